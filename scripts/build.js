@@ -1,0 +1,59 @@
+// Builds into dist/, or into $AFTERTURN_DIST. Name parts to build only those: node scripts/build.js node web types
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { build } from 'rolldown';
+
+const root = path.resolve(import.meta.dirname, '..');
+const dist = path.resolve(root, process.env.AFTERTURN_DIST ?? 'dist');
+const manifest = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
+
+function hashOf(...folders) {
+  const hash = createHash('sha256').update(JSON.stringify(manifest.dependencies));
+  for (const folder of folders.map((name) => path.join(root, 'src', name))) {
+    for (const name of fs.readdirSync(folder, { recursive: true }).sort()) {
+      if (name.endsWith('.ts')) hash.update(fs.readFileSync(path.join(folder, name)));
+    }
+  }
+  return hash.digest('hex').slice(0, 12);
+}
+
+const parts = {
+  async node() {
+    fs.mkdirSync(dist, { recursive: true });
+    for (const name of fs.readdirSync(dist)) if (name.endsWith('.js')) fs.rmSync(path.join(dist, name));
+    await build({
+      cwd: root,
+      input: { afterturn: 'src/cli/main.ts', runner: 'src/runner/main.ts', client: 'src/client/index.ts' },
+      platform: 'node',
+      // Native code, and code under its own licence terms.
+      external: [/^@photostructure\/sqlite/, /^@anthropic-ai\/claude-agent-sdk/, 'bufferutil', 'utf-8-validate'],
+      transform: {
+        define: {
+          __VERSION__: JSON.stringify(manifest.version),
+          __BUILD_ID__: JSON.stringify(hashOf('runner', 'agents', 'protocol', 'system', 'scripted')),
+        },
+      },
+      output: { dir: dist, format: 'esm', chunkFileNames: '[name]-[hash].js' },
+    });
+    fs.chmodSync(path.join(dist, 'afterturn.js'), 0o755);
+  },
+
+  async web() {
+    const vite = await import('vite');
+    await vite.build({
+      root: path.join(root, 'src/web'),
+      build: { outDir: path.join(dist, 'web'), emptyOutDir: true },
+    });
+  },
+
+  types() {
+    const tsc = path.join(root, 'node_modules/typescript/bin/tsc');
+    const options = ['-p', 'tsconfig.client.json', '--outDir', path.join(dist, 'types')];
+    execFileSync(process.execPath, [tsc, ...options], { cwd: root, stdio: 'inherit' });
+  },
+};
+
+const asked = process.argv.slice(2);
+for (const name of asked.length ? asked : Object.keys(parts)) await parts[name]();

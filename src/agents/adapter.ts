@@ -1,0 +1,79 @@
+// What an adapter gives the rest of Afterturn, and what it is given.
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { Readable } from 'node:stream';
+import type { AgentCheck, Capabilities, Finding } from '../protocol/agents.ts';
+import type { AgentEvent, Decided, Launch, OutgoingMessage } from '../protocol/events.ts';
+import type { Attachment, Choice, Failure, Settings } from '../protocol/records.ts';
+
+/** The daemon loads this too, so keep it light: import heavy code inside `check` and `connect`. */
+export interface Adapter {
+  label: string;
+  capabilities: Capabilities;
+  /** Where they are fixed, so that a wrong one is refused before the agent starts. */
+  modes?: Choice[];
+  efforts?: string[];
+  scripted?: boolean;
+  /** What in `cwd` or above it, the user's own configuration aside, would run code or grant permission. */
+  inspectFolder(cwd: string, launch: Launch): Finding[];
+  check(launch: Launch): Promise<AgentCheck>;
+  /** Runs in the runner. Reject with an `AgentFailure` when the agent cannot start. */
+  connect(context: AgentContext): Promise<Connection>;
+}
+
+export interface AgentContext {
+  launch: Launch;
+  cwd: string;
+  /** The session to resume. If that fails, add a notice and go on afresh. */
+  sessionId?: string;
+  settings: Settings;
+  /** Started only to report a `catalog`: no message follows, so leave no session behind. */
+  catalogOnly: boolean;
+  /** A private folder for files of this adapter's own, shared by its threads. It may not exist yet. */
+  stateFolder: string;
+  emit(event: AgentEvent): void;
+  log(message: string, detail?: unknown): void;
+  /**
+   * Starts a process that the runner ends, with all its descendants, when the connection ends. Its stdout pauses
+   * while the outbox is full. A `shared` one serves several threads and is ended only with the runner.
+   */
+  spawn(command: string, args: string[], options?: SpawnOptions): ChildProcessWithoutNullStreams;
+  /** Makes another source of the agent's output pause while the outbox is full. */
+  gate(source: Readable): Readable;
+  attachmentPath(attachment: Attachment): string;
+  saveAttachment(name: string, mediaType: string, bytes: Uint8Array): Attachment;
+}
+
+export interface SpawnOptions {
+  cwd?: string;
+  /** Default: `launch.env`. */
+  env?: Record<string, string | undefined>;
+  shared?: boolean;
+}
+
+/**
+ * One thread's live agent. Calls come one at a time, each after the one before has settled, so none may wait for a
+ * turn; only `close` can overtake. Outcomes are reported as events. When the agent dies, emit `exited`.
+ */
+export interface Connection {
+  /** Answered by `turn.started`, `message.delivered` or `message.returned`. The same id can come again after a return. */
+  send(message: OutgoingMessage): Promise<void>;
+  /** Takes back a sent message and emits `message.returned`, unless the agent has taken it up already. */
+  withdraw(messageId: string): Promise<void>;
+  /** Called only while the turn to cancel is open. */
+  interrupt(): Promise<void>;
+  stopTask(taskId: string): Promise<void>;
+  answer(requestId: string, answer: Decided): Promise<void>;
+  /** The whole of the user's choice; an absent field means the agent's own default. */
+  configure(settings: Settings): Promise<void>;
+  /** Ends the turn, tasks and schedules with no further model call. The runner ends whatever processes remain. */
+  close(): Promise<void>;
+}
+
+export class AgentFailure extends Error {
+  readonly failure: Failure;
+
+  constructor(code: Failure['code'], message: string) {
+    super(message);
+    this.failure = { code, message };
+  }
+}

@@ -1,0 +1,61 @@
+import { without } from '../protocol/changes.ts';
+import type { ListFrame } from '../protocol/live.ts';
+import type { ThreadSummary } from '../protocol/records.ts';
+import type { Client } from './client.ts';
+import { type Connectivity, LiveLink } from './live-link.ts';
+import { Observable } from './observable.ts';
+
+export interface FollowedList {
+  /** Unarchived threads, most recent first. Absent until the first frame. */
+  threads?: ThreadSummary[];
+  /** Set while there are older threads to load. */
+  next?: string;
+  connectivity: Connectivity;
+}
+
+/** The list of threads, kept current. */
+export class ListFollower extends Observable<FollowedList> {
+  readonly #client: Client;
+  readonly #link: LiveLink<ListFrame>;
+
+  constructor(client: Client) {
+    super({ connectivity: 'connecting' });
+    this.#client = client;
+    this.#link = new LiveLink<ListFrame>(client, {
+      query: () => ({}),
+      frame: (frame) => this.#receive(frame),
+      lost: (connectivity) => this.update({ connectivity }),
+    });
+  }
+
+  async loadMore(): Promise<void> {
+    const after = this.getState().next;
+    if (!after) return;
+    const page = await this.#client.call('listThreads', { after });
+    const { threads = [], next } = this.getState();
+    if (next !== after) return;
+    const known = new Set(threads.map(({ id }) => id));
+    this.update({
+      threads: byRecency([...threads, ...page.threads.filter(({ id }) => !known.has(id))]),
+      next: page.next,
+    });
+  }
+
+  close(): void {
+    this.#link.close();
+  }
+
+  #receive(frame: ListFrame): void {
+    const { threads = [] } = this.getState();
+    if (frame.type === 'threads') this.update({ threads: frame.threads, next: frame.next, connectivity: 'live' });
+    if (frame.type === 'deleted') this.update({ threads: without(threads, frame.threadId) });
+    if (frame.type === 'summary') {
+      const others = without(threads, frame.summary.id);
+      this.update({ threads: frame.summary.archived ? others : byRecency([frame.summary, ...others]) });
+    }
+  }
+}
+
+function byRecency(threads: ThreadSummary[]): ThreadSummary[] {
+  return threads.sort((a, b) => b.updatedAt - a.updatedAt);
+}

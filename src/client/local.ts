@@ -1,0 +1,92 @@
+// Finds the daemon of a data folder on this machine, and starts one when asked to.
+import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { AfterturnError, type ErrorBody } from '../protocol/errors.ts';
+import { builtFile } from '../system/build.ts';
+import { type DataPaths, dataPaths } from '../system/paths.ts';
+import { Client } from './client.ts';
+import { nodeTransport } from './node-transport.ts';
+
+export interface Announcement {
+  pid: number;
+  url: string;
+}
+
+/** What a daemon started in the background tells its parent. `taken`: another one holds the data folder. */
+export type StartReport = { outcome: 'ready' | 'taken' } | { outcome: 'failed'; error: ErrorBody };
+
+const START_TIMEOUT_MS = 30_000;
+const POLL_MS = 25;
+
+/** The announcement outlives a crash, so it counts only while its process does. */
+export function readAnnouncement(paths: DataPaths): Announcement | undefined {
+  try {
+    const announcement: Announcement = JSON.parse(readFileSync(paths.announcement, 'utf8'));
+    process.kill(announcement.pid, 0);
+    return announcement;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A client of the running daemon, if there is one. */
+export async function findDaemon(paths = dataPaths()): Promise<Client | undefined> {
+  let url = readAnnouncement(paths)?.url;
+  if (!url) return undefined;
+  const client = new Client({
+    url: () => {
+      url = readAnnouncement(paths)?.url ?? url;
+      return url as string;
+    },
+    token: readFileSync(paths.token, 'utf8').trim(),
+    transport: nodeTransport,
+  });
+  return client.call('status').then(
+    () => client,
+    () => undefined,
+  );
+}
+
+/** A client of the running daemon, which is first started in the background if there is none. */
+export async function connect(paths = dataPaths()): Promise<Client> {
+  for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; ) {
+    const client = await findDaemon(paths);
+    if (client) return client;
+    const report = await startDaemon(paths, deadline);
+    if (report.outcome === 'failed') throw new AfterturnError(report.error.code, report.error.message);
+    // The other daemon is still starting, or still ending.
+    if (report.outcome === 'taken') await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  }
+  throw new AfterturnError(
+    'daemon_unavailable',
+    `A daemon holds ${paths.folder} but does not answer. See ${paths.log}.`,
+  );
+}
+
+async function startDaemon(paths: DataPaths, deadline: number): Promise<StartReport> {
+  const { spawn } = await import('node:child_process');
+  mkdirSync(paths.folder, { recursive: true, mode: 0o700 });
+  const log = openSync(paths.log, 'a', 0o600);
+  const daemon = spawn(process.execPath, [builtFile('afterturn.js'), 'serve'], {
+    cwd: homedir(),
+    env: { ...process.env, AFTERTURN_HOME: paths.folder },
+    detached: true,
+    windowsHide: true,
+    stdio: ['ignore', 'ignore', log, 'ipc'],
+  });
+  closeSync(log);
+  let timer: NodeJS.Timeout | undefined;
+  try {
+    return await new Promise<StartReport>((resolve, reject) => {
+      const fail = () =>
+        reject(new AfterturnError('daemon_unavailable', `The daemon did not start. See ${paths.log}.`));
+      timer = setTimeout(fail, deadline - Date.now());
+      daemon.once('message', (report) => resolve(report as StartReport));
+      daemon.once('disconnect', fail).once('error', reject);
+    });
+  } finally {
+    clearTimeout(timer);
+    if (daemon.connected) daemon.disconnect();
+    daemon.unref();
+  }
+}

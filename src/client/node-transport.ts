@@ -1,0 +1,30 @@
+import { request } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import type { Socket, Transport } from './transport.ts';
+
+/** Node 20 has no WebSocket, and loading its `fetch` would take longer than a whole `afterturn ls`. */
+export const nodeTransport: Transport = {
+  request: (url, { body, ...options }) =>
+    new Promise((resolve, reject) => {
+      request(url, options, (response) => {
+        buffer(response).then((bytes) => resolve({ status: response.statusCode ?? 0, body: bytes }), reject);
+      })
+        .on('error', reject)
+        .end(body);
+    }),
+
+  connect(url, protocols, on): Socket {
+    const opening = import('ws').then(({ WebSocket }) =>
+      // The daemon bounds its frames by paging; a cap here would only turn a long reply into a reconnect loop.
+      new WebSocket(url, protocols, { maxPayload: 0, perMessageDeflate: false })
+        .on('message', (data) => on.frame(String(data)))
+        .on('close', () => on.closed())
+        // A close always follows.
+        .on('error', () => {}),
+    );
+    return {
+      send: (text) => void opening.then((socket) => socket.send(text)),
+      close: () => void opening.then((socket) => socket.terminate()),
+    };
+  },
+};

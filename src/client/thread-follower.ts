@@ -1,0 +1,96 @@
+import type { Change } from '../protocol/changes.ts';
+import type { LiveAsk } from '../protocol/inputs.ts';
+import type { ThreadFrame } from '../protocol/live.ts';
+import type { Client } from './client.ts';
+import { type Connectivity, LiveLink } from './live-link.ts';
+import { Observable } from './observable.ts';
+import { applyFrame, type ThreadView } from './thread-view.ts';
+
+export interface FollowedThread {
+  /** Absent until the first snapshot. */
+  thread?: ThreadView;
+  /** What the frame behind this state changed, subagents' items included; empty after anything but a `changes` frame. */
+  changes: readonly Change[];
+  connectivity: Connectivity;
+  /** The thread was deleted, or never existed. */
+  deleted: boolean;
+}
+
+export interface PageSize {
+  turns?: number;
+  items?: number;
+}
+
+/** A thread that keeps itself equal to a fresh load, through disconnects and daemon restarts. */
+export class ThreadFollower extends Observable<FollowedThread> {
+  readonly #link: LiveLink<ThreadFrame>;
+  readonly #pageSize: PageSize;
+  readonly #transcripts = new Set<string>();
+  /** Pages asked for and not yet answered; asked again after a reconnect. */
+  readonly #asks = new Map<string, LiveAsk>();
+
+  constructor(client: Client, threadId: string, pageSize: PageSize = {}) {
+    super({ changes: [], connectivity: 'connecting', deleted: false });
+    this.#pageSize = pageSize;
+    this.#link = new LiveLink<ThreadFrame>(client, {
+      query: () => ({ thread: threadId, cursor: this.getState().thread?.cursor, ...pageSize }),
+      frame: (frame, first) => this.#receive(frame, first),
+      lost: (connectivity) => this.update({ connectivity, changes: [] }),
+    });
+  }
+
+  loadEarlierTurns(): void {
+    const { thread } = this.getState();
+    if (thread?.hasEarlierTurns) this.#ask({ type: 'turns', before: thread.turns[0]?.seq, ...this.#pageSize });
+  }
+
+  loadEarlierItems(owner: { turnId: string } | { taskId: string }): void {
+    const { thread } = this.getState();
+    const page =
+      'taskId' in owner ? thread?.transcripts[owner.taskId] : thread?.turns.find(({ id }) => id === owner.turnId);
+    if (page?.hasEarlierItems)
+      this.#ask({ type: 'items', ...owner, before: page.items[0]?.seq, items: this.#pageSize.items });
+  }
+
+  /** Loads a subagent's transcript into `thread.transcripts` and keeps it live. */
+  loadTranscript(taskId: string): void {
+    if (this.#transcripts.has(taskId)) return;
+    this.#transcripts.add(taskId);
+    this.#ask({ type: 'items', taskId, items: this.#pageSize.items });
+  }
+
+  close(): void {
+    this.#link.close();
+  }
+
+  #ask(ask: LiveAsk): void {
+    if (this.#asks.has(keyOf(ask))) return;
+    this.#asks.set(keyOf(ask), ask);
+    if (this.getState().connectivity === 'live') this.#link.send(ask);
+  }
+
+  #receive(frame: ThreadFrame, first: boolean): void {
+    if (frame.type === 'heartbeat') return;
+    if (frame.type === 'deleted') this.close();
+    else if (frame.type === 'turns' || frame.type === 'items') this.#asks.delete(keyOf(frame));
+    else if (frame.type === 'snapshot' || first) this.#askAgain(frame.type === 'snapshot');
+    this.update({
+      thread: applyFrame(this.getState().thread, frame),
+      changes: frame.type === 'changes' ? frame.changes : [],
+      connectivity: 'live',
+      deleted: frame.type === 'deleted',
+    });
+  }
+
+  #askAgain(transcriptsToo: boolean): void {
+    for (const taskId of transcriptsToo ? this.#transcripts : []) {
+      const ask: LiveAsk = { type: 'items', taskId, items: this.#pageSize.items };
+      this.#asks.set(keyOf(ask), ask);
+    }
+    for (const ask of this.#asks.values()) this.#link.send(ask);
+  }
+}
+
+function keyOf(page: { type: string; turnId?: string; taskId?: string; before?: number }): string {
+  return JSON.stringify([page.type, page.turnId, page.taskId, page.before]);
+}

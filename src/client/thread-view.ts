@@ -1,0 +1,114 @@
+// Applies live frames to a thread. Pure, and whatever a frame does not touch keeps its identity.
+import { appended, type Change, isOpen, type Put, upserted, without } from '../protocol/changes.ts';
+import type { ThreadFrame } from '../protocol/live.ts';
+import type { Item, ItemPage, Task, Thread, Turn } from '../protocol/records.ts';
+
+export interface ThreadView extends Thread {
+  /** Subagents' items by task id, for the transcripts that were asked for. */
+  transcripts: Record<string, ItemPage>;
+}
+
+export function applyFrame(view: ThreadView | undefined, frame: ThreadFrame): ThreadView | undefined {
+  if (frame.type === 'snapshot') return { ...frame.thread, transcripts: {} };
+  if (!view) return view;
+  switch (frame.type) {
+    case 'changes': {
+      const { turns, hasEarlierTurns, tasks, queue, requests, transcripts } = frame.changes.reduce(applyChange, view);
+      const { cursor } = frame;
+      // Not merged over the old summary, whose optional fields may be gone.
+      return { ...(frame.summary ?? view), turns, hasEarlierTurns, tasks, queue, requests, transcripts, cursor };
+    }
+    case 'turns': {
+      if (frame.before !== view.turns[0]?.seq) return view;
+      const { turns, hasEarlierTurns } = frame.page;
+      const tasks = frame.page.tasks.reduce((all, task) => upserted(all, task), view.tasks);
+      return { ...view, turns: [...turns, ...view.turns], hasEarlierTurns, tasks };
+    }
+    case 'items':
+      if (frame.taskId && frame.before === undefined) {
+        return { ...view, transcripts: { ...view.transcripts, [frame.taskId]: frame.page } };
+      }
+      return editPage(view, frame, (page) =>
+        frame.before === page.items[0]?.seq
+          ? { items: [...frame.page.items, ...page.items], hasEarlierItems: frame.page.hasEarlierItems }
+          : page,
+      );
+    case 'deleted':
+    case 'heartbeat':
+      return view;
+  }
+}
+
+function applyChange(view: ThreadView, change: Change): ThreadView {
+  if (change.type === 'put') return applyPut(view, change);
+  if (change.type === 'append' && change.kind === 'task') {
+    return { ...view, tasks: view.tasks.map((task) => (task.id === change.id ? appended(task, change.text) : task)) };
+  }
+  const isTarget = (item: Item) => item.id === change.id;
+  const turnId = change.taskId ? undefined : view.turns.findLast((turn) => turn.items.findLast(isTarget))?.id;
+  return editItems(view, { turnId, taskId: change.taskId }, ({ items }) => {
+    if (change.type === 'remove') return without(items, change.id);
+    const index = items.findLastIndex(isTarget);
+    const item = items[index];
+    return item ? items.with(index, appended(item, change.text)) : items;
+  });
+}
+
+function applyPut(view: ThreadView, put: Put): ThreadView {
+  switch (put.kind) {
+    case 'turn': {
+      const known = view.turns.findLast((turn) => turn.id === put.record.id);
+      if (!known && view.hasEarlierTurns && isBefore(put.record, view.turns)) return view;
+      const turn: Turn = { ...put.record, items: known?.items ?? [], hasEarlierItems: known?.hasEarlierItems ?? false };
+      return { ...view, turns: upserted(view.turns, turn) };
+    }
+    case 'item':
+      return editItems(view, put.record, ({ items, hasEarlierItems }) =>
+        hasEarlierItems && isBefore(put.record, items) ? items : upserted(items, put.record),
+      );
+    case 'task':
+      return {
+        ...view,
+        tasks: isListed(view, put.record) ? upserted(view.tasks, put.record) : without(view.tasks, put.record.id),
+      };
+    case 'request':
+      return {
+        ...view,
+        requests: isOpen(put) ? upserted(view.requests, put.record) : without(view.requests, put.record.id),
+      };
+    case 'message': {
+      const queue = isOpen(put)
+        ? upserted(view.queue, put.record, (message) => message.position)
+        : without(view.queue, put.record.id);
+      return { ...view, queue };
+    }
+  }
+}
+
+/** A record from before the loaded page would leave a gap; it comes with its own page. */
+function isBefore(record: { seq: number }, loaded: { seq: number }[]): boolean {
+  return record.seq < (loaded[0]?.seq ?? 0);
+}
+
+function isListed(view: ThreadView, task: Task): boolean {
+  return task.status === 'running' || view.turns.findLast((turn) => turn.id === task.turnId) !== undefined;
+}
+
+interface Owner {
+  turnId?: string;
+  taskId?: string;
+}
+
+function editItems(view: ThreadView, owner: Owner, edit: (page: ItemPage) => Item[]): ThreadView {
+  return editPage(view, owner, (page) => ({ items: edit(page), hasEarlierItems: page.hasEarlierItems }));
+}
+
+function editPage(view: ThreadView, { turnId, taskId }: Owner, edit: (page: ItemPage) => ItemPage): ThreadView {
+  if (taskId) {
+    const transcript = Object.hasOwn(view.transcripts, taskId) ? view.transcripts[taskId] : undefined;
+    return transcript ? { ...view, transcripts: { ...view.transcripts, [taskId]: edit(transcript) } } : view;
+  }
+  const index = view.turns.findLastIndex((turn) => turn.id === turnId);
+  const turn = view.turns[index];
+  return turn ? { ...view, turns: view.turns.with(index, { ...turn, ...edit(turn) }) } : view;
+}

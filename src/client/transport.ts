@@ -1,0 +1,36 @@
+/** The little that the client needs of HTTP and WebSocket, so that a browser and Node each bring their own. */
+export interface Transport {
+  request(url: string, init: RequestParts): Promise<{ status: number; body: Uint8Array }>;
+  /** `closed` is called once, also when the connection never opened. */
+  connect(url: string, protocols: string[], on: SocketListener): Socket;
+}
+
+export interface RequestParts {
+  method: string;
+  headers: Record<string, string>;
+  body?: string | Uint8Array;
+}
+
+export interface SocketListener {
+  frame(text: string): void;
+  closed(): void;
+}
+
+export interface Socket {
+  send(text: string): void;
+  close(): void;
+}
+
+/** On the standard `fetch` and `WebSocket`. */
+export const webTransport: Transport = {
+  async request(url, init) {
+    const response = await fetch(url, init as RequestInit);
+    return { status: response.status, body: new Uint8Array(await response.arrayBuffer()) };
+  },
+  connect(url, protocols, on) {
+    const socket = new WebSocket(url, protocols);
+    socket.onmessage = (event) => on.frame(String(event.data));
+    socket.onclose = () => on.closed();
+    return socket;
+  },
+};

@@ -1,0 +1,40 @@
+// What an agent says about itself.
+import { z } from 'zod';
+import { Choice } from './records.ts';
+
+export const Capabilities = z.object({
+  steer: z.boolean().describe('A message can join a running turn; otherwise a steer interrupts'),
+  stopTask: z.boolean().describe('One task can be stopped alone'),
+  stopSparesTasks: z.boolean().describe('Background tasks live through Stop'),
+  images: z.boolean(),
+  resume: z.boolean().describe('A new process goes on with the context of an earlier one'),
+});
+export type Capabilities = z.infer<typeof Capabilities>;
+
+export const Catalog = z.object({
+  models: z.array(Choice.extend({ efforts: z.array(z.string()) })),
+  modes: z.array(Choice),
+  commands: z.array(z.object({ name: z.string(), description: z.string(), argumentHint: z.string().optional() })),
+});
+export type Catalog = z.infer<typeof Catalog>;
+
+export const AgentInfo = z.object({
+  name: z.string(),
+  label: z.string(),
+  capabilities: Capabilities,
+  scripted: z.boolean().describe('Runs on a scripted model, for the demo; not one to offer for real work'),
+});
+export type AgentInfo = z.infer<typeof AgentInfo>;
+
+export const AgentCheck = z.object({
+  state: z.enum(['ready', 'missing', 'too_old', 'signed_out', 'broken']),
+  path: z.string().optional(),
+  version: z.string().optional(),
+  fix: z.string().optional().describe('What to do when it is not ready'),
+});
+export type AgentCheck = z.infer<typeof AgentCheck>;
+
+export const Finding = z
+  .object({ path: z.string(), what: z.string() })
+  .describe('Something in a folder that can run code or grant permission when an agent starts there');
+export type Finding = z.infer<typeof Finding>;

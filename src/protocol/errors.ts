@@ -1,0 +1,64 @@
+import type { Finding } from './agents.ts';
+
+const HTTP_STATUS = {
+  invalid_input: 400,
+  folder_missing: 400,
+  unknown_agent: 400,
+  unsupported: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  session_busy: 409,
+  folder_untrusted: 409,
+  already_closed: 409,
+  too_large: 413,
+  queue_full: 429,
+  internal: 500,
+  bad_config: 500,
+  bad_store: 500,
+  agent_unavailable: 502,
+  daemon_unavailable: 503,
+  disk_full: 507,
+} as const;
+
+export type ErrorCode = keyof typeof HTTP_STATUS;
+export const ERROR_CODES = Object.keys(HTTP_STATUS) as ErrorCode[];
+
+const RETRYABLE: readonly ErrorCode[] = ['session_busy', 'queue_full', 'daemon_unavailable', 'disk_full'];
+
+export interface ErrorBody {
+  code: ErrorCode;
+  message: string;
+  retryable: boolean;
+  findings?: Finding[];
+}
+
+/** An expected failure, whose message names the cause and the next step. The same class serves on both sides of HTTP. */
+export class AfterturnError extends Error {
+  readonly code: ErrorCode;
+  /** With `folder_untrusted`: what the folder carries. */
+  readonly findings?: Finding[];
+
+  constructor(code: ErrorCode, message: string, findings?: Finding[]) {
+    super(message);
+    this.name = 'AfterturnError';
+    this.code = code;
+    this.findings = findings;
+  }
+
+  get retryable(): boolean {
+    return RETRYABLE.includes(this.code);
+  }
+
+  get httpStatus(): number {
+    return HTTP_STATUS[this.code];
+  }
+
+  toJSON(): ErrorBody {
+    return { code: this.code, message: this.message, retryable: this.retryable, findings: this.findings };
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,91 @@
+// The one vocabulary between adapters and the thread rules: events come up, commands go down.
+import type { Catalog } from './agents.ts';
+import type {
+  Activity,
+  Answer,
+  Attachment,
+  Cause,
+  Context,
+  Failure,
+  Item,
+  Request,
+  Settings,
+  Task,
+  Usage,
+} from './records.ts';
+
+type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
+
+/** The rules add place and times. Ids must be unique within the thread, across its processes. */
+export type NewItem = Without<Item, 'seq' | 'turnId' | 'startedAt' | 'endedAt' | 'clipped'>;
+export type ItemPatch = Partial<Without<NewItem, 'id' | 'kind' | 'taskId'>>;
+export type NewTask = Pick<Task, 'id' | 'kind' | 'title' | 'parentId' | 'itemId' | 'detail'>;
+export type NewRequest = Without<Request, 'seq' | 'status' | 'createdAt' | 'answer'>;
+export type TaskEnd = 'completed' | 'failed' | 'stopped';
+
+export type AgentEvent =
+  /** The id to resume with. Report it only once it can be resumed. */
+  | { type: 'session'; sessionId: string }
+  | { type: 'catalog'; catalog: Catalog }
+  /** The user's choice changed inside the agent, through a slash command or an approved plan. */
+  | { type: 'settings.changed'; settings: Settings }
+  | { type: 'settings.resolved'; settings: Settings }
+  | { type: 'context'; context: Context }
+  /** Lasts until the next output, the turn's end, or an event with no `activity`. */
+  | { type: 'activity'; activity?: Activity }
+  /** Report `true` before the task end that may wake the agent. A turn's start, or 2 s with none open, clears it. */
+  | { type: 'due'; due: boolean }
+  /** With no `messageIds` the turn is a continuation. */
+  | { type: 'turn.started'; id: string; messageIds: string[]; cause?: Cause }
+  | { type: 'turn.cause'; id: string; cause: Cause }
+  /** Closes the turn's open items and the root agent's requests. `usage` is this turn's alone. */
+  | { type: 'turn.ended'; id: string; status: 'completed' | 'cancelled' | 'failed'; failure?: Failure; usage?: Usage }
+  /** The agent took the message into the turn that is already open. */
+  | { type: 'message.delivered'; id: string }
+  /** The agent will not take the message up. */
+  | { type: 'message.returned'; id: string; reason?: string }
+  /** An item with no `taskId` belongs to the open turn. A notice with no turn open waits for the next one. */
+  | { type: 'item.added'; item: NewItem }
+  | { type: 'item.updated'; id: string; patch: ItemPatch }
+  /** More of a running item's text, or of a running tool's output. */
+  | { type: 'item.appended'; id: string; text: string }
+  /** The agent took the item back, as after a dropped model stream. */
+  | { type: 'item.dropped'; id: string }
+  /** Starts a task, or reopens one that has ended. */
+  | { type: 'task.started'; task: NewTask }
+  | { type: 'task.progress'; id: string; progress: string }
+  | { type: 'task.appended'; id: string; text: string }
+  /** Closes the task's open items and requests. `output` replaces what was appended. */
+  | { type: 'task.ended'; id: string; status: TaskEnd; summary?: string; output?: string }
+  | { type: 'request.opened'; request: NewRequest }
+  | { type: 'request.withdrawn'; id: string }
+  /** The last event of a process. It settles everything that the process held open. */
+  | { type: 'exited'; failure?: Failure };
+
+export interface OutgoingMessage {
+  id: string;
+  text: string;
+  attachments: Attachment[];
+  steer: boolean;
+}
+
+export type AgentCommand =
+  | { type: 'start'; agent: string; cwd: string; sessionId?: string; settings: Settings }
+  | { type: 'send'; message: OutgoingMessage }
+  | { type: 'withdraw'; messageId: string }
+  | { type: 'interrupt'; turnId: string }
+  | { type: 'stopTask'; taskId: string }
+  | { type: 'answer'; requestId: string; answer: Decided }
+  | { type: 'configure'; settings: Settings }
+  /** Ends the process and its descendants. With `force`, the agent is not asked first. */
+  | { type: 'close'; force: boolean };
+
+export type Decided = Answer & { decision: NonNullable<Answer['decision']> };
+
+/** How to run one configured agent. It can hold secrets, so it is sent to the runner and never stored. */
+export interface Launch {
+  adapter: string;
+  command?: string;
+  args: string[];
+  env: Record<string, string>;
+}

@@ -1,0 +1,81 @@
+// What each call accepts besides its path parameters.
+import { z } from 'zod';
+import { LIMITS } from './limits.ts';
+import { Answer, Attachment, WhenBusy } from './records.ts';
+import type { CallName } from './routes.ts';
+
+const name = z.string().min(1).max(200);
+const path = z.string().min(1).max(4096);
+const title = z.string().trim().min(1).max(LIMITS.titleChars);
+const text = z.string().max(LIMITS.messageChars);
+const count = (most: number) => z.coerce.number<number>().int().min(1).max(most).optional();
+const before = z.coerce.number<number>().optional().describe('Only records with a lower `seq`');
+const flag = z.union([z.boolean(), z.stringbool()]).optional();
+const setting = name.nullable().optional().describe("`null` goes back to the agent's own default");
+const settings = { model: setting, effort: setting, mode: setting };
+
+export const INPUTS = {
+  shutDown: z.strictObject({
+    keepAgents: z.boolean().optional().describe('Leave the runner and its agents working, for a restart'),
+  }),
+  createSignInLink: z.strictObject({ threadId: z.uuid().optional() }),
+  signIn: z.strictObject({ code: name }),
+  getCatalog: z.strictObject({ cwd: path.optional() }),
+  listFolders: z.strictObject({ path: path.optional().describe('A folder, or the start of its name. Default: home') }),
+  findFiles: z.strictObject({ cwd: path, q: z.string().max(200) }),
+  getTrust: z.strictObject({ cwd: path, agent: name.optional() }),
+  setTrust: z.strictObject({ cwd: path, trusted: z.boolean().optional().describe('Default: true') }),
+  listThreads: z.strictObject({
+    archived: flag,
+    prefix: name.optional().describe('Only threads whose id starts so, archived or not'),
+    after: name.optional().describe("The previous page's `next`"),
+    limit: count(1000),
+  }),
+  createThread: z.strictObject({
+    id: z.uuid().optional().describe('A known id changes nothing, so the call can be repeated'),
+    agent: name.optional(),
+    cwd: path,
+    title: title.optional(),
+    ...settings,
+  }),
+  getThread: z.strictObject({ turns: count(200), items: count(5000).describe('Per turn') }),
+  updateThread: z.strictObject({
+    title: title.optional(),
+    pinned: z.boolean().optional(),
+    archived: z.boolean().optional().describe('Archiving stops everything'),
+    unread: z.boolean().optional(),
+    ...settings,
+  }),
+  listTurns: z.strictObject({ before, turns: count(200), items: count(5000).describe('Per turn') }),
+  listItems: z.strictObject({ turnId: name.optional(), taskId: name.optional(), before, items: count(5000) }),
+  sendMessage: z.strictObject({
+    text,
+    id: z.uuid().optional().describe('A known id changes nothing, so the call can be repeated'),
+    whenBusy: WhenBusy.optional(),
+    attachments: z
+      .array(Attachment)
+      .max(LIMITS.attachmentsPerMessage)
+      .optional()
+      .describe('As the upload call gave them'),
+  }),
+  updateMessage: z.strictObject({
+    text: text.optional(),
+    index: z.number().int().min(0).optional().describe('Its new place among the waiting messages'),
+  }),
+  sendMessageNow: z.strictObject({ whenBusy: WhenBusy.extract(['steer', 'interrupt']).optional() }),
+  uploadAttachment: z.strictObject({ name: z.string().min(1).max(255), mediaType: name }),
+  stop: z.strictObject({
+    scope: z.enum(['turn', 'all']).optional(),
+    turnId: name.optional().describe('Do nothing unless this turn is still the running one'),
+  }),
+  answerRequest: Answer,
+} satisfies Partial<Record<CallName, z.ZodObject>>;
+
+export type Input<Name extends CallName> = Name extends keyof typeof INPUTS ? z.output<(typeof INPUTS)[Name]> : unknown;
+
+/** What a live client may ask for. Pages come in order with the changes, so the two cannot race. */
+export const LiveAsk = z.discriminatedUnion('type', [
+  INPUTS.listTurns.extend({ type: z.literal('turns') }),
+  INPUTS.listItems.extend({ type: z.literal('items') }),
+]);
+export type LiveAsk = z.output<typeof LiveAsk>;

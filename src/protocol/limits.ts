@@ -1,0 +1,25 @@
+const MiB = 1024 * 1024;
+
+/** Every bound that a user can meet. docs/limits.md says what happens at each. */
+export const LIMITS = {
+  messageChars: 1_000_000,
+  titleChars: 200,
+  queueLength: 500,
+  attachmentsPerMessage: 20,
+  attachmentBytes: 20 * MiB,
+  bodyBytes: 8 * MiB,
+  jsonDepth: 32,
+  connections: 512,
+  /** Unsent bytes after which a live client is skipped, to be caught up when it reads again. */
+  clientBacklogBytes: MiB,
+  clientFrameBytes: 4096,
+  /** A tool's input, output or diff as pages and live frames carry it. */
+  previewChars: 8192,
+  /** The same as it is stored. */
+  outputChars: 1_000_000,
+  agentFrameBytes: 64 * MiB,
+  outboxChars: 16 * MiB,
+  turnsPerPage: 30,
+  itemsPerPage: 500,
+  threadsPerPage: 200,
+} as const;

@@ -1,0 +1,24 @@
+// The frames of GET /api/live.
+import type { Change } from './changes.ts';
+import type { ItemPage, Thread, ThreadSummary, TurnPage } from './records.ts';
+
+/** A browser cannot set headers on a WebSocket, so it offers `[LIVE_PROTOCOL, TOKEN_PROTOCOL + token]`. */
+export const LIVE_PROTOCOL = 'afterturn';
+export const TOKEN_PROTOCOL = 'bearer.';
+export const HEARTBEAT_MS = 15_000;
+
+/** With `?thread=ID`. The first frame is a snapshot, or the changes since `&cursor=N`. */
+export type ThreadFrame =
+  | { type: 'snapshot'; thread: Thread }
+  | { type: 'changes'; cursor: number; changes: Change[]; summary?: ThreadSummary }
+  | { type: 'turns'; before?: number; page: TurnPage }
+  | { type: 'items'; turnId?: string; taskId?: string; before?: number; page: ItemPage }
+  | { type: 'deleted' }
+  | { type: 'heartbeat' };
+
+/** With no thread: the first page of the list, then each summary that changes. */
+export type ListFrame =
+  | { type: 'threads'; threads: ThreadSummary[]; next?: string }
+  | { type: 'summary'; summary: ThreadSummary }
+  | { type: 'deleted'; threadId: string }
+  | { type: 'heartbeat' };

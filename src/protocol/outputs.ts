@@ -1,0 +1,76 @@
+// What each call does and answers.
+import { z } from 'zod';
+import { AgentCheck, AgentInfo, Catalog, Finding } from './agents.ts';
+import { Attachment, Item, ItemPage, Message, Task, Thread, ThreadSummary, TurnPage } from './records.ts';
+import type { CallName } from './routes.ts';
+
+const done = z.object({});
+const receipt = Message.pick({ id: true, state: true });
+const trust = z.object({
+  cwd: z.string(),
+  trusted: z.boolean().describe('An agent may start here: the user said so, or nothing was found'),
+  findings: z.array(Finding),
+});
+
+const call = <Schema extends z.ZodType>(summary: string, schema: Schema) => ({ summary, schema });
+
+export const OUTPUTS = {
+  status: call(
+    'The running daemon',
+    z.object({
+      version: z.string(),
+      pid: z.number(),
+      runnerPid: z.number().nullable(),
+      startedAt: z.number(),
+      liveAgents: z.number(),
+      home: z.string().describe("The user's home folder"),
+      dataFolder: z.string(),
+    }),
+  ),
+  openApi: call('This document', z.record(z.string(), z.unknown())),
+  shutDown: call('End the daemon', done),
+  createSignInLink: call('A link that signs one browser in, once', z.object({ url: z.string() })),
+  signIn: call("Trade a link's code for a browser's own token. Needs no token", z.object({ token: z.string() })),
+
+  listAgents: call('The configured agents', z.object({ agents: z.array(AgentInfo), defaultAgent: z.string() })),
+  checkAgent: call('Whether an agent is installed and signed in', AgentCheck),
+  getCatalog: call("An agent's models, permission modes and slash commands", Catalog),
+  startDemo: call('Start the scripted demo in a fresh sample repository', Thread),
+
+  listProjects: call('Folders with threads, most recent first', z.object({ projects: z.array(z.string()) })),
+  listFolders: call(
+    'The subfolders of a folder',
+    z.object({ path: z.string(), parent: z.string().optional(), folders: z.array(z.string()) }),
+  ),
+  findFiles: call("A folder's files whose paths match", z.object({ files: z.array(z.string()) })),
+  getTrust: call('Whether an agent may start in a folder', trust),
+  setTrust: call('Trust a folder, or take that back', trust),
+
+  listThreads: call(
+    'Threads, most recent first. The first page also has every pinned thread and every one that is not idle',
+    z.object({ threads: z.array(ThreadSummary), next: z.string().optional() }),
+  ),
+  createThread: call('Make a thread. No agent starts until a message is sent', Thread),
+  getThread: call('A thread with its newest turns, streaming text included', Thread),
+  updateThread: call('Rename, pin, archive, or change the model, effort or permission mode', ThreadSummary),
+  deleteThread: call('Stop everything in a thread and delete it', done),
+  warmThread: call('Start the agent ahead of a message', done),
+  listTurns: call('Earlier turns', TurnPage),
+  listItems: call("A turn's earlier items, or a subagent's transcript", ItemPage),
+  getItem: call('One item, unclipped', Item),
+  getTask: call('One task, unclipped', Task),
+
+  sendMessage: call('Send a message. It is on disk when this answers', receipt),
+  updateMessage: call('Edit or move a waiting message', receipt),
+  withdrawMessage: call('Withdraw a waiting message', receipt),
+  sendMessageNow: call('Send a waiting message ahead of its turn; on a busy thread it steers by default', receipt),
+  resumeQueue: call('Let held messages run', done),
+  uploadAttachment: call('Store the request body as a file that a message can carry', Attachment),
+  getAttachment: call("An attachment's bytes", z.custom<Uint8Array>()),
+
+  stop: call('Cancel the running turn, or with scope `all` end every task and process too', done),
+  stopTask: call('End one task', done),
+  answerRequest: call('Answer an approval, a question or a plan', done),
+} satisfies Record<CallName, { summary: string; schema: z.ZodType }>;
+
+export type Output<Name extends CallName> = z.output<(typeof OUTPUTS)[Name]['schema']>;

@@ -1,0 +1,260 @@
+// What a thread is made of. The schemas feed the OpenAPI document; everything else imports only the types.
+import { z } from 'zod';
+
+const time = z.number().describe('Epoch milliseconds');
+const seq = z.number().describe("Orders a thread's records by creation, and serves as the paging cursor");
+
+export const Settings = z.object({
+  model: z.string().optional(),
+  effort: z.string().optional(),
+  mode: z.string().optional().describe('Permission mode'),
+});
+export type Settings = z.infer<typeof Settings>;
+
+export const Attachment = z.object({ id: z.string(), name: z.string(), mediaType: z.string(), bytes: z.number() });
+export type Attachment = z.infer<typeof Attachment>;
+
+export const Failure = z.object({
+  code: z.enum(['signed_out', 'unknown_model', 'usage_limit', 'agent_unavailable', 'agent_exited', 'agent_error']),
+  message: z.string().describe('The cause and the next step'),
+  resetsAt: time.optional(),
+});
+export type Failure = z.infer<typeof Failure>;
+
+export const Usage = z.object({
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  cacheReadTokens: z.number(),
+  cacheWriteTokens: z.number(),
+  costUsd: z.number().optional().describe('Absent when unknown'),
+  model: z.string().optional(),
+});
+export type Usage = z.infer<typeof Usage>;
+
+export const Context = z.object({ usedTokens: z.number(), windowTokens: z.number().optional() });
+export type Context = z.infer<typeof Context>;
+
+export const Activity = z
+  .discriminatedUnion('kind', [
+    z.object({
+      kind: z.literal('retrying'),
+      reason: z.string(),
+      attempt: z.number().optional(),
+      maxAttempts: z.number().optional(),
+      retryAt: time.optional(),
+    }),
+    z.object({ kind: z.literal('rate_limited'), reason: z.string(), resetsAt: time.optional() }),
+    z.object({ kind: z.literal('compacting') }),
+    z.object({ kind: z.literal('silent'), since: time }),
+    z.object({ kind: z.literal('stopping') }),
+  ])
+  .describe('Why a busy thread shows no output, for as long as that lasts');
+export type Activity = z.infer<typeof Activity>;
+
+export const WhenBusy = z.enum(['queue', 'steer', 'interrupt', 'reject']);
+export type WhenBusy = z.infer<typeof WhenBusy>;
+
+export const Message = z.object({
+  id: z.string(),
+  seq,
+  text: z
+    .string()
+    .describe('Empty once delivered or withdrawn; a delivered message lives on as the user item with its id'),
+  attachments: z.array(Attachment),
+  state: z.enum(['queued', 'held', 'sent', 'delivered', 'withdrawn']),
+  position: z.number().describe('Orders the queue'),
+  steer: z.boolean().describe('Joins the running turn instead of waiting for its own'),
+  heldReason: z.string().optional(),
+  turnId: z.string().optional().describe('The turn that took it up'),
+  createdAt: time,
+});
+export type Message = z.infer<typeof Message>;
+
+export const Cause = z.object({
+  text: z.string().describe('For example "`npm test` finished"'),
+  taskIds: z.array(z.string()),
+});
+export type Cause = z.infer<typeof Cause>;
+
+export const TurnRecord = z.object({
+  id: z.string(),
+  seq,
+  origin: z.enum(['user', 'agent']),
+  status: z.enum(['running', 'completed', 'cancelled', 'failed', 'interrupted']),
+  startedAt: time,
+  endedAt: time.optional(),
+  cause: Cause.optional().describe('What woke the agent'),
+  failure: Failure.optional(),
+  usage: Usage.optional(),
+});
+export type TurnRecord = z.infer<typeof TurnRecord>;
+
+export const Diff = z.object({
+  path: z.string(),
+  change: z.enum(['add', 'edit', 'delete']),
+  patch: z.string().describe('Unified diff hunks, from the first @@ line on'),
+  added: z.number(),
+  removed: z.number(),
+});
+export type Diff = z.infer<typeof Diff>;
+
+const clipped = z.boolean().optional().describe('Long fields are cut short; fetch the record by id for all of it');
+
+const itemBase = z.object({
+  id: z.string(),
+  seq,
+  turnId: z.string().optional().describe("Set on the root agent's items"),
+  taskId: z.string().optional().describe("Set on a subagent's items"),
+  status: z.enum(['running', 'completed', 'failed', 'cancelled']),
+  startedAt: time,
+  endedAt: time.optional(),
+});
+
+export const Item = z.discriminatedUnion('kind', [
+  itemBase.extend({ kind: z.literal('user'), text: z.string(), attachments: z.array(Attachment) }),
+  itemBase.extend({ kind: z.literal('text'), text: z.string() }),
+  itemBase.extend({ kind: z.literal('reasoning'), text: z.string() }),
+  itemBase.extend({
+    kind: z.literal('tool'),
+    name: z.string().describe("The agent's own name for the tool"),
+    category: z.enum(['command', 'read', 'edit', 'search', 'web', 'subagent', 'other']),
+    title: z.string().describe('One line: the command, path, pattern or address'),
+    input: z.string().optional().describe('The whole command, or the arguments as JSON'),
+    output: z.string().optional(),
+    exitCode: z.number().optional(),
+    diffs: z.array(Diff).optional(),
+    images: z.array(Attachment).optional(),
+    clipped,
+  }),
+  itemBase.extend({
+    kind: z.literal('plan'),
+    text: z.string().optional().describe('A written plan, in Markdown'),
+    entries: z.array(z.object({ text: z.string(), status: z.enum(['pending', 'active', 'done']) })).optional(),
+  }),
+  itemBase.extend({ kind: z.literal('notice'), level: z.enum(['info', 'warning', 'error']), text: z.string() }),
+]);
+export type Item = z.infer<typeof Item>;
+export type ItemOf<Kind extends Item['kind']> = Extract<Item, { kind: Kind }>;
+
+export const Task = z.object({
+  id: z.string(),
+  seq,
+  kind: z.enum(['shell', 'subagent', 'monitor', 'schedule']),
+  title: z.string(),
+  status: z.enum(['running', 'completed', 'failed', 'stopped', 'lost']),
+  parentId: z.string().optional(),
+  turnId: z.string().optional().describe('The turn that began it or its topmost ancestor'),
+  itemId: z.string().optional().describe('The tool call that began it'),
+  detail: z.string().optional().describe('The command, prompt or schedule'),
+  progress: z.string().optional().describe('What it is doing now'),
+  output: z.string().optional().describe('The end of its output so far'),
+  summary: z.string().optional().describe("How it ended; a subagent's summary is its report"),
+  startedAt: time,
+  endedAt: time.optional(),
+  clipped,
+});
+export type Task = z.infer<typeof Task>;
+
+export const Choice = z.object({ id: z.string(), label: z.string(), description: z.string().optional() });
+export type Choice = z.infer<typeof Choice>;
+
+export const Question = z.object({
+  id: z.string(),
+  header: z.string().optional(),
+  text: z.string(),
+  options: z.array(z.object({ label: z.string(), description: z.string().optional() })),
+  multiple: z.boolean(),
+});
+export type Question = z.infer<typeof Question>;
+
+export const Answer = z.strictObject({
+  decision: z.enum(['allow', 'allow_always', 'deny']).optional().describe('May be left out when `answers` is given'),
+  message: z.string().optional().describe('Told to the agent with a denial'),
+  answers: z.record(z.string(), z.array(z.string())).optional().describe('Option labels or free text, by question id'),
+  mode: z.string().optional().describe("One of an approved plan's `modes`"),
+});
+export type Answer = z.infer<typeof Answer>;
+
+const requestBase = z.object({
+  id: z.string(),
+  seq,
+  status: z.enum(['open', 'answered', 'withdrawn']),
+  title: z.string(),
+  taskId: z.string().optional().describe('The subagent that asks; absent for the root agent'),
+  itemId: z.string().optional().describe('The tool call that waits'),
+  createdAt: time,
+  answer: Answer.optional(),
+});
+
+export const Request = z.discriminatedUnion('kind', [
+  requestBase.extend({
+    kind: z.literal('approval'),
+    command: z.string().optional(),
+    diffs: z.array(Diff).optional(),
+    input: z.string().optional().describe('The arguments, where neither a command nor a diff shows them'),
+    reason: z.string().optional(),
+    always: z.string().optional().describe('Exactly what `allow_always` grants; absent when it is not offered'),
+  }),
+  requestBase.extend({ kind: z.literal('question'), questions: z.array(Question) }),
+  requestBase.extend({
+    kind: z.literal('plan'),
+    plan: z.string(),
+    modes: z.array(Choice).describe('Permission modes to carry on in; the first is the default'),
+  }),
+]);
+export type Request = z.infer<typeof Request>;
+
+export const ThreadSummary = z.object({
+  id: z.string(),
+  title: z.string(),
+  agent: z.string(),
+  cwd: z.string(),
+  status: z.enum(['waiting', 'running', 'background', 'idle']),
+  activity: Activity.optional(),
+  continuationDue: z.boolean(),
+  heldMessages: z.number(),
+  lastTurnStatus: TurnRecord.shape.status.optional(),
+  settings: Settings.describe('What the user chose'),
+  resolved: Settings.describe('What the agent last said that it uses'),
+  context: Context.optional(),
+  costUsd: z.number().optional(),
+  pinned: z.boolean(),
+  archived: z.boolean(),
+  unread: z.boolean(),
+  createdAt: time,
+  updatedAt: time,
+});
+export type ThreadSummary = z.infer<typeof ThreadSummary>;
+export type ThreadStatus = ThreadSummary['status'];
+
+export const ItemPage = z.object({ items: z.array(Item).describe('Oldest first'), hasEarlierItems: z.boolean() });
+export type ItemPage = z.infer<typeof ItemPage>;
+
+export const Turn = TurnRecord.extend(ItemPage.shape);
+export type Turn = z.infer<typeof Turn>;
+
+export const TurnPage = z.object({
+  turns: z.array(Turn).describe('Oldest first'),
+  hasEarlierTurns: z.boolean(),
+  tasks: z
+    .array(Task)
+    .describe('Those running, and those that these turns began with their descendants, in start order'),
+});
+export type TurnPage = z.infer<typeof TurnPage>;
+
+export const Thread = ThreadSummary.extend({
+  ...TurnPage.shape,
+  queue: z.array(Message).describe('Not yet delivered, in order'),
+  requests: z.array(Request).describe('The open ones'),
+  cursor: z.number().describe('Follow the thread from here with /live'),
+});
+export type Thread = z.infer<typeof Thread>;
+
+export interface Records {
+  turn: TurnRecord;
+  item: Item;
+  task: Task;
+  request: Request;
+  message: Message;
+}
+export type RecordKind = keyof Records;

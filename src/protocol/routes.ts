@@ -1,0 +1,60 @@
+// The HTTP calls, under /api. Kept apart from their schemas so that clients and a starting daemon load no validator.
+
+export const ROUTES = {
+  status: 'GET /status',
+  openApi: 'GET /openapi.json',
+  shutDown: 'POST /shutdown',
+  createSignInLink: 'POST /sign-in-links',
+  signIn: 'POST /sign-in',
+
+  listAgents: 'GET /agents',
+  checkAgent: 'GET /agents/:agent/check',
+  getCatalog: 'GET /agents/:agent/catalog',
+  startDemo: 'POST /demo',
+
+  listProjects: 'GET /projects',
+  listFolders: 'GET /folders',
+  findFiles: 'GET /files',
+  getTrust: 'GET /trust',
+  setTrust: 'POST /trust',
+
+  listThreads: 'GET /threads',
+  createThread: 'POST /threads',
+  getThread: 'GET /threads/:threadId',
+  updateThread: 'PATCH /threads/:threadId',
+  deleteThread: 'DELETE /threads/:threadId',
+  warmThread: 'POST /threads/:threadId/warm',
+  listTurns: 'GET /threads/:threadId/turns',
+  listItems: 'GET /threads/:threadId/items',
+  getItem: 'GET /threads/:threadId/items/:itemId',
+  getTask: 'GET /threads/:threadId/tasks/:taskId',
+
+  sendMessage: 'POST /threads/:threadId/messages',
+  updateMessage: 'PATCH /threads/:threadId/messages/:messageId',
+  withdrawMessage: 'DELETE /threads/:threadId/messages/:messageId',
+  sendMessageNow: 'POST /threads/:threadId/messages/:messageId/send',
+  resumeQueue: 'POST /threads/:threadId/queue/resume',
+  uploadAttachment: 'POST /threads/:threadId/attachments',
+  getAttachment: 'GET /threads/:threadId/attachments/:attachmentId',
+
+  stop: 'POST /threads/:threadId/stop',
+  stopTask: 'POST /threads/:threadId/tasks/:taskId/stop',
+  answerRequest: 'POST /threads/:threadId/requests/:requestId',
+} as const;
+
+export type CallName = keyof typeof ROUTES;
+export type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
+
+type ParamsIn<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
+  ? Name | ParamsIn<Rest>
+  : Path extends `${string}:${infer Name}`
+    ? Name
+    : never;
+export type PathParams<Name extends CallName> = Record<ParamsIn<(typeof ROUTES)[Name]>, string>;
+
+export function routeOf(name: CallName): { method: Method; path: string; inputIn: 'query' | 'body' } {
+  const [method, path] = ROUTES[name].split(' ') as [Method, string];
+  // An upload's body is the file itself.
+  const inQuery = method === 'GET' || method === 'DELETE' || name === 'uploadAttachment';
+  return { method, path, inputIn: inQuery ? 'query' : 'body' };
+}

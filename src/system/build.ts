@@ -1,0 +1,13 @@
+// The bundler fills these in, and puts every entry and chunk in one folder.
+import { fileURLToPath } from 'node:url';
+
+declare const __VERSION__: string;
+declare const __BUILD_ID__: string;
+
+export const VERSION = __VERSION__;
+/** Differs whenever the runner's code does. */
+export const BUILD_ID = __BUILD_ID__;
+
+export function builtFile(name: 'afterturn.js' | 'runner.js' | 'web'): string {
+  return fileURLToPath(new URL(name, import.meta.url));
+}

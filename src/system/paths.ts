@@ -1,0 +1,29 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+
+export function dataFolder(env = process.env): string {
+  if (env.AFTERTURN_HOME) return path.resolve(env.AFTERTURN_HOME);
+  if (process.platform === 'darwin') return path.join(homedir(), 'Library', 'Application Support', 'afterturn');
+  if (process.platform === 'win32') return path.join(env.LOCALAPPDATA ?? homedir(), 'afterturn');
+  return path.join(env.XDG_DATA_HOME || path.join(homedir(), '.local', 'share'), 'afterturn');
+}
+
+/** Everything that Afterturn keeps in a data folder. */
+export function dataPaths(folder = dataFolder()) {
+  const inside = (name: string) => path.join(folder, name);
+  return {
+    folder,
+    config: inside('config.jsonc'),
+    configSchema: inside('config.schema.json'),
+    token: inside('token'),
+    announcement: inside('daemon.json'),
+    lock: inside('daemon.lock'),
+    database: inside('afterturn.db'),
+    log: inside('afterturn.log'),
+    savedOutbox: inside('outbox.jsonl'),
+    attachments: inside('attachments'),
+    agents: inside('agents'),
+    demos: inside('demos'),
+  };
+}
+export type DataPaths = ReturnType<typeof dataPaths>;
