@@ -18,6 +18,7 @@ export const INPUTS = {
   shutDown: z.strictObject({
     keepAgents: z.boolean().optional().describe('Leave the runner and its agents working, for a restart'),
   }),
+  backUp: z.strictObject({ path: path.describe('A folder that is empty or does not exist yet') }),
   createSignInLink: z.strictObject({ threadId: z.uuid().optional() }),
   signIn: z.strictObject({ code: name }),
   getCatalog: z.strictObject({ cwd: path.optional() }),
@@ -79,3 +80,8 @@ export const LiveAsk = z.discriminatedUnion('type', [
   INPUTS.listItems.extend({ type: z.literal('items') }),
 ]);
 export type LiveAsk = z.output<typeof LiveAsk>;
+
+export const LiveQuery = INPUTS.getThread.extend({
+  thread: z.uuid().optional().describe('Without it, the list of threads is followed'),
+  cursor: z.coerce.number<number>().optional().describe('The last one seen; without it, the first frame is a snapshot'),
+});

@@ -29,6 +29,10 @@ export const OUTPUTS = {
   ),
   openApi: call('This document', z.record(z.string(), z.unknown())),
   shutDown: call('End the daemon', done),
+  backUp: call(
+    'Copy the database, attachments and config into a folder that can serve as a data folder',
+    z.object({ path: z.string() }),
+  ),
   createSignInLink: call('A link that signs one browser in, once', z.object({ url: z.string() })),
   signIn: call("Trade a link's code for a browser's own token. Needs no token", z.object({ token: z.string() })),
 

@@ -4,6 +4,7 @@ export const ROUTES = {
   status: 'GET /status',
   openApi: 'GET /openapi.json',
   shutDown: 'POST /shutdown',
+  backUp: 'POST /backups',
   createSignInLink: 'POST /sign-in-links',
   signIn: 'POST /sign-in',
 

@@ -1,0 +1,54 @@
+// The frames between the daemon and the runner: one JSON object per line on a private socket.
+import type { Catalog } from './agents.ts';
+import type { AgentCommand, AgentEvent, Launch } from './events.ts';
+import type { Failure } from './records.ts';
+
+/** Raise it when an old runner's frames or events would be misread. `attach` and `hello.link` must keep their form. */
+export const LINK_VERSION = 1;
+
+export interface NumberedEvent {
+  seq: number;
+  at: number;
+  threadId: string;
+  run: number;
+  event: AgentEvent;
+}
+
+export interface NumberedCommand {
+  id: number;
+  threadId: string;
+  run: number;
+  command: AgentCommand;
+}
+
+export type DaemonFrame =
+  /** Asks for every event after `seq`. */
+  | { type: 'attach'; seq: number }
+  /** Carried out once, however often it comes. A `start` comes with its launch, or with why there is none. */
+  | ({ type: 'command'; launch?: Launch; failure?: Failure } & NumberedCommand)
+  /** The same with no number, for a Stop that could not be stored. */
+  | ({ type: 'urgent' } & Omit<NumberedCommand, 'id'>)
+  /** Events up to `seq` are committed. */
+  | { type: 'ack'; seq: number }
+  | { type: 'catalog'; id: number; launch: Launch; cwd: string }
+  /** End all agents and exit; no event is wanted any more. */
+  | { type: 'retire' };
+
+export type RunnerFrame =
+  /** `lastSeq`: the daemon has caught up once it has that event. */
+  | { type: 'hello'; link: number; build: string; lastCommand: number; lastSeq: number }
+  | { type: 'events'; events: NumberedEvent[]; lastCommand: number }
+  | { type: 'catalog'; id: number; catalog?: Catalog; failure?: Failure };
+
+/** What a runner leaves on disk when it has to exit with events unacknowledged. */
+export interface SavedOutbox {
+  link: number;
+  instance: string;
+  events: NumberedEvent[];
+}
+
+/** One end of a connection. */
+export interface Wire<Frame> {
+  send(frame: Frame): void;
+  close(): void;
+}

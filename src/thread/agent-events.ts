@@ -1,0 +1,78 @@
+import type { AgentEvent } from '../protocol/events.ts';
+import type { Draft } from './draft.ts';
+import { takeBack } from './hold.ts';
+import { addItem, dropItem, updateItem } from './items.ts';
+import { settle } from './process.ts';
+import { openRequest, withdrawRequests } from './requests.ts';
+import type { Head } from './state.ts';
+import { endTask, noteProgress, startTask } from './tasks.ts';
+import { deliver, endTurn, explainTurn, startTurn } from './turns.ts';
+
+/** Records what the agent did. Nothing here looks at the queue or a hold before it records: output is never queued. */
+export function observe(draft: Draft, event: AgentEvent): void {
+  if (draft.head.activity && endsActivity(draft, event)) draft.edit({ activity: undefined });
+  record(draft, event);
+}
+
+function endsActivity({ head, state }: Draft, event: AgentEvent): boolean {
+  if (event.type === 'item.added') return !event.item.taskId;
+  if (event.type === 'item.appended') return state.items.some((item) => item.id === event.id && !item.taskId);
+  if (event.type === 'message.returned') return !state.turn;
+  return head.activity?.kind === 'silent' && (event.type === 'turn.started' || event.type === 'request.opened');
+}
+
+function record(draft: Draft, event: AgentEvent): void {
+  switch (event.type) {
+    case 'item.appended':
+      return draft.appendToItem(event.id, event.text);
+    case 'task.appended':
+      return draft.appendToTask(event.id, event.text);
+    case 'session':
+      return editIfNew(draft, 'sessionId', event.sessionId);
+    case 'catalog':
+      return;
+    case 'settings.changed':
+      return editIfNew(draft, 'settings', { ...draft.head.settings, ...event.settings });
+    case 'settings.resolved':
+      return editIfNew(draft, 'resolved', { ...draft.head.resolved, ...event.settings });
+    case 'context':
+      return editIfNew(draft, 'context', event.context);
+    case 'activity':
+      return editIfNew(draft, 'activity', event.activity);
+    case 'due':
+      return editIfNew(draft, 'dueAt', event.due && !draft.head.run?.closing ? draft.now : undefined);
+    case 'turn.started':
+      return startTurn(draft, event.id, event.messageIds, event.cause);
+    case 'turn.cause':
+      return explainTurn(draft, event.id, event.cause);
+    case 'turn.ended':
+      return endTurn(draft, event.id, event);
+    case 'message.delivered':
+      return deliver(draft, event.id);
+    case 'message.returned':
+      return takeBack(draft, event.id, event.reason ?? 'The agent did not take it up.');
+    case 'item.added':
+      return addItem(draft, event.item);
+    case 'item.updated':
+      return updateItem(draft, event.id, event.patch);
+    case 'item.dropped':
+      return dropItem(draft, event.id);
+    case 'task.started':
+      return startTask(draft, event.task);
+    case 'task.progress':
+      return noteProgress(draft, event.id, event.progress);
+    case 'task.ended':
+      return endTask(draft, event.id, event);
+    case 'request.opened':
+      return openRequest(draft, event.request);
+    case 'request.withdrawn':
+      return withdrawRequests(draft, (request) => request.id === event.id);
+    case 'exited':
+      return settle(draft, event.failure);
+  }
+}
+
+/** Agents repeat themselves, and each edit costs a commit. */
+function editIfNew<Key extends keyof Head>(draft: Draft, key: Key, value: Head[Key]): void {
+  if (JSON.stringify(draft.head[key]) !== JSON.stringify(value)) draft.edit({ [key]: value });
+}

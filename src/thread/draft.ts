@@ -1,0 +1,114 @@
+import { appended, type Change, isOpen, type Put, upserted, without } from '../protocol/changes.ts';
+import type { AgentCommand } from '../protocol/events.ts';
+import type { RecordKind, Records } from '../protocol/records.ts';
+import type { Head, ThreadState } from './state.ts';
+
+/** All that the rules know besides the state and the input. */
+export interface World {
+  now: number;
+  canSteer: boolean;
+  idleReleaseMs: number;
+  /** Looks up a record that may have closed long ago. */
+  find<Kind extends RecordKind>(kind: Kind, id: string): Records[Kind] | undefined;
+}
+
+export interface Outcome {
+  state: ThreadState;
+  changes: Change[];
+  commands: { run: number; command: AgentCommand }[];
+}
+
+/** One transition in the making. It copies what it changes, so the state that it began with stays as it was. */
+export class Draft implements Outcome {
+  state: ThreadState;
+  readonly world: World;
+  readonly changes: Change[] = [];
+  readonly commands: Outcome['commands'] = [];
+
+  constructor(state: ThreadState, world: World) {
+    this.state = state;
+    this.world = world;
+  }
+
+  get head(): Head {
+    return this.state.head;
+  }
+
+  get now(): number {
+    return this.world.now;
+  }
+
+  edit(patch: Partial<Head>): void {
+    this.state = { ...this.state, head: { ...this.head, rev: this.head.rev + 1, ...patch } };
+  }
+
+  /** A number that no record or run of this thread has had. */
+  nextSeq(): number {
+    this.edit({});
+    return this.head.rev;
+  }
+
+  find<Kind extends RecordKind>(kind: Kind, id: string): Records[Kind] | undefined {
+    const put = this.changes.findLast(
+      (change) => change.type === 'put' && change.kind === kind && change.record.id === id,
+    );
+    return put ? ((put as Put).record as Records[Kind]) : this.world.find(kind, id);
+  }
+
+  put<Kind extends RecordKind>(kind: Kind, record: Records[Kind]): void {
+    const put = { type: 'put', kind, record } as Put;
+    this.edit({});
+    this.state = withRecord(this.state, put);
+    this.changes.push(put);
+  }
+
+  /** Streaming: it leaves the revision alone, so it needs no commit before clients see it. */
+  appendToItem(id: string, text: string): void {
+    const { items } = this.state;
+    const index = items.findLastIndex((item) => item.id === id);
+    const item = items[index];
+    if (item?.kind !== 'text' && item?.kind !== 'reasoning' && item?.kind !== 'tool') return;
+    this.state = { ...this.state, items: items.with(index, appended(item, text)) };
+    this.changes.push({ type: 'append', kind: 'item', id, taskId: item.taskId, text });
+  }
+
+  appendToTask(id: string, text: string): void {
+    const task = this.state.tasks.find((running) => running.id === id);
+    if (!task) return;
+    this.state = { ...this.state, tasks: upserted(this.state.tasks, appended(task, text)) };
+    this.changes.push({ type: 'append', kind: 'task', id, text });
+  }
+
+  removeItem(id: string, taskId?: string): void {
+    this.edit({ resetRev: this.head.rev + 1 });
+    this.state = { ...this.state, items: without(this.state.items, id) };
+    this.changes.push({ type: 'remove', kind: 'item', id, taskId });
+  }
+
+  command(command: AgentCommand): void {
+    if (this.head.run) this.commands.push({ run: this.head.run.id, command });
+  }
+}
+
+/** Keeps an open record in the working state, and lets a closed one go. */
+export function withRecord(state: ThreadState, put: Put): ThreadState {
+  const open = isOpen(put);
+  const placed = <Entry extends { id: string; seq: number }>(
+    list: Entry[],
+    record: Entry,
+    order?: (entry: Entry) => number,
+  ) => (open ? upserted(list, record, order) : without(list, record.id));
+  switch (put.kind) {
+    case 'turn':
+      if (open) return { ...state, turn: put.record };
+      return state.turn?.id === put.record.id ? { ...state, turn: undefined } : state;
+    case 'item':
+      return { ...state, items: placed(state.items, put.record) };
+    case 'task':
+      return { ...state, tasks: placed(state.tasks, put.record) };
+    case 'request':
+      return { ...state, requests: placed(state.requests, put.record) };
+    case 'message':
+      return { ...state, queue: placed(state.queue, put.record, (message) => message.position) };
+  }
+}

@@ -1,0 +1,48 @@
+import type { ItemPatch, NewItem } from '../protocol/events.ts';
+import type { Item } from '../protocol/records.ts';
+import type { Draft } from './draft.ts';
+
+const MOST_WAITING_NOTICES = 10;
+
+export function addItem(draft: Draft, item: NewItem): void {
+  if (draft.find('item', item.id)) return;
+  const { turn, tasks } = draft.state;
+  if (!item.taskId && !turn && (item.kind === 'notice' || !draft.head.lastTurn)) {
+    draft.edit({ notices: [...draft.head.notices, item].slice(-MOST_WAITING_NOTICES) });
+    return;
+  }
+  // Output that trails its turn or task is kept there, closed, since nothing would close it later.
+  const ownerIsOpen = item.taskId ? tasks.some((task) => task.id === item.taskId) : turn !== undefined;
+  const status = item.status === 'running' && !ownerIsOpen ? 'cancelled' : item.status;
+  draft.put('item', {
+    ...item,
+    status,
+    seq: draft.nextSeq(),
+    turnId: item.taskId ? undefined : draft.head.lastTurn?.id,
+    startedAt: draft.now,
+    endedAt: status === 'running' ? undefined : draft.now,
+  });
+}
+
+export function updateItem(draft: Draft, id: string, patch: ItemPatch): void {
+  const item = draft.find('item', id);
+  if (!item) return;
+  // A closed item can gain a late result, but never runs again.
+  const status = patch.status === 'running' ? item.status : (patch.status ?? item.status);
+  const endedAt = status === 'running' ? undefined : (item.endedAt ?? draft.now);
+  draft.put('item', { ...item, ...patch, status, endedAt } as Item);
+}
+
+export function dropItem(draft: Draft, id: string): void {
+  const item = draft.find('item', id);
+  if (item) draft.removeItem(id, item.taskId);
+}
+
+/** Closes what a turn (no `taskId`) or a task left open. Text so far is kept. */
+export function closeItems(draft: Draft, taskId: string | undefined, ownerCompleted: boolean): void {
+  for (const item of draft.state.items) {
+    if (item.taskId !== taskId) continue;
+    const status = ownerCompleted && item.kind !== 'tool' ? 'completed' : 'cancelled';
+    draft.put('item', { ...item, status, endedAt: draft.now });
+  }
+}

@@ -1,0 +1,51 @@
+// The life of the agent's process behind a thread.
+import type { Failure } from '../protocol/records.ts';
+import type { Draft } from './draft.ts';
+import { holdQueue, takeBack } from './hold.ts';
+import { withdrawRequests } from './requests.ts';
+import { statusOf } from './status.ts';
+import { endTask } from './tasks.ts';
+import { endTurn } from './turns.ts';
+
+const UNEXPLAINED: Failure = {
+  code: 'agent_exited',
+  message: "The agent's process ended. The next message starts it again.",
+};
+
+export function startProcess(draft: Draft): void {
+  if (draft.head.run) return;
+  draft.edit({ run: { id: draft.nextSeq() } });
+  draft.state = { ...draft.state, heardAt: draft.now };
+  const { agent, cwd, sessionId, settings } = draft.head;
+  draft.command({ type: 'start', agent, cwd, sessionId, settings });
+}
+
+export function releaseIfIdle(draft: Draft): void {
+  const { run } = draft.head;
+  if (!run || run.closing || statusOf(draft.state) !== 'idle') return;
+  draft.edit({ run: { ...run, closing: 'release' } });
+  draft.command({ type: 'close', force: false });
+}
+
+/** The agent did not comply with a Stop in time. */
+export function forceClose(draft: Draft): void {
+  const { run } = draft.head;
+  if (!run) return;
+  draft.edit({ run: { ...run, closing: 'stop' } });
+  draft.command({ type: 'close', force: true });
+}
+
+/** An exit settles everything that the process held open. */
+export function settle(draft: Draft, failure = UNEXPLAINED): void {
+  const { turn, tasks, queue, head } = draft.state;
+  if (!head.run) return;
+  const stopped = head.run.closing === 'stop';
+  // A forced end was for the turn's sake; only Stop everything meant to end the tasks too.
+  const taskStatus = stopped && !head.stop ? 'stopped' : 'lost';
+  for (const { id } of tasks) endTask(draft, id, { status: taskStatus });
+  if (turn) endTurn(draft, turn.id, stopped ? { status: 'cancelled' } : { status: 'interrupted', failure });
+  withdrawRequests(draft, () => true);
+  for (const { id } of queue) takeBack(draft, id, failure.message);
+  if (!head.run.closing) holdQueue(draft, failure.message);
+  draft.edit({ run: undefined, stop: undefined, dueAt: undefined, activity: undefined });
+}

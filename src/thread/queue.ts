@@ -1,0 +1,106 @@
+import { AfterturnError } from '../protocol/errors.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import type { Attachment, Message, WhenBusy } from '../protocol/records.ts';
+import type { Draft } from './draft.ts';
+import { startProcess } from './process.ts';
+import { isBusy } from './status.ts';
+import { interruptTurn } from './stop.ts';
+import { titleFrom } from './title.ts';
+
+export interface NewMessage {
+  id: string;
+  text: string;
+  attachments: Attachment[];
+  whenBusy: WhenBusy;
+}
+
+export function acceptMessage(draft: Draft, { whenBusy, ...given }: NewMessage): void {
+  if (draft.find('message', given.id)) return;
+  const { queue } = draft.state;
+  refuseEmpty(given);
+  if (whenBusy === 'reject' && isBusy(draft.state)) {
+    throw new AfterturnError('session_busy', 'The thread is busy. Try again later, or let the message queue.');
+  }
+  if (queue.length >= LIMITS.queueLength) {
+    throw new AfterturnError('queue_full', `${queue.length} messages wait already. Let some run, or withdraw some.`);
+  }
+  const position = (queue.at(-1)?.position ?? 0) + 1;
+  place(
+    draft,
+    { ...given, seq: draft.nextSeq(), state: 'queued', steer: false, position, createdAt: draft.now },
+    whenBusy,
+  );
+  const title = draft.head.titled ? draft.head.title : titleFrom(given);
+  draft.edit({ title, titled: true, archived: false, updatedAt: draft.now });
+}
+
+export function sendNow(draft: Draft, id: string, whenBusy: 'steer' | 'interrupt'): void {
+  place(draft, { ...waiting(draft, id), state: 'queued', steer: false, heldReason: undefined }, whenBusy);
+}
+
+export function editMessage(draft: Draft, id: string, text: string): void {
+  const message = { ...waiting(draft, id), text };
+  refuseEmpty(message);
+  draft.put('message', message);
+}
+
+export function moveMessage(draft: Draft, id: string, index: number): void {
+  const moved = waiting(draft, id);
+  const before = draft.state.queue.filter((message) => message.state !== 'sent');
+  const after = before.filter((message) => message.id !== id).toSpliced(index, 0, moved);
+  before.forEach(({ position }, at) => {
+    const message = after[at];
+    if (message && message.position !== position) draft.put('message', { ...message, position });
+  });
+}
+
+export function withdrawMessage(draft: Draft, id: string): void {
+  if (draft.find('message', id)?.state === 'withdrawn') return;
+  draft.put('message', { ...waiting(draft, id), state: 'withdrawn', text: '', attachments: [] });
+}
+
+/** Hands the agent what may go now: steers into an open turn, or else one message for a turn of its own. */
+export function releaseMessages(draft: Draft): void {
+  const { head, turn, queue } = draft.state;
+  if (!queue.length || head.stop || head.run?.closing) return;
+  const queued = queue.filter((message) => message.state === 'queued');
+  const steers = queued.filter((message) => message.steer);
+  const next = steers[0] ?? queued[0];
+  if (turn) for (const message of steers) send(draft, message);
+  else if (next && !queue.some((message) => message.state === 'sent')) send(draft, { ...next, steer: false });
+}
+
+function send(draft: Draft, message: Message): void {
+  startProcess(draft);
+  draft.put('message', { ...message, state: 'sent' });
+  const { id, text, attachments, steer } = message;
+  draft.command({ type: 'send', message: { id, text, attachments, steer } });
+}
+
+function place(draft: Draft, message: Message, whenBusy: WhenBusy): void {
+  const { queue } = draft.state;
+  const first = { ...message, position: (queue[0]?.position ?? 1) - 1 };
+  if (!isBusy(draft.state)) {
+    draft.put('message', first);
+  } else if (whenBusy === 'steer' && draft.world.canSteer) {
+    draft.put('message', { ...message, steer: true });
+  } else if (whenBusy === 'steer' || whenBusy === 'interrupt') {
+    draft.put('message', first);
+    interruptTurn(draft);
+  } else {
+    const held = queue.findLast(({ state }) => state === 'held');
+    draft.put('message', held ? { ...message, state: 'held', heldReason: held.heldReason } : message);
+  }
+}
+
+function waiting(draft: Draft, id: string): Message {
+  const message = draft.find('message', id);
+  if (!message) throw new AfterturnError('not_found', `This thread has no message ${id}.`);
+  if (message.state === 'queued' || message.state === 'held') return message;
+  throw new AfterturnError('already_closed', `That message was already ${message.state}.`);
+}
+
+function refuseEmpty({ text, attachments }: Pick<Message, 'text' | 'attachments'>): void {
+  if (text.trim() || attachments.length) return;
+  throw new AfterturnError('invalid_input', 'The message is empty. Write some text, or attach a file.');
+}

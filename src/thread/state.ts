@@ -1,0 +1,61 @@
+import type { NewItem } from '../protocol/events.ts';
+import type { Item, Message, Request, Settings, Task, ThreadSummary, TurnRecord } from '../protocol/records.ts';
+
+type Derived = 'status' | 'continuationDue' | 'heldMessages' | 'lastTurnStatus';
+
+/** What is stored of a thread besides its records. */
+export interface Head extends Omit<ThreadSummary, Derived> {
+  /** Rises with every change except streaming text. */
+  rev: number;
+  /** A client that last saw an earlier revision cannot be caught up by changed records, and must load afresh. */
+  resetRev: number;
+  titled: boolean;
+  sessionId?: string;
+  /** The agent's process, from its start command until its exit. */
+  run?: { id: number; closing?: 'release' | 'stop' };
+  /** A Stop or an interrupting message that the agent has yet to comply with. Nothing is released meanwhile. */
+  stop?: { holds: boolean; at: number; turnId?: string };
+  dueAt?: number;
+  lastTurn?: Pick<TurnRecord, 'id' | 'status'>;
+  /** Notices that came with no turn open. */
+  notices: NewItem[];
+}
+
+/** A thread's head and its open records. Its size does not follow the thread's length. */
+export interface ThreadState {
+  head: Head;
+  turn?: TurnRecord;
+  items: Item[];
+  tasks: Task[];
+  requests: Request[];
+  /** In position order. */
+  queue: Message[];
+  /** When the agent last reported anything. Not stored: it changes with every delta. */
+  heardAt: number;
+}
+
+export interface NewThread {
+  id: string;
+  agent: string;
+  cwd: string;
+  title?: string;
+  settings: Settings;
+}
+
+export function newThread({ title, ...given }: NewThread, now: number): ThreadState {
+  const head: Head = {
+    ...given,
+    title: title ?? 'New thread',
+    titled: title !== undefined,
+    resolved: {},
+    pinned: false,
+    archived: false,
+    unread: false,
+    createdAt: now,
+    updatedAt: now,
+    rev: 1,
+    resetRev: 0,
+    notices: [],
+  };
+  return { head, items: [], tasks: [], requests: [], queue: [], heardAt: now };
+}

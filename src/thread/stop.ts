@@ -1,0 +1,52 @@
+import type { Draft } from './draft.ts';
+import { holdQueue, STOPPED } from './hold.ts';
+import type { ThreadState } from './state.ts';
+import { isBusy } from './status.ts';
+
+export function stopTurn(draft: Draft, turnId?: string): void {
+  if (!isBusy(draft.state) || (turnId && turnId !== draft.state.turn?.id)) return;
+  holdQueue(draft, STOPPED);
+  askToCancel(draft, true);
+}
+
+export function stopEverything(draft: Draft): void {
+  holdQueue(draft, STOPPED);
+  const { run } = draft.head;
+  if (!run || run.closing === 'stop') return;
+  draft.edit({ run: { ...run, closing: 'stop' }, stop: undefined, dueAt: undefined });
+  draft.command({ type: 'close', force: false });
+}
+
+/** Clears the way for an interrupting message. */
+export function interruptTurn(draft: Draft): void {
+  if (draft.head.stop) return;
+  // A turn that is still starting is cancelled once it shows, or its message would come back and run after all.
+  if (draft.state.turn) askToCancel(draft, false);
+  else if (hasSent(draft.state)) draft.edit({ stop: { holds: false, at: draft.now } });
+}
+
+/** A Stop covers the messages that it tried to withdraw, but never a continuation that begins after it. */
+export function cancelIfStopped(draft: Draft): void {
+  const { stop } = draft.head;
+  const coversAnyTurn = stop?.holds === false && stop.turnId === undefined;
+  if (stop && (draft.state.turn?.origin === 'user' || coversAnyTurn)) askToCancel(draft, stop.holds);
+}
+
+export function forgetStopOnceObeyed(draft: Draft): void {
+  const { stop } = draft.head;
+  if (!stop || hasSent(draft.state)) return;
+  if (stop.turnId === undefined || stop.turnId !== draft.state.turn?.id) draft.edit({ stop: undefined });
+}
+
+function askToCancel(draft: Draft, holds: boolean): void {
+  const { turn, queue, head } = draft.state;
+  if (head.run?.closing) return;
+  // A second Stop does not put off the deadline of the first.
+  draft.edit({ stop: { holds, at: head.stop?.at ?? draft.now, turnId: turn?.id } });
+  for (const { id, state } of queue) if (state === 'sent') draft.command({ type: 'withdraw', messageId: id });
+  if (turn) draft.command({ type: 'interrupt', turnId: turn.id });
+}
+
+function hasSent({ queue }: ThreadState): boolean {
+  return queue.some((message) => message.state === 'sent');
+}

@@ -1,0 +1,42 @@
+import { AfterturnError } from '../protocol/errors.ts';
+import type { NewTask } from '../protocol/events.ts';
+import type { Task } from '../protocol/records.ts';
+import type { Draft } from './draft.ts';
+import { closeItems } from './items.ts';
+import { withdrawRequests } from './requests.ts';
+
+export function startTask(draft: Draft, task: NewTask): void {
+  const known = draft.find('task', task.id);
+  if (known?.status === 'running') return;
+  if (known) {
+    draft.put('task', { ...known, status: 'running', summary: undefined, endedAt: undefined });
+    return;
+  }
+  const parent = task.parentId ? draft.find('task', task.parentId) : undefined;
+  const turnId = parent?.turnId ?? draft.head.lastTurn?.id;
+  draft.put('task', { ...task, status: 'running', turnId, seq: draft.nextSeq(), startedAt: draft.now });
+}
+
+export function noteProgress(draft: Draft, id: string, progress: string): void {
+  const task = running(draft, id);
+  if (task && task.progress !== progress) draft.put('task', { ...task, progress });
+}
+
+export function endTask(draft: Draft, id: string, end: Pick<Task, 'status' | 'summary' | 'output'>): void {
+  const task = running(draft, id);
+  if (!task) return;
+  closeItems(draft, id, end.status === 'completed');
+  withdrawRequests(draft, (request) => request.taskId === id);
+  const { status, summary, output = task.output } = end;
+  draft.put('task', { ...task, status, summary, output, progress: undefined, endedAt: draft.now });
+}
+
+/** Only asks: the task ends when the agent says so. */
+export function stopTask(draft: Draft, id: string): void {
+  if (running(draft, id)) draft.command({ type: 'stopTask', taskId: id });
+  else if (!draft.find('task', id)) throw new AfterturnError('not_found', `This thread has no task ${id}.`);
+}
+
+function running(draft: Draft, id: string): Task | undefined {
+  return draft.state.tasks.find((task) => task.id === id);
+}

@@ -1,0 +1,18 @@
+import type { Message } from '../protocol/records.ts';
+
+const MOST_CHARACTERS = 60;
+
+/** The opening line of a thread's first message, cut at a word where it has one near the end. */
+export function titleFrom({ text, attachments }: Pick<Message, 'text' | 'attachments'>): string {
+  const opening = text.trimStart().slice(0, 1000).split('\n', 1)[0] ?? '';
+  const line = opening
+    .replace(/^#+\s/, '')
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim();
+  const characters = [...(line || attachments[0]?.name || 'New thread')];
+  if (characters.length <= MOST_CHARACTERS) return characters.join('');
+  return `${characters
+    .slice(0, MOST_CHARACTERS)
+    .join('')
+    .replace(/ \S{0,15}$/, '')}…`;
+}

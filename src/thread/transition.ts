@@ -1,0 +1,127 @@
+// The one way in which a thread changes: synchronous and pure, so that no check can go stale before its write.
+import type { AgentEvent } from '../protocol/events.ts';
+import type { Answer, Failure, Settings } from '../protocol/records.ts';
+import { observe } from './agent-events.ts';
+import { meetDeadlines } from './deadlines.ts';
+import { Draft, type Outcome, type World } from './draft.ts';
+import { resumeQueue } from './hold.ts';
+import { releaseIfIdle, settle, startProcess } from './process.ts';
+import {
+  acceptMessage,
+  editMessage,
+  moveMessage,
+  type NewMessage,
+  releaseMessages,
+  sendNow,
+  withdrawMessage,
+} from './queue.ts';
+import { answerRequest } from './requests.ts';
+import type { Head, ThreadState } from './state.ts';
+import { forgetStopOnceObeyed, stopEverything, stopTurn } from './stop.ts';
+import { stopTask } from './tasks.ts';
+
+export type ThreadInput =
+  | { type: 'event'; run: number; event: AgentEvent }
+  | { type: 'send'; message: NewMessage }
+  | { type: 'sendNow'; id: string; whenBusy: 'steer' | 'interrupt' }
+  | { type: 'updateMessage'; id: string; text?: string; index?: number }
+  | { type: 'withdrawMessage'; id: string }
+  | { type: 'resumeQueue' }
+  | { type: 'stop'; turnId?: string }
+  | { type: 'stopEverything' }
+  | { type: 'stopTask'; id: string }
+  | { type: 'answer'; id: string; answer: Answer }
+  | { type: 'update'; patch: ThreadPatch }
+  | { type: 'warm' }
+  | { type: 'release' }
+  | { type: 'tick' }
+  /** The runner is gone. `unsure`: the machine may have gone with it, and taken the last commits. */
+  | { type: 'runnerLost'; failure: Failure; unsure: boolean };
+
+export type ThreadPatch = Partial<Pick<Head, 'title' | 'pinned' | 'archived' | 'unread' | 'settings'>>;
+
+/** Far more revisions than a power cut can take back. */
+const REVISION_LEAP = 1_000_000;
+
+/** Throws an `AfterturnError` when it refuses a user's input; what an agent reports is never refused. */
+export function transition(state: ThreadState, input: ThreadInput, world: World): Outcome {
+  const draft = new Draft(state, world);
+  apply(draft, input);
+  if (draft.head !== state.head) {
+    forgetStopOnceObeyed(draft);
+    releaseMessages(draft);
+    if (restartsClock(state, input)) draft.state = { ...draft.state, heardAt: world.now };
+  }
+  return draft;
+}
+
+/** Time spent waiting for the user is not the agent's silence. */
+function restartsClock(before: ThreadState, input: ThreadInput): boolean {
+  return (
+    input.type === 'answer' ||
+    (!before.turn && (input.type === 'send' || input.type === 'sendNow' || input.type === 'resumeQueue'))
+  );
+}
+
+function apply(draft: Draft, input: ThreadInput): void {
+  switch (input.type) {
+    case 'event':
+      if (input.run !== draft.head.run?.id) return;
+      // A chatty background task must not hide that the model has gone silent.
+      if (input.event.type !== 'task.appended') draft.state = { ...draft.state, heardAt: draft.now };
+      return observe(draft, input.event);
+    case 'send':
+      return acceptMessage(draft, input.message);
+    case 'sendNow':
+      return sendNow(draft, input.id, input.whenBusy);
+    case 'updateMessage':
+      if (input.text !== undefined) editMessage(draft, input.id, input.text);
+      if (input.index !== undefined) moveMessage(draft, input.id, input.index);
+      return;
+    case 'withdrawMessage':
+      return withdrawMessage(draft, input.id);
+    case 'resumeQueue':
+      return resumeQueue(draft);
+    case 'stop':
+      return stopTurn(draft, input.turnId);
+    case 'stopEverything':
+      return stopEverything(draft);
+    case 'stopTask':
+      return stopTask(draft, input.id);
+    case 'answer':
+      return answerRequest(draft, input.id, input.answer);
+    case 'update':
+      return update(draft, input.patch);
+    case 'warm':
+      return startProcess(draft);
+    case 'release':
+      return releaseIfIdle(draft);
+    case 'tick':
+      return meetDeadlines(draft);
+    case 'runnerLost':
+      if (input.unsure) draft.edit({ rev: draft.head.rev + REVISION_LEAP, resetRev: draft.head.rev + REVISION_LEAP });
+      return settle(draft, input.failure);
+  }
+}
+
+function update(draft: Draft, patch: ThreadPatch): void {
+  const {
+    title = draft.head.title,
+    pinned = draft.head.pinned,
+    archived = draft.head.archived,
+    unread = draft.head.unread,
+  } = patch;
+  draft.edit({ title, pinned, archived, unread, titled: draft.head.titled || patch.title !== undefined });
+  if (patch.archived) stopEverything(draft);
+  if (patch.settings) configure(draft, patch.settings);
+}
+
+function configure(draft: Draft, settings: Settings): void {
+  const { settings: old, resolved } = draft.head;
+  // What the agent said of a setting no longer holds once that setting changes.
+  const kept = Object.entries(resolved).filter(
+    ([key]) => old[key as keyof Settings] === settings[key as keyof Settings],
+  );
+  draft.edit({ settings, resolved: Object.fromEntries(kept) });
+  draft.command({ type: 'configure', settings });
+}

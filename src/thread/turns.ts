@@ -1,0 +1,53 @@
+import type { Cause, TurnRecord } from '../protocol/records.ts';
+import type { Draft } from './draft.ts';
+import { holdQueue } from './hold.ts';
+import { addItem, closeItems } from './items.ts';
+import { withdrawRequests } from './requests.ts';
+import { cancelIfStopped } from './stop.ts';
+
+export function startTurn(draft: Draft, id: string, messageIds: string[], cause?: Cause): void {
+  if (draft.find('turn', id)) return;
+  // Turns never overlap, so an end that the agent left out is implied.
+  if (draft.state.turn) endTurn(draft, draft.state.turn.id, { status: 'completed' });
+  const origin = messageIds.length ? 'user' : 'agent';
+  const { notices } = draft.head;
+  draft.put('turn', { id, seq: draft.nextSeq(), origin, status: 'running', startedAt: draft.now, cause });
+  draft.edit({ lastTurn: { id, status: 'running' }, dueAt: undefined, notices: [], updatedAt: draft.now });
+  for (const messageId of messageIds) deliver(draft, messageId);
+  for (const notice of notices) addItem(draft, notice);
+  cancelIfStopped(draft);
+}
+
+/** Files a message under the turn that took it up. */
+export function deliver(draft: Draft, id: string): void {
+  const message = draft.state.queue.find((waiting) => waiting.id === id);
+  const turnId = draft.head.lastTurn?.id;
+  if (!message || !turnId) return;
+  addItem(draft, { id, kind: 'user', status: 'completed', text: message.text, attachments: message.attachments });
+  draft.put('message', { ...message, state: 'delivered', turnId, text: '', attachments: [], heldReason: undefined });
+}
+
+export function explainTurn(draft: Draft, id: string, cause: Cause): void {
+  const turn = draft.find('turn', id);
+  if (turn?.origin === 'agent') draft.put('turn', { ...turn, cause });
+}
+
+export function endTurn(draft: Draft, id: string, end: Pick<TurnRecord, 'status' | 'failure' | 'usage'>): void {
+  const { turn, head } = draft.state;
+  if (turn?.id !== id) return;
+  const { status, failure, usage } = end;
+  closeItems(draft, undefined, status === 'completed');
+  withdrawRequests(draft, (request) => !request.taskId);
+  draft.put('turn', { ...turn, status, failure, usage, endedAt: draft.now });
+  // A turn that the user cut short had its queue dealt with at that moment.
+  const asked = head.stop?.turnId === id || head.run?.closing === 'stop';
+  draft.edit({
+    lastTurn: { id, status },
+    activity: undefined,
+    unread: head.unread || !asked,
+    updatedAt: draft.now,
+    costUsd: usage?.costUsd === undefined ? head.costUsd : (head.costUsd ?? 0) + usage.costUsd,
+    dueAt: head.dueAt === undefined ? undefined : draft.now,
+  });
+  if (status !== 'completed' && !asked) holdQueue(draft, failure?.message ?? `The last turn ended as ${status}.`);
+}
