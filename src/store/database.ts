@@ -1,0 +1,160 @@
+import { createRequire } from 'node:module';
+import type * as Sqlite from '@photostructure/sqlite';
+import { AfterturnError, messageOf } from '../protocol/errors.ts';
+import { MIGRATIONS } from './migrations.ts';
+
+// Its CommonJS entry loads in less time than its ES module.
+const { DatabaseSync, backup } = createRequire(import.meta.url)('@photostructure/sqlite') as typeof Sqlite;
+
+const SQLITE = { BUSY: 5, IOERR: 10, CORRUPT: 11, FULL: 13, NOTADB: 26 };
+
+type Value = string | number | null;
+
+/** SQLite with cached statements, transactions, and errors that a person can act on. */
+export class Database {
+  readonly #file: string;
+  readonly #sqlite: Sqlite.DatabaseSyncInstance;
+  readonly #statements = new Map<string, Sqlite.StatementSyncInstance>();
+
+  constructor(file: string, migrations = MIGRATIONS) {
+    this.#file = file;
+    try {
+      this.#sqlite = new DatabaseSync(file, { timeout: 2000 });
+    } catch (error) {
+      throw new AfterturnError(
+        'bad_store',
+        `Cannot open ${file} (${messageOf(error)}). Check its folder and permissions.`,
+      );
+    }
+    try {
+      this.#prepare(migrations);
+    } catch (error) {
+      this.#sqlite.close();
+      throw error;
+    }
+  }
+
+  run(sql: string, ...values: Value[]): void {
+    this.#explaining(() => this.#statement(sql).run(...values));
+  }
+
+  all<Row>(sql: string, ...values: Value[]): Row[] {
+    return this.#explaining(() => this.#statement(sql).all(...values));
+  }
+
+  get<Row>(sql: string, ...values: Value[]): Row | undefined {
+    return this.all<Row>(sql, ...values)[0];
+  }
+
+  exec(sql: string): void {
+    this.#explaining(() => this.#sqlite.exec(sql));
+  }
+
+  /** Every commit survives a crash of the process. A `synced` one also survives a power cut, at the price of an fsync. */
+  transaction(synced: boolean, work: () => void): void {
+    if (synced) this.exec('PRAGMA synchronous = FULL');
+    try {
+      this.run('BEGIN IMMEDIATE');
+      work();
+      this.run('COMMIT');
+    } finally {
+      if (this.#sqlite.isTransaction) this.exec('ROLLBACK');
+      if (synced) this.exec('PRAGMA synchronous = NORMAL');
+    }
+  }
+
+  /** Returns freed pages to the file system. */
+  shrink(): void {
+    this.exec('PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)');
+  }
+
+  /** A consistent copy, made off the main thread while work goes on. */
+  async copyTo(file: string): Promise<void> {
+    // On a connection of its own and in one step, it reads one snapshot and never restarts.
+    const source = new DatabaseSync(this.#file, { readOnly: true });
+    try {
+      await backup(source, file, { rate: -1 });
+    } catch (error) {
+      throw this.#explained(error);
+    } finally {
+      source.close();
+    }
+  }
+
+  close(): void {
+    this.#sqlite.close();
+  }
+
+  #prepare(migrations: readonly string[]): void {
+    const version = this.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
+    if (version > migrations.length) {
+      const problem = `${this.#file} has format ${version}, from a newer Afterturn; this one reads up to ${migrations.length}.`;
+      throw new AfterturnError('bad_store', `${problem} Upgrade Afterturn. Nothing was changed.`);
+    }
+    // Most commits touch a few small rows in several trees, so small pages halve the bytes written.
+    if (version === 0) this.exec('PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL');
+    this.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304');
+    if (version === migrations.length) return;
+    if (version > 0) this.run('VACUUM INTO ?', `${this.#file}.format-${version}.${Date.now()}.backup`);
+    this.transaction(false, () => {
+      for (const step of migrations.slice(version)) this.exec(step);
+      this.exec(`PRAGMA user_version = ${migrations.length}`);
+    });
+  }
+
+  #statement(sql: string): Sqlite.StatementSyncInstance {
+    const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+
+  #explaining<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      throw this.#explained(error);
+    }
+  }
+
+  #explained(error: unknown): unknown {
+    const cause = messageOf(error);
+    switch (sqliteCode(error)) {
+      case SQLITE.FULL:
+      case SQLITE.IOERR:
+        return new AfterturnError(
+          'disk_full',
+          `Cannot write to ${this.#file} (${cause}). Free some disk space; work resumes by itself.`,
+        );
+      case SQLITE.BUSY:
+        return new AfterturnError(
+          'bad_store',
+          `Another program has locked ${this.#file}. Close it; work resumes by itself.`,
+        );
+      case SQLITE.CORRUPT:
+      case SQLITE.NOTADB: {
+        const next = 'Put a backup in its place, or move it away to start empty. Afterturn has not touched it.';
+        return new AfterturnError('bad_store', `${this.#file} is damaged (${cause}). ${next}`);
+      }
+      default:
+        return error;
+    }
+  }
+}
+
+/** Holds `file` until released or until the process ends, however it ends. Absent when another process holds it. */
+export function tryLock(file: string): { release(): void } | undefined {
+  const lock = new DatabaseSync(file);
+  try {
+    lock.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
+    return { release: () => lock.close() };
+  } catch (error) {
+    lock.close();
+    if (sqliteCode(error) === SQLITE.BUSY) return undefined;
+    throw error;
+  }
+}
+
+/** The primary result code; extended codes keep it in their low byte. */
+function sqliteCode(error: unknown): number {
+  return ((error as { errcode?: number }).errcode ?? 0) & 0xff;
+}

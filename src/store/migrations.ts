@@ -1,0 +1,46 @@
+/**
+ * The format version is the number of steps applied, kept in `user_version`. A released step never changes.
+ * Free text is stored only inside JSON, because the driver cuts a bound string at its first NUL.
+ */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE meta (key TEXT PRIMARY KEY, json TEXT NOT NULL) WITHOUT ROWID;
+
+  CREATE TABLE threads (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    updated_at INTEGER NOT NULL,
+    archived INTEGER NOT NULL,
+    pinned INTEGER NOT NULL,
+    live INTEGER NOT NULL,
+    head TEXT NOT NULL
+  );
+  CREATE INDEX threads_by_recency ON threads (archived, updated_at, id);
+  CREATE INDEX threads_pinned ON threads (key) WHERE pinned;
+  CREATE INDEX threads_live ON threads (key) WHERE live;
+
+  -- "whole" is set when "json" is clipped. It comes last, so that reading a page never touches it.
+  CREATE TABLE records (
+    key INTEGER PRIMARY KEY,
+    thread INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    id TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    rev INTEGER NOT NULL,
+    open INTEGER NOT NULL,
+    json TEXT NOT NULL,
+    whole TEXT,
+    UNIQUE (thread, kind, id)
+  );
+  CREATE INDEX records_by_owner ON records (thread, kind, owner, seq);
+  CREATE INDEX records_by_rev ON records (thread, rev);
+  CREATE INDEX records_open ON records (thread) WHERE open;
+
+  -- Streamed text of open items. Rewriting the item for each batch would cost the square of its length.
+  CREATE TABLE tails (key INTEGER PRIMARY KEY, thread INTEGER NOT NULL, item TEXT NOT NULL, json TEXT NOT NULL);
+
+  -- Commands that the runner may not have yet.
+  CREATE TABLE commands (id INTEGER PRIMARY KEY, json TEXT NOT NULL);
+  `,
+];

@@ -1,0 +1,140 @@
+// Turns, items, tasks, requests and messages: the current form of each, not a log of changes.
+import { appended, type Change, isOpen, type Put } from '../protocol/changes.ts';
+import { preview } from '../protocol/clip.ts';
+import type { Item, RecordKind, Records, Task, TurnRecord } from '../protocol/records.ts';
+import type { Database } from './database.ts';
+
+export interface ItemOwner {
+  turnId?: string;
+  taskId?: string;
+}
+
+export interface Page<Entry> {
+  /** Oldest first. */
+  entries: Entry[];
+  hasEarlier: boolean;
+}
+
+interface Row {
+  kind: RecordKind;
+  json: string;
+}
+
+const THREAD = '(SELECT key FROM threads WHERE id = ?)';
+
+export class RecordStore {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** An append must be to an item's text; other records are written whole. */
+  write(threadId: string, rev: number, change: Change): void {
+    if (change.type === 'append') {
+      this.#db.run(
+        `INSERT INTO tails (thread, item, json) VALUES (${THREAD}, ?, ?)`,
+        threadId,
+        change.id,
+        JSON.stringify(change.text),
+      );
+      return;
+    }
+    const id = change.type === 'put' ? change.record.id : change.id;
+    if (change.kind === 'item') this.#db.run(`DELETE FROM tails WHERE thread = ${THREAD} AND item = ?`, threadId, id);
+    if (change.type === 'remove') {
+      this.#db.run(`DELETE FROM records WHERE thread = ${THREAD} AND kind = ? AND id = ?`, threadId, change.kind, id);
+      return;
+    }
+    const { kind, record } = change;
+    const shown = preview(change).record;
+    this.#db.run(
+      `INSERT INTO records (thread, kind, id, owner, seq, rev, open, json, whole) VALUES (${THREAD}, ?, ?, ?, ?, ?, ?, ?, ?)
+       ON CONFLICT DO UPDATE SET rev = excluded.rev, open = excluded.open, json = excluded.json, whole = excluded.whole`,
+      threadId,
+      kind,
+      id,
+      ownerOf(change),
+      record.seq,
+      rev,
+      Number(isOpen(change)),
+      JSON.stringify(shown),
+      shown === record ? null : JSON.stringify(record),
+    );
+  }
+
+  deleteAll(threadId: string): void {
+    this.#db.run(`DELETE FROM tails WHERE thread = ${THREAD}`, threadId);
+    this.#db.run(`DELETE FROM records WHERE thread = ${THREAD}`, threadId);
+  }
+
+  /** Unclipped. */
+  find<Kind extends RecordKind>(threadId: string, kind: Kind, id: string): Records[Kind] | undefined {
+    const sql = `SELECT coalesce(whole, json) AS json FROM records WHERE thread = ${THREAD} AND kind = ? AND id = ?`;
+    return this.#parsed<Records[Kind]>(sql, threadId, kind, id)[0];
+  }
+
+  /** Unclipped, with their streamed text. */
+  open(threadId: string): Put[] {
+    const sql = `SELECT kind, coalesce(whole, json) AS json FROM records INDEXED BY records_open WHERE thread = ${THREAD} AND open`;
+    return this.#db.all<Row>(sql, threadId).map((row) => {
+      const put = asPut(row);
+      if (put.kind !== 'item') return put;
+      const tails = this.#parsed<string>(
+        `SELECT json FROM tails WHERE thread = ${THREAD} AND item = ? ORDER BY key`,
+        threadId,
+        put.record.id,
+      );
+      return tails.length ? { ...put, record: appended(put.record, tails.join('')) } : put;
+    });
+  }
+
+  /** Records that closed after `rev`, or nothing when there are more than `most`. */
+  closedSince(threadId: string, rev: number, most: number): Put[] | undefined {
+    const sql = `SELECT kind, json FROM records INDEXED BY records_by_rev WHERE thread = ${THREAD} AND rev > ? AND NOT open LIMIT ?`;
+    const rows = this.#db.all<Row>(sql, threadId, rev, most + 1);
+    return rows.length > most ? undefined : rows.map(asPut);
+  }
+
+  turns(threadId: string, count: number, before?: number): Page<TurnRecord> {
+    return this.#page(threadId, 'turn', '', count, before);
+  }
+
+  items(threadId: string, owner: ItemOwner, count: number, before?: number): Page<Item> {
+    return this.#page(threadId, 'item', ownerKey(owner), count, before);
+  }
+
+  tasksOf(threadId: string, turnId: string): Task[] {
+    const sql = `SELECT json FROM records INDEXED BY records_by_owner WHERE thread = ${THREAD} AND kind = 'task' AND owner = ?`;
+    return this.#parsed(sql, threadId, ownerKey({ turnId }));
+  }
+
+  #page<Entry>(
+    threadId: string,
+    kind: RecordKind,
+    owner: string,
+    count: number,
+    before = Number.MAX_SAFE_INTEGER,
+  ): Page<Entry> {
+    const sql = `SELECT json FROM records WHERE thread = ${THREAD} AND kind = ? AND owner = ? AND seq < ? ORDER BY seq DESC LIMIT ?`;
+    const newestFirst = this.#parsed<Entry>(sql, threadId, kind, owner, before, count + 1);
+    return { entries: newestFirst.slice(0, count).reverse(), hasEarlier: newestFirst.length > count };
+  }
+
+  #parsed<Entry>(sql: string, ...values: (string | number)[]): Entry[] {
+    return this.#db.all<Row>(sql, ...values).map((row) => JSON.parse(row.json));
+  }
+}
+
+function asPut({ kind, json }: Row): Put {
+  return { type: 'put', kind, record: JSON.parse(json) };
+}
+
+function ownerOf(put: Put): string {
+  if (put.kind === 'item') return ownerKey(put.record);
+  return put.kind === 'task' ? ownerKey({ turnId: put.record.turnId }) : '';
+}
+
+function ownerKey({ turnId = '', taskId }: ItemOwner): string {
+  return taskId ? `task:${taskId}` : turnId;
+}

@@ -1,0 +1,66 @@
+import type { Catalog } from '../protocol/agents.ts';
+import type { NumberedCommand } from '../protocol/link.ts';
+import type { Database } from './database.ts';
+import { HeadStore } from './head-store.ts';
+import { RecordStore } from './record-store.ts';
+
+export interface RunnerAddress {
+  instance: string;
+  pid: number;
+  socket: string;
+}
+
+/** How far the store has come with a runner. It is committed with every change that an event or command goes with. */
+export interface LinkCursor {
+  runner?: RunnerAddress;
+  seq: number;
+  lastCommand: number;
+}
+
+/** Small values by key. A folder in a key is a real path, which cannot hold a NUL. */
+interface Meta {
+  cursor: LinkCursor;
+  port: number;
+  [trust: `trusted:${string}`]: true;
+  [catalog: `catalog:${string}`]: { catalog: Catalog; at: number };
+  /** By the hash of a browser's token. */
+  [browser: `browser:${string}`]: { createdAt: number };
+}
+
+export class Store {
+  readonly db: Database;
+  readonly heads: HeadStore;
+  readonly records: RecordStore;
+
+  constructor(db: Database) {
+    this.db = db;
+    this.heads = new HeadStore(db);
+    this.records = new RecordStore(db);
+  }
+
+  getMeta<Key extends keyof Meta>(key: Key): Meta[Key] | undefined {
+    const row = this.db.get<{ json: string }>('SELECT json FROM meta WHERE key = ?', key);
+    return row && JSON.parse(row.json);
+  }
+
+  /** Writes nothing when the value is the same. */
+  setMeta<Key extends keyof Meta>(key: Key, value: Meta[Key] | undefined): void {
+    const upsert =
+      'INSERT INTO meta VALUES (?, ?) ON CONFLICT DO UPDATE SET json = excluded.json WHERE json != excluded.json';
+    if (value === undefined) this.db.run('DELETE FROM meta WHERE key = ?', key);
+    else this.db.run(upsert, key, JSON.stringify(value));
+  }
+
+  addCommand(command: NumberedCommand): void {
+    this.db.run('INSERT INTO commands VALUES (?, ?)', command.id, JSON.stringify(command));
+  }
+
+  commandsAfter(id: number): NumberedCommand[] {
+    const rows = this.db.all<{ json: string }>('SELECT json FROM commands WHERE id > ? ORDER BY id', id);
+    return rows.map((row) => JSON.parse(row.json));
+  }
+
+  dropCommandsUpTo(id: number): void {
+    this.db.run('DELETE FROM commands WHERE id <= ?', id);
+  }
+}
