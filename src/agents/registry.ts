@@ -1,0 +1,7 @@
+import type { Adapter } from './adapter.ts';
+
+/** One line for each folder beside this file. */
+export const ADAPTERS: ReadonlyMap<string, Adapter> = new Map<string, Adapter>([
+  // ['claude', claude],
+  // ['demo', demo],
+]);

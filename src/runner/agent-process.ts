@@ -1,0 +1,90 @@
+// Gives an adapter its context, and ends the processes that it started.
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawnSync } from 'node:child_process';
+import path from 'node:path';
+import { pipeline, type Readable, Transform } from 'node:stream';
+import spawn from 'cross-spawn';
+import { type AgentContext, AgentFailure, type SpawnOptions } from '../agents/adapter.ts';
+import { ADAPTERS } from '../agents/registry.ts';
+import { attachmentPath, saveAttachment } from '../system/attachments.ts';
+import type { Log } from '../system/log.ts';
+import { OWNER_VARIABLE } from '../system/owner.ts';
+import type { DataPaths } from '../system/paths.ts';
+import { ProcessTree } from '../system/process-tree.ts';
+import type { AgentProcess } from './agent-run.ts';
+import type { Outbox } from './outbox.ts';
+import type { AgentStart } from './runner.ts';
+
+const FORCED_GRACE_MS = 500;
+const onWindows = process.platform === 'win32';
+
+export interface RunnerPlace {
+  instance: string;
+  paths: DataPaths;
+  outbox: Outbox;
+  log: Log;
+}
+
+export function agentProcess(start: AgentStart, { instance, paths, outbox, log }: RunnerPlace): AgentProcess {
+  const { key, threadId = 'catalog', launch, cwd } = start;
+  const owner = `${instance}/${key}`;
+  const tree = new ProcessTree(owner);
+  const children: ChildProcess[] = [];
+  let ended = false;
+
+  function gate(source: Readable): Readable {
+    const gated = new Transform({ transform: (chunk, _, pass) => outbox.whenThereIsRoom(() => pass(null, chunk)) });
+    // An error reaches the reader through `gated`.
+    return pipeline(source, gated, () => {});
+  }
+
+  function startChild(command: string, args: string[], options: SpawnOptions = {}): ChildProcessWithoutNullStreams {
+    if (ended) throw new Error('The agent was stopped while it was starting.');
+    const env = { ...(options.env ?? launch.env), [OWNER_VARIABLE]: options.shared ? `${instance}/shared` : owner };
+    const child = spawn(command, args, { cwd: options.cwd ?? cwd, env, detached: !onWindows, windowsHide: true });
+    if (!options.shared) children.push(child);
+    // Writing to an agent that has just died must not take the other agents down.
+    child.stdin?.on('error', () => {});
+    if (child.stdout) child.stdout = gate(child.stdout);
+    return child as ChildProcessWithoutNullStreams;
+  }
+
+  return {
+    async connect(emit) {
+      const adapter = ADAPTERS.get(launch.adapter);
+      if (!adapter) {
+        const message = `The running runner is too old to know "${launch.adapter}". It is replaced once all threads are idle.`;
+        throw new AgentFailure('agent_unavailable', message);
+      }
+      const context: AgentContext = {
+        launch,
+        cwd,
+        sessionId: start.sessionId,
+        settings: start.settings,
+        catalogOnly: start.threadId === undefined,
+        stateFolder: path.join(paths.agents, launch.adapter),
+        emit,
+        log: (message, detail) => log(`${key}: ${message}`, detail),
+        spawn: startChild,
+        gate,
+        attachmentPath: ({ id }) => attachmentPath(paths.attachments, threadId, id),
+        saveAttachment: (name, mediaType, bytes) =>
+          saveAttachment(paths.attachments, threadId, { name, mediaType }, bytes),
+      };
+      return adapter.connect(context);
+    },
+
+    async survey() {
+      await tree.look();
+    },
+
+    async end(force) {
+      ended = true;
+      for (const child of onWindows ? children : []) {
+        // Node holds the handle of a child that it has not seen exit, so its pid cannot have been reused.
+        if (child.pid && child.exitCode === null) spawnSync('taskkill', ['/T', '/F', '/PID', String(child.pid)]);
+      }
+      const survivors = await tree.end(force ? FORCED_GRACE_MS : undefined);
+      if (survivors.length) log(`${key}: processes outlived SIGKILL`, survivors);
+    },
+  };
+}

@@ -1,0 +1,149 @@
+import { AgentFailure, type Connection } from '../agents/adapter.ts';
+import { boundedOutput } from '../protocol/clip.ts';
+import { messageOf } from '../protocol/errors.ts';
+import type { AgentCommand, AgentEvent } from '../protocol/events.ts';
+import type { Failure } from '../protocol/records.ts';
+import { type Clock, settlesWithin } from '../system/clock.ts';
+import type { Log } from '../system/log.ts';
+
+const CLOSE_GRACE_MS = 3000;
+
+/** An agent's processes, as a run needs them. */
+export interface AgentProcess {
+  connect(emit: (event: AgentEvent) => void): Promise<Connection>;
+  /** Notes the present descendants, before a polite close orphans them. */
+  survey(): Promise<void>;
+  /** Resolves when no process of the run is left. */
+  end(force: boolean): Promise<void>;
+}
+
+export interface RunSurroundings {
+  clock: Clock;
+  log: Log;
+  emit(event: AgentEvent): void;
+}
+
+/**
+ * One agent process from its start to its exit. Whatever the adapter does, commands reach it one at a time, and
+ * `exited` is reported exactly once, last, and only when its processes are gone.
+ */
+export class AgentRun {
+  readonly #process: AgentProcess;
+  readonly #around: RunSurroundings;
+  readonly #connection: Promise<Connection | undefined>;
+  #commands: Promise<unknown>;
+  #openTurnId?: string;
+  #ending?: Promise<void>;
+  #failed = false;
+  #silenced = false;
+
+  constructor(process: AgentProcess, around: RunSurroundings) {
+    this.#process = process;
+    this.#around = around;
+    this.#connection = process
+      .connect((event) => this.#report(event))
+      .catch((error: unknown) => {
+        around.log('an agent did not start', error);
+        void this.end({ failure: failureOf(error), force: true });
+        return undefined;
+      });
+    this.#commands = this.#connection;
+  }
+
+  carryOut(command: Exclude<AgentCommand, { type: 'start' }>): void {
+    if (command.type === 'close') {
+      void this.end({ force: command.force });
+      return;
+    }
+    this.#commands = this.#commands.then(async () => {
+      const connection = await this.#connection;
+      if (connection && !this.#ending)
+        await this.#call(connection, command).catch((error) => this.#refused(command, error));
+    });
+  }
+
+  end({ failure, force }: { failure?: Failure; force: boolean }): Promise<void> {
+    if (!this.#ending) {
+      this.#failed = failure !== undefined;
+      this.#ending = this.#end(force).then(() => this.#around.emit({ type: 'exited', failure }));
+    }
+    return this.#ending;
+  }
+
+  async #end(force: boolean): Promise<void> {
+    const { clock, log } = this.#around;
+    const noteFailure = (error: unknown) => log('while ending an agent', error);
+    await this.#process.survey().catch(noteFailure);
+    // Also when forced: an adapter has timers and shared servers to let go of.
+    const closed = this.#connection.then((connection) => connection?.close()).catch(noteFailure);
+    if (!force) await settlesWithin(clock, CLOSE_GRACE_MS, closed);
+    await this.#process.end(force).catch(noteFailure);
+    this.#silenced = true;
+  }
+
+  async #call(connection: Connection, command: Exclude<AgentCommand, { type: 'start' | 'close' }>): Promise<void> {
+    switch (command.type) {
+      case 'send':
+        return connection.send(command.message);
+      case 'withdraw':
+        return connection.withdraw(command.messageId);
+      case 'interrupt':
+        return command.turnId === this.#openTurnId ? connection.interrupt() : undefined;
+      case 'stopTask':
+        return connection.stopTask(command.taskId);
+      case 'answer':
+        return connection.answer(command.requestId, command.answer);
+      case 'configure':
+        return connection.configure(command.settings);
+    }
+  }
+
+  #refused(command: AgentCommand, error: unknown): void {
+    this.#around.log(`an agent refused ${command.type}`, error);
+    if (command.type === 'send')
+      this.#report({ type: 'message.returned', id: command.message.id, reason: messageOf(error) });
+    // Going on would leave the agent with other permissions than the screen shows.
+    if (command.type === 'configure') {
+      const message = `The agent refused the new settings (${messageOf(error)}). Check them; the next message starts it again.`;
+      void this.end({ failure: { code: 'agent_error', message }, force: false });
+    }
+  }
+
+  #report(event: AgentEvent): void {
+    if (this.#silenced) return;
+    if (event.type === 'exited') {
+      void this.end({ failure: event.failure, force: true });
+      return;
+    }
+    if (this.#failed && isCancellation(event)) return;
+    if (event.type === 'turn.started') this.#openTurnId = event.id;
+    if (event.type === 'turn.ended' && event.id === this.#openTurnId) this.#openTurnId = undefined;
+    this.#around.emit(bounded(event));
+  }
+}
+
+export function failureOf(error: unknown): Failure {
+  if (error instanceof AgentFailure) return error.failure;
+  return {
+    code: 'agent_unavailable',
+    message: `The agent did not start: ${messageOf(error)}. Run \`afterturn doctor\`.`,
+  };
+}
+
+/** What a polite close brings about. When no user asked for that close, the exit must tell the true reason instead. */
+function isCancellation(event: AgentEvent): boolean {
+  if (event.type === 'turn.ended') return event.status === 'cancelled';
+  return event.type === 'task.ended' ? event.status === 'stopped' : event.type === 'message.returned';
+}
+
+function bounded(event: AgentEvent): AgentEvent {
+  if (event.type === 'item.added') return { ...event, item: withBoundedOutput(event.item) };
+  if (event.type === 'item.updated') return { ...event, patch: withBoundedOutput(event.patch) };
+  return event.type === 'task.ended' ? withBoundedOutput(event) : event;
+}
+
+function withBoundedOutput<Holder extends object>(holder: Holder): Holder {
+  return 'output' in holder && typeof holder.output === 'string'
+    ? { ...holder, output: boundedOutput(holder.output) }
+    : holder;
+}

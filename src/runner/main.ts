@@ -1,0 +1,67 @@
+// The runner's entry: node runner.js INSTANCE SOCKET DAEMON_WAIT_MS. It prints one line when it listens.
+import { renameSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { LIMITS } from '../protocol/limits.ts';
+import { type DaemonFrame, LINK_VERSION, type RunnerFrame, type SavedOutbox } from '../protocol/link.ts';
+import { BUILD_ID } from '../system/build.ts';
+import { systemClock } from '../system/clock.ts';
+import { fileLog } from '../system/log.ts';
+import { dataPaths } from '../system/paths.ts';
+import { ProcessTree } from '../system/process-tree.ts';
+import { socketWire } from '../system/wire.ts';
+import { agentProcess } from './agent-process.ts';
+import { Outbox } from './outbox.ts';
+import { Runner } from './runner.ts';
+
+const [instance = '', socketPath = '', daemonWaitMs] = process.argv.slice(2);
+const paths = dataPaths();
+const log = fileLog(paths.log, 'runner');
+const outbox = new Outbox(LIMITS.outboxChars);
+
+const runner = new Runner({
+  build: BUILD_ID,
+  clock: systemClock,
+  log,
+  outbox,
+  daemonWaitMs: Number(daemonWaitMs),
+  agentProcess: (start) => agentProcess(start, { instance, paths, outbox, log }),
+  finished: (unacknowledged) => void exit(unacknowledged),
+});
+
+const server = createServer((socket) => {
+  const wire = socketWire<RunnerFrame, DaemonFrame>(
+    socket,
+    { frame: (frame) => runner.receive(wire, frame), closed: () => runner.detach(wire) },
+    log,
+  );
+});
+
+async function exit(unacknowledged: boolean): Promise<void> {
+  try {
+    if (unacknowledged) saveOutbox();
+  } catch (error) {
+    log('could not save the outbox', error);
+  }
+  await new ProcessTree(instance).end();
+  server.close();
+  process.exit(0);
+}
+
+function saveOutbox(): void {
+  const saved: SavedOutbox = { link: LINK_VERSION, instance, events: outbox.all() };
+  writeFileSync(`${paths.savedOutbox}.new`, JSON.stringify(saved), { mode: 0o600, flush: true });
+  renameSync(`${paths.savedOutbox}.new`, paths.savedOutbox);
+}
+
+// One adapter's slip must not end every thread's agent.
+process.on('uncaughtException', (error) => log('uncaught', error));
+process.stdout.on('error', () => {});
+process.stderr.on('error', () => {});
+for (const signal of ['SIGTERM', 'SIGINT']) {
+  process.on(signal, () => void runner.stop('The runner was told to stop, and the agent ended with it.'));
+}
+server.on('error', (error) => {
+  log('cannot listen', error);
+  process.exit(1);
+});
+server.listen(socketPath, () => process.stdout.write('listening\n'));

@@ -1,0 +1,171 @@
+import type { AgentEvent, Launch } from '../protocol/events.ts';
+import { type DaemonFrame, LINK_VERSION, type NumberedCommand, type RunnerFrame, type Wire } from '../protocol/link.ts';
+import type { Failure, Settings } from '../protocol/records.ts';
+import type { Clock } from '../system/clock.ts';
+import type { Log } from '../system/log.ts';
+import { type AgentProcess, AgentRun } from './agent-run.ts';
+import type { Outbox } from './outbox.ts';
+
+const CATALOG_TIMEOUT_MS = 30_000;
+/** Long enough for a daemon to restart and find its runner still there. */
+const EMPTY_WAIT_MS = 30_000;
+
+export interface AgentStart {
+  /** Unique within this runner. */
+  key: string;
+  /** Absent when only the catalog is wanted. */
+  threadId?: string;
+  launch: Launch;
+  cwd: string;
+  sessionId?: string;
+  settings: Settings;
+}
+
+export interface RunnerParts {
+  build: string;
+  clock: Clock;
+  log: Log;
+  outbox: Outbox;
+  /** How long agents work on with no daemon. */
+  daemonWaitMs: number;
+  agentProcess(start: AgentStart): AgentProcess;
+  /** All agents have ended. `unacknowledged`: the outbox holds events that a daemon will want. */
+  finished(unacknowledged: boolean): void;
+}
+
+/** Owns the agents, and keeps what they do until a daemon has it. */
+export class Runner {
+  readonly #parts: RunnerParts;
+  readonly #runs = new Map<string, AgentRun>();
+  #wire?: Wire<RunnerFrame>;
+  #sentSeq = 0;
+  #lastCommand = 0;
+  #flushPlanned = false;
+  #stopping = false;
+  #cancelWait?: () => void;
+
+  constructor(parts: RunnerParts) {
+    this.#parts = parts;
+    this.#waitForDaemon();
+  }
+
+  receive(wire: Wire<RunnerFrame>, frame: DaemonFrame): void {
+    if (frame.type === 'attach') this.#attach(wire, frame.seq);
+    if (wire !== this.#wire) return;
+    switch (frame.type) {
+      case 'attach':
+        return;
+      case 'ack':
+        return this.#parts.outbox.acknowledge(frame.seq);
+      case 'command':
+        if (frame.id <= this.#lastCommand || this.#stopping) return;
+        this.#lastCommand = frame.id;
+        return this.#carryOut(frame);
+      case 'urgent':
+        return this.#carryOut(frame);
+      case 'catalog':
+        return this.#readCatalog(frame);
+      case 'retire':
+        return void this.stop();
+    }
+  }
+
+  detach(wire: Wire<RunnerFrame>): void {
+    if (wire !== this.#wire) return;
+    this.#wire = undefined;
+    this.#waitForDaemon();
+  }
+
+  /** With a `reason`, the threads hear it. Without one, the daemon has asked and wants nothing more. */
+  async stop(reason?: string): Promise<void> {
+    if (this.#stopping) return;
+    this.#stopping = true;
+    this.#cancelWait?.();
+    const failure: Failure | undefined = reason ? { code: 'agent_exited', message: reason } : undefined;
+    await Promise.all([...this.#runs.values()].map((run) => run.end({ failure, force: false })));
+    this.#parts.finished(reason !== undefined && !this.#parts.outbox.isEmpty);
+  }
+
+  #attach(wire: Wire<RunnerFrame>, seq: number): void {
+    const { outbox, build } = this.#parts;
+    const replaced = this.#wire;
+    this.#wire = wire;
+    replaced?.close();
+    this.#cancelWait?.();
+    this.#sentSeq = seq;
+    wire.send({ type: 'hello', link: LINK_VERSION, build, lastCommand: this.#lastCommand, lastSeq: outbox.lastSeq });
+    this.#flush();
+  }
+
+  #waitForDaemon(): void {
+    const { clock, outbox, daemonWaitMs } = this.#parts;
+    const hasWork = this.#runs.size > 0 || !outbox.isEmpty;
+    const reason = `No daemon ran for ${Math.round(daemonWaitMs / 60_000)} minutes, so the agent was stopped.`;
+    this.#cancelWait = clock.after(hasWork ? daemonWaitMs : EMPTY_WAIT_MS, () => void this.stop(reason));
+  }
+
+  #carryOut({
+    threadId,
+    run,
+    command,
+    launch,
+    failure,
+  }: Omit<NumberedCommand, 'id'> & { launch?: Launch; failure?: Failure }): void {
+    const key = `${threadId}/${run}`;
+    const emit = (event: AgentEvent) => this.#record(threadId, run, event);
+    if (command.type !== 'start') this.#runs.get(key)?.carryOut(command);
+    else if (launch) this.#start({ ...command, key, threadId, launch }, emit);
+    else emit({ type: 'exited', failure });
+  }
+
+  #start(start: AgentStart, emit: (event: AgentEvent) => void): AgentRun {
+    const { clock, log, agentProcess } = this.#parts;
+    const run = new AgentRun(agentProcess(start), {
+      clock,
+      log: (message, detail) => log(`${start.key}: ${message}`, detail),
+      emit: (event) => {
+        if (event.type === 'exited') this.#runs.delete(start.key);
+        emit(event);
+      },
+    });
+    this.#runs.set(start.key, run);
+    return run;
+  }
+
+  #readCatalog({ id, launch, cwd }: Extract<DaemonFrame, { type: 'catalog' }>): void {
+    const wire = this.#wire;
+    const { clock } = this.#parts;
+    const end = (failure?: Failure) => void run.end({ failure, force: false });
+    const cancel = clock.after(CATALOG_TIMEOUT_MS, () =>
+      end({ code: 'agent_unavailable', message: 'The agent did not answer.' }),
+    );
+    const run = this.#start({ key: `catalog/${clock.now()}-${id}`, launch, cwd, settings: {} }, (event) => {
+      if (event.type !== 'catalog' && event.type !== 'exited') return;
+      wire?.send({ ...event, type: 'catalog', id });
+      cancel();
+      // Not at once: an adapter may report its catalog while it is still connecting.
+      clock.after(0, end);
+    });
+  }
+
+  #record(threadId: string, run: number, event: AgentEvent): void {
+    const { outbox, clock } = this.#parts;
+    outbox.add(threadId, run, event, clock.now());
+    if (this.#flushPlanned) return;
+    this.#flushPlanned = true;
+    // Everything from one read of the agent's output travels as one frame, and is committed as one.
+    clock.after(0, () => {
+      this.#flushPlanned = false;
+      this.#flush();
+    });
+  }
+
+  #flush(): void {
+    const { outbox } = this.#parts;
+    while (this.#wire && this.#sentSeq < outbox.lastSeq) {
+      const events = outbox.batchAfter(this.#sentSeq);
+      this.#sentSeq = events.at(-1)?.seq ?? outbox.lastSeq;
+      this.#wire.send({ type: 'events', events, lastCommand: this.#lastCommand });
+    }
+  }
+}

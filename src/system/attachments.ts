@@ -1,0 +1,25 @@
+// Attachments are plain files, one folder per thread, so that an agent can read them by path.
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { AfterturnError } from '../protocol/errors.ts';
+import type { Attachment } from '../protocol/records.ts';
+
+const ID = /^[0-9a-f]{16}-[\w.-]{1,80}$/;
+
+export function attachmentPath(root: string, threadId: string, attachmentId: string): string {
+  if (!ID.test(attachmentId)) throw new AfterturnError('not_found', 'There is no such attachment.');
+  return path.join(root, threadId, attachmentId);
+}
+
+export function saveAttachment(
+  root: string,
+  threadId: string,
+  about: Pick<Attachment, 'name' | 'mediaType'>,
+  bytes: Uint8Array,
+): Attachment {
+  const id = `${randomBytes(8).toString('hex')}-${about.name.replace(/[^\w.-]+/g, '_').slice(-80) || 'file'}`;
+  mkdirSync(path.join(root, threadId), { recursive: true, mode: 0o700 });
+  writeFileSync(attachmentPath(root, threadId, id), bytes, { mode: 0o600, flush: true });
+  return { id, name: about.name, mediaType: about.mediaType, bytes: bytes.length };
+}

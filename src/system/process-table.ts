@@ -1,0 +1,55 @@
+// Lists this user's processes with the owner mark that each inherited.
+import { execFile } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { promisify } from 'node:util';
+import { OWNER_VARIABLE } from './owner.ts';
+
+export interface ProcessEntry {
+  pid: number;
+  parent: number;
+  /** The session on Linux, else the process group. */
+  group: number;
+  /** Tells a process from a later one with the same pid. */
+  born: string;
+  owner?: string;
+}
+
+export async function listProcesses(): Promise<ProcessEntry[]> {
+  if (process.platform === 'linux') return readdirSync('/proc').flatMap(fromProc);
+  // Windows shows no other process's environment.
+  return process.platform === 'win32' ? [] : fromPs();
+}
+
+function fromProc(name: string): ProcessEntry[] {
+  const stat = /^\d+$/.test(name) ? read(`/proc/${name}/stat`) : '';
+  // The command name comes in parentheses and can hold anything; proc(5) numbers the fields after it from 3.
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  if (!stat || fields[0] === 'Z') return [];
+  const owner = read(`/proc/${name}/environ`).match(new RegExp(`(?:^|\0)${OWNER_VARIABLE}=([^\0]*)`))?.[1];
+  return [{ pid: Number(name), parent: Number(fields[1]), group: Number(fields[3]), born: fields[19] ?? '', owner }];
+}
+
+/** Empty when the process has just ended, or is another user's. */
+function read(file: string): string {
+  try {
+    return readFileSync(file, 'latin1');
+  } catch {
+    return '';
+  }
+}
+
+async function fromPs(): Promise<ProcessEntry[]> {
+  const options = { maxBuffer: 256 * 1024 * 1024, env: { LC_ALL: 'C' } };
+  const { stdout } = await promisify(execFile)(
+    '/bin/ps',
+    ['-xwwE', '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='],
+    options,
+  );
+  return stdout.split('\n').flatMap((line) => {
+    const [, pid, parent, group, state, born = ''] = line.match(/^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(.{24})/) ?? [];
+    const owner = line.match(new RegExp(` ${OWNER_VARIABLE}=(\\S+)`))?.[1];
+    return pid && !state?.startsWith('Z')
+      ? [{ pid: Number(pid), parent: Number(parent), group: Number(group), born, owner }]
+      : [];
+  });
+}

@@ -1,0 +1,74 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { listProcesses, type ProcessEntry } from './process-table.ts';
+
+const TERM_GRACE_MS = 2000;
+const GIVE_UP_MS = 5000;
+const POLL_MS = 25;
+
+/**
+ * The processes of one owner mark, or of marks below it (`a` owns `a/b`), with their descendants. No pid is ever
+ * remembered alone: each is signalled only just after a listing showed it to be ours.
+ */
+export class ProcessTree {
+  readonly #owner: string;
+  readonly #seen = new Set<string>();
+
+  constructor(owner: string) {
+    this.#owner = owner;
+  }
+
+  /** Worth calling before the root exits: a child that cleared its environment is known only by its living parent. */
+  async look(): Promise<ProcessEntry[]> {
+    const all = (await listProcesses()).filter(({ pid }) => pid !== process.pid);
+    const members = new Map<number, ProcessEntry>();
+    const belongs = (entry: ProcessEntry) =>
+      `${entry.owner}/`.startsWith(`${this.#owner}/`) ||
+      this.#seen.has(identity(entry)) ||
+      members.has(entry.parent) ||
+      members.has(entry.group);
+    for (let size = -1; size !== members.size; ) {
+      size = members.size;
+      for (const entry of all) if (belongs(entry)) members.set(entry.pid, entry);
+    }
+    for (const entry of members.values()) this.#seen.add(identity(entry));
+    return [...members.values()];
+  }
+
+  /** TERM, then KILL. Resolves with the pids that outlived both. */
+  end(graceMs = TERM_GRACE_MS): Promise<number[]> {
+    return this.#end(() => true, graceMs);
+  }
+
+  /** The same for one member alone, and nothing when that pid is not ours. */
+  endOne(pid: number, graceMs: number): Promise<number[]> {
+    return this.#end((member) => member === pid, graceMs);
+  }
+
+  async #end(chosen: (pid: number) => boolean, graceMs: number): Promise<number[]> {
+    const startedAt = Date.now();
+    const asked = new Set<number>();
+    for (;;) {
+      const alive = (await this.look()).map(({ pid }) => pid).filter(chosen);
+      const elapsedMs = Date.now() - startedAt;
+      if (!alive.length || elapsedMs > graceMs + GIVE_UP_MS) return alive;
+      for (const pid of alive) {
+        if (elapsedMs >= graceMs) signal(pid, 'SIGKILL');
+        else if (!asked.has(pid)) signal(pid, 'SIGTERM');
+        asked.add(pid);
+      }
+      await sleep(POLL_MS);
+    }
+  }
+}
+
+function identity({ pid, born }: ProcessEntry): string {
+  return `${pid}@${born}`;
+}
+
+function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name);
+  } catch {
+    // It ended by itself, or now runs as another user.
+  }
+}

@@ -1,0 +1,27 @@
+import type { Socket } from 'node:net';
+import { LIMITS } from '../protocol/limits.ts';
+import type { Wire } from '../protocol/link.ts';
+import { readLines } from './lines.ts';
+import type { Log } from './log.ts';
+
+export interface WireListener<Frame> {
+  frame(frame: Frame): void;
+  closed(): void;
+}
+
+/** JSON lines over a socket. Anything that goes wrong ends the connection, and the next one replays. */
+export function socketWire<Out, In>(socket: Socket, on: WireListener<In>, log: Log): Wire<Out> {
+  readLines(socket, 2 * LIMITS.agentFrameBytes, (line) => {
+    try {
+      if (!socket.destroyed) on.frame(JSON.parse(line));
+    } catch (error) {
+      log('dropping the link after a bad frame', error);
+      socket.destroy();
+    }
+  });
+  socket.on('error', () => socket.destroy()).on('close', () => on.closed());
+  return {
+    send: (frame) => void socket.write(`${JSON.stringify(frame)}\n`),
+    close: () => socket.destroySoon(),
+  };
+}
