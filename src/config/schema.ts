@@ -1,0 +1,36 @@
+import { z } from 'zod';
+
+const word = z.string().min(1);
+
+const Agent = z.strictObject({
+  adapter: word.optional().describe("The built-in agent that this one is a set-up of. Default: the entry's own name"),
+  label: word.optional().describe('The name that the app shows'),
+  command: word.optional().describe('The program to run'),
+  args: z.array(z.string()).optional().describe('More arguments for it'),
+  env: z.record(z.string(), z.string()).optional().describe("Added to the daemon's environment"),
+  model: word.optional().describe("For new threads. Default: the agent's own"),
+  effort: word.optional().describe("For new threads. Default: the agent's own"),
+  mode: word.optional().describe("Permission mode for new threads. Default: the agent's own"),
+});
+
+export const ConfigFile = z.strictObject({
+  $schema: z.string().optional(),
+  port: z.int().min(0).max(65535).optional().describe('On 127.0.0.1. Default: the last one used, or else a free one'),
+  defaultAgent: word.optional().describe('For new threads. Default: claude'),
+  idleReleaseMinutes: z
+    .number()
+    .positive()
+    .max(10_000)
+    .optional()
+    .describe("When an idle agent's process is ended. Default: 10"),
+  maxLiveAgents: z.int().min(1).optional().describe('Past this, the longest idle are released first. Default: 12'),
+  daemonWaitMinutes: z
+    .number()
+    .positive()
+    .max(10_000)
+    .optional()
+    .describe('How long agents work on with no daemon. Default: 30'),
+  agents: z.record(z.string().regex(/^[a-z][a-z0-9_-]*$/, 'use lower-case letters, digits, - and _'), Agent).optional(),
+});
+export type ConfigFile = z.infer<typeof ConfigFile>;
+export type AgentConfig = z.infer<typeof Agent>;

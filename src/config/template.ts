@@ -1,0 +1,43 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { z } from 'zod';
+import type { DataPaths } from '../system/paths.ts';
+import { ConfigFile } from './schema.ts';
+
+export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. \`afterturn daemon restart\` applies a change, and agents keep working.
+{
+  "$schema": "./config.schema.json",
+
+  // The port on 127.0.0.1. Without this, the last one used is kept, or else a free one is taken.
+  // "port": 4727,
+
+  // The agent of a new thread.
+  // "defaultAgent": "claude",
+
+  // An idle agent's process ends after this long, and resumes with its context on the next message.
+  // "idleReleaseMinutes": 10,
+
+  // Past this many agent processes, the longest idle are released. One at work never is.
+  // "maxLiveAgents": 12,
+
+  // How long agents work on when no daemon runs.
+  // "daemonWaitMinutes": 30,
+
+  "agents": {
+    // Defaults for new threads. Without them, an agent follows its own settings.
+    // "claude": { "model": "opus", "effort": "high", "mode": "acceptEdits" },
+
+    // A second set-up of one agent, for another account or endpoint.
+    // "work": { "adapter": "claude", "label": "Claude (work)", "env": { "CLAUDE_CONFIG_DIR": "/path/to/config" } },
+  },
+}
+`;
+
+/** Writes the schema, and the commented file unless one exists. Returns whether it made that file. */
+export function writeConfigTemplate(paths: DataPaths): boolean {
+  mkdirSync(paths.folder, { recursive: true, mode: 0o700 });
+  const schema = { ...z.toJSONSchema(ConfigFile, { target: 'draft-7' }), allowTrailingCommas: true };
+  writeFileSync(paths.configSchema, `${JSON.stringify(schema, null, 2)}\n`, { mode: 0o600 });
+  if (existsSync(paths.config)) return false;
+  writeFileSync(paths.config, CONFIG_TEMPLATE, { mode: 0o600, flag: 'wx' });
+  return true;
+}
