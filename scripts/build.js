@@ -23,10 +23,11 @@ const parts = {
   async node() {
     fs.mkdirSync(dist, { recursive: true });
     for (const name of fs.readdirSync(dist)) if (name.endsWith('.js')) fs.rmSync(path.join(dist, name));
-    await build({
+    const shared = {
       cwd: root,
-      input: { afterturn: 'src/cli/main.ts', runner: 'src/runner/main.ts', client: 'src/client/index.ts' },
       platform: 'node',
+      // The ES build of a package is the one that can be bundled whole and shaken.
+      resolve: { mainFields: ['module', 'main'] },
       // Native code, and code under its own licence terms.
       external: [/^@photostructure\/sqlite/, /^@anthropic-ai\/claude-agent-sdk/, 'bufferutil', 'utf-8-validate'],
       transform: {
@@ -35,8 +36,14 @@ const parts = {
           __BUILD_ID__: JSON.stringify(hashOf('runner', 'agents', 'protocol', 'system', 'scripted')),
         },
       },
-      output: { dir: dist, format: 'esm', chunkFileNames: '[name]-[hash].js' },
-    });
+    };
+    // The long-lived processes are one file each: they must not need a chunk that an upgrade has removed.
+    const whole = (input) => ({ ...shared, input, output: { dir: dist, codeSplitting: false } });
+    await build([
+      whole({ daemon: 'src/api/main.ts' }),
+      whole({ runner: 'src/runner/main.ts' }),
+      { ...shared, input: { afterturn: 'src/cli/main.ts', client: 'src/client/index.ts' }, output: { dir: dist } },
+    ]);
     fs.chmodSync(path.join(dist, 'afterturn.js'), 0o755);
   },
 

@@ -3,6 +3,7 @@ import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { AfterturnError, type ErrorBody } from '../protocol/errors.ts';
 import { builtFile } from '../system/build.ts';
+import { OWNER_VARIABLE } from '../system/owner.ts';
 import { type DataPaths, dataPaths } from '../system/paths.ts';
 import { Client } from './client.ts';
 import { nodeTransport } from './node-transport.ts';
@@ -69,7 +70,8 @@ async function startDaemon(paths: DataPaths, deadline: number): Promise<StartRep
   const log = openSync(paths.log, 'a', 0o600);
   const daemon = spawn(process.execPath, [builtFile('afterturn.js'), 'serve'], {
     cwd: homedir(),
-    env: { ...process.env, AFTERTURN_HOME: paths.folder },
+    // Started by an agent's command, it must not count as that agent's and end with it.
+    env: { ...process.env, AFTERTURN_HOME: paths.folder, [OWNER_VARIABLE]: undefined },
     detached: true,
     windowsHide: true,
     stdio: ['ignore', 'ignore', log, 'ipc'],

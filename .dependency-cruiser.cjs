@@ -1,0 +1,42 @@
+// Each folder of src/ with those that it may import. docs/architecture.md explains the layers.
+const MAY_IMPORT = {
+  cli: ['client', 'config', 'agents', 'system', 'protocol'],
+  web: ['client', 'protocol'],
+  api: ['daemon', 'config', 'store', 'system', 'protocol'],
+  client: ['system', 'protocol'],
+  daemon: ['config', 'agents', 'store', 'thread', 'system', 'protocol'],
+  runner: ['agents', 'system', 'protocol'],
+  config: ['agents', 'system', 'protocol'],
+  agents: ['scripted', 'system', 'protocol'],
+  store: ['thread', 'protocol'],
+  thread: ['protocol'],
+  system: ['protocol'],
+  protocol: [],
+  scripted: [],
+};
+
+module.exports = {
+  forbidden: [
+    ...Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
+      name: `layer-${folder}`,
+      severity: 'error',
+      from: { path: `^src/${folder}/` },
+      to: { path: '^src/', pathNot: `^src/(${[folder, ...allowed].join('|')})/` },
+    })),
+    {
+      name: 'pure',
+      comment: 'The rules and the protocol do no I/O.',
+      severity: 'error',
+      from: { path: '^src/(thread|protocol|web)/', pathNot: 'vite\\.config' },
+      to: { dependencyTypes: ['core'] },
+    },
+    {
+      name: 'agents-through-the-registry',
+      severity: 'error',
+      from: { pathNot: '^src/agents/' },
+      to: { path: '^src/agents/[^/]+/', pathNot: '^src/agents/demo/sample\\.ts$' },
+    },
+    { name: 'no-cycles', severity: 'error', from: { path: '^src/' }, to: { circular: true } },
+  ],
+  options: { doNotFollow: { path: 'node_modules' } },
+};

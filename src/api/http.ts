@@ -1,0 +1,84 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { addRoute, createRouter, findRoute } from 'rou3';
+import type { Calls } from '../daemon/calls/calls.ts';
+import type { Daemon } from '../daemon/daemon.ts';
+import { AfterturnError } from '../protocol/errors.ts';
+import { type CallName, ROUTES, routeOf } from '../protocol/routes.ts';
+import { asRefusal } from './failure.ts';
+import { refuseForeign, requireToken } from './guard.ts';
+
+/** Calls that take nothing, or only optional paging, are answered without loading the validator. */
+const NEED_NO_INPUT: readonly CallName[] = [
+  'status',
+  'listAgents',
+  'checkAgent',
+  'listProjects',
+  'listThreads',
+  'getThread',
+];
+const LINGER_MS = 2000;
+
+export function targetOf(request: IncomingMessage): { path: string; query: URLSearchParams } {
+  const [path = '', ...query] = (request.url ?? '').split('?');
+  return { path, query: new URLSearchParams(query.join('?')) };
+}
+
+export function httpHandler({ access, log }: Daemon, calls: Calls) {
+  const router = createRouter<CallName>();
+  for (const name of Object.keys(ROUTES) as CallName[]) {
+    const { method, path } = routeOf(name);
+    addRoute(router, method, `/api${path}`, name);
+  }
+
+  async function respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    refuseForeign(request);
+    const { path, query } = targetOf(request);
+    if (!path.startsWith('/api/')) return (await import('./pages.ts')).servePage(request, response);
+
+    const route = findRoute(router, request.method, path);
+    if (route?.data !== 'signIn') requireToken(request, access);
+    if (!route)
+      throw new AfterturnError('not_found', `There is no call ${request.method} ${path}. See /api/openapi.json.`);
+    const name = route.data;
+    const bare = NEED_NO_INPUT.includes(name) && query.size === 0;
+    const { input, bytes } = bare
+      ? { input: {}, bytes: undefined }
+      : await (await import('./input.ts')).readInput(name, request, query);
+    const params = Object.entries(route.params ?? {}).map(([key, value]) => [key, pathParam(value)]);
+    const call = calls[name] as (args: object, bytes?: Uint8Array) => unknown;
+    send(response, 200, await call({ ...input, ...Object.fromEntries(params) }, bytes));
+  }
+
+  return (request: IncomingMessage, response: ServerResponse): void => {
+    respond(request, response).catch((thrown: unknown) => {
+      const error = asRefusal(thrown, log);
+      if (!response.headersSent) send(response, error.httpStatus, { error });
+      if (!request.complete) discardBody(request);
+    });
+  };
+}
+
+function pathParam(encoded: string): string {
+  const value = decodeURIComponent(encoded);
+  // The store's driver would cut it there, and so accept an id that is not one.
+  if (value.includes('\0')) throw new AfterturnError('invalid_input', 'An id cannot hold a NUL character.');
+  return value;
+}
+
+/** Closing at once would reset the connection while the caller still writes, and it would never see the refusal. */
+function discardBody(request: IncomingMessage): void {
+  const timer = setTimeout(() => request.destroy(), LINGER_MS).unref();
+  request.on('end', () => clearTimeout(timer)).resume();
+}
+
+function send(response: ServerResponse, status: number, answer: unknown): void {
+  const isBytes = answer instanceof Uint8Array;
+  const body = isBytes ? answer : Buffer.from(JSON.stringify(answer));
+  response.writeHead(status, {
+    'content-type': isBytes ? 'application/octet-stream' : 'application/json',
+    'content-length': body.length,
+    'cache-control': 'no-store',
+    'x-content-type-options': 'nosniff',
+  });
+  response.end(body);
+}

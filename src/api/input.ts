@@ -1,0 +1,79 @@
+// Turns a request's bytes into a call's checked input.
+import type { IncomingMessage } from 'node:http';
+import type { z } from 'zod';
+import { AfterturnError, messageOf } from '../protocol/errors.ts';
+import { INPUTS } from '../protocol/inputs.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import { type CallName, routeOf } from '../protocol/routes.ts';
+
+const MOST_ISSUES_NAMED = 5;
+/** The one call that a stranger can make. */
+const SIGN_IN_BYTES = 1024;
+
+export async function readInput(name: CallName, request: IncomingMessage, query: URLSearchParams) {
+  const { method, inputIn } = routeOf(name);
+  const limit =
+    name === 'uploadAttachment' ? LIMITS.attachmentBytes : name === 'signIn' ? SIGN_IN_BYTES : LIMITS.bodyBytes;
+  const bytes = method === 'GET' ? new Uint8Array() : await readBody(request, limit);
+  const given = inputIn === 'query' ? Object.fromEntries(query) : parseJson(bytes);
+  const schema = (INPUTS as Partial<Record<CallName, z.ZodObject>>)[name];
+  return { input: schema ? checked(schema, given) : {}, bytes };
+}
+
+export function checked<Schema extends z.ZodType>(schema: Schema, given: unknown): z.output<Schema> {
+  const result = schema.safeParse(given);
+  if (result.success) return result.data;
+  const issues = result.error.issues.slice(0, MOST_ISSUES_NAMED);
+  const named = issues.map(({ path, message }) =>
+    `${path.length ? `\`${path.join('.')}\`` : 'The input'}: ${message}`.slice(0, 300),
+  );
+  const tooLong = issues.some((issue) => issue.code === 'too_big' && issue.path[0] === 'text');
+  if (tooLong)
+    throw new AfterturnError(
+      'too_large',
+      `A message can have ${LIMITS.messageChars} characters. Attach longer text as a file.`,
+    );
+  throw new AfterturnError('invalid_input', `${named.join('; ')}. See /api/openapi.json.`);
+}
+
+async function readBody(request: IncomingMessage, limit: number): Promise<Uint8Array> {
+  const tooLarge = () =>
+    new AfterturnError('too_large', `This call takes at most ${limit} bytes. Give the agent a file's path instead.`);
+  if (Number(request.headers['content-length']) > limit) throw tooLarge();
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  // The connection must outlive a refusal, to carry it.
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    bytes += chunk.length;
+    if (bytes > limit) throw tooLarge();
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+function parseJson(bytes: Uint8Array): unknown {
+  if (bytes.length === 0) return {};
+  if (nestsTooDeep(bytes))
+    throw new AfterturnError('too_large', `The body nests deeper than ${LIMITS.jsonDepth} levels.`);
+  try {
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+  } catch (error) {
+    throw new AfterturnError('invalid_input', `The body is not JSON in UTF-8: ${messageOf(error)}`);
+  }
+}
+
+const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
+
+/** Checked on the bytes: parsing megabytes of brackets would take a hundred times their size in memory. */
+function nestsTooDeep(bytes: Uint8Array): boolean {
+  let depth = 0;
+  let inString = false;
+  for (let at = 0; at < bytes.length && depth <= LIMITS.jsonDepth; at++) {
+    const byte = bytes[at];
+    if (byte === QUOTE) inString = !inString;
+    else if (inString) at += Number(byte === BACKSLASH);
+    else if (byte === OPEN_LIST || byte === OPEN_OBJECT) depth++;
+    else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) depth--;
+  }
+  return depth > LIMITS.jsonDepth;
+}

@@ -1,0 +1,57 @@
+// The WebSocket door.
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { type WebSocket, WebSocketServer } from 'ws';
+import type { Daemon } from '../daemon/daemon.ts';
+import { followList, followThread, type Sink } from '../daemon/live-session.ts';
+import { LiveAsk, LiveQuery } from '../protocol/inputs.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import { HEARTBEAT_MS, LIVE_PROTOCOL } from '../protocol/live.ts';
+import { checked } from './input.ts';
+
+const POLICY_VIOLATION = 1008;
+const HEARTBEAT = JSON.stringify({ type: 'heartbeat' });
+
+const server = new WebSocketServer({
+  noServer: true,
+  clientTracking: false,
+  maxPayload: LIMITS.clientFrameBytes,
+  // Never the other offer, which is the token.
+  handleProtocols: (offered) => offered.has(LIVE_PROTOCOL) && LIVE_PROTOCOL,
+});
+
+export function acceptLive(
+  daemon: Daemon,
+  request: IncomingMessage,
+  socket: Duplex,
+  head: Buffer,
+  params: URLSearchParams,
+): void {
+  const { thread, cursor, ...size } = checked(LiveQuery, Object.fromEntries(params));
+  server.handleUpgrade(request, socket, head, (client) => {
+    const guarded = (work: () => void) => {
+      try {
+        work();
+      } catch (error) {
+        daemon.log('closing a live connection', error);
+        client.close(POLICY_VIOLATION);
+      }
+    };
+    client.on('error', () => client.terminate());
+    guarded(() => {
+      const sink = sinkOf(client);
+      const session = thread ? followThread(daemon, sink, thread, cursor, size) : followList(daemon, sink);
+      const heartbeat = setInterval(() => client.bufferedAmount === 0 && client.send(HEARTBEAT), HEARTBEAT_MS);
+      socket.on('drain', () => guarded(session.drained));
+      client.on('message', (data) => guarded(() => session.ask(checked(LiveAsk, JSON.parse(String(data))))));
+      client.on('close', () => {
+        clearInterval(heartbeat);
+        session.end();
+      });
+    });
+  });
+}
+
+function sinkOf(client: WebSocket): Sink {
+  return { send: (json) => client.send(json), backlog: () => client.bufferedAmount, close: () => client.close() };
+}

@@ -1,0 +1,84 @@
+// The daemon's entry, bundled into one file so that an upgrade on disk cannot pull code from under a running daemon.
+import { chmodSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import type { Announcement, StartReport } from '../client/local.ts';
+import { loadConfig } from '../config/load.ts';
+import { hostCalls } from '../daemon/calls/host.ts';
+import { setupCalls } from '../daemon/calls/setup.ts';
+import { steeringCalls } from '../daemon/calls/steering.ts';
+import { threadCalls } from '../daemon/calls/threads.ts';
+import { assembleDaemon } from '../daemon/daemon.ts';
+import { tryLock } from '../store/database.ts';
+import { VERSION } from '../system/build.ts';
+import { fileLog, type Log } from '../system/log.ts';
+import { type DataPaths, dataPaths } from '../system/paths.ts';
+import { asRefusal } from './failure.ts';
+import { apiServer, listen } from './server.ts';
+
+/** Resolves once the daemon serves, or knows that it cannot. From then on the daemon decides when the process ends. */
+export async function startDaemon(port?: number): Promise<StartReport> {
+  const paths = dataPaths();
+  const log = fileLog(paths.log, 'daemon');
+  try {
+    mkdirSync(paths.folder, { recursive: true, mode: 0o700 });
+    chmodSync(paths.folder, 0o700);
+    const lock = tryLock(paths.lock);
+    if (!lock) return { outcome: 'taken' };
+    // The listener also keeps the lock from being collected.
+    process.on('exit', () => lock.release());
+    await serve(paths, log, port);
+    return { outcome: 'ready' };
+  } catch (thrown) {
+    const error = asRefusal(thrown, log).toJSON();
+    log(`cannot start: ${error.message}`);
+    return { outcome: 'failed', error };
+  }
+}
+
+async function serve(paths: DataPaths, log: Log, port: number | undefined): Promise<void> {
+  rmSync(paths.announcement, { force: true });
+  const config = await loadConfig(paths);
+  const daemon = assembleDaemon(paths, config, log);
+  let closing = false;
+
+  async function shutDown(keepAgents: boolean): Promise<void> {
+    if (closing) return;
+    closing = true;
+    log(keepAgents ? 'ending; agents keep working' : 'ending, with all agents');
+    rmSync(paths.announcement, { force: true });
+    // The answer to the call that asked for this goes out first.
+    await new Promise(setImmediate);
+    server.close();
+    server.closeAllConnections();
+    await daemon.close(keepAgents).catch((error: unknown) => log('while ending', error));
+    process.exit(0);
+  }
+
+  const server = apiServer(daemon, {
+    ...hostCalls(daemon, { url: () => url, shutDown }),
+    ...setupCalls(daemon),
+    ...threadCalls(daemon),
+    ...steeringCalls(daemon),
+    openApi: async () => (await import('./openapi.ts')).openApiDocument(),
+  });
+  await daemon.link.open();
+  const url = await listen(server, daemon, port ?? config.port).catch(async (error: unknown) => {
+    await daemon.close(true);
+    throw error;
+  });
+
+  // A service manager restarts with SIGTERM; a person who presses Ctrl-C means everything.
+  process.on('SIGTERM', () => shutDown(true)).on('SIGHUP', () => shutDown(true));
+  process.on('SIGINT', () => shutDown(false));
+  announce(paths, { pid: process.pid, url });
+  log(`version ${VERSION} serves ${url}`);
+  try {
+    daemon.store.setMeta('port', Number(new URL(url).port));
+  } catch (error) {
+    log('cannot remember the port', error);
+  }
+}
+
+function announce(paths: DataPaths, announcement: Announcement): void {
+  writeFileSync(`${paths.announcement}.new`, JSON.stringify(announcement), { mode: 0o600 });
+  renameSync(`${paths.announcement}.new`, paths.announcement);
+}

@@ -1,0 +1,88 @@
+// The OpenAPI document, generated from the schemas that check the calls.
+import { z } from 'zod';
+import { Finding } from '../protocol/agents.ts';
+import { ERROR_CODES } from '../protocol/errors.ts';
+import { INPUTS, LiveQuery } from '../protocol/inputs.ts';
+import { OUTPUTS } from '../protocol/outputs.ts';
+import { type CallName, ROUTES, routeOf } from '../protocol/routes.ts';
+import { VERSION } from '../system/build.ts';
+
+const ErrorAnswer = z.object({
+  error: z.object({
+    code: z.enum(ERROR_CODES),
+    message: z.string(),
+    retryable: z.boolean(),
+    findings: z.array(Finding).optional(),
+  }),
+});
+const BYTES = { 'application/octet-stream': {} };
+const FAILED = { default: { $ref: '#/components/responses/Error' } };
+
+export function openApiDocument(): Record<string, unknown> {
+  const paths: Record<string, Record<string, unknown>> = {};
+  for (const name of Object.keys(ROUTES) as CallName[]) {
+    const { method, path } = routeOf(name);
+    const template = path.replace(/:(\w+)/g, '{$1}');
+    paths[template] = { ...paths[template], [method.toLowerCase()]: operation(name) };
+  }
+  paths['/live'] = {
+    get: {
+      operationId: 'live',
+      summary: 'A WebSocket of JSON text frames that follows a thread, or the list',
+      parameters: queryParameters(LiveQuery),
+      responses: { 101: { description: 'Switching to WebSocket' }, ...FAILED },
+    },
+  };
+  return {
+    openapi: '3.1.0',
+    info: { title: 'Afterturn', version: VERSION },
+    servers: [{ url: '/api' }],
+    security: [{ token: [] }],
+    paths,
+    components: {
+      securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
+      responses: { Error: { description: 'The cause and the next step', content: json(ErrorAnswer) } },
+    },
+  };
+}
+
+function operation(name: CallName) {
+  const { path, inputIn } = routeOf(name);
+  const { summary, schema } = OUTPUTS[name];
+  const input = (INPUTS as Partial<Record<CallName, z.ZodObject>>)[name];
+  const inPath = [...path.matchAll(/:(\w+)/g)].map(([, param]) => ({
+    name: param,
+    in: 'path',
+    required: true,
+    schema: { type: 'string' },
+  }));
+  const body = name === 'uploadAttachment' ? BYTES : input && inputIn === 'body' ? json(input) : undefined;
+  return {
+    operationId: name,
+    summary,
+    security: name === 'signIn' ? [] : undefined,
+    parameters: [...inPath, ...(input && inputIn === 'query' ? queryParameters(input) : [])],
+    requestBody: body && { content: body },
+    responses: { 200: { description: 'Done', content: name === 'getAttachment' ? BYTES : json(schema) }, ...FAILED },
+  };
+}
+
+function queryParameters(input: z.ZodObject) {
+  const { properties = {}, required = [] } = jsonSchema(input);
+  return Object.entries(properties).map(([name, schema]) => ({
+    name,
+    in: 'query',
+    required: required.includes(name),
+    schema,
+  }));
+}
+
+function json(schema: z.ZodType) {
+  return { 'application/json': { schema: jsonSchema(schema) } };
+}
+
+/** As input, an object allows fields that it does not name, which is what lets answers gain some. */
+function jsonSchema(schema: z.ZodType) {
+  const { $schema, ...rest } = z.toJSONSchema(schema, { io: 'input' });
+  return rest;
+}

@@ -1,0 +1,41 @@
+// Serves the web app. Its files hold no data, so they need no token.
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import sirv from 'sirv';
+import { builtFile } from '../system/build.ts';
+
+const CONTENT_SECURITY_POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  // Highlighted code and diagrams carry style attributes.
+  "style-src 'self' 'unsafe-inline'",
+  "img-src 'self' blob: data:",
+  "font-src 'self'",
+  "connect-src 'self'",
+  "manifest-src 'self'",
+  "worker-src 'self'",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+].join('; ');
+
+const serve = sirv(builtFile('web'), {
+  // Looks at the disk for each request, so that an upgrade under a running daemon serves whole files.
+  dev: true,
+  single: true,
+  etag: true,
+  brotli: true,
+  gzip: true,
+  setHeaders(response, path) {
+    response.setHeader(
+      'cache-control',
+      path.startsWith('/assets/') ? 'public, max-age=31536000, immutable' : 'no-cache',
+    );
+    response.setHeader('content-security-policy', CONTENT_SECURITY_POLICY);
+    response.setHeader('referrer-policy', 'no-referrer');
+    response.setHeader('x-content-type-options', 'nosniff');
+  },
+});
+
+export function servePage(request: IncomingMessage, response: ServerResponse): void {
+  serve(request, response);
+}

@@ -1,0 +1,66 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type Server, STATUS_CODES } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Duplex } from 'node:stream';
+import type { Calls } from '../daemon/calls/calls.ts';
+import type { Daemon } from '../daemon/daemon.ts';
+import { AfterturnError, messageOf } from '../protocol/errors.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import { asRefusal } from './failure.ts';
+import { refuseForeign, requireToken } from './guard.ts';
+import { httpHandler, targetOf } from './http.ts';
+
+const USUAL_PORT = 4727;
+
+export function apiServer(daemon: Daemon, calls: Calls): Server {
+  async function upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
+    refuseForeign(request);
+    requireToken(request, daemon.access);
+    const { path, query } = targetOf(request);
+    if (path !== '/api/live') throw new AfterturnError('not_found', 'The WebSocket is at /api/live.');
+    (await import('./live.ts')).acceptLive(daemon, request, socket, head, query);
+  }
+
+  let connections = 0;
+  // Longer than clients keep an idle connection, so that they do not write to one just as it closes.
+  return createServer({ noDelay: true, keepAliveTimeout: 65_000 }, httpHandler(daemon, calls))
+    .on('upgrade', (request, socket, head) => {
+      socket.on('error', () => socket.destroy());
+      upgrade(request, socket, head).catch((error: unknown) => refuse(socket, asRefusal(error, daemon.log)));
+    })
+    .on('connection', (socket) => {
+      socket.once('close', () => connections--);
+      if (++connections <= LIMITS.connections) return;
+      refuse(
+        socket,
+        new AfterturnError('daemon_unavailable', `${LIMITS.connections} connections are open already. Close some.`),
+      );
+    });
+}
+
+/** A browser's sign-in belongs to its origin, so the port stays the same across restarts where it can. */
+export async function listen(server: Server, { store }: Daemon, chosen: number | undefined): Promise<string> {
+  const bind = (port: number) => once(server.listen(port, '127.0.0.1'), 'listening');
+  try {
+    await bind(chosen ?? store.getMeta('port') ?? USUAL_PORT);
+  } catch (error) {
+    if (chosen !== undefined) {
+      const cause =
+        (error as NodeJS.ErrnoException).code === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${messageOf(error)})`;
+      throw new AfterturnError(
+        'bad_config',
+        `Port ${chosen} ${cause}. Choose another with --port or "port" in the config; 0 takes a free one.`,
+      );
+    }
+    await bind(0);
+  }
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+function refuse(socket: Duplex, error: AfterturnError): void {
+  const body = JSON.stringify({ error });
+  const headers = `content-type: application/json\r\ncontent-length: ${Buffer.byteLength(body)}\r\nconnection: close`;
+  socket.end(`HTTP/1.1 ${error.httpStatus} ${STATUS_CODES[error.httpStatus]}\r\n${headers}\r\n\r\n${body}`, () =>
+    socket.destroy(),
+  );
+}

@@ -1,0 +1,30 @@
+import { pathToFileURL } from 'node:url';
+import type * as Daemon from '../../api/main.ts';
+import { readAnnouncement } from '../../client/local.ts';
+import { AfterturnError } from '../../protocol/errors.ts';
+import { builtFile } from '../../system/build.ts';
+import { dataPaths } from '../../system/paths.ts';
+
+/** Resolves once the daemon serves; the process then lives on until the daemon ends it. */
+export async function serve({ port }: { port?: number }): Promise<void> {
+  const { startDaemon }: typeof Daemon = await import(pathToFileURL(builtFile('daemon.js')).href);
+  const report = await startDaemon(port);
+  if (process.send) {
+    // Started in the background by another command, which tells the user.
+    await new Promise((sent) => process.send?.(report, sent));
+    if (report.outcome !== 'ready') process.exit(1);
+    return;
+  }
+  const paths = dataPaths();
+  const url = readAnnouncement(paths)?.url;
+  if (report.outcome === 'ready') {
+    process.stderr.write(
+      `Afterturn serves ${url}. Run \`afterturn open\` to sign in. Ctrl-C ends it and its agents.\n`,
+    );
+    return;
+  }
+  const taken = `A daemon already runs on ${paths.folder}${url ? `, at ${url}` : ''}. Use it, or end it with \`afterturn daemon stop\`.`;
+  const { code, message } =
+    report.outcome === 'failed' ? report.error : ({ code: 'daemon_unavailable', message: taken } as const);
+  throw new AfterturnError(code, message);
+}

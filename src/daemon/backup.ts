@@ -1,0 +1,37 @@
+import { chmodSync, existsSync, readdirSync } from 'node:fs';
+import { cp, mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import { AfterturnError } from '../protocol/errors.ts';
+import { Database } from '../store/database.ts';
+import { Store } from '../store/store.ts';
+import { type DataPaths, dataPaths } from '../system/paths.ts';
+import { absolutePath } from './folders.ts';
+
+/** The copy can serve as a data folder. It has no token, and its threads do not belong to the running runner. */
+export async function backUp(store: Store, from: DataPaths, folder: string): Promise<string> {
+  const to = dataPaths(absolutePath(folder));
+  if (`${to.folder}${path.sep}`.startsWith(`${from.folder}${path.sep}`)) {
+    throw new AfterturnError('invalid_input', `${to.folder} is inside the data folder. Choose a folder elsewhere.`);
+  }
+  if (existsSync(to.folder) && readdirSync(to.folder).length) {
+    throw new AfterturnError('invalid_input', `${to.folder} is not empty. Name a new folder.`);
+  }
+  await mkdir(to.folder, { recursive: true, mode: 0o700 });
+  await store.db.copyTo(to.database);
+  disown(to.database);
+  // After the database: a file is written before any record names it.
+  for (const part of ['attachments', 'config'] as const) {
+    if (existsSync(from[part])) await cp(from[part], to[part], { recursive: true, dereference: true });
+  }
+  return to.folder;
+}
+
+/** Names a runner that never was, so that a daemon on the copy settles its threads instead of taking over ours. */
+function disown(file: string): void {
+  chmodSync(file, 0o600);
+  const copy = new Store(new Database(file));
+  const cursor = copy.getMeta('cursor');
+  if (cursor)
+    copy.setMeta('cursor', { ...cursor, runner: { instance: 'backup', pid: 0, socket: path.join(file, 'none') } });
+  copy.db.close();
+}

@@ -1,0 +1,41 @@
+// Calls about the daemon itself.
+import { homedir } from 'node:os';
+import { VERSION } from '../../system/build.ts';
+import { backUp } from '../backup.ts';
+import type { Daemon } from '../daemon.ts';
+import type { Calls } from './calls.ts';
+
+export interface Serving {
+  url(): string;
+  shutDown(keepAgents: boolean): void;
+}
+
+export function hostCalls({ link, engine, access, store, paths, startedAt }: Daemon, serving: Serving) {
+  return {
+    status: () => ({
+      version: VERSION,
+      pid: process.pid,
+      runnerPid: link.pid,
+      startedAt,
+      liveAgents: engine.ledger.live.size,
+      home: homedir(),
+      dataFolder: paths.folder,
+    }),
+
+    shutDown({ keepAgents = false }) {
+      serving.shutDown(keepAgents);
+      return {};
+    },
+
+    async backUp({ path }) {
+      engine.flush();
+      return { path: await backUp(store, paths, path) };
+    },
+
+    // In the fragment, the code reaches no server log and no Referer.
+    createSignInLink: ({ threadId }) => ({
+      url: `${serving.url()}/${threadId ? `threads/${threadId}` : ''}#code=${access.createCode()}`,
+    }),
+    signIn: ({ code }) => ({ token: access.redeem(code) }),
+  } satisfies Partial<Calls>;
+}

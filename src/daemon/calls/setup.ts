@@ -1,0 +1,58 @@
+// Calls that come before a thread: agents, folders, trust and the demo.
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, mkdtempSync } from 'node:fs';
+import path from 'node:path';
+import type { Daemon } from '../daemon.ts';
+import { existingFolder, listFolders } from '../folders.ts';
+import { trustOf } from '../trust.ts';
+import type { Calls } from './calls.ts';
+
+const THREADS_FOR_PROJECTS = 500;
+
+export function setupCalls({ agents, catalogs, link, store, engine, reader, paths }: Daemon) {
+  return {
+    listAgents: () => ({ agents: agents.list(), defaultAgent: agents.defaultName }),
+
+    checkAgent({ agent }) {
+      const { adapter, launch } = agents.get(agent);
+      return adapter.check(launch);
+    },
+
+    getCatalog: ({ agent, cwd }) => catalogs.get(link, agents.get(agent), cwd),
+
+    listProjects() {
+      const real = store.heads
+        .recent(false, THREADS_FOR_PROJECTS)
+        .filter(({ agent }) => !agents.find(agent)?.info.scripted);
+      return { projects: [...new Set(real.map(({ cwd }) => cwd))] };
+    },
+
+    listFolders: (input) => listFolders(input.path),
+
+    async findFiles({ cwd, q }) {
+      const { findFiles } = await import('../file-finder.ts');
+      return { files: await findFiles(existingFolder(cwd), q) };
+    },
+
+    getTrust: ({ cwd, agent }) => trustOf(store, agents.get(agent), cwd),
+
+    setTrust({ cwd, trusted = true }) {
+      store.setMeta(`trusted:${existingFolder(cwd)}`, trusted || undefined);
+      return trustOf(store, agents.get(), cwd);
+    },
+
+    async startDemo() {
+      const { createSample, DEMO } = await import('../../agents/demo/sample.ts');
+      mkdirSync(paths.demos, { recursive: true, mode: 0o700 });
+      const folder = path.join(mkdtempSync(paths.demos + path.sep), 'sample');
+      mkdirSync(folder);
+      await createSample(folder);
+      const id = randomUUID();
+      engine.create({ id, agent: 'demo', cwd: existingFolder(folder), title: DEMO.title, settings: {} });
+      for (const text of DEMO.messages) {
+        engine.act(id, { type: 'send', message: { id: randomUUID(), text, attachments: [], whenBusy: 'queue' } });
+      }
+      return reader.thread(id);
+    },
+  } satisfies Partial<Calls>;
+}

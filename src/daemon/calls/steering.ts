@@ -1,0 +1,79 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { Message } from '../../protocol/records.ts';
+import { attachmentPath, saveAttachment } from '../../system/attachments.ts';
+import type { ThreadInput } from '../../thread/transition.ts';
+import type { Daemon } from '../daemon.ts';
+import { requireTrust } from '../trust.ts';
+import type { Calls } from './calls.ts';
+
+export function steeringCalls({ engine, agents, store, paths }: Daemon) {
+  function act(threadId: string, input: ThreadInput) {
+    engine.act(threadId, input);
+    return {};
+  }
+
+  function actMaybeStarting(threadId: string, input: ThreadInput) {
+    const { run, agent, cwd } = engine.state(threadId).head;
+    if (!run || run.closing) requireTrust(store, agents.get(agent), cwd);
+    return act(threadId, input);
+  }
+
+  function receipt(threadId: string, id: string) {
+    return { id, state: (store.records.find(threadId, 'message', id) as Message).state };
+  }
+
+  function storedFile(threadId: string, attachmentId: string): string {
+    const file = attachmentPath(paths.attachments, engine.state(threadId).head.id, attachmentId);
+    if (!existsSync(file))
+      throw new AfterturnError('not_found', `This thread has no attachment ${attachmentId}. Upload it again.`);
+    return file;
+  }
+
+  return {
+    warmThread: ({ threadId }) => actMaybeStarting(threadId, { type: 'warm' }),
+    resumeQueue: ({ threadId }) => actMaybeStarting(threadId, { type: 'resumeQueue' }),
+
+    sendMessage({ threadId, id = randomUUID(), text, attachments = [], whenBusy = 'queue' }) {
+      if (store.records.find(threadId, 'message', id)) return receipt(threadId, id);
+      for (const attachment of attachments) storedFile(threadId, attachment.id);
+      actMaybeStarting(threadId, { type: 'send', message: { id, text, attachments, whenBusy } });
+      return receipt(threadId, id);
+    },
+
+    sendMessageNow({ threadId, messageId: id, whenBusy = 'steer' }) {
+      actMaybeStarting(threadId, { type: 'sendNow', id, whenBusy });
+      return receipt(threadId, id);
+    },
+
+    updateMessage({ threadId, messageId: id, text, index }) {
+      if (text === undefined && index === undefined)
+        throw new AfterturnError('invalid_input', 'Give a new `text` or `index`.');
+      act(threadId, { type: 'updateMessage', id, text, index });
+      return receipt(threadId, id);
+    },
+
+    withdrawMessage({ threadId, messageId: id }) {
+      act(threadId, { type: 'withdrawMessage', id });
+      return receipt(threadId, id);
+    },
+
+    uploadAttachment: ({ threadId, ...about }, bytes) =>
+      saveAttachment(paths.attachments, engine.state(threadId).head.id, about, bytes),
+    getAttachment: ({ threadId, attachmentId }) => readFile(storedFile(threadId, attachmentId)),
+
+    stop: ({ threadId, scope, turnId }) =>
+      act(threadId, scope === 'all' ? { type: 'stopEverything' } : { type: 'stop', turnId }),
+
+    stopTask({ threadId, taskId }) {
+      const { label, capabilities } = agents.get(engine.state(threadId).head.agent).info;
+      if (!capabilities.stopTask)
+        throw new AfterturnError('unsupported', `${label} cannot stop one task alone. Use Stop everything.`);
+      return act(threadId, { type: 'stopTask', id: taskId });
+    },
+
+    answerRequest: ({ threadId, requestId, ...answer }) => act(threadId, { type: 'answer', id: requestId, answer }),
+  } satisfies Partial<Calls>;
+}

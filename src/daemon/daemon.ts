@@ -1,0 +1,81 @@
+// Puts the daemon's parts together on one data folder.
+import path from 'node:path';
+import type { Config } from '../config/load.ts';
+import { Database } from '../store/database.ts';
+import { Store } from '../store/store.ts';
+import { BUILD_ID } from '../system/build.ts';
+import { settlesWithin, systemClock } from '../system/clock.ts';
+import type { Log } from '../system/log.ts';
+import type { DataPaths } from '../system/paths.ts';
+import { Access } from './access.ts';
+import { Agents } from './agents.ts';
+import { Catalogs } from './catalogs.ts';
+import { Engine } from './engine.ts';
+import { Feed } from './feed.ts';
+import { Reader } from './reader.ts';
+import { runnerHost } from './runner-host.ts';
+import { RunnerLink } from './runner-link.ts';
+
+const MINUTE_MS = 60_000;
+const AGENTS_END_MS = 8000;
+
+export type Daemon = ReturnType<typeof assembleDaemon>;
+
+export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
+  const clock = systemClock;
+  const store = new Store(new Database(paths.database));
+  const access = new Access(store, paths.token);
+  const agents = new Agents(config);
+  const catalogs = new Catalogs(store, path.join(paths.agents, 'empty'));
+  const feed = new Feed();
+  const engine = new Engine({
+    store,
+    feed,
+    clock,
+    log,
+    idleReleaseMs: config.idleReleaseMinutes * MINUTE_MS,
+    maxLiveAgents: config.maxLiveAgents,
+    canSteer: (agent) => agents.find(agent)?.info.capabilities.steer ?? false,
+    catalogReported: ({ agent, cwd }, catalog) => catalogs.remember(agent, cwd, catalog),
+  });
+  const link = new RunnerLink({
+    engine,
+    store,
+    clock,
+    log,
+    host: runnerHost(paths, config.daemonWaitMinutes * MINUTE_MS, log),
+    build: BUILD_ID,
+    launchOf: (agent) => agents.get(agent).launch,
+  });
+
+  /** With `keepAgents` the runner works on, and the next daemon takes over where this one left off. */
+  async function close(keepAgents: boolean): Promise<void> {
+    try {
+      if (!keepAgents) {
+        for (const id of [...engine.ledger.live.keys()]) engine.act(id, { type: 'stopEverything' });
+        await settlesWithin(clock, AGENTS_END_MS, link.noAgentLeft());
+        await link.retire();
+      }
+      engine.flush();
+    } finally {
+      link.close();
+      engine.close();
+      store.db.close();
+    }
+  }
+
+  return {
+    paths,
+    log,
+    store,
+    access,
+    agents,
+    catalogs,
+    feed,
+    engine,
+    link,
+    reader: new Reader(engine, store),
+    startedAt: Date.now(),
+    close,
+  };
+}

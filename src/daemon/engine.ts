@@ -1,0 +1,232 @@
+import type { Catalog } from '../protocol/agents.ts';
+import { AfterturnError } from '../protocol/errors.ts';
+import type { NumberedCommand, NumberedEvent } from '../protocol/link.ts';
+import type { Failure } from '../protocol/records.ts';
+import type { RunnerAddress, Store } from '../store/store.ts';
+import type { Clock } from '../system/clock.ts';
+import type { Log } from '../system/log.ts';
+import { nextDeadline } from '../thread/deadlines.ts';
+import { type Head, type NewThread, newThread, type ThreadState } from '../thread/state.ts';
+import { statusOf } from '../thread/status.ts';
+import { type ThreadInput, transition } from '../thread/transition.ts';
+import type { Feed } from './feed.ts';
+import { type Batch, type Entry, Ledger } from './ledger.ts';
+
+/** How much streamed text a power cut can take. A crash of the daemon takes none. */
+const FLUSH_MS = 1000;
+const RETRY_MS = 1000;
+
+export interface EngineParts {
+  store: Store;
+  feed: Feed;
+  clock: Clock;
+  log: Log;
+  idleReleaseMs: number;
+  maxLiveAgents: number;
+  canSteer(agent: string): boolean;
+  catalogReported(head: Head, catalog: Catalog): void;
+}
+
+export interface EngineListener {
+  /** Events up to `seq`, and these commands, are in the store. */
+  committed(seq: number, commands: NumberedCommand[]): void;
+  /** Commands of a Stop that could not be stored. */
+  urgent(commands: NumberedCommand[]): void;
+}
+
+/** Runs the thread rules against the store: every input becomes one commit, then frames to clients and commands. */
+export class Engine {
+  readonly ledger: Ledger;
+  readonly #parts: EngineParts;
+  readonly #timers = new Map<string, { at: number; cancel(): void }>();
+  #listener?: EngineListener;
+  #idleReleaseMs: number;
+  #cancelFlush?: () => void;
+  #settledCommand = 0;
+  #keepsTime = false;
+
+  constructor(parts: EngineParts) {
+    this.#parts = parts;
+    this.#idleReleaseMs = parts.idleReleaseMs;
+    this.ledger = new Ledger(parts.store, parts.clock.now());
+  }
+
+  listen(listener: EngineListener): void {
+    this.#listener = listener;
+  }
+
+  /** Deadlines wait until the runner's backlog is in, which may show that they were met. */
+  keepTime(): void {
+    this.#keepsTime = true;
+    for (const [id, state] of this.ledger.live) this.#planTick(id, state);
+  }
+
+  /** While the runner is from an older build, so that it empties and can be replaced. */
+  hurryRelease(hurry: boolean): void {
+    this.#idleReleaseMs = hurry ? Math.min(2000, this.#parts.idleReleaseMs) : this.#parts.idleReleaseMs;
+    if (this.#keepsTime) this.keepTime();
+  }
+
+  state(id: string): ThreadState {
+    const state = this.ledger.state(id);
+    if (!state) throw noSuchThread(id);
+    return state;
+  }
+
+  create(thread: NewThread): void {
+    if (this.ledger.state(thread.id)) return;
+    const batch = this.ledger.begin();
+    batch.entries.set(thread.id, {
+      state: newThread(thread, this.#parts.clock.now()),
+      changes: [],
+      unwritten: new Map(),
+    });
+    this.#book(batch, 'synced');
+  }
+
+  /** A user's input. It is on disk when this returns, or else nothing has changed. */
+  act(id: string, input: ThreadInput): void {
+    const batch = this.ledger.begin();
+    const entry = this.#step(batch, id, input);
+    if (entry.before === entry.state && !batch.commands.length) return;
+    if (!entry.before?.head.run && entry.state.head.run) this.#makeRoom(batch);
+    try {
+      this.#book(batch, input.type === 'warm' ? 'now' : 'synced');
+    } catch (error) {
+      // A full disk must not keep anyone from stopping an agent.
+      const stops = input.type === 'stop' || input.type === 'stopEverything' || input.type === 'stopTask';
+      if (!stops || !batch.commands.length) throw error;
+      this.#listener?.urgent(batch.commands);
+    }
+  }
+
+  delete(id: string): void {
+    const batch = this.ledger.begin();
+    this.#step(batch, id, { type: 'stopEverything' }).deleted = true;
+    this.#book(batch, 'synced');
+  }
+
+  /** Throws only when the store refuses, and then the same events can be given again. */
+  ingest(events: NumberedEvent[], lastCommand = 0): void {
+    const batch = this.ledger.begin();
+    this.#settledCommand = Math.max(this.#settledCommand, lastCommand);
+    for (const numbered of events) {
+      if (numbered.seq <= batch.cursor.seq) continue;
+      batch.cursor.seq = numbered.seq;
+      this.#observe(batch, numbered);
+    }
+    this.#book(batch, 'if-needed');
+  }
+
+  bindRunner(runner: RunnerAddress): void {
+    const batch = this.ledger.begin();
+    batch.cursor = { ...batch.cursor, runner, seq: 0 };
+    this.#book(batch, 'now');
+  }
+
+  /** Settles every thread that had a process, and forgets the runner and what was meant for it. */
+  loseRunner(failure: Failure, unsure: boolean): void {
+    const batch = this.ledger.begin();
+    batch.cursor = { ...batch.cursor, runner: undefined, seq: 0 };
+    batch.settledCommand = batch.cursor.lastCommand;
+    for (const id of this.ledger.live.keys()) this.#step(batch, id, { type: 'runnerLost', failure, unsure });
+    this.#book(batch, 'now');
+  }
+
+  flush(): void {
+    if (this.ledger.committedSeq !== this.ledger.cursor.seq) this.#book(this.ledger.begin(), 'now');
+  }
+
+  close(): void {
+    this.#keepsTime = false;
+    this.#cancelFlush?.();
+    for (const timer of this.#timers.values()) timer.cancel();
+  }
+
+  #observe(batch: Batch, { threadId, run, event, at }: NumberedEvent): void {
+    const entry = this.ledger.entry(batch, threadId);
+    // A deleted thread's agent takes a moment to end.
+    if (!entry) return;
+    try {
+      if (event.type === 'catalog') this.#parts.catalogReported(entry.state.head, event.catalog);
+      this.#step(batch, threadId, { type: 'event', run, event }, at);
+    } catch (error) {
+      if (error instanceof AfterturnError) throw error;
+      this.#parts.log(`skipped an event that the rules could not take in thread ${threadId}`, {
+        type: event.type,
+        error,
+      });
+    }
+  }
+
+  #step(batch: Batch, id: string, input: ThreadInput, now = this.#parts.clock.now()): Entry {
+    const entry = this.ledger.entry(batch, id);
+    if (!entry) throw noSuchThread(id);
+    const outcome = transition(entry.state, input, {
+      now,
+      canSteer: this.#parts.canSteer(entry.state.head.agent),
+      idleReleaseMs: this.#idleReleaseMs,
+      find: (kind, recordId) => this.ledger.find(entry, kind, recordId),
+    });
+    this.ledger.add(batch, entry, outcome);
+    return entry;
+  }
+
+  #makeRoom(batch: Batch): void {
+    const running = [...this.ledger.live.values()].filter(({ head }) => !head.run?.closing);
+    const idle = running.filter((state) => statusOf(state) === 'idle').sort((a, b) => a.heardAt - b.heardAt);
+    const excess = Math.max(0, running.length + 1 - this.#parts.maxLiveAgents);
+    for (const { head } of idle.slice(0, excess)) this.#step(batch, head.id, { type: 'release' });
+  }
+
+  #book(batch: Batch, how: Parameters<Ledger['book']>[1]): void {
+    batch.settledCommand = Math.max(batch.settledCommand, this.#settledCommand);
+    const committed = this.ledger.book(batch, how);
+    // Commands go first: the agent can be starting while clients are told.
+    if (committed) this.#listener?.committed(batch.cursor.seq, batch.commands);
+    else this.#planFlush();
+    for (const [id, entry] of batch.entries) {
+      if (committed) this.#planTick(id, this.ledger.live.get(id));
+      this.#parts.feed.publish(entry);
+    }
+  }
+
+  #planFlush(): void {
+    this.#cancelFlush ??= this.#parts.clock.after(FLUSH_MS, () => {
+      this.#cancelFlush = undefined;
+      if (!this.#attempt(() => this.flush())) this.#planFlush();
+    });
+  }
+
+  #planTick(id: string, state: ThreadState | undefined, notBefore = 0): void {
+    const deadline = state && this.#keepsTime ? nextDeadline(state, this.#idleReleaseMs) : undefined;
+    const planned = this.#timers.get(id);
+    // An early tick does no harm, and plans the next.
+    if (deadline !== undefined && planned && planned.at <= deadline) return;
+    planned?.cancel();
+    this.#timers.delete(id);
+    if (deadline === undefined) return;
+    const { clock } = this.#parts;
+    const at = Math.max(deadline, notBefore);
+    const cancel = clock.after(at - clock.now(), () => {
+      this.#timers.delete(id);
+      const ticked = this.#attempt(() => this.act(id, { type: 'tick' }));
+      this.#planTick(id, this.ledger.live.get(id), ticked ? 0 : clock.now() + RETRY_MS);
+    });
+    this.#timers.set(id, { at, cancel });
+  }
+
+  #attempt(work: () => void): boolean {
+    try {
+      work();
+      return true;
+    } catch (error) {
+      this.#parts.log('the store refused a write; trying again', error);
+      return false;
+    }
+  }
+}
+
+function noSuchThread(id: string): AfterturnError {
+  return new AfterturnError('not_found', `There is no thread ${id}. \`afterturn ls\` lists them.`);
+}

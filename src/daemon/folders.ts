@@ -1,0 +1,65 @@
+import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { AfterturnError, messageOf } from '../protocol/errors.ts';
+import type { Output } from '../protocol/outputs.ts';
+
+const MOST_FOLDERS = 500;
+
+/** The daemon's own working folder means nothing to a caller, so a path must be absolute or start at home. */
+export function absolutePath(given: string): string {
+  const expanded = given.replace(/^~(?=$|[/\\])/, () => homedir());
+  if (path.isAbsolute(expanded) && !expanded.includes('\0')) return path.resolve(expanded);
+  throw new AfterturnError(
+    'invalid_input',
+    `${JSON.stringify(given)} is not a full path. Give one that starts with / or ~.`,
+  );
+}
+
+/** With links resolved, so that one folder has one name. */
+export function existingFolder(given: string): string {
+  const folder = absolutePath(given);
+  let problem = 'is a file, not a folder';
+  try {
+    if (statSync(folder).isDirectory()) return realpathSync(folder);
+  } catch (error) {
+    problem =
+      (error as NodeJS.ErrnoException).code === 'ENOENT' ? 'does not exist' : `cannot be opened (${messageOf(error)})`;
+  }
+  throw new AfterturnError('folder_missing', `${folder} ${problem}. Create the folder, or choose another.`);
+}
+
+/** A path that is no folder is taken as the start of a name, as while typing. */
+export function listFolders(given = '~'): Output<'listFolders'> {
+  const typed = absolutePath(given);
+  const [folder, start] = isFolder(typed)
+    ? [typed, '']
+    : [existingFolder(path.dirname(typed)), path.basename(typed).toLowerCase()];
+  const folders = entriesOf(folder)
+    .filter(({ name }) => name.toLowerCase().startsWith(start) && (start !== '' || !name.startsWith('.')))
+    .filter((entry) => entry.isDirectory() || (entry.isSymbolicLink() && isFolder(path.join(folder, entry.name))))
+    .map(({ name }) => path.join(folder, name))
+    .sort()
+    .slice(0, MOST_FOLDERS);
+  const parent = path.dirname(folder);
+  return { path: folder, parent: parent === folder ? undefined : parent, folders };
+}
+
+function entriesOf(folder: string) {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    throw new AfterturnError(
+      'folder_missing',
+      `${folder} cannot be read (${messageOf(error)}). Choose another folder.`,
+    );
+  }
+}
+
+function isFolder(folder: string): boolean {
+  try {
+    return statSync(folder).isDirectory();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,148 @@
+import type { Change } from '../protocol/changes.ts';
+import type { NumberedCommand } from '../protocol/link.ts';
+import type { RecordKind, Records } from '../protocol/records.ts';
+import type { LinkCursor, Store } from '../store/store.ts';
+import { type Outcome, withRecord } from '../thread/draft.ts';
+import type { Head, ThreadState } from '../thread/state.ts';
+import { asStored, fold, type Unwritten } from './unwritten.ts';
+
+/** What a batch does to one thread. */
+export interface Entry {
+  /** Absent for a new thread. */
+  before?: ThreadState;
+  state: ThreadState;
+  /** In order, as clients get them. */
+  changes: Change[];
+  unwritten: Unwritten;
+  deleted?: boolean;
+}
+
+/** Transitions that take effect together or not at all. Until it is booked, it has changed nothing. */
+export interface Batch {
+  entries: Map<string, Entry>;
+  commands: NumberedCommand[];
+  cursor: LinkCursor;
+  /** The runner has, or will never need, the commands up to this one. */
+  settledCommand: number;
+}
+
+/**
+ * Threads as they stand: the store, plus streamed text that it does not have yet. The runner keeps that text until
+ * the cursor that covers it is committed, so there is one cursor, and each commit writes every thread's text.
+ */
+export class Ledger {
+  readonly #store: Store;
+  /** Every thread with an agent process. Others are read from the store when needed. */
+  readonly #live = new Map<string, ThreadState>();
+  readonly #unwritten = new Map<string, Unwritten>();
+  #cursor: LinkCursor;
+  #committedSeq: number;
+
+  constructor(store: Store, now: number) {
+    this.#store = store;
+    this.#cursor = store.getMeta('cursor') ?? { seq: 0, lastCommand: 0 };
+    this.#committedSeq = this.#cursor.seq;
+    for (const head of store.heads.live()) this.#live.set(head.id, this.#load(head, now));
+  }
+
+  get cursor(): LinkCursor {
+    return this.#cursor;
+  }
+
+  get committedSeq(): number {
+    return this.#committedSeq;
+  }
+
+  get live(): ReadonlyMap<string, ThreadState> {
+    return this.#live;
+  }
+
+  state(id: string): ThreadState | undefined {
+    const live = this.#live.get(id);
+    if (live) return live;
+    const head = this.#store.heads.get(id);
+    return head && this.stateOf(head);
+  }
+
+  stateOf(head: Head): ThreadState {
+    return this.#live.get(head.id) ?? this.#load(head, head.updatedAt);
+  }
+
+  begin(): Batch {
+    return { entries: new Map(), commands: [], cursor: { ...this.#cursor }, settledCommand: 0 };
+  }
+
+  entry(batch: Batch, id: string): Entry | undefined {
+    const begun = batch.entries.get(id);
+    if (begun) return begun;
+    const state = this.state(id);
+    if (!state) return undefined;
+    const entry = { before: state, state, changes: [], unwritten: new Map(this.#unwritten.get(id)) };
+    batch.entries.set(id, entry);
+    return entry;
+  }
+
+  find<Kind extends RecordKind>({ state, unwritten }: Entry, kind: Kind, id: string): Records[Kind] | undefined {
+    const change = unwritten.get(`${kind}:${id}`);
+    if (change?.type === 'remove') return undefined;
+    if (change?.type === 'put') return change.record as Records[Kind];
+    const streaming = kind === 'item' ? state.items : kind === 'task' ? state.tasks : [];
+    const open = streaming.find((record) => record.id === id) as Records[Kind] | undefined;
+    return open ?? this.#store.records.find(state.head.id, kind, id);
+  }
+
+  add(batch: Batch, entry: Entry, { state, changes, commands }: Outcome): void {
+    entry.state = state;
+    for (const change of changes) {
+      entry.changes.push(change);
+      fold(entry.unwritten, change);
+    }
+    for (const command of commands)
+      batch.commands.push({ id: ++batch.cursor.lastCommand, threadId: state.head.id, ...command });
+  }
+
+  /** Makes the batch take effect, and says whether it was committed: streaming alone is not, unless `how` insists. */
+  book(batch: Batch, how: 'synced' | 'now' | 'if-needed'): boolean {
+    const commits = how !== 'if-needed' || this.#needsCommit(batch);
+    if (commits) {
+      this.#store.db.transaction(how === 'synced', () => this.#write(batch));
+      this.#unwritten.clear();
+      this.#committedSeq = batch.cursor.seq;
+    }
+    this.#cursor = batch.cursor;
+    for (const [id, { state, unwritten, deleted }] of batch.entries) {
+      if (state.head.run && !deleted) this.#live.set(id, state);
+      else this.#live.delete(id);
+      if (!commits && unwritten.size) this.#unwritten.set(id, unwritten);
+    }
+    return commits;
+  }
+
+  #needsCommit({ entries, commands, cursor }: Batch): boolean {
+    if (commands.length || cursor.runner !== this.#cursor.runner) return true;
+    for (const { before, state } of entries.values()) if (before?.head !== state.head) return true;
+    return false;
+  }
+
+  #write(batch: Batch): void {
+    const store = this.#store;
+    for (const id of this.#unwritten.keys()) this.entry(batch, id);
+    for (const [id, { before, state, unwritten, deleted }] of batch.entries) {
+      if (deleted) {
+        store.records.deleteAll(id);
+        store.heads.delete(id);
+        continue;
+      }
+      if (before?.head !== state.head) store.heads.write(state.head, before?.head);
+      for (const change of unwritten.values()) store.records.write(id, state.head.rev, asStored(change, state));
+    }
+    store.dropCommandsUpTo(batch.settledCommand);
+    for (const command of batch.commands) store.addCommand(command);
+    store.setMeta('cursor', batch.cursor);
+  }
+
+  #load(head: Head, heardAt: number): ThreadState {
+    const bare: ThreadState = { head, items: [], tasks: [], requests: [], queue: [], heardAt };
+    return this.#store.records.open(head.id).reduce(withRecord, bare);
+  }
+}

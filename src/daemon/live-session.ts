@@ -1,0 +1,108 @@
+// One client's live connection, whatever carries it.
+import { AfterturnError } from '../protocol/errors.ts';
+import type { LiveAsk } from '../protocol/inputs.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import type { ListFrame, ThreadFrame } from '../protocol/live.ts';
+import type { Feed } from './feed.ts';
+import type { PageSize, Reader } from './reader.ts';
+
+const MOST_WAITING_ASKS = 1000;
+
+export interface Sink {
+  send(json: string): void;
+  /** Bytes given to `send` that the client has not taken yet. */
+  backlog(): number;
+  close(): void;
+}
+
+export interface LiveSession {
+  ask(ask: LiveAsk): void;
+  /** Call when the backlog has emptied. */
+  drained(): void;
+  end(): void;
+}
+
+interface Sources {
+  feed: Feed;
+  reader: Reader;
+}
+
+/** Skips a client that has fallen behind instead of queueing for it, and catches it up when it reads again. */
+function pacer(sink: Sink, catchUp: () => void) {
+  let behind = false;
+  return {
+    keepsUp(): boolean {
+      behind ||= sink.backlog() > LIMITS.clientBacklogBytes;
+      return !behind;
+    },
+    drained(): void {
+      if (!behind) return;
+      behind = false;
+      catchUp();
+    },
+  };
+}
+
+export function followThread(
+  { feed, reader }: Sources,
+  sink: Sink,
+  id: string,
+  from: number | undefined,
+  size: PageSize,
+): LiveSession {
+  let cursor = from;
+  const asks: LiveAsk[] = [];
+
+  function send(frame: ThreadFrame, json = JSON.stringify(frame)): void {
+    if (frame.type === 'snapshot') cursor = frame.thread.cursor;
+    if (frame.type === 'changes') cursor = frame.cursor;
+    sink.send(json);
+    if (frame.type === 'deleted') sink.close();
+  }
+
+  function sendRead(read: () => ThreadFrame): void {
+    try {
+      send(read());
+    } catch (error) {
+      if (!(error instanceof AfterturnError) || error.code !== 'not_found') throw error;
+      send({ type: 'deleted' });
+    }
+  }
+
+  function page({ type, ...ask }: LiveAsk): ThreadFrame {
+    if (type === 'turns') return { type, before: ask.before, page: reader.turns(id, ask) };
+    const { turnId, taskId, before } = ask as Extract<LiveAsk, { type: 'items' }>;
+    return { type, turnId, taskId, before, page: reader.items(id, ask) };
+  }
+
+  function answerAsks(): void {
+    while (asks.length && pace.keepsUp()) sendRead(() => page(asks.shift() as LiveAsk));
+  }
+
+  function catchUp(): void {
+    sendRead(() => reader.catchUp(id, cursor, size));
+    answerAsks();
+  }
+
+  const pace = pacer(sink, catchUp);
+  catchUp();
+  return {
+    ask(ask) {
+      if (asks.push(ask) > MOST_WAITING_ASKS) sink.close();
+      else answerAsks();
+    },
+    drained: pace.drained,
+    end: feed.followThread(id, (frame, json) => pace.keepsUp() && send(frame, json)),
+  };
+}
+
+export function followList({ feed, reader }: Sources, sink: Sink): LiveSession {
+  const catchUp = () => sink.send(JSON.stringify({ type: 'threads', ...reader.list({}) } satisfies ListFrame));
+  const pace = pacer(sink, catchUp);
+  catchUp();
+  return {
+    ask: () => sink.close(),
+    drained: pace.drained,
+    end: feed.followList((_, json) => pace.keepsUp() && sink.send(json)),
+  };
+}

@@ -1,0 +1,128 @@
+// Pages of threads as clients see them. Reading writes nothing and starts no agent.
+import type { Put } from '../protocol/changes.ts';
+import { preview, previewItem, previewTask } from '../protocol/clip.ts';
+import { AfterturnError } from '../protocol/errors.ts';
+import type { Input } from '../protocol/inputs.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import type { ThreadFrame } from '../protocol/live.ts';
+import type { Output } from '../protocol/outputs.ts';
+import type { ItemPage, Records, Thread, TurnPage } from '../protocol/records.ts';
+import type { Store } from '../store/store.ts';
+import type { ThreadState } from '../thread/state.ts';
+import { statusOf, summaryOf } from '../thread/status.ts';
+import type { Engine } from './engine.ts';
+
+/** Past this, a fresh page is the smaller way to catch up. */
+const MOST_MISSED_RECORDS = 500;
+
+export type PageSize = Input<'getThread'>;
+
+export class Reader {
+  readonly #engine: Engine;
+  readonly #store: Store;
+
+  constructor(engine: Engine, store: Store) {
+    this.#engine = engine;
+    this.#store = store;
+  }
+
+  thread(id: string, size: PageSize = {}): Thread {
+    const state = this.#engine.state(id);
+    const { queue, requests, head } = state;
+    return { ...summaryOf(state), ...this.#turns(state, size), queue, requests, cursor: head.rev };
+  }
+
+  turns(id: string, page: Input<'listTurns'>): TurnPage {
+    return this.#turns(this.#engine.state(id), page);
+  }
+
+  items(id: string, page: Input<'listItems'>): ItemPage {
+    if (!page.turnId === !page.taskId) throw new AfterturnError('invalid_input', 'Give either `turnId` or `taskId`.');
+    return this.#items(this.#engine.state(id), page);
+  }
+
+  whole<Kind extends 'item' | 'task'>(id: string, kind: Kind, recordId: string): Records[Kind] {
+    const state = this.#engine.state(id);
+    const record = this.#engine.ledger.find({ state, changes: [], unwritten: new Map() }, kind, recordId);
+    if (!record) throw new AfterturnError('not_found', `This thread has no ${kind} ${recordId}.`);
+    return record;
+  }
+
+  /** What brings a client that has seen `cursor` up to date. Open records come whole, as they may have streamed on. */
+  catchUp(id: string, cursor: number | undefined, size: PageSize): ThreadFrame {
+    const state = this.#engine.state(id);
+    const { rev, resetRev } = state.head;
+    const usable = cursor !== undefined && cursor >= resetRev && cursor <= rev;
+    const closed = usable ? this.#store.records.closedSince(id, cursor, MOST_MISSED_RECORDS) : undefined;
+    if (!closed) return { type: 'snapshot', thread: this.thread(id, size) };
+    const changes = [...closed, ...openRecords(state).map(preview)].sort((a, b) => a.record.seq - b.record.seq);
+    return { type: 'changes', cursor: rev, changes, summary: summaryOf(state) };
+  }
+
+  list({
+    archived = false,
+    prefix,
+    after,
+    limit = LIMITS.threadsPerPage,
+  }: Input<'listThreads'>): Output<'listThreads'> {
+    const { heads } = this.#store;
+    const { ledger } = this.#engine;
+    const found = prefix
+      ? heads.withPrefix(prefix.toLowerCase(), limit)
+      : heads.recent(archived, limit + 1, positionIn(after));
+    const page = found.slice(0, limit);
+    const last = found.length > limit ? page.at(-1) : undefined;
+    const working = () =>
+      [...ledger.live.values()].filter((state) => statusOf(state) !== 'idle').map(({ head }) => head);
+    const always = prefix ? [] : [...heads.pinned(), ...working()].filter((head) => head.archived === archived);
+    const shown = new Map([...page, ...always].map((head) => [head.id, head]));
+    // The first page has had them.
+    if (after) for (const { id } of always) shown.delete(id);
+    return {
+      threads: [...shown.values()]
+        .sort((a, b) => b.updatedAt - a.updatedAt)
+        .map((head) => summaryOf(ledger.stateOf(head))),
+      next: last && `${last.updatedAt}_${last.id}`,
+    };
+  }
+
+  #turns(state: ThreadState, { before, turns = LIMITS.turnsPerPage, items }: Input<'listTurns'>): TurnPage {
+    const { records } = this.#store;
+    const { entries, hasEarlier } = records.turns(state.head.id, turns, before);
+    const begun = entries.flatMap((turn) => records.tasksOf(state.head.id, turn.id));
+    const ended = begun.filter((task) => task.status !== 'running');
+    return {
+      turns: entries.map((turn) => ({ ...turn, ...this.#items(state, { turnId: turn.id, items }) })),
+      hasEarlierTurns: hasEarlier,
+      tasks: [...ended, ...state.tasks.map(previewTask)].sort((a, b) => a.seq - b.seq),
+    };
+  }
+
+  #items(state: ThreadState, { before, items = LIMITS.itemsPerPage, ...owner }: Input<'listItems'>): ItemPage {
+    const { entries, hasEarlier } = this.#store.records.items(state.head.id, owner, items, before);
+    const current = entries.map((stored) => {
+      const streaming = stored.status === 'running' && state.items.find((item) => item.id === stored.id);
+      return streaming ? previewItem(streaming) : stored;
+    });
+    return { items: current, hasEarlierItems: hasEarlier };
+  }
+}
+
+function openRecords({ turn, items, tasks, requests, queue }: ThreadState): Put[] {
+  const puts = <Kind extends Put['kind']>(kind: Kind, records: Records[Kind][]) =>
+    records.map((record) => ({ type: 'put', kind, record }) as Put);
+  return [
+    ...puts('turn', turn ? [turn] : []),
+    ...puts('item', items),
+    ...puts('task', tasks),
+    ...puts('request', requests),
+    ...puts('message', queue),
+  ];
+}
+
+function positionIn(after: string | undefined) {
+  if (after === undefined) return undefined;
+  const [, updatedAt, id] = after.match(/^(\d+)_(.+)$/) ?? [];
+  if (!id) throw new AfterturnError('invalid_input', "`after` must be the previous page's `next`.");
+  return { updatedAt: Number(updatedAt), id };
+}

@@ -1,0 +1,87 @@
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { closeSync, existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
+import { connect } from 'node:net';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { LINK_VERSION, type SavedOutbox } from '../protocol/link.ts';
+import { builtFile } from '../system/build.ts';
+import type { Log } from '../system/log.ts';
+import { OWNER_VARIABLE } from '../system/owner.ts';
+import type { DataPaths } from '../system/paths.ts';
+import { ProcessTree } from '../system/process-tree.ts';
+import { socketWire } from '../system/wire.ts';
+import type { RunnerHost } from './runner-link.ts';
+
+/** `sun_path` has 104 bytes on macOS and 108 on Linux. */
+const MOST_SOCKET_PATH_BYTES = 100;
+const START_TIMEOUT_MS = 30_000;
+/** Time for a living runner to end its agents politely and save its outbox. */
+const RUNNER_GRACE_MS = 8000;
+
+export function runnerHost(paths: DataPaths, daemonWaitMs: number, log: Log): RunnerHost {
+  return {
+    start() {
+      const instance = randomBytes(6).toString('hex');
+      const socket = socketPath(paths, instance);
+      const logFile = openSync(paths.log, 'a', 0o600);
+      // Its garbage is short-lived frames, which a small young generation collects as well in far less memory.
+      const args = ['--max-semi-space-size=2', builtFile('runner.js'), instance, socket, String(daemonWaitMs)];
+      const runner = spawn(process.execPath, args, {
+        cwd: paths.folder,
+        env: { ...process.env, AFTERTURN_HOME: paths.folder, [OWNER_VARIABLE]: instance },
+        detached: true,
+        windowsHide: true,
+        stdio: ['ignore', 'pipe', logFile],
+      });
+      closeSync(logFile);
+      runner.unref();
+      const timer = setTimeout(() => runner.kill('SIGKILL'), START_TIMEOUT_MS);
+      return new Promise<number>((resolve, reject) => {
+        runner.stdout?.once('data', () => resolve(runner.pid as number));
+        runner
+          .once('error', reject)
+          .once('exit', (code, signal) => reject(new Error(`it ended with ${signal ?? `code ${code}`}`)));
+      })
+        .then((pid) => ({ instance, pid, socket }))
+        .finally(() => {
+          clearTimeout(timer);
+          runner.stdout?.destroy();
+        });
+    },
+
+    connect: ({ socket }, on) => socketWire(connect(socket), on, log),
+
+    async bury({ instance, pid }) {
+      const tree = new ProcessTree(instance);
+      await tree.endOne(pid, RUNNER_GRACE_MS);
+      await tree.end();
+      if (!existsSync(paths.savedOutbox)) return [];
+      const saved: SavedOutbox = JSON.parse(readFileSync(paths.savedOutbox, 'utf8'));
+      return saved.instance === instance && saved.link === LINK_VERSION ? saved.events : [];
+    },
+
+    forget({ socket }) {
+      rmSync(paths.savedOutbox, { force: true });
+      removeSocket(socket);
+    },
+  };
+}
+
+/** In a private folder of its own, so that no two runners ever contend for a name. */
+function socketPath(paths: DataPaths, instance: string): string {
+  if (process.platform === 'win32') return `\\\\.\\pipe\\afterturn-${instance}`;
+  const fits = Buffer.byteLength(path.join(paths.sockets, 'XXXXXX', 'runner')) <= MOST_SOCKET_PATH_BYTES;
+  if (fits) mkdirSync(paths.sockets, { recursive: true, mode: 0o700 });
+  return path.join(mkdtempSync(fits ? paths.sockets + path.sep : path.join(tmpdir(), 'afterturn-')), 'runner');
+}
+
+/** Never recursive: the path comes from the store. */
+function removeSocket(socket: string): void {
+  try {
+    rmSync(socket, { force: true });
+    rmdirSync(path.dirname(socket));
+  } catch {
+    // A named pipe has no folder, and a reboot may have cleared it.
+  }
+}
