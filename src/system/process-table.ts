@@ -14,18 +14,21 @@ export interface ProcessEntry {
   owner?: string;
 }
 
-export async function listProcesses(): Promise<ProcessEntry[]> {
-  if (process.platform === 'linux') return readdirSync('/proc').flatMap(fromProc);
+/** With `setting`, a `NAME=value`, only those that have it in their environment. */
+export async function listProcesses(setting?: string): Promise<ProcessEntry[]> {
+  if (process.platform === 'linux') return readdirSync('/proc').flatMap((name) => fromProc(name, setting));
   // Windows shows no other process's environment.
-  return process.platform === 'win32' ? [] : fromPs();
+  return process.platform === 'win32' ? [] : fromPs(setting);
 }
 
-function fromProc(name: string): ProcessEntry[] {
+function fromProc(name: string, setting?: string): ProcessEntry[] {
   const stat = /^\d+$/.test(name) ? read(`/proc/${name}/stat`) : '';
   // The command name comes in parentheses and can hold anything; proc(5) numbers the fields after it from 3.
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
   if (!stat || fields[0] === 'Z') return [];
-  const owner = read(`/proc/${name}/environ`).match(new RegExp(`(?:^|\0)${OWNER_VARIABLE}=([^\0]*)`))?.[1];
+  const environment = read(`/proc/${name}/environ`);
+  if (setting && !`\0${environment}`.includes(`\0${Buffer.from(setting).toString('latin1')}\0`)) return [];
+  const owner = environment.match(new RegExp(`(?:^|\0)${OWNER_VARIABLE}=([^\0]*)`))?.[1];
   return [{ pid: Number(name), parent: Number(fields[1]), group: Number(fields[3]), born: fields[19] ?? '', owner }];
 }
 
@@ -38,7 +41,7 @@ function read(file: string): string {
   }
 }
 
-async function fromPs(): Promise<ProcessEntry[]> {
+async function fromPs(setting?: string): Promise<ProcessEntry[]> {
   const options = { maxBuffer: 256 * 1024 * 1024, env: { LC_ALL: 'C' } };
   const { stdout } = await promisify(execFile)(
     '/bin/ps',
@@ -46,6 +49,8 @@ async function fromPs(): Promise<ProcessEntry[]> {
     options,
   );
   return stdout.split('\n').flatMap((line) => {
+    // A value can hold spaces, so it ends only where the next name begins.
+    if (setting && !line.split(/ (?=\w+=)/).includes(setting)) return [];
     const [, pid, parent, group, state, born = ''] = line.match(/^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(.{24})/) ?? [];
     const owner = line.match(new RegExp(` ${OWNER_VARIABLE}=(\\S+)`))?.[1];
     return pid && !state?.startsWith('Z')
