@@ -3,6 +3,7 @@ import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { AfterturnError, type ErrorBody } from '../protocol/errors.ts';
 import { builtFile } from '../system/build.ts';
+import { settlesWithin, systemClock } from '../system/clock.ts';
 import { OWNER_VARIABLE } from '../system/owner.ts';
 import { type DataPaths, dataPaths } from '../system/paths.ts';
 import { Client } from './client.ts';
@@ -17,6 +18,7 @@ export interface Announcement {
 export type StartReport = { outcome: 'ready' | 'taken' } | { outcome: 'failed'; error: ErrorBody };
 
 const START_TIMEOUT_MS = 30_000;
+const ANSWER_TIMEOUT_MS = 10_000;
 const POLL_MS = 25;
 
 /** The announcement outlives a crash, so it counts only while its process does. */
@@ -30,19 +32,25 @@ export function readAnnouncement(paths: DataPaths): Announcement | undefined {
   }
 }
 
-/** A client of the running daemon, if there is one. */
+/** A client of the running daemon, if there is one. Rejects if it takes the call and never answers. */
 export async function findDaemon(paths = dataPaths()): Promise<Client | undefined> {
-  let url = readAnnouncement(paths)?.url;
-  if (!url) return undefined;
+  const announced = readAnnouncement(paths);
+  if (!announced) return undefined;
+  let { url } = announced;
   const client = new Client({
     url: () => {
       url = readAnnouncement(paths)?.url ?? url;
-      return url as string;
+      return url;
     },
     token: readFileSync(paths.token, 'utf8').trim(),
     transport: nodeTransport,
   });
-  return client.call('status').then(
+  const status = client.call('status');
+  if (!(await settlesWithin(systemClock, ANSWER_TIMEOUT_MS, status))) {
+    const trouble = `The daemon (pid ${announced.pid}) at ${url} does not answer.`;
+    throw new AfterturnError('daemon_unavailable', `${trouble} If it is suspended, resume it; else end that process.`);
+  }
+  return status.then(
     () => client,
     () => undefined,
   );
