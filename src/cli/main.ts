@@ -1,5 +1,10 @@
 #!/usr/bin/env node
-import { serve } from './commands/serve.ts';
+// Every command pays for what this file imports, so commands load their own code on demand.
+import { program } from './program.ts';
 
-const port = process.argv[process.argv.indexOf('--port') + 1];
-await serve({ port: process.argv.includes('--port') ? Number(port) : undefined });
+const words = process.argv.slice(2);
+
+program.parseAsync(words.length ? words : ['open'], { from: 'user' }).catch(async (error: unknown) => {
+  const { exitWith } = await import('./exit.ts');
+  await exitWith(error, program.opts().json);
+});

@@ -1,0 +1,88 @@
+// `allow`, `deny` and `answer`.
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { Answer, Question, Request } from '../../protocol/records.ts';
+import { daemon } from '../daemon.ts';
+import { namedThread, pick, presentState } from '../ids.ts';
+import { grantOf, howToAnswer, requestLines } from '../render/requests.ts';
+import { counted, excerpt, shortId } from '../text/format.ts';
+import { type JsonOption, report, unpainted } from '../text/output.ts';
+
+type Id = string | undefined;
+
+export async function allow(name: Id, prefix: Id, options: JsonOption & { always?: boolean; mode?: string }) {
+  const found = await findRequest(name, prefix);
+  const { request } = found;
+  const { always, mode } = options;
+  const rule = request.kind === 'approval' ? request.always : undefined;
+  if (request.kind === 'question') throw misfit(found, 'This is a question, so it takes an answer.');
+  if (always && !rule) throw misfit(found, 'This request offers no rule to allow always.');
+  if (mode && (request.kind !== 'plan' || !request.modes.some(({ id }) => id === mode))) {
+    throw misfit(found, `This request offers no mode "${mode}".`);
+  }
+  const verdict = always && rule ? `Always allowed (${grantOf(rule)})` : 'Allowed';
+  await submit(found, { decision: always ? 'allow_always' : 'allow', mode }, verdict, options);
+}
+
+export async function deny(name: Id, prefix: Id, options: JsonOption & { message?: string }) {
+  await submit(await findRequest(name, prefix), { decision: 'deny', message: options.message }, 'Denied', options);
+}
+
+export async function answer(name: string, words: string[], options: JsonOption & { request?: string }) {
+  const found = await findRequest(name, options.request);
+  const { request } = found;
+  if (request.kind !== 'question') throw misfit(found, 'This is no question, so allow or deny it.');
+  const { questions } = request;
+  const given = questions.length === 1 ? [words.join(' ')] : words;
+  if (given.length !== questions.length || given.some((text) => !text.trim())) {
+    throw misfit(found, `Give ${counted(questions.length, 'answer')}, in the order of the questions.`);
+  }
+  const chosen = questions.map((question, index) => choicesIn(given[index] ?? '', question));
+  const answers = Object.fromEntries(questions.map(({ id }, index) => [id, chosen[index] ?? []]));
+  await submit(found, { answers }, `Answered "${excerpt(chosen.flat().join(', '))}"`, options);
+}
+
+/** The options that the text names, or else the text itself. A label that is a number wins over a place. */
+function choicesIn(text: string, { options, multiple }: Question): string[] {
+  const labelOf = (word: string) =>
+    options.find(({ label }) => label.toLowerCase() === word.toLowerCase())?.label ??
+    (/^\d+$/.test(word) ? options[Number(word) - 1]?.label : undefined);
+  const whole = labelOf(text.trim());
+  if (whole !== undefined || !multiple) return [whole ?? text];
+  const labels = text.split(',').map((word) => labelOf(word.trim()));
+  return labels.every((label) => label !== undefined) ? [...new Set(labels)] : [text];
+}
+
+type Found = Awaited<ReturnType<typeof findRequest>>;
+
+async function findRequest(name: Id, prefix: Id) {
+  const { client, threadId } = await namedThread(name ?? (await waitingThread()));
+  const request = pick<Request>(prefix, {
+    noun: 'open request',
+    entries: (await presentState({ client, threadId })).requests,
+    describe: ({ title }) => title,
+    listedBy: `afterturn show ${shortId(threadId)}`,
+  });
+  return { client, threadId, request };
+}
+
+async function waitingThread(): Promise<string> {
+  // The first page has every thread that is not idle.
+  const { threads } = await (await daemon()).call('listThreads', { limit: 1 });
+  return pick(undefined, {
+    noun: 'thread that waits for an answer',
+    entries: threads.filter(({ status }) => status === 'waiting'),
+    describe: ({ title }) => title,
+    listedBy: 'afterturn ls',
+  }).id;
+}
+
+function misfit({ request, threadId }: Found, reason: string): AfterturnError {
+  const lines = [reason, ...requestLines(request, [], Infinity), ...howToAnswer(request, threadId)];
+  return new AfterturnError('invalid_input', unpainted(lines.join('\n')));
+}
+
+async function submit({ client, threadId, request }: Found, answer: Answer, verdict: string, options: JsonOption) {
+  await client.call('answerRequest', { threadId, requestId: request.id, ...answer });
+  const what = (request.kind === 'approval' && request.command) || request.title;
+  report(options, { threadId, requestId: request.id, answer }, `${verdict}: ${excerpt(what, 200)}`);
+}

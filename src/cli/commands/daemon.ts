@@ -1,0 +1,92 @@
+import { existsSync } from 'node:fs';
+import type { Client } from '../../client/client.ts';
+import { connect, findDaemon } from '../../client/local.ts';
+import { loadConfig } from '../../config/load.ts';
+import { AfterturnError, messageOf } from '../../protocol/errors.ts';
+import { VERSION } from '../../system/build.ts';
+import { dataPaths } from '../../system/paths.ts';
+import { ProcessTree } from '../../system/process-tree.ts';
+import { daemon } from '../daemon.ts';
+import { EXIT } from '../exit.ts';
+import { endDaemon, findRunners, startDaemon } from '../lifecycle.ts';
+import { logTail } from '../log-tail.ts';
+import { installedService } from '../service/manager.ts';
+import { clean } from '../text/clean.ts';
+import { counted, duration, shownPath } from '../text/format.ts';
+import { type JsonOption, paint, report } from '../text/output.ts';
+
+const paths = dataPaths();
+/** Time for a runner to end its agents politely and save what they said. */
+const RUNNER_GRACE_MS = 8000;
+
+export async function status(options: JsonOption): Promise<void> {
+  const service = installedService(paths)?.file;
+  const places = [
+    `data     ${shownPath(paths.folder)}`,
+    `log      ${shownPath(paths.log)}`,
+    ...(service ? [`service  ${shownPath(service)}`] : []),
+  ];
+  const found = await findDaemon().catch(messageOf);
+  if (typeof found === 'object') {
+    const now = await found.call('status');
+    return report(
+      options,
+      { running: true, url: found.url, ...now, log: paths.log, service },
+      `${paint.green('Running')} at ${found.url} for ${duration(Date.now() - now.startedAt)}, pid ${now.pid}`,
+      `version  ${now.version}${now.version === VERSION ? '' : `; \`afterturn daemon restart\` moves it to ${VERSION}`}`,
+      `runner   ${now.runnerPid ? `pid ${now.runnerPid}, with ${counted(now.liveAgents, 'live agent')}` : 'not needed now'}`,
+      ...places,
+    );
+  }
+  const problem = found ?? (await loadConfig(paths).then(() => undefined, messageOf));
+  const runnerPid = (await findRunners())[0]?.pid ?? null;
+  const lastLines = logTail(paths.log, 5);
+  const left = `runner   pid ${runnerPid} works on; \`afterturn daemon start\` takes it over, \`afterturn daemon stop\` ends it`;
+  report(
+    options,
+    { running: false, problem, runnerPid, dataFolder: paths.folder, log: paths.log, service },
+    found
+      ? paint.red(clean(found))
+      : `${paint.yellow('Not running.')} ${problem ? `It cannot start:\n${clean(problem)}` : 'Any command that needs it starts it.'}`,
+    ...(runnerPid && !found ? [left] : []),
+    ...places,
+    ...(lastLines.length ? ['', 'The log ends:', ...lastLines.map(paint.dim)] : []),
+  );
+  process.exitCode = EXIT.no_daemon;
+}
+
+export async function start(options: JsonOption): Promise<void> {
+  await announce(await daemon(), 'Running', options);
+}
+
+export async function restart(options: JsonOption): Promise<void> {
+  const old = await findDaemon();
+  await loadConfig(paths).catch((error: unknown) => {
+    throw old ? new AfterturnError('bad_config', `${messageOf(error)}\nThe daemon was left running.`) : error;
+  });
+  if (old) await endDaemon(old, true);
+  await announce(await startDaemon(), old ? 'Restarted' : 'Started', options);
+}
+
+export async function stop(options: JsonOption): Promise<void> {
+  const running = await findDaemon();
+  const runners = running ? [] : await findRunners();
+  // A daemon settles what a crash left behind: a runner, its agents, and their threads.
+  const mayHaveCrashed = runners.length > 0 || existsSync(paths.announcement);
+  const client = running ?? (mayHaveCrashed ? await connect().catch(() => undefined) : undefined);
+  if (client) await endDaemon(client, false);
+  for (const { pid, owner } of runners) {
+    const tree = new ProcessTree(owner);
+    await tree.endOne(pid, RUNNER_GRACE_MS);
+    await tree.end();
+  }
+  const otherwise = runners.length ? 'No daemon ran. Ended the agents that it had left.' : 'No daemon runs.';
+  const stopped = running !== undefined || runners.length > 0;
+  report(options, { stopped }, running ? 'Stopped the daemon and every agent.' : otherwise);
+}
+
+async function announce(client: Client, verb: string, options: JsonOption): Promise<void> {
+  const now = await client.call('status');
+  const kept = now.liveAgents ? `, with ${counted(now.liveAgents, 'live agent')}` : '';
+  report(options, { running: true, url: client.url, ...now }, `${verb} at ${client.url}, pid ${now.pid}${kept}.`);
+}

@@ -1,0 +1,23 @@
+import { daemon } from '../daemon.ts';
+import { type FollowOptions, follow } from '../live/follow.ts';
+import { shortId } from '../text/format.ts';
+import { note, paint } from '../text/output.ts';
+
+export async function demo(options: FollowOptions): Promise<void> {
+  const say = (...lines: string[]) => options.json || note(...lines);
+  say(
+    `${paint.inverse(paint.yellow(' Scripted demo '))} The agent and its tools are real, and run in a sample repository.`,
+    "The model's replies come from a script, so it needs no account and costs nothing.",
+    '',
+  );
+  const client = await daemon();
+  const { id } = await client.call('startDemo');
+  await follow(client, id, { product: 'transcript', until: 'idle', afterSeq: -1 }, options);
+  say(
+    '',
+    'That was the scripted demo. From here:',
+    `  afterturn open ${shortId(id)}   ${paint.dim('the same thread in the browser')}`,
+    `  afterturn tasks ${shortId(id)}  ${paint.dim('what ran in the background')}`,
+    `  afterturn run "…"         ${paint.dim('real work, in the current folder')}`,
+  );
+}

@@ -1,0 +1,134 @@
+import { accessSync, constants, existsSync, readFileSync, statfsSync } from 'node:fs';
+import { ADAPTERS } from '../../agents/registry.ts';
+import type { Client } from '../../client/client.ts';
+import { type Config, loadConfig } from '../../config/load.ts';
+import type { AgentCheck } from '../../protocol/agents.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import { VERSION } from '../../system/build.ts';
+import { dataPaths } from '../../system/paths.ts';
+import { daemon } from '../daemon.ts';
+import { EXIT } from '../exit.ts';
+import { installedService } from '../service/manager.ts';
+import { clean } from '../text/clean.ts';
+import { dotted, shownPath } from '../text/format.ts';
+import { type JsonOption, paint, report } from '../text/output.ts';
+
+interface Check {
+  name: string;
+  state: 'ok' | 'warning' | 'problem';
+  detail: string;
+  fix?: string;
+}
+
+const paths = dataPaths();
+const LOW_SPACE_BYTES = 500e6;
+const MARKS = { ok: paint.green('✓'), warning: paint.yellow('!'), problem: paint.red('✗') };
+
+export async function doctor(options: JsonOption): Promise<void> {
+  const config = await loadConfig(paths).catch(messageOf);
+  const client = await daemon().catch(messageOf);
+  const checks = [
+    checkNode(),
+    checkFolder(),
+    checkConfig(config),
+    await checkDaemon(client, config),
+    ...checkService(),
+    ...(await (typeof client === 'string' ? checkBuiltInAgents(config) : checkAgents(client))),
+  ];
+  const ok = checks.every(({ state }) => state !== 'problem');
+  const width = Math.max(...checks.map(({ name }) => name.length));
+  const lines = checks.map(({ name, state, detail, fix }) => {
+    const text = clean(fix ? `${detail}\n${fix}` : detail).replaceAll('\n', `\n${' '.repeat(width + 4)}`);
+    return `${MARKS[state]} ${clean(name).padEnd(width)}  ${text}`;
+  });
+  report(options, { ok, checks }, ...lines);
+  if (!ok) process.exitCode = EXIT.failed;
+}
+
+function checkNode(): Check {
+  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+  const detail = `${VERSION} on Node ${process.versions.node}, ${process.platform} ${process.arch}`;
+  if (major > 20 || (major === 20 && minor >= 19)) return { name: 'afterturn', state: 'ok', detail };
+  return { name: 'afterturn', state: 'problem', detail, fix: 'Install Node 20.19 or later.' };
+}
+
+function checkFolder(): Check {
+  try {
+    accessSync(paths.folder, constants.R_OK | constants.W_OK);
+    const { bavail, bsize } = statfsSync(paths.folder);
+    const detail = `${shownPath(paths.folder)}, with ${((bavail * bsize) / 1e9).toFixed(1)} GB free`;
+    if (bavail * bsize >= LOW_SPACE_BYTES) return { name: 'data', state: 'ok', detail };
+    return { name: 'data', state: 'warning', detail, fix: 'Make room: a full disk refuses new messages.' };
+  } catch (error) {
+    return {
+      name: 'data',
+      state: 'problem',
+      detail: messageOf(error),
+      fix: 'Set AFTERTURN_HOME to a folder of your own.',
+    };
+  }
+}
+
+function checkConfig(config: Config | string): Check {
+  if (typeof config === 'string') return { name: 'config', state: 'problem', detail: config };
+  const detail = existsSync(paths.config) ? shownPath(paths.config) : 'none, so the defaults apply';
+  return { name: 'config', state: 'ok', detail };
+}
+
+async function checkDaemon(client: Client | string, config: Config | string): Promise<Check> {
+  const name = 'daemon';
+  if (typeof client === 'string') {
+    return {
+      name,
+      state: 'problem',
+      detail: client === config ? 'It cannot start until the config is fixed.' : client,
+    };
+  }
+  const { version, pid } = await client.call('status');
+  const detail = `${client.url}, pid ${pid}`;
+  if (version === VERSION) return { name, state: 'ok', detail };
+  return { name, state: 'warning', detail: `${detail}, version ${version}`, fix: 'Run `afterturn daemon restart`.' };
+}
+
+function checkService(): Check[] {
+  const service = installedService(paths);
+  if (!service) return [];
+  const detail = shownPath(service.file);
+  if (service.runsThisBuild(readFileSync(service.file, 'utf8'))) return [{ name: 'service', state: 'ok', detail }];
+  const fix = 'It runs another Node or another copy of Afterturn. Run `afterturn service install` again.';
+  return [{ name: 'service', state: 'warning', detail, fix }];
+}
+
+async function checkAgents(client: Client): Promise<Check[]> {
+  const { agents, defaultAgent } = await client.call('listAgents');
+  const real = agents.filter(({ scripted }) => !scripted);
+  return Promise.all(
+    real.map(({ name }) => agentCheck(name, defaultAgent, client.call('checkAgent', { agent: name }))),
+  );
+}
+
+/** With no daemon to ask, in this shell's environment. */
+function checkBuiltInAgents(config: Config | string): Promise<Check[]> {
+  const { agents, defaultAgent }: Partial<Config> = typeof config === 'string' ? {} : config;
+  const real = [...ADAPTERS].filter(([, adapter]) => !adapter.scripted);
+  return Promise.all(
+    real.map(([name, adapter]) => {
+      const { command, args = [], env } = agents?.[name] ?? {};
+      const launch = { adapter: name, command, args, env: { ...(process.env as Record<string, string>), ...env } };
+      return agentCheck(name, defaultAgent, adapter.check(launch));
+    }),
+  );
+}
+
+/** Only the default agent has to be ready. */
+async function agentCheck(
+  name: string,
+  defaultAgent: string | undefined,
+  checking: Promise<AgentCheck>,
+): Promise<Check> {
+  const { state, version, path, fix } = await checking.catch(
+    (error): AgentCheck => ({ state: 'broken', fix: messageOf(error) }),
+  );
+  const detail = dotted(state.replace('_', ' '), version, path && shownPath(path));
+  return { name, state: state === 'ready' ? 'ok' : name === defaultAgent ? 'problem' : 'warning', detail, fix };
+}

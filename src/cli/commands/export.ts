@@ -1,0 +1,38 @@
+import { once } from 'node:events';
+import { createWriteStream, existsSync, renameSync, rmSync } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { AfterturnError, messageOf } from '../../protocol/errors.ts';
+import { asJson } from '../export/json.ts';
+import { asMarkdown } from '../export/markdown.ts';
+import { History } from '../history.ts';
+import { namedThread, presentState } from '../ids.ts';
+import { type JsonOption, note, write } from '../text/output.ts';
+
+export async function exportThread(
+  name: string | undefined,
+  options: JsonOption & { output?: string; force?: boolean },
+) {
+  const { output } = options;
+  if (output && !options.force && existsSync(output)) {
+    throw new AfterturnError('invalid_input', `${output} exists. Name another file, or add --force to replace it.`);
+  }
+  const named = await namedThread(name);
+  const format = options.json || output?.endsWith('.json') ? asJson : asMarkdown;
+  const pieces = format(await presentState(named), new History(named.client, named.threadId));
+  if (output) return save(pieces, output);
+  for await (const piece of pieces) if (!write(process.stdout, piece)) await once(process.stdout, 'drain');
+}
+
+/** The file appears whole or not at all. */
+async function save(pieces: AsyncIterable<string>, file: string): Promise<void> {
+  const partial = `${file}.${process.pid}.partial`;
+  try {
+    await pipeline(pieces, createWriteStream(partial, { flags: 'wx', mode: 0o600 }));
+    renameSync(partial, file);
+  } catch (error) {
+    rmSync(partial, { force: true });
+    if (error instanceof AfterturnError) throw error;
+    throw new Error(`Cannot write ${file}: ${messageOf(error).replace(/, \w+ '.*/s, '')}.`);
+  }
+  note(`Wrote ${file}`);
+}

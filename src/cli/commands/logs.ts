@@ -1,0 +1,25 @@
+import { readFileSync, type Stats, statSync, watchFile } from 'node:fs';
+import { dataPaths } from '../../system/paths.ts';
+import { logTail } from '../log-tail.ts';
+import { clean } from '../text/clean.ts';
+import { type JsonOption, jsonOf, note, print } from '../text/output.ts';
+
+export function logs(options: JsonOption & { lines: number; follow?: boolean }): void {
+  const { log } = dataPaths();
+  const show = (lines: string[]) => {
+    if (lines.length) print(lines.map((line) => (options.json ? jsonOf({ line }) : line)).join('\n'));
+  };
+  let shown: Pick<Stats, 'ino' | 'size'> = statSync(log, { throwIfNoEntry: false }) ?? { ino: 0, size: 0 };
+  if (!shown.size) note(`Nothing is logged in ${log} yet.`);
+  show(logTail(log, options.lines));
+  if (!options.follow) return;
+  watchFile(log, { interval: 250 }, ({ ino, size }) => {
+    if (!size) return;
+    // A rotated log starts again.
+    const from = ino === shown.ino && size >= shown.size ? shown.size : 0;
+    const fresh = readFileSync(log).subarray(from);
+    const whole = fresh.subarray(0, fresh.lastIndexOf('\n') + 1);
+    shown = { ino, size: from + whole.length };
+    show(clean(whole.toString()).split('\n').slice(0, -1));
+  });
+}

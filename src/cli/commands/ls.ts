@@ -1,0 +1,67 @@
+import type { ThreadStatus, ThreadSummary } from '../../protocol/records.ts';
+import { daemon } from '../daemon.ts';
+import { everyThread, isWithin } from '../ids.ts';
+import { STATUS_PAINT } from '../render/paints.ts';
+import { ago, excerpt, shortId, shownPath } from '../text/format.ts';
+import { type JsonOption, note, paint, print, report } from '../text/output.ts';
+import { table } from '../text/table.ts';
+
+interface ListOptions extends JsonOption {
+  limit: number;
+  all?: boolean;
+  archived?: boolean;
+  here?: boolean;
+  status?: ThreadStatus;
+}
+
+const FOLDER_CHARS = 28;
+
+export async function ls(options: ListOptions): Promise<void> {
+  const { threads, hasMore } = await gather(options);
+  if (options.json) return report(options, { threads, hasMore });
+  const isFiltered = options.archived || options.here || options.status;
+  if (!threads.length) {
+    return note(isFiltered ? 'No thread fits.' : 'No threads yet. Try `afterturn run "…"` or `afterturn demo`.');
+  }
+  print((await table(threads.map(rowOf), ['ID', 'STATUS', 'ACTIVE', 'AGENT', 'FOLDER', 'TITLE'])).join('\n'));
+  if (hasMore) note(paint.dim('There are more; add --all.'));
+}
+
+async function gather({ all, archived, here, status, limit }: ListOptions) {
+  const client = await daemon();
+  const found = new Map<string, ThreadSummary>();
+  let hasMore = false;
+  if (all || here || status) {
+    for await (const thread of everyThread(client, { archived, limit: 1000 })) {
+      if ((status && thread.status !== status) || (here && !isWithin(process.cwd(), thread.cwd))) continue;
+      hasMore = !all && found.size >= limit && thread.status === 'idle' && !thread.pinned;
+      if (hasMore) break;
+      found.set(thread.id, thread);
+    }
+  } else {
+    const page = await client.call('listThreads', { archived, limit });
+    for (const thread of page.threads) found.set(thread.id, thread);
+    hasMore = page.next !== undefined;
+  }
+  return { threads: [...found.values()].sort((a, b) => Number(b.pinned) - Number(a.pinned)), hasMore };
+}
+
+function rowOf(thread: ThreadSummary): string[] {
+  const folder = [...shownPath(thread.cwd)];
+  return [
+    shortId(thread.id),
+    statusCell(thread),
+    ago(thread.updatedAt),
+    excerpt(thread.agent),
+    folder.length > FOLDER_CHARS ? `…${folder.slice(1 - FOLDER_CHARS).join('')}` : folder.join(''),
+    `${thread.pinned ? paint.yellow('* ') : ''}${excerpt(thread.title, 200)}`,
+  ];
+}
+
+function statusCell({ status, lastTurnStatus, heldMessages }: ThreadSummary): string {
+  const wentWrong = status === 'idle' && (lastTurnStatus === 'failed' || lastTurnStatus === 'interrupted');
+  const parts = [STATUS_PAINT[status](status)];
+  if (wentWrong) parts.push(paint.red(lastTurnStatus));
+  if (heldMessages) parts.push(paint.yellow(`${heldMessages} held`));
+  return parts.join(', ');
+}

@@ -1,0 +1,27 @@
+import type { Choice } from '../../protocol/records.ts';
+import { daemon } from '../daemon.ts';
+import { namedThread } from '../ids.ts';
+import { oneLine } from '../text/clean.ts';
+import { dotted, excerpt } from '../text/format.ts';
+import { type JsonOption, paint, print, report } from '../text/output.ts';
+import { table } from '../text/table.ts';
+
+export async function models(name: string | undefined, options: JsonOption & { agent?: string; commands?: boolean }) {
+  const { client, summary } = name === undefined ? { client: await daemon() } : await namedThread(name);
+  const agent = options.agent ?? summary?.agent ?? (await client.call('listAgents')).defaultAgent;
+  const catalog = await client.call('getCatalog', { agent, cwd: summary?.cwd ?? process.cwd() });
+  if (options.json) return report(options, catalog);
+  if (options.commands) {
+    const rows = catalog.commands.map((command) => [
+      excerpt(`/${command.name} ${command.argumentHint ?? ''}`, 40),
+      excerpt(command.description, 200),
+    ]);
+    return print(...(await table(rows, ['COMMAND', 'ABOUT'])));
+  }
+  const { model, mode } = { ...summary?.resolved, ...summary?.settings };
+  const idCell = ({ id }: Choice, chosen?: string) => oneLine(id) + (id === chosen ? paint.green(' *') : '');
+  const about = ({ label, description }: Choice) => oneLine(dotted(label, description));
+  const modelRows = catalog.models.map((each) => [idCell(each, model), oneLine(each.efforts.join(',')), about(each)]);
+  const modeRows = catalog.modes.map((each) => [idCell(each, mode), about(each)]);
+  print(...(await table(modelRows, ['MODEL', 'EFFORTS', 'ABOUT'])), '', ...(await table(modeRows, ['MODE', 'ABOUT'])));
+}

@@ -1,0 +1,34 @@
+import { daemon } from '../daemon.ts';
+import { namedThread } from '../ids.ts';
+import { type JsonOption, note, report } from '../text/output.ts';
+
+export async function open(name: string | undefined, options: JsonOption & { print?: boolean }): Promise<void> {
+  const { client, threadId } = name === undefined ? { client: await daemon() } : await namedThread(name);
+  const link = await client.call('createSignInLink', { threadId });
+  if (!options.print && !options.json) {
+    const lead = (await openBrowser(link.url)) ? 'Opening your browser. If nothing appears, use' : 'Open';
+    note(`${lead} this link, which signs one browser in:`);
+    if (process.env.SSH_CONNECTION) note(`(Forward its port first: ssh -L ${forwarding(link.url)} …)`);
+  }
+  report(options, link, link.url);
+}
+
+function forwarding(link: string): string {
+  const { port, host } = new URL(link);
+  return `${port}:${host}`;
+}
+
+async function openBrowser(url: string): Promise<boolean> {
+  const { env, platform } = process;
+  const hasDesktop =
+    platform === 'linux' ? env.DISPLAY || env.WAYLAND_DISPLAY || env.WSL_DISTRO_NAME : !env.SSH_CONNECTION;
+  if (!hasDesktop && !env.BROWSER) return false;
+  try {
+    const { default: launch } = await import('open');
+    const opener = await launch(url, env.BROWSER ? { app: { name: env.BROWSER } } : {});
+    opener.on('error', () => {});
+    return opener.pid !== undefined;
+  } catch {
+    return false;
+  }
+}

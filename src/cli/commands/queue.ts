@@ -1,0 +1,65 @@
+import { namedThread, pick, presentState } from '../ids.ts';
+import { readText } from '../message.ts';
+import { STATUS_PAINT } from '../render/paints.ts';
+import { heldLines } from '../render/status.ts';
+import { counted, excerpt, shortId } from '../text/format.ts';
+import { type JsonOption, note, paint, print, report } from '../text/output.ts';
+import { table } from '../text/table.ts';
+
+export async function list(name: string | undefined, options: JsonOption): Promise<void> {
+  const thread = await presentState(await namedThread(name));
+  const { queue } = thread;
+  if (options.json) return report(options, { queue });
+  if (!queue.length) return note('No messages wait.');
+  let place = 0;
+  const rows = queue.map(({ id, state, text, attachments }) => [
+    state === 'sent' ? '' : String(++place),
+    shortId(id),
+    STATUS_PAINT[state](state),
+    `${attachments.length ? paint.dim(`[${counted(attachments.length, 'file')}] `) : ''}${excerpt(text, 200)}`,
+  ]);
+  print(...(await table(rows, ['PLACE', 'ID', 'STATE', 'TEXT'])));
+  if (thread.heldMessages) note(...heldLines(thread));
+}
+
+export async function edit(name: string, prefix: string, words: string[], options: JsonOption): Promise<void> {
+  const text = await readText(words);
+  const { client, ids } = await findMessage(name, prefix);
+  report(options, await client.call('updateMessage', { ...ids, text }), `Changed to: ${excerpt(text)}`);
+}
+
+export async function move(name: string, prefix: string, place: number, options: JsonOption): Promise<void> {
+  const { client, ids, text } = await findMessage(name, prefix);
+  report(options, await client.call('updateMessage', { ...ids, index: place - 1 }), `Moved: ${text}`);
+}
+
+export async function withdraw(name: string, prefix: string | undefined, options: JsonOption): Promise<void> {
+  const { client, ids, text } = await findMessage(name, prefix);
+  report(options, await client.call('withdrawMessage', ids), `Withdrawn: ${text}`);
+}
+
+export async function sendNow(name: string, prefix: string | undefined, options: JsonOption & { interrupt?: boolean }) {
+  const { client, ids, text } = await findMessage(name, prefix);
+  const whenBusy = options.interrupt ? 'interrupt' : 'steer';
+  report(options, await client.call('sendMessageNow', { ...ids, whenBusy }), `Sent: ${text}`);
+}
+
+export async function resume(name: string, options: JsonOption): Promise<void> {
+  const { client, threadId, summary } = await namedThread(name);
+  await client.call('resumeQueue', { threadId });
+  const resumed = summary.heldMessages;
+  const next = `Follow with \`afterturn watch ${shortId(threadId)}\`.`;
+  report(options, { resumed }, resumed ? `Resumed ${counted(resumed, 'message')}. ${next}` : 'No message was held.');
+}
+
+async function findMessage(name: string, prefix?: string) {
+  const { client, threadId } = await namedThread(name);
+  const { queue } = await presentState({ client, threadId });
+  const message = pick(prefix, {
+    noun: 'waiting message',
+    entries: queue.filter(({ state }) => state !== 'sent'),
+    describe: ({ text }) => text,
+    listedBy: `afterturn queue ${shortId(threadId)}`,
+  });
+  return { client, ids: { threadId, messageId: message.id }, text: excerpt(message.text) };
+}

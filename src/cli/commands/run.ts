@@ -1,0 +1,34 @@
+import { randomUUID } from 'node:crypto';
+import path from 'node:path';
+import type { Settings } from '../../protocol/records.ts';
+import { daemon, patiently } from '../daemon.ts';
+import { hasCode } from '../exit.ts';
+import { followAnswer, type MessageOptions, receiptFor } from '../live/answer.ts';
+import { deliver, draft } from '../message.ts';
+import { report } from '../text/output.ts';
+import { withTrust } from '../trust.ts';
+
+interface RunOptions extends MessageOptions, Settings {
+  cwd?: string;
+  agent?: string;
+  title?: string;
+  detach?: boolean;
+}
+
+export async function run(words: string[], options: RunOptions): Promise<void> {
+  const message = await draft(words, options.attach);
+  const client = await daemon();
+  const { agent, title, model, effort, mode } = options;
+  const cwd = path.resolve(options.cwd ?? '.');
+  const threadId = randomUUID();
+  const thread = { id: threadId, cwd, agent, title, model, effort, mode };
+  await withTrust(client, cwd, options, () => patiently(() => client.call('createThread', thread)));
+  await deliver(client, threadId, message).catch(async (error: unknown) => {
+    // A refused message leaves no empty thread; one that got no answer may have arrived.
+    if (!hasCode(error, 'daemon_unavailable')) await client.call('deleteThread', { threadId }).catch(() => {});
+    throw error;
+  });
+  const sent = { client, threadId, messageId: message.id, afterSeq: -1 };
+  if (options.detach) report(options, await receiptFor(sent, options), threadId);
+  else await followAnswer(sent, options);
+}

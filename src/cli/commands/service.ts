@@ -1,0 +1,56 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { connect, findDaemon } from '../../client/local.ts';
+import { loadConfig } from '../../config/load.ts';
+import { AfterturnError, messageOf } from '../../protocol/errors.ts';
+import { dataPaths } from '../../system/paths.ts';
+import { endDaemon, serviceDaemon } from '../lifecycle.ts';
+import { installedService, serviceFor } from '../service/manager.ts';
+import { shownPath } from '../text/format.ts';
+import { type JsonOption, report } from '../text/output.ts';
+
+const paths = dataPaths();
+
+export async function install(options: JsonOption & { print?: boolean }): Promise<void> {
+  const service = serviceFor(paths);
+  if (!service)
+    throw new AfterturnError('unsupported', 'A service needs systemd or launchd, and this system has neither.');
+  const { file, manager } = service;
+  const text = service.text();
+  if (options.print) return report(options, { file, text }, text.trimEnd());
+  await loadConfig(paths);
+  mkdirSync(paths.folder, { recursive: true, mode: 0o700 });
+  mkdirSync(path.dirname(file), { recursive: true });
+  const earlier = existsSync(file) ? readFileSync(file) : undefined;
+  writeFileSync(file, text, { mode: 0o600 });
+  await service.register().catch((error: unknown) => {
+    if (earlier) writeFileSync(file, earlier);
+    else rmSync(file);
+    throw new Error(`${messageOf(error)}\nNothing was installed. Any supervisor can run \`afterturn serve\` instead.`);
+  });
+  // Only now, so that a machine with no service manager keeps its daemon.
+  const old = await findDaemon();
+  if (old) await endDaemon(old, true);
+  await service.start();
+  const { url } = await serviceDaemon();
+  report(
+    options,
+    { file, url },
+    `Installed ${shownPath(file)}. The daemon runs at ${url}, and ${manager} starts it at login and after a crash.`,
+    "Of this shell's variables it has only PATH and LANG. Give agents any others in the config: `afterturn config init`.",
+    ...(manager === 'systemd' ? ['To keep it running while you are logged out: `loginctl enable-linger`.'] : []),
+  );
+}
+
+export async function uninstall(options: JsonOption): Promise<void> {
+  const service = installedService(paths);
+  if (!service) return report(options, { removed: false }, 'No service is installed.');
+  const wasRunning = await findDaemon();
+  // The manager ends the daemon with SIGTERM, which leaves agents working.
+  await service.unregister();
+  rmSync(service.file);
+  await service.forget();
+  if (wasRunning) await connect();
+  const rest = wasRunning ? ' The daemon runs on by itself; `afterturn daemon stop` ends it.' : '';
+  report(options, { removed: true, file: service.file }, `Removed ${shownPath(service.file)}.${rest}`);
+}

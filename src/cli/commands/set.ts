@@ -1,0 +1,23 @@
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { Settings } from '../../protocol/records.ts';
+import { namedThread } from '../ids.ts';
+import { oneLine } from '../text/clean.ts';
+import { type JsonOption, paint, report } from '../text/output.ts';
+import { table } from '../text/table.ts';
+
+const NAMES = ['model', 'effort', 'mode'] as const;
+
+/** With nothing to change, it shows the settings. */
+export async function set(name: string, options: JsonOption & Settings & { reset?: string[] }): Promise<void> {
+  const { reset = [] } = options;
+  const unknown = reset.find((setting) => !NAMES.some((known) => known === setting));
+  if (unknown !== undefined) {
+    throw new AfterturnError('invalid_input', `--reset takes model, effort or mode, not "${unknown}".`);
+  }
+  const { client, threadId, summary } = await namedThread(name);
+  const [model, effort, mode] = NAMES.map((key) => options[key] ?? (reset.includes(key) ? null : undefined));
+  const isChanged = [model, effort, mode].some((value) => value !== undefined);
+  const thread = isChanged ? await client.call('updateThread', { threadId, model, effort, mode }) : summary;
+  const rows = NAMES.map((key) => [key, oneLine(thread.settings[key] ?? '') || paint.dim("the agent's own")]);
+  report(options, thread, ...(await table(rows)));
+}

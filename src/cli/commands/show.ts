@@ -1,0 +1,51 @@
+import type { Thread } from '../../protocol/records.ts';
+import { namedThread } from '../ids.ts';
+import { Feed } from '../live/feed.ts';
+import { Session } from '../live/session.ts';
+import { headerLines } from '../render/items.ts';
+import { STATUS_PAINT } from '../render/paints.ts';
+import { Printer } from '../render/printer.ts';
+import { howToAnswer, requestLines } from '../render/requests.ts';
+import { heldLines, runningTasks, runningTurn, statusText, workRows } from '../render/status.ts';
+import { Screen } from '../terminal/screen.ts';
+import { oneLine } from '../text/clean.ts';
+import { dollars, dotted, excerpt, shortId, tokens } from '../text/format.ts';
+import { type JsonOption, paint, report } from '../text/output.ts';
+
+export async function show(name: string | undefined, options: JsonOption & { turns: number; verbose?: boolean }) {
+  const { client, threadId, summary } = await namedThread(name);
+  const { turns } = options;
+  if (options.json) return report(options, await client.call('getThread', { threadId, turns }));
+  const printer = new Printer(new Screen(process.stdout), options);
+  const session = new Session(client, threadId, { turns });
+  const feed = new Feed(session.follower, (event) => printer.handle(event));
+  printer.print('mark', [...headerLines(summary), oneLine(summary.title)]);
+  try {
+    await session.run(feed, ({ thread }) => {
+      printer.endProse();
+      printPresent(printer, thread);
+      session.end();
+    });
+  } finally {
+    printer.screen.close();
+  }
+}
+
+function printPresent(printer: Printer, thread: Thread): void {
+  const { id, status, context, costUsd } = thread;
+  printer.print('work', workRows(runningTurn(thread)?.items ?? [], runningTasks(thread)), true);
+  for (const request of thread.requests) {
+    const lines = requestLines(request, thread.tasks, printer.layout.columns);
+    printer.print('work', [...lines, ...howToAnswer(request, id)], true);
+  }
+  const waiting = thread.queue.map(({ state, text }) => `${STATUS_PAINT[state](state)}  ${excerpt(text)}`);
+  printer.print('work', [...waiting, ...heldLines(thread)], true);
+  const window = context?.windowTokens ? ` of ${tokens(context.windowTokens)}` : '';
+  const facts = dotted(
+    thread.archived && 'archived',
+    context && `context ${tokens(context.usedTokens)}${window}`,
+    costUsd && `${dollars(costUsd)} in all`,
+    thread.hasEarlierTurns && `earlier turns: add --turns, or \`afterturn export ${shortId(id)}\``,
+  );
+  printer.print('mark', [dotted(STATUS_PAINT[status](statusText(thread)), facts && paint.dim(facts))], true);
+}

@@ -1,0 +1,56 @@
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { Thread } from '../../protocol/records.ts';
+import { patiently } from '../daemon.ts';
+import { Unmet } from '../exit.ts';
+import { findTask } from '../find-task.ts';
+import { type Named, namedThread, presentState } from '../ids.ts';
+import { Session } from '../live/session.ts';
+import { heldLines, isBusy, leftBehindLines, runningTasks, runningTurn } from '../render/status.ts';
+import { excerpt, shortId } from '../text/format.ts';
+import { type JsonOption, report } from '../text/output.ts';
+
+/** Longer than the daemon gives an agent before it ends its process. */
+const PATIENCE_MS = 30_000;
+
+export async function stop(name: string, prefix: string | undefined, options: JsonOption & { all?: boolean }) {
+  if (prefix !== undefined && options.all) throw new AfterturnError('invalid_input', 'Give a task or --all, not both.');
+  const named = await namedThread(name);
+  const before = await presentState(named);
+  const [outcome, thread] =
+    prefix !== undefined ? await stopTask(named, prefix) : await (options.all ? stopAll : stopTurn)(named, before);
+  const { id, status, heldMessages } = thread;
+  report(options, { id, status, heldMessages }, outcome, ...heldLines(thread), ...leftBehindLines(thread));
+}
+
+async function stopTurn(named: Named, before: Thread): Promise<[string, Thread]> {
+  if (!isBusy(before)) return ['No turn is running.', before];
+  const { client, threadId } = named;
+  const turnId = runningTurn(before)?.id;
+  await patiently(() => client.call('stop', { threadId, turnId }));
+  const hasEnded = (thread: Thread) => (turnId ? runningTurn(thread)?.id !== turnId : !thread.activity);
+  return ['Stopped the turn.', await settled(named, hasEnded)];
+}
+
+async function stopAll(named: Named): Promise<[string, Thread]> {
+  const { client, threadId } = named;
+  await patiently(() => client.call('stop', { threadId, scope: 'all' }));
+  return ['Stopped everything.', await settled(named, ({ activity }) => activity?.kind !== 'stopping')];
+}
+
+async function stopTask(named: Named, prefix: string): Promise<[string, Thread]> {
+  const { client, threadId } = named;
+  const task = await findTask(named, prefix);
+  await patiently(() => client.call('stopTask', { threadId, taskId: task.id }));
+  const thread = await settled(named, (now) => !runningTasks(now).some(({ id }) => id === task.id));
+  const title = `"${excerpt(task.title)}"`;
+  return [task.status === 'running' ? `Stopped ${title}.` : `${title} had ended already (${task.status}).`, thread];
+}
+
+/** Stop is only a request; the command returns once it was obeyed. */
+async function settled({ client, threadId }: Named, isOver: (thread: Thread) => boolean): Promise<Thread> {
+  const session = new Session(client, threadId, {});
+  const advice = `The agent has not complied yet. \`afterturn stop ${shortId(threadId)} --all\` ends its process.`;
+  const timer = setTimeout(() => session.end(new Unmet('timeout', advice)), PATIENCE_MS);
+  await session.run({ take: ({ thread }) => isOver(thread) }, () => session.end()).finally(() => clearTimeout(timer));
+  return session.follower.getState().thread as Thread;
+}

@@ -1,0 +1,73 @@
+import type { Item, Task } from '../../protocol/records.ts';
+import { findTask, listTasks } from '../find-task.ts';
+import { History } from '../history.ts';
+import { type Named, namedThread, shortener } from '../ids.ts';
+import { Display, type DisplayOptions } from '../live/display.ts';
+import { RequestDesk } from '../live/request-desk.ts';
+import { Session } from '../live/session.ts';
+import { TaskFeed } from '../live/task-feed.ts';
+import { STATUS_PAINT } from '../render/paints.ts';
+import { workRows } from '../render/status.ts';
+import { oneLine } from '../text/clean.ts';
+import { dotted, elapsed, excerpt } from '../text/format.ts';
+import { note, paint, print, report } from '../text/output.ts';
+import { table } from '../text/table.ts';
+
+interface TasksOptions extends DisplayOptions {
+  follow?: boolean;
+  all?: boolean;
+}
+
+export async function tasks(name: string | undefined, prefix: string | undefined, options: TasksOptions) {
+  const named = await namedThread(name);
+  if (prefix === undefined) return printTree(await listTasks(named, () => !options.all), options);
+  const history = new History(named.client, named.threadId);
+  const task = await history.wholeTask(await findTask(named, prefix));
+  if (!options.json || options.follow) return tell(named, task, options);
+  const items: Item[] = [];
+  for await (const item of history.items({ taskId: task.id })) items.push(item);
+  report(options, { ...task, items });
+}
+
+async function printTree(list: Task[], options: TasksOptions): Promise<void> {
+  if (options.json) return report(options, { tasks: list });
+  if (!list.length) return note('This thread has no tasks.');
+  const short = shortener(list);
+  const children = new Map<string | undefined, Task[]>(list.map(({ id }) => [id, []]));
+  children.set(undefined, []);
+  for (const task of list) (children.get(task.parentId) ?? children.get(undefined))?.push(task);
+  const rowsBelow = (parentId: string | undefined, indent: string): string[][] =>
+    (children.get(parentId) ?? []).flatMap((task, index, siblings) => {
+      const isLast = index === siblings.length - 1;
+      const [branch, trunk] = parentId === undefined ? ['', ''] : isLast ? ['└─ ', '   '] : ['├─ ', '│  '];
+      const title = `${paint.dim(indent + branch)}${excerpt(task.title)}  ${paint.dim(excerpt(task.progress ?? ''))}`;
+      const row = [oneLine(short(task.id)), task.kind, STATUS_PAINT[task.status](task.status), elapsed(task), title];
+      return [row, ...rowsBelow(task.id, indent + trunk)];
+    });
+  print((await table(rowsBelow(undefined, ''), ['ID', 'KIND', 'STATUS', 'TIME', 'TITLE'])).join('\n'));
+}
+
+/** A subagent's transcript is the result; of any other task, its output alone is. */
+async function tell({ client, threadId }: Named, task: Task, options: TasksOptions): Promise<void> {
+  const display = new Display(task.kind === 'subagent' ? 'transcript' : 'text', options);
+  const show = display.show.bind(display);
+  const session = new Session(client, threadId, {});
+  const desk = new RequestDesk(client, display.printer, show, display.dialog);
+  display.remark([`${task.kind} ${excerpt(task.title, 200)}`, ...(task.detail ? [excerpt(task.detail, 500)] : [])]);
+  const feed = new TaskFeed(session.follower, show, task);
+  if (options.follow) display.open(() => workRows([], [feed.task]));
+  try {
+    await session.run(feed, ({ thread, changes }) => {
+      if (!options.follow || feed.task.status !== 'running') return session.end();
+      desk.closeAnswered(thread, changes);
+      desk.showNew({ ...thread, requests: thread.requests.filter(({ taskId }) => taskId === task.id) });
+    });
+    const { status, summary, kind } = feed.task;
+    display.printer.endProse();
+    if (options.json) show({ type: 'task.ended', task: feed.task });
+    else display.remark([dotted(status, elapsed(feed.task), kind !== 'subagent' && summary && excerpt(summary, 500))]);
+  } finally {
+    desk.close();
+    display.close();
+  }
+}

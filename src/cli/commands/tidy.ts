@@ -1,0 +1,69 @@
+// `rename`, `pin`, `archive` and `rm`.
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { ThreadSummary } from '../../protocol/records.ts';
+import { Unmet } from '../exit.ts';
+import { type Named, namedThread } from '../ids.ts';
+import { confirm } from '../terminal/confirm.ts';
+import { counted, excerpt, shortId } from '../text/format.ts';
+import { type JsonOption, report } from '../text/output.ts';
+
+type UndoOptions = JsonOption & { undo?: boolean };
+
+export async function rename(name: string, words: string[], options: JsonOption): Promise<void> {
+  const { client, threadId } = await namedThread(name);
+  const thread = await client.call('updateThread', { threadId, title: words.join(' ') });
+  report(options, thread, `Renamed ${labelOf(thread)}`);
+}
+
+export function pin(names: string[], options: UndoOptions): Promise<void> {
+  return update(names, { pinned: !options.undo }, options.undo ? 'Unpinned' : 'Pinned', options);
+}
+
+export function archive(names: string[], options: UndoOptions): Promise<void> {
+  return update(names, { archived: !options.undo }, options.undo ? 'Brought back' : 'Archived', options);
+}
+
+export async function remove(names: string[], options: JsonOption & { force?: boolean }): Promise<void> {
+  const all = await resolveAll(names);
+  const threads = all.map(({ summary }) => summary);
+  if (!options.force) await makeSure(threads, options);
+  for (const { client, threadId } of all) await client.call('deleteThread', { threadId });
+  report(options, { deleted: threads.map(({ id }) => id) }, ...threads.map((thread) => `Deleted ${labelOf(thread)}`));
+}
+
+async function makeSure(threads: ThreadSummary[], options: JsonOption): Promise<void> {
+  const about = threads.map((thread) => `${labelOf(thread)} (${thread.status})`);
+  const question = `Delete ${counted(threads.length, 'thread')} for good?`;
+  const answer = options.json ? undefined : await confirm(about, question, 'Delete');
+  if (answer === false) throw new Unmet('stopped', 'Nothing was deleted.');
+  const atWork = threads.find(({ status }) => status !== 'idle');
+  if (answer || !atWork) return;
+  throw new AfterturnError('session_busy', `${labelOf(atWork)} is at work. Add --force to stop and delete it.`);
+}
+
+async function update(
+  names: string[],
+  patch: { pinned?: boolean; archived?: boolean },
+  verb: string,
+  options: JsonOption,
+) {
+  const threads: ThreadSummary[] = [];
+  for (const { client, threadId } of await resolveAll(names)) {
+    threads.push(await client.call('updateThread', { threadId, ...patch }));
+  }
+  report(options, { threads }, ...threads.map((thread) => `${verb} ${labelOf(thread)}`));
+}
+
+/** One wrong name stops the command before it has changed anything. */
+async function resolveAll(names: string[]): Promise<Named[]> {
+  const all = new Map<string, Named>();
+  for (const name of names) {
+    const named = await namedThread(name);
+    all.set(named.threadId, named);
+  }
+  return [...all.values()];
+}
+
+function labelOf({ id, title }: ThreadSummary): string {
+  return `${shortId(id)} "${excerpt(title)}"`;
+}

@@ -1,0 +1,61 @@
+import { AfterturnError, type ErrorCode, messageOf } from '../protocol/errors.ts';
+import { clean } from './text/clean.ts';
+import { jsonLine, paint, write } from './text/output.ts';
+
+/** Scripts rely on these; docs/cli.md lists them. */
+export const EXIT = {
+  failed: 1,
+  usage: 2,
+  not_found: 3,
+  needs_user: 4,
+  busy: 5,
+  no_daemon: 6,
+  stopped: 7,
+  timeout: 124,
+  interrupted: 130,
+  closed_pipe: 141,
+} as const;
+
+const EXIT_FOR: Partial<Record<ErrorCode, keyof typeof EXIT>> = {
+  invalid_input: 'usage',
+  folder_missing: 'usage',
+  unknown_agent: 'usage',
+  unsupported: 'usage',
+  too_large: 'usage',
+  not_found: 'not_found',
+  already_closed: 'not_found',
+  folder_untrusted: 'needs_user',
+  session_busy: 'busy',
+  queue_full: 'busy',
+  daemon_unavailable: 'no_daemon',
+};
+
+/** A command that did not get what it was asked for, though no call failed. */
+export class Unmet extends Error {
+  readonly code: keyof typeof EXIT;
+
+  constructor(code: keyof typeof EXIT, message: string) {
+    super(message);
+    this.code = code;
+  }
+
+  toJSON() {
+    return { code: this.code, message: this.message, retryable: false };
+  }
+}
+
+export function hasCode(error: unknown, code: ErrorCode): error is AfterturnError {
+  return error instanceof AfterturnError && error.code === code;
+}
+
+export async function exitWith(error: unknown, json?: boolean): Promise<never> {
+  const known =
+    error instanceof Unmet || error instanceof AfterturnError ? error : new Unmet('failed', messageOf(error));
+  const reason = known instanceof Unmet ? known.code : (EXIT_FOR[known.code] ?? 'failed');
+  const chosen = reason === 'interrupted' || reason === 'stopped' || reason === 'timeout';
+  const label = chosen ? '' : `${paint.red('error:')} `;
+  write(process.stderr, json ? jsonLine({ error: known }) : `${label}${clean(known.message)}\n`);
+  // A pipe may still hold output, and a call to a daemon that hangs would keep the process alive.
+  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+  process.exit(EXIT[reason]);
+}

@@ -1,0 +1,53 @@
+import type { Task, Thread } from '../../protocol/records.ts';
+import type { History } from '../history.ts';
+import { jsonOf } from '../text/output.ts';
+
+/** One JSON document, a record to a line: the thread, its turns, and in each turn its items and the tasks it began. */
+export async function* asJson(thread: Thread, history: History): AsyncGenerator<string> {
+  const { turns, hasEarlierTurns, tasks, cursor, ...head } = thread;
+
+  async function* items(...source: Parameters<History['items']>) {
+    yield '"items":[';
+    let separator = '\n';
+    for await (const item of history.items(...source)) {
+      yield separator + jsonOf(item);
+      separator = ',\n';
+    }
+    yield ']';
+  }
+
+  async function* taskList(list: Task[]) {
+    yield '"tasks":[';
+    for (const [index, task] of list.entries()) {
+      const whole = await history.wholeTask(task);
+      yield `${index ? ',' : ''}\n`;
+      if (task.kind === 'subagent') {
+        yield opened(whole);
+        yield* items({ taskId: task.id });
+        yield '}';
+      } else yield jsonOf(whole);
+    }
+    yield ']';
+  }
+
+  yield `${opened(head)}"turns":[`;
+  let separator = '\n';
+  for await (const page of history.turnPages()) {
+    for (const { items: newest, hasEarlierItems, ...turn } of page.turns) {
+      yield separator + opened(turn);
+      yield* items({ turnId: turn.id }, { items: newest, hasEarlierItems });
+      yield ',';
+      yield* taskList(page.tasks.filter(({ turnId }) => turnId === turn.id));
+      yield '}';
+      separator = ',\n';
+    }
+  }
+  yield '],';
+  yield* taskList(tasks.filter(({ turnId }) => !turnId));
+  yield '}\n';
+}
+
+/** An object that is left open for more fields. */
+function opened(record: object): string {
+  return `${jsonOf(record).slice(0, -1)},`;
+}

@@ -1,0 +1,101 @@
+import type { Item, Task, Thread, TurnRecord } from '../../protocol/records.ts';
+import type { History } from '../history.ts';
+import { clean, oneLine } from '../text/clean.ts';
+import { dollars, dotted, elapsed } from '../text/format.ts';
+
+export async function* asMarkdown(thread: Thread, history: History): AsyncGenerator<string> {
+  async function* taskSection(listed: Task) {
+    const task = await history.wholeTask(listed);
+    yield blocks(`### Task: ${code(task.title)}`, dotted(task.kind, task.status, elapsed(task)), fenced(task.detail));
+    if (task.kind === 'subagent') for await (const item of history.items({ taskId: task.id })) yield itemText(item);
+    yield blocks(fenced(task.output), task.summary && `**Result**\n\n${quote(task.summary)}`);
+  }
+
+  const about = dotted(code(thread.agent), code(thread.cwd), `thread ${thread.id}`, isoTime(thread.createdAt));
+  yield blocks(`# ${oneLine(thread.title).replace(/[\\`*_[\]<>]/g, '\\$&')}`, about);
+  let number = 0;
+  for await (const page of history.turnPages()) {
+    for (const turn of page.turns) {
+      yield turnHeading(turn, ++number);
+      for await (const item of history.items({ turnId: turn.id }, turn)) yield itemText(item);
+      if (turn.failure) yield blocks(quote(`**Error:** ${turn.failure.message}`));
+      for (const task of page.tasks) if (task.turnId === turn.id) yield* taskSection(task);
+    }
+  }
+  for (const task of thread.tasks) if (!task.turnId) yield* taskSection(task);
+  if (thread.queue.length) yield blocks('## Waiting messages');
+  for (const { state, text } of thread.queue) yield blocks(`**User** (${state})`, quote(text));
+}
+
+function turnHeading(turn: TurnRecord, number: number): string {
+  const { origin, cause, status, usage } = turn;
+  const woken = origin === 'agent' ? `: continued by itself${cause ? ` (${oneLine(cause.text)})` : ''}` : '';
+  const about = dotted(isoTime(turn.startedAt), status, elapsed(turn), usage?.costUsd && dollars(usage.costUsd));
+  return blocks(`## Turn ${number}${woken}`, about);
+}
+
+function itemText(item: Item): string {
+  switch (item.kind) {
+    case 'user':
+      return blocks('**User**', quote(item.text), ...item.attachments.map(({ name }) => `Attached: ${code(name)}`));
+    case 'text':
+      return blocks(withFenceClosed(clean(item.text).trimEnd()));
+    case 'reasoning':
+      return item.text ? blocks('**Reasoning**', quote(item.text)) : '';
+    case 'notice':
+      return blocks(quote(`**${item.level}:** ${item.text}`));
+    case 'plan': {
+      const entries = item.entries?.map(({ status, text }) => `- [${status === 'done' ? 'x' : ' '}] ${oneLine(text)}`);
+      return blocks('**Plan**', quote(item.text ?? ''), entries?.join('\n'));
+    }
+    case 'tool': {
+      const outcome = dotted(item.status !== 'completed' && item.status, item.exitCode && `exit ${item.exitCode}`);
+      return blocks(
+        `**Tool** ${code(item.name)} ${code(item.title)}${outcome && ` (${outcome})`}`,
+        item.input !== item.title && fenced(item.input),
+        ...(item.diffs ?? []).map(({ path, patch }) => fenced(`--- ${path}\n+++ ${path}\n${patch}`, 'diff')),
+        fenced(item.output),
+        ...(item.images ?? []).map(({ name }) => `Image: ${code(name)}`),
+      );
+    }
+  }
+}
+
+function blocks(...parts: (string | false | undefined)[]): string {
+  return parts.map((part) => (part ? `${part}\n\n` : '')).join('');
+}
+
+function quote(text: string): string {
+  return text && `> ${clean(text).trimEnd().replaceAll('\n', '\n> ')}`;
+}
+
+/** More backticks than any run in the text, so that the text cannot end its own block. */
+function backticksAround(text: string, least: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+}
+
+function code(text: string): string {
+  const line = oneLine(text);
+  const [ticks, pad] = [backticksAround(line, 1), line.includes('`') ? ' ' : ''];
+  return line && ticks + pad + line + pad + ticks;
+}
+
+function fenced(text = '', language = ''): string {
+  const body = clean(text).trimEnd();
+  const fence = backticksAround(body, 3);
+  return body && `${fence}${language}\n${body}\n${fence}`;
+}
+
+/** A reply that was stopped inside a code block must not turn the rest of the thread into code. */
+function withFenceClosed(text: string): string {
+  let open = '';
+  for (const [, mark = '', rest = ''] of text.matchAll(/^ {0,3}(`{3,}|~{3,})([^`\n]*)$/gm)) {
+    if (!open) open = mark;
+    else if (mark.startsWith(open) && !rest.trim()) open = '';
+  }
+  return open ? `${text}\n${open}` : text;
+}
+
+function isoTime(time: number): string {
+  return new Date(time).toISOString().replace(/\.\d+/, '');
+}

@@ -1,0 +1,40 @@
+// Each command's code is loaded only when it runs.
+const MODULES = {
+  answer: () => import('./commands/answer.ts'),
+  backup: () => import('./commands/backup.ts'),
+  config: () => import('./commands/config.ts'),
+  daemon: () => import('./commands/daemon.ts'),
+  demo: () => import('./commands/demo.ts'),
+  doctor: () => import('./commands/doctor.ts'),
+  export: () => import('./commands/export.ts'),
+  logs: () => import('./commands/logs.ts'),
+  ls: () => import('./commands/ls.ts'),
+  models: () => import('./commands/models.ts'),
+  open: () => import('./commands/open.ts'),
+  queue: () => import('./commands/queue.ts'),
+  run: () => import('./commands/run.ts'),
+  send: () => import('./commands/send.ts'),
+  serve: () => import('./commands/serve.ts'),
+  service: () => import('./commands/service.ts'),
+  set: () => import('./commands/set.ts'),
+  show: () => import('./commands/show.ts'),
+  stop: () => import('./commands/stop.ts'),
+  supervised: () => import('./commands/supervised.ts'),
+  tasks: () => import('./commands/tasks.ts'),
+  tidy: () => import('./commands/tidy.ts'),
+  trust: () => import('./commands/trust.ts'),
+  wait: () => import('./commands/wait.ts'),
+  watch: () => import('./commands/watch.ts'),
+};
+
+type Modules = typeof MODULES;
+
+/** Takes a command's arguments, then its options. */
+export type Handler = (...args: unknown[]) => Promise<void>;
+
+export function from<Name extends keyof Modules>(
+  module: Name,
+  name: keyof Awaited<ReturnType<Modules[Name]>>,
+): Handler {
+  return async (...args) => Reflect.get(await MODULES[module](), name)(...args);
+}

@@ -1,0 +1,95 @@
+// Turns what the user typed into the record that it names.
+import path from 'node:path';
+import type { Client } from '../client/client.ts';
+import { AfterturnError } from '../protocol/errors.ts';
+import type { Thread, ThreadSummary } from '../protocol/records.ts';
+import { daemon } from './daemon.ts';
+import { excerpt, shownPath } from './text/format.ts';
+
+const MOST_CANDIDATES = 10;
+
+export interface Choices<Entry> {
+  /** As in "no running task". */
+  noun: string;
+  entries: Entry[];
+  describe(entry: Entry): string;
+  /** The command that lists them. */
+  listedBy: string;
+}
+
+/** The entry whose id is or starts with `prefix`; with no prefix, the only one. */
+export function pick<Entry extends { id: string }>(prefix: string | undefined, choices: Choices<Entry>): Entry {
+  const { noun, entries, describe, listedBy } = choices;
+  refuseEmpty(prefix, noun);
+  const exact = entries.find(({ id }) => id === prefix);
+  const matches = exact ? [exact] : entries.filter(({ id }) => id.startsWith(prefix ?? ''));
+  const [only, second] = matches;
+  if (!only) {
+    const missing = prefix ? `No ${noun} has an id that starts with "${prefix}".` : `There is no ${noun}.`;
+    throw new AfterturnError('not_found', `${missing} See \`${listedBy}\`.`);
+  }
+  if (!second) return only;
+  const lines = matches.slice(0, MOST_CANDIDATES).map((entry) => `  ${entry.id}  ${excerpt(describe(entry), 60)}`);
+  if (matches.length > MOST_CANDIDATES) lines.push('  and more');
+  const trouble = prefix ? `"${prefix}" fits more than one ${noun}` : `There is more than one ${noun}`;
+  throw new AfterturnError('invalid_input', [`${trouble}. Name one of these:`, ...lines].join('\n'));
+}
+
+/** An unset shell variable must not come to mean "whichever there is". */
+function refuseEmpty(prefix: string | undefined, noun: string): void {
+  if (prefix === '') throw new AfterturnError('invalid_input', `The id of the ${noun} is empty.`);
+}
+
+/** Ids cut to the shortest length, from 8 on, at which they all differ. */
+export function shortener(entries: { id: string }[]): (id: string) => string {
+  const ids = new Set(entries.map(({ id }) => id));
+  let length = 8;
+  while (new Set([...ids].map((id) => id.slice(0, length))).size < ids.size) length += 2;
+  return (id) => id.slice(0, length);
+}
+
+export async function* everyThread(client: Client, query: { archived?: boolean; limit?: number } = {}) {
+  let after: string | undefined;
+  do {
+    const page = await client.call('listThreads', { ...query, after });
+    yield* page.threads;
+    after = page.next;
+  } while (after);
+}
+
+export function isWithin(folder: string, inner: string): boolean {
+  return inner === folder || inner.startsWith(path.join(folder, path.sep));
+}
+
+export interface Named {
+  client: Client;
+  threadId: string;
+  summary: ThreadSummary;
+}
+
+/** The thread with that id prefix; `last` is the most recently active one in the current folder. */
+export async function namedThread(name = 'last'): Promise<Named> {
+  refuseEmpty(name, 'thread');
+  const client = await daemon();
+  const summary =
+    name === 'last'
+      ? await lastThread(client)
+      : pick(name.toLowerCase(), {
+          noun: 'thread',
+          entries: (await client.call('listThreads', { prefix: name.toLowerCase() })).threads,
+          describe: ({ title }) => title,
+          listedBy: 'afterturn ls',
+        });
+  return { client, threadId: summary.id, summary };
+}
+
+/** Its queue, open requests and running tasks, with next to no history. */
+export function presentState({ client, threadId }: Pick<Named, 'client' | 'threadId'>): Promise<Thread> {
+  return client.call('getThread', { threadId, turns: 1, items: 1 });
+}
+
+async function lastThread(client: Client): Promise<ThreadSummary> {
+  const here = process.cwd();
+  for await (const thread of everyThread(client)) if (thread.cwd === here) return thread;
+  throw new AfterturnError('not_found', `There is no thread in ${shownPath(here)}. Name one from \`afterturn ls\`.`);
+}

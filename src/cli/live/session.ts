@@ -1,0 +1,84 @@
+import type { Client } from '../../client/client.ts';
+import type { FollowedThread } from '../../client/thread-follower.ts';
+import type { ThreadView } from '../../client/thread-view.ts';
+import { AfterturnError } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { RECONNECT_MS } from '../daemon.ts';
+import { Unmet } from '../exit.ts';
+import { duration, shortId } from '../text/format.ts';
+import type { Source } from './feed.ts';
+import { ForgetfulFollower } from './follower.ts';
+
+export interface SessionOptions {
+  /** How many turns the first snapshot holds. */
+  turns?: number;
+  /** How long the daemon may stay away, in milliseconds. */
+  reconnect?: number;
+}
+
+export type Followed = FollowedThread & { thread: ThreadView };
+
+/** Keeps a source supplied with a thread's states, until someone ends it or the thread or the daemon is gone. */
+export class Session {
+  readonly follower: ForgetfulFollower;
+  readonly #threadId: string;
+  readonly #patienceMs: number;
+  #absence?: NodeJS.Timeout;
+  #settle?: (error?: unknown) => void;
+
+  constructor(client: Client, threadId: string, options: SessionOptions) {
+    this.#threadId = threadId;
+    this.#patienceMs = options.reconnect ?? RECONNECT_MS;
+    this.follower = new ForgetfulFollower(client, threadId, { turns: options.turns ?? 1, items: LIMITS.itemsPerPage });
+  }
+
+  get isAway(): boolean {
+    return this.#absence !== undefined;
+  }
+
+  /** `told` is called with each state that the source has passed on in full. */
+  run(source: Source, told: (state: Followed) => void): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const unsubscribe = this.follower.subscribe((state) => {
+        try {
+          this.#watchLink(state);
+          const { thread } = state;
+          if (!thread || !this.#settle || !source.take({ ...state, thread })) return;
+          told({ ...state, thread });
+          if (state.changes.some(({ type }) => type === 'put')) this.follower.forget();
+        } catch (error) {
+          this.end(error);
+        }
+      });
+      this.#settle = (error) => {
+        unsubscribe();
+        clearTimeout(this.#absence);
+        this.follower.close();
+        if (error) reject(error);
+        else resolve();
+      };
+    });
+  }
+
+  end(error?: unknown): void {
+    const settle = this.#settle;
+    this.#settle = undefined;
+    settle?.(error);
+  }
+
+  #watchLink({ connectivity, deleted }: FollowedThread): void {
+    if (deleted) throw new AfterturnError('not_found', 'The thread was deleted.');
+    if (connectivity === 'unauthorized') {
+      throw new AfterturnError('unauthorized', 'The daemon no longer accepts this token. Run the command again.');
+    }
+    if (connectivity === 'live') {
+      clearTimeout(this.#absence);
+      this.#absence = undefined;
+      return;
+    }
+    this.#absence ??= setTimeout(() => {
+      const next = `\`afterturn watch ${shortId(this.#threadId)}\` starts it and shows what has happened since.`;
+      this.end(new Unmet('no_daemon', `The daemon has been away for ${duration(this.#patienceMs)}.\n${next}`));
+    }, this.#patienceMs);
+  }
+}

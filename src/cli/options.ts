@@ -1,0 +1,53 @@
+// Option parsers, and the options that several commands share.
+import { type Command, InvalidArgumentError, Option } from 'commander';
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+/** A longer timer would fire at once. */
+const LONGEST_MS = 2 ** 31 - 1;
+
+export function parseDuration(text: string): number {
+  const [, amount, unit = 's'] = /^(\d+(?:\.\d+)?)(ms|s|m|h|d)?$/.exec(text) ?? [];
+  const ms = Number(amount) * (UNIT_MS[unit] ?? 0);
+  if (ms > 0 && ms <= LONGEST_MS) return ms;
+  throw new InvalidArgumentError('Give a time such as 30s, 5m or 2h, of 24 days at most.');
+}
+
+export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER) {
+  return (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    const range = most === Number.MAX_SAFE_INTEGER ? `of ${least} or more` : `from ${least} to ${most}`;
+    throw new InvalidArgumentError(`Give a whole number ${range}.`);
+  };
+}
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function withSettings(command: Command): Command {
+  return command
+    .option('-m, --model <model>', 'the model; `afterturn models` lists the choices')
+    .option('--effort <level>', 'how hard the model thinks')
+    .option('--mode <mode>', 'the permission mode');
+}
+
+export function withMessage(command: Command): Command {
+  return command
+    .argument('[prompt...]', 'the message; piped input is added to it')
+    .option('-a, --attach <file>', 'attach a file or an image; repeatable', repeated)
+    .option('--trust', 'trust the folder without asking')
+    .option('-q, --quiet', "print only the agent's text and what needs an answer");
+}
+
+export function withFollowing(command: Command): Command {
+  const until = new Option('--until <what>', 'return when all is done, a turn ends, or an answer is needed');
+  return command
+    .addOption(until.choices(['idle', 'turn', 'request']))
+    .option('--timeout <time>', 'return after this long and leave the work running', parseDuration)
+    .option('--reconnect <time>', 'how long to wait for a daemon that is away (default: 30s)', parseDuration)
+    .option('--no-input', 'never ask on the terminal; say how to answer instead');
+}
+
+export function withVerbose(command: Command): Command {
+  return command.option('-v, --verbose', "show reasoning, and more of tools' input and output");
+}

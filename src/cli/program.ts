@@ -1,0 +1,192 @@
+// The command line's grammar.
+import { Command, type CommandOptions, Option } from 'commander';
+import { VERSION } from '../system/build.ts';
+import { from, type Handler } from './handlers.ts';
+import { repeated, wholeNumber, withFollowing, withMessage, withSettings, withVerbose } from './options.ts';
+
+const USAGE_EXIT = 2;
+const THREAD = 'the start of its id, or `last` for the latest thread in this folder';
+const EXAMPLES = `
+Examples:
+  afterturn demo                        see it work, with no account
+  afterturn run "fix the failing test"  start a thread here and follow it
+  git diff | afterturn run "review"     add piped input to the prompt
+  afterturn send last -f "now commit"   go on in the latest thread here
+
+With no command, the web app opens.`;
+
+export const program = new Command('afterturn')
+  .description('Run coding agents, and see all that they do between turns.')
+  .usage('[command] [options]')
+  .version(VERSION)
+  .option('--json', 'print JSON; one event a line where a thread is followed')
+  .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => termOf(command) })
+  .addHelpText('after', EXAMPLES)
+  .exitOverride(({ exitCode }) => process.exit(exitCode && USAGE_EXIT));
+
+function termOf(command: Command): string {
+  const words = command.registeredArguments.map((argument) =>
+    argument.required ? `<${argument.name()}>` : `[${argument.name()}]`,
+  );
+  return [command.name(), ...words].join(' ');
+}
+
+/** Adds a command whose handler gets its arguments, then its options together with the global ones. */
+function add(parent: Command, usage: string, summary: string, handler: Handler, how?: CommandOptions) {
+  const command = parent.command(usage, how).description(summary);
+  for (const argument of command.registeredArguments) if (argument.name() === 'thread') argument.description = THREAD;
+  return command.action(() => handler(...command.processedArgs, command.optsWithGlobals()));
+}
+
+program.commandsGroup('Start and follow:');
+const run = add(program, 'run', 'start a thread in this folder and follow it until all is done', from('run', 'run'))
+  .option('-C, --cwd <folder>', 'work in this folder')
+  .option('--agent <name>', 'the agent; `afterturn doctor` lists them')
+  .option('--title <title>', "the thread's title")
+  .addOption(new Option('-d, --detach', "print the thread's id and return").conflicts('until'));
+withVerbose(withFollowing(withMessage(withSettings(run))));
+
+const send = add(program, 'send <thread>', 'send a message; on a busy thread it queues', from('send', 'send'))
+  .option('-f, --follow', 'follow the answer, as `run` does')
+  .addOption(
+    new Option('--when-busy <how>', 'what a busy thread does with it').choices([
+      'queue',
+      'steer',
+      'interrupt',
+      'reject',
+    ]),
+  )
+  .addOption(new Option('--steer', 'join the running turn').implies({ whenBusy: 'steer' }).conflicts('interrupt'))
+  .addOption(new Option('--interrupt', 'cancel the running turn and go next').implies({ whenBusy: 'interrupt' }));
+withVerbose(withFollowing(withMessage(send)));
+
+const watch = add(program, 'watch [thread]', 'follow a thread live', from('watch', 'watch'));
+withVerbose(withFollowing(watch.option('-n, --turns <count>', 'begin this many turns back', wholeNumber(1, 200), 2)));
+withFollowing(add(program, 'wait [thread]', 'wait until a thread is really done', from('wait', 'wait')));
+withVerbose(add(program, 'demo', 'watch a scripted session; needs no account', from('demo', 'demo')));
+add(program, 'open [thread]', 'open the web app', from('open', 'open')).option(
+  '--print',
+  'only print the sign-in link',
+);
+
+program.commandsGroup('Look:');
+add(program, 'ls', 'list threads', from('ls', 'ls'))
+  .alias('list')
+  .option('-n, --limit <count>', 'how many, besides those pinned or at work', wholeNumber(1, 1000), 30)
+  .option('-a, --all', 'with no limit')
+  .option('--archived', 'list the archived ones')
+  .option('--here', 'only those in or below this folder')
+  .addOption(
+    new Option('--status <status>', 'only those with this status').choices([
+      'waiting',
+      'running',
+      'background',
+      'idle',
+    ]),
+  );
+withVerbose(add(program, 'show [thread]', 'print a thread as it is now', from('show', 'show'))).option(
+  '-n, --turns <count>',
+  'how many of the latest turns',
+  wholeNumber(1, 200),
+  10,
+);
+withVerbose(
+  add(program, 'tasks [thread] [task]', "list tasks, or print one's output or transcript", from('tasks', 'tasks')),
+)
+  .option('-f, --follow', 'follow the task until it ends')
+  .option('-a, --all', 'list the tasks of every turn, not only of the latest 200');
+add(program, 'export [thread]', 'write a whole thread as Markdown or JSON', from('export', 'exportThread'))
+  .option('-o, --output <file>', 'write to this new file; JSON if it ends in .json')
+  .option('--force', 'replace the file if it exists');
+
+program.commandsGroup('Answer and steer:');
+add(program, 'allow [thread] [request]', 'allow an approval, or approve a plan', from('answer', 'allow'))
+  .option('--always', 'also grant the rule that the request shows')
+  .option('--mode <mode>', 'the permission mode to carry out a plan in');
+add(program, 'deny [thread] [request]', 'deny an approval, a plan or a question', from('answer', 'deny')).option(
+  '-m, --message <text>',
+  'tell the agent what to do instead',
+);
+add(program, 'answer <thread>', "answer the agent's questions", from('answer', 'answer'))
+  .argument('<answer...>', "one for each question: an option's number or label, several as 1,3, or your own words")
+  .option('--request <request>', 'which request, if several are open');
+add(program, 'stop <thread> [task]', 'stop the running turn, or one task', from('stop', 'stop')).option(
+  '--all',
+  'end every task and process too',
+);
+
+const queue = program.command('queue').description('list and change waiting messages');
+add(queue, 'list [thread]', 'list them (the default)', from('queue', 'list'), { isDefault: true }).alias('ls');
+add(queue, 'edit <thread> <message> [text...]', "replace a message's text", from('queue', 'edit'));
+add(queue, 'move <thread> <message>', 'give a message another place', from('queue', 'move')).argument(
+  '<place>',
+  '1 is next',
+  wholeNumber(1),
+);
+add(queue, 'withdraw <thread> [message]', 'take a message back', from('queue', 'withdraw')).alias('rm');
+add(queue, 'send <thread> [message]', 'send a message now; it joins a running turn', from('queue', 'sendNow')).option(
+  '--interrupt',
+  'cancel the running turn instead',
+);
+add(queue, 'resume <thread>', 'let held messages run', from('queue', 'resume'));
+
+withSettings(add(program, 'set <thread>', 'change the model, effort or permission mode', from('set', 'set'))).option(
+  '--reset <setting>',
+  "go back to the agent's own model, effort or mode; repeatable",
+  repeated,
+);
+add(program, 'models [thread]', 'list models, efforts and permission modes', from('models', 'models'))
+  .option('--agent <name>', "this agent's")
+  .option('--commands', 'list slash commands instead');
+
+program.commandsGroup('Tidy:');
+add(program, 'rename <thread> <title...>', 'give a thread another title', from('tidy', 'rename'));
+add(program, 'pin <thread...>', 'keep threads at the top of the list', from('tidy', 'pin')).option(
+  '--undo',
+  'unpin them',
+);
+add(program, 'archive <thread...>', 'stop threads and put them away', from('tidy', 'archive')).option(
+  '--undo',
+  'bring them back',
+);
+add(program, 'rm <thread...>', 'delete threads for good', from('tidy', 'remove')).option(
+  '-f, --force',
+  'do not ask, and delete those at work too',
+);
+
+program.commandsGroup('Set up and look after:');
+add(program, 'trust [folder]', "let agents use a folder's own hooks, servers and rules", from('trust', 'trust'))
+  .option('--check', 'only say what the folder carries, and whether it is trusted')
+  .addOption(new Option('--revoke', 'take the trust back').conflicts('check'));
+add(program, 'doctor', 'check the set-up, and say how to fix it', from('doctor', 'doctor'));
+
+const config = program.command('config').description('find, create or check the config file');
+add(config, 'path', 'print where it is', from('config', 'path'));
+add(config, 'init', 'create it, with every setting explained', from('config', 'init'));
+add(config, 'check', 'look for mistakes in it', from('config', 'check'));
+
+const daemon = program.command('daemon').description('look at, restart or stop the daemon');
+add(daemon, 'status', 'say whether it runs; never starts it', from('daemon', 'status'));
+add(daemon, 'start', 'start it in the background', from('daemon', 'start'));
+add(daemon, 'restart', 'restart it; agents keep working', from('daemon', 'restart'));
+add(daemon, 'stop', 'stop it and every agent', from('daemon', 'stop'));
+add(daemon, 'logs', 'print the end of its log', from('logs', 'logs'))
+  .option('-n, --lines <count>', 'how many lines', wholeNumber(0), 50)
+  .option('-f, --follow', 'go on printing');
+
+add(program, 'serve', 'run the daemon in the foreground', from('serve', 'serve')).option(
+  '--port <port>',
+  'listen here; 0 picks a free port',
+  wholeNumber(0, 65_535),
+);
+
+const service = program.command('service').description('start the daemon at login and after a crash');
+add(service, 'install', 'write and start a systemd user unit or a launchd agent', from('service', 'install')).option(
+  '--print',
+  'only print the file',
+);
+add(service, 'run', 'what the service runs', from('supervised', 'supervised'), { hidden: true });
+add(service, 'uninstall', 'remove it; agents keep working', from('service', 'uninstall'));
+
+add(program, 'backup <folder>', 'copy all data to a new folder, while running', from('backup', 'backup'));
+program.helpCommand('help [command]', 'explain a command');

@@ -1,0 +1,141 @@
+// How each kind of record reads on a terminal. Pure: records in, painted lines out.
+import type { Diff, ItemOf, Task, ThreadSummary, TurnRecord } from '../../protocol/records.ts';
+import { markdownRows } from '../terminal/markdown.ts';
+import { clean, oneLine } from '../text/clean.ts';
+import { counted, dollars, dotted, elapsed, excerpt, shortId, shownPath, tokens } from '../text/format.ts';
+import { paint } from '../text/output.ts';
+import { fitted } from '../text/width.ts';
+import { STATUS_PAINT } from './paints.ts';
+
+export interface Layout {
+  /** Infinite off a terminal. */
+  columns: number;
+  /** Leave nothing out. */
+  verbose: boolean;
+}
+
+const OUTPUT_LINES = 4;
+const DIFF_LINES = 24;
+const SUMMARY_LINES = 6;
+const BAR = paint.dim('  │ ');
+
+export function headerLines(thread: ThreadSummary): string[] {
+  const { model, effort, mode } = { ...thread.resolved, ...thread.settings };
+  const about = dotted(thread.agent, model, effort, mode, shownPath(thread.cwd));
+  return [`${paint.bold(`Thread ${shortId(thread.id)}`)}  ${paint.dim(oneLine(about))}`];
+}
+
+export function userLines({ text, attachments }: ItemOf<'user'>, { columns }: Layout): string[] {
+  const files = attachments.map(({ name }) => paint.dim(`attached: ${oneLine(name)}`));
+  const rows = text ? markdownRows(clean(text), columns - 2).map(paint.bold) : [];
+  return [...rows, ...files].map((row, index) => `${index ? ' ' : paint.blue('❯')} ${row}`);
+}
+
+export function toolTitle(item: ItemOf<'tool'>): string {
+  return `${paint.bold(excerpt(item.name))} ${excerpt(item.title, 300)}`.trimEnd();
+}
+
+export function toolLines(item: ItemOf<'tool'>, layout: Layout): string[] {
+  const { status, exitCode, diffs = [], category } = item;
+  const isSlow = (item.endedAt ?? Date.now()) - item.startedAt >= 2000;
+  const outcome = exitCode ? `exit ${exitCode}` : status !== 'completed' && status;
+  const remarks = dotted(diffs.length > 0 && diffStat(diffs), outcome, isSlow && elapsed(item));
+  const mark = STATUS_PAINT[status](status === 'failed' ? '✗' : '●');
+  const lines = [`${mark} ${toolTitle(item)}${remarks && `  ${paint.dim(remarks)}`}`];
+  if (layout.verbose && item.input && item.input !== item.title) lines.push(...quoted(outputLines(item.input), layout));
+  const isTelling = status === 'failed' || (!diffs.length && (category === 'command' || category === 'other'));
+  if (isTelling || layout.verbose) {
+    const output = outputLines(item.output ?? '').map(paint.dim);
+    lines.push(...quoted(abridged(output, OUTPUT_LINES, category === 'command' ? 'end' : 'start', layout), layout));
+  }
+  if (status === 'completed')
+    lines.push(...quoted(abridged(diffLines(diffs, clean), DIFF_LINES, 'start', layout), layout));
+  for (const { name } of item.images ?? []) lines.push(BAR + paint.dim(`image: ${oneLine(name)}`));
+  if (layout.verbose && item.clipped) lines.push(BAR + paint.dim('… cut short; `afterturn export` has all of it'));
+  return lines;
+}
+
+export function diffStat(diffs: Diff[]): string {
+  const total = (key: 'added' | 'removed') => diffs.reduce((sum, diff) => sum + diff[key], 0);
+  return `+${total('added')} -${total('removed')}`;
+}
+
+export function diffLines(diffs: Diff[], safe: (text: string) => string, withPaths = diffs.length > 1): string[] {
+  const paints: Record<string, (line: string) => string> = { '+': paint.green, '-': paint.red, '@': paint.dim };
+  return diffs.flatMap(({ path, change, patch }) => [
+    ...(withPaths ? [paint.bold(`${change} ${safe(path).replaceAll('\n', '\\n')}`)] : []),
+    ...(patch ? safe(patch.replaceAll('\r\n', '\n')).replace(/\n$/, '').split('\n') : []).map(
+      (line) => paints[line.charAt(0)]?.(line) ?? line,
+    ),
+  ]);
+}
+
+export function planLines({ text, entries = [] }: ItemOf<'plan'>, { columns }: Layout): string[] {
+  const marks = { done: paint.green('[x]'), active: paint.cyan('[>]'), pending: '[ ]' };
+  const done = entries.filter(({ status }) => status === 'done').length;
+  return [
+    `${paint.cyan('●')} ${paint.bold('Plan')}${entries.length ? paint.dim(`  ${done} of ${entries.length} done`) : ''}`,
+    ...markdownRows(clean(text ?? ''), columns - 4).map((row) => BAR + row),
+    ...entries.map((entry) => `  ${marks[entry.status]} ${oneLine(entry.text)}`),
+  ];
+}
+
+export function noticeLines({ level, text }: ItemOf<'notice'>, { columns }: Layout): string[] {
+  const colour = { info: paint.dim, warning: paint.yellow, error: paint.red }[level];
+  const mark = level === 'info' ? '·' : '!';
+  return markdownRows(clean(text), columns - 2).map((row, index) => colour(`${index ? ' ' : mark} ${row}`));
+}
+
+export function continuationLine({ cause }: TurnRecord): string {
+  return paint.magenta(`↻ ${paint.bold('Continued by itself')}${cause ? `: ${excerpt(cause.text, 200)}` : ''}`);
+}
+
+/** For a cause that became known after its turn began. */
+export function causeLine({ cause }: TurnRecord): string {
+  return paint.magenta(`↻ Woken because ${excerpt(cause?.text ?? '', 200)}`);
+}
+
+export function turnEndLines(turn: TurnRecord): string[] {
+  const { status, usage, failure } = turn;
+  const read = usage && usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
+  const figures = dotted(
+    elapsed(turn),
+    read && `${tokens(read)} in, ${tokens(usage.outputTokens)} out`,
+    usage?.costUsd && dollars(usage.costUsd),
+  );
+  if (status === 'completed') return [paint.dim(`✓ Done · ${figures}`)];
+  const verdict = status === 'cancelled' ? paint.yellow('■ Stopped') : paint.red(`✗ Turn ${status}`);
+  return [`${verdict}${paint.dim(` · ${figures}`)}`, ...(failure ? [paint.red(`  ${oneLine(failure.message)}`)] : [])];
+}
+
+export function taskStartLine(task: Task): string {
+  return `${paint.magenta('◇')} ${paint.bold(`Started ${task.kind}`)} ${excerpt(task.title, 200)}`;
+}
+
+export function taskEndLines(task: Task, layout: Layout): string[] {
+  const kind = task.kind.charAt(0).toUpperCase() + task.kind.slice(1);
+  const title = `${paint.bold(`${kind} ${task.status}`)} ${excerpt(task.title, 200)}  ${paint.dim(elapsed(task))}`;
+  const output = task.kind === 'subagent' ? [] : outputLines(task.output ?? '').map(paint.dim);
+  const body = output.length
+    ? abridged(output, OUTPUT_LINES, 'end', layout)
+    : abridged(markdownRows(clean(task.summary ?? ''), layout.columns - 4), SUMMARY_LINES, 'start', layout);
+  return [`${STATUS_PAINT[task.status]('◆')} ${title}`, ...quoted(body, layout)];
+}
+
+/** A progress bar redraws its line; only its last state counts. */
+export function outputLines(output: string): string[] {
+  const lines = output.split(/\r*\n/).map((line) => line.trimEnd());
+  const text = clean(lines.map((line) => line.slice(line.lastIndexOf('\r') + 1)).join('\n')).trimEnd();
+  return text ? text.split('\n') : [];
+}
+
+function abridged(lines: string[], most: number, keep: 'start' | 'end', { verbose }: Layout): string[] {
+  if (verbose || lines.length <= most + 1) return lines;
+  const gap = paint.dim(`… ${counted(lines.length - most, keep === 'end' ? 'earlier line' : 'more line')}`);
+  return keep === 'end' ? [gap, ...lines.slice(-most)] : [...lines.slice(0, most), gap];
+}
+
+function quoted(lines: string[], { columns, verbose }: Layout): string[] {
+  const most = Math.min(columns, 300);
+  return lines.map((line) => (verbose ? BAR + line : fitted(BAR + line.replaceAll('\t', '  '), most)));
+}

@@ -1,0 +1,109 @@
+// What a thread is doing or waiting for at this moment.
+import type { Activity, Item, Message, Task, Thread } from '../../protocol/records.ts';
+import { oneLine } from '../text/clean.ts';
+import { counted, dotted, duration, elapsed, excerpt, shortId } from '../text/format.ts';
+import { paint } from '../text/output.ts';
+import { outputLines, toolTitle } from './items.ts';
+
+const MOST_ROWS = 4;
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+export const SPINNER_MS = 120;
+
+export function runningTurn(thread: Thread) {
+  const turn = thread.turns.at(-1);
+  return turn?.status === 'running' ? turn : undefined;
+}
+
+export function runningTasks(thread: Thread): Task[] {
+  return thread.tasks.filter(({ status }) => status === 'running');
+}
+
+export function isBusy(thread: Thread): boolean {
+  return runningTurn(thread) !== undefined || thread.queue.some(({ state }) => state !== 'held');
+}
+
+export function activityText(activity: Activity): string {
+  const until = (time: number) => duration(time - Date.now() + 999);
+  switch (activity.kind) {
+    case 'retrying': {
+      const { attempt, maxAttempts, retryAt, reason } = activity;
+      const count = attempt ? ` (attempt ${attempt}${maxAttempts ? ` of ${maxAttempts}` : ''})` : '';
+      return `Retrying${retryAt && retryAt > Date.now() ? ` in ${until(retryAt)}` : ''}${count}: ${excerpt(reason)}`;
+    }
+    case 'rate_limited':
+      return `Rate limited${activity.resetsAt ? ` for ${until(activity.resetsAt)}` : ''}: ${excerpt(activity.reason)}`;
+    case 'compacting':
+      return 'Compacting the conversation';
+    case 'silent':
+      return `No output for ${duration(Date.now() - activity.since)}`;
+    case 'stopping':
+      return 'Stopping';
+  }
+}
+
+export function statusText(thread: Thread): string {
+  const turn = runningTurn(thread);
+  const tasks = runningTasks(thread).length;
+  if (thread.requests.length) return 'Waiting for an answer';
+  if (thread.activity) return activityText(thread.activity);
+  if (turn) return turn.items.at(-1)?.kind === 'reasoning' ? 'Thinking' : 'Working';
+  if (thread.status === 'running') return 'Waiting for the agent to begin';
+  if (thread.continuationDue) return 'The agent is about to continue';
+  return tasks ? `Waiting for ${counted(tasks, 'background task')}` : 'Idle';
+}
+
+export function spinner(): string {
+  return paint.cyan(SPINNER.charAt(Math.floor(Date.now() / SPINNER_MS) % SPINNER.length));
+}
+
+export function statusRow(thread: Thread, keys: string): string {
+  const turn = runningTurn(thread);
+  const waiting = (state: Message['state']) => thread.queue.filter((message) => message.state === state).length;
+  const [queued, held] = [waiting('queued'), waiting('held')];
+  const more = dotted(turn && elapsed(turn), queued && `${queued} queued`, held && `${held} held`, keys);
+  const text = thread.activity ? paint.yellow(statusText(thread)) : statusText(thread);
+  return `${thread.status === 'idle' ? paint.dim('○') : spinner()} ${text}${more && paint.dim(` · ${more}`)}`;
+}
+
+/** Tools and tasks in progress, each with its latest line. */
+export function workRows(items: Item[], tasks: Task[]): string[] {
+  const latest = (text = '') => outputLines(text.slice(-1000)).at(-1);
+  const row = (head: string, work: Item | Task, now?: string) =>
+    `${head}  ${paint.dim(dotted(elapsed(work), now && excerpt(now, 200)))}`;
+  const rows = [
+    ...items.flatMap((item) =>
+      item.kind === 'tool' && item.status === 'running' && !tasks.some(({ itemId }) => itemId === item.id)
+        ? [row(`${paint.cyan('○')} ${toolTitle(item)}`, item, latest(item.output))]
+        : [],
+    ),
+    ...tasks.map((task) =>
+      row(`${paint.magenta('◇')} ${task.kind} ${excerpt(task.title, 60)}`, task, task.progress ?? latest(task.output)),
+    ),
+  ];
+  if (rows.length <= MOST_ROWS + 1) return rows;
+  return [...rows.slice(0, MOST_ROWS), paint.dim(`  and ${rows.length - MOST_ROWS} more`)];
+}
+
+export function resumeHint(threadId: string): string {
+  return `Send what is held with \`afterturn queue resume ${shortId(threadId)}\`.`;
+}
+
+export function heldLines({ id, queue }: Thread): string[] {
+  const held = queue.filter(({ state }) => state === 'held');
+  if (!held.length) return [];
+  const reason = oneLine(held[0]?.heldReason ?? '');
+  return [`${counted(held.length, 'message')} held${reason ? `: ${reason}` : '.'}`, resumeHint(id)];
+}
+
+/** For a command that ends before the thread does. */
+export function leftBehindLines(thread: Thread): string[] {
+  const id = shortId(thread.id);
+  const tasks = runningTasks(thread);
+  const what = [isBusy(thread) && 'the turn', ...tasks.slice(0, 3).map((task) => `"${excerpt(task.title, 40)}"`)];
+  if (tasks.length > 3) what.push(`${tasks.length - 3} more`);
+  if (!what.some(Boolean)) return [];
+  return [
+    `Still running: ${what.filter(Boolean).join(', ')}.`,
+    `Follow with \`afterturn watch ${id}\`, or end with \`afterturn stop ${id} --all\`.`,
+  ];
+}

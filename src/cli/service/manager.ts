@@ -1,0 +1,98 @@
+import { execFile } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { builtFile } from '../../system/build.ts';
+import { type DataPaths, dataFolder } from '../../system/paths.ts';
+import { launchdPlist, plistString, type ServiceDefinition, systemdCommand, systemdUnit } from './definition.ts';
+
+/** The shell's other variables can hold secrets, and a service's file is no place for those. */
+const COPIED_VARIABLES = ['PATH', 'LANG'];
+const MANAGER_TIMEOUT_MS = 30_000;
+
+export interface Service {
+  manager: 'systemd' | 'launchd';
+  file: string;
+  text(): string;
+  /** Whether an installed file names this Node and this copy of Afterturn. */
+  runsThisBuild(installed: string): boolean;
+  /** Makes the manager read the file, and start it at login. */
+  register(): Promise<void>;
+  /** Does nothing if it runs already. */
+  start(): Promise<void>;
+  /** Ends the daemon that it runs. Called while the file is still there. */
+  unregister(): Promise<void>;
+  /** Called once the file is gone. */
+  forget(): Promise<void>;
+}
+
+/** This platform's service for a data folder, installed or not. */
+export function serviceFor(paths: DataPaths): Service | undefined {
+  const suffix = createHash('sha256').update(paths.folder).digest('hex').slice(0, 8);
+  const copied = Object.entries(process.env).filter(([name, value]) => value && COPIED_VARIABLES.includes(name));
+  const definition: ServiceDefinition = {
+    name: paths.folder === dataFolder({}) ? 'afterturn' : `afterturn-${suffix}`,
+    command: [process.execPath, builtFile('afterturn.js'), 'service', 'run'],
+    env: { ...(Object.fromEntries(copied) as Record<string, string>), AFTERTURN_HOME: paths.folder },
+    log: paths.log,
+  };
+  if (process.platform === 'linux') return systemd(definition);
+  return process.platform === 'darwin' ? launchd(definition) : undefined;
+}
+
+export function installedService(paths: DataPaths): Service | undefined {
+  const service = serviceFor(paths);
+  return service && existsSync(service.file) ? service : undefined;
+}
+
+function systemd(definition: ServiceDefinition): Service {
+  const unit = `${definition.name}.service`;
+  const systemctl = (...args: string[]) => call('systemctl', '--user', ...args);
+  return {
+    manager: 'systemd',
+    file: path.join(process.env.XDG_CONFIG_HOME || path.join(homedir(), '.config'), 'systemd', 'user', unit),
+    text: () => systemdUnit(definition),
+    runsThisBuild: (installed) => installed.includes(systemdCommand(definition.command)),
+    async register() {
+      await systemctl('daemon-reload');
+      await systemctl('enable', unit);
+    },
+    async start() {
+      // A unit that hit its start limit refuses to start until it is reset. One that is not loaded has nothing to reset.
+      await systemctl('reset-failed', unit).catch(() => {});
+      await systemctl('start', unit);
+    },
+    unregister: () => systemctl('disable', '--now', unit),
+    forget: () => systemctl('daemon-reload'),
+  };
+}
+
+function launchd(definition: ServiceDefinition): Service {
+  const file = path.join(homedir(), 'Library', 'LaunchAgents', `${definition.name}.plist`);
+  const domain = `gui/${process.getuid?.()}`;
+  const target = `${domain}/${definition.name}`;
+  // It fails for an agent that is not loaded, which is the state that is wanted.
+  const unload = () => call('launchctl', 'bootout', target).catch(() => {});
+  return {
+    manager: 'launchd',
+    file,
+    text: () => launchdPlist(definition),
+    runsThisBuild: (installed) => definition.command.every((word) => installed.includes(plistString(word))),
+    async register() {
+      await unload();
+      await call('launchctl', 'bootstrap', domain, file);
+    },
+    start: () => call('launchctl', 'kickstart', target),
+    unregister: unload,
+    forget: async () => {},
+  };
+}
+
+async function call(program: string, ...args: string[]): Promise<void> {
+  await promisify(execFile)(program, args, { timeout: MANAGER_TIMEOUT_MS }).catch((error) => {
+    const reason = error.code === 'ENOENT' ? `${program} is not on the PATH` : error.stderr?.trim() || error.message;
+    throw new Error(`\`${program} ${args.join(' ')}\` failed: ${reason}`);
+  });
+}

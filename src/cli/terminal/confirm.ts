@@ -1,0 +1,21 @@
+import { Dialog } from './dialog.ts';
+import { Keyboard } from './keyboard.ts';
+import { Screen } from './screen.ts';
+
+/** Asks on the terminal, with no as the default. Undefined where there is nobody to ask. */
+export async function confirm(about: string[], question: string, yes: string): Promise<boolean | undefined> {
+  const screen = new Screen(process.stderr);
+  const keyboard = Keyboard.of(screen);
+  if (!keyboard) return undefined;
+  const dialog = new Dialog(screen, keyboard);
+  screen.liveRows = () => dialog.rows();
+  screen.print(about);
+  try {
+    return await dialog.choose(question, [
+      { label: 'No', value: false },
+      { label: yes, value: true },
+    ]);
+  } finally {
+    screen.close();
+  }
+}

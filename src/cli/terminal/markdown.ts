@@ -1,0 +1,98 @@
+import { paint } from '../text/output.ts';
+import { wrapped } from '../text/width.ts';
+
+/** An unfinished line longer than this gives up its full rows, so that redrawing it stays cheap. */
+const LONGEST_PENDING = 400;
+const FENCE = /^\s*(`{3,}|~{3,})(.*)$/;
+const LIST_MARK = /^ {0,12}(?:[-*+]|\d{1,3}[.)]) /;
+
+/**
+ * Lays out Markdown as it streams: words wrap, lists hang, and emphasis is painted. It works a line at a time, which
+ * a parser cannot. Code and tables are left for the terminal to wrap, so that they can be copied.
+ */
+export class MarkdownStream {
+  readonly #columns: () => number;
+  #pending = '';
+  /** Set once the pending line has given up rows: how far its further rows are indented. */
+  #hang?: number;
+  #fence?: string;
+
+  constructor(columns: () => number, isAllCode = false) {
+    this.#columns = columns;
+    // No line can close this one.
+    if (isAllCode) this.#fence = '\n';
+  }
+
+  /** Takes clean text, and returns the rows that are now final. */
+  push(text: string): string[] {
+    const rows: string[] = [];
+    for (const [index, line] of text.split('\n').entries()) {
+      if (index > 0) rows.push(...this.#endLine());
+      for (let at = 0; at < line.length; at += LONGEST_PENDING) {
+        if (this.#pending.length > LONGEST_PENDING) rows.push(...this.#shed());
+        this.#pending += line.slice(at, at + LONGEST_PENDING);
+      }
+    }
+    return rows;
+  }
+
+  /** The unfinished line as it stands. */
+  pendingRows(): string[] {
+    return this.#pending ? this.#layOut(this.#pending, true).rows : [];
+  }
+
+  end(): string[] {
+    const rows = this.#pending ? this.#endLine() : [];
+    this.#fence = undefined;
+    return rows;
+  }
+
+  #endLine(): string[] {
+    const [, mark, rest] = (this.#hang === undefined && FENCE.exec(this.#pending)) || [];
+    const opens = mark && !this.#fence && !rest?.includes('`');
+    const closes = mark && this.#fence && mark.startsWith(this.#fence) && !rest?.trim();
+    const rows = opens || closes ? [paint.dim(this.#pending)] : this.#layOut(this.#pending, false).rows;
+    if (opens || closes) this.#fence = opens ? mark : undefined;
+    this.#pending = '';
+    this.#hang = undefined;
+    return rows;
+  }
+
+  #shed(): string[] {
+    // The last word may be half of one, and half an emoji must not be measured.
+    const cut = this.#pending.search(/ ?[^ ]{0,20}$/u);
+    const { rows, hang } = this.#layOut(this.#pending.slice(0, cut), true);
+    // A row is all that is left, and only text with no width makes one this long.
+    const isStuck = rows.length === 1 && this.#pending.length > 10 * LONGEST_PENDING;
+    if (rows.length === 1 && !isStuck) return [];
+    this.#pending = (isStuck ? '' : (rows.pop() ?? '').slice(hang)) + this.#pending.slice(cut);
+    this.#hang = hang;
+    return rows;
+  }
+
+  #layOut(line: string, mustFit: boolean): { rows: string[]; hang: number } {
+    const columns = this.#columns();
+    if (this.#fence || line.startsWith('|')) return { rows: mustFit ? wrapped(line, columns) : [line], hang: 0 };
+    const lead = this.#hang === undefined ? (LIST_MARK.exec(line)?.[0] ?? '') : ' '.repeat(this.#hang);
+    const body = this.#hang === undefined ? line.slice(lead.length) : line;
+    const hang = lead.length;
+    const rows = wrapped(emphasised(body), Math.max(5, columns - hang)).map((row, index) =>
+      index ? ' '.repeat(hang) + row.trimStart() : lead + row,
+    );
+    return { rows, hang };
+  }
+}
+
+function emphasised(line: string): string {
+  if (/^#{1,6} /.test(line)) return paint.bold(line);
+  return line.replace(/(`[^`]+`)|(?<![\w*])\*\*(?=\S)([^*]+)(?<=\S)\*\*(?![\w*])/g, (_, code?: string, strong = '') =>
+    code ? paint.cyan(code) : paint.bold(strong),
+  );
+}
+
+/** The rows of a whole text. */
+export function markdownRows(text: string, columns: number): string[] {
+  if (columns === Infinity) return text ? text.trimEnd().split('\n') : [];
+  const stream = new MarkdownStream(() => columns);
+  return [...stream.push(text), ...stream.end()];
+}

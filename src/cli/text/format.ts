@@ -1,0 +1,62 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { oneLine } from './clean.ts';
+
+export function shortId(id: string): string {
+  return id.slice(0, 8);
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const minutes = Math.floor(seconds / 60);
+  const hours = Math.floor(minutes / 60);
+  if (hours >= 24) return `${Math.floor(hours / 24)}d ${hours % 24}h`;
+  if (hours) return `${hours}h ${minutes % 60}m`;
+  return minutes ? `${minutes}m ${seconds % 60}s` : `${seconds}s`;
+}
+
+/** How long a turn, item or task took, or has taken so far. */
+export function elapsed({ startedAt, endedAt }: { startedAt: number; endedAt?: number }): string {
+  if (endedAt === undefined) return duration(Date.now() - startedAt);
+  const ms = endedAt - startedAt;
+  return ms < 10_000 ? `${(ms / 1000).toFixed(1)}s` : duration(ms);
+}
+
+export function ago(time: number): string {
+  const ms = Date.now() - time;
+  return ms < 60_000 ? 'just now' : `${duration(ms).split(' ')[0]} ago`;
+}
+
+export function tokens(count: number): string {
+  return count < 1000 ? String(count) : `${(count / 1000).toFixed(count < 10_000 ? 1 : 0)}k`;
+}
+
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(amount < 0.1 ? 3 : 2)}`;
+}
+
+/** A path for reading, with the home folder as `~`. */
+export function shownPath(file: string): string {
+  const home = homedir();
+  return oneLine(file === home || file.startsWith(home + path.sep) ? `~${file.slice(home.length)}` : file);
+}
+
+/** A word that is safe to paste into a shell. Ids come from agents, and folders can have any name. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${oneLine(word).replaceAll("'", `'\\''`)}'`;
+}
+
+/** The start of a long text, on one line. */
+export function excerpt(text: string, most = 100): string {
+  const characters = [...oneLine(text.slice(0, 20 * most))];
+  return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : characters.join('');
+}
+
+/** Joins the parts that are present with a middle dot. */
+export function dotted(...parts: (string | false | 0 | undefined)[]): string {
+  return parts.filter(Boolean).join(' · ');
+}

@@ -1,0 +1,40 @@
+import type { Client } from '../client/client.ts';
+import type { Finding } from '../protocol/agents.ts';
+import { AfterturnError } from '../protocol/errors.ts';
+import { hasCode } from './exit.ts';
+import { oneLine } from './text/clean.ts';
+import { shellWord, shownPath } from './text/format.ts';
+import { type JsonOption, paint } from './text/output.ts';
+
+export interface TrustOptions extends JsonOption {
+  trust?: boolean;
+}
+
+export function findingLines(findings: Finding[]): string[] {
+  return findings.map((finding) => `  ${oneLine(finding.what)}  ${paint.dim(shownPath(finding.path))}`);
+}
+
+/** Runs `action`, and if the folder is refused as untrusted, once more after the user has trusted it. */
+export async function withTrust<Result>(
+  client: Client,
+  cwd: string,
+  options: TrustOptions,
+  action: () => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await action();
+  } catch (error) {
+    if (!hasCode(error, 'folder_untrusted')) throw error;
+    const found = [
+      `${shownPath(cwd)} can run code or grant permissions as soon as an agent starts there:`,
+      ...findingLines(error.findings ?? []),
+    ];
+    const { confirm } = await import('./terminal/confirm.ts');
+    if (!options.trust && (options.json || !(await confirm(found, 'Trust this folder?', 'Trust it and go on')))) {
+      const next = `No agent was started. If you trust it, run \`afterturn trust ${shellWord(cwd)}\` or add --trust.`;
+      throw new AfterturnError('folder_untrusted', [...found, next].join('\n'), error.findings);
+    }
+    await client.call('setTrust', { cwd });
+    return action();
+  }
+}
