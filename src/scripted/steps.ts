@@ -26,7 +26,7 @@ export interface Step {
   tools?: ToolCall[];
   /** Cuts the connection after the text. */
   drop?: boolean;
-  error?: { status: number; message: string; headers?: Record<string, string> };
+  error?: { status: number; message: string; type?: string; headers?: Record<string, string> };
 }
 
 export function gate(): Gate {

@@ -1,0 +1,90 @@
+// The OpenAI Responses API.
+import type { ServerResponse } from 'node:http';
+import type { Dialect, Reply } from './dialect.ts';
+
+type Content = string | { text?: string }[];
+interface InputItem {
+  type?: string;
+  role?: string;
+  content?: Content;
+  call_id?: string;
+  output?: Content;
+}
+interface Body {
+  input: InputItem[];
+}
+
+/** What every reply claims to have used. The cached tokens are part of the input. */
+export const USAGE = {
+  input_tokens: 1000,
+  input_tokens_details: { cached_tokens: 200 },
+  output_tokens: 50,
+  total_tokens: 1050,
+};
+
+const isFromModel = ({ role, type = '' }: InputItem) => role === 'assistant' || /^reasoning$|_call$/.test(type);
+const textOf = (content: Content = []) =>
+  typeof content === 'string' ? content : content.flatMap((part) => part.text ?? []).join('\n');
+
+export const responses: Dialect = {
+  serves: (path) => path === '/v1/responses',
+  fixedAnswers: {},
+
+  read(body) {
+    const { input } = body as Body;
+    const news = input.slice(input.findLastIndex(isFromModel) + 1);
+    // Output that answers no call comes from the host, as when it wakes the agent.
+    const texts = news.flatMap(({ role, call_id, content, output }) =>
+      call_id || role === 'developer' ? [] : textOf(content ?? output),
+    );
+    const results = news.flatMap(({ call_id: callId, output }) =>
+      callId ? { callId, text: textOf(output), failed: false } : [],
+    );
+    return { text: texts.join('\n'), results, aside: false };
+  },
+
+  write: (response, _, reply) => stream(response, reply),
+
+  errorBody: ({ message, type }) => ({ error: { message, type, code: type } }),
+};
+
+async function stream(response: ServerResponse, reply: Reply): Promise<void> {
+  const send = (type: string, fields: object) =>
+    response.write(`event: response.${type}\ndata: ${JSON.stringify({ type: `response.${type}`, ...fields })}\n\n`);
+  const relay = async (chunks: AsyncIterable<string>, type: string, fields: object) => {
+    let whole = '';
+    for await (const delta of chunks) {
+      whole += delta;
+      send(type, { ...fields, delta });
+    }
+    return whole;
+  };
+
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  send('created', { response: { id: `resp_${reply.id}` } });
+  if (reply.reasoning) {
+    const item = { type: 'reasoning', id: `rs_${reply.id}`, summary: [] };
+    send('output_item.added', { item });
+    const text = await relay(reply.reasoning, 'reasoning_summary_text.delta', { item_id: item.id, summary_index: 0 });
+    send('output_item.done', { item: { ...item, summary: [{ type: 'summary_text', text }] } });
+  }
+  if (reply.text) {
+    const item = { type: 'message', role: 'assistant', id: `msg_${reply.id}`, content: [] };
+    send('output_item.added', { item });
+    const text = await relay(reply.text, 'output_text.delta', { item_id: item.id, content_index: 0 });
+    if (!reply.drop) send('output_item.done', { item: { ...item, content: [{ type: 'output_text', text }] } });
+  }
+  if (reply.drop) return response.socket?.destroySoon();
+  for (const call of reply.calls) send('output_item.done', { item: callItem(call) });
+  send('completed', { response: { id: `resp_${reply.id}`, usage: USAGE } });
+  response.end();
+}
+
+/** "group.tool" names a tool in a namespace. An input of `{freeform}` alone calls a custom tool with that text. */
+function callItem({ id, name: path, input }: Reply['calls'][number]): object {
+  const [name, namespace] = path.split('.').reverse();
+  const call = { id: `fc_${id}`, call_id: id, name, namespace };
+  return 'freeform' in input
+    ? { ...call, type: 'custom_tool_call', input: input.freeform }
+    : { ...call, type: 'function_call', arguments: JSON.stringify(input) };
+}
