@@ -1,0 +1,28 @@
+import { readFile } from 'node:fs/promises';
+import type { OutgoingMessage } from '../../protocol/events.ts';
+import type { AgentContext } from '../adapter.ts';
+
+/** The kinds that every vendor's model takes. */
+const IMAGE_TYPES = new Set(['image/png', 'image/jpeg', 'image/gif', 'image/webp']);
+
+export interface MessageContent {
+  text: string;
+  images: { name: string; mediaType: string; base64: string }[];
+}
+
+/** Images go to the model itself. Any other file is named in the text, for the agent to read by its path. */
+export async function contentOf(
+  { text, attachments }: OutgoingMessage,
+  { attachmentPath }: Pick<AgentContext, 'attachmentPath'>,
+): Promise<MessageContent> {
+  const files = attachments.filter(({ mediaType }) => !IMAGE_TYPES.has(mediaType));
+  const images = attachments
+    .filter((attachment) => !files.includes(attachment))
+    .map(async (image) => ({
+      name: image.name,
+      mediaType: image.mediaType,
+      base64: await readFile(attachmentPath(image), 'base64'),
+    }));
+  const named = files.map((file) => `Attached file: ${attachmentPath(file)}`);
+  return { text: [text, ...named].filter(Boolean).join('\n\n'), images: await Promise.all(images) };
+}

@@ -1,0 +1,45 @@
+// What every adapter needs of its agent's process: JSON lines, and the reason for its end.
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { Failure } from '../../protocol/records.ts';
+import { readLines } from '../../system/lines.ts';
+import type { AgentContext } from '../adapter.ts';
+
+const STDERR_CHARS = 600;
+/** A descendant can hold the pipes open after the process itself is gone. */
+const DRAIN_MS = 1000;
+
+/** Calls `onFrame` for each line of JSON. Any other line, and a frame that throws, is logged and stops nothing. */
+export function readJsonLines<Frame>(source: Readable, log: AgentContext['log'], onFrame: (frame: Frame) => void) {
+  readLines(source, LIMITS.agentFrameBytes, (line) => {
+    try {
+      onFrame(JSON.parse(line));
+    } catch (error) {
+      log('passed over a frame', error);
+    }
+  });
+}
+
+/** Resolves, once its last output has been read, with why the process ended. */
+export function exitOf(child: ChildProcessWithoutNullStreams, label: string): Promise<Failure> {
+  let stderr = '';
+  child.stderr.setEncoding('utf8').on('data', (more) => {
+    stderr = (stderr + more).slice(-STDERR_CHARS);
+  });
+  return new Promise((resolve) => {
+    const finish = (how: string) => {
+      const said = stripVTControlCharacters(stderr).trim();
+      const message = `${label} ${how}${said && `, saying: ${said}`}. The next message starts it again.`;
+      resolve({ code: 'agent_exited', message });
+    };
+    const ended = (code: number | null, signal: string | null) =>
+      finish(signal ? `was ended by ${signal}` : `exited with code ${code}`);
+    child.on('error', (error) => finish(`could not be run (${error.message})`));
+    child.stdout.on('error', (error) => finish(`could not be read (${error.message})`));
+    child.on('close', ended);
+    child.on('exit', (code, signal) => void sleep(DRAIN_MS).then(() => ended(code, signal)));
+  });
+}
