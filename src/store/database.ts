@@ -6,7 +6,14 @@ import { MIGRATIONS } from './migrations.ts';
 // Its CommonJS entry loads in less time than its ES module.
 const { DatabaseSync, backup } = createRequire(import.meta.url)('@photostructure/sqlite') as typeof Sqlite;
 
-const SQLITE = { BUSY: 5, IOERR: 10, CORRUPT: 11, FULL: 13, NOTADB: 26 };
+/** SQLite's own texts: the driver gives no result code when a query fails while it steps. */
+const SQLITE = {
+  BUSY: 'database is locked',
+  IOERR: 'disk I/O error',
+  CORRUPT: 'database disk image is malformed',
+  FULL: 'database or disk is full',
+  NOTADB: 'file is not a database',
+};
 
 type Value = string | number | null;
 
@@ -82,7 +89,12 @@ export class Database {
   }
 
   close(): void {
-    this.#sqlite.close();
+    try {
+      // The driver closes only once its statements are collected, too late for SQLite to fold the WAL in by itself.
+      this.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+    } finally {
+      this.#sqlite.close();
+    }
   }
 
   #prepare(migrations: readonly string[]): void {
@@ -118,7 +130,7 @@ export class Database {
 
   #explained(error: unknown): unknown {
     const cause = messageOf(error);
-    switch (sqliteCode(error)) {
+    switch (Object.values(SQLITE).find((text) => cause.endsWith(text))) {
       case SQLITE.FULL:
       case SQLITE.IOERR:
         return new AfterturnError(
@@ -149,12 +161,7 @@ export function tryLock(file: string): { release(): void } | undefined {
     return { release: () => lock.close() };
   } catch (error) {
     lock.close();
-    if (sqliteCode(error) === SQLITE.BUSY) return undefined;
+    if (messageOf(error).endsWith(SQLITE.BUSY)) return undefined;
     throw error;
   }
-}
-
-/** The primary result code; extended codes keep it in their low byte. */
-function sqliteCode(error: unknown): number {
-  return ((error as { errcode?: number }).errcode ?? 0) & 0xff;
 }

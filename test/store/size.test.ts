@@ -1,0 +1,68 @@
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { LIMITS } from '../../src/protocol/limits.ts';
+import { startHost } from '../support/host.ts';
+import { commandItem, seed, textItem } from '../support/seed.ts';
+import { saidIn } from '../support/thread.ts';
+
+const storedBytes = ({ paths }) =>
+  ['', '-wal'].reduce(
+    (sum, suffix) => sum + (fs.statSync(paths.database + suffix, { throwIfNoEntry: false })?.size ?? 0),
+    0,
+  );
+
+test('the store follows the final text, not the number of deltas, and deleting the thread gives the space back', async () => {
+  const host = await startHost({}, { start: false });
+  const deltas = Array.from({ length: 50_000 }, (_, at) => `${at} `.padStart(20, '.'));
+  const threadId = seed(host, ({ thread, turn }) => {
+    const id = thread();
+    const opened = { type: 'item.added', item: { id: 'reply', kind: 'text', status: 'running', text: '' } };
+    turn(id, 'go', [opened, ...deltas.map((text) => ({ type: 'item.appended', id: 'reply', text }))], 50);
+    return id;
+  });
+  expect(storedBytes(host)).toBeLessThan(3 * 1_000_000);
+  await host.start();
+  expect(saidIn((await host.client.call('getThread', { threadId })).turns[0])).toBe(deltas.join('').trim());
+  await host.client.call('deleteThread', { threadId });
+  expect(storedBytes(host)).toBeLessThan(150_000);
+});
+
+test('two hundred growing snapshots of one tool call are one record, clipped in pages and whole on request', async () => {
+  const host = await startHost({}, { start: false });
+  const outputAt = (step: number) => `${'line of output\n'.repeat(step * 300)}end ${step}`;
+  const threadId = seed(host, ({ thread, turn }) => {
+    const id = thread();
+    const { item } = commandItem('make', '');
+    const snapshots = Array.from({ length: 200 }, (_, at) => ({
+      type: 'item.updated',
+      id: 'make',
+      patch: { output: outputAt(at + 1) },
+    }));
+    turn(id, 'go', [{ type: 'item.added', item: { ...item, id: 'make', status: 'running' } }, ...snapshots], 5);
+    return id;
+  });
+  expect(storedBytes(host)).toBeLessThan(3 * outputAt(200).length);
+  await host.start();
+  const [, shown] = (await host.client.call('getThread', { threadId })).turns[0].items;
+  expect(shown).toMatchObject({ clipped: true, output: outputAt(200).slice(-LIMITS.previewChars) });
+  expect((await host.client.call('getItem', { threadId, itemId: 'make' })).output).toBe(outputAt(200));
+});
+
+test('a thread of 60,000 items opens and pages back in a daemon whose heap could not hold it', async () => {
+  const host = await startHost({}, { start: false, setUp: () => ({ NODE_OPTIONS: '--max-old-space-size=48' }) });
+  const threadId = seed(host, ({ thread, turn }) => {
+    const id = thread();
+    for (let at = 1; at <= 600; at++) {
+      turn(id, `ask ${at}`, [
+        ...Array.from({ length: 98 }, () => commandItem('ls', 'x'.repeat(1000))),
+        textItem(`reply ${at}`),
+      ]);
+    }
+    return id;
+  });
+  await host.start();
+  const { turns, hasEarlierTurns } = await host.client.call('getThread', { threadId });
+  expect([turns.length, saidIn(turns.at(-1)), hasEarlierTurns]).toEqual([LIMITS.turnsPerPage, 'reply 600', true]);
+  const earlier = await host.client.call('listTurns', { threadId, before: turns[0].seq, turns: 1 });
+  expect(earlier.turns.map(saidIn)).toEqual(['reply 570']);
+});

@@ -1,0 +1,81 @@
+// Fills a data folder through the production rules and store, far faster than an agent could.
+import { randomUUID } from 'node:crypto';
+import { Engine } from '../../src/daemon/engine.ts';
+import { Feed } from '../../src/daemon/feed.ts';
+import type { AgentEvent } from '../../src/protocol/events.ts';
+import { Database } from '../../src/store/database.ts';
+import { Store } from '../../src/store/store.ts';
+import { systemClock } from '../../src/system/clock.ts';
+
+export interface Seeder {
+  thread(title?: string): string;
+  /** One whole turn: the user asks, and the agent does what `events` say, in batches of `batchSize`. */
+  turn(threadId: string, asked: string, events: AgentEvent[], batchSize?: number): void;
+}
+
+class UnsyncedDatabase extends Database {
+  transaction(_synced: boolean, work: () => void) {
+    super.transaction(false, work);
+  }
+}
+
+export const textItem = (text: string): AgentEvent => ({
+  type: 'item.added',
+  item: { id: randomUUID(), kind: 'text', status: 'completed', text },
+});
+
+export const commandItem = (title: string, output: string): AgentEvent => ({
+  type: 'item.added',
+  item: {
+    id: randomUUID(),
+    kind: 'tool',
+    name: 'Bash',
+    category: 'command',
+    status: 'completed',
+    title,
+    input: title,
+    output,
+  },
+});
+
+/** No daemon may run on the folder meanwhile. */
+export function seed<Result>({ paths, cwd }, fill: (seeder: Seeder) => Result): Result {
+  const store = new Store(new UnsyncedDatabase(paths.database));
+  const engine = new Engine({
+    store,
+    feed: new Feed(),
+    clock: systemClock,
+    log: console.error,
+    idleReleaseMs: 1,
+    maxLiveAgents: Number.POSITIVE_INFINITY,
+    canSteer: () => true,
+    catalogReported() {},
+  });
+  const result = fill({
+    thread(title) {
+      const id = randomUUID();
+      engine.create({ id, agent: 'claude', cwd, title, settings: {} });
+      return id;
+    },
+    turn(threadId, text, events, batchSize = Number.POSITIVE_INFINITY) {
+      const id = randomUUID();
+      engine.act(threadId, { type: 'send', message: { id, text, attachments: [], whenBusy: 'queue' } });
+      const run = engine.state(threadId).head.run.id;
+      const { seq, lastCommand } = engine.ledger.cursor;
+      const all = [
+        { type: 'turn.started', id, messageIds: [id] },
+        ...events,
+        { type: 'turn.ended', id, status: 'completed' },
+        { type: 'exited' },
+      ];
+      const numbered = all.map((event, at) => ({ seq: seq + at + 1, at: Date.now(), threadId, run, event }));
+      for (let start = 0; start < numbered.length; start += batchSize) {
+        engine.ingest(numbered.slice(start, start + batchSize), lastCommand);
+        engine.flush();
+      }
+    },
+  });
+  engine.close();
+  store.db.close();
+  return result;
+}
