@@ -53,8 +53,7 @@ async function readBody(request: IncomingMessage, limit: number): Promise<Uint8A
 
 function parseJson(bytes: Uint8Array): unknown {
   if (bytes.length === 0) return {};
-  if (nestsTooDeep(bytes))
-    throw new AfterturnError('too_large', `The body nests deeper than ${LIMITS.jsonDepth} levels.`);
+  refuseSprawl(bytes);
   try {
     return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
   } catch (error) {
@@ -62,18 +61,23 @@ function parseJson(bytes: Uint8Array): unknown {
   }
 }
 
-const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
+const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT, COMMA] = Buffer.from('"\\[]{},');
 
 /** Checked on the bytes: parsing megabytes of brackets would take a hundred times their size in memory. */
-function nestsTooDeep(bytes: Uint8Array): boolean {
+function refuseSprawl(bytes: Uint8Array): void {
   let depth = 0;
+  let values = 0;
   let inString = false;
-  for (let at = 0; at < bytes.length && depth <= LIMITS.jsonDepth; at++) {
+  for (let at = 0; at < bytes.length; at++) {
     const byte = bytes[at];
     if (byte === QUOTE) inString = !inString;
     else if (inString) at += Number(byte === BACKSLASH);
     else if (byte === OPEN_LIST || byte === OPEN_OBJECT) depth++;
     else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) depth--;
+    else if (byte === COMMA) values++;
+    if (depth > LIMITS.jsonDepth)
+      throw new AfterturnError('too_large', `The body nests deeper than ${LIMITS.jsonDepth} levels.`);
+    if (values > LIMITS.jsonValues)
+      throw new AfterturnError('too_large', `The body has more than ${LIMITS.jsonValues} values.`);
   }
-  return depth > LIMITS.jsonDepth;
 }

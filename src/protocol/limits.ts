@@ -9,6 +9,7 @@ export const LIMITS = {
   attachmentBytes: 20 * MiB,
   bodyBytes: 8 * MiB,
   jsonDepth: 32,
+  jsonValues: 10_000,
   connections: 512,
   /** Unsent bytes after which a live client is skipped, to be caught up when it reads again. */
   clientBacklogBytes: MiB,
