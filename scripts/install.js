@@ -1,6 +1,5 @@
 // Installs a folder's locked dependencies unless they are there already.
 import { spawnSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 
@@ -15,12 +14,11 @@ export function run(command, args, options = {}) {
   process.exit(status ?? 1);
 }
 
-export function install(folder, ...flags) {
-  const stamp = path.join(folder, 'node_modules', '.installed');
-  const wanted = createHash('sha256')
-    .update(fs.readFileSync(path.join(folder, 'package-lock.json')))
-    .digest('hex');
-  if (fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === wanted) return;
-  run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error', ...flags], { cwd: folder });
-  fs.writeFileSync(stamp, wanted);
+export function install(folder) {
+  const stat = (name) => fs.lstatSync(path.join(folder, name), { throwIfNoEntry: false });
+  // A linked node_modules is another checkout's to manage.
+  if (stat('node_modules')?.isSymbolicLink()) return;
+  // npm writes this record of the tree last, so a broken-off install has none.
+  if (stat('node_modules/.package-lock.json')?.mtimeMs >= stat('package-lock.json').mtimeMs) return;
+  run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'], { cwd: folder });
 }
