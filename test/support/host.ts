@@ -69,9 +69,9 @@ export async function openHost(plays: Plays = {}, options: HostOptions = {}) {
     daemon: undefined as ReturnType<typeof spawn>,
 
     /** Starts `afterturn serve`; after the first time, on the same port. */
-    async start() {
+    async start(bin = BIN) {
       const port = host.url ? new URL(host.url).port : '0';
-      host.daemon = spawn(process.execPath, [BIN, 'serve', '--port', port], {
+      host.daemon = spawn(process.execPath, [bin, 'serve', '--port', port], {
         cwd,
         env,
         stdio: ['ignore', 'ignore', 'pipe'],
