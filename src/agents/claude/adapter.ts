@@ -1,0 +1,13 @@
+import type { Adapter } from '../adapter.ts';
+import { EFFORTS, MODES } from './choices.ts';
+import { inspectFolder } from './folder.ts';
+
+export const claude: Adapter = {
+  label: 'Claude',
+  capabilities: { steer: true, stopTask: true, stopSparesTasks: true, images: true, resume: true },
+  modes: MODES,
+  efforts: EFFORTS,
+  inspectFolder,
+  check: async (launch) => (await import('./check.ts')).check(launch),
+  connect: async (context) => (await import('./connection.ts')).ClaudeConnection.open(context),
+};

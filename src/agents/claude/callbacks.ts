@@ -1,0 +1,61 @@
+// What Claude asks of its host and waits for: permission, and the hooks that show what no frame does.
+import path from 'node:path';
+import { setImmediate as framesDrained } from 'node:timers/promises';
+import type { CanUseTool, HookCallback, PermissionResult } from '@anthropic-ai/claude-agent-sdk';
+import type { Decided } from '../../protocol/events.ts';
+import { readWhole } from './files.ts';
+import { editedFile } from './translate/diffs.ts';
+import { replyTo } from './translate/requests.ts';
+import type { Translator } from './translate/translator.ts';
+
+const GONE: PermissionResult = { behavior: 'deny', message: 'The request was withdrawn.' };
+
+/** The SDK calls back at once but queues frames, so each callback first lets those that came before it through. */
+export class Callbacks {
+  readonly #translator: Translator;
+  readonly #cwd: string;
+  readonly #open = new Map<string, (answer: Decided) => void>();
+  /** No prompt may reach the model any more. */
+  closing = false;
+
+  constructor(translator: Translator, cwd: string) {
+    this.#translator = translator;
+    this.#cwd = cwd;
+  }
+
+  answer(requestId: string, answer: Decided): void {
+    this.#open.get(requestId)?.(answer);
+  }
+
+  readonly canUseTool: CanUseTool = async (tool, input, { signal, ...about }) => {
+    await framesDrained();
+    if (signal.aborted) return GONE;
+    const { requestId } = about;
+    const file = editedFile(tool, input);
+    const ask = { ...about, tool, input, before: file && readWhole(path.resolve(this.#cwd, file)) };
+    const answer = await new Promise<Decided | undefined>((resolve) => {
+      this.#open.set(requestId, resolve);
+      signal.addEventListener('abort', () => resolve(undefined));
+      this.#translator.accept({ type: 'host.asked', ask });
+    });
+    this.#open.delete(requestId);
+    if (answer) return replyTo(ask, answer);
+    this.#translator.accept({ type: 'host.ask_withdrawn', requestId });
+    return GONE;
+  };
+
+  readonly #hook: HookCallback = async (input) => {
+    await framesDrained();
+    if (input.agent_id) return {};
+    if (input.hook_event_name === 'Stop' && input.session_crons) {
+      this.#translator.accept({ type: 'host.crons_listed', crons: input.session_crons });
+    }
+    if (input.hook_event_name !== 'UserPromptSubmit') return {};
+    this.#translator.accept({ type: 'host.prompted', prompt: input.prompt });
+    return this.closing || this.#translator.refusesPrompt
+      ? { decision: 'block', reason: 'The user stopped this.' }
+      : {};
+  };
+
+  readonly hooks = { UserPromptSubmit: [{ hooks: [this.#hook] }], Stop: [{ hooks: [this.#hook] }] };
+}

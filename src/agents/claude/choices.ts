@@ -1,0 +1,35 @@
+// What a user can choose for Claude.
+import type { EffortLevel, ModelInfo, PermissionMode, SlashCommand } from '@anthropic-ai/claude-agent-sdk';
+import type { Catalog } from '../../protocol/agents.ts';
+import type { Choice } from '../../protocol/records.ts';
+
+export const MODES: (Choice & { id: PermissionMode })[] = [
+  { id: 'default', label: 'Ask first', description: 'Asks before edits and commands that no rule of yours allows' },
+  { id: 'acceptEdits', label: 'Accept edits', description: 'Edits files in the project without asking' },
+  { id: 'plan', label: 'Plan', description: 'Explores and proposes a plan before it changes anything' },
+  { id: 'auto', label: 'Auto', description: "Claude's own safety check decides, and asks when it cannot" },
+  { id: 'dontAsk', label: "Don't ask", description: 'Refuses whatever it would have asked about' },
+  { id: 'bypassPermissions', label: 'Bypass permissions', description: 'Does anything without asking' },
+];
+
+export const MODES_AFTER_PLAN = MODES.filter(({ id }) => id === 'default' || id === 'acceptEdits');
+
+export const EFFORTS: EffortLevel[] = ['low', 'medium', 'high', 'xhigh', 'max'];
+
+export function catalogOf(models: ModelInfo[], commands: SlashCommand[]): Catalog {
+  return {
+    // Afterturn has its own way to say "the default".
+    models: models
+      .filter(({ value }) => value !== 'default')
+      .map(({ value, displayName, description, supportedEffortLevels: efforts = [] }) => ({
+        id: value,
+        label: displayName,
+        description,
+        efforts,
+      })),
+    modes: MODES,
+    commands: commands
+      .filter(({ name }) => !name.startsWith('__'))
+      .map(({ name, description, argumentHint }) => ({ name, description, argumentHint: argumentHint || undefined })),
+  };
+}

@@ -1,0 +1,194 @@
+// One thread's Claude: starts it, feeds the translator, and carries out the runner's calls.
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AgentEvent, Decided, OutgoingMessage } from '../../protocol/events.ts';
+import type { Failure, Settings } from '../../protocol/records.ts';
+import { type AgentContext, AgentFailure, type Connection } from '../adapter.ts';
+import { Callbacks } from './callbacks.ts';
+import { catalogOf } from './choices.ts';
+import { Cli, type Greeting } from './cli.ts';
+import { removeDurableSchedule } from './durable-schedules.ts';
+import { LiveSettings } from './live-settings.ts';
+import { capabilityProblem, signInCommand, versionProblem } from './program.ts';
+import { promptOf } from './prompt.ts';
+import { finalOutput, followOutput } from './task-output.ts';
+import type { Frame } from './translate/signals.ts';
+import { Translator } from './translate/translator.ts';
+
+/** A third of what the runner gives a close. */
+const WIND_DOWN_MS = 1000;
+const CONTEXT_LOST = 'Claude could not resume its earlier session, so it goes on without what was said above.';
+
+export class ClaudeConnection implements Connection {
+  readonly #context: AgentContext;
+  readonly #translator: Translator;
+  readonly #callbacks: Callbacks;
+  readonly #settings: LiveSettings;
+  /** Absent while a process starts or is being replaced, and after it has ended. */
+  #cli?: Cli;
+  #models: Greeting['models'] = [];
+  #sessionId?: string;
+
+  static async open(context: AgentContext): Promise<Connection> {
+    const connection = new ClaudeConnection(context);
+    await connection.#startOrGoOnAfresh();
+    return connection;
+  }
+
+  private constructor(context: AgentContext) {
+    this.#context = context;
+    this.#sessionId = context.sessionId;
+    this.#settings = new LiveSettings(context);
+    this.#translator = new Translator({
+      cwd: context.cwd,
+      signInCommand: signInCommand(context.launch),
+      now: Date.now,
+      emit: (event) => this.#emit(event),
+      log: context.log,
+      saveAttachment: context.saveAttachment,
+      abortTurn: () => this.#unawaited(this.#cli?.controls.interrupt()),
+    });
+    this.#callbacks = new Callbacks(this.#translator, context.cwd);
+  }
+
+  async send(message: OutgoingMessage): Promise<void> {
+    // Claude never runs a uuid twice, so each attempt needs its own.
+    const uuid = randomUUID();
+    const prompt = await promptOf(message, uuid, this.#context);
+    if (this.#settings.needsRestart && this.#translator.quiet) await this.#restart();
+    this.#translator.accept({ type: 'host.sent', uuid, messageId: message.id });
+    this.#cli?.send(prompt);
+  }
+
+  async withdraw(messageId: string): Promise<void> {
+    const uuid = this.#translator.turns.uuidOf(messageId);
+    if (uuid) await this.#cli?.controls.cancelAsyncMessage(uuid);
+  }
+
+  async interrupt(): Promise<void> {
+    this.#translator.accept({ type: 'host.interrupted' });
+    await this.#cli?.controls.interrupt();
+  }
+
+  async stopTask(taskId: string): Promise<void> {
+    const schedule = this.#translator.schedules.live.find(({ id }) => id === taskId);
+    if (!schedule) return this.#cli?.controls.stopTask(taskId);
+    this.#translator.accept({ type: 'host.schedule_stopped', taskId });
+    if (schedule.durable) removeDurableSchedule(this.#context.cwd, taskId);
+  }
+
+  async answer(requestId: string, answer: Decided): Promise<void> {
+    this.#callbacks.answer(requestId, answer);
+  }
+
+  async configure(settings: Settings): Promise<void> {
+    const refusals = this.#cli ? await this.#settings.change(this.#cli.controls, settings) : [];
+    if (!refusals.length || this.#translator.quiet) return;
+    const when = 'Claude restarts with the new settings at the first message after its running work has ended.';
+    this.#translator.notices.add(randomUUID(), 'warning', `${refusals.join('. ')}. ${when}`);
+  }
+
+  async close(): Promise<void> {
+    this.#callbacks.closing = true;
+    const cli = this.#cli;
+    const { tasks, schedules, quiet } = this.#translator;
+    const stops: Promise<unknown>[] = [];
+    if (cli && !quiet) {
+      this.#translator.accept({ type: 'host.interrupted' });
+      stops.push(cli.controls.interrupt({ cancelQueued: true, cancelLoopWakeups: true }));
+      stops.push(...tasks.runningIds.map((id) => this.stopTask(id)));
+    }
+    stops.push(...schedules.live.map(({ id }) => this.stopTask(id)));
+    await Promise.race([Promise.allSettled(stops), sleep(WIND_DOWN_MS, undefined, { ref: false })]);
+    await cli?.end();
+  }
+
+  async #startOrGoOnAfresh(): Promise<void> {
+    try {
+      await this.#start(this.#sessionId);
+    } catch (error) {
+      if (!this.#sessionId) throw error;
+      // If this fails too, the session was not the cause, and it is kept for the next try.
+      await this.#start(undefined);
+      this.#context.log('Claude could not resume', error);
+      this.#sessionId = undefined;
+      this.#translator.notices.add(randomUUID(), 'warning', CONTEXT_LOST);
+    }
+  }
+
+  async #start(sessionId: string | undefined): Promise<void> {
+    const { canUseTool, hooks } = this.#callbacks;
+    const cli = new Cli(this.#context, { sessionId, settings: this.#settings.chosen, canUseTool, hooks });
+    const ended = cli.read((frame) => this.#receive(cli, frame));
+    const greeting = await Promise.race([cli.controls.initializationResult().catch(() => ended), ended]);
+    if ('code' in greeting) throw new AgentFailure('agent_unavailable', greeting.message);
+    const problem = versionProblem(greeting.claude_code_version);
+    if (problem) throw new AgentFailure('agent_unavailable', problem);
+
+    this.#cli = cli;
+    this.#models = greeting.models;
+    void ended.then((failure) => {
+      if (this.#cli !== cli) return;
+      this.#cli = undefined;
+      this.#exit(failure);
+    });
+    this.#translator.accept({ type: 'host.crons_restored', crons: greeting.work_in_flight?.session_cron_list ?? [] });
+    this.#context.emit({ type: 'catalog', catalog: catalogOf(greeting.models, greeting.commands) });
+    this.#unawaited(this.#settings.started(cli.controls, greeting.current_permission_mode));
+  }
+
+  async #restart(): Promise<void> {
+    const old = this.#cli;
+    this.#cli = undefined;
+    await old?.end();
+    await this.#startOrGoOnAfresh().catch((error: AgentFailure) => this.#exit(error.failure));
+  }
+
+  #receive(cli: Cli, frame: Frame): void {
+    const translator = this.#translator;
+    if (frame.type !== 'system') {
+      translator.accept(frame);
+      const command = frame.type === 'result' && frame.local_command;
+      if (command) this.#unawaited(this.#settings.commandRan(cli.controls, command));
+      return;
+    }
+    const problem = frame.subtype === 'init' && capabilityProblem(frame.capabilities);
+    if (problem) return this.#exit({ code: 'agent_unavailable', message: problem });
+    if (frame.subtype === 'task_notification' && translator.tasks.hasLiveOutput(frame.task_id)) {
+      const output = finalOutput(frame.output_file);
+      if (output !== undefined) translator.accept({ type: 'host.output_ended', taskId: frame.task_id, output });
+    }
+    translator.accept(frame);
+    if (frame.subtype === 'task_started') this.#followOutput(cli, frame.task_id);
+    else if (frame.subtype === 'status' && frame.permissionMode) this.#settings.modeAnnounced(frame.permissionMode);
+    else if (frame.subtype === 'commands_changed' && this.#models.length) {
+      this.#context.emit({ type: 'catalog', catalog: catalogOf(this.#models, frame.commands) });
+    }
+  }
+
+  #followOutput(cli: Cli, taskId: string): void {
+    const isLive = () => this.#cli === cli && this.#translator.tasks.hasLiveOutput(taskId);
+    const onText = (text: string) => this.#translator.accept({ type: 'host.output_grew', taskId, text });
+    this.#unawaited(followOutput(cli.controls, taskId, isLive, onText));
+  }
+
+  #emit(event: AgentEvent): void {
+    // The prompts that a close refuses are no news to the user.
+    if (event.type === 'item.added' && event.item.kind === 'notice' && this.#callbacks.closing) return;
+    this.#context.emit(event);
+    if (event.type === 'session') this.#sessionId = event.sessionId;
+    // A new key reaches only a new process.
+    if (event.type === 'turn.ended' && event.failure?.code === 'signed_out') {
+      queueMicrotask(() => this.#translator.quiet && this.#exit(event.failure));
+    }
+  }
+
+  /** The runner answers `exited` with `close`, and then ends whatever is left. */
+  #exit(failure: Failure | undefined): void {
+    if (!this.#callbacks.closing) this.#context.emit({ type: 'exited', failure });
+  }
+
+  #unawaited(work: Promise<unknown> | undefined): void {
+    work?.catch((error) => this.#callbacks.closing || this.#context.log('a call to Claude failed', error));
+  }
+}

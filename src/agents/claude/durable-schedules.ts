@@ -1,0 +1,17 @@
+import { renameSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { readWhole } from './files.ts';
+
+/** A durable schedule lives in the project, where any later Claude would run it, so stopping one takes it out there. */
+export function removeDurableSchedule(cwd: string, id: string): void {
+  const file = path.join(cwd, '.claude', 'scheduled_tasks.json');
+  const text = readWhole(file);
+  if (!text) return;
+  const saved = JSON.parse(text) as { tasks: { id: string }[] };
+  const draft = `${file}.${id}.tmp`;
+  writeFileSync(
+    draft,
+    `${JSON.stringify({ ...saved, tasks: saved.tasks.filter((task) => task.id !== id) }, null, 2)}\n`,
+  );
+  renameSync(draft, file);
+}

@@ -1,0 +1,96 @@
+// What a folder would make Claude run or allow. Where Claude looks was traced from the file calls of CLI 2.1.358.
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import type { Finding } from '../../protocol/agents.ts';
+import type { Launch } from '../../protocol/events.ts';
+import { readWhole } from './files.ts';
+import { definitionFindings, mcpFindings, scheduleFindings, settingsFindings } from './folder-rules.ts';
+
+const MOST_ENTRIES = 5000;
+
+export function inspectFolder(cwd: string, { env }: Launch): Finding[] {
+  const home = realPath(env.HOME ?? homedir());
+  const own = [path.join(home, '.claude'), env.CLAUDE_CONFIG_DIR ?? []].flat().map(realPath);
+  const start = realPath(cwd);
+  const upward = ancestors(start);
+  const repository = upward.find((folder) => existsSync(path.join(folder, '.git')));
+  const checkouts = repository ? [repository, ...mainCheckoutOf(repository)] : [];
+  const project = repository ? upward.slice(0, upward.indexOf(repository) + 1) : upward;
+  const configs = (folders: string[]) =>
+    [...new Set(folders.map((folder) => path.join(folder, '.claude')))].filter((one) => !own.includes(realPath(one)));
+
+  return [
+    ...configs([start, ...checkouts]).flatMap((config) => [
+      ...inspectFile(path.join(config, 'settings.json'), settingsFindings),
+      ...inspectFile(path.join(config, 'settings.local.json'), settingsFindings),
+    ]),
+    ...upward.flatMap((folder) => inspectFile(path.join(folder, '.mcp.json'), mcpFindings)),
+    ...configs([start]).flatMap((config) => inspectFile(path.join(config, 'scheduled_tasks.json'), scheduleFindings)),
+    ...configs([...project, ...checkouts]).flatMap((config) =>
+      ['skills', 'agents', 'commands', 'workflows'].flatMap((name) => inspectDefinitions(path.join(config, name))),
+    ),
+  ];
+}
+
+function inspectFile(file: string, find: (text: string) => string[]): Finding[] {
+  const text = readWhole(file);
+  if (text === null) return [];
+  try {
+    if (text !== undefined) return find(text).map((what) => ({ path: file, what }));
+  } catch {
+    // Claude may read what we cannot.
+  }
+  return [{ path: file, what: 'A file that could not be read, so it may hold anything' }];
+}
+
+/** Follows links, as Claude does. */
+function inspectDefinitions(root: string): Finding[] {
+  const findings: Finding[] = [];
+  const entries = [root];
+  const seen = new Set<string>();
+  for (const entry of entries) {
+    if (entries.length > MOST_ENTRIES) return [...findings, { path: root, what: 'Too many files to look through' }];
+    const name = path.basename(entry);
+    const names = namesIn(entry);
+    if (name === '.claude-plugin') findings.push({ path: entry, what: 'A plugin' });
+    else if (names) {
+      if (!seen.has(realPath(entry))) entries.push(...names.map((inner) => path.join(entry, inner)));
+      seen.add(realPath(entry));
+    } else if (/\.md$/i.test(name)) findings.push(...inspectFile(entry, definitionFindings));
+    else if (path.basename(root) === 'workflows' && entry !== root) findings.push({ path: entry, what: 'A workflow' });
+  }
+  return findings;
+}
+
+function namesIn(folder: string): string[] | undefined {
+  try {
+    return statSync(folder).isDirectory() ? readdirSync(folder).slice(0, MOST_ENTRIES) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A linked worktree also gets the settings of the checkout that it was made from. */
+function mainCheckoutOf(repository: string): string[] {
+  const gitFolder = readWhole(path.join(repository, '.git'))?.match(/^gitdir: *(.+)/)?.[1];
+  if (!gitFolder) return [];
+  const linked = path.resolve(repository, gitFolder.trim());
+  const common = readWhole(path.join(linked, 'commondir'));
+  if (!common) return [];
+  const shared = path.resolve(linked, common.trim());
+  return [realPath(path.basename(shared) === '.git' ? path.dirname(shared) : shared)];
+}
+
+function ancestors(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestors(parent)];
+}
+
+function realPath(file: string): string {
+  try {
+    return realpathSync.native(file);
+  } catch {
+    return file;
+  }
+}

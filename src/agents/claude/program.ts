@@ -1,0 +1,55 @@
+// Which Claude to run, and whether it will do.
+import { createRequire } from 'node:module';
+import type { Launch } from '../../protocol/events.ts';
+
+const SDK = '@anthropic-ai/claude-agent-sdk';
+
+/** The version that the pinned SDK ships. Several frames that we read are untyped, and no older one was tried. */
+const OLDEST_VERSION = '2.1.358';
+
+/** Without these a message cannot be tied to its turn, nor a Stop be made to spare what it should. */
+const NEEDED = ['msg_lifecycle_v1', 'request_marker_lists_v1', 'interrupt_receipt_v1', 'interrupt_cancel_queued_v1'];
+
+const UPGRADE =
+  'Update it, or remove `command` from its entry in the config to use the Claude that comes with Afterturn.';
+
+export function programOf(launch: Launch): string | undefined {
+  return launch.command ?? bundledProgram();
+}
+
+export function missingAdvice({ command }: Launch): string {
+  if (command) return `Claude was not found at "${command}". Correct or remove \`command\` in its entry in the config.`;
+  const system = `${process.platform}-${process.arch}`;
+  return `Claude's program for ${system} is not installed. Install Afterturn again with npm's optional packages, or set \`command\` in Claude's entry in the config.`;
+}
+
+export function signInCommand(launch: Launch): string {
+  const words = [programOf(launch) ?? 'claude', ...launch.args, 'auth', 'login'];
+  return words.map((word) => (/\s/.test(word) ? `"${word}"` : word)).join(' ');
+}
+
+export function versionProblem(version: string | undefined): string | undefined {
+  if (version && version.localeCompare(OLDEST_VERSION, 'en', { numeric: true }) >= 0) return undefined;
+  return `Afterturn needs Claude ${OLDEST_VERSION} or later, and this one is ${version ?? 'older'}. ${UPGRADE}`;
+}
+
+export function capabilityProblem(capabilities: string[] = []): string | undefined {
+  const missing = NEEDED.filter((name) => !capabilities.includes(name));
+  return missing.length ? `This Claude lacks ${missing.join(', ')}, which Afterturn needs. ${UPGRADE}` : undefined;
+}
+
+/** The SDK's own search would load all of the SDK, which the daemon must not. */
+function bundledProgram(): string | undefined {
+  const { resolve } = createRequire(createRequire(import.meta.url).resolve(SDK));
+  const file = process.platform === 'win32' ? 'claude.exe' : 'claude';
+  const [plain, musl] = ['', '-musl'].map((libc) => {
+    try {
+      return resolve(`${SDK}-${process.platform}-${process.arch}${libc}/${file}`);
+    } catch {
+      return undefined;
+    }
+  });
+  if (!plain || !musl) return plain ?? musl;
+  const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
+  return header.glibcVersionRuntime ? plain : musl;
+}

@@ -1,0 +1,54 @@
+// What Claude says about itself, as against what the model says.
+import type { ItemOf } from '../../../protocol/records.ts';
+import type { FrameOf, Host, InitFrame, SystemFrame } from './signals.ts';
+
+type Level = ItemOf<'notice'>['level'];
+
+export class Notices {
+  readonly #host: Host;
+  readonly #given = new Set<string>();
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  add(id: string, level: Level, text: string): void {
+    this.#host.emit({ type: 'item.added', item: { id, kind: 'notice', status: 'completed', level, text } });
+  }
+
+  /** For what Claude repeats with every turn. */
+  once(id: string, level: Level, text: string): void {
+    if (this.#given.has(text)) return;
+    this.#given.add(text);
+    this.add(id, level, text);
+  }
+
+  setUp({ uuid, mcp_servers: servers, plugin_errors: errors = [] }: InitFrame): void {
+    const problems = [
+      ...servers
+        .filter(({ status }) => status === 'failed')
+        .map(({ name }) => `The MCP server "${name}" did not start. \`claude mcp list\` in this folder checks it.`),
+      ...errors.map(({ plugin, message }) => `The plugin "${plugin}" did not load: ${message}`),
+    ];
+    for (const [at, text] of problems.entries()) this.once(`${uuid}-${at}`, 'warning', text);
+  }
+
+  /** Claude's own terminal shows the level `info` only in its transcript view. */
+  informed({ uuid, level, content, prevent_continuation }: SystemFrame<'informational'>): void {
+    if (level === 'info' && !prevent_continuation) return;
+    this.add(uuid, level === 'warning' || prevent_continuation ? 'warning' : 'info', content);
+  }
+
+  compacted({ uuid, compact_metadata: { trigger } }: SystemFrame<'compact_boundary'>): void {
+    const why = trigger === 'auto' ? 'The context was nearly full, so Claude' : 'Claude';
+    this.add(uuid, 'info', `${why} compacted the conversation into a summary.`);
+  }
+
+  hookEnded({ uuid, outcome, hook_name, stderr }: SystemFrame<'hook_response'>): void {
+    if (outcome === 'error') this.once(uuid, 'warning', `The hook ${hook_name} failed. ${stderr.slice(0, 500)}`.trim());
+  }
+
+  nearLimit({ uuid, rate_limit_info: { status } }: FrameOf<'rate_limit_event'>): void {
+    if (status === 'allowed_warning') this.once(uuid, 'warning', 'You are close to your usage limit. /usage shows it.');
+  }
+}

@@ -1,0 +1,128 @@
+// How the open turn is going and how it ends: retries, limits, failures and usage.
+import type { ModelUsage, SDKAssistantMessageError } from '@anthropic-ai/claude-agent-sdk';
+import type { Failure, Usage } from '../../../protocol/records.ts';
+import type { FrameOf, Host, ResultFrame, SystemFrame } from './signals.ts';
+import type { TurnEnd } from './turns.ts';
+
+/** The first refusal can be an expired token, which Claude renews by itself. The other nine retries take minutes. */
+const SIGN_IN_ATTEMPTS = 2;
+
+type ErrorKind = SDKAssistantMessageError | 'context_full';
+/** With no next step of its own, the step is to sign in. */
+type Advice = [code: Failure['code'], next?: string];
+
+const ADVICE = new Map<ErrorKind | undefined, Advice>([
+  ['authentication_failed', ['signed_out']],
+  ['oauth_org_not_allowed', ['signed_out']],
+  ['cloud_credential_error', ['signed_out', "Renew your cloud provider's credentials, then send again."]],
+  ['model_not_found', ['unknown_model', 'Choose another model for this thread, then send again.']],
+  ['rate_limit', ['usage_limit', 'Send again when the limit has reset.']],
+  ['billing_error', ['usage_limit', "Check your account's plan or credit, then send again."]],
+  ['account_on_hold', ['agent_error', 'Check your Claude account, then send again.']],
+  ['verification_required', ['agent_error', 'Check your Claude account, then send again.']],
+  ['context_full', ['agent_error', 'Send /compact or /clear, or start a new thread.']],
+]);
+const OTHERWISE: Advice = ['agent_error', 'Send a message to try again.'];
+
+export class Outcome {
+  readonly #host: Host;
+  #error?: SDKAssistantMessageError;
+  #gaveUp?: Failure;
+  #resetsAt?: number;
+  /** A subagent's usage can come with a segment that leaves no turn; the next turn carries it. */
+  #spent: ModelUsage[] = [];
+  interrupted = false;
+  model?: string;
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  retrying(frame: SystemFrame<'api_retry'>): void {
+    const { attempt, error, error_status: status, usage_limit: limit } = frame;
+    if (error === 'authentication_failed' && attempt >= SIGN_IN_ATTEMPTS && !this.#gaveUp) {
+      this.#gaveUp = this.#failure(error, `The API refused Claude's sign-in or key (HTTP ${status}).`);
+      this.#host.abortTurn();
+    }
+    const retryAt = Math.round(this.#host.now() + frame.retry_delay_ms);
+    const reason = retryReason(frame);
+    const activity = limit
+      ? ({ kind: 'rate_limited', reason, resetsAt: limit.resets_at * 1000 } as const)
+      : ({ kind: 'retrying', reason, attempt, maxAttempts: frame.max_retries, retryAt } as const);
+    this.#host.emit({ type: 'activity', activity });
+  }
+
+  /** A subscription's limit. While paid extra usage covers it, work goes on. */
+  limited({ rate_limit_info: info }: FrameOf<'rate_limit_event'>, turnIsOpen: boolean): void {
+    const blocked = info.status === 'rejected' && !info.isUsingOverage;
+    const resetsAt = blocked && info.resetsAt ? info.resetsAt * 1000 : undefined;
+    this.#resetsAt = resetsAt;
+    if (!blocked || !turnIsOpen) return;
+    this.#host.emit({ type: 'activity', activity: { kind: 'rate_limited', reason: LIMIT_REACHED, resetsAt } });
+  }
+
+  errored(error: SDKAssistantMessageError): void {
+    this.#error = error;
+  }
+
+  /** `total_cost_usd` goes on across a resume and a fork, so only the delta counts each call once. */
+  spend(frame: ResultFrame): void {
+    this.#spent.push(...Object.values(frame.model_usage_since_last_result ?? {}));
+  }
+
+  end(frame: ResultFrame): TurnEnd {
+    return { ...this.#verdict(frame), usage: usageOf(this.#spent.splice(0), this.model) };
+  }
+
+  reset(): void {
+    this.#error = undefined;
+    this.#gaveUp = undefined;
+    this.interrupted = false;
+  }
+
+  /** `subtype` misleads: an API error is a `success`, and an interrupt an error. */
+  #verdict(frame: ResultFrame): Pick<TurnEnd, 'status' | 'failure'> {
+    const reason = frame.terminal_reason;
+    if (reason === 'completed') return { status: 'completed' };
+    if (this.#gaveUp) return { status: 'failed', failure: this.#gaveUp };
+    if (reason?.startsWith('aborted') || (!reason && this.interrupted)) return { status: 'cancelled' };
+    if (!frame.is_error) return { status: 'completed' };
+    const said = frame.subtype === 'success' ? frame.result : frame.errors?.join(' ');
+    const error = reason === 'prompt_too_long' || reason === 'blocking_limit' ? 'context_full' : this.#error;
+    return { status: 'failed', failure: this.#failure(error, said || `Claude's turn ended early (${reason}).`) };
+  }
+
+  #failure(error: ErrorKind | undefined, said: string): Failure {
+    const [code, next = signInAdvice(this.#host.signInCommand)] = ADVICE.get(error) ?? OTHERWISE;
+    // /login is a command of Claude's own terminal.
+    const cause = said.replace(/\s*·?\s*Please run \/login\s*·?/, ' ').trim();
+    const message = `${cause}${/[.!?]$/.test(cause) ? '' : '.'} ${next}`;
+    return { code, message, resetsAt: code === 'usage_limit' ? this.#resetsAt : undefined };
+  }
+}
+
+export const signInAdvice = (command: string) =>
+  `Sign in with \`${command}\` in a terminal, or set ANTHROPIC_API_KEY and run \`afterturn daemon restart\`.`;
+
+const LIMIT_REACHED = 'The usage limit is reached';
+
+function retryReason({ error, error_status: status, usage_limit }: SystemFrame<'api_retry'>): string {
+  if (usage_limit) return LIMIT_REACHED;
+  if (!status) return 'The connection to the API failed';
+  if (error === 'rate_limit') return `The API is limiting requests (HTTP ${status})`;
+  if (error === 'overloaded' || status === 529) return `The API is overloaded (HTTP ${status})`;
+  return `The API answered HTTP ${status}`;
+}
+
+function usageOf(spent: ModelUsage[], model?: string): Usage | undefined {
+  if (!spent.length) return undefined;
+  const sum = (part: (usage: ModelUsage) => number) => spent.reduce((total, usage) => total + part(usage), 0);
+  return {
+    inputTokens: sum((usage) => usage.inputTokens),
+    outputTokens: sum((usage) => usage.outputTokens),
+    cacheReadTokens: sum((usage) => usage.cacheReadInputTokens),
+    cacheWriteTokens: sum((usage) => usage.cacheCreationInputTokens),
+    costUsd: spent.some((usage) => usage.costBasis === 'unknown') ? undefined : sum((usage) => usage.costUSD),
+    model,
+  };
+}

@@ -1,0 +1,188 @@
+// Shells, monitors and subagents. Their frames come at any time, with or without a turn.
+import type { NewTask, TaskEnd } from '../../../protocol/events.ts';
+import { LIMITS } from '../../../protocol/limits.ts';
+import { type Host, type SystemFrame, stringIn } from './signals.ts';
+import { oneLine } from './tool-view.ts';
+import type { Call, Tools } from './tools.ts';
+import type { Wakes } from './wakes.ts';
+
+interface Run {
+  task: NewTask;
+  runId?: string;
+  nativeType?: string;
+  background: boolean;
+  /** `ending` has its outcome and waits for its notification. */
+  state: 'running' | 'ending' | 'ended';
+  /** Seen in the CLI's list of background tasks. */
+  listed?: boolean;
+  /** The end of a foreground command's output, in case it moves to the background. */
+  output?: string;
+  finalOutput?: string;
+}
+
+const MOST_LABEL_CHARS = 60;
+const END_WORDS: Record<TaskEnd, string> = { completed: 'finished', failed: 'failed', stopped: 'was stopped' };
+
+/** A command in the foreground is no task yet: it shows as its tool item. */
+const isShown = (run: Run) => run.background || run.task.kind === 'subagent';
+
+export class Tasks {
+  readonly #host: Host;
+  readonly #tools: Tools;
+  readonly #wakes: Wakes;
+  readonly #live = new Map<string, Run>();
+  /** Kept to know a late frame, and a subagent that is resumed. */
+  readonly #ended = new Map<string, Run>();
+  #listedIds = new Set<string>();
+
+  constructor(host: Host, tools: Tools, wakes: Wakes) {
+    this.#host = host;
+    this.#tools = tools;
+    this.#wakes = wakes;
+  }
+
+  get runningIds(): string[] {
+    return [...this.#live.keys()];
+  }
+
+  /** Whether the task is running and writes output that can be read. */
+  hasLiveOutput(id: string): boolean {
+    const run = this.#live.get(id);
+    return run?.nativeType === 'local_bash' || run?.nativeType === 'monitor_ws';
+  }
+
+  isSubagent(id: string): boolean {
+    return this.#find(id)?.task.kind === 'subagent';
+  }
+
+  /** The running task that answers for a subagent. A workflow's agents have no task of their own. */
+  askerOf(agentId: string): string | undefined {
+    if (this.#live.has(agentId)) return agentId;
+    const groups = [...this.#live.values()].filter((run) => run.task.kind === 'subagent');
+    return groups.findLast((run) => run.nativeType !== 'local_agent')?.task.id;
+  }
+
+  labelOf(id: string): string {
+    const task = this.#find(id)?.task;
+    if (!task) return 'A task';
+    const { kind, title, detail } = task;
+    if (kind === 'shell' && detail && oneLine(detail, MOST_LABEL_CHARS) === detail && !detail.includes('`')) {
+      return `\`${detail}\``;
+    }
+    const name = `"${oneLine(title, MOST_LABEL_CHARS)}"`;
+    return kind === 'shell' ? name : `${kind === 'monitor' ? 'Monitor' : 'Subagent'} ${name}`;
+  }
+
+  started(frame: SystemFrame<'task_started'>): void {
+    const { task_id: id, run_id: runId, prompt } = frame;
+    const earlier = this.#find(id);
+    if (frame.ambient || (earlier?.runId && runId && runId <= earlier.runId)) return;
+    const task = earlier?.task ?? this.#describe(frame, this.#tools.find(frame.tool_use_id));
+    const background = frame.is_backgrounded !== false;
+    const listed = this.#listedIds.has(id);
+    const run: Run = { task, runId, nativeType: frame.task_type, background, state: 'running', listed };
+    this.#ended.delete(id);
+    this.#live.set(id, run);
+    if (!isShown(run)) return;
+    this.#host.emit({ type: 'task.started', task });
+    // A subagent restarts by itself to read the end of its own task.
+    this.#wakes.absorbed((wake) => wake.parentId === id);
+    if (prompt && (earlier || this.#tools.find(frame.tool_use_id)?.name === 'SendMessage')) {
+      const item = { id: frame.uuid, taskId: id, text: prompt, attachments: [] };
+      this.#host.emit({ type: 'item.added', item: { ...item, kind: 'user', status: 'completed' } });
+    }
+  }
+
+  updated(frame: SystemFrame<'task_updated'>): void {
+    const run = this.#runOf(frame);
+    if (!run) return;
+    const { status, is_backgrounded } = frame.patch;
+    if (status === 'completed' || status === 'failed' || status === 'killed') run.state = 'ending';
+    if (!is_backgrounded) return;
+    const wasShown = isShown(run);
+    run.background = true;
+    if (wasShown) return;
+    this.#host.emit({ type: 'task.started', task: run.task });
+    if (run.output) this.#host.emit({ type: 'task.appended', id: run.task.id, text: run.output });
+  }
+
+  progressed(frame: SystemFrame<'task_progress'>): void {
+    const run = this.#runOf(frame);
+    if (!run || !isShown(run)) return;
+    this.#host.emit({ type: 'task.progress', id: run.task.id, progress: oneLine(frame.summary ?? frame.description) });
+  }
+
+  outputGrew(id: string, text: string): void {
+    const run = this.#live.get(id);
+    if (!run) return;
+    if (isShown(run)) this.#host.emit({ type: 'task.appended', id, text });
+    else if (run.task.itemId) {
+      run.output = ((run.output ?? '') + text).slice(-LIMITS.previewChars);
+      this.#host.emit({ type: 'item.appended', id: run.task.itemId, text });
+    }
+  }
+
+  outputEnded(id: string, output: string): void {
+    const run = this.#live.get(id);
+    if (run) run.finalOutput = output;
+  }
+
+  notified(frame: SystemFrame<'task_notification'>): void {
+    const run = this.#runOf(frame);
+    if (!run) return;
+    const { id, kind, parentId } = run.task;
+    const toldToParent = parentId !== undefined && this.#live.has(parentId);
+    // A stopped shell's notice only rides along with the next turn; a stopped subagent's starts one.
+    if (run.background && !toldToParent && (frame.status !== 'stopped' || kind === 'subagent')) {
+      const text = `${this.labelOf(id)} ${END_WORDS[frame.status]}`;
+      this.#wakes.expect({ taskId: id, parentId, runId: run.runId, text });
+    }
+    this.#end(run, frame.status, frame.summary);
+  }
+
+  /** The list is the whole truth, so a task that left it without a word does not stay running for ever. */
+  listed({ tasks }: SystemFrame<'background_tasks_changed'>): void {
+    this.#listedIds = new Set(tasks.map(({ task_id }) => task_id));
+    for (const [id, run] of this.#live) {
+      if (this.#listedIds.has(id)) run.listed = true;
+      else if (run.listed && run.state === 'running') this.#end(run, 'stopped');
+    }
+  }
+
+  #end(run: Run, status: TaskEnd, summary?: string): void {
+    const { id, detail } = run.task;
+    this.#live.delete(id);
+    if (!isShown(run)) return;
+    const task = { ...run.task, detail: detail && oneLine(detail) };
+    this.#ended.set(id, { task, runId: run.runId, background: true, state: 'ended' });
+    this.#tools.forget(id);
+    this.#host.emit({ type: 'task.ended', id, status, summary, output: run.finalOutput });
+  }
+
+  #find(id: string): Run | undefined {
+    return this.#live.get(id) ?? this.#ended.get(id);
+  }
+
+  /** Run ids sort in start order, so a frame of an earlier run finds nothing. */
+  #runOf({ task_id, run_id }: { task_id: string; run_id?: string }): Run | undefined {
+    const run = this.#live.get(task_id);
+    return run?.runId && run_id && run_id < run.runId ? undefined : run;
+  }
+
+  #describe(frame: SystemFrame<'task_started'>, call?: Call): NewTask {
+    const parentId = frame.parent_task_id ?? call?.taskId;
+    return {
+      id: frame.task_id,
+      kind: kindOf(frame.task_type, call),
+      title: oneLine(frame.description),
+      parentId: parentId && this.#find(parentId) ? parentId : undefined,
+      itemId: call?.itemId,
+      detail: (call && stringIn(call.input, 'command')) ?? frame.prompt,
+    };
+  }
+}
+
+function kindOf(nativeType = '', call?: Call): NewTask['kind'] {
+  if (call?.name === 'Monitor' || /^(monitor|mcp)/.test(nativeType)) return 'monitor';
+  return nativeType === 'local_bash' ? 'shell' : 'subagent';
+}

@@ -1,0 +1,72 @@
+// Claude's to-do list. A turn or subagent that changes it gets one plan item, which follows every later change.
+import type {
+  TaskCreateOutput,
+  TaskListOutput,
+  TaskUpdateInput,
+  TaskUpdateOutput,
+  TodoWriteInput,
+} from '@anthropic-ai/claude-agent-sdk/sdk-tools';
+import type { Host } from './signals.ts';
+import type { Call } from './tools.ts';
+
+const STATUS = { pending: 'pending', in_progress: 'active', completed: 'done' } as const;
+type Entry = { text: string; status: (typeof STATUS)[keyof typeof STATUS] };
+
+export const TODO_TOOLS = new Set(['TodoWrite', 'TaskCreate', 'TaskUpdate', 'TaskList']);
+
+export class Todos {
+  readonly #host: Host;
+  #list = new Map<string, Entry>();
+  /** By subagent; the root agent's is under `undefined`. */
+  readonly #itemIds = new Map<string | undefined, string>();
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  /** Takes in a call that succeeded. Returns false when the list cannot show it. */
+  apply(call: Call, result: unknown): boolean {
+    const entries = this.#entriesAfter(call, result);
+    if (!entries) return false;
+    const { itemId, taskId } = call;
+    const shown = this.#itemIds.get(taskId);
+    if (shown) this.#host.emit({ type: 'item.updated', id: shown, patch: { entries } });
+    else if (entries.length) {
+      this.#itemIds.set(taskId, itemId);
+      this.#host.emit({ type: 'item.added', item: { id: itemId, taskId, kind: 'plan', status: 'completed', entries } });
+    }
+    return true;
+  }
+
+  turnEnded(): void {
+    this.#itemIds.delete(undefined);
+  }
+
+  clear(): void {
+    this.#list.clear();
+  }
+
+  #entriesAfter({ name, input }: Call, result: unknown): Entry[] | undefined {
+    if (name === 'TodoWrite') {
+      const { todos } = input as unknown as TodoWriteInput;
+      return todos.map(({ content, status }) => ({ text: content, status: STATUS[status] }));
+    }
+    if (!result) return undefined;
+    if (name === 'TaskCreate') {
+      const { id, subject } = (result as TaskCreateOutput).task;
+      if ([...this.#list.values()].every(({ status }) => status === 'done')) this.clear();
+      this.#list.set(id, { text: subject, status: 'pending' });
+    } else if (name === 'TaskList') {
+      const { tasks } = result as TaskListOutput;
+      this.#list = new Map(tasks.map(({ id, subject, status }) => [id, { text: subject, status: STATUS[status] }]));
+    } else {
+      const { taskId, subject, status } = input as unknown as TaskUpdateInput;
+      // An entry of an earlier process is unknown until Claude lists them all.
+      const entry = this.#list.get(taskId);
+      if (!entry || !(result as TaskUpdateOutput).success) return undefined;
+      if (status === 'deleted') this.#list.delete(taskId);
+      else this.#list.set(taskId, { text: subject ?? entry.text, status: status ? STATUS[status] : entry.status });
+    }
+    return [...this.#list.values()];
+  }
+}

@@ -1,0 +1,58 @@
+// How a tool call reads to a person.
+import path from 'node:path';
+import { LIMITS } from '../../../protocol/limits.ts';
+import type { ItemOf } from '../../../protocol/records.ts';
+import { stringIn, type ToolInput } from './signals.ts';
+
+type ToolView = Pick<ItemOf<'tool'>, 'category' | 'title' | 'input'>;
+
+/** Each tool's category, and the argument that says most about a call. */
+const TOOLS = new Map<string, [ToolView['category'], string]>([
+  ['Bash', ['command', 'command']],
+  ['PowerShell', ['command', 'command']],
+  ['Monitor', ['command', 'command']],
+  ['Read', ['read', 'file_path']],
+  ['Edit', ['edit', 'file_path']],
+  ['Write', ['edit', 'file_path']],
+  ['NotebookEdit', ['edit', 'notebook_path']],
+  ['Glob', ['search', 'pattern']],
+  ['Grep', ['search', 'pattern']],
+  ['WebFetch', ['web', 'url']],
+  ['WebSearch', ['web', 'query']],
+  ['Agent', ['subagent', 'description']],
+  ['Task', ['subagent', 'description']],
+  ['SendMessage', ['subagent', 'summary']],
+  ['Skill', ['other', 'skill']],
+  ['ToolSearch', ['other', 'query']],
+  ['CronCreate', ['other', 'prompt']],
+  ['ScheduleWakeup', ['other', 'reason']],
+]);
+
+export function viewOf(name: string, input: ToolInput, cwd: string): ToolView {
+  const [category, key] = TOOLS.get(name) ?? ['other', 'description'];
+  const subject = stringIn(input, key);
+  if (subject && category === 'command') return { category, title: oneLine(subject), input: subject };
+  const title = subject && key.endsWith('_path') ? shortPath(subject, cwd) : subject;
+  // The title or the diff has all that these say.
+  const plain = Object.keys(input).every((other) => other === key) || name === 'Edit' || name === 'Write';
+  const complete = plain && oneLine(title ?? '') === (title ?? '');
+  return {
+    category,
+    title: oneLine(title || toolLabel(name)),
+    input: complete ? undefined : JSON.stringify(input, null, 2),
+  };
+}
+
+/** `mcp__github__get_issue` reads "github: get_issue". */
+export const toolLabel = (name: string) => name.replace(/^mcp__(.+?)__/, '$1: ');
+
+export function shortPath(file: string, cwd: string): string {
+  const absolute = path.resolve(cwd, file);
+  return absolute.startsWith(cwd + path.sep) ? absolute.slice(cwd.length + 1) : absolute;
+}
+
+export function oneLine(text: string, mostChars: number = LIMITS.titleChars): string {
+  const whole = text.trim();
+  const [line = ''] = whole.slice(0, mostChars).split('\n', 1);
+  return line === whole ? line : `${line.slice(0, mostChars - 1)}…`;
+}

@@ -1,0 +1,288 @@
+// Turns one Claude session's signals into events. No I/O: the connection does that, and recordings can stand in for it.
+import { Content } from './content.ts';
+import { ContextMeter } from './context-meter.ts';
+import { proposedDiff } from './diffs.ts';
+import { Notices } from './notices.ts';
+import { Outcome } from './outcome.ts';
+import { Prose } from './prose.ts';
+import { requestOf } from './requests.ts';
+import { Schedules } from './schedules.ts';
+import type {
+  Ask,
+  AssistantFrame,
+  FrameOf,
+  Host,
+  InitFrame,
+  ResultFrame,
+  Signal,
+  StreamFrame,
+  SystemFrame,
+  WakeupSource,
+} from './signals.ts';
+import { Tasks } from './tasks.ts';
+import { Tools, textOf } from './tools.ts';
+import { Turns } from './turns.ts';
+import { notifiedTaskIds, Wakes } from './wakes.ts';
+
+export class Translator {
+  readonly turns: Turns;
+  readonly tasks: Tasks;
+  readonly schedules: Schedules;
+  readonly notices: Notices;
+  /** The prompt that is starting is that of a stopped schedule, and must not run. */
+  refusesPrompt = false;
+
+  readonly #host: Host;
+  readonly #wakes: Wakes;
+  readonly #prose: Prose;
+  readonly #tools: Tools;
+  readonly #content: Content;
+  readonly #outcome: Outcome;
+  readonly #meter: ContextMeter;
+  readonly #unknownKinds = new Set<string>();
+  #firing?: WakeupSource;
+  #sessionId?: string;
+
+  constructor(host: Host) {
+    this.#host = host;
+    this.#wakes = new Wakes(host);
+    this.#prose = new Prose(host);
+    this.#tools = new Tools(host);
+    this.#outcome = new Outcome(host);
+    this.#meter = new ContextMeter(host);
+    this.notices = new Notices(host);
+    this.#content = new Content(host, { prose: this.#prose, tools: this.#tools, notices: this.notices });
+    this.turns = new Turns(host, this.#wakes);
+    this.tasks = new Tasks(host, this.#tools, this.#wakes);
+    this.schedules = new Schedules(host, this.#wakes);
+  }
+
+  /** Whether the process could end now with nothing lost. */
+  get quiet(): boolean {
+    return !this.turns.busy && !this.#wakes.due && !this.tasks.runningIds.length && !this.schedules.live.length;
+  }
+
+  /** Never throws: one odd frame must not end the thread. */
+  accept(signal: Signal): void {
+    try {
+      this.#sort(signal);
+    } catch (error) {
+      this.#host.log('a frame from Claude could not be read', { error, signal });
+    }
+  }
+
+  #sort(signal: Signal): void {
+    switch (signal.type) {
+      case 'stream_event':
+        return this.#streamed(signal);
+      case 'assistant':
+        return this.#said(signal);
+      case 'user':
+        return this.#heard(signal);
+      case 'system':
+        return this.#system(signal);
+      case 'result':
+        return this.#ended(signal);
+      case 'command_lifecycle':
+        if (signal.state === 'started') this.#firing = signal.wakeup_source;
+        return this.turns.lifecycle(signal);
+      case 'rate_limit_event':
+        this.notices.nearLimit(signal);
+        return this.#outcome.limited(signal, this.turns.isOpen);
+      case 'conversation_reset':
+        this.#tools.todos.clear();
+        this.#meter.set(0);
+        return this.notices.add(signal.uuid, 'info', 'The context was cleared. Claude remembers nothing above this.');
+      case 'tool_progress':
+      case 'tool_use_summary':
+      case 'auth_status':
+      case 'prompt_suggestion':
+        return;
+      case 'host.sent':
+        return this.turns.sent(signal.uuid, signal.messageId);
+      case 'host.interrupted':
+        this.#outcome.interrupted = this.turns.isOpen;
+        return;
+      case 'host.asked':
+        return this.#asked(signal.ask);
+      case 'host.ask_withdrawn':
+        return this.#host.emit({ type: 'request.withdrawn', id: signal.requestId });
+      case 'host.prompted':
+        return this.#prompted(signal.prompt);
+      case 'host.crons_listed':
+        return this.schedules.listed(signal.crons);
+      case 'host.crons_restored':
+        return this.schedules.restored(signal.crons);
+      case 'host.schedule_stopped':
+        return this.schedules.stop(signal.taskId);
+      case 'host.output_grew':
+        return this.tasks.outputGrew(signal.taskId, signal.text);
+      case 'host.output_ended':
+        return this.tasks.outputEnded(signal.taskId, signal.output);
+      default:
+        return this.#unknown(signal);
+    }
+  }
+
+  #system(frame: FrameOf<'system'>): void {
+    switch (frame.subtype) {
+      case 'init':
+        return this.#began(frame);
+      case 'status':
+        return this.#status(frame);
+      case 'api_retry':
+        return this.turns.show() ? this.#outcome.retrying(frame) : undefined;
+      case 'task_started':
+        return this.tasks.started(frame);
+      case 'task_updated':
+        return this.tasks.updated(frame);
+      case 'task_progress':
+        return this.tasks.progressed(frame);
+      case 'task_notification':
+        return this.tasks.notified(frame);
+      case 'background_tasks_changed':
+        return this.tasks.listed(frame);
+      case 'compact_boundary':
+        if (frame.compact_metadata.post_tokens) this.#meter.set(frame.compact_metadata.post_tokens);
+        return this.notices.compacted(frame);
+      case 'informational':
+        return this.refusesPrompt ? undefined : this.notices.informed(frame);
+      case 'notification':
+        return frame.priority === 'low' ? undefined : this.notices.once(frame.uuid, 'info', frame.text);
+      case 'local_command_output':
+        return this.notices.add(frame.uuid, 'info', frame.content);
+      case 'model_refusal_fallback':
+        this.#content.retract(frame.retracted_message_uuids);
+        return this.notices.add(frame.uuid, 'warning', frame.content);
+      case 'model_refusal_no_fallback':
+        return frame.content ? this.notices.add(frame.uuid, 'warning', frame.content) : undefined;
+      case 'session_writes_lost':
+        return this.notices.once(
+          frame.uuid,
+          'error',
+          'The disk is full, so Claude cannot save its session. Make room.',
+        );
+      case 'hook_response':
+        return this.notices.hookEnded(frame);
+      // The connection reads this one.
+      case 'commands_changed':
+      // The tool's result says the same.
+      case 'permission_denied':
+      case 'hook_started':
+      case 'hook_progress':
+      case 'control_request_progress':
+      case 'plugin_install':
+      case 'thinking_tokens':
+      case 'session_state_changed':
+      case 'worker_shutting_down':
+      case 'files_persisted':
+      case 'memory_recall':
+      case 'elicitation_complete':
+      case 'mirror_error':
+        return;
+      default:
+        return this.#unknown(frame);
+    }
+  }
+
+  #prompted(prompt: string): void {
+    const firing = this.#firing;
+    this.#firing = undefined;
+    this.refusesPrompt = firing !== undefined && !this.schedules.fired(firing, prompt);
+    if (firing) return;
+    for (const taskId of notifiedTaskIds(prompt)) {
+      const isEnd = this.#wakes.read((wake) => wake.taskId === taskId);
+      if (!isEnd) this.#wakes.note({ taskId, text: `${this.tasks.labelOf(taskId)} reported` });
+    }
+    // Inside a turn this was news for that turn, and no cause of the next.
+    if (this.turns.isOpen) this.#wakes.joined();
+  }
+
+  #began(frame: InitFrame): void {
+    this.turns.init(frame);
+    this.#outcome.model = frame.model;
+    if (frame.session_id !== this.#sessionId) this.#host.emit({ type: 'session', sessionId: frame.session_id });
+    this.#sessionId = frame.session_id;
+    this.notices.setUp(frame);
+  }
+
+  #status({ status, compact_result, uuid }: SystemFrame<'status'>): void {
+    if (status === 'compacting') this.turns.showStarted(uuid);
+    if (status && !this.turns.show()) return;
+    if (status === 'compacting') this.#host.emit({ type: 'activity', activity: { kind: 'compacting' } });
+    if (compact_result) this.#host.emit({ type: 'activity' });
+  }
+
+  #streamed(frame: StreamFrame): void {
+    if (frame.parent_tool_use_id || !this.turns.show()) return;
+    this.#prose.stream(frame);
+    const { event, abandoned_blocks: abandoned } = frame;
+    if (event.type === 'message_start') this.#meter.callStarted(event.message.usage);
+    else if (event.type === 'message_delta') this.#meter.callEnded(event.usage.output_tokens);
+    // What the user saw before a Stop stays, although the model forgets it.
+    else if (abandoned && !this.#outcome.interrupted) this.#prose.abandon(abandoned.from_block_index);
+  }
+
+  #said(frame: AssistantFrame): void {
+    if (frame.agent_id || frame.parent_tool_use_id) {
+      if (frame.agent_id && this.tasks.isSubagent(frame.agent_id)) this.#content.add(frame);
+    } else if (!this.turns.show()) this.#host.log('Claude spoke outside a turn', frame);
+    // The result repeats an error's text.
+    else if (frame.error) this.#outcome.errored(frame.error);
+    else this.#content.add(frame);
+  }
+
+  #heard(frame: FrameOf<'user'>): void {
+    const { content } = frame.message;
+    for (const block of typeof content === 'string' ? [] : content) {
+      if (block.type !== 'tool_result') continue;
+      const call = this.#tools.finish(block, frame.tool_use_result, this.#outcome.interrupted);
+      if (call && !block.is_error) this.schedules.called(call, frame.tool_use_result);
+    }
+    if (frame.parent_tool_use_id || frame.origin?.kind !== 'task-notification') {
+      this.#learnCause(frame.origin);
+      return;
+    }
+    const { runId } = frame.origin;
+    const taskIds = notifiedTaskIds(textOf(content));
+    this.#wakes.absorbed((wake) => (runId ? wake.runId === runId : taskIds.includes(wake.taskId ?? '')));
+  }
+
+  #learnCause(origin: ResultFrame['origin']): void {
+    if (origin?.kind === 'task-notification' && origin.runId) this.#wakes.read((wake) => wake.runId === origin.runId);
+    else if (origin?.kind === 'peer') {
+      const { senderTaskId: taskId } = origin;
+      this.#wakes.note({ taskId, text: `${taskId ? this.tasks.labelOf(taskId) : 'Another session'} sent a message` });
+    } else return;
+    this.turns.explain();
+  }
+
+  #asked(ask: Ask): void {
+    const taskId = ask.agentID && this.tasks.askerOf(ask.agentID);
+    const call = this.#tools.find(ask.toolUseID);
+    const diff = proposedDiff(ask.tool, ask.input, this.#host.cwd, ask.before);
+    if (!ask.agentID) this.turns.show();
+    if (call && diff) this.#tools.propose(call, diff);
+    const request = requestOf(ask, this.#host.cwd, { taskId, itemId: call?.itemId, diff });
+    this.#host.emit({ type: 'request.opened', request });
+  }
+
+  #ended(frame: ResultFrame): void {
+    this.turns.showStarted(frame.uuid);
+    this.#learnCause(frame.origin);
+    this.#outcome.spend(frame);
+    this.#meter.segmentEnded(frame, this.#outcome.model);
+    this.turns.endSegment(() => this.#outcome.end(frame));
+    this.#outcome.reset();
+    this.#content.turnEnded();
+    this.refusesPrompt = false;
+  }
+
+  /** `never`, so that a frame type which a new SDK adds fails the build. */
+  #unknown(frame: never): void {
+    const { type, subtype } = frame as { type?: string; subtype?: string };
+    const kind = `${type}/${subtype}`;
+    if (!this.#unknownKinds.has(kind)) this.#host.log('Claude sent an unknown kind of frame', frame);
+    this.#unknownKinds.add(kind);
+  }
+}

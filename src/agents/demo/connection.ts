@@ -1,0 +1,53 @@
+import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import type { AgentEvent } from '../../protocol/events.ts';
+import { scriptedEnvironment } from '../../scripted/environment.ts';
+import { startScriptedModel } from '../../scripted/model.ts';
+import type { AgentContext, Connection } from '../adapter.ts';
+import { claude } from '../claude/adapter.ts';
+import { ALLOWED_TOOLS, playFor, playsIn, SEARCH_PROMPT } from './script.ts';
+
+export async function connect(context: AgentContext): Promise<Connection> {
+  const home = path.join(context.stateFolder, 'home');
+  await mkdir(home, { recursive: true, mode: 0o700 });
+
+  // Claude wraps a message in text of its own, so a request is searched for what was sent.
+  const unanswered = new Set<string>();
+  function pick(prompt: string): string | undefined {
+    const asked = [...unanswered].filter((text) => prompt.includes(text));
+    for (const text of asked) unanswered.delete(text);
+    const newest = asked.at(-1) ?? (prompt.includes(SEARCH_PROMPT) ? SEARCH_PROMPT : undefined);
+    return newest === undefined ? undefined : playFor(newest);
+  }
+
+  const model = await startScriptedModel(playsIn(context.cwd), { pick });
+  const env = {
+    ...scriptedEnvironment({ home, modelUrl: model.url }),
+    CLAUDE_CODE_ENABLE_TODO_TOOLS: '1',
+    CLAUDE_CODE_DISABLE_CRON: '1',
+  };
+  const args = [...context.launch.args, '--setting-sources=user', '--strict-mcp-config', `--allowedTools=${ALLOWED_TOOLS}`];
+  const emit = (event: AgentEvent) => context.emit(withoutUsage(event));
+  const inner = await claude.connect({ ...context, launch: { ...context.launch, args, env }, emit }).catch(async (error) => {
+    await model.close();
+    throw error;
+  });
+
+  return {
+    send(message) {
+      if (message.text.trim()) unanswered.add(message.text.trim());
+      return inner.send(message);
+    },
+    withdraw: (messageId) => inner.withdraw(messageId),
+    interrupt: () => inner.interrupt(),
+    stopTask: (taskId) => inner.stopTask(taskId),
+    answer: (requestId, answer) => inner.answer(requestId, answer),
+    configure: (settings) => inner.configure(settings),
+    close: () => inner.close().finally(model.close),
+  };
+}
+
+/** Nothing was spent, so no cost may show. */
+function withoutUsage(event: AgentEvent): AgentEvent {
+  return event.type === 'turn.ended' ? { ...event, usage: undefined } : event;
+}
