@@ -1,7 +1,9 @@
 import type { Adapter } from './adapter.ts';
+import { claude } from './claude/adapter.ts';
+import { demo } from './demo/adapter.ts';
 
 /** One line for each folder beside this file. */
 export const ADAPTERS: ReadonlyMap<string, Adapter> = new Map<string, Adapter>([
-  // ['claude', claude],
-  // ['demo', demo],
+  ['claude', claude],
+  ['demo', demo],
 ]);

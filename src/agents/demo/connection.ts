@@ -26,12 +26,19 @@ export async function connect(context: AgentContext): Promise<Connection> {
     CLAUDE_CODE_ENABLE_TODO_TOOLS: '1',
     CLAUDE_CODE_DISABLE_CRON: '1',
   };
-  const args = [...context.launch.args, '--setting-sources=user', '--strict-mcp-config', `--allowedTools=${ALLOWED_TOOLS}`];
+  const args = [
+    ...context.launch.args,
+    '--setting-sources=user',
+    '--strict-mcp-config',
+    `--allowedTools=${ALLOWED_TOOLS}`,
+  ];
   const emit = (event: AgentEvent) => context.emit(withoutUsage(event));
-  const inner = await claude.connect({ ...context, launch: { ...context.launch, args, env }, emit }).catch(async (error) => {
-    await model.close();
-    throw error;
-  });
+  const inner = await claude
+    .connect({ ...context, launch: { ...context.launch, args, env }, emit })
+    .catch(async (error) => {
+      await model.close();
+      throw error;
+    });
 
   return {
     send(message) {
