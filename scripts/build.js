@@ -19,6 +19,15 @@ function hashOf(...folders) {
   return hash.digest('hex').slice(0, 12);
 }
 
+/** `import text from './file.ts?raw'`, as in Vite: for source that runs inside an agent. */
+const rawImports = {
+  name: 'raw-imports',
+  load: {
+    filter: { id: /\?raw$/ },
+    handler: (id) => `export default ${JSON.stringify(fs.readFileSync(id.replace(/\?raw$/, ''), 'utf8'))}`,
+  },
+};
+
 const parts = {
   async node() {
     fs.mkdirSync(dist, { recursive: true });
@@ -26,6 +35,7 @@ const parts = {
     const shared = {
       cwd: root,
       platform: 'node',
+      plugins: [rawImports],
       // The ES build of a package is the one that can be bundled whole and shaken.
       resolve: { mainFields: ['module', 'main'] },
       // Native code, and code under its own licence terms.

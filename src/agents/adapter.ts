@@ -34,9 +34,11 @@ export interface AgentContext {
   log(message: string, detail?: unknown): void;
   /**
    * Starts a process that the runner ends, with all its descendants, when the connection ends. Its stdout pauses
-   * while the outbox is full. A `shared` one serves several threads and is ended only with the runner.
+   * while the outbox is full. A `shared` one serves several threads, and lives until `endShared`.
    */
   spawn(command: string, args: string[], options?: SpawnOptions): ChildProcessWithoutNullStreams;
+  /** Ends a `shared` process with all its descendants. It still works after this connection has ended. */
+  endShared(child: ChildProcessWithoutNullStreams): Promise<void>;
   /** Makes another source of the agent's output pause while the outbox is full. */
   gate(source: Readable): Readable;
   attachmentPath(attachment: Attachment): string;

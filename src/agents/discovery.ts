@@ -81,6 +81,18 @@ export async function checkProgram(
   return { ...about, state: fix ? 'signed_out' : 'ready', fix };
 }
 
+const usable = new Set<string>();
+
+/** `locate` for a start: it refuses a program that is too old or broken, and asks one that passed only once. */
+export async function locateUsable(program: Program, launch: Launch): Promise<Located> {
+  const located = await locate(program, launch);
+  if (usable.has(located.path)) return located;
+  const { state, fix } = await checkProgram(program, launch);
+  if (state !== 'ready') throw new AgentFailure('agent_unavailable', `${located.path} cannot be used. ${fix}`);
+  usable.add(located.path);
+  return located;
+}
+
 /** Runs a program for its short answer. `code` is null when it could not start or ran out of time. */
 export function ask({ path: file, env }: Located, args: string[], timeoutMs = ANSWER_MS) {
   return new Promise<{ code: number | null; stdout: string; stderr: string }>((resolve) => {

@@ -1,5 +1,6 @@
 // Gives an adapter its context, and ends the processes that it started.
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { pipeline, type Readable, Transform } from 'node:stream';
 import spawn from 'cross-spawn';
@@ -16,6 +17,7 @@ import type { AgentStart } from './runner.ts';
 
 const FORCED_GRACE_MS = 500;
 const onWindows = process.platform === 'win32';
+const sharedTrees = new WeakMap<ChildProcess, ProcessTree>();
 
 export interface RunnerPlace {
   instance: string;
@@ -39,13 +41,24 @@ export function agentProcess(start: AgentStart, { instance, paths, outbox, log }
 
   function startChild(command: string, args: string[], options: SpawnOptions = {}): ChildProcessWithoutNullStreams {
     if (ended) throw new Error('The agent was stopped while it was starting.');
-    const env = { ...(options.env ?? launch.env), [OWNER_VARIABLE]: options.shared ? `${instance}/shared` : owner };
+    const mark = options.shared ? `${instance}/shared/${randomUUID()}` : owner;
+    const env = { ...(options.env ?? launch.env), [OWNER_VARIABLE]: mark };
     const child = spawn(command, args, { cwd: options.cwd ?? cwd, env, detached: !onWindows, windowsHide: true });
-    if (!options.shared) children.push(child);
+    if (options.shared) sharedTrees.set(child, new ProcessTree(mark));
+    else children.push(child);
     // Writing to an agent that has just died must not take the other agents down.
     child.stdin?.on('error', () => {});
     if (child.stdout) child.stdout = gate(child.stdout);
     return child as ChildProcessWithoutNullStreams;
+  }
+
+  async function endProcesses(roots: ChildProcess[], processes?: ProcessTree, graceMs?: number): Promise<void> {
+    for (const child of onWindows ? roots : []) {
+      // Node holds the handle of a child that it has not seen exit, so its pid cannot have been reused.
+      if (child.pid && child.exitCode === null) spawnSync('taskkill', ['/T', '/F', '/PID', String(child.pid)]);
+    }
+    const survivors = await processes?.end(graceMs);
+    if (survivors?.length) log(`${key}: processes outlived SIGKILL`, survivors);
   }
 
   return {
@@ -65,6 +78,7 @@ export function agentProcess(start: AgentStart, { instance, paths, outbox, log }
         emit,
         log: (message, detail) => log(`${key}: ${message}`, detail),
         spawn: startChild,
+        endShared: (child) => endProcesses([child], sharedTrees.get(child), FORCED_GRACE_MS),
         gate,
         attachmentPath: ({ id }) => attachmentPath(paths.attachments, threadId, id),
         saveAttachment: (name, mediaType, bytes) =>
@@ -79,12 +93,7 @@ export function agentProcess(start: AgentStart, { instance, paths, outbox, log }
 
     async end(force) {
       ended = true;
-      for (const child of onWindows ? children : []) {
-        // Node holds the handle of a child that it has not seen exit, so its pid cannot have been reused.
-        if (child.pid && child.exitCode === null) spawnSync('taskkill', ['/T', '/F', '/PID', String(child.pid)]);
-      }
-      const survivors = await tree.end(force ? FORCED_GRACE_MS : undefined);
-      if (survivors.length) log(`${key}: processes outlived SIGKILL`, survivors);
+      await endProcesses(children, tree, force ? FORCED_GRACE_MS : undefined);
     },
   };
 }

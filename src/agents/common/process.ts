@@ -5,12 +5,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Failure } from '../../protocol/records.ts';
+import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { readLines } from '../../system/lines.ts';
-import type { AgentContext } from '../adapter.ts';
+import { type AgentContext, AgentFailure } from '../adapter.ts';
 
 const STDERR_CHARS = 600;
 /** A descendant can hold the pipes open after the process itself is gone. */
 const DRAIN_MS = 1000;
+const START_MS = 90_000;
 
 /** Calls `onFrame` for each line of JSON. Any other line, and a frame that throws, is logged and stops nothing. */
 export function readJsonLines<Frame>(source: Readable, log: AgentContext['log'], onFrame: (frame: Frame) => void) {
@@ -42,4 +44,11 @@ export function exitOf(child: ChildProcessWithoutNullStreams, label: string): Pr
     child.on('close', ended);
     child.on('exit', (code, signal) => void sleep(DRAIN_MS).then(() => ended(code, signal)));
   });
+}
+
+/** Bounds the wait for an agent to come up. */
+export async function withinStartLimit<Value>(label: string, starting: Promise<Value>): Promise<Value> {
+  if (await settlesWithin(systemClock, START_MS, starting)) return starting;
+  const message = `${label} did not start within ${START_MS / 1000} s. Run it in this folder to see what holds it up.`;
+  throw new AgentFailure('agent_unavailable', message);
 }

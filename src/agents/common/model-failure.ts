@@ -1,0 +1,13 @@
+import type { Failure } from '../../protocol/records.ts';
+
+const MOST_CHARS = 2000;
+
+/** A model provider's error, with the next step that its HTTP status calls for. */
+export function modelFailure({ status, message }: { status?: number; message: string }, signIn: string): Failure {
+  const cause = message.slice(0, MOST_CHARS).replace(/[.\s]*$/, '.');
+  if (status === 401) return { code: 'signed_out', message: `${cause} ${signIn}` };
+  if (status === 404) return { code: 'unknown_model', message: `${cause} Check the model's name, or choose another.` };
+  if (status === 402 || status === 429)
+    return { code: 'usage_limit', message: `${cause} Wait for the limit to lift, or choose another model.` };
+  return { code: 'agent_error', message: `${cause} Send a message to try again.` };
+}

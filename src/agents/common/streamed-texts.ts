@@ -1,0 +1,38 @@
+import type { AgentEvent } from '../../protocol/events.ts';
+
+interface TextItem {
+  id: string;
+  kind: 'text' | 'reasoning';
+  taskId?: string;
+}
+
+/** Text and reasoning that come as deltas and then whole. An item appears with its first character, so none is empty. */
+export class StreamedTexts {
+  readonly #emit: (event: AgentEvent) => void;
+  readonly #soFar = new Map<string, string>();
+
+  constructor(emit: (event: AgentEvent) => void) {
+    this.#emit = emit;
+  }
+
+  append(item: TextItem, delta: string): void {
+    if (!delta) return;
+    const soFar = this.#soFar.get(item.id);
+    this.#soFar.set(item.id, (soFar ?? '') + delta);
+    if (soFar === undefined) this.#emit({ type: 'item.added', item: { ...item, status: 'running', text: delta } });
+    else this.#emit({ type: 'item.appended', id: item.id, text: delta });
+  }
+
+  finish(item: TextItem, text: string, status: 'completed' | 'cancelled' = 'completed'): void {
+    const soFar = this.#soFar.get(item.id);
+    this.#soFar.delete(item.id);
+    if (soFar !== undefined)
+      this.#emit({ type: 'item.updated', id: item.id, patch: text === soFar ? { status } : { status, text } });
+    else if (text) this.#emit({ type: 'item.added', item: { ...item, status, text } });
+  }
+
+  drop(id: string): void {
+    this.#soFar.delete(id);
+    this.#emit({ type: 'item.dropped', id });
+  }
+}

@@ -1,0 +1,16 @@
+import type { ItemOf } from '../../protocol/records.ts';
+import { shownPath } from './diff.ts';
+
+const TITLE_CHARS = 200;
+
+type Category = ItemOf<'tool'>['category'];
+
+/** A call's title and input, from the argument names that most agents' tools share. */
+export function describeCall(name: string, category: Category, args: Record<string, unknown>, cwd: string) {
+  const first = (...keys: string[]) => keys.map((key) => args[key]).find((value) => typeof value === 'string');
+  const command = category === 'command' ? first('command') : undefined;
+  const file = first('path', 'filePath');
+  const subject = command ?? first('pattern', 'url', 'query') ?? (file && shownPath(cwd, file)) ?? first('description');
+  const title = subject?.trim().split('\n', 1)[0]?.slice(0, TITLE_CHARS) || name;
+  return { name, category, title, input: command ?? (Object.keys(args).length ? JSON.stringify(args) : undefined) };
+}
