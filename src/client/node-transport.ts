@@ -6,9 +6,12 @@ import type { Socket, Transport } from './transport.ts';
 export const nodeTransport: Transport = {
   request: (url, { body, ...options }) =>
     new Promise((resolve, reject) => {
-      request(url, options, (response) => {
+      const outgoing = request(url, options, (response) => {
         buffer(response).then((bytes) => resolve({ status: response.statusCode ?? 0, body: bytes }), reject);
-      })
+      });
+      outgoing
+        // Node stops listening once a refusal has come, though an upload may still be writing.
+        .on('socket', (socket) => outgoing.reusedSocket || socket.on('error', () => {}))
         .on('error', reject)
         .end(body);
     }),

@@ -24,7 +24,7 @@ export function rawRequest(host: Host, route: string, { headers = {}, body = und
         socket.destroy();
         resolve({ status: statusCode, headers: answered });
       })
-      .on('error', reject)
+      .on('socket', (socket) => socket.on('error', reject))
       .end(body);
   });
 }
