@@ -130,11 +130,9 @@ add(queue, 'send <thread> [message]', 'send a message now; it joins a running tu
 );
 add(queue, 'resume <thread>', 'let held messages run', from('queue', 'resume'));
 
-withSettings(add(program, 'set <thread>', 'change the model, effort or permission mode', from('set', 'set'))).option(
-  '--reset <setting>',
-  "go back to the agent's own model, effort or mode; repeatable",
-  repeated,
-);
+withSettings(add(program, 'set <thread>', 'change the agent, model, effort or permission mode', from('set', 'set')))
+  .option('--agent <name>', 'switch an idle thread to this agent, which is told of the conversation')
+  .option('--reset <setting>', "go back to the agent's own model, effort or mode; repeatable", repeated);
 add(program, 'models [thread]', 'list models, efforts and permission modes', from('models', 'models'))
   .option('--agent <name>', "this agent's")
   .option('--commands', 'list slash commands instead');

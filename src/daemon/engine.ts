@@ -148,7 +148,8 @@ export class Engine {
     // A deleted thread's agent takes a moment to end.
     if (!entry) return;
     try {
-      if (event.type === 'catalog') this.#parts.catalogReported(entry.state.head, event.catalog);
+      if (event.type === 'catalog' && !entry.state.head.run?.closing)
+        this.#parts.catalogReported(entry.state.head, event.catalog);
       this.#step(batch, threadId, { type: 'event', run, event }, at);
     } catch (error) {
       if (error instanceof AfterturnError) throw error;

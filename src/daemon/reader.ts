@@ -6,7 +6,7 @@ import type { Input } from '../protocol/inputs.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { ThreadFrame } from '../protocol/live.ts';
 import type { Output } from '../protocol/outputs.ts';
-import type { ItemPage, Records, Thread, TurnPage } from '../protocol/records.ts';
+import type { ItemPage, Records, Thread, Turn, TurnPage } from '../protocol/records.ts';
 import type { Store } from '../store/store.ts';
 import type { ThreadState } from '../thread/state.ts';
 import { statusOf, summaryOf } from '../thread/status.ts';
@@ -34,6 +34,11 @@ export class Reader {
 
   turns(id: string, page: Input<'listTurns'>): TurnPage {
     return this.#turns(this.#engine.state(id), page);
+  }
+
+  firstTurn(id: string): Turn | undefined {
+    const turn = this.#store.records.firstTurn(id);
+    return turn && { ...turn, ...this.items(id, { turnId: turn.id }) };
   }
 
   items(id: string, page: Input<'listItems'>): ItemPage {

@@ -45,6 +45,7 @@ export const INPUTS = {
     pinned: z.boolean().optional(),
     archived: z.boolean().optional().describe('Archiving stops everything'),
     unread: z.boolean().optional(),
+    agent: name.optional().describe('Switches an idle thread; the new agent is told of the conversation so far'),
     ...settings,
   }),
   listTurns: z.strictObject({ before, turns: count(200), items: count(5000).describe('Per turn') }),

@@ -56,7 +56,7 @@ export const OUTPUTS = {
   ),
   createThread: call('Make a thread. No agent starts until a message is sent', Thread),
   getThread: call('A thread with its newest turns, streaming text included', Thread),
-  updateThread: call('Rename, pin, archive, or change the model, effort or permission mode', ThreadSummary),
+  updateThread: call('Rename, pin, archive, or change the agent, model, effort or permission mode', ThreadSummary),
   deleteThread: call('Stop everything in a thread and delete it', done),
   warmThread: call('Start the agent ahead of a message', done),
   listTurns: call('Earlier turns', TurnPage),

@@ -79,6 +79,7 @@ export type Cause = z.infer<typeof Cause>;
 export const TurnRecord = z.object({
   id: z.string(),
   seq,
+  agent: z.string().describe('The one that worked in it; a thread can switch'),
   origin: z.enum(['user', 'agent']),
   status: z.enum(['running', 'completed', 'cancelled', 'failed', 'interrupted']),
   startedAt: time,

@@ -100,6 +100,11 @@ export class RecordStore {
     return this.#page(threadId, 'turn', '', count, before);
   }
 
+  firstTurn(threadId: string): TurnRecord | undefined {
+    const sql = `SELECT json FROM records WHERE thread = ${THREAD} AND kind = 'turn' AND owner = '' ORDER BY seq LIMIT 1`;
+    return this.#parsed<TurnRecord>(sql, threadId)[0];
+  }
+
   items(threadId: string, owner: ItemOwner, count: number, before?: number): Page<Item> {
     return this.#page(threadId, 'item', ownerKey(owner), count, before);
   }

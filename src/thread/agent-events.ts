@@ -8,8 +8,17 @@ import type { Head } from './state.ts';
 import { endTask, noteProgress, startTask } from './tasks.ts';
 import { deliver, endTurn, explainTurn, startTurn } from './turns.ts';
 
+const ABOUT_THE_SESSION: readonly AgentEvent['type'][] = [
+  'session',
+  'settings.changed',
+  'settings.resolved',
+  'context',
+];
+
 /** Records what the agent did. Nothing here looks at the queue or a hold before it records: output is never queued. */
 export function observe(draft: Draft, event: AgentEvent): void {
+  // The thread may belong to another agent by now.
+  if (draft.head.run?.closing === 'release' && ABOUT_THE_SESSION.includes(event.type)) return;
   if (draft.head.activity && endsActivity(draft, event)) draft.edit({ activity: undefined });
   record(draft, event);
 }

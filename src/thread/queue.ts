@@ -6,6 +6,7 @@ import { startProcess } from './process.ts';
 import { isBusy } from './status.ts';
 import { interruptTurn } from './stop.ts';
 import { titleFrom } from './title.ts';
+import { canCarryHandOver } from './turns.ts';
 
 export interface NewMessage {
   id: string;
@@ -73,7 +74,9 @@ export function releaseMessages(draft: Draft): void {
 function send(draft: Draft, message: Message): void {
   startProcess(draft);
   draft.put('message', { ...message, state: 'sent' });
-  const { id, text, attachments, steer } = message;
+  const { id, attachments, steer } = message;
+  const { handOver } = draft.head;
+  const text = handOver && canCarryHandOver(message) ? `${handOver}\n\n${message.text}` : message.text;
   draft.command({ type: 'send', message: { id, text, attachments, steer } });
 }
 

@@ -11,6 +11,8 @@ export interface Head extends Omit<ThreadSummary, Derived> {
   resetRev: number;
   titled: boolean;
   sessionId?: string;
+  /** The conversation so far, for an agent whose session does not have it. Kept until a message has carried it. */
+  handOver?: string;
   /** The agent's process, from its start command until its exit. */
   run?: { id: number; closing?: 'release' | 'stop' };
   /** A Stop or an interrupting message that the agent has yet to comply with. Nothing is released meanwhile. */

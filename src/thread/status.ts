@@ -13,7 +13,8 @@ export function statusOf(state: ThreadState): ThreadStatus {
 }
 
 export function summaryOf(state: ThreadState): ThreadSummary {
-  const { rev, resetRev, titled, sessionId, run, stop, dueAt, lastTurn, notices, activity, ...shown } = state.head;
+  const { rev, resetRev, titled, sessionId, handOver, run, stop, dueAt, lastTurn, notices, activity, ...shown } =
+    state.head;
   const status = statusOf(state);
   const stopping = status !== 'idle' && (stop !== undefined || run?.closing === 'stop');
   return {

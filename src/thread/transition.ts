@@ -18,6 +18,7 @@ import {
 import { answerRequest } from './requests.ts';
 import type { Head, ThreadState } from './state.ts';
 import { forgetStopOnceObeyed, stopEverything, stopTurn } from './stop.ts';
+import { type AgentSwitch, switchAgent } from './switch.ts';
 import { stopTask } from './tasks.ts';
 
 export type ThreadInput =
@@ -32,6 +33,7 @@ export type ThreadInput =
   | { type: 'stopTask'; id: string }
   | { type: 'answer'; id: string; answer: Answer }
   | { type: 'update'; patch: ThreadPatch }
+  | { type: 'switchAgent'; to: AgentSwitch }
   | { type: 'warm' }
   | { type: 'release' }
   | { type: 'tick' }
@@ -92,6 +94,8 @@ function apply(draft: Draft, input: ThreadInput): void {
       return answerRequest(draft, input.id, input.answer);
     case 'update':
       return update(draft, input.patch);
+    case 'switchAgent':
+      return switchAgent(draft, input.to);
     case 'warm':
       return startProcess(draft);
     case 'release':

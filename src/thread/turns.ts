@@ -1,4 +1,4 @@
-import type { Cause, TurnRecord } from '../protocol/records.ts';
+import type { Cause, Message, TurnRecord } from '../protocol/records.ts';
 import type { Draft } from './draft.ts';
 import { holdQueue } from './hold.ts';
 import { addItem, closeItems } from './items.ts';
@@ -10,8 +10,8 @@ export function startTurn(draft: Draft, id: string, messageIds: string[], cause?
   // Turns never overlap, so an end that the agent left out is implied.
   if (draft.state.turn) endTurn(draft, draft.state.turn.id, { status: 'completed' });
   const origin = messageIds.length ? 'user' : 'agent';
-  const { notices } = draft.head;
-  draft.put('turn', { id, seq: draft.nextSeq(), origin, status: 'running', startedAt: draft.now, cause });
+  const { notices, agent } = draft.head;
+  draft.put('turn', { id, seq: draft.nextSeq(), agent, origin, status: 'running', startedAt: draft.now, cause });
   draft.edit({ lastTurn: { id, status: 'running' }, dueAt: undefined, notices: [], updatedAt: draft.now });
   for (const messageId of messageIds) deliver(draft, messageId);
   for (const notice of notices) addItem(draft, notice);
@@ -23,8 +23,14 @@ export function deliver(draft: Draft, id: string): void {
   const message = draft.state.queue.find((waiting) => waiting.id === id);
   const turnId = draft.head.lastTurn?.id;
   if (!message || !turnId) return;
+  if (draft.head.handOver && canCarryHandOver(message)) draft.edit({ handOver: undefined });
   addItem(draft, { id, kind: 'user', status: 'completed', text: message.text, attachments: message.attachments });
   draft.put('message', { ...message, state: 'delivered', turnId, text: '', attachments: [], heldReason: undefined });
+}
+
+/** A slash command is one only at the very start of a message. */
+export function canCarryHandOver({ text }: Message): boolean {
+  return !/^\/[\w:-]+(\s|$)/.test(text);
 }
 
 export function explainTurn(draft: Draft, id: string, cause: Cause): void {

@@ -8,16 +8,19 @@ import { table } from '../text/table.ts';
 const NAMES = ['model', 'effort', 'mode'] as const;
 
 /** With nothing to change, it shows the settings. */
-export async function set(name: string, options: JsonOption & Settings & { reset?: string[] }): Promise<void> {
-  const { reset = [] } = options;
+export async function set(
+  name: string,
+  options: JsonOption & Settings & { agent?: string; reset?: string[] },
+): Promise<void> {
+  const { agent, reset = [] } = options;
   const unknown = reset.find((setting) => !NAMES.some((known) => known === setting));
   if (unknown !== undefined) {
     throw new AfterturnError('invalid_input', `--reset takes model, effort or mode, not "${unknown}".`);
   }
   const { client, threadId, summary } = await namedThread(name);
   const [model, effort, mode] = NAMES.map((key) => options[key] ?? (reset.includes(key) ? null : undefined));
-  const isChanged = [model, effort, mode].some((value) => value !== undefined);
-  const thread = isChanged ? await client.call('updateThread', { threadId, model, effort, mode }) : summary;
+  const isChanged = [agent, model, effort, mode].some((value) => value !== undefined);
+  const thread = isChanged ? await client.call('updateThread', { threadId, agent, model, effort, mode }) : summary;
   const rows = NAMES.map((key) => [key, oneLine(thread.settings[key] ?? '') || paint.dim("the agent's own")]);
-  report(options, thread, ...(await table(rows)));
+  report(options, thread, ...(await table([['agent', oneLine(thread.agent)], ...rows])));
 }

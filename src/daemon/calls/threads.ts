@@ -1,13 +1,25 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
+import type { Head } from '../../thread/state.ts';
 import { summaryOf } from '../../thread/status.ts';
-import { changedSettings } from '../agents.ts';
+import { type Agent, changedSettings, type SettingsChange } from '../agents.ts';
 import type { Daemon } from '../daemon.ts';
+import { handOverOf } from '../hand-over.ts';
 import { requireTrust } from '../trust.ts';
 import type { Calls } from './calls.ts';
 
 export function threadCalls({ engine, reader, agents, store, paths }: Daemon) {
+  function switchTo(agent: Agent, head: Head, change: SettingsChange): void {
+    const settings = changedSettings(agent, agent.defaults, change);
+    requireTrust(store, agent, head.cwd);
+    const notice = `Switched from ${agents.find(head.agent)?.info.label ?? head.agent} to ${agent.info.label}.`;
+    engine.act(head.id, {
+      type: 'switchAgent',
+      to: { agent: agent.info.name, settings, notice, handOver: handOverOf(reader, head.id) },
+    });
+  }
+
   return {
     listThreads: (page) => reader.list(page),
     getThread: ({ threadId, ...size }) => reader.thread(threadId, size),
@@ -24,9 +36,11 @@ export function threadCalls({ engine, reader, agents, store, paths }: Daemon) {
       return reader.thread(id);
     },
 
-    updateThread({ threadId, model, effort, mode, ...patch }) {
+    updateThread({ threadId, agent, model, effort, mode, ...patch }) {
       const { head } = engine.state(threadId);
-      const changes = [model, effort, mode].some((value) => value !== undefined);
+      const switches = agent !== undefined && agent !== head.agent;
+      if (switches) switchTo(agents.get(agent), head, { model, effort, mode });
+      const changes = !switches && [model, effort, mode].some((value) => value !== undefined);
       const settings = changes
         ? changedSettings(agents.get(head.agent), head.settings, { model, effort, mode })
         : undefined;

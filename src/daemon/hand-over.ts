@@ -1,0 +1,65 @@
+// Tells an agent about a conversation that it was not part of.
+import type { Item, Turn } from '../protocol/records.ts';
+import type { Reader } from './reader.ts';
+
+/** About 8,000 tokens: enough to carry on, and little of any model's context. */
+const MOST_CHARS = 32_000;
+const MOST_CHARS_PER_TEXT = 4000;
+const MOST_TURNS = 60;
+const MOST_ITEMS_PER_TURN = 200;
+const MOST_FILES = 100;
+const TAG = 'earlier-conversation';
+
+/** Of the turns before the one numbered `before`, or of all. Absent when there are none. */
+export function handOverOf(reader: Reader, threadId: string, before?: number): string | undefined {
+  const { turns, hasEarlierTurns } = reader.turns(threadId, { before, turns: MOST_TURNS, items: MOST_ITEMS_PER_TURN });
+  if (!turns.length) return undefined;
+  const opening = hasEarlierTurns ? reader.firstTurn(threadId) : turns[0];
+  const files = changedFiles(turns);
+
+  // The first request is usually the goal, so it is kept when the middle is not.
+  const first = opening ? told(opening).slice(0, 1) : [];
+  const later = turns.flatMap(told).slice(hasEarlierTurns ? 0 : first.length);
+  let room = MOST_CHARS - files.length - first.join('').length;
+  const overflowing = later.findLastIndex((part) => {
+    room -= part.length + 2;
+    return room < 0;
+  });
+  const kept = later.slice(overflowing + 1);
+  const gap = hasEarlierTurns || kept.length < later.length ? ['[Part of the conversation is left out here.]'] : [];
+
+  const preface =
+    'You are taking over a conversation in this folder. This is a record of it, not a new request; the new message follows it.';
+  const body = [preface, ...first, ...gap, ...kept, files].filter(Boolean).join('\n\n');
+  return `<${TAG}>\n${body.replaceAll(`</${TAG}`, `<\\/${TAG}`)}\n</${TAG}>`;
+}
+
+function told({ items, status }: Turn): string[] {
+  const ending = status === 'completed' ? [] : [`[That turn ended as ${status}.]`];
+  return [...items.flatMap(lineOf), ...ending];
+}
+
+function lineOf(item: Item): string[] {
+  if (item.kind === 'user') return [`User: ${shortened(item.text, MOST_CHARS_PER_TEXT)}`];
+  if (item.kind === 'text') return [`Agent: ${shortened(item.text, MOST_CHARS_PER_TEXT)}`];
+  if (item.kind === 'plan')
+    return [
+      `Plan: ${shortened(item.text ?? item.entries?.map(({ text, status }) => `${text} (${status})`).join('; ') ?? '', MOST_CHARS_PER_TEXT)}`,
+    ];
+  return item.kind === 'tool' && item.category === 'command'
+    ? [`Ran (${item.status}): ${shortened(item.title, 200)}`]
+    : [];
+}
+
+function changedFiles(turns: Turn[]): string {
+  const diffs = turns.flatMap(({ items }) =>
+    items.flatMap((item) => (item.kind === 'tool' && item.status === 'completed' && item.diffs) || []),
+  );
+  const paths = [...new Set(diffs.map(({ path }) => shortened(path, 200)))].slice(-MOST_FILES);
+  return paths.length ? `Files changed with edit tools:\n${paths.map((path) => `- ${path}`).join('\n')}` : '';
+}
+
+function shortened(text: string, most: number): string {
+  // A cut through a surrogate pair is refused by model APIs as invalid JSON.
+  return text.length <= most ? text : Buffer.from(`${text.slice(0, most / 2)} […] ${text.slice(-most / 2)}`).toString();
+}
