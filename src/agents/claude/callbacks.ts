@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setImmediate as framesDrained } from 'node:timers/promises';
 import type { CanUseTool, HookCallback, PermissionResult } from '@anthropic-ai/claude-agent-sdk';
 import type { Decided } from '../../protocol/events.ts';
-import { readWhole } from './files.ts';
+import { readWhole } from '../common/files.ts';
 import { editedFile } from './translate/diffs.ts';
 import { replyTo } from './translate/requests.ts';
 import type { Translator } from './translate/translator.ts';

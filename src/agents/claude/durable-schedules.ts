@@ -1,6 +1,6 @@
 import { renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { readWhole } from './files.ts';
+import { readWhole } from '../common/files.ts';
 
 /** A durable schedule lives in the project, where any later Claude would run it, so stopping one takes it out there. */
 export function removeDurableSchedule(cwd: string, id: string): void {

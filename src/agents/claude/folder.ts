@@ -1,10 +1,11 @@
 // What a folder would make Claude run or allow. Where Claude looks was traced from the file calls of CLI 2.1.358.
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Finding } from '../../protocol/agents.ts';
 import type { Launch } from '../../protocol/events.ts';
-import { readWhole } from './files.ts';
+import { readWhole } from '../common/files.ts';
+import { foldersUpFrom, inspectFile, realPath } from '../common/folders.ts';
 import { definitionFindings, mcpFindings, scheduleFindings, settingsFindings } from './folder-rules.ts';
 
 const MOST_ENTRIES = 5000;
@@ -13,7 +14,7 @@ export function inspectFolder(cwd: string, { env }: Launch): Finding[] {
   const home = realPath(env.HOME ?? homedir());
   const own = [path.join(home, '.claude'), env.CLAUDE_CONFIG_DIR ?? []].flat().map(realPath);
   const start = realPath(cwd);
-  const upward = ancestors(start);
+  const upward = foldersUpFrom(start);
   const repository = upward.find((folder) => existsSync(path.join(folder, '.git')));
   const checkouts = repository ? [repository, ...mainCheckoutOf(repository)] : [];
   const project = repository ? upward.slice(0, upward.indexOf(repository) + 1) : upward;
@@ -31,17 +32,6 @@ export function inspectFolder(cwd: string, { env }: Launch): Finding[] {
       ['skills', 'agents', 'commands', 'workflows'].flatMap((name) => inspectDefinitions(path.join(config, name))),
     ),
   ];
-}
-
-function inspectFile(file: string, find: (text: string) => string[]): Finding[] {
-  const text = readWhole(file);
-  if (text === null) return [];
-  try {
-    if (text !== undefined) return find(text).map((what) => ({ path: file, what }));
-  } catch {
-    // Claude may read what we cannot.
-  }
-  return [{ path: file, what: 'A file that could not be read, so it may hold anything' }];
 }
 
 /** Follows links, as Claude does. */
@@ -80,17 +70,4 @@ function mainCheckoutOf(repository: string): string[] {
   if (!common) return [];
   const shared = path.resolve(linked, common.trim());
   return [realPath(path.basename(shared) === '.git' ? path.dirname(shared) : shared)];
-}
-
-function ancestors(folder: string): string[] {
-  const parent = path.dirname(folder);
-  return parent === folder ? [folder] : [folder, ...ancestors(parent)];
-}
-
-function realPath(file: string): string {
-  try {
-    return realpathSync.native(file);
-  } catch {
-    return file;
-  }
 }

@@ -1,8 +1,8 @@
 // Claude streams no command's output. It tells the last 8 KiB when asked, and leaves the whole in a file.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS } from '../../protocol/limits.ts';
+import { readEnd } from '../common/files.ts';
 import type { Controls } from './cli.ts';
-import { readEnd } from './files.ts';
 
 const BUSY_POLL_MS = 250;
 const QUIET_POLL_MS = 1000;

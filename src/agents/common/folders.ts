@@ -1,7 +1,32 @@
+import { realpathSync } from 'node:fs';
 import path from 'node:path';
+import type { Finding } from '../../protocol/agents.ts';
+import { readWhole } from './files.ts';
 
 /** `cwd` and each folder above it, nearest first. */
 export function foldersUpFrom(cwd: string): string[] {
   const parent = path.dirname(cwd);
   return parent === cwd ? [cwd] : [cwd, ...foldersUpFrom(parent)];
+}
+
+/** `find` names what the text holds, and throws when it is malformed. */
+export function inspectFile(file: string, find: (text: string) => string[]): Finding[] {
+  const text = readWhole(file);
+  if (text === null) return [];
+  try {
+    if (text !== undefined) return find(text).map((what) => ({ path: file, what }));
+  } catch {
+    // The agent may read what we cannot.
+  }
+  return [{ path: file, what: 'A file that could not be read, so it may hold anything' }];
+}
+
+/** With links followed, as far as the path exists. */
+export function realPath(file: string): string {
+  try {
+    return realpathSync.native(file);
+  } catch {
+    const parent = path.dirname(file);
+    return parent === file ? file : path.join(realPath(parent), path.basename(file));
+  }
 }
