@@ -14,7 +14,7 @@ export interface Adapter {
   efforts?: string[];
   scripted?: boolean;
   /** What in `cwd` or above it, the user's own configuration aside, would run code or grant permission. */
-  inspectFolder(cwd: string, launch: Launch): Finding[];
+  inspectFolder(cwd: string, launch: Launch, stateFolder: string): Finding[];
   check(launch: Launch): Promise<AgentCheck>;
   /** Runs in the runner. Reject with an `AgentFailure` when the agent cannot start. */
   connect(context: AgentContext): Promise<Connection>;

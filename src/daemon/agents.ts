@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Adapter } from '../agents/adapter.ts';
 import { ADAPTERS } from '../agents/registry.ts';
 import type { Config } from '../config/load.ts';
@@ -11,6 +12,7 @@ export interface Agent {
   info: AgentInfo;
   adapter: Adapter;
   launch: Launch;
+  stateFolder: string;
   defaults: Settings;
 }
 
@@ -22,7 +24,7 @@ export class Agents {
   readonly defaultName: string;
   readonly #agents = new Map<string, Agent>();
 
-  constructor(config: Config, env = process.env) {
+  constructor(config: Config, stateRoot: string, env = process.env) {
     this.defaultName = config.defaultAgent;
     const inherited = { ...env } as Record<string, string>;
     const setUps: [string, AgentConfig][] = [...ADAPTERS.keys()].map((name) => [name, {}]);
@@ -40,6 +42,7 @@ export class Agents {
         info,
         adapter,
         defaults,
+        stateFolder: path.join(stateRoot, adapterName),
         launch: { adapter: adapterName, command, args, env: { ...inherited, ...added } },
       });
     }

@@ -25,7 +25,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
   const clock = systemClock;
   const store = new Store(new Database(paths.database));
   const access = new Access(store, paths.token);
-  const agents = new Agents(config);
+  const agents = new Agents(config, paths.agents);
   const catalogs = new Catalogs(store, path.join(paths.agents, 'empty'));
   const feed = new Feed();
   const engine = new Engine({

@@ -5,9 +5,9 @@ import type { Agent } from './agents.ts';
 import { existingFolder } from './folders.ts';
 
 /** Trust is for one folder, not for those below it: a fresh clone inside a trusted folder is still a stranger's. */
-export function trustOf(store: Store, { adapter, launch }: Agent, folder: string): Output<'getTrust'> {
+export function trustOf(store: Store, { adapter, launch, stateFolder }: Agent, folder: string): Output<'getTrust'> {
   const cwd = existingFolder(folder);
-  const findings = adapter.inspectFolder(cwd, launch);
+  const findings = adapter.inspectFolder(cwd, launch, stateFolder);
   return { cwd, trusted: findings.length === 0 || store.getMeta(`trusted:${cwd}`) === true, findings };
 }
 
