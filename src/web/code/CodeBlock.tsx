@@ -1,0 +1,60 @@
+import type { ComponentProps, ReactNode } from 'react';
+import { CopyButton } from '../ui/Button.tsx';
+import { Clipped } from './Clipped.tsx';
+import { Highlighted } from './highlight.tsx';
+
+/** A box that scrolls, and so must be reachable by keyboard. */
+export function Scrollable(props: ComponentProps<'div'>) {
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: see above
+  return <div tabIndex={0} {...props} />;
+}
+
+interface FrameProps {
+  title: ReactNode;
+  actions?: ReactNode;
+  children: ReactNode;
+}
+
+export function CodeFrame({ title, actions, children }: FrameProps) {
+  return (
+    <div className="code-frame">
+      <div className="code-title">
+        <span className="truncate grow">{title}</span>
+        {actions}
+      </div>
+      {children}
+    </div>
+  );
+}
+
+interface Props {
+  code: string;
+  language: string;
+  growing?: boolean;
+}
+
+export function Code({ code, language, growing }: Props) {
+  return (
+    <pre className="code">
+      <Clipped text={code} renderHead={(head) => <Highlighted code={head} {...{ language, growing }} />} />
+    </pre>
+  );
+}
+
+export function CodeBlock({ actions, ...props }: Props & { actions?: ReactNode }) {
+  return (
+    <CodeFrame
+      title={props.language || 'text'}
+      actions={
+        <>
+          {actions}
+          <CopyButton label="Copy code" text={props.code} />
+        </>
+      }
+    >
+      <Scrollable className="code-scroll">
+        <Code {...props} />
+      </Scrollable>
+    </CodeFrame>
+  );
+}

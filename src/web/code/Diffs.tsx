@@ -1,0 +1,45 @@
+import type { Diff } from '../../protocol/records.ts';
+import { NotShown } from '../ui/Boundary.tsx';
+import { relativeTo, revealed } from '../ui/format.ts';
+import { useModule } from '../ui/hooks.ts';
+import { CodeFrame } from './CodeBlock.tsx';
+
+const loadLines = () => import('./DiffLines.tsx');
+const CHANGES = { add: 'New', delete: 'Deleted', edit: '' };
+
+export function DiffStat({ diffs }: { diffs: Diff[] }) {
+  const total = (field: 'added' | 'removed') => diffs.reduce((sum, diff) => sum + diff[field], 0);
+  return (
+    <span className="diff-stat figure">
+      <span className="toned tone-good">+{total('added')}</span>{' '}
+      <span className="toned tone-bad">−{total('removed')}</span>
+    </span>
+  );
+}
+
+/** With `untitled`, the caller has already named the one file. */
+export function Diffs({ diffs, cwd, untitled }: { diffs: Diff[]; cwd: string; untitled?: boolean }) {
+  const { value, error } = useModule(loadLines);
+  const linesOf = (diff: Diff) =>
+    value ? <value.DiffLines diff={diff} /> : <NotShown what="The diff" error={error} />;
+  return diffs.map((diff) =>
+    untitled ? (
+      <div key={diff.path} className="code-frame">
+        {linesOf(diff)}
+      </div>
+    ) : (
+      <CodeFrame
+        key={diff.path}
+        title={<span className="mono diff-path">{revealed(relativeTo(cwd, diff.path))}</span>}
+        actions={
+          <>
+            {CHANGES[diff.change]}
+            <DiffStat diffs={[diff]} />
+          </>
+        }
+      >
+        {linesOf(diff)}
+      </CodeFrame>
+    ),
+  );
+}

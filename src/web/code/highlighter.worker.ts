@@ -1,0 +1,37 @@
+// Shiki, off the main thread. Each grammar is fetched when first needed.
+import { createCssVariablesTheme, createHighlighterCoreSync, type GrammarState } from 'shiki/core';
+import { createJavaScriptRegexEngine } from 'shiki/engine/javascript';
+import { GRAMMARS } from './grammars.ts';
+import type { Job, Line } from './highlight.tsx';
+
+const theme = createCssVariablesTheme({ name: 'afterturn', variablePrefix: '--code-' });
+const engine = createJavaScriptRegexEngine({ forgiving: true });
+const shiki = createHighlighterCoreSync({ themes: [theme], langs: [], engine });
+
+/** A streaming block comes back with more lines, and goes on from here. */
+let last: { code: string; language: string; lines: Line[]; state?: GrammarState } | undefined;
+
+async function highlight({ code, language }: Job): Promise<Line[]> {
+  const grammar = GRAMMARS.find(([names]) => names.split(' ').includes(language))?.[1];
+  if (!grammar) return [];
+  const { default: registrations } = await grammar();
+  shiki.loadLanguageSync(registrations);
+  const earlier = last?.language === language && code.startsWith(`${last.code}\n`) ? last : undefined;
+  const { tokens, grammarState } = shiki.codeToTokens(earlier ? code.slice(earlier.code.length + 1) : code, {
+    lang: registrations.at(-1)?.name ?? 'text',
+    theme: 'afterturn',
+    grammarState: earlier?.state,
+    tokenizeMaxLineLength: 1000,
+  });
+  const lines = [
+    ...(earlier?.lines ?? []),
+    ...tokens.map((line) => line.map(({ content, color }) => ({ content, color }))),
+  ];
+  last = { code, language, lines, state: grammarState };
+  return lines;
+}
+
+addEventListener('message', async ({ data: job }: MessageEvent<Job>) => {
+  // Code that cannot be highlighted is still readable.
+  postMessage({ id: job.id, lines: await highlight(job).catch(() => []) });
+});

@@ -1,0 +1,63 @@
+import { MessageSquare } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { threadList, threadPages } from '../session/daemon.ts';
+import { openThread } from '../shell/routes.ts';
+import { StatusWord } from '../thread/status.tsx';
+import { Keys } from '../ui/Button.tsx';
+import { showDialog } from '../ui/Dialog.tsx';
+import { baseName } from '../ui/format.ts';
+import { matches, type Option } from '../ui/Options.tsx';
+import { Picker } from '../ui/Picker.tsx';
+import { useStore } from '../ui/store.ts';
+import { attempt } from '../ui/Toasts.tsx';
+import { currentCommands } from './registry.ts';
+
+const RECENT_THREADS = 5;
+const MATCHING_THREADS = 30;
+
+export async function showPalette(): Promise<void> {
+  const run = await showDialog<() => void>((close) => <Palette close={close} />);
+  run?.();
+}
+
+function Palette({ close }: { close(run?: () => void): void }) {
+  const [query, setQuery] = useState('');
+  const [commands] = useState(currentCommands);
+  const { threads = [], next } = useStore(threadList);
+  const found = threads.filter(({ title, cwd }) => matches(query, `${title} ${baseName(cwd)}`));
+  const searching = query && found.length < MATCHING_THREADS ? next : undefined;
+  useEffect(() => {
+    if (searching) attempt(threadPages.loadMore());
+  }, [searching]);
+
+  const threadOptions = found.slice(0, query ? MATCHING_THREADS : RECENT_THREADS).map<Option>((thread) => ({
+    id: thread.id,
+    group: 'Threads',
+    icon: MessageSquare,
+    label: thread.title,
+    detail: baseName(thread.cwd),
+    aside: <StatusWord thread={thread} />,
+    pick: () => close(() => openThread(thread.id)),
+  }));
+  const commandOptions = commands
+    .filter(({ label, unlisted }) => !unlisted && matches(query, label))
+    .map<Option>(({ label, icon, keys, run }) => ({
+      id: label,
+      group: 'Commands',
+      icon,
+      label,
+      aside: keys && <Keys keys={keys} />,
+      pick: () => close(run),
+    }));
+  return (
+    <Picker
+      title="Command palette"
+      placeholder="Find a thread or a command"
+      query={query}
+      onQuery={setQuery}
+      options={query ? [...commandOptions, ...threadOptions] : [...threadOptions, ...commandOptions]}
+      empty={searching ? 'Looking through older threads…' : 'No thread or command matches.'}
+      onClose={close}
+    />
+  );
+}

@@ -1,0 +1,37 @@
+import './commands.css';
+import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { KEYS, keyLabels } from './keys.ts';
+
+const MEANINGS: Record<keyof typeof KEYS, string> = {
+  send: 'Send, or queue while the agent works',
+  steer: 'Steer the running turn',
+  newLine: 'New line',
+  stop: 'Stop the turn',
+  stopEverything: 'Stop everything',
+  accept: 'Allow, approve or answer a request',
+  refuse: 'Deny a request',
+  goToRequest: 'Go to the request',
+  palette: 'Command palette',
+  newThread: 'New thread',
+  previousThread: 'Previous thread',
+  nextThread: 'Next thread',
+  nextWaiting: 'Next thread that needs you',
+  sidebar: 'Show or hide the sidebar',
+  activity: 'Show or hide turns and tasks',
+  help: 'This list',
+};
+
+export function showShortcuts(): void {
+  void showDialog((close) => (
+    <Dialog title="Keyboard shortcuts" onClose={close}>
+      <dl className="shortcuts">
+        {Object.entries(MEANINGS).map(([name, meaning]) => (
+          <div key={name}>
+            <dt>{meaning}</dt>
+            <dd>{keyLabels(KEYS[name as keyof typeof KEYS])}</dd>
+          </div>
+        ))}
+      </dl>
+    </Dialog>
+  ));
+}

@@ -1,0 +1,57 @@
+/** Every shortcut. `Mod` is Command on Apple's systems and Control elsewhere. */
+export const KEYS = {
+  palette: 'Mod+K',
+  newThread: 'Mod+Shift+O',
+  sidebar: 'Mod+B',
+  previousThread: 'Alt+ArrowUp',
+  nextThread: 'Alt+ArrowDown',
+  nextWaiting: 'Alt+Shift+ArrowDown',
+  activity: 'Mod+Shift+E',
+  help: 'Mod+/',
+  send: 'Enter',
+  newLine: 'Shift+Enter',
+  steer: 'Mod+Enter',
+  stop: 'Mod+.',
+  stopEverything: 'Mod+Shift+.',
+  goToRequest: 'Mod+J',
+  accept: 'Mod+Shift+Enter',
+  refuse: 'Mod+Shift+X',
+} as const;
+
+const isApple = /Mac|iPhone|iPad/.test(navigator.userAgent);
+const ARROWS = { ArrowUp: '↑', ArrowDown: '↓' };
+const LABELS: Record<string, string> = isApple
+  ? { ...ARROWS, Mod: '⌘', Shift: '⇧', Alt: '⌥', Enter: '↩' }
+  : { ...ARROWS, Mod: 'Ctrl' };
+/** Shift changes what these keys type, so they are also known by their place. */
+const CODES: Record<string, string> = { '.': 'Period', '/': 'Slash' };
+
+export function keyLabels(keys: string): string {
+  return keys
+    .split('+')
+    .map((key) => LABELS[key] ?? key)
+    .join(isApple ? '' : '+');
+}
+
+export function ariaKeys(keys?: string): string | undefined {
+  return keys?.replace('Mod', isApple ? 'Meta' : 'Control');
+}
+
+/** Safari ends a composition before the key that confirms it comes, and marks that key only by the code 229. */
+export function isComposing(event: KeyboardEvent): boolean {
+  return event.isComposing || event.keyCode === 229;
+}
+
+export function isPressed(event: KeyboardEvent, keys: string): boolean {
+  const parts = keys.split('+');
+  const key = parts.at(-1) ?? '';
+  // On a layout with no Latin letters, a letter is known by its place.
+  const code = CODES[key] ?? (/^[ -~]+$/.test(event.key) ? undefined : `Key${key}`);
+  return (
+    !isComposing(event) &&
+    (event.key?.toLowerCase() === key.toLowerCase() || event.code === code) &&
+    (isApple ? event.metaKey : event.ctrlKey) === parts.includes('Mod') &&
+    event.shiftKey === parts.includes('Shift') &&
+    event.altKey === parts.includes('Alt')
+  );
+}

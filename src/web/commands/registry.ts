@@ -1,0 +1,39 @@
+// Whatever is on screen offers its commands here; the palette lists them and their shortcuts run them.
+import type { LucideIcon } from 'lucide-react';
+import { useLayoutEffect, useRef } from 'react';
+import { isDialogOpen } from '../ui/Dialog.tsx';
+import { isPressed } from './keys.ts';
+
+export interface Command {
+  label: string;
+  icon?: LucideIcon;
+  keys?: string;
+  /** Has a shortcut, but no line in the palette. */
+  unlisted?: boolean;
+  run(): void;
+}
+
+type Offered = (Command | false | undefined)[];
+const offers = new Set<{ current: Offered }>();
+
+export function useCommands(commands: Offered): void {
+  const offer = useRef(commands);
+  useLayoutEffect(() => {
+    offer.current = commands;
+    offers.add(offer);
+    return () => void offers.delete(offer);
+  });
+}
+
+export function currentCommands(): Command[] {
+  return [...offers].flatMap((offer) => offer.current.filter((command) => !!command));
+}
+
+export function runShortcut(event: KeyboardEvent): void {
+  if (event.defaultPrevented || isDialogOpen()) return;
+  const command = currentCommands().find(({ keys }) => keys && isPressed(event, keys));
+  if (!command) return;
+  event.preventDefault();
+  // A held key must not approve the next request too.
+  if (!event.repeat) command.run();
+}

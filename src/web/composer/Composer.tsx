@@ -1,0 +1,160 @@
+import './composer.css';
+import { ArrowUp, ListEnd, Navigation, Plus } from 'lucide-react';
+import { type KeyboardEvent, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { Settings } from '../../protocol/records.ts';
+import { useAgent, useCatalog } from '../agents/agents.ts';
+import { SettingPickers, type SettingsChange } from '../agents/SettingPickers.tsx';
+import { isComposing, isPressed, KEYS, keyLabels } from '../commands/keys.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { plural } from '../ui/format.ts';
+import { isTouchScreen } from '../ui/hooks.ts';
+import { Options, useOptions } from '../ui/Options.tsx';
+import { useStore } from '../ui/store.ts';
+import { toast } from '../ui/Toasts.tsx';
+import { useCompletions } from './completions.ts';
+import { DraftFiles, useAttaching } from './DraftFiles.tsx';
+import { type Draft, draftOf, EMPTY_DRAFT } from './drafts.ts';
+
+interface Props {
+  draftKey: string;
+  agent: string;
+  cwd?: string;
+  busy?: boolean;
+  settings: Settings;
+  resolved?: Settings;
+  onSettings(change: SettingsChange): void;
+  onTyping?(): void;
+  /** Whether the draft was taken. */
+  onSubmit(draft: Draft, steer: boolean): boolean;
+  /** Controls before the settings, and before the send button. */
+  leading?: ReactNode;
+  trailing?: ReactNode;
+}
+
+export function Composer(props: Props) {
+  const { agent, cwd, busy, settings, resolved = {}, onSettings, onTyping, onSubmit } = props;
+  const draft = draftOf(props.draftKey);
+  const { text, files } = useStore(draft);
+  const { label, capabilities } = useAgent(agent);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const chooser = useRef<HTMLInputElement>(null);
+  /** Where the caret is; nowhere while completions are dismissed. */
+  const [caret, setCaret] = useState<number>();
+  const [wasAsked, setWasAsked] = useState(false);
+  const catalog = useCatalog(agent, cwd, wasAsked || text.startsWith('/'));
+  const { attach, isDropping, isReading } = useAttaching(draft);
+  const beforeCaret = caret === undefined ? '' : text.slice(0, caret);
+  const list = useOptions(
+    useCompletions(beforeCaret, { cwd, commands: catalog.value?.commands ?? [], replace }),
+    beforeCaret,
+  );
+  const canSend = (text.trim() !== '' || files.length > 0) && !isReading;
+  const steerLabel = capabilities?.steer === false ? 'Interrupt' : 'Steer';
+
+  useEffect(() => {
+    if (!isTouchScreen()) field.current?.focus();
+    field.current?.setSelectionRange(field.current.value.length, field.current.value.length);
+  }, []);
+  useLayoutEffect(() => {
+    if (!field.current || CSS.supports('field-sizing', 'content')) return;
+    field.current.style.height = 'auto';
+    if (text) field.current.style.height = `${field.current.scrollHeight}px`;
+  }, [text]);
+
+  function edit({ value, selectionEnd }: HTMLTextAreaElement) {
+    draft.set(value || files.length ? { text: value, files } : EMPTY_DRAFT);
+    setCaret(selectionEnd);
+    if (value) onTyping?.();
+  }
+
+  function replace(length: number, completed: string) {
+    if (!field.current || caret === undefined) return;
+    field.current.setRangeText(completed, caret - length, caret, 'end');
+    edit(field.current);
+  }
+
+  function send(steer: boolean) {
+    if (!canSend) return;
+    if (text.length > LIMITS.messageChars) {
+      return toast(`A message can have ${plural(LIMITS.messageChars, 'character')}. Attach this as a file instead.`);
+    }
+    if (onSubmit({ text: text.trim(), files }, steer)) draft.set(EMPTY_DRAFT);
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (isComposing(event.nativeEvent) || list.onKeyDown(event)) return;
+    if (event.key === 'Escape') setCaret(undefined);
+    const steers = isPressed(event.nativeEvent, KEYS.steer);
+    if (!steers && !isPressed(event.nativeEvent, KEYS.send)) return;
+    event.preventDefault();
+    send(steers);
+  }
+
+  return (
+    <div className={`composer ${isDropping ? 'dropping' : ''}`}>
+      <Options list={list} label="Completions" />
+      <DraftFiles draft={draft} files={files} />
+      {capabilities?.images === false && files.some(({ mediaType }) => mediaType.startsWith('image/')) && (
+        <p className="composer-note">{label} cannot look at images.</p>
+      )}
+      <textarea
+        ref={field}
+        aria-label="Message"
+        {...list.field}
+        rows={1}
+        enterKeyHint="send"
+        placeholder={busy ? 'Queue a message…' : `Message ${label || 'an agent'}, @ for files, / for commands`}
+        value={text}
+        onChange={({ target }) => edit(target)}
+        onSelect={({ currentTarget }) => caret !== undefined && setCaret(currentTarget.selectionEnd)}
+        onBlur={() => setCaret(undefined)}
+        onKeyDown={onKeyDown}
+        onPaste={(event) => {
+          // Office programs put a picture of the copied text beside the text itself.
+          if (!event.clipboardData.files.length || event.clipboardData.types.includes('text/rtf')) return;
+          event.preventDefault();
+          attach(event.clipboardData.files);
+        }}
+      />
+      <div className="composer-bar">
+        <IconButton icon={Plus} label="Attach files" onClick={() => chooser.current?.click()} />
+        <input
+          ref={chooser}
+          type="file"
+          multiple
+          hidden
+          onChange={({ target }) => {
+            attach(target.files ?? []);
+            target.value = '';
+          }}
+        />
+        <div className="composer-settings">
+          {props.leading}
+          <SettingPickers {...{ catalog, settings, resolved }} onOpen={() => setWasAsked(true)} onChange={onSettings} />
+        </div>
+        {props.trailing}
+        {busy && canSend && (
+          <Button
+            icon={Navigation}
+            className="steer"
+            title={`${steerLabel === 'Steer' ? 'Join the running turn' : `${label} cannot steer: this cancels the turn and runs next`} (${keyLabels(KEYS.steer)})`}
+            onClick={() => send(true)}
+          >
+            {steerLabel}
+          </Button>
+        )}
+        {(!busy || canSend) && (
+          <IconButton
+            look="primary"
+            icon={busy ? ListEnd : ArrowUp}
+            label={busy ? 'Queue' : 'Send'}
+            keys={KEYS.send}
+            disabled={!canSend}
+            onClick={() => send(false)}
+          />
+        )}
+      </div>
+    </div>
+  );
+}

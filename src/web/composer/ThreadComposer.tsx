@@ -1,0 +1,119 @@
+import { OctagonX, ShieldAlert, Square } from 'lucide-react';
+import { useRef, useState } from 'react';
+import type { Finding } from '../../protocol/agents.ts';
+import { useAgent } from '../agents/agents.ts';
+import { KEYS } from '../commands/keys.ts';
+import { useCommands } from '../commands/registry.ts';
+import { submit } from '../outbox/outbox.ts';
+import { client } from '../session/daemon.ts';
+import { updateThread } from '../thread/actions.tsx';
+import { isBusy, useOpenThread, useThread } from '../thread/context.ts';
+import { askTrust, untrustedFindings } from '../trust/trust.tsx';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { formatCompact, formatCost } from '../ui/format.ts';
+import { MenuButton } from '../ui/Menu.tsx';
+import { attempt } from '../ui/Toasts.tsx';
+import { Composer } from './Composer.tsx';
+
+/** Well inside the time after which an idle agent is released. */
+const WARM_AGAIN_MS = 60_000;
+
+export function ThreadComposer() {
+  const { threadId } = useOpenThread();
+  const agent = useThread((thread) => thread.agent);
+  const cwd = useThread((thread) => thread.cwd);
+  const settings = useThread((thread) => thread.settings);
+  const resolved = useThread((thread) => thread.resolved);
+  const busy = useThread(isBusy);
+  const isAtWork = useThread(({ status }) => status !== 'idle');
+  const turnId = useThread(({ turns }) => (turns.at(-1)?.status === 'running' ? turns.at(-1)?.id : undefined));
+  const { capabilities } = useAgent(agent);
+  const warmedAt = useRef(0);
+  const [findings, setFindings] = useState<Finding[]>();
+
+  const stop = () => attempt(client.call('stop', { threadId, turnId }));
+  const stopEverything = () => attempt(client.call('stop', { threadId, scope: 'all' }));
+  const stopLabel = capabilities?.stopSparesTasks === false ? 'Stop, background tasks too' : 'Stop';
+  useCommands([
+    busy && { label: stopLabel, icon: Square, keys: KEYS.stop, run: stop },
+    isAtWork && { label: 'Stop everything', icon: OctagonX, keys: KEYS.stopEverything, run: stopEverything },
+  ]);
+
+  function warm() {
+    warmedAt.current = Date.now();
+    // Any other failure comes again, in its proper place, when the message is sent.
+    client.call('warmThread', { threadId }).catch((error) => setFindings(untrustedFindings(error)));
+  }
+
+  async function review(found: Finding[]) {
+    if (!(await askTrust(cwd, found))) return;
+    setFindings(undefined);
+    warm();
+  }
+
+  return (
+    <>
+      {/* Not a dialog, which would take the keys of someone who is typing. */}
+      {findings && (
+        <div className="callout tone-waiting" role="status">
+          <ShieldAlert />
+          <p>This folder needs your trust before an agent starts in it.</p>
+          <Button onClick={() => attempt(review(findings))}>Review</Button>
+        </div>
+      )}
+      <Composer
+        draftKey={threadId}
+        {...{ agent, cwd, busy, settings, resolved }}
+        onSettings={(change) => updateThread(threadId, change)}
+        onTyping={() => !busy && Date.now() - warmedAt.current > WARM_AGAIN_MS && warm()}
+        onSubmit={(draft, steer) => {
+          setFindings(undefined);
+          submit({ threadId, ...draft, whenBusy: steer ? 'steer' : 'queue' });
+          return true;
+        }}
+        trailing={
+          <>
+            <Meter />
+            {busy && (
+              <IconButton
+                look="plain"
+                className="stop"
+                icon={Square}
+                label={stopLabel}
+                keys={KEYS.stop}
+                onClick={stop}
+              />
+            )}
+          </>
+        }
+      />
+    </>
+  );
+}
+
+function Meter() {
+  const { usedTokens = 0, windowTokens } = useThread(({ context }) => context) ?? {};
+  const costUsd = useThread((thread) => thread.costUsd);
+  const { label } = useAgent(useThread(({ agent }) => agent));
+  if (!usedTokens && !costUsd) return null;
+  const percent = windowTokens ? Math.min(100, Math.ceil((100 * usedTokens) / windowTokens)) : undefined;
+  const used = formatCompact(usedTokens);
+  const details = [
+    `Context: ${used}${windowTokens ? ` of ${formatCompact(windowTokens)}` : ''} tokens`,
+    costUsd === undefined ? `${label} reports no cost` : `Cost so far: ${formatCost(costUsd)}, as ${label} reports it`,
+  ];
+  return (
+    <MenuButton className="meter" label="Context and cost" side="top" entries={() => details}>
+      {percent !== undefined && (
+        <svg viewBox="0 0 16 16" aria-hidden className={percent >= 80 ? 'tone-waiting' : undefined}>
+          <circle cx="8" cy="8" r="6" />
+          <circle cx="8" cy="8" r="6" pathLength="100" strokeDasharray={`${percent} 100`} />
+        </svg>
+      )}
+      <span className={`figure ${percent === undefined ? '' : 'wide-only'}`}>
+        {percent === undefined ? used : `${percent}%`}
+        {!!costUsd && ` · ${formatCost(costUsd)}`}
+      </span>
+    </MenuButton>
+  );
+}

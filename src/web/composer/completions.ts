@@ -1,0 +1,50 @@
+import { File, SquareSlash } from 'lucide-react';
+import type { Catalog } from '../../protocol/agents.ts';
+import { client } from '../session/daemon.ts';
+import { baseName } from '../ui/format.ts';
+import { useAsync } from '../ui/hooks.ts';
+import { matches, type Option } from '../ui/Options.tsx';
+
+const MOST_OPTIONS = 30;
+
+interface Sources {
+  cwd?: string;
+  commands: Catalog['commands'];
+  /** Replaces the word before the caret, which is `length` long. */
+  replace(length: number, text: string): void;
+}
+
+/** The slash commands or files that complete what stands before the caret. */
+export function useCompletions(beforeCaret: string, { cwd, commands, replace }: Sources): Option[] {
+  const command = /^\/(\S*)$/.exec(beforeCaret)?.[1];
+  const file = /(?:^|\s)@(\S{0,200})$/.exec(beforeCaret.slice(-202))?.[1];
+  const found = useAsync(
+    () => (file === undefined || !cwd ? undefined : client.call('findFiles', { cwd, q: file })),
+    [cwd, file],
+  );
+  const completing = (word: string, text: string) => {
+    const pick = () => replace(word.length + 1, `${text} `);
+    return { id: text, pick, complete: pick };
+  };
+
+  if (command !== undefined) {
+    const starts = (name: string) => Number(name.startsWith(command)) + Number(name === command);
+    return commands
+      .filter(({ name }) => matches(command, name))
+      .sort((a, b) => starts(b.name) - starts(a.name))
+      .slice(0, MOST_OPTIONS)
+      .map(({ name, description, argumentHint }) => ({
+        ...completing(command, `/${name}`),
+        icon: SquareSlash,
+        label: `/${name}`,
+        detail: [argumentHint, description].filter(Boolean).join(' · '),
+      }));
+  }
+  if (file === undefined) return [];
+  return (found.value?.files ?? []).slice(0, MOST_OPTIONS).map((path) => ({
+    ...completing(file, /\s/.test(path) ? `@"${path}"` : `@${path}`),
+    icon: File,
+    label: baseName(path),
+    detail: path.slice(0, path.lastIndexOf(baseName(path))),
+  }));
+}

@@ -1,0 +1,23 @@
+import { Stored } from '../ui/storage.ts';
+import { forgetFiles, type LocalFile } from './files.ts';
+
+export interface Draft {
+  text: string;
+  files: LocalFile[];
+}
+
+export const EMPTY_DRAFT: Draft = { text: '', files: [] };
+/** Stands for the thread's id until there is a thread. */
+export const NEW_THREAD = 'new';
+const drafts = new Map<string, Stored<Draft>>();
+
+export function draftOf(threadId: string): Stored<Draft> {
+  const draft = drafts.get(threadId) ?? new Stored(`draft.${threadId}`, EMPTY_DRAFT);
+  drafts.set(threadId, draft);
+  return draft;
+}
+
+export function clearDraft(threadId: string): void {
+  forgetFiles(draftOf(threadId).getState().files);
+  draftOf(threadId).set(EMPTY_DRAFT);
+}

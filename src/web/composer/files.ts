@@ -1,0 +1,40 @@
+// Attached files stay in the browser until their message is sent, so they too survive a reload or a lost connection.
+import { delMany, get, set } from 'idb-keyval';
+import { LIMITS } from '../../protocol/limits.ts';
+
+export interface LocalFile {
+  id: string;
+  name: string;
+  mediaType: string;
+}
+
+/** A version 4 UUID. `crypto.randomUUID` is missing on plain HTTP, as when a phone reaches the daemon by its address. */
+export function newId(): string {
+  const random = crypto.getRandomValues(new Uint8Array(36));
+  return 'xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx'.replace(/[xy]/g, (place, at: number) => {
+    const digit = (random[at] ?? 0) % 16;
+    return (place === 'x' ? digit : 8 + (digit % 4)).toString(16);
+  });
+}
+
+export async function keepFile(file: File): Promise<LocalFile> {
+  if (file.size > LIMITS.attachmentBytes) {
+    const limit = LIMITS.attachmentBytes / 2 ** 20;
+    throw new Error(`${file.name} is larger than ${limit} MiB. Put it in the project's folder and name it with @.`);
+  }
+  const id = newId();
+  // The bytes, since a File is only a reference to something on disk that can change.
+  await set(id, await file.arrayBuffer());
+  return { id, name: file.name.slice(-255) || 'file', mediaType: file.type || 'application/octet-stream' };
+}
+
+export async function readFile({ id, name, mediaType }: LocalFile): Promise<Blob> {
+  const bytes = await get<ArrayBuffer>(id);
+  if (!bytes) throw new Error(`This browser no longer has ${name}. Edit the message and attach it again.`);
+  return new Blob([bytes], { type: mediaType });
+}
+
+export function forgetFiles(files: LocalFile[]): void {
+  // What cannot be deleted only takes up room.
+  if (files.length) delMany(files.map(({ id }) => id)).catch(() => {});
+}

@@ -1,0 +1,142 @@
+import './home.css';
+import { Bot, ChevronDown, Folder, Play } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import type { Settings } from '../../protocol/records.ts';
+import { useAgent, useRealAgents } from '../agents/agents.ts';
+import { Readiness } from '../agents/Readiness.tsx';
+import type { SettingsChange } from '../agents/SettingPickers.tsx';
+import { useCommands } from '../commands/registry.ts';
+import { Composer } from '../composer/Composer.tsx';
+import { type Draft, draftOf, EMPTY_DRAFT, NEW_THREAD } from '../composer/drafts.ts';
+import { newId } from '../composer/files.ts';
+import { lastCreated, outbox, submit } from '../outbox/outbox.ts';
+import { PendingMessages } from '../outbox/PendingMessages.tsx';
+import { agentList, client, threadList, useShortPath } from '../session/daemon.ts';
+import { chosenFolder, openThread } from '../shell/routes.ts';
+import { TopBar } from '../shell/TopBar.tsx';
+import { Button } from '../ui/Button.tsx';
+import { baseName } from '../ui/format.ts';
+import { MenuButton } from '../ui/Menu.tsx';
+import { Stored } from '../ui/storage.ts';
+import { useStore } from '../ui/store.ts';
+import { attempt } from '../ui/Toasts.tsx';
+import { pickFolder } from './FolderPicker.tsx';
+
+const chosenAgent = new Stored<string | undefined>('agent', undefined);
+/** By agent. The permission mode is left out, so that a lax one is never carried into another thread unseen. */
+const chosenModels = new Stored<Record<string, Omit<Settings, 'mode'>>>('models', {});
+
+export function Home() {
+  const agents = useRealAgents();
+  const defaultAgent = useStore(agentList, (list) => list?.defaultAgent);
+  const remembered = useStore(chosenAgent);
+  const isGone = agents.length > 0 && !agents.some(({ name }) => name === remembered);
+  const agent = (isGone ? undefined : remembered) ?? defaultAgent ?? '';
+  const { label } = useAgent(agent);
+  const recentFolder = useStore(
+    threadList,
+    ({ threads }) => threads?.find((thread) => agents.some(({ name }) => name === thread.agent))?.cwd,
+  );
+  const cwd = useStore(chosenFolder) ?? recentFolder;
+  const [modes, setModes] = useState<Record<string, string | undefined>>({});
+  const settings = { ...useStore(chosenModels)[agent], mode: modes[agent] };
+  const pending = useStore(outbox).filter(({ newThread }) => newThread);
+  const shortPath = useShortPath();
+
+  useEffect(() => lastCreated.subscribe(() => openThread(lastCreated.getState() ?? '')), []);
+  useCommands([{ label: 'Choose a folder', icon: Folder, run: chooseFolder }]);
+
+  function change(patch: SettingsChange) {
+    const { model, effort, mode } = { ...settings, ...patch };
+    chosenModels.set({
+      ...chosenModels.getState(),
+      [agent]: { model: model ?? undefined, effort: effort ?? undefined },
+    });
+    setModes({ ...modes, [agent]: mode ?? undefined });
+  }
+
+  function start(draft: Draft, folder = cwd): boolean {
+    if (folder)
+      submit({ threadId: newId(), ...draft, newThread: { cwd: folder, agent: agent || undefined, ...settings } });
+    else void chooseFolder().then((picked) => picked && start(draft, picked) && draftOf(NEW_THREAD).set(EMPTY_DRAFT));
+    return !!folder;
+  }
+
+  return (
+    <div className="page">
+      <TopBar />
+      <div className="home">
+        <div className="column">
+          <h1>What shall we work on?</h1>
+          <Button look="quiet" className="folder-choice" icon={Folder} onClick={chooseFolder}>
+            {cwd ? <strong>{baseName(cwd)}</strong> : <strong>Choose a folder</strong>}
+            {cwd && <span className="truncate">{shortPath(cwd)}</span>}
+            <ChevronDown />
+          </Button>
+          <div className="tray">
+            <PendingMessages messages={pending} />
+          </div>
+          <Composer
+            draftKey={NEW_THREAD}
+            {...{ agent, cwd, settings }}
+            onSettings={change}
+            onSubmit={(draft) => start(draft)}
+            leading={
+              <MenuButton
+                className="setting setting-agent"
+                icon={Bot}
+                label="Agent"
+                entries={() =>
+                  agents.map(({ name, label }) => ({
+                    label,
+                    checked: name === agent,
+                    run: () => chosenAgent.set(name),
+                  }))
+                }
+              >
+                <span className="truncate">{label}</span>
+                <ChevronDown />
+              </MenuButton>
+            }
+          />
+          <div className="home-cards">
+            <Readiness chosen={agent} />
+            <Demo />
+          </div>
+        </div>
+      </div>
+    </div>
+  );
+}
+
+async function chooseFolder(): Promise<string | undefined> {
+  const folder = await pickFolder();
+  if (folder) chosenFolder.set(folder);
+  return folder;
+}
+
+function Demo() {
+  const [isStarting, setIsStarting] = useState(false);
+  const isListed = useStore(agentList, Boolean);
+  function run() {
+    setIsStarting(true);
+    const started = client.call('startDemo').then(({ id }) => openThread(id));
+    attempt(started.finally(() => setIsStarting(false)));
+  }
+  // With the agents beside it, so that it does not move when they come.
+  if (!isListed) return null;
+  return (
+    <section className="demo" aria-label="Demo">
+      <header>
+        <h2>See it work</h2>
+      </header>
+      <p>
+        An agent starts background work, ends its turn, and wakes by itself. It runs on a script, so it needs no
+        account.
+      </p>
+      <Button icon={Play} disabled={isStarting} onClick={run}>
+        Run the demo
+      </Button>
+    </section>
+  );
+}

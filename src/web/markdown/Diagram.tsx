@@ -1,0 +1,44 @@
+import { Code, Workflow } from 'lucide-react';
+import { useState } from 'react';
+import { CodeBlock, CodeFrame, Scrollable } from '../code/CodeBlock.tsx';
+import { useIsDark } from '../shell/appearance.ts';
+import { IconButton } from '../ui/Button.tsx';
+import { useAsync } from '../ui/hooks.ts';
+import type { Drawing } from './mermaid.ts';
+
+const REMEMBERED = 30;
+/** So that a diagram scrolled back into view has its size at once. */
+const drawings = new Map<string, Drawing>();
+
+export function Diagram({ source }: { source: string }) {
+  const isDark = useIsDark();
+  const [showsSource, setShowsSource] = useState(false);
+  const key = `${isDark} ${source}`;
+  const { value, error } = useAsync(async () => {
+    const drawn = drawings.get(key) ?? (await (await import('./mermaid.ts')).draw(source, isDark));
+    drawings.set(key, drawn);
+    if (drawings.size > REMEMBERED) drawings.delete(drawings.keys().next().value ?? '');
+    return drawn;
+  }, [key]);
+  const drawing = drawings.get(key) ?? value;
+  const toggle = (
+    <IconButton
+      className="small"
+      icon={showsSource ? Workflow : Code}
+      label={showsSource ? 'Show diagram' : 'Show source'}
+      data-unfolds
+      onClick={() => setShowsSource(!showsSource)}
+    />
+  );
+  if (!drawing || showsSource) {
+    const actions = drawing ? toggle : error && <span title={error}>Could not be drawn&ensp;</span>;
+    return <CodeBlock code={source} language="mermaid" actions={actions} />;
+  }
+  return (
+    <CodeFrame title="Diagram" actions={toggle}>
+      <Scrollable className="code-scroll diagram">
+        <img {...drawing} alt={`Diagram: ${source.slice(0, 300)}`} style={{ minWidth: drawing.width * 0.65 }} />
+      </Scrollable>
+    </CodeFrame>
+  );
+}

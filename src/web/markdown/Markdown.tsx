@@ -1,0 +1,62 @@
+import './markdown.css';
+import { Lexer } from 'marked';
+import { memo, useState } from 'react';
+import remend from 'remend';
+import { Clipped } from '../code/Clipped.tsx';
+import { CodeBlock } from '../code/CodeBlock.tsx';
+import { BlockSplitter, definitionsIn, OVERSIZE_CHARS } from './blocks.ts';
+import { renderTokens } from './tokens.tsx';
+
+export function Markdown({ text, growing = false }: { text: string; growing?: boolean }) {
+  const [splitter] = useState(() => new BlockSplitter());
+  const blocks = splitter.split(text, growing);
+  return <Blocks blocks={blocks} definitions={definitionsIn(blocks)} growing={growing} />;
+}
+
+export function Blocks({ blocks, definitions, growing }: { blocks: string[]; definitions: string; growing: boolean }) {
+  return (
+    <div className="markdown">
+      {blocks.map((source, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: blocks are only added at the end
+        <Block key={index} {...{ source, definitions }} growing={growing && index === blocks.length - 1} />
+      ))}
+    </div>
+  );
+}
+
+const Block = memo(function Block(props: { source: string; definitions: string; growing: boolean }) {
+  const { source, definitions, growing } = props;
+  if (source.length > OVERSIZE_CHARS) return <Oversize source={source} growing={growing} />;
+  try {
+    return renderTokens(Lexer.lex(`${definitions}\n\n${growing ? mended(source) : source}`, OPTIONS), growing);
+  } catch {
+    return <PlainText text={source} />;
+  }
+});
+
+const OPTIONS = { gfm: true, breaks: true };
+
+/** Closes the emphasis, code span or link that the last line has begun, so that its marks do not flash. */
+function mended(source: string): string {
+  const isInFence = (source.match(/^\s*(```|~~~)/gm)?.length ?? 0) % 2 === 1;
+  const lineStart = source.lastIndexOf('\n') + 1;
+  const line = source.slice(lineStart);
+  if (isInFence || line.length > 2000 || /^\s*(```|~~~)/.test(line)) return source;
+  return source.slice(0, lineStart) + remend(line, { linkMode: 'text-only', katex: false, htmlTags: false });
+}
+
+function Oversize({ source, growing }: { source: string; growing: boolean }) {
+  const [opening, fence = '', language = ''] = /^\s*(`{3,}|~{3,}) *(\S*).*\n/.exec(source) ?? [];
+  if (!opening) return <PlainText text={source} />;
+  const body = source.slice(opening.length).trimEnd();
+  const code = body.endsWith(fence) ? body.slice(0, body.lastIndexOf('\n')) : body;
+  return <CodeBlock {...{ code, language, growing }} />;
+}
+
+export function PlainText({ text }: { text: string }) {
+  return (
+    <div className="plain-text">
+      <Clipped text={text} />
+    </div>
+  );
+}

@@ -1,0 +1,79 @@
+// Cuts Markdown into top-level blocks, so that a streaming reply parses and draws only its last one.
+import { Lexer } from 'marked';
+
+/** A longer block is shown as clipped text, and not parsed again for every few characters. */
+export const OVERSIZE_CHARS = 30_000;
+const FENCE = /```|~~~/;
+
+/** The blocks, joined, are exactly `source`. */
+function blocksOf(source: string): string[] {
+  const starts: number[] = [];
+  let cursor = 0;
+  try {
+    for (const token of new Lexer().blockTokens(source, [])) {
+      const raw = token.raw.trimEnd();
+      if (!raw) continue;
+      // The lexer adds line breaks to the `raw` of some tokens that it merges, so only the first line is sure to match.
+      const [firstLine = ''] = raw.split('\n', 1);
+      const start = source.indexOf(firstLine, cursor);
+      if (start < 0) break;
+      starts.push(starts.length ? start : 0);
+      cursor = start + (source.startsWith(raw, start) ? raw : firstLine).length;
+    }
+  } catch {
+    // Nested deeper than the stack: one block, which is then shown as plain text.
+    return [source];
+  }
+  return starts.length ? starts.map((start, index) => source.slice(start, starts[index + 1])) : [source];
+}
+
+export class BlockSplitter {
+  #text = '';
+  #settled: string[] = [];
+  #settledChars = 0;
+  /** The last blocks, which more text can still change or merge. */
+  #open: string[] = [];
+  #parsedChars = 0;
+  #blocks: string[] = [];
+
+  split(source: string, growing: boolean): string[] {
+    const text = source.replace(/\r\n?/g, '\n');
+    if (text === this.#text && (growing || this.#parsedChars === text.length)) return this.#blocks;
+    if (!text.startsWith(this.#text)) this.#reset();
+    if (growing && this.#canPutOffParsing(text)) this.#open.push(this.#open.pop() + text.slice(this.#text.length));
+    else this.#parse(text);
+    this.#text = text;
+    this.#blocks = [...this.#settled, ...this.#open];
+    return this.#blocks;
+  }
+
+  #canPutOffParsing(text: string): boolean {
+    const lastChars = this.#open.at(-1)?.length ?? 0;
+    const mayCloseFence = FENCE.test(text.slice(Math.max(0, this.#text.length - 4)));
+    return lastChars > OVERSIZE_CHARS && text.length - this.#parsedChars < lastChars / 4 && !mayCloseFence;
+  }
+
+  #parse(text: string): void {
+    const blocks = blocksOf(text.slice(this.#settledChars));
+    this.#open = blocks.splice((blocks.at(-2)?.length ?? 0) > OVERSIZE_CHARS ? -1 : -2);
+    this.#parsedChars = text.length;
+    for (const block of blocks) {
+      this.#settled.push(block);
+      this.#settledChars += block.length;
+    }
+  }
+
+  #reset(): void {
+    this.#text = '';
+    this.#settled = [];
+    this.#settledChars = 0;
+    this.#open = [];
+  }
+}
+
+/** The `[name]: address` blocks, which links in every other block can refer to. */
+export function definitionsIn(blocks: string[]): string {
+  return blocks
+    .filter((block) => block.length < 2000 && /^ {0,3}\[[^\]\n^]+\]: *\S+( +["(].*)?\s*$/.test(block))
+    .join('\n');
+}

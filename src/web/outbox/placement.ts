@@ -1,0 +1,29 @@
+import { useMemo } from 'react';
+import { useConnectivity } from '../session/daemon.ts';
+import { useOpenThread, useThread } from '../thread/context.ts';
+import { useStore } from '../ui/store.ts';
+import { outbox } from './outbox.ts';
+
+/**
+ * Where the thread's undelivered messages show. One that is on its way into a turn of its own is `leaving`, and
+ * stands in the timeline. All others wait above the composer, where they cannot be taken for sent.
+ */
+export function usePlacedMessages() {
+  const { threadId } = useOpenThread();
+  const queue = useThread((thread) => thread.queue);
+  const isRunning = useThread(({ turns }) => turns.at(-1)?.status === 'running');
+  const everyPending = useStore(outbox);
+  const isLive = useConnectivity() === 'live';
+  return useMemo(() => {
+    const pending = everyPending.filter(
+      (each) => each.threadId === threadId && !queue.some(({ id }) => id === each.id),
+    );
+    const sent = queue.find(({ state }) => state === 'sent');
+    const leaving = isRunning ? undefined : (sent ?? (isLive && !pending[0]?.refusal ? pending[0] : undefined));
+    return {
+      leaving,
+      waiting: queue.filter((message) => message !== leaving),
+      pending: pending.filter((message) => message !== leaving),
+    };
+  }, [threadId, queue, isRunning, everyPending, isLive]);
+}

@@ -1,0 +1,111 @@
+import type { LucideIcon } from 'lucide-react';
+import { createContext, type ReactNode, use, useRef } from 'react';
+import type { Answer, Request } from '../../protocol/records.ts';
+import { useAgent } from '../agents/agents.ts';
+import { Scrollable } from '../code/CodeBlock.tsx';
+import { isPressed, KEYS } from '../commands/keys.ts';
+import { useCommands } from '../commands/registry.ts';
+import { useOpenThread, useThread } from '../thread/context.ts';
+import { Button } from '../ui/Button.tsx';
+
+export interface Asking {
+  request: Request;
+  /** While an answer is on its way, and for a moment after this request took another's place. */
+  locked: boolean;
+  answer(answer: Answer): void;
+  /** The way to the other open requests. */
+  pager: ReactNode;
+}
+
+export const AskingContext = createContext<Asking | undefined>(undefined);
+export const useAsking = () => use(AskingContext) as Asking;
+
+interface Action {
+  label: string;
+  /** Absent while it cannot be done. */
+  run?(): void;
+}
+
+interface Props {
+  icon: LucideIcon;
+  /** Follows the asker's name. */
+  asks: string;
+  accept: Action;
+  refuse: Action;
+  /** Other controls, before the two buttons. */
+  extras?: ReactNode;
+  children: ReactNode;
+}
+
+/** It never takes the focus by itself: a key meant for the composer must not answer it. */
+export function Card({ icon: Icon, asks, accept, refuse, extras, children }: Props) {
+  const { request, locked, pager } = useAsking();
+  const { pane } = useOpenThread();
+  const { label } = useAgent(useThread(({ agent }) => agent));
+  const task = useThread(({ tasks }) => tasks.find(({ id }) => id === request.taskId));
+  const card = useRef<HTMLElement>(null);
+  const focus = () => card.current?.querySelector<HTMLElement>('fieldset input, .primary')?.focus();
+  useCommands([
+    { label: 'Go to the request', icon: Icon, keys: KEYS.goToRequest, run: focus },
+    { label: accept.label, keys: KEYS.accept, unlisted: true, run: () => locked || accept.run?.() },
+    { label: refuse.label, keys: KEYS.refuse, unlisted: true, run: () => locked || refuse.run?.() },
+  ]);
+  return (
+    <section ref={card} className="request" aria-label="Request">
+      <header>
+        <Icon />
+        <h2 className="truncate grow">
+          {task ? (
+            <>
+              Subagent{' '}
+              <button
+                type="button"
+                title="Show its transcript"
+                onClick={() => pane.set({ kind: 'task', taskId: task.id })}
+              >
+                {task.title.slice(0, 60)}
+              </button>
+            </>
+          ) : request.taskId ? (
+            'A subagent'
+          ) : (
+            label
+          )}{' '}
+          {asks}
+        </h2>
+        {pager}
+      </header>
+      <Scrollable className="request-body">{children}</Scrollable>
+      <footer className="actions">
+        {extras}
+        <Button keys={KEYS.refuse} disabled={locked} onClick={refuse.run}>
+          {refuse.label}
+        </Button>
+        <Button look="primary" keys={KEYS.accept} disabled={locked || !accept.run} onClick={accept.run}>
+          {accept.label}
+        </Button>
+      </footer>
+    </section>
+  );
+}
+
+interface ReplyProps {
+  label: string;
+  value: string;
+  onChange(value: string): void;
+  onEnter?(): void;
+}
+
+export function ReplyField({ label, value, onChange, onEnter }: ReplyProps) {
+  const { locked } = useAsking();
+  return (
+    <input
+      className="field"
+      aria-label={label}
+      placeholder={`${label}…`}
+      value={value}
+      onChange={({ target }) => onChange(target.value)}
+      onKeyDown={({ nativeEvent }) => isPressed(nativeEvent, KEYS.send) && value.trim() && !locked && onEnter?.()}
+    />
+  );
+}

@@ -1,0 +1,148 @@
+import './requests.css';
+import { ChevronDown, ChevronRight, ListTodo, ShieldQuestion } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { AfterturnError, messageOf } from '../../protocol/errors.ts';
+import type { Answer, Request } from '../../protocol/records.ts';
+import { Code, Scrollable } from '../code/CodeBlock.tsx';
+import { Diffs } from '../code/Diffs.tsx';
+import { Markdown } from '../markdown/Markdown.tsx';
+import { client } from '../session/daemon.ts';
+import { useOpenThread, useThread } from '../thread/context.ts';
+import { Button } from '../ui/Button.tsx';
+import { revealed } from '../ui/format.ts';
+import { isTouchScreen } from '../ui/hooks.ts';
+import { MenuButton } from '../ui/Menu.tsx';
+import { Sentence } from '../ui/marks.tsx';
+import { toast } from '../ui/Toasts.tsx';
+import { AskingContext, Card, ReplyField, useAsking } from './Card.tsx';
+import { Questions } from './Questions.tsx';
+
+type RequestOf<Kind> = Extract<Request, { kind: Kind }>;
+
+/** Long enough that the second half of a double click does not answer a request that nobody has read. */
+const SETTLE_MS = 400;
+
+/** One open request at a time, the oldest first. */
+export function Requests() {
+  const { threadId } = useOpenThread();
+  const requests = useThread((thread) => thread.requests);
+  const [chosenId, setChosenId] = useState<string>();
+  const [answeringId, setAnsweringId] = useState<string>();
+  const index = Math.max(
+    0,
+    requests.findIndex(({ id }) => id === chosenId),
+  );
+  const request = requests[index];
+  const requestId = request?.id;
+  const [settledId, setSettledId] = useState(requestId);
+  useEffect(() => {
+    if (settledId === undefined) return setSettledId(requestId);
+    const timer = setTimeout(() => setSettledId(requestId), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [requestId, settledId]);
+  if (!request) return null;
+
+  const answer = (given: Answer) => {
+    setAnsweringId(request.id);
+    // The card is about to go, and the focus must not go with it.
+    if (!isTouchScreen()) document.querySelector<HTMLElement>('.composer textarea')?.focus();
+    client.call('answerRequest', { threadId, requestId: request.id, ...given }).catch((error) => {
+      setAnsweringId(undefined);
+      const isLate = error instanceof AfterturnError && error.code === 'already_closed';
+      toast(isLate ? 'That request was already answered or withdrawn.' : messageOf(error));
+    });
+  };
+  const locked = answeringId === requestId || (settledId !== undefined && settledId !== requestId);
+  const pager = requests.length > 1 && (
+    <Button
+      look="quiet"
+      className="small"
+      title="Next request"
+      onClick={() => setChosenId(requests[(index + 1) % requests.length]?.id)}
+    >
+      {index + 1} of {requests.length}
+      <ChevronRight />
+    </Button>
+  );
+  return (
+    <AskingContext key={requestId} value={{ request, locked, answer, pager }}>
+      {request.kind === 'approval' && <Approval request={request} />}
+      {request.kind === 'question' && <Questions questions={request.questions} />}
+      {request.kind === 'plan' && <PlanApproval request={request} />}
+    </AskingContext>
+  );
+}
+
+function Approval({ request: { title, command, diffs, input, reason, always } }: { request: RequestOf<'approval'> }) {
+  const { answer, locked } = useAsking();
+  const cwd = useThread((thread) => thread.cwd);
+  const [message, setMessage] = useState('');
+  const deny = () => answer({ decision: 'deny', message: message.trim() || undefined });
+  const code = command ?? input;
+  return (
+    <Card
+      icon={ShieldQuestion}
+      asks="asks for permission"
+      accept={{ label: 'Allow once', run: () => answer({ decision: 'allow' }) }}
+      refuse={{ label: 'Deny', run: deny }}
+      extras={<ReplyField label="Deny with a reason" value={message} onChange={setMessage} onEnter={deny} />}
+    >
+      <h3>
+        <Sentence text={revealed(title)} />
+      </h3>
+      {reason && <p className="muted">{revealed(reason)}</p>}
+      {code && (
+        <div className="code-frame">
+          <Scrollable className="code-scroll wrapped">
+            <Code code={revealed(code)} language={command ? 'sh' : 'json'} />
+          </Scrollable>
+        </div>
+      )}
+      {diffs && <Diffs diffs={diffs} cwd={cwd} />}
+      {always && (
+        <div className="always">
+          <Button
+            className="small"
+            disabled={locked}
+            aria-describedby="always"
+            onClick={() => answer({ decision: 'allow_always' })}
+          >
+            Always allow
+          </Button>
+          <p id="always">
+            <Sentence text={revealed(always)} />
+          </p>
+        </div>
+      )}
+    </Card>
+  );
+}
+
+function PlanApproval({ request: { plan, modes } }: { request: RequestOf<'plan'> }) {
+  const { answer } = useAsking();
+  const [message, setMessage] = useState('');
+  const [mode, setMode] = useState(modes[0]);
+  const refuse = () => answer({ decision: 'deny', message: message.trim() || undefined });
+  const entries = () => modes.map((each) => ({ ...each, checked: each.id === mode?.id, run: () => setMode(each) }));
+  return (
+    <Card
+      icon={ListTodo}
+      asks="proposes a plan"
+      accept={{ label: 'Approve plan', run: () => answer({ decision: 'allow', mode: mode?.id }) }}
+      refuse={{ label: 'Keep planning', run: refuse }}
+      extras={
+        <>
+          <ReplyField label="Ask for changes" value={message} onChange={setMessage} onEnter={refuse} />
+          {mode && (
+            <MenuButton label="Carry on with the permissions" side="top" entries={entries}>
+              {mode.label}
+              <ChevronDown />
+            </MenuButton>
+          )}
+        </>
+      }
+    >
+      <Markdown text={plan} />
+    </Card>
+  );
+}

@@ -1,0 +1,94 @@
+import './shell.css';
+import { Archive, Keyboard, PanelLeft, SquarePen } from 'lucide-react';
+import { useEffect, useLayoutEffect } from 'react';
+import { Redirect, Route, Switch, useLocation } from 'wouter';
+import { KEYS } from '../commands/keys.ts';
+import { showPalette } from '../commands/Palette.tsx';
+import { runShortcut, useCommands } from '../commands/registry.ts';
+import { showShortcuts } from '../commands/Shortcuts.tsx';
+import { Home } from '../home/Home.tsx';
+import { startOutbox } from '../outbox/outbox.ts';
+import { connect, threadList, useConnectivity } from '../session/daemon.ts';
+import { SignIn } from '../session/SignIn.tsx';
+import { showArchived } from '../sidebar/Archived.tsx';
+import { Sidebar } from '../sidebar/Sidebar.tsx';
+import { ThreadPage } from '../thread/ThreadPage.tsx';
+import { Boundary } from '../ui/Boundary.tsx';
+import { Dialog, Dialogs } from '../ui/Dialog.tsx';
+import { useIsNarrow } from '../ui/hooks.ts';
+import { preloadMenus } from '../ui/Menu.tsx';
+import { useStore } from '../ui/store.ts';
+import { Toasts } from '../ui/Toasts.tsx';
+import { sidebarHidden, THEMES, theme } from './appearance.ts';
+import { drawerOpen, openNewThread, threadPath } from './routes.ts';
+import { useToggleSidebar } from './TopBar.tsx';
+
+const PRELOAD_AFTER_MS = 1500;
+
+export function App() {
+  useLayoutEffect(connect, []);
+  const isSignedOut = useConnectivity() === 'unauthorized';
+  return isSignedOut ? <SignIn problem="This browser's sign-in is no longer valid." /> : <Shell />;
+}
+
+function Shell() {
+  const isNarrow = useIsNarrow();
+  const isHidden = useStore(sidebarHidden);
+  const isDrawerOpen = useStore(drawerOpen);
+  const toggleSidebar = useToggleSidebar();
+  const [path] = useLocation();
+
+  useLayoutEffect(startOutbox, []);
+  useEffect(() => {
+    addEventListener('keydown', runShortcut);
+    const preload = setTimeout(preloadMenus, PRELOAD_AFTER_MS);
+    return () => {
+      removeEventListener('keydown', runShortcut);
+      clearTimeout(preload);
+    };
+  }, []);
+  useCommands([
+    { label: 'Command palette', keys: KEYS.palette, unlisted: true, run: showPalette },
+    { label: 'New thread', icon: SquarePen, keys: KEYS.newThread, run: () => openNewThread() },
+    { label: 'Show or hide the sidebar', icon: PanelLeft, keys: KEYS.sidebar, run: toggleSidebar },
+    { label: 'Archived threads', icon: Archive, run: showArchived },
+    { label: 'Keyboard shortcuts', icon: Keyboard, keys: KEYS.help, run: showShortcuts },
+    ...THEMES.map(({ id, label, icon }) => ({ label, icon, run: () => theme.set(id) })),
+  ]);
+
+  return (
+    <div className="shell">
+      <TabTitle path={path} />
+      {isNarrow && isDrawerOpen ? (
+        <Dialog bare title="Threads" className="drawer" onClose={toggleSidebar}>
+          <Sidebar />
+        </Dialog>
+      ) : (
+        <Sidebar hidden={isNarrow || isHidden} />
+      )}
+      <main>
+        <Boundary what="This page" resetOn={path}>
+          <Switch>
+            <Route path="/threads/:id">{({ id }) => <ThreadPage key={id} id={id} />}</Route>
+            <Route path="/" component={Home} />
+            <Redirect to="/" replace />
+          </Switch>
+        </Boundary>
+      </main>
+      <Dialogs />
+      <Toasts />
+    </div>
+  );
+}
+
+function TabTitle({ path }: { path: string }) {
+  const title = useStore(threadList, ({ threads = [] }) => {
+    const waiting = threads.filter(({ status }) => status === 'waiting').length;
+    const open = threads.find(({ id }) => threadPath(id) === path);
+    return `${waiting ? `(${waiting}) ` : ''}${open ? `${open.title} · ` : ''}Afterturn`;
+  });
+  useEffect(() => {
+    document.title = title;
+  }, [title]);
+  return null;
+}

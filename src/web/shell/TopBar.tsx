@@ -1,0 +1,45 @@
+import { PanelLeft } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { KEYS } from '../commands/keys.ts';
+import { threadList, useConnectivity } from '../session/daemon.ts';
+import { needsUser } from '../thread/status.tsx';
+import { IconButton } from '../ui/Button.tsx';
+import { useIsNarrow } from '../ui/hooks.ts';
+import { Dot } from '../ui/marks.tsx';
+import { useStore } from '../ui/store.ts';
+import { sidebarHidden } from './appearance.ts';
+import { drawerOpen, isThreadOpen } from './routes.ts';
+
+export function useToggleSidebar(): () => void {
+  const flag = useIsNarrow() ? drawerOpen : sidebarHidden;
+  return () => flag.set(!flag.getState());
+}
+
+/** The head of every page: the way to a hidden sidebar, the page's own content, and the connection when it is down. */
+export function TopBar({ children }: { children?: ReactNode }) {
+  const isNarrow = useIsNarrow();
+  const isHidden = useStore(sidebarHidden);
+  const toggleSidebar = useToggleSidebar();
+  const isDown = useConnectivity() === 'reconnecting';
+  const isNeededElsewhere = useStore(threadList, ({ threads }) =>
+    threads?.some((thread) => needsUser(thread) && !isThreadOpen(thread.id)),
+  );
+  return (
+    <header className="top-bar">
+      {(isNarrow || isHidden) && (
+        <IconButton icon={PanelLeft} label="Show threads" keys={KEYS.sidebar} onClick={toggleSidebar}>
+          {isNeededElsewhere && <Dot tone="waiting" />}
+        </IconButton>
+      )}
+      {children}
+      <div role="status" className="connection">
+        {isDown && (
+          <p>
+            <Dot tone="waiting" pulse />
+            Reconnecting… <span className="muted">Messages will wait here.</span>
+          </p>
+        )}
+      </div>
+    </header>
+  );
+}

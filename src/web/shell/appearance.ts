@@ -1,0 +1,41 @@
+import { Monitor, Moon, Sun } from 'lucide-react';
+import { usePrefersDark } from '../ui/hooks.ts';
+import { Stored } from '../ui/storage.ts';
+import { useStore } from '../ui/store.ts';
+
+export const THEMES = [
+  { id: 'system', label: 'System theme', icon: Monitor },
+  { id: 'light', label: 'Light theme', icon: Sun },
+  { id: 'dark', label: 'Dark theme', icon: Moon },
+] as const;
+
+export const theme = new Stored<(typeof THEMES)[number]['id']>('theme', 'system');
+export const sidebarHidden = new Stored('sidebarHidden', false);
+
+export function followTheme(): void {
+  const apply = () => {
+    document.documentElement.dataset.theme = theme.getState();
+  };
+  apply();
+  theme.subscribe(apply);
+}
+
+export function useIsDark(): boolean {
+  const chosen = useStore(theme);
+  const prefersDark = usePrefersDark();
+  return chosen === 'system' ? prefersDark : chosen === 'dark';
+}
+
+/** Safari lays its keyboard over the page instead of resizing it, so the page follows what stays visible. */
+export function followVisualViewport(): void {
+  const viewport = window.visualViewport;
+  if (!viewport) return;
+  const fit = () => {
+    const isCovered = viewport.scale === 1 && viewport.height < document.documentElement.clientHeight - 1;
+    const { style } = document.documentElement;
+    style.setProperty('--viewport-height', isCovered ? `${viewport.height}px` : null);
+    style.setProperty('--viewport-top', isCovered ? `${viewport.offsetTop}px` : null);
+  };
+  viewport.addEventListener('resize', fit);
+  viewport.addEventListener('scroll', fit);
+}

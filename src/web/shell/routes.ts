@@ -1,0 +1,28 @@
+import { navigate } from 'wouter/use-browser-location';
+import { Stored } from '../ui/storage.ts';
+import { Store } from '../ui/store.ts';
+
+/** The folder that the next new thread starts in. */
+export const chosenFolder = new Stored<string | undefined>('folder', undefined);
+/** On a narrow screen the sidebar is a drawer, which closes on the way to anywhere. */
+export const drawerOpen = new Store(false);
+
+export const threadPath = (id: string) => `/threads/${id}`;
+
+function goTo(path: string): void {
+  drawerOpen.set(false);
+  if (location.pathname !== path) navigate(path);
+}
+
+export function openThread(id: string): void {
+  goTo(threadPath(id));
+}
+
+export function openNewThread(cwd?: string): void {
+  if (cwd) chosenFolder.set(cwd);
+  goTo('/');
+}
+
+export function isThreadOpen(id: string): boolean {
+  return location.pathname === threadPath(id);
+}

@@ -1,0 +1,163 @@
+import './sidebar.css';
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { Archive, BellDot, ChevronRight, Keyboard, PanelLeft, Plus, Search, SquarePen } from 'lucide-react';
+import { useCallback, useMemo, useRef, useState } from 'react';
+import { useRoute } from 'wouter';
+import { KEYS } from '../commands/keys.ts';
+import { showPalette } from '../commands/Palette.tsx';
+import { useCommands } from '../commands/registry.ts';
+import { showShortcuts } from '../commands/Shortcuts.tsx';
+import { threadList, threadPages } from '../session/daemon.ts';
+import { THEMES, theme } from '../shell/appearance.ts';
+import { openNewThread, openThread } from '../shell/routes.ts';
+import { useToggleSidebar } from '../shell/TopBar.tsx';
+import { needsUser } from '../thread/status.tsx';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { baseName } from '../ui/format.ts';
+import { MenuButton } from '../ui/Menu.tsx';
+import { Logo } from '../ui/marks.tsx';
+import { Stored } from '../ui/storage.ts';
+import { toggled, useStore } from '../ui/store.ts';
+import { attempt } from '../ui/Toasts.tsx';
+import { showArchived } from './Archived.tsx';
+import { type SidebarRow, sidebarRows } from './rows.ts';
+import { ThreadLink } from './ThreadLink.tsx';
+
+const HEIGHTS: Record<SidebarRow['kind'], number> = { heading: 40, project: 44, thread: 50, more: 32 };
+const collapsedProjects = new Stored<string[]>('collapsedProjects', []);
+
+/** While hidden it draws nothing, and its shortcuts still work. */
+export function Sidebar({ hidden }: { hidden?: boolean }) {
+  const { threads, next } = useStore(threadList);
+  const collapsed = useStore(collapsedProjects);
+  const chosenTheme = useStore(theme);
+  const [unfolded, setUnfolded] = useState<ReadonlySet<string>>(new Set());
+  const openId = useRoute('/threads/:id')[1]?.id;
+  const toggleSidebar = useToggleSidebar();
+  const rows = useMemo(
+    () => sidebarRows(threads ?? [], { collapsed, unfolded, openId }),
+    [threads, collapsed, unfolded, openId],
+  );
+
+  function step(by: 1 | -1, among = threads) {
+    const wanted = new Set(among?.map(({ id }) => id));
+    const ids = rows.map(({ key }) => key).filter((key) => wanted.has(key));
+    const id = ids.at((ids.indexOf(openId ?? '') + by) % ids.length);
+    if (id) openThread(id);
+  }
+  useCommands([
+    { label: 'Previous thread', keys: KEYS.previousThread, unlisted: true, run: () => step(-1) },
+    { label: 'Next thread', keys: KEYS.nextThread, unlisted: true, run: () => step(1) },
+    {
+      label: 'Next thread that needs you',
+      icon: BellDot,
+      keys: KEYS.nextWaiting,
+      run: () => step(1, threads?.filter(needsUser)),
+    },
+  ]);
+
+  if (hidden) return null;
+  return (
+    <nav className="sidebar" aria-label="Threads">
+      <header>
+        <Logo size={22} />
+        <strong className="grow">Afterturn</strong>
+        <IconButton icon={PanelLeft} label="Hide threads" keys={KEYS.sidebar} onClick={toggleSidebar} />
+      </header>
+      <div className="sidebar-actions">
+        <Button look="quiet" icon={SquarePen} keys={KEYS.newThread} onClick={() => openNewThread()}>
+          New thread
+        </Button>
+        <Button look="quiet" icon={Search} keys={KEYS.palette} onClick={showPalette}>
+          Find
+        </Button>
+      </div>
+      {threads?.length === 0 ? (
+        <p className="sidebar-empty">Your threads will show here, by project.</p>
+      ) : (
+        <Rows {...{ rows, openId }} hasOlder={!!next} unfold={(cwd) => setUnfolded(toggled(unfolded, cwd))} />
+      )}
+      <footer>
+        <Button look="quiet" icon={Archive} onClick={showArchived}>
+          Archived
+        </Button>
+        <span className="grow" />
+        <IconButton className="keyboard-only" icon={Keyboard} label="Keyboard shortcuts" onClick={showShortcuts} />
+        <MenuButton
+          label="Theme"
+          side="top"
+          icon={THEMES.find(({ id }) => id === chosenTheme)?.icon}
+          entries={() =>
+            THEMES.map(({ id, ...rest }) => ({ ...rest, checked: id === chosenTheme, run: () => theme.set(id) }))
+          }
+        />
+      </footer>
+    </nav>
+  );
+}
+
+interface RowsProps {
+  rows: SidebarRow[];
+  openId?: string;
+  hasOlder: boolean;
+  unfold(cwd: string): void;
+}
+
+function Rows({ rows, openId, hasOlder, unfold }: RowsProps) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const virtual = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
+    estimateSize: (index) => HEIGHTS[rows[index]?.kind ?? 'thread'],
+    overscan: 4,
+  });
+  return (
+    <div className="sidebar-rows" ref={scroller}>
+      <div style={{ height: virtual.getTotalSize() }}>
+        {virtual.getVirtualItems().map(({ index, key, start, size }) => {
+          const row = rows[index] as SidebarRow;
+          return (
+            <div key={key} className={`sidebar-${row.kind}`} style={{ top: start, height: size }}>
+              {row.kind === 'heading' && <h2>{row.label}</h2>}
+              {row.kind === 'project' && <Project cwd={row.cwd} collapsed={row.collapsed} />}
+              {row.kind === 'thread' && (
+                <ThreadLink thread={row.thread} namesProject={row.namesProject} isOpen={key === openId} />
+              )}
+              {row.kind === 'more' && (
+                <Button look="quiet" onClick={() => unfold(row.cwd)}>
+                  Show {row.count} more
+                </Button>
+              )}
+            </div>
+          );
+        })}
+      </div>
+      {hasOlder && (
+        <Button look="quiet" onClick={() => attempt(threadPages.loadMore())}>
+          Load older threads
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function Project({ cwd, collapsed }: { cwd: string; collapsed: boolean }) {
+  const toggle = () => collapsedProjects.set([...toggled(new Set(collapsedProjects.getState()), cwd)]);
+  return (
+    <>
+      <h2>
+        <button type="button" title={cwd} aria-expanded={!collapsed} onClick={toggle}>
+          <span className="truncate">{baseName(cwd)}</span>
+          <ChevronRight className="chevron" />
+        </button>
+      </h2>
+      <IconButton
+        className="small on-hover"
+        icon={Plus}
+        label={`New thread in ${baseName(cwd)}`}
+        onClick={() => openNewThread(cwd)}
+      />
+    </>
+  );
+}

@@ -1,0 +1,59 @@
+import { Ellipsis } from 'lucide-react';
+import { type MouseEvent, memo } from 'react';
+import { Link } from 'wouter';
+import type { ThreadSummary } from '../../protocol/records.ts';
+import { useAgent } from '../agents/agents.ts';
+import { drawerOpen, threadPath } from '../shell/routes.ts';
+import { threadActions } from '../thread/actions.tsx';
+import { StatusWord } from '../thread/status.tsx';
+import { useMinutes } from '../ui/clock.tsx';
+import { baseName, formatAge } from '../ui/format.ts';
+import { MenuButton } from '../ui/Menu.tsx';
+import { Dot } from '../ui/marks.tsx';
+
+interface Props {
+  thread: ThreadSummary;
+  namesProject: boolean;
+  isOpen: boolean;
+}
+
+export const ThreadLink = memo(function ThreadLink({ thread, namesProject, isOpen }: Props) {
+  const now = useMinutes();
+  const { scripted } = useAgent(thread.agent);
+  const details = [namesProject && baseName(thread.cwd), scripted && 'Scripted', formatAge(thread.updatedAt, now)];
+  const openMenu = (event: MouseEvent) => {
+    event.preventDefault();
+    event.currentTarget.parentElement?.querySelector('button')?.click();
+  };
+  return (
+    <>
+      <Link
+        href={threadPath(thread.id)}
+        aria-current={isOpen ? 'page' : undefined}
+        className={thread.unread ? 'unread' : undefined}
+        onClick={() => drawerOpen.set(false)}
+        onContextMenu={openMenu}
+      >
+        <span className="thread-title">
+          <span className="truncate">{thread.title}</span>
+          {thread.unread && (
+            <>
+              <Dot tone="agent" />
+              <span className="sr-only">Unread</span>
+            </>
+          )}
+        </span>
+        <span className="thread-details">
+          <StatusWord thread={thread} />
+          <span className="truncate">· {details.filter(Boolean).join(' · ')}</span>
+        </span>
+      </Link>
+      <MenuButton
+        className="small on-hover"
+        icon={Ellipsis}
+        label={`Actions for ${thread.title}`}
+        entries={() => threadActions(thread)}
+      />
+    </>
+  );
+});

@@ -1,0 +1,50 @@
+import type { ThreadSummary } from '../../protocol/records.ts';
+import { needsUser } from '../thread/status.tsx';
+
+export type SidebarRow = { key: string } & (
+  | { kind: 'heading'; label: string }
+  | { kind: 'project'; cwd: string; collapsed: boolean }
+  | { kind: 'thread'; thread: ThreadSummary; namesProject: boolean }
+  | { kind: 'more'; cwd: string; count: number }
+);
+
+const SHOWN_PER_PROJECT = 6;
+
+export interface Folding {
+  collapsed: readonly string[];
+  /** Projects that show all their threads. */
+  unfolded: ReadonlySet<string>;
+  openId?: string;
+}
+
+/** Those that need the user, then the pinned, then each project. `threads` come most recent first. */
+export function sidebarRows(threads: ThreadSummary[], { collapsed, unfolded, openId }: Folding): SidebarRow[] {
+  const needing: ThreadSummary[] = [];
+  const pinned: ThreadSummary[] = [];
+  const projects = new Map<string, ThreadSummary[]>();
+  for (const thread of threads) {
+    if (needsUser(thread)) needing.push(thread);
+    else if (thread.pinned) pinned.push(thread);
+    else if (!projects.get(thread.cwd)?.push(thread)) projects.set(thread.cwd, [thread]);
+  }
+
+  const rows: SidebarRow[] = [];
+  const add = (list: ThreadSummary[], namesProject: boolean) => {
+    for (const thread of list) rows.push({ kind: 'thread', key: thread.id, thread, namesProject });
+  };
+  for (const [label, list] of Object.entries({ 'Needs you': needing, Pinned: pinned })) {
+    if (list.length) rows.push({ kind: 'heading', key: label, label });
+    add(list, true);
+  }
+  for (const [cwd, list] of projects) {
+    const isCollapsed = collapsed.includes(cwd);
+    const room = isCollapsed ? 0 : unfolded.has(cwd) ? list.length : SHOWN_PER_PROJECT;
+    const isLively = ({ status, unread }: ThreadSummary) => !isCollapsed && (status !== 'idle' || unread);
+    const shown = list.filter((thread, index) => index < room || isLively(thread) || thread.id === openId);
+    rows.push({ kind: 'project', key: cwd, cwd, collapsed: isCollapsed });
+    add(shown, false);
+    const count = list.length - shown.length;
+    if (count && !isCollapsed) rows.push({ kind: 'more', key: `more ${cwd}`, cwd, count });
+  }
+  return rows;
+}

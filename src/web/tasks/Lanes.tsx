@@ -1,0 +1,62 @@
+import type { Task, TurnRecord } from '../../protocol/records.ts';
+import { useSeconds } from '../ui/clock.tsx';
+import { plural } from '../ui/format.ts';
+import { TASK_STATES } from './TaskStatus.tsx';
+
+type Span = Pick<Task, 'startedAt' | 'endedAt'>;
+const LONGEST_STRETCH_MS = 120_000;
+
+/**
+ * Places times from 0 to 100. Each stretch between two events gets the square root of its length, up to a cap, so a
+ * turn of seconds stays visible beside a server that has run all night.
+ */
+function scaleOf(times: number[]): (time: number) => number {
+  const places = new Map<number, number>();
+  let width = 0;
+  let previous: number | undefined;
+  for (const time of times.toSorted((a, b) => a - b)) {
+    width += Math.sqrt(Math.min(time - (previous ?? time), LONGEST_STRETCH_MS));
+    places.set(time, width);
+    previous = time;
+  }
+  return (time) => (100 * (places.get(time) ?? 0)) / (width || 1);
+}
+
+/** The turns in the first lane and a task in each lane below, with a line from a task to the turn that it woke. */
+export function Lanes({ turns, tasks }: { turns: TurnRecord[]; tasks: Task[] }) {
+  const spans: Span[] = [...turns, ...tasks];
+  const now = useSeconds(spans.some(({ endedAt }) => endedAt === undefined));
+  const place = scaleOf(spans.flatMap(({ startedAt, endedAt = now }) => [startedAt, endedAt]));
+  const middle = (lane: number) => `${(100 * (lane + 0.5)) / (tasks.length + 1)}%`;
+  const bar = ({ startedAt, endedAt = now }: Span, lane: number) => ({
+    x: `${place(startedAt)}%`,
+    y: middle(lane),
+    width: `${Math.max(0.8, place(endedAt) - place(startedAt) - 0.5)}%`,
+  });
+  const wakes = turns.flatMap((turn) =>
+    (turn.cause?.taskIds ?? []).flatMap((id) => {
+      const lane = tasks.findIndex((task) => task.id === id) + 1;
+      return lane ? [{ key: `${turn.id} ${id}`, x: `${place(turn.startedAt)}%`, y: middle(lane) }] : [];
+    }),
+  );
+  const continuations = turns.filter(({ origin }) => origin === 'agent').length;
+  const label = `Chart of ${plural(turns.length, 'turn')}, ${continuations} begun by the agent, and ${plural(tasks.length, 'task')}`;
+  return (
+    <svg className="lanes" role="img" aria-label={label}>
+      {tasks.map((task, index) => (
+        <rect key={task.id} className={`task-bar tone-${TASK_STATES[task.status][1]}`} {...bar(task, index + 1)} />
+      ))}
+      {wakes.map(({ key, x, y }) => (
+        <g key={key} className="wake-line">
+          <line x1={x} x2={x} y1={y} y2={middle(0)} />
+          <circle cx={x} cy={y} r="3" />
+        </g>
+      ))}
+      {turns.map((turn) => (
+        <rect key={turn.id} className={`turn-bar ${turn.origin}`} {...bar(turn, 0)}>
+          <title>{turn.origin === 'user' ? 'Your turn' : (turn.cause?.text ?? "The agent's own turn")}</title>
+        </rect>
+      ))}
+    </svg>
+  );
+}

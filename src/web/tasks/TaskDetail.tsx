@@ -1,0 +1,86 @@
+import { useEffect, useMemo, useState } from 'react';
+import type { Task } from '../../protocol/records.ts';
+import { Output } from '../code/Output.tsx';
+import { client } from '../session/daemon.ts';
+import { useOpenThread, useThread } from '../thread/context.ts';
+import { RowList, useRowBuilder } from '../timeline/RowList.tsx';
+import { Button } from '../ui/Button.tsx';
+import { Elapsed } from '../ui/clock.tsx';
+import { useAsync } from '../ui/hooks.ts';
+import { Sentence } from '../ui/marks.tsx';
+import { StopTask, TASK_ICONS, TaskStatus } from './TaskStatus.tsx';
+
+export function TaskDetail({ taskId }: { taskId: string }) {
+  const { threadId } = useOpenThread();
+  const listed = useThread(({ tasks }) => tasks.find(({ id }) => id === taskId));
+  const [wantsAll, setWantsAll] = useState(false);
+  // A task that began before the loaded turns is not listed once it has ended.
+  const fetches = !listed || wantsAll;
+  const { value: whole, error } = useAsync(
+    () => (fetches ? client.call('getTask', { threadId, taskId }) : undefined),
+    [fetches, listed?.status],
+  );
+  const task = whole ?? listed;
+  if (!task) return <p className="empty">{error}</p>;
+  const Icon = TASK_ICONS[task.kind];
+  const isRunning = task.status === 'running';
+  return (
+    <>
+      <div className="task-heading">
+        <Icon />
+        <h3 className="grow">{task.title}</h3>
+        <TaskStatus task={task} />
+        <Elapsed from={task.startedAt} to={isRunning ? undefined : (task.endedAt ?? task.startedAt)} />
+        <StopTask task={task} />
+      </div>
+      {task.kind === 'subagent' ? <Transcript task={task} /> : <TaskOutput task={task} />}
+      {task.clipped && !whole && !isRunning && (
+        <div className="task-more">
+          <Button onClick={() => setWantsAll(true)}>Load the rest</Button> {error}
+        </div>
+      )}
+    </>
+  );
+}
+
+function TaskOutput({ task: { detail, output, summary, status } }: { task: Task }) {
+  return (
+    <div className="task-output">
+      {summary && (
+        <p className="muted">
+          <Sentence text={summary} />
+        </p>
+      )}
+      <div className="code-frame">
+        {detail && <Output text={detail} live={false} />}
+        <Output text={output || (status === 'running' ? 'No output yet.' : 'No output.')} live={status === 'running'} />
+      </div>
+    </div>
+  );
+}
+
+function Transcript({ task }: { task: Task }) {
+  const { follower } = useOpenThread();
+  const { id, status, detail, summary, startedAt } = task;
+  const page = useThread(({ transcripts }) => (Object.hasOwn(transcripts, id) ? transcripts[id] : undefined));
+  const { builder, folds, toggle } = useRowBuilder();
+  useEffect(() => follower.loadTranscript(id), [follower, id]);
+
+  const rows = useMemo(() => {
+    if (!page) return [];
+    const items = [...page.items];
+    const record = { seq: 0, status: 'completed', startedAt } as const;
+    // Not every agent repeats the prompt and the report in the transcript.
+    if (detail && !page.hasEarlierItems && items[0]?.kind !== 'user') {
+      items.unshift({ ...record, id: 'prompt', kind: 'user', text: detail, attachments: [] });
+    }
+    const lastText = items.findLast((item) => item.kind === 'text')?.text.trim();
+    if (summary && !lastText?.includes(summary.trim().slice(0, 200))) {
+      items.push({ ...record, id: 'report', kind: 'text', text: summary });
+    }
+    return builder.ofItems({ ...page, items }, { taskId: id }, status === 'running', folds);
+  }, [page, id, status, detail, summary, startedAt, builder, folds]);
+
+  if (!rows.length) return <p className="empty">{page && 'Nothing yet.'}</p>;
+  return <RowList label="Transcript" rows={rows} toggle={toggle} />;
+}

@@ -1,0 +1,66 @@
+import { ChevronRight } from 'lucide-react';
+import { useMemo, useState } from 'react';
+import { client } from '../session/daemon.ts';
+import { useOpenThread, useThread } from '../thread/context.ts';
+import { Button } from '../ui/Button.tsx';
+import { plural } from '../ui/format.ts';
+import { useIsNarrow } from '../ui/hooks.ts';
+import { attempt } from '../ui/Toasts.tsx';
+import { TaskTree, useTurnRecords } from './TaskTree.tsx';
+import { currentTasks } from './tree.ts';
+
+/** What runs now, and what has ended since the user last wrote. */
+export function TaskDock() {
+  const { threadId } = useOpenThread();
+  const everyTask = useThread((thread) => thread.tasks);
+  const isAsking = useThread(({ requests }) => requests.length > 0);
+  const isAtWork = useThread(({ status }) => status !== 'idle');
+  const everyTurn = useTurnRecords();
+  const isNarrow = useIsNarrow();
+  const [choice, setChoice] = useState<boolean>();
+  const since = everyTurn.findLast(({ origin }) => origin === 'user')?.startedAt ?? 0;
+  const tasks = useMemo(() => currentTasks(everyTask, since), [everyTask, since]);
+  if (!tasks.length) return null;
+
+  const running = tasks.filter(({ status }) => status === 'running').length;
+  const ended = tasks.length - running;
+  const isOpen = choice ?? (isAtWork && !isNarrow && !isAsking);
+  const firstStart = tasks.reduce((time, { startedAt }) => Math.min(time, startedAt), since);
+  const turns = everyTurn.filter(({ endedAt = firstStart }) => endedAt >= firstStart);
+  return (
+    <section aria-label="Tasks">
+      <div className="tray-title task-dock-title">
+        <h2 className="grow">
+          <button type="button" aria-expanded={isOpen} onClick={() => setChoice(!isOpen)}>
+            <ChevronRight className="chevron" />
+            {running ? `${plural(running, 'task')} running` : `${plural(ended, 'task')} ended`}
+            {running > 0 && ended > 0 && <span className="muted">{ended} ended</span>}
+          </button>
+        </h2>
+        {running > 0 && (
+          <Button
+            look="quiet"
+            className="small"
+            onClick={() => attempt(client.call('stop', { threadId, scope: 'all' }))}
+          >
+            Stop everything
+          </Button>
+        )}
+      </div>
+      {isOpen && <TaskTree tasks={tasks} turns={turns} />}
+    </section>
+  );
+}
+
+/** Every loaded turn and task. */
+export function AllActivity() {
+  const tasks = useThread((thread) => thread.tasks);
+  const turns = useTurnRecords();
+  if (tasks.length) return <TaskTree tasks={tasks} turns={turns} />;
+  return (
+    <div className="empty">
+      <h3>No tasks yet</h3>
+      <p>Background commands, subagents and schedules show here, beside the turns that they wake.</p>
+    </div>
+  );
+}

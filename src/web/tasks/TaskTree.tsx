@@ -1,0 +1,66 @@
+import './tasks.css';
+import { memo, useMemo } from 'react';
+import type { Task, TurnRecord } from '../../protocol/records.ts';
+import { useOpenThread, useThread } from '../thread/context.ts';
+import { Elapsed } from '../ui/clock.tsx';
+import { Lanes } from './Lanes.tsx';
+import { StopTask, TASK_ICONS, TaskStatus } from './TaskStatus.tsx';
+import { inTreeOrder, type TreeRow } from './tree.ts';
+
+const DEEPEST_INDENT = 4;
+
+/** The turns' times and causes, which rest while their items stream. */
+export function useTurnRecords(): TurnRecord[] {
+  const { shown } = useOpenThread();
+  const version = useThread(({ turns }) =>
+    JSON.stringify([turns.length, turns.at(-1)?.status, turns.at(-1)?.id, turns.at(-1)?.cause]),
+  );
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `version` stands for what is read from the turns
+  return useMemo(() => shown.getState().thread?.turns ?? [], [shown, version]);
+}
+
+/** Tasks as a tree, each beside its lane in the chart. */
+export function TaskTree({ tasks, turns }: { tasks: Task[]; turns: TurnRecord[] }) {
+  const rows = useMemo(() => inTreeOrder(tasks), [tasks]);
+  return (
+    <div className="task-tree">
+      <div>
+        <div className="task-row turns-key">
+          <span>Turns</span>
+          <span className="user">yours</span>
+          <span className="agent">agent's own</span>
+        </div>
+        <ul className="bare-list">
+          {rows.map((row) => (
+            <TaskRow key={row.task.id} {...row} />
+          ))}
+        </ul>
+        <Lanes turns={turns} tasks={rows.map(({ task }) => task)} />
+      </div>
+    </div>
+  );
+}
+
+const TaskRow = memo(function TaskRow({ task, depth }: TreeRow) {
+  const { pane } = useOpenThread();
+  const Icon = TASK_ICONS[task.kind];
+  const isRunning = task.status === 'running';
+  return (
+    <li className={`task-row ${task.status}`}>
+      <button
+        type="button"
+        style={{ paddingLeft: 14 + 16 * Math.min(depth, DEEPEST_INDENT) }}
+        onClick={() => pane.set({ kind: 'task', taskId: task.id })}
+      >
+        <Icon />
+        {depth > 0 && <span className="sr-only">Level {depth + 1}:</span>}
+        <span className="truncate">
+          {task.title} {isRunning && <span className="muted">{task.progress}</span>}
+        </span>
+      </button>
+      <TaskStatus task={task} />
+      <Elapsed from={task.startedAt} to={isRunning ? undefined : (task.endedAt ?? task.startedAt)} />
+      <StopTask task={task} />
+    </li>
+  );
+});

@@ -1,0 +1,27 @@
+import { useEffect, useRef, useState } from 'react';
+import type { Thread } from '../../protocol/records.ts';
+import { useThread } from './context.ts';
+
+function news({ requests, turns }: Thread): string {
+  const turn = turns.at(-1);
+  if (requests.length) return 'The agent is waiting for your answer.';
+  if (!turn) return '';
+  if (turn.status === 'running') return turn.origin === 'agent' ? 'The agent began a turn.' : 'The agent is at work.';
+  return turn.status === 'completed' ? 'The agent has replied.' : `The turn ended: ${turn.status}.`;
+}
+
+/** Tells a screen reader what happens; the timeline itself changes too fast to be a live region. */
+export function Announcer() {
+  const latest = useThread(news);
+  const known = useRef(latest);
+  const [spoken, setSpoken] = useState('');
+  useEffect(() => {
+    if (latest !== known.current) setSpoken(latest);
+    known.current = latest;
+  }, [latest]);
+  return (
+    <div className="sr-only" role="status">
+      {spoken}
+    </div>
+  );
+}

@@ -1,0 +1,59 @@
+import { ArrowLeft, X } from 'lucide-react';
+import { useEffect, useRef } from 'react';
+import { TaskDetail } from '../tasks/TaskDetail.tsx';
+import { AllActivity } from '../tasks/TaskDock.tsx';
+import { Boundary } from '../ui/Boundary.tsx';
+import { IconButton } from '../ui/Button.tsx';
+import { Dialog } from '../ui/Dialog.tsx';
+import { useIsRoomy } from '../ui/hooks.ts';
+import { useStore } from '../ui/store.ts';
+import { type Pane, useOpenThread } from './context.ts';
+
+const TITLES: Record<Pane['kind'], string> = { activity: 'Turns and tasks', task: 'Task' };
+
+/** Beside the thread where there is room, and over it where there is not. */
+export function SidePane() {
+  const { pane } = useOpenThread();
+  const shown = useStore(pane);
+  const isRoomy = useIsRoomy();
+  if (!shown) return null;
+  const content = <Content shown={shown} />;
+  if (isRoomy) return content;
+  return (
+    <Dialog bare className="sheet" title={TITLES[shown.kind]} onClose={() => pane.set(undefined)}>
+      {content}
+    </Dialog>
+  );
+}
+
+function Content({ shown }: { shown: Pane }) {
+  const { pane } = useOpenThread();
+  const ref = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const opener = document.activeElement as HTMLElement | null;
+    return () => opener?.focus({ preventScroll: true });
+  }, []);
+  useEffect(() => {
+    if (shown) ref.current?.focus();
+  }, [shown]);
+  return (
+    <section
+      ref={ref}
+      className="side-pane"
+      aria-label={TITLES[shown.kind]}
+      tabIndex={-1}
+      onKeyDown={({ key }) => key === 'Escape' && pane.set(undefined)}
+    >
+      <header>
+        {shown.kind === 'task' && (
+          <IconButton icon={ArrowLeft} label="All turns and tasks" onClick={() => pane.set({ kind: 'activity' })} />
+        )}
+        <h2 className="grow">{TITLES[shown.kind]}</h2>
+        <IconButton icon={X} label="Close" onClick={() => pane.set(undefined)} />
+      </header>
+      <Boundary what="This pane" resetOn={shown}>
+        {shown.kind === 'task' ? <TaskDetail key={shown.taskId} taskId={shown.taskId} /> : <AllActivity />}
+      </Boundary>
+    </section>
+  );
+}

@@ -1,0 +1,172 @@
+import './thread.css';
+import { ArchiveRestore, ChartGantt, Ellipsis } from 'lucide-react';
+import { useEffect, useLayoutEffect, useState } from 'react';
+import { type FollowedThread, ThreadFollower } from '../../client/thread-follower.ts';
+import type { ThreadSummary } from '../../protocol/records.ts';
+import { useAgent } from '../agents/agents.ts';
+import { KEYS } from '../commands/keys.ts';
+import { useCommands } from '../commands/registry.ts';
+import { ThreadComposer } from '../composer/ThreadComposer.tsx';
+import { outbox } from '../outbox/outbox.ts';
+import { PendingMessages } from '../outbox/PendingMessages.tsx';
+import { Queue } from '../outbox/Queue.tsx';
+import { Requests } from '../requests/Requests.tsx';
+import { client, threadList, useShortPath } from '../session/daemon.ts';
+import { openNewThread } from '../shell/routes.ts';
+import { TopBar } from '../shell/TopBar.tsx';
+import { TaskDock } from '../tasks/TaskDock.tsx';
+import { Timeline } from '../timeline/Timeline.tsx';
+import { Boundary } from '../ui/Boundary.tsx';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { baseName } from '../ui/format.ts';
+import { useIsPageVisible } from '../ui/hooks.ts';
+import { MenuButton } from '../ui/Menu.tsx';
+import { paced } from '../ui/paced.ts';
+import { Store, useStore } from '../ui/store.ts';
+import { Announcer } from './Announcer.tsx';
+import { threadActions, updateThread } from './actions.tsx';
+import { type OpenThread, type Pane, ThreadContext, useOpenThread, useThread } from './context.ts';
+import { SidePane } from './SidePane.tsx';
+import { StatusWord } from './status.tsx';
+
+const PAGE = { turns: 10, items: 200 };
+
+/** Streaming text and tool calls can wait for the next beat; what the user did or must answer cannot. */
+function isUrgent({ changes }: FollowedThread): boolean {
+  return !changes.length || changes.some(({ kind }) => kind !== 'item' && kind !== 'task');
+}
+
+export function ThreadPage({ id }: { id: string }) {
+  const [open, setOpen] = useState<OpenThread>();
+  useLayoutEffect(() => {
+    const follower = new ThreadFollower(client, id, PAGE);
+    setOpen({ threadId: id, follower, shown: paced(follower, isUrgent), pane: new Store<Pane | undefined>(undefined) });
+    return () => follower.close();
+  }, [id]);
+  if (!open) return null;
+  return (
+    <ThreadContext value={open}>
+      <Content />
+    </ThreadContext>
+  );
+}
+
+function Content() {
+  const { threadId, shown } = useOpenThread();
+  const isDeleted = useStore(shown, ({ deleted }) => deleted);
+  const isLoaded = useStore(shown, ({ thread }) => !!thread);
+  if (isDeleted) return <Missing threadId={threadId} />;
+  return (
+    <>
+      <div className="page">
+        <Header />
+        {isLoaded && (
+          <>
+            <Timeline />
+            <div className="dock column">
+              <Boundary what="The request">
+                <Requests />
+              </Boundary>
+              <ArchivedNote />
+              <div className="tray">
+                <TaskDock />
+                <Queue />
+              </div>
+              <ThreadComposer />
+            </div>
+            <Announcer />
+          </>
+        )}
+      </div>
+      {isLoaded && <SidePane />}
+    </>
+  );
+}
+
+function Missing({ threadId }: { threadId: string }) {
+  const unsent = useStore(outbox).filter((message) => message.threadId === threadId);
+  return (
+    <div className="page">
+      <TopBar />
+      <div className="empty">
+        <h1>There is no such thread</h1>
+        <p>It was deleted, or this link is for another daemon.</p>
+        <Button onClick={() => openNewThread()}>New thread</Button>
+      </div>
+      <div className="column">
+        <div className="tray">
+          <PendingMessages messages={unsent} orphaned />
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function Header() {
+  const { threadId, shown } = useOpenThread();
+  const listed = useStore(threadList, ({ threads }) => threads?.find(({ id }) => id === threadId));
+  // The list's summary is there at once and rests while text streams; an old or archived thread has only its own.
+  const own = useStore(shown, ({ thread }) => (listed ? undefined : thread));
+  const thread = listed ?? own;
+  return <TopBar>{thread && <HeaderContent thread={thread} />}</TopBar>;
+}
+
+function HeaderContent({ thread }: { thread: ThreadSummary }) {
+  const { pane } = useOpenThread();
+  const isPaneOpen = useStore(pane, Boolean);
+  const { scripted } = useAgent(thread.agent);
+  const shortPath = useShortPath();
+  const isVisible = useIsPageVisible();
+  const togglePane = () => pane.set(isPaneOpen ? undefined : { kind: 'activity' });
+
+  useEffect(() => {
+    if (!thread.unread || !isVisible) return;
+    client.call('updateThread', { threadId: thread.id, unread: false }).catch(() => {
+      // It stays unread, and the next summary brings another try.
+    });
+  }, [thread, isVisible]);
+  useCommands([
+    { label: 'Turns and tasks', icon: ChartGantt, keys: KEYS.activity, run: togglePane },
+    ...threadActions(thread),
+  ]);
+
+  return (
+    <>
+      <div className="thread-heading">
+        <h1 className="truncate">{thread.title}</h1>
+        <div>
+          <span className="truncate muted" title={shortPath(thread.cwd)}>
+            {baseName(thread.cwd)}
+          </span>
+          {scripted && (
+            <span className="badge" title="The model's replies come from a script">
+              Scripted
+            </span>
+          )}
+          <StatusWord thread={thread} />
+        </div>
+      </div>
+      <IconButton
+        icon={ChartGantt}
+        label="Turns and tasks"
+        keys={KEYS.activity}
+        aria-pressed={isPaneOpen}
+        onClick={togglePane}
+      />
+      <MenuButton icon={Ellipsis} label="Thread actions" entries={() => threadActions(thread)} />
+    </>
+  );
+}
+
+function ArchivedNote() {
+  const { threadId } = useOpenThread();
+  if (!useThread(({ archived }) => archived)) return null;
+  return (
+    <div className="callout">
+      <p>This thread is archived.</p>
+      <Button icon={ArchiveRestore} onClick={() => updateThread(threadId, { archived: false })}>
+        Restore
+      </Button>
+    </div>
+  );
+}

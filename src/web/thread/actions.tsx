@@ -1,0 +1,107 @@
+import { Archive, ArchiveRestore, Mail, Pencil, Pin, PinOff, Trash2 } from 'lucide-react';
+import { useState } from 'react';
+import type { Input } from '../../protocol/inputs.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { ThreadSummary } from '../../protocol/records.ts';
+import { clearDraft } from '../composer/drafts.ts';
+import { client } from '../session/daemon.ts';
+import { isThreadOpen, openNewThread } from '../shell/routes.ts';
+import { Button } from '../ui/Button.tsx';
+import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import type { MenuItem } from '../ui/Menu.tsx';
+import { attempt, toast } from '../ui/Toasts.tsx';
+
+export function updateThread(threadId: string, patch: Input<'updateThread'>): void {
+  attempt(client.call('updateThread', { threadId, ...patch }));
+}
+
+/** For a thread's menus and for the palette. */
+export function threadActions(thread: ThreadSummary): MenuItem[] {
+  const { id, pinned, archived } = thread;
+  return [
+    { label: 'Rename thread', icon: Pencil, run: () => attempt(rename(thread)) },
+    {
+      label: pinned ? 'Unpin thread' : 'Pin thread',
+      icon: pinned ? PinOff : Pin,
+      run: () => updateThread(id, { pinned: !pinned }),
+    },
+    {
+      label: 'Mark as unread',
+      icon: Mail,
+      run() {
+        leave(id);
+        updateThread(id, { unread: true });
+      },
+    },
+    archived
+      ? { label: 'Restore thread', icon: ArchiveRestore, run: () => updateThread(id, { archived: false }) }
+      : { label: 'Archive thread', icon: Archive, run: () => attempt(archive(thread)) },
+    { label: 'Delete thread', icon: Trash2, danger: true, run: () => attempt(remove(thread)) },
+  ];
+}
+
+function leave(threadId: string): void {
+  if (isThreadOpen(threadId)) openNewThread();
+}
+
+async function rename({ id, title: old }: ThreadSummary) {
+  const title = await showDialog<string>((close) => <Rename title={old} close={close} />);
+  if (title) updateThread(id, { title });
+}
+
+async function archive({ id, status }: ThreadSummary) {
+  const warning = 'It is still at work. Archiving stops its turn and all its tasks.';
+  if (status !== 'idle' && !(await confirmed('Archive this thread?', warning, 'Stop and archive'))) return;
+  await client.call('updateThread', { threadId: id, archived: true });
+  leave(id);
+  toast('Thread archived.', { label: 'Undo', run: () => updateThread(id, { archived: false }) });
+}
+
+async function remove({ id, title }: ThreadSummary) {
+  const warning = `This stops everything in “${title}” and deletes its history for good. Files in its folder stay.`;
+  if (!(await confirmed('Delete this thread?', warning, 'Delete'))) return;
+  await client.call('deleteThread', { threadId: id });
+  clearDraft(id);
+  leave(id);
+}
+
+function confirmed(title: string, text: string, verb: string) {
+  return showDialog<true>((close) => (
+    <Dialog title={title} onClose={close}>
+      <p>{text}</p>
+      <div className="actions">
+        <Button data-autofocus onClick={() => close()}>
+          Cancel
+        </Button>
+        <Button look="danger" onClick={() => close(true)}>
+          {verb}
+        </Button>
+      </div>
+    </Dialog>
+  ));
+}
+
+function Rename({ title: old, close }: { title: string; close(title?: string): void }) {
+  const [title, setTitle] = useState(old);
+  return (
+    <Dialog title="Rename thread" onClose={close}>
+      <form action={() => close(title.trim())}>
+        <input
+          className="field"
+          aria-label="Title"
+          data-autofocus
+          maxLength={LIMITS.titleChars}
+          value={title}
+          onFocus={({ target }) => target.select()}
+          onChange={({ target }) => setTitle(target.value)}
+        />
+        <div className="actions">
+          <Button onClick={() => close()}>Cancel</Button>
+          <Button look="primary" type="submit" disabled={!title.trim()}>
+            Rename
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,31 @@
+import { createContext, use } from 'react';
+import type { FollowedThread, ThreadFollower } from '../../client/thread-follower.ts';
+import type { ThreadView } from '../../client/thread-view.ts';
+import type { Thread } from '../../protocol/records.ts';
+import { type Source, type Store, useStore } from '../ui/store.ts';
+
+/** What the pane beside a thread shows. */
+export type Pane = { kind: 'activity' } | { kind: 'task'; taskId: string };
+
+export interface OpenThread {
+  threadId: string;
+  follower: ThreadFollower;
+  /** The follower's state, at the pace of drawing. */
+  shown: Source<FollowedThread>;
+  pane: Store<Pane | undefined>;
+}
+
+export const ThreadContext = createContext<OpenThread | undefined>(undefined);
+
+export function useOpenThread(): OpenThread {
+  return use(ThreadContext) as OpenThread;
+}
+
+/** One part of the loaded thread, so that a component is drawn again only when its part changes. */
+export function useThread<Part>(select: (thread: ThreadView) => Part): Part {
+  return useStore(useOpenThread().shown, ({ thread }) => select(thread as ThreadView));
+}
+
+export function isBusy({ turns, queue }: Thread): boolean {
+  return turns.at(-1)?.status === 'running' || queue.some(({ state }) => state === 'sent');
+}

@@ -1,0 +1,30 @@
+import type { ThreadSummary } from '../../protocol/records.ts';
+import { Dot, type Tone } from '../ui/marks.tsx';
+
+function endedBadly({ lastTurnStatus }: ThreadSummary): boolean {
+  return lastTurnStatus === 'failed' || lastTurnStatus === 'interrupted';
+}
+
+export function needsUser(thread: ThreadSummary): boolean {
+  if (thread.status === 'waiting') return true;
+  return thread.status !== 'running' && (thread.heldMessages > 0 || (thread.unread && endedBadly(thread)));
+}
+
+function statusOf(thread: ThreadSummary): [string, Tone] {
+  if (thread.status === 'waiting') return ['Waiting', 'waiting'];
+  if (thread.status === 'running') return ['Running', 'running'];
+  if (thread.heldMessages) return ['Held', 'waiting'];
+  if (thread.status === 'background') return ['Background', 'agent'];
+  if (endedBadly(thread)) return [thread.lastTurnStatus === 'failed' ? 'Failed' : 'Interrupted', 'bad'];
+  return ['Idle', 'idle'];
+}
+
+export function StatusWord({ thread }: { thread: ThreadSummary }) {
+  const [word, tone] = statusOf(thread);
+  return (
+    <span className={`status-word toned tone-${tone}`}>
+      {tone !== 'idle' && <Dot tone={tone} />}
+      {word}
+    </span>
+  );
+}

@@ -1,0 +1,98 @@
+import './timeline.css';
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { ArrowDown } from 'lucide-react';
+import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { useThread } from '../thread/context.ts';
+import { Boundary } from '../ui/Boundary.tsx';
+import { IconButton } from '../ui/Button.tsx';
+import { toggled as withToggled } from '../ui/store.ts';
+import { RowView } from './RowView.tsx';
+import { type Folds, type Row, RowBuilder } from './rows.ts';
+import { useStickToEnd } from './useStickToEnd.ts';
+
+const LOAD_WITHIN_PX = 1200;
+
+/** What a list of rows is built with. */
+export function useRowBuilder() {
+  const [builder] = useState(() => new RowBuilder());
+  const [toggled, setToggled] = useState<ReadonlySet<string>>(new Set());
+  const tasks = useThread((thread) => thread.tasks);
+  const launcherIds = useMemo(() => tasks.map(({ itemId }) => itemId).join('\n'), [tasks]);
+  const folds = useMemo<Folds>(
+    () => ({ toggled, launchers: new Set(launcherIds.split('\n')) }),
+    [toggled, launcherIds],
+  );
+  const toggle = useCallback((key: string) => setToggled((keys) => withToggled(keys, key)), []);
+  return { builder, folds, toggle };
+}
+
+function estimate(row?: Row): number {
+  if (row?.kind === 'text')
+    return 12 + row.blocks.reduce((sum, { length }) => sum + 30 + Math.min(length, 9000) / 3, 0);
+  return row?.kind === 'user' ? 70 : 32;
+}
+
+interface Props {
+  label: string;
+  rows: Row[];
+  toggle(key: string): void;
+  /** Called while the top is near; absent when nothing is earlier. */
+  loadEarlier?(): void;
+  /** The list goes to its end when this changes. */
+  jumpOn?: unknown;
+}
+
+/** Draws only the rows near the screen, starts at the end, and keeps the reader's place through every change. */
+export function RowList({ label, rows, toggle, loadEarlier, jumpOn }: Props) {
+  const scroller = useRef<HTMLElement>(null);
+  const { keep, toEnd, isAway } = useStickToEnd(scroller);
+  const virtual = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
+    estimateSize: (index) => estimate(rows[index]),
+    initialOffset: () => Math.max(0, rows.reduce((sum, row) => sum + estimate(row), 0) - innerHeight / 2),
+    overscan: 4,
+    paddingStart: 8,
+    paddingEnd: 16,
+    // Anchors by key when rows are added above. Following the end is left to useStickToEnd.
+    anchorTo: 'end',
+    scrollEndThreshold: Number.NEGATIVE_INFINITY,
+    directDomUpdates: true,
+    directDomUpdatesMode: 'position',
+    onChange: keep,
+  });
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new count changes the height before any row is measured
+  useLayoutEffect(keep, [keep, rows.length]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the change itself is the signal
+  useLayoutEffect(toEnd, [toEnd, jumpOn]);
+  const isNearTop = (virtual.scrollOffset ?? 0) < LOAD_WITHIN_PX;
+  useEffect(() => {
+    if (isNearTop) loadEarlier?.();
+  });
+
+  return (
+    <div className="row-list">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+      <section ref={scroller} aria-label={label} tabIndex={0}>
+        <div ref={virtual.containerRef}>
+          {virtual.getVirtualItems().map(({ index }) => {
+            const { key, inContinuation, ...row } = rows[index] as Row;
+            return (
+              <div key={key} ref={virtual.measureElement} data-index={index} className="row column">
+                <div className={`row-${row.kind} ${inContinuation ? 'in-continuation' : ''}`}>
+                  <Boundary what="This item" resetOn={rows[index]}>
+                    <RowView id={key} toggle={toggle} {...row} />
+                  </Boundary>
+                </div>
+              </div>
+            );
+          })}
+        </div>
+      </section>
+      {isAway && (
+        <IconButton look="plain" className="to-end" icon={ArrowDown} label="Go to the latest" onClick={toEnd} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,116 @@
+import { Circle, CircleAlert, CircleCheck, CircleDot, Info, ListTodo, Navigation, TriangleAlert } from 'lucide-react';
+import { memo } from 'react';
+import type { ItemOf } from '../../protocol/records.ts';
+import { Blocks, Markdown, PlainText } from '../markdown/Markdown.tsx';
+import { useOpenThread } from '../thread/context.ts';
+import { Button } from '../ui/Button.tsx';
+import { Sentence } from '../ui/marks.tsx';
+import { Attachments } from './Attachments.tsx';
+import type { Bubble, Owner, Row } from './rows.ts';
+import { StepView, WorkLine } from './Step.tsx';
+import { TurnEnd, Wake, Working } from './turn.tsx';
+
+type Content<Each = Row> = Each extends unknown ? Omit<Each, 'key' | 'inContinuation'> : never;
+
+export const RowView = memo(function RowView(row: Content & { id: string; toggle(key: string): void }) {
+  switch (row.kind) {
+    case 'wake':
+      return <Wake turn={row.turn} />;
+    case 'earlier':
+      return <Earlier owner={row.owner} />;
+    case 'user':
+      return <UserMessage message={row.message} note={row.note} />;
+    case 'text':
+      return <Blocks blocks={row.blocks} definitions={row.definitions} growing={row.growing} />;
+    case 'work':
+      return <WorkLine steps={row.steps} open={row.open} live={row.live} onToggle={() => row.toggle(row.id)} />;
+    case 'step':
+      return <StepView step={row.step} open={row.open} onToggle={() => row.toggle(row.id)} />;
+    case 'plan':
+      return <Plan plan={row.item} />;
+    case 'notice':
+      return <Notice notice={row.item} />;
+    case 'end':
+      return <TurnEnd turn={row.turn} />;
+    case 'working':
+      return <Working since={row.since} />;
+  }
+});
+
+function Earlier({ owner }: { owner: Owner }) {
+  const { follower } = useOpenThread();
+  return (
+    <Button className="small" onClick={() => follower.loadEarlierItems(owner)}>
+      Load earlier steps
+    </Button>
+  );
+}
+
+function UserMessage({ message, note }: { message: Bubble; note?: 'sending' | 'steered' }) {
+  return (
+    <>
+      <h2 className="sr-only">You</h2>
+      <Attachments attachments={message.attachments} />
+      {message.text && (
+        <div className={`bubble ${note ?? ''}`}>
+          <PlainText text={message.text} />
+        </div>
+      )}
+      {note === 'steered' && (
+        <small>
+          <Navigation /> Steered
+        </small>
+      )}
+    </>
+  );
+}
+
+const ENTRY_ICONS = { pending: Circle, active: CircleDot, done: CircleCheck };
+
+function Plan({ plan: { text, entries = [] } }: { plan: ItemOf<'plan'> }) {
+  const done = entries.filter(({ status }) => status === 'done').length;
+  return (
+    <div className="plan">
+      <header>
+        <ListTodo />
+        <strong className="grow">Plan</strong>
+        {entries.length > 0 && <span className="figure">{`${done} of ${entries.length} done`}</span>}
+      </header>
+      {text && <Markdown text={text} />}
+      {entries.length > 0 && (
+        <ol className="bare-list">
+          {entries.map(({ text: entry, status }, index) => {
+            const Icon = ENTRY_ICONS[status];
+            return (
+              // biome-ignore lint/suspicious/noArrayIndexKey: entries have no ids, and two can read the same
+              <li key={index} className={status}>
+                <Icon role="img" aria-label={status} aria-hidden={false} />
+                {entry}
+              </li>
+            );
+          })}
+        </ol>
+      )}
+    </div>
+  );
+}
+
+const NOTICES = {
+  info: { icon: Info, className: 'notice' },
+  warning: { icon: TriangleAlert, className: 'callout tone-waiting' },
+  error: { icon: CircleAlert, className: 'callout tone-bad' },
+};
+const LONGEST_SENTENCE = 4000;
+
+function Notice({ notice: { level, text } }: { notice: ItemOf<'notice'> }) {
+  const { icon: Icon, className } = NOTICES[level];
+  if (text.length > LONGEST_SENTENCE) return <PlainText text={text} />;
+  return (
+    <div className={className}>
+      <Icon />
+      <p>
+        <Sentence text={text} />
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,173 @@
+import {
+  Bot,
+  Brain,
+  ChevronRight,
+  FileText,
+  Globe,
+  type LucideIcon,
+  Pencil,
+  Search,
+  Terminal,
+  Wrench,
+} from 'lucide-react';
+import { useState } from 'react';
+import type { ItemOf } from '../../protocol/records.ts';
+import { Code, Scrollable } from '../code/CodeBlock.tsx';
+import { DiffStat, Diffs } from '../code/Diffs.tsx';
+import { Output } from '../code/Output.tsx';
+import { Markdown } from '../markdown/Markdown.tsx';
+import { client } from '../session/daemon.ts';
+import { TaskStatus } from '../tasks/TaskStatus.tsx';
+import { useOpenThread, useThread } from '../thread/context.ts';
+import { Button } from '../ui/Button.tsx';
+import { Elapsed } from '../ui/clock.tsx';
+import { plural, relativeTo } from '../ui/format.ts';
+import { useAsync } from '../ui/hooks.ts';
+import { Dot } from '../ui/marks.tsx';
+import { Attachments } from './Attachments.tsx';
+import type { Step } from './rows.ts';
+
+type Tool = ItemOf<'tool'>;
+
+const CATEGORIES: Record<Tool['category'], { icon: LucideIcon; verb?: string; one: string; many?: string }> = {
+  command: { icon: Terminal, verb: 'Run', one: 'command' },
+  read: { icon: FileText, verb: 'Read', one: 'read' },
+  edit: { icon: Pencil, verb: 'Edit', one: 'edit' },
+  search: { icon: Search, verb: 'Search', one: 'search', many: 'searches' },
+  web: { icon: Globe, verb: 'Web', one: 'web request' },
+  subagent: { icon: Bot, verb: 'Subagent', one: 'subagent' },
+  other: { icon: Wrench, one: 'tool call' },
+};
+
+interface Fold {
+  open: boolean;
+  onToggle(): void;
+}
+
+export function WorkLine({ steps, live, open, onToggle }: Fold & { steps: Step[]; live: boolean }) {
+  const tools = steps.filter((step) => step.kind === 'tool');
+  const failed = tools.filter(({ status }) => status === 'failed').length;
+  const counts = Object.entries(CATEGORIES).flatMap(([name, { one, many }]) => {
+    const count = tools.filter(({ category }) => category === name).length;
+    return count ? [plural(count, one, many)] : [];
+  });
+  const from = steps[0]?.startedAt ?? 0;
+  const to = steps.reduce((latest, step) => Math.max(latest, step.endedAt ?? step.startedAt), from);
+  return (
+    <button type="button" className="step-line" aria-expanded={open} onClick={onToggle}>
+      <ChevronRight className="chevron" />
+      <span className="soft">
+        {live ? (
+          plural(steps.length, 'step')
+        ) : (
+          <>
+            Worked for <Elapsed from={from} to={to} />
+          </>
+        )}
+      </span>
+      <span className="truncate">{counts.join(', ')}</span>
+      {failed > 0 && <span className="toned tone-bad">{failed} failed</span>}
+    </button>
+  );
+}
+
+export function StepView({ step, ...fold }: Fold & { step: Step }) {
+  return step.kind === 'tool' ? <ToolCall tool={step} {...fold} /> : <Reasoning reasoning={step} {...fold} />;
+}
+
+function Reasoning({ reasoning, open, onToggle }: Fold & { reasoning: ItemOf<'reasoning'> }) {
+  const { text, status, startedAt, endedAt } = reasoning;
+  const growing = status === 'running';
+  return (
+    <>
+      <button type="button" className="step-line" aria-expanded={open} onClick={onToggle}>
+        <Brain />
+        <span className="soft">
+          {growing ? 'Thinking' : 'Thought'} for{' '}
+          <Elapsed from={startedAt} to={growing ? undefined : (endedAt ?? startedAt)} />
+        </span>
+      </button>
+      {open && (
+        <div className="step-body reasoning">
+          <Markdown text={text || 'The agent did not share this reasoning.'} growing={growing} />
+        </div>
+      )}
+    </>
+  );
+}
+
+function ToolCall({ tool, open, onToggle }: Fold & { tool: Tool }) {
+  const { pane } = useOpenThread();
+  const cwd = useThread((thread) => thread.cwd);
+  const task = useThread(({ tasks }) => tasks.findLast(({ itemId }) => itemId === tool.id));
+  const { icon: Icon, verb = tool.name } = CATEGORIES[tool.category];
+  const isProse = tool.category === 'subagent' || tool.category === 'other';
+  const action = task
+    ? { title: 'Show the task', onClick: () => pane.set({ kind: 'task', taskId: task.id }) }
+    : { 'aria-expanded': open, onClick: onToggle };
+  return (
+    <>
+      <button type="button" className="step-line" {...action}>
+        <Icon />
+        <span>{verb}</span>
+        <span className={`truncate soft ${isProse ? '' : 'mono'}`}>
+          {tool.title !== verb && relativeTo(cwd, tool.title)}
+        </span>
+        {!!tool.diffs?.length && <DiffStat diffs={tool.diffs} />}
+        {task ? <TaskStatus task={task} /> : <Outcome tool={tool} />}
+      </button>
+      {open && <ToolBody tool={tool} cwd={cwd} />}
+      {!!tool.images?.length && (
+        <div className="step-body">
+          <Attachments attachments={tool.images} />
+        </div>
+      )}
+    </>
+  );
+}
+
+function Outcome({ tool: { status, exitCode, startedAt } }: { tool: Tool }) {
+  if (status === 'failed') return <span className="toned tone-bad">{exitCode ? `Exit ${exitCode}` : 'Failed'}</span>;
+  if (status === 'cancelled') return <span>Cancelled</span>;
+  if (status === 'completed') return null;
+  return (
+    <>
+      <Dot tone="running" />
+      <Elapsed from={startedAt} />
+    </>
+  );
+}
+
+function ToolBody({ tool: preview, cwd }: { tool: Tool; cwd: string }) {
+  const { threadId } = useOpenThread();
+  const [tries, setTries] = useState(0);
+  const whole = useAsync(
+    () => (tries ? (client.call('getItem', { threadId, itemId: preview.id }) as Promise<Tool>) : undefined),
+    [tries, preview.status],
+  );
+  const { category, status, input, output, diffs = [], clipped } = whole.value ?? preview;
+  const showsInput = input && !diffs.length;
+  const showsOutput = output && (!diffs.length || status === 'failed');
+  return (
+    <div className="step-body">
+      {diffs.length > 0 && <Diffs diffs={diffs} cwd={cwd} untitled={diffs.length === 1} />}
+      {(showsInput || showsOutput) && (
+        <div className="code-frame">
+          {showsInput && (
+            <Scrollable className="code-scroll output">
+              <Code code={input} language={category === 'command' ? 'sh' : 'json'} />
+            </Scrollable>
+          )}
+          {showsOutput && <Output text={output} live={status === 'running'} />}
+        </div>
+      )}
+      {!input && !output && !diffs.length && <p className="muted">No output.</p>}
+      {clipped && !whole.value && (
+        <Button className="small" disabled={whole.loading} data-unfolds onClick={() => setTries(tries + 1)}>
+          Load the rest
+        </Button>
+      )}
+      {whole.error && <p className="toned tone-bad">{whole.error}</p>}
+    </div>
+  );
+}

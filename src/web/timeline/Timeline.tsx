@@ -1,0 +1,43 @@
+import { useMemo } from 'react';
+import { useAgent } from '../agents/agents.ts';
+import { lastSubmitted } from '../outbox/outbox.ts';
+import { usePlacedMessages } from '../outbox/placement.ts';
+import { useShortPath } from '../session/daemon.ts';
+import { useOpenThread, useThread } from '../thread/context.ts';
+import { useStore } from '../ui/store.ts';
+import { RowList, useRowBuilder } from './RowList.tsx';
+import type { Row } from './rows.ts';
+
+export function Timeline() {
+  const { follower } = useOpenThread();
+  const turns = useThread((thread) => thread.turns);
+  const hasEarlierTurns = useThread((thread) => thread.hasEarlierTurns);
+  const { leaving } = usePlacedMessages();
+  const { builder, folds, toggle } = useRowBuilder();
+  const submitted = useStore(lastSubmitted);
+
+  const rows = useMemo(() => {
+    const all: Row[] = turns.flatMap((turn) => builder.ofTurn(turn, folds));
+    if (!leaving || all.some(({ key }) => key === leaving.id)) return all;
+    all.push({ kind: 'user', key: leaving.id, message: leaving, note: 'sending' });
+    if (turns.at(-1)?.status !== 'running') all.push({ kind: 'working', key: 'starting' });
+    return all;
+  }, [turns, leaving, builder, folds]);
+
+  if (!rows.length) return <NoTurns />;
+  const loadEarlier = hasEarlierTurns ? () => follower.loadEarlierTurns() : undefined;
+  return <RowList label="Conversation" jumpOn={submitted} {...{ rows, toggle, loadEarlier }} />;
+}
+
+function NoTurns() {
+  const { label } = useAgent(useThread(({ agent }) => agent));
+  const cwd = useShortPath()(useThread((thread) => thread.cwd));
+  return (
+    <div className="empty">
+      <h2>Nothing here yet</h2>
+      <p className="plain-text">
+        Send a message, and {label} starts in {cwd}.
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,119 @@
+// Turns and items as one flat list of rows, each small enough to draw at once.
+import type { Item, ItemOf, ItemPage, Turn } from '../../protocol/records.ts';
+import { BlockSplitter, definitionsIn } from '../markdown/blocks.ts';
+
+export type Step = ItemOf<'tool' | 'reasoning'>;
+export type Owner = { turnId: string } | { taskId: string };
+export type Bubble = Pick<ItemOf<'user'>, 'id' | 'text' | 'attachments'>;
+
+export type Row = { key: string; inContinuation?: boolean } & (
+  | { kind: 'wake'; turn: Turn }
+  | { kind: 'earlier'; owner: Owner }
+  | { kind: 'user'; message: Bubble; note?: 'sending' | 'steered' }
+  | { kind: 'text'; blocks: string[]; definitions: string; growing: boolean }
+  | { kind: 'work'; steps: Step[]; open: boolean; live: boolean }
+  | { kind: 'step'; step: Step; open: boolean }
+  | { kind: 'plan'; item: ItemOf<'plan'> }
+  | { kind: 'notice'; item: ItemOf<'notice'> }
+  | { kind: 'end'; turn: Turn }
+  | { kind: 'working'; since?: number }
+);
+
+export interface Folds {
+  /** Keys of the rows that the reader has opened or closed against their default. */
+  toggled: ReadonlySet<string>;
+  /** Ids of the tool calls that began a task. */
+  launchers: ReadonlySet<string>;
+}
+
+const ROW_CHARS = 3000;
+const LIVE_STEPS = 3;
+const DIFFS_OPEN_PER_TURN = 2;
+const SMALL_DIFF_CHARS = 1500;
+
+const isStep = (item: Item): item is Step => item.kind === 'tool' || item.kind === 'reasoning';
+
+/** Remembers what it built, so that a change costs only the turn that it is in. */
+export class RowBuilder {
+  readonly #splitters = new Map<string, BlockSplitter>();
+  readonly #built = new WeakMap<Turn, { folds: Folds; rows: Row[] }>();
+
+  ofTurn(turn: Turn, folds: Folds): Row[] {
+    const built = this.#built.get(turn);
+    if (built?.folds === folds) return built.rows;
+    const isLive = turn.status === 'running';
+    const rows = this.ofItems(turn, { turnId: turn.id }, isLive, folds);
+    if (turn.origin === 'agent') rows.unshift({ kind: 'wake', key: `wake ${turn.id}`, turn });
+    else if (rows[0]?.kind === 'user') rows[0].note = undefined;
+    // One key for both, so that a turn's end moves nothing.
+    const key = `end ${turn.id}`;
+    rows.push(isLive ? { kind: 'working', key, since: turn.startedAt } : { kind: 'end', key, turn });
+    if (turn.origin === 'agent') for (const row of rows) row.inContinuation = true;
+    this.#built.set(turn, { folds, rows });
+    return rows;
+  }
+
+  ofItems({ items, hasEarlierItems }: ItemPage, owner: Owner, isLive: boolean, folds: Folds): Row[] {
+    const rows: Row[] = hasEarlierItems ? [{ kind: 'earlier', key: `earlier ${JSON.stringify(owner)}`, owner }] : [];
+    const openDiffs = new Set<Item>(items.filter(isSmallEdit).slice(0, DIFFS_OPEN_PER_TURN));
+    let steps: Step[] = [];
+    const closeWork = (live: boolean) => {
+      addWork(rows, steps, live, folds, openDiffs);
+      steps = [];
+    };
+    for (const item of items) {
+      if (isStep(item)) steps.push(item);
+      else if (item.kind !== 'text' || /\S/.test(item.text)) {
+        closeWork(false);
+        const key = item.id;
+        if (item.kind === 'text') this.#addText(rows, item);
+        if (item.kind === 'user')
+          rows.push({ kind: 'user', key, message: item, note: 'turnId' in owner ? 'steered' : undefined });
+        if (item.kind === 'plan') rows.push({ kind: 'plan', key, item });
+        if (item.kind === 'notice') rows.push({ kind: 'notice', key, item });
+      }
+    }
+    closeWork(isLive);
+    return rows;
+  }
+
+  /** A long reply takes several rows, so that only its visible part is in the page. */
+  #addText(rows: Row[], { id, text, status }: ItemOf<'text'>): void {
+    const splitter = this.#splitters.get(id) ?? new BlockSplitter();
+    this.#splitters.set(id, splitter);
+    const all = splitter.split(text, status === 'running');
+    const definitions = definitionsIn(all);
+    let start = 0;
+    let chars = 0;
+    for (const [index, block] of all.entries()) {
+      const isLast = index === all.length - 1;
+      chars += block.length;
+      if (chars < ROW_CHARS && !isLast) continue;
+      const growing = isLast && status === 'running';
+      rows.push({ kind: 'text', key: `${id} ${start}`, blocks: all.slice(start, index + 1), definitions, growing });
+      start = index + 1;
+      chars = 0;
+    }
+  }
+}
+
+function isSmallEdit(item: Item): boolean {
+  const diffs = item.kind === 'tool' && item.status === 'completed' ? item.diffs : undefined;
+  return diffs?.length === 1 && (diffs[0]?.patch.length ?? 0) < SMALL_DIFF_CHARS;
+}
+
+/** A run of steps folds into one line. What changed a file, began a task or gave a picture stays in sight. */
+function addWork(rows: Row[], steps: Step[], live: boolean, { toggled, launchers }: Folds, openDiffs: Set<Item>) {
+  const staysInSight = (step: Step) =>
+    launchers.has(step.id) || (step.kind === 'tool' && !!(step.diffs?.length || step.images?.length));
+  const key = `work ${steps[0]?.id}`;
+  const folds = steps.length > 1 && !steps.every(staysInSight);
+  const open = !folds || toggled.has(key);
+  if (folds) rows.push({ kind: 'work', key, steps, open, live });
+  for (const [index, step] of steps.entries()) {
+    const isCurrent = step.status === 'running' || (live && index >= steps.length - LIVE_STEPS);
+    if (open || isCurrent || toggled.has(step.id) || staysInSight(step)) {
+      rows.push({ kind: 'step', key: step.id, step, open: toggled.has(step.id) !== openDiffs.has(step) });
+    }
+  }
+}

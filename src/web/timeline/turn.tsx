@@ -1,0 +1,117 @@
+// The rows that frame a turn: what woke it, that it is working, and how it ended.
+import { CircleAlert, CornerDownRight } from 'lucide-react';
+import type { Activity, Failure, Turn } from '../../protocol/records.ts';
+import { submit } from '../outbox/outbox.ts';
+import { isBusy, useOpenThread, useThread } from '../thread/context.ts';
+import { Button, CopyButton } from '../ui/Button.tsx';
+import { Elapsed, useSeconds } from '../ui/clock.tsx';
+import { formatCost, formatDuration, formatTime } from '../ui/format.ts';
+import { Dot, Sentence } from '../ui/marks.tsx';
+
+export function Wake({ turn: { cause } }: { turn: Turn }) {
+  const { pane } = useOpenThread();
+  const taskId = cause?.taskIds[0];
+  const text = cause && <Sentence text={cause.text} />;
+  return (
+    <h2>
+      <CornerDownRight />
+      <strong>Continued by itself</strong>
+      {taskId ? (
+        <button
+          type="button"
+          className="truncate"
+          title="Show the task"
+          onClick={() => pane.set({ kind: 'task', taskId })}
+        >
+          {text}
+        </button>
+      ) : (
+        <span className="truncate">{text}</span>
+      )}
+    </h2>
+  );
+}
+
+function describe(activity: Activity, now: number): string {
+  switch (activity.kind) {
+    case 'retrying': {
+      const { attempt, maxAttempts, retryAt = 0, reason } = activity;
+      const wait = retryAt - now >= 1000 ? ` in ${formatDuration(retryAt - now)}` : '';
+      const count = attempt ? ` (attempt ${attempt}${maxAttempts ? ` of ${maxAttempts}` : ''})` : '';
+      return `Retrying${wait}${count}: ${reason}`;
+    }
+    case 'rate_limited':
+      return `Rate limited${activity.resetsAt ? ` until ${formatTime(activity.resetsAt)}` : ''}: ${activity.reason}`;
+    case 'compacting':
+      return 'Compacting the context';
+    case 'silent':
+      return `No output for ${formatDuration(now - activity.since)}`;
+    case 'stopping':
+      return 'Stopping';
+  }
+}
+
+/** Without `since`, the agent has the message but has not begun its turn. */
+export function Working({ since }: { since?: number }) {
+  const activity = useThread((thread) => thread.activity);
+  const isAsking = useThread(({ requests }) => requests.some(({ taskId }) => !taskId));
+  const now = useSeconds(!!activity);
+  const isTroubled = activity && activity.kind !== 'compacting' && activity.kind !== 'stopping';
+  const word = isAsking ? 'Waiting for you' : activity ? describe(activity, now) : since ? 'Working' : 'Starting';
+  return (
+    <div className="turn-line">
+      <Dot tone={isAsking || isTroubled ? 'waiting' : 'running'} pulse={!isAsking} />
+      <span className="soft">{word}</span>
+      {since && !activity && <Elapsed from={since} />}
+    </div>
+  );
+}
+
+export function TurnEnd({ turn }: { turn: Turn }) {
+  const { status, startedAt, endedAt = startedAt, usage, items } = turn;
+  const texts = items.flatMap((item) => (item.kind === 'text' ? [item.text] : []));
+  const facts = [formatDuration(endedAt - startedAt), usage?.costUsd && formatCost(usage.costUsd)];
+  return (
+    <>
+      {(status === 'failed' || status === 'interrupted') && <Failed turn={turn} />}
+      <div className="turn-line">
+        {status === 'cancelled' && <span className="badge">Stopped</span>}
+        <span className="figure" title={new Date(endedAt).toString()}>
+          {facts.filter(Boolean).join(' · ')}
+        </span>
+        {texts.length > 0 && <CopyButton label="Copy reply" text={() => texts.join('\n\n')} />}
+      </div>
+    </>
+  );
+}
+
+const FAILURES: Record<Failure['code'], string> = {
+  signed_out: 'The agent is signed out',
+  unknown_model: 'The model is not available',
+  usage_limit: 'A usage limit was reached',
+  agent_unavailable: 'The agent could not start',
+  agent_exited: "The agent's process ended",
+  agent_error: 'The turn failed',
+};
+
+function Failed({ turn: { id, status, failure, items } }: { turn: Turn }) {
+  const { threadId } = useOpenThread();
+  const canGoOn = useThread((thread) => thread.turns.at(-1)?.id === id && !isBusy(thread) && !thread.heldMessages);
+  // Work that has begun is continued; asking for it again could repeat it.
+  const hasBegun = items.some(({ kind }) => kind !== 'user' && kind !== 'notice');
+  const asked = hasBegun ? undefined : items.find((item) => item.kind === 'user');
+  const goOn = () => submit({ threadId, text: asked?.text ?? 'Continue.', attachments: asked?.attachments });
+  return (
+    <div className="callout tone-bad">
+      <CircleAlert />
+      <p>
+        <strong>
+          {status === 'interrupted' ? 'The turn was interrupted' : FAILURES[failure?.code ?? 'agent_error']}
+        </strong>
+        <Sentence text={failure?.message ?? 'The next message resumes the session.'} />
+        {failure?.resetsAt && ` It resets at ${formatTime(failure.resetsAt)}.`}
+      </p>
+      {canGoOn && <Button onClick={goOn}>{asked ? 'Try again' : 'Continue'}</Button>}
+    </div>
+  );
+}

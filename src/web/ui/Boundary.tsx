@@ -1,0 +1,40 @@
+import { Component, type ReactNode } from 'react';
+import { messageOf } from '../../protocol/errors.ts';
+import { Button } from './Button.tsx';
+
+interface Props {
+  what: string;
+  /** A failed child is tried again when this changes. */
+  resetOn?: unknown;
+  children: ReactNode;
+}
+
+/** Keeps a failure to render inside the part that failed. */
+export class Boundary extends Component<Props, { error?: string }> {
+  override state: { error?: string } = {};
+
+  static getDerivedStateFromError(error: unknown) {
+    return { error: messageOf(error) };
+  }
+
+  override componentDidUpdate(previous: Props) {
+    if (this.state.error !== undefined && previous.resetOn !== this.props.resetOn) this.setState({ error: undefined });
+  }
+
+  override render() {
+    const { error } = this.state;
+    return error === undefined ? this.props.children : <NotShown what={this.props.what} error={error} />;
+  }
+}
+
+export function NotShown({ what, error }: { what: string; error?: string }) {
+  if (error === undefined) return null;
+  return (
+    <div className="callout">
+      <p>
+        {what} could not be shown. <span className="muted">{error.slice(0, 200)}</span>
+      </p>
+      <Button onClick={() => location.reload()}>Reload</Button>
+    </div>
+  );
+}

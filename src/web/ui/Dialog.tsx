@@ -1,0 +1,77 @@
+import { X } from 'lucide-react';
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
+import { IconButton } from './Button.tsx';
+import { Store, useStore } from './store.ts';
+
+interface Shown {
+  key: number;
+  content: ReactNode;
+}
+
+const dialogs = new Store<Shown[]>([]);
+let opened = 0;
+
+/** Shows a dialog and gives its answer, which is nothing when it is dismissed. */
+export function showDialog<Answer = void>(render: (close: (answer?: Answer) => void) => ReactNode) {
+  return new Promise<Answer | undefined>((resolve) => {
+    const key = ++opened;
+    const content = render((answer) => {
+      dialogs.set(dialogs.getState().filter((shown) => shown.key !== key));
+      // The dialog must be gone, and have given the focus back, before its caller goes on.
+      setTimeout(() => resolve(answer));
+    });
+    dialogs.set([...dialogs.getState(), { key, content }]);
+  });
+}
+
+export function isDialogOpen(): boolean {
+  return dialogs.getState().length > 0;
+}
+
+export function Dialogs() {
+  return useStore(dialogs).map(({ key, content }) => <div key={key}>{content}</div>);
+}
+
+interface Props {
+  title: string;
+  /** Has no heading of its own; `title` is only its accessible name. */
+  bare?: boolean;
+  className?: string;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** Focus goes to the child marked `data-autofocus`, else to the first control. */
+export function Dialog({ title, bare, className = '', onClose, children }: Props) {
+  const ref = useRef<HTMLDialogElement>(null);
+  const [pressedOutside, setPressedOutside] = useState(false);
+  useLayoutEffect(() => {
+    const dialog = ref.current;
+    dialog?.showModal();
+    dialog?.querySelector<HTMLElement>('[data-autofocus]')?.focus();
+    return () => dialog?.close();
+  }, []);
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: Escape closes a native dialog
+    <dialog
+      ref={ref}
+      className={`dialog ${className}`}
+      aria-label={title}
+      onClose={() => onClose()}
+      onPointerDown={({ target }) => setPressedOutside(target === ref.current)}
+      onClick={({ target }) => pressedOutside && target === ref.current && onClose()}
+    >
+      {bare ? (
+        children
+      ) : (
+        <div className="dialog-body">
+          <header>
+            <h2>{title}</h2>
+            <IconButton icon={X} label="Close" onClick={() => onClose()} />
+          </header>
+          {children}
+        </div>
+      )}
+    </dialog>
+  );
+}

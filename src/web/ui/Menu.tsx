@@ -1,0 +1,72 @@
+import type { LucideIcon } from 'lucide-react';
+import { type ComponentProps, type ReactNode, useState } from 'react';
+import { NotShown } from './Boundary.tsx';
+import { Button } from './Button.tsx';
+import { useModule } from './hooks.ts';
+
+export interface MenuItem {
+  label: string;
+  description?: string;
+  icon?: LucideIcon;
+  /** Set on each of a group of alternatives. */
+  checked?: boolean;
+  danger?: boolean;
+  run(): void;
+}
+
+/** A string is a line of explanation. */
+export type MenuEntry = MenuItem | string;
+
+const loadPopup = () => import('./MenuPopup.tsx');
+
+/** Fetches the menus while the daemon is sure to be there. */
+export function preloadMenus(): void {
+  loadPopup().catch(() => {});
+}
+
+export interface PopupProps {
+  anchor: HTMLElement;
+  label: string;
+  entries: MenuEntry[];
+  side: 'top' | 'bottom';
+  onClose(): void;
+}
+
+function Popup(props: PopupProps) {
+  const { value, error } = useModule(loadPopup);
+  return value ? <value.MenuPopup {...props} /> : <NotShown what="The menu" error={error} />;
+}
+
+type Props = Omit<ComponentProps<typeof Button>, 'children'> & {
+  label: string;
+  entries(): MenuEntry[];
+  side?: PopupProps['side'];
+  onOpen?(): void;
+  /** Without any, the button shows only its icon. */
+  children?: ReactNode;
+};
+
+export function MenuButton({ label, entries, side = 'bottom', onOpen, className = '', children, ...rest }: Props) {
+  const [anchor, setAnchor] = useState<HTMLElement>();
+  return (
+    <>
+      <Button
+        look="quiet"
+        className={`${children ? '' : 'square'} ${className}`}
+        title={label}
+        aria-label={children ? undefined : label}
+        aria-haspopup="menu"
+        aria-expanded={!!anchor}
+        onClick={({ currentTarget }) => {
+          setAnchor(anchor ? undefined : currentTarget);
+          onOpen?.();
+        }}
+        {...rest}
+      >
+        {children && <span className="sr-only">{label}: </span>}
+        {children}
+      </Button>
+      {anchor && <Popup {...{ anchor, label, side }} entries={entries()} onClose={() => setAnchor(undefined)} />}
+    </>
+  );
+}

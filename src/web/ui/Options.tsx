@@ -1,0 +1,86 @@
+// The list under a text field that arrow keys walk: the palette, the pickers and the composer's completions.
+import type { LucideIcon } from 'lucide-react';
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useState } from 'react';
+import { isComposing } from '../commands/keys.ts';
+
+export interface Option {
+  id: string;
+  label: string;
+  detail?: string;
+  icon?: LucideIcon;
+  aside?: ReactNode;
+  /** A heading shows wherever this changes. */
+  group?: string;
+  pick(): void;
+  /** What Tab does. */
+  complete?(): void;
+}
+
+/** The highlight goes back to the top when `query` changes, and otherwise stays with its option. */
+export function useOptions(options: Option[], query: string) {
+  const id = useId();
+  const [chosen, setChosen] = useState({ query, id: '' });
+  const active = Math.max(0, chosen.query === query ? options.findIndex((option) => option.id === chosen.id) : 0);
+  const activate = (index: number) => setChosen({ query, id: options.at(index % options.length)?.id ?? '' });
+  const activeId = options.length ? `${id}-${active}` : undefined;
+  useEffect(() => {
+    if (activeId) document.getElementById(activeId)?.scrollIntoView({ block: 'nearest' });
+  }, [activeId]);
+
+  /** Whether the list took the key. */
+  function onKeyDown(event: KeyboardEvent): boolean {
+    const option = options[active];
+    const modified = event.shiftKey || event.ctrlKey || event.metaKey || event.altKey;
+    if (!option || modified || isComposing(event.nativeEvent)) return false;
+    if (event.key === 'ArrowDown') activate(active + 1);
+    else if (event.key === 'ArrowUp') activate(active - 1);
+    else if (event.key === 'Enter') option.pick();
+    else if (event.key === 'Tab' && option.complete) option.complete();
+    else return false;
+    event.preventDefault();
+    return true;
+  }
+
+  const field = {
+    'aria-autocomplete': 'list',
+    'aria-controls': options.length ? id : undefined,
+    'aria-activedescendant': activeId,
+  } as const;
+  return { id, options, active, activate, onKeyDown, field };
+}
+
+export function Options({ list, label }: { list: ReturnType<typeof useOptions>; label: string }) {
+  const { id, options, active, activate } = list;
+  if (!options.length) return null;
+  return (
+    <div className="options" role="listbox" id={id} aria-label={label} tabIndex={-1}>
+      {options.map(({ icon: Icon, ...option }, index) => (
+        // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the text field keeps the focus and takes the keys
+        <div
+          key={option.id}
+          id={`${id}-${index}`}
+          role="option"
+          aria-selected={index === active}
+          data-heading={option.group === options[index - 1]?.group ? undefined : option.group}
+          onPointerMove={() => index !== active && activate(index)}
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={() => option.pick()}
+        >
+          {Icon && <Icon />}
+          <span className="option-label">{option.label}</span>
+          <span className="option-detail">{option.detail}</span>
+          {option.aside}
+        </div>
+      ))}
+    </div>
+  );
+}
+
+/** Whether every word of the query is in the text. */
+export function matches(query: string, text: string): boolean {
+  const haystack = text.toLowerCase();
+  return query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => haystack.includes(word));
+}

@@ -1,0 +1,51 @@
+import { X } from 'lucide-react';
+import { messageOf } from '../../protocol/errors.ts';
+import { Button, IconButton } from './Button.tsx';
+import { Store, useStore } from './store.ts';
+
+interface Toast {
+  text: string;
+  action?: { label: string; run(): void };
+}
+
+const SHOWN_MS = 8000;
+const MOST_SHOWN = 3;
+const toasts = new Store<Toast[]>([]);
+
+export function toast(text: string, action?: Toast['action']): void {
+  const added = { text, action };
+  toasts.set([...toasts.getState().filter((other) => other.text !== text), added].slice(-MOST_SHOWN));
+  setTimeout(() => dismiss(added), SHOWN_MS);
+}
+
+/** Runs what a user asked for, and tells them if it fails. */
+export function attempt(action: Promise<unknown>): void {
+  action.catch((error) => toast(messageOf(error)));
+}
+
+function dismiss(gone: Toast): void {
+  toasts.set(toasts.getState().filter((other) => other !== gone));
+}
+
+export function Toasts() {
+  return (
+    <div className="toasts" role="status">
+      {useStore(toasts).map((shown) => (
+        <div className="toast" key={shown.text}>
+          <span>{shown.text}</span>
+          {shown.action && (
+            <Button
+              onClick={() => {
+                dismiss(shown);
+                shown.action?.run();
+              }}
+            >
+              {shown.action.label}
+            </Button>
+          )}
+          <IconButton icon={X} label="Dismiss" onClick={() => dismiss(shown)} />
+        </div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,66 @@
+const MINUTE_MS = 60_000;
+const HOUR_MS = 60 * MINUTE_MS;
+const DAY_MS = 24 * HOUR_MS;
+
+export function formatDuration(ms: number): string {
+  if (ms < 950) return `${Math.max(0.1, ms / 1000).toFixed(1)} s`;
+  const seconds = Math.round(ms / 1000);
+  const minutes = Math.floor(seconds / 60);
+  if (seconds < 60) return `${seconds} s`;
+  if (minutes < 60) return `${minutes} min ${seconds % 60} s`;
+  return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export function formatAge(time: number, now: number): string {
+  const ms = now - time;
+  if (ms < MINUTE_MS) return 'now';
+  if (ms < HOUR_MS) return `${Math.floor(ms / MINUTE_MS)} min`;
+  if (ms < DAY_MS) return `${Math.floor(ms / HOUR_MS)} h`;
+  return `${Math.floor(ms / DAY_MS)} d`;
+}
+
+// Made on first use, because Intl's tables take tens of milliseconds to load.
+let clockFormat: Intl.DateTimeFormat | undefined;
+let dateFormat: Intl.DateTimeFormat | undefined;
+
+export function formatTime(time: number): string {
+  const clock = { hour: 'numeric', minute: '2-digit' } as const;
+  clockFormat ??= new Intl.DateTimeFormat(undefined, clock);
+  dateFormat ??= new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', ...clock });
+  return (new Date(time).toDateString() === new Date().toDateString() ? clockFormat : dateFormat).format(time);
+}
+
+export function formatCost(usd: number): string {
+  return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`;
+}
+
+export function formatCompact(count: number): string {
+  if (count < 1000) return String(count);
+  return count < 999_500 ? `${Math.round(count / 1000)}k` : `${Number((count / 1e6).toFixed(1))}M`;
+}
+
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${count < 1000 ? count : count.toLocaleString('en')} ${count === 1 ? one : many}`;
+}
+
+/** "acceptEdits" and "too_old" as words. */
+export function humanized(id: string): string {
+  const words = id.replace(/([a-z])([A-Z])|_/g, '$1 $2').toLowerCase();
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+export function baseName(path: string): string {
+  return path.split(/[\\/]/).findLast(Boolean) ?? path;
+}
+
+/** `path` as seen from `folder`, where it lies inside. */
+export function relativeTo(folder: string, path: string): string {
+  return path.startsWith(folder) && /[\\/]/.test(path.charAt(folder.length)) ? path.slice(folder.length + 1) : path;
+}
+
+/** Spells out the characters that could hide or reorder what a user is asked to approve. */
+export function revealed(text: string): string {
+  return text.replace(/(?![\n\t]|\r\n)[\p{Cc}\p{Bidi_Control}\u200b\u2060\ufeff]/gu, (character) => {
+    return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  });
+}

@@ -1,0 +1,66 @@
+import { type DependencyList, useEffect, useState } from 'react';
+import { messageOf } from '../../protocol/errors.ts';
+import { type Source, useStore } from './store.ts';
+
+export interface Loaded<Value> {
+  value?: Value;
+  error?: string;
+  loading: boolean;
+}
+
+/** The outcome of the newest `load`; the value before it stays while that runs. Return nothing to load nothing. */
+export function useAsync<Value>(load: () => Promise<Value> | undefined, deps: DependencyList): Loaded<Value> {
+  const [state, setState] = useState<Loaded<Value>>({ loading: false });
+  useEffect(() => {
+    let current = true;
+    const promise = load();
+    setState((old) => {
+      if (promise) return { value: old.value, loading: true };
+      return old.value === undefined && !old.error && !old.loading ? old : { loading: false };
+    });
+    promise?.then(
+      (value) => current && setState({ value, loading: false }),
+      (error) => current && setState({ error: messageOf(error), loading: false }),
+    );
+    return () => {
+      current = false;
+    };
+    // biome-ignore lint/correctness/useExhaustiveDependencies: the caller lists them
+  }, deps);
+  return state;
+}
+
+const modules = new Map<unknown, unknown>();
+
+/** A module that loads on first use; `load` must be a constant. `React.lazy` would hold that use back by 300 ms. */
+export function useModule<Module>(load: () => Promise<Module>): Loaded<Module> {
+  const loaded = useAsync(() => (modules.has(load) ? undefined : load().then((got) => modules.set(load, got))), [load]);
+  return { ...loaded, value: modules.get(load) as Module | undefined };
+}
+
+function flag(target: EventTarget, event: string, getState: () => boolean): Source<boolean> {
+  return {
+    getState,
+    subscribe(listener) {
+      target.addEventListener(event, listener);
+      return () => target.removeEventListener(event, listener);
+    },
+  };
+}
+
+function mediaFlag(query: string): Source<boolean> {
+  const media = matchMedia(query);
+  return flag(media, 'change', () => media.matches);
+}
+
+const narrow = mediaFlag('(max-width: 760px)');
+const roomy = mediaFlag('(min-width: 1100px)');
+const prefersDark = mediaFlag('(prefers-color-scheme: dark)');
+const visible = flag(document, 'visibilitychange', () => !document.hidden);
+
+export const useIsNarrow = () => useStore(narrow);
+export const useIsRoomy = () => useStore(roomy);
+export const usePrefersDark = () => useStore(prefersDark);
+export const useIsPageVisible = () => useStore(visible);
+/** There, focusing a text field raises the keyboard over what the user came to read. */
+export const isTouchScreen = mediaFlag('(pointer: coarse)').getState;

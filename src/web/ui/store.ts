@@ -1,0 +1,42 @@
+import { useSyncExternalStore } from 'react';
+import { Observable } from '../../client/observable.ts';
+
+export interface Source<Value> {
+  getState(): Value;
+  subscribe(listener: () => void): () => void;
+}
+
+/** A value that outlives the components that show it. */
+export class Store<Value> implements Source<Value> {
+  readonly #box: Box<Value>;
+
+  constructor(initial: Value) {
+    this.#box = new Box({ value: initial });
+  }
+
+  readonly getState = (): Value => this.#box.getState().value;
+  readonly subscribe = (listener: () => void) => this.#box.subscribe(listener);
+
+  set(value: Value): void {
+    if (value !== this.getState()) this.#box.put(value);
+  }
+}
+
+class Box<Value> extends Observable<{ value: Value }> {
+  put(value: Value): void {
+    this.update({ value });
+  }
+}
+
+/** `select` must return a primitive, or a part of the state that keeps its identity. */
+export function useStore<Value, Part = Value>(source: Source<Value>, select?: (value: Value) => Part): Part {
+  return useSyncExternalStore(source.subscribe, () =>
+    select ? select(source.getState()) : (source.getState() as unknown as Part),
+  );
+}
+
+export function toggled<Member>(set: ReadonlySet<Member>, member: Member): Set<Member> {
+  const next = new Set(set);
+  if (!next.delete(member)) next.add(member);
+  return next;
+}

@@ -1,0 +1,45 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import zlib from 'node:zlib';
+import { defineConfig, type Plugin } from 'vite';
+
+const brotli = promisify(zlib.brotliCompress);
+const gzip = promisify(zlib.gzip);
+
+/** The daemon serves these as they are. The best Brotli is slow, so only the first load gets it. */
+const precompress: Plugin = {
+  name: 'precompress',
+  async writeBundle({ dir = '' }, bundle) {
+    const names = Object.keys(bundle).filter((name) => /\.(js|css)$/.test(name));
+    await Promise.all(
+      names.map(async (name) => {
+        const file = path.join(dir, name);
+        const bytes = await fs.readFile(file);
+        const isFirstLoad = name.startsWith('assets/index-');
+        const params = { [zlib.constants.BROTLI_PARAM_QUALITY]: isFirstLoad ? 11 : 5 };
+        await fs.writeFile(`${file}.br`, await brotli(bytes, { params }));
+        if (isFirstLoad) await fs.writeFile(`${file}.gz`, await gzip(bytes));
+      }),
+    );
+  },
+};
+
+export default defineConfig({
+  logLevel: 'warn',
+  plugins: [precompress],
+  worker: { format: 'es' },
+  build: {
+    // The first versions with light-dark(), which the themes rest on.
+    target: ['chrome123', 'firefox120', 'safari17.5'],
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 2000,
+    license: { fileName: 'licenses.md' },
+    rolldownOptions: {
+      // React's "use client" means nothing without server components.
+      checks: { pluginTimings: false, moduleLevelDirective: false },
+    },
+  },
+});

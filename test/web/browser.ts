@@ -1,0 +1,94 @@
+// A real Chromium on the built app. Any uncaught error, policy violation or request to another origin fails the test.
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core';
+import { afterAll, expect, onTestFinished } from 'vitest';
+import { launchBrowser } from '../../scripts/ensure-browser.js';
+import type { Plays } from '../../src/scripted/model.ts';
+import { type Host, type HostOptions, startHost } from '../support/host.ts';
+
+export const DESK = { viewport: { width: 1360, height: 860 } };
+export const PHONE = { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true };
+const WAIT_MS = 30_000;
+
+let browser: Promise<Browser> | undefined;
+afterAll(async () => {
+  await (await browser)?.close();
+  browser = undefined;
+});
+
+/** A browser profile of its own, not yet signed in. */
+export async function newPage(host: Host, device: BrowserContextOptions = DESK): Promise<Page> {
+  browser ??= launchBrowser();
+  const context = await (await browser).newContext({ reducedMotion: 'reduce', ...device });
+  const faults: string[] = [];
+  context.setDefaultTimeout(WAIT_MS);
+  context.on('weberror', (error) => faults.push(String(error.error().stack)));
+  context.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()));
+  context.on('request', (request) => {
+    if (new URL(request.url()).origin !== host.url && !request.url().startsWith('data:')) faults.push(request.url());
+  });
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail') console.error(await context.pages()[0]?.locator('body').ariaSnapshot());
+    await context.close();
+    expect(faults).toEqual([]);
+  });
+  return context.newPage();
+}
+
+export async function signedIn(host: Host, threadId?: string, device?: BrowserContextOptions) {
+  const page = await newPage(host, device);
+  await page.goto((await host.client.call('createSignInLink', { threadId })).url);
+  return appIn(page);
+}
+
+/** A host with one empty thread, open in a browser. */
+export async function openThread(
+  plays: Plays = {},
+  { device, ...options }: HostOptions & { device?: BrowserContextOptions } = {},
+) {
+  const host = await startHost(plays, options);
+  const { id: threadId } = await host.client.call('createThread', { cwd: host.cwd });
+  const fetchThread = () => host.client.call('getThread', { threadId });
+  return { host, threadId, fetchThread, ...(await signedIn(host, threadId, device)) };
+}
+
+export function appIn(page: Page) {
+  const message = page.getByRole('textbox', { name: 'Message', exact: true });
+  const region = (name: string) => page.getByRole('region', { name, exact: true });
+  return {
+    page,
+    message,
+    timeline: region('Conversation'),
+    queue: region('Queue'),
+    tasks: region('Tasks'),
+    request: region('Request'),
+    region,
+    sidebar: page.getByRole('navigation', { name: 'Threads' }),
+    button: (name: string | RegExp) => page.getByRole('button', { name, exact: true }),
+    status: (word: string) => page.locator('main header').getByText(word, { exact: true }).waitFor(),
+    choose: (name: string | RegExp) => page.getByRole('menu').getByText(name, { exact: true }).click(),
+    async send(text: string, key = 'Enter') {
+      await message.fill(text);
+      await message.press(key);
+    },
+  };
+}
+
+export const sees = (within: Page | Locator, text: string | RegExp) => within.getByText(text).first().waitFor();
+export const gone = (locator: Locator) => locator.waitFor({ state: 'detached' });
+export const eventually = <Value>(read: () => Value) => expect.poll(read, { timeout: WAIT_MS });
+
+const AXE = fs.readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+
+/** axe's serious and critical findings, in both themes. */
+export async function expectAccessible(page: Page) {
+  await page.evaluate(AXE);
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await page.emulateMedia({ colorScheme });
+    const { violations } = await page.evaluate(() => globalThis.axe.run());
+    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+    const found = serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+    expect(found, colorScheme).toEqual([]);
+  }
+}
