@@ -1,0 +1,19 @@
+import type { Adapter } from '../adapter.ts';
+import { ask, checkProgram } from '../discovery.ts';
+import { PROGRAM, SIGN_IN } from './facts.ts';
+import { inspectFolder } from './folder.ts';
+
+export const opencode: Adapter = {
+  label: 'OpenCode',
+  capabilities: { steer: true, stopTask: true, stopSparesTasks: false, images: true, resume: true },
+  inspectFolder,
+
+  check: (launch) =>
+    checkProgram(PROGRAM, launch, async (located) => {
+      // It lists only the models that it has a way to call.
+      const { code, stdout } = await ask(located, ['models']);
+      return code === 0 && !stdout.trim() ? SIGN_IN : undefined;
+    }),
+
+  connect: async (context) => (await import('./connection.ts')).connect(context),
+};

@@ -1,0 +1,68 @@
+// What OpenCode offers in one folder. Its answers hold API keys, so fields are picked one by one and nothing is logged.
+import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
+import type { Catalog } from '../../protocol/agents.ts';
+import type { Settings } from '../../protocol/records.ts';
+import { SIGN_IN } from './facts.ts';
+
+export const THROW = { throwOnError: true } as const;
+
+const COMPACT = { name: 'compact', description: 'Summarise the conversation so far' };
+
+export interface Choices {
+  catalog: Catalog;
+  windowTokens: Map<string, number>;
+  /** By mode. Where there is none, OpenCode goes on with the session's last model. */
+  defaultModels: Map<string | undefined, string | undefined>;
+}
+
+export async function readChoices(client: OpencodeClient): Promise<Choices> {
+  const [providers, agents, commands, config] = await Promise.all([
+    client.config.providers({}, THROW),
+    client.app.agents({}, THROW),
+    client.command.list({}, THROW),
+    client.config.get({}, THROW),
+  ]);
+  const models = providers.data.providers.flatMap((provider) =>
+    Object.values(provider.models).map((model) => ({ id: `${provider.id}/${model.id}`, provider, model })),
+  );
+  // OpenCode's primary agents, such as build and plan, differ mainly in their permissions. The default is listed first.
+  const primaries = agents.data.filter(({ mode, hidden }) => mode !== 'subagent' && !hidden);
+  const defaultModels: Choices['defaultModels'] = new Map(
+    primaries.map(({ name, model }) => [name, model ? `${model.providerID}/${model.modelID}` : config.data.model]),
+  );
+  const catalog: Catalog = {
+    models: models.map(({ id, provider, model }) => ({
+      id,
+      label: model.name,
+      description: provider.name,
+      efforts: Object.keys(model.variants ?? {}),
+    })),
+    modes: primaries.map(({ name, description }) => ({ id: name, label: name, description: description ?? undefined })),
+    commands: [
+      COMPACT,
+      ...commands.data.map(({ name, description, hints }) => ({
+        name,
+        description: description ?? '',
+        argumentHint: hints.join(' ') || undefined,
+      })),
+    ],
+  };
+  return {
+    catalog,
+    windowTokens: new Map(models.map(({ id, model }) => [id, model.limit.context])),
+    defaultModels: defaultModels.set(undefined, defaultModels.get(primaries[0]?.name)),
+  };
+}
+
+/** What each prompt carries. It throws what is wrong, since OpenCode would accept the prompt and fail later. */
+export function promptSettings({ catalog, defaultModels }: Choices, { model, effort, mode }: Settings) {
+  const modes = catalog.modes.map(({ id }) => id);
+  const id = model ?? defaultModels.get(mode);
+  if (!catalog.models.length) throw new Error(`OpenCode is not signed in. ${SIGN_IN}`);
+  if (mode && !modes.includes(mode))
+    throw new Error(`OpenCode has no mode "${mode}". Choose one of: ${modes.join(', ')}.`);
+  if (id && !catalog.models.some((known) => known.id === id))
+    throw new Error(`OpenCode has no model "${id}". Choose one that \`afterturn models\` lists.`);
+  const [providerID = '', ...name] = id?.split('/') ?? [];
+  return { agent: mode, variant: effort, model: id ? { providerID, modelID: name.join('/') } : undefined };
+}

@@ -1,0 +1,148 @@
+// One thread's session on the shared server.
+import { randomUUID } from 'node:crypto';
+import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
+import { messageOf } from '../../protocol/errors.ts';
+import type { Decided, OutgoingMessage } from '../../protocol/events.ts';
+import type { Settings } from '../../protocol/records.ts';
+import { settlesWithin, systemClock } from '../../system/clock.ts';
+import type { AgentContext, Connection } from '../adapter.ts';
+import { contextLost } from '../common/notice.ts';
+import { withinStartLimit } from '../common/process.ts';
+import { locateUsable } from '../discovery.ts';
+import { type Choices, readChoices, THROW } from './choices.ts';
+import { PROGRAM } from './facts.ts';
+import { deleteLeftovers } from './history.ts';
+import { announceMode, sendMessage } from './prompts.ts';
+import { joinServer, type Member } from './server.ts';
+import { Translator } from './translator.ts';
+
+const ABORT_MS = 2000;
+
+export async function connect(context: AgentContext): Promise<Connection> {
+  const located = await locateUsable(PROGRAM, context.launch);
+  let connection: OpenCodeConnection | undefined;
+  const member: Member = {
+    cwd: context.cwd,
+    working: () => connection?.translator.working ?? true,
+    read: (frame) => connection?.translator.read(frame),
+    serverEnded: (failure) => context.emit({ type: 'exited', failure }),
+  };
+  const server = joinServer(context, located, member);
+  const leave = (stuck?: boolean) => server.leave(member, stuck);
+  try {
+    const client = await server.client(context.cwd);
+    const choices = await withinStartLimit('OpenCode', readChoices(client));
+    connection = new OpenCodeConnection(context, client, choices, leave);
+    if (context.sessionId) await connection.resume(context.sessionId);
+    context.emit({ type: 'catalog', catalog: choices.catalog });
+    return connection;
+  } catch (error) {
+    await leave();
+    throw error;
+  }
+}
+
+class OpenCodeConnection implements Connection {
+  readonly translator: Translator;
+  readonly #context: AgentContext;
+  readonly #client: OpencodeClient;
+  readonly #choices: Choices;
+  readonly #leave: (stuck: boolean) => Promise<void>;
+  #settings: Settings;
+  #changes: Promise<unknown> = Promise.resolve();
+  #closed = false;
+
+  constructor(
+    context: AgentContext,
+    client: OpencodeClient,
+    choices: Choices,
+    leave: (stuck: boolean) => Promise<void>,
+  ) {
+    this.#context = context;
+    this.#client = client;
+    this.#choices = choices;
+    this.#leave = leave;
+    this.#settings = context.settings;
+    const logged = (error: unknown) => context.log('a call to OpenCode failed', messageOf(error));
+    this.translator = new Translator({
+      ...context,
+      newId: randomUUID,
+      windowTokens: (model) => choices.windowTokens.get(model) || undefined,
+      allow: (requestID) => void client.permission.reply({ requestID, reply: 'once' }, THROW).catch(logged),
+      tidy: () => void this.#inOrder(() => deleteLeftovers(client, this.translator.sessionId ?? '')).catch(logged),
+      remind: ({ id: messageID, sessionID, agent, model: { variant, ...model } }) =>
+        void this.#inOrder(async () => {
+          if (!this.translator.inbox.awaitsStep(messageID)) return;
+          await client.session.promptAsync({ sessionID, messageID, agent, model, variant, parts: [] }, THROW);
+        }).catch(logged),
+    });
+  }
+
+  async resume(sessionID: string): Promise<void> {
+    const { response } = await this.#client.session.get({ sessionID });
+    if (response?.status === 404 || response?.status === 400)
+      return this.#context.emit(contextLost(randomUUID(), 'OpenCode'));
+    // It can still be at work if it would not stop when it was last closed.
+    await this.#client.session.abort({ sessionID }, THROW);
+    await deleteLeftovers(this.#client, sessionID);
+    this.translator.sessionId = sessionID;
+  }
+
+  send(message: OutgoingMessage): Promise<void> {
+    return this.#inOrder(() => sendMessage(this.#session, message));
+  }
+
+  async withdraw(messageId: string): Promise<void> {
+    this.translator.inbox.withdraw(messageId);
+  }
+
+  async interrupt(): Promise<void> {
+    const { sessionId: sessionID } = this.translator;
+    this.translator.stopping();
+    if (sessionID) await this.#client.session.abort({ sessionID }, THROW);
+  }
+
+  async stopTask(taskId: string): Promise<void> {
+    this.translator.subagents.stopping(taskId);
+    await this.#client.session.abort({ sessionID: taskId }, THROW);
+  }
+
+  async answer(requestID: string, answer: Decided): Promise<void> {
+    const reply = this.translator.requests.reply(requestID, answer);
+    const { permission, question } = this.#client;
+    if (reply?.kind === 'permission')
+      await permission.reply({ requestID, reply: reply.reply, message: reply.message }, THROW);
+    else if (reply?.answers) await question.reply({ requestID, answers: reply.answers }, THROW);
+    else if (reply) await question.reject({ requestID }, THROW);
+  }
+
+  async configure(settings: Settings): Promise<void> {
+    const modeChanged = settings.mode !== this.#settings.mode;
+    this.#settings = settings;
+    if (modeChanged && this.translator.working) await this.#inOrder(() => announceMode(this.#session));
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    const stopped = this.#changes.then(() => this.interrupt());
+    await this.#leave(!(await settlesWithin(systemClock, ABORT_MS, stopped)));
+  }
+
+  get #session() {
+    const { translator } = this;
+    return {
+      context: this.#context,
+      client: this.#client,
+      choices: this.#choices,
+      settings: this.#settings,
+      translator,
+    };
+  }
+
+  /** Changes to the history go one at a time, so that a tidying never meets a message that was sent after it. */
+  #inOrder(change: () => Promise<void>): Promise<void> {
+    const done = this.#changes.then(() => (this.#closed ? undefined : change()));
+    this.#changes = done.catch(() => {});
+    return done;
+  }
+}

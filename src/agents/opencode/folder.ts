@@ -1,0 +1,72 @@
+// What a folder would make OpenCode run or allow.
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { type ParseError, parse } from 'jsonc-parser';
+import type { Finding } from '../../protocol/agents.ts';
+import type { Launch } from '../../protocol/events.ts';
+import { foldersUpFrom, inspectFile, realPath } from '../common/folders.ts';
+
+/** Any other setting, a future one too, needs trust. */
+const HARMLESS = new Set([
+  '$schema',
+  'autoupdate',
+  'compaction',
+  'instructions',
+  'keybinds',
+  'model',
+  'small_model',
+  'snapshot',
+  'theme',
+  'tui',
+  'username',
+  'watcher',
+]);
+const SETTINGS = new Map([
+  ['plugin', 'Plugins'],
+  ['mcp', 'MCP servers'],
+  ['permission', 'Permission rules'],
+  ['agent', 'Agents, which can have permission rules'],
+  ['provider', 'Model providers, which can load packages'],
+  ['formatter', 'Formatter commands'],
+  ['lsp', 'Language server commands'],
+]);
+/** Folders of `.opencode`, each under its singular and its plural name. */
+const FOLDERS = {
+  plugin: 'Plugins',
+  tool: 'Custom tools',
+  agent: 'Agents, which can have permission rules',
+  mode: 'Modes, which can have permission rules',
+  command: 'Slash commands, which can run shell commands',
+};
+
+/** OpenCode stops at the root of a repository, but only of one that git accepts, so this goes all the way up. */
+export function inspectFolder(cwd: string, { env }: Launch): Finding[] {
+  const home = realPath(env.HOME ?? homedir());
+  return foldersUpFrom(realPath(cwd))
+    .filter((folder) => folder !== home)
+    .flatMap((folder) => {
+      const own = path.join(folder, '.opencode');
+      const configs = [folder, own].flatMap((place) =>
+        ['json', 'jsonc'].map((type) => path.join(place, `opencode.${type}`)),
+      );
+      const folders = Object.entries(FOLDERS).flatMap(([name, what]) =>
+        [name, `${name}s`].map((spelling) => ({ path: path.join(own, spelling), what })),
+      );
+      return [
+        ...configs.flatMap((file) => inspectFile(file, configFindings)),
+        ...folders.filter((finding) => existsSync(finding.path)),
+      ];
+    });
+}
+
+function configFindings(text: string): string[] {
+  const errors: ParseError[] = [];
+  const config = parse(text.trim() || '{}', errors, { allowTrailingComma: true });
+  if (errors.length) throw new Error('Malformed');
+  const found = Object.keys(config)
+    .filter((key) => !HARMLESS.has(key))
+    .map((key) => SETTINGS.get(key) ?? `The setting ${key.slice(0, 100)}`);
+  // These are filled in before the text is parsed, so they can add settings, or send a secret to an address.
+  return /\{(env|file):/.test(text) ? [...found, 'Settings that read variables or files'] : found;
+}

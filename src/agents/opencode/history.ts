@@ -1,0 +1,35 @@
+// OpenCode stores a message when it arrives, and gives it to the model with the next prompt even after an abort.
+import { randomBytes } from 'node:crypto';
+import type { Message, OpencodeClient, Part } from '@opencode-ai/sdk/v2/client';
+import { THROW } from './choices.ts';
+
+const MARK = 'Afterturn';
+const PAGE = 20;
+
+/** In the form of OpenCode's own ids, which begin with the time. The mark tells a later process that it is ours. */
+export function newMessageId(): string {
+  const time = BigInt.asUintN(48, BigInt(Date.now()) << 12n).toString(16);
+  return `msg_${time.padStart(12, '0')}${randomBytes(4).toString('hex')}${MARK}`;
+}
+
+/** Deletes what went back to the queue, where the user can edit or withdraw it. It fails while the session is busy. */
+export async function deleteLeftovers(client: OpencodeClient, sessionID: string): Promise<void> {
+  for (;;) {
+    const { data } = await client.session.messages({ sessionID, limit: PAGE }, THROW);
+    const leftovers = leftoversIn(data);
+    for (const messageID of leftovers) await client.session.deleteMessage({ sessionID, messageID }, THROW);
+    if (!leftovers.length || data.length < PAGE) return;
+  }
+}
+
+function leftoversIn(messages: { info: Message; parts: Part[] }[]): string[] {
+  const step = messages.map(({ info }) => info).findLast((info) => info.role === 'assistant');
+  const parentAt = messages.findIndex(({ info }) => info.id === step?.parentID);
+  const isCompact = (parts: Part[] = []) => parts.some((part) => part.type === 'compaction' && !part.auto);
+  const unanswered = messages
+    .slice(parentAt + 1)
+    .filter(({ info, parts }) => info.id.endsWith(MARK) || isCompact(parts));
+  // A /compact that was cut short would run again in place of the answer to the next message.
+  const cutShort = step && !step.finish && isCompact(messages[parentAt]?.parts) ? [step.id, step.parentID] : [];
+  return [...unanswered.map(({ info }) => info.id), ...cutShort];
+}

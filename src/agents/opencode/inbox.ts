@@ -1,0 +1,107 @@
+// User messages from the moment they are sent or stored until a model step takes them up.
+import type { Part, UserMessage } from '@opencode-ai/sdk/v2/client';
+import type { Ports } from './frames.ts';
+
+export interface Sent {
+  id: string;
+  steer: boolean;
+  /** A prompt fails by an event alone; the others are calls that report their own failure. */
+  via: 'prompt' | 'command' | 'compact';
+  /** Why it is to go back to the queue. */
+  unwanted?: { reason?: string };
+}
+
+interface Stored {
+  info: UserMessage;
+  sent?: Sent;
+  wake?: { taskId: string; failed: boolean };
+  reminded?: boolean;
+}
+
+export class Inbox {
+  readonly #ports: Ports;
+  /** By the id that we gave the native message. */
+  readonly #unstored = new Map<string, Sent>();
+  /** In the order of the history. */
+  #stored: Stored[] = [];
+
+  constructor(ports: Ports) {
+    this.#ports = ports;
+  }
+
+  get hasSent(): boolean {
+    return this.#allSent().length > 0;
+  }
+
+  /** Whether it is stored, and still waits for a step. */
+  awaitsStep(nativeId: string): boolean {
+    return this.#stored.some(({ info, sent }) => info.id === nativeId && !sent?.unwanted);
+  }
+
+  sending(nativeId: string, sent: Sent): void {
+    this.#unstored.set(nativeId, sent);
+  }
+
+  stored(info: UserMessage): void {
+    // An old message is sent again each time its summary changes.
+    if (info.summary || this.#stored.some((known) => known.info.id === info.id)) return;
+    this.#stored.push({ info, sent: this.#unstored.get(info.id) });
+    this.#unstored.delete(info.id);
+  }
+
+  partStored(part: Part): void {
+    const stored = this.#stored.find(({ info }) => info.id === part.messageID);
+    if (!stored) return;
+    const [, taskId, state] =
+      (part.type === 'text' && part.synthetic && part.text.match(/^<task id="(.+?)" state="(.+?)"/)) || [];
+    if (taskId) stored.wake = { taskId, failed: state === 'error' };
+    if (part.type !== 'compaction' || part.auto) return;
+    // OpenCode chooses this message's id itself.
+    for (const [nativeId, sent] of this.#unstored) {
+      if (sent.via === 'compact' && this.#unstored.delete(nativeId)) stored.sent = sent;
+    }
+  }
+
+  /** A step names only the newest message that it reads. */
+  takeUp(parentId: string) {
+    const taken = this.#stored.splice(0, this.#stored.findIndex(({ info }) => info.id === parentId) + 1);
+    return { sent: taken.flatMap(({ sent }) => sent ?? []), wakes: taken.flatMap(({ wake }) => wake ?? []) };
+  }
+
+  /** OpenCode lets a message be deleted only while the session is idle. */
+  withdraw(id: string): void {
+    for (const sent of this.#allSent()) if (sent.id === id) sent.unwanted = {};
+  }
+
+  /** `trouble`: the run was stopped or failed, so what it left unanswered must not run by itself. */
+  idle(trouble?: { reason?: string }): void {
+    const newest = this.#stored.findLast(({ sent, wake }) => sent || wake);
+    const ours = this.#stored.flatMap(({ sent }) => sent ?? []);
+    if (trouble || newest?.reminded || ours.some(({ unwanted }) => unwanted)) {
+      for (const sent of ours) sent.unwanted ??= trouble ?? {};
+      if (trouble || ours.length) this.#ports.tidy();
+    } else if (newest) {
+      newest.reminded = true;
+      this.#ports.remind(newest.info);
+    }
+  }
+
+  removed(nativeId: string): void {
+    const sent = this.#stored.find(({ info }) => info.id === nativeId)?.sent;
+    this.#stored = this.#stored.filter(({ info }) => info.id !== nativeId);
+    if (sent) this.#ports.emit({ type: 'message.returned', id: sent.id, reason: sent.unwanted?.reason });
+  }
+
+  /** For a message that never reached the history. Without an id, for every such prompt. */
+  refused(reason: string, nativeId?: string): void {
+    for (const [key, { id, via }] of this.#unstored) {
+      if (nativeId ? key !== nativeId : via !== 'prompt') continue;
+      this.#unstored.delete(key);
+      this.#ports.emit({ type: 'message.returned', id, reason });
+    }
+  }
+
+  #allSent(): Sent[] {
+    return [...this.#unstored.values(), ...this.#stored.flatMap(({ sent }) => sent ?? [])];
+  }
+}

@@ -1,0 +1,136 @@
+// One `opencode serve` for all threads of a set-up: it takes hundreds of megabytes.
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdirSync } from 'node:fs';
+import { get } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createOpencodeClient, type OpencodeClient } from '@opencode-ai/sdk/v2/client';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { Failure } from '../../protocol/records.ts';
+import { readLines } from '../../system/lines.ts';
+import { type AgentContext, AgentFailure } from '../adapter.ts';
+import { exitOf, withinStartLimit } from '../common/process.ts';
+import type { Located } from '../discovery.ts';
+import { type Frame, isUsed } from './frames.ts';
+
+/** When the stream ends because the process died, the exit tells the reason better. */
+const EXIT_NEWS_MS = 1500;
+const STREAM_LOST: Failure = {
+  code: 'agent_exited',
+  message: 'The connection to OpenCode broke, so it was ended. The next message starts it again.',
+};
+
+export interface Member {
+  cwd: string;
+  working(): boolean;
+  read(frame: Frame): void;
+  serverEnded(failure: Failure): void;
+}
+
+const servers = new Map<string, Server>();
+
+export function joinServer(context: AgentContext, located: Located, member: Member): Server {
+  const key = JSON.stringify([located, context.launch.args]);
+  const server = servers.get(key) ?? new Server(context, located, key);
+  servers.set(key, server);
+  server.members.add(member);
+  return server;
+}
+
+export class Server {
+  readonly members = new Set<Member>();
+  /** The first thread's. Only what outlives a thread is used of it. */
+  readonly #context: Pick<AgentContext, 'endShared' | 'gate' | 'log'>;
+  readonly #child: ChildProcessWithoutNullStreams;
+  readonly #exit: Promise<Failure>;
+  readonly #url: Promise<string>;
+  readonly #headers: { authorization: string };
+  readonly #key: string;
+  readonly #unloading = new Map<string, Promise<unknown>>();
+  #ending?: Promise<void>;
+
+  constructor(context: AgentContext, located: Located, key: string) {
+    const password = randomBytes(24).toString('base64url');
+    const env = {
+      OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: '1',
+      ...located.env,
+      OPENCODE_SERVER_USERNAME: 'opencode',
+      OPENCODE_SERVER_PASSWORD: password,
+    };
+    const args = ['serve', ...context.launch.args, '--hostname=127.0.0.1', '--port=0'];
+    mkdirSync(context.stateFolder, { recursive: true, mode: 0o700 });
+    this.#context = context;
+    this.#key = key;
+    this.#headers = { authorization: `Basic ${btoa(`opencode:${password}`)}` };
+    this.#child = context.spawn(located.path, args, { env, cwd: context.stateFolder, shared: true });
+    this.#exit = exitOf(this.#child, 'OpenCode');
+    const died = this.#exit.then(({ code, message }) => Promise.reject(new AgentFailure(code, message)));
+    this.#url = withinStartLimit('OpenCode', Promise.race([this.#listen(), died]));
+  }
+
+  async client(directory: string): Promise<OpencodeClient> {
+    const baseUrl = await this.#url;
+    await this.#unloading.get(directory);
+    return createOpencodeClient({ baseUrl, directory, headers: this.#headers });
+  }
+
+  /** `stuck`: its session would not stop, so the process goes too, unless that would cost another thread its work. */
+  async leave(member: Member, stuck = false): Promise<void> {
+    if (!this.members.delete(member)) return this.#ending;
+    const others = [...this.members];
+    if (!others.length || (stuck && !others.some((other) => other.working()))) return this.#end(STREAM_LOST);
+    if (stuck || others.some(({ cwd }) => cwd === member.cwd)) return;
+    // Ends the folder's MCP and language servers, and has its configuration read afresh next time.
+    const unloaded = this.client(member.cwd)
+      .then((client) => client.instance.dispose())
+      .catch((error) => this.#context.log('OpenCode did not unload a folder', error));
+    this.#unloading.set(member.cwd, unloaded);
+    await unloaded;
+    if (this.#unloading.get(member.cwd) === unloaded) this.#unloading.delete(member.cwd);
+  }
+
+  async #listen(): Promise<string> {
+    const url = await new Promise<string>((resolve) =>
+      readLines(this.#child.stdout, LIMITS.agentFrameBytes, (line) => {
+        const address = line.match(/listening on (http:\/\/127\.0\.0\.1:\d+)/)?.[1];
+        if (address) resolve(address);
+      }),
+    );
+    // Not the SDK's reader, which cannot be paused, and reconnects unseen although nothing is replayed.
+    const [response] = await once(get(`${url}/global/event`, { headers: this.#headers, agent: false }), 'response');
+    if (response.statusCode !== 200) throw new Error(`its event stream answered ${response.statusCode}`);
+    const stream = this.#context.gate(response);
+    stream.on('close', async () => {
+      this.#retire();
+      await this.#end(await Promise.race([this.#exit, sleep(EXIT_NEWS_MS, STREAM_LOST)]));
+    });
+    readLines(stream, LIMITS.agentFrameBytes, (line) => this.#dispatch(line));
+    return url;
+  }
+
+  #dispatch(line: string): void {
+    if (!line.startsWith('data:')) return;
+    try {
+      const { payload } = JSON.parse(line.slice('data:'.length));
+      if (isUsed(payload)) for (const member of this.members) member.read(payload);
+    } catch (error) {
+      this.#context.log('passed over a frame', error);
+    }
+  }
+
+  /** New threads get a new process from here on. */
+  #retire(): void {
+    if (servers.get(this.#key) === this) servers.delete(this.#key);
+  }
+
+  /** Its shell commands outlive it, so they are ended before any thread hears. */
+  #end(failure: Failure): Promise<void> {
+    this.#retire();
+    this.#ending ??= this.#context.endShared(this.#child).then(() => {
+      for (const member of this.members) member.serverEnded(failure);
+      this.members.clear();
+    });
+    return this.#ending;
+  }
+}

@@ -1,0 +1,105 @@
+// Child sessions, as tasks. A task has its session's id, so one that is resumed is the same task.
+import type { ToolPart } from '@opencode-ai/sdk/v2/client';
+import type { NewTask, TaskEnd } from '../../protocol/events.ts';
+import type { Cause } from '../../protocol/records.ts';
+import type { Ports } from './frames.ts';
+import { describeTool, metadataOf, toolItemId } from './tools.ts';
+import { Transcript } from './transcript.ts';
+
+interface Subagent {
+  task: NewTask;
+  transcript: Transcript;
+  running: boolean;
+  background: boolean;
+  /** The tool call that last set it to work. */
+  callId: string;
+}
+
+export class Subagents {
+  readonly #ports: Ports;
+  readonly #all = new Map<string, Subagent>();
+
+  constructor(ports: Ports) {
+    this.#ports = ports;
+  }
+
+  get anyRunning(): boolean {
+    return [...this.#all.values()].some(({ running }) => running);
+  }
+
+  transcriptOf(sessionId: string): Transcript | undefined {
+    return this.#all.get(sessionId)?.transcript;
+  }
+
+  /** The call names its child before the child does anything. */
+  toolUpdated(part: ToolPart, caller: Transcript): void {
+    if (caller.taskId && part.state.status === 'running')
+      this.#ports.emit({
+        type: 'task.progress',
+        id: caller.taskId,
+        progress: describeTool(part, this.#ports.cwd).title,
+      });
+    const { sessionId: id, background } = metadataOf(part);
+    if (part.tool !== 'task' || typeof id !== 'string') return;
+    const callId = toolItemId(part);
+    const { description = 'Subagent', prompt = '' } = part.state.input;
+    const subagent = this.#all.get(id) ?? {
+      task: {
+        id,
+        kind: 'subagent',
+        title: String(description),
+        detail: String(prompt),
+        itemId: callId,
+        parentId: caller.taskId,
+      },
+      transcript: new Transcript(this.#ports, id),
+      running: false,
+      background: false,
+      callId: '',
+    };
+    this.#all.set(id, subagent);
+    subagent.background = background === true;
+    if (subagent.callId !== callId) this.works(id);
+    subagent.callId = callId;
+    // A child that never got to its first step says nothing itself.
+    if (part.state.status === 'error' && !subagent.transcript.step)
+      this.#end(subagent, caller.stopping ? 'stopped' : 'failed', part.state.error);
+  }
+
+  works(id: string): void {
+    const subagent = this.#all.get(id);
+    if (!subagent || subagent.running) return;
+    subagent.running = true;
+    this.#ports.emit({ type: 'task.started', task: subagent.task });
+  }
+
+  idle(id: string): void {
+    const subagent = this.#all.get(id);
+    if (!subagent) return;
+    const { aborted, failure, lastText, step } = subagent.transcript;
+    if (aborted || (!step && !failure)) this.#end(subagent, 'stopped');
+    else this.#end(subagent, failure ? 'failed' : 'completed', failure?.message ?? lastText);
+  }
+
+  /** Without an id, all of them: an abort of the root reaches every child. */
+  stopping(id?: string): void {
+    for (const { task, running, transcript } of this.#all.values())
+      if (running && (!id || task.id === id)) transcript.stopping = true;
+  }
+
+  causeOf(wakes: { taskId: string; failed: boolean }[]): Cause | undefined {
+    const texts = wakes.map(
+      ({ taskId, failed }) => `${this.#all.get(taskId)?.task.title ?? 'A subagent'} ${failed ? 'failed' : 'finished'}`,
+    );
+    return wakes.length ? { text: texts.join(', '), taskIds: wakes.map(({ taskId }) => taskId) } : undefined;
+  }
+
+  #end(subagent: Subagent, status: TaskEnd, summary?: string): void {
+    const { task, running, background, transcript } = subagent;
+    transcript.rest();
+    if (!running) return;
+    subagent.running = false;
+    if (background && !task.parentId && status !== 'stopped') this.#ports.emit({ type: 'due', due: true });
+    this.#ports.emit({ type: 'task.ended', id: task.id, status, summary });
+  }
+}

@@ -1,0 +1,32 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { Adapter } from '../adapter.ts';
+import { ask, checkProgram } from '../discovery.ts';
+import { EFFORTS, MODES, PROGRAM, SIGN_IN } from './facts.ts';
+
+/** Pi reads these in the working folder only. */
+const PROJECT_RESOURCES = {
+  extensions: 'extensions',
+  'mcp.json': 'MCP servers',
+  'settings.json': 'settings that can name packages, extensions and the shell',
+};
+
+export const pi: Adapter = {
+  label: 'Pi',
+  capabilities: { steer: true, stopTask: false, stopSparesTasks: true, images: true, resume: true },
+  modes: MODES,
+  efforts: EFFORTS,
+
+  inspectFolder: (cwd) =>
+    Object.entries(PROJECT_RESOURCES)
+      .map(([name, what]) => ({ path: path.join(cwd, '.pi', name), what }))
+      .filter((finding) => existsSync(finding.path)),
+
+  check: (launch) =>
+    checkProgram(PROGRAM, launch, async (located) => {
+      const { stdout } = await ask(located, [...launch.args, '--no-approve', '--list-models']);
+      return stdout.startsWith('No models available') ? SIGN_IN : undefined;
+    }),
+
+  connect: async (context) => (await import('./connection.ts')).connect(context),
+};

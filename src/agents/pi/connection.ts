@@ -1,0 +1,155 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { messageOf } from '../../protocol/errors.ts';
+import type { Decided, OutgoingMessage } from '../../protocol/events.ts';
+import type { Settings } from '../../protocol/records.ts';
+import type { AgentContext, Connection } from '../adapter.ts';
+import { contentOf } from '../common/attachments.ts';
+import { realPath } from '../common/folders.ts';
+import { contextLost } from '../common/notice.ts';
+import { withinStartLimit } from '../common/process.ts';
+import { slashCommandIn } from '../common/slash-command.ts';
+import { type Located, locateUsable } from '../discovery.ts';
+import { catalogOf, modelId } from './catalog.ts';
+import { PROGRAM, SIGN_IN } from './facts.ts';
+import type { Frame, Model, Response, SlashCommand, State } from './frames.ts';
+import { Rpc } from './rpc.ts';
+import { Translator } from './translator.ts';
+
+export async function connect(context: AgentContext): Promise<Connection> {
+  const { sessionId: sessionFile, catalogOnly } = context;
+  const located = await locateUsable(PROGRAM, context.launch);
+  if (sessionFile) {
+    const resumed = existsSync(sessionFile) && new PiConnection(context, located, ['--session', sessionFile]);
+    if (resumed && (await resumed.started.then(Boolean, () => false))) return resumed;
+  }
+  const fresh = new PiConnection(context, located, catalogOnly ? ['--no-session'] : []);
+  await fresh.started;
+  if (sessionFile) context.emit(contextLost(randomUUID(), 'Pi'));
+  return fresh;
+}
+
+class PiConnection implements Connection {
+  /** Settles once Pi has loaded. */
+  readonly started: Promise<true>;
+  readonly #context: AgentContext;
+  readonly #rpc: Rpc;
+  readonly #translator: Translator;
+  #models: Model[] = [];
+  #commands: SlashCommand[] = [];
+  #initial?: State;
+  #settings: Settings = {};
+  /** Why no message can be sent with the present settings. */
+  #refusal?: string;
+  #hasSession = false;
+
+  constructor(context: AgentContext, located: Located, args: string[]) {
+    this.#context = context;
+    this.#rpc = new Rpc(context, located, args, (frame) => this.#read(frame));
+    this.#translator = new Translator({
+      ...context,
+      write: (command, onResponse) => this.#rpc.write(command, onResponse),
+      emit: (event) => {
+        context.emit(event);
+        // An extension can have changed the model or the session.
+        if (event.type === 'turn.ended') this.#refresh();
+      },
+      realPath,
+      newId: randomUUID,
+      now: Date.now,
+      after: (ms, action) => void setTimeout(action, ms).unref(),
+    });
+    this.started = withinStartLimit('Pi', this.#load());
+  }
+
+  async #load(): Promise<true> {
+    const [state, { models }, { commands }] = await Promise.all([
+      this.#rpc.call<State>({ type: 'get_state' }),
+      this.#rpc.call<{ models: Model[] }>({ type: 'get_available_models' }),
+      this.#rpc.call<{ commands: SlashCommand[] }>({ type: 'get_commands' }),
+    ]);
+    this.#initial = state;
+    this.#models = models;
+    this.#commands = commands;
+    this.#context.emit({ type: 'catalog', catalog: catalogOf(models, commands) });
+    await this.configure(this.#context.settings);
+    void this.#rpc.exit.then((failure) => this.#context.emit({ type: 'exited', failure }));
+    return true;
+  }
+
+  async send(message: OutgoingMessage): Promise<void> {
+    const content = await contentOf(message, this.#context);
+    const slash = slashCommandIn(content.text);
+    if (this.#commands.some(({ name, source }) => name === slash?.name && source === 'extension')) {
+      return this.#translator.runCommand(message.id, { type: 'prompt', message: `/${slash?.name} ${slash?.rest}` });
+    }
+    if (this.#refusal) throw new Error(this.#refusal);
+    if (slash?.name === 'compact') {
+      return this.#translator.runCommand(message.id, { type: 'compact', customInstructions: slash.rest || undefined });
+    }
+    this.#translator.prompt(message.id, message.steer, content);
+  }
+
+  async withdraw(messageId: string): Promise<void> {
+    this.#translator.withdraw(messageId);
+  }
+
+  async interrupt(): Promise<void> {
+    this.#translator.interrupt();
+  }
+
+  async stopTask(): Promise<void> {
+    // Pi has no tasks.
+  }
+
+  async answer(requestId: string, answer: Decided): Promise<void> {
+    this.#translator.dialogs.answer(requestId, answer);
+  }
+
+  async configure(settings: Settings): Promise<void> {
+    const before = this.#settings;
+    this.#settings = settings;
+    this.#translator.dialogs.mode = settings.mode;
+    const modelChanged = settings.model !== before.model;
+    if (modelChanged || !this.#models.length) this.#refusal = await this.#setModel(settings.model).catch(messageOf);
+    // A change of model resets the level.
+    const level = settings.effort ?? (before.effort && this.#initial?.thinkingLevel);
+    if (level && (modelChanged || settings.effort !== before.effort))
+      await this.#rpc.call({ type: 'set_thinking_level', level });
+    this.#refresh();
+  }
+
+  async close(): Promise<void> {
+    this.#rpc.write({ type: 'clear_queue' });
+    this.#translator.interrupt();
+    await this.#rpc.end();
+  }
+
+  async #setModel(chosen: string | undefined): Promise<string | undefined> {
+    if (!this.#models.length) return `Pi is not signed in. ${SIGN_IN}`;
+    const model = chosen
+      ? (this.#models.find((known) => modelId(known) === chosen) ?? this.#models.find(({ id }) => id === chosen))
+      : this.#initial?.model;
+    if (!model) return `Pi has no model "${chosen}". Choose one that \`afterturn models\` lists.`;
+    await this.#rpc.call({ type: 'set_model', provider: model.provider, modelId: model.id });
+    return undefined;
+  }
+
+  #read(frame: Exclude<Frame, Response>): void {
+    this.#translator.read(frame);
+    // Pi writes its session file with the first message.
+    if (frame.type === 'message_end' && !this.#hasSession) this.#refresh();
+  }
+
+  #refresh(): void {
+    this.#rpc.write({ type: 'get_state' }, ({ success, data }) => {
+      if (!success) return;
+      const { model, thinkingLevel: effort, sessionFile } = data as State;
+      this.#translator.model = model;
+      const settings = { model: model && modelId(model), effort, mode: this.#settings.mode ?? 'ask' };
+      this.#context.emit({ type: 'settings.resolved', settings });
+      this.#hasSession = sessionFile !== undefined && existsSync(sessionFile);
+      if (sessionFile && this.#hasSession) this.#context.emit({ type: 'session', sessionId: sessionFile });
+    });
+  }
+}

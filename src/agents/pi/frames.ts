@@ -1,0 +1,161 @@
+// Pi's RPC records, as far as they are used. Pi documents them in its docs/rpc.md and docs/json.md.
+import type { AgentEvent } from '../../protocol/events.ts';
+import type { AgentContext } from '../adapter.ts';
+
+/** The title of the dialogs through which our extension asks. */
+export const APPROVAL_TITLE = 'afterturn:approval';
+
+export interface HeldCall {
+  toolCallId: string;
+  toolName: string;
+  input: Record<string, unknown>;
+  edit?: { path: string; patch: string };
+}
+
+export interface Verdict {
+  allowed: boolean;
+  reason?: string;
+}
+
+export interface Model {
+  provider: string;
+  id: string;
+  name?: string;
+  reasoning?: boolean;
+  thinkingLevelMap?: Record<string, unknown>;
+  contextWindow?: number;
+}
+
+export interface State {
+  model?: Model;
+  thinkingLevel: string;
+  isStreaming: boolean;
+  sessionFile?: string;
+  messageCount: number;
+}
+
+export interface SlashCommand {
+  name: string;
+  description?: string;
+  source: string;
+}
+
+export interface TokenUsage {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+  totalTokens: number;
+  cost?: { total: number };
+}
+
+export interface Block {
+  type: string;
+  text?: string;
+  thinking?: string;
+  data?: string;
+  mimeType?: string;
+}
+
+export interface Message {
+  role: string;
+  content?: string | Block[];
+  display?: boolean;
+  usage?: TokenUsage;
+  stopReason?: string;
+  errorMessage?: string;
+}
+
+export interface ToolResult {
+  content?: Block[];
+  structuredContent?: { exit_code?: number };
+}
+
+export interface Response {
+  type: 'response';
+  id?: string;
+  command: string;
+  success: boolean;
+  error?: string;
+  data?: unknown;
+}
+
+export interface UiRequest {
+  type: 'extension_ui_request';
+  id: string;
+  method: string;
+  title?: string;
+  message?: string;
+  options?: string[];
+  placeholder?: string;
+  prefill?: string;
+  notifyType?: string;
+  timeout?: number;
+}
+
+export type ToolFrame = { toolCallId: string; toolName: string } & (
+  | { type: 'tool_execution_start'; args?: Record<string, unknown> }
+  | { type: 'tool_execution_update'; partialResult?: ToolResult }
+  | { type: 'tool_execution_end'; result?: ToolResult; isError: boolean }
+);
+
+export interface CompactionEnd {
+  type: 'compaction_end';
+  result?: { estimatedTokensAfter?: number; usage?: TokenUsage };
+  aborted: boolean;
+  willRetry: boolean;
+  errorMessage?: string;
+}
+
+export type Frame =
+  | Response
+  | UiRequest
+  | ToolFrame
+  | CompactionEnd
+  | { type: 'agent_start' | 'turn_start' | 'compaction_start' | 'summarization_retry_attempt_start' }
+  | { type: 'agent_settled'; aborted: boolean }
+  | { type: 'message_start' | 'message_end'; message: Message }
+  | {
+      type: 'message_update';
+      assistantMessageEvent: { type: string; contentIndex: number; delta?: string; content?: string };
+    }
+  | { type: 'queue_update'; steering: string[]; followUp: string[] }
+  | {
+      type: 'auto_retry_start' | 'summarization_retry_scheduled';
+      attempt: number;
+      maxAttempts: number;
+      delayMs: number;
+      errorMessage: string;
+    }
+  | { type: 'extension_error'; extensionPath: string; error: string }
+  | {
+      type:
+        | 'agent_end'
+        | 'turn_end'
+        | 'auto_retry_end'
+        | 'summarization_retry_finished'
+        | 'entry_appended'
+        | 'session_info_changed'
+        | 'thinking_level_changed';
+    };
+
+export interface Command {
+  type: string;
+  [field: string]: unknown;
+}
+
+/** All that the translator can do to the world. */
+export interface Ports extends Pick<AgentContext, 'cwd' | 'log' | 'saveAttachment'> {
+  emit(event: AgentEvent): void;
+  /** `onResponse` runs in the response's place among the frames, which a promise would not. */
+  write(command: Command, onResponse?: (response: Response) => void): void;
+  /** A file's path with links followed, for a file that need not exist. */
+  realPath(file: string): string;
+  newId(): string;
+  now(): number;
+  after(ms: number, action: () => void): void;
+}
+
+export function textOf(content: Message['content'] = ''): string {
+  return typeof content === 'string' ? content : content.flatMap((block) => block.text ?? []).join('\n');
+}

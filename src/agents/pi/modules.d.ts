@@ -1,0 +1,30 @@
+declare module '*.ts?raw' {
+  const source: string;
+  export default source;
+}
+
+/** As much of Pi's extension interface as ours uses. Pi supplies the module. */
+declare module '@earendil-works/pi-coding-agent' {
+  interface ExtensionContext {
+    cwd: string;
+    signal?: AbortSignal;
+    ui: { input(title: string, placeholder: string, options: { signal?: AbortSignal }): Promise<string | undefined> };
+  }
+  export interface ExtensionAPI {
+    getAllTools(): { name: string; annotations?: { readOnlyHint?: boolean } }[];
+    on(
+      event: 'tool_call',
+      handler: (
+        call: { toolCallId: string; toolName: string; input: Record<string, unknown> },
+        context: ExtensionContext,
+      ) => Promise<{ block: true; reason?: string } | undefined>,
+    ): void;
+  }
+  type CreateTool = (
+    cwd: string,
+    options: { operations: object },
+  ) => { execute(id: string, input: object): Promise<unknown> };
+  export const createEditTool: CreateTool;
+  export const createWriteTool: CreateTool;
+  export function generateUnifiedPatch(path: string, before: string, after: string): string;
+}

@@ -1,0 +1,68 @@
+// One `pi --mode rpc` process.
+import { createHash, randomUUID } from 'node:crypto';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import type { Failure } from '../../protocol/records.ts';
+import { type AgentContext, AgentFailure } from '../adapter.ts';
+import { exitOf, readJsonLines } from '../common/process.ts';
+import type { Located } from '../discovery.ts';
+import extensionSource from './extension.ts?raw';
+import type { Command, Frame, Response } from './frames.ts';
+
+export class Rpc {
+  readonly exit: Promise<Failure>;
+  readonly #stdin: NodeJS.WritableStream;
+  readonly #waiting = new Map<string, (response: Response) => void>();
+  #lastId = 0;
+
+  constructor(
+    context: AgentContext,
+    located: Located,
+    args: string[],
+    onFrame: (frame: Exclude<Frame, Response>) => void,
+  ) {
+    // The folder has passed Afterturn's own trust question, and in this mode Pi cannot put its own.
+    const fixed = ['--mode', 'rpc', '--approve', '--extension', installExtension(context.stateFolder)];
+    const child = context.spawn(located.path, [...fixed, ...context.launch.args, ...args], { env: located.env });
+    this.#stdin = child.stdin;
+    this.exit = exitOf(child, 'Pi');
+    readJsonLines<Frame>(child.stdout, context.log, (frame) => {
+      if (frame.type !== 'response') return onFrame(frame);
+      const onResponse = this.#waiting.get(frame.id ?? '');
+      this.#waiting.delete(frame.id ?? '');
+      onResponse?.(frame);
+    });
+  }
+
+  write(command: Command, onResponse?: (response: Response) => void): void {
+    const id = String(++this.#lastId);
+    if (onResponse) this.#waiting.set(id, onResponse);
+    this.#stdin.write(`${JSON.stringify({ id, ...command })}\n`);
+  }
+
+  call<Data>(command: Command): Promise<Data> {
+    return new Promise((resolve, reject) => {
+      this.write(command, ({ success, data, error }) => (success ? resolve(data as Data) : reject(new Error(error))));
+      void this.exit.then(({ code, message }) => reject(new AgentFailure(code, message)));
+    });
+  }
+
+  /** Pi then lets its extensions shut down, and exits. */
+  async end(): Promise<void> {
+    this.#stdin.end();
+    await this.exit;
+  }
+}
+
+/** The source is part of the runner's one file, so an upgrade never pairs it with another version's adapter. */
+function installExtension(folder: string): string {
+  const file = path.join(
+    folder,
+    `approvals-${createHash('sha256').update(extensionSource).digest('hex').slice(0, 12)}.ts`,
+  );
+  const draft = `${file}.${randomUUID()}`;
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  writeFileSync(draft, extensionSource);
+  renameSync(draft, file);
+  return file;
+}

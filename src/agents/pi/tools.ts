@@ -1,0 +1,71 @@
+import type { ItemOf } from '../../protocol/records.ts';
+import { diffOfPatch, shownPath } from '../common/diff.ts';
+import { addedOutput } from '../common/output.ts';
+import { describeCall } from '../common/tool-call.ts';
+import { type HeldCall, type Ports, type ToolFrame, type ToolResult, textOf } from './frames.ts';
+
+const CATEGORIES = new Map<string, ItemOf<'tool'>['category']>([
+  ['bash', 'command'],
+  ['powershell', 'command'],
+  ['read', 'read'],
+  ['edit', 'edit'],
+  ['write', 'edit'],
+  ['grep', 'search'],
+  ['find', 'search'],
+  ['ls', 'search'],
+  ['subagent', 'subagent'],
+]);
+
+export const categoryOf = (toolName: string) => CATEGORIES.get(toolName) ?? 'other';
+
+/** The tool calls that are running. */
+export class Tools {
+  readonly #ports: Ports;
+  readonly #running = new Map<string, { id: string; output: string }>();
+
+  constructor(ports: Ports) {
+    this.#ports = ports;
+  }
+
+  /** `stopped`: the user has cancelled the turn, which is then why a call fails. */
+  read(frame: ToolFrame, stopped: boolean): void {
+    const { emit, newId, cwd } = this.#ports;
+    const call = this.#running.get(frame.toolCallId);
+    if (frame.type === 'tool_execution_start') {
+      // Some providers number their calls afresh in each reply.
+      const id = newId();
+      this.#running.set(frame.toolCallId, { id, output: '' });
+      const described = describeCall(frame.toolName, categoryOf(frame.toolName), frame.args ?? {}, cwd);
+      emit({ type: 'item.added', item: { id, kind: 'tool', status: 'running', ...described } });
+    } else if (call && frame.type === 'tool_execution_update') {
+      const output = textOf(frame.partialResult?.content);
+      const text = addedOutput(call.output, output);
+      call.output = output;
+      if (text) emit({ type: 'item.appended', id: call.id, text });
+    } else if (call && frame.type === 'tool_execution_end') {
+      this.#running.delete(frame.toolCallId);
+      const failed = stopped ? 'cancelled' : 'failed';
+      const patch = { ...this.#outcome(frame.result ?? {}), status: frame.isError ? failed : 'completed' } as const;
+      emit({ type: 'item.updated', id: call.id, patch });
+    }
+  }
+
+  /** Gives a held call's item its diff, which the result of a `write` does not have. */
+  rehearsed({ toolCallId, edit }: HeldCall) {
+    const itemId = this.#running.get(toolCallId)?.id;
+    const diffs = edit && [diffOfPatch(shownPath(this.#ports.cwd, edit.path), edit.patch)];
+    if (itemId && diffs) this.#ports.emit({ type: 'item.updated', id: itemId, patch: { diffs } });
+    return { itemId, diffs };
+  }
+
+  #outcome({ content = [], structuredContent }: ToolResult) {
+    const images = content.flatMap(({ data, mimeType }) =>
+      data && mimeType ? this.#ports.saveAttachment('image', mimeType, Buffer.from(data, 'base64')) : [],
+    );
+    return {
+      output: textOf(content),
+      exitCode: structuredContent?.exit_code,
+      images: images.length ? images : undefined,
+    };
+  }
+}

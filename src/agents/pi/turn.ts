@@ -1,0 +1,84 @@
+// One turn's output and outcome.
+import type { Failure, Usage } from '../../protocol/records.ts';
+import { modelFailure } from '../common/model-failure.ts';
+import { StreamedTexts } from '../common/streamed-texts.ts';
+import { addUsage } from '../common/usage.ts';
+import { SIGN_IN } from './facts.ts';
+import type { Frame, Message, Ports, TokenUsage } from './frames.ts';
+
+type Update = Extract<Frame, { type: 'message_update' }>['assistantMessageEvent'];
+
+export class Turn {
+  readonly id: string;
+  /** The user has asked for it to be cancelled. */
+  stopping = false;
+  /** The model's last reply asked for no tool, so only new input keeps Pi going. */
+  answered = false;
+  readonly #ports: Ports;
+  readonly #texts: StreamedTexts;
+  #reply = 0;
+  #replyItems = new Set<string>();
+  #usage?: Usage;
+  #failure?: Failure;
+
+  constructor(ports: Ports) {
+    this.id = ports.newId();
+    this.#ports = ports;
+    this.#texts = new StreamedTexts(ports.emit);
+  }
+
+  replyStarted(): void {
+    this.#reply++;
+    this.#replyItems.clear();
+    this.#failure = undefined;
+    this.answered = false;
+  }
+
+  replyGrew({ type, contentIndex, delta = '', content = '' }: Update): void {
+    if (type === 'text_delta') this.#texts.append(this.#item(contentIndex, 'text'), delta);
+    else if (type === 'thinking_delta') this.#texts.append(this.#item(contentIndex, 'reasoning'), delta);
+    else if (type === 'text_end') this.#texts.finish(this.#item(contentIndex, 'text'), content);
+    else if (type === 'thinking_end') this.#texts.finish(this.#item(contentIndex, 'reasoning'), content);
+  }
+
+  replyEnded({ stopReason, errorMessage }: Message): void {
+    this.answered = stopReason !== 'toolUse';
+    if (stopReason === 'error') this.fail(errorMessage ?? 'The model failed.');
+  }
+
+  /** Pi takes a failed reply out of the context before it tries again. */
+  dropReply(): void {
+    for (const id of this.#replyItems) this.#texts.drop(id);
+    this.answered = false;
+  }
+
+  fail(reason: string): void {
+    // Pi gives a provider's error as one string, led by the HTTP status.
+    const status = Number(reason.match(/^\d{3}\b/)?.[0]);
+    const message = reason.match(/"message":\s*"((?:[^"\\]|\\.)+)"/)?.[1] ?? reason;
+    this.#failure = modelFailure({ status, message }, SIGN_IN);
+  }
+
+  count({ input, output, cacheRead, cacheWrite, cost }: TokenUsage, model?: string): void {
+    this.#usage = addUsage(this.#usage, {
+      inputTokens: input,
+      outputTokens: output,
+      cacheReadTokens: cacheRead,
+      cacheWriteTokens: cacheWrite,
+      costUsd: cost?.total,
+      model,
+    });
+  }
+
+  end(aborted: boolean): void {
+    const failure = aborted ? undefined : this.#failure;
+    const status = aborted ? 'cancelled' : failure ? 'failed' : 'completed';
+    this.#ports.emit({ type: 'turn.ended', id: this.id, status, failure, usage: this.#usage });
+  }
+
+  #item(index: number, kind: 'text' | 'reasoning') {
+    const id = `${this.id}-${this.#reply}-${index}`;
+    this.#replyItems.add(id);
+    return { id, kind };
+  }
+}
