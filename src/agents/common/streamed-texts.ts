@@ -2,7 +2,7 @@ import type { AgentEvent } from '../../protocol/events.ts';
 
 interface TextItem {
   id: string;
-  kind: 'text' | 'reasoning';
+  kind: 'text' | 'reasoning' | 'plan';
   taskId?: string;
 }
 
@@ -23,8 +23,10 @@ export class StreamedTexts {
     else this.#emit({ type: 'item.appended', id: item.id, text: delta });
   }
 
-  finish(item: TextItem, text: string, status: 'completed' | 'cancelled' = 'completed'): void {
+  /** With no `whole` text, what was streamed stands. */
+  finish(item: TextItem, whole: string | undefined, status: 'completed' | 'cancelled' = 'completed'): void {
     const soFar = this.#soFar.get(item.id);
+    const text = whole ?? soFar;
     this.#soFar.delete(item.id);
     if (soFar !== undefined)
       this.#emit({ type: 'item.updated', id: item.id, patch: text === soFar ? { status } : { status, text } });
