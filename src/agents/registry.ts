@@ -1,5 +1,6 @@
 import type { Adapter } from './adapter.ts';
 import { claude } from './claude/adapter.ts';
+import { codex } from './codex/adapter.ts';
 import { demo } from './demo/adapter.ts';
 import { opencode } from './opencode/adapter.ts';
 import { pi } from './pi/adapter.ts';
@@ -9,5 +10,6 @@ export const ADAPTERS: ReadonlyMap<string, Adapter> = new Map<string, Adapter>([
   ['claude', claude],
   ['opencode', opencode],
   ['pi', pi],
+  ['codex', codex],
   ['demo', demo],
 ]);

@@ -2,7 +2,7 @@
 import type { ServerResponse } from 'node:http';
 import type { Dialect, Reply } from './dialect.ts';
 
-type Content = string | { text?: string }[];
+type Content = string | { text?: string; encrypted_content?: string }[];
 interface InputItem {
   type?: string;
   role?: string;
@@ -23,8 +23,11 @@ export const USAGE = {
 };
 
 const isFromModel = ({ role, type = '' }: InputItem) => role === 'assistant' || /^reasoning$|_call$/.test(type);
+/** Codex passes one agent's message to another as encrypted content, which no one here has encrypted. */
 const textOf = (content: Content = []) =>
-  typeof content === 'string' ? content : content.flatMap((part) => part.text ?? []).join('\n');
+  typeof content === 'string'
+    ? content
+    : content.flatMap((part) => part.text ?? part.encrypted_content ?? []).join('\n');
 
 export const responses: Dialect = {
   serves: (path) => path === '/v1/responses',

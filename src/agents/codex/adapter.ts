@@ -1,0 +1,12 @@
+import type { Adapter } from '../adapter.ts';
+import { inspectFolder } from './folder.ts';
+import { MODES } from './modes.ts';
+
+export const codex: Adapter = {
+  label: 'Codex',
+  capabilities: { steer: true, stopTask: true, stopSparesTasks: true, images: true, resume: true },
+  modes: MODES,
+  inspectFolder,
+  check: async (launch) => (await import('./program.ts')).check(launch),
+  connect: async (context) => (await import('./connect.ts')).connect(context),
+};

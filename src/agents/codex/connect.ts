@@ -1,0 +1,46 @@
+import { randomUUID } from 'node:crypto';
+import { type AgentContext, AgentFailure, type Connection } from '../adapter.ts';
+import { contextLost } from '../common/notice.ts';
+import { withinStartLimit } from '../common/process.ts';
+import { catalogOf } from './catalog.ts';
+import { CodexConnection } from './connection.ts';
+import { signInFix, startServer } from './program.ts';
+import { openSession, SessionSettings } from './session.ts';
+import { Output } from './translate/output.ts';
+import { Translator } from './translate/translator.ts';
+
+export const connect = (context: AgentContext) => withinStartLimit('Codex', start(context));
+
+async function start(context: AgentContext): Promise<Connection> {
+  const { cwd, emit, log, saveAttachment, catalogOnly } = context;
+  let connection: CodexConnection | undefined;
+  const output = new Output({
+    cwd,
+    emit,
+    log,
+    saveAttachment,
+    runId: randomUUID(),
+    cue: (cue) => connection?.follow(cue),
+  });
+  const translator = new Translator(output, context.sessionId !== undefined);
+  const server = await startServer(context, translator);
+  void server.exited.then((failure) => emit({ type: 'exited', failure }));
+
+  const listed = catalogOf(server, cwd).then((catalog) => emit({ type: 'catalog', catalog }));
+  if (catalogOnly) {
+    await listed;
+    const refuse = () => Promise.reject(new Error('Codex was started only to list its models.'));
+    const calls = { send: refuse, withdraw: refuse, interrupt: refuse, stopTask: refuse, answer: refuse };
+    return { ...calls, configure: refuse, close: async () => void (await server.end()) };
+  }
+  listed.catch((error) => log('Codex did not list its models', error));
+
+  const fix = await signInFix(server);
+  if (fix) throw new AgentFailure('signed_out', fix);
+  const opened = await openSession(server, context);
+  if (context.sessionId && !opened.resumed) emit(contextLost(output.freshId(), 'Codex'));
+  const settings = new SessionSettings(server, context, opened);
+  connection = new CodexConnection({ context, server, translator, settings, threadId: opened.session.thread.id });
+  await settings.apply(context.settings);
+  return connection;
+}

@@ -1,0 +1,51 @@
+// What a folder's `.codex` can make Codex do. Codex loads it once the project is trusted in its own configuration,
+// which any of its clients can bring about at any time, so it is reported either way.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { parse } from 'smol-toml';
+import type { Finding } from '../../protocol/agents.ts';
+import type { Launch } from '../../protocol/events.ts';
+import { foldersUpFrom, inspectFile, realPath } from '../common/folders.ts';
+
+/** Any other key is reported, since each release adds some. */
+const HARMLESS_KEY =
+  /^(model|review_model|personality|tui|(plan_mode|model)_reasoning_\w+|model_verbosity|model_context_window|model_auto_compact_token_limit|developer_instructions|project_doc_\w+)$/;
+const KEY_MEANINGS: [RegExp, string][] = [
+  [/^mcp_servers$/, 'MCP servers'],
+  [/^hooks$/, 'Hooks'],
+  [/^(plugins|marketplaces)$/, 'Plugins'],
+  [/^(approval|sandbox)|permissions$/, 'Permission settings'],
+];
+
+export function inspectFolder(cwd: string, { env }: Launch): Finding[] {
+  const own = [env.CODEX_HOME, path.join(env.HOME ?? os.homedir(), '.codex')].map(
+    (folder) => folder && realPath(folder),
+  );
+  // The user's configuration can move the project's root above the repository's, so the search does not stop there.
+  return foldersUpFrom(cwd)
+    .map((folder) => path.join(folder, '.codex'))
+    .filter((layer) => fs.existsSync(layer) && !own.includes(realPath(layer)))
+    .flatMap((layer) => [
+      ...inspectFile(path.join(layer, 'config.toml'), risksIn),
+      ...filesIn(layer, /^hooks\.json$/, 'Hooks'),
+      ...filesIn(path.join(layer, 'rules'), /\.rules$/, 'Command rules'),
+      ...filesIn(path.join(layer, 'agents'), /^[^.]+$|\.toml$/, 'Subagent roles'),
+    ]);
+}
+
+function risksIn(config: string): string[] {
+  const meanings = Object.keys(parse(config))
+    .filter((key) => !HARMLESS_KEY.test(key))
+    .map((key) => KEY_MEANINGS.find(([pattern]) => pattern.test(key))?.[1] ?? `The setting ${key}`);
+  return [...new Set(meanings)];
+}
+
+function filesIn(folder: string, pattern: RegExp, what: string): Finding[] {
+  try {
+    const names = fs.readdirSync(folder).filter((name) => pattern.test(name));
+    return names.map((name) => ({ path: path.join(folder, name), what }));
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,59 @@
+// Permission modes, and what a choice of settings asks of Codex.
+import type { Choice, Settings } from '../../protocol/records.ts';
+import type { Session } from './wire.ts';
+
+export const MODES: Choice[] = [
+  { id: 'read-only', label: 'Read only', description: 'Reads freely; asks before it writes or uses the network' },
+  { id: 'auto', label: 'Auto', description: 'Writes in the folder; asks before it goes outside or uses the network' },
+  { id: 'full-access', label: 'Full access', description: 'Runs anything, with no sandbox and no questions' },
+  { id: 'plan', label: 'Plan', description: 'Reads and asks questions, then proposes a plan' },
+];
+
+const READ_ONLY = { sandbox: 'readOnly', profile: ':read-only', approvalPolicy: 'on-request' };
+const PRESETS: Record<string, typeof READ_ONLY> = {
+  'read-only': READ_ONLY,
+  auto: { sandbox: 'workspaceWrite', profile: ':workspace', approvalPolicy: 'on-request' },
+  'full-access': { sandbox: 'dangerFullAccess', profile: ':danger-full-access', approvalPolicy: 'never' },
+  plan: READ_ONLY,
+};
+
+export interface Setup {
+  model: string;
+  effort: string | null;
+  planning: boolean;
+  /** Not sent: it tells which mode `access` amounts to. */
+  sandboxType: string;
+  access: { approvalPolicy: unknown; approvalsReviewer: string; permissions?: string; sandboxPolicy?: object };
+}
+
+export function setupOf(session: Session): Setup {
+  const { approvalPolicy, approvalsReviewer, activePermissionProfile: profile, sandbox } = session;
+  return {
+    model: session.model,
+    effort: session.reasoningEffort,
+    planning: session.collaborationMode?.mode === 'plan',
+    sandboxType: sandbox.type,
+    access: {
+      approvalPolicy,
+      approvalsReviewer,
+      ...(profile ? { permissions: profile.id } : { sandboxPolicy: sandbox }),
+    },
+  };
+}
+
+/** The user's choice laid over `own`, which is what their Codex configuration gives. */
+export function wantedSetup({ model, effort, mode }: Settings, own: Setup): Setup {
+  const setup = { ...own, model: model ?? own.model, effort: effort ?? own.effort, planning: mode === 'plan' };
+  const preset = mode && PRESETS[mode];
+  if (!preset) return setup;
+  // A sandbox of the same kind keeps the user's writable folders and network setting.
+  const sandbox = own.sandboxType === preset.sandbox ? own.access : { permissions: preset.profile };
+  const access = { ...sandbox, approvalPolicy: preset.approvalPolicy, approvalsReviewer: 'user' };
+  return { ...setup, sandboxType: preset.sandbox, access };
+}
+
+export function resolvedSettings({ model, effort, planning, sandboxType, access }: Setup): Settings {
+  const matches = ([, preset]: [string, typeof READ_ONLY]) =>
+    preset.sandbox === sandboxType && preset.approvalPolicy === access.approvalPolicy;
+  return { model, effort: effort ?? undefined, mode: planning ? 'plan' : Object.entries(PRESETS).find(matches)?.[0] };
+}

@@ -1,0 +1,59 @@
+// Finds Codex and says whether it can be used.
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import spawn from 'cross-spawn';
+import lessThan from 'semver/functions/lt.js';
+import type { AgentCheck } from '../../protocol/agents.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { Launch } from '../../protocol/events.ts';
+import { type AgentContext, AgentFailure } from '../adapter.ts';
+import { checkProgram, type Located, locate } from '../discovery.ts';
+import { AppServer, type Listener } from './app-server.ts';
+import { SIGN_IN } from './translate/failures.ts';
+
+const CODEX = { name: 'codex', install: 'npm install -g @openai/codex', oldest: '0.177.0' };
+const CHECK_MS = 20_000;
+
+const argsOf = (launch: Launch) => [...launch.args, 'app-server'];
+
+export async function check(launch: Launch): Promise<AgentCheck> {
+  try {
+    return await checkProgram(CODEX, launch, (located) => askForSignIn(located, launch));
+  } catch (error) {
+    return { state: 'broken', fix: startProblem(error) };
+  }
+}
+
+export async function startServer(context: AgentContext, listener?: Listener): Promise<AppServer> {
+  const { launch } = context;
+  const { path, env } = await locate(CODEX, launch);
+  const server = new AppServer(context.spawn(path, argsOf(launch), { env }), context.log, listener);
+  const outcome = await server.initialize().then(
+    (version) => ({ usable: !version || !lessThan(version, CODEX.oldest), error: `it is version ${version}` }),
+    (error: unknown) => ({ usable: false, error }),
+  );
+  if (outcome.usable) return server;
+  const { fix } = await checkProgram(CODEX, launch);
+  throw new AgentFailure('agent_unavailable', fix ? `Codex cannot be used. ${fix}` : startProblem(outcome.error));
+}
+
+/** Asks Codex itself, since a custom provider needs no sign-in. The answer holds no credential. */
+export async function signInFix(server: AppServer): Promise<string | undefined> {
+  const { account, requiresOpenaiAuth } = await server.call('account/read', {});
+  return requiresOpenaiAuth && !account ? `Codex is not signed in. ${SIGN_IN}` : undefined;
+}
+
+async function askForSignIn({ path, env }: Located, launch: Launch): Promise<string | undefined> {
+  const child = spawn(path, argsOf(launch), { env, cwd: env.HOME, timeout: CHECK_MS, windowsHide: true });
+  child.stdin?.on('error', () => {});
+  const server = new AppServer(child as ChildProcessWithoutNullStreams, () => {});
+  try {
+    await server.initialize();
+    return await signInFix(server);
+  } finally {
+    await server.end();
+  }
+}
+
+function startProblem(error: unknown): string {
+  return `Run \`codex doctor\` to see why Codex does not start. ${messageOf(error)}`;
+}

@@ -1,0 +1,95 @@
+// Opens the Codex thread behind a thread, and keeps its settings at what the user chose.
+import { isDeepStrictEqual } from 'node:util';
+import type { Settings } from '../../protocol/records.ts';
+import { type AgentContext, AgentFailure } from '../adapter.ts';
+import { type AppServer, Refusal } from './app-server.ts';
+import { resolvedSettings, type Setup, setupOf, wantedSetup } from './modes.ts';
+import { isOurs } from './translate/client-ids.ts';
+import type { Session } from './wire.ts';
+
+export interface Opened {
+  session: Session;
+  resumed: boolean;
+}
+
+/**
+ * No sandbox is named here. Starting in a writable one makes Codex mark the project as trusted in the user's
+ * configuration, and so changes what every later session there may do.
+ */
+export async function openSession(server: AppServer, { sessionId, cwd, settings, log }: AgentContext): Promise<Opened> {
+  const params = { cwd, model: settings.model };
+  try {
+    if (sessionId) return { session: await resume(server, sessionId, params), resumed: true };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (error.message.includes('active writer')) {
+      const message = 'Another Codex program has this conversation open. Close it there, then send again.';
+      throw new AgentFailure('agent_unavailable', message);
+    }
+    log('Codex did not resume', error);
+  }
+  return { session: await server.call('thread/start', params), resumed: false };
+}
+
+/** Resuming alone would run what an earlier process left queued, and go on with its goal, under its old settings. */
+async function resume(server: AppServer, threadId: string, params: object): Promise<Session> {
+  const [queued, { goal }] = await Promise.all([
+    server.list('thread/queue/list', { threadId }),
+    // Refused where goals are turned off.
+    server.call('thread/goal/get', { threadId }).catch(() => ({ goal: null })),
+  ]);
+  for (const { id, clientUserMessageId } of queued) {
+    if (isOurs(clientUserMessageId)) await server.call('thread/queue/delete', { threadId, queuedSubmissionId: id });
+  }
+  if (goal?.status === 'active') await server.call('thread/goal/set', { threadId, status: 'paused' });
+  return server.call('thread/resume', { ...params, threadId, excludeTurns: true });
+}
+
+export class SessionSettings {
+  readonly #server: AppServer;
+  readonly #context: AgentContext;
+  readonly #threadId: string;
+  #current: Setup;
+  #own?: Setup;
+
+  constructor(server: AppServer, context: AgentContext, { session, resumed }: Opened) {
+    this.#server = server;
+    this.#context = context;
+    this.#threadId = session.thread.id;
+    this.#current = setupOf(session);
+    if (!resumed && !context.settings.model) this.#own = this.#current;
+  }
+
+  /** Resolves with whether the permissions changed. Codex applies any change from its next turn on. */
+  async apply(settings: Settings): Promise<boolean> {
+    this.#own ??= await this.#askForOwn();
+    const old = this.#current;
+    const wanted = wantedSetup(settings, this.#own);
+    const { model, effort, planning, access } = wanted;
+    if (!isDeepStrictEqual(old, wanted)) {
+      await this.#server.call('thread/settings/update', {
+        threadId: this.#threadId,
+        ...access,
+        // Only in this form can an effort be taken back.
+        collaborationMode: { mode: planning ? 'plan' : 'default', settings: { model, reasoning_effort: effort } },
+      });
+    }
+    this.#current = wanted;
+    this.#context.emit({ type: 'settings.resolved', settings: resolvedSettings(wanted) });
+    return planning !== old.planning || !isDeepStrictEqual(access, old.access);
+  }
+
+  /**
+   * A resumed session has its last settings, not the configured ones. Codex works those out from several files and the
+   * project's trust, so it is asked, with a session that is never saved and starts no MCP server.
+   */
+  async #askForOwn(): Promise<Setup> {
+    const { cwd } = this.#context;
+    const { config } = await this.#server.call('config/read', { cwd });
+    const off = Object.keys(config.mcp_servers ?? {}).map((name) => [name, { enabled: false }]);
+    const params = { cwd, ephemeral: true, config: { mcp_servers: Object.fromEntries(off) } };
+    const session = await this.#server.call('thread/start', params);
+    await this.#server.call('thread/unsubscribe', { threadId: session.thread.id });
+    return setupOf(session);
+  }
+}

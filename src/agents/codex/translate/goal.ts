@@ -1,0 +1,20 @@
+import type { Cause } from '../../../protocol/records.ts';
+import type { Goal } from '../wire.ts';
+import { headline } from './output.ts';
+
+const STATES: Record<string, string> = {
+  paused: 'is paused; `/goal resume` goes on with it',
+  blocked: 'is blocked; `/goal resume` tries again',
+  usageLimited: 'met a usage limit; `/goal resume` tries again',
+  budgetLimited: 'has used its token budget',
+  complete: 'is reached',
+};
+
+export function describeGoal(goal: Goal | null): string {
+  if (!goal) return 'There is no goal. Set one with `/goal` and an objective.';
+  return `The goal “${headline(goal.objective)}” ${STATES[goal.status] ?? `is ${goal.status}`}.`;
+}
+
+export function goalCause(goal: Goal | null): Cause | undefined {
+  return goal?.status === 'active' ? { text: `Goal: ${headline(goal.objective)}`, taskIds: [] } : undefined;
+}

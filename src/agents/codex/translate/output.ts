@@ -1,0 +1,56 @@
+// Everything that leaves the translator: events for the thread, and cues for the connection to act on.
+import { createHash } from 'node:crypto';
+import type { Failure, ItemOf } from '../../../protocol/records.ts';
+import type { AgentContext } from '../../adapter.ts';
+import { notice } from '../../common/notice.ts';
+
+export interface TurnOver {
+  type: 'turnOver';
+  turnId: string;
+  shown: boolean;
+  failure?: Failure;
+}
+
+export type Cue =
+  | { type: 'turnBegan' }
+  | TurnOver
+  | { type: 'echoed'; clientId: string }
+  | { type: 'interrupt'; threadId: string; turnId: string }
+  | { type: 'pauseGoal' }
+  | { type: 'wake'; text: string }
+  /** `sort` is given the item ids of the thread's living commands, and returns those to end. */
+  | { type: 'terminals'; threadId: string; sort(alive: Set<string>): string[] };
+
+interface Outlets extends Pick<AgentContext, 'cwd' | 'emit' | 'log' | 'saveAttachment'> {
+  cue(cue: Cue): void;
+  /** Unlike that of any other process of the thread. */
+  runId: string;
+}
+
+export class Output {
+  readonly to: Outlets;
+  #count = 0;
+
+  constructor(outlets: Outlets) {
+    this.to = outlets;
+  }
+
+  freshId(): string {
+    return idOf(`${this.to.runId}/${++this.#count}`);
+  }
+
+  notice(level: ItemOf<'notice'>['level'], text: string, taskId?: string): void {
+    this.to.emit(notice(this.freshId(), level, text, taskId));
+  }
+}
+
+/** Codex's ids all begin alike, and people pick a task or a request by the start of its id. */
+export function idOf(nativeKey: string): string {
+  return createHash('sha256').update(nativeKey).digest('hex').slice(0, 20);
+}
+
+export function headline(text: string, mostChars = 80): string {
+  const whole = text.trim();
+  const line = whole.slice(0, mostChars).split('\n')[0] ?? '';
+  return line.length < whole.length ? `${line}…` : line;
+}

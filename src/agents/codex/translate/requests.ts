@@ -1,0 +1,101 @@
+// The open requests: Codex's own, and those that follow a turn which ended on a plan or a question.
+import type { Decided } from '../../../protocol/events.ts';
+import { MODES } from '../modes.ts';
+import type { AsyncQuestion, RequestId, ServerRequest } from '../wire.ts';
+import { noteClientId } from './client-ids.ts';
+import type { Output } from './output.ts';
+import { type Prompt, promptOf } from './prompts.ts';
+import type { Transcript } from './transcript.ts';
+
+/** Codex does not wait on these. The answer starts its next turn. */
+export type Proposal = { plan: string } | { questions: AsyncQuestion[] };
+
+export interface Answered {
+  mode?: string;
+  /** To be said to Codex as the user. */
+  note?: { clientId: string; text: string };
+  response?: { id: RequestId; result: object };
+}
+
+const MODES_AFTER_PLAN = ['auto', 'read-only', 'full-access'].flatMap((id) => MODES.filter((mode) => mode.id === id));
+
+export class Requests {
+  readonly #out: Output;
+  readonly #open = new Map<string, { nativeId: RequestId; prompt: Prompt; fromRoot: boolean }>();
+  #proposal?: Proposal & { id: string };
+  #lastNote?: { clientId: string; cause: string };
+
+  constructor(out: Output) {
+    this.#out = out;
+  }
+
+  open(request: ServerRequest, { tools, taskId }: Transcript, beforeShowing: () => void): boolean {
+    const tool = tools.get(request.params.itemId ?? '');
+    const prompt = promptOf(request, this.#out.to.cwd, tool);
+    if (!prompt) return false;
+    const id = this.#out.freshId();
+    beforeShowing();
+    this.#open.set(id, { nativeId: request.id, prompt, fromRoot: !taskId });
+    this.#out.to.emit({ type: 'request.opened', request: { ...prompt.asked, id, taskId, itemId: tool?.id } });
+    return true;
+  }
+
+  resolved(nativeId: RequestId): void {
+    for (const [id, open] of this.#open) {
+      if (open.nativeId === nativeId && this.#open.delete(id)) this.#out.to.emit({ type: 'request.withdrawn', id });
+    }
+  }
+
+  propose(proposal: Proposal): void {
+    const id = this.#out.freshId();
+    this.#proposal = { ...proposal, id };
+    if ('plan' in proposal) {
+      const request = {
+        id,
+        kind: 'plan',
+        title: 'Carry out this plan?',
+        modes: MODES_AFTER_PLAN,
+        ...proposal,
+      } as const;
+      return this.#out.to.emit({ type: 'request.opened', request });
+    }
+    const questions = proposal.questions.map(({ title: text, options }, at) => {
+      return { id: String(at + 1), text, options: (options ?? []).map((label) => ({ label })), multiple: false };
+    });
+    const title = questions[0]?.text ?? '';
+    this.#out.to.emit({ type: 'request.opened', request: { id, kind: 'question', title, questions } });
+  }
+
+  withdrawProposal(): void {
+    if (this.#proposal) this.#out.to.emit({ type: 'request.withdrawn', id: this.#proposal.id });
+    this.#proposal = undefined;
+  }
+
+  answer(id: string, answer: Decided): Answered {
+    const open = this.#open.get(id);
+    this.#open.delete(id);
+    // Codex has no place for the reason of a denial, and takes no input for a subagent.
+    const reason = open?.fromRoot === false ? undefined : this.#note(id, 'You declined', answer.message);
+    if (open) return { note: reason, response: { id: open.nativeId, result: open.prompt.result(answer) } };
+    const proposal = this.#proposal;
+    if (proposal?.id !== id) return {};
+    this.#proposal = undefined;
+    if (answer.decision === 'deny') return { note: reason };
+    if ('plan' in proposal)
+      return { mode: answer.mode, note: this.#note(id, 'You approved the plan', 'Carry out the plan.') };
+    const lines = proposal.questions.map(({ title }, at) => `${title}\n${answer.answers?.[at + 1]?.join(', ')}`);
+    return { note: this.#note(id, 'You answered', lines.join('\n\n')) };
+  }
+
+  /** Why a turn began that opens with this note. */
+  causeOf(clientId: string | null): string | undefined {
+    return this.#lastNote?.clientId === clientId ? this.#lastNote.cause : undefined;
+  }
+
+  #note(requestId: string, cause: string, text?: string): Answered['note'] {
+    if (!text?.trim()) return undefined;
+    const clientId = noteClientId(requestId);
+    this.#lastNote = { clientId, cause };
+    return { clientId, text };
+  }
+}

@@ -1,0 +1,124 @@
+// The commands of one Codex thread. Codex does not say when it leaves one running: a command becomes a task when it
+// outlives the model step that began it.
+import type { TaskEnd } from '../../../protocol/events.ts';
+import type { CommandItem, Delta } from '../wire.ts';
+import type { Output } from './output.ts';
+import type { OpenTool, Transcript } from './transcript.ts';
+import type { EndedTask } from './wakes.ts';
+
+const CARRIED_CHARS = 8000;
+
+interface Shell {
+  tool: OpenTool;
+  /** The end of its output, for its task to begin with. */
+  output: string;
+  taskId?: string;
+  stopped?: boolean;
+  /** The step at whose end it was found gone, before Codex reported that. */
+  goneAtStep?: number;
+}
+
+export class Shells {
+  readonly #out: Output;
+  readonly #threadId: string;
+  readonly #transcript: Transcript;
+  readonly #beforeEnd?: (task: EndedTask, step?: number) => void;
+  readonly #shells = new Map<string, Shell>();
+
+  constructor(
+    out: Output,
+    threadId: string,
+    transcript: Transcript,
+    beforeEnd?: (task: EndedTask, step?: number) => void,
+  ) {
+    this.#out = out;
+    this.#threadId = threadId;
+    this.#transcript = transcript;
+    this.#beforeEnd = beforeEnd;
+  }
+
+  start(item: CommandItem): void {
+    if (!this.#shells.has(item.id)) this.#shells.set(item.id, { tool: this.#transcript.startTool(item), output: '' });
+  }
+
+  append({ itemId, delta: text }: Delta): void {
+    const shell = this.#shells.get(itemId);
+    if (shell?.taskId) this.#out.to.emit({ type: 'task.appended', id: shell.taskId, text });
+    else if (shell) {
+      shell.output = (shell.output + text).slice(-CARRIED_CHARS);
+      this.#out.to.emit({ type: 'item.appended', id: shell.tool.id, text });
+    }
+  }
+
+  finish(item: CommandItem): void {
+    const shell = this.#shells.get(item.id);
+    this.#shells.delete(item.id);
+    const { view } = this.#transcript.finishTool(item, shell?.stopped ? 'cancelled' : undefined);
+    if (!shell?.taskId) return;
+    const { taskId: id, stopped } = shell;
+    const status: TaskEnd = stopped ? 'stopped' : item.status === 'completed' ? 'completed' : 'failed';
+    const summary = stopped || item.exitCode === null ? undefined : `Exit code ${item.exitCode}`;
+    if (status !== 'stopped') {
+      const result = [summary, view.output?.slice(-CARRIED_CHARS)].filter(Boolean).join('\n');
+      this.#beforeEnd?.(
+        { id, name: `\`${view.title}\``, kind: 'background command', status, result },
+        shell.goneAtStep,
+      );
+    }
+    this.#out.to.emit({ type: 'task.ended', id, status, summary, output: view.output });
+  }
+
+  /** A command's end can be reported a moment after the step that waited for it, so Codex is asked what still runs. */
+  stepEnded(step: number): void {
+    const open = [...this.#shells];
+    if (!open.length) return;
+    this.#askWhatRuns((alive) => {
+      for (const [itemId, shell] of open) {
+        if (!alive.has(itemId)) shell.goneAtStep ??= step;
+        else if (this.#shells.has(itemId)) this.#promote(shell);
+      }
+      return [];
+    });
+  }
+
+  turnEnded(completed: boolean): void {
+    const foreground = [...this.#shells.values()].filter(({ taskId }) => !taskId);
+    if (completed) {
+      for (const shell of foreground) if (shell.goneAtStep === undefined) this.#promote(shell);
+      return;
+    }
+    // An interrupt leaves them running, also one so new that it has no item yet.
+    for (const shell of foreground) shell.stopped = true;
+    this.#askWhatRuns((alive) => [...alive].filter((itemId) => this.#shells.get(itemId)?.stopped ?? true));
+  }
+
+  stop(taskId: string): void {
+    const [itemId, shell] = [...this.#shells].find(([, candidate]) => candidate.taskId === taskId) ?? [];
+    if (!itemId || !shell) return;
+    shell.stopped = true;
+    this.#askWhatRuns((alive) => {
+      if (!alive.has(itemId)) this.#out.to.emit({ type: 'task.ended', id: taskId, status: 'stopped' });
+      return [itemId];
+    });
+  }
+
+  #promote(shell: Shell): void {
+    if (shell.taskId || shell.stopped) return;
+    const { emit } = this.#out.to;
+    const { id: itemId, view } = shell.tool;
+    const id = this.#out.freshId();
+    shell.taskId = id;
+    shell.goneAtStep = undefined;
+    const parentId = this.#transcript.taskId;
+    emit({
+      type: 'task.started',
+      task: { id, kind: 'shell', title: view.title, detail: view.input, itemId, parentId },
+    });
+    if (shell.output) emit({ type: 'task.appended', id, text: shell.output });
+    emit({ type: 'item.updated', id: itemId, patch: { status: 'completed' } });
+  }
+
+  #askWhatRuns(sort: (alive: Set<string>) => string[]): void {
+    this.#out.to.cue({ type: 'terminals', threadId: this.#threadId, sort });
+  }
+}

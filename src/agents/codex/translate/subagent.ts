@@ -1,0 +1,89 @@
+// A subagent is a Codex thread on the same connection. Its own turns are the one sure sign of its start and end.
+import type { NewTask } from '../../../protocol/events.ts';
+import type { ThreadItem, TokenUsage, Turn, TurnError } from '../wire.ts';
+import { CodexThread, textOf } from './codex-thread.ts';
+import { failureOf, retryOf } from './failures.ts';
+import { idOf, type Output } from './output.ts';
+import type { Tally } from './tally.ts';
+import { viewOf } from './tools.ts';
+
+export type Origin = Pick<NewTask, 'title' | 'detail' | 'itemId'> & { parent: CodexThread };
+
+export class Subagent extends CodexThread {
+  readonly task: NewTask;
+  readonly #parent: CodexThread;
+  readonly #tally: Tally;
+  /** Present while its task runs, which can be before its turn is known. */
+  #run?: { turnId?: string; report?: string; stopping?: boolean };
+
+  constructor(out: Output, id: string, { parent, ...about }: Origin, tally: Tally) {
+    super(out, id, idOf(id));
+    this.task = { ...about, id: idOf(id), kind: 'subagent', parentId: parent.transcript.taskId };
+    this.#parent = parent;
+    this.#tally = tally;
+  }
+
+  begin(): void {
+    if (this.#run) return;
+    this.#run = {};
+    this.out.to.emit({ type: 'task.started', task: this.task });
+  }
+
+  stop(): void {
+    if (!this.#run) return;
+    this.#run.stopping = true;
+    const { turnId } = this.#run;
+    if (turnId) this.out.to.cue({ type: 'interrupt', threadId: this.id, turnId });
+  }
+
+  closed(): void {
+    this.turnCompleted({ id: '', status: 'interrupted', error: null });
+  }
+
+  /** Only the root can be woken: Codex takes no input for a subagent. */
+  taskEnding(): void {}
+
+  acting(): void {}
+
+  protected turnStarted({ id }: Turn): void {
+    this.begin();
+    this.#run = { ...this.#run, turnId: id };
+    if (this.#run.stopping) this.stop();
+  }
+
+  protected turnCompleted({ status: native, error }: Turn): void {
+    if (!this.#run) return;
+    const { report, stopping } = this.#run;
+    this.#run = undefined;
+    const status = native === 'interrupted' ? 'stopped' : native === 'failed' ? 'failed' : 'completed';
+    const summary = status === 'failed' ? failureOf(error).message : report;
+    const { id, title: name } = this.task;
+    this.shells.turnEnded(status === 'completed');
+    this.transcript.turnEnded(status === 'completed');
+    if (status !== 'stopped' && !stopping)
+      this.#parent.taskEnding({ id, name, kind: 'subagent', status, result: summary ?? '' });
+    this.out.to.emit({ type: 'task.ended', id, status, summary });
+  }
+
+  protected retrying(error: TurnError): void {
+    this.#progress(`Retrying: ${retryOf(error).reason}`);
+  }
+
+  protected used({ last }: TokenUsage, stepEnded: boolean): void {
+    if (!stepEnded || !this.#run?.turnId) return;
+    this.#tally.add(last);
+    if (!this.#run.stopping) this.shells.stepEnded(this.step);
+  }
+
+  protected noteItem(item: ThreadItem, completed: boolean): void {
+    if (item.type === 'userMessage' && completed) this.transcript.addUser(textOf(item));
+    if (item.type === 'agentMessage' && completed && this.#run) this.#run.report = item.text;
+    if (!completed && (item.type === 'commandExecution' || item.type === 'fileChange' || item.type === 'webSearch')) {
+      this.#progress(viewOf(item, this.out.to).title);
+    }
+  }
+
+  #progress(progress: string): void {
+    this.out.to.emit({ type: 'task.progress', id: this.task.id, progress });
+  }
+}

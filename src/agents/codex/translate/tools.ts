@@ -1,0 +1,113 @@
+// How each of Codex's tool items is shown.
+import type { Diff, ItemOf } from '../../../protocol/records.ts';
+import { diffOfNewFile, diffOfPatch, shownPath } from '../../common/diff.ts';
+import type { CommandItem, FileChange, ToolItem } from '../wire.ts';
+import { headline, type Output } from './output.ts';
+
+export type ToolView = Omit<ItemOf<'tool'>, 'id' | 'seq' | 'kind' | 'startedAt' | 'endedAt' | 'status' | 'clipped'>;
+
+const COLLAB_TITLES: Record<string, string> = {
+  spawnAgent: 'Start a subagent',
+  wait: 'Wait for subagents',
+  closeAgent: 'Close a subagent',
+  resumeAgent: 'Resume a subagent',
+  interruptAgent: 'Interrupt a subagent',
+  listAgents: 'List subagents',
+};
+const ACTIVITY_VERBS: Record<string, string> = { started: 'Start', interrupted: 'Interrupt' };
+
+export function viewOf(item: ToolItem, { cwd, saveAttachment }: Output['to']): ToolView {
+  const name = item.type;
+  const save = (mediaType: string, base64: string) => saveAttachment('image', mediaType, Buffer.from(base64, 'base64'));
+  switch (item.type) {
+    case 'commandExecution': {
+      const input = scriptOf(item.command);
+      const [output, exitCode] = [item.aggregatedOutput ?? undefined, item.exitCode ?? undefined];
+      return { name, category: categoryOf(item), title: headline(input, 200), input, output, exitCode };
+    }
+    case 'fileChange': {
+      const diffs = item.changes.map((change) => diffOf(change, cwd));
+      return { name, category: 'edit', title: diffs.map(({ path }) => path).join(', '), diffs };
+    }
+    case 'mcpToolCall': {
+      const content = item.result?.content ?? [];
+      const images = content.flatMap(({ type, mimeType, data }) =>
+        type === 'image' && mimeType && data ? save(mimeType, data) : [],
+      );
+      return {
+        name: item.tool,
+        category: 'other',
+        title: `${item.server}: ${item.tool}`,
+        input: JSON.stringify(item.arguments),
+        output: item.error?.message ?? content.flatMap(({ text }) => text ?? []).join('\n'),
+        images: images.length ? images : undefined,
+      };
+    }
+    case 'collabAgentToolCall': {
+      const title = COLLAB_TITLES[item.tool] ?? 'Write to a subagent';
+      return { name: item.tool, category: 'subagent', title, input: item.prompt ?? undefined };
+    }
+    case 'subAgentActivity':
+      return {
+        name,
+        category: 'subagent',
+        title: `${ACTIVITY_VERBS[item.kind] ?? 'Write to'} ${nameOf(item.agentPath)}`,
+      };
+    case 'webSearch':
+      return { name, category: 'web', title: headline(item.query, 200) || 'Search the web' };
+    case 'imageView':
+      return { name, category: 'read', title: shownPath(cwd, item.path) };
+    case 'imageGeneration': {
+      const images = item.result ? [save('image/png', item.result)] : undefined;
+      const input = item.revisedPrompt ?? undefined;
+      return { name, category: 'other', title: 'Make an image', input, output: item.savedPath, images };
+    }
+    case 'sleep':
+      return { name, category: 'other', title: `Wait ${Math.ceil(item.durationMs / 1000)} s` };
+    default:
+      item satisfies never;
+      return { name: String(name), category: 'other', title: String(name), input: JSON.stringify(item) };
+  }
+}
+
+export function endOf(item: ToolItem): 'completed' | 'failed' | 'cancelled' {
+  const status = 'status' in item ? item.status : undefined;
+  if (status === 'declined' || status === 'interrupted') return 'cancelled';
+  return status === 'failed' ? 'failed' : 'completed';
+}
+
+export const nameOf = (agentPath: string) => agentPath.replace(/^\/root\//, '');
+
+/** The script in `/bin/bash -lc 'script'`. Anything else, such as a shell from outside the system's folders, stays whole. */
+export function scriptOf(command: string): string {
+  const [shell] = command.match(/^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/bin\/(?:ba|z)?sh -l?c /) ?? [];
+  if (!shell) return command;
+  const part = /'([^']*)'|"([^"\\]*(?:\\.[^"\\]*)*)"|\\(.)|([^\s'"\\]+)/sy;
+  let script = '';
+  for (part.lastIndex = shell.length; part.lastIndex < command.length; ) {
+    const [whole, single, double, escaped, bare] = part.exec(command) ?? [];
+    if (!whole) return command;
+    script += single ?? double?.replace(/\\([$`"\\])/g, '$1') ?? escaped ?? bare;
+  }
+  return script;
+}
+
+/** Codex has no tools to read or search, but says when a command does nothing else. */
+function categoryOf({ commandActions }: CommandItem): ToolView['category'] {
+  const kinds = commandActions.map(({ type }) => type);
+  if (!kinds.length || kinds.some((kind) => !['read', 'search', 'listFiles'].includes(kind))) return 'command';
+  return kinds.every((kind) => kind === 'read') ? 'read' : 'search';
+}
+
+function diffOf({ path, kind, diff }: FileChange, cwd: string): Diff {
+  const file = shownPath(cwd, path);
+  if (kind.type === 'add') return diffOfNewFile(file, diff);
+  if (kind.type === 'delete') {
+    const { patch, added } = diffOfNewFile(file, diff);
+    const reversed = patch.replace(/^.*/, added ? `@@ -1,${added} +0,0 @@` : '').replaceAll('\n+', '\n-');
+    return diffOfPatch(file, reversed, 'delete');
+  }
+  if (!kind.move_path) return diffOfPatch(file, diff, 'edit');
+  const hunks = diff.replace(/\n\nMoved to: .*$/, '');
+  return diffOfPatch(`${file} → ${shownPath(cwd, kind.move_path)}`, hunks, 'edit');
+}

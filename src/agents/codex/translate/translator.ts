@@ -1,0 +1,127 @@
+// Turns Codex's frames into events, with no I/O. This file sorts them by thread.
+import type { Decided } from '../../../protocol/events.ts';
+import type { Notification, ServerRequest, ThreadItem } from '../wire.ts';
+import type { CodexThread } from './codex-thread.ts';
+import { resetOf } from './failures.ts';
+import { headline, type Output } from './output.ts';
+import { type Answered, Requests } from './requests.ts';
+import { RootThread } from './root-thread.ts';
+import { type Origin, Subagent } from './subagent.ts';
+import { nameOf } from './tools.ts';
+
+const MOST_EARLY_FRAMES = 1000;
+
+export class Translator {
+  readonly #out: Output;
+  readonly #requests: Requests;
+  readonly #threads = new Map<string, CodexThread>();
+  readonly #resumed: boolean;
+  /** Warnings given and unknown methods logged, so that each is said once. */
+  readonly #said = new Set<string>();
+  /** Frames of threads not known yet: a subagent can speak before the call that made it has answered. */
+  #early: Notification[] = [];
+  #root?: RootThread;
+
+  constructor(out: Output, resumed: boolean) {
+    this.#out = out;
+    this.#requests = new Requests(out);
+    this.#resumed = resumed;
+  }
+
+  adoptRoot(threadId: string): RootThread {
+    this.#root = new RootThread(this.#out, threadId, this.#requests);
+    this.#adopt(this.#root);
+    return this.#root;
+  }
+
+  notified(frame: Notification): void {
+    const threadId = frame.params?.threadId;
+    const thread = threadId ? this.#threads.get(threadId) : undefined;
+    if (threadId && !thread) {
+      if (this.#early.push(frame) > MOST_EARLY_FRAMES) this.#early.shift();
+      return;
+    }
+    // Read first: the item's end forgets it.
+    const ending = frame.method === 'item/completed' ? frame.params.item : undefined;
+    const itemId = ending && thread?.transcript.tools.get(ending.id)?.id;
+    if (!thread?.take(frame)) this.#takeOther(frame, thread);
+    else if (ending) this.#meetSubagents(ending, thread, itemId);
+  }
+
+  asked(request: ServerRequest): boolean {
+    const { threadId } = request.params;
+    if (!threadId || !this.#root) return false;
+    const thread = this.#threads.get(threadId) ?? this.#meet(threadId, { parent: this.#root, title: 'Subagent' }, true);
+    return this.#requests.open(request, thread.transcript, () => thread.acting());
+  }
+
+  answer(requestId: string, answer: Decided): Answered {
+    return this.#requests.answer(requestId, answer);
+  }
+
+  stopTask(taskId: string): void {
+    for (const thread of this.#threads.values()) {
+      if (thread instanceof Subagent && thread.task.id === taskId) thread.stop();
+      else thread.shells.stop(taskId);
+    }
+  }
+
+  #takeOther({ method, params }: Notification, thread?: CodexThread): void {
+    const root = thread === this.#root ? this.#root : undefined;
+    const taskId = thread?.transcript.taskId;
+    const warnOnce = (text: string) => this.#isNew(text) && this.#out.notice('warning', text, taskId);
+    if (method === 'serverRequest/resolved') this.#requests.resolved(params.requestId);
+    else if (method === 'thread/goal/updated') root?.goalChanged(params.goal);
+    else if (method === 'thread/goal/cleared') root?.goalChanged(null);
+    else if (method === 'account/rateLimits/updated') this.#root?.limitsChanged(resetOf(params.rateLimits));
+    else if (method === 'warning') warnOnce(params.message);
+    else if (method === 'model/rerouted')
+      warnOnce(`The provider answered with ${params.toModel}, not ${params.fromModel}.`);
+    else if (method === 'thread/closed') {
+      if (thread instanceof Subagent) thread.closed();
+    } else if (method === 'configWarning') {
+      // Every start repeats these.
+      if (!this.#resumed) warnOnce([params.summary, params.details].filter(Boolean).join('\n'));
+    } else if (method === 'mcpServer/startupStatus/updated') {
+      if (params.error) warnOnce(params.error);
+    } else if (method === 'hook/completed') {
+      const problems = params.run.entries.filter(({ kind }) => kind !== 'context');
+      for (const { text } of problems) this.#out.notice('warning', `A hook said: ${text}`, taskId);
+    } else if (method === 'item/autoApprovalReview/completed') {
+      const { status, rationale } = params.review;
+      if (status === 'denied')
+        this.#out.notice('warning', `Codex's reviewer denied an action. ${rationale ?? ''}`, taskId);
+    } else if (this.#isNew(method)) this.#out.to.log(`passed over ${method}`);
+  }
+
+  #meetSubagents(item: ThreadItem, parent: CodexThread, itemId?: string): void {
+    if (item.type === 'subAgentActivity') {
+      this.#meet(item.agentThreadId, { parent, itemId, title: nameOf(item.agentPath) }, item.kind === 'started');
+    } else if (item.type === 'collabAgentToolCall') {
+      const origin = { parent, itemId, title: headline(item.prompt ?? 'Subagent'), detail: item.prompt ?? undefined };
+      const spawned = item.tool === 'spawnAgent' && item.status === 'completed';
+      for (const threadId of item.receiverThreadIds) this.#meet(threadId, origin, spawned);
+    }
+  }
+
+  /** One that an earlier process started is met when it is next addressed. */
+  #meet(threadId: string, origin: Origin, running: boolean): CodexThread {
+    const known = this.#threads.get(threadId);
+    if (known || !this.#root) return known ?? origin.parent;
+    const subagent = new Subagent(this.#out, threadId, origin, this.#root.tally);
+    if (running) subagent.begin();
+    this.#adopt(subagent);
+    return subagent;
+  }
+
+  #adopt(thread: CodexThread): void {
+    this.#threads.set(thread.id, thread);
+    const own = this.#early.filter(({ params }) => params.threadId === thread.id);
+    this.#early = this.#early.filter(({ params }) => params.threadId !== thread.id);
+    for (const frame of own) this.notified(frame);
+  }
+
+  #isNew(text: string): boolean {
+    return this.#said.size < MOST_EARLY_FRAMES && !this.#said.has(text) && Boolean(this.#said.add(text));
+  }
+}
