@@ -12,17 +12,22 @@ export function stopTurn(draft: Draft, turnId?: string): void {
 export function stopEverything(draft: Draft): void {
   holdQueue(draft, STOPPED);
   const { run } = draft.head;
-  if (!run || run.closing === 'stop') return;
+  if (!run) return;
   draft.edit({ run: { ...run, closing: 'stop' }, stop: undefined, dueAt: undefined });
   draft.command({ type: 'close', force: false });
 }
 
 /** Clears the way for an interrupting message. */
 export function interruptTurn(draft: Draft): void {
-  if (draft.head.stop) return;
+  const { turn, queue, head } = draft.state;
+  // A steer has no turn left to join, and must not run first.
+  for (const message of queue) {
+    if (message.state === 'queued' && message.steer) draft.put('message', { ...message, steer: false });
+  }
+  if (head.run?.closing) return;
+  if (turn && turn.id !== head.stop?.turnId) askToCancel(draft, head.stop?.holds ?? false);
   // A turn that is still starting is cancelled once it shows, or its message would come back and run after all.
-  if (draft.state.turn) askToCancel(draft, false);
-  else if (hasSent(draft.state)) draft.edit({ stop: { holds: false, at: draft.now } });
+  else if (!head.stop && hasSent(draft.state)) draft.edit({ stop: { holds: false, at: draft.now } });
 }
 
 /** A Stop covers the messages that it tried to withdraw, but never a continuation that begins after it. */
@@ -33,14 +38,15 @@ export function cancelIfStopped(draft: Draft): void {
 }
 
 export function forgetStopOnceObeyed(draft: Draft): void {
-  const { stop } = draft.head;
-  if (!stop || hasSent(draft.state)) return;
+  const { stop, run } = draft.head;
+  if (!stop || run?.closing || hasSent(draft.state)) return;
   if (stop.turnId === undefined || stop.turnId !== draft.state.turn?.id) draft.edit({ stop: undefined });
 }
 
 function askToCancel(draft: Draft, holds: boolean): void {
   const { turn, queue, head } = draft.state;
-  if (head.run?.closing) return;
+  // Stop everything and a release leave nothing to ask for. A forced end still needs to know whether to hold.
+  if (head.run?.closing && !head.stop) return;
   // A second Stop does not put off the deadline of the first.
   draft.edit({ stop: { holds, at: head.stop?.at ?? draft.now, turnId: turn?.id } });
   for (const { id, state } of queue) if (state === 'sent') draft.command({ type: 'withdraw', messageId: id });
