@@ -4,7 +4,7 @@ import { takeBack } from './hold.ts';
 import { addItem, dropItem, updateItem } from './items.ts';
 import { settle } from './process.ts';
 import { openRequest, withdrawRequests } from './requests.ts';
-import type { Head } from './state.ts';
+import type { Head, ThreadState } from './state.ts';
 import { endTask, noteProgress, startTask } from './tasks.ts';
 import { deliver, endTurn, explainTurn, startTurn } from './turns.ts';
 
@@ -19,14 +19,25 @@ const ABOUT_THE_SESSION: readonly AgentEvent['type'][] = [
 export function observe(draft: Draft, event: AgentEvent): void {
   // The thread may belong to another agent by now.
   if (draft.head.run?.closing === 'release' && ABOUT_THE_SESSION.includes(event.type)) return;
-  if (draft.head.activity && endsActivity(draft, event)) draft.edit({ activity: undefined });
+  // A chatty background task must not hide that the model has gone silent.
+  if (!isTaskOutput(draft.state, event)) {
+    draft.state = { ...draft.state, heardAt: draft.now };
+    if (draft.head.activity && endsActivity(draft.state, event)) draft.edit({ activity: undefined });
+  }
   record(draft, event);
 }
 
-function endsActivity({ head, state }: Draft, event: AgentEvent): boolean {
-  if (event.type === 'item.added') return !event.item.taskId;
-  if (event.type === 'item.appended') return state.items.some((item) => item.id === event.id && !item.taskId);
-  if (event.type === 'message.returned') return !state.turn;
+function isTaskOutput({ items }: ThreadState, event: AgentEvent): boolean {
+  if (event.type === 'item.added') return event.item.taskId !== undefined;
+  if (event.type === 'item.appended' || event.type === 'item.updated')
+    return items.some((item) => item.taskId && item.id === event.id);
+  return event.type === 'task.appended' || event.type === 'task.progress';
+}
+
+function endsActivity({ head, turn, items }: ThreadState, event: AgentEvent): boolean {
+  if (event.type === 'item.added') return true;
+  if (event.type === 'item.appended' || event.type === 'item.updated') return items.some(({ id }) => id === event.id);
+  if (event.type === 'message.returned') return !turn;
   return head.activity?.kind === 'silent' && (event.type === 'turn.started' || event.type === 'request.opened');
 }
 

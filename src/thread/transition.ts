@@ -68,10 +68,8 @@ function restartsClock(before: ThreadState, input: ThreadInput): boolean {
 function apply(draft: Draft, input: ThreadInput): void {
   switch (input.type) {
     case 'event':
-      if (input.run !== draft.head.run?.id) return;
-      // A chatty background task must not hide that the model has gone silent.
-      if (input.event.type !== 'task.appended') draft.state = { ...draft.state, heardAt: draft.now };
-      return observe(draft, input.event);
+      if (input.run === draft.head.run?.id) observe(draft, input.event);
+      return;
     case 'send':
       return acceptMessage(draft, input.message);
     case 'sendNow':
