@@ -64,7 +64,7 @@ export class AgentRun {
 
   end({ failure, force }: { failure?: Failure; force: boolean }): Promise<void> {
     if (!this.#ending) {
-      this.#failed = failure !== undefined;
+      this.#failed ||= failure !== undefined;
       this.#ending = this.#end(force).then(() => this.#around.emit({ type: 'exited', failure }));
     }
     return this.#ending;
@@ -112,6 +112,7 @@ export class AgentRun {
   #report(event: AgentEvent): void {
     if (this.#silenced) return;
     if (event.type === 'exited') {
+      this.#failed ||= !this.#ending;
       void this.end({ failure: event.failure, force: true });
       return;
     }
