@@ -6,6 +6,7 @@ import type { RunnerAddress, Store } from '../store/store.ts';
 import type { Clock } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
 import { nextDeadline } from '../thread/deadlines.ts';
+import type { Timing } from '../thread/draft.ts';
 import { type Head, type NewThread, newThread, type ThreadState } from '../thread/state.ts';
 import { statusOf } from '../thread/status.ts';
 import { type ThreadInput, transition } from '../thread/transition.ts';
@@ -14,7 +15,9 @@ import { type Batch, type Entry, Ledger } from './ledger.ts';
 
 /** How much streamed text a power cut can take. A crash of the daemon takes none. */
 const FLUSH_MS = 1000;
-const RETRY_MS = 1000;
+const HURRIED_RELEASE_MS = 2000;
+/** How soon a write that the store refused is tried again. */
+export const RETRY_MS = 1000;
 
 export interface EngineParts {
   store: Store;
@@ -30,8 +33,8 @@ export interface EngineParts {
 export interface EngineListener {
   /** Events up to `seq`, and these commands, are in the store. */
   committed(seq: number, commands: NumberedCommand[]): void;
-  /** Commands of a Stop that could not be stored. */
-  urgent(commands: NumberedCommand[]): void;
+  /** Commands of a Stop that could not be stored. Says whether the runner was there to take them. */
+  urgent(commands: NumberedCommand[]): boolean;
 }
 
 /** Runs the thread rules against the store: every input becomes one commit, then frames to clients and commands. */
@@ -39,15 +42,15 @@ export class Engine {
   readonly ledger: Ledger;
   readonly #parts: EngineParts;
   readonly #timers = new Map<string, { at: number; cancel(): void }>();
+  readonly #timing: Timing;
   #listener?: EngineListener;
-  #idleReleaseMs: number;
   #cancelFlush?: () => void;
   #settledCommand = 0;
   #keepsTime = false;
 
   constructor(parts: EngineParts) {
     this.#parts = parts;
-    this.#idleReleaseMs = parts.idleReleaseMs;
+    this.#timing = { idleReleaseMs: parts.idleReleaseMs, listeningSince: 0 };
     this.ledger = new Ledger(parts.store, parts.clock.now());
   }
 
@@ -55,16 +58,17 @@ export class Engine {
     this.#listener = listener;
   }
 
-  /** Deadlines wait until the runner's backlog is in, which may show that they were met. */
-  keepTime(): void {
-    this.#keepsTime = true;
+  /** Deadlines wait while the runner has a backlog, which may show that they were met. */
+  keepTime(keep: boolean): void {
+    if (keep === this.#keepsTime) return;
+    this.#keepsTime = keep;
+    this.#timing.listeningSince = this.#parts.clock.now();
     for (const [id, state] of this.ledger.live) this.#planTick(id, state);
   }
 
-  /** While the runner is from an older build, so that it empties and can be replaced. */
+  /** While the runner is from an older build, so that it empties and can be replaced. Call it before `keepTime`. */
   hurryRelease(hurry: boolean): void {
-    this.#idleReleaseMs = hurry ? Math.min(2000, this.#parts.idleReleaseMs) : this.#parts.idleReleaseMs;
-    if (this.#keepsTime) this.keepTime();
+    this.#timing.idleReleaseMs = Math.min(hurry ? HURRIED_RELEASE_MS : Infinity, this.#parts.idleReleaseMs);
   }
 
   state(id: string): ThreadState {
@@ -91,12 +95,11 @@ export class Engine {
     if (entry.before === entry.state && !batch.commands.length) return;
     if (!entry.before?.head.run && entry.state.head.run) this.#makeRoom(batch);
     try {
-      this.#book(batch, input.type === 'warm' ? 'now' : 'synced');
+      this.#book(batch, 'synced');
     } catch (error) {
       // A full disk must not keep anyone from stopping an agent.
       const stops = input.type === 'stop' || input.type === 'stopEverything' || input.type === 'stopTask';
-      if (!stops || !batch.commands.length) throw error;
-      this.#listener?.urgent(batch.commands);
+      if (!stops || !batch.commands.length || !this.#listener?.urgent(batch.commands)) throw error;
     }
   }
 
@@ -118,10 +121,11 @@ export class Engine {
     this.#book(batch, 'if-needed');
   }
 
+  /** Synced, or after a power cut the stored commands would look unsent and run a second time. */
   bindRunner(runner: RunnerAddress): void {
     const batch = this.ledger.begin();
     batch.cursor = { ...batch.cursor, runner, seq: 0 };
-    this.#book(batch, 'now');
+    this.#book(batch, 'synced');
   }
 
   /** Settles every thread that had a process, and forgets the runner and what was meant for it. */
@@ -130,7 +134,7 @@ export class Engine {
     batch.cursor = { ...batch.cursor, runner: undefined, seq: 0 };
     batch.settledCommand = batch.cursor.lastCommand;
     for (const id of this.ledger.live.keys()) this.#step(batch, id, { type: 'runnerLost', failure, unsure });
-    this.#book(batch, 'now');
+    this.#book(batch, 'synced');
   }
 
   flush(): void {
@@ -138,9 +142,8 @@ export class Engine {
   }
 
   close(): void {
-    this.#keepsTime = false;
+    this.keepTime(false);
     this.#cancelFlush?.();
-    for (const timer of this.#timers.values()) timer.cancel();
   }
 
   #observe(batch: Batch, { threadId, run, event, at }: NumberedEvent): void {
@@ -166,7 +169,8 @@ export class Engine {
     const outcome = transition(entry.state, input, {
       now,
       canSteer: this.#parts.canSteer(entry.state.head.agent),
-      idleReleaseMs: this.#idleReleaseMs,
+      idleReleaseMs: this.#timing.idleReleaseMs,
+      listeningSince: this.#timing.listeningSince,
       find: (kind, recordId) => this.ledger.find(entry, kind, recordId),
     });
     this.ledger.add(batch, entry, outcome);
@@ -200,7 +204,7 @@ export class Engine {
   }
 
   #planTick(id: string, state: ThreadState | undefined, notBefore = 0): void {
-    const deadline = state && this.#keepsTime ? nextDeadline(state, this.#idleReleaseMs) : undefined;
+    const deadline = state && this.#keepsTime ? nextDeadline(state, this.#timing) : undefined;
     const planned = this.#timers.get(id);
     // An early tick does no harm, and plans the next.
     if (deadline !== undefined && planned && planned.at <= deadline) return;

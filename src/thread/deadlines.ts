@@ -1,5 +1,5 @@
 // What happens when time passes. Deadlines are derived from the state, so a restart loses none.
-import type { Draft } from './draft.ts';
+import type { Draft, Timing } from './draft.ts';
 import { forceClose, releaseIfIdle } from './process.ts';
 import type { ThreadState } from './state.ts';
 import { statusOf } from './status.ts';
@@ -13,19 +13,20 @@ interface Deadline {
   act(draft: Draft): void;
 }
 
-function deadlines(state: ThreadState, idleReleaseMs: number): Deadline[] {
+function deadlines(state: ThreadState, { idleReleaseMs, listeningSince }: Timing): Deadline[] {
   const { head, turn, items, heardAt } = state;
   if (!head.run || head.run.closing) return [];
   const status = statusOf(state);
   const list: Deadline[] = [];
-  if (head.stop) list.push({ at: head.stop.at + STOP_GRACE_MS, act: forceClose });
+  // An agent is not to blame for time in which it could not be asked.
+  if (head.stop) list.push({ at: Math.max(head.stop.at, listeningSince) + STOP_GRACE_MS, act: forceClose });
   if (head.dueAt !== undefined && !turn)
     list.push({ at: head.dueAt + DUE_MS, act: (draft) => draft.edit({ dueAt: undefined }) });
   if (status === 'idle') list.push({ at: heardAt + idleReleaseMs, act: releaseIfIdle });
   // A running tool explains a silence by itself.
   if (status === 'running' && !head.activity && !items.some((item) => item.kind === 'tool' && !item.taskId)) {
     list.push({
-      at: heardAt + SILENCE_MS,
+      at: Math.max(heardAt, listeningSince) + SILENCE_MS,
       act: (draft) => draft.edit({ activity: { kind: 'silent', since: heardAt } }),
     });
   }
@@ -33,11 +34,11 @@ function deadlines(state: ThreadState, idleReleaseMs: number): Deadline[] {
 }
 
 /** Streaming only ever moves this later, so a timer needs no resetting per delta. */
-export function nextDeadline(state: ThreadState, idleReleaseMs: number): number | undefined {
-  const times = deadlines(state, idleReleaseMs).map(({ at }) => at);
+export function nextDeadline(state: ThreadState, timing: Timing): number | undefined {
+  const times = deadlines(state, timing).map(({ at }) => at);
   return times.length ? Math.min(...times) : undefined;
 }
 
 export function meetDeadlines(draft: Draft): void {
-  for (const { at, act } of deadlines(draft.state, draft.world.idleReleaseMs)) if (at <= draft.now) act(draft);
+  for (const { at, act } of deadlines(draft.state, draft.world)) if (at <= draft.now) act(draft);
 }

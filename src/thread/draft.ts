@@ -3,11 +3,16 @@ import type { AgentCommand } from '../protocol/events.ts';
 import type { RecordKind, Records } from '../protocol/records.ts';
 import type { Head, ThreadState } from './state.ts';
 
+export interface Timing {
+  idleReleaseMs: number;
+  /** Since when commands have reached the runner, and its events the rules, without a break. */
+  listeningSince: number;
+}
+
 /** All that the rules know besides the state and the input. */
-export interface World {
+export interface World extends Timing {
   now: number;
   canSteer: boolean;
-  idleReleaseMs: number;
   /** Looks up a record that may have closed long ago. */
   find<Kind extends RecordKind>(kind: Kind, id: string): Records[Kind] | undefined;
 }
