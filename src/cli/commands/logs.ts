@@ -1,8 +1,10 @@
-import { readFileSync, type Stats, statSync, watchFile } from 'node:fs';
+import { readFileSync, type Stats, statSync } from 'node:fs';
 import { dataPaths } from '../../system/paths.ts';
 import { logTail } from '../log-tail.ts';
 import { clean } from '../text/clean.ts';
 import { type JsonOption, jsonOf, note, print } from '../text/output.ts';
+
+const POLL_MS = 250;
 
 export function logs(options: JsonOption & { lines: number; follow?: boolean }): void {
   const { log } = dataPaths();
@@ -13,13 +15,14 @@ export function logs(options: JsonOption & { lines: number; follow?: boolean }):
   if (!shown.size) note(`Nothing is logged in ${log} yet.`);
   show(logTail(log, options.lines));
   if (!options.follow) return;
-  watchFile(log, { interval: 250 }, ({ ino, size }) => {
-    if (!size) return;
+  setInterval(() => {
+    const { ino, size } = statSync(log, { throwIfNoEntry: false }) ?? shown;
+    if (ino === shown.ino && size === shown.size) return;
     // A rotated log starts again.
     const from = ino === shown.ino && size >= shown.size ? shown.size : 0;
     const fresh = readFileSync(log).subarray(from);
     const whole = fresh.subarray(0, fresh.lastIndexOf('\n') + 1);
     shown = { ino, size: from + whole.length };
     show(clean(whole.toString()).split('\n').slice(0, -1));
-  });
+  }, POLL_MS);
 }

@@ -53,8 +53,9 @@ export class Feed implements Source {
     const turns = thread.turns.slice(thread.turns.findLastIndex(({ seq }) => seq <= afterSeq) + 1);
     const tasks = new Map([...this.#changedTasks, ...thread.tasks.map((task) => [task.id, task] as const)]);
     if (this.#askForGaps(thread, turns, tasks)) return false;
-    this.#since ??= turns[0]?.startedAt ?? Date.now();
-    const tellTasksUpTo = this.#taskNews(tasks.values(), this.#since);
+    const isFirst = this.#since === undefined;
+    this.#since ??= turns[0]?.startedAt ?? latestTimeIn(thread) + 1;
+    const tellTasksUpTo = this.#taskNews(tasks.values(), this.#since, isFirst);
     for (const turn of turns) this.#tellTurn(turn, tellTasksUpTo);
     tellTasksUpTo(Number.POSITIVE_INFINITY);
     this.#changedTasks.clear();
@@ -96,15 +97,16 @@ export class Feed implements Source {
   }
 
   /** Returns the way to tell the tasks' starts and ends at their place among the turns' items. */
-  #taskNews(tasks: Iterable<Task>, since: number): (time: number) => void {
+  #taskNews(tasks: Iterable<Task>, since: number, isFirst: boolean): (time: number) => void {
     const news: { type: 'task.started' | 'task.ended'; task: Task; time: number }[] = [];
     for (const task of tasks) {
       const { id, status, startedAt, endedAt } = task;
       const known = this.#tasks.get(id);
       if (known?.status === status && known.endedAt === endedAt) continue;
       this.#tasks.set(id, { status, endedAt });
-      const reopened = known && known.status !== 'running';
-      if (known ? reopened : startedAt >= since) {
+      // An old task that turns up running was resumed.
+      const isNew = startedAt >= since || (status === 'running' && !isFirst);
+      if (known ? known.status !== 'running' : isNew) {
         news.push({ type: 'task.started', task, time: Math.max(startedAt, known?.endedAt ?? 0) });
       }
       const time = endedAt ?? startedAt;
@@ -118,6 +120,10 @@ export class Feed implements Source {
       }
     };
   }
+}
+
+function latestTimeIn({ turns, tasks }: ThreadView): number {
+  return [...turns, ...tasks].reduce((latest, { startedAt, endedAt }) => Math.max(latest, endedAt ?? startedAt), 0);
 }
 
 export function appendOnly(changes: readonly Change[]): changes is Extract<Change, { type: 'append' }>[] {

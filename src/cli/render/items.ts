@@ -35,7 +35,7 @@ export function toolTitle(item: ItemOf<'tool'>): string {
   return `${paint.bold(excerpt(item.name))} ${excerpt(item.title, 300)}`.trimEnd();
 }
 
-export function toolLines(item: ItemOf<'tool'>, layout: Layout): string[] {
+export function toolLines(item: ItemOf<'tool'>, layout: Layout, withDiffs = true): string[] {
   const { status, exitCode, diffs = [], category } = item;
   const isSlow = (item.endedAt ?? Date.now()) - item.startedAt >= 2000;
   const outcome = exitCode ? `exit ${exitCode}` : status !== 'completed' && status;
@@ -48,7 +48,7 @@ export function toolLines(item: ItemOf<'tool'>, layout: Layout): string[] {
     const output = outputLines(item.output ?? '').map(paint.dim);
     lines.push(...quoted(abridged(output, OUTPUT_LINES, category === 'command' ? 'end' : 'start', layout), layout));
   }
-  if (status === 'completed')
+  if (status === 'completed' && withDiffs)
     lines.push(...quoted(abridged(diffLines(diffs, clean), DIFF_LINES, 'start', layout), layout));
   for (const { name } of item.images ?? []) lines.push(BAR + paint.dim(`image: ${oneLine(name)}`));
   if (layout.verbose && item.clipped) lines.push(BAR + paint.dim('… cut short; `afterturn export` has all of it'));

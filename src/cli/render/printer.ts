@@ -36,6 +36,8 @@ export class Printer {
   #hasText = false;
   /** Tool calls that began a task, whose own lines say it all. */
   readonly #taskCalls = new Set<string>();
+  /** Tool calls whose diff was printed with their approval. */
+  readonly #approvedCalls = new Set<string>();
   #toldCause?: string;
 
   constructor(screen: Screen, options: PrinterOptions = {}) {
@@ -77,9 +79,13 @@ export class Printer {
         return this.print('work', [lines.taskStartLine(event.task)]);
       case 'task.ended':
         return this.print('work', lines.taskEndLines(event.task, this.layout));
-      case 'request.opened':
+      // Whoever asks a request prints it.
+      case 'request.opened': {
+        const { request } = event;
+        if (request.kind === 'approval' && request.diffs && request.itemId) this.#approvedCalls.add(request.itemId);
+        return;
+      }
       case 'request.closed':
-        // Whoever asks them prints them.
         return;
     }
   }
@@ -118,7 +124,7 @@ export class Printer {
         return this.print('text', lines.userLines(item, this.layout), true);
       case 'tool':
         if (this.#taskCalls.delete(item.id) && item.status !== 'failed' && !this.#options.verbose) return;
-        return this.print('work', lines.toolLines(item, this.layout));
+        return this.print('work', lines.toolLines(item, this.layout, !this.#approvedCalls.delete(item.id)));
       case 'plan':
         return this.print('work', lines.planLines(item, this.layout));
       case 'notice':
