@@ -49,10 +49,19 @@ const parts = {
     };
     // The long-lived processes are one file each: they must not need a chunk that an upgrade has removed.
     const whole = (input) => ({ ...shared, input, output: { dir: dist, codeSplitting: false } });
+    // Nearly every command needs these, and a dozen small files take longer to load than they do to run.
+    const everyCommand = {
+      name: 'common',
+      test: /src[\\/](client[\\/]local|cli[\\/](daemon|ids|render[\\/]paints|text[\\/]table))\.ts$/,
+    };
     await build([
       whole({ daemon: 'src/api/main.ts' }),
       whole({ runner: 'src/runner/main.ts' }),
-      { ...shared, input: { afterturn: 'src/cli/main.ts', client: 'src/client/index.ts' }, output: { dir: dist } },
+      {
+        ...shared,
+        input: { afterturn: 'src/cli/main.ts', client: 'src/client/index.ts' },
+        output: { dir: dist, comments: { jsdoc: false }, codeSplitting: { groups: [everyCommand] } },
+      },
     ]);
     fs.chmodSync(path.join(dist, 'afterturn.js'), 0o755);
   },
