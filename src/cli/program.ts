@@ -72,7 +72,7 @@ add(program, 'open [thread]', 'open the web app', from('open', 'open')).option(
 program.commandsGroup('Look:');
 add(program, 'ls', 'list threads', from('ls', 'ls'))
   .alias('list')
-  .option('-n, --limit <count>', 'how many, besides those pinned or at work', wholeNumber(1, 1000), 30)
+  .option('-n, --limit <count>', 'how many, besides those pinned or at work (default: 30)', wholeNumber(1, 1000))
   .option('-a, --all', 'with no limit')
   .option('--archived', 'list the archived ones')
   .option('--here', 'only those in or below this folder')

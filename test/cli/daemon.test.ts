@@ -10,7 +10,10 @@ const TYPO = '{\n  "prot": 1\n}';
 
 test('status and stop start nothing; start, restart and stop each wait for their effect', async () => {
   const host = await startHost({}, { start: false });
-  expect(await host.cli(['daemon', 'status'])).toMatchObject({ code: 6, stdout: expect.stringContaining('Not running') });
+  expect(await host.cli(['daemon', 'status'])).toMatchObject({
+    code: 6,
+    stdout: expect.stringContaining('Not running'),
+  });
   expect(await host.cli(['daemon', 'stop'])).toMatchObject({ code: 0, stdout: 'No daemon runs.\n' });
   expect(host.processes()).toEqual([]);
   await host.cli(['daemon', 'start']);
@@ -27,7 +30,10 @@ test('a typo in the config is named with its line, and restart leaves the daemon
   fs.writeFileSync(host.paths.config, TYPO);
   expect((await json(host, ['config', 'init'])).created).toBe(false);
   for (const command of ['config check', 'daemon restart']) {
-    expect(await host.cli(command.split(' '))).toMatchObject({ code: 1, stderr: expect.stringMatching(/config\.jsonc:2.*prot/) });
+    expect(await host.cli(command.split(' '))).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/config\.jsonc:2.*prot/),
+    });
   }
   expect((await json(host, ['daemon', 'status'])).pid).toBe(host.daemon.pid);
 });
@@ -40,7 +46,9 @@ test('status and doctor say why the daemon cannot start, and stop still ends the
   await thread.saying('begun');
   await host.kill();
   fs.writeFileSync(host.paths.config, TYPO);
-  expect((await host.cli(['daemon', 'status'])).stdout).toMatch(/cannot start:[\s\S]*prot[\s\S]*runner +pid \d+ works on/);
+  expect((await host.cli(['daemon', 'status'])).stdout).toMatch(
+    /cannot start:[\s\S]*prot[\s\S]*runner +pid \d+ works on/,
+  );
   const doctor = await host.cli(['doctor']);
   expect(doctor).toMatchObject({ code: 1, stdout: expect.stringMatching(/✗ config[\s\S]*✗ daemon[\s\S]*✓ claude/) });
   expect((await host.cli(['daemon', 'stop'])).code).toBe(0);
@@ -81,7 +89,10 @@ test('open hands a sign-in link to the browser, and prints it where none can ope
   const host = await startHost();
   const { id } = await host.thread();
   const printed = await host.cli(['open', 'last', '--print']);
-  expect(printed).toMatchObject({ stderr: '', stdout: expect.stringMatching(`^${host.url}/threads/${id}#code=\\S+\n$`) });
+  expect(printed).toMatchObject({
+    stderr: '',
+    stdout: expect.stringMatching(`^${host.url}/threads/${id}#code=\\S+\n$`),
+  });
   expect(await host.cli([])).toMatchObject({ code: 0, stdout: expect.stringContaining(`${host.url}/#code=`) });
 
   const browser = path.join(host.home, 'browser');

@@ -66,7 +66,9 @@ test('a denial carries its message, and a question takes numbers, labels and wor
   expect((await host.cli(['answer', 'last', 'yes'])).code).toBe(2);
   expect((await host.cli(['deny', '-m', 'ask me first'])).stdout).toBe('Denied: touch made\n');
   await thread.until(({ requests }) => requests[0]?.kind === 'question');
-  expect((await host.cli(['show'])).stdout).toMatch(/Which colour\?[\s\S]*2\. Blue[\s\S]*afterturn answer .* ANSWER ANSWER/);
+  expect((await host.cli(['show'])).stdout).toMatch(
+    /Which colour\?[\s\S]*2\. Blue[\s\S]*afterturn answer .* ANSWER ANSWER/,
+  );
   expect((await host.cli(['answer', 'last', '1'])).stderr).toContain('Give 2 answers');
   expect((await host.cli(['answer', 'last', 'pink, please', '2,red'])).code).toBe(0);
   const told = JSON.stringify((await host.model.requested('go', 3)).body);
@@ -89,7 +91,9 @@ test("tasks lists a tree, and prints a shell's output and a subagent's transcrip
   const { tasks } = await thread.until((view) => view.tasks.filter(({ status }) => status === 'completed').length >= 2);
   const idOf = (title: string) => tasks.find((task) => task.title === title).id;
   expect((await host.cli(['tasks'])).stdout).toMatch(/completed .* outer agent\n.*completed .* └─ inner agent\n/);
-  expect((await host.cli(['tasks', 'last', idOf('inner agent')])).stdout).toMatch(/looking[\s\S]*deep[\s\S]*inner report/);
+  expect((await host.cli(['tasks', 'last', idOf('inner agent')])).stdout).toMatch(
+    /looking[\s\S]*deep[\s\S]*inner report/,
+  );
   expect((await host.cli(['export'])).stdout).toMatch(/### Task: `inner agent`[\s\S]*looking[\s\S]*deep/);
 
   const following = piped(host, ['tasks', 'last', idOf('ticker'), '-f']);

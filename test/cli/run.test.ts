@@ -16,14 +16,20 @@ test("run starts a daemon, prints only the agent's text on stdout, and stays for
   fs.writeFileSync(path.join(host.cwd, 'built'), '');
   const { code, stdout, stderr } = await run.done;
   expect([code, stdout]).toEqual([0, 'started\n\ngreen\n']);
-  expect(stderr).toMatch(/Started shell the build[\s\S]*Shell completed the build[\s\S]*Continued by itself.*the build/);
+  expect(stderr).toMatch(
+    /Started shell the build[\s\S]*Shell completed the build[\s\S]*Continued by itself.*the build/,
+  );
   expect(stderr).not.toContain('\x1b');
 });
 
 test('run can return at the end of the turn or after a time, and leaves the task running', async () => {
   const host = await startHost(building, withBashAllowed);
   const first = await host.cli(['run', '##go', '--until', 'turn']);
-  expect(first).toMatchObject({ code: 0, stdout: 'started\n', stderr: expect.stringContaining('Still running: "the build"') });
+  expect(first).toMatchObject({
+    code: 0,
+    stdout: 'started\n',
+    stderr: expect.stringContaining('Still running: "the build"'),
+  });
   expect((await host.cli(['wait', '--timeout', '200ms'])).code).toBe(124);
   expect((await onlyThread(host)).view.status).toBe('background');
 
@@ -31,7 +37,9 @@ test('run can return at the end of the turn or after a time, and leaves the task
   await waiting.until('Waiting for 1 background task');
   fs.writeFileSync(path.join(host.cwd, 'built'), '');
   expect(await waiting.done).toMatchObject({ code: 0, stdout: '' });
-  expect((await host.cli(['show'])).stdout).toMatch(/##go[\s\S]*started[\s\S]*Shell completed[\s\S]*Continued[\s\S]*green/);
+  expect((await host.cli(['show'])).stdout).toMatch(
+    /##go[\s\S]*started[\s\S]*Shell completed[\s\S]*Continued[\s\S]*green/,
+  );
 });
 
 test('the prompt can come on stdin, alone or after the words, and a silent stdin does not hang', async () => {
@@ -41,7 +49,11 @@ test('the prompt can come on stdin, alone or after the words, and a silent stdin
   const silent = await piped(host, ['run', '##silent'], 'pipe').done;
   expect((await host.model.requested('alone')).text).toContain('##alone');
   expect((await host.model.requested('both')).text).toContain('##both words\n\npiped');
-  expect(silent).toMatchObject({ code: 0, stdout: 'silent-0\n', stderr: expect.stringContaining('Nothing came on stdin') });
+  expect(silent).toMatchObject({
+    code: 0,
+    stdout: 'silent-0\n',
+    stderr: expect.stringContaining('Nothing came on stdin'),
+  });
 });
 
 test('bad input is refused with its cause, and leaves no thread', async () => {
@@ -166,7 +178,10 @@ test('a closed pipe ends the command quietly, and the turn goes on', async () =>
 test('--json gives one event a line', async () => {
   const host = await startHost({ go: [reply(say('a', 'b'), use(shell('echo hi'))), say('c')] }, withBashAllowed);
   const { stdout, stderr } = await host.cli(['run', '--json', '##go']);
-  const events = stdout.trim().split('\n').map((line) => JSON.parse(line));
+  const events = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
   const outlined = events.filter(({ type }) => type !== 'delta').map(({ type, item }) => item?.kind ?? type);
   expect(outlined).toEqual(['thread', 'turn.started', 'user', 'text', 'tool', 'text', 'turn.ended']);
   expect(events.map(({ text }) => text ?? '').join('')).toBe('abc');

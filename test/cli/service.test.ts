@@ -65,7 +65,8 @@ describe.runIf(process.platform === 'linux')('under a stand-in for systemctl', (
     });
     const units = () => fs.readdirSync(path.join(host.home, '.config/systemd/user'));
     const isManaged = async () =>
-      (await json(host, ['daemon', 'status'])).pid === Number(fs.readFileSync(path.join(host.home, 'main-pid'), 'utf8'));
+      (await json(host, ['daemon', 'status'])).pid ===
+      Number(fs.readFileSync(path.join(host.home, 'main-pid'), 'utf8'));
     return { host, units, isManaged };
   }
 
@@ -108,5 +109,8 @@ describe.runIf(process.platform === 'linux')('under a stand-in for systemctl', (
 
 test('the service does not keep knocking while another daemon runs', async () => {
   const host = await startHost();
-  expect(await host.cli(['service', 'run'])).toMatchObject({ code: 0, stderr: expect.stringContaining('already runs') });
+  expect(await host.cli(['service', 'run'])).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('already runs'),
+  });
 });

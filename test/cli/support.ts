@@ -25,7 +25,11 @@ function waiter(read: () => string) {
     },
     async until(wanted: string | RegExp | ((text: string) => boolean)) {
       const test = (text: string) =>
-        typeof wanted === 'function' ? wanted(text) : typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text);
+        typeof wanted === 'function'
+          ? wanted(text)
+          : typeof wanted === 'string'
+            ? text.includes(wanted)
+            : wanted.test(text);
       while (!test(read())) {
         if (hasEnded) throw new Error(`The command ended without ${wanted}:\n${read()}`);
         await once(changes, 'change');
@@ -37,7 +41,11 @@ function waiter(read: () => string) {
 
 /** With 'pipe', its stdin stays open and silent. */
 export function piped(host: Host, args: string[], stdin: 'ignore' | 'pipe' = 'ignore') {
-  const child = spawn(process.execPath, [BIN, ...args], { cwd: host.cwd, env: host.env, stdio: [stdin, 'pipe', 'pipe'] });
+  const child = spawn(process.execPath, [BIN, ...args], {
+    cwd: host.cwd,
+    env: host.env,
+    stdio: [stdin, 'pipe', 'pipe'],
+  });
   const output = { stdout: '', stderr: '' };
   const { changed, ended, until } = waiter(() => `${output.stdout}\n${output.stderr}`);
   for (const name of ['stdout', 'stderr']) {

@@ -33,7 +33,8 @@ test('a long reply on a small terminal shows each word once, and NO_COLOR leaves
 
 test('an edit is asked for with its diff, and keys pressed beforehand do not answer it', async () => {
   const held = gate();
-  const write = () => step.reply(say('about to', held), use(tool('Write', { file_path: `${host.cwd}/new.txt`, content: 'hello\n' })));
+  const write = () =>
+    step.reply(say('about to', held), use(tool('Write', { file_path: `${host.cwd}/new.txt`, content: 'hello\n' })));
   const host = await startHost({ go: [write, say('all done')] });
   const run = onTerminal(host, ['run', '##go']);
   await run.until('about to');
@@ -102,7 +103,10 @@ test('a plan is approved into the chosen mode', async () => {
 test('an untrusted folder is asked about, with no as the default', async () => {
   const host = await startHost();
   fs.writeFileSync(path.join(host.cwd, '.mcp.json'), JSON.stringify({ mcpServers: { local: { command: 'true' } } }));
-  for (const [key, code] of [[KEY.enter, 4], ['2', 0]]) {
+  for (const [key, code] of [
+    [KEY.enter, 4],
+    ['2', 0],
+  ]) {
     const run = onTerminal(host, ['run', '##go']);
     await run.until(/\.mcp\.json[\s\S]*Trust it and go on/);
     run.press(key);
@@ -116,7 +120,10 @@ test('Ctrl-D leaves the turn running; in watch, Ctrl-C stops it and then leaves'
   const run = onTerminal(host, ['run', '##go']);
   await run.until(/begun[\s\S]*Ctrl-D leaves/);
   run.press(KEY.ctrlD);
-  expect(await run.done).toMatchObject({ code: 130, text: expect.stringMatching(/begun[\s\S]*Still running: the turn/) });
+  expect(await run.done).toMatchObject({
+    code: 130,
+    text: expect.stringMatching(/begun[\s\S]*Still running: the turn/),
+  });
 
   const watch = onTerminal(host, ['watch']);
   await watch.until(/❯ ##go[\s\S]*begun[\s\S]*Ctrl-C stops/);

@@ -11,7 +11,8 @@ import { table } from '../../src/cli/text/table.ts';
 import { widthOf } from '../../src/cli/text/width.ts';
 
 const seeded = { seed: 7, numRuns: 500 };
-const isControl = (character: string) => /[\p{Cc}\u202a-\u202e\u2066-\u2069]/u.test(character) && !'\n\t'.includes(character);
+const isControl = (character: string) =>
+  /[\p{Cc}\u202a-\u202e\u2066-\u2069]/u.test(character) && !'\n\t'.includes(character);
 const cutUp = (text: string, size: number) => text.match(new RegExp(`[^]{1,${size}}`, 'g')) ?? [];
 
 test.each([
@@ -60,7 +61,10 @@ test("a progress bar shows as its last state, and Windows' line ends as lines", 
 
 test('Markdown wraps between words, hangs its lists and leaves code alone', () => {
   const code = 'const long = "a line of code that is wider than the terminal";';
-  const rows = markdownRows(`Some **bold** words and 2**3 more\n- one two three four five\n\`\`\`\n${code}\n\`\`\``, 20);
+  const rows = markdownRows(
+    `Some **bold** words and 2**3 more\n- one two three four five\n\`\`\`\n${code}\n\`\`\``,
+    20,
+  );
   expect(rows.map((row) => unpainted(row).trimEnd())).toEqual([
     'Some bold words and',
     '2**3 more',
@@ -95,7 +99,12 @@ test('what is redrawn of an endless line stays a few rows', () => {
 });
 
 test('columns line up beside wide characters', async () => {
-  expect(await table([['日本', 'a'], ['x', 'b']])).toEqual(['日本  a', 'x     b']);
+  expect(
+    await table([
+      ['日本', 'a'],
+      ['x', 'b'],
+    ]),
+  ).toEqual(['日本  a', 'x     b']);
 });
 
 test('an id may be cut short, and one that fits several lists them', () => {

@@ -7,7 +7,7 @@ import { type JsonOption, note, paint, print, report } from '../text/output.ts';
 import { table } from '../text/table.ts';
 
 interface ListOptions extends JsonOption {
-  limit: number;
+  limit?: number;
   all?: boolean;
   archived?: boolean;
   here?: boolean;
@@ -27,7 +27,7 @@ export async function ls(options: ListOptions): Promise<void> {
   if (hasMore) note(paint.dim('There are more; add --all.'));
 }
 
-async function gather({ all, archived, here, status, limit }: ListOptions) {
+async function gather({ all, archived, here, status, limit = 30 }: ListOptions) {
   const client = await daemon();
   const found = new Map<string, ThreadSummary>();
   let hasMore = false;
