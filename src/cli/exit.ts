@@ -55,7 +55,11 @@ export async function exitWith(error: unknown, json?: boolean): Promise<never> {
   const chosen = reason === 'interrupted' || reason === 'stopped' || reason === 'timeout';
   const label = chosen ? '' : `${paint.red('error:')} `;
   write(process.stderr, json ? jsonLine({ error: known }) : `${label}${clean(known.message)}\n`);
-  // A pipe may still hold output, and a call to a daemon that hangs would keep the process alive.
+  return exitOnceWritten(EXIT[reason]);
+}
+
+/** A pipe may still hold output, and a call to a daemon that hangs would keep the process alive. */
+export async function exitOnceWritten(code: number): Promise<never> {
   await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
-  process.exit(EXIT[reason]);
+  process.exit(code);
 }

@@ -3,11 +3,12 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Feed } from '../../src/cli/live/feed.ts';
 import { ForgetfulFollower } from '../../src/cli/live/follower.ts';
+import type { SocketListener } from '../../src/client/transport.ts';
 
 function world(pageItems: number) {
   const [turns, tasks, asks, events] = [[], [], [], []];
   let [seq, isAway] = [0, false];
-  let listener;
+  let listener: SocketListener;
   const client = {
     connect(_, on) {
       listener = on;

@@ -7,7 +7,7 @@ import { VERSION } from '../../system/build.ts';
 import { dataPaths } from '../../system/paths.ts';
 import { ProcessTree } from '../../system/process-tree.ts';
 import { daemon } from '../daemon.ts';
-import { EXIT } from '../exit.ts';
+import { EXIT, exitOnceWritten } from '../exit.ts';
 import { endDaemon, findRunners, startDaemon } from '../lifecycle.ts';
 import { logTail } from '../log-tail.ts';
 import { installedService } from '../service/manager.ts';
@@ -52,7 +52,7 @@ export async function status(options: JsonOption): Promise<void> {
     ...places,
     ...(lastLines.length ? ['', 'The log ends:', ...lastLines.map(paint.dim)] : []),
   );
-  process.exitCode = EXIT.no_daemon;
+  await exitOnceWritten(EXIT.no_daemon);
 }
 
 export async function start(options: JsonOption): Promise<void> {

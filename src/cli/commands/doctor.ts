@@ -7,7 +7,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import { VERSION } from '../../system/build.ts';
 import { dataPaths } from '../../system/paths.ts';
 import { daemon } from '../daemon.ts';
-import { EXIT } from '../exit.ts';
+import { EXIT, exitOnceWritten } from '../exit.ts';
 import { installedService } from '../service/manager.ts';
 import { clean } from '../text/clean.ts';
 import { dotted, shownPath } from '../text/format.ts';
@@ -42,7 +42,7 @@ export async function doctor(options: JsonOption): Promise<void> {
     return `${MARKS[state]} ${clean(name).padEnd(width)}  ${text}`;
   });
   report(options, { ok, checks }, ...lines);
-  if (!ok) process.exitCode = EXIT.failed;
+  if (!ok) await exitOnceWritten(EXIT.failed);
 }
 
 function checkNode(): Check {

@@ -40,7 +40,7 @@ async function printTree(list: Task[], options: TasksOptions): Promise<void> {
     (children.get(parentId) ?? []).flatMap((task, index, siblings) => {
       const isLast = index === siblings.length - 1;
       const [branch, trunk] = parentId === undefined ? ['', ''] : isLast ? ['└─ ', '   '] : ['├─ ', '│  '];
-      const title = `${paint.dim(indent + branch)}${excerpt(task.title)}  ${paint.dim(excerpt(task.progress ?? ''))}`;
+      const title = `${paint.dim(indent + branch)}${excerpt(task.title)}${task.progress ? paint.dim(`  ${excerpt(task.progress)}`) : ''}`;
       const row = [oneLine(short(task.id)), task.kind, STATUS_PAINT[task.status](task.status), elapsed(task), title];
       return [row, ...rowsBelow(task.id, indent + trunk)];
     });

@@ -126,7 +126,7 @@ export function taskEndLines(task: Task, layout: Layout): string[] {
 export function outputLines(output: string): string[] {
   const lines = output.split(/\r*\n/).map((line) => line.trimEnd());
   const text = clean(lines.map((line) => line.slice(line.lastIndexOf('\r') + 1)).join('\n')).trimEnd();
-  return text ? text.split('\n') : [];
+  return text ? text.replace(/^\n+/, '').split('\n') : [];
 }
 
 function abridged(lines: string[], most: number, keep: 'start' | 'end', { verbose }: Layout): string[] {
