@@ -4,10 +4,12 @@ import { AfterturnError } from '../protocol/errors.ts';
 import { hasCode } from './exit.ts';
 import { oneLine } from './text/clean.ts';
 import { shellWord, shownPath } from './text/format.ts';
-import { type JsonOption, paint } from './text/output.ts';
+import { type JsonOption, paint, unpainted } from './text/output.ts';
 
 export interface TrustOptions extends JsonOption {
   trust?: boolean;
+  /** False with `--no-input`. */
+  input?: boolean;
 }
 
 export function findingLines(findings: Finding[]): string[] {
@@ -30,9 +32,13 @@ export async function withTrust<Result>(
       ...findingLines(error.findings ?? []),
     ];
     const { confirm } = await import('./terminal/confirm.ts');
-    if (!options.trust && (options.json || !(await confirm(found, 'Trust this folder?', 'Trust it and go on')))) {
+    const ask = () =>
+      options.json || options.input === false ? undefined : confirm(found, 'Trust this folder?', 'Trust it and go on');
+    const trusts = options.trust || (await ask());
+    if (!trusts) {
       const next = `No agent was started. If you trust it, run \`afterturn trust ${shellWord(cwd)}\` or add --trust.`;
-      throw new AfterturnError('folder_untrusted', [...found, next].join('\n'), error.findings);
+      const lines = trusts === false ? [next] : [...found, next];
+      throw new AfterturnError('folder_untrusted', unpainted(lines.join('\n')), error.findings);
     }
     await client.call('setTrust', { cwd });
     return action();

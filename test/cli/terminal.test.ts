@@ -18,7 +18,9 @@ test('the status says what run waits for, the continuation says what woke it, an
   fs.writeFileSync(path.join(host.cwd, 'built'), '');
   const { code, text, raw } = await run.done;
   expect(code).toBe(0);
-  expect(text).toMatch(/started[\s\S]*Shell completed the build[\s\S]*Continued by itself: .*built.* finished[\s\S]*green/);
+  expect(text).toMatch(
+    /started[\s\S]*Shell completed the build[\s\S]*Continued by itself: .*built.* finished[\s\S]*green/,
+  );
   expect(text).not.toMatch(/Waiting|Working|Ctrl-C/);
   expect(raw).toContain('\x1b[35m');
 });
@@ -90,13 +92,15 @@ test('questions are answered with one choice, several, and words', async () => {
 });
 
 test('a plan is approved into the chosen mode', async () => {
-  const host = await startHost({ go: [use(tool('ExitPlanMode', { plan: '# Steps\n1. Do it' })), say('doing')] });
+  const writePlan = ({ text }) =>
+    use(tool('Write', { file_path: text.match(/\/\S+\/plans\/\S+\.md/)[0], content: '1. Do it' }));
+  const host = await startHost({ go: [writePlan, use(tool('ExitPlanMode')), say('doing')] });
   const run = onTerminal(host, ['run', '##go', '--mode', 'plan']);
-  await run.until(/Plan to approve[\s\S]*Do it[\s\S]*❯ 1\. Approve/);
+  await run.until(/│ 1\. Do it[\s\S]*❯ 1\. Approve/);
   const thread = await onlyThread(host);
   const { modes } = await thread.request();
   run.press('2');
-  expect((await run.done).code).toBe(0);
+  expect(occurrences((await run.done).text, '│ 1. Do it')).toBe(1);
   expect((await thread.load()).settings.mode).toBe(modes[1].id);
 });
 
@@ -128,7 +132,7 @@ test('Ctrl-D leaves the turn running; in watch, Ctrl-C stops it and then leaves'
   const watch = onTerminal(host, ['watch']);
   await watch.until(/❯ ##go[\s\S]*begun[\s\S]*Ctrl-C stops/);
   watch.press(KEY.ctrlC);
-  await watch.until(/Stopped[\s\S]*Idle · Ctrl-C leaves/);
+  await watch.until(/Turn stopped[\s\S]*Idle · Ctrl-C leaves/);
   watch.press(KEY.ctrlC);
   expect((await watch.done).code).toBe(0);
   expect(outline((await onlyThread(host)).view)).toEqual([['user', 'cancelled', '##go', 'begun']]);

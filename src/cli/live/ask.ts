@@ -20,7 +20,7 @@ export async function ask(dialog: Dialog, request: Request, signal: AbortSignal)
     { label: isPlan ? 'Ask for changes' : 'Deny, and say what to do instead', value: OWN_WORDS },
   ];
   for (;;) {
-    const title = isPlan ? 'Go ahead with this plan?' : `Allow? ${excerpt(request.title)}`;
+    const title = isPlan ? 'Go ahead with this plan?' : excerpt(`Allow? ${request.command ?? request.title}`);
     const choice = await dialog.choose(title, options, signal);
     if (choice !== OWN_WORDS) return choice;
     const message = await dialog.input('What should the agent do?', signal);

@@ -57,8 +57,10 @@ export class RequestDesk {
       const lines = requestLines(request, thread.tasks, this.#printer.layout.columns);
       if (!request.taskId) this.#printer.endProse();
       if (this.#dialog) void this.#ask(this.#dialog, thread.id, request);
-      const body = request.kind === 'question' ? lines.slice(0, 1) : lines;
-      this.#printer.print('work', this.#dialog ? body : [...lines, ...howToAnswer(request, thread.id)]);
+      const isShownElsewhere =
+        request.kind === 'plan' ? !this.#printer.isNewPlan(request.plan) : request.kind === 'question' && this.#dialog;
+      const ways = this.#dialog ? [] : howToAnswer(request, thread.id);
+      this.#printer.print('work', [...(isShownElsewhere ? lines.slice(0, 1) : lines), ...ways]);
     }
   }
 

@@ -32,7 +32,7 @@ export function userLines({ text, attachments }: ItemOf<'user'>, { columns }: La
 }
 
 export function toolTitle(item: ItemOf<'tool'>): string {
-  return `${paint.bold(excerpt(item.name))} ${excerpt(item.title, 300)}`.trimEnd();
+  return `${paint.bold(excerpt(item.name))} ${item.title === item.name ? '' : excerpt(item.title, 300)}`.trimEnd();
 }
 
 export function toolLines(item: ItemOf<'tool'>, layout: Layout, withDiffs = true): string[] {
@@ -103,8 +103,8 @@ export function turnEndLines(turn: TurnRecord): string[] {
     read && `${tokens(read)} in, ${tokens(usage.outputTokens)} out`,
     usage?.costUsd && dollars(usage.costUsd),
   );
-  if (status === 'completed') return [paint.dim(`✓ Done · ${figures}`)];
-  const verdict = status === 'cancelled' ? paint.yellow('■ Stopped') : paint.red(`✗ Turn ${status}`);
+  if (status === 'completed') return [paint.dim(`✓ Turn done · ${figures}`)];
+  const verdict = status === 'cancelled' ? paint.yellow('■ Turn stopped') : paint.red(`✗ Turn ${status}`);
   return [`${verdict}${paint.dim(` · ${figures}`)}`, ...(failure ? [paint.red(`  ${oneLine(failure.message)}`)] : [])];
 }
 

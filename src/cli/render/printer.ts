@@ -39,6 +39,7 @@ export class Printer {
   /** Tool calls whose diff was printed with their approval. */
   readonly #approvedCalls = new Set<string>();
   #toldCause?: string;
+  #toldPlan?: string;
 
   constructor(screen: Screen, options: PrinterOptions = {}) {
     this.screen = screen;
@@ -97,6 +98,13 @@ export class Printer {
     this.#block = block;
   }
 
+  /** A written plan comes both as an item and in its request, and is printed for the first that asks. */
+  isNewPlan(text: string): boolean {
+    const isNew = text !== this.#toldPlan;
+    this.#toldPlan = text;
+    return isNew;
+  }
+
   /** The line that is still streaming, for the screen's live rows. */
   pendingRows(): string[] {
     const prose = this.#prose;
@@ -126,6 +134,7 @@ export class Printer {
         if (this.#taskCalls.delete(item.id) && item.status !== 'failed' && !this.#options.verbose) return;
         return this.print('work', lines.toolLines(item, this.layout, !this.#approvedCalls.delete(item.id)));
       case 'plan':
+        if (item.text && !item.entries && !this.isNewPlan(item.text)) return;
         return this.print('work', lines.planLines(item, this.layout));
       case 'notice':
         return this.print('work', lines.noticeLines(item, this.layout));

@@ -12,7 +12,8 @@ const HEADING = { approval: 'Approval needed', question: 'Question', plan: 'Plan
 export function requestLines(request: Request, tasks: Task[], columns: number): string[] {
   const asker = tasks.find(({ id }) => id === request.taskId)?.title;
   const from = request.taskId ? paint.dim(`  from ${asker ? `subagent "${excerpt(asker)}"` : 'a subagent'}`) : '';
-  const heading = `${paint.yellow(`? ${paint.bold(HEADING[request.kind])}`)} ${excerpt(request.title, 300)}${from}`;
+  const title = request.kind === 'plan' ? '' : ` ${excerpt(request.title, 300)}`;
+  const heading = `${paint.yellow(`? ${paint.bold(HEADING[request.kind])}`)}${title}${from}`;
   return [heading, ...bodyLines(request, columns - 4).map((line) => BAR + line)];
 }
 

@@ -1,43 +1,45 @@
-import { openSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
 import { emitKeypressEvents, type Key } from 'node:readline';
 import { ReadStream } from 'node:tty';
 import type { Screen } from './screen.ts';
 
 export type KeyListener = (key: Key) => void;
 
-let input: ReadStream | undefined;
-
 /** The terminal's keys, also when stdin is a pipe that carried the prompt. Only the newest listener hears them. */
 export class Keyboard {
-  readonly #input: ReadStream;
   readonly #screen: Screen;
   readonly #listeners: KeyListener[] = [];
+  /** Open only while someone listens, so that it takes no keys from a pager. */
+  #input?: ReadStream;
 
   /** Absent where nobody is there to press a key. */
   static of(screen: Screen): Keyboard | undefined {
     if (!screen.isTerminal) return undefined;
     try {
-      input ??= process.platform === 'win32' ? process.stdin : new ReadStream(openSync('/dev/tty', 'r'));
+      closeSync(openTerminal());
+      return new Keyboard(screen);
     } catch {
       return undefined;
     }
-    return input.isTTY ? new Keyboard(input, screen) : undefined;
   }
 
-  private constructor(input: ReadStream, screen: Screen) {
-    this.#input = input;
+  private constructor(screen: Screen) {
     this.#screen = screen;
-    emitKeypressEvents(input);
   }
 
   /** Returns the way to stop listening. The terminal is in raw mode for as long as anyone listens. */
   listen(listener: KeyListener): () => void {
-    if (this.#listeners.push(listener) === 1) this.#input.setRawMode(true).on('keypress', this.#onKey).resume();
+    this.#listeners.push(listener);
+    if (!this.#input) {
+      this.#input = new ReadStream(openTerminal());
+      emitKeypressEvents(this.#input);
+      this.#input.setRawMode(true).on('keypress', this.#onKey);
+    }
     return () => {
-      const index = this.#listeners.indexOf(listener);
-      if (index === -1) return;
-      this.#listeners.splice(index, 1);
-      if (this.#listeners.length === 0) this.#input.setRawMode(false).off('keypress', this.#onKey).pause();
+      this.#listeners.splice(this.#listeners.indexOf(listener), 1);
+      if (this.#listeners.length) return;
+      this.#input?.setRawMode(false).destroy();
+      this.#input = undefined;
     };
   }
 
@@ -48,9 +50,13 @@ export class Keyboard {
       process.kill(process.pid, 'SIGINT');
     } else if (key.ctrl && key.name === 'z' && process.platform !== 'win32') {
       this.#screen.clear();
-      this.#input.setRawMode(false);
-      process.once('SIGCONT', () => this.#input.setRawMode(this.#listeners.length > 0));
+      this.#input?.setRawMode(false);
+      process.once('SIGCONT', () => this.#input?.setRawMode(true));
       process.kill(0, 'SIGTSTP');
     } else this.#listeners.at(-1)?.(key);
   };
+}
+
+function openTerminal(): number {
+  return openSync(process.platform === 'win32' ? '\\\\.\\CONIN$' : '/dev/tty', 'r+');
 }
