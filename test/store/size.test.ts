@@ -1,15 +1,8 @@
-import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import { startHost } from '../support/host.ts';
-import { commandItem, seed, textItem } from '../support/seed.ts';
+import { commandItem, seed, storedBytes, textItem } from '../support/seed.ts';
 import { saidIn } from '../support/thread.ts';
-
-const storedBytes = ({ paths }) =>
-  ['', '-wal'].reduce(
-    (sum, suffix) => sum + (fs.statSync(paths.database + suffix, { throwIfNoEntry: false })?.size ?? 0),
-    0,
-  );
 
 test('the store follows the final text, not the number of deltas, and deleting the thread gives the space back', async () => {
   const host = await startHost({}, { start: false });

@@ -1,5 +1,6 @@
 // Fills a data folder through the production rules and store, far faster than an agent could.
 import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
 import { Engine } from '../../src/daemon/engine.ts';
 import { Feed } from '../../src/daemon/feed.ts';
 import type { AgentEvent } from '../../src/protocol/events.ts';
@@ -37,6 +38,12 @@ export const commandItem = (title: string, output: string): AgentEvent => ({
     output,
   },
 });
+
+export const storedBytes = ({ paths }) =>
+  ['', '-wal'].reduce(
+    (sum, suffix) => sum + (fs.statSync(paths.database + suffix, { throwIfNoEntry: false })?.size ?? 0),
+    0,
+  );
 
 /** No daemon may run on the folder meanwhile. */
 export function seed<Result>({ paths, cwd }, fill: (seeder: Seeder) => Result): Result {

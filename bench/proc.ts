@@ -1,0 +1,46 @@
+// What processes have used, from proc(5). Each figure is a sum over the given processes, without their living children.
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** USER_HZ, which is 100 on every architecture that Node runs on. */
+const MS_PER_TICK = 10;
+const QUIET_MS = 300;
+const MOST_LOOKS = 10;
+
+const sum = (pids: number[], file: string, read: (text: string) => number) =>
+  pids.reduce((total, pid) => total + read(readFileSync(`/proc/${pid}/${file}`, 'latin1')), 0);
+
+const field = (name: string) => (text: string) => Number(text.match(new RegExp(`^${name}:\\s+(\\d+)`, 'm'))?.[1]);
+
+export const rssBytes = (pids: number[]) => 1024 * sum(pids, 'status', field('VmRSS'));
+export const peakRssBytes = (pids: number[]) => 1024 * sum(pids, 'status', field('VmHWM'));
+
+const writtenBytes = (pids: number[]) => sum(pids, 'io', field('write_bytes'));
+
+const cpuMs = (pids: number[]) =>
+  sum(pids, 'stat', (text) => {
+    const [user, system] = text
+      .slice(text.lastIndexOf(')') + 2)
+      .split(' ')
+      .slice(11, 13);
+    return (Number(user) + Number(system)) * MS_PER_TICK;
+  });
+
+/** The function that it returns tells what the processes have used since this call. */
+export function meter(pids: number[]) {
+  const start = { cpuMs: cpuMs(pids), writtenBytes: writtenBytes(pids), at: performance.now() };
+  return () => ({
+    cpuMs: cpuMs(pids) - start.cpuMs,
+    writtenBytes: writtenBytes(pids) - start.writtenBytes,
+    wallMs: performance.now() - start.at,
+  });
+}
+
+/** Waits for work that outlasts an answer, such as indexing or compiling, so that it counts where it was caused. */
+export async function settled(pids: number[]): Promise<void> {
+  for (let looks = 0; looks < MOST_LOOKS; looks++) {
+    const used = meter(pids);
+    await sleep(QUIET_MS);
+    if (used().cpuMs <= MS_PER_TICK) return;
+  }
+}

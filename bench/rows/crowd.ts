@@ -1,0 +1,78 @@
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '../../src/client/client.ts';
+import { isProse } from '../../src/protocol/changes.ts';
+import type { ThreadFrame } from '../../src/protocol/live.ts';
+import type { Plays } from '../../src/scripted/model.ts';
+import { gate, pause, say } from '../../src/scripted/steps.ts';
+import { closedLater, scoped } from '../cleanup.ts';
+import { afterturn } from '../contestants/afterturn.ts';
+import { turnListener } from '../contestants/contestant.ts';
+import { besideSmall } from '../figure.ts';
+import { meter, settled } from '../proc.ts';
+import { interleaved, percentile } from '../sampling.ts';
+import { DELTAS_PER_SECOND, pacedReply, words } from '../workloads.ts';
+
+const THREADS = 50;
+const CLIENTS = 10;
+const SECONDS = 3;
+
+/** Reads frames without building a view: 500 of those would make this process the slow part. */
+function listen(client: Client, thread: string, onText: (chars: number) => void) {
+  const turn = turnListener(onText);
+  return new Promise<typeof turn>((resolve) => {
+    const frame = (json: string) => {
+      const received: ThreadFrame = JSON.parse(json);
+      if (received.type === 'snapshot') resolve(turn);
+      if (received.type !== 'changes') return;
+      for (const change of received.changes) {
+        if (change.type === 'append') turn.add(change.text);
+        if (change.type !== 'put' || change.kind !== 'item' || !isProse(change.record)) continue;
+        if (change.record.status === 'running') turn.add(change.record.text);
+      }
+      if (received.summary?.status === 'idle') turn.end();
+    };
+    closedLater(client.connect({ thread }, { frame, closed: turn.end }));
+  });
+}
+
+export async function measure() {
+  const plays: Plays = {};
+  const { host, start, pids } = await afterturn(plays);
+  await start();
+  const threadIds: string[] = [];
+  while (threadIds.length < THREADS) threadIds.push((await host.client.call('createThread', { cwd: host.cwd })).id);
+
+  async function stream(count: number) {
+    const lags: number[] = [];
+    // The gates keep the agents' starts and the turns' ends out of the stretch that is measured.
+    const [begin, finish] = [gate(), gate()];
+    const streams = [];
+    for (const [at, threadId] of threadIds.slice(0, count).entries()) {
+      const reply = pacedReply(words(SECONDS * DELTAS_PER_SECOND));
+      const asked = gate();
+      asked.open();
+      // Spread over one gap between deltas, as threads that know nothing of each other are.
+      plays[`thread${at}`] = [say(asked, begin, pause((at / count) * (1000 / DELTAS_PER_SECOND)), reply, finish)];
+      const listeners = Array.from({ length: CLIENTS }, () => listen(host.client, threadId, reply.listener(lags)));
+      streams.push({ reply, turns: await Promise.all(listeners) });
+      await host.client.call('sendMessage', { threadId, text: `##thread${at}` });
+      await asked.reached;
+    }
+    await settled(await pids());
+    const used = meter(await pids());
+    begin.open();
+    while (lags.length < count * CLIENTS * SECONDS * DELTAS_PER_SECOND) await sleep(10);
+    const { cpuMs, wallMs } = used();
+    finish.open();
+    for (const { reply, turns } of streams) for (const turn of turns) assert.equal(await turn.whole, reply.text);
+    return { cores: cpuMs / wallMs, lagMs: percentile(lags, 0.99) };
+  }
+
+  const scores = await interleaved({ small: 1, large: THREADS }, { rounds: 3 }, (count) => scoped(() => stream(count)));
+  const figure = besideSmall('1 thread', scores);
+  return [
+    figure('50 threads at 50 deltas/s to 10 clients: CPU', 'cores', 'cores', { most: 1 }),
+    figure('The same: lag, p99', 'lagMs', 'ms', { times: 10 }),
+  ];
+}
