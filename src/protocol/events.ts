@@ -38,6 +38,8 @@ export type AgentEvent =
   /** With no `messageIds` the turn is a continuation. */
   | { type: 'turn.started'; id: string; messageIds: string[]; cause?: Cause }
   | { type: 'turn.cause'; id: string; cause: Cause }
+  /** The open turn proves to be a continuation. The message counts as sent again, for a later turn to take up. */
+  | { type: 'turn.disowned'; id: string; messageId: string }
   /** Closes the turn's open items and the root agent's requests. `usage` is this turn's alone. */
   | { type: 'turn.ended'; id: string; status: 'completed' | 'cancelled' | 'failed'; failure?: Failure; usage?: Usage }
   /** The agent took the message into the turn that is already open. */

@@ -50,7 +50,8 @@ export class RecordStore {
     const shown = preview(change).record;
     this.#db.run(
       `INSERT INTO records (thread, kind, id, owner, seq, rev, open, json, whole) VALUES (${THREAD}, ?, ?, ?, ?, ?, ?, ?, ?)
-       ON CONFLICT DO UPDATE SET rev = excluded.rev, open = excluded.open, json = excluded.json, whole = excluded.whole`,
+       ON CONFLICT DO UPDATE SET owner = excluded.owner, seq = excluded.seq, rev = excluded.rev,
+         open = excluded.open, json = excluded.json, whole = excluded.whole`,
       threadId,
       kind,
       id,

@@ -6,7 +6,7 @@ import { settle } from './process.ts';
 import { openRequest, withdrawRequests } from './requests.ts';
 import type { Head, ThreadState } from './state.ts';
 import { endTask, noteProgress, startTask } from './tasks.ts';
-import { deliver, endTurn, explainTurn, startTurn } from './turns.ts';
+import { deliver, disownTurn, endTurn, explainTurn, startTurn } from './turns.ts';
 
 const ABOUT_THE_SESSION: readonly AgentEvent['type'][] = [
   'session',
@@ -65,6 +65,8 @@ function record(draft: Draft, event: AgentEvent): void {
       return startTurn(draft, event.id, event.messageIds, event.cause);
     case 'turn.cause':
       return explainTurn(draft, event.id, event.cause);
+    case 'turn.disowned':
+      return disownTurn(draft, event.id, event.messageId);
     case 'turn.ended':
       return endTurn(draft, event.id, event);
     case 'message.delivered':

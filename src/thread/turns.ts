@@ -28,6 +28,23 @@ export function deliver(draft: Draft, id: string): void {
   draft.put('message', { ...message, state: 'delivered', turnId, text: '', attachments: [], heldReason: undefined });
 }
 
+/** Undoes the delivery that began the open turn. */
+export function disownTurn(draft: Draft, id: string, messageId: string): void {
+  const { turn } = draft.state;
+  const message = draft.find('message', messageId);
+  const item = draft.find('item', messageId);
+  if (turn?.id !== id || message?.turnId !== id || item?.kind !== 'user') return;
+  draft.removeItem(messageId);
+  draft.put('message', {
+    ...message,
+    state: 'sent',
+    turnId: undefined,
+    text: item.text,
+    attachments: item.attachments,
+  });
+  draft.put('turn', { ...turn, origin: 'agent' });
+}
+
 /** A slash command is one only at the very start of a message. */
 export function canCarryHandOver({ text }: Message): boolean {
   return !/^\/[\w:-]+(\s|$)/.test(text);

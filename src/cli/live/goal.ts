@@ -31,7 +31,10 @@ export class Goal {
   }
 
   note(event: FeedEvent): void {
-    if (event.type === 'item' && event.item.id === this.messageId) this.#isDelivered = true;
+    if (event.type === 'item' && event.item.id === this.messageId) {
+      this.#isDelivered = true;
+      this.#firstEnded = undefined;
+    }
     if (event.type !== 'turn.ended' || !this.hasBegun) return;
     this.#firstEnded ??= event.turn;
     this.#lastEnded = event.turn;
@@ -47,6 +50,8 @@ export class Goal {
     if (until === 'never') return undefined;
     if (until === 'request' && thread.requests.length)
       return new Unmet('needs_user', 'The thread waits for an answer.');
+    // The turn that seemed to be the message's can prove to be the agent's own.
+    if (thread.queue.some(({ id }) => id === this.messageId)) this.#isDelivered = false;
     if (!this.hasBegun) return this.#judgeWaiting(thread);
     if (until === 'accepted') return 'reached';
     if (until === 'turn' && this.#firstEnded) return outcomeOf(this.#firstEnded, thread);
