@@ -14,8 +14,9 @@ export interface MessageContent {
 export async function contentOf(
   { text, attachments }: OutgoingMessage,
   { attachmentPath }: Pick<AgentContext, 'attachmentPath'>,
+  takesImages = true,
 ): Promise<MessageContent> {
-  const files = attachments.filter(({ mediaType }) => !IMAGE_TYPES.has(mediaType));
+  const files = attachments.filter(({ mediaType }) => !takesImages || !IMAGE_TYPES.has(mediaType));
   const images = attachments
     .filter((attachment) => !files.includes(attachment))
     .map(async (image) => ({

@@ -1,5 +1,9 @@
 import path from 'node:path';
+import { type StructuredPatchHunk, structuredPatch } from 'diff';
 import type { Diff } from '../../protocol/records.ts';
+
+/** Comparing takes time with the square of this, and every thread's output waits meanwhile. */
+const MOST_CHANGED_LINES = 500;
 
 /** A path inside `cwd` as relative to it, and any other as it is. */
 export function shownPath(cwd: string, file: string): string {
@@ -21,4 +25,32 @@ export function diffOfNewFile(file: string, content: string): Diff {
   const lines = content ? content.replace(/\n$/, '').split('\n') : [];
   const hunk = `@@ -0,0 +1,${lines.length} @@\n${lines.map((line) => `+${line}\n`).join('')}`;
   return diffOfPatch(file, lines.length ? hunk : '', 'add');
+}
+
+export function diffOfTexts(file: string, change: Diff['change'], from: string, to: string): Diff {
+  return diffOfHunks(file, change, hunksBetween(from, to));
+}
+
+function hunksBetween(from: string, to: string): StructuredPatchHunk[] {
+  const options = { context: 3, maxEditLength: MOST_CHANGED_LINES };
+  const patch = from ? structuredPatch('', '', from, to, '', '', options) : undefined;
+  if (patch) return patch.hunks;
+  const [removed, added] = [marked('-', from), marked('+', to)];
+  const lines = [...removed, ...added];
+  return lines.length ? [{ oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines }] : [];
+}
+
+function marked(sign: string, text: string): string[] {
+  const lines = text ? text.replace(/\n$/, '').split('\n') : [];
+  return lines.map((line) => sign + line);
+}
+
+export function diffOfHunks(file: string, change: Diff['change'], hunks: StructuredPatchHunk[]): Diff {
+  // An empty range is named by the line before it.
+  const range = (start: number, length: number) => `${length ? start : Math.max(start - 1, 0)},${length}`;
+  const lines = hunks.flatMap((hunk) => [
+    `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
+    ...hunk.lines,
+  ]);
+  return diffOfPatch(file, lines.join('\n'), change);
 }

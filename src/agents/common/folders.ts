@@ -1,12 +1,23 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Finding } from '../../protocol/agents.ts';
+import type { Launch } from '../../protocol/events.ts';
 import { readWhole } from './files.ts';
 
 /** `cwd` and each folder above it, nearest first. */
 export function foldersUpFrom(cwd: string): string[] {
   const parent = path.dirname(cwd);
   return parent === cwd ? [cwd] : [cwd, ...foldersUpFrom(parent)];
+}
+
+/** Those of the `known` paths that exist in `cwd` or above it. What the home folder has is the user's own. */
+export function findProjectFiles(cwd: string, { env }: Launch, known: Record<string, string>): Finding[] {
+  const home = realPath(env.HOME ?? homedir());
+  return foldersUpFrom(cwd)
+    .filter((folder) => folder !== home)
+    .flatMap((folder) => Object.entries(known).map(([name, what]) => ({ path: path.join(folder, name), what })))
+    .filter((finding) => existsSync(finding.path));
 }
 
 /** `find` names what the text holds, and throws when it is malformed. */

@@ -1,10 +1,8 @@
-import { type StructuredPatchHunk, structuredPatch } from 'diff';
+import type { StructuredPatchHunk } from 'diff';
 import type { Diff } from '../../../protocol/records.ts';
+import { diffOfHunks, diffOfTexts } from '../../common/diff.ts';
 import { stringIn, type ToolInput } from './signals.ts';
 import { shortPath } from './tool-view.ts';
-
-/** Comparing takes time with the square of this, and every thread's output waits meanwhile. */
-const MOST_CHANGED_LINES = 500;
 
 export const editedFile = (tool: string, input: ToolInput): string | undefined =>
   tool === 'Edit' || tool === 'Write' ? stringIn(input, 'file_path') : undefined;
@@ -15,7 +13,7 @@ export function proposedDiff(tool: string, input: ToolInput, cwd: string, before
   const next = stringIn(input, tool === 'Write' ? 'content' : 'new_string');
   if (file === undefined || next === undefined) return undefined;
   const diff = (from: string, to: string) =>
-    diffOf(shortPath(file, cwd), before === null ? 'add' : 'edit', hunksBetween(from, to));
+    diffOfTexts(shortPath(file, cwd), before === null ? 'add' : 'edit', from, to);
   if (tool === 'Write') return diff(before ?? '', next);
   const old = stringIn(input, 'old_string') ?? '';
   if (!old || !before?.includes(old)) return diff(old && `${old}\n`, `${next}\n`);
@@ -28,30 +26,5 @@ export function appliedDiff(tool: string, input: ToolInput, cwd: string, result:
   if (file === undefined) return undefined;
   const { type, structuredPatch: hunks } = (result ?? {}) as { type?: string; structuredPatch?: StructuredPatchHunk[] };
   if (type === 'create') return proposedDiff(tool, input, cwd, null);
-  return hunks?.length ? diffOf(shortPath(file, cwd), 'edit', hunks) : undefined;
-}
-
-function hunksBetween(from: string, to: string): StructuredPatchHunk[] {
-  const options = { context: 3, maxEditLength: MOST_CHANGED_LINES };
-  const patch = from ? structuredPatch('', '', from, to, '', '', options) : undefined;
-  if (patch) return patch.hunks;
-  const [removed, added] = [marked('-', from), marked('+', to)];
-  const lines = [...removed, ...added];
-  return lines.length ? [{ oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines }] : [];
-}
-
-function marked(sign: string, text: string): string[] {
-  const lines = text ? text.replace(/\n$/, '').split('\n') : [];
-  return lines.map((line) => sign + line);
-}
-
-function diffOf(path: string, change: Diff['change'], hunks: StructuredPatchHunk[]): Diff {
-  // An empty range is named by the line before it.
-  const range = (start: number, length: number) => `${length ? start : Math.max(start - 1, 0)},${length}`;
-  const lines = hunks.flatMap((hunk) => [
-    `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
-    ...hunk.lines,
-  ]);
-  const count = (sign: string) => lines.filter((line) => line[0] === sign).length;
-  return { path, change, patch: lines.join('\n'), added: count('+'), removed: count('-') };
+  return hunks?.length ? diffOfHunks(shortPath(file, cwd), 'edit', hunks) : undefined;
 }
