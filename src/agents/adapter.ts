@@ -13,6 +13,8 @@ export interface Adapter {
   modes?: Choice[];
   efforts?: string[];
   scripted?: boolean;
+  /** No agent by itself: it serves the config's entries that give a command. */
+  needsCommand?: boolean;
   /** What in `cwd` or above it, the user's own configuration aside, would run code or grant permission. */
   inspectFolder(cwd: string, launch: Launch, stateFolder: string): Finding[];
   check(launch: Launch): Promise<AgentCheck>;

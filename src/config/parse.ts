@@ -90,11 +90,14 @@ function wrongNames({ agents = {}, defaultAgent }: ConfigFile, at: (path: Path, 
       faults.push(at(path, `"${value}" is not one of: ${choices.join(', ')}.${hint}`));
   };
   const builtIn = [...ADAPTERS].filter(([, adapter]) => !adapter.scripted).map(([name]) => name);
-  check(['defaultAgent'], defaultAgent, [...new Set([...builtIn, ...Object.keys(agents)])]);
+  const ready = builtIn.filter((name) => !ADAPTERS.get(name)?.needsCommand);
+  check(['defaultAgent'], defaultAgent, [...new Set([...ready, ...Object.keys(agents)])]);
   for (const [name, agent] of Object.entries(agents)) {
     if (agent.adapter) check(['agents', name, 'adapter'], agent.adapter, builtIn);
     else check(['agents', name], name, builtIn, ' For a set-up of your own, name one of them as its "adapter".');
     const adapter = ADAPTERS.get(agent.adapter ?? name);
+    if (adapter?.needsCommand && !agent.command)
+      faults.push(at(['agents', name], 'has no "command". Give the program that starts the agent, and its "args".'));
     check(
       ['agents', name, 'mode'],
       agent.mode,

@@ -28,6 +28,9 @@ export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. 
 
     // A second set-up of one agent, for another account or endpoint.
     // "work": { "adapter": "claude", "label": "Claude (work)", "env": { "CLAUDE_CONFIG_DIR": "/path/to/config" } },
+
+    // Any agent that speaks the Agent Client Protocol.
+    // "mine": { "adapter": "acp", "label": "Mine", "command": "my-agent", "args": ["--acp"] },
   },
 }
 `;

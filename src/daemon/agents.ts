@@ -27,7 +27,9 @@ export class Agents {
   constructor(config: Config, stateRoot: string, env = process.env) {
     this.defaultName = config.defaultAgent;
     const inherited = { ...env } as Record<string, string>;
-    const setUps: [string, AgentConfig][] = [...ADAPTERS.keys()].map((name) => [name, {}]);
+    const setUps: [string, AgentConfig][] = [...ADAPTERS]
+      .filter(([, adapter]) => !adapter.needsCommand)
+      .map(([name]) => [name, {}]);
     for (const [name, setUp] of [...setUps, ...Object.entries(config.agents)]) {
       const { adapter: adapterName = name, label, command, args = [], env: added, ...defaults } = setUp;
       const adapter = ADAPTERS.get(adapterName) as Adapter;

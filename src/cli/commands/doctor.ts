@@ -110,7 +110,7 @@ async function checkAgents(client: Client): Promise<Check[]> {
 /** With no daemon to ask, in this shell's environment. */
 function checkBuiltInAgents(config: Config | string): Promise<Check[]> {
   const { agents, defaultAgent }: Partial<Config> = typeof config === 'string' ? {} : config;
-  const real = [...ADAPTERS].filter(([, adapter]) => !adapter.scripted);
+  const real = [...ADAPTERS].filter(([, adapter]) => !adapter.scripted && !adapter.needsCommand);
   return Promise.all(
     real.map(([name, adapter]) => {
       const { command, args = [], env } = agents?.[name] ?? {};

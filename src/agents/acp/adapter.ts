@@ -1,0 +1,23 @@
+import type { Adapter } from '../adapter.ts';
+import { inspectFolder as inspectClaudeFiles } from '../claude/folder.ts';
+import { findProjectFiles } from '../common/folders.ts';
+import type { Preset } from './presets.ts';
+
+export function acp(preset: Preset): Adapter {
+  const needsCommand = !preset.name;
+  return {
+    label: preset.label,
+    needsCommand,
+    // Neither protocol says what a prompt does to a running turn. No preset is known to report tasks.
+    capabilities: { steer: false, stopTask: needsCommand, stopSparesTasks: true, images: true, resume: true },
+
+    inspectFolder(cwd, launch) {
+      const read = preset.readsClaudeFiles ? inspectClaudeFiles(cwd, launch) : [];
+      const present = findProjectFiles(cwd, launch, preset.projectFiles);
+      return [...read, ...present.filter(({ path }) => !read.some((finding) => finding.path === path))];
+    },
+
+    check: async (launch) => (await import('./check.ts')).check(preset, launch),
+    connect: async (context) => (await import('./connection.ts')).connect(preset, context),
+  };
+}

@@ -1,0 +1,72 @@
+// Agrees on a protocol, and learns what the agent offers under it.
+import { VERSION } from '../../system/build.ts';
+import { settlesWithin, systemClock } from '../../system/clock.ts';
+import { AgentFailure } from '../adapter.ts';
+import { type Fields, fields, string } from './frames.ts';
+import type { Wire } from './wire.ts';
+
+export interface Offer {
+  protocol: 1 | 2;
+  version?: string;
+  images: boolean;
+  /** Best first. */
+  resumeMethods: string[];
+  canClose: boolean;
+  canDelete: boolean;
+  tellsSignIn: boolean;
+}
+
+const info = { name: 'afterturn', title: 'Afterturn', version: VERSION };
+const elicitation = { form: {} };
+const AS_PROTOCOL_1 = {
+  protocolVersion: 1,
+  clientInfo: info,
+  clientCapabilities: { elicitation, subagents: {}, plan: {}, session: { compaction: {}, notices: {} } },
+};
+/** With the fields of both, so that an agent of either can answer. */
+const AS_EITHER = { ...AS_PROTOCOL_1, protocolVersion: 2, info, capabilities: { elicitation } };
+
+export async function shakeHands(wire: Wire, label: string): Promise<Offer> {
+  const answer = await wire.request('initialize', AS_EITHER).catch(() => wire.request('initialize', AS_PROTOCOL_1));
+  const { protocolVersion } = answer;
+  if (protocolVersion !== 1 && protocolVersion !== 2) {
+    const message = `${label} speaks version ${protocolVersion} of ACP, and Afterturn 1 and 2. Upgrade the older one.`;
+    throw new AgentFailure('agent_unavailable', message);
+  }
+  // An agent may repeat the version that it was asked for, so the shape of its answer decides.
+  return protocolVersion === 2 && answer.info ? offerOf2(answer) : offerOf1(answer);
+}
+
+function offerOf1({ agentInfo, agentCapabilities }: Fields): Offer {
+  const { promptCapabilities, sessionCapabilities, loadSession, auth } = fields(agentCapabilities);
+  const session = fields(sessionCapabilities);
+  return {
+    protocol: 1,
+    version: string(fields(agentInfo).version),
+    images: Boolean(fields(promptCapabilities).image),
+    resumeMethods: [...(session.resume ? ['session/resume'] : []), ...(loadSession ? ['session/load'] : [])],
+    canClose: Boolean(session.close),
+    canDelete: Boolean(session.delete),
+    tellsSignIn: Boolean(fields(auth).status),
+  };
+}
+
+function offerOf2({ info: agentInfo, capabilities }: Fields): Offer {
+  const { session, auth } = fields(capabilities);
+  return {
+    protocol: 2,
+    version: string(fields(agentInfo).version),
+    images: Boolean(fields(fields(session).prompt).image),
+    resumeMethods: ['session/resume'],
+    canClose: true,
+    canDelete: Boolean(fields(session).delete),
+    tellsSignIn: Boolean(fields(auth).status),
+  };
+}
+
+/** A program that is not in its ACP mode waits for a user forever. */
+export async function inTime<Result>(ms: number, label: string, work: Promise<Result>): Promise<Result> {
+  if (await settlesWithin(systemClock, ms, work)) return work;
+  const fix = 'Check that "command" and "args" in the config start it as an ACP agent.';
+  throw new AgentFailure('agent_unavailable', `${label} did not answer in ${ms / 1000} s. ${fix}`);
+}

@@ -1,0 +1,48 @@
+// What single agents say beside the protocol. Each hint is known by its shape, whatever command was configured.
+import type { Activity } from '../../protocol/records.ts';
+import { type Fields, fields, string } from './frames.ts';
+
+/**
+ * Whose work an update closes. claude-agent-acp 0.117 names the origin on each cycle's last `usage_update`, and
+ * CodeBuddy ends a turn of its own with `session_end`.
+ */
+export function workClosedBy(update: Fields): 'user' | 'agent' | undefined {
+  if (update.sessionUpdate === 'session_end') return 'agent';
+  const { kind } = fields(fields(update._meta)['_claude/origin']);
+  if (typeof kind !== 'string') return undefined;
+  return /^(task-notification|peer|coordinator|observer)/.test(kind) ? 'agent' : 'user';
+}
+
+export const announcesOwnTurn = (update: Fields) => 'codebuddy.ai/unsolicitedTurn' in fields(update._meta);
+
+const ID_CLOCK_MS = 2 ** 36;
+/** Keeps a random id of the same shape from passing for a time. */
+const OLDEST_MESSAGE_MS = 10 * 60_000;
+
+/** OpenCode 1.19 begins a message's id with the low 36 bits of the time of its model request. */
+export function wasBegunBefore(messageId: string, time: number): boolean {
+  const stamp = /^msg_([0-9a-f]{9})[0-9a-f]{3}[0-9A-Za-z]{14}$/.exec(messageId)?.[1];
+  const age = stamp ? (time - Number.parseInt(stamp, 16)) % ID_CLOCK_MS : 0;
+  return age > 0 && age < OLDEST_MESSAGE_MS;
+}
+
+/** Gemini CLI 0.72 reports a change of mode as reply text. */
+export const modeNamedIn = (text: string) => /^\[MODE_UPDATE\] (\w+)$/.exec(text)?.[1];
+
+/** Gemini CLI 0.72 reports a retry as a thought. */
+export function retryIn(thought: string, update: Fields): Activity | undefined {
+  if (fields(update._meta).retry) return { kind: 'retrying', reason: 'The reply broke off.' };
+  const [, attempt, most, reason] = /^\[Retry (\d+)\/(\d+)\] (.*)\. Retrying in \d+s\.\.\.$/s.exec(thought) ?? [];
+  return reason ? { kind: 'retrying', reason, attempt: Number(attempt), maxAttempts: Number(most) } : undefined;
+}
+
+/** After a retry, Gemini CLI says the broken reply again from its start. */
+export const restartsReply = (update: Fields) => fields(update._meta).reset === true;
+
+/** The protocol leaves a tool's input to the agent, and those that were tried name these two alike. */
+export function commandIn(rawInput: unknown): string | undefined {
+  const { command } = fields(rawInput);
+  return Array.isArray(command) ? command.join(' ') : string(command);
+}
+
+export const planIn = (rawInput: unknown) => string(fields(rawInput).plan);

@@ -1,0 +1,21 @@
+import { randomBytes } from 'node:crypto';
+import path from 'node:path';
+import type { Launch } from '../../protocol/events.ts';
+import { locate } from '../discovery.ts';
+import type { Preset } from './presets.ts';
+
+/** The program to run, and what to call it in a message. */
+export async function prepare(preset: Preset, launch: Launch) {
+  const { path: file, env } = await locate(preset, launch);
+  // `opencode acp` also serves its whole API on loopback, to anyone, unless it has this. Any command could run it.
+  const OPENCODE_SERVER_PASSWORD = env.OPENCODE_SERVER_PASSWORD || randomBytes(24).toString('hex');
+  return {
+    file,
+    args: [...launch.args, ...preset.args],
+    env: { ...preset.env, ...env, OPENCODE_SERVER_PASSWORD },
+    label: preset.name ? preset.label : path.basename(file),
+    signIn: preset.signIn,
+  };
+}
+
+export type Program = Awaited<ReturnType<typeof prepare>>;

@@ -1,0 +1,62 @@
+// How a turn or a call ended, in the thread's words.
+import type { Failure, Usage } from '../../protocol/records.ts';
+import { AgentFailure } from '../adapter.ts';
+import { modelFailure } from '../common/model-failure.ts';
+import { type Fields, fields, number, type Surroundings, string } from './frames.ts';
+
+export const CANCELLED = -32800;
+/** The protocol's codes for a missing sign-in and a spent quota. */
+const STATUS = new Map<unknown, number>([
+  [-32000, 401],
+  [-32003, 429],
+]);
+
+export interface Outcome {
+  status: 'completed' | 'cancelled' | 'failed';
+  failure?: Failure;
+}
+
+type Agent = Pick<Surroundings, 'label' | 'signIn'>;
+
+const CUT_SHORT = new Map([
+  ['max_tokens', 'reached its token limit. Ask it to go on, or start a new thread if its context is full'],
+  ['max_turn_requests', 'reached its limit of model calls in one turn. Ask it to go on'],
+  ['refusal', 'declined to go on. Reword the request, or choose another model'],
+]);
+
+/** From a prompt's answer or an idle state. */
+export function outcomeOf({ stopReason, error }: Fields, agent: Agent): Outcome {
+  if (stopReason === 'cancelled' || fields(error).code === CANCELLED) return { status: 'cancelled' };
+  if (stopReason === 'error') return { status: 'failed', failure: failureOf(error, agent) };
+  const why = CUT_SHORT.get(string(stopReason) ?? '');
+  if (!why) return { status: 'completed' };
+  return { status: 'failed', failure: { code: 'agent_error', message: `${agent.label} ${why}.` } };
+}
+
+/** From a JSON-RPC error. Gemini CLI gives the model API's HTTP status as the code. */
+export function failureOf(error: unknown, { label, signIn }: Agent): Failure {
+  if (error instanceof AgentFailure) return error.failure;
+  const code = number(fields(error).code);
+  return modelFailure({ status: STATUS.get(code) ?? code, message: `${label}: ${reasonIn(error)}` }, signIn);
+}
+
+/** The SDKs put an exception's text in `data`, under the message "Internal error". */
+export function reasonIn(error: unknown): string {
+  const { message, data } = fields(error);
+  const { details, message: inner } = fields(data);
+  const parts = [string(message), string(data) ?? string(details) ?? string(inner)];
+  return [...new Set(parts)].filter(Boolean).join(': ').trim().replace(/\.$/, '').slice(0, 2000) || 'no reason given';
+}
+
+export function usageOf(given: unknown, costUsd?: number): Usage | undefined {
+  if (!given && costUsd === undefined) return undefined;
+  const count = (name: string) => number(fields(given)[name]) ?? 0;
+  const [input, outputTokens, cacheReadTokens] = [
+    count('inputTokens'),
+    count('outputTokens'),
+    count('cachedReadTokens'),
+  ];
+  // The total tells whether the agent counts cached tokens as input too.
+  const inputTokens = count('totalTokens') === input + outputTokens ? Math.max(0, input - cacheReadTokens) : input;
+  return { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens: count('cachedWriteTokens'), costUsd };
+}

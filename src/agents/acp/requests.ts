@@ -1,0 +1,50 @@
+// The requests that wait for the user. The agent gets exactly one response to each, whatever closes it.
+import type { Decided } from '../../protocol/events.ts';
+import type { Ask } from './approvals.ts';
+import type { Surroundings } from './frames.ts';
+
+export interface Waiting extends Ask {
+  taskId?: string;
+  itemId?: string;
+  /** The response when the user gives none. */
+  unanswered: object;
+  respond(response: object): void;
+}
+
+export class Requests {
+  readonly #around: Surroundings;
+  readonly #open = new Map<string, Waiting>();
+
+  constructor(around: Surroundings) {
+    this.#around = around;
+  }
+
+  get haveRootWaiting(): boolean {
+    return [...this.#open.values()].some(({ taskId }) => !taskId);
+  }
+
+  open(waiting: Waiting, title = waiting.request.title): void {
+    const id = this.#around.newId();
+    const { request, taskId, itemId } = waiting;
+    this.#open.set(id, waiting);
+    this.#around.emit({ type: 'request.opened', request: { ...request, id, title, taskId, itemId } });
+  }
+
+  answer(id: string, answer: Decided): void {
+    const waiting = this.#open.get(id);
+    if (!waiting) return;
+    this.#open.delete(id);
+    const reply = waiting.reply(answer);
+    if (typeof reply === 'string') this.open(waiting, `${reply} ${waiting.request.title}`);
+    else waiting.respond(reply);
+  }
+
+  withdraw(isGone: (waiting: Waiting) => boolean): void {
+    for (const [id, waiting] of this.#open) {
+      if (!isGone(waiting)) continue;
+      this.#open.delete(id);
+      this.#around.emit({ type: 'request.withdrawn', id });
+      waiting.respond(waiting.unanswered);
+    }
+  }
+}

@@ -1,0 +1,48 @@
+// Brings an agent's session to what the user chose.
+import type { Settings } from '../../protocol/records.ts';
+import { AgentFailure } from '../adapter.ts';
+import { addNotice, type Fields, type Surroundings } from './frames.ts';
+import { type Options, SETTINGS } from './options.ts';
+import { reasonIn } from './outcome.ts';
+
+type Request = (method: string, params: Fields) => Promise<Fields>;
+
+/** Returns the way to apply a choice. What the session has now serves as the default. */
+export function settingsSetter(options: Options, protocol: 1 | 2, around: Surroundings, request: Request) {
+  const defaults = options.current;
+
+  async function set(key: (typeof SETTINGS)[number], chosen?: string): Promise<void> {
+    const selector = options.selectors[key];
+    const value = chosen ?? defaults[key];
+    if (!value || value === selector?.current) return;
+    const ids = selector?.choices.map(({ id }) => id) ?? [];
+    const isListed = ids.includes(value);
+    // An effort belongs to a model, and may be left over from another.
+    if (key === 'effort' && !isListed) {
+      if (chosen) addNotice(around, 'warning', `This model has no effort "${value}", so it runs with its own.`);
+      return;
+    }
+    const refuse = (reason: string) => {
+      const fix = ids.length ? `Choose one of: ${ids.slice(0, 20).join(', ')}.` : `Leave the ${key} at its default.`;
+      const message = `${around.label} cannot use the ${key} "${value}" (${reason}). ${fix}`;
+      return new AgentFailure(key === 'model' ? 'unknown_model' : 'agent_error', message);
+    };
+    if (!selector) throw refuse('it offers no choice');
+    const { configId } = selector;
+    const call = configId
+      ? request('session/set_config_option', { configId, value, type: protocol === 2 ? 'id' : undefined })
+      : request(`session/set_${key}`, { [`${key}Id`]: value });
+    const result = await call.catch((error) => {
+      throw error instanceof AgentFailure ? error : refuse(reasonIn(error));
+    });
+    selector.current = value;
+    options.take(result);
+  }
+
+  return async (settings: Settings): Promise<void> => {
+    options.isSettled = false;
+    for (const key of SETTINGS) await set(key, settings[key]);
+    options.isSettled = true;
+    options.report();
+  };
+}

@@ -1,0 +1,58 @@
+// The running subagents and background work, and how to stop each.
+import type { NewTask, TaskEnd } from '../../protocol/events.ts';
+import { type Fields, type Surroundings, string } from './frames.ts';
+import type { Turns } from './turns.ts';
+
+export type Call = [method: string, params: Fields];
+
+interface Running extends NewTask {
+  stop: Call;
+  isBackground?: boolean;
+  isStopping?: boolean;
+}
+
+const ENDED = { completed: 'finished', failed: 'failed', stopped: 'was stopped' };
+
+export class Tasks {
+  readonly #around: Surroundings;
+  readonly #turns: Turns;
+  readonly #running = new Map<string, Running>();
+
+  constructor(around: Surroundings, turns: Turns) {
+    this.#around = around;
+    this.#turns = turns;
+  }
+
+  isRunning(id: string): boolean {
+    return this.#running.has(id);
+  }
+
+  start(task: NewTask, stop: Call): void {
+    if (this.#running.has(task.id)) return;
+    this.#running.set(task.id, { ...task, stop });
+    this.#around.emit({ type: 'task.started', task });
+  }
+
+  noteBackground(id: unknown): void {
+    const task = this.#running.get(string(id) ?? '');
+    if (task) task.isBackground = true;
+  }
+
+  /** The call that stops it. A stopped command looks like any other that ended, so the wish is kept. */
+  stopping(id: string, isStopping = true): Call | undefined {
+    const task = this.#running.get(id);
+    if (task) task.isStopping = isStopping;
+    return task?.stop;
+  }
+
+  end(id: string, end: { status: TaskEnd; summary?: string; output?: string }): void {
+    const task = this.#running.get(id);
+    if (!task) return;
+    this.#running.delete(id);
+    const status = task.isStopping ? 'stopped' : end.status;
+    const name = task.kind === 'shell' ? `\`${task.title}\`` : task.title;
+    if (!task.parentId && (task.isBackground || !this.#turns.isOpen))
+      this.#turns.mayWake(id, `${name} ${ENDED[status]}`);
+    this.#around.emit({ type: 'task.ended', id, ...end, status });
+  }
+}

@@ -1,0 +1,47 @@
+// What a tool call shows: its text, diffs and images.
+import type { Attachment, Diff } from '../../protocol/records.ts';
+import { diffOfPatch, diffOfTexts, shownPath } from '../common/diff.ts';
+import { type Fields, fields, list, type Surroundings, string, textOf } from './frames.ts';
+
+/** Agents fence output so that editors do not read it as Markdown. Here it is never read so. */
+const unfenced = (text: string) => /^(`{3,})\w*\n(.*)\n\1\n?$/s.exec(text)?.[2] ?? text;
+
+export function outputIn(content: Fields[]): string {
+  return content
+    .map((part) => unfenced(textOf(part.content)))
+    .filter(Boolean)
+    .join('\n');
+}
+
+export function diffsIn(content: Fields[], cwd: string): Diff[] {
+  return content.flatMap((part) => {
+    if (part.type !== 'diff') return [];
+    const file = string(part.path);
+    if (!file) return diffsOfChanges(part, cwd);
+    const before = string(part.oldText) ?? '';
+    return diffOfTexts(shownPath(cwd, file), before ? 'edit' : 'add', before, string(part.newText) ?? '');
+  });
+}
+
+/** Protocol 2 lists the files, beside one git patch for them all. */
+function diffsOfChanges({ changes, patch }: Fields, cwd: string): Diff[] {
+  const files = list(changes);
+  const sections = (string(fields(patch).text) ?? '').split(/^(?=diff --git )/m);
+  return files.map(({ operation, path }, index) => {
+    const file = string(path) ?? '';
+    const section =
+      sections.length === files.length
+        ? sections[index]
+        : sections.find((text) => text.slice(0, text.indexOf('\n')).endsWith(file));
+    const change = operation === 'add' || operation === 'delete' ? operation : 'edit';
+    return diffOfPatch(shownPath(cwd, file), section ?? '', change);
+  });
+}
+
+export function imagesIn(content: Fields[], around: Surroundings): Attachment[] {
+  return content.flatMap((part) => {
+    const { type, data, mimeType } = fields(part.content);
+    if (type !== 'image' || typeof data !== 'string') return [];
+    return around.saveAttachment('image', string(mimeType) ?? 'image/png', Buffer.from(data, 'base64'));
+  });
+}

@@ -1,0 +1,212 @@
+// Turns what an ACP agent sends into events, under protocol 1 or 2. It does no I/O and keeps no timer.
+import { type Ask, approvalOf, callIn, UNANSWERED } from './approvals.ts';
+import { cursorPlanOf, cursorQuestionOf, mergedTodos } from './cursor.ts';
+import { formOf } from './forms.ts';
+import { addNotice, type Fields, fields, number, type Surroundings, string, textOf, type Update } from './frames.ts';
+import { announcesOwnTurn, modeNamedIn, restartsReply, retryIn, workClosedBy } from './hints.ts';
+import { Options } from './options.ts';
+import { Requests } from './requests.ts';
+import { Session } from './session.ts';
+import { Subagents } from './subagents.ts';
+import { Tasks } from './tasks.ts';
+import type { Tool } from './tools.ts';
+import type { ProseKind } from './transcript.ts';
+import { Turns } from './turns.ts';
+
+export class Translator {
+  readonly turns: Turns;
+  readonly tasks: Tasks;
+  readonly requests: Requests;
+  readonly options: Options;
+  readonly #around: Surroundings;
+  readonly #subagents: Subagents;
+  #root?: Session;
+  #context: { usedTokens?: number; windowTokens?: number } = {};
+  #todos: Fields[] = [];
+
+  constructor(around: Surroundings) {
+    this.#around = around;
+    this.requests = new Requests(around);
+    this.options = new Options(around);
+    this.turns = new Turns(around, {
+      // Some agents store a session only with its first message.
+      opened: () => this.#root && around.emit({ type: 'session', sessionId: this.#root.id }),
+      closing: () => {
+        this.requests.withdraw(({ taskId }) => !taskId);
+        this.#root?.reset();
+      },
+      isWorking: () => this.requests.haveRootWaiting || this.#root?.tools.areRunning === true,
+    });
+    this.tasks = new Tasks(around, this.turns);
+    this.#subagents = new Subagents(around, this.tasks, this.requests);
+  }
+
+  /** What came before this is a replay of history that the thread has already. */
+  begin(sessionId: string, protocol: 1 | 2, isResumed: boolean): void {
+    this.#root = new Session(sessionId, this.#around, this.tasks);
+    this.turns.protocol = protocol;
+    if (!isResumed) this.turns.costBefore = 0;
+  }
+
+  notified(method: string, params: Fields): void {
+    if (method === 'cursor/update_todos') return this.#updateTodos(params);
+    if (method !== 'session/update') return;
+    const update = fields(params.update);
+    if (!this.#root) return this.#takeStatus(update);
+    const session = this.#sessionOf(params);
+    if (session) this.#update(session, update);
+    else this.#around.log('passed over an update of an unknown session', params.sessionId);
+    if (session !== this.#root || !(update._meta || update.sessionUpdate === 'session_end')) return;
+    const closed = workClosedBy(update);
+    if (closed) this.turns.hinted(closed);
+    if (announcesOwnTurn(update)) this.turns.announced();
+  }
+
+  /** False for a method that is not served. `respond` is called once, now or later. */
+  asked(method: string, params: Fields, respond: (response: object) => void): boolean {
+    const session = this.#sessionOf(params) ?? this.#root;
+    const open = (ask: Ask, tool = session?.tools.find(params.toolCallId), unanswered: object = UNANSWERED) =>
+      this.requests.open({ ...ask, taskId: session?.taskId, itemId: tool?.id, unanswered, respond });
+    if (method === 'session/request_permission') {
+      const call = callIn(params);
+      const tool = call.toolCallId && session ? this.#updateTool(session, call) : undefined;
+      open(approvalOf(params, tool), tool);
+    } else if (method === 'elicitation/create') {
+      // Any other mode would send the user to a web page, as for a sign-in.
+      if ((params.mode ?? 'form') === 'form') open(formOf(params), undefined, { action: 'cancel' });
+      else respond({ action: 'decline' });
+    } else if (method === 'cursor/ask_question') open(cursorQuestionOf(params));
+    else if (method === 'cursor/create_plan') open(cursorPlanOf(params));
+    else if (method === 'cursor/update_todos') {
+      this.#updateTodos(params);
+      respond({ outcome: { outcome: 'accepted', todos: this.#todos } });
+    } else return false;
+    return true;
+  }
+
+  #sessionOf({ sessionId }: Fields): Session | undefined {
+    return sessionId === this.#root?.id ? this.#root : this.#subagents.find(sessionId);
+  }
+
+  #update(session: Session, update: Fields): void {
+    const isRoot = session === this.#root;
+    const name = update.sessionUpdate as Update['sessionUpdate'];
+    switch (name) {
+      case 'agent_message_chunk':
+        return this.#say(session, 'text', update);
+      case 'agent_thought_chunk':
+        return this.#say(session, 'reasoning', update);
+      case 'agent_message':
+        return this.#sayAnew(session, 'text', update);
+      case 'agent_thought':
+        return this.#sayAnew(session, 'reasoning', update);
+      case 'tool_call':
+      case 'tool_call_update':
+        return void this.#updateTool(session, update);
+      case 'tool_call_content_chunk':
+        return session.tools.find(update.toolCallId) && session.addToTool(update);
+      case 'terminal_update':
+        return session.updateTerminal(update);
+      case 'terminal_output_chunk':
+        return session.addToTerminal(update);
+      case 'plan':
+        return session.transcript.plan(update);
+      case 'plan_update':
+        return session.transcript.plan(fields(update.plan));
+      case 'state_update':
+        session.listBackground(update.background);
+        return isRoot ? this.turns.stateChanged(update) : this.#subagents.stateChanged(session, update);
+      case 'subagent_update':
+        return update.sessionId === this.#root?.id ? undefined : this.#subagents.update(session, update);
+      case 'user_message':
+      case 'session_message':
+        if (!isRoot) return this.#subagents.told(session, update);
+        return name === 'user_message' ? this.turns.echoed(textOf(update.content)) : undefined;
+      case 'notice':
+        return this.#notice(session, update);
+      case 'compaction_update':
+        return isRoot ? this.#compaction(update) : undefined;
+      case 'usage_update':
+      case 'available_commands_update':
+      case 'config_option_update':
+      case 'current_mode_update':
+        return isRoot ? this.#takeStatus(update) : undefined;
+      case 'user_message_chunk':
+      case 'session_message_chunk':
+      case 'compaction_summary_chunk':
+      case 'plan_removed':
+      case 'session_info_update':
+      case 'prompt_suggestions_update':
+      case 'cursor_update':
+      case 'replay_complete':
+        return;
+      default:
+        return this.#around.log('passed over an unknown update', name satisfies never);
+    }
+  }
+
+  #say(session: Session, kind: ProseKind, update: Fields): void {
+    const { content } = update;
+    if (fields(content).type === 'image') {
+      const image = { toolCallId: this.#around.newId(), title: 'Image', status: 'completed', content: [{ content }] };
+      return void this.#updateTool(session, image);
+    }
+    const text = textOf(content);
+    const currentModeId = kind === 'text' && modeNamedIn(text);
+    if (currentModeId) return this.options.take({ currentModeId });
+    const activity = kind === 'reasoning' && retryIn(text, update);
+    if (activity) return this.turns.isOpen ? this.#around.emit({ type: 'activity', activity }) : undefined;
+    if (restartsReply(update)) session.transcript.dropProse();
+    if (!session.transcript.shows(kind, text)) return;
+    const messageId = string(update.messageId);
+    if (!session.taskId) this.turns.output(kind === 'text' ? 'text' : 'other', messageId);
+    session.transcript.append(kind, text, messageId);
+  }
+
+  #sayAnew(session: Session, kind: ProseKind, update: Fields): void {
+    if (update.content === undefined) return;
+    const isKnown = session.transcript.replace(kind, textOf(update.content), string(update.messageId));
+    if (!isKnown) this.#say(session, kind, update);
+  }
+
+  /** Late news of an old call opens no turn. */
+  #updateTool(session: Session, call: Fields): Tool {
+    const isNew = session.tools.isNew(call);
+    if (isNew && !session.taskId) this.turns.output('other');
+    const wasOpen = isNew || session.tools.find(call.toolCallId)?.isOpen;
+    const tool = session.updateTool(call);
+    if (!session.taskId && wasOpen && !tool.isOpen) this.turns.toolEnded();
+    if (session.taskId && tool.isOpen && tool.title)
+      this.#around.emit({ type: 'task.progress', id: session.taskId, progress: tool.title });
+    return tool;
+  }
+
+  #takeStatus(update: Fields): void {
+    if (update.sessionUpdate !== 'usage_update') return this.options.take(update);
+    const usedTokens = number(update.used) ?? this.#context.usedTokens;
+    this.#context = { usedTokens, windowTokens: number(update.size) || this.#context.windowTokens };
+    // OpenCode reports 0 after a cancel.
+    if (usedTokens) this.#around.emit({ type: 'context', context: { ...this.#context, usedTokens } });
+    this.turns.noteCost(fields(update.cost));
+  }
+
+  #notice({ taskId }: Session, { severity, title, description }: Fields): void {
+    const text = [string(title), string(description)].filter(Boolean).join('\n');
+    const level = severity === 'warning' || severity === 'error' ? severity : 'info';
+    if (text) addNotice(this.#around, level, text, taskId);
+  }
+
+  #compaction({ status, error }: Fields): void {
+    if (!status) return;
+    const isRunning = status === 'in_progress' && this.turns.isOpen;
+    this.#around.emit({ type: 'activity', activity: isRunning ? { kind: 'compacting' } : undefined });
+    if (status === 'completed') addNotice(this.#around, 'info', 'The context was compacted.');
+    if (status === 'failed')
+      addNotice(this.#around, 'warning', `The context could not be compacted: ${string(error) ?? 'no reason given'}`);
+  }
+
+  #updateTodos(params: Fields): void {
+    this.#todos = mergedTodos(this.#todos, params);
+    this.#root?.transcript.plan({ entries: this.#todos });
+  }
+}
