@@ -28,14 +28,24 @@ const rawImports = {
   },
 };
 
+/** An adapter's `connect` runs only in the runner. What it imports would double the code that a daemon parses. */
+const withoutConnections = {
+  name: 'without-connections',
+  load: { filter: { id: /src[\\/]agents[\\/]\w+[\\/]connect(ion)?\.ts$/ }, handler: () => 'export {}' },
+};
+
+const declareFormat = (folder, type) => fs.writeFileSync(path.join(folder, 'package.json'), JSON.stringify({ type }));
+
 const parts = {
   async node() {
     fs.mkdirSync(dist, { recursive: true });
-    for (const name of fs.readdirSync(dist)) if (name.endsWith('.js')) fs.rmSync(path.join(dist, name));
+    for (const name of fs.readdirSync(dist)) if (/\.m?js$/.test(name)) fs.rmSync(path.join(dist, name));
     const shared = {
       cwd: root,
       platform: 'node',
-      plugins: [rawImports],
+      plugins: [rawImports, withoutConnections],
+      // Otherwise V8 compiles every module at start, also those that are imported only on demand.
+      optimization: { pifeForModuleWrappers: false },
       // The ES build of a package is the one that can be bundled whole and shaken.
       resolve: { mainFields: ['module', 'main'] },
       // Native code, and code under its own licence terms.
@@ -47,8 +57,16 @@ const parts = {
         },
       },
     };
+    // Node starts CommonJS sooner, and keeps a source in memory at one byte a character only if all of it is Latin.
+    const output = {
+      dir: dist,
+      format: 'cjs',
+      strict: true,
+      charset: 'ascii',
+      comments: { jsdoc: false, annotation: false },
+    };
     // The long-lived processes are one file each: they must not need a chunk that an upgrade has removed.
-    const whole = (input) => ({ ...shared, input, output: { dir: dist, codeSplitting: false } });
+    const whole = (input) => ({ ...shared, input, output: { ...output, codeSplitting: false } });
     // Nearly every command needs these, and a dozen small files take longer to load than they do to run.
     const everyCommand = {
       name: 'common',
@@ -56,13 +74,19 @@ const parts = {
     };
     await build([
       whole({ daemon: 'src/api/main.ts' }),
-      whole({ runner: 'src/runner/main.ts' }),
+      { ...whole({ runner: 'src/runner/main.ts' }), plugins: [rawImports] },
       {
         ...shared,
-        input: { afterturn: 'src/cli/main.ts', client: 'src/client/index.ts' },
-        output: { dir: dist, comments: { jsdoc: false }, codeSplitting: { groups: [everyCommand] } },
+        input: { afterturn: 'src/cli/main.ts' },
+        output: { ...output, codeSplitting: { groups: [everyCommand] } },
+      },
+      {
+        ...shared,
+        input: 'src/client/index.ts',
+        output: { file: path.join(dist, 'client.mjs'), codeSplitting: false },
       },
     ]);
+    declareFormat(dist, 'commonjs');
     fs.chmodSync(path.join(dist, 'afterturn.js'), 0o755);
   },
 
@@ -78,6 +102,7 @@ const parts = {
     const tsc = path.join(root, 'node_modules/typescript/bin/tsc');
     const options = ['-p', 'tsconfig.client.json', '--outDir', path.join(dist, 'types')];
     execFileSync(process.execPath, [tsc, ...options], { cwd: root, stdio: 'inherit' });
+    declareFormat(path.join(dist, 'types'), 'module');
   },
 };
 

@@ -1,4 +1,4 @@
-import { pathToFileURL } from 'node:url';
+import { createRequire } from 'node:module';
 import type * as Daemon from '../../api/main.ts';
 import { readAnnouncement } from '../../client/local.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
@@ -7,7 +7,7 @@ import { dataPaths } from '../../system/paths.ts';
 
 /** Resolves once the daemon serves; the process then lives on until the daemon ends it. */
 export async function serve({ port }: { port?: number }): Promise<void> {
-  const { startDaemon }: typeof Daemon = await import(pathToFileURL(builtFile('daemon.js')).href);
+  const { startDaemon }: typeof Daemon = createRequire(import.meta.url)(builtFile('daemon.js'));
   const report = await startDaemon(port);
   if (process.send) {
     // Started in the background by another command, which tells the user.
