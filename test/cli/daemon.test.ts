@@ -35,6 +35,8 @@ test('a typo in the config is named with its line, and restart leaves the daemon
       stderr: expect.stringMatching(/config\.jsonc:2.*prot/),
     });
   }
+  fs.writeFileSync(host.paths.config, JSON.stringify({ port: Number(new URL(host.model.url).port) }));
+  expect(await host.cli(['daemon', 'restart'])).toMatchObject({ code: 1, stderr: expect.stringContaining('in use') });
   expect((await json(host, ['daemon', 'status'])).pid).toBe(host.daemon.pid);
 });
 

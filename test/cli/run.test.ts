@@ -149,7 +149,7 @@ test('send -f on a busy thread prints its own answer only', async () => {
   expect(await send.done).toMatchObject({ code: 0, stdout: 'next-0\n' });
 });
 
-test('SIGINT stops the turn of run, and only leaves a wait', async () => {
+test('SIGINT stops the turn of run, and only leaves a piped watch', async () => {
   const host = await startHost({ go: [say('begun', gate())] });
   const run = piped(host, ['run', '##go']);
   await run.until('begun');

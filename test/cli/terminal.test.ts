@@ -160,6 +160,14 @@ test('Ctrl-C on a message that still waits withdraws it, and spares the running 
   expect(await thread.load()).toMatchObject({ status: 'running', queue: [] });
 });
 
+test('a job in the background is not suspended, and says how to answer', async () => {
+  const host = await startHost(touching);
+  const run = onTerminal(host, ['run', '##go'], { shell: 'set -m; "$@" & wait $!' });
+  await run.until('afterturn allow');
+  await host.cli(['allow']);
+  expect(await run.done).toMatchObject({ code: 0, text: expect.stringContaining('all done') });
+});
+
 test('retries and a missing daemon show in the status', async () => {
   const host = await startHost({ go: [fail(529, 'Overloaded')] });
   const run = onTerminal(host, ['run', '##go']);

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { pick, shortener } from '../../src/cli/ids.ts';
 import { parseDuration } from '../../src/cli/options.ts';
-import { outputLines } from '../../src/cli/render/items.ts';
+import { outputLines, planLines } from '../../src/cli/render/items.ts';
 import { howToAnswer, requestLines } from '../../src/cli/render/requests.ts';
 import { MarkdownStream, markdownRows } from '../../src/cli/terminal/markdown.ts';
 import { clean, StreamCleaner } from '../../src/cli/text/clean.ts';
@@ -57,6 +57,18 @@ test('an approval shows the part of a command that hides inside an escape sequen
 
 test("a progress bar shows as its last state, and Windows' line ends as lines", () => {
   expect(outputLines('10%\r50%\r100%\r\ndone\r\n')).toEqual(['100%', 'done']);
+});
+
+test('a to-do list that is restated shows only what changed', () => {
+  const entries = (states) => Object.entries(states).map(([text, status]) => ({ text, status }));
+  const told = entries({ read: 'active', fix: 'pending', test: 'pending', ship: 'pending' });
+  const plan = { entries: entries({ read: 'done', fix: 'active', test: 'pending' }) };
+  expect(planLines(plan, told, { columns: 80 }).map(unpainted)).toEqual([
+    '● Plan  1 of 3 done',
+    '  [-] ship (dropped)',
+    '  [x] read',
+    '  [>] fix',
+  ]);
 });
 
 test('Markdown wraps between words, hangs its lists and leaves code alone', () => {

@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { createServer } from 'node:net';
 import type { Client } from '../../client/client.ts';
 import { connect, findDaemon } from '../../client/local.ts';
 import { loadConfig } from '../../config/load.ts';
@@ -61,11 +63,22 @@ export async function start(options: JsonOption): Promise<void> {
 
 export async function restart(options: JsonOption): Promise<void> {
   const old = await findDaemon();
-  await loadConfig(paths).catch((error: unknown) => {
+  await checkConfig(old).catch((error: unknown) => {
     throw old ? new AfterturnError('bad_config', `${messageOf(error)}\nThe daemon was left running.`) : error;
   });
   if (old) await endDaemon(old, true);
   await announce(await startDaemon(), old ? 'Restarted' : 'Started', options);
+}
+
+/** Whatever in the config would keep a new daemon from starting. */
+async function checkConfig(running?: Client): Promise<void> {
+  const { port } = await loadConfig(paths);
+  if (!port || !running || port === Number(new URL(running.url).port)) return;
+  const probe = createServer().listen(port, '127.0.0.1');
+  await once(probe, 'listening').catch((error: unknown) => {
+    throw new Error(`${paths.config} names port ${port}, which cannot be used (${messageOf(error)}).`);
+  });
+  probe.close();
 }
 
 export async function stop(options: JsonOption): Promise<void> {

@@ -12,6 +12,7 @@ import { installedService } from '../service/manager.ts';
 import { clean } from '../text/clean.ts';
 import { dotted, shownPath } from '../text/format.ts';
 import { type JsonOption, paint, report } from '../text/output.ts';
+import { wrapped } from '../text/width.ts';
 
 interface Check {
   name: string;
@@ -38,7 +39,10 @@ export async function doctor(options: JsonOption): Promise<void> {
   const ok = checks.every(({ state }) => state !== 'problem');
   const width = Math.max(...checks.map(({ name }) => name.length));
   const lines = checks.map(({ name, state, detail, fix }) => {
-    const text = clean(fix ? `${detail}\n${fix}` : detail).replaceAll('\n', `\n${' '.repeat(width + 4)}`);
+    const text = clean(fix ? `${detail}\n${fix}` : detail)
+      .split('\n')
+      .flatMap((line) => wrapped(line, Math.max(20, (process.stdout.columns || Infinity) - width - 5)))
+      .join(`\n${' '.repeat(width + 4)}`);
     return `${MARKS[state]} ${clean(name).padEnd(width)}  ${text}`;
   });
   report(options, { ok, checks }, ...lines);

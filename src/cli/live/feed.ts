@@ -86,7 +86,9 @@ export class Feed implements Source {
       this.#open = { turn, items: new ItemTracker(this.#emit) };
       this.#emit({ type: 'turn.started', turn });
     }
-    if (turn.cause && turn.cause.text !== this.#open.turn.cause?.text) this.#emit({ type: 'turn.cause', turn });
+    const { origin, cause } = this.#open.turn;
+    if (turn.origin !== origin || (turn.cause && turn.cause.text !== cause?.text))
+      this.#emit({ type: 'turn.cause', turn });
     this.#open.turn = turn;
     this.#open.items.sync({ items, hasEarlierItems }, (item) => tellTasksUpTo(item.startedAt - 1));
     if (turn.status === 'running') return;

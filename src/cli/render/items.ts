@@ -4,7 +4,7 @@ import { markdownRows } from '../terminal/markdown.ts';
 import { clean, oneLine } from '../text/clean.ts';
 import { counted, dollars, dotted, elapsed, excerpt, shortId, shownPath, tokens } from '../text/format.ts';
 import { paint } from '../text/output.ts';
-import { fitted } from '../text/width.ts';
+import { fitted, wrapped } from '../text/width.ts';
 import { STATUS_PAINT } from './paints.ts';
 
 export interface Layout {
@@ -45,7 +45,10 @@ export function toolLines(item: ItemOf<'tool'>, layout: Layout, withDiffs = true
   if (layout.verbose && item.input && item.input !== item.title) lines.push(...quoted(outputLines(item.input), layout));
   const isTelling = status === 'failed' || (!diffs.length && (category === 'command' || category === 'other'));
   if (isTelling || layout.verbose) {
-    const output = outputLines(item.output ?? '').map(paint.dim);
+    const isReason = status === 'failed' && category !== 'command';
+    const output = outputLines(item.output ?? '')
+      .flatMap((line) => (isReason ? wrapped(line, layout.columns - 4) : line))
+      .map(paint.dim);
     lines.push(...quoted(abridged(output, OUTPUT_LINES, category === 'command' ? 'end' : 'start', layout), layout));
   }
   if (status === 'completed' && withDiffs)
@@ -70,13 +73,20 @@ export function diffLines(diffs: Diff[], safe: (text: string) => string, withPat
   ]);
 }
 
-export function planLines({ text, entries = [] }: ItemOf<'plan'>, { columns }: Layout): string[] {
+export type PlanEntries = NonNullable<ItemOf<'plan'>['entries']>;
+
+/** A heading, and then only the entries that differ from `told`: agents restate a whole list for each tick. */
+export function planLines({ text, entries = [] }: ItemOf<'plan'>, told: PlanEntries, { columns }: Layout): string[] {
   const marks = { done: paint.green('[x]'), active: paint.cyan('[>]'), pending: '[ ]' };
+  const lineOf = (entry: PlanEntries[number]) => `  ${marks[entry.status]} ${oneLine(entry.text)}`;
+  const [toldLines, texts] = [new Set(told.map(lineOf)), new Set(entries.map((entry) => entry.text))];
   const done = entries.filter(({ status }) => status === 'done').length;
+  const dropped = entries.length ? told.filter((entry) => entry.status !== 'done' && !texts.has(entry.text)) : [];
   return [
-    `${paint.cyan('●')} ${paint.bold('Plan')}${entries.length ? paint.dim(`  ${done} of ${entries.length} done`) : ''}`,
+    `${paint.cyan('●')} ${paint.bold('Plan')}${done ? paint.dim(`  ${done} of ${entries.length} done`) : ''}`,
     ...markdownRows(clean(text ?? ''), columns - 4).map((row) => BAR + row),
-    ...entries.map((entry) => `  ${marks[entry.status]} ${oneLine(entry.text)}`),
+    ...dropped.map((entry) => paint.dim(`  [-] ${oneLine(entry.text)} (dropped)`)),
+    ...entries.map(lineOf).filter((line) => !toldLines.has(line)),
   ];
 }
 

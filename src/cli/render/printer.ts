@@ -1,4 +1,4 @@
-import type { Item } from '../../protocol/records.ts';
+import type { Item, ItemOf, TurnRecord } from '../../protocol/records.ts';
 import type { FeedEvent } from '../live/events.ts';
 import { MarkdownStream } from '../terminal/markdown.ts';
 import type { Screen } from '../terminal/screen.ts';
@@ -38,8 +38,10 @@ export class Printer {
   readonly #taskCalls = new Set<string>();
   /** Tool calls whose diff was printed with their approval. */
   readonly #approvedCalls = new Set<string>();
-  #toldCause?: string;
+  #startedAs?: TurnRecord['origin'];
   #toldPlan?: string;
+  #toldEntries: lines.PlanEntries = [];
+  #isUnderPlan = false;
 
   constructor(screen: Screen, options: PrinterOptions = {}) {
     this.screen = screen;
@@ -56,12 +58,14 @@ export class Printer {
       case 'thread':
         return this.print('mark', lines.headerLines(event.thread));
       case 'turn.started':
-        this.#toldCause = event.turn.cause?.text;
+        this.#startedAs = event.turn.origin;
         if (event.turn.origin === 'agent') this.print('text', [lines.continuationLine(event.turn)], true);
         return;
       case 'turn.cause':
-        if (event.turn.cause?.text !== this.#toldCause) this.print('work', [lines.causeLine(event.turn)]);
-        return;
+        // A turn that seemed to answer a message can prove to be the agent's own.
+        return this.print('work', [
+          (this.#startedAs === 'user' ? lines.continuationLine : lines.causeLine)(event.turn),
+        ]);
       case 'turn.ended':
         this.endProse();
         return this.print('mark', lines.turnEndLines(event.turn));
@@ -96,6 +100,7 @@ export class Printer {
     if (this.#midLine === this.screen.stream) this.#endLine();
     this.screen.print(this.#block && (apart || block !== this.#block) ? ['', ...rows] : rows);
     this.#block = block;
+    this.#isUnderPlan = false;
   }
 
   /** A written plan comes both as an item and in its request, and is printed for the first that asks. */
@@ -134,11 +139,19 @@ export class Printer {
         if (this.#taskCalls.delete(item.id) && item.status !== 'failed' && !this.#options.verbose) return;
         return this.print('work', lines.toolLines(item, this.layout, !this.#approvedCalls.delete(item.id)));
       case 'plan':
-        if (item.text && !item.entries && !this.isNewPlan(item.text)) return;
-        return this.print('work', lines.planLines(item, this.layout));
+        return this.#plan(item);
       case 'notice':
         return this.print('work', lines.noticeLines(item, this.layout));
     }
+  }
+
+  #plan(item: ItemOf<'plan'>): void {
+    if (item.text && !item.entries && !this.isNewPlan(item.text)) return;
+    const [heading = '', ...body] = lines.planLines(item, this.#toldEntries, this.layout);
+    this.#toldEntries = item.entries ?? this.#toldEntries;
+    if (!body.length) return;
+    this.print('work', this.#isUnderPlan && !item.text ? body : [heading, ...body]);
+    this.#isUnderPlan = true;
   }
 
   #stream(id: string, kind: Prose['kind'], text: string): void {
@@ -168,6 +181,7 @@ export class Printer {
     const follows = isShared ? this.#block !== undefined : this.#hasText;
     write(prose.stream, follows && !prose.hasBegun ? `\n${text}` : text);
     prose.hasBegun = true;
+    this.#isUnderPlan = false;
     if (isShared) this.#block = 'text';
     else this.#hasText = true;
     this.#midLine = text.endsWith('\n') ? undefined : prose.stream;

@@ -65,6 +65,7 @@ ${Object.entries(env)
   <key>RunAtLoad</key><true/>
   <!-- "afterturn daemon stop" exits with 0, and stays stopped. -->
   <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
+  <key>ThrottleInterval</key><integer>1</integer>
   <!-- The runner and its agents outlive the daemon. -->
   <key>AbandonProcessGroup</key><true/>
   <!-- Otherwise launchd throttles the agents' builds. -->

@@ -81,9 +81,7 @@ export class Dialog {
       const text = `${index + 1}. ${many ? `[${ticked.has(index) ? 'x' : ' '}] ` : ''}${label}`;
       const row = `${index === at ? paint.cyan(text) : text}${hint ? paint.dim(`  ${hint}`) : ''}`;
       const marker = index === at ? paint.cyan('❯ ') : '  ';
-      return wrapped(row, this.#screen.columns - 5).map((part, line) =>
-        line ? `     ${part.trimStart()}` : marker + part,
-      );
+      return wrapped(row, this.#screen.columns - 5).map((part, line) => (line ? `     ${part}` : marker + part));
     };
     const keys = many ? '↑↓ moves · Space or a number ticks · Enter sends' : '↑↓ and Enter, or a number';
     return {

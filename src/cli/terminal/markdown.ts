@@ -72,12 +72,15 @@ export class MarkdownStream {
 
   #layOut(line: string, mustFit: boolean): { rows: string[]; hang: number } {
     const columns = this.#columns();
-    if (this.#fence || line.startsWith('|')) return { rows: mustFit ? wrapped(line, columns) : [line], hang: 0 };
+    if (this.#fence || line.startsWith('|')) {
+      const whole = this.#fence ? line : emphasised(line);
+      return { rows: mustFit ? wrapped(whole, columns) : [whole], hang: 0 };
+    }
     const lead = this.#hang === undefined ? (LIST_MARK.exec(line)?.[0] ?? '') : ' '.repeat(this.#hang);
     const body = this.#hang === undefined ? line.slice(lead.length) : line;
     const hang = lead.length;
     const rows = wrapped(emphasised(body), Math.max(5, columns - hang)).map((row, index) =>
-      index ? ' '.repeat(hang) + row.trimStart() : lead + row,
+      index ? ' '.repeat(hang) + row : lead + row,
     );
     return { rows, hang };
   }

@@ -1,5 +1,6 @@
 import { isTerminal, write } from '../text/output.ts';
 import { fitted, widthOf } from '../text/width.ts';
+import { isInForeground } from './foreground.ts';
 
 const FRAME_MS = 16;
 
@@ -18,7 +19,7 @@ export class Screen {
 
   constructor(stream: NodeJS.WriteStream) {
     this.stream = stream;
-    this.isTerminal = isTerminal(stream);
+    this.isTerminal = isTerminal(stream) && isInForeground();
   }
 
   /** One short of the edge, where terminals differ on when they wrap. */

@@ -12,5 +12,7 @@ export function fitted(line: string, columns: number): string {
 /** Rows of at most `columns`, broken between words where possible. */
 export function wrapped(line: string, columns: number): string[] {
   if (line.length <= columns / 2) return [line];
-  return wrapAnsi(line, columns, { hard: true, trim: false }).split('\n');
+  // Trimming would take the line's own indentation too.
+  const [first = '', ...rest] = wrapAnsi(line, columns, { hard: true, trim: false }).split('\n');
+  return [first, ...rest.map((row) => row.trimStart()).filter(Boolean)];
 }
