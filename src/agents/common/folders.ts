@@ -1,9 +1,11 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Finding } from '../../protocol/agents.ts';
 import type { Launch } from '../../protocol/events.ts';
 import { readWhole } from './files.ts';
+
+const MOST_LINKS = 8;
 
 /** `cwd` and each folder above it, nearest first. */
 export function foldersUpFrom(cwd: string): string[] {
@@ -32,12 +34,17 @@ export function inspectFile(file: string, find: (text: string) => string[]): Fin
   return [{ path: file, what: 'A file that could not be read, so it may hold anything' }];
 }
 
-/** With links followed, as far as the path exists. */
-export function realPath(file: string): string {
+/** With links followed, also one whose target does not exist yet. */
+export const realPath = (file: string): string => followLinks(file, MOST_LINKS);
+
+function followLinks(file: string, linksLeft: number): string {
   try {
     return realpathSync.native(file);
-  } catch {
-    const parent = path.dirname(file);
-    return parent === file ? file : path.join(realPath(parent), path.basename(file));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ENOENT' || path.dirname(file) === file) return file;
+    const parent = followLinks(path.dirname(file), linksLeft);
+    const isLink = lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink();
+    const target = isLink ? path.resolve(parent, readlinkSync(file)) : path.join(parent, path.basename(file));
+    return isLink && linksLeft ? followLinks(target, linksLeft - 1) : target;
   }
 }

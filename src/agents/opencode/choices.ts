@@ -2,7 +2,6 @@
 import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
 import type { Catalog } from '../../protocol/agents.ts';
 import type { Settings } from '../../protocol/records.ts';
-import { SIGN_IN } from './facts.ts';
 
 export const THROW = { throwOnError: true } as const;
 
@@ -58,7 +57,7 @@ export async function readChoices(client: OpencodeClient): Promise<Choices> {
 export function promptSettings({ catalog, defaultModels }: Choices, { model, effort, mode }: Settings) {
   const modes = catalog.modes.map(({ id }) => id);
   const id = model ?? defaultModels.get(mode);
-  if (!catalog.models.length) throw new Error(`OpenCode is not signed in. ${SIGN_IN}`);
+
   if (mode && !modes.includes(mode))
     throw new Error(`OpenCode has no mode "${mode}". Choose one of: ${modes.join(', ')}.`);
   if (id && !catalog.models.some((known) => known.id === id))

@@ -5,12 +5,12 @@ import { messageOf } from '../../protocol/errors.ts';
 import type { Decided, OutgoingMessage } from '../../protocol/events.ts';
 import type { Settings } from '../../protocol/records.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
-import type { AgentContext, Connection } from '../adapter.ts';
+import { type AgentContext, AgentFailure, type Connection } from '../adapter.ts';
 import { contextLost } from '../common/notice.ts';
 import { withinStartLimit } from '../common/process.ts';
 import { locateUsable } from '../discovery.ts';
 import { type Choices, readChoices, THROW } from './choices.ts';
-import { PROGRAM } from './facts.ts';
+import { PROGRAM, SIGN_IN } from './facts.ts';
 import { deleteLeftovers } from './history.ts';
 import { announceMode, sendMessage } from './prompts.ts';
 import { joinServer, type Member } from './server.ts';
@@ -18,8 +18,12 @@ import { Translator } from './translator.ts';
 
 const ABORT_MS = 2000;
 
+/** By session. A forced close is not waited for, and the thread's next start must not overtake it. */
+const closing = new Map<string | undefined, Promise<void>>();
+
 export async function connect(context: AgentContext): Promise<Connection> {
   const located = await locateUsable(PROGRAM, context.launch);
+  if (context.sessionId) await closing.get(context.sessionId);
   let connection: OpenCodeConnection | undefined;
   const member: Member = {
     cwd: context.cwd,
@@ -32,8 +36,10 @@ export async function connect(context: AgentContext): Promise<Connection> {
   try {
     const client = await server.client(context.cwd);
     const choices = await withinStartLimit('OpenCode', readChoices(client));
+    if (!choices.catalog.models.length && !context.catalogOnly)
+      throw new AgentFailure('signed_out', `OpenCode is not signed in. ${SIGN_IN}`);
     connection = new OpenCodeConnection(context, client, choices, leave);
-    if (context.sessionId) await connection.resume(context.sessionId);
+    if (context.sessionId) await withinStartLimit('OpenCode', connection.resume(context.sessionId));
     context.emit({ type: 'catalog', catalog: choices.catalog });
     return connection;
   } catch (error) {
@@ -66,6 +72,16 @@ class OpenCodeConnection implements Connection {
     const logged = (error: unknown) => context.log('a call to OpenCode failed', messageOf(error));
     this.translator = new Translator({
       ...context,
+      emit: (event) => {
+        context.emit(event);
+        // OpenCode reads keys when it loads a folder, so a new sign-in takes a new start.
+        if (
+          event.type === 'turn.ended' &&
+          event.failure?.code === 'signed_out' &&
+          !this.translator.subagents.anyRunning
+        )
+          context.emit({ type: 'exited', failure: event.failure });
+      },
       newId: randomUUID,
       windowTokens: (model) => choices.windowTokens.get(model) || undefined,
       allow: (requestID) => void client.permission.reply({ requestID, reply: 'once' }, THROW).catch(logged),
@@ -125,7 +141,10 @@ class OpenCodeConnection implements Connection {
   async close(): Promise<void> {
     this.#closed = true;
     const stopped = this.#changes.then(() => this.interrupt());
-    await this.#leave(!(await settlesWithin(systemClock, ABORT_MS, stopped)));
+    const left = settlesWithin(systemClock, ABORT_MS, stopped).then((inTime) => this.#leave(!inTime));
+    const { sessionId } = this.translator;
+    closing.set(sessionId, left);
+    await left.finally(() => closing.delete(sessionId));
   }
 
   get #session() {

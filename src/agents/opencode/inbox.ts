@@ -73,17 +73,14 @@ export class Inbox {
     for (const sent of this.#allSent()) if (sent.id === id) sent.unwanted = {};
   }
 
-  /** `trouble`: the run was stopped or failed, so what it left unanswered must not run by itself. */
+  /** `trouble`: the run was stopped or failed, so the user's messages must not run by themselves. A wake still may. */
   idle(trouble?: { reason?: string }): void {
-    const newest = this.#stored.findLast(({ sent, wake }) => sent || wake);
-    const ours = this.#stored.flatMap(({ sent }) => sent ?? []);
-    if (trouble || newest?.reminded || ours.some(({ unwanted }) => unwanted)) {
-      for (const sent of ours) sent.unwanted ??= trouble ?? {};
-      if (trouble || ours.length) this.#ports.tidy();
-    } else if (newest) {
-      newest.reminded = true;
-      this.#ports.remind(newest.info);
-    }
+    for (const { sent, reminded } of this.#stored) if (sent && (trouble || reminded)) sent.unwanted ??= trouble ?? {};
+    if (trouble || this.#stored.some(({ sent }) => sent?.unwanted)) this.#ports.tidy();
+    const overlooked = this.#stored.filter(({ sent, wake, reminded }) => !reminded && (sent ? !sent.unwanted : wake));
+    for (const stored of overlooked) stored.reminded = true;
+    const newest = overlooked.at(-1);
+    if (newest) this.#ports.remind(newest.info);
   }
 
   removed(nativeId: string): void {

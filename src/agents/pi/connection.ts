@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Decided, OutgoingMessage } from '../../protocol/events.ts';
 import type { Settings } from '../../protocol/records.ts';
-import type { AgentContext, Connection } from '../adapter.ts';
+import { type AgentContext, AgentFailure, type Connection } from '../adapter.ts';
 import { contentOf } from '../common/attachments.ts';
 import { realPath } from '../common/folders.ts';
 import { contextLost } from '../common/notice.ts';
@@ -19,9 +19,17 @@ import { Translator } from './translator.ts';
 export async function connect(context: AgentContext): Promise<Connection> {
   const { sessionId: sessionFile, catalogOnly } = context;
   const located = await locateUsable(PROGRAM, context.launch);
-  if (sessionFile) {
-    const resumed = existsSync(sessionFile) && new PiConnection(context, located, ['--session', sessionFile]);
-    if (resumed && (await resumed.started.then(Boolean, () => false))) return resumed;
+  if (sessionFile && existsSync(sessionFile)) {
+    const resumed = new PiConnection(context, located, ['--session', sessionFile]);
+    try {
+      await resumed.started;
+      if (!resumed.hasContext) context.emit(contextLost(randomUUID(), 'Pi'));
+      return resumed;
+    } catch (error) {
+      // Pi exits on a damaged session. If the cause is another, it will do so again.
+      if (!(error instanceof AgentFailure && error.failure.code === 'agent_exited')) throw error;
+      context.log('Pi could not resume', error);
+    }
   }
   const fresh = new PiConnection(context, located, catalogOnly ? ['--no-session'] : []);
   await fresh.started;
@@ -31,7 +39,7 @@ export async function connect(context: AgentContext): Promise<Connection> {
 
 class PiConnection implements Connection {
   /** Settles once Pi has loaded. */
-  readonly started: Promise<true>;
+  readonly started: Promise<void>;
   readonly #context: AgentContext;
   readonly #rpc: Rpc;
   readonly #translator: Translator;
@@ -62,19 +70,24 @@ class PiConnection implements Connection {
     this.started = withinStartLimit('Pi', this.#load());
   }
 
-  async #load(): Promise<true> {
+  get hasContext(): boolean {
+    return Boolean(this.#initial?.messageCount);
+  }
+
+  async #load(): Promise<void> {
     const [state, { models }, { commands }] = await Promise.all([
       this.#rpc.call<State>({ type: 'get_state' }),
       this.#rpc.call<{ models: Model[] }>({ type: 'get_available_models' }),
       this.#rpc.call<{ commands: SlashCommand[] }>({ type: 'get_commands' }),
     ]);
+    if (!models.length && !this.#context.catalogOnly)
+      throw new AgentFailure('signed_out', `Pi is not signed in. ${SIGN_IN}`);
     this.#initial = state;
     this.#models = models;
     this.#commands = commands;
     this.#context.emit({ type: 'catalog', catalog: catalogOf(models, commands) });
     await this.configure(this.#context.settings);
     void this.#rpc.exit.then((failure) => this.#context.emit({ type: 'exited', failure }));
-    return true;
   }
 
   async send(message: OutgoingMessage): Promise<void> {
@@ -111,7 +124,7 @@ class PiConnection implements Connection {
     this.#settings = settings;
     this.#translator.dialogs.mode = settings.mode;
     const modelChanged = settings.model !== before.model;
-    if (modelChanged || !this.#models.length) this.#refusal = await this.#setModel(settings.model).catch(messageOf);
+    if (modelChanged) this.#refusal = await this.#setModel(settings.model).catch(messageOf);
     // A change of model resets the level.
     const level = settings.effort ?? (before.effort && this.#initial?.thinkingLevel);
     if (level && (modelChanged || settings.effort !== before.effort))
@@ -126,7 +139,6 @@ class PiConnection implements Connection {
   }
 
   async #setModel(chosen: string | undefined): Promise<string | undefined> {
-    if (!this.#models.length) return `Pi is not signed in. ${SIGN_IN}`;
     const model = chosen
       ? (this.#models.find((known) => modelId(known) === chosen) ?? this.#models.find(({ id }) => id === chosen))
       : this.#initial?.model;
