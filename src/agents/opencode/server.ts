@@ -8,6 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createOpencodeClient, type OpencodeClient } from '@opencode-ai/sdk/v2/client';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Failure } from '../../protocol/records.ts';
+import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { readLines } from '../../system/lines.ts';
 import { type AgentContext, AgentFailure } from '../adapter.ts';
 import { exitOf, withinStartLimit } from '../common/process.ts';
@@ -16,6 +17,7 @@ import { type Frame, isUsed } from './frames.ts';
 
 /** When the stream ends because the process died, the exit tells the reason better. */
 const EXIT_NEWS_MS = 1500;
+const UNLOAD_MS = 15_000;
 const STREAM_LOST: Failure = {
   code: 'agent_exited',
   message: 'The connection to OpenCode broke, so it was ended. The next message starts it again.',
@@ -47,7 +49,7 @@ export class Server {
   readonly #url: Promise<string>;
   readonly #headers: { authorization: string };
   readonly #key: string;
-  readonly #unloading = new Map<string, Promise<unknown>>();
+  readonly #unloading = new Map<string, { done: Promise<unknown>; resolve(): void }>();
   #ending?: Promise<void>;
 
   constructor(context: AgentContext, located: Located, key: string) {
@@ -70,8 +72,8 @@ export class Server {
   }
 
   async client(directory: string): Promise<OpencodeClient> {
+    await this.#unloading.get(directory)?.done;
     const baseUrl = await this.#url;
-    await this.#unloading.get(directory);
     return createOpencodeClient({ baseUrl, directory, headers: this.#headers });
   }
 
@@ -80,14 +82,21 @@ export class Server {
     if (!this.members.delete(member)) return this.#ending;
     const others = [...this.members];
     if (!others.length || (stuck && !others.some((other) => other.working()))) return this.#end(STREAM_LOST);
-    if (stuck || others.some(({ cwd }) => cwd === member.cwd)) return;
-    // Ends the folder's MCP and language servers, and has its configuration read afresh next time.
-    const unloaded = this.client(member.cwd)
-      .then((client) => client.instance.dispose())
-      .catch((error) => this.#context.log('OpenCode did not unload a folder', error));
-    this.#unloading.set(member.cwd, unloaded);
-    await unloaded;
-    if (this.#unloading.get(member.cwd) === unloaded) this.#unloading.delete(member.cwd);
+    if (!stuck && !others.some(({ cwd }) => cwd === member.cwd)) this.#unload(member.cwd);
+  }
+
+  /** Ends the folder's MCP and language servers, and has its configuration read afresh next time. */
+  #unload(directory: string): void {
+    // The call is answered first and carried out afterwards, and any call for that folder in between hangs.
+    let resolve = () => {};
+    const reported = new Promise<void>((done) => {
+      resolve = done;
+    });
+    void this.client(directory)
+      .then((client) => client.instance.dispose({}, { throwOnError: true }))
+      .catch(resolve);
+    const done = settlesWithin(systemClock, UNLOAD_MS, reported).then(() => this.#unloading.delete(directory));
+    this.#unloading.set(directory, { done, resolve });
   }
 
   async #listen(): Promise<string> {
@@ -113,7 +122,8 @@ export class Server {
     if (!line.startsWith('data:')) return;
     try {
       const { payload } = JSON.parse(line.slice('data:'.length));
-      if (isUsed(payload)) for (const member of this.members) member.read(payload);
+      if (payload.type === 'server.instance.disposed') this.#unloading.get(payload.properties.directory)?.resolve();
+      else if (isUsed(payload)) for (const member of this.members) member.read(payload);
     } catch (error) {
       this.#context.log('passed over a frame', error);
     }

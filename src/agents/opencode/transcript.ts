@@ -102,7 +102,7 @@ export class Transcript {
 
   part(part: Part): void {
     // Old parts are sent again when they are pruned, and a compaction's summary is for the model alone.
-    if (part.messageID !== this.step?.id || this.step.summary) return;
+    if (!this.step || part.messageID !== this.step.id || this.step.summary) return;
     if (part.type === 'tool') return this.#tool(part);
     if (part.type !== 'text' && part.type !== 'reasoning') return;
     const item = { id: part.id, kind: part.type, taskId: this.taskId };

@@ -112,7 +112,7 @@ export class Translator {
       case 'tool_execution_start':
       case 'tool_execution_update':
       case 'tool_execution_end':
-        return this.#tools.read(frame, this.#turn?.stopping ?? false);
+        return this.#turn && this.#tools.read(frame, this.#turn.stopping);
       case 'queue_update':
         return this.#inbox.queuesChanged(frame);
       case 'extension_ui_request':

@@ -1,0 +1,124 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { gate, say, use } from '../../src/scripted/steps.ts';
+import { bodyOf, heldMessage, itemsOf, released, writeFiles } from '../support/agent-checks.ts';
+import { outline, waitingIn } from '../support/thread.ts';
+import { bash, servers, startOpenCode } from './host.ts';
+
+const sleeps = (host) => host.processes().some(({ command }) => command === 'sleep 987');
+
+/** Nothing in Afterturn tells that a waiting steer has reached OpenCode, but its database does. */
+function stored(host, text: string) {
+  const folder = path.join(host.home, '.local/share/opencode');
+  const databases = () => fs.readdirSync(folder).filter((name) => /\.db(-wal)?$/.test(name));
+  return vi.waitUntil(
+    () => databases().some((name) => fs.readFileSync(path.join(folder, name)).includes(text)),
+    30_000,
+  );
+}
+
+test('a steer that comes back, after Stop or a crash, reaches the model once and only as edited', async () => {
+  const { host, thread } = await startOpenCode({
+    go: [say('one', gate())],
+    second: [use(bash('sleep 987'))],
+    beside: [say('two', gate())],
+  });
+  await thread.send('##go');
+  await thread.saying('one');
+  const edited = await thread.send('old words', { whenBusy: 'steer' });
+  const withdrawn = await thread.send('never mind', { whenBusy: 'steer' });
+  await stored(host, 'never mind');
+  await thread.call('stop');
+  expect(waitingIn(await thread.idle())).toEqual([
+    ['old words', 'held'],
+    ['never mind', 'held'],
+  ]);
+  await thread.call('updateMessage', { messageId: edited.id, text: 'new words ##second' });
+  await thread.call('withdrawMessage', { messageId: withdrawn.id });
+  await thread.call('resumeQueue');
+  expect((await bodyOf(host, 'second')).match(/old words|never mind|new words/g)).toEqual(['new words']);
+
+  const beside = await host.thread({ agent: 'opencode' });
+  await beside.send('##beside');
+  await Promise.all([beside.saying('two'), vi.waitUntil(() => sleeps(host), 30_000)]);
+  await thread.send('last words ##third', { whenBusy: 'steer' });
+  await stored(host, 'last words');
+  expect(servers(host)).toHaveLength(1);
+  process.kill(servers(host)[0].pid, 'SIGKILL');
+  for (const { turns } of [await thread.idle(), await beside.idle()])
+    expect(turns.at(-1)).toMatchObject({
+      status: 'interrupted',
+      failure: { message: expect.stringContaining('SIGKILL') },
+    });
+  expect(sleeps(host)).toBe(false);
+  await thread.call('resumeQueue');
+  expect(outline(await thread.ended(3))[2]).toEqual(['user', 'completed', 'last words ##third', 'third-0']);
+  expect((await bodyOf(host, 'third')).match(/(old|new|last) words/g)).toEqual(['new words', 'last words']);
+});
+
+test('threads share one server, which ends with the last of them; a lost session starts afresh', async () => {
+  const held = gate();
+  const { host, thread } = await startOpenCode(
+    { go: [use(bash('sleep 987'))], beside: [say('one ', held, 'two')] },
+    { config: { idleReleaseMinutes: 0.005 } },
+  );
+  const elsewhere = path.join(host.home, 'other földer');
+  writeFiles(elsewhere, { 'a.txt': '' });
+  const beside = await host.thread({ agent: 'opencode', cwd: elsewhere });
+  await Promise.all([thread.send('heron ##go'), beside.send('##beside')]);
+  await Promise.all([beside.saying('one'), vi.waitUntil(() => sleeps(host), 30_000)]);
+  const [server] = servers(host);
+  expect(server.command).toContain('--hostname=127.0.0.1');
+  expect(await bodyOf(host, 'beside')).toContain(elsewhere);
+
+  await thread.call('stop', { scope: 'all' });
+  await thread.idle();
+  expect([servers(host), sleeps(host), beside.view.status]).toEqual([[server], false, 'running']);
+  await thread.send('##again');
+  expect(await bodyOf(host, 'again')).toContain('heron');
+  held.open();
+  expect(outline(await beside.ended(1))).toEqual([['user', 'completed', '##beside', 'one two']]);
+  await thread.ended(2);
+  await released(host);
+  expect(servers(host)).toEqual([]);
+
+  fs.rmSync(path.join(host.home, '.local/share/opencode'), { recursive: true });
+  await thread.send('##next');
+  const [, , turn] = (await thread.ended(3)).turns;
+  expect([turn.status, itemsOf(turn, 'notice')[0].text]).toEqual([
+    'completed',
+    expect.stringContaining('could not resume'),
+  ]);
+});
+
+test('the server refuses a call without its password, and is ended when it does not obey Stop', async () => {
+  const { host, thread } = await startOpenCode(
+    { go: [say('one', gate())] },
+    { config: { agents: { opencode: { env: { OPENCODE_SERVER_PASSWORD: '' } } } } },
+  );
+  // A plugin is told the address of the server that it runs in.
+  const address = path.join(host.home, 'address');
+  const plugin = `import fs from 'node:fs';
+    export default async (input) => ({ 'chat.message': async () => fs.writeFileSync(${JSON.stringify(address)}, String(input.serverUrl)) });`;
+  writeFiles(host.home, { '.config/opencode/plugin/address.js': plugin });
+  await thread.send('##go');
+  await thread.saying('one');
+  expect((await fetch(new URL('/session', fs.readFileSync(address, 'utf8')))).status).toBe(401);
+
+  const [frozen] = servers(host);
+  process.kill(frozen.pid, 'SIGSTOP');
+  await thread.call('stop');
+  expect(outline(await thread.idle())).toEqual([['user', 'cancelled', '##go', 'one']]);
+  await thread.send('##next');
+  expect(outline(await thread.ended(2))[1]).toEqual(['user', 'completed', '##next', 'next-0']);
+  expect(servers(host)).not.toContainEqual(frozen);
+});
+
+test('a signed-out OpenCode says what to do, also when a message is sent', async () => {
+  const { host, thread } = await startOpenCode({}, { own: { enabled_providers: ['openai'] } });
+  await thread.send('##go');
+  expect((await heldMessage(thread)).heldReason).toMatch(/not signed in.*opencode auth login/);
+  expect(await host.client.call('checkAgent', { agent: 'opencode' })).toMatchObject({ state: 'signed_out' });
+  expect(servers(host)).toEqual([]);
+});
