@@ -13,6 +13,8 @@ const ROWS = [
   'lag',
   'first-token',
   'turns',
+  'page',
+  'page-stream',
   'long-thread',
   'many-threads',
   'crowd',

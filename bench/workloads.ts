@@ -9,7 +9,10 @@ export const DELTAS_PER_SECOND = 50;
 export const words = (count: number) =>
   Array.from({ length: count }, (_, at) => ` ${at.toString(36).padStart(DELTA_CHARS - 1, '0')}`).with(0, 'first');
 
-export const deltasOf = (text: string, chars = 20) => text.match(new RegExp(`.{1,${chars}}`, 'gs')) ?? [];
+export function deltasOf(text: string, count: number): string[] {
+  const cut = (at: number) => Math.round((at * text.length) / count);
+  return Array.from({ length: count }, (_, at) => text.slice(cut(at), cut(at + 1)));
+}
 
 export const closingOf = (turn: number) => `That completes step ${turn}.`;
 

@@ -22,7 +22,8 @@ export function launchBrowser() {
   const executablePath = findBrowser();
   if (!executablePath) throw new Error('There is no Chromium on PATH. Run: node scripts/ensure-browser.js');
   const args = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
-  return chromium.launch({ executablePath, args: [...args, '--disable-sync', '--no-first-run'] });
+  const onlyLoopback = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost';
+  return chromium.launch({ executablePath, args: [...args, '--disable-sync', '--no-first-run', onlyLoopback] });
 }
 
 function install() {

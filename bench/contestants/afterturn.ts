@@ -1,5 +1,6 @@
 // The built daemon under its default settings, running Claude.
 import { once } from 'node:events';
+import type { Browser, BrowserContextOptions } from 'playwright-core';
 import type { TurnPage } from '../../src/protocol/records.ts';
 import type { Plays } from '../../src/scripted/model.ts';
 import { openHost } from '../../test/support/host.ts';
@@ -9,6 +10,7 @@ import type { Conversation } from './contestant.ts';
 
 export async function afterturn(plays?: Plays) {
   const host = closedLater(await openHost(plays, { start: false }));
+  let signedIn: BrowserContextOptions | undefined;
 
   async function resume(threadId: string): Promise<Conversation> {
     const thread = await host.follow(threadId);
@@ -41,6 +43,16 @@ export async function afterturn(plays?: Plays) {
   return {
     host,
     resume,
+    addressOf: (threadId: string) => `${host.url}/threads/${threadId}`,
+    async signIn(browser: Browser) {
+      if (signedIn) return signedIn;
+      const tab = await browser.newPage();
+      await tab.goto((await host.client.call('createSignInLink', {})).url);
+      await tab.getByRole('navigation', { name: 'Threads' }).waitFor();
+      signedIn = { storageState: await tab.context().storageState() };
+      await tab.close();
+      return signedIn;
+    },
     async start() {
       await host.start();
       await host.client.call('status');

@@ -65,6 +65,8 @@ export async function opencode(plays?: Plays) {
 
   return {
     open,
+    addressOf: (id: string) => `${url}/server/${Buffer.from(url).toString('base64url')}/session/${id}`,
+    signIn: async () => ({ extraHTTPHeaders: headers }),
     async start() {
       const child = spawn('opencode', ['serve', '--port=0'], {
         cwd,

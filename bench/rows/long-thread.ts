@@ -3,11 +3,12 @@ import { LIMITS } from '../../src/protocol/limits.ts';
 import { say } from '../../src/scripted/steps.ts';
 import { seed } from '../../test/support/seed.ts';
 import { saidIn } from '../../test/support/thread.ts';
+import { load, newTab, openBrowser } from '../browser.ts';
 import { afterturn } from '../contestants/afterturn.ts';
 import { besideSmall } from '../figure.ts';
 import { peakRssBytes } from '../proc.ts';
 import { each, interleaved, timed } from '../sampling.ts';
-import { markdownReply, seedTurn } from '../workloads.ts';
+import { closingOf, markdownReply, seedTurn } from '../workloads.ts';
 
 const ITEMS_PER_TURN = 3;
 const ALIKE = { times: 1.5 };
@@ -43,6 +44,13 @@ export async function measure() {
     return { openMs, scrollMs };
   });
 
+  const browser = await openBrowser();
+  const tabs = await each(sizes, async (size) => ({ ...size, tab: await newTab(browser, size) }));
+  const browsing = await interleaved(tabs, { rounds: 5, warmUps: 1 }, ({ tab, addressOf, threadId, turns }) =>
+    load(tab, addressOf(threadId), closingOf(turns)),
+  );
+  await browser.close();
+
   const threads = await each(sizes, async (size) => ({ ...size, conversation: await size.resume(size.threadId) }));
   const sending = await interleaved(threads, { rounds: 21, warmUps: 3 }, async ({ conversation, pids }) => ({
     sendMs: await timed(async () => assert.equal(await conversation.ask('##hello'), 'Hello.')),
@@ -51,6 +59,7 @@ export async function measure() {
 
   return [
     besideSmall('100 items', reading)('A thread of 100,000 items: open', 'openMs', 'ms', ALIKE),
+    besideSmall('100 items', browsing)('The same: open in the web app', 'usableMs', 'ms', ALIKE),
     besideSmall('100 items', reading)('The same: scroll back a page', 'scrollMs', 'ms', ALIKE),
     besideSmall('100 items', sending)('The same: send, until the reply ends', 'sendMs', 'ms', ALIKE),
     besideSmall('100 items', sending)('The same: peak RSS', 'peakRss', 'memory', ALIKE),

@@ -1,19 +1,24 @@
 import assert from 'node:assert/strict';
 import { seed } from '../../test/support/seed.ts';
+import { load, newTab, openBrowser } from '../browser.ts';
 import { afterturn } from '../contestants/afterturn.ts';
 import { besideSmall } from '../figure.ts';
 import { each, interleaved, timed } from '../sampling.ts';
-import { seedTurn } from '../workloads.ts';
+import { closingOf, seedTurn } from '../workloads.ts';
 
 const ALIKE = { times: 1.5 };
 
 async function withThreads(count: number) {
   const contestant = await afterturn();
+  let threadId = '';
   seed(contestant.host, (seeder) => {
-    for (let number = 1; number <= count; number++) seedTurn(seeder, seeder.thread(`Task number ${number}.`), number);
+    for (let number = 1; number <= count; number++) {
+      threadId = seeder.thread(`Task number ${number}.`);
+      seedTurn(seeder, threadId, number);
+    }
   });
   await contestant.start();
-  return { ...contestant, newest: `Task number ${count}.` };
+  return { ...contestant, threadId, count, newest: `Task number ${count}.` };
 }
 
 export async function measure() {
@@ -33,8 +38,15 @@ export async function measure() {
     }),
   }));
 
+  const browser = await openBrowser();
+  const tabs = await each(sizes, async (size) => ({ ...size, tab: await newTab(browser, size) }));
+  const browsing = await interleaved(tabs, { rounds: 5, warmUps: 1 }, ({ tab, addressOf, threadId, count, newest }) =>
+    load(tab, addressOf(threadId), closingOf(count), newest),
+  );
+
   return [
     besideSmall('10 threads', starting)('10,000 threads: start', 'startMs', 'ms', ALIKE),
+    besideSmall('10 threads', browsing)('The same: a page with its sidebar', 'usableMs', 'ms', ALIKE),
     besideSmall('10 threads', starting)('The same: `afterturn ls`', 'lsMs', 'ms', ALIKE),
     besideSmall('10 threads', listing)('The same: `GET /api/threads`', 'listMs', 'ms', ALIKE),
   ];

@@ -1,15 +1,33 @@
-import { ALL } from '../contestants/all.ts';
+import { load, newTab, openBrowser } from '../browser.ts';
+import { scoped } from '../cleanup.ts';
+import { HOSTS } from '../contestants/all.ts';
 import { besideOpencode } from '../figure.ts';
-import { costOfReplies } from '../replies.ts';
+import { takeTurns } from '../replies.ts';
 import { interleaved } from '../sampling.ts';
-import { deltasOf, markdownReply } from '../workloads.ts';
+import { closingOf, deltasOf, markdownReply } from '../workloads.ts';
+
+const TURNS = 200;
 
 export async function measure() {
-  const replies = Array.from({ length: 200 }, (_, at) => deltasOf(markdownReply(at + 1)));
-  const figure = besideOpencode(await interleaved(ALL, { rounds: 1 }, (entrant) => costOfReplies(entrant, replies)));
+  const replies = Array.from({ length: TURNS }, (_, at) => deltasOf(markdownReply(at + 1), 80));
+  const browser = await openBrowser();
+  const scores = await interleaved(HOSTS, { rounds: 3 }, (entrant) =>
+    scoped(async () => {
+      const { cost, contestant, threadId } = await takeTurns(entrant, replies);
+      // The warm-up fills the browser's cache.
+      const { opening } = await interleaved(
+        { opening: await newTab(browser, contestant) },
+        { rounds: 3, warmUps: 1 },
+        (tab) => load(tab, contestant.addressOf(threadId), closingOf(TURNS)),
+      );
+      return { ...cost, ...opening };
+    }),
+  );
+  const figure = besideOpencode(scores);
   return [
     figure('200 Markdown turns: CPU', 'cpuMs', 'ms', { oneIn: 4 }),
     figure('The same: bytes written', 'writtenBytes', 'bytes', { oneIn: 2 }),
     figure('The same: peak RSS', 'peakRss', 'memory'),
+    figure('Open that thread in the web app', 'usableMs', 'ms', { oneIn: 2 }),
   ];
 }
