@@ -66,7 +66,7 @@ export class Driver {
     return this.hear('item.added', { item: { id, kind: 'text', status: 'running', text, taskId } });
   }
 
-  useTool(id, taskId = undefined) {
+  runTool(id, taskId = undefined) {
     const item = { id, kind: 'tool', name: 'Bash', category: 'command', title: 'ls', status: 'running', taskId };
     return this.hear('item.added', { item });
   }

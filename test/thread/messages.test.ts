@@ -24,7 +24,7 @@ describe('a message', () => {
 describe('the queue', () => {
   test('releases one message at a time, and none into a turn with tool calls', () => {
     const thread = working().send('a').send('b');
-    for (const id of ['x', 'y', 'z']) thread.useTool(id).hear('item.updated', { id, patch: { status: 'completed' } });
+    for (const id of ['x', 'y', 'z']) thread.runTool(id).hear('item.updated', { id, patch: { status: 'completed' } });
     expect(thread.told()).toEqual([]);
     expect(thread.end('t1').told()).toEqual(['send a']);
     expect(thread.start('t2', 'a').told()).toEqual([]);

@@ -95,7 +95,7 @@ describe('a hold', () => {
   });
 
   test('spares a continuation that overtakes the stopped message', () => {
-    const thread = resting().send('m').stop().start('t2').hear('message.returned', { id: 'm' }).useTool('a');
+    const thread = resting().send('m').stop().start('t2').hear('message.returned', { id: 'm' }).runTool('a');
     expect(thread.wait(MINUTE).told()).toEqual(['send m', 'withdraw m']);
   });
 });

@@ -9,7 +9,7 @@ describe('a task', () => {
   });
 
   test('is lost when its process is gone', () => {
-    const thread = working().startTask('k').useTool('a', 'k').end('t1').hear('exited');
+    const thread = working().startTask('k').runTool('a', 'k').end('t1').hear('exited');
     expect([thread.find('task', 'k').status, thread.find('item', 'a').status]).toEqual(['lost', 'cancelled']);
   });
 

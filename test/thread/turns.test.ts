@@ -88,7 +88,7 @@ describe("a turn's end", () => {
     ['the agent dies', (thread) => thread.hear('exited')],
     ['the runner dies', (thread) => thread.do({ type: 'runnerLost', failure: FAILURE, unsure: true })],
   ])('is interrupted when %s, keeps its text and closes its items', (_, die) => {
-    const thread = die(working().say('a', 'half').hear('item.appended', { id: 'a', text: ' way' }).useTool('b'));
+    const thread = die(working().say('a', 'half').hear('item.appended', { id: 'a', text: ' way' }).runTool('b'));
     expect(thread.turns).toEqual([['user', 'interrupted', 'first', 'half way', 'ls']]);
     expect(thread.all('item').map((item) => item.status)).toEqual(['completed', 'cancelled', 'cancelled']);
     expect(thread.summary.status).toBe('idle');
@@ -124,7 +124,7 @@ describe('odd events', () => {
   });
 
   test('a closed tool gains a late result, but never runs again', () => {
-    const thread = working().useTool('a').end('t1');
+    const thread = working().runTool('a').end('t1');
     thread.hear('item.updated', { id: 'a', patch: { status: 'running', output: 'late' } });
     expect(thread.find('item', 'a')).toMatchObject({ status: 'cancelled', output: 'late' });
   });
@@ -166,14 +166,14 @@ describe('what is shown while there is no output', () => {
   test("a busy background task does not hide the model's silence", () => {
     const thread = working().startTask('k').say('child', '', 'k');
     for (let round = 0; round < 4; round++) {
-      thread.wait(10_000).hear('task.appended', { id: 'k', text: '.' }).useTool(`tool${round}`, 'k');
+      thread.wait(10_000).hear('task.appended', { id: 'k', text: '.' }).runTool(`tool${round}`, 'k');
       thread.hear('task.progress', { id: 'k', progress: `${round}` }).hear('item.appended', { id: 'child', text: '.' });
     }
     expect(thread.summary.activity).toEqual({ kind: 'silent', since: 1000 });
   });
 
   test('a running tool, or time spent on an approval, is no silence', () => {
-    expect(working().useTool('a').wait(MINUTE).summary.activity).toBeUndefined();
+    expect(working().runTool('a').wait(MINUTE).summary.activity).toBeUndefined();
     const thread = working().ask('r').wait(MINUTE);
     thread.do({ type: 'answer', id: 'r', answer: { decision: 'allow' } });
     expect(thread.wait(1000).summary.activity).toBeUndefined();
