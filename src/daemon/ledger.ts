@@ -61,11 +61,13 @@ export class Ledger {
     const live = this.#live.get(id);
     if (live) return live;
     const head = this.#store.heads.get(id);
-    return head && this.stateOf(head);
+    return head && this.#load(head, head.updatedAt);
   }
 
-  stateOf(head: Head): ThreadState {
-    return this.#live.get(head.id) ?? this.#load(head, head.updatedAt);
+  /** One query spares a list the search for open records in each of its threads. */
+  statesOf(heads: Head[]): ThreadState[] {
+    const withOpen = this.#store.records.threadsWithOpen();
+    return heads.map((head) => this.#live.get(head.id) ?? this.#load(head, head.updatedAt, withOpen.has(head.id)));
   }
 
   begin(): Batch {
@@ -141,8 +143,8 @@ export class Ledger {
     store.setMeta('cursor', batch.cursor);
   }
 
-  #load(head: Head, heardAt: number): ThreadState {
+  #load(head: Head, heardAt: number, mayHaveOpen = true): ThreadState {
     const bare: ThreadState = { head, items: [], tasks: [], requests: [], queue: [], heardAt };
-    return this.#store.records.open(head.id).reduce(withRecord, bare);
+    return mayHaveOpen ? this.#store.records.open(head.id).reduce(withRecord, bare) : bare;
   }
 }

@@ -84,9 +84,7 @@ export class Reader {
     // The first page has had them.
     if (after) for (const { id } of always) shown.delete(id);
     return {
-      threads: [...shown.values()]
-        .sort((a, b) => b.updatedAt - a.updatedAt)
-        .map((head) => summaryOf(ledger.stateOf(head))),
+      threads: ledger.statesOf([...shown.values()].sort((a, b) => b.updatedAt - a.updatedAt)).map(summaryOf),
       next: last && `${last.updatedAt}_${last.id}`,
     };
   }

@@ -90,6 +90,12 @@ export class RecordStore {
     });
   }
 
+  /** Few at any time: those with an agent at work, or with held messages. */
+  threadsWithOpen(): Set<string> {
+    const sql = 'SELECT id FROM threads WHERE key IN (SELECT thread FROM records INDEXED BY records_open WHERE open)';
+    return new Set(this.#db.all<{ id: string }>(sql).map(({ id }) => id));
+  }
+
   /** Records that closed after `rev`, or nothing when there are more than `most`. */
   closedSince(threadId: string, rev: number, most: number): Put[] | undefined {
     const sql = `SELECT kind, json FROM records INDEXED BY records_by_rev WHERE thread = ${THREAD} AND rev > ? AND NOT open LIMIT ?`;
