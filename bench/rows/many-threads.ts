@@ -31,12 +31,13 @@ export async function measure() {
     return { startMs, lsMs };
   });
 
-  const listing = await interleaved(sizes, { rounds: 101, warmUps: 10 }, async ({ host, newest }) => ({
-    listMs: await timed(async () => {
-      const { threads } = await host.client.call('listThreads');
+  const listing = await interleaved(sizes, { rounds: 101, warmUps: 10 }, async ({ host, newest }) => {
+    const list = async (limit?: number) => {
+      const { threads } = await host.client.call('listThreads', { limit });
       assert(threads.some(({ title }) => title === newest));
-    }),
-  }));
+    };
+    return { listMs: await timed(list), tenMs: await timed(() => list(10)) };
+  });
 
   const browser = await openBrowser();
   const tabs = await each(sizes, async (size) => ({ ...size, tab: await newTab(browser, size) }));
@@ -49,5 +50,6 @@ export async function measure() {
     besideSmall('10 threads', browsing)('The same: a page with its sidebar', 'usableMs', 'ms', ALIKE),
     besideSmall('10 threads', starting)('The same: `afterturn ls`', 'lsMs', 'ms', ALIKE),
     besideSmall('10 threads', listing)('The same: `GET /api/threads`', 'listMs', 'ms', ALIKE),
+    besideSmall('10 threads', listing)('The same, with `limit=10`', 'tenMs', 'ms', ALIKE),
   ];
 }
