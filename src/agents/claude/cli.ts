@@ -12,8 +12,9 @@ import {
 } from '@anthropic-ai/claude-agent-sdk';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Failure, Settings } from '../../protocol/records.ts';
-import { type AgentContext, AgentFailure } from '../adapter.ts';
-import { missingAdvice, programOf } from './program.ts';
+import type { AgentContext } from '../adapter.ts';
+import { exitOf } from '../common/process.ts';
+import type { Located } from '../discovery.ts';
 import type { Cron, Frame } from './translate/signals.ts';
 
 /** With the calls that SDK 0.3.358 has and does not declare. test/claude runs each against the real CLI. */
@@ -31,27 +32,20 @@ export type Greeting = SDKControlInitializeResponse & {
 };
 
 export interface CliStart extends Required<Pick<Options, 'canUseTool' | 'hooks'>> {
+  program: Located;
   sessionId?: string;
   settings: Settings;
 }
 
-const MOST_STDERR_CHARS = 1000;
-
 export class Cli {
   readonly controls: Controls;
-  readonly #context: AgentContext;
   readonly #input = new PassThrough({ objectMode: true });
   #child?: ChildProcess;
-  #exited: Promise<unknown> = Promise.resolve();
-  #stderr = '';
-  #notFound = false;
+  #exit?: Promise<Failure>;
 
-  constructor(context: AgentContext, { sessionId, settings, canUseTool, hooks }: CliStart) {
-    const program = programOf(context.launch);
-    if (!program) throw new AgentFailure('agent_unavailable', missingAdvice(context.launch));
-    this.#context = context;
+  constructor(context: AgentContext, { program, sessionId, settings, canUseTool, hooks }: CliStart) {
     // A daemon that was started from within a Claude session inherits these, but this Claude is no part of it.
-    const { CLAUDECODE, CLAUDE_CODE_ENTRYPOINT, ...env } = context.launch.env;
+    const { CLAUDECODE, CLAUDE_CODE_ENTRYPOINT, ...env } = program.env;
     const options: Options = {
       cwd: context.cwd,
       env,
@@ -71,7 +65,12 @@ export class Cli {
       hooks,
       // A name with no script extension keeps the SDK from putting an interpreter before the arguments.
       pathToClaudeCodeExecutable: 'claude',
-      spawnClaudeCodeProcess: ({ args, env }) => this.#spawn(program, args, env),
+      spawnClaudeCodeProcess: ({ args, env }) => {
+        const child = context.spawn(program.path, [...context.launch.args, ...args], { env });
+        this.#child = child;
+        this.#exit = exitOf(child, 'Claude');
+        return child;
+      },
     };
     if (context.catalogOnly) {
       Object.assign(options, { persistSession: false, strictMcpConfig: true, settings: { disableAllHooks: true } });
@@ -88,38 +87,18 @@ export class Cli {
   async read(onFrame: (frame: Frame) => void): Promise<Failure> {
     try {
       for await (const frame of this.controls) onFrame(frame);
-      return this.#failure('it exited');
     } catch (error) {
-      return this.#failure(messageOf(error));
+      // The SDK throws for any exit but a clean one, and the process's own account says more.
+      if (!this.#exit) return { code: 'agent_unavailable', message: `Claude did not start: ${messageOf(error)}` };
     }
+    this.#child?.kill('SIGTERM');
+    return this.#exit as Promise<Failure>;
   }
 
   /** On SIGTERM Claude kills its shells and saves its session. At the end of its input it would finish its work first. */
   async end(): Promise<void> {
     this.#child?.kill('SIGTERM');
-    await this.#exited;
+    await this.#exit;
     this.controls.close();
-  }
-
-  #spawn(program: string, args: string[], env: Record<string, string | undefined>) {
-    const child = this.#context.spawn(program, [...this.#context.launch.args, ...args], { env });
-    this.#child = child;
-    this.#exited = new Promise((resolve) => child.once('exit', resolve).once('error', resolve));
-    child.once('error', (error: NodeJS.ErrnoException) => {
-      this.#notFound = error.code === 'ENOENT';
-    });
-    child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      this.#stderr = (this.#stderr + text).slice(-MOST_STDERR_CHARS);
-    });
-    return child;
-  }
-
-  #failure(reason: string): Failure {
-    if (this.#notFound) return { code: 'agent_unavailable', message: missingAdvice(this.#context.launch) };
-    const { signalCode, exitCode } = this.#child ?? {};
-    const how = signalCode ? `was ended by ${signalCode}` : exitCode ? `exited with code ${exitCode}` : 'stopped';
-    const said = signalCode ? '' : this.#stderr.trim() || (exitCode ? '' : reason);
-    const message = `Claude ${how}${said && `: ${said.replace(/\.$/, '')}`}. The next message starts it again.`;
-    return { code: 'agent_exited', message };
   }
 }

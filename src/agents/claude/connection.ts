@@ -4,12 +4,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentEvent, Decided, OutgoingMessage } from '../../protocol/events.ts';
 import type { Failure, Settings } from '../../protocol/records.ts';
 import { type AgentContext, AgentFailure, type Connection } from '../adapter.ts';
+import { contentOf } from '../common/attachments.ts';
+import { contextLost, notice } from '../common/notice.ts';
+import { withinStartLimit } from '../common/process.ts';
+import type { Located } from '../discovery.ts';
 import { Callbacks } from './callbacks.ts';
 import { catalogOf } from './choices.ts';
 import { Cli, type Greeting } from './cli.ts';
 import { removeDurableSchedule } from './durable-schedules.ts';
 import { LiveSettings } from './live-settings.ts';
-import { capabilityProblem, signInCommand, versionProblem } from './program.ts';
+import { capabilityProblem, locateClaude, signInCommand, versionProblem } from './program.ts';
 import { promptOf } from './prompt.ts';
 import { finalOutput, followOutput } from './task-output.ts';
 import type { Frame } from './translate/signals.ts';
@@ -17,52 +21,58 @@ import { Translator } from './translate/translator.ts';
 
 /** A third of what the runner gives a close. */
 const WIND_DOWN_MS = 1000;
-const CONTEXT_LOST = 'Claude could not resume its earlier session, so it goes on without what was said above.';
 
 export class ClaudeConnection implements Connection {
   readonly #context: AgentContext;
+  readonly #program: Located;
   readonly #translator: Translator;
   readonly #callbacks: Callbacks;
   readonly #settings: LiveSettings;
   /** Absent while a process starts or is being replaced, and after it has ended. */
   #cli?: Cli;
+  /** Messages that Claude has not acknowledged yet. */
+  readonly #arriving = new Map<string, 'wanted' | 'withdrawn'>();
   #models: Greeting['models'] = [];
   #sessionId?: string;
 
   static async open(context: AgentContext): Promise<Connection> {
-    const connection = new ClaudeConnection(context);
+    const connection = new ClaudeConnection(context, await locateClaude(context.launch));
     await connection.#startOrGoOnAfresh();
     return connection;
   }
 
-  private constructor(context: AgentContext) {
+  private constructor(context: AgentContext, program: Located) {
+    this.#program = program;
     this.#context = context;
     this.#sessionId = context.sessionId;
     this.#settings = new LiveSettings(context);
     this.#translator = new Translator({
       cwd: context.cwd,
-      signInCommand: signInCommand(context.launch),
+      signInCommand: signInCommand(program.path, context.launch),
       now: Date.now,
       emit: (event) => this.#emit(event),
       log: context.log,
       saveAttachment: context.saveAttachment,
       abortTurn: () => this.#unawaited(this.#cli?.controls.interrupt()),
     });
-    this.#callbacks = new Callbacks(this.#translator, context.cwd);
+    this.#callbacks = new Callbacks(this.#translator, context);
   }
 
   async send(message: OutgoingMessage): Promise<void> {
     // Claude never runs a uuid twice, so each attempt needs its own.
     const uuid = randomUUID();
-    const prompt = await promptOf(message, uuid, this.#context);
+    const prompt = promptOf(await contentOf(message, this.#context), uuid, message.steer);
     if (this.#settings.needsRestart && this.#translator.quiet) await this.#restart();
     this.#translator.accept({ type: 'host.sent', uuid, messageId: message.id });
+    this.#arriving.set(uuid, 'wanted');
     this.#cli?.send(prompt);
   }
 
   async withdraw(messageId: string): Promise<void> {
     const uuid = this.#translator.turns.uuidOf(messageId);
-    if (uuid) await this.#cli?.controls.cancelAsyncMessage(uuid);
+    if (!uuid) return;
+    if (this.#arriving.has(uuid)) this.#arriving.set(uuid, 'withdrawn');
+    await this.#cli?.controls.cancelAsyncMessage(uuid);
   }
 
   async interrupt(): Promise<void> {
@@ -85,7 +95,7 @@ export class ClaudeConnection implements Connection {
     const refusals = this.#cli ? await this.#settings.change(this.#cli.controls, settings) : [];
     if (!refusals.length || this.#translator.quiet) return;
     const when = 'Claude restarts with the new settings at the first message after its running work has ended.';
-    this.#translator.notices.add(randomUUID(), 'warning', `${refusals.join('. ')}. ${when}`);
+    this.#emit(notice(randomUUID(), 'warning', `${refusals.join('. ')}. ${when}`));
   }
 
   async close(): Promise<void> {
@@ -112,15 +122,22 @@ export class ClaudeConnection implements Connection {
       await this.#start(undefined);
       this.#context.log('Claude could not resume', error);
       this.#sessionId = undefined;
-      this.#translator.notices.add(randomUUID(), 'warning', CONTEXT_LOST);
+      this.#emit(contextLost(randomUUID(), 'Claude'));
     }
   }
 
   async #start(sessionId: string | undefined): Promise<void> {
     const { canUseTool, hooks } = this.#callbacks;
-    const cli = new Cli(this.#context, { sessionId, settings: this.#settings.chosen, canUseTool, hooks });
+    const cli = new Cli(this.#context, {
+      program: this.#program,
+      sessionId,
+      settings: this.#settings.chosen,
+      canUseTool,
+      hooks,
+    });
     const ended = cli.read((frame) => this.#receive(cli, frame));
-    const greeting = await Promise.race([cli.controls.initializationResult().catch(() => ended), ended]);
+    const greeted = cli.controls.initializationResult().catch(() => cli.end().then(() => ended));
+    const greeting = await withinStartLimit('Claude', Promise.race([greeted, ended]));
     if ('code' in greeting) throw new AgentFailure('agent_unavailable', greeting.message);
     const problem = versionProblem(greeting.claude_code_version);
     if (problem) throw new AgentFailure('agent_unavailable', problem);
@@ -148,6 +165,7 @@ export class ClaudeConnection implements Connection {
     const translator = this.#translator;
     if (frame.type !== 'system') {
       translator.accept(frame);
+      if (frame.type === 'command_lifecycle') this.#arrived(cli, frame.command_uuid);
       const command = frame.type === 'result' && frame.local_command;
       if (command) this.#unawaited(this.#settings.commandRan(cli.controls, command));
       return;
@@ -164,6 +182,12 @@ export class ClaudeConnection implements Connection {
     else if (frame.subtype === 'commands_changed' && this.#models.length) {
       this.#context.emit({ type: 'catalog', catalog: catalogOf(this.#models, frame.commands) });
     }
+  }
+
+  /** A cancel can overtake its message, which would then stay queued until the running turn ends. */
+  #arrived(cli: Cli, uuid: string): void {
+    if (this.#arriving.get(uuid) === 'withdrawn') this.#unawaited(cli.controls.cancelAsyncMessage(uuid));
+    this.#arriving.delete(uuid);
   }
 
   #followOutput(cli: Cli, taskId: string): void {

@@ -34,10 +34,12 @@ const NAMED = new Map([
 ]);
 const MOST_LISTED = 5;
 
-export function settingsFindings(text: string): string[] {
+type RuleTest = (rule: unknown) => boolean;
+
+export function settingsFindings(text: string, isOwnRule: RuleTest = () => false): string[] {
   return entriesOf(parse(text)).flatMap(([key, value]) => {
     if (HARMLESS.has(key)) return [];
-    if (key === 'permissions') return permissionFindings(value);
+    if (key === 'permissions') return permissionFindings(value, isOwnRule);
     // Names only: the value of a variable can be a secret.
     const label = NAMED.get(key);
     if (label) return `${label}: ${listed(value)}`;
@@ -47,10 +49,12 @@ export function settingsFindings(text: string): string[] {
   });
 }
 
-function permissionFindings(permissions: unknown): string[] {
+function permissionFindings(permissions: unknown, isOwnRule: RuleTest): string[] {
   return entriesOf(permissions).flatMap(([key, value]) => {
     if (RESTRICTING.has(key) || (key === 'defaultMode' && (value === 'default' || value === 'plan'))) return [];
-    return key === 'allow' ? `Permission rules that allow ${listed(value)}` : `Permissions: ${key} ${listed(value)}`;
+    if (key !== 'allow') return `Permissions: ${key} ${listed(value)}`;
+    const rules = [value].flat().filter((rule) => !isOwnRule(rule));
+    return rules.length ? `Permission rules that allow ${listed(rules)}` : [];
   });
 }
 

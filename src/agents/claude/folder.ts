@@ -7,24 +7,26 @@ import type { Launch } from '../../protocol/events.ts';
 import { readWhole } from '../common/files.ts';
 import { foldersUpFrom, inspectFile, realPath } from '../common/folders.ts';
 import { definitionFindings, mcpFindings, scheduleFindings, settingsFindings } from './folder-rules.ts';
+import { ownRuleTest } from './own-rules.ts';
 
 const MOST_ENTRIES = 5000;
 
-export function inspectFolder(cwd: string, { env }: Launch): Finding[] {
+export function inspectFolder(cwd: string, { env }: Launch, stateFolder: string): Finding[] {
   const home = realPath(env.HOME ?? homedir());
   const own = [path.join(home, '.claude'), env.CLAUDE_CONFIG_DIR ?? []].flat().map(realPath);
   const start = realPath(cwd);
   const upward = foldersUpFrom(start);
-  const repository = upward.find((folder) => existsSync(path.join(folder, '.git')));
+  const repository = repositoryOf(start);
   const checkouts = repository ? [repository, ...mainCheckoutOf(repository)] : [];
   const project = repository ? upward.slice(0, upward.indexOf(repository) + 1) : upward;
+  const isOwnRule = ownRuleTest(stateFolder, projectOf(start));
   const configs = (folders: string[]) =>
     [...new Set(folders.map((folder) => path.join(folder, '.claude')))].filter((one) => !own.includes(realPath(one)));
 
   return [
     ...configs([start, ...checkouts]).flatMap((config) => [
       ...inspectFile(path.join(config, 'settings.json'), settingsFindings),
-      ...inspectFile(path.join(config, 'settings.local.json'), settingsFindings),
+      ...inspectFile(path.join(config, 'settings.local.json'), (text) => settingsFindings(text, isOwnRule)),
     ]),
     ...upward.flatMap((folder) => inspectFile(path.join(folder, '.mcp.json'), mcpFindings)),
     ...configs([start]).flatMap((config) => inspectFile(path.join(config, 'scheduled_tasks.json'), scheduleFindings)),
@@ -32,6 +34,17 @@ export function inspectFolder(cwd: string, { env }: Launch): Finding[] {
       ['skills', 'agents', 'commands', 'workflows'].flatMap((name) => inspectDefinitions(path.join(config, name))),
     ),
   ];
+}
+
+/** The folder whose local settings Claude writes to when it runs in `cwd`. */
+export function projectOf(cwd: string): string {
+  const start = realPath(cwd);
+  const repository = repositoryOf(start);
+  return repository ? (mainCheckoutOf(repository)[0] ?? repository) : start;
+}
+
+function repositoryOf(cwd: string): string | undefined {
+  return foldersUpFrom(cwd).find((folder) => existsSync(path.join(folder, '.git')));
 }
 
 /** Follows links, as Claude does. */

@@ -1,6 +1,8 @@
 // Which Claude to run, and whether it will do.
 import { createRequire } from 'node:module';
 import type { Launch } from '../../protocol/events.ts';
+import { AgentFailure } from '../adapter.ts';
+import type { Located } from '../discovery.ts';
 
 const SDK = '@anthropic-ai/claude-agent-sdk';
 
@@ -10,22 +12,21 @@ const OLDEST_VERSION = '2.1.358';
 /** Without these a message cannot be tied to its turn, nor a Stop be made to spare what it should. */
 const NEEDED = ['msg_lifecycle_v1', 'request_marker_lists_v1', 'interrupt_receipt_v1', 'interrupt_cancel_queued_v1'];
 
-const UPGRADE =
-  'Update it, or remove `command` from its entry in the config to use the Claude that comes with Afterturn.';
+const UPGRADE = 'Update it, or remove its "command" from the config to use the Claude that comes with Afterturn.';
 
-export function programOf(launch: Launch): string | undefined {
-  return launch.command ?? bundledProgram();
+export async function locateClaude(launch: Launch): Promise<Located> {
+  if (launch.command) {
+    const { locate } = await import('../discovery.ts');
+    return locate({ name: 'claude', install: 'npm install -g @anthropic-ai/claude-code' }, launch);
+  }
+  const path = bundledProgram();
+  if (path) return { path, env: launch.env };
+  const fix = `Install Afterturn again with npm's optional packages, or give a Claude's path as "command" in the config.`;
+  throw new AgentFailure('agent_unavailable', `Claude for ${process.platform}-${process.arch} is missing. ${fix}`);
 }
 
-export function missingAdvice({ command }: Launch): string {
-  if (command) return `Claude was not found at "${command}". Correct or remove \`command\` in its entry in the config.`;
-  const system = `${process.platform}-${process.arch}`;
-  return `Claude's program for ${system} is not installed. Install Afterturn again with npm's optional packages, or set \`command\` in Claude's entry in the config.`;
-}
-
-export function signInCommand(launch: Launch): string {
-  const words = [programOf(launch) ?? 'claude', ...launch.args, 'auth', 'login'];
-  return words.map((word) => (/\s/.test(word) ? `"${word}"` : word)).join(' ');
+export function signInCommand(program: string, { args }: Launch): string {
+  return [program, ...args, 'auth', 'login'].map((word) => (/\s/.test(word) ? `"${word}"` : word)).join(' ');
 }
 
 export function versionProblem(version: string | undefined): string | undefined {

@@ -1,3 +1,4 @@
+import { messageOf } from '../../protocol/errors.ts';
 import type { Adapter } from '../adapter.ts';
 import { claude } from '../claude/adapter.ts';
 
@@ -9,9 +10,11 @@ export const demo: Adapter = {
   // It starts Claude with none of a folder's settings, servers or schedules.
   inspectFolder: () => [],
   async check(launch) {
-    const { missingAdvice, programOf } = await import('../claude/program.ts');
-    const path = programOf(launch);
-    return path ? { state: 'ready', path } : { state: 'missing', fix: missingAdvice(launch) };
+    const { locateClaude } = await import('../claude/program.ts');
+    return locateClaude(launch).then(
+      ({ path }) => ({ state: 'ready', path }),
+      (error) => ({ state: 'missing', fix: messageOf(error) }),
+    );
   },
   connect: async (context) => (await import('./connection.ts')).connect(context),
 };

@@ -41,7 +41,7 @@ export class Content {
 
   #addBlock(frame: AssistantFrame, block: AssistantFrame['message']['content'][number], id: string) {
     const taskId = frame.agent_id;
-    const place = { id, taskId, messageId: frame.message.id };
+    const place = { id, taskId, messageId: frame.message.id, cut: frame.aborted };
     if (block.type === 'text' && frame.local_command_outcome?.kind === 'failed') {
       this.#notices.add(id, 'error', block.text);
     } else if (block.type === 'text') return this.#prose.whole({ ...place, kind: 'text', text: block.text });

@@ -1,8 +1,7 @@
 import type { StructuredPatchHunk } from 'diff';
 import type { Diff } from '../../../protocol/records.ts';
-import { diffOfHunks, diffOfTexts } from '../../common/diff.ts';
+import { diffOfHunks, diffOfTexts, shownPath } from '../../common/diff.ts';
 import { stringIn, type ToolInput } from './signals.ts';
-import { shortPath } from './tool-view.ts';
 
 export const editedFile = (tool: string, input: ToolInput): string | undefined =>
   tool === 'Edit' || tool === 'Write' ? stringIn(input, 'file_path') : undefined;
@@ -13,7 +12,7 @@ export function proposedDiff(tool: string, input: ToolInput, cwd: string, before
   const next = stringIn(input, tool === 'Write' ? 'content' : 'new_string');
   if (file === undefined || next === undefined) return undefined;
   const diff = (from: string, to: string) =>
-    diffOfTexts(shortPath(file, cwd), before === null ? 'add' : 'edit', from, to);
+    diffOfTexts(shownPath(cwd, file), before === null ? 'add' : 'edit', from, to);
   if (tool === 'Write') return diff(before ?? '', next);
   const old = stringIn(input, 'old_string') ?? '';
   if (!old || !before?.includes(old)) return diff(old && `${old}\n`, `${next}\n`);
@@ -26,5 +25,5 @@ export function appliedDiff(tool: string, input: ToolInput, cwd: string, result:
   if (file === undefined) return undefined;
   const { type, structuredPatch: hunks } = (result ?? {}) as { type?: string; structuredPatch?: StructuredPatchHunk[] };
   if (type === 'create') return proposedDiff(tool, input, cwd, null);
-  return hunks?.length ? diffOfHunks(shortPath(file, cwd), 'edit', hunks) : undefined;
+  return hunks?.length ? diffOfHunks(shownPath(cwd, file), 'edit', hunks) : undefined;
 }

@@ -1,5 +1,6 @@
 // What Claude says about itself, as against what the model says.
 import type { ItemOf } from '../../../protocol/records.ts';
+import { notice } from '../../common/notice.ts';
 import type { FrameOf, Host, InitFrame, SystemFrame } from './signals.ts';
 
 type Level = ItemOf<'notice'>['level'];
@@ -13,7 +14,7 @@ export class Notices {
   }
 
   add(id: string, level: Level, text: string): void {
-    this.#host.emit({ type: 'item.added', item: { id, kind: 'notice', status: 'completed', level, text } });
+    this.#host.emit(notice(id, level, text));
   }
 
   /** For what Claude repeats with every turn. */

@@ -44,18 +44,26 @@ export class Prose {
   }
 
   /** Returns the id of the item that holds the text, if there is one. */
-  whole(block: { id: string; messageId: string; kind: Kind; text: string; taskId?: string }): string | undefined {
+  whole(block: {
+    id: string;
+    messageId: string;
+    kind: Kind;
+    text: string;
+    taskId?: string;
+    cut?: boolean;
+  }): string | undefined {
     const { id, messageId, kind, text, taskId } = block;
+    const status = block.cut ? 'cancelled' : 'completed';
     const candidates = messageId === this.#messageId && !taskId ? this.#blocks : [];
     const streamed = candidates.findLast((candidate) => candidate.kind === kind && !candidate.finished);
     if (streamed) streamed.finished = true;
     if (streamed?.length) {
       const correction = text && text.length !== streamed.length ? { text } : undefined;
-      this.#host.emit({ type: 'item.updated', id: streamed.id, patch: { status: 'completed', ...correction } });
+      this.#host.emit({ type: 'item.updated', id: streamed.id, patch: { status, ...correction } });
       return streamed.id;
     }
     if (!text) return undefined;
-    this.#host.emit({ type: 'item.added', item: { id, kind, text, taskId, status: 'completed' } });
+    this.#host.emit({ type: 'item.added', item: { id, kind, text, taskId, status } });
     return id;
   }
 

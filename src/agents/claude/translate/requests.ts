@@ -1,5 +1,10 @@
 // Approvals, questions and plans, which Claude all asks as permission to use a tool.
-import type { PermissionMode, PermissionResult, PermissionUpdate } from '@anthropic-ai/claude-agent-sdk';
+import type {
+  PermissionMode,
+  PermissionResult,
+  PermissionRuleValue,
+  PermissionUpdate,
+} from '@anthropic-ai/claude-agent-sdk';
 import type { AskUserQuestionInput } from '@anthropic-ai/claude-agent-sdk/sdk-tools';
 import type { Decided, NewRequest } from '../../../protocol/events.ts';
 import type { Diff } from '../../../protocol/records.ts';
@@ -66,6 +71,16 @@ export function replyTo(ask: Ask, answer: Decided): PermissionResult {
   return answer.decision === 'allow_always' ? { ...allow, updatedPermissions: lastingGrant(ask)?.updates } : allow;
 }
 
+/** The rules that "always" makes Claude write to the project's local settings. */
+export function projectRulesOf(ask: Ask): string[] {
+  return (lastingGrant(ask)?.updates ?? []).flatMap((update) =>
+    update.type === 'addRules' && update.destination === 'localSettings' ? update.rules.map(ruleText) : [],
+  );
+}
+
+const ruleText = ({ toolName, ruleContent }: PermissionRuleValue) =>
+  ruleContent ? `${toolName}(${ruleContent})` : toolName;
+
 /** Claude's suggestions can bundle a rule with a folder and a change of mode. Only what the text names is granted. */
 function lastingGrant(ask: Ask): { text: string; updates: PermissionUpdate[] } | undefined {
   if (ask.suppressAlwaysAllowRule || ask.autoModeUnchecked) return undefined;
@@ -73,10 +88,7 @@ function lastingGrant(ask: Ask): { text: string; updates: PermissionUpdate[] } |
   const updates = suggestions.flatMap((update) =>
     update.type === 'addRules' && update.behavior === 'allow' && update.rules.length ? update : [],
   );
-  const texts = updates.map(({ rules, destination }) => {
-    const named = rules.map(({ toolName, ruleContent }) => (ruleContent ? `${toolName}(${ruleContent})` : toolName));
-    return `${named.join(', ')} ${SCOPES[destination]}`;
-  });
+  const texts = updates.map(({ rules, destination }) => `${rules.map(ruleText).join(', ')} ${SCOPES[destination]}`);
   if (updates.length) return { text: texts.join('; '), updates };
   const [only, ...others] = suggestions;
   if (only?.type !== 'setMode' || only.mode !== 'acceptEdits' || others.length) return undefined;

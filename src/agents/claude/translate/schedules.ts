@@ -1,5 +1,5 @@
 // Cron jobs and timed wake-ups, as tasks. Claude has no call that ends one, and brings them back at a resume, so one
-// that was stopped is remembered here and its prompt is refused each time that it fires.
+// that was stopped is remembered here and its prompt is refused or disowned each time that it fires.
 import type { CronCreateOutput, ScheduleWakeupOutput } from '@anthropic-ai/claude-agent-sdk/sdk-tools';
 import type { TaskEnd } from '../../../protocol/events.ts';
 import { type Cron, type Host, stringIn, type WakeupSource } from './signals.ts';
@@ -18,6 +18,8 @@ interface Schedule {
   /** Kept in the project's own file, and missing from the session's list. */
   durable?: boolean;
 }
+
+export type StoppedSchedule = Pick<Schedule, 'id' | 'prompt'>;
 
 /** Claude's list cuts a prompt at 1,000 characters. */
 const COMPARED_CHARS = 500;
@@ -80,26 +82,23 @@ export class Schedules {
     this.#stopped.push(...this.#end((schedule) => schedule.id === id, 'stopped'));
   }
 
-  /** Returns whether the prompt may run. */
-  fired(source: WakeupSource, prompt: string): boolean {
+  /** Schedules that fire together share one prompt, a line or more each. Returns the stopped ones among them. */
+  fired(sources: WakeupSource[], prompt: string): StoppedSchedule[] {
     const soon = this.#host.now() + HALF_A_CRON_STEP_MS;
-    const fits = (schedule: Schedule) =>
-      schedule.source === source && (source === 'loop_wakeup' || samePrompt(schedule.prompt, prompt));
-    const schedule = this.#live.find((other) => fits(other) && (other.durable || (other.fireAt ?? 0) < soon));
-    if (!schedule) {
-      const stopped = this.#stopped.find(fits);
-      if (!stopped) this.#wakes.note({ text: 'A schedule fired' });
-      else if (!stopped.recurring) this.#stopped = this.#stopped.filter((other) => other !== stopped);
-      return !stopped;
+    const fits = ({ source, prompt: own }: Schedule) =>
+      sources.includes(source) && (source === 'loop_wakeup' || isPartOf(prompt, own));
+    const live = this.#live.filter((one) => fits(one) && (one.durable || (one.fireAt ?? 0) < soon));
+    const stopped = this.#stopped.filter(fits).slice(0, Math.max(sources.length - live.length, 0));
+    this.#stopped = this.#stopped.filter((one) => one.recurring || !stopped.includes(one));
+    if (live.length + stopped.length < sources.length) this.#wakes.note({ text: 'A schedule fired' });
+    for (const schedule of live) {
+      // So that a stopped twin with the same prompt is not taken for this one.
+      schedule.fireAt = soon + HALF_A_CRON_STEP_MS;
+      this.#wakes.note({ taskId: schedule.id, text: `Schedule "${oneLine(schedule.title, 60)}" fired` });
     }
-    // So that a stopped twin with the same prompt is not taken for this one.
-    schedule.fireAt = soon + HALF_A_CRON_STEP_MS;
-    this.#wakes.note({ taskId: schedule.id, text: `Schedule "${oneLine(schedule.title, 60)}" fired` });
-    if (!schedule.recurring) {
-      this.#host.emit({ type: 'due', due: true });
-      this.#end((other) => other === schedule, 'completed');
-    }
-    return true;
+    if (live.length) this.#host.emit({ type: 'due', due: true });
+    this.#end((one) => live.includes(one) && !one.recurring, 'completed');
+    return stopped.filter((one) => !live.some((twin) => twin.prompt === one.prompt));
   }
 
   #start(schedule: Schedule, detail?: string, itemId?: string): void {
@@ -126,7 +125,9 @@ function same(one: Schedule, other: Schedule): boolean {
   return one.id === other.id || (bothWakeups && one.fireAt === other.fireAt);
 }
 
-/** A prompt such as `<<autonomous-loop>>` is replaced by its text when it fires. */
-function samePrompt(scheduled: string, fired: string): boolean {
-  return scheduled.startsWith('<<') || fired.trim().startsWith(scheduled.slice(0, COMPARED_CHARS).trim());
+function isPartOf(fired: string, scheduled: string): boolean {
+  // A prompt such as `<<autonomous-loop>>` is replaced by its text when it fires.
+  if (scheduled.startsWith('<<')) return true;
+  const lines = scheduled.length > COMPARED_CHARS ? scheduled.slice(0, COMPARED_CHARS) : `${scheduled}\n`;
+  return `\n${fired}\n`.includes(`\n${lines}`);
 }

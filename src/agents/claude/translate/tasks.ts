@@ -21,6 +21,8 @@ interface Run {
 }
 
 const MOST_LABEL_CHARS = 60;
+/** A longer command is named by its description. */
+const MOST_COMMAND_CHARS = 40;
 const END_WORDS: Record<TaskEnd, string> = { completed: 'finished', failed: 'failed', stopped: 'was stopped' };
 
 /** A command in the foreground is no task yet: it shows as its tool item. */
@@ -66,7 +68,7 @@ export class Tasks {
     const task = this.#find(id)?.task;
     if (!task) return 'A task';
     const { kind, title, detail } = task;
-    if (kind === 'shell' && detail && oneLine(detail, MOST_LABEL_CHARS) === detail && !detail.includes('`')) {
+    if (kind === 'shell' && detail && oneLine(detail, MOST_COMMAND_CHARS) === detail && !detail.includes('`')) {
       return `\`${detail}\``;
     }
     const name = `"${oneLine(title, MOST_LABEL_CHARS)}"`;

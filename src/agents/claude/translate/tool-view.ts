@@ -1,7 +1,7 @@
 // How a tool call reads to a person.
-import path from 'node:path';
 import { LIMITS } from '../../../protocol/limits.ts';
 import type { ItemOf } from '../../../protocol/records.ts';
+import { shownPath } from '../../common/diff.ts';
 import { stringIn, type ToolInput } from './signals.ts';
 
 type ToolView = Pick<ItemOf<'tool'>, 'category' | 'title' | 'input'>;
@@ -32,7 +32,7 @@ export function viewOf(name: string, input: ToolInput, cwd: string): ToolView {
   const [category, key] = TOOLS.get(name) ?? ['other', 'description'];
   const subject = stringIn(input, key);
   if (subject && category === 'command') return { category, title: oneLine(subject), input: subject };
-  const title = subject && key.endsWith('_path') ? shortPath(subject, cwd) : subject;
+  const title = subject && key.endsWith('_path') ? shownPath(cwd, subject) : subject;
   // The title or the diff has all that these say.
   const plain = Object.keys(input).every((other) => other === key) || name === 'Edit' || name === 'Write';
   const complete = plain && oneLine(title ?? '') === (title ?? '');
@@ -45,11 +45,6 @@ export function viewOf(name: string, input: ToolInput, cwd: string): ToolView {
 
 /** `mcp__github__get_issue` reads "github: get_issue". */
 export const toolLabel = (name: string) => name.replace(/^mcp__(.+?)__/, '$1: ');
-
-export function shortPath(file: string, cwd: string): string {
-  const absolute = path.resolve(cwd, file);
-  return absolute.startsWith(cwd + path.sep) ? absolute.slice(cwd.length + 1) : absolute;
-}
 
 export function oneLine(text: string, mostChars: number = LIMITS.titleChars): string {
   const whole = text.trim();

@@ -4,6 +4,7 @@ import { ContextMeter } from './context-meter.ts';
 import { proposedDiff } from './diffs.ts';
 import { Notices } from './notices.ts';
 import { Outcome } from './outcome.ts';
+import { Prompts } from './prompts.ts';
 import { Prose } from './prose.ts';
 import { requestOf } from './requests.ts';
 import { Schedules } from './schedules.ts';
@@ -17,30 +18,27 @@ import type {
   Signal,
   StreamFrame,
   SystemFrame,
-  WakeupSource,
 } from './signals.ts';
 import { Tasks } from './tasks.ts';
-import { Tools, textOf } from './tools.ts';
+import { Tools } from './tools.ts';
 import { Turns } from './turns.ts';
-import { notifiedTaskIds, Wakes } from './wakes.ts';
+import { Wakes } from './wakes.ts';
 
 export class Translator {
   readonly turns: Turns;
   readonly tasks: Tasks;
   readonly schedules: Schedules;
-  readonly notices: Notices;
-  /** The prompt that is starting is that of a stopped schedule, and must not run. */
-  refusesPrompt = false;
+  readonly prompts: Prompts;
 
   readonly #host: Host;
   readonly #wakes: Wakes;
+  readonly #notices: Notices;
   readonly #prose: Prose;
   readonly #tools: Tools;
   readonly #content: Content;
   readonly #outcome: Outcome;
   readonly #meter: ContextMeter;
   readonly #unknownKinds = new Set<string>();
-  #firing?: WakeupSource;
   #sessionId?: string;
 
   constructor(host: Host) {
@@ -50,11 +48,12 @@ export class Translator {
     this.#tools = new Tools(host);
     this.#outcome = new Outcome(host);
     this.#meter = new ContextMeter(host);
-    this.notices = new Notices(host);
-    this.#content = new Content(host, { prose: this.#prose, tools: this.#tools, notices: this.notices });
+    this.#notices = new Notices(host);
+    this.#content = new Content(host, { prose: this.#prose, tools: this.#tools, notices: this.#notices });
     this.turns = new Turns(host, this.#wakes);
     this.tasks = new Tasks(host, this.#tools, this.#wakes);
     this.schedules = new Schedules(host, this.#wakes);
+    this.prompts = new Prompts({ turns: this.turns, tasks: this.tasks, schedules: this.schedules, wakes: this.#wakes });
   }
 
   /** Whether the process could end now with nothing lost. */
@@ -84,15 +83,15 @@ export class Translator {
       case 'result':
         return this.#ended(signal);
       case 'command_lifecycle':
-        if (signal.state === 'started') this.#firing = signal.wakeup_source;
+        this.prompts.lifecycle(signal);
         return this.turns.lifecycle(signal);
       case 'rate_limit_event':
-        this.notices.nearLimit(signal);
+        this.#notices.nearLimit(signal);
         return this.#outcome.limited(signal, this.turns.isOpen);
       case 'conversation_reset':
         this.#tools.todos.clear();
         this.#meter.set(0);
-        return this.notices.add(signal.uuid, 'info', 'The context was cleared. Claude remembers nothing above this.');
+        return this.#notices.add(signal.uuid, 'info', 'The context was cleared. Claude remembers nothing above this.');
       case 'tool_progress':
       case 'tool_use_summary':
       case 'auth_status':
@@ -108,7 +107,7 @@ export class Translator {
       case 'host.ask_withdrawn':
         return this.#host.emit({ type: 'request.withdrawn', id: signal.requestId });
       case 'host.prompted':
-        return this.#prompted(signal.prompt);
+        return this.prompts.submitted(signal.prompt);
       case 'host.crons_listed':
         return this.schedules.listed(signal.crons);
       case 'host.crons_restored':
@@ -144,26 +143,26 @@ export class Translator {
         return this.tasks.listed(frame);
       case 'compact_boundary':
         if (frame.compact_metadata.post_tokens) this.#meter.set(frame.compact_metadata.post_tokens);
-        return this.notices.compacted(frame);
+        return this.#notices.compacted(frame);
       case 'informational':
-        return this.refusesPrompt ? undefined : this.notices.informed(frame);
+        return this.prompts.refused ? undefined : this.#notices.informed(frame);
       case 'notification':
-        return frame.priority === 'low' ? undefined : this.notices.once(frame.uuid, 'info', frame.text);
+        return frame.priority === 'low' ? undefined : this.#notices.once(frame.uuid, 'info', frame.text);
       case 'local_command_output':
-        return this.notices.add(frame.uuid, 'info', frame.content);
+        return this.#notices.add(frame.uuid, 'info', frame.content);
       case 'model_refusal_fallback':
         this.#content.retract(frame.retracted_message_uuids);
-        return this.notices.add(frame.uuid, 'warning', frame.content);
+        return this.#notices.add(frame.uuid, 'warning', frame.content);
       case 'model_refusal_no_fallback':
-        return frame.content ? this.notices.add(frame.uuid, 'warning', frame.content) : undefined;
+        return frame.content ? this.#notices.add(frame.uuid, 'warning', frame.content) : undefined;
       case 'session_writes_lost':
-        return this.notices.once(
+        return this.#notices.once(
           frame.uuid,
           'error',
           'The disk is full, so Claude cannot save its session. Make room.',
         );
       case 'hook_response':
-        return this.notices.hookEnded(frame);
+        return this.#notices.hookEnded(frame);
       // The connection reads this one.
       case 'commands_changed':
       // The tool's result says the same.
@@ -185,25 +184,12 @@ export class Translator {
     }
   }
 
-  #prompted(prompt: string): void {
-    const firing = this.#firing;
-    this.#firing = undefined;
-    this.refusesPrompt = firing !== undefined && !this.schedules.fired(firing, prompt);
-    if (firing) return;
-    for (const taskId of notifiedTaskIds(prompt)) {
-      const isEnd = this.#wakes.read((wake) => wake.taskId === taskId);
-      if (!isEnd) this.#wakes.note({ taskId, text: `${this.tasks.labelOf(taskId)} reported` });
-    }
-    // Inside a turn this was news for that turn, and no cause of the next.
-    if (this.turns.isOpen) this.#wakes.joined();
-  }
-
   #began(frame: InitFrame): void {
     this.turns.init(frame);
     this.#outcome.model = frame.model;
     if (frame.session_id !== this.#sessionId) this.#host.emit({ type: 'session', sessionId: frame.session_id });
     this.#sessionId = frame.session_id;
-    this.notices.setUp(frame);
+    this.#notices.setUp(frame);
   }
 
   #status({ status, compact_result, uuid }: SystemFrame<'status'>): void {
@@ -239,22 +225,7 @@ export class Translator {
       const call = this.#tools.finish(block, frame.tool_use_result, this.#outcome.interrupted);
       if (call && !block.is_error) this.schedules.called(call, frame.tool_use_result);
     }
-    if (frame.parent_tool_use_id || frame.origin?.kind !== 'task-notification') {
-      this.#learnCause(frame.origin);
-      return;
-    }
-    const { runId } = frame.origin;
-    const taskIds = notifiedTaskIds(textOf(content));
-    this.#wakes.absorbed((wake) => (runId ? wake.runId === runId : taskIds.includes(wake.taskId ?? '')));
-  }
-
-  #learnCause(origin: ResultFrame['origin']): void {
-    if (origin?.kind === 'task-notification' && origin.runId) this.#wakes.read((wake) => wake.runId === origin.runId);
-    else if (origin?.kind === 'peer') {
-      const { senderTaskId: taskId } = origin;
-      this.#wakes.note({ taskId, text: `${taskId ? this.tasks.labelOf(taskId) : 'Another session'} sent a message` });
-    } else return;
-    this.turns.explain();
+    if (!frame.parent_tool_use_id) this.prompts.echoed(frame);
   }
 
   #asked(ask: Ask): void {
@@ -269,13 +240,12 @@ export class Translator {
 
   #ended(frame: ResultFrame): void {
     this.turns.showStarted(frame.uuid);
-    this.#learnCause(frame.origin);
+    this.prompts.segmentEnded(frame);
     this.#outcome.spend(frame);
     this.#meter.segmentEnded(frame, this.#outcome.model);
     this.turns.endSegment(() => this.#outcome.end(frame));
     this.#outcome.reset();
     this.#content.turnEnded();
-    this.refusesPrompt = false;
   }
 
   /** `never`, so that a frame type which a new SDK adds fails the build. */

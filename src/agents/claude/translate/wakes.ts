@@ -82,8 +82,3 @@ export class Wakes {
     return found;
   }
 }
-
-/** The tasks that a notification to the model is about. */
-export function notifiedTaskIds(text: string): string[] {
-  return [...text.matchAll(/<task-notification>\s*<task-id>([\w-]+)<\/task-id>/g)].flatMap((match) => match[1] ?? []);
-}
