@@ -1,0 +1,74 @@
+// Schedules on the real CLI. Cron counts in whole minutes, so one test waits for the next one with every case at once.
+import { expect, test } from 'vitest';
+import { tool, use } from '../../src/scripted/steps.ts';
+import { outline } from '../support/thread.ts';
+import { begin } from './rig.ts';
+
+const everyMinute = (prompt, more = {}) => tool('CronCreate', { cron: '* * * * *', prompt, ...more });
+const once = (prompt) => everyMinute(prompt, { recurring: false });
+const monthFarOff = ((new Date().getMonth() + 6) % 12) + 1;
+const yearly = (more) => everyMinute('##never', { cron: `0 0 1 ${monthFarOff} *`, ...more });
+const statuses = ({ tasks }) => tasks.map(({ status }) => status);
+
+const config = { idleReleaseMinutes: 0.005 };
+
+async function stoppedOnesNeverRun() {
+  const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command: 'cat >> prompts' }] }] };
+  const { host, thread, ask, endAgent, read } = await begin(
+    { first: [use(once('##resumed'))], second: [use(once('##stopped'), yearly())] },
+    { config, settings: { hooks } },
+  );
+  await ask('##first');
+  await endAgent();
+  await ask('##second');
+  await thread.call('stopTask', { taskId: thread.view.tasks[1].id });
+  // The user's own hook shows when Claude has fired them.
+  await expect.poll(() => read('prompts'), { timeout: 120_000, interval: 500 }).toMatch(/##resumed.*##stopped/s);
+  expect((await ask('##last')).items.map(({ kind }) => kind)).toEqual(['user', 'text']);
+  expect([statuses(thread.view), thread.view.turns.length]).toEqual([['stopped', 'stopped', 'running'], 3]);
+  expect(['resumed', 'stopped'].map(host.model.count)).toEqual([0, 0]);
+}
+
+async function aLiveOneRuns() {
+  const { host, thread, ask } = await begin({ go: [use(once('Tidy up'), once('##tick'))] }, { config });
+  await ask('##go');
+  await thread.call('stopTask', { taskId: thread.view.tasks[0].id });
+  const view = await thread.idle();
+  expect(outline(view).slice(1)).toEqual([['agent', 'completed', '', 'tick-0']]);
+  expect(statuses(view)).toEqual(['stopped', 'completed']);
+  expect(view.turns[1].cause).toEqual({ text: 'Schedule "##tick" fired', taskIds: [view.tasks[1].id] });
+  expect((await host.model.requested('tick')).text).toMatch(/cancelled these schedules.*Tidy up/s);
+}
+
+test('a schedule keeps its process and fires as a continuation; a stopped one never does, even after a resume', async () => {
+  // The set-up has to end before the minute does.
+  await expect.poll(() => new Date().getSeconds(), { timeout: 30_000 }).toBeLessThan(45);
+  await Promise.all([stoppedOnesNeverRun(), aLiveOneRuns()]);
+}, 180_000);
+
+test('a timed wake-up is one task, which ends when Claude cancels it', async () => {
+  const wakeIn = (delaySeconds, reason) =>
+    use(tool('ScheduleWakeup', { delaySeconds, reason, prompt: '##tick', noop: false }));
+  const { thread, ask } = await begin({
+    go: [wakeIn(600, 'Check the deploy')],
+    stop: [use(tool('ScheduleWakeup', { stop: true }))],
+  });
+  await ask('##go');
+  expect(thread.view).toMatchObject({ status: 'background', tasks: [{ kind: 'schedule', title: 'Check the deploy' }] });
+  await ask('##stop');
+  expect(statuses(await thread.idle())).toEqual(['stopped']);
+});
+
+test('Claude can delete a schedule, and Stop everything takes a durable one out of the project', async () => {
+  const { thread, ask, endAgent, read } = await begin({
+    go: [use(yearly(), yearly({ durable: true }))],
+    remove: [() => use(tool('CronDelete', { id: thread.view.tasks[0].id }))],
+  });
+  const saved = () => JSON.parse(read('.claude/scheduled_tasks.json')).tasks;
+  await ask('##go');
+  await ask('##remove');
+  expect([statuses(thread.view), saved().length]).toEqual([['stopped', 'running'], 1]);
+  await endAgent();
+  expect([statuses(await thread.idle()), saved()]).toEqual([['stopped', 'stopped'], []]);
+  expect(await ask('##next')).toMatchObject({ status: 'completed' });
+});
