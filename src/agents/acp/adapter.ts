@@ -11,8 +11,8 @@ export function acp(preset: Preset): Adapter {
     // Neither protocol says what a prompt does to a running turn. No preset is known to report tasks.
     capabilities: { steer: false, stopTask: needsCommand, stopSparesTasks: true, images: true, resume: true },
 
-    inspectFolder(cwd, launch) {
-      const read = preset.readsClaudeFiles ? inspectClaudeFiles(cwd, launch) : [];
+    inspectFolder(cwd, launch, stateFolder) {
+      const read = preset.readsClaudeFiles ? inspectClaudeFiles(cwd, launch, stateFolder) : [];
       const present = findProjectFiles(cwd, launch, preset.projectFiles);
       return [...read, ...present.filter(({ path }) => !read.some((finding) => finding.path === path))];
     },
