@@ -20,9 +20,11 @@ export function useCommands(commands: Offered): void {
   const offer = useRef(commands);
   useLayoutEffect(() => {
     offer.current = commands;
+  });
+  useLayoutEffect(() => {
     offers.add(offer);
     return () => void offers.delete(offer);
-  });
+  }, []);
 }
 
 export function currentCommands(): Command[] {

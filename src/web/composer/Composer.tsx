@@ -42,7 +42,9 @@ export function Composer(props: Props) {
   /** Where the caret is; nowhere while completions are dismissed. */
   const [caret, setCaret] = useState<number>();
   const [wasAsked, setWasAsked] = useState(false);
-  const catalog = useCatalog(agent, cwd, wasAsked || text.startsWith('/'));
+  // Every start of an agent leaves its catalog with the daemon.
+  const hasAgentStarted = !!busy && !!resolved.model;
+  const catalog = useCatalog(agent, cwd, wasAsked || text.startsWith('/') || hasAgentStarted);
   const { attach, isDropping, isReading } = useAttaching(draft);
   const beforeCaret = caret === undefined ? '' : text.slice(0, caret);
   const list = useOptions(
@@ -104,7 +106,11 @@ export function Composer(props: Props) {
         {...list.field}
         rows={1}
         enterKeyHint="send"
-        placeholder={busy ? 'Queue a message…' : `Message ${label || 'an agent'}, @ for files, / for commands`}
+        placeholder={
+          busy
+            ? `Queue a message${isTouchScreen() ? '' : `, or ${steerLabel.toLowerCase()} with ${keyLabels(KEYS.steer)}`}`
+            : 'Ask anything. @ for files, / for commands'
+        }
         value={text}
         onChange={({ target }) => edit(target)}
         onSelect={({ currentTarget }) => caret !== undefined && setCaret(currentTarget.selectionEnd)}

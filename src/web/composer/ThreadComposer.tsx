@@ -1,4 +1,4 @@
-import { OctagonX, ShieldAlert, Square } from 'lucide-react';
+import { ShieldAlert, Square } from 'lucide-react';
 import { useRef, useState } from 'react';
 import type { Finding } from '../../protocol/agents.ts';
 import { useAgent } from '../agents/agents.ts';
@@ -25,19 +25,16 @@ export function ThreadComposer() {
   const settings = useThread((thread) => thread.settings);
   const resolved = useThread((thread) => thread.resolved);
   const busy = useThread(isBusy);
-  const isAtWork = useThread(({ status }) => status !== 'idle');
+
   const turnId = useThread(({ turns }) => (turns.at(-1)?.status === 'running' ? turns.at(-1)?.id : undefined));
   const { capabilities } = useAgent(agent);
   const warmedAt = useRef(0);
   const [findings, setFindings] = useState<Finding[]>();
 
   const stop = () => attempt(client.call('stop', { threadId, turnId }));
-  const stopEverything = () => attempt(client.call('stop', { threadId, scope: 'all' }));
+
   const stopLabel = capabilities?.stopSparesTasks === false ? 'Stop, background tasks too' : 'Stop';
-  useCommands([
-    busy && { label: stopLabel, icon: Square, keys: KEYS.stop, run: stop },
-    isAtWork && { label: 'Stop everything', icon: OctagonX, keys: KEYS.stopEverything, run: stopEverything },
-  ]);
+  useCommands([busy && { label: stopLabel, icon: Square, keys: KEYS.stop, run: stop }]);
 
   function warm() {
     warmedAt.current = Date.now();
@@ -110,8 +107,8 @@ function Meter() {
           <circle cx="8" cy="8" r="6" pathLength="100" strokeDasharray={`${percent} 100`} />
         </svg>
       )}
-      <span className={`figure ${percent === undefined ? '' : 'wide-only'}`}>
-        {percent === undefined ? used : `${percent}%`}
+      <span className="figure">
+        {percent === undefined ? `${used} tokens` : `${percent}%`}
         {!!costUsd && ` · ${formatCost(costUsd)}`}
       </span>
     </MenuButton>

@@ -37,7 +37,7 @@ export function useCompletions(beforeCaret: string, { cwd, commands, replace }: 
         ...completing(command, `/${name}`),
         icon: SquareSlash,
         label: `/${name}`,
-        detail: [argumentHint, description].filter(Boolean).join(' · '),
+        detail: [description, argumentHint].filter(Boolean).join(' · '),
       }));
   }
   if (file === undefined) return [];

@@ -29,7 +29,7 @@ function FolderPicker({ close }: { close(folder?: string): void }) {
   const browse = (folder: string) => setQuery(shortPath(folder).replace(/[\\/]?$/, '/'));
   const browsing = (folder: string) => {
     const pick = () => isCurrent && browse(folder);
-    return { id: folder, group: `In ${shortPath(value?.path ?? '')}`, pick, complete: pick };
+    return { id: folder, group: `Folders in ${shortPath(value?.path ?? '')}`, pick, complete: pick };
   };
   const use = (folder: string) => isCurrent && close(folder);
 

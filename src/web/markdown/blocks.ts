@@ -17,7 +17,9 @@ function blocksOf(source: string): string[] {
       const [firstLine = ''] = raw.split('\n', 1);
       const start = source.indexOf(firstLine, cursor);
       if (start < 0) break;
-      starts.push(starts.length ? start : 0);
+      // How an indented line reads depends on what is above it, so it stays with that.
+      if (!starts.length) starts.push(0);
+      else if (!/^( {4}|\t)/.test(raw)) starts.push(start);
       cursor = start + (source.startsWith(raw, start) ? raw : firstLine).length;
     }
   } catch {

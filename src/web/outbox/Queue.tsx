@@ -31,7 +31,7 @@ export function Queue() {
       <div className="tray-title">
         {held ? <Pause className="toned tone-waiting" /> : <ListEnd />}
         <h2 className="figure">
-          {plural(waiting.length + pending.length, 'message')} {held ? 'held' : 'waiting'}
+          {plural(waiting.length + (held ? 0 : pending.length), 'message')} {held ? 'held' : 'waiting'}
         </h2>
         <span className="muted grow held-reason">{held?.heldReason}</span>
         {held && (

@@ -49,9 +49,11 @@ interface Props {
 function QuestionFields({ question: { id, header, text, options, multiple }, reply, onChange, onEnter }: Props) {
   const pick = (label: string) =>
     onChange(multiple ? { ...reply, picked: toggled(reply.picked, label) } : { picked: new Set([label]), own: '' });
-  const onKeyDown = ({ nativeEvent }: KeyboardEvent) => {
-    const numbered = options.find((_, index) => isPressed(nativeEvent, String(index + 1)));
-    if (numbered) pick(numbered.label);
+  const onKeyDown = ({ nativeEvent, currentTarget }: KeyboardEvent) => {
+    const index = options.findIndex((_, at) => isPressed(nativeEvent, String(at + 1)));
+    const numbered = currentTarget.closest('fieldset')?.querySelectorAll('input')[index];
+    numbered?.focus();
+    numbered?.click();
     if (isPressed(nativeEvent, KEYS.send)) onEnter();
   };
   return (

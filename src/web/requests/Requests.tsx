@@ -9,7 +9,7 @@ import { Markdown } from '../markdown/Markdown.tsx';
 import { client } from '../session/daemon.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
-import { revealed } from '../ui/format.ts';
+import { relativeTo, revealed } from '../ui/format.ts';
 import { isTouchScreen } from '../ui/hooks.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 import { Sentence } from '../ui/marks.tsx';
@@ -79,17 +79,20 @@ function Approval({ request: { title, command, diffs, input, reason, always } }:
   const [message, setMessage] = useState('');
   const deny = () => answer({ decision: 'deny', message: message.trim() || undefined });
   const code = command ?? input;
+  const onlyNamesFile = diffs?.length === 1 && diffs.every(({ path }) => title.endsWith(` ${relativeTo(cwd, path)}`));
   return (
     <Card
       icon={ShieldQuestion}
-      asks="asks for permission"
+      asks={onlyNamesFile ? 'asks to change a file' : 'asks for permission'}
       accept={{ label: 'Allow once', run: () => answer({ decision: 'allow' }) }}
       refuse={{ label: 'Deny', run: deny }}
       extras={<ReplyField label="Deny with a reason" value={message} onChange={setMessage} onEnter={deny} />}
     >
-      <h3>
-        <Sentence text={revealed(title)} />
-      </h3>
+      {!onlyNamesFile && (
+        <h3>
+          <Sentence text={revealed(title)} />
+        </h3>
+      )}
       {reason && <p className="muted">{revealed(reason)}</p>}
       {code && (
         <div className="code-frame">

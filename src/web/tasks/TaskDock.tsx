@@ -1,11 +1,11 @@
 import { ChevronRight } from 'lucide-react';
 import { useMemo, useState } from 'react';
-import { client } from '../session/daemon.ts';
+import { stopEverything } from '../thread/actions.tsx';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
 import { plural } from '../ui/format.ts';
 import { useIsNarrow } from '../ui/hooks.ts';
-import { attempt } from '../ui/Toasts.tsx';
+
 import { TaskTree, useTurnRecords } from './TaskTree.tsx';
 import { currentTasks } from './tree.ts';
 
@@ -38,11 +38,7 @@ export function TaskDock() {
           </button>
         </h2>
         {running > 0 && (
-          <Button
-            look="quiet"
-            className="small"
-            onClick={() => attempt(client.call('stop', { threadId, scope: 'all' }))}
-          >
+          <Button look="quiet" className="small" onClick={() => stopEverything(threadId)}>
             Stop everything
           </Button>
         )}

@@ -1,4 +1,4 @@
-import { Activity, Bot, CalendarClock, Square, Terminal } from 'lucide-react';
+import { Activity, Bot, CalendarClock, CircleStop, Terminal } from 'lucide-react';
 import type { Task } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
 import { client } from '../session/daemon.ts';
@@ -33,5 +33,5 @@ export function StopTask({ task }: { task: Task }) {
   const { capabilities } = useAgent(useThread(({ agent }) => agent));
   if (task.status !== 'running' || capabilities?.stopTask === false) return null;
   const stop = () => attempt(client.call('stopTask', { threadId, taskId: task.id }));
-  return <IconButton className="small stop-task" icon={Square} label={`Stop ${task.title}`} onClick={stop} />;
+  return <IconButton className="small stop-task" icon={CircleStop} label={`Stop ${task.title}`} onClick={stop} />;
 }

@@ -114,7 +114,7 @@ function Header() {
 function HeaderContent({ thread }: { thread: ThreadSummary }) {
   const { pane } = useOpenThread();
   const isPaneOpen = useStore(pane, Boolean);
-  const { scripted } = useAgent(thread.agent);
+  const { label, scripted } = useAgent(thread.agent);
   const shortPath = useShortPath();
   const isVisible = useIsPageVisible();
   const togglePane = () => pane.set(isPaneOpen ? undefined : { kind: 'activity' });
@@ -137,6 +137,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
         <div>
           <span className="truncate muted" title={shortPath(thread.cwd)}>
             {baseName(thread.cwd)}
+            {!scripted && ` · ${label}`}
           </span>
           {scripted && (
             <span className="badge" title="The model's replies come from a script">

@@ -1,8 +1,9 @@
-import { Archive, ArchiveRestore, Mail, Pencil, Pin, PinOff, Trash2 } from 'lucide-react';
+import { Archive, ArchiveRestore, Mail, OctagonX, Pencil, Pin, PinOff, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import type { Input } from '../../protocol/inputs.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
+import { KEYS } from '../commands/keys.ts';
 import { clearDraft } from '../composer/drafts.ts';
 import { client } from '../session/daemon.ts';
 import { isThreadOpen, openNewThread } from '../shell/routes.ts';
@@ -15,10 +16,16 @@ export function updateThread(threadId: string, patch: Input<'updateThread'>): vo
   attempt(client.call('updateThread', { threadId, ...patch }));
 }
 
+export function stopEverything(threadId: string): void {
+  attempt(client.call('stop', { threadId, scope: 'all' }));
+}
+
 /** For a thread's menus and for the palette. */
-export function threadActions(thread: ThreadSummary): MenuItem[] {
+export function threadActions(thread: ThreadSummary): (MenuItem & { keys?: string })[] {
   const { id, pinned, archived } = thread;
+  const stop = { label: 'Stop everything', icon: OctagonX, keys: KEYS.stopEverything, run: () => stopEverything(id) };
   return [
+    ...(thread.status === 'idle' ? [] : [stop]),
     { label: 'Rename thread', icon: Pencil, run: () => attempt(rename(thread)) },
     {
       label: pinned ? 'Unpin thread' : 'Pin thread',

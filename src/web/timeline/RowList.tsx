@@ -1,5 +1,5 @@
 import './timeline.css';
-import { useVirtualizer } from '@tanstack/react-virtual';
+import { elementScroll, useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown } from 'lucide-react';
 import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { useThread } from '../thread/context.ts';
@@ -45,7 +45,7 @@ interface Props {
 /** Draws only the rows near the screen, starts at the end, and keeps the reader's place through every change. */
 export function RowList({ label, rows, toggle, loadEarlier, jumpOn }: Props) {
   const scroller = useRef<HTMLElement>(null);
-  const { keep, toEnd, isAway } = useStickToEnd(scroller);
+  const { keep, adjust, toEnd, isAway } = useStickToEnd(scroller);
   const virtual = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -60,6 +60,7 @@ export function RowList({ label, rows, toggle, loadEarlier, jumpOn }: Props) {
     scrollEndThreshold: Number.NEGATIVE_INFINITY,
     directDomUpdates: true,
     directDomUpdatesMode: 'position',
+    scrollToFn: (...args) => adjust(() => elementScroll(...args)),
     onChange: keep,
   });
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new count changes the height before any row is measured

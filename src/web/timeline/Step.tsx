@@ -39,6 +39,9 @@ const CATEGORIES: Record<Tool['category'], { icon: LucideIcon; verb?: string; on
   other: { icon: Wrench, one: 'tool call' },
 };
 
+/** Fits on its line, even on a phone. */
+const SHORT_TITLE_CHARS = 30;
+
 interface Fold {
   open: boolean;
   onToggle(): void;
@@ -126,10 +129,11 @@ function ToolCall({ tool, open, onToggle }: Fold & { tool: Tool }) {
   );
 }
 
-function Outcome({ tool: { status, exitCode, startedAt } }: { tool: Tool }) {
+function Outcome({ tool: { id, status, exitCode, startedAt } }: { tool: Tool }) {
+  const isAsking = useThread(({ requests }) => requests.some(({ itemId }) => itemId === id));
   if (status === 'failed') return <span className="toned tone-bad">{exitCode ? `Exit ${exitCode}` : 'Failed'}</span>;
   if (status === 'cancelled') return <span>Cancelled</span>;
-  if (status === 'completed') return null;
+  if (status === 'completed' || isAsking) return null;
   return (
     <>
       <Dot tone="running" />
@@ -146,7 +150,8 @@ function ToolBody({ tool: preview, cwd }: { tool: Tool; cwd: string }) {
     [tries, preview.status],
   );
   const { category, status, input, output, diffs = [], clipped } = whole.value ?? preview;
-  const showsInput = input && !diffs.length;
+  const repeatsTitle = input === preview.title && input.length < SHORT_TITLE_CHARS;
+  const showsInput = input && !diffs.length && !(repeatsTitle && output);
   const showsOutput = output && (!diffs.length || status === 'failed');
   return (
     <div className="step-body">

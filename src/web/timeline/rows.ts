@@ -106,7 +106,8 @@ function isSmallEdit(item: Item): boolean {
 function addWork(rows: Row[], steps: Step[], live: boolean, { toggled, launchers }: Folds, openDiffs: Set<Item>) {
   const staysInSight = (step: Step) =>
     launchers.has(step.id) || (step.kind === 'tool' && !!(step.diffs?.length || step.images?.length));
-  const key = `work ${steps[0]?.id}`;
+  // An open run keeps its key when earlier steps are loaded into it.
+  const key = `work ${(steps.find(({ id }) => toggled.has(`work ${id}`)) ?? steps[0])?.id}`;
   const folds = steps.length > 1 && !steps.every(staysInSight);
   const open = !folds || toggled.has(key);
   if (folds) rows.push({ kind: 'work', key, steps, open, live });

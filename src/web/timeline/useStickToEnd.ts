@@ -1,6 +1,58 @@
-import { type RefObject, useLayoutEffect, useMemo, useState } from 'react';
+import { type RefObject, useLayoutEffect, useState } from 'react';
 
 const AT_END_PX = 4;
+
+const distanceToEnd = (box: HTMLElement) => box.scrollHeight - box.clientHeight - box.scrollTop;
+
+function createStick(scroller: RefObject<HTMLElement | null>, setIsAway: (isAway: boolean) => void) {
+  let sticks = true;
+  let seen = { top: 0, height: 0 };
+  const remember = (box: HTMLElement) => {
+    seen = { top: box.scrollTop, height: box.clientHeight };
+  };
+
+  /** Scroll events come a frame late, so every move is preceded by a look at what the reader has done. */
+  function look(box: HTMLElement) {
+    if (distanceToEnd(box) <= AT_END_PX) sticks ||= box.scrollTop !== seen.top;
+    // A box that has grown pulls its content down by itself.
+    else if (box.scrollTop < seen.top - 1 && box.clientHeight <= seen.height) sticks = false;
+    remember(box);
+    setIsAway(!sticks && distanceToEnd(box) > box.clientHeight / 4);
+  }
+
+  /** Call after anything that can change the content's height. */
+  function keep() {
+    const box = scroller.current;
+    if (!box) return;
+    look(box);
+    if (sticks && distanceToEnd(box) >= 1) box.scrollTop = box.scrollHeight;
+    remember(box);
+  }
+
+  return {
+    look,
+    keep,
+    /** Runs a scroll of the list's own, which must not be taken for the reader's. */
+    adjust(scroll: () => void) {
+      if (scroller.current) look(scroller.current);
+      scroll();
+      if (scroller.current) remember(scroller.current);
+    },
+    unfolding(box: HTMLElement) {
+      sticks = false;
+      // If what opened fits on the screen, the reader is still at the end.
+      const settle = () => {
+        sticks ||= distanceToEnd(box) <= AT_END_PX;
+      };
+      requestAnimationFrame(() => requestAnimationFrame(settle));
+    },
+    toEnd() {
+      sticks = true;
+      seen.top = 0;
+      keep();
+    },
+  };
+}
 
 /**
  * Keeps a scroller at its end for as long as the reader leaves it there. Only the reader lets go: by scrolling up,
@@ -8,51 +60,18 @@ const AT_END_PX = 4;
  */
 export function useStickToEnd(scroller: RefObject<HTMLElement | null>) {
   const [isAway, setIsAway] = useState(false);
-  const stick = useMemo(() => {
-    let sticks = true;
-    let lastTop = 0;
-    const distance = (box: HTMLElement) => box.scrollHeight - box.clientHeight - box.scrollTop;
-    const look = (box: HTMLElement) => {
-      if (distance(box) <= AT_END_PX) sticks = true;
-      else if (box.scrollTop < lastTop - 1) sticks = false;
-      lastTop = box.scrollTop;
-      setIsAway(!sticks && distance(box) > box.clientHeight / 4);
-    };
-    /** Call after anything that can change the content's height. */
-    const keep = () => {
-      const box = scroller.current;
-      if (!box) return;
-      if (!sticks) return setIsAway(distance(box) > box.clientHeight / 4);
-      if (distance(box) >= 1) box.scrollTop = box.scrollHeight;
-      lastTop = box.scrollTop;
-    };
-    return {
-      keep,
-      look,
-      letGo() {
-        sticks = false;
-      },
-      toEnd() {
-        sticks = true;
-        setIsAway(false);
-        keep();
-      },
-    };
-  }, [scroller]);
+  const [stick] = useState(() => createStick(scroller, setIsAway));
 
   useLayoutEffect(() => {
     const box = scroller.current;
     if (!box) return;
     const listeners = new AbortController();
     const options = { signal: listeners.signal, passive: true };
-    const unfolded = ({ target }: MouseEvent) => {
-      if (!(target as Element).closest('[aria-expanded="false"], [data-unfolds]')) return;
-      stick.letGo();
-      // If what opened fits on the screen, the reader is still at the end.
-      requestAnimationFrame(() => requestAnimationFrame(() => stick.look(box)));
+    const onClick = ({ target }: MouseEvent) => {
+      if ((target as Element).closest('[aria-expanded="false"], [data-unfolds]')) stick.unfolding(box);
     };
     box.addEventListener('scroll', () => stick.look(box), options);
-    box.addEventListener('click', unfolded, options);
+    box.addEventListener('click', onClick, options);
     const resizes = new ResizeObserver(stick.keep);
     resizes.observe(box);
     return () => {

@@ -1,0 +1,81 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { eventually, expectAccessible, openThread, sees } from './browser.ts';
+
+const PICTURE = fs.readFileSync(path.join(import.meta.dirname, '../../src/web/public/icon-192.png'));
+
+test('the Enter that confirms an input-method candidate does not send, and the next one does', async () => {
+  const { page, message, timeline, fetchThread } = await openThread();
+  await message.focus();
+  const browser = await page.context().newCDPSession(page);
+  await browser.send('Input.imeSetComposition', { text: 'にほん', selectionStart: 3, selectionEnd: 3 });
+  await browser.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Enter', windowsVirtualKeyCode: 13 });
+  await browser.send('Input.insertText', { text: '日本' });
+  // Safari's order: the composition has ended before the key comes.
+  await browser.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Enter', windowsVirtualKeyCode: 229 });
+  expect(await message.inputValue()).toBe('日本');
+  await page.keyboard.press('Shift+Enter');
+  await page.keyboard.type('two');
+  await page.keyboard.press('Enter');
+  await sees(timeline, 'other-0');
+  expect((await fetchThread()).turns.map(({ items }) => items[0].text)).toEqual(['日本\ntwo']);
+});
+
+test('typing warms the agent, and completes files and slash commands', async () => {
+  const { host, page, message } = await openThread();
+  await message.pressSequentially('see @READ');
+  await page.getByRole('option', { name: 'README.md' }).waitFor();
+  await eventually(async () => (await host.client.call('status')).liveAgents).toBe(1);
+  await expectAccessible(page);
+  await message.press('Enter');
+  expect(await message.inputValue()).toBe('see @README.md ');
+
+  await message.fill('/compa');
+  await page.getByRole('option', { name: /^\/compact/ }).waitFor();
+  await message.press('Tab');
+  expect(await message.inputValue()).toBe('/compact ');
+  expect(host.model.requests).toEqual([]);
+});
+
+test('a pasted picture and a dropped file survive a reload and reach the agent; an SVG is only ever saved', async () => {
+  const { host, page, message, send, timeline, button } = await openThread();
+  await message.evaluate(
+    (field, bytes) => {
+      const carrying = (file) => {
+        const data = new DataTransfer();
+        data.items.add(file);
+        return data;
+      };
+      const clipboardData = carrying(new File([new Uint8Array(bytes)], 'shot.png', { type: 'image/png' }));
+      field.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
+      const dataTransfer = carrying(new File(['<svg onload="alert(1)"/>'], 'logo.svg', { type: 'image/svg+xml' }));
+      document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
+    },
+    [...PICTURE],
+  );
+  await button('Remove shot.png').waitFor();
+  await button('Remove logo.svg').waitFor();
+  await page.reload();
+  await send('##look');
+  expect(JSON.stringify((await host.model.requested('look')).body)).toContain('"media_type":"image/png"');
+  await eventually(() => timeline.locator('.thumbnail img').evaluate((image) => image.naturalWidth)).toBe(192);
+  const [download] = await Promise.all([page.waitForEvent('download'), button('logo.svg').click()]);
+  expect(download.suggestedFilename()).toBe('logo.svg');
+});
+
+test('the chosen model and effort are used, and the meter shows context and cost', async () => {
+  const { host, page, send, button, choose, fetchThread } = await openThread();
+  const { models } = await host.client.call('getCatalog', { agent: 'claude' });
+  const model = models.findLast(({ efforts }) => efforts.includes('low'));
+  await button(/^Model/).click();
+  await page.getByRole('menuitemradio', { name: `${model.label} ${model.description}` }).click();
+  await button(/^Effort/).click();
+  await expectAccessible(page);
+  await choose('Low');
+  await eventually(async () => (await fetchThread()).settings).toEqual({ model: model.id, effort: 'low' });
+  await send('##hello');
+  expect(JSON.stringify((await host.model.requested('hello')).body)).toContain('"effort":"low"');
+  await button(/^Context and cost.*%.*\$/).click();
+  await sees(page, /^Context: .* of .* tokens$/);
+});

@@ -1,0 +1,77 @@
+import { expect, test } from 'vitest';
+import { gate, say } from '../../src/scripted/steps.ts';
+import { eventually, expectAccessible, openThread, sees } from './browser.ts';
+
+const fenced = (language: string, code: string) => `\`\`\`${language}\n${code}\n\`\`\`\n\n`;
+const PIXEL = 'data:image/gif;base64,R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7';
+
+test('code, tables, diagrams and pictures are drawn, and their libraries load only then', async () => {
+  const held = gate();
+  const rich = `${fenced('ts', 'const answer = 42;')}${fenced('mermaid', 'flowchart LR\n A --> B')}| a | b |\n|-|-|\n| 1 &lt; 2 | [docs][d] |\n\n![dot](${PIXEL})\n\n[d]: https://example.invalid/docs`;
+  const { page, send, timeline } = await openThread({ rich: [say('Some **bold', held, '** text.\n\n', rich)] });
+  const loaded = () =>
+    page.evaluate(() =>
+      performance
+        .getEntriesByType('resource')
+        .map(({ name }) => name)
+        .join(),
+    );
+  await send('##rich');
+  await eventually(() => timeline.locator('.markdown strong').allInnerTexts()).toEqual(['bold']);
+  expect(await loaded()).not.toMatch(/mermaid|highlighter|DiffLines/);
+  held.open();
+  await timeline.locator('pre span[style*=keyword]', { hasText: 'const' }).waitFor();
+  await timeline.getByRole('cell', { name: '1 < 2' }).waitFor();
+  expect(await timeline.getByRole('link', { name: 'docs' }).getAttribute('href')).toBe('https://example.invalid/docs');
+  for (const name of [/^Diagram/, 'dot']) {
+    await eventually(() => timeline.getByRole('img', { name }).evaluate((image) => image.naturalWidth)).toBeGreaterThan(
+      0,
+    );
+  }
+  expect(await loaded()).toMatch(/mermaid/);
+  await expectAccessible(page);
+});
+
+test('hostile Markdown runs nothing, loads nothing, and takes nothing else down', async () => {
+  let hostile = '';
+  const { host, page, send, timeline } = await openThread({ attack: [() => say(hostile)] });
+  const elsewhere = `${host.model.url}/leak`;
+  hostile = [
+    '<script>window.ran = 1</script>',
+    `<img src="${elsewhere}" onerror="window.ran = 1"> <iframe src="${elsewhere}"></iframe>`,
+    '<style>main { display: none }</style><form><button>Allow once</button></form>',
+    '[one](javascript:window.ran=1) [two](&#106;avascript:window.ran=1) [three](data:text/html,x) [four](/api/shutdown)',
+    `![remote](${elsewhere}) ![own](/icon.svg) &lt;svg onload=alert(1)&gt;`,
+    fenced(
+      'mermaid',
+      `flowchart LR\n A["<img src='${elsewhere}' onerror='window.ran=1'>"]\n click A "javascript:window.ran=1"`,
+    ),
+    fenced('mermaid', 'this is no diagram'),
+    'Still here.',
+  ].join('\n\n');
+  await send('<img src=x onerror="window.ran = 1"> ##attack');
+  await sees(timeline, 'Still here.');
+  await sees(timeline, 'Could not be drawn');
+  await timeline.getByRole('img', { name: /^Diagram/ }).waitFor();
+  await sees(timeline, '<script>window.ran = 1</script>');
+  expect(await timeline.locator('script, iframe, style, form, img:not([src^="data:"])').count()).toBe(0);
+  expect(await timeline.locator('a').evaluateAll((links) => links.map(({ href }) => href))).toEqual([elsewhere]);
+  expect(await page.evaluate(() => window.ran)).toBeUndefined();
+
+  hostile = `${'>'.repeat(20_000)} deep\n\n${'*a **b '.repeat(2000)}\n\n${'['.repeat(20_000)}\n\nAnd still here.`;
+  await send('##attack');
+  await sees(timeline, 'And still here.');
+});
+
+test('a reply of a megabyte is clipped, with the rest on request', async () => {
+  const lines = Array.from({ length: 25_000 }, (_, at) => `const line${at} = compute(${at}, 'some padding');\n`);
+  const chunks = Array.from({ length: 250 }, (_, at) => lines.slice(at * 100, at * 100 + 100).join(''));
+  const { send, timeline, button, status } = await openThread({ big: [say('```js\n', chunks, '```\n\nThat is all.')] });
+  await send('##big');
+  await sees(timeline, 'That is all.');
+  await status('Idle');
+  const code = timeline.locator('pre');
+  expect((await code.textContent()).length).toBeLessThan(40_000);
+  await button(/^Show [\d,]+ more lines$/).click();
+  await eventually(async () => (await code.textContent()) === lines.join('').trimEnd()).toBe(true);
+});

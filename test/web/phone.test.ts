@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { say, shell, use } from '../../src/scripted/steps.ts';
+import { eventually, expectAccessible, gone, openThread, PHONE, sees } from './browser.ts';
+
+const WIDE = `${'unbroken'.repeat(30)}\n\n\`\`\`\n${'wide '.repeat(60)}\n\`\`\`\n\nThe end.`;
+
+test('on a phone everything fits, is large enough to tap, and stays above the keyboard', async () => {
+  const { host, page, message, button, timeline, sidebar } = await openThread(
+    { run: [use(shell(`touch ${'long-'.repeat(30)}`)), say(WIDE)] },
+    { device: PHONE },
+  );
+  const misfits = () =>
+    page.evaluate(() =>
+      [...document.querySelectorAll('button, textarea, .markdown > *')].flatMap((element) => {
+        const { width, height, right } = element.getBoundingClientRect();
+        const isSmall = element.matches('button') && Math.min(width, height) < 36;
+        return width && (isSmall || right > innerWidth) ? element.outerHTML.slice(0, 200) : [];
+      }),
+    );
+  await message.fill('##run');
+  await button('Send').tap();
+  await button('Allow once').waitFor();
+  expect(await misfits()).toEqual([]);
+  await expectAccessible(page);
+  await button('Allow once').tap();
+  await sees(timeline, 'The end.');
+  expect(await misfits()).toEqual([]);
+
+  // What Android does to the page when its keyboard rises.
+  await page.setViewportSize({ width: 390, height: 420 });
+  const bottomOf = (locator) => locator.evaluate((element) => element.getBoundingClientRect().bottom);
+  await eventually(() => bottomOf(button('Send'))).toBeLessThan(420);
+  await eventually(
+    async () => (await bottomOf(timeline)) - (await bottomOf(timeline.getByText('The end.'))),
+  ).toBeGreaterThan(0);
+
+  await host.client.call('createThread', { cwd: host.cwd, title: 'Another' });
+  await button('Show threads').tap();
+  await expectAccessible(page);
+  await sidebar.getByRole('link', { name: 'Another' }).tap();
+  await gone(sidebar);
+  await page.getByRole('heading', { name: 'Another' }).waitFor();
+});
+
+test('the app can be installed', async () => {
+  const { page, message } = await openThread({}, { device: PHONE });
+  await message.waitFor();
+  const { errors, data } = await (await page.context().newCDPSession(page)).send('Page.getAppManifest');
+  const { display, icons } = JSON.parse(data);
+  expect([errors, display]).toEqual([[], 'standalone']);
+  const sizeOf = async (src) => {
+    const { width, height } = await createImageBitmap(await (await fetch(src)).blob());
+    return `${width}x${height}`;
+  };
+  expect(await Promise.all(icons.map(({ src }) => page.evaluate(sizeOf, src)))).toEqual(['192x192', '512x512']);
+});

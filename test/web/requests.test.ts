@@ -1,0 +1,78 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { shell, tool, use } from '../../src/scripted/steps.ts';
+import { eventually, expectAccessible, gone, openThread, sees } from './browser.ts';
+
+const toldTo = async (host, play) => JSON.stringify((await host.model.requested(play, 2)).results);
+
+test('an edit is shown as a diff before it is allowed, and inline afterwards', async () => {
+  let file = '';
+  const { host, page, send, request, timeline, button } = await openThread({
+    edit: [
+      () => use(tool('Read', { file_path: file })),
+      () => use(tool('Edit', { file_path: file, old_string: 'Sample', new_string: 'Example' })),
+    ],
+  });
+  file = path.join(host.cwd, 'README.md');
+  await send('##edit');
+  await eventually(() => request.locator('del, ins').allInnerTexts()).toEqual(['# Sample', '# Example']);
+  await expectAccessible(page);
+  await button('Allow once').click();
+  await eventually(() => timeline.locator('del, ins').allInnerTexts()).toEqual(['# Sample', '# Example']);
+  expect(fs.readFileSync(file, 'utf8')).toBe('# Example\n');
+});
+
+test('typing never answers a request; a denial carries its reason; hidden characters are spelled out', async () => {
+  const { host, page, send, message, request, fetchThread } = await openThread({
+    run: [use(shell('touch a\u202etxt.sh'))],
+  });
+  await send('##run');
+  await sees(request, 'touch a\\u202etxt.sh');
+  await page.keyboard.type('yes 1 a');
+  expect(await message.inputValue()).toBe('yes 1 a');
+  expect((await fetchThread()).requests).toHaveLength(1);
+  await request.getByRole('textbox', { name: 'Deny with a reason' }).fill('Use another name');
+  await page.keyboard.press('Enter');
+  await gone(request);
+  expect(await toldTo(host, 'run')).toContain('Use another name');
+  expect(fs.readdirSync(host.cwd).sort()).toEqual(['.git', 'README.md']);
+});
+
+test('questions are answered by keyboard alone', async () => {
+  const options = (...labels) => labels.map((label) => ({ label, description: `About ${label}` }));
+  const questions = [
+    { question: 'Which store?', header: 'Store', multiSelect: false, options: options('SQLite', 'Postgres') },
+    { question: 'Which checks?', header: 'Checks', multiSelect: true, options: options('Lint', 'Types', 'Tests') },
+  ];
+  const { host, page, send, request } = await openThread({ ask: [use(tool('AskUserQuestion', { questions }))] });
+  await send('##ask');
+  await sees(request, 'has 2 questions');
+  await expectAccessible(page);
+  for (const key of ['ControlOrMeta+j', '2', 'Tab', 'Tab', '1', '3', 'Enter']) await page.keyboard.press(key);
+  const told = await toldTo(host, 'ask');
+  expect(told).toMatch(/Postgres.*Lint.*Tests/);
+  expect(told).not.toMatch(/SQLite|Types/);
+});
+
+test('a plan is approved, and the thread goes on in the mode that was shown', async () => {
+  const { page, send, request, timeline, button, choose, fetchThread } = await openThread({
+    plan: [
+      ({ text }) =>
+        use(tool('Write', { file_path: text.match(/\/\S+\/plans\/\S+\.md/)[0], content: '## Steps\n\n1. Measure' })),
+      use(tool('ExitPlanMode')),
+    ],
+  });
+  await button(/^Permissions/).click();
+  await choose(/^Plan/);
+  await button('Permissions: Plan').waitFor();
+  await send('##plan');
+  await request.getByRole('heading', { name: 'Steps' }).waitFor();
+  await expectAccessible(page);
+  const { modes } = (await fetchThread()).requests[0];
+  await button(/^Carry on with/).click();
+  await choose(new RegExp(`^${modes[1].label}`));
+  await button('Approve plan').click();
+  await sees(timeline, 'plan-2');
+  await button(`Permissions: ${modes[1].label}`).waitFor();
+});

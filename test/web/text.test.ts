@@ -1,0 +1,60 @@
+import fc from 'fast-check';
+import { marked } from 'marked';
+import { expect, test } from 'vitest';
+import { clip } from '../../src/web/code/clip.ts';
+import { BlockSplitter } from '../../src/web/markdown/blocks.ts';
+
+const LINES = [
+  '',
+  '',
+  'text',
+  '# Title',
+  '#tag',
+  '- item',
+  '  more',
+  '    code',
+  '1. one',
+  '2',
+  '> quote',
+  '```',
+  '---',
+  '| a |',
+  '|---|',
+  '===',
+  '<div>',
+];
+
+test('a reply is cut into the same blocks however it streams, and they read as the whole does', () => {
+  const html = (source: string) => marked.parse(source).replace(/\s+/g, '');
+  const streams = fc.tuple(
+    fc.array(fc.constantFrom(...LINES), { maxLength: 25, size: 'max' }),
+    fc.integer({ min: 1, max: 9 }),
+  );
+  fc.assert(
+    fc.property(streams, ([lines, size]) => {
+      const text = lines.join('\n');
+      const splitter = new BlockSplitter();
+      for (let end = size; end < text.length; end += size) {
+        expect(splitter.split(text.slice(0, end), true).join('')).toBe(text.slice(0, end));
+      }
+      const blocks = splitter.split(text, false);
+      expect(blocks).toEqual(new BlockSplitter().split(text, false));
+      expect(blocks.map(html).join('')).toBe(html(text));
+    }),
+    { seed: 1, numRuns: 1000 },
+  );
+});
+
+test('clipping loses nothing, and shows a bounded part', () => {
+  const lines = fc.array(fc.oneof(fc.nat(5), fc.nat(6000)), { maxLength: 60, size: 'max' });
+  fc.assert(
+    fc.property(lines, (lengths) => {
+      const text = lengths.map((length) => 'x'.repeat(length)).join('\n');
+      const { head, middle, tail } = clip(text, { lines: 10, chars: 500 });
+      expect(head + middle + tail).toBe(text);
+      expect(head.length + tail.length).toBeLessThanOrEqual(4500);
+      expect((head + tail).split('\n').length).toBeLessThanOrEqual(24);
+    }),
+    { seed: 1 },
+  );
+});
