@@ -15,7 +15,7 @@ export function isOpen({ kind, record }: Put): boolean {
 
 /** Text grows whole; live output keeps only its end. */
 export function appended<Target extends Item | Task>(record: Target, text: string): Target {
-  if (isProse(record)) return { ...record, text: record.text + text };
+  if (isProse(record) || record.kind === 'plan') return { ...record, text: (record.text ?? '') + text };
   const output = 'output' in record ? record.output : undefined;
   return { ...record, output: ((output ?? '') + text).slice(-LIMITS.previewChars) };
 }

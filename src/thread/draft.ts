@@ -72,7 +72,7 @@ export class Draft implements Outcome {
     const { items } = this.state;
     const index = items.findLastIndex((item) => item.id === id);
     const item = items[index];
-    if (item?.kind !== 'text' && item?.kind !== 'reasoning' && item?.kind !== 'tool') return;
+    if (!item || item.kind === 'user' || item.kind === 'notice') return;
     this.state = { ...this.state, items: items.with(index, appended(item, text)) };
     this.changes.push({ type: 'append', kind: 'item', id, taskId: item.taskId, text });
   }

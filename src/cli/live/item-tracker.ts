@@ -81,5 +81,7 @@ export class ItemTracker {
 }
 
 function planOf(item?: Item): string {
-  return JSON.stringify(item?.kind === 'plan' ? [item.text, item.entries] : [undefined, undefined]);
+  // A plan that is still being written is told once it is whole.
+  const isTold = item?.kind === 'plan' && (item.status !== 'running' || item.entries);
+  return JSON.stringify(isTold ? [item.text, item.entries] : [undefined, undefined]);
 }
