@@ -6,7 +6,7 @@ type Content = string | { text?: string; encrypted_content?: string }[];
 interface InputItem {
   type?: string;
   role?: string;
-  content?: Content;
+  content?: Content | null;
   call_id?: string;
   output?: Content;
 }
@@ -29,13 +29,16 @@ const textOf = (content: Content = []) =>
     ? content
     : content.flatMap((part) => part.text ?? part.encrypted_content ?? []).join('\n');
 
+/** Codex's note of an interrupt stands where the model's reply would. */
+const isAbort = ({ content }: InputItem) => textOf(content ?? undefined).startsWith('<turn_aborted>');
+
 export const responses: Dialect = {
   serves: (path) => path === '/v1/responses',
   fixedAnswers: {},
 
   read(body) {
     const { input } = body as Body;
-    const news = input.slice(input.findLastIndex(isFromModel) + 1);
+    const news = input.slice(input.findLastIndex((item) => isFromModel(item) || isAbort(item)) + 1);
     // Output that answers no call comes from the host, as when it wakes the agent.
     const texts = news.flatMap(({ role, call_id, content, output }) =>
       call_id || role === 'developer' ? [] : textOf(content ?? output),

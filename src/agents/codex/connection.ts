@@ -92,7 +92,7 @@ export class CodexConnection implements Connection {
   async #carryOut(cue: Cue): Promise<unknown> {
     const { server, threadId } = this.#parts;
     switch (cue.type) {
-      case 'turnBegan':
+      case 'advance':
         return this.#delivery.advance();
       case 'turnOver':
         return this.#delivery.turnOver(cue);

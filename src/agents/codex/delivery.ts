@@ -10,7 +10,6 @@ import type { Input } from './wire.ts';
 
 /** An echo takes some 10 ms. Past this, Codex's queue is asked where the message is. */
 const ECHO_MS = 250;
-const NOT_TAKEN_UP = 'Codex did not take it up. One of its hooks may have blocked it.';
 
 interface Outgoing {
   clientId: string;
@@ -61,12 +60,13 @@ export class Delivery {
     });
   }
 
-  turnOver({ turnId, failure, shown }: TurnOver): Promise<void> {
-    if (!shown) for (const parcel of this.#handedOver()) parcel.missed = failure?.message ?? NOT_TAKEN_UP;
+  turnOver({ turnId, failure, warning, shown }: TurnOver): Promise<void> {
+    const reason = `Codex did not take it up. ${failure?.message ?? warning ?? ''}`.trim();
+    if (!shown) for (const parcel of this.#handedOver()) parcel.missed = reason;
     return this.#inOrder(async () => {
       for (const parcel of this.#parcels.values()) {
         if (parcel.place.at !== 'steered' || parcel.place.turnId !== turnId) continue;
-        if (parcel.withdrawn || failure) this.#giveBack(parcel, failure?.message);
+        if (parcel.withdrawn || failure) this.#giveBack(parcel, reason);
         else parcel.place = { at: 'here' };
       }
       await this.#handOverAll();

@@ -39,7 +39,10 @@ export async function startServer(context: AgentContext, listener?: Listener): P
 /** Asks Codex itself, since a custom provider needs no sign-in. The answer holds no credential. */
 export async function signInFix(server: AppServer): Promise<string | undefined> {
   const { account, requiresOpenaiAuth } = await server.call('account/read', {});
-  return requiresOpenaiAuth && !account ? `Codex is not signed in. ${SIGN_IN}` : undefined;
+  if (account || !requiresOpenaiAuth) return undefined;
+  // With a configuration that it cannot read, Codex falls back to a provider that needs one. This call fails then.
+  await server.call('config/read', {});
+  return `Codex is not signed in. ${SIGN_IN}`;
 }
 
 async function askForSignIn({ path, env }: Located, launch: Launch): Promise<string | undefined> {
@@ -55,5 +58,5 @@ async function askForSignIn({ path, env }: Located, launch: Launch): Promise<str
 }
 
 function startProblem(error: unknown): string {
-  return `Run \`codex doctor\` to see why Codex does not start. ${messageOf(error)}`;
+  return `Codex does not start, and \`codex doctor\` may say more. ${messageOf(error).trim()}`;
 }

@@ -53,6 +53,10 @@ export abstract class CodexThread {
     return true;
   }
 
+  warn(text: string): void {
+    this.out.notice('warning', text, this.transcript.taskId);
+  }
+
   #active(): Transcript {
     this.acting();
     return this.transcript;

@@ -9,10 +9,12 @@ export interface TurnOver {
   turnId: string;
   shown: boolean;
   failure?: Failure;
+  warning?: string;
 }
 
 export type Cue =
-  | { type: 'turnBegan' }
+  /** What waits to be sent may have a way in now. */
+  | { type: 'advance' }
   | TurnOver
   | { type: 'echoed'; clientId: string }
   | { type: 'interrupt'; threadId: string; turnId: string }

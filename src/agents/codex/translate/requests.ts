@@ -55,7 +55,7 @@ export class Requests {
         kind: 'plan',
         title: 'Carry out this plan?',
         modes: MODES_AFTER_PLAN,
-        ...proposal,
+        plan: proposal.plan,
       } as const;
       return this.#out.to.emit({ type: 'request.opened', request });
     }
@@ -66,9 +66,11 @@ export class Requests {
     this.#out.to.emit({ type: 'request.opened', request: { id, kind: 'question', title, questions } });
   }
 
-  withdrawProposal(): void {
-    if (this.#proposal) this.#out.to.emit({ type: 'request.withdrawn', id: this.#proposal.id });
+  withdrawProposal(): Proposal | undefined {
+    const proposal = this.#proposal;
     this.#proposal = undefined;
+    if (proposal) this.#out.to.emit({ type: 'request.withdrawn', id: proposal.id });
+    return proposal;
   }
 
   answer(id: string, answer: Decided): Answered {

@@ -23,6 +23,8 @@ interface OpenTurn {
   aside?: boolean;
   ending?: 'stop' | 'restart';
   proposal?: Proposal;
+  /** The last one, which may be why a message was not taken up. */
+  warning?: string;
 }
 
 export class RootThread extends CodexThread {
@@ -34,7 +36,6 @@ export class RootThread extends CodexThread {
   #turn?: OpenTurn;
   #goal: Goal | null = null;
   #resetsAt?: number;
-  #resumable = false;
 
   constructor(out: Output, id: string, requests: Requests) {
     super(out, id);
@@ -90,6 +91,7 @@ export class RootThread extends CodexThread {
     this.#expected.set(messageId, 'goal');
     try {
       this.#goal = await change;
+      if (this.#goal) this.#reportSession();
       const id = this.#turn?.shown ? undefined : this.out.freshId();
       emit(id ? { type: 'turn.started', id, messageIds: [messageId] } : { type: 'message.delivered', id: messageId });
       this.out.notice('info', describeGoal(this.#goal));
@@ -105,6 +107,11 @@ export class RootThread extends CodexThread {
     const isNews = goal && goal.status !== 'active' && goal.status !== (this.#goal?.status ?? 'complete');
     if (isNews && ![...this.#expected.values()].includes('goal')) this.out.notice('info', describeGoal(goal));
     this.#goal = goal;
+  }
+
+  override warn(text: string): void {
+    if (this.#turn) this.#turn.warning = text;
+    super.warn(text);
   }
 
   limitsChanged(resetsAt?: number): void {
@@ -124,7 +131,7 @@ export class RootThread extends CodexThread {
     // No turn of Codex's will end a restart that never began.
     if (this.#turn && !this.#turn.nativeId && !this.#turn.aside) {
       this.turnCompleted({ id: this.#turn.id, status: 'failed', error: { message: reason } });
-    } else this.out.to.cue({ type: 'turnBegan' });
+    } else this.out.to.cue({ type: 'advance' });
   }
 
   protected turnStarted({ id }: Turn): void {
@@ -133,7 +140,7 @@ export class RootThread extends CodexThread {
     this.#turn = { id, ...this.#turn, nativeId: id };
     if (this.#turn.ending) this.#interrupt(this.#turn.ending);
     if (!this.#expected.size) this.showAsContinuation();
-    this.out.to.cue({ type: 'turnBegan' });
+    this.out.to.cue({ type: 'advance' });
   }
 
   protected turnCompleted({ status, error }: Turn): void {
@@ -164,8 +171,6 @@ export class RootThread extends CodexThread {
   }
 
   protected noteItem(item: ThreadItem, completed: boolean): void {
-    if (!this.#resumable) this.out.to.emit({ type: 'session', sessionId: this.id });
-    this.#resumable = true;
     const turn = this.#turn;
     if (item.type === 'contextCompaction' && turn) {
       if (!completed) this.#commandBegan();
@@ -212,7 +217,10 @@ export class RootThread extends CodexThread {
   #show(messageIds: string[], cause?: Cause): void {
     if (!this.#turn || this.#turn.shown) return;
     this.#turn.shown = true;
-    this.#requests.withdrawProposal();
+    // The rules withdraw it when this turn ends, so it is asked again then, unless the user has moved on.
+    const unanswered = this.#requests.withdrawProposal();
+    if (!messageIds.length) this.#turn.proposal ??= unanswered;
+    this.#reportSession();
     this.out.to.emit({ type: 'turn.started', id: this.#turn.id, messageIds, cause });
     // If this turn is stopped before Codex echoes the wake, the wake must not come again.
     if (cause?.taskIds.length) this.#wakes.delivered();
@@ -234,7 +242,7 @@ export class RootThread extends CodexThread {
   }
 
   #end(turn: OpenTurn, status: 'completed' | 'cancelled' | 'failed', failure?: Failure): void {
-    const { id, nativeId = id, shown = false, proposal } = turn;
+    const { id, nativeId = id, shown = false, proposal, warning } = turn;
     this.#turn = undefined;
     this.shells.turnEnded(status === 'completed');
     this.transcript.turnEnded(status === 'completed');
@@ -243,12 +251,17 @@ export class RootThread extends CodexThread {
     if (shown) this.out.to.emit({ type: 'turn.ended', id, status, failure, usage: this.tally.take() });
     else this.out.to.emit({ type: 'activity' });
     if (proposal && status === 'completed') this.#requests.propose(proposal);
-    this.out.to.cue({ type: 'turnOver', turnId: nativeId, shown, failure });
+    this.out.to.cue({ type: 'turnOver', turnId: nativeId, shown, failure, warning });
   }
 
   #wake(): void {
     const text = this.#turn ? undefined : this.#wakes.take();
     if (text) this.out.to.cue({ type: 'wake', text });
+  }
+
+  /** Codex saves a thread only once it has a turn or a goal. */
+  #reportSession(): void {
+    this.out.to.emit({ type: 'session', sessionId: this.id });
   }
 
   #reportDue(goalGoesOn = true): void {

@@ -89,7 +89,9 @@ export class Shells {
     }
     // An interrupt leaves them running, also one so new that it has no item yet.
     for (const shell of foreground) shell.stopped = true;
-    this.#askWhatRuns((alive) => [...alive].filter((itemId) => this.#shells.get(itemId)?.stopped ?? true));
+    this.#askWhatRuns((alive) =>
+      [...alive].filter((itemId) => !this.#shells.has(itemId) || this.#shells.get(itemId)?.stopped),
+    );
   }
 
   stop(taskId: string): void {

@@ -86,7 +86,7 @@ export class Translator {
       if (params.error) warnOnce(params.error);
     } else if (method === 'hook/completed') {
       const problems = params.run.entries.filter(({ kind }) => kind !== 'context');
-      for (const { text } of problems) this.#out.notice('warning', `A hook said: ${text}`, taskId);
+      for (const { text } of problems) thread?.warn(`A hook said: ${text}`);
     } else if (method === 'item/autoApprovalReview/completed') {
       const { status, rationale } = params.review;
       if (status === 'denied')
