@@ -111,7 +111,9 @@ export function describeContract(rig: Rig) {
             ['cancelled', '##go'],
             ['completed', '##turn'],
           ];
-      expect(turns.map((turn) => [turn.status, askedIn(turn)])).toEqual(expected);
+      // To take a steer at once, an agent can leave the command running as a task, whose end then wakes it.
+      const notWoken = turns.filter(({ cause }) => !cause?.taskIds.length);
+      expect(notWoken.map((turn) => [turn.status, askedIn(turn)])).toEqual(expected);
       expect(host.model.count('turn')).toBe(1);
     });
 
