@@ -128,9 +128,10 @@ test('a session resumes although its history holds an unknown item and an unknow
     { type: 'response_item', payload: { type: 'hologram' } },
     { type: 'event_msg', payload: { type: 'error', message: 'Odd', codex_error_info: 'novel' } },
   ];
-  for (const line of novelties) {
-    fs.appendFileSync(path.join(sessions, rollout), `${JSON.stringify({ timestamp: new Date(), ...line })}\n`);
-  }
+  const history = path.join(sessions, rollout);
+  let { ordinal, timestamp } = JSON.parse(fs.readFileSync(history, 'utf8').trim().split('\n').at(-1));
+  for (const line of novelties)
+    fs.appendFileSync(history, `${JSON.stringify({ timestamp, ordinal: ++ordinal, ...line })}\n`);
   await thread.send('##next');
   expect(outline(await thread.ended(2))[1]).toEqual(answered('next'));
   expect(timesIn(await host.model.requested('next'), 'heron')).toBe(1);
