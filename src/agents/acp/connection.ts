@@ -1,4 +1,5 @@
 // One thread's ACP agent: its process, its session, and the commands for it.
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import type { Decided, OutgoingMessage } from '../../protocol/events.ts';
 import type { Failure, Settings } from '../../protocol/records.ts';
@@ -7,7 +8,7 @@ import { type AgentContext, AgentFailure, type Connection } from '../adapter.ts'
 import { contentOf } from '../common/attachments.ts';
 import { contextLost } from '../common/notice.ts';
 import { addNotice, type Fields, type Surroundings, string } from './frames.ts';
-import { inTime, type Offer, shakeHands } from './handshake.ts';
+import { type Offer, shakeHands, unlessStuck } from './handshake.ts';
 import { type Program, prepare } from './launch.ts';
 import { failureOf, reasonIn } from './outcome.ts';
 import type { Preset } from './presets.ts';
@@ -25,8 +26,9 @@ const TICK_MS = 250;
 
 export async function connect(preset: Preset, context: AgentContext): Promise<Connection> {
   const program = await prepare(preset, context.launch);
-  const connection = new AcpConnection(context, program);
-  await inTime(START_MS, program.label, connection.open());
+  const child = context.spawn(program.file, program.args, { env: program.env });
+  const connection = new AcpConnection(context, program, child);
+  await unlessStuck(connection.open(), program, child.stdout, START_MS);
   return connection;
 }
 
@@ -46,8 +48,7 @@ class AcpConnection implements Connection {
   #isClosing = false;
   #afterFrame = () => {};
 
-  constructor(context: AgentContext, program: Program) {
-    const { label, signIn, file, args, env } = program;
+  constructor(context: AgentContext, { label, signIn }: Program, child: ChildProcessWithoutNullStreams) {
     const { cwd, log, saveAttachment } = context;
     const prefix = randomBytes(6).toString('hex');
     let count = 0;
@@ -59,7 +60,7 @@ class AcpConnection implements Connection {
       newId: () => `${prefix}-${++count}`,
     };
     this.#translator = new Translator(this.#around);
-    this.#wire = openWire(context.spawn(file, args, { env }), label, {
+    this.#wire = openWire(child, label, {
       log,
       notified: (method, params) => {
         this.#translator.notified(method, params);

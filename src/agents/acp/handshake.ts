@@ -1,8 +1,11 @@
 // Agrees on a protocol, and learns what the agent offers under it.
+
+import type { Readable } from 'node:stream';
 import { VERSION } from '../../system/build.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { AgentFailure } from '../adapter.ts';
 import { type Fields, fields, string } from './frames.ts';
+import type { Program } from './launch.ts';
 import type { Wire } from './wire.ts';
 
 export interface Offer {
@@ -26,7 +29,7 @@ const AS_PROTOCOL_1 = {
 /** With the fields of both, so that an agent of either can answer. */
 const AS_EITHER = { ...AS_PROTOCOL_1, protocolVersion: 2, info, capabilities: { elicitation } };
 
-export async function shakeHands(wire: Wire, label: string): Promise<Offer> {
+export async function shakeHands(wire: Pick<Wire, 'request'>, label: string): Promise<Offer> {
   const answer = await wire.request('initialize', AS_EITHER).catch(() => wire.request('initialize', AS_PROTOCOL_1));
   const { protocolVersion } = answer;
   if (protocolVersion !== 1 && protocolVersion !== 2) {
@@ -64,9 +67,22 @@ function offerOf2({ info: agentInfo, capabilities }: Fields): Offer {
   };
 }
 
-/** A program that is not in its ACP mode waits for a user forever. */
-export async function inTime<Result>(ms: number, label: string, work: Promise<Result>): Promise<Result> {
-  if (await settlesWithin(systemClock, ms, work)) return work;
+/** Gives up on a start when the program waits for a user: for a sign-in, or because it is not in its ACP mode. */
+export async function unlessStuck<Result>(work: Promise<Result>, program: Program, stdout: Readable, ms: number) {
+  const { label, signIn, loginPrompt } = program;
+  let watch = (_: Buffer) => {};
+  const prompted = new Promise<never>((_, reject) => {
+    watch = (chunk) => {
+      // A replayed conversation could hold the same words.
+      if (loginPrompt && chunk.includes(loginPrompt) && !chunk.includes('"sessionUpdate"'))
+        reject(new AgentFailure('signed_out', `${label} is not signed in. ${signIn}`));
+    };
+  });
+  stdout.on('data', watch);
+  const outcome = Promise.race([work, prompted]);
+  const isInTime = await settlesWithin(systemClock, ms, outcome);
+  stdout.off('data', watch);
+  if (isInTime) return outcome;
   const fix = 'Check that "command" and "args" in the config start it as an ACP agent.';
   throw new AgentFailure('agent_unavailable', `${label} did not answer in ${ms / 1000} s. ${fix}`);
 }

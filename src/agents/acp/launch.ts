@@ -15,6 +15,7 @@ export async function prepare(preset: Preset, launch: Launch) {
     env: { ...preset.env, ...env, OPENCODE_SERVER_PASSWORD },
     label: preset.name ? preset.label : path.basename(file),
     signIn: preset.signIn,
+    loginPrompt: preset.loginPrompt,
   };
 }
 

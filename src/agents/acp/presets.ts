@@ -7,6 +7,8 @@ export interface Preset extends Program {
   args: string[];
   env?: Record<string, string>;
   signIn: string;
+  /** What it prints when it waits for a sign-in instead of speaking the protocol. */
+  loginPrompt?: string;
   /** What each path in a project can hold that runs code or grants permission. */
   projectFiles: Record<string, string>;
   /** It takes hooks or MCP servers from Claude's project files too. */
@@ -22,8 +24,9 @@ export const GEMINI: Preset = {
   label: 'Gemini CLI',
   name: 'gemini',
   args: ['--acp'],
-  // With a sign-in that has run out, it would open a browser to make a new one.
+  // With a sign-in that has run out, it would open a browser to make a new one. So it asks on stdout instead.
   env: { NO_BROWSER: 'true' },
+  loginPrompt: 'Please visit the following URL to authorize',
   install: 'npm install -g @google/gemini-cli',
   signIn: 'Run `gemini` in a terminal and sign in, or set GEMINI_API_KEY.',
   projectFiles: {
