@@ -38,16 +38,16 @@ const custom = (command: string, more = {}) => ({
 
 export const claudeAcp = (protocol: 1 | 2): Rig => ({
   ...custom('claude-agent-acp', { mode: 'default' }),
-  setUp: () => ({ PATH: AGENTS_PATH, CLAUDE_AGENT_ACP_PROTOCOL: `v${protocol}` }),
+  setUp: () => ({ PATH: AGENTS_PATH, CLAUDE_AGENT_ACP_PROTOCOL: `v${protocol}`, CLAUDE_CODE_ENABLE_TODO_TOOLS: '1' }),
   command: shell,
   continuation: (file, wake) => ({ go: [use(backgroundShell(untilExists(file))), say('started')], wake: [wake] }),
   process: /\.bin\/claude-agent-acp/,
 });
 
-export const opencodeAcp = {
-  ...custom('opencode', { args: ['acp'] }),
+export const opencodeAcp = (args: string[] = []) => ({
+  ...custom('opencode', { args: ['acp', ...args] }),
   setUp: (place) => ({ ...opencodeEnvironment(place), OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: '1' }),
-};
+});
 
 export async function begin(rig, plays = {}, input = {}) {
   const host = await startHost(plays, rig);

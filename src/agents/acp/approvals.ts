@@ -1,7 +1,6 @@
 // Permission requests. Option ids differ by agent, so options are chosen by kind.
 import type { Decided, NewRequest } from '../../protocol/events.ts';
 import { type Fields, fields, list, string } from './frames.ts';
-import { planIn } from './hints.ts';
 import { oneLine, type Tool } from './tools.ts';
 
 type Unplaced<Request> = Request extends unknown ? Omit<Request, 'id' | 'taskId' | 'itemId'> : never;
@@ -35,7 +34,7 @@ export function approvalOf(params: Fields, tool?: Tool): Ask {
   const title = oneLine(string(params.title) ?? (tool?.title || 'The agent asks for permission'));
   const [once, lasting] = [ofKind('allow_once'), ofKind('allow_always')];
 
-  const plan = tool?.kind === 'switch_mode' ? planIn(callIn(params).rawInput) : undefined;
+  const plan = tool?.kind === 'switch_mode' ? tool.plan : undefined;
   if (plan) {
     const ways = [...once, ...lasting];
     return {

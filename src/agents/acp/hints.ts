@@ -33,7 +33,8 @@ export const modeNamedIn = (text: string) => /^\[MODE_UPDATE\] (\w+)$/.exec(text
 export function retryIn(thought: string, update: Fields): Activity | undefined {
   if (fields(update._meta).retry) return { kind: 'retrying', reason: 'The reply broke off.' };
   const [, attempt, most, reason] = /^\[Retry (\d+)\/(\d+)\] (.*)\. Retrying in \d+s\.\.\.$/s.exec(thought) ?? [];
-  return reason ? { kind: 'retrying', reason, attempt: Number(attempt), maxAttempts: Number(most) } : undefined;
+  if (!reason) return undefined;
+  return { kind: 'retrying', reason: withoutEnvelope(reason), attempt: Number(attempt), maxAttempts: Number(most) };
 }
 
 /** After a retry, Gemini CLI says the broken reply again from its start. */
@@ -46,3 +47,12 @@ export function commandIn(rawInput: unknown): string | undefined {
 }
 
 export const planIn = (rawInput: unknown) => string(fields(rawInput).plan);
+
+/** Gemini CLI gives the model API's whole error body as the reason. */
+export function withoutEnvelope(reason: string): string {
+  try {
+    return string(fields(fields(JSON.parse(reason)).error).message) ?? reason;
+  } catch {
+    return reason;
+  }
+}

@@ -3,6 +3,7 @@ import type { Failure, Usage } from '../../protocol/records.ts';
 import { AgentFailure } from '../adapter.ts';
 import { modelFailure } from '../common/model-failure.ts';
 import { type Fields, fields, number, type Surroundings, string } from './frames.ts';
+import { withoutEnvelope } from './hints.ts';
 
 export const CANCELLED = -32800;
 /** The protocol's codes for a missing sign-in and a spent quota. */
@@ -44,7 +45,7 @@ export function failureOf(error: unknown, { label, signIn }: Agent): Failure {
 export function reasonIn(error: unknown): string {
   const { message, data } = fields(error);
   const { details, message: inner } = fields(data);
-  const parts = [string(message), string(data) ?? string(details) ?? string(inner)];
+  const parts = [withoutEnvelope(string(message) ?? ''), string(data) ?? string(details) ?? string(inner)];
   return [...new Set(parts)].filter(Boolean).join(': ').trim().replace(/\.$/, '').slice(0, 2000) || 'no reason given';
 }
 

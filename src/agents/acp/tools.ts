@@ -4,7 +4,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { Diff, ItemOf } from '../../protocol/records.ts';
 import { addedOutput } from '../common/output.ts';
 import { type Fields, list, remember, type Surroundings, string } from './frames.ts';
-import { commandIn } from './hints.ts';
+import { commandIn, planIn } from './hints.ts';
 import { diffsIn, imagesIn, outputIn } from './tool-content.ts';
 
 type Shown = ItemOf<'tool'>;
@@ -13,6 +13,8 @@ export interface Tool extends Pick<Shown, 'id' | 'category' | 'title' | 'input'>
   isOpen: boolean;
   kind?: string;
   command?: string;
+  plan?: string;
+  hasArguments?: boolean;
   diffs?: Diff[];
   output: string;
   terminalId?: string;
@@ -97,15 +99,14 @@ export class Tools {
   #describe(tool: Tool, { name, kind, title, rawInput }: Fields): ItemPatch {
     tool.kind = string(kind) ?? tool.kind;
     tool.command = commandIn(rawInput) ?? tool.command;
+    tool.plan = planIn(rawInput) ?? tool.plan;
     const category = CATEGORIES.get(tool.kind) ?? 'other';
     const command = category === 'command' ? tool.command : undefined;
     const json = rawInput ? JSON.stringify(rawInput, null, 2) : undefined;
-    const next = {
-      category,
-      title: oneLine(command ?? string(title) ?? tool.title),
-      // Gemini CLI has the command in the title alone.
-      input: command ?? (json === '{}' ? undefined : json) ?? (category === 'command' ? string(title) : undefined),
-    };
+    tool.hasArguments ||= json !== undefined && json !== '{}';
+    // Gemini CLI has the command in the title alone.
+    const input = tool.hasArguments ? json : category === 'command' ? string(title) : undefined;
+    const next = { category, title: oneLine(command ?? string(title) ?? tool.title), input: command ?? input };
     const changed = Object.entries(next).filter(([key, value]) => value && value !== tool[key as keyof typeof next]);
     Object.assign(tool, Object.fromEntries(changed));
     return Object.fromEntries(string(name) ? [...changed, ['name', name]] : changed);
