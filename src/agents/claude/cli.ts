@@ -1,14 +1,14 @@
 // One Claude process, driven through the Agent SDK.
 import type { ChildProcess } from 'node:child_process';
 import { PassThrough } from 'node:stream';
-import {
-  type EffortLevel,
-  type Options,
-  type PermissionMode,
-  type Query,
-  query,
-  type SDKControlInitializeResponse,
-  type SDKUserMessage,
+import type {
+  EffortLevel,
+  Options,
+  PermissionMode,
+  Query,
+  SDKControlInitializeResponse,
+  SDKUserMessage,
+  query as sdkQuery,
 } from '@anthropic-ai/claude-agent-sdk';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Failure, Settings } from '../../protocol/records.ts';
@@ -43,7 +43,16 @@ export class Cli {
   #child?: ChildProcess;
   #exit?: Promise<Failure>;
 
-  constructor(context: AgentContext, { program, sessionId, settings, canUseTool, hooks }: CliStart) {
+  /** The SDK is large, so a runner loads it only once it runs Claude. */
+  static async start(context: AgentContext, start: CliStart): Promise<Cli> {
+    return new Cli((await import('@anthropic-ai/claude-agent-sdk')).query, context, start);
+  }
+
+  private constructor(
+    query: typeof sdkQuery,
+    context: AgentContext,
+    { program, sessionId, settings, canUseTool, hooks }: CliStart,
+  ) {
     // A daemon that was started from within a Claude session inherits these, but this Claude is no part of it.
     const { CLAUDECODE, CLAUDE_CODE_ENTRYPOINT, ...env } = program.env;
     const options: Options = {

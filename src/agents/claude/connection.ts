@@ -128,7 +128,7 @@ export class ClaudeConnection implements Connection {
 
   async #start(sessionId: string | undefined): Promise<void> {
     const { canUseTool, hooks } = this.#callbacks;
-    const cli = new Cli(this.#context, {
+    const cli = await Cli.start(this.#context, {
       program: this.#program,
       sessionId,
       settings: this.#settings.chosen,
