@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { Validator } from '@seriousme/openapi-schema-validator';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { ListFollower } from '../../src/client/list-follower.ts';
 import { OUTPUTS } from '../../src/protocol/outputs.ts';
 import { ROUTES } from '../../src/protocol/routes.ts';
-import { backgroundShell, say, use } from '../../src/scripted/steps.ts';
+import { backgroundShell, gate, say, use } from '../../src/scripted/steps.ts';
 import { startHost } from '../support/host.ts';
 import { askedIn } from '../support/thread.ts';
 
@@ -88,4 +88,15 @@ test('folders and files complete as they are typed', async () => {
   expect(await names(`${cwd}/s`)).toEqual(['Scripts', 'src']);
   expect(await client.call('listFolders')).toMatchObject({ path: home, parent: path.dirname(home) });
   expect(await client.call('findFiles', { cwd, q: 'apiserv' })).toEqual({ files: ['src/api/server.ts'] });
+});
+
+test('the list counts the held messages of a thread that has no agent process', async () => {
+  const host = await startHost({ go: [say('one ', gate())] });
+  const thread = await host.thread();
+  await thread.send('##go');
+  await thread.saying('one');
+  await thread.send('##next');
+  await thread.call('stop', { scope: 'all' });
+  await vi.waitUntil(async () => (await host.client.call('status')).liveAgents === 0, 30_000);
+  expect((await host.client.call('listThreads')).threads).toMatchObject([{ status: 'idle', heldMessages: 1 }]);
 });
