@@ -59,20 +59,24 @@ export async function measure() {
       await host.client.call('sendMessage', { threadId, text: `##thread${at}` });
       await asked.reached;
     }
-    await settled(await pids());
+    const agents = host.processes().flatMap(({ pid, command }) => (command.includes('stream-json') ? pid : []));
+    await settled(agents);
     const used = meter(await pids());
+    const usedByRest = meter([...agents, process.pid]);
     begin.open();
     while (lags.length < count * CLIENTS * SECONDS * DELTAS_PER_SECOND) await sleep(10);
     const { cpuMs, wallMs } = used();
+    const restCores = usedByRest().cpuMs / wallMs;
     finish.open();
     for (const { reply, turns } of streams) for (const turn of turns) assert.equal(await turn.whole, reply.text);
-    return { cores: cpuMs / wallMs, lagMs: percentile(lags, 0.99) };
+    return { cores: cpuMs / wallMs, restCores, lagMs: percentile(lags, 0.99) };
   }
 
   const scores = await interleaved({ small: 1, large: THREADS }, { rounds: 3 }, (count) => scoped(() => stream(count)));
   const figure = besideSmall('1 thread', scores);
   return [
     figure('50 threads at 50 deltas/s to 10 clients: CPU', 'cores', 'cores', { most: 1 }),
+    figure('The same: CPU of the agents, model and clients', 'restCores', 'cores'),
     figure('The same: lag, p99', 'lagMs', 'ms', { times: 10 }),
   ];
 }
