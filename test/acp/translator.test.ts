@@ -54,6 +54,18 @@ test('an answer in several messages stays one turn', () => {
   expect([of('turn.started').length, of('turn.disowned')]).toEqual([1, []]);
 });
 
+test.for([
+  ['failed', []],
+  ['completed', [' is what the API would say.']],
+])("OMP's error as reply text leaves the turn %s", ([status, more]) => {
+  const { translator, update, of } = translating(1);
+  translator.turns.prompted('message', 'Hello');
+  for (const text of ['429 {"error":{"message":"Slow down"}}', ...more]) update('agent_message_chunk', words(text));
+  translator.turns.answered({ stopReason: 'end_turn' });
+  const [{ failure, ...end }] = of('turn.ended');
+  expect([end.status, failure?.code]).toEqual([status, status === 'failed' ? 'usage_limit' : undefined]);
+});
+
 test("CodeBuddy's own turn lasts from its announcement to its end", () => {
   const { update, wait, of } = translating(1);
   update('session_info_update', { _meta: { 'codebuddy.ai/unsolicitedTurn': { reason: 'background_drain' } } });

@@ -37,6 +37,12 @@ export function retryIn(thought: string, update: Fields): Activity | undefined {
   return { kind: 'retrying', reason: withoutEnvelope(reason), attempt: Number(attempt), maxAttempts: Number(most) };
 }
 
+/** OMP 18 says the model API's refusal as one chunk of reply text, and ends the turn as if all were well. */
+export function errorSaidIn(text: string): Fields | undefined {
+  const [, status, body] = /^([45]\d\d) (\{.*"error".*\})(\n|$)/.exec(text) ?? [];
+  return body ? { code: Number(status), message: body } : undefined;
+}
+
 /** After a retry, Gemini CLI says the broken reply again from its start. */
 export const restartsReply = (update: Fields) => fields(update._meta).reset === true;
 

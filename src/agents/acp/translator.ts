@@ -3,7 +3,7 @@ import { type Ask, approvalOf, callIn, UNANSWERED } from './approvals.ts';
 import { cursorPlanOf, cursorQuestionOf, mergedTodos } from './cursor.ts';
 import { formOf } from './forms.ts';
 import { addNotice, type Fields, fields, number, type Surroundings, string, textOf, type Update } from './frames.ts';
-import { announcesOwnTurn, modeNamedIn, restartsReply, retryIn, workClosedBy } from './hints.ts';
+import { announcesOwnTurn, errorSaidIn, modeNamedIn, restartsReply, retryIn, workClosedBy } from './hints.ts';
 import { Options } from './options.ts';
 import { Requests } from './requests.ts';
 import { Session } from './session.ts';
@@ -159,7 +159,7 @@ export class Translator {
     if (restartsReply(update)) session.transcript.dropProse();
     if (!session.transcript.shows(kind, text)) return;
     const messageId = string(update.messageId);
-    if (!session.taskId) this.turns.output(kind === 'text' ? 'text' : 'other', messageId);
+    if (!session.taskId) this.turns.output(kind === 'text' ? 'text' : 'other', messageId, errorSaidIn(text));
     session.transcript.append(kind, text, messageId);
   }
 

@@ -19,6 +19,8 @@ interface Turn {
   messageId?: string;
   isRunning?: boolean;
   isCancelled?: boolean;
+  /** Its last output was the report of an error. */
+  error?: Fields;
 }
 
 interface Prompt {
@@ -81,7 +83,8 @@ export class Turns {
   }
 
   answered(result: Fields): void {
-    const outcome = outcomeOf(result, this.#around);
+    const error = result.stopReason === 'end_turn' && this.#turn?.error;
+    const outcome = outcomeOf(error ? { stopReason: 'error', error } : result, this.#around);
     this.#takeUp(outcome.status === 'cancelled' ? outcome : undefined);
     this.#prompt = undefined;
     if (this.protocol === 1) this.#end(outcome, result.usage);
@@ -107,10 +110,11 @@ export class Turns {
   }
 
   /** Call before each piece of the root agent's output: it makes sure that the right turn is open. */
-  output(kind: 'text' | 'other', messageId?: string): void {
+  output(kind: 'text' | 'other', messageId?: string, error?: Fields): void {
     if (this.#turn?.endsOn === 'answer') this.#sortOut(this.#turn, messageId);
     const turn = this.#turn ?? this.#start('quiet');
     turn.last = kind;
+    turn.error = error;
     turn.messageId = messageId ?? turn.messageId;
     if (turn.endsOn === 'quiet') this.#heardAt = this.#around.now();
   }
