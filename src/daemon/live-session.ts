@@ -75,13 +75,15 @@ export function followThread(
     return { type, turnId, taskId, before, page: reader.items(id, ask) };
   }
 
-  function answerAsks(): void {
-    while (asks.length && pace.keepsUp()) sendRead(() => page(asks.shift() as LiveAsk));
+  function answerAsks(atLeast = 0): void {
+    for (let count = 0; asks.length && (count < atLeast || pace.keepsUp()); count++)
+      sendRead(() => page(asks.shift() as LiveAsk));
   }
 
   function catchUp(): void {
     sendRead(() => reader.catchUp(id, cursor, size));
-    answerAsks();
+    // Catching up can fill the backlog by itself, and would then be repeated for ever.
+    answerAsks(1);
   }
 
   const pace = pacer(sink, catchUp);
