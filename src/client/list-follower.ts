@@ -1,4 +1,4 @@
-import { without } from '../protocol/changes.ts';
+import { byRecency, without } from '../protocol/changes.ts';
 import type { ListFrame } from '../protocol/live.ts';
 import type { ThreadSummary } from '../protocol/records.ts';
 import type { Client } from './client.ts';
@@ -36,7 +36,7 @@ export class ListFollower extends Observable<FollowedList> {
     if (next !== after) return;
     const known = new Set(threads.map(({ id }) => id));
     this.update({
-      threads: byRecency([...threads, ...page.threads.filter(({ id }) => !known.has(id))]),
+      threads: [...threads, ...page.threads.filter(({ id }) => !known.has(id))].sort(byRecency),
       next: page.next,
     });
   }
@@ -51,11 +51,7 @@ export class ListFollower extends Observable<FollowedList> {
     if (frame.type === 'deleted') this.update({ threads: without(threads, frame.threadId) });
     if (frame.type === 'summary') {
       const others = without(threads, frame.summary.id);
-      this.update({ threads: frame.summary.archived ? others : byRecency([frame.summary, ...others]) });
+      this.update({ threads: frame.summary.archived ? others : [frame.summary, ...others].sort(byRecency) });
     }
   }
-}
-
-function byRecency(threads: ThreadSummary[]): ThreadSummary[] {
-  return threads.sort((a, b) => b.updatedAt - a.updatedAt);
 }

@@ -1,5 +1,5 @@
 // Pages of threads as clients see them. Reading writes nothing and starts no agent.
-import type { Put } from '../protocol/changes.ts';
+import { byRecency, type Put } from '../protocol/changes.ts';
 import { preview, previewItem, previewTask } from '../protocol/clip.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import type { Input } from '../protocol/inputs.ts';
@@ -84,8 +84,8 @@ export class Reader {
     // The first page has had them.
     if (after) for (const { id } of always) shown.delete(id);
     return {
-      threads: ledger.statesOf([...shown.values()].sort((a, b) => b.updatedAt - a.updatedAt)).map(summaryOf),
-      next: last && `${last.updatedAt}_${last.id}`,
+      threads: ledger.statesOf([...shown.values()].sort(byRecency)).map(summaryOf),
+      next: last && `$last.updatedAt_$last.id`,
     };
   }
 
@@ -125,7 +125,7 @@ function openRecords({ turn, items, tasks, requests, queue }: ThreadState): Put[
 
 function positionIn(after: string | undefined) {
   if (after === undefined) return undefined;
-  const [, updatedAt, id] = after.match(/^(\d+)_(.+)$/) ?? [];
+  const [, updatedAt, id] = after.match(/^(d+)_(.+)$/) ?? [];
   if (!id) throw new AfterturnError('invalid_input', "`after` must be the previous page's `next`.");
   return { updatedAt: Number(updatedAt), id };
 }

@@ -38,3 +38,8 @@ export function upserted<Entry extends { id: string; seq: number }>(
 export function without<Entry extends { id: string }>(list: readonly Entry[], id: string): Entry[] {
   return list.filter((entry) => entry.id !== id);
 }
+
+/** The order of the thread list, with ties broken as the store breaks them. */
+export function byRecency(a: { id: string; updatedAt: number }, b: typeof a): number {
+  return b.updatedAt - a.updatedAt || (a.id < b.id ? 1 : -1);
+}
