@@ -31,6 +31,8 @@ export class AgentRun {
   readonly #process: AgentProcess;
   readonly #around: RunSurroundings;
   readonly #connection: Promise<Connection | undefined>;
+  /** So that a repeated start cannot pass for the open turn, and make Stop miss. */
+  readonly #turnIds = new Set<string>();
   #commands: Promise<unknown>;
   #openTurnId?: string;
   #ending?: Promise<void>;
@@ -117,7 +119,10 @@ export class AgentRun {
       return;
     }
     if (this.#failed && isCancellation(event)) return;
-    if (event.type === 'turn.started') this.#openTurnId = event.id;
+    if (event.type === 'turn.started' && !this.#turnIds.has(event.id)) {
+      this.#turnIds.add(event.id);
+      this.#openTurnId = event.id;
+    }
     if (event.type === 'turn.ended' && event.id === this.#openTurnId) this.#openTurnId = undefined;
     this.#around.emit(bounded(event));
   }
