@@ -1,5 +1,6 @@
 import { appended, type Change, isOpen, type Put, upserted, without } from '../protocol/changes.ts';
 import type { AgentCommand } from '../protocol/events.ts';
+import { LIMITS } from '../protocol/limits.ts';
 import type { RecordKind, Records } from '../protocol/records.ts';
 import type { Head, ThreadState } from './state.ts';
 
@@ -73,6 +74,7 @@ export class Draft implements Outcome {
     const index = items.findLastIndex((item) => item.id === id);
     const item = items[index];
     if (!item || item.kind === 'user' || item.kind === 'notice') return;
+    if (item.kind === 'tool' && isShownClipped(item)) return this.put('item', appended(item, text));
     this.state = { ...this.state, items: items.with(index, appended(item, text)) };
     this.changes.push({ type: 'append', kind: 'item', id, taskId: item.taskId, text });
   }
@@ -80,6 +82,7 @@ export class Draft implements Outcome {
   appendToTask(id: string, text: string): void {
     const task = this.state.tasks.find((running) => running.id === id);
     if (!task) return;
+    if (isShownClipped(task)) return this.put('task', appended(task, text));
     this.state = { ...this.state, tasks: upserted(this.state.tasks, appended(task, text)) };
     this.changes.push({ type: 'append', kind: 'task', id, text });
   }
@@ -93,6 +96,11 @@ export class Draft implements Outcome {
   command(command: AgentCommand): void {
     if (this.head.run) this.commands.push({ run: this.head.run.id, command });
   }
+}
+
+/** Appending cuts such output to its end, and only a whole record can tell clients that there is no more to fetch. */
+function isShownClipped({ output = '' }: { output?: string }): boolean {
+  return output.length > LIMITS.previewChars;
 }
 
 /** Keeps an open record in the working state, and lets a closed one go. */
