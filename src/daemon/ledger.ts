@@ -131,6 +131,7 @@ export class Ledger {
     for (const id of this.#unwritten.keys()) this.entry(batch, id);
     for (const [id, { before, state, unwritten, deleted }] of batch.entries) {
       if (deleted) {
+        store.dropCommandsOf(id);
         store.records.deleteAll(id);
         store.heads.delete(id);
         continue;

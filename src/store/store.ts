@@ -60,6 +60,10 @@ export class Store {
     return rows.map((row) => JSON.parse(row.json));
   }
 
+  dropCommandsOf(threadId: string): void {
+    this.db.run("DELETE FROM commands WHERE json ->> 'threadId' = ?", threadId);
+  }
+
   dropCommandsUpTo(id: number): void {
     this.db.run('DELETE FROM commands WHERE id <= ?', id);
   }
