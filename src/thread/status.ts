@@ -12,17 +12,29 @@ export function statusOf(state: ThreadState): ThreadStatus {
   return state.tasks.length || state.head.dueAt !== undefined ? 'background' : 'idle';
 }
 
+/** Field by field: it runs twice for each commit, and leaving fields out of a copy takes many times as long. */
 export function summaryOf(state: ThreadState): ThreadSummary {
-  const { rev, resetRev, titled, sessionId, handOver, run, stop, dueAt, lastTurn, notices, activity, ...shown } =
-    state.head;
+  const { head, queue } = state;
   const status = statusOf(state);
-  const stopping = status !== 'idle' && (stop !== undefined || run?.closing === 'stop');
+  const stopping = status !== 'idle' && (head.stop !== undefined || head.run?.closing === 'stop');
   return {
-    ...shown,
+    id: head.id,
+    title: head.title,
+    agent: head.agent,
+    cwd: head.cwd,
     status,
-    activity: stopping ? { kind: 'stopping' } : activity,
-    continuationDue: dueAt !== undefined,
-    heldMessages: state.queue.filter((message) => message.state === 'held').length,
-    lastTurnStatus: lastTurn?.status,
-  };
+    activity: stopping ? { kind: 'stopping' as const } : head.activity,
+    continuationDue: head.dueAt !== undefined,
+    heldMessages: queue.filter((message) => message.state === 'held').length,
+    lastTurnStatus: head.lastTurn?.status,
+    settings: head.settings,
+    resolved: head.resolved,
+    context: head.context,
+    costUsd: head.costUsd,
+    pinned: head.pinned,
+    archived: head.archived,
+    unread: head.unread,
+    createdAt: head.createdAt,
+    updatedAt: head.updatedAt,
+  } satisfies Record<keyof ThreadSummary, unknown>;
 }
