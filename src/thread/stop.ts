@@ -13,7 +13,7 @@ export function stopEverything(draft: Draft): void {
   holdQueue(draft, STOPPED);
   const { run } = draft.head;
   if (!run) return;
-  draft.edit({ run: { ...run, closing: 'stop' }, stop: undefined, dueAt: undefined });
+  draft.edit({ run: { ...run, closing: run.closing ?? 'stop' }, stop: undefined, dueAt: undefined });
   draft.command({ type: 'close', force: false });
 }
 
