@@ -6,7 +6,7 @@ export const Capabilities = z.object({
   steer: z.boolean().describe('A message can join a running turn; otherwise a steer interrupts'),
   stopTask: z.boolean().describe('One task can be stopped alone'),
   stopSparesTasks: z.boolean().describe('Background tasks live through Stop'),
-  images: z.boolean(),
+  images: z.boolean().describe('Attached images reach the model'),
   resume: z.boolean().describe('A new process goes on with the context of an earlier one'),
 });
 export type Capabilities = z.infer<typeof Capabilities>;
