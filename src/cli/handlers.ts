@@ -2,6 +2,7 @@
 const MODULES = {
   answer: () => import('./commands/answer.ts'),
   backup: () => import('./commands/backup.ts'),
+  completion: () => import('./commands/completion.ts'),
   config: () => import('./commands/config.ts'),
   daemon: () => import('./commands/daemon.ts'),
   demo: () => import('./commands/demo.ts'),

@@ -1,5 +1,5 @@
 // The command line's grammar.
-import { Command, type CommandOptions, Option } from 'commander';
+import { Argument, Command, type CommandOptions, Option } from 'commander';
 import { VERSION } from '../system/build.ts';
 import { from, type Handler } from './handlers.ts';
 import { repeated, wholeNumber, withFollowing, withMessage, withSettings, withVerbose } from './options.ts';
@@ -188,3 +188,7 @@ add(service, 'uninstall', 'remove it; agents keep working', from('service', 'uni
 
 add(program, 'backup <folder>', 'copy all data to a new folder, while running', from('backup', 'backup'));
 program.helpCommand('help [command]', 'explain a command');
+add(program, 'completion', 'print the completion script of a shell', from('completion', 'script')).addArgument(
+  new Argument('<shell>').choices(['bash', 'zsh', 'fish']),
+);
+add(program, 'complete [words...]', '', (words) => from('completion', 'complete')(program, words), { hidden: true });
