@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'rolldown';
+import license from 'rollup-plugin-license';
 
 const root = path.resolve(import.meta.dirname, '..');
 const dist = path.resolve(root, process.env.AFTERTURN_DIST ?? 'dist');
@@ -34,6 +35,9 @@ const withoutConnections = {
   load: { filter: { id: /src[\\/]agents[\\/]\w+[\\/]connect(ion)?\.ts$/ }, handler: () => 'export {}' },
 };
 
+/** The notices of the packages that a bundle holds. */
+const notices = (name) => license({ cwd: root, thirdParty: { output: path.join(dist, 'licenses', `${name}.txt`) } });
+
 const declareFormat = (folder, type) => fs.writeFileSync(path.join(folder, 'package.json'), JSON.stringify({ type }));
 
 const parts = {
@@ -43,7 +47,6 @@ const parts = {
     const shared = {
       cwd: root,
       platform: 'node',
-      plugins: [rawImports, withoutConnections],
       // Otherwise V8 compiles every module at start, also those that are imported only on demand.
       optimization: { pifeForModuleWrappers: false },
       // The ES build of a package is the one that can be bundled whole and shaken.
@@ -73,15 +76,17 @@ const parts = {
       test: /src[\\/](client[\\/]local|cli[\\/](daemon|ids|render[\\/]paints|text[\\/]table))\.ts$/,
     };
     await build([
-      whole({ daemon: 'src/api/main.ts' }),
-      { ...whole({ runner: 'src/runner/main.ts' }), plugins: [rawImports] },
+      { ...whole({ daemon: 'src/api/main.ts' }), plugins: [withoutConnections, notices('daemon')] },
+      { ...whole({ runner: 'src/runner/main.ts' }), plugins: [rawImports, notices('runner')] },
       {
         ...shared,
+        plugins: [withoutConnections, notices('afterturn')],
         input: { afterturn: 'src/cli/main.ts' },
         output: { ...output, codeSplitting: { groups: [everyCommand] } },
       },
       {
         ...shared,
+        plugins: [notices('client')],
         input: 'src/client/index.ts',
         output: { file: path.join(dist, 'client.mjs'), codeSplitting: false },
       },
