@@ -2,6 +2,7 @@
 import { chmodSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import type { Announcement, StartReport } from '../client/local.ts';
 import { loadConfig } from '../config/load.ts';
+import { branchCalls } from '../daemon/calls/branches.ts';
 import { hostCalls } from '../daemon/calls/host.ts';
 import { setupCalls } from '../daemon/calls/setup.ts';
 import { steeringCalls } from '../daemon/calls/steering.ts';
@@ -58,6 +59,7 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
     ...setupCalls(daemon),
     ...threadCalls(daemon),
     ...steeringCalls(daemon),
+    ...branchCalls(daemon),
     openApi: async () => (await import('./openapi.ts')).openApiDocument(),
   });
   await daemon.link.open();

@@ -33,6 +33,7 @@ export function applyFrame(view: ThreadView | undefined, frame: ThreadFrame): Th
           ? { items: [...frame.page.items, ...page.items], hasEarlierItems: frame.page.hasEarlierItems }
           : page,
       );
+    case 'reset':
     case 'deleted':
     case 'heartbeat':
       return view;

@@ -78,13 +78,13 @@ export class Engine {
   }
 
   create(thread: NewThread): void {
-    if (this.ledger.state(thread.id)) return;
-    const batch = this.ledger.begin();
-    batch.entries.set(thread.id, {
-      state: newThread(thread, this.#parts.clock.now()),
-      changes: [],
-      unwritten: new Map(),
-    });
+    if (!this.ledger.state(thread.id)) this.adopt(newThread(thread, this.#parts.clock.now()));
+  }
+
+  /** Adds a thread. One that has a past writes its records `alongside`. */
+  adopt(state: ThreadState, alongside?: () => void): void {
+    const batch = { ...this.ledger.begin(), alongside };
+    batch.entries.set(state.head.id, { state, changes: [], unwritten: new Map() });
     this.#book(batch, 'synced');
   }
 

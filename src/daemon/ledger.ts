@@ -1,6 +1,7 @@
 import type { Change } from '../protocol/changes.ts';
 import type { NumberedCommand } from '../protocol/link.ts';
 import type { RecordKind, Records } from '../protocol/records.ts';
+import { cutRecords } from '../store/branch-store.ts';
 import type { LinkCursor, Store } from '../store/store.ts';
 import { type Outcome, withRecord } from '../thread/draft.ts';
 import type { Head, ThreadState } from '../thread/state.ts';
@@ -15,6 +16,7 @@ export interface Entry {
   changes: Change[];
   unwritten: Unwritten;
   deleted?: boolean;
+  cut?: Outcome['cut'];
 }
 
 /** Transitions that take effect together or not at all. Until it is booked, it has changed nothing. */
@@ -24,6 +26,8 @@ export interface Batch {
   cursor: LinkCursor;
   /** The runner has, or will never need, the commands up to this one. */
   settledCommand: number;
+  /** More writes, for the same commit. */
+  alongside?(): void;
 }
 
 /**
@@ -93,8 +97,9 @@ export class Ledger {
     return open ?? this.#store.records.find(state.head.id, kind, id);
   }
 
-  add(batch: Batch, entry: Entry, { state, changes, commands }: Outcome): void {
+  add(batch: Batch, entry: Entry, { state, changes, commands, cut }: Outcome): void {
     entry.state = state;
+    entry.cut ??= cut;
     for (const change of changes) {
       entry.changes.push(change);
       fold(entry.unwritten, change);
@@ -129,7 +134,7 @@ export class Ledger {
   #write(batch: Batch): void {
     const store = this.#store;
     for (const id of this.#unwritten.keys()) this.entry(batch, id);
-    for (const [id, { before, state, unwritten, deleted }] of batch.entries) {
+    for (const [id, { before, state, unwritten, deleted, cut }] of batch.entries) {
       if (deleted) {
         store.dropCommandsOf(id);
         store.records.deleteAll(id);
@@ -137,8 +142,10 @@ export class Ledger {
         continue;
       }
       if (before?.head !== state.head) store.heads.write(state.head, before?.head);
+      if (cut !== undefined) cutRecords(store.db, id, cut);
       for (const change of unwritten.values()) store.records.write(id, state.head.rev, asStored(change, state));
     }
+    batch.alongside?.();
     store.dropCommandsUpTo(batch.settledCommand);
     for (const command of batch.commands) store.addCommand(command);
     store.setMeta('cursor', batch.cursor);

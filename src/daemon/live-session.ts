@@ -58,6 +58,7 @@ export function followThread(
     if (frame.type === 'changes') cursor = frame.cursor;
     sink.send(json);
     if (frame.type === 'deleted') sink.close();
+    if (frame.type === 'reset') catchUp();
   }
 
   function sendRead(read: () => ThreadFrame): void {

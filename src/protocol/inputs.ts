@@ -48,6 +48,16 @@ export const INPUTS = {
     agent: name.optional().describe('Switches an idle thread; the new agent is told of the conversation so far'),
     ...settings,
   }),
+  rewind: z.strictObject({
+    turnId: name.describe('The first turn to take back'),
+    text: text.optional().describe("Sent in place of that turn's message, with the same attachments"),
+  }),
+  forkThread: z.strictObject({
+    turnId: name.optional().describe('The last turn that the fork has. Default: the last one that has ended'),
+    id: z.uuid().optional().describe('Of the new thread. A known id changes nothing, so the call can be repeated'),
+    title: title.optional(),
+    agent: name.optional().describe("Default: the original's"),
+  }),
   listTurns: z.strictObject({ before, turns: count(200), items: count(5000).describe('Per turn') }),
   listItems: z.strictObject({ turnId: name.optional(), taskId: name.optional(), before, items: count(5000) }),
   sendMessage: z.strictObject({

@@ -13,6 +13,8 @@ export type ThreadFrame =
   | { type: 'changes'; cursor: number; changes: Change[]; summary?: ThreadSummary }
   | { type: 'turns'; before?: number; page: TurnPage }
   | { type: 'items'; turnId?: string; taskId?: string; before?: number; page: ItemPage }
+  /** A snapshot follows: the thread has changed in a way that changes cannot tell, as by a rewind. */
+  | { type: 'reset' }
   | { type: 'deleted' }
   | { type: 'heartbeat' };
 

@@ -58,6 +58,14 @@ export const OUTPUTS = {
   getThread: call('A thread with its newest turns, streaming text included', Thread),
   updateThread: call('Rename, pin, archive, or change the agent, model, effort or permission mode', ThreadSummary),
   deleteThread: call('Stop everything in a thread and delete it', done),
+  rewind: call(
+    'Take back a turn of an idle thread and all after it',
+    z.object({
+      message: Message.pick({ text: true, attachments: true }).optional().describe('The one that began the turn'),
+      sentId: z.string().optional().describe('The message that `text` became'),
+    }),
+  ),
+  forkThread: call('Make a thread that goes on from a turn of this one, in the same folder', Thread),
   warmThread: call('Start the agent ahead of a message', done),
   listTurns: call('Earlier turns', TurnPage),
   listItems: call("A turn's earlier items, or a subagent's transcript", ItemPage),

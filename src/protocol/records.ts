@@ -219,6 +219,7 @@ export const ThreadSummary = z.object({
   resolved: Settings.describe('What the agent last said that it uses'),
   context: Context.optional(),
   costUsd: z.number().optional(),
+  forkOf: z.string().optional().describe('The thread that this one was forked from'),
   pinned: z.boolean(),
   archived: z.boolean(),
   unread: z.boolean(),

@@ -24,6 +24,8 @@ export const ROUTES = {
   getThread: 'GET /threads/:threadId',
   updateThread: 'PATCH /threads/:threadId',
   deleteThread: 'DELETE /threads/:threadId',
+  rewind: 'POST /threads/:threadId/rewind',
+  forkThread: 'POST /threads/:threadId/fork',
   warmThread: 'POST /threads/:threadId/warm',
   listTurns: 'GET /threads/:threadId/turns',
   listItems: 'GET /threads/:threadId/items',

@@ -107,9 +107,12 @@ export class RecordStore {
     return this.#page(threadId, 'turn', '', count, before);
   }
 
-  firstTurn(threadId: string): TurnRecord | undefined {
-    const sql = `SELECT json FROM records WHERE thread = ${THREAD} AND kind = 'turn' AND owner = '' ORDER BY seq LIMIT 1`;
-    return this.#parsed<TurnRecord>(sql, threadId)[0];
+  firstTurn(threadId: string, after = 0): TurnRecord | undefined {
+    return this.#first(threadId, 'turn', '', after);
+  }
+
+  firstItem(threadId: string, turnId: string): Item | undefined {
+    return this.#first(threadId, 'item', turnId, 0);
   }
 
   items(threadId: string, owner: ItemOwner, count: number, before?: number): Page<Item> {
@@ -119,6 +122,11 @@ export class RecordStore {
   tasksOf(threadId: string, turnId: string): Task[] {
     const sql = `SELECT json FROM records INDEXED BY records_by_owner WHERE thread = ${THREAD} AND kind = 'task' AND owner = ?`;
     return this.#parsed(sql, threadId, ownerKey({ turnId }));
+  }
+
+  #first<Entry>(threadId: string, kind: RecordKind, owner: string, after: number): Entry | undefined {
+    const sql = `SELECT json FROM records WHERE thread = ${THREAD} AND kind = ? AND owner = ? AND seq > ? ORDER BY seq LIMIT 1`;
+    return this.#parsed<Entry>(sql, threadId, kind, owner, after)[0];
   }
 
   #page<Entry>(

@@ -22,6 +22,8 @@ export interface Outcome {
   state: ThreadState;
   changes: Change[];
   commands: { run: number; command: AgentCommand }[];
+  /** The turn with this `seq` is taken back, with all after it. */
+  cut?: number;
 }
 
 /** One transition in the making. It copies what it changes, so the state that it began with stays as it was. */
@@ -30,6 +32,7 @@ export class Draft implements Outcome {
   readonly world: World;
   readonly changes: Change[] = [];
   readonly commands: Outcome['commands'] = [];
+  cut?: number;
 
   constructor(state: ThreadState, world: World) {
     this.state = state;
@@ -91,6 +94,11 @@ export class Draft implements Outcome {
     this.edit({ resetRev: this.head.rev + 1 });
     this.state = { ...this.state, items: without(this.state.items, id) };
     this.changes.push({ type: 'remove', kind: 'item', id, taskId });
+  }
+
+  cutAt(seq: number): void {
+    this.edit({ resetRev: this.head.rev + 1 });
+    this.cut = seq;
   }
 
   command(command: AgentCommand): void {

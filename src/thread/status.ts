@@ -31,6 +31,7 @@ export function summaryOf(state: ThreadState): ThreadSummary {
     resolved: head.resolved,
     context: head.context,
     costUsd: head.costUsd,
+    forkOf: head.forkOf,
     pinned: head.pinned,
     archived: head.archived,
     unread: head.unread,

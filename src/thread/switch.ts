@@ -1,8 +1,7 @@
-import { AfterturnError } from '../protocol/errors.ts';
 import type { Settings } from '../protocol/records.ts';
 import type { Draft } from './draft.ts';
 import { releaseIfIdle } from './process.ts';
-import { statusOf } from './status.ts';
+import { requireIdle } from './rewind.ts';
 
 export interface AgentSwitch {
   agent: string;
@@ -14,12 +13,7 @@ export interface AgentSwitch {
 }
 
 export function switchAgent(draft: Draft, { agent, settings, handOver, notice }: AgentSwitch): void {
-  if (statusOf(draft.state) !== 'idle') {
-    throw new AfterturnError(
-      'session_busy',
-      'The agent is still at work. Wait until the thread is idle, or stop everything first.',
-    );
-  }
+  requireIdle(draft.state);
   releaseIfIdle(draft);
   draft.edit({ agent, settings, handOver, resolved: {}, sessionId: undefined, context: undefined, notices: [] });
   const turnId = draft.head.lastTurn?.id;

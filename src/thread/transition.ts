@@ -16,6 +16,7 @@ import {
   withdrawMessage,
 } from './queue.ts';
 import { answerRequest } from './requests.ts';
+import { type Rewind, rewind } from './rewind.ts';
 import type { Head, ThreadState } from './state.ts';
 import { forgetStopOnceObeyed, stopEverything, stopTurn } from './stop.ts';
 import { type AgentSwitch, switchAgent } from './switch.ts';
@@ -34,6 +35,7 @@ export type ThreadInput =
   | { type: 'answer'; id: string; answer: Answer }
   | { type: 'update'; patch: ThreadPatch }
   | { type: 'switchAgent'; to: AgentSwitch }
+  | { type: 'rewind'; rewind: Rewind }
   | { type: 'warm' }
   | { type: 'release' }
   | { type: 'tick' }
@@ -61,6 +63,7 @@ export function transition(state: ThreadState, input: ThreadInput, world: World)
 function restartsClock(before: ThreadState, input: ThreadInput): boolean {
   return (
     input.type === 'answer' ||
+    input.type === 'rewind' ||
     (!before.turn && (input.type === 'send' || input.type === 'sendNow' || input.type === 'resumeQueue'))
   );
 }
@@ -94,6 +97,8 @@ function apply(draft: Draft, input: ThreadInput): void {
       return update(draft, input.patch);
     case 'switchAgent':
       return switchAgent(draft, input.to);
+    case 'rewind':
+      return rewind(draft, input.rewind);
     case 'warm':
       return startProcess(draft);
     case 'release':

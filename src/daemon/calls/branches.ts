@@ -1,0 +1,82 @@
+// Rewind and fork.
+import { randomUUID } from 'node:crypto';
+import { constants, cpSync, existsSync } from 'node:fs';
+import path from 'node:path';
+import { AfterturnError } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { TurnRecord } from '../../protocol/records.ts';
+import { copyRecords } from '../../store/branch-store.ts';
+import type { Branch } from '../../thread/rewind.ts';
+import { newThread } from '../../thread/state.ts';
+import type { Daemon } from '../daemon.ts';
+import { handOverOf } from '../hand-over.ts';
+import { requireTrust } from '../trust.ts';
+import type { Calls } from './calls.ts';
+
+export function branchCalls({ engine, reader, agents, store, paths }: Daemon) {
+  function turnOf(threadId: string, turnId: string): TurnRecord {
+    const turn = store.records.find(threadId, 'turn', turnId);
+    if (!turn) throw new AfterturnError('not_found', `This thread has no turn ${turnId}.`);
+    return turn;
+  }
+
+  function branchBefore(threadId: string, seq: number): Branch {
+    const [last] = store.records.turns(threadId, 1, seq).entries;
+    return { lastTurn: last && { id: last.id, status: last.status }, handOver: handOverOf(reader, threadId, seq) };
+  }
+
+  /** The `seq` of the first turn that a fork leaves behind. */
+  function endOfFork(threadId: string, turnId: string | undefined): number {
+    const { turn: running, head } = engine.state(threadId);
+    if (turnId === undefined) return running?.seq ?? head.rev + 1;
+    if (turnId === running?.id)
+      throw new AfterturnError('session_busy', 'That turn is still running. Wait for it, or fork from an earlier one.');
+    return store.records.firstTurn(threadId, turnOf(threadId, turnId).seq)?.seq ?? head.rev + 1;
+  }
+
+  return {
+    rewind({ threadId, turnId, text }) {
+      const { head } = engine.state(threadId);
+      const turn = turnOf(threadId, turnId);
+      const asked = store.records.firstItem(threadId, turnId);
+      const message = asked?.kind === 'user' ? { text: asked.text, attachments: asked.attachments } : undefined;
+      if (text !== undefined) requireTrust(store, agents.get(head.agent), head.cwd);
+      const resent =
+        text === undefined
+          ? undefined
+          : { id: randomUUID(), text, attachments: message?.attachments ?? [], whenBusy: 'queue' as const };
+      const branch = branchBefore(threadId, turn.seq);
+      engine.act(threadId, { type: 'rewind', rewind: { turn, branch, message: resent } });
+      return { message, sentId: resent?.id };
+    },
+
+    forkThread({ threadId, turnId, id: given = randomUUID(), title, agent: name }) {
+      const id = given.toLowerCase();
+      if (engine.ledger.state(id)) return reader.thread(id);
+      const source = engine.state(threadId).head;
+      const agent = agents.get(name ?? source.agent);
+      const end = endOfFork(threadId, turnId);
+      const fresh = newThread(
+        {
+          id,
+          agent: agent.info.name,
+          cwd: requireTrust(store, agent, source.cwd),
+          title: title ?? forkTitle(source.title),
+          settings: agent.info.name === source.agent ? source.settings : agent.defaults,
+        },
+        Date.now(),
+      );
+      const files = path.join(paths.attachments, threadId);
+      if (existsSync(files))
+        cpSync(files, path.join(paths.attachments, id), { recursive: true, mode: constants.COPYFILE_FICLONE });
+      const head = { ...fresh.head, ...branchBefore(threadId, end), rev: source.rev, forkOf: threadId };
+      engine.adopt({ ...fresh, head }, () => copyRecords(store.db, threadId, id, end));
+      return reader.thread(id);
+    },
+  } satisfies Partial<Calls>;
+}
+
+function forkTitle(title: string): string {
+  const suffix = ' (fork)';
+  return title.endsWith(suffix) || title.length + suffix.length > LIMITS.titleChars ? title : title + suffix;
+}
