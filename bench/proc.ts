@@ -28,11 +28,10 @@ const cpuMs = (pids: number[]) =>
 
 /** The function that it returns tells what the processes have used since this call. */
 export function meter(pids: number[]) {
-  const start = { cpuMs: cpuMs(pids), writtenBytes: writtenBytes(pids), at: performance.now() };
+  const start = { cpuMs: cpuMs(pids), writtenBytes: writtenBytes(pids) };
   return () => ({
     cpuMs: cpuMs(pids) - start.cpuMs,
     writtenBytes: writtenBytes(pids) - start.writtenBytes,
-    wallMs: performance.now() - start.at,
   });
 }
 

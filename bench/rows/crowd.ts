@@ -16,6 +16,8 @@ import { DELTAS_PER_SECOND, pacedReply, words } from '../workloads.ts';
 const THREADS = 50;
 const CLIENTS = 10;
 const SECONDS = 3;
+const DELTAS = SECONDS * DELTAS_PER_SECOND;
+const PATIENCE_MS = 60_000;
 
 /** Reads frames without building a view: 500 of those would make this process the slow part. */
 function listen(client: Client, thread: string, onText: (chars: number) => void) {
@@ -49,7 +51,7 @@ export async function measure() {
     const [begin, finish] = [gate(), gate()];
     const streams = [];
     for (const [at, threadId] of threadIds.slice(0, count).entries()) {
-      const reply = pacedReply(words(SECONDS * DELTAS_PER_SECOND));
+      const reply = pacedReply(words(DELTAS));
       const asked = gate();
       asked.open();
       // Spread over one gap between deltas, as threads that know nothing of each other are.
@@ -64,12 +66,14 @@ export async function measure() {
     const used = meter(await pids());
     const usedByRest = meter([...agents, process.pid]);
     begin.open();
-    while (lags.length < count * CLIENTS * SECONDS * DELTAS_PER_SECOND) await sleep(10);
-    const { cpuMs, wallMs } = used();
-    const restCores = usedByRest().cpuMs / wallMs;
+    for (const deadline = Date.now() + PATIENCE_MS; lags.length < count * CLIENTS * DELTAS; await sleep(10)) {
+      assert(Date.now() < deadline, 'Some deltas never arrived.');
+    }
+    // By the time that the replies should take, so that falling behind cannot pass for using less.
+    const [cores = 0, restCores = 0] = [used(), usedByRest()].map(({ cpuMs }) => cpuMs / (SECONDS * 1000));
     finish.open();
     for (const { reply, turns } of streams) for (const turn of turns) assert.equal(await turn.whole, reply.text);
-    return { cores: cpuMs / wallMs, restCores, lagMs: percentile(lags, 0.99) };
+    return { cores, restCores, lagMs: percentile(lags, 0.99) };
   }
 
   const scores = await interleaved({ small: 1, large: THREADS }, { rounds: 3 }, (count) => scoped(() => stream(count)));
