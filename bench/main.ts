@@ -42,13 +42,17 @@ process.on('uncaughtException', giveUp);
 
 const heading = conditions();
 const figures: Figure[] = [];
-for (const row of program.args.length ? program.args : ROWS) {
+const rows = program.args.length ? program.args : ROWS;
+for (const row of rows) {
   const start = performance.now();
   const timeout = setTimeout(giveUp, ROW_TIMEOUT_MS, `The row "${row}" did not finish.`);
   const { measure } = await import(`./rows/${row}.ts`);
-  figures.push(...(await scoped<Figure[]>(measure)));
+  const measured = await scoped<Figure[]>(measure);
   clearTimeout(timeout);
-  console.error(`${row} took ${Math.round((performance.now() - start) / 1000)} s`);
+  figures.push(...measured);
+  // So that a later row's failure loses nothing.
+  if (rows.length > 1)
+    console.error(`${row} took ${Math.round((performance.now() - start) / 1000)} s\n${table(measured)}`);
 }
 const report = `${heading}\n\n${table(figures)}`;
 process.stdout.write(report);

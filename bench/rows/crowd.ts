@@ -5,6 +5,7 @@ import { isProse } from '../../src/protocol/changes.ts';
 import type { ThreadFrame } from '../../src/protocol/live.ts';
 import type { Plays } from '../../src/scripted/model.ts';
 import { gate, pause, say } from '../../src/scripted/steps.ts';
+import { listProcesses } from '../../src/system/process-table.ts';
 import { closedLater, scoped } from '../cleanup.ts';
 import { afterturn } from '../contestants/afterturn.ts';
 import { turnListener } from '../contestants/contestant.ts';
@@ -61,7 +62,8 @@ export async function measure() {
       await host.client.call('sendMessage', { threadId, text: `##thread${at}` });
       await asked.reached;
     }
-    const agents = host.processes().flatMap(({ pid, command }) => (command.includes('stream-json') ? pid : []));
+    const { runnerPid } = await host.client.call('status');
+    const agents = (await listProcesses()).flatMap(({ pid, parent }) => (parent === runnerPid ? pid : []));
     await settled(agents);
     const used = meter(await pids());
     const usedByRest = meter([...agents, process.pid]);

@@ -14,13 +14,11 @@ export async function measure() {
   const scores = await interleaved(HOSTS, { rounds: 3 }, (entrant) =>
     scoped(async () => {
       const { cost, contestant, threadId } = await takeTurns(entrant, replies);
-      // The warm-up fills the browser's cache.
-      const { opening } = await interleaved(
-        { opening: await newTab(browser, contestant) },
-        { rounds: 3, warmUps: 1 },
-        (tab) => load(tab, contestant.addressOf(threadId), closingOf(TURNS)),
-      );
-      return { ...cost, ...opening };
+      const tab = await newTab(browser, contestant);
+      const open = () => load(tab, contestant.addressOf(threadId), closingOf(TURNS));
+      // The first time fills the browser's cache.
+      await open();
+      return { ...cost, ...(await open()) };
     }),
   );
   const figure = besideOpencode(scores);
