@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { gate, say } from '../../src/scripted/steps.ts';
-import { eventually, expectAccessible, openThread, sees } from './browser.ts';
+import { startHost } from '../support/host.ts';
+import { commandItem, seed, textItem } from '../support/seed.ts';
+import { eventually, expectAccessible, openThread, sees, signedIn } from './browser.ts';
 
 const fenced = (language: string, code: string) => `\`\`\`${language}\n${code}\n\`\`\`\n\n`;
 const PIXEL = 'data:image/gif;base64,R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7';
@@ -74,4 +76,22 @@ test('a reply of a megabyte is clipped, with the rest on request', async () => {
   expect((await code.textContent()).length).toBeLessThan(40_000);
   await button(/^Show [\d,]+ more lines$/).click();
   await eventually(async () => (await code.textContent()) === lines.join('').trimEnd()).toBe(true);
+});
+
+test('an item that cannot be drawn says so, and the rest of the page stays', async () => {
+  const host = await startHost({}, { start: false });
+  const threadId = seed(host, ({ thread, turn }) => {
+    const id = thread('Odd');
+    const { item } = commandItem('ls', '');
+    turn(id, 'Go', [
+      textItem('Before.'),
+      { type: 'item.added', item: { ...item, category: 'unheard of' } },
+      textItem('After.'),
+    ]);
+    return id;
+  });
+  await host.start();
+  const { timeline, message } = await signedIn(host, threadId);
+  await eventually(() => timeline.innerText()).toMatch(/Before.*This item could not be shown.*After/s);
+  expect(await message.isEditable()).toBe(true);
 });

@@ -24,6 +24,7 @@ test('a first run shows which agents are ready, asks for a folder and its trust,
       .getByRole('group')
       .filter({ has: page.getByText(name, { exact: true }) });
   await sees(agent('Claude'), 'Ready');
+  await button(/^\d+ others? not installed$/).click();
   await agent('Claude (absent)').getByText('Not installed').click();
   await sees(agent('Claude (absent)'), '/no/such/claude');
   expect(await region('Agents').innerText()).not.toMatch(/demo/i);

@@ -1,34 +1,30 @@
-import { RotateCw } from 'lucide-react';
-import { useState } from 'react';
-import type { AgentCheck, AgentInfo } from '../../protocol/agents.ts';
-import { client } from '../session/daemon.ts';
+import { ChevronRight, RotateCw } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import type { AgentInfo } from '../../protocol/agents.ts';
 import { IconButton } from '../ui/Button.tsx';
-import { useAsync } from '../ui/hooks.ts';
-import { Dot, Sentence, type Tone } from '../ui/marks.tsx';
+import { plural } from '../ui/format.ts';
+import { Dot, Sentence } from '../ui/marks.tsx';
+import { useStore } from '../ui/store.ts';
 import { useRealAgents } from './agents.ts';
-
-const STATES: Record<AgentCheck['state'], [string, Tone]> = {
-  ready: ['Ready', 'good'],
-  missing: ['Not installed', 'idle'],
-  too_old: ['Too old', 'waiting'],
-  signed_out: ['Signed out', 'waiting'],
-  broken: ['Does not start', 'bad'],
-};
-
-/** A check runs the agent's program, so one that passed is not repeated until the page is loaded again. */
-const ready = new Map<string, AgentCheck>();
-
-async function check(agent: string): Promise<AgentCheck> {
-  const result = ready.get(agent) ?? (await client.call('checkAgent', { agent }));
-  if (result.state === 'ready') ready.set(agent, result);
-  return result;
-}
+import { CHECK_STATES, type Check, checkAgents, checks } from './checks.ts';
 
 /** Which agents are ready. The way to fix one is open for the `chosen` agent, and a click away for the others. */
 export function Readiness({ chosen }: { chosen: string }) {
   const agents = useRealAgents();
-  const [round, setRound] = useState(0);
+  const checked = useStore(checks);
+  const [showsAll, setShowsAll] = useState(false);
+  const names = agents.map(({ name }) => name).join('\n');
+  useEffect(() => {
+    if (names) checkAgents(names.split('\n'));
+  }, [names]);
   if (!agents.length) return null;
+
+  const checkOf = ({ name }: AgentInfo): Check => checked.get(name) ?? { state: 'checking' };
+  const others = agents.filter((agent) => agent.name !== chosen && /missing|checking/.test(checkOf(agent).state));
+  const isChecking = others.some((agent) => checkOf(agent).state === 'checking');
+  const row = (agent: AgentInfo) => (
+    <AgentState key={agent.name} label={agent.label} check={checkOf(agent)} isChosen={agent.name === chosen} />
+  );
   return (
     <section className="readiness" aria-label="Agents">
       <header>
@@ -37,38 +33,42 @@ export function Readiness({ chosen }: { chosen: string }) {
           className="small"
           icon={RotateCw}
           label="Check again"
-          onClick={() => {
-            ready.clear();
-            setRound(round + 1);
-          }}
+          onClick={() => checkAgents(names.split('\n'), true)}
         />
       </header>
-      {agents.map((agent) => (
-        <AgentState key={`${agent.name} ${round}`} agent={agent} isChosen={agent.name === chosen} />
-      ))}
+      {agents.filter((agent) => !others.includes(agent)).map(row)}
+      {others.length > 0 && (
+        <button type="button" className="muted" aria-expanded={showsAll} onClick={() => setShowsAll(!showsAll)}>
+          {isChecking ? 'Looking for others…' : `${plural(others.length, 'other')} not installed`}
+          <ChevronRight className="chevron" />
+        </button>
+      )}
+      {showsAll && others.map(row)}
     </section>
   );
 }
 
-function AgentState({ agent, isChosen }: { agent: AgentInfo; isChosen: boolean }) {
-  const { value, error } = useAsync(() => check(agent.name), [agent.name]);
-  const [word, tone] = value
-    ? STATES[value.state]
-    : error
-      ? ['Not checked', 'idle' as const]
-      : ['Checking…', 'idle' as const];
-  const fix = error ?? value?.fix;
+function AgentState({
+  label,
+  check: { state, version, path, fix },
+  isChosen,
+}: {
+  label: string;
+  check: Check;
+  isChosen: boolean;
+}) {
+  const [word, tone] = CHECK_STATES[state];
   return (
     <details open={isChosen && !!fix}>
       <summary>
-        <span className="truncate">{agent.label}</span>
-        <span className="muted truncate grow">{value?.version}</span>
+        <span className="truncate">{label}</span>
+        <span className="muted truncate grow">{version}</span>
         <span className={`status-word toned tone-${tone}`}>
           {tone !== 'idle' && <Dot tone={tone} />}
           {word}
         </span>
       </summary>
-      <p>{fix ? <Sentence text={fix} /> : value?.path && <span className="mono">{value.path}</span>}</p>
+      <p>{fix ? <Sentence text={fix} /> : <span className="mono">{path}</span>}</p>
     </details>
   );
 }

@@ -8,22 +8,34 @@ export interface Job {
 }
 
 const REMEMBERED = 100;
+const START_AFTER_MS = 200;
 const waiting = new Map<number, (lines: Line[]) => void>();
 /** So that a block scrolled back into view is coloured at once. */
 const remembered = new Map<string, Line[]>();
-let worker: Worker | undefined;
+let worker: Promise<Worker> | undefined;
 let jobs = 0;
 
-function highlight(code: string, language: string): Promise<Line[]> {
-  if (!worker) {
-    worker = new Worker(new URL('./highlighter.worker.ts', import.meta.url), { type: 'module' });
-    worker.onmessage = ({ data }: MessageEvent<{ id: number; lines: Line[] }>) => {
-      waiting.get(data.id)?.(data.lines);
-      waiting.delete(data.id);
-    };
-  }
+async function startWorker(): Promise<Worker> {
+  // Loading grammars takes a core for a moment, and the text itself comes first.
+  await new Promise((resolve) => setTimeout(resolve, START_AFTER_MS));
+  const started = new Worker(new URL('./highlighter.worker.ts', import.meta.url), { type: 'module' });
+  started.onmessage = ({ data }: MessageEvent<{ id: number; lines: Line[] }>) => {
+    waiting.get(data.id)?.(data.lines);
+    waiting.delete(data.id);
+  };
+  // As when the daemon is down. These blocks stay plain, and the next one tries again.
+  started.onerror = () => {
+    worker = undefined;
+    for (const resolve of waiting.values()) resolve([]);
+    waiting.clear();
+  };
+  return started;
+}
+
+async function highlight(code: string, language: string): Promise<Line[]> {
+  worker ??= startWorker();
   const id = ++jobs;
-  worker.postMessage({ id, code, language } satisfies Job);
+  (await worker).postMessage({ id, code, language } satisfies Job);
   return new Promise((resolve) => waiting.set(id, resolve));
 }
 

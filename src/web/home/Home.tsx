@@ -3,6 +3,7 @@ import { Bot, ChevronDown, Folder, Play } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import type { Settings } from '../../protocol/records.ts';
 import { useAgent, useRealAgents } from '../agents/agents.ts';
+import { CHECK_STATES, checks } from '../agents/checks.ts';
 import { Readiness } from '../agents/Readiness.tsx';
 import type { SettingsChange } from '../agents/SettingPickers.tsx';
 import { useCommands } from '../commands/registry.ts';
@@ -42,6 +43,11 @@ export function Home() {
   const settings = { ...useStore(chosenModels)[agent], mode: modes[agent] };
   const pending = useStore(outbox).filter(({ newThread }) => newThread);
   const shortPath = useShortPath();
+  const checked = useStore(checks);
+  const stateOf = (name: string) => {
+    const state = checked.get(name)?.state ?? 'ready';
+    return state === 'ready' ? undefined : CHECK_STATES[state][0];
+  };
 
   useEffect(() => lastCreated.subscribe(() => openThread(lastCreated.getState() ?? '')), []);
   useCommands([{ label: 'Choose a folder', icon: Folder, run: chooseFolder }]);
@@ -89,6 +95,7 @@ export function Home() {
                 entries={() =>
                   agents.map(({ name, label }) => ({
                     label,
+                    description: stateOf(name),
                     checked: name === agent,
                     run: () => chosenAgent.set(name),
                   }))

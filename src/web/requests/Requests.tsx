@@ -12,7 +12,7 @@ import { Button } from '../ui/Button.tsx';
 import { relativeTo, revealed } from '../ui/format.ts';
 import { isTouchScreen } from '../ui/hooks.ts';
 import { MenuButton } from '../ui/Menu.tsx';
-import { Sentence } from '../ui/marks.tsx';
+
 import { toast } from '../ui/Toasts.tsx';
 import { AskingContext, Card, ReplyField, useAsking } from './Card.tsx';
 import { Questions } from './Questions.tsx';
@@ -88,11 +88,7 @@ function Approval({ request: { title, command, diffs, input, reason, always } }:
       refuse={{ label: 'Deny', run: deny }}
       extras={<ReplyField label="Deny with a reason" value={message} onChange={setMessage} onEnter={deny} />}
     >
-      {!onlyNamesFile && (
-        <h3>
-          <Sentence text={revealed(title)} />
-        </h3>
-      )}
+      {!onlyNamesFile && <h3>{revealed(title)}</h3>}
       {reason && <p className="muted">{revealed(reason)}</p>}
       {code && (
         <div className="code-frame">
@@ -112,9 +108,7 @@ function Approval({ request: { title, command, diffs, input, reason, always } }:
           >
             Always allow
           </Button>
-          <p id="always">
-            <Sentence text={revealed(always)} />
-          </p>
+          <p id="always">{revealed(always)}</p>
         </div>
       )}
     </Card>

@@ -1,3 +1,4 @@
+import './items.css';
 import { Circle, CircleAlert, CircleCheck, CircleDot, Info, ListTodo, Navigation, TriangleAlert } from 'lucide-react';
 import { memo } from 'react';
 import type { ItemOf } from '../../protocol/records.ts';

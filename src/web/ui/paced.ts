@@ -1,14 +1,14 @@
 import { type Source, Store } from './store.ts';
 
 const FRAME_MS = 16;
-const CALM_MS = 80;
+const CALM_MS = 100;
 const HIDDEN_MS = 1000;
 /** A redraw may take at most about one part in this many of the main thread's time. */
 const COST_FACTOR = 6;
 
 /**
  * Passes a fast-changing source on at a rate that is cheap to draw: at once after a quiet time, then once per frame
- * for urgent changes and a dozen times a second for the rest.
+ * for urgent changes and ten times a second for the rest.
  */
 export function paced<Value>(source: Source<Value>, isUrgent: (value: Value) => boolean): Source<Value> {
   const store = new Store(source.getState());

@@ -1,0 +1,34 @@
+// Makes the README's picture from the scripted demo, in a throwaway home. Run it with: npm run screenshot
+import path from 'node:path';
+import { openHost } from '../test/support/host.ts';
+import { launchBrowser } from './ensure-browser.js';
+
+const PICTURE = path.join(import.meta.dirname, '../docs/screenshot.png');
+
+const host = await openHost();
+const browser = await launchBrowser();
+try {
+  const page = await browser.newPage({
+    viewport: { width: 1280, height: 966 },
+    deviceScaleFactor: 1.5,
+    reducedMotion: 'reduce',
+  });
+  page.setDefaultTimeout(120_000);
+  await page.goto((await host.client.call('createSignInLink', {})).url);
+  await page.getByRole('button', { name: 'Run the demo' }).click();
+
+  // The agent has woken by itself, and asks to make its edit.
+  await page.getByRole('region', { name: 'Request' }).locator('[style*=keyword]').first().waitFor();
+  await page.getByRole('button', { name: /tasks? ended/ }).click();
+  await page.locator('.wake-line circle').waitFor();
+  await page.getByRole('textbox', { name: 'Message' }).focus();
+  await page.mouse.move(0, 0);
+
+  if ((await page.locator('body').innerText()).includes(host.home))
+    throw new Error('The page shows a path of this machine.');
+  await page.screenshot({ path: PICTURE });
+  console.log(`Wrote ${path.relative('.', PICTURE)}`);
+} finally {
+  await browser.close();
+  await host.close();
+}
