@@ -85,7 +85,7 @@ export class Reader {
     if (after) for (const { id } of always) shown.delete(id);
     return {
       threads: ledger.statesOf([...shown.values()].sort(byRecency)).map(summaryOf),
-      next: last && `$last.updatedAt_$last.id`,
+      next: last && `${last.updatedAt}_${last.id}`,
     };
   }
 
