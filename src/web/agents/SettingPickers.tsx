@@ -39,7 +39,9 @@ export function SettingPickers({ catalog, settings, resolved, onOpen, onChange }
     ];
     return (
       <MenuButton className={`setting setting-${key}`} side="top" {...{ label, icon, entries, onOpen }}>
-        <span className="truncate">{name ?? label}</span>
+        <span className="truncate" aria-hidden={!name}>
+          {name ?? label}
+        </span>
         <ChevronDown />
       </MenuButton>
     );

@@ -1,15 +1,15 @@
 import { MessageSquare } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useState } from 'react';
 import { threadList, threadPages } from '../session/daemon.ts';
 import { openThread } from '../shell/routes.ts';
 import { StatusWord } from '../thread/status.tsx';
 import { Keys } from '../ui/Button.tsx';
 import { showDialog } from '../ui/Dialog.tsx';
 import { baseName } from '../ui/format.ts';
+import { useAsync } from '../ui/hooks.ts';
 import { matches, type Option } from '../ui/Options.tsx';
 import { Picker } from '../ui/Picker.tsx';
 import { useStore } from '../ui/store.ts';
-import { attempt } from '../ui/Toasts.tsx';
 import { currentCommands } from './registry.ts';
 
 const RECENT_THREADS = 5;
@@ -26,9 +26,7 @@ function Palette({ close }: { close(run?: () => void): void }) {
   const { threads = [], next } = useStore(threadList);
   const found = threads.filter(({ title, cwd }) => matches(query, `${title} ${baseName(cwd)}`));
   const searching = query && found.length < MATCHING_THREADS ? next : undefined;
-  useEffect(() => {
-    if (searching) attempt(threadPages.loadMore());
-  }, [searching]);
+  const { error } = useAsync(() => (searching ? threadPages.loadMore() : undefined), [searching]);
 
   const threadOptions = found.slice(0, query ? MATCHING_THREADS : RECENT_THREADS).map<Option>((thread) => ({
     id: thread.id,
@@ -56,7 +54,7 @@ function Palette({ close }: { close(run?: () => void): void }) {
       query={query}
       onQuery={setQuery}
       options={query ? [...commandOptions, ...threadOptions] : [...threadOptions, ...commandOptions]}
-      empty={searching ? 'Looking through older threads…' : 'No thread or command matches.'}
+      empty={error ?? (searching ? 'Looking through older threads…' : 'No thread or command matches.')}
       onClose={close}
     />
   );
