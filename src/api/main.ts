@@ -3,6 +3,7 @@ import { chmodSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs
 import type { Announcement, StartReport } from '../client/local.ts';
 import { loadConfig } from '../config/load.ts';
 import { branchCalls } from '../daemon/calls/branches.ts';
+import { gitCalls } from '../daemon/calls/git.ts';
 import { hostCalls } from '../daemon/calls/host.ts';
 import { setupCalls } from '../daemon/calls/setup.ts';
 import { steeringCalls } from '../daemon/calls/steering.ts';
@@ -60,9 +61,11 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
     ...threadCalls(daemon),
     ...steeringCalls(daemon),
     ...branchCalls(daemon),
+    ...gitCalls(daemon),
     openApi: async () => (await import('./openapi.ts')).openApiDocument(),
   });
   await daemon.link.open();
+  await daemon.workspaces.setups.recover();
   const url = await listen(server, daemon, port ?? config.port).catch(async (error: unknown) => {
     await daemon.close(true);
     throw error;

@@ -4,7 +4,7 @@ import { Finding } from '../protocol/agents.ts';
 import { ERROR_CODES } from '../protocol/errors.ts';
 import { INPUTS, LiveQuery } from '../protocol/inputs.ts';
 import { OUTPUTS } from '../protocol/outputs.ts';
-import { type CallName, ROUTES, routeOf } from '../protocol/routes.ts';
+import { answersBytes, type CallName, ROUTES, routeOf } from '../protocol/routes.ts';
 import { VERSION } from '../system/build.ts';
 
 const ErrorAnswer = z.object({
@@ -63,7 +63,7 @@ function operation(name: CallName) {
     security: name === 'signIn' ? [] : undefined,
     parameters: [...inPath, ...(input && inputIn === 'query' ? queryParameters(input) : [])],
     requestBody: body && { content: body },
-    responses: { 200: { description: 'Done', content: name === 'getAttachment' ? BYTES : json(schema) }, ...FAILED },
+    responses: { 200: { description: 'Done', content: answersBytes(name) ? BYTES : json(schema) }, ...FAILED },
   };
 }
 

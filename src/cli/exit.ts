@@ -24,6 +24,7 @@ const EXIT_FOR: Partial<Record<ErrorCode, keyof typeof EXIT>> = {
   too_large: 'usage',
   not_found: 'not_found',
   already_closed: 'not_found',
+  setup_unapproved: 'needs_user',
   folder_untrusted: 'needs_user',
   session_busy: 'busy',
   queue_full: 'busy',

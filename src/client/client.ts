@@ -2,7 +2,7 @@ import { AfterturnError, type ErrorBody, messageOf } from '../protocol/errors.ts
 import type { Input } from '../protocol/inputs.ts';
 import { LIVE_PROTOCOL, TOKEN_PROTOCOL } from '../protocol/live.ts';
 import type { Output } from '../protocol/outputs.ts';
-import { type CallName, type PathParams, routeOf } from '../protocol/routes.ts';
+import { answersBytes, type CallName, type PathParams, routeOf } from '../protocol/routes.ts';
 import { type Socket, type SocketListener, type Transport, webTransport } from './transport.ts';
 
 export interface ClientOptions {
@@ -51,7 +51,7 @@ export class Client {
       );
     });
     if (response.status >= 300) throw errorIn(response.body, response.status);
-    return (name === 'getAttachment' ? response.body : parse(response.body)) as Output<Name>;
+    return (answersBytes(name) ? response.body : parse(response.body)) as Output<Name>;
   }
 
   /** One raw live connection. The followers build on it. */

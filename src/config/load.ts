@@ -8,6 +8,7 @@ const DEFAULTS = {
   idleReleaseMinutes: 10,
   maxLiveAgents: 12,
   daemonWaitMinutes: 30,
+  snapshotTimeoutSeconds: 30,
   agents: {},
 };
 

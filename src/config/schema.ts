@@ -30,6 +30,12 @@ export const ConfigFile = z.strictObject({
     .max(10_000)
     .optional()
     .describe('How long agents work on with no daemon. Default: 30'),
+  snapshotTimeoutSeconds: z
+    .number()
+    .positive()
+    .max(3600)
+    .optional()
+    .describe('How long one git command of a snapshot may take. Default: 30'),
   agents: z.record(z.string().regex(/^[a-z][a-z0-9_-]*$/, 'use lower-case letters, digits, - and _'), Agent).optional(),
 });
 export type ConfigFile = z.infer<typeof ConfigFile>;

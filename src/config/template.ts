@@ -22,6 +22,9 @@ export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. 
   // How long agents work on when no daemon runs.
   // "daemonWaitMinutes": 30,
 
+  // When git takes longer than this over a snapshot of a turn's files, snapshots pause.
+  // "snapshotTimeoutSeconds": 30,
+
   "agents": {
     // Defaults for new threads. Without them, an agent follows its own settings.
     // "claude": { "model": "opus", "effort": "high", "mode": "acceptEdits" },

@@ -15,6 +15,7 @@ import { Feed } from './feed.ts';
 import { Reader } from './reader.ts';
 import { runnerHost } from './runner-host.ts';
 import { RunnerLink } from './runner-link.ts';
+import { Workspaces } from './workspace/workspaces.ts';
 
 const MINUTE_MS = 60_000;
 const AGENTS_END_MS = 8000;
@@ -28,7 +29,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
   const agents = new Agents(config, paths.agents);
   const catalogs = new Catalogs(store, path.join(paths.agents, 'empty'));
   const feed = new Feed();
-  const engine = new Engine({
+  const engine: Engine = new Engine({
     store,
     feed,
     clock,
@@ -36,8 +37,10 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     idleReleaseMs: config.idleReleaseMinutes * MINUTE_MS,
     maxLiveAgents: config.maxLiveAgents,
     canSteer: (agent) => agents.find(agent)?.info.capabilities.steer ?? false,
+    tookEffect: (entry) => workspaces.observe(entry),
     catalogReported: ({ agent, cwd }, catalog) => catalogs.remember(agent, cwd, catalog),
   });
+  const workspaces = new Workspaces({ engine, store, paths, log, timeoutMs: config.snapshotTimeoutSeconds * 1000 });
   const link = new RunnerLink({
     engine,
     store,
@@ -56,6 +59,8 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
         await settlesWithin(clock, AGENTS_END_MS, link.noAgentLeft());
         await link.retire();
       }
+      link.close();
+      await workspaces.close();
       engine.flush();
     } finally {
       link.close();
@@ -74,6 +79,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     feed,
     engine,
     link,
+    workspaces,
     reader: new Reader(engine, store),
     startedAt: Date.now(),
     close,

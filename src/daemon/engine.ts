@@ -27,6 +27,8 @@ export interface EngineParts {
   idleReleaseMs: number;
   maxLiveAgents: number;
   canSteer(agent: string): boolean;
+  /** Hears of each thread's part of a batch, after its clients. */
+  tookEffect?(entry: Entry): void;
   catalogReported(head: Head, catalog: Catalog): void;
 }
 
@@ -193,6 +195,7 @@ export class Engine {
     for (const [id, entry] of batch.entries) {
       if (committed) this.#planTick(id, this.ledger.live.get(id));
       this.#parts.feed.publish(entry);
+      this.#parts.tookEffect?.(entry);
     }
   }
 

@@ -1,3 +1,4 @@
+import type { Finding } from '../protocol/agents.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import type { Output } from '../protocol/outputs.ts';
 import type { Store } from '../store/store.ts';
@@ -8,14 +9,27 @@ import { existingFolder } from './folders.ts';
 export function trustOf(store: Store, { adapter, launch, stateFolder }: Agent, folder: string): Output<'getTrust'> {
   const cwd = existingFolder(folder);
   const findings = adapter.inspectFolder(cwd, launch, stateFolder);
-  return { cwd, trusted: findings.length === 0 || store.getMeta(`trusted:${cwd}`) === true, findings };
+  return { cwd, trusted: findings.length === 0 || isTrusted(store, cwd), findings };
+}
+
+/** A worktree shares the trust of the folder that it was made from. */
+export function trustKey(store: Store, cwd: string) {
+  return `trusted:${store.getMeta(`worktree:${cwd}`) ?? cwd}` as const;
+}
+
+export function isTrusted(store: Store, cwd: string): boolean {
+  return store.getMeta(trustKey(store, cwd)) === true;
 }
 
 /** Asked before every start of an agent, since a checkout can gain hooks at any time. Returns the folder's real path. */
 export function requireTrust(store: Store, agent: Agent, folder: string): string {
   const { cwd, trusted, findings } = trustOf(store, agent, folder);
   if (trusted) return cwd;
+  throw untrusted(cwd, 'as soon as an agent starts there', findings);
+}
+
+export function untrusted(cwd: string, when: string, findings: Finding[]): AfterturnError {
   const found = findings.map(({ path, what }) => `${what} in ${path}`).join('; ');
-  const message = `${cwd} can run code as soon as an agent starts there: ${found}. If you trust it, run \`afterturn trust\` in it.`;
-  throw new AfterturnError('folder_untrusted', message, findings);
+  const message = `${cwd} can run code ${when}: ${found}. If you trust it, run \`afterturn trust\` in it.`;
+  return new AfterturnError('folder_untrusted', message, findings);
 }

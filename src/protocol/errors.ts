@@ -11,6 +11,10 @@ const HTTP_STATUS = {
   session_busy: 409,
   folder_untrusted: 409,
   already_closed: 409,
+  setup_unapproved: 409,
+  git_off: 409,
+  git_failed: 409,
+  files_changed: 409,
   too_large: 413,
   queue_full: 429,
   internal: 500,
@@ -36,7 +40,7 @@ export interface ErrorBody {
 /** An expected failure, whose message names the cause and the next step. The same class serves on both sides of HTTP. */
 export class AfterturnError extends Error {
   readonly code: ErrorCode;
-  /** With `folder_untrusted`: what the folder carries. */
+  /** With `folder_untrusted`: what the folder carries. With `setup_unapproved`: the command. */
   readonly findings?: Finding[];
 
   constructor(code: ErrorCode, message: string, findings?: Finding[]) {

@@ -1,6 +1,6 @@
 // What each call accepts besides its path parameters.
 import { z } from 'zod';
-import { LIMITS } from './limits.ts';
+import { LIMITS, OBJECT_ID } from './limits.ts';
 import { Answer, Attachment, WhenBusy } from './records.ts';
 import type { CallName } from './routes.ts';
 
@@ -12,6 +12,18 @@ const count = (most: number) => z.coerce.number<number>().int().min(1).max(most)
 const before = z.coerce.number<number>().optional().describe('Only records with a lower `seq`');
 const flag = z.union([z.boolean(), z.stringbool()]).optional();
 const setting = name.nullable().optional().describe("`null` goes back to the agent's own default");
+/** For a program's argument, which cannot hold a NUL. */
+const argument = (most: number) =>
+  z
+    .string()
+    .min(1)
+    .max(most)
+    .regex(/^[^\0]*$/, 'must not hold a NUL character');
+const revision = z
+  .string()
+  .max(200)
+  .regex(/^[^-\s\0][^\s\0]*$/, 'is not a name that git takes');
+const objectId = z.string().regex(OBJECT_ID).optional().describe("A file version's `id`, as a diff gives it");
 const settings = { model: setting, effort: setting, mode: setting };
 
 export const INPUTS = {
@@ -38,6 +50,20 @@ export const INPUTS = {
     cwd: path,
     title: title.optional(),
     ...settings,
+    worktree: z.boolean().optional().describe('Work in a new worktree of the repository, on a new branch'),
+    branch: revision.optional().describe("The worktree's new branch"),
+    base: revision.optional().describe('Where it starts. Default: HEAD'),
+    setup: z
+      .union([argument(10_000), z.literal(false)])
+      .optional()
+      .describe("A command to run in it first. Default: the repository's own, once it has been given here"),
+    group: z.uuid().optional().describe('The same for threads whose worktrees are to be compared'),
+  }),
+  deleteThread: z.strictObject({
+    worktree: z
+      .enum(['keep', 'discard'])
+      .optional()
+      .describe('Default: its worktree and branch go only if they hold no uncommitted or unmerged work'),
   }),
   getThread: z.strictObject({ turns: count(200), items: count(5000).describe('Per turn') }),
   updateThread: z.strictObject({
@@ -50,6 +76,8 @@ export const INPUTS = {
   }),
   rewind: z.strictObject({
     turnId: name.describe('The first turn to take back'),
+    files: z.boolean().optional().describe('Also take back what these turns did to files'),
+    conversation: z.boolean().optional().describe('`false` takes back only the files'),
     text: text.optional().describe("Sent in place of that turn's message, with the same attachments"),
   }),
   forkThread: z.strictObject({
@@ -81,6 +109,25 @@ export const INPUTS = {
     turnId: name.optional().describe('Do nothing unless this turn is still the running one'),
   }),
   answerRequest: Answer,
+  getRepository: z.strictObject({ cwd: path }),
+  getDiff: z.strictObject({
+    turn: name.optional().describe("A turn's id"),
+    view: z.enum(['uncommitted', 'branch']).optional().describe('Default, with no `turn`: uncommitted'),
+    base: revision.optional().describe('What the branch is compared with'),
+    counts: flag.describe('Count lines. Default: for up to 100 files'),
+  }),
+  getPatch: z.strictObject({ before: objectId, after: objectId, context: count(1_000_000) }),
+  previewRewind: z.strictObject({ turnId: name }),
+  commit: z.strictObject({
+    message: argument(30_000),
+    paths: z.array(argument(4096)).min(1).optional().describe('From the top of the checkout. Default: all changes'),
+  }),
+  createPullRequest: z.strictObject({
+    title: argument(256).optional().describe('Without it, gh takes the title and body from the commits'),
+    body: z.string().max(65_536).optional(),
+    base: revision.optional(),
+    draft: z.boolean().optional(),
+  }),
 } satisfies Partial<Record<CallName, z.ZodObject>>;
 
 export type Input<Name extends CallName> = Name extends keyof typeof INPUTS ? z.output<(typeof INPUTS)[Name]> : unknown;

@@ -23,4 +23,12 @@ export const LIMITS = {
   turnsPerPage: 30,
   itemsPerPage: 500,
   threadsPerPage: 200,
+  snapshotFileBytes: 10 * MiB,
+  /** What one snapshot takes on of files that git neither tracks nor ignores. */
+  snapshotNewFiles: 20_000,
+  snapshotNewBytes: 500 * MiB,
+  patchChars: 2_000_000,
+  setupOutputChars: 100_000,
 } as const;
+
+export const OBJECT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;

@@ -1,6 +1,7 @@
 // What each call does and answers.
 import { z } from 'zod';
 import { AgentCheck, AgentInfo, Catalog, Finding } from './agents.ts';
+import { BranchState, FileList, Patch, PullRequest, RewindPreview, Setup } from './git.ts';
 import { Attachment, Item, ItemPage, Message, Task, Thread, ThreadSummary, TurnPage } from './records.ts';
 import type { CallName } from './routes.ts';
 
@@ -11,6 +12,8 @@ const trust = z.object({
   trusted: z.boolean().describe('An agent may start here: the user said so, or nothing was found'),
   findings: z.array(Finding),
 });
+
+const pullRequest = z.object({ pullRequest: PullRequest.optional() });
 
 const call = <Schema extends z.ZodType>(summary: string, schema: Schema) => ({ summary, schema });
 
@@ -57,11 +60,15 @@ export const OUTPUTS = {
   createThread: call('Make a thread. No agent starts until a message is sent', Thread),
   getThread: call('A thread with its newest turns, streaming text included', Thread),
   updateThread: call('Rename, pin, archive, or change the agent, model, effort or permission mode', ThreadSummary),
-  deleteThread: call('Stop everything in a thread and delete it', done),
+  deleteThread: call(
+    'Stop everything in a thread and delete it',
+    z.object({ keptWorktree: z.object({ root: z.string(), branch: z.string(), reason: z.string() }).optional() }),
+  ),
   rewind: call(
     'Take back a turn of an idle thread and all after it',
     z.object({
       message: Message.pick({ text: true, attachments: true }).optional().describe('The one that began the turn'),
+      files: RewindPreview.optional().describe('What was done to files'),
       sentId: z.string().optional().describe('The message that `text` became'),
     }),
   ),
@@ -83,6 +90,21 @@ export const OUTPUTS = {
   stop: call('Cancel the running turn, or with scope `all` end every task and process too', done),
   stopTask: call('End one task', done),
   answerRequest: call('Answer an approval, a question or a plan', done),
+
+  getRepository: call("A folder's branch and remote, or the error `git_off` with why it has none", BranchState),
+  getSetup: call(
+    "A worktree's set-up, with the end of its output",
+    Setup.extend({ output: z.string(), dropped: z.number().describe('Characters before `output`') }),
+  ),
+  getDiff: call('The files that a turn or a branch changed, or that are uncommitted. Waits for a snapshot', FileList),
+  getPatch: call('The changed lines between two versions of a file', Patch),
+  getBlob: call("A file version's bytes", z.custom<Uint8Array>()),
+  previewRewind: call('What taking the files back to before a turn would do', RewindPreview),
+  undoRewind: call('Put back what the last file rewind changed', RewindPreview),
+  commit: call("Commit in a thread's checkout", z.object({ commit: z.string() })),
+  push: call('Push its branch', z.object({ remote: z.string(), branch: z.string() })),
+  createPullRequest: call('Push its branch and open a pull request with gh', pullRequest),
+  refreshPullRequest: call('Look up its pull request and checks with gh', pullRequest),
 } satisfies Record<CallName, { summary: string; schema: z.ZodType }>;
 
 export type Output<Name extends CallName> = z.output<(typeof OUTPUTS)[Name]['schema']>;

@@ -1,5 +1,6 @@
 // What a thread is made of. The schemas feed the OpenAPI document; everything else imports only the types.
 import { z } from 'zod';
+import { PullRequest, TurnChanges, Worktree } from './git.ts';
 
 const time = z.number().describe('Epoch milliseconds');
 const seq = z.number().describe("Orders a thread's records by creation, and serves as the paging cursor");
@@ -87,6 +88,7 @@ export const TurnRecord = z.object({
   cause: Cause.optional().describe('What woke the agent'),
   failure: Failure.optional(),
   usage: Usage.optional(),
+  changes: TurnChanges.optional(),
 });
 export type TurnRecord = z.infer<typeof TurnRecord>;
 
@@ -220,6 +222,8 @@ export const ThreadSummary = z.object({
   context: Context.optional(),
   costUsd: z.number().optional(),
   forkOf: z.string().optional().describe('The thread that this one was forked from'),
+  worktree: Worktree.optional(),
+  pullRequest: PullRequest.optional().describe('As it was when last looked up'),
   pinned: z.boolean(),
   archived: z.boolean(),
   unread: z.boolean(),

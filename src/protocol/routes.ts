@@ -43,6 +43,18 @@ export const ROUTES = {
   stop: 'POST /threads/:threadId/stop',
   stopTask: 'POST /threads/:threadId/tasks/:taskId/stop',
   answerRequest: 'POST /threads/:threadId/requests/:requestId',
+
+  getRepository: 'GET /repository',
+  getSetup: 'GET /threads/:threadId/setup',
+  getDiff: 'GET /threads/:threadId/diff',
+  getPatch: 'GET /threads/:threadId/patch',
+  getBlob: 'GET /threads/:threadId/blobs/:blobId',
+  previewRewind: 'GET /threads/:threadId/rewind',
+  undoRewind: 'POST /threads/:threadId/rewind/undo',
+  commit: 'POST /threads/:threadId/commit',
+  push: 'POST /threads/:threadId/push',
+  createPullRequest: 'POST /threads/:threadId/pull-request',
+  refreshPullRequest: 'POST /threads/:threadId/pull-request/refresh',
 } as const;
 
 export type CallName = keyof typeof ROUTES;
@@ -54,6 +66,8 @@ type ParamsIn<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
     ? Name
     : never;
 export type PathParams<Name extends CallName> = Record<ParamsIn<(typeof ROUTES)[Name]>, string>;
+
+export const answersBytes = (name: CallName) => name === 'getAttachment' || name === 'getBlob';
 
 export function routeOf(name: CallName): { method: Method; path: string; inputIn: 'query' | 'body' } {
   const [method, path] = ROUTES[name].split(' ') as [Method, string];

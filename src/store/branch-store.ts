@@ -17,10 +17,10 @@ export function cutRecords(db: Database, threadId: string, seq: number): void {
   );
 }
 
-/** Usage stays with the original, so that it is counted once. So do running tasks, which the copy shows as stopped. */
+/** Usage stays with the original, so that it is counted once. So do snapshots, and running tasks, which the copy shows as stopped. */
 export function copyRecords(db: Database, fromId: string, toId: string, before: number): void {
   const settled = (column: string) => `CASE
-    WHEN kind = 'turn' THEN json_remove(${column}, '$.usage')
+    WHEN kind = 'turn' THEN json_remove(${column}, '$.usage', '$.changes')
     WHEN open THEN json_set(${column}, '$.status', iif(kind = 'task', 'stopped', 'cancelled'), '$.endedAt', ${column} -> 'startedAt')
     ELSE ${column} END`;
   db.run(

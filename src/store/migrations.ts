@@ -40,6 +40,10 @@ export const MIGRATIONS: readonly string[] = [
   -- Streamed text of open items. Rewriting the item for each batch would cost the square of its length.
   CREATE TABLE tails (key INTEGER PRIMARY KEY, thread INTEGER NOT NULL, item TEXT NOT NULL, json TEXT NOT NULL);
 
+  -- Which snapshots a thread's turns began and ended with. The snapshots themselves are git trees, in the data folder.
+  CREATE TABLE snapshots (thread INTEGER NOT NULL, name TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (thread, name)) WITHOUT ROWID;
+  CREATE TRIGGER snapshots_of_deleted AFTER DELETE ON threads BEGIN DELETE FROM snapshots WHERE thread = old.key; END;
+
   -- Commands that the runner may not have yet.
   CREATE TABLE commands (id INTEGER PRIMARY KEY, json TEXT NOT NULL);
   `,

@@ -20,7 +20,7 @@ interface Row {
   json: string;
 }
 
-const THREAD = '(SELECT key FROM threads WHERE id = ?)';
+export const THREAD = '(SELECT key FROM threads WHERE id = ?)';
 
 export class RecordStore {
   readonly #db: Database;

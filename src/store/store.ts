@@ -22,6 +22,12 @@ interface Meta {
   cursor: LinkCursor;
   port: number;
   [trust: `trusted:${string}`]: true;
+  /** The folder that a worktree's folder was made from. */
+  [worktree: `worktree:${string}`]: string;
+  /** The approved set-up command, by a repository's git folder. */
+  [setup: `setup:${string}`]: string;
+  /** The threads whose set-up is running. */
+  setups: string[];
   [catalog: `catalog:${string}`]: { catalog: Catalog; at: number };
   /** By the hash of a browser's token. */
   [browser: `browser:${string}`]: { createdAt: number };

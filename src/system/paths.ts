@@ -24,6 +24,8 @@ export function dataPaths(folder = dataFolder()) {
     sockets: inside('sockets'),
     attachments: inside('attachments'),
     agents: inside('agents'),
+    snapshots: inside('snapshots'),
+    worktrees: inside('worktrees'),
     demos: inside('demos'),
   };
 }

@@ -63,7 +63,7 @@ export function withdrawMessage(draft: Draft, id: string): void {
 /** Hands the agent what may go now: steers into an open turn, or else one message for a turn of its own. */
 export function releaseMessages(draft: Draft): void {
   const { head, turn, queue } = draft.state;
-  if (!queue.length || head.stop || head.run?.closing) return;
+  if (!queue.length || head.stop || head.run?.closing || head.worktree?.setup?.status === 'running') return;
   const queued = queue.filter((message) => message.state === 'queued');
   const steers = queued.filter((message) => message.steer);
   const next = steers[0] ?? queued[0];
@@ -103,7 +103,7 @@ function waiting(draft: Draft, id: string): Message {
   throw new AfterturnError('already_closed', `That message was already ${message.state}.`);
 }
 
-function refuseEmpty({ text, attachments }: Pick<Message, 'text' | 'attachments'>): void {
+export function refuseEmpty({ text, attachments }: Pick<Message, 'text' | 'attachments'>): void {
   if (text.trim() || attachments.length) return;
   throw new AfterturnError('invalid_input', 'The message is empty. Write some text, or attach a file.');
 }

@@ -41,6 +41,7 @@ export interface NewThread {
   agent: string;
   cwd: string;
   title?: string;
+  worktree?: ThreadSummary['worktree'];
   settings: Settings;
 }
 

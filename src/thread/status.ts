@@ -32,6 +32,8 @@ export function summaryOf(state: ThreadState): ThreadSummary {
     context: head.context,
     costUsd: head.costUsd,
     forkOf: head.forkOf,
+    worktree: head.worktree,
+    pullRequest: head.pullRequest,
     pinned: head.pinned,
     archived: head.archived,
     unread: head.unread,

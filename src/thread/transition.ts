@@ -2,6 +2,7 @@
 import type { AgentEvent } from '../protocol/events.ts';
 import type { Answer, Failure, Settings } from '../protocol/records.ts';
 import { observe } from './agent-events.ts';
+import { type CheckoutInput, noteCheckout } from './checkout.ts';
 import { meetDeadlines } from './deadlines.ts';
 import { Draft, type Outcome, type World } from './draft.ts';
 import { resumeQueue } from './hold.ts';
@@ -36,6 +37,7 @@ export type ThreadInput =
   | { type: 'update'; patch: ThreadPatch }
   | { type: 'switchAgent'; to: AgentSwitch }
   | { type: 'rewind'; rewind: Rewind }
+  | CheckoutInput
   | { type: 'warm' }
   | { type: 'release' }
   | { type: 'tick' }
@@ -99,6 +101,10 @@ function apply(draft: Draft, input: ThreadInput): void {
       return switchAgent(draft, input.to);
     case 'rewind':
       return rewind(draft, input.rewind);
+    case 'turnChanged':
+    case 'setupEnded':
+    case 'pullRequest':
+      return noteCheckout(draft, input);
     case 'warm':
       return startProcess(draft);
     case 'release':

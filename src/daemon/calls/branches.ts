@@ -6,6 +6,7 @@ import { AfterturnError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
 import { copyRecords } from '../../store/branch-store.ts';
+import { refuseEmpty } from '../../thread/queue.ts';
 import type { Branch } from '../../thread/rewind.ts';
 import { newThread } from '../../thread/state.ts';
 import type { Daemon } from '../daemon.ts';
@@ -13,7 +14,9 @@ import { handOverOf } from '../hand-over.ts';
 import { requireTrust } from '../trust.ts';
 import type { Calls } from './calls.ts';
 
-export function branchCalls({ engine, reader, agents, store, paths }: Daemon) {
+export function branchCalls(daemon: Daemon) {
+  const { engine, reader, agents, store, paths } = daemon;
+
   function turnOf(threadId: string, turnId: string): TurnRecord {
     const turn = store.records.find(threadId, 'turn', turnId);
     if (!turn) throw new AfterturnError('not_found', `This thread has no turn ${turnId}.`);
@@ -35,7 +38,9 @@ export function branchCalls({ engine, reader, agents, store, paths }: Daemon) {
   }
 
   return {
-    rewind({ threadId, turnId, text }) {
+    async rewind({ threadId, turnId, text, files, conversation = true }) {
+      if (!conversation && (!files || text !== undefined))
+        throw new AfterturnError('invalid_input', '`conversation: false` needs `files`, and takes no `text`.');
       const { head } = engine.state(threadId);
       const turn = turnOf(threadId, turnId);
       const asked = store.records.firstItem(threadId, turnId);
@@ -45,9 +50,18 @@ export function branchCalls({ engine, reader, agents, store, paths }: Daemon) {
         text === undefined
           ? undefined
           : { id: randomUUID(), text, attachments: message?.attachments ?? [], whenBusy: 'queue' as const };
-      const branch = branchBefore(threadId, turn.seq);
-      engine.act(threadId, { type: 'rewind', rewind: { turn, branch, message: resent } });
-      return { message, sentId: resent?.id };
+      const answer = { message, sentId: resent?.id };
+      const cut = () => {
+        const branch = branchBefore(threadId, turn.seq);
+        if (conversation) engine.act(threadId, { type: 'rewind', rewind: { turn, branch, message: resent } });
+      };
+      if (!files) {
+        cut();
+        return answer;
+      }
+      if (resent) refuseEmpty(resent);
+      const { rewindFiles } = await import('../workspace/file-rewind.ts');
+      return { ...answer, files: await rewindFiles(daemon, threadId, turnId, cut) };
     },
 
     forkThread({ threadId, turnId, id: given = randomUUID(), title, agent: name }) {
@@ -62,6 +76,7 @@ export function branchCalls({ engine, reader, agents, store, paths }: Daemon) {
           agent: agent.info.name,
           cwd: requireTrust(store, agent, source.cwd),
           title: title ?? forkTitle(source.title),
+          worktree: source.worktree && { ...source.worktree, setup: undefined, group: undefined },
           settings: agent.info.name === source.agent ? source.settings : agent.defaults,
         },
         Date.now(),

@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync } from 'node:fs';
 import path from 'node:path';
 import type { Daemon } from '../daemon.ts';
 import { existingFolder, listFolders } from '../folders.ts';
-import { trustOf } from '../trust.ts';
+import { trustKey, trustOf } from '../trust.ts';
 import type { Calls } from './calls.ts';
 
 const THREADS_FOR_PROJECTS = 500;
@@ -24,7 +24,7 @@ export function setupCalls({ agents, catalogs, link, store, engine, reader, path
       const real = store.heads
         .recent(false, THREADS_FOR_PROJECTS)
         .filter(({ agent }) => !agents.find(agent)?.info.scripted);
-      return { projects: [...new Set(real.map(({ cwd }) => cwd))] };
+      return { projects: [...new Set(real.map(({ cwd, worktree }) => worktree?.project ?? cwd))] };
     },
 
     listFolders: (input) => listFolders(input.path),
@@ -37,7 +37,7 @@ export function setupCalls({ agents, catalogs, link, store, engine, reader, path
     getTrust: ({ cwd, agent }) => trustOf(store, agents.get(agent), cwd),
 
     setTrust({ cwd, trusted = true }) {
-      store.setMeta(`trusted:${existingFolder(cwd)}`, trusted || undefined);
+      store.setMeta(trustKey(store, existingFolder(cwd)), trusted || undefined);
       return trustOf(store, agents.get(), cwd);
     },
 

@@ -9,7 +9,7 @@ import type { Daemon } from '../daemon.ts';
 import { requireTrust } from '../trust.ts';
 import type { Calls } from './calls.ts';
 
-export function steeringCalls({ engine, agents, store, paths }: Daemon) {
+export function steeringCalls({ engine, agents, store, paths, workspaces }: Daemon) {
   function act(threadId: string, input: ThreadInput) {
     engine.act(threadId, input);
     return {};
@@ -36,7 +36,9 @@ export function steeringCalls({ engine, agents, store, paths }: Daemon) {
     warmThread: ({ threadId }) => actMaybeStarting(threadId, { type: 'warm' }),
     resumeQueue: ({ threadId }) => actMaybeStarting(threadId, { type: 'resumeQueue' }),
 
-    sendMessage({ threadId, id = randomUUID(), text, attachments = [], whenBusy = 'queue' }) {
+    async sendMessage({ threadId, id = randomUUID(), text, attachments = [], whenBusy = 'queue' }) {
+      const snapshot = workspaces.beforeMessage(threadId);
+      if (snapshot) await snapshot;
       if (store.records.find(threadId, 'message', id)) return receipt(threadId, id);
       for (const attachment of attachments) storedFile(threadId, attachment.id);
       actMaybeStarting(threadId, { type: 'send', message: { id, text, attachments, whenBusy } });
@@ -64,8 +66,11 @@ export function steeringCalls({ engine, agents, store, paths }: Daemon) {
       saveAttachment(paths.attachments, engine.state(threadId).head.id, about, bytes),
     getAttachment: ({ threadId, attachmentId }) => readFile(storedFile(threadId, attachmentId)),
 
-    stop: ({ threadId, scope, turnId }) =>
-      act(threadId, scope === 'all' ? { type: 'stopEverything' } : { type: 'stop', turnId }),
+    async stop({ threadId, scope, turnId }) {
+      act(threadId, scope === 'all' ? { type: 'stopEverything' } : { type: 'stop', turnId });
+      await workspaces.setups.stop(threadId);
+      return {};
+    },
 
     stopTask({ threadId, taskId }) {
       const { label, capabilities } = agents.get(engine.state(threadId).head.agent).info;

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
+import { AfterturnError } from '../../protocol/errors.ts';
 import type { Head } from '../../thread/state.ts';
 import { summaryOf } from '../../thread/status.ts';
 import { type Agent, changedSettings, type SettingsChange } from '../agents.ts';
@@ -9,7 +10,11 @@ import { handOverOf } from '../hand-over.ts';
 import { requireTrust } from '../trust.ts';
 import type { Calls } from './calls.ts';
 
-export function threadCalls({ engine, reader, agents, store, paths }: Daemon) {
+const worktrees = () => import('../workspace/worktrees.ts');
+
+export function threadCalls(daemon: Daemon) {
+  const { engine, reader, agents, store, paths, workspaces } = daemon;
+
   function switchTo(agent: Agent, head: Head, change: SettingsChange): void {
     const settings = changedSettings(agent, agent.defaults, change);
     requireTrust(store, agent, head.cwd);
@@ -28,11 +33,15 @@ export function threadCalls({ engine, reader, agents, store, paths }: Daemon) {
     getItem: ({ threadId, itemId }) => reader.whole(threadId, 'item', itemId),
     getTask: ({ threadId, taskId }) => reader.whole(threadId, 'task', taskId),
 
-    createThread({ id: given = randomUUID(), agent: name, cwd, title, ...change }) {
+    async createThread({ id: given = randomUUID(), agent: name, cwd, title, worktree, ...rest }) {
       const id = given.toLowerCase();
       const agent = agents.get(name);
-      const settings = changedSettings(agent, agent.defaults, change);
-      engine.create({ id, agent: agent.info.name, cwd: requireTrust(store, agent, cwd), title, settings });
+      const settings = changedSettings(agent, agent.defaults, rest);
+      const thread = { id, agent: agent.info.name, cwd: requireTrust(store, agent, cwd), title, settings };
+      if (worktree) await (await worktrees()).createInWorktree(daemon, thread, rest);
+      else if (rest.branch || rest.base || rest.setup || rest.group)
+        throw new AfterturnError('invalid_input', '`branch`, `base`, `setup` and `group` need `worktree`.');
+      else engine.create(thread);
       return reader.thread(id);
     },
 
@@ -48,11 +57,13 @@ export function threadCalls({ engine, reader, agents, store, paths }: Daemon) {
       return summaryOf(engine.state(threadId));
     },
 
-    async deleteThread({ threadId }) {
+    async deleteThread({ threadId, worktree: wish }) {
+      const { cwd, worktree } = engine.state(threadId).head;
       engine.delete(threadId);
+      await workspaces.delete(threadId);
       await rm(path.join(paths.attachments, threadId), { recursive: true, force: true });
       store.db.shrink();
-      return {};
+      return worktree ? (await worktrees()).retireWorktree(daemon, cwd, worktree, wish) : {};
     },
   } satisfies Partial<Calls>;
 }

@@ -1,0 +1,89 @@
+// Diffs, file rewinds, set-up output and shipping.
+import { AfterturnError } from '../../protocol/errors.ts';
+import { OBJECT_ID } from '../../protocol/limits.ts';
+import { patchBetween, readBlob } from '../../workspace/diff.ts';
+import { rawPath } from '../../workspace/git.ts';
+import { commitOf, findRepository, type Repository } from '../../workspace/repository.ts';
+import type { Daemon } from '../daemon.ts';
+import { existingFolder } from '../folders.ts';
+import { requireGitTrust } from '../workspace/git-trust.ts';
+import type { Calls } from './calls.ts';
+
+const diffs = () => import('../workspace/diffs.ts');
+const rewinds = () => import('../workspace/file-rewind.ts');
+const ship = () => import('../../workspace/ship.ts');
+
+export function gitCalls(daemon: Daemon) {
+  const { engine, store, workspaces } = daemon;
+  const reviewOf = async (threadId: string) => (await workspaces.trackerOf(threadId).checkout.snapshots()).review;
+
+  async function trustedRepository(threadId: string): Promise<Repository> {
+    const cwd = existingFolder(engine.state(threadId).head.cwd);
+    const repository = await findRepository({ cwd });
+    await requireGitTrust(store, repository, cwd, 'any');
+    return repository;
+  }
+
+  async function refresh(threadId: string, repository: Repository, url?: string) {
+    const pullRequest = await (await ship()).viewPullRequest(repository, url);
+    if (pullRequest) engine.act(threadId, { type: 'pullRequest', pullRequest });
+    return { pullRequest: pullRequest ?? engine.state(threadId).head.pullRequest };
+  }
+
+  return {
+    getRepository: async ({ cwd }) => (await ship()).branchState(await findRepository({ cwd: existingFolder(cwd) })),
+
+    getSetup({ threadId }) {
+      const setup = engine.state(threadId).head.worktree?.setup;
+      if (!setup) throw new AfterturnError('not_found', 'This thread has no set-up command.');
+      return { ...setup, ...workspaces.setups.outputOf(threadId) };
+    },
+
+    async getDiff({ threadId, turn, ...rest }) {
+      if (turn && (rest.view || rest.base)) throw new AfterturnError('invalid_input', 'Give either `turn` or `view`.');
+      const { turnDiff, checkoutDiff } = await diffs();
+      return turn ? turnDiff(daemon, threadId, turn, rest.counts) : checkoutDiff(daemon, threadId, rest);
+    },
+
+    getPatch: async ({ threadId, before, after, context }) =>
+      patchBetween(await reviewOf(threadId), before, after, context),
+
+    async getBlob({ threadId, blobId }) {
+      if (!OBJECT_ID.test(blobId))
+        throw new AfterturnError('invalid_input', 'Give the `id` of a file version in a diff.');
+      return readBlob(await reviewOf(threadId), blobId);
+    },
+
+    previewRewind: async ({ threadId, turnId }) => (await rewinds()).previewRewind(daemon, threadId, turnId),
+    undoRewind: async ({ threadId }) => (await rewinds()).undoRewind(daemon, threadId),
+
+    async commit({ threadId, message, paths }) {
+      return { commit: await (await ship()).commit(await trustedRepository(threadId), message, paths?.map(rawPath)) };
+    },
+
+    push: async ({ threadId }) => (await ship()).push(await trustedRepository(threadId)),
+
+    async createPullRequest({ threadId, ...wishes }) {
+      const { push, openPullRequest } = await ship();
+      const repository = await trustedRepository(threadId);
+      const { remote } = await push(repository);
+      const from = engine.state(threadId).head.worktree?.base?.replace(`${remote}/`, '');
+      const base = wishes.base ?? (from && (await commitOf(repository, `refs/remotes/${remote}/${from}`)) && from);
+      const url = await openPullRequest(repository, { ...wishes, base });
+      // It exists now, even if its checks cannot be read.
+      const number = Number(url.match(/\d+$/)?.[0] ?? 0);
+      const pullRequest = { url, number, title: wishes.title ?? '', state: wishes.draft ? 'draft' : 'open' } as const;
+      engine.act(threadId, { type: 'pullRequest', pullRequest: { ...pullRequest, checks: [] } });
+      return refresh(threadId, repository, url).catch(() => ({ pullRequest: engine.state(threadId).head.pullRequest }));
+    },
+
+    async refreshPullRequest({ threadId }) {
+      const { state, url } = engine.state(threadId).head.pullRequest ?? {};
+      return refresh(
+        threadId,
+        await trustedRepository(threadId),
+        state === 'open' || state === 'draft' ? url : undefined,
+      );
+    },
+  } satisfies Partial<Calls>;
+}

@@ -1,0 +1,205 @@
+// Gives each turn of one thread a snapshot at its start and one at its end.
+import type { TurnChanges } from '../../protocol/git.ts';
+import type { TurnRecord } from '../../protocol/records.ts';
+import type { SnapshotStore } from '../../store/snapshot-store.ts';
+import { settlesWithin, systemClock } from '../../system/clock.ts';
+import type { Log } from '../../system/log.ts';
+import { changesBetween } from '../../workspace/diff.ts';
+import type { RawPath } from '../../workspace/git.ts';
+import type { Boundary, Snapshot } from '../../workspace/snapshots.ts';
+import type { Engine } from '../engine.ts';
+import { type Checkout, isSnapshot, type Taken } from './checkout.ts';
+import { filesWritten } from './tool-writes.ts';
+
+export interface TurnSnapshots {
+  before: Taken;
+  after?: Taken;
+  /** Where it starts, should it prove to be a continuation. */
+  lastEnd?: Snapshot;
+  /** The files that the agent's edit tools wrote. */
+  written?: RawPath[];
+}
+
+interface Parts {
+  engine: Engine;
+  notes: SnapshotStore;
+  log: Log;
+}
+
+/** A message waits this long at most for its snapshot, and only where snapshots are quick. */
+const HOLD_MS = 100;
+const QUICK_MS = 50;
+const FRESH_MS = 500;
+/** A snapshot within this of a turn's end is on time. Later, the daemon was away or git was slow. */
+const PROMPT_MS = 1000;
+
+export class TurnTracker {
+  readonly checkout: Checkout;
+  readonly #parts: Parts;
+  /** Those of the snapshots that are not taken yet. */
+  readonly #boundaries = new Set<Boundary>();
+  /** The snapshot for the next turn of the user's. */
+  #opening?: { taken: Promise<Taken>; at: number };
+  #hold?: Promise<unknown>;
+  readonly #ending = new Set<string>();
+
+  constructor(checkout: Checkout, parts: Parts) {
+    this.checkout = checkout;
+    this.#parts = parts;
+  }
+
+  /** Does the slow first look while the agent starts or the user types. The second shows how quick later ones are. */
+  prime(): void {
+    this.#work(async () => {
+      const isNeeded = () => !this.#boundaries.size && this.checkout.quickestMs === undefined;
+      if (this.#boundaries.size || !isSnapshot(await this.checkout.attempt({}))) return;
+      if (isNeeded()) await this.checkout.attempt();
+    });
+  }
+
+  /** Settles when a message may go to a live agent. Messages that come meanwhile get the same promise, and keep their order. */
+  beforeMessage(): Promise<unknown> | undefined {
+    const isStalled = this.#boundaries.size > 1;
+    if (this.#hold || isStalled || (this.checkout.quickestMs ?? Infinity) > QUICK_MS) return this.#hold;
+    this.#opening = { taken: this.#snapshot({}), at: Date.now() };
+    this.holdMessages(settlesWithin(systemClock, HOLD_MS, this.#opening.taken));
+    return this.#hold;
+  }
+
+  holdMessages(until: Promise<unknown>): void {
+    const hold = Promise.allSettled([this.#hold, until]).then(() => {
+      if (this.#hold === hold) this.#hold = undefined;
+    });
+    this.#hold = hold;
+  }
+
+  get holding(): Promise<unknown> | undefined {
+    return this.#hold;
+  }
+
+  messageSent(): void {
+    const now = Date.now();
+    if (!this.#opening || now - this.#opening.at > FRESH_MS) this.#opening = { taken: this.#snapshot({}), at: now };
+    this.#cut(now);
+  }
+
+  started(turn: TurnRecord): void {
+    this.#cut(turn.startedAt);
+    const opening = turn.origin === 'user' ? this.#opening?.taken : undefined;
+    this.#opening = undefined;
+    this.#work(async () => {
+      const lastEnd = this.checkout.last;
+      const continued = turn.origin === 'agent' ? lastEnd : undefined;
+      const before = continued ?? (await (opening ?? this.checkout.attempt({ cutoff: turn.startedAt })));
+      if (!isSnapshot(before) && before.off) return;
+      this.#write(turn.id, { before, lastEnd: lastEnd?.tree === (before as Snapshot).tree ? undefined : lastEnd });
+    });
+  }
+
+  ended(turn: TurnRecord): void {
+    if (this.#ending.has(turn.id)) return;
+    this.#ending.add(turn.id);
+    const { endedAt = 0 } = turn;
+    const now = Date.now();
+    const taken = this.#snapshot({ doubtAfter: now - endedAt > PROMPT_MS ? endedAt : endedAt + PROMPT_MS });
+    this.#work(async () => {
+      try {
+        await this.#conclude(turn, await taken);
+      } finally {
+        this.#ending.delete(turn.id);
+      }
+    });
+  }
+
+  /** Waits for any that is still being taken. For a running turn, `after` is the present. */
+  async snapshotsOf(turn: TurnRecord): Promise<TurnSnapshots | undefined> {
+    const { checkout } = this;
+    if (turn.status !== 'running' && !this.#ending.has(turn.id)) {
+      const stored = this.read(turn.id);
+      if (!stored || stored.after) return stored;
+      // The daemon ended before it had taken the snapshot.
+      this.ended(turn);
+    }
+    return checkout.queue.run(async () => {
+      const stored = this.read(turn.id);
+      if (!stored || stored.after || !isSnapshot(stored.before)) return stored;
+      const after = await checkout.attempt();
+      return { ...stored, after, written: await this.#written(turn, stored.before) };
+    });
+  }
+
+  read(turnId: string): TurnSnapshots | undefined {
+    return this.#parts.notes.get(this.checkout.threadId, `turn:${turnId}`);
+  }
+
+  async #conclude(turn: TurnRecord, after: Taken): Promise<void> {
+    const { checkout } = this;
+    // The next daemon can still take it.
+    if (checkout.isClosed) return;
+    if (isSnapshot(after)) checkout.last = after;
+    const stored = this.read(turn.id);
+    if (stored?.after || (!stored && !isSnapshot(after))) return;
+    const noStart = { missed: 'No snapshot was taken at its start.' };
+    const before = (turn.origin === 'agent' ? stored?.lastEnd : undefined) ?? stored?.before ?? noStart;
+    const changes: TurnChanges = { files: 0, added: 0, removed: 0, gap: gapIn({ before, after }) };
+    const differs = isSnapshot(before) && isSnapshot(after) && before.tree !== after.tree;
+    this.#write(turn.id, { before, after, written: differs ? await this.#written(turn, before) : undefined });
+    const { shadow } = differs ? await checkout.snapshots() : {};
+    if (differs && shadow) {
+      for (const { lines } of await changesBetween(shadow, before.tree, after.tree, ['-M', '--numstat'])) {
+        changes.files++;
+        if (typeof lines !== 'object') continue;
+        changes.added += lines.added;
+        changes.removed += lines.removed;
+      }
+    }
+    if (isSnapshot(before) && isSnapshot(after)) changes.files += after.skipped?.length ?? 0;
+    if (changes.files || changes.gap)
+      this.#parts.engine.act(checkout.threadId, { type: 'turnChanged', turnId: turn.id, changes });
+  }
+
+  async #written({ startedAt, origin, endedAt = Infinity }: TurnRecord, before: Snapshot): Promise<RawPath[]> {
+    const { threadId, cwd } = this.checkout;
+    const edits = this.#parts.notes.editsSince(threadId, origin === 'agent' ? before.at : startedAt);
+    const { root } = (await this.checkout.snapshots()).shadow.repository;
+    return filesWritten(
+      edits.filter((edit) => edit.startedAt <= endedAt),
+      cwd,
+      root,
+    );
+  }
+
+  #snapshot(boundary: Boundary): Promise<Taken> {
+    this.#boundaries.add(boundary);
+    return this.checkout.queue.run(() =>
+      this.checkout.attempt(boundary).finally(() => this.#boundaries.delete(boundary)),
+    );
+  }
+
+  /** From `time` on the agent may write again, so what is written later belongs to no snapshot that is under way. */
+  #cut(time: number): void {
+    for (const boundary of this.#boundaries) boundary.cutoff ??= time;
+  }
+
+  #write(turnId: string, snapshots: TurnSnapshots): void {
+    if (!this.checkout.isClosed) this.#parts.notes.set(this.checkout.threadId, `turn:${turnId}`, snapshots);
+  }
+
+  #work(work: () => Promise<void>): void {
+    this.checkout.queue.run(work).catch((error: unknown) => {
+      if (!this.checkout.isClosed) this.#parts.log(`cannot record a turn's changes in ${this.checkout.cwd}`, error);
+    });
+  }
+}
+
+export function gapIn({ before, after }: TurnSnapshots): TurnChanges['gap'] {
+  for (const taken of [before, after])
+    if (taken && !isSnapshot(taken)) return { kind: 'missed', text: `This turn has no diff. ${taken.missed}` };
+  const lateAt = [isSnapshot(before) && before.unsure && 'start', isSnapshot(after) && after.unsure && 'end'];
+  if (!lateAt.some(Boolean)) return undefined;
+  const where = lateAt.filter(Boolean).join(' and ');
+  return {
+    kind: 'late',
+    text: `Files were written before the snapshot at this turn's ${where} was done, so some changes may belong to another turn.`,
+  };
+}

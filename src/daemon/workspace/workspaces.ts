@@ -1,0 +1,105 @@
+// Watches threads for the moments at which their checkouts need a snapshot.
+import type { Change } from '../../protocol/changes.ts';
+import { SnapshotStore } from '../../store/snapshot-store.ts';
+import type { Store } from '../../store/store.ts';
+import { settlesWithin, systemClock } from '../../system/clock.ts';
+import type { Head } from '../../thread/state.ts';
+import { isBusy } from '../../thread/status.ts';
+import { mayBeRepository } from '../../workspace/repository.ts';
+import { deleteSnapshots } from '../../workspace/snapshots.ts';
+import type { Engine } from '../engine.ts';
+import type { Entry } from '../ledger.ts';
+import { Checkout, type CheckoutParts } from './checkout.ts';
+import { Setups } from './setups.ts';
+import { TurnTracker } from './turn-tracker.ts';
+
+/** Past this many, those of threads with no agent are let go. */
+const MOST_TRACKERS = 64;
+const LAST_SNAPSHOTS_MS = 1000;
+
+export class Workspaces {
+  readonly notes: SnapshotStore;
+  readonly setups: Setups;
+  readonly #parts: CheckoutParts & { engine: Engine };
+  readonly #trackers = new Map<string, TurnTracker>();
+
+  constructor(parts: Omit<CheckoutParts, 'notes'> & { engine: Engine; store: Store }) {
+    this.notes = new SnapshotStore(parts.store.db);
+    this.#parts = { ...parts, notes: this.notes };
+    this.setups = new Setups({ ...parts, notes: this.notes });
+  }
+
+  trackerOf(threadId: string): TurnTracker {
+    return this.#tracker(this.#parts.engine.state(threadId).head);
+  }
+
+  /** Called with all that takes effect. Streaming leaves the head as it is, and so returns at once. */
+  observe({ before, state, changes, deleted }: Entry): void {
+    const { head } = state;
+    if (!before || before.head === head || deleted) return;
+    const [starts, exits] = [head.run && !before.head.run, before.head.run && !head.run];
+    if (head.archived && !before.head.archived) void this.setups.stop(head.id);
+    if (!starts && !exits && !changes.some(marksBoundary)) return;
+    if (!this.#trackers.has(head.id) && !mayBeRepository(head.cwd)) return;
+    const tracker = this.#tracker(head);
+    let openId = before.turn?.id;
+    for (const change of changes) {
+      if (change.type !== 'put') continue;
+      if (change.kind === 'message' && change.record.state === 'sent' && !openId) tracker.messageSent();
+      if (change.kind !== 'turn') continue;
+      const turn = change.record;
+      if (turn.status === 'running' && !openId) {
+        openId = turn.id;
+        tracker.started(turn);
+      } else if (turn.status !== 'running' && turn.id === openId) {
+        openId = undefined;
+        tracker.ended(turn);
+      }
+    }
+    if (starts && !isBusy(state)) tracker.prime();
+    if (exits) tracker.checkout.rest().catch(() => {});
+  }
+
+  /** An agent that has yet to start leaves time enough, and one at work has had its snapshot. */
+  beforeMessage(threadId: string): Promise<unknown> | undefined {
+    const tracker = this.#trackers.get(threadId);
+    const state = this.#parts.engine.ledger.live.get(threadId);
+    return state && !isBusy(state) ? tracker?.beforeMessage() : tracker?.holding;
+  }
+
+  async delete(threadId: string): Promise<void> {
+    const tracker = this.#trackers.get(threadId);
+    this.#trackers.delete(threadId);
+    await Promise.all([tracker?.checkout.close(), this.setups.stop(threadId)]);
+    await deleteSnapshots(this.#parts.paths.snapshots, threadId);
+  }
+
+  async close(): Promise<void> {
+    const checkouts = [...this.#trackers.values()].map(({ checkout }) => checkout);
+    await settlesWithin(systemClock, LAST_SNAPSHOTS_MS, Promise.all(checkouts.map(({ queue }) => queue.run(() => {}))));
+    await Promise.all([...checkouts.map((checkout) => checkout.close()), this.setups.stopAll()]);
+  }
+
+  #tracker({ id, cwd }: Head): TurnTracker {
+    const tracker = this.#trackers.get(id) ?? new TurnTracker(new Checkout(id, cwd, this.#parts), this.#parts);
+    // A map keeps its order, so the one used longest ago comes first.
+    this.#trackers.delete(id);
+    const resting = this.#trackers.size >= MOST_TRACKERS ? [...this.#trackers.keys()] : [];
+    const oldest = resting.find((other) => !this.#parts.engine.ledger.live.has(other));
+    if (oldest) {
+      this.#trackers
+        .get(oldest)
+        ?.checkout.rest()
+        .catch(() => {});
+      this.#trackers.delete(oldest);
+    }
+    this.#trackers.set(id, tracker);
+    return tracker;
+  }
+}
+
+function marksBoundary(change: Change): boolean {
+  return (
+    change.type === 'put' && (change.kind === 'turn' || (change.kind === 'message' && change.record.state === 'sent'))
+  );
+}

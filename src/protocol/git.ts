@@ -1,0 +1,94 @@
+// Worktrees, diffs and pull requests, as records and answers carry them.
+import { z } from 'zod';
+
+export const Setup = z.object({ command: z.string(), status: z.enum(['running', 'completed', 'failed']) });
+export type Setup = z.infer<typeof Setup>;
+
+export const Worktree = z.object({
+  project: z.string().describe('The folder that it was made from'),
+  root: z.string(),
+  branch: z.string(),
+  base: z.string().optional().describe('The branch that it started from'),
+  baseCommit: z.string(),
+  group: z.string().optional().describe('Shared by the threads that got the same prompt'),
+  setup: Setup.optional().describe('Messages wait while it runs'),
+});
+export type Worktree = z.infer<typeof Worktree>;
+
+const Gap = z.object({ kind: z.enum(['late', 'missed']), text: z.string() });
+
+export const TurnChanges = z
+  .object({
+    files: z.number(),
+    added: z.number(),
+    removed: z.number(),
+    gap: Gap.optional().describe('A snapshot at its start or end was late, or was not taken'),
+  })
+  .describe('What changed in the checkout. Set shortly after the turn ends, unless nothing did');
+export type TurnChanges = z.infer<typeof TurnChanges>;
+
+const Version = z.object({ id: z.string().describe("Git's id of the content"), mode: z.string() });
+
+export const ChangedFile = z.object({
+  path: z.string().describe('From the top of the checkout'),
+  oldPath: z.string().optional(),
+  change: z.enum(['add', 'edit', 'delete', 'rename']),
+  before: Version.optional(),
+  after: Version.optional(),
+  added: z.number().optional(),
+  removed: z.number().optional(),
+  binary: z.boolean().optional(),
+  byAgent: z.boolean().optional().describe("In a turn's diff: one of the agent's edit tools wrote it"),
+});
+export type ChangedFile = z.infer<typeof ChangedFile>;
+
+export const FileList = z.object({
+  root: z.string(),
+  files: z.array(ChangedFile),
+  skipped: z.array(z.string()).describe('Changed too, but too large or unreadable'),
+  base: z.string().optional().describe('What a branch is compared with'),
+  gap: Gap.optional(),
+});
+export type FileList = z.infer<typeof FileList>;
+
+export const Patch = z.object({
+  patch: z.string().describe('Unified diff hunks, from the first @@ line on'),
+  omitted: z.enum(['binary', 'too_large']).optional(),
+  beforeBytes: z.number().optional(),
+  afterBytes: z.number().optional(),
+});
+export type Patch = z.infer<typeof Patch>;
+
+const Excepted = z.object({ path: z.string(), reason: z.string() });
+
+export const RewindPreview = z.object({
+  files: z.array(z.object({ path: z.string(), action: z.enum(['restore', 'delete']) })),
+  leftOut: z.array(Excepted).describe('These stay as they are'),
+  blocked: z.array(Excepted).describe('With any of these, the rewind is refused'),
+});
+export type RewindPreview = z.infer<typeof RewindPreview>;
+
+export const BranchState = z.object({
+  root: z.string(),
+  branch: z.string().optional(),
+  remote: z.string().optional().describe('Where a push goes'),
+  isPushed: z.boolean().describe('The remote has a branch of this name'),
+  unpushed: z.number(),
+});
+export type BranchState = z.infer<typeof BranchState>;
+
+export const Check = z.object({
+  name: z.string(),
+  status: z.enum(['pending', 'passed', 'failed', 'skipped']),
+  url: z.string().optional(),
+});
+export type Check = z.infer<typeof Check>;
+
+export const PullRequest = z.object({
+  url: z.string(),
+  number: z.number(),
+  title: z.string(),
+  state: z.enum(['open', 'draft', 'merged', 'closed']),
+  checks: z.array(Check),
+});
+export type PullRequest = z.infer<typeof PullRequest>;

@@ -1,0 +1,54 @@
+import type { ItemOf, TurnRecord } from '../protocol/records.ts';
+import type { Database } from './database.ts';
+import { THREAD } from './record-store.ts';
+
+/** What a thread remembers of its checkout, by name, and the questions that diffs ask of its records. */
+export class SnapshotStore {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  get<Value>(threadId: string, name: string): Value | undefined {
+    return this.#parsed<Value>(`SELECT json FROM snapshots WHERE thread = ${THREAD} AND name = ?`, threadId, name)[0];
+  }
+
+  /** Does nothing for a thread that has been deleted meanwhile. */
+  set(threadId: string, name: string, value: unknown): void {
+    const sql = 'INSERT OR REPLACE INTO snapshots SELECT key, ?, ? FROM threads WHERE id = ?';
+    this.#db.run(sql, name, JSON.stringify(value), threadId);
+  }
+
+  /** Oldest first. */
+  turnsFrom(threadId: string, seq: number): TurnRecord[] {
+    const sql = `SELECT json FROM records WHERE thread = ${THREAD} AND kind = 'turn' AND owner = '' AND seq >= ? ORDER BY seq`;
+    return this.#parsed(sql, threadId, seq);
+  }
+
+  /** The edit tools' calls, a subagent's too, that were at work after `time`. Reads no further back than the turn of that time. */
+  editsSince(threadId: string, time: number): ItemOf<'tool'>[] {
+    const turn = `SELECT seq FROM records WHERE thread = ${THREAD} AND kind = 'turn' AND owner = ''
+      AND json ->> 'startedAt' < ? ORDER BY seq DESC LIMIT 1`;
+    const sql = `SELECT json FROM records INDEXED BY records_by_rev WHERE thread = ${THREAD} AND rev > coalesce((${turn}), 0)
+      AND kind = 'item' AND json ->> 'category' = 'edit' AND json ->> 'status' IN ('running', 'completed')
+      AND coalesce(json ->> 'endedAt' >= ?, 1)`;
+    return this.#parsed(sql, threadId, threadId, time, time);
+  }
+
+  /** Those that may have worked after `time`. */
+  threadsActiveSince(time: number): string[] {
+    const sql = 'SELECT id FROM threads WHERE live OR updated_at >= ?';
+    return this.#db.all<{ id: string }>(sql, time).map(({ id }) => id);
+  }
+
+  /** Whether any thread works in this folder or below it. */
+  isInUse(folder: string, separator: string): boolean {
+    const sql = "SELECT 1 FROM threads WHERE instr((head ->> 'cwd') || ?, ?) = 1 LIMIT 1";
+    return this.#db.get(sql, separator, folder + separator) !== undefined;
+  }
+
+  #parsed<Value>(sql: string, ...values: (string | number)[]): Value[] {
+    return this.#db.all<{ json: string }>(sql, ...values).map((row) => JSON.parse(row.json));
+  }
+}

@@ -1,0 +1,100 @@
+// Runs git and gh: argument arrays, no terminal, and a bound on time and output.
+import { spawn } from 'node:child_process';
+import { setPriority } from 'node:os';
+import { AfterturnError } from '../protocol/errors.ts';
+
+export interface RunOptions {
+  cwd: string;
+  env?: Record<string, string>;
+  input?: Buffer | string;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  /** Exit codes besides 0 that are an answer. */
+  allow?: number[];
+  /** Gives way to agents. */
+  background?: boolean;
+}
+
+const TIMEOUT_MS = 30_000;
+const KILL_AFTER_MS = 1000;
+const MOST_OUTPUT_BYTES = 400 * 1024 * 1024;
+const REASON_CHARS = 8000;
+/** A daemon that a git hook started has these, and they would point every command at that hook's repository. */
+const REPOSITORY_VARIABLES =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE|DIFF_OPTS|\w+_PATHSPECS)$/;
+
+let inherited: NodeJS.ProcessEnv | undefined;
+
+export function cleanEnvironment(): NodeJS.ProcessEnv {
+  inherited ??= Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
+  return inherited;
+}
+
+/** Resolves with stdout. Rejects, once the program has ended, with its own reason. */
+export function runProgram(program: string, args: string[], options: RunOptions): Promise<Buffer> {
+  const { cwd, env, input, signal, allow = [], timeoutMs = TIMEOUT_MS } = options;
+  return new Promise((resolve, reject) => {
+    const fail = (reason: string) => reject(new AfterturnError('git_failed', reason));
+    if (signal?.aborted) return fail(`${program} was stopped.`);
+    // In a session of its own it cannot prompt on the daemon's terminal, and its helpers end with it.
+    const child = spawn(program, args, {
+      cwd,
+      env: { ...cleanEnvironment(), GIT_TERMINAL_PROMPT: '0', ...env },
+      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+    });
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    let complaint = '';
+    let stoppedFor: string | undefined;
+
+    const kill = (name: NodeJS.Signals) => quietly(() => process.kill(-Number(child.pid), name)) || child.kill(name);
+    function stop(reason: string) {
+      if (stoppedFor) return;
+      stoppedFor = reason;
+      // TERM lets git take its lock files away.
+      kill('SIGTERM');
+      clearTimeout(timer);
+      timer = setTimeout(() => {
+        kill('SIGKILL');
+        for (const stream of child.stdio) stream?.destroy();
+      }, KILL_AFTER_MS);
+    }
+    const abort = () => stop(`${program} was stopped.`);
+    let timer = setTimeout(stop, timeoutMs, `${program} did not finish within ${timeoutMs / 1000} s.`);
+    signal?.addEventListener('abort', abort);
+    if (options.background) quietly(() => setPriority(Number(child.pid), 19));
+
+    child.stdin?.on('error', () => {}).end(input);
+    child.stdout?.on('data', (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes > MOST_OUTPUT_BYTES) stop(`${program} printed more than ${MOST_OUTPUT_BYTES} bytes.`);
+      else chunks.push(chunk);
+    });
+    child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+      complaint = (complaint + text).slice(-REASON_CHARS);
+    });
+    child.on('error', ({ message }) => {
+      stoppedFor = `${program} could not be started (${message}). Check that it is installed and on the daemon's PATH.`;
+    });
+    child.on('close', (code) => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', abort);
+      const output = Buffer.concat(chunks);
+      if (stoppedFor) return fail(stoppedFor);
+      if (code === 0 || allow.includes(code ?? -1)) return resolve(output);
+      fail(complaint.trim() || output.subarray(-REASON_CHARS).toString().trim() || `${program} ended with ${code}.`);
+    });
+  });
+}
+
+/** For a process that may have ended already. */
+function quietly(act: () => void): boolean {
+  try {
+    act();
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,104 @@
+// What can be learnt of a repository without running anything that it names.
+import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
+import path from 'node:path';
+import type { Finding } from '../protocol/agents.ts';
+import { AfterturnError } from '../protocol/errors.ts';
+import { git, shownPath, splitNul, textOf } from './git.ts';
+import type { RunOptions } from './program.ts';
+
+export interface Repository {
+  /** The top of the checkout. */
+  root: string;
+  gitFolder: string;
+  /** Shared by all its worktrees. */
+  commonFolder: string;
+  objectFormat: string;
+  /** Its settings for reading files, as `key=value`. */
+  fileSettings: string[];
+}
+
+const FILE_SETTINGS = '^core\\.(filemode|symlinks|ignorecase|precomposeunicode|autocrlf|eol|excludesfile|trustctime)$';
+const FILTERS = /^filter\..+\.(clean|smudge|process)$/;
+const PROGRAMS =
+  /^(core\.(fsmonitor|hookspath|sshcommand|gitproxy|askpass|alternaterefscommand)|credential\.(.+\.)?helper|gpg\.(.+\.)?(program|defaultkeycommand)|remote\..+\.(receivepack|uploadpack|vcs)|protocol\.(.+\.)?allow|(hook|trailer)\..+\.(command|cmd)|diff\..+\.textconv)$/;
+
+/** Spares a folder that is in no repository the start of a process. */
+export function mayBeRepository(folder: string): boolean {
+  const marker = path.join(folder, '.git');
+  if (existsSync(marker) && (statSync(marker).isFile() || existsSync(path.join(marker, 'HEAD')))) return true;
+  return path.dirname(folder) !== folder && mayBeRepository(path.dirname(folder));
+}
+
+export function isInside(folder: string, inner: string): boolean {
+  return inner === folder || inner.startsWith(path.join(folder, path.sep));
+}
+
+/** Rejects with `git_off` and the reason where the git features cannot work. */
+export async function findRepository(options: RunOptions): Promise<Repository> {
+  const { cwd } = options;
+  const off = (reason: string) => new AfterturnError('git_off', reason);
+  if (!mayBeRepository(cwd)) throw off(`${cwd} is not in a git repository. Run \`git init\` there and make a commit.`);
+  const ask = (args: string[]) => git(args, { ...options, allow: [1] });
+  const facts = ['--show-toplevel', '--absolute-git-dir', '--git-common-dir', '--show-object-format'];
+  const [answer, settings] = await Promise.all([
+    textOf(ask(['rev-parse', ...facts, '--quiet', '--verify', 'HEAD'])),
+    ask(['config', '-z', '--get-regexp', FILE_SETTINGS]),
+  ]);
+  const [top = '', gitFolder = '', common = '', objectFormat = '', head] = answer.split('\n');
+  const root = path.resolve(top);
+  if (!isInside(root, cwd)) throw off(`The repository of ${cwd} has its files elsewhere, in ${root}.`);
+  if (!head) throw off(`The repository ${root} has no commit yet. Make a first commit.`);
+  if (root !== cwd && (await ask(['check-ignore', cwd])).length)
+    throw off(`The repository ${root} ignores ${cwd}. Run \`git init\` there and make a commit.`);
+  const fileSettings = splitNul(settings).map((entry) => shownPath(entry).replace('\n', '='));
+  return { root, gitFolder, commonFolder: path.resolve(cwd, common), objectFormat, fileSettings };
+}
+
+/** The programs that the repository's own config and hooks would have git run, at a checkout or at any command. */
+export async function programsOf({ root, commonFolder }: Repository, at: 'checkout' | 'any'): Promise<Finding[]> {
+  const fields = splitNul(await git(['config', '-z', '--list', '--show-scope'], { cwd: root })).map(shownPath);
+  const findings: Finding[] = [];
+  for (let index = 0; index < fields.length; index += 2) {
+    const [key = '', ...value] = (fields[index + 1] ?? '').split('\n');
+    const isOwn = fields[index] === 'local' || fields[index] === 'worktree';
+    if (isOwn && (FILTERS.test(key) || (at === 'any' && PROGRAMS.test(key))))
+      findings.push({ path: path.join(commonFolder, 'config'), what: `git's ${key} = ${value.join('\n')}` });
+  }
+  const hooks = path.join(commonFolder, 'hooks');
+  for (const name of at === 'any' && existsSync(hooks) ? readdirSync(hooks) : []) {
+    const file = path.join(hooks, name);
+    if (!name.includes('.') && mayAccess(file, constants.X_OK)) findings.push({ path: file, what: 'a git hook' });
+  }
+  return findings;
+}
+
+export function mayAccess(file: string | Buffer, how: number): boolean {
+  try {
+    accessSync(file, how);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** A command whose exit code 1 means "none". */
+export async function lookUp({ root }: Pick<Repository, 'root'>, ...args: string[]): Promise<string | undefined> {
+  return (await textOf(git(args, { cwd: root, allow: [1] }))) || undefined;
+}
+
+export const commitOf = (repository: Pick<Repository, 'root'>, name: string) =>
+  lookUp(repository, 'rev-parse', '--quiet', '--verify', '--end-of-options', `${name}^{commit}`);
+
+export async function currentBranch(repository: Repository): Promise<string | undefined> {
+  return (await lookUp(repository, 'symbolic-ref', '--quiet', 'HEAD'))?.replace(/^refs\/heads\//, '');
+}
+
+/** Where the branch left the first of `bases` that exists, or else the repository's main branch. */
+export async function branchPoint(repository: Repository, bases: string[]): Promise<{ name: string; commit: string }> {
+  for (const name of [...bases, 'origin/HEAD', 'origin/main', 'origin/master', 'main', 'master']) {
+    const tip = await commitOf(repository, name);
+    const commit = tip && (await lookUp(repository, 'merge-base', 'HEAD', tip));
+    if (commit) return { name, commit };
+  }
+  throw new AfterturnError('git_off', 'There is no main branch to compare with. Name one as the base.');
+}

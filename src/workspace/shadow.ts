@@ -1,0 +1,193 @@
+// A git folder of our own over the user's files. Git reads the repository's config from its git folder, so nothing that
+// the repository names can run here, and nothing of the user's is written.
+import { constants, existsSync, type Stats } from 'node:fs';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { AfterturnError } from '../protocol/errors.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import { git, joinNul, onDisk, parentsOf, type RawPath, settingArgs, splitNul, textOf } from './git.ts';
+import type { RunOptions } from './program.ts';
+import { isInside, mayAccess, type Repository } from './repository.ts';
+
+export interface ShadowOptions extends Pick<RunOptions, 'signal' | 'timeoutMs'> {
+  folder: string;
+  /** Object folders that it reads besides its own. */
+  borrows: string[];
+  /** Takes files byte for byte, where git would convert line ends or run a filter. */
+  exact: boolean;
+  /** Never looked at, should it lie in the checkout. */
+  dataFolder: string;
+}
+
+export interface Captured {
+  /** Those that differed from the index, as they are after being read. Nothing stands for a file that is gone. */
+  changed: Map<RawPath, Stats | undefined>;
+  added: Set<RawPath>;
+  /** Too large or unreadable. */
+  skipped: Map<RawPath, Stats>;
+}
+
+export interface Entry {
+  path: RawPath;
+  /** All zeros for a file that is absent. */
+  mode: string;
+  id: string;
+}
+
+type CommandOptions = Partial<RunOptions> & { borrows?: string[] };
+
+export const ABSENT = '000000';
+const SETTINGS = [
+  'core.bare=false',
+  'core.splitIndex=false',
+  'core.untrackedCache=false',
+  'core.sparseCheckout=false',
+  'core.ignoreStat=false',
+  'core.safecrlf=false',
+  'diff.suppressBlankEmpty=false',
+];
+const STATS_AT_ONCE = 64;
+
+export class Shadow {
+  readonly repository: Repository;
+  readonly folder: string;
+  readonly index: string;
+  readonly #options: ShadowOptions;
+  #made?: Promise<void>;
+
+  constructor(repository: Repository, options: ShadowOptions) {
+    this.repository = repository;
+    this.folder = options.folder;
+    this.index = path.join(options.folder, 'index');
+    this.#options = options;
+  }
+
+  async git(args: string[], { borrows = [], ...options }: CommandOptions = {}) {
+    await this.#make();
+    const { root, fileSettings } = this.repository;
+    const { signal, timeoutMs } = this.#options;
+    const env = {
+      GIT_DIR: this.folder,
+      GIT_WORK_TREE: root,
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: [...this.#options.borrows, ...borrows]
+        .map((folder) => JSON.stringify(folder))
+        .join(path.delimiter),
+      ...options.env,
+    };
+    const settings = settingArgs([...fileSettings, ...SETTINGS]);
+    return git([...settings, ...args], { cwd: root, signal, timeoutMs, ...options, env });
+  }
+
+  /** The user's index knows which files are unchanged, which spares reading them. */
+  async copyIndex(): Promise<void> {
+    await this.#make();
+    await this.tidy();
+    const { gitFolder } = this.repository;
+    for (const name of await fs.readdir(gitFolder)) {
+      if (name !== 'index' && !name.startsWith('sharedindex.')) continue;
+      const [from, to] = [path.join(gitFolder, name), path.join(this.folder, name)];
+      // Git distrusts what an index says of files as new as the index itself, so the copy must not look newer.
+      const seconds = Math.floor((await fs.stat(from)).mtimeMs / 1000);
+      await fs.copyFile(from, to, constants.COPYFILE_FICLONE);
+      await fs.utimes(to, seconds, seconds);
+    }
+  }
+
+  /** Brings the index in line with the files, and adds `alsoRead`, ignored or not. One process and no write when nothing has changed. */
+  async capture(alsoRead: RawPath[] = []): Promise<Captured> {
+    const { root, commonFolder } = this.repository;
+    const excludes = path.join(commonFolder, 'info', 'exclude');
+    const ownExcludes = existsSync(excludes) ? [`--exclude-from=${excludes}`] : [];
+    const listed = splitNul(await this.git(['ls-files', '-zt', '-m', '-o', '--exclude-standard', ...ownExcludes]));
+    const tracked = new Set(alsoRead);
+    const added = new Set<RawPath>();
+    for (const line of listed) {
+      const file = line.slice(2);
+      // A trailing slash marks another repository.
+      if (!file.endsWith('/') && !tracked.has(file)) (line.startsWith('?') ? added : tracked).add(file);
+    }
+    if (added.size > LIMITS.snapshotNewFiles) throw tooMuch(`${added.size} files`);
+
+    const found = await statsOf(root, [...tracked, ...added]);
+    for (const file of alsoRead) if (!found.get(file)) found.delete(file);
+    const skipped = new Map<RawPath, Stats>();
+    const wanted: RawPath[] = [];
+    let addedBytes = 0;
+    for (const [file, stats] of found) {
+      // A link or file where a folder was replaces all that was in the folder.
+      if (parentsOf(file).some((parent) => found.get(parent)?.isDirectory() === false)) continue;
+      if (stats && !canTake(onDisk(root, file), stats)) skipped.set(file, stats);
+      else wanted.push(file);
+      if (added.has(file) && !skipped.has(file)) addedBytes += stats?.size ?? 0;
+    }
+    if (addedBytes > LIMITS.snapshotNewBytes) throw tooMuch(`${addedBytes} bytes of files`);
+    if (wanted.length)
+      await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: joinNul(wanted) });
+    return { changed: await statsOf(root, wanted), added, skipped };
+  }
+
+  async setEntries(entries: Entry[], options: CommandOptions = {}): Promise<void> {
+    const input = joinNul(entries.map(({ mode, id, path: file }) => `${mode} ${id}\t${file}`));
+    if (entries.length) await this.git(['update-index', '-z', '--index-info'], { ...options, input });
+  }
+
+  writeTree(borrows: string[] = []): Promise<string> {
+    return textOf(this.git(['write-tree', '--missing-ok'], { borrows }));
+  }
+
+  /** Drops the index, and whatever a git that was killed has left half written. */
+  async tidy(): Promise<void> {
+    const remove = async (folder: string, litter: RegExp) => {
+      for (const name of await fs.readdir(folder).catch(() => []))
+        if (litter.test(name)) await fs.rm(path.join(folder, name), { force: true });
+    };
+    await remove(this.folder, /index/);
+    const objects = path.join(this.folder, 'objects');
+    for (const name of await fs.readdir(objects).catch(() => [])) await remove(path.join(objects, name), /^tmp_/);
+  }
+
+  #make(): Promise<void> {
+    this.#made ??= this.#writeFolder().catch((error: unknown) => {
+      this.#made = undefined;
+      throw error;
+    });
+    return this.#made;
+  }
+
+  async #writeFolder(): Promise<void> {
+    const { root, objectFormat } = this.repository;
+    const { exact, dataFolder } = this.#options;
+    const inside = isInside(root, dataFolder) && path.relative(root, dataFolder).split(path.sep).join('/');
+    const files = {
+      HEAD: 'ref: refs/heads/none\n',
+      config: `[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${objectFormat}\n`,
+      'info/attributes': exact ? '* -text -filter -ident !working-tree-encoding\n' : '',
+      'info/exclude': inside ? `/${inside.replace(/[\\*?[ ]/g, '\\$&')}/\n` : '',
+    };
+    for (const name of ['objects/pack', 'refs', 'info'])
+      await fs.mkdir(path.join(this.folder, name), { recursive: true, mode: 0o700 });
+    await Promise.all(Object.entries(files).map(([name, text]) => fs.writeFile(path.join(this.folder, name), text)));
+  }
+}
+
+export const statsAt = (root: string, file: RawPath): Promise<Stats | undefined> =>
+  fs.lstat(onDisk(root, file)).catch(() => undefined);
+
+async function statsOf(root: string, files: RawPath[]): Promise<Map<RawPath, Stats | undefined>> {
+  const all = new Map<RawPath, Stats | undefined>();
+  for (let start = 0; start < files.length; start += STATS_AT_ONCE) {
+    const some = files.slice(start, start + STATS_AT_ONCE);
+    const stats = await Promise.all(some.map((file) => statsAt(root, file)));
+    for (const [index, file] of some.entries()) all.set(file, stats[index]);
+  }
+  return all;
+}
+
+function canTake(file: Buffer, stats: Stats): boolean {
+  if (!stats.isFile()) return stats.isDirectory() || stats.isSymbolicLink();
+  return stats.size <= LIMITS.snapshotFileBytes && mayAccess(file, constants.R_OK);
+}
+
+function tooMuch(what: string): AfterturnError {
+  return new AfterturnError('too_large', `The checkout has ${what} that git neither tracks nor ignores. Ignore some.`);
+}

@@ -1,0 +1,151 @@
+// One thread's snapshots of a checkout. A snapshot is a git tree in a folder of the thread's own.
+import { createHash } from 'node:crypto';
+import type { Stats } from 'node:fs';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { parseChanges } from './diff.ts';
+import { parentsOf, type RawPath } from './git.ts';
+import type { Repository } from './repository.ts';
+import { keepTree, objectsOf, seedIndex } from './seed.ts';
+import { type Captured, Shadow, type ShadowOptions, statsAt } from './shadow.ts';
+
+export interface Snapshot {
+  tree: string;
+  at: number;
+  /** Files whose state at the boundary is not known, as they were written before the snapshot reached them. */
+  unsure?: RawPath[];
+  /** Files that are new to snapshots but not to the disk: they were ignored or too large. */
+  uncovered?: RawPath[];
+  /** Files that changed since the snapshot before, and are too large or unreadable. */
+  skipped?: RawPath[];
+}
+
+/** The moment that a snapshot stands for. No agent waits for a slow one, so it may be taken a little after. */
+export interface Boundary {
+  /** Files written after this keep their state of the snapshot before. Set once an agent is free to write again. */
+  cutoff?: number;
+  /** Files written after this are taken, but marked as unsure. */
+  doubtAfter?: number;
+}
+
+const BASE = 'base';
+
+export class Snapshots {
+  /** Exact bytes, for turns. */
+  readonly shadow: Shadow;
+  /** Files as a commit would have them, for comparing with commits. It reads the snapshots' objects too. */
+  readonly review: Shadow;
+  readonly #base: string;
+  /** What the index holds, once it is seeded. */
+  #tree?: string;
+  #skipped: Captured['skipped'] = new Map();
+
+  constructor(
+    repository: Repository,
+    home: string,
+    threadId: string,
+    options: Pick<ShadowOptions, 'dataFolder' | 'signal' | 'timeoutMs'>,
+  ) {
+    const shared = path.join(home, createHash('sha256').update(repository.commonFolder).digest('hex').slice(0, 16));
+    const [turns, review] = [path.join(shared, threadId, 'turns'), path.join(shared, threadId, 'review')];
+    this.#base = path.join(shared, BASE);
+    this.shadow = new Shadow(repository, { ...options, folder: turns, borrows: [this.#base], exact: true });
+    const borrows = [objectsOf(repository), this.#base, path.join(turns, 'objects')];
+    this.review = new Shadow(repository, { ...options, folder: review, borrows, exact: false });
+  }
+
+  get isSeeded(): boolean {
+    return this.#tree !== undefined;
+  }
+
+  /** One at a time. */
+  async take(boundary: Boundary, previous?: Snapshot): Promise<Snapshot> {
+    try {
+      return await this.#take(boundary, previous);
+    } catch (error) {
+      await this.rest();
+      throw error;
+    }
+  }
+
+  /** Gives back the room of the indexes. The next snapshot starts from the user's again. */
+  async rest(): Promise<void> {
+    this.#tree = undefined;
+    await this.shadow.tidy();
+  }
+
+  async #take(boundary: Boundary, previous?: Snapshot): Promise<Snapshot> {
+    const { shadow } = this;
+    const at = Date.now();
+    if (!this.#tree) await fs.mkdir(this.#base, { recursive: true, mode: 0o700 });
+    const seed = this.#tree ? undefined : await seedIndex(shadow);
+    const known = seed?.tree ?? (this.#tree as string);
+    const captured = await shadow.capture(seed?.unread);
+    const { changed, skipped } = captured;
+    const early = await this.#writtenAfter(boundary.cutoff, changed);
+    const doubted = await this.#writtenAfter(boundary.doubtAfter, changed);
+    if (seed) await keepTree(shadow, this.#base, seed.tree);
+    if (early.size) {
+      const since = parseChanges(await shadow.git(['diff-index', '--cached', '-z', previous?.tree ?? known]));
+      await shadow.setEntries(since.map(({ before }) => before).filter((entry) => early.has(entry.path)));
+    }
+    this.#tree = changed.size ? await shadow.writeTree() : known;
+    const uncovered = previous ? this.#uncovered(captured, previous.at) : [];
+    this.#skipped = skipped;
+    return {
+      tree: this.#tree,
+      at,
+      unsure: listOf(new Set([...early, ...doubted])),
+      uncovered: listOf(uncovered),
+      skipped: listOf([...skipped].flatMap(([file, { ctimeMs }]) => (previous && ctimeMs >= previous.at ? file : []))),
+    };
+  }
+
+  /** Whether the last snapshot passed this file over. */
+  hasSkipped(file: RawPath): boolean {
+    return this.#skipped.has(file);
+  }
+
+  async #writtenAfter(time: number | undefined, changed: Captured['changed']): Promise<Set<RawPath>> {
+    const written = new Set<RawPath>();
+    if (time === undefined) return written;
+    for (const [file, stats] of changed) {
+      // `time` is cut to whole milliseconds.
+      if (((stats ?? (await this.#folderOf(file)))?.ctimeMs ?? 0) >= time + 1) written.add(file);
+    }
+    return written;
+  }
+
+  /** A deletion leaves its time on the nearest folder that is still there. */
+  async #folderOf(file: RawPath): Promise<Stats | undefined> {
+    for (const parent of [...parentsOf(file), '']) {
+      const stats = await statsAt(this.shadow.repository.root, parent);
+      if (stats) return stats;
+    }
+    return undefined;
+  }
+
+  #uncovered({ changed, added }: Captured, since: number): RawPath[] {
+    const rulesChanged = [...changed.keys()].some((file) => path.posix.basename(file) === '.gitignore');
+    return [...changed].flatMap(([file, stats]) => {
+      const wasIgnored = rulesChanged && added.has(file) && stats && (stats.birthtimeMs || stats.ctimeMs) < since;
+      return wasIgnored || this.#skipped.has(file) ? file : [];
+    });
+  }
+}
+
+function listOf(files: Iterable<RawPath>): RawPath[] | undefined {
+  const list = [...files];
+  return list.length ? list : undefined;
+}
+
+/** A repository's shared objects go with its last thread. */
+export async function deleteSnapshots(home: string, threadId: string): Promise<void> {
+  for (const name of await fs.readdir(home).catch(() => [])) {
+    const shared = path.join(home, name);
+    const members = await fs.readdir(shared).catch((): string[] => []);
+    if (!members.includes(threadId)) continue;
+    const isLast = members.every((member) => member === BASE || member === threadId);
+    await fs.rm(isLast ? shared : path.join(shared, threadId), { recursive: true, force: true });
+  }
+}

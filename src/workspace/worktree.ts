@@ -1,0 +1,82 @@
+// Makes and removes worktrees, with the user's own git.
+import { constants, existsSync } from 'node:fs';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { AfterturnError, messageOf } from '../protocol/errors.ts';
+import type { Worktree } from '../protocol/git.ts';
+import { git, joinNul, onDisk, parentsOf, splitNul, textOf } from './git.ts';
+import { commitOf, type Repository } from './repository.ts';
+import { statsAt } from './shadow.ts';
+
+export const PROJECT_FILE = '.afterturn.json';
+const INCLUDE_FILE = '.worktreeinclude';
+const CHECKOUT_TIMEOUT_MS = 10 * 60_000;
+
+type Place = Pick<Worktree, 'root' | 'branch' | 'baseCommit'>;
+
+export async function addWorktree(repository: Repository, place: Place): Promise<void> {
+  const { root, branch, baseCommit } = place;
+  const options = { cwd: repository.root, timeoutMs: CHECKOUT_TIMEOUT_MS };
+  await git(['branch', '--no-track', '--', branch, baseCommit], options);
+  try {
+    await fs.mkdir(path.dirname(root), { recursive: true, mode: 0o700 });
+    await git(['worktree', 'add', '--quiet', '--', root, branch], { ...options, env: { GIT_NO_LAZY_FETCH: '0' } });
+    await copyIncluded(repository.root, root);
+  } catch (error) {
+    await removeWorktree(repository.root, place, true);
+    throw error;
+  }
+}
+
+/** The files that git ignores and that `.worktreeinclude` names, in the same syntax. */
+async function copyIncluded(from: string, to: string): Promise<void> {
+  if (!existsSync(path.join(from, INCLUDE_FILE))) return;
+  const named = splitNul(await git(['ls-files', '-z', '-oi', `--exclude-from=${INCLUDE_FILE}`], { cwd: from }));
+  // With "./", a name that starts with a colon is not read as a pattern.
+  const input = joinNul(named.filter((file) => !file.endsWith('/')).map((file) => `./${file}`));
+  const ignored = await git(['check-ignore', '-z', '--stdin'], { cwd: from, input, allow: [1] });
+  for (const file of splitNul(ignored).map((dotted) => dotted.slice(2))) {
+    const parents = await Promise.all(parentsOf(file).map((parent) => statsAt(to, parent)));
+    // The base may have a file of that name, or a link that leads out of the worktree.
+    if (parents.some((stats) => stats && !stats.isDirectory()) || (await statsAt(to, file))) continue;
+    await fs.mkdir(onDisk(to, parentsOf(file)[0] ?? ''), { recursive: true });
+    const [source, target] = [onDisk(from, file), onDisk(to, file)];
+    if ((await statsAt(from, file))?.isSymbolicLink()) await fs.symlink(await fs.readlink(source, 'buffer'), target);
+    else await fs.copyFile(source, target, constants.COPYFILE_FICLONE);
+  }
+}
+
+/** The set-up command that the repository asks for. */
+export async function projectSetup({ root }: Repository): Promise<string | undefined> {
+  const file = path.join(root, PROJECT_FILE);
+  if (!existsSync(file)) return undefined;
+  try {
+    const { setup } = JSON.parse(await fs.readFile(file, 'utf8'));
+    if (setup === undefined || typeof setup === 'string') return setup || undefined;
+    throw new Error('"setup" is not a string');
+  } catch (error) {
+    throw new AfterturnError('invalid_input', `${file}: ${messageOf(error)}. It should be like {"setup": "npm ci"}.`);
+  }
+}
+
+/** What removing the worktree and its branch would lose, in words. */
+export async function workIn({ root, branch }: Place): Promise<string | undefined> {
+  const status = ['status', '--porcelain', '-z', '--untracked-files=normal', '--ignore-submodules=none'];
+  if ((await git(status, { cwd: root })).length) return 'uncommitted changes';
+  const tip = await commitOf({ root }, `refs/heads/${branch}`);
+  // A pushed copy of the branch is not a merge.
+  const elsewhere = ['--not', `--exclude=${branch}`, '--branches', `--exclude=*/${branch}`, '--remotes'];
+  const count = await textOf(
+    git(['rev-list', '--count', 'HEAD', ...(tip ? [tip] : []), ...elsewhere, '--'], { cwd: root }),
+  );
+  return count === '0' ? undefined : 'commits that no other branch has';
+}
+
+/** Without `force`, git itself refuses one that has changes or submodules, or is locked. */
+export async function removeWorktree(project: string, { root, branch }: Place, force: boolean): Promise<void> {
+  const options = { cwd: project, timeoutMs: CHECKOUT_TIMEOUT_MS };
+  if (existsSync(root)) await git(['worktree', 'remove', ...(force ? ['--force'] : []), '--', root], options);
+  await fs.rmdir(path.dirname(root)).catch(() => {});
+  // It may be gone, or be checked out elsewhere by now, and then it stays.
+  await git(['branch', '-D', '--', branch], { ...options, allow: [1] });
+}

@@ -1,0 +1,108 @@
+// Real repositories for the test host's folder.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { say, shell, tool, use } from '../../src/scripted/steps.ts';
+import type { HostOptions } from '../support/host.ts';
+
+export const IDENTITY = {
+  GIT_AUTHOR_NAME: 'Test',
+  GIT_AUTHOR_EMAIL: 'test@localhost',
+  GIT_COMMITTER_NAME: 'Test',
+  GIT_COMMITTER_EMAIL: 'test@localhost',
+};
+
+export function git(cwd: string, ...args: string[]): string {
+  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null', ...IDENTITY };
+  return execFileSync('git', args, { cwd, env, encoding: 'utf8', stdio: 'pipe', maxBuffer: 1e8 }).trimEnd();
+}
+
+export function write(cwd: string, files: Record<string, string | Buffer>, mode?: number): void {
+  for (const [name, content] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(cwd, name)), { recursive: true });
+    fs.writeFileSync(path.join(cwd, name), content, { mode });
+  }
+}
+
+export const read = (cwd: string, name: string) =>
+  fs.existsSync(path.join(cwd, name)) ? fs.readFileSync(path.join(cwd, name), 'utf8') : undefined;
+
+export function commitAll(cwd: string, files: Record<string, string | Buffer> = {}): void {
+  write(cwd, files);
+  git(cwd, 'add', '--all');
+  git(cwd, 'commit', '-qm', 'Commit');
+}
+
+export function initRepository(cwd: string, files = {}): void {
+  git(cwd, 'init', '-qb', 'main');
+  commitAll(cwd, files);
+}
+
+/** A host whose folder is a repository with these files committed, and whose Claude asks nothing. */
+export function inRepository(files = {}, more: HostOptions = {}): HostOptions {
+  return {
+    ...more,
+    setUp(place) {
+      initRepository(place.cwd, files);
+      const permissions = { allow: ['Bash', 'Write', 'Edit'] };
+      write(place.home, { '.claude/settings.json': JSON.stringify({ permissions }) });
+      return { ...IDENTITY, ...more.setUp?.(place) };
+    },
+  };
+}
+
+/** A program in front of the real ones. Returns the PATH that finds it. */
+export function standIn(home: string, name: string, script: string) {
+  write(home, { [`bin/${name}`]: `#!/bin/sh\n${script}\n` }, 0o755);
+  return { PATH: [path.join(home, 'bin'), path.dirname(process.execPath), '/usr/bin', '/bin'].join(':') };
+}
+
+/** A local bare remote, and a `gh` that records its calls and answers from files in the home folder. */
+export function withRemote({ home, cwd }) {
+  git(home, 'init', '-q', '--bare', 'remote.git');
+  git(cwd, 'remote', 'add', 'origin', path.join(home, 'remote.git'));
+  git(cwd, 'push', '-qu', 'origin', 'main');
+  return standIn(
+    home,
+    'gh',
+    `echo "$@" >> ~/gh-calls
+if [ -f ~/gh-fails ]; then cat ~/gh-fails >&2; exit 1; fi
+if [ "$2" = create ]; then cat > ~/gh-body; echo ${PULL_REQUEST.url}; exit; fi
+if [ -f ~/gh-body ]; then cat ~/gh-view; else echo 'no pull requests found for branch "x"' >&2; exit 1; fi`,
+  );
+}
+
+export const PULL_REQUEST = {
+  url: 'https://forge.test/team/project/pull/7',
+  number: 7,
+  title: 'Greet',
+  state: 'OPEN',
+  isDraft: false,
+  statusCheckRollup: [
+    {
+      __typename: 'CheckRun',
+      name: 'unit',
+      status: 'COMPLETED',
+      conclusion: 'FAILURE',
+      detailsUrl: 'https://forge.test/1',
+    },
+    { __typename: 'CheckRun', name: 'lint', status: 'IN_PROGRESS', conclusion: '', detailsUrl: 'javascript:void 0' },
+    { __typename: 'StatusContext', context: 'deploy', state: 'SUCCESS', targetUrl: '' },
+  ],
+};
+
+/** Plays. */
+export const runs = (command: string) => [use(shell(command)), say('Done.')];
+export const writes = (name: string, content: string) => [
+  use(tool('Write', { file_path: name, content })),
+  say('Done.'),
+];
+
+/** Sends a message, and returns its turn once that has ended. */
+export async function turnOf(thread, text: string) {
+  const count = thread.view.turns.length + 1;
+  await thread.send(text);
+  return (await thread.ended(count)).turns[count - 1];
+}
+
+export const listed = ({ files }) => files.map(({ change, path: file }) => `${change} ${file}`);
