@@ -17,7 +17,7 @@ let jobs = 0;
 
 async function startWorker(): Promise<Worker> {
   // Loading grammars takes a core for a moment, and the text itself comes first.
-  await new Promise((resolve) => setTimeout(resolve, START_AFTER_MS));
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, START_AFTER_MS)));
   const started = new Worker(new URL('./highlighter.worker.ts', import.meta.url), { type: 'module' });
   started.onmessage = ({ data }: MessageEvent<{ id: number; lines: Line[] }>) => {
     waiting.get(data.id)?.(data.lines);

@@ -23,7 +23,7 @@ import { sidebarHidden, THEMES, theme } from './appearance.ts';
 import { drawerOpen, openNewThread, threadPath } from './routes.ts';
 import { useToggleSidebar } from './TopBar.tsx';
 
-const PRELOAD_AFTER_MS = 1500;
+const PRELOAD_AFTER_MS = 4000;
 
 export function App() {
   useLayoutEffect(connect, []);
