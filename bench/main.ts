@@ -17,6 +17,7 @@ const ROWS = [
   'page-stream',
   'long-thread',
   'many-threads',
+  'search',
   'crowd',
   'database',
   'ls',

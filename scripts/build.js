@@ -77,6 +77,7 @@ const parts = {
     };
     await build([
       { ...whole({ daemon: 'src/api/main.ts' }), plugins: [withoutConnections, notices('daemon')] },
+      { ...whole({ terminal: 'src/runner/terminal/main.ts' }), plugins: [notices('terminal')] },
       { ...whole({ runner: 'src/runner/main.ts' }), plugins: [rawImports, notices('runner')] },
       {
         ...shared,

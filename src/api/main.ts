@@ -5,8 +5,10 @@ import { loadConfig } from '../config/load.ts';
 import { branchCalls } from '../daemon/calls/branches.ts';
 import { gitCalls } from '../daemon/calls/git.ts';
 import { hostCalls } from '../daemon/calls/host.ts';
+import { searchCalls } from '../daemon/calls/search.ts';
 import { setupCalls } from '../daemon/calls/setup.ts';
 import { steeringCalls } from '../daemon/calls/steering.ts';
+import { terminalCalls } from '../daemon/calls/terminal.ts';
 import { threadCalls } from '../daemon/calls/threads.ts';
 import { assembleDaemon } from '../daemon/daemon.ts';
 import { tryLock } from '../store/database.ts';
@@ -60,6 +62,8 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
     ...setupCalls(daemon),
     ...threadCalls(daemon),
     ...steeringCalls(daemon),
+    ...searchCalls(daemon),
+    ...terminalCalls(daemon),
     ...branchCalls(daemon),
     ...gitCalls(daemon),
     openApi: async () => (await import('./openapi.ts')).openApiDocument(),

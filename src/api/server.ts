@@ -17,7 +17,10 @@ export function apiServer(daemon: Daemon, calls: Calls): Server {
     refuseForeign(request);
     requireToken(request, daemon.access);
     const { path, query } = targetOf(request);
-    if (path !== '/api/live') throw new AfterturnError('not_found', 'The WebSocket is at /api/live.');
+    const terminalOf = path.match(/^\/api\/threads\/([^/]+)\/terminal$/)?.[1];
+    if (terminalOf) return (await import('./terminal.ts')).acceptTerminal(daemon, request, socket, head, terminalOf);
+    if (path !== '/api/live')
+      throw new AfterturnError('not_found', 'The WebSockets are at /api/live and /api/threads/ID/terminal.');
     (await import('./live.ts')).acceptLive(daemon, request, socket, head, query);
   }
 

@@ -68,6 +68,12 @@ add(program, 'open [thread]', 'open the web app', from('open', 'open')).option(
   '--print',
   'only print the sign-in link',
 );
+add(
+  program,
+  'terminal [thread]',
+  "attach to a shell in the thread's folder; Ctrl-] detaches",
+  from('terminal', 'terminal'),
+).option('--end', 'end it, with all that was started in it');
 
 program.commandsGroup('Look:');
 add(program, 'ls', 'list threads', from('ls', 'ls'))
@@ -95,6 +101,10 @@ withVerbose(
 )
   .option('-f, --follow', 'follow the task until it ends')
   .option('-a, --all', 'list the tasks of every turn, not only of the latest 200');
+add(program, 'search <text...>', 'find text in all threads, newest first', from('search', 'search'))
+  .option('-t, --thread <thread>', 'only in this thread')
+  .option('-n, --limit <count>', 'how many hits', wholeNumber(1), 20)
+  .option('-a, --all', 'with no limit');
 add(program, 'export [thread]', 'write a whole thread as Markdown or JSON', from('export', 'exportThread'))
   .option('-o, --output <file>', 'write to this new file; JSON if it ends in .json')
   .option('--force', 'replace the file if it exists');

@@ -55,8 +55,8 @@ export class Client {
   }
 
   /** One raw live connection. The followers build on it. */
-  connect(query: Query, on: SocketListener): Socket {
-    const url = `${this.url.replace(/^http/, 'ws')}/api/live${queryString(query)}`;
+  connect(query: Query, on: SocketListener, path = '/live'): Socket {
+    const url = `${this.url.replace(/^http/, 'ws')}/api${path}${queryString(query)}`;
     return this.#transport.connect(url, [LIVE_PROTOCOL, TOKEN_PROTOCOL + this.#options.token], on);
   }
 }

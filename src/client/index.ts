@@ -10,6 +10,7 @@ export { type Args, Client, type ClientOptions } from './client.ts';
 export { type FollowedList, ListFollower } from './list-follower.ts';
 export { connect, findDaemon } from './local.ts';
 export { nodeTransport } from './node-transport.ts';
+export { TerminalLink, type TerminalListener } from './terminal-link.ts';
 export { type FollowedThread, ThreadFollower } from './thread-follower.ts';
 export type { ThreadView } from './thread-view.ts';
 export { type Transport, webTransport } from './transport.ts';

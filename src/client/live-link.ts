@@ -7,6 +7,8 @@ import type { Socket } from './transport.ts';
 export type Connectivity = 'connecting' | 'live' | 'reconnecting' | 'unauthorized';
 
 export interface LinkListener<Frame> {
+  /** Under /api. Default: /live. */
+  path?: string;
   /** Asked on every attempt, so that it can carry the newest cursor. */
   query(): Record<string, unknown>;
   /** `first` marks the first frame of a connection. */
@@ -46,16 +48,20 @@ export class LiveLink<Frame> {
   #connect(): void {
     let frames = 0;
     let framesAtLastLook = 0;
-    const socket = this.#client.connect(this.#listener.query(), {
-      frame: (text) => {
-        if (this.#socket !== socket) return;
-        this.#retryMs = FIRST_RETRY_MS;
-        this.#listener.frame(JSON.parse(text), ++frames === 1);
+    const socket = this.#client.connect(
+      this.#listener.query(),
+      {
+        frame: (text) => {
+          if (this.#socket !== socket) return;
+          this.#retryMs = FIRST_RETRY_MS;
+          this.#listener.frame(JSON.parse(text), ++frames === 1);
+        },
+        closed: () => {
+          if (this.#socket === socket) void this.#recover(frames > 0);
+        },
       },
-      closed: () => {
-        if (this.#socket === socket) void this.#recover(frames > 0);
-      },
-    });
+      this.#listener.path,
+    );
     this.#socket = socket;
     this.#watchdog = setInterval(() => {
       if (frames === framesAtLastLook) {

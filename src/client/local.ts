@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { AfterturnError, type ErrorBody } from '../protocol/errors.ts';
 import { builtFile } from '../system/build.ts';
 import { settlesWithin, systemClock } from '../system/clock.ts';
-import { OWNER_VARIABLE } from '../system/owner.ts';
+import { NO_OWNER, OWNER_VARIABLE } from '../system/owner.ts';
 import { type DataPaths, dataPaths } from '../system/paths.ts';
 import { Client } from './client.ts';
 import { nodeTransport } from './node-transport.ts';
@@ -78,8 +78,8 @@ async function startDaemon(paths: DataPaths, deadline: number): Promise<StartRep
   const log = openSync(paths.log, 'a', 0o600);
   const daemon = spawn(process.execPath, [builtFile('afterturn.js'), 'serve'], {
     cwd: homedir(),
-    // Started by an agent's command, it must not count as that agent's and end with it.
-    env: { ...process.env, AFTERTURN_HOME: paths.folder, [OWNER_VARIABLE]: undefined },
+    // Started by an agent's command or in a thread's terminal, it must not end with that.
+    env: { ...process.env, AFTERTURN_HOME: paths.folder, [OWNER_VARIABLE]: NO_OWNER },
     detached: true,
     windowsHide: true,
     stdio: ['ignore', 'ignore', log, 'ipc'],

@@ -12,9 +12,11 @@ import { Agents } from './agents.ts';
 import { Catalogs } from './catalogs.ts';
 import { Engine } from './engine.ts';
 import { Feed } from './feed.ts';
+import { Indexer } from './indexer.ts';
 import { Reader } from './reader.ts';
 import { runnerHost } from './runner-host.ts';
 import { RunnerLink } from './runner-link.ts';
+import { Terminals } from './terminals.ts';
 import { Workspaces } from './workspace/workspaces.ts';
 
 const MINUTE_MS = 60_000;
@@ -41,7 +43,10 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     catalogReported: ({ agent, cwd }, catalog) => catalogs.remember(agent, cwd, catalog),
   });
   const workspaces = new Workspaces({ engine, store, paths, log, timeoutMs: config.snapshotTimeoutSeconds * 1000 });
+  const indexer = new Indexer(store.db, log, () => engine.ledger.live.size > 0);
+  const terminals = new Terminals(store, feed);
   const link = new RunnerLink({
+    terminals,
     engine,
     store,
     clock,
@@ -63,6 +68,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
       await workspaces.close();
       engine.flush();
     } finally {
+      indexer.close();
       link.close();
       engine.close();
       store.db.close();
@@ -80,6 +86,8 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     engine,
     link,
     workspaces,
+    terminals,
+    indexer,
     reader: new Reader(engine, store),
     startedAt: Date.now(),
     close,

@@ -20,6 +20,7 @@ export interface ConnectionParts {
   /** The store has all that the runner had at its hello, or has refused it for now. */
   caughtUp(): void;
   catalog(answer: FrameOf<'catalog'>): void;
+  terminal(state: FrameOf<'terminal'>): void;
 }
 
 /** One connection to a runner: it replays from the cursor, and feeds the engine until it parts. */
@@ -81,6 +82,8 @@ export class RunnerConnection {
         return;
       case 'catalog':
         return this.#parts.catalog(frame);
+      case 'terminal':
+        return this.#parts.terminal(frame);
     }
   }
 

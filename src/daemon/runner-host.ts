@@ -1,6 +1,16 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { closeSync, existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  rmSync,
+} from 'node:fs';
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -79,8 +89,11 @@ function socketPath(paths: DataPaths, instance: string): string {
 /** Never recursive: the path comes from the store. */
 function removeSocket(socket: string): void {
   try {
-    rmSync(socket, { force: true });
-    rmdirSync(path.dirname(socket));
+    const folder = path.dirname(socket);
+    // Its terminals' sockets lie beside it, and stay there when it is killed.
+    const isOurs = (name: string) => name === path.basename(socket) || /^t\d+$/.test(name);
+    for (const name of readdirSync(folder).filter(isOurs)) rmSync(path.join(folder, name));
+    rmdirSync(folder);
   } catch {
     // A named pipe has no folder, and a reboot may have cleared it.
   }

@@ -10,6 +10,7 @@ import type { WireListener } from '../system/wire.ts';
 import { CatalogAsks } from './catalog-asks.ts';
 import { type Engine, RETRY_MS } from './engine.ts';
 import { type FrameOf, RunnerConnection } from './runner-connection.ts';
+import type { Terminals } from './terminals.ts';
 
 /** A thread often follows a look at the model list, and a message a Stop. */
 const RETIRE_AFTER_MS = 5000;
@@ -29,6 +30,7 @@ export interface LinkParts {
   engine: Engine;
   store: Store;
   host: RunnerHost;
+  terminals: Terminals;
   clock: Clock;
   log: Log;
   build: string;
@@ -56,6 +58,10 @@ export class RunnerLink {
   constructor(parts: LinkParts) {
     this.#parts = parts;
     this.#unsure = this.#runner !== undefined;
+    parts.terminals.tell = (frame) => {
+      this.#connection?.send(frame);
+      this.#review();
+    };
     parts.engine.listen({
       committed: (seq, commands) => this.#committed(seq, commands),
       urgent: (commands) => {
@@ -122,7 +128,7 @@ export class RunnerLink {
   #review(): void {
     const { engine, clock } = this.#parts;
     const hasAgents = engine.ledger.live.size > 0;
-    const hasWork = hasAgents || !this.#catalogAsks.isEmpty;
+    const hasWork = hasAgents || this.#parts.terminals.needRunner || !this.#catalogAsks.isEmpty;
     if (!hasAgents) this.#onNoAgent?.();
     if (!this.#closed && (hasWork || this.#runner)) this.#supervising ??= this.#supervise();
     if (!hasWork && this.#connection?.isOpen) {
@@ -157,6 +163,10 @@ export class RunnerLink {
       connect: (on) => host.connect(runner, on),
       greeted: (hello) => this.#greeted(hello),
       caughtUp: () => this.#onCaughtUp?.(),
+      terminal: (state) => {
+        this.#parts.terminals.report(state);
+        this.#review();
+      },
       catalog: (answer) => {
         this.#catalogAsks.answer(answer);
         this.#review();
@@ -206,6 +216,7 @@ export class RunnerLink {
 
   #lose(failure: Failure): void {
     this.#catalogAsks.failAll(failure);
+    this.#parts.terminals.lose('The runner ended. See `afterturn daemon logs`.');
     this.#parts.engine.loseRunner(failure, this.#unsure);
     this.#unsure = false;
     this.#onCaughtUp?.();
@@ -215,6 +226,7 @@ export class RunnerLink {
     const { engine, store, build } = this.#parts;
     this.#unsure = false;
     engine.hurryRelease(hello.build !== build);
+    this.#parts.terminals.greeted(hello.terminals);
     for (const frame of this.#catalogAsks.frames) this.#connection?.send(frame);
     this.#committed(engine.ledger.committedSeq, store.commandsAfter(hello.lastCommand));
   }

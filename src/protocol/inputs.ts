@@ -104,6 +104,17 @@ export const INPUTS = {
   }),
   sendMessageNow: z.strictObject({ whenBusy: WhenBusy.extract(['steer', 'interrupt']).optional() }),
   uploadAttachment: z.strictObject({ name: z.string().min(1).max(255), mediaType: name }),
+  search: z.strictObject({
+    q: z.string().max(1000).describe('An item must hold every word, in any order and any case'),
+    thread: z.uuid().optional().describe('Only in this thread'),
+    after: z
+      .string()
+      .regex(/^\d{1,15}$/)
+      .optional()
+      .describe("The previous page's `next`"),
+    limit: count(200),
+  }),
+  openTerminal: z.strictObject({ cols: count(LIMITS.terminalCells), rows: count(LIMITS.terminalCells) }),
   stop: z.strictObject({
     scope: z.enum(['turn', 'all']).optional(),
     turnId: name.optional().describe('Do nothing unless this turn is still the running one'),

@@ -29,6 +29,16 @@ export const LIMITS = {
   snapshotNewBytes: 500 * MiB,
   patchChars: 2_000_000,
   setupOutputChars: 100_000,
+  hitsPerPage: 20,
+  searchPageMs: 2000,
+  terminals: 32,
+  terminalScrollbackLines: 5000,
+  /** Columns, and rows. */
+  terminalCells: 500,
+  /** Typed or pasted, and not yet read by the program. */
+  terminalInputBytes: 4 * MiB,
+  /** Undrawn output after which a viewer is skipped, to get the screen afresh when it has caught up. */
+  terminalBacklogChars: MiB / 2,
 } as const;
 
 export const OBJECT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;

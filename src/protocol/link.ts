@@ -2,6 +2,7 @@
 import type { Catalog } from './agents.ts';
 import type { AgentCommand, AgentEvent, Launch } from './events.ts';
 import type { Failure } from './records.ts';
+import type { TerminalSize } from './terminal.ts';
 
 /** Raise it when an old runner's frames or events would be misread. `attach` and `hello.link` must keep their form. */
 export const LINK_VERSION = 1;
@@ -21,6 +22,21 @@ export interface NumberedCommand {
   command: AgentCommand;
 }
 
+export interface TerminalLaunch extends TerminalSize {
+  cwd: string;
+  env: Record<string, string | undefined>;
+}
+
+export interface TerminalState {
+  threadId: string;
+  /** `changing`: it is starting or ending. */
+  phase: 'open' | 'changing' | 'ended';
+  /** Where an open one takes viewers. */
+  socket?: string;
+  /** Why it never opened. */
+  failure?: string;
+}
+
 export type DaemonFrame =
   /** Asks for every event after `seq`. */
   | { type: 'attach'; seq: number }
@@ -31,12 +47,15 @@ export type DaemonFrame =
   /** Events up to `seq` are committed. */
   | { type: 'ack'; seq: number }
   | { type: 'catalog'; id: number; launch: Launch; cwd: string }
+  | { type: 'openTerminal'; threadId: string; launch: TerminalLaunch }
+  | { type: 'closeTerminal'; threadId: string }
   /** End all agents and exit; no event is wanted any more. */
   | { type: 'retire' };
 
 export type RunnerFrame =
   /** `lastSeq`: the daemon has caught up once it has that event. */
-  | { type: 'hello'; link: number; build: string; lastCommand: number; lastSeq: number }
+  | { type: 'hello'; link: number; build: string; lastCommand: number; lastSeq: number; terminals: TerminalState[] }
+  | ({ type: 'terminal' } & TerminalState)
   | { type: 'events'; events: NumberedEvent[]; lastCommand: number }
   | { type: 'catalog'; id: number; catalog?: Catalog; failure?: Failure };
 

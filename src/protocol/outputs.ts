@@ -87,6 +87,32 @@ export const OUTPUTS = {
   uploadAttachment: call('Store the request body as a file that a message can carry', Attachment),
   getAttachment: call("An attachment's bytes", z.custom<Uint8Array>()),
 
+  search: call(
+    'Items that hold some text, newest first',
+    z.object({
+      hits: z.array(
+        z.object({
+          threadId: z.string(),
+          itemId: z.string(),
+          snippet: z.string().describe('One line of plain text around the match'),
+          threadTitle: z.string(),
+          kind: z.string().describe("The item's"),
+          turnId: z.string().optional(),
+          taskId: z.string().optional().describe("Set in a subagent's transcript"),
+          at: z.number(),
+        }),
+      ),
+      next: z.string().optional().describe('Set while there is more to look through, also after a short page'),
+      indexing: z.boolean().describe('The index is behind. That makes a search slower, and hides nothing'),
+    }),
+  ),
+  getTerminal: call(
+    "Whether a thread's terminal is open. A WebSocket on this path attaches to it",
+    z.object({ open: z.boolean() }),
+  ),
+  openTerminal: call("Start a shell in the thread's folder, unless it has one", done),
+  closeTerminal: call("End a thread's terminal and all that was started in it", done),
+
   stop: call('Cancel the running turn, or with scope `all` end every task and process too', done),
   stopTask: call('End one task', done),
   answerRequest: call('Answer an approval, a question or a plan', done),

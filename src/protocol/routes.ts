@@ -40,6 +40,11 @@ export const ROUTES = {
   uploadAttachment: 'POST /threads/:threadId/attachments',
   getAttachment: 'GET /threads/:threadId/attachments/:attachmentId',
 
+  search: 'GET /search',
+  getTerminal: 'GET /threads/:threadId/terminal',
+  openTerminal: 'POST /threads/:threadId/terminal',
+  closeTerminal: 'DELETE /threads/:threadId/terminal',
+
   stop: 'POST /threads/:threadId/stop',
   stopTask: 'POST /threads/:threadId/tasks/:taskId/stop',
   answerRequest: 'POST /threads/:threadId/requests/:requestId',

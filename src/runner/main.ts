@@ -12,6 +12,7 @@ import { socketWire } from '../system/wire.ts';
 import { agentProcess } from './agent-process.ts';
 import { Outbox } from './outbox.ts';
 import { Runner } from './runner.ts';
+import { Terminals } from './terminals.ts';
 
 const [instance = '', socketPath = '', daemonWaitMs] = process.argv.slice(2);
 const paths = dataPaths();
@@ -23,6 +24,7 @@ const runner = new Runner({
   clock: systemClock,
   log,
   outbox,
+  terminals: new Terminals(instance, socketPath),
   daemonWaitMs: Number(daemonWaitMs),
   agentProcess: (start) => agentProcess(start, { instance, paths, outbox, log }),
   finished: (unacknowledged) => void exit(unacknowledged),

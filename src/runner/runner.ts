@@ -5,6 +5,7 @@ import type { Clock } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
 import { type AgentProcess, AgentRun } from './agent-run.ts';
 import type { Outbox } from './outbox.ts';
+import type { Terminals } from './terminals.ts';
 
 const CATALOG_TIMEOUT_MS = 30_000;
 /** Long enough for a daemon to restart and find its runner still there. */
@@ -26,6 +27,7 @@ export interface RunnerParts {
   clock: Clock;
   log: Log;
   outbox: Outbox;
+  terminals: Terminals;
   /** How long agents work on with no daemon. */
   daemonWaitMs: number;
   agentProcess(start: AgentStart): AgentProcess;
@@ -46,6 +48,7 @@ export class Runner {
 
   constructor(parts: RunnerParts) {
     this.#parts = parts;
+    parts.terminals.changed = (state) => this.#wire?.send({ type: 'terminal', ...state });
     this.#waitForDaemon();
   }
 
@@ -65,6 +68,10 @@ export class Runner {
         return this.#carryOut(frame);
       case 'catalog':
         return this.#readCatalog(frame);
+      case 'openTerminal':
+        return this.#stopping ? undefined : this.#parts.terminals.open(frame.threadId, frame.launch);
+      case 'closeTerminal':
+        return void this.#parts.terminals.close(frame.threadId);
       case 'retire':
         return void this.stop();
     }
@@ -82,24 +89,32 @@ export class Runner {
     this.#stopping = true;
     this.#cancelWait?.();
     const failure: Failure | undefined = reason ? { code: 'agent_exited', message: reason } : undefined;
-    await Promise.all([...this.#runs.values()].map((run) => run.end({ failure, force: false })));
+    const agentsEnded = [...this.#runs.values()].map((run) => run.end({ failure, force: false }));
+    await Promise.all([...agentsEnded, this.#parts.terminals.closeAll()]);
     this.#parts.finished(reason !== undefined && !this.#parts.outbox.isEmpty);
   }
 
   #attach(wire: Wire<RunnerFrame>, seq: number): void {
-    const { outbox, build } = this.#parts;
+    const { outbox, build, terminals } = this.#parts;
     const replaced = this.#wire;
     this.#wire = wire;
     replaced?.close();
     this.#cancelWait?.();
     this.#sentSeq = seq;
-    wire.send({ type: 'hello', link: LINK_VERSION, build, lastCommand: this.#lastCommand, lastSeq: outbox.lastSeq });
+    wire.send({
+      type: 'hello',
+      link: LINK_VERSION,
+      build,
+      lastCommand: this.#lastCommand,
+      lastSeq: outbox.lastSeq,
+      terminals: terminals.states,
+    });
     this.#flush();
   }
 
   #waitForDaemon(): void {
-    const { clock, outbox, daemonWaitMs } = this.#parts;
-    const hasWork = this.#runs.size > 0 || !outbox.isEmpty;
+    const { clock, outbox, terminals, daemonWaitMs } = this.#parts;
+    const hasWork = this.#runs.size > 0 || !outbox.isEmpty || terminals.states.length > 0;
     const reason = `No daemon ran for ${Math.round(daemonWaitMs / 60_000)} minutes, so the agent was stopped.`;
     this.#cancelWait = clock.after(hasWork ? daemonWaitMs : EMPTY_WAIT_MS, () => void this.stop(reason));
   }

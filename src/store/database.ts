@@ -19,6 +19,8 @@ type Value = string | number | null;
 
 /** SQLite with cached statements, transactions, and errors that a person can act on. */
 export class Database {
+  /** Called after each transaction. */
+  committed?: () => void;
   readonly #file: string;
   readonly #sqlite: Sqlite.DatabaseSyncInstance;
   readonly #statements = new Map<string, Sqlite.StatementSyncInstance>();
@@ -64,6 +66,7 @@ export class Database {
       this.run('BEGIN IMMEDIATE');
       work();
       this.run('COMMIT');
+      this.committed?.();
     } finally {
       if (this.#sqlite.isTransaction) this.exec('ROLLBACK');
       if (synced) this.exec('PRAGMA synchronous = NORMAL');

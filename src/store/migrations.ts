@@ -44,6 +44,20 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE snapshots (thread INTEGER NOT NULL, name TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (thread, name)) WITHOUT ROWID;
   CREATE TRIGGER snapshots_of_deleted AFTER DELETE ON threads BEGIN DELETE FROM snapshots WHERE thread = old.key; END;
 
+  -- The search index, by record key: only which grams an item has, with no text and no positions. Grams hold punctuation.
+  CREATE VIRTUAL TABLE search_index USING fts5 (
+    grams, content = '', contentless_delete = 1, detail = none,
+    tokenize = "ascii tokenchars '!""#$%&''()*+,-./:;<=>?@[\\]^_\`{|}~'"
+  );
+  -- Keys of items to index, and negated keys of items to take out. Triggers fill it, so no writer can forget to.
+  CREATE TABLE search_queue (key INTEGER PRIMARY KEY);
+  CREATE TRIGGER search_added AFTER INSERT ON records WHEN new.kind = 'item' AND NOT new.open
+    BEGIN INSERT INTO search_queue VALUES (new.key) ON CONFLICT DO NOTHING; END;
+  CREATE TRIGGER search_changed AFTER UPDATE ON records WHEN new.kind = 'item' AND NOT new.open
+    BEGIN INSERT INTO search_queue VALUES (new.key) ON CONFLICT DO NOTHING; END;
+  CREATE TRIGGER search_removed AFTER DELETE ON records WHEN old.kind = 'item'
+    BEGIN DELETE FROM search_queue WHERE key = old.key; INSERT INTO search_queue VALUES (-old.key) ON CONFLICT DO NOTHING; END;
+
   -- Commands that the runner may not have yet.
   CREATE TABLE commands (id INTEGER PRIMARY KEY, json TEXT NOT NULL);
   `,

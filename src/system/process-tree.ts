@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { NO_OWNER } from './owner.ts';
 import { listProcesses, type ProcessEntry } from './process-table.ts';
 
 const TERM_GRACE_MS = 2000;
@@ -19,7 +20,7 @@ export class ProcessTree {
 
   /** Worth calling before the root exits: a child that cleared its environment is known only by its living parent. */
   async look(): Promise<ProcessEntry[]> {
-    const all = (await listProcesses()).filter(({ pid }) => pid !== process.pid);
+    const all = (await listProcesses()).filter(({ pid, owner }) => pid !== process.pid && owner !== NO_OWNER);
     const members = new Map<number, ProcessEntry>();
     const belongs = (entry: ProcessEntry) =>
       `${entry.owner}/`.startsWith(`${this.#owner}/`) ||

@@ -60,9 +60,11 @@ export function threadCalls(daemon: Daemon) {
     async deleteThread({ threadId, worktree: wish }) {
       const { cwd, worktree } = engine.state(threadId).head;
       engine.delete(threadId);
+      // Its programs could write into a worktree that is about to go.
+      await daemon.terminals.close(threadId);
       await workspaces.delete(threadId);
       await rm(path.join(paths.attachments, threadId), { recursive: true, force: true });
-      store.db.shrink();
+      await daemon.indexer.reclaim();
       return worktree ? (await worktrees()).retireWorktree(daemon, cwd, worktree, wish) : {};
     },
   } satisfies Partial<Calls>;

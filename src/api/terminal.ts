@@ -1,0 +1,28 @@
+// The door to a terminal. Its own process speaks the WebSocket; the daemon only passes bytes, at the reader's pace.
+import type { IncomingMessage } from 'node:http';
+import { connect } from 'node:net';
+import { type Duplex, pipeline } from 'node:stream';
+import type { Daemon } from '../daemon/daemon.ts';
+import { AfterturnError } from '../protocol/errors.ts';
+import { LIVE_PROTOCOL } from '../protocol/live.ts';
+
+const HANDSHAKE = ['upgrade', 'connection', 'sec-websocket-key', 'sec-websocket-version'];
+
+export function acceptTerminal(
+  { terminals }: Daemon,
+  { headers }: IncomingMessage,
+  socket: Duplex,
+  head: Buffer,
+  threadId: string,
+): void {
+  const address = terminals.socketOf(threadId);
+  if (!address) throw new AfterturnError('not_found', 'No terminal is open there. A POST to the same path opens one.');
+  // The token goes no further.
+  const lines = HANDSHAKE.map((name) => `${name}: ${headers[name] ?? ''}`);
+  if (headers['sec-websocket-protocol']) lines.push(`sec-websocket-protocol: ${LIVE_PROTOCOL}`);
+  const terminal = connect(address);
+  terminal.write(`GET / HTTP/1.1\r\nhost: terminal\r\n${lines.join('\r\n')}\r\n\r\n`);
+  terminal.write(head);
+  // Whichever end fails, both are closed, and the client connects again.
+  pipeline(socket, terminal, socket, () => {});
+}

@@ -1,0 +1,50 @@
+import type { Output } from '../../protocol/outputs.ts';
+import { splitAtMatches, wordsOf } from '../../protocol/search-words.ts';
+import { daemon } from '../daemon.ts';
+import { namedThread } from '../ids.ts';
+import { oneLine } from '../text/clean.ts';
+import { ago, excerpt, shortId } from '../text/format.ts';
+import { type JsonOption, note, paint, print, report } from '../text/output.ts';
+
+type Hit = Output<'search'>['hits'][number];
+
+interface SearchOptions extends JsonOption {
+  thread?: string;
+  limit: number;
+  all?: boolean;
+}
+
+const MOST_PER_PAGE = 200;
+
+export async function search(text: string[], options: SearchOptions): Promise<void> {
+  const q = text.join(' ');
+  const client = await daemon();
+  const thread = options.thread === undefined ? undefined : (await namedThread(options.thread)).threadId;
+  const wanted = options.all ? Number.POSITIVE_INFINITY : options.limit;
+  const hits: Hit[] = [];
+  let after: string | undefined;
+  do {
+    const page = await client.call('search', {
+      q,
+      thread,
+      after,
+      limit: Math.min(wanted - hits.length, MOST_PER_PAGE),
+    });
+    for (const hit of page.hits) {
+      if (!options.json) show(hit, hits.at(-1), wordsOf(q));
+      hits.push(hit);
+    }
+    after = page.next;
+  } while (after && hits.length < wanted);
+  report(options, { hits, hasMore: after !== undefined });
+  if (options.json) return;
+  if (!hits.length) note('Nothing was found.');
+  if (after) note(paint.dim('There are more; add --all.'));
+}
+
+function show({ threadId, threadTitle, snippet, kind, taskId, at }: Hit, previous: Hit | undefined, words: string[]) {
+  if (threadId !== previous?.threadId)
+    print(`${previous ? '\n' : ''}${paint.cyan(shortId(threadId))}  ${paint.bold(excerpt(threadTitle))}`);
+  const parts = splitAtMatches(oneLine(snippet), words).map((part, place) => (place % 2 ? paint.yellow(part) : part));
+  print(`  ${paint.dim(`${taskId ? 'subagent ' : ''}${kind}, ${ago(at)}:`)} ${parts.join('')}`);
+}

@@ -1,0 +1,81 @@
+import { TerminalLink, type TerminalListener } from '../../client/terminal-link.ts';
+import { AfterturnError } from '../../protocol/errors.ts';
+import { TERMINAL_VARIABLE } from '../../protocol/terminal.ts';
+import { RECONNECT_MS } from '../daemon.ts';
+import { exitOnceWritten } from '../exit.ts';
+import { type Named, namedThread } from '../ids.ts';
+import { shortId } from '../text/format.ts';
+import { isTerminal, type JsonOption, note, paint, report } from '../text/output.ts';
+
+const { stdin, stdout } = process;
+/** Ctrl-], as in telnet. */
+const DETACH_KEY = '\x1d';
+/** Undoes what a program may have set: margins, colours, a hidden cursor, key and mouse modes. The cursor stays. */
+const PLAIN_MODES =
+  '\x1b7\x1b[?6l\x1b[r\x1b8\x1b[0m\x1b(B\x1b[4l\x1b>\x1b[?7;25h\x1b[?1;9;1000;1002;1003;1004;1006;2004l';
+/** Leaving the alternate screen restores the saved cursor even where that screen was not on. */
+const RESET = `\x1b7\x1b[?1049l${PLAIN_MODES}`;
+
+type Outcome = { how: 'detached' | 'lost' } | { how: 'ended'; exitCode?: number };
+
+const size = () => ({ cols: stdout.columns || 80, rows: stdout.rows || 24 });
+
+export async function terminal(name: string | undefined, options: JsonOption & { end?: boolean }): Promise<void> {
+  const named = await namedThread(name);
+  const { client, threadId } = named;
+  if (options.end) {
+    const { open } = await client.call('getTerminal', { threadId });
+    await client.call('closeTerminal', { threadId });
+    return report(options, { ended: open }, open ? 'Ended the terminal.' : 'This thread has no terminal open.');
+  }
+  if (!stdin.isTTY || !isTerminal(stdout))
+    throw new AfterturnError('invalid_input', 'Attaching needs a terminal. Run it with no pipe or redirection.');
+  if (process.env[TERMINAL_VARIABLE] === threadId)
+    throw new AfterturnError('invalid_input', "This is that thread's terminal already.");
+  await client.call('openTerminal', { threadId });
+  note(paint.dim('Ctrl-] detaches and leaves the terminal running.'));
+  const outcome = await attach(named);
+  if (outcome.how === 'lost')
+    throw new AfterturnError('daemon_unavailable', 'The daemon no longer answers. See `afterturn daemon status`.');
+  if (outcome.how === 'ended') note(paint.dim('The terminal has ended.'));
+  else note(paint.dim(`Detached. \`afterturn terminal ${shortId(threadId)}\` goes back.`));
+  await exitOnceWritten(outcome.how === 'ended' ? (outcome.exitCode ?? 0) : 0);
+}
+
+function attach({ client, threadId }: Named): Promise<Outcome> {
+  return new Promise((resolve) => {
+    let givingUp: NodeJS.Timeout | undefined;
+    // What the user had on screen scrolls away instead of being wiped.
+    let makeRoom = '\n'.repeat(size().rows);
+    const listener: TerminalListener = {
+      size,
+      draw(data, afresh, drawn) {
+        stdout.write(afresh ? `${RESET}${makeRoom}\x1b[H\x1b[J${data}` : data, drawn);
+        makeRoom = '';
+      },
+      connectivity(connectivity) {
+        if (connectivity !== 'live') givingUp ??= setTimeout(leave, RECONNECT_MS, { how: 'lost' });
+        else {
+          clearTimeout(givingUp);
+          givingUp = undefined;
+        }
+      },
+      ended: (exitCode) => leave({ how: 'ended', exitCode }),
+    };
+    const link = new TerminalLink(client, threadId, listener);
+    function leave(outcome: Outcome): void {
+      link.close();
+      stdin.setRawMode(false).pause();
+      stdout.write(`${RESET}\n`);
+      resolve(outcome);
+    }
+    stdin.setRawMode(true).setEncoding('utf8');
+    stdin.on('data', (keys: string) => {
+      const [typed = '', afterDetach] = keys.split(DETACH_KEY);
+      if (typed) link.type(typed);
+      if (afterDetach !== undefined) leave({ how: 'detached' });
+    });
+    stdout.on('resize', () => link.resize());
+    process.once('SIGTERM', () => leave({ how: 'detached' }));
+  });
+}

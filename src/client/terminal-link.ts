@@ -1,0 +1,81 @@
+import type { TerminalFrame, TerminalSize, ViewerFrame } from '../protocol/terminal.ts';
+import type { Client } from './client.ts';
+import { type Connectivity, LiveLink } from './live-link.ts';
+
+export interface TerminalListener {
+  /** What fits in the window now. */
+  size(): TerminalSize;
+  /** `afresh`: reset the terminal first. More comes only as fast as `drawn` is called. */
+  draw(data: string, afresh: boolean, drawn: () => void): void;
+  /** The terminal's size, which is another viewer's while that one types. */
+  resized?(size: TerminalSize): void;
+  connectivity(connectivity: Connectivity): void;
+  ended(exitCode?: number): void;
+}
+
+/** A viewer of a thread's open terminal, which comes back by itself after a disconnect or a daemon restart. */
+export class TerminalLink {
+  readonly #link: LiveLink<TerminalFrame>;
+  readonly #on: TerminalListener;
+  /** Stands for the present connection, once it has opened. */
+  #connection?: object;
+  #isClosed = false;
+
+  constructor(client: Client, threadId: string, on: TerminalListener) {
+    this.#on = on;
+    this.#link = new LiveLink<TerminalFrame>(client, {
+      path: `/threads/${threadId}/terminal`,
+      query: () => ({}),
+      frame: (frame, first) => this.#receive(frame, first),
+      lost: (connectivity) => {
+        this.#connection = undefined;
+        on.connectivity(connectivity);
+        client.call('getTerminal', { threadId }).then(
+          ({ open }) => open || this.#end(),
+          ({ code }) => code === 'not_found' && this.#end(),
+        );
+      },
+    });
+  }
+
+  /** Dropped while disconnected: keys that arrive late would act on a screen that the user has not seen. */
+  type(data: string): void {
+    this.#send({ type: 'input', data });
+  }
+
+  resize(): void {
+    this.#send({ type: 'size', ...this.#on.size() });
+  }
+
+  /** Detaches; the terminal runs on. */
+  close(): void {
+    this.#isClosed = true;
+    this.#connection = undefined;
+    this.#link.close();
+  }
+
+  #receive(frame: TerminalFrame, first: boolean): void {
+    if (first) {
+      this.#connection = {};
+      this.resize();
+    }
+    if (frame.type === 'ended') this.#end(frame.exitCode);
+    if (frame.type === 'screen' || frame.type === 'size') this.#on.resized?.({ cols: frame.cols, rows: frame.rows });
+    if (frame.type !== 'screen' && frame.type !== 'output') return;
+    const connection = this.#connection;
+    this.#on.draw(frame.data, frame.type === 'screen', () => {
+      if (connection === this.#connection) this.#send({ type: 'drawn', chars: frame.data.length });
+    });
+    if (frame.type === 'screen') this.#on.connectivity('live');
+  }
+
+  #end(exitCode?: number): void {
+    if (this.#isClosed) return;
+    this.close();
+    this.#on.ended(exitCode);
+  }
+
+  #send(frame: ViewerFrame): void {
+    if (this.#connection) this.#link.send(frame);
+  }
+}

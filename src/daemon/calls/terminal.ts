@@ -1,0 +1,24 @@
+import { TERMINAL_VARIABLE } from '../../protocol/terminal.ts';
+import type { Daemon } from '../daemon.ts';
+import { existingFolder } from '../folders.ts';
+import type { Calls } from './calls.ts';
+
+export function terminalCalls({ engine, terminals }: Daemon) {
+  const headOf = (threadId: string) => engine.state(threadId).head;
+  return {
+    getTerminal: ({ threadId }) => ({ open: terminals.socketOf(headOf(threadId).id) !== undefined }),
+
+    async openTerminal({ threadId, cols = 80, rows = 24 }) {
+      const { id, cwd } = headOf(threadId);
+      if (terminals.socketOf(id)) return {};
+      const env = { ...process.env, [TERMINAL_VARIABLE]: id };
+      await terminals.open(id, { cwd: existingFolder(cwd), env, cols, rows });
+      return {};
+    },
+
+    async closeTerminal({ threadId }) {
+      await terminals.close(headOf(threadId).id);
+      return {};
+    },
+  } satisfies Partial<Calls>;
+}

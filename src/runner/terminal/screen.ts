@@ -1,0 +1,69 @@
+// What the terminal shows, kept by an emulator so that a viewer can join at any moment.
+import { SerializeAddon } from '@xterm/addon-serialize';
+import xterm from '@xterm/headless';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { TerminalSize } from '../../protocol/terminal.ts';
+
+const ESC = '\\x1b';
+const LONGEST_SEQUENCE = 4096;
+const UNFINISHED = new RegExp(`${ESC}(?:\\[[0-?]*[ -/]*|[\\]P][^\\x07${ESC}]*${ESC}?|[ -/]*)$`);
+/** Questions to the terminal: its make, cursor, modes, size, keyboard, capabilities, colours and clipboard. */
+const QUESTIONS = new RegExp(
+  `${ESC}(?:\\[(?:[>=]?0?c|\\??\\d+n|\\??\\d+\\$p|>0?q|(?:1[13-9]|2[01])t|\\?u|\\?\\d+m)` +
+    `|P[$+]q[^${ESC}]*${ESC}\\\\|\\]\\d+;(?:\\w*;)?\\?(?:\\x07|${ESC}\\\\))`,
+  'g',
+);
+const ALTERNATE_SCREEN = '\x1b[?1049h';
+
+/** What xterm 6.0 knows but neither exposes nor serializes. */
+interface Core {
+  buffer: { scrollTop: number; scrollBottom: number };
+  coreService: { isCursorHidden: boolean };
+  coreMouseService: { activeEncoding: string };
+}
+
+export class Screen {
+  readonly #terminal: xterm.Terminal;
+  readonly #serializer = new SerializeAddon();
+  #unfinished = '';
+
+  /** The emulator alone answers a program's questions, so that there is one answer with any number of viewers. */
+  constructor({ cols, rows }: TerminalSize, answer: (text: string) => void) {
+    const scrollback = LIMITS.terminalScrollbackLines;
+    this.#terminal = new xterm.Terminal({ cols, rows, scrollback, allowProposedApi: true, logLevel: 'off' });
+    this.#terminal.loadAddon(this.#serializer);
+    this.#terminal.onData(answer);
+  }
+
+  get size(): TerminalSize {
+    return { cols: this.#terminal.cols, rows: this.#terminal.rows };
+  }
+
+  resize({ cols, rows }: TerminalSize): void {
+    this.#terminal.resize(cols, rows);
+  }
+
+  /** `shown` gets what viewers must add, at the moment when `drawing` starts to include it. It never ends in mid-sequence. */
+  write(output: string, shown: (text: string) => void): void {
+    const all = this.#unfinished + output;
+    this.#unfinished = UNFINISHED.exec(all.slice(-LONGEST_SEQUENCE))?.[0] ?? '';
+    const whole = all.slice(0, all.length - this.#unfinished.length);
+    this.#terminal.write(whole, () => shown(whole.replace(QUESTIONS, '')));
+  }
+
+  /** Brings a reset terminal of the same size to this state. */
+  drawing(): string {
+    const { rows, modes, buffer } = this.#terminal;
+    const { buffer: region, coreService, coreMouseService } = Reflect.get(this.#terminal, '_core') as Core;
+    const hasRegion = region.scrollTop > 0 || region.scrollBottom < rows - 1;
+    const row = buffer.active.cursorY - (modes.originMode ? region.scrollTop : 0);
+    return [
+      // The serializer leaves the current colours on when it goes from one screen to the other.
+      this.#serializer.serialize().replace(ALTERNATE_SCREEN, `\x1b[0m${ALTERNATE_SCREEN}`),
+      hasRegion ? `\x1b[${region.scrollTop + 1};${region.scrollBottom + 1}r` : '',
+      `\x1b[${row + 1};${buffer.active.cursorX + 1}H`,
+      coreService.isCursorHidden ? '\x1b[?25l' : '',
+      coreMouseService.activeEncoding === 'SGR' ? '\x1b[?1006h' : '',
+    ].join('');
+  }
+}
