@@ -123,7 +123,7 @@ function openRecords({ turn, items, tasks, requests, queue }: ThreadState): Put[
   ];
 }
 
-function positionIn(after: string | undefined) {
+export function positionIn(after: string | undefined) {
   if (after === undefined) return undefined;
   const [, updatedAt, id] = after.match(/^(\d+)_(.+)$/) ?? [];
   if (!id) throw new AfterturnError('invalid_input', "`after` must be the previous page's `next`.");
