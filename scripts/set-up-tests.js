@@ -2,5 +2,5 @@
 import { install, root, run } from './install.js';
 
 install(root);
-for (const script of ['ensure-agents.js', 'ensure-browser.js', 'build.js'])
+for (const script of ['ensure-agents.js', 'ensure-browser.js', 'ensure-sshd.js', 'build.js'])
   run(process.execPath, [`scripts/${script}`]);

@@ -1,27 +1,51 @@
 // A local port is open to every web page and every user of the machine, so each request proves who it is.
 import type { IncomingMessage } from 'node:http';
-import type { Access } from '../daemon/access.ts';
+import type { Access, Caller } from '../daemon/access.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import { TOKEN_PROTOCOL } from '../protocol/live.ts';
+import { type CallName, NOT_FOR_PAIRED } from '../protocol/routes.ts';
 
-/** Any port, so that a forwarded one works. A rebound DNS name is what this keeps out. */
-const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
+/** Whom one listening port serves. */
+export interface Entrance {
+  scheme: 'http' | 'https';
+  /** In lower case. With any port, so that a forwarded one works. A rebound DNS name is what this keeps out. */
+  hosts: readonly string[];
+  pairedOnly: boolean;
+}
 
-export function refuseForeign({ headers: { host = '', origin } }: IncomingMessage): void {
-  if (!LOOPBACK_HOST.test(host))
-    throw new AfterturnError('forbidden', 'Afterturn answers only to 127.0.0.1 and localhost.');
-  if (origin !== undefined && origin !== `http://${host}`)
+export const LOOPBACK: Entrance = { scheme: 'http', hosts: ['127.0.0.1', 'localhost', '[::1]'], pairedOnly: false };
+
+export function withoutPort(host: string): string {
+  return host.replace(/:\d+$/, '').toLowerCase();
+}
+
+export function refuseForeign({ headers: { host = '', origin } }: IncomingMessage, entrance: Entrance): void {
+  if (!entrance.hosts.includes(withoutPort(host))) {
+    const answers = entrance.pairedOnly
+      ? 'This port answers only to the "hosts" of "remoteAccess" in the config. A proxy must pass the Host header on.'
+      : 'This port answers only to 127.0.0.1 and localhost. For other names, set "remoteAccess" in the config.';
+    throw new AfterturnError('forbidden', answers);
+  }
+  if (origin !== undefined && origin !== `${entrance.scheme}://${host}`)
     throw new AfterturnError('forbidden', 'Pages of other origins may not call Afterturn.');
 }
 
-export function requireToken({ headers }: IncomingMessage, access: Access): void {
+export function requireToken({ headers }: IncomingMessage, access: Access, entrance: Entrance): Caller {
   const offered = headers['sec-websocket-protocol']?.split(',').map((protocol) => protocol.trim());
   const token =
     headers.authorization?.match(/^Bearer +(\S+)$/i)?.[1] ??
     offered?.find((protocol) => protocol.startsWith(TOKEN_PROTOCOL))?.slice(TOKEN_PROTOCOL.length);
-  if (access.allows(token)) return;
+  const caller = access.callerWith(token);
+  if (caller && (caller.paired || !entrance.pairedOnly)) return caller;
   throw new AfterturnError(
     'unauthorized',
-    'Send `Authorization: Bearer TOKEN`, with the token from the file `token` in the data folder.',
+    entrance.pairedOnly
+      ? 'Only a paired device may call at this address. Run `afterturn pair`.'
+      : 'Send `Authorization: Bearer TOKEN`, with the token from the file `token` in the data folder.',
   );
+}
+
+export function requireRight(caller: Caller | undefined, name: CallName): void {
+  if (caller?.paired && NOT_FOR_PAIRED.includes(name))
+    throw new AfterturnError('forbidden', 'A paired device may not do this. Do it on the machine that runs Afterturn.');
 }

@@ -5,7 +5,8 @@ import type { Daemon } from '../daemon/daemon.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import { type CallName, ROUTES, routeOf } from '../protocol/routes.ts';
 import { asRefusal } from './failure.ts';
-import { refuseForeign, requireToken } from './guard.ts';
+import { type Entrance, refuseForeign, requireRight, requireToken } from './guard.ts';
+import { marked, nameGivenBy, relayCall, relayFor } from './relay.ts';
 
 /** Calls that take nothing, or only optional paging, are answered without loading the validator. */
 const NEED_NO_INPUT: readonly CallName[] = [
@@ -13,6 +14,7 @@ const NEED_NO_INPUT: readonly CallName[] = [
   'listAgents',
   'checkAgent',
   'listProjects',
+  'listMachines',
   'listThreads',
   'getThread',
 ];
@@ -23,7 +25,8 @@ export function targetOf(request: IncomingMessage): { path: string; query: URLSe
   return { path, query: new URLSearchParams(query.join('?')) };
 }
 
-export function httpHandler({ access, log }: Daemon, calls: Calls) {
+export function httpHandler({ access, log, machines }: Daemon, ownCalls: Calls, entrance: Entrance) {
+  const calls: Calls = { ...ownCalls, listThreads: (query) => machines.list(query) };
   const router = createRouter<CallName>();
   for (const name of Object.keys(ROUTES) as CallName[]) {
     const { method, path } = routeOf(name);
@@ -31,22 +34,27 @@ export function httpHandler({ access, log }: Daemon, calls: Calls) {
   }
 
   async function respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    refuseForeign(request);
+    refuseForeign(request, entrance);
     const { path, query } = targetOf(request);
     if (!path.startsWith('/api/')) return (await import('./pages.ts')).servePage(request, response);
 
     const route = findRoute(router, request.method, path);
-    if (route?.data !== 'signIn') requireToken(request, access);
+    const caller = route?.data === 'signIn' ? undefined : requireToken(request, access, entrance);
     if (!route)
       throw new AfterturnError('not_found', `There is no call ${request.method} ${path}. See /api/openapi.json.`);
     const name = route.data;
+    requireRight(caller, name);
+    const relay = caller && (await relayFor(machines, request, { path, query }));
+    if (relay) return relayCall(relay, request, response);
+
+    const machine = nameGivenBy(request);
     const bare = NEED_NO_INPUT.includes(name) && query.size === 0;
     const { input, bytes } = bare
       ? { input: {}, bytes: undefined }
       : await (await import('./input.ts')).readInput(name, request, query);
     const params = Object.entries(route.params ?? {}).map(([key, value]) => [key, pathParam(value)]);
-    const call = calls[name] as (args: object, bytes?: Uint8Array) => unknown;
-    send(response, 200, await call({ ...input, ...Object.fromEntries(params) }, bytes));
+    const call = (machine ? ownCalls : calls)[name] as (args: object, bytes?: Uint8Array) => unknown;
+    send(response, 200, marked(await call({ ...input, ...Object.fromEntries(params) }, bytes), machine));
   }
 
   return (request: IncomingMessage, response: ServerResponse): void => {

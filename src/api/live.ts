@@ -8,6 +8,7 @@ import { LiveAsk, LiveQuery } from '../protocol/inputs.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { HEARTBEAT_MS, LIVE_PROTOCOL } from '../protocol/live.ts';
 import { checked } from './input.ts';
+import { nameGivenBy } from './relay.ts';
 
 const POLICY_VIOLATION = 1008;
 const HEARTBEAT = JSON.stringify({ type: 'heartbeat' });
@@ -40,7 +41,10 @@ export function acceptLive(
     client.on('error', () => client.terminate());
     guarded(() => {
       const sink = sinkOf(client);
-      const session = thread ? followThread(daemon, sink, thread, cursor, size) : followList(daemon, sink);
+      const machine = nameGivenBy(request);
+      const session = thread
+        ? followThread(daemon, sink, thread, cursor, size, machine)
+        : followList(daemon, sink, machine ? undefined : daemon.machines);
       const heartbeat = setInterval(() => client.bufferedAmount === 0 && client.send(HEARTBEAT), HEARTBEAT_MS);
       socket.on('drain', () => guarded(session.drained));
       client.on('message', (data) => guarded(() => session.ask(checked(LiveAsk, JSON.parse(String(data))))));

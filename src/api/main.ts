@@ -1,10 +1,13 @@
 // The daemon's entry, bundled into one file so that an upgrade on disk cannot pull code from under a running daemon.
 import { chmodSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import type { Server } from 'node:http';
 import type { Announcement, StartReport } from '../client/local.ts';
 import { loadConfig } from '../config/load.ts';
 import { branchCalls } from '../daemon/calls/branches.ts';
+import type { Calls } from '../daemon/calls/calls.ts';
 import { gitCalls } from '../daemon/calls/git.ts';
 import { hostCalls } from '../daemon/calls/host.ts';
+import { remoteCalls } from '../daemon/calls/remote.ts';
 import { searchCalls } from '../daemon/calls/search.ts';
 import { setupCalls } from '../daemon/calls/setup.ts';
 import { steeringCalls } from '../daemon/calls/steering.ts';
@@ -43,6 +46,7 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
   const config = await loadConfig(paths);
   const daemon = assembleDaemon(paths, config, log);
   let closing = false;
+  let outer: { server: Server; url: string } | undefined;
 
   async function shutDown(keepAgents: boolean): Promise<void> {
     if (closing) return;
@@ -51,14 +55,14 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
     rmSync(paths.announcement, { force: true });
     // The answer to the call that asked for this goes out first.
     await new Promise(setImmediate);
-    server.close();
-    server.closeAllConnections();
+    for (const each of [server, outer?.server]) each?.close().closeAllConnections();
     await daemon.close(keepAgents).catch((error: unknown) => log('while ending', error));
     process.exit(0);
   }
 
-  const server = apiServer(daemon, {
+  const calls: Calls = {
     ...hostCalls(daemon, { url: () => url, shutDown }),
+    ...remoteCalls(daemon, { url: () => url, outerUrl: () => outer?.url }),
     ...setupCalls(daemon),
     ...threadCalls(daemon),
     ...steeringCalls(daemon),
@@ -67,19 +71,25 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
     ...branchCalls(daemon),
     ...gitCalls(daemon),
     openApi: async () => (await import('./openapi.ts')).openApiDocument(),
-  });
-  await daemon.link.open();
-  await daemon.workspaces.setups.recover();
-  const url = await listen(server, daemon, port ?? config.port).catch(async (error: unknown) => {
+  };
+  const server = apiServer(daemon, calls);
+  async function giveUp(error: unknown): Promise<never> {
+    server.close();
     await daemon.close(true);
     throw error;
-  });
+  }
+  await daemon.link.open();
+  await daemon.workspaces.setups.recover();
+  const url = await listen(server, daemon, port ?? config.port).catch(giveUp);
+  const { remoteAccess } = config;
+  outer = remoteAccess && (await (await import('./outer.ts')).openOuterPort(daemon, calls, remoteAccess).catch(giveUp));
 
   // A service manager restarts with SIGTERM; a person who presses Ctrl-C means everything.
   process.on('SIGTERM', () => shutDown(true)).on('SIGHUP', () => shutDown(true));
   process.on('SIGINT', () => shutDown(false));
   announce(paths, { pid: process.pid, url });
   log(`version ${VERSION} serves ${url}`);
+  daemon.machines.start();
   try {
     daemon.store.setMeta('port', Number(new URL(url).port));
   } catch (error) {

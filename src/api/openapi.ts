@@ -17,6 +17,12 @@ const ErrorAnswer = z.object({
 });
 const BYTES = { 'application/octet-stream': {} };
 const FAILED = { default: { $ref: '#/components/responses/Error' } };
+const MACHINE = {
+  name: 'machine',
+  in: 'query',
+  description: 'Make the call on that machine. A call on a thread finds its machine without this',
+  schema: { type: 'string' },
+};
 
 export function openApiDocument(): Record<string, unknown> {
   const paths: Record<string, Record<string, unknown>> = {};
@@ -61,7 +67,11 @@ function operation(name: CallName) {
     operationId: name,
     summary,
     security: name === 'signIn' ? [] : undefined,
-    parameters: [...inPath, ...(input && inputIn === 'query' ? queryParameters(input) : [])],
+    parameters: [
+      ...inPath,
+      ...(input && inputIn === 'query' ? queryParameters(input) : []),
+      ...(name === 'signIn' ? [] : [MACHINE]),
+    ],
     requestBody: body && { content: body },
     responses: { 200: { description: 'Done', content: answersBytes(name) ? BYTES : json(schema) }, ...FAILED },
   };

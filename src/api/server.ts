@@ -7,16 +7,30 @@ import type { Daemon } from '../daemon/daemon.ts';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { asRefusal } from './failure.ts';
-import { refuseForeign, requireToken } from './guard.ts';
+import { type Entrance, LOOPBACK, refuseForeign, requireToken } from './guard.ts';
 import { httpHandler, targetOf } from './http.ts';
+import { relayFor, relayUpgrade } from './relay.ts';
 
 const USUAL_PORT = 4727;
 
+/** Longer than clients keep an idle connection, so that they do not write to one just as it closes. */
+export const SERVER_OPTIONS = { noDelay: true, keepAliveTimeout: 65_000 };
+
 export function apiServer(daemon: Daemon, calls: Calls): Server {
+  return serveApi(createServer(SERVER_OPTIONS), daemon, calls, LOOPBACK);
+}
+
+export function serveApi(server: Server, daemon: Daemon, calls: Calls, entrance: Entrance): Server {
   async function upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
-    refuseForeign(request);
-    requireToken(request, daemon.access);
+    refuseForeign(request, entrance);
+    const caller = requireToken(request, daemon.access, entrance);
+    socket.once(
+      'close',
+      daemon.access.onRevoked(caller, () => socket.destroy()),
+    );
     const { path, query } = targetOf(request);
+    const relay = await relayFor(daemon.machines, request, { path, query });
+    if (relay) return relayUpgrade(relay, request, socket, head);
     const terminalOf = path.match(/^\/api\/threads\/([^/]+)\/terminal$/)?.[1];
     if (terminalOf) return (await import('./terminal.ts')).acceptTerminal(daemon, request, socket, head, terminalOf);
     if (path !== '/api/live')
@@ -25,8 +39,8 @@ export function apiServer(daemon: Daemon, calls: Calls): Server {
   }
 
   let connections = 0;
-  // Longer than clients keep an idle connection, so that they do not write to one just as it closes.
-  return createServer({ noDelay: true, keepAliveTimeout: 65_000 }, httpHandler(daemon, calls))
+  return server
+    .on('request', httpHandler(daemon, calls, entrance))
     .on('upgrade', (request, socket, head) => {
       socket.on('error', () => socket.destroy());
       upgrade(request, socket, head).catch((error: unknown) => refuse(socket, asRefusal(error, daemon.log)));

@@ -61,6 +61,14 @@ export function isWithin(folder: string, inner: string): boolean {
   return inner === folder || inner.startsWith(path.join(folder, path.sep));
 }
 
+/** The folder that the user typed. Only its own machine can resolve a path there, so that one goes as it is. */
+export function placeOf(folder: string | undefined, machine: string | undefined): { cwd: string; machine?: string } {
+  if (machine === undefined) return { cwd: path.resolve(folder ?? '.') };
+  refuseEmpty(machine, 'machine');
+  if (folder) return { cwd: folder, machine };
+  throw new AfterturnError('invalid_input', `Name the folder on ${machine}, such as /srv/app or '~/app'.`);
+}
+
 export interface Named {
   client: Client;
   threadId: string;
@@ -90,6 +98,6 @@ export function presentState({ client, threadId }: Pick<Named, 'client' | 'threa
 
 async function lastThread(client: Client): Promise<ThreadSummary> {
   const here = process.cwd();
-  for await (const thread of everyThread(client)) if (thread.cwd === here) return thread;
+  for await (const thread of everyThread(client)) if (thread.cwd === here && !thread.machine) return thread;
   throw new AfterturnError('not_found', `There is no thread in ${shownPath(here)}. Name one from \`afterturn ls\`.`);
 }

@@ -41,6 +41,7 @@ function add(parent: Command, usage: string, summary: string, handler: Handler, 
 program.commandsGroup('Start and follow:');
 const run = add(program, 'run', 'start a thread in this folder and follow it until all is done', from('run', 'run'))
   .option('-C, --cwd <folder>', 'work in this folder')
+  .option('--machine <name>', 'work on another machine; needs -C')
   .option('--agent <name>', 'the agent; `afterturn doctor` lists them')
   .option('--title <title>', "the thread's title")
   .addOption(new Option('-d, --detach', "print the thread's id and return").conflicts('until'));
@@ -82,6 +83,7 @@ add(program, 'ls', 'list threads', from('ls', 'ls'))
   .option('-a, --all', 'with no limit')
   .option('--archived', 'list the archived ones')
   .option('--here', 'only those in or below this folder')
+  .addOption(new Option('--machine <name>', "only that machine's").conflicts('here'))
   .addOption(
     new Option('--status <status>', 'only those with this status').choices([
       'waiting',
@@ -145,6 +147,7 @@ withSettings(add(program, 'set <thread>', 'change the agent, model, effort or pe
   .option('--reset <setting>', "go back to the agent's own model, effort or mode; repeatable", repeated);
 add(program, 'models [thread]', 'list models, efforts and permission modes', from('models', 'models'))
   .option('--agent <name>', "this agent's")
+  .option('--machine <name>', "that machine's")
   .option('--commands', 'list slash commands instead');
 
 program.commandsGroup('Tidy:');
@@ -162,8 +165,23 @@ add(program, 'rm <thread...>', 'delete threads for good', from('tidy', 'remove')
   'do not ask, and delete those at work too',
 );
 
+program.commandsGroup('Other machines and phones:');
+const machine = program.command('machine').description("show other machines' threads here, through SSH");
+add(machine, 'list', 'list them (the default)', from('machine', 'list'), { isDefault: true }).alias('ls');
+add(machine, 'add <name>', 'connect to a machine and keep it', from('machine', 'add'))
+  .argument('<where...>', 'user@host for ssh; or, after --, a command such as: kubectl exec -i POD --')
+  .option('--program <path>', 'where afterturn is on that machine, if it is not on its PATH');
+add(machine, 'reconnect <name>', 'try an unreachable machine now', from('machine', 'reconnect'));
+add(machine, 'remove <name>', 'forget a machine; its threads go on there', from('machine', 'remove')).alias('rm');
+add(program, 'bridge', 'what another machine runs here', from('bridge', 'bridge'), { hidden: true });
+add(program, 'pair [name]', 'show a QR code that signs a phone in', from('device', 'pair'));
+const device = program.command('device').description('list and revoke paired devices and signed-in browsers');
+add(device, 'list', 'list them (the default)', from('device', 'list'), { isDefault: true }).alias('ls');
+add(device, 'revoke <device>', 'sign one out, at once and for good', from('device', 'revoke')).alias('rm');
+
 program.commandsGroup('Set up and look after:');
 add(program, 'trust [folder]', "let agents use a folder's own hooks, servers and rules", from('trust', 'trust'))
+  .option('--machine <name>', 'the folder is on that machine')
   .option('--check', 'only say what the folder carries, and whether it is trusted')
   .addOption(new Option('--revoke', 'take the trust back').conflicts('check'));
 add(program, 'doctor', 'check the set-up, and say how to fix it', from('doctor', 'doctor'));

@@ -3,7 +3,7 @@ import type { Finding } from '../protocol/agents.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import { hasCode } from './exit.ts';
 import { oneLine } from './text/clean.ts';
-import { shellWord, shownPath } from './text/format.ts';
+import { shellWord, shownPath, shownPlace } from './text/format.ts';
 import { type JsonOption, paint, unpainted } from './text/output.ts';
 
 export interface TrustOptions extends JsonOption {
@@ -19,7 +19,7 @@ export function findingLines(findings: Finding[]): string[] {
 /** Runs `action`, and if the folder is refused as untrusted, once more after the user has trusted it. */
 export async function withTrust<Result>(
   client: Client,
-  cwd: string,
+  { cwd, machine }: { cwd: string; machine?: string },
   options: TrustOptions,
   action: () => Promise<Result>,
 ): Promise<Result> {
@@ -28,7 +28,7 @@ export async function withTrust<Result>(
   } catch (error) {
     if (!hasCode(error, 'folder_untrusted')) throw error;
     const found = [
-      `${shownPath(cwd)} can run code or grant permissions as soon as an agent starts there:`,
+      `${shownPlace({ cwd, machine })} can run code or grant permissions as soon as an agent starts there:`,
       ...findingLines(error.findings ?? []),
     ];
     const { confirm } = await import('./terminal/confirm.ts');
@@ -36,11 +36,12 @@ export async function withTrust<Result>(
       options.json || options.input === false ? undefined : confirm(found, 'Trust this folder?', 'Trust it and go on');
     const trusts = options.trust || (await ask());
     if (!trusts) {
-      const next = `No agent was started. If you trust it, run \`afterturn trust ${shellWord(cwd)}\` or add --trust.`;
+      const place = `${machine ? `--machine ${machine} ` : ''}${shellWord(cwd)}`;
+      const next = `No agent was started. If you trust it, run \`afterturn trust ${place}\` or add --trust.`;
       const lines = trusts === false ? [next] : [...found, next];
       throw new AfterturnError('folder_untrusted', unpainted(lines.join('\n')), error.findings);
     }
-    await client.call('setTrust', { cwd });
+    await client.call('setTrust', { cwd, machine });
     return action();
   }
 }

@@ -12,7 +12,8 @@ export interface ClientOptions {
   transport?: Transport;
 }
 
-export type Args<Name extends CallName> = PathParams<Name> & Input<Name>;
+/** `machine` sends the call to another machine. A call on a thread finds that thread's machine by itself. */
+export type Args<Name extends CallName> = PathParams<Name> & Input<Name> & { machine?: string };
 type Query = Record<string, unknown>;
 
 export class Client {
@@ -32,13 +33,13 @@ export class Client {
   /** Path parameters and input go in one object; `bytes` is an upload's content. Rejects with an `AfterturnError`. */
   async call<Name extends CallName>(name: Name, args?: Args<Name>, bytes?: Uint8Array): Promise<Output<Name>> {
     const { method, path, inputIn } = routeOf(name);
-    const input: Query = { ...args };
+    const { machine, ...input }: Query = { ...args };
     const filled = path.replace(/:(\w+)/g, (_, key: string) => {
       const value = String(input[key]);
       delete input[key];
       return encodeURIComponent(value);
     });
-    const url = `${this.url}/api${filled}${inputIn === 'query' ? queryString(input) : ''}`;
+    const url = `${this.url}/api${filled}${queryString(inputIn === 'query' ? { ...input, machine } : { machine })}`;
     const headers = {
       authorization: `Bearer ${this.#options.token}`,
       'content-type': bytes ? 'application/octet-stream' : 'application/json',

@@ -5,6 +5,7 @@ export { AfterturnError, type ErrorCode } from '../protocol/errors.ts';
 export type { ListFrame, ThreadFrame } from '../protocol/live.ts';
 export type { Output } from '../protocol/outputs.ts';
 export type * from '../protocol/records.ts';
+export type { Device, Machine } from '../protocol/remote.ts';
 export type { CallName } from '../protocol/routes.ts';
 export { type Args, Client, type ClientOptions } from './client.ts';
 export { type FollowedList, ListFollower } from './list-follower.ts';

@@ -1,6 +1,7 @@
 import { byRecency, without } from '../protocol/changes.ts';
 import type { ListFrame } from '../protocol/live.ts';
 import type { ThreadSummary } from '../protocol/records.ts';
+import type { Machine } from '../protocol/remote.ts';
 import type { Client } from './client.ts';
 import { type Connectivity, LiveLink } from './live-link.ts';
 import { Observable } from './observable.ts';
@@ -10,6 +11,7 @@ export interface FollowedList {
   threads?: ThreadSummary[];
   /** Set while there are older threads to load. */
   next?: string;
+  machines?: Machine[];
   connectivity: Connectivity;
 }
 
@@ -47,7 +49,8 @@ export class ListFollower extends Observable<FollowedList> {
 
   #receive(frame: ListFrame): void {
     const { threads = [] } = this.getState();
-    if (frame.type === 'threads') this.update({ threads: frame.threads, next: frame.next, connectivity: 'live' });
+    if (frame.type === 'threads')
+      this.update({ threads: frame.threads, next: frame.next, machines: frame.machines, connectivity: 'live' });
     if (frame.type === 'deleted') this.update({ threads: without(threads, frame.threadId) });
     if (frame.type === 'summary') {
       const others = without(threads, frame.summary.id);

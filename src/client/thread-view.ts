@@ -16,7 +16,8 @@ export function applyFrame(view: ThreadView | undefined, frame: ThreadFrame): Th
       const { turns, hasEarlierTurns, tasks, queue, requests, transcripts } = frame.changes.reduce(applyChange, view);
       const { cursor } = frame;
       // Not merged over the old summary, whose optional fields may be gone.
-      return { ...(frame.summary ?? view), turns, hasEarlierTurns, tasks, queue, requests, transcripts, cursor };
+      const summary = frame.summary && view.machine ? { ...frame.summary, machine: view.machine } : frame.summary;
+      return { ...(summary ?? view), turns, hasEarlierTurns, tasks, queue, requests, transcripts, cursor };
     }
     case 'turns': {
       if (frame.before !== view.turns[0]?.seq) return view;

@@ -13,9 +13,33 @@ const Agent = z.strictObject({
   mode: word.optional().describe("Permission mode for new threads. Default: the agent's own"),
 });
 
+const hostsAdvice = 'list the names that devices will use, such as "box.example.com" or "box.example.com:8443"';
+const RemoteAccess = z.strictObject({
+  hosts: z
+    .array(
+      z
+        .string()
+        .regex(/^([a-z0-9][a-z0-9.-]*|\[[0-9a-f:]+\])(:\d+)?$/i, hostsAdvice)
+        .refine((host) => URL.canParse(`https://${host}`), hostsAdvice),
+      hostsAdvice,
+    )
+    .min(1, hostsAdvice)
+    .describe('The names that it answers to. Pairing links use the first'),
+  tls: z
+    .union(
+      [z.literal('proxy'), z.strictObject({ cert: word, key: word })],
+      'give { "cert": FILE, "key": FILE }, or "proxy" if a proxy in front provides TLS',
+    )
+    .describe('PEM files, or "proxy" if a proxy in front provides TLS'),
+  port: z.int('give the port to listen on').min(0).max(65535),
+  address: z.union([z.ipv4(), z.ipv6()], 'give an IP address').optional().describe('To listen on. Default: 127.0.0.1'),
+});
+export type RemoteAccess = z.infer<typeof RemoteAccess>;
+
 export const ConfigFile = z.strictObject({
   $schema: z.string().optional(),
   port: z.int().min(0).max(65535).optional().describe('On 127.0.0.1. Default: the last one used, or else a free one'),
+  remoteAccess: RemoteAccess.optional().describe('A second port, for paired devices. Default: none'),
   defaultAgent: word.optional().describe('For new threads. Default: claude'),
   idleReleaseMinutes: z
     .number()

@@ -1,52 +1,99 @@
-import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { createHash, randomBytes, randomUUID, timingSafeEqual } from 'node:crypto';
 import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { AfterturnError } from '../protocol/errors.ts';
-import type { Store } from '../store/store.ts';
+import type { Device } from '../protocol/remote.ts';
+import type { Database } from '../store/database.ts';
 
 const CODE_LIFE_MS = 5 * 60_000;
+const SEEN_STEP_MS = 60 * 60_000;
 
-/** Who may call: the holder of the token file, and each browser that traded a one-time code for a token of its own. */
+/** The holder of the token file has no id. */
+export type Caller = Partial<Device>;
+type Grant = Pick<Device, 'paired'> & { name?: string };
+
+/** Who may call: the holder of the token file, and each device that traded a one-time code for a token of its own. */
 export class Access {
-  readonly #store: Store;
+  readonly #db: Database;
   readonly #ownerHash: Buffer;
-  /** Expiry by the hash of the code. */
-  readonly #codes = new Map<string, number>();
+  /** By the hash of the code. */
+  readonly #codes = new Map<string, Grant & { expiresAt: number }>();
+  readonly #connections = new Set<{ deviceId: string; close(): void }>();
 
-  constructor(store: Store, tokenFile: string) {
-    this.#store = store;
+  constructor(db: Database, tokenFile: string) {
+    this.#db = db;
     const token = (existsSync(tokenFile) && readFileSync(tokenFile, 'utf8').trim()) || createToken(tokenFile);
     chmodSync(tokenFile, 0o600);
     this.#ownerHash = hash(token);
   }
 
   /** Only hashes are compared, so the time taken tells nothing about a token. */
-  allows(token: string | undefined): boolean {
-    if (!token) return false;
-    const hashed = hash(token);
-    return (
-      timingSafeEqual(hashed, this.#ownerHash) || this.#store.getMeta(`browser:${hashed.toString('hex')}`) !== undefined
-    );
+  callerWith(token: string | undefined): Caller | undefined {
+    if (!token) return undefined;
+    if (timingSafeEqual(hash(token), this.#ownerHash)) return {};
+    const [device] = this.#devices('WHERE hash = ?', keyOf(token));
+    if (device && Date.now() - device.lastSeenAt > SEEN_STEP_MS) {
+      try {
+        this.#save(token, { ...device, lastSeenAt: Date.now() });
+      } catch {
+        // A full disk must not lock anyone out.
+      }
+    }
+    return device;
   }
 
-  createCode(): string {
-    for (const [key, expiry] of this.#codes) if (expiry < Date.now()) this.#codes.delete(key);
+  createCode(grant: Grant): { code: string; expiresAt: number } {
+    for (const [key, { expiresAt }] of this.#codes) if (expiresAt < Date.now()) this.#codes.delete(key);
     const code = secret();
-    this.#codes.set(hash(code).toString('hex'), Date.now() + CODE_LIFE_MS);
-    return code;
+    const expiresAt = Date.now() + CODE_LIFE_MS;
+    this.#codes.set(keyOf(code), { ...grant, expiresAt });
+    return { code, expiresAt };
   }
 
-  redeem(code: string): string {
-    const key = hash(code).toString('hex');
-    if ((this.#codes.get(key) ?? 0) < Date.now()) {
+  redeem(code: string, ownName = 'Unnamed'): string {
+    const now = Date.now();
+    const grant = this.#codes.get(keyOf(code));
+    if (!grant || grant.expiresAt < now) {
       throw new AfterturnError(
         'unauthorized',
-        'This sign-in link was used already, or has expired. Run `afterturn open` for a new one.',
+        'This link was used already, or has expired. Run `afterturn open` or `afterturn pair` for a new one.',
       );
     }
     const token = secret();
-    this.#store.setMeta(`browser:${hash(token).toString('hex')}`, { createdAt: Date.now() });
-    this.#codes.delete(key);
+    const { name = ownName, paired } = grant;
+    this.#save(token, { id: randomUUID(), name, paired, createdAt: now, lastSeenAt: now });
+    this.#codes.delete(keyOf(code));
     return token;
+  }
+
+  /** Newest first. */
+  devices(): Device[] {
+    return this.#devices('ORDER BY rowid DESC');
+  }
+
+  revoke(id: string): void {
+    if (!this.#devices('WHERE id = ?', id).length)
+      throw new AfterturnError('not_found', `There is no device ${id}. See \`afterturn device ls\`.`);
+    this.#db.transaction(true, () => this.#db.run('DELETE FROM devices WHERE id = ?', id));
+    // It may have made one of them.
+    this.#codes.clear();
+    for (const { deviceId, close } of this.#connections) if (deviceId === id) close();
+  }
+
+  /** Calls `close` if the caller is revoked. Returns a function that cancels. */
+  onRevoked({ id }: Caller, close: () => void): () => void {
+    const connection = { deviceId: id ?? '', close };
+    this.#connections.add(connection);
+    return () => this.#connections.delete(connection);
+  }
+
+  #save(token: string, device: Device): void {
+    const sql = 'INSERT INTO devices VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET json = excluded.json';
+    this.#db.run(sql, device.id, keyOf(token), JSON.stringify(device));
+  }
+
+  #devices(clause: string, ...values: string[]): Device[] {
+    const rows = this.#db.all<{ json: string }>(`SELECT json FROM devices ${clause}`, ...values);
+    return rows.map((row) => JSON.parse(row.json));
   }
 }
 
@@ -62,4 +109,8 @@ function secret(): string {
 
 function hash(text: string): Buffer {
   return createHash('sha256').update(text).digest();
+}
+
+function keyOf(text: string): string {
+  return hash(text).toString('hex');
 }

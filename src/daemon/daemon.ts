@@ -13,6 +13,7 @@ import { Catalogs } from './catalogs.ts';
 import { Engine } from './engine.ts';
 import { Feed } from './feed.ts';
 import { Indexer } from './indexer.ts';
+import { Machines } from './machines/machines.ts';
 import { Reader } from './reader.ts';
 import { runnerHost } from './runner-host.ts';
 import { RunnerLink } from './runner-link.ts';
@@ -27,7 +28,7 @@ export type Daemon = ReturnType<typeof assembleDaemon>;
 export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
   const clock = systemClock;
   const store = new Store(new Database(paths.database));
-  const access = new Access(store, paths.token);
+  const access = new Access(store.db, paths.token);
   const agents = new Agents(config, paths.agents);
   const catalogs = new Catalogs(store, path.join(paths.agents, 'empty'));
   const feed = new Feed();
@@ -55,9 +56,13 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     build: BUILD_ID,
     launchOf: (agent) => agents.get(agent).launch,
   });
+  const reader = new Reader(engine, store);
+  const startedAt = Date.now();
+  const machines = new Machines({ store, reader, log, startedAt });
 
   /** With `keepAgents` the runner works on, and the next daemon takes over where this one left off. */
   async function close(keepAgents: boolean): Promise<void> {
+    machines.close();
     try {
       if (!keepAgents) {
         for (const id of [...engine.ledger.live.keys()]) engine.act(id, { type: 'stopEverything' });
@@ -88,8 +93,9 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     workspaces,
     terminals,
     indexer,
-    reader: new Reader(engine, store),
-    startedAt: Date.now(),
+    reader,
+    machines,
+    startedAt,
     close,
   };
 }

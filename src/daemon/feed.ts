@@ -43,7 +43,7 @@ export class Feed {
   }
 }
 
-function tell<Frame>(followers: Set<Follower<Frame>> | undefined, frame: Frame): void {
+export function tell<Frame>(followers: Set<Follower<Frame>> | undefined, frame: Frame): void {
   if (!followers?.size) return;
   const json = JSON.stringify(frame);
   for (const follower of followers) follower(frame, json);

@@ -4,6 +4,7 @@ import type { LiveAsk } from '../protocol/inputs.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { ListFrame, ThreadFrame } from '../protocol/live.ts';
 import type { Feed } from './feed.ts';
+import type { Machines } from './machines/machines.ts';
 import type { PageSize, Reader } from './reader.ts';
 
 const MOST_WAITING_ASKS = 1000;
@@ -49,6 +50,8 @@ export function followThread(
   id: string,
   from: number | undefined,
   size: PageSize,
+  /** For another daemon: its name for this machine. */
+  machine?: string,
 ): LiveSession {
   let cursor = from;
   const asks: LiveAsk[] = [];
@@ -56,7 +59,8 @@ export function followThread(
   function send(frame: ThreadFrame, json = JSON.stringify(frame)): void {
     if (frame.type === 'snapshot') cursor = frame.thread.cursor;
     if (frame.type === 'changes') cursor = frame.cursor;
-    sink.send(json);
+    const isMarked = machine && frame.type === 'snapshot';
+    sink.send(isMarked ? JSON.stringify({ ...frame, thread: { ...frame.thread, machine } }) : json);
     if (frame.type === 'deleted') sink.close();
     if (frame.type === 'reset') catchUp();
   }
@@ -99,13 +103,19 @@ export function followThread(
   };
 }
 
-export function followList({ feed, reader }: Sources, sink: Sink): LiveSession {
-  const catchUp = () => sink.send(JSON.stringify({ type: 'threads', ...reader.list({}) } satisfies ListFrame));
+/** Without `machines`, only this machine's own threads. */
+export function followList({ feed, reader }: Sources, sink: Sink, machines?: Machines): LiveSession {
+  const firstPage = (): ListFrame => machines?.firstPage() ?? { type: 'threads', ...reader.list({}) };
+  const catchUp = () => sink.send(JSON.stringify(firstPage()));
   const pace = pacer(sink, catchUp);
+  const pass = (_: ListFrame, json: string) => pace.keepsUp() && sink.send(json);
   catchUp();
+  const ends = [feed.followList(pass), machines?.follow(pass)];
   return {
     ask: () => sink.close(),
     drained: pace.drained,
-    end: feed.followList((_, json) => pace.keepsUp() && sink.send(json)),
+    end() {
+      for (const end of ends) end?.();
+    },
   };
 }

@@ -21,6 +21,7 @@ const HTTP_STATUS = {
   bad_config: 500,
   bad_store: 500,
   agent_unavailable: 502,
+  machine_unavailable: 502,
   daemon_unavailable: 503,
   disk_full: 507,
 } as const;

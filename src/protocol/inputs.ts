@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { LIMITS, OBJECT_ID } from './limits.ts';
 import { Answer, Attachment, WhenBusy } from './records.ts';
+import { MachineName, Reach } from './remote.ts';
 import type { CallName } from './routes.ts';
 
 const name = z.string().min(1).max(200);
@@ -32,7 +33,9 @@ export const INPUTS = {
   }),
   backUp: z.strictObject({ path: path.describe('A folder that is empty or does not exist yet') }),
   createSignInLink: z.strictObject({ threadId: z.uuid().optional() }),
-  signIn: z.strictObject({ code: name }),
+  signIn: z.strictObject({ code: name, name: name.optional().describe('What the device calls itself') }),
+  createPairingLink: z.strictObject({ name: name.optional().describe('For the list of devices') }),
+  addMachine: z.strictObject({ name: MachineName, ...Reach.shape }),
   getCatalog: z.strictObject({ cwd: path.optional() }),
   listFolders: z.strictObject({ path: path.optional().describe('A folder, or the start of its name. Default: home') }),
   findFiles: z.strictObject({ cwd: path, q: z.string().max(200) }),

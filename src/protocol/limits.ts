@@ -11,6 +11,7 @@ export const LIMITS = {
   jsonDepth: 32,
   jsonValues: 10_000,
   connections: 512,
+  machines: 64,
   /** Unsent bytes after which a live client is skipped, to be caught up when it reads again. */
   clientBacklogBytes: MiB,
   clientFrameBytes: 4096,

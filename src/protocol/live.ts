@@ -1,6 +1,7 @@
 // The frames of GET /api/live.
 import type { Change } from './changes.ts';
 import type { ItemPage, Thread, ThreadSummary, TurnPage } from './records.ts';
+import type { Machine } from './remote.ts';
 
 /** A browser cannot set headers on a WebSocket, so it offers `[LIVE_PROTOCOL, TOKEN_PROTOCOL + token]`. */
 export const LIVE_PROTOCOL = 'afterturn';
@@ -18,9 +19,9 @@ export type ThreadFrame =
   | { type: 'deleted' }
   | { type: 'heartbeat' };
 
-/** With no thread: the first page of the list, then each summary that changes. */
+/** With no thread: the first page of the list, then each summary that changes. The page comes anew when a machine comes or goes. */
 export type ListFrame =
-  | { type: 'threads'; threads: ThreadSummary[]; next?: string }
+  | { type: 'threads'; threads: ThreadSummary[]; next?: string; machines?: Machine[] }
   | { type: 'summary'; summary: ThreadSummary }
   | { type: 'deleted'; threadId: string }
   | { type: 'heartbeat' };

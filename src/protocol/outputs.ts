@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { AgentCheck, AgentInfo, Catalog, Finding } from './agents.ts';
 import { BranchState, FileList, Patch, PullRequest, RewindPreview, Setup } from './git.ts';
 import { Attachment, Item, ItemPage, Message, Task, Thread, ThreadSummary, TurnPage } from './records.ts';
+import { Device, Machine } from './remote.ts';
 import type { CallName } from './routes.ts';
 
 const done = z.object({});
@@ -38,6 +39,21 @@ export const OUTPUTS = {
   ),
   createSignInLink: call('A link that signs one browser in, once', z.object({ url: z.string() })),
   signIn: call("Trade a link's code for a browser's own token. Needs no token", z.object({ token: z.string() })),
+  createPairingLink: call(
+    'A link that pairs one device, once',
+    z.object({
+      url: z.string(),
+      expiresAt: z.number(),
+      loopbackOnly: z.boolean().describe('The config has no `remoteAccess`, so the device must forward the port'),
+    }),
+  ),
+  listDevices: call('The paired devices and signed-in browsers', z.object({ devices: z.array(Device) })),
+  revokeDevice: call("End a device's token and its live connections", done),
+
+  listMachines: call('The other machines whose threads show here', z.object({ machines: z.array(Machine) })),
+  addMachine: call('Connect to a machine, and keep it if that works', Machine),
+  reconnectMachine: call('Try an unreachable machine now', Machine),
+  removeMachine: call('Forget a machine. Its threads go on there', done),
 
   listAgents: call('The configured agents', z.object({ agents: z.array(AgentInfo), defaultAgent: z.string() })),
   checkAgent: call('Whether an agent is installed and signed in', AgentCheck),

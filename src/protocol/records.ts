@@ -212,6 +212,8 @@ export const ThreadSummary = z.object({
   title: z.string(),
   agent: z.string(),
   cwd: z.string(),
+  machine: z.string().optional().describe('Set if the thread is on another machine'),
+  unreachable: z.boolean().optional().describe('That machine does not answer, so this is its last known state'),
   status: z.enum(['waiting', 'running', 'background', 'idle']),
   activity: Activity.optional(),
   continuationDue: z.boolean(),

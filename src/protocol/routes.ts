@@ -7,6 +7,14 @@ export const ROUTES = {
   backUp: 'POST /backups',
   createSignInLink: 'POST /sign-in-links',
   signIn: 'POST /sign-in',
+  createPairingLink: 'POST /pairing-links',
+  listDevices: 'GET /devices',
+  revokeDevice: 'DELETE /devices/:deviceId',
+
+  listMachines: 'GET /machines',
+  addMachine: 'POST /machines',
+  reconnectMachine: 'POST /machines/:name/reconnect',
+  removeMachine: 'DELETE /machines/:name',
 
   listAgents: 'GET /agents',
   checkAgent: 'GET /agents/:agent/check',
@@ -64,6 +72,21 @@ export const ROUTES = {
 
 export type CallName = keyof typeof ROUTES;
 export type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
+
+/** A paired device works with threads. It neither lets others in nor looks after the daemon. */
+export const NOT_FOR_PAIRED: readonly CallName[] = [
+  'createSignInLink',
+  'createPairingLink',
+  'listDevices',
+  'revokeDevice',
+  'addMachine',
+  'removeMachine',
+  'shutDown',
+  'backUp',
+];
+
+/** On a request that one daemon passes to another: the sender's name for the receiver. */
+export const MACHINE_HEADER = 'afterturn-machine';
 
 type ParamsIn<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
   ? Name | ParamsIn<Rest>

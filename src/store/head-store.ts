@@ -6,7 +6,7 @@ export interface ListPosition {
   id: string;
 }
 
-const START: ListPosition = { updatedAt: Number.MAX_SAFE_INTEGER, id: '' };
+export const START: ListPosition = { updatedAt: Number.MAX_SAFE_INTEGER, id: '' };
 
 /** One row per thread. The columns beside the JSON exist only to be indexed. */
 export class HeadStore {

@@ -58,6 +58,20 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TRIGGER search_removed AFTER DELETE ON records WHEN old.kind = 'item'
     BEGIN DELETE FROM search_queue WHERE key = old.key; INSERT INTO search_queue VALUES (-old.key) ON CONFLICT DO NOTHING; END;
 
+  CREATE TABLE devices (id TEXT NOT NULL UNIQUE, hash TEXT NOT NULL UNIQUE, json TEXT NOT NULL);
+
+  CREATE TABLE machines (name TEXT PRIMARY KEY, json TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE remote_threads (
+    id TEXT NOT NULL UNIQUE,
+    machine TEXT NOT NULL,
+    updated_at INTEGER NOT NULL,
+    archived INTEGER NOT NULL,
+    leads INTEGER NOT NULL,
+    json TEXT NOT NULL
+  );
+  CREATE INDEX remote_threads_by_recency ON remote_threads (archived, updated_at, id);
+  CREATE INDEX remote_threads_leading ON remote_threads (machine) WHERE leads;
+
   -- Commands that the runner may not have yet.
   CREATE TABLE commands (id INTEGER PRIMARY KEY, json TEXT NOT NULL);
   `,

@@ -29,8 +29,6 @@ interface Meta {
   /** The threads whose set-up is running. */
   setups: string[];
   [catalog: `catalog:${string}`]: { catalog: Catalog; at: number };
-  /** By the hash of a browser's token. */
-  [browser: `browser:${string}`]: { createdAt: number };
 }
 
 export class Store {

@@ -39,5 +39,5 @@ export function summaryOf(state: ThreadState): ThreadSummary {
     unread: head.unread,
     createdAt: head.createdAt,
     updatedAt: head.updatedAt,
-  } satisfies Record<keyof ThreadSummary, unknown>;
+  } satisfies Record<Exclude<keyof ThreadSummary, 'machine' | 'unreachable'>, unknown>;
 }

@@ -2,6 +2,7 @@ import type { ThreadStatus, ThreadSummary } from '../../protocol/records.ts';
 import { daemon } from '../daemon.ts';
 import { everyThread, isWithin } from '../ids.ts';
 import { STATUS_PAINT } from '../render/paints.ts';
+import { oneLine } from '../text/clean.ts';
 import { ago, excerpt, shortId, shownPath } from '../text/format.ts';
 import { type JsonOption, note, paint, print, report } from '../text/output.ts';
 import { table } from '../text/table.ts';
@@ -11,6 +12,7 @@ interface ListOptions extends JsonOption {
   all?: boolean;
   archived?: boolean;
   here?: boolean;
+  machine?: string;
   status?: ThreadStatus;
 }
 
@@ -19,7 +21,7 @@ const FOLDER_CHARS = 28;
 export async function ls(options: ListOptions): Promise<void> {
   const { threads, hasMore } = await gather(options);
   if (options.json) return report(options, { threads, hasMore });
-  const isFiltered = options.archived || options.here || options.status;
+  const isFiltered = options.archived || options.here || options.status || options.machine;
   if (!threads.length) {
     return note(isFiltered ? 'No thread fits.' : 'No threads yet. Try `afterturn run "…"` or `afterturn demo`.');
   }
@@ -27,13 +29,14 @@ export async function ls(options: ListOptions): Promise<void> {
   if (hasMore) note(paint.dim('There are more; add --all.'));
 }
 
-async function gather({ all, archived, here, status, limit = 30 }: ListOptions) {
+async function gather({ all, archived, here, machine, status, limit = 30 }: ListOptions) {
   const client = await daemon();
   const found = new Map<string, ThreadSummary>();
   let hasMore = false;
-  if (all || here || status) {
+  if (all || here || machine || status) {
     for await (const thread of everyThread(client, { archived, limit: 1000 })) {
-      if ((status && thread.status !== status) || (here && !isWithin(process.cwd(), thread.cwd))) continue;
+      if ((status && thread.status !== status) || (machine && thread.machine !== machine)) continue;
+      if (here && (thread.machine || !isWithin(process.cwd(), thread.cwd))) continue;
       hasMore = !all && found.size >= limit && thread.status === 'idle' && !thread.pinned;
       if (hasMore) break;
       found.set(thread.id, thread);
@@ -47,18 +50,20 @@ async function gather({ all, archived, here, status, limit = 30 }: ListOptions) 
 }
 
 function rowOf(thread: ThreadSummary): string[] {
-  const folder = [...shownPath(thread.cwd)];
+  const folder = [...(thread.machine ? oneLine(thread.cwd) : shownPath(thread.cwd))];
+  const cut = folder.length > FOLDER_CHARS ? `…${folder.slice(1 - FOLDER_CHARS).join('')}` : folder.join('');
   return [
     shortId(thread.id),
     statusCell(thread),
     ago(thread.updatedAt),
     excerpt(thread.agent),
-    folder.length > FOLDER_CHARS ? `…${folder.slice(1 - FOLDER_CHARS).join('')}` : folder.join(''),
+    thread.machine ? `${paint.cyan(thread.machine)}:${cut}` : cut,
     `${thread.pinned ? paint.yellow('* ') : ''}${excerpt(thread.title, 200)}`,
   ];
 }
 
-function statusCell({ status, lastTurnStatus, heldMessages }: ThreadSummary): string {
+function statusCell({ status, lastTurnStatus, heldMessages, unreachable }: ThreadSummary): string {
+  if (unreachable) return paint.red('unreachable');
   const wentWrong = status === 'idle' && (lastTurnStatus === 'failed' || lastTurnStatus === 'interrupted');
   const parts = [STATUS_PAINT[status](status)];
   if (wentWrong) parts.push(paint.red(lastTurnStatus));

@@ -6,10 +6,15 @@ import { dotted, excerpt } from '../text/format.ts';
 import { type JsonOption, paint, print, report } from '../text/output.ts';
 import { table } from '../text/table.ts';
 
-export async function models(name: string | undefined, options: JsonOption & { agent?: string; commands?: boolean }) {
+export async function models(
+  name: string | undefined,
+  options: JsonOption & { agent?: string; commands?: boolean; machine?: string },
+) {
   const { client, summary } = name === undefined ? { client: await daemon() } : await namedThread(name);
-  const agent = options.agent ?? summary?.agent ?? (await client.call('listAgents')).defaultAgent;
-  const catalog = await client.call('getCatalog', { agent, cwd: summary?.cwd ?? process.cwd() });
+  const machine = summary ? summary.machine : options.machine;
+  const cwd = summary?.cwd ?? (machine ? undefined : process.cwd());
+  const agent = options.agent ?? summary?.agent ?? (await client.call('listAgents', { machine })).defaultAgent;
+  const catalog = await client.call('getCatalog', { agent, cwd, machine });
   if (options.json) return report(options, catalog);
   if (options.commands) {
     const rows = catalog.commands.map((command) => [

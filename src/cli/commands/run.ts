@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import path from 'node:path';
 import type { Settings } from '../../protocol/records.ts';
 import { daemon, patiently } from '../daemon.ts';
 import { hasCode } from '../exit.ts';
+import { placeOf } from '../ids.ts';
 import { followAnswer, type MessageOptions, receiptFor } from '../live/answer.ts';
 import { deliver, draft } from '../message.ts';
 import { report } from '../text/output.ts';
@@ -10,6 +10,7 @@ import { withTrust } from '../trust.ts';
 
 interface RunOptions extends MessageOptions, Settings {
   cwd?: string;
+  machine?: string;
   agent?: string;
   title?: string;
   detach?: boolean;
@@ -19,10 +20,10 @@ export async function run(words: string[], options: RunOptions): Promise<void> {
   const message = await draft(words, options.attach);
   const client = await daemon();
   const { agent, title, model, effort, mode } = options;
-  const cwd = path.resolve(options.cwd ?? '.');
+  const place = placeOf(options.cwd, options.machine);
   const threadId = randomUUID();
-  const thread = { id: threadId, cwd, agent, title, model, effort, mode };
-  await withTrust(client, cwd, options, () => patiently(() => client.call('createThread', thread)));
+  const thread = { id: threadId, ...place, agent, title, model, effort, mode };
+  await withTrust(client, place, options, () => patiently(() => client.call('createThread', thread)));
   await deliver(client, threadId, message).catch(async (error: unknown) => {
     // A refused message leaves no empty thread; one that got no answer may have arrived.
     if (!hasCode(error, 'daemon_unavailable')) await client.call('deleteThread', { threadId }).catch(() => {});

@@ -16,7 +16,7 @@ export async function send(name: string, words: string[], options: SendOptions):
   const message = await draft(words, options.attach);
   const { client, threadId, summary } = await namedThread(name);
   const afterSeq = presentSeq(await presentState({ client, threadId }));
-  await withTrust(client, summary.cwd, options, () => deliver(client, threadId, message, options.whenBusy));
+  await withTrust(client, summary, options, () => deliver(client, threadId, message, options.whenBusy));
   const sent = { client, threadId, messageId: message.id, afterSeq };
   if (options.follow || options.until || options.timeout) return followAnswer(sent, options);
   const receipt = await receiptFor(sent, options);

@@ -2,7 +2,7 @@
 import type { Diff, ItemOf, Task, ThreadSummary, TurnRecord } from '../../protocol/records.ts';
 import { markdownRows } from '../terminal/markdown.ts';
 import { clean, oneLine } from '../text/clean.ts';
-import { counted, dollars, dotted, elapsed, excerpt, shortId, shownPath, tokens } from '../text/format.ts';
+import { counted, dollars, dotted, elapsed, excerpt, shortId, shownPlace, tokens } from '../text/format.ts';
 import { paint } from '../text/output.ts';
 import { fitted, wrapped } from '../text/width.ts';
 import { STATUS_PAINT } from './paints.ts';
@@ -21,7 +21,7 @@ const BAR = paint.dim('  │ ');
 
 export function headerLines(thread: ThreadSummary): string[] {
   const { model, effort, mode } = { ...thread.resolved, ...thread.settings };
-  const about = dotted(thread.agent, model, effort, mode, shownPath(thread.cwd));
+  const about = dotted(thread.agent, model, effort, mode, shownPlace(thread));
   return [`${paint.bold(`Thread ${shortId(thread.id)}`)}  ${paint.dim(oneLine(about))}`];
 }
 

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { quoted } from '../../system/shell.ts';
 import { oneLine } from './clean.ts';
 
 export function shortId(id: string): string {
@@ -45,9 +46,14 @@ export function shownPath(file: string): string {
   return oneLine(file === home || file.startsWith(home + path.sep) ? `~${file.slice(home.length)}` : file);
 }
 
+/** A folder that may be on another machine. */
+export function shownPlace({ cwd, machine }: { cwd: string; machine?: string }): string {
+  return machine ? oneLine(`${machine}:${cwd}`) : shownPath(cwd);
+}
+
 /** A word that is safe to paste into a shell. Ids come from agents, and folders can have any name. */
 export function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${oneLine(word).replaceAll("'", `'\\''`)}'`;
+  return quoted(oneLine(word));
 }
 
 /** The start of a long text, on one line. */

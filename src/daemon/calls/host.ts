@@ -34,8 +34,8 @@ export function hostCalls({ link, engine, access, store, paths, startedAt }: Dae
 
     // In the fragment, the code reaches no server log and no Referer.
     createSignInLink: ({ threadId }) => ({
-      url: `${serving.url()}/${threadId ? `threads/${threadId}` : ''}#code=${access.createCode()}`,
+      url: `${serving.url()}/${threadId ? `threads/${threadId}` : ''}#code=${access.createCode({ paired: false }).code}`,
     }),
-    signIn: ({ code }) => ({ token: access.redeem(code) }),
+    signIn: ({ code, name }) => ({ token: access.redeem(code, name) }),
   } satisfies Partial<Calls>;
 }

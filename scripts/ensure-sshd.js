@@ -1,0 +1,28 @@
+// Makes sure that there is an OpenSSH server for the tests, which run it themselves. Importing this file only looks for one.
+import fs from 'node:fs';
+import { run } from './install.js';
+
+const POLICY = '/usr/sbin/policy-rc.d';
+
+export function findSshd() {
+  return ['/usr/sbin/sshd', '/usr/bin/sshd', '/usr/local/sbin/sshd'].find((file) => fs.existsSync(file));
+}
+
+function install() {
+  if (!fs.existsSync('/etc/debian_version') || process.getuid?.() !== 0)
+    return console.error('There is no sshd, so the tests in test/remote will fail. Install the OpenSSH server.');
+  const options = { stdio: 'inherit', env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } };
+  // Debian would start the service now and at each boot. The first file forbids the one, the second the other.
+  const hadPolicy = fs.existsSync(POLICY);
+  if (!hadPolicy) fs.writeFileSync(POLICY, '#!/bin/sh\nexit 101\n', { mode: 0o755 });
+  try {
+    fs.mkdirSync('/etc/ssh', { recursive: true });
+    fs.writeFileSync('/etc/ssh/sshd_not_to_be_run', "Installed only for Afterturn's tests.\n");
+    run('apt-get', ['update'], options);
+    run('apt-get', ['install', '--yes', '--no-install-recommends', 'openssh-server', 'openssl'], options);
+  } finally {
+    if (!hadPolicy) fs.rmSync(POLICY);
+  }
+}
+
+if (fs.realpathSync(process.argv[1]) === import.meta.filename && !findSshd()) install();

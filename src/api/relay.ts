@@ -1,0 +1,73 @@
+// Passes a request that is meant for another machine on to it, whatever the call.
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
+import { type Duplex, pipeline } from 'node:stream';
+import type { Machines } from '../daemon/machines/machines.ts';
+import type { Peer } from '../daemon/machines/peer.ts';
+import { TOKEN_PROTOCOL } from '../protocol/live.ts';
+import { MACHINE_HEADER } from '../protocol/routes.ts';
+
+/** Nothing else passes, in either direction: no token, no cookie. */
+const PASSED_HEADER = /^(content-(type|length)|transfer-encoding|sec-websocket-(key|version|extensions))$/;
+
+export interface Relay {
+  peer: Peer;
+  target: string;
+}
+
+/** What another daemon calls this machine, if the request comes from one. It gets only this machine's own threads. */
+export function nameGivenBy(request: IncomingMessage): string | undefined {
+  return request.headers[MACHINE_HEADER] as string | undefined;
+}
+
+export async function relayFor(
+  machines: Machines,
+  request: IncomingMessage,
+  { path, query }: { path: string; query: URLSearchParams },
+): Promise<Relay | undefined> {
+  const named = query.get('machine');
+  query.delete('machine');
+  if (nameGivenBy(request)) return undefined;
+  const threadId = /^\/api\/threads\/([^/]+)/.exec(path)?.[1] ?? query.get('thread') ?? query.get('threadId');
+  const peer = named ? machines.get(named) : threadId ? await machines.holderOf(threadId) : undefined;
+  return peer && { peer, target: query.size ? `${path}?${query}` : path };
+}
+
+export async function relayCall({ peer, target }: Relay, request: IncomingMessage, response: ServerResponse) {
+  const link = await peer.link();
+  const answer = await link.request(request.method ?? '', target, passed(request.headers), request).catch(() => {
+    throw peer.unreachable();
+  });
+  const safe = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' };
+  // After an early refusal, the rest of an upload has nowhere to go.
+  answer.once('end', () => request.unpipe().resume());
+  pipeline(answer, response.writeHead(answer.statusCode ?? 502, { ...passed(answer.headers), ...safe }), () => {});
+}
+
+/** From here on only bytes are copied, so a frame costs no parsing. */
+export async function relayUpgrade({ peer, target }: Relay, request: IncomingMessage, socket: Duplex, head: Buffer) {
+  const link = await peer.link();
+  const offered = request.headers['sec-websocket-protocol']?.split(',') ?? [];
+  const protocols = offered.filter((protocol) => !protocol.trim().startsWith(TOKEN_PROTOCOL)).join();
+  const headers = Object.entries({
+    ...passed(request.headers),
+    ...link.headers,
+    ...(protocols && { 'sec-websocket-protocol': protocols }),
+    // Both are set here, so that the far daemon can never take it for a plain call with its owner's rights.
+    connection: 'upgrade',
+    upgrade: 'websocket',
+  });
+  const far = link.connect();
+  far.write(`GET ${target} HTTP/1.1\r\n${headers.map(([name, value]) => `${name}: ${value}\r\n`).join('')}\r\n`);
+  far.write(head);
+  pipeline(socket, far, () => {});
+  pipeline(far, socket, () => socket.destroy());
+}
+
+function passed(headers: IncomingHttpHeaders): IncomingHttpHeaders {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => PASSED_HEADER.test(name)));
+}
+
+/** For another daemon, a thread is marked with its name for this machine. */
+export function marked(answer: unknown, machine: string | undefined): unknown {
+  return machine && answer instanceof Object && 'heldMessages' in answer ? { ...answer, machine } : answer;
+}

@@ -1,0 +1,92 @@
+// Keeps a copy of one machine's list of threads current, for as long as a link lasts.
+import { once } from 'node:events';
+import { json } from 'node:stream/consumers';
+import { WebSocket } from 'ws';
+import { z } from 'zod';
+import { type ErrorBody, messageOf } from '../../protocol/errors.ts';
+import type { ListFrame } from '../../protocol/live.ts';
+import { ThreadSummary } from '../../protocol/records.ts';
+import type { Link } from './link.ts';
+import { LinkFault } from './reach.ts';
+
+const PAGE_THREADS = 500;
+const Page = z.object({ threads: z.array(ThreadSummary), next: z.string().optional() });
+
+export interface Copy {
+  put(threads: ThreadSummary[]): void;
+  changed(thread: ThreadSummary): void;
+  deleted(threadId: string): void;
+  /** The machine has these threads and no other. */
+  completed(ids: Set<string>): void;
+}
+
+export class Mirror {
+  readonly #link: Link;
+  readonly #copy: Copy;
+  readonly #socket: WebSocket;
+  /** While all pages are being read: the threads met so far. A live frame is newer than any page. */
+  #met?: Set<string>;
+
+  constructor(link: Link, copy: Copy) {
+    this.#link = link;
+    this.#copy = copy;
+    const fail = (error: unknown) => link.close(new LinkFault(`Its threads cannot be read: ${messageOf(error)}`));
+    this.#socket = new WebSocket('ws://daemon/api/live', {
+      headers: link.headers,
+      setHost: false,
+      perMessageDeflate: false,
+      createConnection: () => link.connect(),
+    })
+      .on('message', (data) => this.#receive(String(data)).catch(fail))
+      // A close always follows.
+      .on('error', () => {})
+      // Its daemon has ended. The next link finds or starts another.
+      .on('close', () => link.close());
+  }
+
+  /** Resolves when every change that the machine made before this call is in the copy. */
+  async caughtUp(): Promise<void> {
+    this.#socket.ping();
+    await once(this.#socket, 'pong');
+  }
+
+  async #receive(text: string): Promise<void> {
+    const frame: ListFrame = JSON.parse(text);
+    if (frame.type === 'threads') await this.#readAll(Page.parse(frame));
+    if (frame.type === 'summary') {
+      this.#met?.add(frame.summary.id);
+      this.#copy.changed(ThreadSummary.parse(frame.summary));
+    }
+    if (frame.type === 'deleted') {
+      this.#met?.add(frame.threadId);
+      this.#copy.deleted(frame.threadId);
+    }
+  }
+
+  async #readAll(first: z.infer<typeof Page>): Promise<void> {
+    const met = new Set<string>();
+    this.#met = met;
+    for (const archived of [false, true]) {
+      let page = archived ? await this.#page(archived) : first;
+      for (; this.#met === met; page = await this.#page(archived, page.next)) {
+        this.#copy.put(page.threads.filter(({ id }) => !met.has(id)));
+        for (const { id } of page.threads) met.add(id);
+        if (!page.next) break;
+      }
+    }
+    if (this.#met !== met) return;
+    this.#met = undefined;
+    this.#copy.completed(met);
+  }
+
+  async #page(archived: boolean, after?: string) {
+    const query = new URLSearchParams({ archived: `${archived}`, limit: `${PAGE_THREADS}`, ...(after && { after }) });
+    const response = await this.#link.request('GET', `/api/threads?${query}`).catch((error: unknown) => {
+      this.#link.close();
+      throw error;
+    });
+    const answer = await json(response);
+    if (response.statusCode !== 200) throw new Error((answer as { error: ErrorBody }).error.message);
+    return Page.parse(answer);
+  }
+}

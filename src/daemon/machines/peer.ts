@@ -1,0 +1,123 @@
+// One other machine: a link that comes back by itself.
+import { AfterturnError, messageOf } from '../../protocol/errors.ts';
+import type { Machine, Reach } from '../../protocol/remote.ts';
+import type { Greeting } from '../../system/bridge-stream.ts';
+import type { Link } from './link.ts';
+import type { Copy, Mirror } from './mirror.ts';
+
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 15_000;
+const NEEDS_USER_RETRY_MS = 10 * 60_000;
+/** A link that lasted so long was a good one, and the next failure starts the back-off anew. */
+const STEADY_MS = 10_000;
+
+export interface PeerEvents extends Copy {
+  /** Throws to refuse the daemon that answered. */
+  greeted(greeting: Greeting): void;
+  stateChanged(): void;
+}
+
+export class Peer {
+  readonly name: string;
+  readonly reach: Reach;
+  greeting?: Greeting;
+  readonly #events: PeerEvents;
+  #state: Machine['state'] = 'connecting';
+  #problem?: string;
+  #link?: Link;
+  #mirror?: Mirror;
+  #attempt?: Promise<void>;
+  #retry?: NodeJS.Timeout;
+  #retryMs = FIRST_RETRY_MS;
+  #closed = false;
+
+  constructor(name: string, reach: Reach, events: PeerEvents) {
+    this.name = name;
+    this.reach = reach;
+    this.#events = events;
+  }
+
+  get info(): Machine {
+    return { name: this.name, ...this.reach, state: this.#state, problem: this.#problem };
+  }
+
+  /** Tries now, unless there is a link. Resolves when that has worked or failed. */
+  connect(): Promise<void> {
+    clearTimeout(this.#retry);
+    this.#attempt ??= new Promise((settled) => void this.#live(settled));
+    return this.#attempt;
+  }
+
+  /** Waits only for the first attempt; a machine known to be away is refused at once. */
+  async link(): Promise<Link> {
+    if (this.#state === 'connecting') await this.connect();
+    if (this.#link && this.#state === 'connected') return this.#link;
+    throw this.unreachable();
+  }
+
+  unreachable(): AfterturnError {
+    const problem = this.#problem ?? 'The connection was lost.';
+    return new AfterturnError('daemon_unavailable', `The machine ${this.name} is unreachable. ${problem}`);
+  }
+
+  async caughtUp(): Promise<void> {
+    if (this.#state === 'connected') await this.#mirror?.caughtUp();
+  }
+
+  close(): void {
+    this.#closed = true;
+    clearTimeout(this.#retry);
+    this.#link?.close();
+  }
+
+  async #live(settled: () => void): Promise<void> {
+    const fault = await this.#serve(settled).catch((error: Error) => error);
+    this.#link?.close();
+    this.#link = this.#mirror = this.#attempt = this.greeting = undefined;
+    this.#become('unreachable', messageOf(fault));
+    settled();
+    if (this.#closed) return;
+    const needsUser = 'needsUser' in fault && fault.needsUser;
+    this.#retry = setTimeout(() => this.connect(), needsUser ? NEEDS_USER_RETRY_MS : this.#retryMs);
+    this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
+  }
+
+  /** Lasts as long as one link, and gives the reason for its end. */
+  async #serve(connected: () => void): Promise<Error> {
+    const [{ Link }, { Mirror }] = await Promise.all([import('./link.ts'), import('./mirror.ts')]);
+    if (this.#closed) return new Error('It was removed.');
+    const link = new Link(this.name, this.reach);
+    this.#link = link;
+    const greeting = await link.opened;
+    this.#events.greeted(greeting);
+    this.greeting = greeting;
+    // What was still on its way when the link ended must not reach the copy.
+    const whileLinked =
+      <Value>(take: (value: Value) => void) =>
+      (value: Value) =>
+        this.#link === link && !this.#closed && take(value);
+    this.#mirror = new Mirror(link, {
+      put: whileLinked(this.#events.put),
+      changed: whileLinked(this.#events.changed),
+      deleted: whileLinked(this.#events.deleted),
+      completed: whileLinked((ids) => {
+        this.#events.completed(ids);
+        this.#state = 'connected';
+        this.#problem = undefined;
+        this.#events.stateChanged();
+        connected();
+      }),
+    });
+    const since = Date.now();
+    const fault = await link.closed;
+    if (Date.now() - since > STEADY_MS) this.#retryMs = FIRST_RETRY_MS;
+    return fault;
+  }
+
+  #become(state: Machine['state'], problem: string): void {
+    if (state === this.#state && problem === this.#problem) return;
+    this.#state = state;
+    this.#problem = problem;
+    if (!this.#closed) this.#events.stateChanged();
+  }
+}

@@ -1,0 +1,46 @@
+// Other machines whose threads this daemon shows, and the devices that may call it.
+import { z } from 'zod';
+
+export const MachineName = z
+  .string()
+  .regex(/^[a-z0-9][\w.-]{0,39}$/i, 'use up to 40 letters, digits, ".", "-" and "_"');
+
+const word = z
+  .string()
+  .max(4096)
+  .regex(/^[^\0]*$/, 'must hold no NUL character');
+
+/** How to get a byte stream to a machine: one of `ssh` and `command`. */
+export const Reach = z.object({
+  ssh: z
+    .string()
+    .max(300)
+    // ssh puts the name into the user's ProxyCommand, which a shell reads.
+    .regex(/^(?!-)(?!.*[@/]-)[\w.@:/[\]+%-]+$/, 'give host, user@host or ssh://user@host:port')
+    .optional()
+    .describe('A destination for ssh'),
+  command: z
+    .array(word)
+    .min(1)
+    .max(100)
+    .optional()
+    .describe('Or a command that runs the words after it on the machine, with stdin attached'),
+  program: word.min(1).optional().describe('What runs Afterturn there. Default: afterturn'),
+});
+export type Reach = z.infer<typeof Reach>;
+
+export const Machine = Reach.extend({
+  name: z.string(),
+  state: z.enum(['connecting', 'connected', 'unreachable']),
+  problem: z.string().optional().describe('While unreachable: the cause and the next step'),
+});
+export type Machine = z.infer<typeof Machine>;
+
+export const Device = z.object({
+  id: z.string(),
+  name: z.string(),
+  paired: z.boolean().describe('Signed in by `afterturn pair`; otherwise a browser on this machine'),
+  createdAt: z.number(),
+  lastSeenAt: z.number().describe('To the hour'),
+});
+export type Device = z.infer<typeof Device>;

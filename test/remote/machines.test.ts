@@ -1,0 +1,143 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { everyThread } from '../../src/cli/ids.ts';
+import { LIMITS } from '../../src/protocol/limits.ts';
+import { startHost } from '../support/host.ts';
+import { seed } from '../support/seed.ts';
+import { commandTo, listOf } from './rig.ts';
+import { script } from './sshd.ts';
+
+async function linked() {
+  const [near, far] = [await startHost(), await startHost()];
+  await near.client.call('addMachine', { name: 'far', ...commandTo(far) });
+  return { near, far };
+}
+
+test('any command that gives a byte stream carries any call, and no token crosses it', async () => {
+  const [near, far] = [await startHost(), await startHost()];
+  const [sent, received] = ['sent', 'received'].map((name) => path.join(near.home, name));
+  const recorder = script(path.join(near.home, 'record'), `tee '${sent}' | "$@" | tee '${received}'`);
+  const { command, program } = commandTo(far);
+  expect(await near.cli(['machine', 'add', 'pod', '--program', program, '--', recorder, ...command])).toMatchObject({
+    code: 0,
+  });
+
+  expect((await near.client.call('status', { machine: 'pod' })).pid).toBe(far.daemon.pid);
+  const thread = await near.thread({ machine: 'pod', cwd: far.cwd });
+  const bytes = randomBytes(5_000_000);
+  const file = { name: 'a.bin', mediaType: 'application/octet-stream' };
+  const { id: attachmentId } = await thread.call('uploadAttachment', file, bytes);
+  expect(bytes.equals(await thread.call('getAttachment', { attachmentId }))).toBe(true);
+  expect(fs.readdirSync(path.join(far.paths.attachments, thread.id))).toEqual([attachmentId]);
+  await expect(thread.call('uploadAttachment', file, Buffer.alloc(LIMITS.attachmentBytes + 1))).rejects.toMatchObject({
+    code: 'too_large',
+  });
+  expect(await thread.call('updateThread', { title: 'Renamed' })).toMatchObject({ title: 'Renamed', machine: 'pod' });
+  await expect(near.client.call('status', { machine: 'other' })).rejects.toMatchObject({ code: 'not_found' });
+  await expect(near.client.call('getThread', { threadId: randomUUID() })).rejects.toMatchObject({ code: 'not_found' });
+
+  const list = listOf(near);
+  await list.thread(thread.id);
+  await thread.call('deleteThread');
+  await list.until(({ threads }) => !threads.length);
+  await thread.follower.until(({ deleted }) => deleted);
+
+  const traffic = Buffer.concat([sent, received].map((each) => fs.readFileSync(each)));
+  expect(['Renamed', near.token, far.token].map((text) => traffic.includes(text))).toEqual([true, false, false]);
+  await near.cli(['machine', 'rm', 'pod']);
+  await expect.poll(() => far.processes().map(({ pid }) => pid), { timeout: 30_000 }).toEqual([far.daemon.pid]);
+});
+
+test('one link lasts through more calls than HTTP/2 lets a client reset', async () => {
+  const { near } = await linked();
+  for (let round = 0; round < 60; round++)
+    await Promise.all(Array.from({ length: 20 }, () => near.client.call('status', { machine: 'far' })));
+  expect(near.log()).not.toContain('unreachable');
+});
+
+test('the pages of the list hold every thread of both machines once, in order', async () => {
+  const [near, far] = [await startHost({}, { start: false }), await startHost({}, { start: false })];
+  const threads = (host, count) => seed(host, ({ thread }) => Array.from({ length: count }, () => thread()));
+  const [early, own, late] = [threads(far, 400), threads(near, 250), threads(far, 400)];
+  await Promise.all([near.start(), far.start()]);
+  await far.client.call('updateThread', { threadId: early[0], pinned: true });
+  await far.client.call('updateThread', { threadId: early[1], archived: true });
+  await near.client.call('addMachine', { name: 'far', ...commandTo(far) });
+
+  const all = async (query) => {
+    const found = [];
+    for await (const thread of everyThread(near.client, query)) found.push(thread);
+    return found;
+  };
+  const expected = [early[0], ...early.slice(2), ...own, ...late].sort();
+  for (const limit of [37, 200, 1000]) {
+    const found = await all({ limit });
+    expect(found.map(({ id }) => id).sort()).toEqual(expected);
+    const times = found.filter(({ pinned }) => !pinned).map(({ updatedAt }) => updatedAt);
+    expect(times).toEqual(times.toSorted((a, b) => b - a));
+  }
+  expect(await all({ archived: true })).toMatchObject([{ id: early[1], machine: 'far' }]);
+
+  // What happens there while this daemon is away.
+  await near.kill();
+  await far.client.call('deleteThread', { threadId: early[2] });
+  await far.client.call('updateThread', { threadId: early[1], archived: false });
+  await near.start();
+  await listOf(near).machine('far', 'connected');
+  const ids = (await all({})).map(({ id }) => id);
+  expect([ids.includes(early[1]), ids.includes(early[2]), ids.length]).toEqual([true, false, expected.length]);
+
+  await near.client.call('removeMachine', { name: 'far' });
+  expect(await all({})).toHaveLength(own.length);
+});
+
+test('two machines that list each other show each thread once, and none is added twice', async () => {
+  const { near, far } = await linked();
+  await far.client.call('addMachine', { name: 'near', ...commandTo(near) });
+  const [here, there] = [await near.thread(), await far.thread()];
+  const placesOn = async (host) => {
+    const { threads } = await listOf(host).until((list) => list.threads?.length >= 2);
+    return threads.map(({ id, machine }) => [id, machine]);
+  };
+  expect(await placesOn(near)).toEqual([
+    [there.id, 'far'],
+    [here.id, undefined],
+  ]);
+  expect(await placesOn(far)).toEqual([
+    [there.id, undefined],
+    [here.id, 'near'],
+  ]);
+  await expect(far.client.call('getThread', { threadId: randomUUID() })).rejects.toMatchObject({ code: 'not_found' });
+
+  const add = (name, host) => near.client.call('addMachine', { name, ...commandTo(host) });
+  await expect(add('me', near)).rejects.toThrow('leads back to this daemon');
+  await expect(add('again', far)).rejects.toThrow('same daemon as far');
+  await expect(add('far', far)).rejects.toThrow('already');
+});
+
+test("when the far daemon dies, the link starts another and the thread's page follows", async () => {
+  const { near, far } = await linked();
+  const thread = await near.thread({ machine: 'far', cwd: far.cwd });
+  await far.kill();
+  await thread.follower.until(({ connectivity }) => connectivity === 'reconnecting');
+  await thread.follower.until(({ connectivity }) => connectivity === 'live');
+  await thread.call('updateThread', { title: 'After' });
+  expect(thread.view).toMatchObject({ title: 'After', machine: 'far' });
+});
+
+test('another version there is refused, with the command that mends it', async () => {
+  const near = await startHost();
+  const { version } = await near.client.call('status');
+  const greeting = (installed, running) => {
+    const line = `afterturn-bridge:${JSON.stringify({ version: installed, daemon: { version: running } })}`;
+    const command = [script(path.join(near.home, 'old'), `echo '${line}'; exec cat > /dev/null`)];
+    return near.client.call('addMachine', { name: 'old', command });
+  };
+  await expect(greeting('0.0.1', '0.0.1')).rejects.toThrow(/has Afterturn 0\.0\.1.*npm install -g.*daemon restart/s);
+  await expect(greeting(version, '0.0.1')).rejects.toThrow(/daemon is still 0\.0\.1.*old afterturn daemon restart/s);
+  await expect(near.client.call('addMachine', { name: 'none', command: ['/nowhere/kubectl'] })).rejects.toThrow(
+    '/nowhere/kubectl cannot be run',
+  );
+});
