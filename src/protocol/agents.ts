@@ -12,7 +12,12 @@ export const Capabilities = z.object({
 export type Capabilities = z.infer<typeof Capabilities>;
 
 export const Catalog = z.object({
-  models: z.array(Choice.extend({ efforts: z.array(z.string()) })),
+  models: z.array(
+    Choice.extend({
+      efforts: z.array(z.string()),
+      resolvesTo: z.string().optional().describe('The model that an alias stands for'),
+    }),
+  ),
   modes: z.array(Choice),
   commands: z.array(z.object({ name: z.string(), description: z.string(), argumentHint: z.string().optional() })),
 });

@@ -21,11 +21,12 @@ export function catalogOf(models: ModelInfo[], commands: SlashCommand[]): Catalo
     // Afterturn has its own way to say "the default".
     models: models
       .filter(({ value }) => value !== 'default')
-      .map(({ value, displayName, description, supportedEffortLevels: efforts = [] }) => ({
+      .map(({ value, resolvedModel, displayName, description, supportedEffortLevels: efforts = [] }) => ({
         id: value,
         label: displayName,
         description,
         efforts,
+        resolvesTo: resolvedModel,
       })),
     modes: MODES,
     commands: commands

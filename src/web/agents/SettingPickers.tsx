@@ -18,7 +18,10 @@ interface Props {
 
 export function SettingPickers({ catalog, settings, resolved, onOpen, onChange }: Props) {
   const { models = [], modes = [] } = catalog.value ?? {};
-  const model = settings.model ?? resolved.model;
+  const named = settings.model ?? resolved.model;
+  const model =
+    (models.find(({ id }) => id === named) ?? models.find(({ resolvesTo }) => named && resolvesTo === named))?.id ??
+    named;
   const efforts = (models.find(({ id }) => id === model) ?? models[0])?.efforts ?? [];
 
   function choose(key: keyof Settings, id: string | null) {
@@ -28,7 +31,7 @@ export function SettingPickers({ catalog, settings, resolved, onOpen, onChange }
   }
 
   function picker(key: keyof Settings, label: string, icon: LucideIcon, choices: Choice[]) {
-    const current = settings[key] ?? resolved[key];
+    const current = key === 'model' ? model : (settings[key] ?? resolved[key]);
     if (catalog.value && !choices.length && !current) return null;
     const name =
       choices.find(({ id }) => id === current)?.label ?? (key === 'model' ? current : current && humanized(current));

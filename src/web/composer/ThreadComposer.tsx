@@ -1,6 +1,7 @@
 import { ShieldAlert, Square } from 'lucide-react';
 import { useRef, useState } from 'react';
 import type { Finding } from '../../protocol/agents.ts';
+import { AgentPicker } from '../agents/AgentPicker.tsx';
 import { useAgent } from '../agents/agents.ts';
 import { KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
@@ -17,6 +18,7 @@ import { Composer } from './Composer.tsx';
 
 /** Well inside the time after which an idle agent is released. */
 const WARM_AGAIN_MS = 60_000;
+const SWITCH_NOTE = 'Another agent gets a record of this thread with your next message.';
 
 export function ThreadComposer() {
   const { threadId } = useOpenThread();
@@ -27,7 +29,7 @@ export function ThreadComposer() {
   const busy = useThread(isBusy);
 
   const turnId = useThread(({ turns }) => (turns.at(-1)?.status === 'running' ? turns.at(-1)?.id : undefined));
-  const { capabilities } = useAgent(agent);
+  const { capabilities, scripted } = useAgent(agent);
   const warmedAt = useRef(0);
   const [findings, setFindings] = useState<Finding[]>();
 
@@ -68,6 +70,15 @@ export function ThreadComposer() {
           submit({ threadId, ...draft, whenBusy: steer ? 'steer' : 'queue' });
           return true;
         }}
+        leading={
+          !scripted && (
+            <AgentPicker
+              agent={agent}
+              note={SWITCH_NOTE}
+              onChange={(name) => updateThread(threadId, { agent: name })}
+            />
+          )
+        }
         trailing={
           <>
             <Meter />

@@ -1,9 +1,9 @@
 import './home.css';
-import { Bot, ChevronDown, Folder, Play } from 'lucide-react';
+import { ChevronDown, Folder, Play } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import type { Settings } from '../../protocol/records.ts';
-import { useAgent, useRealAgents } from '../agents/agents.ts';
-import { CHECK_STATES, checks } from '../agents/checks.ts';
+import { AgentPicker } from '../agents/AgentPicker.tsx';
+import { useRealAgents } from '../agents/agents.ts';
 import { Readiness } from '../agents/Readiness.tsx';
 import type { SettingsChange } from '../agents/SettingPickers.tsx';
 import { useCommands } from '../commands/registry.ts';
@@ -17,7 +17,6 @@ import { chosenFolder, openThread } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
 import { Button } from '../ui/Button.tsx';
 import { baseName } from '../ui/format.ts';
-import { MenuButton } from '../ui/Menu.tsx';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
 import { attempt } from '../ui/Toasts.tsx';
@@ -33,7 +32,6 @@ export function Home() {
   const remembered = useStore(chosenAgent);
   const isGone = agents.length > 0 && !agents.some(({ name }) => name === remembered);
   const agent = (isGone ? undefined : remembered) ?? defaultAgent ?? '';
-  const { label } = useAgent(agent);
   const recentFolder = useStore(
     threadList,
     ({ threads }) => threads?.find((thread) => agents.some(({ name }) => name === thread.agent))?.cwd,
@@ -43,11 +41,6 @@ export function Home() {
   const settings = { ...useStore(chosenModels)[agent], mode: modes[agent] };
   const pending = useStore(outbox).filter(({ newThread }) => newThread);
   const shortPath = useShortPath();
-  const checked = useStore(checks);
-  const stateOf = (name: string) => {
-    const state = checked.get(name)?.state ?? 'ready';
-    return state === 'ready' ? undefined : CHECK_STATES[state][0];
-  };
 
   useEffect(() => lastCreated.subscribe(() => openThread(lastCreated.getState() ?? '')), []);
   useCommands([{ label: 'Choose a folder', icon: Folder, run: chooseFolder }]);
@@ -87,24 +80,7 @@ export function Home() {
             {...{ agent, cwd, settings }}
             onSettings={change}
             onSubmit={(draft) => start(draft)}
-            leading={
-              <MenuButton
-                className="setting setting-agent"
-                icon={Bot}
-                label="Agent"
-                entries={() =>
-                  agents.map(({ name, label }) => ({
-                    label,
-                    description: stateOf(name),
-                    checked: name === agent,
-                    run: () => chosenAgent.set(name),
-                  }))
-                }
-              >
-                <span className="truncate">{label}</span>
-                <ChevronDown />
-              </MenuButton>
-            }
+            leading={<AgentPicker agent={agent} onChange={(name) => chosenAgent.set(name)} />}
           />
           <div className="home-cards">
             <Readiness chosen={agent} />
