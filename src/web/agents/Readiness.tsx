@@ -1,6 +1,7 @@
 import { ChevronRight, RotateCw } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import type { AgentInfo } from '../../protocol/agents.ts';
+import { agentList } from '../session/daemon.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { plural } from '../ui/format.ts';
 import { Dot, Sentence } from '../ui/marks.tsx';
@@ -14,9 +15,11 @@ export function Readiness({ chosen }: { chosen: string }) {
   const checked = useStore(checks);
   const [showsAll, setShowsAll] = useState(false);
   const names = agents.map(({ name }) => name).join('\n');
+  // The list is new for each machine that is shown, and whenever a link is back.
+  const list = useStore(agentList);
   useEffect(() => {
-    if (names) checkAgents(names.split('\n'));
-  }, [names]);
+    if (list && names) checkAgents(names.split('\n'));
+  }, [list, names]);
   if (!agents.length) return null;
 
   const checkOf = ({ name }: AgentInfo): Check => checked.get(name) ?? { state: 'checking' };

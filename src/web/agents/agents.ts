@@ -1,5 +1,5 @@
 import type { AgentInfo, Catalog } from '../../protocol/agents.ts';
-import { agentList, client } from '../session/daemon.ts';
+import { agentList, client, onShownMachine, shownMachine } from '../session/daemon.ts';
 import { humanized } from '../ui/format.ts';
 import { type Loaded, useAsync } from '../ui/hooks.ts';
 import { readStored, writeStored } from '../ui/storage.ts';
@@ -17,13 +17,14 @@ export function useRealAgents(): AgentInfo[] {
 
 /** Asking can start the agent, so it waits until `wanted`; until then the last answer names the models and modes. */
 export function useCatalog(agent: string, cwd: string | undefined, wanted: boolean): Loaded<Catalog> {
-  const key = `catalog.${agent}`;
+  const machine = useStore(shownMachine);
+  const key = `catalog.${agent}${machine ? `@${machine}` : ''}`;
   const { value, ...state } = useAsync(() => {
     if (!wanted || !agent) return undefined;
-    return client.call('getCatalog', { agent, cwd }).then((catalog) => {
+    return client.call('getCatalog', { agent, cwd, ...onShownMachine() }).then((catalog) => {
       writeStored(key, { ...catalog, commands: [] });
-      return { agent, catalog };
+      return { key, catalog };
     });
-  }, [agent, cwd, wanted]);
-  return { ...state, value: value?.agent === agent ? value.catalog : readStored<Catalog>(key) };
+  }, [key, cwd, wanted]);
+  return { ...state, value: value?.key === key ? value.catalog : readStored<Catalog>(key) };
 }

@@ -5,7 +5,7 @@ import { openThread } from '../shell/routes.ts';
 import { StatusWord } from '../thread/status.tsx';
 import { Keys } from '../ui/Button.tsx';
 import { showDialog } from '../ui/Dialog.tsx';
-import { baseName } from '../ui/format.ts';
+import { placeName } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { matches, type Option } from '../ui/Options.tsx';
 import { Picker } from '../ui/Picker.tsx';
@@ -24,7 +24,7 @@ function Palette({ close }: { close(run?: () => void): void }) {
   const [query, setQuery] = useState('');
   const [commands] = useState(currentCommands);
   const { threads = [], next } = useStore(threadList);
-  const found = threads.filter(({ title, cwd }) => matches(query, `${title} ${baseName(cwd)}`));
+  const found = threads.filter((thread) => matches(query, `${thread.title} ${placeName(thread)}`));
   const searching = query && found.length < MATCHING_THREADS ? next : undefined;
   const { error } = useAsync(() => (searching ? threadPages.loadMore() : undefined), [searching]);
 
@@ -33,7 +33,7 @@ function Palette({ close }: { close(run?: () => void): void }) {
     group: 'Threads',
     icon: MessageSquare,
     label: thread.title,
-    detail: baseName(thread.cwd),
+    detail: placeName(thread),
     aside: <StatusWord thread={thread} />,
     pick: () => close(() => openThread(thread.id)),
   }));

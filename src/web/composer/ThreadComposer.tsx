@@ -24,6 +24,7 @@ export function ThreadComposer() {
   const { threadId } = useOpenThread();
   const agent = useThread((thread) => thread.agent);
   const cwd = useThread((thread) => thread.cwd);
+  const machine = useThread((thread) => thread.machine);
   const settings = useThread((thread) => thread.settings);
   const resolved = useThread((thread) => thread.resolved);
   const busy = useThread(isBusy);
@@ -45,7 +46,7 @@ export function ThreadComposer() {
   }
 
   async function review(found: Finding[]) {
-    if (!(await askTrust(cwd, found))) return;
+    if (!(await askTrust({ cwd, machine }, found))) return;
     setFindings(undefined);
     warm();
   }

@@ -1,6 +1,6 @@
 import { File, SquareSlash } from 'lucide-react';
 import type { Catalog } from '../../protocol/agents.ts';
-import { client } from '../session/daemon.ts';
+import { client, onShownMachine } from '../session/daemon.ts';
 import { baseName } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { matches, type Option } from '../ui/Options.tsx';
@@ -19,7 +19,7 @@ export function useCompletions(beforeCaret: string, { cwd, commands, replace }: 
   const command = /^\/(\S*)$/.exec(beforeCaret)?.[1];
   const file = /(?:^|\s)@(\S{0,200})$/.exec(beforeCaret.slice(-202))?.[1];
   const found = useAsync(
-    () => (file === undefined || !cwd ? undefined : client.call('findFiles', { cwd, q: file })),
+    () => (file === undefined || !cwd ? undefined : client.call('findFiles', { cwd, q: file, ...onShownMachine() })),
     [cwd, file],
   );
   const completing = (word: string, text: string) => {

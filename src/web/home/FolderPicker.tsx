@@ -1,6 +1,6 @@
 import { Check, CornerLeftUp, Folder, History } from 'lucide-react';
 import { useState } from 'react';
-import { client, useShortPath } from '../session/daemon.ts';
+import { client, onShownMachine, useShortPath } from '../session/daemon.ts';
 import { Button } from '../ui/Button.tsx';
 import { showDialog } from '../ui/Dialog.tsx';
 import { baseName } from '../ui/format.ts';
@@ -18,10 +18,10 @@ function FolderPicker({ close }: { close(folder?: string): void }) {
   const [query, setQuery] = useState('');
   const shortPath = useShortPath();
   const isPath = /^([~/\\]|\w:)/.test(query);
-  const projects = useAsync(() => client.call('listProjects'), []).value?.projects ?? [];
+  const projects = useAsync(() => client.call('listProjects', onShownMachine()), []).value?.projects ?? [];
   const typed = isPath ? query : `~/${query}`;
   const { value, error } = useAsync(
-    async () => ({ typed, ...(await client.call('listFolders', { path: typed })) }),
+    async () => ({ typed, ...(await client.call('listFolders', { path: typed, ...onShownMachine() })) }),
     [typed],
   );
   // An answer for earlier text must not take an Enter that was meant for this text.

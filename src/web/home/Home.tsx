@@ -12,7 +12,8 @@ import { type Draft, draftOf, EMPTY_DRAFT, NEW_THREAD } from '../composer/drafts
 import { newId } from '../composer/files.ts';
 import { lastCreated, outbox, submit } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
-import { agentList, client, threadList, useShortPath } from '../session/daemon.ts';
+import { MachineChoice, UnreachableNote, useChosenMachine, useShowMachine } from '../remote/machines.tsx';
+import { agentList, client, onShownMachine, threadList, useShortPath } from '../session/daemon.ts';
 import { chosenFolder, openThread } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
 import { Button } from '../ui/Button.tsx';
@@ -27,6 +28,8 @@ const chosenAgent = new Stored<string | undefined>('agent', undefined);
 const chosenModels = new Stored<Record<string, Omit<Settings, 'mode'>>>('models', {});
 
 export function Home() {
+  const machine = useChosenMachine();
+  useShowMachine(machine);
   const agents = useRealAgents();
   const defaultAgent = useStore(agentList, (list) => list?.defaultAgent);
   const remembered = useStore(chosenAgent);
@@ -34,7 +37,8 @@ export function Home() {
   const agent = (isGone ? undefined : remembered) ?? defaultAgent ?? '';
   const recentFolder = useStore(
     threadList,
-    ({ threads }) => threads?.find((thread) => agents.some(({ name }) => name === thread.agent))?.cwd,
+    ({ threads }) =>
+      threads?.find((thread) => thread.machine === machine && agents.some(({ name }) => name === thread.agent))?.cwd,
   );
   const cwd = useStore(chosenFolder) ?? recentFolder;
   const [modes, setModes] = useState<Record<string, string | undefined>>({});
@@ -56,7 +60,11 @@ export function Home() {
 
   function start(draft: Draft, folder = cwd): boolean {
     if (folder)
-      submit({ threadId: newId(), ...draft, newThread: { cwd: folder, agent: agent || undefined, ...settings } });
+      submit({
+        threadId: newId(),
+        ...draft,
+        newThread: { cwd: folder, machine, agent: agent || undefined, ...settings },
+      });
     else void chooseFolder().then((picked) => picked && start(draft, picked) && draftOf(NEW_THREAD).set(EMPTY_DRAFT));
     return !!folder;
   }
@@ -67,11 +75,15 @@ export function Home() {
       <div className="home">
         <div className="column">
           <h1>What shall we work on?</h1>
-          <Button look="quiet" className="folder-choice" icon={Folder} onClick={chooseFolder}>
-            {cwd ? <strong>{baseName(cwd)}</strong> : <strong>Choose a folder</strong>}
-            {cwd && <span className="truncate">{shortPath(cwd)}</span>}
-            <ChevronDown />
-          </Button>
+          <div className="place-choice">
+            <MachineChoice chosen={machine} />
+            <Button look="quiet" className="folder-choice" icon={Folder} onClick={chooseFolder}>
+              {cwd ? <strong>{baseName(cwd)}</strong> : <strong>Choose a folder</strong>}
+              {cwd && <span className="truncate">{shortPath(cwd)}</span>}
+              <ChevronDown />
+            </Button>
+          </div>
+          <UnreachableNote />
           <div className="tray">
             <PendingMessages messages={pending} />
           </div>
@@ -103,7 +115,7 @@ function Demo() {
   const isListed = useStore(agentList, Boolean);
   function run() {
     setIsStarting(true);
-    const started = client.call('startDemo').then(({ id }) => openThread(id));
+    const started = client.call('startDemo', onShownMachine()).then(({ id }) => openThread(id));
     attempt(started.finally(() => setIsStarting(false)));
   }
   // With the agents beside it, so that it does not move when they come.

@@ -1,7 +1,7 @@
 // Messages that the daemon has not yet acknowledged. They are kept in the browser through reloads and sent until it
 // does; each has its own id, so a repeat, even from another tab, changes nothing.
+import type { Args } from '../../client/client.ts';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
-import type { Input } from '../../protocol/inputs.ts';
 import type { Attachment, WhenBusy } from '../../protocol/records.ts';
 import { forgetFiles, type LocalFile, newId, readFile } from '../composer/files.ts';
 import { client, onConnected } from '../session/daemon.ts';
@@ -19,7 +19,7 @@ export interface Pending {
   /** The first of `files`, as far as they are uploaded. */
   attachments: Attachment[];
   /** Set until the message's thread exists. */
-  newThread?: Input<'createThread'>;
+  newThread?: Args<'createThread'>;
   /** Why the daemon refused it. It and the messages behind it wait for the user. */
   refusal?: string;
 }

@@ -1,5 +1,4 @@
 import { useMemo } from 'react';
-import { useConnectivity } from '../session/daemon.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { useStore } from '../ui/store.ts';
 import { outbox } from './outbox.ts';
@@ -9,11 +8,11 @@ import { outbox } from './outbox.ts';
  * stands in the timeline. All others wait above the composer, where they cannot be taken for sent.
  */
 export function usePlacedMessages() {
-  const { threadId } = useOpenThread();
+  const { threadId, shown } = useOpenThread();
   const queue = useThread((thread) => thread.queue);
   const isRunning = useThread(({ turns }) => turns.at(-1)?.status === 'running');
   const everyPending = useStore(outbox);
-  const isLive = useConnectivity() === 'live';
+  const isLive = useStore(shown, ({ connectivity }) => connectivity === 'live');
   return useMemo(() => {
     const pending = everyPending.filter(
       (each) => each.threadId === threadId && !queue.some(({ id }) => id === each.id),

@@ -4,7 +4,9 @@ import { Button, CopyButton } from '../ui/Button.tsx';
 import { Logo } from '../ui/marks.tsx';
 import { codeIn, signIn, token } from './token.ts';
 
-const COMMAND = 'afterturn open';
+/** Only the port for paired devices has TLS. */
+const IS_PAIRING = location.protocol === 'https:';
+const COMMAND = IS_PAIRING ? 'afterturn pair' : 'afterturn open';
 
 export function SignIn({ problem: first }: { problem?: string }) {
   const [problem, setProblem] = useState(first);
@@ -22,14 +24,17 @@ export function SignIn({ problem: first }: { problem?: string }) {
     <main className="sign-in">
       <Logo size={44} />
       <h1>Sign in to Afterturn</h1>
-      <p>Run this on the machine where your agents work. It opens a link that signs this browser in.</p>
+      <p>
+        Run this on the machine where your agents work. It {IS_PAIRING ? 'shows a QR code' : 'opens a link'} that signs
+        this browser in.
+      </p>
       <div className="sign-in-command">
         <span className="mono">{COMMAND}</span>
         <CopyButton label="Copy command" text={COMMAND} />
       </div>
       <form onSubmit={submit}>
         <label htmlFor="link">
-          Or paste a link from <code>{COMMAND} --print</code>
+          Or paste a link from <code>{IS_PAIRING ? COMMAND : `${COMMAND} --print`}</code>
         </label>
         <input id="link" className="field" autoComplete="off" value={link} onChange={(e) => setLink(e.target.value)} />
         <Button type="submit">Sign in</Button>

@@ -16,6 +16,8 @@ export const client = new Client({
 
 export const threadList = new Store<FollowedList>({ connectivity: 'connecting' });
 export const agentList = new Store<Output<'listAgents'> | undefined>(undefined);
+/** The machine that the open page is about; none means this one. `agentList` and the home folder are that machine's. */
+export const shownMachine = new Store<string | undefined>(undefined);
 const homeFolder = new Store<string | undefined>(undefined);
 let follower: ListFollower | undefined;
 
@@ -26,26 +28,36 @@ export function connect(): () => void {
   follower = list;
   const shown = paced(list, ({ connectivity }) => connectivity !== threadList.getState().connectivity);
   shown.subscribe(() => threadList.set(shown.getState()));
-  const unsubscribe = onConnected(() => {
-    // A failure here means that the connection dropped again, and the next one asks anew.
-    Promise.all([
-      client.call('listAgents').then((agents) => agentList.set(agents)),
-      client.call('status').then(({ home }) => homeFolder.set(home)),
-    ]).catch(() => {});
-  });
+  const ends = [onConnected(describeMachine), shownMachine.subscribe(describeMachine)];
   return () => {
-    unsubscribe();
+    for (const end of ends) end();
     list.close();
   };
 }
 
-/** Calls back each time that the connection comes up. */
+/** For a call that names no thread, and is about the open page's agents or folders. */
+export function onShownMachine(): { machine?: string } {
+  return { machine: shownMachine.getState() };
+}
+
+function describeMachine(): void {
+  const asked = onShownMachine();
+  const isCurrent = () => asked.machine === shownMachine.getState();
+  // A failure here means that a connection dropped, and the next one asks anew.
+  Promise.all([
+    client.call('listAgents', asked).then((agents) => isCurrent() && agentList.set(agents)),
+    client.call('status', asked).then(({ home }) => isCurrent() && homeFolder.set(home)),
+  ]).catch(() => {});
+}
+
+/** Calls back each time that the connection comes up, to this daemon or from it to another machine. */
 export function onConnected(listener: () => void): () => void {
-  let wasLive = false;
+  let linksBefore = 0;
   return threadList.subscribe(() => {
-    const isLive = threadList.getState().connectivity === 'live';
-    const cameUp = isLive && !wasLive;
-    wasLive = isLive;
+    const { connectivity, machines = [] } = threadList.getState();
+    const links = connectivity === 'live' ? 1 + machines.filter(({ state }) => state === 'connected').length : 0;
+    const cameUp = links > linksBefore;
+    linksBefore = links;
     if (cameUp) listener();
   });
 }

@@ -9,10 +9,20 @@ export function codeIn(link: string): string | undefined {
   return new URLSearchParams(link.split('#')[1]).get('code') ?? undefined;
 }
 
+/** For the list of devices. Each browser's user agent also names those after it here. */
+function deviceName(): string {
+  const named = (names: string[]) => names.find((name) => navigator.userAgent.includes(name));
+  const browser = named(['Firefox', 'Edg', 'Chrome', 'Safari'])?.replace('Edg', 'Edge') ?? 'Browser';
+  const system = named(['iPhone', 'iPad', 'Android', 'Windows', 'Mac', 'Linux']);
+  return system ? `${browser} on ${system}` : browser;
+}
+
 /** Gives the reason if it fails. */
 export async function signIn(code: string): Promise<string | undefined> {
   try {
-    token.set((await new Client({ url: location.origin, token: '' }).call('signIn', { code })).token);
+    token.set(
+      (await new Client({ url: location.origin, token: '' }).call('signIn', { code, name: deviceName() })).token,
+    );
     return undefined;
   } catch (error) {
     const isRefused = error instanceof AfterturnError && error.code === 'unauthorized';

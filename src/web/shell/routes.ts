@@ -4,6 +4,8 @@ import { Store } from '../ui/store.ts';
 
 /** The folder that the next new thread starts in. */
 export const chosenFolder = new Stored<string | undefined>('folder', undefined);
+/** The machine that it is on; none means this one. */
+export const chosenMachine = new Stored<string | undefined>('machine', undefined);
 /** On a narrow screen the sidebar is a drawer, which closes on the way to anywhere. */
 export const drawerOpen = new Store(false);
 
@@ -18,8 +20,11 @@ export function openThread(id: string): void {
   goTo(threadPath(id));
 }
 
-export function openNewThread(cwd?: string): void {
-  if (cwd) chosenFolder.set(cwd);
+export function openNewThread(cwd?: string, machine?: string): void {
+  if (cwd) {
+    chosenMachine.set(machine);
+    chosenFolder.set(cwd);
+  }
   goTo('/');
 }
 

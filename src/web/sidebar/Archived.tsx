@@ -4,7 +4,7 @@ import type { ThreadSummary } from '../../protocol/records.ts';
 import { client } from '../session/daemon.ts';
 import { openThread } from '../shell/routes.ts';
 import { showDialog } from '../ui/Dialog.tsx';
-import { baseName, formatTime } from '../ui/format.ts';
+import { formatTime, placeName } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { matches } from '../ui/Options.tsx';
 import { Picker } from '../ui/Picker.tsx';
@@ -23,7 +23,7 @@ function Archived({ close }: { close(id?: string): void }) {
     const page = await client.call('listThreads', { archived: true, after: earlier.after });
     return { threads: [...earlier.threads, ...page.threads], after: page.next };
   }, [earlier]);
-  const found = (value?.threads ?? []).filter(({ title, cwd }) => matches(query, `${title} ${baseName(cwd)}`));
+  const found = (value?.threads ?? []).filter((thread) => matches(query, `${thread.title} ${placeName(thread)}`));
   const wantsMore = found.length < MOST_SHOWN;
   useEffect(() => {
     if (wantsMore && value?.after) setEarlier(value);
@@ -34,11 +34,11 @@ function Archived({ close }: { close(id?: string): void }) {
       placeholder="Find an archived thread"
       query={query}
       onQuery={setQuery}
-      options={found.slice(0, MOST_SHOWN).map(({ id, title, cwd, updatedAt }) => ({
+      options={found.slice(0, MOST_SHOWN).map(({ id, title, updatedAt, ...place }) => ({
         id,
         icon: Archive,
         label: title,
-        detail: `${baseName(cwd)} · ${formatTime(updatedAt)}`,
+        detail: `${placeName(place)} · ${formatTime(updatedAt)}`,
         pick: () => close(id),
       }))}
       empty={error ?? (loading ? 'Loading…' : query ? 'No archived thread matches.' : 'No thread is archived.')}

@@ -1,19 +1,33 @@
 import './sidebar.css';
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { Archive, BellDot, ChevronRight, Keyboard, PanelLeft, Plus, Search, SquarePen } from 'lucide-react';
+import {
+  Archive,
+  BellDot,
+  ChevronRight,
+  Keyboard,
+  MonitorSmartphone,
+  PanelLeft,
+  Plus,
+  Search,
+  Server,
+  Smartphone,
+  SquarePen,
+  Unplug,
+} from 'lucide-react';
 import { useCallback, useMemo, useRef, useState } from 'react';
 import { useRoute } from 'wouter';
 import { KEYS } from '../commands/keys.ts';
 import { showPalette } from '../commands/Palette.tsx';
 import { useCommands } from '../commands/registry.ts';
 import { showShortcuts } from '../commands/Shortcuts.tsx';
+import { MachineBadge, showDevices, showMachines } from '../remote/machines.tsx';
 import { threadList, threadPages } from '../session/daemon.ts';
 import { THEMES, theme } from '../shell/appearance.ts';
 import { openNewThread, openThread } from '../shell/routes.ts';
 import { useToggleSidebar } from '../shell/TopBar.tsx';
 import { needsUser } from '../thread/status.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { baseName } from '../ui/format.ts';
+import { baseName, placeName } from '../ui/format.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 import { Logo } from '../ui/marks.tsx';
 import { Stored } from '../ui/storage.ts';
@@ -25,10 +39,14 @@ import { ThreadLink } from './ThreadLink.tsx';
 
 const HEIGHTS: Record<SidebarRow['kind'], number> = { heading: 40, project: 44, thread: 50, more: 32 };
 const collapsedProjects = new Stored<string[]>('collapsedProjects', []);
+const REMOTE = [
+  { label: 'Machines', icon: Server, run: showMachines },
+  { label: 'Devices', icon: Smartphone, run: showDevices },
+];
 
 /** While hidden it draws nothing, and its shortcuts still work. */
 export function Sidebar({ hidden }: { hidden?: boolean }) {
-  const { threads, next } = useStore(threadList);
+  const { threads, next, machines } = useStore(threadList);
   const collapsed = useStore(collapsedProjects);
   const chosenTheme = useStore(theme);
   const [unfolded, setUnfolded] = useState<ReadonlySet<string>>(new Set());
@@ -46,6 +64,7 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
     if (id) openThread(id);
   }
   useCommands([
+    ...REMOTE,
     { label: 'Previous thread', keys: KEYS.previousThread, unlisted: true, run: () => step(-1) },
     { label: 'Next thread', keys: KEYS.nextThread, unlisted: true, run: () => step(1) },
     {
@@ -57,6 +76,7 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
   ]);
 
   if (hidden) return null;
+  const away = machines?.filter(({ state }) => state === 'unreachable').map(({ name }) => name);
   return (
     <nav className="sidebar" aria-label="Threads">
       <header>
@@ -75,13 +95,19 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
       {threads?.length === 0 ? (
         <p className="sidebar-empty">Your threads will show here, by project.</p>
       ) : (
-        <Rows {...{ rows, openId }} hasOlder={!!next} unfold={(cwd) => setUnfolded(toggled(unfolded, cwd))} />
+        <Rows {...{ rows, openId }} hasOlder={!!next} unfold={(project) => setUnfolded(toggled(unfolded, project))} />
+      )}
+      {!!away?.length && (
+        <Button look="quiet" className="machines-away" icon={Unplug} onClick={showMachines}>
+          <span className="truncate">Unreachable: {away.join(', ')}</span>
+        </Button>
       )}
       <footer>
         <Button look="quiet" icon={Archive} onClick={showArchived}>
           Archived
         </Button>
         <span className="grow" />
+        <MenuButton label="Machines and devices" side="top" icon={MonitorSmartphone} entries={() => REMOTE} />
         <IconButton className="keyboard-only" icon={Keyboard} label="Keyboard shortcuts" onClick={showShortcuts} />
         <MenuButton
           label="Theme"
@@ -100,7 +126,7 @@ interface RowsProps {
   rows: SidebarRow[];
   openId?: string;
   hasOlder: boolean;
-  unfold(cwd: string): void;
+  unfold(project: string): void;
 }
 
 function Rows({ rows, openId, hasOlder, unfold }: RowsProps) {
@@ -120,12 +146,12 @@ function Rows({ rows, openId, hasOlder, unfold }: RowsProps) {
           return (
             <div key={key} className={`sidebar-${row.kind}`} style={{ top: start, height: size }}>
               {row.kind === 'heading' && <h2>{row.label}</h2>}
-              {row.kind === 'project' && <Project cwd={row.cwd} collapsed={row.collapsed} />}
+              {row.kind === 'project' && <Project row={row} />}
               {row.kind === 'thread' && (
                 <ThreadLink thread={row.thread} namesProject={row.namesProject} isOpen={key === openId} />
               )}
               {row.kind === 'more' && (
-                <Button look="quiet" onClick={() => unfold(row.cwd)}>
+                <Button look="quiet" onClick={() => unfold(row.project)}>
                   Show {row.count} more
                 </Button>
               )}
@@ -142,21 +168,23 @@ function Rows({ rows, openId, hasOlder, unfold }: RowsProps) {
   );
 }
 
-function Project({ cwd, collapsed }: { cwd: string; collapsed: boolean }) {
-  const toggle = () => collapsedProjects.set([...toggled(new Set(collapsedProjects.getState()), cwd)]);
+function Project({ row }: { row: Extract<SidebarRow, { kind: 'project' }> }) {
+  const { key, cwd, machine, collapsed } = row;
+  const toggle = () => collapsedProjects.set([...toggled(new Set(collapsedProjects.getState()), key)]);
   return (
     <>
       <h2>
         <button type="button" title={cwd} aria-expanded={!collapsed} onClick={toggle}>
           <span className="truncate">{baseName(cwd)}</span>
+          <MachineBadge name={machine} />
           <ChevronRight className="chevron" />
         </button>
       </h2>
       <IconButton
         className="small on-hover"
         icon={Plus}
-        label={`New thread in ${baseName(cwd)}`}
-        onClick={() => openNewThread(cwd)}
+        label={`New thread in ${placeName(row)}`}
+        onClick={() => openNewThread(cwd, machine)}
       />
     </>
   );

@@ -7,7 +7,7 @@ import { drawerOpen, threadPath } from '../shell/routes.ts';
 import { threadActions } from '../thread/actions.tsx';
 import { StatusWord } from '../thread/status.tsx';
 import { useMinutes } from '../ui/clock.tsx';
-import { baseName, formatAge } from '../ui/format.ts';
+import { formatAge, placeName } from '../ui/format.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 import { Dot } from '../ui/marks.tsx';
 
@@ -20,7 +20,7 @@ interface Props {
 export const ThreadLink = memo(function ThreadLink({ thread, namesProject, isOpen }: Props) {
   const now = useMinutes();
   const { scripted } = useAgent(thread.agent);
-  const details = [namesProject && baseName(thread.cwd), scripted && 'Scripted', formatAge(thread.updatedAt, now)];
+  const details = [namesProject && placeName(thread), scripted && 'Scripted', formatAge(thread.updatedAt, now)];
   const openMenu = (event: MouseEvent) => {
     event.preventDefault();
     event.currentTarget.parentElement?.querySelector('button')?.click();

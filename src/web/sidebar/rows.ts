@@ -3,9 +3,9 @@ import { needsUser } from '../thread/status.tsx';
 
 export type SidebarRow = { key: string } & (
   | { kind: 'heading'; label: string }
-  | { kind: 'project'; cwd: string; collapsed: boolean }
+  | { kind: 'project'; cwd: string; machine?: string; collapsed: boolean }
   | { kind: 'thread'; thread: ThreadSummary; namesProject: boolean }
-  | { kind: 'more'; cwd: string; count: number }
+  | { kind: 'more'; project: string; count: number }
 );
 
 const SHOWN_PER_PROJECT = 6;
@@ -17,6 +17,10 @@ export interface Folding {
   openId?: string;
 }
 
+function projectOf({ cwd, machine }: ThreadSummary): string {
+  return machine ? `${machine}:${cwd}` : cwd;
+}
+
 /** Those that need the user, then the pinned, then each project. `threads` come most recent first. */
 export function sidebarRows(threads: ThreadSummary[], { collapsed, unfolded, openId }: Folding): SidebarRow[] {
   const needing: ThreadSummary[] = [];
@@ -25,7 +29,7 @@ export function sidebarRows(threads: ThreadSummary[], { collapsed, unfolded, ope
   for (const thread of threads) {
     if (needsUser(thread)) needing.push(thread);
     else if (thread.pinned) pinned.push(thread);
-    else if (!projects.get(thread.cwd)?.push(thread)) projects.set(thread.cwd, [thread]);
+    else if (!projects.get(projectOf(thread))?.push(thread)) projects.set(projectOf(thread), [thread]);
   }
 
   const rows: SidebarRow[] = [];
@@ -36,15 +40,16 @@ export function sidebarRows(threads: ThreadSummary[], { collapsed, unfolded, ope
     if (list.length) rows.push({ kind: 'heading', key: label, label });
     add(list, true);
   }
-  for (const [cwd, list] of projects) {
-    const isCollapsed = collapsed.includes(cwd);
-    const room = isCollapsed ? 0 : unfolded.has(cwd) ? list.length : SHOWN_PER_PROJECT;
+  for (const [project, list] of projects) {
+    const { cwd, machine } = list[0] as ThreadSummary;
+    const isCollapsed = collapsed.includes(project);
+    const room = isCollapsed ? 0 : unfolded.has(project) ? list.length : SHOWN_PER_PROJECT;
     const isLively = ({ status, unread }: ThreadSummary) => !isCollapsed && (status !== 'idle' || unread);
     const shown = list.filter((thread, index) => index < room || isLively(thread) || thread.id === openId);
-    rows.push({ kind: 'project', key: cwd, cwd, collapsed: isCollapsed });
+    rows.push({ kind: 'project', key: project, cwd, machine, collapsed: isCollapsed });
     add(shown, false);
     const count = list.length - shown.length;
-    if (count && !isCollapsed) rows.push({ kind: 'more', key: `more ${cwd}`, cwd, count });
+    if (count && !isCollapsed) rows.push({ kind: 'more', key: `more ${project}`, project, count });
   }
   return rows;
 }

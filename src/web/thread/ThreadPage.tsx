@@ -10,6 +10,7 @@ import { ThreadComposer } from '../composer/ThreadComposer.tsx';
 import { outbox } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
 import { Queue } from '../outbox/Queue.tsx';
+import { MachineBadge, UnreachableNote, useShowMachine } from '../remote/machines.tsx';
 import { Requests } from '../requests/Requests.tsx';
 import { client, threadList, useShortPath } from '../session/daemon.ts';
 import { openNewThread } from '../shell/routes.ts';
@@ -60,6 +61,11 @@ function Content() {
     <>
       <div className="page">
         <Header />
+        {!isLoaded && (
+          <div className="column">
+            <UnreachableNote />
+          </div>
+        )}
         {isLoaded && (
           <>
             <Timeline />
@@ -67,6 +73,7 @@ function Content() {
               <Boundary what="The request">
                 <Requests />
               </Boundary>
+              <UnreachableNote />
               <ArchivedNote />
               <div className="tray">
                 <TaskDock />
@@ -108,6 +115,7 @@ function Header() {
   // The list's summary is there at once and rests while text streams; an old or archived thread has only its own.
   const own = useStore(shown, ({ thread }) => (listed ? undefined : thread));
   const thread = listed ?? own;
+  useShowMachine(thread?.machine);
   return <TopBar>{thread && <HeaderContent thread={thread} />}</TopBar>;
 }
 
@@ -139,6 +147,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
             {baseName(thread.cwd)}
             {!scripted && ` · ${label}`}
           </span>
+          <MachineBadge name={thread.machine} />
           {scripted && (
             <span className="badge" title="The model's replies come from a script">
               Scripted

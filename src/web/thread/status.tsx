@@ -6,11 +6,13 @@ function endedBadly({ lastTurnStatus }: ThreadSummary): boolean {
 }
 
 export function needsUser(thread: ThreadSummary): boolean {
+  if (thread.unreachable) return false;
   if (thread.status === 'waiting') return true;
   return thread.status !== 'running' && (thread.heldMessages > 0 || (thread.unread && endedBadly(thread)));
 }
 
 function statusOf(thread: ThreadSummary): [string, Tone] {
+  if (thread.unreachable) return ['Unreachable', 'idle'];
   if (thread.status === 'waiting') return ['Waiting', 'waiting'];
   if (thread.status === 'running') return ['Running', 'running'];
   if (thread.heldMessages) return ['Held', 'waiting'];

@@ -64,3 +64,8 @@ export function revealed(text: string): string {
     return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   });
 }
+
+/** A thread's folder, with its machine unless that is this one. */
+export function placeName({ cwd, machine }: { cwd: string; machine?: string }): string {
+  return machine ? `${baseName(cwd)} on ${machine}` : baseName(cwd);
+}

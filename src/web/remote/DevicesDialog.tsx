@@ -1,0 +1,100 @@
+import './dialogs.css';
+import { QrCode } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { renderSVG } from 'uqr';
+import { messageOf } from '../../protocol/errors.ts';
+import type { Output } from '../../protocol/outputs.ts';
+import { client } from '../session/daemon.ts';
+import { Button, CopyButton } from '../ui/Button.tsx';
+import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { formatTime } from '../ui/format.ts';
+import { useAsync } from '../ui/hooks.ts';
+
+type Link = Output<'createPairingLink'>;
+const LOOK_AGAIN_MS = 1000;
+
+export const show = () => showDialog((close) => <DevicesDialog close={close} />);
+
+function DevicesDialog({ close }: { close(): void }) {
+  const [round, setRound] = useState(0);
+  const [offer, setOffer] = useState<{ link: Link; known: string[] }>();
+  const [problem, setProblem] = useState<string>();
+  const { value, error } = useAsync(() => client.call('listDevices'), [round]);
+  const devices = value?.devices;
+  const isTaken = devices?.some(({ id, paired }) => paired && !offer?.known.includes(id));
+  const link = offer && !isTaken && Date.now() < offer.link.expiresAt ? offer.link : undefined;
+  const fail = (thrown: unknown) => setProblem(messageOf(thrown));
+
+  // The code goes away once a device has used it.
+  useEffect(() => {
+    const timer = link && setInterval(() => setRound((last) => last + 1), LOOK_AGAIN_MS);
+    return () => clearInterval(timer);
+  }, [link]);
+
+  async function pair() {
+    setOffer({ link: await client.call('createPairingLink', {}), known: devices?.map(({ id }) => id) ?? [] });
+  }
+
+  async function revoke(deviceId: string) {
+    await client.call('revokeDevice', { deviceId });
+    // Revoking also voids every unused link.
+    setOffer(undefined);
+    setRound((last) => last + 1);
+  }
+
+  return (
+    <Dialog title="Devices" className="remote" onClose={close}>
+      <p>Each of these can run agents as you. Revoking one signs it out at once.</p>
+      {devices && (
+        <ul className="bare-list remote-list">
+          {devices.map(({ id, name, paired, createdAt, lastSeenAt }) => (
+            <li key={id}>
+              <div>
+                <strong>{name}</strong>
+                {paired && <span className="badge">Paired</span>}
+                <span className="muted">
+                  Added {formatTime(createdAt)}
+                  {lastSeenAt > createdAt && `, seen ${formatTime(lastSeenAt)}`}
+                </span>
+              </div>
+              <Button look="quiet" aria-label={`Revoke ${name}`} onClick={() => revoke(id).catch(fail)}>
+                Revoke
+              </Button>
+            </li>
+          ))}
+        </ul>
+      )}
+      {link && <Pairing link={link} />}
+      {devices && !link && (
+        <div className="actions">
+          <Button look="primary" icon={QrCode} data-autofocus onClick={() => pair().catch(fail)}>
+            Pair a device
+          </Button>
+        </div>
+      )}
+      {(error ?? problem) && (
+        <p role="alert" className="remote-problem toned tone-bad">
+          {error ?? problem}
+        </p>
+      )}
+    </Dialog>
+  );
+}
+
+function Pairing({ link: { url, loopbackOnly } }: { link: Link }) {
+  const image = `data:image/svg+xml,${encodeURIComponent(renderSVG(url, { border: 3 }))}`;
+  return (
+    <div className="pairing">
+      <img src={image} alt="QR code of the pairing link" />
+      <p>
+        Scan this on the device. It works once, for five minutes. <CopyButton label="Copy link" text={url} />
+      </p>
+      {loopbackOnly && (
+        <p className="muted">
+          Afterturn listens only on this machine, so the device must forward port {new URL(url).port} over SSH. For
+          Tailscale Serve or a certificate of your own, set <code>remoteAccess</code> in the config.
+        </p>
+      )}
+    </div>
+  );
+}

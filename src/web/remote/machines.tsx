@@ -1,0 +1,107 @@
+// What the first page needs of other machines. Their dialog and the devices' load on demand.
+import './remote.css';
+import { ChevronDown, Laptop, Server, Unplug } from 'lucide-react';
+import { useLayoutEffect, useState } from 'react';
+import type { Machine } from '../../protocol/remote.ts';
+import { client, shownMachine, threadList } from '../session/daemon.ts';
+import { chosenFolder, chosenMachine } from '../shell/routes.ts';
+import { Button } from '../ui/Button.tsx';
+import { MenuButton } from '../ui/Menu.tsx';
+import { Sentence } from '../ui/marks.tsx';
+import { useStore } from '../ui/store.ts';
+import { attempt } from '../ui/Toasts.tsx';
+
+const NONE: Machine[] = [];
+
+export const showMachines = () => attempt(import('./MachinesDialog.tsx').then(({ show }) => show()));
+export const showDevices = () => attempt(import('./DevicesDialog.tsx').then(({ show }) => show()));
+
+export function useMachines(): Machine[] {
+  return useStore(threadList, ({ machines }) => machines ?? NONE);
+}
+
+/** A page calls this to say whose agents, folders and files it shows. */
+export function useShowMachine(name: string | undefined): void {
+  useLayoutEffect(() => shownMachine.set(name), [name]);
+}
+
+/** Where the next new thread starts. A choice that was removed since counts as none. */
+export function useChosenMachine(): string | undefined {
+  const chosen = useStore(chosenMachine);
+  const isGone = useStore(threadList, ({ machines }) => machines?.every(({ name }) => name !== chosen));
+  useLayoutEffect(() => {
+    if (chosen && isGone) choose(undefined);
+  }, [chosen, isGone]);
+  return chosen;
+}
+
+function choose(name: string | undefined): void {
+  if (name === chosenMachine.getState()) return;
+  chosenFolder.set(undefined);
+  chosenMachine.set(name);
+}
+
+export function MachineChoice({ chosen }: { chosen?: string }) {
+  const machines = useMachines();
+  if (!machines.length) return null;
+  const entries = () => [
+    { label: 'This machine', checked: !chosen, run: () => choose(undefined) },
+    ...machines.map(({ name, state }) => ({
+      label: name,
+      description: state === 'unreachable' ? 'Unreachable' : undefined,
+      checked: name === chosen,
+      run: () => choose(name),
+    })),
+  ];
+  return (
+    <MenuButton
+      className="folder-choice machine-choice"
+      icon={chosen ? Server : Laptop}
+      label="Machine"
+      {...{ entries }}
+    >
+      <strong className="truncate">{chosen ?? 'This machine'}</strong>
+      <ChevronDown />
+    </MenuButton>
+  );
+}
+
+export function MachineBadge({ name }: { name?: string }) {
+  if (!name) return null;
+  return (
+    <span className="badge machine-badge" title={`On the machine ${name}`}>
+      <Server />
+      <span className="truncate">{name}</span>
+    </span>
+  );
+}
+
+export function TryNow({ name }: { name: string }) {
+  const [isTrying, setIsTrying] = useState(false);
+  function run() {
+    setIsTrying(true);
+    attempt(client.call('reconnectMachine', { name }).finally(() => setIsTrying(false)));
+  }
+  return (
+    <Button disabled={isTrying} onClick={run}>
+      Try now
+    </Button>
+  );
+}
+
+/** For the machine that the page is about. */
+export function UnreachableNote() {
+  const name = useStore(shownMachine);
+  const machine = useMachines().find((each) => each.name === name);
+  if (machine?.state !== 'unreachable') return null;
+  return (
+    <div className="callout tone-waiting" role="status">
+      <Unplug />
+      <p>
+        <strong>{machine.name} is unreachable. Its work goes on, and messages will wait here.</strong>
+        <Sentence text={machine.problem ?? ''} />
+      </p>
+      <TryNow name={machine.name} />
+    </div>
+  );
+}
