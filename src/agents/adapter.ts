@@ -3,7 +3,7 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import type { AgentCheck, Capabilities, Finding } from '../protocol/agents.ts';
 import type { AgentEvent, Decided, Launch, OutgoingMessage } from '../protocol/events.ts';
-import type { Attachment, Choice, Failure, Settings } from '../protocol/records.ts';
+import type { Attachment, Checkpoint, Choice, Failure, Settings } from '../protocol/records.ts';
 
 /** The daemon loads this too, so keep it light: import heavy code inside `check` and `connect`. */
 export interface Adapter {
@@ -27,6 +27,8 @@ export interface AgentContext {
   cwd: string;
   /** The session to resume. If that fails, add a notice and go on afresh. */
   sessionId?: string;
+  /** In place of `sessionId`: copy that session up to there, and emit `forked`. If that fails, just go on afresh. */
+  fork?: Checkpoint;
   settings: Settings;
   /** Started only to report a `catalog`: no message follows, so leave no session behind. */
   catalogOnly: boolean;

@@ -5,6 +5,7 @@ import type {
   Answer,
   Attachment,
   Cause,
+  Checkpoint,
   Context,
   Failure,
   Item,
@@ -26,6 +27,8 @@ export type TaskEnd = 'completed' | 'failed' | 'stopped';
 export type AgentEvent =
   /** The id to resume with. Report it only once it can be resumed. */
   | { type: 'session'; sessionId: string }
+  /** This process has the context of the `fork` that it was started with. It comes before `session`. */
+  | { type: 'forked' }
   | { type: 'catalog'; catalog: Catalog }
   /** The user's choice changed inside the agent, through a slash command or an approved plan. */
   | { type: 'settings.changed'; settings: Settings }
@@ -40,8 +43,15 @@ export type AgentEvent =
   | { type: 'turn.cause'; id: string; cause: Cause }
   /** The open turn proves to be a continuation. The message counts as sent again, for a later turn to take up. */
   | { type: 'turn.disowned'; id: string; messageId: string }
-  /** Closes the turn's open items and the root agent's requests. `usage` is this turn's alone. */
-  | { type: 'turn.ended'; id: string; status: 'completed' | 'cancelled' | 'failed'; failure?: Failure; usage?: Usage }
+  /** Closes the turn's open items and the root agent's requests. `usage` is this turn's alone. `checkpoint` is where a fork would go on. */
+  | {
+      type: 'turn.ended';
+      id: string;
+      status: 'completed' | 'cancelled' | 'failed';
+      failure?: Failure;
+      usage?: Usage;
+      checkpoint?: string;
+    }
   /** The agent took the message into the turn that is already open. */
   | { type: 'message.delivered'; id: string }
   /** The agent will not take the message up. */
@@ -72,8 +82,9 @@ export interface OutgoingMessage {
 }
 
 export type AgentCommand =
-  | { type: 'start'; agent: string; cwd: string; sessionId?: string; settings: Settings }
-  | { type: 'send'; message: OutgoingMessage }
+  | { type: 'start'; agent: string; cwd: string; sessionId?: string; fork?: Checkpoint; settings: Settings }
+  /** `handOver` goes ahead of the text, unless the agent has forked. */
+  | { type: 'send'; message: OutgoingMessage; handOver?: string }
   | { type: 'withdraw'; messageId: string }
   | { type: 'interrupt'; turnId: string }
   | { type: 'stopTask'; taskId: string }

@@ -77,6 +77,11 @@ export const Cause = z.object({
 });
 export type Cause = z.infer<typeof Cause>;
 
+export const Checkpoint = z
+  .object({ sessionId: z.string(), at: z.string() })
+  .describe("A place in the agent's own session, which only its adapter can read");
+export type Checkpoint = z.infer<typeof Checkpoint>;
+
 export const TurnRecord = z.object({
   id: z.string(),
   seq,
@@ -89,6 +94,7 @@ export const TurnRecord = z.object({
   failure: Failure.optional(),
   usage: Usage.optional(),
   changes: TurnChanges.optional(),
+  checkpoint: Checkpoint.optional(),
 });
 export type TurnRecord = z.infer<typeof TurnRecord>;
 

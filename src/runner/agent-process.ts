@@ -72,6 +72,7 @@ export function agentProcess(start: AgentStart, { instance, paths, outbox, log }
         launch,
         cwd,
         sessionId: start.sessionId,
+        fork: start.fork,
         settings: start.settings,
         catalogOnly: start.threadId === undefined,
         stateFolder: path.join(paths.agents, launch.adapter),

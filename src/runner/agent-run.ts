@@ -36,6 +36,7 @@ export class AgentRun {
   #commands: Promise<unknown>;
   #openTurnId?: string;
   #ending?: Promise<void>;
+  #forked = false;
   #failed = false;
   #silenced = false;
 
@@ -85,8 +86,12 @@ export class AgentRun {
 
   async #call(connection: Connection, command: Exclude<AgentCommand, { type: 'start' | 'close' }>): Promise<void> {
     switch (command.type) {
-      case 'send':
-        return connection.send(command.message);
+      case 'send': {
+        const { message, handOver } = command;
+        return connection.send(
+          handOver && !this.#forked ? { ...message, text: `${handOver}\n\n${message.text}` } : message,
+        );
+      }
       case 'withdraw':
         return connection.withdraw(command.messageId);
       case 'interrupt':
@@ -118,6 +123,7 @@ export class AgentRun {
       void this.end({ failure: event.failure, force: true });
       return;
     }
+    if (event.type === 'forked') this.#forked = true;
     if (this.#failed && isCancellation(event)) return;
     if (event.type === 'turn.started' && !this.#turnIds.has(event.id)) {
       this.#turnIds.add(event.id);

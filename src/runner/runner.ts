@@ -1,6 +1,6 @@
 import type { AgentEvent, Launch } from '../protocol/events.ts';
 import { type DaemonFrame, LINK_VERSION, type NumberedCommand, type RunnerFrame, type Wire } from '../protocol/link.ts';
-import type { Failure, Settings } from '../protocol/records.ts';
+import type { Checkpoint, Failure, Settings } from '../protocol/records.ts';
 import type { Clock } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
 import { type AgentProcess, AgentRun } from './agent-run.ts';
@@ -19,6 +19,7 @@ export interface AgentStart {
   launch: Launch;
   cwd: string;
   sessionId?: string;
+  fork?: Checkpoint;
   settings: Settings;
 }
 

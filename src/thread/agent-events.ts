@@ -4,6 +4,7 @@ import { takeBack } from './hold.ts';
 import { addItem, dropItem, updateItem } from './items.ts';
 import { settle } from './process.ts';
 import { openRequest, withdrawRequests } from './requests.ts';
+import { enterSession, noteFork } from './session.ts';
 import type { Head, ThreadState } from './state.ts';
 import { endTask, noteProgress, startTask } from './tasks.ts';
 import { deliver, disownTurn, endTurn, explainTurn, startTurn } from './turns.ts';
@@ -48,7 +49,9 @@ function record(draft: Draft, event: AgentEvent): void {
     case 'task.appended':
       return draft.appendToTask(event.id, event.text);
     case 'session':
-      return editIfNew(draft, 'sessionId', event.sessionId);
+      return enterSession(draft, event.sessionId);
+    case 'forked':
+      return noteFork(draft);
     case 'catalog':
       return;
     case 'settings.changed':

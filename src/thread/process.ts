@@ -16,8 +16,8 @@ export function startProcess(draft: Draft): void {
   if (draft.head.run) return;
   draft.edit({ run: { id: draft.nextSeq() } });
   draft.state = { ...draft.state, heardAt: draft.now };
-  const { agent, cwd, sessionId, settings } = draft.head;
-  draft.command({ type: 'start', agent, cwd, sessionId, settings });
+  const { agent, cwd, sessionId, fork, settings } = draft.head;
+  draft.command({ type: 'start', agent, cwd, sessionId, fork, settings });
 }
 
 export function releaseIfIdle(draft: Draft): void {

@@ -74,10 +74,9 @@ export function releaseMessages(draft: Draft): void {
 function send(draft: Draft, message: Message): void {
   startProcess(draft);
   draft.put('message', { ...message, state: 'sent' });
-  const { id, attachments, steer } = message;
-  const { handOver } = draft.head;
-  const text = handOver && canCarryHandOver(message) ? `${handOver}\n\n${message.text}` : message.text;
-  draft.command({ type: 'send', message: { id, text, attachments, steer } });
+  const { id, text, attachments, steer } = message;
+  const handOver = canCarryHandOver(message) ? draft.head.handOver : undefined;
+  draft.command({ type: 'send', message: { id, text, attachments, steer }, handOver });
 }
 
 function place(draft: Draft, message: Message, whenBusy: WhenBusy): void {

@@ -7,7 +7,7 @@ import type { Head, ThreadState } from './state.ts';
 import { statusOf } from './status.ts';
 
 /** Where a conversation goes on from: its last turn, and what brings a new session up to it. */
-export type Branch = Pick<Head, 'lastTurn' | 'handOver'>;
+export type Branch = Pick<Head, 'lastTurn' | 'fork' | 'handOver'>;
 
 export interface Rewind {
   /** The first turn to take back. */

@@ -1,5 +1,14 @@
 import type { NewItem } from '../protocol/events.ts';
-import type { Item, Message, Request, Settings, Task, ThreadSummary, TurnRecord } from '../protocol/records.ts';
+import type {
+  Checkpoint,
+  Item,
+  Message,
+  Request,
+  Settings,
+  Task,
+  ThreadSummary,
+  TurnRecord,
+} from '../protocol/records.ts';
 
 type Derived = 'status' | 'continuationDue' | 'heldMessages' | 'lastTurnStatus';
 
@@ -13,8 +22,10 @@ export interface Head extends Omit<ThreadSummary, Derived> {
   sessionId?: string;
   /** The conversation so far, for an agent whose session does not have it. Kept until a message has carried it. */
   handOver?: string;
+  /** Where the next session branches off, in place of the hand-over. */
+  fork?: Checkpoint;
   /** The agent's process, from its start command until its exit. */
-  run?: { id: number; closing?: 'release' | 'stop' };
+  run?: { id: number; closing?: 'release' | 'stop'; forked?: true };
   /** A Stop or an interrupting message that the agent has yet to comply with. Nothing is released meanwhile. */
   stop?: { holds: boolean; at: number; turnId?: string };
   dueAt?: number;

@@ -15,7 +15,16 @@ export interface AgentSwitch {
 export function switchAgent(draft: Draft, { agent, settings, handOver, notice }: AgentSwitch): void {
   requireIdle(draft.state);
   releaseIfIdle(draft);
-  draft.edit({ agent, settings, handOver, resolved: {}, sessionId: undefined, context: undefined, notices: [] });
+  draft.edit({
+    agent,
+    settings,
+    handOver,
+    resolved: {},
+    sessionId: undefined,
+    fork: undefined,
+    context: undefined,
+    notices: [],
+  });
   const turnId = draft.head.lastTurn?.id;
   if (!turnId) return;
   const seq = draft.nextSeq();

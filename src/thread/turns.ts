@@ -3,6 +3,7 @@ import type { Draft } from './draft.ts';
 import { holdQueue } from './hold.ts';
 import { addItem, closeItems } from './items.ts';
 import { withdrawRequests } from './requests.ts';
+import { checkpointAt } from './session.ts';
 import { cancelIfStopped } from './stop.ts';
 
 export function startTurn(draft: Draft, id: string, messageIds: string[], cause?: Cause): void {
@@ -55,13 +56,18 @@ export function explainTurn(draft: Draft, id: string, cause: Cause): void {
   if (turn?.origin === 'agent') draft.put('turn', { ...turn, cause });
 }
 
-export function endTurn(draft: Draft, id: string, end: Pick<TurnRecord, 'status' | 'failure' | 'usage'>): void {
+export function endTurn(
+  draft: Draft,
+  id: string,
+  end: Pick<TurnRecord, 'status' | 'failure' | 'usage'> & { checkpoint?: string },
+): void {
   const { turn, head } = draft.state;
   if (turn?.id !== id) return;
   const { status, failure, usage } = end;
   closeItems(draft, undefined, status === 'completed');
   withdrawRequests(draft, (request) => !request.taskId);
-  draft.put('turn', { ...turn, status, failure, usage, endedAt: draft.now });
+  const checkpoint = checkpointAt(draft, end.checkpoint);
+  draft.put('turn', { ...turn, status, failure, usage, checkpoint, endedAt: draft.now });
   // A turn that the user cut short had its queue dealt with at that moment.
   const asked = head.stop?.turnId === id || head.run?.closing === 'stop';
   draft.edit({

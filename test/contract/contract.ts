@@ -173,6 +173,29 @@ export function describeContract(rig: Rig) {
       expect(JSON.stringify((await host.model.requested('next')).body)).toContain('heron');
     });
 
+    test('after a rewind or a fork the model has the earlier turns, and not those taken back', async () => {
+      const { host, thread, capabilities } = await begin({ go: [say('pelican')], wrong: [say('walrus')] });
+      const known = async (play: string) => {
+        const body = JSON.stringify((await host.model.requested(play)).body);
+        return body.match(/heron|pelican|badger|walrus|otter|<earlier-conversation>/g);
+      };
+      const handedOver = capabilities.fork ? [] : ['<earlier-conversation>'];
+      await thread.send('heron ##go');
+      await thread.send('badger ##wrong');
+      const { turns } = await thread.ended(2);
+      const fork = await host.follow((await thread.call('forkThread')).id);
+
+      await thread.call('rewind', { turnId: turns[1].id, text: 'otter ##next' });
+      const rewound = await thread.ended(2);
+      expect(outline(rewound).map(([, , asked]) => asked)).toEqual(['heron ##go', 'otter ##next']);
+      expect(await known('next')).toEqual([...handedOver, 'heron', 'pelican', 'otter']);
+      expect(rewound.turns[1].usage).toEqual(turns[1].usage);
+
+      await fork.send('##forked');
+      expect(outline(await fork.ended(3))[2]).toEqual(answered('forked'));
+      expect(await known('forked')).toEqual([...handedOver, 'heron', 'pelican', 'badger', 'walrus']);
+    });
+
     test('a reply goes on through a daemon crash', async () => {
       const { host, thread, held } = await midReply();
       await thread.send('##next');

@@ -9,7 +9,14 @@ export function acp(preset: Preset): Adapter {
     label: preset.label,
     needsCommand,
     // Neither protocol says what a prompt does to a running turn. No preset is known to report tasks.
-    capabilities: { steer: false, stopTask: needsCommand, stopSparesTasks: true, images: true, resume: true },
+    capabilities: {
+      steer: false,
+      stopTask: needsCommand,
+      stopSparesTasks: true,
+      images: true,
+      resume: true,
+      fork: false,
+    },
 
     inspectFolder(cwd, launch, stateFolder) {
       const read = preset.readsClaudeFiles ? inspectClaudeFiles(cwd, launch, stateFolder) : [];

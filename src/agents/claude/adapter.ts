@@ -4,7 +4,7 @@ import { inspectFolder } from './folder.ts';
 
 export const claude: Adapter = {
   label: 'Claude',
-  capabilities: { steer: true, stopTask: true, stopSparesTasks: true, images: true, resume: true },
+  capabilities: { steer: true, stopTask: true, stopSparesTasks: true, images: true, resume: true, fork: true },
   modes: MODES,
   efforts: EFFORTS,
   inspectFolder,

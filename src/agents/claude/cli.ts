@@ -34,6 +34,8 @@ export type Greeting = SDKControlInitializeResponse & {
 export interface CliStart extends Required<Pick<Options, 'canUseTool' | 'hooks'>> {
   program: Located;
   sessionId?: string;
+  /** Goes on in a copy of the session that ends with this message. */
+  forkAt?: string;
   settings: Settings;
 }
 
@@ -51,7 +53,7 @@ export class Cli {
   private constructor(
     query: typeof sdkQuery,
     context: AgentContext,
-    { program, sessionId, settings, canUseTool, hooks }: CliStart,
+    { program, sessionId, forkAt, settings, canUseTool, hooks }: CliStart,
   ) {
     // A daemon that was started from within a Claude session inherits these, but this Claude is no part of it.
     const { CLAUDECODE, CLAUDE_CODE_ENTRYPOINT, ...env } = program.env;
@@ -59,6 +61,8 @@ export class Cli {
       cwd: context.cwd,
       env,
       resume: sessionId,
+      resumeSessionAt: forkAt,
+      forkSession: forkAt !== undefined,
       model: settings.model,
       effort: settings.effort as EffortLevel | undefined,
       permissionMode: settings.mode as PermissionMode | undefined,

@@ -114,6 +114,15 @@ export class ClaudeConnection implements Connection {
   }
 
   async #startOrGoOnAfresh(): Promise<void> {
+    const { fork, emit, log } = this.#context;
+    if (fork && !this.#sessionId) {
+      try {
+        await this.#start(fork.sessionId, fork.at);
+        return emit({ type: 'forked' });
+      } catch (error) {
+        log('Claude could not fork', error);
+      }
+    }
     try {
       await this.#start(this.#sessionId);
     } catch (error) {
@@ -126,11 +135,12 @@ export class ClaudeConnection implements Connection {
     }
   }
 
-  async #start(sessionId: string | undefined): Promise<void> {
+  async #start(sessionId: string | undefined, forkAt?: string): Promise<void> {
     const { canUseTool, hooks } = this.#callbacks;
     const cli = await Cli.start(this.#context, {
       program: this.#program,
       sessionId,
+      forkAt,
       settings: this.#settings.chosen,
       canUseTool,
       hooks,

@@ -4,7 +4,7 @@ import { MODES } from './modes.ts';
 
 export const codex: Adapter = {
   label: 'Codex',
-  capabilities: { steer: true, stopTask: true, stopSparesTasks: true, images: true, resume: true },
+  capabilities: { steer: true, stopTask: true, stopSparesTasks: true, images: true, resume: true, fork: true },
   modes: MODES,
   inspectFolder,
   check: async (launch) => (await import('./program.ts')).check(launch),

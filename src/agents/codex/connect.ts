@@ -22,7 +22,7 @@ async function start(context: AgentContext): Promise<Connection> {
     runId: randomUUID(),
     cue: (cue) => connection?.follow(cue),
   });
-  const translator = new Translator(output, context.sessionId !== undefined);
+  const translator = new Translator(output, Boolean(context.sessionId ?? context.fork));
   const server = await startServer(context, translator);
   void server.exited.then((failure) => emit({ type: 'exited', failure }));
 
@@ -39,6 +39,10 @@ async function start(context: AgentContext): Promise<Connection> {
   if (fix) throw new AgentFailure('signed_out', fix);
   const opened = await openSession(server, context);
   if (context.sessionId && !opened.resumed) emit(contextLost(output.freshId(), 'Codex'));
+  if (context.fork && opened.resumed) {
+    emit({ type: 'forked' });
+    emit({ type: 'session', sessionId: opened.session.thread.id });
+  }
   const settings = new SessionSettings(server, context, opened);
   connection = new CodexConnection({ context, server, translator, settings, threadId: opened.session.thread.id });
   await settings.apply(context.settings);

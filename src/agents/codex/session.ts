@@ -9,6 +9,7 @@ import type { Session } from './wire.ts';
 
 export interface Opened {
   session: Session;
+  /** It has the context that was asked for, by a resume or a fork. */
   resumed: boolean;
 }
 
@@ -16,17 +17,24 @@ export interface Opened {
  * No sandbox is named here. Starting in a writable one makes Codex mark the project as trusted in the user's
  * configuration, and so changes what every later session there may do.
  */
-export async function openSession(server: AppServer, { sessionId, cwd, settings, log }: AgentContext): Promise<Opened> {
+export async function openSession(
+  server: AppServer,
+  { sessionId, fork, cwd, settings, log }: AgentContext,
+): Promise<Opened> {
   const params = { cwd, model: settings.model };
   try {
     if (sessionId) return { session: await resume(server, sessionId, params), resumed: true };
+    if (fork) {
+      const from = { threadId: fork.sessionId, lastTurnId: fork.at, excludeTurns: true };
+      return { session: await server.call('thread/fork', { ...params, ...from }), resumed: true };
+    }
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if (error.message.includes('active writer')) {
       const message = 'Another Codex program has this conversation open. Close it there, then send again.';
       throw new AgentFailure('agent_unavailable', message);
     }
-    log('Codex did not resume', error);
+    log('Codex did not resume or fork', error);
   }
   return { session: await server.call('thread/start', params), resumed: false };
 }

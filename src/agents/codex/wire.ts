@@ -225,6 +225,7 @@ export interface Results {
   'skills/list': { data: { skills: Skill[] }[] };
   'thread/start': Session;
   'thread/resume': Session;
+  'thread/fork': Session;
   'thread/queue/add': { queuedSubmission: { id: string } };
   'thread/queue/delete': { deleted: boolean };
   'thread/goal/get': { goal: Goal | null };

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Decided, OutgoingMessage } from '../../protocol/events.ts';
-import type { Settings } from '../../protocol/records.ts';
+import type { Checkpoint, Settings } from '../../protocol/records.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { type AgentContext, AgentFailure, type Connection } from '../adapter.ts';
 import { contextLost } from '../common/notice.ts';
@@ -11,7 +11,7 @@ import { withinStartLimit } from '../common/process.ts';
 import { locateUsable } from '../discovery.ts';
 import { type Choices, readChoices, THROW } from './choices.ts';
 import { PROGRAM, SIGN_IN } from './facts.ts';
-import { deleteLeftovers } from './history.ts';
+import { deleteLeftovers, forkSession } from './history.ts';
 import { announceMode, sendMessage } from './prompts.ts';
 import { joinServer, type Member } from './server.ts';
 import { Translator } from './translator.ts';
@@ -40,6 +40,7 @@ export async function connect(context: AgentContext): Promise<Connection> {
       throw new AgentFailure('signed_out', `OpenCode is not signed in. ${SIGN_IN}`);
     connection = new OpenCodeConnection(context, client, choices, leave);
     if (context.sessionId) await withinStartLimit('OpenCode', connection.resume(context.sessionId));
+    else if (context.fork) await connection.fork(context.fork);
     context.emit({ type: 'catalog', catalog: choices.catalog });
     return connection;
   } catch (error) {
@@ -102,6 +103,15 @@ class OpenCodeConnection implements Connection {
     await this.#client.session.abort({ sessionID }, THROW);
     await deleteLeftovers(this.#client, sessionID);
     this.translator.sessionId = sessionID;
+  }
+
+  async fork(from: Checkpoint): Promise<void> {
+    const { emit, log } = this.#context;
+    const sessionId = await forkSession(this.#client, from).catch((error) => log('OpenCode could not fork', error));
+    if (!sessionId) return;
+    this.translator.sessionId = sessionId;
+    emit({ type: 'forked' });
+    emit({ type: 'session', sessionId });
   }
 
   send(message: OutgoingMessage): Promise<void> {

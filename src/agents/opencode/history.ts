@@ -1,6 +1,7 @@
 // OpenCode stores a message when it arrives, and gives it to the model with the next prompt even after an abort.
 import { randomBytes } from 'node:crypto';
 import type { Message, OpencodeClient, Part } from '@opencode-ai/sdk/v2/client';
+import type { Checkpoint } from '../../protocol/records.ts';
 import { THROW } from './choices.ts';
 
 const MARK = 'Afterturn';
@@ -20,6 +21,28 @@ export async function deleteLeftovers(client: OpencodeClient, sessionID: string)
     for (const messageID of leftovers) await client.session.deleteMessage({ sessionID, messageID }, THROW);
     if (!leftovers.length || data.length < PAGE) return;
   }
+}
+
+/** A session's messages from its end backwards, each page oldest first. `before` asks for that page again. */
+export async function* pagesOf(client: OpencodeClient, sessionID: string) {
+  for (let before: string | undefined; ; ) {
+    const { data, response } = await client.session.messages({ sessionID, limit: PAGE, before }, THROW);
+    yield { messages: data, before };
+    before = response.headers.get('x-next-cursor') ?? undefined;
+    if (!before) return;
+  }
+}
+
+/** OpenCode copies what precedes the message that it is given, so that is the one after the checkpoint. */
+export async function forkSession(client: OpencodeClient, { sessionId: sessionID, at }: Checkpoint): Promise<string> {
+  let messageID: string | undefined;
+  for await (const { messages } of pagesOf(client, sessionID)) {
+    for (const { info } of messages.toReversed()) {
+      if (info.id === at) return (await client.session.fork({ sessionID, messageID }, THROW)).data.id;
+      messageID = info.id;
+    }
+  }
+  throw new Error(`The session ${sessionID} has no message ${at}.`);
 }
 
 function leftoversIn(messages: { info: Message; parts: Part[] }[]): string[] {

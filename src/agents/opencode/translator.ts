@@ -158,11 +158,18 @@ export class Translator {
   }
 
   #endTurn(): void {
-    const { aborted, failure } = this.#root;
+    const { aborted, failure, step } = this.#root;
     this.#root.rest();
     if (!this.#turnId) return;
     const status = aborted ? 'cancelled' : failure ? 'failed' : 'completed';
-    const event = { type: 'turn.ended', id: this.#turnId, status, failure, usage: this.#usage } as const;
+    const event = {
+      type: 'turn.ended',
+      id: this.#turnId,
+      status,
+      failure,
+      usage: this.#usage,
+      checkpoint: step?.id,
+    } as const;
     this.#turnId = undefined;
     this.#usage = undefined;
     this.#ports.emit(event);

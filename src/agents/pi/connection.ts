@@ -12,6 +12,7 @@ import { slashCommandIn } from '../common/slash-command.ts';
 import { type Located, locateUsable } from '../discovery.ts';
 import { catalogOf, modelId } from './catalog.ts';
 import { PROGRAM, SIGN_IN } from './facts.ts';
+import { withFileUpTo } from './fork.ts';
 import type { Frame, Model, Response, SlashCommand, State } from './frames.ts';
 import { Rpc } from './rpc.ts';
 import { Translator } from './translator.ts';
@@ -30,6 +31,13 @@ export async function connect(context: AgentContext): Promise<Connection> {
       if (!(error instanceof AgentFailure && error.failure.code === 'agent_exited')) throw error;
       context.log('Pi could not resume', error);
     }
+  }
+  if (context.fork) {
+    const forked = await withFileUpTo(context.fork, context.stateFolder, async (file) => {
+      const connection = new PiConnection(context, located, ['--fork', file]);
+      return connection.started.then(() => connection);
+    }).catch((error) => context.log('Pi could not fork', error));
+    if (forked) return forked;
   }
   const fresh = new PiConnection(context, located, catalogOnly ? ['--no-session'] : []);
   await fresh.started;
@@ -67,14 +75,14 @@ class PiConnection implements Connection {
       now: Date.now,
       after: (ms, action) => void setTimeout(action, ms).unref(),
     });
-    this.started = withinStartLimit('Pi', this.#load());
+    this.started = withinStartLimit('Pi', this.#load(args.includes('--fork')));
   }
 
   get hasContext(): boolean {
     return Boolean(this.#initial?.messageCount);
   }
 
-  async #load(): Promise<void> {
+  async #load(forks: boolean): Promise<void> {
     const [state, { models }, { commands }] = await Promise.all([
       this.#rpc.call<State>({ type: 'get_state' }),
       this.#rpc.call<{ models: Model[] }>({ type: 'get_available_models' }),
@@ -82,6 +90,7 @@ class PiConnection implements Connection {
     ]);
     if (!models.length && !this.#context.catalogOnly)
       throw new AgentFailure('signed_out', `Pi is not signed in. ${SIGN_IN}`);
+    if (forks && state.messageCount) this.#context.emit({ type: 'forked' });
     this.#initial = state;
     this.#models = models;
     this.#commands = commands;

@@ -59,6 +59,7 @@ export interface Block {
 
 export interface Message {
   role: string;
+  timestamp?: number;
   content?: string | Block[];
   display?: boolean;
   usage?: TokenUsage;
@@ -159,3 +160,6 @@ export interface Ports extends Pick<AgentContext, 'cwd' | 'log' | 'saveAttachmen
 export function textOf(content: Message['content'] = ''): string {
   return typeof content === 'string' ? content : content.flatMap((block) => block.text ?? []).join('\n');
 }
+
+/** Frames name no entry of the session, but a message has the same time in both. */
+export const checkpointOf = ({ role, timestamp }: Message) => `${role}@${timestamp}`;

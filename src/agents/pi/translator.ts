@@ -6,6 +6,7 @@ import { Dialogs } from './dialogs.ts';
 import {
   type Command,
   type CompactionEnd,
+  checkpointOf,
   type Frame,
   type Message,
   type Model,
@@ -20,6 +21,8 @@ import { Tools } from './tools.ts';
 import { Turn } from './turn.ts';
 
 const DIALOGS = new Set(['select', 'confirm', 'input', 'editor']);
+/** Other messages are stored in another form, or can be the next turn's. */
+const STORED_ROLES = new Set(['user', 'assistant', 'toolResult']);
 const CAUSE_CHARS = 120;
 
 export class Translator {
@@ -247,6 +250,7 @@ export class Translator {
   #messageEnded(message: Message): void {
     const { role, usage } = message;
     if (usage) this.#turn?.count(usage, this.model && `${this.model.provider}/${this.model.id}`);
+    if (this.#turn && STORED_ROLES.has(role)) this.#turn.checkpoint = checkpointOf(message);
     if (role !== 'assistant') return;
     this.#turn?.replyEnded(message);
     if (usage?.totalTokens) this.#context(usage.totalTokens);

@@ -14,6 +14,7 @@ export class Turn {
   stopping = false;
   /** The model's last reply asked for no tool, so only new input keeps Pi going. */
   answered = false;
+  checkpoint?: string;
   readonly #ports: Ports;
   readonly #texts: StreamedTexts;
   #reply = 0;
@@ -73,7 +74,14 @@ export class Turn {
   end(aborted: boolean): void {
     const failure = aborted ? undefined : this.#failure;
     const status = aborted ? 'cancelled' : failure ? 'failed' : 'completed';
-    this.#ports.emit({ type: 'turn.ended', id: this.id, status, failure, usage: this.#usage });
+    this.#ports.emit({
+      type: 'turn.ended',
+      id: this.id,
+      status,
+      failure,
+      usage: this.#usage,
+      checkpoint: this.checkpoint,
+    });
   }
 
   #item(index: number, kind: 'text' | 'reasoning') {

@@ -9,6 +9,7 @@ import { copyRecords } from '../../store/branch-store.ts';
 import { refuseEmpty } from '../../thread/queue.ts';
 import type { Branch } from '../../thread/rewind.ts';
 import { newThread } from '../../thread/state.ts';
+import type { Agent } from '../agents.ts';
 import type { Daemon } from '../daemon.ts';
 import { handOverOf } from '../hand-over.ts';
 import { requireTrust } from '../trust.ts';
@@ -23,9 +24,14 @@ export function branchCalls(daemon: Daemon) {
     return turn;
   }
 
-  function branchBefore(threadId: string, seq: number): Branch {
+  function branchBefore(threadId: string, seq: number, { info }: Agent): Branch {
     const [last] = store.records.turns(threadId, 1, seq).entries;
-    return { lastTurn: last && { id: last.id, status: last.status }, handOver: handOverOf(reader, threadId, seq) };
+    const fork = info.capabilities.fork && last?.agent === info.name ? last.checkpoint : undefined;
+    return {
+      lastTurn: last && { id: last.id, status: last.status },
+      fork,
+      handOver: handOverOf(reader, threadId, seq),
+    };
   }
 
   /** The `seq` of the first turn that a fork leaves behind. */
@@ -52,7 +58,7 @@ export function branchCalls(daemon: Daemon) {
           : { id: randomUUID(), text, attachments: message?.attachments ?? [], whenBusy: 'queue' as const };
       const answer = { message, sentId: resent?.id };
       const cut = () => {
-        const branch = branchBefore(threadId, turn.seq);
+        const branch = branchBefore(threadId, turn.seq, agents.get(head.agent));
         if (conversation) engine.act(threadId, { type: 'rewind', rewind: { turn, branch, message: resent } });
       };
       if (!files) {
@@ -84,7 +90,7 @@ export function branchCalls(daemon: Daemon) {
       const files = path.join(paths.attachments, threadId);
       if (existsSync(files))
         cpSync(files, path.join(paths.attachments, id), { recursive: true, mode: constants.COPYFILE_FICLONE });
-      const head = { ...fresh.head, ...branchBefore(threadId, end), rev: source.rev, forkOf: threadId };
+      const head = { ...fresh.head, ...branchBefore(threadId, end, agent), rev: source.rev, forkOf: threadId };
       engine.adopt({ ...fresh, head }, () => copyRecords(store.db, threadId, id, end));
       return reader.thread(id);
     },

@@ -40,6 +40,8 @@ export class Translator {
   readonly #meter: ContextMeter;
   readonly #unknownKinds = new Set<string>();
   #sessionId?: string;
+  /** The root agent's last message. Its session stores it under the same uuid. */
+  #checkpoint?: string;
 
   constructor(host: Host) {
     this.#host = host;
@@ -71,6 +73,8 @@ export class Translator {
   }
 
   #sort(signal: Signal): void {
+    if ((signal.type === 'assistant' || signal.type === 'user') && !signal.parent_tool_use_id && this.turns.isOpen)
+      this.#checkpoint = signal.uuid;
     switch (signal.type) {
       case 'stream_event':
         return this.#streamed(signal);
@@ -243,7 +247,8 @@ export class Translator {
     this.prompts.segmentEnded(frame);
     this.#outcome.spend(frame);
     this.#meter.segmentEnded(frame, this.#outcome.model);
-    this.turns.endSegment(() => this.#outcome.end(frame));
+    this.turns.endSegment(() => ({ ...this.#outcome.end(frame), checkpoint: this.#checkpoint }));
+    this.#checkpoint = undefined;
     this.#outcome.reset();
     this.#content.turnEnded();
   }

@@ -248,7 +248,15 @@ export class RootThread extends CodexThread {
     this.transcript.turnEnded(status === 'completed');
     this.#wakes.undelivered(this.step);
     this.#reportDue(status === 'completed');
-    if (shown) this.out.to.emit({ type: 'turn.ended', id, status, failure, usage: this.tally.take() });
+    if (shown)
+      this.out.to.emit({
+        type: 'turn.ended',
+        id,
+        status,
+        failure,
+        usage: this.tally.take(),
+        checkpoint: turn.nativeId,
+      });
     else this.out.to.emit({ type: 'activity' });
     if (proposal && status === 'completed') this.#requests.propose(proposal);
     this.out.to.cue({ type: 'turnOver', turnId: nativeId, shown, failure, warning });

@@ -1,0 +1,45 @@
+// Each agent on its own command line, making sessions that Afterturn knows nothing of.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import { locateClaude } from '../../src/agents/claude/program.ts';
+import { shell, subagent, tool } from '../../src/scripted/steps.ts';
+import { codexEnvironment, sandboxed, spawnAgent } from '../support/codex.ts';
+import { opencodeEnvironment } from '../support/opencode.ts';
+import { piEnvironment } from '../support/pi.ts';
+
+const claude = (await locateClaude({ adapter: 'claude', args: [], env: {} })).path;
+
+export const RIGS = {
+  claude: {
+    argv: (prompt, again) => [claude, '-p', prompt, ...(again ? ['--continue'] : []), '--allowedTools', 'Bash'],
+    command: shell,
+    delegate: [subagent('child', { run_in_background: false })],
+  },
+  codex: {
+    setUp: codexEnvironment,
+    argv: (prompt, again) => ['codex', 'exec', '--skip-git-repo-check', ...(again ? ['resume', '--last'] : []), prompt],
+    command: sandboxed,
+    delegate: [spawnAgent('child'), tool('collaboration.wait_agent', { timeout_ms: 60_000 })],
+  },
+  opencode: {
+    setUp: opencodeEnvironment,
+    argv: (prompt, again) => ['opencode', 'run', ...(again ? ['--continue'] : []), prompt],
+    command: (command) => tool('bash', { command, description: 'A command' }),
+    delegate: [tool('task', { description: 'child agent', prompt: '##child', subagent_type: 'general' })],
+  },
+  pi: {
+    setUp: piEnvironment,
+    argv: (prompt, again) => ['pi', '-p', ...(again ? ['--continue'] : []), prompt],
+    command: (command) => tool('bash', { command }),
+    delegate: [],
+  },
+};
+
+/** `again`: goes on with the last session. */
+export async function runOwn(host, agent: keyof typeof RIGS, prompt: string, again = false): Promise<void> {
+  const [program, ...args] = RIGS[agent].argv(prompt, again);
+  const child = spawn(program, args, { cwd: host.cwd, env: host.env, stdio: ['ignore', 'ignore', 'pipe'] });
+  const [said, [code]] = await Promise.all([text(child.stderr), once(child, 'exit')]);
+  if (code) throw new Error(`${agent} exited with ${code}: ${said}`);
+}
