@@ -18,11 +18,13 @@ const THREADS = 50;
 const CLIENTS = 10;
 const SECONDS = 3;
 const DELTAS = SECONDS * DELTAS_PER_SECOND;
+/** Opens each reply before the measured stretch, which would otherwise begin with 50 commits at once. */
+const LEAD = 'Ready:';
 const PATIENCE_MS = 60_000;
 
 /** Reads frames without building a view: 500 of those would make this process the slow part. */
 function listen(client: Client, thread: string, onText: (chars: number) => void) {
-  const turn = turnListener(onText);
+  const turn = turnListener((chars) => onText(chars - LEAD.length));
   return new Promise<typeof turn>((resolve) => {
     const frame = (json: string) => {
       const received: ThreadFrame = JSON.parse(json);
@@ -56,7 +58,7 @@ export async function measure() {
       const asked = gate();
       asked.open();
       // Spread over one gap between deltas, as threads that know nothing of each other are.
-      plays[`thread${at}`] = [say(asked, begin, pause((at / count) * (1000 / DELTAS_PER_SECOND)), reply, finish)];
+      plays[`thread${at}`] = [say(LEAD, asked, begin, pause((at / count) * (1000 / DELTAS_PER_SECOND)), reply, finish)];
       const listeners = Array.from({ length: CLIENTS }, () => listen(host.client, threadId, reply.listener(lags)));
       streams.push({ reply, turns: await Promise.all(listeners) });
       await host.client.call('sendMessage', { threadId, text: `##thread${at}` });
@@ -74,7 +76,7 @@ export async function measure() {
     // By the time that the replies should take, so that falling behind cannot pass for using less.
     const [cores = 0, restCores = 0] = [used(), usedByRest()].map(({ cpuMs }) => cpuMs / (SECONDS * 1000));
     finish.open();
-    for (const { reply, turns } of streams) for (const turn of turns) assert.equal(await turn.whole, reply.text);
+    for (const { reply, turns } of streams) for (const turn of turns) assert.equal(await turn.whole, LEAD + reply.text);
     return { cores, restCores, lagMs: percentile(lags, 0.99) };
   }
 
