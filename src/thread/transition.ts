@@ -5,7 +5,7 @@ import { observe } from './agent-events.ts';
 import { type CheckoutInput, noteCheckout } from './checkout.ts';
 import { meetDeadlines } from './deadlines.ts';
 import { Draft, type Outcome, type World } from './draft.ts';
-import { resumeQueue } from './hold.ts';
+import { holdQueue, resumeQueue } from './hold.ts';
 import { releaseIfIdle, settle, startProcess } from './process.ts';
 import {
   acceptMessage,
@@ -113,7 +113,9 @@ function apply(draft: Draft, input: ThreadInput): void {
       return meetDeadlines(draft);
     case 'runnerLost':
       if (input.unsure) draft.edit({ rev: draft.head.rev + REVISION_LEAP, resetRev: draft.head.rev + REVISION_LEAP });
-      return settle(draft, input.failure);
+      settle(draft, input.failure);
+      // Also behind a process that was ending: a power cut may have taken the record that a message ran.
+      return holdQueue(draft, input.failure.message);
   }
 }
 

@@ -74,6 +74,12 @@ describe('a hold', () => {
     expect(thread.do({ type: 'resumeQueue' }).queue).toEqual(['a sent', 'b queued']);
   });
 
+  test('follows the loss of the runner, also behind a process that was being released', () => {
+    const thread = resting().do({ type: 'release' }).send('m');
+    thread.do({ type: 'runnerLost', failure: { code: 'agent_exited', message: 'It ended.' }, unsure: true });
+    expect(thread.queue).toEqual(['m held']);
+  });
+
   test('lets a message to a thread that is not busy run at once, and holds one that has to wait', () => {
     const thread = working().send('a').stop().end('t1', 'cancelled').send('now').send('behind');
     expect(thread.queue).toEqual(['now sent', 'a held', 'behind held']);
