@@ -3,6 +3,7 @@ import { LIMITS } from '../protocol/limits.ts';
 import type { Attachment, Message, WhenBusy } from '../protocol/records.ts';
 import type { Draft } from './draft.ts';
 import { startProcess } from './process.ts';
+import { frontOf } from './state.ts';
 import { isBusy } from './status.ts';
 import { interruptTurn } from './stop.ts';
 import { titleFrom } from './title.ts';
@@ -81,7 +82,7 @@ function send(draft: Draft, message: Message): void {
 
 function place(draft: Draft, message: Message, whenBusy: WhenBusy): void {
   const { queue } = draft.state;
-  const first = { ...message, position: (queue[0]?.position ?? 1) - 1 };
+  const first = { ...message, position: frontOf(draft.state) };
   if (!isBusy(draft.state)) {
     draft.put('message', first);
   } else if (whenBusy === 'steer' && draft.world.canSteer) {

@@ -47,6 +47,11 @@ export interface ThreadState {
   heardAt: number;
 }
 
+/** A position ahead of the whole queue. */
+export function frontOf({ queue }: ThreadState): number {
+  return (queue[0]?.position ?? 1) - 1;
+}
+
 export interface NewThread {
   id: string;
   agent: string;

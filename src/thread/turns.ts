@@ -4,6 +4,7 @@ import { holdQueue } from './hold.ts';
 import { addItem, closeItems } from './items.ts';
 import { withdrawRequests } from './requests.ts';
 import { checkpointAt } from './session.ts';
+import { frontOf } from './state.ts';
 import { cancelIfStopped } from './stop.ts';
 
 export function startTurn(draft: Draft, id: string, messageIds: string[], cause?: Cause): void {
@@ -39,6 +40,7 @@ export function disownTurn(draft: Draft, id: string, messageId: string): void {
   draft.put('message', {
     ...message,
     state: 'sent',
+    position: frontOf(draft.state),
     turnId: undefined,
     text: item.text,
     attachments: item.attachments,

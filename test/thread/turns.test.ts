@@ -129,6 +129,21 @@ describe('odd events', () => {
     expect(thread.find('item', 'a')).toMatchObject({ status: 'cancelled', output: 'late' });
   });
 
+  test('a turn that the agent disowns gives its message back, ahead of those sent since', () => {
+    const thread = working().send('next').do({ type: 'sendNow', id: 'next', whenBusy: 'interrupt' });
+    thread.hear('turn.disowned', { id: 't1', messageId: 'first' });
+    expect(thread.queue).toEqual(['first sent', 'next queued']);
+    expect(thread.turns).toEqual([['agent', 'running']]);
+  });
+
+  test('streaming onto a long output tells clients of the whole record', () => {
+    const thread = working()
+      .useTool('a')
+      .hear('item.updated', { id: 'a', patch: { output: 'x'.repeat(10_000) } });
+    thread.hear('item.appended', { id: 'a', text: 'y' }).hear('item.appended', { id: 'a', text: 'z' });
+    expect(thread.changes.slice(-2).map(({ type }) => type)).toEqual(['put', 'append']);
+  });
+
   test('text that the agent takes back is gone', () => {
     const thread = working().say('a', 'dropped').hear('item.dropped', { id: 'a' }).say('b', 'again');
     expect(thread.turns).toEqual([['user', 'running', 'first', 'again']]);
