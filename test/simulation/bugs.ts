@@ -1,0 +1,98 @@
+// Bugs that the simulation must catch. Each exists only in a bundle made for its test.
+import type { Bug } from './bundle.ts';
+
+const bug = (file: string, replace: string, by: string, caughtAs: RegExp): Bug & { caughtAs: RegExp } => ({
+  file: `src/${file}.ts`,
+  replace,
+  with: by,
+  caughtAs,
+});
+
+export const BUGS = {
+  'a continuation is buffered until it ends': bug(
+    'daemon/feed',
+    'if (followers && (summary || changes.length)) {',
+    `if (state.turn?.origin === 'agent') (this.buffered ??= {})[id] = [...(this.buffered[id] ?? []), ...changes];
+     else if (followers && (summary || changes.length)) {
+       changes = [...(this.buffered?.[id]?.splice(0) ?? []), ...changes];`,
+    /^a client's view/,
+  ),
+  'a hold blocks a continuation': bug(
+    'thread/turns',
+    "if (draft.find('turn', id)) return;",
+    "if (draft.find('turn', id) || (!messageIds.length && draft.state.queue[0]?.state === 'held')) return;",
+    /^turns/,
+  ),
+  "a task's end between turns is dropped": bug(
+    'thread/agent-events',
+    'return endTask(draft, event.id, event);',
+    'return draft.state.turn && endTask(draft, event.id, event);',
+    /^tasks|never settled/,
+  ),
+  'a continuation is filed under the message that was sent last': bug(
+    'thread/agent-events',
+    'startTurn(draft, event.id, event.messageIds,',
+    "startTurn(draft, event.id, draft.state.queue.filter(({ state }) => state === 'sent').map(({ id }) => id),",
+    /^turns|share a turn/,
+  ),
+  'the runner holds events back for a second': bug(
+    'runner/runner',
+    'clock.after(0, () => {',
+    'clock.after(1000, () => {',
+    /is late/,
+  ),
+  'streamed text is acknowledged before it is stored': bug(
+    'daemon/engine',
+    'if (committed) this.#listener',
+    'if (true) this.#listener',
+    /^(turns|tasks).*\.(text|output)/,
+  ),
+  'commands that a crash left unsent stay so': bug(
+    'daemon/runner-link',
+    'store.commandsAfter(hello.lastCommand)',
+    'hello.lastCommand ? [] : store.commandsAfter(0)',
+    /never settled|obeys Stop/,
+  ),
+  'a command that comes again is carried out again': bug(
+    'daemon/runner-link',
+    'this.#connection.send(this.#frameOf(command));',
+    "for (const type of ['command', 'urgent']) if (type === 'command' || command.command.type === 'send') this.#connection.send({ ...this.#frameOf(command), type });",
+    /share a turn|^turns/,
+  ),
+  'a saved outbox is ignored': bug(
+    'daemon/runner-link',
+    'engine.ingest(await host.bury(runner));',
+    'await host.bury(runner);',
+    /^turns|^tasks/,
+  ),
+  'Stop does not hold the queue': bug(
+    'thread/stop',
+    'holdQueue(draft, STOPPED);\n  askToCancel',
+    'askToCancel',
+    /past a Stop/,
+  ),
+  'a client that missed a removal is caught up by changes': bug(
+    'daemon/reader',
+    'cursor >= resetRev && ',
+    '',
+    /^a client's view/,
+  ),
+  'a power cut can take the record of a runner': bug(
+    'daemon/engine',
+    "runner, seq: 0 };\n    this.#book(batch, 'synced');",
+    "runner, seq: 0 };\n    this.#book(batch, 'now');",
+    /unasked/,
+  ),
+  'time without a daemon counts against an agent that was stopped': bug(
+    'thread/deadlines',
+    'Math.max(head.stop.at, listeningSince)',
+    'head.stop.at',
+    /obeys Stop/,
+  ),
+  'a full disk drops the link': bug(
+    'daemon/runner-connection',
+    'clock.after(RETRY_MS, () => this.#takeIn());',
+    "clock.after(RETRY_MS, () => { this.#phase = 'open'; this.part('closed'); }); this.#phase = 'connecting';",
+    /Stop everything was refused/,
+  ),
+};

@@ -1,0 +1,40 @@
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { build } from 'rolldown';
+
+const root = path.resolve(import.meta.dirname, '../..');
+const TIMERS = ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'];
+
+/** A change to one production file, made in the bundle alone. */
+export interface Bug {
+  file: string;
+  replace: string;
+  with: string;
+}
+
+/** Bundling makes calls between modules cheap, gives the client simulated timers, and is where a bug can be planted. */
+export async function loadSimulation(bug?: Bug): Promise<typeof import('./simulate.ts').simulate> {
+  const plant = (code: string, file: string) => {
+    if (file !== path.join(root, bug.file)) return undefined;
+    if (!code.includes(bug.replace)) throw new Error(`${bug.file} no longer has \`${bug.replace}\`. Update the bug.`);
+    return code.replace(bug.replace, bug.with);
+  };
+  // Inside the package, so that it finds the SQLite driver.
+  mkdirSync(path.join(root, '.cache'), { recursive: true });
+  const folder = mkdtempSync(path.join(root, '.cache/simulation-'));
+  const file = path.join(folder, 'simulation.cjs');
+  try {
+    const clock = path.join(import.meta.dirname, 'clock.ts');
+    await build({
+      input: path.join(import.meta.dirname, 'simulate.ts'),
+      platform: 'node',
+      plugins: bug ? [{ name: 'plant', transform: plant }] : [],
+      transform: { inject: Object.fromEntries(TIMERS.map((name) => [name, [clock, name]])) },
+      output: { file, format: 'cjs' },
+    });
+    return createRequire(import.meta.url)(file).simulate;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}

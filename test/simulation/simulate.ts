@@ -1,0 +1,69 @@
+// The bundle's entry: one seed from its first thread until everything has settled.
+import { checkList, checkNoLitter, checkThread, unsettled } from './checks.ts';
+import { FAULTS } from './faults.ts';
+import { Viewer } from './viewer.ts';
+import { type Options, World } from './world.ts';
+
+const LONGEST_SETTLING_MS = 4 * 60 * 60_000;
+const MOST_PAGES = 200;
+
+export async function simulate(seed: number, options: Options = {}) {
+  const world = new World(seed, options);
+  const fail = (error) => world.expect(false, error.stack);
+  process.on('unhandledRejection', fail);
+  try {
+    await misbehave(world);
+    await settle(world);
+  } catch (error) {
+    fail(error);
+  } finally {
+    process.off('unhandledRejection', fail);
+    world.disk.loseUnsynced();
+  }
+  return { failure: world.failure, boundaries: world.boundaries, commits: world.disk.commits };
+}
+
+async function misbehave(world: World): Promise<void> {
+  const { random, clock, user } = world;
+  const mostThreads = random.pick([1, 1, 2, 3]);
+  await clock.run(0);
+  if (random.chance(0.3)) world.viewers.push(new Viewer(world));
+  for (let rounds = 4 + random.upTo(random.pick([8, 8, 16, 40])); rounds > 0 && !world.failure; rounds--) {
+    if (world.faults.length && world.threads.size && random.chance(0.25)) {
+      const fault = random.pick(world.faults);
+      world.trace?.('fault', fault);
+      FAULTS[fault](world);
+    } else if (world.daemon.isUp) {
+      const isNew = world.liveThreads.length < mostThreads;
+      const thread = isNew ? user.create() : random.pick(world.liveThreads);
+      if (thread && world.daemon.isUp) user[isNew ? 'send' : random.pick(world.acts)](thread);
+    }
+    await clock.run(random.chance(0.04) ? 12_000 : random.delay());
+    for (let ms = 500; !world.daemon.isUp && random.chance(0.8); ms *= 4) await clock.run(ms);
+    if (world.daemon.isUp && world.threads.size && random.chance(0.3)) {
+      checkThread(world, random.pick([...world.threads.values()]));
+      checkList(world);
+    }
+  }
+}
+
+async function settle(world: World): Promise<void> {
+  const { clock, viewers } = world;
+  world.isSettling = true;
+  world.trace?.('faults stop');
+  for (let ms = 2000, left = 'everything'; left && !world.failure; ms *= 3) {
+    for (const thread of world.liveThreads) if (world.daemon.isUp) world.user.tidy(thread);
+    await clock.run(ms);
+    left = unsettled(world);
+    world.expect(!left || ms < LONGEST_SETTLING_MS, `never settled: ${left}`);
+  }
+  for (let rounds = 0; !world.failure && viewers.filter((viewer) => viewer.browse()).length; rounds++) {
+    for (let ms = 20; !viewers.every((viewer) => viewer.isCurrent) && ms < LONGEST_SETTLING_MS; ms *= 3)
+      await clock.run(ms);
+    world.expect(rounds < MOST_PAGES, 'a client never reached the start of a thread');
+  }
+  if (world.failure) return;
+  for (const thread of world.threads.values()) checkThread(world, thread);
+  checkList(world);
+  checkNoLitter(world);
+}

@@ -1,0 +1,49 @@
+import { setImmediate } from 'node:timers/promises';
+import { describe, expect, test } from 'vitest';
+import { BUGS } from './bugs.ts';
+import { loadSimulation } from './bundle.ts';
+
+const SEEDS = 2000;
+const SWEPT_SEEDS = 3;
+/** Each of these once failed. A change to the simulation, or to what the daemon writes, gives a seed a new story. */
+const KEPT_SEEDS = [4, 918, 7820, 10_608, 11_906, 14_273, 17_129];
+
+const simulate = await loadSimulation();
+
+async function firstFailure(run, seeds: Iterable<number>) {
+  for (const seed of seeds) {
+    const { failure } = await run(seed);
+    if (failure) return { seed, failure };
+    await setImmediate();
+  }
+  return undefined;
+}
+
+const upTo = (count: number) => Array.from({ length: count }, (_, index) => index + 1);
+
+test(`nothing is lost, repeated, late or misfiled in ${SEEDS} seeds`, { timeout: 300_000 }, async () => {
+  expect(await firstFailure(simulate, [...KEPT_SEEDS, ...upTo(SEEDS)])).toBeUndefined();
+});
+
+test.each(['killDaemon', 'killRunner', 'killBoth'])('nor with %s at each write boundary in turn', async (name) => {
+  for (const seed of upTo(SWEPT_SEEDS)) {
+    const { boundaries } = await simulate(seed);
+    expect(boundaries).toBeGreaterThan(10);
+    const crashingAt = (boundary) => simulate(seed, { crash: { name, boundary } });
+    expect(await firstFailure(crashingAt, upTo(boundaries)), `seed ${seed}`).toBeUndefined();
+  }
+});
+
+test('a seed replays exactly', async () => {
+  const traces = [[], []];
+  for (const lines of traces) await simulate(2, { trace: (line) => lines.push(line) });
+  expect(traces[0].length).toBeGreaterThan(10);
+  expect(traces[1]).toEqual(traces[0]);
+});
+
+describe('the simulation notices when', () => {
+  test.each(Object.entries(BUGS))('%s', async (_, bug) => {
+    const found = await firstFailure(await loadSimulation(bug), upTo(SEEDS));
+    expect(found?.failure).toMatch(bug.caughtAs);
+  });
+});

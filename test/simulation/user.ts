@@ -1,0 +1,181 @@
+// Acts on threads, and remembers what the daemon acknowledged.
+import { AfterturnError } from '../../src/protocol/errors.ts';
+import { isBusy } from '../../src/thread/status.ts';
+import { Viewer } from './viewer.ts';
+import type { World } from './world.ts';
+
+export const ACT_WEIGHTS = {
+  send: 5,
+  steer: 3,
+  interrupt: 2,
+  sendAgain: 1,
+  editQueue: 3,
+  resume: 2,
+  stop: 3,
+  stopTask: 1,
+  stopEverything: 1,
+  answer: 3,
+  browse: 3,
+  other: 1,
+};
+
+const RELEASED = { heldAtCommand: undefined, hasRun: false };
+
+export class User {
+  readonly #world: World;
+
+  constructor(world: World) {
+    this.#world = world;
+  }
+
+  create() {
+    const world = this.#world;
+    const thread = { id: world.newId('thread'), facts: [], messages: new Map(), answered: new Set() };
+    const agent = world.random.pick(['steering', 'steering', 'plain']);
+    if (!this.#try((engine) => engine.create({ id: thread.id, agent, cwd: '/', settings: {} }))) return undefined;
+    world.threads.set(thread.id, thread);
+    if (world.random.chance(0.8)) world.viewers.push(new Viewer(world, thread.id));
+    return thread;
+  }
+
+  send(thread, whenBusy = this.#world.random.chance(0.85) ? 'queue' : 'reject'): void {
+    const id = this.#world.newId('message');
+    if (whenBusy !== 'queue' && whenBusy !== 'reject') this.#noteRun(thread, this.#world.stoppedRuns);
+    const input = { type: 'send', message: { id, text: `Text of ${id}`, attachments: [], whenBusy } };
+    if (this.#act(thread, input)) thread.messages.set(id, { input, text: input.message.text });
+  }
+
+  steer(thread): void {
+    this.send(thread, 'steer');
+  }
+
+  interrupt(thread): void {
+    this.send(thread, 'interrupt');
+  }
+
+  /** As after a lost acknowledgement. */
+  sendAgain(thread): void {
+    const message = this.#world.random.pick([...thread.messages.values()]);
+    if (message) this.#act(thread, message.input);
+  }
+
+  editQueue(thread): void {
+    const { random } = this.#world;
+    const { id } = random.pick(this.#state(thread).queue) ?? {};
+    if (!id) return;
+    const text = this.#world.newId('Edited ');
+    const [input, outcome] = random.pick([
+      [{ type: 'updateMessage', id, text }, { text }],
+      [{ type: 'updateMessage', id, index: random.upTo(3) }, {}],
+      [{ type: 'withdrawMessage', id }, { isWithdrawn: true }],
+      [{ type: 'sendNow', id, whenBusy: random.pick(['steer', 'interrupt']) }, RELEASED],
+    ]);
+    if (input.type === 'sendNow') this.#noteRun(thread, this.#world.stoppedRuns);
+    if (this.#act(thread, input)) Object.assign(thread.messages.get(id), outcome);
+  }
+
+  resume(thread): void {
+    const held = this.#state(thread).queue.filter(({ state }) => state === 'held');
+    if (this.#act(thread, { type: 'resumeQueue' }))
+      for (const { id } of held) Object.assign(thread.messages.get(id), RELEASED);
+  }
+
+  stop(thread): void {
+    const state = this.#state(thread);
+    const turnId = this.#world.random.pick([undefined, state.turn?.id]);
+    if (isBusy(state)) this.#stop(thread, { type: 'stop', turnId });
+  }
+
+  stopEverything(thread, input = { type: 'stopEverything' }): void {
+    const world = this.#world;
+    const { run } = this.#state(thread).head;
+    this.#noteRun(thread, world.closedRuns);
+    const excused = !run || !world.linkIsCalm || input.type !== 'stopEverything';
+    world.expect(this.#stop(thread, input) || excused || !world.daemon.alive, 'Stop everything was refused');
+  }
+
+  stopTask(thread, task = this.#world.random.pick(this.#state(thread).tasks)): void {
+    if (task) this.#act(thread, { type: 'stopTask', id: task.id });
+  }
+
+  answer(thread, request = this.#world.random.pick(this.#state(thread).requests)): void {
+    if (request && this.#act(thread, { type: 'answer', id: request.id, answer: { decision: 'allow' } })) {
+      thread.answered.add(request.id);
+    }
+  }
+
+  browse(thread): void {
+    const { random, viewers } = this.#world;
+    const own = viewers.filter((viewer) => viewer.threadId === thread.id);
+    if (own.length < 2 && random.chance(0.5)) viewers.push(new Viewer(this.#world, thread.id));
+    for (const viewer of own) viewer.browse(() => random.chance(0.6));
+  }
+
+  other(thread): void {
+    const world = this.#world;
+    world.random.pick([
+      () => this.#act(thread, { type: 'warm' }),
+      () => this.#act(thread, { type: 'update', patch: { settings: { model: world.newId('model') } } }),
+      () => this.stopEverything(thread, { type: 'update', patch: { archived: true } }),
+      () => this.#delete(thread),
+      () => this.#askForCatalog(),
+    ])();
+  }
+
+  /** Clears all that a thread may be waiting on a user for. */
+  tidy(thread): void {
+    const { queue, tasks, requests } = this.#state(thread);
+    if (queue.length) this.resume(thread);
+    for (const request of requests) this.answer(thread, request);
+    for (const task of tasks) this.stopTask(thread, task);
+  }
+
+  #delete(thread): void {
+    this.#noteRun(thread, this.#world.closedRuns);
+    this.#world.trace?.('user', thread.id, 'delete');
+    thread.isDeleted = this.#try((engine) => engine.delete(thread.id));
+  }
+
+  #askForCatalog(): void {
+    const { daemon } = this.#world;
+    const settled = () => daemon.openCatalogAsks--;
+    daemon.openCatalogAsks++;
+    daemon.link.catalog({}, '/').then(settled, settled);
+  }
+
+  #stop(thread, input): boolean {
+    const { disk, daemon, stoppedRuns } = this.#world;
+    const { commits } = disk;
+    const { lastCommand } = daemon.engine.ledger.cursor;
+    const { queue } = this.#state(thread);
+    this.#noteRun(thread, stoppedRuns);
+    const accepted = this.#act(thread, input);
+    // On a full disk a Stop reaches the agent, but cannot hold the queue.
+    if (disk.commits > commits) for (const { id } of queue) thread.messages.get(id).heldAtCommand ??= lastCommand;
+    return accepted;
+  }
+
+  #noteRun(thread, runs: Set<string>): void {
+    runs.add(`${thread.id}/${this.#state(thread).head.run?.id}`);
+  }
+
+  #state(thread) {
+    return this.#world.daemon.engine.state(thread.id);
+  }
+
+  #act(thread, input): boolean {
+    this.#world.trace?.('user', thread.id, input);
+    return this.#try((engine) => engine.act(thread.id, input));
+  }
+
+  #try(call): boolean {
+    try {
+      call(this.#world.daemon.engine);
+      return true;
+    } catch (error) {
+      if (!(error instanceof AfterturnError)) throw error;
+      this.#world.trace?.('refused', error.code);
+      return false;
+    }
+  }
+}
