@@ -60,13 +60,13 @@ function applyPut(view: ThreadView, put: Put): ThreadView {
   switch (put.kind) {
     case 'turn': {
       const known = view.turns.findLast((turn) => turn.id === put.record.id);
-      if (!known && view.hasEarlierTurns && isBefore(put.record, view.turns)) return view;
+      if (!known && view.hasEarlierTurns && isBefore(put.record, view.turns, view)) return view;
       const turn: Turn = { ...put.record, items: known?.items ?? [], hasEarlierItems: known?.hasEarlierItems ?? false };
       return { ...view, turns: upserted(view.turns, turn) };
     }
     case 'item':
       return editItems(view, put.record, ({ items, hasEarlierItems }) =>
-        hasEarlierItems && isBefore(put.record, items) ? items : upserted(items, put.record),
+        hasEarlierItems && isBefore(put.record, items, view) ? items : upserted(items, put.record),
       );
     case 'task':
       return {
@@ -88,8 +88,9 @@ function applyPut(view: ThreadView, put: Put): ThreadView {
 }
 
 /** A record from before the loaded page would leave a gap; it comes with its own page. */
-function isBefore(record: { seq: number }, loaded: { seq: number }[]): boolean {
-  return record.seq < (loaded[0]?.seq ?? 0);
+function isBefore(record: { seq: number }, loaded: { seq: number }[], { cursor }: ThreadView): boolean {
+  // A removal can empty the page. A new record's `seq` is above every cursor from before it.
+  return record.seq < (loaded[0]?.seq ?? cursor + 1);
 }
 
 function isListed(view: ThreadView, task: Task): boolean {

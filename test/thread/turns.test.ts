@@ -138,7 +138,7 @@ describe('odd events', () => {
 
   test('streaming onto a long output tells clients of the whole record', () => {
     const thread = working()
-      .useTool('a')
+      .runTool('a')
       .hear('item.updated', { id: 'a', patch: { output: 'x'.repeat(10_000) } });
     thread.hear('item.appended', { id: 'a', text: 'y' }).hear('item.appended', { id: 'a', text: 'z' });
     expect(thread.changes.slice(-2).map(({ type }) => type)).toEqual(['put', 'append']);
