@@ -25,6 +25,7 @@ export class Agent {
   readonly threadId?: string;
   readonly ignoresStop: boolean;
   isRunning = true;
+  isEnding = false;
   wasToldToClose = false;
   turn;
   tasks = new Map();
@@ -53,7 +54,9 @@ export class Agent {
     return this;
   }
 
-  async survey() {}
+  async survey() {
+    this.isEnding = true;
+  }
 
   async end() {
     this.#isSilent = true;

@@ -27,7 +27,7 @@ export const BUGS = {
     'thread/agent-events',
     'return endTask(draft, event.id, event);',
     'return draft.state.turn && endTask(draft, event.id, event);',
-    /^tasks|never settled/,
+    /^tasks/,
   ),
   'a continuation is filed under the message that was sent last': bug(
     'thread/agent-events',

@@ -43,7 +43,7 @@ export function checkCommand(world: World, runner: RunnerProcess, { id, threadId
   const agent = runner.agents.find((candidate) => candidate.key === key);
   const turn = agent?.turn;
   if (command.type === 'interrupt' && turn?.id === command.turnId) {
-    const isMet = () => turn.wasInterrupted || turn.isOver || agent.isIdle || runner.isEnding || agent.wasToldToClose;
+    const isMet = () => turn.wasInterrupted || turn.isOver || agent.isEnding;
     runner.clock.after(0, () => world.expect(isMet(), `a Stop never reached ${turn.id}`));
   }
   if (command.type !== 'close' || !agent || agent.wasToldToClose) return;

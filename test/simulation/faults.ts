@@ -83,13 +83,19 @@ export const FAULTS = {
     else socket?.stall(random.pick([100, 1000, 100_000]));
   },
 
-  fillDisk({ disk, clock, random }: World) {
+  fillDisk(world: World) {
+    const { disk, clock, random } = world;
     if (disk.isFull) return;
     const fullMs = random.pick([5, 300, 2500, 15_000]);
     disk.isFull = true;
     disk.calmAt = clock.now() + fullMs + RETRY_MS + MOMENT_MS;
     clock.after(fullMs, () => {
       disk.isFull = false;
+    });
+    if (random.chance(0.7)) return;
+    clock.after(random.upTo(fullMs), () => {
+      const thread = random.pick(world.liveThreads);
+      if (thread && world.daemon.isUp) world.user.stopEverything(thread);
     });
   },
 };

@@ -28,7 +28,7 @@ async function misbehave(world: World): Promise<void> {
   const mostThreads = random.pick([1, 1, 2, 3]);
   await clock.run(0);
   if (random.chance(0.3)) world.viewers.push(new Viewer(world));
-  for (let rounds = 4 + random.upTo(random.pick([8, 8, 16, 40])); rounds > 0 && !world.failure; rounds--) {
+  for (let rounds = 3 + random.upTo(random.pick([2, 2, 4, 4, 6, 8, 32])); rounds > 0 && !world.failure; rounds--) {
     if (world.faults.length && world.threads.size && random.chance(0.25)) {
       const fault = random.pick(world.faults);
       world.trace?.('fault', fault);

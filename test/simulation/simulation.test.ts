@@ -3,17 +3,17 @@ import { describe, expect, test } from 'vitest';
 import { BUGS } from './bugs.ts';
 import { loadSimulation } from './bundle.ts';
 
-const SEEDS = 2000;
-const SWEPT_SEEDS = 3;
+const SEEDS = 3000;
+const SWEPT_SEEDS = 6;
 /** Each of these once failed. A change to the simulation, or to what the daemon writes, gives a seed a new story. */
 const KEPT_SEEDS = [4, 918, 7820, 10_608, 11_906, 14_273, 17_129];
 
 const simulate = await loadSimulation();
 
-async function firstFailure(run, seeds: Iterable<number>) {
+async function firstFailure(run, seeds: Iterable<number>, like = /./) {
   for (const seed of seeds) {
     const { failure } = await run(seed);
-    if (failure) return { seed, failure };
+    if (failure?.match(like)) return { seed, failure };
     await setImmediate();
   }
   return undefined;
@@ -43,7 +43,6 @@ test('a seed replays exactly', async () => {
 
 describe('the simulation notices when', () => {
   test.each(Object.entries(BUGS))('%s', async (_, bug) => {
-    const found = await firstFailure(await loadSimulation(bug), upTo(SEEDS));
-    expect(found?.failure).toMatch(bug.caughtAs);
+    expect(await firstFailure(await loadSimulation(bug), upTo(2 * SEEDS), bug.caughtAs)).toBeDefined();
   });
 });

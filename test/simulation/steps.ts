@@ -40,10 +40,10 @@ const STEPS = {
   },
 
   update(agent: Agent, work) {
-    const { id, kind } = work.items[0] ?? {};
+    const { id, kind } = agent.world.random.pick(work.items) ?? {};
     const ends = agent.world.random.chance(0.6);
     const patch = { status: ends ? 'completed' : undefined, output: kind === 'tool' ? output(agent) : undefined };
-    if (ends) work.items.shift();
+    if (ends) work.items = work.items.filter((item) => item.id !== id);
     if (id) agent.report({ type: 'item.updated', id, patch });
   },
 
