@@ -4,7 +4,9 @@ import type { World } from './world.ts';
 
 // One for all seeds, because creating tables and preparing statements would cost more than a seed does.
 const database = new Database(':memory:');
-const TABLES = database.all<{ name: string }>("SELECT name FROM sqlite_schema WHERE type = 'table'");
+const TABLES = database.all<{ name: string }>(
+  "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite%'",
+);
 const REFUSAL = new AfterturnError('disk_full', 'The simulated disk refused.');
 
 /** Real SQLite in memory, which can fill up, and lose its unsynced commits to a power cut. */
