@@ -4,6 +4,7 @@ import { Feed } from '../../src/daemon/feed.ts';
 import { followList, followThread } from '../../src/daemon/live-session.ts';
 import { Reader } from '../../src/daemon/reader.ts';
 import { RunnerLink } from '../../src/daemon/runner-link.ts';
+import { Terminals } from '../../src/daemon/terminals.ts';
 import { Store } from '../../src/store/store.ts';
 import { settlesWithin } from '../../src/system/clock.ts';
 import { RunnerProcess } from './runner-process.ts';
@@ -42,7 +43,14 @@ export class DaemonProcess {
       canSteer: (agent) => agent === 'steering',
       catalogReported() {},
     });
-    const link = new RunnerLink({ ...shared, engine, host: this.#host(), build: world.build, launchOf: () => ({}) });
+    const link = new RunnerLink({
+      ...shared,
+      engine,
+      terminals: new Terminals(store, this.feed),
+      host: this.#host(),
+      build: world.build,
+      launchOf: () => ({}),
+    });
     Object.assign(this, { store, engine, link, reader: new Reader(engine, store) });
     if (this.runner) this.runner.calmAt = world.clock.now() + MOMENT_MS;
   }

@@ -47,6 +47,7 @@ export class RunnerProcess {
       clock: this.clock,
       log: (message, detail) => world.log(message, detail),
       outbox: this.outbox,
+      terminals: { states: [], closeAll() {} },
       daemonWaitMs: DAEMON_WAIT_MS,
       agentProcess: (start) => this.#startAgent(start),
       finished: (unacknowledged) => this.#finish(unacknowledged),
