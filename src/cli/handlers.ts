@@ -8,6 +8,7 @@ const MODULES = {
   daemon: () => import('./commands/daemon.ts'),
   demo: () => import('./commands/demo.ts'),
   device: () => import('./commands/device.ts'),
+  diff: () => import('./commands/diff.ts'),
   doctor: () => import('./commands/doctor.ts'),
   export: () => import('./commands/export.ts'),
   logs: () => import('./commands/logs.ts'),
@@ -22,6 +23,7 @@ const MODULES = {
   serve: () => import('./commands/serve.ts'),
   service: () => import('./commands/service.ts'),
   set: () => import('./commands/set.ts'),
+  ship: () => import('./commands/ship.ts'),
   show: () => import('./commands/show.ts'),
   stop: () => import('./commands/stop.ts'),
   supervised: () => import('./commands/supervised.ts'),
@@ -31,6 +33,7 @@ const MODULES = {
   trust: () => import('./commands/trust.ts'),
   wait: () => import('./commands/wait.ts'),
   watch: () => import('./commands/watch.ts'),
+  worktrees: () => import('./commands/worktrees.ts'),
 };
 
 type Modules = typeof MODULES;

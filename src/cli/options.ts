@@ -48,6 +48,13 @@ export function withFollowing(command: Command): Command {
     .option('--no-input', 'never ask on the terminal; say how to answer instead');
 }
 
+export function withWorktree(command: Command): Command {
+  return command
+    .option('--base <ref>', 'start the worktree here (default: HEAD)')
+    .option('--setup <command>', "run this in it first; giving the repository's own approves it")
+    .option('--no-setup', "do not run the repository's set-up command");
+}
+
 export function withVerbose(command: Command): Command {
   return command.option('-v, --verbose', "show reasoning, and more of tools' input and output");
 }

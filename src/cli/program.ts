@@ -2,7 +2,15 @@
 import { Argument, Command, type CommandOptions, Option } from 'commander';
 import { VERSION } from '../system/build.ts';
 import { from, type Handler } from './handlers.ts';
-import { repeated, wholeNumber, withFollowing, withMessage, withSettings, withVerbose } from './options.ts';
+import {
+  repeated,
+  wholeNumber,
+  withFollowing,
+  withMessage,
+  withSettings,
+  withVerbose,
+  withWorktree,
+} from './options.ts';
 
 const USAGE_EXIT = 2;
 const THREAD = 'the start of its id, or `last` for the latest thread in this folder';
@@ -45,7 +53,10 @@ const run = add(program, 'run', 'start a thread in this folder and follow it unt
   .option('--agent <name>', 'the agent; `afterturn doctor` lists them')
   .option('--title <title>', "the thread's title")
   .addOption(new Option('-d, --detach', "print the thread's id and return").conflicts('until'));
-withVerbose(withFollowing(withMessage(withSettings(run))));
+run
+  .option('-w, --worktree', 'work in a new worktree, on a new branch')
+  .option('--branch <name>', "the worktree's branch");
+withVerbose(withFollowing(withMessage(withSettings(withWorktree(run)))));
 
 const send = add(program, 'send <thread>', 'send a message; on a busy thread it queues', from('send', 'send'))
   .option('-f, --follow', 'follow the answer, as `run` does')
@@ -150,6 +161,44 @@ add(program, 'models [thread]', 'list models, efforts and permission modes', fro
   .option('--machine <name>', "that machine's")
   .option('--commands', 'list slash commands instead');
 
+program.commandsGroup('Review and ship:');
+add(program, 'diff [thread]', 'print what is uncommitted, or what a turn or the branch changed', from('diff', 'diff'))
+  .addOption(new Option('--turn [id]', 'that turn, or the latest').conflicts('branch'))
+  .option('--branch [base]', 'all since the branch left its base')
+  .option('--stat', 'only list the files');
+add(
+  program,
+  'comment <thread> <comment...>',
+  'send comments, each "FILE:LINE text", as one message',
+  from('diff', 'comment'),
+);
+const fanout = add(
+  program,
+  'fanout <agents>',
+  'give one prompt to agents (a,b,c), each in a worktree',
+  from('worktrees', 'fanout'),
+);
+withMessage(withWorktree(fanout.option('-C, --cwd <folder>', 'start from this folder')));
+add(program, 'compare [thread]', 'list their changes side by side', from('worktrees', 'compare'));
+add(program, 'setup [thread]', "print a worktree's set-up output, to its end", from('worktrees', 'setup'));
+const pr = program.command('pr').description('open or look at a pull request, through gh');
+for (const shipping of [
+  add(
+    program,
+    'commit [thread] [path...]',
+    "commit a thread's changes, or those paths",
+    from('ship', 'commit'),
+  ).requiredOption('-m, --message <text>', 'the commit message'),
+  add(program, 'push [thread]', "push a thread's branch", from('ship', 'push')),
+  add(pr, 'status [thread]', 'print its link and checks (the default)', from('ship', 'status'), { isDefault: true }),
+  add(pr, 'create [thread]', 'push the branch and open one', from('ship', 'create'))
+    .option('--title <title>', 'default: the title and body come from the commits')
+    .option('--body <text>', 'the description that goes with --title')
+    .option('--base <branch>', 'the branch to merge into')
+    .option('--draft', 'open it as a draft'),
+])
+  shipping.option('--trust', "trust the repository's hooks and config without asking");
+
 program.commandsGroup('Tidy:');
 add(program, 'rename <thread> <title...>', 'give a thread another title', from('tidy', 'rename'));
 add(program, 'pin <thread...>', 'keep threads at the top of the list', from('tidy', 'pin')).option(
@@ -160,10 +209,14 @@ add(program, 'archive <thread...>', 'stop threads and put them away', from('tidy
   '--undo',
   'bring them back',
 );
-add(program, 'rm <thread...>', 'delete threads for good', from('tidy', 'remove')).option(
-  '-f, --force',
-  'do not ask, and delete those at work too',
-);
+add(program, 'rm <thread...>', 'delete threads for good', from('tidy', 'remove'))
+  .option('-f, --force', 'do not ask, and delete those at work too')
+  .addOption(
+    new Option('--worktree <fate>', 'default: a worktree goes only if all its work is merged').choices([
+      'keep',
+      'discard',
+    ]),
+  );
 
 program.commandsGroup('Other machines and phones:');
 const machine = program.command('machine').description("show other machines' threads here, through SSH");

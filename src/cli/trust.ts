@@ -28,7 +28,7 @@ export async function withTrust<Result>(
   } catch (error) {
     if (!hasCode(error, 'folder_untrusted')) throw error;
     const found = [
-      `${shownPlace({ cwd, machine })} can run code or grant permissions as soon as an agent starts there:`,
+      `${shownPlace({ cwd, machine })} can run code or grant permissions as soon as an agent or git works there:`,
       ...findingLines(error.findings ?? []),
     ];
     const { confirm } = await import('./terminal/confirm.ts');

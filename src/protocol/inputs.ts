@@ -1,6 +1,7 @@
 // What each call accepts besides its path parameters.
 import { z } from 'zod';
-import { LIMITS, OBJECT_ID } from './limits.ts';
+import { OBJECT_ID } from './git-objects.ts';
+import { LIMITS } from './limits.ts';
 import { Answer, Attachment, WhenBusy } from './records.ts';
 import { MachineName, Reach } from './remote.ts';
 import type { CallName } from './routes.ts';

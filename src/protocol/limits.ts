@@ -41,5 +41,3 @@ export const LIMITS = {
   /** Undrawn output after which a viewer is skipped, to get the screen afresh when it has caught up. */
   terminalBacklogChars: MiB / 2,
 } as const;
-
-export const OBJECT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;

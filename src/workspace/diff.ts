@@ -12,7 +12,6 @@ export interface Change {
   lines?: { added: number; removed: number } | 'binary';
 }
 
-export const SUBMODULE = '160000';
 /** Git's own test for a binary file is a NUL this early. */
 const SNIFFED_BYTES = 8000;
 

@@ -1,7 +1,7 @@
 // The start of a run of snapshots: the user's index, and a copy of the objects that it names.
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { SUBMODULE } from './diff.ts';
+import { SUBMODULE } from '../protocol/git-objects.ts';
 import { git, type RawPath, Serial, splitNul } from './git.ts';
 import type { Repository } from './repository.ts';
 import { ABSENT, type Entry, type Shadow } from './shadow.ts';

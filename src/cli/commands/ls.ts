@@ -36,7 +36,7 @@ async function gather({ all, archived, here, machine, status, limit = 30 }: List
   if (all || here || machine || status) {
     for await (const thread of everyThread(client, { archived, limit: 1000 })) {
       if ((status && thread.status !== status) || (machine && thread.machine !== machine)) continue;
-      if (here && (thread.machine || !isWithin(process.cwd(), thread.cwd))) continue;
+      if (here && (thread.machine || !isHere(thread))) continue;
       hasMore = !all && found.size >= limit && thread.status === 'idle' && !thread.pinned;
       if (hasMore) break;
       found.set(thread.id, thread);
@@ -49,8 +49,12 @@ async function gather({ all, archived, here, machine, status, limit = 30 }: List
   return { threads: [...found.values()].sort((a, b) => Number(b.pinned) - Number(a.pinned)), hasMore };
 }
 
+function isHere({ cwd, worktree }: ThreadSummary): boolean {
+  return [cwd, worktree?.project ?? cwd].some((folder) => isWithin(process.cwd(), folder));
+}
+
 function rowOf(thread: ThreadSummary): string[] {
-  const folder = [...(thread.machine ? oneLine(thread.cwd) : shownPath(thread.cwd))];
+  const folder = [...(thread.machine ? oneLine(thread.cwd) : shownPath(thread.worktree?.project ?? thread.cwd))];
   const cut = folder.length > FOLDER_CHARS ? `…${folder.slice(1 - FOLDER_CHARS).join('')}` : folder.join('');
   return [
     shortId(thread.id),
@@ -58,7 +62,7 @@ function rowOf(thread: ThreadSummary): string[] {
     ago(thread.updatedAt),
     excerpt(thread.agent),
     thread.machine ? `${paint.cyan(thread.machine)}:${cut}` : cut,
-    `${thread.pinned ? paint.yellow('* ') : ''}${excerpt(thread.title, 200)}`,
+    `${thread.pinned ? paint.yellow('* ') : ''}${excerpt(thread.title, 200)}${thread.worktree ? paint.dim(` [${excerpt(thread.worktree.branch)}]`) : ''}`,
   ];
 }
 

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { Settings } from '../../protocol/records.ts';
-import { daemon, patiently } from '../daemon.ts';
+import { daemon } from '../daemon.ts';
 import { hasCode } from '../exit.ts';
 import { placeOf } from '../ids.ts';
 import { followAnswer, type MessageOptions, receiptFor } from '../live/answer.ts';
 import { deliver, draft } from '../message.ts';
 import { report } from '../text/output.ts';
-import { withTrust } from '../trust.ts';
+import { createThread, showWorktree, type WorktreeOptions } from '../worktree.ts';
 
-interface RunOptions extends MessageOptions, Settings {
+interface RunOptions extends MessageOptions, Settings, WorktreeOptions {
   cwd?: string;
   machine?: string;
   agent?: string;
@@ -23,12 +23,13 @@ export async function run(words: string[], options: RunOptions): Promise<void> {
   const place = placeOf(options.cwd, options.machine);
   const threadId = randomUUID();
   const thread = { id: threadId, ...place, agent, title, model, effort, mode };
-  await withTrust(client, place, options, () => patiently(() => client.call('createThread', thread)));
+  const made = await createThread(client, thread, options);
   await deliver(client, threadId, message).catch(async (error: unknown) => {
     // A refused message leaves no empty thread; one that got no answer may have arrived.
     if (!hasCode(error, 'daemon_unavailable')) await client.call('deleteThread', { threadId }).catch(() => {});
     throw error;
   });
+  if (!options.json && !options.quiet) await showWorktree(client, made);
   const sent = { client, threadId, messageId: message.id, afterSeq: -1 };
   if (options.detach) report(options, await receiptFor(sent, options), threadId);
   else await followAnswer(sent, options);

@@ -1,12 +1,14 @@
 // `rename`, `pin`, `archive` and `rm`.
 import { AfterturnError } from '../../protocol/errors.ts';
+import type { Input } from '../../protocol/inputs.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { Unmet } from '../exit.ts';
 import { type Named, namedThread } from '../ids.ts';
 import { confirm } from '../terminal/confirm.ts';
-import { counted, excerpt, shortId } from '../text/format.ts';
+import { counted, excerpt, shortId, shownPath } from '../text/format.ts';
 import { type JsonOption, report } from '../text/output.ts';
 
+type RemoveOptions = JsonOption & Input<'deleteThread'> & { force?: boolean };
 type UndoOptions = JsonOption & { undo?: boolean };
 
 export async function rename(name: string, words: string[], options: JsonOption): Promise<void> {
@@ -23,12 +25,21 @@ export function archive(names: string[], options: UndoOptions): Promise<void> {
   return update(names, { archived: !options.undo }, options.undo ? 'Brought back' : 'Archived', options);
 }
 
-export async function remove(names: string[], options: JsonOption & { force?: boolean }): Promise<void> {
+export async function remove(names: string[], options: RemoveOptions): Promise<void> {
   const all = await resolveAll(names);
   const threads = all.map(({ summary }) => summary);
   if (!options.force) await makeSure(threads, options);
-  for (const { client, threadId } of all) await client.call('deleteThread', { threadId });
-  report(options, { deleted: threads.map(({ id }) => id) }, ...threads.map((thread) => `Deleted ${labelOf(thread)}`));
+  const kept = [];
+  for (const { client, threadId } of all) {
+    const { keptWorktree } = await client.call('deleteThread', { threadId, worktree: options.worktree });
+    if (keptWorktree) kept.push(keptWorktree);
+  }
+  report(
+    options,
+    { deleted: threads.map(({ id }) => id), keptWorktrees: kept.length ? kept : undefined },
+    ...threads.map((thread) => `Deleted ${labelOf(thread)}`),
+    ...kept.map(({ root, reason }) => `Kept the worktree ${shownPath(root)}. ${excerpt(reason, 300)}`),
+  );
 }
 
 async function makeSure(threads: ThreadSummary[], options: JsonOption): Promise<void> {

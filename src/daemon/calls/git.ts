@@ -1,6 +1,6 @@
 // Diffs, file rewinds, set-up output and shipping.
 import { AfterturnError } from '../../protocol/errors.ts';
-import { OBJECT_ID } from '../../protocol/limits.ts';
+import { OBJECT_ID } from '../../protocol/git-objects.ts';
 import { patchBetween, readBlob } from '../../workspace/diff.ts';
 import { rawPath } from '../../workspace/git.ts';
 import { commitOf, findRepository, type Repository } from '../../workspace/repository.ts';
@@ -64,6 +64,7 @@ export function gitCalls(daemon: Daemon) {
     push: async ({ threadId }) => (await ship()).push(await trustedRepository(threadId)),
 
     async createPullRequest({ threadId, ...wishes }) {
+      if (wishes.body && !wishes.title) throw new AfterturnError('invalid_input', 'A `body` needs a `title`.');
       const { push, openPullRequest } = await ship();
       const repository = await trustedRepository(threadId);
       const { remote } = await push(repository);

@@ -1,8 +1,9 @@
 // Takes the files of a checkout back to before a turn, and undoes that.
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { RewindPreview } from '../../protocol/git.ts';
+import { SUBMODULE } from '../../protocol/git-objects.ts';
 import { requireIdle } from '../../thread/rewind.ts';
-import { type Change, changesBetween, entriesIn, SUBMODULE } from '../../workspace/diff.ts';
+import { type Change, changesBetween, entriesIn } from '../../workspace/diff.ts';
 import { type RawPath, shownPath } from '../../workspace/git.ts';
 import { obstructed, restore } from '../../workspace/restore.ts';
 import { ABSENT, type Entry } from '../../workspace/shadow.ts';

@@ -1,3 +1,4 @@
+import { totalsOf } from '../../client/review.ts';
 import type { Diff } from '../../protocol/records.ts';
 import { NotShown } from '../ui/Boundary.tsx';
 import { relativeTo, revealed } from '../ui/format.ts';
@@ -7,12 +8,11 @@ import { CodeFrame } from './CodeBlock.tsx';
 const loadLines = () => import('./DiffLines.tsx');
 const CHANGES = { add: 'New', delete: 'Deleted', edit: '' };
 
-export function DiffStat({ diffs }: { diffs: Diff[] }) {
-  const total = (field: 'added' | 'removed') => diffs.reduce((sum, diff) => sum + diff[field], 0);
+export function DiffStat({ diffs }: { diffs: Partial<Pick<Diff, 'added' | 'removed'>>[] }) {
+  const { added, removed } = totalsOf(diffs);
   return (
     <span className="diff-stat figure">
-      <span className="toned tone-good">+{total('added')}</span>{' '}
-      <span className="toned tone-bad">−{total('removed')}</span>
+      <span className="toned tone-good">+{added}</span> <span className="toned tone-bad">−{removed}</span>
     </span>
   );
 }

@@ -18,6 +18,7 @@ const MEANINGS: Record<keyof typeof KEYS, string> = {
   nextWaiting: 'Next thread that needs you',
   sidebar: 'Show or hide the sidebar',
   activity: 'Show or hide turns and tasks',
+  changes: 'Show or hide changes',
   help: 'This list',
 };
 

@@ -7,6 +7,7 @@ export const KEYS = {
   nextThread: 'Alt+ArrowDown',
   nextWaiting: 'Alt+Shift+ArrowDown',
   activity: 'Mod+Shift+E',
+  changes: 'Mod+Shift+D',
   help: 'Mod+/',
   send: 'Enter',
   newLine: 'Shift+Enter',

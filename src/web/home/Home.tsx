@@ -1,6 +1,6 @@
 import './home.css';
 import { ChevronDown, Folder, Play } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import type { Settings } from '../../protocol/records.ts';
 import { AgentPicker } from '../agents/AgentPicker.tsx';
 import { useRealAgents } from '../agents/agents.ts';
@@ -14,13 +14,14 @@ import { lastCreated, outbox, submit } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
 import { MachineChoice, UnreachableNote, useChosenMachine, useShowMachine } from '../remote/machines.tsx';
 import { agentList, client, onShownMachine, threadList, useShortPath } from '../session/daemon.ts';
-import { chosenFolder, openThread } from '../shell/routes.ts';
+import { chosenFolder, openComparison, openThread } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
 import { Button } from '../ui/Button.tsx';
-import { baseName } from '../ui/format.ts';
+import { baseName, projectOf } from '../ui/format.ts';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
 import { attempt } from '../ui/Toasts.tsx';
+import { PlaceMenu, placeIn } from '../worktree/PlaceMenu.tsx';
 import { pickFolder } from './FolderPicker.tsx';
 
 const chosenAgent = new Stored<string | undefined>('agent', undefined);
@@ -35,18 +36,28 @@ export function Home() {
   const remembered = useStore(chosenAgent);
   const isGone = agents.length > 0 && !agents.some(({ name }) => name === remembered);
   const agent = (isGone ? undefined : remembered) ?? defaultAgent ?? '';
-  const recentFolder = useStore(
-    threadList,
-    ({ threads }) =>
-      threads?.find((thread) => thread.machine === machine && agents.some(({ name }) => name === thread.agent))?.cwd,
-  );
+  const recentFolder = useStore(threadList, ({ threads }) => {
+    const recent = threads?.find(
+      (thread) => thread.machine === machine && agents.some(({ name }) => name === thread.agent),
+    );
+    return recent && projectOf(recent);
+  });
   const cwd = useStore(chosenFolder) ?? recentFolder;
   const [modes, setModes] = useState<Record<string, string | undefined>>({});
   const settings = { ...useStore(chosenModels)[agent], mode: modes[agent] };
   const pending = useStore(outbox).filter(({ newThread }) => newThread);
   const shortPath = useShortPath();
 
-  useEffect(() => lastCreated.subscribe(() => openThread(lastCreated.getState() ?? '')), []);
+  const [rivals, setRivals] = useState<string[]>([]);
+  const group = useRef<string>(undefined);
+
+  useEffect(
+    () =>
+      lastCreated.subscribe(() =>
+        group.current ? openComparison(group.current) : openThread(lastCreated.getState() ?? ''),
+      ),
+    [],
+  );
   useCommands([{ label: 'Choose a folder', icon: Folder, run: chooseFolder }]);
 
   function change(patch: SettingsChange) {
@@ -59,14 +70,20 @@ export function Home() {
   }
 
   function start(draft: Draft, folder = cwd): boolean {
-    if (folder)
+    if (!folder) {
+      void chooseFolder().then((picked) => picked && start(draft, picked) && draftOf(NEW_THREAD).set(EMPTY_DRAFT));
+      return false;
+    }
+    const place = placeIn(folder);
+    group.current = place.worktree && rivals.length ? newId() : undefined;
+    const others = group.current ? rivals.map((name) => ({ agent: name, ...chosenModels.getState()[name] })) : [];
+    for (const who of [{ agent: agent || undefined, ...settings }, ...others])
       submit({
         threadId: newId(),
         ...draft,
-        newThread: { cwd: folder, machine, agent: agent || undefined, ...settings },
+        newThread: { cwd: folder, machine, ...place, group: group.current, ...who },
       });
-    else void chooseFolder().then((picked) => picked && start(draft, picked) && draftOf(NEW_THREAD).set(EMPTY_DRAFT));
-    return !!folder;
+    return true;
   }
 
   return (
@@ -82,6 +99,7 @@ export function Home() {
               {cwd && <span className="truncate">{shortPath(cwd)}</span>}
               <ChevronDown />
             </Button>
+            {cwd && <PlaceMenu {...{ cwd, machine, agent, rivals }} onRivals={setRivals} />}
           </div>
           <UnreachableNote />
           <div className="tray">

@@ -8,6 +8,7 @@ import { client, onConnected } from '../session/daemon.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { onStoredByOtherTab, readStored, storedKeys, writeStored } from '../ui/storage.ts';
 import { Store } from '../ui/store.ts';
+import { createThread } from '../worktree/create.tsx';
 
 export interface Pending {
   id: string;
@@ -101,7 +102,7 @@ async function drain(threadId: string): Promise<void> {
 async function advance({ id, threadId, text, whenBusy, files, attachments, newThread }: Pending): Promise<void> {
   const file = files[attachments.length];
   if (newThread) {
-    await withTrust(newThread, () => client.call('createThread', { ...newThread, id: threadId }));
+    await createThread({ ...newThread, id: threadId });
     amend(id, { newThread: undefined });
     lastCreated.set(threadId);
   } else if (file) {
@@ -115,6 +116,9 @@ async function advance({ id, threadId, text, whenBusy, files, attachments, newTh
   } else {
     await withTrust({ threadId }, () => client.call('sendMessage', { threadId, id, text, whenBusy, attachments }));
     put(id);
-    forgetFiles(files);
+    // One prompt can be on its way to several agents.
+    forgetFiles(
+      files.filter((sent) => !outbox.getState().some((other) => other.files.some((each) => each.id === sent.id))),
+    );
   }
 }

@@ -8,6 +8,7 @@ import { runShortcut, useCommands } from '../commands/registry.ts';
 import { showShortcuts } from '../commands/Shortcuts.tsx';
 import { Home } from '../home/Home.tsx';
 import { startOutbox } from '../outbox/outbox.ts';
+import { ComparePage } from '../review/entries.tsx';
 import { connect, threadList, useConnectivity } from '../session/daemon.ts';
 import { SignIn } from '../session/SignIn.tsx';
 import { showArchived } from '../sidebar/Archived.tsx';
@@ -70,6 +71,7 @@ function Shell() {
         <Boundary what="This page" resetOn={path}>
           <Switch>
             <Route path="/threads/:id">{({ id }) => <ThreadPage key={id} id={id} />}</Route>
+            <Route path="/compare/:group">{({ group }) => <ComparePage group={group} />}</Route>
             <Route path="/" component={Home} />
             <Redirect to="/" replace />
           </Switch>

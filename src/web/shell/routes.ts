@@ -20,6 +20,10 @@ export function openThread(id: string): void {
   goTo(threadPath(id));
 }
 
+export function openComparison(group: string): void {
+  goTo(`/compare/${group}`);
+}
+
 export function openNewThread(cwd?: string, machine?: string): void {
   if (cwd) {
     chosenMachine.set(machine);

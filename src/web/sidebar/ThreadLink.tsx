@@ -19,8 +19,13 @@ interface Props {
 
 export const ThreadLink = memo(function ThreadLink({ thread, namesProject, isOpen }: Props) {
   const now = useMinutes();
-  const { scripted } = useAgent(thread.agent);
-  const details = [namesProject && placeName(thread), scripted && 'Scripted', formatAge(thread.updatedAt, now)];
+  const { scripted, label } = useAgent(thread.agent);
+  const details = [
+    namesProject && placeName(thread),
+    thread.worktree && (thread.worktree.group ? label : 'Worktree'),
+    scripted && 'Scripted',
+    formatAge(thread.updatedAt, now),
+  ];
   const openMenu = (event: MouseEvent) => {
     event.preventDefault();
     event.currentTarget.parentElement?.querySelector('button')?.click();

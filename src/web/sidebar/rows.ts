@@ -1,5 +1,6 @@
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { needsUser } from '../thread/status.tsx';
+import { projectOf } from '../ui/format.ts';
 
 export type SidebarRow = { key: string } & (
   | { kind: 'heading'; label: string }

@@ -1,5 +1,6 @@
 import { ArrowLeft, X } from 'lucide-react';
 import { useEffect, useRef } from 'react';
+import { ReviewPane } from '../review/entries.tsx';
 import { TaskDetail } from '../tasks/TaskDetail.tsx';
 import { AllActivity } from '../tasks/TaskDock.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
@@ -9,7 +10,7 @@ import { useIsRoomy } from '../ui/hooks.ts';
 import { useStore } from '../ui/store.ts';
 import { type Pane, useOpenThread } from './context.ts';
 
-const TITLES: Record<Pane['kind'], string> = { activity: 'Turns and tasks', task: 'Task' };
+const TITLES: Record<Pane['kind'], string> = { review: 'Changes', activity: 'Turns and tasks', task: 'Task' };
 
 /** Beside the thread where there is room, and over it where there is not. */
 export function SidePane() {
@@ -20,7 +21,7 @@ export function SidePane() {
   const content = <Content shown={shown} />;
   if (isRoomy) return content;
   return (
-    <Dialog bare className="sheet" title={TITLES[shown.kind]} onClose={() => pane.set(undefined)}>
+    <Dialog bare className={`sheet ${shown.kind}-sheet`} title={TITLES[shown.kind]} onClose={() => pane.set(undefined)}>
       {content}
     </Dialog>
   );
@@ -39,7 +40,7 @@ function Content({ shown }: { shown: Pane }) {
   return (
     <section
       ref={ref}
-      className="side-pane"
+      className={`side-pane ${shown.kind}-pane`}
       aria-label={TITLES[shown.kind]}
       tabIndex={-1}
       onKeyDown={({ key }) => key === 'Escape' && pane.set(undefined)}
@@ -52,7 +53,9 @@ function Content({ shown }: { shown: Pane }) {
         <IconButton icon={X} label="Close" onClick={() => pane.set(undefined)} />
       </header>
       <Boundary what="This pane" resetOn={shown}>
-        {shown.kind === 'task' ? <TaskDetail key={shown.taskId} taskId={shown.taskId} /> : <AllActivity />}
+        {shown.kind === 'task' && <TaskDetail key={shown.taskId} taskId={shown.taskId} />}
+        {shown.kind === 'activity' && <AllActivity />}
+        {shown.kind === 'review' && <ReviewPane of={shown.of} />}
       </Boundary>
     </section>
   );

@@ -12,18 +12,21 @@ import { PendingMessages } from '../outbox/PendingMessages.tsx';
 import { Queue } from '../outbox/Queue.tsx';
 import { MachineBadge, UnreachableNote, useShowMachine } from '../remote/machines.tsx';
 import { Requests } from '../requests/Requests.tsx';
+import { ChangesButtons } from '../review/entries.tsx';
 import { client, threadList, useShortPath } from '../session/daemon.ts';
 import { openNewThread } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
+import { PullRequestLink } from '../ship/PullRequestLink.tsx';
 import { TaskDock } from '../tasks/TaskDock.tsx';
 import { Timeline } from '../timeline/Timeline.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { baseName } from '../ui/format.ts';
+import { baseName, projectOf } from '../ui/format.ts';
 import { useIsPageVisible } from '../ui/hooks.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 import { paced } from '../ui/paced.ts';
 import { Store, useStore } from '../ui/store.ts';
+import { SetupNote } from '../worktree/SetupNote.tsx';
 import { Announcer } from './Announcer.tsx';
 import { threadActions, updateThread } from './actions.tsx';
 import { type OpenThread, type Pane, ThreadContext, useOpenThread, useThread } from './context.ts';
@@ -75,6 +78,7 @@ function Content() {
               </Boundary>
               <UnreachableNote />
               <ArchivedNote />
+              <SetupNote />
               <div className="tray">
                 <TaskDock />
                 <Queue />
@@ -121,7 +125,7 @@ function Header() {
 
 function HeaderContent({ thread }: { thread: ThreadSummary }) {
   const { pane } = useOpenThread();
-  const isPaneOpen = useStore(pane, Boolean);
+  const isPaneOpen = useStore(pane, (shown) => shown?.kind === 'activity' || shown?.kind === 'task');
   const { label, scripted } = useAgent(thread.agent);
   const shortPath = useShortPath();
   const isVisible = useIsPageVisible();
@@ -144,7 +148,8 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
         <h1 className="truncate">{thread.title}</h1>
         <div>
           <span className="truncate muted" title={shortPath(thread.cwd)}>
-            {baseName(thread.cwd)}
+            {baseName(projectOf(thread))}
+            {thread.worktree && ` · ${thread.worktree.branch}`}
             {!scripted && ` · ${label}`}
           </span>
           <MachineBadge name={thread.machine} />
@@ -156,6 +161,8 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
           <StatusWord thread={thread} />
         </div>
       </div>
+      <PullRequestLink thread={thread} />
+      <ChangesButtons thread={thread} />
       <IconButton
         icon={ChartGantt}
         label="Turns and tasks"

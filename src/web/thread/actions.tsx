@@ -1,5 +1,5 @@
 import { Archive, ArchiveRestore, Mail, OctagonX, Pencil, Pin, PinOff, Trash2 } from 'lucide-react';
-import { useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { Input } from '../../protocol/inputs.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
@@ -10,6 +10,7 @@ import { isThreadOpen, openNewThread } from '../shell/routes.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import type { MenuItem } from '../ui/Menu.tsx';
+import { writeStored } from '../ui/storage.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
 
 export function updateThread(threadId: string, patch: Input<'updateThread'>): void {
@@ -64,18 +65,36 @@ async function archive({ id, status }: ThreadSummary) {
   toast('Thread archived.', { label: 'Undo', run: () => updateThread(id, { archived: false }) });
 }
 
-async function remove({ id, title }: ThreadSummary) {
-  const warning = `This stops everything in “${title}” and deletes its history for good. Files in its folder stay.`;
-  if (!(await confirmed('Delete this thread?', warning, 'Delete'))) return;
-  await client.call('deleteThread', { threadId: id });
+async function remove({ id, title, worktree }: ThreadSummary) {
+  const warning = `This stops everything in “${title}” and deletes its history for good. ${worktree ? 'Its worktree and branch go too, unless they hold uncommitted or unmerged work.' : 'Files in its folder stay.'}`;
+  let discards = false;
+  const choice = worktree && (
+    <label className="check">
+      <input
+        type="checkbox"
+        onChange={({ target }) => {
+          discards = target.checked;
+        }}
+      />
+      Discard that work too
+    </label>
+  );
+  if (!(await confirmed('Delete this thread?', warning, 'Delete', choice))) return;
+  const { keptWorktree: kept } = await client.call('deleteThread', {
+    threadId: id,
+    worktree: discards ? 'discard' : undefined,
+  });
+  if (kept) toast(`The worktree stays, in ${kept.root}. ${kept.reason}`);
+  writeStored(`comments.${id}`, undefined);
   clearDraft(id);
   leave(id);
 }
 
-function confirmed(title: string, text: string, verb: string) {
+function confirmed(title: string, text: string, verb: string, more?: ReactNode) {
   return showDialog<true>((close) => (
     <Dialog title={title} onClose={close}>
       <p>{text}</p>
+      {more}
       <div className="actions">
         <Button data-autofocus onClick={() => close()}>
           Cancel

@@ -4,8 +4,10 @@ import type { ThreadView } from '../../client/thread-view.ts';
 import type { Thread } from '../../protocol/records.ts';
 import { type Source, type Store, useStore } from '../ui/store.ts';
 
+export type Reviewed = { turn: string } | { view: 'uncommitted' | 'branch' };
+
 /** What the pane beside a thread shows. */
-export type Pane = { kind: 'activity' } | { kind: 'task'; taskId: string };
+export type Pane = { kind: 'review'; of?: Reviewed } | { kind: 'activity' } | { kind: 'task'; taskId: string };
 
 export interface OpenThread {
   threadId: string;

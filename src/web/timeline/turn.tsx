@@ -2,6 +2,7 @@
 import { CircleAlert, CornerDownRight } from 'lucide-react';
 import type { Activity, Failure, Turn } from '../../protocol/records.ts';
 import { submit } from '../outbox/outbox.ts';
+import { TurnChangesLink } from '../review/entries.tsx';
 import { isBusy, useOpenThread, useThread } from '../thread/context.ts';
 import { Button, CopyButton } from '../ui/Button.tsx';
 import { Elapsed, useSeconds } from '../ui/clock.tsx';
@@ -79,6 +80,7 @@ export function TurnEnd({ turn }: { turn: Turn }) {
         <span className="figure" title={new Date(endedAt).toString()}>
           {facts.filter(Boolean).join(' · ')}
         </span>
+        <TurnChangesLink turn={turn} />
         {texts.length > 0 && <CopyButton label="Copy reply" text={() => texts.join('\n\n')} />}
       </div>
     </>

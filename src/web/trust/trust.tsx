@@ -22,7 +22,7 @@ export async function askTrust({ cwd, machine }: Place, findings: Finding[]): Pr
       <p>
         <code>{revealed(cwd)}</code>
         {machine && ` on ${machine}`} has settings of its own that can run code or grant permissions as soon as an agent
-        starts there:
+        or git works there:
       </p>
       <ul className="bare-list findings">
         {findings.map(({ path, what }) => (

@@ -1,3 +1,5 @@
+import type { ThreadSummary } from '../../protocol/records.ts';
+
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
 const DAY_MS = 24 * HOUR_MS;
@@ -51,6 +53,11 @@ export function humanized(id: string): string {
 
 export function baseName(path: string): string {
   return path.split(/[\\/]/).findLast(Boolean) ?? path;
+}
+
+/** The folder that a thread is listed under. */
+export function projectOf({ cwd, worktree }: ThreadSummary): string {
+  return worktree?.project ?? cwd;
 }
 
 /** `path` as seen from `folder`, where it lies inside. */

@@ -1,0 +1,81 @@
+// `diff` and `comment`.
+import { randomUUID } from 'node:crypto';
+import { type LineComment, reviewMessage } from '../../client/review.ts';
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { ChangedFile, Patch } from '../../protocol/git.ts';
+import { SUBMODULE } from '../../protocol/git-objects.ts';
+import { type Named, namedThread, presentState } from '../ids.ts';
+import { deliver } from '../message.ts';
+import { countsOf, fileName } from '../render/changes.ts';
+import { clean, spelledOut } from '../text/clean.ts';
+import { counted } from '../text/format.ts';
+import { type JsonOption, note, paint, print, report } from '../text/output.ts';
+import { table } from '../text/table.ts';
+
+interface DiffOptions extends JsonOption {
+  turn?: string | true;
+  branch?: string | true;
+  stat?: boolean;
+}
+
+const PATCHES_AT_ONCE = 4;
+
+export async function diff(name: string | undefined, options: DiffOptions): Promise<void> {
+  const named = await namedThread(name);
+  const { client, threadId } = named;
+  const turn = options.turn === true ? await lastTurnId(named) : options.turn;
+  const view = options.branch ? 'branch' : undefined;
+  const base = options.branch === true ? undefined : options.branch;
+  const list = await client.call('getDiff', { threadId, turn, view, base, counts: !!(options.stat || options.json) });
+  if (options.json) return report(options, list);
+  const { files, skipped, gap } = list;
+  if (gap) note(paint.yellow(clean(gap.text)));
+  else if (!files.length && !skipped.length) note('No changes.');
+  for (const file of skipped) note(paint.yellow(`Too large or unreadable, and left out: ${fileName(file)}`));
+  if (options.stat && files.length) print((await table(files.map(statRow))).join('\n'));
+  for (let start = 0; !options.stat && start < files.length; start += PATCHES_AT_ONCE)
+    print(...(await Promise.all(files.slice(start, start + PATCHES_AT_ONCE).map((file) => fileDiff(named, file)))));
+}
+
+async function lastTurnId(named: Named): Promise<string> {
+  const [turn] = (await presentState(named)).turns;
+  if (!turn) throw new AfterturnError('not_found', 'This thread has no turn yet.');
+  return turn.id;
+}
+
+function statRow(file: ChangedFile): string[] {
+  const names = [file.oldPath, file.path].flatMap((each) => (each === undefined ? [] : fileName(each)));
+  return [file.change, names.join(' → '), countsOf(file), file.byAgent ? paint.dim('edit tool') : ''];
+}
+
+async function fileDiff(
+  { client, threadId }: Named,
+  { path, oldPath = path, before, after }: ChangedFile,
+): Promise<string> {
+  const [from, to] = [before ? fileName(`a/${oldPath}`) : '/dev/null', after ? fileName(`b/${path}`) : '/dev/null'];
+  const { patch, omitted }: Patch = [before?.mode, after?.mode].includes(SUBMODULE)
+    ? { patch: `Submodule ${before?.id ?? 'none'} → ${after?.id ?? 'none'}` }
+    : await client.call('getPatch', { threadId, before: before?.id, after: after?.id });
+  const head = [paint.bold(`--- ${from}`), paint.bold(`+++ ${to}`)];
+  if (before && after && before.mode !== after.mode) head.unshift(`Mode ${before.mode} → ${after.mode}`);
+  if (omitted) head.push(omitted === 'binary' ? 'A binary file.' : 'Too large to show.');
+  const colours: Record<string, (text: string) => string> = { '+': paint.green, '-': paint.red, '@': paint.cyan };
+  const lines = patch
+    ? patch
+        .replace(/\r?\n$/, '')
+        .split(/\r?\n/)
+        .map(spelledOut)
+    : [];
+  return [...head, ...lines.map((line) => colours[line.charAt(0)]?.(line) ?? line)].join('\n');
+}
+
+export async function comment(name: string, given: string[], options: JsonOption): Promise<void> {
+  const comments = given.map((each): LineComment => {
+    const [, path, line, text] = /^(.+?):(\d+):?\s+(\S.*)$/s.exec(each) ?? [];
+    if (path && text) return { path, line: Number(line), text };
+    throw new AfterturnError('invalid_input', `Write each comment as "FILE:LINE text", not as "${each}".`);
+  });
+  const { client, threadId } = await namedThread(name);
+  const receipt = await deliver(client, threadId, { id: randomUUID(), text: reviewMessage(comments), files: [] });
+  report(options, receipt, `Sent ${counted(comments.length, 'comment')} as one message.`);
+}

@@ -1,0 +1,74 @@
+// `fanout`, `compare` and `setup`.
+import { randomUUID } from 'node:crypto';
+import path from 'node:path';
+import type { Client } from '../../client/client.ts';
+import { totalsOf } from '../../client/review.ts';
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { ThreadSummary } from '../../protocol/records.ts';
+import { daemon } from '../daemon.ts';
+import { Unmet } from '../exit.ts';
+import { everyThread, namedThread } from '../ids.ts';
+import type { MessageOptions } from '../live/answer.ts';
+import { deliver, draft } from '../message.ts';
+import { countsOf, fileName } from '../render/changes.ts';
+import { STATUS_PAINT } from '../render/paints.ts';
+import { oneLine } from '../text/clean.ts';
+import { shortId } from '../text/format.ts';
+import { type JsonOption, note, paint, report } from '../text/output.ts';
+import { table } from '../text/table.ts';
+import { createThread, followSetup, type WorktreeOptions } from '../worktree.ts';
+
+export async function fanout(
+  names: string,
+  words: string[],
+  options: MessageOptions & WorktreeOptions & { cwd?: string },
+): Promise<void> {
+  const message = await draft(words, options.attach);
+  const client = await daemon();
+  const shared = { cwd: path.resolve(options.cwd ?? '.'), worktree: true, group: randomUUID() };
+  const threads: ThreadSummary[] = [];
+  try {
+    for (const agent of names.split(','))
+      threads.push(await createThread(client, { ...shared, id: randomUUID(), agent }, options));
+  } catch (error) {
+    // One wrong name starts none of them.
+    for (const { id } of threads) await client.call('deleteThread', { threadId: id, worktree: 'discard' });
+    throw error;
+  }
+  for (const { id } of threads) await deliver(client, id, { ...message, id: randomUUID() });
+  report(options, { threads }, ...threads.map(({ id }) => id));
+  if (!options.json && !options.quiet)
+    note(paint.dim(`See their work with \`afterturn compare ${shortId(threads[0]?.id ?? '')}\`.`));
+}
+
+export async function compare(name: string | undefined, options: JsonOption): Promise<void> {
+  const { client, summary } = await namedThread(name);
+  const threads = await groupOf(client, summary);
+  const diffs = await Promise.all(
+    threads.map(({ id }) => client.call('getDiff', { threadId: id, view: 'branch', counts: true })),
+  );
+  const columns = diffs.map(({ files }) => new Map(files.map((file) => [file.path, countsOf(file)])));
+  const paths = [...new Set(columns.flatMap((column) => [...column.keys()]))].sort();
+  const rows = [
+    ['', ...threads.map(({ status }) => STATUS_PAINT[status](status))],
+    ...paths.map((file) => [fileName(file), ...columns.map((column) => column.get(file) ?? '')]),
+    ['In all', ...diffs.map(({ files }) => countsOf(totalsOf(files)))],
+  ];
+  const lines = await table(rows, ['FILE', ...threads.map(({ id, agent }) => `${oneLine(agent)} ${shortId(id)}`)]);
+  report(options, { threads: threads.map((thread, at) => ({ ...thread, diff: diffs[at] })) }, lines.join('\n'));
+}
+
+async function groupOf(client: Client, { worktree }: ThreadSummary): Promise<ThreadSummary[]> {
+  if (!worktree?.group) throw new AfterturnError('invalid_input', 'That thread was not started by `afterturn fanout`.');
+  const threads: ThreadSummary[] = [];
+  for await (const thread of everyThread(client, { limit: 1000 }))
+    if (thread.worktree?.group === worktree.group) threads.push(thread);
+  return threads.sort((a, b) => a.createdAt - b.createdAt);
+}
+
+export async function setup(name: string | undefined, options: JsonOption): Promise<void> {
+  const { client, threadId } = await namedThread(name);
+  if (options.json) return report(options, await client.call('getSetup', { threadId }));
+  const { status } = await followSetup(client, threadId, process.stdout);
+  if (status === 'failed') throw new Unmet('failed', 'The set-up did not succeed.');
+}

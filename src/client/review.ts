@@ -1,0 +1,61 @@
+// What the command line and the web app share of a review.
+import type { Check } from '../protocol/git.ts';
+
+export interface PatchLine {
+  kind: 'added' | 'removed' | 'same' | 'gap';
+  /** Its number in the old and in the new file. */
+  before?: number;
+  after?: number;
+  text: string;
+  /** The file ends here, without a line break. */
+  unended?: boolean;
+}
+
+export function parsePatch(patch: string): PatchLine[] {
+  const lines: PatchLine[] = [];
+  let [before, after] = [1, 1];
+  for (const line of patch ? patch.replace(/\r?\n$/, '').split(/\r?\n/) : []) {
+    const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
+    const text = line.slice(1);
+    if (hunk) [before, after] = [Number(hunk[1]), Number(hunk[2])];
+    if (line.startsWith('@@')) {
+      if (lines.length) lines.push({ kind: 'gap', text: '' });
+    } else if (line.startsWith('+')) lines.push({ kind: 'added', after: after++, text });
+    else if (line.startsWith('-')) lines.push({ kind: 'removed', before: before++, text });
+    else if (line.startsWith('\\')) Object.assign(lines.at(-1) ?? {}, { unended: true });
+    else lines.push({ kind: 'same', before: before++, after: after++, text });
+  }
+  return lines;
+}
+
+export interface LineComment {
+  path: string;
+  line: number;
+  /** The line is a removed one, and `line` counts in the old file. */
+  removed?: boolean;
+  code?: string;
+  text: string;
+}
+
+const QUOTED_CHARS = 300;
+
+/** One message, in the order of files and lines. */
+export function reviewMessage(comments: LineComment[]): string {
+  const sorted = comments.toSorted((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));
+  const parts = sorted.map(({ path, line, removed, code, text }) => {
+    const quote = code?.trim() ? `> ${code.trim().slice(0, QUOTED_CHARS)}\n\n` : '';
+    return `${path}:${line}${removed ? ' (removed line)' : ''}\n${quote}${text.trim()}`;
+  });
+  return ['Please address these review comments. Paths start at the top of the repository.', ...parts].join('\n\n');
+}
+
+/** The worst that any check has come to. Nothing without checks. */
+export function verdictOf(checks: Check[]): Check['status'] | undefined {
+  return (['failed', 'pending', 'passed'] as const).find((status) => checks.some((check) => check.status === status));
+}
+
+/** Adds up the lines of files that have counts. */
+export function totalsOf(files: { added?: number; removed?: number }[]): { added: number; removed: number } {
+  const total = (field: 'added' | 'removed') => files.reduce((sum, file) => sum + (file[field] ?? 0), 0);
+  return { added: total('added'), removed: total('removed') };
+}

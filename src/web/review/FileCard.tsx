@@ -1,0 +1,136 @@
+import { ChevronRight, PencilLine, UnfoldVertical } from 'lucide-react';
+import { useState } from 'react';
+import type { ChangedFile, Patch } from '../../protocol/git.ts';
+import { SUBMODULE } from '../../protocol/git-objects.ts';
+import { DiffStat } from '../code/Diffs.tsx';
+import { client } from '../session/daemon.ts';
+import { isPicture, useBlobUrl } from '../timeline/Attachments.tsx';
+import { IconButton } from '../ui/Button.tsx';
+import { plural, revealed } from '../ui/format.ts';
+import { useAsync } from '../ui/hooks.ts';
+import { Lines } from './Lines.tsx';
+
+export interface Viewing {
+  threadId: string;
+  isSplit: boolean;
+  takesComments?: boolean;
+}
+
+export const CHANGES = {
+  add: { letter: 'A', word: 'New', tone: 'good' },
+  delete: { letter: 'D', word: 'Deleted', tone: 'bad' },
+  rename: { letter: 'R', word: 'Renamed', tone: 'running' },
+  edit: { letter: 'M', word: '', tone: 'waiting' },
+};
+
+const WHOLE_FILE = 1_000_000;
+const PATCHES_KEPT = 200;
+/** Versions never change, so a file that is scrolled back to is drawn at once, at its true height. */
+const patches = new Map<string, Patch>();
+
+function usePatch(threadId: string, { before, after }: ChangedFile, context: number | undefined, isWanted: boolean) {
+  const key = `${before?.id} ${after?.id} ${context}`;
+  const { value, error } = useAsync(() => {
+    if (!isWanted || patches.has(key)) return undefined;
+    return client.call('getPatch', { threadId, before: before?.id, after: after?.id, context }).then((patch) => {
+      patches.set(key, patch);
+      if (patches.size > PATCHES_KEPT) patches.delete(patches.keys().next().value ?? '');
+      return patch;
+    });
+  }, [key, isWanted]);
+  return { patch: patches.get(key) ?? value, error };
+}
+
+export function FileCard({
+  file,
+  isFolded,
+  onFold,
+  ...viewing
+}: Viewing & { file: ChangedFile; isFolded: boolean; onFold(): void }) {
+  const { path, oldPath, change, before, after, added, byAgent } = file;
+  const [isWhole, setIsWhole] = useState(false);
+  const isSubmodule = [before?.mode, after?.mode].includes(SUBMODULE);
+  const { patch, error } = usePatch(
+    viewing.threadId,
+    file,
+    isWhole ? WHOLE_FILE : undefined,
+    !isFolded && !isSubmodule,
+  );
+  const { word, tone } = CHANGES[change];
+  const mediaType = `image/${path.split('.').at(-1)?.toLowerCase().replace('jpg', 'jpeg')}`;
+
+  function body() {
+    if (isSubmodule)
+      return (
+        <p>
+          Submodule: {before?.id.slice(0, 10) ?? 'none'} → {after?.id.slice(0, 10) ?? 'none'}
+        </p>
+      );
+    if (!patch) return <p className={error ? undefined : 'lines-to-come'}>{error}</p>;
+    if (patch.omitted === 'too_large') return <p>Too large to show.</p>;
+    if (patch.omitted && isPicture(mediaType)) {
+      return (
+        <div className="pictures">
+          {before && <Picture label="Before" id={before.id} threadId={viewing.threadId} mediaType={mediaType} />}
+          {after && <Picture label="After" id={after.id} threadId={viewing.threadId} mediaType={mediaType} />}
+        </div>
+      );
+    }
+    const sizes = [patch.beforeBytes, patch.afterBytes].flatMap((bytes) =>
+      bytes === undefined ? [] : plural(bytes, 'byte'),
+    );
+    if (patch.omitted) return <p>Binary file, {sizes.join(' → ')}</p>;
+    if (!patch.patch) return <p>{before && after ? 'The content is the same.' : 'An empty file.'}</p>;
+    return <Lines {...viewing} file={file} patch={patch.patch} />;
+  }
+
+  return (
+    <article className="file-card" aria-label={revealed(path)}>
+      <header>
+        <button type="button" className="grow" aria-expanded={!isFolded} onClick={onFold}>
+          <ChevronRight className="chevron" />
+          <span className="mono">
+            {oldPath && <span className="muted">{revealed(oldPath)} → </span>}
+            {revealed(path)}
+          </span>
+        </button>
+        {byAgent && (
+          <PencilLine role="img" aria-label="Written by an edit tool">
+            <title>Written by an edit tool</title>
+          </PencilLine>
+        )}
+        {before && after && before.mode !== after.mode && (
+          <span className="badge">
+            {before.mode} → {after.mode}
+          </span>
+        )}
+        {word && <span className={`badge tone-${tone}`}>{word}</span>}
+        {added !== undefined && <DiffStat diffs={[file]} />}
+        {before && after && (patch?.patch || isWhole) && (
+          <IconButton
+            className="small"
+            icon={UnfoldVertical}
+            label="Whole file"
+            aria-pressed={isWhole}
+            onClick={() => setIsWhole(!isWhole)}
+          />
+        )}
+      </header>
+      {!isFolded && body()}
+    </article>
+  );
+}
+
+function Picture({ label, id, threadId, mediaType }: Record<'label' | 'id' | 'threadId' | 'mediaType', string>) {
+  const { value, error } = useAsync(async () => {
+    const bytes = await client.call('getBlob', { threadId, blobId: id });
+    return new Blob([bytes as Uint8Array<ArrayBuffer>], { type: mediaType });
+  }, [id]);
+  const url = useBlobUrl(value);
+  return (
+    <figure>
+      <figcaption>{error ?? label}</figcaption>
+      {url && <img src={url} alt={`${label} the change`} />}
+    </figure>
+  );
+}

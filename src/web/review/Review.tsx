@@ -1,0 +1,161 @@
+import { ChevronDown, Columns2, ListTree, Maximize2, MessageSquare, RotateCw } from 'lucide-react';
+import { useState } from 'react';
+import { reviewMessage } from '../../client/review.ts';
+import type { Turn } from '../../protocol/records.ts';
+import { submit } from '../outbox/outbox.ts';
+import { ShipBar } from '../ship/ShipBar.tsx';
+import { type Reviewed, useOpenThread, useThread } from '../thread/context.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { formatTime, plural } from '../ui/format.ts';
+import { useIsNarrow, useIsRoomy } from '../ui/hooks.ts';
+import { MenuButton, type MenuEntry } from '../ui/Menu.tsx';
+import { Stored } from '../ui/storage.ts';
+import { useStore } from '../ui/store.ts';
+import { commentsOf, NO_COMMENTS } from './comments.ts';
+import { DiffBody, Totals } from './DiffBody.tsx';
+import { FileTree } from './FileTree.tsx';
+import { useDiff } from './useDiff.ts';
+
+const VIEWS = { uncommitted: 'Uncommitted', branch: 'Whole branch' };
+const TURNS_LISTED = 15;
+const splitChosen = new Stored('split', false);
+
+function labelOf({ items, origin, startedAt }: Turn): string {
+  const asked = items.find((item) => item.kind === 'user')?.text.slice(0, 60);
+  return (origin === 'agent' ? 'Continued by itself' : asked) || `Turn at ${formatTime(startedAt)}`;
+}
+
+export function Review({ of: chosen }: { of?: Reviewed }) {
+  const { threadId, pane, shown } = useOpenThread();
+  const hasWorktree = useThread(({ worktree }) => !!worktree);
+  const of = chosen ?? { view: hasWorktree ? 'branch' : 'uncommitted' };
+  const stamp = useThread(({ turns }) => `${turns.at(-1)?.id} ${turns.at(-1)?.status}`);
+  const title = useThread(({ turns }) => {
+    if ('view' in of) return VIEWS[of.view];
+    const turn = turns.find(({ id }) => id === of.turn);
+    return turn ? labelOf(turn) : 'Turn';
+  });
+  const { diff, error, loading, round, reload } = useDiff(threadId, of, stamp);
+  const isNarrow = useIsNarrow();
+  const isSplit = useStore(splitChosen) && !isNarrow;
+  const [showsTree, setShowsTree] = useState(!isNarrow);
+  const isBeside = useIsRoomy();
+  const [isExpanded, setIsExpanded] = useState(false);
+  const [target, setTarget] = useState<{ index: number }>();
+
+  function entries(): MenuEntry[] {
+    const entry = (label: string, to: Reviewed, description?: string) => ({
+      label,
+      description,
+      checked: JSON.stringify(to) === JSON.stringify(of),
+      run: () => pane.set({ kind: 'review', of: to }),
+    });
+    const turns = (shown.getState().thread?.turns ?? []).filter(
+      ({ changes, status }) => changes || status === 'running',
+    );
+    const about = ({ changes, startedAt }: Turn) =>
+      `Turn at ${formatTime(startedAt)} · ${changes ? plural(changes.files, 'file') : 'so far'}`;
+    return [
+      entry(VIEWS.uncommitted, { view: 'uncommitted' }),
+      entry(VIEWS.branch, { view: 'branch' }),
+      ...turns
+        .slice(-TURNS_LISTED)
+        .reverse()
+        .map((turn) => entry(labelOf(turn), { turn: turn.id }, about(turn))),
+    ];
+  }
+
+  return (
+    <div className={`review ${isExpanded ? 'expanded' : ''}`}>
+      <div className="review-bar">
+        <MenuButton look="plain" className="review-choice" label="Show" entries={entries}>
+          <span className="truncate">{title}</span>
+          <ChevronDown />
+        </MenuButton>
+        <Totals diff={diff} />
+        <IconButton
+          icon={ListTree}
+          label="File tree"
+          aria-pressed={showsTree}
+          onClick={() => setShowsTree(!showsTree)}
+        />
+        {!isNarrow && (
+          <IconButton
+            icon={Columns2}
+            label="Split view"
+            aria-pressed={isSplit}
+            onClick={() => splitChosen.set(!isSplit)}
+          />
+        )}
+        {isBeside && (
+          <IconButton
+            icon={Maximize2}
+            label="Full width"
+            aria-pressed={isExpanded}
+            onClick={() => setIsExpanded(!isExpanded)}
+          />
+        )}
+        <IconButton icon={RotateCw} label="Refresh" aria-busy={loading} onClick={reload} />
+      </div>
+      <div className="review-main">
+        {showsTree && !!diff?.files.length && (
+          <FileTree
+            files={diff.files}
+            onChoose={(index) => {
+              setTarget({ index });
+              if (isNarrow) setShowsTree(false);
+            }}
+          />
+        )}
+        <DiffBody {...{ threadId, diff, error, isSplit, target }} takesComments />
+      </div>
+      <footer>
+        <SendComments hidesThread={!isBeside || isExpanded} />
+        <ShipBar stamp={`${stamp} ${round}`} onChange={reload} />
+      </footer>
+    </div>
+  );
+}
+
+function SendComments({ hidesThread }: { hidesThread: boolean }) {
+  const { threadId, pane } = useOpenThread();
+  const store = commentsOf(threadId);
+  const comments = useStore(store).filter(({ text }) => text.trim());
+  if (!comments.length) return null;
+
+  async function send() {
+    const text = await showDialog<string>((close) => (
+      <Dialog title="Send comments" className="wide-dialog" onClose={close}>
+        <form action={(form) => close(String(form.get('text')))}>
+          <textarea
+            className="field"
+            name="text"
+            aria-label="Review message"
+            rows={14}
+            required
+            defaultValue={reviewMessage(comments)}
+          />
+          <div className="actions">
+            <Button look="quiet" onClick={() => close('')}>
+              Discard all
+            </Button>
+            <Button look="primary" type="submit" data-autofocus>
+              Send to the agent
+            </Button>
+          </div>
+        </form>
+      </Dialog>
+    ));
+    if (text === undefined) return;
+    if (text) submit({ threadId, text });
+    store.set(NO_COMMENTS);
+    if (text && hidesThread) pane.set(undefined);
+  }
+
+  return (
+    <Button look="primary" icon={MessageSquare} onClick={send}>
+      Send {plural(comments.length, 'comment')}
+    </Button>
+  );
+}

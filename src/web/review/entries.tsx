@@ -1,0 +1,65 @@
+// The ways into a review. The review itself is loaded on demand.
+import './entries.css';
+import { Columns3, FileDiff, TriangleAlert } from 'lucide-react';
+import type { ThreadSummary, Turn } from '../../protocol/records.ts';
+import { DiffStat } from '../code/Diffs.tsx';
+import { KEYS } from '../commands/keys.ts';
+import { useCommands } from '../commands/registry.ts';
+import { openComparison } from '../shell/routes.ts';
+import { type Reviewed, useOpenThread } from '../thread/context.ts';
+import { NotShown } from '../ui/Boundary.tsx';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { plural } from '../ui/format.ts';
+import { useModule } from '../ui/hooks.ts';
+import { useStore } from '../ui/store.ts';
+
+const loadReview = () => import('./Review.tsx');
+const loadCompare = () => import('./Compare.tsx');
+
+export function ReviewPane({ of }: { of?: Reviewed }) {
+  const { value, error } = useModule(loadReview);
+  return value ? <value.Review of={of} /> : <NotShown what="The changes" error={error} />;
+}
+
+export function ComparePage({ group }: { group: string }) {
+  const { value, error } = useModule(loadCompare);
+  return value ? <value.Compare group={group} /> : <NotShown what="The comparison" error={error} />;
+}
+
+export function ChangesButtons({ thread }: { thread: ThreadSummary }) {
+  const { pane } = useOpenThread();
+  const isOpen = useStore(pane, (shown) => shown?.kind === 'review');
+  const toggle = () => pane.set(isOpen ? undefined : { kind: 'review' });
+  const group = thread.worktree?.group;
+  useCommands([
+    { label: 'Changes', icon: FileDiff, keys: KEYS.changes, run: toggle },
+    !!group && { label: 'Compare agents', icon: Columns3, run: () => openComparison(group) },
+  ]);
+  return (
+    <>
+      {group && <IconButton icon={Columns3} label="Compare agents" onClick={() => openComparison(group)} />}
+      <IconButton icon={FileDiff} label="Changes" keys={KEYS.changes} aria-pressed={isOpen} onClick={toggle} />
+    </>
+  );
+}
+
+export function TurnChangesLink({ turn: { id, changes } }: { turn: Turn }) {
+  const { pane } = useOpenThread();
+  if (!changes) return null;
+  const { files, gap } = changes;
+  return (
+    <span className="turn-changes">
+      <Button
+        look="quiet"
+        className="small"
+        icon={gap ? TriangleAlert : FileDiff}
+        title={gap?.text}
+        onClick={() => pane.set({ kind: 'review', of: { turn: id } })}
+      >
+        {gap?.kind === 'missed' ? 'No snapshot' : `${plural(files, 'file')} changed`}
+        {gap?.kind === 'late' && ', late snapshot'}
+        {files > 0 && <DiffStat diffs={[changes]} />}
+      </Button>
+    </span>
+  );
+}

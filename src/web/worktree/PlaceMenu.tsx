@@ -1,0 +1,111 @@
+// Where a new thread works: in its folder, in a worktree, or beside other agents in a worktree each.
+import './worktree.css';
+import { ChevronDown, Columns3, GitBranch, Settings2 } from 'lucide-react';
+import type { Input } from '../../protocol/inputs.ts';
+import { useRealAgents } from '../agents/agents.ts';
+import { client } from '../session/daemon.ts';
+import { Button } from '../ui/Button.tsx';
+import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { useAsync } from '../ui/hooks.ts';
+import { MenuButton, type MenuEntry } from '../ui/Menu.tsx';
+import { Stored } from '../ui/storage.ts';
+import { useStore } from '../ui/store.ts';
+
+type Place = { worktree?: boolean; base?: string; setup?: string };
+
+/** By folder. */
+const places = new Stored<Record<string, Place>>('places', {});
+
+export function placeIn(cwd: string): Partial<Input<'createThread'>> {
+  const place = places.getState()[cwd];
+  return place?.worktree ? place : {};
+}
+
+interface Props {
+  cwd: string;
+  machine?: string;
+  agent: string;
+  /** The other agents that get the prompt. */
+  rivals: string[];
+  onRivals(rivals: string[]): void;
+}
+
+export function PlaceMenu({ cwd, machine, agent, rivals, onRivals }: Props) {
+  const place = useStore(places)[cwd] ?? {};
+  const agents = useRealAgents();
+  const { value, error } = useAsync(() => client.call('getRepository', { cwd, machine }), [cwd, machine]);
+  const change = (patch: Place, others: string[] = []) => {
+    places.set({ ...places.getState(), [cwd]: { ...place, ...patch } });
+    onRivals(others);
+  };
+
+  const choose = (title: string) => () =>
+    void showDialog((close) => {
+      function save(form: FormData) {
+        const field = (name: string) => form.get(name)?.toString().trim() || undefined;
+        change({ worktree: true, base: field('base'), setup: field('setup') }, form.getAll('rival').map(String));
+        close();
+      }
+      return (
+        <Dialog title={title} onClose={close}>
+          <form action={save}>
+            <fieldset className="rivals">
+              <legend>Also send the prompt to these, each in a worktree of its own</legend>
+              {agents.map(({ name, label }) => (
+                <label key={name} className="check">
+                  <input type="checkbox" name="rival" value={name} defaultChecked={rivals.includes(name)} />
+                  {name === agent ? `A second ${label}` : label}
+                </label>
+              ))}
+            </fieldset>
+            <label className="labelled">
+              Start from
+              <input className="field" name="base" defaultValue={place.base} placeholder={value?.branch ?? 'HEAD'} />
+            </label>
+            <label className="labelled">
+              Set-up command
+              <input
+                className="field"
+                name="setup"
+                defaultValue={place.setup}
+                placeholder="The repository's own, if it has one"
+              />
+            </label>
+            <div className="actions">
+              <Button look="primary" type="submit">
+                Done
+              </Button>
+            </div>
+          </form>
+        </Dialog>
+      );
+    });
+
+  const from = place.base ?? value?.branch ?? 'HEAD';
+  const here = { label: 'In this folder', checked: !place.worktree, run: () => change({ worktree: false }) };
+  const entries = (): MenuEntry[] =>
+    error
+      ? [here, `No worktrees here. ${error}`]
+      : [
+          here,
+          {
+            label: 'In a new worktree',
+            description: `On a new branch from ${from}. Uncommitted changes stay here`,
+            checked: !!place.worktree,
+            run: () => change({ worktree: true }, rivals),
+          },
+          { label: 'Several agents, base and set-up…', icon: Settings2, run: choose('Worktrees') },
+        ];
+  const count = place.worktree ? rivals.length + 1 : 0;
+  return (
+    <MenuButton
+      className="worktree-choice"
+      label="Where to work"
+      icon={count > 1 ? Columns3 : GitBranch}
+      entries={entries}
+    >
+      {count > 1 ? `${count} agents, a worktree each` : count ? 'New worktree' : 'This folder'}
+      <ChevronDown />
+    </MenuButton>
+  );
+}

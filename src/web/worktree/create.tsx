@@ -1,0 +1,55 @@
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { Input } from '../../protocol/inputs.ts';
+import { client } from '../session/daemon.ts';
+import { withTrust } from '../trust/trust.tsx';
+import { Button } from '../ui/Button.tsx';
+import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { revealed } from '../ui/format.ts';
+
+let creating: Promise<unknown> = Promise.resolve();
+let groupWithoutSetup: string | undefined;
+
+/** One at a time, so that the threads of one prompt ask each question once. */
+export function createThread(input: Input<'createThread'>): Promise<unknown> {
+  const created = creating.then(() => create(input));
+  creating = created.catch(() => {});
+  return created;
+}
+
+async function create(input: Input<'createThread'>): Promise<unknown> {
+  try {
+    return await withTrust(input, () => client.call('createThread', input));
+  } catch (error) {
+    const [found] = error instanceof AfterturnError && error.code === 'setup_unapproved' ? (error.findings ?? []) : [];
+    if (!found) throw error;
+    const setup = input.group && input.group === groupWithoutSetup ? false : await askAbout(found.what);
+    if (setup === undefined)
+      throw new AfterturnError('setup_unapproved', 'The worktree waits for your word on its set-up.');
+    if (setup === false) groupWithoutSetup = input.group;
+    return create({ ...input, setup });
+  }
+}
+
+function askAbout(command: string) {
+  return showDialog<string | false>((close) => (
+    <Dialog title="Run the repository's set-up?" onClose={close}>
+      <p>
+        Its <code>.afterturn.json</code> asks to run this in each new worktree. You are asked again if it changes.
+      </p>
+      <div className="code-frame">
+        <div className="code-scroll wrapped">
+          <pre className="code">{revealed(command)}</pre>
+        </div>
+      </div>
+      <div className="actions">
+        {/* A key meant for the composer must not approve it. */}
+        <Button data-autofocus onClick={() => close(false)}>
+          Go without
+        </Button>
+        <Button look="primary" onClick={() => close(command)}>
+          Approve and run
+        </Button>
+      </div>
+    </Dialog>
+  ));
+}
