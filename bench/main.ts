@@ -21,6 +21,7 @@ const ROWS = [
   'crowd',
   'database',
   'ls',
+  'snapshots',
 ];
 
 program

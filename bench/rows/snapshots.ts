@@ -1,0 +1,63 @@
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { say } from '../../src/scripted/steps.ts';
+import { git, initRepository, write } from '../../test/workspace/repos.ts';
+import { afterturn } from '../contestants/afterturn.ts';
+import { besideSmall } from '../figure.ts';
+import { each, interleaved, timed } from '../sampling.ts';
+
+function files(count: number, folder: string): Record<string, string> {
+  const nameOf = (at: number) => `${folder}/${at % 20}/${at % 1000}/file-${at}.txt`;
+  return Object.fromEntries(Array.from({ length: count }, (_, at) => [nameOf(at), `${folder} ${at}\n`.repeat(20)]));
+}
+
+export async function measure() {
+  const repositories = await each({ small: 0, large: 50_000 }, async (count) => {
+    const contestant = await afterturn({ hello: [say('Hello.')] });
+    const { cwd } = contestant.host;
+    git(cwd, 'init', '-q');
+    git(cwd, 'config', 'gc.auto', '0');
+    initRepository(cwd, files(count, 'src'));
+    git(cwd, 'gc', '-q');
+    await contestant.start();
+    return contestant;
+  });
+  const scores = await interleaved(repositories, { rounds: 7, warmUps: 1 }, async ({ host, open }) => {
+    const { id: threadId, ask } = await open();
+    async function firstToken() {
+      const sentAt = performance.now();
+      let ms = 0;
+      const said = await ask('##hello', () => {
+        ms ||= performance.now() - sentAt;
+      });
+      assert.equal(said, 'Hello.');
+      const { turns } = await host.client.call('getThread', { threadId });
+      assert.equal((await host.client.call('getDiff', { threadId, turn: turns.at(-1)?.id })).gap, undefined);
+      return ms;
+    }
+    await sleep(1000);
+    const result = { firstMs: await firstToken(), laterMs: await firstToken() };
+    await host.client.call('deleteThread', { threadId });
+    return result;
+  });
+  const beside = besideSmall('an empty repository', scores);
+  return [
+    beside('First token in a repository of 50,000 files, thread opened 1 s earlier', 'firstMs', 'ms', { times: 2 }),
+    beside('The same: its next turn', 'laterMs', 'ms', { times: 2 }),
+    await diffs(),
+  ];
+}
+
+async function diffs() {
+  const threads = await each({ small: 10, large: 1000 }, async (count) => {
+    const { host, start } = await afterturn();
+    initRepository(host.cwd, files(1000, 'src'));
+    write(host.cwd, Object.fromEntries(Object.keys(files(count, 'src')).map((name) => [name, `${name}\n`])));
+    await start();
+    return { client: host.client, count, threadId: (await host.client.call('createThread', { cwd: host.cwd })).id };
+  });
+  const scores = await interleaved(threads, { rounds: 7, warmUps: 1 }, async ({ client, count, threadId }) => ({
+    ms: await timed(async () => assert.equal((await client.call('getDiff', { threadId })).files.length, count)),
+  }));
+  return besideSmall('10 files', scores)('List 1,000 uncommitted files', 'ms', 'ms');
+}
