@@ -18,8 +18,8 @@ export interface Folding {
   openId?: string;
 }
 
-function projectOf({ cwd, machine }: ThreadSummary): string {
-  return machine ? `${machine}:${cwd}` : cwd;
+function groupOf(thread: ThreadSummary): string {
+  return thread.machine ? `${thread.machine}:${projectOf(thread)}` : projectOf(thread);
 }
 
 /** Those that need the user, then the pinned, then each project. `threads` come most recent first. */
@@ -30,7 +30,7 @@ export function sidebarRows(threads: ThreadSummary[], { collapsed, unfolded, ope
   for (const thread of threads) {
     if (needsUser(thread)) needing.push(thread);
     else if (thread.pinned) pinned.push(thread);
-    else if (!projects.get(projectOf(thread))?.push(thread)) projects.set(projectOf(thread), [thread]);
+    else if (!projects.get(groupOf(thread))?.push(thread)) projects.set(groupOf(thread), [thread]);
   }
 
   const rows: SidebarRow[] = [];
@@ -42,12 +42,12 @@ export function sidebarRows(threads: ThreadSummary[], { collapsed, unfolded, ope
     add(list, true);
   }
   for (const [project, list] of projects) {
-    const { cwd, machine } = list[0] as ThreadSummary;
+    const first = list[0] as ThreadSummary;
     const isCollapsed = collapsed.includes(project);
     const room = isCollapsed ? 0 : unfolded.has(project) ? list.length : SHOWN_PER_PROJECT;
     const isLively = ({ status, unread }: ThreadSummary) => !isCollapsed && (status !== 'idle' || unread);
     const shown = list.filter((thread, index) => index < room || isLively(thread) || thread.id === openId);
-    rows.push({ kind: 'project', key: project, cwd, machine, collapsed: isCollapsed });
+    rows.push({ kind: 'project', key: project, cwd: projectOf(first), machine: first.machine, collapsed: isCollapsed });
     add(shown, false);
     const count = list.length - shown.length;
     if (count && !isCollapsed) rows.push({ kind: 'more', key: `more ${project}`, project, count });

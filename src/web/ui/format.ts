@@ -56,7 +56,7 @@ export function baseName(path: string): string {
 }
 
 /** The folder that a thread is listed under. */
-export function projectOf({ cwd, worktree }: ThreadSummary): string {
+export function projectOf({ cwd, worktree }: Pick<ThreadSummary, 'cwd' | 'worktree'>): string {
   return worktree?.project ?? cwd;
 }
 
@@ -73,6 +73,7 @@ export function revealed(text: string): string {
 }
 
 /** A thread's folder, with its machine unless that is this one. */
-export function placeName({ cwd, machine }: { cwd: string; machine?: string }): string {
-  return machine ? `${baseName(cwd)} on ${machine}` : baseName(cwd);
+export function placeName(place: Pick<ThreadSummary, 'cwd' | 'worktree' | 'machine'>): string {
+  const name = baseName(projectOf(place));
+  return place.machine ? `${name} on ${place.machine}` : name;
 }
