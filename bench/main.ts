@@ -11,6 +11,7 @@ const ROWS = [
   'start',
   'reply',
   'lag',
+  'ssh-lag',
   'first-token',
   'turns',
   'page',

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { addRoute, createRouter, findRoute } from 'rou3';
 import type { Calls } from '../daemon/calls/calls.ts';
 import type { Daemon } from '../daemon/daemon.ts';
+import { searchEverywhere } from '../daemon/machines/search.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import { type CallName, ROUTES, routeOf } from '../protocol/routes.ts';
 import { asRefusal } from './failure.ts';
@@ -26,7 +27,11 @@ export function targetOf(request: IncomingMessage): { path: string; query: URLSe
 }
 
 export function httpHandler({ access, log, machines }: Daemon, ownCalls: Calls, entrance: Entrance) {
-  const calls: Calls = { ...ownCalls, listThreads: (query) => machines.list(query) };
+  const calls: Calls = {
+    ...ownCalls,
+    listThreads: (query) => machines.list(query),
+    search: (query, bytes) => searchEverywhere(machines, query, () => ownCalls.search(query, bytes)),
+  };
   const router = createRouter<CallName>();
   for (const name of Object.keys(ROUTES) as CallName[]) {
     const { method, path } = routeOf(name);

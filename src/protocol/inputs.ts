@@ -113,7 +113,7 @@ export const INPUTS = {
     thread: z.uuid().optional().describe('Only in this thread'),
     after: z
       .string()
-      .regex(/^\d{1,15}$/)
+      .regex(/^(\d{1,15}|[\w.-]{1,40}:\d{0,15})$/)
       .optional()
       .describe("The previous page's `next`"),
     limit: count(200),

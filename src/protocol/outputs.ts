@@ -104,7 +104,7 @@ export const OUTPUTS = {
   getAttachment: call("An attachment's bytes", z.custom<Uint8Array>()),
 
   search: call(
-    'Items that hold some text, newest first',
+    "Items that hold some text, newest first: this machine's, then each other one's",
     z.object({
       hits: z.array(
         z.object({
@@ -112,6 +112,7 @@ export const OUTPUTS = {
           itemId: z.string(),
           snippet: z.string().describe('One line of plain text around the match'),
           threadTitle: z.string(),
+          machine: z.string().optional(),
           kind: z.string().describe("The item's"),
           turnId: z.string().optional(),
           taskId: z.string().optional().describe("Set in a subagent's transcript"),
@@ -120,6 +121,7 @@ export const OUTPUTS = {
       ),
       next: z.string().optional().describe('Set while there is more to look through, also after a short page'),
       indexing: z.boolean().describe('The index is behind. That makes a search slower, and hides nothing'),
+      skipped: z.string().optional().describe('A machine that did not answer, and was not searched'),
     }),
   ),
   getTerminal: call(

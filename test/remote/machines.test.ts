@@ -1,11 +1,14 @@
 import { randomBytes, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { WebSocket } from 'ws';
 import { everyThread } from '../../src/cli/ids.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
+import { json } from '../cli/support.ts';
 import { startHost } from '../support/host.ts';
-import { seed } from '../support/seed.ts';
+import { seed, textItem } from '../support/seed.ts';
 import { commandTo, listOf } from './rig.ts';
 import { script } from './sshd.ts';
 
@@ -91,6 +94,56 @@ test('the pages of the list hold every thread of both machines once, in order', 
 
   await near.client.call('removeMachine', { name: 'far' });
   expect(await all({})).toHaveLength(own.length);
+});
+
+test('a search goes on through every machine, and names one that it had to skip', async () => {
+  const [near, far] = [await startHost({}, { start: false }), await startHost({}, { start: false })];
+  for (const host of [near, far])
+    seed(host, ({ thread, turn }) =>
+      turn(
+        thread(),
+        'Go',
+        [1, 2, 3].map((count) => textItem(`needle ${count}`)),
+      ),
+    );
+  await Promise.all([near.start(), far.start()]);
+  const { command, program } = commandTo(far);
+  const way = script(path.join(near.home, 'way'), 'exec "$@"');
+  await near.client.call('addMachine', { name: 'far', command: [way, ...command], program });
+
+  const found = [];
+  let after: string | undefined;
+  do {
+    const page = await near.client.call('search', { q: 'needle', limit: 2, after });
+    found.push(...page.hits.map(({ machine = 'here', snippet }) => `${machine} ${snippet.at(-1)}`));
+    after = page.next;
+  } while (after);
+  expect(found).toEqual(['here 3', 'here 2', 'here 1', 'far 3', 'far 2', 'far 1']);
+  const [{ id }] = (await far.client.call('listThreads')).threads;
+  expect((await json(near, ['search', 'needle', '--thread', id])).hits).toHaveLength(3);
+
+  fs.rmSync(way);
+  await far.kill();
+  await listOf(near).machine('far', 'unreachable');
+  const { stdout, stderr } = await near.cli(['search', 'needle']);
+  expect([stdout.match(/needle/g).length, stderr]).toEqual([3, expect.stringContaining('far did not answer')]);
+});
+
+test("a remote thread's terminal runs on its machine", async () => {
+  const { near, far } = await linked();
+  const thread = await near.thread({ machine: 'far', cwd: far.cwd });
+  await thread.call('openTerminal');
+  const url = `${near.url.replace('http', 'ws')}/api/threads/${thread.id}/terminal`;
+  const socket = new WebSocket(url, ['afterturn', `bearer.${near.token}`]).on('error', () => {});
+  onTestFinished(() => socket.terminate());
+  let screen = '';
+  socket.on('message', (data) => {
+    screen += data;
+  });
+  await once(socket, 'open');
+  socket.send(JSON.stringify({ type: 'size', cols: 200, rows: 24 }));
+  socket.send(JSON.stringify({ type: 'input', data: 'echo home=$HOME\r' }));
+  await expect.poll(() => screen, { timeout: 60_000 }).toContain(`home=${far.home}`);
 });
 
 test('two machines that list each other show each thread once, and none is added twice', async () => {

@@ -34,6 +34,7 @@ export async function search(text: string[], options: SearchOptions): Promise<vo
       if (!options.json) show(hit, hits.at(-1), wordsOf(q));
       hits.push(hit);
     }
+    if (page.skipped) note(paint.yellow(`${page.skipped} did not answer, so its threads were not searched.`));
     after = page.next;
   } while (after && hits.length < wanted);
   report(options, { hits, hasMore: after !== undefined });
@@ -42,9 +43,10 @@ export async function search(text: string[], options: SearchOptions): Promise<vo
   if (after) note(paint.dim('There are more; add --all.'));
 }
 
-function show({ threadId, threadTitle, snippet, kind, taskId, at }: Hit, previous: Hit | undefined, words: string[]) {
-  if (threadId !== previous?.threadId)
-    print(`${previous ? '\n' : ''}${paint.cyan(shortId(threadId))}  ${paint.bold(excerpt(threadTitle))}`);
+function show(hit: Hit, previous: Hit | undefined, words: string[]) {
+  const { threadId, threadTitle, machine, snippet, kind, taskId, at } = hit;
+  const title = paint.bold(excerpt(threadTitle)) + (machine ? paint.dim(`  on ${machine}`) : '');
+  if (threadId !== previous?.threadId) print(`${previous ? '\n' : ''}${paint.cyan(shortId(threadId))}  ${title}`);
   const parts = splitAtMatches(oneLine(snippet), words).map((part, place) => (place % 2 ? paint.yellow(part) : part));
   print(`  ${paint.dim(`${taskId ? 'subagent ' : ''}${kind}, ${ago(at)}:`)} ${parts.join('')}`);
 }

@@ -161,7 +161,8 @@ class Following {
 
   #statusRows(): string[] {
     const thread = this.#thread;
-    if (this.#session.isAway) return [`${spinner()} ${paint.yellow('Waiting for the daemon to come back')}`];
+    if (this.#session.isAway)
+      return [`${spinner()} ${paint.yellow(`Waiting for ${thread?.machine ?? 'the daemon'} to come back`)}`];
     if (!thread) return [];
     const stops = this.#mayStop && isBusy(thread) && !this.#stopping;
     const leaves = this.#display.keyboard ? ', Ctrl-D leaves' : '';

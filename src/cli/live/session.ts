@@ -66,7 +66,7 @@ export class Session {
     settle?.(error);
   }
 
-  #watchLink({ connectivity, deleted }: FollowedThread): void {
+  #watchLink({ connectivity, deleted, thread }: FollowedThread): void {
     if (deleted) throw new AfterturnError('not_found', 'The thread was deleted.');
     if (connectivity === 'unauthorized') {
       throw new AfterturnError('unauthorized', 'The daemon no longer accepts this token. Run the command again.');
@@ -77,8 +77,14 @@ export class Session {
       return;
     }
     this.#absence ??= setTimeout(() => {
-      const next = `\`afterturn watch ${shortId(this.#threadId)}\` starts it and shows what has happened since.`;
-      this.end(new Unmet('no_daemon', `The daemon has been away for ${duration(this.#patienceMs)}.\n${next}`));
+      const watch = `\`afterturn watch ${shortId(this.#threadId)}\``;
+      const [who, next] = thread?.machine
+        ? [
+            `The machine ${thread.machine}`,
+            `Its work goes on. \`afterturn machine ls\` says why, and ${watch} follows it again.`,
+          ]
+        : ['The daemon', `${watch} starts it and shows what has happened since.`];
+      this.end(new Unmet('no_daemon', `${who} has been away for ${duration(this.#patienceMs)}.\n${next}`));
     }, this.#patienceMs);
   }
 }

@@ -6,6 +6,8 @@ import { type ClientHttp2Session, connect } from 'node:http2';
 import type { Socket } from 'node:net';
 import { homedir } from 'node:os';
 import { Duplex, type Readable } from 'node:stream';
+import { json } from 'node:stream/consumers';
+import type { ErrorBody } from '../../protocol/errors.ts';
 import type { Reach } from '../../protocol/remote.ts';
 import { MACHINE_HEADER } from '../../protocol/routes.ts';
 import { GREETING_MARK, type Greeting, keepAlive, SESSION_OPTIONS } from '../../system/bridge-stream.ts';
@@ -75,6 +77,14 @@ export class Link {
       if (body) body.on('error', (error) => outgoing.destroy(error)).pipe(outgoing);
       else outgoing.end();
     });
+  }
+
+  async get(path: string, query: object): Promise<unknown> {
+    const given = Object.entries(query).filter(([, value]) => value !== undefined);
+    const response = await this.request('GET', `${path}?${new URLSearchParams(given)}`);
+    const answer = await json(response);
+    if (response.statusCode !== 200) throw new Error((answer as { error: ErrorBody }).error.message);
+    return answer;
   }
 
   close(fault = lost()): void {

@@ -1,9 +1,8 @@
 // Keeps a copy of one machine's list of threads current, for as long as a link lasts.
 import { once } from 'node:events';
-import { json } from 'node:stream/consumers';
 import { WebSocket } from 'ws';
 import { z } from 'zod';
-import { type ErrorBody, messageOf } from '../../protocol/errors.ts';
+import { messageOf } from '../../protocol/errors.ts';
 import type { ListFrame } from '../../protocol/live.ts';
 import { ThreadSummary } from '../../protocol/records.ts';
 import type { Link } from './link.ts';
@@ -80,13 +79,6 @@ export class Mirror {
   }
 
   async #page(archived: boolean, after?: string) {
-    const query = new URLSearchParams({ archived: `${archived}`, limit: `${PAGE_THREADS}`, ...(after && { after }) });
-    const response = await this.#link.request('GET', `/api/threads?${query}`).catch((error: unknown) => {
-      this.#link.close();
-      throw error;
-    });
-    const answer = await json(response);
-    if (response.statusCode !== 200) throw new Error((answer as { error: ErrorBody }).error.message);
-    return Page.parse(answer);
+    return Page.parse(await this.#link.get('/api/threads', { archived, after, limit: PAGE_THREADS }));
   }
 }

@@ -67,11 +67,11 @@ export function lastWords(stderr: string): string {
     .join('\n');
 }
 
-/** Copies this very installation over, so that the versions cannot differ. */
+/** Copies this very installation over, so that the versions cannot differ. `npm pack` would try to build it anew. */
 function installCommand(reach: Reach): string {
   const there = prefixOf(reach);
-  const pack = `npm pack --silent ${quoted(path.resolve(builtFile('daemon.js'), '../..'))}`;
-  return `${there} tee afterturn.tgz < "$(${pack})" > /dev/null && ${there} npm install -g ./afterturn.tgz`;
+  const pack = `tar -czf - -C ${quoted(path.resolve(builtFile('daemon.js'), '../..'))} ./package.json ./LICENSE ./dist`;
+  return `${pack} | ${there} tee afterturn.tgz > /dev/null && ${there} npm install -g ./afterturn.tgz`;
 }
 
 function prefixOf({ ssh, command = [] }: Reach): string {
