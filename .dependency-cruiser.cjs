@@ -1,6 +1,7 @@
 // Each folder of src/ with those that it may import. docs/architecture.md explains the layers.
 const MAY_IMPORT = {
-  cli: ['client', 'config', 'agents', 'system', 'protocol'],
+  'codex-door': ['client', 'agents', 'system', 'protocol'],
+  cli: ['codex-door', 'client', 'config', 'agents', 'system', 'protocol'],
   web: ['client', 'protocol'],
   api: ['daemon', 'config', 'store', 'system', 'protocol'],
   client: ['system', 'protocol'],
@@ -35,7 +36,7 @@ module.exports = {
       name: 'agents-through-the-registry',
       severity: 'error',
       from: { pathNot: '^src/agents/' },
-      to: { path: '^src/agents/[^/]+/', pathNot: '^src/agents/demo/sample\\.ts$' },
+      to: { path: '^src/agents/[^/]+/', pathNot: '^src/agents/(demo/sample|codex/(wire|facts))\\.ts$' },
     },
     { name: 'no-cycles', severity: 'error', from: { path: '^src/' }, to: { circular: true } },
   ],

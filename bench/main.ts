@@ -12,6 +12,7 @@ const ROWS = [
   'reply',
   'lag',
   'ssh-lag',
+  'codex-door',
   'first-token',
   'turns',
   'page',

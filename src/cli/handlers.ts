@@ -4,6 +4,7 @@ const MODULES = {
   backup: () => import('./commands/backup.ts'),
   completion: () => import('./commands/completion.ts'),
   bridge: () => import('./commands/bridge.ts'),
+  codex: () => import('./commands/codex.ts'),
   config: () => import('./commands/config.ts'),
   daemon: () => import('./commands/daemon.ts'),
   demo: () => import('./commands/demo.ts'),

@@ -87,6 +87,20 @@ add(
   from('terminal', 'terminal'),
 ).option('--end', 'end it, with all that was started in it');
 
+const codex = program.command('codex').description("use any agent from Codex's terminal UI, Desktop or IDE extension");
+const withCodex = (command: Command, agent: string) =>
+  command.option('--agent <name>', agent).option('--codex <path>', "Codex's own program (default: the one on PATH)");
+const terminalUi = add(codex, 'open', "open Codex's terminal UI (the default)", from('codex', 'open'), {
+  isDefault: true,
+})
+  .argument('[words...]', 'given to Codex, such as `resume --last`')
+  .option('--trust', 'trust the folder without asking')
+  .allowUnknownOption();
+withSettings(withCodex(terminalUi, 'the agent to begin with; /model has the others'));
+const setup = add(codex, 'setup', 'write the stand-in for Desktop and the IDE extension', from('codex', 'setup'));
+withCodex(setup, 'give every new thread to this agent');
+withCodex(add(codex, 'stand-in [words...]', 'what the stand-in runs', from('codex', 'standIn'), { hidden: true }), '');
+
 program.commandsGroup('Look:');
 add(program, 'ls', 'list threads', from('ls', 'ls'))
   .alias('list')

@@ -18,6 +18,7 @@ const NAMES = [
   'ClientNotification',
   'ServerNotification',
   'ServerRequest',
+  'codex_app_server_protocol.schemas',
   ...Object.values(RESPONSES),
 ];
 

@@ -8,9 +8,9 @@ import type { Launch } from '../../protocol/events.ts';
 import { type AgentContext, AgentFailure } from '../adapter.ts';
 import { checkProgram, type Located, locate } from '../discovery.ts';
 import { AppServer, type Listener } from './app-server.ts';
+import { CODEX } from './facts.ts';
 import { SIGN_IN } from './translate/failures.ts';
 
-const CODEX = { name: 'codex', install: 'npm install -g @openai/codex', oldest: '0.177.0' };
 const CHECK_MS = 20_000;
 
 const argsOf = (launch: Launch) => [...launch.args, 'app-server'];

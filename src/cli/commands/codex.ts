@@ -1,0 +1,118 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { CODEX } from '../../agents/codex/facts.ts';
+import { type Located, locate } from '../../agents/discovery.ts';
+import type { Client } from '../../client/client.ts';
+import { OWN_PERMISSIONS } from '../../codex-door/calls/models.ts';
+import type { DoorOptions } from '../../codex-door/door.ts';
+import { privateSocket, runInForeground } from '../../codex-door/programs.ts';
+import { serveClient } from '../../codex-door/session.ts';
+import { standIn as serveAsCodex } from '../../codex-door/stand-in.ts';
+import { listen } from '../../codex-door/transports.ts';
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { Settings } from '../../protocol/records.ts';
+import { builtFile } from '../../system/build.ts';
+import { dataPaths } from '../../system/paths.ts';
+import { daemon, patiently } from '../daemon.ts';
+import { exitOnceWritten, hasCode } from '../exit.ts';
+import { shellWord } from '../text/format.ts';
+import { type JsonOption, report } from '../text/output.ts';
+import { type TrustOptions, withTrust } from '../trust.ts';
+
+/** How long a daemon that is away gets to come back by itself, as in a restart. */
+const RETURN_MS = 5000;
+const PERMISSION_FLAG = /^(-[sa]|--(sandbox|ask-for-approval|approve-for-me|yolo|dangerously-bypass-approvals))/;
+
+interface CodexOptions extends JsonOption {
+  agent?: string;
+  /** Codex's own program. */
+  codex?: string;
+}
+
+const standInFolder = () => path.join(dataPaths().folder, 'codex');
+
+async function doorOptions({ agent }: CodexOptions, settings?: Settings): Promise<DoorOptions> {
+  const client = await daemon();
+  const call: Client['call'] = (...args) =>
+    patiently(() => client.call(...args), RETURN_MS).catch(async (error: unknown) => {
+      if (!hasCode(error, 'daemon_unavailable')) throw error;
+      await daemon();
+      return client.call(...args);
+    });
+  // Fails for an agent that there is not, and names those that there are.
+  if (agent) await call('getTrust', { agent, cwd: dataPaths().folder });
+  return { client, call, agent, settings, cwd: process.cwd(), attachmentsFolder: dataPaths().attachments };
+}
+
+/** Neither we nor a daemon that we start may take the stand-in for Codex. */
+function locateCodex({ codex }: CodexOptions): Promise<Located> {
+  const folders = process.env.PATH?.split(path.delimiter) ?? [];
+  process.env.PATH = folders.filter((folder) => path.resolve(folder) !== standInFolder()).join(path.delimiter);
+  delete process.env.CODEX_CLI_PATH;
+  return locate(CODEX, { adapter: '', command: codex, args: [], env: process.env as Record<string, string> });
+}
+
+function refuseWindows(): void {
+  if (process.platform === 'win32')
+    throw new AfterturnError('unsupported', "Codex's clients reach Afterturn through a unix socket. Use it in WSL.");
+}
+
+export async function open(words: string[], options: CodexOptions & TrustOptions & Settings): Promise<void> {
+  refuseWindows();
+  if (words.some((word) => PERMISSION_FLAG.test(word))) throw new AfterturnError('unsupported', OWN_PERMISSIONS);
+  const codex = await locateCodex(options);
+  const { model, effort, mode } = options;
+  const door = await doorOptions(options, { model, effort, mode });
+  const { cwd, agent } = door;
+  // Asked here, since Codex's screen has no place for the question. The daemon checks again at the first message.
+  await withTrust(door.client, { cwd }, options, async () => {
+    const { trusted, findings } = await door.call('getTrust', { cwd, agent });
+    if (!trusted) throw new AfterturnError('folder_untrusted', `${cwd} is not trusted.`, findings);
+  });
+  const socket = privateSocket();
+  await listen(socket, (line) => serveClient(door, line));
+  await exitOnceWritten(await runInForeground(codex, ['--remote', `unix://${socket}`, ...words]));
+}
+
+export async function standIn(words: string[], options: CodexOptions): Promise<void> {
+  const codex = await locateCodex(options).catch((error: unknown) => {
+    if (options.codex) throw error;
+    return undefined;
+  });
+  await exitOnceWritten(await serveAsCodex(words, codex, () => doorOptions(options)));
+}
+
+export async function setup(options: CodexOptions): Promise<void> {
+  refuseWindows();
+  const { agent } = options;
+  const named = options.codex && (await locateCodex({ codex: path.resolve(options.codex) })).path;
+  const stock = named ?? (await locateCodex({}).catch(() => undefined))?.path;
+  if (agent) await doorOptions(options);
+  const folder = standInFolder();
+  const file = path.join(folder, 'codex');
+  const flags = [...(agent ? ['--agent', agent] : []), ...(named ? ['--codex', named] : [])];
+  const command = [process.execPath, builtFile('afterturn.js'), 'codex', 'stand-in', ...flags].map(shellWord).join(' ');
+  const script = `#!/bin/sh\nexport AFTERTURN_HOME=${shellWord(dataPaths().folder)}\nexec ${command} -- "$@"\n`;
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  writeFileSync(file, script, { mode: 0o700 });
+  const local = process.platform === 'darwin' ? 'launchctl setenv CODEX_CLI_PATH ' : 'export CODEX_CLI_PATH=';
+  report(
+    options,
+    { standIn: file, agent, codex: stock },
+    `Wrote the stand-in ${file}. None of Codex's files was changed.`,
+    stock
+      ? `Codex's own account, settings and threads are served by ${stock}.`
+      : "Codex was not found, so only Afterturn's threads are served. Name it with --codex PATH.",
+    '',
+    'Codex Desktop on this machine: quit it, run this, and start it again.',
+    `  ${local}${shellWord(file)}`,
+    "Codex Desktop over SSH to this machine: add this to your login shell's profile here, and end any app-server that runs.",
+    `  export CODEX_INSTALL_DIR=${shellWord(folder)}`,
+    "The IDE extension: add this to the editor's settings, and reload it.",
+    `  "chatgpt.cliExecutable": ${JSON.stringify(file)}`,
+    '',
+    agent
+      ? `Every new thread runs on ${agent}, whichever of OpenAI's models the picker shows. Run this without --agent to undo that.`
+      : 'Choose an agent in the model picker. If Desktop hides it there, run `afterturn codex setup --agent NAME`: every new thread then runs on that agent.',
+  );
+}

@@ -1,0 +1,47 @@
+// With no stock server behind the door: the least that lets a client start with no account, and file search.
+import path from 'node:path';
+import { z } from 'zod';
+import { CODEX_VERSION, emptyPage } from '../frames.ts';
+import { DEFAULT, PLAN } from '../project/threads.ts';
+import { codexHome } from '../stock.ts';
+import { type Methods, method } from './method.ts';
+
+export const aloneMethods: Methods = {
+  initialize: () => ({
+    userAgent: `afterturn/${CODEX_VERSION}`,
+    codexHome: codexHome(),
+    platformFamily: process.platform === 'win32' ? 'windows' : 'unix',
+    platformOs: { darwin: 'macos', win32: 'windows' }[process.platform as string] ?? process.platform,
+  }),
+  'account/read': () => ({ account: null, requiresOpenaiAuth: false }),
+  getAuthStatus: () => ({ authMethod: null, authToken: null, requiresOpenaiAuth: false }),
+  'config/read': () => ({ config: {}, origins: {} }),
+  'configRequirements/read': () => ({ requirements: null }),
+  'skills/list': () => ({ data: [] }),
+  'hooks/list': () => ({ data: [] }),
+  // The call names no thread, so it is taken to be about the one that was opened last.
+  'permissionProfile/list': async (door) => {
+    const { agent, cwd } = await door.headOf(door.latestThreadId);
+    const { modes } = await door.call('getCatalog', { agent, cwd });
+    return {
+      data: modes.map(({ id, label, description = label }) => ({ id, description, allowed: true })),
+      nextCursor: null,
+    };
+  },
+  'mcpServerStatus/list': () => emptyPage,
+  'collaborationMode/list': () => ({
+    data: [
+      { name: 'Plan', mode: PLAN },
+      { name: 'Default', mode: DEFAULT },
+    ],
+  }),
+  fuzzyFileSearch: method({ query: z.string(), roots: z.array(z.string()) }, async (door, { query, roots }) => {
+    const found = roots.map(async (root) => {
+      const { files } = await door.call('findFiles', { cwd: root, q: query });
+      return files.map((file, at) => {
+        return { root, path: file, file_name: path.basename(file), match_type: 'file', score: files.length - at };
+      });
+    });
+    return { files: (await Promise.all(found)).flat() };
+  }),
+};

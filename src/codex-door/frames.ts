@@ -1,0 +1,39 @@
+// Codex's app-server protocol is JSON-RPC without the `jsonrpc` member.
+import type { RequestId } from '../agents/codex/wire.ts';
+
+/** The version whose schema our frames follow. The terminal UI warns of a server that names an older one. */
+export const CODEX_VERSION = '0.177.4';
+
+export const CODES = { unparsable: -32700, refused: -32600, noSuchMethod: -32601, badParams: -32602 } as const;
+
+export type Params = Record<string, unknown>;
+
+export interface Frame {
+  id?: RequestId;
+  method?: string;
+  params?: Params;
+  result?: unknown;
+  error?: { code: number; message: string };
+}
+
+/** One end of a connection that carries a frame in each text. */
+export interface Line {
+  send(text: string): void;
+  close(): void;
+}
+
+export interface LineListener {
+  text(text: string): void;
+  closed(): void;
+}
+
+export class RpcError extends Error {
+  readonly code: number;
+
+  constructor(message: string, code: number = CODES.refused) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export const emptyPage = { data: [], nextCursor: null };

@@ -1,0 +1,186 @@
+// Turns the successive states of a thread into what a Codex client is told. It compares states, so a change that was
+// missed while the daemon was away is told like any other.
+import type { Change } from '../../protocol/changes.ts';
+import type { Request, Task, Thread, Turn, TurnRecord } from '../../protocol/records.ts';
+import { type Audience, appendedTo, ItemNarrator } from './item-narrator.ts';
+import { type CodexItem, causeOf, type Place, taskItemId, taskItemOf } from './items.ts';
+import { promptOf } from './requests.ts';
+import { settingsOf, statusOf, tokenUsageOf, turnOf } from './threads.ts';
+
+export interface Listener extends Audience {
+  ask(id: string, method: string, params: object): void;
+}
+
+/** Marks the ids of our requests among the stock server's. */
+export const ASK_PREFIX = 'afterturn/';
+export const askIdOf = (threadId: string, request: Request) => `${ASK_PREFIX}${threadId}/${request.id}`;
+
+/** Where history ends and the live telling begins: an item that still runs is told from its start. */
+export function firstLiveSeq({ turns, tasks }: Pick<Thread, 'turns' | 'tasks'>): number {
+  const turn = turns.at(-1);
+  const running = turn?.items.find(({ status, kind }) => status === 'running' && kind !== 'plan');
+  return running?.seq ?? Math.max(turn?.seq ?? 0, turn?.items.at(-1)?.seq ?? 0, tasks.at(-1)?.seq ?? 0) + 1;
+}
+
+const differ = (a: unknown, b: unknown) => a !== b && JSON.stringify(a) !== JSON.stringify(b);
+
+export class Narrator {
+  readonly #place: Place;
+  readonly #listener: Listener;
+  readonly #items: ItemNarrator;
+  readonly #tasks = new Map<string, Task>();
+  readonly #requests = new Map<string, { request: Request; ownItem?: CodexItem }>();
+  /** The newest turn that the client knows. */
+  #turn?: TurnRecord;
+  #last: Thread;
+
+  /** Tells at once what history leaves out: running items, background commands and open requests. */
+  constructor(place: Place, listener: Listener, thread: Thread) {
+    const firstSeq = firstLiveSeq(thread);
+    this.#place = place;
+    this.#listener = listener;
+    this.#items = new ItemNarrator(place, listener, firstSeq);
+    this.#turn = thread.turns.at(-1);
+    for (const task of thread.tasks) {
+      const isHistory = task.seq < firstSeq && (task.status !== 'running' || task.kind === 'subagent');
+      if (isHistory) this.#tasks.set(task.id, task);
+    }
+    this.#last = { ...thread, tasks: [], requests: [], context: undefined };
+    this.sync(thread, []);
+  }
+
+  sync(thread: Thread, changes: readonly Change[]): void {
+    const last = this.#last;
+    this.#last = thread;
+    const tellTasks = (beforeSeq: number, endedBy: number) => {
+      if (thread.tasks !== last.tasks) this.#tellTasks(thread.tasks, changes, beforeSeq, endedBy);
+    };
+    const isIdle = statusOf(thread).type === 'idle';
+    if (!isIdle) this.#tellStatus(last, thread);
+    if (thread.requests !== last.requests) this.#closeRequests(thread.requests, changes);
+    const knownSeq = this.#turn?.seq ?? 0;
+    for (const turn of thread.turns.slice(thread.turns.findLastIndex(({ seq }) => seq < knownSeq) + 1)) {
+      // A task's end comes before the turn that it causes.
+      if (turn.id !== this.#turn?.id) tellTasks(turn.seq, turn.startedAt);
+      this.#tellTurn(turn, changes, tellTasks);
+    }
+    tellTasks(Infinity, Infinity);
+    if (thread.requests !== last.requests) this.#openRequests(thread);
+    if (isIdle) this.#tellStatus(last, thread);
+    this.#tellSummary(last, thread);
+  }
+
+  #tellTurn(turn: Turn, changes: readonly Change[], tellTasks: (beforeSeq: number, endedBy: number) => void): void {
+    const known = this.#turn?.id === turn.id ? this.#turn : undefined;
+    if (known === turn && turn.status !== 'running') return;
+    if (!known) {
+      // Only after an absence so long that its end is no longer on the page.
+      if (this.#turn?.status === 'running') this.#endTurn({ ...this.#turn, status: 'completed' });
+      this.#notify('turn/started', { turn: turnOf({ ...turn, status: 'running', endedAt: undefined }) });
+    }
+    this.#turn = turn;
+    const cause = !known?.cause && causeOf(turn);
+    if (cause) this.#items.addAside(turn.id, cause);
+    this.#items.sync(turn.id, turn.items, changes, (item) => tellTasks(item.seq, item.startedAt));
+    if (turn.status === 'running' || (known && known.status !== 'running')) return;
+    tellTasks(this.#last.turns.find(({ seq }) => seq > turn.seq)?.seq ?? Infinity, turn.endedAt ?? Infinity);
+    this.#endTurn(turn);
+  }
+
+  #endTurn(record: TurnRecord): void {
+    const turn = turnOf(record);
+    this.#items.endTurn(turn.id);
+    if (record.usage) this.#tellUsage();
+    if (turn.error) this.#notify('error', { turnId: turn.id, error: turn.error, willRetry: false });
+    this.#notify('turn/completed', { turn });
+  }
+
+  #tellTasks(tasks: Task[], changes: readonly Change[], beforeSeq: number, endedBy: number): void {
+    for (const task of tasks) {
+      const known = this.#tasks.get(task.id);
+      if (known === task || task.seq >= beforeSeq) continue;
+      const now: Task = (task.endedAt ?? 0) > endedBy ? { ...task, status: 'running', endedAt: undefined } : task;
+      if (known && now !== task) continue;
+      this.#tasks.set(task.id, now);
+      const turnId = task.turnId ?? this.#turnId;
+      const wasRunning = known?.status === 'running';
+      if (!known || (!wasRunning && now.status === 'running'))
+        this.#tellTask(turnId, { ...task, status: 'running', endedAt: undefined });
+      if (now.status !== 'running') {
+        if (!known || wasRunning) this.#tellTask(turnId, now);
+      } else if (task.kind !== 'subagent') {
+        const appended = appendedTo(task.id, changes);
+        this.#items.outputGrew(turnId, taskItemId(task), known?.output ?? '', task.output ?? '', appended);
+      }
+    }
+  }
+
+  #tellTask(turnId: string, task: Task): void {
+    const item = taskItemOf(task, this.#place);
+    const isMark = task.kind === 'subagent';
+    if (isMark || task.status === 'running') this.#items.started(turnId, item, task.endedAt ?? task.startedAt);
+    if (isMark || task.status !== 'running') this.#items.completed(turnId, item, task.endedAt);
+  }
+
+  #openRequests({ requests, tasks, turns }: Thread): void {
+    const { threadId, cwd } = this.#place;
+    const turnId = this.#turnId;
+    for (const request of requests) {
+      if (this.#requests.has(request.id)) continue;
+      const { method, params, item } = promptOf(request, cwd, tasks.find(({ id }) => id === request.taskId)?.title);
+      if (request.kind === 'plan') this.#items.showPlan(turnId, turns.at(-1)?.items ?? [], request.id, request.plan);
+      this.#requests.set(request.id, {
+        request,
+        ownItem: item && this.#items.introduce(turnId, item) ? item : undefined,
+      });
+      this.#listener.ask(askIdOf(threadId, request), method, { threadId, turnId, ...params });
+    }
+  }
+
+  #closeRequests(open: Request[], changes: readonly Change[]): void {
+    for (const [id, { request, ownItem }] of this.#requests) {
+      if (open.some((other) => other.id === id)) continue;
+      this.#requests.delete(id);
+      this.#notify('serverRequest/resolved', { requestId: askIdOf(this.#place.threadId, request) });
+      if (ownItem)
+        this.#items.completed(this.#turnId, { ...ownItem, status: wasAllowed(id, changes) ? 'completed' : 'declined' });
+    }
+  }
+
+  #tellStatus(last: Thread, thread: Thread): void {
+    if (last.status !== thread.status && differ(statusOf(last), statusOf(thread)))
+      this.#notify('thread/status/changed', { status: statusOf(thread) });
+  }
+
+  #tellSummary(last: Thread, thread: Thread): void {
+    const { title, activity, queue } = thread;
+    if (title !== last.title) this.#notify('thread/name/updated', { threadName: title });
+    if (queue !== last.queue) this.#notify('thread/queue/changed', {});
+    if (thread.archived !== last.archived) this.#notify(thread.archived ? 'thread/archived' : 'thread/unarchived', {});
+    if (differ(thread.context, last.context)) this.#tellUsage();
+    if (thread.settings !== last.settings && differ(settingsOf(thread), settingsOf(last)))
+      this.#notify('thread/settings/updated', { threadSettings: settingsOf(thread) });
+    if (activity && 'reason' in activity && differ(activity, last.activity))
+      this.#notify('error', { turnId: this.#turnId, error: { message: activity.reason }, willRetry: true });
+  }
+
+  #tellUsage(): void {
+    this.#notify('thread/tokenUsage/updated', { turnId: this.#turnId, tokenUsage: tokenUsageOf(this.#last) });
+  }
+
+  /** Codex files everything under a turn, also what happens between two. */
+  get #turnId(): string {
+    return this.#turn?.id ?? this.#place.threadId;
+  }
+
+  #notify(method: string, params: object): void {
+    this.#listener.notify(method, { threadId: this.#place.threadId, ...params });
+  }
+}
+
+function wasAllowed(requestId: string, changes: readonly Change[]): boolean {
+  return changes.some((change) => {
+    if (change.type !== 'put' || change.kind !== 'request') return false;
+    return change.record.id === requestId && change.record.answer?.decision?.startsWith('allow');
+  });
+}

@@ -1,0 +1,92 @@
+// Our requests as Codex's, and its clients' answers as ours.
+import { z } from 'zod';
+import type { Answer, Question, Request } from '../../protocol/records.ts';
+import { type CodexItem, fileChangeOf, shellCommand } from './items.ts';
+
+export interface Prompt {
+  method: string;
+  params: object;
+  /** What the client must have seen begin, because the request only points to it. */
+  item?: CodexItem;
+}
+
+const [ALLOW, ALWAYS, DENY, KEEP_PLANNING] = ['Allow once', 'Always allow', 'Deny', 'Keep planning'];
+/** How the terminal UI marks typed words, and what it sends with them when no option fits. */
+const NOTE = /^user_note: /;
+const NO_OPTION = 'None of the above';
+
+export function promptOf(request: Request, cwd: string, asker?: string): Prompt {
+  const itemId = request.itemId ?? request.id;
+  const from = asker && `Asked by the subagent "${asker}".`;
+  if (request.kind !== 'approval' || !(request.command || request.diffs?.length)) {
+    const questions = questionsOf(request).map(({ id, header, text, options, multiple }) => ({
+      id,
+      header: header ?? 'Question',
+      question: [from, text, multiple && 'To choose several, name the others in a note.'].filter(Boolean).join(' '),
+      options: options.length ? options.map(({ label, description = '' }) => ({ label, description })) : null,
+      isOther: request.kind === 'question',
+    }));
+    return { method: 'item/tool/requestUserInput', params: { itemId, questions, isBlocking: true } };
+  }
+  const { title, command, diffs = [], always } = request;
+  // Codex's clients have their own words for this choice, so the rule that it grants is spelled out.
+  const grant = always && `"Don't ask again" allows: ${always}.`;
+  const reason = [from, `${title}.`, request.reason, grant].filter(Boolean).join(' ');
+  const params = { itemId, reason, startedAtMs: request.createdAt };
+  if (!command)
+    return { method: 'item/fileChange/requestApproval', params, item: fileChangeOf(itemId, diffs, 'inProgress', cwd) };
+  const availableDecisions = ['accept', ...(always ? ['acceptForSession'] : []), 'decline', 'cancel'];
+  return {
+    method: 'item/commandExecution/requestApproval',
+    params: { ...params, approvalId: request.id, command: shellCommand(command), cwd, availableDecisions },
+  };
+}
+
+/** Codex has no approval for a plan or for just any tool, so those are put as a question. */
+function questionsOf(request: Request): Question[] {
+  if (request.kind === 'question') return request.questions;
+  const base = { id: request.id, multiple: false };
+  if (request.kind === 'plan') {
+    const options = [...planChoices(request), { label: KEEP_PLANNING }];
+    return [{ ...base, header: 'Plan', text: request.title, options }];
+  }
+  const { title, reason, input, always } = request;
+  const options = [{ label: ALLOW }, ...(always ? [{ label: ALWAYS, description: always }] : []), { label: DENY }];
+  return [{ ...base, header: 'Approval', text: [title, reason, input].filter(Boolean).join('\n'), options }];
+}
+
+function planChoices({ modes }: Extract<Request, { kind: 'plan' }>) {
+  const choices = modes.map(({ id, label, description }) => ({ mode: id, label: `Go ahead: ${label}`, description }));
+  return choices.length ? choices : [{ mode: undefined, label: 'Go ahead' }];
+}
+
+const Reply = z.object({
+  decision: z.unknown().optional(),
+  answers: z.record(z.string(), z.object({ answers: z.array(z.string()) })).optional(),
+});
+
+/** Whatever is not clearly a yes is a no. `stop` is Codex's "no, and end the turn". */
+export function answerOf(request: Request, result: unknown): Answer | 'stop' {
+  const { decision, answers = {} } = Reply.safeParse(result).data ?? {};
+  const given = (id: string) => (Object.hasOwn(answers, id) ? (answers[id]?.answers ?? []) : []);
+  const words = (id: string) =>
+    given(id).flatMap((text) => (text === NO_OPTION ? [] : text.replace(NOTE, '').trim() || []));
+  if (decision === 'cancel') return request.taskId ? { decision: 'deny' } : 'stop';
+  if (request.kind === 'question') {
+    const all = request.questions.map(
+      ({ id, multiple }) => [id, multiple ? words(id) : [words(id).join(': ')]] as const,
+    );
+    return all.every(([, texts]) => texts[0]) ? { answers: Object.fromEntries(all) } : { decision: 'deny' };
+  }
+  const [chosen] = given(request.id);
+  const message = given(request.id)
+    .find((text) => NOTE.test(text))
+    ?.replace(NOTE, '');
+  if (request.kind === 'plan') {
+    const choice = planChoices(request).find(({ label }) => label === chosen);
+    return choice ? { decision: 'allow', mode: choice.mode } : { decision: 'deny', message };
+  }
+  if (decision === 'acceptForSession' || chosen === ALWAYS)
+    return { decision: request.always ? 'allow_always' : 'allow' };
+  return decision === 'accept' || chosen === ALLOW ? { decision: 'allow' } : { decision: 'deny', message };
+}

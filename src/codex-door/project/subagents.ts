@@ -1,0 +1,48 @@
+// To Codex's clients a subagent is a thread of its own, here one with a single turn that can be read and stopped.
+import { createHash } from 'node:crypto';
+import type { ItemPage, Task, Thread } from '../../protocol/records.ts';
+
+export interface Subagent {
+  threadId: string;
+  taskId: string;
+}
+
+/** Codex's clients take only a UUID for a thread. */
+export function subagentThreadId({ threadId, taskId }: Subagent): string {
+  const hex = createHash('sha256').update(`${threadId}/${taskId}`).digest('hex');
+  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
+}
+
+const TURN_STATUS = {
+  running: 'running',
+  completed: 'completed',
+  failed: 'failed',
+  stopped: 'cancelled',
+  lost: 'interrupted',
+} as const;
+
+const NONE: never[] = [];
+
+/** Its requests and its own tasks show on the parent, where the user is. */
+export function subagentThread(parent: Thread, task: Task, transcript: ItemPage): Thread & { parentId: string } {
+  const { id, seq, title, startedAt, endedAt, summary } = task;
+  const status = TURN_STATUS[task.status];
+  const failure =
+    status === 'failed' ? ({ code: 'agent_error', message: summary ?? 'It failed.' } as const) : undefined;
+  return {
+    ...parent,
+    id: subagentThreadId({ threadId: parent.id, taskId: id }),
+    parentId: parent.id,
+    title,
+    status: status === 'running' ? 'running' : 'idle',
+    activity: undefined,
+    context: undefined,
+    createdAt: startedAt,
+    updatedAt: endedAt ?? startedAt,
+    turns: [{ id, seq, agent: parent.agent, origin: 'agent', status, startedAt, endedAt, failure, ...transcript }],
+    hasEarlierTurns: false,
+    tasks: NONE,
+    queue: NONE,
+    requests: NONE,
+  };
+}
