@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { say } from '../../src/scripted/steps.ts';
+import { say, shell, use } from '../../src/scripted/steps.ts';
 import { git, initRepository, write } from '../../test/workspace/repos.ts';
 import { afterturn } from '../contestants/afterturn.ts';
 import { besideSmall } from '../figure.ts';
@@ -44,20 +44,37 @@ export async function measure() {
   return [
     beside('First token in a repository of 50,000 files, thread opened 1 s earlier', 'firstMs', 'ms', { times: 2 }),
     beside('The same: its next turn', 'laterMs', 'ms', { times: 2 }),
-    await diffs(),
+    ...(await diffs()),
   ];
 }
 
 async function diffs() {
   const threads = await each({ small: 10, large: 1000 }, async (count) => {
-    const { host, start } = await afterturn();
+    const edit = `find src -type f | head -${count} | xargs sed -i s/src/new/`;
+    const { host, start, open } = await afterturn({ edit: [use(shell(edit)), say('Done.')] });
     initRepository(host.cwd, files(1000, 'src'));
-    write(host.cwd, Object.fromEntries(Object.keys(files(count, 'src')).map((name) => [name, `${name}\n`])));
+    write(host.home, { '.claude/settings.json': JSON.stringify({ permissions: { allow: ['Bash'] } }) });
     await start();
-    return { client: host.client, count, threadId: (await host.client.call('createThread', { cwd: host.cwd })).id };
+    const { id: threadId, ask } = await open();
+    await ask('##edit');
+    const [turn] = (await host.client.call('getThread', { threadId })).turns;
+    return { client: host.client, count, threadId, turn: turn?.id };
   });
-  const scores = await interleaved(threads, { rounds: 7, warmUps: 1 }, async ({ client, count, threadId }) => ({
-    ms: await timed(async () => assert.equal((await client.call('getDiff', { threadId })).files.length, count)),
-  }));
-  return besideSmall('10 files', scores)('List 1,000 uncommitted files', 'ms', 'ms');
+  const scores = await interleaved(threads, { rounds: 9, warmUps: 1 }, async ({ client, count, threadId, turn }) => {
+    const opening = (of: { turn?: string }) =>
+      timed(async () => {
+        const { files } = await client.call('getDiff', { threadId, ...of });
+        assert.equal(files.length, count);
+        const onScreen = files
+          .slice(0, 5)
+          .map(({ before, after }) => ({ threadId, before: before?.id, after: after?.id }));
+        await Promise.all(onScreen.map((versions) => client.call('getPatch', versions)));
+      });
+    return { turnMs: await opening({ turn }), uncommittedMs: await opening({}) };
+  });
+  const beside = besideSmall('10 files', scores);
+  return [
+    beside("A turn's diff of 1,000 files: the list and five files' lines", 'turnMs', 'ms'),
+    beside('The same files as uncommitted changes', 'uncommittedMs', 'ms'),
+  ];
 }

@@ -33,5 +33,7 @@ function disown(file: string): void {
   const cursor = copy.getMeta('cursor');
   if (cursor)
     copy.setMeta('cursor', { ...cursor, runner: { instance: 'backup', pid: 0, socket: path.join(file, 'none') } });
+  // Snapshots are not copied, so nothing may point at them.
+  copy.db.run('DELETE FROM snapshots');
   copy.db.close();
 }

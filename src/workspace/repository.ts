@@ -25,7 +25,11 @@ const PROGRAMS =
 /** Spares a folder that is in no repository the start of a process. */
 export function mayBeRepository(folder: string): boolean {
   const marker = path.join(folder, '.git');
-  if (existsSync(marker) && (statSync(marker).isFile() || existsSync(path.join(marker, 'HEAD')))) return true;
+  if (
+    existsSync(marker) &&
+    (statSync(marker, { throwIfNoEntry: false })?.isFile() || existsSync(path.join(marker, 'HEAD')))
+  )
+    return true;
   return path.dirname(folder) !== folder && mayBeRepository(path.dirname(folder));
 }
 

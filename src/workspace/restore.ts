@@ -13,7 +13,7 @@ const EXECUTABLE = '100755';
 export async function obstructed(root: string, changes: Change[]): Promise<Set<RawPath>> {
   const deleted = new Set(changes.flatMap(({ after }) => (after.mode === ABSENT ? after.path : [])));
   async function staysAt(file: RawPath): Promise<boolean> {
-    const stats = await statsAt(root, file);
+    const stats = statsAt(root, file);
     if (!stats?.isDirectory()) return !!stats && !deleted.has(file);
     for (const name of await fs.readdir(onDisk(root, file), 'latin1'))
       if (await staysAt(`${file}/${name}`)) return true;
@@ -21,7 +21,7 @@ export async function obstructed(root: string, changes: Change[]): Promise<Set<R
   }
   async function isInTheWay(file: RawPath): Promise<boolean> {
     for (const parent of parentsOf(file).reverse()) {
-      const stats = await statsAt(root, parent);
+      const stats = statsAt(root, parent);
       if (!stats?.isDirectory()) return !!stats && !deleted.has(parent);
     }
     return staysAt(file);
@@ -48,7 +48,7 @@ export async function restore(shadow: Shadow, changes: Change[], cwd: string): P
   // Git keeps only the executable bit, and a private file must not come back readable by all.
   const permissions = new Map<RawPath, number>();
   for (const { after } of written) {
-    const stats = await statsAt(root, after.path);
+    const stats = statsAt(root, after.path);
     if (!stats?.isFile() || ![PLAIN, EXECUTABLE].includes(after.mode)) continue;
     const plain = stats.mode & 0o666;
     permissions.set(after.path, after.mode === EXECUTABLE ? plain | ((plain & 0o444) >> 2) : plain);

@@ -19,7 +19,7 @@ export const objectsOf = ({ commonFolder }: Repository) => path.join(commonFolde
  * Fills the shadow's index with those of the user's entries that hold a file's exact bytes. The others are returned, to be
  * read afresh: converted by a filter or for line ends, in conflict, or marked as not to be looked at.
  */
-export async function seedIndex(shadow: Shadow): Promise<{ tree: string; unread: RawPath[] }> {
+export async function seedIndex(shadow: Shadow): Promise<{ tree: string; unread: RawPath[]; fileCount: number }> {
   const borrows = [objectsOf(shadow.repository)];
   await shadow.copyIndex();
   const listing = (await shadow.git(['ls-files', '-zv', '--stage', '--debug'], { borrows })).toString('latin1');
@@ -43,7 +43,11 @@ export async function seedIndex(shadow: Shadow): Promise<{ tree: string; unread:
     )
     .map(({ id, file }) => ({ path: file, mode: ABSENT, id }));
   await shadow.setEntries(inexact, { borrows });
-  return { tree: await shadow.writeTree(borrows), unread: inexact.map((entry) => entry.path) };
+  return {
+    tree: await shadow.writeTree(borrows),
+    unread: inexact.map((entry) => entry.path),
+    fileCount: entries.length,
+  };
 }
 
 async function filteredFiles({ root }: Repository): Promise<Set<RawPath>> {

@@ -1,8 +1,9 @@
 // A git folder of our own over the user's files. Git reads the repository's config from its git folder, so nothing that
 // the repository names can run here, and nothing of the user's is written.
-import { constants, existsSync, type Stats } from 'node:fs';
+import { constants, existsSync, lstatSync, type Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
 import { AfterturnError } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { git, joinNul, onDisk, parentsOf, type RawPath, settingArgs, splitNul, textOf } from './git.ts';
@@ -46,7 +47,7 @@ const SETTINGS = [
   'core.safecrlf=false',
   'diff.suppressBlankEmpty=false',
 ];
-const STATS_AT_ONCE = 64;
+const STATS_AT_ONCE = 200;
 
 export class Shadow {
   readonly repository: Repository;
@@ -170,16 +171,18 @@ export class Shadow {
   }
 }
 
-export const statsAt = (root: string, file: RawPath): Promise<Stats | undefined> =>
-  fs.lstat(onDisk(root, file)).catch(() => undefined);
+/** Nothing where it cannot be reached. Not through the thread pool, which costs ten times the call itself. */
+export function statsAt(root: string, file: RawPath): Stats | undefined {
+  try {
+    return lstatSync(onDisk(root, file), { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
 
 async function statsOf(root: string, files: RawPath[]): Promise<Map<RawPath, Stats | undefined>> {
   const all = new Map<RawPath, Stats | undefined>();
-  for (let start = 0; start < files.length; start += STATS_AT_ONCE) {
-    const some = files.slice(start, start + STATS_AT_ONCE);
-    const stats = await Promise.all(some.map((file) => statsAt(root, file)));
-    for (const [index, file] of some.entries()) all.set(file, stats[index]);
-  }
+  for (const file of files) if (all.set(file, statsAt(root, file)).size % STATS_AT_ONCE === 0) await breathe();
   return all;
 }
 

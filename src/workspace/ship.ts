@@ -58,6 +58,19 @@ export async function push(repository: Repository): Promise<{ remote: string; br
   return { remote, branch };
 }
 
+/** Before the push, which would put the work straight on the branch that it was to be proposed for. */
+export async function refuseOwnBase(
+  repository: Repository,
+  { branch, remote }: BranchState,
+  base?: string,
+): Promise<void> {
+  const main = await lookUp(repository, 'symbolic-ref', '--quiet', `refs/remotes/${remote ?? 'origin'}/HEAD`);
+  const bases = base ? [base] : main ? [main.slice(`refs/remotes/${remote}/`.length)] : ['main', 'master'];
+  if (!branch || !bases.includes(branch)) return;
+  const next = 'Make a branch with `git switch -c NAME`, or name another base.';
+  throw new AfterturnError('invalid_input', `${branch} is the branch to merge into, so nothing was pushed. ${next}`);
+}
+
 /** Returns its address. The branch must be pushed. */
 export async function openPullRequest(
   repository: Repository,

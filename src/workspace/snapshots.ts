@@ -35,6 +35,8 @@ export class Snapshots {
   readonly shadow: Shadow;
   /** Files as a commit would have them, for comparing with commits. It reads the snapshots' objects too. */
   readonly review: Shadow;
+  /** How many files git tracks. Known from the first snapshot on. */
+  fileCount?: number;
   readonly #base: string;
   /** What the index holds, once it is seeded. */
   #tree?: string;
@@ -52,10 +54,6 @@ export class Snapshots {
     this.shadow = new Shadow(repository, { ...options, folder: turns, borrows: [this.#base], exact: true });
     const borrows = [objectsOf(repository), this.#base, path.join(turns, 'objects')];
     this.review = new Shadow(repository, { ...options, folder: review, borrows, exact: false });
-  }
-
-  get isSeeded(): boolean {
-    return this.#tree !== undefined;
   }
 
   /** One at a time. */
@@ -82,9 +80,14 @@ export class Snapshots {
     const known = seed?.tree ?? (this.#tree as string);
     const captured = await shadow.capture(seed?.unread);
     const { changed, skipped } = captured;
-    const early = await this.#writtenAfter(boundary.cutoff, changed);
-    const doubted = await this.#writtenAfter(boundary.doubtAfter, changed);
-    if (seed) await keepTree(shadow, this.#base, seed.tree);
+    const early = this.#writtenAfter(boundary.cutoff, changed);
+    const doubted = this.#writtenAfter(boundary.doubtAfter, changed);
+    if (seed) {
+      this.fileCount = seed.fileCount;
+      // Or each snapshot would read again the files that were touched but not changed.
+      await shadow.git(['update-index', '-q', '--ignore-submodules', '--ignore-missing', '--refresh']);
+      await keepTree(shadow, this.#base, seed.tree);
+    }
     if (early.size) {
       const since = parseChanges(await shadow.git(['diff-index', '--cached', '-z', previous?.tree ?? known]));
       await shadow.setEntries(since.map(({ before }) => before).filter((entry) => early.has(entry.path)));
@@ -106,23 +109,14 @@ export class Snapshots {
     return this.#skipped.has(file);
   }
 
-  async #writtenAfter(time: number | undefined, changed: Captured['changed']): Promise<Set<RawPath>> {
-    const written = new Set<RawPath>();
-    if (time === undefined) return written;
-    for (const [file, stats] of changed) {
-      // `time` is cut to whole milliseconds.
-      if (((stats ?? (await this.#folderOf(file)))?.ctimeMs ?? 0) >= time + 1) written.add(file);
-    }
-    return written;
-  }
-
-  /** A deletion leaves its time on the nearest folder that is still there. */
-  async #folderOf(file: RawPath): Promise<Stats | undefined> {
-    for (const parent of [...parentsOf(file), '']) {
-      const stats = await statsAt(this.shadow.repository.root, parent);
-      if (stats) return stats;
-    }
-    return undefined;
+  #writtenAfter(time: number | undefined, changed: Captured['changed']): Set<RawPath> {
+    if (time === undefined) return new Set();
+    const { root } = this.shadow.repository;
+    // A deletion leaves its time on the nearest folder that is still there.
+    const folderOf = (file: RawPath) => [...parentsOf(file), ''].map((parent) => statsAt(root, parent)).find(Boolean);
+    // `time` is cut to whole milliseconds.
+    const isLater = (stats?: Stats) => (stats?.ctimeMs ?? 0) >= time + 1;
+    return new Set([...changed].flatMap(([file, stats]) => (isLater(stats ?? folderOf(file)) ? file : [])));
   }
 
   #uncovered({ changed, added }: Captured, since: number): RawPath[] {

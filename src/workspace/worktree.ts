@@ -36,12 +36,12 @@ async function copyIncluded(from: string, to: string): Promise<void> {
   const input = joinNul(named.filter((file) => !file.endsWith('/')).map((file) => `./${file}`));
   const ignored = await git(['check-ignore', '-z', '--stdin'], { cwd: from, input, allow: [1] });
   for (const file of splitNul(ignored).map((dotted) => dotted.slice(2))) {
-    const parents = await Promise.all(parentsOf(file).map((parent) => statsAt(to, parent)));
+    const parents = parentsOf(file).map((parent) => statsAt(to, parent));
     // The base may have a file of that name, or a link that leads out of the worktree.
-    if (parents.some((stats) => stats && !stats.isDirectory()) || (await statsAt(to, file))) continue;
+    if (parents.some((stats) => stats && !stats.isDirectory()) || statsAt(to, file)) continue;
     await fs.mkdir(onDisk(to, parentsOf(file)[0] ?? ''), { recursive: true });
     const [source, target] = [onDisk(from, file), onDisk(to, file)];
-    if ((await statsAt(from, file))?.isSymbolicLink()) await fs.symlink(await fs.readlink(source, 'buffer'), target);
+    if (statsAt(from, file)?.isSymbolicLink()) await fs.symlink(await fs.readlink(source, 'buffer'), target);
     else await fs.copyFile(source, target, constants.COPYFILE_FICLONE);
   }
 }

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { say, tool, use } from '../../src/scripted/steps.ts';
+import { after, gate, say, tool, use } from '../../src/scripted/steps.ts';
 import { callTool, codexEnvironment } from '../support/codex.ts';
 import { startHost } from '../support/host.ts';
 import { opencodeEnvironment } from '../support/opencode.ts';
 import { piEnvironment } from '../support/pi.ts';
-import { inRepository, read } from './repos.ts';
+import { begin, inRepository, read } from './repos.ts';
 
 const RIGS = {
   codex: {
@@ -17,9 +17,10 @@ const RIGS = {
 
 test.each(Object.keys(RIGS))("%s's edit in a worktree is marked as its own, and can be rewound", async (agent) => {
   const { setUp, write } = RIGS[agent];
-  const host = await startHost({ edit: [use(write), say('Done.')] }, inRepository({}, { setUp }));
+  const held = gate();
+  const host = await startHost({ edit: [after(held, use(write)), say('Done.')] }, inRepository({}, { setUp }));
   const thread = await host.thread({ agent, worktree: true });
-  await thread.send('##edit');
+  await begin(thread, '##edit', held);
   const { requests } = await thread.until((view) => view.requests.length || view.turns[0]?.endedAt);
   for (const { id } of requests) await thread.call('answerRequest', { requestId: id, decision: 'allow' });
   const [{ id }] = (await thread.idle()).turns;

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { say, shell, tool, use } from '../../src/scripted/steps.ts';
+import { type Gate, say, shell, tool, use } from '../../src/scripted/steps.ts';
 import type { HostOptions } from '../support/host.ts';
 
 export const IDENTITY = {
@@ -103,6 +103,16 @@ export async function turnOf(thread, text: string) {
   const count = thread.view.turns.length + 1;
   await thread.send(text);
   return (await thread.ended(count)).turns[count - 1];
+}
+
+/** Lets the agent past `held` only once the turn's first snapshot is taken, so that no edit can beat it. */
+export async function begin(thread, text: string, held: Gate): Promise<string> {
+  const count = thread.view.turns.length + 1;
+  await thread.send(text);
+  const { id } = (await thread.until(({ turns }) => turns.length === count)).turns.at(-1);
+  await thread.call('getDiff', { turn: id });
+  held.open();
+  return id;
 }
 
 export const listed = ({ files }) => files.map(({ change, path: file }) => `${change} ${file}`);

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { after, backgroundShell, gate, say, shell, tool, use } from '../../src/scripted/steps.ts';
 import { startHost } from '../support/host.ts';
-import { commitAll, git, inRepository, listed, read, runs, standIn, turnOf, write, writes } from './repos.ts';
+import { begin, commitAll, git, inRepository, listed, read, runs, standIn, turnOf, write, writes } from './repos.ts';
 
 const LONG = Array.from({ length: 30 }, (_, at) => `line ${at}\n`).join('');
 
@@ -13,10 +13,11 @@ function contentsOf(folder: string) {
 }
 
 test("each turn has its own diff, and the user's repository is left as it was", async () => {
+  const held = gate();
   const host = await startHost(
     {
       edit: [
-        use(tool('Write', { file_path: 'new.txt', content: 'one\ntwo\n' })),
+        after(held, use(tool('Write', { file_path: 'new.txt', content: 'one\ntwo\n' }))),
         use(shell(`mv long.txt moved.txt; rm README.md; echo more >> dirty.txt; printf 'a\\0b' > 'é "x"\n.bin'`)),
         use(shell('mkdir out; echo x > out/built; head -c 11000000 /dev/zero > huge')),
         say('Done.'),
@@ -36,8 +37,8 @@ test("each turn has its own diff, and the user's repository is left as it was", 
   const thread = await host.thread();
   const diffOf = ({ id }) => thread.call('getDiff', { turn: id });
 
-  const first = await turnOf(thread, '##edit');
-  const diff = await diffOf(first);
+  await begin(thread, '##edit', held);
+  const diff = await diffOf((await thread.ended(1)).turns[0]);
   expect(listed(diff)).toEqual([
     'delete README.md',
     'edit dirty.txt',
@@ -76,11 +77,18 @@ test("each turn has its own diff, and the user's repository is left as it was", 
 });
 
 test('a rewind takes back only what the turns did, beside another thread and a person', async () => {
+  const [first, second] = [gate(), gate()];
   const host = await startHost(
     {
       keep: runs('echo kept > kept.txt'),
-      first: runs('echo 1 >> a.txt; rm b.txt; mkdir -p deep/er; echo new > deep/er/new.txt'),
-      second: [use(shell('echo 2 >> a.txt; touch ../waiting; until [ -e ../go ]; do sleep 0.05; done')), say('Done.')],
+      first: [
+        after(first, use(shell('echo 1 >> a.txt; rm b.txt; mkdir -p deep/er; echo new > deep/er/new.txt'))),
+        say('Done.'),
+      ],
+      second: [
+        after(second, use(shell('echo 2 >> a.txt; touch ../waiting; until [ -e ../go ]; do sleep 0.05; done'))),
+        say('Done.'),
+      ],
       theirs: writes('theirs.txt', 'theirs\n'),
     },
     inRepository({ 'a.txt': 'a\n', 'b.txt': 'b\n', 'c.txt': 'c\n' }),
@@ -89,10 +97,10 @@ test('a rewind takes back only what the turns did, beside another thread and a p
   await turnOf(thread, '##keep');
   await thread.until(({ turns }) => turns[0].changes);
   write(host.cwd, { 'a.txt': 'a, uncommitted\n' });
-  const { id: turnId } = await turnOf(thread, '##first');
-  await thread.call('getDiff', { turn: turnId });
+  const turnId = await begin(thread, '##first', first);
+  await thread.until(({ turns }) => turns[1].changes);
   write(host.cwd, { 'c.txt': 'the person, between turns\n' });
-  await thread.send('##second');
+  await begin(thread, '##second', second);
   await expect.poll(() => read(host.home, 'waiting'), { timeout: 30_000 }).toBe('');
   await expect(thread.call('rewind', { turnId, files: true })).rejects.toMatchObject({ code: 'session_busy' });
   await turnOf(other, '##theirs');

@@ -132,6 +132,7 @@ test('work is reviewed, committed, pushed and opened as a pull request with its 
   const thread = await host.thread({ worktree: true, branch: 'greet' });
   await turnOf(thread, '##work');
   commitAll(host.cwd, { 'on-main.txt': '' });
+  await expect((await host.thread()).call('createPullRequest')).rejects.toThrow('main is the branch to merge into');
   const all = ['add *', 'delete README.md', 'add greet.txt'];
   expect(listed(await thread.call('getDiff'))).toEqual(all);
   await thread.call('commit', { message: '-first\n\nWhy.', paths: ['*', 'README.md'] });

@@ -65,11 +65,14 @@ export function gitCalls(daemon: Daemon) {
 
     async createPullRequest({ threadId, ...wishes }) {
       if (wishes.body && !wishes.title) throw new AfterturnError('invalid_input', 'A `body` needs a `title`.');
-      const { push, openPullRequest } = await ship();
+      const { branchState, refuseOwnBase, push, openPullRequest } = await ship();
       const repository = await trustedRepository(threadId);
-      const { remote } = await push(repository);
+      const state = await branchState(repository);
+      const { remote } = state;
       const from = engine.state(threadId).head.worktree?.base?.replace(`${remote}/`, '');
       const base = wishes.base ?? (from && (await commitOf(repository, `refs/remotes/${remote}/${from}`)) && from);
+      await refuseOwnBase(repository, state, base);
+      await push(repository);
       const url = await openPullRequest(repository, { ...wishes, base });
       // It exists now, even if its checks cannot be read.
       const number = Number(url.match(/\d+$/)?.[0] ?? 0);

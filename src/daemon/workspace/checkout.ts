@@ -22,6 +22,7 @@ export const isSnapshot = (taken?: Taken): taken is Snapshot => !!taken && 'tree
 
 const FIRST_BACK_OFF_MS = 60_000;
 const LONGEST_BACK_OFF_MS = 30 * 60_000;
+const QUICK_FILES = 3000;
 const PAUSED = 'Snapshots are paused after a failure.';
 
 export class Checkout {
@@ -30,8 +31,8 @@ export class Checkout {
   /** Everything that reads or writes the snapshots' index takes its turn here. */
   readonly queue = new Serial();
   readonly reviews = new Serial();
-  /** How long a snapshot lately took at best. Unknown until one has been taken on a seeded index. */
-  quickestMs?: number;
+  /** Whether the last snapshot was taken, and of few enough files to be waited for. */
+  isQuick = false;
   readonly #parts: CheckoutParts;
   readonly #ending = new AbortController();
   #snapshots?: Promise<Snapshots>;
@@ -80,10 +81,8 @@ export class Checkout {
   /** For use inside `queue`. */
   async take(boundary: Boundary = {}): Promise<Snapshot> {
     const snapshots = await this.snapshots();
-    const wasSeeded = snapshots.isSeeded;
     const snapshot = await snapshots.take(boundary, this.#latest ?? this.last);
-    // One slow snapshot on a busy machine does not make the repository a large one.
-    if (wasSeeded) this.quickestMs = Math.min(Date.now() - snapshot.at, 2 * (this.quickestMs ?? Infinity));
+    this.isQuick = (snapshots.fileCount ?? Infinity) <= QUICK_FILES;
     this.#latest = snapshot;
     this.#failures = 0;
     this.#pausedUntil = 0;
@@ -97,6 +96,7 @@ export class Checkout {
       return await this.take(boundary);
     } catch (error) {
       this.#snapshots = undefined;
+      this.isQuick = false;
       if (error instanceof AfterturnError && error.code === 'git_off') return { missed: error.message, off: true };
       const pauseMs = Math.min(LONGEST_BACK_OFF_MS, FIRST_BACK_OFF_MS * 4 ** this.#failures++);
       this.#pausedUntil = Date.now() + pauseMs;

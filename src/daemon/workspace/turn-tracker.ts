@@ -27,8 +27,7 @@ interface Parts {
 }
 
 /** A message waits this long at most for its snapshot, and only where snapshots are quick. */
-const HOLD_MS = 100;
-const QUICK_MS = 50;
+const HOLD_MS = 200;
 const FRESH_MS = 500;
 /** A snapshot within this of a turn's end is on time. Later, the daemon was away or git was slow. */
 const PROMPT_MS = 1000;
@@ -48,19 +47,15 @@ export class TurnTracker {
     this.#parts = parts;
   }
 
-  /** Does the slow first look while the agent starts or the user types. The second shows how quick later ones are. */
+  /** Takes the first look, which is the slow one, while the agent starts or the user types. */
   prime(): void {
-    this.#work(async () => {
-      const isNeeded = () => !this.#boundaries.size && this.checkout.quickestMs === undefined;
-      if (this.#boundaries.size || !isSnapshot(await this.checkout.attempt({}))) return;
-      if (isNeeded()) await this.checkout.attempt();
-    });
+    void this.checkout.queue.run(() => this.checkout.attempt());
   }
 
   /** Settles when a message may go to a live agent. Messages that come meanwhile get the same promise, and keep their order. */
   beforeMessage(): Promise<unknown> | undefined {
     const isStalled = this.#boundaries.size > 1;
-    if (this.#hold || isStalled || (this.checkout.quickestMs ?? Infinity) > QUICK_MS) return this.#hold;
+    if (this.#hold || isStalled || !this.checkout.isQuick) return this.#hold;
     this.#opening = { taken: this.#snapshot({}), at: Date.now() };
     this.holdMessages(settlesWithin(systemClock, HOLD_MS, this.#opening.taken));
     return this.#hold;

@@ -29,6 +29,9 @@ export function ShipBar({ stamp, onChange }: { stamp: string; onChange(): void }
   const hasOpen = useThread(({ pullRequest }) => pullRequest?.state === 'open' || pullRequest?.state === 'draft');
   // Where git is off, the diff above says why.
   const { value: state } = useAsync(() => client.call('getRepository', { cwd, machine }), [cwd, stamp]);
+  // The agent, or the user, may have opened one with gh itself.
+  const mayHaveOne = !!state?.isPushed && !hasOpen;
+  useAsync(() => (mayHaveOne ? client.call('refreshPullRequest', { threadId }) : undefined), [mayHaveOne]);
   if (!state) return null;
   const { branch, remote, unpushed, isPushed } = state;
   const open = (render: (step: Step) => ReactNode) => () =>

@@ -3,6 +3,7 @@ import './worktree.css';
 import { ChevronDown, Columns3, GitBranch, Settings2 } from 'lucide-react';
 import type { Input } from '../../protocol/inputs.ts';
 import { useRealAgents } from '../agents/agents.ts';
+import { checks } from '../agents/checks.ts';
 import { client } from '../session/daemon.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -32,7 +33,8 @@ interface Props {
 
 export function PlaceMenu({ cwd, machine, agent, rivals, onRivals }: Props) {
   const place = useStore(places)[cwd] ?? {};
-  const agents = useRealAgents();
+  const checked = useStore(checks);
+  const agents = useRealAgents().filter(({ name }) => checked.get(name)?.state !== 'missing');
   const { value, error } = useAsync(() => client.call('getRepository', { cwd, machine }), [cwd, machine]);
   const change = (patch: Place, others: string[] = []) => {
     places.set({ ...places.getState(), [cwd]: { ...place, ...patch } });

@@ -1,0 +1,137 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { say } from '../../src/scripted/steps.ts';
+import { startHost } from '../support/host.ts';
+import { askedIn } from '../support/thread.ts';
+import { git, inRepository, PULL_REQUEST, read, runs, withRemote, write } from '../workspace/repos.ts';
+import { eventually, expectAccessible, gone, openThread, PHONE, sees, signedIn } from './browser.ts';
+
+const PICTURE = fs.readFileSync(path.join(import.meta.dirname, '../../src/web/public/icon-192.png'));
+const GREET = "export function greet(name: string) {\n  return 'Hi ' + name;\n}\n";
+const ODD = '<img src=x> é.txt';
+
+test("a turn's changes are reviewed, commented on, committed and opened as a pull request", async () => {
+  const edit = `sed -i s/Hi/Hello/ src/lib/greet.ts; mv old.md new.md; cp ~/icon.png .; printf 'a\\0' > data.bin; echo x > '${ODD}'`;
+  const { host, page, send, button, region, fetchThread } = await openThread(
+    { edit: runs(edit), fix: [say('Fixed.')] },
+    inRepository({ 'src/lib/greet.ts': GREET, 'old.md': 'Some words.\n' }, { setUp: withRemote }),
+  );
+  write(host.home, { 'icon.png': PICTURE, 'gh-view': JSON.stringify(PULL_REQUEST) });
+  git(host.cwd, 'switch', '-qc', 'greet');
+  await send('##edit');
+  await button(/^5 files changed/).click();
+  const pane = region('Changes');
+  const card = (name: string) => pane.getByRole('article', { name });
+  await sees(card(ODD), 'x');
+  await sees(card('data.bin'), 'Binary file, 2 bytes');
+  await eventually(() =>
+    card('icon.png')
+      .getByRole('img')
+      .evaluate((image) => image.naturalWidth),
+  ).toBe(192);
+  await sees(card('new.md'), 'old.md →');
+  await pane.getByRole('navigation').getByRole('button', { name: 'greet.ts' }).click();
+  const [removed, added] = [card('greet.ts').locator('del'), card('greet.ts').locator('ins')];
+  expect([await removed.textContent(), await added.textContent()]).toEqual([
+    "  return 'Hi ' + name;",
+    "  return 'Hello ' + name;",
+  ]);
+  await button('Full width').click();
+  await button('Split view').click();
+  await eventually(async () => (await removed.boundingBox()).y - (await added.boundingBox()).y).toBe(0);
+
+  await card('greet.ts').getByRole('button', { name: 'Comment on line 2' }).click();
+  await page.keyboard.type('Use a template. ##fix');
+  await card('greet.ts').getByRole('button', { name: 'Comment on removed line 2' }).click();
+  await page.keyboard.type('Was this tested?');
+  await expectAccessible(page);
+  await page.reload();
+  await button('Changes').click();
+  await button('Send 2 comments').click();
+  await button('Send to the agent').click();
+  await sees(region('Conversation'), 'Fixed.');
+  const asked = askedIn((await fetchThread()).turns[1]);
+  expect(asked).toContain("src/lib/greet.ts:2\n> return 'Hello ' + name;\n\nUse a template.");
+  expect(asked).toContain("src/lib/greet.ts:2 (removed line)\n> return 'Hi ' + name;\n\nWas this tested?");
+
+  await button('Commit').click();
+  await page.getByLabel('Commit message').fill('Say hello');
+  await page.getByRole('checkbox', { name: 'data.bin' }).uncheck();
+  await button('Commit 4 files').click();
+  await gone(card('greet.ts'));
+  await card('data.bin').waitFor();
+  expect(git(host.cwd, 'status', '--short')).toBe('?? data.bin');
+  await button(/^Show:/).click();
+  await page.getByRole('menu').getByText('Whole branch').click();
+  await sees(pane, '5 files since origin/main');
+
+  write(host.home, { 'gh-fails': 'HTTP 401: Bad credentials' });
+  await button('Pull request').click();
+  await button('Push and open').click();
+  await sees(page.getByRole('alert'), 'HTTP 401: Bad credentials');
+  fs.rmSync(path.join(host.home, 'gh-fails'));
+  await button('Push and open').click();
+  await button(/#7\s*checks failed/).click();
+  await sees(page.getByRole('menu'), 'deploy');
+  expect(git(host.home, '-C', 'remote.git', 'log', '-1', '--format=%s', 'greet')).toBe('Say hello');
+});
+
+test('a diff of 1,000 files fetches only those on the screen, on a phone too', async () => {
+  const { host, page, button, region } = await openThread({}, { ...inRepository(), device: PHONE });
+  const numbers = Array.from({ length: 1000 }, (_, at) => 1000 + at);
+  write(host.cwd, Object.fromEntries(numbers.map((number) => [`many/${number}.txt`, `file ${number}\n`.repeat(8)])));
+  let patches = 0;
+  page.on('request', (request) => request.url().includes('/patch?') && patches++);
+  await button('Changes').click();
+  await sees(region('Changes'), '1,000 files');
+  await sees(region('Changed files'), 'file 1000');
+  await button('File tree').click();
+  await page.getByRole('navigation', { name: 'Files' }).evaluate((tree) => tree.scrollTo(0, tree.scrollHeight));
+  await button('1999.txt').click();
+  await sees(region('Changed files'), 'file 1999');
+  expect(patches).toBeLessThan(40);
+});
+
+test('one prompt goes to two agents in worktrees, after an approved set-up, and their diffs stand side by side', async () => {
+  const setup = 'echo installing; until [ -e ~/go ]; do sleep 0.05; done';
+  const host = await startHost(
+    { work: runs('git branch --show-current > mine.txt') },
+    inRepository({ '.afterturn.json': JSON.stringify({ setup }) }),
+  );
+  await host.thread({ title: 'Earlier' });
+  const { page, send, button, choose, region, sidebar } = await signedIn(host);
+  await button(/^Where to work/).click();
+  await choose('Several agents, base and set-up…');
+  await page.getByRole('checkbox', { name: 'A second Claude' }).check();
+  await button('Done').click();
+  await send('##work');
+  await sees(page.getByRole('dialog'), setup);
+  await button('Approve and run').click();
+  const columns = page.getByRole('region', { name: /^Claude on afterturn/ });
+  await columns.nth(1).getByRole('button', { name: 'Open' }).click();
+  await sees(region('Set-up').locator('pre'), 'installing');
+  write(host.home, { go: '' });
+  await button('Compare agents').click();
+  const { threads } = await host.client.call('listThreads');
+  const made = threads.filter(({ worktree }) => worktree).sort((a, b) => a.createdAt - b.createdAt);
+  expect(made).toHaveLength(2);
+  for (const [at, { worktree }] of made.entries()) await sees(columns.nth(at).getByRole('article'), worktree.branch);
+  expect([await sidebar.getByRole('button', { name: /^New thread in/ }).count(), read(host.cwd, 'mine.txt')]).toEqual([
+    1,
+    undefined,
+  ]);
+  await expectAccessible(page);
+
+  for (const discards of [false, true]) {
+    await columns.first().getByRole('button', { name: 'Thread actions' }).click();
+    await choose('Delete thread');
+    await page.getByRole('checkbox', { name: 'Discard that work too' }).setChecked(discards);
+    await button('Delete').click();
+    await eventually(() => columns.count()).toBe(discards ? 0 : 1);
+    if (discards) break;
+    await sees(page, 'It has uncommitted changes.');
+    await button('Dismiss').click();
+  }
+  await eventually(() => made.map(({ cwd }) => fs.existsSync(cwd))).toEqual([true, false]);
+});
