@@ -4,6 +4,7 @@ import { say, shell, use } from '../../src/scripted/steps.ts';
 import { git, initRepository, write } from '../../test/workspace/repos.ts';
 import { afterturn } from '../contestants/afterturn.ts';
 import { besideSmall } from '../figure.ts';
+import { meter, settled } from '../proc.ts';
 import { each, interleaved, timed } from '../sampling.ts';
 
 function files(count: number, folder: string): Record<string, string> {
@@ -45,6 +46,7 @@ export async function measure() {
     beside('First token in a repository of 50,000 files, thread opened 1 s earlier', 'firstMs', 'ms', { times: 2 }),
     beside('The same: its next turn', 'laterMs', 'ms', { times: 2 }),
     ...(await diffs()),
+    ...(await costs()),
   ];
 }
 
@@ -76,5 +78,26 @@ async function diffs() {
   return [
     beside("A turn's diff of 1,000 files: the list and five files' lines", 'turnMs', 'ms'),
     beside('The same files as uncommitted changes', 'uncommittedMs', 'ms'),
+  ];
+}
+
+async function costs() {
+  const threads = await each({ small: false, large: true }, async (isRepository) => {
+    const { host, start, open, pids } = await afterturn({ hello: [say('Hello.')] });
+    if (isRepository) initRepository(host.cwd, files(100, 'src'));
+    await start();
+    return { pids, ...(await open()) };
+  });
+  const scores = await interleaved(threads, { rounds: 3 }, async ({ ask, pids }) => {
+    const ours = await pids();
+    const used = meter(ours);
+    for (let count = 0; count < 100; count++) await ask('##hello');
+    await settled(ours);
+    return used();
+  });
+  const beside = besideSmall('no repository', scores);
+  return [
+    beside('100 turns in a repository: CPU', 'cpuMs', 'ms'),
+    beside('The same: bytes written', 'writtenBytes', 'bytes'),
   ];
 }
