@@ -59,6 +59,26 @@ test('a reply goes on while the link is cut, and arrives whole and once when it 
   expect(near.processes().filter(({ command }) => command.includes('runner'))).toEqual([]);
 });
 
+test('the daemon lives through cut after cut, with sockets open and transfers under way', async () => {
+  const { near, far, sshd } = await twoMachines();
+  await near.client.call('addMachine', { name: 'work', ssh: 'box' });
+  const { id: threadId } = await near.client.call('createThread', { machine: 'work', cwd: far.cwd });
+  const list = listOf(near);
+  const file = { threadId, name: 'a.bin', mediaType: 'application/octet-stream' };
+  for (let cuts = 0; cuts < 12; cuts++) {
+    const threads = await Promise.all([1, 2, 3, 4, 5].map(() => near.follow(threadId)));
+    const upload = cuts % 2 && near.client.call('uploadAttachment', file, Buffer.alloc(2_000_000)).catch(() => {});
+    await threads[0].load();
+    sshd.cut();
+    await Promise.all([upload, list.machine('work', 'unreachable')]);
+    for (const { follower } of threads) follower.close();
+    sshd.restore();
+    await near.client.call('reconnectMachine', { name: 'work' });
+    await list.machine('work', 'connected');
+  }
+  expect((await near.client.call('status')).pid).toBe(near.daemon.pid);
+});
+
 test('a machine that falls silent holds nothing else up, and is soon marked', async () => {
   const { near, far, sshd } = await twoMachines();
   await near.client.call('addMachine', { name: 'work', ssh: 'box' });

@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { createServer, type ServerHttp2Stream } from 'node:http2';
 import { connect } from 'node:net';
-import { Duplex, pipeline, Transform } from 'node:stream';
+import { pipeline, Transform } from 'node:stream';
 import { AfterturnError } from '../../protocol/errors.ts';
-import { GREETING_MARK, type Greeting, keepAlive, SESSION_OPTIONS } from '../../system/bridge-stream.ts';
+import { GREETING_MARK, type Greeting, keepAlive, SESSION_OPTIONS, socketOnto } from '../../system/bridge-stream.ts';
 import { VERSION } from '../../system/build.ts';
 import { dataPaths } from '../../system/paths.ts';
 import { daemon } from '../daemon.ts';
@@ -37,7 +37,7 @@ export async function bridge(): Promise<void> {
       keepAlive(session, process.stdin, end);
       session.on('close', end);
     })
-    .emit('connection', Duplex.from({ readable: process.stdin, writable: process.stdout }));
+    .emit('connection', await socketOnto(process.stdin, process.stdout));
   process.stdin.on('end', end);
 }
 

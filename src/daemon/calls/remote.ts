@@ -15,7 +15,7 @@ export function remoteCalls({ machines, access }: Daemon, addresses: Addresses) 
 
     async reconnectMachine({ name }) {
       const peer = machines.get(name);
-      await peer.connect();
+      await peer.reconnect();
       return peer.info;
     },
 

@@ -5,12 +5,12 @@ import { type IncomingMessage, type OutgoingHttpHeaders, request } from 'node:ht
 import { type ClientHttp2Session, connect } from 'node:http2';
 import type { Socket } from 'node:net';
 import { homedir } from 'node:os';
-import { Duplex, type Readable } from 'node:stream';
+import type { Duplex, Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import type { ErrorBody } from '../../protocol/errors.ts';
 import type { Reach } from '../../protocol/remote.ts';
 import { MACHINE_HEADER } from '../../protocol/routes.ts';
-import { GREETING_MARK, type Greeting, keepAlive, SESSION_OPTIONS } from '../../system/bridge-stream.ts';
+import { GREETING_MARK, type Greeting, keepAlive, SESSION_OPTIONS, socketOnto } from '../../system/bridge-stream.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { commandLine, faultOfExit, faultOfGreeting, LinkFault, lastWords } from './reach.ts';
 
@@ -108,9 +108,10 @@ export class Link {
     cancel();
     const fault = faultOfGreeting(reach, greeting);
     if (fault) throw fault;
+    const socket = await socketOnto(stdout, stdin);
     const session = connect('http://daemon', {
       ...SESSION_OPTIONS,
-      createConnection: () => Duplex.from({ readable: stdout, writable: stdin }),
+      createConnection: () => socket,
     });
     this.#session = session;
     session.on('error', () => this.close()).on('close', () => this.close());

@@ -29,6 +29,8 @@ export class Machines {
   readonly #parts: Parts;
   readonly #store: MachineStore;
   readonly #peers = new Map<string, Peer>();
+  /** Not shown until their first link has worked. */
+  readonly #onTrial = new Set<Peer>();
   readonly #followers = new Set<Follower<ListFrame>>();
 
   constructor(parts: Parts) {
@@ -46,7 +48,8 @@ export class Machines {
   }
 
   all(): Machine[] {
-    return [...this.#peers.values()].map(({ info }) => info).sort((a, b) => a.name.localeCompare(b.name));
+    const kept = [...this.#peers.values()].filter((peer) => !this.#onTrial.has(peer));
+    return kept.map(({ info }) => info).sort((a, b) => a.name.localeCompare(b.name));
   }
 
   get(name: string): Peer {
@@ -64,9 +67,14 @@ export class Machines {
     const peer = this.#peer(name, reach);
     this.#store.add(name, reach);
     this.#peers.set(name, peer);
+    this.#onTrial.add(peer);
     await peer.connect();
+    this.#onTrial.delete(peer);
     const { info } = peer;
-    if (info.state === 'connected') return info;
+    if (info.state === 'connected') {
+      this.#tellAll();
+      return info;
+    }
     if (this.#peers.get(name) === peer) this.remove(name);
     throw new AfterturnError('machine_unavailable', `The machine ${name} was not added. ${info.problem}`);
   }

@@ -48,6 +48,12 @@ export class Peer {
     return this.#attempt;
   }
 
+  /** An attempt that is under way may have begun before the cause was mended, so its failure does not count. */
+  async reconnect(): Promise<void> {
+    await this.#attempt;
+    await this.connect();
+  }
+
   /** Waits only for the first attempt; a machine known to be away is refused at once. */
   async link(): Promise<Link> {
     if (this.#state === 'connecting') await this.connect();
