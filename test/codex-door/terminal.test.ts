@@ -89,7 +89,7 @@ test("the terminal UI asks about an untrusted folder, and its pickers choose the
   const { threads } = await host.client.call('listThreads', {});
   expect(threads).toMatchObject([{ agent: 'second', settings: { model: 'opus', mode: 'acceptEdits' } }]);
   await ui.enter('/quit');
-  await ui.shows('exit 0');
+  await ui.shows(/afterturn codex resume.*\s+exit 0/);
 });
 
 test("the terminal UI resumes a thread in mid-reply, and opens a subagent's transcript", async () => {

@@ -16,7 +16,7 @@ import { dataPaths } from '../../system/paths.ts';
 import { daemon, patiently } from '../daemon.ts';
 import { exitOnceWritten, hasCode } from '../exit.ts';
 import { shellWord } from '../text/format.ts';
-import { type JsonOption, report } from '../text/output.ts';
+import { type JsonOption, note, report } from '../text/output.ts';
 import { type TrustOptions, withTrust } from '../trust.ts';
 
 /** How long a daemon that is away gets to come back by itself, as in a restart. */
@@ -71,7 +71,10 @@ export async function open(words: string[], options: CodexOptions & TrustOptions
   });
   const socket = privateSocket();
   await listen(socket, (line) => serveClient(door, line));
-  await exitOnceWritten(await runInForeground(codex, ['--remote', `unix://${socket}`, ...words]));
+  const code = await runInForeground(codex, ['--remote', `unix://${socket}`, ...words]);
+  // Codex's own parting hint names our socket, which ends with this process.
+  if (code === 0) note('Agents keep working. To come back, run `afterturn codex resume`, not `codex --remote`.');
+  await exitOnceWritten(code);
 }
 
 export async function standIn(words: string[], options: CodexOptions): Promise<void> {
