@@ -100,12 +100,10 @@ function positionsIn(cursor: string) {
   }
 }
 
-const following = new WeakSet<Door>();
+const following = new WeakMap<Door, Promise<unknown>>();
 
-/** Keeps a client's list current for the threads that it does not have open. */
-function followList(door: Door): void {
-  if (following.has(door) || door.ended.signal.aborted) return;
-  following.add(door);
+/** Keeps a client's list current for the threads that it does not have open. Resolves once no change can be missed. */
+function followList(door: Door): Promise<unknown> {
   const follower = new ListFollower(door.client);
   door.ended.signal.addEventListener('abort', () => follower.close());
   let known: Map<string, ThreadSummary> | undefined;
@@ -122,6 +120,7 @@ function followList(door: Door): void {
     }
     known = new Map(threads.map((thread) => [thread.id, thread]));
   });
+  return follower.until(({ threads, connectivity }) => threads || connectivity !== 'connecting');
 }
 
 export const listMethods: Methods = {
@@ -139,7 +138,8 @@ export const listMethods: Methods = {
         return { ...page, data: page.data.filter(({ originator }) => originator !== OUR_ORIGINATOR) };
       });
     }
-    followList(door);
+    if (!following.has(door) && !door.ended.signal.aborted) following.set(door, followList(door));
+    await following.get(door);
     return { ...(await merged(sources, filters.cursor, filters.limit || THREADS_PER_PAGE)), readStates };
   }),
 
