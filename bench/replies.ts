@@ -13,7 +13,9 @@ export async function takeTurns<Made extends Contestant>(entrant: Entrant<Made>,
   const used = meter(pids);
   for (const [at, text] of texts.entries()) assert.equal(await conversation.ask(`Go on. ##reply${at}`), text);
   await settled(pids);
-  const cost = { ...used(), peakRss: peakRssBytes(pids) };
+  const cost = { ...used(), peakRss: peakRssBytes(pids), indexBytes: 0 };
+  await contestant.indexed?.();
+  cost.indexBytes = used().writtenBytes - cost.writtenBytes;
   if (conversation.stored) {
     assert.deepEqual((await conversation.stored()).slice(1), texts);
     assert(cost.writtenBytes > 0, 'No write was counted. Set TMPDIR to a folder on a disk.');

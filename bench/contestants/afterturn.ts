@@ -1,5 +1,6 @@
 // The built daemon under its default settings, running Claude.
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser, BrowserContextOptions } from 'playwright-core';
 import type { TurnPage } from '../../src/protocol/records.ts';
 import type { Plays } from '../../src/scripted/model.ts';
@@ -59,6 +60,9 @@ export async function afterturn(plays?: Plays) {
     },
     async stop() {
       await Promise.all([once(host.daemon, 'exit'), host.client.call('shutDown', {})]);
+    },
+    async indexed() {
+      while ((await host.client.call('search', { q: 'absent-word' })).indexing) await sleep(500);
     },
     async pids() {
       const { pid, runnerPid } = await host.client.call('status');

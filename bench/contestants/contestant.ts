@@ -10,6 +10,8 @@ export interface Contestant {
   stop(): Promise<void>;
   /** The processes that count as its own. */
   pids(): Promise<number[]>;
+  /** Resolves once all is indexed for search. Absent where there is no index. */
+  indexed?(): Promise<void>;
   /** A new thread, as a user who is about to type has it. */
   open(): Promise<Conversation>;
 }

@@ -9,7 +9,7 @@ import { markdownReply, seedTurn, workTurn } from '../workloads.ts';
 const TURNS = 3000;
 
 export async function measure(): Promise<Figure[]> {
-  const { host, start, pids } = await afterturn();
+  const { host, start, pids, indexed } = await afterturn();
   let contentBytes = 0;
   const threadId = seed(host, (seeder) => {
     const id = seeder.thread();
@@ -20,6 +20,7 @@ export async function measure(): Promise<Figure[]> {
     return id;
   });
   await start();
+  await indexed();
   await settled(await pids());
   assert.equal(saidIn((await host.client.call('getThread', { threadId })).turns.at(-1)), markdownReply(TURNS));
   const fullBytes = storedBytes(host);
@@ -27,7 +28,7 @@ export async function measure(): Promise<Figure[]> {
   await settled(await pids());
   return [
     {
-      measure: 'Database of 3,000 turns',
+      measure: 'Database of 3,000 turns, with its search index',
       unit: 'bytes',
       ours: fullBytes,
       against: { name: 'content', value: contentBytes },

@@ -44,12 +44,21 @@ export class ThreadFollower extends Observable<FollowedThread> {
     if (thread?.hasEarlierTurns) this.#ask({ type: 'turns', before: thread.turns[0]?.seq, ...this.#pageSize });
   }
 
-  loadEarlierItems(owner: { turnId: string } | { taskId: string }): void {
+  /** Turns from anywhere in the thread, by `seq`. `thread.gaps` tells where that leaves some unloaded. */
+  loadTurns(from: { before: number } | { after: number }): void {
+    this.#ask({ type: 'turns', ...from, ...this.#pageSize });
+  }
+
+  /** A page has been asked for and has not come. */
+  get isLoading(): boolean {
+    return this.#asks.size > 0;
+  }
+
+  loadEarlierItems(owner: { turnId: string } | { taskId: string }, items = this.#pageSize.items): void {
     const { thread } = this.getState();
     const page =
       'taskId' in owner ? thread?.transcripts[owner.taskId] : thread?.turns.find(({ id }) => id === owner.turnId);
-    if (page?.hasEarlierItems)
-      this.#ask({ type: 'items', ...owner, before: page.items[0]?.seq, items: this.#pageSize.items });
+    if (page?.hasEarlierItems) this.#ask({ type: 'items', ...owner, before: page.items[0]?.seq, items });
   }
 
   /** Loads a subagent's transcript into `thread.transcripts` and keeps it live. */
@@ -91,6 +100,6 @@ export class ThreadFollower extends Observable<FollowedThread> {
   }
 }
 
-function keyOf(page: { type: string; turnId?: string; taskId?: string; before?: number }): string {
-  return JSON.stringify([page.type, page.turnId, page.taskId, page.before]);
+function keyOf(page: { type: string; turnId?: string; taskId?: string; before?: number; after?: number }): string {
+  return JSON.stringify([page.type, page.turnId, page.taskId, page.before, page.after]);
 }

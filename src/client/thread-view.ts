@@ -2,8 +2,9 @@
 import { appended, type Change, isOpen, type Put, upserted, without } from '../protocol/changes.ts';
 import type { ThreadFrame } from '../protocol/live.ts';
 import type { Item, ItemPage, Task, Thread, Turn } from '../protocol/records.ts';
+import { type LoadedTurns, withTurnPage } from './turn-pages.ts';
 
-export interface ThreadView extends Thread {
+export interface ThreadView extends Thread, Pick<LoadedTurns, 'gaps'> {
   /** Subagents' items by task id, for the transcripts that were asked for. */
   transcripts: Record<string, ItemPage>;
 }
@@ -13,17 +14,20 @@ export function applyFrame(view: ThreadView | undefined, frame: ThreadFrame): Th
   if (!view) return view;
   switch (frame.type) {
     case 'changes': {
-      const { turns, hasEarlierTurns, tasks, queue, requests, transcripts } = frame.changes.reduce(applyChange, view);
+      const { turns, hasEarlierTurns, tasks, queue, requests, transcripts, gaps } = frame.changes.reduce(
+        applyChange,
+        view,
+      );
       const { cursor } = frame;
       // Not merged over the old summary, whose optional fields may be gone.
       const summary = frame.summary && view.machine ? { ...frame.summary, machine: view.machine } : frame.summary;
-      return { ...(summary ?? view), turns, hasEarlierTurns, tasks, queue, requests, transcripts, cursor };
+      return { ...(summary ?? view), turns, hasEarlierTurns, tasks, queue, requests, transcripts, gaps, cursor };
     }
     case 'turns': {
-      if (frame.before !== view.turns[0]?.seq) return view;
-      const { turns, hasEarlierTurns } = frame.page;
+      // It was asked for by a view that a snapshot has replaced.
+      if (frame.after === undefined && !view.turns.some(({ seq }) => seq === frame.before)) return view;
       const tasks = frame.page.tasks.reduce((all, task) => upserted(all, task), view.tasks);
-      return { ...view, turns: [...turns, ...view.turns], hasEarlierTurns, tasks };
+      return { ...view, ...withTurnPage(view, frame), tasks };
     }
     case 'items':
       if (frame.taskId && frame.before === undefined) {

@@ -2,8 +2,11 @@ import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { Database } from '../store/database.ts';
 import type { Log } from '../system/log.ts';
 
-/** Many items in one commit cost far fewer bytes than a commit each. A search finds them meanwhile all the same. */
-const GATHER_MS = 5000;
+/** Indexing waits for a lull, so it is not in a reply's way and writes many items at once. A search needs none of it. */
+const LULL_MS = 5000;
+const LONGEST_WAIT_MS = 60_000;
+/** Merging the index frees pages. Returning them costs writes, so a few may stay for later use. */
+const MOST_FREE_SHARE = 0.03;
 const SLICE_MS = { agentsLive: 4, otherwise: 30 };
 
 /** Keeps the search index up with the records, some time after they change and in slices between other work. */
@@ -12,6 +15,8 @@ export class Indexer {
   readonly #log: Log;
   readonly #hasAgents: () => boolean;
   #timer?: NodeJS.Timeout;
+  /** Until then, each commit puts the work off. */
+  #patientUntil = 0;
   #isClosed = false;
 
   constructor(db: Database, log: Log, hasAgents: () => boolean) {
@@ -45,15 +50,23 @@ export class Indexer {
   }
 
   #plan(): void {
-    if (!this.#isClosed) this.#timer ??= setTimeout(() => void this.#work(), GATHER_MS).unref();
+    if (this.#timer) {
+      if (Date.now() < this.#patientUntil) this.#timer.refresh();
+    } else if (!this.#isClosed) {
+      this.#patientUntil = Date.now() + LONGEST_WAIT_MS;
+      this.#timer = setTimeout(() => void this.#work(), LULL_MS).unref();
+    }
   }
 
   async #work(): Promise<void> {
+    const db = this.#db;
+    this.#patientUntil = 0;
     try {
       while ((await this.#mayGoOn()) && this.isBehind) {
         const { hasRemovals, indexSlice } = await import('../store/search/indexing.ts');
-        if (hasRemovals(this.#db)) await this.reclaim();
-        else indexSlice(this.#db, this.#sliceMs);
+        if (hasRemovals(db)) await this.reclaim();
+        else indexSlice(db, this.#sliceMs);
+        if (!this.#isClosed && !this.isBehind && db.freeShare > MOST_FREE_SHARE) db.shrink();
       }
     } catch (error) {
       this.#log('could not index for search; trying again after the next write', error);

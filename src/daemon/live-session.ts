@@ -74,9 +74,10 @@ export function followThread(
     }
   }
 
-  function page({ type, ...ask }: LiveAsk): ThreadFrame {
-    if (type === 'turns') return { type, before: ask.before, page: reader.turns(id, ask) };
-    const { turnId, taskId, before } = ask as Extract<LiveAsk, { type: 'items' }>;
+  function page(ask: LiveAsk): ThreadFrame {
+    if (ask.type === 'turns')
+      return { type: ask.type, before: ask.before, after: ask.after, page: reader.turns(id, ask) };
+    const { type, turnId, taskId, before } = ask;
     return { type, turnId, taskId, before, page: reader.items(id, ask) };
   }
 

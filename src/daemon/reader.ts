@@ -33,6 +33,8 @@ export class Reader {
   }
 
   turns(id: string, page: Input<'listTurns'>): TurnPage {
+    if (page.before !== undefined && page.after !== undefined)
+      throw new AfterturnError('invalid_input', 'Give either `before` or `after`.');
     return this.#turns(this.#engine.state(id), page);
   }
 
@@ -89,9 +91,12 @@ export class Reader {
     };
   }
 
-  #turns(state: ThreadState, { before, turns = LIMITS.turnsPerPage, items }: Input<'listTurns'>): TurnPage {
+  #turns(state: ThreadState, { before, after, turns = LIMITS.turnsPerPage, items }: Input<'listTurns'>): TurnPage {
     const { records } = this.#store;
-    const { entries, hasEarlier } = records.turns(state.head.id, turns, before);
+    const { entries, hasEarlier } =
+      after === undefined
+        ? records.turns(state.head.id, turns, before)
+        : records.turnsAfter(state.head.id, turns, after);
     const begun = entries.flatMap((turn) => records.tasksOf(state.head.id, turn.id));
     const ended = begun.filter((task) => task.status !== 'running');
     return {

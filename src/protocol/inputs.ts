@@ -90,7 +90,12 @@ export const INPUTS = {
     title: title.optional(),
     agent: name.optional().describe("Default: the original's"),
   }),
-  listTurns: z.strictObject({ before, turns: count(200), items: count(5000).describe('Per turn') }),
+  listTurns: z.strictObject({
+    before,
+    after: z.coerce.number<number>().optional().describe('In place of `before`: the first turns with a higher `seq`'),
+    turns: count(200),
+    items: count(5000).describe('Per turn'),
+  }),
   listItems: z.strictObject({ turnId: name.optional(), taskId: name.optional(), before, items: count(5000) }),
   sendMessage: z.strictObject({
     text,

@@ -12,7 +12,7 @@ export const HEARTBEAT_MS = 15_000;
 export type ThreadFrame =
   | { type: 'snapshot'; thread: Thread }
   | { type: 'changes'; cursor: number; changes: Change[]; summary?: ThreadSummary }
-  | { type: 'turns'; before?: number; page: TurnPage }
+  | { type: 'turns'; before?: number; after?: number; page: TurnPage }
   | { type: 'items'; turnId?: string; taskId?: string; before?: number; page: ItemPage }
   /** A snapshot follows: the thread has changed in a way that changes cannot tell, as by a rewind. */
   | { type: 'reset' }

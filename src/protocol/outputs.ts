@@ -115,6 +115,7 @@ export const OUTPUTS = {
           machine: z.string().optional(),
           kind: z.string().describe("The item's"),
           turnId: z.string().optional(),
+          turnSeq: z.number().optional().describe("That turn's `seq`, to page from"),
           taskId: z.string().optional().describe("Set in a subagent's transcript"),
           at: z.number(),
         }),

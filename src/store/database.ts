@@ -78,6 +78,12 @@ export class Database {
     this.exec('PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)');
   }
 
+  /** The share of the file that `shrink` would return. */
+  get freeShare(): number {
+    const sql = 'SELECT 1.0 * freelist_count / page_count AS share FROM pragma_freelist_count, pragma_page_count';
+    return this.get<{ share: number }>(sql)?.share ?? 0;
+  }
+
   /** A consistent copy, made off the main thread while work goes on. */
   async copyTo(file: string): Promise<void> {
     // On a connection of its own and in one step, it reads one snapshot and never restarts.
@@ -106,8 +112,8 @@ export class Database {
       const problem = `${this.#file} has format ${version}, from a newer Afterturn; this one reads up to ${migrations.length}.`;
       throw new AfterturnError('bad_store', `${problem} Upgrade Afterturn. Nothing was changed.`);
     }
-    // Most commits touch a few small rows in several trees, so small pages halve the bytes written.
-    if (version === 0) this.exec('PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL');
+    // Most commits touch a few small rows in several trees, and a row leaves up to half a page unused: small pages save on both.
+    if (version === 0) this.exec('PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL');
     this.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304');
     if (version === migrations.length) return;
     if (version > 0) this.run('VACUUM INTO ?', `${this.#file}.format-${version}.${Date.now()}.backup`);

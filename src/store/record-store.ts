@@ -107,6 +107,12 @@ export class RecordStore {
     return this.#page(threadId, 'turn', '', count, before);
   }
 
+  turnsAfter(threadId: string, count: number, after: number): Page<TurnRecord> {
+    const sql = `SELECT json FROM records WHERE thread = ${THREAD} AND kind = 'turn' AND owner = '' AND seq > ? ORDER BY seq LIMIT ?`;
+    const hasEarlier = (this.firstTurn(threadId)?.seq ?? Number.POSITIVE_INFINITY) <= after;
+    return { entries: this.#parsed(sql, threadId, after, count), hasEarlier };
+  }
+
   firstTurn(threadId: string, after = 0): TurnRecord | undefined {
     return this.#first(threadId, 'turn', '', after);
   }

@@ -45,6 +45,7 @@ test.each([
   ['cafe\u0301 au lait', 'café', 'cafés'],
   ['say "a*b" NEAR(x) 100% a_b c:\\d `e`', '"a*b" near(x) 100% c:\\d `e`', 'a%b'],
   ['if (a) b', '(a', 'a OR c'],
+  ['const string = reconstruct()', 'construct', 'constring'],
   ['abc bcd', 'bcd abc', 'abcd'],
   ['before\0after 🙂', 'after 🙂', '🙃'],
 ])('%j is found by %j and not by %j, before indexing and after', async (text, found, missed) => {

@@ -36,7 +36,7 @@ test('a migration that fails halfway changes nothing', () => {
 test.for([
   ['from a newer version', (file) => notesIn(file, [FIRST, SECOND]), /format 2, from a newer Afterturn.*Upgrade/],
   ['overwritten', (file) => fs.writeFileSync(file, 'not a database '.repeat(500)), /is damaged.*backup/],
-  ['cut short', (file) => fs.truncateSync(file, 3000), /is damaged.*backup/],
+  ['cut short', (file) => fs.truncateSync(file, fs.statSync(file).size / 2), /is damaged.*backup/],
 ])('a database that is %s is refused and left as it was', ([, harm, message]) => {
   // A copy, because this process still shares memory with the connection that made the original.
   const file = path.join(scratchFolder(), 'copy.db');

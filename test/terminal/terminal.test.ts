@@ -133,7 +133,7 @@ test('ending it, archiving, deleting and stopping the daemon each end all that w
     expect(sleepers(at)).toBe(2);
     await end(threadIds[at]);
     await expect.poll(() => sleepers(at), PATIENT).toBe(0);
-    if (at < 3) await viewers[at].until(() => viewers[at].seen.ended);
+    await viewers[at].until(() => viewers[at].seen.ended);
     if (at === 1)
       await expect(host.client.call('openTerminal', { threadId: threadIds[1] })).rejects.toThrow('archived');
   }
@@ -219,9 +219,9 @@ test('`afterturn terminal` attaches, detaches from a full-screen program, comes 
   const first = onTerminal(host, ['terminal', threadId.slice(0, 8)], { shell: 'echo earlier; exec "$@"' });
   await first.until(/[$#]$/);
   first.press(
-    `stty size; ${process.execPath} ${BIN} terminal; printf '\\e[?1049hfull%s' screen; read; printf '\\e[?1049l'\r`,
+    `stty size; ${process.execPath} ${BIN} terminal; stty -onlcr; printf '\\e[?1049h\\e[Hfull%s\\nbelow' screen; stty onlcr; read; printf '\\e[?1049l'\r`,
   );
-  await first.until('fullscreen');
+  await first.until('fullscreen\n          below');
   first.press('\x1d');
   const { code, text } = await first.done;
   expect(code).toBe(0);

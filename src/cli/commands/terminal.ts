@@ -16,6 +16,10 @@ const PLAIN_MODES =
 /** Leaving the alternate screen restores the saved cursor even where that screen was not on. */
 const RESET = `\x1b7\x1b[?1049l${PLAIN_MODES}`;
 
+/** Node's raw mode still adds a carriage return to each, where a full-screen program means to keep the column. */
+const BARE_LINE_FEED = /(?<!\r)\n/g;
+const LINE_DOWN = '\x1bD';
+
 type Outcome = { how: 'detached' | 'lost' } | { how: 'ended'; exitCode?: number };
 
 const size = () => ({ cols: stdout.columns || 80, rows: stdout.rows || 24 });
@@ -50,7 +54,8 @@ function attach({ client, threadId }: Named): Promise<Outcome> {
     const listener: TerminalListener = {
       size,
       draw(data, afresh, drawn) {
-        stdout.write(afresh ? `${RESET}${makeRoom}\x1b[H\x1b[J${data}` : data, drawn);
+        const output = data.replace(BARE_LINE_FEED, LINE_DOWN);
+        stdout.write(afresh ? `${RESET}${makeRoom}\x1b[H\x1b[J${output}` : output, drawn);
         makeRoom = '';
       },
       connectivity(connectivity) {

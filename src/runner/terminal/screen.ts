@@ -7,9 +7,9 @@ import type { TerminalSize } from '../../protocol/terminal.ts';
 const ESC = '\\x1b';
 const LONGEST_SEQUENCE = 4096;
 const UNFINISHED = new RegExp(`${ESC}(?:\\[[0-?]*[ -/]*|[\\]P][^\\x07${ESC}]*${ESC}?|[ -/]*)$`);
-/** Questions to the terminal: its make, cursor, modes, size, keyboard, capabilities, colours and clipboard. */
-const QUESTIONS = new RegExp(
-  `${ESC}(?:\\[(?:[>=]?0?c|\\??\\d+n|\\??\\d+\\$p|>0?q|(?:1[13-9]|2[01])t|\\?u|\\?\\d+m)` +
+/** Questions to the terminal (its make, cursor, modes, size, colours, clipboard), and key encodings that the emulator lacks. */
+const NOT_FOR_VIEWERS = new RegExp(
+  `${ESC}(?:\\[(?:[>=]?0?c|\\??\\d+n|\\??\\d+\\$p|>0?q|(?:1[13-9]|2[01])t|[?<=>][\\d;]*[mu])` +
     `|P[$+]q[^${ESC}]*${ESC}\\\\|\\]\\d+;(?:\\w*;)?\\?(?:\\x07|${ESC}\\\\))`,
   'g',
 );
@@ -48,7 +48,7 @@ export class Screen {
     const all = this.#unfinished + output;
     this.#unfinished = UNFINISHED.exec(all.slice(-LONGEST_SEQUENCE))?.[0] ?? '';
     const whole = all.slice(0, all.length - this.#unfinished.length);
-    this.#terminal.write(whole, () => shown(whole.replace(QUESTIONS, '')));
+    this.#terminal.write(whole, () => shown(whole.replace(NOT_FOR_VIEWERS, '')));
   }
 
   /** Brings a reset terminal of the same size to this state. */

@@ -21,7 +21,10 @@ export class Viewer {
   constructor(client: WebSocket, screen: Screen) {
     this.#client = client;
     this.#screen = screen;
-    const heartbeat = setInterval(() => client.bufferedAmount === 0 && this.#send({ type: 'heartbeat' }), HEARTBEAT_MS);
+    const heartbeat = setInterval(() => {
+      this.catchUp();
+      if (client.bufferedAmount === 0) this.#send({ type: 'heartbeat' });
+    }, HEARTBEAT_MS);
     client.on('close', () => clearInterval(heartbeat));
     // Tells the client that it may speak.
     this.#send({ type: 'heartbeat' });

@@ -80,8 +80,9 @@ function candidates(db: Database, match: string, range: [from: number, before: n
 }
 
 function check(db: Database, key: number, { words, threadId }: Query): Hit | undefined {
-  const row = db.get<{ threadId: string; title: string; json: string }>(
-    `SELECT threads.id AS threadId, head -> 'title' AS title, coalesce(whole, json) AS json
+  const row = db.get<{ threadId: string; title: string; json: string; turnSeq: number | null }>(
+    `SELECT threads.id AS threadId, head -> 'title' AS title, coalesce(whole, json) AS json,
+       (SELECT seq FROM records AS turn WHERE thread = threads.key AND kind = 'turn' AND id = records.owner) AS turnSeq
      FROM records JOIN threads ON threads.key = thread
      WHERE records.key = ?1 AND kind = 'item' AND NOT open AND (?2 IS NULL OR threads.id = ?2)`,
     key,
@@ -99,6 +100,7 @@ function check(db: Database, key: number, { words, threadId }: Query): Hit | und
     threadTitle: JSON.parse(row.title) ?? '',
     kind: item.kind,
     turnId: item.turnId,
+    turnSeq: row.turnSeq ?? undefined,
     taskId: item.taskId,
     at: item.startedAt,
   };

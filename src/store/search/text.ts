@@ -4,6 +4,10 @@ import type { Item } from '../../protocol/records.ts';
 
 /** From here up lie Chinese, Japanese and Korean, where two characters make a word. */
 const FIRST_WIDE = 0x2e80;
+const LONG_GRAM = 6;
+const LETTER_RUNS = new RegExp(`[a-z]{${LONG_GRAM},}`, 'g');
+/** A prime, so that every letter counts. */
+const LONG_GRAM_TERMS = 46_649;
 
 export function textOf(item: Item): string {
   return partsOf(item).filter(Boolean).join('\n').normalize();
@@ -33,10 +37,24 @@ function partsOf(item: Item): (string | undefined)[] {
 export function gramsOf(words: string[]): string[] {
   const grams = new Set<string>();
   for (const word of words) {
+    addLongGrams(grams, word);
     for (let at = 0; at < word.length - 1; at++) {
       const end = at + (word.charCodeAt(at) >= FIRST_WIDE && word.charCodeAt(at + 1) >= FIRST_WIDE ? 2 : 3);
       if (end <= word.length) grams.add(word.slice(at, end));
     }
   }
   return [...grams];
+}
+
+/**
+ * A long text has nearly every run of three letters, so those alone would make it a candidate for any word. Runs of
+ * six tell them apart. They share a fixed number of terms, since a term costs far more room than a mention of one.
+ */
+function addLongGrams(grams: Set<string>, word: string): void {
+  for (const letters of word.match(LETTER_RUNS) ?? []) {
+    for (let at = 0; at + LONG_GRAM <= letters.length; at++) {
+      const number = Number.parseInt(letters.slice(at, at + LONG_GRAM), 36);
+      grams.add(`~${(number % LONG_GRAM_TERMS).toString(36)}`);
+    }
+  }
 }

@@ -12,6 +12,8 @@ const MEANINGS: Record<keyof typeof KEYS, string> = {
   refuse: 'Deny a request',
   goToRequest: 'Go to the request',
   palette: 'Command palette',
+  search: 'Search all threads',
+  searchThread: 'Search this thread',
   newThread: 'New thread',
   previousThread: 'Previous thread',
   nextThread: 'Next thread',
@@ -19,6 +21,7 @@ const MEANINGS: Record<keyof typeof KEYS, string> = {
   sidebar: 'Show or hide the sidebar',
   activity: 'Show or hide turns and tasks',
   changes: 'Show or hide changes',
+  terminal: 'Show or hide the terminal',
   help: 'This list',
 };
 

@@ -8,6 +8,9 @@ export const KEYS = {
   nextWaiting: 'Alt+Shift+ArrowDown',
   activity: 'Mod+Shift+E',
   changes: 'Mod+Shift+D',
+  terminal: 'Mod+;',
+  search: 'Mod+Shift+F',
+  searchThread: 'Mod+F',
   help: 'Mod+/',
   send: 'Enter',
   newLine: 'Shift+Enter',
@@ -25,7 +28,7 @@ const LABELS: Record<string, string> = isApple
   ? { ...ARROWS, Mod: '⌘', Shift: '⇧', Alt: '⌥', Enter: '↩' }
   : { ...ARROWS, Mod: 'Ctrl' };
 /** Shift changes what these keys type, so they are also known by their place. */
-const CODES: Record<string, string> = { '.': 'Period', '/': 'Slash' };
+const CODES: Record<string, string> = { '.': 'Period', '/': 'Slash', ';': 'Semicolon' };
 
 export function keyLabels(keys: string): string {
   return keys

@@ -1,5 +1,5 @@
 import './shell.css';
-import { Archive, Keyboard, PanelLeft, SquarePen } from 'lucide-react';
+import { Archive, Keyboard, PanelLeft, SquarePen, TextSearch } from 'lucide-react';
 import { useEffect, useLayoutEffect } from 'react';
 import { Redirect, Route, Switch, useLocation } from 'wouter';
 import { KEYS } from '../commands/keys.ts';
@@ -9,6 +9,7 @@ import { showShortcuts } from '../commands/Shortcuts.tsx';
 import { Home } from '../home/Home.tsx';
 import { startOutbox } from '../outbox/outbox.ts';
 import { ComparePage } from '../review/entries.tsx';
+import { showSearch } from '../search/sought.ts';
 import { connect, threadList, useConnectivity } from '../session/daemon.ts';
 import { SignIn } from '../session/SignIn.tsx';
 import { showArchived } from '../sidebar/Archived.tsx';
@@ -51,6 +52,7 @@ function Shell() {
   useCommands([
     { label: 'Command palette', keys: KEYS.palette, unlisted: true, run: showPalette },
     { label: 'New thread', icon: SquarePen, keys: KEYS.newThread, run: () => openNewThread() },
+    { label: 'Search all threads', icon: TextSearch, keys: KEYS.search, run: () => showSearch() },
     { label: 'Show or hide the sidebar', icon: PanelLeft, keys: KEYS.sidebar, run: toggleSidebar },
     { label: 'Archived threads', icon: Archive, run: showArchived },
     { label: 'Keyboard shortcuts', icon: Keyboard, keys: KEYS.help, run: showShortcuts },

@@ -12,6 +12,7 @@ import {
   Server,
   Smartphone,
   SquarePen,
+  TextSearch,
   Unplug,
 } from 'lucide-react';
 import { useCallback, useMemo, useRef, useState } from 'react';
@@ -21,6 +22,7 @@ import { showPalette } from '../commands/Palette.tsx';
 import { useCommands } from '../commands/registry.ts';
 import { showShortcuts } from '../commands/Shortcuts.tsx';
 import { MachineBadge, showDevices, showMachines } from '../remote/machines.tsx';
+import { showSearch } from '../search/sought.ts';
 import { threadList, threadPages } from '../session/daemon.ts';
 import { THEMES, theme } from '../shell/appearance.ts';
 import { openNewThread, openThread } from '../shell/routes.ts';
@@ -90,6 +92,9 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
         </Button>
         <Button look="quiet" icon={Search} keys={KEYS.palette} onClick={showPalette}>
           Find
+        </Button>
+        <Button look="quiet" icon={TextSearch} keys={KEYS.search} onClick={() => showSearch()}>
+          Search history
         </Button>
       </div>
       {threads?.length === 0 ? (

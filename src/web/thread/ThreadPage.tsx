@@ -18,6 +18,7 @@ import { openNewThread } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
 import { PullRequestLink } from '../ship/PullRequestLink.tsx';
 import { TaskDock } from '../tasks/TaskDock.tsx';
+import { TerminalButton, TerminalSlot } from '../terminal/TerminalSlot.tsx';
 import { Timeline } from '../timeline/Timeline.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -85,6 +86,7 @@ function Content() {
               </div>
               <ThreadComposer />
             </div>
+            <TerminalSlot />
             <Announcer />
           </>
         )}
@@ -163,6 +165,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
       </div>
       <PullRequestLink thread={thread} />
       <ChangesButtons thread={thread} />
+      <TerminalButton />
       <IconButton
         icon={ChartGantt}
         label="Turns and tasks"

@@ -1,10 +1,11 @@
-import { Archive, ArchiveRestore, Mail, OctagonX, Pencil, Pin, PinOff, Trash2 } from 'lucide-react';
+import { Archive, ArchiveRestore, Mail, OctagonX, Pencil, Pin, PinOff, TextSearch, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Input } from '../../protocol/inputs.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { KEYS } from '../commands/keys.ts';
 import { clearDraft } from '../composer/drafts.ts';
+import { showSearch } from '../search/sought.ts';
 import { client } from '../session/daemon.ts';
 import { isThreadOpen, openNewThread } from '../shell/routes.ts';
 import { Button } from '../ui/Button.tsx';
@@ -27,6 +28,7 @@ export function threadActions(thread: ThreadSummary): (MenuItem & { keys?: strin
   const stop = { label: 'Stop everything', icon: OctagonX, keys: KEYS.stopEverything, run: () => stopEverything(id) };
   return [
     ...(thread.status === 'idle' ? [] : [stop]),
+    { label: 'Search this thread', icon: TextSearch, keys: KEYS.searchThread, run: () => showSearch(id) },
     { label: 'Rename thread', icon: Pencil, run: () => attempt(rename(thread)) },
     {
       label: pinned ? 'Unpin thread' : 'Pin thread',

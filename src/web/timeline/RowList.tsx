@@ -2,6 +2,8 @@ import './timeline.css';
 import { elementScroll, useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown } from 'lucide-react';
 import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { useSought } from '../search/sought.ts';
+import { useSpotlight } from '../search/useSpotlight.ts';
 import { useThread } from '../thread/context.ts';
 import { Boundary } from '../ui/Boundary.tsx';
 import { IconButton } from '../ui/Button.tsx';
@@ -18,9 +20,10 @@ export function useRowBuilder() {
   const [toggled, setToggled] = useState<ReadonlySet<string>>(new Set());
   const tasks = useThread((thread) => thread.tasks);
   const launcherIds = useMemo(() => tasks.map(({ itemId }) => itemId).join('\n'), [tasks]);
+  const soughtId = useSought()?.itemId;
   const folds = useMemo<Folds>(
-    () => ({ toggled, launchers: new Set(launcherIds.split('\n')) }),
-    [toggled, launcherIds],
+    () => ({ toggled, launchers: new Set(launcherIds.split('\n')), soughtId }),
+    [toggled, launcherIds, soughtId],
   );
   const toggle = useCallback((key: string) => setToggled((keys) => withToggled(keys, key)), []);
   return { builder, folds, toggle };
@@ -45,7 +48,7 @@ interface Props {
 /** Draws only the rows near the screen, starts at the end, and keeps the reader's place through every change. */
 export function RowList({ label, rows, toggle, loadEarlier, jumpOn }: Props) {
   const scroller = useRef<HTMLElement>(null);
-  const { keep, adjust, toEnd, isAway } = useStickToEnd(scroller);
+  const { keep, adjust, toEnd, unfolding, isAway } = useStickToEnd(scroller);
   const virtual = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -67,6 +70,7 @@ export function RowList({ label, rows, toggle, loadEarlier, jumpOn }: Props) {
   useLayoutEffect(keep, [keep, rows.length]);
   // biome-ignore lint/correctness/useExhaustiveDependencies: the change itself is the signal
   useLayoutEffect(toEnd, [toEnd, jumpOn]);
+  useSpotlight(scroller, rows, (index) => virtual.getOffsetForIndex(index, 'center')?.[0], unfolding);
   const isNearTop = (virtual.scrollOffset ?? 0) < LOAD_WITHIN_PX;
   useEffect(() => {
     if (isNearTop) loadEarlier?.();

@@ -19,6 +19,8 @@ export const RowView = memo(function RowView(row: Content & { id: string; toggle
       return <Wake turn={row.turn} />;
     case 'earlier':
       return <Earlier owner={row.owner} />;
+    case 'gap':
+      return <Gap after={row.after} before={row.before} />;
     case 'user':
       return <UserMessage message={row.message} note={row.note} />;
     case 'text':
@@ -44,6 +46,21 @@ function Earlier({ owner }: { owner: Owner }) {
     <Button className="small" onClick={() => follower.loadEarlierItems(owner)}>
       Load earlier steps
     </Button>
+  );
+}
+
+function Gap({ after, before }: { after: number; before: number }) {
+  const { follower } = useOpenThread();
+  return (
+    <>
+      <Button className="small" data-unfolds onClick={() => follower.loadTurns({ after })}>
+        Load later turns
+      </Button>
+      <p>Turns in between are not loaded</p>
+      <Button className="small" data-unfolds onClick={() => follower.loadTurns({ before })}>
+        Load earlier turns
+      </Button>
+    </>
   );
 }
 

@@ -2,6 +2,7 @@ import { useMemo } from 'react';
 import { useAgent } from '../agents/agents.ts';
 import { lastSubmitted } from '../outbox/outbox.ts';
 import { usePlacedMessages } from '../outbox/placement.ts';
+import { useSeeking } from '../search/sought.ts';
 import { useShortPath } from '../session/daemon.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { useStore } from '../ui/store.ts';
@@ -12,17 +13,24 @@ export function Timeline() {
   const { follower } = useOpenThread();
   const turns = useThread((thread) => thread.turns);
   const hasEarlierTurns = useThread((thread) => thread.hasEarlierTurns);
+  const gaps = useThread((thread) => thread.gaps);
   const { leaving } = usePlacedMessages();
   const { builder, folds, toggle } = useRowBuilder();
   const submitted = useStore(lastSubmitted);
+  useSeeking();
 
   const rows = useMemo(() => {
-    const all: Row[] = turns.flatMap((turn) => builder.ofTurn(turn, folds));
+    const all: Row[] = turns.flatMap((turn, at): Row[] => {
+      const own = builder.ofTurn(turn, folds);
+      if (!gaps?.includes(turn.id)) return own;
+      const after = turns[at - 1]?.seq ?? 0;
+      return [{ kind: 'gap', key: `gap ${after} ${turn.seq}`, after, before: turn.seq }, ...own];
+    });
     if (!leaving || all.some(({ key }) => key === leaving.id)) return all;
     all.push({ kind: 'user', key: leaving.id, message: leaving, note: 'sending' });
     if (turns.at(-1)?.status !== 'running') all.push({ kind: 'working', key: 'starting' });
     return all;
-  }, [turns, leaving, builder, folds]);
+  }, [turns, gaps, leaving, builder, folds]);
 
   if (!rows.length) return <NoTurns />;
   const loadEarlier = hasEarlierTurns ? () => follower.loadEarlierTurns() : undefined;

@@ -9,6 +9,7 @@ export type Bubble = Pick<ItemOf<'user'>, 'id' | 'text' | 'attachments'>;
 export type Row = { key: string; inContinuation?: boolean } & (
   | { kind: 'wake'; turn: Turn }
   | { kind: 'earlier'; owner: Owner }
+  | { kind: 'gap'; after: number; before: number }
   | { kind: 'user'; message: Bubble; note?: 'sending' | 'steered' }
   | { kind: 'text'; blocks: string[]; definitions: string; growing: boolean }
   | { kind: 'work'; steps: Step[]; open: boolean; live: boolean }
@@ -24,6 +25,8 @@ export interface Folds {
   toggled: ReadonlySet<string>;
   /** Ids of the tool calls that began a task. */
   launchers: ReadonlySet<string>;
+  /** The id of a search's hit. */
+  soughtId?: string;
 }
 
 const ROW_CHARS = 3000;
@@ -31,6 +34,7 @@ const LIVE_STEPS = 3;
 const DIFFS_OPEN_PER_TURN = 2;
 const SMALL_DIFF_CHARS = 1500;
 
+export const isRowOf = (key: string, itemId: string) => key === itemId || key.startsWith(`${itemId} `);
 const isStep = (item: Item): item is Step => item.kind === 'tool' || item.kind === 'reasoning';
 
 /** Remembers what it built, so that a change costs only the turn that it is in. */
@@ -103,7 +107,13 @@ function isSmallEdit(item: Item): boolean {
 }
 
 /** A run of steps folds into one line. What changed a file, began a task or gave a picture stays in sight. */
-function addWork(rows: Row[], steps: Step[], live: boolean, { toggled, launchers }: Folds, openDiffs: Set<Item>) {
+function addWork(
+  rows: Row[],
+  steps: Step[],
+  live: boolean,
+  { toggled, launchers, soughtId }: Folds,
+  openDiffs: Set<Item>,
+) {
   const staysInSight = (step: Step) =>
     launchers.has(step.id) || (step.kind === 'tool' && !!(step.diffs?.length || step.images?.length));
   // An open run keeps its key when earlier steps are loaded into it.
@@ -113,7 +123,7 @@ function addWork(rows: Row[], steps: Step[], live: boolean, { toggled, launchers
   if (folds) rows.push({ kind: 'work', key, steps, open, live });
   for (const [index, step] of steps.entries()) {
     const isCurrent = step.status === 'running' || (live && index >= steps.length - LIVE_STEPS);
-    if (open || isCurrent || toggled.has(step.id) || staysInSight(step)) {
+    if (open || isCurrent || step.id === soughtId || toggled.has(step.id) || staysInSight(step)) {
       rows.push({ kind: 'step', key: step.id, step, open: toggled.has(step.id) !== openDiffs.has(step) });
     }
   }

@@ -5,7 +5,7 @@ import { isComposing } from '../commands/keys.ts';
 
 export interface Option {
   id: string;
-  label: string;
+  label: ReactNode;
   detail?: string;
   icon?: LucideIcon;
   aside?: ReactNode;

@@ -9,6 +9,8 @@ interface Props {
   placeholder: string;
   query: string;
   onQuery(query: string): void;
+  /** The query starts selected, so that typing replaces it. */
+  replacesQuery?: boolean;
   options: Option[];
   /** Shown when there are no options. */
   empty: string;
@@ -17,7 +19,7 @@ interface Props {
 }
 
 /** A dialog that is a search field over a list. */
-export function Picker({ title, placeholder, query, onQuery, options, empty, footer, onClose }: Props) {
+export function Picker({ title, placeholder, query, onQuery, replacesQuery, options, empty, footer, onClose }: Props) {
   const list = useOptions(options, query);
   return (
     <Dialog bare className="picker" {...{ title, onClose }}>
@@ -33,6 +35,7 @@ export function Picker({ title, placeholder, query, onQuery, options, empty, foo
           spellCheck={false}
           placeholder={placeholder}
           value={query}
+          onFocus={({ target }) => replacesQuery && target.select()}
           onChange={({ target }) => onQuery(target.value)}
           onKeyDown={(event) => void list.onKeyDown(event)}
         />

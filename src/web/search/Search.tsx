@@ -1,0 +1,86 @@
+import './search.css';
+import { Bot, Brain, Ellipsis, Info, ListTodo, type LucideIcon, MessageSquare, User, Wrench } from 'lucide-react';
+import { useState } from 'react';
+import { splitAtMatches, wordsOf } from '../../protocol/search-words.ts';
+import { openThread } from '../shell/routes.ts';
+import { Button } from '../ui/Button.tsx';
+import { showDialog } from '../ui/Dialog.tsx';
+import { formatAge } from '../ui/format.ts';
+import type { Option } from '../ui/Options.tsx';
+import { Picker } from '../ui/Picker.tsx';
+import { type Sought, sought } from './sought.ts';
+import { useHits } from './useHits.ts';
+
+const ICONS: Record<string, LucideIcon> = { user: User, reasoning: Brain, tool: Wrench, plan: ListTodo, notice: Info };
+
+/** Kept, so that the next hit is one shortcut away. */
+let lastQuery = '';
+
+export async function show(threadId?: string): Promise<void> {
+  const hit = await showDialog<Sought>((close) => <Search {...{ threadId, close }} />);
+  if (!hit) return;
+  sought.set(hit);
+  openThread(hit.threadId);
+}
+
+function Search({ threadId, close }: { threadId?: string; close(hit?: Sought): void }) {
+  const [query, setQuery] = useState(lastQuery);
+  const [thread, setThread] = useState(threadId);
+  const { found, isLoading, loadMore } = useHits(query.trim(), thread);
+  const words = wordsOf(found.q);
+  const options = found.hits.map<Option>((hit, at) => ({
+    id: String(at),
+    group: found.thread ? undefined : `${hit.threadTitle}${hit.machine ? ` · ${hit.machine}` : ''}`,
+    icon: hit.taskId ? Bot : (ICONS[hit.kind] ?? MessageSquare),
+    label: <Snippet text={hit.snippet} words={words} />,
+    aside: <span className="hit-age">{formatAge(hit.at, Date.now())}</span>,
+    pick: () => close({ ...hit, words }),
+  }));
+  // Ids are places, so the highlight goes from this line to the first hit that it brings.
+  if (found.hasMore && options.length)
+    options.push({ id: String(options.length), icon: Ellipsis, label: 'Show more', pick: loadMore });
+  const place = thread ? 'this thread' : 'all threads';
+  const nothing = found.q
+    ? `Nothing in ${place} has all of these words.`
+    : 'Messages, replies, commands and their output.';
+  const skipped = found.skipped?.join(', ');
+  const footer = (threadId || skipped) && (
+    <>
+      <span className="grow">{skipped ? `No answer from ${skipped}` : `Searching ${place}`}</span>
+      {threadId && (
+        <Button
+          className="small"
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={() => setThread(thread ? undefined : threadId)}
+        >
+          {thread ? 'Search all threads' : 'Only this thread'}
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <Picker
+      title="Search"
+      replacesQuery
+      placeholder={`Search ${place}`}
+      query={query}
+      onQuery={(typed) => {
+        lastQuery = typed;
+        setQuery(typed);
+      }}
+      options={options}
+      empty={isLoading ? 'Searching…' : (found.error ?? nothing)}
+      footer={footer}
+      onClose={close}
+    />
+  );
+}
+
+function Snippet({ text, words }: { text: string; words: string[] }) {
+  return (
+    <span className="hit-snippet">
+      {/* biome-ignore lint/suspicious/noArrayIndexKey: the parts have only their order */}
+      {splitAtMatches(text, words).map((part, at) => (at % 2 ? <mark key={at}>{part}</mark> : part))}
+    </span>
+  );
+}

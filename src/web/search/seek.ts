@@ -1,0 +1,29 @@
+import type { OpenThread } from '../thread/context.ts';
+import { toast } from '../ui/Toasts.tsx';
+import type { Hit } from './sought.ts';
+
+const ITEMS_AT_ONCE = 1000;
+
+/** Loads a hit's turn or transcript, back to the hit. The turns between it and the latest stay unloaded. */
+export async function seek({ follower, pane }: OpenThread, hit: Hit, signal: AbortSignal): Promise<void> {
+  const { taskId, turnId = '', turnSeq = 0, itemId } = hit;
+  if (signal.aborted) return;
+  if (taskId) pane.set({ kind: 'task', taskId });
+  let askedForTurn = false;
+  await follower.until(({ thread }) => {
+    if (signal.aborted) return true;
+    if (!thread) return false;
+    const page = taskId ? thread.transcripts[taskId] : thread.turns.find(({ id }) => id === turnId);
+    if (page?.items.some(({ id }) => id === itemId)) return true;
+    if (page?.hasEarlierItems) follower.loadEarlierItems(taskId ? { taskId } : { turnId }, ITEMS_AT_ONCE);
+    else if (!page && taskId) follower.loadTranscript(taskId);
+    else if (!page && !askedForTurn) {
+      askedForTurn = true;
+      follower.loadTurns({ after: turnSeq - 1 });
+    } else if (page || !follower.isLoading) {
+      toast('That hit is no longer in this thread.');
+      return true;
+    }
+    return false;
+  });
+}

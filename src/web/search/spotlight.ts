@@ -1,0 +1,108 @@
+// Brings a hit into view. Rows are measured, unfolded and highlighted in their own time, so it follows them for a while.
+import './search.css';
+import { bestPlace, folded } from '../../protocol/search-words.ts';
+import { isRowOf, type Row } from '../timeline/rows.ts';
+import type { Sought } from './sought.ts';
+
+const SETTLED_FRAMES = 45;
+const MOST_FRAMES = 1200;
+const MOST_MARKS = 200;
+const READER_ACTS = ['wheel', 'pointerdown', 'keydown'];
+
+export interface List {
+  box: HTMLElement;
+  now(): { rows: Row[]; offsetOf(index: number): number | undefined };
+  letGoOfEnd(box: HTMLElement): void;
+}
+
+export function spotlight(list: List, hit: Sought, signal: AbortSignal): void {
+  if (signal.aborted) return;
+  const { box } = list;
+  const over = new AbortController();
+  for (const act of READER_ACTS) addEventListener(act, () => over.abort(), { signal: over.signal, passive: true });
+  signal.addEventListener('abort', () => {
+    over.abort();
+    CSS.highlights?.delete('sought');
+  });
+  let calmFrames = 0;
+  let frames = 0;
+  (function follow() {
+    if (calmFrames > SETTLED_FRAMES || frames++ > MOST_FRAMES) over.abort();
+    if (over.signal.aborted) return;
+    const { rows, offsetOf } = list.now();
+    const index = rowOf(rows, hit);
+    const row = box.querySelector<HTMLElement>(`.row[data-index="${index}"]`);
+    list.letGoOfEnd(box);
+    if (!row) box.scrollTop = offsetOf(index) ?? box.scrollTop;
+    calmFrames = row && showIn(row, box, hit.words) ? calmFrames + 1 : 0;
+    requestAnimationFrame(follow);
+  })();
+}
+
+/** A long reply has several rows. */
+function rowOf(rows: Row[], { itemId, words }: Sought): number {
+  const own = rows.filter(({ key }) => isRowOf(key, itemId));
+  const texts = own.map((row) => (row.kind === 'text' ? folded(row.blocks.join('\n')) : ''));
+  const place = Math.max(0, bestPlace(texts.join(''), words));
+  let end = 0;
+  const holder = texts.findIndex(({ length }) => {
+    end += length;
+    return end > place;
+  });
+  return rows.indexOf(own[Math.max(0, holder)] as Row);
+}
+
+/** False while something is still unfolding. */
+function showIn(row: HTMLElement, box: HTMLElement, words: string[]): boolean {
+  const { text, rangeAt } = textIn(row);
+  const isCut = !words.every((word) => text.includes(word));
+  const fold = row.querySelector<HTMLElement>(`.step-line[aria-expanded="false"]${isCut ? ', [data-unfolds]' : ''}`);
+  fold?.click();
+  const marks = words.flatMap((word) => placesOf(word, text).map((place) => rangeAt(place, word.length)));
+  CSS.highlights?.set('sought', new Highlight(...marks));
+  const place = bestPlace(text, words);
+  const target = place < 0 ? undefined : rangeAt(place, 1);
+  // Output scrolls inside its row, so each box on the way out is moved.
+  for (
+    let outer = target?.startContainer.parentElement ?? box;
+    box.contains(outer);
+    outer = outer.parentElement as HTMLElement
+  ) {
+    const { top, left } = (target ?? row).getBoundingClientRect();
+    const frame = outer.getBoundingClientRect();
+    outer.scrollTop += top - frame.top - frame.height / 2.5;
+    if (left > frame.right - 40) outer.scrollLeft += left - frame.left - frame.width / 2;
+  }
+  return !fold;
+}
+
+function placesOf(word: string, text: string): number[] {
+  const places: number[] = [];
+  for (let at = text.indexOf(word); at >= 0 && places.length < MOST_MARKS; at = text.indexOf(word, at + word.length))
+    places.push(at);
+  return places;
+}
+
+/** A word can span several nodes, as in highlighted code. */
+function textIn(row: HTMLElement) {
+  const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
+  const nodes: { node: Node; start: number }[] = [];
+  let text = '';
+  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    nodes.push({ node, start: text.length });
+    text += node.nodeValue;
+  }
+  const pointAt = (place: number, past: number): [Node, number] => {
+    const { node, start } = nodes.findLast(({ start }) => start <= place) as (typeof nodes)[number];
+    return [node, place - start + past];
+  };
+  return {
+    text: folded(text),
+    rangeAt(place: number, length: number): Range {
+      const range = new Range();
+      range.setStart(...pointAt(place, 0));
+      range.setEnd(...pointAt(place + length - 1, 1));
+      return range;
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import { useEffect, useRef, useState } from 'react';
+import { messageOf } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { client } from '../session/daemon.ts';
+import type { Hit } from './sought.ts';
+
+const TYPING_PAUSE_MS = 120;
+
+interface Found {
+  /** The search that these answer. */
+  q: string;
+  thread?: string;
+  hits: Hit[];
+  hasMore?: boolean;
+  /** Machines that did not answer. */
+  skipped?: string[];
+  error?: string;
+}
+
+const NOTHING: Found = { q: '', hits: [] };
+
+/** The hits of the last search stay until those of the next have come. */
+export function useHits(q: string, thread?: string) {
+  const [found, setFound] = useState(NOTHING);
+  const loadMore = useRef<() => void>(undefined);
+  useEffect(() => {
+    if (!q) return setFound(NOTHING);
+    const skipped: string[] = [];
+    let after: string | undefined;
+    const hits: Hit[] = [];
+    let isWanted = true;
+    async function load(): Promise<void> {
+      loadMore.current = undefined;
+      const wanted = hits.length + LIMITS.hitsPerPage;
+      do {
+        const page = await client.call('search', { q, thread, after, limit: wanted - hits.length });
+        if (!isWanted) return;
+        hits.push(...page.hits);
+        if (page.skipped) skipped.push(page.skipped);
+        after = page.next;
+        setFound({ q, thread, hits: [...hits], hasMore: after !== undefined, skipped });
+      } while (after && hits.length < wanted);
+      if (after) loadMore.current = start;
+    }
+    function start(): void {
+      load().catch((error: unknown) => isWanted && setFound({ q, thread, hits: [], error: messageOf(error) }));
+    }
+    const timer = setTimeout(start, TYPING_PAUSE_MS);
+    return () => {
+      isWanted = false;
+      loadMore.current = undefined;
+      clearTimeout(timer);
+    };
+  }, [q, thread]);
+  const isLoading = found.q !== q || (!!q && found.thread !== thread) || !!found.hasMore;
+  return { found, isLoading, loadMore: () => loadMore.current?.() };
+}

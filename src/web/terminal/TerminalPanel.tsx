@@ -1,0 +1,114 @@
+import './terminal.css';
+import type { Terminal } from '@xterm/xterm';
+import {
+  ArrowDown,
+  ArrowLeft,
+  ArrowRight,
+  ArrowUp,
+  ClipboardPaste,
+  Maximize2,
+  Minimize2,
+  Trash2,
+  X,
+} from 'lucide-react';
+import { useEffect, useRef, useState } from 'react';
+import { client } from '../session/daemon.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { isTouchScreen, useIsNarrow } from '../ui/hooks.ts';
+import { attempt } from '../ui/Toasts.tsx';
+import { useTerminal } from './useTerminal.ts';
+
+const ARROWS = [
+  { label: 'Left', icon: ArrowLeft, letter: 'D' },
+  { label: 'Down', icon: ArrowDown, letter: 'B' },
+  { label: 'Up', icon: ArrowUp, letter: 'A' },
+  { label: 'Right', icon: ArrowRight, letter: 'C' },
+];
+const NOTES = { connecting: 'Connecting…', reconnecting: 'Reconnecting…', live: '', over: '' };
+
+export function TerminalPanel({ threadId, takeAsk, hide }: { threadId: string; takeAsk(): boolean; hide(): void }) {
+  const box = useRef<HTMLDivElement>(null);
+  const isNarrow = useIsNarrow();
+  const [isEnlarged, setIsEnlarged] = useState(false);
+  const [holdsControl, setHoldsControl] = useState(false);
+  function translate(keys: string): string {
+    setHoldsControl(false);
+    return holdsControl && /^[ @-~]$/.test(keys) ? String.fromCharCode(keys.charCodeAt(0) & 0x1f) : keys;
+  }
+  const { terminal, phase, start } = useTerminal({ threadId, box, takeAsk, translate, exited: hide });
+  useEffect(() => {
+    const opener = document.activeElement as HTMLElement | null;
+    return () => {
+      if (document.activeElement === document.body) opener?.focus({ preventScroll: true });
+    };
+  }, []);
+
+  return (
+    <section className={`terminal-panel ${isNarrow || isEnlarged ? 'whole' : ''}`} aria-label="Terminal">
+      <header>
+        <h2>Terminal</h2>
+        <span className="grow muted" role="status">
+          {NOTES[phase.is]}
+        </span>
+        {phase.is === 'live' && (
+          <IconButton
+            icon={Trash2}
+            label="End the shell and its programs"
+            onClick={() => attempt(client.call('closeTerminal', { threadId }).then(hide))}
+          />
+        )}
+        {!isNarrow && (
+          <IconButton
+            icon={isEnlarged ? Minimize2 : Maximize2}
+            label={isEnlarged ? 'Shrink the terminal' : 'Enlarge the terminal'}
+            onClick={() => {
+              setIsEnlarged(!isEnlarged);
+              terminal?.focus();
+            }}
+          />
+        )}
+        <IconButton icon={X} label="Hide the terminal" onClick={hide} />
+      </header>
+      <div ref={box} className="terminal-box" />
+      {phase.is === 'over' && (
+        <div className="callout" role="alert">
+          <p>{phase.why}</p>
+          <Button onClick={start}>Start a shell</Button>
+        </div>
+      )}
+      {terminal && phase.is !== 'over' && isTouchScreen() && (
+        <KeyRow {...{ terminal, holdsControl, setHoldsControl }} />
+      )}
+    </section>
+  );
+}
+
+interface KeyRowProps {
+  terminal: Terminal;
+  holdsControl: boolean;
+  setHoldsControl(holds: boolean): void;
+}
+
+/** The keys that a phone's keyboard lacks. */
+function KeyRow({ terminal, holdsControl, setHoldsControl }: KeyRowProps) {
+  const arrow = (letter: string) => `\x1b${terminal.modes.applicationCursorKeysMode ? 'O' : '['}${letter}`;
+  const paste = async () => terminal.paste(await navigator.clipboard.readText());
+  return (
+    // The focus stays in the terminal, or the keyboard would close.
+    <div className="terminal-keys" role="toolbar" aria-label="Keys" onMouseDown={(event) => event.preventDefault()}>
+      <Button look="quiet" onClick={() => terminal.input('\x1b')}>
+        Esc
+      </Button>
+      <Button look="quiet" onClick={() => terminal.input('\t')}>
+        Tab
+      </Button>
+      <Button look="quiet" aria-pressed={holdsControl} onClick={() => setHoldsControl(!holdsControl)}>
+        Ctrl
+      </Button>
+      {ARROWS.map(({ label, icon, letter }) => (
+        <IconButton key={label} icon={icon} label={label} onClick={() => terminal.input(arrow(letter))} />
+      ))}
+      <IconButton icon={ClipboardPaste} label="Paste" onClick={() => attempt(paste())} />
+    </div>
+  );
+}

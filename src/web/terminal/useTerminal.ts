@@ -1,0 +1,76 @@
+import { type RefObject, useEffect, useEffectEvent, useState } from 'react';
+import { TerminalLink } from '../../client/terminal-link.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { client } from '../session/daemon.ts';
+import { useIsDark } from '../shell/appearance.ts';
+import { createEmulator, type Emulator, fontLoaded } from './emulator.ts';
+
+export type Phase = { is: 'connecting' | 'live' | 'reconnecting' } | { is: 'over'; why: string };
+
+interface Wiring {
+  threadId: string;
+  box: RefObject<HTMLElement | null>;
+  /** Whether the user has just asked for the terminal. True once. */
+  takeAsk(): boolean;
+  /** What typed keys become. */
+  translate(keys: string): string;
+  exited(): void;
+}
+
+/** An emulator in `box`, attached to the thread's terminal. `start` opens a new one after the last has ended. */
+export function useTerminal({ threadId, box, ...wiring }: Wiring) {
+  const [emulator, setEmulator] = useState<Emulator>();
+  const [phase, setPhase] = useState<Phase>({ is: 'connecting' });
+  const [starts, setStarts] = useState(0);
+  const isDark = useIsDark();
+  const takeAsk = useEffectEvent(wiring.takeAsk);
+  const translate = useEffectEvent(wiring.translate);
+  const exited = useEffectEvent(wiring.exited);
+
+  useEffect(() => {
+    const made = fontLoaded.then(() => (box.current ? createEmulator(box.current) : undefined));
+    void made.then(setEmulator);
+    return () => void made.then((old) => old?.terminal.dispose());
+  }, [box]);
+  useEffect(() => emulator?.setDark(isDark), [emulator, isDark]);
+
+  useEffect(() => {
+    if (!emulator || !box.current) return;
+    const { terminal, fitting } = emulator;
+    const isAsked = takeAsk() || starts > 0;
+    let link: TerminalLink | undefined;
+    let isLeft = false;
+    setPhase({ is: 'connecting' });
+    async function attach(): Promise<void> {
+      const { cols, rows } = fitting();
+      const size = { cols: Math.min(cols, LIMITS.terminalCells), rows: Math.min(rows, LIMITS.terminalCells) };
+      if (isAsked) await client.call('openTerminal', { threadId, ...size });
+      if (isLeft) return;
+      link = new TerminalLink(client, threadId, {
+        size: fitting,
+        // In order with what is still being drawn.
+        resized: ({ cols, rows }) => terminal.write('', () => terminal.resize(cols, rows)),
+        draw: (data, afresh, drawn) => terminal.write(afresh ? `\x1bc\x1b[?25h${data}` : data, drawn),
+        connectivity: (now) => setPhase({ is: now === 'live' ? now : 'reconnecting' }),
+        ended(exitCode) {
+          setPhase({ is: 'over', why: exitCode ? `The shell ended with code ${exitCode}.` : 'No shell is running.' });
+          if (exitCode === 0) exited();
+        },
+      });
+      if (isAsked) terminal.focus();
+    }
+    attach().catch((error: unknown) => setPhase({ is: 'over', why: messageOf(error) }));
+    const typing = terminal.onData((keys) => link?.type(translate(keys)));
+    const resizes = new ResizeObserver(() => link?.resize());
+    resizes.observe(box.current);
+    return () => {
+      isLeft = true;
+      typing.dispose();
+      resizes.disconnect();
+      link?.close();
+    };
+  }, [emulator, threadId, box, starts]);
+
+  return { terminal: emulator?.terminal, phase, start: () => setStarts(starts + 1) };
+}
