@@ -170,6 +170,7 @@ export class Engine {
     if (!entry) throw noSuchThread(id);
     const outcome = transition(entry.state, input, {
       now,
+      freshRunId: batch.cursor.lastCommand + 1,
       canSteer: this.#parts.canSteer(entry.state.head.agent),
       idleReleaseMs: this.#timing.idleReleaseMs,
       listeningSince: this.#timing.listeningSince,

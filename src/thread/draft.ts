@@ -14,6 +14,8 @@ export interface Timing {
 export interface World extends Timing {
   now: number;
   canSteer: boolean;
+  /** No process has had it, not even one of a deleted thread with the same id that is still ending. */
+  freshRunId: number;
   /** Looks up a record that may have closed long ago. */
   find<Kind extends RecordKind>(kind: Kind, id: string): Records[Kind] | undefined;
 }
@@ -51,7 +53,7 @@ export class Draft implements Outcome {
     this.state = { ...this.state, head: { ...this.head, rev: this.head.rev + 1, ...patch } };
   }
 
-  /** A number that no record or run of this thread has had. */
+  /** A number that no record of this thread has had. */
   nextSeq(): number {
     this.edit({});
     return this.head.rev;

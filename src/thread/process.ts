@@ -14,7 +14,7 @@ const UNEXPLAINED: Failure = {
 
 export function startProcess(draft: Draft): void {
   if (draft.head.run) return;
-  draft.edit({ run: { id: draft.nextSeq() } });
+  draft.edit({ run: { id: draft.world.freshRunId } });
   draft.state = { ...draft.state, heardAt: draft.now };
   const { agent, cwd, sessionId, fork, settings } = draft.head;
   draft.command({ type: 'start', agent, cwd, sessionId, fork, settings });

@@ -8,7 +8,7 @@ import { OUTPUTS } from '../../src/protocol/outputs.ts';
 import { ROUTES } from '../../src/protocol/routes.ts';
 import { backgroundShell, gate, say, use } from '../../src/scripted/steps.ts';
 import { startHost } from '../support/host.ts';
-import { askedIn } from '../support/thread.ts';
+import { askedIn, outline } from '../support/thread.ts';
 
 test('the OpenAPI document is valid and has every call', async () => {
   const host = await startHost();
@@ -75,6 +75,17 @@ test('the live list follows titles, statuses and deletions', async () => {
     thread.follower.until(({ deleted }) => deleted),
   ]);
   expect(fs.readdirSync(host.paths.attachments)).toEqual([]);
+});
+
+test('a thread made again under the id of one just deleted has an agent of its own', async () => {
+  const host = await startHost();
+  const { id } = await host.thread();
+  await host.client.call('sendMessage', { threadId: id, text: '##old' });
+  await host.model.requested('old');
+  await host.client.call('deleteThread', { threadId: id });
+  const thread = await host.thread({ id });
+  await thread.send('##new');
+  expect(outline(await thread.idle())).toEqual([['user', 'completed', '##new', 'new-0']]);
 });
 
 test('folders and files complete as they are typed', async () => {

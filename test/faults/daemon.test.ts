@@ -76,7 +76,7 @@ test('when no daemon returns, the runner ends its agents and leaves what they di
   const view = await thread.load();
   expect(outline(view)[1]).toEqual(['agent', 'interrupted', '', 'unseen']);
   expect(view.turns[1].failure.message).toContain('No daemon ran');
-  expect([view.status, view.tasks.map(({ status }) => status), fs.existsSync(host.paths.savedOutbox)]).toEqual([
+  expect([view.status, view.tasks.map(({ status }) => status).sort(), fs.existsSync(host.paths.savedOutbox)]).toEqual([
     'idle',
     ['completed', 'lost'],
     false,

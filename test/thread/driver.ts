@@ -17,6 +17,7 @@ export class Driver {
   #commands = [];
   #records = new Map();
   #canSteer;
+  #runIds = 0;
 
   constructor({ canSteer = true } = {}) {
     this.#canSteer = canSteer;
@@ -26,6 +27,7 @@ export class Driver {
     return {
       now: this.now,
       canSteer: this.#canSteer,
+      freshRunId: ++this.#runIds,
       idleReleaseMs: 10 * MINUTE,
       listeningSince: this.listeningSince,
       find: (kind, id) => this.find(kind, id),
