@@ -35,6 +35,12 @@ const withoutConnections = {
   load: { filter: { id: /src[\\/]agents[\\/]\w+[\\/]connect(ion)?\.ts$/ }, handler: () => 'export {}' },
 };
 
+/** Likewise, its `openImporter` runs only in the process that imports. */
+const withoutImporters = {
+  name: 'without-importers',
+  load: { filter: { id: /src[\\/]agents[\\/]\w+[\\/]importer\.ts$/ }, handler: () => 'export {}' },
+};
+
 /** The notices of the packages that a bundle holds. */
 const notices = (name) => license({ cwd: root, thirdParty: { output: path.join(dist, 'licenses', `${name}.txt`) } });
 
@@ -76,12 +82,13 @@ const parts = {
       test: /src[\\/](client[\\/]local|cli[\\/](daemon|ids|render[\\/]paints|text[\\/]table))\.ts$/,
     };
     await build([
-      { ...whole({ daemon: 'src/api/main.ts' }), plugins: [withoutConnections, notices('daemon')] },
+      { ...whole({ daemon: 'src/api/main.ts' }), plugins: [withoutConnections, withoutImporters, notices('daemon')] },
+      { ...whole({ importer: 'src/runner/import-main.ts' }), plugins: [withoutConnections, notices('importer')] },
       { ...whole({ terminal: 'src/runner/terminal/main.ts' }), plugins: [notices('terminal')] },
-      { ...whole({ runner: 'src/runner/main.ts' }), plugins: [rawImports, notices('runner')] },
+      { ...whole({ runner: 'src/runner/main.ts' }), plugins: [rawImports, withoutImporters, notices('runner')] },
       {
         ...shared,
-        plugins: [withoutConnections, notices('afterturn')],
+        plugins: [withoutConnections, withoutImporters, notices('afterturn')],
         input: { afterturn: 'src/cli/main.ts' },
         output: { ...output, codeSplitting: { groups: [everyCommand] } },
       },

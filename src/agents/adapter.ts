@@ -3,7 +3,9 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import type { AgentCheck, Capabilities, Finding } from '../protocol/agents.ts';
 import type { AgentEvent, Decided, Launch, OutgoingMessage } from '../protocol/events.ts';
+import type { FoundSession } from '../protocol/imports.ts';
 import type { Attachment, Checkpoint, Choice, Failure, Settings } from '../protocol/records.ts';
+import type { Past } from './past.ts';
 
 /** The daemon loads this too, so keep it light: import heavy code inside `check` and `connect`. */
 export interface Adapter {
@@ -20,6 +22,17 @@ export interface Adapter {
   check(launch: Launch): Promise<AgentCheck>;
   /** Runs in the runner. Reject with an `AgentFailure` when the agent cannot start. */
   connect(context: AgentContext): Promise<Connection>;
+  /** Runs in a process of its own that has the launch's environment. It must change no session, and run no project's code. */
+  openImporter?(context: AgentContext): Promise<Importer>;
+  /** How a session goes on in the agent's own terminal: `homeVariable=… program resume SESSION`. */
+  terminal?: { program: string; resume: string; homeVariable: string };
+}
+
+export interface Importer {
+  /** A `title` can be a whole message. */
+  list(): Promise<FoundSession[]>;
+  read(session: FoundSession, past: Past): Promise<void>;
+  close?(): Promise<void>;
 }
 
 export interface AgentContext {

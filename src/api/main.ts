@@ -7,6 +7,7 @@ import { branchCalls } from '../daemon/calls/branches.ts';
 import type { Calls } from '../daemon/calls/calls.ts';
 import { gitCalls } from '../daemon/calls/git.ts';
 import { hostCalls } from '../daemon/calls/host.ts';
+import { importCalls } from '../daemon/calls/imports.ts';
 import { remoteCalls } from '../daemon/calls/remote.ts';
 import { searchCalls } from '../daemon/calls/search.ts';
 import { setupCalls } from '../daemon/calls/setup.ts';
@@ -69,6 +70,7 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
     ...searchCalls(daemon),
     ...terminalCalls(daemon),
     ...branchCalls(daemon),
+    ...importCalls(daemon),
     ...gitCalls(daemon),
     openApi: async () => (await import('./openapi.ts')).openApiDocument(),
   };

@@ -213,6 +213,45 @@ for (const shipping of [
 ])
   shipping.option('--trust', "trust the repository's hooks and config without asking");
 
+program.commandsGroup('Go back, and bring history in:');
+const TURN = 'its number or the start of its id, as `afterturn turns` lists them (default: the last)';
+add(program, 'turns [thread]', "list a thread's turns", from('rewind', 'turns'));
+add(program, 'rewind <thread>', 'take back a turn and all after it', from('rewind', 'rewind'))
+  .argument('[turn]', TURN)
+  .option('--files', 'also take back what these turns did to files')
+  .addOption(new Option('--only-files', 'take back the files, and keep the conversation').conflicts('resend'))
+  .option('--resend <text>', "send this in place of that turn's message")
+  .option('--preview', 'only say what would be taken back')
+  .option('-f, --force', 'do not ask')
+  .addOption(
+    new Option('--undo-files', 'put back what the last file rewind changed').conflicts([
+      'files',
+      'onlyFiles',
+      'resend',
+      'preview',
+    ]),
+  );
+add(program, 'fork <thread>', 'make a thread that goes on from a turn, and print its id', from('rewind', 'fork'))
+  .argument('[turn]', TURN)
+  .option('--agent <name>', 'go on with this agent')
+  .option('--title <title>', "the new thread's title");
+add(
+  program,
+  'import [session...]',
+  "list or import sessions from the agents' own terminals",
+  from('import', 'importSessions'),
+)
+  .option('-a, --all', 'import all that are new or have changed')
+  .option('--agent <name>', "only this agent's")
+  .option('--here', 'only those in or below this folder')
+  .addOption(
+    new Option('-t, --thread <thread>', "bring in what was added to this thread in its agent's terminal").conflicts([
+      'all',
+      'agent',
+      'here',
+    ]),
+  );
+
 program.commandsGroup('Tidy:');
 add(program, 'rename <thread> <title...>', 'give a thread another title', from('tidy', 'rename'));
 add(program, 'pin <thread...>', 'keep threads at the top of the list', from('tidy', 'pin')).option(

@@ -1,4 +1,5 @@
 import type { Catalog } from '../protocol/agents.ts';
+import type { Put } from '../protocol/changes.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import type { NumberedCommand, NumberedEvent } from '../protocol/link.ts';
 import type { Failure } from '../protocol/records.ts';
@@ -12,6 +13,7 @@ import { statusOf } from '../thread/status.ts';
 import { type ThreadInput, transition } from '../thread/transition.ts';
 import type { Feed } from './feed.ts';
 import { type Batch, type Entry, Ledger } from './ledger.ts';
+import { fold, type Unwritten } from './unwritten.ts';
 
 /** How much streamed text a power cut can take. A crash of the daemon takes none. */
 const FLUSH_MS = 1000;
@@ -42,6 +44,8 @@ export interface EngineListener {
 /** Runs the thread rules against the store: every input becomes one commit, then frames to clients and commands. */
 export class Engine {
   readonly ledger: Ledger;
+  /** Threads that an import is writing to. Nothing may start or cut them meanwhile. */
+  readonly importing = new Set<string>();
   readonly #parts: EngineParts;
   readonly #timers = new Map<string, { at: number; cancel(): void }>();
   readonly #timing: Timing;
@@ -90,10 +94,23 @@ export class Engine {
     this.#book(batch, 'synced');
   }
 
+  /** Writes turns that ran elsewhere, to a thread that may be new. They are no `changes`, so nothing takes them for news. */
+  backfill(head: Head, puts: Put[] = [], cut?: number): void {
+    const batch = this.ledger.begin();
+    const entry = this.ledger.entry(batch, head.id);
+    const unwritten: Unwritten = entry?.unwritten ?? new Map();
+    for (const put of puts) fold(unwritten, put);
+    const state = { ...(entry?.state ?? newThread(head, head.createdAt)), head };
+    batch.entries.set(head.id, { before: entry?.before, state, changes: [], unwritten, cut, backfilled: true });
+    this.#book(batch, 'now');
+  }
+
   /** A user's input. It is on disk when this returns, or else nothing has changed. */
   act(id: string, input: ThreadInput): void {
     const batch = this.ledger.begin();
     const entry = this.#step(batch, id, input);
+    if (this.importing.has(id) && (entry.changes.length || entry.cut !== undefined || input.type === 'warm'))
+      throw new AfterturnError('session_busy', 'This thread is still being imported. Try again when that has ended.');
     if (entry.before === entry.state && !batch.commands.length) return;
     if (!entry.before?.head.run && entry.state.head.run) this.#makeRoom(batch);
     try {

@@ -24,7 +24,7 @@ export class Feed {
     return () => this.#list.delete(follower);
   }
 
-  publish({ before, state, changes, deleted, cut }: Entry): void {
+  publish({ before, state, changes, deleted, cut, backfilled }: Entry): void {
     const { id, rev } = state.head;
     const followers = this.#threads.get(id);
     if (deleted) {
@@ -34,7 +34,7 @@ export class Feed {
     }
     let summary = before?.head === state.head ? undefined : summaryOf(state);
     if (summary && before && JSON.stringify(summary) === JSON.stringify(summaryOf(before))) summary = undefined;
-    if (cut !== undefined) tell(followers, { type: 'reset' });
+    if (cut !== undefined || backfilled) tell(followers, { type: 'reset' });
     else if (followers && (summary || changes.length)) {
       const shown = changes.map((change) => (change.type === 'put' ? preview(change) : change));
       tell(followers, { type: 'changes', cursor: rev, changes: shown, summary });

@@ -2,6 +2,7 @@ import type { Change } from '../protocol/changes.ts';
 import type { NumberedCommand } from '../protocol/link.ts';
 import type { RecordKind, Records } from '../protocol/records.ts';
 import { cutRecords } from '../store/branch-store.ts';
+import { claimSession } from '../store/session-store.ts';
 import type { LinkCursor, Store } from '../store/store.ts';
 import { type Outcome, withRecord } from '../thread/draft.ts';
 import type { Head, ThreadState } from '../thread/state.ts';
@@ -17,6 +18,8 @@ export interface Entry {
   unwritten: Unwritten;
   deleted?: boolean;
   cut?: Outcome['cut'];
+  /** Records were written that `changes` does not hold. */
+  backfilled?: boolean;
 }
 
 /** Transitions that take effect together or not at all. Until it is booked, it has changed nothing. */
@@ -142,6 +145,8 @@ export class Ledger {
         continue;
       }
       if (before?.head !== state.head) store.heads.write(state.head, before?.head);
+      const { sessionId } = state.head;
+      if (sessionId && sessionId !== before?.head.sessionId) claimSession(store.db, id, sessionId);
       if (cut !== undefined) cutRecords(store.db, id, cut);
       for (const change of unwritten.values()) store.records.write(id, state.head.rev, asStored(change, state));
     }

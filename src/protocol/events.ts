@@ -47,7 +47,8 @@ export type AgentEvent =
   | {
       type: 'turn.ended';
       id: string;
-      status: 'completed' | 'cancelled' | 'failed';
+      /** `interrupted` is for importers; live, an exit says so. */
+      status: 'completed' | 'cancelled' | 'failed' | 'interrupted';
       failure?: Failure;
       usage?: Usage;
       checkpoint?: string;

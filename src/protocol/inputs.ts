@@ -84,6 +84,7 @@ export const INPUTS = {
     conversation: z.boolean().optional().describe('`false` takes back only the files'),
     text: text.optional().describe("Sent in place of that turn's message, with the same attachments"),
   }),
+  listOpenings: z.strictObject({ turnId: name.optional().describe('Only this turn') }),
   forkThread: z.strictObject({
     turnId: name.optional().describe('The last turn that the fork has. Default: the last one that has ended'),
     id: z.uuid().optional().describe('Of the new thread. A known id changes nothing, so the call can be repeated'),
@@ -96,6 +97,18 @@ export const INPUTS = {
     turns: count(200),
     items: count(5000).describe('Per turn'),
   }),
+  listSessions: z.strictObject({ agent: name.optional() }),
+  startImport: z.strictObject({
+    agent: name.optional(),
+    sessions: z
+      .array(path)
+      .optional()
+      .describe('Ids, or a part of each that no other has. Default: all that are new or changed'),
+  }),
+  getImport: z.strictObject({
+    from: z.coerce.number<number>().int().min(0).optional().describe('Leave out this many results'),
+  }),
+  listTurns: z.strictObject({ before, turns: count(200), items: count(5000).describe('Per turn') }),
   listItems: z.strictObject({ turnId: name.optional(), taskId: name.optional(), before, items: count(5000) }),
   sendMessage: z.strictObject({
     text,

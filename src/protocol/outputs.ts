@@ -2,7 +2,8 @@
 import { z } from 'zod';
 import { AgentCheck, AgentInfo, Catalog, Finding } from './agents.ts';
 import { BranchState, FileList, Patch, PullRequest, RewindPreview, Setup } from './git.ts';
-import { Attachment, Item, ItemPage, Message, Task, Thread, ThreadSummary, TurnPage } from './records.ts';
+import { AgentProblem, ImportJob, ListedSession } from './imports.ts';
+import { Attachment, Item, ItemPage, Message, Task, Thread, ThreadSummary, TurnPage, TurnRecord } from './records.ts';
 import { Device, Machine } from './remote.ts';
 import type { CallName } from './routes.ts';
 
@@ -88,12 +89,38 @@ export const OUTPUTS = {
       sentId: z.string().optional().describe('The message that `text` became'),
     }),
   ),
+  listOpenings: call(
+    'Every turn with what began it, to choose where to rewind or fork',
+    z.object({
+      turns: z.array(
+        TurnRecord.pick({ id: true, status: true, startedAt: true }).extend({
+          about: z.string().describe("The start of its message, or a continuation's cause"),
+          itemId: z.string().optional().describe('The whole message'),
+        }),
+      ),
+    }),
+  ),
   forkThread: call('Make a thread that goes on from a turn of this one, in the same folder', Thread),
   warmThread: call('Start the agent ahead of a message', done),
   listTurns: call('Earlier turns', TurnPage),
   listItems: call("A turn's earlier items, or a subagent's transcript", ItemPage),
   getItem: call('One item, unclipped', Item),
   getTask: call('One task, unclipped', Task),
+
+  listSessions: call(
+    'The sessions that the agents have stored, most recent first',
+    z.object({ sessions: z.array(ListedSession), problems: z.array(AgentProblem) }),
+  ),
+  startImport: call('Begin to import sessions as threads, or to bring their threads up to date', ImportJob),
+  getImport: call("An import's progress. While it runs, this waits a moment for its end", ImportJob),
+  cancelImport: call('End an import. What it has stored stays, and another goes on from there', done),
+  getResumeCommand: call(
+    "The shell command that goes on with a thread in its agent's own terminal, once it has a session",
+    z.object({
+      command: z.string().optional(),
+      sessionId: z.string().optional().describe('Import it to bring in what was done there'),
+    }),
+  ),
 
   sendMessage: call('Send a message. It is on disk when this answers', receipt),
   updateMessage: call('Edit or move a waiting message', receipt),

@@ -95,6 +95,7 @@ export const TurnRecord = z.object({
   usage: Usage.optional(),
   changes: TurnChanges.optional(),
   checkpoint: Checkpoint.optional(),
+  imported: z.boolean().optional().describe('It ran outside Afterturn'),
 });
 export type TurnRecord = z.infer<typeof TurnRecord>;
 

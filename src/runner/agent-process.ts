@@ -26,7 +26,10 @@ export interface RunnerPlace {
   log: Log;
 }
 
-export function agentProcess(start: AgentStart, { instance, paths, outbox, log }: RunnerPlace): AgentProcess {
+export function agentProcess(
+  start: AgentStart,
+  { instance, paths, outbox, log }: RunnerPlace,
+): AgentProcess & { context(emit: AgentContext['emit']): AgentContext } {
   const { key, threadId = 'catalog', launch, cwd } = start;
   const owner = `${instance}/${key}`;
   const tree = new ProcessTree(owner);
@@ -61,31 +64,33 @@ export function agentProcess(start: AgentStart, { instance, paths, outbox, log }
     if (survivors?.length) log(`${key}: processes outlived SIGKILL`, survivors);
   }
 
+  const context = (emit: AgentContext['emit']): AgentContext => ({
+    launch,
+    cwd,
+    sessionId: start.sessionId,
+    fork: start.fork,
+    settings: start.settings,
+    catalogOnly: start.threadId === undefined,
+    stateFolder: path.join(paths.agents, launch.adapter),
+    emit,
+    log: (message, detail) => log(`${key}: ${message}`, detail),
+    spawn: startChild,
+    endShared: (child) => endProcesses([child], sharedTrees.get(child), FORCED_GRACE_MS),
+    gate,
+    attachmentPath: ({ id }) => attachmentPath(paths.attachments, threadId, id),
+    saveAttachment: (name, mediaType, bytes) => saveAttachment(paths.attachments, threadId, { name, mediaType }, bytes),
+  });
+
   return {
+    context,
+
     async connect(emit) {
       const adapter = ADAPTERS.get(launch.adapter);
       if (!adapter) {
         const message = `The running runner is too old to know "${launch.adapter}". It is replaced once all threads are idle.`;
         throw new AgentFailure('agent_unavailable', message);
       }
-      const context: AgentContext = {
-        launch,
-        cwd,
-        sessionId: start.sessionId,
-        fork: start.fork,
-        settings: start.settings,
-        catalogOnly: start.threadId === undefined,
-        stateFolder: path.join(paths.agents, launch.adapter),
-        emit,
-        log: (message, detail) => log(`${key}: ${message}`, detail),
-        spawn: startChild,
-        endShared: (child) => endProcesses([child], sharedTrees.get(child), FORCED_GRACE_MS),
-        gate,
-        attachmentPath: ({ id }) => attachmentPath(paths.attachments, threadId, id),
-        saveAttachment: (name, mediaType, bytes) =>
-          saveAttachment(paths.attachments, threadId, { name, mediaType }, bytes),
-      };
-      return adapter.connect(context);
+      return adapter.connect(context(emit));
     },
 
     async survey() {

@@ -148,7 +148,7 @@ function isCancellation(event: AgentEvent): boolean {
   return event.type === 'task.ended' ? event.status === 'stopped' : event.type === 'message.returned';
 }
 
-function bounded(event: AgentEvent): AgentEvent {
+export function bounded(event: AgentEvent): AgentEvent {
   if (event.type === 'item.added') return { ...event, item: withBoundedOutput(event.item) };
   if (event.type === 'item.updated') return { ...event, patch: withBoundedOutput(event.patch) };
   return event.type === 'task.ended' ? withBoundedOutput(event) : event;

@@ -1,4 +1,5 @@
 // Cuts and copies a thread's records at the start of a turn.
+import type { Output } from '../protocol/outputs.ts';
 import type { Database } from './database.ts';
 
 const threadKey = (parameter: string) => `(SELECT key FROM threads WHERE id = ${parameter})`;
@@ -31,4 +32,17 @@ export function copyRecords(db: Database, fromId: string, toId: string, before: 
     before,
     toId,
   );
+}
+
+export function openingsOf(db: Database, threadId: string, turnId = ''): Output<'listOpenings'>['turns'] {
+  const sql = `SELECT json_object('id', turn.id, 'status', turn.json -> 'status', 'startedAt', turn.json -> 'startedAt',
+      'about', substr(coalesce(item.json ->> 'text', turn.json ->> '$.cause.text', ''), 1, 200), 'itemId', item.id) AS json
+    FROM records turn LEFT JOIN records item ON item.json ->> 'kind' = 'user' AND item.key = (
+      SELECT key FROM records WHERE thread = turn.thread AND kind = 'item' AND owner = turn.id ORDER BY seq LIMIT 1
+    )
+    WHERE turn.thread = ${threadKey('?1')} AND turn.kind = 'turn' AND turn.owner = '' AND ?2 IN ('', turn.id)
+    ORDER BY turn.seq`;
+  return db
+    .all<{ json: string }>(sql, threadId, turnId)
+    .map(({ json }) => JSON.parse(json, (_, value) => value ?? undefined));
 }

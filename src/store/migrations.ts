@@ -72,6 +72,10 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX remote_threads_by_recency ON remote_threads (archived, updated_at, id);
   CREATE INDEX remote_threads_leading ON remote_threads (machine) WHERE leads;
 
+  -- The agents' own sessions that a thread has been in, which an import leaves to it.
+  CREATE TABLE sessions (thread INTEGER NOT NULL, id TEXT NOT NULL, PRIMARY KEY (id, thread)) WITHOUT ROWID;
+  CREATE TRIGGER sessions_of_deleted AFTER DELETE ON threads BEGIN DELETE FROM sessions WHERE thread = old.key; END;
+
   -- Commands that the runner may not have yet.
   CREATE TABLE commands (id INTEGER PRIMARY KEY, json TEXT NOT NULL);
   `,

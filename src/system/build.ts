@@ -8,6 +8,8 @@ export const VERSION = __VERSION__;
 /** Differs whenever the runner's code does. */
 export const BUILD_ID = __BUILD_ID__;
 
-export function builtFile(name: 'afterturn.js' | 'daemon.js' | 'runner.js' | 'terminal.js' | 'web'): string {
+export function builtFile(
+  name: 'afterturn.js' | 'daemon.js' | 'importer.js' | 'runner.js' | 'terminal.js' | 'web',
+): string {
   return fileURLToPath(new URL(name, import.meta.url));
 }

@@ -22,6 +22,8 @@ export interface Head extends Omit<ThreadSummary, Derived> {
   sessionId?: string;
   /** The conversation so far, for an agent whose session does not have it. Kept until a message has carried it. */
   handOver?: string;
+  /** The session's own time of change when it was last imported. */
+  importedAt?: number;
   /** Where the next session branches off, in place of the hand-over. */
   fork?: Checkpoint;
   /** The agent's process, from its start command until its exit. */

@@ -43,3 +43,9 @@ export async function runOwn(host, agent: keyof typeof RIGS, prompt: string, aga
   const [said, [code]] = await Promise.all([text(child.stderr), once(child, 'exit')]);
   if (code) throw new Error(`${agent} exited with ${code}: ${said}`);
 }
+
+export async function importAll(host, agent?: string) {
+  const { code, stdout, stderr } = await host.cli(['import', '--all', '--json', ...(agent ? ['--agent', agent] : [])]);
+  if (code || stderr) throw new Error(`The import exited with ${code}: ${stderr}${stdout}`);
+  return JSON.parse(stdout).results;
+}

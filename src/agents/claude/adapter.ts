@@ -10,4 +10,6 @@ export const claude: Adapter = {
   inspectFolder,
   check: async (launch) => (await import('./check.ts')).check(launch),
   connect: async (context) => (await import('./connection.ts')).ClaudeConnection.open(context),
+  openImporter: async () => (await import('./importer.ts')).openImporter(),
+  terminal: { program: 'claude', resume: '--resume', homeVariable: 'CLAUDE_CONFIG_DIR' },
 };

@@ -9,4 +9,6 @@ export const codex: Adapter = {
   inspectFolder,
   check: async (launch) => (await import('./program.ts')).check(launch),
   connect: async (context) => (await import('./connect.ts')).connect(context),
+  openImporter: async (context) => (await import('./importer.ts')).openImporter(context),
+  terminal: { program: 'codex', resume: 'resume', homeVariable: 'CODEX_HOME' },
 };

@@ -78,16 +78,20 @@ export class AppServer {
 
   async list<Method extends keyof Lists>(method: Method, params: object): Promise<Lists[Method][]> {
     const all: Lists[Method][] = [];
+    for await (const entry of this.each(method, params)) all.push(entry);
+    return all;
+  }
+
+  async *each<Method extends keyof Lists>(method: Method, params: object): AsyncGenerator<Lists[Method]> {
     let cursor: string | null | undefined;
     do {
       const page = (await this.call<string>(method, { ...params, cursor })) as {
         data: Lists[Method][];
         nextCursor: string | null;
       };
-      all.push(...page.data);
+      yield* page.data;
       cursor = page.nextCursor;
     } while (cursor);
-    return all;
   }
 
   respond(id: RequestId, result: object): void {

@@ -67,7 +67,7 @@ export type ToolItem =
 export type ThreadItem =
   | ToolItem
   | ({ id: string } & (
-      | { type: 'userMessage'; clientId: string | null; content: { type: string; text?: string }[] }
+      | { type: 'userMessage'; clientId: string | null; content: { type: string; text?: string; url?: string }[] }
       | { type: 'agentMessage'; text: string; questions: AsyncQuestion[] | null }
       | { type: 'reasoning'; summary: string[]; content: string[] }
       | { type: 'plan'; text: string }
@@ -86,6 +86,12 @@ export interface Turn {
   id: string;
   status: string;
   error: TurnError | null;
+}
+
+export interface StoredTurn extends Turn {
+  /** In seconds. */
+  startedAt: number | null;
+  durationMs: number | null;
 }
 
 export interface Tokens {
@@ -233,6 +239,9 @@ export interface Results {
 }
 
 export interface Lists {
+  'thread/list': { id: string; name: string | null; preview: string; cwd: string; updatedAt: number };
+  'thread/turns/list': StoredTurn;
+  'thread/items/list': { item: ThreadItem; startedAtMs: number | null };
   'model/list': Model;
   'thread/queue/list': { id: string; clientUserMessageId: string };
   'thread/backgroundTerminals/list': { itemId: string; processId: string };

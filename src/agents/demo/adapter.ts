@@ -7,6 +7,8 @@ export const demo: Adapter = {
   ...claude,
   label: 'Scripted demo',
   scripted: true,
+  openImporter: undefined,
+  terminal: undefined,
   // It starts Claude with none of a folder's settings, servers or schedules.
   inspectFolder: () => [],
   async check(launch) {

@@ -16,4 +16,6 @@ export const opencode: Adapter = {
     }),
 
   connect: async (context) => (await import('./connection.ts')).connect(context),
+  openImporter: async (context) => (await import('./importer.ts')).openImporter(context),
+  terminal: { program: 'opencode', resume: '--session', homeVariable: 'XDG_DATA_HOME' },
 };

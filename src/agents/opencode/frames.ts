@@ -43,3 +43,5 @@ export function reasonOf(error: SessionError): string {
   // Some come with a stack trace.
   return typeof message === 'string' ? (message.split(/\n\s+at /, 1)[0] as string) : error.name;
 }
+
+export type TranscriptPorts = Pick<Ports, 'cwd' | 'emit' | 'newId' | 'saveAttachment'>;

@@ -16,17 +16,20 @@ export function newMessageId(): string {
 /** Deletes what went back to the queue, where the user can edit or withdraw it. It fails while the session is busy. */
 export async function deleteLeftovers(client: OpencodeClient, sessionID: string): Promise<void> {
   for (;;) {
-    const { data } = await client.session.messages({ sessionID, limit: PAGE }, THROW);
+    const { data } = await pageOf(client, sessionID);
     const leftovers = leftoversIn(data);
     for (const messageID of leftovers) await client.session.deleteMessage({ sessionID, messageID }, THROW);
     if (!leftovers.length || data.length < PAGE) return;
   }
 }
 
+export const pageOf = (client: OpencodeClient, sessionID: string, before?: string) =>
+  client.session.messages({ sessionID, limit: PAGE, before }, THROW);
+
 /** A session's messages from its end backwards, each page oldest first. `before` asks for that page again. */
 export async function* pagesOf(client: OpencodeClient, sessionID: string) {
   for (let before: string | undefined; ; ) {
-    const { data, response } = await client.session.messages({ sessionID, limit: PAGE, before }, THROW);
+    const { data, response } = await pageOf(client, sessionID, before);
     yield { messages: data, before };
     before = response.headers.get('x-next-cursor') ?? undefined;
     if (!before) return;

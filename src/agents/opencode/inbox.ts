@@ -11,10 +11,22 @@ export interface Sent {
   unwanted?: { reason?: string };
 }
 
+export interface Wake {
+  taskId: string;
+  failed: boolean;
+}
+
+/** OpenCode tells a session of a background subagent's end in a user message. */
+export function wakeIn(part: Part): Wake | undefined {
+  const [, taskId, state] =
+    (part.type === 'text' && part.synthetic && part.text.match(/^<task id="(.+?)" state="(.+?)"/)) || [];
+  return taskId ? { taskId, failed: state === 'error' } : undefined;
+}
+
 interface Stored {
   info: UserMessage;
   sent?: Sent;
-  wake?: { taskId: string; failed: boolean };
+  wake?: Wake;
   reminded?: boolean;
 }
 
@@ -52,9 +64,7 @@ export class Inbox {
   partStored(part: Part): void {
     const stored = this.#stored.find(({ info }) => info.id === part.messageID);
     if (!stored) return;
-    const [, taskId, state] =
-      (part.type === 'text' && part.synthetic && part.text.match(/^<task id="(.+?)" state="(.+?)"/)) || [];
-    if (taskId) stored.wake = { taskId, failed: state === 'error' };
+    stored.wake = wakeIn(part) ?? stored.wake;
     if (part.type !== 'compaction' || part.auto) return;
     // OpenCode chooses this message's id itself.
     for (const [nativeId, sent] of this.#unstored) {

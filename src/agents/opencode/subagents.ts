@@ -3,6 +3,7 @@ import type { ToolPart } from '@opencode-ai/sdk/v2/client';
 import type { NewTask, TaskEnd } from '../../protocol/events.ts';
 import type { Cause } from '../../protocol/records.ts';
 import type { Ports } from './frames.ts';
+import type { Wake } from './inbox.ts';
 import { describeTool, metadataOf, toolItemId } from './tools.ts';
 import { Transcript } from './transcript.ts';
 
@@ -39,26 +40,19 @@ export class Subagents {
         id: caller.taskId,
         progress: describeTool(part, this.#ports.cwd).title,
       });
-    const { sessionId: id, background } = metadataOf(part);
-    if (part.tool !== 'task' || typeof id !== 'string') return;
+    const task = taskIn(part, caller.taskId);
+    if (!task) return;
+    const { id } = task;
     const callId = toolItemId(part);
-    const { description = 'Subagent', prompt = '' } = part.state.input;
     const subagent = this.#all.get(id) ?? {
-      task: {
-        id,
-        kind: 'subagent',
-        title: String(description),
-        detail: String(prompt),
-        itemId: callId,
-        parentId: caller.taskId,
-      },
+      task,
       transcript: new Transcript(this.#ports, id),
       running: false,
       background: false,
       callId: '',
     };
     this.#all.set(id, subagent);
-    subagent.background = background === true;
+    subagent.background = metadataOf(part).background === true;
     if (subagent.callId !== callId) this.works(id);
     subagent.callId = callId;
     // A child that never got to its first step says nothing itself.
@@ -87,11 +81,8 @@ export class Subagents {
       if (running && (!id || task.id === id)) transcript.stopping = true;
   }
 
-  causeOf(wakes: { taskId: string; failed: boolean }[]): Cause | undefined {
-    const texts = wakes.map(
-      ({ taskId, failed }) => `${this.#all.get(taskId)?.task.title ?? 'A subagent'} ${failed ? 'failed' : 'finished'}`,
-    );
-    return wakes.length ? { text: texts.join(', '), taskIds: wakes.map(({ taskId }) => taskId) } : undefined;
+  causeOf(wakes: Wake[]): Cause | undefined {
+    return causeOf(wakes, (id) => this.#all.get(id)?.task);
   }
 
   #end(subagent: Subagent, status: TaskEnd, summary?: string): void {
@@ -102,4 +93,25 @@ export class Subagents {
     if (background && !task.parentId && status !== 'stopped') this.#ports.emit({ type: 'due', due: true });
     this.#ports.emit({ type: 'task.ended', id: task.id, status, summary });
   }
+}
+
+export function taskIn(part: ToolPart, parentId?: string): NewTask | undefined {
+  const { sessionId: id } = metadataOf(part);
+  if (part.tool !== 'task' || typeof id !== 'string') return undefined;
+  const { description = 'Subagent', prompt = '' } = part.state.input;
+  return {
+    id,
+    kind: 'subagent',
+    title: String(description),
+    detail: String(prompt),
+    itemId: toolItemId(part),
+    parentId,
+  };
+}
+
+export function causeOf(wakes: Wake[], taskOf: (id: string) => NewTask | undefined): Cause | undefined {
+  const texts = wakes.map(
+    ({ taskId, failed }) => `${taskOf(taskId)?.title ?? 'A subagent'} ${failed ? 'failed' : 'finished'}`,
+  );
+  return wakes.length ? { text: texts.join(', '), taskIds: wakes.map(({ taskId }) => taskId) } : undefined;
 }

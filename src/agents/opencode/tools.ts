@@ -3,7 +3,7 @@ import type { ItemPatch } from '../../protocol/events.ts';
 import type { Diff, ItemOf } from '../../protocol/records.ts';
 import { diffOfNewFile, diffOfPatch, shownPath } from '../common/diff.ts';
 import { describeCall } from '../common/tool-call.ts';
-import type { Ports } from './frames.ts';
+import type { TranscriptPorts } from './frames.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -41,7 +41,11 @@ export function diffsOf({ files, diff, filepath, filediff }: Fields, cwd: string
 }
 
 /** `stopped`: the user has cancelled the work, which is then why a call fails. */
-export function toolOutcome(part: ToolPart, stopped: boolean, { cwd, saveAttachment }: Ports): ItemPatch | undefined {
+export function toolOutcome(
+  part: ToolPart,
+  stopped: boolean,
+  { cwd, saveAttachment }: TranscriptPorts,
+): ItemPatch | undefined {
   const { state } = part;
   const metadata = metadataOf(part);
   const failed = stopped || metadata.interrupted ? 'cancelled' : 'failed';

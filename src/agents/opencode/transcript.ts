@@ -5,7 +5,7 @@ import { modelFailure } from '../common/model-failure.ts';
 import { addedOutput } from '../common/output.ts';
 import { StreamedTexts } from '../common/streamed-texts.ts';
 import { SIGN_IN } from './facts.ts';
-import { type Ports, reasonOf, type SessionError } from './frames.ts';
+import { reasonOf, type SessionError, type TranscriptPorts } from './frames.ts';
 import { describeTool, metadataOf, toolItemId, toolOutcome } from './tools.ts';
 
 export class Transcript {
@@ -14,7 +14,7 @@ export class Transcript {
   /** The user has asked for the present run to be cancelled. */
   stopping = false;
   lastText = '';
-  readonly #ports: Ports;
+  readonly #ports: TranscriptPorts;
   #texts: StreamedTexts;
   /** A delta does not say what kind of part it adds to. */
   readonly #streaming = new Map<string, { id: string; kind: 'text' | 'reasoning'; taskId?: string }>();
@@ -23,7 +23,7 @@ export class Transcript {
   #nextIdleIsEarly = false;
   #planId?: string;
 
-  constructor(ports: Ports, taskId?: string) {
+  constructor(ports: TranscriptPorts, taskId?: string) {
     this.#ports = ports;
     this.taskId = taskId;
     this.#texts = new StreamedTexts(ports.emit);

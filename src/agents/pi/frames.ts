@@ -55,6 +55,10 @@ export interface Block {
   thinking?: string;
   data?: string;
   mimeType?: string;
+  /** Of a tool call. */
+  id?: string;
+  name?: string;
+  arguments?: Record<string, unknown>;
 }
 
 export interface Message {
@@ -65,6 +69,14 @@ export interface Message {
   usage?: TokenUsage;
   stopReason?: string;
   errorMessage?: string;
+  /** Of a tool's result. */
+  toolCallId?: string;
+  toolName?: string;
+  isError?: boolean;
+  details?: { patch?: string };
+  /** Of a shell command that the user ran. */
+  command?: string;
+  output?: string;
 }
 
 export interface ToolResult {

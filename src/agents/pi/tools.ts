@@ -18,12 +18,14 @@ const CATEGORIES = new Map<string, ItemOf<'tool'>['category']>([
 
 export const categoryOf = (toolName: string) => CATEGORIES.get(toolName) ?? 'other';
 
+type ToolPorts = Pick<Ports, 'cwd' | 'emit' | 'newId' | 'saveAttachment'>;
+
 /** The tool calls that are running. */
 export class Tools {
-  readonly #ports: Ports;
+  readonly #ports: ToolPorts;
   readonly #running = new Map<string, { id: string; output: string }>();
 
-  constructor(ports: Ports) {
+  constructor(ports: ToolPorts) {
     this.#ports = ports;
   }
 
@@ -51,7 +53,7 @@ export class Tools {
   }
 
   /** Gives a held call's item its diff, which the result of a `write` does not have. */
-  rehearsed({ toolCallId, edit }: HeldCall) {
+  rehearsed({ toolCallId, edit }: Pick<HeldCall, 'toolCallId' | 'edit'>) {
     const itemId = this.#running.get(toolCallId)?.id;
     const diffs = edit && [diffOfPatch(shownPath(this.#ports.cwd, edit.path), edit.patch)];
     if (itemId && diffs) this.#ports.emit({ type: 'item.updated', id: itemId, patch: { diffs } });

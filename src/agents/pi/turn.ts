@@ -54,10 +54,7 @@ export class Turn {
   }
 
   fail(reason: string): void {
-    // Pi gives a provider's error as one string, led by the HTTP status.
-    const status = Number(reason.match(/^\d{3}\b/)?.[0]);
-    const message = reason.match(/"message":\s*"((?:[^"\\]|\\.)+)"/)?.[1] ?? reason;
-    this.#failure = modelFailure({ status, message }, SIGN_IN);
+    this.#failure = failureOf(reason);
   }
 
   count({ input, output, cacheRead, cacheWrite, cost }: TokenUsage, model?: string): void {
@@ -89,4 +86,11 @@ export class Turn {
     this.#replyItems.add(id);
     return { id, kind };
   }
+}
+
+/** Pi gives a provider's error as one string, led by the HTTP status. */
+export function failureOf(reason: string): Failure {
+  const status = Number(reason.match(/^\d{3}\b/)?.[0]);
+  const message = reason.match(/"message":\s*"((?:[^"\\]|\\.)+)"/)?.[1] ?? reason;
+  return modelFailure({ status, message }, SIGN_IN);
 }

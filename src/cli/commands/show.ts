@@ -16,6 +16,7 @@ export async function show(name: string | undefined, options: JsonOption & { tur
   const { client, threadId, summary } = await namedThread(name);
   const { turns } = options;
   if (options.json) return report(options, await client.call('getThread', { threadId, turns }));
+  const { command } = await client.call('getResumeCommand', { threadId });
   const printer = new Printer(new Screen(process.stdout), options);
   const session = new Session(client, threadId, { turns });
   const feed = new Feed(session.follower, (event) => printer.handle(event));
@@ -24,6 +25,7 @@ export async function show(name: string | undefined, options: JsonOption & { tur
     await session.run(feed, ({ thread }) => {
       printer.endProse();
       printPresent(printer, thread);
+      if (command) printer.print('mark', [paint.dim(`In the agent's terminal: ${oneLine(command)}`)], true);
       session.end();
     });
   } finally {

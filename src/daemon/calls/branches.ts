@@ -5,7 +5,8 @@ import path from 'node:path';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
-import { copyRecords } from '../../store/branch-store.ts';
+import { copyRecords, openingsOf } from '../../store/branch-store.ts';
+import { shareSessions } from '../../store/session-store.ts';
 import { refuseEmpty } from '../../thread/queue.ts';
 import type { Branch } from '../../thread/rewind.ts';
 import { newThread } from '../../thread/state.ts';
@@ -44,6 +45,8 @@ export function branchCalls(daemon: Daemon) {
   }
 
   return {
+    listOpenings: ({ threadId, turnId }) => ({ turns: openingsOf(store.db, engine.state(threadId).head.id, turnId) }),
+
     async rewind({ threadId, turnId, text, files, conversation = true }) {
       if (!conversation && (!files || text !== undefined))
         throw new AfterturnError('invalid_input', '`conversation: false` needs `files`, and takes no `text`.');
@@ -91,7 +94,10 @@ export function branchCalls(daemon: Daemon) {
       if (existsSync(files))
         cpSync(files, path.join(paths.attachments, id), { recursive: true, mode: constants.COPYFILE_FICLONE });
       const head = { ...fresh.head, ...branchBefore(threadId, end, agent), rev: source.rev, forkOf: threadId };
-      engine.adopt({ ...fresh, head }, () => copyRecords(store.db, threadId, id, end));
+      engine.adopt({ ...fresh, head }, () => {
+        copyRecords(store.db, threadId, id, end);
+        shareSessions(store.db, threadId, id);
+      });
       return reader.thread(id);
     },
   } satisfies Partial<Calls>;

@@ -21,6 +21,7 @@ import { KEYS } from '../commands/keys.ts';
 import { showPalette } from '../commands/Palette.tsx';
 import { useCommands } from '../commands/registry.ts';
 import { showShortcuts } from '../commands/Shortcuts.tsx';
+import { IMPORT } from '../history/entries.tsx';
 import { MachineBadge, showDevices, showMachines } from '../remote/machines.tsx';
 import { showSearch } from '../search/sought.ts';
 import { threadList, threadPages } from '../session/daemon.ts';
@@ -41,7 +42,8 @@ import { ThreadLink } from './ThreadLink.tsx';
 
 const HEIGHTS: Record<SidebarRow['kind'], number> = { heading: 40, project: 44, thread: 50, more: 32 };
 const collapsedProjects = new Stored<string[]>('collapsedProjects', []);
-const REMOTE = [
+const ELSEWHERE = [
+  IMPORT,
   { label: 'Machines', icon: Server, run: showMachines },
   { label: 'Devices', icon: Smartphone, run: showDevices },
 ];
@@ -66,7 +68,7 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
     if (id) openThread(id);
   }
   useCommands([
-    ...REMOTE,
+    ...ELSEWHERE,
     { label: 'Previous thread', keys: KEYS.previousThread, unlisted: true, run: () => step(-1) },
     { label: 'Next thread', keys: KEYS.nextThread, unlisted: true, run: () => step(1) },
     {
@@ -112,7 +114,7 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
           Archived
         </Button>
         <span className="grow" />
-        <MenuButton label="Machines and devices" side="top" icon={MonitorSmartphone} entries={() => REMOTE} />
+        <MenuButton label="Machines and devices" side="top" icon={MonitorSmartphone} entries={() => ELSEWHERE} />
         <IconButton className="keyboard-only" icon={Keyboard} label="Keyboard shortcuts" onClick={showShortcuts} />
         <MenuButton
           label="Theme"

@@ -6,6 +6,7 @@ import type { ThreadSummary } from '../../protocol/records.ts';
 import { KEYS } from '../commands/keys.ts';
 import { clearDraft } from '../composer/drafts.ts';
 import { showSearch } from '../search/sought.ts';
+import { historyActions } from '../history/entries.tsx';
 import { client } from '../session/daemon.ts';
 import { isThreadOpen, openNewThread } from '../shell/routes.ts';
 import { Button } from '../ui/Button.tsx';
@@ -30,6 +31,7 @@ export function threadActions(thread: ThreadSummary): (MenuItem & { keys?: strin
     ...(thread.status === 'idle' ? [] : [stop]),
     { label: 'Search this thread', icon: TextSearch, keys: KEYS.searchThread, run: () => showSearch(id) },
     { label: 'Rename thread', icon: Pencil, run: () => attempt(rename(thread)) },
+    ...historyActions(thread),
     {
       label: pinned ? 'Unpin thread' : 'Pin thread',
       icon: pinned ? PinOff : Pin,

@@ -1,6 +1,7 @@
 // The rows that frame a turn: what woke it, that it is working, and how it ended.
 import { CircleAlert, CornerDownRight } from 'lucide-react';
 import type { Activity, Failure, Turn } from '../../protocol/records.ts';
+import { TurnActions } from '../history/entries.tsx';
 import { submit } from '../outbox/outbox.ts';
 import { TurnChangesLink } from '../review/entries.tsx';
 import { isBusy, useOpenThread, useThread } from '../thread/context.ts';
@@ -82,6 +83,7 @@ export function TurnEnd({ turn }: { turn: Turn }) {
         </span>
         <TurnChangesLink turn={turn} />
         {texts.length > 0 && <CopyButton label="Copy reply" text={() => texts.join('\n\n')} />}
+        <TurnActions turn={turn} />
       </div>
     </>
   );

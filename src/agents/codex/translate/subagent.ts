@@ -3,11 +3,23 @@ import type { NewTask } from '../../../protocol/events.ts';
 import type { ThreadItem, TokenUsage, Turn, TurnError } from '../wire.ts';
 import { CodexThread, textOf } from './codex-thread.ts';
 import { failureOf, retryOf } from './failures.ts';
-import { idOf, type Output } from './output.ts';
+import { headline, idOf, type Output } from './output.ts';
 import type { Tally } from './tally.ts';
-import { viewOf } from './tools.ts';
+import { nameOf, viewOf } from './tools.ts';
 
 export type Origin = Pick<NewTask, 'title' | 'detail' | 'itemId'> & { parent: CodexThread };
+
+/** The subagents that a call addresses. */
+export function subagentsIn(
+  item: ThreadItem,
+): { threadId: string; spawned: boolean; title: string; detail?: string }[] {
+  if (item.type === 'subAgentActivity')
+    return [{ threadId: item.agentThreadId, spawned: item.kind === 'started', title: nameOf(item.agentPath) }];
+  if (item.type !== 'collabAgentToolCall') return [];
+  const about = { title: headline(item.prompt ?? 'Subagent'), detail: item.prompt ?? undefined };
+  const spawned = item.tool === 'spawnAgent' && item.status === 'completed';
+  return item.receiverThreadIds.map((threadId) => ({ threadId, spawned, ...about }));
+}
 
 export class Subagent extends CodexThread {
   readonly task: NewTask;

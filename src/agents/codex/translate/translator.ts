@@ -3,11 +3,10 @@ import type { Decided } from '../../../protocol/events.ts';
 import type { Notification, ServerRequest, ThreadItem } from '../wire.ts';
 import type { CodexThread } from './codex-thread.ts';
 import { resetOf } from './failures.ts';
-import { headline, type Output } from './output.ts';
+import type { Output } from './output.ts';
 import { type Answered, Requests } from './requests.ts';
 import { RootThread } from './root-thread.ts';
-import { type Origin, Subagent } from './subagent.ts';
-import { nameOf } from './tools.ts';
+import { type Origin, Subagent, subagentsIn } from './subagent.ts';
 
 const MOST_EARLY_FRAMES = 1000;
 
@@ -95,13 +94,8 @@ export class Translator {
   }
 
   #meetSubagents(item: ThreadItem, parent: CodexThread, itemId?: string): void {
-    if (item.type === 'subAgentActivity') {
-      this.#meet(item.agentThreadId, { parent, itemId, title: nameOf(item.agentPath) }, item.kind === 'started');
-    } else if (item.type === 'collabAgentToolCall') {
-      const origin = { parent, itemId, title: headline(item.prompt ?? 'Subagent'), detail: item.prompt ?? undefined };
-      const spawned = item.tool === 'spawnAgent' && item.status === 'completed';
-      for (const threadId of item.receiverThreadIds) this.#meet(threadId, origin, spawned);
-    }
+    for (const { threadId, spawned, ...about } of subagentsIn(item))
+      this.#meet(threadId, { ...about, parent, itemId }, spawned);
   }
 
   /** One that an earlier process started is met when it is next addressed. */

@@ -1,0 +1,191 @@
+// Tells a stored session. It has none of the frames that mark turns and tasks live, so those are read from the messages.
+import { stripVTControlCharacters } from 'node:util';
+import type { NewTask } from '../../../protocol/events.ts';
+import type { Cause } from '../../../protocol/records.ts';
+import { type Past, type PastStatus, taskEndOf, unknown } from '../../past.ts';
+import { Content } from '../translate/content.ts';
+import { Notices } from '../translate/notices.ts';
+import { Prose } from '../translate/prose.ts';
+import { type AssistantFrame, type Host, stringIn } from '../translate/signals.ts';
+import { oneLine } from '../translate/tool-view.ts';
+import { type Call, Tools, textOf, type UserContent } from '../translate/tools.ts';
+import {
+  conversationIn,
+  type Entry,
+  type EntryOf,
+  promptIn,
+  resultsIn,
+  type SubagentFile,
+  subagentsOf,
+  tagged,
+} from './entries.ts';
+
+const NOTIFICATION = '<task-notification>';
+const COMMAND_OUTPUT = /^<(local-command|bash)-std(out|err)>/;
+
+/** A subagent's transcript as far as it has been told. */
+interface Subagent {
+  id: string;
+  prompted?: boolean;
+  report?: string;
+  status?: PastStatus;
+}
+
+export class Replay {
+  readonly #file: string;
+  readonly #past: Past;
+  readonly #tools: Tools;
+  readonly #content: Content;
+  readonly #untold: Set<SubagentFile>;
+  readonly #shells = new Map<string, NewTask>();
+
+  static async of(file: string, past: Past): Promise<Replay> {
+    return new Replay(file, past, await subagentsOf(file));
+  }
+
+  private constructor(file: string, past: Past, subagents: SubagentFile[]) {
+    const { cwd, emit, log, saveAttachment } = past;
+    const host: Host = { cwd, emit, log, saveAttachment, signInCommand: '', now: Date.now, abortTurn() {} };
+    this.#file = file;
+    this.#past = past;
+    this.#untold = new Set(subagents);
+    this.#tools = new Tools(host);
+    this.#content = new Content(host, { prose: new Prose(host), tools: this.#tools, notices: new Notices(host) });
+  }
+
+  async run(): Promise<void> {
+    const past = this.#past;
+    const advance = (fraction: number) => {
+      past.fraction = fraction;
+    };
+    for await (const entry of conversationIn(this.#file, past, advance)) await this.#tell(entry);
+  }
+
+  #tell(entry: Entry, subagent?: Subagent): Promise<void> {
+    const past = this.#past;
+    return past.record(Date.parse(entry.timestamp), () => {
+      switch (entry.type) {
+        case 'assistant':
+          return this.#said(entry, subagent);
+        case 'user':
+          return this.#heard(entry, subagent);
+        case 'attachment': {
+          const { type, prompt, origin, isMeta } = entry.attachment;
+          if (type !== 'queued_command' || !prompt || this.#notified(prompt)) return;
+          if (!isMeta && (origin?.kind ?? 'human') === 'human') past.told(promptIn(prompt), subagent?.id);
+          return;
+        }
+        case 'system':
+          if (entry.subtype === 'compact_boundary')
+            past.notice('Claude compacted the conversation into a summary.', subagent?.id);
+          else if (entry.subtype === 'local_command' && !subagent) this.#typed(entry.uuid, entry.content ?? '');
+          return;
+        case 'progress':
+          return;
+        default:
+          return past.skip(unknown((entry as Entry).type));
+      }
+    });
+  }
+
+  async #said(entry: EntryOf<'assistant'>, subagent?: Subagent): Promise<void> {
+    const { uuid, message, isApiErrorMessage: failed } = entry;
+    const text = textOf(message.content as UserContent);
+    // Claude's filler for a prompt that got no reply.
+    if (message.model === '<synthetic>' && !failed) return;
+    if (!subagent) this.#past.acts(uuid);
+    if (!failed) this.#content.add({ uuid, message, agent_id: subagent?.id } as AssistantFrame);
+    const calls = message.content.filter((block) => block.type === 'tool_use');
+    const status = failed ? 'failed' : calls.length || message.stop_reason === 'tool_use' ? 'interrupted' : 'completed';
+    if (subagent) Object.assign(subagent, { status }, text && { report: text });
+    else this.#past.reached(uuid, status, failed ? { code: 'agent_error', message: text } : undefined);
+    for (const { id } of calls) await this.#delegated(this.#tools.find(id), ({ toolUseId }) => toolUseId === id);
+  }
+
+  async #heard(entry: EntryOf<'user'>, subagent?: Subagent): Promise<void> {
+    const past = this.#past;
+    const { uuid, message, toolUseResult: detail, origin, turnOrigin, isMeta, isCompactSummary } = entry;
+    const results = resultsIn(message.content);
+    const text = textOf(message.content);
+    for (const result of results) {
+      const call = this.#tools.finish(result, detail, false);
+      const { agentId, backgroundTaskId, taskId } = Object(detail);
+      if (call && backgroundTaskId) this.#backgrounded(backgroundTaskId, 'shell', call);
+      else if (call?.name === 'Monitor' && taskId) this.#backgrounded(taskId, 'monitor', call);
+      else if (agentId) await this.#delegated(call, ({ id }) => id === agentId);
+    }
+    if (isCompactSummary) return;
+    if (subagent) {
+      if (results.length || isMeta || this.#notified(message.content)) return;
+      // Its first input is the task's own prompt.
+      if (subagent.prompted) past.told(promptIn(message.content), subagent.id);
+      subagent.prompted = true;
+    } else if (results.length) past.reached(uuid);
+    else if (text.startsWith('[Request interrupted by user')) past.reached(uuid, 'cancelled');
+    else if (text.startsWith(NOTIFICATION) || (origin && origin.kind !== 'human') || (isMeta && turnOrigin)) {
+      this.#content.turnEnded();
+      past.endTurn();
+      past.woken(uuid, this.#notified(message.content));
+    } else if (!isMeta) this.#typed(uuid, message.content);
+  }
+
+  /** A message, a slash command, a `!` command, or what one of those two printed. */
+  #typed(uuid: string, content: UserContent): void {
+    const past = this.#past;
+    const prompt = promptIn(content);
+    const { text } = prompt;
+    if (COMMAND_OUTPUT.test(text)) {
+      past.notice(stripVTControlCharacters(text.replace(/<\/?(local-command|bash)-std(out|err)>/g, '')).trim());
+      return past.reached(uuid, 'completed');
+    }
+    const slash = text.startsWith('<command-') && tagged(text, 'command-name');
+    const shell = text.startsWith('<bash-input>') && tagged(text, 'bash-input');
+    const typed = slash ? `${slash} ${tagged(text, 'command-args') ?? ''}`.trim() : shell ? `!${shell}` : text;
+    this.#content.turnEnded();
+    past.asked(uuid, { ...prompt, text: typed });
+    past.reached(uuid, slash || shell ? 'completed' : undefined);
+  }
+
+  /** Ends the commands that a notification tells of. A subagent has ended with its transcript. */
+  #notified(content: UserContent): Cause | undefined {
+    const text = textOf(content);
+    const id = text.startsWith(NOTIFICATION) && tagged(text, 'task-id');
+    if (!id) return undefined;
+    const [task, said, summary] = [this.#shells.get(id), tagged(text, 'status'), tagged(text, 'summary')];
+    if (task && said) {
+      // An earlier import can have left it as lost.
+      this.#past.emit({ type: 'task.started', task });
+      this.#past.emit({ type: 'task.ended', id, status: taskEndOf(said), summary });
+    }
+    return { text: oneLine(summary ?? 'A task reported'), taskIds: [id] };
+  }
+
+  #backgrounded(id: string, kind: NewTask['kind'], call: Call): void {
+    const task = taskOf(id, kind, call, 'command');
+    this.#shells.set(id, task);
+    this.#past.emit({ type: 'task.started', task });
+  }
+
+  async #delegated(call: Call | undefined, matches: (candidate: SubagentFile) => boolean): Promise<void> {
+    const found = call && [...this.#untold].find(matches);
+    if (!found) return;
+    this.#untold.delete(found);
+    const subagent: Subagent = { id: found.id };
+    this.#past.emit({ type: 'task.started', task: taskOf(found.id, 'subagent', call, 'prompt') });
+    for await (const entry of conversationIn(found.file, this.#past)) await this.#tell(entry, subagent);
+    this.#tools.forget(found.id);
+    this.#past.emit({ type: 'task.ended', id: found.id, status: taskEndOf(subagent.status), summary: subagent.report });
+  }
+}
+
+function taskOf(id: string, kind: NewTask['kind'], { input, itemId, taskId }: Call, about: string): NewTask {
+  const detail = stringIn(input, about);
+  return {
+    id,
+    kind,
+    title: oneLine(stringIn(input, 'description') ?? detail ?? kind),
+    detail,
+    itemId,
+    parentId: taskId,
+  };
+}

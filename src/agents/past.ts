@@ -1,0 +1,156 @@
+// A stored session, told as the events that it would have made live. Importers write into it.
+import { randomUUID } from 'node:crypto';
+import type { AgentEvent } from '../protocol/events.ts';
+import type { ReadOutcome } from '../protocol/imports.ts';
+import type { Attachment, Cause, Failure, TurnRecord } from '../protocol/records.ts';
+import { notice } from './common/notice.ts';
+
+export const DAMAGED = 'cut off or damaged';
+export const unknown = (type: unknown) => `of the unknown type ${JSON.stringify(String(type).slice(0, 60))}`;
+
+export interface PastOutlets {
+  cwd: string;
+  log(message: string, detail?: unknown): void;
+  saveAttachment(name: string, mediaType: string, bytes: Uint8Array): Attachment;
+  /** The checkpoint of the last turn that the thread has already. */
+  after?: string;
+  emit(event: AgentEvent, at: number): void;
+  /** Resolves when there is room for more events. `fraction` is how much of the session has been read. */
+  pace(fraction: number): Promise<void> | undefined;
+}
+
+export interface Prompt {
+  text: string;
+  images?: { mediaType: string; base64: string }[];
+}
+
+/** The image in a data URL, as a list that is empty for anything else. */
+export function imageIn(url = ''): NonNullable<Prompt['images']> {
+  const [start, mediaType] = url.match(/^data:(image\/[\w.+-]+);base64,/) ?? [];
+  return start && mediaType ? [{ mediaType, base64: url.slice(start.length) }] : [];
+}
+
+export const taskEndOf = (status?: string) => (status === 'completed' || status === 'failed' ? status : 'stopped');
+
+export type PastStatus = Exclude<TurnRecord['status'], 'running'>;
+
+export class Past {
+  readonly cwd: string;
+  readonly log: PastOutlets['log'];
+  fraction = 0;
+  readonly #to: PastOutlets;
+  readonly #skipped: ReadOutcome['skipped'] = {};
+  #place: 'before' | 'lastKnownTurn' | 'new';
+  #now = 0;
+  /** A turn that the session shows no end of was interrupted. */
+  #turn?: { id: string; status: PastStatus; failure?: Failure; checkpoint?: string; endedAt: number };
+  #wake?: { id: string; at: number; causes: Cause[] };
+
+  constructor(to: PastOutlets, startedAt: number) {
+    this.#to = to;
+    this.#now = startedAt;
+    this.cwd = to.cwd;
+    this.log = to.log;
+    this.#place = to.after === undefined ? 'new' : 'before';
+  }
+
+  readonly emit = (event: AgentEvent): void => {
+    if (this.#place === 'new') this.#to.emit(event, this.#now);
+  };
+
+  readonly saveAttachment = (name: string, mediaType: string, bytes: Uint8Array): Attachment =>
+    this.#place === 'new' ? this.#to.saveAttachment(name, mediaType, bytes) : { id: '', name, mediaType, bytes: 0 };
+
+  /** A turn is open that has not had its answer. */
+  get awaitsReply(): boolean {
+    return this.#turn?.status === 'interrupted';
+  }
+
+  /** Tells one record. One that `tell` cannot make sense of is counted, and stops nothing. */
+  async record(time: number | null | undefined, tell: () => void | Promise<void>): Promise<void> {
+    if (time) this.#now = time;
+    try {
+      await tell();
+    } catch (error) {
+      // A record of another shape fails so. Anything else, such as a full disk, is no fault of the record's.
+      if (!(error instanceof TypeError)) throw error;
+      this.skip(DAMAGED);
+    }
+    await this.#to.pace(this.fraction);
+  }
+
+  skip(why: string): void {
+    this.#skipped[why] = (this.#skipped[why] ?? 0) + 1;
+  }
+
+  /** The user spoke, which begins a turn unless it `joins` the open one. */
+  asked(id: string, prompt: Prompt, joins = false): void {
+    if (!joins || !this.#turn) this.#begin(id, [id]);
+    this.told(prompt);
+  }
+
+  /** A user item alone: a subagent's input, or more for the open turn. */
+  told({ text, images = [] }: Prompt, taskId?: string): void {
+    const attachments = images.map(({ mediaType, base64 }) =>
+      this.saveAttachment(mediaType.replace('/', '.'), mediaType, Buffer.from(base64, 'base64')),
+    );
+    const item = { id: randomUUID(), kind: 'user', status: 'completed', text, attachments, taskId } as const;
+    this.emit({ type: 'item.added', item });
+  }
+
+  /** The agent was given something else to work on. If it then acts, that is a continuation. */
+  woken(id: string, cause?: Cause): void {
+    this.endTurn();
+    this.#wake ??= { id, at: this.#now, causes: [] };
+    if (cause) this.#wake.causes.push(cause);
+  }
+
+  /** Comes before the root agent's output. */
+  acts(id: string): void {
+    if (this.#turn) return;
+    const { causes = [], at = this.#now, id: turnId = id } = this.#wake ?? {};
+    const cause = {
+      text: causes.map(({ text }) => text).join(', '),
+      taskIds: causes.flatMap(({ taskIds }) => taskIds),
+    };
+    this.#as(at, () => this.#begin(turnId, [], causes.length ? cause : undefined));
+  }
+
+  notice(text: string, taskId?: string): void {
+    if (text && (taskId || this.#turn)) this.emit(notice(randomUUID(), 'info', text, taskId));
+  }
+
+  /** The open turn has come this far, and would end as `status` if nothing followed. */
+  reached(checkpoint: string, status?: PastStatus, failure?: Failure): void {
+    if (this.#place === 'before' && checkpoint === this.#to.after) this.#place = 'lastKnownTurn';
+    if (this.#turn) Object.assign(this.#turn, { checkpoint, endedAt: this.#now }, status && { status, failure });
+  }
+
+  endTurn(): void {
+    if (this.#turn) {
+      const { endedAt, ...end } = this.#turn;
+      this.#as(endedAt, () => this.emit({ type: 'turn.ended', ...end }));
+    }
+    this.#turn = undefined;
+    if (this.#place === 'lastKnownTurn') this.#place = 'new';
+  }
+
+  finish(): ReadOutcome {
+    this.endTurn();
+    return { diverged: this.#place === 'before', skipped: this.#skipped };
+  }
+
+  #begin(id: string, messageIds: string[], cause?: Cause): void {
+    this.endTurn();
+    this.#wake = undefined;
+    this.#turn = { id, status: 'interrupted', endedAt: this.#now };
+    this.emit({ type: 'turn.started', id, messageIds, cause });
+  }
+
+  #as(time: number, tell: () => void): void {
+    const now = this.#now;
+    this.#now = time;
+    tell();
+    this.#now = now;
+  }
+}

@@ -1,0 +1,100 @@
+// Listing a thread's turns, and going back to one.
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { RewindPreview } from '../../protocol/git.ts';
+import type { Output } from '../../protocol/outputs.ts';
+import { Unmet } from '../exit.ts';
+import { type Named, namedThread, pick, shortener } from '../ids.ts';
+import { confirm } from '../terminal/confirm.ts';
+import { oneLine } from '../text/clean.ts';
+import { ago, counted, excerpt, shortId } from '../text/format.ts';
+import { type JsonOption, paint, report } from '../text/output.ts';
+import { table } from '../text/table.ts';
+import { type TrustOptions, withTrust } from '../trust.ts';
+
+interface RewindOptions extends TrustOptions {
+  files?: boolean;
+  onlyFiles?: boolean;
+  undoFiles?: boolean;
+  resend?: string;
+  preview?: boolean;
+  force?: boolean;
+}
+
+export async function turns(name: string | undefined, options: JsonOption): Promise<void> {
+  const all = await turnsOf(await namedThread(name));
+  const short = shortener(all);
+  const rows = all.map((turn, at) => [`${at + 1}`, short(turn.id), ago(turn.startedAt), turn.status, turn.about]);
+  const lines = all.length ? await table(rows, ['#', 'ID', 'BEGAN', 'STATUS', 'MESSAGE']) : ['No turns yet.'];
+  report(options, { turns: all }, ...lines);
+}
+
+export async function rewind(name: string, which: string | undefined, options: RewindOptions): Promise<void> {
+  const thread = await namedThread(name);
+  const { client, threadId, summary } = thread;
+  if (options.undoFiles) {
+    const undone = await client.call('undoRewind', { threadId });
+    return report(options, undone, ...fileLines(undone), 'The files are as they were before the rewind.');
+  }
+  const all = await turnsOf(thread);
+  const turn = chosenTurn(all, which, threadId);
+  const count = all.length - all.indexOf(turn);
+  const [files, conversation] = [options.files || options.onlyFiles, !options.onlyFiles];
+  const what = `${conversation ? '' : 'the file changes of '}${counted(count, 'turn')}, from "${turn.about}" on`;
+
+  if (options.preview || !options.force) {
+    const preview = files ? await client.call('previewRewind', { threadId, turnId: turn.id }) : undefined;
+    const about = [`This takes back ${what}.`, ...fileLines(preview)];
+    if (options.preview) return report(options, { turnId: turn.id, turns: count, files: preview }, ...about);
+    const isSure = await confirm(about, 'Rewind?', 'Rewind');
+    if (isSure === undefined) throw new Unmet('needs_user', `This would take back ${what}. Add --force to do it.`);
+    if (!isSure) throw new Unmet('interrupted', 'Nothing was changed.');
+  }
+  const input = { threadId, turnId: turn.id, files, conversation, text: options.resend };
+  const done = await withTrust(client, summary, options, () => client.call('rewind', input));
+  const next = [
+    done.files?.files.length && `\`afterturn rewind ${shortId(threadId)} --undo-files\` puts the files back.`,
+    done.sentId && `Sent. Follow with \`afterturn watch ${shortId(threadId)}\`.`,
+  ];
+  report(options, done, `Took back ${what}.`, ...fileLines(done.files), ...next.flatMap((line) => line || []));
+}
+
+export async function fork(
+  name: string,
+  which: string | undefined,
+  { agent, title, ...options }: TrustOptions & { agent?: string; title?: string },
+): Promise<void> {
+  const thread = await namedThread(name);
+  const { client, threadId, summary } = thread;
+  const turnId = which === undefined ? undefined : chosenTurn(await turnsOf(thread), which, threadId).id;
+  const made = await withTrust(client, summary, options, () =>
+    client.call('forkThread', { threadId, turnId, agent, title }),
+  );
+  report(options, made, made.id);
+}
+
+type Listed = Output<'listOpenings'>['turns'][number];
+
+async function turnsOf({ client, threadId }: Named): Promise<Listed[]> {
+  const { turns } = await client.call('listOpenings', { threadId });
+  return turns.map((turn) => ({ ...turn, about: excerpt(turn.about, 80) || '(continued by itself)' }));
+}
+
+/** By its number or the start of its id; with neither, the last. */
+function chosenTurn(all: Listed[], which: string | undefined, threadId: string): Listed {
+  const listedBy = `afterturn turns ${shortId(threadId)}`;
+  if (which !== undefined && !/^\d{1,7}$/.test(which))
+    return pick(which, { noun: 'turn', entries: all, describe: ({ about }) => about, listedBy });
+  const turn = all[Number(which ?? all.length) - 1];
+  if (turn) return turn;
+  throw new AfterturnError('not_found', `This thread has ${counted(all.length, 'turn')}. See \`${listedBy}\`.`);
+}
+
+function fileLines(preview?: RewindPreview): string[] {
+  if (!preview) return [];
+  const lines = [
+    ...preview.files.map(({ path, action }) => `  ${action.padEnd(8)} ${oneLine(path)}`),
+    ...preview.leftOut.map(({ path, reason }) => paint.dim(`  leave    ${oneLine(`${path}: ${reason}`)}`)),
+    ...preview.blocked.map(({ path, reason }) => paint.red(`  blocked  ${oneLine(`${path}: ${reason}`)}`)),
+  ];
+  return lines.length ? lines : ['  No file changes.'];
+}

@@ -1,0 +1,79 @@
+// The process that reads one agent's sessions, as the daemon sees it.
+import { type ChildProcess, fork } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { on } from 'node:events';
+import type { Launch } from '../../protocol/events.ts';
+import type {
+  FoundSession,
+  ImporterAnswer,
+  ImporterAsk,
+  PastEvent,
+  ReadOutcome,
+  SessionRead,
+} from '../../protocol/imports.ts';
+import { builtFile } from '../../system/build.ts';
+import { OWNER_VARIABLE } from '../../system/owner.ts';
+import type { DataPaths } from '../../system/paths.ts';
+import { ProcessTree } from '../../system/process-tree.ts';
+
+const SILENCE_MS = 5 * 60_000;
+
+export class ImporterProcess {
+  readonly #launch: Launch;
+  readonly #child: ChildProcess;
+  readonly #answers: AsyncIterator<ImporterAnswer[]>;
+  readonly #ended: Promise<unknown>;
+
+  constructor(launch: Launch, paths: DataPaths) {
+    const instance = randomBytes(6).toString('hex');
+    this.#launch = launch;
+    this.#child = fork(builtFile('importer.js'), [instance, paths.folder], {
+      cwd: paths.folder,
+      env: { ...launch.env, [OWNER_VARIABLE]: instance },
+      execArgv: ['--max-semi-space-size=2'],
+      // Out of reach of a Ctrl-C meant for the daemon, after which it has its agent to end.
+      detached: process.platform !== 'win32',
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    });
+    this.#answers = on(this.#child, 'message', { close: ['exit'] });
+    this.#ended = new Promise((resolve) =>
+      this.#child.on('error', resolve).on('exit', (code) => resolve(code === 0 || new ProcessTree(instance).end())),
+    );
+  }
+
+  async list(): Promise<FoundSession[]> {
+    this.#ask({ type: 'list', launch: this.#launch });
+    const answer = await this.#next();
+    return answer.type === 'sessions' ? answer.sessions : [];
+  }
+
+  /** When `store` throws, the process is of no more use. */
+  async read(wanted: SessionRead, store: (events: PastEvent[], fraction: number) => void): Promise<ReadOutcome> {
+    this.#ask({ type: 'read', ...wanted });
+    for (;;) {
+      const answer = await this.#next();
+      if (answer.type === 'read') return answer;
+      if (answer.type === 'events') store(answer.events, answer.fraction);
+      this.#ask({ type: 'more' });
+    }
+  }
+
+  async close(): Promise<void> {
+    if (this.#child.connected) this.#child.disconnect();
+    await this.#ended;
+  }
+
+  #ask(ask: ImporterAsk): void {
+    // A process that is gone shows in `#next`.
+    this.#child.send(ask, () => {});
+  }
+
+  async #next(): Promise<ImporterAnswer> {
+    const timer = setTimeout(() => this.#child.kill('SIGKILL'), SILENCE_MS);
+    const { value } = await this.#answers.next().finally(() => clearTimeout(timer));
+    const answer: ImporterAnswer | undefined = value?.[0];
+    if (!answer) throw new Error('The process that read it ended. See `afterturn daemon logs`, then import again.');
+    if (answer.type === 'failed') throw new Error(answer.message);
+    return answer;
+  }
+}

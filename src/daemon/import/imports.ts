@@ -1,0 +1,188 @@
+// Finds the agents' sessions, and runs one import at a time.
+import { randomUUID } from 'node:crypto';
+import { AfterturnError, messageOf } from '../../protocol/errors.ts';
+import type { AgentProblem, FoundSession, ImportJob, ListedSession } from '../../protocol/imports.ts';
+import type { Input } from '../../protocol/inputs.ts';
+import type { Output } from '../../protocol/outputs.ts';
+import { ownerOf } from '../../store/session-store.ts';
+import { settlesWithin, systemClock } from '../../system/clock.ts';
+import { statusOf } from '../../thread/status.ts';
+import { titleFrom } from '../../thread/title.ts';
+import type { Agent } from '../agents.ts';
+import type { Daemon } from '../daemon.ts';
+import { importSession } from './import-session.ts';
+import { ImporterProcess } from './importer-process.ts';
+
+const MOST_KEPT_JOBS = 20;
+/** How long a question about a running import waits for its end, and so how often a client that follows one hears. */
+const WAIT_MS = 250;
+
+interface Job {
+  shown: ImportJob;
+  importers: Importers;
+  ended: Promise<void>;
+}
+
+/** One process for each agent, started when it is first needed. */
+class Importers {
+  readonly #daemon: Daemon;
+  readonly #open = new Map<string, { process: ImporterProcess; sessions: Promise<FoundSession[]> }>();
+
+  constructor(daemon: Daemon) {
+    this.#daemon = daemon;
+  }
+
+  of(agent: string) {
+    const { agents, paths } = this.#daemon;
+    const known = this.#open.get(agent);
+    if (known) return known;
+    const process = new ImporterProcess(agents.get(agent).launch, paths);
+    const opened = { process, sessions: process.list() };
+    this.#open.set(agent, opened);
+    return opened;
+  }
+
+  /** Without an agent, all of them. */
+  async close(agent?: string): Promise<void> {
+    const closing = [...this.#open].filter(([name]) => name === (agent ?? name));
+    for (const [name] of closing) this.#open.delete(name);
+    await Promise.all(closing.map(([, { process }]) => process.close()));
+  }
+}
+
+export class Imports {
+  readonly #daemon: Daemon;
+  readonly #jobs = new Map<string, Job>();
+  #last: Promise<unknown> = Promise.resolve();
+
+  constructor(daemon: Daemon) {
+    this.#daemon = daemon;
+  }
+
+  list({ agent }: Input<'listSessions'>): Promise<Output<'listSessions'>> {
+    const importers = new Importers(this.#daemon);
+    return this.#find(importers, agent).finally(() => void importers.close());
+  }
+
+  async start({ agent, sessions: wanted }: Input<'startImport'>): Promise<ImportJob> {
+    const importers = new Importers(this.#daemon);
+    try {
+      const { sessions, problems } = await this.#find(importers, agent);
+      const chosen = wanted
+        ? [...new Set(wanted.map((part) => oneOf(sessions, part, problems)))]
+        : sessions.filter(({ state }) => state !== 'owned');
+      const shown: ImportJob = {
+        id: randomUUID(),
+        state: 'running',
+        total: chosen.length,
+        finished: 0,
+        results: [],
+        problems,
+      };
+      const ended = this.#last.then(() => this.#run(shown, importers, chosen));
+      this.#last = ended;
+      this.#jobs.set(shown.id, { shown, importers, ended });
+      for (const id of [...this.#jobs.keys()].slice(0, -MOST_KEPT_JOBS)) this.#jobs.delete(id);
+      return shown;
+    } catch (error) {
+      await importers.close();
+      throw error;
+    }
+  }
+
+  async get(id: string, from = 0): Promise<ImportJob> {
+    const { shown, ended } = this.#job(id);
+    await settlesWithin(systemClock, WAIT_MS, ended);
+    return { ...shown, results: shown.results.slice(from) };
+  }
+
+  async cancel(id: string): Promise<void> {
+    const { shown, importers } = this.#job(id);
+    if (shown.state === 'running') shown.state = 'cancelled';
+    await importers.close();
+  }
+
+  #job(id: string): Job {
+    const job = this.#jobs.get(id);
+    if (job) return job;
+    throw new AfterturnError(
+      'not_found',
+      `There is no import ${id}; a restart ends them. Import again to go on where it stopped.`,
+    );
+  }
+
+  async #find(importers: Importers, only?: string): Promise<Output<'listSessions'>> {
+    const { agents } = this.#daemon;
+    const canImport = ({ adapter }: Agent) => adapter.openImporter;
+    const named = only === undefined ? undefined : agents.get(only);
+    if (named && !canImport(named))
+      throw new AfterturnError('unsupported', `${named.info.label}'s sessions cannot be imported.`);
+    const names = only ? [only] : agents.list().flatMap(({ name }) => (canImport(agents.get(name)) ? name : []));
+    const problems: AgentProblem[] = [];
+    const lists = await Promise.all(
+      names.map((agent) =>
+        importers.of(agent).sessions.then(
+          (sessions) => sessions.map((session) => this.#listed(agent, session)),
+          (error: unknown) => {
+            problems.push({ agent, message: messageOf(error) });
+            return [];
+          },
+        ),
+      ),
+    );
+    // Two set-ups of an agent can share their sessions, and the first has them.
+    const sessions = new Map(
+      lists
+        .flat()
+        .reverse()
+        .map((session) => [session.id, session]),
+    );
+    return { sessions: [...sessions.values()].sort((a, b) => b.updatedAt - a.updatedAt), problems };
+  }
+
+  #listed(agent: string, found: FoundSession): ListedSession {
+    const session = { ...found, title: titleFrom({ text: found.title, attachments: [] }) };
+    const threadId = ownerOf(this.#daemon.store.db, session.id);
+    if (!threadId) return { ...session, agent, state: 'new' };
+    const state = this.#daemon.engine.state(threadId);
+    const { sessionId, importedAt = session.updatedAt } = state.head;
+    const changed = sessionId === session.id && importedAt !== session.updatedAt && statusOf(state) === 'idle';
+    return { ...session, agent, threadId, state: changed ? 'changed' : 'owned' };
+  }
+
+  async #run(job: ImportJob, importers: Importers, sessions: ListedSession[]): Promise<void> {
+    for (const { id, agent, title, cwd, updatedAt } of sessions) {
+      if (job.state !== 'running') break;
+      job.current = { title, turns: 0, fraction: 0 };
+      try {
+        const { process, sessions: listed } = importers.of(agent);
+        await listed;
+        // An import that ran meanwhile may have taken it.
+        const session = this.#listed(agent, { id, title, cwd, updatedAt });
+        const outcome = await importSession(this.#daemon, process, session, (turns, fraction) => {
+          job.current = { title, turns, fraction };
+        });
+        job.results.push({ id, agent, title, ...outcome });
+      } catch (error) {
+        if (job.state !== 'running') break;
+        job.results.push({ id, agent, title, outcome: 'failed', turns: 0, skipped: {}, problem: messageOf(error) });
+        // It may be in the middle of that session.
+        await importers.close(agent);
+      }
+      job.finished++;
+    }
+    await importers.close();
+    job.current = undefined;
+    if (job.state === 'running') job.state = 'done';
+  }
+}
+
+function oneOf(sessions: ListedSession[], part: string, problems: AgentProblem[]): ListedSession {
+  const exact = sessions.filter(({ id }) => id === part);
+  const [found, another] = exact.length ? exact : sessions.filter(({ id }) => id.includes(part));
+  if (another)
+    throw new AfterturnError('invalid_input', `Several sessions have "${part}" in their id. Give more of it.`);
+  if (found) return found;
+  const unlisted = problems.map(({ agent, message }) => ` Those of ${agent} could not be listed: ${message}`).join('');
+  throw new AfterturnError('not_found', `There is no session ${part}. \`afterturn import\` lists them.${unlisted}`);
+}

@@ -1,0 +1,103 @@
+// Reads one agent's stored sessions for the daemon. It is a process apart from the runner's, so that a long session
+// delays no live output, and so that it can have the agent's own environment, where an SDK looks for the sessions.
+import { mkdirSync } from 'node:fs';
+import path from 'node:path';
+import type { Adapter, Importer } from '../agents/adapter.ts';
+import { Past } from '../agents/past.ts';
+import { ADAPTERS } from '../agents/registry.ts';
+import { messageOf } from '../protocol/errors.ts';
+import type { Launch } from '../protocol/events.ts';
+import type { ImporterAnswer, ImporterAsk, PastEvent, SessionRead } from '../protocol/imports.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import { saveAttachment } from '../system/attachments.ts';
+import { settlesWithin, systemClock } from '../system/clock.ts';
+import { fileLog } from '../system/log.ts';
+import { dataPaths } from '../system/paths.ts';
+import { ProcessTree } from '../system/process-tree.ts';
+import { agentProcess } from './agent-process.ts';
+import { bounded } from './agent-run.ts';
+import { Outbox } from './outbox.ts';
+
+/** The daemon stores a batch in one go, and serves nobody meanwhile. */
+const BATCH_CHARS = 256 * 1024;
+const CHARS_PER_EVENT = 1000;
+const CLOSE_MS = 2000;
+
+const [instance = '', dataFolder] = process.argv.slice(2);
+const paths = dataPaths(dataFolder);
+const log = fileLog(paths.log, 'import');
+let importer: Importer | undefined;
+let stored: Promise<void> | undefined;
+let onStored = () => {};
+
+const answer = (frame: ImporterAnswer) => process.connected && process.send?.(frame);
+
+async function list(launch: Launch): Promise<void> {
+  const cwd = path.join(paths.agents, 'empty');
+  mkdirSync(cwd, { recursive: true, mode: 0o700 });
+  const place = { instance, paths, log, outbox: new Outbox(LIMITS.outboxChars) };
+  const context = agentProcess({ key: 'import', launch, cwd, settings: {} }, place).context(() => {});
+  const adapter = ADAPTERS.get(launch.adapter) as Adapter;
+  try {
+    importer = await adapter.openImporter?.(context);
+  } catch (error) {
+    // An agent that is not installed has no sessions.
+    if ((await adapter.check(launch)).state !== 'missing') throw error;
+  }
+  const found = (await importer?.list()) ?? [];
+  answer({
+    type: 'sessions',
+    sessions: found.map((one) => ({ ...one, title: one.title.slice(0, LIMITS.titleChars) })),
+  });
+}
+
+async function read({ session, threadId, after }: SessionRead): Promise<void> {
+  let events: PastEvent[] = [];
+  let chars = 0;
+
+  async function flush(fraction: number): Promise<void> {
+    await stored;
+    stored = new Promise((resolve) => {
+      onStored = resolve;
+    });
+    answer({ type: 'events', events, fraction });
+    [events, chars] = [[], 0];
+  }
+
+  const past = new Past(
+    {
+      after,
+      cwd: session.cwd,
+      log,
+      saveAttachment: (name, mediaType, bytes) =>
+        saveAttachment(paths.attachments, threadId, { name, mediaType }, bytes),
+      emit(told, at) {
+        const event = bounded(told);
+        events.push({ at, event });
+        chars += CHARS_PER_EVENT + JSON.stringify(event).length;
+      },
+      pace: (fraction) => (chars >= BATCH_CHARS ? flush(fraction) : undefined),
+    },
+    session.updatedAt,
+  );
+  await importer?.read(session, past);
+  const outcome = past.finish();
+  await flush(1);
+  answer({ type: 'read', ...outcome });
+}
+
+process.on('message', (ask: ImporterAsk) => {
+  if (ask.type === 'more') return onStored();
+  (ask.type === 'list' ? list(ask.launch) : read(ask)).catch((error: unknown) => {
+    log(`could not ${ask.type}`, error);
+    answer({ type: 'failed', message: messageOf(error) });
+  });
+});
+
+// Also when the daemon has died.
+process.on('disconnect', async () => {
+  await settlesWithin(systemClock, CLOSE_MS, importer?.close?.() ?? Promise.resolve());
+  await new ProcessTree(instance).end();
+  process.exit(0);
+});
+process.on('uncaughtException', (error) => log('uncaught', error));

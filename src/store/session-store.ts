@@ -1,0 +1,29 @@
+// Which thread each of the agents' sessions belongs to. A thread gathers several by rewinds, switches and /clear.
+import type { Database } from './database.ts';
+
+export function claimSession(db: Database, threadId: string, sessionId: string): void {
+  db.run('INSERT OR IGNORE INTO sessions SELECT key, ? FROM threads WHERE id = ?', sessionId, threadId);
+}
+
+/** A fork's turns are in its original's sessions, also once that thread is deleted. */
+export function shareSessions(db: Database, fromId: string, toId: string): void {
+  db.run(
+    `INSERT INTO sessions SELECT (SELECT key FROM threads WHERE id = ?), id FROM sessions
+     WHERE thread = (SELECT key FROM threads WHERE id = ?)`,
+    toId,
+    fromId,
+  );
+}
+
+/** The thread that goes on in the session comes first. */
+export function ownerOf(db: Database, sessionId: string): string | undefined {
+  const sql = `SELECT threads.id FROM sessions JOIN threads ON key = thread WHERE sessions.id = ?1
+    ORDER BY head ->> 'sessionId' IS ?1 DESC, key LIMIT 1`;
+  return db.get<{ id: string }>(sql, sessionId)?.id;
+}
+
+export function turnCounts(db: Database, threadId: string): { all: number; imported: number } {
+  const sql = `SELECT count(*) AS "all", count(json ->> 'imported') AS imported FROM records
+    WHERE thread = (SELECT key FROM threads WHERE id = ?) AND kind = 'turn'`;
+  return db.get(sql, threadId) as { all: number; imported: number };
+}

@@ -1,0 +1,203 @@
+import './history.css';
+import { useState } from 'react';
+import { messageOf } from '../../protocol/errors.ts';
+import type { ImportJob, ImportResult, ListedSession } from '../../protocol/imports.ts';
+import type { Input } from '../../protocol/inputs.ts';
+import { useAgent } from '../agents/agents.ts';
+import { client, onShownMachine } from '../session/daemon.ts';
+import { openThread } from '../shell/routes.ts';
+import { Button } from '../ui/Button.tsx';
+import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { baseName, formatTime, plural } from '../ui/format.ts';
+import { useAsync } from '../ui/hooks.ts';
+import { matches } from '../ui/Options.tsx';
+import { toggled } from '../ui/store.ts';
+import { attempt } from '../ui/Toasts.tsx';
+
+const MOST_SHOWN = 100;
+const OUTCOMES: Record<ImportResult['outcome'], string> = {
+  imported: 'Imported',
+  updated: 'Brought up to date',
+  unchanged: 'Nothing new',
+  empty: 'Has no turns',
+  failed: 'Failed',
+};
+
+type Wanted = Input<'startImport'> & { machine?: string };
+type Close = (threadId?: string) => void;
+
+/** With `only`, there is nothing to choose, and the import begins at once. */
+export async function showImport(only?: Wanted): Promise<void> {
+  const threadId = await showDialog<string>((close) => <ImportDialog only={only} close={close} />);
+  if (threadId) openThread(threadId);
+}
+
+function ImportDialog({ only, close }: { only?: Wanted; close: Close }) {
+  const [place] = useState(() => (only ? { machine: only.machine } : onShownMachine()));
+  const [job, setJob] = useState<ImportJob | 'starting'>();
+  const [problem, setProblem] = useState<string>();
+  const { value, error } = useAsync(
+    async () => (only ? void (await run(only.sessions)) : client.call('listSessions', place)),
+    [],
+  );
+
+  async function run(sessions?: string[]) {
+    setJob('starting');
+    setProblem(undefined);
+    let next = await client.call('startImport', { ...place, ...only, sessions });
+    do {
+      const { results } = next;
+      const more = await client.call('getImport', { ...place, importId: next.id, from: results.length });
+      next = { ...more, results: [...results, ...more.results] };
+      setJob(next);
+    } while (next.state === 'running');
+  }
+
+  function start(sessions?: string[]) {
+    run(sessions).catch((failure) => {
+      setProblem(messageOf(failure));
+      setJob(undefined);
+    });
+  }
+
+  const unlisted = value?.problems.map(
+    ({ agent, message }) => `The sessions of ${agent} could not be listed: ${message}`,
+  );
+  const cancel = ({ id }: ImportJob) => attempt(client.call('cancelImport', { ...place, importId: id }));
+  return (
+    <Dialog title="Import sessions" className="history wide" onClose={close}>
+      {[error, problem, ...(unlisted ?? [])].filter(Boolean).map((text) => (
+        <p key={text} role="alert" className="toned tone-bad">
+          {text}
+        </p>
+      ))}
+      {typeof job === 'object' ? (
+        <Progress job={job} close={close} cancel={() => cancel(job)} />
+      ) : value ? (
+        <Choice sessions={value.sessions.filter(({ state }) => state !== 'owned')} start={start} isStarting={!!job} />
+      ) : (
+        !error && <p role="status">Asking the agents for their sessions…</p>
+      )}
+    </Dialog>
+  );
+}
+
+function Choice({
+  sessions,
+  start,
+  isStarting,
+}: {
+  sessions: ListedSession[];
+  start(ids?: string[]): void;
+  isStarting: boolean;
+}) {
+  const [query, setQuery] = useState('');
+  const [chosen, setChosen] = useState<ReadonlySet<string>>(new Set());
+  if (!sessions.length)
+    return <p>There is nothing to import: every session that the agents have is a thread already.</p>;
+  const found = sessions.filter(({ title, cwd, agent }) => matches(query, `${title} ${cwd} ${agent}`));
+  const ids = chosen.size ? [...chosen] : query ? found.map(({ id }) => id) : undefined;
+  return (
+    <>
+      <p>
+        Sessions begun in an agent's own terminal become threads, and go on with their context. Importing does not
+        change them.
+      </p>
+      <input
+        className="field"
+        aria-label="Find a session"
+        placeholder="Find by title, folder or agent"
+        value={query}
+        onChange={({ target }) => setQuery(target.value)}
+      />
+      <ul className="bare-list history-box sessions">
+        {found.slice(0, MOST_SHOWN).map((session) => (
+          <Session
+            key={session.id}
+            session={session}
+            isChosen={chosen.has(session.id)}
+            toggle={() => setChosen(toggled(chosen, session.id))}
+          />
+        ))}
+        {found.length > MOST_SHOWN && (
+          <li className="muted">And {found.length - MOST_SHOWN} more. Type to find them.</li>
+        )}
+        {!found.length && <li className="muted">No session matches.</li>}
+      </ul>
+      <div className="actions">
+        <Button look="primary" disabled={isStarting || ids?.length === 0} onClick={() => start(ids)}>
+          {isStarting ? 'Starting…' : ids ? `Import ${plural(ids.length, 'session')}` : `Import all ${sessions.length}`}
+        </Button>
+      </div>
+    </>
+  );
+}
+
+function Session({ session, isChosen, toggle }: { session: ListedSession; isChosen: boolean; toggle(): void }) {
+  const { title, agent, cwd, updatedAt, state } = session;
+  const facts = [
+    useAgent(agent).label,
+    baseName(cwd),
+    formatTime(updatedAt),
+    state === 'changed' && 'changed since its import',
+  ];
+  return (
+    <li>
+      <label className="history-choice">
+        <input type="checkbox" checked={isChosen} onChange={toggle} />
+        <span>
+          {title}
+          <small title={cwd}>{facts.filter(Boolean).join(' · ')}</small>
+        </span>
+      </label>
+    </li>
+  );
+}
+
+function Progress({ job, close, cancel }: { job: ImportJob; close: Close; cancel(): void }) {
+  const { state, total, finished, current, results } = job;
+  // What went wrong must not be pushed out of the list.
+  const shown = results.toSorted((a, b) => Number(!!b.problem) - Number(!!a.problem)).slice(0, MOST_SHOWN);
+  return (
+    <>
+      <progress aria-label="Import" max={total || 1} value={finished + (current?.fraction ?? 0)} />
+      <p role="status" className="truncate">
+        {state === 'running'
+          ? `${finished + 1} of ${total}${current ? ` · ${plural(current.turns, 'turn')} · ${current.title}` : ''}`
+          : `${state === 'done' ? 'Done' : 'Cancelled'}: ${finished} of ${plural(total, 'session')} read.`}
+      </p>
+      {shown.length > 0 && (
+        <ul className="bare-list history-box sessions">
+          {shown.map(({ id, title, outcome, turns, skipped, problem, threadId }) => (
+            <li key={id} className="history-choice">
+              <span className="grow">
+                {title}
+                <small className={problem && 'toned tone-bad'}>
+                  {[
+                    OUTCOMES[outcome],
+                    problem,
+                    turns && plural(turns, 'turn'),
+                    ...Object.entries(skipped).map(([why, count]) => `skipped ${plural(count, 'record')} ${why}`),
+                  ]
+                    .filter(Boolean)
+                    .join(' · ')}
+                </small>
+              </span>
+              {threadId && (
+                <Button className="small" onClick={() => close(threadId)}>
+                  Open
+                </Button>
+              )}
+            </li>
+          ))}
+        </ul>
+      )}
+      <div className="actions">
+        {state === 'running' && <Button onClick={cancel}>Stop importing</Button>}
+        <Button look="primary" onClick={() => close()}>
+          {state === 'running' ? 'Go on in the background' : 'Done'}
+        </Button>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,30 @@
+import './history.css';
+import type { ThreadSummary } from '../../protocol/records.ts';
+import { client } from '../session/daemon.ts';
+import { Button, CopyButton } from '../ui/Button.tsx';
+import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { revealed } from '../ui/format.ts';
+import { showImport } from './ImportDialog.tsx';
+
+export async function showResume({ id: threadId, agent, machine }: ThreadSummary): Promise<void> {
+  const { command, sessionId } = await client.call('getResumeCommand', { threadId });
+  const imports = await showDialog<true>((close) => (
+    <Dialog title="Resume in the agent's terminal" onClose={close}>
+      {command ? (
+        <>
+          <div className="history-box resume-command">
+            <span className="mono grow">{revealed(command)}</span>
+            <CopyButton label="Copy command" text={command} />
+          </div>
+          <p>Use one place at a time, and bring in what you did there before you go on here.</p>
+          <div className="actions">
+            <Button onClick={() => close(true)}>Bring in what was added</Button>
+          </div>
+        </>
+      ) : (
+        <p>There is no such command now. Claude, Codex, OpenCode and Pi have one once they have run a message here.</p>
+      )}
+    </Dialog>
+  ));
+  if (imports && sessionId) await showImport({ agent, machine, sessions: [sessionId] });
+}

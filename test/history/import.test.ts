@@ -1,0 +1,82 @@
+// Sessions that each real agent's own command line made.
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { say, use } from '../../src/scripted/steps.ts';
+import { startHost } from '../support/host.ts';
+import { outline } from '../support/thread.ts';
+import { importAll, RIGS, runOwn } from './rigs.ts';
+
+const turn = (asked: string, said: string) => ['user', 'completed', asked, said];
+
+test.for(Object.keys(RIGS))(
+  'a session of %s comes in whole, once, and goes on',
+  { timeout: 240_000 },
+  async (agent) => {
+    const { setUp, command, delegate } = RIGS[agent];
+    const plays = {
+      go: [use(command('echo made it')), ...delegate.map((call) => use(call)), say('done')],
+      child: [use(command('echo inner')), say('report')],
+    };
+    const host = await startHost(plays, { setUp });
+    await runOwn(host, agent, 'heron ##go');
+    // An import must run nothing of a folder that nobody has trusted.
+    const [plugin, ran] = [path.join(host.cwd, '.opencode/plugin/mark.js'), path.join(host.home, 'ran')];
+    fs.mkdirSync(path.dirname(plugin), { recursive: true });
+    fs.writeFileSync(plugin, `import fs from 'node:fs'; fs.writeFileSync('${ran}', ''); export default () => ({});`);
+    const originals = () =>
+      fs
+        .readdirSync(host.home, { recursive: true })
+        .filter((name) => /(projects|sessions)\/.*\.jsonl$/.test(name))
+        .map((name) => fs.readFileSync(path.join(host.home, name), 'utf8'));
+    const before = originals();
+
+    const [result, ...others] = await importAll(host, agent);
+    expect([result, others]).toMatchObject([{ outcome: 'imported', turns: 1 }, []]);
+    expect([result.skipped, originals(), fs.existsSync(ran)]).toEqual([{}, before, false]);
+    fs.rmSync(path.join(host.cwd, '.opencode'), { recursive: true });
+    const thread = await host.follow(result.threadId);
+    const asked = outline(thread.view)[0][2];
+    expect(thread.view).toMatchObject({ agent, cwd: host.cwd, status: 'idle', unread: false });
+    expect(outline(thread.view)).toEqual([turn(expect.stringContaining('heron ##go'), 'done')]);
+    const [ran1, launcher] = thread.view.turns[0].items.filter(({ kind }) => kind === 'tool');
+    expect(ran1).toMatchObject({
+      title: 'echo made it',
+      status: 'completed',
+      output: expect.stringMatching(/^made it/),
+    });
+    if (delegate.length) {
+      const { tasks, turns } = thread.view;
+      expect(tasks).toMatchObject([
+        { status: 'completed', summary: 'report', turnId: turns[0].id, itemId: launcher.id },
+      ]);
+      const { items } = await thread.call('listItems', { taskId: tasks[0].id });
+      expect(items).toMatchObject([{ title: 'echo inner' }, { text: 'report' }]);
+    }
+
+    await runOwn(host, agent, '##more', true);
+    expect(await importAll(host, agent)).toMatchObject([{ outcome: 'updated', turns: 1, threadId: thread.id }]);
+    await thread.send('##next');
+    expect(outline(await thread.ended(3))).toEqual([
+      turn(asked, 'done'),
+      turn('##more', 'more-0'),
+      turn('##next', 'next-0'),
+    ]);
+    const known = async (play: string) =>
+      JSON.stringify((await host.model.requested(play)).body).match(/heron|more-0|earlier-conv/g);
+    expect([await known('next'), thread.view.tasks.length]).toEqual([
+      ['heron', 'more-0'],
+      Math.min(1, delegate.length),
+    ]);
+    expect((await thread.call('getResumeCommand')).command).toMatch(
+      new RegExp(`^cd ${host.cwd} && .*${agent} .*${result.id}$`),
+    );
+    expect((await importAll(host, agent)).filter(({ outcome }) => outcome !== 'unchanged')).toEqual([]);
+
+    // An imported turn can be forked natively, and neither session is then a stranger.
+    await thread.call('rewind', { turnId: thread.view.turns[1].id, text: '##again' });
+    expect([outline(await thread.ended(2)).length, await known('again')]).toEqual([2, ['heron']]);
+    const { sessions } = await host.client.call('listSessions', { agent });
+    expect(sessions.map(({ threadId }) => threadId)).toEqual([thread.id, thread.id]);
+  },
+);
