@@ -24,6 +24,7 @@ const ROWS = [
   'database',
   'ls',
   'snapshots',
+  'import',
 ];
 
 program

@@ -37,7 +37,14 @@ export class Backfill {
     this.#open = { turn, items, tasks };
     const { rev, updatedAt, lastTurn } = state.head;
     return {
-      head: { ...head, rev, updatedAt, lastTurn: turn ? { id: turn.id, status: SETTLED.turn } : lastTurn },
+      // Or a client would be sent the whole session as changes.
+      head: {
+        ...head,
+        rev,
+        resetRev: rev,
+        updatedAt,
+        lastTurn: turn ? { id: turn.id, status: SETTLED.turn } : lastTurn,
+      },
       puts: [...puts.values()].map(asStored),
     };
   }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { gate, say, subagent, use } from '../../src/scripted/steps.ts';
 import { startHost } from '../support/host.ts';
 import { seed, textItem } from '../support/seed.ts';
 import { outline } from '../support/thread.ts';
@@ -42,4 +43,36 @@ test('a fork has the turns up to the chosen one, and outlives its original', asy
   expect(asks(await fork.ended(3))).toEqual(['ask-1.', 'ask-2.', '##next']);
   const { text } = await host.model.requested('next');
   expect([text.includes('reply-2.'), text.includes('ask-3.')]).toEqual([true, false]);
+});
+
+test('a rewind waits for an idle thread, and takes the tasks of its turns with it', async () => {
+  const held = gate();
+  const { thread } = await seeded(1, {
+    go: [use(subagent('child', { run_in_background: false })), say('wait ', held)],
+  });
+  await thread.send('##go');
+  const { turns, tasks } = await thread.saying('wait');
+  const turnId = turns[1].id;
+  await expect(thread.call('rewind', { turnId })).rejects.toMatchObject({ code: 'session_busy' });
+  await expect(thread.call('forkThread', { turnId })).rejects.toMatchObject({ code: 'session_busy' });
+  expect(asks(await thread.call('forkThread'))).toEqual(['ask-1.']);
+  held.open();
+  await thread.idle();
+  const fork = await thread.call('forkThread');
+  expect([fork.tasks, fork.turns[1].usage, fork.costUsd]).toEqual([thread.view.tasks, undefined, undefined]);
+  await expect(thread.call('rewind', { turnId, text: ' ' })).rejects.toMatchObject({ code: 'invalid_input' });
+  await thread.call('rewind', { turnId });
+  expect([thread.view.tasks, (await thread.call('listItems', { taskId: tasks[0].id })).items]).toEqual([[], []]);
+});
+
+test('the command line lists turns, previews a rewind, and needs --force to do it unasked', async () => {
+  const { host, thread } = await seeded(3);
+  expect((await host.cli(['turns'])).stdout).toMatch(/^2 .* completed +ask-2\.$/m);
+  const about = 'take back 2 turns, from "ask-2." on';
+  expect(await host.cli(['rewind', 'last', '2'])).toMatchObject({ code: 4, stderr: expect.stringContaining(about) });
+  expect((await host.cli(['rewind', 'last', '--preview'])).stdout).toBe('This takes back 1 turn, from "ask-3." on.\n');
+  expect((await host.cli(['rewind', 'last', '4', '-f'])).code).toBe(3);
+  expect((await host.cli(['rewind', 'last', '2', '-f', '--resend', '##edited'])).code).toBe(0);
+  await thread.until((view) => asks(view).includes('##edited'));
+  expect(asks(thread.view)).toEqual(['ask-1.', '##edited']);
 });

@@ -37,9 +37,19 @@ export const RIGS = {
 };
 
 /** `again`: goes on with the last session. */
-export async function runOwn(host, agent: keyof typeof RIGS, prompt: string, again = false): Promise<void> {
+export async function runOwn(
+  host,
+  agent: keyof typeof RIGS,
+  prompt: string,
+  again = false,
+  more: string[] = [],
+): Promise<void> {
   const [program, ...args] = RIGS[agent].argv(prompt, again);
-  const child = spawn(program, args, { cwd: host.cwd, env: host.env, stdio: ['ignore', 'ignore', 'pipe'] });
+  const child = spawn(program, [...args, ...more], {
+    cwd: host.cwd,
+    env: host.env,
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
   const [said, [code]] = await Promise.all([text(child.stderr), once(child, 'exit')]);
   if (code) throw new Error(`${agent} exited with ${code}: ${said}`);
 }

@@ -15,6 +15,7 @@ import type { StoredTurn, ThreadItem, ToolItem } from './wire.ts';
 const SOURCES = ['cli', 'vscode', 'exec', 'appServer', 'unknown'];
 /** An item can hold a megabyte of output. */
 const ITEMS_PER_PAGE = 20;
+const WHOLE_TURNS_PER_PAGE = 20;
 const STATUSES: Record<string, PastStatus> = { completed: 'completed', failed: 'failed', interrupted: 'cancelled' };
 
 export async function openImporter(context: AgentContext): Promise<Importer> {
@@ -64,11 +65,11 @@ class Replay {
     const past = this.#past;
     const thread = new StoredThread(this.#out, threadId);
     const turns = await this.#turnsOf(threadId);
-    for (const [at, turn] of turns.entries()) {
-      past.fraction = at / turns.length;
+    for await (const { turn, items, fraction } of this.#withItems(threadId, turns)) {
+      past.fraction = fraction;
       await past.record(turn.startedAt && turn.startedAt * 1000, () => past.woken(turn.id));
       let begun = false;
-      for await (const { item, startedAtMs } of this.#itemsOf(threadId, turn)) {
+      for await (const { item, startedAtMs } of items) {
         await past.record(startedAtMs, () => {
           if (item.type === 'userMessage') past.asked(turn.id, promptIn(item), begun);
           else past.acts(turn.id);
@@ -106,8 +107,8 @@ class Replay {
     const turns = await this.#turnsOf(threadId).catch(() => void past.skip('of a subagent that Codex no longer has'));
     let report: string | undefined;
     past.emit({ type: 'task.started', task });
-    for (const turn of turns ?? []) {
-      for await (const { item, startedAtMs } of this.#itemsOf(threadId, turn)) {
+    for await (const { items } of this.#withItems(threadId, turns ?? [])) {
+      for await (const { item, startedAtMs } of items) {
         await past.record(startedAtMs, () => {
           if (item.type === 'userMessage') past.told(promptIn(item), task.id);
           if (item.type === 'agentMessage') report = item.text;
@@ -128,8 +129,22 @@ class Replay {
     return turns;
   }
 
-  #itemsOf(threadId: string, { id: turnId }: StoredTurn) {
-    return this.#server.each('thread/items/list', { threadId, turnId, limit: ITEMS_PER_PAGE });
+  /** A thread in the format of older versions gives its items only with their turns. */
+  async *#withItems(threadId: string, turns: StoredTurn[]) {
+    if (!turns.length) return;
+    const server = this.#server;
+    const { thread } = await server.call('thread/read', { threadId });
+    const whole = { threadId, sortDirection: 'asc', itemsView: 'full', limit: WHOLE_TURNS_PER_PAGE };
+    const isOld = thread.historyMode === 'legacy';
+    const wanted = new Set(turns.map(({ id }) => id));
+    for await (const turn of isOld ? server.each('thread/turns/list', whole) : turns) {
+      const fraction = 1 - wanted.size / turns.length;
+      if (!wanted.delete(turn.id)) continue;
+      const items = isOld
+        ? turn.items.map((item) => ({ item, startedAtMs: null }))
+        : server.each('thread/items/list', { threadId, turnId: turn.id, limit: ITEMS_PER_PAGE });
+      yield { turn, items, fraction };
+    }
   }
 }
 

@@ -92,6 +92,7 @@ export interface StoredTurn extends Turn {
   /** In seconds. */
   startedAt: number | null;
   durationMs: number | null;
+  items: ThreadItem[];
 }
 
 export interface Tokens {
@@ -231,6 +232,7 @@ export interface Results {
   'skills/list': { data: { skills: Skill[] }[] };
   'thread/start': Session;
   'thread/resume': Session;
+  'thread/read': { thread: { historyMode: string } };
   'thread/fork': Session;
   'thread/queue/add': { queuedSubmission: { id: string } };
   'thread/queue/delete': { deleted: boolean };

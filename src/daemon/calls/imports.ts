@@ -1,5 +1,5 @@
 // Sessions on their way in from the agents' own terminals, and back out.
-import { quoted } from "../../system/shell.ts";
+import { quoted } from '../../system/shell.ts';
 import type { Daemon } from '../daemon.ts';
 import type { Imports } from '../import/imports.ts';
 import type { Calls } from './calls.ts';
@@ -31,4 +31,3 @@ export function importCalls(daemon: Daemon) {
     },
   } satisfies Partial<Calls>;
 }
-

@@ -1,0 +1,107 @@
+// What only Claude's sessions show: continuations, compaction, damage and dead ends.
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { backgroundShell, gate, say, use } from '../../src/scripted/steps.ts';
+import { untilExists } from '../contract/contract.ts';
+import { startHost } from '../support/host.ts';
+import { outline } from '../support/thread.ts';
+import { importAll, runOwn } from './rigs.ts';
+
+const known = async (host, play: string) =>
+  JSON.stringify((await host.model.requested(play)).body).match(/heron|badger|pelican|<earlier-conversation>/g);
+const asks = (view) => outline(view).map(([, , asked]) => asked);
+
+function sessionFile(host): string {
+  const projects = path.join(host.home, '.claude/projects');
+  return path.join(
+    projects,
+    fs.readdirSync(projects, { recursive: true }).find((name) => /^[^/]+\/[^/]+\.jsonl$/.test(name)),
+  );
+}
+
+test('continuations and compactions are in their turns, and damaged or unknown records are reported', async () => {
+  const host = await startHost({
+    go: [
+      use(backgroundShell(untilExists('proceed'), 'Wait')),
+      () => {
+        fs.writeFileSync(path.join(host.cwd, 'proceed'), '');
+        return say('started');
+      },
+    ],
+  });
+  await runOwn(host, 'claude', 'heron ##go');
+  for (const prompt of ['/compact', '##more']) await runOwn(host, 'claude', prompt, true);
+  fs.appendFileSync(sessionFile(host), '{"type":"hologram","uuid":"new"}\n{"type":"user","uuid":"cut","mess');
+
+  const listed = await host.cli(['import']);
+  expect([listed.stdout, listed.stderr]).toEqual([
+    expect.stringMatching(/new +.* claude +.*heron ##go/),
+    'Import some by id, or all with --all.\n',
+  ]);
+  const imported = await host.cli(['import', listed.stdout.match(/^\w{12}/m)[0]]);
+  expect(imported.stderr).toMatch(/skipped 1 record of the unknown type "hologram"\n.*skipped 1 record cut off/);
+  expect([imported.code, imported.stdout]).toEqual([0, 'Imported 1 session.\n']);
+  const thread = await host.follow((await host.client.call('listThreads')).threads[0].id);
+  const { turns, tasks } = thread.view;
+  expect(outline(thread.view)).toEqual([
+    ['user', 'completed', 'heron ##go', 'started'],
+    ['agent', 'completed', '', 'wake-0'],
+    ['user', 'completed', '/compact', ''],
+    ['user', 'completed', '##more', 'more-0'],
+  ]);
+  expect(tasks).toMatchObject([{ kind: 'shell', title: 'Wait', status: 'completed', turnId: turns[0].id }]);
+  expect(turns[1].cause.taskIds).toEqual([tasks[0].id]);
+  expect((await host.cli(['show', thread.id])).stdout).toMatch(/claude --resume [\w-]{36}/);
+  expect(await importAll(host)).toEqual([]);
+});
+
+test('going back in the terminal shows in the next import, and a thread takes in what was added there', async () => {
+  const host = await startHost();
+  await runOwn(host, 'claude', '##one');
+  for (const prompt of ['##two', '##three']) await runOwn(host, 'claude', prompt, true);
+  const thread = await host.follow((await importAll(host))[0].threadId);
+  const { sessionId, at } = thread.view.turns[0].checkpoint;
+  await runOwn(host, 'claude', '##instead', false, ['--resume', sessionId, '--resume-session-at', at]);
+  expect(await importAll(host)).toMatchObject([{ outcome: 'updated' }]);
+  expect(asks(await thread.load())).toEqual(['##one', '##instead']);
+
+  await thread.send('##here');
+  await thread.until((view) => asks(view).includes('##here') && view.status === 'idle');
+  await runOwn(host, 'claude', 'badger ##there', false, ['--resume', sessionId]);
+  expect((await host.cli(['import', '--thread', thread.id])).stdout).toBe('1 brought up to date.\n');
+  await thread.send('##last');
+  expect(asks(await thread.ended(5))).toEqual(['##one', '##instead', '##here', 'badger ##there', '##last']);
+  expect(await known(host, 'last')).toEqual(['badger']);
+});
+
+test('a fork keeps the context of a stopped turn, of a local command, and from before a compaction', async () => {
+  const host = await startHost({ go: [say('pelican ', gate())] });
+  const thread = await host.thread();
+  await thread.send('heron ##go');
+  await thread.saying('pelican');
+  await thread.call('stop');
+  await thread.idle();
+  for (const text of ['/cost', 'badger ##more', '/compact']) await thread.send(text);
+  const { turns } = await thread.ended(4);
+  const found = [];
+  for (const at of [0, 1, 3]) {
+    const fork = await host.follow((await thread.call('forkThread', { turnId: turns[at].id })).id);
+    await fork.send(`##fork${at}`);
+    found.push(await known(host, `fork${at}`));
+  }
+  expect(found).toEqual([['heron', 'pelican'], ['heron', 'pelican'], null]);
+});
+
+test('when the session is gone, the fork says so and goes on by the hand-over', async () => {
+  const host = await startHost();
+  const thread = await host.thread();
+  await thread.send('heron ##go');
+  await thread.ended(1);
+  fs.rmSync(sessionFile(host));
+  const fork = await host.follow((await host.cli(['fork', thread.id, '1'])).stdout.trim());
+  await fork.send('##next');
+  const { turns } = await fork.ended(2);
+  expect(await known(host, 'next')).toEqual(['<earlier-conversation>', 'heron']);
+  expect(turns[1].items.find(({ kind }) => kind === 'notice').text).toContain('could not fork');
+});
