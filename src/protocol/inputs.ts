@@ -108,7 +108,6 @@ export const INPUTS = {
   getImport: z.strictObject({
     from: z.coerce.number<number>().int().min(0).optional().describe('Leave out this many results'),
   }),
-  listTurns: z.strictObject({ before, turns: count(200), items: count(5000).describe('Per turn') }),
   listItems: z.strictObject({ turnId: name.optional(), taskId: name.optional(), before, items: count(5000) }),
   sendMessage: z.strictObject({
     text,

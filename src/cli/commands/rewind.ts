@@ -47,7 +47,7 @@ export async function rewind(name: string, which: string | undefined, options: R
     if (options.preview) return report(options, { turnId: turn.id, turns: count, files: preview }, ...about);
     const isSure = await confirm(about, 'Rewind?', 'Rewind');
     if (isSure === undefined) throw new Unmet('needs_user', `This would take back ${what}. Add --force to do it.`);
-    if (!isSure) throw new Unmet('interrupted', 'Nothing was changed.');
+    if (!isSure) throw new Unmet('stopped', 'Nothing was changed.');
   }
   const input = { threadId, turnId: turn.id, files, conversation, text: options.resend };
   const done = await withTrust(client, summary, options, () => client.call('rewind', input));

@@ -10,6 +10,7 @@ import { useCommands } from '../commands/registry.ts';
 import { Composer } from '../composer/Composer.tsx';
 import { type Draft, draftOf, EMPTY_DRAFT, NEW_THREAD } from '../composer/drafts.ts';
 import { newId } from '../composer/files.ts';
+import { IMPORT } from '../history/entries.tsx';
 import { lastCreated, outbox, submit } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
 import { MachineChoice, UnreachableNote, useChosenMachine, useShowMachine } from '../remote/machines.tsx';
@@ -149,6 +150,9 @@ function Demo() {
       </p>
       <Button icon={Play} disabled={isStarting} onClick={run}>
         Run the demo
+      </Button>{' '}
+      <Button look="quiet" icon={IMPORT.icon} onClick={IMPORT.run}>
+        {IMPORT.label}
       </Button>
     </section>
   );
