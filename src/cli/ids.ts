@@ -99,6 +99,6 @@ export function presentState({ client, threadId }: Pick<Named, 'client' | 'threa
 async function lastThread(client: Client): Promise<ThreadSummary> {
   const here = process.cwd();
   for await (const thread of everyThread(client))
-    if (thread.cwd === here || (thread.worktree?.project === here && !thread.machine)) return thread;
+    if (!thread.machine && (thread.cwd === here || thread.worktree?.project === here)) return thread;
   throw new AfterturnError('not_found', `There is no thread in ${shownPath(here)}. Name one from \`afterturn ls\`.`);
 }

@@ -192,7 +192,13 @@ const fanout = add(
   'give one prompt to agents (a,b,c), each in a worktree',
   from('worktrees', 'fanout'),
 );
-withMessage(withWorktree(fanout.option('-C, --cwd <folder>', 'start from this folder')));
+withMessage(
+  withWorktree(
+    fanout
+      .option('--machine <name>', 'work on another machine; needs -C')
+      .option('-C, --cwd <folder>', 'start from this folder'),
+  ),
+);
 add(program, 'compare [thread]', 'list their changes side by side', from('worktrees', 'compare'));
 add(program, 'setup [thread]', "print a worktree's set-up output, to its end", from('worktrees', 'setup'));
 const pr = program.command('pr').description('open or look at a pull request, through gh');

@@ -146,6 +146,17 @@ test("a remote thread's terminal runs on its machine", async () => {
   await expect.poll(() => screen, { timeout: 60_000 }).toContain(`home=${far.home}`);
 });
 
+test('`last` and `--here` never mean a folder of the same name on another machine', async () => {
+  const { near } = await linked();
+  const own = await near.thread();
+  const other = await near.thread({ machine: 'far', cwd: near.cwd });
+  await listOf(near).thread(other.id);
+  const idsOf = async (...options) => (await json(near, ['ls', ...options])).threads.map(({ id }) => id);
+  expect([await idsOf('--here'), await idsOf('--machine', 'far')]).toEqual([[own.id], [other.id]]);
+  await near.cli(['rename', 'last', 'Mine']);
+  expect([(await own.load()).title, (await other.load()).title]).toEqual(['Mine', 'New thread']);
+});
+
 test('two machines that list each other show each thread once, and none is added twice', async () => {
   const { near, far } = await linked();
   await far.client.call('addMachine', { name: 'near', ...commandTo(near) });

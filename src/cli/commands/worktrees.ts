@@ -1,13 +1,12 @@
 // `fanout`, `compare` and `setup`.
 import { randomUUID } from 'node:crypto';
-import path from 'node:path';
 import type { Client } from '../../client/client.ts';
 import { totalsOf } from '../../client/review.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { daemon } from '../daemon.ts';
 import { Unmet } from '../exit.ts';
-import { everyThread, namedThread } from '../ids.ts';
+import { everyThread, namedThread, placeOf } from '../ids.ts';
 import type { MessageOptions } from '../live/answer.ts';
 import { deliver, draft } from '../message.ts';
 import { countsOf, fileName } from '../render/changes.ts';
@@ -21,11 +20,11 @@ import { createThread, followSetup, type WorktreeOptions } from '../worktree.ts'
 export async function fanout(
   names: string,
   words: string[],
-  options: MessageOptions & WorktreeOptions & { cwd?: string },
+  options: MessageOptions & WorktreeOptions & { cwd?: string; machine?: string },
 ): Promise<void> {
   const message = await draft(words, options.attach);
   const client = await daemon();
-  const shared = { cwd: path.resolve(options.cwd ?? '.'), worktree: true, group: randomUUID() };
+  const shared = { ...placeOf(options.cwd, options.machine), worktree: true, group: randomUUID() };
   const threads: ThreadSummary[] = [];
   try {
     for (const agent of names.split(','))

@@ -1,22 +1,26 @@
+import type { Args } from '../../client/client.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
-import type { Input } from '../../protocol/inputs.ts';
 import { client } from '../session/daemon.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { revealed } from '../ui/format.ts';
 
-let creating: Promise<unknown> = Promise.resolve();
+/** By machine, so that one that does not answer holds up no other. */
+const creating = new Map<string | undefined, Promise<unknown>>();
 let groupWithoutSetup: string | undefined;
 
 /** One at a time, so that the threads of one prompt ask each question once. */
-export function createThread(input: Input<'createThread'>): Promise<unknown> {
-  const created = creating.then(() => create(input));
-  creating = created.catch(() => {});
+export function createThread(input: Args<'createThread'>): Promise<unknown> {
+  const created = Promise.resolve(creating.get(input.machine)).then(() => create(input));
+  creating.set(
+    input.machine,
+    created.catch(() => {}),
+  );
   return created;
 }
 
-async function create(input: Input<'createThread'>): Promise<unknown> {
+async function create(input: Args<'createThread'>): Promise<unknown> {
   try {
     return await withTrust(input, () => client.call('createThread', input));
   } catch (error) {
