@@ -44,7 +44,9 @@ function ourThreads(door: Door, filters: Filters): Source {
   if (parentId) return async () => ({ data: filters.archived ? [] : subagentsOf(door, parentId) });
   const isGroup = filters.sectionId || filters.projectId || filters.attachedToThreadId;
   if (isGroup || (sourceKinds?.length && !sourceKinds.includes('vscode'))) return async () => ({ data: [] });
+  // A Codex client takes every path for one of this machine.
   const matches = (thread: ThreadSummary) =>
+    !thread.machine &&
     (!cwd || [cwd].flat().includes(thread.cwd)) &&
     (!searchTerm || thread.title.toLowerCase().includes(searchTerm.toLowerCase())) &&
     (includedThreadIds?.includes(thread.id) ?? true) &&
@@ -112,7 +114,7 @@ function followList(door: Door): Promise<unknown> {
     for (const thread of known ? threads : []) {
       const { id: threadId, title } = thread;
       const old = known?.get(threadId);
-      if (old === thread || door.watches.has(threadId) || door.drafts.has(threadId)) continue;
+      if (old === thread || thread.machine || door.watches.has(threadId) || door.drafts.has(threadId)) continue;
       if (!old) door.notify('thread/started', { thread: threadOf(thread) });
       if (old && old.title !== title) door.notify('thread/name/updated', { threadId, threadName: title });
       if (old && old.status !== thread.status)
