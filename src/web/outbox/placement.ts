@@ -13,9 +13,16 @@ export function usePlacedMessages() {
   const isRunning = useThread(({ turns }) => turns.at(-1)?.status === 'running');
   const everyPending = useStore(outbox);
   const isLive = useStore(shown, ({ connectivity }) => connectivity === 'live');
+  // A message whose acknowledgement was lost is still in the outbox when its turn begins.
+  const arrived = useThread(({ turns }) =>
+    everyPending
+      .filter(({ id }) => turns.at(-1)?.items.some((item) => item.id === id))
+      .map(({ id }) => id)
+      .join(),
+  );
   return useMemo(() => {
     const pending = everyPending.filter(
-      (each) => each.threadId === threadId && !queue.some(({ id }) => id === each.id),
+      (each) => each.threadId === threadId && !arrived.includes(each.id) && !queue.some(({ id }) => id === each.id),
     );
     const sent = queue.find(({ state }) => state === 'sent');
     const leaving = isRunning ? undefined : (sent ?? (isLive && !pending[0]?.refusal ? pending[0] : undefined));
@@ -24,5 +31,5 @@ export function usePlacedMessages() {
       waiting: queue.filter((message) => message !== leaving),
       pending: pending.filter((message) => message !== leaving),
     };
-  }, [threadId, queue, isRunning, everyPending, isLive]);
+  }, [threadId, queue, isRunning, everyPending, arrived, isLive]);
 }
