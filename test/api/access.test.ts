@@ -78,8 +78,11 @@ test('no path parameter leaves its folder', async () => {
   ]) {
     expect([400, 404], route).toContain((await rawRequest(host, route)).status);
   }
-  for (const page of ['/../daemon.js', '/%2e%2e/daemon.js', '/..%2fdaemon.js'])
-    expect((await rawRequest(host, `GET ${page}`)).status).toBe(404);
+  for (const page of ['/../daemon.js', '/%2e%2e/daemon.js', '/..%2fdaemon.js']) {
+    // Once the web app is built, a path that names no file of it can get its page.
+    const { status, body } = await rawRequest(host, `GET ${page}`);
+    expect(`${status} ${body}`, page).toMatch(/^(404 $|200 <!doctype html>)/);
+  }
   const attachments = [{ id: '../../token', name: 'a', mediaType: 'text/plain', bytes: 1 }];
   await expect(thread.send('read it', { attachments })).rejects.toMatchObject({ code: 'not_found' });
 });
