@@ -1,4 +1,4 @@
-// What the first page needs of other machines. Their dialog and the devices' load on demand.
+// What the first page needs of other machines.
 import './remote.css';
 import { ChevronDown, Laptop, Server, Unplug } from 'lucide-react';
 import { useLayoutEffect, useState } from 'react';
@@ -12,9 +12,6 @@ import { useStore } from '../ui/store.ts';
 import { attempt } from '../ui/Toasts.tsx';
 
 const NONE: Machine[] = [];
-
-export const showMachines = () => attempt(import('./MachinesDialog.tsx').then(({ show }) => show()));
-export const showDevices = () => attempt(import('./DevicesDialog.tsx').then(({ show }) => show()));
 
 export function useMachines(): Machine[] {
   return useStore(threadList, ({ machines }) => machines ?? NONE);
