@@ -1,0 +1,68 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { gate, say, shell, use } from '../../src/scripted/steps.ts';
+import { startHost } from '../support/host.ts';
+import { writeClaudeSession } from '../support/long-session.ts';
+import { eventually, expectAccessible, gone, sees, signedIn } from './browser.ts';
+import { initRepository } from '../workspace/repos.ts';
+
+test('a message is edited with its files taken back, a busy thread is rewound, and a turn is forked', async () => {
+  const host = await startHost({
+    write: [use(shell('touch made.txt; echo changed > a.txt')), say('wrote')],
+    slow: [say('thinking ', gate())],
+  });
+  initRepository(host.cwd, { 'a.txt': 'one\n' });
+  const thread = await host.thread();
+  await thread.send('##one');
+  await thread.send('##write');
+  await thread.call('answerRequest', { requestId: (await thread.request()).id, decision: 'allow' });
+  await thread.ended(2);
+  const { page, button, timeline, message, send } = await signedIn(host, thread.id);
+  const dialog = page.getByRole('dialog');
+  await sees(timeline, 'wrote');
+
+  await button('Edit and resend').last().click();
+  const edited = dialog.getByRole('textbox');
+  expect(await edited.inputValue()).toBe('##write');
+  await sees(dialog, 'made.txt');
+  await dialog.getByRole('checkbox', { name: /files/ }).check();
+  await edited.fill('##edited');
+  await expectAccessible(page);
+  await button('Resend').click();
+  await sees(timeline, 'edited-0');
+  await gone(timeline.getByText('wrote'));
+  const made = () => fs.existsSync(path.join(host.cwd, 'made.txt'));
+  expect(made()).toBe(false);
+
+  await send('##slow');
+  await sees(timeline, 'thinking');
+  await button('Rewind to before this turn').last().click();
+  await button('Stop everything and rewind').click();
+  await gone(timeline.getByText('edited-0'));
+  await eventually(() => message.inputValue()).toBe('##edited');
+
+  await button('Fork from here').click();
+  await sees(page.getByRole('heading', { level: 1 }), '##one (fork)');
+  await sees(timeline, 'one-0');
+});
+
+test('sessions are chosen, imported and opened, and a thread shows the command that resumes it', async () => {
+  const host = await startHost();
+  for (const title of ['Fix the parser', 'Write the release notes']) writeClaudeSession(host, 2, title);
+  const { page, button, timeline, choose } = await signedIn(host);
+  const dialog = page.getByRole('dialog');
+  await button('Import sessions').waitFor();
+  await button('Import sessions').click();
+  await dialog.getByRole('checkbox', { name: /Fix the parser/ }).check();
+  await expectAccessible(page);
+  await button('Import 1 session').click();
+  await sees(dialog, 'Imported · 2 turns');
+  await button('Open').click();
+  await sees(timeline, 'reply 2');
+  await button('Thread actions').click();
+  await choose("Resume in the agent's terminal");
+  await sees(dialog, 'claude --resume');
+  await button('Bring in what was added').click();
+  await sees(dialog, 'Nothing new');
+});
