@@ -22,7 +22,7 @@ export async function measure() {
       .map(({ pid }) => pid);
     const probing = (async () => {
       for (; job.state === 'running'; await sleep(10)) {
-        importerBytes = Math.max(importerBytes, peakRssBytes(importer));
+        importerBytes = peakRssBytes(importer) || importerBytes;
         waits.push(await timed(() => client.call('status')));
       }
     })();

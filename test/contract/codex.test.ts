@@ -7,5 +7,6 @@ describeContract({
   setUp: codexEnvironment,
   command: escalated,
   continuation: (file, wake) => ({ go: [use(inBackground(untilExists(file))), say('started')], wake: [wake] }),
+  imports: true,
   process: /codex app-server$/,
 });

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import type { Plays } from '../../src/scripted/model.ts';
 import { fail, gate, type Step, say, type ToolCall, use } from '../../src/scripted/steps.ts';
+import { importAll } from '../history/rigs.ts';
 import { type HostOptions, startHost } from '../support/host.ts';
 import { askedIn, outline, saidIn, waitingIn } from '../support/thread.ts';
 
@@ -17,6 +18,7 @@ export interface Rig extends HostOptions {
    * ends once `file` exists, and the agent then answers with `wake`.
    */
   continuation?(file: string, wake: Step): Plays;
+  imports?: boolean;
   /** Matches the command line of the process whose death ends the agent. */
   process: RegExp;
 }
@@ -160,6 +162,12 @@ export function describeContract(rig: Rig) {
           answered('next'),
         ]);
         unsubscribe();
+        if (!rig.imports) return;
+        // With its thread gone, the session is one to import.
+        const { view } = thread;
+        await thread.call('deleteThread');
+        const [{ threadId }] = await importAll(host, rig.agent);
+        expect(outline(await host.client.call('getThread', { threadId }))).toEqual(outline(view));
       },
     );
 

@@ -17,5 +17,6 @@ describeContract({
     child: [use(command(untilExists(file))), say('##wake')],
     wake: [wake],
   }),
+  imports: true,
   process: /opencode serve/,
 });

@@ -27,5 +27,6 @@ describeContract({
     go: [{ tools: [tool('bash', { command: 'touch wake-me' })] }, say('started')],
     wake: [wake],
   }),
+  imports: true,
   process: /^pi(-rpc)?$|\/pi --mode rpc/,
 });

@@ -2,11 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { say, use } from '../../src/scripted/steps.ts';
+import { say, tool, use } from '../../src/scripted/steps.ts';
 import { startHost } from '../support/host.ts';
 import { outline } from '../support/thread.ts';
 import { importAll, RIGS, runOwn } from './rigs.ts';
 
+const STEPS = Array.from({ length: 21 }, (_, at) => `echo ${at}`);
 const turn = (asked: string, said: string) => ['user', 'completed', asked, said];
 
 test.for(Object.keys(RIGS))(
@@ -16,6 +17,8 @@ test.for(Object.keys(RIGS))(
     const { setUp, command, delegate } = RIGS[agent];
     const plays = {
       go: [use(command('echo made it')), ...delegate.map((call) => use(call)), say('done')],
+      // More than a page of Codex's items or OpenCode's messages.
+      more: [...STEPS.map((step) => use(command(step))), say('more-0')],
       child: [use(command('echo inner')), say('report')],
     };
     const host = await startHost(plays, { setUp });
@@ -39,8 +42,8 @@ test.for(Object.keys(RIGS))(
     const asked = outline(thread.view)[0][2];
     expect(thread.view).toMatchObject({ agent, cwd: host.cwd, status: 'idle', unread: false });
     expect(outline(thread.view)).toEqual([turn(expect.stringContaining('heron ##go'), 'done')]);
-    const [ran1, launcher] = thread.view.turns[0].items.filter(({ kind }) => kind === 'tool');
-    expect(ran1).toMatchObject({
+    const [first, launcher] = thread.view.turns[0].items.filter(({ kind }) => kind === 'tool');
+    expect(first).toMatchObject({
       title: 'echo made it',
       status: 'completed',
       output: expect.stringMatching(/^made it/),
@@ -62,6 +65,7 @@ test.for(Object.keys(RIGS))(
       turn('##more', 'more-0'),
       turn('##next', 'next-0'),
     ]);
+    expect(thread.view.turns[1].items.flatMap(({ title }) => title ?? [])).toEqual(STEPS);
     const known = async (play: string) =>
       JSON.stringify((await host.model.requested(play)).body).match(/heron|more-0|earlier-conv/g);
     expect([await known('next'), thread.view.tasks.length]).toEqual([
@@ -80,3 +84,15 @@ test.for(Object.keys(RIGS))(
     expect(sessions.map(({ threadId }) => threadId)).toEqual([thread.id, thread.id]);
   },
 );
+
+test("Pi's edits come with their diffs, and its damaged or unknown records are reported", async () => {
+  const edit = tool('edit', { path: 'README.md', edits: [{ oldText: 'Sample', newText: 'Heron' }] });
+  const host = await startHost({ go: [use(edit), say('done')] }, RIGS.pi);
+  await runOwn(host, 'pi', '##go');
+  const [{ id: file }] = (await host.client.call('listSessions', { agent: 'pi' })).sessions;
+  fs.appendFileSync(file, '{"type":"hologram"}\n{"type":"message","id":"cut","par');
+  const [{ threadId, skipped }] = await importAll(host, 'pi');
+  expect(skipped).toEqual({ 'cut off or damaged': 1, 'of the unknown type "hologram"': 1 });
+  const [{ items }] = (await host.client.call('getThread', { threadId })).turns;
+  expect(items[1].diffs).toMatchObject([{ path: 'README.md', added: 1, removed: 1 }]);
+});

@@ -4,8 +4,8 @@ import { expect, test } from 'vitest';
 import { gate, say, shell, use } from '../../src/scripted/steps.ts';
 import { startHost } from '../support/host.ts';
 import { writeClaudeSession } from '../support/long-session.ts';
-import { eventually, expectAccessible, gone, sees, signedIn } from './browser.ts';
 import { initRepository } from '../workspace/repos.ts';
+import { eventually, expectAccessible, gone, sees, signedIn } from './browser.ts';
 
 test('a message is edited with its files taken back, a busy thread is rewound, and a turn is forked', async () => {
   const host = await startHost({
