@@ -27,7 +27,14 @@ export class Backfill {
       return (found as Records[Kind] | undefined) ?? this.#findStored(kind, id);
     };
     for (const { at, event } of events) {
-      const draft = new Draft(state, { now: at, canSteer: false, idleReleaseMs: 0, listeningSince: 0, find });
+      const draft = new Draft(state, {
+        now: at,
+        canSteer: false,
+        idleReleaseMs: 0,
+        listeningSince: 0,
+        freshRunId: 0,
+        find,
+      });
       observe(draft, event);
       state = draft.state;
       for (const change of draft.changes)
