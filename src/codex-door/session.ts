@@ -46,7 +46,10 @@ export function serveClient(options: DoorOptions, line: Line, openStock?: StockO
     const model = modelIn(params);
     if (draft?.atStock) {
       if (model) draft.atStock.chosen = (await ourModel(door, model)) !== undefined;
-      if (!draft.atStock.chosen && BEGINS_WORK.test(method)) door.drafts.delete(threadId);
+      if (!BEGINS_WORK.test(method)) return draft.atStock.chosen;
+      // The stock server keeps its twin, which must get no message even once ours is deleted.
+      if (draft.atStock.chosen) ourThreads.add(threadId);
+      else for (const known of [door.drafts, ourThreads]) known.delete(threadId);
       return draft.atStock.chosen;
     }
     if (!door.stock || draft || ourThreads.has(threadId) || door.subagents.has(threadId)) return true;

@@ -75,6 +75,12 @@ test("on stdio, our threads and Codex's own work side by side, and Codex's confi
   const elsewhere = await host.thread({ title: 'From the web app' });
   await codex.heard('thread/started', elsewhere.id);
 
+  // No word meant for one of our threads reaches Codex's own model.
+  for (const errand of [{ ephemeral: true }, { threadSource: 'thread_title' }])
+    await expect(codex.call('thread/start', { model: 'gpt-5.5', ...errand })).rejects.toThrow('no temporary ones');
+  await host.client.call('deleteThread', { threadId: queued });
+  await expect(codex.call('turn/start', { threadId: queued, input: typed('##late') })).rejects.toThrow('no thread');
+
   codex.child.stdin.end();
   expect(await once(codex.child, 'exit')).toEqual([0, null]);
 });

@@ -66,11 +66,9 @@ async function backgroundTasks(door: Door, threadId: string) {
 export const startMethods: Methods = {
   'thread/start': method({ model: text, cwd: text, ephemeral: flag }, async (door, params, answered) => {
     const { stock, options } = door;
+    // Nothing says which thread an errand is for, so the stock server would send OpenAI the words of ours.
+    if (params.ephemeral || params.threadSource === 'thread_title') throw noEphemeral();
     const isOurs = (await ourModel(door, params.model)) !== undefined;
-    if (params.ephemeral) {
-      if (!stock || isOurs) throw noEphemeral();
-      return stock.call('thread/start', params);
-    }
     if (!stock || options.agent) {
       const head = await draftHead(door, randomUUID(), path.resolve(options.cwd, params.cwd ?? '.'), params.model);
       door.drafts.set(head.id, { head });
