@@ -46,7 +46,7 @@ export class AgentRun {
     this.#connection = process
       .connect((event) => this.#report(event))
       .catch((error: unknown) => {
-        around.log('an agent did not start', error);
+        around.log('an agent did not start', error instanceof AgentFailure ? error.message : error);
         void this.end({ failure: failureOf(error), force: true });
         return undefined;
       });

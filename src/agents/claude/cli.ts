@@ -87,6 +87,8 @@ export class Cli {
     };
     if (context.catalogOnly) {
       Object.assign(options, { persistSession: false, strictMcpConfig: true, settings: { disableAllHooks: true } });
+      // They hold no secret, and on stdin they would be refused beside a set-up's own `--settings`.
+      options.settingsDelivery = 'argv';
       options.env = { ...env, CLAUDE_CODE_DISABLE_CRON: '1' };
     }
     this.controls = query({ prompt: this.#input, options }) as Controls;
