@@ -19,6 +19,8 @@ export interface Adapter {
   needsCommand?: boolean;
   /** What in `cwd` or above it, the user's own configuration aside, would run code or grant permission. */
   inspectFolder(cwd: string, launch: Launch, stateFolder: string): Finding[];
+  /** Whether a start there that gets no message does no work and leaves no session, so it can be made on a guess. */
+  startsWithoutTrace?(cwd: string): boolean;
   check(launch: Launch): Promise<AgentCheck>;
   /** Runs in the runner. Reject with an `AgentFailure` when the agent cannot start. */
   connect(context: AgentContext): Promise<Connection>;

@@ -1,7 +1,15 @@
 import type { Catalog } from '../protocol/agents.ts';
 import { messageOf } from '../protocol/errors.ts';
 import type { Launch } from '../protocol/events.ts';
-import type { DaemonFrame, NumberedCommand, NumberedEvent, RunnerFrame, Wire } from '../protocol/link.ts';
+import {
+  AHEAD_MS,
+  type DaemonFrame,
+  type ExpectedStart,
+  type NumberedCommand,
+  type NumberedEvent,
+  type RunnerFrame,
+  type Wire,
+} from '../protocol/link.ts';
 import type { Failure } from '../protocol/records.ts';
 import type { RunnerAddress, Store } from '../store/store.ts';
 import type { Clock } from '../system/clock.ts';
@@ -53,6 +61,7 @@ export class RunnerLink {
   #onCaughtUp?: () => void;
   #onNoAgent?: () => void;
   #cancelRetire?: () => void;
+  #ahead?: { start: ExpectedStart; cancelExpiry(): void };
   #closed = false;
 
   constructor(parts: LinkParts) {
@@ -90,6 +99,23 @@ export class RunnerLink {
     return catalog;
   }
 
+  /** In place of the one that was expected before. */
+  startAhead(start: ExpectedStart): void {
+    this.#forgetAhead();
+    const cancelExpiry = this.#parts.clock.after(AHEAD_MS, () => {
+      this.#forgetAhead();
+      this.#review();
+    });
+    this.#ahead = { start, cancelExpiry };
+    this.#connection?.send({ type: 'startAhead', ...start });
+    this.#review();
+  }
+
+  #forgetAhead(): void {
+    this.#ahead?.cancelExpiry();
+    this.#ahead = undefined;
+  }
+
   noAgentLeft(): Promise<void> {
     return new Promise((resolve) => {
       this.#onNoAgent = resolve;
@@ -100,6 +126,7 @@ export class RunnerLink {
   /** Leaves the runner working, for the next daemon. */
   close(): void {
     this.#closed = true;
+    this.#forgetAhead();
     this.#connection?.part('closed');
     this.#review();
   }
@@ -117,6 +144,7 @@ export class RunnerLink {
   }
 
   #committed(seq: number, commands: NumberedCommand[]): void {
+    if (commands.some(({ threadId }) => threadId === this.#ahead?.start.threadId)) this.#forgetAhead();
     if (this.#connection?.isOpen) {
       for (const command of commands) this.#connection.send(this.#frameOf(command));
       this.#connection.send({ type: 'ack', seq });
@@ -128,7 +156,7 @@ export class RunnerLink {
   #review(): void {
     const { engine, clock } = this.#parts;
     const hasAgents = engine.ledger.live.size > 0;
-    const hasWork = hasAgents || this.#parts.terminals.needRunner || !this.#catalogAsks.isEmpty;
+    const hasWork = hasAgents || this.#parts.terminals.needRunner || !this.#catalogAsks.isEmpty || !!this.#ahead;
     if (!hasAgents) this.#onNoAgent?.();
     if (!this.#closed && (hasWork || this.#runner)) this.#supervising ??= this.#supervise();
     if (!hasWork && this.#connection?.isOpen) {
@@ -216,6 +244,7 @@ export class RunnerLink {
 
   #lose(failure: Failure): void {
     this.#catalogAsks.failAll(failure);
+    this.#forgetAhead();
     this.#parts.terminals.lose('The runner ended. See `afterturn daemon logs`.');
     this.#parts.engine.loseRunner(failure, this.#unsure);
     this.#unsure = false;
@@ -228,6 +257,7 @@ export class RunnerLink {
     engine.hurryRelease(hello.build !== build);
     this.#parts.terminals.greeted(hello.terminals);
     for (const frame of this.#catalogAsks.frames) this.#connection?.send(frame);
+    if (this.#ahead) this.#connection?.send({ type: 'startAhead', ...this.#ahead.start });
     this.#committed(engine.ledger.committedSeq, store.commandsAfter(hello.lastCommand));
   }
 

@@ -38,6 +38,7 @@ export const INPUTS = {
   createPairingLink: z.strictObject({ name: name.optional().describe('For the list of devices') }),
   addMachine: z.strictObject({ name: MachineName, ...Reach.shape }),
   getCatalog: z.strictObject({ cwd: path.optional() }),
+  warmAgent: z.strictObject({ id: z.uuid().describe('The id that the thread will get'), cwd: path, ...settings }),
   listFolders: z.strictObject({ path: path.optional().describe('A folder, or the start of its name. Default: home') }),
   findFiles: z.strictObject({ cwd: path, q: z.string().max(200) }),
   getTrust: z.strictObject({ cwd: path, agent: name.optional() }),

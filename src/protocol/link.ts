@@ -22,6 +22,15 @@ export interface NumberedCommand {
   command: AgentCommand;
 }
 
+export interface ExpectedStart {
+  threadId: string;
+  command: Extract<AgentCommand, { type: 'start' }>;
+  launch: Launch;
+}
+
+/** How long an agent that was started ahead waits for its thread. */
+export const AHEAD_MS = 120_000;
+
 export interface TerminalLaunch extends TerminalSize {
   cwd: string;
   env: Record<string, string | undefined>;
@@ -44,6 +53,8 @@ export type DaemonFrame =
   | ({ type: 'command'; launch?: Launch; failure?: Failure } & NumberedCommand)
   /** The same with no number, for a Stop that could not be stored. */
   | ({ type: 'urgent' } & Omit<NumberedCommand, 'id'>)
+  /** The start that a thread which does not exist yet is expected to cause. */
+  | ({ type: 'startAhead' } & ExpectedStart)
   /** Events up to `seq` are committed. */
   | { type: 'ack'; seq: number }
   | { type: 'catalog'; id: number; launch: Launch; cwd: string }

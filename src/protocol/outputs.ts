@@ -101,6 +101,7 @@ export const OUTPUTS = {
     }),
   ),
   forkThread: call('Make a thread that goes on from a turn of this one, in the same folder', Thread),
+  warmAgent: call('Start an agent ahead of a new thread with this id, folder and settings; nothing is stored', done),
   warmThread: call('Start the agent ahead of a message', done),
   listTurns: call('Earlier turns', TurnPage),
   listItems: call("A turn's earlier items, or a subagent's transcript", ItemPage),

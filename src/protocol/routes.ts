@@ -19,6 +19,7 @@ export const ROUTES = {
   listAgents: 'GET /agents',
   checkAgent: 'GET /agents/:agent/check',
   getCatalog: 'GET /agents/:agent/catalog',
+  warmAgent: 'POST /agents/:agent/warm',
   startDemo: 'POST /demo',
 
   listProjects: 'GET /projects',

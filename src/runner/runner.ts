@@ -5,6 +5,7 @@ import type { Clock } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
 import { type AgentProcess, AgentRun } from './agent-run.ts';
 import type { Outbox } from './outbox.ts';
+import { StartAhead } from './start-ahead.ts';
 import type { Terminals } from './terminals.ts';
 
 const CATALOG_TIMEOUT_MS = 30_000;
@@ -40,6 +41,8 @@ export interface RunnerParts {
 export class Runner {
   readonly #parts: RunnerParts;
   readonly #runs = new Map<string, AgentRun>();
+  readonly #ahead: StartAhead;
+  #startsAhead = 0;
   #wire?: Wire<RunnerFrame>;
   #sentSeq = 0;
   #lastCommand = 0;
@@ -49,6 +52,10 @@ export class Runner {
 
   constructor(parts: RunnerParts) {
     this.#parts = parts;
+    this.#ahead = new StartAhead(parts.clock, ({ command, ...start }, emit) =>
+      // A key of its own, or ending a wrong guess would end the processes of the true start.
+      this.#start({ ...command, ...start, key: `${start.threadId}/ahead-${++this.#startsAhead}` }, emit),
+    );
     parts.terminals.changed = (state) => this.#wire?.send({ type: 'terminal', ...state });
     this.#waitForDaemon();
   }
@@ -67,6 +74,8 @@ export class Runner {
         return this.#carryOut(frame);
       case 'urgent':
         return this.#carryOut(frame);
+      case 'startAhead':
+        return this.#stopping ? undefined : this.#ahead.expect(frame);
       case 'catalog':
         return this.#readCatalog(frame);
       case 'openTerminal':
@@ -130,22 +139,32 @@ export class Runner {
     const key = `${threadId}/${run}`;
     const emit = (event: AgentEvent) => this.#record(threadId, run, event);
     if (command.type !== 'start') this.#runs.get(key)?.carryOut(command);
-    else if (launch) this.#start({ ...command, key, threadId, launch }, emit);
-    else emit({ type: 'exited', failure });
+    else if (!launch) emit({ type: 'exited', failure });
+    else
+      this.#runs.set(
+        key,
+        this.#ahead.take({ threadId, command, launch }, emit) ??
+          this.#start({ ...command, key, threadId, launch }, emit),
+      );
   }
 
   #start(start: AgentStart, emit: (event: AgentEvent) => void): AgentRun {
     const { clock, log, agentProcess } = this.#parts;
-    const run = new AgentRun(agentProcess(start), {
+    const run: AgentRun = new AgentRun(agentProcess(start), {
       clock,
       log: (message, detail) => log(`${start.key}: ${message}`, detail),
       emit: (event) => {
-        if (event.type === 'exited') this.#runs.delete(start.key);
+        if (event.type === 'exited') this.#forget(run);
         emit(event);
       },
     });
     this.#runs.set(start.key, run);
     return run;
+  }
+
+  /** One that was started ahead is known by two keys. */
+  #forget(ended: AgentRun): void {
+    for (const [key, run] of this.#runs) if (run === ended) this.#runs.delete(key);
   }
 
   #readCatalog({ id, launch, cwd }: Extract<DaemonFrame, { type: 'catalog' }>): void {

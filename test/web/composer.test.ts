@@ -38,6 +38,21 @@ test('typing warms the agent, and completes files and slash commands', async () 
   expect(host.model.requests).toEqual([]);
 });
 
+test("typing a new thread's first message starts the agent that then answers it", async () => {
+  const { host, page, message, button, timeline } = await openThread();
+  const agents = () => host.processes().filter(({ command }) => /claude --output/.test(command));
+  await page.goto(host.url);
+  await button('Run the demo').waitFor();
+  await page.locator('.folder-choice').getByText('project', { exact: true }).waitFor();
+  await message.fill('##go');
+  await eventually(agents).toHaveLength(1);
+  const [warmed] = agents();
+  expect((await host.client.call('listThreads', {})).threads).toHaveLength(1);
+  await message.press('Enter');
+  await sees(timeline, 'go-0');
+  expect(agents()).toEqual([warmed]);
+});
+
 test('a pasted picture and a dropped file survive a reload and reach the agent; an SVG is only ever saved', async () => {
   const { host, page, message, send, timeline, button } = await openThread();
   await message.evaluate(

@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import type { Adapter } from '../adapter.ts';
 import { EFFORTS, MODES } from './choices.ts';
+import { durableSchedulesFile } from './durable-schedules.ts';
 import { inspectFolder } from './folder.ts';
 
 export const claude: Adapter = {
@@ -8,6 +10,7 @@ export const claude: Adapter = {
   modes: MODES,
   efforts: EFFORTS,
   inspectFolder,
+  startsWithoutTrace: (cwd) => !existsSync(durableSchedulesFile(cwd)),
   check: async (launch) => (await import('./check.ts')).check(launch),
   connect: async (context) => (await import('./connection.ts')).ClaudeConnection.open(context),
   openImporter: async () => (await import('./importer.ts')).openImporter(),

@@ -2,9 +2,11 @@ import { renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { readWhole } from '../common/files.ts';
 
+export const durableSchedulesFile = (cwd: string) => path.join(cwd, '.claude', 'scheduled_tasks.json');
+
 /** A durable schedule lives in the project, where any later Claude would run it, so stopping one takes it out there. */
 export function removeDurableSchedule(cwd: string, id: string): void {
-  const file = path.join(cwd, '.claude', 'scheduled_tasks.json');
+  const file = durableSchedulesFile(cwd);
   const text = readWhole(file);
   if (!text) return;
   const saved = JSON.parse(text) as { tasks: { id: string }[] };

@@ -4,6 +4,7 @@ import { MODES } from './modes.ts';
 
 export const codex: Adapter = {
   label: 'Codex',
+  startsWithoutTrace: () => true,
   capabilities: { steer: true, stopTask: true, stopSparesTasks: true, images: true, resume: true, fork: true },
   modes: MODES,
   inspectFolder,

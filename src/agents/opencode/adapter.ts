@@ -5,6 +5,7 @@ import { inspectFolder } from './folder.ts';
 
 export const opencode: Adapter = {
   label: 'OpenCode',
+  startsWithoutTrace: () => true,
   capabilities: { steer: true, stopTask: true, stopSparesTasks: false, images: true, resume: true, fork: true },
   inspectFolder,
 

@@ -13,6 +13,7 @@ const PROJECT_RESOURCES = {
 
 export const pi: Adapter = {
   label: 'Pi',
+  startsWithoutTrace: () => true,
   capabilities: { steer: true, stopTask: false, stopSparesTasks: true, images: true, resume: true, fork: true },
   modes: MODES,
   efforts: EFFORTS,

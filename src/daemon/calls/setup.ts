@@ -2,9 +2,10 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import path from 'node:path';
+import { changedSettings } from '../agents.ts';
 import type { Daemon } from '../daemon.ts';
 import { existingFolder, listFolders } from '../folders.ts';
-import { trustKey, trustOf } from '../trust.ts';
+import { requireTrust, trustKey, trustOf } from '../trust.ts';
 import type { Calls } from './calls.ts';
 
 const THREADS_FOR_PROJECTS = 500;
@@ -19,6 +20,16 @@ export function setupCalls({ agents, catalogs, link, store, engine, reader, path
     },
 
     getCatalog: ({ agent, cwd }) => catalogs.get(link, agents.get(agent), cwd),
+
+    warmAgent({ agent: name, id: given, cwd: folder, ...change }) {
+      const id = given.toLowerCase();
+      const agent = agents.get(name);
+      const cwd = requireTrust(store, agent, folder);
+      const settings = changedSettings(agent, agent.defaults, change);
+      if (engine.ledger.state(id) || !agent.adapter.startsWithoutTrace?.(cwd)) return {};
+      link.startAhead({ threadId: id, command: { type: 'start', agent: name, cwd, settings }, launch: agent.launch });
+      return {};
+    },
 
     listProjects() {
       const real = store.heads

@@ -22,8 +22,9 @@ import { baseName, projectOf } from '../ui/format.ts';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
 import { attempt } from '../ui/Toasts.tsx';
-import { PlaceMenu, placeIn } from '../worktree/PlaceMenu.tsx';
+import { PlaceMenu, placeIn, places } from '../worktree/PlaceMenu.tsx';
 import { pickFolder } from './FolderPicker.tsx';
+import { useWarmAgent } from './useWarmAgent.ts';
 
 const chosenAgent = new Stored<string | undefined>('agent', undefined);
 /** By agent. The permission mode is left out, so that a lax one is never carried into another thread unseen. */
@@ -51,6 +52,11 @@ export function Home() {
 
   const [rivals, setRivals] = useState<string[]>([]);
   const group = useRef<string>(undefined);
+  // A worktree's folder does not exist yet.
+  const isInPlace = useStore(places, (all) => !all[cwd ?? '']?.worktree);
+  const { onTyping, takeThreadId } = useWarmAgent(
+    cwd && agent && isInPlace ? { agent, cwd, machine, ...settings } : undefined,
+  );
 
   useEffect(
     () =>
@@ -80,7 +86,7 @@ export function Home() {
     const others = group.current ? rivals.map((name) => ({ agent: name, ...chosenModels.getState()[name] })) : [];
     for (const who of [{ agent: agent || undefined, ...settings }, ...others])
       submit({
-        threadId: newId(),
+        threadId: takeThreadId(),
         ...draft,
         newThread: { cwd: folder, machine, ...place, group: group.current, ...who },
       });
@@ -108,7 +114,7 @@ export function Home() {
           </div>
           <Composer
             draftKey={NEW_THREAD}
-            {...{ agent, cwd, settings }}
+            {...{ agent, cwd, settings, onTyping }}
             onSettings={change}
             onSubmit={(draft) => start(draft)}
             leading={<AgentPicker agent={agent} onChange={(name) => chosenAgent.set(name)} />}

@@ -15,7 +15,7 @@ import { useStore } from '../ui/store.ts';
 type Place = { worktree?: boolean; base?: string; setup?: string };
 
 /** By folder. */
-const places = new Stored<Record<string, Place>>('places', {});
+export const places = new Stored<Record<string, Place>>('places', {});
 
 export function placeIn(cwd: string): Partial<Input<'createThread'>> {
   const place = places.getState()[cwd];

@@ -1,0 +1,73 @@
+// An agent that starts while a new thread's first message is being typed. No store or client knows of it: it becomes
+// the thread's only if the very start that was expected comes, and else it ends.
+import { isDeepStrictEqual } from 'node:util';
+import type { AgentEvent } from '../protocol/events.ts';
+import { AHEAD_MS, type ExpectedStart } from '../protocol/link.ts';
+import type { Clock } from '../system/clock.ts';
+import type { AgentRun } from './agent-run.ts';
+
+const MOST_EVENTS = 100;
+/** No agent works unseen, and one that failed is started anew so that its thread hears why. */
+const DISQUALIFYING: readonly AgentEvent['type'][] = ['turn.started', 'task.started', 'exited'];
+
+type Emit = (event: AgentEvent) => void;
+
+interface Waiting {
+  expected: ExpectedStart;
+  run: AgentRun;
+  /** Passes on what it has reported, and all that follows. */
+  reportTo(emit: Emit): void;
+}
+
+/** At most one agent waits. */
+export class StartAhead {
+  readonly #clock: Clock;
+  readonly #start: (expected: ExpectedStart, emit: Emit) => AgentRun;
+  #waiting?: Waiting;
+  #cancelEnd?: () => void;
+
+  constructor(clock: Clock, start: (expected: ExpectedStart, emit: Emit) => AgentRun) {
+    this.#clock = clock;
+    this.#start = start;
+  }
+
+  expect({ threadId, command, launch }: ExpectedStart): void {
+    const expected = { threadId, command, launch };
+    if (!isDeepStrictEqual(expected, this.#waiting?.expected)) {
+      this.#end();
+      this.#waiting = this.#begin(expected);
+    }
+    this.#cancelEnd?.();
+    this.#cancelEnd = this.#clock.after(AHEAD_MS, () => this.#end());
+  }
+
+  take(start: ExpectedStart, emit: Emit): AgentRun | undefined {
+    if (start.threadId !== this.#waiting?.expected.threadId) return undefined;
+    if (!isDeepStrictEqual(start, this.#waiting.expected)) return void this.#end();
+    const { run, reportTo } = this.#waiting;
+    this.#waiting = undefined;
+    reportTo(emit);
+    return run;
+  }
+
+  #begin(expected: ExpectedStart): Waiting {
+    const events: AgentEvent[] = [];
+    let report: Emit = (event) => {
+      const isTooMany = events.push(event) > MOST_EVENTS;
+      if (this.#waiting?.expected === expected && (isTooMany || DISQUALIFYING.includes(event.type))) this.#end();
+    };
+    return {
+      expected,
+      run: this.#start(expected, (event) => report(event)),
+      reportTo(emit) {
+        report = emit;
+        for (const event of events.splice(0)) emit(event);
+      },
+    };
+  }
+
+  #end(): void {
+    void this.#waiting?.run.end({ force: false });
+    this.#waiting = undefined;
+  }
+}

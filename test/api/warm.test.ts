@@ -1,0 +1,82 @@
+// Starting an agent ahead of a thread that does not exist yet.
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import { expect, test, vi } from 'vitest';
+import { bodyOf, writeFiles } from '../support/agent-checks.ts';
+import { codexEnvironment } from '../support/codex.ts';
+import { startHost } from '../support/host.ts';
+import { piEnvironment } from '../support/pi.ts';
+import { outline } from '../support/thread.ts';
+
+const AGENTS = [
+  { agent: 'claude', model: 'sonnet', program: /claude --output/, sessions: /^\.claude.projects.*\.jsonl$/ },
+  {
+    agent: 'codex',
+    model: 'gpt-5.5',
+    program: /bin\/codex app-server/,
+    sessions: /rollout-.*\.jsonl$/,
+    setUp: codexEnvironment,
+  },
+  {
+    agent: 'pi',
+    model: 'scripted/m2',
+    program: /^pi\b|\/pi --mode/,
+    sessions: /^\.pi.*sessions.*\.jsonl$/,
+    setUp: piEnvironment,
+  },
+];
+
+test.for(AGENTS)('$agent is started ahead of its thread, and a wrong guess leaves nothing', async (rig) => {
+  const { agent, model, program, sessions, setUp } = rig;
+  const host = await startHost({}, { setUp, config: { agents: { gemini: { command: '/bin/false' } } } });
+  const id = randomUUID();
+  const running = () => host.processes().filter(({ command }) => program.test(command));
+  const pids = () => running().map(({ pid }) => pid);
+  const saved = () => fs.readdirSync(host.home, { recursive: true }).filter((file) => sessions.test(file));
+
+  await host.client.call('warmAgent', { agent, id, cwd: host.cwd });
+  // The catalog comes from a later start of the same program, so by then the first has loaded too.
+  await host.client.call('getCatalog', { agent });
+  const guessed = pids();
+  expect(guessed).not.toEqual([]);
+  await host.client.call('warmAgent', { agent, id, cwd: host.cwd, model });
+  const warmed = await vi.waitUntil(() => pids().every((pid) => !guessed.includes(pid)) && pids()[0], 30_000);
+  expect([(await host.client.call('listThreads', {})).threads, host.model.requests, saved()]).toEqual([[], [], []]);
+
+  // Other threads go on meanwhile.
+  await (await host.thread({ agent: 'gemini' })).call('warmThread');
+  const thread = await host.thread({ agent, id, model });
+  await thread.send('##go');
+  expect(outline(await thread.ended(1))).toEqual([['user', 'completed', '##go', 'go-0']]);
+  expect(JSON.parse(await bodyOf(host, 'go')).model).toContain(model.split('/').at(-1));
+  expect(pids()).toContain(warmed);
+  await expect.poll(saved, { timeout: 30_000 }).toHaveLength(1);
+  await thread.call('stop', { scope: 'all' });
+  await expect.poll(running, { timeout: 30_000 }).toEqual([]);
+  expect(host.log()).not.toMatch(/Warning/);
+});
+
+test('a thread never runs with the permissions of an earlier guess', async () => {
+  const host = await startHost();
+  const id = randomUUID();
+  await host.client.call('warmAgent', { agent: 'claude', id, cwd: host.cwd, mode: 'acceptEdits' });
+  const guesses = () => host.processes().filter(({ command }) => command.includes('acceptEdits'));
+  await vi.waitUntil(() => guesses().length, 30_000);
+  const thread = await host.thread({ id, mode: 'plan' });
+  await thread.send('##go');
+  expect((await thread.ended(1)).resolved.mode).toBe('plan');
+  await expect.poll(guesses, { timeout: 30_000 }).toEqual([]);
+});
+
+test('nothing starts ahead in an untrusted folder, or where a start would leave a session or run a schedule', async () => {
+  const host = await startHost();
+  const warm = (agent: string) => host.client.call('warmAgent', { agent, id: randomUUID(), cwd: host.cwd });
+  await warm('gemini');
+  writeFiles(host.cwd, { '.mcp.json': '{"mcpServers":{"mine":{"command":"true"}}}' });
+  await expect(warm('claude')).rejects.toMatchObject({ code: 'folder_untrusted' });
+  writeFiles(host.cwd, { '.claude/scheduled_tasks.json': '{"tasks":[]}' });
+  await host.client.call('setTrust', { cwd: host.cwd });
+  await warm('claude');
+  await host.client.call('checkAgent', { agent: 'claude' });
+  expect((await host.client.call('status')).runnerPid).toBeNull();
+});
