@@ -64,28 +64,31 @@ async function backgroundTasks(door: Door, threadId: string) {
 }
 
 export const startMethods: Methods = {
-  'thread/start': method({ model: text, cwd: text, ephemeral: flag }, async (door, params, answered) => {
-    const { stock, options } = door;
-    // Nothing says which thread an errand is for, so the stock server would send OpenAI the words of ours.
-    if (params.ephemeral || params.threadSource === 'thread_title') throw noEphemeral();
-    const isOurs = (await ourModel(door, params.model)) !== undefined;
-    if (!stock || options.agent) {
-      const head = await draftHead(door, randomUUID(), path.resolve(options.cwd, params.cwd ?? '.'), params.model);
-      door.drafts.set(head.id, { head });
-      void answered.then(() => door.notify('thread/started', { thread: threadOf(head) }));
-      return sessionOf(head);
-    }
-    // Whose thread it is depends on the model at the first message, and only the stock server can name one of its own.
-    const started = await stock.call<{ thread: { id: string }; cwd: string; model: string }>(
-      'thread/start',
-      isOurs ? { ...params, model: null, modelProvider: null } : params,
-    );
-    const model = isOurs ? params.model : started.model;
-    const head = await draftHead(door, started.thread.id, started.cwd, model);
-    const chosen = (await ourModel(door, model)) !== undefined;
-    door.drafts.set(head.id, { head, atStock: { chosen } });
-    return chosen ? sessionOf(head) : started;
-  }),
+  'thread/start': method(
+    { model: text, cwd: text, ephemeral: flag, threadSource: text },
+    async (door, params, answered) => {
+      const { stock, options } = door;
+      // Nothing says which thread an errand is for, so the stock server would send OpenAI the words of ours.
+      if (params.ephemeral || params.threadSource === 'thread_title') throw noEphemeral();
+      const isOurs = (await ourModel(door, params.model)) !== undefined;
+      if (!stock || options.agent) {
+        const head = await draftHead(door, randomUUID(), path.resolve(options.cwd, params.cwd ?? '.'), params.model);
+        door.drafts.set(head.id, { head });
+        void answered.then(() => door.notify('thread/started', { thread: threadOf(head) }));
+        return sessionOf(head);
+      }
+      // Whose thread it is depends on the model at the first message, and only the stock server can name one of its own.
+      const started = await stock.call<{ thread: { id: string }; cwd: string; model: string }>(
+        'thread/start',
+        isOurs ? { ...params, model: null, modelProvider: null } : params,
+      );
+      const model = isOurs ? params.model : started.model;
+      const head = await draftHead(door, started.thread.id, started.cwd, model);
+      const chosen = (await ourModel(door, model)) !== undefined;
+      door.drafts.set(head.id, { head, atStock: { chosen } });
+      return chosen ? sessionOf(head) : started;
+    },
+  ),
 };
 
 export const threadMethods: Methods = {
