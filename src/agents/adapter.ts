@@ -56,8 +56,11 @@ export interface AgentContext {
    * while the outbox is full. A `shared` one serves several threads, and lives until `endShared`.
    */
   spawn(command: string, args: string[], options?: SpawnOptions): ChildProcessWithoutNullStreams;
-  /** Ends a `shared` process with all its descendants. It still works after this connection has ended. */
-  endShared(child: ChildProcessWithoutNullStreams): Promise<void>;
+  /**
+   * Ends a `shared` process with all its descendants, or only those whose owner mark it has extended by `/part`. It
+   * still works after this connection has ended.
+   */
+  endShared(child: ChildProcessWithoutNullStreams, part?: string): Promise<void>;
   /** Makes another source of the agent's output pause while the outbox is full. */
   gate(source: Readable): Readable;
   attachmentPath(attachment: Attachment): string;

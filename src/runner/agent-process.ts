@@ -17,7 +17,7 @@ import type { AgentStart } from './runner.ts';
 
 const FORCED_GRACE_MS = 500;
 const onWindows = process.platform === 'win32';
-const sharedTrees = new WeakMap<ChildProcess, ProcessTree>();
+const sharedMarks = new WeakMap<ChildProcess, string>();
 
 export interface RunnerPlace {
   instance: string;
@@ -47,7 +47,7 @@ export function agentProcess(
     const mark = options.shared ? `${instance}/shared/${randomUUID()}` : owner;
     const env = { ...(options.env ?? launch.env), [OWNER_VARIABLE]: mark };
     const child = spawn(command, args, { cwd: options.cwd ?? cwd, env, detached: !onWindows, windowsHide: true });
-    if (options.shared) sharedTrees.set(child, new ProcessTree(mark));
+    if (options.shared) sharedMarks.set(child, mark);
     else children.push(child);
     // Writing to an agent that has just died must not take the other agents down.
     child.stdin?.on('error', () => {});
@@ -55,13 +55,18 @@ export function agentProcess(
     return child as ChildProcessWithoutNullStreams;
   }
 
-  async function endProcesses(roots: ChildProcess[], processes?: ProcessTree, graceMs?: number): Promise<void> {
+  async function endProcesses(roots: ChildProcess[], processes: ProcessTree, graceMs?: number): Promise<void> {
     for (const child of onWindows ? roots : []) {
       // Node holds the handle of a child that it has not seen exit, so its pid cannot have been reused.
       if (child.pid && child.exitCode === null) spawnSync('taskkill', ['/T', '/F', '/PID', String(child.pid)]);
     }
-    const survivors = await processes?.end(graceMs);
-    if (survivors?.length) log(`${key}: processes outlived SIGKILL`, survivors);
+    const survivors = await processes.end(graceMs);
+    if (survivors.length) log(`${key}: processes outlived SIGKILL`, survivors);
+  }
+
+  function endShared(child: ChildProcess, part?: string): Promise<void> {
+    const mark = `${sharedMarks.get(child)}${part ? `/${part}` : ''}`;
+    return endProcesses(part ? [] : [child], new ProcessTree(mark), FORCED_GRACE_MS);
   }
 
   const context = (emit: AgentContext['emit']): AgentContext => ({
@@ -75,7 +80,7 @@ export function agentProcess(
     emit,
     log: (message, detail) => log(`${key}: ${message}`, detail),
     spawn: startChild,
-    endShared: (child) => endProcesses([child], sharedTrees.get(child), FORCED_GRACE_MS),
+    endShared,
     gate,
     attachmentPath: ({ id }) => attachmentPath(paths.attachments, threadId, id),
     saveAttachment: (name, mediaType, bytes) => saveAttachment(paths.attachments, threadId, { name, mediaType }, bytes),

@@ -4,7 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { gate, say, use } from '../../src/scripted/steps.ts';
 import { bodyOf, heldMessage, itemsOf, released, writeFiles } from '../support/agent-checks.ts';
 import { outline, waitingIn } from '../support/thread.ts';
-import { bash, servers, startOpenCode } from './host.ts';
+import { bash, servers, startOpenCode, task } from './host.ts';
 
 const sleeps = (host) => host.processes().some(({ command }) => command === 'sleep 987');
 
@@ -90,6 +90,24 @@ test('threads share one server, which ends with the last of them; a lost session
     'completed',
     expect.stringContaining('could not resume'),
   ]);
+});
+
+test("Stop everything ends what a thread's commands detached, and no other's; no command gets the password", async () => {
+  const detach = (seconds: number) => use(bash(`setsid sleep ${seconds} >/dev/null 2>&1 & env > env-${seconds}`));
+  const { host, thread } = await startOpenCode({
+    go: [detach(981), use(task('child'))],
+    child: [detach(982)],
+    beside: [detach(983)],
+  });
+  const sleeping = () => host.processes().flatMap(({ command }) => /^sleep (98\d)$/.exec(command)?.[1] ?? []);
+  const beside = await host.thread({ agent: 'opencode' });
+  await Promise.all([thread.send('##go'), beside.send('##beside')]);
+  await Promise.all([thread.ended(1), beside.ended(1)]);
+  await expect.poll(() => sleeping().sort(), { timeout: 30_000 }).toEqual(['981', '982', '983']);
+  expect(fs.readFileSync(path.join(host.cwd, 'env-981'), 'utf8')).not.toMatch(/OPENCODE_SERVER_PASSWORD=./);
+  await thread.call('stop', { scope: 'all' });
+  await expect.poll(sleeping, { timeout: 30_000 }).toEqual(['983']);
+  expect(servers(host)).toHaveLength(1);
 });
 
 test('the server refuses a call without its password, and is ended when it does not obey Stop', async () => {

@@ -27,6 +27,7 @@ export async function connect(context: AgentContext): Promise<Connection> {
   let connection: OpenCodeConnection | undefined;
   const member: Member = {
     cwd: context.cwd,
+    sessionId: () => connection?.translator.sessionId,
     working: () => connection?.translator.working ?? true,
     read: (frame) => connection?.translator.read(frame),
     serverEnded: (failure) => context.emit({ type: 'exited', failure }),

@@ -2,18 +2,21 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync } from 'node:fs';
 import { get } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
 import { createOpencodeClient, type OpencodeClient } from '@opencode-ai/sdk/v2/client';
+import { applyEdits, modify } from 'jsonc-parser';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Failure } from '../../protocol/records.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { readLines } from '../../system/lines.ts';
 import { type AgentContext, AgentFailure } from '../adapter.ts';
+import { installSource } from '../common/install-source.ts';
 import { exitOf, withinStartLimit } from '../common/process.ts';
 import type { Located } from '../discovery.ts';
 import { type Frame, isUsed } from './frames.ts';
+import pluginSource from './plugin.ts?raw';
 
 /** When the stream ends because the process died, the exit tells the reason better. */
 const EXIT_NEWS_MS = 1500;
@@ -25,6 +28,7 @@ const STREAM_LOST: Failure = {
 
 export interface Member {
   cwd: string;
+  sessionId(): string | undefined;
   working(): boolean;
   read(frame: Frame): void;
   serverEnded(failure: Failure): void;
@@ -38,6 +42,12 @@ export function joinServer(context: AgentContext, located: Located, member: Memb
   servers.set(key, server);
   server.members.add(member);
   return server;
+}
+
+/** OpenCode adds these plugins to those of its files. */
+function withPlugin(config: string, stateFolder: string): string {
+  const plugin = pathToFileURL(installSource(stateFolder, 'mark-commands', pluginSource)).href;
+  return applyEdits(config, modify(config, ['plugin', -1], plugin, {}));
 }
 
 export class Server {
@@ -57,11 +67,11 @@ export class Server {
     const env = {
       OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: '1',
       ...located.env,
+      OPENCODE_CONFIG_CONTENT: withPlugin(located.env.OPENCODE_CONFIG_CONTENT || '{}', context.stateFolder),
       OPENCODE_SERVER_USERNAME: 'opencode',
       OPENCODE_SERVER_PASSWORD: password,
     };
     const args = ['serve', ...context.launch.args, '--hostname=127.0.0.1', '--port=0'];
-    mkdirSync(context.stateFolder, { recursive: true, mode: 0o700 });
     this.#context = context;
     this.#key = key;
     this.#headers = { authorization: `Basic ${btoa(`opencode:${password}`)}` };
@@ -79,6 +89,8 @@ export class Server {
 
   /** `stuck`: its session would not stop, so the process goes too, unless that would cost another thread its work. */
   async leave(member: Member, stuck = false): Promise<void> {
+    const sessionId = member.sessionId();
+    if (sessionId && this.members.size > 1) await this.#context.endShared(this.#child, sessionId);
     if (!this.members.delete(member)) return this.#ending;
     const others = [...this.members];
     if (!others.length || (stuck && !others.some((other) => other.working()))) return this.#end(STREAM_LOST);

@@ -1,9 +1,7 @@
 // One `pi --mode rpc` process.
-import { createHash, randomUUID } from 'node:crypto';
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
 import type { Failure } from '../../protocol/records.ts';
 import { type AgentContext, AgentFailure } from '../adapter.ts';
+import { installSource } from '../common/install-source.ts';
 import { exitOf, readJsonLines } from '../common/process.ts';
 import type { Located } from '../discovery.ts';
 import extensionSource from './extension.ts?raw';
@@ -21,8 +19,9 @@ export class Rpc {
     args: string[],
     onFrame: (frame: Exclude<Frame, Response>) => void,
   ) {
+    const extension = installSource(context.stateFolder, 'approvals', extensionSource);
     // The folder has passed Afterturn's own trust question, and in this mode Pi cannot put its own.
-    const fixed = ['--mode', 'rpc', '--approve', '--extension', installExtension(context.stateFolder)];
+    const fixed = ['--mode', 'rpc', '--approve', '--extension', extension];
     const child = context.spawn(located.path, [...fixed, ...context.launch.args, ...args], { env: located.env });
     this.#stdin = child.stdin;
     this.exit = exitOf(child, 'Pi');
@@ -52,17 +51,4 @@ export class Rpc {
     this.#stdin.end();
     await this.exit;
   }
-}
-
-/** The source is part of the runner's one file, so an upgrade never pairs it with another version's adapter. */
-function installExtension(folder: string): string {
-  const file = path.join(
-    folder,
-    `approvals-${createHash('sha256').update(extensionSource).digest('hex').slice(0, 12)}.ts`,
-  );
-  const draft = `${file}.${randomUUID()}`;
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  writeFileSync(draft, extensionSource);
-  renameSync(draft, file);
-  return file;
 }

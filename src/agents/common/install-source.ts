@@ -1,0 +1,16 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+
+/**
+ * Writes TypeScript for an agent to load, and returns its path. The source is part of the runner's one file, so an
+ * upgrade never pairs it with another version's adapter.
+ */
+export function installSource(folder: string, name: string, source: string): string {
+  const file = path.join(folder, `${name}-${createHash('sha256').update(source).digest('hex').slice(0, 12)}.ts`);
+  const draft = `${file}.${randomUUID()}`;
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  writeFileSync(draft, source);
+  renameSync(draft, file);
+  return file;
+}
