@@ -83,7 +83,10 @@ const parts = {
     };
     await build([
       { ...whole({ daemon: 'src/api/main.ts' }), plugins: [withoutConnections, withoutImporters, notices('daemon')] },
-      { ...whole({ importer: 'src/runner/import-main.ts' }), plugins: [withoutConnections, notices('importer')] },
+      {
+        ...whole({ importer: 'src/runner/import-main.ts' }),
+        plugins: [rawImports, withoutConnections, notices('importer')],
+      },
       { ...whole({ terminal: 'src/runner/terminal/main.ts' }), plugins: [notices('terminal')] },
       { ...whole({ runner: 'src/runner/main.ts' }), plugins: [rawImports, withoutImporters, notices('runner')] },
       {

@@ -28,7 +28,7 @@ const STREAM_LOST: Failure = {
 
 export interface Member {
   cwd: string;
-  sessionId(): string | undefined;
+  sessionId?(): string | undefined;
   working(): boolean;
   read(frame: Frame): void;
   serverEnded(failure: Failure): void;
@@ -89,7 +89,7 @@ export class Server {
 
   /** `stuck`: its session would not stop, so the process goes too, unless that would cost another thread its work. */
   async leave(member: Member, stuck = false): Promise<void> {
-    const sessionId = member.sessionId();
+    const sessionId = member.sessionId?.();
     if (sessionId && this.members.size > 1) await this.#context.endShared(this.#child, sessionId);
     if (!this.members.delete(member)) return this.#ending;
     const others = [...this.members];
