@@ -104,7 +104,9 @@ test("Stop everything ends what a thread's commands detached, and no other's; no
   await Promise.all([thread.send('##go'), beside.send('##beside')]);
   await Promise.all([thread.ended(1), beside.ended(1)]);
   await expect.poll(() => sleeping().sort(), { timeout: 30_000 }).toEqual(['981', '982', '983']);
-  expect(fs.readFileSync(path.join(host.cwd, 'env-981'), 'utf8')).not.toMatch(/OPENCODE_SERVER_PASSWORD=./);
+  expect(fs.readFileSync(path.join(host.cwd, 'env-981'), 'utf8')).not.toMatch(
+    /(OPENCODE_SERVER_PASSWORD|npm_config_fetch_\w+)=./,
+  );
   await thread.call('stop', { scope: 'all' });
   await expect.poll(sleeping, { timeout: 30_000 }).toEqual(['983']);
   expect(servers(host)).toHaveLength(1);

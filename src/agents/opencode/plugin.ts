@@ -16,8 +16,8 @@ export default async function markCommands({ client }: { client: Client }) {
 
   return {
     async 'shell.env'({ sessionID }: { sessionID?: string }, { env }: { env: Record<string, string> }) {
-      // Whoever has it can answer every thread's approvals.
-      env.OPENCODE_SERVER_PASSWORD = '';
+      // Above all the password, with which a command could answer every thread's approvals.
+      for (const name of process.env.AFTERTURN_SERVER_ONLY?.split(',') ?? []) env[name] = '';
       if (sessionID) env[OWNER] = `${process.env[OWNER]}/${await rootOf(sessionID)}`;
     },
   };

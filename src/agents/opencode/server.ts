@@ -21,6 +21,8 @@ import pluginSource from './plugin.ts?raw';
 /** When the stream ends because the process died, the exit tells the reason better. */
 const EXIT_NEWS_MS = 1500;
 const UNLOAD_MS = 15_000;
+/** Before any plugin loads, OpenCode 1.19 waits for its own `npm install`, which with no network would take minutes. */
+const NPM_BOUNDS = { npm_config_fetch_retries: '0', npm_config_fetch_timeout: '10000' };
 const STREAM_LOST: Failure = {
   code: 'agent_exited',
   message: 'The connection to OpenCode broke, so it was ended. The next message starts it again.',
@@ -64,9 +66,13 @@ export class Server {
 
   constructor(context: AgentContext, located: Located, key: string) {
     const password = randomBytes(24).toString('base64url');
+    const isUsers = (name: string) => Object.keys(located.env).some((key) => key.toLowerCase() === name);
+    const npmBounds = Object.fromEntries(Object.entries(NPM_BOUNDS).filter(([name]) => !isUsers(name)));
     const env = {
       OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: '1',
+      ...npmBounds,
       ...located.env,
+      AFTERTURN_SERVER_ONLY: ['OPENCODE_SERVER_PASSWORD', ...Object.keys(npmBounds)].join(),
       OPENCODE_CONFIG_CONTENT: withPlugin(located.env.OPENCODE_CONFIG_CONTENT || '{}', context.stateFolder),
       OPENCODE_SERVER_USERNAME: 'opencode',
       OPENCODE_SERVER_PASSWORD: password,
