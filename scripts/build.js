@@ -58,7 +58,13 @@ const parts = {
       // The ES build of a package is the one that can be bundled whole and shaken.
       resolve: { mainFields: ['module', 'main'] },
       // Native code, and code under its own licence terms.
-      external: [/^@photostructure\/sqlite/, /^@anthropic-ai\/claude-agent-sdk/, 'bufferutil', 'utf-8-validate'],
+      external: [
+        /^@photostructure\/sqlite/,
+        /^@anthropic-ai\/claude-agent-sdk/,
+        'web-push',
+        'bufferutil',
+        'utf-8-validate',
+      ],
       transform: {
         define: {
           __VERSION__: JSON.stringify(manifest.version),

@@ -49,7 +49,8 @@ export function httpHandler({ access, log, machines }: Daemon, ownCalls: Calls, 
       throw new AfterturnError('not_found', `There is no call ${request.method} ${path}. See /api/openapi.json.`);
     const name = route.data;
     requireRight(caller, name);
-    const relay = caller && (await relayFor(machines, request, { path, query }));
+    // Another machine would not hear that this device is revoked, and would push on.
+    const relay = caller && name !== 'subscribePush' && (await relayFor(machines, request, { path, query }));
     if (relay) return relayCall(relay, request, response);
 
     const machine = nameGivenBy(request);
@@ -58,8 +59,12 @@ export function httpHandler({ access, log, machines }: Daemon, ownCalls: Calls, 
       ? { input: {}, bytes: undefined }
       : await (await import('./input.ts')).readInput(name, request, query);
     const params = Object.entries(route.params ?? {}).map(([key, value]) => [key, pathParam(value)]);
-    const call = (machine ? ownCalls : calls)[name] as (args: object, bytes?: Uint8Array) => unknown;
-    send(response, 200, marked(await call({ ...input, ...Object.fromEntries(params) }, bytes), machine));
+    const call = (machine ? ownCalls : calls)[name] as (
+      args: object,
+      bytes?: Uint8Array,
+      by?: typeof caller,
+    ) => unknown;
+    send(response, 200, marked(await call({ ...input, ...Object.fromEntries(params) }, bytes, caller), machine));
   }
 
   return (request: IncomingMessage, response: ServerResponse): void => {

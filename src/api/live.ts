@@ -4,7 +4,7 @@ import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
 import type { Daemon } from '../daemon/daemon.ts';
 import { followList, followThread, type Sink } from '../daemon/live-session.ts';
-import { LiveAsk, LiveQuery } from '../protocol/inputs.ts';
+import { LiveInput, LiveQuery } from '../protocol/inputs.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { HEARTBEAT_MS, LIVE_PROTOCOL } from '../protocol/live.ts';
 import { checked } from './input.ts';
@@ -47,9 +47,17 @@ export function acceptLive(
         : followList(daemon, sink, machine ? undefined : daemon.machines);
       const heartbeat = setInterval(() => client.bufferedAmount === 0 && client.send(HEARTBEAT), HEARTBEAT_MS);
       socket.on('drain', () => guarded(session.drained));
-      client.on('message', (data) => guarded(() => session.ask(checked(LiveAsk, JSON.parse(String(data))))));
+      const { watchers } = daemon.notifier;
+      client.on('message', (data) =>
+        guarded(() => {
+          const input = checked(LiveInput, JSON.parse(String(data)));
+          if (input.type === 'watching') watchers.set(client, input.watching ? thread : undefined);
+          else session.ask(input);
+        }),
+      );
       client.on('close', () => {
         clearInterval(heartbeat);
+        watchers.set(client);
         session.end();
       });
     });

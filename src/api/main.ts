@@ -1,4 +1,5 @@
 // The daemon's entry, bundled into one file so that an upgrade on disk cannot pull code from under a running daemon.
+
 import { chmodSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import type { Server } from 'node:http';
 import type { Announcement, StartReport } from '../client/local.ts';
@@ -8,12 +9,15 @@ import type { Calls } from '../daemon/calls/calls.ts';
 import { gitCalls } from '../daemon/calls/git.ts';
 import { hostCalls } from '../daemon/calls/host.ts';
 import { importCalls } from '../daemon/calls/imports.ts';
+import { notificationCalls } from '../daemon/calls/notifications.ts';
 import { remoteCalls } from '../daemon/calls/remote.ts';
+import { scheduleCalls } from '../daemon/calls/schedules.ts';
 import { searchCalls } from '../daemon/calls/search.ts';
 import { setupCalls } from '../daemon/calls/setup.ts';
 import { steeringCalls } from '../daemon/calls/steering.ts';
 import { terminalCalls } from '../daemon/calls/terminal.ts';
 import { threadCalls } from '../daemon/calls/threads.ts';
+import { usageCalls } from '../daemon/calls/usage.ts';
 import { assembleDaemon } from '../daemon/daemon.ts';
 import { tryLock } from '../store/database.ts';
 import { VERSION } from '../system/build.ts';
@@ -72,6 +76,9 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
     ...branchCalls(daemon),
     ...importCalls(daemon),
     ...gitCalls(daemon),
+    ...notificationCalls(daemon),
+    ...scheduleCalls(daemon),
+    ...usageCalls(daemon),
     openApi: async () => (await import('./openapi.ts')).openApiDocument(),
   };
   const server = apiServer(daemon, calls);
@@ -92,6 +99,8 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
   announce(paths, { pid: process.pid, url });
   log(`version ${VERSION} serves ${url}`);
   daemon.machines.start();
+  daemon.notifier.start(url);
+  daemon.scheduler.start(steeringCalls(daemon));
   try {
     daemon.store.setMeta('port', Number(new URL(url).port));
   } catch (error) {

@@ -1,6 +1,8 @@
 // The command line's grammar.
+
 import { Argument, Command, type CommandOptions, Option } from 'commander';
 import { VERSION } from '../system/build.ts';
+import { addAwayCommands } from './away.ts';
 import { from, type Handler } from './handlers.ts';
 import {
   repeated,
@@ -257,6 +259,8 @@ add(
       'here',
     ]),
   );
+
+addAwayCommands(program, add);
 
 program.commandsGroup('Tidy:');
 add(program, 'rename <thread> <title...>', 'give a thread another title', from('tidy', 'rename'));

@@ -1,5 +1,5 @@
 import { byRecency, without } from '../protocol/changes.ts';
-import type { ListFrame } from '../protocol/live.ts';
+import type { ListFrame, News } from '../protocol/live.ts';
 import type { ThreadSummary } from '../protocol/records.ts';
 import type { Machine } from '../protocol/remote.ts';
 import type { Client } from './client.ts';
@@ -20,12 +20,12 @@ export class ListFollower extends Observable<FollowedList> {
   readonly #client: Client;
   readonly #link: LiveLink<ListFrame>;
 
-  constructor(client: Client) {
+  constructor(client: Client, onNews?: (news: News) => void) {
     super({ connectivity: 'connecting' });
     this.#client = client;
     this.#link = new LiveLink<ListFrame>(client, {
       query: () => ({}),
-      frame: (frame) => this.#receive(frame),
+      frame: (frame) => (isNews(frame) ? onNews?.(frame) : this.#receive(frame)),
       lost: (connectivity) => this.update({ connectivity }),
     });
   }
@@ -57,4 +57,8 @@ export class ListFollower extends Observable<FollowedList> {
       this.update({ threads: frame.summary.archived ? others : [frame.summary, ...others].sort(byRecency) });
     }
   }
+}
+
+function isNews(frame: ListFrame): frame is News {
+  return frame.type === 'notification' || frame.type === 'undelivered' || frame.type === 'schedules';
 }

@@ -1,6 +1,6 @@
 import type { Change } from '../protocol/changes.ts';
 import type { LiveAsk } from '../protocol/inputs.ts';
-import type { ThreadFrame } from '../protocol/live.ts';
+import { type ThreadFrame, WATCH_RENEW_MS } from '../protocol/live.ts';
 import type { Client } from './client.ts';
 import { type Connectivity, LiveLink } from './live-link.ts';
 import { Observable } from './observable.ts';
@@ -28,6 +28,7 @@ export class ThreadFollower extends Observable<FollowedThread> {
   readonly #transcripts = new Set<string>();
   /** Pages asked for and not yet answered; asked again after a reconnect. */
   readonly #asks = new Map<string, LiveAsk>();
+  #watching?: ReturnType<typeof setInterval>;
 
   constructor(client: Client, threadId: string, pageSize: PageSize = {}) {
     super({ changes: [], connectivity: 'connecting', deleted: false });
@@ -68,8 +69,20 @@ export class ThreadFollower extends Observable<FollowedThread> {
     this.#ask({ type: 'items', taskId, items: this.#pageSize.items });
   }
 
+  /** Says whether a person can see the thread now. While one can, it raises no notification. */
+  setWatching(watching: boolean): void {
+    clearInterval(this.#watching);
+    this.#watching = watching ? setInterval(() => this.#sayIfWatching(), WATCH_RENEW_MS) : undefined;
+    this.#sayIfWatching();
+  }
+
   close(): void {
+    clearInterval(this.#watching);
     this.#link.close();
+  }
+
+  #sayIfWatching(): void {
+    if (this.getState().connectivity === 'live') this.#link.send({ type: 'watching', watching: !!this.#watching });
   }
 
   #ask(ask: LiveAsk): void {
@@ -89,6 +102,7 @@ export class ThreadFollower extends Observable<FollowedThread> {
       connectivity: 'live',
       deleted: frame.type === 'deleted',
     });
+    if (first && this.#watching) this.#sayIfWatching();
   }
 
   #askAgain(transcriptsToo: boolean): void {

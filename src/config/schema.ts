@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { AlertKind } from '../protocol/notifications.ts';
 
 const word = z.string().min(1);
 
@@ -36,6 +37,27 @@ const RemoteAccess = z.strictObject({
 });
 export type RemoteAccess = z.infer<typeof RemoteAccess>;
 
+const Hook = z
+  .strictObject({
+    command: z
+      .tuple([word], z.string(), 'give a list: the program, then its arguments')
+      .optional()
+      .describe('A program and its arguments. No shell reads them'),
+    webhook: z
+      .url({ protocol: /^https?$/, error: 'give an http or https address' })
+      .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'put the user and password in an "authorization" header')
+      .optional()
+      .describe('Gets a POST of JSON'),
+    headers: z
+      .record(z.string().regex(/^[\w-]+$/), z.string().regex(/^[ -~]*$/, 'use printable ASCII'))
+      .optional()
+      .describe('For the webhook'),
+    on: z.array(AlertKind).optional().describe('Default: all'),
+    timeoutSeconds: z.number().positive().max(300).optional().describe('Default: 10'),
+  })
+  .refine(({ command, webhook }) => !command !== !webhook, 'give either "command" or "webhook"');
+export type Hook = z.infer<typeof Hook>;
+
 export const ConfigFile = z.strictObject({
   $schema: z.string().optional(),
   port: z.int().min(0).max(65535).optional().describe('On 127.0.0.1. Default: the last one used, or else a free one'),
@@ -60,6 +82,7 @@ export const ConfigFile = z.strictObject({
     .max(3600)
     .optional()
     .describe('How long one git command of a snapshot may take. Default: 30'),
+  notify: z.array(Hook).optional().describe('Commands and webhooks that get each notification. Default: none'),
   agents: z.record(z.string().regex(/^[a-z][a-z0-9_-]*$/, 'use lower-case letters, digits, - and _'), Agent).optional(),
 });
 export type ConfigFile = z.infer<typeof ConfigFile>;

@@ -28,6 +28,9 @@ export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. 
   // When git takes longer than this over a snapshot of a turn's files, snapshots pause.
   // "snapshotTimeoutSeconds": 30,
 
+  // Commands and webhooks for when a thread needs you, fails or is done. \`afterturn notifications test\` tries them.
+  // "notify": [{ "command": ["my-notifier"] }, { "webhook": "https://example.com/hook", "on": ["request", "failed"] }],
+
   "agents": {
     // Defaults for new threads. Without them, an agent follows its own settings.
     // "claude": { "model": "opus", "effort": "high", "mode": "acceptEdits" },

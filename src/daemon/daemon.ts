@@ -1,4 +1,5 @@
 // Puts the daemon's parts together on one data folder.
+
 import path from 'node:path';
 import type { Config } from '../config/load.ts';
 import { Database } from '../store/database.ts';
@@ -14,9 +15,11 @@ import { Engine } from './engine.ts';
 import { Feed } from './feed.ts';
 import { Indexer } from './indexer.ts';
 import { Machines } from './machines/machines.ts';
+import { Notifier } from './notifications/notifier.ts';
 import { Reader } from './reader.ts';
 import { runnerHost } from './runner-host.ts';
 import { RunnerLink } from './runner-link.ts';
+import { Scheduler } from './schedules/scheduler.ts';
 import { Terminals } from './terminals.ts';
 import { Workspaces } from './workspace/workspaces.ts';
 
@@ -40,7 +43,10 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     idleReleaseMs: config.idleReleaseMinutes * MINUTE_MS,
     maxLiveAgents: config.maxLiveAgents,
     canSteer: (agent) => agents.find(agent)?.info.capabilities.steer ?? false,
-    tookEffect: (entry) => workspaces.observe(entry),
+    tookEffect(entry) {
+      workspaces.observe(entry);
+      if (entry.facts?.some(({ type }) => type === 'alert')) notifier.wake();
+    },
     catalogReported: ({ agent, cwd }, catalog) => catalogs.remember(agent, cwd, catalog),
   });
   const workspaces = new Workspaces({ engine, store, paths, log, timeoutMs: config.snapshotTimeoutSeconds * 1000 });
@@ -57,12 +63,16 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     launchOf: (agent) => agents.get(agent).launch,
   });
   const reader = new Reader(engine, store);
+  const notifier = new Notifier({ store, engine, reader, feed, clock, log, hooks: config.notify ?? [] });
+  const scheduler = new Scheduler({ store, engine, feed, clock, log, alerted: () => notifier.wake() });
   const startedAt = Date.now();
   const machines = new Machines({ store, reader, log, startedAt });
 
   /** With `keepAgents` the runner works on, and the next daemon takes over where this one left off. */
   async function close(keepAgents: boolean): Promise<void> {
     machines.close();
+    scheduler.close();
+    const lastDeliveries = notifier.close();
     try {
       if (!keepAgents) {
         for (const id of [...engine.ledger.live.keys()]) engine.act(id, { type: 'stopEverything' });
@@ -70,7 +80,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
         await link.retire();
       }
       link.close();
-      await workspaces.close();
+      await Promise.all([workspaces.close(), lastDeliveries]);
       engine.flush();
     } finally {
       indexer.close();
@@ -95,6 +105,8 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     indexer,
     reader,
     machines,
+    notifier,
+    scheduler,
     startedAt,
     close,
   };

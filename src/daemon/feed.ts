@@ -1,5 +1,5 @@
 import { preview } from '../protocol/clip.ts';
-import type { ListFrame, ThreadFrame } from '../protocol/live.ts';
+import type { ListFrame, News, ThreadFrame } from '../protocol/live.ts';
 import { summaryOf } from '../thread/status.ts';
 import type { Entry } from './ledger.ts';
 
@@ -22,6 +22,10 @@ export class Feed {
   followList(follower: Follower<ListFrame>): () => void {
     this.#list.add(follower);
     return () => this.#list.delete(follower);
+  }
+
+  announce(news: News): void {
+    tell(this.#list, news);
   }
 
   publish({ before, state, changes, deleted, cut, backfilled }: Entry): void {

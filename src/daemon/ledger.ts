@@ -2,6 +2,7 @@ import type { Change } from '../protocol/changes.ts';
 import type { NumberedCommand } from '../protocol/link.ts';
 import type { RecordKind, Records } from '../protocol/records.ts';
 import { cutRecords } from '../store/branch-store.ts';
+import { writeFact } from '../store/facts.ts';
 import { claimSession } from '../store/session-store.ts';
 import type { LinkCursor, Store } from '../store/store.ts';
 import { type Outcome, withRecord } from '../thread/draft.ts';
@@ -20,6 +21,7 @@ export interface Entry {
   cut?: Outcome['cut'];
   /** Records were written that `changes` does not hold. */
   backfilled?: boolean;
+  facts?: Outcome['facts'];
 }
 
 /** Transitions that take effect together or not at all. Until it is booked, it has changed nothing. */
@@ -100,9 +102,10 @@ export class Ledger {
     return open ?? this.#store.records.find(state.head.id, kind, id);
   }
 
-  add(batch: Batch, entry: Entry, { state, changes, commands, cut }: Outcome): void {
+  add(batch: Batch, entry: Entry, { state, changes, commands, cut, facts }: Outcome): void {
     entry.state = state;
     entry.cut ??= cut;
+    if (facts?.length) entry.facts = [...(entry.facts ?? []), ...facts];
     for (const change of changes) {
       entry.changes.push(change);
       fold(entry.unwritten, change);
@@ -130,14 +133,14 @@ export class Ledger {
 
   #needsCommit({ entries, commands, cursor }: Batch): boolean {
     if (commands.length || cursor.runner !== this.#cursor.runner) return true;
-    for (const { before, state } of entries.values()) if (before?.head !== state.head) return true;
+    for (const { before, state, facts } of entries.values()) if (before?.head !== state.head || facts) return true;
     return false;
   }
 
   #write(batch: Batch): void {
     const store = this.#store;
     for (const id of this.#unwritten.keys()) this.entry(batch, id);
-    for (const [id, { before, state, unwritten, deleted, cut }] of batch.entries) {
+    for (const [id, { before, state, unwritten, deleted, cut, facts = [] }] of batch.entries) {
       if (deleted) {
         store.dropCommandsOf(id);
         store.records.deleteAll(id);
@@ -149,6 +152,7 @@ export class Ledger {
       if (sessionId && sessionId !== before?.head.sessionId) claimSession(store.db, id, sessionId);
       if (cut !== undefined) cutRecords(store.db, id, cut);
       for (const change of unwritten.values()) store.records.write(id, state.head.rev, asStored(change, state));
+      for (const fact of facts) writeFact(store, state.head, fact);
     }
     batch.alongside?.();
     store.dropCommandsUpTo(batch.settledCommand);

@@ -1,4 +1,5 @@
 // The one vocabulary between adapters and the thread rules: events come up, commands go down.
+
 import type { Catalog } from './agents.ts';
 import type {
   Activity,
@@ -14,6 +15,7 @@ import type {
   Task,
   Usage,
 } from './records.ts';
+import type { PlanLimit } from './usage.ts';
 
 type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
 
@@ -34,6 +36,8 @@ export type AgentEvent =
   | { type: 'settings.changed'; settings: Settings }
   | { type: 'settings.resolved'; settings: Settings }
   | { type: 'context'; context: Context }
+  /** How much of the account's plan is used. Windows that it leaves out stay as they were. */
+  | { type: 'limits'; limits: PlanLimit[] }
   /** Lasts until the next output, the turn's end, or an event with no `activity`. */
   | { type: 'activity'; activity?: Activity }
   /** Report `true` before the task end that may wake the agent. A turn's start, or 2 s with none open, clears it. */
@@ -51,6 +55,8 @@ export type AgentEvent =
       status: 'completed' | 'cancelled' | 'failed' | 'interrupted';
       failure?: Failure;
       usage?: Usage;
+      /** `usage` in parts, where several models had one. */
+      byModel?: Usage[];
       checkpoint?: string;
     }
   /** The agent took the message into the turn that is already open. */

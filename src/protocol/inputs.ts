@@ -1,10 +1,13 @@
 // What each call accepts besides its path parameters.
+
 import { z } from 'zod';
 import { OBJECT_ID } from './git-objects.ts';
 import { LIMITS } from './limits.ts';
+import { PushSubscription } from './notifications.ts';
 import { Answer, Attachment, WhenBusy } from './records.ts';
 import { MachineName, Reach } from './remote.ts';
 import type { CallName } from './routes.ts';
+import { TimeZone } from './schedules.ts';
 
 const name = z.string().min(1).max(200);
 const path = z.string().min(1).max(4096);
@@ -27,6 +30,13 @@ const revision = z
   .regex(/^[^-\s\0][^\s\0]*$/, 'is not a name that git takes');
 const objectId = z.string().regex(OBJECT_ID).optional().describe("A file version's `id`, as a diff gives it");
 const settings = { model: setting, effort: setting, mode: setting };
+const moment = z.int().min(0).max(Date.UTC(9999, 0)).optional();
+const scheduled = {
+  text: z.string().max(LIMITS.scheduledChars),
+  at: moment.describe('Send once, at these epoch milliseconds'),
+  cron: name.optional().describe('Send on this pattern of five fields'),
+  timeZone: TimeZone.optional(),
+};
 
 export const INPUTS = {
   shutDown: z.strictObject({
@@ -142,6 +152,20 @@ export const INPUTS = {
     turnId: name.optional().describe('Do nothing unless this turn is still the running one'),
   }),
   answerRequest: Answer,
+  listNotifications: z.strictObject({ limit: count(LIMITS.notificationsKept).describe('Default: 30') }),
+  subscribePush: PushSubscription,
+  unsubscribePush: PushSubscription.pick({ endpoint: true }),
+  listSchedules: z.strictObject({ threadId: z.uuid().optional() }),
+  createSchedule: z.strictObject({
+    ...scheduled,
+    id: z.uuid().optional().describe('A known id changes nothing, so the call can be repeated'),
+  }),
+  updateSchedule: z.strictObject({ ...scheduled, paused: z.boolean() }).partial(),
+  carryOn: z.strictObject({
+    at: moment.describe('Epoch milliseconds. Default: a minute after the limit resets'),
+    agent: name.optional().describe('Switch to this agent and carry on now'),
+  }),
+  getUsage: z.strictObject({ days: count(366).describe('Up to today. Default: 30'), timeZone: TimeZone.optional() }),
   getRepository: z.strictObject({ cwd: path }),
   getDiff: z.strictObject({
     turn: name.optional().describe("A turn's id"),
@@ -171,6 +195,12 @@ export const LiveAsk = z.discriminatedUnion('type', [
   INPUTS.listItems.extend({ type: z.literal('items') }),
 ]);
 export type LiveAsk = z.output<typeof LiveAsk>;
+
+/** All that a live client may send. While it says that it is `watching`, its thread raises no notification. */
+export const LiveInput = z.discriminatedUnion('type', [
+  ...LiveAsk.options,
+  z.strictObject({ type: z.literal('watching'), watching: z.boolean() }),
+]);
 
 export const LiveQuery = INPUTS.getThread.extend({
   thread: z.uuid().optional().describe('Without it, the list of threads is followed'),

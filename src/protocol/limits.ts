@@ -40,4 +40,8 @@ export const LIMITS = {
   terminalInputBytes: 4 * MiB,
   /** Undrawn output after which a viewer is skipped, to get the screen afresh when it has caught up. */
   terminalBacklogChars: MiB / 2,
+  schedules: 200,
+  scheduledChars: 20_000,
+  notificationsKept: 200,
+  pushSubscriptions: 100,
 } as const;

@@ -1,11 +1,15 @@
 // What each call does and answers.
+
 import { z } from 'zod';
 import { AgentCheck, AgentInfo, Catalog, Finding } from './agents.ts';
 import { BranchState, FileList, Patch, PullRequest, RewindPreview, Setup } from './git.ts';
 import { AgentProblem, ImportJob, ListedSession } from './imports.ts';
+import { Notification } from './notifications.ts';
 import { Attachment, Item, ItemPage, Message, Task, Thread, ThreadSummary, TurnPage, TurnRecord } from './records.ts';
 import { Device, Machine } from './remote.ts';
 import type { CallName } from './routes.ts';
+import { Schedule } from './schedules.ts';
+import { UsageReport } from './usage.ts';
 
 const done = z.object({});
 const receipt = Message.pick({ id: true, state: true });
@@ -163,6 +167,26 @@ export const OUTPUTS = {
   stop: call('Cancel the running turn, or with scope `all` end every task and process too', done),
   stopTask: call('End one task', done),
   answerRequest: call('Answer an approval, a question or a plan', done),
+
+  listNotifications: call(
+    'The latest notifications, newest first, with how each was delivered',
+    z.object({ notifications: z.array(Notification) }),
+  ),
+  testNotification: call('Send a test by every channel, and wait for the outcome', Notification),
+  getPushKey: call("The `applicationServerKey` for a browser's push subscription", z.object({ publicKey: z.string() })),
+  subscribePush: call('Send pushes to this subscription until the calling device is revoked', done),
+  unsubscribePush: call('Send it no more pushes', done),
+
+  listSchedules: call('Scheduled messages, soonest first', z.object({ schedules: z.array(Schedule) })),
+  createSchedule: call('Send a message later, or on a cron pattern', Schedule),
+  updateSchedule: call('Edit, pause or resume a schedule', Schedule),
+  deleteSchedule: call('Remove a schedule', done),
+  carryOn: call(
+    'After a usage limit, carry on when it resets, or now with another agent',
+    z.object({ schedule: Schedule.optional() }),
+  ),
+
+  getUsage: call('Tokens and cost by day, project, agent and model, and plan limits', UsageReport),
 
   getRepository: call("A folder's branch and remote, or the error `git_off` with why it has none", BranchState),
   getSetup: call(

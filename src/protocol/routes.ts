@@ -65,6 +65,20 @@ export const ROUTES = {
   stopTask: 'POST /threads/:threadId/tasks/:taskId/stop',
   answerRequest: 'POST /threads/:threadId/requests/:requestId',
 
+  listNotifications: 'GET /notifications',
+  testNotification: 'POST /notifications/test',
+  getPushKey: 'GET /push/key',
+  subscribePush: 'POST /push/subscribe',
+  unsubscribePush: 'POST /push/unsubscribe',
+
+  listSchedules: 'GET /schedules',
+  createSchedule: 'POST /threads/:threadId/schedules',
+  updateSchedule: 'PATCH /threads/:threadId/schedules/:scheduleId',
+  deleteSchedule: 'DELETE /threads/:threadId/schedules/:scheduleId',
+  carryOn: 'POST /threads/:threadId/carry-on',
+
+  getUsage: 'GET /usage',
+
   getRepository: 'GET /repository',
   getSetup: 'GET /threads/:threadId/setup',
   getDiff: 'GET /threads/:threadId/diff',

@@ -76,6 +76,25 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE sessions (thread INTEGER NOT NULL, id TEXT NOT NULL, PRIMARY KEY (id, thread)) WITHOUT ROWID;
   CREATE TRIGGER sessions_of_deleted AFTER DELETE ON threads BEGIN DELETE FROM sessions WHERE thread = old.key; END;
 
+  CREATE TABLE notifications (id INTEGER PRIMARY KEY AUTOINCREMENT, thread INTEGER, stage TEXT NOT NULL, json TEXT NOT NULL);
+  CREATE TABLE push_subscriptions (endpoint TEXT PRIMARY KEY, device TEXT, json TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TRIGGER pushes_of_revoked AFTER DELETE ON devices BEGIN DELETE FROM push_subscriptions WHERE device = old.id; END;
+
+  -- "due_at" is null while a schedule is paused.
+  CREATE TABLE schedules (id TEXT NOT NULL UNIQUE, thread INTEGER NOT NULL, due_at INTEGER, json TEXT NOT NULL);
+  CREATE TRIGGER plans_of_deleted AFTER DELETE ON threads BEGIN
+    DELETE FROM schedules WHERE thread = old.key;
+    DELETE FROM notifications WHERE thread = old.key;
+  END;
+
+  -- Sums by quarter of an hour. They name no thread: what was spent stays spent.
+  CREATE TABLE usage (
+    slot INTEGER, project TEXT, agent TEXT, model TEXT,
+    input INTEGER, output INTEGER, cache_read INTEGER, cache_write INTEGER, cost REAL, unpriced INTEGER,
+    PRIMARY KEY (slot, project, agent, model)
+  ) WITHOUT ROWID;
+  CREATE TABLE plan_limits (agent TEXT, name TEXT, json TEXT NOT NULL, PRIMARY KEY (agent, name)) WITHOUT ROWID;
+
   -- Commands that the runner may not have yet.
   CREATE TABLE commands (id INTEGER PRIMARY KEY, json TEXT NOT NULL);
   `,

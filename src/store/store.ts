@@ -2,7 +2,10 @@ import type { Catalog } from '../protocol/agents.ts';
 import type { NumberedCommand } from '../protocol/link.ts';
 import type { Database } from './database.ts';
 import { HeadStore } from './head-store.ts';
+import { NotificationStore } from './notification-store.ts';
 import { RecordStore } from './record-store.ts';
+import { ScheduleStore } from './schedule-store.ts';
+import { UsageStore } from './usage-store.ts';
 
 export interface RunnerAddress {
   instance: string;
@@ -21,6 +24,7 @@ export interface LinkCursor {
 interface Meta {
   cursor: LinkCursor;
   port: number;
+  pushKeys: { publicKey: string; privateKey: string };
   [trust: `trusted:${string}`]: true;
   /** The folder that a worktree's folder was made from. */
   [worktree: `worktree:${string}`]: string;
@@ -35,11 +39,17 @@ export class Store {
   readonly db: Database;
   readonly heads: HeadStore;
   readonly records: RecordStore;
+  readonly notifications: NotificationStore;
+  readonly schedules: ScheduleStore;
+  readonly usage: UsageStore;
 
   constructor(db: Database) {
     this.db = db;
     this.heads = new HeadStore(db);
     this.records = new RecordStore(db);
+    this.notifications = new NotificationStore(db);
+    this.schedules = new ScheduleStore(db);
+    this.usage = new UsageStore(db);
   }
 
   getMeta<Key extends keyof Meta>(key: Key): Meta[Key] | undefined {

@@ -28,3 +28,7 @@ export function settlesWithin(clock: Clock, ms: number, work: Promise<unknown>):
     work.then(settled, settled);
   });
 }
+
+export function localTimeZone(): string {
+  return new Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC';
+}

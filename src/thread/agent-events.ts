@@ -14,6 +14,7 @@ const ABOUT_THE_SESSION: readonly AgentEvent['type'][] = [
   'settings.changed',
   'settings.resolved',
   'context',
+  'limits',
 ];
 
 /** Records what the agent did. Nothing here looks at the queue or a hold before it records: output is never queued. */
@@ -60,6 +61,8 @@ function record(draft: Draft, event: AgentEvent): void {
       return editIfNew(draft, 'resolved', { ...draft.head.resolved, ...event.settings });
     case 'context':
       return editIfNew(draft, 'context', event.context);
+    case 'limits':
+      return void draft.facts.push({ type: 'limits', at: draft.now, agent: draft.head.agent, limits: event.limits });
     case 'activity':
       return editIfNew(draft, 'activity', event.activity);
     case 'due':
@@ -71,6 +74,7 @@ function record(draft: Draft, event: AgentEvent): void {
     case 'turn.disowned':
       return disownTurn(draft, event.id, event.messageId);
     case 'turn.ended':
+      noteSpending(draft, event);
       return endTurn(draft, event.id, event);
     case 'message.delivered':
       return deliver(draft, event.id);
@@ -94,6 +98,15 @@ function record(draft: Draft, event: AgentEvent): void {
       return withdrawRequests(draft, (request) => request.id === event.id);
     case 'exited':
       return settle(draft, event.failure);
+  }
+}
+
+function noteSpending(draft: Draft, { id, usage, byModel }: Extract<AgentEvent, { type: 'turn.ended' }>): void {
+  const { turn, head } = draft.state;
+  if (turn?.id !== id || !usage) return;
+  for (const part of byModel ?? [usage]) {
+    const model = part.model ?? head.resolved.model ?? head.settings.model;
+    draft.facts.push({ type: 'usage', at: draft.now, agent: turn.agent, usage: { ...part, model } });
   }
 }
 

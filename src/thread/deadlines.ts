@@ -23,6 +23,8 @@ function deadlines(state: ThreadState, { idleReleaseMs, listeningSince }: Timing
   if (head.dueAt !== undefined && !turn)
     list.push({ at: head.dueAt + DUE_MS, act: (draft) => draft.edit({ dueAt: undefined }) });
   if (status === 'idle') list.push({ at: heardAt + idleReleaseMs, act: releaseIfIdle });
+  // The tick itself raises the alert.
+  if (status === 'idle' && head.doneAt !== undefined) list.push({ at: head.doneAt, act: () => {} });
   // A running tool explains a silence by itself.
   if (status === 'running' && !head.activity && !items.some((item) => item.kind === 'tool' && !item.taskId)) {
     list.push({

@@ -2,6 +2,7 @@ import { appended, type Change, isOpen, type Put, upserted, without } from '../p
 import type { AgentCommand } from '../protocol/events.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { RecordKind, Records } from '../protocol/records.ts';
+import type { Fact } from './facts.ts';
 import type { Head, ThreadState } from './state.ts';
 
 export interface Timing {
@@ -24,6 +25,7 @@ export interface Outcome {
   state: ThreadState;
   changes: Change[];
   commands: { run: number; command: AgentCommand }[];
+  facts?: Fact[];
   /** The turn with this `seq` is taken back, with all after it. */
   cut?: number;
 }
@@ -34,6 +36,7 @@ export class Draft implements Outcome {
   readonly world: World;
   readonly changes: Change[] = [];
   readonly commands: Outcome['commands'] = [];
+  readonly facts: Fact[] = [];
   cut?: number;
 
   constructor(state: ThreadState, world: World) {

@@ -31,6 +31,8 @@ export interface Head extends Omit<ThreadSummary, Derived> {
   /** A Stop or an interrupting message that the agent has yet to comply with. Nothing is released meanwhile. */
   stop?: { holds: boolean; at: number; turnId?: string };
   dueAt?: number;
+  /** Set while the user has yet to hear that the work is done: from then on, as soon as the thread is idle. */
+  doneAt?: number;
   lastTurn?: Pick<TurnRecord, 'id' | 'status'>;
   /** Notices that came with no turn open. */
   notices: NewItem[];

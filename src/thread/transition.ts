@@ -1,7 +1,9 @@
 // The one way in which a thread changes: synchronous and pure, so that no check can go stale before its write.
+
 import type { AgentEvent } from '../protocol/events.ts';
 import type { Answer, Failure, Settings } from '../protocol/records.ts';
 import { observe } from './agent-events.ts';
+import { raiseAlerts } from './alerts.ts';
 import { type CheckoutInput, noteCheckout } from './checkout.ts';
 import { meetDeadlines } from './deadlines.ts';
 import { Draft, type Outcome, type World } from './draft.ts';
@@ -58,6 +60,7 @@ export function transition(state: ThreadState, input: ThreadInput, world: World)
     releaseMessages(draft);
     if (restartsClock(state, input)) draft.state = { ...draft.state, heardAt: world.now };
   }
+  if (draft.head !== state.head || input.type === 'tick') raiseAlerts(draft, state, input.type);
   return draft;
 }
 

@@ -83,6 +83,8 @@ export function seed<Result>({ paths, cwd }, fill: (seeder: Seeder) => Result): 
     },
   });
   engine.close();
+  // This is history: nobody is waiting to be told of it.
+  store.db.run('DELETE FROM notifications');
   store.db.close();
   return result;
 }

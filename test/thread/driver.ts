@@ -14,6 +14,7 @@ export class Driver {
   listeningSince = 0;
   state = newThread({ id: 'thread', agent: 'some', cwd: '/work', settings: {} }, this.now);
   changes = [];
+  facts = [];
   #commands = [];
   #records = new Map();
   #canSteer;
@@ -35,10 +36,11 @@ export class Driver {
   }
 
   do(input) {
-    const { state, changes, commands } = transition(frozen(this.state), frozen(input), this.world);
+    const { state, changes, commands, facts } = transition(frozen(this.state), frozen(input), this.world);
     this.state = state;
     for (const change of changes) this.#store(change);
     this.changes.push(...changes);
+    this.facts.push(...facts);
     this.#commands.push(...commands.map(({ command }) => command));
     return this;
   }

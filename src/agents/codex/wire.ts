@@ -121,8 +121,13 @@ export interface Place {
 }
 export type Delta = Place & { itemId: string; delta: string };
 export type PlanUpdate = Place & { explanation: string | null; plan: { step: string; status: string }[] };
-type RateWindow = { usedPercent: number; resetsAt: number | null } | null;
-export type RateLimits = { primary: RateWindow; secondary: RateWindow };
+type RateWindow = { usedPercent: number; windowDurationMins?: number | null; resetsAt: number | null } | null;
+export type RateLimits = {
+  primary: RateWindow;
+  secondary: RateWindow;
+  limitId?: string | null;
+  limitName?: string | null;
+};
 
 interface Notifications {
   'turn/started': { threadId: string; turn: Turn };

@@ -2,7 +2,7 @@
 import type { Diff, ItemOf, Task, ThreadSummary, TurnRecord } from '../../protocol/records.ts';
 import { markdownRows } from '../terminal/markdown.ts';
 import { clean, oneLine } from '../text/clean.ts';
-import { counted, dollars, dotted, elapsed, excerpt, shortId, shownPlace, tokens } from '../text/format.ts';
+import { clockTime, counted, dollars, dotted, elapsed, excerpt, shortId, shownPlace, tokens } from '../text/format.ts';
 import { paint } from '../text/output.ts';
 import { fitted, wrapped } from '../text/width.ts';
 import { STATUS_PAINT } from './paints.ts';
@@ -115,7 +115,11 @@ export function turnEndLines(turn: TurnRecord): string[] {
   );
   if (status === 'completed') return [paint.dim(`✓ Turn done · ${figures}`)];
   const verdict = status === 'cancelled' ? paint.yellow('■ Turn stopped') : paint.red(`✗ Turn ${status}`);
-  return [`${verdict}${paint.dim(` · ${figures}`)}`, ...(failure ? [paint.red(`  ${oneLine(failure.message)}`)] : [])];
+  const resets = failure?.resetsAt ? ` It resets at ${clockTime(failure.resetsAt)}.` : '';
+  return [
+    `${verdict}${paint.dim(` · ${figures}`)}`,
+    ...(failure ? [paint.red(`  ${oneLine(failure.message)}${resets}`)] : []),
+  ];
 }
 
 export function taskStartLine(task: Task): string {

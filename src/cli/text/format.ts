@@ -32,7 +32,13 @@ export function ago(time: number): string {
   return ms < 60_000 ? 'just now' : `${duration(ms).split(' ')[0]} ago`;
 }
 
+/** In the local time zone, in the form that `--at` takes. */
+export function clockTime(time: number): string {
+  return new Date(time).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' });
+}
+
 export function tokens(count: number): string {
+  if (count >= 999_500) return `${(count / 1e6).toFixed(1)}M`;
   return count < 1000 ? String(count) : `${(count / 1000).toFixed(count < 10_000 ? 1 : 0)}k`;
 }
 

@@ -9,7 +9,7 @@ import type { Daemon } from '../daemon.ts';
 import { requireTrust } from '../trust.ts';
 import type { Calls } from './calls.ts';
 
-export function steeringCalls({ engine, agents, store, paths, workspaces }: Daemon) {
+export function steeringCalls({ engine, agents, store, paths, workspaces, scheduler }: Daemon) {
   function act(threadId: string, input: ThreadInput) {
     engine.act(threadId, input);
     return {};
@@ -69,6 +69,7 @@ export function steeringCalls({ engine, agents, store, paths, workspaces }: Daem
     async stop({ threadId, scope, turnId }) {
       act(threadId, scope === 'all' ? { type: 'stopEverything' } : { type: 'stop', turnId });
       await workspaces.setups.stop(threadId);
+      if (scope === 'all') scheduler.pauseAll(threadId);
       return {};
     },
 

@@ -6,6 +6,7 @@ import { useAgent } from '../agents/agents.ts';
 import { KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
 import { submit } from '../outbox/outbox.ts';
+import { SendLater } from '../schedules/entries.tsx';
 import { client } from '../session/daemon.ts';
 import { updateThread } from '../thread/actions.tsx';
 import { isBusy, useOpenThread, useThread } from '../thread/context.ts';
@@ -83,6 +84,7 @@ export function ThreadComposer() {
         trailing={
           <>
             <Meter />
+            <SendLater />
             {busy && (
               <IconButton
                 look="plain"

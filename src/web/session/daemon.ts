@@ -1,6 +1,8 @@
 // The page's one connection to its daemon, and what every screen knows from it.
+
 import { Client } from '../../client/client.ts';
 import { type FollowedList, ListFollower } from '../../client/list-follower.ts';
+import type { News } from '../../protocol/live.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import { relativeTo } from '../ui/format.ts';
 import { paced } from '../ui/paced.ts';
@@ -19,12 +21,15 @@ export const agentList = new Store<Output<'listAgents'> | undefined>(undefined);
 /** The machine that the open page is about; none means this one. `agentList` and the home folder are that machine's. */
 export const shownMachine = new Store<string | undefined>(undefined);
 const homeFolder = new Store<string | undefined>(undefined);
+const newsListeners = new Set<(news: News) => void>();
 let follower: ListFollower | undefined;
 
 export const threadPages = { loadMore: async () => follower?.loadMore() };
 
 export function connect(): () => void {
-  const list = new ListFollower(client);
+  const list = new ListFollower(client, (news) => {
+    for (const listener of newsListeners) listener(news);
+  });
   follower = list;
   const shown = paced(list, ({ connectivity }) => connectivity !== threadList.getState().connectivity);
   shown.subscribe(() => threadList.set(shown.getState()));
@@ -48,6 +53,11 @@ function describeMachine(): void {
     client.call('listAgents', asked).then((agents) => isCurrent() && agentList.set(agents)),
     client.call('status', asked).then(({ home }) => isCurrent() && homeFolder.set(home)),
   ]).catch(() => {});
+}
+
+export function onNews(listener: (news: News) => void): () => void {
+  newsListeners.add(listener);
+  return () => void newsListeners.delete(listener);
 }
 
 /** Calls back each time that the connection comes up, to this daemon or from it to another machine. */

@@ -1,5 +1,5 @@
 import './shell.css';
-import { Archive, Keyboard, PanelLeft, SquarePen, TextSearch } from 'lucide-react';
+import { Archive, Bell, ChartColumn, Keyboard, PanelLeft, SquarePen, TextSearch } from 'lucide-react';
 import { useEffect, useLayoutEffect } from 'react';
 import { Redirect, Route, Switch, useLocation } from 'wouter';
 import { KEYS } from '../commands/keys.ts';
@@ -7,6 +7,7 @@ import { showPalette } from '../commands/Palette.tsx';
 import { runShortcut, useCommands } from '../commands/registry.ts';
 import { showShortcuts } from '../commands/Shortcuts.tsx';
 import { Home } from '../home/Home.tsx';
+import { listenForNotifications, showNotifications } from '../notifications/listen.ts';
 import { startOutbox } from '../outbox/outbox.ts';
 import { ComparePage } from '../review/entries.tsx';
 import { showSearch } from '../search/sought.ts';
@@ -21,8 +22,9 @@ import { useIsNarrow } from '../ui/hooks.ts';
 import { preloadMenus } from '../ui/Menu.tsx';
 import { useStore } from '../ui/store.ts';
 import { Toasts } from '../ui/Toasts.tsx';
+import { UsagePage } from '../usage/UsagePage.tsx';
 import { sidebarHidden, THEMES, theme } from './appearance.ts';
-import { drawerOpen, openNewThread, threadPath } from './routes.ts';
+import { drawerOpen, openNewThread, openUsage, threadPath } from './routes.ts';
 import { useToggleSidebar } from './TopBar.tsx';
 
 const PRELOAD_AFTER_MS = 4000;
@@ -41,6 +43,7 @@ function Shell() {
   const [path] = useLocation();
 
   useLayoutEffect(startOutbox, []);
+  useLayoutEffect(listenForNotifications, []);
   useEffect(() => {
     addEventListener('keydown', runShortcut);
     const preload = setTimeout(preloadMenus, PRELOAD_AFTER_MS);
@@ -55,6 +58,8 @@ function Shell() {
     { label: 'Search all threads', icon: TextSearch, keys: KEYS.search, run: () => showSearch() },
     { label: 'Show or hide the sidebar', icon: PanelLeft, keys: KEYS.sidebar, run: toggleSidebar },
     { label: 'Archived threads', icon: Archive, run: showArchived },
+    { label: 'Notifications', icon: Bell, run: showNotifications },
+    { label: 'Usage', icon: ChartColumn, run: openUsage },
     { label: 'Keyboard shortcuts', icon: Keyboard, keys: KEYS.help, run: showShortcuts },
     ...THEMES.map(({ id, label, icon }) => ({ label, icon, run: () => theme.set(id) })),
   ]);
@@ -74,6 +79,7 @@ function Shell() {
           <Switch>
             <Route path="/threads/:id">{({ id }) => <ThreadPage key={id} id={id} />}</Route>
             <Route path="/compare/:group">{({ group }) => <ComparePage group={group} />}</Route>
+            <Route path="/usage" component={UsagePage} />
             <Route path="/" component={Home} />
             <Redirect to="/" replace />
           </Switch>

@@ -32,6 +32,10 @@ export function openNewThread(cwd?: string, machine?: string): void {
   goTo('/');
 }
 
+export function openUsage(): void {
+  goTo('/usage');
+}
+
 export function isThreadOpen(id: string): boolean {
   return location.pathname === threadPath(id);
 }

@@ -2,7 +2,9 @@ import './sidebar.css';
 import { useVirtualizer } from '@tanstack/react-virtual';
 import {
   Archive,
+  Bell,
   BellDot,
+  ChartColumn,
   ChevronRight,
   Keyboard,
   MonitorSmartphone,
@@ -22,12 +24,13 @@ import { showPalette } from '../commands/Palette.tsx';
 import { useCommands } from '../commands/registry.ts';
 import { showShortcuts } from '../commands/Shortcuts.tsx';
 import { IMPORT } from '../history/entries.tsx';
+import { showNotifications } from '../notifications/listen.ts';
 import { showDevices, showMachines } from '../remote/dialogs.ts';
 import { MachineBadge } from '../remote/machines.tsx';
 import { showSearch } from '../search/sought.ts';
 import { threadList, threadPages } from '../session/daemon.ts';
 import { THEMES, theme } from '../shell/appearance.ts';
-import { openNewThread, openThread } from '../shell/routes.ts';
+import { openNewThread, openThread, openUsage } from '../shell/routes.ts';
 import { useToggleSidebar } from '../shell/TopBar.tsx';
 import { needsUser } from '../thread/status.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -99,6 +102,9 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
         <Button look="quiet" icon={TextSearch} keys={KEYS.search} onClick={() => showSearch()}>
           Search history
         </Button>
+        <Button look="quiet" icon={ChartColumn} onClick={openUsage}>
+          Usage
+        </Button>
       </div>
       {threads?.length === 0 ? (
         <p className="sidebar-empty">Your threads will show here, by project.</p>
@@ -116,6 +122,7 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
         </Button>
         <span className="grow" />
         <MenuButton label="Machines and devices" side="top" icon={MonitorSmartphone} entries={() => ELSEWHERE} />
+        <IconButton icon={Bell} label="Notifications" onClick={showNotifications} />
         <IconButton className="keyboard-only" icon={Keyboard} label="Keyboard shortcuts" onClick={showShortcuts} />
         <MenuButton
           label="Theme"

@@ -7,12 +7,14 @@ import { useAgent } from '../agents/agents.ts';
 import { KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
 import { ThreadComposer } from '../composer/ThreadComposer.tsx';
+import { useWatching } from '../notifications/listen.ts';
 import { outbox } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
 import { Queue } from '../outbox/Queue.tsx';
 import { MachineBadge, UnreachableNote, useShowMachine } from '../remote/machines.tsx';
 import { Requests } from '../requests/Requests.tsx';
 import { ChangesButtons } from '../review/entries.tsx';
+import { Schedules } from '../schedules/entries.tsx';
 import { client, threadList, useShortPath } from '../session/daemon.ts';
 import { openNewThread } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
@@ -60,6 +62,7 @@ function Content() {
   const { threadId, shown } = useOpenThread();
   const isDeleted = useStore(shown, ({ deleted }) => deleted);
   const isLoaded = useStore(shown, ({ thread }) => !!thread);
+  useWatching();
   if (isDeleted) return <Missing threadId={threadId} />;
   return (
     <>
@@ -83,6 +86,7 @@ function Content() {
               <div className="tray">
                 <TaskDock />
                 <Queue />
+                <Schedules />
               </div>
               <ThreadComposer />
             </div>

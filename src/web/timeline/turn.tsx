@@ -1,9 +1,11 @@
 // The rows that frame a turn: what woke it, that it is working, and how it ended.
+
 import { CircleAlert, CornerDownRight } from 'lucide-react';
 import type { Activity, Failure, Turn } from '../../protocol/records.ts';
 import { TurnActions } from '../history/entries.tsx';
 import { submit } from '../outbox/outbox.ts';
 import { TurnChangesLink } from '../review/entries.tsx';
+import { LimitOffer } from '../schedules/entries.tsx';
 import { isBusy, useOpenThread, useThread } from '../thread/context.ts';
 import { Button, CopyButton } from '../ui/Button.tsx';
 import { Elapsed, useSeconds } from '../ui/clock.tsx';
@@ -100,7 +102,8 @@ const FAILURES: Record<Failure['code'], string> = {
 
 function Failed({ turn: { id, status, failure, items } }: { turn: Turn }) {
   const { threadId } = useOpenThread();
-  const canGoOn = useThread((thread) => thread.turns.at(-1)?.id === id && !isBusy(thread) && !thread.heldMessages);
+  const isLast = useThread((thread) => thread.turns.at(-1)?.id === id && !isBusy(thread));
+  const canGoOn = useThread(({ heldMessages }) => !heldMessages) && isLast;
   // Work that has begun is continued; asking for it again could repeat it.
   const hasBegun = items.some(({ kind }) => kind !== 'user' && kind !== 'notice');
   const asked = hasBegun ? undefined : items.find((item) => item.kind === 'user');
@@ -116,6 +119,7 @@ function Failed({ turn: { id, status, failure, items } }: { turn: Turn }) {
         {failure?.resetsAt && ` It resets at ${formatTime(failure.resetsAt)}.`}
       </p>
       {canGoOn && <Button onClick={goOn}>{asked ? 'Try again' : 'Continue'}</Button>}
+      {isLast && failure?.code === 'usage_limit' && <LimitOffer failure={failure} />}
     </div>
   );
 }

@@ -38,6 +38,7 @@ export function formatCost(usd: number): string {
 
 export function formatCompact(count: number): string {
   if (count < 1000) return String(count);
+  if (count >= 999_950_000) return `${Number((count / 1e9).toFixed(1))}B`;
   return count < 999_500 ? `${Math.round(count / 1000)}k` : `${Number((count / 1e6).toFixed(1))}M`;
 }
 

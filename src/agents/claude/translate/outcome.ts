@@ -1,6 +1,8 @@
 // How the open turn is going and how it ends: retries, limits, failures and usage.
+
 import type { ModelUsage, SDKAssistantMessageError } from '@anthropic-ai/claude-agent-sdk';
 import type { Failure, Usage } from '../../../protocol/records.ts';
+import { planLimitsOf } from './plan-limits.ts';
 import type { FrameOf, Host, ResultFrame, SystemFrame } from './signals.ts';
 import type { TurnEnd } from './turns.ts';
 
@@ -30,7 +32,7 @@ export class Outcome {
   #gaveUp?: Failure;
   #resetsAt?: number;
   /** A subagent's usage can come with a segment that leaves no turn; the next turn carries it. */
-  #spent: ModelUsage[] = [];
+  #spent: [model: string, usage: ModelUsage][] = [];
   interrupted = false;
   model?: string;
 
@@ -54,6 +56,8 @@ export class Outcome {
 
   /** A subscription's limit. While paid extra usage covers it, work goes on. */
   limited({ rate_limit_info: info }: FrameOf<'rate_limit_event'>, turnIsOpen: boolean): void {
+    const limits = planLimitsOf(info);
+    if (limits.length) this.#host.emit({ type: 'limits', limits });
     const blocked = info.status === 'rejected' && !info.isUsingOverage;
     const resetsAt = blocked && info.resetsAt ? info.resetsAt * 1000 : undefined;
     this.#resetsAt = resetsAt;
@@ -67,11 +71,19 @@ export class Outcome {
 
   /** `total_cost_usd` goes on across a resume and a fork, so only the delta counts each call once. */
   spend(frame: ResultFrame): void {
-    this.#spent.push(...Object.values(frame.model_usage_since_last_result ?? {}));
+    this.#spent.push(...Object.entries(frame.model_usage_since_last_result ?? {}));
   }
 
   end(frame: ResultFrame): TurnEnd {
-    return { ...this.#verdict(frame), usage: usageOf(this.#spent.splice(0), this.model) };
+    const spent = this.#spent.splice(0);
+    const usage = usageOf(
+      spent.map(([, part]) => part),
+      this.model,
+    );
+    // Subagents and Claude's own small calls can run on other models.
+    const isMixed = spent.some(([model]) => model !== this.model);
+    const byModel = isMixed ? spent.flatMap(([model, part]) => usageOf([part], model) ?? []) : undefined;
+    return { ...this.#verdict(frame), usage, byModel };
   }
 
   reset(): void {

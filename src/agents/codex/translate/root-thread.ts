@@ -1,12 +1,14 @@
 // The root's turns. Codex does not say why one starts, so while input is on its way a turn is shown only once its
 // first item tells whose it is.
+
 import type { Cause, Failure } from '../../../protocol/records.ts';
-import type { Goal, ThreadItem, TokenUsage, Turn, TurnError } from '../wire.ts';
+import type { Goal, RateLimits, ThreadItem, TokenUsage, Turn, TurnError } from '../wire.ts';
 import { messageIdOf } from './client-ids.ts';
 import { CodexThread, textOf } from './codex-thread.ts';
-import { failureOf, retryOf } from './failures.ts';
+import { failureOf, resetOf, retryOf } from './failures.ts';
 import { describeGoal, goalCause } from './goal.ts';
 import type { Output } from './output.ts';
+import { planLimitsOf } from './plan-limits.ts';
 import type { Proposal, Requests } from './requests.ts';
 import { Tally } from './tally.ts';
 import { type EndedTask, WAKE_TOOL, Wakes } from './wakes.ts';
@@ -114,8 +116,10 @@ export class RootThread extends CodexThread {
     super.warn(text);
   }
 
-  limitsChanged(resetsAt?: number): void {
-    this.#resetsAt = resetsAt;
+  limitsChanged(reported: RateLimits): void {
+    this.#resetsAt = resetOf(reported);
+    const limits = planLimitsOf(reported);
+    if (limits.length) this.out.to.emit({ type: 'limits', limits });
   }
 
   taskEnding(task: EndedTask, step = this.step): void {

@@ -2,7 +2,6 @@
 import type { Decided } from '../../../protocol/events.ts';
 import type { Notification, ServerRequest, ThreadItem } from '../wire.ts';
 import type { CodexThread } from './codex-thread.ts';
-import { resetOf } from './failures.ts';
 import type { Output } from './output.ts';
 import { type Answered, Requests } from './requests.ts';
 import { RootThread } from './root-thread.ts';
@@ -72,7 +71,7 @@ export class Translator {
     if (method === 'serverRequest/resolved') this.#requests.resolved(params.requestId);
     else if (method === 'thread/goal/updated') root?.goalChanged(params.goal);
     else if (method === 'thread/goal/cleared') root?.goalChanged(null);
-    else if (method === 'account/rateLimits/updated') this.#root?.limitsChanged(resetOf(params.rateLimits));
+    else if (method === 'account/rateLimits/updated') this.#root?.limitsChanged(params.rateLimits);
     else if (method === 'warning') warnOnce(params.message);
     else if (method === 'model/rerouted')
       warnOnce(`The provider answered with ${params.toModel}, not ${params.fromModel}.`);

@@ -1,0 +1,46 @@
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { Delivery, Notification } from '../../protocol/notifications.ts';
+import { daemon } from '../daemon.ts';
+import { oneLine } from '../text/clean.ts';
+import { ago, excerpt, shortId } from '../text/format.ts';
+import { type JsonOption, note, paint, print, report } from '../text/output.ts';
+import { table } from '../text/table.ts';
+
+export async function list(options: JsonOption & { limit?: number }): Promise<void> {
+  const { notifications } = await (await daemon()).call('listNotifications', { limit: options.limit });
+  if (options.json) return report(options, { notifications });
+  if (!notifications.length) return note('There has been nothing to tell yet.');
+  const rows = notifications.map((each) => [
+    ago(each.at),
+    shortId(each.threadId ?? ''),
+    excerpt(each.title, 30),
+    outcomeOf(each),
+    excerpt(each.text),
+  ]);
+  print(...(await table(rows, ['WHEN', 'THREAD', 'TITLE', 'SENT', 'TEXT'])));
+  const failures = notifications.flatMap(({ deliveries }) => deliveries.filter(hasFailed).map(deliveryLine));
+  if (failures.length) note('', ...new Set(failures));
+}
+
+export async function test(options: JsonOption): Promise<void> {
+  const notification = await (await daemon()).call('testNotification');
+  const { deliveries } = notification;
+  report(options, notification, ...deliveries.map(deliveryLine));
+  if (deliveries.some(hasFailed)) process.exitCode = 1;
+  if (deliveries.length) return;
+  const next = 'Add "notify" to the config and run `afterturn daemon restart`, or turn them on in the web app.';
+  throw new AfterturnError('not_found', `No command, webhook or browser gets notifications. ${next}`);
+}
+
+const hasFailed = ({ state }: Delivery) => state === 'failed';
+
+function outcomeOf({ withheld, deliveries }: Notification): string {
+  if (withheld) return paint.dim(`no, ${withheld}`);
+  if (!deliveries.length) return paint.dim('to open pages');
+  const sent = `${deliveries.filter(({ state }) => state === 'sent').length} of ${deliveries.length}`;
+  return deliveries.some(hasFailed) ? paint.red(sent) : sent;
+}
+
+function deliveryLine({ to, error }: Delivery): string {
+  return error === undefined ? `${paint.green('✓')} ${oneLine(to)}` : `${paint.red('✗')} ${oneLine(`${to}: ${error}`)}`;
+}

@@ -1,0 +1,102 @@
+import { randomUUID } from 'node:crypto';
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { Schedule } from '../../protocol/schedules.ts';
+import { localTimeZone } from '../../system/clock.ts';
+import { daemon, patiently } from '../daemon.ts';
+import { namedThread, pick } from '../ids.ts';
+import { readText } from '../message.ts';
+import { oneLine } from '../text/clean.ts';
+import { clockTime, excerpt, shortId } from '../text/format.ts';
+import { type JsonOption, note, paint, print, report } from '../text/output.ts';
+import { table } from '../text/table.ts';
+import { type TrustOptions, withTrust } from '../trust.ts';
+
+interface WhenOptions extends TrustOptions {
+  at?: number;
+  in?: number;
+  cron?: string;
+  timeZone?: string;
+}
+
+const momentOf = (options: WhenOptions) => (options.in ? Math.round(Date.now() + options.in) : options.at);
+
+export async function list(name: string | undefined, options: JsonOption): Promise<void> {
+  const { client, threadId } =
+    name === undefined ? { client: await daemon(), threadId: undefined } : await namedThread(name);
+  const { schedules } = await client.call('listSchedules', { threadId });
+  if (options.json) return report(options, { schedules });
+  if (!schedules.length) return note('Nothing is scheduled.');
+  const rows = schedules.map((schedule) => [
+    shortId(schedule.id),
+    shortId(schedule.threadId),
+    schedule.paused ? paint.yellow('paused') : clockTime(schedule.nextAt),
+    schedule.cron ? oneLine(`${schedule.cron} (${schedule.timeZone})`) : 'once',
+    excerpt(schedule.text),
+  ]);
+  print(...(await table(rows, ['ID', 'THREAD', 'NEXT', 'REPEATS', 'TEXT'])));
+  for (const { id, lastRun } of schedules) {
+    if (lastRun?.reason) note(`${shortId(id)} was not sent at ${clockTime(lastRun.dueAt)}. ${oneLine(lastRun.reason)}`);
+  }
+}
+
+export async function add(name: string, words: string[], options: WhenOptions): Promise<void> {
+  const { cron, timeZone = localTimeZone() } = options;
+  const at = momentOf(options);
+  if (at === undefined && cron === undefined)
+    throw new AfterturnError('invalid_input', 'Say when: --at, --in or --cron.');
+  const text = await readText(words);
+  const { client, threadId, summary } = await namedThread(name);
+  const input = { threadId, id: randomUUID(), text, at, cron, timeZone };
+  tell(options, await withTrust(client, summary, options, () => patiently(() => client.call('createSchedule', input))));
+}
+
+export async function edit(prefix: string, words: string[], options: WhenOptions): Promise<void> {
+  const { cron, timeZone } = options;
+  await update(prefix, options, {
+    text: words.length ? await readText(words) : undefined,
+    at: momentOf(options),
+    cron,
+    timeZone,
+  });
+}
+
+export const pause = (prefix: string, options: JsonOption) => update(prefix, options, { paused: true });
+export const resume = (prefix: string, options: JsonOption) => update(prefix, options, { paused: false });
+
+export async function remove(prefix: string, options: JsonOption): Promise<void> {
+  const { client, ids, text } = await find(prefix);
+  report(options, await client.call('deleteSchedule', ids), `Removed: ${excerpt(text)}`);
+}
+
+export async function carryOn(name: string, options: WhenOptions & { agent?: string }): Promise<void> {
+  const { client, threadId, summary } = await namedThread(name);
+  const input = { threadId, agent: options.agent, at: momentOf(options) };
+  const answer = await withTrust(client, summary, options, () => client.call('carryOn', input));
+  const { schedule } = answer;
+  const said = schedule
+    ? `It carries on at ${clockTime(schedule.nextAt)}. \`afterturn schedule rm ${shortId(schedule.id)}\` cancels that.`
+    : `Switched, and carrying on. Follow with \`afterturn watch ${shortId(threadId)}\`.`;
+  report(options, answer, said);
+}
+
+async function update(prefix: string, options: JsonOption, change: Partial<Schedule> & { at?: number }) {
+  const { client, ids } = await find(prefix);
+  tell(options, await client.call('updateSchedule', { ...ids, ...change }));
+}
+
+function tell(options: JsonOption, schedule: Schedule): void {
+  const { id, paused, cron, nextAt } = schedule;
+  const state = paused ? 'is paused' : `${cron ? 'next ' : ''}runs at ${clockTime(nextAt)}`;
+  report(options, schedule, `Schedule ${shortId(id)} ${state}.`);
+}
+
+async function find(prefix: string) {
+  const client = await daemon();
+  const { id, threadId, text } = pick(prefix, {
+    noun: 'schedule',
+    entries: (await client.call('listSchedules', {})).schedules,
+    describe: (schedule) => schedule.text,
+    listedBy: 'afterturn schedule',
+  });
+  return { client, ids: { threadId, scheduleId: id }, text };
+}

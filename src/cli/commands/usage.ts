@@ -1,0 +1,48 @@
+import type { Share, Totals, UsageReport } from '../../protocol/usage.ts';
+import { localTimeZone } from '../../system/clock.ts';
+import { daemon } from '../daemon.ts';
+import { oneLine } from '../text/clean.ts';
+import { ago, clockTime, counted, dollars, shownPath, tokens } from '../text/format.ts';
+import { type JsonOption, note, paint, print, report } from '../text/output.ts';
+import { table } from '../text/table.ts';
+
+const BAR_CELLS = 20;
+const GROUPS = { day: 'days', project: 'projects', agent: 'agents', model: 'models' } as const;
+type Group = keyof typeof GROUPS;
+
+export async function usage(options: JsonOption & { days: number; by?: Group; timeZone?: string }): Promise<void> {
+  const { days, by, timeZone = localTimeZone() } = options;
+  const found = await (await daemon()).call('getUsage', { days, timeZone });
+  if (options.json) return report(options, found);
+  const { total, limits } = found;
+  if (found.agents.length) {
+    print(paint.bold(`${tokens(total.tokens)} tokens in ${counted(days, 'day')}. Cost: ${costOf(total)}`));
+    for (const group of by ? [by] : (Object.keys(GROUPS) as Group[]))
+      print('', ...(await chart(group, found[GROUPS[group]])));
+  } else note(`No agent has reported any usage in ${counted(days, 'day')}.`);
+  if (limits.length) print('', ...(await table(limits.map(limitRow), ['PLAN LIMIT', 'USED', 'RESETS', 'REPORTED'])));
+}
+
+function chart(group: Group, shares: Share[]): Promise<string[]> {
+  const most = Math.max(1, ...shares.map((share) => share.tokens));
+  const rows = shares
+    .filter((share) => share.tokens || share.costUsd)
+    .map((share) => [
+      group === 'project' ? shownPath(share.name) : oneLine(share.name),
+      tokens(share.inputTokens),
+      tokens(share.outputTokens),
+      tokens(share.cacheReadTokens + share.cacheWriteTokens),
+      costOf(share),
+      paint.magenta('━'.repeat(Math.ceil((BAR_CELLS * share.tokens) / most))),
+    ]);
+  return table(rows, [group.toUpperCase(), 'IN', 'OUT', 'CACHE', 'COST', '']);
+}
+
+function costOf({ costUsd, unpricedTokens }: Totals): string {
+  return costUsd === null ? 'unknown' : `${dollars(costUsd)}${unpricedTokens ? ' + unknown' : ''}`;
+}
+
+function limitRow({ agent, name, usedPercent, resetsAt, reportedAt }: UsageReport['limits'][number]): string[] {
+  const used = usedPercent === undefined ? 'unknown' : `${Math.round(usedPercent)}%`;
+  return [oneLine(`${agent}, ${name}`), used, resetsAt ? clockTime(resetsAt) : 'unknown', ago(reportedAt)];
+}

@@ -1,0 +1,150 @@
+import { createHash } from 'node:crypto';
+import { AfterturnError, messageOf } from '../../protocol/errors.ts';
+import type { Schedule, ScheduleRun } from '../../protocol/schedules.ts';
+import type { Store } from '../../store/store.ts';
+import type { Clock } from '../../system/clock.ts';
+import type { Log } from '../../system/log.ts';
+import type { Engine } from '../engine.ts';
+import type { Feed } from '../feed.ts';
+
+/** A timer stands still while the machine sleeps, so the time of day is looked at this often. */
+const LONGEST_WAIT_MS = 15_000;
+
+/** The calls that a user would make, so that all their checks hold, folder trust above all. */
+export interface Sender {
+  sendMessage(message: { threadId: string; id: string; text: string }): unknown;
+  resumeQueue(thread: { threadId: string }): unknown;
+}
+
+interface Parts {
+  store: Store;
+  engine: Engine;
+  feed: Feed;
+  clock: Clock;
+  log: Log;
+  /** A notification was stored. */
+  alerted(): void;
+}
+
+/** The same UUID for the same words: version 8, of their SHA-256. */
+export function derivedId(...words: (string | number)[]): string {
+  const hex = createHash('sha256').update(words.join(' ')).digest('hex');
+  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
+}
+
+/** Sends each scheduled message when it is due. A run's message id follows from its time, so a repeat changes nothing. */
+export class Scheduler {
+  readonly #parts: Parts;
+  #sender?: Sender;
+  #cancelWait?: () => void;
+  #isRunning = false;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  start(sender: Sender): void {
+    this.#sender = sender;
+    this.#plan();
+  }
+
+  close(): void {
+    this.#sender = undefined;
+    this.#cancelWait?.();
+  }
+
+  save(schedule: Schedule): Schedule {
+    this.#parts.store.schedules.write(schedule);
+    this.#changed(schedule);
+    return schedule;
+  }
+
+  delete(schedule: Schedule): void {
+    this.#parts.store.schedules.delete(schedule.id);
+    this.#changed(schedule);
+  }
+
+  pauseAll(threadId: string): void {
+    for (const schedule of this.#parts.store.schedules.list(threadId))
+      if (!schedule.paused) this.save({ ...schedule, paused: true });
+  }
+
+  #changed({ threadId }: Schedule): void {
+    this.#parts.feed.announce({ type: 'schedules', threadId });
+    this.#plan();
+  }
+
+  #plan(leastMs = 0): void {
+    const { store, clock } = this.#parts;
+    this.#cancelWait?.();
+    const soonest = this.#sender && !this.#isRunning && store.schedules.soonest();
+    if (!soonest) return;
+    const waitMs = Math.min(Math.max(soonest.nextAt - clock.now(), leastMs), LONGEST_WAIT_MS);
+    this.#cancelWait = clock.after(waitMs, () => void this.#runSoonest());
+  }
+
+  async #runSoonest(): Promise<void> {
+    const { store, clock, log } = this.#parts;
+    let pauseMs = 0;
+    this.#isRunning = true;
+    try {
+      const schedule = store.schedules.soonest();
+      if (schedule && schedule.nextAt <= clock.now()) await this.#run(schedule);
+    } catch (error) {
+      log('a schedule could not run; trying again', error);
+      pauseMs = LONGEST_WAIT_MS;
+    }
+    this.#isRunning = false;
+    this.#plan(pauseMs);
+  }
+
+  async #run(due: Schedule): Promise<void> {
+    const { store, clock, engine } = this.#parts;
+    const messageId = derivedId(due.id, due.nextAt);
+    const { head } = engine.state(due.threadId);
+    const wasSent = store.records.find(due.threadId, 'message', messageId) !== undefined;
+    // The thread has gone on without it.
+    if (due.afterLimit && !wasSent && head.lastTurn?.status !== 'failed') return this.delete(due);
+    const reason = wasSent ? undefined : this.#reasonToSkip(due);
+    const result = reason ? { outcome: 'skipped' as const, reason } : await this.#send(due, messageId);
+    // Counted from now, so that all the runs that were missed make one.
+    const nextAt =
+      due.cron && (await import('./cron.ts')).nextRun(due.cron, due.timeZone, Math.max(clock.now(), due.nextAt));
+
+    // It may have been changed or deleted meanwhile.
+    const schedule = this.#sender && store.schedules.get(due.id);
+    if (!schedule || schedule.nextAt !== due.nextAt) return;
+    const isSent = result.outcome === 'sent';
+    if (isSent && !nextAt) return this.delete(schedule);
+    this.save({
+      ...schedule,
+      nextAt: nextAt || due.nextAt,
+      paused: schedule.paused || !nextAt || head.archived,
+      lastRun: { dueAt: due.nextAt, ...result },
+      lastMessageId: isSent ? messageId : schedule.lastMessageId,
+    });
+    // A schedule that fails every minute for one reason is one event.
+    if (result.outcome !== 'failed' || (due.cron && result.reason === due.lastRun?.reason)) return;
+    const text = `A scheduled message was not sent. ${result.reason}`;
+    store.notifications.add({ kind: 'failed', at: clock.now(), threadId: head.id, title: head.title, text });
+    this.#parts.alerted();
+  }
+
+  #reasonToSkip({ threadId, lastMessageId }: Schedule): string | undefined {
+    const { head, queue } = this.#parts.engine.state(threadId);
+    if (head.archived) return 'The thread is archived.';
+    return queue.some(({ id }) => id === lastMessageId) ? 'Its last message was still waiting.' : undefined;
+  }
+
+  async #send({ threadId, text, afterLimit }: Schedule, id: string): Promise<Omit<ScheduleRun, 'dueAt'>> {
+    const sender = this.#sender as Sender;
+    try {
+      await sender.sendMessage({ threadId, id, text });
+      if (afterLimit) await sender.resumeQueue({ threadId });
+      return { outcome: 'sent' };
+    } catch (error) {
+      if (error instanceof AfterturnError && ['disk_full', 'bad_store'].includes(error.code)) throw error;
+      return { outcome: 'failed', reason: messageOf(error) };
+    }
+  }
+}

@@ -1,0 +1,38 @@
+// What Afterturn tells a user who is not looking.
+import { z } from 'zod';
+
+export const AlertKind = z.enum(['request', 'failed', 'done']);
+export type AlertKind = z.infer<typeof AlertKind>;
+
+export const Delivery = z.object({
+  to: z.string().describe('Such as "command notify-send" or "push to fcm.googleapis.com"'),
+  state: z.enum(['sending', 'sent', 'failed']),
+  error: z.string().optional(),
+});
+export type Delivery = z.infer<typeof Delivery>;
+
+export const Notification = z.object({
+  id: z.number(),
+  kind: z.enum([...AlertKind.options, 'test']),
+  at: z.number(),
+  threadId: z.string().optional(),
+  turnId: z.string().optional(),
+  requestId: z.string().optional(),
+  title: z.string().describe("The thread's"),
+  text: z.string().describe('One line'),
+  withheld: z
+    .enum(['watched', 'outdated'])
+    .optional()
+    .describe('Why it was not sent: the thread was on a visible page, or had moved on'),
+  deliveries: z.array(Delivery).describe('By push, command and webhook'),
+});
+export type Notification = z.infer<typeof Notification>;
+
+const base64url = (length: number) =>
+  z.string().regex(new RegExp(`^[\\w-]{${length}}=*$`), `must be ${length} characters of base64url`);
+
+export const PushSubscription = z.strictObject({
+  endpoint: z.url({ protocol: /^https$/, normalize: true, error: 'must be an https address' }).max(2048),
+  keys: z.strictObject({ p256dh: base64url(87), auth: base64url(22) }),
+});
+export type PushSubscription = z.infer<typeof PushSubscription>;

@@ -1,0 +1,36 @@
+// What agents have spent, and how much of a plan is left.
+import { z } from 'zod';
+
+export const PlanLimit = z.object({
+  name: z.string().describe('Such as "5 hours"'),
+  usedPercent: z.number().optional(),
+  resetsAt: z.number().optional(),
+});
+export type PlanLimit = z.infer<typeof PlanLimit>;
+
+export const Totals = z.object({
+  inputTokens: z.number().describe('Without cached ones'),
+  outputTokens: z.number(),
+  cacheReadTokens: z.number(),
+  cacheWriteTokens: z.number(),
+  tokens: z.number().describe('The sum of the four'),
+  costUsd: z.number().nullable().describe('Of the tokens that have a price; `null` if none has'),
+  unpricedTokens: z.number().describe('Those whose cost is unknown'),
+});
+export type Totals = z.infer<typeof Totals>;
+
+const Share = Totals.extend({ name: z.string() });
+export type Share = z.infer<typeof Share>;
+
+export const UsageReport = z.object({
+  timeZone: z.string(),
+  total: Totals,
+  days: z.array(Share).describe('Every day of the period as YYYY-MM-DD, oldest first'),
+  projects: z.array(Share).describe('Most tokens first, as are agents and models'),
+  agents: z.array(Share),
+  models: z.array(Share),
+  limits: z
+    .array(PlanLimit.extend({ agent: z.string(), reportedAt: z.number() }))
+    .describe('As each agent last reported them, without those that have reset since'),
+});
+export type UsageReport = z.infer<typeof UsageReport>;

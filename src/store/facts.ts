@@ -1,0 +1,15 @@
+import type { Fact } from '../thread/facts.ts';
+import type { Head } from '../thread/state.ts';
+import type { Store } from './store.ts';
+
+export function writeFact(store: Store, { id, title, cwd, worktree }: Head, fact: Fact): void {
+  switch (fact.type) {
+    case 'alert':
+      store.notifications.add({ ...fact.alert, text: String(fact.alert.text ?? ''), at: fact.at, threadId: id, title });
+      return;
+    case 'usage':
+      return store.usage.add(fact.at, worktree?.project ?? cwd, fact.agent, fact.usage);
+    case 'limits':
+      return store.usage.noteLimits(fact.at, fact.agent, fact.limits);
+  }
+}

@@ -1,0 +1,70 @@
+import { AfterturnError } from '../protocol/errors.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import type { Notification, PushSubscription } from '../protocol/notifications.ts';
+import type { Database } from './database.ts';
+import { THREAD } from './record-store.ts';
+
+/** `new` until the notifier takes it, which it records before it sends anything. */
+type Stage = 'new' | 'sending' | 'settled';
+export type NewNotification = Omit<Notification, 'id' | 'deliveries'>;
+
+const LONGEST_TEXT = 2000;
+
+export class NotificationStore {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  add(notification: NewNotification): Notification {
+    const added = { ...notification, text: notification.text.slice(0, LONGEST_TEXT), deliveries: [] };
+    const sql = `INSERT INTO notifications (thread, stage, json) VALUES (${THREAD}, 'new', ?) RETURNING id`;
+    const { id } = this.#db.get(sql, added.threadId ?? null, JSON.stringify(added)) as { id: number };
+    this.#db.run('DELETE FROM notifications WHERE id <= ?', id - LIMITS.notificationsKept);
+    return { ...added, id };
+  }
+
+  update({ id, ...notification }: Notification, stage: Stage): void {
+    this.#db.run('UPDATE notifications SET stage = ?, json = ? WHERE id = ?', stage, JSON.stringify(notification), id);
+  }
+
+  /** Oldest first. */
+  at(stage: Stage, count = -1): Notification[] {
+    return this.#read('WHERE stage = ? ORDER BY id LIMIT ?', stage, count);
+  }
+
+  newest(count: number): Notification[] {
+    return this.#read('ORDER BY id DESC LIMIT ?', count);
+  }
+
+  /** A device has one subscription. The holder of the token file is no device. */
+  subscribe(subscription: PushSubscription, deviceId?: string): void {
+    const { endpoint } = subscription;
+    this.#db.transaction(true, () => {
+      this.#db.run('DELETE FROM push_subscriptions WHERE endpoint = ? OR device = ?', endpoint, deviceId ?? null);
+      if (this.subscriptions().length >= LIMITS.pushSubscriptions) {
+        const problem = `${LIMITS.pushSubscriptions} browsers get pushes already.`;
+        throw new AfterturnError('too_large', `${problem} Revoke some with \`afterturn device\`.`);
+      }
+      // It can be revoked while its call is still being read.
+      if (deviceId && !this.#db.get('SELECT 1 FROM devices WHERE id = ?', deviceId))
+        throw new AfterturnError('unauthorized', 'This device was revoked.');
+      const json = JSON.stringify(subscription);
+      this.#db.run('INSERT INTO push_subscriptions VALUES (?, ?, ?)', endpoint, deviceId ?? null, json);
+    });
+  }
+
+  unsubscribe(endpoint: string): void {
+    this.#db.run('DELETE FROM push_subscriptions WHERE endpoint = ?', endpoint);
+  }
+
+  subscriptions(): PushSubscription[] {
+    return this.#db.all<{ json: string }>('SELECT json FROM push_subscriptions').map((row) => JSON.parse(row.json));
+  }
+
+  #read(clause: string, ...values: (string | number)[]): Notification[] {
+    const rows = this.#db.all<{ id: number; json: string }>(`SELECT id, json FROM notifications ${clause}`, ...values);
+    return rows.map(({ id, json }) => ({ id, ...JSON.parse(json) }));
+  }
+}

@@ -1,0 +1,63 @@
+// When the user should be told: a request, a failure, or that the work is really done.
+import type { Draft } from './draft.ts';
+import type { Alert } from './facts.ts';
+import type { ThreadState } from './state.ts';
+import { statusOf } from './status.ts';
+
+/** A continuation that was due and has not begun may be only slow, so "done" gives it this much longer. */
+export const LATE_WAKE_MS = 10_000;
+
+/** `cause` is the type of the input that led from `before` to the draft. */
+export function raiseAlerts(draft: Draft, before: ThreadState, cause: string): void {
+  const raise = (alert: Alert) => draft.facts.push({ type: 'alert', at: draft.now, alert });
+  for (const { id, title } of draft.state.requests) {
+    if (!before.requests.some((known) => known.id === id)) raise({ kind: 'request', requestId: id, text: title });
+  }
+  const failure = failureSince(draft, before);
+  if (failure) raise(failure);
+
+  const doneAt = failure ? undefined : doneAtNow(draft, before, cause);
+  const isDone = doneAt !== undefined && doneAt <= draft.now && statusOf(draft.state) === 'idle';
+  if (isDone) raise({ kind: 'done', turnId: draft.head.lastTurn?.id });
+  const left = isDone ? undefined : doneAt;
+  if (left !== draft.head.doneAt) draft.edit({ doneAt: left });
+}
+
+function wasStopped({ head }: ThreadState): boolean {
+  return head.stop !== undefined || head.run?.closing === 'stop';
+}
+
+function endedTurn(draft: Draft, { turn }: ThreadState) {
+  return turn && turn.id !== draft.state.turn?.id ? draft.find('turn', turn.id) : undefined;
+}
+
+function failureSince(draft: Draft, before: ThreadState): Alert | undefined {
+  if (wasStopped(before) || wasStopped(draft.state)) return undefined;
+  const turn = endedTurn(draft, before);
+  if (turn?.status === 'failed' || turn?.status === 'interrupted')
+    return { kind: 'failed', turnId: turn.id, text: turn.failure?.message };
+  const sent = before.queue.filter(({ state }) => state === 'sent');
+  const returned = draft.state.queue.find(({ id, state }) => state === 'held' && sent.some((was) => was.id === id));
+  // One that comes back after a failed turn belongs to that failure.
+  const isEcho = sent.some(({ id, steer }) => id === returned?.id && steer);
+  if (returned && !isEcho) return { kind: 'failed', text: returned.heldReason };
+  const { run } = before.head;
+  const died = run && !run.closing && run.id !== draft.head.run?.id;
+  return died && statusOf(before) !== 'idle'
+    ? { kind: 'failed', text: "The agent's process ended, and its background work with it." }
+    : undefined;
+}
+
+/** From when on an idle thread counts as done. Nothing is owed after a Stop, or once it has been told. */
+function doneAtNow(draft: Draft, before: ThreadState, cause: string): number | undefined {
+  const { head } = draft;
+  if (head.stop?.holds || head.run?.closing === 'stop' || before.head.run?.closing === 'stop') return undefined;
+  const turn = endedTurn(draft, before);
+  if (turn) return turn.status === 'completed' && before.head.stop?.turnId !== turn.id ? draft.now : undefined;
+  if (head.doneAt === undefined || cause === 'rewind') return undefined;
+  const lastTask = before.tasks.length === 1 && !draft.state.tasks.length ? before.tasks[0] : undefined;
+  if (lastTask && draft.find('task', lastTask.id)?.status === 'stopped') return undefined;
+  if (!head.run && statusOf(draft.state) === 'idle') return draft.now;
+  const lapsed = cause === 'tick' && before.head.dueAt !== undefined && head.dueAt === undefined;
+  return lapsed ? draft.now + LATE_WAKE_MS : head.doneAt;
+}

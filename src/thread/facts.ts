@@ -1,0 +1,17 @@
+// What a transition means beyond its thread: something to tell the user, or something spent. Facts are stored in the
+// commit that causes them, so each is counted once whatever crashes, and no rewind or fork touches them.
+import type { AlertKind } from '../protocol/notifications.ts';
+import type { Usage } from '../protocol/records.ts';
+import type { PlanLimit } from '../protocol/usage.ts';
+
+export interface Alert {
+  kind: AlertKind;
+  text?: string;
+  turnId?: string;
+  requestId?: string;
+}
+
+export type Fact =
+  | { type: 'alert'; at: number; alert: Alert }
+  | { type: 'usage'; at: number; agent: string; usage: Usage }
+  | { type: 'limits'; at: number; agent: string; limits: PlanLimit[] };

@@ -1,0 +1,94 @@
+import './notifications.css';
+import { Bell, BellOff } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { messageOf } from '../../protocol/errors.ts';
+import type { Notification } from '../../protocol/notifications.ts';
+import { client, onNews } from '../session/daemon.ts';
+import { openThread } from '../shell/routes.ts';
+import { Button } from '../ui/Button.tsx';
+import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { formatTime } from '../ui/format.ts';
+import { useAsync } from '../ui/hooks.ts';
+import { Dot } from '../ui/marks.tsx';
+import { useStore } from '../ui/store.ts';
+import { systemNotices } from './setting.ts';
+import { isSupported, turnOff, turnOn } from './system.ts';
+
+const STATES = {
+  push: 'On in this browser, also while the page is closed.',
+  page: 'On while a tab is open. This browser has no push service to reach it otherwise.',
+  off: 'Shown only inside this page. Turn them on to hear of it when you are elsewhere.',
+  unsupported: 'Shown only inside this page. On an iPhone or iPad, add it to the Home Screen to get pushes.',
+};
+const TONES = { request: 'waiting', failed: 'bad', done: 'good', test: 'idle' } as const;
+const WITHHELD = { watched: 'Not sent: you were watching', outdated: 'Not sent: the thread had moved on' };
+
+export async function show(): Promise<void> {
+  const threadId = await showDialog<string>((close) => <Notifications close={close} />);
+  if (threadId) openThread(threadId);
+}
+
+function Notifications({ close }: { close(threadId?: string): void }) {
+  const way = useStore(systemNotices);
+  const [changes, setChanges] = useState(0);
+  const [problem, setProblem] = useState<string>();
+  const { value, error } = useAsync(() => client.call('listNotifications', {}), [changes]);
+  useEffect(() => onNews(() => setChanges((count) => count + 1)), []);
+
+  function run(action: () => Promise<unknown>) {
+    setProblem(undefined);
+    action().then(
+      () => setChanges((count) => count + 1),
+      (thrown) => setProblem(messageOf(thrown)),
+    );
+  }
+
+  return (
+    <Dialog title="Notifications" className="notifications" onClose={close}>
+      <p>When a thread that you are not looking at needs you, fails or is really done.</p>
+      <div className={`callout ${way ? 'tone-good' : ''}`}>
+        {way ? <Bell /> : <BellOff />}
+        <p role="status">{STATES[isSupported ? (way ?? 'off') : 'unsupported']}</p>
+        {isSupported && (
+          <Button look={way ? 'plain' : 'primary'} onClick={() => run(way ? turnOff : turnOn)}>
+            {way ? 'Turn off' : 'Turn on'}
+          </Button>
+        )}
+      </div>
+      {(problem ?? error) && (
+        <div role="alert" className="toned tone-bad">
+          {problem ?? error}
+        </div>
+      )}
+      <div className="actions">
+        <h3 className="grow">Latest</h3>
+        <Button className="small" onClick={() => run(() => client.call('testNotification'))}>
+          Send a test
+        </Button>
+      </div>
+      {value?.notifications.length === 0 && <p>There has been nothing to tell yet.</p>}
+      <ol className="bare-list">
+        {value?.notifications.map((notification) => (
+          <Row key={notification.id} notification={notification} open={() => close(notification.threadId)} />
+        ))}
+      </ol>
+    </Dialog>
+  );
+}
+
+function Row({ notification, open }: { notification: Notification; open(): void }) {
+  const { kind, title, text, at, withheld, deliveries } = notification;
+  const failures = deliveries.flatMap(({ to, error }) => (error === undefined ? [] : `${to}: ${error}`));
+  return (
+    <li>
+      <button type="button" onClick={open}>
+        <Dot tone={TONES[kind]} />
+        <strong className="truncate">{title}</strong>
+        <span className="muted figure">{formatTime(at)}</span>
+        <span className="notification-text">{text}</span>
+        {withheld && <small className="muted">{WITHHELD[withheld]}</small>}
+        {failures.length > 0 && <small className="toned tone-bad">{failures.join('\n')}</small>}
+      </button>
+    </li>
+  );
+}

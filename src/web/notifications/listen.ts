@@ -1,0 +1,46 @@
+// The part of notifications that every page has. The rest loads when it is turned on or asked for.
+import { useEffect } from 'react';
+import type { News } from '../../protocol/live.ts';
+import { onConnected, onNews } from '../session/daemon.ts';
+import { openThread } from '../shell/routes.ts';
+import { useOpenThread } from '../thread/context.ts';
+import { useIsPageVisible } from '../ui/hooks.ts';
+import { attempt, toast } from '../ui/Toasts.tsx';
+import { systemNotices } from './setting.ts';
+
+export function showNotifications(): void {
+  attempt(import('./Notifications.tsx').then(({ show }) => show()));
+}
+
+export function listenForNotifications(): () => void {
+  const open = ({ data }: MessageEvent<{ threadId: string }>) => openThread(data.threadId);
+  navigator.serviceWorker?.addEventListener('message', open);
+  const ends = [
+    onNews(tell),
+    // A push service can replace a subscription, and a new sign-in is a new device.
+    onConnected(() => systemNotices.getState() && attempt(import('./system.ts').then(({ renew }) => renew()))),
+  ];
+  return () => {
+    navigator.serviceWorker?.removeEventListener('message', open);
+    for (const end of ends) end();
+  };
+}
+
+function tell(news: News): void {
+  if (news.type === 'undelivered')
+    toast(`A notification did not get through: ${news.delivery.to}.`, { label: 'Why', run: showNotifications });
+  const way = systemNotices.getState();
+  // The push shows it, and once is enough.
+  if (news.type !== 'notification' || way === 'push') return;
+  const { notification } = news;
+  const { title, text, threadId } = notification;
+  if (way && !document.hasFocus()) attempt(import('./system.ts').then(({ showNotice }) => showNotice(notification)));
+  else toast(`${title} · ${text}`, threadId ? { label: 'Open', run: () => openThread(threadId) } : undefined);
+}
+
+/** A thread on a visible page raises no notification. */
+export function useWatching(): void {
+  const { follower } = useOpenThread();
+  const isVisible = useIsPageVisible();
+  useEffect(() => follower.setWatching(isVisible), [follower, isVisible]);
+}

@@ -1,0 +1,63 @@
+// The operating system's notifications, through the service worker.
+import type { Notification as Told } from '../../protocol/notifications.ts';
+import { client } from '../session/daemon.ts';
+import { systemNotices } from './setting.ts';
+
+/** A browser that cannot reach its push service may never answer. */
+const SUBSCRIBE_MS = 15_000;
+
+export const isSupported = 'serviceWorker' in navigator && 'Notification' in window;
+
+async function worker(): Promise<ServiceWorkerRegistration> {
+  await navigator.serviceWorker.register('/service-worker.js');
+  return navigator.serviceWorker.ready;
+}
+
+export async function turnOn(): Promise<void> {
+  if ((await Notification.requestPermission()) !== 'granted')
+    throw new Error("The browser blocks notifications. Allow them in this site's settings, then try again.");
+  await worker();
+  systemNotices.set('page');
+  await renew();
+}
+
+export async function renew(): Promise<void> {
+  if (Notification.permission !== 'granted') return turnOff();
+  const { publicKey } = await client.call('getPushKey');
+  const { endpoint, keys: { p256dh = '', auth = '' } = {} } = (await subscribed(publicKey))?.toJSON() ?? {};
+  // It was turned off meanwhile.
+  if (!systemNotices.getState()) return;
+  if (endpoint) await client.call('subscribePush', { endpoint, keys: { p256dh, auth } });
+  systemNotices.set(endpoint ? 'push' : 'page');
+}
+
+export async function turnOff(): Promise<void> {
+  const subscription = await (await worker()).pushManager?.getSubscription();
+  if (subscription) await client.call('unsubscribePush', { endpoint: subscription.endpoint });
+  systemNotices.set(undefined);
+  await subscription?.unsubscribe();
+}
+
+/** Nothing where the browser has no push service. */
+async function subscribed(applicationServerKey: string): Promise<PushSubscription | undefined> {
+  const { pushManager } = await worker();
+  const subscribe = async () => pushManager.subscribe({ userVisibleOnly: true, applicationServerKey });
+  const withThisKey = subscribe().catch(async (error: Error) => {
+    // It has one for another daemon that was at this address.
+    if (error.name !== 'InvalidStateError') throw error;
+    await (await pushManager.getSubscription())?.unsubscribe();
+    return subscribe();
+  });
+  const tooLate = new Promise<undefined>((resolve) => setTimeout(resolve, SUBSCRIBE_MS));
+  return Promise.race([withThisKey.catch(() => undefined), tooLate]);
+}
+
+/** Each open tab calls this, and the tag makes one notice of them. */
+export async function showNotice({ id, title, text, threadId }: Told): Promise<void> {
+  await (await worker()).showNotification(title, {
+    body: text,
+    tag: String(id),
+    icon: '/icon-192.png',
+    data: { threadId },
+  });
+}

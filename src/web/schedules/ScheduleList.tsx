@@ -1,0 +1,73 @@
+import './schedules.css';
+import { CalendarClock, Pause, Pencil, Play, X } from 'lucide-react';
+import type { Schedule } from '../../protocol/schedules.ts';
+import { client } from '../session/daemon.ts';
+import { withTrust } from '../trust/trust.tsx';
+import { IconButton } from '../ui/Button.tsx';
+import { formatTime, plural } from '../ui/format.ts';
+import { attempt, toast } from '../ui/Toasts.tsx';
+import { changing } from './changes.ts';
+import { editSchedule } from './ScheduleDialog.tsx';
+import { inWords, ownTimeZone } from './when.ts';
+
+export function ScheduleList({ schedules }: { schedules: Schedule[] }) {
+  return (
+    <section aria-label="Schedules">
+      <div className="tray-title">
+        <CalendarClock />
+        <h2 className="figure">{plural(schedules.length, 'message')} scheduled</h2>
+      </div>
+      <ol className="bare-list waiting">
+        {schedules.map((schedule) => (
+          <Row key={schedule.id} schedule={schedule} />
+        ))}
+      </ol>
+    </section>
+  );
+}
+
+function Row({ schedule }: { schedule: Schedule }) {
+  const { id: scheduleId, threadId, text, cron, timeZone, nextAt, paused, afterLimit, lastRun } = schedule;
+  const ids = { threadId, scheduleId };
+  const toggle = () => withTrust({ threadId }, () => client.call('updateSchedule', { ...ids, paused: !paused }));
+  const repeats = cron && `${inWords(cron) ?? cron}${timeZone === ownTimeZone ? '' : ` (${timeZone})`}`;
+
+  async function remove() {
+    await changing(client.call('deleteSchedule', ids));
+    const again = { threadId, text, cron, timeZone, at: cron ? undefined : Math.max(nextAt, Date.now()) };
+    const undo = { label: 'Undo', run: () => attempt(changing(client.call('createSchedule', again))) };
+    toast('Schedule removed.', afterLimit || paused ? undefined : undo);
+  }
+
+  return (
+    <li>
+      <span className={`badge ${paused ? 'tone-waiting' : 'tone-agent'}`}>
+        {paused ? 'Paused' : formatTime(nextAt)}
+      </span>
+      <span className="waiting-text">
+        {afterLimit ? 'Carry on after the usage limit' : text}
+        {repeats && <span className="muted"> · {repeats}</span>}
+      </span>
+      <span className="waiting-actions">
+        <IconButton
+          className="small"
+          icon={Pencil}
+          label="Edit schedule"
+          onClick={() => attempt(editSchedule(schedule))}
+        />
+        <IconButton
+          className="small"
+          icon={paused ? Play : Pause}
+          label={paused ? 'Resume schedule' : 'Pause schedule'}
+          onClick={() => attempt(changing(toggle()))}
+        />
+        <IconButton className="small" icon={X} label="Remove schedule" onClick={() => attempt(remove())} />
+      </span>
+      {lastRun?.reason && (
+        <span className={`waiting-note toned ${lastRun.outcome === 'failed' ? 'tone-bad' : 'tone-idle'}`}>
+          Not sent at {formatTime(lastRun.dueAt)}. {lastRun.reason}
+        </span>
+      )}
+    </li>
+  );
+}

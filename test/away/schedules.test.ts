@@ -1,0 +1,102 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { after, gate } from '../../src/scripted/steps.ts';
+import { Database } from '../../src/store/database.ts';
+import { Store } from '../../src/store/store.ts';
+import { json } from '../cli/support.ts';
+import { codexEnvironment } from '../support/codex.ts';
+import { startHost } from '../support/host.ts';
+import { askedIn, outline, waitingIn } from '../support/thread.ts';
+import { limitReached } from './limited.ts';
+import { eventually } from './receiver.ts';
+
+const RESET = 4_000_000_000;
+const schedulesOf = async (host) => (await host.client.call('listSchedules', {})).schedules;
+
+test('a message is sent later, once, through a crash; a cron schedule is in the time zone of its maker', async () => {
+  const host = await startHost();
+  const thread = await host.thread();
+  const made = await host.cli(['schedule', 'add', 'last', '--cron', '0 9 29 2 *', 'Leap', '--json'], {
+    env: { TZ: 'Asia/Tokyo' },
+  });
+  const { id, nextAt, timeZone } = JSON.parse(made.stdout);
+  expect([timeZone, new Date(nextAt).toISOString().slice(5, 16)]).toEqual(['Asia/Tokyo', '02-29T00:00']);
+  await json(host, ['schedule', 'add', 'last', '--in', '1s', '##later']);
+  await host.kill();
+  await host.start();
+  expect(outline(await thread.ended(1))).toEqual([['user', 'completed', '##later', 'later-0']]);
+  await eventually(() => schedulesOf(host)).toMatchObject([{ id }]);
+
+  await thread.call('stop', { scope: 'all' });
+  expect((await host.cli(['schedule'])).stdout).toMatch(/paused +0 9 29 2 \* \(Asia\/Tokyo\) +Leap/);
+  await json(host, ['schedule', 'edit', id.slice(0, 8), 'Leap again']);
+  expect(await json(host, ['schedule', 'resume', id])).toMatchObject({ paused: false, nextAt, text: 'Leap again' });
+  await json(host, ['schedule', 'rm', id]);
+  expect(await schedulesOf(host)).toEqual([]);
+
+  for (const [input, error] of [
+    [{ at: 1 }, 'has passed'],
+    [{}, 'either'],
+    [{ cron: '0 9 * * *', timeZone: 'Mars/Olympus' }, 'not a time zone'],
+    [{ cron: '0 9 * * *', text: ' ' }, 'empty'],
+  ])
+    await expect(thread.call('createSchedule', { text: 'x', ...input })).rejects.toThrow(error);
+});
+
+test('a run starts no agent in a folder that is not trusted; it says so and keeps its text', async () => {
+  const host = await startHost();
+  const thread = await host.thread();
+  const { id: scheduleId } = await thread.call('createSchedule', { text: '##kept', at: RESET * 1000 });
+  await host.kill();
+  fs.writeFileSync(path.join(host.cwd, '.mcp.json'), JSON.stringify({ mcpServers: { some: { command: 'true' } } }));
+  const store = new Store(new Database(host.paths.database));
+  store.schedules.write({ ...store.schedules.get(scheduleId), nextAt: Date.now() - 86_400_000 });
+  store.db.close();
+  await host.start();
+  await eventually(() => schedulesOf(host)).toMatchObject([{ paused: true, lastRun: { outcome: 'failed' } }]);
+  expect((await host.client.call('listNotifications', {})).notifications).toMatchObject([
+    { kind: 'failed', text: expect.stringContaining('.mcp.json') },
+  ]);
+  expect((await host.client.call('status')).liveAgents).toBe(0);
+  await expect(thread.call('createSchedule', { text: 'x', at: Date.now() })).rejects.toMatchObject({
+    code: 'folder_untrusted',
+  });
+
+  await host.client.call('setTrust', { cwd: host.cwd });
+  await thread.call('updateSchedule', { scheduleId, paused: false });
+  expect(askedIn((await thread.ended(1)).turns[0])).toBe('##kept');
+});
+
+test('after a usage limit, a thread carries on when it resets with its held messages, or now with another agent', async () => {
+  const held = gate();
+  const plays = { first: [after(held, limitReached(RESET))], second: [limitReached(RESET)] };
+  const host = await startHost(plays, { setUp: (place) => codexEnvironment(place) });
+  const thread = await host.thread({ agent: 'codex' });
+  await expect(thread.call('carryOn')).rejects.toThrow('no usage limit');
+  await thread.send('##first');
+  await held.reached;
+  await thread.send('##queued');
+  held.open();
+  expect(waitingIn(await thread.ended(1))).toEqual([['##queued', 'held']]);
+  expect((await json(host, ['usage'])).limits).toMatchObject([
+    { agent: 'codex', name: '5 hours', usedPercent: 100, resetsAt: RESET * 1000 },
+  ]);
+
+  expect((await json(host, ['carry-on', 'last'])).schedule.nextAt).toBe(RESET * 1000 + 60_000);
+  plays.first = [];
+  await thread.call('carryOn', { at: Date.now() });
+  expect((await thread.ended(3)).turns.slice(1).map(askedIn)).toEqual([
+    expect.stringContaining('Carry on'),
+    '##queued',
+  ]);
+  await eventually(() => schedulesOf(host)).toEqual([]);
+
+  const { stderr } = await host.cli(['send', 'last', '-f', '##second'], { env: { TZ: 'UTC' } });
+  expect(stderr).toContain('goes on when it resets, at 2096-10-02 07:06');
+  plays.second = [];
+  await thread.call('carryOn');
+  await json(host, ['carry-on', 'last', '--agent', 'claude']);
+  expect((await thread.ended(5)).turns[4]).toMatchObject({ agent: 'claude', status: 'completed' });
+  expect(await schedulesOf(host)).toEqual([]);
+});

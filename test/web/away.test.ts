@@ -1,0 +1,88 @@
+import { expect, test } from 'vitest';
+import { limitReached } from '../away/limited.ts';
+import { codexEnvironment } from '../support/codex.ts';
+import { eventually, expectAccessible, gone, openThread, sees } from './browser.ts';
+
+test('a page tells of other threads, of its own only while hidden, and its worker shows a push', async () => {
+  const { host, page, threadId, send, button, timeline } = await openThread();
+  const latest = async () => (await host.client.call('listNotifications', {})).notifications[0];
+  await send('##seen');
+  await eventually(latest).toMatchObject({ withheld: 'watched' });
+
+  await page.evaluate(() => {
+    Object.defineProperty(document, 'hidden', { value: true });
+    document.dispatchEvent(new Event('visibilitychange'));
+  });
+  await send('##hidden');
+  await sees(page, 'Done: hidden-0');
+  await button('Dismiss').click();
+
+  const other = await host.thread({ title: '<b>Other</b>' });
+  await other.send('##other');
+  await sees(page, '<b>Other</b> · Done: other-0');
+  await button('Open').click();
+  await sees(timeline, 'other-0');
+
+  const context = page.context();
+  await context.grantPermissions(['notifications']);
+  const devTools = await context.newCDPSession(page);
+  const registered = new Promise((resolve) =>
+    devTools.on('ServiceWorker.workerRegistrationUpdated', ({ registrations: [first] }) => first && resolve(first)),
+  );
+  await devTools.send('ServiceWorker.enable');
+  await button('Notifications').click();
+  await sees(page, 'Not sent: you were watching');
+  await button('Turn on').click();
+  await button('Turn off').waitFor();
+  await expectAccessible(page);
+  const { registrationId } = await registered;
+  const data = JSON.stringify({ title: 'Pushed', text: 'Done.', at: 1, threadId });
+  await devTools.send('ServiceWorker.deliverPushMessage', { origin: host.url, registrationId, data });
+  const shown = async () =>
+    (await (await navigator.serviceWorker.ready).getNotifications()).map(({ title, body, data }) => [
+      title,
+      body,
+      data,
+    ]);
+  await eventually(() => page.evaluate(shown)).toEqual([['Pushed', 'Done.', { threadId }]]);
+});
+
+test('a draft is scheduled, a usage limit offers its two ways on, and usage shows what is unknown', async () => {
+  const plays = { big: [limitReached(4_000_000_000)] };
+  const options = { setUp: (place) => codexEnvironment(place), config: { defaultAgent: 'codex' } };
+  const { host, page, message, send, button, region, choose, timeline } = await openThread(plays, options);
+  const schedules = region('Schedules');
+  await message.fill('Check the nightly build');
+  await button('Schedule a message').click();
+  await page.getByLabel('Repeat').selectOption('Cron pattern');
+  await page.getByLabel('Pattern', { exact: true }).fill('0 9 30 2 *');
+  await button('Schedule').click();
+  await sees(page.getByRole('alert'), 'never comes');
+  await page.getByLabel('Pattern', { exact: true }).fill('30 8 29 2 *');
+  await expectAccessible(page);
+  await button('Schedule').click();
+  await sees(schedules, /Check the nightly build · At 08:30 AM/);
+  expect(await message.inputValue()).toBe('');
+  await button('Pause schedule').click();
+  await sees(schedules, 'Paused');
+
+  await send('##small');
+  await sees(timeline, 'small-0');
+  await send('##big');
+  await button('Carry on when it resets').click();
+  await sees(schedules, 'Carry on after the usage limit');
+  await expectAccessible(page);
+  plays.big = [];
+  await button(/Switch agent/).click();
+  await choose('Claude');
+  await gone(schedules.getByText('Carry on after the usage limit'));
+  await button('Remove schedule').click();
+  await gone(schedules);
+  await eventually(async () => (await host.client.call('getUsage', {})).agents.length).toBe(2);
+
+  await button('Usage').click();
+  const row = (name: RegExp) => page.getByRole('row', { name }).first().waitFor();
+  await Promise.all([row(/^Codex \S+ unknown$/), row(/^Claude \S+ <?\$[\d.]+$/), row(/^Codex, 5 hours.*100%/)]);
+  await button('Cost').click();
+  await expectAccessible(page);
+});
