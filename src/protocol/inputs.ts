@@ -171,7 +171,7 @@ export const INPUTS = {
     turn: name.optional().describe("A turn's id"),
     view: z.enum(['uncommitted', 'branch']).optional().describe('Default, with no `turn`: uncommitted'),
     base: revision.optional().describe('What the branch is compared with'),
-    counts: flag.describe('Count lines. Default: for up to 100 files'),
+    counts: flag.describe('Count lines, also in a list of over 100 files'),
   }),
   getPatch: z.strictObject({ before: objectId, after: objectId, context: count(1_000_000) }),
   previewRewind: z.strictObject({ turnId: name }),

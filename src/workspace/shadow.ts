@@ -148,6 +148,8 @@ export class Shadow {
   }
 
   #make(): Promise<void> {
+    // Its thread may have been deleted, and then no folder must come back.
+    if (this.#options.signal?.aborted) throw new AfterturnError('git_failed', 'git was stopped.');
     this.#made ??= this.#writeFolder().catch((error: unknown) => {
       this.#made = undefined;
       throw error;

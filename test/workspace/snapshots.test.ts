@@ -126,3 +126,28 @@ test('a conflict, a repository within and a data folder within do not stop a sna
   await restore(snapshots.shadow, back, cwd);
   expect(read(cwd, 'a')).toBe(conflict);
 });
+
+test('a sparse, partial clone with a submodule has only its real changes, and fetches nothing', async () => {
+  const [origin, cwd] = [scratchFolder(), scratchFolder()];
+  initRepository(origin, { 'in/a': 'a\n', 'out/b': 'b\n' });
+  git(origin, 'config', 'uploadpack.allowFilter', 'true');
+  git(cwd, 'clone', '-q', '--filter=blob:none', '--sparse', `file://${origin}`, '.');
+  git(cwd, 'sparse-checkout', 'set', '--sparse-index', 'in');
+  git(cwd, '-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', origin, 'in/module');
+  git(cwd, 'commit', '-qm', 'Add a module');
+  const objects = stateOf(path.join(cwd, '.git/objects'));
+  const { snapshots, changes } = await snapshotsOf(cwd);
+  write(cwd, { 'in/a': 'changed\n' });
+  commitAll(path.join(cwd, 'in/module'), { c: '' });
+  expect((await changes()).files.map((file) => file.path)).toEqual(['in/a', 'in/module']);
+
+  const { review } = snapshots;
+  await review.copyIndex();
+  await review.capture();
+  const uncommitted = await changesBetween(review, git(cwd, 'rev-parse', 'HEAD'), await review.writeTree(), [
+    '-M',
+    '--numstat',
+  ]);
+  expect(uncommitted.map(({ after }) => after.path)).toEqual(['in/a', 'in/module']);
+  expect(stateOf(path.join(cwd, '.git/objects'))).toBe(objects);
+});

@@ -106,12 +106,14 @@ export function causeLine({ cause }: TurnRecord): string {
 }
 
 export function turnEndLines(turn: TurnRecord): string[] {
-  const { status, usage, failure } = turn;
+  const { status, usage, failure, changes } = turn;
   const read = usage && usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
   const figures = dotted(
     elapsed(turn),
     read && `${tokens(read)} in, ${tokens(usage.outputTokens)} out`,
     usage?.costUsd && dollars(usage.costUsd),
+    changes?.files && `${counted(changes.files, 'file')} changed`,
+    changes?.gap && (changes.gap.kind === 'late' ? 'late snapshot' : 'no snapshot'),
   );
   if (status === 'completed') return [paint.dim(`✓ Turn done · ${figures}`)];
   const verdict = status === 'cancelled' ? paint.yellow('■ Turn stopped') : paint.red(`✗ Turn ${status}`);

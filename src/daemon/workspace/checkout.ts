@@ -4,6 +4,7 @@ import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { SnapshotStore } from '../../store/snapshot-store.ts';
 import type { Log } from '../../system/log.ts';
 import type { DataPaths } from '../../system/paths.ts';
+import type { Change } from '../../workspace/diff.ts';
 import { Serial } from '../../workspace/git.ts';
 import { findRepository } from '../../workspace/repository.ts';
 import { type Boundary, type Snapshot, Snapshots } from '../../workspace/snapshots.ts';
@@ -33,6 +34,8 @@ export class Checkout {
   readonly reviews = new Serial();
   /** Whether the last snapshot was taken, and of few enough files to be waited for. */
   isQuick = false;
+  /** What the latest turn changed, with its lines counted. It is the diff that is opened most. */
+  latestDiff?: { from: string; to: string; changes: Change[] };
   readonly #parts: CheckoutParts;
   readonly #ending = new AbortController();
   #snapshots?: Promise<Snapshots>;
@@ -116,6 +119,7 @@ export class Checkout {
   rest(): Promise<void> {
     return this.queue.run(async () => {
       const snapshots = await this.#snapshots?.catch(() => undefined);
+      this.latestDiff = undefined;
       await snapshots?.rest();
     });
   }

@@ -29,7 +29,9 @@ export async function turnDiff(daemon: Daemon, threadId: string, turnId: string,
   const about = { root: shadow.repository.root, gap: gapIn({ before, after }) };
   if (!isSnapshot(before) || !isSnapshot(after)) return { ...about, files: [], skipped: [] };
   const byAgent = new Set(written);
-  const changes = await listChanges(shadow, before.tree, after.tree, counts);
+  const latest = tracker.checkout.latestDiff;
+  const isLatest = latest?.from === before.tree && latest.to === after.tree;
+  const changes = isLatest ? latest.changes : await listChanges(shadow, before.tree, after.tree, counts);
   const files = changes.map((change) => ({ ...describeChange(change), byAgent: byAgent.has(change.after.path) }));
   return { ...about, files, skipped: (after.skipped ?? []).map(shownPath) };
 }

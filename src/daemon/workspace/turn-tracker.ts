@@ -136,21 +136,23 @@ export class TurnTracker {
     if (stored?.after || (!stored && !isSnapshot(after))) return;
     const noStart = { missed: 'No snapshot was taken at its start.' };
     const before = (turn.origin === 'agent' ? stored?.lastEnd : undefined) ?? stored?.before ?? noStart;
-    const changes: TurnChanges = { files: 0, added: 0, removed: 0, gap: gapIn({ before, after }) };
-    const differs = isSnapshot(before) && isSnapshot(after) && before.tree !== after.tree;
-    this.#write(turn.id, { before, after, written: differs ? await this.#written(turn, before) : undefined });
-    const { shadow } = differs ? await checkout.snapshots() : {};
-    if (differs && shadow) {
-      for (const { lines } of await changesBetween(shadow, before.tree, after.tree, ['-M', '--numstat'])) {
-        changes.files++;
-        if (typeof lines !== 'object') continue;
-        changes.added += lines.added;
-        changes.removed += lines.removed;
-      }
-    }
-    if (isSnapshot(before) && isSnapshot(after)) changes.files += after.skipped?.length ?? 0;
-    if (changes.files || changes.gap)
-      this.#parts.engine.act(checkout.threadId, { type: 'turnChanged', turnId: turn.id, changes });
+    const gap = gapIn({ before, after });
+    let counts = { files: 0, added: 0, removed: 0 };
+    if (isSnapshot(before) && isSnapshot(after)) {
+      const written = before.tree === after.tree ? undefined : await this.#written(turn, before);
+      this.#write(turn.id, { before, after, written });
+      counts = await this.#count(before, after);
+    } else this.#write(turn.id, { before, after });
+    if (counts.files || gap)
+      this.#parts.engine.act(checkout.threadId, { type: 'turnChanged', turnId: turn.id, changes: { ...counts, gap } });
+  }
+
+  async #count({ tree: from }: Snapshot, { tree: to, skipped = [] }: Snapshot) {
+    const changes = await changesBetween((await this.checkout.snapshots()).shadow, from, to, ['-M', '--numstat']);
+    if (changes.length) this.checkout.latestDiff = { from, to, changes };
+    const total = (field: 'added' | 'removed') =>
+      changes.reduce((sum, { lines }) => sum + (typeof lines === 'object' ? lines[field] : 0), 0);
+    return { files: changes.length + skipped.length, added: total('added'), removed: total('removed') };
   }
 
   async #written({ startedAt, origin, endedAt = Infinity }: TurnRecord, before: Snapshot): Promise<RawPath[]> {
