@@ -22,7 +22,11 @@ export async function measure() {
       .map(({ pid }) => pid);
     const probing = (async () => {
       for (; job.state === 'running'; await sleep(10)) {
-        importerBytes = peakRssBytes(importer) || importerBytes;
+        try {
+          importerBytes = peakRssBytes(importer) || importerBytes;
+        } catch {
+          // It exits just before the import is done.
+        }
         waits.push(await timed(() => client.call('status')));
       }
     })();
