@@ -25,6 +25,7 @@ const ROWS = [
   'ls',
   'snapshots',
   'import',
+  'usage',
 ];
 
 program

@@ -66,7 +66,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
   const notifier = new Notifier({ store, engine, reader, feed, clock, log, hooks: config.notify ?? [] });
   const scheduler = new Scheduler({ store, engine, feed, clock, log, alerted: () => notifier.wake() });
   const startedAt = Date.now();
-  const machines = new Machines({ store, reader, log, startedAt });
+  const machines = new Machines({ store, reader, log, startedAt, notified: (told) => notifier.passOn(told) });
 
   /** With `keepAgents` the runner works on, and the next daemon takes over where this one left off. */
   async function close(keepAgents: boolean): Promise<void> {

@@ -77,6 +77,8 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TRIGGER sessions_of_deleted AFTER DELETE ON threads BEGIN DELETE FROM sessions WHERE thread = old.key; END;
 
   CREATE TABLE notifications (id INTEGER PRIMARY KEY AUTOINCREMENT, thread INTEGER, stage TEXT NOT NULL, json TEXT NOT NULL);
+  CREATE TRIGGER notifications_of_remote AFTER DELETE ON remote_threads
+    BEGIN DELETE FROM notifications WHERE thread IS NULL AND json ->> 'threadId' = old.id; END;
   CREATE TABLE push_subscriptions (endpoint TEXT PRIMARY KEY, device TEXT, json TEXT NOT NULL) WITHOUT ROWID;
   CREATE TRIGGER pushes_of_revoked AFTER DELETE ON devices BEGIN DELETE FROM push_subscriptions WHERE device = old.id; END;
 

@@ -7,6 +7,7 @@ import { parseConfig } from '../../src/config/parse.ts';
 import { Watchers } from '../../src/daemon/notifications/watchers.ts';
 import { backgroundShell, fail, gate, say, shell, use } from '../../src/scripted/steps.ts';
 import { json, untilFile, withBashAllowed } from '../cli/support.ts';
+import { commandTo } from '../remote/rig.ts';
 import { startHost } from '../support/host.ts';
 import { eventually, receiver, subscriber } from './receiver.ts';
 
@@ -137,6 +138,21 @@ test('a push is encrypted for its browser, and none goes to a dead subscription 
   await host.client.call('revokeDevice', { deviceId: (await host.client.call('listDevices')).devices[0].id });
   expect((await host.client.call('testNotification')).deliveries).toEqual([]);
   expect([service.at('/phone').length, service.at('/410').length]).toEqual([2, 1]);
+});
+
+test("another machine's notification reaches this one's hooks, and does not come back to it", async () => {
+  const hook = await receiver();
+  const [near, far] = [await startHost({}, { config: { notify: [{ webhook: hook.url }] } }), await startHost()];
+  await near.client.call('addMachine', { name: 'far', ...commandTo(far) });
+  await far.client.call('addMachine', { name: 'near', ...commandTo(near) });
+  const thread = await far.thread();
+  await thread.send('##one');
+  await hook.posts(1);
+  await thread.send('##two');
+  expect(texts(await hook.posts(2))).toEqual(['Done: one-0', 'Done: two-0']);
+  expect(await told(far)).toHaveLength(2);
+  await thread.call('deleteThread');
+  await eventually(() => told(near)).toEqual([]);
 });
 
 test('a page that has fallen silent no longer counts as watching', () => {

@@ -1,8 +1,10 @@
 // The other machines whose threads this daemon shows.
+
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { ListFrame } from '../../protocol/live.ts';
+import type { Notification } from '../../protocol/notifications.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { Machine, Reach } from '../../protocol/remote.ts';
 import { MachineStore } from '../../store/machine-store.ts';
@@ -23,6 +25,7 @@ interface Parts {
   reader: Reader;
   log: Log;
   startedAt: number;
+  notified(notification: Notification): void;
 }
 
 export class Machines {
@@ -137,6 +140,10 @@ export class Machines {
         if (store.machineOf(threadId) !== machine) return;
         store.delete(threadId);
         tell(this.#followers, { type: 'deleted', threadId });
+      },
+      // Only of its own threads, so that two machines which show each other pass nothing back and forth.
+      notified: (notification) => {
+        if (store.machineOf(notification.threadId ?? '') === machine) this.#parts.notified(notification);
       },
       stateChanged: () => {
         const { state, problem = '' } = peer.info;

@@ -1,9 +1,11 @@
 // Keeps a copy of one machine's list of threads current, for as long as a link lasts.
+
 import { once } from 'node:events';
 import { WebSocket } from 'ws';
 import { z } from 'zod';
 import { messageOf } from '../../protocol/errors.ts';
 import type { ListFrame } from '../../protocol/live.ts';
+import { Notification } from '../../protocol/notifications.ts';
 import { ThreadSummary } from '../../protocol/records.ts';
 import type { Link } from './link.ts';
 import { LinkFault } from './reach.ts';
@@ -15,6 +17,7 @@ export interface Copy {
   put(threads: ThreadSummary[]): void;
   changed(thread: ThreadSummary): void;
   deleted(threadId: string): void;
+  notified(notification: Notification): void;
   /** The machine has these threads and no other. */
   completed(ids: Set<string>): void;
 }
@@ -56,6 +59,7 @@ export class Mirror {
       this.#met?.add(frame.summary.id);
       this.#copy.changed(ThreadSummary.parse(frame.summary));
     }
+    if (frame.type === 'notification') this.#copy.notified(Notification.parse(frame.notification));
     if (frame.type === 'deleted') {
       this.#met?.add(frame.threadId);
       this.#copy.deleted(frame.threadId);

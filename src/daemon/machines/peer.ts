@@ -106,6 +106,7 @@ export class Peer {
       put: whileLinked(this.#events.put),
       changed: whileLinked(this.#events.changed),
       deleted: whileLinked(this.#events.deleted),
+      notified: whileLinked(this.#events.notified),
       completed: whileLinked((ids) => {
         this.#events.completed(ids);
         this.#state = 'connected';

@@ -10,7 +10,7 @@ import type { Feed } from '../feed.ts';
 import type { Reader } from '../reader.ts';
 import { type Channel, hookChannel, pushChannel } from './channels.ts';
 import { Watchers } from './watchers.ts';
-import { worded } from './wording.ts';
+import { detailOf, worded } from './wording.ts';
 
 /** After a restart, pages need this long to come back and say what they show. */
 const RECONNECT_MS = 3000;
@@ -61,6 +61,13 @@ export class Notifier {
       this.#cancelWake = undefined;
       if (!this.#attempt(() => this.#sendNew())) this.wake(RETRY_MS);
     });
+  }
+
+  /** One that another machine has sent, for this one's pages, devices and hooks. */
+  passOn(told: Notification): void {
+    const { kind, at, threadId, title } = told;
+    this.#attempt(() => this.#parts.store.notifications.add({ kind, at, threadId, title, text: detailOf(told) }));
+    this.wake();
   }
 
   /** Resolves when every channel has had its try. */

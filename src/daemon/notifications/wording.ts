@@ -21,3 +21,8 @@ export function worded(notification: Notification, detail = notification.text): 
   const said = plain(detail);
   return { ...notification, title: plain(notification.title), text: said ? `${opening}: ${said}` : `${opening}.` };
 }
+
+/** What `worded` was given. */
+export function detailOf({ kind, text }: Notification): string {
+  return text.slice(`${OPENINGS[kind]}: `.length);
+}
