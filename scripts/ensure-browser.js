@@ -1,8 +1,8 @@
 // Makes sure that there is a Chromium for the browser tests. Importing this file only looks for one.
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { chromium } from 'playwright-core';
+import { aptInstall, canUseApt, run } from './install.js';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome', 'chrome.exe'];
 
@@ -27,17 +27,9 @@ export function launchBrowser() {
 }
 
 function install() {
-  const run = (command, ...args) =>
-    execFileSync(command, args, { stdio: 'inherit', env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } });
   // Not Ubuntu, whose package only points to a snap.
-  const isDebian = fs.existsSync('/etc/os-release') && /^ID=debian$/m.test(fs.readFileSync('/etc/os-release', 'utf8'));
-  if (isDebian && process.getuid?.() === 0) {
-    run('apt-get', 'update');
-    run('apt-get', 'install', '--yes', '--no-install-recommends', 'chromium');
-  } else {
-    const playwright = path.join(import.meta.dirname, '../node_modules/playwright-core/cli.js');
-    run(process.execPath, playwright, 'install', 'chromium', '--no-shell');
-  }
+  if (canUseApt && /^ID=debian$/m.test(fs.readFileSync('/etc/os-release', 'utf8'))) aptInstall('chromium');
+  else run(process.execPath, ['node_modules/playwright-core/cli.js', 'install', 'chromium', '--no-shell']);
 }
 
 if (fs.realpathSync(process.argv[1]) === import.meta.filename && !findBrowser()) install();

@@ -1,6 +1,6 @@
 // Makes sure that there is an OpenSSH server for the tests, which run it themselves. Importing this file only looks for one.
 import fs from 'node:fs';
-import { run } from './install.js';
+import { aptInstall, canUseApt } from './install.js';
 
 const POLICY = '/usr/sbin/policy-rc.d';
 
@@ -9,17 +9,15 @@ export function findSshd() {
 }
 
 function install() {
-  if (!fs.existsSync('/etc/debian_version') || process.getuid?.() !== 0)
+  if (!canUseApt)
     return console.error('There is no sshd, so the tests in test/remote will fail. Install the OpenSSH server.');
-  const options = { stdio: 'inherit', env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } };
   // Debian would start the service now and at each boot. The first file forbids the one, the second the other.
   const hadPolicy = fs.existsSync(POLICY);
   if (!hadPolicy) fs.writeFileSync(POLICY, '#!/bin/sh\nexit 101\n', { mode: 0o755 });
   try {
     fs.mkdirSync('/etc/ssh', { recursive: true });
     fs.writeFileSync('/etc/ssh/sshd_not_to_be_run', "Installed only for Afterturn's tests.\n");
-    run('apt-get', ['update'], options);
-    run('apt-get', ['install', '--yes', '--no-install-recommends', 'openssh-server', 'openssl'], options);
+    aptInstall('openssh-server', 'openssl');
   } finally {
     if (!hadPolicy) fs.rmSync(POLICY);
   }

@@ -22,3 +22,11 @@ export function install(folder) {
   if (stat('node_modules/.package-lock.json')?.mtimeMs >= stat('package-lock.json').mtimeMs) return;
   run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'], { cwd: folder });
 }
+
+export const canUseApt = fs.existsSync('/etc/debian_version') && process.getuid?.() === 0;
+
+export function aptInstall(...packages) {
+  const options = { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } };
+  run('apt-get', ['update'], options);
+  run('apt-get', ['install', '--yes', '--no-install-recommends', ...packages], options);
+}

@@ -27,4 +27,5 @@ jobs:
         uses: mamba-org/setup-micromamba@v2
       # Codex's sandbox needs user namespaces, which this image restricts.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: sudo apt-get update && sudo apt-get install --yes tmux openssh-server
       - run: .ci/run
