@@ -133,3 +133,13 @@ test('times are seconds unless they say otherwise, and never overflow a timer', 
   expect(['90', '1.5m', '250ms', '2h'].map(parseDuration)).toEqual([90_000, 90_000, 250, 7_200_000]);
   for (const wrong of ['', '0', '-1', 'soon', '30d']) expect(() => parseDuration(wrong)).toThrow('Give a time');
 });
+
+test("the commands that answer an approval can be pasted: they hold none of the agent's words", () => {
+  const lines = howToAnswer({ kind: 'approval', id: 'r1', always: 'Commands that start with `make`' }, 'abcdef012345');
+  expect(lines.filter((line) => line.includes('afterturn ')).map((line) => line.trim())).toEqual([
+    'afterturn allow abcdef01 r1',
+    'afterturn allow abcdef01 r1 --always',
+    'afterturn deny abcdef01 r1',
+  ]);
+  expect(lines[0]).toContain('`make`');
+});

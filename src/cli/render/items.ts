@@ -21,7 +21,8 @@ const BAR = paint.dim('  │ ');
 
 export function headerLines(thread: ThreadSummary): string[] {
   const { model, effort, mode } = { ...thread.resolved, ...thread.settings };
-  const about = dotted(thread.agent, model, effort, mode, shownPlace(thread));
+  const chosen = [model, effort, mode].filter((setting) => setting !== 'default');
+  const about = dotted(thread.agent, ...chosen, shownPlace(thread));
   return [`${paint.bold(`Thread ${shortId(thread.id)}`)}  ${paint.dim(oneLine(about))}`];
 }
 

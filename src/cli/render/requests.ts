@@ -48,7 +48,7 @@ export function howToAnswer(request: Request, threadId: string): string[] {
   const ways = (): string[] => {
     switch (request.kind) {
       case 'approval':
-        return [allow, ...(request.always ? [`${allow} --always  ${paint.dim(`# ${grantOf(request.always)}`)}`] : [])];
+        return [allow, ...(request.always ? [`${allow} --always`] : [])];
       case 'plan':
         return [
           request.modes.length ? `${allow} [--mode ${oneLine(request.modes.map(({ id }) => id).join('|'))}]` : allow,
@@ -57,7 +57,10 @@ export function howToAnswer(request: Request, threadId: string): string[] {
         return [`afterturn answer ${thread} --request ${id}${' ANSWER'.repeat(request.questions.length)}`];
     }
   };
-  return ['  Answer with one of:', ...[...ways(), `afterturn deny ${thread} ${id}`].map((way) => `    ${way}`)];
+  // Not a comment on its command: an interactive zsh has none, and would run what the agent put in backticks.
+  const grant = request.kind === 'approval' && request.always ? [`  With --always: ${grantOf(request.always)}`] : [];
+  const commands = [...ways(), `afterturn deny ${thread} ${id}`].map((way) => `    ${way}`);
+  return [...grant.map(paint.dim), '  Answer with one of:', ...commands];
 }
 
 export function grantOf(always: string): string {

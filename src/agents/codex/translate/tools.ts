@@ -14,10 +14,19 @@ const COLLAB_TITLES: Record<string, string> = {
   interruptAgent: 'Interrupt a subagent',
   listAgents: 'List subagents',
 };
+/** Codex names the kinds of its items, not the tools behind them. */
+const NAMES: Partial<Record<ToolItem['type'], string>> = {
+  commandExecution: 'Shell',
+  fileChange: 'Edit',
+  subAgentActivity: 'Subagent',
+  webSearch: 'Search',
+  imageView: 'View',
+  imageGeneration: 'Image',
+};
 const ACTIVITY_VERBS: Record<string, string> = { started: 'Start', interrupted: 'Interrupt' };
 
 export function viewOf(item: ToolItem, { cwd, saveAttachment }: Output['to']): ToolView {
-  const name = item.type;
+  const name = NAMES[item.type] ?? item.type;
   const save = (mediaType: string, base64: string) => saveAttachment('image', mediaType, Buffer.from(base64, 'base64'));
   switch (item.type) {
     case 'commandExecution': {
