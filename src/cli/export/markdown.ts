@@ -1,3 +1,4 @@
+import { Lexer, type Token, walkTokens } from 'marked';
 import type { Item, Task, Thread, TurnRecord } from '../../protocol/records.ts';
 import type { History } from '../history.ts';
 import { clean, oneLine } from '../text/clean.ts';
@@ -12,7 +13,7 @@ export async function* asMarkdown(thread: Thread, history: History): AsyncGenera
   }
 
   const about = dotted(code(thread.agent), code(thread.cwd), `thread ${thread.id}`, isoTime(thread.createdAt));
-  yield blocks(`# ${oneLine(thread.title).replace(/[\\`*_[\]<>]/g, '\\$&')}`, about);
+  yield blocks(`# ${plain(thread.title)}`, about);
   let number = 0;
   for await (const page of history.turnPages()) {
     for (const turn of page.turns) {
@@ -29,7 +30,7 @@ export async function* asMarkdown(thread: Thread, history: History): AsyncGenera
 
 function turnHeading(turn: TurnRecord, number: number): string {
   const { origin, cause, status, usage } = turn;
-  const woken = origin === 'agent' ? `: continued by itself${cause ? ` (${oneLine(cause.text)})` : ''}` : '';
+  const woken = origin === 'agent' ? `: continued by itself${cause ? ` (${plain(cause.text)})` : ''}` : '';
   const about = dotted(isoTime(turn.startedAt), status, elapsed(turn), usage?.costUsd && dollars(usage.costUsd));
   return blocks(`## Turn ${number}${woken}`, about);
 }
@@ -39,13 +40,13 @@ function itemText(item: Item): string {
     case 'user':
       return blocks('**User**', quote(item.text), ...item.attachments.map(({ name }) => `Attached: ${code(name)}`));
     case 'text':
-      return blocks(withFenceClosed(clean(item.text).trimEnd()));
+      return blocks(withFenceClosed(inert(item.text)));
     case 'reasoning':
       return item.text ? blocks('**Reasoning**', quote(item.text)) : '';
     case 'notice':
       return blocks(quote(`**${item.level}:** ${item.text}`));
     case 'plan': {
-      const entries = item.entries?.map(({ status, text }) => `- [${status === 'done' ? 'x' : ' '}] ${oneLine(text)}`);
+      const entries = item.entries?.map(({ status, text }) => `- [${status === 'done' ? 'x' : ' '}] ${plain(text)}`);
       return blocks('**Plan**', quote(item.text ?? ''), entries?.join('\n'));
     }
     case 'tool': {
@@ -66,7 +67,27 @@ function blocks(...parts: (string | false | undefined)[]): string {
 }
 
 function quote(text: string): string {
-  return text && `> ${clean(text).trimEnd().replaceAll('\n', '\n> ')}`;
+  return text && `> ${inert(text).replaceAll('\n', '\n> ')}`;
+}
+
+function plain(text: string): string {
+  return oneLine(text).replace(/[\\`*_[\]<>]/g, '\\$&');
+}
+
+/** Markdown that a viewer can only show. A block with HTML or an image, which could hide or send text, becomes code. */
+function inert(text: string): string {
+  const markdown = clean(text).trimEnd();
+  if (!/<|!\[/.test(markdown)) return markdown;
+  const shown = Lexer.lex(markdown).map((block) => (hasHtmlOrImage(block) ? `\n${fenced(block.raw)}\n` : block.raw));
+  return shown.join('').trimEnd();
+}
+
+function hasHtmlOrImage(block: Token): boolean {
+  let found = false;
+  void walkTokens([block], ({ type }) => {
+    found ||= type === 'html' || type === 'image';
+  });
+  return found;
 }
 
 /** More backticks than any run in the text, so that the text cannot end its own block. */
