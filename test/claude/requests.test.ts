@@ -113,6 +113,13 @@ test('a plan can be sent back, and an approved one goes on in the chosen mode', 
   ]);
 });
 
+test('leaving plan mode with no plan written asks too, and says so', async () => {
+  const { thread, answer } = await begin({ go: [use(tool('ExitPlanMode'))] }, { thread: { mode: 'plan' } });
+  await thread.send('##go');
+  expect(await answer('deny')).toMatchObject({ kind: 'plan', plan: expect.stringContaining('no plan') });
+  expect((await thread.ended(1)).settings.mode).toBe('plan');
+});
+
 test('a request is withdrawn when its agent dies, and the thread goes on', async () => {
   const { host, thread, ask } = await begin({ go: [use(shell('touch made'))] });
   await thread.send('##go');

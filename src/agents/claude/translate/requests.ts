@@ -37,7 +37,7 @@ export function requestOf(ask: Ask, cwd: string, about: { taskId?: string; itemI
     return { ...base, kind: 'question', title: oneLine(questions[0]?.text ?? 'A question'), questions };
   }
   if (tool === 'ExitPlanMode') {
-    const plan = stringIn(input, 'plan') ?? '';
+    const plan = stringIn(input, 'plan') || 'Claude asks to leave plan mode, and has written no plan.';
     return { ...base, kind: 'plan', title: 'Go ahead with this plan?', plan, modes: MODES_AFTER_PLAN };
   }
   const view = viewOf(tool, input, cwd);
