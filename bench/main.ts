@@ -21,6 +21,7 @@ const ROWS = [
   'many-threads',
   'search',
   'crowd',
+  'terminal',
   'database',
   'ls',
   'snapshots',

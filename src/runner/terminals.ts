@@ -12,6 +12,9 @@ export type TerminalStart = TerminalLaunch & { socket: string };
 /** Its one answer. */
 export type TerminalReport = { failure?: string };
 
+/** A flood makes only garbage. These make V8 collect it instead of growing the heap. */
+const SMALL_HEAP = ['--max-semi-space-size=2', '--heap-growing-percent=20'];
+
 interface Terminal {
   /** Set once it listens. */
   socket?: string;
@@ -44,7 +47,7 @@ export class Terminals {
       process.platform === 'win32'
         ? `${this.#runnerSocket}-${name}`
         : path.join(path.dirname(this.#runnerSocket), name);
-    const child = spawn(process.execPath, ['--max-semi-space-size=2', builtFile('terminal.js')], {
+    const child = spawn(process.execPath, [...SMALL_HEAP, builtFile('terminal.js')], {
       env: { ...process.env, [OWNER_VARIABLE]: owner },
       windowsHide: true,
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],

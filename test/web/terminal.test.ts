@@ -42,10 +42,11 @@ test('the terminal loads on demand, and keeps its screen through a flood, a relo
 });
 
 test('on a phone it fills the page, scrolls by touch, and has the keys that the keyboard lacks', async () => {
-  const { page, button, region } = await openThread({}, { ...withBash, device: PHONE });
+  const { page, button, choose, region } = await openThread({}, { ...withBash, device: PHONE });
   const terminal = region('Terminal');
   await page.emulateMedia({ colorScheme: 'dark' });
-  await button('Terminal').tap();
+  await button('Thread actions').tap();
+  await choose('Show the terminal');
   await run(page, 'seq -f row%g. 100; (echo began$((1+1)); exec sleep 600)');
   await sees(terminal, 'began2');
   await button('Ctrl').tap();

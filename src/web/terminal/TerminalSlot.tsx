@@ -5,7 +5,7 @@ import { useCommands } from '../commands/registry.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { Boundary } from '../ui/Boundary.tsx';
 import { IconButton } from '../ui/Button.tsx';
-import { useModule } from '../ui/hooks.ts';
+import { useIsNarrow, useModule } from '../ui/hooks.ts';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
 
@@ -26,12 +26,24 @@ function useShown() {
   return { threadId, isShown, show };
 }
 
-export function TerminalButton() {
+export function useTerminalAction() {
   const { isShown, show } = useShown();
-  const toggle = () => show(!isShown);
-  useCommands([{ label: 'Show or hide the terminal', icon: SquareTerminal, keys: KEYS.terminal, run: toggle }]);
+  return {
+    label: isShown ? 'Hide the terminal' : 'Show the terminal',
+    icon: SquareTerminal,
+    keys: KEYS.terminal,
+    run: () => show(!isShown),
+  };
+}
+
+/** A phone's header has no room for it; there it is only in the thread's menu. */
+export function TerminalButton() {
+  const { isShown } = useShown();
+  const action = useTerminalAction();
+  useCommands([action]);
+  if (useIsNarrow()) return null;
   return (
-    <IconButton icon={SquareTerminal} label="Terminal" keys={KEYS.terminal} aria-pressed={isShown} onClick={toggle} />
+    <IconButton icon={action.icon} label="Terminal" keys={action.keys} aria-pressed={isShown} onClick={action.run} />
   );
 }
 

@@ -20,7 +20,7 @@ import { openNewThread } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
 import { PullRequestLink } from '../ship/PullRequestLink.tsx';
 import { TaskDock } from '../tasks/TaskDock.tsx';
-import { TerminalButton, TerminalSlot } from '../terminal/TerminalSlot.tsx';
+import { TerminalButton, TerminalSlot, useTerminalAction } from '../terminal/TerminalSlot.tsx';
 import { Timeline } from '../timeline/Timeline.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -135,6 +135,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
   const { label, scripted } = useAgent(thread.agent);
   const shortPath = useShortPath();
   const isVisible = useIsPageVisible();
+  const terminalAction = useTerminalAction();
   const togglePane = () => pane.set(isPaneOpen ? undefined : { kind: 'activity' });
 
   useEffect(() => {
@@ -177,7 +178,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
         aria-pressed={isPaneOpen}
         onClick={togglePane}
       />
-      <MenuButton icon={Ellipsis} label="Thread actions" entries={() => threadActions(thread)} />
+      <MenuButton icon={Ellipsis} label="Thread actions" entries={() => [terminalAction, ...threadActions(thread)]} />
     </>
   );
 }
