@@ -14,6 +14,7 @@ const ROWS = [
   'ssh-lag',
   'codex-door',
   'first-token',
+  'delegation',
   'turns',
   'page',
   'page-stream',

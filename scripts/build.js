@@ -57,10 +57,11 @@ const parts = {
       optimization: { pifeForModuleWrappers: false },
       // The ES build of a package is the one that can be bundled whole and shaken.
       resolve: { mainFields: ['module', 'main'] },
-      // Native code, and code under its own licence terms.
+      // Native code, code under its own licence terms, and the MCP SDK, which comes with the Agent SDK anyway.
       external: [
         /^@photostructure\/sqlite/,
         /^@anthropic-ai\/claude-agent-sdk/,
+        /^@modelcontextprotocol\/sdk/,
         'web-push',
         'bufferutil',
         'utf-8-validate',

@@ -9,8 +9,8 @@ import { saidIn } from '../../test/support/thread.ts';
 import { closedLater } from '../cleanup.ts';
 import type { Conversation } from './contestant.ts';
 
-export async function afterturn(plays?: Plays) {
-  const host = closedLater(await openHost(plays, { start: false }));
+export async function afterturn(plays?: Plays, config?: object) {
+  const host = closedLater(await openHost(plays, { start: false, config }));
   let signedIn: BrowserContextOptions | undefined;
 
   async function resume(threadId: string): Promise<Conversation> {

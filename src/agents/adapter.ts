@@ -1,9 +1,11 @@
 // What an adapter gives the rest of Afterturn, and what it is given.
+
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import type { AgentCheck, Capabilities, Finding } from '../protocol/agents.ts';
 import type { AgentEvent, Decided, Launch, OutgoingMessage } from '../protocol/events.ts';
 import type { FoundSession } from '../protocol/imports.ts';
+import type { Ranks } from '../protocol/ranks.ts';
 import type { Attachment, Checkpoint, Choice, Failure, Settings } from '../protocol/records.ts';
 import type { Past } from './past.ts';
 
@@ -13,6 +15,8 @@ export interface Adapter {
   capabilities: Capabilities;
   /** Where they are fixed, so that a wrong one is refused before the agent starts. */
   modes?: Choice[];
+  /** Leave out a mode whose reach is unknown, or follows the user's own files. */
+  ranks?: Ranks;
   efforts?: string[];
   scripted?: boolean;
   /** No agent by itself: it serves the config's entries that give a command. */
@@ -47,6 +51,8 @@ export interface AgentContext {
   settings: Settings;
   /** Started only to report a `catalog`: no message follows, so leave no session behind. */
   catalogOnly: boolean;
+  /** An MCP server to give the agent, if it declares `delegate`. */
+  tools?: ToolOffer;
   /** A private folder for files of this adapter's own, shared by its threads. It may not exist yet. */
   stateFolder: string;
   emit(event: AgentEvent): void;
@@ -65,6 +71,13 @@ export interface AgentContext {
   gate(source: Readable): Readable;
   attachmentPath(attachment: Attachment): string;
   saveAttachment(name: string, mediaType: string, bytes: Uint8Array): Attachment;
+}
+
+/** Streamable HTTP. The headers hold a credential: keep them out of arguments, the environment, files and logs. */
+export interface ToolOffer {
+  name: string;
+  url: string;
+  headers: Record<string, string>;
 }
 
 export interface SpawnOptions {

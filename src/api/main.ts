@@ -6,6 +6,7 @@ import type { Announcement, StartReport } from '../client/local.ts';
 import { loadConfig } from '../config/load.ts';
 import { branchCalls } from '../daemon/calls/branches.ts';
 import type { Calls } from '../daemon/calls/calls.ts';
+import { delegationCalls } from '../daemon/calls/delegation.ts';
 import { gitCalls } from '../daemon/calls/git.ts';
 import { hostCalls } from '../daemon/calls/host.ts';
 import { importCalls } from '../daemon/calls/imports.ts';
@@ -19,6 +20,7 @@ import { terminalCalls } from '../daemon/calls/terminal.ts';
 import { threadCalls } from '../daemon/calls/threads.ts';
 import { usageCalls } from '../daemon/calls/usage.ts';
 import { assembleDaemon } from '../daemon/daemon.ts';
+import { agentCalls } from '../daemon/delegation/agent-calls.ts';
 import { tryLock } from '../store/database.ts';
 import { VERSION } from '../system/build.ts';
 import { fileLog, type Log } from '../system/log.ts';
@@ -79,6 +81,7 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
     ...notificationCalls(daemon),
     ...scheduleCalls(daemon),
     ...usageCalls(daemon),
+    ...delegationCalls(daemon),
     openApi: async () => (await import('./openapi.ts')).openApiDocument(),
   };
   const server = apiServer(daemon, calls);
@@ -87,6 +90,7 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
     await daemon.close(true);
     throw error;
   }
+  daemon.link.serveTool = agentCalls(daemon);
   await daemon.link.open();
   await daemon.workspaces.setups.recover();
   const url = await listen(server, daemon, port ?? config.port).catch(giveUp);

@@ -16,6 +16,7 @@ const MODULES = {
   logs: () => import('./commands/logs.ts'),
   ls: () => import('./commands/ls.ts'),
   machine: () => import('./commands/machine.ts'),
+  mcp: () => import('./commands/mcp.ts'),
   models: () => import('./commands/models.ts'),
   notifications: () => import('./commands/notifications.ts'),
   open: () => import('./commands/open.ts'),

@@ -1,6 +1,7 @@
 // The command line's grammar.
 
 import { Argument, Command, type CommandOptions, Option } from 'commander';
+import { RANK_NAMES } from '../protocol/ranks.ts';
 import { VERSION } from '../system/build.ts';
 import { addAwayCommands } from './away.ts';
 import { from, type Handler } from './handlers.ts';
@@ -289,6 +290,9 @@ add(machine, 'add <name>', 'connect to a machine and keep it', from('machine', '
   .option('--program <path>', 'where afterturn is on that machine, if it is not on its PATH');
 add(machine, 'reconnect <name>', 'try an unreachable machine now', from('machine', 'reconnect'));
 add(machine, 'remove <name>', 'forget a machine; its threads go on there', from('machine', 'remove')).alias('rm');
+add(program, 'mcp', 'serve the delegation tools to an MCP client, over stdio', from('mcp', 'mcp')).addOption(
+  new Option('--allow <rank>', 'the most that its threads may do unasked (default: asks)').choices(RANK_NAMES),
+);
 add(program, 'bridge', 'what another machine runs here', from('bridge', 'bridge'), { hidden: true });
 add(program, 'pair [name]', 'show a QR code that signs a phone in', from('device', 'pair'));
 const device = program.command('device').description('list and revoke paired devices and signed-in browsers');

@@ -9,6 +9,7 @@ const DEFAULTS = {
   maxLiveAgents: 12,
   daemonWaitMinutes: 30,
   snapshotTimeoutSeconds: 30,
+  delegation: true,
   agents: {},
 };
 

@@ -83,6 +83,7 @@ export const ConfigFile = z.strictObject({
     .optional()
     .describe('How long one git command of a snapshot may take. Default: 30'),
   notify: z.array(Hook).optional().describe('Commands and webhooks that get each notification. Default: none'),
+  delegation: z.boolean().optional().describe('Offer agents the tools to hand work to other agents. Default: true'),
   agents: z.record(z.string().regex(/^[a-z][a-z0-9_-]*$/, 'use lower-case letters, digits, - and _'), Agent).optional(),
 });
 export type ConfigFile = z.infer<typeof ConfigFile>;

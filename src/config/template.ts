@@ -31,6 +31,9 @@ export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. 
   // Commands and webhooks for when a thread needs you, fails or is done. \`afterturn notifications test\` tries them.
   // "notify": [{ "command": ["my-notifier"] }, { "webhook": "https://example.com/hook", "on": ["request", "failed"] }],
 
+  // Whether agents are offered the tools to hand work to other agents.
+  // "delegation": true,
+
   "agents": {
     // Defaults for new threads. Without them, an agent follows its own settings.
     // "claude": { "model": "opus", "effort": "high", "mode": "acceptEdits" },

@@ -33,7 +33,8 @@ export class Agents {
     for (const [name, setUp] of [...setUps, ...Object.entries(config.agents)]) {
       const { adapter: adapterName = name, label, command, args = [], env: added, ...defaults } = setUp;
       const adapter = ADAPTERS.get(adapterName) as Adapter;
-      const { capabilities, scripted = false } = adapter;
+      const { scripted = false } = adapter;
+      const capabilities = { ...adapter.capabilities, delegate: adapter.capabilities.delegate && config.delegation };
       const info = {
         name,
         label: label ?? (adapterName === name ? adapter.label : `${adapter.label} (${name})`),
@@ -45,7 +46,13 @@ export class Agents {
         adapter,
         defaults,
         stateFolder: path.join(stateRoot, adapterName),
-        launch: { adapter: adapterName, command, args, env: { ...inherited, ...added } },
+        launch: {
+          adapter: adapterName,
+          command,
+          args,
+          env: { ...inherited, ...added },
+          delegates: capabilities.delegate,
+        },
       });
     }
   }

@@ -21,6 +21,7 @@ import { runnerHost } from './runner-host.ts';
 import { RunnerLink } from './runner-link.ts';
 import { Scheduler } from './schedules/scheduler.ts';
 import { Terminals } from './terminals.ts';
+import { whyNotTrusted } from './trust.ts';
 import { Workspaces } from './workspace/workspaces.ts';
 
 const MINUTE_MS = 60_000;
@@ -43,6 +44,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     idleReleaseMs: config.idleReleaseMinutes * MINUTE_MS,
     maxLiveAgents: config.maxLiveAgents,
     canSteer: (agent) => agents.find(agent)?.info.capabilities.steer ?? false,
+    barsStart: ({ agent, cwd }) => whyNotTrusted(store, () => agents.get(agent), cwd),
     tookEffect(entry) {
       workspaces.observe(entry);
       if (entry.facts?.some(({ type }) => type === 'alert')) notifier.wake();

@@ -7,10 +7,11 @@ import type { RunnerAddress, Store } from '../store/store.ts';
 import type { Clock } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
 import { nextDeadline } from '../thread/deadlines.ts';
-import type { Timing } from '../thread/draft.ts';
+import type { Timing, World } from '../thread/draft.ts';
 import { type Head, type NewThread, newThread, type ThreadState } from '../thread/state.ts';
 import { statusOf } from '../thread/status.ts';
 import { type ThreadInput, transition } from '../thread/transition.ts';
+import { consequencesOf } from './delegation/family.ts';
 import type { Feed } from './feed.ts';
 import { type Batch, type Entry, Ledger } from './ledger.ts';
 import { fold, type Unwritten } from './unwritten.ts';
@@ -29,6 +30,7 @@ export interface EngineParts {
   idleReleaseMs: number;
   maxLiveAgents: number;
   canSteer(agent: string): boolean;
+  barsStart?(head: Head): string | undefined;
   /** Hears of each thread's part of a batch, after its clients. */
   tookEffect?(entry: Entry): void;
   catalogReported(head: Head, catalog: Catalog): void;
@@ -185,15 +187,22 @@ export class Engine {
   #step(batch: Batch, id: string, input: ThreadInput, now = this.#parts.clock.now()): Entry {
     const entry = this.ledger.entry(batch, id);
     if (!entry) throw noSuchThread(id);
+    const { head } = entry.state;
+    const find: World['find'] = (kind, recordId) => this.ledger.find(entry, kind, recordId);
     const outcome = transition(entry.state, input, {
       now,
       freshRunId: batch.cursor.lastCommand + 1,
+      barsStart: () => this.#parts.barsStart?.(head),
       canSteer: this.#parts.canSteer(entry.state.head.agent),
       idleReleaseMs: this.#timing.idleReleaseMs,
       listeningSince: this.#timing.listeningSince,
-      find: (kind, recordId) => this.ledger.find(entry, kind, recordId),
+      find,
     });
     this.ledger.add(batch, entry, outcome);
+    if (outcome.state.head === head) return entry;
+    for (const [relative, consequence] of consequencesOf(input, outcome, find)) {
+      if (this.ledger.entry(batch, relative)) this.#step(batch, relative, consequence, now);
+    }
     return entry;
   }
 

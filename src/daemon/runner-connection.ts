@@ -1,4 +1,4 @@
-import { type DaemonFrame, LINK_VERSION, type RunnerFrame, type Wire } from '../protocol/link.ts';
+import { type DaemonFrame, LINK_VERSION, type RunnerFrame, type ToolFrame, type Wire } from '../protocol/link.ts';
 import type { Clock } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
 import type { WireListener } from '../system/wire.ts';
@@ -20,6 +20,7 @@ export interface ConnectionParts {
   /** The store has all that the runner had at its hello, or has refused it for now. */
   caughtUp(): void;
   catalog(answer: FrameOf<'catalog'>): void;
+  tool(frame: ToolFrame): void;
   terminal(state: FrameOf<'terminal'>): void;
 }
 
@@ -82,6 +83,9 @@ export class RunnerConnection {
         return;
       case 'catalog':
         return this.#parts.catalog(frame);
+      case 'tool':
+      case 'toolAbandoned':
+        return this.#parts.tool(frame);
       case 'terminal':
         return this.#parts.terminal(frame);
     }

@@ -8,6 +8,8 @@ import {
   type NumberedCommand,
   type NumberedEvent,
   type RunnerFrame,
+  type ToolFrame,
+  type ToolResultFrame,
   type Wire,
 } from '../protocol/link.ts';
 import type { Failure } from '../protocol/records.ts';
@@ -52,6 +54,7 @@ const LOST: Failure = {
 
 /** Keeps a runner while there is work for one: starts it, connects, and settles what it leaves behind. */
 export class RunnerLink {
+  serveTool?: (frame: ToolFrame, reply: (answer: ToolResultFrame) => void) => void;
   readonly #parts: LinkParts;
   readonly #catalogAsks = new CatalogAsks();
   #connection?: RunnerConnection;
@@ -195,6 +198,7 @@ export class RunnerLink {
         this.#parts.terminals.report(state);
         this.#review();
       },
+      tool: (frame) => this.serveTool?.(frame, (answer) => this.#connection?.send(answer)),
       catalog: (answer) => {
         this.#catalogAsks.answer(answer);
         this.#review();

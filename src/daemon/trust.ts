@@ -1,5 +1,5 @@
 import type { Finding } from '../protocol/agents.ts';
-import { AfterturnError } from '../protocol/errors.ts';
+import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import type { Output } from '../protocol/outputs.ts';
 import type { Store } from '../store/store.ts';
 import type { Agent } from './agents.ts';
@@ -26,6 +26,16 @@ export function requireTrust(store: Store, agent: Agent, folder: string): string
   const { cwd, trusted, findings } = trustOf(store, agent, folder);
   if (trusted) return cwd;
   throw untrusted(cwd, 'as soon as an agent starts there', findings);
+}
+
+/** The same for a start that no user asked for, and so nobody can be refused. */
+export function whyNotTrusted(store: Store, agent: () => Agent, folder: string): string | undefined {
+  try {
+    requireTrust(store, agent(), folder);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 export function untrusted(cwd: string, when: string, findings: Finding[]): AfterturnError {

@@ -8,6 +8,7 @@ export const Capabilities = z.object({
   stopSparesTasks: z.boolean().describe('Background tasks live through Stop'),
   images: z.boolean().describe('Attached images reach the model'),
   fork: z.boolean().describe('A rewind or fork keeps the whole context; otherwise it is handed over as text'),
+  delegate: z.boolean().describe('It is offered the tools to hand work to other agents'),
   resume: z.boolean().describe('A new process goes on with the context of an earlier one'),
 });
 export type Capabilities = z.infer<typeof Capabilities>;

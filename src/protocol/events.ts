@@ -22,7 +22,7 @@ type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Unio
 /** The rules add place and times. Ids must be unique within the thread, across its processes. */
 export type NewItem = Without<Item, 'seq' | 'turnId' | 'startedAt' | 'endedAt' | 'clipped'>;
 export type ItemPatch = Partial<Without<NewItem, 'id' | 'kind' | 'taskId'>>;
-export type NewTask = Pick<Task, 'id' | 'kind' | 'title' | 'parentId' | 'itemId' | 'detail'>;
+export type NewTask = Pick<Task, 'id' | 'kind' | 'title' | 'parentId' | 'itemId' | 'detail' | 'threadId'>;
 export type NewRequest = Without<Request, 'seq' | 'status' | 'createdAt' | 'answer'>;
 export type TaskEnd = 'completed' | 'failed' | 'stopped';
 
@@ -108,4 +108,6 @@ export interface Launch {
   command?: string;
   args: string[];
   env: Record<string, string>;
+  /** The agent is offered the tools to delegate. */
+  delegates?: boolean;
 }

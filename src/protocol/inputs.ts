@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { OBJECT_ID } from './git-objects.ts';
 import { LIMITS } from './limits.ts';
 import { PushSubscription } from './notifications.ts';
+import { RANK_NAMES } from './ranks.ts';
 import { Answer, Attachment, WhenBusy } from './records.ts';
 import { MachineName, Reach } from './remote.ts';
 import type { CallName } from './routes.ts';
@@ -184,6 +185,12 @@ export const INPUTS = {
     body: z.string().max(65_536).optional(),
     base: revision.optional(),
     draft: z.boolean().optional(),
+  }),
+  callTool: z.strictObject({
+    id: z.uuid().describe('A known id changes nothing, so the call can be repeated'),
+    input: z.record(z.string(), z.unknown()).optional(),
+    cwd: path.describe('Where threads are started. Only those that were started so, from there, are in reach'),
+    allow: z.enum(RANK_NAMES).optional().describe('The most permission that they get. Default: asks'),
   }),
 } satisfies Partial<Record<CallName, z.ZodObject>>;
 

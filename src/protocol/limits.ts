@@ -32,6 +32,16 @@ export const LIMITS = {
   setupOutputChars: 100_000,
   hitsPerPage: 20,
   searchPageMs: 2000,
+  delegationDepth: 3,
+  childrenAtWork: 8,
+  delegatedAtWork: 24,
+  /** A delegated prompt or message. */
+  delegatedChars: 100_000,
+  reportChars: 20_000,
+  transcriptChars: 50_000,
+  toolWaitSeconds: 45,
+  toolCallBytes: MiB,
+  openToolCalls: 32,
   terminals: 32,
   terminalScrollbackLines: 5000,
   /** Columns, and rows. */

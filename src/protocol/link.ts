@@ -1,8 +1,10 @@
 // The frames between the daemon and the runner: one JSON object per line on a private socket.
+
 import type { Catalog } from './agents.ts';
 import type { AgentCommand, AgentEvent, Launch } from './events.ts';
 import type { Failure } from './records.ts';
 import type { TerminalSize } from './terminal.ts';
+import type { ToolCall, ToolResult } from './tools.ts';
 
 /** Raise it when an old runner's frames or events would be misread. `attach` and `hello.link` must keep their form. */
 export const LINK_VERSION = 1;
@@ -46,7 +48,19 @@ export interface TerminalState {
   failure?: string;
 }
 
+export type ToolFrame =
+  | { type: 'tool'; threadId: string; call: ToolCall }
+  /** The agent no longer waits for that call's result. */
+  | { type: 'toolAbandoned'; id: string };
+
+export interface ToolResultFrame {
+  type: 'toolResult';
+  id: string;
+  result: ToolResult;
+}
+
 export type DaemonFrame =
+  | ToolResultFrame
   /** Asks for every event after `seq`. */
   | { type: 'attach'; seq: number }
   /** Carried out once, however often it comes. A `start` comes with its launch, or with why there is none. */
@@ -64,6 +78,7 @@ export type DaemonFrame =
   | { type: 'retire' };
 
 export type RunnerFrame =
+  | ToolFrame
   /** `lastSeq`: the daemon has caught up once it has that event. */
   | { type: 'hello'; link: number; build: string; lastCommand: number; lastSeq: number; terminals: TerminalState[] }
   | ({ type: 'terminal' } & TerminalState)

@@ -188,6 +188,8 @@ export const OUTPUTS = {
 
   getUsage: call('Tokens and cost by day, project, agent and model, and plan limits', UsageReport),
 
+  callTool: call('One of the tools of `afterturn mcp`', z.object({ text: z.string(), isError: z.boolean() })),
+
   getRepository: call("A folder's branch and remote, or the error `git_off` with why it has none", BranchState),
   getSetup: call(
     "A worktree's set-up, with the end of its output",

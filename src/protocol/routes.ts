@@ -79,6 +79,8 @@ export const ROUTES = {
 
   getUsage: 'GET /usage',
 
+  callTool: 'POST /tools/:name',
+
   getRepository: 'GET /repository',
   getSetup: 'GET /threads/:threadId/setup',
   getDiff: 'GET /threads/:threadId/diff',

@@ -1,4 +1,5 @@
 // Gives an adapter its context, and ends the processes that it started.
+
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
@@ -14,6 +15,7 @@ import { ProcessTree } from '../system/process-tree.ts';
 import type { AgentProcess } from './agent-run.ts';
 import type { Outbox } from './outbox.ts';
 import type { AgentStart } from './runner.ts';
+import type { ToolDoor } from './tools/door.ts';
 
 const FORCED_GRACE_MS = 500;
 const onWindows = process.platform === 'win32';
@@ -23,18 +25,19 @@ export interface RunnerPlace {
   instance: string;
   paths: DataPaths;
   outbox: Outbox;
+  door?: ToolDoor;
   log: Log;
 }
 
 export function agentProcess(
   start: AgentStart,
-  { instance, paths, outbox, log }: RunnerPlace,
+  { instance, paths, outbox, door, log }: RunnerPlace,
 ): AgentProcess & { context(emit: AgentContext['emit']): AgentContext } {
   const { key, threadId = 'catalog', launch, cwd } = start;
   const owner = `${instance}/${key}`;
   const tree = new ProcessTree(owner);
   const children: ChildProcess[] = [];
-  let ended = false;
+  const ended = new AbortController();
 
   function gate(source: Readable): Readable {
     const gated = new Transform({ transform: (chunk, _, pass) => outbox.whenThereIsRoom(() => pass(null, chunk)) });
@@ -43,7 +46,7 @@ export function agentProcess(
   }
 
   function startChild(command: string, args: string[], options: SpawnOptions = {}): ChildProcessWithoutNullStreams {
-    if (ended) throw new Error('The agent was stopped while it was starting.');
+    if (ended.signal.aborted) throw new Error('The agent was stopped while it was starting.');
     const mark = options.shared ? `${instance}/shared/${randomUUID()}` : owner;
     const env = { ...(options.env ?? launch.env), [OWNER_VARIABLE]: mark };
     const child = spawn(command, args, { cwd: options.cwd ?? cwd, env, detached: !onWindows, windowsHide: true });
@@ -95,7 +98,8 @@ export function agentProcess(
         const message = `The running runner is too old to know "${launch.adapter}". It is replaced once all threads are idle.`;
         throw new AgentFailure('agent_unavailable', message);
       }
-      return adapter.connect(context(emit));
+      const tools = launch.delegates && start.threadId ? await door?.offer(threadId, ended.signal) : undefined;
+      return adapter.connect({ ...context(emit), tools });
     },
 
     async survey() {
@@ -103,7 +107,7 @@ export function agentProcess(
     },
 
     async end(force) {
-      ended = true;
+      ended.abort();
       await endProcesses(children, tree, force ? FORCED_GRACE_MS : undefined);
     },
   };

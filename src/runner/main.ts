@@ -1,4 +1,5 @@
 // The runner's entry: node runner.js INSTANCE SOCKET DAEMON_WAIT_MS. It prints one line when it listens.
+
 import { renameSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { LIMITS } from '../protocol/limits.ts';
@@ -13,22 +14,25 @@ import { agentProcess } from './agent-process.ts';
 import { Outbox } from './outbox.ts';
 import { Runner } from './runner.ts';
 import { Terminals } from './terminals.ts';
+import { ToolDoor } from './tools/door.ts';
 
 const [instance = '', socketPath = '', daemonWaitMs] = process.argv.slice(2);
 const paths = dataPaths();
 const log = fileLog(paths.log, 'runner');
 const outbox = new Outbox(LIMITS.outboxChars);
 
-const runner = new Runner({
+const runner: Runner = new Runner({
   build: BUILD_ID,
   clock: systemClock,
   log,
   outbox,
   terminals: new Terminals(instance, socketPath),
   daemonWaitMs: Number(daemonWaitMs),
-  agentProcess: (start) => agentProcess(start, { instance, paths, outbox, log }),
+  agentProcess: (start) => agentProcess(start, { instance, paths, outbox, door, log }),
   finished: (unacknowledged) => void exit(unacknowledged),
 });
+
+const door = new ToolDoor(runner.tools, log);
 
 const server = createServer((socket) => {
   const wire = socketWire<RunnerFrame, DaemonFrame>(

@@ -7,6 +7,7 @@ import { type AgentProcess, AgentRun } from './agent-run.ts';
 import type { Outbox } from './outbox.ts';
 import { StartAhead } from './start-ahead.ts';
 import type { Terminals } from './terminals.ts';
+import { ToolRelay } from './tools/relay.ts';
 
 const CATALOG_TIMEOUT_MS = 30_000;
 /** Long enough for a daemon to restart and find its runner still there. */
@@ -39,6 +40,7 @@ export interface RunnerParts {
 
 /** Owns the agents, and keeps what they do until a daemon has it. */
 export class Runner {
+  readonly tools: ToolRelay;
   readonly #parts: RunnerParts;
   readonly #runs = new Map<string, AgentRun>();
   readonly #ahead: StartAhead;
@@ -57,6 +59,11 @@ export class Runner {
       this.#start({ ...command, ...start, key: `${start.threadId}/ahead-${++this.#startsAhead}` }, emit),
     );
     parts.terminals.changed = (state) => this.#wire?.send({ type: 'terminal', ...state });
+    this.tools = new ToolRelay(parts.clock, (frame) => {
+      // The daemon judges a call by the turn and the mode that it was made in.
+      this.#flush();
+      this.#wire?.send(frame);
+    });
     this.#waitForDaemon();
   }
 
@@ -82,6 +89,8 @@ export class Runner {
         return this.#stopping ? undefined : this.#parts.terminals.open(frame.threadId, frame.launch);
       case 'closeTerminal':
         return void this.#parts.terminals.close(frame.threadId);
+      case 'toolResult':
+        return this.tools.answered(frame);
       case 'retire':
         return void this.stop();
     }
@@ -120,6 +129,7 @@ export class Runner {
       terminals: terminals.states,
     });
     this.#flush();
+    this.tools.repeatOpen();
   }
 
   #waitForDaemon(): void {

@@ -8,6 +8,9 @@ import { enterSession, noteFork } from './session.ts';
 import type { Head, ThreadState } from './state.ts';
 import { endTask, noteProgress, startTask } from './tasks.ts';
 import { deliver, disownTurn, endTurn, explainTurn, startTurn } from './turns.ts';
+import { retryWake } from './wake.ts';
+
+const NOT_TAKEN = 'The agent did not take it up.';
 
 const ABOUT_THE_SESSION: readonly AgentEvent['type'][] = [
   'session',
@@ -79,7 +82,8 @@ function record(draft: Draft, event: AgentEvent): void {
     case 'message.delivered':
       return deliver(draft, event.id);
     case 'message.returned':
-      return takeBack(draft, event.id, event.reason ?? 'The agent did not take it up.');
+      if (event.id === draft.head.wake?.id) return retryWake(draft, event.reason ?? NOT_TAKEN);
+      return takeBack(draft, event.id, event.reason ?? NOT_TAKEN);
     case 'item.added':
       return addItem(draft, event.item);
     case 'item.updated':

@@ -17,6 +17,8 @@ export interface World extends Timing {
   canSteer: boolean;
   /** No process has had it, not even one of a deleted thread with the same id that is still ending. */
   freshRunId: number;
+  /** Why no agent may start in the thread's folder now. Asked only where no user's call has checked it. */
+  barsStart?(): string | undefined;
   /** Looks up a record that may have closed long ago. */
   find<Kind extends RecordKind>(kind: Kind, id: string): Records[Kind] | undefined;
 }

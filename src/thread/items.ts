@@ -4,13 +4,17 @@ import type { Draft } from './draft.ts';
 
 const MOST_WAITING_NOTICES = 10;
 
-export function addItem(draft: Draft, item: NewItem): void {
+/** A notice with no turn open waits for the next one, unless it must show `atOnce`. */
+export function addItem(draft: Draft, item: NewItem, { atOnce = false } = {}): void {
   if (draft.find('item', item.id)) return;
   const { turn, tasks } = draft.state;
-  if (!item.taskId && !turn && (item.kind === 'notice' || !draft.head.lastTurn)) {
+  if (!item.taskId && !turn && ((item.kind === 'notice' && !atOnce) || !draft.head.lastTurn)) {
     draft.edit({ notices: [...draft.head.notices, item].slice(-MOST_WAITING_NOTICES) });
     return;
   }
+  const { delegation } = draft.head;
+  if (delegation && item.kind === 'text' && !item.taskId)
+    draft.edit({ delegation: { ...delegation, reportId: item.id } });
   // Output that trails its turn or task is kept there, closed, since nothing would close it later.
   const ownerIsOpen = item.taskId ? tasks.some((task) => task.id === item.taskId) : turn !== undefined;
   const status = item.status === 'running' && !ownerIsOpen ? 'cancelled' : item.status;

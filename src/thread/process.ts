@@ -1,4 +1,5 @@
 // The life of the agent's process behind a thread.
+
 import type { Failure } from '../protocol/records.ts';
 import type { Draft } from './draft.ts';
 import { holdQueue, takeBack } from './hold.ts';
@@ -6,6 +7,7 @@ import { withdrawRequests } from './requests.ts';
 import { statusOf } from './status.ts';
 import { endTask } from './tasks.ts';
 import { endTurn } from './turns.ts';
+import { retryWake } from './wake.ts';
 
 const UNEXPLAINED: Failure = {
   code: 'agent_exited',
@@ -35,17 +37,18 @@ export function forceClose(draft: Draft): void {
   draft.command({ type: 'close', force: true });
 }
 
-/** An exit settles everything that the process held open. */
+/** An exit settles everything that the process held open. A delegated thread is no part of that. */
 export function settle(draft: Draft, failure = UNEXPLAINED): void {
   const { turn, tasks, queue, head } = draft.state;
   if (!head.run) return;
   const stopped = head.run.closing === 'stop';
   // A forced end was for the turn's sake; only Stop everything meant to end the tasks too.
   const taskStatus = stopped && !head.stop ? 'stopped' : 'lost';
-  for (const { id } of tasks) endTask(draft, id, { status: taskStatus });
+  for (const { id, threadId } of tasks) if (!threadId) endTask(draft, id, { status: taskStatus });
   if (turn) endTurn(draft, turn.id, stopped ? { status: 'cancelled' } : { status: 'interrupted', failure });
   withdrawRequests(draft, () => true);
   for (const { id } of queue) takeBack(draft, id, failure.message);
+  retryWake(draft, failure.message);
   if (!head.run.closing) holdQueue(draft, failure.message);
   draft.edit({ run: undefined, stop: undefined, dueAt: undefined, activity: undefined });
 }

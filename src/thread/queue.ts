@@ -8,6 +8,7 @@ import { isBusy } from './status.ts';
 import { interruptTurn } from './stop.ts';
 import { titleFrom } from './title.ts';
 import { canCarryHandOver } from './turns.ts';
+import { giveUpWake, isWakeSent, sendWake } from './wake.ts';
 
 export interface NewMessage {
   id: string;
@@ -69,7 +70,18 @@ export function releaseMessages(draft: Draft): void {
   const steers = queued.filter((message) => message.steer);
   const next = steers[0] ?? queued[0];
   if (turn) for (const message of steers) send(draft, message);
-  else if (next && !queue.some((message) => message.state === 'sent')) send(draft, { ...next, steer: false });
+  else if (next && !isWakeSent(head) && !queue.some((message) => message.state === 'sent'))
+    send(draft, { ...next, steer: false });
+}
+
+/** Once the agent is free. Held messages do not stand in its way. */
+export function releaseWake(draft: Draft): void {
+  const { untold, stop, run } = draft.head;
+  if (!untold || stop || run?.closing || isWakeSent(draft.head) || isBusy(draft.state)) return;
+  const bar = run ? undefined : draft.world.barsStart?.();
+  if (bar) return giveUpWake(draft, bar);
+  startProcess(draft);
+  sendWake(draft, untold);
 }
 
 function send(draft: Draft, message: Message): void {

@@ -10,7 +10,18 @@ import type {
   TurnRecord,
 } from '../protocol/records.ts';
 
-type Derived = 'status' | 'continuationDue' | 'heldMessages' | 'lastTurnStatus';
+type Derived = 'status' | 'continuationDue' | 'heldMessages' | 'lastTurnStatus' | 'parentId';
+
+/** Who handed a thread its work: another thread's agent, or an outside client in that folder. */
+export interface Delegation {
+  parentId?: string;
+  outside?: string;
+  depth: number;
+  /** Records after this `seq` belong to the work that it was last handed. */
+  since?: number;
+  /** The agent's newest text in that work. */
+  reportId?: string;
+}
 
 /** What is stored of a thread besides its records. */
 export interface Head extends Omit<ThreadSummary, Derived> {
@@ -33,6 +44,13 @@ export interface Head extends Omit<ThreadSummary, Derived> {
   dueAt?: number;
   /** Set while the user has yet to hear that the work is done: from then on, as soon as the thread is idle. */
   doneAt?: number;
+  delegation?: Delegation;
+  /** Ended tasks that the agent is yet to be woken for. */
+  untold?: string[];
+  /** The last wake that was sent. */
+  wake?: { id: string; taskIds: string[]; taken?: boolean };
+  /** Wakes in a row that the agent did not take up. */
+  missedWakes?: number;
   lastTurn?: Pick<TurnRecord, 'id' | 'status'>;
   /** Notices that came with no turn open. */
   notices: NewItem[];

@@ -1,5 +1,6 @@
 import type { ThreadStatus, ThreadSummary } from '../protocol/records.ts';
-import type { ThreadState } from './state.ts';
+import type { Head, ThreadState } from './state.ts';
+import { isWakeDue } from './wake.ts';
 
 /** A queued message counts too: with no turn open it waits only for an old process to end. */
 export function isBusy({ turn, queue }: ThreadState): boolean {
@@ -9,7 +10,11 @@ export function isBusy({ turn, queue }: ThreadState): boolean {
 export function statusOf(state: ThreadState): ThreadStatus {
   if (state.requests.length) return 'waiting';
   if (isBusy(state)) return 'running';
-  return state.tasks.length || state.head.dueAt !== undefined ? 'background' : 'idle';
+  return state.tasks.length || isContinuationDue(state.head) ? 'background' : 'idle';
+}
+
+function isContinuationDue(head: Head): boolean {
+  return head.dueAt !== undefined || isWakeDue(head);
 }
 
 /** Field by field: it runs twice for each commit, and leaving fields out of a copy takes many times as long. */
@@ -24,13 +29,14 @@ export function summaryOf(state: ThreadState): ThreadSummary {
     cwd: head.cwd,
     status,
     activity: stopping ? { kind: 'stopping' as const } : head.activity,
-    continuationDue: head.dueAt !== undefined,
+    continuationDue: isContinuationDue(head),
     heldMessages: queue.filter((message) => message.state === 'held').length,
     lastTurnStatus: head.lastTurn?.status,
     settings: head.settings,
     resolved: head.resolved,
     context: head.context,
     costUsd: head.costUsd,
+    parentId: head.delegation?.parentId,
     forkOf: head.forkOf,
     worktree: head.worktree,
     pullRequest: head.pullRequest,

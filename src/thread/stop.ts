@@ -2,6 +2,8 @@ import type { Draft } from './draft.ts';
 import { holdQueue, STOPPED } from './hold.ts';
 import type { ThreadState } from './state.ts';
 import { isBusy } from './status.ts';
+import { endTask } from './tasks.ts';
+import { isWakeDue } from './wake.ts';
 
 export function stopTurn(draft: Draft, turnId?: string): void {
   if (!isBusy(draft.state) || (turnId && turnId !== draft.state.turn?.id)) return;
@@ -11,6 +13,8 @@ export function stopTurn(draft: Draft, turnId?: string): void {
 
 export function stopEverything(draft: Draft): void {
   holdQueue(draft, STOPPED);
+  for (const { id, threadId } of draft.state.tasks) if (threadId) endTask(draft, id, { status: 'stopped' });
+  if (isWakeDue(draft.head)) draft.edit({ untold: undefined, wake: undefined, missedWakes: undefined });
   const { run } = draft.head;
   if (!run) return;
   draft.edit({ run: { ...run, closing: run.closing ?? 'stop' }, stop: undefined, dueAt: undefined });

@@ -28,12 +28,14 @@ export function endTask(draft: Draft, id: string, end: Pick<Task, 'status' | 'su
   closeItems(draft, id, end.status === 'completed');
   withdrawRequests(draft, (request) => request.taskId === id);
   const { status, summary, output = task.output } = end;
-  draft.put('task', { ...task, status, summary, output, progress: undefined, endedAt: draft.now });
+  draft.put('task', { ...task, status, summary, output, progress: undefined, waits: undefined, endedAt: draft.now });
 }
 
-/** Only asks: the task ends when the agent says so. */
+/** An agent's task ends only when the agent says so. A delegated thread is stopped by its task's end. */
 export function stopTask(draft: Draft, id: string): void {
-  if (running(draft, id)) draft.command({ type: 'stopTask', taskId: id });
+  const task = running(draft, id);
+  if (task?.threadId) endTask(draft, id, { status: 'stopped' });
+  else if (task) draft.command({ type: 'stopTask', taskId: id });
   else if (!draft.find('task', id)) throw new AfterturnError('not_found', `This thread has no task ${id}.`);
 }
 

@@ -6,6 +6,7 @@ import { observe } from './agent-events.ts';
 import { raiseAlerts } from './alerts.ts';
 import { type CheckoutInput, noteCheckout } from './checkout.ts';
 import { meetDeadlines } from './deadlines.ts';
+import { type DelegationInput, noteDelegation } from './delegation.ts';
 import { Draft, type Outcome, type World } from './draft.ts';
 import { holdQueue, resumeQueue } from './hold.ts';
 import { releaseIfIdle, settle, startProcess } from './process.ts';
@@ -15,6 +16,7 @@ import {
   moveMessage,
   type NewMessage,
   releaseMessages,
+  releaseWake,
   sendNow,
   withdrawMessage,
 } from './queue.ts';
@@ -40,6 +42,7 @@ export type ThreadInput =
   | { type: 'switchAgent'; to: AgentSwitch }
   | { type: 'rewind'; rewind: Rewind }
   | CheckoutInput
+  | DelegationInput
   | { type: 'warm' }
   | { type: 'release' }
   | { type: 'tick' }
@@ -58,6 +61,7 @@ export function transition(state: ThreadState, input: ThreadInput, world: World)
   if (draft.head !== state.head) {
     forgetStopOnceObeyed(draft);
     releaseMessages(draft);
+    releaseWake(draft);
     if (restartsClock(state, input)) draft.state = { ...draft.state, heardAt: world.now };
   }
   if (draft.head !== state.head || input.type === 'tick') raiseAlerts(draft, state, input.type);
@@ -69,7 +73,8 @@ function restartsClock(before: ThreadState, input: ThreadInput): boolean {
   return (
     input.type === 'answer' ||
     input.type === 'rewind' ||
-    (!before.turn && (input.type === 'send' || input.type === 'sendNow' || input.type === 'resumeQueue'))
+    (!before.turn &&
+      (input.type === 'send' || input.type === 'delegated' || input.type === 'sendNow' || input.type === 'resumeQueue'))
   );
 }
 
@@ -108,6 +113,11 @@ function apply(draft: Draft, input: ThreadInput): void {
     case 'setupEnded':
     case 'pullRequest':
       return noteCheckout(draft, input);
+    case 'delegated':
+    case 'childStarted':
+    case 'childChanged':
+    case 'childHeard':
+      return noteDelegation(draft, input);
     case 'warm':
       return startProcess(draft);
     case 'release':

@@ -6,12 +6,13 @@ import { withdrawRequests } from './requests.ts';
 import { checkpointAt } from './session.ts';
 import { frontOf } from './state.ts';
 import { cancelIfStopped } from './stop.ts';
+import { isWake, markWake } from './wake.ts';
 
 export function startTurn(draft: Draft, id: string, messageIds: string[], cause?: Cause): void {
   if (draft.find('turn', id)) return;
   // Turns never overlap, so an end that the agent left out is implied.
   if (draft.state.turn) endTurn(draft, draft.state.turn.id, { status: 'completed' });
-  const origin = messageIds.length ? 'user' : 'agent';
+  const origin = messageIds.every(isWake) ? 'agent' : 'user';
   const { notices, agent } = draft.head;
   draft.put('turn', { id, seq: draft.nextSeq(), agent, origin, status: 'running', startedAt: draft.now, cause });
   draft.edit({ lastTurn: { id, status: 'running' }, dueAt: undefined, notices: [], updatedAt: draft.now });
@@ -22,6 +23,8 @@ export function startTurn(draft: Draft, id: string, messageIds: string[], cause?
 
 /** Files a message under the turn that took it up. */
 export function deliver(draft: Draft, id: string): void {
+  const cause = markWake(draft, id, true);
+  if (cause && draft.state.turn) explainTurn(draft, draft.state.turn.id, cause);
   const message = draft.state.queue.find((waiting) => waiting.id === id);
   const turnId = draft.head.lastTurn?.id;
   if (!message || !turnId) return;
@@ -33,6 +36,7 @@ export function deliver(draft: Draft, id: string): void {
 /** Undoes the delivery that began the open turn. */
 export function disownTurn(draft: Draft, id: string, messageId: string): void {
   const { turn } = draft.state;
+  if (turn?.id === id && markWake(draft, messageId, false)) draft.put('turn', { ...turn, cause: undefined });
   const message = draft.find('message', messageId);
   const item = draft.find('item', messageId);
   if (turn?.id !== id || message?.turnId !== id || item?.kind !== 'user') return;

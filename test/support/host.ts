@@ -68,9 +68,8 @@ export async function openHost(plays: Plays = {}, options: HostOptions = {}) {
     client: undefined as Client,
     daemon: undefined as ReturnType<typeof spawn>,
 
-    /** Starts `afterturn serve`; after the first time, on the same port. */
-    async start(bin = BIN) {
-      const port = host.url ? new URL(host.url).port : '0';
+    /** Starts `afterturn serve`; after the first time, on the same port unless one is given. */
+    async start(bin = BIN, port = host.url ? new URL(host.url).port : '0') {
       host.daemon = spawn(process.execPath, [bin, 'serve', '--port', port], {
         cwd,
         env,

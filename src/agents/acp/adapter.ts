@@ -16,7 +16,9 @@ export function acp(preset: Preset): Adapter {
       images: true,
       resume: true,
       fork: false,
+      delegate: true,
     },
+    ranks: preset.ranks,
 
     inspectFolder(cwd, launch, stateFolder) {
       const read = preset.readsClaudeFiles ? inspectClaudeFiles(cwd, launch, stateFolder) : [];

@@ -168,7 +168,10 @@ class AcpConnection implements Connection {
   }
 
   async #begin(method: string, sessionId?: string): Promise<void> {
-    const session = await this.#wire.request(method, { sessionId, cwd: this.#context.cwd, mcpServers: [] });
+    const { cwd, tools } = this.#context;
+    const headers = Object.entries(tools?.headers ?? {}).map(([name, value]) => ({ name, value }));
+    const mcpServers = tools && this.#offer.httpMcp ? [{ ...tools, type: 'http', headers }] : [];
+    const session = await this.#wire.request(method, { sessionId, cwd, mcpServers });
     this.#sessionId = sessionId ?? string(session.sessionId) ?? '';
     this.#translator.begin(this.#sessionId, this.#offer.protocol, sessionId !== undefined);
     this.#translator.options.take(session);

@@ -12,6 +12,7 @@ export interface Offer {
   protocol: 1 | 2;
   version?: string;
   images: boolean;
+  httpMcp: boolean;
   /** Best first. */
   resumeMethods: string[];
   canClose: boolean;
@@ -41,12 +42,13 @@ export async function shakeHands(wire: Pick<Wire, 'request'>, label: string): Pr
 }
 
 function offerOf1({ agentInfo, agentCapabilities }: Fields): Offer {
-  const { promptCapabilities, sessionCapabilities, loadSession, auth } = fields(agentCapabilities);
+  const { promptCapabilities, sessionCapabilities, mcpCapabilities, loadSession, auth } = fields(agentCapabilities);
   const session = fields(sessionCapabilities);
   return {
     protocol: 1,
     version: string(fields(agentInfo).version),
     images: Boolean(fields(promptCapabilities).image),
+    httpMcp: Boolean(fields(mcpCapabilities).http),
     resumeMethods: [...(session.resume ? ['session/resume'] : []), ...(loadSession ? ['session/load'] : [])],
     canClose: Boolean(session.close),
     canDelete: Boolean(session.delete),
@@ -60,6 +62,7 @@ function offerOf2({ info: agentInfo, capabilities }: Fields): Offer {
     protocol: 2,
     version: string(fields(agentInfo).version),
     images: Boolean(fields(fields(session).prompt).image),
+    httpMcp: Boolean(fields(fields(session).mcp).http),
     resumeMethods: ['session/resume'],
     canClose: true,
     canDelete: Boolean(fields(session).delete),

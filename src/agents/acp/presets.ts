@@ -1,4 +1,5 @@
 // The ACP agents that need no command in the config.
+import { RANK, type Ranks } from '../../protocol/ranks.ts';
 import type { Program } from '../discovery.ts';
 
 export interface Preset extends Program {
@@ -7,6 +8,7 @@ export interface Preset extends Program {
   args: string[];
   env?: Record<string, string>;
   signIn: string;
+  ranks?: Ranks;
   /** What it prints when it waits for a sign-in instead of speaking the protocol. */
   loginPrompt?: string;
   /** What each path in a project can hold that runs code or grants permission. */
@@ -27,6 +29,7 @@ export const GEMINI: Preset = {
   // With a sign-in that has run out, it would open a browser to make a new one. So it asks on stdout instead.
   env: { NO_BROWSER: 'true' },
   loginPrompt: 'Please visit the following URL to authorize',
+  ranks: { plan: RANK.plans, default: RANK.asks, autoEdit: RANK.edits, yolo: RANK.anything },
   install: 'npm install -g @google/gemini-cli',
   signIn: 'Run `gemini` in a terminal and sign in, or set GEMINI_API_KEY.',
   projectFiles: {

@@ -1,13 +1,22 @@
 import { existsSync } from 'node:fs';
 import type { Adapter } from '../adapter.ts';
-import { EFFORTS, MODES } from './choices.ts';
+import { EFFORTS, MODES, RANKS } from './choices.ts';
 import { durableSchedulesFile } from './durable-schedules.ts';
 import { inspectFolder } from './folder.ts';
 
 export const claude: Adapter = {
   label: 'Claude',
-  capabilities: { steer: true, stopTask: true, stopSparesTasks: true, images: true, resume: true, fork: true },
+  capabilities: {
+    steer: true,
+    stopTask: true,
+    stopSparesTasks: true,
+    images: true,
+    resume: true,
+    fork: true,
+    delegate: true,
+  },
   modes: MODES,
+  ranks: RANKS,
   efforts: EFFORTS,
   inspectFolder,
   startsWithoutTrace: (cwd) => !existsSync(durableSchedulesFile(cwd)),

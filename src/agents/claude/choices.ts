@@ -1,6 +1,8 @@
 // What a user can choose for Claude.
+
 import type { EffortLevel, ModelInfo, PermissionMode, SlashCommand } from '@anthropic-ai/claude-agent-sdk';
 import type { Catalog } from '../../protocol/agents.ts';
+import { RANK, type Ranks } from '../../protocol/ranks.ts';
 import type { Choice } from '../../protocol/records.ts';
 
 export const MODES: (Choice & { id: PermissionMode })[] = [
@@ -11,6 +13,15 @@ export const MODES: (Choice & { id: PermissionMode })[] = [
   { id: 'dontAsk', label: "Don't ask", description: 'Refuses whatever it would have asked about' },
   { id: 'bypassPermissions', label: 'Bypass permissions', description: 'Does anything without asking' },
 ];
+
+export const RANKS: Ranks = {
+  plan: RANK.plans,
+  default: RANK.asks,
+  dontAsk: RANK.asks,
+  acceptEdits: RANK.edits,
+  auto: RANK.screened,
+  bypassPermissions: RANK.anything,
+};
 
 export const MODES_AFTER_PLAN = MODES.filter(({ id }) => id === 'default' || id === 'acceptEdits');
 

@@ -1,4 +1,5 @@
 // One Claude process, driven through the Agent SDK.
+
 import type { ChildProcess } from 'node:child_process';
 import { PassThrough } from 'node:stream';
 import type {
@@ -12,6 +13,7 @@ import type {
 } from '@anthropic-ai/claude-agent-sdk';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Failure, Settings } from '../../protocol/records.ts';
+import { TOOLS } from '../../protocol/tools.ts';
 import type { AgentContext } from '../adapter.ts';
 import { exitOf } from '../common/process.ts';
 import type { Located } from '../discovery.ts';
@@ -41,6 +43,7 @@ export interface CliStart extends Required<Pick<Options, 'canUseTool' | 'hooks'>
 
 export class Cli {
   readonly controls: Controls;
+  readonly toolsOffered?: Promise<unknown>;
   readonly #input = new PassThrough({ objectMode: true });
   #child?: ChildProcess;
   #exit?: Promise<Failure>;
@@ -91,7 +94,16 @@ export class Cli {
       options.settingsDelivery = 'argv';
       options.env = { ...env, CLAUDE_CODE_DISABLE_CRON: '1' };
     }
+    const { tools, log } = context;
+    const readOnly = TOOLS.filter(({ annotations }) => annotations.readOnlyHint);
+    if (tools) options.allowedTools = readOnly.map(({ name }) => `mcp__${tools.name}__${name}`);
     this.controls = query({ prompt: this.#input, options }) as Controls;
+    // Over the control channel: the SDK would put the option `mcpServers` into the process's arguments.
+    this.toolsOffered =
+      tools &&
+      this.controls
+        .setMcpServers({ [tools.name]: { type: 'http', url: tools.url, headers: tools.headers } })
+        .catch((error) => log('Claude did not take the tools', error));
   }
 
   send(message: SDKUserMessage): void {

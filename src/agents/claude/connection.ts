@@ -146,7 +146,10 @@ export class ClaudeConnection implements Connection {
       hooks,
     });
     const ended = cli.read((frame) => this.#receive(cli, frame));
-    const greeted = cli.controls.initializationResult().catch(() => cli.end().then(() => ended));
+    const greeted = Promise.all([cli.controls.initializationResult(), cli.toolsOffered]).then(
+      ([greeting]) => greeting,
+      () => cli.end().then(() => ended),
+    );
     const greeting = await withinStartLimit('Claude', Promise.race([greeted, ended]));
     if ('code' in greeting) throw new AgentFailure('agent_unavailable', greeting.message);
     const problem = versionProblem(greeting.claude_code_version);

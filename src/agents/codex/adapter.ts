@@ -1,12 +1,21 @@
 import type { Adapter } from '../adapter.ts';
 import { inspectFolder } from './folder.ts';
-import { MODES } from './modes.ts';
+import { MODES, RANKS } from './modes.ts';
 
 export const codex: Adapter = {
   label: 'Codex',
   startsWithoutTrace: () => true,
-  capabilities: { steer: true, stopTask: true, stopSparesTasks: true, images: true, resume: true, fork: true },
+  capabilities: {
+    steer: true,
+    stopTask: true,
+    stopSparesTasks: true,
+    images: true,
+    resume: true,
+    fork: true,
+    delegate: true,
+  },
   modes: MODES,
+  ranks: RANKS,
   inspectFolder,
   check: async (launch) => (await import('./program.ts')).check(launch),
   connect: async (context) => (await import('./connect.ts')).connect(context),

@@ -1,4 +1,5 @@
 // Permission modes, and what a choice of settings asks of Codex.
+import { RANK, type Ranks } from '../../protocol/ranks.ts';
 import type { Choice, Settings } from '../../protocol/records.ts';
 import type { Session } from './wire.ts';
 
@@ -8,6 +9,13 @@ export const MODES: Choice[] = [
   { id: 'full-access', label: 'Full access', description: 'Runs anything, with no sandbox and no questions' },
   { id: 'plan', label: 'Plan', description: 'Reads and asks questions, then proposes a plan' },
 ];
+
+export const RANKS: Ranks = {
+  plan: RANK.plans,
+  'read-only': RANK.asks,
+  auto: RANK.sandboxed,
+  'full-access': RANK.anything,
+};
 
 const READ_ONLY = { sandbox: 'readOnly', profile: ':read-only', approvalPolicy: 'on-request' };
 const PRESETS: Record<string, typeof READ_ONLY> = {

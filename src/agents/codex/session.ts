@@ -19,9 +19,10 @@ export interface Opened {
  */
 export async function openSession(
   server: AppServer,
-  { sessionId, fork, cwd, settings, log }: AgentContext,
+  { sessionId, fork, cwd, settings, tools, log }: AgentContext,
 ): Promise<Opened> {
-  const params = { cwd, model: settings.model };
+  const config = tools && { [`mcp_servers.${tools.name}`]: { url: tools.url, http_headers: tools.headers } };
+  const params = { cwd, model: settings.model, config };
   try {
     if (sessionId) return { session: await resume(server, sessionId, params), resumed: true };
     if (fork) {

@@ -9,6 +9,7 @@ export const demo: Adapter = {
   scripted: true,
   openImporter: undefined,
   terminal: undefined,
+  capabilities: { ...claude.capabilities, delegate: false },
   // It starts Claude with none of a folder's settings, servers or schedules.
   inspectFolder: () => [],
   async check(launch) {

@@ -6,7 +6,16 @@ import { inspectFolder } from './folder.ts';
 export const opencode: Adapter = {
   label: 'OpenCode',
   startsWithoutTrace: () => true,
-  capabilities: { steer: true, stopTask: true, stopSparesTasks: false, images: true, resume: true, fork: true },
+  // Its MCP servers belong to a folder, not to a session, so no thread could have a credential to itself.
+  capabilities: {
+    steer: true,
+    stopTask: true,
+    stopSparesTasks: false,
+    images: true,
+    resume: true,
+    fork: true,
+    delegate: false,
+  },
   inspectFolder,
 
   check: (launch) =>

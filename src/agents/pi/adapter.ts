@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Adapter } from '../adapter.ts';
 import { ask, checkProgram } from '../discovery.ts';
-import { EFFORTS, MODES, PROGRAM, SIGN_IN } from './facts.ts';
+import { EFFORTS, MODES, PROGRAM, RANKS, SIGN_IN } from './facts.ts';
 
 /** Pi reads these in the working folder only. */
 const PROJECT_RESOURCES = {
@@ -14,8 +14,17 @@ const PROJECT_RESOURCES = {
 export const pi: Adapter = {
   label: 'Pi',
   startsWithoutTrace: () => true,
-  capabilities: { steer: true, stopTask: false, stopSparesTasks: true, images: true, resume: true, fork: true },
+  capabilities: {
+    steer: true,
+    stopTask: false,
+    stopSparesTasks: true,
+    images: true,
+    resume: true,
+    fork: true,
+    delegate: false,
+  },
   modes: MODES,
+  ranks: RANKS,
   efforts: EFFORTS,
 
   inspectFolder: (cwd) =>

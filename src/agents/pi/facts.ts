@@ -1,3 +1,4 @@
+import { RANK, type Ranks } from '../../protocol/ranks.ts';
 import type { Choice } from '../../protocol/records.ts';
 import type { Program } from '../discovery.ts';
 
@@ -15,5 +16,7 @@ export const MODES: Choice[] = [
   { id: 'accept-edits', label: 'Accept edits', description: 'Edits files in the folder without asking' },
   { id: 'full-access', label: 'Full access', description: 'Never asks, as Pi by itself' },
 ];
+
+export const RANKS: Ranks = { ask: RANK.asks, 'accept-edits': RANK.edits, 'full-access': RANK.anything };
 
 export const EFFORTS = ['off', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'];

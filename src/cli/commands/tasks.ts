@@ -23,6 +23,7 @@ export async function tasks(name: string | undefined, prefix: string | undefined
   if (prefix === undefined) return printTree(await listTasks(named, () => !options.all), options);
   const history = new History(named.client, named.threadId);
   const task = await history.wholeTask(await findTask(named, prefix));
+  if (task.threadId && !options.json) note(`It is a thread of its own: afterturn show ${task.threadId}`);
   if (!options.json || options.follow) return tell(named, task, options);
   const items: Item[] = [];
   for await (const item of history.items({ taskId: task.id })) items.push(item);
@@ -41,13 +42,14 @@ async function printTree(list: Task[], options: TasksOptions): Promise<void> {
       const isLast = index === siblings.length - 1;
       const [branch, trunk] = parentId === undefined ? ['', ''] : isLast ? ['└─ ', '   '] : ['├─ ', '│  '];
       const title = `${paint.dim(indent + branch)}${excerpt(task.title)}${task.progress ? paint.dim(`  ${excerpt(task.progress)}`) : ''}`;
-      const row = [oneLine(short(task.id)), task.kind, STATUS_PAINT[task.status](task.status), elapsed(task), title];
+      const status = task.waits ? STATUS_PAINT.waiting('waiting') : STATUS_PAINT[task.status](task.status);
+      const row = [oneLine(short(task.id)), task.kind, status, elapsed(task), title];
       return [row, ...rowsBelow(task.id, indent + trunk)];
     });
   print((await table(rowsBelow(undefined, ''), ['ID', 'KIND', 'STATUS', 'TIME', 'TITLE'])).join('\n'));
 }
 
-/** A subagent's transcript is the result; of any other task, its output alone is. */
+/** The result is a subagent's transcript, a delegated thread's report, or any other task's output. */
 async function tell({ client, threadId }: Named, task: Task, options: TasksOptions): Promise<void> {
   const display = new Display(task.kind === 'subagent' ? 'transcript' : 'text', options);
   const show = display.show.bind(display);
@@ -63,9 +65,17 @@ async function tell({ client, threadId }: Named, task: Task, options: TasksOptio
       desk.showNew({ ...thread, requests: thread.requests.filter(({ taskId }) => taskId === task.id) });
     });
     const { status, summary, kind } = feed.task;
+    if (kind === 'thread' && summary) show({ type: 'output', taskId: task.id, text: summary });
     display.printer.endProse();
     if (options.json) show({ type: 'task.ended', task: feed.task });
-    else display.remark([dotted(status, elapsed(feed.task), kind !== 'subagent' && summary && excerpt(summary, 500))]);
+    else
+      display.remark([
+        dotted(
+          status,
+          elapsed(feed.task),
+          kind !== 'subagent' && kind !== 'thread' && summary && excerpt(summary, 500),
+        ),
+      ]);
   } finally {
     desk.close();
     display.close();

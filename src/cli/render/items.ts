@@ -126,7 +126,8 @@ export function turnEndLines(turn: TurnRecord): string[] {
 }
 
 export function taskStartLine(task: Task): string {
-  return `${paint.magenta('◇')} ${paint.bold(`Started ${task.kind}`)} ${excerpt(task.title, 200)}`;
+  const link = task.threadId ? paint.dim(`  afterturn watch ${task.threadId.slice(0, 8)}`) : '';
+  return `${paint.magenta('◇')} ${paint.bold(`Started ${task.kind}`)} ${excerpt(task.title, 200)}${link}`;
 }
 
 export function taskEndLines(task: Task, layout: Layout): string[] {

@@ -74,8 +74,9 @@ export function steeringCalls({ engine, agents, store, paths, workspaces, schedu
     },
 
     stopTask({ threadId, taskId }) {
-      const { label, capabilities } = agents.get(engine.state(threadId).head.agent).info;
-      if (!capabilities.stopTask)
+      const { head, tasks } = engine.state(threadId);
+      const { label, capabilities } = agents.get(head.agent).info;
+      if (!capabilities.stopTask && !tasks.some((task) => task.threadId === taskId))
         throw new AfterturnError('unsupported', `${label} cannot stop one task alone. Use Stop everything.`);
       return act(threadId, { type: 'stopTask', id: taskId });
     },

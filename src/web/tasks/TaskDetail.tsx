@@ -8,6 +8,7 @@ import { Button } from '../ui/Button.tsx';
 import { Elapsed } from '../ui/clock.tsx';
 import { useAsync } from '../ui/hooks.ts';
 import { Sentence } from '../ui/marks.tsx';
+import { ChildThread } from './ChildThread.tsx';
 import { StopTask, TASK_ICONS, TaskStatus } from './TaskStatus.tsx';
 
 export function TaskDetail({ taskId }: { taskId: string }) {
@@ -24,6 +25,7 @@ export function TaskDetail({ taskId }: { taskId: string }) {
   if (!task) return <p className="empty">{error}</p>;
   const Icon = TASK_ICONS[task.kind];
   const isRunning = task.status === 'running';
+  const Body = task.kind === 'subagent' ? Transcript : task.kind === 'thread' ? ChildThread : TaskOutput;
   return (
     <>
       <div className="task-heading">
@@ -33,7 +35,7 @@ export function TaskDetail({ taskId }: { taskId: string }) {
         <Elapsed from={task.startedAt} to={isRunning ? undefined : (task.endedAt ?? task.startedAt)} />
         <StopTask task={task} />
       </div>
-      {task.kind === 'subagent' ? <Transcript task={task} /> : <TaskOutput task={task} />}
+      <Body task={task} />
       {task.clipped && !whole && !isRunning && (
         <div className="task-more">
           <Button onClick={() => setWantsAll(true)}>Load the rest</Button> {error}

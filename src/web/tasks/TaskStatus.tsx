@@ -1,4 +1,4 @@
-import { Activity, Bot, CalendarClock, CircleStop, Terminal } from 'lucide-react';
+import { Activity, Bot, CalendarClock, CircleStop, MessagesSquare, Terminal } from 'lucide-react';
 import type { Task } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
 import { client } from '../session/daemon.ts';
@@ -7,7 +7,13 @@ import { IconButton } from '../ui/Button.tsx';
 import { Dot, type Tone } from '../ui/marks.tsx';
 import { attempt } from '../ui/Toasts.tsx';
 
-export const TASK_ICONS = { shell: Terminal, subagent: Bot, monitor: Activity, schedule: CalendarClock };
+export const TASK_ICONS = {
+  shell: Terminal,
+  subagent: Bot,
+  monitor: Activity,
+  schedule: CalendarClock,
+  thread: MessagesSquare,
+};
 
 export const TASK_STATES: Record<Task['status'], [string, Tone]> = {
   running: ['Running', 'running'],
@@ -19,7 +25,7 @@ export const TASK_STATES: Record<Task['status'], [string, Tone]> = {
 
 export function TaskStatus({ task }: { task: Task }) {
   const isAsking = useThread(({ requests }) => requests.some(({ taskId }) => taskId === task.id));
-  const [word, tone] = isAsking ? ['Waiting', 'waiting' as const] : TASK_STATES[task.status];
+  const [word, tone] = isAsking || task.waits ? ['Waiting', 'waiting' as const] : TASK_STATES[task.status];
   return (
     <span className={`status-word toned tone-${tone}`}>
       {task.status === 'running' && <Dot tone={tone} />}
@@ -31,7 +37,7 @@ export function TaskStatus({ task }: { task: Task }) {
 export function StopTask({ task }: { task: Task }) {
   const { threadId } = useOpenThread();
   const { capabilities } = useAgent(useThread(({ agent }) => agent));
-  if (task.status !== 'running' || capabilities?.stopTask === false) return null;
+  if (task.status !== 'running' || (capabilities?.stopTask === false && !task.threadId)) return null;
   const stop = () => attempt(client.call('stopTask', { threadId, taskId: task.id }));
   return <IconButton className="small stop-task" icon={CircleStop} label={`Stop ${task.title}`} onClick={stop} />;
 }

@@ -1,3 +1,4 @@
+import { Link } from 'wouter';
 import './thread.css';
 import { ArchiveRestore, ChartGantt, Ellipsis } from 'lucide-react';
 import { useEffect, useLayoutEffect, useState } from 'react';
@@ -16,7 +17,7 @@ import { Requests } from '../requests/Requests.tsx';
 import { ChangesButtons } from '../review/entries.tsx';
 import { Schedules } from '../schedules/entries.tsx';
 import { client, threadList, useShortPath } from '../session/daemon.ts';
-import { openNewThread } from '../shell/routes.ts';
+import { openNewThread, threadPath } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
 import { PullRequestLink } from '../ship/PullRequestLink.tsx';
 import { TaskDock } from '../tasks/TaskDock.tsx';
@@ -160,6 +161,11 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
             {!scripted && ` · ${label}`}
           </span>
           <MachineBadge name={thread.machine} />
+          {thread.parentId && (
+            <Link className="badge" href={threadPath(thread.parentId)} title="Open the thread that delegated this">
+              Delegated
+            </Link>
+          )}
           {scripted && (
             <span className="badge" title="The model's replies come from a script">
               Scripted

@@ -103,7 +103,8 @@ function ToolCall({ tool, open, onToggle }: Fold & { tool: Tool }) {
   const { pane } = useOpenThread();
   const cwd = useThread((thread) => thread.cwd);
   const task = useThread(({ tasks }) => tasks.findLast(({ itemId }) => itemId === tool.id));
-  const { icon: Icon, verb = tool.name } = CATEGORIES[tool.category];
+  // An MCP tool's title has its server and name already.
+  const { icon: Icon, verb = tool.name.startsWith('mcp__') ? 'Use' : tool.name } = CATEGORIES[tool.category];
   const isProse = tool.category === 'subagent' || tool.category === 'other';
   const action = task
     ? { title: 'Show the task', onClick: () => pane.set({ kind: 'task', taskId: task.id }) }

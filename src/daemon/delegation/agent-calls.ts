@@ -1,0 +1,26 @@
+import { messageOf } from '../../protocol/errors.ts';
+import type { ToolFrame, ToolResultFrame } from '../../protocol/link.ts';
+import type { Daemon } from '../daemon.ts';
+
+/** Serves the tool calls that the runner passes on. It repeats those still open on every new connection. */
+export function agentCalls(daemon: Daemon) {
+  const open = new Map<string, { abandon: AbortController; answer: Promise<ToolResultFrame> }>();
+
+  async function run({ call, threadId }: ToolFrame & { type: 'tool' }, abandoned: AbortSignal) {
+    const { runTool } = await import('./tools.ts');
+    const result = await runTool(daemon, { threadId }, call, abandoned).catch((error: unknown) => {
+      daemon.log('a tool call failed', error);
+      return { text: messageOf(error), isError: true };
+    });
+    open.delete(call.id);
+    return { type: 'toolResult' as const, id: call.id, result };
+  }
+
+  return (frame: ToolFrame, reply: (answer: ToolResultFrame) => void): void => {
+    if (frame.type === 'toolAbandoned') return open.get(frame.id)?.abandon.abort();
+    const abandon = new AbortController();
+    const call = open.get(frame.call.id) ?? { abandon, answer: run(frame, abandon.signal) };
+    open.set(frame.call.id, call);
+    void call.answer.then(reply);
+  };
+}

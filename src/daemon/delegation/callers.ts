@@ -1,0 +1,58 @@
+// Who calls the tools, and what that caller may reach.
+
+import { AfterturnError } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { RANK } from '../../protocol/ranks.ts';
+import type { Delegation, ThreadState } from '../../thread/state.ts';
+import { statusOf } from '../../thread/status.ts';
+import type { Daemon } from '../daemon.ts';
+import { ceilingOf } from './permission.ts';
+
+/** A thread's agent, or a client of `afterturn mcp`. */
+export type Origin = { threadId: string } | { cwd: string; allow?: keyof typeof RANK };
+
+export interface Caller {
+  cwd: string;
+  label: string;
+  ceiling: number;
+  /** What its children are marked with. */
+  mark: Delegation;
+}
+
+/** It holds only until the next `await`. */
+export function callerOf({ engine, agents }: Daemon, origin: Origin): Caller {
+  if ('cwd' in origin) {
+    const { cwd, allow = 'asks' } = origin;
+    return { cwd, label: 'Another program', ceiling: RANK[allow], mark: { depth: 1, outside: cwd } };
+  }
+  const { head } = engine.state(origin.threadId);
+  if (!head.run || head.run.closing) throw new AfterturnError('forbidden', 'You were stopped.');
+  const agent = agents.get(head.agent);
+  const mark = { parentId: head.id, depth: (head.delegation?.depth ?? 0) + 1 };
+  return { cwd: head.cwd, label: agent.info.label, ceiling: ceilingOf(agent, head), mark };
+}
+
+/** Another's thread is refused in the same words as one that does not exist. */
+export function childOf({ engine }: Daemon, { mark }: Caller, id: string): ThreadState {
+  const child = engine.ledger.state(id);
+  const theirs = child?.head.delegation;
+  if (child && theirs && theirs.parentId === mark.parentId && theirs.outside === mark.outside) return child;
+  throw new AfterturnError('not_found', `You started no thread ${id}, or it was deleted.`);
+}
+
+/** For one more thread at work. */
+export function requireRoom({ engine, store }: Daemon, { mark }: Caller): void {
+  if (mark.depth > LIMITS.delegationDepth) {
+    const message = `Delegation goes at most ${LIMITS.delegationDepth} levels deep. Do this work yourself.`;
+    throw new AfterturnError('forbidden', message);
+  }
+  // A thread whose worktree is being set up has no process yet.
+  const ids = new Set([...engine.ledger.live.keys(), ...(store.getMeta('setups') ?? [])]);
+  const states = [...ids].flatMap((id) => engine.ledger.state(id) ?? []);
+  const atWork = states.flatMap((state) => (statusOf(state) !== 'idle' && state.head.delegation) || []);
+  const own = atWork.filter(({ parentId }) => parentId === mark.parentId);
+  if (own.length < LIMITS.childrenAtWork && atWork.length < LIMITS.delegatedAtWork) return;
+  const count =
+    own.length < LIMITS.childrenAtWork ? `${atWork.length} delegated threads` : `${own.length} of your threads`;
+  throw new AfterturnError('queue_full', `${count} are at work already. Wait for one to end, or stop one.`);
+}

@@ -1,0 +1,49 @@
+// A child has no more permission than its parent.
+
+import { AfterturnError } from '../../protocol/errors.ts';
+import { RANK } from '../../protocol/ranks.ts';
+import type { Head } from '../../thread/state.ts';
+import type { Agent } from '../agents.ts';
+
+const rankOf = ({ adapter: { ranks = {} } }: Agent, mode: string | undefined) =>
+  mode !== undefined && Object.hasOwn(ranks, mode) ? ranks[mode] : undefined;
+
+/** What was chosen and what the agent reports can differ for a moment. */
+const modesOf = ({ settings, resolved }: Head) => [settings.mode ?? resolved.mode, resolved.mode ?? settings.mode];
+
+/** The most that this thread can hand on. An unknown mode counts as the least. */
+export function ceilingOf(agent: Agent, parent: Head): number {
+  return Math.min(...modesOf(parent).map((mode) => rankOf(agent, mode) ?? RANK.plans));
+}
+
+/** An unknown mode counts as the most. */
+export function isWithin(ceiling: number, agent: Agent, mode: string | undefined): boolean {
+  return (rankOf(agent, mode) ?? RANK.anything) <= ceiling;
+}
+
+/** The freest first. */
+export function modesWithin(ceiling: number, agent: Agent): string[] {
+  const ranked = Object.entries(agent.adapter.ranks ?? {}).filter(([, rank]) => rank <= ceiling);
+  return ranked.sort((a, b) => b[1] - a[1]).map(([mode]) => mode);
+}
+
+/** Named wherever it can be, since an agent's own default follows files that may allow anything. */
+export function modeForChild(ceiling: number, agent: Agent, asked: string | undefined): string | undefined {
+  const modes = modesWithin(ceiling, agent);
+  const configured = agent.defaults.mode;
+  const mode = asked ?? (configured && isWithin(ceiling, agent, configured) ? configured : modes[0]);
+  if (isWithin(ceiling, agent, mode)) return mode;
+  const { label } = agent.info;
+  throw new AfterturnError(
+    'forbidden',
+    modes.length
+      ? `The mode "${mode}" of ${label} is not known to be within your own permission. Choose one of: ${modes.join(', ')}.`
+      : `${label} has no mode that is known to be within your own permission. Choose another agent, or ask the user.`,
+  );
+}
+
+/** The user may have changed either thread's mode since the child began. */
+export function requireWithin(ceiling: number, agent: Agent, child: Head): void {
+  if (modesOf(child).every((mode) => isWithin(ceiling, agent, mode))) return;
+  throw new AfterturnError('forbidden', 'That thread now has more permission than you. Start a new one.');
+}

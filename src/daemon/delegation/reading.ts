@@ -1,0 +1,57 @@
+// A child as its parent's model sees it.
+import { LIMITS } from '../../protocol/limits.ts';
+import type { Item } from '../../protocol/records.ts';
+import { systemClock } from '../../system/clock.ts';
+import { newsOf } from '../../thread/delegation.ts';
+import type { ThreadState } from '../../thread/state.ts';
+import { statusOf } from '../../thread/status.ts';
+import type { Daemon } from '../daemon.ts';
+
+const ITEMS_PER_TURN = 100;
+
+export function standingOf({ store }: Daemon, child: ThreadState) {
+  const { id, title, agent, settings, worktree } = child.head;
+  const { status, progress, summary } = newsOf(child, (kind, recordId) => store.records.find(id, kind, recordId));
+  const place = worktree && { folder: worktree.root, branch: worktree.branch };
+  return { threadId: id, title, agent, mode: settings.mode, worktree: place, status, progress, report: summary };
+}
+
+/** Oldest first. The newest text is kept where there is too much. */
+export function transcriptOf({ reader }: Daemon, id: string, count: number) {
+  let room: number = LIMITS.transcriptChars;
+  const fitted = (item: Item): string[] => {
+    const line = room > 0 ? lineOf(item) : undefined;
+    if (!line) return [];
+    const kept = line.length > room ? `[…]${line.slice(-room)}` : line;
+    room -= line.length;
+    return [kept];
+  };
+  const { turns } = reader.turns(id, { turns: count, items: ITEMS_PER_TURN });
+  const newestFirst = turns.toReversed().map(({ status, failure, items, hasEarlierItems }) => {
+    const lines = items.toReversed().flatMap(fitted).reverse();
+    return { status, failure: failure?.message, shortened: hasEarlierItems || room < 0 || undefined, lines };
+  });
+  return newestFirst.reverse();
+}
+
+function lineOf(item: Item): string | undefined {
+  if (item.kind === 'tool') return `tool (${item.status}): ${item.title}`;
+  if (item.kind === 'reasoning' || !item.text) return undefined;
+  return `${item.kind === 'text' ? 'agent' : item.kind}: ${item.text}`;
+}
+
+/** Also ends when the thread is deleted, time runs out, or the caller goes. */
+export async function untilIdle({ feed }: Daemon, child: ThreadState, ms: number, abandoned?: AbortSignal) {
+  if (statusOf(child) === 'idle' || abandoned?.aborted) return;
+  const undo: (() => void)[] = [];
+  await new Promise<unknown>((resolve) => {
+    abandoned?.addEventListener('abort', resolve);
+    undo.push(
+      systemClock.after(ms, () => resolve(undefined)),
+      feed.followThread(child.head.id, (frame) => {
+        if (frame.type === 'deleted' || (frame.type === 'changes' && frame.summary?.status === 'idle')) resolve(frame);
+      }),
+    );
+  });
+  for (const step of undo) step();
+}

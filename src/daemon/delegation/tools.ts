@@ -1,0 +1,133 @@
+// What the tools do. A daemon loads this at the first call.
+import { z } from 'zod';
+import { AfterturnError } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { WhenBusy } from '../../protocol/records.ts';
+import { TOOLS, type ToolCall, type ToolInputs, type ToolName, type ToolResult } from '../../protocol/tools.ts';
+import { statusOf } from '../../thread/status.ts';
+import { titleFrom } from '../../thread/title.ts';
+import { threadCalls } from '../calls/threads.ts';
+import type { Daemon } from '../daemon.ts';
+import { requireTrust } from '../trust.ts';
+import { callerOf, childOf, type Origin, requireRoom } from './callers.ts';
+import { isWithin, modeForChild, modesWithin, requireWithin } from './permission.ts';
+import { standingOf, transcriptOf, untilIdle } from './reading.ts';
+
+type Tools = { [Name in ToolName]: (input: ToolInputs[Name]) => object | Promise<object> };
+
+/** A refusal is a result too, so that the model reads it. `abandoned`: nobody will read the result. */
+export async function runTool(
+  daemon: Daemon,
+  origin: Origin,
+  call: ToolCall,
+  abandoned?: AbortSignal,
+): Promise<ToolResult> {
+  try {
+    const tool = TOOLS.find(({ name }) => name === call.name);
+    if (!tool) throw new AfterturnError('not_found', `The tools are: ${TOOLS.map(({ name }) => name).join(', ')}.`);
+    const input = z.fromJSONSchema(tool.inputSchema as z.core.JSONSchema.JSONSchema).safeParse(call.input);
+    if (!input.success) throw new AfterturnError('invalid_input', z.prettifyError(input.error).slice(0, 1000));
+    const answer = await toolsFor(daemon, origin, call.id, abandoned)[tool.name](input.data as never);
+    return { text: JSON.stringify(answer), isError: false };
+  } catch (error) {
+    if (!(error instanceof AfterturnError)) throw error;
+    // The usual advice would have the agent trust the folder, or approve the command, by itself.
+    const advice = `Ask the user to look at ${error.findings?.map(({ path }) => path).join(', ')} and allow it in Afterturn.`;
+    const cause =
+      error.code === 'folder_untrusted' ? 'The folder is not trusted.' : "The worktree's set-up is not approved.";
+    return { text: error.findings ? `${cause} ${advice}` : error.message, isError: true };
+  }
+}
+
+function toolsFor(daemon: Daemon, origin: Origin, callId: string, abandoned?: AbortSignal): Tools {
+  const { engine, agents, store, workspaces } = daemon;
+  const caller = () => callerOf(daemon, origin);
+  const child = (id: string) => childOf(daemon, caller(), id);
+  const parentId = 'threadId' in origin ? origin.threadId : undefined;
+  const wasSent = (threadId: string) => store.records.find(threadId, 'message', callId) !== undefined;
+
+  function receipt(threadId: string) {
+    const next = parentId
+      ? 'You are woken with its report when it is done, so carry on or end your turn. There is no need to poll.'
+      : 'Use wait_for_thread to get its report.';
+    return { ...standingOf(daemon, child(threadId)), next };
+  }
+
+  function delegate(threadId: string, prompt: string, whenBusy: WhenBusy): void {
+    const { label, ceiling, mark } = caller();
+    const state = engine.state(threadId);
+    const agent = agents.get(state.head.agent);
+    requireWithin(ceiling, agent, state.head);
+    if (statusOf(state) === 'idle') requireRoom(daemon, caller());
+    if (!state.head.run || state.head.run.closing) requireTrust(store, agent, state.head.cwd);
+    // The first line also keeps a prompt from being a slash command, which could change the agent's settings.
+    const text = `${label} delegates this to you, and gets your last message as the report.\n\n${prompt}`;
+    const message = { id: callId, text, attachments: [], whenBusy };
+    engine.act(threadId, { type: 'delegated', by: mark, message, prompt });
+  }
+
+  return {
+    list_agents() {
+      const { ceiling } = caller();
+      const listed = agents.list().flatMap(({ name, label, scripted }) => {
+        const agent = agents.get(name);
+        const modes = modesWithin(ceiling, agent);
+        return !scripted && (modes.length || isWithin(ceiling, agent, undefined)) ? { name, label, modes } : [];
+      });
+      return { agents: listed, note: 'Not every one may be installed. Starting such a one fails, and says so.' };
+    },
+
+    async start_thread({ agent, prompt, title, model, mode: asked, worktree }) {
+      if (wasSent(callId)) return receipt(callId);
+      const { cwd, ceiling } = caller();
+      const mode = modeForChild(ceiling, agents.get(agent), asked) ?? null;
+      requireRoom(daemon, caller());
+      const threads = threadCalls(daemon);
+      const isNew = !engine.ledger.state(callId);
+      const named = title?.trim() || titleFrom({ text: prompt, attachments: [] });
+      await threads.createThread({ id: callId, agent, cwd, title: named, model, mode, worktree });
+      // An outside client names the id, and must not take over a thread by it.
+      if (!isNew && !parentId) child(callId);
+      try {
+        delegate(callId, prompt, 'queue');
+      } catch (error) {
+        await threads.deleteThread({ threadId: callId });
+        throw error;
+      }
+      return receipt(callId);
+    },
+
+    async send_message({ threadId, text, whenBusy = 'queue' }) {
+      child(threadId);
+      await workspaces.beforeMessage(threadId);
+      if (!wasSent(threadId)) delegate(threadId, text, whenBusy);
+      return receipt(threadId);
+    },
+
+    async wait_for_thread({ threadId, seconds = LIMITS.toolWaitSeconds }) {
+      const turnId = parentId && engine.state(parentId).turn?.id;
+      await untilIdle(daemon, child(threadId), seconds * 1000, abandoned);
+      const standing = standingOf(daemon, child(threadId));
+      if (standing.status === 'running') return receipt(threadId);
+      const parent = parentId && engine.state(parentId);
+      // A turn that has ended, or is being stopped, never reads the answer.
+      if (parent && parent.turn?.id === turnId && !parent.head.stop && !abandoned?.aborted)
+        engine.act(parent.head.id, { type: 'childHeard', id: threadId });
+      return standing;
+    },
+
+    read_thread({ threadId, turns = 3 }) {
+      return {
+        ...standingOf(daemon, child(threadId)),
+        report: undefined,
+        turns: transcriptOf(daemon, threadId, turns),
+      };
+    },
+
+    stop_thread({ threadId }) {
+      child(threadId);
+      engine.act(threadId, { type: 'stopEverything' });
+      return { threadId, status: 'stopped' };
+    },
+  };
+}

@@ -1,0 +1,94 @@
+// The agents' MCP endpoint. It is the runner's, so its address and credentials last as long as the agents do.
+import { createHash, randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import type { ToolOffer } from '../../agents/adapter.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { TOOL_SERVER } from '../../protocol/tools.ts';
+import type { Log } from '../../system/log.ts';
+import { toolServer } from '../../system/tool-server.ts';
+import { fixedAnswer, type Rpc } from './handshake.ts';
+import type { ToolRelay } from './relay.ts';
+
+/** Only hashes are compared, so the time taken tells nothing about a credential. */
+const keyOf = (authorization = '') => createHash('sha256').update(authorization).digest('hex');
+
+interface Guest {
+  threadId: string;
+  /** Its open calls, by JSON-RPC id. */
+  calls: Map<Rpc['id'], AbortController>;
+}
+
+export class ToolDoor {
+  readonly #relay: ToolRelay;
+  readonly #log: Log;
+  readonly #guests = new Map<string, Guest>();
+  #url?: Promise<string>;
+
+  constructor(relay: ToolRelay, log: Log) {
+    this.#relay = relay;
+    this.#log = log;
+  }
+
+  /** A credential for one agent process, good until `ended`. It is kept in memory only. */
+  async offer(threadId: string, ended: AbortSignal): Promise<ToolOffer> {
+    this.#url ??= this.#listen();
+    const authorization = `Bearer ${randomBytes(32).toString('base64url')}`;
+    this.#guests.set(keyOf(authorization), { threadId, calls: new Map() });
+    ended.addEventListener('abort', () => this.#guests.delete(keyOf(authorization)));
+    return { name: TOOL_SERVER, url: await this.#url, headers: { Authorization: authorization } };
+  }
+
+  async #listen(): Promise<string> {
+    const { createServer } = await import('node:http');
+    const server = createServer({ noDelay: true, keepAliveTimeout: 0 }, (request, response) => {
+      this.#serve(request, response).catch((error: unknown) => {
+        this.#log('an MCP request failed', error);
+        if (!response.headersSent) refuse(response, 400, 'The body must be one JSON-RPC message.');
+      });
+    });
+    server.maxConnections = LIMITS.connections;
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    return `http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`;
+  }
+
+  async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { authorization, origin, 'content-length': length } = request.headers;
+    const guest = this.#guests.get(keyOf(authorization));
+    if (!guest || origin) return refuse(response, 403, 'This is for the agents that Afterturn runs.');
+    if (request.method !== 'POST') return refuse(response, 405, 'There is no stream of events here.');
+    if (!(Number(length) <= LIMITS.toolCallBytes))
+      return refuse(response, 413, `Give a Content-Length of at most ${LIMITS.toolCallBytes}.`);
+    const message = (await json(request)) as Rpc;
+    if (Array.isArray(message)) return refuse(response, 400, 'Send one message at a time.');
+    if (message.method === 'notifications/cancelled') guest.calls.get(message.params?.requestId)?.abort();
+    if (message.id === undefined || message.method === undefined) response.writeHead(202).end();
+    else if (message.method === 'tools/call') await this.#call(guest, message, request, response);
+    else send(response, 200, fixedAnswer(message));
+  }
+
+  async #call({ threadId, calls }: Guest, message: Rpc, request: IncomingMessage, response: ServerResponse) {
+    const cancel = new AbortController();
+    calls.set(message.id, cancel);
+    response.once('close', () => {
+      calls.delete(message.id);
+      cancel.abort();
+    });
+    const { StreamableHTTPServerTransport } = await import('@modelcontextprotocol/sdk/server/streamableHttp.js');
+    const server = await toolServer((call) => this.#relay.call(threadId, call, cancel.signal));
+    const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true });
+    await server.connect(transport);
+    await transport.handleRequest(request, response, message).finally(() => server.close());
+  }
+}
+
+function send(response: ServerResponse, status: number, body: object): void {
+  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+}
+
+function refuse(response: ServerResponse, status: number, message: string): void {
+  response.shouldKeepAlive = status === 405;
+  send(response, status, { jsonrpc: '2.0', id: null, error: { code: -32000, message } });
+}

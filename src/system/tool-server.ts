@@ -1,0 +1,21 @@
+// The MCP server behind both doors: the runner's for agents, and `afterturn mcp` for outside clients.
+import { randomUUID } from 'node:crypto';
+import { messageOf } from '../protocol/errors.ts';
+import { TOOL_SERVER, TOOLS, type ToolCall, type ToolResult } from '../protocol/tools.ts';
+import { VERSION } from './build.ts';
+
+export const SERVER_INFO = { name: TOOL_SERVER, version: VERSION };
+export const SERVER_CAPABILITIES = { tools: {} };
+
+export async function toolServer(run: (call: ToolCall, cancelled: AbortSignal) => Promise<ToolResult>) {
+  const { Server } = await import('@modelcontextprotocol/sdk/server/index.js');
+  const { CallToolRequestSchema, ListToolsRequestSchema } = await import('@modelcontextprotocol/sdk/types.js');
+  const server = new Server(SERVER_INFO, { capabilities: SERVER_CAPABILITIES });
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: TOOLS }));
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
+    const call = { id: randomUUID(), name: params.name, input: params.arguments ?? {} };
+    const { text, isError } = await run(call, signal).catch((error) => ({ text: messageOf(error), isError: true }));
+    return { content: [{ type: 'text', text }], isError };
+  });
+  return server;
+}

@@ -1,0 +1,84 @@
+// A delegated thread, and the task that stands for it in its parent. The task has the child's id.
+import { LIMITS } from '../protocol/limits.ts';
+import type { Task } from '../protocol/records.ts';
+import type { Draft, World } from './draft.ts';
+import { STOPPED } from './hold.ts';
+import { acceptMessage, type NewMessage } from './queue.ts';
+import type { Delegation, ThreadState } from './state.ts';
+import { statusOf } from './status.ts';
+import { endTask, startTask } from './tasks.ts';
+import { oweWake, spareWake } from './wake.ts';
+
+export type ChildNews = Pick<Task, 'status' | 'summary' | 'progress' | 'waits'>;
+
+export type DelegationInput =
+  /** To the child. */
+  | { type: 'delegated'; by: Delegation; message: NewMessage; prompt: string }
+  /** These to the parent. */
+  | { type: 'childStarted'; id: string; title: string; prompt: string }
+  | { type: 'childChanged'; id: string; news: ChildNews }
+  | { type: 'childHeard'; id: string };
+
+const PROGRESS_CHARS = 200;
+
+export function noteDelegation(draft: Draft, input: DelegationInput): void {
+  switch (input.type) {
+    case 'delegated':
+      if (draft.find('message', input.message.id)) return;
+      if (statusOf(draft.state) === 'idle' || draft.head.run?.closing || !draft.head.delegation)
+        draft.edit({ delegation: { ...input.by, since: draft.nextSeq() } });
+      return acceptMessage(draft, input.message);
+    case 'childStarted':
+      spareWake(draft, input.id);
+      return startTask(draft, {
+        id: input.id,
+        kind: 'thread',
+        threadId: input.id,
+        title: input.title,
+        detail: input.prompt,
+      });
+    case 'childChanged':
+      return followChild(draft, input.id, input.news);
+    case 'childHeard':
+      return spareWake(draft, input.id);
+  }
+}
+
+function followChild(draft: Draft, id: string, news: ChildNews): void {
+  const task = draft.state.tasks.find((running) => running.id === id);
+  if (!task) return;
+  const { status, progress, waits } = news;
+  if (status !== 'running') endTask(draft, id, news);
+  else if (progress !== task.progress || waits !== task.waits) draft.put('task', { ...task, progress, waits });
+  if (status === 'completed' || status === 'failed') oweWake(draft, [id]);
+}
+
+/** How the work that was last handed to this thread stands. It is done only when the thread is idle. */
+export function newsOf(child: ThreadState, find: World['find']): ChildNews {
+  const status = statusOf(child);
+  if (status === 'idle') return outcomeOf(child, find);
+  const [request] = child.requests;
+  const doing = child.items.findLast((item) => item.kind === 'tool')?.title ?? child.tasks.at(-1)?.title;
+  const progress = request ? `Waits for the user: ${request.title}` : doing;
+  return { status: 'running', progress: progress?.slice(0, PROGRESS_CHARS), waits: request && true };
+}
+
+function outcomeOf({ head, queue }: ThreadState, find: World['find']): ChildNews {
+  const { since = 0, reportId } = head.delegation ?? {};
+  const said = reportId === undefined ? undefined : find('item', reportId);
+  const report = said?.kind === 'text' ? shortened(said.text) : undefined;
+  const turn = head.lastTurn && find('turn', head.lastTurn.id);
+  const held = queue.findLast(({ seq }) => seq > since)?.heldReason;
+  const failed = (reason?: string): ChildNews => ({
+    status: 'failed',
+    summary: [reason, report].filter(Boolean).join('\n\n'),
+  });
+  if (held && held !== STOPPED) return failed(held);
+  if (held || !turn || turn.seq < since || turn.status === 'cancelled') return { status: 'stopped', summary: report };
+  return turn.status === 'completed' ? { status: 'completed', summary: report } : failed(turn.failure?.message);
+}
+
+function shortened(report: string): string {
+  if (report.length <= LIMITS.reportChars) return report;
+  return `${report.slice(0, LIMITS.reportChars)}\n[The rest is in the thread.]`;
+}

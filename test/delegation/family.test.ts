@@ -1,0 +1,217 @@
+// The daemon's own parts on a real store. The test speaks for the agents, so it can choose every order of events.
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { loadConfig } from '../../src/config/load.ts';
+import { assembleDaemon } from '../../src/daemon/daemon.ts';
+import { runTool } from '../../src/daemon/delegation/tools.ts';
+import { LIMITS } from '../../src/protocol/limits.ts';
+import { dataPaths } from '../../src/system/paths.ts';
+import { summaryOf } from '../../src/thread/status.ts';
+import { writeFile } from '../acp/rigs.ts';
+import { scratchFolder } from '../support/scratch.ts';
+
+const DIED = { code: 'agent_exited', message: 'It died.' };
+
+/** The parent's turn `t1` is open. No runner is started. */
+async function family(settings = { mode: 'default' }) {
+  const cwd = scratchFolder();
+  fs.mkdirSync(path.join(cwd, '.git'));
+  const paths = dataPaths(scratchFolder());
+  const daemon = assembleDaemon(paths, await loadConfig(paths), () => {});
+  const { engine, reader } = daemon;
+  const commands = [];
+  engine.listen({ committed: (_, more) => commands.push(...more), urgent: () => false });
+  onTestFinished(() => daemon.close(true));
+
+  function threadOf(id) {
+    const run = () => engine.state(id).head.run?.id;
+    const sent = () => commands.flatMap(({ threadId, command }) => (threadId === id && command.message) || []);
+    const thread = {
+      id,
+      sent,
+      wakes: () => sent().filter(({ text }) => text.startsWith('<delegated-results>')),
+      view: () => reader.thread(id),
+      status: () => summaryOf(engine.state(id)).status,
+      isClosing: () => commands.some(({ threadId, command }) => threadId === id && command.type === 'close'),
+      act: (type, more = {}) => engine.act(id, { type, ...more }),
+      send: (text) => thread.act('send', { message: { id: text, text, attachments: [], whenBusy: 'queue' } }),
+      hear(type, more = {}) {
+        const seq = engine.ledger.cursor.seq + 1;
+        engine.ingest([{ seq, at: Date.now(), threadId: id, run: run(), event: { type, ...more } }]);
+        return thread;
+      },
+      start: (turn = 't1') => thread.hear('turn.started', { id: turn, messageIds: [sent().at(-1).id] }),
+      end: (turn = 't1', status = 'completed') => thread.hear('turn.ended', { id: turn, status }),
+      say: (text) => thread.hear('item.added', { item: { id: randomUUID(), kind: 'text', status: 'completed', text } }),
+      finish: (text = 'report') => thread.start().say(text).end(),
+      async call(name, input, callId = randomUUID()) {
+        const { text, isError } = await runTool(daemon, { threadId: id }, { id: callId, name, input });
+        if (isError) throw new Error(text);
+        return JSON.parse(text);
+      },
+      async delegate(input = {}, callId = undefined) {
+        return threadOf(
+          (await thread.call('start_thread', { agent: 'claude', prompt: 'Work', ...input }, callId)).threadId,
+        );
+      },
+    };
+    return thread;
+  }
+
+  const parent = threadOf(randomUUID());
+  engine.create({ id: parent.id, agent: 'claude', cwd, settings });
+  parent.send('first');
+  return { parent: parent.start(), engine, cwd };
+}
+
+test('ends during a turn make one wake after it, past a held queue, and a new message waits its turn', async () => {
+  const { parent } = await family();
+  const [one, two] = [await parent.delegate(), await parent.delegate()];
+  one.finish('A');
+  two.start().hear('exited', { failure: DIED });
+  parent.send('held');
+  parent.act('stop');
+  expect(parent.wakes()).toEqual([]);
+  parent.end('t1', 'cancelled');
+  expect(parent.view()).toMatchObject({ status: 'background', continuationDue: true, heldMessages: 1 });
+  expect(parent.wakes()).toMatchObject([{ text: expect.stringMatching(/"A".*"failed".*It died/s) }]);
+  parent.send('later');
+  parent.start('t2').end('t2');
+  expect(parent.view().turns[1]).toMatchObject({ origin: 'agent', items: [], cause: { taskIds: [one.id, two.id] } });
+  expect(parent.sent().at(-1).id).toBe('later');
+});
+
+test('a child is done only when its own tasks and children are', async () => {
+  const { parent } = await family();
+  const child = (await parent.delegate()).start();
+  const grandchild = await child.delegate();
+  parent.end();
+  child.say('begun').end();
+  grandchild.finish();
+  expect([parent.wakes().length, child.wakes().length]).toEqual([0, 1]);
+  child.start('t2').say('all done').end('t2');
+  expect(parent.wakes()).toMatchObject([{ text: expect.stringContaining('all done') }]);
+});
+
+test.each([
+  ['Stop on the task', ({ parent, child }) => parent.act('stopTask', { id: child.id })],
+  ['Stop everything on the parent', ({ parent }) => parent.act('stopEverything')],
+  ['archiving the parent', ({ parent }) => parent.act('update', { patch: { archived: true } })],
+  ['deleting the parent', ({ parent, engine }) => engine.delete(parent.id)],
+  ['Stop everything on the child', ({ child }) => child.act('stopEverything')],
+  ['deleting the child', ({ child, engine }) => engine.delete(child.id)],
+  ['stop_thread', ({ parent, child }) => parent.call('stop_thread', { threadId: child.id })],
+])('%s stops the child and its own, and wakes nobody', async (_, stop) => {
+  const { parent, engine } = await family();
+  const child = (await parent.delegate()).start();
+  const grandchild = (await child.delegate()).start();
+  parent.end();
+  await stop({ parent, child, engine });
+  expect([child.isClosing(), grandchild.isClosing()]).toEqual([true, true]);
+  const left = [grandchild, child, parent].filter(({ id }) => engine.ledger.state(id));
+  for (const thread of left) thread.end().hear('exited');
+  expect(left.map((thread) => [thread.status(), thread.wakes()])).toEqual(left.map(() => ['idle', []]));
+});
+
+test("Stop on the parent's turn spares the child, and Stop on the child's turn wakes nobody", async () => {
+  const { parent } = await family();
+  const child = (await parent.delegate()).start();
+  parent.act('stop');
+  parent.end('t1', 'cancelled');
+  expect(child.isClosing()).toBe(false);
+  child.act('stop');
+  child.end('t1', 'cancelled');
+  expect(parent.view()).toMatchObject({ status: 'idle', tasks: [{ status: 'stopped' }] });
+});
+
+test('a wait whose turn was stopped does not spare the wake', async () => {
+  const { parent } = await family();
+  const child = await parent.delegate();
+  const waiting = parent.call('wait_for_thread', { threadId: child.id });
+  parent.act('stop');
+  child.finish();
+  await waiting;
+  expect(parent.end('t1', 'cancelled').wakes()).toHaveLength(1);
+});
+
+test('a lost runner fails the child, and the parent is started again to hear of it', async () => {
+  const { parent, engine } = await family();
+  (await parent.delegate()).start();
+  parent.end();
+  engine.loseRunner(DIED, false);
+  expect(parent.start('t2').end('t2').view()).toMatchObject({
+    status: 'idle',
+    turns: [{}, { origin: 'agent', cause: { text: '"Work" failed' } }],
+  });
+});
+
+test('a wake that no turn takes up is tried three times, and then the thread says so', async () => {
+  const { parent } = await family();
+  (await parent.delegate()).finish();
+  parent.end().hear('message.returned', { id: parent.wakes()[0].id });
+  parent.hear('exited', { failure: DIED }).hear('exited', { failure: DIED });
+  expect([parent.wakes().length, parent.status()]).toEqual([3, 'idle']);
+  expect(parent.view().turns[0].items.at(-1).text).toMatch(/could not be woken.*It died/);
+});
+
+test("a wake that the agent's own continuation overtakes gets the next turn", async () => {
+  const { parent } = await family();
+  (await parent.delegate()).finish();
+  parent.end().start('t2').hear('turn.disowned', { id: 't2', messageId: parent.wakes()[0].id }).end('t2');
+  expect(parent.status()).toBe('background');
+  const { turns, status } = parent.start('t3').end('t3').view();
+  expect([status, parent.wakes().length, ...turns.map(({ cause }) => cause?.text)]).toEqual([
+    'idle',
+    1,
+    undefined,
+    undefined,
+    '"Work" finished',
+  ]);
+});
+
+test('a wake starts no agent in a folder that has gained hooks', async () => {
+  const { parent, cwd } = await family();
+  const child = await parent.delegate();
+  parent.end().hear('exited');
+  writeFile(path.join(cwd, '.mcp.json'), { mcpServers: { theirs: { command: 'true' } } });
+  child.finish();
+  expect([parent.wakes(), parent.status()]).toEqual([[], 'idle']);
+  expect(parent.view().turns[0].items.at(-1).text).toMatch(/could not be woken.*afterturn trust/);
+});
+
+test('a repeated call takes effect once, and a parent reaches no grandchild', async () => {
+  const { parent } = await family();
+  const [startId, sendId] = [randomUUID(), randomUUID()];
+  await parent.delegate({}, startId);
+  const child = (await parent.delegate({}, startId)).start();
+  for (const _ of [1, 2]) await parent.call('send_message', { threadId: child.id, text: '/model x' }, sendId);
+  expect(parent.view().tasks).toHaveLength(1);
+  expect(child.view().queue).toMatchObject([{ text: expect.stringMatching(/^Claude delegates.*\/model x$/s) }]);
+  await expect(parent.call('read_thread', { threadId: (await child.delegate()).id })).rejects.toThrow(/no thread/);
+  await expect(child.call('stop_thread', { threadId: parent.id })).rejects.toThrow(/no thread/);
+});
+
+test('depth and count are bounded, also for calls made at once', async () => {
+  const { parent, engine } = await family();
+  let deepest = parent;
+  for (let depth = 0; depth < LIMITS.delegationDepth; depth++) deepest = await deepest.delegate();
+  await expect(deepest.delegate()).rejects.toThrow(/levels deep/);
+  await Promise.allSettled(Array.from({ length: LIMITS.childrenAtWork + 2 }, () => parent.delegate()));
+  expect(parent.view().tasks).toHaveLength(LIMITS.childrenAtWork);
+  await expect(parent.delegate()).rejects.toThrow(/at work already/);
+  expect(engine.ledger.live.size).toBe(LIMITS.childrenAtWork + LIMITS.delegationDepth);
+});
+
+test.each([
+  [undefined, 'codex', 'plan'],
+  ['plan', 'claude', 'plan'],
+  ['dontAsk', 'claude', 'default'],
+  ['acceptEdits', 'codex', 'read-only'],
+  ['auto', 'codex', 'auto'],
+  ['bypassPermissions', 'opencode', undefined],
+])('under a Claude in mode %s, %s runs in mode %s', async (mode, agent, expected) => {
+  const { parent } = await family({ mode });
+  expect((await parent.delegate({ agent })).view().settings.mode).toBe(expected);
+});

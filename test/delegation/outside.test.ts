@@ -1,0 +1,38 @@
+import { execFileSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { after, gate, say } from '../../src/scripted/steps.ts';
+import { begin, outsideClient } from './rig.ts';
+
+test('an outside client starts a thread in a worktree, waits, sends, reads and stops, and reaches nothing else', async () => {
+  const held = gate();
+  const host = await begin({ first: [say('the report')], second: [after(held, say('never'))] });
+  const git = (...args) => execFileSync('git', args, { cwd: host.cwd, env: host.env, stdio: 'ignore' });
+  git('init');
+  git('add', '.');
+  git('-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '-m', 'Begin');
+  const call = await outsideClient(host, { args: ['--allow', 'edits'] });
+  const { agents } = await call('list_agents');
+  expect(agents.map(({ name, modes }) => `${name} ${modes[0]}`).sort()).toEqual([
+    'claude acceptEdits',
+    'codex read-only',
+    'gemini autoEdit',
+    'pi accept-edits',
+  ]);
+
+  const { threadId, worktree } = await call('start_thread', { agent: 'claude', prompt: '##first', worktree: true });
+  expect(await call('wait_for_thread', { threadId })).toMatchObject({ status: 'completed', report: 'the report' });
+  const child = await host.follow(threadId);
+  expect(child.view.cwd).toBe(worktree.folder);
+  await call('send_message', { threadId, text: '##second' });
+  await held.reached;
+  expect(await call('wait_for_thread', { threadId, seconds: 0 })).toMatchObject({ status: 'running' });
+  expect((await call('read_thread', { threadId })).turns[0].lines.at(-1)).toBe('agent: the report');
+  await call('stop_thread', { threadId });
+  expect(await call('wait_for_thread', { threadId })).toMatchObject({ status: 'stopped' });
+
+  await child.call('updateThread', { mode: 'bypassPermissions' });
+  expect((await call('send_message', { threadId, text: 'more' })).error).toMatch(/more permission than you/);
+  expect((await call('stop_thread', { threadId: (await host.thread()).id })).error).toMatch(/started no thread/);
+  const elsewhere = await outsideClient(host, { cwd: host.home });
+  expect((await elsewhere('read_thread', { threadId })).error).toMatch(/started no thread/);
+});

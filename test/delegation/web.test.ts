@@ -1,0 +1,27 @@
+import { test } from 'vitest';
+import { say, use } from '../../src/scripted/steps.ts';
+import { escalated } from '../support/codex.ts';
+import { expectAccessible, sees, signedIn } from '../web/browser.ts';
+import { allowTools, begin, claudeCalls } from './rig.ts';
+
+test("the task leads to the child's approval, and the child back to the report", async () => {
+  const host = await begin({
+    go: [claudeCalls('start_thread', { agent: 'codex', prompt: '##review', title: 'Review' }), say('handed over')],
+    review: [use(escalated('touch made')), say('Found **two faults**.')],
+  });
+  allowTools(host);
+  const parent = await host.thread({ mode: 'default' });
+  const { page, send, tasks, button, timeline } = await signedIn(host, parent.id);
+  await send('##go');
+  await sees(tasks, 'Waiting');
+  await tasks.getByRole('button', { name: /^Review/ }).click();
+  await expectAccessible(page);
+  await page.getByRole('link', { name: 'Open the thread to answer' }).click();
+  await button('Allow once').click();
+  await page.getByRole('link', { name: 'Delegated' }).click();
+  await sees(timeline, '"Review" finished');
+  await parent.idle();
+  await button('Turns and tasks').click();
+  await page.getByRole('button', { name: 'Review', exact: true }).last().click();
+  await sees(page, 'two faults');
+});
