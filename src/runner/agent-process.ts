@@ -16,6 +16,7 @@ import type { AgentProcess } from './agent-run.ts';
 import type { Outbox } from './outbox.ts';
 import type { AgentStart } from './runner.ts';
 import type { ToolDoor } from './tools/door.ts';
+import { pastProxy } from './tools/no-proxy.ts';
 
 const FORCED_GRACE_MS = 500;
 const onWindows = process.platform === 'win32';
@@ -33,7 +34,9 @@ export function agentProcess(
   start: AgentStart,
   { instance, paths, outbox, door, log }: RunnerPlace,
 ): AgentProcess & { context(emit: AgentContext['emit']): AgentContext } {
-  const { key, threadId = 'catalog', launch, cwd } = start;
+  const { key, threadId = 'catalog', cwd } = start;
+  const delegates = start.launch.delegates && start.threadId !== undefined;
+  const launch = delegates ? pastProxy(start.launch) : start.launch;
   const owner = `${instance}/${key}`;
   const tree = new ProcessTree(owner);
   const children: ChildProcess[] = [];
@@ -98,7 +101,7 @@ export function agentProcess(
         const message = `The running runner is too old to know "${launch.adapter}". It is replaced once all threads are idle.`;
         throw new AgentFailure('agent_unavailable', message);
       }
-      const tools = launch.delegates && start.threadId ? await door?.offer(threadId, ended.signal) : undefined;
+      const tools = delegates ? await door?.offer(threadId, ended.signal) : undefined;
       return adapter.connect({ ...context(emit), tools });
     },
 

@@ -43,7 +43,8 @@ function failureSince(draft: Draft, before: ThreadState): Alert | undefined {
   if (returned && !isEcho) return { kind: 'failed', text: returned.heldReason };
   const { run } = before.head;
   const died = run && !run.closing && run.id !== draft.head.run?.id;
-  return died && statusOf(before) !== 'idle'
+  const ownTasks = before.tasks.filter(({ threadId }) => !threadId);
+  return died && statusOf({ ...before, tasks: ownTasks }) !== 'idle'
     ? { kind: 'failed', text: "The agent's process ended, and its background work with it." }
     : undefined;
 }
@@ -52,6 +53,8 @@ function failureSince(draft: Draft, before: ThreadState): Alert | undefined {
 function doneAtNow(draft: Draft, before: ThreadState, cause: string): number | undefined {
   const { head } = draft;
   if (head.stop?.holds || head.run?.closing === 'stop' || before.head.run?.closing === 'stop') return undefined;
+  // Its parent hears of it, and the user when the parent is done.
+  if (head.delegation?.parentId && !head.delegation.joined) return undefined;
   const turn = endedTurn(draft, before);
   if (turn) return turn.status === 'completed' && before.head.stop?.turnId !== turn.id ? draft.now : undefined;
   if (head.doneAt === undefined || cause === 'rewind') return undefined;

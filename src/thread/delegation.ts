@@ -44,6 +44,11 @@ export function noteDelegation(draft: Draft, input: DelegationInput): void {
   }
 }
 
+export function noteUserJoined(draft: Draft): void {
+  const { delegation } = draft.head;
+  if (delegation && !delegation.joined) draft.edit({ delegation: { ...delegation, joined: true } });
+}
+
 function followChild(draft: Draft, id: string, news: ChildNews): void {
   const task = draft.state.tasks.find((running) => running.id === id);
   if (!task) return;

@@ -21,6 +21,8 @@ export interface Delegation {
   since?: number;
   /** The agent's newest text in that work. */
   reportId?: string;
+  /** The user has written to it since. */
+  joined?: true;
 }
 
 /** What is stored of a thread besides its records. */

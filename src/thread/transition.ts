@@ -6,7 +6,7 @@ import { observe } from './agent-events.ts';
 import { raiseAlerts } from './alerts.ts';
 import { type CheckoutInput, noteCheckout } from './checkout.ts';
 import { meetDeadlines } from './deadlines.ts';
-import { type DelegationInput, noteDelegation } from './delegation.ts';
+import { type DelegationInput, noteDelegation, noteUserJoined } from './delegation.ts';
 import { Draft, type Outcome, type World } from './draft.ts';
 import { holdQueue, resumeQueue } from './hold.ts';
 import { releaseIfIdle, settle, startProcess } from './process.ts';
@@ -84,6 +84,7 @@ function apply(draft: Draft, input: ThreadInput): void {
       if (input.run === draft.head.run?.id) observe(draft, input.event);
       return;
     case 'send':
+      noteUserJoined(draft);
       return acceptMessage(draft, input.message);
     case 'sendNow':
       return sendNow(draft, input.id, input.whenBusy);

@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import { ToolDoor } from '../../src/runner/tools/door.ts';
 import { PROTOCOL_VERSIONS } from '../../src/runner/tools/handshake.ts';
+import { pastProxy } from '../../src/runner/tools/no-proxy.ts';
 import { ToolRelay } from '../../src/runner/tools/relay.ts';
 import { systemClock } from '../../src/system/clock.ts';
 import { toolServer } from '../../src/system/tool-server.ts';
@@ -73,4 +74,14 @@ test('a credential opens only this door, and only while its agent lives', async 
   expect((await fetch(`${host.url}/api/threads`, { headers })).status).toBe(401);
   ended.abort();
   expect(await post(headers)).toBe(403);
+});
+
+test.each([
+  [{}, undefined],
+  [{ http_proxy: 'proxy' }, '127.0.0.1'],
+  [{ HTTPS_PROXY: 'proxy', NO_PROXY: '.corp' }, '.corp,127.0.0.1'],
+  [{ ALL_PROXY: 'proxy', no_proxy: '*' }, '*'],
+])('with %o, the hosts that skip the proxy are %s', (given, hosts) => {
+  const { env } = pastProxy({ env: given });
+  expect([env.no_proxy, env.NO_PROXY]).toEqual([hosts, hosts]);
 });

@@ -23,6 +23,12 @@ async function family(settings = { mode: 'default' }) {
   const { engine, reader } = daemon;
   const commands = [];
   engine.listen({ committed: (_, more) => commands.push(...more), urgent: () => false });
+  const alerts = [];
+  const publish = daemon.feed.publish.bind(daemon.feed);
+  daemon.feed.publish = (entry) => {
+    for (const { alert } of entry.facts ?? []) if (alert) alerts.push([entry.state.head.id, alert.kind]);
+    publish(entry);
+  };
   onTestFinished(() => daemon.close(true));
 
   function threadOf(id) {
@@ -63,7 +69,7 @@ async function family(settings = { mode: 'default' }) {
   const parent = threadOf(randomUUID());
   engine.create({ id: parent.id, agent: 'claude', cwd, settings });
   parent.send('first');
-  return { parent: parent.start(), engine, cwd };
+  return { parent: parent.start(), engine, cwd, alerts };
 }
 
 test('ends during a turn make one wake after it, past a held queue, and a new message waits its turn', async () => {
@@ -124,6 +130,19 @@ test("Stop on the parent's turn spares the child, and Stop on the child's turn w
   child.act('stop');
   child.end('t1', 'cancelled');
   expect(parent.view()).toMatchObject({ status: 'idle', tasks: [{ status: 'stopped' }] });
+});
+
+test('the user is told once, when the parent is done, and of a child only after writing to it', async () => {
+  const { parent, alerts } = await family();
+  const child = await parent.delegate();
+  parent.end().hear('exited');
+  child.finish();
+  expect(alerts).toEqual([]);
+  parent.start('t2').end('t2');
+  child.send('mine');
+  child.start('t2').end('t2');
+  expect(alerts).toEqual([parent, child].map(({ id }) => [id, 'done']));
+  expect(parent.wakes()).toHaveLength(1);
 });
 
 test('a wait whose turn was stopped does not spare the wake', async () => {
