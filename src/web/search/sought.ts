@@ -11,10 +11,6 @@ export type Sought = Hit & { words: string[] };
 /** The hit that the user last chose. */
 export const sought = new Store<Sought | undefined>(undefined);
 
-export function showSearch(threadId?: string): void {
-  attempt(import('./Search.tsx').then((search) => search.show(threadId)));
-}
-
 export function useSought(): Sought | undefined {
   const { threadId } = useOpenThread();
   return useStore(sought, (hit) => (hit?.threadId === threadId ? hit : undefined));

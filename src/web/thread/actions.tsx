@@ -6,7 +6,7 @@ import type { ThreadSummary } from '../../protocol/records.ts';
 import { KEYS } from '../commands/keys.ts';
 import { clearDraft } from '../composer/drafts.ts';
 import { historyActions } from '../history/entries.tsx';
-import { showSearch } from '../search/sought.ts';
+import { showSearch } from '../search/show.ts';
 import { client } from '../session/daemon.ts';
 import { isThreadOpen, openNewThread } from '../shell/routes.ts';
 import { Button } from '../ui/Button.tsx';
