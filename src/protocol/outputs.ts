@@ -28,6 +28,7 @@ export const OUTPUTS = {
     'The running daemon',
     z.object({
       version: z.string(),
+      outdated: z.boolean().describe('Its program has been replaced on disk since it started'),
       pid: z.number(),
       runnerPid: z.number().nullable(),
       startedAt: z.number(),

@@ -6,10 +6,7 @@ import { gate, say } from '../../src/scripted/steps.ts';
 import { BIN, startHost } from '../support/host.ts';
 import { outline, waitingIn } from '../support/thread.ts';
 
-/** Starts a reply under a copy of the build with `pattern` changed, then removes the copy and starts today's daemon. */
-async function upgradedInMidReply(pattern: RegExp, replacement: string) {
-  const held = gate();
-  const host = await startHost({ go: [say('one ', held, 'two')] }, { start: false });
+function copyOfBuild(host): string {
   const old = path.join(host.home, 'old');
   fs.cpSync(path.dirname(BIN), path.join(old, 'dist'), {
     recursive: true,
@@ -17,6 +14,14 @@ async function upgradedInMidReply(pattern: RegExp, replacement: string) {
   });
   fs.symlinkSync(path.resolve(BIN, '../../node_modules'), path.join(old, 'node_modules'));
   fs.writeFileSync(path.join(old, 'package.json'), '{"type": "module"}');
+  return old;
+}
+
+/** Starts a reply under a copy of the build with `pattern` changed, then removes the copy and starts today's daemon. */
+async function upgradedInMidReply(pattern: RegExp, replacement: string) {
+  const held = gate();
+  const host = await startHost({ go: [say('one ', held, 'two')] }, { start: false });
+  const old = copyOfBuild(host);
   for (const file of ['daemon.js', 'runner.js'].map((name) => path.join(old, 'dist', name))) {
     const code = fs.readFileSync(file, 'utf8');
     expect(code).toMatch(pattern);
@@ -58,4 +63,17 @@ test('a runner that the daemon cannot speak to is stopped, and its threads settl
   expect([oldRunnerLives(), host.processes().length]).toEqual([false, 1]);
   await thread.call('resumeQueue');
   expect(outline(await thread.ended(2))[1]).toEqual(['user', 'completed', '##next', 'next-0']);
+});
+
+test('opening the app restarts a daemon whose program was replaced, and no other', async () => {
+  const host = await startHost({}, { start: false });
+  const old = copyOfBuild(host);
+  await host.start(path.join(old, 'dist/afterturn.js'));
+  async function pidAfterOpening() {
+    expect((await host.cli(['open', '--print'])).stdout).toContain(`${host.url}/#code=`);
+    return (await host.client.call('status')).pid;
+  }
+  expect(await pidAfterOpening()).toBe(host.daemon.pid);
+  fs.appendFileSync(path.join(old, 'dist/daemon.js'), '\n');
+  expect(await pidAfterOpening()).not.toBe(host.daemon.pid);
 });

@@ -35,7 +35,7 @@ export async function status(options: JsonOption): Promise<void> {
       options,
       { running: true, url: found.url, ...now, log: paths.log, service },
       `${paint.green('Running')} at ${found.url} for ${duration(Date.now() - now.startedAt)}, pid ${now.pid}`,
-      `version  ${now.version}${now.version === VERSION ? '' : `; \`afterturn daemon restart\` moves it to ${VERSION}`}`,
+      `version  ${now.version}${now.version === VERSION && !now.outdated ? '' : `; \`afterturn daemon restart\` moves it to the installed ${VERSION}`}`,
       `runner   ${now.runnerPid ? `pid ${now.runnerPid}, with ${counted(now.liveAgents, 'live agent')}` : 'not needed now'}`,
       ...places,
     );
@@ -63,11 +63,15 @@ export async function start(options: JsonOption): Promise<void> {
 
 export async function restart(options: JsonOption): Promise<void> {
   const old = await findDaemon();
+  await announce(await replaceDaemon(old), old ? 'Restarted' : 'Started', options);
+}
+
+export async function replaceDaemon(old: Client | undefined): Promise<Client> {
   await checkConfig(old).catch((error: unknown) => {
     throw old ? new AfterturnError('bad_config', `${messageOf(error)}\nThe daemon was left running.`) : error;
   });
   if (old) await endDaemon(old, true);
-  await announce(await startDaemon(), old ? 'Restarted' : 'Started', options);
+  return startDaemon();
 }
 
 /** Whatever in the config would keep a new daemon from starting. */

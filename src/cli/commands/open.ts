@@ -1,8 +1,10 @@
+import { findDaemon } from '../../client/local.ts';
 import { daemon } from '../daemon.ts';
 import { namedThread } from '../ids.ts';
 import { type JsonOption, note, report } from '../text/output.ts';
 
 export async function open(name: string | undefined, options: JsonOption & { print?: boolean }): Promise<void> {
+  await catchUpWithUpgrade();
   const { client, threadId } = name === undefined ? { client: await daemon() } : await namedThread(name);
   const link = await client.call('createSignInLink', { threadId });
   if (!options.print && !options.json) {
@@ -11,6 +13,14 @@ export async function open(name: string | undefined, options: JsonOption & { pri
     if (process.env.SSH_CONNECTION) note(`(Forward its port first: ssh -L ${forwarding(link.url)} …)`);
   }
   report(options, link, link.url);
+}
+
+/** A daemon serves the app from disk, so after an upgrade it would serve one that calls what it does not have. */
+async function catchUpWithUpgrade(): Promise<void> {
+  const running = await findDaemon();
+  if (!(await running?.call('status'))?.outdated) return;
+  note('Afterturn was upgraded, so its daemon restarts. Agents keep working.');
+  await (await import('./daemon.ts')).replaceDaemon(running);
 }
 
 function forwarding(link: string): string {

@@ -1,6 +1,7 @@
 // Calls about the daemon itself.
+import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { VERSION } from '../../system/build.ts';
+import { builtFile, VERSION } from '../../system/build.ts';
 import { backUp } from '../backup.ts';
 import type { Daemon } from '../daemon.ts';
 import type { Calls } from './calls.ts';
@@ -14,6 +15,7 @@ export function hostCalls({ link, engine, access, store, paths, startedAt }: Dae
   return {
     status: () => ({
       version: VERSION,
+      outdated: (statSync(builtFile('daemon.js'), { throwIfNoEntry: false })?.ctimeMs ?? Infinity) > startedAt,
       pid: process.pid,
       runnerPid: link.pid,
       startedAt,
