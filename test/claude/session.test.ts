@@ -200,6 +200,16 @@ test('an unknown model fails the turn and names itself, and another model works'
   expect(saidIn(await ask('##go'))).toBe('fine');
 });
 
+test('when Claude falls back on another model by itself, the turn says so', async () => {
+  const replies = [fail(400, 'not this one')];
+  const { ask } = await begin({ go: [() => replies.shift() ?? say('fine')] });
+  const turn = await ask('##go');
+  expect(saidIn(turn)).toBe('fine');
+  expect(turn.items.filter(({ kind }) => kind === 'notice')).toMatchObject([
+    { level: 'warning', text: expect.stringMatching(/^Switched to .*not this one/) },
+  ]);
+});
+
 test('a rate limit shows while Claude waits, and then fails the turn and holds the queue', async () => {
   const { thread } = await begin({ go: [fail(429, 'slow down')] }, { env: { CLAUDE_CODE_MAX_RETRIES: '1' } });
   await thread.send('##go');

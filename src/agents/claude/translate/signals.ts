@@ -33,7 +33,9 @@ export type Frame =
   | ResultFrame
   | StreamFrame
   | AssistantFrame
-  | LifecycleFrame;
+  | LifecycleFrame
+  | { type: 'system'; subtype: 'model_fallback'; uuid: string; content: string }
+  | { type: 'system'; subtype: 'ui_invalidate'; uuid: string };
 export type FrameOf<Type extends Frame['type']> = Extract<Frame, { type: Type }>;
 export type SystemFrame<Subtype extends FrameOf<'system'>['subtype']> = Extract<Frame, { subtype: Subtype }>;
 

@@ -157,6 +157,7 @@ export class Translator {
       case 'model_refusal_fallback':
         this.#content.retract(frame.retracted_message_uuids);
         return this.#notices.add(frame.uuid, 'warning', frame.content);
+      case 'model_fallback':
       case 'model_refusal_no_fallback':
         return frame.content ? this.#notices.add(frame.uuid, 'warning', frame.content) : undefined;
       case 'session_writes_lost':
@@ -181,6 +182,7 @@ export class Translator {
       case 'files_persisted':
       case 'memory_recall':
       case 'elicitation_complete':
+      case 'ui_invalidate':
       case 'mirror_error':
         return;
       default:
