@@ -23,6 +23,10 @@ export class Catalogs {
     this.#store.setMeta(`catalog:${agent}:${cwd}`, { catalog, at: Date.now() });
   }
 
+  known({ info }: Agent, cwd = this.#neutralFolder): Catalog {
+    return this.#store.getMeta(`catalog:${info.name}:${cwd}`)?.catalog ?? { models: [], modes: [], commands: [] };
+  }
+
   async get(link: RunnerLink, agent: Agent, folder?: string): Promise<Catalog> {
     const trust = folder === undefined ? undefined : trustOf(this.#store, agent, folder);
     const cwd = trust?.trusted ? trust.cwd : this.#neutralFolder;

@@ -48,7 +48,10 @@ export const INPUTS = {
   signIn: z.strictObject({ code: name, name: name.optional().describe('What the device calls itself') }),
   createPairingLink: z.strictObject({ name: name.optional().describe('For the list of devices') }),
   addMachine: z.strictObject({ name: MachineName, ...Reach.shape }),
-  getCatalog: z.strictObject({ cwd: path.optional() }),
+  getCatalog: z.strictObject({
+    cwd: path.optional(),
+    known: flag.describe('Start no agent: give what was last heard, or empty lists'),
+  }),
   warmAgent: z.strictObject({ id: z.uuid().describe('The id that the thread will get'), cwd: path, ...settings }),
   listFolders: z.strictObject({ path: path.optional().describe('A folder, or the start of its name. Default: home') }),
   findFiles: z.strictObject({ cwd: path, q: z.string().max(200) }),

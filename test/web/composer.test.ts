@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { eventually, expectAccessible, openThread, sees } from './browser.ts';
+import { startHost } from '../support/host.ts';
+import { eventually, expectAccessible, openThread, sees, signedIn } from './browser.ts';
 
 const PICTURE = fs.readFileSync(path.join(import.meta.dirname, '../../src/web/public/icon-192.png'));
 
@@ -51,6 +52,16 @@ test("typing a new thread's first message starts the agent that then answers it"
   await message.press('Enter');
   await sees(timeline, 'go-0');
   expect(agents()).toEqual([warmed]);
+});
+
+test('a browser that is new to a thread names its model and mode as the agent does', async () => {
+  const host = await startHost();
+  const thread = await host.thread();
+  await thread.send('##go');
+  await thread.ended(1);
+  const { button } = await signedIn(host, thread.id);
+  await button('Model: Opus').waitFor();
+  expect(await button(/^Permissions/).innerText()).toBe('Ask first');
 });
 
 test('a pasted picture and a dropped file survive a reload and reach the agent; an SVG is only ever saved', async () => {

@@ -19,7 +19,8 @@ export function setupCalls({ agents, catalogs, link, store, engine, reader, path
       return adapter.check(launch);
     },
 
-    getCatalog: ({ agent, cwd }) => catalogs.get(link, agents.get(agent), cwd),
+    getCatalog: ({ agent, cwd, known }) =>
+      known ? catalogs.known(agents.get(agent), cwd) : catalogs.get(link, agents.get(agent), cwd),
 
     warmAgent({ agent: name, id: given, cwd: folder, ...change }) {
       const id = given.toLowerCase();

@@ -20,8 +20,9 @@ export function useCatalog(agent: string, cwd: string | undefined, wanted: boole
   const machine = useStore(shownMachine);
   const key = `catalog.${agent}${machine ? `@${machine}` : ''}`;
   const { value, ...state } = useAsync(() => {
-    if (!wanted || !agent) return undefined;
-    return client.call('getCatalog', { agent, cwd, ...onShownMachine() }).then((catalog) => {
+    if (!agent || (!wanted && (!cwd || readStored(key)))) return undefined;
+    return client.call('getCatalog', { agent, cwd, known: !wanted, ...onShownMachine() }).then((catalog) => {
+      if (!wanted && !catalog.models.length) return undefined;
       writeStored(key, { ...catalog, commands: [] });
       return { key, catalog };
     });
