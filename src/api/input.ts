@@ -24,9 +24,10 @@ export function checked<Schema extends z.ZodType>(schema: Schema, given: unknown
   const result = schema.safeParse(given);
   if (result.success) return result.data;
   const issues = result.error.issues.slice(0, MOST_ISSUES_NAMED);
-  const named = issues.map(({ path, message }) =>
-    `${path.length ? `\`${path.join('.')}\`` : 'The input'}: ${message}`.slice(0, 300),
-  );
+  const nameOf = ({ path }: z.core.$ZodIssue) => (path.length ? `\`${path.join('.')}\`` : 'The input');
+  const empty = issues.find((issue) => issue.code === 'too_small' && issue.origin === 'string' && issue.minimum === 1);
+  if (empty) throw new AfterturnError('invalid_input', `${nameOf(empty)} is empty. Give it some text.`);
+  const named = issues.map((issue) => `${nameOf(issue)}: ${issue.message}`.slice(0, 300));
   const tooLong = issues.some((issue) => issue.code === 'too_big' && issue.path[0] === 'text');
   if (tooLong)
     throw new AfterturnError(

@@ -18,6 +18,7 @@ test('a wrong thread is refused with the cause and the next step', async () => {
   const host = await startHost();
   const cases = [
     [{ cwd: `${host.cwd}/gone` }, refusal('folder_missing', /gone does not exist\. Create/)],
+    [{ cwd: host.cwd, title: ' ' }, refusal('invalid_input', '`title` is empty')],
     [{ cwd: `${host.cwd}/README.md` }, refusal('folder_missing', 'is a file')],
     [{ cwd: 'project' }, refusal('invalid_input', 'not a full path')],
     [{ agent: 'clod' }, refusal('unknown_agent', /"clod"\. Choose one of: claude/)],

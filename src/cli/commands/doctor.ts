@@ -38,8 +38,11 @@ export async function doctor(options: JsonOption): Promise<void> {
   ];
   const ok = checks.every(({ state }) => state !== 'problem');
   const width = Math.max(...checks.map(({ name }) => name.length));
+  // A PATH can be several lines long, and most users lack most agents.
+  const told = new Set<string>();
+  const toldOnce = (places: string) => (told.has(places) ? 'there either' : told.add(places) && places);
   const lines = checks.map(({ name, state, detail, fix }) => {
-    const text = clean(fix ? `${detail}\n${fix}` : detail)
+    const text = clean(fix ? `${detail}\n${fix.replace(/on PATH \(.*(?=\. Install)/, toldOnce)}` : detail)
       .split('\n')
       .flatMap((line) => wrapped(line, Math.max(20, (process.stdout.columns || Infinity) - width - 5)))
       .join(`\n${' '.repeat(width + 4)}`);
