@@ -46,7 +46,8 @@ export class AgentRun {
     this.#connection = process
       .connect((event) => this.#report(event))
       .catch((error: unknown) => {
-        around.log('an agent did not start', error instanceof AgentFailure ? error.message : error);
+        // An expected failure is told in full to whoever asked for the start.
+        if (!(error instanceof AgentFailure)) around.log('an agent did not start', error);
         void this.end({ failure: failureOf(error), force: true });
         return undefined;
       });

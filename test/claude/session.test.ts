@@ -201,8 +201,12 @@ test('an unknown model fails the turn and names itself, and another model works'
 });
 
 test('when Claude falls back on another model by itself, the turn says so', async () => {
-  const replies = [fail(400, 'not this one')];
-  const { ask } = await begin({ go: [() => replies.shift() ?? say('fine')] });
+  let first: string | undefined;
+  const refuseFirst = ({ body }) => {
+    first ??= body.model;
+    return body.model === first ? fail(400, 'not this one') : say('fine');
+  };
+  const { ask } = await begin({ go: [refuseFirst] });
   const turn = await ask('##go');
   expect(saidIn(turn)).toBe('fine');
   expect(turn.items.filter(({ kind }) => kind === 'notice')).toMatchObject([

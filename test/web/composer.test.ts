@@ -61,7 +61,7 @@ test('a browser that is new to a thread names its model and mode as the agent do
   await thread.ended(1);
   const { button } = await signedIn(host, thread.id);
   await button('Model: Opus').waitFor();
-  expect(await button(/^Permissions/).innerText()).toBe('Ask first');
+  await button('Permissions: Ask first').waitFor();
 });
 
 test('a pasted picture and a dropped file survive a reload and reach the agent; an SVG is only ever saved', async () => {

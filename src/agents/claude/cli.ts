@@ -96,7 +96,12 @@ export class Cli {
     }
     const { tools, log } = context;
     const readOnly = TOOLS.filter(({ annotations }) => annotations.readOnlyHint);
-    if (tools) options.allowedTools = readOnly.map(({ name }) => `mcp__${tools.name}__${name}`);
+    // Not the SDK's option of that name, which logs a warning at every start.
+    if (tools)
+      options.extraArgs = {
+        ...options.extraArgs,
+        allowedTools: readOnly.map(({ name }) => `mcp__${tools.name}__${name}`).join(),
+      };
     this.controls = query({ prompt: this.#input, options }) as Controls;
     // Over the control channel: the SDK would put the option `mcpServers` into the process's arguments.
     this.toolsOffered =
