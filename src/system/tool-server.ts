@@ -5,12 +5,16 @@ import { TOOL_SERVER, TOOLS, type ToolCall, type ToolResult } from '../protocol/
 import { VERSION } from './build.ts';
 
 export const SERVER_INFO = { name: TOOL_SERVER, version: VERSION };
-export const SERVER_CAPABILITIES = { tools: {} };
+export const SERVER_OFFER = {
+  capabilities: { tools: {} },
+  /** Where an agent loads tools on demand, this is all that its model sees at first. */
+  instructions: 'Hand work to other coding agents, such as Claude or Codex, and get their reports.',
+};
 
 export async function toolServer(run: (call: ToolCall, cancelled: AbortSignal) => Promise<ToolResult>) {
   const { Server } = await import('@modelcontextprotocol/sdk/server/index.js');
   const { CallToolRequestSchema, ListToolsRequestSchema } = await import('@modelcontextprotocol/sdk/types.js');
-  const server = new Server(SERVER_INFO, { capabilities: SERVER_CAPABILITIES });
+  const server = new Server(SERVER_INFO, SERVER_OFFER);
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: TOOLS }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
     const call = { id: randomUUID(), name: params.name, input: params.arguments ?? {} };

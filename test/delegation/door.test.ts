@@ -34,6 +34,7 @@ test("the handshake's fixed answers are the SDK's own", async () => {
   const told = async (client) => [
     client.getServerVersion(),
     client.getServerCapabilities(),
+    client.getInstructions(),
     await client.listTools(),
     await client.ping(),
   ];

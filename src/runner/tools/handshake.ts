@@ -1,6 +1,6 @@
 // What every agent asks at its start has fixed answers. Loading the MCP SDK for them would cost each runner time and memory.
 import { TOOLS } from '../../protocol/tools.ts';
-import { SERVER_CAPABILITIES, SERVER_INFO } from '../../system/tool-server.ts';
+import { SERVER_INFO, SERVER_OFFER } from '../../system/tool-server.ts';
 
 /** The SDK's, newest first. A test compares these answers with its own. */
 export const PROTOCOL_VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05', '2024-10-07'];
@@ -18,5 +18,5 @@ export function fixedAnswer({ id, method, params }: Rpc): object {
   if (method === 'tools/list') return result({ tools: TOOLS });
   if (method !== 'initialize') return { jsonrpc: '2.0', id, error: { code: -32601, message: 'Method not found' } };
   const protocolVersion = PROTOCOL_VERSIONS.find((known) => known === params?.protocolVersion) ?? PROTOCOL_VERSIONS[0];
-  return result({ protocolVersion, capabilities: SERVER_CAPABILITIES, serverInfo: SERVER_INFO });
+  return result({ protocolVersion, ...SERVER_OFFER, serverInfo: SERVER_INFO });
 }
