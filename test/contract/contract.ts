@@ -197,7 +197,9 @@ export function describeContract(rig: Rig) {
       const rewound = await thread.ended(2);
       expect(outline(rewound).map(([, , asked]) => asked)).toEqual(['heron ##go', 'otter ##next']);
       expect(await known('next')).toEqual([...handedOver, 'heron', 'pelican', 'otter']);
-      expect(rewound.turns[1].usage).toEqual(turns[1].usage);
+      // A fresh session pays for errands of its own, such as a title, in whichever turn they end.
+      const comparable = ({ usage }) => (capabilities.fork ? usage : { ...usage, costUsd: undefined });
+      expect(comparable(rewound.turns[1])).toEqual(comparable(turns[1]));
 
       await fork.send('##forked');
       expect(outline(await fork.ended(3))[2]).toEqual(answered('forked'));
