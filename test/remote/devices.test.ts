@@ -88,7 +88,7 @@ test('a link is dead after five minutes', () => {
 });
 
 test('a device works on every machine but lets nobody in, and revoking it closes only its own sockets', async () => {
-  const [host, far] = [await startHost(), await startHost()];
+  const [far, host] = [await startHost(), await startHost()];
   await host.client.call('addMachine', { name: 'far', ...commandTo(far) });
   const [phone, tablet] = [await paired(host, 'phone'), await paired(host, 'tablet')];
   expect(NOT_FOR_PAIRED).toEqual(expect.arrayContaining(['createPairingLink', 'createSignInLink', 'addMachine']));

@@ -13,13 +13,13 @@ import { commandTo, listOf } from './rig.ts';
 import { script } from './sshd.ts';
 
 async function linked() {
-  const [near, far] = [await startHost(), await startHost()];
+  const [far, near] = [await startHost(), await startHost()];
   await near.client.call('addMachine', { name: 'far', ...commandTo(far) });
   return { near, far };
 }
 
 test('any command that gives a byte stream carries any call, and no token crosses it', async () => {
-  const [near, far] = [await startHost(), await startHost()];
+  const [far, near] = [await startHost(), await startHost()];
   const [sent, received] = ['sent', 'received'].map((name) => path.join(near.home, name));
   const recorder = script(path.join(near.home, 'record'), `tee '${sent}' | "$@" | tee '${received}'`);
   const { command, program } = commandTo(far);
@@ -61,7 +61,7 @@ test('one link lasts through more calls than HTTP/2 lets a client reset', async 
 });
 
 test('the pages of the list hold every thread of both machines once, in order', async () => {
-  const [near, far] = [await startHost({}, { start: false }), await startHost({}, { start: false })];
+  const [far, near] = [await startHost({}, { start: false }), await startHost({}, { start: false })];
   const threads = (host, count) => seed(host, ({ thread }) => Array.from({ length: count }, () => thread()));
   const [early, own, late] = [threads(far, 400), threads(near, 250), threads(far, 400)];
   await Promise.all([near.start(), far.start()]);
@@ -97,7 +97,7 @@ test('the pages of the list hold every thread of both machines once, in order', 
 });
 
 test('a search goes on through every machine, and names one that it had to skip', async () => {
-  const [near, far] = [await startHost({}, { start: false }), await startHost({}, { start: false })];
+  const [far, near] = [await startHost({}, { start: false }), await startHost({}, { start: false })];
   for (const host of [near, far])
     seed(host, ({ thread, turn }) =>
       turn(

@@ -14,7 +14,7 @@ export async function twoMachines(farPlays: Plays = {}) {
   return { near, far, sshd };
 }
 
-/** Reaches a host with no ssh, as `kubectl exec` would. */
+/** Reaches a host with no ssh, as `kubectl exec` would. Start that host first: it then ends last, and no link starts it again. */
 export const commandTo = ({ env }: Host) => ({
   command: ['env', '-i', ...Object.entries(env).map(([key, value]) => `${key}=${value}`), process.execPath],
   program: BIN,
