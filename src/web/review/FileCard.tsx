@@ -105,7 +105,7 @@ export function FileCard({
           </span>
         )}
         {word && <span className={`badge tone-${tone}`}>{word}</span>}
-        {added !== undefined && <DiffStat diffs={[file]} />}
+        {!!(added || file.removed) && <DiffStat diffs={[file]} />}
         {before && after && (patch?.patch || isWhole) && (
           <IconButton
             className="small"

@@ -23,7 +23,7 @@ const splitChosen = new Stored('split', false);
 
 function labelOf({ items, origin, startedAt }: Turn): string {
   const asked = items.find((item) => item.kind === 'user')?.text.slice(0, 60);
-  return (origin === 'agent' ? 'Continued by itself' : asked) || `Turn at ${formatTime(startedAt)}`;
+  return (origin === 'agent' ? 'Continued by itself' : asked) || formatTime(startedAt);
 }
 
 export function Review({ of: chosen }: { of?: Reviewed }) {
@@ -34,7 +34,7 @@ export function Review({ of: chosen }: { of?: Reviewed }) {
   const title = useThread(({ turns }) => {
     if ('view' in of) return VIEWS[of.view];
     const turn = turns.find(({ id }) => id === of.turn);
-    return turn ? labelOf(turn) : 'Turn';
+    return turn ? `Turn: ${labelOf(turn)}` : 'Turn';
   });
   const { diff, error, loading, round, reload } = useDiff(threadId, of, stamp);
   const isNarrow = useIsNarrow();
