@@ -1,8 +1,9 @@
 // What can be learnt of a repository without running anything that it names.
-import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { Finding } from '../protocol/agents.ts';
 import { AfterturnError } from '../protocol/errors.ts';
+import { SUBMODULE } from '../protocol/git-objects.ts';
 import { git, shownPath, splitNul, textOf } from './git.ts';
 import type { RunOptions } from './program.ts';
 
@@ -18,9 +19,12 @@ export interface Repository {
 }
 
 const FILE_SETTINGS = '^core\\.(filemode|symlinks|ignorecase|precomposeunicode|autocrlf|eol|excludesfile|trustctime)$';
-const FILTERS = /^filter\..+\.(clean|smudge|process)$/;
+/** A conditional include can name a filter that shows only in the new worktree. */
+const AT_CHECKOUT = /^((filter|lfs\.extension)\..+\.(clean|smudge|process)|(lfs\.customtransfer|includeif)\..+\.path)$/;
+/** Its checkout fetches what is missing. */
+const PARTIAL_CLONE = /^(extensions\.partialclone|remote\..+\.(promisor|partialclonefilter))$/;
 const PROGRAMS =
-  /^(core\.(fsmonitor|hookspath|sshcommand|gitproxy|askpass|alternaterefscommand)|credential\.(.+\.)?helper|gpg\.(.+\.)?(program|defaultkeycommand)|remote\..+\.(receivepack|uploadpack|vcs)|protocol\.(.+\.)?allow|(hook|trailer)\..+\.(command|cmd)|diff\..+\.textconv)$/;
+  /^(core\.(fsmonitor|hookspath|sshcommand|gitproxy|askpass|alternaterefscommand)|credential\.(.+\.)?helper|gpg\.(.+\.)?(program|defaultkeycommand)|remote\..+\.(receivepack|uploadpack|vcs)|protocol\.(.+\.)?allow|(hook|trailer)\..+\.(command|cmd)|diff\..+\.textconv|gc\.recentobjectshook)$/;
 
 /** Spares a folder that is in no repository the start of a process. */
 export function mayBeRepository(folder: string): boolean {
@@ -60,18 +64,32 @@ export async function findRepository(options: RunOptions): Promise<Repository> {
 
 /** The programs that the repository's own config and hooks would have git run, at a checkout or at any command. */
 export async function programsOf({ root, commonFolder }: Repository, at: 'checkout' | 'any'): Promise<Finding[]> {
-  const fields = splitNul(await git(['config', '-z', '--list', '--show-scope'], { cwd: root })).map(shownPath);
-  const findings: Finding[] = [];
-  for (let index = 0; index < fields.length; index += 2) {
-    const [key = '', ...value] = (fields[index + 1] ?? '').split('\n');
-    const isOwn = fields[index] === 'local' || fields[index] === 'worktree';
-    if (isOwn && (FILTERS.test(key) || (at === 'any' && PROGRAMS.test(key))))
-      findings.push({ path: path.join(commonFolder, 'config'), what: `git's ${key} = ${value.join('\n')}` });
-  }
+  const findings = await configuredIn(root, path.join(commonFolder, 'config'), at);
   const hooks = path.join(commonFolder, 'hooks');
   for (const name of at === 'any' && existsSync(hooks) ? readdirSync(hooks) : []) {
     const file = path.join(hooks, name);
     if (!name.includes('.') && mayAccess(file, constants.X_OK)) findings.push({ path: file, what: 'a git hook' });
+  }
+  return findings;
+}
+
+async function configuredIn(cwd: string, file: string, at: 'checkout' | 'any'): Promise<Finding[]> {
+  const fields = splitNul(await git(['config', '-z', '--list', '--show-scope'], { cwd })).map(shownPath);
+  const own = fields.flatMap((entry, index) => {
+    const [key = '', ...value] = entry.split('\n');
+    return index % 2 && ['local', 'worktree'].includes(fields[index - 1] ?? '') ? { key, value: value.join('\n') } : [];
+  });
+  const mayConnect = at === 'any' || own.some(({ key }) => PARTIAL_CLONE.test(key));
+  const findings = own
+    .filter(({ key }) => AT_CHECKOUT.test(key) || (mayConnect && PROGRAMS.test(key)))
+    .map(({ key, value }) => ({ path: file, what: `git's ${key} = ${value}` }));
+  // Adding and committing run `git status` in each submodule, under its own config.
+  for (const entry of at === 'any' ? splitNul(await git(['ls-files', '-z', '--stage'], { cwd })) : []) {
+    if (!entry.startsWith(SUBMODULE)) continue;
+    const folder = path.join(cwd, shownPath(entry.slice(entry.indexOf('\t') + 1)));
+    const marker = path.join(folder, '.git');
+    if (existsSync(marker) && realpathSync(folder).startsWith(path.join(cwd, path.sep)))
+      findings.push(...(await configuredIn(realpathSync(folder), marker, at)));
   }
   return findings;
 }
