@@ -23,7 +23,6 @@ export interface ShadowOptions extends Pick<RunOptions, 'signal' | 'timeoutMs'> 
 export interface Captured {
   /** Those that differed from the index, as they are after being read. Nothing stands for a file that is gone. */
   changed: Map<RawPath, Stats | undefined>;
-  added: Set<RawPath>;
   /** Too large or unreadable. */
   skipped: Map<RawPath, Stats>;
 }
@@ -124,7 +123,7 @@ export class Shadow {
     if (addedBytes > LIMITS.snapshotNewBytes) throw tooMuch(`${addedBytes} bytes of files`);
     if (wanted.length)
       await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: joinNul(wanted) });
-    return { changed: await statsOf(root, wanted), added, skipped };
+    return { changed: await statsOf(root, wanted), skipped };
   }
 
   async setEntries(entries: Entry[], options: CommandOptions = {}): Promise<void> {

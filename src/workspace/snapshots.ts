@@ -56,10 +56,10 @@ export class Snapshots {
     this.review = new Shadow(repository, { ...options, folder: review, borrows, exact: false });
   }
 
-  /** One at a time. */
-  async take(boundary: Boundary, previous?: Snapshot): Promise<Snapshot> {
+  /** One at a time. What `carried` says was uncovered or skipped is said again. */
+  async take(boundary: Boundary, previous?: Snapshot, carried?: Snapshot): Promise<Snapshot> {
     try {
-      return await this.#take(boundary, previous);
+      return await this.#take(boundary, previous, carried);
     } catch (error) {
       await this.rest();
       throw error;
@@ -72,14 +72,13 @@ export class Snapshots {
     await this.shadow.tidy();
   }
 
-  async #take(boundary: Boundary, previous?: Snapshot): Promise<Snapshot> {
+  async #take(boundary: Boundary, previous?: Snapshot, carried?: Snapshot): Promise<Snapshot> {
     const { shadow } = this;
     const at = Date.now();
     if (!this.#tree) await fs.mkdir(this.#base, { recursive: true, mode: 0o700 });
     const seed = this.#tree ? undefined : await seedIndex(shadow);
     const known = seed?.tree ?? (this.#tree as string);
-    const captured = await shadow.capture(seed?.unread);
-    const { changed, skipped } = captured;
+    const { changed, skipped } = await shadow.capture(seed?.unread);
     const early = this.#writtenAfter(boundary.cutoff, changed);
     const doubted = this.#writtenAfter(boundary.doubtAfter, changed);
     if (seed) {
@@ -93,14 +92,17 @@ export class Snapshots {
       await shadow.setEntries(since.map(({ before }) => before).filter((entry) => early.has(entry.path)));
     }
     this.#tree = changed.size ? await shadow.writeTree() : known;
-    const uncovered = previous ? this.#uncovered(captured, previous.at) : [];
+    const uncovered = [...changed.keys()].filter((file) => this.#skipped.has(file));
+    const skippedBefore = new Set(carried?.skipped);
+    const isNews = ([file, { ctimeMs }]: [RawPath, Stats]) =>
+      skippedBefore.has(file) || ctimeMs >= (previous?.at ?? Infinity);
     this.#skipped = skipped;
     return {
       tree: this.#tree,
       at,
       unsure: listOf(new Set([...early, ...doubted])),
-      uncovered: listOf(uncovered),
-      skipped: listOf([...skipped].flatMap(([file, { ctimeMs }]) => (previous && ctimeMs >= previous.at ? file : []))),
+      uncovered: listOf(new Set([...(carried?.uncovered ?? []), ...uncovered])),
+      skipped: listOf([...skipped].filter(isNews).map(([file]) => file)),
     };
   }
 
@@ -117,14 +119,6 @@ export class Snapshots {
     // `time` is cut to whole milliseconds.
     const isLater = (stats?: Stats) => (stats?.ctimeMs ?? 0) >= time + 1;
     return new Set([...changed].flatMap(([file, stats]) => (isLater(stats ?? folderOf(file)) ? file : [])));
-  }
-
-  #uncovered({ changed, added }: Captured, since: number): RawPath[] {
-    const rulesChanged = [...changed.keys()].some((file) => path.posix.basename(file) === '.gitignore');
-    return [...changed].flatMap(([file, stats]) => {
-      const wasIgnored = rulesChanged && added.has(file) && stats && (stats.birthtimeMs || stats.ctimeMs) < since;
-      return wasIgnored || this.#skipped.has(file) ? file : [];
-    });
   }
 }
 

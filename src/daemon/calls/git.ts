@@ -69,7 +69,8 @@ export function gitCalls(daemon: Daemon) {
       const repository = await trustedRepository(threadId);
       const state = await branchState(repository);
       const { remote } = state;
-      const from = engine.state(threadId).head.worktree?.base?.replace(`${remote}/`, '');
+      const started = engine.state(threadId).head.worktree?.base;
+      const from = started?.startsWith(`${remote}/`) ? started.slice(`${remote}/`.length) : started;
       const base = wishes.base ?? (from && (await commitOf(repository, `refs/remotes/${remote}/${from}`)) && from);
       await refuseOwnBase(repository, state, base);
       await push(repository);

@@ -80,7 +80,7 @@ export function scheduleCalls(daemon: Daemon) {
         threadCalls(daemon).updateThread({ threadId, agent });
         const steering = steeringCalls(daemon);
         await steering.sendMessage({ threadId, id: derivedId(threadId, turn.id, agent), text: CARRY_ON });
-        steering.resumeQueue({ threadId });
+        await steering.resumeQueue({ threadId });
         const planned = store.schedules.get(id);
         if (planned) scheduler.delete(planned);
         return {};

@@ -25,6 +25,13 @@ export function steeringCalls({ engine, agents, store, paths, workspaces, schedu
     return { id, state: (store.records.find(threadId, 'message', id) as Message).state };
   }
 
+  function onMessage(threadId: string, id: string, change: () => void) {
+    return workspaces.inOrder(threadId, () => {
+      change();
+      return receipt(threadId, id);
+    });
+  }
+
   function storedFile(threadId: string, attachmentId: string): string {
     const file = attachmentPath(paths.attachments, engine.state(threadId).head.id, attachmentId);
     if (!existsSync(file))
@@ -34,7 +41,8 @@ export function steeringCalls({ engine, agents, store, paths, workspaces, schedu
 
   return {
     warmThread: ({ threadId }) => actMaybeStarting(threadId, { type: 'warm' }),
-    resumeQueue: ({ threadId }) => actMaybeStarting(threadId, { type: 'resumeQueue' }),
+    resumeQueue: ({ threadId }) =>
+      workspaces.inOrder(threadId, () => actMaybeStarting(threadId, { type: 'resumeQueue' })),
 
     async sendMessage({ threadId, id = randomUUID(), text, attachments = [], whenBusy = 'queue' }) {
       const snapshot = workspaces.beforeMessage(threadId);
@@ -45,31 +53,28 @@ export function steeringCalls({ engine, agents, store, paths, workspaces, schedu
       return receipt(threadId, id);
     },
 
-    sendMessageNow({ threadId, messageId: id, whenBusy = 'steer' }) {
-      actMaybeStarting(threadId, { type: 'sendNow', id, whenBusy });
-      return receipt(threadId, id);
-    },
+    sendMessageNow: ({ threadId, messageId: id, whenBusy = 'steer' }) =>
+      onMessage(threadId, id, () => actMaybeStarting(threadId, { type: 'sendNow', id, whenBusy })),
 
     updateMessage({ threadId, messageId: id, text, index }) {
       if (text === undefined && index === undefined)
         throw new AfterturnError('invalid_input', 'Give a new `text` or `index`.');
-      act(threadId, { type: 'updateMessage', id, text, index });
-      return receipt(threadId, id);
+      return onMessage(threadId, id, () => act(threadId, { type: 'updateMessage', id, text, index }));
     },
 
-    withdrawMessage({ threadId, messageId: id }) {
-      act(threadId, { type: 'withdrawMessage', id });
-      return receipt(threadId, id);
-    },
+    withdrawMessage: ({ threadId, messageId: id }) =>
+      onMessage(threadId, id, () => act(threadId, { type: 'withdrawMessage', id })),
 
     uploadAttachment: ({ threadId, ...about }, bytes) =>
       saveAttachment(paths.attachments, engine.state(threadId).head.id, about, bytes),
     getAttachment: ({ threadId, attachmentId }) => readFile(storedFile(threadId, attachmentId)),
 
     async stop({ threadId, scope, turnId }) {
-      act(threadId, scope === 'all' ? { type: 'stopEverything' } : { type: 'stop', turnId });
+      await workspaces.inOrder(threadId, () => {
+        act(threadId, scope === 'all' ? { type: 'stopEverything' } : { type: 'stop', turnId });
+        if (scope === 'all') scheduler.pauseAll(threadId);
+      });
       await workspaces.setups.stop(threadId);
-      if (scope === 'all') scheduler.pauseAll(threadId);
       return {};
     },
 

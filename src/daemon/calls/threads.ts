@@ -59,7 +59,7 @@ export function threadCalls(daemon: Daemon) {
 
     async deleteThread({ threadId, worktree: wish }) {
       const { cwd, worktree } = engine.state(threadId).head;
-      engine.delete(threadId);
+      await workspaces.inOrder(threadId, () => engine.delete(threadId));
       // Its programs could write into a worktree that is about to go.
       await daemon.terminals.close(threadId);
       await workspaces.delete(threadId);

@@ -124,9 +124,9 @@ function toolsFor(daemon: Daemon, origin: Origin, callId: string, abandoned?: Ab
       };
     },
 
-    stop_thread({ threadId }) {
+    async stop_thread({ threadId }) {
       child(threadId);
-      engine.act(threadId, { type: 'stopEverything' });
+      await workspaces.inOrder(threadId, () => engine.act(threadId, { type: 'stopEverything' }));
       return { threadId, status: 'stopped' };
     },
   };

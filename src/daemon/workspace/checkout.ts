@@ -40,6 +40,8 @@ export class Checkout {
   readonly #ending = new AbortController();
   #snapshots?: Promise<Snapshots>;
   #latest?: Snapshot;
+  /** The latest, if it marks no turn's start or end. */
+  #glance?: Snapshot;
   #failures = 0;
   #pausedUntil = 0;
 
@@ -81,10 +83,11 @@ export class Checkout {
       this.#parts.notes.set(this.threadId, 'last', { tree, at, unsure });
   }
 
-  /** For use inside `queue`. */
-  async take(boundary: Boundary = {}): Promise<Snapshot> {
+  /** For use inside `queue`. Without a boundary it is only a glance, and the next one repeats what it found out. */
+  async take(boundary?: Boundary): Promise<Snapshot> {
     const snapshots = await this.snapshots();
-    const snapshot = await snapshots.take(boundary, this.#latest ?? this.last);
+    const snapshot = await snapshots.take(boundary ?? {}, this.#latest ?? this.last, this.#glance);
+    this.#glance = boundary ? undefined : snapshot;
     this.isQuick = (snapshots.fileCount ?? Infinity) <= QUICK_FILES;
     this.#latest = snapshot;
     this.#failures = 0;

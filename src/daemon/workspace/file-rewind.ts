@@ -42,7 +42,7 @@ export async function rewindFiles(
   then: () => void,
 ): Promise<RewindPreview> {
   requireIdle(daemon.engine.state(threadId));
-  return carryOut(daemon, threadId, await historiesFrom(daemon, threadId, turnId), 'rewind', then);
+  return carryOut(daemon, threadId, historiesFrom(daemon, threadId, turnId), 'rewind', then);
 }
 
 /** Puts back what the thread's last file rewind changed. */
@@ -53,14 +53,20 @@ export async function undoRewind(daemon: Daemon, threadId: string): Promise<Rewi
   const files = new Map<RawPath, History>(
     last.map(({ before, after }) => [before.path, { versions: [before, after] }]),
   );
-  return carryOut(daemon, threadId, files, 'undo');
+  return carryOut(daemon, threadId, Promise.resolve(files), 'undo');
 }
 
-function carryOut(daemon: Daemon, threadId: string, histories: Histories, what: 'rewind' | 'undo', then?: () => void) {
+function carryOut(
+  daemon: Daemon,
+  threadId: string,
+  found: Promise<Histories>,
+  what: 'rewind' | 'undo',
+  then?: () => void,
+) {
   const { notes } = daemon.workspaces;
   const tracker = daemon.workspaces.trackerOf(threadId);
   const { checkout } = tracker;
-  const done = checkout.queue.run(async () => {
+  const work = async (histories: Histories) => {
     const { preview, changes } = await plan(checkout, histories);
     refuseBlocked(preview);
     requireIdle(daemon.engine.state(threadId));
@@ -74,7 +80,8 @@ function carryOut(daemon: Daemon, threadId: string, histories: Histories, what: 
     if (isSnapshot(after)) checkout.last = after;
     then?.();
     return preview;
-  });
+  };
+  const done = found.then((histories) => checkout.queue.run(() => work(histories)));
   tracker.holdMessages(done);
   return done;
 }

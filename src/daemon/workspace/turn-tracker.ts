@@ -4,8 +4,9 @@ import type { TurnRecord } from '../../protocol/records.ts';
 import type { SnapshotStore } from '../../store/snapshot-store.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import type { Log } from '../../system/log.ts';
-import { changesBetween } from '../../workspace/diff.ts';
+import { type Change, changesBetween } from '../../workspace/diff.ts';
 import type { RawPath } from '../../workspace/git.ts';
+import { ABSENT, statsAt } from '../../workspace/shadow.ts';
 import type { Boundary, Snapshot } from '../../workspace/snapshots.ts';
 import type { Engine } from '../engine.ts';
 import { type Checkout, isSnapshot, type Taken } from './checkout.ts';
@@ -140,19 +141,15 @@ export class TurnTracker {
     let counts = { files: 0, added: 0, removed: 0 };
     if (isSnapshot(before) && isSnapshot(after)) {
       const written = before.tree === after.tree ? undefined : await this.#written(turn, before);
-      this.#write(turn.id, { before, after, written });
-      counts = await this.#count(before, after);
+      const { shadow } = await checkout.snapshots();
+      const changes = await changesBetween(shadow, before.tree, after.tree, ['-M', '--numstat']);
+      if (changes.length) checkout.latestDiff = { from: before.tree, to: after.tree, changes };
+      const uncovered = uncoveredIn(shadow.repository.root, changes, before, after);
+      this.#write(turn.id, { before, after: { ...after, uncovered }, written });
+      counts = countsOf(changes, after);
     } else this.#write(turn.id, { before, after });
     if (counts.files || gap)
       this.#parts.engine.act(checkout.threadId, { type: 'turnChanged', turnId: turn.id, changes: { ...counts, gap } });
-  }
-
-  async #count({ tree: from }: Snapshot, { tree: to, skipped = [] }: Snapshot) {
-    const changes = await changesBetween((await this.checkout.snapshots()).shadow, from, to, ['-M', '--numstat']);
-    if (changes.length) this.checkout.latestDiff = { from, to, changes };
-    const total = (field: 'added' | 'removed') =>
-      changes.reduce((sum, { lines }) => sum + (typeof lines === 'object' ? lines[field] : 0), 0);
-    return { files: changes.length + skipped.length, added: total('added'), removed: total('removed') };
   }
 
   async #written({ startedAt, origin, endedAt = Infinity }: TurnRecord, before: Snapshot): Promise<RawPath[]> {
@@ -187,6 +184,23 @@ export class TurnTracker {
       if (!this.checkout.isClosed) this.#parts.log(`cannot record a turn's changes in ${this.checkout.cwd}`, error);
     });
   }
+}
+
+function countsOf(changes: Change[], { skipped = [] }: Snapshot) {
+  const total = (field: 'added' | 'removed') =>
+    changes.reduce((sum, { lines }) => sum + (typeof lines === 'object' ? lines[field] : 0), 0);
+  return { files: changes.length + skipped.length, added: total('added'), removed: total('removed') };
+}
+
+/** A new file that is older than its turn was hidden from snapshots, or was moved in. A rewind must not delete it. */
+function uncoveredIn(root: string, changes: Change[], before: Snapshot, { uncovered = [] }: Snapshot) {
+  const added = changes.flatMap((change) => (change.before.mode === ABSENT ? change.after.path : []));
+  const older = added.filter((file) => {
+    const stats = statsAt(root, file);
+    return stats && (stats.birthtimeMs || stats.ctimeMs) < before.at;
+  });
+  const files = new Set([...uncovered, ...older]);
+  return files.size ? [...files] : undefined;
 }
 
 export function gapIn({ before, after }: TurnSnapshots): TurnChanges['gap'] {

@@ -16,6 +16,7 @@ import { TurnTracker } from './turn-tracker.ts';
 /** Past this many, those of threads with no agent are let go. */
 const MOST_TRACKERS = 64;
 const LAST_SNAPSHOTS_MS = 1000;
+const LAST_REWIND_MS = 5000;
 
 export class Workspaces {
   readonly notes: SnapshotStore;
@@ -69,6 +70,12 @@ export class Workspaces {
     return state && !isBusy(state) ? tracker?.beforeMessage() : tracker?.holding;
   }
 
+  /** At once, unless messages are held for a snapshot or a rewind. Then behind them, so that a Stop finds what it is to stop. */
+  inOrder<Result>(threadId: string, work: () => Result): Result | Promise<Result> {
+    const hold = this.#trackers.get(threadId)?.holding;
+    return hold ? hold.then(work) : work();
+  }
+
   async delete(threadId: string): Promise<void> {
     const tracker = this.#trackers.get(threadId);
     this.#trackers.delete(threadId);
@@ -77,6 +84,9 @@ export class Workspaces {
   }
 
   async close(): Promise<void> {
+    // A rewind that is cut short leaves files half written.
+    const holds = [...this.#trackers.values()].map(({ holding }) => holding);
+    await settlesWithin(systemClock, LAST_REWIND_MS, Promise.all(holds));
     const checkouts = [...this.#trackers.values()].map(({ checkout }) => checkout);
     await settlesWithin(systemClock, LAST_SNAPSHOTS_MS, Promise.all(checkouts.map(({ queue }) => queue.run(() => {}))));
     await Promise.all([...checkouts.map((checkout) => checkout.close()), this.setups.stopAll()]);

@@ -1,0 +1,123 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { request } from 'node:http';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { after, gate, say, shell, use } from '../../src/scripted/steps.ts';
+import { findRepository, programsOf } from '../../src/workspace/repository.ts';
+import { startHost } from '../support/host.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { begin, git, initRepository, inRepository, read, standIn, write } from './repos.ts';
+
+test('a rewind never deletes a file that was there before the turn, also when its diff was watched', async () => {
+  const [start, end] = [gate(), gate()];
+  const edits = [
+    'echo secret.txt > .gitignore',
+    ': > .git/info/exclude',
+    'mv secret.txt moved.txt',
+    'rm -rf inner/.git',
+    'mv folder renamed',
+    'echo small > shrunk',
+    'head -c 11000000 /dev/zero > huge',
+  ];
+  const host = await startHost(
+    { edit: [after(start, use(shell('sh ../edit'))), after(end, say('Done.'))] },
+    inRepository({ '.gitignore': '.env\nsecret.txt\n', 'folder/a.txt': 'a\n' }),
+  );
+  write(host.cwd, { '.env': '1', 'secret.txt': '2', 'notes.txt': '3', 'inner/work.txt': '4' });
+  write(host.cwd, { '.git/info/exclude': 'notes.txt\n', shrunk: Buffer.alloc(11_000_000) });
+  write(host.home, { edit: edits.join('\n') });
+  git(path.join(host.cwd, 'inner'), 'init', '-q');
+  const thread = await host.thread();
+  const turnId = await begin(thread, '##edit', start);
+  await end.reached;
+  await thread.call('getDiff', { turn: turnId });
+  end.open();
+  await thread.ended(1);
+
+  const { files, leftOut } = await thread.call('previewRewind', { turnId });
+  expect(files.map(({ action, path: file }) => `${action} ${file}`)).toEqual([
+    'restore .gitignore',
+    'restore folder/a.txt',
+    'delete renamed/a.txt',
+  ]);
+  expect(leftOut.map((file) => file.path).sort()).toEqual([
+    '.env',
+    'huge',
+    'inner/work.txt',
+    'moved.txt',
+    'notes.txt',
+    'shrunk',
+  ]);
+  expect((await thread.call('getDiff', { turn: turnId })).skipped).toEqual(['huge']);
+});
+
+test('a Stop or a deletion does not overtake a message or a rewind that waits for git', async () => {
+  const slow = `case "$*" in *checkout-index*) touch ~/waiting; until [ -e ~/go ]; do sleep 0.05; done; rm ~/go ~/waiting;; esac; exec /usr/bin/git "$@"`;
+  const held = gate();
+  const host = await startHost(
+    { edit: [after(held, use(shell('echo new > a.txt'))), say('Done.')], never: [after(gate(), say('No.'))] },
+    inRepository({ 'a.txt': 'a\n' }, { setUp: ({ home }) => standIn(home, 'git', slow) }),
+  );
+  const thread = await host.thread();
+  const turnId = await begin(thread, '##edit', held);
+  await thread.until(({ status, turns }) => status === 'idle' && turns[0].changes);
+
+  /** The calls reach the daemon in order, while git is held. */
+  async function during(work: Promise<unknown>, ...calls: [method: string, path: string, body?: object][]) {
+    await expect.poll(() => read(host.home, 'waiting'), { timeout: 30_000 }).toBe('');
+    const answers = [];
+    for (const [method, rest, body] of calls) {
+      answers.push(await begun(host, method, `/threads/${thread.id}${rest}`, body));
+      await host.client.call('listThreads', { limit: 1 });
+    }
+    write(host.home, { go: '' });
+    await Promise.all([work, ...answers.map(({ answered }) => answered)]);
+  }
+
+  const rewinding = thread.call('rewind', { turnId, files: true, conversation: false });
+  await during(rewinding, ['POST', '/messages', { id: randomUUID(), text: '##never' }], ['POST', '/stop', {}]);
+  await expect.poll(async () => (await thread.load()).status, { timeout: 30_000 }).toBe('idle');
+  expect(read(host.cwd, 'a.txt')).toBe('a\n');
+
+  await during(host.client.call('undoRewind', { threadId: thread.id }), ['DELETE', '']);
+  expect(read(host.cwd, 'a.txt')).toBe('new\n');
+});
+
+/** Resolves once the request is written, which a client's call does not tell. */
+async function begun({ url, token }, method: string, target: string, body?: object) {
+  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+  const outgoing = request(`${url}/api${target}`, { method, headers, agent: false });
+  const answered = once(outgoing, 'response').then(([response]) => expect(response.resume().statusCode).toBe(200));
+  await once(outgoing.end(body && JSON.stringify(body)), 'finish');
+  return { answered };
+}
+
+test.each([
+  ['checkout', 'includeIf.onbranch:afterturn/**.path'],
+  ['checkout', 'lfs.extension.mark.smudge'],
+  ['checkout', 'lfs.customtransfer.mark.path'],
+  ['checkout', 'remote.origin.uploadpack', 'remote.origin.promisor'],
+  ['any', 'gc.recentObjectsHook'],
+])('at %s, git waits for trust in a repository with %s', async (at, ...keys) => {
+  const cwd = scratchFolder();
+  initRepository(cwd, { a: '' });
+  const repository = await findRepository({ cwd });
+  for (const key of keys) {
+    expect(await programsOf(repository, at)).toEqual([]);
+    git(cwd, 'config', key, 'true');
+  }
+  expect(await programsOf(repository, at)).toHaveLength(1);
+});
+
+test("a commit waits for trust when a submodule's own config names a program", async () => {
+  const cwd = scratchFolder();
+  const inner = path.join(cwd, 'inner');
+  write(inner, { a: '' });
+  initRepository(inner);
+  initRepository(cwd);
+  const repository = await findRepository({ cwd });
+  expect(await programsOf(repository, 'any')).toEqual([]);
+  git(inner, 'config', 'core.fsmonitor', 'touch ../ran; false');
+  expect(await programsOf(repository, 'any')).toMatchObject([{ what: expect.stringContaining('core.fsmonitor') }]);
+});
