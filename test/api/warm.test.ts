@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
+import { listProcesses } from '../../src/system/process-table.ts';
 import { bodyOf, writeFiles } from '../support/agent-checks.ts';
 import { codexEnvironment } from '../support/codex.ts';
 import { startHost } from '../support/host.ts';
@@ -9,38 +10,38 @@ import { piEnvironment } from '../support/pi.ts';
 import { outline } from '../support/thread.ts';
 
 const AGENTS = [
-  { agent: 'claude', model: 'sonnet', program: /claude --output/, sessions: /^\.claude.projects.*\.jsonl$/ },
+  { agent: 'claude', model: 'sonnet', sessions: /^\.claude.projects.*\.jsonl$/ },
   {
     agent: 'codex',
     model: 'gpt-5.5',
-    program: /bin\/codex app-server/,
     sessions: /rollout-.*\.jsonl$/,
     setUp: codexEnvironment,
   },
   {
     agent: 'pi',
     model: 'scripted/m2',
-    program: /^pi\b|\/pi --mode/,
     sessions: /^\.pi.*sessions.*\.jsonl$/,
     setUp: piEnvironment,
   },
 ];
 
 test.for(AGENTS)('$agent is started ahead of its thread, and a wrong guess leaves nothing', async (rig) => {
-  const { agent, model, program, sessions, setUp } = rig;
+  const { agent, model, sessions, setUp } = rig;
   const host = await startHost({}, { setUp, config: { agents: { gemini: { command: '/bin/false' } } } });
   const id = randomUUID();
-  const running = () => host.processes().filter(({ command }) => program.test(command));
-  const pids = () => running().map(({ pid }) => pid);
+  // The last part of the owner marks of this thread's processes.
+  const runs = async () => [
+    ...new Set((await listProcesses()).flatMap(({ owner }) => owner?.split(`${id}/`)[1] ?? [])),
+  ];
+  const untilRuns = (...expected: string[]) => expect.poll(runs, { timeout: 30_000 }).toEqual(expected);
   const saved = () => fs.readdirSync(host.home, { recursive: true }).filter((file) => sessions.test(file));
 
   await host.client.call('warmAgent', { agent, id, cwd: host.cwd });
   // The catalog comes from a later start of the same program, so by then the first has loaded too.
   await host.client.call('getCatalog', { agent });
-  const guessed = pids();
-  expect(guessed).not.toEqual([]);
+  await untilRuns('ahead-1');
   await host.client.call('warmAgent', { agent, id, cwd: host.cwd, model });
-  const warmed = await vi.waitUntil(() => pids().every((pid) => !guessed.includes(pid)) && pids()[0], 30_000);
+  await untilRuns('ahead-2');
   expect([(await host.client.call('listThreads', {})).threads, host.model.requests, saved()]).toEqual([[], [], []]);
 
   // Other threads go on meanwhile.
@@ -49,10 +50,10 @@ test.for(AGENTS)('$agent is started ahead of its thread, and a wrong guess leave
   await thread.send('##go');
   expect(outline(await thread.ended(1))).toEqual([['user', 'completed', '##go', 'go-0']]);
   expect(JSON.parse(await bodyOf(host, 'go')).model).toContain(model.split('/').at(-1));
-  expect(pids()).toContain(warmed);
+  expect(await runs()).toEqual(['ahead-2']);
   await expect.poll(saved, { timeout: 30_000 }).toHaveLength(1);
   await thread.call('stop', { scope: 'all' });
-  await expect.poll(running, { timeout: 30_000 }).toEqual([]);
+  await untilRuns();
   expect(host.log()).not.toMatch(/Warning/);
 });
 

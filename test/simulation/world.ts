@@ -88,10 +88,7 @@ export class World {
   /** Only the errors that the simulation causes may reach a log. */
   log(message: string, detail): void {
     this.trace?.('log', message);
-    // Of an expected failure to start, the runner logs only the words.
-    const isRefusedStart = message.endsWith('an agent did not start') && typeof detail === 'string';
-    const expected =
-      isRefusedStart || detail === undefined || detail instanceof AfterturnError || detail instanceof AgentFailure;
+    const expected = detail === undefined || detail instanceof AfterturnError || detail instanceof AgentFailure;
     this.expect(expected, `logged "${message}": ${(detail?.error ?? detail)?.stack}`);
   }
 
