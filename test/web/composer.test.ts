@@ -40,9 +40,10 @@ test('typing warms the agent, and completes files and slash commands', async () 
 });
 
 test("typing a new thread's first message starts the agent that then answers it", async () => {
-  const { host, page, message, button, timeline, sidebar } = await openThread();
+  const { host, page, message, button, timeline } = await openThread();
   const agents = () => host.processes().filter(({ command }) => /claude --output/.test(command));
-  await sidebar.getByText('New thread', { exact: true }).first().click();
+  await message.waitFor();
+  await page.goto(host.url);
   await button('Run the demo').waitFor();
   await page.locator('.folder-choice').getByText('project', { exact: true }).waitFor();
   await message.fill('##go');
