@@ -131,7 +131,7 @@ test('one prompt goes to two agents in worktrees, after an approved set-up, and 
     await eventually(() => columns.count()).toBe(discards ? 0 : 1);
     if (discards) break;
     await sees(page, 'It has uncommitted changes.');
-    await button('Dismiss').click();
+    await page.locator('.toast', { hasText: 'uncommitted changes' }).getByRole('button', { name: 'Dismiss' }).click();
   }
   await eventually(() => made.map(({ cwd }) => fs.existsSync(cwd))).toEqual([true, false]);
 });
