@@ -5,7 +5,7 @@ import path from 'node:path';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import type { Worktree } from '../protocol/git.ts';
 import { git, joinNul, onDisk, parentsOf, splitNul, textOf } from './git.ts';
-import { commitOf, type Repository } from './repository.ts';
+import { commitOf, isInside, type Repository } from './repository.ts';
 import { statsAt } from './shadow.ts';
 
 export const PROJECT_FILE = '.afterturn.json';
@@ -63,6 +63,15 @@ export async function projectSetup({ root }: Repository): Promise<string | undef
 export async function workIn({ root, branch }: Place): Promise<string | undefined> {
   const status = ['status', '--porcelain', '-z', '--untracked-files=normal', '--ignore-submodules=none'];
   if ((await git(status, { cwd: root })).length) return 'uncommitted changes';
+  // Any tag but H marks a file as assumed unchanged, or as outside a sparse checkout, where it would be absent.
+  const files = splitNul(await git(['ls-files', '-zv'], { cwd: root }));
+  if (files.some((line) => !line.startsWith('H') && statsAt(root, line.slice(2))))
+    return 'files whose changes git is told to overlook';
+  // Agents make these for their subagents, in a folder that is often ignored.
+  const worktrees = await textOf(git(['worktree', 'list', '--porcelain'], { cwd: root }));
+  const folders = (worktrees.match(/(?<=^worktree ).+/gm) ?? []).map((folder) => path.resolve(folder));
+  if (folders.some((folder) => folder !== root && isInside(root, folder) && existsSync(folder)))
+    return 'another worktree inside it';
   const tip = await commitOf({ root }, `refs/heads/${branch}`);
   // A pushed copy of the branch is not a merge.
   const elsewhere = ['--not', `--exclude=${branch}`, '--branches', `--exclude=*/${branch}`, '--remotes'];

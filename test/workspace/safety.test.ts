@@ -5,6 +5,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { after, gate, say, shell, use } from '../../src/scripted/steps.ts';
 import { findRepository, programsOf } from '../../src/workspace/repository.ts';
+import { addWorktree, workIn } from '../../src/workspace/worktree.ts';
 import { startHost } from '../support/host.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { begin, git, initRepository, inRepository, read, standIn, write } from './repos.ts';
@@ -120,4 +121,22 @@ test("a commit waits for trust when a submodule's own config names a program", a
   expect(await programsOf(repository, 'any')).toEqual([]);
   git(inner, 'config', 'core.fsmonitor', 'touch ../ran; false');
   expect(await programsOf(repository, 'any')).toMatchObject([{ what: expect.stringContaining('core.fsmonitor') }]);
+});
+
+test('a worktree stays for work that `git status` does not show', async () => {
+  const cwd = scratchFolder();
+  initRepository(cwd, { '.gitignore': 'nested\n', settings: 'shared' });
+  const place = { root: path.join(scratchFolder(), 'tree'), branch: 'work', baseCommit: 'HEAD' };
+  const { root } = place;
+  await addWorktree(await findRepository({ cwd }), place);
+  for (const flag of ['assume-unchanged', 'skip-worktree']) {
+    git(root, 'update-index', `--${flag}`, 'settings');
+    write(root, { settings: 'mine' });
+    expect(await workIn(place)).toBe('files whose changes git is told to overlook');
+    write(root, { settings: 'shared' });
+    git(root, 'update-index', `--no-${flag}`, 'settings');
+  }
+  expect(await workIn(place)).toBeUndefined();
+  git(root, 'worktree', 'add', '-q', '--detach', 'nested/tree');
+  expect(await workIn(place)).toBe('another worktree inside it');
 });
