@@ -11,7 +11,9 @@ import type { Link } from './link.ts';
 import { LinkFault } from './reach.ts';
 
 const PAGE_THREADS = 500;
-const Page = z.object({ threads: z.array(ThreadSummary), next: z.string().optional() });
+/** An id goes on into addresses and into the environment of notification commands. */
+const Summary = ThreadSummary.extend({ id: z.guid() });
+const Page = z.object({ threads: z.array(Summary), next: z.string().optional() });
 
 export interface Copy {
   put(threads: ThreadSummary[]): void;
@@ -57,7 +59,7 @@ export class Mirror {
     if (frame.type === 'threads') await this.#readAll(Page.parse(frame));
     if (frame.type === 'summary') {
       this.#met?.add(frame.summary.id);
-      this.#copy.changed(ThreadSummary.parse(frame.summary));
+      this.#copy.changed(Summary.parse(frame.summary));
     }
     if (frame.type === 'notification') this.#copy.notified(Notification.parse(frame.notification));
     if (frame.type === 'deleted') {
