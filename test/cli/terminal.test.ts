@@ -19,7 +19,7 @@ test('the status says what run waits for, the continuation says what woke it, an
   const { code, text, raw } = await run.done;
   expect(code).toBe(0);
   expect(text).toMatch(
-    /started[\s\S]*Shell completed the build[\s\S]*Continued by itself: .*built.* finished[\s\S]*green/,
+    /started[\s\S]*Shell completed the build[\s\S]*Continued by itself: "the build" finished[\s\S]*green/,
   );
   expect(text).not.toMatch(/Waiting|Working|Ctrl-C/);
   expect(raw).toContain('\x1b[35m');

@@ -115,6 +115,7 @@ async function behindGoalTurn() {
   const begun = await begin({ aim: [after(held, say('working'))], other: [say(gate())] });
   await Promise.all([begun.thread.send('/goal ##aim'), begun.thread.send('##next')]);
   await begun.thread.until(({ turns }) => turns[1]?.status === 'running');
+  await begun.host.model.requested('aim');
   return { ...begun, held };
 }
 

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { backgroundShell, gate, say, shell, use } from '../../src/scripted/steps.ts';
+import { savedByClaude } from '../support/claude-sessions.ts';
 import { startHost } from '../support/host.ts';
 import { outline, waitingIn } from '../support/thread.ts';
 
@@ -21,6 +22,7 @@ async function atWork() {
   await thread.saying('working');
   await thread.send('##next');
   await eventually(() => sleepers(host).length === 2);
+  await savedByClaude(host, 'tool_result');
   return { host, thread, runnerPid: (await host.client.call('status')).runnerPid };
 }
 

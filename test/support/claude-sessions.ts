@@ -1,0 +1,16 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { vi } from 'vitest';
+
+/** Claude writes its session in batches, so one that is killed at once may have nothing to resume. */
+export async function savedByClaude({ home }: { home: string }, text: string) {
+  const projects = path.join(home, '.claude/projects');
+  const sessions = () =>
+    (fs.existsSync(projects) ? fs.readdirSync(projects, { recursive: true }) : []).filter((name) =>
+      name.endsWith('.jsonl'),
+    );
+  await vi.waitUntil(
+    () => sessions().some((name) => fs.readFileSync(path.join(projects, name), 'utf8').includes(text)),
+    30_000,
+  );
+}
