@@ -133,12 +133,14 @@ test('ending it, archiving, deleting and stopping the daemon each end all that w
     expect(sleepers(at)).toBe(2);
     await end(threadIds[at]);
     await expect.poll(() => sleepers(at), PATIENT).toBe(0);
-    await viewers[at].until(() => viewers[at].seen.ended);
     if (at === 1)
       await expect(host.client.call('openTerminal', { threadId: threadIds[1] })).rejects.toThrow('archived');
   }
   await expect.poll(host.processes, PATIENT).toEqual([]);
   expect(fs.readdirSync(host.paths.sockets)).toEqual([]);
+  // A viewer that missed the last frame can learn of the end only from a daemon.
+  await host.start();
+  for (const viewer of viewers) await viewer.until(() => viewer.seen.ended);
 });
 
 test('a daemon that was started inside it lives on when it ends, though the command that started it still ran', async () => {
