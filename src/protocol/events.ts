@@ -86,6 +86,8 @@ export interface OutgoingMessage {
   text: string;
   attachments: Attachment[];
   steer: boolean;
+  /** Another agent wrote it, so nothing in it may act with the user's authority. */
+  delegated?: true;
 }
 
 export type AgentCommand =

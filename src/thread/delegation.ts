@@ -27,7 +27,7 @@ export function noteDelegation(draft: Draft, input: DelegationInput): void {
       if (draft.find('message', input.message.id)) return;
       if (statusOf(draft.state) === 'idle' || draft.head.run?.closing || !draft.head.delegation)
         draft.edit({ delegation: { ...input.by, since: draft.nextSeq() } });
-      return acceptMessage(draft, input.message);
+      return acceptMessage(draft, { ...input.message, delegated: true });
     case 'childStarted':
       spareWake(draft, input.id);
       return startTask(draft, {

@@ -15,6 +15,7 @@ export interface NewMessage {
   text: string;
   attachments: Attachment[];
   whenBusy: WhenBusy;
+  delegated?: true;
 }
 
 export function acceptMessage(draft: Draft, { whenBusy, ...given }: NewMessage): void {
@@ -87,9 +88,9 @@ export function releaseWake(draft: Draft): void {
 function send(draft: Draft, message: Message): void {
   startProcess(draft);
   draft.put('message', { ...message, state: 'sent' });
-  const { id, text, attachments, steer } = message;
+  const { id, text, attachments, steer, delegated } = message;
   const handOver = canCarryHandOver(message) ? draft.head.handOver : undefined;
-  draft.command({ type: 'send', message: { id, text, attachments, steer }, handOver });
+  draft.command({ type: 'send', message: { id, text, attachments, steer, ...(delegated && { delegated }) }, handOver });
 }
 
 function place(draft: Draft, message: Message, whenBusy: WhenBusy): void {

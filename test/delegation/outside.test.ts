@@ -1,6 +1,9 @@
 import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { after, gate, say } from '../../src/scripted/steps.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { begin, outsideClient } from './rig.ts';
 
 test('an outside client starts a thread in a worktree, waits, sends, reads and stops, and reaches nothing else', async () => {
@@ -35,4 +38,17 @@ test('an outside client starts a thread in a worktree, waits, sends, reads and s
   expect((await call('stop_thread', { threadId: (await host.thread()).id })).error).toMatch(/started no thread/);
   const elsewhere = await outsideClient(host, { cwd: host.home });
   expect((await elsewhere('read_thread', { threadId })).error).toMatch(/started no thread/);
+});
+
+test('a file that a delegated prompt mentions is not read in unasked, but one that the user mentions is', async () => {
+  const host = await begin();
+  const file = path.join(scratchFolder(), 'private.txt');
+  fs.writeFileSync(file, 'heron');
+  const call = await outsideClient(host);
+  const { threadId } = await call('start_thread', { agent: 'claude', prompt: `##theirs @${file}` });
+  expect(await call('wait_for_thread', { threadId })).toMatchObject({ status: 'completed', report: 'theirs-0' });
+  const sent = async (play) => JSON.stringify((await host.model.requested(play)).body);
+  expect((await sent('theirs')).match(/heron|@\/\S+private\.txt/g)).toEqual([`@${file}`]);
+  await (await host.follow(threadId)).send(`##mine @${file}`);
+  expect((await sent('mine')).includes('heron')).toBe(true);
 });

@@ -61,7 +61,7 @@ export class ClaudeConnection implements Connection {
   async send(message: OutgoingMessage): Promise<void> {
     // Claude never runs a uuid twice, so each attempt needs its own.
     const uuid = randomUUID();
-    const prompt = promptOf(await contentOf(message, this.#context), uuid, message.steer);
+    const prompt = promptOf(await contentOf(message, this.#context), uuid, message);
     if (this.#settings.needsRestart && this.#translator.quiet) await this.#restart();
     this.#translator.accept({ type: 'host.sent', uuid, messageId: message.id });
     this.#arriving.set(uuid, 'wanted');

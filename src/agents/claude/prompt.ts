@@ -1,8 +1,13 @@
 import type { UUID } from 'node:crypto';
 import type { SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
+import type { OutgoingMessage } from '../../protocol/events.ts';
 import type { MessageContent } from '../common/attachments.ts';
 
-export function promptOf({ text, images }: MessageContent, uuid: UUID, steer: boolean): SDKUserMessage {
+export function promptOf(
+  { text, images }: MessageContent,
+  uuid: UUID,
+  { steer, delegated }: OutgoingMessage,
+): SDKUserMessage {
   const blocks = [
     ...images.map(({ mediaType, base64 }) => ({
       type: 'image',
@@ -16,6 +21,8 @@ export function promptOf({ text, images }: MessageContent, uuid: UUID, steer: bo
     origin: { kind: 'human' },
     // `next` joins a running turn at its next tool boundary; `later` waits for a turn of its own.
     priority: steer ? 'next' : 'later',
+    // Claude reads in any file that is mentioned, without asking. The flag also delays its lists of skills and tools.
+    ...(delegated && text.includes('@') && { client_composed: true }),
     parent_tool_use_id: null,
     message: { role: 'user', content: images.length ? blocks : text },
   };
