@@ -17,6 +17,8 @@ export interface Adapter {
   modes?: Choice[];
   /** Leave out a mode whose reach is unknown, or follows the user's own files. */
   ranks?: Ranks;
+  /** Arguments of a set-up that let the agent do anything, whichever mode is chosen. */
+  bypassArgs?: string[];
   efforts?: string[];
   scripted?: boolean;
   /** No agent by itself: it serves the config's entries that give a command. */

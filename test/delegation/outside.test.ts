@@ -52,3 +52,10 @@ test('a file that a delegated prompt mentions is not read in unasked, but one th
   await (await host.follow(threadId)).send(`##mine @${file}`);
   expect((await sent('mine')).includes('heron')).toBe(true);
 });
+
+test('a set-up whose arguments skip every approval is no child for a caller that must ask', async () => {
+  const agents = { free: { adapter: 'claude', args: ['--dangerously-skip-permissions'] } };
+  const call = await outsideClient(await begin({}, { config: { agents } }));
+  expect((await call('list_agents')).agents.map(({ name }) => name)).not.toContain('free');
+  expect((await call('start_thread', { agent: 'free', prompt: 'Work' })).error).toMatch(/has no mode/);
+});

@@ -17,6 +17,7 @@ export const claude: Adapter = {
   },
   modes: MODES,
   ranks: RANKS,
+  bypassArgs: ['--dangerously-skip-permissions'],
   efforts: EFFORTS,
   inspectFolder,
   startsWithoutTrace: (cwd) => !existsSync(durableSchedulesFile(cwd)),

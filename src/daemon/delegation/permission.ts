@@ -16,14 +16,15 @@ export function ceilingOf(agent: Agent, parent: Head): number {
   return Math.min(...modesOf(parent).map((mode) => rankOf(agent, mode) ?? RANK.plans));
 }
 
-/** An unknown mode counts as the most. */
+/** An unknown mode counts as the most, as does one that the set-up's arguments override. */
 export function isWithin(ceiling: number, agent: Agent, mode: string | undefined): boolean {
-  return (rankOf(agent, mode) ?? RANK.anything) <= ceiling;
+  const bypasses = agent.launch.args.some((arg) => agent.adapter.bypassArgs?.includes(arg));
+  return ((bypasses ? undefined : rankOf(agent, mode)) ?? RANK.anything) <= ceiling;
 }
 
 /** The freest first. */
 export function modesWithin(ceiling: number, agent: Agent): string[] {
-  const ranked = Object.entries(agent.adapter.ranks ?? {}).filter(([, rank]) => rank <= ceiling);
+  const ranked = Object.entries(agent.adapter.ranks ?? {}).filter(([mode]) => isWithin(ceiling, agent, mode));
   return ranked.sort((a, b) => b[1] - a[1]).map(([mode]) => mode);
 }
 
