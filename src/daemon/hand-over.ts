@@ -31,7 +31,9 @@ export function handOverOf(reader: Reader, threadId: string, before?: number): s
   const preface =
     'You are taking over a conversation in this folder. This is a record of it, not a new request; the new message follows it.';
   const body = [preface, ...first, ...gap, ...kept, files].filter(Boolean).join('\n\n');
-  return `<${TAG}>\n${body.replaceAll(`</${TAG}`, `<\\/${TAG}`)}\n</${TAG}>`;
+  // The record must neither close the tag nor mention a file, which agents read in without asking.
+  const quoted = body.replaceAll(`</${TAG}`, `<\\/${TAG}`).replace(/(?<![a-z0-9])@/gi, '\\@');
+  return `<${TAG}>\n${quoted}\n</${TAG}>`;
 }
 
 function told({ items, status }: Turn): string[] {

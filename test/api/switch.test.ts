@@ -1,6 +1,9 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { gate, say } from '../../src/scripted/steps.ts';
 import { startHost } from '../support/host.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { commandItem, seed, textItem } from '../support/seed.ts';
 import { outline } from '../support/thread.ts';
 
@@ -57,4 +60,18 @@ test('the hand-over of a long thread is bounded, and keeps the goal, the end and
     true,
     false,
   ]);
+});
+
+test('a file that the first agent mentioned is not read in by the hand-over', async () => {
+  const file = path.join(scratchFolder(), 'private.txt');
+  fs.writeFileSync(file, 'heron');
+  const host = await startHost({ go: [say(`See @${file} for more.`)] }, { config: SECOND });
+  const thread = await host.thread();
+  await thread.send('##go');
+  await thread.ended(1);
+  await thread.idle();
+  await thread.call('updateThread', { agent: 'second' });
+  await thread.send('##next');
+  const next = await host.model.requested('next');
+  expect([mentions(next, file), mentions(next, 'heron')]).toEqual([1, 0]);
 });
