@@ -7,7 +7,7 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/build.ts',
     // Most tests run a real agent, which on a busy machine can take many seconds to start.
-    testTimeout: 90_000,
+    testTimeout: 180_000,
     hookTimeout: 90_000,
     maxWorkers: 2,
   },

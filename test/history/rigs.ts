@@ -24,7 +24,16 @@ export const RIGS = {
   },
   opencode: {
     setUp: opencodeEnvironment,
-    argv: (prompt, again) => ['opencode', 'run', ...(again ? ['--continue'] : []), prompt],
+    // A run this short can leave the lock of OpenCode's own install behind, which would hold up the thread's server.
+    argv: (prompt, again) => [
+      'sh',
+      '-c',
+      'XDG_STATE_HOME=$HOME/terminal exec opencode "$@"',
+      'sh',
+      'run',
+      ...(again ? ['--continue'] : []),
+      prompt,
+    ],
     command: (command) => tool('bash', { command, description: 'A command' }),
     delegate: [tool('task', { description: 'child agent', prompt: '##child', subagent_type: 'general' })],
   },

@@ -142,3 +142,10 @@ test('a signed-out OpenCode says what to do, also when a message is sent', async
   expect(await host.client.call('checkAgent', { agent: 'opencode' })).toMatchObject({ state: 'signed_out' });
   expect(servers(host)).toEqual([]);
 });
+
+test('checking OpenCode leaves no lock behind for a thread to wait on', async () => {
+  const { host } = await startOpenCode({});
+  expect((await host.client.call('checkAgent', { agent: 'opencode' })).state).toBe('ready');
+  const files = fs.readdirSync(host.home, { recursive: true });
+  expect(files.filter((name) => name.includes('opencode/locks/'))).toEqual([]);
+});

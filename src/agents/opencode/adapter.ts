@@ -1,5 +1,6 @@
 import type { Adapter } from '../adapter.ts';
 import { ask, checkProgram } from '../discovery.ts';
+import { errandState } from './errand.ts';
 import { PROGRAM, SIGN_IN } from './facts.ts';
 import { inspectFolder } from './folder.ts';
 
@@ -20,8 +21,11 @@ export const opencode: Adapter = {
 
   check: (launch) =>
     checkProgram(PROGRAM, launch, async (located) => {
+      const state = errandState();
       // It lists only the models that it has a way to call.
-      const { code, stdout } = await ask(located, ['models']);
+      const { code, stdout } = await ask({ ...located, env: { ...located.env, ...state.env } }, ['models']).finally(
+        state.remove,
+      );
       return code === 0 && !stdout.trim() ? SIGN_IN : undefined;
     }),
 

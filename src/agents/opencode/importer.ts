@@ -6,6 +6,7 @@ import type { AgentContext, Importer } from '../adapter.ts';
 import { locateUsable } from '../discovery.ts';
 import { imageIn, type Past, type PastStatus, type Prompt, taskEndOf } from '../past.ts';
 import { THROW } from './choices.ts';
+import { errandState } from './errand.ts';
 import { PROGRAM } from './facts.ts';
 import type { TranscriptPorts } from './frames.ts';
 import { pageOf, pagesOf } from './history.ts';
@@ -18,8 +19,9 @@ const MOST_SESSIONS = 100_000;
 
 export async function openImporter(context: AgentContext): Promise<Importer> {
   const { path, env } = await locateUsable(PROGRAM, context.launch);
+  const state = errandState();
   // A call about a session loads that session's folder, which nobody has been asked to trust.
-  const located = { path, env: { ...env, OPENCODE_DISABLE_PROJECT_CONFIG: '1', OPENCODE_PURE: '1' } };
+  const located = { path, env: { ...env, ...state.env, OPENCODE_DISABLE_PROJECT_CONFIG: '1', OPENCODE_PURE: '1' } };
   const member = { cwd: context.cwd, working: () => false, read() {}, serverEnded() {} };
   const server = joinServer(context, located, member);
   const client = await server.client(context.cwd);
@@ -35,7 +37,7 @@ export async function openImporter(context: AgentContext): Promise<Importer> {
       return data.map(({ id, title, directory, time }) => ({ id, title, cwd: directory, updatedAt: time.updated }));
     },
     read: ({ id }, past) => new Replay(client, past).tell(id, undefined, undoneFrom.get(id)).then(() => {}),
-    close: () => server.leave(member),
+    close: () => server.leave(member).finally(state.remove),
   };
 }
 
