@@ -17,7 +17,7 @@ test("run starts a daemon, prints only the agent's text on stdout, and stays for
   const { code, stdout, stderr } = await run.done;
   expect([code, stdout]).toEqual([0, 'started\n\ngreen\n']);
   expect(stderr).toMatch(
-    /Started shell the build[\s\S]*Shell completed the build[\s\S]*Continued by itself: "the build" finished/,
+    /Started shell the build[\s\S]*Shell completed the build[\s\S]*Continued by itself: .*built.* finished/,
   );
   expect(stderr).not.toContain('\x1b');
 });
