@@ -16,7 +16,8 @@ export async function check(launch: Launch): Promise<AgentCheck> {
     return { state: 'broken', path, fix: `\`${path} ${what}\` failed: ${said}. Install Claude again.` };
   };
 
-  const [about, status] = await Promise.all([run('--version'), run('auth', 'status', '--json')]);
+  // The flag ends a list such as `--allowedTools A B` in the set-up's arguments, which would swallow the command.
+  const [about, status] = await Promise.all([run('--version'), run('--verbose', 'auth', 'status', '--json')]);
   const version = about.stdout.match(/\d+\.\d+\.\d+/)?.[0];
   if (!version) return broken('--version', about);
   const fix = versionProblem(version);
