@@ -37,6 +37,7 @@ export class AgentRun {
   #openTurnId?: string;
   #ending?: Promise<void>;
   #forked = false;
+  readonly #tasksAskedToStop = new Set<string>();
   #failed = false;
   #silenced = false;
 
@@ -98,6 +99,7 @@ export class AgentRun {
       case 'interrupt':
         return command.turnId === this.#openTurnId ? connection.interrupt() : undefined;
       case 'stopTask':
+        this.#tasksAskedToStop.add(command.taskId);
         return connection.stopTask(command.taskId);
       case 'answer':
         return connection.answer(command.requestId, command.answer);
@@ -125,7 +127,8 @@ export class AgentRun {
       return;
     }
     if (event.type === 'forked') this.#forked = true;
-    if (this.#failed && isCancellation(event)) return;
+    const wasAsked = event.type === 'task.ended' && this.#tasksAskedToStop.delete(event.id);
+    if (this.#failed && !wasAsked && isCancellation(event)) return;
     if (event.type === 'turn.started' && !this.#turnIds.has(event.id)) {
       this.#turnIds.add(event.id);
       this.#openTurnId = event.id;

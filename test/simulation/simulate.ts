@@ -5,7 +5,7 @@ import { Viewer } from './viewer.ts';
 import { type Options, World } from './world.ts';
 
 const LONGEST_SETTLING_MS = 4 * 60 * 60_000;
-const MOST_PAGES = 200;
+const MOST_PAGES = 20_000;
 
 export async function simulate(seed: number, options: Options = {}) {
   const world = new World(seed, options);
