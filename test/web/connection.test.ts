@@ -87,7 +87,9 @@ test('two tabs agree, and one answer closes a request in both', async () => {
     await tab.status('Idle');
     await gone(tab.request);
   }
-  expect(await first.timeline.innerText()).toBe(await second.timeline.innerText());
+  await eventually(
+    async () => new Set(await Promise.all([first, second].map((tab) => tab.timeline.innerText()))).size,
+  ).toBe(1);
 });
 
 test('it works when the browser reports itself offline', async () => {
