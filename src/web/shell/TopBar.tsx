@@ -36,7 +36,10 @@ export function TopBar({ children }: { children?: ReactNode }) {
         {isDown && (
           <p>
             <Dot tone="waiting" pulse />
-            Reconnecting… <span className="muted">Messages will wait here.</span>
+            Reconnecting…{' '}
+            <span className="muted">
+              Messages wait here. If the daemon was stopped, run <code>afterturn</code>.
+            </span>
           </p>
         )}
       </div>
