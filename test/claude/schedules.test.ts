@@ -22,8 +22,10 @@ async function stoppedOnesNeverRun() {
   await endAgent();
   await ask('##second');
   await thread.call('stopTask', { taskId: thread.view.tasks[1].id });
-  // The user's own hook shows when Claude has fired them.
-  await expect.poll(() => read('prompts'), { timeout: 120_000, interval: 500 }).toMatch(/##resumed.*##stopped/s);
+  // The user's own hook shows when Claude has fired them, which it does in either order.
+  await expect
+    .poll(() => read('prompts'), { timeout: 120_000, interval: 500 })
+    .toMatch(/^(?=.*##resumed)(?=.*##stopped)/s);
   expect((await ask('##last')).items.map(({ kind }) => kind)).toEqual(['user', 'text']);
   expect([statuses(thread.view), thread.view.turns.length]).toEqual([['stopped', 'stopped', 'running'], 3]);
   expect(['resumed', 'stopped'].map(host.model.count)).toEqual([0, 0]);
@@ -42,7 +44,7 @@ async function aLiveOneRuns() {
 
 test('a schedule keeps its process and fires as a continuation; a stopped one never does, even after a resume', async () => {
   // The set-up has to end before the minute does.
-  await expect.poll(() => new Date().getSeconds(), { timeout: 30_000 }).toBeLessThan(45);
+  await expect.poll(() => new Date().getSeconds(), { timeout: 40_000 }).toBeLessThan(35);
   await Promise.all([stoppedOnesNeverRun(), aLiveOneRuns()]);
 }, 180_000);
 
