@@ -3,38 +3,28 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { gate, say } from '../../src/scripted/steps.ts';
-import { BIN, startHost } from '../support/host.ts';
+import { copyOfBuild } from '../support/build-copy.ts';
+import { startHost } from '../support/host.ts';
 import { outline, waitingIn } from '../support/thread.ts';
-
-function copyOfBuild(host): string {
-  const old = path.join(host.home, 'old');
-  fs.cpSync(path.dirname(BIN), path.join(old, 'dist'), {
-    recursive: true,
-    filter: (file) => !/(web|types)$/.test(file),
-  });
-  fs.symlinkSync(path.resolve(BIN, '../../node_modules'), path.join(old, 'node_modules'));
-  fs.writeFileSync(path.join(old, 'package.json'), '{"type": "module"}');
-  return old;
-}
 
 /** Starts a reply under a copy of the build with `pattern` changed, then removes the copy and starts today's daemon. */
 async function upgradedInMidReply(pattern: RegExp, replacement: string) {
   const held = gate();
   const host = await startHost({ go: [say('one ', held, 'two')] }, { start: false });
   const old = copyOfBuild(host);
-  for (const file of ['daemon.js', 'runner.js'].map((name) => path.join(old, 'dist', name))) {
+  for (const file of ['daemon.js', 'runner.js'].map((name) => path.join(old, name))) {
     const code = fs.readFileSync(file, 'utf8');
     expect(code).toMatch(pattern);
     fs.writeFileSync(file, code.replace(pattern, replacement));
   }
-  await host.start(path.join(old, 'dist/afterturn.js'));
+  await host.start(path.join(old, 'afterturn.js'));
   const thread = await host.thread();
   await thread.send('The code word is heron. ##go');
   await thread.saying('one');
   await thread.send('##next');
   const { runnerPid } = await host.client.call('status');
   await host.kill('SIGTERM');
-  fs.rmSync(old, { recursive: true });
+  fs.rmSync(path.dirname(old), { recursive: true });
   await host.start();
   return { host, thread, held, oldRunnerLives: () => host.processes().some(({ pid }) => pid === runnerPid) };
 }
@@ -68,12 +58,12 @@ test('a runner that the daemon cannot speak to is stopped, and its threads settl
 test('opening the app restarts a daemon whose program was replaced, and no other', async () => {
   const host = await startHost({}, { start: false });
   const old = copyOfBuild(host);
-  await host.start(path.join(old, 'dist/afterturn.js'));
+  await host.start(path.join(old, 'afterturn.js'));
   async function pidAfterOpening() {
     expect((await host.cli(['open', '--print'])).stdout).toContain(`${host.url}/#code=`);
     return (await host.client.call('status')).pid;
   }
   expect(await pidAfterOpening()).toBe(host.daemon.pid);
-  fs.appendFileSync(path.join(old, 'dist/daemon.js'), '\n');
+  fs.appendFileSync(path.join(old, 'daemon.js'), '\n');
   expect(await pidAfterOpening()).not.toBe(host.daemon.pid);
 });

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import { gate, say } from '../../src/scripted/steps.ts';
 import { onTerminal } from '../cli/support.ts';
+import { copyOfBuild } from '../support/build-copy.ts';
 import { BIN, startHost } from '../support/host.ts';
 import { rawRequest, UPGRADE } from '../support/http.ts';
 import { saidIn } from '../support/thread.ts';
@@ -17,19 +18,6 @@ async function opened(plays = {}) {
   const host = await startHost(plays, withBash);
   const threadId = await newThread(host);
   return { host, threadId, viewer: await attach(host, threadId) };
-}
-
-/** A copy of the build that has only these packages beside it. */
-function copyOfBuild(host, packages: string[]) {
-  const copy = path.join(host.home, 'copy');
-  fs.cpSync(path.dirname(BIN), path.join(copy, 'dist'), {
-    recursive: true,
-    filter: (file) => !/(web|types)$/.test(file),
-  });
-  fs.mkdirSync(path.join(copy, 'node_modules'));
-  for (const name of packages)
-    fs.symlinkSync(path.resolve(BIN, '../../node_modules', name), path.join(copy, 'node_modules', name));
-  return path.join(copy, 'dist');
 }
 
 test("the shell runs in the thread's folder, outlives a killed daemon, and tells its exit code", async () => {
@@ -156,7 +144,7 @@ test('a daemon that was started inside it lives on when it ends, though the comm
 
 test("it keeps an older build's runner, which is replaced only after it", async () => {
   const host = await startHost({ hi: [say('Hello.')] }, { ...withBash, start: false });
-  const old = copyOfBuild(host, ['@photostructure', '@lydell', '@anthropic-ai']);
+  const old = copyOfBuild(host);
   const runner = path.join(old, 'runner.js');
   fs.writeFileSync(runner, fs.readFileSync(runner, 'utf8').replace(/(?<=BUILD_ID = )"\w+"/, '"older"'));
   await host.start(path.join(old, 'afterturn.js'));
