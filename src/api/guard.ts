@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Access, Caller } from '../daemon/access.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import { TOKEN_PROTOCOL } from '../protocol/live.ts';
-import { type CallName, NOT_FOR_PAIRED } from '../protocol/routes.ts';
+import { type CallName, mayCall } from '../protocol/routes.ts';
 
 /** Whom one listening port serves. */
 export interface Entrance {
@@ -45,7 +45,7 @@ export function requireToken({ headers }: IncomingMessage, access: Access, entra
   );
 }
 
-export function requireRight(caller: Caller | undefined, name: CallName): void {
-  if (caller?.paired && NOT_FOR_PAIRED.includes(name))
+export function requireRight(caller: Caller, name: CallName): void {
+  if (!mayCall(caller, name))
     throw new AfterturnError('forbidden', 'A paired device may not do this. Do it on the machine that runs Afterturn.');
 }

@@ -5,21 +5,11 @@ import type { Daemon } from '../daemon/daemon.ts';
 import { searchEverywhere } from '../daemon/machines/search.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import type { Input } from '../protocol/inputs.ts';
-import { answersBytes, type CallName, ROUTES, routeOf } from '../protocol/routes.ts';
+import { type CallName, ROUTES, routeOf } from '../protocol/routes.ts';
 import { asRefusal } from './failure.ts';
 import { type Entrance, refuseForeign, requireRight, requireToken } from './guard.ts';
 import { marked, nameGivenBy, relayCall, relayFor } from './relay.ts';
 
-/** Calls that take nothing, or only optional paging, are answered without loading the validator. */
-const NEED_NO_INPUT: readonly CallName[] = [
-  'status',
-  'listAgents',
-  'checkAgent',
-  'listProjects',
-  'listMachines',
-  'listThreads',
-  'getThread',
-];
 const LINGER_MS = 2000;
 
 export function targetOf(request: IncomingMessage): { path: string; query: URLSearchParams } {
@@ -47,20 +37,20 @@ export function httpHandler({ access, log, machines, reader }: Daemon, ownCalls:
     if (!path.startsWith('/api/')) return (await import('./pages.ts')).servePage(request, response);
 
     const route = findRoute(router, request.method, path);
-    const caller = route?.data === 'signIn' ? undefined : requireToken(request, access, entrance);
+    const caller = route && routeOf(route.data).who === 'anyone' ? undefined : requireToken(request, access, entrance);
     if (!route)
       throw new AfterturnError('not_found', `There is no call ${request.method} ${path}. See /api/openapi.json.`);
     const name = route.data;
-    requireRight(caller, name);
-    // Another machine would not hear that this device is revoked, and would push on.
-    const relay = caller && name !== 'subscribePush' && (await relayFor(machines, request, { path, query }));
+    const { bare, bytesOut, notRelayed } = routeOf(name);
+    if (caller) requireRight(caller, name);
+    const relay = caller && !notRelayed && (await relayFor(machines, request, { path, query }));
     if (relay) return relayCall(relay, request, response);
 
     const machine = nameGivenBy(request);
-    const bare = NEED_NO_INPUT.includes(name) && query.size === 0;
-    const { input, bytes } = bare
-      ? { input: {}, bytes: undefined }
-      : await (await import('./input.ts')).readInput(name, request, query);
+    const { input, bytes } =
+      bare && query.size === 0
+        ? { input: {}, bytes: undefined }
+        : await (await import('./input.ts')).readInput(name, request, query);
     const params = Object.entries(route.params ?? {}).map(([key, value]) => [key, pathParam(value)]);
     const call = (machine ? ownCalls : calls)[name] as (
       args: object,
@@ -68,7 +58,7 @@ export function httpHandler({ access, log, machines, reader }: Daemon, ownCalls:
       by?: typeof caller,
     ) => unknown;
     const answer = await call({ ...input, ...Object.fromEntries(params) }, bytes, caller);
-    send(response, 200, marked(answer, machine), answersBytes(name) ? 'application/octet-stream' : undefined);
+    send(response, 200, marked(answer, machine), bytesOut ? 'application/octet-stream' : undefined);
   }
 
   return (request: IncomingMessage, response: ServerResponse): void => {

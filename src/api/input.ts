@@ -7,13 +7,12 @@ import { LIMITS } from '../protocol/limits.ts';
 import { type CallName, routeOf } from '../protocol/routes.ts';
 
 const MOST_ISSUES_NAMED = 5;
-/** The one call that a stranger can make. */
-const SIGN_IN_BYTES = 1024;
+/** For a call that needs no token. */
+const MAX_ANONYMOUS_BYTES = 1024;
 
 export async function readInput(name: CallName, request: IncomingMessage, query: URLSearchParams) {
-  const { method, inputIn } = routeOf(name);
-  const limit =
-    name === 'uploadAttachment' ? LIMITS.attachmentBytes : name === 'signIn' ? SIGN_IN_BYTES : LIMITS.bodyBytes;
+  const { method, inputIn, bytesIn, who } = routeOf(name);
+  const limit = bytesIn ? LIMITS.attachmentBytes : who === 'anyone' ? MAX_ANONYMOUS_BYTES : LIMITS.bodyBytes;
   const bytes = method === 'GET' ? new Uint8Array() : await readBody(request, limit);
   const given = inputIn === 'query' ? Object.fromEntries(query) : parseJson(bytes);
   const schema = (INPUTS as Partial<Record<CallName, z.ZodObject>>)[name];

@@ -4,7 +4,7 @@ import { Finding } from '../protocol/agents.ts';
 import { ERROR_CODES } from '../protocol/errors.ts';
 import { INPUTS, LiveQuery } from '../protocol/inputs.ts';
 import { OUTPUTS } from '../protocol/outputs.ts';
-import { answersBytes, type CallName, ROUTES, routeOf } from '../protocol/routes.ts';
+import { type CallName, ROUTES, routeOf } from '../protocol/routes.ts';
 import { VERSION } from '../system/build.ts';
 
 const ErrorAnswer = z.object({
@@ -53,7 +53,7 @@ export function openApiDocument(): Record<string, unknown> {
 }
 
 function operation(name: CallName) {
-  const { path, inputIn } = routeOf(name);
+  const { path, inputIn, who, bytesIn, bytesOut, notRelayed } = routeOf(name);
   const { summary, schema } = OUTPUTS[name];
   const input = (INPUTS as Partial<Record<CallName, z.ZodObject>>)[name];
   const inPath = [...path.matchAll(/:(\w+)/g)].map(([, param]) => ({
@@ -62,18 +62,19 @@ function operation(name: CallName) {
     required: true,
     schema: { type: 'string' },
   }));
-  const body = name === 'uploadAttachment' ? BYTES : input && inputIn === 'body' ? json(input) : undefined;
+  const body = bytesIn ? BYTES : input && inputIn === 'body' ? json(input) : undefined;
   return {
     operationId: name,
     summary,
-    security: name === 'signIn' ? [] : undefined,
+    description: who === 'owner' ? 'A paired device may not make this call.' : undefined,
+    security: who === 'anyone' ? [] : undefined,
     parameters: [
       ...inPath,
       ...(input && inputIn === 'query' ? queryParameters(input) : []),
-      ...(name === 'signIn' ? [] : [MACHINE]),
+      ...(who === 'anyone' || notRelayed ? [] : [MACHINE]),
     ],
     requestBody: body && { content: body },
-    responses: { 200: { description: 'Done', content: answersBytes(name) ? BYTES : json(schema) }, ...FAILED },
+    responses: { 200: { description: 'Done', content: bytesOut ? BYTES : json(schema) }, ...FAILED },
   };
 }
 

@@ -2,7 +2,7 @@ import { AfterturnError, type ErrorBody, messageOf } from '../protocol/errors.ts
 import type { Input } from '../protocol/inputs.ts';
 import { LIVE_PROTOCOL, TOKEN_PROTOCOL } from '../protocol/live.ts';
 import type { Output } from '../protocol/outputs.ts';
-import { answersBytes, type CallName, type PathParams, routeOf } from '../protocol/routes.ts';
+import { type CallName, type PathParams, routeOf } from '../protocol/routes.ts';
 import { type Socket, type SocketListener, type Transport, webTransport } from './transport.ts';
 
 export interface ClientOptions {
@@ -32,7 +32,7 @@ export class Client {
 
   /** Path parameters and input go in one object; `bytes` is an upload's content. Rejects with an `AfterturnError`. */
   async call<Name extends CallName>(name: Name, args?: Args<Name>, bytes?: Uint8Array): Promise<Output<Name>> {
-    const { method, path, inputIn } = routeOf(name);
+    const { method, path, inputIn, bytesOut } = routeOf(name);
     const { machine, ...input }: Query = { ...args };
     const filled = path.replace(/:(\w+)/g, (_, key: string) => {
       const value = String(input[key]);
@@ -52,7 +52,7 @@ export class Client {
       );
     });
     if (response.status >= 300) throw errorIn(response.body, response.status);
-    return (answersBytes(name) ? response.body : parse(response.body)) as Output<Name>;
+    return (bytesOut ? response.body : parse(response.body)) as Output<Name>;
   }
 
   /** One raw live connection. The followers build on it. */

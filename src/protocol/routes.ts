@@ -1,116 +1,125 @@
 // The HTTP calls, under /api. Kept apart from their schemas so that clients and a starting daemon load no validator.
 
-export const ROUTES = {
-  status: 'GET /status',
-  openApi: 'GET /openapi.json',
-  shutDown: 'POST /shutdown',
-  backUp: 'POST /backups',
-  createSignInLink: 'POST /sign-in-links',
-  signIn: 'POST /sign-in',
-  createPairingLink: 'POST /pairing-links',
-  listDevices: 'GET /devices',
-  revokeDevice: 'DELETE /devices/:deviceId',
-
-  listMachines: 'GET /machines',
-  addMachine: 'POST /machines',
-  reconnectMachine: 'POST /machines/:name/reconnect',
-  removeMachine: 'DELETE /machines/:name',
-
-  listAgents: 'GET /agents',
-  checkAgent: 'GET /agents/:agent/check',
-  getCatalog: 'GET /agents/:agent/catalog',
-  warmAgent: 'POST /agents/:agent/warm',
-  startDemo: 'POST /demo',
-
-  listProjects: 'GET /projects',
-  listFolders: 'GET /folders',
-  findFiles: 'GET /files',
-  getTrust: 'GET /trust',
-  setTrust: 'POST /trust',
-
-  listThreads: 'GET /threads',
-  createThread: 'POST /threads',
-  getThread: 'GET /threads/:threadId',
-  updateThread: 'PATCH /threads/:threadId',
-  deleteThread: 'DELETE /threads/:threadId',
-  rewind: 'POST /threads/:threadId/rewind',
-  listOpenings: 'GET /threads/:threadId/openings',
-  forkThread: 'POST /threads/:threadId/fork',
-  warmThread: 'POST /threads/:threadId/warm',
-  listTurns: 'GET /threads/:threadId/turns',
-  listItems: 'GET /threads/:threadId/items',
-  getItem: 'GET /threads/:threadId/items/:itemId',
-  getTask: 'GET /threads/:threadId/tasks/:taskId',
-
-  listSessions: 'GET /sessions',
-  startImport: 'POST /imports',
-  getImport: 'GET /imports/:importId',
-  cancelImport: 'DELETE /imports/:importId',
-  catchUp: 'POST /threads/:threadId/catch-up',
-  getResumeCommand: 'GET /threads/:threadId/resume-command',
-
-  sendMessage: 'POST /threads/:threadId/messages',
-  updateMessage: 'PATCH /threads/:threadId/messages/:messageId',
-  withdrawMessage: 'DELETE /threads/:threadId/messages/:messageId',
-  sendMessageNow: 'POST /threads/:threadId/messages/:messageId/send',
-  resumeQueue: 'POST /threads/:threadId/queue/resume',
-  uploadAttachment: 'POST /threads/:threadId/attachments',
-  getAttachment: 'GET /threads/:threadId/attachments/:attachmentId',
-  getPicture: 'GET /threads/:threadId/picture',
-
-  search: 'GET /search',
-  getTerminal: 'GET /threads/:threadId/terminal',
-  openTerminal: 'POST /threads/:threadId/terminal',
-  closeTerminal: 'DELETE /threads/:threadId/terminal',
-
-  stop: 'POST /threads/:threadId/stop',
-  stopTask: 'POST /threads/:threadId/tasks/:taskId/stop',
-  answerRequest: 'POST /threads/:threadId/requests/:requestId',
-
-  listNotifications: 'GET /notifications',
-  testNotification: 'POST /notifications/test',
-  getPushKey: 'GET /push/key',
-  subscribePush: 'POST /push/subscribe',
-  unsubscribePush: 'POST /push/unsubscribe',
-
-  listSchedules: 'GET /schedules',
-  createSchedule: 'POST /threads/:threadId/schedules',
-  updateSchedule: 'PATCH /threads/:threadId/schedules/:scheduleId',
-  deleteSchedule: 'DELETE /threads/:threadId/schedules/:scheduleId',
-  carryOn: 'POST /threads/:threadId/carry-on',
-
-  getUsage: 'GET /usage',
-
-  callTool: 'POST /tools/:name',
-
-  getRepository: 'GET /repository',
-  getSetup: 'GET /threads/:threadId/setup',
-  getDiff: 'GET /threads/:threadId/diff',
-  getPatch: 'GET /threads/:threadId/patch',
-  getPatches: 'POST /threads/:threadId/patches',
-  getBlob: 'GET /threads/:threadId/blobs/:blobId',
-  previewRewind: 'GET /threads/:threadId/rewind',
-  undoRewind: 'POST /threads/:threadId/rewind/undo',
-  commit: 'POST /threads/:threadId/commit',
-  push: 'POST /threads/:threadId/push',
-  createPullRequest: 'POST /threads/:threadId/pull-request',
-  refreshPullRequest: 'POST /threads/:threadId/pull-request/refresh',
-} as const;
-
-export type CallName = keyof typeof ROUTES;
 export type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
 
-/** A paired device works with threads. It neither lets others in nor looks after the daemon. */
-export const NOT_FOR_PAIRED: readonly CallName[] = [
-  'createSignInLink',
-  'createPairingLink',
-  'listDevices',
-  'revokeDevice',
-  'addMachine',
-  'removeMachine',
-  'shutDown',
-  'backUp',
-];
+interface Route {
+  http: `${Method} /${string}`;
+  /**
+   * Who may make the call.
+   * - `owner`: the token file's holder and the browsers that it signed in. For letting others in and for running the daemon.
+   * - `paired`: paired devices too. For work with threads.
+   * - `anyone`: no token is needed.
+   */
+  who: 'owner' | 'paired' | 'anyone';
+  /** The request's body is a file, so the input goes in the query. */
+  bytesIn?: true;
+  /** The answer is a file. */
+  bytesOut?: true;
+  /** It needs no input, so a request without a query is answered without loading the validator. */
+  bare?: true;
+  /** It is never passed on to another machine. */
+  notRelayed?: true;
+}
+
+export const ROUTES = {
+  status: { http: 'GET /status', who: 'paired', bare: true },
+  openApi: { http: 'GET /openapi.json', who: 'paired' },
+  shutDown: { http: 'POST /shutdown', who: 'owner' },
+  backUp: { http: 'POST /backups', who: 'owner' },
+  createSignInLink: { http: 'POST /sign-in-links', who: 'owner' },
+  signIn: { http: 'POST /sign-in', who: 'anyone' },
+  createPairingLink: { http: 'POST /pairing-links', who: 'owner' },
+  listDevices: { http: 'GET /devices', who: 'owner' },
+  revokeDevice: { http: 'DELETE /devices/:deviceId', who: 'owner' },
+
+  listMachines: { http: 'GET /machines', who: 'paired', bare: true },
+  addMachine: { http: 'POST /machines', who: 'owner' },
+  reconnectMachine: { http: 'POST /machines/:name/reconnect', who: 'paired' },
+  removeMachine: { http: 'DELETE /machines/:name', who: 'owner' },
+
+  listAgents: { http: 'GET /agents', who: 'paired', bare: true },
+  checkAgent: { http: 'GET /agents/:agent/check', who: 'paired', bare: true },
+  getCatalog: { http: 'GET /agents/:agent/catalog', who: 'paired' },
+  warmAgent: { http: 'POST /agents/:agent/warm', who: 'paired' },
+  startDemo: { http: 'POST /demo', who: 'paired' },
+
+  listProjects: { http: 'GET /projects', who: 'paired', bare: true },
+  listFolders: { http: 'GET /folders', who: 'paired' },
+  findFiles: { http: 'GET /files', who: 'paired' },
+  getTrust: { http: 'GET /trust', who: 'paired' },
+  setTrust: { http: 'POST /trust', who: 'paired' },
+
+  listThreads: { http: 'GET /threads', who: 'paired', bare: true },
+  createThread: { http: 'POST /threads', who: 'paired' },
+  getThread: { http: 'GET /threads/:threadId', who: 'paired', bare: true },
+  updateThread: { http: 'PATCH /threads/:threadId', who: 'paired' },
+  deleteThread: { http: 'DELETE /threads/:threadId', who: 'paired' },
+  rewind: { http: 'POST /threads/:threadId/rewind', who: 'paired' },
+  listOpenings: { http: 'GET /threads/:threadId/openings', who: 'paired' },
+  forkThread: { http: 'POST /threads/:threadId/fork', who: 'paired' },
+  warmThread: { http: 'POST /threads/:threadId/warm', who: 'paired' },
+  listTurns: { http: 'GET /threads/:threadId/turns', who: 'paired' },
+  listItems: { http: 'GET /threads/:threadId/items', who: 'paired' },
+  getItem: { http: 'GET /threads/:threadId/items/:itemId', who: 'paired' },
+  getTask: { http: 'GET /threads/:threadId/tasks/:taskId', who: 'paired' },
+
+  listSessions: { http: 'GET /sessions', who: 'paired' },
+  startImport: { http: 'POST /imports', who: 'paired' },
+  getImport: { http: 'GET /imports/:importId', who: 'paired' },
+  cancelImport: { http: 'DELETE /imports/:importId', who: 'paired' },
+  catchUp: { http: 'POST /threads/:threadId/catch-up', who: 'paired' },
+  getResumeCommand: { http: 'GET /threads/:threadId/resume-command', who: 'paired' },
+
+  sendMessage: { http: 'POST /threads/:threadId/messages', who: 'paired' },
+  updateMessage: { http: 'PATCH /threads/:threadId/messages/:messageId', who: 'paired' },
+  withdrawMessage: { http: 'DELETE /threads/:threadId/messages/:messageId', who: 'paired' },
+  sendMessageNow: { http: 'POST /threads/:threadId/messages/:messageId/send', who: 'paired' },
+  resumeQueue: { http: 'POST /threads/:threadId/queue/resume', who: 'paired' },
+  uploadAttachment: { http: 'POST /threads/:threadId/attachments', who: 'paired', bytesIn: true },
+  getAttachment: { http: 'GET /threads/:threadId/attachments/:attachmentId', who: 'paired', bytesOut: true },
+  getPicture: { http: 'GET /threads/:threadId/picture', who: 'paired', bytesOut: true },
+
+  search: { http: 'GET /search', who: 'paired' },
+  getTerminal: { http: 'GET /threads/:threadId/terminal', who: 'paired' },
+  openTerminal: { http: 'POST /threads/:threadId/terminal', who: 'paired' },
+  closeTerminal: { http: 'DELETE /threads/:threadId/terminal', who: 'paired' },
+
+  stop: { http: 'POST /threads/:threadId/stop', who: 'paired' },
+  stopTask: { http: 'POST /threads/:threadId/tasks/:taskId/stop', who: 'paired' },
+  answerRequest: { http: 'POST /threads/:threadId/requests/:requestId', who: 'paired' },
+
+  listNotifications: { http: 'GET /notifications', who: 'paired' },
+  testNotification: { http: 'POST /notifications/test', who: 'paired' },
+  getPushKey: { http: 'GET /push/key', who: 'paired' },
+  // Another machine would not hear that this device is revoked, and would push on.
+  subscribePush: { http: 'POST /push/subscribe', who: 'paired', notRelayed: true },
+  unsubscribePush: { http: 'POST /push/unsubscribe', who: 'paired' },
+
+  listSchedules: { http: 'GET /schedules', who: 'paired' },
+  createSchedule: { http: 'POST /threads/:threadId/schedules', who: 'paired' },
+  updateSchedule: { http: 'PATCH /threads/:threadId/schedules/:scheduleId', who: 'paired' },
+  deleteSchedule: { http: 'DELETE /threads/:threadId/schedules/:scheduleId', who: 'paired' },
+  carryOn: { http: 'POST /threads/:threadId/carry-on', who: 'paired' },
+
+  getUsage: { http: 'GET /usage', who: 'paired' },
+
+  callTool: { http: 'POST /tools/:name', who: 'paired' },
+
+  getRepository: { http: 'GET /repository', who: 'paired' },
+  getSetup: { http: 'GET /threads/:threadId/setup', who: 'paired' },
+  getDiff: { http: 'GET /threads/:threadId/diff', who: 'paired' },
+  getPatch: { http: 'GET /threads/:threadId/patch', who: 'paired' },
+  getPatches: { http: 'POST /threads/:threadId/patches', who: 'paired' },
+  getBlob: { http: 'GET /threads/:threadId/blobs/:blobId', who: 'paired', bytesOut: true },
+  previewRewind: { http: 'GET /threads/:threadId/rewind', who: 'paired' },
+  undoRewind: { http: 'POST /threads/:threadId/rewind/undo', who: 'paired' },
+  commit: { http: 'POST /threads/:threadId/commit', who: 'paired' },
+  push: { http: 'POST /threads/:threadId/push', who: 'paired' },
+  createPullRequest: { http: 'POST /threads/:threadId/pull-request', who: 'paired' },
+  refreshPullRequest: { http: 'POST /threads/:threadId/pull-request/refresh', who: 'paired' },
+} as const satisfies Record<string, Route>;
+
+export type CallName = keyof typeof ROUTES;
 
 /** On a request that one daemon passes to another: the sender's name for the receiver. */
 export const MACHINE_HEADER = 'afterturn-machine';
@@ -120,13 +129,16 @@ type ParamsIn<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
   : Path extends `${string}:${infer Name}`
     ? Name
     : never;
-export type PathParams<Name extends CallName> = Record<ParamsIn<(typeof ROUTES)[Name]>, string>;
+export type PathParams<Name extends CallName> = Record<ParamsIn<(typeof ROUTES)[Name]['http']>, string>;
 
-export const answersBytes = (name: CallName) => ['getAttachment', 'getPicture', 'getBlob'].includes(name);
+export function routeOf(name: CallName): Route & { method: Method; path: string; inputIn: 'query' | 'body' } {
+  const route: Route = ROUTES[name];
+  const [method, path] = route.http.split(' ') as [Method, string];
+  const inQuery = method === 'GET' || method === 'DELETE' || route.bytesIn;
+  return { ...route, method, path, inputIn: inQuery ? 'query' : 'body' };
+}
 
-export function routeOf(name: CallName): { method: Method; path: string; inputIn: 'query' | 'body' } {
-  const [method, path] = ROUTES[name].split(' ') as [Method, string];
-  // An upload's body is the file itself.
-  const inQuery = method === 'GET' || method === 'DELETE' || name === 'uploadAttachment';
-  return { method, path, inputIn: inQuery ? 'query' : 'body' };
+/** Whether a caller who has a token may make the call. */
+export function mayCall({ paired }: { paired?: boolean }, name: CallName): boolean {
+  return !paired || ROUTES[name].who !== 'owner';
 }

@@ -8,9 +8,9 @@ import { rawRequest, UPGRADE } from '../support/http.ts';
 
 test('every call but signing in needs the token', async () => {
   const host = await startHost();
-  for (const [name, route] of Object.entries(ROUTES)) {
+  for (const [name, { http }] of Object.entries(ROUTES)) {
     for (const token of ['', 'wrong', `${host.token}x`]) {
-      const { status, error } = await rawRequest(host, route.replace(' ', ' /api'), { token });
+      const { status, error } = await rawRequest(host, http.replace(' ', ' /api'), { token });
       expect([name, status, error.code]).toEqual(
         name === 'signIn' ? [name, 400, 'invalid_input'] : [name, 401, 'unauthorized'],
       );

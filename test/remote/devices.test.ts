@@ -13,7 +13,7 @@ import { Client } from '../../src/client/client.ts';
 import { nodeTransport } from '../../src/client/node-transport.ts';
 import { parseConfig } from '../../src/config/parse.ts';
 import { Access } from '../../src/daemon/access.ts';
-import { NOT_FOR_PAIRED, ROUTES } from '../../src/protocol/routes.ts';
+import { ROUTES } from '../../src/protocol/routes.ts';
 import { Database } from '../../src/store/database.ts';
 import { receiver } from '../away/receiver.ts';
 import { json } from '../cli/support.ts';
@@ -94,10 +94,13 @@ test('a device works on every machine but lets nobody in, and revoking it closes
   const [far, host] = [await startHost(), await startHost()];
   await host.client.call('addMachine', { name: 'far', ...commandTo(far) });
   const [phone, tablet] = [await paired(host, 'phone'), await paired(host, 'tablet')];
-  expect(NOT_FOR_PAIRED).toEqual(expect.arrayContaining(['createPairingLink', 'createSignInLink', 'addMachine']));
-  for (const name of NOT_FOR_PAIRED) {
+  const owners = Object.keys(ROUTES).filter((name) => ROUTES[name].who === 'owner');
+  expect(owners).toEqual(expect.arrayContaining(['createPairingLink', 'createSignInLink', 'addMachine']));
+  for (const name of owners) {
     for (const query of ['', '?machine=far']) {
-      const { status } = await rawRequest(host, ROUTES[name].replace(' ', ' /api') + query, { token: phone.token });
+      const { status } = await rawRequest(host, ROUTES[name].http.replace(' ', ' /api') + query, {
+        token: phone.token,
+      });
       expect([name, query, status]).toEqual([name, query, 403]);
     }
   }
