@@ -1,6 +1,6 @@
 // How a thread's records change: the rules make these, the store writes them and clients apply them.
 import { LIMITS } from './limits.ts';
-import type { Item, RecordKind, Records, Task } from './records.ts';
+import type { Item, Message, RecordKind, Records, Task } from './records.ts';
 
 export type Put = { [Kind in RecordKind]: { type: 'put'; kind: Kind; record: Records[Kind] } }[RecordKind];
 export type Append = { type: 'append'; kind: 'item' | 'task'; id: string; taskId?: string; text: string };
@@ -11,6 +11,16 @@ export type Change = Put | Append | Remove;
 export function isOpen({ kind, record }: Put): boolean {
   if (kind === 'message') return record.state !== 'delivered' && record.state !== 'withdrawn';
   return record.status === 'running' || record.status === 'open';
+}
+
+/** Whether the message still needs the user's permission, or was refused it. */
+export function lacksConsent({ hold }: Message): boolean {
+  return hold === 'consent' || hold === 'denied';
+}
+
+/** Whether resuming the queue lets the message run. */
+export function isResumable(message: Message): boolean {
+  return message.state === 'held' && !lacksConsent(message);
 }
 
 /** Text grows whole; live output keeps only its end. */

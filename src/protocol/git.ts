@@ -1,7 +1,11 @@
 // Worktrees, diffs and pull requests, as records and answers carry them.
 import { z } from 'zod';
 
-export const Setup = z.object({ command: z.string(), status: z.enum(['running', 'completed', 'failed']) });
+export const Setup = z.object({
+  command: z.string(),
+  status: z.enum(['running', 'completed', 'failed']),
+  failure: z.string().optional().describe('How it failed'),
+});
 export type Setup = z.infer<typeof Setup>;
 
 export const Worktree = z.object({

@@ -5,6 +5,8 @@ export const LIMITS = {
   messageChars: 1_000_000,
   titleChars: 200,
   queueLength: 500,
+  /** How long the queue waits for a message that is being edited, from the last sign of that. */
+  editingMs: 3 * 60_000,
   attachmentsPerMessage: 20,
   attachmentBytes: 20 * MiB,
   bodyBytes: 8 * MiB,

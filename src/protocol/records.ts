@@ -55,19 +55,24 @@ export type Activity = z.infer<typeof Activity>;
 export const WhenBusy = z.enum(['queue', 'steer', 'interrupt', 'reject']);
 export type WhenBusy = z.infer<typeof WhenBusy>;
 
+export const HoldKind = z
+  .enum(['stopped', 'failed', 'setup', 'consent', 'denied'])
+  .describe('With `consent`, only allowing its request lets the message run. With `denied`, it never runs');
+export type HoldKind = z.infer<typeof HoldKind>;
+
 export const Message = z.object({
   id: z.string(),
   seq,
-  text: z
-    .string()
-    .describe('Empty once delivered or withdrawn; a delivered message lives on as the user item with its id'),
+  text: z.string().describe('Empty once delivered: the message then lives on as the user item with its id'),
   attachments: z.array(Attachment),
   state: z.enum(['queued', 'held', 'sent', 'delivered', 'withdrawn']),
   position: z.number().describe('Orders the queue'),
   steer: z.boolean().describe('Joins the running turn instead of waiting for its own'),
   interrupts: z.literal(true).optional().describe('It cut a turn short, and runs before any that does so later'),
   delegated: z.literal(true).optional().describe('Written by another agent, not by the user'),
-  heldReason: z.string().optional(),
+  hold: HoldKind.optional(),
+  heldReason: z.string().optional().describe('The hold, in words'),
+  editingUntil: time.optional().describe('Someone is editing it, so it is not sent before then'),
   turnId: z.string().optional().describe('The turn that took it up'),
   createdAt: time,
 });
@@ -230,7 +235,7 @@ export const ThreadSummary = z.object({
   status: z.enum(['waiting', 'running', 'background', 'idle']),
   activity: Activity.optional(),
   continuationDue: z.boolean(),
-  heldMessages: z.number(),
+  heldMessages: z.number().describe('Those that resuming the queue would let run'),
   lastTurnStatus: TurnRecord.shape.status.optional(),
   settings: Settings.describe('What the user chose'),
   resolved: Settings.describe('What the agent last said that it uses'),

@@ -115,4 +115,26 @@ export const MIGRATIONS: readonly string[] = [
   -- Commands that the runner may not have yet.
   CREATE TABLE commands (id INTEGER PRIMARY KEY, json TEXT NOT NULL);
   `,
+  `
+  -- A held message gets the kind of its hold. Its reason may be a copy of another's, so its own consent request decides.
+  UPDATE records AS message SET json = json_set(json, '$.hold', coalesce(
+    (
+      SELECT CASE
+        WHEN consent.open THEN 'consent'
+        WHEN consent.json ->> '$.answer.decision' IN ('allow', 'allow_always') THEN NULL
+        ELSE 'denied' END
+      FROM records AS consent
+      WHERE consent.thread = message.thread AND consent.kind = 'request' AND consent.id = 'consent-' || message.id
+    ),
+    CASE
+      WHEN json ->> 'delegated' AND json ->> 'heldReason' LIKE 'The user did not allow this.%' THEN 'denied'
+      WHEN json ->> 'heldReason' = 'You stopped the agent.' THEN 'stopped'
+      WHEN json ->> 'heldReason' LIKE 'The worktree''s set-up %' THEN 'setup'
+      ELSE 'failed' END
+  )) WHERE open AND kind = 'message' AND json ->> 'state' = 'held';
+  UPDATE threads SET summary = json_set(summary, '$.heldMessages', (
+    SELECT count(*) FROM records
+    WHERE thread = threads.key AND open AND kind = 'message' AND json ->> 'hold' IN ('stopped', 'failed', 'setup')
+  )) WHERE summary ->> 'heldMessages';
+  `,
 ];

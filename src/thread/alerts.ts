@@ -43,11 +43,8 @@ function failureSince(draft: Draft, before: ThreadState): Alert | undefined {
   // One that comes back after a failed turn belongs to that failure.
   const isEcho = sent.some(({ id, steer }) => id === returned?.id && steer);
   if (returned && !isEcho) return { kind: 'failed', text: returned.heldReason };
-  const setUpFailed =
-    before.head.worktree?.setup?.status === 'running' && draft.head.worktree?.setup?.status === 'failed';
-  // After a Stop nothing waits for it any more.
-  const waited = setUpFailed && !draft.head.archived && before.queue.find(({ state }) => state === 'queued');
-  if (waited) return { kind: 'failed', text: draft.find('message', waited.id)?.heldReason };
+  const [wasHeld, isHeld] = [before, draft.state].map(({ queue }) => queue.find(({ hold }) => hold === 'setup'));
+  if (isHeld && !wasHeld) return { kind: 'failed', text: isHeld.heldReason };
   const { run } = before.head;
   if (!run || run.closing || run.id === draft.head.run?.id) return undefined;
   // Delegated threads and their wakes outlive the process.

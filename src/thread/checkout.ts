@@ -1,7 +1,9 @@
 // What a thread records of its checkout.
 import type { PullRequest, TurnChanges } from '../protocol/git.ts';
+import type { Message } from '../protocol/records.ts';
 import type { Draft } from './draft.ts';
-import { holdQueue } from './hold.ts';
+import { type Hold, holdQueue } from './hold.ts';
+import type { ThreadState } from './state.ts';
 
 export type CheckoutInput =
   | { type: 'turnChanged'; turnId: string; changes: TurnChanges }
@@ -17,8 +19,17 @@ export function noteCheckout(draft: Draft, input: CheckoutInput): void {
     if (JSON.stringify(pullRequest) !== JSON.stringify(input.pullRequest))
       draft.edit({ pullRequest: input.pullRequest });
   } else if (worktree?.setup?.status === 'running') {
-    const status = input.failure ? 'failed' : 'completed';
-    draft.edit({ worktree: { ...worktree, setup: { ...worktree.setup, status } } });
-    if (input.failure) holdQueue(draft, input.failure);
+    const { failure } = input;
+    const status = failure ? 'failed' : 'completed';
+    draft.edit({ worktree: { ...worktree, setup: { ...worktree.setup, status, failure } } });
+    if (failure) holdQueue(draft, { kind: 'setup', reason: failure });
   }
+}
+
+/** A setup command can fail before the first message arrives. That message is held just as if it had come in time. */
+export function setupHold({ head, queue }: ThreadState, { delegated }: Message): Hold | undefined {
+  const reason = head.worktree?.setup?.failure;
+  // A parent has been told of the hold, and cannot resume the queue.
+  const isStillHeld = !delegated && queue.some(({ hold }) => hold === 'setup');
+  return reason && !head.lastTurn && (!queue.length || isStillHeld) ? { kind: 'setup', reason } : undefined;
 }

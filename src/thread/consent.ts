@@ -1,38 +1,38 @@
 // Work that would get more permission than its sender has. Its message is held, and a request asks the user about it.
+// Allowing that request is the only way in which the message can run.
 import type { Decided } from '../protocol/events.ts';
 import type { Message, Request } from '../protocol/records.ts';
 import type { Draft } from './draft.ts';
-import { STOPPED } from './hold.ts';
+import { held, queued } from './hold.ts';
 
 const REQUEST_ID = 'consent-';
-const UNANSWERED = 'Not allowed yet.';
 
 export type Consent = Pick<Request & { kind: 'approval' }, 'title' | 'reason' | 'input' | 'always'>;
 
 export const isConsent = (requestId: string) => requestId.startsWith(REQUEST_ID);
 
 export function holdForConsent(draft: Draft, messageId: string, consent: Consent) {
-  hold(draft, draft.find('message', messageId), UNANSWERED);
+  const message = draft.find('message', messageId);
+  if (message) draft.put('message', held(message, { kind: 'consent', reason: 'Not allowed yet.' }));
   return { ...consent, id: REQUEST_ID + messageId, kind: 'approval' as const };
 }
 
 export function takeConsent(draft: Draft, requestId: string, { decision, message: words }: Decided): void {
   const message = heldFor(draft, requestId);
-  if (decision === 'deny') hold(draft, message, `The user did not allow this.${words ? ` They said: ${words}` : ''}`);
-  else if (message) draft.put('message', { ...message, state: 'queued', heldReason: undefined });
+  if (!message) return;
+  const reason = `The user did not allow this.${words ? ` They said: ${words}` : ''}`;
+  draft.put('message', decision === 'deny' ? held(message, { kind: 'denied', reason }) : queued(message));
 }
 
+/** With its question gone, the message could never be allowed. */
 export function stopAsking(draft: Draft): void {
-  for (const { id } of draft.state.requests) hold(draft, heldFor(draft, id), STOPPED);
+  for (const message of draft.state.queue)
+    if (message.hold === 'consent') draft.put('message', { ...message, state: 'withdrawn' });
 }
 
-/** The user has sent, withdrawn or stopped the message itself. */
+/** The message that it asks about was withdrawn. */
 export const isMoot = (draft: Draft, { id }: Request) => isConsent(id) && !heldFor(draft, id);
 
 function heldFor({ state }: Draft, requestId: string): Message | undefined {
-  return state.queue.find(({ id, heldReason }) => REQUEST_ID + id === requestId && heldReason === UNANSWERED);
-}
-
-function hold(draft: Draft, message: Message | undefined, heldReason: string): void {
-  if (message) draft.put('message', { ...message, state: 'held', heldReason });
+  return state.queue.find(({ id, hold }) => REQUEST_ID + id === requestId && hold === 'consent');
 }

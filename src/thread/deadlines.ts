@@ -14,7 +14,7 @@ interface Deadline {
 }
 
 function deadlines(state: ThreadState, { idleReleaseMs, listeningSince }: Timing): Deadline[] {
-  const { head, turn, items, heardAt } = state;
+  const { head, turn, items, queue, heardAt } = state;
   if (!head.run || head.run.closing) return [];
   const status = statusOf(state);
   const list: Deadline[] = [];
@@ -25,8 +25,19 @@ function deadlines(state: ThreadState, { idleReleaseMs, listeningSince }: Timing
   if (status === 'idle') list.push({ at: heardAt + idleReleaseMs, act: releaseIfIdle });
   // The tick itself raises the alert.
   if (status === 'idle' && head.doneAt !== undefined) list.push({ at: head.doneAt, act: () => {} });
+  for (const message of queue) {
+    const { editingUntil: at } = message;
+    if (at !== undefined)
+      list.push({ at, act: (draft) => draft.put('message', { ...message, editingUntil: undefined }) });
+  }
+  const awaitsAgent = turn || queue.some(({ state }) => state === 'sent');
   // A running tool explains a silence by itself.
-  if (status === 'running' && !head.activity && !items.some((item) => item.kind === 'tool' && !item.taskId)) {
+  if (
+    status === 'running' &&
+    awaitsAgent &&
+    !head.activity &&
+    !items.some((item) => item.kind === 'tool' && !item.taskId)
+  ) {
     list.push({
       at: Math.max(heardAt, listeningSince) + SILENCE_MS,
       act: (draft) => draft.edit({ activity: { kind: 'silent', since: heardAt } }),

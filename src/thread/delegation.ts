@@ -3,7 +3,6 @@ import { LIMITS } from '../protocol/limits.ts';
 import type { Task } from '../protocol/records.ts';
 import { type Consent, holdForConsent } from './consent.ts';
 import type { Draft, World } from './draft.ts';
-import { STOPPED } from './hold.ts';
 import { acceptMessage, type NewMessage } from './queue.ts';
 import { gistOf, openRequest } from './requests.ts';
 import type { Delegation, ThreadState } from './state.ts';
@@ -28,7 +27,7 @@ export type DelegationInput =
   | { type: 'childHeard'; id: string };
 
 const PROGRESS_CHARS = 200;
-const GOES_ON = ['sendNow', 'resumeQueue', 'rewind'];
+const GOES_ON = ['sendNow', 'resumeQueue', 'restoreMessage', 'rewind'];
 
 export function noteDelegation(draft: Draft, input: DelegationInput): void {
   switch (input.type) {
@@ -94,12 +93,12 @@ function outcomeOf({ head, queue }: ThreadState, find: World['find']): ChildNews
   const said = reportId === undefined ? undefined : find('item', reportId);
   const report = said?.kind === 'text' ? shortened(said.text) : undefined;
   const turn = head.lastTurn && find('turn', head.lastTurn.id);
-  const held = queue.findLast(({ seq }) => seq > since)?.heldReason;
+  const held = queue.findLast(({ seq }) => seq > since);
   const failed = (reason?: string): ChildNews => ({
     status: 'failed',
     summary: [reason, report].filter(Boolean).join('\n\n'),
   });
-  if (held && held !== STOPPED) return failed(held);
+  if (held && held.hold !== 'stopped') return failed(held.heldReason);
   if (held || !turn || turn.seq < since || turn.status === 'cancelled') return { status: 'stopped', summary: report };
   if (turn.status === 'completed') return { status: 'completed', summary: report };
   const { message, resetsAt } = turn.failure ?? {};

@@ -1,15 +1,36 @@
-import type { Message } from '../protocol/records.ts';
+// Why a message waits for the user, and which waits Resume ends.
+import { isResumable } from '../protocol/changes.ts';
+import type { HoldKind, Message } from '../protocol/records.ts';
 import type { Draft } from './draft.ts';
 
-export const STOPPED = 'You stopped the agent.';
-
-export function holdQueue(draft: Draft, reason: string): void {
-  for (const message of draft.state.queue) if (message.state === 'queued') hold(draft, message, reason);
+/** The rules read only the kind. The reason is for people. */
+export interface Hold {
+  kind: HoldKind;
+  reason: string;
 }
 
-export function resumeQueue(draft: Draft): void {
-  for (const message of draft.state.queue) {
-    if (message.state === 'held') draft.put('message', { ...message, state: 'queued', heldReason: undefined });
+export const STOPPED: Hold = { kind: 'stopped', reason: 'You stopped the agent.' };
+export const failed = (reason: string): Hold => ({ kind: 'failed', reason });
+
+export function holdOf({ hold, heldReason = '' }: Message): Hold | undefined {
+  return hold && { kind: hold, reason: heldReason };
+}
+
+export function held(message: Message, { kind, reason }: Hold): Message {
+  return { ...message, state: 'held', steer: false, interrupts: undefined, hold: kind, heldReason: reason };
+}
+
+export function queued(message: Message): Message {
+  return { ...message, state: 'queued', hold: undefined, heldReason: undefined };
+}
+
+export function holdQueue(draft: Draft, hold: Hold): void {
+  for (const message of draft.state.queue) if (message.state === 'queued') draft.put('message', held(message, hold));
+}
+
+export function resumeQueue(draft: Draft, only?: HoldKind): void {
+  for (const message of draft.state.queue.filter(isResumable)) {
+    if (!only || message.hold === only) draft.put('message', queued(message));
   }
 }
 
@@ -22,13 +43,9 @@ export function takeBack(draft: Draft, id: string, reason: string): void {
     draft.put('message', { ...message, state: 'queued', steer: false });
   } else if (stop || run?.closing === 'stop') {
     // Stop held the others already; what is queued now was sent after it.
-    hold(draft, message, STOPPED);
+    draft.put('message', held(message, STOPPED));
   } else {
-    hold(draft, message, reason);
-    holdQueue(draft, reason);
+    draft.put('message', held(message, failed(reason)));
+    holdQueue(draft, failed(reason));
   }
-}
-
-function hold(draft: Draft, message: Message, heldReason: string): void {
-  draft.put('message', { ...message, state: 'held', steer: false, interrupts: undefined, heldReason });
 }

@@ -1,8 +1,9 @@
 // The life of the agent's process behind a thread.
 
 import type { Failure } from '../protocol/records.ts';
+import { isConsent } from './consent.ts';
 import type { Draft } from './draft.ts';
-import { holdQueue, takeBack } from './hold.ts';
+import { failed, holdQueue, takeBack } from './hold.ts';
 import { withdrawRequests } from './requests.ts';
 import { settleSpending } from './spending.ts';
 import { statusOf } from './status.ts';
@@ -50,9 +51,9 @@ export function settle(draft: Draft, failure = UNEXPLAINED): void {
   const usage = settleSpending(draft);
   if (turn)
     endTurn(draft, turn.id, stopped ? { status: 'cancelled', usage } : { status: 'interrupted', failure, usage });
-  withdrawRequests(draft, () => true);
+  withdrawRequests(draft, ({ id }) => !isConsent(id));
   for (const { id } of queue) takeBack(draft, id, failure.message);
   retryWake(draft, failure.message);
-  if (!head.run.closing) holdQueue(draft, failure.message);
+  if (!head.run.closing) holdQueue(draft, failed(failure.message));
   draft.edit({ run: undefined, stop: undefined, dueAt: undefined, activity: undefined });
 }

@@ -1,9 +1,12 @@
+import { isResumable, lacksConsent } from '../protocol/changes.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import { canCarryHandOver } from '../protocol/events.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Attachment, Message, WhenBusy } from '../protocol/records.ts';
 import { titleFrom } from '../protocol/title.ts';
+import { setupHold } from './checkout.ts';
 import type { Draft } from './draft.ts';
+import { held, holdOf, queued } from './hold.ts';
 import { startProcess } from './process.ts';
 import { frontOf } from './state.ts';
 import { isBusy } from './status.ts';
@@ -25,51 +28,37 @@ export function acceptMessage(draft: Draft, { whenBusy, ...given }: NewMessage):
   if (whenBusy === 'reject' && isBusy(draft.state)) {
     throw new AfterturnError('session_busy', 'The thread is busy. Try again later, or let the message queue.');
   }
-  if (queue.length >= LIMITS.queueLength) {
-    throw new AfterturnError('queue_full', `${queue.length} messages wait already. Let some run, or withdraw some.`);
-  }
+  requireRoom(draft);
   const position = (queue.at(-1)?.position ?? 0) + 1;
-  place(
-    draft,
-    { ...given, seq: draft.nextSeq(), state: 'queued', steer: false, position, createdAt: draft.now },
-    whenBusy,
-  );
+  const message: Message = {
+    ...given,
+    seq: draft.nextSeq(),
+    state: 'queued',
+    steer: false,
+    position,
+    createdAt: draft.now,
+  };
+  const hold = setupHold(draft.state, message);
+  if (hold) draft.put('message', held(message, hold));
+  else place(draft, message, whenBusy);
   const title = draft.head.titled ? draft.head.title : titleFrom(given);
   draft.edit({ title, titled: true, archived: false, updatedAt: draft.now });
 }
 
 export function sendNow(draft: Draft, id: string, whenBusy: 'steer' | 'interrupt'): void {
-  place(draft, { ...waiting(draft, id), state: 'queued', steer: false, heldReason: undefined }, whenBusy);
-}
-
-export function editMessage(draft: Draft, id: string, text: string): void {
-  const message = { ...waiting(draft, id), text };
-  refuseEmpty(message);
-  draft.put('message', message);
-}
-
-export function moveMessage(draft: Draft, id: string, index: number): void {
-  const moved = waiting(draft, id);
-  const before = draft.state.queue.filter((message) => message.state !== 'sent');
-  const after = before.filter((message) => message.id !== id).toSpliced(index, 0, moved);
-  before.forEach(({ position }, at) => {
-    const message = after[at];
-    if (message && message.position !== position) draft.put('message', { ...message, position });
-  });
-}
-
-export function withdrawMessage(draft: Draft, id: string): void {
-  if (draft.find('message', id)?.state === 'withdrawn') return;
-  draft.put('message', { ...waiting(draft, id), state: 'withdrawn', text: '', attachments: [] });
+  place(draft, { ...queued(runnable(draft, id)), steer: false, editingUntil: undefined }, whenBusy);
 }
 
 /** Hands the agent what may go now: steers into an open turn, or else one message for a turn of its own. */
 export function releaseMessages(draft: Draft): void {
   const { head, turn, queue } = draft.state;
-  if (!queue.length || head.stop || head.run?.closing || head.worktree?.setup?.status === 'running') return;
-  const queued = queue.filter((message) => message.state === 'queued');
-  const steers = queued.filter((message) => message.steer);
-  const next = queued[0]?.interrupts ? queued[0] : (steers[0] ?? queued[0]);
+  const ready = queue.filter((message) => message.state === 'queued');
+  if (!ready.length) return;
+  // No list shows an archived thread, so nobody would see its work or its requests.
+  if (head.archived) draft.edit({ archived: false });
+  if (head.stop || head.run?.closing || head.worktree?.setup?.status === 'running') return;
+  const steers = ready.filter((message) => message.steer);
+  const next = ready[0]?.interrupts ? ready[0] : (steers[0] ?? ready[0]);
   if (turn) for (const message of steers) send(draft, message);
   else if (next && !isWakeSent(head) && !queue.some((message) => message.state === 'sent'))
     send(draft, { ...next, steer: false });
@@ -86,7 +75,10 @@ export function releaseWake(draft: Draft): void {
 }
 
 function send(draft: Draft, message: Message): void {
+  // Also for a message that is being edited: only a thread with a process has its deadlines watched.
   startProcess(draft);
+  if (message.editingUntil !== undefined) return;
+  if (!draft.state.turn) draft.state = { ...draft.state, heardAt: draft.now };
   draft.put('message', { ...message, state: 'sent' });
   const { id, text, attachments, steer, delegated } = message;
   const handOver = canCarryHandOver(message) ? draft.head.handOver : undefined;
@@ -107,16 +99,36 @@ function place(draft: Draft, message: Message, whenBusy: WhenBusy): void {
     draft.put('message', { ...message, steer: true });
   } else {
     // A parent cannot resume the queue, and would never hear of its message again.
-    const held = !message.delegated && queue.findLast(({ state }) => state === 'held');
-    draft.put('message', held ? { ...message, state: 'held', heldReason: held.heldReason } : message);
+    const ahead = !message.delegated && queue.findLast(isResumable);
+    const hold = ahead && holdOf(ahead);
+    draft.put('message', hold ? held(message, hold) : message);
   }
 }
 
-function waiting(draft: Draft, id: string): Message {
+export function known(draft: Draft, id: string): Message {
   const message = draft.find('message', id);
   if (!message) throw new AfterturnError('not_found', `This thread has no message ${id}.`);
+  return message;
+}
+
+export function waiting(draft: Draft, id: string): Message {
+  const message = known(draft, id);
   if (message.state === 'queued' || message.state === 'held') return message;
   throw new AfterturnError('already_closed', `That message was already ${message.state}.`);
+}
+
+/** A waiting message that needs nobody's permission. */
+export function runnable(draft: Draft, id: string): Message {
+  const message = waiting(draft, id);
+  if (!lacksConsent(message)) return message;
+  const why =
+    message.hold === 'denied' ? 'You denied that work, so it cannot run.' : 'That work needs your approval first.';
+  throw new AfterturnError('forbidden', why);
+}
+
+export function requireRoom({ state: { queue } }: Draft): void {
+  if (queue.length >= LIMITS.queueLength)
+    throw new AfterturnError('queue_full', `${queue.length} messages wait already. Let some run, or withdraw some.`);
 }
 
 export function refuseEmpty({ text, attachments }: Pick<Message, 'text' | 'attachments'>): void {

@@ -1,3 +1,4 @@
+import { isResumable } from '../protocol/changes.ts';
 import type { ThreadStatus, ThreadSummary } from '../protocol/records.ts';
 import type { Head, ThreadState } from './state.ts';
 import { isWakeDue } from './wake.ts';
@@ -35,7 +36,7 @@ export function summaryOf(state: ThreadState): ThreadSummary {
     status,
     activity: stopping ? { kind: 'stopping' as const } : head.activity,
     continuationDue: isContinuationDue(head),
-    heldMessages: queue.filter((message) => message.state === 'held').length,
+    heldMessages: queue.filter(isResumable).length,
     lastTurnStatus: head.lastTurn?.status,
     settings: head.settings,
     resolved: head.resolved,

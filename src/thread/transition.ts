@@ -1,7 +1,7 @@
 // The one way in which a thread changes: synchronous and pure, so that no check can go stale before its write.
 
 import type { AgentEvent } from '../protocol/events.ts';
-import type { Answer, Failure, Settings } from '../protocol/records.ts';
+import type { Answer, Failure, HoldKind, Settings } from '../protocol/records.ts';
 import { observe } from './agent-events.ts';
 import { raiseAlerts } from './alerts.ts';
 import { type CheckoutInput, noteCheckout } from './checkout.ts';
@@ -9,18 +9,10 @@ import { isMoot } from './consent.ts';
 import { meetDeadlines } from './deadlines.ts';
 import { type DelegationInput, noteDelegation, noteUserJoined } from './delegation.ts';
 import { Draft, type Outcome, type World } from './draft.ts';
-import { holdQueue, resumeQueue } from './hold.ts';
+import { failed, holdQueue, resumeQueue } from './hold.ts';
 import { releaseIfIdle, settle, startProcess } from './process.ts';
-import {
-  acceptMessage,
-  editMessage,
-  moveMessage,
-  type NewMessage,
-  releaseMessages,
-  releaseWake,
-  sendNow,
-  withdrawMessage,
-} from './queue.ts';
+import { acceptMessage, type NewMessage, releaseMessages, releaseWake, sendNow } from './queue.ts';
+import { editMessage, markEditing, moveMessage, restoreMessage, withdrawMessage } from './queue-edits.ts';
 import { answerRequest, withdrawRequests } from './requests.ts';
 import { type Rewind, rewind } from './rewind.ts';
 import type { Head, ThreadState } from './state.ts';
@@ -32,9 +24,10 @@ export type ThreadInput =
   | { type: 'event'; run: number; event: AgentEvent }
   | { type: 'send'; message: NewMessage }
   | { type: 'sendNow'; id: string; whenBusy: 'steer' | 'interrupt' }
-  | { type: 'updateMessage'; id: string; text?: string; index?: number }
+  | { type: 'updateMessage'; id: string; text?: string; index?: number; editing?: boolean }
   | { type: 'withdrawMessage'; id: string }
-  | { type: 'resumeQueue' }
+  | { type: 'restoreMessage'; id: string }
+  | { type: 'resumeQueue'; only?: HoldKind }
   | { type: 'stop'; turnId?: string }
   | { type: 'stopEverything' }
   | { type: 'stopTask'; id: string }
@@ -65,20 +58,11 @@ export function transition(state: ThreadState, input: ThreadInput, world: World)
     forgetStopOnceObeyed(draft);
     releaseMessages(draft);
     releaseWake(draft);
-    if (restartsClock(state, input)) draft.state = { ...draft.state, heardAt: world.now };
+    // Time spent waiting for the user is not the agent's silence.
+    if (input.type === 'answer' || input.type === 'rewind') draft.state = { ...draft.state, heardAt: world.now };
   }
   if (draft.head !== state.head || input.type === 'tick') raiseAlerts(draft, state, input.type);
   return draft;
-}
-
-/** Time spent waiting for the user is not the agent's silence. */
-function restartsClock(before: ThreadState, input: ThreadInput): boolean {
-  return (
-    input.type === 'answer' ||
-    input.type === 'rewind' ||
-    (!before.turn &&
-      (input.type === 'send' || input.type === 'delegated' || input.type === 'sendNow' || input.type === 'resumeQueue'))
-  );
 }
 
 function apply(draft: Draft, input: ThreadInput): void {
@@ -92,12 +76,15 @@ function apply(draft: Draft, input: ThreadInput): void {
       return sendNow(draft, input.id, input.whenBusy);
     case 'updateMessage':
       if (input.text !== undefined) editMessage(draft, input.id, input.text);
+      if (input.editing !== undefined) markEditing(draft, input.id, input.editing);
       if (input.index !== undefined) moveMessage(draft, input.id, input.index);
       return;
     case 'withdrawMessage':
       return withdrawMessage(draft, input.id);
+    case 'restoreMessage':
+      return restoreMessage(draft, input.id);
     case 'resumeQueue':
-      return resumeQueue(draft);
+      return resumeQueue(draft, input.only);
     case 'stop':
       return stopTurn(draft, input.turnId);
     case 'stopEverything':
@@ -131,7 +118,7 @@ function apply(draft: Draft, input: ThreadInput): void {
       if (input.unsure) draft.edit({ rev: draft.head.rev + REVISION_LEAP, resetRev: draft.head.rev + REVISION_LEAP });
       settle(draft, input.failure);
       // Also behind a process that was ending: a power cut may have taken the record that a message ran.
-      return holdQueue(draft, input.failure.message);
+      return holdQueue(draft, failed(input.failure.message));
   }
 }
 

@@ -1,7 +1,8 @@
 import { canCarryHandOver } from '../protocol/events.ts';
 import type { Cause, TurnRecord } from '../protocol/records.ts';
+import { isConsent } from './consent.ts';
 import type { Draft } from './draft.ts';
-import { holdQueue } from './hold.ts';
+import { failed, holdQueue, queued } from './hold.ts';
 import { addItem, closeItems } from './items.ts';
 import { withdrawRequests } from './requests.ts';
 import { checkpointAt } from './session.ts';
@@ -32,7 +33,7 @@ export function deliver(draft: Draft, id: string): void {
   if (!message || !turnId) return;
   if (draft.head.handOver && canCarryHandOver(message)) draft.edit({ handOver: undefined });
   addItem(draft, { id, kind: 'user', status: 'completed', text: message.text, attachments: message.attachments });
-  draft.put('message', { ...message, state: 'delivered', turnId, text: '', attachments: [], heldReason: undefined });
+  draft.put('message', { ...queued(message), state: 'delivered', turnId, text: '', attachments: [] });
 }
 
 /** Undoes the delivery that began the open turn. */
@@ -68,7 +69,7 @@ export function endTurn(
   if (turn?.id !== id) return;
   const { status, failure, usage } = end;
   closeItems(draft, undefined, status === 'completed');
-  withdrawRequests(draft, (request) => !request.taskId);
+  withdrawRequests(draft, (request) => !request.taskId && !isConsent(request.id));
   const checkpoint = checkpointAt(draft, end.checkpoint);
   draft.put('turn', { ...turn, status, failure, usage, checkpoint, endedAt: draft.now });
   // A turn that the user cut short had its queue dealt with at that moment.
@@ -81,5 +82,6 @@ export function endTurn(
     costUsd: usage?.costUsd === undefined ? head.costUsd : (head.costUsd ?? 0) + usage.costUsd,
     dueAt: head.dueAt === undefined ? undefined : draft.now,
   });
-  if (status !== 'completed' && !asked) holdQueue(draft, failure?.message ?? `The last turn ended as ${status}.`);
+  if (status !== 'completed' && !asked)
+    holdQueue(draft, failed(failure?.message ?? `The last turn ended as ${status}.`));
 }

@@ -126,14 +126,49 @@ test('a denial wakes the parent with the reason, and asking again asks the user 
   expect([child.sent(), child.status()]).toEqual([[], 'waiting']);
 });
 
-test('the question goes when its message is stopped, withdrawn or sent by the user', async () => {
+test.each([
+  ['unanswered', () => {}],
+  ['denied', (child) => child.answer('deny')],
+  ['stopped', (child) => child.act('stopEverything')],
+  ['left open by a process that ended', (child) => [child.act('warm'), child.hear('exited')]],
+])('nothing but Allow runs work whose question is %s', async (_, leave) => {
+  const { child } = await asking();
+  const { id } = child;
+  leave(child);
+  const ways = [
+    ['resumeQueue'],
+    ['sendNow', { id, whenBusy: 'steer' }],
+    ['updateMessage', { id, text: 'Other words' }],
+    ['withdrawMessage', { id }],
+    ['restoreMessage', { id }],
+    ['resumeQueue'],
+  ];
+  for (const [type, input] of ways) {
+    try {
+      child.act(type, input);
+    } catch (error) {
+      expect(['forbidden', 'already_closed']).toContain(error.code);
+    }
+    expect([child.sent(), child.view().heldMessages]).toEqual([[], 0]);
+  }
+});
+
+test('the question outlives a process of the child, and a denied message holds no later one', async () => {
+  const { child } = await asking();
+  child.act('warm');
+  child.hear('exited');
+  child.answer('deny');
+  for (const id of ['a', 'b']) child.act('send', { message: { id, text: id, attachments: [], whenBusy: 'queue' } });
+  expect(child.view().queue.map(({ state, hold }) => hold ?? state)).toEqual(['sent', 'denied', 'queued']);
+});
+
+test('the question goes when its message is stopped or withdrawn', async () => {
   const { parent, child } = await asking();
-  const [second, third] = [await parent.delegate({ agent: 'pi' }), await parent.delegate({ agent: 'pi' })];
+  const second = await parent.delegate({ agent: 'pi' });
   expect(await parent.call('stop_thread', { threadId: child.id })).toMatchObject({ status: 'stopped' });
   expect(await parent.call('wait_for_thread', { threadId: child.id })).toMatchObject({ status: 'stopped' });
   second.act('withdrawMessage', { id: second.id });
-  third.act('resumeQueue');
-  expect([child, second, third].map((thread) => thread.status())).toEqual(['idle', 'idle', 'running']);
+  expect([child, second].map((thread) => thread.status())).toEqual(['idle', 'idle']);
 });
 
 test('children that wait for consent count as at work, and start in no folder that has gained hooks', async () => {

@@ -67,12 +67,16 @@ export class User {
 
   editQueue(thread): void {
     const { random } = this.#world;
+    const [withdrawn, known] = random.pick([...thread.messages].filter(([, { isWithdrawn }]) => isWithdrawn)) ?? [];
+    if (withdrawn && random.chance(0.3) && this.#act(thread, { type: 'restoreMessage', id: withdrawn }))
+      Object.assign(known, { isWithdrawn: false }, RELEASED);
     const { id } = random.pick(this.#state(thread).queue) ?? {};
     if (!id) return;
     const text = this.#world.newId('Edited ');
     const [input, outcome] = random.pick([
       [{ type: 'updateMessage', id, text }, { text }],
       [{ type: 'updateMessage', id, index: random.upTo(3) }, {}],
+      [{ type: 'updateMessage', id, editing: random.chance(0.7) }, {}],
       [{ type: 'withdrawMessage', id }, { isWithdrawn: true }],
       [{ type: 'sendNow', id, whenBusy: random.pick(['steer', 'interrupt']) }, RELEASED],
     ]);

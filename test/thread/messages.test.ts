@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { LIMITS } from '../../src/protocol/limits.ts';
-import { Driver, refusal, resting, working } from './driver.ts';
+import { Driver, MINUTE, refusal, resting, working } from './driver.ts';
 
 describe('a message', () => {
   test('reaches the agent once, however often it is sent', () => {
@@ -37,6 +37,56 @@ describe('the queue', () => {
     expect(thread.end('t1').queue).toEqual(['c sent', 'b queued']);
     expect(thread.lastCommand.message.text).toBe('edited');
   });
+
+  test('waits for a message that is being edited, and keeps its order', () => {
+    const thread = working().send('a').send('b').do({ type: 'updateMessage', id: 'a', editing: true });
+    expect(thread.end('t1').wait(MINUTE).told()).toEqual([]);
+    expect(thread.summary).toMatchObject({ status: 'running', activity: undefined });
+    thread.do({ type: 'updateMessage', id: 'a', text: 'edited' });
+    expect([thread.queue, thread.lastCommand.message.text]).toEqual([['a sent', 'b queued'], 'edited']);
+  });
+
+  test.each([
+    ['is cancelled', (thread) => thread.do({ type: 'updateMessage', id: 'a', editing: false })],
+    ['is abandoned', (thread) => thread.wait(LIMITS.editingMs)],
+  ])('goes on with the old text when the edit %s', (_, end) => {
+    const thread = working().send('a').do({ type: 'updateMessage', id: 'a', editing: true }).end('t1');
+    expect(end(thread).told()).toEqual(['send a']);
+    expect(thread.summary.activity).toBeUndefined();
+  });
+
+  test('takes a withdrawn message back in its place, once', () => {
+    const thread = working().send('a').send('b').do({ type: 'withdrawMessage', id: 'b' }).send('c');
+    thread.do({ type: 'restoreMessage', id: 'b' }).do({ type: 'restoreMessage', id: 'b' });
+    expect(thread.queue).toEqual(['a queued', 'b queued', 'c queued']);
+    expect(thread.find('message', 'b').text).toBe('b');
+  });
+
+  test.each([
+    ['under way', (thread) => thread.stop()],
+    ['obeyed', (thread) => thread.stop().end('t1', 'cancelled')],
+  ])('holds a restored message after a Stop that is %s', (_, stop) => {
+    const thread = stop(working().send('a').do({ type: 'withdrawMessage', id: 'a' }));
+    expect(thread.do({ type: 'restoreMessage', id: 'a' }).queue).toEqual(['a held']);
+  });
+
+  test('resumes one kind of hold alone, so that carrying on after a limit runs nothing that the user stopped', () => {
+    const thread = working().send('stopped').stop().end('t1', 'cancelled').send('second').start('t2', 'second');
+    thread.send('steer', 'steer').hear('message.returned', { id: 'steer' }).end('t2', 'failed');
+    expect(thread.do({ type: 'resumeQueue', only: 'failed' }).queue).toEqual(['stopped held', 'steer sent']);
+  });
+
+  test.each([{ type: 'resumeQueue' }, { type: 'sendNow', id: 'a', whenBusy: 'steer' }])(
+    'restores an archived thread on $type',
+    (input) => {
+      const thread = working()
+        .send('a')
+        .do({ type: 'update', patch: { archived: true } })
+        .hear('exited');
+      expect(thread.summary.archived).toBe(true);
+      expect(thread.do(input).summary).toMatchObject({ archived: false, status: 'running' });
+    },
+  );
 
   test('lets a waiting message be sent now', () => {
     const thread = working().send('a').send('b').do({ type: 'sendNow', id: 'b', whenBusy: 'steer' });

@@ -84,6 +84,18 @@ test('a worktree gets the included files and an approved set-up, and keeps its w
   await expect(host.thread({ worktree: true })).rejects.toMatchObject({ code: 'setup_unapproved' });
 });
 
+test('messages that come after the setup command has failed are held too, until they are resumed', async () => {
+  const host = await startHost({}, inRepository());
+  const thread = await host.thread({ worktree: true, setup: 'exit 3' });
+  await thread.until(({ worktree }) => worktree.setup.status === 'failed');
+  for (const text of ['one', 'two']) await thread.send(text);
+  const held = { state: 'held', hold: 'setup', heldReason: "The worktree's set-up failed with exit code 3." };
+  expect(await thread.load()).toMatchObject({ status: 'idle', turns: [], queue: [held, held] });
+  await expect.poll(async () => (await host.client.call('listNotifications', {})).notifications).toHaveLength(1);
+  await thread.call('resumeQueue');
+  expect((await thread.ended(2)).queue).toEqual([]);
+});
+
 test('a set-up that fails, is stopped or loses its daemon holds the messages and says why', async () => {
   const host = await startHost({}, inRepository());
   const waiting = 'until [ -e ~/go ]; do sleep 0.05; done; echo broken >&2; exit 3';

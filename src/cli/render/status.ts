@@ -1,4 +1,5 @@
 // What a thread is doing or waiting for at this moment.
+import { isResumable } from '../../protocol/changes.ts';
 import type { Activity, Item, ItemOf, Message, Task, Thread } from '../../protocol/records.ts';
 import { oneLine } from '../text/clean.ts';
 import { clockTime, counted, dotted, duration, elapsed, excerpt, shortId } from '../text/format.ts';
@@ -103,7 +104,7 @@ export function limitHint(threadId: string, resetsAt?: number): string {
 }
 
 export function heldLines({ id, queue }: Thread): string[] {
-  const held = queue.filter(({ state }) => state === 'held');
+  const held = queue.filter(isResumable);
   if (!held.length) return [];
   const reason = oneLine(held[0]?.heldReason ?? '');
   return [`${counted(held.length, 'message')} held${reason ? `: ${reason}` : '.'}`, resumeHint(id)];
