@@ -152,6 +152,7 @@ add(queue, 'move <thread> <message>', 'give a message another place', from('queu
   wholeNumber(1),
 );
 add(queue, 'withdraw <thread> [message]', 'take a message back', from('queue', 'withdraw')).alias('rm');
+add(queue, 'restore <thread> <message>', 'undo a withdrawal', from('queue', 'restore'));
 add(queue, 'send <thread> [message]', 'send a message now; it joins a running turn', from('queue', 'sendNow')).option(
   '--interrupt',
   'cancel the running turn instead',

@@ -5,7 +5,7 @@ import { OBJECT_ID } from './git-objects.ts';
 import { LIMITS } from './limits.ts';
 import { PushSubscription } from './notifications.ts';
 import { RANK_NAMES } from './ranks.ts';
-import { Answer, Attachment, WhenBusy } from './records.ts';
+import { Answer, Attachment, HoldKind, WhenBusy } from './records.ts';
 import { MachineName, Reach } from './remote.ts';
 import type { CallName } from './routes.ts';
 import { TimeZone } from './schedules.ts';
@@ -150,6 +150,10 @@ export const INPUTS = {
   updateMessage: z.strictObject({
     text: text.optional(),
     index: z.number().int().min(0).optional().describe('Its new place among the waiting messages'),
+    editing: z.boolean().optional().describe('The queue waits for it until a new `text` comes, or for three minutes'),
+  }),
+  resumeQueue: z.strictObject({
+    only: HoldKind.extract(['stopped', 'failed', 'setup']).optional().describe('Only messages with this `hold`'),
   }),
   sendMessageNow: z.strictObject({ whenBusy: WhenBusy.extract(['steer', 'interrupt']).optional() }),
   uploadAttachment: z.strictObject({ name: z.string().min(1).max(255), mediaType: name }),

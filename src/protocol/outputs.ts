@@ -141,6 +141,7 @@ export const OUTPUTS = {
   sendMessage: call('Send a message. It is on disk when this answers', receipt),
   updateMessage: call('Edit or move a waiting message', receipt),
   withdrawMessage: call('Withdraw a waiting message', receipt),
+  restoreMessage: call('Put a withdrawn message back in its place', receipt),
   sendMessageNow: call('Send a waiting message ahead of its turn; on a busy thread it steers by default', receipt),
   resumeQueue: call('Let held messages run', done),
   uploadAttachment: call('Store the request body as a file that a message can carry', Attachment),

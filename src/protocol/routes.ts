@@ -73,6 +73,7 @@ export const ROUTES = {
   sendMessage: { http: 'POST /threads/:threadId/messages', who: 'paired' },
   updateMessage: { http: 'PATCH /threads/:threadId/messages/:messageId', who: 'paired' },
   withdrawMessage: { http: 'DELETE /threads/:threadId/messages/:messageId', who: 'paired' },
+  restoreMessage: { http: 'POST /threads/:threadId/messages/:messageId/restore', who: 'paired' },
   sendMessageNow: { http: 'POST /threads/:threadId/messages/:messageId/send', who: 'paired' },
   resumeQueue: { http: 'POST /threads/:threadId/queue/resume', who: 'paired' },
   uploadAttachment: { http: 'POST /threads/:threadId/attachments', who: 'paired', bytesIn: true },

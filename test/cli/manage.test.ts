@@ -50,6 +50,9 @@ test('waiting messages are edited, moved, withdrawn, held by stop, sent now and 
   for (const text of ['a', 'b', 'c', 'd']) ids[text] = (await json(host, ['send', 'last', text])).id.slice(0, 8);
   await host.cli(['queue', 'edit', 'last', ids.a, 'a', 'again']);
   await host.cli(['queue', 'move', 'last', ids.c, '1']);
+  const { stdout: undo } = await host.cli(['queue', 'withdraw', 'last', ids.b]);
+  await host.cli(undo.match(/`afterturn (.*)`/)[1].split(' '));
+  expect((await thread.load()).queue.map(({ text }) => text)).toEqual(['c', 'a again', 'b', 'd']);
   await host.cli(['queue', 'withdraw', 'last', ids.b]);
   expect((await host.cli(['rm', 'last'])).code).toBe(5);
   expect((await host.cli(['stop', 'last'])).stdout).toMatch(/Stopped the turn.\n3 messages held.*\n.*queue resume/);

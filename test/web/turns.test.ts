@@ -64,6 +64,38 @@ test('a continuation streams live, says what woke it, and can be queued behind a
   ]);
 });
 
+test('the newest queued message is in view, a withdrawal can be undone, and the queue waits for an edit', async () => {
+  const hold = gate();
+  const { host, page, send, timeline, queue, button, choose, fetchThread } = await openThread({
+    slow: [say('Halfway ', hold)],
+  });
+  await send('##slow');
+  await sees(timeline, 'Halfway');
+  const all = ['##old', ...'abcdefgh'];
+  for (const text of all) await send(text);
+  const texts = () => queue.locator('ol .waiting-text').allInnerTexts();
+  await eventually(texts).toEqual(all);
+  const hidden = (list) =>
+    Math.round(list.lastChild.getBoundingClientRect().bottom - list.getBoundingClientRect().bottom);
+  await eventually(() => queue.locator('ol').evaluate(hidden)).toBeLessThanOrEqual(0);
+
+  const first = queue.getByRole('listitem').first();
+  await first.getByRole('button', { name: 'Withdraw' }).click();
+  await eventually(texts).toEqual(all.slice(1));
+  await button('Undo').click();
+  await eventually(texts).toEqual(all);
+
+  await first.getByRole('button', { name: 'Edit or move' }).click();
+  await choose('Edit');
+  await sees(queue, 'Being edited');
+  hold.open();
+  await eventually(async () => (await fetchThread()).turns[0].status).toBe('completed');
+  await page.getByRole('textbox', { name: 'Text' }).fill('##edited');
+  await page.keyboard.press('Control+Enter');
+  await gone(queue);
+  expect([host.model.count('old'), host.model.count('edited')]).toEqual([0, 1]);
+});
+
 test('Stop holds the queue, which can be edited, reordered and withdrawn from until Resume', async () => {
   const { host, page, send, timeline, queue, status, button, choose, fetchThread } = await openThread({
     slow: [say('Halfway ', gate())],

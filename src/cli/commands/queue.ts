@@ -10,10 +10,10 @@ export async function list(name: string | undefined, options: JsonOption): Promi
   const thread = await presentState(await namedThread(name));
   const { queue } = thread;
   let place = 0;
-  const rows = queue.map(({ id, state, text, attachments }) => [
+  const rows = queue.map(({ id, state, hold, text, attachments }) => [
     state === 'sent' ? '' : String(++place),
     shortId(id),
-    STATUS_PAINT[state](state),
+    STATUS_PAINT[state](hold === 'denied' ? hold : state),
     `${attachments.length ? paint.dim(`[${counted(attachments.length, 'file')}] `) : ''}${excerpt(text, 200)}`,
   ]);
   const header = ['PLACE', 'ID', 'STATE', 'TEXT'];
@@ -33,7 +33,14 @@ export async function move(name: string, prefix: string, place: number, options:
 
 export async function withdraw(name: string, prefix: string | undefined, options: JsonOption): Promise<void> {
   const { client, ids, text } = await findMessage(name, prefix);
-  report(options, await client.call('withdrawMessage', ids), `Withdrawn: ${text}`);
+  const undo = `Undo with \`afterturn queue restore ${shortId(ids.threadId)} ${ids.messageId}\`.`;
+  report(options, await client.call('withdrawMessage', ids), `Withdrawn: ${text}\n${undo}`);
+}
+
+export async function restore(name: string, messageId: string, options: JsonOption): Promise<void> {
+  const { client, threadId } = await namedThread(name);
+  const receipt = await client.call('restoreMessage', { threadId, messageId });
+  report(options, receipt, `Restored. The message is ${receipt.state}.`);
 }
 
 export async function sendNow(name: string, prefix: string | undefined, options: JsonOption & { interrupt?: boolean }) {

@@ -85,7 +85,7 @@ export function scheduleCalls(daemon: Daemon) {
         await threadCalls(daemon).updateThread({ threadId, agent });
         const steering = steeringCalls(daemon);
         await steering.sendMessage({ threadId, id: derivedId(threadId, turn.id, agent), text: CARRY_ON });
-        await steering.resumeQueue({ threadId });
+        await steering.resumeQueue({ threadId, only: 'failed' });
         const planned = store.schedules.get(id);
         if (planned) scheduler.delete(planned);
         return {};

@@ -45,9 +45,9 @@ export function steeringCalls(daemon: Daemon) {
 
   return {
     warmThread: ({ threadId }) => actMaybeStarting(threadId, { type: 'warm' }),
-    async resumeQueue({ threadId }) {
+    async resumeQueue({ threadId, only }) {
       await requireCaughtUp(daemon, threadId);
-      return workspaces.inOrder(threadId, () => actMaybeStarting(threadId, { type: 'resumeQueue' }));
+      return workspaces.inOrder(threadId, () => actMaybeStarting(threadId, { type: 'resumeQueue', only }));
     },
 
     async sendMessage({ threadId, id = randomUUID(), text, attachments = [], whenBusy = 'queue' }) {
@@ -65,14 +65,19 @@ export function steeringCalls(daemon: Daemon) {
       return onMessage(threadId, id, () => actMaybeStarting(threadId, { type: 'sendNow', id, whenBusy }));
     },
 
-    updateMessage({ threadId, messageId: id, text, index }) {
-      if (text === undefined && index === undefined)
+    updateMessage({ threadId, messageId: id, text, index, editing }) {
+      if ([text, index, editing].every((given) => given === undefined))
         throw new AfterturnError('invalid_input', 'Give a new `text` or `index`.');
-      return onMessage(threadId, id, () => act(threadId, { type: 'updateMessage', id, text, index }));
+      return onMessage(threadId, id, () => act(threadId, { type: 'updateMessage', id, text, index, editing }));
     },
 
     withdrawMessage: ({ threadId, messageId: id }) =>
       onMessage(threadId, id, () => act(threadId, { type: 'withdrawMessage', id })),
+
+    async restoreMessage({ threadId, messageId: id }) {
+      await requireCaughtUp(daemon, threadId);
+      return onMessage(threadId, id, () => actMaybeStarting(threadId, { type: 'restoreMessage', id }));
+    },
 
     uploadAttachment: ({ threadId, ...about }, bytes) =>
       saveAttachment(paths.attachments, engine.state(threadId).head.id, about, bytes),

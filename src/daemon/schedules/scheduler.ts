@@ -15,7 +15,7 @@ const patterns = () => import('./cron.ts');
 /** The calls that a user would make, so that all their checks hold, folder trust above all. */
 export interface Sender {
   sendMessage(message: Pick<Schedule, 'threadId' | 'id' | 'text' | 'attachments'>): unknown;
-  resumeQueue(thread: { threadId: string }): unknown;
+  resumeQueue(held: { threadId: string; only: 'failed' }): unknown;
   catchUp(thread: { threadId: string }): unknown;
 }
 
@@ -165,7 +165,7 @@ export class Scheduler {
     const sender = this.#sender as Sender;
     try {
       await sender.sendMessage({ threadId, id, text, attachments });
-      if (afterLimit) await sender.resumeQueue({ threadId });
+      if (afterLimit) await sender.resumeQueue({ threadId, only: 'failed' });
       return { outcome: 'sent' };
     } catch (error) {
       if (error instanceof AfterturnError && ['disk_full', 'bad_store'].includes(error.code)) throw error;

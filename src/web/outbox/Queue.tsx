@@ -1,18 +1,20 @@
 import { ArrowDown, ArrowUp, Ellipsis, ListEnd, Pause, Pencil, Play, X } from 'lucide-react';
-import { type DragEvent, useState } from 'react';
-import { messageOf } from '../../protocol/errors.ts';
+import { type DragEvent, useEffect, useRef } from 'react';
+import { isResumable, lacksConsent } from '../../protocol/changes.ts';
 import type { Message } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
-import { isSendPressed, KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
 import { client } from '../session/daemon.ts';
 import { isBusy, useOpenThread, useThread } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { showDialog } from '../ui/Dialog.tsx';
 import { plural } from '../ui/format.ts';
 import { MenuButton } from '../ui/Menu.tsx';
-import { attempt } from '../ui/Toasts.tsx';
+import { useStore } from '../ui/store.ts';
+import { attempt, toast } from '../ui/Toasts.tsx';
+import { EditMessage } from './EditMessage.tsx';
+import { lastSubmitted } from './outbox.ts';
 import { MessageText, PendingMessages } from './PendingMessages.tsx';
 import { usePlacedMessages } from './placement.ts';
 
@@ -21,18 +23,22 @@ const DRAG_TYPE = 'application/x-afterturn-message';
 export function Queue() {
   const { threadId } = useOpenThread();
   const { waiting, pending } = usePlacedMessages();
-  const held = waiting.find(({ state }) => state === 'held');
+  const held = waiting.find(isResumable);
+  const count = waiting.filter(({ hold }) => hold !== 'denied').length + (held ? 0 : pending.length);
   const movable = waiting.filter(({ state }) => state !== 'sent');
   const resume = () => attempt(withTrust({ threadId }, () => client.call('resumeQueue', { threadId })));
   useCommands([held && { label: 'Resume the queue', icon: Play, run: resume }]);
+  const list = useRef<HTMLOListElement>(null);
+  const newest = useStore(lastSubmitted, (sent) => waiting.findIndex(({ id }) => id === sent?.id));
+  const hasArrived = newest >= 0 && waiting[newest]?.id;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only its arrival scrolls, not a later change of its place
+  useEffect(() => void list.current?.children[newest]?.scrollIntoView({ block: 'nearest' }), [hasArrived]);
   if (!waiting.length && !pending.length) return null;
   return (
     <section aria-label="Queue">
       <div className="tray-title">
         {held ? <Pause className="toned tone-waiting" /> : <ListEnd />}
-        <h2 className="figure">
-          {plural(waiting.length + (held ? 0 : pending.length), 'message')} {held ? 'held' : 'waiting'}
-        </h2>
+        <h2 className="figure">{count ? `${plural(count, 'message')} ${held ? 'held' : 'waiting'}` : 'Not allowed'}</h2>
         <span className="muted grow held-reason">{held?.heldReason}</span>
         {held && (
           <Button look="primary" className="small" icon={Play} onClick={resume}>
@@ -41,7 +47,7 @@ export function Queue() {
         )}
       </div>
       {waiting.length > 0 && (
-        <ol className="bare-list waiting">
+        <ol ref={list} className="bare-list waiting">
           {waiting.map((message) => (
             <Waiting key={message.id} message={message} index={movable.indexOf(message)} count={movable.length} />
           ))}
@@ -61,7 +67,12 @@ function Waiting({ message, index, count }: { message: Message; index: number; c
   const move = (messageId: string, to: number) =>
     attempt(client.call('updateMessage', { threadId, messageId, index: to }));
   const sendNow = () => attempt(withTrust({ threadId }, () => client.call('sendMessageNow', ids)));
-  const edit = () => showDialog((close) => <Edit {...{ ids, close }} text={message.text} />);
+  const edit = () => showDialog((close) => <EditMessage {...{ threadId, message, close }} />);
+  const restore = () => attempt(withTrust({ threadId }, () => client.call('restoreMessage', ids)));
+  async function withdraw() {
+    await client.call('withdrawMessage', ids);
+    toast('Message withdrawn.', lacksConsent(message) ? undefined : { label: 'Undo', run: restore });
+  }
   const dragging = index >= 0 && {
     draggable: true,
     onDragStart: ({ dataTransfer }: DragEvent) => dataTransfer.setData(DRAG_TYPE, message.id),
@@ -75,14 +86,10 @@ function Waiting({ message, index, count }: { message: Message; index: number; c
   ];
   return (
     <li {...dragging}>
-      {index >= 0 ? (
-        <span className="waiting-place figure">{index + 1}</span>
-      ) : (
-        <span className="badge tone-running">{message.steer ? 'Steering' : 'Next'}</span>
-      )}
+      <Place message={message} index={index} />
       <MessageText text={message.text} files={message.attachments} />
       <div className="waiting-actions">
-        {index >= 0 && (
+        {index >= 0 && !lacksConsent(message) && (
           <>
             <Button look="quiet" className="small" onClick={sendNow}>
               {!busy ? 'Send now' : capabilities?.steer === false ? 'Interrupt and send' : 'Steer now'}
@@ -96,59 +103,15 @@ function Waiting({ message, index, count }: { message: Message; index: number; c
             />
           </>
         )}
-        <IconButton
-          className="small"
-          icon={X}
-          label="Withdraw"
-          onClick={() => attempt(client.call('withdrawMessage', ids))}
-        />
+        {index >= 0 && <IconButton className="small" icon={X} label="Withdraw" onClick={() => attempt(withdraw())} />}
       </div>
     </li>
   );
 }
 
-/** In a dialog, so that the new text is still there if the message leaves the queue meanwhile. */
-function Edit({
-  ids,
-  text: old,
-  close,
-}: {
-  ids: { threadId: string; messageId: string };
-  text: string;
-  close(): void;
-}) {
-  const [text, setText] = useState(old);
-  const [problem, setProblem] = useState<string>();
-  const save = () =>
-    client.call('updateMessage', { ...ids, text }).then(
-      () => close(),
-      (error) => setProblem(messageOf(error)),
-    );
-  return (
-    <Dialog title="Edit the waiting message" onClose={close}>
-      <textarea
-        className="field"
-        aria-label="Text"
-        data-autofocus
-        rows={5}
-        value={text}
-        onChange={({ target }) => setText(target.value)}
-        onFocus={({ target }) => target.setSelectionRange(text.length, text.length)}
-        onKeyDown={(event) => {
-          if (!isSendPressed(event.nativeEvent)) return;
-          event.preventDefault();
-          void save();
-        }}
-      />
-      <div className="actions">
-        <span role="alert" className="grow toned tone-bad">
-          {problem}
-        </span>
-        <Button onClick={() => close()}>Cancel</Button>
-        <Button look="primary" keys={KEYS.send} onClick={save}>
-          Save
-        </Button>
-      </div>
-    </Dialog>
-  );
+function Place({ message: { state, steer, hold, editingUntil }, index }: { message: Message; index: number }) {
+  if (state === 'sent') return <span className="badge tone-running">{steer ? 'Steering' : 'Next'}</span>;
+  if (hold === 'denied') return <span className="badge tone-bad">Denied</span>;
+  if (editingUntil) return <span className="badge tone-waiting">Being edited</span>;
+  return <span className="waiting-place figure">{index + 1}</span>;
 }

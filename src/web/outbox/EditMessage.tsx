@@ -1,0 +1,81 @@
+import { useEffect, useRef, useState } from 'react';
+import { hasCode, messageOf } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { Message } from '../../protocol/records.ts';
+import { isSendPressed, KEYS } from '../commands/keys.ts';
+import { client } from '../session/daemon.ts';
+import { Button } from '../ui/Button.tsx';
+import { Dialog } from '../ui/Dialog.tsx';
+import { forgetTyped, useTyped } from '../ui/typed.ts';
+import { submit } from './outbox.ts';
+
+const RENEW_MS = LIMITS.editingMs / 6;
+
+/** The queue waits for the message while this is open and the user types. */
+export function EditMessage({ threadId, message, close }: { threadId: string; message: Message; close(): void }) {
+  const key = `message.${message.id}`;
+  const [text, setText] = useTyped(key, message.text);
+  const [problem, setProblem] = useState<unknown>();
+  const last = useRef({ call: Promise.resolve() as Promise<unknown>, at: 0 });
+
+  /** One after another, so that a late "editing" cannot make the queue wait after the save. */
+  function update(change: { text?: string; editing?: boolean }) {
+    const send = () => client.call('updateMessage', { threadId, messageId: message.id, ...change });
+    last.current = { call: last.current.call.then(send, send), at: Date.now() };
+    return last.current.call;
+  }
+
+  const keepWaiting = () =>
+    void (Date.now() - last.current.at > RENEW_MS && update({ editing: true }).catch(setProblem));
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the dialog is about one message for all its life
+  useEffect(() => {
+    keepWaiting();
+    // It is refused once the message has been sent. If it is lost, the wait runs out by itself.
+    return () => void update({ editing: false }).catch(() => {});
+  }, []);
+
+  function finish(): void {
+    close();
+    forgetTyped(key);
+  }
+
+  const isTooLate = hasCode(problem, 'already_closed');
+  function save(): void {
+    if (!isTooLate) return void update({ text }).then(finish, setProblem);
+    submit({ threadId, text });
+    finish();
+  }
+
+  return (
+    <Dialog title="Edit the waiting message" onClose={close}>
+      <form action={save}>
+        <textarea
+          className="field"
+          aria-label="Text"
+          data-autofocus
+          rows={5}
+          value={text}
+          onChange={({ target }) => {
+            setText(target.value);
+            keepWaiting();
+          }}
+          onFocus={({ target }) => target.setSelectionRange(text.length, text.length)}
+          onKeyDown={(event) => {
+            if (!isSendPressed(event.nativeEvent)) return;
+            event.preventDefault();
+            event.currentTarget.form?.requestSubmit();
+          }}
+        />
+        <div className="actions">
+          <span role="alert" className="grow toned tone-bad">
+            {problem !== undefined && messageOf(problem)}
+          </span>
+          <Button onClick={finish}>Cancel</Button>
+          <Button look="primary" type="submit" keys={KEYS.send}>
+            {isTooLate ? 'Send as a new message' : 'Save'}
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}
