@@ -5,6 +5,10 @@ import { startHost } from '../support/host.ts';
 import { eventually, expectAccessible, gone, openThread, PHONE, sees, signedIn } from './browser.ts';
 
 const WIDE = `${'unbroken'.repeat(30)}\n\n\`\`\`\n${'wide '.repeat(60)}\n\`\`\`\n\nThe end.`;
+const isInReach = (element) => {
+  const { x, top, bottom, width } = element.getBoundingClientRect();
+  return [top + 2, bottom - 2].every((y) => element.contains(document.elementFromPoint(x + width / 2, y)));
+};
 
 test('on a phone everything fits, is large enough to tap, and stays above the keyboard', async () => {
   const { host, page, message, button, choose, send, status, timeline, sidebar } = await openThread(
@@ -132,10 +136,6 @@ test('a long approval, a held queue and tasks leave the composer and the answers
   await sees(queue, '4 messages held');
   await thread.send('##ask');
   await button('Allow once').waitFor();
-  const isInReach = (element) => {
-    const { x, top, bottom, width } = element.getBoundingClientRect();
-    return [top + 2, bottom - 2].every((y) => element.contains(document.elementFromPoint(x + width / 2, y)));
-  };
   // The least is what a keyboard leaves.
   for (const height of [800, 560, 420]) {
     await page.setViewportSize({ width: 390, height });
@@ -144,6 +144,24 @@ test('a long approval, a held queue and tasks leave the composer and the answers
       for (const control of [message, button('Stop'), button('Deny'), button('Allow once')])
         await eventually(() => control.evaluate(isInReach)).toBe(true);
     }
+  }
+});
+
+test('however little room there is, Allow is never in view without the command', async () => {
+  const description = 'A long description of what this is for. '.repeat(8);
+  const plays = { ask: [use(tool('Bash', { command: 'touch the-file', description }))] };
+  const { page, message, button, request } = await openThread(plays, { device: PHONE });
+  await message.fill('##ask');
+  await button('Send').tap();
+  await button('Allow once').waitFor();
+  for (const [width, height] of [
+    [740, 340],
+    [390, 420],
+    [390, 340],
+  ]) {
+    await page.setViewportSize({ width, height });
+    for (const part of [request.locator('pre'), button('Allow once')])
+      await eventually(() => part.evaluate(isInReach)).toBe(true);
   }
 });
 

@@ -66,6 +66,48 @@ test('questions are answered by keyboard alone, and a form comes filled in with 
   expect((await host.model.requested('form', 2)).results[0].text).toContain('{"cups":3,"milk":false}');
 });
 
+test('what is typed in a request survives a reload and another thread, and goes to the draft if the request closes', async () => {
+  const options = ['Yes', 'No'].map((label) => ({ label, description: '' }));
+  const questions = ['First', 'Second', 'Third'].map((header) => ({
+    question: `${header}?`,
+    header,
+    multiSelect: false,
+    options,
+  }));
+  const plays = { ask: [use(tool('AskUserQuestion', { questions }))], run: [use(shell('touch a'))] };
+  const device = { viewport: { width: 1366, height: 650 } };
+  const { host, page, send, message, request, sidebar, timeline, button, status } = await openThread(plays, { device });
+  await host.client.call('createThread', { cwd: host.cwd, title: 'Another' });
+  const field = (name: string) => request.getByRole('group', { name }).getByRole('textbox');
+  await send('##ask');
+  await sees(request, 'has 3 questions');
+  for (const key of ['ControlOrMeta+j', '2', 'Enter', 'Enter', 'Tab']) await page.keyboard.press(key);
+  await page.keyboard.type('My own words');
+  await page.reload();
+  await sidebar.getByRole('link', { name: 'Another' }).click();
+  await gone(request);
+  await page.goBack();
+  expect(await field('Third?').inputValue()).toBe('My own words');
+
+  expect((await timeline.boundingBox()).height).toBeGreaterThan(120);
+  await button('Fold the request').click();
+  expect((await timeline.boundingBox()).height).toBeGreaterThan(380);
+  await page.keyboard.press('ControlOrMeta+Shift+X');
+  await field('Third?').press('Enter');
+  for (const key of ['1', 'Enter', 'Enter']) await page.keyboard.press(key);
+  expect(await toldTo(host, 'ask')).toMatch(/First.*No.*Second.*Yes.*Third.*My own words/);
+  await status('Idle');
+  expect(await message.inputValue()).toBe('');
+
+  await send('##run');
+  const reason = request.getByRole('textbox', { name: 'Deny with a reason' });
+  await reason.fill('Not that name');
+  await page.reload();
+  expect(await reason.inputValue()).toBe('Not that name');
+  await button('Stop').click();
+  await eventually(() => message.inputValue()).toBe('Not that name');
+});
+
 test('a plan is approved, and the thread goes on in the mode that was shown', async () => {
   const { page, send, request, timeline, button, choose, fetchThread } = await openThread({
     plan: [

@@ -1,18 +1,22 @@
-import type { LucideIcon } from 'lucide-react';
-import { createContext, type ReactNode, use, useRef } from 'react';
+import { ChevronDown, ChevronUp, type LucideIcon } from 'lucide-react';
+import { createContext, type ReactNode, use, useRef, useState } from 'react';
+import { flushSync } from 'react-dom';
 import type { Answer, Request } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
 import { Scrollable } from '../code/CodeBlock.tsx';
 import { isPressed, KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
-import { Button } from '../ui/Button.tsx';
+import { Button, IconButton } from '../ui/Button.tsx';
+import type { Reply } from './reply.ts';
 
 export interface Asking {
   request: Request;
   /** While an answer is on its way, and for a moment after this request took another's place. */
   locked: boolean;
   answer(answer: Answer): void;
+  reply: Reply;
+  setReply(reply: Reply): void;
   /** The way to the other open requests. */
   pager: ReactNode;
 }
@@ -44,14 +48,20 @@ export function Card({ icon: Icon, asks, accept, refuse, extras, children }: Pro
   const { label } = useAgent(useThread(({ agent }) => agent));
   const task = useThread(({ tasks }) => tasks.find(({ id }) => id === request.taskId));
   const card = useRef<HTMLElement>(null);
-  const focus = () => card.current?.querySelector<HTMLElement>('fieldset input, .primary')?.focus();
+  const [isFolded, setIsFolded] = useState(false);
+  function focus() {
+    flushSync(() => setIsFolded(false));
+    card.current?.querySelector<HTMLElement>('fieldset input, .primary')?.focus();
+  }
+  // A key must not answer what is out of sight.
+  const byKey = (action: Action) => () => (isFolded ? setIsFolded(false) : locked || action.run?.());
   useCommands([
     { label: 'Go to the request', icon: Icon, keys: KEYS.goToRequest, run: focus },
-    { label: accept.label, keys: KEYS.accept, unlisted: true, run: () => locked || accept.run?.() },
-    { label: refuse.label, keys: KEYS.refuse, unlisted: true, run: () => locked || refuse.run?.() },
+    { label: accept.label, keys: KEYS.accept, unlisted: true, run: byKey(accept) },
+    { label: refuse.label, keys: KEYS.refuse, unlisted: true, run: byKey(refuse) },
   ]);
   return (
-    <section ref={card} className="request" aria-label="Request">
+    <section ref={card} className={`request ${isFolded ? 'folded' : ''}`} aria-label="Request">
       <header>
         <Icon />
         <h2 className="truncate grow">
@@ -74,6 +84,13 @@ export function Card({ icon: Icon, asks, accept, refuse, extras, children }: Pro
           {asks}
         </h2>
         {pager}
+        <IconButton
+          className="small"
+          icon={isFolded ? ChevronUp : ChevronDown}
+          label={isFolded ? 'Unfold the request' : 'Fold the request'}
+          aria-expanded={!isFolded}
+          onClick={() => setIsFolded(!isFolded)}
+        />
       </header>
       <Scrollable className="request-body" data-scrolls>
         {children}
@@ -102,7 +119,7 @@ interface ReplyProps {
   label: string;
   value: string;
   onChange(value: string): void;
-  onEnter?(): void;
+  onEnter(): void;
 }
 
 export function ReplyField({ label, value, onChange, onEnter }: ReplyProps) {
@@ -114,7 +131,21 @@ export function ReplyField({ label, value, onChange, onEnter }: ReplyProps) {
       placeholder={`${label}…`}
       value={value}
       onChange={({ target }) => onChange(target.value)}
-      onKeyDown={({ nativeEvent }) => takesEnter(nativeEvent) && value.trim() && !locked && onEnter?.()}
+      onKeyDown={({ nativeEvent }) => takesEnter(nativeEvent) && !locked && onEnter()}
+    />
+  );
+}
+
+/** The words that go with a decision. Enter sends them, if there are any. */
+export function NoteField({ label, onEnter }: Pick<ReplyProps, 'label' | 'onEnter'>) {
+  const { reply, setReply } = useAsking();
+  const { note = '' } = reply;
+  return (
+    <ReplyField
+      label={label}
+      value={note}
+      onChange={(typed) => setReply({ note: typed || undefined })}
+      onEnter={() => note.trim() && onEnter()}
     />
   );
 }

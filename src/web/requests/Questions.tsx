@@ -1,43 +1,48 @@
 import { MessageCircleQuestion } from 'lucide-react';
-import { type KeyboardEvent, useState } from 'react';
+import { type KeyboardEvent, useId } from 'react';
 import type { Question } from '../../protocol/records.ts';
 import { isPressed } from '../commands/keys.ts';
 import { toggled } from '../ui/store.ts';
 import { Card, ReplyField, takesEnter, useAsking } from './Card.tsx';
+import type { Choice } from './reply.ts';
 
-interface Reply {
-  picked: ReadonlySet<string>;
-  own: string;
-}
-
-const NO_REPLY: Reply = { picked: new Set(), own: '' };
-
-function replyAtFirst({ options, default: preset = [] }: Question): Reply {
+function choiceAtFirst({ options, default: preset = [] }: Question): Choice {
   const isOption = (text: string) => options.some(({ label }) => label === text);
-  return { picked: new Set(preset.filter(isOption)), own: preset.filter((text) => !isOption(text)).join(', ') };
+  return { picked: preset.filter(isOption), own: preset.filter((text) => !isOption(text)).join(', ') };
 }
 
 export function Questions({ questions }: { questions: Question[] }) {
-  const { answer, locked } = useAsking();
-  const [replies, setReplies] = useState(() => questions.map(replyAtFirst));
-  const answers = replies.map(({ picked, own }) => [...picked, own.trim()].filter(Boolean));
-  const isComplete = answers.every(({ length }) => length);
+  const { answer, locked, reply, setReply } = useAsking();
+  const formId = useId();
+  const choices = questions.map((question, index) => reply.choices?.[index] ?? choiceAtFirst(question));
+  const answers = choices.map(({ picked, own }) => [...picked, own.trim()].filter(Boolean));
+  const unanswered = answers.findIndex(({ length }) => !length);
   const send = () =>
     answer({ answers: Object.fromEntries(questions.map(({ id }, index) => [id, answers[index] ?? []])) });
+
+  /** After the last question comes the first that has no answer. With none left, the form is sent. */
+  function goOnFrom(index: number) {
+    const next = document.getElementById(`${formId}-${index + 1 < questions.length ? index + 1 : unanswered}`);
+    if (!next) return locked || send();
+    next.scrollIntoView({ block: 'nearest' });
+    (next.querySelector<HTMLElement>(':checked') ?? next.querySelector('input'))?.focus();
+  }
+
   return (
     <Card
       icon={MessageCircleQuestion}
       asks={questions.length > 1 ? `has ${questions.length} questions` : 'has a question'}
-      accept={{ label: 'Answer', run: isComplete ? send : undefined }}
+      accept={{ label: 'Answer', run: unanswered < 0 ? send : undefined }}
       refuse={{ label: 'Skip', run: () => answer({ decision: 'deny' }) }}
     >
       {questions.map((question, index) => (
         <QuestionFields
           key={question.id}
           question={question}
-          reply={replies[index] ?? NO_REPLY}
-          onChange={(reply) => setReplies(replies.with(index, reply))}
-          onEnter={() => isComplete && !locked && send()}
+          elementId={`${formId}-${index}`}
+          choice={choices[index] as Choice}
+          onChange={(choice) => setReply({ choices: choices.with(index, choice) })}
+          onEnter={() => goOnFrom(index)}
         />
       ))}
     </Card>
@@ -46,15 +51,18 @@ export function Questions({ questions }: { questions: Question[] }) {
 
 interface Props {
   question: Question;
-  reply: Reply;
-  onChange(reply: Reply): void;
+  elementId: string;
+  choice: Choice;
+  onChange(choice: Choice): void;
   onEnter(): void;
 }
 
-function QuestionFields({ question, reply, onChange, onEnter }: Props) {
+function QuestionFields({ question, elementId, choice, onChange, onEnter }: Props) {
   const { id, header, text, options, multiple, optionsOnly } = question;
   const pick = (label: string) =>
-    onChange(multiple ? { ...reply, picked: toggled(reply.picked, label) } : { picked: new Set([label]), own: '' });
+    onChange(
+      multiple ? { ...choice, picked: [...toggled(new Set(choice.picked), label)] } : { picked: [label], own: '' },
+    );
   const onKeyDown = ({ nativeEvent, currentTarget }: KeyboardEvent) => {
     const index = options.findIndex((_, at) => isPressed(nativeEvent, String(at + 1)));
     const numbered = currentTarget.closest('fieldset')?.querySelectorAll('input')[index];
@@ -63,7 +71,7 @@ function QuestionFields({ question, reply, onChange, onEnter }: Props) {
     if (takesEnter(nativeEvent)) onEnter();
   };
   return (
-    <fieldset className="question">
+    <fieldset id={elementId} className="question">
       <legend>
         {text} {header && <span className="badge">{header}</span>}
       </legend>
@@ -72,7 +80,7 @@ function QuestionFields({ question, reply, onChange, onEnter }: Props) {
           <input
             type={multiple ? 'checkbox' : 'radio'}
             name={id}
-            checked={reply.picked.has(label)}
+            checked={choice.picked.includes(label)}
             onChange={() => pick(label)}
             onKeyDown={onKeyDown}
           />
@@ -85,8 +93,8 @@ function QuestionFields({ question, reply, onChange, onEnter }: Props) {
       {!optionsOnly && (
         <ReplyField
           label={options.length > 1 ? 'Something else' : 'Your answer'}
-          value={reply.own}
-          onChange={(own) => onChange({ picked: multiple ? reply.picked : new Set(), own })}
+          value={choice.own}
+          onChange={(own) => onChange({ picked: multiple ? choice.picked : [], own })}
           onEnter={onEnter}
         />
       )}

@@ -14,8 +14,9 @@ import { isTouchScreen } from '../ui/hooks.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 
 import { toast } from '../ui/Toasts.tsx';
-import { AskingContext, Card, ReplyField, useAsking } from './Card.tsx';
+import { AskingContext, Card, NoteField, useAsking } from './Card.tsx';
 import { Questions } from './Questions.tsx';
+import { trackAnswer, useReply, useUnsentReplies } from './reply.ts';
 
 type RequestOf<Kind> = Extract<Request, { kind: Kind }>;
 
@@ -40,13 +41,16 @@ export function Requests() {
     const timer = setTimeout(() => setSettledId(requestId), SETTLE_MS);
     return () => clearTimeout(timer);
   }, [requestId, settledId]);
+  const [reply, setReply] = useReply(threadId, requestId);
+  useUnsentReplies(threadId, requests, answeringId);
   if (!request) return null;
 
   const answer = (given: Answer) => {
     setAnsweringId(request.id);
     // The card is about to go, and the focus must not go with it.
     if (!isTouchScreen()) document.querySelector<HTMLElement>('.composer textarea')?.focus();
-    client.call('answerRequest', { threadId, requestId: request.id, ...given }).catch((error) => {
+    const sending = client.call('answerRequest', { threadId, requestId: request.id, ...given });
+    trackAnswer(threadId, request.id, given, sending).catch((error) => {
       setAnsweringId(undefined);
       const isLate = error instanceof AfterturnError && error.code === 'already_closed';
       toast(isLate ? 'That request was already answered or withdrawn.' : messageOf(error));
@@ -65,7 +69,7 @@ export function Requests() {
     </Button>
   );
   return (
-    <AskingContext key={requestId} value={{ request, locked, answer, pager }}>
+    <AskingContext key={requestId} value={{ request, locked, answer, reply, setReply, pager }}>
       {request.kind === 'approval' && <Approval request={request} />}
       {request.kind === 'question' && <Questions questions={request.questions} />}
       {request.kind === 'plan' && <PlanApproval request={request} />}
@@ -74,10 +78,9 @@ export function Requests() {
 }
 
 function Approval({ request: { title, command, diffs, input, reason, always } }: { request: RequestOf<'approval'> }) {
-  const { answer, locked } = useAsking();
+  const { answer, locked, reply } = useAsking();
   const cwd = useThread((thread) => thread.cwd);
-  const [message, setMessage] = useState('');
-  const deny = () => answer({ decision: 'deny', message: message.trim() || undefined });
+  const deny = () => answer({ decision: 'deny', message: reply.note?.trim() || undefined });
   const code = command ?? input;
   const onlyNamesFile = diffs?.length === 1 && diffs.every(({ path }) => title.endsWith(` ${relativeTo(cwd, path)}`));
   return (
@@ -86,12 +89,12 @@ function Approval({ request: { title, command, diffs, input, reason, always } }:
       asks={onlyNamesFile ? 'asks to change a file' : 'asks for permission'}
       accept={{ label: 'Allow once', run: () => answer({ decision: 'allow' }) }}
       refuse={{ label: 'Deny', run: deny }}
-      extras={<ReplyField label="Deny with a reason" value={message} onChange={setMessage} onEnter={deny} />}
+      extras={<NoteField label="Deny with a reason" onEnter={deny} />}
     >
       {!onlyNamesFile && <h3>{revealed(title)}</h3>}
       {reason && <p className="muted">{revealed(reason)}</p>}
       {code && (
-        <div className="code-frame">
+        <div className={`code-frame ${command ? 'command' : ''}`}>
           <Scrollable className="code-scroll wrapped">
             <Code code={revealed(code)} language={command ? 'sh' : languageOf(code)} />
           </Scrollable>
@@ -116,10 +119,9 @@ function Approval({ request: { title, command, diffs, input, reason, always } }:
 }
 
 function PlanApproval({ request: { plan, modes } }: { request: RequestOf<'plan'> }) {
-  const { answer } = useAsking();
-  const [message, setMessage] = useState('');
+  const { answer, reply } = useAsking();
   const [mode, setMode] = useState(modes[0]);
-  const refuse = () => answer({ decision: 'deny', message: message.trim() || undefined });
+  const refuse = () => answer({ decision: 'deny', message: reply.note?.trim() || undefined });
   const entries = () => modes.map((each) => ({ ...each, checked: each.id === mode?.id, run: () => setMode(each) }));
   return (
     <Card
@@ -129,7 +131,7 @@ function PlanApproval({ request: { plan, modes } }: { request: RequestOf<'plan'>
       refuse={{ label: 'Keep planning', run: refuse }}
       extras={
         <>
-          <ReplyField label="Ask for changes" value={message} onChange={setMessage} onEnter={refuse} />
+          <NoteField label="Ask for changes" onEnter={refuse} />
           {mode && (
             <MenuButton label="Carry on with the permissions" side="top" entries={entries}>
               {mode.label}

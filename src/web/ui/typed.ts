@@ -1,5 +1,5 @@
 // What a user has typed in a card or a dialog and not yet sent. It outlives the card, the page and the tab.
-import { readStored, Stored, storedKeys, writeStored } from './storage.ts';
+import { Stored, storedKeys } from './storage.ts';
 import { useStore } from './store.ts';
 
 interface Entry {
@@ -18,11 +18,23 @@ function entryOf(key: string): Stored<Entry | undefined> {
 }
 
 function dropOldest(): void {
-  const keys = storedKeys().filter((key) => key.startsWith(PREFIX));
+  const keys = typedKeys('');
   if (keys.length < MAX_ENTRIES) return;
-  const typedAt = (key: string) => readStored<Entry>(key)?.typedAt ?? 0;
-  const oldest = keys.reduce((one, other) => (typedAt(other) < typedAt(one) ? other : one));
-  writeStored(oldest, undefined);
+  const typedAt = (key: string) => entryOf(key).getState()?.typedAt ?? 0;
+  forgetTyped(keys.reduce((one, other) => (typedAt(other) < typedAt(one) ? other : one)));
+}
+
+export function typedKeys(prefix: string): string[] {
+  return storedKeys().flatMap((key) => (key.startsWith(PREFIX + prefix) ? [key.slice(PREFIX.length)] : []));
+}
+
+export function readTyped<Value>(key: string): Value | undefined {
+  return entryOf(key).getState()?.value as Value | undefined;
+}
+
+export function writeTyped(key: string, value: unknown): void {
+  if (!entryOf(key).getState()) dropOldest();
+  entryOf(key).set({ value, typedAt: Date.now() });
 }
 
 /**
@@ -30,13 +42,9 @@ function dropOldest(): void {
  * is about, such as `commit.${threadId}`. The value is `initial` while it has not been changed.
  */
 export function useTyped<Value>(key: string, initial: Value): [Value, (value: Value) => void] {
-  const entry = entryOf(key);
-  const kept = useStore(entry);
-  function set(value: Value): void {
-    if (JSON.stringify(value) === JSON.stringify(initial)) return forgetTyped(key);
-    if (!entry.getState()) dropOldest();
-    entry.set({ value, typedAt: Date.now() });
-  }
+  const kept = useStore(entryOf(key));
+  const set = (value: Value) =>
+    JSON.stringify(value) === JSON.stringify(initial) ? forgetTyped(key) : writeTyped(key, value);
   return [kept ? (kept.value as Value) : initial, set];
 }
 

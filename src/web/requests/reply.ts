@@ -1,0 +1,64 @@
+// What the user has filled in on a request's card. The browser keeps it until the agent has it.
+import { useEffect } from 'react';
+import type { Answer, Request } from '../../protocol/records.ts';
+import { draftOf } from '../composer/drafts.ts';
+import { toast } from '../ui/Toasts.tsx';
+import { forgetTyped, readTyped, typedKeys, useTyped, writeTyped } from '../ui/typed.ts';
+
+export interface Choice {
+  picked: string[];
+  own: string;
+}
+
+export interface Reply {
+  /** The reason for a denial, or the note on a plan. */
+  note?: string;
+  /** In the order of the questions. */
+  choices?: Choice[];
+  /** An answer with these words has left. It is stored, because another tab can see the request close first. */
+  isSent?: boolean;
+}
+
+const keyOf = (threadId: string, requestId: string) => `request.${threadId}.${requestId}`;
+
+export function useReply(threadId: string, requestId = '') {
+  return useTyped<Reply>(keyOf(threadId, requestId), {});
+}
+
+/** Forgets the reply once `sending` has delivered the words in it. */
+export async function trackAnswer(threadId: string, requestId: string, answer: Answer, sending: Promise<unknown>) {
+  const key = keyOf(threadId, requestId);
+  const reply = readTyped<Reply>(key);
+  if (!reply || !(answer.message || answer.answers)) return void (await sending);
+  writeTyped(key, { ...reply, isSent: true });
+  try {
+    await sending;
+    forgetTyped(key);
+  } catch (error) {
+    writeTyped(key, { ...reply, isSent: false });
+    throw error;
+  }
+}
+
+/** Words that were typed for a request that closed without them, as after a Stop, move to the thread's draft. */
+export function useUnsentReplies(threadId: string, requests: Request[], answeringId?: string): void {
+  // biome-ignore lint/correctness/useExhaustiveDependencies: an answer that fails can leave its words unsent
+  useEffect(() => {
+    const open = requests.map(({ id }) => keyOf(threadId, id));
+    for (const key of typedKeys(keyOf(threadId, ''))) {
+      const { note = '', choices = [], isSent } = readTyped<Reply>(key) ?? {};
+      if (isSent || open.includes(key)) continue;
+      addToDraft(threadId, [note, ...choices.map(({ own }) => own)].filter((text) => text.trim()).join('\n'));
+      forgetTyped(key);
+    }
+  }, [threadId, requests, answeringId]);
+}
+
+function addToDraft(threadId: string, words: string): void {
+  const draft = draftOf(threadId);
+  const { text, files } = draft.getState();
+  // Another tab may have moved them already.
+  if (text.endsWith(words)) return;
+  draft.set({ text: text ? `${text}\n\n${words}` : words, files });
+  toast('The request closed without what you typed in it. That text is in your draft.');
+}
