@@ -1,6 +1,8 @@
+import { EventCheck } from '../agents/event-check.ts';
 import type { Catalog } from '../protocol/agents.ts';
 import type { Put } from '../protocol/changes.ts';
-import { AfterturnError } from '../protocol/errors.ts';
+import { AfterturnError, hasCode } from '../protocol/errors.ts';
+import type { AgentEvent } from '../protocol/events.ts';
 import type { NumberedCommand, NumberedEvent } from '../protocol/link.ts';
 import type { Failure } from '../protocol/records.ts';
 import type { RunnerAddress, Store } from '../store/store.ts';
@@ -54,6 +56,8 @@ export class Engine {
   readonly #parts: EngineParts;
   readonly #timers = new Map<string, { at: number; cancel(): void }>();
   readonly #timing: Timing;
+  /** Only a runner of this build is known to have given its events the types that this daemon expects. */
+  #check?: EventCheck = new EventCheck();
   #listener?: EngineListener;
   #cancelFlush?: () => void;
   #settledCommand = 0;
@@ -77,9 +81,10 @@ export class Engine {
     for (const [id, state] of this.ledger.live) this.#planTick(id, state);
   }
 
-  /** While the runner is from an older build, so that it empties and can be replaced. Call it before `keepTime`. */
-  hurryRelease(hurry: boolean): void {
-    this.#timing.idleReleaseMs = Math.min(hurry ? HURRIED_RELEASE_MS : Infinity, this.#parts.idleReleaseMs);
+  /** A runner of another build has its agents released sooner, so that it can be replaced. Call it before `keepTime`. */
+  noteRunnerBuild(isOwn: boolean): void {
+    this.#timing.idleReleaseMs = Math.min(isOwn ? Infinity : HURRIED_RELEASE_MS, this.#parts.idleReleaseMs);
+    this.#check = isOwn ? undefined : (this.#check ?? new EventCheck());
   }
 
   state(id: string): ThreadState {
@@ -136,16 +141,15 @@ export class Engine {
     this.#book(batch, 'synced');
   }
 
-  /** Throws only when the store refuses, and then the same events can be given again. */
+  /** Throws only when the store refuses every write, and then the same events can be given again. */
   ingest(events: NumberedEvent[], lastCommand = 0): void {
-    const batch = this.ledger.begin();
     this.#settledCommand = Math.max(this.#settledCommand, lastCommand);
-    for (const numbered of events) {
-      if (numbered.seq <= batch.cursor.seq) continue;
-      batch.cursor.seq = numbered.seq;
-      this.#observe(batch, numbered);
+    try {
+      this.#take(events, 'if-needed');
+    } catch (error) {
+      if (isStoreDown(error)) throw error;
+      for (const numbered of events) this.#takeAlone(numbered);
     }
-    this.#book(batch, 'if-needed');
   }
 
   /** Synced, or after a power cut the stored commands would look unsent and run a second time. */
@@ -173,21 +177,43 @@ export class Engine {
     this.#cancelFlush?.();
   }
 
-  #observe(batch: Batch, { threadId, run, event, at }: NumberedEvent): void {
+  #take(events: NumberedEvent[], how: 'now' | 'if-needed'): void {
+    const batch = this.ledger.begin();
+    const { seq } = batch.cursor;
+    for (const numbered of events) {
+      if (numbered.seq <= seq) continue;
+      batch.cursor.seq = numbered.seq;
+      this.#observe(batch, numbered);
+    }
+    this.#book(batch, how);
+  }
+
+  /** All threads share one stream, so an event that fails must give way: to less of itself, and at last to nothing. */
+  #takeAlone(numbered: NumberedEvent): void {
+    for (const events of [[numbered.event], standInsFor(numbered.event)]) {
+      try {
+        return this.#take(
+          events.map((event) => ({ ...numbered, event })),
+          'now',
+        );
+      } catch (error) {
+        if (isStoreDown(error)) throw error;
+        this.#parts.log(`skipped an event in thread ${numbered.threadId}`, { type: numbered.event.type, error });
+      }
+    }
+    const batch = this.ledger.begin();
+    batch.cursor.seq = Math.max(batch.cursor.seq, numbered.seq);
+    this.#book(batch, 'now');
+  }
+
+  #observe(batch: Batch, { threadId, run, event: given, at }: NumberedEvent): void {
+    const event = this.#check ? this.#check.repair(given) : given;
     const entry = this.ledger.entry(batch, threadId);
     // A deleted thread's agent takes a moment to end.
-    if (!entry) return;
-    try {
-      if (event.type === 'catalog' && !entry.state.head.run?.closing)
-        this.#parts.catalogReported(entry.state.head, event.catalog);
-      this.#step(batch, threadId, { type: 'event', run, event }, at);
-    } catch (error) {
-      if (error instanceof AfterturnError) throw error;
-      this.#parts.log(`skipped an event that the rules could not take in thread ${threadId}`, {
-        type: event.type,
-        error,
-      });
-    }
+    if (!entry || !event) return;
+    if (event.type === 'catalog' && !entry.state.head.run?.closing)
+      this.#parts.catalogReported(entry.state.head, event.catalog);
+    this.#step(batch, threadId, { type: 'event', run, event }, at);
   }
 
   #step(batch: Batch, id: string, input: ThreadInput, now = this.#parts.clock.now()): Entry {
@@ -230,8 +256,17 @@ export class Engine {
     else this.#planFlush();
     for (const [id, entry] of batch.entries) {
       if (committed) this.#planTick(id, this.ledger.live.get(id));
+      this.#announce(entry);
+    }
+  }
+
+  /** The batch has taken effect, so a failure here must not pass for its refusal, or keep other threads' news back. */
+  #announce(entry: Entry): void {
+    try {
       this.#parts.feed.publish(entry);
       this.#parts.tookEffect?.(entry);
+    } catch (error) {
+      this.#parts.log(`could not pass on a change of thread ${entry.state.head.id}`, error);
     }
   }
 
@@ -269,6 +304,20 @@ export class Engine {
       return false;
     }
   }
+}
+
+/** The disk is full, or the database is locked or damaged. No event is to blame. */
+function isStoreDown(error: unknown): boolean {
+  return hasCode(error, 'disk_full', 'bad_store');
+}
+
+/** A notice takes an event's place. An end is kept too, without its details, or the thread would stay busy for ever. */
+function standInsFor(event: AgentEvent): AgentEvent[] {
+  const skipped = { type: 'skipped' } as const;
+  if (event.type === 'exited') return [skipped, { type: event.type }];
+  if (event.type === 'turn.ended') return [skipped, { type: event.type, id: event.id, status: event.status }];
+  if (event.type === 'task.ended') return [skipped, { type: event.type, id: event.id, status: event.status }];
+  return [skipped];
 }
 
 function noSuchThread(id: string): AfterturnError {

@@ -263,7 +263,7 @@ export class RunnerLink {
   #greeted(hello: FrameOf<'hello'>): void {
     const { engine, store, build } = this.#parts;
     this.#unsure = false;
-    engine.hurryRelease(hello.build !== build);
+    engine.noteRunnerBuild(hello.build === build);
     this.#parts.terminals.greeted(hello.terminals);
     for (const frame of this.#catalogAsks.frames) this.#connection?.send(frame);
     if (this.#ahead) this.#connection?.send({ type: 'startAhead', ...this.#ahead.start });

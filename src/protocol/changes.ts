@@ -1,6 +1,8 @@
 // How a thread's records change: the rules make these, the store writes them and clients apply them.
+
 import { LIMITS } from './limits.ts';
 import type { Item, Message, RecordKind, Records, Task } from './records.ts';
+import { lastChars } from './text.ts';
 
 export type Put = { [Kind in RecordKind]: { type: 'put'; kind: Kind; record: Records[Kind] } }[RecordKind];
 export type Append = { type: 'append'; kind: 'item' | 'task'; id: string; taskId?: string; text: string };
@@ -27,7 +29,7 @@ export function isResumable(message: Message): boolean {
 export function appended<Target extends Item | Task>(record: Target, text: string): Target {
   if (isProse(record) || record.kind === 'plan') return { ...record, text: (record.text ?? '') + text };
   const output = 'output' in record ? record.output : undefined;
-  return { ...record, output: ((output ?? '') + text).slice(-LIMITS.previewChars) };
+  return { ...record, output: lastChars((output ?? '') + text, LIMITS.previewChars) };
 }
 
 export function isProse(record: Item | Task): record is Extract<Item, { kind: 'text' | 'reasoning' }> {

@@ -1,9 +1,12 @@
 // Keeps long fields within their bounds.
+
 import type { Put } from './changes.ts';
 import { LIMITS } from './limits.ts';
 import type { Diff, Item, Task } from './records.ts';
+import { firstChars, lastChars } from './text.ts';
 
 const most = LIMITS.previewChars;
+const NOTE_CHARS = 40;
 
 /** A record as pages and live frames carry it: the same object, unless something had to be cut. */
 export function preview(put: Put): Put {
@@ -20,8 +23,8 @@ export function previewItem(item: Item): Item {
   const keepEnd = item.category === 'command' || item.status === 'running';
   return {
     ...item,
-    input: input?.slice(0, most),
-    output: keepEnd ? output?.slice(-most) : output?.slice(0, most),
+    input: input && firstChars(input, most),
+    output: output && (keepEnd ? lastChars : firstChars)(output, most),
     diffs: diffs?.map((diff) => (patchChars > most ? cutPatch(diff, most / diffs.length) : diff)),
     clipped: true,
   };
@@ -32,19 +35,20 @@ export function previewTask(task: Task): Task {
   if (![detail, output, summary].some(isLong)) return task;
   return {
     ...task,
-    detail: detail?.slice(0, most),
-    output: output?.slice(-most),
-    summary: summary?.slice(0, most),
+    detail: detail && firstChars(detail, most),
+    output: output && lastChars(output, most),
+    summary: summary && firstChars(summary, most),
     clipped: true,
   };
 }
 
 /** Output as it is stored: past the limit, its start and its end. */
 export function boundedOutput(text: string): string {
-  const leftOut = text.length - LIMITS.outputChars;
-  if (leftOut <= 0) return text;
-  const half = LIMITS.outputChars / 2;
-  return `${text.slice(0, half)}\n[${leftOut} characters left out]\n${text.slice(-half)}`;
+  if (text.length <= LIMITS.outputChars) return text;
+  // With its note it is within the limit, so that it is not cut a second time.
+  const half = (LIMITS.outputChars - NOTE_CHARS) / 2;
+  const [start, end] = [firstChars(text, half), lastChars(text, half)];
+  return `${start}\n[${text.length - start.length - end.length} characters left out]\n${end}`;
 }
 
 function isLong(text: string | undefined): boolean {

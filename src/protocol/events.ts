@@ -86,6 +86,8 @@ export type AgentEvent =
   | { type: 'task.ended'; id: string; status: TaskEnd; summary?: string; output?: string }
   | { type: 'request.opened'; request: NewRequest }
   | { type: 'request.withdrawn'; id: string }
+  /** Some of the agent's output could not be read or stored. The thread says so, once in a turn. */
+  | { type: 'skipped' }
   /** The last event of a process. It settles everything that the process held open. */
   | { type: 'exited'; failure?: Failure };
 

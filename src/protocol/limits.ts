@@ -4,6 +4,8 @@ const MiB = 1024 * 1024;
 export const LIMITS = {
   messageChars: 1_000_000,
   titleChars: 200,
+  /** A name, title or line of progress that an agent reports. */
+  labelChars: 2000,
   queueLength: 500,
   /** How long the queue waits for a message that is being edited, from the last sign of that. */
   editingMs: 3 * 60_000,

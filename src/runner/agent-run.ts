@@ -1,8 +1,9 @@
 import { AgentFailure, type Connection } from '../agents/adapter.ts';
-import { boundedOutput } from '../protocol/clip.ts';
+import { EventCheck } from '../agents/event-check.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { type AgentCommand, type AgentEvent, canCarryHandOver } from '../protocol/events.ts';
 import type { Failure } from '../protocol/records.ts';
+import { wellFormed } from '../protocol/text.ts';
 import { type Clock, settlesWithin } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
 
@@ -34,6 +35,7 @@ export class AgentRun {
   readonly #connection: Promise<Connection | undefined>;
   /** So that a repeated start cannot pass for the open turn, and make Stop miss. */
   readonly #turnIds = new Set<string>();
+  readonly #check = new EventCheck();
   #commands: Promise<unknown>;
   #openTurnId?: string;
   #ending?: Promise<void>;
@@ -72,8 +74,9 @@ export class AgentRun {
 
   end({ failure, force }: { failure?: Failure; force: boolean }): Promise<void> {
     if (!this.#ending) {
+      const exited = { type: 'exited', failure } as const;
       this.#failed ||= failure !== undefined;
-      this.#ending = this.#end(force).then(() => this.#around.emit({ type: 'exited', failure }));
+      this.#ending = this.#end(force).then(() => this.#around.emit(this.#check.repair(exited) ?? exited));
     }
     return this.#ending;
   }
@@ -93,9 +96,9 @@ export class AgentRun {
     switch (command.type) {
       case 'send': {
         const { message, handOver = canCarryHandOver(message) ? this.#owedHandOver : undefined } = command;
-        if (!handOver || this.#forked) return connection.send(message);
+        if (!handOver || this.#forked) return connection.send(wellFormed(message));
         this.#owedHandOver = undefined;
-        return connection.send({ ...message, text: `${handOver}\n\n${message.text}` });
+        return connection.send(wellFormed({ ...message, text: `${handOver}\n\n${message.text}` }));
       }
       case 'withdraw':
         return connection.withdraw(command.messageId);
@@ -103,11 +106,11 @@ export class AgentRun {
         return command.turnId === this.#openTurnId ? connection.interrupt() : undefined;
       case 'stopTask':
         this.#tasksAskedToStop.add(command.taskId);
-        return connection.stopTask(command.taskId);
+        return connection.stopTask(this.#check.originalId(command.taskId));
       case 'answer':
-        return connection.answer(command.requestId, command.answer);
+        return connection.answer(this.#check.originalId(command.requestId), wellFormed(command.answer));
       case 'configure':
-        return connection.configure(command.settings);
+        return connection.configure(wellFormed(command.settings));
     }
   }
 
@@ -122,8 +125,11 @@ export class AgentRun {
     }
   }
 
-  #report(event: AgentEvent): void {
-    if (this.#silenced) return;
+  #report(reported: AgentEvent): void {
+    const event = this.#silenced ? undefined : this.#check.repair(reported);
+    if (!event) return;
+    if (event.type === 'skipped' && reported.type !== 'skipped')
+      this.#around.log(`skipped an event that is past repair: ${reported.type}`);
     if (event.type === 'exited') {
       this.#failed ||= !this.#ending;
       void this.end({ failure: event.failure, force: true });
@@ -141,7 +147,7 @@ export class AgentRun {
       this.#openTurnId = event.id;
     }
     if (event.type === 'turn.ended' && event.id === this.#openTurnId) this.#openTurnId = undefined;
-    this.#around.emit(bounded(event));
+    this.#around.emit(event);
   }
 }
 
@@ -157,16 +163,4 @@ function failureOf(error: unknown): Failure {
 function isCancellation(event: AgentEvent): boolean {
   if (event.type === 'turn.ended') return event.status === 'cancelled';
   return event.type === 'task.ended' ? event.status === 'stopped' : event.type === 'message.returned';
-}
-
-export function bounded(event: AgentEvent): AgentEvent {
-  if (event.type === 'item.added') return { ...event, item: withBoundedOutput(event.item) };
-  if (event.type === 'item.updated') return { ...event, patch: withBoundedOutput(event.patch) };
-  return event.type === 'task.ended' ? withBoundedOutput(event) : event;
-}
-
-function withBoundedOutput<Holder extends object>(holder: Holder): Holder {
-  return 'output' in holder && typeof holder.output === 'string'
-    ? { ...holder, output: boundedOutput(holder.output) }
-    : holder;
 }

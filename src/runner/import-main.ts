@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Adapter, Importer } from '../agents/adapter.ts';
+import { EventCheck } from '../agents/event-check.ts';
 import { Past } from '../agents/past.ts';
 import { ADAPTERS } from '../agents/registry.ts';
 import { messageOf } from '../protocol/errors.ts';
@@ -16,7 +17,6 @@ import { fileLog } from '../system/log.ts';
 import { dataPaths } from '../system/paths.ts';
 import { ProcessTree } from '../system/process-tree.ts';
 import { agentProcess } from './agent-process.ts';
-import { bounded } from './agent-run.ts';
 import { Outbox } from './outbox.ts';
 
 /** The daemon stores a batch in one go, and serves nobody meanwhile. */
@@ -62,6 +62,7 @@ async function list(launch: Launch): Promise<void> {
 async function read(launch: Launch, { session, threadId, known }: SessionRead): Promise<void> {
   let events: PastEvent[] = [];
   let chars = 0;
+  const check = new EventCheck();
   let dueAt = performance.now() + BATCH_MS;
 
   async function flush(fraction: number): Promise<void> {
@@ -87,7 +88,8 @@ async function read(launch: Launch, { session, threadId, known }: SessionRead): 
           createHash('sha256').update(bytes).digest(),
         ),
       emit(told, at) {
-        const event = bounded(told);
+        const event = check.repair(told);
+        if (!event) return;
         events.push({ at, event });
         chars += CHARS_PER_EVENT + JSON.stringify(event).length;
       },

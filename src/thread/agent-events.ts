@@ -2,7 +2,7 @@ import type { AgentEvent } from '../protocol/events.ts';
 import { approvalInWords } from './delegation-calls.ts';
 import type { Draft } from './draft.ts';
 import { takeBack } from './hold.ts';
-import { addItem, dropItem, updateItem } from './items.ts';
+import { addItem, dropItem, noteSkipped, updateItem } from './items.ts';
 import { withId } from './places.ts';
 import { settle } from './process.ts';
 import { openRequest, withdrawRequests } from './requests.ts';
@@ -106,6 +106,8 @@ function record(draft: Draft, event: AgentEvent): void {
       return openRequest(draft, approvalInWords(draft, event.request));
     case 'request.withdrawn':
       return withdrawRequests(draft, (request) => request.id === event.id);
+    case 'skipped':
+      return noteSkipped(draft);
     case 'exited':
       return settle(draft, event.failure);
   }

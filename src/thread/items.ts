@@ -30,6 +30,12 @@ export function addItem(draft: Draft, item: NewItem, { atOnce = false } = {}): v
   draft.put('item', added.kind === 'tool' ? callInWords(draft, added) : added);
 }
 
+export function noteSkipped(draft: Draft): void {
+  const id = `skipped-${draft.head.lastTurn?.id ?? 'start'}`;
+  const text = "Some of the agent's output could not be read, and was skipped. `afterturn daemon logs` has the cause.";
+  addItem(draft, { id, kind: 'notice', status: 'completed', level: 'warning', text }, { atOnce: true });
+}
+
 export function updateItem(draft: Draft, id: string, patch: ItemPatch): void {
   const item = draft.find('item', id);
   if (!item) return;

@@ -12,9 +12,18 @@ export function startTask(draft: Draft, task: NewTask): void {
     draft.put('task', { ...known, status: 'running', summary: undefined, endedAt: undefined });
     return;
   }
-  const parent = task.parentId ? draft.find('task', task.parentId) : undefined;
+  // Clients walk tasks as a tree, so none may be its own ancestor.
+  const parentId = lineOf(draft, task.parentId).has(task.id) ? undefined : task.parentId;
+  const parent = parentId ? draft.find('task', parentId) : undefined;
   const turnId = parent?.turnId ?? draft.head.lastTurn?.id;
-  draft.put('task', { ...task, status: 'running', turnId, seq: draft.nextSeq(), startedAt: draft.now });
+  draft.put('task', { ...task, parentId, status: 'running', turnId, seq: draft.nextSeq(), startedAt: draft.now });
+}
+
+/** A task's id, with those of its ancestors. */
+function lineOf(draft: Draft, taskId?: string): Set<string> {
+  const line = new Set<string>();
+  for (let id = taskId; id && !line.has(id); id = draft.find('task', id)?.parentId) line.add(id);
+  return line;
 }
 
 export function noteProgress(draft: Draft, id: string, progress: string): void {

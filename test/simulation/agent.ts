@@ -16,6 +16,9 @@ const NONSENSE = [
   { type: 'turn.ended', id: 'none', status: 'failed' },
   { type: 'task.ended', id: 'none', status: 'failed' },
   { type: 'message.returned', id: 'none' },
+  { type: 'used', call: null, usage: { inputTokens: '10' } },
+  { type: 'item.added', item: { id: null, kind: 'notice', text: null } },
+  { type: 'item.added', item: null },
 ];
 
 /** It is both the `AgentProcess` and its `Connection`. A turn, and each task, is a piece of `work` with its own pace. */

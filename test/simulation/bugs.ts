@@ -65,6 +65,18 @@ export const BUGS = {
     'await host.bury(runner);',
     /^turns|^tasks/,
   ),
+  'a turn whose end cannot be stored stays open': bug(
+    'daemon/engine',
+    "if (event.type === 'turn.ended') return",
+    'if (false) return',
+    /^turns/,
+  ),
+  'an event that cannot be stored holds up those behind it': bug(
+    'daemon/engine',
+    'for (const numbered of events) this.#takeAlone(numbered);',
+    "throw new AfterturnError('bad_store', 'Refused.');",
+    /is late|never settled/,
+  ),
   'a fork misses what ends while it is made': bug(
     'store/branch-store',
     'last = rows.at(-1);',

@@ -11,6 +11,7 @@ export const QUIRKS = {
   failWork: 1,
   refuseMessage: 1,
   oddFrames: 1,
+  unstorableEvents: 1,
   misattribute: 1,
   largeOutput: 1,
   silence: 1,

@@ -10,6 +10,12 @@ import type { World } from './world.ts';
 export const DAEMON_WAIT_MS = 30 * 60_000;
 const GRACE_MS = 8000;
 
+/** As if the runner's check had missed something: the rules throw on such an end, and the store on such a call. */
+function spoiled(event) {
+  if (event.type === 'turn.ended') return [{ ...event, usage: {}, byModel: 1 }];
+  return [{ type: 'used', call: null, usage: {} }, event];
+}
+
 export class RunnerProcess {
   alive = true;
   isEnding = false;
@@ -39,7 +45,8 @@ export class RunnerProcess {
     const exited = (threadId, run) => this.note(`${threadId}/${run}`, { type: 'exited' });
     this.outbox = new (class extends Outbox {
       add(threadId, run, event, at) {
-        super.add(threadId, run, event, at);
+        for (const each of world.mayFail('unstorableEvents', 0.2) ? spoiled(event) : [event])
+          super.add(threadId, run, each, at);
         if (event.type === 'exited') exited(threadId, run);
       }
     })(world.outboxChars);

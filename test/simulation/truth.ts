@@ -129,5 +129,5 @@ export class Truth {
 }
 
 function tail(output = '', more: string): string {
-  return (output + more).slice(-LIMITS.previewChars);
+  return (output + more).slice(-LIMITS.previewChars).replace(/^\p{Cs}/u, '');
 }

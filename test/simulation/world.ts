@@ -90,6 +90,7 @@ export class World {
   log(message: string, detail): void {
     this.trace?.('log', message);
     if (message.includes('hung')) this.expect(this.daemon.runner?.isHung ?? true, 'a sound runner was taken for hung');
+    if (this.quirks.includes('unstorableEvents') && ['used', 'turn.ended'].includes(detail?.type)) return;
     const expected = detail === undefined || detail instanceof AfterturnError || detail instanceof AgentFailure;
     this.expect(expected, `logged "${message}": ${(detail?.error ?? detail)?.stack}`);
   }

@@ -1,0 +1,29 @@
+// Many characters, such as emoji, take two UTF-16 units. Half of one is not valid Unicode: Codex drops a frame that
+// holds one, model APIs refuse the request, and screens show a replacement mark.
+
+function splitsPair(text: string, at: number): boolean {
+  return (text.codePointAt(at - 1) ?? 0) > 0xffff;
+}
+
+/** The start of a text, at most `maxChars` long, with no character cut in half. */
+export function firstChars(text: string, maxChars: number): string {
+  const end = Math.floor(maxChars);
+  return text.length <= end ? text : text.slice(0, splitsPair(text, end) ? end - 1 : end);
+}
+
+/** The end of a text, at most `maxChars` long, with no character cut in half. */
+export function lastChars(text: string, maxChars: number): string {
+  const start = text.length - Math.floor(maxChars);
+  return start <= 0 ? text : text.slice(splitsPair(text, start) ? start + 1 : start);
+}
+
+/** JSON for an agent to read. Half a character, wherever it came from, becomes the replacement mark. */
+export function wellFormedJson(value: unknown): string {
+  // `JSON.stringify` writes a surrogate as an escape only if it stands alone. An escaped backslash is passed over.
+  return JSON.stringify(value).replace(/\\(?:\\|ud[89a-f]..)/g, (found) => (found.length > 2 ? '\ufffd' : found));
+}
+
+/** A copy of JSON data in which every text is well formed. */
+export function wellFormed<Value extends object>(value: Value): Value {
+  return JSON.parse(wellFormedJson(value));
+}
