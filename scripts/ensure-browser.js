@@ -28,7 +28,9 @@ export function launchBrowser() {
 
 function install() {
   // Not Ubuntu, whose package only points to a snap.
-  if (canUseApt && /^ID=debian$/m.test(fs.readFileSync('/etc/os-release', 'utf8'))) aptInstall('chromium');
+  const hasPackage = canUseApt && /^ID=debian$/m.test(fs.readFileSync('/etc/os-release', 'utf8'));
+  // Its libraries need a session bus, and apt's first choice for that would bring systemd and its services.
+  if (hasPackage) aptInstall('chromium', 'dbus-x11');
   else run(process.execPath, ['node_modules/playwright-core/cli.js', 'install', 'chromium', '--no-shell']);
 }
 

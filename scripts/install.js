@@ -23,8 +23,11 @@ export function install(folder) {
   run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'], { cwd: folder });
 }
 
-export const canUseApt = fs.existsSync('/etc/debian_version') && process.getuid?.() === 0;
+export const isDebian = fs.existsSync('/etc/debian_version');
+export const isRoot = process.getuid?.() === 0;
+export const canUseApt = isDebian && isRoot;
 
+/** Only for packages that bring no service. */
 export function aptInstall(...packages) {
   const options = { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } };
   run('apt-get', ['update'], options);

@@ -3,9 +3,9 @@ import { spawnSync } from 'node:child_process';
 import { aptInstall, canUseApt, install, root, run } from './install.js';
 
 install(root);
-if (spawnSync('tmux', ['-V']).error) {
-  if (canUseApt) aptInstall('tmux');
-  else console.error("There is no tmux, so the tests of Codex's terminal UI will fail. Install it.");
-}
+const PACKAGES = { tmux: 'tmux', ssh: 'openssh-client', openssl: 'openssl' };
+const missing = Object.keys(PACKAGES).filter((program) => spawnSync(program, ['-V']).error);
+if (missing.length && canUseApt) aptInstall(...missing.map((program) => PACKAGES[program]));
+else if (missing.length) console.error(`Some tests will fail until you install: ${missing.join(', ')}.`);
 for (const script of ['ensure-agents.js', 'ensure-browser.js', 'ensure-sshd.js', 'build.js'])
   run(process.execPath, [`scripts/${script}`]);

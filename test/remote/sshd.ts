@@ -41,12 +41,13 @@ export async function openSshd(near: Host, far: Host) {
   );
 
   // One sshd for each connection, as under inetd: the port needs no guessing, and a link can be cut by itself.
+  const { program, args: ownArgs, env } = findSshd();
   const sessions = new Set<number>();
   let isDown = false;
   const server = net.createServer({ pauseOnConnect: true, noDelay: true }, (socket) => {
     if (isDown) return socket.destroy();
-    const args = ['-i', '-f', inside('sshd_config'), '-E', inside('log')];
-    const sshd = spawn(findSshd(), args, { stdio: [socket, socket, 'ignore'], detached: true, env: {} });
+    const args = [...ownArgs, '-i', '-f', inside('sshd_config'), '-E', inside('log')];
+    const sshd = spawn(program, args, { stdio: [socket, socket, 'ignore'], detached: true, env });
     socket.destroy();
     sessions.add(sshd.pid);
     sshd.once('exit', () => sessions.delete(sshd.pid));
