@@ -1,4 +1,4 @@
-// Cuts and copies a thread's records at the start of a turn.
+// Cuts, sets aside and copies a thread's records at the start of a turn.
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { Output } from '../protocol/outputs.ts';
 import type { Item, TurnRecord } from '../protocol/records.ts';
@@ -19,12 +19,31 @@ const FROM_TURN_ON = `seq >= ?2 AND iif(kind = 'task', 'task:' || id, owner) NOT
 )`;
 
 /** Messages stay, so that an id that was used stays known. */
+const CUT = `thread = ${threadKey('?1')} AND kind IN ('turn', 'item', 'task', 'request') AND ${FROM_TURN_ON}`;
+
 export function cutRecords(db: Database, threadId: string, seq: number): void {
-  db.run(
-    `DELETE FROM records WHERE thread = ${threadKey('?1')} AND kind != 'message' AND ${FROM_TURN_ON}`,
-    threadId,
-    seq,
-  );
+  db.run(`DELETE FROM records WHERE ${CUT}`, threadId, seq);
+}
+
+/**
+ * Hides what `cutRecords` would delete, by putting "LABEL:" before each record's kind. The records stay the thread's, so
+ * they are deleted with it.
+ */
+export function setAside(db: Database, threadId: string, seq: number, label: string): void {
+  db.run(`UPDATE records SET kind = ?3 || ':' || kind WHERE ${CUT}`, threadId, seq, label);
+}
+
+/** Undoes `setAside`. The records count as changed at `rev`, so that a fork that is under way comes upon them. */
+export function bringBack(db: Database, threadId: string, label: string, rev: number): void {
+  const sql = `UPDATE OR IGNORE records SET kind = substr(kind, length(?2) + 2), rev = ?3
+    WHERE thread = ${threadKey('?1')} AND kind > ?2 || ':' AND kind < ?2 || ';'`;
+  db.run(sql, threadId, label, rev);
+}
+
+export function countTurnsFrom(db: Database, threadId: string, seq: number): number {
+  const sql = `SELECT count(*) AS count FROM records
+    WHERE thread = ${threadKey('?1')} AND kind = 'turn' AND owner = '' AND seq >= ?2`;
+  return db.get<{ count: number }>(sql, threadId, seq)?.count ?? 0;
 }
 
 /**

@@ -1,0 +1,75 @@
+// What a rewind or an undo would do, and what a thread keeps of each.
+import { z } from 'zod';
+
+const Action = z.enum(['restore', 'delete']);
+
+const RewindFile = z.object({
+  path: z.string().describe('From the top of the checkout'),
+  action: Action,
+  by: z
+    .enum(['edit', 'command'])
+    .optional()
+    .describe("In a rewind: one of the agent's edit tools wrote it, or it changed while the agent ran a command"),
+  reason: z.string().optional().describe('What else to know before choosing it'),
+  version: z.string().describe('Changes when the file, or what would be done to it, changes'),
+});
+export type RewindFile = z.infer<typeof RewindFile>;
+
+const Excepted = RewindFile.partial({ action: true, version: true })
+  .required({ reason: true })
+  .describe('One that has an `action` can still be chosen in `only`');
+export type Excepted = z.infer<typeof Excepted>;
+
+export const RewindPreview = z.object({
+  files: z.array(RewindFile).describe('These change, unless the call has `only`'),
+  leftOut: z.array(Excepted).describe('These stay as they are'),
+  blocked: z.array(Excepted).describe('With any of these, a call without `only` is refused'),
+  refusal: z.string().optional().describe('Why no file can be taken back'),
+});
+export type RewindPreview = z.infer<typeof RewindPreview>;
+
+export const RewindSummary = z.object({
+  id: z.string(),
+  kind: z.enum(['rewind', 'undo']),
+  at: z.number().describe('Epoch milliseconds'),
+  turns: z.number().describe('How many turns an undo of it brings back'),
+  files: z.number().describe('How many files it changed'),
+  about: z.string().optional().describe("The start of the first of those turns' message"),
+  state: z
+    .enum(['unfinished', 'done', 'partly_undone'])
+    .describe('`unfinished` while files are being changed, or if that was cut short'),
+});
+export type RewindSummary = z.infer<typeof RewindSummary>;
+
+export const UndoPreview = RewindPreview.extend({
+  rewind: RewindSummary.describe('What is undone'),
+  laterTurns: z.number().describe('The turns made since, which are set aside to make room'),
+  lastTurnId: z.string().nullable().describe("The thread's newest turn"),
+});
+export type UndoPreview = z.infer<typeof UndoPreview>;
+
+/** The fields that bind a rewind or an undo to what was shown. */
+export const SHOWN_FIELDS = {
+  only: z
+    .array(z.object({ path: z.string().min(1).max(4096), version: z.string().max(200).optional() }))
+    .optional()
+    .describe('Exactly these files of the preview. If one has another `version` by now, nothing is done'),
+  lastTurnId: z
+    .string()
+    .max(200)
+    .nullable()
+    .optional()
+    .describe("If this is not the thread's newest turn, nothing is done. `null` stands for no turn"),
+};
+export type Shown = z.infer<z.ZodObject<typeof SHOWN_FIELDS>>;
+
+/** For example "2 turns and 1 file". */
+export function extentOf({ turns, files }: Pick<RewindSummary, 'turns' | 'files'>): string {
+  const counted = (count: number, noun: string) => (count ? `${count} ${noun}${count === 1 ? '' : 's'}` : []);
+  return [counted(turns, 'turn'), counted(files, 'file')].flat().join(' and ') || 'nothing';
+}
+
+/** The files of a preview that `only` can name. */
+export function choicesIn({ files, leftOut, blocked }: RewindPreview): RewindFile[] {
+  return [...files, ...leftOut, ...blocked].filter((file): file is RewindFile => file.action !== undefined);
+}
