@@ -115,9 +115,9 @@ export class Engine {
     this.#book(batch, 'now');
   }
 
-  /** A user's input. It is on disk when this returns, or else nothing has changed. */
-  act(id: string, input: ThreadInput): void {
-    const batch = this.ledger.begin();
+  /** A user's input. It is on disk when this returns, with what `alongside` writes, or else nothing has changed. */
+  act(id: string, input: ThreadInput, alongside?: Batch['alongside']): void {
+    const batch = { ...this.ledger.begin(), alongside };
     const entry = this.#step(batch, id, input);
     if (this.importing.has(id) && (entry.changes.length || entry.cut !== undefined || input.type === 'warm'))
       throw new AfterturnError('session_busy', 'This thread is still being imported. Try again when that has ended.');

@@ -136,5 +136,35 @@ export const MIGRATIONS: readonly string[] = [
     SELECT count(*) FROM records
     WHERE thread = threads.key AND open AND kind = 'message' AND json ->> 'hold' IN ('stopped', 'failed', 'setup')
   )) WHERE summary ->> 'heldMessages';
+
+  -- A thread's rewinds and undos, with what undoing each needs. Their turns stay in "records", under another kind.
+  CREATE TABLE rewinds (
+    key INTEGER PRIMARY KEY,
+    thread INTEGER NOT NULL,
+    id TEXT NOT NULL UNIQUE,
+    unfinished INTEGER NOT NULL,
+    summary TEXT NOT NULL,
+    json TEXT NOT NULL
+  );
+  CREATE INDEX rewinds_by_thread ON rewinds (thread);
+  CREATE INDEX rewinds_unfinished ON rewinds (thread) WHERE unfinished;
+  CREATE TRIGGER rewinds_of_deleted AFTER DELETE ON threads BEGIN DELETE FROM rewinds WHERE thread = old.key; END;
+  CREATE TRIGGER search_set_aside AFTER UPDATE OF kind ON records WHEN old.kind IN ('item', 'task') AND new.kind != old.kind BEGIN
+    DELETE FROM search_queue WHERE key = old.key;
+    INSERT INTO search_queue (key) VALUES (-old.key) ON CONFLICT DO NOTHING;
+  END;
+  -- Format 1 kept only the files of each rewind, and not its time.
+  INSERT INTO rewinds (thread, id, unfinished, summary, json)
+    SELECT thread, new_id, 0,
+      json_object('id', new_id, 'kind', 'rewind', 'at', at, 'turns', 0, 'files', json_array_length(changes), 'state', 'done'),
+      json_object('changes', json(changes))
+    FROM (
+      SELECT thread, printf('%04x%04x', thread, listed.key) AS new_id, updated_at AS at, listed.key AS place, listed.value AS changes
+      FROM snapshots JOIN threads ON threads.key = thread, json_each(snapshots.json) AS listed WHERE name = 'rewinds'
+    ) ORDER BY thread, place;
+  UPDATE threads SET
+    head = json_set(head, '$.lastRewind', json(latest.summary)),
+    summary = json_set(threads.summary, '$.lastRewind', json(latest.summary))
+  FROM (SELECT thread, summary, max(key) FROM rewinds GROUP BY thread) AS latest WHERE latest.thread = threads.key;
   `,
 ];
