@@ -6,6 +6,7 @@ import type { AgentConfig } from '../config/schema.ts';
 import type { AgentInfo } from '../protocol/agents.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import type { Launch } from '../protocol/events.ts';
+import { RANK, type Ranks } from '../protocol/ranks.ts';
 import type { Settings } from '../protocol/records.ts';
 
 export interface Agent {
@@ -35,11 +36,14 @@ export class Agents {
       const adapter = ADAPTERS.get(adapterName) as Adapter;
       const { scripted = false } = adapter;
       const capabilities = { ...adapter.capabilities, delegate: adapter.capabilities.delegate && config.delegation };
+      // Such an argument lets the agent do anything, whichever mode is chosen.
+      const bypasses = args.some((arg) => adapter.bypassArgs?.includes(arg));
       const info = {
         name,
         label: label ?? (adapterName === name ? adapter.label : `${adapter.label} (${name})`),
         capabilities,
         defaults,
+        ranks: bypasses ? unlimited(adapter.ranks) : adapter.ranks,
         scripted,
       };
       this.#agents.set(name, {
@@ -75,6 +79,10 @@ export class Agents {
       `There is no agent "${name}". Choose one of: ${names.join(', ')}; or add it to the config.`,
     );
   }
+}
+
+function unlimited(ranks: Ranks = {}): Ranks {
+  return Object.fromEntries(Object.keys(ranks).map((mode) => [mode, RANK.anything]));
 }
 
 /** A model is not checked here: an endpoint may serve names that no list has, and the agent says when it does not. */

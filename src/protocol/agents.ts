@@ -22,6 +22,7 @@ export const Catalog = z.object({
   ),
   modes: z.array(Choice),
   commands: z.array(z.object({ name: z.string(), description: z.string(), argumentHint: z.string().optional() })),
+  defaults: Settings.optional().describe('What a new session in this folder uses where nothing is chosen'),
 });
 export type Catalog = z.infer<typeof Catalog>;
 
@@ -30,6 +31,10 @@ export const AgentInfo = z.object({
   label: z.string(),
   capabilities: Capabilities,
   defaults: Settings.describe('What the config sets for new threads'),
+  ranks: z
+    .record(z.string(), z.number())
+    .optional()
+    .describe('By mode, how much it allows without asking: from 0, which only plans, to 5, which allows anything'),
   scripted: z.boolean().describe('Runs on a scripted model, for the demo; not one to offer for real work'),
 });
 export type AgentInfo = z.infer<typeof AgentInfo>;

@@ -10,6 +10,7 @@ const HTTP_STATUS = {
   not_found: 404,
   session_busy: 409,
   folder_untrusted: 409,
+  mode_required: 409,
   already_closed: 409,
   setup_unapproved: 409,
   git_off: 409,

@@ -20,7 +20,7 @@ import type { PlanLimit } from './usage.ts';
 type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
 
 /** The rules add place and times. Ids must be unique within the thread, across its processes. */
-export type NewItem = Without<Item, 'seq' | 'turnId' | 'startedAt' | 'endedAt' | 'clipped'>;
+export type NewItem = Without<Item, 'seq' | 'turnId' | 'startedAt' | 'endedAt' | 'clipped' | 'decision'>;
 export type ItemPatch = Partial<Without<NewItem, 'id' | 'kind' | 'taskId'>>;
 export type NewTask = Pick<Task, 'id' | 'kind' | 'title' | 'parentId' | 'itemId' | 'detail' | 'threadId'>;
 export type NewRequest = Without<Request, 'seq' | 'status' | 'createdAt' | 'answer'>;
@@ -115,6 +115,8 @@ export type AgentCommand =
       ifLost?: string;
       fork?: Checkpoint;
       settings: Settings;
+      /** What a new session there last used, for one that comes back with the choices that it had. */
+      defaults?: Settings;
     }
   /** `handOver` goes ahead of the text, unless the agent has forked. */
   | { type: 'send'; message: OutgoingMessage; handOver?: string }

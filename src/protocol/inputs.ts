@@ -122,6 +122,7 @@ export const INPUTS = {
     id: z.uuid().optional().describe('Of the new thread. A known id changes nothing, so the call can be repeated'),
     title: title.optional(),
     agent: name.optional().describe("Default: the original's"),
+    mode: setting.describe("Default: one that is no higher than the original's"),
   }),
   listTurns: z.strictObject({
     before,
@@ -185,6 +186,7 @@ export const INPUTS = {
   carryOn: z.strictObject({
     at: moment.describe('Epoch milliseconds. Default: a minute after the limit resets'),
     agent: name.optional().describe('Switch to this agent and carry on now'),
+    mode: setting.describe("With `agent`. Default: one that is no higher than the thread's"),
   }),
   getUsage: z.strictObject({ days: count(366).describe('Up to today. Default: 30'), timeZone: TimeZone.optional() }),
   getRepository: z.strictObject({ cwd: path }),

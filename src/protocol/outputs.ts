@@ -9,7 +9,7 @@ import { Attachment, Item, ItemPage, Message, Task, Thread, ThreadSummary, TurnP
 import { Device, Machine } from './remote.ts';
 import type { CallName } from './routes.ts';
 import { Schedule } from './schedules.ts';
-import { UsageReport } from './usage.ts';
+import { ThreadCost, UsageReport } from './usage.ts';
 
 const done = z.object({});
 const receipt = Message.pick({ id: true, state: true });
@@ -199,6 +199,7 @@ export const OUTPUTS = {
     z.object({ schedule: Schedule.optional() }),
   ),
 
+  getCost: call("A thread's cost by agent, and the turns that it leaves out", ThreadCost),
   getUsage: call('Tokens and cost by day, project, agent and model, and plan limits', UsageReport),
 
   callTool: call('One of the tools of `afterturn mcp`', z.object({ text: z.string(), isError: z.boolean() })),

@@ -117,6 +117,16 @@ export type Diff = z.infer<typeof Diff>;
 
 const clipped = z.boolean().optional().describe('Long fields are cut short; fetch the record by id for all of it');
 
+export const Decision = z
+  .object({
+    outcome: z.enum(['allowed', 'denied', 'answered', 'approved']),
+    answers: z.array(z.object({ question: z.string(), answer: z.string() })).optional(),
+    mode: z.string().optional().describe('The label of the mode that an approved plan goes on in'),
+    note: z.string().optional().describe('What the user wrote with it'),
+  })
+  .describe('How the user answered a request');
+export type Decision = z.infer<typeof Decision>;
+
 const itemBase = z.object({
   id: z.string(),
   seq,
@@ -141,6 +151,7 @@ export const Item = z.discriminatedUnion('kind', [
     exitCode: z.number().optional(),
     diffs: z.array(Diff).optional(),
     images: z.array(Attachment).optional(),
+    decision: Decision.optional(),
     clipped,
   }),
   itemBase.extend({
@@ -190,7 +201,7 @@ export type Question = z.infer<typeof Question>;
 
 export const Answer = z.strictObject({
   decision: z.enum(['allow', 'allow_always', 'deny']).optional().describe('May be left out when `answers` is given'),
-  message: z.string().optional().describe('Told to the agent with a denial'),
+  message: z.string().optional().describe('Told to the agent with the answer, or else in a message that follows it'),
   answers: z.record(z.string(), z.array(z.string())).optional().describe('Option labels or free text, by question id'),
   mode: z.string().optional().describe("One of an approved plan's `modes`"),
 });
@@ -205,6 +216,10 @@ const requestBase = z.object({
   itemId: z.string().optional().describe('The tool call that waits'),
   createdAt: time,
   answer: Answer.optional(),
+  carriesNote: z
+    .enum(['always', 'never'])
+    .optional()
+    .describe("Whether the agent takes an answer's `message` with the answer itself. Default: only with a denial"),
 });
 
 export const Request = z.discriminatedUnion('kind', [

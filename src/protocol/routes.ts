@@ -102,6 +102,7 @@ export const ROUTES = {
   deleteSchedule: { http: 'DELETE /threads/:threadId/schedules/:scheduleId', who: 'paired' },
   carryOn: { http: 'POST /threads/:threadId/carry-on', who: 'paired' },
 
+  getCost: { http: 'GET /threads/:threadId/cost', who: 'paired' },
   getUsage: { http: 'GET /usage', who: 'paired' },
 
   callTool: { http: 'POST /tools/:name', who: 'paired' },

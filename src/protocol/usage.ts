@@ -34,3 +34,20 @@ export const UsageReport = z.object({
     .describe('As each agent last reported them, without those that have reset since'),
 });
 export type UsageReport = z.infer<typeof UsageReport>;
+
+export const ThreadCost = z.object({
+  costUsd: z.number().nullable().describe('All that agents have reported in this thread; `null` if none has'),
+  agents: z
+    .array(
+      z.object({
+        agent: z.string(),
+        costUsd: z.number().nullable(),
+        unpricedTurns: z.number().describe('Turns whose cost is unknown'),
+        importedTurns: z.number().describe('Turns that ran outside Afterturn, and whose cost is not in the sum'),
+      }),
+    )
+    .describe('In the order of their first turns'),
+  rewoundUsd: z.number().describe('The part of `costUsd` for turns that were taken back'),
+  forkedTurns: z.number().describe('Turns that count in the thread that this one was forked from'),
+});
+export type ThreadCost = z.infer<typeof ThreadCost>;

@@ -28,6 +28,15 @@ export interface Delegation {
   asked?: { digest: string; messageId: string };
 }
 
+/** What a thread had with its earlier agent, kept until a turn begins so that a switch back loses nothing. */
+export interface SwitchedFrom extends Pick<Head, 'agent' | 'settings' | 'resolved'> {
+  session: Pick<Head, 'sessionId' | 'fork' | 'handOver' | 'context' | 'notices'>;
+  /** The session fits only while this is the last turn, so not after a rewind. */
+  lastTurnId?: string;
+  /** The item that marks the switch. */
+  noticeId?: string;
+}
+
 /** What is stored of a thread besides its records. */
 export interface Head extends Omit<ThreadSummary, Derived> {
   /** Rises with every change except streaming text. */
@@ -42,6 +51,7 @@ export interface Head extends Omit<ThreadSummary, Derived> {
   importedAt?: number;
   /** Where the next session branches off, in place of the hand-over. */
   fork?: Checkpoint;
+  switchedFrom?: SwitchedFrom;
   /** The agent's process, from its start command until its exit. */
   run?: { id: number; closing?: 'release' | 'stop'; forked?: true };
   /** A Stop or an interrupting message that the agent has yet to comply with. Nothing is released meanwhile. */

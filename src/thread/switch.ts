@@ -2,41 +2,63 @@ import type { Settings } from '../protocol/records.ts';
 import type { Draft } from './draft.ts';
 import { releaseIfIdle } from './process.ts';
 import { requireIdle } from './rewind.ts';
+import type { Head, SwitchedFrom } from './state.ts';
 
-export interface AgentSwitch {
+/** `fork` and `handOver` bring a new session up to date. */
+export interface AgentSwitch extends Pick<Head, 'fork' | 'handOver'> {
   agent: string;
   settings: Settings;
-  /** Goes ahead of the next message. */
-  handOver?: string;
   /** Marks the place in the timeline. */
   notice: string;
 }
 
-export function switchAgent(draft: Draft, { agent, settings, handOver, notice }: AgentSwitch): void {
+/** Until a turn begins, a switch back to the earlier agent undoes it. */
+export function switchAgent(draft: Draft, { agent, settings, fork, handOver, notice }: AgentSwitch): void {
   requireIdle(draft.state);
   releaseIfIdle(draft);
-  draft.edit({
+  const from = draft.head.switchedFrom ?? keptOf(draft.head);
+  if (from.noticeId && draft.find('item', from.noticeId)) draft.removeItem(from.noticeId);
+  const fresh = { sessionId: undefined, fork, handOver, context: undefined, notices: [] };
+  draft.edit({ agent, settings, resolved: {}, switchedFrom: undefined, ...fresh });
+  if (agent !== from.agent) return draft.edit({ switchedFrom: { ...from, noticeId: mark(draft, notice) } });
+  draft.edit({ resolved: stillResolved(from, settings) });
+  // A stored head has lost its undefined fields, and they must not be taken from `fresh`.
+  if (from.lastTurnId === draft.head.lastTurn?.id)
+    draft.edit({ fork: undefined, handOver: undefined, ...from.session });
+}
+
+/** What the agent said of a setting no longer holds once that setting changes. */
+export function stillResolved({ settings: old, resolved }: Pick<Head, 'settings' | 'resolved'>, settings: Settings) {
+  const keys = Object.keys(resolved) as (keyof Settings)[];
+  return Object.fromEntries(keys.filter((key) => old[key] === settings[key]).map((key) => [key, resolved[key]]));
+}
+
+function keptOf({
+  agent,
+  settings,
+  resolved,
+  lastTurn,
+  sessionId,
+  fork,
+  handOver,
+  context,
+  notices,
+}: Head): SwitchedFrom {
+  return {
     agent,
     settings,
-    handOver,
-    resolved: {},
-    sessionId: undefined,
-    fork: undefined,
-    context: undefined,
-    notices: [],
-  });
+    resolved,
+    lastTurnId: lastTurn?.id,
+    session: { sessionId, fork, handOver, context, notices },
+  };
+}
+
+function mark(draft: Draft, text: string): string | undefined {
   const turnId = draft.head.lastTurn?.id;
-  if (!turnId) return;
+  if (!turnId) return undefined;
   const seq = draft.nextSeq();
+  const id = `switch-${seq}`;
   const times = { startedAt: draft.now, endedAt: draft.now };
-  draft.put('item', {
-    id: `switch-${seq}`,
-    seq,
-    turnId,
-    kind: 'notice',
-    level: 'info',
-    text: notice,
-    status: 'completed',
-    ...times,
-  });
+  draft.put('item', { id, seq, turnId, kind: 'notice', level: 'info', text, status: 'completed', ...times });
+  return id;
 }

@@ -17,7 +17,7 @@ import { answerRequest, withdrawRequests } from './requests.ts';
 import { type Rewind, rewind } from './rewind.ts';
 import type { Head, ThreadState } from './state.ts';
 import { forgetStopOnceObeyed, stopEverything, stopTurn } from './stop.ts';
-import { type AgentSwitch, switchAgent } from './switch.ts';
+import { type AgentSwitch, stillResolved, switchAgent } from './switch.ts';
 import { stopTask } from './tasks.ts';
 
 export type ThreadInput =
@@ -135,11 +135,6 @@ function update(draft: Draft, patch: ThreadPatch): void {
 }
 
 function configure(draft: Draft, settings: Settings): void {
-  const { settings: old, resolved } = draft.head;
-  // What the agent said of a setting no longer holds once that setting changes.
-  const kept = Object.entries(resolved).filter(
-    ([key]) => old[key as keyof Settings] === settings[key as keyof Settings],
-  );
-  draft.edit({ settings, resolved: Object.fromEntries(kept) });
+  draft.edit({ settings, resolved: stillResolved(draft.head, settings) });
   draft.command({ type: 'configure', settings });
 }

@@ -17,7 +17,13 @@ export function startTurn(draft: Draft, id: string, messageIds: string[], cause?
   const origin = messageIds.every(isWake) ? 'agent' : 'user';
   const { notices, agent } = draft.head;
   draft.put('turn', { id, seq: draft.nextSeq(), agent, origin, status: 'running', startedAt: draft.now, cause });
-  draft.edit({ lastTurn: { id, status: 'running' }, dueAt: undefined, notices: [], updatedAt: draft.now });
+  draft.edit({
+    lastTurn: { id, status: 'running' },
+    dueAt: undefined,
+    notices: [],
+    switchedFrom: undefined,
+    updatedAt: draft.now,
+  });
   for (const messageId of messageIds) deliver(draft, messageId);
   for (const notice of notices) addItem(draft, notice);
   cancelIfStopped(draft);

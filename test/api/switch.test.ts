@@ -92,3 +92,80 @@ test('a file that the first agent mentioned is not read in by the hand-over', as
   const next = await host.model.requested('next');
   expect([mentions(next, file), mentions(next, 'heron')]).toEqual([1, 0]);
 });
+
+test('picking other agents and then the first again changes nothing, also across a restart', async () => {
+  const host = await startHost({}, { config: SECOND });
+  const thread = await host.thread({ model: 'opus', mode: 'acceptEdits' });
+  await thread.send('##one');
+  await thread.ended(1);
+  await thread.idle();
+  const { settings, context, turns } = await thread.load();
+  const { command } = await thread.call('getResumeCommand');
+
+  await thread.call('updateThread', { agent: 'second' });
+  await thread.call('warmThread');
+  await thread.call('updateThread', { agent: 'pi' });
+  const notices = thread.view.turns[0].items.filter(({ kind }) => kind === 'notice');
+  expect(notices).toMatchObject([{ text: 'Switched from Claude to Pi. Its mode is "Accept edits".' }]);
+  // Pi is not installed here, so it never takes the message up.
+  const { id: messageId } = await thread.send('##lost');
+  await thread.until(({ heldMessages }) => heldMessages);
+  await thread.call('withdrawMessage', { messageId });
+  await host.kill();
+  await host.start();
+
+  expect(await thread.call('updateThread', { agent: 'claude' })).toMatchObject({ settings, context });
+  expect((await thread.load()).turns[0].items).toEqual(turns[0].items);
+  await thread.send('##two');
+  const next = await host.model.requested('two');
+  expect([mentions(next, '##one'), mentions(next, 'earlier-conversation')]).toEqual([1, 0]);
+  expect(await thread.call('getResumeCommand')).toMatchObject({ command });
+});
+
+test('a switch back after a rewind does not bring the rewound turn back', async () => {
+  const host = await startHost({}, { config: SECOND });
+  const thread = await host.thread();
+  for (const text of ['##one', '##two']) await thread.send(text);
+  const { turns } = await thread.ended(2);
+  await thread.idle();
+  await thread.call('updateThread', { agent: 'second' });
+  await thread.call('rewind', { turnId: turns[1].id });
+  await thread.call('updateThread', { agent: 'claude' });
+  await thread.send('##three');
+  const next = await host.model.requested('three');
+  expect(['##one', '##two', 'earlier-conversation'].map((text) => mentions(next, text))).toEqual([1, 0, 0]);
+});
+
+test('a switch or fork keeps a mode that is no higher, and where there is none the user must choose', async () => {
+  const lax = { adapter: 'claude', args: ['--dangerously-skip-permissions'] };
+  const config = { agents: { ...SECOND.agents, lax, pi: { mode: 'full-access' } } };
+  const host = await startHost({}, { config });
+  const refused = 'mode_required';
+  const cases = [
+    ['codex', 'read-only', 'opencode', 'ask-first'],
+    ['codex', 'auto', 'claude', 'acceptEdits'],
+    ['claude', 'acceptEdits', 'codex', 'read-only'],
+    ['claude', 'plan', 'gemini', 'plan'],
+    ['claude', 'dontAsk', 'second', 'dontAsk'],
+    ['claude', undefined, 'pi', 'ask'],
+    ['opencode', 'plan', 'claude', 'plan'],
+    ['opencode', 'build', 'claude', undefined],
+    ['claude', 'plan', 'opencode', refused],
+    ['claude', 'default', 'cursor', refused],
+    ['claude', 'default', 'lax', refused],
+  ] as const;
+  for (const [from, mode, agent, expected] of cases) {
+    const thread = await host.thread({ agent: from, mode });
+    for (const name of ['forkThread', 'updateThread']) {
+      const outcome = await thread.call(name, { agent }).then(
+        ({ settings }) => settings.mode,
+        ({ code }) => code,
+      );
+      expect(outcome, `${name} from ${from} in ${mode} to ${agent}`).toBe(expected);
+    }
+    if (expected !== refused) continue;
+    expect(thread.view.agent).toBe(from);
+    for (const name of ['forkThread', 'updateThread'])
+      expect(await thread.call(name, { agent, mode: 'plan' })).toMatchObject({ agent, settings: { mode: 'plan' } });
+  }
+});

@@ -98,6 +98,7 @@ const catalog = objectOf<Catalog>({
   models: listOf(objectOf({ ...choice, efforts: listOf(exactText), resolvesTo: optional(exactText) })),
   modes: listOf(objectOf<Choice>(choice)),
   commands: listOf(objectOf({ name: exactText, description: text, argumentHint: optional(label) })),
+  defaults: optional(settings),
 });
 
 const diffs = listOf(
@@ -174,7 +175,13 @@ const question = objectOf<Question>({
   optionsOnly: optional(flag),
   default: optional(listOf(text)),
 });
-const anyRequest = { id: newId('request'), title: text, taskId: optionalIdOf('task'), itemId: optionalIdOf('item') };
+const anyRequest = {
+  id: newId('request'),
+  title: text,
+  taskId: optionalIdOf('task'),
+  itemId: optionalIdOf('item'),
+  carriesNote: optional(oneOf<NonNullable<NewRequest['carriesNote']>>({ always: 1, never: 1 })),
+};
 const request = unionOf<NewRequest, 'kind'>('kind', {
   approval: {
     ...anyRequest,

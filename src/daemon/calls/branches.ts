@@ -6,13 +6,11 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
 import { openingsOf } from '../../store/branch-store.ts';
 import { refuseEmpty } from '../../thread/queue.ts';
-import type { Branch } from '../../thread/rewind.ts';
 import { newThread } from '../../thread/state.ts';
-import type { Agent } from '../agents.ts';
 import type { Daemon } from '../daemon.ts';
 import { fork } from '../fork.ts';
-import { handOverOf } from '../hand-over.ts';
 import { catchUp } from '../import/catch-up.ts';
+import { branchBefore, settingsFor } from '../switch.ts';
 import { requireTrust } from '../trust.ts';
 import type { Calls } from './calls.ts';
 
@@ -25,15 +23,6 @@ export function branchCalls(daemon: Daemon) {
     const turn = store.records.find(threadId, 'turn', turnId);
     if (!turn) throw new AfterturnError('not_found', `This thread has no turn ${turnId}.`);
     return turn;
-  }
-
-  function branchBefore(threadId: string, seq: number, { info }: Agent): Branch {
-    const [last] = store.records.turns(threadId, 1, seq).entries;
-    return {
-      lastTurn: last && { id: last.id, status: last.status },
-      fork: info.capabilities.fork && last?.agent === info.name ? last.checkpoint : undefined,
-      handOver: handOverOf(store.records, threadId, seq),
-    };
   }
 
   /** The `seq` of the first turn that a fork leaves behind. */
@@ -62,7 +51,7 @@ export function branchCalls(daemon: Daemon) {
           : { id: randomUUID(), text, attachments: message?.attachments ?? [], whenBusy: 'queue' as const };
       const answer = { message, sentId: resent?.id };
       const cut = () => {
-        const branch = branchBefore(threadId, turn.seq, agents.get(head.agent));
+        const branch = branchBefore(daemon, threadId, turn.seq, agents.get(head.agent));
         if (conversation) engine.act(threadId, { type: 'rewind', rewind: { turn, branch, message: resent } });
       };
       if (!files) {
@@ -74,7 +63,7 @@ export function branchCalls(daemon: Daemon) {
       return { ...answer, files: await rewindFiles(daemon, threadId, turnId, cut) };
     },
 
-    async forkThread({ threadId, turnId, id: given = randomUUID(), title, agent: name }) {
+    async forkThread({ threadId, turnId, id: given = randomUUID(), title, agent: name, mode }) {
       const id = given.toLowerCase();
       if (turnId === undefined) await catchUp(daemon, threadId);
       if (forks.has(id)) await forks.get(id);
@@ -89,11 +78,11 @@ export function branchCalls(daemon: Daemon) {
           cwd: requireTrust(store, agent, source.cwd),
           title: title ?? forkTitle(source.title),
           worktree: source.worktree && { ...source.worktree, setup: undefined, group: undefined },
-          settings: agent.info.name === source.agent ? source.settings : agent.defaults,
+          settings: settingsFor(daemon, source, agent, { mode }),
         },
         Date.now(),
       );
-      const head = { ...fresh.head, ...branchBefore(threadId, end, agent) };
+      const head = { ...fresh.head, ...branchBefore(daemon, threadId, end, agent) };
       const made = fork(daemon, threadId, end, { ...fresh, head }).finally(() => forks.delete(id));
       forks.set(id, made);
       await made;

@@ -74,7 +74,9 @@ export function scheduleCalls(daemon: Daemon) {
       return {};
     },
 
-    async carryOn({ threadId, agent, at }) {
+    async carryOn({ threadId, agent, mode, at }) {
+      if (mode !== undefined && !agent)
+        throw new AfterturnError('invalid_input', 'A mode goes with another agent. Name one.');
       const { lastTurn } = engine.state(threadId).head;
       const turn = lastTurn && store.records.find(threadId, 'turn', lastTurn.id);
       if (turn?.failure?.code !== 'usage_limit')
@@ -82,7 +84,7 @@ export function scheduleCalls(daemon: Daemon) {
       const id = derivedId(threadId, 'after a limit');
       if (agent) {
         if (at !== undefined) throw new AfterturnError('invalid_input', 'Give either `at` or `agent`.');
-        await threadCalls(daemon).updateThread({ threadId, agent });
+        await threadCalls(daemon).updateThread({ threadId, agent, mode });
         const steering = steeringCalls(daemon);
         await steering.sendMessage({ threadId, id: derivedId(threadId, turn.id, agent), text: CARRY_ON });
         await steering.resumeQueue({ threadId, only: 'failed' });

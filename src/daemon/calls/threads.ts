@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Head } from '../../thread/state.ts';
 import { summaryOf } from '../../thread/status.ts';
-import { type Agent, changedSettings, type SettingsChange } from '../agents.ts';
+import { changedSettings } from '../agents.ts';
 import type { Daemon } from '../daemon.ts';
-import { handOverOf } from '../hand-over.ts';
 import { requireCaughtUp } from '../import/catch-up.ts';
+import { switchTo } from '../switch.ts';
 import { deleteFiles } from '../thread-files.ts';
 import { requireTrust } from '../trust.ts';
 import type { Calls } from './calls.ts';
@@ -14,16 +14,6 @@ const worktrees = () => import('../workspace/worktrees.ts');
 
 export function threadCalls(daemon: Daemon) {
   const { engine, reader, agents, store, workspaces } = daemon;
-
-  function switchTo(agent: Agent, head: Head, change: SettingsChange): void {
-    const settings = changedSettings(agent, agent.defaults, change);
-    requireTrust(store, agent, head.cwd);
-    const notice = `Switched from ${agents.find(head.agent)?.info.label ?? head.agent} to ${agent.info.label}.`;
-    engine.act(head.id, {
-      type: 'switchAgent',
-      to: { agent: agent.info.name, settings, notice, handOver: handOverOf(store.records, head.id) },
-    });
-  }
 
   /** As a fork does, a thread begun in another's worktree belongs to its project, and may be the one to remove it. */
   function sharedWorktree(cwd: string): Head['worktree'] {
@@ -56,7 +46,7 @@ export function threadCalls(daemon: Daemon) {
       if (agent !== undefined && agent !== engine.state(threadId).head.agent) await requireCaughtUp(daemon, threadId);
       const { head } = engine.state(threadId);
       const switches = agent !== undefined && agent !== head.agent;
-      if (switches) switchTo(agents.get(agent), head, { model, effort, mode });
+      if (switches) switchTo(daemon, head, agents.get(agent), { model, effort, mode });
       const changes = !switches && [model, effort, mode].some((value) => value !== undefined);
       const settings = changes
         ? changedSettings(agents.get(head.agent), head.settings, { model, effort, mode })

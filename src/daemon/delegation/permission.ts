@@ -1,35 +1,20 @@
 // A child has no more permission than its parent.
 
 import { AfterturnError } from '../../protocol/errors.ts';
-import { RANK } from '../../protocol/ranks.ts';
+import { fittingModes, isWithin, modesWithin, RANK, rankOf } from '../../protocol/ranks.ts';
 import type { Head } from '../../thread/state.ts';
 import type { Agent } from '../agents.ts';
-
-const rankOf = ({ adapter: { ranks = {} } }: Agent, mode: string | undefined) =>
-  mode !== undefined && Object.hasOwn(ranks, mode) ? ranks[mode] : undefined;
 
 /** What was chosen and what the agent reports can differ for a moment. */
 const modesOf = ({ settings, resolved }: Head) => [settings.mode ?? resolved.mode, resolved.mode ?? settings.mode];
 
 /** The most that this thread can hand on. An unknown mode counts as the least. */
 export function ceilingOf(agent: Agent, parent: Head): number {
-  return Math.min(...modesOf(parent).map((mode) => rankOf(agent, mode) ?? RANK.plans));
-}
-
-/** An unknown mode counts as the most, as does one that the set-up's arguments override. */
-function isWithin(ceiling: number, agent: Agent, mode: string | undefined): boolean {
-  const bypasses = agent.launch.args.some((arg) => agent.adapter.bypassArgs?.includes(arg));
-  return ((bypasses ? undefined : rankOf(agent, mode)) ?? RANK.anything) <= ceiling;
+  return Math.min(...modesOf(parent).map((mode) => rankOf(agent.adapter.ranks, mode) ?? RANK.plans));
 }
 
 /** None of its modes is known, so it can run only as the user has set it up, and only with their consent. */
 export const isUnranked = ({ adapter }: Agent) => !adapter.ranks;
-
-/** The freest first. */
-export function modesWithin(ceiling: number, agent: Agent): string[] {
-  const ranked = Object.entries(agent.adapter.ranks ?? {}).filter(([mode]) => isWithin(ceiling, agent, mode));
-  return ranked.sort((a, b) => b[1] - a[1]).map(([mode]) => mode);
-}
 
 /**
  * Named wherever it can be, since an agent's own default follows files that may allow anything. Unless one is `asked`
@@ -40,12 +25,12 @@ export function modeForChild(
   { ceiling, usual, asked }: { ceiling: number; usual: number; asked?: string },
 ) {
   if (isUnranked(agent) && asked === undefined) return agent.defaults.mode;
-  const modes = modesWithin(ceiling, agent);
-  const configured = agent.defaults.mode;
-  const fitting = configured && isWithin(ceiling, agent, configured) ? [configured, ...modes] : modes;
-  const mode = asked ?? fitting.find((one) => isWithin(usual, agent, one)) ?? fitting[0];
-  if (isWithin(ceiling, agent, mode)) return mode;
-  const { label } = agent.info;
+  const { info } = agent;
+  const modes = modesWithin(ceiling, info);
+  const fitting = fittingModes(ceiling, info);
+  const mode = asked ?? fitting.find((one) => isWithin(usual, info, one)) ?? fitting[0];
+  if (isWithin(ceiling, info, mode)) return mode;
+  const { label } = info;
   if (isUnranked(agent))
     throw new AfterturnError('forbidden', `Only the user can choose a mode for ${label}. Leave it out.`);
   throw new AfterturnError(
@@ -58,6 +43,6 @@ export function modeForChild(
 
 /** The user may have changed either thread's mode since the child began. */
 export function requireWithin(ceiling: number, agent: Agent, child: Head): void {
-  if (isUnranked(agent) || modesOf(child).every((mode) => isWithin(ceiling, agent, mode))) return;
+  if (isUnranked(agent) || modesOf(child).every((mode) => isWithin(ceiling, agent.info, mode))) return;
   throw new AfterturnError('forbidden', 'That thread now has more permission than you. Start a new one.');
 }

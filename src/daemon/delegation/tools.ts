@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { RANK } from '../../protocol/ranks.ts';
+import { modesWithin, RANK } from '../../protocol/ranks.ts';
 import type { WhenBusy } from '../../protocol/records.ts';
 import { titleFrom } from '../../protocol/title.ts';
 import {
@@ -21,7 +21,7 @@ import { requireCaughtUp } from '../import/catch-up.ts';
 import { requireTrust } from '../trust.ts';
 import { callerOf, childOf, type Origin, requireRoom } from './callers.ts';
 import { consentFor, differences } from './consent.ts';
-import { isUnranked, modeForChild, modesWithin, requireWithin } from './permission.ts';
+import { isUnranked, modeForChild, requireWithin } from './permission.ts';
 import { standingOf, transcriptOf, untilIdle } from './reading.ts';
 
 type Tools = { [Name in ToolName]: (input: ToolInputs[Name]) => ToolAnswer | Promise<ToolAnswer> };
@@ -90,7 +90,7 @@ function toolsFor(daemon: Daemon, origin: Origin, callId: string, abandoned?: Ab
       const { ceiling } = caller();
       const listed = agents.list().flatMap(({ name, label, scripted }) => {
         const agent = agents.get(name);
-        const modes = modesWithin(ceiling, agent);
+        const modes = modesWithin(ceiling, agent.info);
         return !scripted && (modes.length || isUnranked(agent)) ? { name, label, modes } : [];
       });
       return { agents: listed, note: 'Not every one may be installed. Starting such a one fails, and says so.' };
