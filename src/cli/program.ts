@@ -195,22 +195,29 @@ withMessage(
 add(program, 'compare [thread]', 'list their changes side by side', from('worktrees', 'compare'));
 add(program, 'setup [thread]', "print a worktree's set-up output, to its end", from('worktrees', 'setup'));
 const pr = addGroup(program, 'pr', 'open or look at a pull request, through gh');
-for (const shipping of [
-  add(
-    program,
-    'commit [thread] [path...]',
-    "commit a thread's changes, or those paths",
-    from('ship', 'commit'),
-  ).requiredOption('-m, --message <text>', 'the commit message'),
-  add(program, 'push [thread]', "push a thread's branch", from('ship', 'push')),
+const withTrustFlag = (command: Command) =>
+  command.option('--trust', "trust the repository's hooks and config without asking");
+const withBinding = (command: Command) =>
+  withTrustFlag(command)
+    .addOption(new Option('--preview', 'only say what it would take, and print an id for that').conflicts('expect'))
+    .option('--expect <id>', 'do what that preview showed, or else nothing');
+withBinding(
+  add(program, 'commit [thread] [path...]', "commit a thread's changes, or those paths", from('ship', 'commit')).option(
+    '-m, --message <text>',
+    'the commit message',
+  ),
+);
+withBinding(add(program, 'push [thread]', "push a thread's branch", from('ship', 'push')));
+withTrustFlag(
   add(pr, 'status [thread]', 'print its link and checks (the default)', from('ship', 'status'), { isDefault: true }),
+);
+withBinding(
   add(pr, 'create [thread]', 'push the branch and open one', from('ship', 'create'))
     .option('--title <title>', 'default: the title and body come from the commits')
     .option('--body <text>', 'the description that goes with --title')
     .option('--base <branch>', 'the branch to merge into')
     .option('--draft', 'open it as a draft'),
-])
-  shipping.option('--trust', "trust the repository's hooks and config without asking");
+);
 
 program.commandsGroup('Go back, and bring history in:');
 add(program, 'turns [thread]', "list a thread's turns", from('rewind', 'turns'));

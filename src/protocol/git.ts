@@ -46,11 +46,22 @@ export const ChangedFile = z.object({
 });
 export type ChangedFile = z.infer<typeof ChangedFile>;
 
+export const Operation = z.enum(['merge', 'rebase', 'cherry-pick', 'revert']);
+export type Operation = z.infer<typeof Operation>;
+
+const CommitPreview = z.object({
+  previewId: z.string().describe('Binds a commit to these files, these contents and this branch'),
+  branch: z.string().optional(),
+  operation: Operation.optional().describe('What git has in progress'),
+  repositories: z.array(z.string()).describe('Other repositories within the checkout, which a commit leaves out'),
+});
+
 export const FileList = z.object({
   root: z.string(),
   files: z.array(ChangedFile),
   skipped: z.array(z.string()).describe('Changed too, but too large or unreadable'),
   base: z.string().optional().describe('What a branch is compared with'),
+  commit: CommitPreview.optional().describe('With the list of what is uncommitted'),
   gap: Gap.optional(),
 });
 export type FileList = z.infer<typeof FileList>;
@@ -76,8 +87,11 @@ export const BranchState = z.object({
   root: z.string(),
   branch: z.string().optional(),
   remote: z.string().optional().describe('Where a push goes'),
+  url: z.string().optional().describe("The remote's address"),
   isPushed: z.boolean().describe('The remote has a branch of this name'),
   unpushed: z.number(),
+  commits: z.array(z.object({ id: z.string(), subject: z.string() })).describe('The newest 20 of those'),
+  previewId: z.string().describe('Binds a push or a pull request to this branch, these commits and this remote'),
 });
 export type BranchState = z.infer<typeof BranchState>;
 

@@ -31,6 +31,12 @@ const revision = z
   .max(200)
   .regex(/^[^-\s\0][^\s\0]*$/, 'is not a name that git takes');
 const objectId = z.string().regex(OBJECT_ID).optional().describe("A file version's `id`, as a diff gives it");
+const shownId = (source: string) =>
+  z
+    .string()
+    .regex(/^[0-9a-f]{12,64}$/, 'is not the id of a preview')
+    .optional()
+    .describe(`From ${source}. What it showed is done, or else nothing`);
 const pageSize = {
   turns: count(200),
   items: count(5000).describe('Per turn, at most: a page of large items has fewer'),
@@ -205,8 +211,11 @@ export const INPUTS = {
   commit: z.strictObject({
     message: argument(30_000),
     paths: z.array(argument(4096)).min(1).optional().describe('From the top of the checkout. Default: all changes'),
+    previewId: shownId('the uncommitted diff'),
   }),
+  push: z.strictObject({ previewId: shownId('GET /repository') }),
   createPullRequest: z.strictObject({
+    previewId: shownId('GET /repository'),
     title: argument(256).optional().describe('Without it, gh takes the title and body from the commits'),
     body: z.string().max(65_536).optional(),
     base: revision.optional(),

@@ -210,6 +210,10 @@ export const OUTPUTS = {
     Setup.extend({ output: z.string(), dropped: z.number().describe('Characters before `output`') }),
   ),
   getDiff: call('The files that a turn or a branch changed, or that are uncommitted. Waits for a snapshot', FileList),
+  getDiffVersion: call(
+    'A value that changes when its checkout does. Cheaper than a diff',
+    z.object({ version: z.string() }),
+  ),
   getPatch: call('The changed lines between two versions of a file', Patch),
   getPatches: call(
     'The patches of several files, in order. Past 10 MiB of files, ask again for the rest',
@@ -218,7 +222,7 @@ export const OUTPUTS = {
   getBlob: call("A file version's bytes", z.custom<Uint8Array>()),
   previewRewind: call('What taking the files back to before a turn would do', RewindPreview),
   undoRewind: call('Put back what the last file rewind changed', RewindPreview),
-  commit: call("Commit in a thread's checkout", z.object({ commit: z.string() })),
+  commit: call("Commit in a thread's checkout", z.object({ commit: z.string(), paths: z.array(z.string()) })),
   push: call('Push its branch', z.object({ remote: z.string(), branch: z.string() })),
   createPullRequest: call('Push its branch and open a pull request with gh', pullRequest),
   refreshPullRequest: call('Look up its pull request and checks with gh', pullRequest),

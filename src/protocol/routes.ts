@@ -110,6 +110,7 @@ export const ROUTES = {
   getRepository: { http: 'GET /repository', who: 'paired' },
   getSetup: { http: 'GET /threads/:threadId/setup', who: 'paired' },
   getDiff: { http: 'GET /threads/:threadId/diff', who: 'paired' },
+  getDiffVersion: { http: 'GET /threads/:threadId/diff/version', who: 'paired' },
   getPatch: { http: 'GET /threads/:threadId/patch', who: 'paired' },
   getPatches: { http: 'POST /threads/:threadId/patches', who: 'paired' },
   getBlob: { http: 'GET /threads/:threadId/blobs/:blobId', who: 'paired', bytesOut: true },

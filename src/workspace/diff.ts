@@ -18,7 +18,7 @@ export type DiffFlag = '-M' | '--numstat';
 const SNIFFED_BYTES = 8000;
 
 /** Reads `--raw -z`, and the `--numstat` that may follow it. */
-function parseChanges(output: Buffer): Change[] {
+export function parseChanges(output: Buffer): Change[] {
   const fields = splitNul(output);
   const changes: Change[] = [];
   let at = 0;
@@ -40,21 +40,19 @@ export async function changesBetween(shadow: Shadow, from: string, to: string, f
   return from === to ? [] : parseChanges(await shadow.git(['diff-tree', '-r', '-z', '--raw', ...flags, from, to]));
 }
 
+/** Compares a tree with the index, as a commit would take it. */
+export const SINCE_ARGS = [
+  'diff-index',
+  '--cached',
+  '--ita-invisible-in-index',
+  '--ignore-submodules=none',
+  '-z',
+  '--raw',
+];
+
 /** From a tree to the shadow's index. */
 export async function changesSince(shadow: Shadow, from: string, flags: DiffFlag[] = []): Promise<Change[]> {
-  return parseChanges(
-    await shadow.git([
-      'diff-index',
-      '--cached',
-      '--ita-invisible-in-index',
-      '--ignore-submodules=none',
-      '-z',
-      '--raw',
-      ...flags,
-      from,
-      '--',
-    ]),
-  );
+  return parseChanges(await shadow.git([...SINCE_ARGS, ...flags, from, '--']));
 }
 
 /** Looks files up in a tree. */

@@ -87,11 +87,19 @@ export async function branchPoint(repository: Repository, bases: string[]): Prom
   throw new AfterturnError('git_off', 'There is no main branch to compare with. Name one as the base.');
 }
 
-/** Where the branch is pushed to. */
+export async function remotesOf(repository: Repository): Promise<string[]> {
+  return (await lookUp(repository, 'remote'))?.split('\n') ?? [];
+}
+
+/** Where the branch is pushed to. A remote that it only started from, under another name, is often somebody else's. */
 export async function remoteOf(repository: Repository, branch?: string): Promise<string | undefined> {
-  const remotes = (await lookUp(repository, 'remote'))?.split('\n') ?? [];
-  let remote: string | undefined;
-  for (const key of [`branch.${branch}.pushRemote`, 'remote.pushDefault', `branch.${branch}.remote`])
-    remote ??= await lookUp(repository, 'config', '--get', key);
-  return [remote, 'origin', remotes[0]].find((name) => name && remotes.includes(name));
+  const [remotes, settings] = await Promise.all([
+    remotesOf(repository),
+    git(['config', '-z', '--get-regexp', '^(branch\\.|remote\\.pushdefault$)'], { cwd: repository.root, allow: [1] }),
+  ]);
+  const values = new Map(splitNul(settings).map((entry) => shownPath(entry).split('\n') as [string, string]));
+  const own = (key: string) => values.get(`branch.${branch}.${key}`);
+  const tracked = own('merge') === `refs/heads/${branch}` ? own('remote') : undefined;
+  const remote = own('pushremote') ?? values.get('remote.pushdefault') ?? tracked;
+  return [remote, 'origin', own('remote'), remotes[0]].find((name) => name && remotes.includes(name));
 }

@@ -87,11 +87,7 @@ export class Shadow {
     const { gitFolder } = this.repository;
     for (const name of await fs.readdir(gitFolder)) {
       if (name !== 'index' && !name.startsWith('sharedindex.')) continue;
-      const [from, to] = [path.join(gitFolder, name), path.join(this.folder, name)];
-      // Git distrusts what an index says of files as new as the index itself, so the copy must not look newer.
-      const seconds = Math.floor((await fs.stat(from)).mtimeMs / 1000);
-      await fs.copyFile(from, to, constants.COPYFILE_FICLONE);
-      await fs.utimes(to, seconds, seconds);
+      await copyIndexFile(path.join(gitFolder, name), path.join(this.folder, name));
     }
   }
 
@@ -127,6 +123,11 @@ export class Shadow {
     return { changed: wanted, skipped, repositories };
   }
 
+  /** The files that differ from the index, or are neither in it nor ignored. */
+  differing(): Promise<RawPath[]> {
+    return this.#list('-z', '-m', '-o');
+  }
+
   /** What the ignore rules match. A folder has a trailing slash, and stands for all that is in it. */
   async ignored(): Promise<RawPath[]> {
     const listed = await this.#list('-z', '-oi', '--directory');
@@ -141,7 +142,7 @@ export class Shadow {
   }
 
   async setEntries(entries: Entry[], options: CommandOptions = {}): Promise<void> {
-    const input = joinNul(entries.map(({ mode, id, path: file }) => `${mode} ${id}\t${file}`));
+    const input = indexInfo(entries);
     if (entries.length) await this.git(['update-index', '-z', '--index-info'], { ...options, input });
   }
 
@@ -186,6 +187,17 @@ export class Shadow {
   }
 }
 
+/** The input of `update-index -z --index-info`. */
+export const indexInfo = (entries: Entry[]) =>
+  joinNul(entries.map(({ mode, id, path: file }) => `${mode} ${id}\t${file}`));
+
+export async function copyIndexFile(from: string, to: string): Promise<void> {
+  // Git distrusts what an index says of files as new as the index itself, so the copy must not look newer.
+  const seconds = Math.floor((await fs.stat(from)).mtimeMs / 1000);
+  await fs.copyFile(from, to, constants.COPYFILE_FICLONE);
+  await fs.utimes(to, seconds, seconds);
+}
+
 async function removeIn(folder: string, names: RegExp): Promise<void> {
   for (const name of await fs.readdir(folder).catch(() => []))
     if (names.test(name)) await fs.rm(path.join(folder, name), { force: true });
@@ -205,6 +217,9 @@ export async function statsOf(root: string, files: RawPath[]): Promise<Map<RawPa
   for (const file of files) if (all.set(file, statsAt(root, file)).size % STATS_AT_ONCE === 0) await breathe();
   return all;
 }
+
+/** Differs once the file has been written to or replaced. */
+export const versionOf = (stats?: Stats) => (stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join() : '');
 
 function canTake(file: Buffer, stats: Stats): boolean {
   if (!stats.isFile()) return stats.isDirectory() || stats.isSymbolicLink();

@@ -32,7 +32,7 @@ export async function diff(name: string | undefined, options: DiffOptions): Prom
   const { files, skipped, gap } = list;
   if (gap) note(paint.yellow(clean(gap.text)));
   else if (!files.length && !skipped.length) note('No changes.');
-  for (const file of skipped) note(paint.yellow(`Too large or unreadable, and left out: ${fileName(file)}`));
+  for (const file of skipped) note(paint.yellow(`Too large or unreadable, so not shown: ${fileName(file)}`));
   if (options.stat) return print(await table(files.map(statRow)));
   for (let start = 0; start < files.length; ) {
     const batch = files.slice(start, start + LIMITS.patchesPerCall);
@@ -45,7 +45,7 @@ export async function diff(name: string | undefined, options: DiffOptions): Prom
 
 const isSubmodule = ({ before, after }: ChangedFile) => [before?.mode, after?.mode].includes(SUBMODULE);
 
-function statRow(file: ChangedFile): string[] {
+export function statRow(file: ChangedFile): string[] {
   const names = [file.oldPath, file.path].flatMap((each) => (each === undefined ? [] : fileName(each)));
   return [file.change, names.join(' → '), countsOf(file), file.byAgent ? paint.dim('edit tool') : ''];
 }

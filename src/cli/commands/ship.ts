@@ -5,11 +5,13 @@ import type { Input } from '../../protocol/inputs.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { CallName } from '../../protocol/routes.ts';
 import { namedThread } from '../ids.ts';
+import { fileName } from '../render/changes.ts';
 import { oneLine } from '../text/clean.ts';
-import { dotted } from '../text/format.ts';
-import { paint, report } from '../text/output.ts';
+import { counted, dotted } from '../text/format.ts';
+import { note, paint, print, report } from '../text/output.ts';
 import { table } from '../text/table.ts';
 import { type TrustOptions, withTrust } from '../trust.ts';
+import { statRow } from './diff.ts';
 
 type ShipCall = Extract<CallName, 'commit' | 'push' | 'createPullRequest' | 'refreshPullRequest'>;
 
@@ -30,29 +32,67 @@ async function ship<Name extends ShipCall>(
   return withTrust(client, summary, options, () => client.call(call, Object.assign({ threadId }, input) as never));
 }
 
+interface ShipOptions extends TrustOptions {
+  preview?: boolean;
+  /** The id that `preview` printed. */
+  expect?: string;
+}
+
+const ID_CHARS = 12;
+
+const bindingNote = (previewId: string) =>
+  note(
+    paint.dim(`To do exactly this or nothing, give --expect ${previewId.slice(0, ID_CHARS)} in place of --preview.`),
+  );
+
 export async function commit(
   name: string | undefined,
   paths: string[],
-  options: TrustOptions & { message: string },
+  options: ShipOptions & { message?: string },
 ): Promise<void> {
-  const made = await ship(name, options, 'commit', {
-    message: options.message,
-    paths: paths.length ? paths : undefined,
-  });
+  const { message, preview, expect: previewId } = options;
+  if (preview) return previewCommit(name, paths, options);
+  if (message === undefined) throw new AfterturnError('invalid_input', 'Give the commit message with -m.');
+  const made = await ship(name, options, 'commit', { message, paths: paths.length ? paths : undefined, previewId });
+  if (!options.json) note(made.paths.map((file) => paint.dim(fileName(file))));
   report(options, made, `Committed ${made.commit.slice(0, 10)}`);
 }
 
-export async function push(name: string | undefined, options: TrustOptions): Promise<void> {
-  const pushed = await ship(name, options, 'push', {});
+async function previewCommit(name: string | undefined, paths: string[], options: ShipOptions): Promise<void> {
+  if (paths.length)
+    throw new AfterturnError('invalid_input', 'A preview lists all changes. Give the paths when you commit.');
+  const { client, threadId } = await namedThread(name);
+  const list = await client.call('getDiff', { threadId, counts: true });
+  if (options.json || !list.commit) return report(options, list);
+  const { previewId, branch = 'no branch', operation, repositories } = list.commit;
+  const rows = [...list.files.map(statRow), ...list.skipped.map((file) => ['large', fileName(file)])];
+  print(oneLine(dotted(`On ${branch}`, operation && `a ${operation} is in progress`)), await table(rows));
+  note(repositories.map((folder) => `Another repository, and left out: ${fileName(folder)}`));
+  bindingNote(previewId);
+}
+
+export async function push(name: string | undefined, options: ShipOptions): Promise<void> {
+  if (options.preview) return previewPush(name, options);
+  const pushed = await ship(name, options, 'push', { previewId: options.expect });
   report(options, pushed, oneLine(`Pushed ${pushed.branch} to ${pushed.remote}`));
+}
+
+async function previewPush(name: string | undefined, options: ShipOptions): Promise<void> {
+  const { client, summary } = await namedThread(name);
+  const state = await client.call('getRepository', { cwd: summary.cwd, machine: summary.machine });
+  const { branch = 'no branch', remote = 'no remote', url, unpushed, commits, previewId } = state;
+  const heading = oneLine(dotted(`${counted(unpushed, 'commit')} of ${branch} to ${remote}`, url));
+  report(options, state, heading, ...commits.map(({ id, subject }) => oneLine(`${id.slice(0, 10)} ${subject}`)));
+  if (!options.json) bindingNote(previewId);
 }
 
 export async function create(
   name: string | undefined,
-  options: TrustOptions & Input<'createPullRequest'>,
+  options: ShipOptions & Input<'createPullRequest'>,
 ): Promise<void> {
-  const { title, body, base, draft } = options;
-  await show(await ship(name, options, 'createPullRequest', { title, body, base, draft }), options);
+  if (options.preview) return previewPush(name, options);
+  const { title, body, base, draft, expect: previewId } = options;
+  await show(await ship(name, options, 'createPullRequest', { title, body, base, draft, previewId }), options);
 }
 
 export async function status(name: string | undefined, options: TrustOptions): Promise<void> {

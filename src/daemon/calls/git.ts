@@ -3,9 +3,8 @@ import { AfterturnError } from '../../protocol/errors.ts';
 import { OBJECT_ID } from '../../protocol/git-objects.ts';
 import { patchBetween, readBlob } from '../../workspace/diff.ts';
 import type { Occasion } from '../../workspace/findings.ts';
-import { rawPath } from '../../workspace/git.ts';
 import { patchesBetween } from '../../workspace/patches.ts';
-import { commitOf, findRepository, type Repository } from '../../workspace/repository.ts';
+import { findRepository, type Repository } from '../../workspace/repository.ts';
 import type { Daemon } from '../daemon.ts';
 import { existingFolder } from '../folders.ts';
 import { requireGitTrust } from '../workspace/git-trust.ts';
@@ -13,7 +12,9 @@ import type { Calls } from './calls.ts';
 
 const diffs = () => import('../workspace/diffs.ts');
 const rewinds = () => import('../workspace/file-rewind.ts');
+const commits = () => import('../workspace/commits.ts');
 const ship = () => import('../../workspace/ship.ts');
+const pullRequests = () => import('../../workspace/pull-request.ts');
 
 export function gitCalls(daemon: Daemon) {
   const { engine, store, workspaces } = daemon;
@@ -27,7 +28,7 @@ export function gitCalls(daemon: Daemon) {
   }
 
   async function refresh(threadId: string, repository: Repository, url?: string) {
-    const pullRequest = await (await ship()).viewPullRequest(repository, url);
+    const pullRequest = await (await pullRequests()).viewPullRequest(repository, url);
     if (pullRequest) engine.act(threadId, { type: 'pullRequest', pullRequest });
     return { pullRequest: pullRequest ?? engine.state(threadId).head.pullRequest };
   }
@@ -47,6 +48,10 @@ export function gitCalls(daemon: Daemon) {
       return turn ? turnDiff(daemon, threadId, turn, rest.counts) : checkoutDiff(daemon, threadId, rest);
     },
 
+    getDiffVersion: async ({ threadId }) => ({
+      version: await (await diffs()).diffVersion(workspaces.trackerOf(threadId).checkout),
+    }),
+
     getPatch: async ({ threadId, before, after, context }) =>
       patchBetween(await reviewOf(threadId), before, after, context),
 
@@ -61,24 +66,29 @@ export function gitCalls(daemon: Daemon) {
     previewRewind: async ({ threadId, turnId }) => (await rewinds()).previewRewind(daemon, threadId, turnId),
     undoRewind: async ({ threadId }) => (await rewinds()).undoRewind(daemon, threadId),
 
-    async commit({ threadId, message, paths }) {
-      return { commit: await (await ship()).commit(await trustedRepository(threadId), message, paths?.map(rawPath)) };
+    async commit({ threadId, ...wishes }) {
+      const [{ commitChanges }, repository] = await Promise.all([commits(), trustedRepository(threadId)]);
+      return commitChanges(workspaces.trackerOf(threadId).checkout, repository, wishes);
     },
 
-    push: async ({ threadId }) => (await ship()).push(await trustedRepository(threadId, 'push')),
-
-    async createPullRequest({ threadId, ...wishes }) {
-      if (wishes.body && !wishes.title) throw new AfterturnError('invalid_input', 'A `body` needs a `title`.');
-      const { branchState, refuseOwnBase, push, openPullRequest } = await ship();
+    async push({ threadId, previewId }) {
+      const { push, shownState } = await ship();
       const repository = await trustedRepository(threadId, 'push');
-      const state = await branchState(repository);
-      const { remote } = state;
-      const started = engine.state(threadId).head.worktree?.base;
-      const from = started?.startsWith(`${remote}/`) ? started.slice(`${remote}/`.length) : started;
-      const base = wishes.base ?? (from && (await commitOf(repository, `refs/remotes/${remote}/${from}`)) && from);
+      return push(repository, await shownState(repository, previewId));
+    },
+
+    async createPullRequest({ threadId, previewId, ...wishes }) {
+      if (wishes.body && !wishes.title) throw new AfterturnError('invalid_input', 'A `body` needs a `title`.');
+      const [{ push, shownState }, { baseFrom, refuseOwnBase, openPullRequest }] = await Promise.all([
+        ship(),
+        pullRequests(),
+      ]);
+      const repository = await trustedRepository(threadId, 'push');
+      const base = wishes.base ?? (await baseFrom(repository, engine.state(threadId).head.worktree?.base));
+      const state = await shownState(repository, previewId);
       await refuseOwnBase(repository, state, base);
-      await push(repository);
-      const url = await openPullRequest(repository, { ...wishes, base });
+      await push(repository, state);
+      const url = await openPullRequest(repository, state, { ...wishes, base });
       // It exists now, even if its checks cannot be read.
       const number = Number(url.match(/\d+$/)?.[0] ?? 0);
       const pullRequest = { url, number, title: wishes.title ?? '', state: wishes.draft ? 'draft' : 'open' } as const;

@@ -3,11 +3,21 @@ import { AfterturnError } from '../../protocol/errors.ts';
 import type { FileList } from '../../protocol/git.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
+import { checkoutVersion } from '../../workspace/checkout-version.ts';
+import {
+  branchAt,
+  operationIn,
+  type Preview,
+  positionOf,
+  previewOf,
+  savePreview,
+} from '../../workspace/commit-preview.ts';
 import { type Change, changesBetween, changesSince, type DiffFlag, describeChange } from '../../workspace/diff.ts';
 import { shownPath } from '../../workspace/git.ts';
 import { branchPoint, commitOf } from '../../workspace/repository.ts';
+import type { Shadow } from '../../workspace/shadow.ts';
 import type { Daemon } from '../daemon.ts';
-import { isSnapshot } from './checkout.ts';
+import { type Checkout, isSnapshot } from './checkout.ts';
 import { gapIn } from './turn-tracker.ts';
 
 /** Counting lines reads every file, so a longer list comes without. */
@@ -44,21 +54,58 @@ export async function checkoutDiff(
 ): Promise<FileList> {
   const { worktree } = daemon.engine.state(threadId).head;
   const { checkout } = daemon.workspaces.trackerOf(threadId);
-  const { review } = await checkout.snapshots();
-  const { repository } = review;
+  const { repository } = (await checkout.snapshots()).review;
   if (base && !(await commitOf(repository, base)))
     throw new AfterturnError('invalid_input', `There is no branch or commit "${base}" to compare with.`);
   const bases = [base, worktree?.base, worktree?.baseCommit].filter((name) => name !== undefined);
   const point = view === 'branch' ? await branchPoint(repository, bases) : undefined;
-  const from = point?.commit ?? (await commitOf(repository, 'HEAD'));
-  if (!from) throw new AfterturnError('git_off', 'The branch has no commit yet. Make a first commit.');
+  return withIndexCopy(checkout, async (review) => {
+    const [position, captured] = await capture(review);
+    const list = (flags: DiffFlag[]) => changesSince(review, point?.commit ?? position.head, flags);
+    const save = (changes: Change[]) =>
+      point ? undefined : savePreview(review, previewOf(position, captured, changes));
+    const bare = await list(counts ? ['-M', '--numstat'] : ['-M']);
+    const [changes, id] = await Promise.all([
+      counts === undefined && isCountable(bare) ? list(['-M', '--numstat']) : bare,
+      save(bare),
+    ]);
+    const repositories = captured.repositories.map(shownPath);
+    return {
+      root: repository.root,
+      files: changes.map(describeChange),
+      skipped: [...captured.skipped.keys()].map(shownPath),
+      base: point?.name,
+      commit: id
+        ? { previewId: id, branch: branchAt(position), operation: operationIn(repository), repositories }
+        : undefined,
+    };
+  });
+}
+
+export function previewCommit(checkout: Checkout): Promise<Preview> {
+  return withIndexCopy(checkout, async (review) => {
+    const [position, captured] = await capture(review);
+    return previewOf(position, captured, await changesSince(review, position.head));
+  });
+}
+
+export const diffVersion = (checkout: Checkout) => withIndexCopy(checkout, checkoutVersion);
+
+/** Both have ended when it rejects, so that no git is still writing while the shadow is tidied. */
+async function capture(review: Shadow) {
+  const both = [positionOf(review.repository), review.capture()] as const;
+  await Promise.allSettled(both);
+  return Promise.all(both);
+}
+
+async function withIndexCopy<Result>(checkout: Checkout, work: (review: Shadow) => Promise<Result>): Promise<Result> {
+  const { review } = await checkout.snapshots();
   return checkout.reviews.run(async () => {
     try {
       await review.copyIndex();
-      const skipped = [...(await review.capture()).skipped.keys()].map(shownPath);
-      const changes = await listChanges((flags) => changesSince(review, from, flags), counts);
+      const result = await work(review);
       await review.dropIndex();
-      return { root: repository.root, files: changes.map(describeChange), skipped, base: point?.name };
+      return result;
     } catch (error) {
       await review.tidy();
       throw error;
@@ -66,8 +113,10 @@ export async function checkoutDiff(
   });
 }
 
+const isCountable = ({ length }: Change[]) => length > 0 && length <= MOST_COUNTED;
+
 async function listChanges(list: (flags: DiffFlag[]) => Promise<Change[]>, counts?: boolean): Promise<Change[]> {
   const bare = counts ? undefined : await list(['-M']);
-  if (bare && (counts === false || !bare.length || bare.length > MOST_COUNTED)) return bare;
+  if (bare && (counts === false || !isCountable(bare))) return bare;
   return list(['-M', '--numstat']);
 }

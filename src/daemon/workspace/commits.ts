@@ -1,0 +1,27 @@
+// A thread's commit, bound to a preview of its uncommitted changes.
+import type { Input } from '../../protocol/inputs.ts';
+import { commit } from '../../workspace/commit.ts';
+import { loadPreview } from '../../workspace/commit-preview.ts';
+import { Serial } from '../../workspace/git.ts';
+import type { Repository } from '../../workspace/repository.ts';
+import type { Checkout } from './checkout.ts';
+import { previewCommit } from './diffs.ts';
+
+/** By git folder. Git keeps the message in one file there, so two commits at once could swap theirs. */
+const queues = new Map<string, Serial>();
+
+/** Without `previewId`, it commits what the diff lists at that moment. */
+export function commitChanges(
+  checkout: Checkout,
+  repository: Repository,
+  { message, paths, previewId }: Input<'commit'>,
+) {
+  const queue = queues.get(repository.gitFolder) ?? new Serial();
+  queues.set(repository.gitFolder, queue);
+  return queue.run(async () => {
+    const { review } = await checkout.snapshots();
+    const list = () => previewCommit(checkout);
+    const shown = await (previewId ? loadPreview(review, previewId) : list());
+    return commit(repository, { message, paths, shown, list, scratch: review.folder });
+  });
+}

@@ -1,0 +1,76 @@
+// The last steps of a commit, as one process that finishes by itself. Were the daemon to take them, its death during a hook
+// could leave a commit that the user's index does not know of, and their next commit would take it back.
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { AfterturnError } from '../protocol/errors.ts';
+import { POSITION_ARGS, type Position } from './commit-preview.ts';
+import { type RawPath, splitNul } from './git.ts';
+import type { Repository } from './repository.ts';
+import { type Entry, indexInfo } from './shadow.ts';
+import { userGit } from './user-git.ts';
+
+export interface Prepared extends Position {
+  /** Holds the commit's own `index`. The script removes it. */
+  folder: string;
+  tree: string;
+  message: string;
+  /** What the user's index lacks of the commit. */
+  entries: Entry[];
+}
+
+export type Outcome = { commit: string } | { changedByHook: RawPath[] } | { moved: true };
+
+/**
+ * Git runs this as the message's editor, which is after the hooks that can change the commit and before it is made.
+ * Unlike a hook of our own, that needs no change to where the user's hooks are found.
+ */
+const CHECK = `
+test -e "$AFTERTURN_COMMIT/passed" && exit
+git diff-index --cached --name-only -z --ita-invisible-in-index --ignore-submodules=none "$AFTERTURN_TREE" -- \\
+  > "$AFTERTURN_COMMIT/restaged" || exit
+test -s "$AFTERTURN_COMMIT/restaged" && exit 1
+test "$(git ${POSITION_ARGS.join(' ')})" = "$AFTERTURN_HEAD\n$AFTERTURN_REF" || exit
+: > "$AFTERTURN_COMMIT/passed"
+`;
+
+/** It prints its outcome as fields that end in NUL. A time limit may end git after the commit, in a post-commit hook. */
+const COMMIT = `
+trap : TERM PIPE
+trap 'rm -rf "$AFTERTURN_COMMIT"' EXIT
+GIT_INDEX_FILE="$AFTERTURN_COMMIT/index" GIT_EDITOR='sh "$AFTERTURN_COMMIT/check"' \\
+  git commit --quiet --edit --no-status --cleanup=whitespace --file="$AFTERTURN_COMMIT/message" >&2
+failed=$?
+if test -e "$AFTERTURN_COMMIT/restaged" && ! test -e "$AFTERTURN_COMMIT/passed"; then
+  printf 'refused\\0'
+  cat "$AFTERTURN_COMMIT/restaged"
+  exit 0
+fi
+set -- $(git rev-parse HEAD 'HEAD^{tree}')
+test $failed = 0 || { test "$1" != "$AFTERTURN_HEAD" && test "$2" = "$AFTERTURN_TREE"; } || exit $failed
+outcome=locked
+for attempt in 1 2 3 4 5 6 7 8 9 10; do
+  git update-index -z --index-info < "$AFTERTURN_COMMIT/entries" && outcome=done && break
+  sleep 1
+done
+test "$2" = "$AFTERTURN_TREE" || git read-tree -m -i "$AFTERTURN_TREE" HEAD
+test -s "$AFTERTURN_COMMIT/entries" && git update-index -q --ignore-submodules --refresh > /dev/null
+printf '%s\\0' $outcome "$1"
+`;
+
+export async function runCommit(repository: Repository, prepared: Prepared): Promise<Outcome> {
+  const { folder, tree, head, ref, message, entries } = prepared;
+  const files = { check: CHECK, message, entries: indexInfo(entries) };
+  await Promise.all(Object.entries(files).map(([name, content]) => fs.writeFile(path.join(folder, name), content)));
+  const env = { AFTERTURN_COMMIT: folder, AFTERTURN_TREE: tree, AFTERTURN_HEAD: head, AFTERTURN_REF: ref };
+  // An alias runs in git's own shell, which Windows has too.
+  const printed = await userGit(repository, ['-c', `alias.afterturn-commit=!${COMMIT}`, 'afterturn-commit'], { env });
+  const [outcome, ...fields] = splitNul(printed);
+  if (outcome === 'refused') return fields.length ? { changedByHook: fields } : { moved: true };
+  const [commit = ''] = fields;
+  if (outcome === 'done') return { commit };
+  const next = 'Run `git reset` before you commit again.';
+  throw new AfterturnError(
+    'git_failed',
+    `Committed ${commit.slice(0, 10)}, but git's index could not be written. ${next}`,
+  );
+}
