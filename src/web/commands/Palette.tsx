@@ -1,7 +1,8 @@
-import { MessageSquare } from 'lucide-react';
+import { Archive, MessageSquare } from 'lucide-react';
 import { useState } from 'react';
 import { threadList, threadPages } from '../session/daemon.ts';
 import { openThread } from '../shell/routes.ts';
+import { threadsMatching, useArchived } from '../sidebar/useArchived.ts';
 import { StatusWord } from '../thread/status.tsx';
 import { Keys } from '../ui/Button.tsx';
 import { showDialog } from '../ui/Dialog.tsx';
@@ -14,6 +15,7 @@ import { currentCommands } from './registry.ts';
 
 const RECENT_THREADS = 5;
 const MATCHING_THREADS = 30;
+const MATCHING_ARCHIVED = 10;
 
 export async function showPalette(): Promise<void> {
   const run = await showDialog<() => void>((close) => <Palette close={close} />);
@@ -24,17 +26,22 @@ function Palette({ close }: { close(run?: () => void): void }) {
   const [query, setQuery] = useState('');
   const [commands] = useState(currentCommands);
   const { threads = [], next } = useStore(threadList);
-  const found = threads.filter((thread) => matches(query, `${thread.title} ${placeName(thread)}`));
+  const found = threadsMatching(query, threads);
   const searching = query && found.length < MATCHING_THREADS ? next : undefined;
   const { error } = useAsync(() => (searching ? threadPages.loadMore() : undefined), [searching]);
+  const isSearching = !!searching && !error;
+  // They come last, so that a late page never pushes another thread under the highlight.
+  const archived = useArchived(query, query && !isSearching ? MATCHING_ARCHIVED : 0);
+  const isLoading = isSearching || archived.isLoading;
 
-  const threadOptions = found.slice(0, query ? MATCHING_THREADS : RECENT_THREADS).map<Option>((thread) => ({
+  const listed = [...found.slice(0, query ? MATCHING_THREADS : RECENT_THREADS), ...archived.found];
+  const threadOptions = listed.map<Option>((thread) => ({
     id: thread.id,
-    group: 'Threads',
-    icon: MessageSquare,
+    group: thread.archived ? 'Archived' : 'Threads',
+    icon: thread.archived ? Archive : MessageSquare,
     label: thread.title,
     detail: placeName(thread),
-    aside: <StatusWord thread={thread} />,
+    aside: !thread.archived && <StatusWord thread={thread} />,
     pick: () => close(() => openThread(thread.id)),
   }));
   const commandOptions = commands
@@ -54,7 +61,10 @@ function Palette({ close }: { close(run?: () => void): void }) {
       query={query}
       onQuery={setQuery}
       options={query ? [...commandOptions, ...threadOptions] : [...threadOptions, ...commandOptions]}
-      empty={error ?? (searching ? 'Looking through older threads…' : 'No thread or command matches.')}
+      isPending={isLoading && !commandOptions.length && !threadOptions.length}
+      empty={
+        error ?? archived.error ?? (isLoading ? 'Looking through older threads…' : 'No thread or command matches.')
+      }
       onClose={close}
     />
   );

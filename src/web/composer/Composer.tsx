@@ -8,7 +8,7 @@ import { SettingPickers, type SettingsChange } from '../agents/SettingPickers.ts
 import { isComposing, isPressed, isSendPressed, KEYS, keyLabels } from '../commands/keys.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { plural } from '../ui/format.ts';
-import { isTouchScreen } from '../ui/hooks.ts';
+import { hasScreenKeyboard, isTouchScreen } from '../ui/hooks.ts';
 import { Options, useOptions } from '../ui/Options.tsx';
 import { useStore } from '../ui/store.ts';
 import { toast } from '../ui/Toasts.tsx';
@@ -47,10 +47,8 @@ export function Composer(props: Props) {
   const catalog = useCatalog(agent, cwd, wasAsked || text.startsWith('/') || hasAgentStarted);
   const { attach, isDropping, isReading } = useAttaching(draft);
   const beforeCaret = caret === undefined ? '' : text.slice(0, caret);
-  const list = useOptions(
-    useCompletions(beforeCaret, { cwd, commands: catalog.value?.commands ?? [], replace }),
-    beforeCaret,
-  );
+  const { options, isPending } = useCompletions(beforeCaret, { cwd, commands: catalog.value?.commands ?? [], replace });
+  const list = useOptions(options, beforeCaret, { isPending, onNoOption: () => hasScreenKeyboard() || send(false) });
   const canSend = (text.trim() !== '' || files.length > 0) && !isReading;
   const steerLabel = capabilities?.steer === false ? 'Interrupt' : 'Steer';
 

@@ -14,8 +14,14 @@ interface Sources {
   replace(length: number, text: string): void;
 }
 
+interface Completions {
+  options: Option[];
+  /** The files are still those for earlier text. */
+  isPending?: boolean;
+}
+
 /** The slash commands or files that complete what stands before the caret. */
-export function useCompletions(beforeCaret: string, { cwd, commands, replace }: Sources): Option[] {
+export function useCompletions(beforeCaret: string, { cwd, commands, replace }: Sources): Completions {
   const command = /^\/(\S*)$/.exec(beforeCaret)?.[1];
   const file = /(?:^|\s)@(\S{0,200})$/.exec(beforeCaret.slice(-202))?.[1];
   const found = useAsync(
@@ -29,7 +35,7 @@ export function useCompletions(beforeCaret: string, { cwd, commands, replace }: 
 
   if (command !== undefined) {
     const starts = (name: string) => Number(name.startsWith(command)) + Number(name === command);
-    return commands
+    const options = commands
       .filter(({ name }) => matches(command, name))
       .sort((a, b) => starts(b.name) - starts(a.name))
       .slice(0, MOST_OPTIONS)
@@ -39,12 +45,14 @@ export function useCompletions(beforeCaret: string, { cwd, commands, replace }: 
         label: `/${name}`,
         detail: [description, argumentHint].filter(Boolean).join(' · '),
       }));
+    return { options };
   }
-  if (file === undefined) return [];
-  return (found.value?.files ?? []).slice(0, MOST_OPTIONS).map((path) => ({
+  if (file === undefined) return { options: [] };
+  const options = (found.value?.files ?? []).slice(0, MOST_OPTIONS).map((path) => ({
     ...completing(file, /\s/.test(path) ? `@"${path}"` : `@${path}`),
     icon: File,
     label: baseName(path),
     detail: path.slice(0, path.lastIndexOf(baseName(path))),
   }));
+  return { options, isPending: found.loading };
 }

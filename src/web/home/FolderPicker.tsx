@@ -14,26 +14,26 @@ export function pickFolder(): Promise<string | undefined> {
   return showDialog<string>((close) => <FolderPicker close={close} />);
 }
 
+/** An option's id is one word for its kind, then its folder. */
+const folderOf = ({ id }: Option) => id.slice(id.indexOf(' ') + 1);
+
 function FolderPicker({ close }: { close(folder?: string): void }) {
   const [query, setQuery] = useState('');
   const shortPath = useShortPath();
   const isPath = /^([~/\\]|\w:)/.test(query);
-  const projects = useAsync(() => client.call('listProjects', onShownMachine()), []).value?.projects ?? [];
+  const recent = useAsync(() => client.call('listProjects', onShownMachine()), []);
   const typed = isPath ? query : `~/${query}`;
-  const { value, error } = useAsync(
+  const { value, error, loading } = useAsync(
     async () => ({ typed, ...(await client.call('listFolders', { path: typed, ...onShownMachine() })) }),
     [typed],
   );
-  // An answer for earlier text must not take an Enter that was meant for this text.
-  const isCurrent = value?.typed === typed;
   const browse = (folder: string) => setQuery(shortPath(folder).replace(/[\\/]?$/, '/'));
   const browsing = (folder: string) => {
-    const pick = () => isCurrent && browse(folder);
-    return { id: folder, group: `Folders in ${shortPath(value?.path ?? '')}`, pick, complete: pick };
+    const pick = () => browse(folder);
+    return { id: `open ${folder}`, group: `Folders in ${shortPath(value?.path ?? '')}`, pick, complete: pick };
   };
-  const use = (folder: string) => isCurrent && close(folder);
 
-  const options: Option[] = projects
+  const options: Option[] = (recent.value?.projects ?? [])
     .filter((project) => !isPath && matches(query, shortPath(project)))
     .slice(0, RECENT_PROJECTS)
     .map((project) => ({
@@ -48,7 +48,7 @@ function FolderPicker({ close }: { close(folder?: string): void }) {
     const { path, parent, folders } = value;
     const isNamed = /[\\/~]$/.test(value.typed) || baseName(value.typed) === baseName(path);
     if (query && isNamed)
-      options.push({ id: 'use', icon: Check, label: `Use ${baseName(path)}`, pick: () => use(path) });
+      options.push({ id: `use ${path}`, icon: Check, label: `Use ${baseName(path)}`, pick: () => close(path) });
     options.push(...folders.map((folder) => ({ ...browsing(folder), icon: Folder, label: baseName(folder) })));
     if (parent && isNamed) options.push({ ...browsing(parent), icon: CornerLeftUp, label: 'Parent folder' });
   }
@@ -60,18 +60,21 @@ function FolderPicker({ close }: { close(folder?: string): void }) {
       query={query}
       onQuery={setQuery}
       options={options}
+      isPending={recent.loading || loading || (!error && value?.typed !== typed)}
       empty={error ?? (value ? 'No folder matches.' : '')}
       onClose={close}
-      footer={
-        value && (
-          <>
-            <span className="mono truncate grow">{shortPath(value.path)}</span>
-            <Button look="primary" onClick={() => use(value.path)}>
-              Use this folder
-            </Button>
-          </>
-        )
-      }
+      footer={({ active, withHighlighted }) => (
+        <>
+          <span className="mono truncate grow">{options[active] && shortPath(folderOf(options[active]))}</span>
+          <Button
+            look="primary"
+            disabled={!options.length && !loading}
+            onClick={() => withHighlighted((option) => option && close(folderOf(option)))}
+          >
+            Use this folder
+          </Button>
+        </>
+      )}
     />
   );
 }

@@ -47,7 +47,7 @@ export async function showSearch(threadId?: string): Promise<void> {
 function Search({ threadId, close }: { threadId?: string; close(hit?: Sought): void }) {
   const [query, setQuery] = useState(lastQuery);
   const [thread, setThread] = useState(threadId);
-  const { found, isLoading, loadMore } = useHits(query.trim(), thread);
+  const { found, isPending, loadMore } = useHits(query.trim(), thread);
   const words = wordsOf(found.q);
   const options = found.hits.map<Option>((hit, at) => ({
     id: String(at),
@@ -90,7 +90,8 @@ function Search({ threadId, close }: { threadId?: string; close(hit?: Sought): v
         setQuery(typed);
       }}
       options={options}
-      empty={isLoading ? 'Searching…' : (found.error ?? nothing)}
+      isPending={isPending}
+      empty={isPending ? 'Searching…' : (found.error ?? nothing)}
       footer={footer}
       onClose={close}
     />

@@ -52,6 +52,7 @@ export function useHits(q: string, thread?: string) {
       clearTimeout(timer);
     };
   }, [q, thread]);
-  const isLoading = found.q !== q || (!!q && found.thread !== thread) || !!found.hasMore;
-  return { found, isLoading, loadMore: () => loadMore.current?.() };
+  // A page can be empty and still have a next.
+  const isPending = found.q !== q || (!!q && found.thread !== thread) || (!!found.hasMore && !found.hits.length);
+  return { found, isPending, loadMore: () => loadMore.current?.() };
 }

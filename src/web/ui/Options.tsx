@@ -1,6 +1,6 @@
 // The list under a text field that arrow keys walk: the palette, the pickers and the composer's completions.
 import type { LucideIcon } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useEffect, useId, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import { isComposing } from '../commands/keys.ts';
 
 export interface Option {
@@ -16,8 +16,17 @@ export interface Option {
   complete?(): void;
 }
 
+interface Behaviour {
+  /** The options do not answer the query yet. A choice by key waits until they do. */
+  isPending?: boolean;
+  /** What an Enter that had to wait does if no option comes. */
+  onNoOption?(): void;
+}
+
+type Use = (highlighted?: Option) => void;
+
 /** The highlight goes back to the top when `query` changes, and otherwise stays with its option. */
-export function useOptions(options: Option[], query: string) {
+export function useOptions(options: Option[], query: string, { isPending, onNoOption }: Behaviour = {}) {
   const id = useId();
   const [chosen, setChosen] = useState({ query, id: '' });
   const active = Math.max(0, chosen.query === query ? options.findIndex((option) => option.id === chosen.id) : 0);
@@ -27,15 +36,29 @@ export function useOptions(options: Option[], query: string) {
     if (activeId) document.getElementById(activeId)?.scrollIntoView({ block: 'nearest' });
   }, [activeId]);
 
+  const waiting = useRef<{ query: string; use: Use }>(undefined);
+  useEffect(() => {
+    const asked = waiting.current;
+    if (asked?.query === query && isPending) return;
+    waiting.current = undefined;
+    if (asked?.query === query) asked.use(options[active]);
+  });
+
+  /** Runs as soon as the options answer the query, and not at all if the query changes first. */
+  function withHighlighted(use: Use): void {
+    if (isPending) waiting.current = { query, use };
+    else use(options[active]);
+  }
+
   /** Whether the list took the key. */
   function onKeyDown(event: KeyboardEvent): boolean {
     const option = options[active];
     const modified = event.shiftKey || event.ctrlKey || event.metaKey || event.altKey;
-    if (!option || modified || isComposing(event.nativeEvent)) return false;
+    if (!(option || isPending) || modified || isComposing(event.nativeEvent)) return false;
     if (event.key === 'ArrowDown') activate(active + 1);
     else if (event.key === 'ArrowUp') activate(active - 1);
-    else if (event.key === 'Enter') option.pick();
-    else if (event.key === 'Tab' && option.complete) option.complete();
+    else if (event.key === 'Enter') withHighlighted((found) => (found ? found.pick() : onNoOption?.()));
+    else if (event.key === 'Tab' && (!option || option.complete)) withHighlighted((found) => found?.complete?.());
     else return false;
     event.preventDefault();
     return true;
@@ -46,10 +69,19 @@ export function useOptions(options: Option[], query: string) {
     'aria-controls': options.length ? id : undefined,
     'aria-activedescendant': activeId,
   } as const;
-  return { id, options, active, activate, onKeyDown, field };
+  return { id, options, active, activate, withHighlighted, onKeyDown, field };
 }
 
-export function Options({ list, label }: { list: ReturnType<typeof useOptions>; label: string }) {
+export type OptionList = ReturnType<typeof useOptions>;
+
+interface Props {
+  list: OptionList;
+  label: string;
+  /** For a list with a button that acts on the highlight: the pointer crosses other options on its way there. */
+  ignoresHover?: boolean;
+}
+
+export function Options({ list, label, ignoresHover }: Props) {
   const { id, options, active, activate } = list;
   if (!options.length) return null;
   return (
@@ -62,7 +94,7 @@ export function Options({ list, label }: { list: ReturnType<typeof useOptions>; 
           role="option"
           aria-selected={index === active}
           data-heading={option.group === options[index - 1]?.group ? undefined : option.group}
-          onPointerMove={() => index !== active && activate(index)}
+          onPointerMove={() => !ignoresHover && index !== active && activate(index)}
           onMouseDown={(event) => event.preventDefault()}
           onClick={() => option.pick()}
         >

@@ -2,7 +2,7 @@ import { Search, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { IconButton } from './Button.tsx';
 import { Dialog } from './Dialog.tsx';
-import { type Option, Options, useOptions } from './Options.tsx';
+import { type Option, type OptionList, Options, useOptions } from './Options.tsx';
 
 interface Props {
   title: string;
@@ -12,15 +12,20 @@ interface Props {
   /** The query starts selected, so that typing replaces it. */
   replacesQuery?: boolean;
   options: Option[];
+  /** The options do not answer the query yet. */
+  isPending?: boolean;
   /** Shown when there are no options. */
   empty: string;
-  footer?: ReactNode;
+  /** As a function, it is about the highlighted option. */
+  footer?: ReactNode | ((list: OptionList) => ReactNode);
   onClose(): void;
 }
 
 /** A dialog that is a search field over a list. */
-export function Picker({ title, placeholder, query, onQuery, replacesQuery, options, empty, footer, onClose }: Props) {
-  const list = useOptions(options, query);
+export function Picker(props: Props) {
+  const { title, placeholder, query, onQuery, replacesQuery, options, isPending, empty, footer, onClose } = props;
+  const list = useOptions(options, query, { isPending });
+  const isAboutHighlight = typeof footer === 'function';
   return (
     <Dialog bare className="picker" {...{ title, onClose }}>
       <div className="picker-field">
@@ -41,9 +46,9 @@ export function Picker({ title, placeholder, query, onQuery, replacesQuery, opti
         />
         <IconButton icon={X} label="Close" onClick={() => onClose()} />
       </div>
-      <Options list={list} label={title} />
+      <Options list={list} label={title} ignoresHover={isAboutHighlight} />
       {!options.length && <p className="picker-empty">{empty}</p>}
-      {footer && <footer>{footer}</footer>}
+      {footer && <footer>{isAboutHighlight ? footer(list) : footer}</footer>}
     </Dialog>
   );
 }
