@@ -1,25 +1,12 @@
-import { setImmediate } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
-import { BUGS } from './bugs.ts';
+import { expect, test } from 'vitest';
 import { loadSimulation } from './bundle.ts';
+import { firstFailure, SEEDS, upTo } from './seeds.ts';
 
-const SEEDS = 3000;
 const SWEPT_SEEDS = 6;
 /** Each of these once failed. A change to the simulation, or to what the daemon writes, gives a seed a new story. */
 const KEPT_SEEDS = [4, 918, 7820, 10_608, 11_906, 14_228, 14_273, 17_129, 40_075, 120_900, 160_155, 170_599, 374_612];
 
 const simulate = await loadSimulation();
-
-async function firstFailure(run, seeds: Iterable<number>, like = /./) {
-  for (const seed of seeds) {
-    const { failure } = await run(seed);
-    if (failure?.match(like)) return { seed, failure };
-    await setImmediate();
-  }
-  return undefined;
-}
-
-const upTo = (count: number) => Array.from({ length: count }, (_, index) => index + 1);
 
 test(`nothing is lost, repeated, late or misfiled in ${SEEDS} seeds`, async () => {
   expect(await firstFailure(simulate, [...KEPT_SEEDS, ...upTo(SEEDS)])).toBeUndefined();
@@ -39,10 +26,4 @@ test('a seed replays exactly', async () => {
   for (const lines of traces) await simulate(2, { trace: (line) => lines.push(line) });
   expect(traces[0].length).toBeGreaterThan(10);
   expect(traces[1]).toEqual(traces[0]);
-});
-
-describe('the simulation notices when', () => {
-  test.each(Object.entries(BUGS))('%s', async (_, bug) => {
-    expect(await firstFailure(await loadSimulation(bug), upTo(2 * SEEDS), bug.caughtAs)).toBeDefined();
-  });
 });

@@ -6,8 +6,9 @@ import whole from '../../vitest.config.ts';
 
 const root = path.resolve(import.meta.dirname, '../..');
 const tests = path.join(root, 'test');
-/** The built product, the pinned agents, the Claude that the SDK ships, and the browser. */
-const HEAVY = /\/dist\/|agents\/node_modules|^import (?!type ).*'(@anthropic-ai\/claude-agent-sdk|playwright-core)'/m;
+/** The built product, the pinned agents, the Claude that the SDK ships, the browser, and a build for each planted bug. */
+const HEAVY =
+  /\/dist\/|agents\/node_modules|^import (?!type ).*'(@anthropic-ai\/claude-agent-sdk|playwright-core|\.\/bugs\.ts)'/m;
 const IMPORTS = /^import (?!type )[^;]*?'(\.[^']+)'/gm;
 
 function isUnit(file: string, seen = new Set<string>()): boolean {

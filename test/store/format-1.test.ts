@@ -1,0 +1,66 @@
+// Data that commit 2b35e28 wrote, opened by this build.
+import fs from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { Database } from '../../src/store/database.ts';
+import { MIGRATIONS } from '../../src/store/migrations.ts';
+import { codexEnvironment } from '../support/codex.ts';
+import { startHost } from '../support/host.ts';
+import { outline } from '../support/thread.ts';
+import { inRepository, write } from '../workspace/repos.ts';
+import { answersOf, HOOKS } from './formats/answers.ts';
+
+const recorded = JSON.parse(gunzipSync(fs.readFileSync(new URL('formats/1.json.gz', import.meta.url))).toString());
+
+/** The folders were in another throwaway home, so their paths are moved to this one. */
+async function upgraded() {
+  const host = await startHost({}, { ...inRepository({}, { setUp: codexEnvironment }), start: false });
+  write(host.cwd, HOOKS);
+  fs.writeFileSync(host.paths.database, recorded.database, 'base64');
+  const db = new Database(host.paths.database, MIGRATIONS.slice(0, 1));
+  for (const place of ['threads.head', 'threads.summary', 'meta.key', 'meta.json']) {
+    const [table, column] = place.split('.');
+    db.run(`UPDATE ${table} SET ${column} = replace(${column}, ?, ?)`, recorded.home, host.home);
+  }
+  db.close();
+  await host.start();
+  return { host, follow: (title: string) => host.follow(recorded.answers.threads[title].summary.id) };
+}
+
+test('everything reads as it did, and each held message has the kind of its hold', async () => {
+  const { host } = await upgraded();
+  const answers = JSON.parse(JSON.stringify(await answersOf(host.client)).replaceAll(host.home, recorded.home));
+  const expected = structuredClone(recorded.answers);
+  // Resume cannot run these, so they are not counted.
+  for (const title of ['denied', 'unanswered', 'asking'])
+    for (const part of ['summary', 'thread']) expected.threads[title][part].heldMessages = 0;
+  expect(answers).toMatchObject(expected);
+  const holds = Object.values(answers.threads).flatMap(({ thread }) =>
+    thread.queue.map(({ hold }) => [thread.title, hold]),
+  );
+  expect(Object.fromEntries(holds)).toEqual({
+    stopped: 'stopped',
+    setup: 'setup',
+    denied: 'denied',
+    unanswered: 'denied',
+    asking: 'consent',
+  });
+});
+
+test('a held message runs on Resume, one that was not allowed never does, and a trusted folder stays so until it changes', async () => {
+  const { host, follow } = await upgraded();
+  for (const title of ['denied', 'unanswered', 'asking']) {
+    const child = await follow(title);
+    await child.call('resumeQueue');
+    expect(child.view.queue, title).toMatchObject([{ state: 'held' }]);
+  }
+  const [stopped, asking] = [await follow('stopped'), await follow('asking')];
+  await stopped.call('resumeQueue');
+  expect(outline(await stopped.ended(2))[1]).toEqual(['user', 'completed', '##held', 'held-0']);
+  expect(host.model.count('forbidden')).toBe(0);
+  await asking.call('answerRequest', { requestId: asking.view.requests[0].id, decision: 'allow' });
+  expect((await asking.ended(1)).turns[0].status).toBe('completed');
+
+  const trust = () => host.client.call('getTrust', { cwd: host.cwd });
+  expect(await trust()).toMatchObject({ trusted: true, findings: [expect.anything()] });
+});
