@@ -5,7 +5,7 @@ import type { Daemon } from '../daemon/daemon.ts';
 import { searchEverywhere } from '../daemon/machines/search.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import type { Input } from '../protocol/inputs.ts';
-import { type CallName, ROUTES, routeOf } from '../protocol/routes.ts';
+import { type CallName, isAction, KEY_HEADER, ROUTES, routeOf } from '../protocol/routes.ts';
 import { asRefusal } from './failure.ts';
 import { type Entrance, refuseForeign, requireRight, requireToken } from './guard.ts';
 import { marked, nameGivenBy, relayCall, relayFor } from './relay.ts';
@@ -17,7 +17,7 @@ export function targetOf(request: IncomingMessage): { path: string; query: URLSe
   return { path, query: new URLSearchParams(query.join('?')) };
 }
 
-export function httpHandler({ access, log, machines, reader }: Daemon, ownCalls: Calls, entrance: Entrance) {
+export function httpHandler({ access, callLog, log, machines, reader }: Daemon, ownCalls: Calls, entrance: Entrance) {
   const calls = {
     ...ownCalls,
     listThreads: (query: Input<'listThreads'>) =>
@@ -57,7 +57,10 @@ export function httpHandler({ access, log, machines, reader }: Daemon, ownCalls:
       bytes?: Uint8Array,
       by?: typeof caller,
     ) => unknown;
-    const answer = await call({ ...input, ...Object.fromEntries(params) }, bytes, caller);
+    const args = { ...input, ...Object.fromEntries(params) };
+    const work = (given: object) => call(given, bytes, caller);
+    const key = isAction(name) ? (request.headers[KEY_HEADER] as string | undefined) : undefined;
+    const answer = await (key === undefined ? work(args) : callLog.once({ key, caller, name, args, bytes }, work));
     send(response, 200, marked(answer, machine), bytesOut ? 'application/octet-stream' : undefined);
   }
 

@@ -62,7 +62,7 @@ export function acceptLive(
       client.on('message', (data) =>
         guarded(() => {
           const input = checked(LiveInput, JSON.parse(String(data)));
-          if (input.type === 'watching') watchers.set(client, input.watching ? thread : undefined);
+          if (input.type === 'watching') watchers.set(client, input.watching ? (thread ?? input.thread) : undefined);
           else session.ask(input);
         }),
       );

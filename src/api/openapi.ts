@@ -4,7 +4,7 @@ import { Finding } from '../protocol/agents.ts';
 import { ERROR_CODES } from '../protocol/errors.ts';
 import { INPUTS, LiveQuery } from '../protocol/inputs.ts';
 import { OUTPUTS } from '../protocol/outputs.ts';
-import { type CallName, ROUTES, routeOf } from '../protocol/routes.ts';
+import { type CallName, isAction, ROUTES, routeOf } from '../protocol/routes.ts';
 import { VERSION } from '../system/build.ts';
 
 const ErrorAnswer = z.object({
@@ -21,6 +21,13 @@ const MACHINE = {
   name: 'machine',
   in: 'query',
   description: 'Make the call on that machine. A call on a thread finds its machine without this',
+  schema: { type: 'string' },
+};
+
+const KEY = {
+  name: 'Idempotency-Key',
+  in: 'header',
+  description: 'A repeat with the same key is not done again, and gets the first answer',
   schema: { type: 'string' },
 };
 
@@ -72,6 +79,7 @@ function operation(name: CallName) {
       ...inPath,
       ...(input && inputIn === 'query' ? queryParameters(input) : []),
       ...(who === 'anyone' || notRelayed ? [] : [MACHINE]),
+      ...(isAction(name) ? [KEY] : []),
     ],
     requestBody: body && { content: body },
     responses: { 200: { description: 'Done', content: bytesOut ? BYTES : json(schema) }, ...FAILED },

@@ -7,7 +7,8 @@ import { TOKEN_PROTOCOL } from '../protocol/live.ts';
 import { MACHINE_HEADER } from '../protocol/routes.ts';
 
 /** Nothing else passes, in either direction: no token, no cookie. */
-const PASSED_HEADER = /^(content-(type|length)|transfer-encoding|sec-websocket-(key|version|extensions))$/;
+const PASSED_HEADER =
+  /^(content-(type|length)|transfer-encoding|idempotency-key|sec-websocket-(key|version|extensions))$/;
 
 export interface Relay {
   peer: Peer;

@@ -2,7 +2,7 @@ import { AfterturnError, type ErrorBody, messageOf } from '../protocol/errors.ts
 import type { Input } from '../protocol/inputs.ts';
 import { LIVE_PROTOCOL, TOKEN_PROTOCOL } from '../protocol/live.ts';
 import type { Output } from '../protocol/outputs.ts';
-import { type CallName, type PathParams, routeOf } from '../protocol/routes.ts';
+import { type CallName, isAction, KEY_HEADER, type PathParams, routeOf } from '../protocol/routes.ts';
 import { type Socket, type SocketListener, type Transport, webTransport } from './transport.ts';
 
 export interface ClientOptions {
@@ -15,6 +15,15 @@ export interface ClientOptions {
 /** `machine` sends the call to another machine. A call on a thread finds that thread's machine by itself. */
 export type Args<Name extends CallName> = PathParams<Name> & Input<Name> & { machine?: string };
 type Query = Record<string, unknown>;
+
+export interface CallOptions {
+  /** A repeat with the same key is answered from the daemon's record of the first try. */
+  key?: string;
+  signal?: AbortSignal;
+}
+
+const PROBE_MS = 15_000;
+const MAX_CALL_MS = 60 * 60_000;
 
 export class Client {
   readonly #options: ClientOptions;
@@ -30,26 +39,57 @@ export class Client {
     return typeof url === 'string' ? url : url();
   }
 
-  /** Path parameters and input go in one object; `bytes` is an upload's content. Rejects with an `AfterturnError`. */
-  async call<Name extends CallName>(name: Name, args?: Args<Name>, bytes?: Uint8Array): Promise<Output<Name>> {
+  /**
+   * Path parameters and input go in one object; `bytes` is an upload's content. Rejects with an `AfterturnError`.
+   * A call such as a push can rightly take minutes, so it is given up only when the daemon answers nothing else either.
+   */
+  async call<Name extends CallName>(
+    name: Name,
+    args?: Args<Name>,
+    bytes?: Uint8Array,
+    { key, signal }: CallOptions = {},
+  ): Promise<Output<Name>> {
+    const limit = new AbortController();
+    const giveUp = () => limit.abort(new Error('no answer in time'));
+    const deadline = Date.now() + MAX_CALL_MS;
+    const probing = setInterval(() => {
+      if (Date.now() > deadline) return giveUp();
+      const silence = AbortSignal.timeout(PROBE_MS);
+      this.callOnce('status', {}, undefined, { signal: silence }).catch(() => silence.aborted && giveUp());
+    }, PROBE_MS);
+    try {
+      const either = signal ? AbortSignal.any([signal, limit.signal]) : limit.signal;
+      return await this.callOnce(name, args, bytes, { key, signal: either });
+    } finally {
+      clearInterval(probing);
+    }
+  }
+
+  /** One request, which only `signal` limits. */
+  async callOnce<Name extends CallName>(
+    name: Name,
+    args: Args<Name> | undefined,
+    bytes: Uint8Array | undefined,
+    { key, signal }: CallOptions & { signal: AbortSignal },
+  ): Promise<Output<Name>> {
     const { method, path, inputIn, bytesOut } = routeOf(name);
     const { machine, ...input }: Query = { ...args };
-    const filled = path.replace(/:(\w+)/g, (_, key: string) => {
-      const value = String(input[key]);
-      delete input[key];
+    const filled = path.replace(/:(\w+)/g, (_, param: string) => {
+      const value = String(input[param]);
+      delete input[param];
       return encodeURIComponent(value);
     });
     const url = `${this.url}/api${filled}${queryString(inputIn === 'query' ? { ...input, machine } : { machine })}`;
     const headers = {
       authorization: `Bearer ${this.#options.token}`,
       'content-type': bytes ? 'application/octet-stream' : 'application/json',
+      ...(key && { [KEY_HEADER]: key }),
     };
     const body = inputIn === 'body' ? JSON.stringify(input) : bytes;
-    const response = await this.#transport.request(url, { method, headers, body }).catch((error) => {
-      throw new AfterturnError(
-        'daemon_unavailable',
-        `The daemon at ${this.url} does not answer (${messageOf(error)}).`,
-      );
+    const response = await this.#transport.request(url, { method, headers, body, signal }).catch((error) => {
+      const cause = messageOf(signal.aborted ? signal.reason : error);
+      const doubt = isAction(name) && error.code !== 'ECONNREFUSED' ? ' Check whether that took effect.' : '';
+      throw new AfterturnError('daemon_unavailable', `The daemon at ${this.url} does not answer (${cause}).${doubt}`);
     });
     if (response.status >= 300) throw errorIn(response.body, response.status);
     return (bytesOut ? response.body : parse(response.body)) as Output<Name>;

@@ -7,7 +7,7 @@ export type { Output } from '../protocol/outputs.ts';
 export type * from '../protocol/records.ts';
 export type { Device, Machine } from '../protocol/remote.ts';
 export type { CallName } from '../protocol/routes.ts';
-export { type Args, Client, type ClientOptions } from './client.ts';
+export { type Args, type CallOptions, Client, type ClientOptions } from './client.ts';
 export { type FollowedList, ListFollower } from './list-follower.ts';
 export { connect, findDaemon } from './local.ts';
 export { nodeTransport } from './node-transport.ts';

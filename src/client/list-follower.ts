@@ -5,6 +5,7 @@ import type { Machine } from '../protocol/remote.ts';
 import type { Client } from './client.ts';
 import { type Connectivity, LiveLink } from './live-link.ts';
 import { Observable } from './observable.ts';
+import { WatchClaim } from './watch-claim.ts';
 
 export interface FollowedList {
   /** Unarchived threads, most recent first. Absent until the first frame. */
@@ -19,13 +20,18 @@ export interface FollowedList {
 export class ListFollower extends Observable<FollowedList> {
   readonly #client: Client;
   readonly #link: LiveLink<ListFrame>;
+  readonly #claim = new WatchClaim((frame) => this.getState().connectivity === 'live' && this.#link.send(frame));
 
   constructor(client: Client, onNews?: (news: News) => void) {
     super({ connectivity: 'connecting' });
     this.#client = client;
     this.#link = new LiveLink<ListFrame>(client, {
       query: () => ({}),
-      frame: (frame) => (isNews(frame) ? onNews?.(frame) : this.#receive(frame)),
+      frame: (frame, first) => {
+        if (isNews(frame)) onNews?.(frame);
+        else this.#receive(frame);
+        if (first) this.#claim.renew();
+      },
       lost: (connectivity) => this.update({ connectivity }),
     });
   }
@@ -43,7 +49,13 @@ export class ListFollower extends Observable<FollowedList> {
     });
   }
 
+  /** Names the thread of another machine that a person can see. Its own connection ends with the link to that machine. */
+  setWatching(threadId: string | undefined): void {
+    this.#claim.set(!!threadId, threadId);
+  }
+
   close(): void {
+    this.#claim.end();
     this.#link.close();
   }
 

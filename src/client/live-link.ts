@@ -17,17 +17,20 @@ export interface LinkListener<Frame> {
 }
 
 const FIRST_RETRY_MS = 50;
-const LONGEST_RETRY_MS = 2000;
+const MAX_RETRY_MS = 2000;
+const PROBE_MS = 5000;
+const SILENCE_MS = 2 * HEARTBEAT_MS;
+const MAX_SILENCE_MS = 8 * SILENCE_MS;
 
 /** A live connection that comes back by itself. */
-export class LiveLink<Frame> {
+export class LiveLink<Frame extends { type: string }> {
   readonly #client: Client;
   readonly #listener: LinkListener<Frame>;
   #socket?: Socket;
   #retry?: ReturnType<typeof setTimeout>;
-  #watchdog?: ReturnType<typeof setInterval>;
+  #watchdog?: ReturnType<typeof setTimeout>;
   #retryMs = FIRST_RETRY_MS;
-  #patienceMs = 2 * HEARTBEAT_MS;
+  #silenceMs = SILENCE_MS;
   #closed = false;
 
   constructor(client: Client, listener: LinkListener<Frame>) {
@@ -47,14 +50,18 @@ export class LiveLink<Frame> {
 
   #connect(): void {
     let frames = 0;
-    let framesAtLastLook = 0;
+    let heardAt = Date.now();
     const socket = this.#client.connect(
       this.#listener.query(),
       {
         frame: (text) => {
           if (this.#socket !== socket) return;
           this.#retryMs = FIRST_RETRY_MS;
-          this.#listener.frame(JSON.parse(text), ++frames === 1);
+          heardAt = Date.now();
+          const frame: Frame = JSON.parse(text);
+          // A heartbeat is sent only when nothing else is under way, so the large frames have come through.
+          if (frame.type === 'heartbeat') this.#silenceMs = SILENCE_MS;
+          this.#listener.frame(frame, ++frames === 1);
         },
         closed: () => {
           if (this.#socket === socket) void this.#recover(frames > 0);
@@ -63,33 +70,42 @@ export class LiveLink<Frame> {
       this.#listener.path,
     );
     this.#socket = socket;
-    this.#watchdog = setInterval(() => {
-      if (frames === framesAtLastLook) {
-        // On a slow link one large frame looks like silence, so each time-out allows more.
-        this.#patienceMs *= 2;
-        void this.#recover(true);
+    const look = () => {
+      const leftMs = heardAt + this.#silenceMs - Date.now();
+      if (leftMs > 0) this.#watchdog = setTimeout(look, Math.min(leftMs, SILENCE_MS));
+      else {
+        // On a slow link one large frame looks like silence, so the next connection is allowed more.
+        this.#silenceMs = Math.min(this.#silenceMs * 2, MAX_SILENCE_MS);
+        void this.#recover(false);
       }
-      framesAtLastLook = frames;
-    }, this.#patienceMs);
+    };
+    look();
   }
 
   async #recover(wasOpen: boolean, wasAway = false): Promise<void> {
     this.#drop();
     this.#listener.lost('reconnecting');
     // A browser hides why an upgrade was refused; a plain call tells.
-    const refusal = wasOpen ? undefined : await this.#client.call('status').catch((error: unknown) => error);
+    const refusal = wasOpen ? undefined : await this.#probe();
     if (this.#closed) return;
     if (hasCode(refusal, 'unauthorized')) return this.#listener.lost('unauthorized');
     // Firefox holds a socket back for longer after each that failed, up to a minute, so only plain calls are repeated.
     const isAway = hasCode(refusal, 'daemon_unavailable');
+    // The network was at fault, and not the size of a frame.
+    if (isAway) this.#silenceMs = SILENCE_MS;
     if (wasAway && !isAway) return this.#connect();
     this.#retry = setTimeout(() => (isAway ? this.#recover(false, true) : this.#connect()), this.#retryMs);
-    this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
+    this.#retryMs = Math.min(this.#retryMs * 2, MAX_RETRY_MS);
+  }
+
+  #probe(): Promise<unknown> {
+    const signal = AbortSignal.timeout(PROBE_MS);
+    return this.#client.callOnce('status', {}, undefined, { signal }).catch((error: unknown) => error);
   }
 
   #drop(): void {
     clearTimeout(this.#retry);
-    clearInterval(this.#watchdog);
+    clearTimeout(this.#watchdog);
     const socket = this.#socket;
     this.#socket = undefined;
     socket?.close();

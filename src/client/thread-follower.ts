@@ -1,11 +1,12 @@
 import type { Change } from '../protocol/changes.ts';
 import { hasCode, messageOf } from '../protocol/errors.ts';
 import type { LiveAsk } from '../protocol/inputs.ts';
-import { type ThreadFrame, WATCH_RENEW_MS } from '../protocol/live.ts';
+import type { ThreadFrame } from '../protocol/live.ts';
 import type { Client } from './client.ts';
 import { type Connectivity, LiveLink } from './live-link.ts';
 import { Observable } from './observable.ts';
 import { applyFrame, type ThreadView } from './thread-view.ts';
+import { WatchClaim } from './watch-claim.ts';
 
 export interface FollowedThread {
   /** Absent until the first snapshot. */
@@ -33,7 +34,7 @@ export class ThreadFollower extends Observable<FollowedThread> {
   readonly #transcripts = new Set<string>();
   /** Pages asked for and not yet answered; asked again after a reconnect. */
   readonly #asks = new Map<string, LiveAsk>();
-  #watching?: ReturnType<typeof setInterval>;
+  readonly #claim = new WatchClaim((frame) => this.#sendIfLive(frame));
   /** The daemon has taken the id and the page size. */
   #isAccepted = false;
 
@@ -81,13 +82,11 @@ export class ThreadFollower extends Observable<FollowedThread> {
 
   /** Says whether a person can see the thread now. While one can, it raises no notification. */
   setWatching(watching: boolean): void {
-    clearInterval(this.#watching);
-    this.#watching = watching ? setInterval(() => this.#sayIfWatching(), WATCH_RENEW_MS) : undefined;
-    this.#sayIfWatching();
+    this.#claim.set(watching);
   }
 
   close(): void {
-    clearInterval(this.#watching);
+    this.#claim.end();
     this.#link.close();
   }
 
@@ -104,14 +103,14 @@ export class ThreadFollower extends Observable<FollowedThread> {
     }
   }
 
-  #sayIfWatching(): void {
-    if (this.getState().connectivity === 'live') this.#link.send({ type: 'watching', watching: !!this.#watching });
+  #sendIfLive(frame: object): void {
+    if (this.getState().connectivity === 'live') this.#link.send(frame);
   }
 
   #ask(ask: LiveAsk): void {
     if (this.#asks.has(keyOf(ask))) return;
     this.#asks.set(keyOf(ask), ask);
-    if (this.getState().connectivity === 'live') this.#link.send(ask);
+    this.#sendIfLive(ask);
   }
 
   #receive(frame: ThreadFrame, first: boolean): void {
@@ -126,7 +125,7 @@ export class ThreadFollower extends Observable<FollowedThread> {
       connectivity: 'live',
       deleted: frame.type === 'deleted',
     });
-    if (first && this.#watching) this.#sayIfWatching();
+    if (first) this.#claim.renew();
   }
 
   #askAgain(transcriptsToo: boolean): void {

@@ -9,6 +9,7 @@ export interface RequestParts {
   method: string;
   headers: Record<string, string>;
   body?: string | Uint8Array;
+  signal?: AbortSignal;
 }
 
 export interface SocketListener {

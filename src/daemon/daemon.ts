@@ -10,6 +10,7 @@ import type { Log } from '../system/log.ts';
 import type { DataPaths } from '../system/paths.ts';
 import { Access } from './access.ts';
 import { Agents } from './agents.ts';
+import { CallLog } from './call-log.ts';
 import { Catalogs } from './catalogs.ts';
 import { Engine } from './engine.ts';
 import { Feed } from './feed.ts';
@@ -105,6 +106,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     log,
     store,
     access,
+    callLog: new CallLog(store.db, log),
     agents,
     catalogs,
     feed,

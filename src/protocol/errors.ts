@@ -12,6 +12,7 @@ const HTTP_STATUS = {
   folder_untrusted: 409,
   mode_required: 409,
   already_closed: 409,
+  interrupted: 409,
   setup_unapproved: 409,
   git_off: 409,
   git_failed: 409,

@@ -70,6 +70,7 @@ export const INPUTS = {
   }),
   signIn: z.strictObject({ code: name, name: name.optional().describe('What the device calls itself') }),
   createPairingLink: z.strictObject({ name: name.optional().describe('For the list of devices') }),
+  cancelCall: z.strictObject({ threadId: name.optional().describe("The call's thread, to find its machine") }),
   addMachine: z.strictObject({ name: MachineName, ...Reach.shape }),
   getCatalog: z.strictObject({
     cwd: path.optional(),
@@ -238,10 +239,13 @@ export const LiveAsk = z.discriminatedUnion('type', [
 ]);
 export type LiveAsk = z.output<typeof LiveAsk>;
 
-/** All that a live client may send. While it says that it is `watching`, its thread raises no notification. */
+/**
+ * All that a live client may send. While it says that it is `watching`, its thread raises no notification.
+ * A follower of the list can name a `thread` of another machine, to cover the times when the link to it is down.
+ */
 export const LiveInput = z.discriminatedUnion('type', [
   ...LiveAsk.options,
-  z.strictObject({ type: z.literal('watching'), watching: z.boolean() }),
+  z.strictObject({ type: z.literal('watching'), watching: z.boolean(), thread: z.uuid().optional() }),
 ]);
 
 export const LiveQuery = INPUTS.getThread.extend({

@@ -16,6 +16,9 @@ export const LIMITS = {
   jsonValues: 10_000,
   connections: 512,
   machines: 64,
+  /** Answers that are kept for a repeat of their call, and for how long. */
+  callKeys: 2000,
+  callKeyHours: 24,
   /** Unsent bytes after which a live client is skipped, to be caught up when it reads again. */
   clientBacklogBytes: MiB,
   clientFrameBytes: 4096,

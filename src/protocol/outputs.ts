@@ -57,6 +57,10 @@ export const OUTPUTS = {
     'The paired devices and signed-in browsers',
     z.object({ devices: z.array(Device), ownId: z.string().optional().describe('The one that calls') }),
   ),
+  cancelCall: call(
+    'Keep the call with this Idempotency-Key from being done, if it has not arrived yet',
+    z.object({ arrived: z.boolean() }),
+  ),
   revokeDevice: call("End a device's token and its live connections", done),
 
   listMachines: call('The other machines whose threads show here', z.object({ machines: z.array(Machine) })),

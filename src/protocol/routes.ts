@@ -19,6 +19,10 @@ interface Route {
   bare?: true;
   /** It is never passed on to another machine. */
   notRelayed?: true;
+  /** It is no GET, but no action of a user's either: it reads or prepares, and may be dropped or made again freely. */
+  passive?: true;
+  /** Doing it twice equals doing it once: always, or `byId` when both have the same `id`. */
+  repeatable?: true | 'byId';
 }
 
 export const ROUTES = {
@@ -26,38 +30,39 @@ export const ROUTES = {
   openApi: { http: 'GET /openapi.json', who: 'paired' },
   shutDown: { http: 'POST /shutdown', who: 'owner' },
   backUp: { http: 'POST /backups', who: 'owner' },
-  createSignInLink: { http: 'POST /sign-in-links', who: 'owner' },
-  signIn: { http: 'POST /sign-in', who: 'anyone' },
-  createPairingLink: { http: 'POST /pairing-links', who: 'owner' },
+  createSignInLink: { http: 'POST /sign-in-links', who: 'owner', repeatable: true },
+  signIn: { http: 'POST /sign-in', who: 'anyone', repeatable: true },
+  createPairingLink: { http: 'POST /pairing-links', who: 'owner', repeatable: true },
   listDevices: { http: 'GET /devices', who: 'owner' },
   revokeDevice: { http: 'DELETE /devices/:deviceId', who: 'owner' },
+  cancelCall: { http: 'DELETE /calls/:key', who: 'paired', repeatable: true },
 
   listMachines: { http: 'GET /machines', who: 'paired', bare: true },
   addMachine: { http: 'POST /machines', who: 'owner' },
-  reconnectMachine: { http: 'POST /machines/:name/reconnect', who: 'paired' },
+  reconnectMachine: { http: 'POST /machines/:name/reconnect', who: 'paired', repeatable: true },
   removeMachine: { http: 'DELETE /machines/:name', who: 'owner' },
 
   listAgents: { http: 'GET /agents', who: 'paired', bare: true },
   checkAgent: { http: 'GET /agents/:agent/check', who: 'paired', bare: true },
   getCatalog: { http: 'GET /agents/:agent/catalog', who: 'paired' },
-  warmAgent: { http: 'POST /agents/:agent/warm', who: 'paired' },
+  warmAgent: { http: 'POST /agents/:agent/warm', who: 'paired', passive: true },
   startDemo: { http: 'POST /demo', who: 'paired' },
 
   listProjects: { http: 'GET /projects', who: 'paired', bare: true },
   listFolders: { http: 'GET /folders', who: 'paired' },
   findFiles: { http: 'GET /files', who: 'paired' },
   getTrust: { http: 'GET /trust', who: 'paired' },
-  setTrust: { http: 'POST /trust', who: 'paired' },
+  setTrust: { http: 'POST /trust', who: 'paired', repeatable: true },
 
   listThreads: { http: 'GET /threads', who: 'paired', bare: true },
-  createThread: { http: 'POST /threads', who: 'paired' },
+  createThread: { http: 'POST /threads', who: 'paired', repeatable: 'byId' },
   getThread: { http: 'GET /threads/:threadId', who: 'paired', bare: true },
-  updateThread: { http: 'PATCH /threads/:threadId', who: 'paired' },
+  updateThread: { http: 'PATCH /threads/:threadId', who: 'paired', repeatable: true },
   deleteThread: { http: 'DELETE /threads/:threadId', who: 'paired' },
   rewind: { http: 'POST /threads/:threadId/rewind', who: 'paired' },
   listOpenings: { http: 'GET /threads/:threadId/openings', who: 'paired' },
-  forkThread: { http: 'POST /threads/:threadId/fork', who: 'paired' },
-  warmThread: { http: 'POST /threads/:threadId/warm', who: 'paired' },
+  forkThread: { http: 'POST /threads/:threadId/fork', who: 'paired', repeatable: 'byId' },
+  warmThread: { http: 'POST /threads/:threadId/warm', who: 'paired', passive: true },
   listTurns: { http: 'GET /threads/:threadId/turns', who: 'paired' },
   listItems: { http: 'GET /threads/:threadId/items', who: 'paired' },
   getItem: { http: 'GET /threads/:threadId/items/:itemId', who: 'paired' },
@@ -67,38 +72,38 @@ export const ROUTES = {
   startImport: { http: 'POST /imports', who: 'paired' },
   getImport: { http: 'GET /imports/:importId', who: 'paired' },
   cancelImport: { http: 'DELETE /imports/:importId', who: 'paired' },
-  catchUp: { http: 'POST /threads/:threadId/catch-up', who: 'paired' },
+  catchUp: { http: 'POST /threads/:threadId/catch-up', who: 'paired', passive: true },
   getResumeCommand: { http: 'GET /threads/:threadId/resume-command', who: 'paired' },
 
-  sendMessage: { http: 'POST /threads/:threadId/messages', who: 'paired' },
-  updateMessage: { http: 'PATCH /threads/:threadId/messages/:messageId', who: 'paired' },
-  withdrawMessage: { http: 'DELETE /threads/:threadId/messages/:messageId', who: 'paired' },
+  sendMessage: { http: 'POST /threads/:threadId/messages', who: 'paired', repeatable: 'byId' },
+  updateMessage: { http: 'PATCH /threads/:threadId/messages/:messageId', who: 'paired', repeatable: true },
+  withdrawMessage: { http: 'DELETE /threads/:threadId/messages/:messageId', who: 'paired', repeatable: true },
   restoreMessage: { http: 'POST /threads/:threadId/messages/:messageId/restore', who: 'paired' },
   sendMessageNow: { http: 'POST /threads/:threadId/messages/:messageId/send', who: 'paired' },
   resumeQueue: { http: 'POST /threads/:threadId/queue/resume', who: 'paired' },
-  uploadAttachment: { http: 'POST /threads/:threadId/attachments', who: 'paired', bytesIn: true },
+  uploadAttachment: { http: 'POST /threads/:threadId/attachments', who: 'paired', bytesIn: true, repeatable: true },
   getAttachment: { http: 'GET /threads/:threadId/attachments/:attachmentId', who: 'paired', bytesOut: true },
   getPicture: { http: 'GET /threads/:threadId/picture', who: 'paired', bytesOut: true },
 
   search: { http: 'GET /search', who: 'paired' },
   getTerminal: { http: 'GET /threads/:threadId/terminal', who: 'paired' },
-  openTerminal: { http: 'POST /threads/:threadId/terminal', who: 'paired' },
-  closeTerminal: { http: 'DELETE /threads/:threadId/terminal', who: 'paired' },
+  openTerminal: { http: 'POST /threads/:threadId/terminal', who: 'paired', repeatable: true },
+  closeTerminal: { http: 'DELETE /threads/:threadId/terminal', who: 'paired', repeatable: true },
 
-  stop: { http: 'POST /threads/:threadId/stop', who: 'paired' },
-  stopTask: { http: 'POST /threads/:threadId/tasks/:taskId/stop', who: 'paired' },
-  answerRequest: { http: 'POST /threads/:threadId/requests/:requestId', who: 'paired' },
+  stop: { http: 'POST /threads/:threadId/stop', who: 'paired', repeatable: true },
+  stopTask: { http: 'POST /threads/:threadId/tasks/:taskId/stop', who: 'paired', repeatable: true },
+  answerRequest: { http: 'POST /threads/:threadId/requests/:requestId', who: 'paired', repeatable: true },
 
   listNotifications: { http: 'GET /notifications', who: 'paired' },
   testNotification: { http: 'POST /notifications/test', who: 'paired' },
   getPushKey: { http: 'GET /push/key', who: 'paired' },
   // Another machine would not hear that this device is revoked, and would push on.
-  subscribePush: { http: 'POST /push/subscribe', who: 'paired', notRelayed: true },
-  unsubscribePush: { http: 'POST /push/unsubscribe', who: 'paired' },
+  subscribePush: { http: 'POST /push/subscribe', who: 'paired', notRelayed: true, repeatable: true },
+  unsubscribePush: { http: 'POST /push/unsubscribe', who: 'paired', repeatable: true },
 
   listSchedules: { http: 'GET /schedules', who: 'paired' },
-  createSchedule: { http: 'POST /threads/:threadId/schedules', who: 'paired' },
-  updateSchedule: { http: 'PATCH /threads/:threadId/schedules/:scheduleId', who: 'paired' },
+  createSchedule: { http: 'POST /threads/:threadId/schedules', who: 'paired', repeatable: 'byId' },
+  updateSchedule: { http: 'PATCH /threads/:threadId/schedules/:scheduleId', who: 'paired', repeatable: true },
   deleteSchedule: { http: 'DELETE /threads/:threadId/schedules/:scheduleId', who: 'paired' },
   carryOn: { http: 'POST /threads/:threadId/carry-on', who: 'paired' },
 
@@ -112,18 +117,19 @@ export const ROUTES = {
   getDiff: { http: 'GET /threads/:threadId/diff', who: 'paired' },
   getDiffVersion: { http: 'GET /threads/:threadId/diff/version', who: 'paired' },
   getPatch: { http: 'GET /threads/:threadId/patch', who: 'paired' },
-  getPatches: { http: 'POST /threads/:threadId/patches', who: 'paired' },
+  getPatches: { http: 'POST /threads/:threadId/patches', who: 'paired', passive: true },
   getBlob: { http: 'GET /threads/:threadId/blobs/:blobId', who: 'paired', bytesOut: true },
   previewRewind: { http: 'GET /threads/:threadId/rewind', who: 'paired' },
   undoRewind: { http: 'POST /threads/:threadId/rewind/undo', who: 'paired' },
   commit: { http: 'POST /threads/:threadId/commit', who: 'paired' },
-  push: { http: 'POST /threads/:threadId/push', who: 'paired' },
+  push: { http: 'POST /threads/:threadId/push', who: 'paired', repeatable: true },
   createPullRequest: { http: 'POST /threads/:threadId/pull-request', who: 'paired' },
-  refreshPullRequest: { http: 'POST /threads/:threadId/pull-request/refresh', who: 'paired' },
+  refreshPullRequest: { http: 'POST /threads/:threadId/pull-request/refresh', who: 'paired', passive: true },
 } as const satisfies Record<string, Route>;
 
 export type CallName = keyof typeof ROUTES;
 
+export const KEY_HEADER = 'idempotency-key';
 /** On a request that one daemon passes to another: the sender's name for the receiver. */
 export const MACHINE_HEADER = 'afterturn-machine';
 
@@ -139,6 +145,12 @@ export function routeOf(name: CallName): Route & { method: Method; path: string;
   const [method, path] = route.http.split(' ') as [Method, string];
   const inQuery = method === 'GET' || method === 'DELETE' || route.bytesIn;
   return { ...route, method, path, inputIn: inQuery ? 'query' : 'body' };
+}
+
+/** Whether the call changes something that a user would not want done twice, or not at all. */
+export function isAction(name: CallName): boolean {
+  const { method, passive } = routeOf(name);
+  return method !== 'GET' && !passive;
 }
 
 /** Whether a caller who has a token may make the call. */

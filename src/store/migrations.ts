@@ -166,5 +166,9 @@ export const MIGRATIONS: readonly string[] = [
     head = json_set(head, '$.lastRewind', json(latest.summary)),
     summary = json_set(threads.summary, '$.lastRewind', json(latest.summary))
   FROM (SELECT thread, summary, max(key) FROM rewinds GROUP BY thread) AS latest WHERE latest.thread = threads.key;
+
+  -- Calls that carried an Idempotency-Key, by its hash. An entry is encrypted with that key.
+  CREATE TABLE calls (id TEXT NOT NULL UNIQUE, at INTEGER NOT NULL, entry BLOB NOT NULL);
+  CREATE INDEX calls_by_age ON calls (at);
   `,
 ];

@@ -6,8 +6,12 @@ import { watchForUpgrades } from './session/upgrade.ts';
 import { App } from './shell/App.tsx';
 import { followTheme, followVisualViewport } from './shell/appearance.ts';
 import { Boundary } from './ui/Boundary.tsx';
+import { followHistory } from './ui/layers.ts';
+import { guardPresses } from './ui/presses.ts';
 
 async function start() {
+  guardPresses();
+  followHistory();
   followTheme();
   followVisualViewport();
   watchForUpgrades();

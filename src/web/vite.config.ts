@@ -25,15 +25,33 @@ const precompress: Plugin = {
   },
 };
 
+/** Puts `fetchChunks` before Vite's own helper, through which every `import()` of the built app goes. */
+const retriableImports: Plugin = {
+  name: 'retriable-imports',
+  apply: 'build',
+  transform(code, id) {
+    if (id !== '\0vite/preload-helper.js') return null;
+    const exported = 'export const __vitePreload =';
+    if (!code.includes(exported)) this.error("Vite's preload helper has changed its form.");
+    return `import { fetchChunks } from ${JSON.stringify(path.join(import.meta.dirname, 'session/load-chunk.ts'))};
+      ${code.replace(exported, 'const preloadNow =')};
+      ${exported} (load, files, from) => fetchChunks(files).then(() => preloadNow(load, files, from));`;
+  },
+};
+
 export default defineConfig({
   logLevel: 'warn',
-  plugins: [precompress],
+  plugins: [retriableImports, precompress],
   worker: { format: 'es' },
   build: {
     // The first versions with both light-dark() and :has(). iOS needs prefixes that Safari on a Mac does not.
     target: ['chrome123', 'firefox121', 'safari17.5', 'ios17.5'],
     assetsInlineLimit: 0,
-    modulePreload: { polyfill: false },
+    modulePreload: {
+      polyfill: false,
+      // Vite lists no files for a chunk that needs no other.
+      resolveDependencies: (file, files, { hostType }) => (hostType === 'js' && !files.length ? [file] : files),
+    },
     reportCompressedSize: false,
     chunkSizeWarningLimit: 2000,
     license: { fileName: 'licenses.md' },

@@ -224,22 +224,25 @@ test('a request that opened while watched is told once the user has left, also b
   const { parent, daemon } = await family();
   const timers = new Set<() => void>();
   const clock = { now: () => 0, after: (_, action) => timers.add(action).delete.bind(timers, action) };
-  function waitLong() {
-    for (let round = 0; round < 4; round++) for (const action of [...timers]) if (timers.delete(action)) action();
+  async function waitLong() {
+    for (let round = 0; round < 6; round++) {
+      for (const action of [...timers]) if (timers.delete(action)) action();
+      await new Promise(setImmediate);
+    }
     return daemon.store.notifications.newest(9).map(({ text, withheld }) => [text, withheld]);
   }
   const first = new Notifier({ ...daemon, clock, hooks: [] });
-  first.watchers.set({}, parent.id);
+  first.watchers.set({ ping() {}, once: (_, pong) => pong() }, parent.id);
   for (const id of ['answered', 'left'])
     parent.hear('request.opened', { request: { id, kind: 'approval', title: id } });
   first.start('http://here');
   const withheld = ['left', 'answered'].map((id) => [`Needs you: ${id}`, 'watched']);
-  expect(waitLong()).toEqual(withheld);
+  expect(await waitLong()).toEqual(withheld);
   parent.answer('allow');
   await first.close();
   for (const _ of [1, 2]) {
     new Notifier({ ...daemon, clock, hooks: [] }).start('http://here');
-    expect(waitLong()).toEqual([['Needs you: left', undefined], ...withheld]);
+    expect(await waitLong()).toEqual([['Needs you: left', undefined], ...withheld]);
   }
 });
 

@@ -12,7 +12,7 @@ export interface Serving {
   shutDown(keepAgents: boolean): void;
 }
 
-export function hostCalls({ link, engine, access, store, paths, startedAt }: Daemon, serving: Serving) {
+export function hostCalls({ link, engine, access, callLog, store, paths, startedAt }: Daemon, serving: Serving) {
   return {
     status: () => ({
       version: VERSION,
@@ -34,6 +34,8 @@ export function hostCalls({ link, engine, access, store, paths, startedAt }: Dae
       engine.flush();
       return { path: await backUp(store, paths, path) };
     },
+
+    cancelCall: ({ key }, _bytes, caller) => callLog.cancel(key, caller),
 
     // In the fragment, the code reaches no server log and no Referer.
     createSignInLink({ threadId, cwd }) {

@@ -1,5 +1,6 @@
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Delivery, Notification } from '../../protocol/notifications.ts';
+import { MachineStore } from '../../store/machine-store.ts';
 import { LONGEST_TIMER_MS, settlesWithin, zonedTime } from '../../system/clock.ts';
 import { statusOf } from '../../thread/status.ts';
 import { type Engine, RETRY_MS } from '../engine.ts';
@@ -31,6 +32,8 @@ export class Notifier {
   readonly #sending = new Map<string, { to?: string; ended: Promise<unknown> }>();
   /** The daemon's address, while it serves. */
   #url?: string;
+  /** The notification whose watchers were last asked, and whether one saw its event. */
+  #check?: { id: number; wasSeen?: boolean };
   #cancelWake?: () => void;
   #cancelRetry?: () => void;
   #cancelRecheck?: () => void;
@@ -88,12 +91,27 @@ export class Notifier {
 
   #takeNew(): void {
     for (const raw of this.#parts.store.notifications.at('new')) {
+      const reason = this.#reasonToWithhold(raw);
+      const wasSeen = (reason === 'watched' || this.#check?.id === raw.id) && this.#wasSeen(raw);
+      // The later ones wait too, as another machine passes on only those after its last.
+      if (wasSeen === undefined) return;
+      const withheld = wasSeen ? 'watched' : reason === 'watched' ? undefined : reason;
       const notification = worded(raw, this.#reset(raw) + (raw.text || this.#lastWords(raw)));
-      const withheld = this.#reasonToWithhold(raw);
       if (withheld) this.#deliveries.drop(notification, withheld);
       else this.#tell(notification);
       if (withheld === 'watched' && raw.kind === 'request') this.#planRecheck();
     }
+  }
+
+  /** Unknown until the watchers have answered or failed to, which wakes this again. */
+  #wasSeen({ id, threadId = '' }: Notification): boolean | undefined {
+    if (this.#check?.id === id) return this.#check.wasSeen;
+    this.#check = { id };
+    void this.watchers.confirm(threadId).then((wasSeen) => {
+      if (this.#check?.id === id) this.#check.wasSeen = wasSeen;
+      this.wake();
+    });
+    return undefined;
   }
 
   #planRecheck(): void {
@@ -166,9 +184,17 @@ export class Notifier {
 
   #reasonToWithhold({ kind, threadId = '', requestId, turnId }: Partial<Notification>): Notification['withheld'] {
     const state = this.#parts.engine.ledger.state(threadId);
-    if (!state) return undefined;
+    if (!state) return this.#reasonToWithholdRemote(kind, threadId);
     if (kind === 'request' && !state.requests.some(({ id }) => id === requestId)) return 'outdated';
     if (kind === 'done' && (statusOf(state) !== 'idle' || state.head.lastTurn?.id !== turnId)) return 'outdated';
+    return this.watchers.has(threadId) ? 'watched' : undefined;
+  }
+
+  #reasonToWithholdRemote(kind: Notification['kind'] | undefined, threadId: string): Notification['withheld'] {
+    const machines = new MachineStore(this.#parts.store.db);
+    const thread = machines.thread(machines.machineOf(threadId) ?? '', threadId);
+    if (!thread) return undefined;
+    if (kind === 'request' && thread.status !== 'waiting') return 'outdated';
     return this.watchers.has(threadId) ? 'watched' : undefined;
   }
 

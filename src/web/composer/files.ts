@@ -3,6 +3,7 @@ import { delMany, get, set } from 'idb-keyval';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Attachment } from '../../protocol/records.ts';
 import { client } from '../session/daemon.ts';
+import type { PageCallOptions } from '../session/page-client.ts';
 import { readStored, storedKeys } from '../ui/storage.ts';
 
 export interface LocalFile {
@@ -37,9 +38,9 @@ export async function readFile({ id, name, mediaType }: LocalFile): Promise<Blob
   return new Blob([bytes], { type: mediaType });
 }
 
-export async function uploadFile(threadId: string, file: LocalFile): Promise<Attachment> {
+export async function uploadFile(threadId: string, file: LocalFile, options?: PageCallOptions): Promise<Attachment> {
   const bytes = new Uint8Array(await (await readFile(file)).arrayBuffer());
-  return client.call('uploadAttachment', { threadId, name: file.name, mediaType: file.mediaType }, bytes);
+  return client.call('uploadAttachment', { threadId, name: file.name, mediaType: file.mediaType }, bytes, options);
 }
 
 /** Spares those that a draft or a pending message still has, as when one prompt goes to several agents. */

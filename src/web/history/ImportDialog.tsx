@@ -47,7 +47,9 @@ function ImportDialog({ only, close }: { only?: Wanted; close: Close }) {
     let next = await client.call('startImport', { ...place, ...only, sessions });
     do {
       const { results } = next;
-      const more = await client.call('getImport', { ...place, importId: next.id, from: results.length });
+      const asked = { ...place, importId: next.id, from: results.length };
+      // The import goes on while the page is offline, and so does the wait for it.
+      const more = await client.call('getImport', asked, undefined, { onLate() {} });
       next = { ...more, results: [...results, ...more.results] };
       setJob(next);
     } while (next.state === 'running');

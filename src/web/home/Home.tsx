@@ -10,7 +10,7 @@ import { Composer } from '../composer/Composer.tsx';
 import { type Draft, draftOf, EMPTY_DRAFT, NEW_THREAD } from '../composer/drafts.ts';
 import { newId } from '../composer/files.ts';
 import { IMPORT } from '../history/entries.tsx';
-import { lastCreated, outbox, submit } from '../outbox/outbox.ts';
+import { lastCreated, outbox, type Pending, retry, submit } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
 import { MachineChoice, UnreachableNote, useChosenMachine, useShowMachine } from '../remote/machines.tsx';
 import { agentList, client, onShownMachine, threadList, useShortPath } from '../session/daemon.ts';
@@ -92,6 +92,15 @@ export function Home() {
     return true;
   }
 
+  /** What was wrong may have been corrected above. The agents of a comparison stay as they were. */
+  function retryAsShown(message: Pending): void {
+    if (!cwd || !message.newThread) return retry(message);
+    const { worktree, base, setup, group: itsGroup, ...before } = message.newThread;
+    const place = placeIn(cwd);
+    const who = itsGroup ? before : { agent: agent || undefined, ...settings };
+    retry(message, { ...who, cwd, machine, ...place, group: place.worktree ? itsGroup : undefined });
+  }
+
   return (
     <div className="page">
       <TopBar />
@@ -109,7 +118,7 @@ export function Home() {
           </div>
           <UnreachableNote />
           <div className="tray">
-            <PendingMessages messages={pending} />
+            <PendingMessages messages={pending} onRetry={retryAsShown} />
           </div>
           <Composer
             draftKey={NEW_THREAD}

@@ -1,10 +1,11 @@
 // The part of notifications that every page has. The rest loads when it is turned on or asked for.
 import { useEffect } from 'react';
 import type { News } from '../../protocol/live.ts';
-import { onConnected, onNews, untilAnswered } from '../session/daemon.ts';
+import { onConnected, onNews, untilAnswered, watchRemoteThread } from '../session/daemon.ts';
 import { openThread } from '../shell/routes.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { useIsPageVisible } from '../ui/hooks.ts';
+import { useStore } from '../ui/store.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
 import { systemNotices } from './setting.ts';
 
@@ -48,17 +49,22 @@ function tell(news: News): void {
 
 /** A thread on a visible page raises no notification, unless the page was left open by someone who walked away. */
 export function useWatching(): void {
-  const { follower } = useOpenThread();
+  const { threadId, follower, shown } = useOpenThread();
+  const isRemote = useStore(shown, ({ thread }) => !!thread?.machine);
   const isVisible = useIsPageVisible();
   useEffect(() => {
-    if (!isVisible) return follower.setWatching(false);
+    function setWatching(watching: boolean) {
+      follower.setWatching(watching);
+      if (isRemote) watchRemoteThread(watching ? threadId : undefined);
+    }
+    if (!isVisible) return setWatching(false);
     let leaving: number | undefined;
     function noticed() {
-      if (leaving === undefined) follower.setWatching(true);
+      if (leaving === undefined) setWatching(true);
       clearTimeout(leaving);
       leaving = window.setTimeout(() => {
         leaving = undefined;
-        follower.setWatching(false);
+        setWatching(false);
       }, AWAY_AFTER_MS);
     }
     const ending = new AbortController();
@@ -68,6 +74,7 @@ export function useWatching(): void {
     return () => {
       ending.abort();
       clearTimeout(leaving);
+      if (isRemote) watchRemoteThread();
     };
-  }, [follower, isVisible]);
+  }, [threadId, follower, isRemote, isVisible]);
 }

@@ -1,7 +1,5 @@
 import './outbox.css';
 import { Paperclip, Pencil, RotateCw, X } from 'lucide-react';
-import { draftOf, NEW_THREAD } from '../composer/drafts.ts';
-import { forgetFiles } from '../composer/files.ts';
 import { CopyButton, IconButton } from '../ui/Button.tsx';
 import { type Pending, retry, takeOut } from './outbox.ts';
 
@@ -19,40 +17,39 @@ export function MessageText({ text, files }: { text: string; files: { name: stri
   );
 }
 
-function backToDraft(message: Pending): void {
-  const draft = draftOf(message.newThread ? NEW_THREAD : message.threadId);
-  const { text, files } = draft.getState();
-  draft.set({ text: [message.text, text].filter(Boolean).join('\n\n'), files: [...message.files, ...files] });
-  takeOut(message);
+interface Props {
+  messages: Pending[];
+  /** Their thread is gone, so there is no composer to go back to. */
+  orphaned?: boolean;
+  onRetry?(message: Pending): void;
 }
 
-function discard(message: Pending): void {
-  takeOut(message);
-  forgetFiles(message.files);
-}
-
-/** With `orphaned`, their thread is gone, so there is no composer to go back to. */
-export function PendingMessages({ messages, orphaned }: { messages: Pending[]; orphaned?: boolean }) {
+export function PendingMessages({ messages, orphaned, onRetry = retry }: Props) {
   if (!messages.length) return null;
   return (
     <ul className="bare-list waiting" aria-label="Pending messages">
       {messages.map((message) => (
         <li key={message.id}>
           <span className={`badge ${message.refusal ? 'tone-bad' : 'tone-waiting'}`}>
-            {message.refusal ? 'Not sent' : 'Pending'}
+            {message.refusal ? 'Not sent' : message.recalled ? 'Taking back' : 'Pending'}
           </span>
           <MessageText {...message} />
           <div className="waiting-actions">
             {message.refusal && (
-              <IconButton className="small" icon={RotateCw} label="Try again" onClick={() => retry(message)} />
+              <IconButton className="small" icon={RotateCw} label="Try again" onClick={() => onRetry(message)} />
             )}
-            {orphaned ? (
+            {orphaned || message.recalled ? (
               <CopyButton label="Copy" text={message.text} />
             ) : (
-              <IconButton className="small" icon={Pencil} label="Edit" onClick={() => backToDraft(message)} />
+              <IconButton className="small" icon={Pencil} label="Edit" onClick={() => takeOut(message, 'edit')} />
             )}
-            <IconButton className="small" icon={X} label="Discard" onClick={() => discard(message)} />
+            {!message.recalled && (
+              <IconButton className="small" icon={X} label="Discard" onClick={() => takeOut(message, 'discard')} />
+            )}
           </div>
+          {message.recalled && !message.refusal && (
+            <p className="waiting-note muted">It may have arrived. You will be told once Afterturn answers.</p>
+          )}
           {message.refusal && (
             <p role="alert" className="waiting-note toned tone-bad">
               {message.refusal}

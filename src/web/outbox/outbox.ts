@@ -1,15 +1,19 @@
 // Messages that the daemon has not yet acknowledged. They are kept in the browser through reloads and sent until it
 // does; each has its own id, so a repeat, even from another tab, changes nothing.
 import type { Args } from '../../client/client.ts';
-import { AfterturnError, messageOf } from '../../protocol/errors.ts';
+import { hasCode, messageOf } from '../../protocol/errors.ts';
 import type { Attachment, WhenBusy } from '../../protocol/records.ts';
 import { titleFrom } from '../../protocol/title.ts';
+import { draftOf, EMPTY_DRAFT, NEW_THREAD } from '../composer/drafts.ts';
 import { forgetFiles, type LocalFile, newId, uploadFile } from '../composer/files.ts';
-import { client, onConnected } from '../session/daemon.ts';
+import { client, onConnected, threadList } from '../session/daemon.ts';
+import type { PageCallOptions } from '../session/page-client.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { onStoredByOtherTab, readStored, storedKeys, writeStored } from '../ui/storage.ts';
 import { Store } from '../ui/store.ts';
+import { lastingToast } from '../ui/Toasts.tsx';
 import { createThread } from '../worktree/create.tsx';
+import { keysOf, recall } from './recall.ts';
 
 export interface Pending {
   id: string;
@@ -24,17 +28,23 @@ export interface Pending {
   newThread?: Args<'createThread'>;
   /** Why the daemon refused it. It and the messages behind it wait for the user. */
   refusal?: string;
+  /** A call for it has left this browser, so only the daemon knows whether it arrived. */
+  isInDoubt?: boolean;
+  /** The daemon's answer is overdue. */
+  isLate?: boolean;
+  /** Why the user took it out while it was in doubt. It stays until the daemon has said what became of it. */
+  recalled?: 'edit' | 'discard';
 }
 
 const PREFIX = 'pending.';
-const RETRY_MS = 2000;
 
 export const outbox = new Store<Pending[]>([]);
 /** The message that was last sent from this tab. */
 export const lastSubmitted = new Store<Pending | undefined>(undefined);
 /** The thread that this tab last made. */
 export const lastCreated = new Store<string | undefined>(undefined);
-const draining = new Set<string>();
+/** By thread, what ends the step that is under way. */
+const draining = new Map<string, { id: string; step: AbortController }>();
 
 function show(id: string, message?: Pending): void {
   const others = outbox.getState().filter((other) => other.id !== id);
@@ -69,51 +79,97 @@ export function submit(given: Pick<Pending, 'threadId' | 'text'> & Partial<Pendi
   void drain(message.threadId);
 }
 
-export function retry({ id, threadId }: Pending): void {
-  amend(id, { refusal: undefined });
+/** With `newThread`, its thread is started in that way instead. */
+export function retry(message: Pending, newThread = message.newThread): void {
+  amend(message.id, { refusal: undefined, newThread });
+  void drain(message.threadId);
+}
+
+export function takeOut(message: Pending, why: NonNullable<Pending['recalled']>): void {
+  const { id, threadId, isInDoubt } = message;
+  if (why === 'edit') {
+    const draft = draftFor(message);
+    const { text, files } = draft.getState();
+    draft.set({ text: [message.text, text].filter(Boolean).join('\n\n'), files: [...message.files, ...files] });
+  }
+  if (isInDoubt) amend(id, { recalled: why, refusal: undefined });
+  else remove(message);
+  const underWay = draining.get(threadId);
+  if (underWay?.id === id) underWay.step.abort();
   void drain(threadId);
 }
 
-export function takeOut({ id, threadId }: Pending): void {
+function draftFor({ newThread, threadId }: Pending) {
+  return draftOf(newThread ? NEW_THREAD : threadId);
+}
+
+function remove({ id, files }: Pending): void {
   put(id);
-  void drain(threadId);
+  forgetFiles(files);
 }
 
-/** Sends one thread's messages, in order. */
+function firstOf(threadId: string): Pending | undefined {
+  return outbox.getState().find((message) => message.threadId === threadId);
+}
+
+/** Sends one thread's messages, in order. None leaves while the page is offline, so there it can be edited freely. */
 async function drain(threadId: string): Promise<void> {
   if (draining.has(threadId)) return;
-  draining.add(threadId);
-  for (;;) {
-    const next = outbox.getState().find((message) => message.threadId === threadId);
-    if (!next || next.refusal) break;
+  for (let next = firstOf(threadId); next && !next.refusal; next = firstOf(threadId)) {
+    if (threadList.getState().connectivity !== 'live') break;
+    const { id, isInDoubt } = next;
+    const step = new AbortController();
+    draining.set(threadId, { id, step });
+    const onLate = () => amend(id, { isLate: true });
     try {
-      await advance(next);
+      await (next.recalled ? settleRecalled(next) : advance(next, { signal: step.signal, onLate }));
     } catch (error) {
-      if (error instanceof AfterturnError && error.code === 'daemon_unavailable') {
-        setTimeout(() => drain(threadId), RETRY_MS);
-        break;
-      }
-      amend(next.id, { refusal: messageOf(error) });
+      if ((isRecalled(id) && !next.recalled) || step.signal.aborted || hasCode(error, 'daemon_unavailable')) continue;
+      amend(id, { refusal: messageOf(error), isInDoubt, isLate: undefined });
     }
   }
   draining.delete(threadId);
 }
 
 /** Takes a message's next step and records it, so that a reload goes on from there. */
-async function advance({ id, threadId, text, whenBusy, files, attachments, newThread }: Pending): Promise<void> {
+async function advance(message: Pending, options: PageCallOptions): Promise<void> {
+  const { id, threadId, text, whenBusy, files, attachments, newThread } = message;
   const file = files[attachments.length];
+  const keys = keysOf(message);
   if (newThread) {
     // A worktree's branch is named after it.
     const title = newThread.worktree ? titleFrom({ text, attachments: files }) : undefined;
-    await createThread({ title, ...newThread, id: threadId });
-    amend(id, { newThread: undefined });
+    amend(id, { isInDoubt: true });
+    await createThread({ title, ...newThread, id: threadId }, { ...options, key: keys.thread });
+    if (isRecalled(id)) return;
+    amend(id, { newThread: undefined, isInDoubt: undefined, isLate: undefined });
     lastCreated.set(threadId);
   } else if (file) {
-    const attachment = await uploadFile(threadId, file);
+    const attachment = await uploadFile(threadId, file, options);
     amend(id, { attachments: [...attachments, attachment] });
   } else {
-    await withTrust({ threadId }, () => client.call('sendMessage', { threadId, id, text, whenBusy, attachments }));
-    put(id);
-    forgetFiles(files);
+    const input = { threadId, id, text, whenBusy, attachments };
+    amend(id, { isInDoubt: true });
+    await withTrust({ threadId }, () => client.call('sendMessage', input, undefined, { ...options, key: keys.send }));
+    if (!isRecalled(id)) remove(message);
   }
+}
+
+function isRecalled(id: string): boolean {
+  return outbox.getState().some((message) => message.id === id && message.recalled);
+}
+
+/** If it was too late, its edited copy must not run as well without the user knowing. */
+async function settleRecalled(message: Pending): Promise<void> {
+  const outcome = await recall(message);
+  remove(message);
+  const named = `“${titleFrom({ text: message.text, attachments: message.files })}”`;
+  if (outcome === 'withdrawn') lastingToast(`${named} had already arrived, and was withdrawn before it ran.`);
+  if (outcome !== 'delivered') return;
+  lastingToast(`${named} had already arrived, and the agent has it.`);
+  if (message.recalled !== 'edit') return;
+  const draft = draftFor(message);
+  const copy = firstOf(message.threadId);
+  if (copy) amend(copy.id, { refusal: 'The message that you edited had already arrived. Try again to send this too.' });
+  else if (draft.getState().text === message.text && !message.files.length) draft.set(EMPTY_DRAFT);
 }

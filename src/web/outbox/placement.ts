@@ -25,7 +25,9 @@ export function usePlacedMessages() {
       (each) => each.threadId === threadId && !arrived.includes(each.id) && !queue.some(({ id }) => id === each.id),
     );
     const sent = queue.find(({ state }) => state === 'sent');
-    const leaving = isRunning ? undefined : (sent ?? (isLive && !pending[0]?.refusal ? pending[0] : undefined));
+    const [first] = pending;
+    const isOnItsWay = isLive && !first?.refusal && !first?.isLate && !first?.recalled;
+    const leaving = isRunning ? undefined : (sent ?? (isOnItsWay ? first : undefined));
     return {
       leaving,
       waiting: queue.filter((message) => message !== leaving),

@@ -1,15 +1,16 @@
 // The page's one connection to its daemon, and what every screen knows from it.
 
-import { Client } from '../../client/client.ts';
 import { type FollowedList, ListFollower } from '../../client/list-follower.ts';
 import type { News } from '../../protocol/live.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import { relativeTo } from '../ui/format.ts';
+import { reconnects } from '../ui/hooks.ts';
 import { paced } from '../ui/paced.ts';
 import { Store, useStore } from '../ui/store.ts';
+import { PageClient } from './page-client.ts';
 import { token } from './token.ts';
 
-export const client = new Client({
+export const client = new PageClient({
   url: location.origin,
   get token() {
     return token.getState() ?? '';
@@ -26,6 +27,8 @@ let follower: ListFollower | undefined;
 
 export const threadPages = { loadMore: async () => follower?.loadMore() };
 
+export const watchRemoteThread = (threadId?: string) => follower?.setWatching(threadId);
+
 export function connect(): () => void {
   const list = new ListFollower(client, (news) => {
     for (const listener of newsListeners) listener(news);
@@ -33,11 +36,16 @@ export function connect(): () => void {
   follower = list;
   const shown = paced(list, ({ connectivity }) => connectivity !== threadList.getState().connectivity);
   shown.subscribe(() => threadList.set(shown.getState()));
-  const ends = [onConnected(describeMachine), shownMachine.subscribe(describeMachine)];
+  const ends = [onConnected(recover), onConnected(describeMachine), shownMachine.subscribe(describeMachine)];
   return () => {
     for (const end of ends) end();
     list.close();
   };
+}
+
+function recover(): void {
+  client.reconnected();
+  reconnects.set(reconnects.getState() + 1);
 }
 
 /** For a call that names no thread, and is about the open page's agents or folders. */

@@ -8,6 +8,7 @@ import { Boundary } from '../ui/Boundary.tsx';
 import { IconButton } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { useIsRoomy } from '../ui/hooks.ts';
+import { useBackToClose } from '../ui/layers.ts';
 import { useStore } from '../ui/store.ts';
 import { type Pane, useOpenThread } from './context.ts';
 
@@ -19,13 +20,18 @@ export function SidePane() {
   const shown = useStore(pane);
   const isRoomy = useIsRoomy();
   if (!shown) return null;
-  const content = <Content shown={shown} />;
-  if (isRoomy) return content;
+  if (isRoomy) return <Beside shown={shown} />;
   return (
     <Dialog bare className={`sheet ${shown.kind}-sheet`} title={TITLES[shown.kind]} onClose={() => pane.set(undefined)}>
-      {content}
+      <Content shown={shown} />
     </Dialog>
   );
+}
+
+function Beside({ shown }: { shown: Pane }) {
+  const { pane } = useOpenThread();
+  useBackToClose(() => pane.set(undefined));
+  return <Content shown={shown} />;
 }
 
 function Content({ shown }: { shown: Pane }) {

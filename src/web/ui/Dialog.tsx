@@ -2,6 +2,7 @@ import { X } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { isPressed, KEYS } from '../commands/keys.ts';
 import { IconButton } from './Button.tsx';
+import { isForEarlierPage, shownPage, useBackToClose } from './layers.ts';
 import { Store, useStore } from './store.ts';
 
 interface Shown {
@@ -14,15 +15,19 @@ const dialogs = new Store<Shown[]>([]);
 export const modals = new Store<HTMLElement[]>([]);
 let opened = 0;
 
-/** Shows a dialog and gives its answer, which is nothing when it is dismissed. */
+/** Shows a dialog and gives its answer, which is nothing when it is dismissed or its page is left. */
 export function showDialog<Answer = void>(render: (close: (answer?: Answer) => void) => ReactNode) {
   return new Promise<Answer | undefined>((resolve) => {
+    if (isForEarlierPage()) return resolve(undefined);
     const key = ++opened;
-    const content = render((answer) => {
+    const close = (answer?: Answer) => {
+      unsubscribe();
       dialogs.set(dialogs.getState().filter((shown) => shown.key !== key));
       // The dialog must be gone, and have given the focus back, before its caller goes on.
       setTimeout(() => resolve(answer));
-    });
+    };
+    const unsubscribe = shownPage.subscribe(close);
+    const content = render(close);
     dialogs.set([...dialogs.getState(), { key, content }]);
   });
 }
@@ -58,6 +63,7 @@ export function Dialog({ title, bare, className = '', onClose, children }: Props
   const [pressedOutside, setPressedOutside] = useState(false);
   // A tap outside is also how a phone's keyboard is put away, and must not cost what was typed.
   const [isEdited, setIsEdited] = useState(false);
+  useBackToClose(onClose);
   useLayoutEffect(() => {
     const dialog = ref.current as HTMLDialogElement;
     dialog.showModal();

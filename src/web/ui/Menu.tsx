@@ -3,6 +3,7 @@ import { type ComponentProps, type ReactNode, useState } from 'react';
 import { NotShown } from './Boundary.tsx';
 import { Button } from './Button.tsx';
 import { useModule } from './hooks.ts';
+import { useBackToClose } from './layers.ts';
 
 export interface MenuItem {
   label: string;
@@ -33,6 +34,7 @@ export interface PopupProps {
 }
 
 function Popup(props: PopupProps) {
+  useBackToClose(props.onClose);
   const { value, error } = useModule(loadPopup);
   return value ? <value.MenuPopup {...props} /> : <NotShown what="The menu" error={error} />;
 }

@@ -3,6 +3,7 @@ import { createPortal } from 'react-dom';
 import { messageOf } from '../../protocol/errors.ts';
 import { Button, IconButton } from './Button.tsx';
 import { modals } from './Dialog.tsx';
+import { trackWork } from './layers.ts';
 import { Store, useStore } from './store.ts';
 
 interface Toast {
@@ -30,6 +31,7 @@ export function toast(text: string, action?: Toast['action'], outdated?: Promise
 
 /** Runs what a user asked for, and tells them if it fails. */
 export function attempt(action: Promise<unknown>): void {
+  trackWork(action);
   action.catch((error) => toast(messageOf(error)));
 }
 

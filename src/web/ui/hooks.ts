@@ -1,6 +1,6 @@
-import { type DependencyList, useEffect, useState } from 'react';
-import { messageOf } from '../../protocol/errors.ts';
-import { type Source, useStore } from './store.ts';
+import { type DependencyList, useEffect, useRef, useState } from 'react';
+import { hasCode, messageOf } from '../../protocol/errors.ts';
+import { type Source, Store, useStore } from './store.ts';
 
 export interface Loaded<Value> {
   value?: Value;
@@ -8,26 +8,53 @@ export interface Loaded<Value> {
   loading: boolean;
 }
 
-/** The outcome of the newest `load`; the value before it stays while that runs. Return nothing to load nothing. */
+const RELOAD_MS = 3000;
+/** Counts the times that a connection came up, to the daemon or from it to another machine. */
+export const reconnects = new Store(0);
+
+/**
+ * The outcome of the newest `load`; the value before it stays while that runs. Return nothing to load nothing.
+ * A load that found no daemon is made again until it does.
+ */
 export function useAsync<Value>(load: () => Promise<Value> | undefined, deps: DependencyList): Loaded<Value> {
   const [state, setState] = useState<Loaded<Value>>({ loading: false });
+  const [reloads, setReloads] = useState(0);
+  const lastReloads = useRef(0);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the caller lists them
   useEffect(() => {
     let current = true;
+    let stopWaiting: (() => void) | undefined;
     const promise = load();
+    const isReload = lastReloads.current !== reloads;
+    lastReloads.current = reloads;
     setState((old) => {
-      if (promise) return { value: old.value, loading: true };
+      if (promise) return { value: old.value, error: isReload ? old.error : undefined, loading: true };
       return old.value === undefined && !old.error && !old.loading ? old : { loading: false };
     });
     promise?.then(
       (value) => current && setState({ value, loading: false }),
-      (error) => current && setState({ error: messageOf(error), loading: false }),
+      (error) => {
+        if (!current) return;
+        setState({ error: messageOf(error), loading: false });
+        if (hasCode(error, 'daemon_unavailable')) stopWaiting = whenWorthRetrying(() => setReloads(reloads + 1));
+      },
     );
     return () => {
       current = false;
+      stopWaiting?.();
     };
-    // biome-ignore lint/correctness/useExhaustiveDependencies: the caller lists them
-  }, deps);
+  }, [...deps, reloads]);
   return state;
+}
+
+/** A request can fail while the live connection holds, so a reconnect is not the only cue. */
+function whenWorthRetrying(retry: () => void): () => void {
+  const timer = setTimeout(retry, RELOAD_MS);
+  const unsubscribe = reconnects.subscribe(retry);
+  return () => {
+    clearTimeout(timer);
+    unsubscribe();
+  };
 }
 
 const modules = new Map<unknown, unknown>();

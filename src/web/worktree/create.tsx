@@ -1,6 +1,7 @@
 import type { Args } from '../../client/client.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { client } from '../session/daemon.ts';
+import type { PageCallOptions } from '../session/page-client.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -11,8 +12,8 @@ const creating = new Map<string | undefined, Promise<unknown>>();
 let groupWithoutSetup: string | undefined;
 
 /** One at a time, so that the threads of one prompt ask each question once. */
-export function createThread(input: Args<'createThread'>): Promise<unknown> {
-  const created = Promise.resolve(creating.get(input.machine)).then(() => create(input));
+export function createThread(input: Args<'createThread'>, options: PageCallOptions): Promise<unknown> {
+  const created = Promise.resolve(creating.get(input.machine)).then(() => create(input, options));
   creating.set(
     input.machine,
     created.catch(() => {}),
@@ -20,9 +21,9 @@ export function createThread(input: Args<'createThread'>): Promise<unknown> {
   return created;
 }
 
-async function create(input: Args<'createThread'>): Promise<unknown> {
+async function create(input: Args<'createThread'>, options: PageCallOptions): Promise<unknown> {
   try {
-    return await withTrust(input, () => client.call('createThread', input));
+    return await withTrust(input, () => client.call('createThread', input, undefined, options));
   } catch (error) {
     const [found] = error instanceof AfterturnError && error.code === 'setup_unapproved' ? (error.findings ?? []) : [];
     if (!found) throw error;
@@ -30,7 +31,7 @@ async function create(input: Args<'createThread'>): Promise<unknown> {
     if (setup === undefined)
       throw new AfterturnError('setup_unapproved', 'The worktree waits for your word on its set-up.');
     if (setup === false) groupWithoutSetup = input.group;
-    return create({ ...input, setup });
+    return create({ ...input, setup }, options);
   }
 }
 

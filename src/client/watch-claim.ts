@@ -1,0 +1,29 @@
+import { WATCH_RENEW_MS } from '../protocol/live.ts';
+
+/** Tells the daemon that a person can see a thread, and tells it again before the claim lapses. */
+export class WatchClaim {
+  readonly #send: (frame: object) => void;
+  #renewal?: ReturnType<typeof setInterval>;
+  #thread?: string;
+
+  constructor(send: (frame: object) => void) {
+    this.#send = send;
+  }
+
+  set(watching: boolean, thread?: string): void {
+    this.end();
+    this.#thread = thread;
+    if (watching) this.#renewal = setInterval(() => this.renew(), WATCH_RENEW_MS);
+    this.#send({ type: 'watching', watching, thread });
+  }
+
+  /** A new connection starts with no claim. */
+  renew(): void {
+    if (this.#renewal) this.#send({ type: 'watching', watching: true, thread: this.#thread });
+  }
+
+  end(): void {
+    clearInterval(this.#renewal);
+    this.#renewal = undefined;
+  }
+}

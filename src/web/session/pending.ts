@@ -1,0 +1,69 @@
+// Shows that an action has not been answered yet, and then how it ended.
+import { type AfterturnError, messageOf } from '../../protocol/errors.ts';
+import type { CallName } from '../../protocol/routes.ts';
+import { markPressedBusy } from '../ui/presses.ts';
+import { lastingToast, toast } from '../ui/Toasts.tsx';
+
+const SUBJECTS: Partial<Record<CallName, string>> = {
+  answerRequest: 'Your answer',
+  stop: 'Stop',
+  stopTask: 'Stop',
+  withdrawMessage: 'Withdraw',
+  deleteThread: 'Delete',
+  forkThread: 'The fork',
+  rewind: 'The rewind',
+  commit: 'The commit',
+  push: 'The push',
+  createPullRequest: 'The pull request',
+};
+
+/** Actions of one subject share a toast, which stays until the last of them ends. */
+const shown = new Map<string, { actions: Set<AbortController>; hide(): void }>();
+
+function showPending(subject: string, action: AbortController, canTakeBack: boolean): void {
+  const actions = (shown.get(subject)?.actions ?? new Set()).add(action);
+  const takeBack = () => {
+    for (const each of actions) each.abort();
+    showPending(subject, action, false);
+  };
+  const next = action.signal.aborted ? 'It is taken back unless it has arrived.' : 'Afterturn has not answered yet.';
+  shown.get(subject)?.hide();
+  const hide = lastingToast(
+    `${subject} is pending. ${next}`,
+    canTakeBack ? { label: 'Take back', run: takeBack } : undefined,
+  );
+  shown.set(subject, { actions, hide });
+}
+
+function hidePending(subject: string, action: AbortController): void {
+  const { actions, hide } = shown.get(subject) ?? {};
+  if (!actions?.delete(action) || actions.size) return;
+  hide?.();
+  shown.delete(subject);
+}
+
+/** An action that had to be repeated may outlast its dialog or page, so its result is told here too. */
+export async function showProgress<Answer>(
+  name: CallName,
+  takingBack: AbortController,
+  run: (onLate: (lost?: AfterturnError) => void) => Promise<Answer>,
+): Promise<Answer> {
+  const subject = SUBJECTS[name] ?? 'Your change';
+  const release = markPressedBusy();
+  let wasLost = false;
+  try {
+    const answer = await run((lost) => {
+      if (wasLost) return;
+      wasLost = !!lost;
+      showPending(subject, takingBack, wasLost);
+    });
+    if (wasLost) toast(`${subject} ${takingBack.signal.aborted ? 'had already arrived' : 'went through'}.`);
+    return answer;
+  } catch (error) {
+    if (wasLost) toast(messageOf(error));
+    throw error;
+  } finally {
+    hidePending(subject, takingBack);
+    release();
+  }
+}

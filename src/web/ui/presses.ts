@@ -1,0 +1,89 @@
+// Makes a double click, a double tap and a repeated key one press, on every control. The second half would else act
+// again, or act on whatever the first has brought to that place, such as Stop after Send.
+import './presses.css';
+import { modals } from './Dialog.tsx';
+
+/** The usual limit of a double click. */
+const DOUBLE_CLICK_MS = 500;
+const DOUBLE_PRESS_MS = 400;
+const CONTROL = 'button, a[href], [role^="menuitem"], [role="option"]';
+/** The keys of a toolbar, such as the terminal's arrows, are meant to be pressed in quick succession. */
+const REPEATING = '[role="toolbar"]';
+const POINTER_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick'];
+
+/** Lies under the pointer for a moment after a click, and takes the second one. */
+const shield = Object.assign(document.createElement('div'), { className: 'click-shield', popover: 'manual' });
+let lowering: number | undefined;
+/** The control whose click is being handled. */
+let pressed: Element | undefined;
+let lastKey: { key: string; at: number } | undefined;
+
+function controlOf({ target }: Event): Element | undefined {
+  const control = target instanceof Element ? target.closest(CONTROL) : null;
+  return control && !control.closest(REPEATING) ? control : undefined;
+}
+
+function swallow(event: Event): void {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+/** Everything outside the top dialog is inert, and a click passes through it. */
+function placeShield(): void {
+  if (lowering === undefined) return;
+  (modals.getState().at(-1) ?? document.body).append(shield);
+  shield.showPopover?.();
+}
+
+function raiseShield({ clientX, clientY }: MouseEvent): void {
+  clearTimeout(lowering);
+  lowering = window.setTimeout(lowerShield, DOUBLE_CLICK_MS);
+  Object.assign(shield.style, { left: `${clientX}px`, top: `${clientY}px` });
+  placeShield();
+}
+
+function lowerShield(): void {
+  clearTimeout(lowering);
+  lowering = undefined;
+  shield.remove();
+}
+
+function onClick(event: MouseEvent): void {
+  const control = controlOf(event);
+  if (!control) return;
+  // The count comes from the system, where a user can allow a double click more time.
+  if (event.detail > 1 || control.ariaBusy === 'true') return swallow(event);
+  if (event.detail) raiseShield(event);
+  pressed = control;
+  setTimeout(() => {
+    pressed = undefined;
+  });
+}
+
+function onKeyDown(event: KeyboardEvent): void {
+  const { key, repeat, timeStamp, target } = event;
+  const isSecond = lastKey?.key === key && timeStamp - lastKey.at < DOUBLE_PRESS_MS;
+  lastKey = { key, at: timeStamp };
+  const control = controlOf(event);
+  const activates = key === 'Enter' ? !(target instanceof HTMLTextAreaElement) : key === ' ' && !!control;
+  if (activates && (repeat || (isSecond && control instanceof HTMLButtonElement))) swallow(event);
+}
+
+export function guardPresses(): void {
+  for (const type of POINTER_EVENTS)
+    addEventListener(type, (event) => event.target === shield && swallow(event), { capture: true });
+  addEventListener('click', onClick, { capture: true });
+  addEventListener('keydown', onKeyDown, { capture: true });
+  addEventListener('wheel', lowerShield, { capture: true, passive: true });
+  // A phone moves a tap to the nearest element that listens for clicks.
+  shield.onclick = swallow;
+  modals.subscribe(placeShield);
+}
+
+/** The control that was just pressed shows as busy and takes no press, until the returned function is called. */
+export function markPressedBusy(): () => void {
+  const control = pressed;
+  const mark = (value: string | null) => control && Object.assign(control, { ariaBusy: value, ariaDisabled: value });
+  mark('true');
+  return () => void mark(null);
+}
