@@ -1,40 +1,65 @@
-import { chmodSync, existsSync, readdirSync } from 'node:fs';
-import { cp, mkdir, rm } from 'node:fs/promises';
+import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { cp, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
+import { CleanupStore } from '../store/cleanup-store.ts';
 import { Database } from '../store/database.ts';
 import { Store } from '../store/store.ts';
 import { type DataPaths, dataPaths, isInside } from '../system/paths.ts';
 import { isLasting } from '../workspace/snapshots.ts';
+import { withCleanup } from './cleanups.ts';
+import type { Daemon } from './daemon.ts';
 import { absolutePath } from './folders.ts';
 
+const FILE_PARTS = ['attachments', 'config', 'snapshots'] as const;
+const UNFINISHED = 'This backup is not finished, and cannot be restored. Make another with `afterturn backup`.\n';
+
+const databaseCopyIn = ({ database }: DataPaths) => `${database}.unfinished`;
+
 /** The copy can serve as a data folder. It has no token, and its threads do not belong to the running runner. */
-export async function backUp(store: Store, from: DataPaths, folder: string): Promise<string> {
+export async function backUp(daemon: Daemon, folder: string): Promise<string> {
   const to = dataPaths(absolutePath(folder));
-  if (isInside(from.folder, to.folder)) {
+  if (isInside(daemon.paths.folder, to.folder)) {
     throw new AfterturnError('invalid_input', `${to.folder} is inside the data folder. Choose a folder elsewhere.`);
   }
-  if (existsSync(to.folder) && readdirSync(to.folder).length) {
-    throw new AfterturnError('invalid_input', `${to.folder} is not empty. Name a new folder.`);
+  if (existsSync(to.folder) && (!statSync(to.folder).isDirectory() || readdirSync(to.folder).length)) {
+    throw new AfterturnError('invalid_input', `${to.folder} is not an empty folder. Name a new one.`);
   }
-  await mkdir(to.folder, { recursive: true, mode: 0o700 });
   try {
-    await store.db.copyTo(to.database);
-    disown(to.database);
-    // After the database: a file is written before any record names it.
-    for (const part of ['attachments', 'config', 'snapshots'] as const) {
-      const filter = (file: string) => part !== 'snapshots' || isLasting(path.relative(from.snapshots, file));
-      if (existsSync(from[part])) await cp(from[part], to[part], { recursive: true, dereference: true, filter });
-    }
+    await withCleanup(daemon, { kind: 'backup', folder: to.folder }, () => copy(daemon, to));
   } catch (error) {
-    // Half a backup would pass for a whole one.
-    for (const name of readdirSync(to.folder)) await rm(path.join(to.folder, name), { recursive: true, force: true });
     throw new AfterturnError(
       error instanceof AfterturnError ? error.code : 'internal',
       `No backup was made. ${messageOf(error)}`,
     );
   }
   return to.folder;
+}
+
+/** Until the last step the folder has a marker, on which a daemon refuses to start. The database gets its name just before. */
+async function copy({ store, paths: from }: Daemon, to: DataPaths): Promise<void> {
+  mkdirSync(to.folder, { recursive: true, mode: 0o700 });
+  writeFileSync(to.unfinishedBackup, UNFINISHED, { flush: true });
+  await store.db.copyTo(databaseCopyIn(to));
+  // After the database: a file is written before any record names it.
+  for (const part of FILE_PARTS) {
+    const filter = (file: string) => part !== 'snapshots' || isLasting(path.relative(from.snapshots, file));
+    if (existsSync(from[part])) await cp(from[part], to[part], { recursive: true, dereference: true, filter });
+  }
+  await rename(databaseCopyIn(to), to.database);
+  disown(to.database);
+  await rm(to.unfinishedBackup);
+}
+
+/** Takes only what a backup writes, and the marker last. */
+export async function deleteUnfinishedBackup(folder: string): Promise<void> {
+  const to = dataPaths(folder);
+  if (!existsSync(to.unfinishedBackup)) return;
+  const databases = [to.database, databaseCopyIn(to)].flatMap((file) =>
+    ['', '-journal', '-wal', '-shm'].map((suffix) => file + suffix),
+  );
+  for (const file of [...databases, ...FILE_PARTS.map((part) => to[part]), to.unfinishedBackup])
+    await rm(file, { recursive: true, force: true });
 }
 
 /** Names a runner that never was, so that a daemon on the copy settles its threads instead of taking over ours. */
@@ -44,5 +69,6 @@ function disown(file: string): void {
   const cursor = copy.getMeta('cursor');
   if (cursor)
     copy.setMeta('cursor', { ...cursor, runner: { instance: 'backup', pid: 0, socket: path.join(file, 'none') } });
+  new CleanupStore(copy.db).clear();
   copy.db.close();
 }

@@ -2,9 +2,10 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
-import type { Worktree } from '../protocol/git.ts';
 import type { Output } from '../protocol/outputs.ts';
 import { quoted } from '../system/shell.ts';
+import type { Head } from '../thread/state.ts';
+import { gitFolderOf } from '../workspace/worktree-links.ts';
 
 const MOST_FOLDERS = 500;
 
@@ -31,13 +32,33 @@ export function existingFolder(given: string): string {
   throw new AfterturnError('folder_missing', `${folder} ${problem}. Create the folder, or choose another.`);
 }
 
-/** "Create the folder" would be the wrong advice for a worktree, as after a restore from a backup. */
-export function requireWorktree(worktree?: Worktree): void {
-  if (!worktree || existsSync(worktree.root)) return;
-  const { project, root, branch } = worktree;
-  const command = ['git', '-C', project, 'worktree', 'add', '--force', root, branch].map(quoted).join(' ');
-  const advice = `Put it back, or check out its commits again with \`${command}\`.`;
-  throw new AfterturnError('folder_missing', `The worktree ${root} is gone. ${advice}`);
+type Placed = Pick<Head, 'id' | 'cwd' | 'worktree'>;
+
+/** The folder that a thread needs and that is not in its place, with what to do about it. */
+export function missingFolder({ id, cwd, worktree }: Placed): Output<'checkFolder'>['missing'] {
+  const gone = (what: string, folder: string, otherwise = '') => ({
+    folder,
+    message: `The ${what} ${folder} is gone. If it has moved, point the thread at its new place with \`afterturn move ${id.slice(0, 8)} FOLDER\`.${otherwise}`,
+  });
+  if (worktree) {
+    const { project, root, branch } = worktree;
+    const gitFolder = gitFolderOf(root);
+    const hasRoot = isFolder(root);
+    if (hasRoot ? gitFolder && !existsSync(gitFolder) : !isFolder(project))
+      return gone(isFolder(project) ? "worktree's repository in" : 'project folder', project);
+    if (!hasRoot) {
+      const command = ['git', '-C', project, 'worktree', 'add', '--force', root, branch].map(quoted).join(' ');
+      return gone('worktree', root, ` Or check out its commits again with \`${command}\`.`);
+    }
+  }
+  return isFolder(cwd) ? undefined : gone('folder', cwd);
+}
+
+/** Returns the thread's folder. */
+export function requireFolder(head: Placed): string {
+  const missing = missingFolder(head);
+  if (missing) throw new AfterturnError('folder_missing', missing.message);
+  return existingFolder(head.cwd);
 }
 
 /** A path that is no folder is taken as the start of a name, as while typing. */

@@ -10,6 +10,8 @@ const LULL_MS = 5000;
 const LONGEST_WAIT_MS = 60_000;
 /** Merging the index frees pages. Returning them costs writes, so a few may stay for later use. */
 const MOST_FREE_SHARE = 0.03;
+/** Rewriting the file holds everything else up, so for a larger one it waits until the daemon ends. */
+const MAX_QUICK_REWRITE_BYTES = 16 * 1024 * 1024;
 const SLICE_MS = { agentsLive: 4, otherwise: 30 };
 
 /** Keeps the search index up with the records, some time after they change and in slices between other work. */
@@ -44,11 +46,22 @@ export class Indexer {
     while ((await this.#mayGoOn()) && index.hasRemovals) index.addSlice(this.#sliceMs);
     while ((await this.#mayGoOn()) && index.compactSlice());
     await this.#shrink();
+    if (!this.#isClosed && this.#db.bytes <= MAX_QUICK_REWRITE_BYTES) this.#eraseTraces();
   }
 
   close(): void {
     this.#isClosed = true;
     clearTimeout(this.#timer);
+    this.#eraseTraces();
+  }
+
+  #eraseTraces(): void {
+    try {
+      while (this.#leftovers.sweepSlice(this.#sliceMs));
+      this.#leftovers.eraseTraces();
+    } catch (error) {
+      this.#log('could not rewrite the database after a deletion; trying again when the daemon ends', error);
+    }
   }
 
   get #sliceMs(): number {

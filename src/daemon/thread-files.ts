@@ -1,7 +1,9 @@
-// What a thread has beside its records: attachments and snapshots.
+// What a thread has beside its records: attachments, snapshots, entries in the log, and its rows in copies of the database.
 import { constants, existsSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { deleteCopiesWith } from '../store/database.ts';
+import { eraseFromLog } from '../system/log.ts';
 import type { Daemon } from './daemon.ts';
 
 export async function copyFiles({ paths, workspaces }: Daemon, fromId: string, toId: string): Promise<void> {
@@ -15,6 +17,8 @@ export async function deleteFiles({ engine, paths, workspaces }: Daemon, threadI
   if (engine.ledger.state(threadId)) return;
   await workspaces.delete(threadId);
   await fs.rm(path.join(paths.attachments, threadId), { recursive: true, force: true });
+  deleteCopiesWith(paths.database, threadId);
+  eraseFromLog(paths.log, threadId);
 }
 
 /** After a daemon ended in the middle of a fork or a deletion. Before any call, as a fork may be asked for again. */

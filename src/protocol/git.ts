@@ -11,7 +11,8 @@ export type Setup = z.infer<typeof Setup>;
 export const Worktree = z.object({
   project: z.string().describe('The folder that it was made from'),
   root: z.string(),
-  branch: z.string(),
+  branch: z.string().describe('The one that is checked out, or last was'),
+  createdBranch: z.string().optional().describe('The one that was made for it, if that has another name'),
   base: z.string().optional().describe('The branch that it started from'),
   baseCommit: z.string(),
   group: z.string().optional().describe('Shared by the threads that got the same prompt'),

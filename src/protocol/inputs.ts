@@ -106,8 +106,10 @@ export const INPUTS = {
     worktree: z
       .enum(['keep', 'discard'])
       .optional()
-      .describe('Default: its worktree and branch go only if they hold no uncommitted or unmerged work'),
+      .describe('Default: its worktree and branch go only if they hold no work that exists only there'),
+    version: name.optional().describe("The preview's. With it, `discard` is refused if the work has changed since"),
   }),
+  moveThread: z.strictObject({ cwd: path.describe("The new place of the thread's folder, worktree or project") }),
   getThread: z.strictObject(pageSize),
   updateThread: z.strictObject({
     title: title.optional(),

@@ -7,6 +7,7 @@ import { AgentProblem, ImportJob, ListedSession } from './imports.ts';
 import { Notification } from './notifications.ts';
 import { Attachment, Item, ItemPage, Message, Task, Thread, ThreadSummary, TurnPage, TurnRecord } from './records.ts';
 import { Device, Machine } from './remote.ts';
+import { Ending, WorktreeContents } from './removal.ts';
 import type { CallName } from './routes.ts';
 import { Schedule } from './schedules.ts';
 import { ThreadCost, UsageReport } from './usage.ts';
@@ -89,9 +90,25 @@ export const OUTPUTS = {
   createThread: call('Make a thread. No agent starts until a message is sent', Thread),
   getThread: call('A thread with its newest turns, streaming text included', Thread),
   updateThread: call('Rename, pin, archive, or change the agent, model, effort or permission mode', ThreadSummary),
+  previewArchive: call('What archiving a thread would end', z.object({ endings: z.array(Ending) })),
+  previewDelete: call(
+    'What deleting a thread would end, and the work that exists only in its worktree',
+    z.object({ endings: z.array(Ending), worktree: WorktreeContents.optional() }),
+  ),
+  checkFolder: call(
+    "Whether a thread's folder, worktree or project is gone",
+    z.object({ missing: z.object({ folder: z.string(), message: z.string() }).optional() }),
+  ),
+  moveThread: call(
+    'Point an idle thread at the new place of its folder',
+    z.object({
+      thread: ThreadSummary,
+      others: z.array(z.string()).describe('The idle threads that had lost the same folder, and followed'),
+    }),
+  ),
   deleteThread: call(
     'Stop everything in a thread and delete it',
-    z.object({ keptWorktree: z.object({ root: z.string(), branch: z.string(), reason: z.string() }).optional() }),
+    z.object({ keptWorktree: WorktreeContents.required({ reason: true }).optional() }),
   ),
   rewind: call(
     'Take back a turn of an idle thread and all after it',

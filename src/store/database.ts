@@ -1,4 +1,6 @@
+import { readdirSync, renameSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import path from 'node:path';
 import type * as Sqlite from '@photostructure/sqlite';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import { MIGRATIONS } from './migrations.ts';
@@ -85,6 +87,12 @@ export class Database {
   shrinkSlice(): boolean {
     this.exec(`PRAGMA incremental_vacuum(${SHRINK_PAGES})`);
     if (this.freeShare > 0) return true;
+    this.emptyLog();
+    return false;
+  }
+
+  /** Folds the write-ahead log into the file, unless something is reading it. */
+  emptyLog(): void {
     // It would wait for every reader, such as a backup, and all threads with it. A later checkpoint does as well.
     this.exec('PRAGMA busy_timeout = 0');
     try {
@@ -92,7 +100,11 @@ export class Database {
     } finally {
       this.exec(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}`);
     }
-    return false;
+  }
+
+  get bytes(): number {
+    const sql = 'SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size';
+    return this.get<{ bytes: number }>(sql)?.bytes ?? 0;
   }
 
   /** The share of the file that shrinking would return. */
@@ -132,12 +144,21 @@ export class Database {
     // Most commits touch a few small rows in several trees, and a row leaves up to half a page unused: small pages save on both.
     if (version === 0) this.exec('PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL');
     this.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304');
+    this.exec('PRAGMA secure_delete = ON');
     if (version === migrations.length) return;
-    if (version > 0) this.run('VACUUM INTO ?', `${this.#file}.format-${version}.${Date.now()}.backup`);
+    if (version > 0) this.#leaveCopy(version);
     this.transaction(false, () => {
       for (const step of migrations.slice(version)) this.exec(step);
       this.exec(`PRAGMA user_version = ${migrations.length}`);
     });
+  }
+
+  /** The copy gets its name only once it is whole. */
+  #leaveCopy(version: number): void {
+    const unfinished = `${this.#file}.unfinished`;
+    for (const file of [unfinished, `${unfinished}-journal`]) rmSync(file, { force: true });
+    this.run('VACUUM INTO ?', unfinished);
+    renameSync(unfinished, `${this.#file}.format-${version}.${Date.now()}.backup`);
   }
 
   #statement(sql: string): Sqlite.StatementSyncInstance {
@@ -176,6 +197,26 @@ export class Database {
       default:
         return error;
     }
+  }
+}
+
+/** Deletes the copies that migrations left beside `file`, if they hold this thread. */
+export function deleteCopiesWith(file: string, threadId: string): void {
+  const copies = readdirSync(path.dirname(file))
+    .map((name) => path.join(path.dirname(file), name))
+    .filter((copy) => copy.startsWith(file) && /^\.format-\d+\.\d+\.backup$/.test(copy.slice(file.length)));
+  for (const copy of copies) if (mayHold(copy, threadId)) rmSync(copy, { force: true });
+}
+
+function mayHold(copy: string, threadId: string): boolean {
+  let sqlite: Sqlite.DatabaseSyncInstance | undefined;
+  try {
+    sqlite = new DatabaseSync(copy, { readOnly: true });
+    return sqlite.prepare('SELECT 1 FROM threads WHERE id = ?').all(threadId).length > 0;
+  } catch {
+    return true;
+  } finally {
+    sqlite?.close();
   }
 }
 

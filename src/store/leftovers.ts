@@ -3,6 +3,7 @@
 import type { Database } from './database.ts';
 
 const RECORDS_AT_ONCE = 32;
+const REWRITE_DUE = 'rewriteDue';
 
 /** A thread key that no record has. */
 export const FREE_KEY =
@@ -46,7 +47,25 @@ export class Leftovers {
     db.transaction(false, () => {
       while (db.get(sql, key)) if (performance.now() > deadline) return;
       db.run('DELETE FROM leftovers WHERE key = ?', key);
+      db.run("INSERT OR IGNORE INTO meta VALUES (?, 'true')", REWRITE_DUE);
     });
     return true;
+  }
+
+  /**
+   * Rewrites the index and the file, if a thread was deleted since the last time. SQLite zeroes a deleted row, but not
+   * the copies that it left when it moved that row between pages, and the index keeps terms until it is merged.
+   */
+  eraseTraces(): void {
+    const db = this.#db;
+    if (!db.get('SELECT 1 FROM meta WHERE key = ?', REWRITE_DUE)) return;
+    db.transaction(false, () => {
+      db.run('DELETE FROM search_index WHERE rowid IN (SELECT -key FROM search_queue WHERE key < 0)');
+      db.run('DELETE FROM search_queue WHERE key < 0');
+      db.run("INSERT INTO search_index (search_index) VALUES ('optimize')");
+    });
+    db.exec('VACUUM');
+    db.run('DELETE FROM meta WHERE key = ?', REWRITE_DUE);
+    db.emptyLog();
   }
 }

@@ -54,10 +54,17 @@ export class SnapshotStore {
     return this.#db.all<{ id: string }>(sql, time).map(({ id }) => id);
   }
 
-  /** Whether any thread works in this folder or below it. */
-  isInUse(folder: string, separator: string): boolean {
-    const sql = "SELECT 1 FROM threads WHERE instr((head ->> 'cwd') || ?, ?) = 1 LIMIT 1";
-    return this.#db.get(sql, separator, folder + separator) !== undefined;
+  /** Whether any other thread works in this folder or below it. */
+  isInUse(folder: string, separator: string, threadId: string): boolean {
+    const sql = "SELECT 1 FROM threads WHERE instr((head ->> 'cwd') || ?, ?) = 1 AND id != ? LIMIT 1";
+    return this.#db.get(sql, separator, folder + separator, threadId) !== undefined;
+  }
+
+  /** Those whose folder or project is this folder, or lies below it. */
+  threadsUnder(folder: string, separator: string): string[] {
+    const sql = `SELECT id FROM threads
+      WHERE instr((head ->> 'cwd') || ?1, ?2) = 1 OR instr((head ->> '$.worktree.project') || ?1, ?2) = 1`;
+    return this.#db.all<{ id: string }>(sql, separator, folder + separator).map(({ id }) => id);
   }
 
   /** That of the threads which work in this folder. */

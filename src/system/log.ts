@@ -1,4 +1,4 @@
-import { appendFileSync, renameSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { inspect } from 'node:util';
 
 export type Log = (message: string, detail?: unknown) => void;
@@ -18,4 +18,15 @@ export function fileLog(file: string, source: string): Log {
       // A full disk must not turn a log line into a second fault.
     }
   };
+}
+
+/** Takes out the entries that name a thread, since they can quote its agent. */
+export function eraseFromLog(file: string, threadId: string): void {
+  for (const part of [file, `${file}.1`].filter(existsSync)) {
+    const bytes = readFileSync(part);
+    if (!bytes.includes(threadId)) continue;
+    const entries = bytes.toString().split(/^(?=\d{4}-\d\d-\d\dT\S+Z )/m);
+    // In place, because a process may hold the file open as its stderr.
+    writeFileSync(part, entries.filter((entry) => !entry.includes(threadId)).join(''));
+  }
 }

@@ -26,6 +26,7 @@ export function dataPaths(folder = dataFolder()) {
     agents: inside('agents'),
     snapshots: inside('snapshots'),
     worktrees: inside('worktrees'),
+    unfinishedBackup: inside('UNFINISHED-BACKUP.txt'),
     demos: inside('demos'),
   };
 }

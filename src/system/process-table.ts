@@ -25,6 +25,17 @@ export async function listProcesses(setting?: string): Promise<ProcessEntry[]> {
   return process.platform === 'win32' ? [] : fromPs(setting);
 }
 
+/** What a process runs, with its arguments. Empty once it has ended. */
+export async function commandOf(pid: number): Promise<string> {
+  if (process.platform === 'linux')
+    return Buffer.from(read(`/proc/${pid}/cmdline`), 'latin1')
+      .toString()
+      .replaceAll('\0', ' ')
+      .trim();
+  const listed = await promisify(execFile)('/bin/ps', ['-ww', '-o', 'command=', '-p', String(pid)]).catch(() => {});
+  return listed?.stdout.trim() ?? '';
+}
+
 function fromProc(name: string, setting?: string): ProcessEntry[] {
   const stat = /^\d+$/.test(name) ? read(`/proc/${name}/stat`) : '';
   // The command name comes in parentheses and can hold anything; proc(5) numbers the fields after it from 3.

@@ -8,6 +8,7 @@ import type { ThreadState } from './state.ts';
 export type CheckoutInput =
   | { type: 'turnChanged'; turnId: string; changes: TurnChanges }
   | { type: 'setupEnded'; failure?: string }
+  | { type: 'branchChanged'; branch: string }
   | { type: 'pullRequest'; pullRequest?: PullRequest };
 
 export function noteCheckout(draft: Draft, input: CheckoutInput): void {
@@ -18,6 +19,10 @@ export function noteCheckout(draft: Draft, input: CheckoutInput): void {
   } else if (input.type === 'pullRequest') {
     if (JSON.stringify(pullRequest) !== JSON.stringify(input.pullRequest))
       draft.edit({ pullRequest: input.pullRequest });
+  } else if (input.type === 'branchChanged') {
+    const made = worktree?.createdBranch ?? worktree?.branch;
+    const createdBranch = made === input.branch ? undefined : made;
+    if (worktree) draft.edit({ worktree: { ...worktree, branch: input.branch, createdBranch } });
   } else if (worktree?.setup?.status === 'running') {
     const { failure } = input;
     const status = failure ? 'failed' : 'completed';

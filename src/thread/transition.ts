@@ -10,6 +10,7 @@ import { meetDeadlines } from './deadlines.ts';
 import { type DelegationInput, noteDelegation, noteUserJoined } from './delegation.ts';
 import { Draft, type Outcome, type World } from './draft.ts';
 import { failed, holdQueue, resumeQueue } from './hold.ts';
+import { type Move, move } from './move.ts';
 import { releaseIfIdle, settle, startProcess } from './process.ts';
 import { acceptMessage, type NewMessage, releaseMessages, releaseWake, sendNow } from './queue.ts';
 import { editMessage, markEditing, moveMessage, restoreMessage, withdrawMessage } from './queue-edits.ts';
@@ -36,6 +37,7 @@ export type ThreadInput =
   | { type: 'switchAgent'; to: AgentSwitch }
   | { type: 'rewind'; rewind: Rewind }
   | CheckoutInput
+  | Move
   | DelegationInput
   | { type: 'warm' }
   | { type: 'release' }
@@ -99,6 +101,9 @@ function apply(draft: Draft, input: ThreadInput): void {
       return switchAgent(draft, input.to);
     case 'rewind':
       return rewind(draft, input.rewind);
+    case 'moved':
+      return move(draft, input);
+    case 'branchChanged':
     case 'turnChanged':
     case 'setupEnded':
     case 'pullRequest':

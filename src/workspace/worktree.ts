@@ -4,17 +4,29 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import type { Worktree } from '../protocol/git.ts';
-import { git, joinNul, onDisk, parentsOf, shownPath, splitNul, textOf } from './git.ts';
-import { commitOf, isInside, type Repository } from './repository.ts';
+import { git, joinNul, onDisk, parentsOf, type RawPath, splitNul, textOf } from './git.ts';
+import { stampOf } from './ignored-files.ts';
+import { commitOf, type Repository } from './repository.ts';
 import { statsAt } from './shadow.ts';
+import { fillSubmodules } from './submodules.ts';
 
 export const PROJECT_FILE = '.afterturn.json';
 const INCLUDE_FILE = '.worktreeinclude';
+/** In the worktree's own git folder, so that it goes with it. */
+const COPIES_FILE = 'afterturn-copies.json';
 const CHECKOUT_TIMEOUT_MS = 10 * 60_000;
 const MOST_BRANCH_CHARACTERS = 40;
-const MOST_SQUASH_CANDIDATES = 100;
 
 type Place = Pick<Worktree, 'root' | 'branch' | 'baseCommit'>;
+
+/** All that removing a worktree takes, so that it works without the project's folder. */
+export interface Checkout {
+  commonFolder: string;
+  root: string;
+  /** It goes too, if it is still at `tip`. */
+  branch?: string;
+  tip?: string;
+}
 
 /** Letters and digits of any script are valid in a ref. The `id` also keeps it apart from branches that only a remote has. */
 export function branchFor(title: string, id: string): string {
@@ -30,18 +42,17 @@ export function branchFor(title: string, id: string): string {
   return `afterturn/${slug && `${slug}-`}${id}`;
 }
 
-export async function addWorktree(repository: Repository, place: Place): Promise<void> {
+/** `env` marks git's processes. Returns a sentence for each submodule that stays empty. */
+export async function addWorktree(repository: Repository, place: Place, env = {}): Promise<string[]> {
   const { root, branch, baseCommit } = place;
-  const options = { cwd: repository.root, timeoutMs: CHECKOUT_TIMEOUT_MS };
-  await git(['branch', '--no-track', '--', branch, baseCommit], options);
-  try {
-    await fs.mkdir(path.dirname(root), { recursive: true, mode: 0o700 });
-    await git(['worktree', 'add', '--quiet', '--', root, branch], { ...options, env: { GIT_NO_LAZY_FETCH: '0' } });
-    await copyIncluded(repository.root, root);
-  } catch (error) {
-    await removeWorktree(repository.root, place, true);
-    throw error;
-  }
+  const options = { cwd: repository.root, timeoutMs: CHECKOUT_TIMEOUT_MS, env };
+  await git(['branch', '--no-track', '--create-reflog', '--', branch, baseCommit], options);
+  await fs.mkdir(path.dirname(root), { recursive: true, mode: 0o700 });
+  const fetching = { ...options, env: { ...env, GIT_NO_LAZY_FETCH: '0' } };
+  await git(['worktree', 'add', '--quiet', '--', root, branch], fetching);
+  const problems = await fillSubmodules(repository.root, root, options);
+  await copyIncluded(repository.root, root);
+  return problems;
 }
 
 /** The files that git ignores and that `.worktreeinclude` names, in the same syntax. */
@@ -51,6 +62,7 @@ async function copyIncluded(from: string, to: string): Promise<void> {
   // With "./", a name that starts with a colon is not read as a pattern.
   const input = joinNul(named.filter((file) => !file.endsWith('/')).map((file) => `./${file}`));
   const ignored = await git(['check-ignore', '-z', '--stdin'], { cwd: from, input, allow: [1] });
+  const copies: [RawPath, string][] = [];
   for (const file of splitNul(ignored).map((dotted) => dotted.slice(2))) {
     const parents = parentsOf(file).map((parent) => statsAt(to, parent));
     // The base may have a file of that name, or a link that leads out of the worktree.
@@ -59,7 +71,10 @@ async function copyIncluded(from: string, to: string): Promise<void> {
     const [source, target] = [onDisk(from, file), onDisk(to, file)];
     if (statsAt(from, file)?.isSymbolicLink()) await fs.symlink(await fs.readlink(source, 'buffer'), target);
     else await fs.copyFile(source, target, constants.COPYFILE_FICLONE);
+    copies.push([file, stampOf(statsAt(to, file))]);
   }
+  const gitFolder = await textOf(git(['rev-parse', '--absolute-git-dir'], { cwd: to }));
+  await fs.writeFile(path.join(gitFolder, COPIES_FILE), JSON.stringify(copies));
 }
 
 /** The set-up command that the repository asks for. */
@@ -75,60 +90,45 @@ export async function projectSetup({ root }: Repository): Promise<string | undef
   }
 }
 
-/** What removing the worktree and its branch would lose, in words. */
-export async function workIn({ root, branch }: Place): Promise<string | undefined> {
-  const status = ['status', '--porcelain', '-z', '--untracked-files=normal', '--ignore-submodules=none'];
-  if ((await git(status, { cwd: root })).length) return 'uncommitted changes';
-  // Any tag but H marks a file as assumed unchanged, or as outside a sparse checkout, where it would be absent.
-  const files = splitNul(await git(['ls-files', '-zv'], { cwd: root }));
-  if (files.some((line) => !line.startsWith('H') && statsAt(root, line.slice(2))))
-    return 'files whose changes git is told to overlook';
-  // Agents make these for their subagents, in a folder that is often ignored.
-  const worktrees = await textOf(git(['worktree', 'list', '--porcelain'], { cwd: root }));
-  const folders = (worktrees.match(/(?<=^worktree ).+/gm) ?? []).map((folder) => path.resolve(folder));
-  if (folders.some((folder) => folder !== root && isInside(root, folder) && existsSync(folder)))
-    return 'another worktree inside it';
-  const tip = await commitOf({ root }, `refs/heads/${branch}`);
-  // A pushed copy of the branch is not a merge.
-  const elsewhere = [`--exclude=${branch}`, '--branches', `--exclude=*/${branch}`, '--remotes'];
-  const heads = ['HEAD', ...(tip ? [tip] : [])];
-  const own = await linesOf(git(['rev-list', '--boundary', ...heads, '--not', ...elsewhere, '--'], { cwd: root }));
-  if (!own.length) return undefined;
-  const starts = own.flatMap((line) => (line.startsWith('-') ? line.slice(1) : []));
-  const isOnBranch = tip && tip === (await commitOf({ root }, 'HEAD'));
-  return isOnBranch && (await wasSquashed(root, tip, starts, elsewhere))
-    ? undefined
-    : 'commits that no other branch has';
+/** The stamps of the files that were copied in, by path. */
+export async function copiesIn(gitFolder: string): Promise<Map<RawPath, string>> {
+  try {
+    return new Map(JSON.parse(await fs.readFile(path.join(gitFolder, COPIES_FILE), 'utf8')));
+  } catch {
+    return new Map();
+  }
 }
 
-/** Whether one commit `elsewhere` makes the very change that `tip` has made since `starts`. */
-async function wasSquashed(cwd: string, tip: string, starts: string[], elsewhere: string[]): Promise<boolean> {
-  const ask = (args: string[], input?: Buffer | string) => git(args, { cwd, input });
-  const [start, second] = starts.length ? await linesOf(ask(['merge-base', '--independent', ...starts])) : [];
-  if (!start || second) return false;
-  const [file] = splitNul(await ask(['diff-tree', '-r', '-z', '--name-only', start, tip]));
-  if (!file) return false;
-  const touching = ['--full-history', '--no-merges', ...elsewhere, `^${tip}`, '--', `:(literal)${shownPath(file)}`];
-  const candidates = await ask(['rev-list', `--max-count=${MOST_SQUASH_CANDIDATES}`, ...touching]);
-  const patchIds = async (commits: Buffer | string) => {
-    const input = await ask(['diff-tree', '--stdin', '-p', '--full-index'], commits);
-    // Before 2.39, git answers 129: it cannot tell patches apart by their white space.
-    const lines = await linesOf(git(['patch-id', '--verbatim'], { cwd, input, allow: [129] }));
-    return lines.map((line) => line.split(' ')[0]);
-  };
-  const [whole] = await patchIds(`${tip} ${start}\n`);
-  return !!whole && (await patchIds(candidates)).includes(whole);
+/** What a branch is called after any `git branch -m`, which takes the branch's log along. Nothing if it was deleted. */
+export async function followRenames(root: string, branch: string): Promise<string | undefined> {
+  if (await commitOf({ root }, `refs/heads/${branch}`)) return branch;
+  const renamed = ['--fixed-strings', `--grep-reflog=Branch: renamed refs/heads/${branch} to `];
+  const log = ['log', '--walk-reflogs', '--branches', '--no-show-signature', ...renamed, '--format=%gD', '--'];
+  const names = new Set((await textOf(git(log, { cwd: root, allow: [128] }))).match(/^.+(?=@\{)/gm));
+  // A copy of the branch has a copy of its log.
+  return names.size === 1 ? [...names][0]?.replace(/^refs\/heads\//, '') : undefined;
 }
 
-async function linesOf(output: Promise<Buffer>): Promise<string[]> {
-  return (await textOf(output)).split('\n').filter(Boolean);
+const trashOf = (root: string) => `${root}.removed`;
+
+/** The folder is renamed first, so that a worktree is always either whole or gone. */
+export async function removeWorktree(checkout: Checkout): Promise<void> {
+  if (existsSync(checkout.root)) await fs.rename(checkout.root, trashOf(checkout.root));
+  await finishRemoval(checkout);
 }
 
-/** Without `force`, git itself refuses one that has changes or submodules, or is locked. */
-export async function removeWorktree(project: string, { root, branch }: Place, force: boolean): Promise<void> {
-  const options = { cwd: project, timeoutMs: CHECKOUT_TIMEOUT_MS };
-  if (existsSync(root)) await git(['worktree', 'remove', ...(force ? ['--force'] : []), '--', root], options);
+/** Does nothing while the folder is in its place. */
+export async function finishRemoval({ commonFolder, root, branch, tip }: Checkout): Promise<void> {
+  if (existsSync(root)) return;
+  if (existsSync(commonFolder)) {
+    const run = (args: string[], allow: number[]) =>
+      textOf(git(args, { cwd: commonFolder, env: { GIT_DIR: commonFolder }, allow }));
+    // Git locks a worktree while it makes it, which takes a second `--force`. It answers 128 if it knows of none there.
+    await run(['worktree', 'remove', '--force', '--force', '--', root], [128]);
+    // A branch stays if it has moved since, or is checked out elsewhere.
+    if (branch && (await run(['rev-parse', '--quiet', '--verify', `refs/heads/${branch}`], [1])) === tip)
+      await run(['branch', '-D', '--', branch], [1]);
+  }
+  await fs.rm(trashOf(root), { recursive: true, force: true, maxRetries: 3 });
   await fs.rmdir(path.dirname(root)).catch(() => {});
-  // It may be gone, or be checked out elsewhere by now, and then it stays.
-  await git(['branch', '-D', '--', branch], { ...options, allow: [1] });
 }

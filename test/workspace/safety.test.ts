@@ -7,7 +7,8 @@ import { expect, test } from 'vitest';
 import { after, gate, say, shell, use } from '../../src/scripted/steps.ts';
 import { programsOf } from '../../src/workspace/findings.ts';
 import { findRepository } from '../../src/workspace/repository.ts';
-import { addWorktree, workIn } from '../../src/workspace/worktree.ts';
+import { addWorktree } from '../../src/workspace/worktree.ts';
+import { workIn } from '../../src/workspace/worktree-work.ts';
 import { startHost } from '../support/host.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { begin, commitAll, git, initRepository, inRepository, read, standIn, write } from './repos.ts';
@@ -151,6 +152,11 @@ test.each(['remote.git', './remote', 'file://CWD/remote.git/', 'short:'])(
   },
 );
 
+async function firstWorkIn({ root, branch }) {
+  const { gitFolder } = await findRepository({ cwd: root });
+  return (await workIn({ root, branch, gitFolder })).work[0]?.kind;
+}
+
 test('a worktree stays for work that `git status` does not show', async () => {
   const cwd = scratchFolder();
   initRepository(cwd, { '.gitignore': 'nested\n', settings: 'shared' });
@@ -160,13 +166,13 @@ test('a worktree stays for work that `git status` does not show', async () => {
   for (const flag of ['assume-unchanged', 'skip-worktree']) {
     git(root, 'update-index', `--${flag}`, 'settings');
     write(root, { settings: 'mine' });
-    expect(await workIn(place)).toBe('files whose changes git is told to overlook');
+    expect(await firstWorkIn(place)).toBe('overlooked');
     write(root, { settings: 'shared' });
     git(root, 'update-index', `--no-${flag}`, 'settings');
   }
-  expect(await workIn(place)).toBeUndefined();
+  expect(await firstWorkIn(place)).toBeUndefined();
   git(root, 'worktree', 'add', '-q', '--detach', 'nested/tree');
-  expect(await workIn(place)).toBe('another worktree inside it');
+  expect(await firstWorkIn(place)).toBe('worktree');
 });
 
 test('a branch counts as merged once all its work is squashed into another, down to white space and bytes', async () => {
@@ -181,15 +187,15 @@ test('a branch counts as merged once all its work is squashed into another, down
   git(root, 'merge', '-q', '--no-edit', 'main');
   commitAll(root, { b: 'b\n', binary: '\0a', last: 'a\n' });
   commitAll(cwd, { a: `theirs\nand more\n${middle}end\n` });
-  expect(await workIn(place)).toBe('commits that no other branch has');
+  expect(await firstWorkIn(place)).toBe('commit');
   git(cwd, 'merge', '-q', '--squash', 'work');
   commitAll(cwd);
   commitAll(cwd, { a: 'rewritten since\n' });
-  expect(await workIn(place)).toBeUndefined();
+  expect(await firstWorkIn(place)).toBeUndefined();
   for (const more of [{ b: '  b\n' }, { binary: '\0b' }, { last: 'b\n' }, { empty: '' }, 'executable']) {
     if (more === 'executable') fs.chmodSync(path.join(root, 'last'), 0o755);
     commitAll(root, more === 'executable' ? {} : more);
-    expect(await workIn(place)).toBe('commits that no other branch has');
+    expect(await firstWorkIn(place)).toBe('commit');
     git(root, 'reset', '-q', '--hard', 'HEAD~');
   }
 });

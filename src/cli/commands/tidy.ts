@@ -1,14 +1,21 @@
 // `rename`, `pin`, `archive` and `rm`.
+
+import { ENDING_LABELS, WORK_LABELS } from '../../client/removal.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
+import type { Output } from '../../protocol/outputs.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
+import type { Ending, WorktreeContents } from '../../protocol/removal.ts';
 import { Unmet } from '../exit.ts';
 import { type Named, namedThread } from '../ids.ts';
 import { confirm } from '../terminal/confirm.ts';
+import { spelledOut } from '../text/clean.ts';
 import { counted, excerpt, shortId, shownPath } from '../text/format.ts';
 import { type JsonOption, report } from '../text/output.ts';
 
-type RemoveOptions = JsonOption & Input<'deleteThread'> & { force?: boolean };
+type Preview = Output<'previewDelete'>;
+type ForceOption = { force?: boolean };
+type RemoveOptions = JsonOption & Input<'deleteThread'> & ForceOption;
 type UndoOptions = JsonOption & { undo?: boolean };
 
 export async function rename(name: string, words: string[], options: JsonOption): Promise<void> {
@@ -17,49 +24,87 @@ export async function rename(name: string, words: string[], options: JsonOption)
   report(options, thread, `Renamed ${labelOf(thread)}`);
 }
 
-export function pin(names: string[], options: UndoOptions): Promise<void> {
-  return update(names, { pinned: !options.undo }, options.undo ? 'Unpinned' : 'Pinned', options);
+export async function pin(names: string[], options: UndoOptions): Promise<void> {
+  return update(await resolveAll(names), { pinned: !options.undo }, options.undo ? 'Unpinned' : 'Pinned', options);
 }
 
-export function archive(names: string[], options: UndoOptions): Promise<void> {
-  return update(names, { archived: !options.undo }, options.undo ? 'Brought back' : 'Archived', options);
+export async function archive(names: string[], options: UndoOptions & ForceOption): Promise<void> {
+  const all = await resolveAll(names);
+  if (!options.undo && !options.force) {
+    const previews = await Promise.all(all.map(({ client, threadId }) => client.call('previewArchive', { threadId })));
+    if (previews.some(({ endings }) => endings.length)) await makeSure('Archive', all, previews, options);
+  }
+  return update(all, { archived: !options.undo }, options.undo ? 'Brought back' : 'Archived', options);
 }
 
 export async function remove(names: string[], options: RemoveOptions): Promise<void> {
   const all = await resolveAll(names);
-  const threads = all.map(({ summary }) => summary);
-  if (!options.force) await makeSure(threads, options);
+  const previews: Preview[] = [];
+  for (const { client, threadId } of all) previews.push(await client.call('previewDelete', { threadId }));
+  const wasShown = !options.force && (await makeSure('Delete', all, previews, options));
   const kept = [];
-  for (const { client, threadId } of all) {
-    const { keptWorktree } = await client.call('deleteThread', { threadId, worktree: options.worktree });
-    if (keptWorktree) kept.push(keptWorktree);
+  const lines = [];
+  for (const [at, { client, threadId, summary }] of all.entries()) {
+    const { worktree } = previews[at] ?? {};
+    const version = wasShown ? worktree?.version : undefined;
+    // Work that was not shown is not discarded, as when two of these threads share a worktree.
+    const wish = wasShown && !version && options.worktree === 'discard' ? undefined : options.worktree;
+    const { keptWorktree } = await client.call('deleteThread', { threadId, worktree: wish, version });
+    lines.push(`Deleted ${labelOf(summary)}`);
+    if (!keptWorktree) continue;
+    kept.push(keptWorktree);
+    const { root, reason } = keptWorktree;
+    lines.push(`Kept the worktree ${shownPath(root)}. ${excerpt(reason, 300)}`, ...workLines(keptWorktree));
   }
-  report(
-    options,
-    { deleted: threads.map(({ id }) => id), keptWorktrees: kept.length ? kept : undefined },
-    ...threads.map((thread) => `Deleted ${labelOf(thread)}`),
-    ...kept.map(({ root, reason }) => `Kept the worktree ${shownPath(root)}. ${excerpt(reason, 300)}`),
-  );
+  const deleted = all.map(({ threadId }) => threadId);
+  report(options, { deleted, keptWorktrees: kept.length ? kept : undefined }, ...lines);
 }
 
-async function makeSure(threads: ThreadSummary[], options: JsonOption): Promise<void> {
-  const about = threads.map((thread) => `${labelOf(thread)} (${thread.status})`);
-  const question = `Delete ${counted(threads.length, 'thread')} for good?`;
-  const answer = await confirm(options, about, question, 'Delete');
-  if (answer === false) throw new Unmet('stopped', 'Nothing was deleted.');
-  const atWork = threads.find(({ status }) => status !== 'idle');
-  if (answer || !atWork) return;
-  throw new AfterturnError('session_busy', `${labelOf(atWork)} is at work. Add --force to stop and delete it.`);
+/** Says whether the user was asked. Where nobody can be, it refuses to end anything. */
+async function makeSure(verb: 'Archive' | 'Delete', all: Named[], previews: Preview[], options: RemoveOptions) {
+  const threads = all.map(({ summary }, at) => ({ label: labelOf(summary), endings: [], ...previews[at] }));
+  const about = threads.flatMap(({ label, endings, worktree }) => [
+    label,
+    ...(endings.length ? ['  This would end:', ...endings.map((ending) => `    ${endingText(ending)}`)] : []),
+    ...(worktree ? worktreeLines(worktree, options.worktree).map((line) => `  ${line}`) : []),
+  ]);
+  const question = `${verb} ${counted(threads.length, 'thread')}${verb === 'Delete' ? ' for good' : ''}?`;
+  const answer = await confirm(options, about, question, verb);
+  if (answer === false) throw new Unmet('stopped', `Nothing was ${verb.toLowerCase()}d.`);
+  const busy = threads.find(({ endings }) => endings.length);
+  if (answer || !busy) return answer;
+  const ended = busy.endings.map(endingText).join('; ');
+  const problem = `${busy.label} is in use. This would end: ${ended}.`;
+  throw new AfterturnError('session_busy', `${problem} Add --force to ${verb.toLowerCase()} it all the same.`);
+}
+
+function endingText({ kind, name }: Ending): string {
+  return `${ENDING_LABELS[kind]}${name && ` "${excerpt(name)}"`}`;
+}
+
+function worktreeLines(worktree: WorktreeContents, wish: RemoveOptions['worktree']): string[] {
+  const { root, reason, work } = worktree;
+  const name = `Its worktree ${shownPath(root)}`;
+  if (wish === 'keep') return [`${name} stays.`];
+  if (!reason) return [`${name} and its branch go too.`];
+  if (!work.length) return [`${name} stays. ${excerpt(reason, 300)}`];
+  const fate = wish === 'discard' ? 'and its branch go too, with' : 'stays, unless you add --worktree discard. It has';
+  return [`${name} ${fate} this work that exists only there:`, ...workLines(worktree)];
+}
+
+function workLines({ work, unlisted }: WorktreeContents): string[] {
+  const lines = work.map(({ kind, name }) => `  ${WORK_LABELS[kind]}: ${spelledOut(name).replaceAll('\n', '\\n')}`);
+  return unlisted ? [...lines, `  And ${unlisted} more`] : lines;
 }
 
 async function update(
-  names: string[],
+  all: Named[],
   patch: { pinned?: boolean; archived?: boolean },
   verb: string,
   options: JsonOption,
 ) {
   const threads: ThreadSummary[] = [];
-  for (const { client, threadId } of await resolveAll(names)) {
+  for (const { client, threadId } of all) {
     threads.push(await client.call('updateThread', { threadId, ...patch }));
   }
   report(options, { threads }, ...threads.map((thread) => `${verb} ${labelOf(thread)}`));

@@ -12,7 +12,8 @@ export interface Serving {
   shutDown(keepAgents: boolean): void;
 }
 
-export function hostCalls({ link, engine, access, callLog, store, paths, startedAt }: Daemon, serving: Serving) {
+export function hostCalls(daemon: Daemon, serving: Serving) {
+  const { link, engine, access, callLog, paths, startedAt } = daemon;
   return {
     status: () => ({
       version: VERSION,
@@ -32,7 +33,7 @@ export function hostCalls({ link, engine, access, callLog, store, paths, started
 
     async backUp({ path }) {
       engine.flush();
-      return { path: await backUp(store, paths, path) };
+      return { path: await backUp(daemon, path) };
     },
 
     cancelCall: ({ key }, _bytes, caller) => callLog.cancel(key, caller),

@@ -7,7 +7,7 @@ import { isConsent } from '../../thread/consent.ts';
 import type { ThreadInput } from '../../thread/transition.ts';
 import type { Daemon } from '../daemon.ts';
 import { rememberConsent } from '../delegation/consent.ts';
-import { existingFolder, requireWorktree } from '../folders.ts';
+import { requireFolder } from '../folders.ts';
 import { caughtUp, requireCaughtUp } from '../import/catch-up.ts';
 import { readPicture } from '../pictures.ts';
 import { requireTrust } from '../trust.ts';
@@ -22,8 +22,10 @@ export function steeringCalls(daemon: Daemon) {
   }
 
   function actMaybeStarting(threadId: string, input: ThreadInput) {
-    const { run, agent, cwd, worktree } = engine.state(threadId).head;
-    if (!run) requireWorktree(worktree);
+    const state = engine.state(threadId);
+    const { run, agent, cwd } = state.head;
+    // An agent that is at work can still be told things.
+    if (!run || !state.turn) requireFolder(state.head);
     if (!run || run.closing) requireTrust(store, agents.get(agent), cwd);
     return act(threadId, input);
   }
@@ -82,7 +84,7 @@ export function steeringCalls(daemon: Daemon) {
     uploadAttachment: ({ threadId, ...about }, bytes) =>
       saveAttachment(paths.attachments, engine.state(threadId).head.id, about, bytes),
     getAttachment: ({ threadId, attachmentId }) => readFile(storedFile(threadId, attachmentId)),
-    getPicture: ({ threadId, path }) => readPicture(existingFolder(engine.state(threadId).head.cwd), path),
+    getPicture: ({ threadId, path }) => readPicture(requireFolder(engine.state(threadId).head), path),
 
     async stop({ threadId, scope, turnId }) {
       // Behind a message that waits for that.

@@ -5,10 +5,11 @@ import { summaryOf } from '../../thread/status.ts';
 import { changedSettings } from '../agents.ts';
 import type { Daemon } from '../daemon.ts';
 import { requireCaughtUp } from '../import/catch-up.ts';
+import { deleteThread } from '../removal.ts';
 import { switchTo } from '../switch.ts';
-import { deleteFiles } from '../thread-files.ts';
 import { requireTrust } from '../trust.ts';
 import type { Calls } from './calls.ts';
+import { folderCalls } from './folders.ts';
 
 const worktrees = () => import('../workspace/worktrees.ts');
 
@@ -22,6 +23,7 @@ export function threadCalls(daemon: Daemon) {
   }
 
   return {
+    ...folderCalls(daemon),
     listThreads: (page) => reader.list(page),
     getThread: ({ threadId, ...size }) => reader.thread(threadId, size),
     listTurns: ({ threadId, ...page }) => reader.turns(threadId, page),
@@ -55,16 +57,6 @@ export function threadCalls(daemon: Daemon) {
       return summaryOf(engine.state(threadId));
     },
 
-    async deleteThread({ threadId, worktree: wish }) {
-      const { cwd, worktree } = engine.state(threadId).head;
-      await workspaces.inOrder(threadId, () => engine.delete(threadId));
-      // Its programs could write into a worktree that is about to go.
-      await daemon.terminals.close(threadId);
-      await deleteFiles(daemon, threadId);
-      const answer = worktree ? await (await worktrees()).retireWorktree(daemon, cwd, worktree, wish) : {};
-      // Last, as it is long, and the one step that is taken up again after a crash or on a full disk.
-      await daemon.indexer.reclaim();
-      return answer;
-    },
+    deleteThread: ({ threadId, ...wishes }) => deleteThread(daemon, threadId, wishes),
   } satisfies Partial<Calls>;
 }

@@ -8,7 +8,9 @@ import { isBusy } from '../../thread/status.ts';
 import { mayBeRepository } from '../../workspace/repository.ts';
 import { copySnapshots, deleteSnapshots } from '../../workspace/snapshots.ts';
 import type { Engine } from '../engine.ts';
+import { requireFolder } from '../folders.ts';
 import type { Entry } from '../ledger.ts';
+import { BranchWatcher } from './branch-watcher.ts';
 import { Checkout, type CheckoutParts } from './checkout.ts';
 import { Setups } from './setups.ts';
 import { TurnTracker } from './turn-tracker.ts';
@@ -21,6 +23,7 @@ const LAST_REWIND_MS = 5000;
 export class Workspaces {
   readonly notes: SnapshotStore;
   readonly setups: Setups;
+  readonly branches: BranchWatcher;
   readonly #parts: CheckoutParts & { engine: Engine };
   readonly #trackers = new Map<string, TurnTracker>();
 
@@ -28,16 +31,24 @@ export class Workspaces {
     this.notes = new SnapshotStore(parts.store.db);
     this.#parts = { ...parts, notes: this.notes };
     this.setups = new Setups({ ...parts, notes: this.notes });
+    this.branches = new BranchWatcher(parts);
   }
 
   trackerOf(threadId: string): TurnTracker {
-    return this.#tracker(this.#parts.engine.state(threadId).head);
+    const { head } = this.#parts.engine.state(threadId);
+    requireFolder(head);
+    return this.#tracker(head);
   }
 
   /** Called with all that takes effect. Streaming leaves the head as it is, and so returns at once. */
   observe({ before, state, changes, deleted }: Entry): void {
     const { head } = state;
-    if (!before || before.head === head || deleted) return;
+    if (before?.head === head || deleted) return;
+    const hasMoved =
+      before && (before.head.cwd !== head.cwd || before.head.worktree?.project !== head.worktree?.project);
+    if (hasMoved) this.#forgetTracker(head.id);
+    if (!before || hasMoved || before.head.lastTurn !== head.lastTurn) this.branches.follow(head);
+    if (!before) return;
     const [starts, exits] = [head.run && !before.head.run, before.head.run && !head.run];
     if (head.archived && !before.head.archived) void this.setups.stop(head.id);
     if (!starts && !exits && !changes.some(marksBoundary)) return;
@@ -83,11 +94,13 @@ export class Workspaces {
   async delete(threadId: string): Promise<void> {
     const tracker = this.#trackers.get(threadId);
     this.#trackers.delete(threadId);
+    this.branches.forget(threadId);
     await Promise.all([tracker?.checkout.close(), this.setups.stop(threadId)]);
     await deleteSnapshots(this.#parts.paths.snapshots, threadId);
   }
 
   async close(): Promise<void> {
+    this.branches.close();
     // A rewind that is cut short leaves files half written.
     const holds = [...this.#trackers.values()].map(({ holding }) => holding);
     await settlesWithin(systemClock, LAST_REWIND_MS, Promise.all(holds));
@@ -96,19 +109,21 @@ export class Workspaces {
     await Promise.all([...checkouts.map((checkout) => checkout.close()), this.setups.stopAll()]);
   }
 
+  #forgetTracker(threadId: string): void {
+    this.#trackers
+      .get(threadId)
+      ?.checkout.rest()
+      .catch(() => {});
+    this.#trackers.delete(threadId);
+  }
+
   #tracker({ id, cwd }: Head): TurnTracker {
     const tracker = this.#trackers.get(id) ?? new TurnTracker(new Checkout(id, cwd, this.#parts), this.#parts);
     // A map keeps its order, so the one used longest ago comes first.
     this.#trackers.delete(id);
     const resting = this.#trackers.size >= MOST_TRACKERS ? [...this.#trackers.keys()] : [];
     const oldest = resting.find((other) => !this.#parts.engine.ledger.live.has(other));
-    if (oldest) {
-      this.#trackers
-        .get(oldest)
-        ?.checkout.rest()
-        .catch(() => {});
-      this.#trackers.delete(oldest);
-    }
+    if (oldest) this.#forgetTracker(oldest);
     this.#trackers.set(id, tracker);
     return tracker;
   }

@@ -1,0 +1,73 @@
+// An operation of several steps first stores how to clean up after it. That is carried out if the operation fails, or by
+// the next daemon if this one is killed. Every cleanup can be repeated.
+import { rm } from 'node:fs/promises';
+import { CleanupStore } from '../store/cleanup-store.ts';
+import type { Checkout } from '../workspace/worktree.ts';
+import type { Daemon } from './daemon.ts';
+import { deleteFiles } from './thread-files.ts';
+import type { Retirement } from './workspace/worktrees.ts';
+
+export type Cleanup =
+  /** Does nothing while that thread exists: then its creation came through, or its deletion never began. */
+  | { kind: 'thread'; threadId: string; folder?: string; created?: Checkout & { cwd: string }; retired?: Retirement }
+  | { kind: 'worktree'; checkout: Checkout }
+  | { kind: 'file'; file: string }
+  | { kind: 'backup'; folder: string };
+
+const worktrees = () => import('./workspace/worktrees.ts');
+
+export async function withCleanup<Result>(
+  daemon: Daemon,
+  cleanup: Cleanup,
+  work: () => Result | Promise<Result>,
+): Promise<Result> {
+  const cleanups = new CleanupStore<Cleanup>(daemon.store.db);
+  const key = cleanups.add(cleanup);
+  let result: Result;
+  try {
+    result = await work();
+  } catch (error) {
+    await cleanUp(daemon, cleanup, key);
+    throw error;
+  }
+  cleanups.delete(key);
+  return result;
+}
+
+/** Runs before any call is taken, since the call that was cut off may be made again. */
+export async function cleanUpAfterCrash(daemon: Daemon): Promise<void> {
+  const { db, leftovers } = daemon.store;
+  for (const { key, cleanup } of new CleanupStore<Cleanup>(db).all()) await cleanUp(daemon, cleanup, key);
+  // A fork is known by the key that it reserves for its records.
+  for (const threadId of leftovers.threadIds) await cleanUp(daemon, { kind: 'thread', threadId });
+}
+
+/** One that fails is not kept: by a much later start, what it names could be someone's work. */
+async function cleanUp(daemon: Daemon, cleanup: Cleanup, key?: string): Promise<void> {
+  const report = (error: unknown) => daemon.log(`cannot clean up after a ${cleanup.kind}`, error);
+  await carryOut(daemon, cleanup).catch(report);
+  try {
+    if (key) new CleanupStore(daemon.store.db).delete(key);
+  } catch (error) {
+    report(error);
+  }
+}
+
+async function carryOut(daemon: Daemon, cleanup: Cleanup): Promise<void> {
+  switch (cleanup.kind) {
+    case 'file':
+      return rm(cleanup.file, { force: true });
+    case 'backup':
+      return (await import('./backup.ts')).deleteUnfinishedBackup(cleanup.folder);
+    case 'worktree':
+      return (await import('../workspace/worktree.ts')).finishRemoval(cleanup.checkout);
+    case 'thread': {
+      const { threadId, folder, created, retired } = cleanup;
+      if (daemon.engine.ledger.state(threadId)) return;
+      await deleteFiles(daemon, threadId);
+      if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+      if (created) await (await worktrees()).undoCreation(daemon, threadId, created);
+      if (retired) await (await worktrees()).retireWorktree(daemon, threadId, retired);
+    }
+  }
+}

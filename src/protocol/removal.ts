@@ -1,0 +1,24 @@
+// What archiving or deleting a thread would end and remove.
+import { z } from 'zod';
+
+export const Ending = z.object({
+  kind: z.enum(['turn', 'setup', 'task', 'delegated', 'message', 'schedule', 'terminal']),
+  name: z.string().describe('The start of its title, text or command'),
+});
+export type Ending = z.infer<typeof Ending>;
+
+export const Work = z.object({
+  kind: z.enum(['uncommitted', 'overlooked', 'worktree', 'repository', 'operation', 'commit', 'ignored']),
+  name: z.string().describe("A path from the top of the worktree, or a commit's id and subject"),
+});
+export type Work = z.infer<typeof Work>;
+
+export const WorktreeContents = z.object({
+  root: z.string(),
+  branch: z.string(),
+  work: z.array(Work).describe('What exists only there, up to 100 of each kind'),
+  unlisted: z.number().describe('How much more work was found'),
+  version: z.string().optional().describe('Changes with the work. Absent if the worktree stays even when discarded'),
+  reason: z.string().optional().describe('Why it stays. Absent if it goes with its thread'),
+});
+export type WorktreeContents = z.infer<typeof WorktreeContents>;

@@ -1,0 +1,96 @@
+// Asks before a thread is archived or deleted, and lists what that would cost.
+import './removal.css';
+import { type ReactNode, useState } from 'react';
+import { ENDING_LABELS, WORK_LABELS } from '../../client/removal.ts';
+import type { Output } from '../../protocol/outputs.ts';
+import type { Ending, WorktreeContents } from '../../protocol/removal.ts';
+import { Button } from '../ui/Button.tsx';
+import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { revealed } from '../ui/format.ts';
+
+export function confirmArchive(endings: Ending[]) {
+  return showDialog<true>((close) => (
+    <Question title="Archive this thread?" verb="Stop and archive" close={close} agree={() => close(true)}>
+      <p>Archiving stops what is running, and sends none of these messages while the thread is archived.</p>
+      <List label="What would end" labels={ENDING_LABELS} entries={endings} />
+    </Question>
+  ));
+}
+
+export function confirmDelete(title: string, preview: Output<'previewDelete'>) {
+  return showDialog<'delete' | 'discard'>((close) => <Delete title={title} {...preview} close={close} />);
+}
+
+type DeleteProps = Output<'previewDelete'> & { title: string; close(answer?: 'delete' | 'discard'): void };
+
+function Delete({ title, endings, worktree, close }: DeleteProps) {
+  const [discards, setDiscards] = useState(false);
+  return (
+    <Question
+      title="Delete this thread?"
+      verb="Delete"
+      close={close}
+      agree={() => close(discards ? 'discard' : 'delete')}
+    >
+      <p>
+        This deletes the history of “{title}” for good{endings.length ? ', and ends the following.' : '.'}
+      </p>
+      <List label="What would end" labels={ENDING_LABELS} entries={endings} />
+      <p>{fateOf(worktree, discards)}</p>
+      {!!worktree?.work.length && (
+        <>
+          <List label="Work in the worktree" labels={WORK_LABELS} entries={worktree.work} more={worktree.unlisted} />
+          <label className="check">
+            <input type="checkbox" checked={discards} onChange={({ target }) => setDiscards(target.checked)} />
+            Discard that work too
+          </label>
+        </>
+      )}
+    </Question>
+  );
+}
+
+function fateOf(worktree: WorktreeContents | undefined, discards: boolean): string {
+  if (!worktree) return 'Files in its folder stay.';
+  if (!worktree.reason) return 'Its worktree and branch go too. They hold no work that exists only there.';
+  if (!worktree.work.length) return `Its worktree stays. ${worktree.reason}`;
+  return `Its worktree and branch ${discards ? 'go too, with' : 'stay, because of'} this work that exists only there.`;
+}
+
+interface ListProps<Kind extends string> {
+  label: string;
+  labels: Record<Kind, string>;
+  entries: { kind: Kind; name: string }[];
+  more?: number;
+}
+
+function List<Kind extends string>({ label, labels, entries, more }: ListProps<Kind>) {
+  if (!entries.length) return null;
+  return (
+    <ul className="removal-list" aria-label={label}>
+      {[...entries.entries()].map(([at, { kind, name }]) => (
+        <li key={at}>
+          <span className="muted">{labels[kind]}</span> {revealed(name)}
+        </li>
+      ))}
+      {!!more && <li className="muted">And {more} more</li>}
+    </ul>
+  );
+}
+
+function Question(props: { title: string; verb: string; close(): void; agree(): void; children: ReactNode }) {
+  const { title, verb, close, agree, children } = props;
+  return (
+    <Dialog title={title} onClose={close}>
+      {children}
+      <div className="actions">
+        <Button data-autofocus onClick={() => close()}>
+          Cancel
+        </Button>
+        <Button look="danger" onClick={agree}>
+          {verb}
+        </Button>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,43 @@
+import { FolderSearch } from 'lucide-react';
+import { pickFolder } from '../home/FolderPicker.tsx';
+import { outbox } from '../outbox/outbox.ts';
+import { client, useShortPath } from '../session/daemon.ts';
+import { useOpenThread, useThread } from '../thread/context.ts';
+import { Button } from '../ui/Button.tsx';
+import { plural } from '../ui/format.ts';
+import { useAsync, useIsPageVisible } from '../ui/hooks.ts';
+import { useStore } from '../ui/store.ts';
+import { attempt, toast } from '../ui/Toasts.tsx';
+
+/** The folder is checked whenever the user may have been away from the page, or has tried to send. */
+export function FolderNote() {
+  const { threadId } = useOpenThread();
+  const root = useThread(({ worktree }) => worktree?.root);
+  const state = useThread(({ cwd, worktree, status }) => `${status} ${cwd} ${worktree?.project}`);
+  const isVisible = useIsPageVisible();
+  const unsent = useStore(outbox);
+  const shortPath = useShortPath();
+  const { value } = useAsync(() => client.call('checkFolder', { threadId }), [threadId, state, isVisible, unsent]);
+  const folder = value?.missing?.folder;
+  if (!folder) return null;
+  return (
+    <div className="callout">
+      <p>
+        The {folder === root ? 'worktree' : 'folder'} {shortPath(folder)} is gone.{' '}
+        {folder === root
+          ? 'Choose its new place, or another folder to go on without it.'
+          : 'If it has moved, choose its new place. Its other threads follow.'}
+      </p>
+      <Button icon={FolderSearch} onClick={() => attempt(locate(threadId))}>
+        Choose folder
+      </Button>
+    </div>
+  );
+}
+
+async function locate(threadId: string): Promise<void> {
+  const cwd = await pickFolder();
+  if (!cwd) return;
+  const { others } = await client.call('moveThread', { threadId, cwd });
+  if (others.length) toast(`${plural(others.length, 'other thread')} of that folder followed.`);
+}

@@ -1,0 +1,136 @@
+// Finds what exists only in a worktree, and would be lost with it.
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import type { Work } from '../protocol/removal.ts';
+import { git, onDisk, type RawPath, rawPath, shownPath, splitNul, textOf } from './git.ts';
+import { canBeMadeAgain, isSameIn, stampOf } from './ignored-files.ts';
+import { isInside } from './repository.ts';
+import { statsAt } from './shadow.ts';
+import { hasRepository, submodulesOf } from './submodules.ts';
+import { copiesIn } from './worktree.ts';
+import { commitsOnlyIn, submoduleCommitsOnlyIn } from './worktree-commits.ts';
+
+/** Past this many files, a folder is named without being looked into. */
+const MAX_FILES_VISITED = 20_000;
+/** Git keeps these while the user is in the middle of something, with any changes that it has put aside. */
+const OPERATIONS = { 'rebase-merge': 'rebase', 'rebase-apply': 'rebase', MERGE_HEAD: 'merge' };
+
+export interface Searched {
+  root: string;
+  gitFolder: string;
+  /** The branch that would go with it. */
+  branch?: string;
+  /** The top of the checkout that it was made from. */
+  original?: string;
+}
+
+/** `version` changes when work is added, or a listed file is written. */
+export async function workIn(searched: Searched): Promise<{ work: Work[]; version: string }> {
+  const { root, gitFolder, branch } = searched;
+  const search = new Search(searched, await copiesIn(gitFolder));
+  await search.checkout('');
+  // Agents make these for their subagents, in a folder that is often ignored.
+  const worktrees = await textOf(git(['worktree', 'list', '--porcelain'], { cwd: root }));
+  for (const folder of (worktrees.match(/(?<=^worktree ).+/gm) ?? []).map((each) => path.resolve(each)))
+    if (folder !== root && isInside(root, folder) && existsSync(folder))
+      search.add('worktree', path.relative(root, folder));
+  for (const [file, name] of Object.entries(OPERATIONS))
+    if (existsSync(path.join(gitFolder, file))) search.add('operation', name);
+  for (const commit of await commitsOnlyIn(root, branch)) search.add('commit', commit);
+  return search.result();
+}
+
+class Search {
+  readonly #root: string;
+  readonly #original?: string;
+  readonly #copies: Map<RawPath, string>;
+  readonly #work = new Map<string, Work>();
+  readonly #version = createHash('sha256');
+  #visited = 0;
+
+  constructor({ root, original }: Searched, copies: Map<RawPath, string>) {
+    this.#root = root;
+    this.#original = original;
+    this.#copies = copies;
+  }
+
+  result() {
+    return { work: [...this.#work.values()], version: this.#version.digest('hex').slice(0, 32) };
+  }
+
+  add(kind: Work['kind'], name: string, stamp = ''): void {
+    this.#work.set(name, { kind, name });
+    this.#version.update(`${kind}\0${name}\0${stamp}\0`);
+  }
+
+  /** `prefix` is empty for the worktree itself, and else a submodule's path with a slash. */
+  async checkout(prefix: RawPath): Promise<void> {
+    const cwd = path.join(this.#root, shownPath(prefix));
+    const status = ['status', '--porcelain', '-z', '--no-renames', '-uall', '--ignored=matching'];
+    for (const line of splitNul(await git([...status, '--ignore-submodules=dirty'], { cwd }))) {
+      const file = prefix + line.slice(3).replace(/\/$/, '');
+      if (line.startsWith('!!')) await this.#ignored(file);
+      else if (line.endsWith('/')) await this.#repository(file);
+      else this.#addFile('uncommitted', file);
+    }
+    // Any tag but H marks a file as assumed unchanged, or as outside a sparse checkout, where it would be absent.
+    for (const line of splitNul(await git(['ls-files', '-zv'], { cwd })))
+      if (!/^[HM]/.test(line) && statsAt(this.#root, prefix + line.slice(2)))
+        this.#addFile('overlooked', prefix + line.slice(2));
+    for (const { name } of await submodulesOf(cwd)) await this.#submodule(prefix + rawPath(name));
+  }
+
+  async #submodule(folder: RawPath): Promise<void> {
+    const name = shownPath(folder);
+    if (!statsAt(this.#root, folder)?.isDirectory()) return;
+    // Git does not look into the folder of a submodule that is not checked out.
+    if (!hasRepository(path.join(this.#root, name))) {
+      for (const file of await this.#entriesOf(folder)) await this.#ignored(file);
+      return;
+    }
+    await this.checkout(`${folder}/`);
+    const original = this.#original && path.join(this.#original, name);
+    for (const commit of await submoduleCommitsOnlyIn(path.join(this.#root, name), original))
+      this.add('commit', `${name}: ${commit}`);
+  }
+
+  async #ignored(file: RawPath): Promise<void> {
+    const stats = statsAt(this.#root, file);
+    if (!stats) return;
+    this.#visited++;
+    if (stats.isDirectory() && statsAt(this.#root, `${file}/.git`)) return this.#repository(file);
+    if (canBeMadeAgain(this.#root, file, stats)) return;
+    if (!stats.isDirectory()) {
+      if (!(await this.#isCopy(file, stampOf(stats)))) this.#addFile('ignored', file);
+    } else if (this.#visited > MAX_FILES_VISITED) this.#addFile('ignored', `${file}/`);
+    else for (const inner of await this.#entriesOf(file)) await this.#ignored(inner);
+  }
+
+  async #isCopy(file: RawPath, stamp: string): Promise<boolean> {
+    if (!this.#original || !statsAt(this.#original, file)) return false;
+    return this.#copies.get(file) === stamp || isSameIn(this.#root, this.#original, file);
+  }
+
+  /** Git is not run in it, as its config could name programs. Its files go into the version, and its commits by their logs. */
+  async #repository(folder: RawPath): Promise<void> {
+    this.add('repository', shownPath(folder));
+    const pending = [folder];
+    for (let file = pending.pop(); file && this.#visited++ < MAX_FILES_VISITED; file = pending.pop()) {
+      const stats = statsAt(this.#root, file);
+      if (!stats || /\/\.git\/(?!logs|refs)/.test(file) || canBeMadeAgain(this.#root, file, stats)) continue;
+      if (stats.isDirectory()) for (const inner of await this.#entriesOf(file)) pending.push(inner);
+      else this.#version.update(`${file}\0${stampOf(stats)}\0`);
+    }
+  }
+
+  #addFile(kind: Work['kind'], file: RawPath): void {
+    this.add(kind, shownPath(file), stampOf(statsAt(this.#root, file)));
+  }
+
+  async #entriesOf(folder: RawPath): Promise<RawPath[]> {
+    const names = await fs.readdir(onDisk(this.#root, folder), 'latin1');
+    return names.sort().map((name) => `${folder}/${name}`);
+  }
+}
