@@ -3,12 +3,16 @@ import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:
 import { type Duplex, pipeline } from 'node:stream';
 import type { Machines } from '../daemon/machines/machines.ts';
 import type { Peer } from '../daemon/machines/peer.ts';
+import { LIMITS } from '../protocol/limits.ts';
 import { TOKEN_PROTOCOL } from '../protocol/live.ts';
-import { MACHINE_HEADER } from '../protocol/routes.ts';
+import { KEY_HEADER, MACHINE_HEADER } from '../protocol/routes.ts';
 
 /** Nothing else passes, in either direction: no token, no cookie. */
 const PASSED_HEADER =
   /^(content-(type|length)|transfer-encoding|idempotency-key|sec-websocket-(key|version|extensions))$/;
+
+/** Where calls with a key went. The repeat of one that deleted its thread could not find the machine otherwise. */
+const machineByCall = new Map<string, string>();
 
 export interface Relay {
   peer: Peer;
@@ -25,11 +29,14 @@ export async function relayFor(
   request: IncomingMessage,
   { path, query }: { path: string; query: URLSearchParams },
 ): Promise<Relay | undefined> {
-  const named = query.get('machine');
+  const call = request.headers[KEY_HEADER] && `${request.headers[KEY_HEADER]} ${request.url}`;
+  const named = query.get('machine') ?? (call && machineByCall.get(call));
   query.delete('machine');
   if (nameGivenBy(request)) return undefined;
   const threadId = /^\/api\/threads\/([^/]+)/.exec(path)?.[1] ?? query.get('thread') ?? query.get('threadId');
   const peer = named ? machines.get(named) : threadId ? await machines.holderOf(threadId) : undefined;
+  if (peer && call) machineByCall.set(call, peer.name);
+  if (machineByCall.size > LIMITS.callKeys) machineByCall.delete(machineByCall.keys().next().value ?? '');
   return peer && { peer, target: query.size ? `${path}?${query}` : path };
 }
 

@@ -82,13 +82,13 @@ test('on a phone everything fits, is large enough to tap, and stays above the ke
   await gone(sidebar);
   await page.getByRole('heading', { name: 'Another' }).waitFor();
 
-  // A failure is told above the drawer, though that is a modal dialog.
+  // What is pending is told above the drawer, though that is a modal dialog.
   await button('Show threads').tap();
   await button('Actions for Another').tap();
   await page.getByRole('menu').waitFor();
   await host.kill();
   await choose('Pin thread');
-  await page.locator('.toast', { hasText: 'does not answer' }).getByRole('button', { name: 'Dismiss' }).tap();
+  await page.locator('.toast', { hasText: 'is pending' }).getByRole('button', { name: 'Dismiss' }).tap();
   await sidebar.waitFor();
 });
 

@@ -37,6 +37,8 @@ test('a first run shows which agents are ready, asks for a folder and its trust,
   await page.keyboard.press('Enter');
   await sees(page.getByRole('dialog', { name: 'Trust project?' }), '.claude/settings.json');
   await expectAccessible(page);
+  // With no other key between, a second Enter this soon could count as a double press.
+  await page.keyboard.press('Shift');
   await page.keyboard.press('Enter');
   await sees(page, 'Not sent');
   expect((await host.client.call('getTrust', { cwd: host.cwd })).trusted).toBe(false);

@@ -9,7 +9,7 @@ export interface Job {
 }
 
 const START_AFTER_MS = 200;
-const waiting = new Map<number, (lines: Line[]) => void>();
+const waiting = new Map<number, (lines?: Line[]) => void>();
 /** So that a block scrolled back into view is coloured at once. */
 const remembered = new Recent<Line[]>(100);
 let worker: Promise<Worker> | undefined;
@@ -19,20 +19,23 @@ async function startWorker(): Promise<Worker> {
   // Loading grammars takes a core for a moment, and the text itself comes first.
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, START_AFTER_MS)));
   const started = new Worker(new URL('./highlighter.worker.ts', import.meta.url), { type: 'module' });
-  started.onmessage = ({ data }: MessageEvent<{ id: number; lines: Line[] }>) => {
+  // As when the daemon is down. A worker remembers a grammar that failed to load, so the next block gets a new one.
+  const giveUp = () => {
+    started.terminate();
+    worker = undefined;
+    for (const resolve of waiting.values()) resolve();
+    waiting.clear();
+  };
+  started.onerror = giveUp;
+  started.onmessage = ({ data }: MessageEvent<{ id: number; lines?: Line[] }>) => {
+    if (!data.lines) return giveUp();
     waiting.get(data.id)?.(data.lines);
     waiting.delete(data.id);
-  };
-  // As when the daemon is down. These blocks stay plain, and the next one tries again.
-  started.onerror = () => {
-    worker = undefined;
-    for (const resolve of waiting.values()) resolve([]);
-    waiting.clear();
   };
   return started;
 }
 
-async function highlight(code: string, language: string): Promise<Line[]> {
+async function highlight(code: string, language: string): Promise<Line[] | undefined> {
   worker ??= startWorker();
   const id = ++jobs;
   (await worker).postMessage({ id, code, language } satisfies Job);
@@ -49,6 +52,8 @@ export function useHighlighted(code: string, language: string): Line[] {
     if (done.busy || done.code === code || !language || !code) return;
     setDone({ ...done, busy: true });
     void highlight(code, language).then((lines) => {
+      // Code that cannot be highlighted is still readable.
+      if (!lines) return setDone({ code, lines: [], busy: false });
       remembered.delete(`${language} ${done.code}`);
       remembered.set(`${language} ${code}`, lines);
       // Lines that are already drawn keep their identity, and so are not drawn again.

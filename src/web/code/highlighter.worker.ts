@@ -42,6 +42,5 @@ async function highlight({ code, language }: Job): Promise<Line[]> {
 }
 
 addEventListener('message', async ({ data: job }: MessageEvent<Job>) => {
-  // Code that cannot be highlighted is still readable.
-  postMessage({ id: job.id, lines: await highlight(job).catch(() => []) });
+  postMessage({ id: job.id, lines: await highlight(job).catch(() => undefined) });
 });

@@ -2,6 +2,7 @@ import { useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { client } from '../session/daemon.ts';
+import { whenWorthRetrying } from '../ui/hooks.ts';
 import type { Hit } from './sought.ts';
 
 const TYPING_PAUSE_MS = 120;
@@ -43,7 +44,11 @@ export function useHits(q: string, thread?: string) {
       if (after) loadMore.current = start;
     }
     function start(): void {
-      load().catch((error: unknown) => isWanted && setFound({ q, thread, hits: [], error: messageOf(error) }));
+      load().catch((error: unknown) => {
+        if (!isWanted) return;
+        setFound({ q, thread, hits: [], error: messageOf(error) });
+        whenWorthRetrying(error, () => isWanted && start());
+      });
     }
     const timer = setTimeout(start, TYPING_PAUSE_MS);
     return () => {

@@ -25,20 +25,27 @@ export interface PageCallOptions extends CallOptions {
   onLate?(lost?: AfterturnError): void;
 }
 
-type Sent = Args<CallName> & { threadId?: string };
+type Sent = { threadId?: string; machine?: string; [input: string]: unknown };
+
+interface Unanswered {
+  name: CallName;
+  args: Sent;
+  answer: Promise<unknown>;
+}
+
+/** What a later action of the thread counts on: a message must not overtake a change to a safer mode, say. */
+function setsTheScene(name: CallName): boolean {
+  return routeOf(name).method === 'PATCH' || name === 'stop' || name === 'withdrawMessage';
+}
 
 export class PageClient extends Client {
-  /** The newest unanswered action of each lane. */
-  readonly #lanes = new Map<string, { input: string; answer: Promise<unknown> }>();
+  /** Oldest first. */
+  readonly #unanswered = new Set<Unanswered>();
   readonly #waits = new Set<() => void>();
 
   override call<Name extends CallName>(name: Name, args?: Args<Name>, bytes?: Uint8Array, options?: PageCallOptions) {
     const sent = (args ?? {}) as Sent;
-    const answer = !isAction(name)
-      ? this.#persist(name, sent, bytes, options)
-      : options?.onLate || bytes
-        ? this.#persist(name, sent, bytes, { key: newKey(), ...options })
-        : this.#act(name, sent);
+    const answer = isAction(name) ? this.#act(name, sent, bytes, options) : this.#persist(name, sent, bytes, options);
     return answer as Promise<Output<Name>>;
   }
 
@@ -47,34 +54,34 @@ export class PageClient extends Client {
     for (const end of this.#waits) end();
   }
 
-  /** The same action again joins the first. Edits of one thing go in order, so that the last one wins. */
-  #act(name: CallName, args: Sent): Promise<unknown> {
-    const input = JSON.stringify(args);
-    const lane = `${name} ${routeOf(name).method === 'PATCH' ? args.threadId : input}`;
-    const ahead = this.#lanes.get(lane);
-    if (ahead?.input === input) return ahead.answer;
+  #act(name: CallName, args: Sent, bytes?: Uint8Array, options?: PageCallOptions): Promise<unknown> {
+    const earlier = [...this.#unanswered].filter((other) => other.args.threadId === args.threadId);
+    const twin = earlier.findLast((other) => other.name === name);
+    if (twin && !bytes && JSON.stringify(twin.args) === JSON.stringify(args)) return twin.answer;
 
-    const key = newKey();
-    const { threadId, machine } = args;
-    const takingBack = new AbortController();
-    const answer = showProgress(name, takingBack, async (onLate) => {
-      if (ahead) await withLateMark(ahead.answer, onLate).catch(() => {});
-      try {
-        return await this.#persist(name, args, undefined, { key, signal: takingBack.signal, onLate });
-      } catch (error) {
-        if (!takingBack.signal.aborted) throw error;
-        await this.call('cancelCall', { key, threadId, machine }, undefined, { onLate });
+    const ahead = earlier.filter((other) => setsTheScene(other.name)).map(({ answer }) => answer);
+    const key = options?.key ?? newKey();
+    const send = async ({ signal, onLate }: PageCallOptions) => {
+      if (ahead.length) await withLateMark(Promise.allSettled(ahead), onLate);
+      return this.#persist(name, args, bytes, { key, signal, onLate });
+    };
+    const sendUnlessTakenBack = (signal: AbortSignal, onLate: PageCallOptions['onLate']) =>
+      send({ signal, onLate }).catch(async (error) => {
+        if (!signal.aborted) throw error;
+        const place = { threadId: args.threadId, machine: args.machine };
+        await this.#persist('cancelCall', { key, ...place }, undefined, { onLate });
         // This can no longer start it. It fetches the answer if the action had arrived, and a refusal if not.
-        return this.#persist(name, args, undefined, { key, onLate });
-      }
-    }).finally(() => this.#lanes.get(lane)?.answer === answer && this.#lanes.delete(lane));
-    this.#lanes.set(lane, { input, answer });
-    return answer;
+        return send({ onLate });
+      });
+    const answer = options?.onLate ? send(options) : showProgress(name, sendUnlessTakenBack);
+    const action: Unanswered = { name, args, answer: answer.finally(() => this.#unanswered.delete(action)) };
+    this.#unanswered.add(action);
+    return action.answer;
   }
 
   async #persist(name: CallName, args: Sent, bytes?: Uint8Array, { key, signal, onLate }: PageCallOptions = {}) {
-    const tryMs = key ? ACTION_TRY_MS : READ_TRY_MS;
-    const maxTries = key || onLate ? Infinity : MAX_READ_TRIES;
+    const tryMs = isAction(name) ? ACTION_TRY_MS : READ_TRY_MS;
+    const maxTries = isAction(name) || onLate ? Infinity : MAX_READ_TRIES;
     const sendingMs = (bytes ?? JSON.stringify(args)).length / MIN_BYTES_PER_MS;
     const deadline = Date.now() + MAX_PENDING_MS;
     let silences = 0;
@@ -83,7 +90,10 @@ export class PageClient extends Client {
       // A slow link looks like a dead one, so each silence allows the next try more time.
       const limit = this.#wait(tryMs * (silences + 1) + sendingMs, LATE_MS, signal);
       try {
-        return await withLateMark(this.callOnce(name, args, bytes, { key, signal: limit.signal }), onLate);
+        return await withLateMark(
+          this.callOnce(name, args as Args<CallName>, bytes, { key, signal: limit.signal }),
+          onLate,
+        );
       } catch (error) {
         if (!hasCode(error, 'daemon_unavailable') || tries >= maxTries || signal?.aborted) throw error;
         if (limit.signal.aborted) silences++;

@@ -45,14 +45,14 @@ function hidePending(subject: string, action: AbortController): void {
 /** An action that had to be repeated may outlast its dialog or page, so its result is told here too. */
 export async function showProgress<Answer>(
   name: CallName,
-  takingBack: AbortController,
-  run: (onLate: (lost?: AfterturnError) => void) => Promise<Answer>,
+  run: (takenBack: AbortSignal, onLate: (lost?: AfterturnError) => void) => Promise<Answer>,
 ): Promise<Answer> {
   const subject = SUBJECTS[name] ?? 'Your change';
+  const takingBack = new AbortController();
   const release = markPressedBusy();
   let wasLost = false;
   try {
-    const answer = await run((lost) => {
+    const answer = await run(takingBack.signal, (lost) => {
       if (wasLost) return;
       wasLost = !!lost;
       showPending(subject, takingBack, wasLost);

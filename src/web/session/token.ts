@@ -1,8 +1,10 @@
 // The credential lives in localStorage, which is kept per port; a cookie would also go to every dev server on this host.
-import { Client } from '../../client/client.ts';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import { openNewThread } from '../shell/routes.ts';
 import { Stored } from '../ui/storage.ts';
+import { PageClient } from './page-client.ts';
+
+const MAX_SIGN_IN_MS = 20_000;
 
 export const token = new Stored<string | undefined>('token', undefined);
 
@@ -20,12 +22,13 @@ function deviceName(): string {
 
 /** Gives the reason if it fails. */
 export async function signIn(code: string): Promise<string | undefined> {
+  const stranger = new PageClient({ url: location.origin, token: '' });
+  const signal = AbortSignal.timeout(MAX_SIGN_IN_MS);
   try {
-    token.set(
-      (await new Client({ url: location.origin, token: '' }).call('signIn', { code, name: deviceName() })).token,
-    );
+    token.set((await stranger.call('signIn', { code, name: deviceName() }, undefined, { signal, onLate() {} })).token);
     return undefined;
   } catch (error) {
+    if (signal.aborted) return 'Afterturn does not answer. Open the link again when it is back.';
     const isRefused = error instanceof AfterturnError && error.code === 'unauthorized';
     return isRefused ? 'That link has expired or was already used.' : messageOf(error);
   }

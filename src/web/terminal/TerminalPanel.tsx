@@ -15,6 +15,7 @@ import { useEffect, useRef, useState } from 'react';
 import { client } from '../session/daemon.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { isTouchScreen, useIsNarrow } from '../ui/hooks.ts';
+import { useBackToClose } from '../ui/layers.ts';
 import { attempt } from '../ui/Toasts.tsx';
 import { useTerminal } from './useTerminal.ts';
 
@@ -30,6 +31,7 @@ export function TerminalPanel({ threadId, takeAsk, hide }: { threadId: string; t
   const box = useRef<HTMLDivElement>(null);
   const isNarrow = useIsNarrow();
   const [isEnlarged, setIsEnlarged] = useState(false);
+  useBackToClose(hide, isNarrow || isEnlarged);
   const [holdsControl, setHoldsControl] = useState(false);
   function translate(keys: string): string {
     setHoldsControl(false);

@@ -36,7 +36,7 @@ export function useAsync<Value>(load: () => Promise<Value> | undefined, deps: De
       (error) => {
         if (!current) return;
         setState({ error: messageOf(error), loading: false });
-        if (hasCode(error, 'daemon_unavailable')) stopWaiting = whenWorthRetrying(() => setReloads(reloads + 1));
+        stopWaiting = whenWorthRetrying(error, () => setReloads(reloads + 1));
       },
     );
     return () => {
@@ -48,13 +48,19 @@ export function useAsync<Value>(load: () => Promise<Value> | undefined, deps: De
 }
 
 /** A request can fail while the live connection holds, so a reconnect is not the only cue. */
-function whenWorthRetrying(retry: () => void): () => void {
-  const timer = setTimeout(retry, RELOAD_MS);
-  const unsubscribe = reconnects.subscribe(retry);
-  return () => {
+export function whenWorthRetrying(error: unknown, retry: () => void): (() => void) | undefined {
+  if (!hasCode(error, 'daemon_unavailable')) return undefined;
+  const stopWaiting = () => {
     clearTimeout(timer);
     unsubscribe();
   };
+  const retryOnce = () => {
+    stopWaiting();
+    retry();
+  };
+  const timer = setTimeout(retryOnce, RELOAD_MS);
+  const unsubscribe = reconnects.subscribe(retryOnce);
+  return stopWaiting;
 }
 
 const modules = new Map<unknown, unknown>();

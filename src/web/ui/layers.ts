@@ -39,16 +39,17 @@ export function followHistory(): void {
 }
 
 /** While the component is on screen, Back calls `close` and stays on the page. */
-export function useBackToClose(close: () => void): void {
+export function useBackToClose(close: () => void, isOnTop = true): void {
   const layer = useRef(close);
   useEffect(() => {
     layer.current = close;
   });
   useEffect(() => {
+    if (!isOnTop) return;
     layers.push(layer);
     if (entryDepth() < layers.length) history.pushState({ depth: layers.length }, '');
     return () => void layers.splice(layers.indexOf(layer), 1);
-  }, []);
+  }, [isOnTop]);
 }
 
 /** Notes that `work` was asked for on this page. */

@@ -5,7 +5,7 @@ import { modals } from './Dialog.tsx';
 
 /** The usual limit of a double click. */
 const DOUBLE_CLICK_MS = 500;
-const DOUBLE_PRESS_MS = 400;
+const DOUBLE_PRESS_MS = 300;
 const CONTROL = 'button, a[href], [role^="menuitem"], [role="option"]';
 /** The keys of a toolbar, such as the terminal's arrows, are meant to be pressed in quick succession. */
 const REPEATING = '[role="toolbar"]';
@@ -16,6 +16,7 @@ const shield = Object.assign(document.createElement('div'), { className: 'click-
 let lowering: number | undefined;
 /** The control whose click is being handled. */
 let pressed: Element | undefined;
+let beganOnControl = false;
 let lastKey: { key: string; at: number } | undefined;
 
 function controlOf({ target }: Event): Element | undefined {
@@ -50,9 +51,10 @@ function lowerShield(): void {
 
 function onClick(event: MouseEvent): void {
   const control = controlOf(event);
-  if (!control) return;
   // The count comes from the system, where a user can allow a double click more time.
-  if (event.detail > 1 || control.ariaBusy === 'true') return swallow(event);
+  if ((event.detail > 1 && beganOnControl) || control?.ariaBusy === 'true') return swallow(event);
+  if (event.detail) beganOnControl = !!control;
+  if (!control) return;
   if (event.detail) raiseShield(event);
   pressed = control;
   setTimeout(() => {
