@@ -39,9 +39,19 @@ const retriableImports: Plugin = {
   },
 };
 
+/** Every supported browser reads WOFF2, and KaTeX's other two formats would add 900 kB to the package. */
+const onlyWoff2: Plugin = {
+  name: 'only-woff2',
+  enforce: 'pre',
+  transform: {
+    filter: { id: /katex\.min\.css$/ },
+    handler: (css) => css.replace(/,url\([^)]+\.(woff|ttf)\) format\("\w+"\)/g, ''),
+  },
+};
+
 export default defineConfig({
   logLevel: 'warn',
-  plugins: [retriableImports, precompress],
+  plugins: [onlyWoff2, retriableImports, precompress],
   worker: { format: 'es' },
   build: {
     // The first versions with both light-dark() and :has(). iOS needs prefixes that Safari on a Mac does not.

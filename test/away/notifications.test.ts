@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { Client } from '../../src/client/client.ts';
 import { nodeTransport } from '../../src/client/node-transport.ts';
 import { parseConfig } from '../../src/config/parse.ts';
@@ -141,7 +141,7 @@ test('a command gets the text as text, and each failing channel says why', async
     { webhook: `${hook.url}/silent`, timeoutSeconds: 0.2, on: [] },
     { webhook: `${hook.url}/307`, headers: { authorization: 'Bearer mine' }, on: [] },
   ];
-  const host = await startHost({ odd: [say('`touch made`\n$(touch made)')] }, { config: { notify } });
+  const host = await startHost({ odd: [say('## `` `touch made` ``\n**$(touch made)**')] }, { config: { notify } });
   const thread = await host.thread({ title: '"; touch made\0 #' });
   await thread.send('##odd');
   await eventually(async () => (await told(host))[0]?.deliveries).toEqual([{ to: 'command sh', state: 'sent' }]);
@@ -227,7 +227,7 @@ test('a request that opened while watched is told once the user has left, also b
   async function waitLong() {
     for (let round = 0; round < 6; round++) {
       for (const action of [...timers]) if (timers.delete(action)) action();
-      await new Promise(setImmediate);
+      await vi.dynamicImportSettled();
     }
     return daemon.store.notifications.newest(9).map(({ text, withheld }) => [text, withheld]);
   }

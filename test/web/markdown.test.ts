@@ -37,6 +37,34 @@ test('code, tables, diagrams and pictures are drawn, and their libraries load on
   await expectAccessible(page);
 });
 
+test('mathematics, footnotes and alerts are drawn, and prices and paths stay as written', async () => {
+  const plain = 'Run cp ~/.bashrc backup and PATH=~/bin for $5 or $10, and ~~not~~ more.';
+  const rich = [
+    'Euler[^1] found $e^{i\\pi} = -1$, and \\(x_1 + x_2\\):\n$$\n\\sum_{n=1}^\\infty \\frac{1}{n^2}\n- 1\n$$',
+    '> [!WARNING]\n> Back up **first**.',
+    '$\\nosuchcommand{x}$ and $\\href{https://example.invalid}{x}$',
+    '3. three\n7. seven',
+    '[^1]: In *1748*.',
+  ].join('\n\n');
+  const plays = { plain: [say(plain)], rich: [say(rich.match(/.{1,9}/gs))] };
+  const { page, send, timeline, status } = await openThread(plays);
+  await send('##plain');
+  await sees(timeline, plain.replaceAll('~~', ''));
+  expect(await timeline.locator('del').allInnerTexts()).toEqual(['not']);
+  expect(await page.evaluate(() => JSON.stringify(performance.getEntriesByType('resource')))).not.toMatch(/katex/i);
+  await status('Idle');
+  await send('##rich');
+  await eventually(() => timeline.locator('.footnote').allInnerTexts()).toEqual(['1 In 1748.']);
+  await eventually(() => timeline.locator('.katex').count()).toBe(4);
+  expect(await timeline.locator('.katex-display').count()).toBe(1);
+  await sees(timeline, '$\\nosuchcommand{x}$');
+  expect(await timeline.locator('a').count()).toBe(0);
+  expect(await timeline.getByRole('note').innerText()).toMatch(/^Warning\s+Back up first\.$/);
+  expect(await timeline.getByTitle('In *1748*.').innerText()).toBe('1');
+  expect(await timeline.getByText('seven').getAttribute('value')).toBe('7');
+  await expectAccessible(page);
+});
+
 test("a picture in the thread's folder is shown, and nothing else on the disk is", async () => {
   let reply = '';
   const { host, page, send, timeline, button, threadId } = await openThread({ show: [() => say(reply)] });
@@ -134,16 +162,18 @@ test('an item that cannot be drawn says so, and the rest of the page stays', asy
   const host = await startHost({}, { start: false });
   const threadId = seed(host, ({ thread, turn }) => {
     const id = thread('Odd');
-    const { item } = commandItem('ls', '');
-    turn(id, 'Go', [
-      textItem('Before.'),
-      { type: 'item.added', item: { ...item, category: 'unheard of' } },
-      textItem('After.'),
-    ]);
+    turn(id, 'Go', [textItem('Before.'), commandItem('ls', ''), textItem('After.')]);
     return id;
   });
   await host.start();
-  const { timeline, message } = await signedIn(host, threadId);
+  const { page, timeline, message } = await signedIn(host, threadId);
+  await timeline.waitFor();
+  // The daemon stores no such item, so it is spoiled on its way into the page.
+  await page.addInitScript(() => {
+    const { parse } = JSON;
+    JSON.parse = (text) => parse(text, (key, value) => (key === 'category' ? 'unheard of' : value));
+  });
+  await page.reload();
   await eventually(() => timeline.innerText()).toMatch(/Before.*This item could not be shown.*After/s);
   expect(await message.isEditable()).toBe(true);
 });

@@ -1,3 +1,4 @@
+import { isLiteralEmphasis } from '../../protocol/markdown/literal.ts';
 import { paint } from '../text/output.ts';
 import { wrapped } from '../text/width.ts';
 
@@ -88,8 +89,12 @@ export class MarkdownStream {
 
 function emphasised(line: string): string {
   if (/^#{1,6} /.test(line)) return paint.bold(line);
-  return line.replace(/(`[^`]+`)|(?<![\w*])\*\*(?=\S)([^*]+)(?<=\S)\*\*(?![\w*])/g, (_, code?: string, strong = '') =>
-    code ? paint.cyan(code) : paint.bold(strong),
+  return line.replace(
+    /(`[^`]+`)|(?<![\w*])\*\*(?=\S)([^*]+)(?<=\S)\*\*(?![\w*])/g,
+    (raw, code?: string, text = '', at = 0) => {
+      if (code) return paint.cyan(code);
+      return isLiteralEmphasis({ raw, text }, line.slice(0, at), '') ? raw : paint.bold(text);
+    },
   );
 }
 

@@ -7,7 +7,7 @@ import { type Engine, RETRY_MS } from '../engine.ts';
 import type { Reader } from '../reader.ts';
 import { Deliveries, type DeliveryParts } from './deliveries.ts';
 import { Watchers } from './watchers.ts';
-import { detailOf, worded } from './wording.ts';
+import { detailOf, MAX_SOURCE_CHARS, worded } from './wording.ts';
 
 /** After a restart, pages need this long to come back and say what they show. */
 const RECONNECT_MS = 3000;
@@ -37,6 +37,8 @@ export class Notifier {
   #cancelWake?: () => void;
   #cancelRetry?: () => void;
   #cancelRecheck?: () => void;
+  /** Loaded at the first wake, to keep the Markdown parser out of the daemon's start. */
+  #withoutMarkdown?: (markdown: string) => string;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -56,8 +58,9 @@ export class Notifier {
     if (!this.#url) return;
     this.#cancelWake ??= this.#parts.clock.after(afterMs, () => {
       this.#cancelWake = undefined;
+      if (!this.#withoutMarkdown) return void this.#loadAndWake();
       try {
-        this.#takeNew();
+        this.#takeNew(this.#withoutMarkdown);
         this.#sendDue();
       } catch (error) {
         this.#storeRefused(error);
@@ -89,14 +92,20 @@ export class Notifier {
     await settlesWithin(this.#parts.clock, LAST_DELIVERIES_MS, Promise.all(ends));
   }
 
-  #takeNew(): void {
+  async #loadAndWake(): Promise<void> {
+    this.#withoutMarkdown = (await import('../../protocol/markdown/plain-text.ts')).withoutMarkdown;
+    this.wake();
+  }
+
+  #takeNew(withoutMarkdown: (markdown: string) => string): void {
     for (const raw of this.#parts.store.notifications.at('new')) {
       const reason = this.#reasonToWithhold(raw);
       const wasSeen = (reason === 'watched' || this.#check?.id === raw.id) && this.#wasSeen(raw);
       // The later ones wait too, as another machine passes on only those after its last.
       if (wasSeen === undefined) return;
       const withheld = wasSeen ? 'watched' : reason === 'watched' ? undefined : reason;
-      const notification = worded(raw, this.#reset(raw) + (raw.text || this.#lastWords(raw)));
+      const said = (raw.text || this.#lastWords(raw)).slice(0, MAX_SOURCE_CHARS);
+      const notification = worded(raw, this.#reset(raw) + (this.#isMarkdown(raw) ? withoutMarkdown(said) : said));
       if (withheld) this.#deliveries.drop(notification, withheld);
       else this.#tell(notification);
       if (withheld === 'watched' && raw.kind === 'request') this.#planRecheck();
@@ -202,6 +211,12 @@ export class Notifier {
   #reset({ threadId = '', turnId = '' }: Notification): string {
     const resetsAt = this.#parts.store.records.find(threadId, 'turn', turnId)?.failure?.resetsAt;
     return resetsAt ? `The limit resets at ${zonedTime(resetsAt)}. ` : '';
+  }
+
+  /** What an agent says is Markdown. A command that it asks to run is quoted as it is. */
+  #isMarkdown({ threadId = '', turnId, requestId }: Notification): boolean {
+    if (!requestId) return !!turnId;
+    return this.#parts.store.records.find(threadId, 'request', requestId)?.kind === 'question';
   }
 
   #lastWords({ threadId, turnId }: Notification): string {

@@ -8,10 +8,12 @@ const OPENINGS: Record<Notification['kind'], string> = {
 };
 /** With the title, this stays within the 4 KB of a push in any script. */
 const TEXT_CHARS = 300;
+/** Only this much of a long text is read. */
+export const MAX_SOURCE_CHARS = 10 * TEXT_CHARS;
 
 /** One line with no control characters, so that it is only text wherever it goes. */
 function plain(text: string): string {
-  const line = text.slice(0, 10 * TEXT_CHARS).replace(/[\s\p{Cc}\p{Cs}\p{Bidi_Control}]+/gu, ' ');
+  const line = text.slice(0, MAX_SOURCE_CHARS).replace(/[\s\p{Cc}\p{Cs}\p{Bidi_Control}]+/gu, ' ');
   const characters = [...line.trim()];
   return characters.length > TEXT_CHARS ? `${characters.slice(0, TEXT_CHARS - 1).join('')}…` : characters.join('');
 }

@@ -1,12 +1,12 @@
 import './markdown.css';
-import { Lexer } from 'marked';
 import { memo, useState } from 'react';
 import remend from 'remend';
+import { definitionsIn, parseMarkdown } from '../../protocol/markdown/parse.ts';
 import { Clipped } from '../code/Clipped.tsx';
 import { CodeBlock } from '../code/CodeBlock.tsx';
 import { countLines, guessLines, PIECE } from '../code/clip.ts';
 import { WhenNear } from '../ui/WhenNear.tsx';
-import { BlockSplitter, definitionsIn, inParts, OVERSIZE_CHARS } from './blocks.ts';
+import { BlockSplitter, inParts, OVERSIZE_CHARS } from './blocks.ts';
 import { renderTokens } from './tokens.tsx';
 
 const PARTS_ALWAYS_DRAWN = 5;
@@ -51,13 +51,13 @@ const Block = memo(function Block(props: { source: string; definitions: string; 
   const { source, definitions, growing } = props;
   if (source.length > OVERSIZE_CHARS) return <Oversize source={source} growing={growing} />;
   try {
-    return renderTokens(Lexer.lex(`${definitions}\n\n${growing ? mended(source) : source}`, OPTIONS), growing);
+    return renderTokens(parseMarkdown(growing ? mended(source) : source, definitions), growing);
   } catch {
     return <PlainText text={source} />;
   }
 });
 
-const OPTIONS = { gfm: true, breaks: true };
+const MENDING = { linkMode: 'text-only', katex: false, htmlTags: false, singleTilde: false } as const;
 
 /** Closes the emphasis, code span or link that the last line has begun, so that its marks do not flash. */
 function mended(source: string): string {
@@ -65,7 +65,7 @@ function mended(source: string): string {
   const lineStart = source.lastIndexOf('\n') + 1;
   const line = source.slice(lineStart);
   if (isInFence || line.length > 2000 || /^\s*(```|~~~)/.test(line)) return source;
-  return source.slice(0, lineStart) + remend(line, { linkMode: 'text-only', katex: false, htmlTags: false });
+  return source.slice(0, lineStart) + remend(line, MENDING);
 }
 
 function Oversize({ source, growing }: { source: string; growing: boolean }) {

@@ -1,5 +1,5 @@
 // Cuts Markdown into top-level blocks, so that a streaming reply parses and draws only its last one.
-import { Lexer } from 'marked';
+import { newLexer } from '../../protocol/markdown/parse.ts';
 
 /** A longer block is shown as clipped text, and not parsed again for every few characters. */
 export const OVERSIZE_CHARS = 30_000;
@@ -11,7 +11,7 @@ function blocksOf(source: string): string[] {
   const starts: number[] = [];
   let cursor = 0;
   try {
-    for (const token of new Lexer().blockTokens(source, [])) {
+    for (const token of newLexer().blockTokens(source, [])) {
       const raw = token.raw.trimEnd();
       if (!raw) continue;
       // The lexer adds line breaks to the `raw` of some tokens that it merges, so only the first line is sure to match.
@@ -87,11 +87,4 @@ export function inParts(blocks: string[]): string[][] {
     chars += block.length;
   }
   return parts;
-}
-
-/** The `[name]: address` blocks, which links in every other block can refer to. */
-export function definitionsIn(blocks: string[]): string {
-  return blocks
-    .filter((block) => block.length < 2000 && /^ {0,3}\[[^\]\n^]+\]: *\S+( +["(].*)?\s*$/.test(block))
-    .join('\n');
 }

@@ -1,12 +1,23 @@
 // Markdown tokens become React elements. No string is ever parsed as markup, so HTML from an agent stays text.
 import { Check } from 'lucide-react';
-import type { MarkedToken, Token, Tokens } from 'marked';
+import type { Token, Tokens } from 'marked';
 import { createElement, Fragment, type ReactNode } from 'react';
+import type { AlertKind, MarkdownToken } from '../../protocol/markdown/syntax.ts';
 import { CodeBlock, Scrollable } from '../code/CodeBlock.tsx';
+import { humanized } from '../ui/format.ts';
 import { Link } from '../ui/Link.tsx';
 import { Recent } from '../ui/recent.ts';
 import { Diagram } from './Diagram.tsx';
+import { Formula } from './Formula.tsx';
 import { Picture } from './Picture.tsx';
+
+const ALERT_TONES: Record<AlertKind, string> = {
+  note: 'running',
+  tip: 'good',
+  important: 'agent',
+  warning: 'waiting',
+  caution: 'bad',
+};
 
 /** Children are passed one by one, so that React knows them by their place. */
 function inOrder(tag: string | typeof Fragment, children: ReactNode[]): ReactNode {
@@ -17,11 +28,11 @@ export function renderTokens(tokens: Token[] = [], growing = false): ReactNode {
   const shown = tokens.filter(({ type }) => type !== 'space' && type !== 'def');
   return inOrder(
     Fragment,
-    shown.map((token, index) => render(token as MarkedToken, growing && index === shown.length - 1)),
+    shown.map((token, index) => render(token as MarkdownToken, growing && index === shown.length - 1)),
   );
 }
 
-function render(token: MarkedToken, growing: boolean): ReactNode {
+function render(token: MarkdownToken, growing: boolean): ReactNode {
   switch (token.type) {
     case 'text':
       return token.tokens ? renderTokens(token.tokens) : decoded(token.text);
@@ -45,8 +56,26 @@ function render(token: MarkedToken, growing: boolean): ReactNode {
     case 'code': {
       const [language = ''] = (token.lang ?? '').split(/\s/, 1);
       if (language === 'mermaid' && !growing) return <Diagram source={token.text} />;
+      if (language === 'math' && !growing) return <Formula text={token.text} source={token.text} isDisplay />;
       return <CodeBlock code={token.text} {...{ language, growing }} />;
     }
+    case 'math':
+      return <Formula text={token.text} source={token.raw.trim()} isDisplay={token.isDisplay} />;
+    case 'alert':
+      return (
+        <div className={`alert tone-${ALERT_TONES[token.kind]}`} role="note">
+          <strong>{humanized(token.kind)}</strong>
+          {renderTokens(token.tokens, growing)}
+        </div>
+      );
+    case 'footnote_mark':
+      return <sup title={token.note}>{token.label}</sup>;
+    case 'footnote':
+      return (
+        <p className="footnote">
+          <sup>{token.label}</sup> {renderTokens(token.tokens)}
+        </p>
+      );
     case 'list':
       return createElement(
         token.ordered ? 'ol' : 'ul',
@@ -54,7 +83,11 @@ function render(token: MarkedToken, growing: boolean): ReactNode {
         renderTokens(token.items, growing),
       );
     case 'list_item':
-      return <li className={token.task ? 'checklist' : undefined}>{renderTokens(token.tokens, growing)}</li>;
+      return (
+        <li className={token.task ? 'checklist' : undefined} value={numberOf(token)}>
+          {renderTokens(token.tokens, growing)}
+        </li>
+      );
     case 'checkbox':
       return (
         <span className="checkbox" role="img" aria-label={token.checked ? 'Done' : 'Not done'}>
@@ -74,6 +107,12 @@ function render(token: MarkedToken, growing: boolean): ReactNode {
     case 'def':
       return null;
   }
+}
+
+/** The number as written, since a reply can skip some. A list that numbers every item 1 is counted for it. */
+function numberOf({ raw }: Tokens.ListItem): number | undefined {
+  const number = Number.parseInt(raw, 10);
+  return number > 1 ? number : undefined;
 }
 
 /** Each parse makes a whole document, which a table would otherwise do for every cell. */

@@ -1,6 +1,7 @@
 // Turns and items as one flat list of rows, each small enough to draw at once.
+import { definitionsIn } from '../../protocol/markdown/parse.ts';
 import type { Item, ItemOf, ItemPage, Turn } from '../../protocol/records.ts';
-import { BlockSplitter, definitionsIn, inParts } from '../markdown/blocks.ts';
+import { BlockSplitter, inParts } from '../markdown/blocks.ts';
 
 export type Step = ItemOf<'tool' | 'reasoning'>;
 export type Owner = { turnId: string } | { taskId: string };
