@@ -4,17 +4,7 @@ import { startHost } from '../support/host.ts';
 import { seed, textItem } from '../support/seed.ts';
 import { write } from '../workspace/repos.ts';
 import { eventually, gone, openThread, signedIn } from './browser.ts';
-
-/** Keeps the daemon's answers to these calls from the page until `act` is over. */
-async function whileHeld(page, calls: RegExp, act: () => Promise<void>) {
-  let release = () => {};
-  const released = new Promise<void>((resolve) => {
-    release = resolve;
-  });
-  await page.route(calls, (route) => released.then(() => route.continue()));
-  await act();
-  release();
-}
+import { whileHeld } from './held.ts';
 
 test('"Use this folder" takes the highlighted folder, also before the list has caught up with the typing', async () => {
   const host = await startHost();

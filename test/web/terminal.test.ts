@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { withBash } from '../terminal/viewer.ts';
 import { eventually, expectAccessible, gone, openThread, PHONE, sees } from './browser.ts';
+import { whileHeld } from './held.ts';
 
 async function run(page, command: string) {
   await page.getByRole('button', { name: 'End the shell and its programs' }).waitFor();
@@ -47,6 +48,20 @@ test('the terminal loads on demand, and keeps its screen through a flood, a relo
   await button('End the shell and its programs').click();
   await gone(terminal);
   expect(await host.client.call('getTerminal', { threadId })).toEqual({ open: false });
+});
+
+test('keys typed while the terminal opens reach its shell, and none reaches the page', async () => {
+  const { page, message, region, fetchThread } = await openThread({}, withBash);
+  await message.fill('A draft');
+  await whileHeld(page, /TerminalPanel/, async () => {
+    await page.keyboard.press('ControlOrMeta+;');
+    await page.keyboard.type('echo early$((1+1))x');
+    for (const key of ['Backspace', 'Enter']) await page.keyboard.press(key);
+  });
+  await page.keyboard.type('echo late$((1+2))\n');
+  await sees(region('Terminal'), /early2\s*$/);
+  await sees(region('Terminal'), 'late3');
+  expect([await message.inputValue(), (await fetchThread()).turns]).toEqual(['A draft', []]);
 });
 
 test('on a phone it fills the page, scrolls by touch, and has the keys that the keyboard lacks', async () => {

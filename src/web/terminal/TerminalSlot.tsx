@@ -1,5 +1,6 @@
 // All of the terminal that the first page carries.
 import { SquareTerminal } from 'lucide-react';
+import { useEffect } from 'react';
 import { KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
 import { useOpenThread } from '../thread/context.ts';
@@ -8,6 +9,7 @@ import { IconButton } from '../ui/Button.tsx';
 import { useIsNarrow, useModule } from '../ui/hooks.ts';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
+import { holdKeys, takeHeldKeys } from './type-ahead.ts';
 
 const MOST_REMEMBERED = 32;
 const loadPanel = () => import('./TerminalPanel.tsx');
@@ -20,7 +22,10 @@ function useShown() {
   const isShown = useStore(shownIn, (ids) => ids.includes(threadId));
   function show(shown: boolean): void {
     const others = shownIn.getState().filter((id) => id !== threadId);
-    if (shown) asked.add(threadId);
+    if (shown) {
+      asked.add(threadId);
+      holdKeys();
+    }
     shownIn.set(shown ? [...others, threadId].slice(-MOST_REMEMBERED) : others);
   }
   return { threadId, isShown, show };
@@ -54,6 +59,9 @@ export function TerminalSlot() {
 function Loaded() {
   const { threadId, show } = useShown();
   const { value, error } = useModule(loadPanel);
+  // The page gets its keys back when the terminal is hidden, or does not load.
+  useEffect(() => () => void takeHeldKeys(), []);
+  useEffect(() => void (error && takeHeldKeys()), [error]);
   if (!value) return error && <p className="callout tone-bad">The terminal did not load. {error}</p>;
   return (
     <Boundary what="The terminal">

@@ -5,6 +5,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { client } from '../session/daemon.ts';
 import { useIsDark } from '../shell/appearance.ts';
 import { createEmulator, type Emulator, fontLoaded } from './emulator.ts';
+import { holdKeys, takeHeldKeys } from './type-ahead.ts';
 
 type Phase = { is: 'connecting' | 'live' | 'reconnecting' } | { is: 'over'; why: string };
 
@@ -42,6 +43,13 @@ export function useTerminal({ threadId, box, ...wiring }: Wiring) {
     let link: TerminalLink | undefined;
     let isLeft = false;
     setPhase({ is: 'connecting' });
+    /** The keys that were held for the terminal go to it if it is live, and are dropped if it is not. */
+    function settle(next: Phase): void {
+      const { keys, wantsFocus } = takeHeldKeys();
+      setPhase(next);
+      if (next.is === 'live' && keys) link?.type(keys);
+      if (next.is !== 'over' && wantsFocus) terminal.focus();
+    }
     async function attach(): Promise<void> {
       const { cols, rows } = fitting();
       const size = { cols: Math.min(cols, LIMITS.terminalCells), rows: Math.min(rows, LIMITS.terminalCells) };
@@ -52,15 +60,14 @@ export function useTerminal({ threadId, box, ...wiring }: Wiring) {
         // In order with what is still being drawn.
         resized: ({ cols, rows }) => terminal.write('', () => terminal.resize(cols, rows)),
         draw: (data, afresh, drawn) => terminal.write(afresh ? `\x1bc\x1b[?25h${data}` : data, drawn),
-        connectivity: (now) => setPhase({ is: now === 'live' ? now : 'reconnecting' }),
+        connectivity: (now) => settle({ is: now === 'live' ? now : 'reconnecting' }),
         ended(exitCode) {
-          setPhase({ is: 'over', why: exitCode ? `The shell ended with code ${exitCode}.` : 'No shell is running.' });
+          settle({ is: 'over', why: exitCode ? `The shell ended with code ${exitCode}.` : 'No shell is running.' });
           if (exitCode === 0) exited();
         },
       });
-      if (isAsked) terminal.focus();
     }
-    attach().catch((error: unknown) => setPhase({ is: 'over', why: messageOf(error) }));
+    attach().catch((error: unknown) => isLeft || settle({ is: 'over', why: messageOf(error) }));
     const typing = terminal.onData((keys) => link?.type(translate(keys)));
     const resizes = new ResizeObserver(() => link?.resize());
     resizes.observe(box.current);
@@ -72,5 +79,9 @@ export function useTerminal({ threadId, box, ...wiring }: Wiring) {
     };
   }, [emulator, threadId, box, starts]);
 
-  return { terminal: emulator?.terminal, phase, start: () => setStarts(starts + 1) };
+  function start(): void {
+    holdKeys();
+    setStarts(starts + 1);
+  }
+  return { terminal: emulator?.terminal, phase, start };
 }

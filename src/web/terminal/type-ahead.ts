@@ -1,0 +1,63 @@
+// Keys that are typed between asking for the terminal and its first screen. They would otherwise go to the page.
+import { isComposing } from '../commands/keys.ts';
+
+const MAX_HOLD_MS = 30_000;
+const MAX_HELD_CHARS = 65_536;
+const SEQUENCES: Record<string, string> = {
+  Enter: '\r',
+  Backspace: '\x7f',
+  Tab: '\t',
+  Escape: '\x1b',
+  ArrowUp: '\x1b[A',
+  ArrowDown: '\x1b[B',
+  ArrowRight: '\x1b[C',
+  ArrowLeft: '\x1b[D',
+};
+
+let held = '';
+let holding: AbortController | undefined;
+
+function hold(event: Event, keys?: string | null): void {
+  if (!keys) return;
+  event.preventDefault();
+  event.stopPropagation();
+  if (held.length < MAX_HELD_CHARS) held += keys;
+}
+
+function keysOf(event: KeyboardEvent): string | undefined {
+  const { key, ctrlKey, metaKey, shiftKey } = event;
+  if (metaKey || isComposing(event)) return undefined;
+  if (!ctrlKey || event.getModifierState('AltGraph')) return [...key].length === 1 ? key : SEQUENCES[key];
+  return !shiftKey && /^[a-z]$/.test(key) ? String.fromCharCode(key.charCodeAt(0) & 0x1f) : undefined;
+}
+
+/** Lasts until the keys are taken, or the user clicks elsewhere. */
+export function holdKeys(): void {
+  takeHeldKeys();
+  const ending = new AbortController();
+  const options = { capture: true, signal: ending.signal };
+  holding = ending;
+  addEventListener('keydown', (event) => hold(event, keysOf(event)), options);
+  addEventListener('beforeinput', (event) => event.cancelable && hold(event, event.data), options);
+  // A pasted line must not run before the user has seen it.
+  addEventListener(
+    'paste',
+    (event) => hold(event, event.clipboardData?.getData('text').replace(/\p{Cc}+/gu, ' ')),
+    options,
+  );
+  addEventListener(
+    'pointerdown',
+    ({ target }) => (target as Element).closest('.terminal-box') ?? ending.abort(),
+    options,
+  );
+  setTimeout(() => holding === ending && takeHeldKeys(), MAX_HOLD_MS);
+}
+
+/** `wantsFocus` says whether the user is still waiting for the terminal. */
+export function takeHeldKeys(): { keys: string; wantsFocus: boolean } {
+  const taken = { keys: held, wantsFocus: holding?.signal.aborted === false };
+  holding?.abort();
+  holding = undefined;
+  held = '';
+  return taken;
+}
