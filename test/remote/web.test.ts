@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { gate, say } from '../../src/scripted/steps.ts';
 import { startHost } from '../support/host.ts';
-import { appIn, expectAccessible, gone, newPage, PHONE, sees, signedIn } from '../web/browser.ts';
+import { appIn, eventually, expectAccessible, gone, newPage, PHONE, sees, signedIn } from '../web/browser.ts';
 import { twoMachines } from './rig.ts';
 
 test('a machine is added, given a thread and seen through a cut link, all in the browser', async () => {
@@ -54,6 +54,20 @@ test('a machine is added, given a thread and seen through a cut link, all in the
   await sees(timeline, 'Got it.');
   expect(await timeline.getByText('First half. Second half.').count()).toBe(1);
   await gone(page.getByText('work is unreachable'));
+
+  await button('New thread').click();
+  await page.setViewportSize({ width: 360, height: 740 });
+  const folder = page.locator('.folder-choice strong', { hasText: 'project' });
+  await eventually(() => folder.evaluate(({ scrollWidth, clientWidth }) => scrollWidth <= clientWidth)).toBe(true);
+
+  await button('Show threads').click();
+  await button('Import, machines and devices').click();
+  await choose('Machines');
+  await button('Remove work').click();
+  await button('Cancel').click();
+  await button('Remove work').click();
+  await button('Remove').click();
+  await gone(button('Remove work'));
 });
 
 test('a phone is paired from the desk, and signed out when it is revoked there', async () => {
@@ -75,6 +89,7 @@ test('a phone is paired from the desk, and signed out when it is revoked there',
   const own = page.getByRole('dialog').getByRole('listitem').filter({ hasText: 'This browser' });
   expect(await own.allInnerTexts()).toEqual([expect.stringContaining('Chrome')]);
   await button('Revoke Safari on iPhone').click();
+  await button('Revoke').click();
   await sees(phone.page, 'no longer valid');
   await gone(button('Revoke Safari on iPhone'));
 });

@@ -113,6 +113,7 @@ test('a draft is scheduled, a usage limit offers its two ways on, and usage show
   await choose('Claude');
   await gone(schedules.getByText('Carry on after the usage limit'));
   await button('Remove schedule').click();
+  await button('Remove').click();
   await gone(schedules);
   await eventually(async () => (await host.client.call('getUsage', {})).agents.length).toBe(2);
 

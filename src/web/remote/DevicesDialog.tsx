@@ -6,6 +6,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import { client } from '../session/daemon.ts';
 import { Button, CopyButton } from '../ui/Button.tsx';
+import { confirmed } from '../ui/Confirm.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { formatTime } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
@@ -40,7 +41,16 @@ function DevicesDialog({ close }: { close(): void }) {
     setOffer({ link: await client.call('createPairingLink', {}), known: devices?.map(({ id }) => id) ?? [] });
   }
 
-  async function revoke(deviceId: string) {
+  async function revoke(deviceId: string, name: string) {
+    const who = deviceId === value?.ownId ? 'This browser' : name;
+    if (
+      !(await confirmed(
+        'Revoke this device?',
+        `${who} is signed out at once, and needs a new link to get back in.`,
+        'Revoke',
+      ))
+    )
+      return;
     await client.call('revokeDevice', { deviceId });
     // Revoking also voids every unused link.
     setOffer(undefined);
@@ -63,7 +73,7 @@ function DevicesDialog({ close }: { close(): void }) {
                   {lastSeenAt > createdAt && `, seen ${formatTime(lastSeenAt)}`}
                 </span>
               </div>
-              <Button look="quiet" aria-label={`Revoke ${name}`} onClick={() => run(revoke(id))}>
+              <Button look="quiet" aria-label={`Revoke ${name}`} onClick={() => run(revoke(id, name))}>
                 Revoke
               </Button>
             </li>

@@ -1,11 +1,13 @@
 import './dialogs.css';
-import { type SubmitEvent, useState } from 'react';
+import { type ChangeEvent, type SubmitEvent, useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Machine } from '../../protocol/remote.ts';
 import { client } from '../session/daemon.ts';
 import { Button } from '../ui/Button.tsx';
+import { confirmed } from '../ui/Confirm.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { Problem, Sentence, Status, type Tone } from '../ui/marks.tsx';
+import { useTyped } from '../ui/typed.ts';
 import { TryNow, useMachines } from './machines.tsx';
 
 const STATES: Record<Machine['state'], [string, Tone]> = {
@@ -14,6 +16,7 @@ const STATES: Record<Machine['state'], [string, Tone]> = {
   unreachable: ['Unreachable', 'waiting'],
 };
 const VERBATIM = { autoComplete: 'off', autoCapitalize: 'off', spellCheck: false, required: true };
+const EMPTY_FORM = { name: '', ssh: '', program: '' };
 
 export const show = () => showDialog((close) => <MachinesDialog close={close} />);
 
@@ -21,19 +24,28 @@ function MachinesDialog({ close }: { close(): void }) {
   const machines = useMachines();
   const [problem, setProblem] = useState<string>();
   const [isAdding, setIsAdding] = useState(false);
+  const [form, setForm] = useTyped('machine', EMPTY_FORM);
+  const field = (name: keyof typeof form) => ({
+    ...VERBATIM,
+    value: form[name],
+    onChange: ({ target }: ChangeEvent<HTMLInputElement>) => setForm({ ...form, [name]: target.value }),
+  });
 
   async function run(call: Promise<unknown>) {
     setProblem(undefined);
     await call.catch((error) => setProblem(messageOf(error)));
   }
 
-  function add(event: SubmitEvent<HTMLFormElement>) {
+  function add(event: SubmitEvent) {
     event.preventDefault();
-    const form = event.currentTarget;
-    const field = (name: string) => String(new FormData(form).get(name)).trim();
-    const machine = { name: field('name'), ssh: field('ssh'), program: field('program') || undefined };
+    const machine = { name: form.name.trim(), ssh: form.ssh.trim(), program: form.program.trim() || undefined };
     setIsAdding(true);
-    void run(client.call('addMachine', machine).then(() => form.reset())).then(() => setIsAdding(false));
+    void run(client.call('addMachine', machine).then(() => setForm(EMPTY_FORM))).then(() => setIsAdding(false));
+  }
+
+  async function remove(name: string) {
+    const warning = `The threads on “${name}” leave this list, and you hear no more of them. They go on running there.`;
+    if (await confirmed('Remove this machine?', warning, 'Remove')) await client.call('removeMachine', { name });
   }
 
   return (
@@ -49,11 +61,7 @@ function MachinesDialog({ close }: { close(): void }) {
                 <span className="mono muted truncate">{ssh ? `ssh ${ssh}` : command?.join(' ')}</span>
               </div>
               {state === 'unreachable' && <TryNow name={name} />}
-              <Button
-                look="quiet"
-                aria-label={`Remove ${name}`}
-                onClick={() => run(client.call('removeMachine', { name }))}
-              >
+              <Button look="quiet" aria-label={`Remove ${name}`} onClick={() => run(remove(name))}>
                 Remove
               </Button>
               {problem && (
@@ -69,24 +77,18 @@ function MachinesDialog({ close }: { close(): void }) {
         <div className="remote-fields">
           <label>
             Name
-            <input name="name" className="field" placeholder="work" {...VERBATIM} />
+            <input className="field" placeholder="work" {...field('name')} />
           </label>
           <label>
             SSH destination
-            <input name="ssh" className="field" placeholder="user@host" {...VERBATIM} />
+            <input className="field" placeholder="user@host" {...field('ssh')} />
           </label>
           <Button type="submit" look="primary" disabled={isAdding}>
             {isAdding ? 'Connecting…' : 'Add'}
           </Button>
           <label>
             Path of afterturn there, if it is not on the PATH
-            <input
-              name="program"
-              className="field"
-              placeholder="~/.local/bin/afterturn"
-              {...VERBATIM}
-              required={false}
-            />
+            <input className="field" placeholder="~/.local/bin/afterturn" {...field('program')} required={false} />
           </label>
         </div>
       </form>

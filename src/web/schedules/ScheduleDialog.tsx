@@ -10,7 +10,20 @@ import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { Problem } from '../ui/marks.tsx';
-import { fieldValue, inWords, ownTimeZone, patternOf, REPEATS, type Repeat, WEEKDAYS } from './when.ts';
+import { useStore } from '../ui/store.ts';
+import { forgetTyped, useTyped } from '../ui/typed.ts';
+import {
+  fieldValue,
+  inWords,
+  ownTimeZone,
+  patternOf,
+  REPEATS,
+  type Repeat,
+  WEEKDAYS,
+  type When,
+  whenOf,
+  withRepeat,
+} from './when.ts';
 
 const HOUR_MS = 3_600_000;
 
@@ -45,9 +58,10 @@ export function scheduleDraft(threadId: string): Promise<unknown> {
     // A try that was refused has uploaded them already.
     for (const file of given.files.slice(attachments.length)) attachments.push(await uploadFile(threadId, file));
     await client.call('createSchedule', { threadId, id, attachments, ...plan });
-    if (draft.getState() === given) clearDraft(threadId);
+    const { text, files } = draft.getState();
+    if (text === plan.text && files.length === given.files.length) clearDraft(threadId);
   }
-  return askWhen({ title: 'Schedule a message', threadId, given: { text: given.text }, files: given.files, save });
+  return askWhen({ title: 'Schedule a message', threadId, given: {}, files: given.files, save });
 }
 
 export function editSchedule(given: Schedule): Promise<unknown> {
@@ -60,16 +74,26 @@ export function editSchedule(given: Schedule): Promise<unknown> {
 }
 
 function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, close }: Props & { close(): void }) {
-  const [text, setText] = useState(given.text ?? '');
-  const [repeat, setRepeat] = useState<Repeat>(given.cron ? 'cron' : 'once');
-  const [moment, setMoment] = useState(fieldValue(given.nextAt ?? Date.now() + HOUR_MS));
-  const [time, setTime] = useState('09:00');
-  const [weekday, setWeekday] = useState(1);
-  const [pattern, setPattern] = useState(given.cron ?? '0 9 * * 1-5');
+  const key = `schedule.${threadId}.${given.id ?? title}`;
+  const [changed, setChanged] = useTyped<{ text?: string; when?: When }>(key, {});
+  const [whenAtFirst] = useState(() => whenOf(given.nextAt ?? Date.now() + HOUR_MS, given.cron));
+  const when = changed.when ?? whenAtFirst;
+  const { repeat, moment, time, weekday, pattern } = when;
+  const change = (fields: Partial<When>) => setChanged({ ...changed, when: { ...when, ...fields } });
+  // A new schedule's text is the composer's, so that there is only one to keep.
+  const draft = useStore(draftOf(threadId));
+  const text = given.id ? (changed.text ?? given.text ?? '') : draft.text;
+  const setText = (typed: string) =>
+    given.id ? setChanged({ ...changed, text: typed }) : draftOf(threadId).set({ ...draft, text: typed });
   const [problem, setProblem] = useState<string>();
   const [isSaving, setIsSaving] = useState(false);
-  const cron = repeat === 'once' ? undefined : repeat === 'cron' ? pattern : patternOf(repeat, time, weekday);
-  const timeZone = repeat === 'cron' && given.cron ? (given.timeZone ?? ownTimeZone) : ownTimeZone;
+  const cron = changed.when ? patternOf(when) : given.cron;
+  const timeZone = cron !== undefined && given.cron ? (given.timeZone ?? ownTimeZone) : ownTimeZone;
+
+  function finish() {
+    forgetTyped(key);
+    close();
+  }
 
   function submit(event: FormEvent) {
     event.preventDefault();
@@ -77,10 +101,7 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
     setIsSaving(true);
     withTrust({ threadId }, () => save(plan))
       .finally(() => setIsSaving(false))
-      .then(
-        () => close(),
-        (error) => setProblem(messageOf(error)),
-      );
+      .then(finish, (error) => setProblem(messageOf(error)));
   }
 
   return (
@@ -104,7 +125,11 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
           {!timeOnly && (
             <label>
               Repeat
-              <select className="field" value={repeat} onChange={({ target }) => setRepeat(target.value as Repeat)}>
+              <select
+                className="field"
+                value={repeat}
+                onChange={({ target }) => change(withRepeat(when, target.value as Repeat))}
+              >
                 {Object.entries(REPEATS).map(([value, label]) => (
                   <option key={value} value={value}>
                     {label}
@@ -116,7 +141,11 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
           {repeat === 'weekly' && (
             <label>
               Day
-              <select className="field" value={weekday} onChange={({ target }) => setWeekday(Number(target.value))}>
+              <select
+                className="field"
+                value={weekday}
+                onChange={({ target }) => change({ weekday: Number(target.value) })}
+              >
                 {WEEKDAYS.map((name, day) => (
                   <option key={name} value={day}>
                     {name}
@@ -125,9 +154,15 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
               </select>
             </label>
           )}
-          {repeat === 'once' && <Field label="Time" type="datetime-local" value={moment} onChange={setMoment} />}
-          {repeat === 'cron' && <Field label="Pattern" type="text" value={pattern} onChange={setPattern} />}
-          {repeat !== 'once' && repeat !== 'cron' && <Field label="Time" type="time" value={time} onChange={setTime} />}
+          {repeat === 'once' && (
+            <Field label="Time" type="datetime-local" value={moment} onChange={(moment) => change({ moment })} />
+          )}
+          {repeat === 'cron' && (
+            <Field label="Pattern" type="text" value={pattern} onChange={(pattern) => change({ pattern })} />
+          )}
+          {repeat !== 'once' && repeat !== 'cron' && (
+            <Field label="Time" type="time" value={time} onChange={(time) => change({ time })} />
+          )}
         </div>
         <p className="muted" role="status">
           {cron !== undefined && `${inWords(cron) ?? 'Minute, hour, day, month and weekday'}, in ${timeZone}. `}
@@ -135,7 +170,7 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
         </p>
         <Problem text={problem} />
         <div className="actions">
-          <Button onClick={() => close()}>Cancel</Button>
+          <Button onClick={finish}>Cancel</Button>
           <Button look="primary" type="submit" disabled={isSaving}>
             {given.id ? 'Save' : 'Schedule'}
           </Button>

@@ -4,6 +4,7 @@ import type { Schedule } from '../../protocol/schedules.ts';
 import { client } from '../session/daemon.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { IconButton } from '../ui/Button.tsx';
+import { confirmed } from '../ui/Confirm.tsx';
 import { formatTime, plural } from '../ui/format.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
 import { editSchedule } from './ScheduleDialog.tsx';
@@ -32,10 +33,14 @@ function Row({ schedule }: { schedule: Schedule }) {
   const repeats = cron && `${inWords(cron) ?? cron}${timeZone === ownTimeZone ? '' : ` (${timeZone})`}`;
 
   async function remove() {
+    // Undo makes a new schedule, which would be neither paused nor tied to the limit.
+    const canUndo = !paused && !afterLimit;
+    const warning = afterLimit ? 'The thread will not carry on by itself.' : 'Its message is deleted, and is not sent.';
+    if (!canUndo && !(await confirmed('Remove this schedule?', warning, 'Remove'))) return;
     await client.call('deleteSchedule', ids);
     const again = { threadId, text, attachments, cron, timeZone, at: cron ? undefined : Math.max(nextAt, Date.now()) };
     const undo = { label: 'Undo', run: () => attempt(client.call('createSchedule', again)) };
-    toast('Schedule removed.', afterLimit || paused ? undefined : undo);
+    toast('Schedule removed.', canUndo ? undo : undefined);
   }
 
   return (

@@ -16,11 +16,59 @@ export type Repeat = keyof typeof REPEATS;
 /** In the order of their numbers in a pattern. */
 export const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 
-/** `time` is as a `time` field gives it. */
-export function patternOf(repeat: Exclude<Repeat, 'once' | 'cron'>, time: string, weekday: number): string {
-  const [hour, minute] = time.split(':').map(Number);
+/** The fields of the dialog that say when. `repeat` decides which of them count. */
+export interface When {
+  repeat: Repeat;
+  /** As a `datetime-local` field has it. */
+  moment: string;
+  /** As a `time` field has it. */
+  time: string;
+  weekday: number;
+  pattern: string;
+}
+
+const NAMED_PATTERNS: Record<string, string> = {
+  '@hourly': '0 * * * *',
+  '@daily': '0 0 * * *',
+  '@weekly': '0 0 * * 0',
+};
+
+/** Nothing for a message that is sent once. */
+export function patternOf({ repeat, time, weekday, pattern }: When): string | undefined {
+  if (repeat === 'once') return undefined;
+  if (repeat === 'cron') return pattern;
+  const [hour = 0, minute = 0] = time.split(':').map(Number);
   const days = { hourly: '*', daily: '*', weekdays: '1-5', weekly: weekday }[repeat];
   return `${minute} ${repeat === 'hourly' ? '*' : hour} * * ${days}`;
+}
+
+export function whenOf(nextAt: number, cron?: string): When {
+  const moment = fieldValue(nextAt);
+  const once = { repeat: 'once', moment, time: moment.slice(11), weekday: 1, pattern: '' } as const;
+  return cron ? withPattern(once, cron) : once;
+}
+
+/** Takes from a pattern what the other fields can show, and the simplest `repeat` that says all of it. */
+function withPattern(when: When, pattern: string): When {
+  const fields = (NAMED_PATTERNS[pattern] ?? pattern).trim().split(/\s+/);
+  const [minute = '', hour = '', , , days = ''] = fields;
+  const clockPart = (field: string, old: string) => (/^\d\d?$/.test(field) ? field.padStart(2, '0') : old);
+  const time = `${clockPart(hour, when.time.slice(0, 2))}:${clockPart(minute, when.time.slice(3))}`;
+  const read = { ...when, pattern, time, weekday: /^[0-7]$/.test(days) ? Number(days) % 7 : when.weekday };
+  const usual = fields
+    .join(' ')
+    .replace(/\b0(?=\d)/g, '')
+    .replace(/ 7$/, ' 0');
+  const repeats = Object.keys(REPEATS) as Repeat[];
+  return { ...read, repeat: repeats.find((repeat) => patternOf({ ...read, repeat }) === usual) ?? 'cron' };
+}
+
+/** The time of day goes along to the fields of the new `repeat`. */
+export function withRepeat(when: When, repeat: Repeat): When {
+  const read = when.repeat === 'cron' ? withPattern(when, when.pattern) : when;
+  const time = (when.repeat === 'once' && when.moment.slice(11)) || read.time;
+  const pattern = patternOf(when) ?? patternOf({ ...when, time, repeat: 'daily' }) ?? '';
+  return { ...read, repeat, time, pattern, moment: `${when.moment.slice(0, 10)}T${time}` };
 }
 
 export function inWords(cron: string): string | undefined {

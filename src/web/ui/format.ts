@@ -21,15 +21,25 @@ export function formatAge(time: number, now: number): string {
   return `${Math.floor(ms / DAY_MS)} d`;
 }
 
+const DATE_PARTS = {
+  day: {},
+  year: { month: 'short', day: 'numeric' },
+  ever: { year: 'numeric', month: 'short', day: 'numeric' },
+} as const;
 // Made on first use, because Intl's tables take tens of milliseconds to load.
-let clockFormat: Intl.DateTimeFormat | undefined;
-let dateFormat: Intl.DateTimeFormat | undefined;
+const timeFormats: Partial<Record<keyof typeof DATE_PARTS, Intl.DateTimeFormat>> = {};
 
+/** Leaves out the date if it is today's, and the year if it is this one. */
 export function formatTime(time: number): string {
-  const clock = { hour: 'numeric', minute: '2-digit' } as const;
-  clockFormat ??= new Intl.DateTimeFormat(undefined, clock);
-  dateFormat ??= new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', ...clock });
-  return (new Date(time).toDateString() === new Date().toDateString() ? clockFormat : dateFormat).format(time);
+  const [date, now] = [new Date(time), new Date()];
+  const within =
+    date.toDateString() === now.toDateString() ? 'day' : date.getFullYear() === now.getFullYear() ? 'year' : 'ever';
+  timeFormats[within] ??= new Intl.DateTimeFormat(undefined, {
+    ...DATE_PARTS[within],
+    hour: 'numeric',
+    minute: '2-digit',
+  });
+  return timeFormats[within].format(time);
 }
 
 export function formatCost(usd: number): string {
