@@ -1,6 +1,7 @@
 // An operation of several steps first stores how to clean up after it. That is carried out if the operation fails, or by
 // the next daemon if this one is killed. Every cleanup can be repeated.
-import { rm } from 'node:fs/promises';
+import { readdir, rm } from 'node:fs/promises';
+import path from 'node:path';
 import { CleanupStore } from '../store/cleanup-store.ts';
 import type { Checkout } from '../workspace/worktree.ts';
 import type { Daemon } from './daemon.ts';
@@ -11,7 +12,8 @@ export type Cleanup =
   /** Does nothing while that thread exists: then its creation came through, or its deletion never began. */
   | { kind: 'thread'; threadId: string; folder?: string; created?: Checkout & { cwd: string }; retired?: Retirement }
   | { kind: 'worktree'; checkout: Checkout }
-  | { kind: 'file'; file: string }
+  /** An attachment's id starts with its key. */
+  | { kind: 'upload'; threadId: string; key: string }
   | { kind: 'backup'; folder: string };
 
 const worktrees = () => import('./workspace/worktrees.ts');
@@ -30,7 +32,8 @@ export async function withCleanup<Result>(
     await cleanUp(daemon, cleanup, key);
     throw error;
   }
-  cleanups.delete(key);
+  // Only an upload's cleanup would harm what was finished: the others first look whether it was.
+  cleanups.delete(key, cleanup.kind === 'upload');
   return result;
 }
 
@@ -55,8 +58,12 @@ async function cleanUp(daemon: Daemon, cleanup: Cleanup, key?: string): Promise<
 
 async function carryOut(daemon: Daemon, cleanup: Cleanup): Promise<void> {
   switch (cleanup.kind) {
-    case 'file':
-      return rm(cleanup.file, { force: true });
+    case 'upload': {
+      const folder = path.join(daemon.paths.attachments, cleanup.threadId);
+      const name = (await readdir(folder).catch((): string[] => [])).find((each) => each.startsWith(cleanup.key));
+      if (name) await rm(path.join(folder, name));
+      return;
+    }
     case 'backup':
       return (await import('./backup.ts')).deleteUnfinishedBackup(cleanup.folder);
     case 'worktree':

@@ -11,15 +11,16 @@ export class CleanupStore<Cleanup> {
     this.#db = db;
   }
 
-  /** Returns its key. It is synced, since what it describes may reach the disk right afterwards. */
+  /** Returns its key. It needs no sync: if a power cut takes it, files are left over, and none is lost. */
   add(cleanup: Cleanup): string {
     const key = `cleanup:${randomUUID()}`;
-    this.#db.transaction(true, () => this.#db.run('INSERT INTO meta VALUES (?, ?)', key, JSON.stringify(cleanup)));
+    this.#db.run('INSERT INTO meta VALUES (?, ?)', key, JSON.stringify(cleanup));
     return key;
   }
 
-  delete(key: string): void {
-    this.#db.transaction(true, () => this.#db.run('DELETE FROM meta WHERE key = ?', key));
+  /** With `synced`, a power cut cannot bring it back. */
+  delete(key: string, synced = false): void {
+    this.#db.transaction(synced, () => this.#db.run('DELETE FROM meta WHERE key = ?', key));
   }
 
   all(): { key: string; cleanup: Cleanup }[] {

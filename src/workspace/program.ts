@@ -1,5 +1,6 @@
 // Runs git and gh: argument arrays, no terminal, and a bound on time and output.
 import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { setPriority } from 'node:os';
 import { AfterturnError } from '../protocol/errors.ts';
@@ -79,7 +80,10 @@ export function runProgram(program: string, args: string[], options: RunOptions)
       complaint = (complaint + text).slice(-REASON_CHARS);
     });
     child.on('error', ({ message }) => {
-      stoppedFor = `${program} could not be started (${message}). Check that it is installed and on the daemon's PATH.`;
+      // The system reports a missing working folder just as it does a missing program.
+      stoppedFor = existsSync(cwd)
+        ? `${program} could not be started (${message}). Check that it is installed and on the daemon's PATH.`
+        : `The folder ${cwd} is gone.`;
     });
     function finish(code: number | null) {
       clearTimeout(timer);

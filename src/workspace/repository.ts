@@ -39,21 +39,40 @@ export async function findRepository(options: RunOptions): Promise<Repository> {
   const { cwd } = options;
   const off = (reason: string) => new AfterturnError('git_off', reason);
   if (!existsSync(cwd)) throw off(`${cwd} does not exist.`);
+  if (['HEAD', 'objects', 'refs'].every((name) => existsSync(path.join(cwd, name)))) throw off(noCheckout(cwd));
   if (!mayBeRepository(cwd)) throw off(`${cwd} is not in a git repository. Run \`git init\` there and make a commit.`);
   const ask = (args: string[]) => git(args, { ...options, allow: [1] });
-  const facts = ['--show-toplevel', '--absolute-git-dir', '--git-common-dir', '--show-object-format'];
   const [answer, settings] = await Promise.all([
-    textOf(ask(['rev-parse', ...facts, '--quiet', '--verify', 'HEAD'])),
+    factsOf(options),
     ask(['config', '-z', '--get-regexp', FILE_SETTINGS]),
   ]);
-  const [top = '', gitFolder = '', common = '', objectFormat = '', head] = answer.split('\n');
+  const [top = '', gitFolder = '', common = '', objectFormat = '', head] = answer;
   const root = path.resolve(top);
-  if (!isInside(root, cwd)) throw off(`The repository of ${cwd} has its files elsewhere, in ${root}.`);
+  if (!isInside(root, cwd))
+    throw off(`The repository of ${cwd} has its files elsewhere, in ${root}. Work in that folder.`);
   if (!head) throw off(`The repository ${root} has no commit yet. Make a first commit.`);
   if (root !== cwd && (await ask(['check-ignore', cwd])).length)
     throw off(`The repository ${root} ignores ${cwd}. Run \`git init\` there and make a commit.`);
   const fileSettings = splitNul(settings).map((entry) => shownPath(entry).replace('\n', '='));
   return { root, gitFolder, commonFolder: path.resolve(cwd, common), objectFormat, fileSettings };
+}
+
+const noCheckout = (cwd: string) =>
+  `${cwd} is a repository with no files checked out. Work in one of its worktrees, or make one with \`git worktree add\`.`;
+
+/** The top, the git folder, the common one, the object format and HEAD. */
+async function factsOf(options: RunOptions): Promise<string[]> {
+  const ask = (args: string[], allow = [1]) => textOf(git(['rev-parse', ...args], { ...options, allow }));
+  const folders = ['--show-toplevel', '--absolute-git-dir', '--git-common-dir'];
+  const rest = ['--show-object-format', '--quiet', '--verify', 'HEAD'];
+  const answer = await ask([...folders, ...rest]).catch(async (error: unknown) => {
+    const isBare = (await ask(['--is-bare-repository'], [128])) === 'true';
+    throw isBare ? new AfterturnError('git_off', noCheckout(options.cwd)) : error;
+  });
+  const lines = answer.split('\n');
+  if (/^sha\d+$/.test(lines[3] ?? '')) return lines;
+  // A folder's name has a line break in it.
+  return [...(await Promise.all(folders.map((folder) => ask([folder])))), ...(await ask(rest)).split('\n')];
 }
 
 export function mayAccess(file: string | Buffer, how: number): boolean {

@@ -38,6 +38,14 @@ export function initRepository(cwd: string, files = {}): void {
   commitAll(cwd, files);
 }
 
+/** Makes a repository at `origin`, and commits it as a submodule. */
+export function addSubmodule(cwd: string, name: string, origin: string): void {
+  write(origin, { 'lib.txt': 'lib' });
+  initRepository(origin);
+  git(cwd, '-c', 'protocol.file.allow=always', 'submodule', '-q', 'add', origin, name);
+  commitAll(cwd);
+}
+
 /** A host whose folder is a repository with these files committed, and whose Claude asks nothing. */
 export function inRepository(files = {}, more: HostOptions = {}): HostOptions {
   return {

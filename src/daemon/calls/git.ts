@@ -6,7 +6,7 @@ import type { Occasion } from '../../workspace/findings.ts';
 import { patchesBetween } from '../../workspace/patches.ts';
 import { findRepository, type Repository } from '../../workspace/repository.ts';
 import type { Daemon } from '../daemon.ts';
-import { existingFolder } from '../folders.ts';
+import { existingFolder, requireFolder } from '../folders.ts';
 import { requireGitTrust } from '../workspace/git-trust.ts';
 import type { Calls } from './calls.ts';
 
@@ -21,7 +21,7 @@ export function gitCalls(daemon: Daemon) {
   const reviewOf = async (threadId: string) => (await workspaces.trackerOf(threadId).checkout.snapshots()).review;
 
   async function trustedRepository(threadId: string, at: Occasion = 'commit'): Promise<Repository> {
-    const cwd = existingFolder(engine.state(threadId).head.cwd);
+    const cwd = requireFolder(engine.state(threadId).head);
     const repository = await findRepository({ cwd });
     await requireGitTrust(store, repository, cwd, at);
     return repository;

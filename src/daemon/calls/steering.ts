@@ -1,10 +1,11 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Message } from '../../protocol/records.ts';
 import { saveAttachment, storedAttachment } from '../../system/attachments.ts';
 import { isConsent } from '../../thread/consent.ts';
 import type { ThreadInput } from '../../thread/transition.ts';
+import { withCleanup } from '../cleanups.ts';
 import type { Daemon } from '../daemon.ts';
 import { rememberConsent } from '../delegation/consent.ts';
 import { requireFolder } from '../folders.ts';
@@ -81,8 +82,12 @@ export function steeringCalls(daemon: Daemon) {
       return onMessage(threadId, id, () => actMaybeStarting(threadId, { type: 'restoreMessage', id }));
     },
 
-    uploadAttachment: ({ threadId, ...about }, bytes) =>
-      saveAttachment(paths.attachments, engine.state(threadId).head.id, about, bytes),
+    uploadAttachment({ threadId, ...about }, bytes) {
+      const [{ id }, key] = [engine.state(threadId).head, randomBytes(8)];
+      return withCleanup(daemon, { kind: 'upload', threadId: id, key: key.toString('hex') }, () =>
+        saveAttachment(paths.attachments, id, about, bytes, key),
+      );
+    },
     getAttachment: ({ threadId, attachmentId }) => readFile(storedFile(threadId, attachmentId)),
     getPicture: ({ threadId, path }) => readPicture(requireFolder(engine.state(threadId).head), path),
 

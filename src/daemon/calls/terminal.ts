@@ -1,6 +1,6 @@
 import { TERMINAL_VARIABLE } from '../../protocol/terminal.ts';
 import type { Daemon } from '../daemon.ts';
-import { existingFolder } from '../folders.ts';
+import { requireFolder } from '../folders.ts';
 import type { Calls } from './calls.ts';
 
 export function terminalCalls({ engine, terminals }: Daemon) {
@@ -9,10 +9,11 @@ export function terminalCalls({ engine, terminals }: Daemon) {
     getTerminal: ({ threadId }) => ({ open: terminals.socketOf(headOf(threadId).id) !== undefined }),
 
     async openTerminal({ threadId, cols = 80, rows = 24 }) {
-      const { id, cwd } = headOf(threadId);
+      const head = headOf(threadId);
+      const { id } = head;
       if (terminals.socketOf(id)) return {};
       const env = { ...process.env, [TERMINAL_VARIABLE]: id };
-      await terminals.open(id, { cwd: existingFolder(cwd), env, cols, rows });
+      await terminals.open(id, { cwd: requireFolder(head), env, cols, rows });
       return {};
     },
 

@@ -1,7 +1,6 @@
 // Brings one session into a new thread, or brings the thread that has it up to date.
 import { randomUUID } from 'node:crypto';
-import { realpath, rm } from 'node:fs/promises';
-import path from 'node:path';
+import { realpath } from 'node:fs/promises';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { ImportResult, Known, ListedSession, PastEvent } from '../../protocol/imports.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
@@ -9,6 +8,7 @@ import { dropTranscript, subagentEnds, turnCounts } from '../../store/session-st
 import { Backfill, withNotice } from '../../thread/backfill.ts';
 import { requireIdle } from '../../thread/rewind.ts';
 import { type Head, newThread } from '../../thread/state.ts';
+import { withCleanup } from '../cleanups.ts';
 import type { Daemon } from '../daemon.ts';
 import { handOverOf } from '../hand-over.ts';
 import type { ImporterProcess } from './importer-process.ts';
@@ -28,14 +28,27 @@ const PARTED = "You went back in the agent's terminal, so what followed there be
 const EMPTIED = "You took every turn back in the agent's terminal, so this thread has left that session.";
 
 /** When this throws, `importer` is of no more use. */
-export async function importSession(
+export function importSession(
   daemon: Daemon,
   importer: ImporterProcess,
   session: Wanted,
   onProgress: OnProgress = () => {},
 ): Promise<Outcome> {
-  const { engine, store, paths } = daemon;
   const { threadId = randomUUID() } = session;
+  // The importer saves images ahead of the daemon, also for a thread that is never made or was deleted meanwhile.
+  return withCleanup(daemon, { kind: 'thread', threadId }, () =>
+    importAs(threadId, daemon, importer, session, onProgress),
+  );
+}
+
+async function importAs(
+  threadId: string,
+  daemon: Daemon,
+  importer: ImporterProcess,
+  session: Wanted,
+  onProgress: OnProgress,
+): Promise<Outcome> {
+  const { engine, store } = daemon;
   if (session.threadId) {
     const state = engine.state(threadId);
     if (engine.importing.has(threadId)) throw new AfterturnError('session_busy', 'It is being imported already.');
@@ -65,9 +78,6 @@ export async function importSession(
     return { outcome, turns: Math.max(0, turnCounts(store.db, threadId).all - had.all), skipped, threadId };
   } catch (error) {
     await importer.close();
-    // It saves images ahead of the daemon, also for a thread that was deleted meanwhile.
-    if (!engine.ledger.state(threadId))
-      await rm(path.join(paths.attachments, threadId), { recursive: true, force: true });
     throw error;
   } finally {
     engine.importing.delete(threadId);

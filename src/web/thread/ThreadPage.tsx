@@ -33,6 +33,7 @@ import { MenuButton } from '../ui/Menu.tsx';
 import { Problem } from '../ui/marks.tsx';
 import { paced } from '../ui/paced.ts';
 import { Store, useStore } from '../ui/store.ts';
+import { FolderNote } from '../worktree/FolderNote.tsx';
 import { SetupNote } from '../worktree/SetupNote.tsx';
 import { Announcer } from './Announcer.tsx';
 import { threadActions, updateThread } from './actions.tsx';
@@ -93,6 +94,7 @@ function Content() {
                 </Boundary>
                 <UnreachableNote />
                 <ArchivedNote />
+                <FolderNote />
                 <SetupNote />
                 <div className="tray">
                   <TaskDock />

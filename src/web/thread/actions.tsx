@@ -1,5 +1,6 @@
 import { Archive, ArchiveRestore, Mail, OctagonX, Pencil, Pin, PinOff, TextSearch, Trash2 } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { useState } from 'react';
+import { hasCode } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
@@ -61,54 +62,34 @@ async function rename({ id, title: old }: ThreadSummary) {
   if (title) updateThread(id, { title });
 }
 
-async function archive({ id, status }: ThreadSummary) {
-  const warning = 'It is still at work. Archiving stops its turn and all its tasks.';
-  if (status !== 'idle' && !(await confirmed('Archive this thread?', warning, 'Stop and archive'))) return;
-  await client.call('updateThread', { threadId: id, archived: true });
-  leave(id);
-  toast('Thread archived.', { label: 'Undo', run: () => updateThread(id, { archived: false }) });
+async function archive({ id: threadId }: ThreadSummary) {
+  const { endings } = await client.call('previewArchive', { threadId });
+  if (endings.length && !(await (await import('./Removal.tsx')).confirmArchive(endings))) return;
+  await client.call('updateThread', { threadId, archived: true });
+  leave(threadId);
+  toast('Thread archived.', { label: 'Undo', run: () => updateThread(threadId, { archived: false }) });
 }
 
-async function remove({ id, title, worktree }: ThreadSummary) {
-  const warning = `This stops everything in “${title}” and deletes its history for good. ${worktree ? 'Its worktree and branch go too, unless they hold uncommitted or unmerged work.' : 'Files in its folder stay.'}`;
-  let discards = false;
-  const choice = worktree && (
-    <label className="check">
-      <input
-        type="checkbox"
-        onChange={({ target }) => {
-          discards = target.checked;
-        }}
-      />
-      Discard that work too
-    </label>
-  );
-  if (!(await confirmed('Delete this thread?', warning, 'Delete', choice))) return;
-  const { keptWorktree: kept } = await client.call('deleteThread', {
-    threadId: id,
-    worktree: discards ? 'discard' : undefined,
-  });
-  if (kept) toast(`The worktree stays, in ${kept.root}. ${kept.reason}`);
-  commentsOf(id).set(NO_COMMENTS);
-  clearDraft(id);
-  leave(id);
-}
-
-function confirmed(title: string, text: string, verb: string, more?: ReactNode) {
-  return showDialog<true>((close) => (
-    <Dialog title={title} onClose={close}>
-      <p>{text}</p>
-      {more}
-      <div className="actions">
-        <Button data-autofocus onClick={() => close()}>
-          Cancel
-        </Button>
-        <Button look="danger" onClick={() => close(true)}>
-          {verb}
-        </Button>
-      </div>
-    </Dialog>
-  ));
+async function remove(thread: ThreadSummary): Promise<void> {
+  const { id: threadId, title } = thread;
+  const [preview, { confirmDelete }] = await Promise.all([
+    client.call('previewDelete', { threadId }),
+    import('./Removal.tsx'),
+  ]);
+  const answer = await confirmDelete(title, preview);
+  if (!answer) return;
+  const discard = answer === 'discard' ? { worktree: answer, version: preview.worktree?.version } : undefined;
+  try {
+    const { keptWorktree: kept } = await client.call('deleteThread', { threadId, ...discard });
+    if (kept) toast(`The worktree stays, in ${kept.root}. ${kept.reason}`);
+  } catch (error) {
+    if (!hasCode(error, 'files_changed')) throw error;
+    toast(error.message);
+    return remove(thread);
+  }
+  commentsOf(threadId).set(NO_COMMENTS);
+  clearDraft(threadId);
+  leave(threadId);
 }
 
 function Rename({ title: old, close }: { title: string; close(title?: string): void }) {
