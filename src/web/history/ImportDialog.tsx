@@ -5,6 +5,7 @@ import type { ImportJob, ImportResult, ListedSession } from '../../protocol/impo
 import type { Input } from '../../protocol/inputs.ts';
 import { useAgent } from '../agents/agents.ts';
 import { client, onShownMachine } from '../session/daemon.ts';
+import { QUIETLY } from '../session/page-client.ts';
 import { openThread } from '../shell/routes.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -49,7 +50,7 @@ function ImportDialog({ only, close }: { only?: Wanted; close: Close }) {
       const { results } = next;
       const asked = { ...place, importId: next.id, from: results.length };
       // The import goes on while the page is offline, and so does the wait for it.
-      const more = await client.call('getImport', asked, undefined, { onLate() {} });
+      const more = await client.call('getImport', asked, undefined, QUIETLY);
       next = { ...more, results: [...results, ...more.results] };
       setJob(next);
     } while (next.state === 'running');

@@ -1,10 +1,8 @@
 // Takes back a message of which the page does not know whether it arrived.
 import { hasCode } from '../../protocol/errors.ts';
 import { client } from '../session/daemon.ts';
+import { QUIETLY } from '../session/page-client.ts';
 import type { Pending } from './outbox.ts';
-
-/** The message's row shows that it waits. */
-const QUIETLY = { onLate() {} };
 
 /** The same in every tab and after a reload. */
 export function keysOf({ id }: Pending): { thread: string; send: string } {

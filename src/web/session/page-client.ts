@@ -25,6 +25,9 @@ export interface PageCallOptions extends CallOptions {
   onLate?(lost?: AfterturnError): void;
 }
 
+/** Repeats the call, and shows nothing of that. */
+export const QUIETLY: PageCallOptions = { onLate() {} };
+
 type Sent = { threadId?: string; machine?: string; [input: string]: unknown };
 
 interface Unanswered {

@@ -2,7 +2,7 @@
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import { openNewThread } from '../shell/routes.ts';
 import { Stored } from '../ui/storage.ts';
-import { PageClient } from './page-client.ts';
+import { PageClient, QUIETLY } from './page-client.ts';
 
 const MAX_SIGN_IN_MS = 20_000;
 
@@ -25,7 +25,7 @@ export async function signIn(code: string): Promise<string | undefined> {
   const stranger = new PageClient({ url: location.origin, token: '' });
   const signal = AbortSignal.timeout(MAX_SIGN_IN_MS);
   try {
-    token.set((await stranger.call('signIn', { code, name: deviceName() }, undefined, { signal, onLate() {} })).token);
+    token.set((await stranger.call('signIn', { code, name: deviceName() }, undefined, { ...QUIETLY, signal })).token);
     return undefined;
   } catch (error) {
     if (signal.aborted) return 'Afterturn does not answer. Open the link again when it is back.';

@@ -19,6 +19,7 @@ import { Requests } from '../requests/Requests.tsx';
 import { ChangesButtons } from '../review/entries.tsx';
 import { Schedules } from '../schedules/entries.tsx';
 import { client, threadList, useShortPath } from '../session/daemon.ts';
+import { QUIETLY } from '../session/page-client.ts';
 import { openNewThread, threadPath } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
 import { PullRequestLink } from '../ship/PullRequestLink.tsx';
@@ -154,7 +155,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
 
   useEffect(() => {
     if (!thread.unread || !isVisible) return;
-    client.call('updateThread', { threadId: thread.id, unread: false }).catch(() => {
+    client.call('updateThread', { threadId: thread.id, unread: false }, undefined, QUIETLY).catch(() => {
       // It stays unread, and the next summary brings another try.
     });
   }, [thread, isVisible]);
