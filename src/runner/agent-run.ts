@@ -1,4 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { AgentFailure, type Connection } from '../agents/adapter.ts';
+import { notice } from '../agents/common/notice.ts';
 import { EventCheck } from '../agents/event-check.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { type AgentCommand, type AgentEvent, canCarryHandOver } from '../protocol/events.ts';
@@ -6,8 +8,12 @@ import type { Failure } from '../protocol/records.ts';
 import { wellFormed } from '../protocol/text.ts';
 import { type Clock, settlesWithin } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
+import { SentMessages } from './sent-messages.ts';
 
 const CLOSE_GRACE_MS = 3000;
+const CALL_MS = 120_000;
+/** Longer than the ten minutes that Claude gives a hook by default, which can hold a message up with no sign. */
+const TAKE_UP_MS = 11 * 60_000;
 
 /** An agent's processes, as a run needs them. */
 export interface AgentProcess {
@@ -23,6 +29,8 @@ export interface RunSurroundings {
   clock: Clock;
   log: Log;
   emit(event: AgentEvent): void;
+  /** Agents' output is not being read, so no answer can come. */
+  isPaused(): boolean;
 }
 
 /**
@@ -36,6 +44,7 @@ export class AgentRun {
   /** So that a repeated start cannot pass for the open turn, and make Stop miss. */
   readonly #turnIds = new Set<string>();
   readonly #check = new EventCheck();
+  readonly #messages = new SentMessages();
   #commands: Promise<unknown>;
   #openTurnId?: string;
   #ending?: Promise<void>;
@@ -43,6 +52,7 @@ export class AgentRun {
   /** Set when the session turns out lost, until a message has carried it. */
   #owedHandOver?: string;
   readonly #tasksAskedToStop = new Set<string>();
+  #cancelTakeUpLimit?: () => void;
   #failed = false;
   #silenced = false;
 
@@ -67,14 +77,18 @@ export class AgentRun {
     }
     this.#commands = this.#commands.then(async () => {
       const connection = await this.#connection;
-      if (connection && !this.#ending)
-        await this.#call(connection, command).catch((error) => this.#refused(command, error));
+      if (!connection || this.#ending) return;
+      const cancelLimit = this.#limit(CALL_MS, `did not answer a call (${command.type})`);
+      await this.#call(connection, command).catch((error) => this.#refused(command, error));
+      cancelLimit();
+      this.#limitTakeUp();
     });
   }
 
   end({ failure, force }: { failure?: Failure; force: boolean }): Promise<void> {
     if (!this.#ending) {
       const exited = { type: 'exited', failure } as const;
+      this.#cancelTakeUpLimit?.();
       this.#failed ||= failure !== undefined;
       this.#ending = this.#end(force).then(() => this.#around.emit(this.#check.repair(exited) ?? exited));
     }
@@ -92,10 +106,37 @@ export class AgentRun {
     this.#silenced = true;
   }
 
+  /** Ends the agent, with the reason, unless this is cancelled in time. */
+  #limit(ms: number, fault: string): () => void {
+    const { clock, isPaused } = this.#around;
+    const expire = () => {
+      if (this.#ending) return;
+      if (isPaused()) {
+        cancel = clock.after(ms, expire);
+        return;
+      }
+      const message = `The agent ${fault} within ${ms / 60_000} minutes, so it was ended. The next message starts it again.`;
+      void this.end({ failure: { code: 'agent_exited', message }, force: true });
+    };
+    let cancel = clock.after(ms, expire);
+    return () => cancel();
+  }
+
+  /** The time runs only while nothing explains the wait, such as another turn or a question to the user. */
+  #limitTakeUp(): void {
+    if (this.#messages.awaitAgent && this.#openTurnId === undefined && !this.#ending) {
+      this.#cancelTakeUpLimit ??= this.#limit(TAKE_UP_MS, 'did not take the message up');
+    } else {
+      this.#cancelTakeUpLimit?.();
+      this.#cancelTakeUpLimit = undefined;
+    }
+  }
+
   async #call(connection: Connection, command: Exclude<AgentCommand, { type: 'start' | 'close' }>): Promise<void> {
     switch (command.type) {
       case 'send': {
         const { message, handOver = canCarryHandOver(message) ? this.#owedHandOver : undefined } = command;
+        this.#messages.sent(message);
         if (!handOver || this.#forked) return connection.send(wellFormed(message));
         this.#owedHandOver = undefined;
         return connection.send(wellFormed({ ...message, text: `${handOver}\n\n${message.text}` }));
@@ -108,6 +149,7 @@ export class AgentRun {
         this.#tasksAskedToStop.add(command.taskId);
         return connection.stopTask(this.#check.originalId(command.taskId));
       case 'answer':
+        this.#messages.answered(command.requestId);
         return connection.answer(this.#check.originalId(command.requestId), wellFormed(command.answer));
       case 'configure':
         return connection.configure(wellFormed(command.settings));
@@ -118,6 +160,10 @@ export class AgentRun {
     this.#around.log(`an agent refused ${command.type}`, error);
     if (command.type === 'send')
       this.#report({ type: 'message.returned', id: command.message.id, reason: messageOf(error) });
+    if (command.type === 'answer' || command.type === 'stopTask') {
+      const what = command.type === 'answer' ? 'Your answer did not reach the agent' : 'The task was not stopped';
+      this.#report(notice(randomUUID(), 'warning', `${what}: ${messageOf(error)}. Stop everything ends its work.`));
+    }
     // Going on would leave the agent with other permissions than the screen shows.
     if (command.type === 'configure') {
       const message = `The agent refused the new settings (${messageOf(error)}). Check them; the next message starts it again.`;
@@ -147,7 +193,8 @@ export class AgentRun {
       this.#openTurnId = event.id;
     }
     if (event.type === 'turn.ended' && event.id === this.#openTurnId) this.#openTurnId = undefined;
-    this.#around.emit(event);
+    this.#around.emit(this.#messages.follow(event));
+    this.#limitTakeUp();
   }
 }
 

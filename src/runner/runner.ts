@@ -173,10 +173,11 @@ export class Runner {
   }
 
   #start(start: AgentStart, emit: (event: AgentEvent) => void): AgentRun {
-    const { clock, log, agentProcess } = this.#parts;
+    const { clock, log, outbox, agentProcess } = this.#parts;
     const run: AgentRun = new AgentRun(agentProcess(start), {
       ifLost: start.ifLost,
       clock,
+      isPaused: () => outbox.isFull,
       log: (message, detail) => log(`${start.key}: ${message}`, detail),
       emit: (event) => {
         if (event.type === 'exited') this.#forget(run);

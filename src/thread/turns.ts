@@ -1,5 +1,6 @@
 import { canCarryHandOver } from '../protocol/events.ts';
 import type { Cause, TurnRecord } from '../protocol/records.ts';
+import { isWake } from '../protocol/wake-id.ts';
 import { isConsent } from './consent.ts';
 import type { Draft } from './draft.ts';
 import { failed, holdQueue, queued } from './hold.ts';
@@ -8,7 +9,7 @@ import { withdrawRequests } from './requests.ts';
 import { checkpointAt } from './session.ts';
 import { frontOf } from './state.ts';
 import { cancelIfStopped } from './stop.ts';
-import { isWake, markWake } from './wake.ts';
+import { markWake } from './wake.ts';
 
 export function startTurn(draft: Draft, id: string, messageIds: string[], cause?: Cause): void {
   if (draft.find('turn', id)) return;

@@ -1,13 +1,13 @@
 // No agent knows of its delegated threads' ends, so the rules wake it. To the adapter a wake is a message like any other.
+
 import type { Cause, Task } from '../protocol/records.ts';
+import { WAKE_ID } from '../protocol/wake-id.ts';
 import type { Draft } from './draft.ts';
 import { addItem } from './items.ts';
 import type { Head } from './state.ts';
 
-const WAKE_ID = 'wake-';
 const MOST_MISSED = 3;
 
-export const isWake = (messageId: string) => messageId.startsWith(WAKE_ID);
 export const isWakeSent = ({ wake }: Head) => wake !== undefined && !wake.taken && !wake.stopped;
 export const isWakeDue = (head: Head) => head.untold !== undefined || isWakeSent(head);
 

@@ -151,7 +151,7 @@ test("a task that leaves Claude's list without a word does not stay running", ()
 test('unknown and broken frames are logged, once for each kind, and open no turn', () => {
   const odd = [{ type: 'novel' }, { type: 'novel' }, system('novel'), { type: 'user' }];
   const { events, logged } = afterwards(recording('two-task-ends'), ...odd);
-  expect([events, logged.length]).toEqual([[], 3]);
+  expect([events, logged.length]).toEqual([[{ type: 'skipped' }], 3]);
 });
 
 test("a subscription's limit shows, and the failure says when it resets", () => {

@@ -134,6 +134,7 @@ export class Agent {
     const { world } = this;
     this.#emit(event);
     this.runner.note(this.key, event);
+    if (this.turn && event.item && !event.item.taskId) this.turn.hasOutput = true;
     if (HARMLESS_AGAIN.includes(event.type)) this.said.push(event);
     if (!world.mayFail('oddFrames', 0.2)) return;
     const atOnce = event.type.endsWith('.appended') ? [] : [event];
@@ -169,6 +170,12 @@ export class Agent {
     if (work.isOver) return;
     work.isOver = true;
     this.disown();
+    // A turn that completes with no output would count as failed.
+    if (work === this.turn && status === 'completed' && !work.hasOutput)
+      this.report({
+        type: 'item.added',
+        item: { id: this.world.newId('item'), kind: 'text', status: 'running', text: 'Done' },
+      });
     if (work.task) {
       this.tasks.delete(work.taskId);
       if (work.task.kind === 'subagent') this.endedSubagents.push(work.task);

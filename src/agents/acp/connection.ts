@@ -7,7 +7,9 @@ import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { type AgentContext, AgentFailure, type Connection } from '../adapter.ts';
 import { contentOf } from '../common/attachments.ts';
 import { type Fields, fields, string } from '../common/fields.ts';
+import { guarded } from '../common/guarded.ts';
 import { JsonRpc, type RequestId } from '../common/json-rpc.ts';
+import { withinCallLimit } from '../common/process.ts';
 import { environmentOf } from './environment.ts';
 import { addNotice, type Surroundings } from './frames.ts';
 import { type Offer, shakeHands, unlessSigningIn, unlessStuck } from './handshake.ts';
@@ -66,8 +68,8 @@ class AcpConnection implements Connection {
       label,
       log,
       listener: {
-        notified: ({ method, params }) => this.#notified(method, fields(params)),
-        asked: ({ id, method, params }) => this.#asked(id, method, fields(params)),
+        notified: guarded(context, ({ method, params }) => this.#notified(method, fields(params))),
+        asked: guarded(context, ({ id, method, params }) => this.#asked(id, method, fields(params))),
       },
     });
   }
@@ -117,7 +119,7 @@ class AcpConnection implements Connection {
       this.#rpc.notify(...call);
       return requests.withdraw((waiting) => waiting.taskId === taskId);
     }
-    this.#rpc.call(...call).catch((error) => {
+    withinCallLimit(this.#around.label, call[0], this.#rpc.call(...call)).catch((error) => {
       tasks.stopping(taskId, false);
       addNotice(this.#around, 'warning', `The task was not stopped: ${reasonIn(error)}. Stop everything ends it.`);
     });

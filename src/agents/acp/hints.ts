@@ -39,8 +39,16 @@ export function retryIn(thought: string, update: Fields): Activity | undefined {
   return { kind: 'retrying', reason: withoutEnvelope(reason), attempt: Number(attempt), maxAttempts: Number(most) };
 }
 
-/** OMP 18 says the model API's refusal as one chunk of reply text, and ends the turn as if all were well. */
+/**
+ * OMP 18 says the model API's refusal as one chunk of reply text, and ends the turn as if all were well. Under protocol 1,
+ * claude-agent-acp 0.117 does the same when a hook blocks the prompt.
+ */
 export function errorSaidIn(text: string): Fields | undefined {
+  const blocked =
+    /^\n\n> \*\*Warning:\*\* ((?:UserPromptSubmit operation blocked|Operation stopped) by hook.*(?:\n> .+)*)/.exec(
+      text,
+    );
+  if (blocked) return { message: blocked[1]?.replaceAll('\n> ', ' ') };
   const [, status, body] = /^([45]\d\d) (\{.*"error".*\})(\n|$)/.exec(text) ?? [];
   return body ? { code: Number(status), message: body } : undefined;
 }

@@ -1,5 +1,7 @@
 // How a turn or a call ended, in the thread's words.
+
 import type { Failure, Usage } from '../../protocol/records.ts';
+import { firstChars } from '../../protocol/text.ts';
 import { AgentFailure } from '../adapter.ts';
 import { type Fields, fields, number, string } from '../common/fields.ts';
 import { modelFailure, withoutEnvelope } from '../common/model-failure.ts';
@@ -46,11 +48,15 @@ export function reasonIn(error: unknown): string {
   const { message, data } = fields(error);
   const { details, message: inner } = fields(data);
   const parts = [withoutEnvelope(string(message) ?? ''), string(data) ?? string(details) ?? string(inner)];
-  return [...new Set(parts)].filter(Boolean).join(': ').trim().replace(/\.$/, '').slice(0, 2000) || 'no reason given';
+  return (
+    firstChars([...new Set(parts)].filter(Boolean).join(': ').trim().replace(/\.$/, ''), 2000) || 'no reason given'
+  );
 }
 
 export function usageOf(given: unknown, costUsd?: number): Usage | undefined {
   if (!given && costUsd === undefined) return undefined;
+  // A count that is left out is zero, but one in a string must not pass for that.
+  if (Object.values(fields(given)).some((value) => typeof value === 'string' && /^\d+$/.test(value))) return undefined;
   const count = (name: string) => number(fields(given)[name]) ?? 0;
   const [input, outputTokens, cacheReadTokens] = [
     count('inputTokens'),

@@ -2,12 +2,10 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Failure } from '../../protocol/records.ts';
 import { VERSION } from '../../system/build.ts';
-import { settlesWithin, systemClock } from '../../system/clock.ts';
 import type { AgentContext } from '../adapter.ts';
 import { JsonRpc, type RequestId } from '../common/json-rpc.ts';
+import { withinCallLimit } from '../common/process.ts';
 import type { Lists, Notification, Results, ServerRequest } from './wire.ts';
-
-const ANSWER_MS = 120_000;
 
 /** Of no use here. */
 const UNWANTED = [
@@ -22,7 +20,7 @@ const UNWANTED = [
 export interface Listener {
   notified(notification: Notification): void;
   /** False when it cannot be put to the user. */
-  asked(request: ServerRequest): boolean;
+  asked(request: ServerRequest): boolean | undefined;
 }
 
 type ResultOf<Method> = Method extends keyof Results ? Results[Method] : unknown;
@@ -53,10 +51,8 @@ export class AppServer {
     return userAgent.match(/\/(\d+\.\d+\.\d+)/)?.[1];
   }
 
-  async call<Method extends string>(method: Method, params: object): Promise<ResultOf<Method>> {
-    const answer = this.#rpc.call(method, params);
-    if (await settlesWithin(systemClock, ANSWER_MS, answer)) return answer as Promise<ResultOf<Method>>;
-    throw new Error(`Codex did not answer ${method} in time`);
+  call<Method extends string>(method: Method, params: object): Promise<ResultOf<Method>> {
+    return withinCallLimit('Codex', method, this.#rpc.call(method, params)) as Promise<ResultOf<Method>>;
   }
 
   async list<Method extends keyof Lists>(method: Method, params: object): Promise<Lists[Method][]> {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type AgentContext, AgentFailure, type Connection } from '../adapter.ts';
+import { guarded } from '../common/guarded.ts';
 import { withinStartLimit } from '../common/process.ts';
 import { catalogOf } from './catalog.ts';
 import { CodexConnection } from './connection.ts';
@@ -22,7 +23,10 @@ async function start(context: AgentContext): Promise<Connection> {
     cue: (cue) => connection?.follow(cue),
   });
   const translator = new Translator(output, Boolean(context.sessionId ?? context.fork));
-  const server = await startServer(context, translator);
+  const server = await startServer(context, {
+    notified: guarded(context, (frame) => translator.notified(frame)),
+    asked: guarded(context, (request) => translator.asked(request)),
+  });
   void server.exited.then((failure) => emit({ type: 'exited', failure }));
 
   const listed = catalogOf(server, cwd).then((catalog) => emit({ type: 'catalog', catalog }));

@@ -1,7 +1,9 @@
 // JSON-RPC with an agent's process. Not through a library: those deliver frames out of order, or check each delta.
+
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { setImmediate as effectsRan } from 'node:timers/promises';
 import type { Failure } from '../../protocol/records.ts';
+import { wellFormedJson } from '../../protocol/text.ts';
 import { type AgentContext, AgentFailure } from '../adapter.ts';
 import { type Fields, fields } from './fields.ts';
 import { exitOf, readJsonLines } from './process.ts';
@@ -13,7 +15,7 @@ export type RequestId = string | number;
 export interface RpcListener {
   notified(notification: { method: string; params?: unknown }): void;
   /** False when it cannot be put to the user. Otherwise `respond` must follow. */
-  asked(request: { id: RequestId; method: string; params?: unknown }): boolean;
+  asked(request: { id: RequestId; method: string; params?: unknown }): boolean | undefined;
 }
 
 export interface RpcOptions {
@@ -120,6 +122,6 @@ export class JsonRpc {
   }
 
   #write(frame: object): void {
-    this.#child.stdin.write(`${JSON.stringify(this.#options.bare ? frame : { jsonrpc: '2.0', ...frame })}\n`);
+    this.#child.stdin.write(`${wellFormedJson(this.#options.bare ? frame : { jsonrpc: '2.0', ...frame })}\n`);
   }
 }

@@ -6,10 +6,12 @@ import type { Decided, OutgoingMessage } from '../../protocol/events.ts';
 import type { Checkpoint, Settings } from '../../protocol/records.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { type AgentContext, AgentFailure, type Connection } from '../adapter.ts';
+import { guarded } from '../common/guarded.ts';
 import { withinStartLimit } from '../common/process.ts';
 import { locateUsable } from '../discovery.ts';
 import { type Choices, readChoices, THROW } from './choices.ts';
 import { PROGRAM, SIGN_IN } from './facts.ts';
+import { mistakenFolder } from './folder-routing.ts';
 import { deleteLeftovers, forkSession } from './history.ts';
 import { announceMode, sendMessage } from './prompts.ts';
 import { joinServer, type Member } from './server.ts';
@@ -24,12 +26,18 @@ export async function connect(context: AgentContext): Promise<Connection> {
   const located = await locateUsable(PROGRAM, context.launch);
   if (context.sessionId) await closing.get(context.sessionId);
   let connection: OpenCodeConnection | undefined;
+  const wrongFolder = mistakenFolder(context.cwd);
   const member: Member = {
     cwd: context.cwd,
     sessionId: () => connection?.translator.sessionId,
     callTool: context.callTool,
     working: () => connection?.translator.working ?? true,
-    read: (frame) => connection?.translator.read(frame),
+    read: guarded(context, (frame, folder) => {
+      if (wrongFolder && folder === wrongFolder && frame.properties.sessionID === member.sessionId?.()) {
+        const message = `This OpenCode takes the folder ${context.cwd} for ${folder}, so it was stopped. Take the % out of the folder's name, or use another agent.`;
+        context.emit({ type: 'exited', failure: { code: 'agent_error', message } });
+      } else connection?.translator.read(frame);
+    }),
     serverEnded: (failure) => context.emit({ type: 'exited', failure }),
   };
   const server = joinServer(context, located, member);
@@ -41,7 +49,7 @@ export async function connect(context: AgentContext): Promise<Connection> {
       throw new AgentFailure('signed_out', `OpenCode is not signed in. ${SIGN_IN}`);
     connection = new OpenCodeConnection(context, client, choices, leave);
     if (context.sessionId) await withinStartLimit('OpenCode', connection.resume(context.sessionId));
-    else if (context.fork) await connection.fork(context.fork);
+    else if (context.fork) await withinStartLimit('OpenCode', connection.fork(context.fork));
     context.emit({ type: 'catalog', catalog: choices.catalog });
     return connection;
   } catch (error) {

@@ -1,8 +1,10 @@
 // How what the user sends becomes a call to OpenCode.
+
 import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
 import { messageOf } from '../../protocol/errors.ts';
 import type { OutgoingMessage } from '../../protocol/events.ts';
 import type { Settings } from '../../protocol/records.ts';
+import { firstChars } from '../../protocol/text.ts';
 import type { AgentContext } from '../adapter.ts';
 import { contentOf } from '../common/attachments.ts';
 import { slashCommandIn } from '../common/slash-command.ts';
@@ -71,7 +73,7 @@ export async function announceMode({ client, choices, settings, translator }: Se
 
 /** With a title, OpenCode spends no model call on making one. */
 async function createSession({ client, context, translator }: Session, text: string): Promise<string> {
-  const title = text.trim().split('\n', 1)[0]?.slice(0, TITLE_CHARS) || 'Afterturn';
+  const title = firstChars(text.trim(), TITLE_CHARS).split('\n', 1)[0] || 'Afterturn';
   const { id } = (await client.session.create({ title }, THROW)).data;
   translator.sessionId = id;
   context.emit({ type: 'session', sessionId: id });

@@ -12,6 +12,7 @@ import { readLines } from '../../system/lines.ts';
 import { type AgentContext, AgentFailure, type CallTool } from '../adapter.ts';
 import { exitOf, withinStartLimit } from '../common/process.ts';
 import type { Located } from '../discovery.ts';
+import { fetchByHeader, mistakenFolder } from './folder-routing.ts';
 import { type Frame, isUsed } from './frames.ts';
 import { CALL_PREFIX, servePlugin, withPlugin } from './plugin-link.ts';
 
@@ -28,7 +29,8 @@ export interface Member {
   sessionId?(): string | undefined;
   callTool?: CallTool;
   working(): boolean;
-  read(frame: Frame): void;
+  /** `folder` is the one that OpenCode worked in. */
+  read(frame: Frame, folder: string): void;
   serverEnded(failure: Failure): void;
 }
 
@@ -75,7 +77,8 @@ export class Server {
   async client(directory: string): Promise<OpencodeClient> {
     await this.#unloading.get(directory)?.done;
     const baseUrl = await this.#url;
-    return createOpencodeClient({ baseUrl, directory, headers: this.#headers });
+    const fetch = mistakenFolder(directory) ? fetchByHeader(directory) : undefined;
+    return createOpencodeClient({ baseUrl, directory, headers: this.#headers, fetch });
   }
 
   /** `stuck`: its session would not stop, so the process goes too, unless that would cost another thread its work. */
@@ -128,9 +131,9 @@ export class Server {
   #dispatch(line: string): void {
     if (!line.startsWith('data:')) return;
     try {
-      const { payload } = JSON.parse(line.slice('data:'.length));
+      const { directory, payload } = JSON.parse(line.slice('data:'.length));
       if (payload.type === 'server.instance.disposed') this.#unloading.get(payload.properties.directory)?.resolve();
-      else if (isUsed(payload)) for (const member of this.members) member.read(payload);
+      else if (isUsed(payload)) for (const member of this.members) member.read(payload, directory);
     } catch (error) {
       this.#context.log('passed over a frame', error);
     }

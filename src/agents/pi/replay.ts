@@ -1,7 +1,9 @@
 // Tells a stored session of Pi's.
+
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import type { AgentEvent } from '../../protocol/events.ts';
+import { firstChars } from '../../protocol/text.ts';
 import { LastBranch } from '../common/branch.ts';
 import { DAMAGED, type Past, type PastCall, type PastStatus, unknown } from '../past.ts';
 import { type Block, checkpointOf, compactionCall, textOf } from './frames.ts';
@@ -23,7 +25,7 @@ const STATUSES: Record<string, PastStatus> = { toolUse: 'interrupted', error: 'f
 const LINE_CHARS = 120;
 
 const blocksOf = ({ content }: StoredMessage): Block[] => (typeof content === 'string' ? [] : (content ?? []));
-const firstLine = (text: string) => text.split('\n', 1)[0]?.slice(0, LINE_CHARS) ?? '';
+const firstLine = (text: string) => firstChars(text, LINE_CHARS).split('\n', 1)[0] ?? '';
 
 function callIn({ usage, provider, model }: Entry | StoredMessage, call: string, at?: number): PastCall | undefined {
   return usage && { call, at, usage: usageOf(usage, model && `${provider}/${model}`) };

@@ -1,7 +1,10 @@
 // One `pi --mode rpc` process.
+
 import type { Failure } from '../../protocol/records.ts';
+import { wellFormedJson } from '../../protocol/text.ts';
 import { NAMED_TOOLS } from '../../protocol/tools.ts';
 import { type AgentContext, AgentFailure } from '../adapter.ts';
+import { guarded } from '../common/guarded.ts';
 import { installSource } from '../common/install-source.ts';
 import { exitOf, readJsonLines } from '../common/process.ts';
 import type { Located } from '../discovery.ts';
@@ -33,18 +36,19 @@ export class Rpc {
     const child = context.spawn(located.path, [...fixed, ...context.launch.args, ...args], { env: located.env });
     this.#stdin = child.stdin;
     this.exit = exitOf(child, 'Pi');
-    readJsonLines<Frame>(child.stdout, context.log, (frame) => {
+    const read = guarded(context, (frame: Frame) => {
       if (frame.type !== 'response') return onFrame(frame);
       const onResponse = this.#waiting.get(frame.id ?? '');
       this.#waiting.delete(frame.id ?? '');
       onResponse?.(frame);
     });
+    readJsonLines(child.stdout, context.log, read);
   }
 
   write(command: Command, onResponse?: (response: Response) => void): void {
     const id = String(++this.#lastId);
     if (onResponse) this.#waiting.set(id, onResponse);
-    this.#stdin.write(`${JSON.stringify({ id, ...command })}\n`);
+    this.#stdin.write(`${wellFormedJson({ id, ...command })}\n`);
   }
 
   call<Data>(command: Command): Promise<Data> {

@@ -1,5 +1,7 @@
 // Pi's frames to events, and the host's wishes to Pi's commands. No I/O.
+
 import type { Activity } from '../../protocol/records.ts';
+import { firstChars } from '../../protocol/text.ts';
 import type { MessageContent } from '../common/attachments.ts';
 import { notice } from '../common/notice.ts';
 import { modelId } from './catalog.ts';
@@ -239,7 +241,7 @@ export class Translator {
   #fromExtension({ role, content, display }: Message): void {
     if (this.#readingInput && this.#turn?.answered) this.#startTurn([]);
     const text = role === 'user' || display ? textOf(content).trim() : '';
-    const line = text.split('\n', 1)[0]?.slice(0, CAUSE_CHARS);
+    const line = firstChars(text, CAUSE_CHARS).split('\n', 1)[0];
     const explained = this.#causeOwed ? this.#turn : undefined;
     this.#causeOwed = false;
     if (explained) {

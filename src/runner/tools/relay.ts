@@ -1,5 +1,6 @@
 import { LIMITS } from '../../protocol/limits.ts';
 import type { ToolFrame, ToolResultFrame } from '../../protocol/link.ts';
+import { wellFormed } from '../../protocol/text.ts';
 import type { ToolCall, ToolResult } from '../../protocol/tools.ts';
 import type { Clock } from '../../system/clock.ts';
 
@@ -41,7 +42,7 @@ export class ToolRelay {
   }
 
   answered({ id, result }: ToolResultFrame): void {
-    this.#open.get(id)?.end(result);
+    this.#open.get(id)?.end(wellFormed(result));
   }
 
   repeatOpen(): void {

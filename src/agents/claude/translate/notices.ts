@@ -1,5 +1,7 @@
 // What Claude says about itself, as against what the model says.
+
 import type { ItemOf } from '../../../protocol/records.ts';
+import { firstChars } from '../../../protocol/text.ts';
 import { firstTimes } from '../../common/first-times.ts';
 import { notice } from '../../common/notice.ts';
 import type { FrameOf, Host, InitFrame, SystemFrame } from './signals.ts';
@@ -50,7 +52,8 @@ export class Notices {
   }
 
   hookEnded({ uuid, outcome, hook_name, stderr }: SystemFrame<'hook_response'>): void {
-    if (outcome === 'error') this.once(uuid, 'warning', `The hook ${hook_name} failed. ${stderr.slice(0, 500)}`.trim());
+    if (outcome === 'error')
+      this.once(uuid, 'warning', `The hook ${hook_name} failed. ${firstChars(stderr, 500)}`.trim());
   }
 
   nearLimit({ uuid, rate_limit_info: { status } }: FrameOf<'rate_limit_event'>): void {

@@ -2,6 +2,7 @@
 
 import type { ModelUsage, SDKAssistantMessageError } from '@anthropic-ai/claude-agent-sdk';
 import type { Failure, Usage } from '../../../protocol/records.ts';
+import { string } from '../../common/fields.ts';
 import { planLimitsOf } from './plan-limits.ts';
 import type { FrameOf, Host, ResultFrame, SystemFrame } from './signals.ts';
 import type { TurnEnd } from './turns.ts';
@@ -34,6 +35,8 @@ export class Outcome {
   /** A subagent's usage can come with a segment that leaves no turn; the next turn carries it. */
   #spent: [model: string, usage: ModelUsage][] = [];
   interrupted = false;
+  /** What a hook said as it ended the turn. */
+  haltedBy?: string;
   model?: string;
 
   constructor(host: Host) {
@@ -71,7 +74,7 @@ export class Outcome {
 
   /** `total_cost_usd` goes on across a resume and a fork, so only the delta counts each call once. */
   spend(frame: ResultFrame): void {
-    this.#spent.push(...Object.entries(frame.model_usage_since_last_result ?? {}));
+    this.#spent.push(...Object.entries(frame.model_usage_since_last_result ?? {}).filter(([, part]) => part));
   }
 
   end(frame: ResultFrame): TurnEnd {
@@ -89,6 +92,7 @@ export class Outcome {
   reset(): void {
     this.#error = undefined;
     this.#gaveUp = undefined;
+    this.haltedBy = undefined;
     this.interrupted = false;
   }
 
@@ -97,11 +101,16 @@ export class Outcome {
     const reason = frame.terminal_reason;
     if (reason === 'completed') return { status: 'completed' };
     if (this.#gaveUp) return { status: 'failed', failure: this.#gaveUp };
-    if (reason?.startsWith('aborted') || (!reason && this.interrupted)) return { status: 'cancelled' };
+    if (String(reason).startsWith('aborted') || (!reason && this.interrupted)) return { status: 'cancelled' };
+    // With no reason the model was never called, as for a local slash command.
+    if (!reason && this.haltedBy) return { status: 'failed', failure: blockedBy(this.haltedBy) };
     if (!frame.is_error) return { status: 'completed' };
-    const said = frame.subtype === 'success' ? frame.result : frame.errors?.join(' ');
+    const said = frame.subtype === 'success' ? frame.result : [frame.errors].flat().join(' ');
     const error = reason === 'prompt_too_long' || reason === 'blocking_limit' ? 'context_full' : this.#error;
-    return { status: 'failed', failure: this.#failure(error, said || `Claude's turn ended early (${reason}).`) };
+    return {
+      status: 'failed',
+      failure: this.#failure(error, string(said) ?? `Claude's turn ended early (${reason}).`),
+    };
   }
 
   #failure(error: ErrorKind | undefined, said: string): Failure {
@@ -115,6 +124,12 @@ export class Outcome {
 
 export const signInAdvice = (command: string) =>
   `Sign in with \`${command}\` in a terminal, or set ANTHROPIC_API_KEY and run \`afterturn daemon restart\`.`;
+
+function blockedBy(hookSaid: string): Failure {
+  const reason = hookSaid.replace(/\s*\nOriginal prompt: .*/s, '').replace(/[.\s]*$/, '.');
+  const message = `Claude did not get the message. ${reason} Change the message or the hook, then send again.`;
+  return { code: 'agent_error', message };
+}
 
 const LIMIT_REACHED = 'The usage limit is reached';
 

@@ -1,6 +1,8 @@
 // Shells, monitors and subagents. Their frames come at any time, with or without a turn.
+
 import type { NewTask, TaskEnd } from '../../../protocol/events.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
+import { lastChars } from '../../../protocol/text.ts';
 import { END_WORDS } from '../../common/cause.ts';
 import { oneLine } from '../../common/one-line.ts';
 import { workflowCall } from './calls.ts';
@@ -139,7 +141,7 @@ export class Tasks {
     if (!run) return;
     if (isShown(run)) this.#host.emit({ type: 'task.appended', id, text });
     else if (run.task.itemId) {
-      run.output = ((run.output ?? '') + text).slice(-LIMITS.previewChars);
+      run.output = lastChars((run.output ?? '') + text, LIMITS.previewChars);
       this.#host.emit({ type: 'item.appended', id: run.task.itemId, text });
     }
   }

@@ -1,6 +1,7 @@
 // Turns one Claude session's signals into events. No I/O: the connection does that, and recordings can stand in for it.
 
 import { firstTimes } from '../../common/first-times.ts';
+import { guarded } from '../../common/guarded.ts';
 import { Calls } from './calls.ts';
 import { Content } from './content.ts';
 import { ContextMeter } from './context-meter.ts';
@@ -43,12 +44,14 @@ export class Translator {
   readonly #meter: ContextMeter;
   readonly #calls: Calls;
   readonly #isNewKind = firstTimes();
+  readonly #sortGuarded: (signal: Signal) => void;
   #sessionId?: string;
   /** The root agent's last message. Its session stores it under the same uuid. */
   #checkpoint?: string;
 
   constructor(host: Host) {
     this.#host = host;
+    this.#sortGuarded = guarded(host, (signal) => this.#sort(signal));
     this.#wakes = new Wakes(host);
     this.#prose = new Prose(host);
     this.#tools = new Tools(host);
@@ -70,11 +73,7 @@ export class Translator {
 
   /** Never throws: one odd frame must not end the thread. */
   accept(signal: Signal): void {
-    try {
-      this.#sort(signal);
-    } catch (error) {
-      this.#host.log('a frame from Claude could not be read', { error, signal });
-    }
+    this.#sortGuarded(signal);
   }
 
   #sort(signal: Signal): void {
@@ -156,7 +155,9 @@ export class Translator {
         if (frame.compact_metadata.post_tokens) this.#meter.set(frame.compact_metadata.post_tokens);
         return this.#notices.compacted(frame);
       case 'informational':
-        return this.prompts.refused ? undefined : this.#notices.informed(frame);
+        if (this.prompts.refused) return;
+        if (frame.prevent_continuation) this.#outcome.haltedBy = String(frame.content);
+        return this.#notices.informed(frame);
       case 'notification':
         return this.#notices.notified(frame);
       case 'local_command_output':

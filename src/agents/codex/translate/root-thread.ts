@@ -131,7 +131,7 @@ export class RootThread extends CodexThread {
   }
 
   wakeRefused(reason: string): void {
-    this.out.to.log('Codex refused a wake', reason);
+    this.out.notice('warning', `Codex could not be made to go on by itself: ${reason}. Send a message to go on.`);
     this.#wakes.undelivered(this.step);
     // No turn of Codex's will end a restart that never began.
     if (this.#turn && !this.#turn.nativeId && !this.#turn.aside) {

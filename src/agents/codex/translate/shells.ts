@@ -1,6 +1,8 @@
 // The commands of one Codex thread. Codex does not say when it leaves one running: a command becomes a task when it
 // outlives the model step that began it.
+
 import type { TaskEnd } from '../../../protocol/events.ts';
+import { lastChars } from '../../../protocol/text.ts';
 import type { CommandItem, Delta } from '../wire.ts';
 import type { Output } from './output.ts';
 import type { OpenTool, Transcript } from './transcript.ts';
@@ -45,7 +47,7 @@ export class Shells {
     const shell = this.#shells.get(itemId);
     if (shell?.taskId) this.#out.to.emit({ type: 'task.appended', id: shell.taskId, text });
     else if (shell) {
-      shell.output = (shell.output + text).slice(-CARRIED_CHARS);
+      shell.output = lastChars(shell.output + text, CARRIED_CHARS);
       this.#out.to.emit({ type: 'item.appended', id: shell.tool.id, text });
     }
   }
@@ -59,7 +61,7 @@ export class Shells {
     const status: TaskEnd = stopped ? 'stopped' : item.status === 'completed' ? 'completed' : 'failed';
     const summary = stopped || item.exitCode === null ? undefined : `Exit code ${item.exitCode}`;
     if (status !== 'stopped') {
-      const result = [summary, view.output?.slice(-CARRIED_CHARS)].filter(Boolean).join('\n');
+      const result = [summary, lastChars(view.output ?? '', CARRIED_CHARS)].filter(Boolean).join('\n');
       this.#beforeEnd?.(
         { id, name: `\`${view.title}\``, kind: 'background command', status, result },
         shell.goneAtStep,

@@ -1,6 +1,8 @@
 // Codex does not wake when its background work ends; it only tells the model at its next step. This keeps the ends
 // that no step has seen.
+
 import type { Cause } from '../../../protocol/records.ts';
+import { firstChars } from '../../../protocol/text.ts';
 import { causeOf, END_WORDS } from '../../common/cause.ts';
 
 /** The model gets a wake as this tool's output, so that nothing is put into the user's mouth. */
@@ -47,7 +49,7 @@ export class Wakes {
     if (this.#sent.length || !this.#unseen.length) return undefined;
     this.#sent = this.#unseen.splice(0).map(({ task }) => task);
     const told = this.#sent.map((task, at) => {
-      const result = at < MOST_RESULTS ? task.result.slice(0, RESULT_CHARS) : '';
+      const result = at < MOST_RESULTS ? firstChars(task.result, RESULT_CHARS) : '';
       return `The ${task.kind} ${sentence(task)}.\n${result}`;
     });
     return `<task-notification>\n${told.join('\n\n')}\n</task-notification>`;
