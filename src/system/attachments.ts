@@ -3,8 +3,10 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { AfterturnError } from '../protocol/errors.ts';
+import { isPicture } from '../protocol/pictures.ts';
 import type { Attachment } from '../protocol/records.ts';
 
+const UNKNOWN = 'application/octet-stream';
 const ID = /^[0-9a-f]{16}-[\w.-]{1,80}$/;
 
 export function attachmentPath(root: string, threadId: string, attachmentId: string): string {
@@ -17,6 +19,15 @@ export function storedAttachment(root: string, threadId: string, attachmentId: s
   const file = attachmentPath(root, threadId, attachmentId);
   if (existsSync(file)) return file;
   throw new AfterturnError('not_found', `This thread has no attachment ${attachmentId}. Upload it again.`);
+}
+
+/** The bytes decide whether a file is a picture, and of which kind. A text that begins with "GIF" stays a text. */
+export async function mediaTypeOf(bytes: Uint8Array, given: string): Promise<string> {
+  if (!given.startsWith('image/') && given !== UNKNOWN) return given;
+  const { fileTypeFromBuffer } = await import('file-type/core');
+  // An animated PNG is a PNG to models and browsers.
+  const found = (await fileTypeFromBuffer(bytes).catch(() => undefined))?.mime.replace('/apng', '/png');
+  return isPicture(given) || isPicture(found ?? '') ? (found ?? UNKNOWN) : given;
 }
 
 export function saveAttachment(

@@ -140,3 +140,20 @@ test("a project's extensions, MCP servers and settings need trust, and its promp
   writeFiles(cwd, { '.pi/extensions/a.ts': '', '.pi/mcp.json': '{}', '.pi/settings.json': '{}' });
   expect(found()).toEqual(['.pi/extensions', '.pi/mcp.json', '.pi/settings.json']);
 });
+
+test("a picture's type comes from its bytes, whatever its name or its sender says", async () => {
+  const { host, thread } = await startPi();
+  const upload = (name, mediaType, bytes) => thread.call('uploadAttachment', { name, mediaType }, Buffer.from(bytes));
+  const uploaded = [
+    await upload('photo.jpg', 'image/jpeg', PNG),
+    await upload('screenshot', 'application/octet-stream', PNG),
+    await upload('error.png', 'image/png', '<html>Not found</html>'),
+    await upload('list.txt', 'text/plain', 'GIFTS to buy'),
+  ];
+  const types = ['image/png', 'image/png', 'application/octet-stream', 'text/plain'];
+  expect(uploaded.map(({ mediaType }) => mediaType)).toEqual(types);
+  await thread.send('##go', { attachments: [0, 2].map((at) => ({ ...uploaded[at], mediaType: 'image/jpeg' })) });
+  const body = await bodyOf(host, 'go');
+  expect(body.match(/"image\/\w+"/g)).toEqual(['"image/png"']);
+  expect(body).toMatch(/Attached file: \S+error\.png/);
+});

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { OutgoingMessage } from '../../protocol/events.ts';
 import type { Attachment } from '../../protocol/records.ts';
+import { mediaTypeOf } from '../../system/attachments.ts';
 import type { AgentContext } from '../adapter.ts';
 
 /** The kinds that every vendor's model takes. */
@@ -17,16 +18,18 @@ export async function contentOf(
   { attachmentPath }: Pick<AgentContext, 'attachmentPath'>,
   takesImages = true,
 ): Promise<MessageContent> {
-  const files = attachments.filter(({ mediaType }) => !takesImages || !IMAGE_TYPES.has(mediaType));
-  const images = attachments
-    .filter((attachment) => !files.includes(attachment))
-    .map(async (image) => ({
-      name: image.name,
-      mediaType: image.mediaType,
-      base64: await readFile(attachmentPath(image), 'base64'),
-    }));
-  const named = files.map((file) => `Attached file: ${attachmentPath(file)}`);
-  return { text: [text, ...named].filter(Boolean).join('\n\n'), images: await Promise.all(images) };
+  const paragraphs = [text];
+  const images: MessageContent['images'] = [];
+  for (const attachment of attachments) {
+    const file = attachmentPath(attachment);
+    const bytes = takesImages && attachment.mediaType.startsWith('image/') && (await readFile(file));
+    // A session repeats its images in every later request, so one with the wrong type would spoil them all.
+    const mediaType = bytes && (await mediaTypeOf(bytes, attachment.mediaType));
+    if (mediaType && IMAGE_TYPES.has(mediaType))
+      images.push({ name: attachment.name, mediaType, base64: bytes.toString('base64') });
+    else paragraphs.push(`Attached file: ${file}`);
+  }
+  return { text: paragraphs.filter(Boolean).join('\n\n'), images };
 }
 
 type Saver = Pick<AgentContext, 'saveAttachment'> & Partial<Pick<AgentContext, 'log'>>;

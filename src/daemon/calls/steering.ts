@@ -2,7 +2,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Message } from '../../protocol/records.ts';
-import { saveAttachment, storedAttachment } from '../../system/attachments.ts';
+import { mediaTypeOf, saveAttachment, storedAttachment } from '../../system/attachments.ts';
 import { isConsent } from '../../thread/consent.ts';
 import type { ThreadInput } from '../../thread/transition.ts';
 import { withCleanup } from '../cleanups.ts';
@@ -82,7 +82,8 @@ export function steeringCalls(daemon: Daemon) {
       return onMessage(threadId, id, () => actMaybeStarting(threadId, { type: 'restoreMessage', id }));
     },
 
-    uploadAttachment({ threadId, ...about }, bytes) {
+    async uploadAttachment({ threadId, name, mediaType }, bytes) {
+      const about = { name, mediaType: await mediaTypeOf(bytes, mediaType) };
       const [{ id }, key] = [engine.state(threadId).head, randomBytes(8)];
       return withCleanup(daemon, { kind: 'upload', threadId: id, key: key.toString('hex') }, () =>
         saveAttachment(paths.attachments, id, about, bytes, key),
