@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import type { Importer } from '../adapter.ts';
+import { openingIn } from './import/entries.ts';
 import { fileOf, projectsFolder } from './import/files.ts';
 import { Replay } from './import/replay.ts';
 
@@ -11,12 +12,14 @@ export async function openImporter(): Promise<Importer> {
     async list() {
       if (!existsSync(projectsFolder(process.env))) return [];
       const { listSessions } = await import('@anthropic-ai/claude-agent-sdk');
-      return (await listSessions()).map(({ sessionId, customTitle, firstPrompt, summary, cwd, lastModified }) => ({
-        id: sessionId,
-        title: customTitle ?? firstPrompt ?? summary,
-        cwd: cwd ?? homedir(),
-        updatedAt: lastModified,
-      }));
+      const found = [];
+      for (const { sessionId: id, customTitle, summary, cwd = homedir(), lastModified } of await listSessions()) {
+        // The SDK passes over a prompt that begins with an editor's context, and can take a subagent's instead.
+        const opening = () => fileOf({ id, cwd }, process.env).then(openingIn);
+        const title = customTitle ?? (await opening().catch(() => undefined)) ?? summary;
+        found.push({ id, title, cwd, updatedAt: lastModified });
+      }
+      return found;
     },
     read: async (session, past) => new Replay(await fileOf(session, process.env), past).run(),
   };

@@ -40,7 +40,7 @@ async function listed(server: AppServer, archived: boolean) {
     threads.map(async ({ id, parentThreadId: parentId, name, preview, cwd, path, updatedAt }) => {
       // Its own time is in seconds.
       const { mtimeMs = updatedAt * 1000 } = await stat(path ?? '').catch(() => ({ mtimeMs: undefined }));
-      return { id, parentId, title: name ?? preview, cwd, updatedAt: Math.floor(mtimeMs), archived };
+      return { id, parentId, title: name ?? ownWords(preview), cwd, updatedAt: Math.floor(mtimeMs), archived };
     }),
   );
 }
@@ -201,8 +201,18 @@ function commandIn(item: ThreadItem): Prompt | undefined {
   return undefined;
 }
 
+/** Codex's editor extension and its app put open files and selections first. Codex's own clients cut at this heading too. */
+function ownWords(text: string): string {
+  const heading = '## My request for Codex:';
+  const at = text.lastIndexOf(heading);
+  return at === -1 ? text : text.slice(at + heading.length).trim();
+}
+
 /** A local image is named by a path that may be long gone, so it is taken from what the model was sent. */
 async function promptIn(item: Extract<ThreadItem, { type: 'userMessage' }>, facts?: TurnFacts): Promise<Prompt> {
   const sent = item.content.some(({ type }) => type === 'image' || type === 'localImage') && facts?.images.shift();
-  return { text: textOf(item), images: sent ? await imagesAt(sent) : item.content.flatMap(({ url }) => imageIn(url)) };
+  return {
+    text: ownWords(textOf(item)),
+    images: sent ? await imagesAt(sent) : item.content.flatMap(({ url }) => imageIn(url)),
+  };
 }

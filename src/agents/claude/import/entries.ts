@@ -6,6 +6,7 @@ import { usageIn } from '../translate/calls.ts';
 import type { AssistantFrame } from '../translate/signals.ts';
 import { type ToolResult, textOf, type UserContent } from '../translate/tools.ts';
 import type { CostsBySession } from './costs.ts';
+import type { Sidechain, Sidechains } from './sidechains.ts';
 
 /** Stands as the model of a message that Claude itself made up, such as an error. */
 export const NO_MODEL = '<synthetic>';
@@ -47,21 +48,24 @@ export type EntryOf<Type extends Entry['type']> = Extract<Entry, { type: Type }>
 export const resultsIn = (content: UserContent): ToolResult[] =>
   Array.isArray(content) ? content.flatMap((block) => (block?.type === 'tool_result' ? block : [])) : [];
 
+/** Whose records to read: the root agent's, or a subagent's, which are the whole file unless a `sidechain` is given. */
+export type Speaker =
+  { root: { onProgress(fraction: number): void; sidechains: Sidechains } } | { sidechain?: Sidechain };
+
 /** The conversation in a file, without the turns that were taken back. What has no uuid is bookkeeping. */
-export async function* conversationIn(
-  file: string,
-  past: Past,
-  costs: CostsBySession,
-  onProgress?: (fraction: number) => void,
-) {
-  const isRoot = onProgress !== undefined;
-  const counts = (entry?: Entry): entry is Entry => typeof entry?.uuid === 'string' && !(isRoot && entry.isSidechain);
+export async function* conversationIn(file: string, past: Past, costs: CostsBySession, speaker: Speaker) {
+  const { root, sidechain } = { root: undefined, sidechain: undefined, ...speaker };
+  const counts = (entry?: Entry): entry is Entry =>
+    typeof entry?.uuid === 'string' && (sidechain?.uuids.has(entry.uuid) ?? !(root && entry.isSidechain));
   const branch = new LastBranch();
   /** A model call has a record for each block, and only the last has all its tokens. */
   const callEnds = new Map<string, string>();
-  let size = 0;
-  for await (const { entry, end } of jsonLinesIn<Entry>(file)) {
-    if (isRoot) costs.own.note(entry);
+  const first = sidechain?.start ?? 0;
+  let size = first;
+  for await (const { entry, end } of jsonLinesIn<Entry>(file, first)) {
+    if (end > (sidechain?.end ?? Infinity)) break;
+    if (root) costs.own.note(entry);
+    if (entry?.isSidechain) root?.sidechains.add(entry, size, end, () => wordsIn(entry));
     if (counts(entry)) branch.add(entry.uuid, entry.logicalParentUuid ?? entry.parentUuid);
     if (entry?.type === 'assistant' && entry.message?.usage && entry.message.model !== NO_MODEL)
       callEnds.set(entry.message.id, entry.uuid);
@@ -69,11 +73,11 @@ export async function* conversationIn(
   }
   const kept = branch.ids();
   const seen = new Map<string, 'kept' | 'abandoned'>();
-  for await (const { entry, end } of jsonLinesIn<Entry>(file)) {
+  for await (const { entry, end } of jsonLinesIn<Entry>(file, first)) {
     // Claude may be writing to it now.
     if (end > size) return;
-    onProgress?.(end / size);
-    if (!entry) past.skip(DAMAGED);
+    root?.onProgress(end / size);
+    if (!entry && !sidechain) past.skip(DAMAGED);
     if (!counts(entry) || seen.has(entry.uuid)) continue;
     // The results of parallel calls are dead ends too, so only a prompt begins a branch that was left.
     const abandoned = !kept.has(entry.uuid) && (isPrompt(entry) || seen.get(entry.parentUuid ?? '') === 'abandoned');
@@ -97,7 +101,46 @@ export function promptIn(content: UserContent): Prompt {
       ? { mediaType: block.source.media_type, base64: block.source.data }
       : [],
   );
-  return { text: textOf(content), images };
+  return { text: ownWords(content), images };
+}
+
+/** What an editor, or Claude itself, puts before or after the user's words. */
+const ADDED = /^<(ide_\w+|system-reminder)(?: [^>]*)?>/;
+
+/** Tags in the middle of a line are the user's own, such as a quotation. */
+function ownWords(content: UserContent): string {
+  const blocks = typeof content === 'string' ? [content] : content.map((block) => textOf([block]));
+  return blocks.map(withoutAdded).filter(Boolean).join('\n');
+}
+
+function withoutAdded(text: string): string {
+  const kept: string[] = [];
+  for (let rest = text; rest; ) {
+    const tag = ADDED.exec(rest)?.[1];
+    const close = tag ? rest.indexOf(`</${tag}>`) : -1;
+    // A tag that never closes would be searched for again on each line.
+    if (tag && close === -1) return [...kept, rest].join('');
+    const end = tag ? close + tag.length + 3 : rest.indexOf('\n') + 1 || rest.length;
+    if (!tag) kept.push(rest.slice(0, end));
+    rest = rest.slice(end);
+  }
+  const words = kept.join('');
+  return words === text ? text : words.trim();
+}
+
+const wordsIn = (entry: Entry) => (entry.type === 'user' ? ownWords(entry.message?.content ?? '') : '');
+
+const MAX_OPENING_BYTES = 1024 * 1024;
+
+/** The first thing that the user typed, other than a command. */
+export async function openingIn(file: string): Promise<string | undefined> {
+  for await (const { entry, end } of jsonLinesIn<Entry>(file)) {
+    const isOwn = entry?.type === 'user' && !entry.isSidechain && !entry.isMeta && !entry.isCompactSummary;
+    const words = isOwn && wordsIn(entry);
+    if (words && !/^(<[a-z-]+>|\[Request interrupted)/.test(words)) return words;
+    if (end > MAX_OPENING_BYTES) break;
+  }
+  return undefined;
 }
 
 /** What stands between the tags of that name. */

@@ -6,6 +6,7 @@ import path from 'node:path';
 import type { FoundSession } from '../../../protocol/imports.ts';
 import type { OwnTerminal } from '../../adapter.ts';
 import { lastTimeIn, lineAt } from '../../common/json-lines.ts';
+import type { Sidechain } from './sidechains.ts';
 
 export interface SubagentFile {
   id: string;
@@ -13,6 +14,8 @@ export interface SubagentFile {
   /** The id of the call, or of the prompt with a skill's command, that began it. Older versions do not note it. */
   begunBy?: string;
   description?: string;
+  /** Set if `file` is the session's own. */
+  sidechain?: Sidechain;
 }
 
 export const projectsFolder = (env: NodeJS.ProcessEnv) =>

@@ -15,6 +15,7 @@ import { type Call, Tools, textOf, type UserContent } from '../translate/tools.t
 import { CostsBySession } from './costs.ts';
 import { conversationIn, type Entry, type EntryOf, NO_MODEL, promptIn, resultsIn, tagged } from './entries.ts';
 import { lastSaidIn, type SubagentFile } from './files.ts';
+import { Sidechains } from './sidechains.ts';
 import { Untold } from './untold.ts';
 
 const NOTIFICATION = '<task-notification>';
@@ -34,6 +35,7 @@ export class Replay {
   readonly #tools: Tools;
   readonly #content: Content;
   readonly #untold: Untold;
+  readonly #sidechains = new Sidechains();
   readonly #costs: CostsBySession;
   /** Tasks that end with a notification. */
   readonly #background = new Map<string, NewTask>();
@@ -51,14 +53,17 @@ export class Replay {
 
   async run(): Promise<void> {
     const past = this.#past;
-    const advance = (fraction: number) => {
+    const onProgress = (fraction: number) => {
       past.fraction = fraction;
     };
     await this.#untold.addThoseOf(path.basename(this.#file, '.jsonl'));
-    for await (const entry of conversationIn(this.#file, past, this.#costs, advance)) {
+    const root = { onProgress, sidechains: this.#sidechains };
+    for await (const entry of conversationIn(this.#file, past, this.#costs, { root })) {
       await this.#tell(entry);
       past.passes(entry.uuid);
     }
+    for (const { uuids } of this.#sidechains.untaken)
+      for (const _ of uuids) past.skip('of a subagent that no call began');
   }
 
   #tell(entry: Entry, subagent?: Subagent): Promise<void> {
@@ -100,7 +105,11 @@ export class Replay {
     if (subagent) Object.assign(subagent, { status }, text && { summary: text });
     else this.#past.reached(uuid, status, failed ? { code: 'agent_error', message: text } : undefined);
     if (entry.requestSessionId) await this.#untold.addThoseOf(entry.requestSessionId);
-    for (const { id } of calls) await this.#delegated(this.#tools.find(id), this.#untold.takeBegunBy(id));
+    for (const { id, input } of calls) {
+      const sidechain = this.#sidechains.take(stringIn(Object(input), 'prompt'));
+      const found = sidechain ? { id, file: this.#file, sidechain } : this.#untold.takeBegunBy(id);
+      await this.#delegated(this.#tools.find(id), found);
+    }
   }
 
   async #heard(entry: EntryOf<'user'>, subagent?: Subagent): Promise<void> {
@@ -114,7 +123,7 @@ export class Replay {
       if (call && backgroundTaskId) this.#backgrounded(taskOf(backgroundTaskId, 'shell', call, 'command'));
       else if (call?.name === 'Monitor' && taskId) this.#backgrounded(taskOf(taskId, 'monitor', call, 'command'));
       else if (call?.name === 'Workflow' && taskId) await this.#workflow(detail as WorkflowOutput, call);
-      else if (agentId) await this.#delegated(call, this.#untold.take(agentId));
+      else if (agentId) await this.#delegated(call, this.#untold.take(agentId) ?? this.#untold.takeBeside(agentId));
     }
     if (isCompactSummary) return;
     if (subagent) {
@@ -146,6 +155,7 @@ export class Replay {
     const past = this.#past;
     const prompt = promptIn(content);
     const { text } = prompt;
+    if (!text && !prompt.images?.length) return;
     if (COMMAND_OUTPUT.test(text)) {
       past.notice(stripVTControlCharacters(text.replace(/<\/?(local-command|bash)-std(out|err)>/g, '')).trim());
       return past.reached(uuid, 'completed');
@@ -194,10 +204,11 @@ export class Replay {
     if (call && found) await this.#subagent(found, taskOf(found.id, 'subagent', call, 'prompt'));
   }
 
-  async #subagent({ id, file }: SubagentFile, task: NewTask, prompted = false): Promise<void> {
-    await this.#past.subagent(task, await lastSaidIn(file), async () => {
+  async #subagent({ id, file, sidechain }: SubagentFile, task: NewTask, prompted = false): Promise<void> {
+    await this.#past.subagent(task, sidechain?.changedAt ?? (await lastSaidIn(file)), async () => {
       const subagent: Subagent = { id, prompted };
-      for await (const entry of conversationIn(file, this.#past, this.#costs)) await this.#tell(entry, subagent);
+      for await (const entry of conversationIn(file, this.#past, this.#costs, { sidechain }))
+        await this.#tell(entry, subagent);
       this.#tools.forget(id);
       return subagent;
     });

@@ -1,10 +1,12 @@
 // The subagents whose transcripts are yet to be told. Each is handed out once.
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { fileBeside, type SubagentFile, subagentsOf } from './files.ts';
 
 export class Untold {
   readonly #file: string;
   readonly #sessions = new Set<string>();
+  readonly #takenBeside = new Set<string>();
   readonly #byId = new Map<string, SubagentFile>();
   readonly #idsByOrigin = new Map<string, string>();
 
@@ -26,6 +28,14 @@ export class Untold {
     const found = this.#byId.get(id);
     this.#byId.delete(id);
     return found;
+  }
+
+  /** Claude 2.0 kept each subagent's file beside those of the sessions. */
+  takeBeside(id: string): SubagentFile | undefined {
+    const file = fileBeside(this.#file, `agent-${id}`);
+    if (this.#takenBeside.has(id) || !existsSync(file)) return undefined;
+    this.#takenBeside.add(id);
+    return { id, file };
   }
 
   takeBegunBy(id = ''): SubagentFile | undefined {
