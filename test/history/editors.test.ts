@@ -5,6 +5,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { codexEnvironment } from '../support/codex.ts';
 import { startHost } from '../support/host.ts';
+import { piEnvironment } from '../support/pi.ts';
 import { askedIn, outline } from '../support/thread.ts';
 import { importAll, runOwn } from './rigs.ts';
 
@@ -105,4 +106,16 @@ test("the context that Codex's editor extension puts first is not shown as the u
   await runOwn(host, 'codex', `${context}\n\n## My request for Codex:\nFix the cart\n`);
   const thread = await imported(host, 'codex');
   expect([thread.title, ...thread.turns.map(askedIn)]).toEqual(['Fix the cart', 'Fix the cart']);
+});
+
+test("a file or a skill that Pi read into a message shows as the user's mention of it", async () => {
+  const host = await startHost({}, { setUp: piEnvironment });
+  const skill = path.join(host.home, '.pi/agent/skills/tidy/SKILL.md');
+  fs.mkdirSync(path.dirname(skill), { recursive: true });
+  fs.writeFileSync(skill, '---\nname: tidy\ndescription: Tidies\n---\nPut things away.\n');
+  await runOwn(host, 'pi', '@README.md', false, ['Shorten it']);
+  await runOwn(host, 'pi', '/skill:tidy the desk', true);
+  const thread = await imported(host, 'pi');
+  expect(thread.turns.map(askedIn)).toEqual([`Shorten it\n@${host.cwd}/README.md`, '/skill:tidy the desk']);
+  expect(thread.title).toBe('Shorten it');
 });

@@ -6,7 +6,7 @@ import type { Launch } from '../../protocol/events.ts';
 import type { FoundSession } from '../../protocol/imports.ts';
 import type { AgentContext, Importer } from '../adapter.ts';
 import { textOf } from './frames.ts';
-import { Replay } from './replay.ts';
+import { asTyped, Replay } from './replay.ts';
 import { entriesIn } from './session-file.ts';
 
 export async function openImporter({ launch }: AgentContext): Promise<Importer> {
@@ -49,7 +49,7 @@ async function describe(file: string): Promise<FoundSession | undefined> {
     if (!cwd) return undefined;
     if (entry.message?.role !== 'user') continue;
     const updatedAt = Math.round((await stat(file)).mtimeMs);
-    return { id: file, title: name ?? textOf(entry.message.content), cwd, updatedAt };
+    return { id: file, title: name ?? asTyped(textOf(entry.message.content)), cwd, updatedAt };
   }
   return undefined;
 }

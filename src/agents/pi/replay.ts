@@ -134,7 +134,7 @@ export class Replay {
         const images = blocksOf(message).flatMap(({ data, mimeType }) =>
           data && mimeType ? { base64: data, mediaType: mimeType } : [],
         );
-        past.asked(id, { text: textOf(content), images }, this.#working);
+        past.asked(id, { text: asTyped(textOf(content)), images }, this.#working);
         return past.reached(checkpointOf(message));
       }
       case 'assistant': {
@@ -195,4 +195,16 @@ export class Replay {
 /** Older versions of the extension keep only the exit code. */
 function endOf({ exitCode, status = exitCode ? 'failed' : 'completed', errorMessage, messages }: Child) {
   return { status, summary: errorMessage ?? textOf(messages.findLast(({ role }) => role === 'assistant')?.content) };
+}
+
+/** Pi stores a message with the skill or the files that it read in for `/skill:name` and `@path`. */
+export function asTyped(stored: string): string {
+  const [skill, name] = /^<skill name="([^"]+)" location="[^"]+">\n[\s\S]*?\n<\/skill>/.exec(stored) ?? [];
+  if (skill) return `/skill:${name} ${stored.slice(skill.length).trim()}`.trim();
+  const mentions: string[] = [];
+  const words = stored.replace(/<file name="([^"]+)">[\s\S]*?<\/file>\n/gy, (_, file) => {
+    mentions.push(`@${file}`);
+    return '';
+  });
+  return [words, ...mentions].filter(Boolean).join('\n');
 }
