@@ -50,6 +50,7 @@ export function addAwayCommands(program: Command): void {
   const carryOn = add(program, 'carry-on <thread>', 'go on when a usage limit resets', from('schedule', 'carryOn'));
   withMoment(carryOn, ['agent'])
     .option('--agent <name>', 'switch to this agent and go on now')
+    .option('--mode <mode>', "that agent's permission mode; by default one that is no higher")
     .option(...trust);
 
   const notifications = addGroup(program, 'notifications', 'list or test notifications');

@@ -130,7 +130,8 @@ add(program, 'export [thread]', 'write a whole thread as Markdown or JSON', from
 program.commandsGroup('Answer and steer:');
 add(program, 'allow [thread] [request]', 'allow an approval, or approve a plan', from('answer', 'allow'))
   .option('--always', 'also grant the rule that the request shows')
-  .option('--mode <mode>', 'the permission mode to carry out a plan in');
+  .option('--mode <mode>', 'the permission mode to carry out a plan in')
+  .option('-m, --message <text>', 'a note for the agent');
 add(program, 'deny [thread] [request]', 'deny an approval, a plan or a question', from('answer', 'deny')).option(
   '-m, --message <text>',
   'tell the agent what to do instead',
@@ -237,6 +238,7 @@ add(program, 'rewind <thread> [turn]', 'take back a turn and all after it', from
   );
 add(program, 'fork <thread> [turn]', 'make a thread that goes on from a turn, and print its id', from('rewind', 'fork'))
   .option('--agent <name>', 'go on with this agent')
+  .option('--mode <mode>', "its permission mode; by default one that is no higher than the original's")
   .option('--title <title>', "the new thread's title");
 add(
   program,

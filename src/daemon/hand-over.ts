@@ -1,4 +1,6 @@
 // Tells an agent about a conversation that it was not part of.
+import { detailLines } from '../protocol/decisions.ts';
+import { withoutMentions } from '../protocol/events.ts';
 import type { Item, Task, TurnRecord } from '../protocol/records.ts';
 import type { RecordStore } from '../store/record-store.ts';
 
@@ -35,7 +37,7 @@ export function handOverOf(records: RecordStore, threadId: string, before?: numb
     'You are taking over a conversation in this folder. This is a record of it, not a new request; the new message follows it.';
   const body = [preface, ...first, ...gap, ...kept, files].filter(Boolean).join('\n\n');
   // The record must neither close the tag nor mention a file, which agents read in without asking.
-  const quoted = body.replaceAll(`</${TAG}`, `<\\/${TAG}`).replace(/(?<![a-z0-9])@/gi, '\\@');
+  const quoted = withoutMentions(body.replaceAll(`</${TAG}`, `<\\/${TAG}`));
   return `<${TAG}>\n${quoted}\n</${TAG}>`;
 }
 
@@ -61,6 +63,13 @@ function lineOf(item: Item): string[] {
     return [
       `Plan: ${shortened(item.text ?? item.entries?.map(({ text, status }) => `${text} (${status})`).join('; ') ?? '', MOST_CHARS_PER_TEXT)}`,
     ];
+  if (item.kind === 'tool' && item.decision) {
+    const lines = [
+      `User ${item.decision.outcome}: ${shortened(item.title, 200)}`,
+      ...detailLines(item.decision, 'User'),
+    ];
+    return [shortened(lines.join('\n'), MOST_CHARS_PER_TEXT)];
+  }
   return item.kind === 'tool' && item.category === 'command'
     ? [`Ran (${item.status}): ${shortened(item.title, 200)}`]
     : [];

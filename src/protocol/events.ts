@@ -105,6 +105,9 @@ export function canCarryHandOver({ text }: { text: string }): boolean {
   return !/^\/[\w:-]+(\s|$)/.test(text);
 }
 
+/** Agents read in a file that a message mentions with `@`, without asking. */
+export const withoutMentions = (text: string) => text.replace(/(?<![a-z0-9])@/gi, '\\@');
+
 export type AgentCommand =
   /** `ifLost` is a hand-over for the messages that are sent before anyone knows that the session is lost. */
   | {

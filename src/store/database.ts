@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import type * as Sqlite from '@photostructure/sqlite';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
-import { MIGRATIONS } from './migrations.ts';
+import { MIGRATIONS, upgradeRecords } from './migrations.ts';
 
 // Its CommonJS entry loads in less time than its ES module.
 const { DatabaseSync, backup } = createRequire(import.meta.url)('@photostructure/sqlite') as typeof Sqlite;
@@ -149,6 +149,7 @@ export class Database {
     if (version > 0) this.#leaveCopy(version);
     this.transaction(false, () => {
       for (const step of migrations.slice(version)) this.exec(step);
+      upgradeRecords(this, version);
       this.exec(`PRAGMA user_version = ${migrations.length}`);
     });
   }

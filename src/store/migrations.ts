@@ -1,3 +1,6 @@
+import type { Database } from './database.ts';
+import { showStoredDecisions } from './upgrade-decisions.ts';
+
 /**
  * The format version is the number of steps applied, kept in `user_version`. A released step never changes.
  * Free text is stored only inside JSON, because the driver cuts a bound string at its first NUL.
@@ -172,3 +175,8 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX calls_by_age ON calls (at);
   `,
 ];
+
+/** The part of an upgrade that SQL cannot do. It runs in the same transaction, once the tables have the newest format. */
+export function upgradeRecords(db: Database, fromFormat: number): void {
+  if (fromFormat === 1) showStoredDecisions(db);
+}

@@ -1,7 +1,8 @@
 // When the user should be told: a request, a failure, or that the work is really done.
+
+import { gistOf } from '../protocol/decisions.ts';
 import type { Draft } from './draft.ts';
 import type { Alert } from './facts.ts';
-import { gistOf } from './requests.ts';
 import type { ThreadState } from './state.ts';
 import { statusOf } from './status.ts';
 

@@ -1,10 +1,12 @@
 // A delegated thread, and the task that stands for it in its parent. The task has the child's id.
+
+import { gistOf } from '../protocol/decisions.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Task } from '../protocol/records.ts';
 import { type Consent, holdForConsent } from './consent.ts';
 import type { Draft, World } from './draft.ts';
 import { acceptMessage, type NewMessage } from './queue.ts';
-import { gistOf, openRequest } from './requests.ts';
+import { openRequest } from './requests.ts';
 import type { Delegation, ThreadState } from './state.ts';
 import { statusOf } from './status.ts';
 import { endTask, startTask } from './tasks.ts';

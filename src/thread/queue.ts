@@ -13,6 +13,8 @@ import { isBusy } from './status.ts';
 import { interruptTurn } from './stop.ts';
 import { giveUpWake, isWakeSent, sendWake } from './wake.ts';
 
+const READ_HAND_OVER = 'Read the record of our conversation so far. Do nothing yet, and reply only "Ready".';
+
 export interface NewMessage {
   id: string;
   text: string;
@@ -61,7 +63,30 @@ export function releaseMessages(draft: Draft): void {
   const next = ready[0]?.interrupts ? ready[0] : (steers[0] ?? ready[0]);
   if (turn) for (const message of steers) send(draft, message);
   else if (next && !isWakeSent(head) && !queue.some((message) => message.state === 'sent'))
-    send(draft, { ...next, steer: false });
+    send(draft, { ...afterHandOver(draft, next), steer: false });
+}
+
+/** A slash command cannot carry the hand-over, so a message of its own brings that first. */
+function afterHandOver(draft: Draft, next: Message): Message {
+  const { handOver, fork } = draft.head;
+  if (!handOver || fork || canCarryHandOver(next) || next.editingUntil !== undefined) return next;
+  draft.put('message', { ...next, steer: false });
+  return ownMessage(draft, READ_HAND_OVER);
+}
+
+/** Sends words of the user's into the running turn, or else ahead of the queue. They never cut a turn short. */
+export function sendFirst(draft: Draft, text: string): void {
+  const steer = draft.world.canSteer && draft.state.turn !== undefined;
+  draft.put('message', { ...ownMessage(draft, text), steer });
+  if (steer) releaseMessages(draft);
+}
+
+/** A message that the rules make. Its id is the thread's UUID with a number that no other record has. */
+function ownMessage(draft: Draft, text: string): Message {
+  const seq = draft.nextSeq();
+  const id = draft.head.id.slice(0, -12) + seq.toString(16).padStart(12, '0');
+  const position = frontOf(draft.state);
+  return { id, seq, text, attachments: [], state: 'queued', steer: false, position, createdAt: draft.now };
 }
 
 /** Once the agent is free. Held messages do not stand in its way. */

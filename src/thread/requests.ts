@@ -1,19 +1,16 @@
+import { decisionOf, gistOf, noticeOf } from '../protocol/decisions.ts';
 import { AfterturnError } from '../protocol/errors.ts';
-import type { Decided, NewRequest } from '../protocol/events.ts';
+import { type Decided, type NewRequest, withoutMentions } from '../protocol/events.ts';
 import type { Answer, Request } from '../protocol/records.ts';
 import { isConsent, takeConsent } from './consent.ts';
 import type { Draft } from './draft.ts';
+import { addItem } from './items.ts';
+import { sendFirst } from './queue.ts';
 
 export function openRequest(draft: Draft, request: NewRequest): void {
   if (draft.find('request', request.id)) return;
   draft.put('request', { ...request, status: 'open', seq: draft.nextSeq(), createdAt: draft.now });
   draft.edit({ unread: true, updatedAt: draft.now });
-}
-
-/** What it asks, for where only one line is shown. */
-export function gistOf(request: Request): string {
-  const command = request.kind === 'approval' && request.command;
-  return command && !request.title.includes(command) ? `${request.title}: ${command}` : request.title;
 }
 
 export function withdrawRequests(draft: Draft, isGone: (request: Request) => boolean): void {
@@ -25,10 +22,32 @@ export function answerRequest(draft: Draft, id: string, given: Answer): void {
   if (!request) throw new AfterturnError('not_found', `This thread has no request ${id}.`);
   if (request.status !== 'open')
     throw new AfterturnError('already_closed', `That request was already ${request.status}.`);
-  const answer = checked(request, given);
+  const answer = { ...checked(request, given), message: given.message?.trim() || undefined };
   close(draft, request, 'answered', answer);
-  if (isConsent(id)) takeConsent(draft, id, answer);
-  else draft.command({ type: 'answer', requestId: id, answer });
+  if (isConsent(id)) return takeConsent(draft, id, answer);
+  showDecision(draft, { ...request, answer });
+  const { carriesNote = answer.decision === 'deny' ? 'always' : 'never' } = request;
+  if (!answer.message || carriesNote === 'always') return draft.command({ type: 'answer', requestId: id, answer });
+  // Ahead of the answer, so that an agent that can be steered has the words when it goes on.
+  sendFirst(draft, `${leadOfNote(request, answer)}\n\n${answer.message}`);
+  draft.command({ type: 'answer', requestId: id, answer: { ...answer, message: undefined } });
+}
+
+function showDecision(draft: Draft, request: Request): void {
+  const decision = decisionOf(request);
+  if (!decision) return;
+  const item = request.itemId ? draft.find('item', request.itemId) : undefined;
+  if (item?.kind === 'tool') draft.put('item', { ...item, decision });
+  else addItem(draft, noticeOf(request, decision), { atOnce: true });
+}
+
+/** It also keeps a note from being taken for a slash command. */
+function leadOfNote(request: Request, { decision }: Decided): string {
+  if (request.kind === 'plan')
+    return `I ${decision === 'deny' ? 'did not approve' : 'approved'} your plan, with this note:`;
+  const verb = decision === 'deny' ? 'denied' : request.kind === 'question' ? 'answered' : 'allowed';
+  // The agent wrote the request, and a file that it mentions must not be read in as if the user had.
+  return `I ${verb} your request (${withoutMentions(gistOf(request))}), with this note:`;
 }
 
 function close(draft: Draft, request: Request, status: 'answered' | 'withdrawn', answer?: Answer): void {
@@ -44,7 +63,7 @@ function checked(request: Request, answer: Answer): Decided {
     throw refuse(
       request.kind === 'question' ? 'Give `answers`, or deny the question.' : 'Give a `decision`: allow or deny.',
     );
-  if (decision === 'deny') return { decision, message: answer.message };
+  if (decision === 'deny') return { decision };
   if (decision === 'allow_always' && (request.kind !== 'approval' || !request.always)) {
     throw refuse('This request offers no lasting rule. Allow it once, or deny it.');
   }

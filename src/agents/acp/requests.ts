@@ -34,7 +34,7 @@ export class Requests {
     const id = this.#around.newId();
     const { taskId, itemId } = waiting;
     this.#open.set(id, waiting);
-    this.#around.emit({ type: 'request.opened', request: { ...request, id, taskId, itemId } });
+    this.#around.emit({ type: 'request.opened', request: { ...request, id, taskId, itemId, carriesNote: 'never' } });
   }
 
   answer(id: string, answer: Decided): void {

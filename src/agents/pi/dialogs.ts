@@ -102,7 +102,10 @@ export class Dialogs {
     const text = [title, message, placeholder, prefill].filter(Boolean).join('\n\n');
     this.#open.set(id, { frame });
     const questions = [{ id: 'answer', text, options, multiple: false }];
-    this.#ports.emit({ type: 'request.opened', request: { id, kind: 'question', title, questions } });
+    this.#ports.emit({
+      type: 'request.opened',
+      request: { id, kind: 'question', title, questions, carriesNote: 'never' },
+    });
     if (timeout) this.#ports.after(timeout, () => this.#dismiss(id));
   }
 

@@ -10,10 +10,14 @@ import { type JsonOption, report, unpainted } from '../text/output.ts';
 
 type Id = string | undefined;
 
-export async function allow(name: Id, prefix: Id, options: JsonOption & { always?: boolean; mode?: string }) {
+export async function allow(
+  name: Id,
+  prefix: Id,
+  options: JsonOption & { always?: boolean; mode?: string; message?: string },
+) {
   const found = await findRequest(name, prefix);
   const { request } = found;
-  const { always, mode } = options;
+  const { always, mode, message } = options;
   const rule = request.kind === 'approval' ? request.always : undefined;
   if (request.kind === 'question') throw misfit(found, 'This is a question, so it takes an answer.');
   if (always && !rule) throw misfit(found, 'This request offers no rule to allow always.');
@@ -21,7 +25,7 @@ export async function allow(name: Id, prefix: Id, options: JsonOption & { always
     throw misfit(found, `This request offers no mode "${mode}".`);
   }
   const verdict = always && rule ? `Always allowed (${grantOf(rule)})` : 'Allowed';
-  await submit(found, { decision: always ? 'allow_always' : 'allow', mode }, verdict, options);
+  await submit(found, { decision: always ? 'allow_always' : 'allow', mode, message }, verdict, options);
 }
 
 export async function deny(name: Id, prefix: Id, options: JsonOption & { message?: string }) {

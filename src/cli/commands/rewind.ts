@@ -5,7 +5,7 @@ import { caughtUpThread, shortener } from '../ids.ts';
 import { confirm } from '../terminal/confirm.ts';
 import { oneLine } from '../text/clean.ts';
 import { ago, counted, shortId } from '../text/format.ts';
-import { type JsonOption, paint, report } from '../text/output.ts';
+import { type JsonOption, note, paint, report } from '../text/output.ts';
 import { table } from '../text/table.ts';
 import { type TrustOptions, withTrust } from '../trust.ts';
 
@@ -59,14 +59,15 @@ export async function rewind(name: string, which: string | undefined, options: R
 export async function fork(
   name: string,
   which: string | undefined,
-  { agent, title, ...options }: TrustOptions & { agent?: string; title?: string },
+  { agent, mode, title, ...options }: TrustOptions & { agent?: string; mode?: string; title?: string },
 ): Promise<void> {
   const thread = await caughtUpThread(name);
   const { client, threadId, summary } = thread;
   const turnId = which === undefined ? undefined : chosenTurn(await turnsOf(thread), which, threadId).id;
   const made = await withTrust(client, summary, options, () =>
-    client.call('forkThread', { threadId, turnId, agent, title }),
+    client.call('forkThread', { threadId, turnId, agent, mode, title }),
   );
+  if (agent && made.settings.mode && !options.json) note(`Its mode is ${oneLine(made.settings.mode)}.`);
   report(options, made, made.id);
 }
 

@@ -69,14 +69,16 @@ export async function remove(prefix: string, options: JsonOption): Promise<void>
   report(options, await client.call('deleteSchedule', ids), `Removed: ${excerpt(text)}`);
 }
 
-export async function carryOn(name: string, options: WhenOptions & { agent?: string }): Promise<void> {
+export async function carryOn(name: string, options: WhenOptions & { agent?: string; mode?: string }): Promise<void> {
   const { client, threadId, summary } = await namedThread(name);
-  const input = { threadId, agent: options.agent, at: momentOf(options) };
+  const input = { threadId, agent: options.agent, mode: options.mode, at: momentOf(options) };
   const answer = await withTrust(client, summary, options, () => client.call('carryOn', input));
   const { schedule } = answer;
+  const { mode } = (await namedThread(threadId)).summary.settings;
+  const inMode = mode ? ` in the mode ${oneLine(mode)}` : '';
   const said = schedule
     ? `It carries on at ${clockTime(schedule.nextAt)}. \`afterturn schedule rm ${shortId(schedule.id)}\` cancels that.`
-    : `${options.agent === summary.agent ? 'Carrying on' : 'Switched, and carrying on'}. Follow with \`afterturn watch ${shortId(threadId)}\`.`;
+    : `${options.agent === summary.agent ? 'Carrying on' : 'Switched, and carrying on'}${inMode}. Follow with \`afterturn watch ${shortId(threadId)}\`.`;
   report(options, answer, said);
 }
 

@@ -21,6 +21,9 @@ export async function set(
   const [model, effort, mode] = NAMES.map((key) => options[key] ?? (reset.includes(key) ? null : undefined));
   const isChanged = [agent, model, effort, mode].some((value) => value !== undefined);
   const thread = isChanged ? await client.call('updateThread', { threadId, agent, model, effort, mode }) : summary;
-  const rows = NAMES.map((key) => [key, oneLine(thread.settings[key] ?? '') || paint.dim("the agent's own")]);
+  const rows = NAMES.map((key) => {
+    const [chosen, used] = [thread.settings[key], thread.resolved[key]];
+    return [key, chosen ? oneLine(chosen) : paint.dim(`the agent's own${used ? ` (${oneLine(used)})` : ''}`)];
+  });
   report(options, thread, ...(await table([['agent', oneLine(thread.agent)], ...rows])));
 }

@@ -1,5 +1,7 @@
+import { costParts, costSum } from '../../client/cost.ts';
 import type { Thread } from '../../protocol/records.ts';
 import type { Schedule } from '../../protocol/schedules.ts';
+import type { ThreadCost } from '../../protocol/usage.ts';
 import { caughtUpThread } from '../ids.ts';
 import { Feed } from '../live/feed.ts';
 import { Session } from '../live/session.ts';
@@ -17,9 +19,10 @@ export async function show(name: string | undefined, options: JsonOption & { tur
   const { client, threadId, summary } = await caughtUpThread(name);
   const { turns } = options;
   if (options.json) return report(options, await client.call('getThread', { threadId, turns }));
-  const [{ command }, { schedules }] = await Promise.all([
+  const [{ command }, { schedules }, cost] = await Promise.all([
     client.call('getResumeCommand', { threadId }),
     client.call('listSchedules', { threadId }),
+    client.call('getCost', { threadId }),
   ]);
   const printer = new Printer(new Screen(process.stdout), options);
   const session = new Session(client, threadId, { turns });
@@ -28,7 +31,7 @@ export async function show(name: string | undefined, options: JsonOption & { tur
   try {
     await session.run(feed, ({ thread }) => {
       printer.endProse();
-      printPresent(printer, thread, schedules);
+      printPresent(printer, thread, schedules, cost);
       if (command) printer.print('mark', [paint.dim(`In the agent's terminal: ${oneLine(command)}`)], true);
       session.end();
     });
@@ -37,8 +40,8 @@ export async function show(name: string | undefined, options: JsonOption & { tur
   }
 }
 
-function printPresent(printer: Printer, thread: Thread, schedules: Schedule[]): void {
-  const { id, status, context, costUsd } = thread;
+function printPresent(printer: Printer, thread: Thread, schedules: Schedule[], cost: ThreadCost): void {
+  const { id, status, context } = thread;
   printer.print('work', workRows(runningTurn(thread)?.items ?? [], runningTasks(thread)), true);
   for (const request of thread.requests) {
     const lines = requestLines(request, thread.tasks, printer.layout.columns);
@@ -51,13 +54,21 @@ function printPresent(printer: Printer, thread: Thread, schedules: Schedule[]): 
   const hint = isStranded ? [limitHint(id, failure.resetsAt)] : [];
   printer.print('work', [...schedules.map(scheduleLine), ...hint], true);
   const window = context?.windowTokens ? ` of ${tokens(context.windowTokens)}` : '';
+  const sum = costSum(cost, dollars);
   const facts = dotted(
     thread.archived && 'archived',
     context && `context ${tokens(context.usedTokens)}${window}`,
-    costUsd && `${dollars(costUsd)} in all`,
+    sum && (cost.costUsd ? `${sum} in all` : `cost ${sum}`),
     thread.hasEarlierTurns && `earlier turns: add --turns, or \`afterturn export ${shortId(id)}\``,
   );
   printer.print('mark', [dotted(STATUS_PAINT[status](statusText(thread)), facts && paint.dim(facts))], true);
+  const parts = costParts(cost, dollars);
+  const isPlain = parts.length === 1 && cost.agents[0]?.agent === thread.agent && sum === dollars(cost.costUsd ?? 0);
+  if (!isPlain)
+    printer.print(
+      'mark',
+      parts.map((part) => paint.dim(`  ${oneLine(part)}`)),
+    );
 }
 
 function scheduleLine({ paused, nextAt, cron, text }: Schedule): string {

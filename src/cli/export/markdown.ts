@@ -1,6 +1,8 @@
 import { Lexer, type Token, walkTokens } from 'marked';
+import { isAfterEnd } from '../../client/after-end.ts';
 import type { History } from '../../client/history.ts';
-import type { Item, Task, Thread, TurnRecord } from '../../protocol/records.ts';
+import { detailLines } from '../../protocol/decisions.ts';
+import type { Item, ItemOf, Task, Thread, TurnRecord } from '../../protocol/records.ts';
 import { leadOf } from '../../protocol/tool-label.ts';
 import { clean, oneLine } from '../text/clean.ts';
 import { dollars, dotted, elapsed } from '../text/format.ts';
@@ -19,9 +21,14 @@ export async function* asMarkdown(thread: Thread, history: History): AsyncGenera
   let number = 0;
   for await (const turn of history.turns()) {
     yield turnHeading(turn, ++number);
-    for await (const item of history.wholeItems({ turnId: turn.id }, turn)) yield itemText(item);
+    const later: Item[] = [];
+    for await (const item of history.wholeItems({ turnId: turn.id }, turn)) {
+      if (isAfterEnd(turn, item)) later.push(item);
+      else yield itemText(item);
+    }
     if (turn.failure) yield blocks(quote(`**Error:** ${turn.failure.message}`));
     for (const task of turn.tasks) yield* taskSection(task);
+    yield* later.map(itemText);
   }
   for (const task of thread.tasks) if (!task.turnId) yield* taskSection(task);
   if (thread.queue.length) yield blocks('## Waiting messages');
@@ -50,9 +57,11 @@ function itemText(item: Item): string {
       return blocks('**Plan**', quote(item.text ?? ''), entries?.join('\n'));
     }
     case 'tool': {
-      const outcome = dotted(item.status !== 'completed' && item.status, item.exitCode && `exit ${item.exitCode}`);
+      const { decision } = item;
+      const outcome = outcomeOf(item);
       return blocks(
         `**Tool** ${[leadOf(item), item.title].filter(Boolean).map(code).join(' ')}${outcome && ` (${outcome})`}`,
+        decision && quote(detailLines(decision, 'The user').map(plain).join('\n\n')),
         item.input !== item.title && fenced(item.input),
         ...(item.diffs ?? []).map(({ path, patch }) => fenced(`--- ${path}\n+++ ${path}\n${patch}`, 'diff')),
         fenced(item.output),
@@ -60,6 +69,12 @@ function itemText(item: Item): string {
       );
     }
   }
+}
+
+function outcomeOf({ status, exitCode, decision }: ItemOf<'tool'>): string {
+  const decided = decision && `${decision.outcome} by the user`;
+  if (decided && decision.outcome === 'denied') return decided;
+  return dotted(decided, status !== 'completed' && status, exitCode && `exit ${exitCode}`);
 }
 
 function blocks(...parts: (string | false | undefined)[]): string {

@@ -1,3 +1,4 @@
+import { isAfterEnd } from '../../client/after-end.ts';
 import type { FollowedThread, ThreadFollower } from '../../client/thread-follower.ts';
 import type { ThreadView } from '../../client/thread-view.ts';
 import type { Change } from '../../protocol/changes.ts';
@@ -90,12 +91,14 @@ export class Feed implements Source {
     if (turn.origin !== origin || (turn.cause && turn.cause.text !== cause?.text))
       this.#emit({ type: 'turn.cause', turn });
     this.#open.turn = turn;
-    this.#open.items.sync({ items, hasEarlierItems }, (item) => tellTasksUpTo(item.startedAt - 1));
+    const inside = items.filter((item) => !isAfterEnd(turn, item));
+    this.#open.items.sync({ items: inside, hasEarlierItems }, (item) => tellTasksUpTo(item.startedAt - 1));
     if (turn.status === 'running') return;
     tellTasksUpTo(turn.endedAt ?? 0);
     this.#open = undefined;
     this.#afterSeq = turn.seq;
     this.#emit({ type: 'turn.ended', turn });
+    for (const item of items) if (isAfterEnd(turn, item)) this.#emit({ type: 'item', item });
   }
 
   /** Returns the way to tell the tasks' starts and ends at their place among the turns' items. */

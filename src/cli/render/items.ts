@@ -1,6 +1,7 @@
 // How each kind of record reads on a terminal. Pure: records in, painted lines out.
 
 import { totalsOf } from '../../client/review.ts';
+import { detailLines } from '../../protocol/decisions.ts';
 import type { Diff, ItemOf, Task, ThreadSummary, TurnRecord } from '../../protocol/records.ts';
 import { leadOf } from '../../protocol/tool-label.ts';
 import { markdownRows } from '../terminal/markdown.ts';
@@ -42,15 +43,28 @@ export function toolTitle(item: ItemOf<'tool'>): string {
 }
 
 export function toolLines(item: ItemOf<'tool'>, layout: Layout, withDiffs = true): string[] {
-  const { status, exitCode, diffs = [], category, clipped } = item;
+  const { status, exitCode, diffs = [], category, clipped, decision } = item;
+  const decided = quoted(
+    (decision ? detailLines(decision) : []).flatMap((line) => wrapped(oneLine(line), layout.columns - 4)),
+    layout,
+  );
+  // The agent calls a denial a failure, and its output only repeats the reason.
+  if (decision?.outcome === 'denied' && !layout.verbose)
+    return [`${paint.yellow('■')} ${toolTitle(item)}  ${paint.yellow('you denied')}`, ...decided];
   const isSlow = (item.endedAt ?? Date.now()) - item.startedAt >= 2000;
   const outcome = exitCode ? `exit ${exitCode}` : status !== 'completed' && status;
-  const remarks = dotted(diffs.length > 0 && diffStat(diffs), outcome, isSlow && elapsed(item));
+  const remarks = dotted(
+    diffs.length > 0 && diffStat(diffs),
+    decision && `you ${decision.outcome}`,
+    outcome,
+    isSlow && elapsed(item),
+  );
   const mark = STATUS_PAINT[status](status === 'failed' ? '✗' : '●');
-  const lines = [`${mark} ${toolTitle(item)}${remarks && `  ${paint.dim(remarks)}`}`];
+  const lines = [`${mark} ${toolTitle(item)}${remarks && `  ${paint.dim(remarks)}`}`, ...decided];
   if ((layout.verbose || category === 'delegation') && item.input && item.input !== item.title)
     lines.push(...quoted(abridged(outputLines(item.input), OUTPUT_LINES, 'start', layout, clipped), layout));
-  const isTelling = status === 'failed' || (!diffs.length && (category === 'command' || category === 'other'));
+  const isTelling =
+    status === 'failed' || (!diffs.length && (category === 'command' || (category === 'other' && !decision)));
   if (isTelling || layout.verbose) {
     const isReason = status === 'failed' && category !== 'command';
     const output = outputLines(item.output ?? '')

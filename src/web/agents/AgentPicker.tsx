@@ -1,8 +1,7 @@
 import { Bot, ChevronDown } from 'lucide-react';
 import { MenuButton } from '../ui/Menu.tsx';
-import { useStore } from '../ui/store.ts';
-import { useAgent, useRealAgents } from './agents.ts';
-import { CHECK_STATES, checkAgents, checks } from './checks.ts';
+import { useAgent } from './agents.ts';
+import { useOtherAgents } from './checks.ts';
 
 interface Props {
   agent: string;
@@ -12,23 +11,13 @@ interface Props {
 }
 
 export function AgentPicker({ agent, note, onChange }: Props) {
-  const agents = useRealAgents();
-  const checked = useStore(checks);
   const chosen = useAgent(agent);
-  const problemOf = (name: string) => {
-    const state = checked.get(name)?.state ?? 'ready';
-    return state === 'ready' ? undefined : CHECK_STATES[state][0];
-  };
+  const { entriesOf, problem, onOpen } = useOtherAgents(agent);
   const entries = () => [
-    ...agents.map(({ name, label }) => ({
-      label,
-      description: problemOf(name),
-      checked: name === agent,
-      run: () => onChange(name),
-    })),
+    { label: chosen.label, description: problem, checked: true, run() {} },
+    ...entriesOf(onChange).map((entry) => (typeof entry === 'string' ? entry : { ...entry, checked: false })),
     ...(note ? [note] : []),
   ];
-  const onOpen = () => checked.size === 0 && checkAgents(agents.map(({ name }) => name));
   return (
     <MenuButton className="setting setting-agent" icon={Bot} label="Agent" {...{ entries, onOpen }}>
       <span className="truncate">{chosen.label}</span>

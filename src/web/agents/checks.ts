@@ -1,8 +1,10 @@
 import type { AgentCheck } from '../../protocol/agents.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { client, shownMachine } from '../session/daemon.ts';
+import type { MenuEntry } from '../ui/Menu.tsx';
 import type { Tone } from '../ui/marks.tsx';
-import { Store } from '../ui/store.ts';
+import { Store, useStore } from '../ui/store.ts';
+import { useRealAgents } from './agents.ts';
 
 export type Check = Omit<AgentCheck, 'state'> & { state: AgentCheck['state'] | 'checking' | 'unknown' };
 
@@ -25,6 +27,31 @@ shownMachine.subscribe(() => checks.set(new Map()));
 function record(agent: string, check: Check): void {
   checks.set(new Map(checks.getState()).set(agent, check));
 }
+
+/**
+ * The installed agents other than `own`, for a menu. The list grows only at its end while the checks come in, so that
+ * nothing moves under the pointer.
+ */
+export function useOtherAgents(own: string) {
+  const agents = useRealAgents();
+  const checked = useStore(checks);
+  const others = agents
+    .filter(({ name }) => name !== own)
+    .map(({ name, label }) => ({ name, label, state: checked.get(name)?.state ?? 'checking' }));
+  const pending = others.findIndex(({ state }) => state === 'checking');
+  const installed = (pending < 0 ? others : others.slice(0, pending)).filter(({ state }) => state !== 'missing');
+  const closing = pending >= 0 ? ['Looking for others…'] : installed.length ? [] : ['No other agent is installed.'];
+  return {
+    entriesOf: (run: (agent: string) => void): MenuEntry[] => [
+      ...installed.map(({ name, label, state }) => ({ label, description: problemOf(state), run: () => run(name) })),
+      ...closing,
+    ],
+    problem: problemOf(checked.get(own)?.state),
+    onOpen: () => checked.size === 0 && checkAgents(agents.map(({ name }) => name)),
+  };
+}
+
+const problemOf = (state: Check['state'] = 'ready') => (state === 'ready' ? undefined : CHECK_STATES[state][0]);
 
 /** One that was ready is checked only `again`. */
 export function checkAgents(agents: string[], again = false): void {

@@ -3,6 +3,7 @@ import { useRef, useState } from 'react';
 import type { Finding } from '../../protocol/agents.ts';
 import { AgentPicker } from '../agents/AgentPicker.tsx';
 import { useAgent } from '../agents/agents.ts';
+import { switchAgent } from '../agents/switch.ts';
 import { KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
 import { submit } from '../outbox/outbox.ts';
@@ -12,10 +13,9 @@ import { updateThread } from '../thread/actions.tsx';
 import { isBusy, useOpenThread, useThread } from '../thread/context.ts';
 import { askTrust, untrustedFindings } from '../trust/trust.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { formatCompact, formatCost } from '../ui/format.ts';
-import { MenuButton } from '../ui/Menu.tsx';
 import { attempt } from '../ui/Toasts.tsx';
 import { Composer } from './Composer.tsx';
+import { Meter } from './Meter.tsx';
 
 /** Well inside the time after which an idle agent is released. */
 const WARM_AGAIN_MS = 60_000;
@@ -77,7 +77,13 @@ export function ThreadComposer() {
             <AgentPicker
               agent={agent}
               note={SWITCH_NOTE}
-              onChange={(name) => updateThread(threadId, { agent: name })}
+              onChange={(name) =>
+                attempt(
+                  switchAgent({ threadId, cwd }, name, (mode) =>
+                    client.call('updateThread', { threadId, agent: name, mode }),
+                  ),
+                )
+              }
             />
           )
         }
@@ -99,32 +105,5 @@ export function ThreadComposer() {
         }
       />
     </>
-  );
-}
-
-function Meter() {
-  const { usedTokens = 0, windowTokens } = useThread(({ context }) => context) ?? {};
-  const costUsd = useThread((thread) => thread.costUsd);
-  const { label } = useAgent(useThread(({ agent }) => agent));
-  if (!usedTokens && !costUsd) return null;
-  const percent = windowTokens ? Math.min(100, Math.ceil((100 * usedTokens) / windowTokens)) : undefined;
-  const used = formatCompact(usedTokens);
-  const details = [
-    `Context: ${used}${windowTokens ? ` of ${formatCompact(windowTokens)}` : ''} tokens`,
-    costUsd === undefined ? `${label} reports no cost` : `Cost so far: ${formatCost(costUsd)}, as ${label} reports it`,
-  ];
-  return (
-    <MenuButton className="meter" label="Context and cost" side="top" entries={() => details}>
-      {percent !== undefined && (
-        <svg viewBox="0 0 16 16" aria-hidden className={percent >= 80 ? 'tone-waiting' : undefined}>
-          <circle cx="8" cy="8" r="6" />
-          <circle cx="8" cy="8" r="6" pathLength="100" strokeDasharray={`${percent} 100`} />
-        </svg>
-      )}
-      <span className="figure">
-        {percent === undefined ? `${used} tokens` : `${percent}%`}
-        {!!costUsd && ` · ${formatCost(costUsd)}`}
-      </span>
-    </MenuButton>
   );
 }

@@ -121,13 +121,14 @@ function Approval({ request: { title, command, diffs, input, reason, always } }:
 function PlanApproval({ request: { plan, modes } }: { request: RequestOf<'plan'> }) {
   const { answer, reply } = useAsking();
   const [mode, setMode] = useState(modes[0]);
-  const refuse = () => answer({ decision: 'deny', message: reply.note?.trim() || undefined });
+  const message = reply.note?.trim() || undefined;
+  const refuse = () => answer({ decision: 'deny', message });
   const entries = () => modes.map((each) => ({ ...each, checked: each.id === mode?.id, run: () => setMode(each) }));
   return (
     <Card
       icon={ListTodo}
       asks="proposes a plan"
-      accept={{ label: 'Approve plan', run: () => answer({ decision: 'allow', mode: mode?.id }) }}
+      accept={{ label: 'Approve plan', run: () => answer({ decision: 'allow', mode: mode?.id, message }) }}
       refuse={{ label: 'Keep planning', run: refuse }}
       extras={
         <>

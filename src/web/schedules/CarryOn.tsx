@@ -1,6 +1,7 @@
 import './schedules.css';
 import { ArrowRightLeft, CalendarClock } from 'lucide-react';
-import { useRealAgents } from '../agents/agents.ts';
+import { useOtherAgents } from '../agents/checks.ts';
+import { switchAgent } from '../agents/switch.ts';
 import { client } from '../session/daemon.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
@@ -14,26 +15,30 @@ import { askWhen } from './ScheduleDialog.tsx';
 export function CarryOn({ resetsAt }: { resetsAt?: number }) {
   const { threadId } = useOpenThread();
   const own = useThread(({ agent }) => agent);
-  const others = useRealAgents().filter(({ name }) => name !== own);
+  const cwd = useThread((thread) => thread.cwd);
+  const { entriesOf, onOpen } = useOtherAgents(own);
   const now = useMinutes();
-  const carryOn = (how: { at?: number; agent?: string }) => client.call('carryOn', { threadId, ...how });
-  const go = (agent?: string) => attempt(withTrust({ threadId }, () => carryOn({ agent })));
+  const carryOn = (how: { at?: number; agent?: string; mode?: string | null }) =>
+    client.call('carryOn', { threadId, ...how });
+  const go = () => attempt(withTrust({ threadId }, () => carryOn({})));
+  const goWith = (agent: string) => attempt(switchAgent({ threadId, cwd }, agent, (mode) => carryOn({ agent, mode })));
   const ask = () =>
     attempt(
       askWhen({ title: 'Carry on later', threadId, given: {}, timeOnly: true, save: ({ at }) => carryOn({ at }) }),
     );
   return (
     <div className="carry-on">
-      <Button icon={CalendarClock} onClick={resetsAt ? () => go() : ask}>
+      <Button icon={CalendarClock} onClick={resetsAt ? go : ask}>
         {!resetsAt ? 'Carry on later' : resetsAt > now ? 'Carry on when it resets' : 'Carry on'}
       </Button>
       <MenuButton
         look="plain"
         icon={ArrowRightLeft}
         label="Carry on now"
+        onOpen={onOpen}
         entries={() => [
-          'The new agent is told of the conversation so far.',
-          ...others.map(({ name, label }) => ({ label, run: () => go(name) })),
+          'The new agent is told of the conversation so far, and gets no more permission.',
+          ...entriesOf(goWith),
         ]}
       >
         Switch agent

@@ -12,8 +12,9 @@ import {
   Wrench,
 } from 'lucide-react';
 import { useState } from 'react';
+import { detailLines } from '../../protocol/decisions.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import type { ItemOf } from '../../protocol/records.ts';
+import type { Decision, ItemOf } from '../../protocol/records.ts';
 import { leadOf } from '../../protocol/tool-label.ts';
 import { Code, languageOf, Scrollable } from '../code/CodeBlock.tsx';
 import { DiffStat, Diffs } from '../code/Diffs.tsx';
@@ -53,7 +54,7 @@ interface Fold {
 
 export function WorkLine({ steps, live, open, onToggle }: Fold & { steps: Step[]; live: boolean }) {
   const tools = steps.filter((step) => step.kind === 'tool');
-  const failed = tools.filter(({ status }) => status === 'failed').length;
+  const failed = tools.filter(({ status, decision }) => status === 'failed' && decision?.outcome !== 'denied').length;
   const counts = Object.entries(CATEGORIES).flatMap(([name, { one, many }]) => {
     const count = tools.filter(({ category }) => category === name).length;
     return count ? [plural(count, one, many)] : [];
@@ -124,6 +125,7 @@ function ToolCall({ tool, open, onToggle }: Fold & { tool: Tool }) {
         {!!tool.diffs?.length && <DiffStat diffs={tool.diffs} />}
         {task ? <TaskStatus task={task} /> : <Outcome tool={tool} />}
       </button>
+      {tool.decision && <DecisionDetails decision={tool.decision} />}
       {open && <ToolBody tool={tool} cwd={cwd} />}
       {!!tool.images?.length && (
         <div className="step-body">
@@ -134,8 +136,10 @@ function ToolCall({ tool, open, onToggle }: Fold & { tool: Tool }) {
   );
 }
 
-function Outcome({ tool: { id, status, exitCode, startedAt } }: { tool: Tool }) {
+function Outcome({ tool: { id, status, exitCode, startedAt, decision } }: { tool: Tool }) {
   const isAsking = useThread(({ requests }) => requests.some(({ itemId }) => itemId === id));
+  if (decision && (decision.outcome === 'denied' || status === 'completed'))
+    return <span className="badge">You {decision.outcome}</span>;
   if (status === 'failed') return <span className="toned tone-bad">{exitCode ? `Exit ${exitCode}` : 'Failed'}</span>;
   if (status === 'cancelled') return <span>Cancelled</span>;
   if (status === 'completed' || isAsking) return null;
@@ -145,6 +149,11 @@ function Outcome({ tool: { id, status, exitCode, startedAt } }: { tool: Tool }) 
       <Elapsed from={startedAt} />
     </>
   );
+}
+
+function DecisionDetails({ decision }: { decision: Decision }) {
+  const text = detailLines(decision).join('\n');
+  return text && <p className="step-body notice">{text}</p>;
 }
 
 function ToolBody({ tool: preview, cwd }: { tool: Tool; cwd: string }) {

@@ -1,4 +1,6 @@
 // Turns and items as one flat list of rows, each small enough to draw at once.
+
+import { isAfterEnd } from '../../client/after-end.ts';
 import { definitionsIn } from '../../protocol/markdown/parse.ts';
 import type { Item, ItemOf, ItemPage, Turn } from '../../protocol/records.ts';
 import { BlockSplitter, inParts } from '../markdown/blocks.ts';
@@ -48,13 +50,16 @@ export class RowBuilder {
     const built = this.#built.get(turn);
     if (built?.folds === folds) return built.rows;
     const isLive = turn.status === 'running';
-    const rows = this.ofItems(turn, { turnId: turn.id }, isLive, folds);
+    const later = turn.items.filter((item) => isAfterEnd(turn, item));
+    const items = later.length ? turn.items.filter((item) => !later.includes(item)) : turn.items;
+    const rows = this.ofItems({ ...turn, items }, { turnId: turn.id }, isLive, folds);
     if (turn.origin === 'agent') rows.unshift({ kind: 'wake', key: `wake ${turn.id}`, turn });
     else if (rows[0]?.kind === 'user') rows[0].note = undefined;
     // One key for both, so that a turn's end moves nothing.
     const key = `end ${turn.id}`;
     rows.push(isLive ? { kind: 'working', key, since: turn.startedAt } : { kind: 'end', key, turn });
     if (turn.origin === 'agent') for (const row of rows) row.inContinuation = true;
+    for (const item of later) if (item.kind === 'notice') rows.push({ kind: 'notice', key: item.id, item });
     this.#built.set(turn, { folds, rows });
     return rows;
   }
@@ -109,7 +114,7 @@ function isSmallEdit(item: Item): boolean {
   return diffs?.length === 1 && (diffs[0]?.patch.length ?? 0) < SMALL_DIFF_CHARS;
 }
 
-/** A run of steps folds into one line. What changed a file, began a task or gave a picture stays in sight. */
+/** A run of steps folds into one line. What changed a file, began a task, gave a picture or has the user's decision stays in sight. */
 function addWork(
   rows: Row[],
   steps: Step[],
@@ -118,7 +123,7 @@ function addWork(
   openDiffs: Set<Item>,
 ) {
   const staysInSight = (step: Step) =>
-    launchers.has(step.id) || (step.kind === 'tool' && !!(step.diffs?.length || step.images?.length));
+    launchers.has(step.id) || (step.kind === 'tool' && !!(step.diffs?.length || step.images?.length || step.decision));
   // An open run keeps its key when earlier steps are loaded into it.
   const key = `work ${(steps.find(({ id }) => toggled.has(`work ${id}`)) ?? steps[0])?.id}`;
   const folds = steps.length > 1 && !steps.every(staysInSight);

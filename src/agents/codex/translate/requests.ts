@@ -61,6 +61,7 @@ export class Requests {
         title: 'Carry out this plan?',
         modes: MODES_AFTER_PLAN,
         plan: proposal.plan,
+        carriesNote: 'always',
       } as const;
       return this.#out.to.emit({ type: 'request.opened', request });
     }
@@ -68,7 +69,10 @@ export class Requests {
       return { id: String(at + 1), text, options: (options ?? []).map((label) => ({ label })), multiple: false };
     });
     const title = questions[0]?.text ?? '';
-    this.#out.to.emit({ type: 'request.opened', request: { id, kind: 'question', title, questions } });
+    this.#out.to.emit({
+      type: 'request.opened',
+      request: { id, kind: 'question', title, questions, carriesNote: 'always' },
+    });
   }
 
   withdrawProposal(): Proposal | undefined {
@@ -81,8 +85,8 @@ export class Requests {
   answer(id: string, answer: Decided): Answered {
     const open = this.#open.get(id);
     this.#open.delete(id);
-    // Codex has no place for the reason of a denial, and takes no input for a subagent.
-    const reason = open?.taskId ? undefined : this.#note(id, 'You declined', answer.message);
+    // Codex has no place for the reason of a denial.
+    const reason = this.#note(id, 'You declined', answer.message);
     if (open) {
       const result = open.reply(answer);
       if (typeof result !== 'string') return { note: reason, response: { id: open.nativeId, result } };
@@ -93,10 +97,11 @@ export class Requests {
     if (proposal?.id !== id) return {};
     this.#proposal = undefined;
     if (answer.decision === 'deny') return { note: reason };
+    const withNote = (...parts: string[]) => [...parts, answer.message].filter(Boolean).join('\n\n');
     if ('plan' in proposal)
-      return { mode: answer.mode, note: this.#note(id, 'You approved the plan', 'Carry out the plan.') };
+      return { mode: answer.mode, note: this.#note(id, 'You approved the plan', withNote('Carry out the plan.')) };
     const lines = proposal.questions.map(({ title }, at) => `${title}\n${answer.answers?.[at + 1]?.join(', ')}`);
-    return { note: this.#note(id, 'You answered', lines.join('\n\n')) };
+    return { note: this.#note(id, 'You answered', withNote(...lines)) };
   }
 
   /** Why a turn began that opens with this note. */
@@ -108,7 +113,9 @@ export class Requests {
     const id = this.#out.freshId();
     const { taskId, itemId } = open;
     this.#open.set(id, open);
-    this.#out.to.emit({ type: 'request.opened', request: { ...request, id, taskId, itemId } });
+    // Codex takes no input for a subagent.
+    const carriesNote = taskId ? 'never' : undefined;
+    this.#out.to.emit({ type: 'request.opened', request: { ...request, id, taskId, itemId, carriesNote } });
   }
 
   #note(requestId: string, cause: string, text?: string): Answered['note'] {

@@ -1,0 +1,39 @@
+import './mode-dialog.css';
+import { RANK, rankOf } from '../../protocol/ranks.ts';
+import { Button } from '../ui/Button.tsx';
+import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { Problem } from '../ui/marks.tsx';
+import { useAgent, useCatalog } from './agents.ts';
+
+/** Gives `null` for the agent's own default, and nothing when the user backs out. */
+export function askMode(agent: string, cwd: string) {
+  return showDialog<string | null>((close) => <ModeDialog {...{ agent, cwd, close }} />);
+}
+
+function ModeDialog({ agent, cwd, close }: { agent: string; cwd: string; close(mode?: string | null): void }) {
+  const { label, ranks } = useAgent(agent);
+  const { value, error } = useCatalog(agent, cwd, true);
+  const rank = (mode: string) => rankOf(ranks, mode) ?? RANK.anything;
+  const modes = value?.modes.toSorted((a, b) => rank(a.id) - rank(b.id));
+  return (
+    <Dialog title={`Choose a mode for ${label}`} onClose={() => close()}>
+      <p>{label} has no mode that is known to be as strict as the present one. It may do more without asking.</p>
+      <ul className="bare-list mode-choices">
+        {modes?.map(({ id, label: name, description }) => (
+          <li key={id}>
+            <Button onClick={() => close(id)}>{name}</Button>
+            <small className="muted">{description}</small>
+          </li>
+        ))}
+      </ul>
+      {!modes && !error && <p className="muted">Asking the agent…</p>}
+      <Problem text={error} />
+      <div className="actions">
+        <Button data-autofocus onClick={() => close()}>
+          Cancel
+        </Button>
+        {modes?.length === 0 && <Button onClick={() => close(null)}>Use its own settings</Button>}
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,43 @@
+import { costParts, costSum } from '../../client/cost.ts';
+import { agentList, client } from '../session/daemon.ts';
+import { useOpenThread, useThread } from '../thread/context.ts';
+import { formatCompact, formatCost } from '../ui/format.ts';
+import { useAsync } from '../ui/hooks.ts';
+import { MenuButton } from '../ui/Menu.tsx';
+
+const labelOf = (agent: string) => agentList.getState()?.agents.find(({ name }) => name === agent)?.label ?? agent;
+
+/** How full the context is, and what the thread has cost. */
+export function Meter() {
+  const { threadId } = useOpenThread();
+  const { usedTokens = 0, windowTokens } = useThread(({ context }) => context) ?? {};
+  const costUsd = useThread((thread) => thread.costUsd);
+  const lastEnded = useThread(({ turns }) => turns.findLast(({ status }) => status !== 'running')?.id);
+  const { value: cost, error } = useAsync(
+    () => (lastEnded || costUsd ? client.call('getCost', { threadId }) : undefined),
+    [threadId, lastEnded, costUsd],
+  );
+  const sum = cost && costSum(cost, formatCost);
+  if (!usedTokens && !sum) return null;
+  const percent = usedTokens && windowTokens ? Math.min(100, Math.ceil((100 * usedTokens) / windowTokens)) : undefined;
+  const used = formatCompact(usedTokens);
+  const context = usedTokens ? (percent === undefined ? `${used} tokens` : `${percent}%`) : undefined;
+  const details = [
+    context && `Context: ${used}${windowTokens ? ` of ${formatCompact(windowTokens)}` : ''} tokens`,
+    sum ? `Cost so far: ${sum}` : error,
+    ...(cost ? costParts(cost, formatCost, labelOf) : []),
+  ].filter((line) => line !== undefined);
+  // The button has little room, so a plus alone says that the sum leaves something out.
+  const figure = cost?.costUsd ? sum?.replace(' + unknown', '+') : !context && 'Cost unknown';
+  return (
+    <MenuButton className="meter" label="Context and cost" side="top" entries={() => details}>
+      {percent !== undefined && (
+        <svg viewBox="0 0 16 16" aria-hidden className={percent >= 80 ? 'tone-waiting' : undefined}>
+          <circle cx="8" cy="8" r="6" />
+          <circle cx="8" cy="8" r="6" pathLength="100" strokeDasharray={`${percent} 100`} />
+        </svg>
+      )}
+      <span className="figure">{[context, figure].filter(Boolean).join(' · ')}</span>
+    </MenuButton>
+  );
+}
