@@ -62,6 +62,8 @@ const parts = {
         /^@photostructure\/sqlite/,
         /^@anthropic-ai\/claude-agent-sdk/,
         /^@modelcontextprotocol\/sdk/,
+        // Large and seldom needed: in a bundle, every process would keep their source in memory.
+        /^file-type/,
         'web-push',
         'bufferutil',
         'utf-8-validate',
