@@ -2,7 +2,7 @@
 
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Readable } from 'node:stream';
-import type { AgentCheck, Capabilities, Finding } from '../protocol/agents.ts';
+import type { AgentCheck, Capabilities, Found } from '../protocol/agents.ts';
 import type { AgentEvent, Decided, Launch, OutgoingMessage } from '../protocol/events.ts';
 import type { FoundSession } from '../protocol/imports.ts';
 import type { Ranks } from '../protocol/ranks.ts';
@@ -29,7 +29,7 @@ export interface Adapter {
   /** No agent by itself: it serves the config's entries that give a command. */
   needsCommand?: boolean;
   /** What in `cwd` or above it, the user's own configuration aside, would run code or grant permission. */
-  inspectFolder(cwd: string, launch: Launch, stateFolder: string): Finding[];
+  inspectFolder(cwd: string, launch: Launch, stateFolder: string): Found[];
   /** Whether a start there that gets no message does no work and leaves no session, so it can be made on a guess. */
   startsWithoutTrace?(cwd: string): boolean;
   check(launch: Launch): Promise<AgentCheck>;

@@ -21,6 +21,7 @@ import { usageCalls } from '../daemon/calls/usage.ts';
 import { assembleDaemon } from '../daemon/daemon.ts';
 import { agentCalls } from '../daemon/delegation/agent-calls.ts';
 import { deleteLeftFiles } from '../daemon/thread-files.ts';
+import { upgradeTrust } from '../daemon/workspace/git-trust.ts';
 import type { Announcement, StartReport } from '../protocol/start.ts';
 import { tryLock } from '../store/database.ts';
 import { VERSION } from '../system/build.ts';
@@ -93,6 +94,7 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
   }
   daemon.link.serveTool = agentCalls(daemon);
   await deleteLeftFiles(daemon);
+  await upgradeTrust(daemon);
   await daemon.link.open();
   await daemon.workspaces.setups.recover();
   const url = await listen(server, daemon, port ?? config.port).catch(giveUp);

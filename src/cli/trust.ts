@@ -1,43 +1,64 @@
 import type { Client } from '../client/client.ts';
+import { digestsOf } from '../client/trust.ts';
 import type { Finding } from '../protocol/agents.ts';
 import { AfterturnError, hasCode } from '../protocol/errors.ts';
 import type { AskOptions } from './terminal/keyboard.ts';
-import { oneLine } from './text/clean.ts';
+import { spelledOut } from './text/clean.ts';
 import { shellWord, shownPath, shownPlace } from './text/format.ts';
 import { paint, unpainted } from './text/output.ts';
+
+/** With --trust, a folder that never stops changing would keep the command from ending. */
+const MAX_ROUNDS = 5;
+
+interface Place {
+  cwd: string;
+  machine?: string;
+  /** A new worktree, which `afterturn trust` would no longer find. */
+  removedIfRefused?: boolean;
+}
 
 export interface TrustOptions extends AskOptions {
   trust?: boolean;
 }
 
+/** What is not trusted yet comes with its content, or with the difference from what was trusted. */
 export function findingLines(findings: Finding[]): string[] {
-  return findings.map((finding) => `  ${oneLine(finding.what)}  ${paint.dim(shownPath(finding.path))}`);
+  return findings.flatMap(({ what, path, change, patch }) => [
+    `  ${spelledOut(what).replaceAll('\n', '\\n')}${change ? ` (${change})` : ''}  ${paint.dim(shownPath(path))}`,
+    ...(patch ? spelledOut(patch).split('\n') : []).map((line) => `    ${paintOf(line)(line)}`),
+  ]);
 }
 
-/** Runs `action`, and if the folder is refused as untrusted, once more after the user has trusted it. */
+const paintOf = (line: string) => (line.startsWith('+') ? paint.green : line.startsWith('-') ? paint.red : paint.dim);
+
+/** Runs `action`, and again each time that the user has trusted what it was refused for. */
 export async function withTrust<Result>(
   client: Client,
-  { cwd, machine }: { cwd: string; machine?: string },
+  { cwd, machine, removedIfRefused }: Place,
   options: TrustOptions,
   action: () => Promise<Result>,
 ): Promise<Result> {
-  try {
-    return await action();
-  } catch (error) {
-    if (!hasCode(error, 'folder_untrusted')) throw error;
-    const found = [
-      `${shownPlace({ cwd, machine })} can run code or grant permissions as soon as an agent or git works there:`,
-      ...findingLines(error.findings ?? []),
-    ];
-    const { confirm } = await import('./terminal/confirm.ts');
-    const trusts = options.trust || (await confirm(options, found, 'Trust this folder?', 'Trust it and go on'));
-    if (!trusts) {
-      const place = `${machine ? `--machine ${machine} ` : ''}${shellWord(cwd)}`;
-      const next = `No agent was started. If you trust it, run \`afterturn trust ${place}\` or add --trust.`;
-      const lines = trusts === false ? [next] : [...found, next];
-      throw new AfterturnError('folder_untrusted', unpainted(lines.join('\n')), error.findings);
+  for (let round = 1; ; round++) {
+    try {
+      return await action();
+    } catch (error) {
+      if (!hasCode(error, 'folder_untrusted') || round > MAX_ROUNDS) throw error;
+      const { findings = [] } = error;
+      const state = findings.some(({ change }) => change) ? 'has changed since you trusted it. This' : '';
+      const found = [
+        `${shownPlace({ cwd, machine })} ${state && `${state} `}can run code or grant permissions as soon as an agent or git works there:`,
+        ...findingLines(findings),
+      ];
+      const { confirm } = await import('./terminal/confirm.ts');
+      const trusts = options.trust || (await confirm(options, found, 'Trust this folder?', 'Trust it and go on'));
+      if (!trusts) {
+        const place = `${machine ? `--machine ${machine} ` : ''}${shellWord(cwd)}`;
+        const command = removedIfRefused ? '' : `run \`afterturn trust ${place}\` or `;
+        const next = `No agent was started. If you trust it, ${command}add --trust.`;
+        const lines = trusts === false ? [next] : [...found, next];
+        throw new AfterturnError('folder_untrusted', unpainted(lines.join('\n')), findings);
+      }
+      await client.call('setTrust', { cwd, machine, shown: options.trust ? undefined : digestsOf(findings) });
     }
-    await client.call('setTrust', { cwd, machine });
-    return action();
   }
 }

@@ -48,6 +48,21 @@ export const AgentCheck = z.object({
 export type AgentCheck = z.infer<typeof AgentCheck>;
 
 export const Finding = z
-  .object({ path: z.string(), what: z.string() })
+  .object({
+    path: z.string(),
+    what: z.string(),
+    digest: z.string().optional().describe('Names exactly this content, for the `shown` of `setTrust`'),
+    trusted: z.boolean().optional(),
+    change: z.enum(['new', 'changed']).optional().describe('Since the folder was trusted'),
+    patch: z.string().optional().describe('While untrusted: the lines added (+) and removed (-), with secrets hidden'),
+  })
   .describe('Something in a folder that can run code or grant permission when an agent starts there');
 export type Finding = z.infer<typeof Finding>;
+
+/** A finding as an adapter or git's config gives it. */
+export interface Found extends Pick<Finding, 'path' | 'what'> {
+  /** The part of the file that needs trust. Without it, all of the file or folder does. */
+  value?: unknown;
+  /** It holds no command, so a file that it names is no script. */
+  runsNothing?: boolean;
+}

@@ -80,7 +80,14 @@ export const INPUTS = {
   listFolders: z.strictObject({ path: path.optional().describe('A folder, or the start of its name. Default: home') }),
   findFiles: z.strictObject({ cwd: path, q: z.string().max(200) }),
   getTrust: z.strictObject({ cwd: path, agent: name.optional(), all: flag.describe('For every agent, and git') }),
-  setTrust: z.strictObject({ cwd: path, trusted: z.boolean().optional().describe('Default: true') }),
+  setTrust: z.strictObject({
+    cwd: path,
+    trusted: z.boolean().optional().describe('Default: true'),
+    shown: z
+      .array(name)
+      .optional()
+      .describe('Trust only the findings with these digests. Default: all that the folder holds now'),
+  }),
   listThreads: z.strictObject({
     archived: flag,
     prefix: name.optional().describe('Only threads whose id starts so, archived or not'),
@@ -163,7 +170,9 @@ export const INPUTS = {
     editing: z.boolean().optional().describe('The queue waits for it until a new `text` comes, or for three minutes'),
   }),
   resumeQueue: z.strictObject({
-    only: HoldKind.extract(['stopped', 'failed', 'setup']).optional().describe('Only messages with this `hold`'),
+    only: HoldKind.extract(['stopped', 'failed', 'setup', 'untrusted'])
+      .optional()
+      .describe('Only messages with this `hold`'),
   }),
   sendMessageNow: z.strictObject({ whenBusy: WhenBusy.extract(['steer', 'interrupt']).optional() }),
   uploadAttachment: z.strictObject({ name: z.string().min(1).max(255), mediaType: name }),

@@ -56,7 +56,7 @@ export const WhenBusy = z.enum(['queue', 'steer', 'interrupt', 'reject']);
 export type WhenBusy = z.infer<typeof WhenBusy>;
 
 export const HoldKind = z
-  .enum(['stopped', 'failed', 'setup', 'consent', 'denied'])
+  .enum(['stopped', 'failed', 'setup', 'untrusted', 'consent', 'denied'])
   .describe('With `consent`, only allowing its request lets the message run. With `denied`, it never runs');
 export type HoldKind = z.infer<typeof HoldKind>;
 

@@ -21,12 +21,22 @@ export interface LinkCursor {
   lastCommand: number;
 }
 
+/** One thing in a folder that the user has trusted. Its text is kept to show what a later version changes. */
+export interface Grant {
+  digest: string;
+  /** Its path, in a form that is the same in each worktree. */
+  name: string;
+  what: string;
+  text: string;
+}
+
 /** Small values by key. A folder in a key is a real path, which cannot hold a NUL. */
 interface Meta {
   cursor: LinkCursor;
   port: number;
   pushKeys: { publicKey: string; privateKey: string };
-  [trust: `trusted:${string}`]: true;
+  /** `true` is from format 1, and is replaced when the daemon starts. */
+  [trust: `trusted:${string}`]: Grant[] | true;
   /** Digests of the differences in permission rules that delegation may pass over, by a folder's trust key. */
   [consent: `consent:${string}`]: string[];
   /** The folder that a worktree's folder was made from. */

@@ -1,8 +1,9 @@
 // The programs that a repository's own config and hooks would have git run. Looking for them runs none.
-import { constants, existsSync, readdirSync, realpathSync } from 'node:fs';
+import { constants, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
-import type { Finding } from '../protocol/agents.ts';
+import type { Found } from '../protocol/agents.ts';
 import { SUBMODULE } from '../protocol/git-objects.ts';
+import { isInside } from '../system/paths.ts';
 import { git, shownPath, splitNul, textOf } from './git.ts';
 import type { RunOptions } from './program.ts';
 import { currentBranch, lookUp, mayAccess, type Repository, remoteOf } from './repository.ts';
@@ -21,15 +22,15 @@ const AT_PUSH = /^(push\.recursesubmodules|submodule\.recurse|receive\.denycurre
 /** What git adds to a remote's path as it looks for the repository. */
 const SUFFIXES = ['/.git', '', '.git/.git', '.git'];
 
-export async function programsOf(repository: Repository, at: Occasion): Promise<Finding[]> {
+export async function programsOf(repository: Repository, at: Occasion): Promise<Found[]> {
   const { root, commonFolder } = repository;
   const configured = await configuredIn({ cwd: root }, path.join(commonFolder, 'config'), at);
   if (at === 'checkout') return configured;
   const atRemotes = at === 'push' ? await inLocalRemotes(repository) : [];
-  return [...configured, ...(await inSubmodules(root)), ...hooksIn(commonFolder), ...atRemotes];
+  return [...configured, ...(await inSubmodules(root)), ...(await hooksOf(repository)), ...atRemotes];
 }
 
-async function configuredIn(options: RunOptions, file: string, at: Occasion): Promise<Finding[]> {
+async function configuredIn(options: RunOptions, file: string, at: Occasion): Promise<Found[]> {
   const fields = splitNul(await git(['config', '-z', '--list', '--show-scope'], options)).map(shownPath);
   const own = fields.flatMap((entry, index) => {
     const [key = '', ...value] = entry.split('\n');
@@ -40,19 +41,41 @@ async function configuredIn(options: RunOptions, file: string, at: Occasion): Pr
     .filter(
       ({ key }) => AT_CHECKOUT.test(key) || (mayConnect && PROGRAMS.test(key)) || (at === 'push' && AT_PUSH.test(key)),
     )
-    .map(({ key, value }) => ({ path: file, what: `git's ${key} = ${value}` }));
+    .map(({ key, value }) => ({
+      path: file,
+      what: `git's ${key} = ${value}`,
+      value: { [key]: value.replace(/^!/, '') },
+    }));
 }
 
-function hooksIn(commonFolder: string): Finding[] {
-  const hooks = path.join(commonFolder, 'hooks');
-  return (existsSync(hooks) ? readdirSync(hooks) : [])
-    .filter((name) => !name.includes('.') && mayAccess(path.join(hooks, name), constants.X_OK))
+/** `core.hooksPath` can move them into the checkout, where any branch can change them. Elsewhere they are the user's own. */
+async function hooksOf(repository: Repository): Promise<Found[]> {
+  const { root, commonFolder } = repository;
+  const args = ['config', '-z', '--show-scope', '--type=path', '--get-all', 'core.hooksPath'];
+  const fields = splitNul(await git(args, { cwd: root, allow: [1] })).map(shownPath);
+  // The scope `command` is our own, which keeps hooks from running while we look.
+  const moved = fields.findLast((_, index) => index % 2 && fields[index - 1] !== 'command');
+  const hooks = path.resolve(root, moved ?? '');
+  const own = hooksIn(path.join(commonFolder, 'hooks'));
+  if (!moved || (path.isAbsolute(moved) && ![root, path.dirname(commonFolder)].some((top) => isInside(top, hooks))))
+    return own;
+  // Husky's hooks in `_` run those of the same name one folder up, executable or not.
+  const husky = path.basename(hooks) === '_' ? hooksIn(path.dirname(hooks), constants.R_OK) : [];
+  return [...own, ...hooksIn(hooks), ...husky];
+}
+
+function hooksIn(hooks: string, mode = constants.X_OK): Found[] {
+  const isFolder = (file: string) => mayAccess(file, constants.R_OK) && statSync(file).isDirectory();
+  return (isFolder(hooks) ? readdirSync(hooks) : [])
+    .filter(
+      (name) => !name.includes('.') && mayAccess(path.join(hooks, name), mode) && !isFolder(path.join(hooks, name)),
+    )
     .map((name) => ({ path: path.join(hooks, name), what: 'a git hook' }));
 }
 
 /** Adding and committing run `git status` in each submodule, under its own config. */
-async function inSubmodules(root: string): Promise<Finding[]> {
-  const findings: Finding[] = [];
+async function inSubmodules(root: string): Promise<Found[]> {
+  const findings: Found[] = [];
   for (const entry of splitNul(await git(['ls-files', '-z', '--stage'], { cwd: root }))) {
     if (!entry.startsWith(SUBMODULE)) continue;
     const folder = path.join(root, shownPath(entry.slice(entry.indexOf('\t') + 1)));
@@ -65,16 +88,16 @@ async function inSubmodules(root: string): Promise<Finding[]> {
 }
 
 /** The receiving end of a push to a folder runs on this machine, and an archive can bring such a folder along. */
-async function inLocalRemotes(repository: Repository): Promise<Finding[]> {
+async function inLocalRemotes(repository: Repository): Promise<Found[]> {
   const { root, commonFolder } = repository;
   const remote = await remoteOf(repository, await currentBranch(repository));
   const urls = (remote && (await lookUp(repository, 'remote', 'get-url', '--push', '--all', '--', remote))) ?? '';
-  const findings: Finding[] = [];
+  const findings: Found[] = [];
   for (const url of urls.split('\n')) {
     const folder = url.replace(/^file:\/\/(?=\/)/, '').replace(/(?<=.)\/+$/, '');
     // Git expands or decodes these, so the folder that it means could be another than the one looked at.
     if (/^(file:|~)/.test(folder) || (isLocal(folder) && /[%[]/.test(folder)))
-      findings.push({ path: path.join(commonFolder, 'config'), what: `the hooks of the remote ${url}` });
+      findings.push({ path: path.join(commonFolder, 'config'), what: `the hooks of the remote ${url}`, value: url });
     else if (isLocal(folder))
       for (const suffix of SUFFIXES) findings.push(...(await inGitFolder(root, folder + suffix)));
   }
@@ -84,11 +107,11 @@ async function inLocalRemotes(repository: Repository): Promise<Finding[]> {
 /** As git tells a path from `host:path`. */
 const isLocal = (url: string) => path.isAbsolute(url) || /^[^:]+(\/|$)/.test(url);
 
-async function inGitFolder(cwd: string, folder: string): Promise<Finding[]> {
+async function inGitFolder(cwd: string, folder: string): Promise<Found[]> {
   const options = { cwd, env: { GIT_DIR: folder } };
   const common = await textOf(git(['rev-parse', '--git-common-dir'], { ...options, allow: [128] }));
   if (!common) return [];
   const commonFolder = path.isAbsolute(common) ? common : `${cwd}/${common}`;
   const real = realpathSync.native(commonFolder);
-  return [...(await configuredIn(options, path.join(real, 'config'), 'push')), ...hooksIn(real)];
+  return [...(await configuredIn(options, path.join(real, 'config'), 'push')), ...hooksIn(path.join(real, 'hooks'))];
 }

@@ -96,7 +96,7 @@ test('a rule that the user allowed is their own in that project only, and hides 
   });
   rememberOwnRules(path.join(home, 'state'), projectOf(path.join(home, 'repo/app')), ['Bash(echo (a))']);
   expect(inspect('repo')).toEqual([expect.stringMatching(/allow Bash\(rm \*\)$/)]);
-  expect(inspect('loose')).toEqual([expect.stringContaining('echo')]);
+  expect(inspect('loose')).toEqual([expect.stringContaining('echo'), expect.stringContaining('rm')]);
 });
 
 test("a folder's hook runs only once the folder is trusted, and not for a warm-up or a catalog before", async () => {

@@ -14,14 +14,19 @@ import type { AgentContext } from '../adapter.ts';
 import { askedAgain } from '../common/ask.ts';
 import { readWhole } from '../common/files.ts';
 import { elicitationOf } from '../common/form.ts';
+import { notice } from '../common/notice.ts';
+import { ConfigGuard } from './config-guard.ts';
 import { readDurableSchedules } from './durable-schedules.ts';
 import { projectOf } from './folder.ts';
+import { scheduleRule } from './folder-rules.ts';
 import { rememberOwnRules } from './own-rules.ts';
 import { editedFile } from './translate/diffs.ts';
 import { projectRulesOf, replyTo } from './translate/requests.ts';
 import type { Translator } from './translate/translator.ts';
 
 const GONE: PermissionResult = { behavior: 'deny', message: 'The request was withdrawn.' };
+const HELD_BACK =
+  "This folder's hooks, servers or permission rules have changed. Claude loads them with your next message, once you trust them.";
 
 /** The SDK calls back at once but queues frames, so each callback first lets those that came before it through. */
 export class Callbacks {
@@ -29,12 +34,14 @@ export class Callbacks {
   readonly #context: AgentContext;
   readonly #open = new Map<string, (answer?: Decided) => void>();
   readonly #openForms = new Set<string>();
+  readonly config: ConfigGuard;
   /** No prompt may reach the model any more. */
   closing = false;
 
   constructor(translator: Translator, context: AgentContext) {
     this.#translator = translator;
     this.#context = context;
+    this.config = new ConfigGuard(context);
   }
 
   answer(requestId: string, answer: Decided): void {
@@ -106,6 +113,9 @@ export class Callbacks {
     if (input.agent_id) return {};
     if (input.hook_event_name === 'Stop' && input.session_crons) {
       const durable = readDurableSchedules(this.#context.cwd, input.session_id);
+      this.#remember(
+        (durable ?? []).flatMap(({ isOwn, schedule, prompt }) => (isOwn ? scheduleRule(schedule, prompt) : [])),
+      );
       this.#translator.accept({ type: 'host.crons_listed', crons: input.session_crons, durable });
     }
     if (input.hook_event_name !== 'UserPromptSubmit') return {};
@@ -119,5 +129,16 @@ export class Callbacks {
     return { hookSpecificOutput: { hookEventName: 'UserPromptSubmit', additionalContext } };
   };
 
-  readonly hooks = { UserPromptSubmit: [{ hooks: [this.#hook] }], Stop: [{ hooks: [this.#hook] }] };
+  readonly #configChanged: HookCallback = async () => {
+    const wasTold = this.config.heldBack;
+    if (this.config.mayReload()) return {};
+    if (!wasTold && !this.#translator.quiet) this.#context.emit(notice(randomUUID(), 'warning', HELD_BACK));
+    return { decision: 'block', reason: HELD_BACK };
+  };
+
+  readonly hooks = {
+    ConfigChange: [{ hooks: [this.#configChanged] }],
+    UserPromptSubmit: [{ hooks: [this.#hook] }],
+    Stop: [{ hooks: [this.#hook] }],
+  };
 }

@@ -62,7 +62,8 @@ export class ClaudeConnection implements Connection {
     // Claude never runs a uuid twice, so each attempt needs its own.
     const uuid = randomUUID();
     const prompt = promptOf(await contentOf(message, this.#context), uuid, message);
-    if (this.#settings.needsRestart && this.#translator.quiet) await this.#restart();
+    if ((this.#settings.needsRestart || this.#callbacks.config.heldBack) && this.#translator.quiet)
+      await this.#restart();
     this.#translator.accept({ type: 'host.sent', uuid, messageId: message.id });
     this.#arriving.set(uuid, 'wanted');
     this.#cli?.send(prompt);
@@ -136,7 +137,8 @@ export class ClaudeConnection implements Connection {
   }
 
   async #start(sessionId: string | undefined, forkAt?: string): Promise<void> {
-    const { canUseTool, onElicitation, hooks } = this.#callbacks;
+    const { canUseTool, onElicitation, hooks, config } = this.#callbacks;
+    config.starting();
     const cli = await Cli.start(this.#context, {
       program: this.#program,
       sessionId,

@@ -1,4 +1,6 @@
 // What in one of Claude's project files can run code or grant permission. Each function throws on a malformed file.
+import { fields } from '../common/fields.ts';
+import type { Setting } from '../common/folders.ts';
 
 /** Settings that only restrict Claude or change its manner. Any other, a future one too, needs trust. */
 const HARMLESS = new Set([
@@ -26,53 +28,78 @@ const HARMLESS = new Set([
 ]);
 const RESTRICTING = new Set(['deny', 'ask', 'disableBypassPermissionsMode']);
 const NAMED = new Map([
-  ['hooks', 'Hooks'],
   ['env', 'Environment variables'],
   ['enabledPlugins', 'Plugins'],
   ['extraKnownMarketplaces', 'Plugin marketplaces'],
   ['enabledMcpjsonServers', 'Approved MCP servers'],
 ]);
-const MOST_LISTED = 5;
+const MAX_NAME_CHARS = 100;
 
 type RuleTest = (rule: unknown) => boolean;
 
-export function settingsFindings(text: string, isOwnRule: RuleTest = () => false): string[] {
+/** Each hook, rule and plugin stands alone, so that taking one out asks nothing about the others. */
+export function settingsFindings(text: string, isOwnRule: RuleTest = () => false): Setting[] {
   return entriesOf(parse(text)).flatMap(([key, value]) => {
     if (HARMLESS.has(key)) return [];
     if (key === 'permissions') return permissionFindings(value, isOwnRule);
-    // Names only: the value of a variable can be a secret.
+    if (key === 'hooks') return entriesOf(value).flatMap(([event, groups]) => hookFindings(event, groups));
     const label = NAMED.get(key);
-    if (label) return `${label}: ${listed(value)}`;
-    return /Helper$|Refresh$|Export$|Wrapper$|[sS]tatusLine$|^fileSuggestion$/.test(key)
-      ? `A helper command: ${key}`
-      : `The setting ${key}`;
+    if (label) return eachOf(label, key, value);
+    const isHelper = /Helper$|Refresh$|Export$|Wrapper$|[sS]tatusLine$|^fileSuggestion$/.test(key);
+    return { what: isHelper ? `A helper command: ${key}` : `The setting ${key}`, value: { [key]: value } };
   });
 }
 
-function permissionFindings(permissions: unknown, isOwnRule: RuleTest): string[] {
+function hookFindings(event: string, groups: unknown): Setting[] {
+  return [groups].flat().flatMap((group) => {
+    const { hooks, ...when } = fields(group);
+    const each = Array.isArray(hooks) ? hooks.map((hook) => ({ ...when, hook })) : [{ [event]: group }];
+    return each.map((value) => ({ what: `Hooks: ${short(event)}`, value: { ...value, on: event } }));
+  });
+}
+
+function permissionFindings(permissions: unknown, isOwnRule: RuleTest): Setting[] {
   return entriesOf(permissions).flatMap(([key, value]) => {
     if (RESTRICTING.has(key) || (key === 'defaultMode' && (value === 'default' || value === 'plan'))) return [];
-    if (key !== 'allow') return `Permissions: ${key} ${listed(value)}`;
-    const rules = [value].flat().filter((rule) => !isOwnRule(rule));
-    return rules.length ? `Permission rules that allow ${listed(rules)}` : [];
+    const label = key === 'allow' ? 'Permission rules that allow' : `Permissions: ${key}`;
+    return [value]
+      .flat()
+      .filter((rule) => key !== 'allow' || !isOwnRule(rule))
+      .map((rule) => ({
+        what: `${label} ${short(rule)}`,
+        value: `${key}: ${JSON.stringify(rule)}`,
+        runsNothing: true,
+      }));
   });
 }
 
-export function mcpFindings(text: string): string[] {
-  return entriesOf(parse(text)).map(([, servers]) => `MCP servers: ${listed(servers)}`);
+export function mcpFindings(text: string): Setting[] {
+  return entriesOf(parse(text)).flatMap(([key, servers]) => eachOf('MCP servers', key, servers));
 }
 
-export function scheduleFindings(text: string): string[] {
-  return entriesOf(parse(text)).length ? ['Scheduled prompts'] : [];
+/** Claude also notes in the file when each last ran. */
+export function scheduleFindings(text: string, isOwnRule: RuleTest): Setting[] {
+  return entriesOf(parse(text))
+    .flatMap(([, tasks]) => [tasks].flat().map(fields))
+    .map(({ cron, prompt }) => scheduleRule(String(cron), String(prompt)))
+    .filter((rule) => !isOwnRule(rule))
+    .map((value) => ({ what: 'Scheduled prompts', value, runsNothing: true }));
 }
+
+export const scheduleRule = (cron: string, prompt: string) => `At ${cron}: ${prompt}`;
 
 /** A skill, subagent or slash command. YAML can spell a key in many ways, so any mention in the header counts. */
-export function definitionFindings(text: string): string[] {
+export function definitionFindings(text: string): Setting[] {
   const header = /^\s*---/.test(text) ? text.slice(text.indexOf('---') + 3).split(/^---\s*$/m, 1)[0] : undefined;
   const keys = new Set<string>(header?.match(/\b(hooks|allowed-?tools|permissionMode|mcpServers)(?=["']?\s*:)/gi));
   if (header && /^\s*\?|\\[xuU][0-9a-fA-F]{2}[^"\n]*"\s*:/m.test(header)) keys.add('keys that could not be read');
-  if (/(^|\s)!`[^`]|```!/.test(text)) keys.add('commands that run when it loads');
-  return keys.size ? [`A skill, subagent or command with ${[...keys].join(', ')}`] : [];
+  const commands = text.match(/(?<!\S)!`[^`]+`?|```![\s\S]*?(```|$)/g) ?? [];
+  if (commands.length) keys.add('commands that run when it loads');
+  if (!keys.size) return [];
+  // Its prose is instructions, which need no trust. A header with quotes or aliases may use its description elsewhere.
+  const settings = /["'&*]/.test(header ?? '') ? header : header?.replace(/^description: \w.*\n/m, '');
+  const value = [settings?.trim() ?? [], commands].flat().join('\n');
+  return [{ what: `A skill, subagent or command with ${[...keys].join(', ')}`, value }];
 }
 
 const parse = (text: string): unknown => JSON.parse(text.trim() || '{}');
@@ -83,8 +110,13 @@ function entriesOf(value: unknown): [string, unknown][] {
   return Object.entries(value as object).filter(([, inner]) => !isEmpty(inner));
 }
 
-function listed(value: unknown): string {
-  const names = typeof value === 'object' && value && !Array.isArray(value) ? Object.keys(value) : [value].flat();
-  const shown = names.slice(0, MOST_LISTED).map((name) => String(name).slice(0, 100));
-  return shown.join(', ') + (names.length > MOST_LISTED ? ` and ${names.length - MOST_LISTED} more` : '');
+function eachOf(label: string, key: string, value: unknown): Setting[] {
+  if (typeof value !== 'object' || Array.isArray(value))
+    return [value].flat().map((name) => ({ what: `${label}: ${short(name)}`, value: { [key]: name } }));
+  return Object.entries(fields(value)).map(([name, inner]) => ({
+    what: `${label}: ${short(name)}`,
+    value: { [key]: { [name]: inner } },
+  }));
 }
+
+const short = (name: unknown) => String(name).slice(0, MAX_NAME_CHARS);

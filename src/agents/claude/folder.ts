@@ -1,16 +1,16 @@
 // What a folder would make Claude run or allow. Where Claude looks was traced from the file calls of CLI 2.1.358.
-import { existsSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
-import type { Finding } from '../../protocol/agents.ts';
+import type { Found } from '../../protocol/agents.ts';
 import type { Launch } from '../../protocol/events.ts';
 import { readWhole } from '../common/files.ts';
-import { foldersUpFrom, homeIn, inspectFile, realPath } from '../common/folders.ts';
+import { namesIn } from '../common/folder-contents.ts';
+import { foldersUpFrom, homeIn, inspectFile, realPath, repositoryOf } from '../common/folders.ts';
 import { definitionFindings, mcpFindings, scheduleFindings, settingsFindings } from './folder-rules.ts';
 import { ownRuleTest } from './own-rules.ts';
 
 const MOST_ENTRIES = 5000;
 
-export function inspectFolder(cwd: string, { env }: Launch, stateFolder: string): Finding[] {
+export function inspectFolder(cwd: string, { env }: Launch, stateFolder: string): Found[] {
   const home = realPath(homeIn(env));
   const own = [path.join(home, '.claude'), env.CLAUDE_CONFIG_DIR ?? []].flat().map(realPath);
   const start = realPath(cwd);
@@ -28,7 +28,9 @@ export function inspectFolder(cwd: string, { env }: Launch, stateFolder: string)
       ...inspectFile(path.join(config, 'settings.local.json'), (text) => settingsFindings(text, isOwnRule)),
     ]),
     ...upward.flatMap((folder) => inspectFile(path.join(folder, '.mcp.json'), mcpFindings)),
-    ...configs([start]).flatMap((config) => inspectFile(path.join(config, 'scheduled_tasks.json'), scheduleFindings)),
+    ...configs([start]).flatMap((config) =>
+      inspectFile(path.join(config, 'scheduled_tasks.json'), (text) => scheduleFindings(text, isOwnRule)),
+    ),
     ...configs([...project, ...checkouts]).flatMap((config) =>
       ['skills', 'agents', 'commands', 'workflows'].flatMap((name) => inspectDefinitions(path.join(config, name))),
     ),
@@ -42,20 +44,16 @@ export function projectOf(cwd: string): string {
   return repository ? (mainCheckoutOf(repository)[0] ?? repository) : start;
 }
 
-export function repositoryOf(cwd: string): string | undefined {
-  return foldersUpFrom(cwd).find((folder) => existsSync(path.join(folder, '.git')));
-}
-
 /** Follows links, as Claude does. */
-function inspectDefinitions(root: string): Finding[] {
-  const findings: Finding[] = [];
+function inspectDefinitions(root: string): Found[] {
+  const findings: Found[] = [];
   const entries = [root];
   const seen = new Set<string>();
   for (const entry of entries) {
     if (entries.length > MOST_ENTRIES) return [...findings, { path: root, what: 'Too many files to look through' }];
     const name = path.basename(entry);
     const names = namesIn(entry);
-    if (name === '.claude-plugin') findings.push({ path: entry, what: 'A plugin' });
+    if (name === '.claude-plugin') findings.push({ path: path.dirname(entry), what: 'A plugin' });
     else if (names) {
       if (!seen.has(realPath(entry))) entries.push(...names.map((inner) => path.join(entry, inner)));
       seen.add(realPath(entry));
@@ -63,14 +61,6 @@ function inspectDefinitions(root: string): Finding[] {
     else if (path.basename(root) === 'workflows' && entry !== root) findings.push({ path: entry, what: 'A workflow' });
   }
   return findings;
-}
-
-function namesIn(folder: string): string[] | undefined {
-  try {
-    return statSync(folder).isDirectory() ? readdirSync(folder).slice(0, MOST_ENTRIES) : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 /** A linked worktree also gets the settings of the checkout that it was made from. */

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Launch } from '../../protocol/events.ts';
 import { TOOL_SERVER } from '../../protocol/tools.ts';
 import type { Rule } from '../adapter.ts';
+import { repositoryOf } from '../common/folders.ts';
 import {
   filesIn,
   parseSettings,
@@ -12,7 +13,7 @@ import {
   rulesInSettings,
   systemFolder,
 } from '../common/rules.ts';
-import { projectOf, repositoryOf } from './folder.ts';
+import { projectOf } from './folder.ts';
 
 const SETTINGS: RuleSettings = {
   'permissions.deny': 'limits',

@@ -3,9 +3,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'smol-toml';
-import type { Finding } from '../../protocol/agents.ts';
+import type { Found } from '../../protocol/agents.ts';
 import type { Launch } from '../../protocol/events.ts';
-import { foldersUpFrom, homeIn, inspectFile, realPath } from '../common/folders.ts';
+import { eachEntry, foldersUpFrom, homeIn, inspectFile, realPath, type Setting } from '../common/folders.ts';
 
 /** Any other key is reported, since each release adds some. */
 const HARMLESS_KEY =
@@ -17,7 +17,7 @@ const KEY_MEANINGS: [RegExp, string][] = [
   [/^(approval|sandbox)|permissions$/, 'Permission settings'],
 ];
 
-export function inspectFolder(cwd: string, { env }: Launch): Finding[] {
+export function inspectFolder(cwd: string, { env }: Launch): Found[] {
   const own = [env.CODEX_HOME, path.join(homeIn(env), '.codex')].map((folder) => folder && realPath(folder));
   // The user's configuration can move the project's root above the repository's, so the search does not stop there.
   return foldersUpFrom(cwd)
@@ -31,14 +31,15 @@ export function inspectFolder(cwd: string, { env }: Launch): Finding[] {
     ]);
 }
 
-function risksIn(config: string): string[] {
-  const meanings = Object.keys(parse(config))
-    .filter((key) => !HARMLESS_KEY.test(key))
-    .map((key) => KEY_MEANINGS.find(([pattern]) => pattern.test(key))?.[1] ?? `The setting ${key}`);
-  return [...new Set(meanings)];
+function risksIn(config: string): Setting[] {
+  return Object.entries(parse(config)).flatMap(([key, value]) => {
+    if (HARMLESS_KEY.test(key)) return [];
+    const what = KEY_MEANINGS.find(([pattern]) => pattern.test(key))?.[1] ?? `The setting ${key}`;
+    return /^(mcp_servers|hooks|plugins)$/.test(key) ? eachEntry(what, key, value) : { what, value: { [key]: value } };
+  });
 }
 
-function filesIn(folder: string, pattern: RegExp, what: string): Finding[] {
+function filesIn(folder: string, pattern: RegExp, what: string): Found[] {
   try {
     const names = fs.readdirSync(folder).filter((name) => pattern.test(name));
     return names.map((name) => ({ path: path.join(folder, name), what }));

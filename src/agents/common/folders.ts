@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import type { Finding } from '../../protocol/agents.ts';
+import type { Found } from '../../protocol/agents.ts';
 import type { Launch } from '../../protocol/events.ts';
 import { readWhole } from './files.ts';
 
@@ -15,8 +15,12 @@ export function foldersUpFrom(cwd: string): string[] {
   return parent === cwd ? [cwd] : [cwd, ...foldersUpFrom(parent)];
 }
 
+export function repositoryOf(cwd: string): string | undefined {
+  return foldersUpFrom(cwd).find((folder) => existsSync(path.join(folder, '.git')));
+}
+
 /** Those of the `known` paths that exist in `cwd` or above it. What the home folder has is the user's own. */
-export function findProjectFiles(cwd: string, { env }: Launch, known: Record<string, string>): Finding[] {
+export function findProjectFiles(cwd: string, { env }: Launch, known: Record<string, string>): Found[] {
   const home = realPath(homeIn(env));
   return foldersUpFrom(cwd)
     .filter((folder) => folder !== home)
@@ -24,16 +28,28 @@ export function findProjectFiles(cwd: string, { env }: Launch, known: Record<str
     .filter((finding) => existsSync(finding.path));
 }
 
-/** `find` names what the text holds, and throws when it is malformed. */
-export function inspectFile(file: string, find: (text: string) => string[]): Finding[] {
+export type Setting = Omit<Found, 'path'>;
+
+/** `find` picks what needs trust out of the text, and throws when it is malformed. */
+export function inspectFile(file: string, find: (text: string) => Setting[]): Found[] {
   const text = readWhole(file);
   if (text === null) return [];
   try {
-    if (text !== undefined) return find(text).map((what) => ({ path: file, what }));
+    if (text !== undefined) return find(text).map((setting) => ({ path: file, ...setting }));
   } catch {
     // The agent may read what we cannot.
   }
   return [{ path: file, what: 'A file that could not be read, so it may hold anything' }];
+}
+
+/** Each entry of a table or list as a setting of its own, so that taking one out asks nothing about the others. */
+export function eachEntry(what: string, key: string, value: unknown): Setting[] {
+  const entries = value && typeof value === 'object' ? Object.entries(value) : [];
+  if (!entries.length) return [{ what, value: { [key]: value } }];
+  return entries.map(([name, inner]) => ({
+    what,
+    value: { [key]: Array.isArray(value) ? [inner] : { [name]: inner } },
+  }));
 }
 
 /** With links followed, also one whose target does not exist yet. */

@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import type { Finding } from '../../protocol/agents.ts';
+import type { Found } from '../../protocol/agents.ts';
 import type { Launch } from '../../protocol/events.ts';
-import { foldersUpFrom, inspectFile, realPath } from '../common/folders.ts';
+import { eachEntry, foldersUpFrom, inspectFile, realPath, type Setting } from '../common/folders.ts';
 import { parseSettings } from '../common/rules.ts';
 
 /** Any other setting, a future one too, needs trust. */
@@ -41,7 +41,7 @@ const FOLDERS = {
 };
 
 /** OpenCode stops at the root of a repository, but only of one that git accepts, so this goes all the way up. */
-export function inspectFolder(cwd: string, { env }: Launch): Finding[] {
+export function inspectFolder(cwd: string, { env }: Launch): Found[] {
   const home = realPath(env.HOME ?? homedir());
   return foldersUpFrom(realPath(cwd))
     .filter((folder) => folder !== home)
@@ -60,10 +60,19 @@ export function inspectFolder(cwd: string, { env }: Launch): Finding[] {
     });
 }
 
-function configFindings(text: string): string[] {
-  const found = Object.keys(parseSettings(text))
-    .filter((key) => !HARMLESS.has(key))
-    .map((key) => SETTINGS.get(key) ?? `The setting ${key.slice(0, 100)}`);
+function configFindings(text: string): Setting[] {
+  const found = Object.entries(parseSettings(text)).flatMap(([key, value]) => {
+    if (HARMLESS.has(key)) return [];
+    const what = SETTINGS.get(key) ?? `The setting ${key.slice(0, 100)}`;
+    if (key === 'mcp' || key === 'plugin') return eachEntry(what, key, value);
+    // The last rule that matches wins, so their order counts. As text, they are not sorted.
+    const asText = JSON.stringify({ [key]: value }, null, 2);
+    return asText.includes('"permission"')
+      ? { what, value: asText, runsNothing: true }
+      : { what, value: { [key]: value } };
+  });
   // These are filled in before the text is parsed, so they can add settings, or send a secret to an address.
-  return /\{(env|file):/.test(text) ? [...found, 'Settings that read variables or files'] : found;
+  const filled = text.split('\n').filter((line) => /\{(env|file):/.test(line));
+  const what = 'Settings that read variables or files';
+  return filled.length ? [...found, { what, value: filled.map((line) => line.trim()).join('\n') }] : found;
 }

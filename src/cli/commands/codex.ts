@@ -75,7 +75,8 @@ export async function open(words: string[], options: CodexOptions & TrustOptions
   // Asked here, since Codex's screen has no place for the question. The daemon checks again at the first message.
   await withTrust(door.client, { cwd }, options, async () => {
     const { trusted, findings } = await door.call('getTrust', { cwd, agent });
-    if (!trusted) throw new AfterturnError('folder_untrusted', `${cwd} is not trusted.`, findings);
+    const open = findings.filter((finding) => !finding.trusted);
+    if (!trusted) throw new AfterturnError('folder_untrusted', `${cwd} is not trusted.`, open);
   });
   const named = await withWholeId(words);
   const socket = privateSocket();

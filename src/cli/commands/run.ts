@@ -6,6 +6,7 @@ import { placeOf } from '../ids.ts';
 import { followAnswer, type MessageOptions, receiptFor } from '../live/answer.ts';
 import { deliver, draft, titleOf } from '../message.ts';
 import { report } from '../text/output.ts';
+import { withTrust } from '../trust.ts';
 import { createThread, showWorktree, type WorktreeOptions } from '../worktree.ts';
 
 interface RunOptions extends MessageOptions, Settings, WorktreeOptions {
@@ -28,7 +29,9 @@ export async function run(words: string[], options: RunOptions): Promise<void> {
   const threadId = randomUUID();
   const thread = { id: threadId, ...place, agent, title, model, effort, mode };
   const made = await createThread(client, thread, options);
-  await deliver(client, threadId, message).catch(async (error: unknown) => {
+  // A worktree's branch can hold other hooks than the folder that it was made from.
+  const own = { ...place, cwd: made.cwd, removedIfRefused: options.worktree };
+  await withTrust(client, own, options, () => deliver(client, threadId, message)).catch(async (error: unknown) => {
     // A refused message leaves no empty thread; one that got no answer may have arrived.
     if (!hasCode(error, 'daemon_unavailable')) await client.call('deleteThread', { threadId }).catch(() => {});
     throw error;

@@ -1,3 +1,4 @@
+import { digestsOf } from '../../client/trust.ts';
 import { daemon } from '../daemon.ts';
 import { EXIT } from '../exit.ts';
 import { placeOf } from '../ids.ts';
@@ -11,12 +12,18 @@ export async function trust(
 ) {
   const client = await daemon();
   const place = placeOf(folder, options.machine);
-  if (!options.check) await client.call('setTrust', { ...place, trusted: !options.revoke });
-  const state = await client.call('getTrust', { ...place, all: true });
-  const { findings, trusted } = state;
+  const look = () => client.call('getTrust', { ...place, all: true });
+  if (options.revoke) await client.call('setTrust', { ...place, trusted: false });
+  const before = await look();
+  const grants = !options.check && !options.revoke;
+  if (grants) await client.call('setTrust', { ...place, shown: digestsOf(before.findings) });
+  const state = grants ? await look() : before;
+  const { trusted } = state;
+  // What has just been trusted is printed with its content.
+  const { findings } = trusted ? before : state;
   const verdict = findings.length
     ? `is ${trusted ? '' : 'not '}trusted. It carries:`
-    : `${options.check || options.revoke ? '' : 'is trusted. So far it '}carries nothing that needs trust.`;
+    : `${grants ? 'is trusted. So far it ' : ''}carries nothing that needs trust.`;
   report(options, state, `${shownPlace({ ...place, cwd: state.cwd })} ${verdict}`, ...findingLines(findings));
-  if (options.check && !trusted) process.exitCode = EXIT.needs_user;
+  if (!options.revoke && !trusted) process.exitCode = EXIT.needs_user;
 }

@@ -15,6 +15,7 @@ import { oneLine } from '../text/clean.ts';
 import { shortId } from '../text/format.ts';
 import { type JsonOption, note, paint, report } from '../text/output.ts';
 import { table } from '../text/table.ts';
+import { withTrust } from '../trust.ts';
 import { createThread, followSetup, type WorktreeOptions } from '../worktree.ts';
 
 export async function fanout(
@@ -39,7 +40,8 @@ export async function fanout(
     for (const { id } of threads) await client.call('deleteThread', { threadId: id, worktree: 'discard' });
     throw error;
   }
-  for (const { id } of threads) await deliver(client, id, { ...message, id: randomUUID() });
+  for (const thread of threads)
+    await withTrust(client, thread, options, () => deliver(client, thread.id, { ...message, id: randomUUID() }));
   report(options, { threads }, ...threads.map(({ id }) => id));
   if (!options.json && !options.quiet)
     note(paint.dim(`See their work with \`afterturn compare ${shortId(threads[0]?.id ?? '')}\`.`));

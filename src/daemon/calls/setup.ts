@@ -6,8 +6,8 @@ import { changedSettings } from '../agents.ts';
 import type { Daemon } from '../daemon.ts';
 import { consentKey } from '../delegation/consent.ts';
 import { existingFolder, listFolders } from '../folders.ts';
-import { requireTrust, trustKey, trustOf } from '../trust.ts';
-import { wholeTrustOf } from '../workspace/git-trust.ts';
+import { grantTrust, requireTrust, trustIn, trustKey, trustOf } from '../trust.ts';
+import { foundByAll } from '../workspace/git-trust.ts';
 import type { Calls } from './calls.ts';
 
 const THREADS_FOR_PROJECTS = 500;
@@ -46,13 +46,15 @@ export function setupCalls({ agents, catalogs, link, store, engine, reader, path
       return { files: await findFiles(existingFolder(cwd), q) };
     },
 
-    getTrust: ({ cwd, agent, all }) =>
-      all ? wholeTrustOf(store, agents, cwd) : trustOf(store, agents.get(agent), cwd),
+    async getTrust({ cwd: folder, agent, all }) {
+      const cwd = existingFolder(folder);
+      return all ? trustIn(store, cwd, await foundByAll(agents, cwd)) : trustOf(store, agents.get(agent), cwd);
+    },
 
-    setTrust({ cwd, trusted = true }) {
-      const folder = existingFolder(cwd);
-      store.setMeta(trustKey(store, folder), trusted || undefined);
-      if (!trusted) store.setMeta(consentKey(store, folder), undefined);
+    async setTrust({ cwd: folder, trusted = true, shown }) {
+      const cwd = existingFolder(folder);
+      if (trusted) grantTrust(store, cwd, await foundByAll(agents, cwd), shown);
+      else for (const key of [trustKey(store, cwd), consentKey(store, cwd)]) store.setMeta(key, undefined);
       return trustOf(store, agents.get(), cwd);
     },
 

@@ -27,7 +27,7 @@ export function steeringCalls(daemon: Daemon) {
     const { run, agent, cwd } = state.head;
     // An agent that is at work can still be told things.
     if (!run || !state.turn) requireFolder(state.head);
-    if (!run || run.closing) requireTrust(store, agents.get(agent), cwd);
+    requireTrust(store, agents.get(agent), cwd);
     return act(threadId, input);
   }
 

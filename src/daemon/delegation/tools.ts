@@ -78,7 +78,7 @@ function toolsFor(daemon: Daemon, origin: Origin, callId: string, abandoned?: Ab
       const reason = "That thread's permission rules differ from yours, and the user has yet to allow that.";
       throw new AfterturnError('forbidden', `${reason} Send this again when the thread is done.`);
     }
-    if (!state.head.run || state.head.run.closing) requireTrust(store, agent, state.head.cwd);
+    requireTrust(store, agent, state.head.cwd);
     // The first line also keeps a prompt from being a slash command, which could change the agent's settings.
     const text = `${label} delegates this to you, and gets your last message as the report.\n\n${prompt}`;
     const message = { id: callId, text, attachments: [], whenBusy };

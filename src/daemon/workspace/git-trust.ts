@@ -1,25 +1,42 @@
-import type { Output } from '../../protocol/outputs.ts';
-import type { Store } from '../../store/store.ts';
+import type { Found } from '../../protocol/agents.ts';
+import type { Grant, Store } from '../../store/store.ts';
 import { type Occasion, programsOf } from '../../workspace/findings.ts';
 import { findRepository, type Repository } from '../../workspace/repository.ts';
 import type { Agents } from '../agents.ts';
-import { existingFolder } from '../folders.ts';
-import { isTrusted, trustOf, untrusted } from '../trust.ts';
+import type { Daemon } from '../daemon.ts';
+import { foundBy, namedContents, refuseUntrusted, trustIn } from '../trust.ts';
+import { grantOf } from '../trust-review.ts';
 
 /** Before a git command that would run what the repository's own config or hooks name. */
 export async function requireGitTrust(store: Store, repository: Repository, cwd: string, at: Occasion) {
-  const findings = isTrusted(store, cwd) ? [] : await programsOf(repository, at);
-  if (findings.length) throw untrusted(cwd, 'when git works there', findings);
+  refuseUntrusted(trustIn(store, cwd, await programsOf(repository, at)), 'when git works there');
 }
 
-/** All that trusting the folder lets run: trust holds for every agent, and for git. */
-export async function wholeTrustOf(store: Store, agents: Agents, folder: string): Promise<Output<'getTrust'>> {
-  const cwd = existingFolder(folder);
+/** All that any agent, or git, would run in the folder. */
+export async function foundByAll(agents: Agents, cwd: string): Promise<Found[]> {
   const repository = await findRepository({ cwd }).catch(() => undefined);
-  const found = [
-    ...agents.list().flatMap(({ name, scripted }) => (scripted ? [] : trustOf(store, agents.get(name), cwd).findings)),
+  return [
+    ...agents.list().flatMap(({ name }) => foundBy(agents.get(name), cwd)),
     ...(repository ? await programsOf(repository, 'push') : []),
   ];
-  const findings = [...new Map(found.map((finding) => [`${finding.path}\0${finding.what}`, finding])).values()];
-  return { cwd, trusted: !findings.length || isTrusted(store, cwd), findings };
+}
+
+/** Format 1 stored only that a folder was trusted. That becomes trust in what it and its worktrees hold now. */
+export async function upgradeTrust({ store, agents, log }: Daemon): Promise<void> {
+  const keysOf = (prefix: string, value: unknown) =>
+    store.db
+      .all<{ key: string }>('SELECT key FROM meta WHERE key GLOB ? AND json = ?', `${prefix}*`, JSON.stringify(value))
+      .map(({ key }) => key.slice(prefix.length));
+  for (const project of keysOf('trusted:', true)) {
+    const grants = new Map<string, Grant>();
+    for (const cwd of [...keysOf('worktree:', project), project]) {
+      try {
+        for (const grant of namedContents(store, cwd, await foundByAll(agents, cwd)).map(grantOf))
+          grants.set(grant.digest, grant);
+      } catch (error) {
+        log(`cannot carry over the trust in ${cwd}`, error);
+      }
+    }
+    store.setMeta(`trusted:${project}`, [...grants.values()]);
+  }
 }

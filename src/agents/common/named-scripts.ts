@@ -1,0 +1,160 @@
+// Which files of a project a command would run, as far as its text tells. A file that it only reads or writes is none.
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import type { Found } from '../../protocol/agents.ts';
+import { isInside } from '../../system/paths.ts';
+import { readWhole } from './files.ts';
+
+interface Project {
+  cwd: string;
+  root: string;
+}
+
+const MAX_TEXT_CHARS = 200_000;
+const MAX_NESTING = 3;
+const SCRIPT = 'A script that one of these runs';
+/** The next file after one of these is run. */
+const INTERPRETER =
+  /^(\.|source|(ba|z|da|k|fi)?sh|node|deno|bun|tsx|ts-node|(python|pypy)[\d.]*|py|uv|ruby|perl|php|lua|pwsh|powershell|go|java|Rscript|osascript)(\.exe)?$/;
+/** The command is still to come after one of these. */
+const PREFIX =
+  /^(\w+=.*|-.*|\d+\w?|exec|env|command|nohup|nice|time|timeout|sudo|xargs|npx|if|then|elif|else|do|while|until|!|\{)$/;
+const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/;
+/** Programs that take their commands from a file of a fixed name. */
+const TASK_FILES: [RegExp, string[]][] = [
+  [/^make$/, ['GNUmakefile', 'makefile', 'Makefile']],
+  [/^just$/, ['justfile', 'Justfile', '.justfile']],
+  [/^pre[-_]commit$/, ['.pre-commit-config.yaml']],
+  [/lefthook$/, ['lefthook.yml', '.lefthook.yml', 'lefthook-local.yml']],
+];
+const QUOTED = /"([^"\n]*)"|'([^'\n]*)'|\\(.)/g;
+/** A separator of commands, or a word with the redirection before it, if any. */
+const TOKEN = /[;|&\n()`]|([<>]+[ \t]*)?((?:"[^"\n]*"|'[^'\n]*'|\\.|[^\s;|&()`<>])+)/g;
+const SUBSTITUTION = /\$\((?:dirname|git rev-parse|pwd)[^()\n]*\)/g;
+/** A variable at the start of a path is taken to name one of the project's folders. */
+const VARIABLE_START = /^(\$\{[^}]*\}|\$\w+|%\w+%)[/\\]/;
+const JS_IMPORT = /\b(?:from|import|require)[\s(]{0,20}["'`](\.\.?\/[^"'`\n]+)/g;
+const JS_ENDINGS = ['', '.js', '.mjs', '.cjs', '.ts', '/index.js', '/index.ts'];
+const PYTHON_IMPORT = /^[ \t]*(?:from|import)[ \t]+\.?([\w.]+)/gm;
+
+export function scriptsNamedIn({ path: file, value }: Pick<Found, 'path' | 'value'>, project: Project): Found[] {
+  const own = path.dirname(file);
+  if (own.split(path.sep).includes('node_modules')) return [];
+  // Settings lie in a folder such as `.claude`, and speak from the one that holds it.
+  const folders = [...new Set([project.cwd, project.root, own, path.dirname(own)])];
+  const finder = new ScriptFinder(folders, isInside(project.root, own) ? [project.root] : [project.root, own]);
+  const text = typeof value === 'string' ? value.slice(0, MAX_TEXT_CHARS) : undefined;
+  if (text === undefined) finder.inSetting(value);
+  else if (/\.[cm]?[jt]sx?$/.test(file))
+    for (const [, name = ''] of text.matchAll(JS_IMPORT))
+      finder.add([...JS_ENDINGS.map((ending) => name + ending), name.replace(/js$/, 'ts')], [own]);
+  else if (file.endsWith('.py'))
+    for (const [, name = ''] of text.matchAll(PYTHON_IMPORT)) finder.add(pythonFiles(name));
+  else finder.inCommands(text.replace(/^[ \t]*(- )?(command|entry|run):|^\t[@-]+/gm, ''));
+  return finder.found;
+}
+
+const pythonFiles = (module: string) =>
+  ['.py', '/__init__.py', '/__main__.py'].map((ending) => module.replaceAll('.', '/') + ending);
+
+class ScriptFinder {
+  readonly found: Found[] = [];
+  readonly #folders: string[];
+  readonly #bounds: string[];
+
+  /** Relative paths are tried from each of the `folders`. Only files inside one of the `bounds` count. */
+  constructor(folders: string[], bounds: string[]) {
+    this.#folders = folders;
+    this.#bounds = bounds;
+  }
+
+  inSetting(value: unknown, key = ''): void {
+    if (typeof value === 'string') {
+      if (!/^(allow|deny|ask|matcher|prompt|description|instructions|env)$/.test(key)) this.inCommands(value);
+    } else if (Array.isArray(value)) {
+      for (const inner of value) this.inSetting(inner, key);
+    } else if (value && typeof value === 'object' && key !== 'env' && key !== 'environment') {
+      const { command, args, ...rest } = value as Record<string, unknown>;
+      const words = [command, args].flat().filter((word) => typeof word === 'string');
+      if (typeof rest.cwd === 'string') this.#folders.push(path.resolve(this.#folders[0] ?? '', rest.cwd));
+      this.#inCommand(words, 0);
+      for (const [name, inner] of Object.entries(rest)) this.inSetting(inner, name);
+    }
+  }
+
+  inCommands(text: string, nesting = 0): void {
+    let words: string[] = [];
+    const plain = `${text}\n`.replace(/^[ \t]*#.*/gm, '').replace(SUBSTITUTION, '$FOLDER');
+    for (const [, redirection, word] of plain.matchAll(TOKEN)) {
+      if (word === undefined) {
+        this.#inCommand(words, nesting);
+        words = [];
+      } else if (!redirection) words.push(word.replace(QUOTED, '$1$2$3'));
+    }
+  }
+
+  /** Says whether any of the names is a file. */
+  add(names: string[], folders = this.#folders): boolean {
+    const files = this.#filesNamed(names, folders);
+    this.found.push(...files.map((file) => ({ path: file, what: SCRIPT })));
+    return files.length > 0;
+  }
+
+  #inCommand(words: string[], nesting: number): void {
+    const first = words.findIndex((word) => !PREFIX.test(word));
+    let awaitsScript = false;
+    for (const [at, word] of words.entries()) {
+      const before = words[at - 1] ?? '';
+      const program = path.basename(word);
+      const isOption = word.startsWith('-');
+      if (/\s/.test(word) && nesting < MAX_NESTING && (at === 0 || /^-\w*c$/.test(before)))
+        this.inCommands(word, nesting + 1);
+      if (at === first && /[/\\]/.test(word)) this.add([word]);
+      if (words[first] === 'cd' && at > first)
+        this.#folders.push(path.resolve(this.#folders[0] ?? '', word.replace(VARIABLE_START, '')));
+      if (before === '-m') {
+        // What follows a module is its input.
+        if (awaitsScript) this.add(pythonFiles(word));
+        awaitsScript = false;
+      } else if (awaitsScript && this.add([word.replace(/^--?[\w-]+=/, '')]))
+        awaitsScript = isOption || /^(-r|--require|--import|--loader)$/.test(before);
+      if (INTERPRETER.test(program) && (word !== '.' || at === first)) awaitsScript = true;
+      if (PACKAGE_MANAGER.test(program)) this.#addPackageScript(words.slice(at + 1));
+      for (const [name, files] of TASK_FILES) if (name.test(program.replace(/^-m/, ''))) this.add(files);
+    }
+  }
+
+  #addPackageScript(words: string[]): void {
+    const name = words.find((word) => !/^(-.*|run|run-script)$/.test(word));
+    for (const file of name ? this.#filesNamed(['package.json'], this.#folders) : []) {
+      const scripts = packageScripts(file);
+      for (const each of [`pre${name}`, `${name}`, `post${name}`]) {
+        const value = scripts[each];
+        if (typeof value === 'string')
+          this.found.push({ path: file, what: `The script "${each}", which one of these runs`, value });
+      }
+    }
+  }
+
+  #filesNamed(names: string[], folders: string[]): string[] {
+    const relative = names.map((name) => name.replace(/^file:\/\//, '').replace(VARIABLE_START, ''));
+    const files = new Set(folders.flatMap((folder) => relative.map((name) => path.resolve(folder, name))));
+    return [...files].filter((file) => this.#bounds.some((bound) => isInside(bound, file)) && isFile(file));
+  }
+}
+
+function packageScripts(file: string): Record<string, unknown> {
+  try {
+    return JSON.parse(readWhole(file) ?? '').scripts ?? {};
+  } catch {
+    return {};
+  }
+}
+
+function isFile(file: string): boolean {
+  try {
+    return statSync(file, { throwIfNoEntry: false })?.isFile() ?? false;
+  } catch {
+    return false;
+  }
+}

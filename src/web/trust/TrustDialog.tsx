@@ -1,0 +1,53 @@
+import './trust.css';
+import type { Finding } from '../../protocol/agents.ts';
+import { Button } from '../ui/Button.tsx';
+import { Dialog } from '../ui/Dialog.tsx';
+import { baseName, relativeTo, revealed } from '../ui/format.ts';
+
+interface Props {
+  cwd: string;
+  machine?: string;
+  findings: Finding[];
+  close(trusts?: true): void;
+}
+
+export function TrustDialog({ cwd, machine, findings, close }: Props) {
+  const hasChanged = findings.some(({ change }) => change);
+  return (
+    <Dialog title={`Trust ${baseName(cwd)}?`} onClose={close}>
+      <p>
+        <code>{revealed(cwd)}</code>
+        {machine && ` on ${machine}`}{' '}
+        {hasChanged ? 'has changed since you trusted it. This' : 'has settings of its own that'} can run code or grant
+        permissions as soon as an agent or git works there:
+      </p>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it. */}
+      <ul className="bare-list boxed findings" tabIndex={0} aria-label="What needs trust">
+        {findings.map(({ path, what, digest, change, patch }) => (
+          <li key={`${path} ${what} ${digest}`}>
+            <span>
+              {revealed(what)}
+              {change && <strong> ({change})</strong>}
+            </span>
+            <span className="mono muted">{revealed(relativeTo(cwd, path))}</span>
+            {patch && <pre className="mono">{revealed(patch).split('\n').map(patchLine)}</pre>}
+          </li>
+        ))}
+      </ul>
+      <div className="actions">
+        {/* A key meant for the composer must not grant trust. */}
+        <Button data-autofocus onClick={() => close()}>
+          Not now
+        </Button>
+        <Button look="primary" onClick={() => close(true)}>
+          Trust folder
+        </Button>
+      </div>
+    </Dialog>
+  );
+}
+
+function patchLine(line: string, index: number) {
+  const Line = line.startsWith('+') ? 'ins' : line.startsWith('-') ? 'del' : 'span';
+  return <Line key={index}>{line}</Line>;
+}

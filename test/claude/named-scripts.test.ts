@@ -1,0 +1,33 @@
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { contentsOf } from '../../src/agents/common/folder-contents.ts';
+import { writeFiles } from '../support/agent-checks.ts';
+import { scratchFolder } from '../support/scratch.ts';
+
+const FILES = {
+  'a.sh': '. "$(dirname "$0")/lib/b.sh"\n',
+  'lib/b.sh': '',
+  'my tools/c.py': 'import helper\n',
+  'my tools/helper.py': '',
+  'server.js': "import './lib/d.js';\n",
+  'lib/d.js': '',
+  'package.json': '{"scripts": {"lint": "node lib/d.js", "other": "./a.sh"}}',
+  Makefile: '',
+  'out.log': '',
+};
+
+test.for([
+  [{ command: 'FOO=1 ./a.sh' }, ['a.sh', 'lib/b.sh']],
+  [{ command: 'true && "$(git rev-parse --show-toplevel)/lib/b.sh" out.log' }, ['lib/b.sh']],
+  [{ command: 'uv run --quiet "$CLAUDE_PROJECT_DIR/my tools/c.py"' }, ['my tools/c.py', 'my tools/helper.py']],
+  [{ command: 'bash -c "cd lib && sh b.sh"' }, ['lib/b.sh']],
+  [{ command: 'node', args: ['server.js', 'out.log'] }, ['server.js', 'lib/d.js']],
+  [{ command: ['node', 'lib/d.js'] }, ['lib/d.js']],
+  [{ command: 'npm run lint; make check' }, ['package.json', 'Makefile', 'lib/d.js']],
+  [{ command: 'eslint server.js; python -m black "my tools/c.py"; node -v > out.log; touch ./out.log' }, []],
+])('%j runs %j', ([value, expected]) => {
+  const cwd = scratchFolder();
+  writeFiles(cwd, FILES);
+  const [, ...scripts] = contentsOf([{ path: path.join(cwd, '.claude/settings.json'), what: 'Hook', value }], cwd);
+  expect(scripts.map((script) => path.relative(cwd, script.path))).toEqual(expected);
+});
