@@ -18,6 +18,7 @@ const MODULES = {
   machine: () => import('./commands/machine.ts'),
   mcp: () => import('./commands/mcp.ts'),
   models: () => import('./commands/models.ts'),
+  move: () => import('./commands/move.ts'),
   notifications: () => import('./commands/notifications.ts'),
   open: () => import('./commands/open.ts'),
   queue: () => import('./commands/queue.ts'),

@@ -266,14 +266,14 @@ add(program, 'pin <thread...>', 'keep threads at the top of the list', from('tid
   '--undo',
   'unpin them',
 );
-add(program, 'archive <thread...>', 'stop threads and put them away', from('tidy', 'archive')).option(
-  '--undo',
-  'bring them back',
-);
+add(program, 'archive <thread...>', 'stop threads and put them away', from('tidy', 'archive'))
+  .option('-f, --force', 'do not ask, even if something would end')
+  .option('--undo', 'bring them back');
+add(program, 'move <thread> <folder>', 'point a thread at the new place of its folder', from('move', 'move'));
 add(program, 'rm <thread...>', 'delete threads for good', from('tidy', 'remove'))
-  .option('-f, --force', 'do not ask, and delete those at work too')
+  .option('-f, --force', 'do not ask, even if something would end')
   .addOption(
-    new Option('--worktree <fate>', 'default: a worktree goes only if all its work is merged').choices([
+    new Option('--worktree <fate>', 'default: a worktree goes unless it holds work that exists only there').choices([
       'keep',
       'discard',
     ]),
