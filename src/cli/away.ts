@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { add, addGroup } from './grammar.ts';
 import { from } from './handlers.ts';
 import { parseDuration, wholeNumber, withPrompt } from './options.ts';
+import { refuseMisreadTimeZone } from './time-zone.ts';
 
 /** A time of day is the next one to come. Both forms are local, unless a date carries an offset. */
 export function parseMoment(text: string, now = new Date()): number {
@@ -26,7 +27,11 @@ function withMoment(command: Command, others: string[]): Command {
         .argParser((text) => parseMoment(text))
         .conflicts(['in', ...others]),
     )
-    .addOption(new Option('--in <time>', 'after this long, such as 90m').argParser(parseDuration).conflicts(others));
+    .addOption(new Option('--in <time>', 'after this long, such as 90m').argParser(parseDuration).conflicts(others))
+    .hook('preAction', () => {
+      const { at, cron, timeZone } = command.opts();
+      if (at || (cron && !timeZone)) refuseMisreadTimeZone();
+    });
 }
 
 function withWhen(command: Command): Command {

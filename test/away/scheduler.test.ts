@@ -133,6 +133,12 @@ test.for([
   expect(runs).toEqual(expected);
 });
 
+test('a set time that the clocks skip on their way to midnight runs at midnight, once', () => {
+  const first = firstRun('30 23 * * 6', 'America/Nuuk', Date.parse('2027-03-21T12:00Z'));
+  const runs = [first, firstRun('30 23 * * 6', 'America/Nuuk', first)];
+  expect(runs.map((at) => new Date(at).toISOString().slice(5, 16))).toEqual(['03-28T01:00', '04-04T00:30']);
+});
+
 test.for(['* * * * * *', '61 * * * *', 'daily', '2030-01-01T00:00:00', '0 0 30 2 *'])(
   'the pattern %s is refused',
   (cron) => {

@@ -23,6 +23,8 @@ test('a message is sent later, once, through a crash; a cron schedule is in the 
   });
   const { id, nextAt, timeZone } = JSON.parse(made.stdout);
   expect([timeZone, new Date(nextAt).toISOString().slice(5, 16)]).toEqual(['Asia/Tokyo', '02-29T00:00']);
+  const misread = await host.cli(['schedule', 'add', 'last', '--at', '18:30', 'x'], { env: { TZ: 'IST-5:30' } });
+  expect(misread.stderr).toContain('cannot follow TZ=IST-5:30');
   await json(host, ['schedule', 'add', 'last', '--in', '1s', '--attach', 'README.md', '##later']);
   await host.kill();
   await host.start();

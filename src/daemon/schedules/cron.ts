@@ -1,6 +1,7 @@
 import { Cron } from 'croner';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 
+const DAY_MS = 86_400_000;
 const EXAMPLE = 'Give minute, hour, day, month and weekday, such as "0 9 * * 1-5".';
 
 /** The first run after `after`, or nothing if there is none. */
@@ -8,15 +9,36 @@ export function nextRun(cron: string, timezone: string, after: number): number |
   // The library takes text with a colon for a date.
   if (cron.includes(':')) throw new AfterturnError('invalid_input', `"${cron}" is not a cron pattern. ${EXAMPLE}`);
   try {
-    // As in Vixie cron, a list of times of day runs once each on a day when the clocks change.
-    const pattern = new Cron(cron, { timezone, mode: '5-part', fixedTimeRule: 'no-wildcard' });
-    return pattern.nextRun(new Date(after))?.getTime();
+    return runSkippedAtMidnight(cron, timezone, after) ?? nextMatch(cron, timezone, after);
   } catch (error) {
     const said = messageOf(error).replace(/^\w+: |\.$/g, '');
     // The library's words would offer six or seven fields too.
     const cause = said.includes('parts') ? 'it needs five fields' : said;
     throw new AfterturnError('invalid_input', `"${cron}" is not a cron pattern (${cause}). ${EXAMPLE}`);
   }
+}
+
+function nextMatch(cron: string, timezone: string, after: number): number | undefined {
+  // As in Vixie cron, a list of times of day runs once each on a day when the clocks change.
+  const pattern = new Cron(cron, { timezone, mode: '5-part', fixedTimeRule: 'no-wildcard' });
+  return pattern.nextRun(new Date(after))?.getTime();
+}
+
+/** The library drops a set time that the clocks skip if they jump to midnight, as in Greenland. It is due then. */
+function runSkippedAtMidnight(cron: string, timeZone: string, after: number): number | undefined {
+  if (/[*/@]/.test(cron.trim().split(/\s+/, 2).join(''))) return undefined;
+  const wallTime = nextMatch(cron, 'UTC', after + offsetAt(after, timeZone));
+  if (wallTime === undefined) return undefined;
+  const wallMidnight = (Math.floor(wallTime / DAY_MS) + 1) * DAY_MS;
+  const offset = offsetAt(wallMidnight + DAY_MS, timeZone);
+  const midnight = wallMidnight - offset;
+  const skippedMs = offsetAt(midnight, timeZone) - offsetAt(midnight - 1, timeZone);
+  return wallTime >= wallMidnight - skippedMs ? midnight : undefined;
+}
+
+function offsetAt(time: number, timeZone: string): number {
+  const wholeSeconds = Math.floor(time / 1000) * 1000;
+  return Date.parse(`${new Date(time).toLocaleString('sv', { timeZone }).replace(' ', 'T')}Z`) - wholeSeconds;
 }
 
 export function firstRun(cron: string, timeZone: string, after: number): number {
