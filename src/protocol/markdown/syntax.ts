@@ -10,6 +10,7 @@ export type MarkdownToken =
   | { type: 'footnote_mark'; raw: string; label: string; note?: string }
   | { type: 'alert'; raw: string; kind: AlertKind; tokens: Token[] };
 
+const MAX_PARAGRAPH_CHARS = 3000;
 const MATH_BLOCK = /^ {0,3}(?:\$\$|\\\[) *\n((?:.+\n){0,200}?) *(?:\$\$|\\\]) *(?:\n|$)/;
 /** While a formula streams in, its lines must not be taken for lists and headings. */
 const OPEN_MATH_BLOCK = /^ {0,3}(?:\$\$|\\\[) *\n(?:.+\n){0,200}.*$/;
@@ -33,8 +34,8 @@ const blocks: TokenizerExtension = {
   level: 'block',
   start(source) {
     // Only this paragraph is searched, or a long text would be read once for each of its paragraphs.
-    const end = source.indexOf('\n\n');
-    const at = (end < 0 ? source : source.slice(0, end + 1)).search(BLOCK_START);
+    const [paragraph = ''] = source.slice(0, MAX_PARAGRAPH_CHARS).split('\n\n', 1);
+    const at = paragraph.search(BLOCK_START);
     return at < 0 ? undefined : at + 1;
   },
   tokenizer(source) {
@@ -68,5 +69,5 @@ export const SYNTAX = new Marked({
   breaks: true,
   extensions: [blocks, spans],
   // A log line such as `[ERROR]: failed` defines no link. `false` leaves the line to marked's own rule.
-  tokenizer: { def: (source) => (/^ {0,3}\[.+?\]:\s*\S*[/:#.]\w/.test(source) ? false : undefined) },
+  tokenizer: { def: (source) => (/^ {0,3}\[[^\]]{1,999}\]:\s*\S{0,200}[/:#.]\w/.test(source) ? false : undefined) },
 }).defaults;

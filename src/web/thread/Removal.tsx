@@ -1,19 +1,19 @@
 // Asks before a thread is archived or deleted, and lists what that would cost.
 import './removal.css';
-import { type ReactNode, useState } from 'react';
+import { useState } from 'react';
 import { ENDING_LABELS, WORK_LABELS } from '../../client/removal.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { Ending, WorktreeContents } from '../../protocol/removal.ts';
-import { Button } from '../ui/Button.tsx';
-import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { Confirm } from '../ui/Confirm.tsx';
+import { showDialog } from '../ui/Dialog.tsx';
 import { revealed } from '../ui/format.ts';
 
 export function confirmArchive(endings: Ending[]) {
   return showDialog<true>((close) => (
-    <Question title="Archive this thread?" verb="Stop and archive" close={close} agree={() => close(true)}>
+    <Confirm title="Archive this thread?" verb="Stop and archive" close={close} agree={() => close(true)}>
       <p>Archiving stops what is running, and sends none of these messages while the thread is archived.</p>
       <List label="What would end" labels={ENDING_LABELS} entries={endings} />
-    </Question>
+    </Confirm>
   ));
 }
 
@@ -26,7 +26,7 @@ type DeleteProps = Output<'previewDelete'> & { title: string; close(answer?: 'de
 function Delete({ title, endings, worktree, close }: DeleteProps) {
   const [discards, setDiscards] = useState(false);
   return (
-    <Question
+    <Confirm
       title="Delete this thread?"
       verb="Delete"
       close={close}
@@ -46,7 +46,7 @@ function Delete({ title, endings, worktree, close }: DeleteProps) {
           </label>
         </>
       )}
-    </Question>
+    </Confirm>
   );
 }
 
@@ -75,22 +75,5 @@ function List<Kind extends string>({ label, labels, entries, more }: ListProps<K
       ))}
       {!!more && <li className="muted">And {more} more</li>}
     </ul>
-  );
-}
-
-function Question(props: { title: string; verb: string; close(): void; agree(): void; children: ReactNode }) {
-  const { title, verb, close, agree, children } = props;
-  return (
-    <Dialog title={title} onClose={close}>
-      {children}
-      <div className="actions">
-        <Button data-autofocus onClick={() => close()}>
-          Cancel
-        </Button>
-        <Button look="danger" onClick={agree}>
-          {verb}
-        </Button>
-      </div>
-    </Dialog>
   );
 }

@@ -1,5 +1,4 @@
 import { Archive, ArchiveRestore, Mail, OctagonX, Pencil, Pin, PinOff, TextSearch, Trash2 } from 'lucide-react';
-import { useState } from 'react';
 import { hasCode } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -15,6 +14,7 @@ import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import type { MenuItem } from '../ui/Menu.tsx';
 import { attempt, toast } from '../ui/Toasts.tsx';
+import { forgetTyped, forgetTypedIn, useTyped } from '../ui/typed.ts';
 
 export function updateThread(threadId: string, patch: Input<'updateThread'>): void {
   attempt(client.call('updateThread', { threadId, ...patch }));
@@ -58,8 +58,10 @@ function leave(threadId: string): void {
 }
 
 async function rename({ id, title: old }: ThreadSummary) {
-  const title = await showDialog<string>((close) => <Rename title={old} close={close} />);
-  if (title) updateThread(id, { title });
+  const key = `title.${id}`;
+  const title = await showDialog<string>((close) => <Rename typedKey={key} title={old} close={close} />);
+  if (title) await client.call('updateThread', { threadId: id, title });
+  if (title !== undefined) forgetTyped(key);
 }
 
 async function archive({ id: threadId }: ThreadSummary) {
@@ -89,11 +91,13 @@ async function remove(thread: ThreadSummary): Promise<void> {
   }
   commentsOf(threadId).set(NO_COMMENTS);
   clearDraft(threadId);
+  forgetTypedIn(threadId);
   leave(threadId);
 }
 
-function Rename({ title: old, close }: { title: string; close(title?: string): void }) {
-  const [title, setTitle] = useState(old);
+/** Cancel answers with an empty title, which discards what was typed. */
+function Rename({ typedKey, title: old, close }: { typedKey: string; title: string; close(title?: string): void }) {
+  const [title, setTitle] = useTyped(typedKey, old);
   return (
     <Dialog title="Rename thread" onClose={close}>
       <form action={() => close(title.trim())}>
@@ -107,7 +111,7 @@ function Rename({ title: old, close }: { title: string; close(title?: string): v
           onChange={({ target }) => setTitle(target.value)}
         />
         <div className="actions">
-          <Button onClick={() => close()}>Cancel</Button>
+          <Button onClick={() => close('')}>Cancel</Button>
           <Button look="primary" type="submit" disabled={!title.trim()}>
             Rename
           </Button>

@@ -48,6 +48,10 @@ export function useTyped<Value>(key: string, initial: Value): [Value, (value: Va
   return [kept ? (kept.value as Value) : initial, set];
 }
 
+export function forgetTypedIn(threadId: string): void {
+  for (const key of typedKeys('')) if (key.includes(threadId)) forgetTyped(key);
+}
+
 /** Call it once the text has arrived, or the user has discarded it. */
 export function forgetTyped(key: string): void {
   entryOf(key).set(undefined);

@@ -11,6 +11,7 @@ import { useAsync } from '../ui/hooks.ts';
 import { MenuButton, type MenuEntry } from '../ui/Menu.tsx';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
+import { forgetTyped, useTyped } from '../ui/typed.ts';
 
 type Place = { worktree?: boolean; base?: string; setup?: string };
 
@@ -46,6 +47,7 @@ export function PlaceMenu({ cwd, machine, agent, rivals, onRivals }: Props) {
       function save(form: FormData) {
         const field = (name: string) => form.get(name)?.toString().trim() || undefined;
         change({ worktree: true, base: field('base'), setup: field('setup') }, form.getAll('rival').map(String));
+        for (const name of ['base', 'setup']) forgetTyped(`${name}.${cwd}`);
         close();
       }
       return (
@@ -60,19 +62,20 @@ export function PlaceMenu({ cwd, machine, agent, rivals, onRivals }: Props) {
                 </label>
               ))}
             </fieldset>
-            <label className="labelled">
-              Start from
-              <input className="field" name="base" defaultValue={place.base} placeholder={value?.branch ?? 'HEAD'} />
-            </label>
-            <label className="labelled">
-              Set-up command
-              <input
-                className="field"
-                name="setup"
-                defaultValue={place.setup}
-                placeholder="The repository's own, if it has one"
-              />
-            </label>
+            <KeptField
+              label="Start from"
+              cwd={cwd}
+              name="base"
+              saved={place.base}
+              placeholder={value?.branch ?? 'HEAD'}
+            />
+            <KeptField
+              label="Set-up command"
+              cwd={cwd}
+              name="setup"
+              saved={place.setup}
+              placeholder="The repository's own, if it has one"
+            />
             <div className="actions">
               <Button look="primary" type="submit">
                 Done
@@ -109,5 +112,17 @@ export function PlaceMenu({ cwd, machine, agent, rivals, onRivals }: Props) {
       {count > 1 ? `${count} agents, a worktree each` : count ? 'New worktree' : 'This folder'}
       <ChevronDown />
     </MenuButton>
+  );
+}
+
+type FieldProps = Record<'label' | 'cwd' | 'name' | 'placeholder', string> & { saved?: string };
+
+function KeptField({ label, cwd, saved = '', ...field }: FieldProps) {
+  const [text, setText] = useTyped(`${field.name}.${cwd}`, saved);
+  return (
+    <label className="labelled">
+      {label}
+      <input className="field" {...field} value={text} onChange={({ target }) => setText(target.value)} />
+    </label>
   );
 }
