@@ -11,7 +11,8 @@ const killingGit = ({ home }) =>
   standIn(
     home,
     'git',
-    `if [ -f ~/countdown ] && [ "$PPID" = "$(cat ~/daemon-pid)" ] && echo "$*" | grep -qE "$(cat ~/pattern)"; then
+    `HOME=${home}
+if [ -f ~/countdown ] && [ "$PPID" = "$(cat ~/daemon-pid)" ] && echo "$*" | grep -qE "$(cat ~/pattern)"; then
   left=$(($(cat ~/countdown) - 1)); echo $left > ~/countdown
   if [ $left = 0 ]; then rm ~/countdown; kill -9 $PPID; fi
 fi

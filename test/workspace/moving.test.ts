@@ -17,7 +17,7 @@ const WRITES = {
 
 test.each(Object.keys(WRITES))('%s goes on with its session in the new place of a moved project', async (agent) => {
   const plays = { first: [say('The word is quince.')], edit: [use(WRITES[agent]), say('Done.')] };
-  const host = await startHost(plays, inRepository({}, { setUp: everyAgent() }));
+  const host = await startHost(plays, inRepository({}, { setUp: agent === 'claude' ? undefined : everyAgent() }));
   const thread = await host.thread({ agent });
   await turnOf(thread, '##first');
   const moved = path.join(host.home, 'moved');

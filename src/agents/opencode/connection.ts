@@ -12,7 +12,7 @@ import { locateUsable } from '../discovery.ts';
 import { type Choices, readChoices, THROW } from './choices.ts';
 import { PROGRAM, SIGN_IN } from './facts.ts';
 import { mistakenFolder } from './folder-routing.ts';
-import { deleteLeftovers, forkSession } from './history.ts';
+import { bringTo, deleteLeftovers, forkSession } from './history.ts';
 import { announceMode, sendMessage } from './prompts.ts';
 import { joinServer, type Member } from './server.ts';
 import { Translator } from './translator.ts';
@@ -105,8 +105,10 @@ class OpenCodeConnection implements Connection {
   }
 
   async resume(sessionID: string): Promise<void> {
-    const { response } = await this.#client.session.get({ sessionID });
-    if (response?.status === 404 || response?.status === 400) return this.#context.emit({ type: 'session.lost' });
+    const { response, data } = await this.#client.session.get({ sessionID });
+    const isUnknown = response?.status === 404 || response?.status === 400;
+    if (isUnknown || (data && !(await bringTo(this.#client, data, this.#context.cwd))))
+      return this.#context.emit({ type: 'session.lost' });
     // It can still be at work if it would not stop when it was last closed.
     await this.#client.session.abort({ sessionID }, THROW);
     await deleteLeftovers(this.#client, sessionID);
@@ -114,9 +116,10 @@ class OpenCodeConnection implements Connection {
   }
 
   async fork(from: Checkpoint): Promise<void> {
-    const { emit, log } = this.#context;
-    const sessionId = await forkSession(this.#client, from).catch((error) => log('OpenCode could not fork', error));
-    if (!sessionId) return;
+    const { emit, log, cwd } = this.#context;
+    const session = await forkSession(this.#client, from).catch((error) => log('OpenCode could not fork', error));
+    if (!session || !(await bringTo(this.#client, session, cwd))) return;
+    const sessionId = session.id;
     this.translator.sessionId = sessionId;
     emit({ type: 'forked' });
     emit({ type: 'session', sessionId });

@@ -1,7 +1,8 @@
 // OpenCode stores a message when it arrives, and gives it to the model with the next prompt even after an abort.
 import { randomBytes } from 'node:crypto';
-import type { Message, OpencodeClient, Part } from '@opencode-ai/sdk/v2/client';
+import type { Message, OpencodeClient, Part, Session } from '@opencode-ai/sdk/v2/client';
 import type { Checkpoint } from '../../protocol/records.ts';
+import { realPath } from '../common/folders.ts';
 import { THROW } from './choices.ts';
 
 const MARK = 'Afterturn';
@@ -37,15 +38,25 @@ export async function* pagesOf(client: OpencodeClient, sessionID: string) {
 }
 
 /** OpenCode copies what precedes the message that it is given, so that is the one after the checkpoint. */
-export async function forkSession(client: OpencodeClient, { sessionId: sessionID, at }: Checkpoint): Promise<string> {
+export async function forkSession(client: OpencodeClient, { sessionId: sessionID, at }: Checkpoint): Promise<Session> {
   let messageID: string | undefined;
   for await (const { messages } of pagesOf(client, sessionID)) {
     for (const { info } of messages.toReversed()) {
-      if (info.id === at) return (await client.session.fork({ sessionID, messageID }, THROW)).data.id;
+      if (info.id === at) return (await client.session.fork({ sessionID, messageID }, THROW)).data;
       messageID = info.id;
     }
   }
   throw new Error(`The session ${sessionID} has no message ${at}.`);
+}
+
+/**
+ * OpenCode works in a session's own folder, whichever the request names. False if the session is elsewhere and stays
+ * there, as when the new folder is of another project.
+ */
+export async function bringTo(client: OpencodeClient, { id: sessionID, directory }: Session, cwd: string) {
+  if (realPath(directory) === realPath(cwd)) return true;
+  await client.experimental.controlPlane.moveSession({ sessionID, destination: { directory: cwd } });
+  return (await client.session.get({ sessionID })).data?.directory === cwd;
 }
 
 function leftoversIn(messages: { info: Message; parts: Part[] }[]): string[] {

@@ -14,13 +14,17 @@ import { PROGRAM, SIGN_IN } from './facts.ts';
 import { withFileUpTo } from './fork.ts';
 import type { Frame, Model, Response, SlashCommand, State } from './frames.ts';
 import { Rpc } from './rpc.ts';
+import { folderOf } from './session-file.ts';
 import { Translator } from './translator.ts';
 
 export async function connect(context: AgentContext): Promise<Connection> {
   const { sessionId: sessionFile, catalogOnly } = context;
   const located = await locateUsable(PROGRAM, context.launch);
   if (sessionFile && existsSync(sessionFile)) {
-    const resumed = new PiConnection(context, located, ['--session', sessionFile]);
+    // Pi resumes a session only in its own folder. A fork is a whole copy that belongs to the current one.
+    const folder = await folderOf(sessionFile).catch(() => undefined);
+    const hasMoved = typeof folder === 'string' && realPath(folder) !== realPath(context.cwd);
+    const resumed = new PiConnection(context, located, [hasMoved ? '--fork' : '--session', sessionFile]);
     try {
       await resumed.started;
       if (!resumed.hasContext) context.emit({ type: 'session.lost' });

@@ -32,5 +32,11 @@ export interface Entry extends Compaction, Pick<StoredMessage, 'content' | 'disp
 
 export const entriesIn = (file: string) => jsonLinesIn<Entry>(file);
 
+/** The folder that the session was begun in, which its first entry names. */
+export async function folderOf(file: string): Promise<string | undefined> {
+  for await (const { entry } of entriesIn(file)) return entry?.cwd;
+  return undefined;
+}
+
 export const hasGoneOn: OwnTerminal['hasGoneOn'] = async ({ id: file, since }) =>
   (await lastTimeIn<Entry>(file, ({ type }) => type === 'message' || type === 'branch_summary', since)) > since;

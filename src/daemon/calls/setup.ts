@@ -1,8 +1,9 @@
 // Calls that come before a thread: agents, folders, trust and the demo.
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, mkdtempSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { changedSettings } from '../agents.ts';
+import { withCleanup } from '../cleanups.ts';
 import type { Daemon } from '../daemon.ts';
 import { consentKey } from '../delegation/consent.ts';
 import { existingFolder, listFolders } from '../folders.ts';
@@ -12,7 +13,8 @@ import type { Calls } from './calls.ts';
 
 const THREADS_FOR_PROJECTS = 500;
 
-export function setupCalls({ agents, catalogs, link, store, engine, reader, paths }: Daemon) {
+export function setupCalls(daemon: Daemon) {
+  const { agents, catalogs, link, store, engine, reader, paths } = daemon;
   return {
     listAgents: () => ({ agents: agents.list(), defaultAgent: agents.defaultName }),
 
@@ -60,12 +62,14 @@ export function setupCalls({ agents, catalogs, link, store, engine, reader, path
 
     async startDemo() {
       const { createSample, DEMO } = await import('../../agents/demo/sample.ts');
-      mkdirSync(paths.demos, { recursive: true, mode: 0o700 });
-      const folder = path.join(mkdtempSync(paths.demos + path.sep), 'sample');
-      mkdirSync(folder);
-      await createSample(folder);
       const id = randomUUID();
-      engine.create({ id, agent: 'demo', cwd: existingFolder(folder), title: DEMO.title, settings: {} });
+      const folder = path.join(paths.demos, id.slice(0, 8));
+      await withCleanup(daemon, { kind: 'thread', threadId: id, folder }, async () => {
+        const sample = path.join(folder, 'sample');
+        mkdirSync(sample, { recursive: true, mode: 0o700 });
+        await createSample(sample);
+        engine.create({ id, agent: 'demo', cwd: existingFolder(sample), title: DEMO.title, settings: {} });
+      });
       for (const text of DEMO.messages) {
         engine.act(id, { type: 'send', message: { id: randomUUID(), text, attachments: [], whenBusy: 'queue' } });
       }
