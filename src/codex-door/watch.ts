@@ -3,7 +3,7 @@ import { Absence } from '../client/absence.ts';
 import { ForgetfulFollower } from '../client/forgetful-follower.ts';
 import type { FollowedThread } from '../client/thread-follower.ts';
 import type { ThreadView } from '../client/thread-view.ts';
-import type { Thread } from '../protocol/records.ts';
+import type { Thread, Turn } from '../protocol/records.ts';
 import type { Door } from './door.ts';
 import { type Frame, type Params, RpcError } from './frames.ts';
 import { type Listener, Narrator } from './project/narrator.ts';
@@ -87,7 +87,7 @@ export class Watch {
       this.#send({ method: 'thread/reverted', params: { threadId } });
       this.#narrator = undefined;
     }
-    const gap = this.#narrator?.gapIn(thread);
+    const gap = this.#narrator ? this.#narrator.gapIn(thread) : partlyLoadedRunningTurn(thread);
     const wasInStep = this.#isInStep;
     this.#isInStep = !gap;
     if (gap === 'turns') return this.#follower.loadEarlierTurns();
@@ -131,6 +131,12 @@ export class Watch {
     }
     this.#waiting.length = 0;
   }
+}
+
+/** An item that still runs is told from its start, and it can lie before the newest page. */
+function partlyLoadedRunningTurn({ turns }: Thread): Turn | undefined {
+  const turn = turns.at(-1);
+  return turn?.status === 'running' && turn.hasEarlierItems ? turn : undefined;
 }
 
 /** The newest turn is gone, and not because later ones pushed it off the page. */

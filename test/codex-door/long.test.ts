@@ -1,6 +1,7 @@
 // Threads that are longer than any one page, told and read through the door.
 import { expect, test } from 'vitest';
-import { backgroundShell, say, use } from '../../src/scripted/steps.ts';
+import { LIMITS } from '../../src/protocol/limits.ts';
+import { backgroundShell, say, tool, use } from '../../src/scripted/steps.ts';
 import { startHost } from '../support/host.ts';
 import { commandItem, seed, textItem } from '../support/seed.ts';
 import { checked } from './checks.ts';
@@ -87,4 +88,18 @@ test('a client that opens a thread long after a background command began is told
   await host.start();
   await thread.call('stopTask', { taskId: tasks[0].id });
   expect((await codex.heard('item/completed', tasks[0].id)).params.item.status).toBe('failed');
+});
+
+test('a client that opens a thread in mid-turn is told the end of a tool that began more than a page ago', async () => {
+  const slow = tool('Bash', { command: 'sleep 600', description: 'Wait' });
+  const reads = count(LIMITS.itemsPerPage).map(() => tool('Read', { file_path: 'README.md' }));
+  const host = await startHost({ go: [use(slow, ...reads)] });
+  const thread = await host.thread({ mode: 'acceptEdits' });
+  await thread.send('##go');
+  await thread.until(({ turns }) => turns[0]?.items.filter(({ kind }) => kind === 'tool').length > reads.length);
+  const codex = checked(await overStdio(host, await writeStandIn(host)));
+  await codex.call('thread/resume', { threadId: thread.id, excludeTurns: true });
+  await thread.call('stop');
+  await codex.heard('turn/completed');
+  expect(codex.told('item/completed').filter(({ item }) => item.command?.includes('sleep 600'))).toHaveLength(1);
 });
