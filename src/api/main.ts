@@ -3,7 +3,7 @@
 import { chmodSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import type { Server } from 'node:http';
 import { loadConfig } from '../config/load.ts';
-import { branchCalls } from '../daemon/calls/branches.ts';
+import { branchCalls, finishRewinds } from '../daemon/calls/branches.ts';
 import type { Calls } from '../daemon/calls/calls.ts';
 import { delegationCalls } from '../daemon/calls/delegation.ts';
 import { gitCalls } from '../daemon/calls/git.ts';
@@ -97,6 +97,7 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
   await upgradeTrust(daemon);
   await daemon.link.open();
   await daemon.workspaces.setups.recover();
+  await finishRewinds(daemon);
   const url = await listen(server, daemon, port ?? config.port).catch(giveUp);
   const { remoteAccess } = config;
   outer = remoteAccess && (await (await import('./outer.ts')).openOuterPort(daemon, calls, remoteAccess).catch(giveUp));

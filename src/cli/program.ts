@@ -222,20 +222,22 @@ withBinding(
 
 program.commandsGroup('Go back, and bring history in:');
 add(program, 'turns [thread]', "list a thread's turns", from('rewind', 'turns'));
+const NOT_WITH_UNDO = ['files', 'onlyFiles', 'resend'];
 add(program, 'rewind <thread> [turn]', 'take back a turn and all after it', from('rewind', 'rewind'))
   .option('--files', 'also take back what these turns did to files')
   .addOption(new Option('--only-files', 'take back the files, and keep the conversation').conflicts('resend'))
   .option('--resend <text>', "send this in place of that turn's message")
   .option('--preview', 'only say what would be taken back')
   .option('-f, --force', 'do not ask')
+  .option('--keep <path...>', 'leave these files or folders as they are')
+  .option('--include <path...>', 'also take back these, which would be left or would block it')
   .addOption(
-    new Option('--undo-files', 'put back what the last file rewind changed').conflicts([
-      'files',
-      'onlyFiles',
-      'resend',
-      'preview',
-    ]),
-  );
+    new Option('--undo [id]', 'bring back the turns and files of the last rewind, or of this one').conflicts(
+      NOT_WITH_UNDO,
+    ),
+  )
+  .addOption(new Option('--undo-files', 'the same as --undo').implies({ undo: true }).conflicts(NOT_WITH_UNDO));
+add(program, 'rewinds [thread]', 'list the rewinds that can be undone', from('rewind', 'rewinds'));
 add(program, 'fork <thread> [turn]', 'make a thread that goes on from a turn, and print its id', from('rewind', 'fork'))
   .option('--agent <name>', 'go on with this agent')
   .option('--mode <mode>', "its permission mode; by default one that is no higher than the original's")

@@ -10,8 +10,8 @@ import { copyFiles, deleteFiles } from './thread-files.ts';
 /** The original works on meanwhile. The fork shows only once it is whole, with all that lies before `end`. */
 export async function fork(daemon: Daemon, fromId: string, end: number, fresh: ThreadState): Promise<void> {
   const { engine, store, workspaces } = daemon;
-  const { id, lastTurn } = fresh.head;
-  const lastSeq = () => lastTurn && store.records.find(fromId, 'turn', lastTurn.id)?.seq;
+  const { id } = fresh.head;
+  const lastSeq = () => store.records.turns(fromId, 1, end).entries[0]?.seq;
   const seq = lastSeq();
   try {
     await store.leftovers.reserving(id, async (key) => {

@@ -1,7 +1,7 @@
 // Gives a conversation to another agent, with no more permission than it had.
 import { AfterturnError } from '../protocol/errors.ts';
 import { carriedMode } from '../protocol/ranks.ts';
-import type { Settings } from '../protocol/records.ts';
+import type { Settings, TurnRecord } from '../protocol/records.ts';
 import type { Branch } from '../thread/rewind.ts';
 import type { Head } from '../thread/state.ts';
 import { type Agent, changedSettings, type SettingsChange } from './agents.ts';
@@ -10,12 +10,16 @@ import { handOverOf } from './hand-over.ts';
 import { requireTrust } from './trust.ts';
 
 /** What brings a new session of this agent up to the turns before the one numbered `seq`, or to all. */
-export function branchBefore({ store }: Daemon, threadId: string, seq: number | undefined, { info }: Agent): Branch {
+export function branchBefore({ store }: Daemon, threadId: string, seq: number | undefined, agent: Agent): Branch {
   const [last] = store.records.turns(threadId, 1, seq).entries;
+  return branchAfter(last, handOverOf(store.records, threadId, seq), agent);
+}
+
+export function branchAfter(last: TurnRecord | undefined, handOver: string | undefined, { info }: Agent): Branch {
   return {
     lastTurn: last && { id: last.id, status: last.status },
     fork: info.capabilities.fork && last?.agent === info.name ? last.checkpoint : undefined,
-    handOver: handOverOf(store.records, threadId, seq),
+    handOver,
   };
 }
 

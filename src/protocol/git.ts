@@ -20,14 +20,14 @@ export const Worktree = z.object({
 });
 export type Worktree = z.infer<typeof Worktree>;
 
-const Gap = z.object({ kind: z.enum(['late', 'missed']), text: z.string() });
+const Gap = z.object({ kind: z.enum(['late', 'missed', 'moved']), text: z.string() });
 
 export const TurnChanges = z
   .object({
     files: z.number(),
     added: z.number(),
     removed: z.number(),
-    gap: Gap.optional().describe('A snapshot at its start or end was late, or was not taken'),
+    gap: Gap.optional().describe('A snapshot at its start or end was late or was not taken, or HEAD moved in between'),
   })
   .describe('What changed in the checkout. Set shortly after the turn ends, unless nothing did');
 export type TurnChanges = z.infer<typeof TurnChanges>;
@@ -74,15 +74,6 @@ export const Patch = z.object({
   afterBytes: z.number().optional(),
 });
 export type Patch = z.infer<typeof Patch>;
-
-const Excepted = z.object({ path: z.string(), reason: z.string() });
-
-export const RewindPreview = z.object({
-  files: z.array(z.object({ path: z.string(), action: z.enum(['restore', 'delete']) })),
-  leftOut: z.array(Excepted).describe('These stay as they are'),
-  blocked: z.array(Excepted).describe('With any of these, the rewind is refused'),
-});
-export type RewindPreview = z.infer<typeof RewindPreview>;
 
 export const BranchState = z.object({
   root: z.string(),

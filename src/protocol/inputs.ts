@@ -7,6 +7,7 @@ import { PushSubscription } from './notifications.ts';
 import { RANK_NAMES } from './ranks.ts';
 import { Answer, Attachment, HoldKind, WhenBusy } from './records.ts';
 import { MachineName, Reach } from './remote.ts';
+import { SHOWN_FIELDS } from './rewind.ts';
 import type { CallName } from './routes.ts';
 import { TimeZone } from './schedules.ts';
 
@@ -17,6 +18,7 @@ const text = z.string().max(LIMITS.messageChars);
 const count = (most: number) => z.coerce.number<number>().int().min(1).max(most).optional();
 const before = z.coerce.number<number>().optional().describe('Only records with a lower `seq`');
 const after = z.coerce.number<number>().optional().describe('In place of `before`: the first with a higher `seq`');
+const rewindId = name.optional().describe('A rewind or an undo. Default: the newest rewind');
 const flag = z.union([z.boolean(), z.stringbool()]).optional();
 const setting = name.nullable().optional().describe("`null` goes back to the agent's own default");
 /** For a program's argument, which cannot hold a NUL. */
@@ -131,6 +133,7 @@ export const INPUTS = {
     files: z.boolean().optional().describe('Also take back what these turns did to files'),
     conversation: z.boolean().optional().describe('`false` takes back only the files'),
     text: text.optional().describe("Sent in place of that turn's message, with the same attachments"),
+    ...SHOWN_FIELDS,
   }),
   listOpenings: z.strictObject({ turnId: name.optional().describe('Only this turn') }),
   forkThread: z.strictObject({
@@ -220,6 +223,8 @@ export const INPUTS = {
     files: z.array(z.strictObject({ before: objectId, after: objectId })).max(LIMITS.patchesPerCall),
   }),
   previewRewind: z.strictObject({ turnId: name }),
+  previewUndo: z.strictObject({ rewindId }),
+  undoRewind: z.strictObject({ rewindId, ...SHOWN_FIELDS }),
   commit: z.strictObject({
     message: argument(30_000),
     paths: z.array(argument(4096)).min(1).optional().describe('From the top of the checkout. Default: all changes'),

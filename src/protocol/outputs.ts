@@ -2,12 +2,13 @@
 
 import { z } from 'zod';
 import { AgentCheck, AgentInfo, Catalog, Finding } from './agents.ts';
-import { BranchState, FileList, Patch, PullRequest, RewindPreview, Setup } from './git.ts';
+import { BranchState, FileList, Patch, PullRequest, Setup } from './git.ts';
 import { AgentProblem, ImportJob, ListedSession } from './imports.ts';
 import { Notification } from './notifications.ts';
 import { Attachment, Item, ItemPage, Message, Task, Thread, ThreadSummary, TurnPage, TurnRecord } from './records.ts';
 import { Device, Machine } from './remote.ts';
 import { Ending, WorktreeContents } from './removal.ts';
+import { RewindPreview, RewindSummary, UndoPreview } from './rewind.ts';
 import type { CallName } from './routes.ts';
 import { Schedule } from './schedules.ts';
 import { ThreadCost, UsageReport } from './usage.ts';
@@ -242,7 +243,12 @@ export const OUTPUTS = {
   ),
   getBlob: call("A file version's bytes", z.custom<Uint8Array>()),
   previewRewind: call('What taking the files back to before a turn would do', RewindPreview),
-  undoRewind: call('Put back what the last file rewind changed', RewindPreview),
+  listRewinds: call(
+    'The rewinds and undos that can be undone, newest first',
+    z.object({ rewinds: z.array(RewindSummary) }),
+  ),
+  previewUndo: call('What undoing one would do', UndoPreview),
+  undoRewind: call('Bring back the turns and files that a rewind or an undo replaced', UndoPreview),
   commit: call("Commit in a thread's checkout", z.object({ commit: z.string(), paths: z.array(z.string()) })),
   push: call('Push its branch', z.object({ remote: z.string(), branch: z.string() })),
   createPullRequest: call('Push its branch and open a pull request with gh', pullRequest),

@@ -1,6 +1,7 @@
 // What a thread is made of. The schemas feed the OpenAPI document; everything else imports only the types.
 import { z } from 'zod';
 import { PullRequest, TurnChanges, Worktree } from './git.ts';
+import { RewindSummary } from './rewind.ts';
 
 const time = z.number().describe('Epoch milliseconds');
 const seq = z.number().describe("Orders a thread's records by creation, and serves as the paging cursor");
@@ -215,6 +216,7 @@ const requestBase = z.object({
   taskId: z.string().optional().describe('The subagent that asks; absent for the root agent'),
   itemId: z.string().optional().describe('The tool call that waits'),
   createdAt: time,
+  closedAt: time.optional(),
   answer: Answer.optional(),
   carriesNote: z
     .enum(['always', 'never'])
@@ -260,6 +262,7 @@ export const ThreadSummary = z.object({
   forkOf: z.string().optional().describe('The thread that this one was forked from'),
   worktree: Worktree.optional(),
   pullRequest: PullRequest.optional().describe('As it was when last looked up'),
+  lastRewind: RewindSummary.optional().describe('The newest rewind or undo that can be undone'),
   pinned: z.boolean(),
   archived: z.boolean(),
   unread: z.boolean(),

@@ -36,8 +36,8 @@ export const RewindSummary = z.object({
   files: z.number().describe('How many files it changed'),
   about: z.string().optional().describe("The start of the first of those turns' message"),
   state: z
-    .enum(['unfinished', 'done', 'partly_undone'])
-    .describe('`unfinished` while files are being changed, or if that was cut short'),
+    .enum(['running', 'failed', 'done', 'partly_undone'])
+    .describe('One that `failed` changed only some files, and no turns'),
 });
 export type RewindSummary = z.infer<typeof RewindSummary>;
 

@@ -124,6 +124,8 @@ export const ROUTES = {
   getPatches: { http: 'POST /threads/:threadId/patches', who: 'paired', passive: true },
   getBlob: { http: 'GET /threads/:threadId/blobs/:blobId', who: 'paired', bytesOut: true },
   previewRewind: { http: 'GET /threads/:threadId/rewind', who: 'paired' },
+  listRewinds: { http: 'GET /threads/:threadId/rewinds', who: 'paired' },
+  previewUndo: { http: 'GET /threads/:threadId/rewind/undo', who: 'paired' },
   undoRewind: { http: 'POST /threads/:threadId/rewind/undo', who: 'paired' },
   commit: { http: 'POST /threads/:threadId/commit', who: 'paired' },
   push: { http: 'POST /threads/:threadId/push', who: 'paired', repeatable: true },

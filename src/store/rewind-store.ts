@@ -26,7 +26,7 @@ export class RewindStore<Details> {
   put(threadId: string, summary: RewindSummary, details: Details): void {
     const sql = `INSERT INTO rewinds (thread, id, unfinished, summary, json) VALUES (${THREAD}, ?, ?, ?, ?)
       ON CONFLICT (id) DO UPDATE SET (unfinished, summary, json) = (excluded.unfinished, excluded.summary, excluded.json)`;
-    const unfinished = Number(summary.state === 'unfinished');
+    const unfinished = Number(summary.state === 'running');
     this.#db.run(sql, threadId, summary.id, unfinished, JSON.stringify(summary), JSON.stringify(details));
   }
 

@@ -1,8 +1,21 @@
 import type { Worktree } from '../protocol/git.ts';
-import type { ItemOf, TurnRecord } from '../protocol/records.ts';
+import type { Item, ItemOf, Request, Task, TurnRecord } from '../protocol/records.ts';
 import type { Database } from './database.ts';
 import { recordIn, SHOWN, type Stored } from './packing.ts';
 import { THREAD } from './record-store.ts';
+
+/** What an agent has been doing. */
+export interface Activity {
+  items: Item[];
+  tasks: Task[];
+  requests: Request[];
+}
+
+/** The records of thread `?1` that have changed since the start of its turn at time `?2`, those set aside too. */
+const SINCE = `records INDEXED BY records_by_rev WHERE thread = (SELECT key FROM threads WHERE id = ?1) AND rev > coalesce((
+  SELECT seq FROM records WHERE thread = (SELECT key FROM threads WHERE id = ?1) AND kind = 'turn' AND owner = ''
+    AND json ->> 'startedAt' < ?2 ORDER BY seq DESC LIMIT 1
+), 0)`;
 
 /** What a thread remembers of its checkout, by name, and the questions that diffs ask of its records. */
 export class SnapshotStore {
@@ -38,14 +51,18 @@ export class SnapshotStore {
 
   /** The edit tools' calls, a subagent's too, that were at work after `time`. Reads no further back than the turn of that time. */
   editsSince(threadId: string, time: number): ItemOf<'tool'>[] {
-    const turn = `SELECT seq FROM records WHERE thread = ${THREAD} AND kind = 'turn' AND owner = ''
-      AND json ->> 'startedAt' < ? ORDER BY seq DESC LIMIT 1`;
-    const sql = `SELECT ${SHOWN} FROM records INDEXED BY records_by_rev
-      WHERE thread = ${THREAD} AND rev > coalesce((${turn}), 0) AND is_edit`;
     return this.#db
-      .all<Stored>(sql, threadId, threadId, time)
+      .all<Stored>(`SELECT ${SHOWN} FROM ${SINCE} AND is_edit`, threadId, time)
       .map((row) => recordIn<ItemOf<'tool'>>(row))
       .filter(({ status, endedAt = time }) => (status === 'running' || status === 'completed') && endedAt >= time);
+  }
+
+  /** At least all that has closed after `time`. */
+  closedSince(threadId: string, time: number): Activity {
+    const sql = `SELECT ${SHOWN} FROM ${SINCE} AND NOT open AND kind LIKE '%' || ?3`;
+    const all = <Entry>(kind: string) =>
+      this.#db.all<Stored>(sql, threadId, time, kind).map((row) => recordIn<Entry>(row));
+    return { items: all('item'), tasks: all('task'), requests: all('request') };
   }
 
   /** Those that may have worked after `time`. */

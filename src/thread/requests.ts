@@ -53,7 +53,7 @@ function leadOfNote(request: Request, { decision }: Decided): string {
 function close(draft: Draft, request: Request, status: 'answered' | 'withdrawn', answer?: Answer): void {
   // The tool item has the diff and the arguments; a second copy would only double the store.
   const kept = request.kind === 'approval' ? { ...request, diffs: undefined, input: undefined } : request;
-  draft.put('request', { ...kept, status, answer });
+  draft.put('request', { ...kept, status, answer, closedAt: draft.now });
 }
 
 function checked(request: Request, answer: Answer): Decided {

@@ -46,6 +46,7 @@ export function summaryOf(state: ThreadState): ThreadSummary {
     forkOf: head.forkOf,
     worktree: head.worktree,
     pullRequest: head.pullRequest,
+    lastRewind: head.lastRewind,
     pinned: head.pinned,
     archived: head.archived,
     unread: head.unread,

@@ -5,6 +5,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { type Change, changesSince } from './diff.ts';
 import { joinNul, parentsOf, type RawPath, splitNul, textOf } from './git.ts';
+import { type GitHead, headOf } from './head.ts';
 import type { Repository } from './repository.ts';
 import { keepTree, objectsOf, seedIndex } from './seed.ts';
 import { ABSENT, type Captured, Shadow, type ShadowOptions, statsAt, statsOf } from './shadow.ts';
@@ -18,6 +19,9 @@ export interface Snapshot {
   unseen?: string;
   /** Files that changed since the snapshot before, and are too large or unreadable. */
   skipped?: RawPath[];
+  head?: GitHead;
+  /** The permissions of the changed and untracked files that not everyone may read. */
+  permissions?: [RawPath, number][];
 }
 
 /** The moment that a snapshot stands for. No agent waits for a slow one, so it may be taken a little after. */
@@ -29,6 +33,8 @@ export interface Boundary {
 }
 
 const BASE = 'base';
+const MAX_PRIVATE_FILES = 200;
+const READABLE_BY_ALL = 0o004;
 
 export class Snapshots {
   /** Exact bytes, for turns. */
@@ -41,6 +47,8 @@ export class Snapshots {
   /** What the index holds, once it is seeded. */
   #tree?: string;
   #skipped: Captured['skipped'] = new Map();
+  readonly #private = new Map<RawPath, number>();
+  readonly #limits: Pick<ShadowOptions, 'signal' | 'timeoutMs'>;
   #unseen?: { list: Buffer; id: string };
 
   constructor(
@@ -51,6 +59,7 @@ export class Snapshots {
   ) {
     const shared = path.join(home, createHash('sha256').update(repository.commonFolder).digest('hex').slice(0, 16));
     const [turns, review] = [path.join(shared, threadId, 'turns'), path.join(shared, threadId, 'review')];
+    this.#limits = { signal: options.signal, timeoutMs: options.timeoutMs };
     this.#base = path.join(shared, BASE);
     this.shadow = new Shadow(repository, { ...options, folder: turns, borrows: [this.#base], exact: true });
     const borrows = [objectsOf(repository), this.#base, path.join(turns, 'objects')];
@@ -79,9 +88,10 @@ export class Snapshots {
     if (!this.#tree) await fs.mkdir(this.#base, { recursive: true, mode: 0o700 });
     const seed = this.#tree ? undefined : await seedIndex(shadow);
     const known = seed?.tree ?? (this.#tree as string);
-    const [{ changed, skipped, repositories }, ignored] = await Promise.all([
+    const [{ changed, skipped, repositories }, ignored, head] = await Promise.all([
       shadow.capture(seed?.unread),
       shadow.ignored(),
+      headOf({ cwd: shadow.repository.root, ...this.#limits }),
     ]);
     const asRead = await statsOf(shadow.repository.root, changed);
     const early = this.#writtenAfter(boundary.cutoff, asRead);
@@ -101,29 +111,40 @@ export class Snapshots {
     const isNews = ([file, { ctimeMs }]: [RawPath, Stats]) =>
       skippedBefore.has(file) || ctimeMs >= (previous?.at ?? Infinity);
     this.#skipped = skipped;
+    for (const [file, stats] of asRead)
+      if (!stats?.isFile() || stats.mode & READABLE_BY_ALL) this.#private.delete(file);
+      else if (this.#private.size < MAX_PRIVATE_FILES) this.#private.set(file, stats.mode & 0o777);
     return {
       tree: this.#tree,
       at,
       unsure: listOf(new Set([...early, ...doubted])),
       unseen: await this.#keepUnseen([...ignored, ...repositories, ...skipped.keys()]),
       skipped: listOf([...skipped].filter(isNews).map(([file]) => file)),
+      head,
+      permissions: listOf(this.#private),
     };
   }
 
   /** Those of the changes since `before` whose files were on disk already, where it did not see them. */
-  async uncovered(changes: Change[], { at, unseen }: Snapshot): Promise<RawPath[] | undefined> {
+  async uncovered(changes: Change[], start: Snapshot): Promise<RawPath[] | undefined> {
+    if (!changes.length) return undefined;
     const { shadow } = this;
-    const hidden = new Set(unseen && changes.length ? splitNul(await shadow.git(['cat-file', 'blob', unseen])) : []);
-    const wasHidden = (file: RawPath) => hidden.has(file) || parentsOf(file).some((parent) => hidden.has(`${parent}/`));
+    const hidden = await this.unseenBy(start);
+    const wasHidden = (file: RawPath) => isAmong(hidden, file);
     const wasMovedIn = (file: RawPath) => {
       const stats = statsAt(shadow.repository.root, file);
-      return stats && (stats.birthtimeMs || stats.ctimeMs) < at;
+      return stats && (stats.birthtimeMs || stats.ctimeMs) < start.at;
     };
     const files = changes.flatMap(({ before, after }) => [
       ...[before.path, after.path].filter(wasHidden),
       ...(before.mode === ABSENT && wasMovedIn(after.path) ? [after.path] : []),
     ]);
     return listOf(new Set(files));
+  }
+
+  /** What was on disk and is not in the snapshot. A folder has a trailing slash. */
+  async unseenBy({ unseen }: Snapshot): Promise<Set<RawPath>> {
+    return new Set(unseen ? splitNul(await this.shadow.git(['cat-file', 'blob', unseen])) : []);
   }
 
   async #keepUnseen(files: RawPath[]): Promise<string | undefined> {
@@ -142,16 +163,23 @@ export class Snapshots {
   #writtenAfter(time: number | undefined, changed: Map<RawPath, Stats | undefined>): Set<RawPath> {
     if (time === undefined) return new Set();
     const { root } = this.shadow.repository;
-    // A deletion leaves its time on the nearest folder that is still there.
-    const folderOf = (file: RawPath) => [...parentsOf(file), ''].map((parent) => statsAt(root, parent)).find(Boolean);
     // `time` is cut to whole milliseconds.
-    const isLater = (stats?: Stats) => (stats?.ctimeMs ?? 0) >= time + 1;
-    return new Set([...changed].flatMap(([file, stats]) => (isLater(stats ?? folderOf(file)) ? file : [])));
+    return new Set([...changed].flatMap(([file, stats]) => (changedAt(root, file, stats) >= time + 1 ? file : [])));
   }
 }
 
-function listOf(files: Iterable<RawPath>): RawPath[] | undefined {
-  const list = [...files];
+/** A deletion leaves its time on the nearest folder that is still there. */
+export function changedAt(root: string, file: RawPath, stats: Stats | undefined): number {
+  return (stats ?? [...parentsOf(file), ''].map((parent) => statsAt(root, parent)).find(Boolean))?.ctimeMs ?? 0;
+}
+
+/** Whether a list from `unseenBy` has the file, or a folder that it is in. */
+export function isAmong(unseen: Set<RawPath>, file: RawPath): boolean {
+  return unseen.has(file) || parentsOf(file).some((parent) => unseen.has(`${parent}/`));
+}
+
+function listOf<Member>(members: Iterable<Member>): Member[] | undefined {
+  const list = [...members];
   return list.length ? list : undefined;
 }
 

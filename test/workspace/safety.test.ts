@@ -56,6 +56,7 @@ test('a rewind never deletes a file that was there before the turn, also when it
     'moved.txt',
     'notes.txt',
     'out/deep/key',
+    'secret.txt',
     'shrunk',
   ]);
   expect((await thread.call('getDiff', { turn: turnId })).skipped).toEqual(['huge']);

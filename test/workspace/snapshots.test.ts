@@ -56,7 +56,7 @@ test.each(['sha1', 'sha256'])('files come back exactly, whatever their names and
     mv linked moved; ln -s moved linked; chmod 644 run; echo 5 >> "$(printf 'bad\\377')"`,
   );
   const { back } = await changes();
-  expect(await obstructed(cwd, back)).toEqual(new Set());
+  expect(obstructed(cwd, back)).toEqual(new Set());
   await restore(snapshots.shadow, back, cwd);
   expect(stateOf(cwd)).toBe(before);
 });
@@ -105,7 +105,7 @@ test('an ignored file is never overwritten', async () => {
   const { changes } = await snapshotsOf(cwd);
   sh(cwd, `echo '*.log' > .gitignore; echo new > new; rm out; mkdir out; echo 1 > out/a.log`);
   const { back } = await changes();
-  expect(await obstructed(cwd, back)).toEqual(new Set(['out']));
+  expect(obstructed(cwd, back)).toEqual(new Set(['out']));
 });
 
 test('a conflict, a repository within and a data folder within do not stop a snapshot', async () => {

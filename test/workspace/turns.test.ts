@@ -112,7 +112,7 @@ test('a rewind takes back only what the turns did, beside another thread and a p
   await thread.until(({ turns }) => turns[2]?.changes);
 
   write(host.cwd, { 'a.txt': 'the person, afterwards\n' });
-  expect((await thread.call('previewRewind', { turnId })).blocked).toEqual([
+  expect((await thread.call('previewRewind', { turnId })).blocked).toMatchObject([
     { path: 'a.txt', reason: 'It has changed since.' },
   ]);
   await expect(thread.call('rewind', { turnId, files: true })).rejects.toMatchObject({ code: 'files_changed' });
@@ -120,7 +120,7 @@ test('a rewind takes back only what the turns did, beside another thread and a p
 
   write(host.cwd, { 'a.txt': 'a, uncommitted\n1\n2\n' });
   const preview = await thread.call('previewRewind', { turnId });
-  expect(preview).toEqual({
+  expect(preview).toMatchObject({
     files: [
       { path: 'a.txt', action: 'restore' },
       { path: 'b.txt', action: 'restore' },
@@ -141,7 +141,7 @@ test('a rewind takes back only what the turns did, beside another thread and a p
   ]);
   write(host.cwd, { 'deep/er/new.txt': 'new\n' });
   await thread.call('rewind', { turnId, files: true, conversation: false });
-  expect((await thread.call('undoRewind')).files).toEqual([{ path: 'deep/er/new.txt', action: 'restore' }]);
+  expect((await thread.call('undoRewind')).files).toMatchObject([{ path: 'deep/er/new.txt', action: 'restore' }]);
   await thread.call('undoRewind');
   expect(state()).toEqual(edited);
   await expect(thread.call('undoRewind')).rejects.toMatchObject({ code: 'not_found' });

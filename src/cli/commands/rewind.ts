@@ -1,18 +1,19 @@
-import type { RewindPreview } from '../../protocol/git.ts';
+import { extentOf, type UndoPreview } from '../../protocol/rewind.ts';
 import { Unmet } from '../exit.ts';
 import { chosenTurn, turnsOf } from '../find-turn.ts';
 import { caughtUpThread, shortener } from '../ids.ts';
+import { type FileOptions, fileLines, onlyOf, withChoices } from '../rewind-files.ts';
 import { confirm } from '../terminal/confirm.ts';
 import { oneLine } from '../text/clean.ts';
 import { ago, counted, shortId } from '../text/format.ts';
-import { type JsonOption, note, paint, report } from '../text/output.ts';
+import { type JsonOption, note, report } from '../text/output.ts';
 import { table } from '../text/table.ts';
 import { type TrustOptions, withTrust } from '../trust.ts';
 
-interface RewindOptions extends TrustOptions {
+interface RewindOptions extends TrustOptions, FileOptions {
   files?: boolean;
   onlyFiles?: boolean;
-  undoFiles?: boolean;
+  undo?: string | true;
   resend?: string;
   preview?: boolean;
   force?: boolean;
@@ -26,34 +27,78 @@ export async function turns(name: string | undefined, options: JsonOption): Prom
   report(options, { turns: all }, ...lines);
 }
 
+export async function rewinds(name: string | undefined, options: JsonOption): Promise<void> {
+  const { client, threadId } = await caughtUpThread(name);
+  const listed = await client.call('listRewinds', { threadId });
+  const short = shortener(listed.rewinds);
+  const rows = listed.rewinds.map((each) => {
+    const what = each.state === 'done' ? each.kind : `${each.kind}, ${each.state.replace('_', ' ')}`;
+    return [short(each.id), ago(each.at), what, extentOf(each), oneLine(each.about ?? '')];
+  });
+  const lines = rows.length ? await table(rows, ['ID', 'MADE', 'KIND', 'KEEPS', 'MESSAGE']) : ['No rewind to undo.'];
+  report(options, listed, ...lines);
+}
+
 export async function rewind(name: string, which: string | undefined, options: RewindOptions): Promise<void> {
   const thread = await caughtUpThread(name);
   const { client, threadId, summary } = thread;
-  if (options.undoFiles) {
-    const undone = await client.call('undoRewind', { threadId });
-    return report(options, undone, ...fileLines(undone), 'The files are as they were before the rewind.');
-  }
+  if (options.undo) return undo(thread, options);
   const all = await turnsOf(thread);
   const turn = chosenTurn(all, which, threadId);
   const count = all.length - all.indexOf(turn);
-  const [files, conversation] = [options.files || options.onlyFiles, !options.onlyFiles];
+  const chooses = Boolean(options.keep || options.include);
+  const [files, conversation] = [options.files || options.onlyFiles || chooses, !options.onlyFiles];
   const what = `${conversation ? '' : 'the file changes of '}${counted(count, 'turn')}, from "${turn.about}" on`;
 
-  if (options.preview || !options.force) {
-    const preview = files ? await client.call('previewRewind', { threadId, turnId: turn.id }) : undefined;
-    const about = [`This takes back ${what}.`, ...fileLines(preview)];
-    if (options.preview) return report(options, { turnId: turn.id, turns: count, files: preview }, ...about);
+  const shown = files
+    ? withChoices(await client.call('previewRewind', { threadId, turnId: turn.id }), options)
+    : undefined;
+  const about = [`This takes back ${what}.`, ...fileLines(shown)];
+  if (options.preview) return report(options, { turnId: turn.id, turns: count, files: shown }, ...about);
+  const only = shown && onlyOf(shown);
+  if (!options.force) {
     const isSure = await confirm(options, about, 'Rewind?', 'Rewind');
     if (isSure === undefined) throw new Unmet('needs_user', `This would take back ${what}. Add --force to do it.`);
     if (!isSure) throw new Unmet('stopped', 'Nothing was changed.');
   }
-  const input = { threadId, turnId: turn.id, files, conversation, text: options.resend };
+  const input = { threadId, turnId: turn.id, lastTurnId: all.at(-1)?.id, only, conversation, text: options.resend };
   const done = await withTrust(client, summary, options, () => client.call('rewind', input));
   const next = [
-    done.files?.files.length && `\`afterturn rewind ${shortId(threadId)} --undo-files\` puts the files back.`,
+    (conversation || done.files?.files.length) && `\`afterturn rewind ${shortId(threadId)} --undo\` brings it back.`,
     done.sentId && `Sent. Follow with \`afterturn watch ${shortId(threadId)}\`.`,
   ];
   report(options, done, `Took back ${what}.`, ...fileLines(done.files), ...next.flatMap((line) => line || []));
+}
+
+/** It does not ask, since it keeps all that it replaces. */
+async function undo({ client, threadId }: Awaited<ReturnType<typeof caughtUpThread>>, options: RewindOptions) {
+  const start = options.undo;
+  const listed = async () => (await client.call('listRewinds', { threadId })).rewinds;
+  const matching = typeof start === 'string' ? (await listed()).filter(({ id }) => id.startsWith(start)) : undefined;
+  if (matching && matching.length !== 1)
+    throw new Unmet(
+      'not_found',
+      `"${start}" is not the id of one rewind. \`afterturn rewinds ${shortId(threadId)}\` lists them.`,
+    );
+  const preview = await client.call('previewUndo', { threadId, rewindId: matching?.[0]?.id });
+  const shown = { ...preview, ...withChoices(preview, options) };
+  const lines = (verb: string, { rewind: { turns }, laterTurns, ...files }: UndoPreview) => [
+    `${verb} ${extentOf({ turns, files: files.files.length })}${laterTurns ? `, in place of ${counted(laterTurns, 'later turn')}` : ''}.`,
+    ...(preview.rewind.files ? fileLines(files) : []),
+  ];
+  if (options.preview) return report(options, shown, ...lines('This brings back', shown));
+  const { lastTurnId } = preview;
+  const done = await client.call('undoRewind', {
+    threadId,
+    rewindId: preview.rewind.id,
+    lastTurnId,
+    only: onlyOf(shown),
+  });
+  const [kept] = done.laterTurns || done.files.length ? await listed() : [];
+  const redo = kept
+    ? [`\`afterturn rewind ${shortId(threadId)} --undo ${shortId(kept.id)}\` brings back what it replaced.`]
+    : [];
+  report(options, done, ...lines('Brought back', done), ...redo);
 }
 
 export async function fork(
@@ -69,14 +114,4 @@ export async function fork(
   );
   if (agent && made.settings.mode && !options.json) note(`Its mode is ${oneLine(made.settings.mode)}.`);
   report(options, made, made.id);
-}
-
-function fileLines(preview?: RewindPreview): string[] {
-  if (!preview) return [];
-  const lines = [
-    ...preview.files.map(({ path, action }) => `  ${action.padEnd(8)} ${oneLine(path)}`),
-    ...preview.leftOut.map(({ path, reason }) => paint.dim(`  leave    ${oneLine(`${path}: ${reason}`)}`)),
-    ...preview.blocked.map(({ path, reason }) => paint.red(`  blocked  ${oneLine(`${path}: ${reason}`)}`)),
-  ];
-  return lines.length ? lines : ['  No file changes.'];
 }

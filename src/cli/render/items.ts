@@ -133,7 +133,7 @@ export function turnEndLines(turn: TurnRecord): string[] {
     read && `${tokens(read)} in, ${tokens(usage.outputTokens)} out`,
     usage?.costUsd && dollars(usage.costUsd),
     changes?.files && `${counted(changes.files, 'file')} changed`,
-    changes?.gap && (changes.gap.kind === 'late' ? 'late snapshot' : 'no snapshot'),
+    changes?.gap && { late: 'late snapshot', missed: 'no snapshot', moved: 'HEAD moved' }[changes.gap.kind],
   );
   if (status === 'completed') return [paint.dim(`✓ Turn done · ${figures}`)];
   const verdict = status === 'cancelled' ? paint.yellow('■ Turn stopped') : paint.red(`✗ Turn ${status}`);

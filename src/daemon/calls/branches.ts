@@ -5,7 +5,8 @@ import { AfterturnError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
 import { openingsOf } from '../../store/branch-store.ts';
-import { refuseEmpty } from '../../thread/queue.ts';
+import { RewindStore } from '../../store/rewind-store.ts';
+import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { newThread } from '../../thread/state.ts';
 import type { Daemon } from '../daemon.ts';
 import { fork } from '../fork.ts';
@@ -13,6 +14,19 @@ import { catchUp } from '../import/catch-up.ts';
 import { branchBefore, settingsFor } from '../switch.ts';
 import { requireTrust } from '../trust.ts';
 import type { Calls } from './calls.ts';
+
+const rewinding = () => import('../rewind/rewind.ts');
+const undoing = () => import('../rewind/undo.ts');
+
+const MAX_RECOVERY_WAIT_MS = 3000;
+
+/** Finishes the rewinds that the last daemon left. Slow ones go on while calls are served, and hold their messages. */
+export async function finishRewinds(daemon: Daemon): Promise<void> {
+  const threadIds = new RewindStore(daemon.store.db).threadsWithUnfinished();
+  if (!threadIds.length) return;
+  const { finishSteps } = await import('../rewind/recover.ts');
+  await settlesWithin(systemClock, MAX_RECOVERY_WAIT_MS, Promise.all(threadIds.map((id) => finishSteps(daemon, id))));
+}
 
 export function branchCalls(daemon: Daemon) {
   const { engine, reader, agents, store } = daemon;
@@ -37,31 +51,11 @@ export function branchCalls(daemon: Daemon) {
   return {
     listOpenings: ({ threadId, turnId }) => ({ turns: openingsOf(store.db, engine.state(threadId).head.id, turnId) }),
 
-    async rewind({ threadId, turnId, text, files, conversation = true }) {
-      if (!conversation && (!files || text !== undefined))
-        throw new AfterturnError('invalid_input', '`conversation: false` needs `files`, and takes no `text`.');
-      const { head } = engine.state(threadId);
-      const turn = turnOf(threadId, turnId);
-      const asked = store.records.firstItem(threadId, turnId);
-      const message = asked?.kind === 'user' ? { text: asked.text, attachments: asked.attachments } : undefined;
-      if (text !== undefined) requireTrust(store, agents.get(head.agent), head.cwd);
-      const resent =
-        text === undefined
-          ? undefined
-          : { id: randomUUID(), text, attachments: message?.attachments ?? [], whenBusy: 'queue' as const };
-      const answer = { message, sentId: resent?.id };
-      const cut = () => {
-        const branch = branchBefore(daemon, threadId, turn.seq, agents.get(head.agent));
-        if (conversation) engine.act(threadId, { type: 'rewind', rewind: { turn, branch, message: resent } });
-      };
-      if (!files) {
-        cut();
-        return answer;
-      }
-      if (resent) refuseEmpty(resent);
-      const { rewindFiles } = await import('../workspace/file-rewind.ts');
-      return { ...answer, files: await rewindFiles(daemon, threadId, turnId, cut) };
-    },
+    rewind: async ({ threadId, ...input }) => (await rewinding()).rewind(daemon, threadId, input),
+    previewRewind: async ({ threadId, turnId }) => (await rewinding()).previewRewind(daemon, threadId, turnId),
+    listRewinds: ({ threadId }) => ({ rewinds: new RewindStore(store.db).list(engine.state(threadId).head.id) }),
+    undoRewind: async ({ threadId, ...input }) => (await undoing()).undoRewind(daemon, threadId, input),
+    previewUndo: async ({ threadId, rewindId }) => (await undoing()).previewUndo(daemon, threadId, rewindId),
 
     async forkThread({ threadId, turnId, id: given = randomUUID(), title, agent: name, mode }) {
       const id = given.toLowerCase();

@@ -1,4 +1,4 @@
-// Diffs, file rewinds, set-up output and shipping.
+// Diffs, set-up output and shipping.
 import { AfterturnError } from '../../protocol/errors.ts';
 import { OBJECT_ID } from '../../protocol/git-objects.ts';
 import { patchBetween, readBlob } from '../../workspace/diff.ts';
@@ -11,7 +11,6 @@ import { requireGitTrust } from '../workspace/git-trust.ts';
 import type { Calls } from './calls.ts';
 
 const diffs = () => import('../workspace/diffs.ts');
-const rewinds = () => import('../workspace/file-rewind.ts');
 const commits = () => import('../workspace/commits.ts');
 const ship = () => import('../../workspace/ship.ts');
 const pullRequests = () => import('../../workspace/pull-request.ts');
@@ -62,9 +61,6 @@ export function gitCalls(daemon: Daemon) {
         throw new AfterturnError('invalid_input', 'Give the `id` of a file version in a diff.');
       return readBlob(await reviewOf(threadId), blobId);
     },
-
-    previewRewind: async ({ threadId, turnId }) => (await rewinds()).previewRewind(daemon, threadId, turnId),
-    undoRewind: async ({ threadId }) => (await rewinds()).undoRewind(daemon, threadId),
 
     async commit({ threadId, ...wishes }) {
       const [{ commitChanges }, repository] = await Promise.all([commits(), trustedRepository(threadId)]);

@@ -111,7 +111,8 @@ export function steeringCalls(daemon: Daemon) {
       return act(threadId, { type: 'stopTask', id: taskId });
     },
 
-    answerRequest({ threadId, requestId: id, ...answer }) {
+    async answerRequest({ threadId, requestId: id, ...answer }) {
+      await workspaces.beforeAnswer(threadId);
       const { head, requests } = engine.state(threadId);
       const consent = isConsent(id) && answer.decision !== 'deny' && requests.find((open) => open.id === id);
       if (!consent) return act(threadId, { type: 'answer', id, answer });

@@ -79,11 +79,10 @@ export class Checkout {
   }
 
   set last(snapshot: Snapshot) {
-    const { tree, at, unsure, unseen } = snapshot;
-    const { last } = this;
+    const next = { ...snapshot, skipped: undefined };
     // A turn that changed nothing writes nothing.
-    if (tree !== last?.tree || unseen !== last.unseen || unsure || last.unsure)
-      this.#parts.notes.set(this.threadId, 'last', { tree, at, unsure, unseen });
+    if (next.unsure || JSON.stringify({ ...this.last, at: next.at }) !== JSON.stringify(next))
+      this.#parts.notes.set(this.threadId, 'last', next);
   }
 
   /** For use inside `queue`. Without a boundary it is only a glance, and the next one repeats what it found out. */

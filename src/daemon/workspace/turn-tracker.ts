@@ -6,8 +6,11 @@ import { settlesWithin, systemClock } from '../../system/clock.ts';
 import type { Log } from '../../system/log.ts';
 import { type Change, changesBetween } from '../../workspace/diff.ts';
 import type { RawPath } from '../../workspace/git.ts';
+import { describeMove } from '../../workspace/head.ts';
+import { isInside } from '../../workspace/repository.ts';
 import type { Boundary, Snapshot } from '../../workspace/snapshots.ts';
 import type { Engine } from '../engine.ts';
+import { type ForeignChange, foreignChanges, type Sighting, sightingsBetween, type Worker } from './authors.ts';
 import { type Checkout, isSnapshot, type Taken } from './checkout.ts';
 import { filesWritten } from './tool-writes.ts';
 
@@ -20,6 +23,12 @@ export interface TurnSnapshots {
   written?: RawPath[];
   /** Files that the turn brought into view, and did not make. A rewind must not delete them. */
   uncovered?: RawPath[];
+  /** While it runs: the last snapshot in between, and the changes up to that one. */
+  looked?: Pick<Snapshot, 'tree' | 'at'> & { sightings: Sighting[] };
+  /** Changes by a person or by another thread. A rewind leaves those files. */
+  foreign?: ForeignChange[];
+  /** Where HEAD went, other than by ordinary commits. */
+  headMoved?: string;
 }
 
 interface Parts {
@@ -30,6 +39,7 @@ interface Parts {
 
 /** A message waits this long at most for its snapshot, and only where snapshots are quick. */
 const HOLD_MS = 200;
+const MAX_SNAPSHOT_WAIT_MS = 1000;
 const FRESH_MS = 500;
 /** A snapshot within this of a turn's end is on time. Later, the daemon was away or git was slow. */
 const PROMPT_MS = 1000;
@@ -84,7 +94,7 @@ export class TurnTracker {
     this.#cut(turn.startedAt);
     const opening = turn.origin === 'user' ? this.#opening?.taken : undefined;
     this.#opening = undefined;
-    this.#work(async () => {
+    void this.#work(async () => {
       const lastEnd = this.checkout.last;
       const continued = turn.origin === 'agent' ? lastEnd : undefined;
       const before = continued ?? (await (opening ?? this.checkout.attempt({ cutoff: turn.startedAt })));
@@ -93,13 +103,36 @@ export class TurnTracker {
     });
   }
 
+  /**
+   * Notes what has changed so far, as a wait for the user begins or ends. A file has only the time of its last change, so
+   * the agent's next write would hide a person's edit. Settles when the agent may go on.
+   */
+  look(turnId: string): Promise<unknown> {
+    const looked = this.#work(async () => {
+      const stored = this.read(turnId);
+      if (!stored || stored.after || !isSnapshot(stored.before)) return;
+      const now = await this.checkout.attempt();
+      if (!isSnapshot(now)) return;
+      const sightings = await this.#sightings(stored, stored.before, now);
+      this.#write(turnId, { ...stored, looked: { tree: now.tree, at: now.at, sightings } });
+    });
+    return settlesWithin(systemClock, MAX_SNAPSHOT_WAIT_MS, looked);
+  }
+
+  /** Waits a short while for a turn that has just ended to get its counts. */
+  settled(): Promise<unknown> | undefined {
+    if (!this.#ending.size) return undefined;
+    const idle = this.checkout.queue.run(() => {});
+    return settlesWithin(systemClock, MAX_SNAPSHOT_WAIT_MS, idle);
+  }
+
   ended(turn: TurnRecord): void {
     if (this.#ending.has(turn.id)) return;
     this.#ending.add(turn.id);
     const { endedAt = 0 } = turn;
     const now = Date.now();
     const taken = this.#snapshot({ doubtAfter: now - endedAt > PROMPT_MS ? endedAt : endedAt + PROMPT_MS });
-    this.#work(async () => {
+    void this.#work(async () => {
       try {
         await this.#conclude(turn, await taken);
       } finally {
@@ -129,6 +162,35 @@ export class TurnTracker {
     return this.#parts.notes.get(this.checkout.threadId, `turn:${turnId}`);
   }
 
+  /** For a turn whose `after` has just been taken. */
+  async foreignIn(snapshots: TurnSnapshots & { before: Snapshot; after: Snapshot }): Promise<ForeignChange[]> {
+    const { engine, notes } = this.#parts;
+    const { before, after } = snapshots;
+    const { root } = (await this.checkout.snapshots()).shadow.repository;
+    const sightings = await this.#sightings(snapshots, before, after);
+    const workerOf = (threadId: string): Worker => {
+      const { head, items, tasks, requests } = engine.state(threadId);
+      const closed = notes.closedSince(threadId, before.at);
+      // A fork has copies of calls from before it was made.
+      const isOwn = ({ startedAt }: { startedAt: number }) => startedAt >= head.createdAt;
+      const activity = {
+        items: [...closed.items.filter(isOwn), ...items],
+        tasks: [...closed.tasks.filter(isOwn), ...tasks],
+        requests: [...closed.requests.filter(({ closedAt }) => closedAt), ...requests],
+      };
+      return { threadId, cwd: head.cwd, activity };
+    };
+    const others = notes
+      .threadsActiveSince(before.at)
+      .filter((id) => id !== this.checkout.threadId && isInside(root, engine.state(id).head.cwd));
+    return foreignChanges(sightings, workerOf(this.checkout.threadId), others.map(workerOf), root);
+  }
+
+  async #sightings({ looked }: TurnSnapshots, start: Snapshot, now: Snapshot): Promise<Sighting[]> {
+    const { shadow } = await this.checkout.snapshots();
+    return [...(looked?.sightings ?? []), ...(await sightingsBetween(shadow, looked ?? start, now))];
+  }
+
   async #conclude(turn: TurnRecord, after: Taken): Promise<void> {
     const { checkout } = this;
     // The next daemon can still take it.
@@ -138,16 +200,21 @@ export class TurnTracker {
     if (stored?.after || (!stored && !isSnapshot(after))) return;
     const noStart = { missed: 'No snapshot was taken at its start.' };
     const before = (turn.origin === 'agent' ? stored?.lastEnd : undefined) ?? stored?.before ?? noStart;
-    const gap = gapIn({ before, after });
+    let result: TurnSnapshots = { before, after };
     let counts = { files: 0, added: 0, removed: 0 };
     if (isSnapshot(before) && isSnapshot(after)) {
       const written = before.tree === after.tree ? undefined : await this.#written(turn, before);
       const snapshots = await checkout.snapshots();
       const changes = await changesBetween(snapshots.shadow, before.tree, after.tree, ['-M', '--numstat']);
       if (changes.length) checkout.latestDiff = { from: before.tree, to: after.tree, changes };
-      this.#write(turn.id, { before, after, written, uncovered: await snapshots.uncovered(changes, before) });
+      const uncovered = await snapshots.uncovered(changes, before);
+      const foreign = changes.length ? await this.foreignIn({ ...stored, before, after }) : undefined;
+      const headMoved = await describeMove(snapshots.shadow.repository, before.head, after.head);
+      result = { before, after, written, uncovered, foreign, headMoved };
       counts = countsOf(changes, after);
-    } else this.#write(turn.id, { before, after });
+    }
+    this.#write(turn.id, result);
+    const gap = gapIn(result);
     if (counts.files || gap)
       this.#parts.engine.act(checkout.threadId, { type: 'turnChanged', turnId: turn.id, changes: { ...counts, gap } });
   }
@@ -179,8 +246,8 @@ export class TurnTracker {
     if (!this.checkout.isClosed) this.#parts.notes.set(this.checkout.threadId, `turn:${turnId}`, snapshots);
   }
 
-  #work(work: () => Promise<void>): void {
-    this.checkout.queue.run(work).catch((error: unknown) => {
+  #work(work: () => Promise<void>): Promise<void> {
+    return this.checkout.queue.run(work).catch((error: unknown) => {
       if (!this.checkout.isClosed) this.#parts.log(`cannot record a turn's changes in ${this.checkout.cwd}`, error);
     });
   }
@@ -192,9 +259,11 @@ function countsOf(changes: Change[], { skipped = [] }: Snapshot) {
   return { files: changes.length + skipped.length, added: total('added'), removed: total('removed') };
 }
 
-export function gapIn({ before, after }: TurnSnapshots): TurnChanges['gap'] {
+export function gapIn({ before, after, headMoved }: TurnSnapshots): TurnChanges['gap'] {
   for (const taken of [before, after])
     if (taken && !isSnapshot(taken)) return { kind: 'missed', text: `This turn has no diff. ${taken.missed}` };
+  if (headMoved)
+    return { kind: 'moved', text: `HEAD moved ${headMoved} during this turn, so its diff includes what git changed.` };
   const lateAt = [isSnapshot(before) && before.unsure && 'start', isSnapshot(after) && after.unsure && 'end'];
   if (!lateAt.some(Boolean)) return undefined;
   const where = lateAt.filter(Boolean).join(' and ');

@@ -58,6 +58,7 @@ export class Workspaces {
     for (const change of changes) {
       if (change.type !== 'put') continue;
       if (change.kind === 'message' && change.record.state === 'sent' && !openId) tracker.messageSent();
+      if (change.kind === 'request' && change.record.status === 'open' && openId) void tracker.look(openId);
       if (change.kind !== 'turn') continue;
       const turn = change.record;
       if (turn.status === 'running' && !openId) {
@@ -77,6 +78,12 @@ export class Workspaces {
     const tracker = this.#trackers.get(threadId);
     const state = this.#parts.engine.ledger.live.get(threadId);
     return state && !isBusy(state) ? tracker?.beforeMessage() : tracker?.holding;
+  }
+
+  /** Settles once the files are noted as the user left them during the wait. */
+  beforeAnswer(threadId: string): Promise<unknown> | undefined {
+    const { head, turn } = this.#parts.engine.state(threadId);
+    return turn && mayBeRepository(head.cwd) ? this.#tracker(head).look(turn.id) : undefined;
   }
 
   /** At once, unless messages are held for a snapshot or a rewind. Then behind them, so that a Stop finds what it is to stop. */
@@ -101,7 +108,7 @@ export class Workspaces {
 
   async close(): Promise<void> {
     this.branches.close();
-    // A rewind that is cut short leaves files half written.
+    // A rewind that is cut short stays half done until the next start.
     const holds = [...this.#trackers.values()].map(({ holding }) => holding);
     await settlesWithin(systemClock, LAST_REWIND_MS, Promise.all(holds));
     const checkouts = [...this.#trackers.values()].map(({ checkout }) => checkout);
@@ -130,7 +137,7 @@ export class Workspaces {
 }
 
 function marksBoundary(change: Change): boolean {
-  return (
-    change.type === 'put' && (change.kind === 'turn' || (change.kind === 'message' && change.record.state === 'sent'))
-  );
+  if (change.type !== 'put') return false;
+  const isSent = change.kind === 'message' && change.record.state === 'sent';
+  return change.kind === 'turn' || change.kind === 'request' || isSent;
 }

@@ -2,20 +2,22 @@ import './history.css';
 import { useState } from 'react';
 import type { ThreadView } from '../../client/thread-view.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import type { RewindPreview } from '../../protocol/git.ts';
+import type { Message } from '../../protocol/records.ts';
+import type { RewindPreview } from '../../protocol/rewind.ts';
 import { draftOf } from '../composer/drafts.ts';
+import { keepFile } from '../composer/files.ts';
 import { client } from '../session/daemon.ts';
 import type { OpenThread } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
-import { plural, revealed } from '../ui/format.ts';
+import { plural } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { Problem } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
-import { attempt, toast } from '../ui/Toasts.tsx';
-
-const MOST_LISTED = 200;
+import { attempt } from '../ui/Toasts.tsx';
+import { forgetTyped, useTyped } from '../ui/typed.ts';
+import { FileChoices, useFileChoices } from './FileChoices.tsx';
 
 interface Props {
   open: OpenThread;
@@ -35,16 +37,23 @@ export async function showRewind(open: OpenThread, turnId: string, edits: boolea
 
 function Rewind({ open: { threadId, follower }, turnId, original, close }: Props) {
   const edits = original !== undefined;
-  const [text, setText] = useState(original);
+  const typedKey = `resend.${threadId}.${turnId}`;
+  const [text, setText] = useTyped(typedKey, original ?? '');
   const [conversation, setConversation] = useState(true);
   const [wantsFiles, setWantsFiles] = useState(false);
   const [problem, setProblem] = useState<string>();
   const [isPending, setPending] = useState(false);
+  const [tries, setTries] = useState(0);
+  const lastTurnId = useStore(follower, ({ thread }) => thread?.turns.at(-1)?.id);
   const isIdle = useStore(follower, ({ thread }) => thread?.status === 'idle');
   const removed = useStore(follower, ({ thread }) => thread && turnsFrom(turnId, thread));
-  const preview = useAsync(() => client.call('previewRewind', { threadId, turnId }), [threadId, turnId, isIdle]);
-  const canRewindFiles = !!preview.value?.files.length && !preview.value.blocked.length;
-  const files = wantsFiles && canRewindFiles;
+  const preview = useAsync(
+    () => client.call('previewRewind', { threadId, turnId }),
+    [threadId, turnId, lastTurnId, isIdle, tries],
+  );
+  const choices = useFileChoices(preview.value);
+  const only = wantsFiles && choices.only.length ? choices.only : undefined;
+  const files = only !== undefined;
 
   async function rewind() {
     if (!isIdle) {
@@ -53,20 +62,20 @@ function Rewind({ open: { threadId, follower }, turnId, original, close }: Props
       // What the agent changed until it stopped has not been shown yet.
       if (files) return;
     }
-    const input = { threadId, turnId, files, conversation, text };
+    const input = { threadId, turnId, lastTurnId, only, conversation, text: edits ? text : undefined };
     const done = await withTrust({ threadId }, () => client.call('rewind', input));
-    const draft = draftOf(threadId);
-    if (conversation && !edits && done.message && !draft.getState().text)
-      draft.set({ ...draft.getState(), text: done.message.text });
-    const undo = { label: 'Undo', run: () => attempt(client.call('undoRewind', { threadId })) };
-    if (done.files) toast(`${plural(done.files.files.length, 'file')} taken back.`, undo);
+    if (edits) forgetTyped(typedKey);
+    else if (conversation && done.message) attempt(addToDraft(threadId, done.message));
     close();
   }
 
   function submit() {
     setPending(true);
     rewind()
-      .catch((error) => setProblem(messageOf(error)))
+      .catch((error) => {
+        setProblem(messageOf(error));
+        setTries(tries + 1);
+      })
       .finally(() => setPending(false));
   }
 
@@ -93,28 +102,32 @@ function Rewind({ open: { threadId, follower }, turnId, original, close }: Props
           />
           <span>
             Take back the conversation
-            <small>{removed} removed for good. Fork first to keep a copy.</small>
+            <small>{removed} taken back. This can be undone.</small>
           </span>
         </label>
         <label className="history-choice">
           <input
             type="checkbox"
-            checked={files}
-            disabled={!canRewindFiles}
+            checked={wantsFiles && choices.hasAny}
+            disabled={!choices.hasAny}
             onChange={({ target }) => setWantsFiles(target.checked)}
           />
           <span>
             Take back the files
-            <small>{preview.error ?? describe(preview.value)}</small>
+            <small>{preview.error ?? describe(preview.value, choices.only.length)}</small>
           </span>
         </label>
-        {preview.value && <Files {...preview.value} />}
+        {preview.value && <FileChoices preview={preview.value} choices={choices} disabled={!wantsFiles} />}
         <Problem text={problem} />
         <div className="actions">
           <Button data-autofocus={edits ? undefined : true} onClick={() => close()}>
             Cancel
           </Button>
-          <Button look={edits ? 'primary' : 'danger'} type="submit" disabled={isPending || !(conversation || files)}>
+          <Button
+            look={edits ? 'primary' : 'danger'}
+            type="submit"
+            disabled={isPending || (wantsFiles && preview.loading) || !(conversation || files)}
+          >
             {isIdle ? verb : files ? 'Stop everything' : `Stop everything and ${verb.toLowerCase()}`}
           </Button>
         </div>
@@ -131,35 +144,23 @@ function turnsFrom(turnId: string, { turns, gaps }: ThreadView): string {
   return later.length ? `This turn and the ${plural(later.length, 'turn')} after it are` : 'This turn is';
 }
 
-function describe(preview?: RewindPreview): string {
+function describe(preview: RewindPreview | undefined, count: number): string {
   if (!preview) return 'Looking at what changed…';
-  if (preview.blocked.length) return 'Not possible, since later edits would be lost.';
-  return preview.files.length
-    ? `${plural(preview.files.length, 'file')} would change. This can be undone.`
+  if (preview.refusal) return preview.refusal;
+  if (count) return `${plural(count, 'file')} would change. This can be undone.`;
+  return preview.leftOut.length + preview.blocked.length
+    ? 'The files below stay as they are.'
     : 'No file would change.';
 }
 
-function Files({ files, leftOut, blocked }: RewindPreview) {
-  const rows = [
-    ...blocked.map(({ path, reason }) => ({ path, what: reason, className: 'toned tone-bad' })),
-    ...files.map(({ path, action }) => ({
-      path,
-      what: action === 'delete' ? 'Delete' : 'Restore',
-      className: 'muted',
-    })),
-    ...leftOut.map(({ path, reason }) => ({ path, what: `Stays. ${reason}`, className: 'muted' })),
-  ];
-  if (!rows.length) return null;
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
-    <ul className="bare-list boxed history-box rewind-files" aria-label="Files" tabIndex={0}>
-      {rows.slice(0, MOST_LISTED).map(({ path, what, className }) => (
-        <li key={path}>
-          <span className="mono grow">{revealed(path)}</span>
-          <span className={className}>{what}</span>
-        </li>
-      ))}
-      {rows.length > MOST_LISTED && <li className="muted">And {rows.length - MOST_LISTED} more.</li>}
-    </ul>
-  );
+/** Ahead of what is in the composer already. */
+async function addToDraft(threadId: string, { text, attachments }: Pick<Message, 'text' | 'attachments'>) {
+  const draft = draftOf(threadId);
+  const typed = draft.getState().text;
+  if (typed !== text) draft.set({ ...draft.getState(), text: [text, typed].filter(Boolean).join('\n\n') });
+  for (const { id, name, mediaType } of attachments) {
+    const bytes = await client.call('getAttachment', { threadId, attachmentId: id });
+    const file = await keepFile(new File([bytes as BlobPart], name, { type: mediaType }));
+    draft.set({ ...draft.getState(), files: [...draft.getState().files, file] });
+  }
 }

@@ -1,11 +1,13 @@
 // The ways into rewind, fork and import. Their dialogs load on demand.
 import { GitFork, Import, Pencil, SquareTerminal, Undo2 } from 'lucide-react';
 import type { ThreadSummary, Turn } from '../../protocol/records.ts';
+import type { RewindSummary } from '../../protocol/rewind.ts';
 import { client } from '../session/daemon.ts';
 import { openThread } from '../shell/routes.ts';
-import { useOpenThread } from '../thread/context.ts';
+import { useOpenThread, useThread } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { IconButton } from '../ui/Button.tsx';
+import { useModule } from '../ui/hooks.ts';
 import { attempt } from '../ui/Toasts.tsx';
 
 export const IMPORT = {
@@ -14,7 +16,26 @@ export const IMPORT = {
   run: () => attempt(import('./ImportDialog.tsx').then(({ showImport }) => showImport())),
 };
 
+const undo = (threadId: string) => attempt(import('./Undo.tsx').then(({ showUndo }) => showUndo(threadId)));
+const loadNote = () => import('./RewindNote.tsx');
+
+/** Offers the newest rewind's undo until the thread has moved on. After that it is in the thread's menu. */
+export function RecentRewind() {
+  const rewind = useThread(({ lastRewind, turns }) => {
+    const isRecent = lastRewind?.state === 'done' && (turns.at(-2)?.startedAt ?? 0) < lastRewind.at;
+    return isRecent || lastRewind?.state === 'failed' ? lastRewind : undefined;
+  });
+  return rewind ? <LoadedNote rewind={rewind} /> : null;
+}
+
+function LoadedNote({ rewind }: { rewind: RewindSummary }) {
+  const { threadId } = useOpenThread();
+  const Note = useModule(loadNote).value?.RewindNote;
+  return Note ? <Note {...{ threadId, rewind }} undo={() => undo(threadId)} /> : null;
+}
+
 export const historyActions = (thread: ThreadSummary) => [
+  ...(thread.lastRewind ? [{ label: 'Undo a rewind', icon: Undo2, run: () => undo(thread.id) }] : []),
   { label: 'Fork thread', icon: GitFork, run: () => attempt(fork(thread.id)) },
   {
     label: "Resume in the agent's terminal",

@@ -58,6 +58,7 @@ export function TurnChangesLink({ turn: { id, changes } }: { turn: Turn }) {
       >
         {gap?.kind === 'missed' ? 'No snapshot' : `${plural(files, 'file')} changed`}
         {gap?.kind === 'late' && ', late snapshot'}
+        {gap?.kind === 'moved' && ', HEAD moved'}
         {files > 0 && <DiffStat diffs={[changes]} />}
       </Button>
     </span>

@@ -10,6 +10,7 @@ import { KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
 import { ThreadComposer } from '../composer/ThreadComposer.tsx';
 import { useCatchUp } from '../history/catch-up.ts';
+import { RecentRewind } from '../history/entries.tsx';
 import { useWatching } from '../notifications/listen.ts';
 import { outbox } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
@@ -97,6 +98,7 @@ function Content() {
                 <ArchivedNote />
                 <FolderNote />
                 <SetupNote />
+                <RecentRewind />
                 <div className="tray">
                   <TaskDock />
                   <Queue />

@@ -1,0 +1,64 @@
+// The files of a rewind or an undo: which of them the options choose, and how they are listed.
+import { AfterturnError } from '../protocol/errors.ts';
+import { choicesIn, type Excepted, type RewindFile, type RewindPreview } from '../protocol/rewind.ts';
+import { Unmet } from './exit.ts';
+import { oneLine } from './text/clean.ts';
+import { paint } from './text/output.ts';
+
+export interface FileOptions {
+  keep?: string[];
+  include?: string[];
+}
+
+/** The preview with `--keep` and `--include` applied. A folder stands for all that is in it. */
+export function withChoices(preview: RewindPreview, { keep = [], include = [] }: FileOptions): RewindPreview {
+  const covers = (name: string, { path }: { path: string }) =>
+    `${path}/`.startsWith(name.replace(/^\.\/|\/$/g, '').concat('/'));
+  const isIn = (names: string[]) => (file: { path: string }) => names.some((name) => covers(name, file));
+  const others = [...preview.leftOut, ...preview.blocked];
+  const unknown =
+    keep.find((name) => ![...preview.files, ...others].some((file) => covers(name, file))) ??
+    include.find((name) => !choicesIn(preview).some((file) => covers(name, file)));
+  if (unknown !== undefined && !preview.refusal)
+    throw new Unmet(
+      'not_found',
+      `"${unknown}" is not among the files that can be chosen. --preview lists their paths.`,
+    );
+  const files = choicesIn(preview).filter((file) => preview.files.includes(file) || isIn(include)(file));
+  const chosen = new Set<RewindFile | Excepted>(files.filter((file) => !isIn(keep)(file)));
+  const kept = [...preview.files, ...preview.blocked].filter(isIn(keep));
+  return {
+    ...preview,
+    files: files.filter((file) => chosen.has(file)),
+    leftOut: [
+      ...kept.map((file) => ({ ...file, reason: 'You chose to keep it.' })),
+      ...preview.leftOut.filter((file) => !chosen.has(file)),
+    ],
+    blocked: preview.blocked.filter((file) => !chosen.has(file) && !isIn(keep)(file)),
+  };
+}
+
+/** Binds the call to the preview. Refuses while a file is blocked. */
+export function onlyOf({ files, blocked, refusal }: RewindPreview) {
+  const problem = refusal ?? 'Later edits would be lost. Name each of these files with --keep or --include.';
+  if (!blocked.length && !refusal) return files.map(({ path, version }) => ({ path, version }));
+  const named = blocked.map(({ path, reason }) => oneLine(`${path}: ${reason}`));
+  throw new AfterturnError('files_changed', [`Nothing was changed. ${problem}`, ...named].join('\n'));
+}
+
+export function fileLines(preview?: RewindPreview): string[] {
+  if (!preview) return [];
+  const line = (word: string, { path, reason }: RewindFile | Excepted) =>
+    `  ${word.padEnd(8)} ${oneLine(reason ? `${path}: ${reason}` : path)}`;
+  const changed = (byCommand: boolean) =>
+    preview.files.filter(({ by }) => (by === 'command') === byCommand).map((file) => line(file.action, file));
+  const byCommand = changed(true);
+  const lines = [
+    ...changed(false),
+    ...(byCommand.length ? [paint.dim('  Changed while the agent ran a command:'), ...byCommand] : []),
+    ...preview.leftOut.map((file) => paint.dim(line('leave', file))),
+    ...preview.blocked.map((file) => paint.red(line('blocked', file))),
+    ...(preview.refusal ? [paint.red(oneLine(preview.refusal))] : []),
+  ];
+  return lines.length ? lines : ['  No file changes.'];
+}

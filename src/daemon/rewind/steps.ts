@@ -1,0 +1,224 @@
+// Carries out a rewind or an undo. Each is a step that the thread keeps, with all that it replaced, so each can be undone.
+// A step is on disk before it touches a file, and the conversation changes in the commit that marks it as done.
+import { randomUUID } from 'node:crypto';
+import { AfterturnError, messageOf } from '../../protocol/errors.ts';
+import type { Output } from '../../protocol/outputs.ts';
+import type { TurnRecord } from '../../protocol/records.ts';
+import type { RewindPreview, RewindSummary, Shown } from '../../protocol/rewind.ts';
+import { bringBack, countTurnsFrom, openingsOf, setAside } from '../../store/branch-store.ts';
+import { RewindStore } from '../../store/rewind-store.ts';
+import type { NewMessage } from '../../thread/queue.ts';
+import { type Rewind, requireIdle } from '../../thread/rewind.ts';
+import { type RawPath, shownPath } from '../../workspace/git.ts';
+import type { GitHead } from '../../workspace/head.ts';
+import { type Replacement, restore } from '../../workspace/restore.ts';
+import type { Daemon } from '../daemon.ts';
+import { branchBefore } from '../switch.ts';
+import { isSnapshot } from '../workspace/checkout.ts';
+import { type KeptConversation, keepConversation, resumed } from './conversation.ts';
+import { CHANGED_SINCE, type Plan, refuseStale } from './plan.ts';
+
+/** What a step does besides changing files. */
+export interface Intent {
+  /** The thread's newest turn as the step begins. */
+  lastTurnId?: string;
+  /** The first turn to take back, and the message that is sent in its place. */
+  cut?: { turnId: string; message?: NewMessage };
+  /** The step to undo, and those of its files that are left for another time. */
+  undoes?: { id: string; except: RawPath[] };
+}
+
+export interface Details {
+  changes: Replacement[];
+  head?: GitHead;
+  /** Absent if it left the turns as they were. */
+  conversation?: KeptConversation;
+  /** Until it is done. */
+  intent?: Intent;
+  /** For a rewind that the next daemon finished. Its caller got no answer, and may ask again. */
+  unanswered?: { turnId: string; answer: Output<'rewind'> };
+}
+
+export interface Step {
+  summary: RewindSummary;
+  details: Details;
+}
+
+export const stepsOf = ({ store }: Daemon) => new RewindStore<Details>(store.db);
+
+export function newStep(kind: RewindSummary['kind'], intent: Intent, plan?: Plan): Step {
+  const changes = [...(plan?.changes.values() ?? [])];
+  return {
+    summary: { id: randomUUID(), kind, at: Date.now(), turns: 0, files: changes.length, state: 'running' },
+    details: { changes, head: plan?.now.head, intent },
+  };
+}
+
+/** One step of a thread at a time. Its messages, Stop and deletion wait for it. */
+export function exclusively<Result>(daemon: Daemon, threadId: string, work: () => Promise<Result>): Promise<Result> {
+  const tracker = daemon.workspaces.trackerOf(threadId);
+  const done = Promise.resolve(tracker.holding).then(work);
+  tracker.holdMessages(done);
+  return done;
+}
+
+/** Refuses unless the thread is idle and has the turns that were shown. Returns its newest. */
+export function requireAsShown({ engine }: Daemon, threadId: string, { lastTurnId }: Shown): string | undefined {
+  const state = engine.state(threadId);
+  requireIdle(state);
+  const newest = state.head.lastTurn?.id;
+  if (engine.importing.has(threadId))
+    throw new AfterturnError('session_busy', 'This thread is still being imported. Try again when that has ended.');
+  if (lastTurnId !== undefined && (lastTurnId ?? undefined) !== newest)
+    throw new AfterturnError(
+      'files_changed',
+      "Nothing was changed, since the thread's turns are not as they were shown. Look at them again.",
+    );
+  return newest;
+}
+
+/** `done` are the step's changes that were made before this call. Returns what became of the plan's files. */
+export async function carryOut(daemon: Daemon, threadId: string, step: Step, plan?: Plan, done: Replacement[] = []) {
+  const { checkout } = daemon.workspaces.trackerOf(threadId);
+  const changes = [...(plan?.changes.values() ?? [])];
+  const made = [...done];
+  const asMade = (): Step => ({ ...step, details: { ...step.details, changes: made } });
+  if (!plan || !changes.length) {
+    finish(daemon, threadId, asMade());
+    return plan?.preview;
+  }
+  return checkout.queue.run(async () => {
+    save(daemon, threadId, step);
+    try {
+      await restore((await checkout.snapshots()).shadow, changes, checkout.cwd, {
+        seen: plan.seen,
+        onReady(changed) {
+          refuseStale(changed.map((file) => ({ path: shownPath(file), reason: 'It has changed.' })));
+          requireAsShown(daemon, threadId, { lastTurnId: step.details.intent?.lastTurnId ?? null });
+        },
+        onReplaced: (change) => made.push(change),
+      });
+      // Or a continuation would count these changes among its own.
+      const after = await checkout.attempt();
+      if (isSnapshot(after)) checkout.last = after;
+      const wasMade = new Set(made);
+      const missed = changes.flatMap((change) => (wasMade.has(change) ? [] : change.after.path));
+      step.details.intent?.undoes?.except.push(...missed);
+      finish(daemon, threadId, asMade());
+      return without(plan.preview, new Set(missed.map(shownPath)));
+    } catch (error) {
+      giveUp(daemon, threadId, asMade());
+      throw explained(error, made.length);
+    }
+  });
+}
+
+/** Keeps the step for the files that it did change. */
+export function giveUp(daemon: Daemon, threadId: string, { summary, details: { changes, head } }: Step): void {
+  const steps = stepsOf(daemon);
+  const failed: Step = { summary: { ...summary, files: changes.length, state: 'failed' }, details: { changes, head } };
+  if (changes.length) return save(daemon, threadId, failed);
+  const latest = steps.list(threadId).find(({ id }) => id !== summary.id);
+  daemon.engine.act(threadId, { type: 'rewind', rewind: { latest } }, () => steps.delete(summary.id));
+}
+
+function save(daemon: Daemon, threadId: string, { summary, details }: Step): void {
+  const steps = stepsOf(daemon);
+  const listed = steps.list(threadId);
+  const isOlder = listed.findIndex(({ id }) => id === summary.id) > 0;
+  const rewind = { latest: isOlder ? listed[0] : summary };
+  daemon.engine.act(threadId, { type: 'rewind', rewind }, () => steps.put(threadId, summary, details));
+}
+
+function finish(daemon: Daemon, threadId: string, step: Step): void {
+  const { db } = daemon.store;
+  const steps = stepsOf(daemon);
+  const { intent: { undoes } = {}, ...rest } = step.details;
+  const { turn, afterTurnId, branch, message } = turnChangeOf(daemon, threadId, step.details.intent ?? {});
+  const summary: RewindSummary = {
+    ...step.summary,
+    turns: turn ? countTurnsFrom(db, threadId, turn.seq) : 0,
+    files: rest.changes.length,
+    about: turn && openingsOf(db, threadId, turn.id)[0]?.about,
+    state: 'done',
+  };
+  const details = { ...rest, conversation: branch && keepConversation(daemon, threadId, afterTurnId) };
+  const listed = steps.list(threadId);
+  const remainder = undoes && remainderOf(daemon, listed, undoes);
+  const others = listed.flatMap((other) => (other.id === undoes?.id ? (remainder?.summary ?? []) : other));
+  const isKept = summary.turns + summary.files > 0;
+  const latest = isKept ? summary : others.find(({ id }) => id !== summary.id);
+  const rev = daemon.engine.state(threadId).head.rev + 1;
+  // The cut follows these writes, so in an undo it would take the turns that have just come back.
+  const rewind = { turn: undoes ? undefined : turn, branch, latest, message };
+  daemon.engine.act(threadId, { type: 'rewind', rewind }, () => {
+    if (turn) setAside(db, threadId, turn.seq, summary.id);
+    if (undoes) bringBack(db, threadId, undoes.id, rev);
+    if (remainder) steps.put(threadId, remainder.summary, remainder.details);
+    else if (undoes) steps.delete(undoes.id);
+    if (isKept) steps.put(threadId, summary, details);
+    else steps.delete(summary.id);
+  });
+}
+
+/** `afterTurnId` is the last turn that stays. */
+function turnChangeOf(
+  daemon: Daemon,
+  threadId: string,
+  { cut, undoes }: Intent,
+): Pick<Rewind, 'branch' | 'message'> & { turn?: TurnRecord; afterTurnId?: string } {
+  const { store, agents, engine } = daemon;
+  const turn = cut && store.records.find(threadId, 'turn', cut.turnId);
+  if (turn) {
+    const branch = branchBefore(daemon, threadId, turn.seq, agents.get(engine.state(threadId).head.agent));
+    return { turn, branch, afterTurnId: branch.lastTurn?.id, message: cut.message };
+  }
+  const kept = undoes && stepsOf(daemon).details(undoes.id).conversation;
+  if (!kept) return {};
+  const { afterTurnId } = kept;
+  return { turn: firstReplaced(daemon, threadId, kept), afterTurnId, branch: resumed(daemon, threadId, kept) };
+}
+
+/** The first of the turns that have taken the place of those that were kept. */
+export function firstReplaced({ store: { records } }: Daemon, threadId: string, { afterTurnId }: KeptConversation) {
+  if (afterTurnId === undefined) return records.firstTurn(threadId);
+  const last = records.find(threadId, 'turn', afterTurnId);
+  if (last) return records.firstTurn(threadId, last.seq);
+  throw new AfterturnError(
+    'unsupported',
+    'These turns follow one that has been taken back since. Undo that rewind first.',
+  );
+}
+
+/** The versions that an undo did not put back must stay within reach. */
+function remainderOf(daemon: Daemon, listed: RewindSummary[], undoes: NonNullable<Intent['undoes']>): Step | undefined {
+  const summary = listed.find(({ id }) => id === undoes.id);
+  const { changes: all, head } = stepsOf(daemon).details(undoes.id);
+  const except = new Set(undoes.except);
+  const changes = all.filter(({ before }) => except.has(before.path));
+  if (!summary || !changes.length) return undefined;
+  return {
+    summary: { ...summary, turns: 0, files: changes.length, state: 'partly_undone' },
+    details: { changes, head },
+  };
+}
+
+function without(preview: RewindPreview, missed: Set<string>): RewindPreview {
+  const late = [...missed].map((path) => ({ path, reason: CHANGED_SINCE }));
+  const files = preview.files.filter(({ path }) => !missed.has(path));
+  return { ...preview, files, leftOut: [...preview.leftOut, ...late] };
+}
+
+function explained(error: unknown, filesChanged: number): unknown {
+  const isRefusal = error instanceof AfterturnError && error.code !== 'git_failed';
+  if (isRefusal && !filesChanged) return error;
+  const cause = messageOf(error).split('\n', 1)[0];
+  const isFull = /no space left|quota exceeded/i.test(messageOf(error));
+  const outcome = filesChanged
+    ? 'Only some files were changed, and no turn. Try again to finish it, or undo it.'
+    : `Nothing was changed. Check the disk's free space and the folder's permissions, and try again.`;
+  return new AfterturnError(
+    isFull ? 'disk_full' : 'git_failed',
+    `The files could not be put back (${cause}). ${outcome}`,
+  );
+}

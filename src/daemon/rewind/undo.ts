@@ -1,0 +1,74 @@
+// Undoes a rewind or an undo. What it replaces is kept in turn, so later changes are no reason to refuse.
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { Input } from '../../protocol/inputs.ts';
+import type { RewindPreview, RewindSummary, UndoPreview } from '../../protocol/rewind.ts';
+import { countTurnsFrom } from '../../store/branch-store.ts';
+import { describeSwitch } from '../../workspace/head.ts';
+import type { Daemon } from '../daemon.ts';
+import { type Candidates, choose, type Plan, planFor } from './plan.ts';
+import { carryOut, type Details, exclusively, firstReplaced, newStep, requireAsShown, stepsOf } from './steps.ts';
+
+const NO_FILES: RewindPreview = { files: [], leftOut: [], blocked: [] };
+
+export async function previewUndo(daemon: Daemon, threadId: string, rewindId?: string): Promise<UndoPreview> {
+  const { details, ...about } = describeUndo(daemon, threadId, rewindId);
+  return { ...about, ...((await planUndo(daemon, threadId, details))?.preview ?? NO_FILES) };
+}
+
+export function undoRewind(daemon: Daemon, threadId: string, input: Input<'undoRewind'>): Promise<UndoPreview> {
+  return exclusively(daemon, threadId, async () => {
+    const { details, ...about } = describeUndo(daemon, threadId, input.rewindId);
+    const lastTurnId = requireAsShown(daemon, threadId, input);
+    // With no file chosen it needs no git, so the turns come back even if the folder is gone.
+    const whole = input.only?.length === 0 ? undefined : await planUndo(daemon, threadId, details);
+    const plan = whole && choose(whole, input.only);
+    if (!plan) await daemon.workspaces.trackerOf(threadId).settled();
+    requireAsShown(daemon, threadId, { lastTurnId: lastTurnId ?? null });
+    const chosen = new Set([...(plan?.changes.values() ?? [])].map(({ after }) => after.path));
+    const except = details.changes
+      .map(({ before }) => before.path)
+      .filter((file) => !chosen.has(file) && !plan?.settled.has(file));
+    const kind = about.rewind.kind === 'rewind' ? 'undo' : 'rewind';
+    const step = newStep(kind, { lastTurnId, undoes: { id: about.rewind.id, except } }, plan);
+    const files = (await carryOut(daemon, threadId, step, plan)) ?? NO_FILES;
+    return { ...about, ...files, lastTurnId: daemon.engine.state(threadId).head.lastTurn?.id ?? null };
+  });
+}
+
+function describeUndo(daemon: Daemon, threadId: string, rewindId?: string) {
+  const lastTurnId = daemon.engine.state(threadId).head.lastTurn?.id ?? null;
+  const rewind = stepToUndo(stepsOf(daemon).list(threadId), rewindId);
+  const details = stepsOf(daemon).details(rewind.id);
+  const replaced = details.conversation && firstReplaced(daemon, threadId, details.conversation);
+  const laterTurns = replaced ? countTurnsFrom(daemon.store.db, threadId, replaced.seq) : 0;
+  return { rewind, details, laterTurns, lastTurnId };
+}
+
+/** By default the newest rewind, so that one call after another goes further back. */
+function stepToUndo(steps: RewindSummary[], rewindId?: string): RewindSummary {
+  const found = steps.find(({ id, kind, state }) =>
+    rewindId ? id === rewindId : kind === 'rewind' && state !== 'partly_undone',
+  );
+  if (found) return found;
+  const problem = rewindId
+    ? 'That rewind has been undone already, or never was.'
+    : 'This thread has no rewind to undo.';
+  const next = steps.length ? ' `afterturn rewinds` lists what can still be undone.' : '';
+  throw new AfterturnError('not_found', problem + next);
+}
+
+async function planUndo(daemon: Daemon, threadId: string, { changes, head }: Details): Promise<Plan | undefined> {
+  if (!changes.length) return undefined;
+  const { checkout } = daemon.workspaces.trackerOf(threadId);
+  const candidates: Candidates = new Map(
+    changes.map(({ before, after }) => [before.path, { target: before, expected: [after] }]),
+  );
+  return checkout.queue.run(async () => {
+    const plan = await planFor(checkout, candidates, 'files');
+    const moved = await describeSwitch((await checkout.snapshots()).shadow.repository, head, plan.now.head);
+    if (!moved) return plan;
+    const reason = `HEAD has moved ${moved} since, so this version belongs to another branch.`;
+    const blocked = plan.preview.files.map((file) => ({ ...file, reason }));
+    return { ...plan, preview: { ...plan.preview, files: [], blocked } };
+  });
+}

@@ -1,0 +1,23 @@
+import { Undo2, X } from 'lucide-react';
+import { extentOf, type RewindSummary } from '../../protocol/rewind.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { useTyped } from '../ui/typed.ts';
+
+export function RewindNote({ threadId, rewind, undo }: { threadId: string; rewind: RewindSummary; undo(): void }) {
+  const [dismissedId, dismiss] = useTyped(`rewind-note.${threadId}`, '');
+  if (dismissedId === rewind.id) return null;
+  const isCutShort = rewind.state === 'failed';
+  return (
+    <div className={`callout ${isCutShort ? 'tone-bad' : ''}`} role="status">
+      <p>{isCutShort ? `The ${rewind.kind} was cut short after ${extentOf(rewind)}.` : describe(rewind)}</p>
+      <Button icon={Undo2} aria-label={`Undo the ${rewind.kind}`} onClick={undo}>
+        Undo
+      </Button>
+      <IconButton icon={X} label="Dismiss" onClick={() => dismiss(rewind.id)} />
+    </div>
+  );
+}
+
+function describe(rewind: RewindSummary): string {
+  return `${rewind.kind === 'undo' ? 'The undo replaced' : 'The rewind took back'} ${extentOf(rewind)}.`;
+}

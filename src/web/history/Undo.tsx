@@ -1,0 +1,115 @@
+import './history.css';
+import { useState } from 'react';
+import { messageOf } from '../../protocol/errors.ts';
+import { extentOf, type RewindSummary, type UndoPreview } from '../../protocol/rewind.ts';
+import { client, threadList } from '../session/daemon.ts';
+import { Button } from '../ui/Button.tsx';
+import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { formatTime, plural } from '../ui/format.ts';
+import { useAsync } from '../ui/hooks.ts';
+import { Problem } from '../ui/marks.tsx';
+import { useStore } from '../ui/store.ts';
+import { FileChoices, useFileChoices } from './FileChoices.tsx';
+
+interface Props {
+  threadId: string;
+  close(): void;
+}
+
+export function showUndo(threadId: string): Promise<unknown> {
+  return showDialog((close) => <Undo {...{ threadId, close }} />);
+}
+
+function Undo({ threadId, close }: Props) {
+  const listed = useAsync(() => client.call('listRewinds', { threadId }), [threadId]);
+  const [picked, setPicked] = useState<string>();
+  const rewinds = listed.value?.rewinds ?? [];
+  const rewindId = picked ?? rewinds[0]?.id;
+  return (
+    <Dialog title="Undo a rewind" className="history" onClose={close}>
+      <Problem text={listed.error} />
+      {listed.value && !rewinds.length && <p>This thread has no rewind to undo.</p>}
+      {rewinds.length > 1 && (
+        <ul className="bare-list boxed history-box rewind-steps" aria-label="Rewinds">
+          {rewinds.map((rewind) => (
+            <li key={rewind.id}>
+              <label className="history-choice">
+                <input
+                  type="radio"
+                  name="rewind"
+                  checked={rewind.id === rewindId}
+                  onChange={() => setPicked(rewind.id)}
+                />
+                <span>
+                  {nameOf(rewind)} at {formatTime(rewind.at)}: {extentOf(rewind)}
+                  {rewind.about && <small className="truncate">{rewind.about}</small>}
+                </span>
+              </label>
+            </li>
+          ))}
+        </ul>
+      )}
+      {rewindId && <Confirmation key={rewindId} {...{ threadId, rewindId, close }} />}
+    </Dialog>
+  );
+}
+
+function nameOf({ kind, state }: RewindSummary): string {
+  if (state === 'done') return kind === 'undo' ? 'Undo' : 'Rewind';
+  return state === 'partly_undone' ? `Rest of the ${kind}` : `Unfinished ${kind}`;
+}
+
+function Confirmation({ threadId, rewindId, close }: Props & { rewindId: string }) {
+  const [problem, setProblem] = useState<string>();
+  const [tries, setTries] = useState(0);
+  const status = useStore(threadList, ({ threads }) => threads?.find(({ id }) => id === threadId)?.status ?? 'idle');
+  const preview = useAsync(
+    () => client.call('previewUndo', { threadId, rewindId }),
+    [threadId, rewindId, status, tries],
+  );
+  const choices = useFileChoices(preview.value);
+
+  async function undo({ lastTurnId }: UndoPreview) {
+    try {
+      // What the agent changes until it stops must be shown first.
+      if (status !== 'idle') {
+        await client.call('stop', { threadId, scope: 'all' });
+        return;
+      }
+      await client.call('undoRewind', { threadId, rewindId, lastTurnId, only: choices.only });
+      close();
+    } catch (error) {
+      setProblem(messageOf(error));
+      setTries(tries + 1);
+    }
+  }
+
+  const { value } = preview;
+  const changes = value && { turns: value.rewind.turns, files: choices.only.length };
+  return (
+    <>
+      {!preview.error && (
+        <p>
+          {value && changes
+            ? `This brings back ${extentOf(changes)}. ${whatIsKept(value)}`
+            : 'Looking at what changed…'}
+        </p>
+      )}
+      {value && <FileChoices preview={value} choices={choices} />}
+      <Problem text={problem ?? preview.error} />
+      <div className="actions">
+        <Button data-autofocus onClick={() => close()}>
+          Cancel
+        </Button>
+        <Button look="primary" disabled={!value || preview.loading} onClick={() => value && undo(value)}>
+          {status === 'idle' ? 'Undo' : 'Stop everything'}
+        </Button>
+      </div>
+    </>
+  );
+}
+
+function whatIsKept({ laterTurns }: UndoPreview): string {
+  const later = laterTurns ? `It takes back the ${plural(laterTurns, 'turn')} made since. ` : '';
+  return `${later}What it replaces is kept, so it can be undone too.`;
+}
