@@ -1,4 +1,5 @@
 // Finds an agent's program as the user's own shell would, and asks it for its version.
+
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import path from 'node:path';
 import spawn from 'cross-spawn';
@@ -8,6 +9,7 @@ import which from 'which';
 import type { AgentCheck } from '../protocol/agents.ts';
 import { messageOf } from '../protocol/errors.ts';
 import type { Launch } from '../protocol/events.ts';
+import { lastChars } from '../protocol/text.ts';
 import { killGroup } from '../system/process-tree.ts';
 import { AgentFailure } from './adapter.ts';
 import { homeIn } from './common/folders.ts';
@@ -66,7 +68,7 @@ export async function checkProgram(
   const version = coerce(stdout)?.version;
   const about = { path: located.path, version };
   if (code !== 0) {
-    const said = (stderr || stdout).trim().slice(-300) || 'no answer';
+    const said = lastChars((stderr || stdout).trim(), 300) || 'no answer';
     return {
       ...about,
       state: 'broken',

@@ -1,6 +1,7 @@
 import type { AgentEvent } from '../protocol/events.ts';
+import type { FoundSession } from '../protocol/imports.ts';
 import { EventIds } from './common/event-ids.ts';
-import { agentEvent } from './common/event-shapes.ts';
+import { agentEvent, foundSession, time } from './common/event-shapes.ts';
 
 /** The user would miss one of these. Any other that makes no sense, such as a token count, is just unknown. */
 const SHOWN = /^(turn|message|item|task|request)\./;
@@ -22,6 +23,16 @@ export class EventCheck {
     const repaired = agentEvent.repair(event, this.#ids) as typeof event;
     if (repaired.id === event.id) this.#soundId = event.id;
     return repaired;
+  }
+
+  /** For an importer's list. One with no id or no folder cannot be imported. */
+  repairSession(session: FoundSession): FoundSession | undefined {
+    return foundSession.repair(session, this.#ids);
+  }
+
+  /** For the time of a stored record. */
+  repairTime(at: number): number | undefined {
+    return time.repair(at, this.#ids);
   }
 
   /** What the adapter calls the task or request with this id. */

@@ -1,13 +1,15 @@
 // A stored session, told as the events that it would have made live. Importers write into it.
+
 import { randomUUID } from 'node:crypto';
 import { addUsage } from '../protocol/add-usage.ts';
 import type { AgentEvent, NewTask } from '../protocol/events.ts';
 import type { Known, ReadOutcome } from '../protocol/imports.ts';
 import type { Attachment, Cause, Failure, TurnRecord, Usage } from '../protocol/records.ts';
+import { firstChars } from '../protocol/text.ts';
 import { notice } from './common/notice.ts';
 
 export const DAMAGED = 'cut off or damaged';
-export const unknown = (type: unknown) => `of the unknown type ${JSON.stringify(String(type).slice(0, 60))}`;
+export const unknown = (type: unknown) => `of the unknown type ${JSON.stringify(firstChars(String(type), 60))}`;
 
 export interface PastOutlets {
   cwd: string;

@@ -1,10 +1,12 @@
 // Turns a request's bytes into a call's checked input.
+
 import type { IncomingMessage } from 'node:http';
 import type { z } from 'zod';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import { INPUTS } from '../protocol/inputs.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { type CallName, routeOf } from '../protocol/routes.ts';
+import { firstChars } from '../protocol/text.ts';
 
 const MOST_ISSUES_NAMED = 5;
 /** For a call that needs no token. */
@@ -26,7 +28,7 @@ export function checked<Schema extends z.ZodType>(schema: Schema, given: unknown
   const nameOf = ({ path }: z.core.$ZodIssue) => (path.length ? `\`${path.join('.')}\`` : 'The input');
   const empty = issues.find((issue) => issue.code === 'too_small' && issue.origin === 'string' && issue.minimum === 1);
   if (empty) throw new AfterturnError('invalid_input', `${nameOf(empty)} is empty. Give it some text.`);
-  const named = issues.map((issue) => `${nameOf(issue)}: ${issue.message}`.slice(0, 300));
+  const named = issues.map((issue) => firstChars(`${nameOf(issue)}: ${issue.message}`, 300));
   const tooLong = issues.some((issue) => issue.code === 'too_big' && issue.path[0] === 'text');
   if (tooLong)
     throw new AfterturnError(

@@ -1,7 +1,9 @@
 // Tells an agent about a conversation that it was not part of.
+
 import { detailLines } from '../protocol/decisions.ts';
 import { withoutMentions } from '../protocol/events.ts';
 import type { Item, Task, TurnRecord } from '../protocol/records.ts';
+import { firstChars, lastChars } from '../protocol/text.ts';
 import type { RecordStore } from '../store/record-store.ts';
 
 /** About 8,000 tokens: enough to carry on, and little of any model's context. */
@@ -87,6 +89,5 @@ function changedFiles(edits: Item[]): string {
 }
 
 function shortened(text: string, most: number): string {
-  // A cut through a surrogate pair is refused by model APIs as invalid JSON.
-  return text.length <= most ? text : Buffer.from(`${text.slice(0, most / 2)} […] ${text.slice(-most / 2)}`).toString();
+  return text.length <= most ? text : `${firstChars(text, most / 2)} […] ${lastChars(text, most / 2)}`;
 }

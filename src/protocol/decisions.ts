@@ -1,10 +1,11 @@
 // What the user decided on a request, as the timeline keeps and words it.
+
 import type { Decision, Request } from './records.ts';
+import { firstChars } from './text.ts';
 
 const MAX_TEXT_CHARS = 2000;
 
-const cut = (text: string) =>
-  text.length > MAX_TEXT_CHARS ? `${text.slice(0, MAX_TEXT_CHARS).replace(/\p{Cs}$/u, '')}…` : text;
+const cut = (text: string) => (text.length > MAX_TEXT_CHARS ? `${firstChars(text, MAX_TEXT_CHARS)}…` : text);
 
 /** What it asks, for where only one line is shown. */
 export function gistOf(request: Request): string {

@@ -5,10 +5,15 @@ function splitsPair(text: string, at: number): boolean {
   return (text.codePointAt(at - 1) ?? 0) > 0xffff;
 }
 
+/** The place to cut a text at, or the one before if that would split a character. */
+export function cutAt(text: string, at: number): number {
+  return splitsPair(text, at) ? at - 1 : at;
+}
+
 /** The start of a text, at most `maxChars` long, with no character cut in half. */
 export function firstChars(text: string, maxChars: number): string {
   const end = Math.floor(maxChars);
-  return text.length <= end ? text : text.slice(0, splitsPair(text, end) ? end - 1 : end);
+  return text.length <= end ? text : text.slice(0, cutAt(text, end));
 }
 
 /** The end of a text, at most `maxChars` long, with no character cut in half. */

@@ -1,8 +1,10 @@
+import { firstChars } from './text.ts';
+
 const MOST_CHARACTERS = 60;
 
 /** The opening line of a thread's first message, cut at a word where it has one near the end. */
 export function titleFrom({ text, attachments }: { text: string; attachments: { name: string }[] }): string {
-  const opening = text.trimStart().slice(0, 1000).split('\n', 1)[0] ?? '';
+  const opening = firstChars(text.trimStart(), 1000).split('\n', 1)[0] ?? '';
   const line = opening
     .replace(/^#+\s/, '')
     .replace(/[\s\p{Cc}]+/gu, ' ')

@@ -29,6 +29,7 @@ const CLOSE_MS = 2000;
 const [instance = '', dataFolder] = process.argv.slice(2);
 const paths = dataPaths(dataFolder);
 const log = fileLog(paths.log, 'import');
+const check = new EventCheck();
 let importer: Importer | undefined;
 let stored: Promise<void> | undefined;
 let onStored = () => {};
@@ -55,14 +56,14 @@ async function list(launch: Launch): Promise<void> {
   const found = (await (await open(launch))?.list()) ?? [];
   answer({
     type: 'sessions',
-    sessions: found.map((one) => ({ ...one, title: one.title.slice(0, LIMITS.titleChars) })),
+    sessions: found.flatMap((one) => check.repairSession(one) ?? []),
   });
 }
 
 async function read(launch: Launch, { session, threadId, known }: SessionRead): Promise<void> {
   let events: PastEvent[] = [];
   let chars = 0;
-  const check = new EventCheck();
+  let lastAt = session.updatedAt;
   let dueAt = performance.now() + BATCH_MS;
 
   async function flush(fraction: number): Promise<void> {
@@ -90,7 +91,8 @@ async function read(launch: Launch, { session, threadId, known }: SessionRead): 
       emit(told, at) {
         const event = check.repair(told);
         if (!event) return;
-        events.push({ at, event });
+        lastAt = check.repairTime(at) ?? lastAt;
+        events.push({ at: lastAt, event });
         chars += CHARS_PER_EVENT + JSON.stringify(event).length;
       },
       pace: (fraction) => (chars >= BATCH_CHARS || performance.now() > dueAt ? flush(fraction) : undefined),

@@ -1,7 +1,9 @@
 // Cuts, sets aside and copies a thread's records at the start of a turn.
+
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { Output } from '../protocol/outputs.ts';
 import type { Item, TurnRecord } from '../protocol/records.ts';
+import { firstChars } from '../protocol/text.ts';
 import type { Database } from './database.ts';
 import { recordIn, SHOWN, type Stored } from './packing.ts';
 
@@ -95,7 +97,7 @@ export function openingsOf(db: Database, threadId: string, turnId = ''): Output<
     const { id, status, startedAt, cause }: TurnRecord = JSON.parse(row.turn);
     const first = row.json ? recordIn<Item>(row) : undefined;
     const asked = first?.kind === 'user' ? first : undefined;
-    const about = (asked?.text ?? cause?.text ?? '').slice(0, ABOUT_CHARS).replace(/\p{Cs}$/u, '');
+    const about = firstChars(asked?.text ?? cause?.text ?? '', ABOUT_CHARS);
     return { id, status, startedAt, about, itemId: asked?.id };
   });
 }

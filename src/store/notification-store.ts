@@ -1,6 +1,7 @@
 import { AfterturnError } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Delivery, Notification, PushSubscription } from '../protocol/notifications.ts';
+import { firstChars } from '../protocol/text.ts';
 import type { Database } from './database.ts';
 import { THREAD } from './record-store.ts';
 
@@ -18,7 +19,7 @@ export class NotificationStore {
   }
 
   add(notification: NewNotification): Notification {
-    const added = { ...notification, text: notification.text.slice(0, LONGEST_TEXT), deliveries: [] };
+    const added = { ...notification, text: firstChars(notification.text, LONGEST_TEXT), deliveries: [] };
     const sql = `INSERT INTO notifications (thread, stage, json) VALUES (${THREAD}, 'new', ?) RETURNING id`;
     const { id } = this.#db.get(sql, added.threadId ?? null, JSON.stringify(added)) as { id: number };
     this.#db.run('DELETE FROM notifications WHERE id <= ?', id - LIMITS.notificationsKept);

@@ -3,6 +3,7 @@
 import { gistOf } from '../protocol/decisions.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Task } from '../protocol/records.ts';
+import { firstChars } from '../protocol/text.ts';
 import { type Consent, holdForConsent } from './consent.ts';
 import type { Draft, World } from './draft.ts';
 import { acceptMessage, type NewMessage } from './queue.ts';
@@ -87,7 +88,7 @@ export function newsOf(child: ThreadState, find: World['find']): ChildNews {
   if (asking) return { status: 'running', progress: asking.progress, waits: true };
   const doing = child.items.findLast((item) => item.kind === 'tool')?.title ?? child.tasks.at(-1)?.title;
   const progress = request ? `Waits for the user: ${gistOf(request)}` : doing;
-  return { status: 'running', progress: progress?.slice(0, PROGRESS_CHARS), waits: request && true };
+  return { status: 'running', progress: progress && firstChars(progress, PROGRESS_CHARS), waits: request && true };
 }
 
 function outcomeOf({ head, queue }: ThreadState, find: World['find']): ChildNews {
@@ -109,5 +110,5 @@ function outcomeOf({ head, queue }: ThreadState, find: World['find']): ChildNews
 
 function shortened(report: string): string {
   if (report.length <= LIMITS.reportChars) return report;
-  return `${report.slice(0, LIMITS.reportChars)}\n[The rest is in the thread.]`;
+  return `${firstChars(report, LIMITS.reportChars)}\n[The rest is in the thread.]`;
 }

@@ -1,9 +1,11 @@
 // Runs git and gh: argument arrays, no terminal, and a bound on time and output.
+
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { setPriority } from 'node:os';
 import { AfterturnError } from '../protocol/errors.ts';
+import { lastChars } from '../protocol/text.ts';
 
 export interface RunOptions {
   cwd: string;
@@ -77,7 +79,7 @@ export function runProgram(program: string, args: string[], options: RunOptions)
       else chunks.push(chunk);
     });
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-      complaint = (complaint + text).slice(-REASON_CHARS);
+      complaint = lastChars(complaint + text, REASON_CHARS);
     });
     child.on('error', ({ message }) => {
       // The system reports a missing working folder just as it does a missing program.

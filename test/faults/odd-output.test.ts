@@ -5,8 +5,10 @@ import { createServer } from 'node:http';
 import path from 'node:path';
 import { text as textOf } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
+import { Thread } from '../../src/protocol/records.ts';
 import { say, shell, tool, use } from '../../src/scripted/steps.ts';
 import { claudeAcp, gemini, writeFile } from '../acp/rigs.ts';
+import { importAll, RIGS, runOwn } from '../history/rigs.ts';
 import { codexEnvironment, inBackground, sandboxed } from '../support/codex.ts';
 import { startHost } from '../support/host.ts';
 import { opencodeEnvironment } from '../support/opencode.ts';
@@ -59,6 +61,23 @@ test('token counts that come as strings are numbers or unknown', async () => {
   expect(view.turns[0].usage?.inputTokens).toBeOneOf([undefined, 1000]);
   expect(view.context?.usedTokens).toBeOneOf([undefined, 1050]);
   expect((await host.client.call('getUsage', {})).total.inputTokens).toBeOneOf([0, 1000]);
+});
+
+test('a stored session with odd ids, times and counts is imported', async () => {
+  const host = await startHost({ go: [use(tool('bash', { command: 'true' })), say('done')] }, RIGS.pi);
+  await runOwn(host, 'pi', '##go');
+  const [{ id: file }] = (await host.client.call('listSessions', { agent: 'pi' })).sessions;
+  const spoiled = fs
+    .readFileSync(file, 'utf8')
+    .replace(/"(id|parentId)":"(\w{8})"/g, '"$1":"\\u0000$2"')
+    .replace(/"timestamp":\d+/g, '"timestamp":1e300')
+    .replace(/"timestamp":"[^"]+"(?=,"message":{"role":"assistant")/g, '"timestamp":"+200000-01-01T00:00:00Z"')
+    .replace(/"input":(\d+)(?=,)/g, '"input":"$1"');
+  fs.writeFileSync(file, spoiled);
+  const [{ threadId }] = await importAll(host, 'pi');
+  const thread = Thread.parse(await host.client.call('getThread', { threadId }));
+  expect(outline(thread)).toEqual([['user', 'completed', '##go', 'done']]);
+  expect([thread.turns[0].usage, thread.updatedAt <= Date.now()]).toEqual([undefined, true]);
 });
 
 test('Codex is woken by a command whose output is cut among emoji', async () => {

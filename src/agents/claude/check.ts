@@ -1,6 +1,7 @@
 import type { AgentCheck } from '../../protocol/agents.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Launch } from '../../protocol/events.ts';
+import { lastChars } from '../../protocol/text.ts';
 import { ask } from '../discovery.ts';
 import { locateClaude, signInCommand, versionProblem } from './program.ts';
 import { signInAdvice } from './translate/outcome.ts';
@@ -12,7 +13,7 @@ export async function check(launch: Launch): Promise<AgentCheck> {
   const { path } = located;
   const run = (...args: string[]) => ask(located, [...launch.args, ...args]);
   const broken = (what: string, { stderr }: { stderr: string }): AgentCheck => {
-    const said = stderr.trim().slice(-300) || 'no answer';
+    const said = lastChars(stderr.trim(), 300) || 'no answer';
     return { state: 'broken', path, fix: `\`${path} ${what}\` failed: ${said}. Install Claude again.` };
   };
 

@@ -1,4 +1,5 @@
 // What in one of Claude's project files can run code or grant permission. Each function throws on a malformed file.
+import { firstChars } from '../../protocol/text.ts';
 import { fields } from '../common/fields.ts';
 import type { Setting } from '../common/folders.ts';
 
@@ -119,4 +120,4 @@ function eachOf(label: string, key: string, value: unknown): Setting[] {
   }));
 }
 
-const short = (name: unknown) => String(name).slice(0, MAX_NAME_CHARS);
+const short = (name: unknown) => firstChars(String(name), MAX_NAME_CHARS);

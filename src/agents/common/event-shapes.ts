@@ -3,6 +3,7 @@
 import type { Catalog } from '../../protocol/agents.ts';
 import { boundedOutput } from '../../protocol/clip.ts';
 import type { AgentEvent, ItemPatch, NewItem, NewRequest, NewTask, TaskEnd } from '../../protocol/events.ts';
+import type { FoundSession } from '../../protocol/imports.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type {
   Activity,
@@ -50,10 +51,13 @@ const optionalIdOf = (kind: IdKind): Shape<string | undefined> =>
 const label = clippedText(LIMITS.labelChars);
 const explanation = clippedText(LIMITS.previewChars);
 const output = mapped(text, boundedOutput);
+const wholeIn = (min: number, max: number) => mapped(numberIn(min, max), Math.round);
 /** Sums of many stay exact. */
-const count = numberIn(0, 1e12);
+const MAX_AMOUNT = 1e12;
+const amount = numberIn(0, MAX_AMOUNT);
+const count = wholeIn(0, MAX_AMOUNT);
 /** A later time has a year of five digits, or makes `Date` throw. */
-const time = numberIn(0, Date.UTC(9999, 0));
+export const time = wholeIn(0, Date.UTC(9999, 0));
 
 const settings = objectOf<Settings>({ model: optional(label), effort: optional(label), mode: optional(label) });
 const cause = objectOf<Cause>({ text: label, taskIds: listOf(idOf('task')) });
@@ -66,7 +70,7 @@ const usage = objectOf<Usage>({
   outputTokens: count,
   cacheReadTokens: count,
   cacheWriteTokens: count,
-  costUsd: optional(count),
+  costUsd: optional(amount),
   model: optional(label),
 });
 
@@ -128,7 +132,7 @@ const entries = optional(listOf(objectOf<Entry>({ text, status: orElse(entryStat
 const toolDetails = {
   input: optional(text),
   output: optional(output),
-  exitCode: optional(numberIn(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER)),
+  exitCode: optional(wholeIn(-(2 ** 31), 2 ** 32)),
   diffs: optional(diffs),
   images: optional(listOf(attachment)),
 };
@@ -202,9 +206,9 @@ export const agentEvent = unionOf<AgentEvent, 'type'>('type', {
   catalog: { catalog },
   'settings.changed': { settings },
   'settings.resolved': { settings },
-  context: { context: objectOf<Context>({ usedTokens: count, windowTokens: optional(numberIn(1, 1e12)) }) },
+  context: { context: objectOf<Context>({ usedTokens: count, windowTokens: optional(wholeIn(1, MAX_AMOUNT)) }) },
   limits: {
-    limits: listOf(objectOf<PlanLimit>({ name: label, usedPercent: optional(count), resetsAt: optional(time) })),
+    limits: listOf(objectOf<PlanLimit>({ name: label, usedPercent: optional(amount), resetsAt: optional(time) })),
   },
   used: { call: newId('call'), usage, partOf: optionalIdOf('call') },
   activity: { activity: optional(activity) },
@@ -239,4 +243,12 @@ export const agentEvent = unionOf<AgentEvent, 'type'>('type', {
   'request.withdrawn': { id: idOf('request') },
   skipped: {},
   exited: { failure: optional(failure) },
+});
+
+export const foundSession = objectOf<FoundSession>({
+  id: exactText,
+  title: clippedText(LIMITS.titleChars),
+  cwd: exactText,
+  updatedAt: orElse(time, 0),
+  archived: optional(flag),
 });

@@ -1,9 +1,11 @@
 // What a folder would make OpenCode run or allow.
+
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Found } from '../../protocol/agents.ts';
 import type { Launch } from '../../protocol/events.ts';
+import { firstChars } from '../../protocol/text.ts';
 import { eachEntry, foldersUpFrom, inspectFile, realPath, type Setting } from '../common/folders.ts';
 import { parseSettings } from '../common/rules.ts';
 
@@ -63,7 +65,7 @@ export function inspectFolder(cwd: string, { env }: Launch): Found[] {
 function configFindings(text: string): Setting[] {
   const found = Object.entries(parseSettings(text)).flatMap(([key, value]) => {
     if (HARMLESS.has(key)) return [];
-    const what = SETTINGS.get(key) ?? `The setting ${key.slice(0, 100)}`;
+    const what = SETTINGS.get(key) ?? `The setting ${firstChars(key, 100)}`;
     if (key === 'mcp' || key === 'plugin') return eachEntry(what, key, value);
     // The last rule that matches wins, so their order counts. As text, they are not sorted.
     const asText = JSON.stringify({ [key]: value }, null, 2);

@@ -1,6 +1,8 @@
 // What a thread is doing or waiting for at this moment.
+
 import { isResumable } from '../../protocol/changes.ts';
 import type { Activity, Item, ItemOf, Message, Task, Thread } from '../../protocol/records.ts';
+import { lastChars } from '../../protocol/text.ts';
 import { oneLine } from '../text/clean.ts';
 import { clockTime, counted, dotted, duration, elapsed, excerpt, shortId } from '../text/format.ts';
 import { paint } from '../text/output.ts';
@@ -80,7 +82,7 @@ function workRow(work: ItemOf<'tool'> | Task): string {
     work.kind === 'tool'
       ? [`${paint.cyan('○')} ${toolTitle(work)}`]
       : [`${paint.magenta('◇')} ${work.kind} ${excerpt(work.title, 60)}`, work.progress];
-  const now = progress ?? outputLines(work.output?.slice(-1000) ?? '').at(-1);
+  const now = progress ?? outputLines(lastChars(work.output ?? '', 1000)).at(-1);
   return `${head}  ${paint.dim(dotted(elapsed(work), now && excerpt(now, 200)))}`;
 }
 

@@ -1,6 +1,8 @@
 // A child as its parent's model sees it.
+
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Item } from '../../protocol/records.ts';
+import { lastChars } from '../../protocol/text.ts';
 import { systemClock } from '../../system/clock.ts';
 import { newsOf } from '../../thread/delegation.ts';
 import type { ThreadState } from '../../thread/state.ts';
@@ -22,7 +24,7 @@ export function transcriptOf({ reader, store }: Daemon, id: string, count: numbe
   const fitted = (item: Item): string[] => {
     const line = room > 0 ? lineOf(item) : undefined;
     if (!line) return [];
-    const kept = line.length > room ? `[…]${line.slice(-room)}` : line;
+    const kept = line.length > room ? `[…]${lastChars(line, room)}` : line;
     room -= line.length;
     return [kept];
   };

@@ -1,9 +1,11 @@
 // What the tools do. A daemon loads this at the first call.
+
 import { z } from 'zod';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { modesWithin, RANK } from '../../protocol/ranks.ts';
 import type { WhenBusy } from '../../protocol/records.ts';
+import { firstChars } from '../../protocol/text.ts';
 import { titleFrom } from '../../protocol/title.ts';
 import {
   TOOLS,
@@ -37,7 +39,7 @@ export async function runTool(
     const tool = TOOLS.find(({ name }) => name === call.name);
     if (!tool) throw new AfterturnError('not_found', `The tools are: ${TOOLS.map(({ name }) => name).join(', ')}.`);
     const input = z.fromJSONSchema(tool.inputSchema as z.core.JSONSchema.JSONSchema).safeParse(call.input);
-    if (!input.success) throw new AfterturnError('invalid_input', z.prettifyError(input.error).slice(0, 1000));
+    if (!input.success) throw new AfterturnError('invalid_input', firstChars(z.prettifyError(input.error), 1000));
     const answer = await toolsFor(daemon, origin, call.id, abandoned)[tool.name](input.data as never);
     return { text: JSON.stringify(answer), isError: false };
   } catch (error) {

@@ -1,4 +1,5 @@
 // One process whose stdin and stdout lead to `afterturn bridge` on another machine.
+
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { type IncomingMessage, type OutgoingHttpHeaders, request } from 'node:http';
@@ -10,6 +11,7 @@ import { json } from 'node:stream/consumers';
 import type { ErrorBody } from '../../protocol/errors.ts';
 import type { Reach } from '../../protocol/remote.ts';
 import { MACHINE_HEADER } from '../../protocol/routes.ts';
+import { lastChars } from '../../protocol/text.ts';
 import { GREETING_MARK, type Greeting, keepAlive, SESSION_OPTIONS, socketOnto } from '../../system/bridge-stream.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { commandLine, faultOfExit, faultOfGreeting, LinkFault, lastWords } from './reach.ts';
@@ -40,7 +42,7 @@ export class Link {
     this.#child.on('error', (error) => this.close(new LinkFault(`${program} cannot be run: ${error.message}.`, true)));
     this.#child.stdin.on('error', () => {});
     this.#child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      this.#stderr = (this.#stderr + text).slice(-KEPT_CHARS);
+      this.#stderr = lastChars(this.#stderr + text, KEPT_CHARS);
     });
     const drained = new Promise((resolve) => this.#child.once('close', resolve));
     this.#child.once('exit', async (code) => {

@@ -1,5 +1,6 @@
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Delivery, Notification } from '../../protocol/notifications.ts';
+import { firstChars } from '../../protocol/text.ts';
 import { MachineStore } from '../../store/machine-store.ts';
 import { LONGEST_TIMER_MS, settlesWithin, zonedTime } from '../../system/clock.ts';
 import { statusOf } from '../../thread/status.ts';
@@ -104,7 +105,7 @@ export class Notifier {
       // The later ones wait too, as another machine passes on only those after its last.
       if (wasSeen === undefined) return;
       const withheld = wasSeen ? 'watched' : reason === 'watched' ? undefined : reason;
-      const said = (raw.text || this.#lastWords(raw)).slice(0, MAX_SOURCE_CHARS);
+      const said = firstChars(raw.text || this.#lastWords(raw), MAX_SOURCE_CHARS);
       const notification = worded(raw, this.#reset(raw) + (this.#isMarkdown(raw) ? withoutMarkdown(said) : said));
       if (withheld) this.#deliveries.drop(notification, withheld);
       else this.#tell(notification);

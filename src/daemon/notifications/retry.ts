@@ -1,6 +1,8 @@
 // Whether and when a delivery that failed is tried again.
+
 import { messageOf } from '../../protocol/errors.ts';
 import type { Delivery } from '../../protocol/notifications.ts';
+import { lastChars } from '../../protocol/text.ts';
 import { Setback } from './post.ts';
 
 const FIRST_WAIT_MS = 1000;
@@ -13,7 +15,7 @@ const MOST_REFUSALS = 8;
 const ERROR_CHARS = 500;
 
 export function afterFailure({ to, next }: Delivery, thrown: unknown, takesRepeats: boolean, now: number): Delivery {
-  const error = messageOf(thrown).slice(-ERROR_CHARS);
+  const error = lastChars(messageOf(thrown), ERROR_CHARS);
   const failed: Delivery = { to, state: 'failed', error };
   if (!next || !(thrown instanceof Setback) || (thrown.kind === 'unanswered' && !takesRepeats)) return failed;
   const tries = next.tries + 1;

@@ -1,7 +1,9 @@
 // Runs the commands that make new worktrees ready.
+
 import { spawn } from 'node:child_process';
 import type { Worktree } from '../../protocol/git.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import { lastChars } from '../../protocol/text.ts';
 import type { SnapshotStore } from '../../store/snapshot-store.ts';
 import type { Store } from '../../store/store.ts';
 import type { Log } from '../../system/log.ts';
@@ -66,7 +68,7 @@ export class Setups {
       stream.setEncoding('utf8').on('data', (text: string) => {
         const sofar = this.#running.get(threadId);
         if (!sofar) return;
-        const output = (sofar.output + text).slice(-LIMITS.setupOutputChars);
+        const output = lastChars(sofar.output + text, LIMITS.setupOutputChars);
         this.#running.set(threadId, {
           output,
           dropped: sofar.dropped + sofar.output.length + text.length - output.length,

@@ -1,3 +1,5 @@
+import { cutAt } from '../../protocol/text.ts';
+
 interface Bound {
   lines: number;
   chars: number;
@@ -13,14 +15,14 @@ export function endOfHead(text: string, bound: Bound, from = 0): number {
   for (let line = 0; line < bound.lines && end < text.length; line++) end = text.indexOf('\n', end) + 1 || text.length;
   if (end - from <= bound.chars) return end;
   const lineEnd = text.lastIndexOf('\n', from + bound.chars) + 1;
-  return lineEnd > from ? lineEnd : from + bound.chars;
+  return lineEnd > from ? lineEnd : cutAt(text, from + bound.chars);
 }
 
 function startOfTail(text: string): number {
   let start = text.length - 1;
   for (let line = 0; line < TAIL.lines && start > 0; line++) start = text.lastIndexOf('\n', start - 1);
   // In whole steps, so that the tail of one long, growing line does not slide with every character.
-  return Math.max(start + 1, (Math.floor(text.length / TAIL.chars) - 1) * TAIL.chars);
+  return Math.max(start + 1, cutAt(text, (Math.floor(text.length / TAIL.chars) - 1) * TAIL.chars));
 }
 
 /** Splits a text into a start that fits `bound`, a middle to hide, and its last lines, where a stream shows. */

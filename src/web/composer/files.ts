@@ -1,7 +1,9 @@
 // Attached files stay in the browser until their message is sent, so they too survive a reload or a lost connection.
+
 import { delMany, get, set } from 'idb-keyval';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Attachment } from '../../protocol/records.ts';
+import { lastChars } from '../../protocol/text.ts';
 import { client } from '../session/daemon.ts';
 import type { PageCallOptions } from '../session/page-client.ts';
 import { readStored, storedKeys } from '../ui/storage.ts';
@@ -29,7 +31,7 @@ export async function keepFile(file: File): Promise<LocalFile> {
   const id = newId();
   // The bytes, since a File is only a reference to something on disk that can change.
   await set(id, await file.arrayBuffer());
-  return { id, name: file.name.slice(-255) || 'file', mediaType: file.type || 'application/octet-stream' };
+  return { id, name: lastChars(file.name, 255) || 'file', mediaType: file.type || 'application/octet-stream' };
 }
 
 export async function readFile({ id, name, mediaType }: LocalFile): Promise<Blob> {

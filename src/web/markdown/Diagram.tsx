@@ -1,5 +1,6 @@
 import { Code, Workflow } from 'lucide-react';
 import { useState } from 'react';
+import { firstChars } from '../../protocol/text.ts';
 import { CodeBlock, CodeFrame, Scrollable } from '../code/CodeBlock.tsx';
 import { useIsDark } from '../shell/appearance.ts';
 import { IconButton } from '../ui/Button.tsx';
@@ -36,7 +37,7 @@ export function Diagram({ source }: { source: string }) {
   return (
     <CodeFrame title="Diagram" actions={toggle}>
       <Scrollable className="code-scroll diagram">
-        <img {...drawing} alt={`Diagram: ${source.slice(0, 300)}`} style={{ minWidth: drawing.width * 0.65 }} />
+        <img {...drawing} alt={`Diagram: ${firstChars(source, 300)}`} style={{ minWidth: drawing.width * 0.65 }} />
       </Scrollable>
     </CodeFrame>
   );

@@ -1,3 +1,4 @@
+import { firstChars } from '../../protocol/text.ts';
 import './outbox.css';
 import { Paperclip, Pencil, RotateCw, X } from 'lucide-react';
 import { CopyButton, IconButton } from '../ui/Button.tsx';
@@ -6,7 +7,7 @@ import { type Pending, retry, takeOut } from './outbox.ts';
 export function MessageText({ text, files }: { text: string; files: { name: string }[] }) {
   return (
     <p className="waiting-text">
-      {text.slice(0, 500)}
+      {firstChars(text, 500)}
       {files.length > 0 && (
         <span className="muted">
           {' '}

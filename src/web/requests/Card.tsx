@@ -2,6 +2,7 @@ import { ChevronDown, ChevronUp, type LucideIcon } from 'lucide-react';
 import { createContext, type ReactNode, use, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import type { Answer, Request } from '../../protocol/records.ts';
+import { firstChars } from '../../protocol/text.ts';
 import { useAgent } from '../agents/agents.ts';
 import { Scrollable } from '../code/CodeBlock.tsx';
 import { isPressed, KEYS } from '../commands/keys.ts';
@@ -73,7 +74,7 @@ export function Card({ icon: Icon, asks, accept, refuse, extras, children }: Pro
                 title="Show its transcript"
                 onClick={() => pane.set({ kind: 'task', taskId: task.id })}
               >
-                {task.title.slice(0, 60)}
+                {firstChars(task.title, 60)}
               </button>
             </>
           ) : request.taskId ? (

@@ -1,5 +1,6 @@
 import { Component, type ReactNode } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
+import { firstChars } from '../../protocol/text.ts';
 import { Button } from './Button.tsx';
 
 interface Props {
@@ -32,7 +33,7 @@ export function NotShown({ what, error }: { what: string; error?: string }) {
   return (
     <div className="callout">
       <p>
-        {what} could not be shown. <span className="muted">{error.slice(0, 200)}</span>
+        {what} could not be shown. <span className="muted">{firstChars(error, 200)}</span>
       </p>
       <Button onClick={() => location.reload()}>Reload</Button>
     </div>
