@@ -1,6 +1,6 @@
 // The daemon's entry, bundled into one file so that an upgrade on disk cannot pull code from under a running daemon.
 
-import { chmodSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import type { Server } from 'node:http';
 import { loadConfig } from '../config/load.ts';
 import { branchCalls, finishRewinds } from '../daemon/calls/branches.ts';
@@ -18,10 +18,11 @@ import { steeringCalls } from '../daemon/calls/steering.ts';
 import { terminalCalls } from '../daemon/calls/terminal.ts';
 import { threadCalls } from '../daemon/calls/threads.ts';
 import { usageCalls } from '../daemon/calls/usage.ts';
+import { cleanUpAfterCrash } from '../daemon/cleanups.ts';
 import { assembleDaemon } from '../daemon/daemon.ts';
 import { agentCalls } from '../daemon/delegation/agent-calls.ts';
-import { deleteLeftFiles } from '../daemon/thread-files.ts';
 import { upgradeTrust } from '../daemon/workspace/git-trust.ts';
+import { AfterturnError } from '../protocol/errors.ts';
 import type { Announcement, StartReport } from '../protocol/start.ts';
 import { tryLock } from '../store/database.ts';
 import { VERSION } from '../system/build.ts';
@@ -35,6 +36,7 @@ export async function startDaemon(port?: number): Promise<StartReport> {
   const paths = dataPaths();
   const log = fileLog(paths.log, 'daemon');
   try {
+    refuseUnfinishedBackup(paths);
     mkdirSync(paths.folder, { recursive: true, mode: 0o700 });
     chmodSync(paths.folder, 0o700);
     const lock = tryLock(paths.lock);
@@ -48,6 +50,12 @@ export async function startDaemon(port?: number): Promise<StartReport> {
     log(`cannot start: ${error.message}`);
     return { outcome: 'failed', error };
   }
+}
+
+function refuseUnfinishedBackup({ folder, unfinishedBackup }: DataPaths): void {
+  if (!existsSync(unfinishedBackup)) return;
+  const problem = `${folder} is a backup that was not finished, so parts of it are missing.`;
+  throw new AfterturnError('bad_store', `${problem} Use another backup, or make a new one.`);
 }
 
 async function serve(paths: DataPaths, log: Log, port: number | undefined): Promise<void> {
@@ -93,10 +101,10 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
     throw error;
   }
   daemon.link.serveTool = agentCalls(daemon);
-  await deleteLeftFiles(daemon);
   await upgradeTrust(daemon);
   await daemon.link.open();
   await daemon.workspaces.setups.recover();
+  await cleanUpAfterCrash(daemon);
   await finishRewinds(daemon);
   const url = await listen(server, daemon, port ?? config.port).catch(giveUp);
   const { remoteAccess } = config;
@@ -108,6 +116,7 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
   announce(paths, { pid: process.pid, url });
   log(`version ${VERSION} serves ${url}`);
   daemon.machines.start();
+  daemon.workspaces.branches.start();
   daemon.notifier.start(outer?.url ?? url);
   daemon.scheduler.start({ ...steeringCalls(daemon), ...importCalls(daemon) });
   try {

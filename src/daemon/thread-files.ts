@@ -20,9 +20,3 @@ export async function deleteFiles({ engine, paths, workspaces }: Daemon, threadI
   deleteCopiesWith(paths.database, threadId);
   eraseFromLog(paths.log, threadId);
 }
-
-/** After a daemon ended in the middle of a fork or a deletion. Before any call, as a fork may be asked for again. */
-export async function deleteLeftFiles(daemon: Daemon): Promise<void> {
-  for (const id of daemon.store.leftovers.threadIds)
-    await deleteFiles(daemon, id).catch((error: unknown) => daemon.log(`cannot delete the files of ${id}`, error));
-}

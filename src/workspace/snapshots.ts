@@ -1,6 +1,6 @@
 // One thread's snapshots of a checkout. A snapshot is a git tree in a folder of the thread's own.
 import { createHash } from 'node:crypto';
-import { constants, existsSync, type Stats } from 'node:fs';
+import { constants, existsSync, readdirSync, type Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { type Change, changesSince } from './diff.ts';
@@ -57,7 +57,7 @@ export class Snapshots {
     threadId: string,
     options: Pick<ShadowOptions, 'dataFolder' | 'signal' | 'timeoutMs'>,
   ) {
-    const shared = path.join(home, createHash('sha256').update(repository.commonFolder).digest('hex').slice(0, 16));
+    const shared = sharedFolderOf(home, repository, threadId);
     const [turns, review] = [path.join(shared, threadId, 'turns'), path.join(shared, threadId, 'review')];
     this.#limits = { signal: options.signal, timeoutMs: options.timeoutMs };
     this.#base = path.join(shared, BASE);
@@ -181,6 +181,12 @@ export function isAmong(unseen: Set<RawPath>, file: RawPath): boolean {
 function listOf<Member>(members: Iterable<Member>): Member[] | undefined {
   const list = [...members];
   return list.length ? list : undefined;
+}
+
+/** It is named after the repository's path. A thread whose repository has moved stays in the one that has its snapshots. */
+function sharedFolderOf(home: string, { commonFolder }: Repository, threadId: string): string {
+  const used = existsSync(home) && readdirSync(home).find((name) => existsSync(path.join(home, name, threadId)));
+  return path.join(home, used || createHash('sha256').update(commonFolder).digest('hex').slice(0, 16));
 }
 
 export async function copySnapshots(home: string, fromId: string, toId: string): Promise<void> {
