@@ -33,20 +33,29 @@ export interface LineComment {
   line: number;
   /** The line is a removed one, and `line` counts in the old file. */
   removed?: boolean;
+  /** It was written on a version of the file that is not the one under review. */
+  outdated?: boolean;
   code?: string;
   text: string;
 }
 
 export const QUOTED_CHARS = 300;
 
-/** One message, in the order of files and lines. */
-export function reviewMessage(comments: LineComment[]): string {
+/** In the order of files and lines. */
+export function commentTexts(comments: LineComment[]): string[] {
   const sorted = comments.toSorted((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));
-  const parts = sorted.map(({ path, line, removed, code, text }) => {
+  return sorted.map(({ path, line, removed, outdated, code, text }) => {
     const quote = code?.trim() ? `> ${code.trim().slice(0, QUOTED_CHARS)}\n\n` : '';
-    return `${path}:${line}${removed ? ' (removed line)' : ''}\n${quote}${text.trim()}`;
+    const remark = removed ? ' (removed line)' : outdated ? ' (the line may have moved or changed since)' : '';
+    return `${path}:${line}${remark}\n${quote}${text.trim()}`;
   });
-  return ['Please address these review comments. Paths start at the top of the repository.', ...parts].join('\n\n');
+}
+
+export function reviewMessage(comments: LineComment[]): string {
+  return [
+    'Please address these review comments. Paths start at the top of the repository.',
+    ...commentTexts(comments),
+  ].join('\n\n');
 }
 
 /** The worst that any check has come to. Nothing without checks. */

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { say } from '../../src/scripted/steps.ts';
 import { startHost } from '../support/host.ts';
 import { askedIn } from '../support/thread.ts';
-import { git, inRepository, PULL_REQUEST, read, runs, withRemote, write } from '../workspace/repos.ts';
+import { commitAll, git, inRepository, PULL_REQUEST, read, runs, withRemote, write } from '../workspace/repos.ts';
 import {
   elementsIn,
   eventually,
@@ -86,6 +86,79 @@ test("a turn's changes are reviewed, commented on, committed and opened as a pul
   await button(/#7\s*checks failed/).click();
   await sees(page.getByRole('menu'), 'deploy');
   expect(git(host.home, '-C', 'remote.git', 'log', '-1', '--format=%s', 'greet')).toBe('Say hello');
+});
+
+test('Changes follows the folder, keeps comments whose file changed, and commits only what it listed', async () => {
+  const { host, page, button, region } = await openThread(
+    {},
+    { ...inRepository({}, { setUp: withRemote }), device: PHONE },
+  );
+  git(host.cwd, 'switch', '-qc', 'fix-the-total');
+  const pane = region('Changes');
+  const card = (name: string) => pane.getByRole('article', { name });
+  await button('Changes').waitFor();
+  await page.context().setOffline(true);
+  await button('Changes').click();
+  await sees(pane, 'could not be shown');
+  await page.context().setOffline(false);
+  await sees(pane, 'No changes.');
+
+  write(host.cwd, { 'a.txt': 'first\n' });
+  await card('a.txt').getByRole('button', { name: 'Comment on line 1' }).click();
+  await page.keyboard.type('Say ');
+  write(host.cwd, { 'a.txt': 'second\n' });
+  await sees(card('a.txt'), 'second');
+  await page.keyboard.type('more.');
+  const kept = region('Comments on other versions');
+  await sees(kept, 'a.txt:1 first');
+  expect(await kept.getByRole('textbox').inputValue()).toBe('Say more.');
+  await button('Send 1 comment').waitFor();
+  expect(await pane.getByText('fix-the-total').evaluate((name) => name.scrollWidth - name.clientWidth)).toBe(0);
+  await expectAccessible(page);
+
+  const hook =
+    '#!/bin/sh\nuntil [ -e ~/go ]; do sleep 0.05; done; test -e ~/pass || { echo "lint: 2 problems"; exit 1; }';
+  write(host.cwd, { '.git/hooks/pre-commit': hook }, 0o755);
+  await host.client.call('setTrust', { cwd: host.cwd });
+  await button('Commit').click();
+  await page.getByLabel('Commit message').fill('Add a');
+  await button('Commit 1 file').click();
+  await button('Working…').waitFor();
+  await page.keyboard.press('Escape');
+  write(host.home, { go: '' });
+  await sees(page, 'The commit failed: lint: 2 problems');
+  await page.reload();
+  await button('Changes').click();
+  await button('Commit').click();
+  await sees(page.getByRole('alert'), 'lint: 2 problems');
+  expect(await page.getByLabel('Commit message').inputValue()).toBe('Add a');
+
+  write(host.home, { pass: '' });
+  await button('Commit 1 file').waitFor();
+  write(host.cwd, { 'a.txt': 'third\n' });
+  await button('Commit 1 file').click();
+  await sees(page.getByRole('alert'), 'Changed since the list was made: a.txt');
+  await button('Commit 1 file').click({ trial: true });
+  write(host.cwd, { 'late.txt': '' });
+  await button('Commit 1 file').click();
+  await gone(card('a.txt'));
+  expect([git(host.cwd, 'show', 'HEAD:a.txt'), git(host.cwd, 'status', '--short')]).toEqual(['third', '?? late.txt']);
+
+  await button('Push 1 to origin').click();
+  await sees(page.getByRole('dialog'), 'Add a');
+  fs.rmSync(path.join(host.cwd, '.git/hooks/pre-commit'));
+  commitAll(host.cwd);
+  await button('Push to origin').click();
+  await sees(page.getByRole('alert'), 'Nothing was pushed');
+  await sees(page.getByRole('dialog'), '2 commits');
+  await button('Cancel').click();
+  await sees(pane, 'No changes.');
+
+  await button('Pull request').click();
+  await page.getByLabel('Description').fill('Why.');
+  await button('Cancel').click();
+  await button('Pull request').click();
+  expect(await page.getByLabel('Description').inputValue()).toBe('Why.');
 });
 
 test('a diff of 1,000 files fetches only those on the screen, on a phone too', async () => {

@@ -1,20 +1,20 @@
-import { ChevronDown, Columns2, ListTree, Maximize2, MessageSquare, RotateCw } from 'lucide-react';
+import { ChevronDown, Columns2, ListTree, Maximize2, RotateCw } from 'lucide-react';
 import { useState } from 'react';
-import { reviewMessage } from '../../client/review.ts';
 import type { Turn } from '../../protocol/records.ts';
-import { submit } from '../outbox/outbox.ts';
 import { ShipBar } from '../ship/ShipBar.tsx';
+import { stepsEnded } from '../ship/ShipForm.tsx';
 import { type Reviewed, useOpenThread, useThread } from '../thread/context.ts';
-import { Button, IconButton } from '../ui/Button.tsx';
-import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { IconButton } from '../ui/Button.tsx';
 import { formatTime, plural } from '../ui/format.ts';
 import { useIsNarrow, useIsRoomy } from '../ui/hooks.ts';
 import { MenuButton, type MenuEntry } from '../ui/Menu.tsx';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
-import { commentsOf, NO_COMMENTS } from './comments.ts';
+import { QuotedComments } from './CommentBox.tsx';
+import { commentsOf, isOn } from './comments.ts';
 import { DiffBody, Totals } from './DiffBody.tsx';
 import { FileTree } from './FileTree.tsx';
+import { SendComments } from './SendComments.tsx';
 import { useDiff } from './useDiff.ts';
 
 const VIEWS = { uncommitted: 'Uncommitted', branch: 'Whole branch' };
@@ -30,13 +30,17 @@ export function Review({ of: chosen }: { of?: Reviewed }) {
   const { threadId, pane, shown } = useOpenThread();
   const hasWorktree = useThread(({ worktree }) => !!worktree);
   const of = chosen ?? { view: hasWorktree ? 'branch' : 'uncommitted' };
-  const stamp = useThread(({ turns }) => `${turns.at(-1)?.id} ${turns.at(-1)?.status}`);
+  const lastTurn = useThread(({ turns }) => `${turns.at(-1)?.id} ${turns.at(-1)?.status}`);
+  const stamp = `${lastTurn} ${useStore(stepsEnded)}`;
   const title = useThread(({ turns }) => {
     if ('view' in of) return VIEWS[of.view];
     const turn = turns.find(({ id }) => id === of.turn);
     return turn ? `Turn: ${labelOf(turn)}` : 'Turn';
   });
   const { diff, error, loading, round, reload } = useDiff(threadId, of, stamp);
+  const outdated = useStore(commentsOf(threadId)).filter(
+    (comment) => diff && !diff.files.some((file) => isOn(comment, file)),
+  );
   const isNarrow = useIsNarrow();
   const isSplit = useStore(splitChosen) && !isNarrow;
   const [showsTree, setShowsTree] = useState(!isNarrow);
@@ -99,6 +103,12 @@ export function Review({ of: chosen }: { of?: Reviewed }) {
         )}
         <IconButton icon={RotateCw} label="Refresh" aria-busy={loading} onClick={reload} />
       </div>
+      {outdated.length > 0 && (
+        <section className="outdated-comments" aria-label="Comments on other versions" tabIndex={-1}>
+          <p className="muted">Your comments on other versions of these files</p>
+          <QuotedComments threadId={threadId} comments={outdated} />
+        </section>
+      )}
       <div className="review-main">
         {showsTree && !!diff?.files.length && (
           <FileTree
@@ -112,51 +122,9 @@ export function Review({ of: chosen }: { of?: Reviewed }) {
         <DiffBody {...{ threadId, diff, error, isSplit, target }} takesComments />
       </div>
       <footer>
-        <SendComments hidesThread={!isBeside || isExpanded} />
-        <ShipBar stamp={`${stamp} ${round}`} onChange={reload} />
+        <SendComments hidesThread={!isBeside || isExpanded} outdated={outdated} />
+        <ShipBar stamp={`${stamp} ${round}`} />
       </footer>
     </div>
-  );
-}
-
-function SendComments({ hidesThread }: { hidesThread: boolean }) {
-  const { threadId, pane } = useOpenThread();
-  const store = commentsOf(threadId);
-  const comments = useStore(store).filter(({ text }) => text.trim());
-  if (!comments.length) return null;
-
-  async function send() {
-    const text = await showDialog<string>((close) => (
-      <Dialog title="Send comments" className="wide-dialog" onClose={close}>
-        <form action={(form) => close(String(form.get('text')))}>
-          <textarea
-            className="field"
-            name="text"
-            aria-label="Review message"
-            rows={14}
-            required
-            defaultValue={reviewMessage(comments)}
-          />
-          <div className="actions">
-            <Button look="quiet" onClick={() => close('')}>
-              Discard all
-            </Button>
-            <Button look="primary" type="submit" data-autofocus>
-              Send to the agent
-            </Button>
-          </div>
-        </form>
-      </Dialog>
-    ));
-    if (text === undefined) return;
-    if (text) submit({ threadId, text });
-    store.set(NO_COMMENTS);
-    if (text && hidesThread) pane.set(undefined);
-  }
-
-  return (
-    <Button look="primary" icon={MessageSquare} onClick={send}>
-      Send {plural(comments.length, 'comment')}
-    </Button>
   );
 }

@@ -1,11 +1,14 @@
 // Line comments that have not been sent yet. They are kept in the browser, like a draft.
 import type { LineComment } from '../../client/review.ts';
+import type { ChangedFile } from '../../protocol/git.ts';
 import { Stored } from '../ui/storage.ts';
 
 export interface Comment extends LineComment {
-  /** The file version that `line` counts in. A comment is shown only on that version. */
+  /** The file version that `line` counts in. Only that version has the comment under its line. */
   version: string;
 }
+
+export type Place = Omit<Comment, 'text'>;
 
 export const NO_COMMENTS: Comment[] = [];
 const stores = new Map<string, Stored<Comment[]>>();
@@ -16,13 +19,19 @@ export function commentsOf(threadId: string): Stored<Comment[]> {
   return store;
 }
 
-export function isSamePlace(one: Omit<Comment, 'text'>, other: Omit<Comment, 'text'>): boolean {
+export function isSamePlace(one: Place, other: Place): boolean {
   return one.line === other.line && one.version === other.version && one.path === other.path;
 }
 
+export function isOn({ path, version, removed }: Place, file: ChangedFile): boolean {
+  return path === file.path && version === (removed ? file.before : file.after)?.id;
+}
+
 /** With no `text`, the comment is taken away. */
-export function setComment(threadId: string, place: Omit<Comment, 'text'>, text?: string): void {
+export function setComment(threadId: string, place: Place, text?: string): void {
   const store = commentsOf(threadId);
-  const others = store.getState().filter((other) => !isSamePlace(other, place));
-  store.set(text === undefined ? others : [...others, { ...place, text }]);
+  const all = store.getState();
+  const at = all.findIndex((other) => isSamePlace(other, place));
+  const changed = all.toSpliced(at < 0 ? all.length : at, 1, ...(text === undefined ? [] : [{ ...place, text }]));
+  store.set(changed.length ? changed : NO_COMMENTS);
 }

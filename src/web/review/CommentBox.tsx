@@ -1,0 +1,69 @@
+import { X } from 'lucide-react';
+import { useLayoutEffect, useRef } from 'react';
+import { IconButton } from '../ui/Button.tsx';
+import { revealed } from '../ui/format.ts';
+import { type Comment, isSamePlace, type Place, setComment } from './comments.ts';
+
+/** The comment whose box takes the focus if it appears now: a new one, or one that moves while the user writes in it. */
+let wanted: { place: Place; caret?: number } | undefined;
+
+export function focusComment(place: Place, caret?: number): void {
+  wanted = { place, caret };
+  // It must not take the focus later, when it is scrolled back to.
+  setTimeout(() => {
+    wanted = undefined;
+  });
+}
+
+interface Props {
+  threadId: string;
+  comment: Comment;
+}
+
+export function CommentBox({ threadId, comment }: Props) {
+  const ref = useRef<HTMLTextAreaElement>(null);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a box is about one place for all its life
+  useLayoutEffect(() => {
+    const box = ref.current as HTMLTextAreaElement;
+    if (wanted && isSamePlace(wanted.place, comment)) {
+      box.focus();
+      box.setSelectionRange(wanted.caret ?? 0, wanted.caret ?? 0);
+    }
+    return () => {
+      if (document.activeElement === box) focusComment(comment, box.selectionEnd);
+    };
+  }, []);
+  return (
+    <div className="line-comment">
+      <textarea
+        ref={ref}
+        className="field"
+        aria-label={`Your comment on line ${comment.line}`}
+        placeholder="Tell the agent what to change"
+        value={comment.text}
+        onChange={({ target }) => setComment(threadId, comment, target.value)}
+        onKeyDown={(event) => {
+          if (event.key !== 'Escape') return;
+          // It leaves the comment, not the pane.
+          event.preventDefault();
+          event.stopPropagation();
+          event.currentTarget.closest<HTMLElement>('[tabindex]')?.focus();
+          if (!comment.text.trim()) setComment(threadId, comment);
+        }}
+      />
+      <IconButton className="small" icon={X} label="Delete comment" onClick={() => setComment(threadId, comment)} />
+    </div>
+  );
+}
+
+/** Comments whose line is not on show, each under the line as it was. */
+export function QuotedComments({ threadId, comments }: { threadId: string; comments: Comment[] }) {
+  return comments.map((comment) => (
+    <div key={`${comment.path} ${comment.version} ${comment.line}`} className="quoted-comment">
+      <p className="mono truncate">
+        <span className="muted">{`${revealed(comment.path)}:${comment.line}`}</span> {revealed(comment.code ?? '')}
+      </p>
+      <CommentBox {...{ threadId, comment }} />
+    </div>
+  ));
+}

@@ -1,0 +1,77 @@
+import { MessageSquare } from 'lucide-react';
+import { commentTexts, reviewMessage } from '../../client/review.ts';
+import { submit } from '../outbox/outbox.ts';
+import { useOpenThread } from '../thread/context.ts';
+import { Button } from '../ui/Button.tsx';
+import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { plural } from '../ui/format.ts';
+import { useStore } from '../ui/store.ts';
+import { toast } from '../ui/Toasts.tsx';
+import { forgetTyped, useTyped } from '../ui/typed.ts';
+import { type Comment, commentsOf, setComment } from './comments.ts';
+
+export function SendComments({ hidesThread, outdated }: { hidesThread: boolean; outdated: Comment[] }) {
+  const { threadId, pane } = useOpenThread();
+  const comments = useStore(commentsOf(threadId)).filter(({ text }) => text.trim());
+  if (!comments.length) return null;
+
+  async function send() {
+    const key = `review.${threadId}`;
+    const marked = comments.map((comment) => ({ ...comment, outdated: outdated.includes(comment) }));
+    const text = await showDialog<string>((close) => <Message typedKey={key} comments={marked} close={close} />);
+    if (text === undefined) return;
+    if (text) submit({ threadId, text });
+    else {
+      const run = () => {
+        for (const comment of comments) setComment(threadId, comment, comment.text);
+      };
+      toast(`Discarded ${plural(comments.length, 'comment')}.`, { label: 'Undo', run });
+    }
+    forgetTyped(key);
+    for (const comment of comments) setComment(threadId, comment);
+    if (text && hidesThread) pane.set(undefined);
+  }
+
+  return (
+    <Button look="primary" icon={MessageSquare} onClick={send}>
+      Send {plural(comments.length, 'comment')}
+    </Button>
+  );
+}
+
+interface MessageProps {
+  typedKey: string;
+  comments: Comment[];
+  /** With the message to send, or an empty one to discard the comments. */
+  close(text?: string): void;
+}
+
+function Message({ typedKey, comments, close }: MessageProps) {
+  const [edited, setEdited] = useTyped<{ text: string; covers: string[] } | null>(typedKey, null);
+  const covers = comments.map(({ path, line, text }) => `${path}:${line} ${text}`);
+  // A message that was edited and put aside is kept, and comments that were written since follow it.
+  const later = comments.filter((_, at) => !edited?.covers.includes(covers[at] as string));
+  const text = edited ? [edited.text, ...commentTexts(later)].join('\n\n') : reviewMessage(comments);
+  return (
+    <Dialog title="Send comments" className="wide-dialog" onClose={close}>
+      <form action={() => close(text)}>
+        <textarea
+          className="field"
+          aria-label="Review message"
+          rows={14}
+          required
+          value={text}
+          onChange={({ target }) => setEdited({ text: target.value, covers })}
+        />
+        <div className="actions">
+          <Button look="quiet" onClick={() => close('')}>
+            Discard all
+          </Button>
+          <Button look="primary" type="submit" data-autofocus>
+            Send to the agent
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,114 @@
+import { useState } from 'react';
+import type { FileList } from '../../protocol/git.ts';
+import { CHANGES } from '../review/FileCard.tsx';
+import { client } from '../session/daemon.ts';
+import { Button } from '../ui/Button.tsx';
+import { plural, revealed } from '../ui/format.ts';
+import { useAsync } from '../ui/hooks.ts';
+import { toast } from '../ui/Toasts.tsx';
+import { forgetTyped, useTyped } from '../ui/typed.ts';
+import { ShipForm, type StepProps } from './ShipForm.tsx';
+
+interface Row {
+  path: string;
+  oldPath?: string;
+  word: string;
+  isLarge?: boolean;
+}
+
+interface Draft {
+  message: string;
+  /** The files that the user has ticked or unticked. */
+  ticks: Record<string, boolean>;
+}
+
+const NO_DRAFT: Draft = { message: '', ticks: {} };
+const ROWS_AT_ONCE = 500;
+
+function rowsOf({ files, skipped }: FileList): Row[] {
+  const large = new Set(skipped);
+  const oldPaths = new Map(files.map(({ path, oldPath }) => [path, oldPath]));
+  return [
+    ...skipped.map((path) => ({ path, oldPath: oldPaths.get(path), word: 'Large', isLarge: true })),
+    ...files.flatMap((file) => (large.has(file.path) ? [] : { ...file, word: CHANGES[file.change].word })),
+  ];
+}
+
+/** Its list stands still while it is open, and the commit is bound to that list. */
+export function CommitDialog({ threadId, close }: StepProps) {
+  const [round, setRound] = useState(0);
+  const { value, error, loading } = useAsync(() => client.call('getDiff', { threadId, counts: false }), [round]);
+  const key = `commit.${threadId}`;
+  const [{ message, ticks }, setDraft] = useTyped(key, NO_DRAFT);
+  const [shown, setShown] = useState(ROWS_AT_ONCE);
+  const rows = value ? rowsOf(value) : [];
+  // A file that the review could not show goes in only when it is ticked.
+  const isTicked = ({ path, isLarge }: Row) => (Object.hasOwn(ticks, path) ? !!ticks[path] : !isLarge);
+  const chosen = rows.filter(isTicked);
+  const { previewId, branch, operation, repositories = [] } = value?.commit ?? {};
+  // A merge is worth a commit even if it changes no file.
+  const isEmptyMerge = operation === 'merge' && !rows.length;
+
+  async function run() {
+    const some = chosen.flatMap(({ path, oldPath }) => (oldPath ? [oldPath, path] : path));
+    const paths = chosen.length < rows.length ? some : undefined;
+    const { commit } = await client.call('commit', { threadId, message: message.trim(), paths, previewId });
+    forgetTyped(key);
+    toast(`Committed ${commit.slice(0, 8)}.`);
+  }
+  return (
+    <ShipForm
+      {...{ threadId, close, run }}
+      step="commit"
+      title="Commit"
+      verb={`Commit ${plural(chosen.length, 'file')}`}
+      disabled={loading || !(chosen.length || isEmptyMerge)}
+      reload={() => setRound(round + 1)}
+    >
+      <textarea
+        className="field"
+        aria-label="Commit message"
+        placeholder="Commit message"
+        rows={4}
+        required
+        value={message}
+        onChange={({ target }) => setDraft({ message: target.value, ticks })}
+        data-autofocus
+      />
+      {error && <p className="muted">{error}</p>}
+      {value && (
+        <p className="muted">
+          {!rows.length && !isEmptyMerge ? (
+            'There is nothing to commit.'
+          ) : branch ? (
+            <>
+              On <code>{revealed(branch)}</code>.
+            </>
+          ) : (
+            'No branch is checked out.'
+          )}
+          {operation && ` A ${operation} is in progress, and this commit becomes part of it.`}
+          {repositories.length > 0 && ` Other repositories are left out: ${revealed(repositories.join(', '))}`}
+        </p>
+      )}
+      <div className="ship-files">
+        {rows.slice(0, shown).map((row) => (
+          <label key={row.path} className="check mono">
+            <input
+              type="checkbox"
+              checked={isTicked(row)}
+              onChange={({ target }) => setDraft({ message, ticks: { ...ticks, [row.path]: target.checked } })}
+            />
+            {revealed(row.oldPath ? `${row.oldPath} → ${row.path}` : row.path)}
+            {row.word && <span className="badge">{row.word}</span>}
+          </label>
+        ))}
+        {rows.length > shown && (
+          <Button look="quiet" className="small" onClick={() => setShown(shown + ROWS_AT_ONCE)}>
+            {plural(rows.length - shown, 'more file')}
+          </Button>
+        )}
+      </div>
+    </ShipForm>
+  );
+}

@@ -1,0 +1,108 @@
+// The dialogs of a push and of a pull request. Each is bound to the commits and the remote that it shows.
+import { useState } from 'react';
+import type { BranchState } from '../../protocol/git.ts';
+import { client } from '../session/daemon.ts';
+import { plural, revealed } from '../ui/format.ts';
+import { useAsync } from '../ui/hooks.ts';
+import { toast } from '../ui/Toasts.tsx';
+import { forgetTyped, useTyped } from '../ui/typed.ts';
+import { ShipForm, type StepProps } from './ShipForm.tsx';
+
+interface Props extends StepProps {
+  cwd: string;
+  machine?: string;
+}
+
+function usePreview({ threadId, close, cwd, machine }: Props) {
+  const [round, setRound] = useState(0);
+  const { value: state, error, loading } = useAsync(() => client.call('getRepository', { cwd, machine }), [round]);
+  const form = { threadId, close, disabled: loading || !state, reload: () => setRound(round + 1) };
+  return { state, form, preview: state ? <Commits state={state} /> : <p className="muted">{error}</p> };
+}
+
+function Commits({
+  state: { branch = 'no branch', remote = 'no remote', url, unpushed, commits },
+}: {
+  state: BranchState;
+}) {
+  return (
+    <>
+      <p className="ship-target">
+        Push {unpushed > 0 && `${plural(unpushed, 'commit')} of `}
+        <code>{revealed(branch)}</code> to <code>{revealed(remote)}</code>
+        {url && <span className="muted"> ({revealed(url)})</span>}.
+      </p>
+      {commits.length > 0 && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        <ul className="bare-list ship-files" aria-label="Commits" tabIndex={0}>
+          {commits.map(({ id, subject }) => (
+            <li key={id} className="truncate">
+              <span className="mono muted">{id.slice(0, 8)}</span> {revealed(subject)}
+            </li>
+          ))}
+          {unpushed > commits.length && (
+            <li className="muted">and {plural(unpushed - commits.length, 'earlier one')}</li>
+          )}
+        </ul>
+      )}
+    </>
+  );
+}
+
+export function PushDialog(props: Props) {
+  const { state, form, preview } = usePreview(props);
+  async function run() {
+    const { branch, remote } = await client.call('push', { threadId: props.threadId, previewId: state?.previewId });
+    toast(`Pushed ${branch} to ${remote}.`);
+  }
+  return (
+    <ShipForm {...form} step="push" title="Push" verb={state?.remote ? `Push to ${state.remote}` : 'Push'} run={run}>
+      {preview}
+    </ShipForm>
+  );
+}
+
+export function PullRequestDialog(props: Props & { title: string }) {
+  const { threadId } = props;
+  const { state, form, preview } = usePreview(props);
+  const uncommitted = useAsync(() => client.call('getDiff', { threadId, counts: false }), []).value?.files.length;
+  const key = `pull-request.${threadId}`;
+  const [typed, setTyped] = useTyped(key, { title: props.title, body: '', base: '', draft: false });
+  const field = (name: 'title' | 'body' | 'base') => ({
+    className: 'field',
+    value: typed[name],
+    onChange: ({ target }: { target: { value: string } }) => setTyped({ ...typed, [name]: target.value }),
+  });
+  async function run() {
+    const [title, body, base] = [typed.title, typed.body, typed.base].map((text) => text.trim() || undefined);
+    const { previewId } = state ?? {};
+    await client.call('createPullRequest', { threadId, title, body, base, draft: typed.draft, previewId });
+    forgetTyped(key);
+  }
+  return (
+    <ShipForm {...form} step="pull request" title="Open a pull request" verb="Push and open" run={run}>
+      {preview}
+      {!!uncommitted && <p className="soft">That leaves out {plural(uncommitted, 'uncommitted file')}.</p>}
+      <label className="labelled">
+        Title
+        <input {...field('title')} maxLength={256} required data-autofocus />
+      </label>
+      <label className="labelled">
+        Description
+        <textarea {...field('body')} rows={6} />
+      </label>
+      <label className="labelled">
+        Merge into
+        <input {...field('base')} placeholder="The branch it started from, or the default branch" />
+      </label>
+      <label className="check">
+        <input
+          type="checkbox"
+          checked={typed.draft}
+          onChange={({ target }) => setTyped({ ...typed, draft: target.checked })}
+        />
+        Draft
+      </label>
+    </ShipForm>
+  );
+}

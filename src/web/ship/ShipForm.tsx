@@ -1,0 +1,106 @@
+// The dialog of a commit, a push or a pull request. Hooks can take minutes, so the work and its outcome outlive the dialog.
+import { type FormEvent, type ReactNode, useEffect } from 'react';
+import { hasCode, messageOf } from '../../protocol/errors.ts';
+import { Output } from '../code/Output.tsx';
+import { withTrust } from '../trust/trust.tsx';
+import { Button } from '../ui/Button.tsx';
+import { Dialog } from '../ui/Dialog.tsx';
+import { Store, useStore } from '../ui/store.ts';
+import { attempt, lastingToast } from '../ui/Toasts.tsx';
+import { forgetTyped, useTyped, writeTyped } from '../ui/typed.ts';
+
+export type Step = 'commit' | 'push' | 'pull request';
+
+export interface StepProps {
+  threadId: string;
+  close(): void;
+}
+
+interface Props extends StepProps {
+  step: Step;
+  title: string;
+  verb: string;
+  disabled?: boolean;
+  run(): Promise<unknown>;
+  /** Loads the preview again, after the daemon has refused it as out of date. */
+  reload(): void;
+  children: ReactNode;
+}
+
+const MAX_TOAST_CHARS = 300;
+const NO_OUTCOME = 'This was begun, but its outcome has not reached this page. Check whether it went through.';
+/** Counts the steps that have ended, so that what shows the repository can load it again. */
+export const stepsEnded = new Store(0);
+const running = new Store<Record<string, boolean>>({});
+const openForms = new Map<string, Pick<Props, 'close' | 'reload'>>();
+const toastEnds = new Map<string, () => void>();
+
+const keyOf = (threadId: string, step: Step) => `outcome.${step}.${threadId}`;
+
+export function useStep(threadId: string, step: Step) {
+  const key = keyOf(threadId, step);
+  const isWorking = useStore(running, (all) => !!all[key]);
+  const [failure] = useTyped(key, '');
+  return { isWorking, failure: isWorking ? '' : failure };
+}
+
+async function perform({ threadId, step, run }: Props): Promise<void> {
+  const key = keyOf(threadId, step);
+  running.set({ ...running.getState(), [key]: true });
+  // It stays if the page is closed first.
+  writeTyped(key, NO_OUTCOME);
+  try {
+    await withTrust({ threadId }, run);
+    forgetTyped(key);
+    openForms.get(key)?.close();
+  } catch (error) {
+    const [form, reason] = [openForms.get(key), messageOf(error)];
+    writeTyped(key, reason);
+    if (hasCode(error, 'files_changed', 'invalid_input')) form?.reload();
+    const end = reason.length > MAX_TOAST_CHARS ? `…${reason.slice(-MAX_TOAST_CHARS)}` : reason;
+    if (!form) toastEnds.set(key, lastingToast(`The ${step} failed: ${end}`));
+  } finally {
+    running.set({ ...running.getState(), [key]: false });
+    stepsEnded.set(stepsEnded.getState() + 1);
+  }
+}
+
+/** A failure shows git's or gh's own words, and is kept until the user has closed the dialog on it. */
+export function ShipForm(props: Props) {
+  const { threadId, step, close, reload, title, verb, disabled, children } = props;
+  const key = keyOf(threadId, step);
+  const { isWorking, failure } = useStep(threadId, step);
+  useEffect(() => {
+    openForms.set(key, { close, reload });
+    toastEnds.get(key)?.();
+    toastEnds.delete(key);
+    return () => void openForms.delete(key);
+  }, [key, close, reload]);
+
+  function onSubmit(event: FormEvent) {
+    event.preventDefault();
+    attempt(perform(props));
+  }
+  function dismiss() {
+    if (failure) forgetTyped(key);
+    close();
+  }
+  return (
+    <Dialog title={title} className="wide-dialog" onClose={dismiss}>
+      <form onSubmit={onSubmit}>
+        {children}
+        {failure && (
+          <div role="alert" className="code-frame ship-failure">
+            <Output text={failure} live={false} />
+          </div>
+        )}
+        <div className="actions">
+          <Button onClick={dismiss}>{isWorking ? 'Close' : 'Cancel'}</Button>
+          <Button look="primary" type="submit" disabled={isWorking || disabled}>
+            {isWorking ? 'Working…' : verb}
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}
