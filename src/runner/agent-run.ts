@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { AgentFailure, type Connection } from '../agents/adapter.ts';
-import { notice } from '../agents/common/notice.ts';
 import { EventCheck } from '../agents/event-check.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { type AgentCommand, type AgentEvent, canCarryHandOver } from '../protocol/events.ts';
@@ -162,7 +161,11 @@ export class AgentRun {
       this.#report({ type: 'message.returned', id: command.message.id, reason: messageOf(error) });
     if (command.type === 'answer' || command.type === 'stopTask') {
       const what = command.type === 'answer' ? 'Your answer did not reach the agent' : 'The task was not stopped';
-      this.#report(notice(randomUUID(), 'warning', `${what}: ${messageOf(error)}. Stop everything ends its work.`));
+      const text = `${what}: ${messageOf(error)}. Stop everything ends its work.`;
+      this.#report({
+        type: 'item.added',
+        item: { id: randomUUID(), kind: 'notice', status: 'completed', level: 'warning', text },
+      });
     }
     // Going on would leave the agent with other permissions than the screen shows.
     if (command.type === 'configure') {

@@ -1,7 +1,12 @@
-import { type AgentEvent, canCarryHandOver, type OutgoingMessage } from '../protocol/events.ts';
+import type { AgentEvent, OutgoingMessage } from '../protocol/events.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import { firstChars } from '../protocol/text.ts';
 import { isWake } from '../protocol/wake-id.ts';
 
 type TurnEnd = Extract<AgentEvent, { type: 'turn.ended' }>;
+
+/** Its name can have any characters, but one with a second slash is a path. */
+const SLASH_COMMAND = /^\/[^\s/]+(\s|$)/;
 
 /** Follows each message into its turn, to tell when an agent has done nothing about it. */
 export class SentMessages {
@@ -20,7 +25,7 @@ export class SentMessages {
 
   /** A slash command can do all of its work with no output. */
   sent(message: OutgoingMessage): void {
-    this.#pending.set(message.id, canCarryHandOver(message) && !isWake(message.id));
+    this.#pending.set(message.id, !SLASH_COMMAND.test(message.text) && !isWake(message.id));
     this.#warning = undefined;
   }
 
@@ -47,7 +52,7 @@ export class SentMessages {
       case 'item.added':
         if (event.item.taskId || event.item.kind === 'user') break;
         if (event.item.kind !== 'notice') this.#silentTurnId = undefined;
-        else if (event.item.level !== 'info') this.#warning = event.item.text;
+        else if (event.item.level !== 'info') this.#warning = firstChars(event.item.text, LIMITS.labelChars);
         break;
       case 'task.started':
         if (!event.task.parentId) this.#silentTurnId = undefined;

@@ -32,6 +32,7 @@ export function addItem(draft: Draft, item: NewItem, { atOnce = false } = {}): v
 
 export function noteSkipped(draft: Draft): void {
   const id = `skipped-${draft.head.lastTurn?.id ?? 'start'}`;
+  if (draft.head.notices.some((waiting) => waiting.id === id)) return;
   const text = "Some of the agent's output could not be read, and was skipped. `afterturn daemon logs` has the cause.";
   addItem(draft, { id, kind: 'notice', status: 'completed', level: 'warning', text }, { atOnce: true });
 }
