@@ -81,6 +81,8 @@ export interface AgentContext {
   /** In place of `sessionId`: copy that session up to there, and emit `forked`. If that fails, just go on afresh. */
   fork?: Checkpoint;
   settings: Settings;
+  /** For a resume or fork: the `defaults` of the last catalog, since a session can come back with its old choices. */
+  defaults?: Settings;
   /** Started only to report a `catalog`: no message follows, so leave no session behind. */
   catalogOnly: boolean;
   /** Set for a start on a guess. It resolves if the thread comes, so whatever would leave a trace can wait for it. */

@@ -19,8 +19,14 @@ export class Catalogs {
     this.#neutralFolder = neutralFolder;
   }
 
+  /** A resumed session may not know the defaults, and then the earlier ones stand. */
   remember(agent: string, cwd: string, catalog: Catalog): void {
-    this.#store.setMeta(`catalog:${agent}:${cwd}`, { catalog, at: Date.now() });
+    const defaults = catalog.defaults ?? this.defaults(agent, cwd);
+    this.#store.setMeta(`catalog:${agent}:${cwd}`, { catalog: { ...catalog, defaults }, at: Date.now() });
+  }
+
+  defaults(agent: string, cwd: string): Catalog['defaults'] {
+    return this.#store.getMeta(`catalog:${agent}:${cwd}`)?.catalog.defaults;
   }
 
   known({ info }: Agent, cwd = this.#neutralFolder): Catalog {
@@ -32,7 +38,7 @@ export class Catalogs {
     const cwd = trust?.trusted ? trust.cwd : this.#neutralFolder;
     const key = `catalog:${agent.info.name}:${cwd}` as const;
     const known = this.#store.getMeta(key);
-    if (known && known.at > Date.now() - FRESH_MS) return known.catalog;
+    if (known?.catalog.defaults && known.at > Date.now() - FRESH_MS) return known.catalog;
     mkdirSync(this.#neutralFolder, { recursive: true, mode: 0o700 });
     const asking = this.#asking.get(key) ?? link.catalog(agent.launch, cwd);
     this.#asking.set(key, asking);

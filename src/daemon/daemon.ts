@@ -57,6 +57,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
       }
       if (entry.facts?.some(({ type }) => type === 'alert')) notifier.wake();
     },
+    defaultsOf: ({ agent, cwd }) => catalogs.defaults(agent, cwd),
     catalogReported: ({ agent, cwd }, catalog) => catalogs.remember(agent, cwd, catalog),
   });
   const workspaces = new Workspaces({ engine, store, paths, log, timeoutMs: config.snapshotTimeoutSeconds * 1000 });

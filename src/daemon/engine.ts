@@ -35,6 +35,7 @@ export interface EngineParts {
   maxLiveAgents: number;
   canSteer(agent: string): boolean;
   labelOf?: World['labelOf'];
+  defaultsOf?(head: Head): Head['settings'] | undefined;
   barsStart?(head: Head): string | undefined;
   /** Hears of each thread's part of a batch, after its clients. */
   tookEffect?(entry: Entry): void;
@@ -226,6 +227,7 @@ export class Engine {
       freshRunId: batch.cursor.lastCommand + 1,
       barsStart: () => this.#parts.barsStart?.(head),
       handOver: () => handOverOf(this.#parts.store.records, id),
+      defaults: () => this.#parts.defaultsOf?.(head),
       labelOf: this.#parts.labelOf,
       canSteer: this.#parts.canSteer(entry.state.head.agent),
       idleReleaseMs: this.#timing.idleReleaseMs,

@@ -1,6 +1,6 @@
 // Gives a conversation to another agent, with no more permission than it had.
 import { AfterturnError } from '../protocol/errors.ts';
-import { carriedMode } from '../protocol/ranks.ts';
+import { carriedMode, isWithin, RANK, rankOf } from '../protocol/ranks.ts';
 import type { Settings, TurnRecord } from '../protocol/records.ts';
 import type { Branch } from '../thread/rewind.ts';
 import type { Head } from '../thread/state.ts';
@@ -31,9 +31,7 @@ export function settingsFor(daemon: Daemon, head: Head, to: Agent, change: Setti
   const from = daemon.agents.find(head.agent);
   const mode = modeOf(daemon, head);
   const carried =
-    from && mode && isSameProgram(from, to)
-      ? { mode }
-      : carriedMode({ ranks: from?.adapter.ranks, defaults: {} }, mode, to.info);
+    from && mode && isSameProgram(from, to) ? { mode } : carriedMode({ ranks: from?.adapter.ranks }, mode, to.info);
   if (carried) return changedSettings(to, { ...to.defaults, mode: carried.mode }, change);
   const modes = modesOf(daemon, to, head.cwd).map(({ id }) => id);
   const present = mode ? `"${labelOf(daemon, from, head.cwd, mode)}"` : 'this thread';
@@ -56,9 +54,16 @@ export function switchTo(daemon: Daemon, head: Head, agent: Agent, change: Setti
   engine.act(head.id, { type: 'switchAgent', to: { agent: agent.info.name, settings, notice, fork, handOver } });
 }
 
-function modeOf({ agents, catalogs }: Daemon, { agent: name, settings, resolved, cwd }: Head): string | undefined {
-  const agent = agents.find(name);
-  return settings.mode ?? resolved.mode ?? (agent && catalogs.known(agent, cwd).defaults?.mode);
+/** The settings for a thread whose imported session last ran in `mode`. The thread's own mode stays if it is no higher. */
+export function settingsAfterImport(daemon: Daemon, head: Head, mode: string): Settings {
+  const { ranks, modes } = daemon.agents.get(head.agent).adapter;
+  if (modes && !modes.some(({ id }) => id === mode)) return head.settings;
+  const ceiling = rankOf(ranks, mode) ?? RANK.plans;
+  return isWithin(ceiling, { ranks }, modeOf(daemon, head)) ? head.settings : { ...head.settings, mode };
+}
+
+function modeOf({ catalogs }: Daemon, { agent, settings, resolved, cwd }: Head): string | undefined {
+  return settings.mode ?? resolved.mode ?? catalogs.defaults(agent, cwd)?.mode;
 }
 
 /** As with a second account, where a mode means the same even if it has no rank. */

@@ -21,7 +21,7 @@ export type Ranks = Record<string, number>;
 /** An agent's modes on the scale, and the one that the config gives its new threads. */
 export interface Ranked {
   ranks?: Ranks;
-  defaults: { mode?: string };
+  defaults?: { mode?: string };
 }
 
 export function rankOf(ranks: Ranks | undefined, mode: string | undefined): number | undefined {
@@ -41,7 +41,7 @@ export function modesWithin(ceiling: number, { ranks = {} }: Ranked): string[] {
 
 /** In the order to prefer them: the configured one, then the freest. */
 export function fittingModes(ceiling: number, agent: Ranked): string[] {
-  const { mode } = agent.defaults;
+  const mode = agent.defaults?.mode;
   return [...(mode && isWithin(ceiling, agent, mode) ? [mode] : []), ...modesWithin(ceiling, agent)];
 }
 
@@ -52,7 +52,7 @@ export function fittingModes(ceiling: number, agent: Ranked): string[] {
 export function carriedMode(from: Ranked, mode: string | undefined, to: Ranked): { mode?: string } | undefined {
   const ceiling = mode === undefined ? RANK.asks : (rankOf(from.ranks, mode) ?? RANK.plans);
   // Nothing is higher. Handing on a bypass would surprise someone who only left an agent at its default.
-  if (ceiling === RANK.anything) return { mode: to.defaults.mode };
+  if (ceiling === RANK.anything) return { mode: to.defaults?.mode };
   const fitting = fittingModes(ceiling, to);
   const carried = fitting.find((one) => one === mode && rankOf(to.ranks, one) === ceiling) ?? fitting[0];
   return carried === undefined ? undefined : { mode: carried };

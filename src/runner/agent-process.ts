@@ -97,6 +97,7 @@ export function agentProcess(
     sessionId: start.sessionId,
     fork: start.fork,
     settings: start.settings,
+    defaults: start.defaults,
     catalogOnly: start.threadId === undefined,
     claimed: start.claimed,
     stateFolder: path.join(paths.agents, launch.adapter),

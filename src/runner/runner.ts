@@ -24,6 +24,7 @@ export interface AgentStart {
   ifLost?: string;
   fork?: Checkpoint;
   settings: Settings;
+  defaults?: Settings;
   claimed?: Promise<void>;
 }
 

@@ -1,7 +1,7 @@
 import { appended, type Change, isOpen, type Put, upserted, without } from '../protocol/changes.ts';
 import type { AgentCommand } from '../protocol/events.ts';
 import { LIMITS } from '../protocol/limits.ts';
-import type { RecordKind, Records } from '../protocol/records.ts';
+import type { RecordKind, Records, Settings } from '../protocol/records.ts';
 import type { Fact } from './facts.ts';
 import { replaced, withId } from './places.ts';
 import type { Head, ThreadState } from './state.ts';
@@ -22,6 +22,8 @@ export interface World extends Timing {
   barsStart?(): string | undefined;
   /** The conversation so far, as text for an agent that was not part of it. */
   handOver?(): string | undefined;
+  /** What a new session of the thread's agent last used in its folder. */
+  defaults?(): Settings | undefined;
   labelOf?(agent: string): string | undefined;
   /** Looks up a record that may have closed long ago. */
   find<Kind extends RecordKind>(kind: Kind, id: string): Records[Kind] | undefined;

@@ -22,7 +22,8 @@ export function startProcess(draft: Draft): void {
   draft.state = { ...draft.state, heardAt: draft.now };
   const { agent, cwd, sessionId, fork, settings } = draft.head;
   const ifLost = sessionId && draft.world.handOver?.();
-  draft.command({ type: 'start', agent, cwd, sessionId, ifLost, fork, settings });
+  const defaults = sessionId || fork ? draft.world.defaults?.() : undefined;
+  draft.command({ type: 'start', agent, cwd, sessionId, ifLost, fork, settings, defaults });
 }
 
 export function releaseIfIdle(draft: Draft): void {

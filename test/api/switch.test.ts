@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { gate, say } from '../../src/scripted/steps.ts';
+import { codexEnvironment } from '../support/codex.ts';
 import { startHost } from '../support/host.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { commandItem, seed, textItem } from '../support/seed.ts';
@@ -168,4 +169,33 @@ test('a switch or fork keeps a mode that is no higher, and where there is none t
     for (const name of ['forkThread', 'updateThread'])
       expect(await thread.call(name, { agent, mode: 'plan' })).toMatchObject({ agent, settings: { mode: 'plan' } });
   }
+});
+
+test('a slash command after a switch has the conversation, and the cost says whose it is', async () => {
+  const host = await startHost({}, { setUp: codexEnvironment });
+  fs.mkdirSync(path.join(host.home, '.claude/commands'), { recursive: true });
+  fs.writeFileSync(path.join(host.home, '.claude/commands/recap.md'), 'Recap it. ##recap');
+  const thread = await host.thread({ agent: 'codex' });
+  await thread.send('The code word is heron.');
+  await thread.ended(1);
+  await thread.idle();
+  await thread.call('updateThread', { agent: 'claude' });
+  await thread.send('/recap');
+  expect(mentions(await host.model.requested('recap'), 'heron')).toBe(1);
+
+  const { turns, costUsd } = await thread.ended(3);
+  expect(await thread.call('getCost')).toMatchObject({
+    agents: [
+      { agent: 'codex', costUsd: null, unpricedTurns: 1 },
+      { agent: 'claude', costUsd: expect.closeTo(costUsd, 5), unpricedTurns: 0 },
+    ],
+  });
+  expect((await host.cli(['show', thread.id])).stdout).toMatch(
+    /Turn done.*Switched from Codex.*\+ unknown in all.*codex: 1 turn of unknown cost.*claude: /s,
+  );
+  await thread.idle();
+  await thread.call('rewind', { turnId: turns[2].id });
+  expect((await thread.call('getCost')).rewoundUsd).toBeCloseTo(turns[2].usage.costUsd, 5);
+  const fork = await host.follow((await thread.call('forkThread')).id);
+  expect(await fork.call('getCost')).toEqual({ costUsd: null, agents: [], rewoundUsd: 0, forkedTurns: 2 });
 });

@@ -2,6 +2,7 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import type { Decided, OutgoingMessage } from '../../protocol/events.ts';
+import type { Ranks } from '../../protocol/ranks.ts';
 import type { Failure, Settings } from '../../protocol/records.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { type AgentContext, AgentFailure, type Connection } from '../adapter.ts';
@@ -16,7 +17,7 @@ import { type Offer, shakeHands, unlessSigningIn, unlessStuck } from './handshak
 import { type Program, prepare } from './launch.ts';
 import { failureOf, reasonIn } from './outcome.ts';
 import type { Preset } from './presets.ts';
-import { settingsSetter } from './settings.ts';
+import { defaultsFor, settingsSetter } from './settings.ts';
 import { Translator } from './translator.ts';
 
 /** A first start may download the agent, and a load replays the whole history. */
@@ -32,7 +33,7 @@ export async function connect(preset: Preset, context: AgentContext): Promise<Co
   const program = await prepare(preset, context.launch);
   const child = context.spawn(program.file, program.args, { env: environmentOf(program, context.stateFolder) });
   const connection = new AcpConnection(context, program, child);
-  await unlessSigningIn(connection.open(), program, child.stdout);
+  await unlessSigningIn(connection.open(preset.ranks), program, child.stdout);
   return connection;
 }
 
@@ -74,13 +75,13 @@ class AcpConnection implements Connection {
     });
   }
 
-  async open(): Promise<void> {
+  async open(ranks?: Ranks): Promise<void> {
     const { label } = this.#around;
     try {
       this.#offer = await unlessStuck(shakeHands(this.#rpc, label), label, START_MS);
       // Some agents store a session as soon as it is made.
       await Promise.race([this.#context.claimed, this.#rpc.ended]);
-      await unlessStuck(this.#openSession(), label, START_MS);
+      await unlessStuck(this.#openSession(ranks), label, START_MS);
     } catch (error) {
       const { code, message } = failureOf(error, this.#around);
       throw new AgentFailure(code, message);
@@ -147,14 +148,17 @@ class AcpConnection implements Connection {
     if (this.#context.catalogOnly && this.#offer.canDelete) await this.#rpc.call('session/delete', session);
   }
 
-  async #openSession(): Promise<void> {
+  async #openSession(ranks?: Ranks): Promise<void> {
     const { options } = this.#translator;
-    if (!(await this.#resume())) await this.#begin('session/new');
+    const isResumed = await this.#resume();
+    if (!isResumed) await this.#begin('session/new');
     if (this.#context.catalogOnly) {
       const listed = this.#until(() => options.hasCommands);
       await settlesWithin(systemClock, COMMANDS_MS, listed);
     }
-    this.#apply = settingsSetter(options, this.#offer.protocol, this.#around, (method, params) =>
+    if (!isResumed) options.defaults = options.current;
+    const defaults = options.defaults ?? defaultsFor(options, this.#context.defaults, ranks);
+    this.#apply = settingsSetter(options, defaults, this.#offer.protocol, this.#around, (method, params) =>
       this.#rpc.call(method, { ...params, sessionId: this.#sessionId }),
     );
     await this.#apply(this.#context.settings);

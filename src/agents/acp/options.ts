@@ -21,6 +21,8 @@ export class Options {
   readonly selectors: { [Name in Key]?: Selector } = {};
   /** Until then, and while a choice is being set, a change is not the agent's own doing. */
   isSettled = false;
+  /** What a new session began with. */
+  defaults?: Settings;
   #commands?: Catalog['commands'];
   #told = '';
   readonly #around: Surroundings;
@@ -57,7 +59,7 @@ export class Options {
     // The protocol lists efforts for the present model alone.
     const efforts = effort?.choices.map(({ id }) => id) ?? [];
     const models = model?.choices.map((choice) => ({ ...choice, efforts })) ?? [];
-    const catalog = { models, modes: mode?.choices ?? [], commands: this.#commands ?? [] };
+    const catalog = { models, modes: mode?.choices ?? [], commands: this.#commands ?? [], defaults: this.defaults };
     const told = JSON.stringify(catalog);
     if (told !== this.#told) this.#around.emit({ type: 'catalog', catalog });
     this.#told = told;

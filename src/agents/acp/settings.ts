@@ -1,4 +1,5 @@
 // Brings an agent's session to what the user chose.
+import { RANK, type Ranks, rankOf } from '../../protocol/ranks.ts';
 import type { Settings } from '../../protocol/records.ts';
 import { AgentFailure } from '../adapter.ts';
 import type { Fields } from '../common/fields.ts';
@@ -8,10 +9,27 @@ import { reasonIn } from './outcome.ts';
 
 type Request = (method: string, params: Fields) => Promise<Fields>;
 
-/** Returns the way to apply a choice. What the session has now serves as the default. */
-export function settingsSetter(options: Options, protocol: 1 | 2, around: Surroundings, request: Request) {
-  const defaults = options.current;
+/**
+ * What stands for a choice that the user has not made. A resumed session may have kept its last choices, so there it is
+ * what a new session last had. That can be out of date, so it never replaces a mode that asks.
+ */
+export function defaultsFor({ current, selectors }: Options, known: Settings = {}, ranks?: Ranks): Settings {
+  const offered = (key: keyof Settings) => selectors[key]?.choices.find(({ id }) => id === known[key])?.id;
+  return {
+    model: offered('model') ?? current.model,
+    effort: known.effort ?? current.effort,
+    mode: rankOf(ranks, current.mode) === RANK.asks ? current.mode : (offered('mode') ?? current.mode),
+  };
+}
 
+/** Returns the way to apply a choice. */
+export function settingsSetter(
+  options: Options,
+  defaults: Settings,
+  protocol: 1 | 2,
+  around: Surroundings,
+  request: Request,
+) {
   async function set(key: (typeof SETTINGS)[number], chosen?: string): Promise<void> {
     const selector = options.selectors[key];
     const value = chosen ?? defaults[key];

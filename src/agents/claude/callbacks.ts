@@ -71,7 +71,7 @@ export class Callbacks {
     for (let { request } = form; !signal.aborted; ) {
       const id = randomUUID();
       this.#openForms.add(id);
-      emit({ type: 'request.opened', request: { ...request, id } });
+      emit({ type: 'request.opened', request: { ...request, id, carriesNote: 'never' } });
       const answer = await this.#answerTo(id, signal);
       this.#openForms.delete(id);
       if (answer) {

@@ -24,8 +24,20 @@ export interface Controls extends Query {
   interrupt(options?: { cancelQueued: true; cancelLoopWakeups: true }): ReturnType<Query['interrupt']>;
   cancelAsyncMessage(uuid: string): Promise<boolean>;
   getTaskOutput(taskId: string): Promise<{ output: string; total_bytes: number }>;
-  getSettings(): Promise<{ applied: { model: string; effort?: string | null } }>;
+  getSettings(): Promise<KnownSettings>;
   initializationResult(): Promise<Greeting>;
+}
+
+interface SettingsFile {
+  model?: string;
+  env?: Record<string, string>;
+  permissions?: { defaultMode?: string };
+}
+
+export interface KnownSettings {
+  applied: { model: string; effort?: string | null };
+  effective?: SettingsFile;
+  sources?: { source: string; settings: SettingsFile }[];
 }
 
 export type Greeting = SDKControlInitializeResponse & {

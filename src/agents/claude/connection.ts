@@ -139,6 +139,7 @@ export class ClaudeConnection implements Connection {
   async #start(sessionId: string | undefined, forkAt?: string): Promise<void> {
     const { canUseTool, onElicitation, hooks, config } = this.#callbacks;
     config.starting();
+    this.#settings.starting();
     const cli = await Cli.start(this.#context, {
       program: this.#program,
       sessionId,
@@ -163,8 +164,17 @@ export class ClaudeConnection implements Connection {
       this.#exit(failure);
     });
     this.#translator.accept({ type: 'host.crons_restored', crons: greeting.work_in_flight?.session_cron_list ?? [] });
-    this.#context.emit({ type: 'catalog', catalog: catalogOf(greeting.models, greeting.commands) });
-    this.#unawaited(this.#settings.started(cli.controls, greeting.current_permission_mode));
+    const catalog = catalogOf(greeting.models, greeting.commands);
+    const settled = this.#settings.started(cli.controls, greeting, sessionId !== undefined).then(
+      (defaults) => this.#context.emit({ type: 'catalog', catalog: { ...catalog, defaults } }),
+      (error) => {
+        this.#context.emit({ type: 'catalog', catalog });
+        throw error;
+      },
+    );
+    this.#unawaited(settled);
+    // No message may run on what a resumed session had chosen.
+    if (sessionId) await withinStartLimit('Claude', Promise.allSettled([settled]));
   }
 
   async #restart(): Promise<void> {

@@ -3,7 +3,8 @@ import type { EffortLevel, PermissionMode } from '@anthropic-ai/claude-agent-sdk
 import { messageOf } from '../../protocol/errors.ts';
 import type { Settings } from '../../protocol/records.ts';
 import type { AgentContext } from '../adapter.ts';
-import type { Controls } from './cli.ts';
+import type { Controls, Greeting, KnownSettings } from './cli.ts';
+import { defaultsOf } from './defaults.ts';
 
 export class LiveSettings {
   readonly #context: AgentContext;
@@ -20,11 +21,30 @@ export class LiveSettings {
     this.chosen = context.settings;
   }
 
-  async started(controls: Controls, mode: string | undefined): Promise<void> {
+  /** A process is about to start. What it announces before its greeting is no choice of the user's. */
+  starting(): void {
+    this.#mode = undefined;
+  }
+
+  /** Takes a resumed session off the choices that it had and the thread has not. Returns Claude's defaults. */
+  async started(controls: Controls, greeting: Greeting, isResumed: boolean): Promise<Settings> {
+    const { chosen } = this;
     this.needsRestart = false;
-    this.#mode = mode;
+    this.#mode = greeting.current_permission_mode ?? chosen.mode ?? 'default';
     this.#echoes = [];
-    await this.#report(controls);
+    const known = await controls.getSettings();
+    const { named, ...defaults } = defaultsOf(known, greeting, this.#context.launch);
+    const logged = (error: unknown) => this.#context.log('Claude did not go back to its default', error);
+    if (isResumed && !chosen.model && known.applied.model !== defaults.model)
+      await controls.setModel(named).catch(logged);
+    if (isResumed && !chosen.mode && this.#mode === 'plan')
+      await this.#setMode(controls, defaults.mode ?? 'default').catch(logged);
+    const { model, effort, mode } = await this.#report(controls, isResumed ? undefined : known);
+    return {
+      model: chosen.model ? defaults.model : model,
+      effort: chosen.model || chosen.effort ? undefined : effort,
+      mode: chosen.mode ? defaults.mode : mode,
+    };
   }
 
   /** Returns what Claude refused, in its own words. */
@@ -50,7 +70,7 @@ export class LiveSettings {
 
   modeAnnounced(mode: string): void {
     if (this.#echoes[0] === mode) this.#echoes.shift();
-    else if (mode !== this.#mode) {
+    else if (this.#mode !== undefined && mode !== this.#mode) {
       this.#mode = mode;
       this.#adopt({ mode });
       this.#context.emit({ type: 'settings.resolved', settings: { mode } });
@@ -82,8 +102,8 @@ export class LiveSettings {
     this.#context.emit({ type: 'settings.changed', settings });
   }
 
-  async #report(controls: Controls): Promise<Settings> {
-    const { model, effort } = (await controls.getSettings()).applied;
+  async #report(controls: Controls, known?: KnownSettings): Promise<Settings> {
+    const { model, effort } = (known ?? (await controls.getSettings())).applied;
     this.#resolved = { model, effort: effort ?? undefined, mode: this.#mode };
     this.#context.emit({ type: 'settings.resolved', settings: this.#resolved });
     return this.#resolved;

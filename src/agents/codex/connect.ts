@@ -4,8 +4,9 @@ import { guarded } from '../common/guarded.ts';
 import { withinStartLimit } from '../common/process.ts';
 import { catalogOf } from './catalog.ts';
 import { CodexConnection } from './connection.ts';
+import { resolvedSettings, type Setup } from './modes.ts';
 import { signInFix, startServer } from './program.ts';
-import { openSession, SessionSettings, waitForTools } from './session.ts';
+import { askForOwn, openSession, SessionSettings, waitForTools } from './session.ts';
 import { Output } from './translate/output.ts';
 import { Translator } from './translate/translator.ts';
 
@@ -29,14 +30,16 @@ async function start(context: AgentContext): Promise<Connection> {
   });
   void server.exited.then((failure) => emit({ type: 'exited', failure }));
 
-  const listed = catalogOf(server, cwd).then((catalog) => emit({ type: 'catalog', catalog }));
+  const listed = catalogOf(server, cwd);
+  const report = async (own?: Setup) =>
+    emit({ type: 'catalog', catalog: { ...(await listed), defaults: own && resolvedSettings(own) } });
+  listed.catch((error) => log('Codex did not list its models', error));
   if (catalogOnly) {
-    await listed;
+    await report(await askForOwn(server, cwd).catch((error) => void log('Codex did not tell its defaults', error)));
     const refuse = () => Promise.reject(new Error('Codex was started only to list its models.'));
     const calls = { send: refuse, withdraw: refuse, interrupt: refuse, stopTask: refuse, answer: refuse };
     return { ...calls, configure: refuse, close: async () => void (await server.end()) };
   }
-  listed.catch((error) => log('Codex did not list its models', error));
 
   const fix = await signInFix(server);
   if (fix) throw new AgentFailure('signed_out', fix);
@@ -50,5 +53,7 @@ async function start(context: AgentContext): Promise<Connection> {
   const threadId = opened.session.thread.id;
   connection = new CodexConnection({ context, server, translator, settings, threadId });
   await Promise.all([settings.apply(context.settings), waitForTools(server, threadId, context)]);
+  // A failure to list is logged above.
+  report(settings.own).catch(() => {});
   return connection;
 }

@@ -102,9 +102,14 @@ export class SessionSettings {
     if (!resumed && !context.settings.model) this.#own = this.#current;
   }
 
+  /** Known once a choice has been applied. */
+  get own(): Setup | undefined {
+    return this.#own;
+  }
+
   /** Resolves with whether the permissions changed. Codex applies any change from its next turn on. */
   async apply(settings: Settings): Promise<boolean> {
-    this.#own ??= await this.#askForOwn();
+    this.#own ??= await askForOwn(this.#server, this.#context.cwd);
     const old = this.#current;
     const wanted = wantedSetup(settings, this.#own);
     const { model, effort, planning, access } = wanted;
@@ -120,18 +125,17 @@ export class SessionSettings {
     this.#context.emit({ type: 'settings.resolved', settings: resolvedSettings(wanted) });
     return planning !== old.planning || !isDeepStrictEqual(access, old.access);
   }
+}
 
-  /**
-   * A resumed session has its last settings, not the configured ones. Codex works those out from several files and the
-   * project's trust, so it is asked, with a session that is never saved and starts no MCP server.
-   */
-  async #askForOwn(): Promise<Setup> {
-    const { cwd } = this.#context;
-    const { config } = await this.#server.call('config/read', { cwd });
-    const off = Object.keys(config.mcp_servers ?? {}).map((name) => [name, { enabled: false }]);
-    const params = { cwd, ephemeral: true, config: { mcp_servers: Object.fromEntries(off) } };
-    const session = await this.#server.call('thread/start', params);
-    await this.#server.call('thread/unsubscribe', { threadId: session.thread.id });
-    return setupOf(session);
-  }
+/**
+ * A resumed session has its last settings, not the configured ones. Codex works those out from several files and the
+ * project's trust, so it is asked, with a session that is never saved and starts no MCP server.
+ */
+export async function askForOwn(server: AppServer, cwd: string): Promise<Setup> {
+  const { config } = await server.call('config/read', { cwd });
+  const off = Object.keys(config.mcp_servers ?? {}).map((name) => [name, { enabled: false }]);
+  const params = { cwd, ephemeral: true, config: { mcp_servers: Object.fromEntries(off) } };
+  const session = await server.call('thread/start', params);
+  await server.call('thread/unsubscribe', { threadId: session.thread.id });
+  return setupOf(session);
 }

@@ -1,5 +1,5 @@
 // What OpenCode offers in one folder. Its answers hold API keys, so fields are picked one by one and nothing is logged.
-import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
+import type { OpencodeClient, UserMessage } from '@opencode-ai/sdk/v2/client';
 import type { Catalog } from '../../protocol/agents.ts';
 import type { Settings } from '../../protocol/records.ts';
 
@@ -10,7 +10,7 @@ const COMPACT = { name: 'compact', description: 'Summarise the conversation so f
 export interface Choices {
   catalog: Catalog;
   windowTokens: Map<string, number>;
-  /** By mode. Where there is none, OpenCode goes on with the session's last model. */
+  /** By mode. A prompt with no model would go on with the session's last one. */
   defaultModels: Map<string | undefined, string | undefined>;
 }
 
@@ -26,8 +26,9 @@ export async function readChoices(client: OpencodeClient): Promise<Choices> {
   );
   // OpenCode's primary agents, such as build and plan, differ mainly in their permissions. The default is listed first.
   const primaries = agents.data.filter(({ mode, hidden }) => mode !== 'subagent' && !hidden);
+  const usual = config.data.model ?? (models.length ? await askForModel(client).catch(() => undefined) : undefined);
   const defaultModels: Choices['defaultModels'] = new Map(
-    primaries.map(({ name, model }) => [name, model ? `${model.providerID}/${model.modelID}` : config.data.model]),
+    primaries.map(({ name, model }) => [name, model ? `${model.providerID}/${model.modelID}` : usual]),
   );
   const catalog: Catalog = {
     models: models.map(({ id, provider, model }) => ({
@@ -37,6 +38,7 @@ export async function readChoices(client: OpencodeClient): Promise<Choices> {
       efforts: Object.keys(model.variants ?? {}),
     })),
     modes: primaries.map(({ name, description }) => ({ id: name, label: name, description: description ?? undefined })),
+    defaults: { model: defaultModels.get(primaries[0]?.name), effort: 'default', mode: primaries[0]?.name },
     commands: [
       COMPACT,
       ...commands.data.map(({ name, description, hints }) => ({
@@ -51,6 +53,18 @@ export async function readChoices(client: OpencodeClient): Promise<Choices> {
     windowTokens: new Map(models.map(({ id, model }) => [id, model.limit.context])),
     defaultModels: defaultModels.set(undefined, defaultModels.get(primaries[0]?.name)),
   };
+}
+
+/** With no model in its config, OpenCode picks one as it stores a session's first message, and tells it in no other way. */
+async function askForModel(client: OpencodeClient): Promise<string | undefined> {
+  const { id: sessionID } = (await client.session.create({ title: 'Afterturn' }, THROW)).data;
+  try {
+    const { info } = (await client.session.prompt({ sessionID, parts: [], noReply: true }, THROW)).data;
+    const { model } = info as unknown as UserMessage;
+    return `${model.providerID}/${model.modelID}`;
+  } finally {
+    await client.session.delete({ sessionID }, THROW);
+  }
 }
 
 /** What each prompt carries. It throws what is wrong, since OpenCode would accept the prompt and fail later. */

@@ -56,7 +56,8 @@ class PiConnection implements Connection {
   readonly #translator: Translator;
   #models: Model[] = [];
   #commands: SlashCommand[] = [];
-  #initial?: State;
+  #hasContext = false;
+  #defaults: Settings = {};
   #settings: Settings = {};
   /** Why no message can be sent with the present settings. */
   #refusal?: string;
@@ -82,7 +83,7 @@ class PiConnection implements Connection {
   }
 
   get hasContext(): boolean {
-    return Boolean(this.#initial?.messageCount);
+    return this.#hasContext;
   }
 
   async #load(forks: boolean): Promise<void> {
@@ -94,10 +95,16 @@ class PiConnection implements Connection {
     if (!models.length && !this.#context.catalogOnly)
       throw new AgentFailure('signed_out', `Pi is not signed in. ${SIGN_IN}`);
     if (forks && state.messageCount) this.#context.emit({ type: 'forked' });
-    this.#initial = state;
+    this.#hasContext = Boolean(state.messageCount);
+    const present = { model: state.model && modelId(state.model), effort: state.thinkingLevel };
+    // A session comes back with the model and level that it last had.
+    const known = this.#hasContext ? this.#context.defaults : { ...present, mode: 'ask' };
+    const isOffered = models.some((model) => modelId(model) === known?.model);
+    this.#defaults = known && isOffered ? known : present;
+    if (this.#defaults.model !== present.model || this.#defaults.effort !== present.effort) this.#settings = present;
     this.#models = models;
     this.#commands = commands;
-    this.#context.emit({ type: 'catalog', catalog: catalogOf(models, commands) });
+    this.#context.emit({ type: 'catalog', catalog: { ...catalogOf(models, commands), defaults: known } });
     await this.configure(this.#context.settings);
     void this.#rpc.exit.then((failure) => this.#context.emit({ type: 'exited', failure }));
   }
@@ -136,9 +143,9 @@ class PiConnection implements Connection {
     this.#settings = settings;
     this.#translator.dialogs.mode = settings.mode;
     const modelChanged = settings.model !== before.model;
-    if (modelChanged) this.#refusal = await this.#setModel(settings.model).catch(messageOf);
+    if (modelChanged) this.#refusal = await this.#setModel(settings.model ?? this.#defaults.model).catch(messageOf);
     // A change of model resets the level.
-    const level = settings.effort ?? (before.effort && this.#initial?.thinkingLevel);
+    const level = settings.effort ?? (before.effort && !(modelChanged && settings.model) && this.#defaults.effort);
     if (level && (modelChanged || settings.effort !== before.effort))
       await this.#rpc.call({ type: 'set_thinking_level', level });
     this.#refresh();
@@ -151,9 +158,8 @@ class PiConnection implements Connection {
   }
 
   async #setModel(chosen: string | undefined): Promise<string | undefined> {
-    const model = chosen
-      ? (this.#models.find((known) => modelId(known) === chosen) ?? this.#models.find(({ id }) => id === chosen))
-      : this.#initial?.model;
+    const model =
+      this.#models.find((known) => modelId(known) === chosen) ?? this.#models.find(({ id }) => id === chosen);
     if (!model) return `Pi has no model "${chosen}". Choose one that \`afterturn models\` lists.`;
     await this.#rpc.call({ type: 'set_model', provider: model.provider, modelId: model.id });
     return undefined;
