@@ -8,7 +8,7 @@ import { statsAt } from './shadow.ts';
 /** Only tools write to folders of these names. */
 const TOOL_FOLDER =
   /(^|\/)(node_modules|bower_components|__pycache__|[^/]+\.egg-info|\.(venv|tox|nox|eggs|gradle|next|nuxt|svelte-kit|astro|angular|vite|turbo|parcel-cache|pnpm-store|dart_tool|stack-work|zig-cache|nyc_output|hypothesis|cache|\w+_cache)|\.yarn\/(cache|unplugged)|\.husky\/_)(\/|$)/;
-/** These names are also used for sources, so they count only for a folder that is ignored as a whole. */
+/** These names are also used for sources and data, so they count only for a folder that an ignore rule names. */
 const OUTPUT_FOLDER =
   /(^|\/)(dist|build|_build|\.build|\.output|target|obj|vendor|deps|Pods|DerivedData|coverage|htmlcov|cache|zig-out|dist-newstyle|storybook-static|cmake-build-[^/]+)$/;
 const OUTPUT_FILE = /(\.(pyc|pyo|o|class|tsbuildinfo)|(^|\/)(\.DS_Store|Thumbs\.db|\.eslintcache|\.coverage))$/;
@@ -20,10 +20,12 @@ const MAX_COMPARED_BYTES = 256 * 1024 * 1024;
 /** Changes whenever the file is written. */
 export const stampOf = (stats?: Stats) => (stats ? `${stats.size}:${stats.mtimeMs}:${stats.ino}` : '');
 
+export const isOutputFolder = (folder: RawPath) => OUTPUT_FOLDER.test(folder);
+
 export function canBeMadeAgain(root: string, file: RawPath, stats: Stats): boolean {
   if (TOOL_FOLDER.test(file)) return true;
   if (!stats.isDirectory()) return OUTPUT_FILE.test(file) || !(stats.isFile() || stats.isSymbolicLink());
-  return OUTPUT_FOLDER.test(file) || MARKERS.some((marker) => statsAt(root, `${file}/${marker}`));
+  return MARKERS.some((marker) => statsAt(root, `${file}/${marker}`));
 }
 
 export async function isSameIn(root: string, otherRoot: string, file: RawPath): Promise<boolean> {

@@ -5,7 +5,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Work } from '../protocol/removal.ts';
 import { git, onDisk, type RawPath, rawPath, shownPath, splitNul, textOf } from './git.ts';
-import { canBeMadeAgain, isSameIn, stampOf } from './ignored-files.ts';
+import { canBeMadeAgain, isOutputFolder, isSameIn, stampOf } from './ignored-files.ts';
 import { isInside } from './repository.ts';
 import { statsAt } from './shadow.ts';
 import { hasRepository, submodulesOf } from './submodules.ts';
@@ -71,9 +71,10 @@ class Search {
     const status = ['status', '--porcelain', '-z', '--no-renames', '-uall', '--ignored=matching'];
     for (const line of splitNul(await git([...status, '--ignore-submodules=dirty'], { cwd }))) {
       const file = prefix + line.slice(3).replace(/\/$/, '');
-      if (line.startsWith('!!')) await this.#ignored(file);
-      else if (line.endsWith('/')) await this.#repository(file);
-      else this.#addFile('uncommitted', file);
+      const isFolder = line.endsWith('/');
+      if (isFolder && statsAt(this.#root, `${file}/.git`)) await this.#repository(file);
+      else if (!line.startsWith('!!')) this.#addFile('uncommitted', file);
+      else if (!isFolder || !isOutputFolder(file)) await this.#ignored(file);
     }
     // Any tag but H marks a file as assumed unchanged, or as outside a sparse checkout, where it would be absent.
     for (const line of splitNul(await git(['ls-files', '-zv'], { cwd })))

@@ -22,8 +22,8 @@ test('ignored files that exist only in a worktree are named and kept, and a disc
   expect([await clean.call('deleteThread'), fs.existsSync(path.dirname(clean.view.cwd))]).toEqual([{}, false]);
 
   const { cwd } = thread.view;
-  write(cwd, { '.env': 'secret', '.env.edited': 'c', 'dev.db': 'rows', 'data/deep/notes': 'mine' });
-  const names = ['.env', '.env.edited', 'data/deep/notes', 'dev.db'];
+  write(cwd, { '.env': 'secret', '.env.edited': 'c', 'dev.db': 'rows', 'data/target/notes': 'mine' });
+  const names = ['.env', '.env.edited', 'data/target/notes', 'dev.db'];
   expect(await workOf(thread)).toEqual(names.map((name) => `ignored ${name}`));
   const { version } = (await thread.call('previewDelete')).worktree;
   write(cwd, { 'dev.db': 'more rows' });

@@ -9,6 +9,7 @@ import { RewindStore } from '../../store/rewind-store.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { newThread } from '../../thread/state.ts';
 import type { Daemon } from '../daemon.ts';
+import { requireFolder } from '../folders.ts';
 import { fork } from '../fork.ts';
 import { catchUp } from '../import/catch-up.ts';
 import { branchBefore, settingsFor } from '../switch.ts';
@@ -69,7 +70,7 @@ export function branchCalls(daemon: Daemon) {
         {
           id,
           agent: agent.info.name,
-          cwd: requireTrust(store, agent, source.cwd),
+          cwd: requireTrust(store, agent, requireFolder(source)),
           title: title ?? forkTitle(source.title),
           worktree: source.worktree && { ...source.worktree, setup: undefined, group: undefined },
           settings: settingsFor(daemon, source, agent, { mode }),

@@ -23,6 +23,7 @@ import {
   projectSetup,
   removeWorktree,
 } from '../../workspace/worktree.ts';
+import { gitFolderOf } from '../../workspace/worktree-links.ts';
 import { workIn } from '../../workspace/worktree-work.ts';
 import { withCleanup } from '../cleanups.ts';
 import type { Daemon } from '../daemon.ts';
@@ -151,6 +152,7 @@ export async function inspectWorktree(
   const stays = (reason: string) => ({ contents: { root, branch, work: [], unlisted: 0, reason } });
   if (workspaces.notes.isInUse(root, path.sep, threadId)) return stays('Another thread works in it.');
   if (!existsSync(root)) return stays('Its folder is gone, so the branch was left alone.');
+  if (!existsSync(gitFolderOf(root) ?? root)) return stays(`Its repository is no longer in ${worktree.project}.`);
   // A daemon on a backup must not take the original's worktrees.
   if (!existsSync(paths.worktrees) || !isInside(realpathSync.native(paths.worktrees), root))
     return stays('It is outside the data folder.');
