@@ -10,10 +10,12 @@ export interface FileOptions {
   include?: string[];
 }
 
-/** The preview with `--keep` and `--include` applied. A folder stands for all that is in it. */
+function covers(name: string, { path }: { path: string }): boolean {
+  return name === '.' || `${path}/`.startsWith(`${name.replace(/^\.\/|\/$/g, '')}/`);
+}
+
+/** The preview with `--keep` and `--include` applied. A folder stands for all that is in it, and `.` for everything. */
 export function withChoices(preview: RewindPreview, { keep = [], include = [] }: FileOptions): RewindPreview {
-  const covers = (name: string, { path }: { path: string }) =>
-    `${path}/`.startsWith(name.replace(/^\.\/|\/$/g, '').concat('/'));
   const isIn = (names: string[]) => (file: { path: string }) => names.some((name) => covers(name, file));
   const others = [...preview.leftOut, ...preview.blocked];
   const unknown =
@@ -29,6 +31,7 @@ export function withChoices(preview: RewindPreview, { keep = [], include = [] }:
   const kept = [...preview.files, ...preview.blocked].filter(isIn(keep));
   return {
     ...preview,
+    refusal: keep.includes('.') ? undefined : preview.refusal,
     files: files.filter((file) => chosen.has(file)),
     leftOut: [
       ...kept.map((file) => ({ ...file, reason: 'You chose to keep it.' })),

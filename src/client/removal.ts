@@ -9,6 +9,7 @@ export const ENDING_LABELS: Record<Ending['kind'], string> = {
   message: 'Unsent message',
   schedule: 'Scheduled message',
   terminal: 'Terminal program',
+  version: 'The undo that keeps a replaced version of',
 };
 
 export const WORK_LABELS: Record<Work['kind'], string> = {

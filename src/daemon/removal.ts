@@ -55,9 +55,14 @@ async function terminalPrograms({ terminals, engine }: Daemon, threadId: string)
 }
 
 export async function previewDelete(daemon: Daemon, threadId: string): Promise<Output<'previewDelete'>> {
-  const { id, worktree } = daemon.engine.state(threadId).head;
+  const { id, worktree, lastRewind } = daemon.engine.state(threadId).head;
   const found = worktree && (await (await worktrees()).inspectWorktree(daemon, id, worktree));
-  return { ...(await previewArchive(daemon, id)), worktree: found?.contents };
+  const { endings } = await previewArchive(daemon, id);
+  const kept = lastRewind ? (await import('./rewind/undo.ts')).keptOnlyByUndo(daemon, id) : [];
+  return {
+    endings: [...endings, ...kept.map((name) => ({ kind: 'version' as const, name }))],
+    worktree: found?.contents,
+  };
 }
 
 export async function deleteThread(

@@ -2,8 +2,12 @@
 import { z } from 'zod';
 
 export const Ending = z.object({
-  kind: z.enum(['turn', 'setup', 'task', 'delegated', 'message', 'schedule', 'terminal']),
-  name: z.string().describe('The start of its title, text or command'),
+  kind: z.enum(['turn', 'setup', 'task', 'delegated', 'message', 'schedule', 'terminal', 'version']),
+  name: z
+    .string()
+    .describe(
+      'The start of its title, text or command. For a `version` that may be yours and that only an undo keeps, the path',
+    ),
 });
 export type Ending = z.infer<typeof Ending>;
 

@@ -11,6 +11,8 @@ import { ABSENT, type Entry, type Shadow, statsAt } from './shadow.ts';
 export interface Version extends Entry {
   /** Git keeps only the executable bit, and a private file must not come back readable by all. */
   permissions?: number;
+  /** It may hold work that is not from the rewound turns. */
+  isForeign?: boolean;
 }
 
 export interface Replacement {

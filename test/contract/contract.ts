@@ -208,6 +208,13 @@ export function describeContract(rig: Rig) {
       await fork.send('##forked');
       expect(outline(await fork.ended(3))[2]).toEqual(answered('forked'));
       expect(await known('forked')).toEqual([...handedOver, 'heron', 'pelican', 'badger', 'walrus']);
+
+      await thread.call('undoRewind');
+      await thread.until((view) => view.turns[1]?.id === turns[1].id);
+      await thread.send('##undone');
+      expect(outline(await thread.ended(3))[2]).toEqual(answered('undone'));
+      const again = (await known('undone')).filter((word) => !handedOver.includes(word));
+      expect(again).toEqual(['heron', 'pelican', 'badger', 'walrus']);
     });
 
     test('a reply goes on through a daemon crash', async () => {

@@ -6,11 +6,11 @@ import { runOwn } from '../history/rigs.ts';
 import { startHost } from '../support/host.ts';
 import { writeClaudeSession } from '../support/long-session.ts';
 import { initRepository } from '../workspace/repos.ts';
-import { eventually, expectAccessible, gone, sees, signedIn } from './browser.ts';
+import { eventually, expectAccessible, gone, openThread, sees, signedIn } from './browser.ts';
 
 test('a message is edited with its files taken back, a busy thread is rewound, and a turn is forked', async () => {
   const host = await startHost({
-    write: [use(shell('touch made.txt; echo changed > a.txt')), say('wrote')],
+    write: [use(shell('touch made.txt kept.txt; echo changed > a.txt')), say('wrote')],
     slow: [say('thinking ', gate())],
   });
   initRepository(host.cwd, { 'a.txt': 'one\n' });
@@ -28,6 +28,7 @@ test('a message is edited with its files taken back, a busy thread is rewound, a
   expect(await edited.inputValue()).toBe('##write');
   await sees(dialog, 'made.txt');
   await dialog.getByRole('checkbox', { name: /files/ }).check();
+  await dialog.getByRole('checkbox', { name: /kept.txt/ }).uncheck();
   await edited.fill('##edited');
   await expectAccessible(page);
   const rewinds = [];
@@ -40,7 +41,19 @@ test('a message is edited with its files taken back, a busy thread is rewound, a
   expect(rewinds.length).toBe(1);
   await gone(timeline.getByText('wrote'));
   const made = () => fs.existsSync(path.join(host.cwd, 'made.txt'));
-  expect(made()).toBe(false);
+  expect([made(), fs.existsSync(path.join(host.cwd, 'kept.txt'))]).toEqual([false, true]);
+
+  await thread.idle();
+  await page.reload();
+  await button('Undo the rewind').click();
+  await sees(dialog, 'This brings back 1 turn and 2 files. It takes back the 1 turn made since.');
+  await expectAccessible(page);
+  await button('Undo').click();
+  await sees(timeline, 'wrote');
+  expect(made()).toBe(true);
+  await button('Undo the undo').click();
+  await button('Undo').click();
+  await sees(timeline, 'edited-0');
 
   await send('##slow');
   await sees(timeline, 'thinking');
@@ -52,6 +65,21 @@ test('a message is edited with its files taken back, a busy thread is rewound, a
   await button('Fork from here').click();
   await sees(page.getByRole('heading', { level: 1 }), '##one (fork)');
   await sees(timeline, 'one-0');
+});
+
+test('a rewound message comes back to the composer with its attachment, ahead of a draft', async () => {
+  const { page, button, timeline, message, send } = await openThread();
+  await page
+    .locator('input[type=file]')
+    .setInputFiles({ name: 'plan.txt', mimeType: 'text/plain', buffer: Buffer.from('1') });
+  await button('Remove plan.txt').waitFor();
+  await send('##one');
+  await sees(timeline, 'one-0');
+  await message.fill('Half a thought');
+  await button('Rewind to before this turn').click();
+  await button('Rewind').click();
+  await eventually(() => message.inputValue()).toBe('##one\n\nHalf a thought');
+  await button('Remove plan.txt').waitFor();
 });
 
 test('sessions are chosen, imported and opened, and a thread takes in what its resume command adds', async () => {

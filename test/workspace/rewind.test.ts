@@ -99,6 +99,9 @@ test('an undo brings back turns, files and the session after a resend and a rest
   expect([undo.kind, rest.state]).toEqual(['undo', 'partly_undone']);
   await thread.call('undoRewind', { rewindId: rest.id });
   expect(await state()).toEqual([['##first'], 'first\n', 'first\n']);
+  expect((await thread.call('previewDelete')).endings).toEqual(
+    ['b.txt', 'a.txt'].map((name) => ({ kind: 'version', name })),
+  );
   await thread.call('undoRewind', { rewindId: (await thread.load()).lastRewind.id });
   await thread.call('undoRewind', { rewindId: undo.id });
   expect(await state()).toEqual([['##second'], 'second\n', 'mine\n']);
@@ -106,7 +109,7 @@ test('an undo brings back turns, files and the session after a resend and a rest
   await thread.call('undoRewind');
   await thread.until((view) => asks(view)[0] === '##first');
   await thread.send('##next');
-  const { text } = await host.model.requested('next');
+  const text = JSON.stringify((await host.model.requested('next')).body);
   expect([text.includes('tool-42'), text.includes('##second')]).toEqual([true, false]);
 });
 
@@ -164,6 +167,43 @@ test('a rewind on a full disk changes nothing, and one that is killed is finishe
   expect((await rewind()).message.text).toBe('##edit');
   await thread.call('undoRewind');
   expect(await state()).toEqual([1, 'new\n', 'new\n', 'typed since\n', 'new\n', []]);
+});
+
+test("a person's edit stays even if the agent then reads and edits that file", async () => {
+  const start = gate();
+  const edit = tool('Edit', { file_path: 'a.txt', old_string: 'old', new_string: 'new' });
+  const reading = use(tool('Read', { file_path: 'a.txt' }));
+  const wasRead = gate();
+  const host = await startHost(
+    { edit: [after(start, reading), after(wasRead, use(edit)), say('Done.')] },
+    inRepository({ 'a.txt': 'old\n' }),
+  );
+  const thread = await host.thread();
+  const turnId = await begin(thread, '##edit', { ...start, open() {} });
+  write(host.cwd, { 'a.txt': 'old\nmine\n' });
+  start.open();
+  await thread.until(({ turns }) =>
+    turns[0].items.some(({ name, status }) => name === 'Read' && status === 'completed'),
+  );
+  wasRead.open();
+  await thread.ended(1);
+  const { files } = await thread.call('rewind', { turnId, files: true });
+  expect([paths(files.leftOut), read(host.cwd, 'a.txt')]).toEqual([['a.txt'], 'new\nmine\n']);
+});
+
+test("a command's files are left to the thread that ran it", async () => {
+  const start = gate();
+  const wait = 'echo mine > mine.txt; touch ../waiting; until [ -e ../go ]; do sleep 0.05; done';
+  const host = await startHost({ long: held(start, wait), theirs: runs('echo theirs > theirs.txt') }, inRepository());
+  const [thread, other] = [await host.thread(), await host.thread({ title: 'Other' })];
+  const turnId = await begin(thread, '##long', start);
+  await expect.poll(() => read(host.home, 'waiting')).toBe('');
+  await turnOf(other, '##theirs');
+  write(host.home, { go: '' });
+  await thread.ended(1);
+  const { files } = await thread.call('rewind', { turnId, files: true });
+  expect(files.leftOut).toMatchObject([{ path: 'theirs.txt', reason: 'The thread "Other" wrote it.' }]);
+  expect([read(host.cwd, 'mine.txt'), read(host.cwd, 'theirs.txt')]).toEqual([undefined, 'theirs\n']);
 });
 
 test('files are not taken back across a checkout or a pull, but across a commit', async () => {

@@ -16,7 +16,7 @@ export interface Candidate {
   /** Absent if it cannot be, and `leftOut` says why. */
   target?: Version;
   /** In any other state, someone has changed it since. */
-  expected: Entry[];
+  expected: Version[];
   by?: RewindFile['by'];
   leftOut?: string;
   blocked?: string;
@@ -55,7 +55,10 @@ export async function planFor(checkout: Checkout, candidates: Candidates, ifChan
   const possible: (Replacement & { group: Group; by?: RewindFile['by']; reason?: string })[] = [];
   for (const [file, { target, expected, by, leftOut, blocked }] of candidates) {
     const stats = seen.get(file);
-    const before = { ...entryOf(file), permissions: stats?.isFile() ? stats.mode & 0o777 : undefined };
+    const entry = entryOf(file);
+    const known = expected.find((version) => isSame(version, entry));
+    const isForeign = entry.mode !== ABSENT && Boolean(leftOut ?? blocked ?? (!known || known.isForeign));
+    const before = { ...entry, isForeign, permissions: stats?.isFile() ? stats.mode & 0o777 : undefined };
     const leave = (reason: string) => preview.leftOut.push({ path: shownPath(file), reason });
     const change = target && { before, after: target, by };
     if (!change || snapshots.hasSkipped(file)) leave(leftOut ?? TOO_LARGE);
@@ -66,7 +69,7 @@ export async function planFor(checkout: Checkout, candidates: Candidates, ifChan
       else plan.settled.add(file);
     } else if (leftOut) possible.push({ ...change, group: 'leftOut', reason: leftOut });
     else if (blocked) possible.push({ ...change, group: 'blocked', reason: blocked });
-    else if (expected.some((entry) => isSame(entry, before))) possible.push({ ...change, group: 'files' });
+    else if (known) possible.push({ ...change, group: 'files' });
     else possible.push({ ...change, group: ifChanged, reason: CHANGED_SINCE });
   }
 

@@ -38,7 +38,7 @@ interface Run extends Span {
 }
 
 /** A tool may have been at work this long when its start is heard of. */
-const START_LAG_MS = 500;
+export const START_LAG_MS = 500;
 /** File systems take their times from a clock that is up to one tick behind. */
 const TICK_MS = 5;
 const WRITES_NOTHING: ItemOf<'tool'>['category'][] = ['read', 'search', 'web', 'delegation'];

@@ -34,8 +34,8 @@ export async function turnDiff(daemon: Daemon, threadId: string, turnId: string,
   const tracker = daemon.workspaces.trackerOf(threadId);
   const stored = await tracker.snapshotsOf(turn);
   const { shadow } = await tracker.checkout.snapshots();
-  const { before, after, written } = stored ?? { before: { missed: 'No snapshots were taken for it.' } };
-  const about = { root: shadow.repository.root, gap: gapIn({ before, after }) };
+  const { before, after, written, headMoved } = stored ?? { before: { missed: 'No snapshots were taken for it.' } };
+  const about = { root: shadow.repository.root, gap: gapIn({ before, after, headMoved }) };
   if (!isSnapshot(before) || !isSnapshot(after)) return { ...about, files: [], skipped: [] };
   const byAgent = new Set(written);
   const latest = tracker.checkout.latestDiff;

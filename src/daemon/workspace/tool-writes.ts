@@ -13,9 +13,12 @@ export function pathsWritten(edits: ItemOf<'tool'>[], cwd: string): string[] {
 
 /** The files in the checkout at `root` that these edit calls wrote. */
 export function filesWritten(edits: ItemOf<'tool'>[], cwd: string, root: string): RawPath[] {
-  return pathsWritten(edits, cwd)
-    .filter((file) => isInside(root, file))
-    .map((file) => rawPath(path.relative(root, file).split(path.sep).join('/')));
+  return pathsWritten(edits, cwd).flatMap((file) => inCheckout(root, file) ?? []);
+}
+
+/** Absent for a file outside it. */
+export function inCheckout(root: string, file: string): RawPath | undefined {
+  return isInside(root, file) ? rawPath(path.relative(root, file).split(path.sep).join('/')) : undefined;
 }
 
 /** A write to a symbolic link changes the file that it leads to. */

@@ -12,6 +12,7 @@ import type { Boundary, Snapshot } from '../../workspace/snapshots.ts';
 import type { Engine } from '../engine.ts';
 import { type ForeignChange, foreignChanges, type Sighting, sightingsBetween, type Worker } from './authors.ts';
 import { type Checkout, isSnapshot, type Taken } from './checkout.ts';
+import { FileTimes } from './file-times.ts';
 import { filesWritten } from './tool-writes.ts';
 
 export interface TurnSnapshots {
@@ -46,6 +47,7 @@ const PROMPT_MS = 1000;
 
 export class TurnTracker {
   readonly checkout: Checkout;
+  readonly fileTimes = new FileTimes();
   readonly #parts: Parts;
   /** Those of the snapshots that are not taken yet. */
   readonly #boundaries = new Set<Boundary>();
@@ -137,6 +139,7 @@ export class TurnTracker {
         await this.#conclude(turn, await taken);
       } finally {
         this.#ending.delete(turn.id);
+        this.fileTimes.forgetUpTo(endedAt);
       }
     });
   }
@@ -167,7 +170,9 @@ export class TurnTracker {
     const { engine, notes } = this.#parts;
     const { before, after } = snapshots;
     const { root } = (await this.checkout.snapshots()).shadow.repository;
-    const sightings = await this.#sightings(snapshots, before, after);
+    const seen = await this.#sightings(snapshots, before, after);
+    const changed = new Set(seen.map(({ file }) => file));
+    const noted = this.fileTimes.between(before.at, after.at, root).filter(({ file }) => changed.has(file));
     const workerOf = (threadId: string): Worker => {
       const { head, items, tasks, requests } = engine.state(threadId);
       const closed = notes.closedSince(threadId, before.at);
@@ -183,7 +188,7 @@ export class TurnTracker {
     const others = notes
       .threadsActiveSince(before.at)
       .filter((id) => id !== this.checkout.threadId && isInside(root, engine.state(id).head.cwd));
-    return foreignChanges(sightings, workerOf(this.checkout.threadId), others.map(workerOf), root);
+    return foreignChanges([...seen, ...noted], workerOf(this.checkout.threadId), others.map(workerOf), root);
   }
 
   async #sightings({ looked }: TurnSnapshots, start: Snapshot, now: Snapshot): Promise<Sighting[]> {

@@ -12,6 +12,7 @@ import { requireFolder } from '../folders.ts';
 import type { Entry } from '../ledger.ts';
 import { BranchWatcher } from './branch-watcher.ts';
 import { Checkout, type CheckoutParts } from './checkout.ts';
+import { namesFile } from './file-times.ts';
 import { Setups } from './setups.ts';
 import { TurnTracker } from './turn-tracker.ts';
 
@@ -51,7 +52,7 @@ export class Workspaces {
     if (!before) return;
     const [starts, exits] = [head.run && !before.head.run, before.head.run && !head.run];
     if (head.archived && !before.head.archived) void this.setups.stop(head.id);
-    if (!starts && !exits && !changes.some(marksBoundary)) return;
+    if (!starts && !exits && !changes.some(concernsFiles)) return;
     if (!this.#trackers.has(head.id) && !mayBeRepository(head.cwd)) return;
     const tracker = this.#tracker(head);
     let openId = before.turn?.id;
@@ -59,6 +60,8 @@ export class Workspaces {
       if (change.type !== 'put') continue;
       if (change.kind === 'message' && change.record.state === 'sent' && !openId) tracker.messageSent();
       if (change.kind === 'request' && change.record.status === 'open' && openId) void tracker.look(openId);
+      if (change.kind === 'item' && namesFile(change.record) && state.turn)
+        tracker.fileTimes.note(change.record, state, state.turn);
       if (change.kind !== 'turn') continue;
       const turn = change.record;
       if (turn.status === 'running' && !openId) {
@@ -136,8 +139,9 @@ export class Workspaces {
   }
 }
 
-function marksBoundary(change: Change): boolean {
+function concernsFiles(change: Change): boolean {
   if (change.type !== 'put') return false;
+  if (change.kind === 'item') return namesFile(change.record);
   const isSent = change.kind === 'message' && change.record.state === 'sent';
   return change.kind === 'turn' || change.kind === 'request' || isSent;
 }

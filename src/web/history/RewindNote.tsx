@@ -1,3 +1,4 @@
+import './history.css';
 import { Undo2, X } from 'lucide-react';
 import { extentOf, type RewindSummary } from '../../protocol/rewind.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -8,7 +9,7 @@ export function RewindNote({ threadId, rewind, undo }: { threadId: string; rewin
   if (dismissedId === rewind.id) return null;
   const isCutShort = rewind.state === 'failed';
   return (
-    <div className={`callout ${isCutShort ? 'tone-bad' : ''}`} role="status">
+    <div className={`callout rewind-note ${isCutShort ? 'tone-bad' : ''}`} role="status">
       <p>{isCutShort ? `The ${rewind.kind} was cut short after ${extentOf(rewind)}.` : describe(rewind)}</p>
       <Button icon={Undo2} aria-label={`Undo the ${rewind.kind}`} onClick={undo}>
         Undo

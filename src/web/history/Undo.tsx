@@ -96,7 +96,7 @@ function Confirmation({ threadId, rewindId, close }: Props & { rewindId: string 
         </p>
       )}
       {value && <FileChoices preview={value} choices={choices} />}
-      <Problem text={problem ?? preview.error} />
+      <Problem text={problem ?? preview.error ?? value?.refusal} />
       <div className="actions">
         <Button data-autofocus onClick={() => close()}>
           Cancel

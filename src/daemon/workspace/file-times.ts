@@ -1,0 +1,41 @@
+// Notes when a file last changed as the agent reads it or begins to edit it. The edit itself would hide an earlier one by a person.
+import path from 'node:path';
+import type { Item, ItemOf, TurnRecord } from '../../protocol/records.ts';
+import type { ThreadState } from '../../thread/state.ts';
+import { rawPath } from '../../workspace/git.ts';
+import { statsAt } from '../../workspace/shadow.ts';
+import { type Sighting, START_LAG_MS } from './authors.ts';
+import { inCheckout, pathsWritten } from './tool-writes.ts';
+
+const MAX_NOTED_TIMES = 1000;
+
+export function namesFile(item: Item): item is ItemOf<'tool'> {
+  return item.kind === 'tool' && (item.category === 'read' || (item.category === 'edit' && item.status === 'running'));
+}
+
+export class FileTimes {
+  #noted: { file: string; time: number; seenAt: number }[] = [];
+
+  note(call: ItemOf<'tool'>, { head, items }: ThreadState, turn: TurnRecord): void {
+    const editing = items.filter((item) => item.kind === 'tool' && item.category === 'edit');
+    for (const file of pathsWritten([call], head.cwd)) {
+      const time = Math.floor(statsAt(path.dirname(file), rawPath(path.basename(file)))?.ctimeMs ?? 0);
+      // An edit that is under way may have written it already.
+      const isUnclear = editing.some(({ startedAt }) => time >= startedAt - START_LAG_MS);
+      if (time < turn.startedAt || isUnclear || this.#noted.length >= MAX_NOTED_TIMES) continue;
+      if (!this.#noted.some((other) => other.file === file && other.time === time))
+        this.#noted.push({ file, time, seenAt: Date.now() });
+    }
+  }
+
+  between(start: number, end: number, root: string): Sighting[] {
+    return this.#noted.flatMap(({ file: absolute, time, seenAt }) => {
+      const file = inCheckout(root, absolute);
+      return file !== undefined && time >= start && time <= end ? { file, from: time, to: time, seenAt } : [];
+    });
+  }
+
+  forgetUpTo(end: number): void {
+    this.#noted = this.#noted.filter(({ time }) => time > end);
+  }
+}
