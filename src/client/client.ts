@@ -26,6 +26,8 @@ const PROBE_MS = 15_000;
 const MAX_CALL_MS = 60 * 60_000;
 
 export class Client {
+  /** Its live connections, each of which is to be replaced if it has heard nothing `since` that time. */
+  readonly links = new Set<{ doubt(since: number): void }>();
   readonly #options: ClientOptions;
   readonly #transport: Transport;
 
@@ -52,10 +54,13 @@ export class Client {
     const limit = new AbortController();
     const giveUp = () => limit.abort(new Error('no answer in time'));
     const deadline = Date.now() + MAX_CALL_MS;
+    // The probe goes to the same machine as the call.
+    const { machine, threadId }: Query = { ...args };
+    const place = { machine, threadId } as Args<'status'>;
     const probing = setInterval(() => {
       if (Date.now() > deadline) return giveUp();
       const silence = AbortSignal.timeout(PROBE_MS);
-      this.callOnce('status', {}, undefined, { signal: silence }).catch(() => silence.aborted && giveUp());
+      this.callOnce('status', place, undefined, { signal: silence }).catch(() => silence.aborted && giveUp());
     }, PROBE_MS);
     try {
       const either = signal ? AbortSignal.any([signal, limit.signal]) : limit.signal;

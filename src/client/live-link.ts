@@ -31,11 +31,13 @@ export class LiveLink<Frame extends { type: string }> {
   #watchdog?: ReturnType<typeof setTimeout>;
   #retryMs = FIRST_RETRY_MS;
   #silenceMs = SILENCE_MS;
+  #heardAt = 0;
   #closed = false;
 
   constructor(client: Client, listener: LinkListener<Frame>) {
     this.#client = client;
     this.#listener = listener;
+    client.links.add(this);
     this.#connect();
   }
 
@@ -43,21 +45,26 @@ export class LiveLink<Frame extends { type: string }> {
     this.#socket?.send(JSON.stringify(frame));
   }
 
+  doubt(since: number): void {
+    if (this.#socket && this.#heardAt < since) void this.#recover(true);
+  }
+
   close(): void {
     this.#closed = true;
+    this.#client.links.delete(this);
     this.#drop();
   }
 
   #connect(): void {
     let frames = 0;
-    let heardAt = Date.now();
+    this.#heardAt = Date.now();
     const socket = this.#client.connect(
       this.#listener.query(),
       {
         frame: (text) => {
           if (this.#socket !== socket) return;
           this.#retryMs = FIRST_RETRY_MS;
-          heardAt = Date.now();
+          this.#heardAt = Date.now();
           const frame: Frame = JSON.parse(text);
           // A heartbeat is sent only when nothing else is under way, so the large frames have come through.
           if (frame.type === 'heartbeat') this.#silenceMs = SILENCE_MS;
@@ -71,7 +78,7 @@ export class LiveLink<Frame extends { type: string }> {
     );
     this.#socket = socket;
     const look = () => {
-      const leftMs = heardAt + this.#silenceMs - Date.now();
+      const leftMs = this.#heardAt + this.#silenceMs - Date.now();
       if (leftMs > 0) this.#watchdog = setTimeout(look, Math.min(leftMs, SILENCE_MS));
       else {
         // On a slow link one large frame looks like silence, so the next connection is allowed more.

@@ -10,6 +10,7 @@ function world(pageItems: number) {
   let [seq, isAway] = [0, false];
   let listener: SocketListener;
   const client = {
+    links: new Set(),
     connect(_, on) {
       listener = on;
       return { send: (text) => asks.push(JSON.parse(text)), close() {} };

@@ -19,7 +19,7 @@ function silentNetwork() {
   const network = { isUp: true, sockets: [] };
   const transport = {
     request: (url, { signal }) =>
-      network.isUp && url.endsWith('/status')
+      network.isUp && url.includes('/status')
         ? Promise.resolve({ status: 200, body: Buffer.from('{}') })
         : new Promise((_, reject) => signal.addEventListener('abort', () => reject(signal.reason))),
     connect(_url, _protocols, on) {
@@ -62,5 +62,12 @@ test('a live link allows a slow frame more time, and is as quick as before once 
   await isLostWithin(1);
   expect(network.sockets).toHaveLength(sockets + 1);
   expect(await isLostWithin(2)).toBe(true);
+
+  await isLostWithin(0);
+  beat();
+  link.doubt(Date.now() - 1);
+  expect(lost).not.toHaveBeenCalled();
+  link.doubt(Date.now() + 1);
+  expect(lost).toHaveBeenCalled();
   link.close();
 });

@@ -1,6 +1,7 @@
 import type { AgentCheck } from '../../protocol/agents.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { client, shownMachine } from '../session/daemon.ts';
+import { whenWorthRetrying } from '../ui/hooks.ts';
 import type { MenuEntry } from '../ui/Menu.tsx';
 import type { Tone } from '../ui/marks.tsx';
 import { Store, useStore } from '../ui/store.ts';
@@ -60,7 +61,11 @@ export function checkAgents(agents: string[], again = false): void {
   for (const agent of again ? waiting : []) record(agent, { state: 'checking' });
   const work = async () => {
     for (let agent = waiting.shift(); agent; agent = waiting.shift()) {
-      const failed = (error: unknown): Check => ({ state: 'unknown', fix: messageOf(error) });
+      const asked = [agent];
+      const failed = (error: unknown): Check => {
+        whenWorthRetrying(error, () => machine === shownMachine.getState() && checkAgents(asked));
+        return { state: 'unknown', fix: messageOf(error) };
+      };
       const check = await client.call('checkAgent', { agent, machine }).catch(failed);
       if (machine !== shownMachine.getState()) return;
       record(agent, check);

@@ -3,7 +3,7 @@ import { GitFork, Import, Pencil, SquareTerminal, Undo2 } from 'lucide-react';
 import type { ThreadSummary, Turn } from '../../protocol/records.ts';
 import type { RewindSummary } from '../../protocol/rewind.ts';
 import { client } from '../session/daemon.ts';
-import { openThread } from '../shell/routes.ts';
+import { openOnceMade } from '../shell/routes.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { IconButton } from '../ui/Button.tsx';
@@ -44,8 +44,8 @@ export const historyActions = (thread: ThreadSummary) => [
   },
 ];
 
-async function fork(threadId: string, turnId?: string): Promise<void> {
-  openThread((await withTrust({ threadId }, () => client.call('forkThread', { threadId, turnId }))).id);
+function fork(threadId: string, turnId?: string): Promise<void> {
+  return openOnceMade(withTrust({ threadId }, () => client.call('forkThread', { threadId, turnId })));
 }
 
 export function TurnActions({ turn: { id, origin } }: { turn: Turn }) {

@@ -14,7 +14,7 @@ import { lastCreated, outbox, type Pending, retry, submit } from '../outbox/outb
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
 import { MachineChoice, UnreachableNote, useChosenMachine, useShowMachine } from '../remote/machines.tsx';
 import { agentList, client, onShownMachine, threadList, useShortPath } from '../session/daemon.ts';
-import { chosenFolder, openComparison, openThread } from '../shell/routes.ts';
+import { chosenFolder, openComparison, openOnceMade, openThread } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
 import { Button } from '../ui/Button.tsx';
 import { baseName, projectOf } from '../ui/format.ts';
@@ -149,7 +149,7 @@ function Demo() {
   const isListed = useStore(agentList, Boolean);
   function run() {
     setIsStarting(true);
-    const started = client.call('startDemo', onShownMachine()).then(({ id }) => openThread(id));
+    const started = openOnceMade(client.call('startDemo', onShownMachine()));
     attempt(started.finally(() => setIsStarting(false)));
   }
   // With the agents beside it, so that it does not move when they come.

@@ -4,6 +4,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { Message } from '../../protocol/records.ts';
 import { isSendPressed, KEYS } from '../commands/keys.ts';
 import { client } from '../session/daemon.ts';
+import { QUIETLY } from '../session/page-client.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { forgetTyped, useTyped } from '../ui/typed.ts';
@@ -16,17 +17,17 @@ export function EditMessage({ threadId, message, close }: { threadId: string; me
   const key = `message.${message.id}`;
   const [text, setText] = useTyped(key, message.text);
   const [problem, setProblem] = useState<unknown>();
-  const last = useRef({ call: Promise.resolve() as Promise<unknown>, at: 0 });
+  const sentAt = useRef(0);
 
-  /** One after another, so that a late "editing" cannot make the queue wait after the save. */
+  /** The client sends these in order, so a late "editing" cannot make the queue wait after the save. */
   function update(change: { text?: string; editing?: boolean }) {
-    const send = () => client.call('updateMessage', { threadId, messageId: message.id, ...change });
-    last.current = { call: last.current.call.then(send, send), at: Date.now() };
-    return last.current.call;
+    sentAt.current = Date.now();
+    const options = change.text === undefined ? QUIETLY : undefined;
+    return client.call('updateMessage', { threadId, messageId: message.id, ...change }, undefined, options);
   }
 
   const keepWaiting = () =>
-    void (Date.now() - last.current.at > RENEW_MS && update({ editing: true }).catch(setProblem));
+    void (Date.now() - sentAt.current > RENEW_MS && update({ editing: true }).catch(setProblem));
   // biome-ignore lint/correctness/useExhaustiveDependencies: the dialog is about one message for all its life
   useEffect(() => {
     keepWaiting();

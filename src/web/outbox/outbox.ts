@@ -56,9 +56,13 @@ function put(id: string, message?: Pending): void {
   show(id, message);
 }
 
+function find(id: string): Pending | undefined {
+  return outbox.getState().find((message) => message.id === id);
+}
+
 /** Changes a message unless it has been taken out meanwhile. */
 function amend(id: string, patch: Partial<Pending>): void {
-  const message = outbox.getState().find((each) => each.id === id);
+  const message = find(id);
   if (message) put(id, { ...message, ...patch });
 }
 
@@ -120,11 +124,12 @@ async function drain(threadId: string): Promise<void> {
     const { id, isInDoubt } = next;
     const step = new AbortController();
     draining.set(threadId, { id, step });
-    const onLate = () => amend(id, { isLate: true });
+    const onLate = () => find(id)?.isLate || amend(id, { isLate: true });
     try {
       await (next.recalled ? settleRecalled(next) : advance(next, { signal: step.signal, onLate }));
     } catch (error) {
-      if ((isRecalled(id) && !next.recalled) || step.signal.aborted || hasCode(error, 'daemon_unavailable')) continue;
+      if ((find(id)?.recalled && !next.recalled) || step.signal.aborted || hasCode(error, 'daemon_unavailable'))
+        continue;
       amend(id, { refusal: messageOf(error), isInDoubt, isLate: undefined });
     }
   }
@@ -141,7 +146,7 @@ async function advance(message: Pending, options: PageCallOptions): Promise<void
     const title = newThread.worktree ? titleFrom({ text, attachments: files }) : undefined;
     amend(id, { isInDoubt: true });
     await createThread({ title, ...newThread, id: threadId }, { ...options, key: keys.thread });
-    if (isRecalled(id)) return;
+    if (find(id)?.recalled) return;
     amend(id, { newThread: undefined, isInDoubt: undefined, isLate: undefined });
     lastCreated.set(threadId);
   } else if (file) {
@@ -151,12 +156,8 @@ async function advance(message: Pending, options: PageCallOptions): Promise<void
     const input = { threadId, id, text, whenBusy, attachments };
     amend(id, { isInDoubt: true });
     await withTrust({ threadId }, () => client.call('sendMessage', input, undefined, { ...options, key: keys.send }));
-    if (!isRecalled(id)) remove(message);
+    if (!find(id)?.recalled) remove(message);
   }
-}
-
-function isRecalled(id: string): boolean {
-  return outbox.getState().some((message) => message.id === id && message.recalled);
 }
 
 /** If it was too late, its edited copy must not run as well without the user knowing. */

@@ -7,8 +7,8 @@ import { type CallName, isAction, routeOf } from '../../protocol/routes.ts';
 import { showProgress } from './pending.ts';
 
 /** A repeat of an action joins the first try, so it costs little. A repeat of a read starts its work anew. */
-const ACTION_TRY_MS = 5000;
-const READ_TRY_MS = 20_000;
+const ACTION_LIMIT = { firstMs: 5000, growth: 1.25 };
+const READ_LIMIT = { firstMs: 20_000, growth: 3 };
 const MAX_READ_TRIES = 3;
 const MIN_BYTES_PER_MS = 20;
 const FIRST_RETRY_MS = 200;
@@ -83,20 +83,24 @@ export class PageClient extends Client {
   }
 
   async #persist(name: CallName, args: Sent, bytes?: Uint8Array, { key, signal, onLate }: PageCallOptions = {}) {
-    const tryMs = isAction(name) ? ACTION_TRY_MS : READ_TRY_MS;
+    const { firstMs, growth } = isAction(name) ? ACTION_LIMIT : READ_LIMIT;
     const maxTries = isAction(name) || onLate ? Infinity : MAX_READ_TRIES;
     const sendingMs = (bytes ?? JSON.stringify(args)).length / MIN_BYTES_PER_MS;
-    const deadline = Date.now() + MAX_PENDING_MS;
+    const startedAt = Date.now();
     let silences = 0;
     for (let tries = 1; ; tries++) {
       signal?.throwIfAborted();
       // A slow link looks like a dead one, so each silence allows the next try more time.
-      const limit = this.#wait(tryMs * (silences + 1) + sendingMs, LATE_MS, signal);
+      const limit = this.#wait(firstMs * growth ** silences + sendingMs, LATE_MS, signal);
       try {
-        return await withLateMark(
+        const triedAt = Date.now();
+        const answer = await withLateMark(
           this.callOnce(name, args as Args<CallName>, bytes, { key, signal: limit.signal }),
           onLate,
         );
+        // A quick answer after silence means that a connection died unnoticed, and the live ones may have with it.
+        if (silences && Date.now() - triedAt < LATE_MS) for (const link of this.links) link.doubt(startedAt);
+        return answer;
       } catch (error) {
         if (!hasCode(error, 'daemon_unavailable') || tries >= maxTries || signal?.aborted) throw error;
         if (limit.signal.aborted) silences++;
@@ -106,7 +110,7 @@ export class PageClient extends Client {
       }
       const pause = this.#wait(Math.min(FIRST_RETRY_MS * tries, MAX_RETRY_MS), 0, signal);
       await new Promise((resolve) => pause.signal.addEventListener('abort', resolve));
-      if (Date.now() > deadline)
+      if (Date.now() - startedAt > MAX_PENDING_MS)
         throw new AfterturnError('daemon_unavailable', 'Afterturn never answered. Check whether that took effect.');
     }
   }

@@ -1,6 +1,7 @@
 import { navigate } from 'wouter/use-browser-location';
 import { Stored } from '../ui/storage.ts';
 import { Store } from '../ui/store.ts';
+import { toast } from '../ui/Toasts.tsx';
 
 /** The folder that the next new thread starts in. */
 export const chosenFolder = new Stored<string | undefined>('folder', undefined);
@@ -18,6 +19,14 @@ function goTo(path: string): void {
 
 export function openThread(id: string): void {
   goTo(threadPath(id));
+}
+
+/** If the user has gone elsewhere meanwhile, it is only offered: their next keys would land in the wrong thread. */
+export async function openOnceMade(making: Promise<{ id: string }>): Promise<void> {
+  const from = location.pathname;
+  const { id } = await making;
+  if (location.pathname === from) openThread(id);
+  else toast('The new thread is ready.', { label: 'Open', run: () => openThread(id) });
 }
 
 export function openComparison(group: string): void {

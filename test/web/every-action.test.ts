@@ -1,0 +1,322 @@
+// Each action of the page happens once, and the page tells the truth, with double presses and lost requests and answers.
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import type { CallName } from '../../src/protocol/routes.ts';
+import { backgroundShell, gate, say, shell, use } from '../../src/scripted/steps.ts';
+import { limitReached } from '../away/limited.ts';
+import { untilFile } from '../cli/support.ts';
+import { commandTo } from '../remote/rig.ts';
+import { Random } from '../simulation/random.ts';
+import { codexEnvironment } from '../support/codex.ts';
+import { type Host, startHost } from '../support/host.ts';
+import { writeClaudeSession } from '../support/long-session.ts';
+import { askedIn, waitingIn } from '../support/thread.ts';
+import { git, inRepository, PULL_REQUEST, read, runs, standIn, withRemote, write } from '../workspace/repos.ts';
+import { appIn, gone, newPage, sees } from './browser.ts';
+import { ACTIONS, unsteady } from './unsteady.ts';
+
+const SEED = Number(process.env.SEED ?? 1);
+const NOT_IN_THE_PAGE: CallName[] = ['shutDown', 'backUp', 'createSignInLink', 'callTool'];
+const covered = new Set<CallName>();
+
+type Open = (host: Host, threadId?: string) => ReturnType<typeof open>;
+
+async function open(host: Host, threadId: string | undefined, random: Random) {
+  const app = appIn(await newPage(host));
+  const { page } = app;
+  const faults = await unsteady(page, random);
+  await page.goto((await host.client.call('createSignInLink', { threadId })).url);
+  await faults.settled('signIn');
+  const dialog = page.getByRole('dialog').last();
+  return {
+    ...app,
+    ...faults,
+    dialog,
+    inDialog: (name: string | RegExp) => dialog.getByRole('button', { name, exact: true }),
+    item: (name: string) => page.getByRole('menuitem', { name, exact: true }),
+    threads: async () => (await host.client.call('listThreads')).threads,
+  };
+}
+
+/** It fails unless the page did exactly the kinds of action that it `covers`. */
+function scenario(title: string, covers: CallName[], play: (open: Open) => Promise<void>) {
+  const random = new Random(SEED * 1000 + covered.size);
+  for (const name of ['signIn', ...covers]) covered.add(name);
+  test(`${title} (seed ${SEED})`, async () => {
+    let opened: Awaited<ReturnType<Open>>;
+    await play(async (host, threadId) => {
+      opened = await open(host, threadId, random);
+      return opened;
+    });
+    expect(await opened.finish()).toEqual(['signIn', ...covers].sort());
+  });
+}
+
+test('every action is in a scenario here, or is not in the page', () => {
+  expect([...covered, ...NOT_IN_THE_PAGE].sort()).toEqual([...ACTIONS].sort());
+  const web = path.resolve(import.meta.dirname, '../../src/web');
+  const files = fs.readdirSync(web, { recursive: true }).filter((file) => /\.tsx?$/.test(file));
+  const source = files.map((file) => read(web, file)).join();
+  expect(NOT_IN_THE_PAGE.filter((name) => source.includes(`'${name}'`))).toEqual([]);
+});
+
+scenario(
+  'a thread is started, answered and steered',
+  [
+    'setTrust',
+    'createThread',
+    'uploadAttachment',
+    'sendMessage',
+    'answerRequest',
+    'updateMessage',
+    'withdrawMessage',
+    'restoreMessage',
+    'sendMessageNow',
+    'resumeQueue',
+    'stop',
+    'stopTask',
+  ],
+  async (open) => {
+    const host = await startHost({
+      work: [use(shell('echo ran >> runs')), say('Working', gate())],
+      serve: [use(backgroundShell(untilFile('never'))), say('Serving.')],
+    });
+    const settings = {
+      hooks: { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] },
+    };
+    write(host.cwd, { '.claude/settings.json': JSON.stringify(settings), '.git/HEAD': 'ref: refs/heads/main\n' });
+    const { page, press, message, button, inDialog, item, queue, timeline, request, status, threads } =
+      await open(host);
+    await button('Choose a folder').click();
+    await page.getByRole('combobox').fill(`${host.cwd}/`);
+    await page.getByText('Use project').click();
+    await message.fill('##work');
+    await page
+      .locator('input[type=file]')
+      .setInputFiles({ name: 'a.txt', mimeType: 'text/plain', buffer: Buffer.from('1') });
+    await sees(page, 'a.txt');
+    await press(button('Send'));
+    await press(inDialog('Trust folder'), 'setTrust', 'createThread', 'uploadAttachment', 'sendMessage');
+    await press(button('Allow once'), 'answerRequest');
+    await sees(timeline, 'Working');
+    await gone(request);
+    expect([read(host.cwd, 'runs'), (await threads()).length]).toEqual(['ran\n', 1]);
+
+    const thread = await host.follow((await threads())[0].id);
+    const waiting = async () => waitingIn(await thread.load()).join(' ');
+    for (const text of ['##one', '##serve']) {
+      await message.fill(text);
+      await press(button('Queue'), 'sendMessage');
+    }
+    await press(button('Withdraw').first(), 'withdrawMessage');
+    await gone(queue.getByText('##one'));
+    expect(await waiting()).toBe('##serve,queued');
+    await press(button('Undo'), 'restoreMessage');
+    await button('Edit or move').first().click();
+    await item('Edit').click();
+    await page.getByRole('textbox', { name: 'Text' }).fill('##edited');
+    await press(inDialog('Save'), 'updateMessage');
+    await sees(queue, '##edited');
+    await press(button('Stop'), 'stop');
+    await status('Held');
+    expect(await waiting()).toBe('##edited,held ##serve,held');
+
+    await press(button('Send now').first(), 'sendMessageNow');
+    await sees(timeline, 'edited-0');
+    await press(button('Resume'), 'resumeQueue');
+    await press(button('Allow once'), 'answerRequest');
+    await sees(timeline, 'Serving.');
+    await press(page.locator('.stop-task').first(), 'stopTask');
+    await status('Idle');
+    expect((await thread.load()).turns.map(askedIn).filter(Boolean)).toEqual(['##work', '##edited', '##serve']);
+  },
+);
+
+scenario(
+  'a turn is rewound, brought back, forked and shipped',
+  ['rewind', 'undoRewind', 'forkThread', 'updateThread', 'deleteThread', 'commit', 'push', 'createPullRequest'],
+  async (open) => {
+    const host = await startHost(
+      { edit: runs('echo two > a.txt') },
+      inRepository({ 'a.txt': 'one\n' }, { setUp: withRemote }),
+    );
+    write(host.home, { 'gh-view': JSON.stringify(PULL_REQUEST) });
+    git(host.cwd, 'switch', '-qc', 'work');
+    const thread = await host.thread({ title: 'Work' });
+    await thread.send('##first');
+    await thread.send('##edit');
+    await thread.ended(2);
+    const { page, press, button, inDialog, dialog, item, timeline, sidebar, threads } = await open(host, thread.id);
+    await button('Rewind to before this turn').last().click();
+    await press(inDialog(/^Rewind/), 'rewind');
+    await gone(timeline.getByText('##edit'));
+    expect((await thread.load()).turns).toHaveLength(1);
+    await button('Undo the rewind').click();
+    await press(inDialog('Undo'), 'undoRewind');
+    await sees(timeline, 'Done.');
+    expect([(await thread.load()).turns.length, read(host.cwd, 'a.txt')]).toEqual([2, 'two\n']);
+
+    await button('Changes').click();
+    await button('Commit').click();
+    await dialog.getByLabel('Commit message').fill('Say two');
+    await press(inDialog('Commit 1 file'), 'commit');
+    await sees(page, /^Committed/);
+    await button(/^Push/).click();
+    await press(inDialog(/^Push/), 'push');
+    await sees(page, /^Pushed/);
+    expect(git(host.home, '-C', 'remote.git', 'log', '--format=%s', 'work')).toBe('Say two\nCommit');
+    await button('Pull request').click();
+    await press(inDialog(/^(Push and open|Open)/), 'createPullRequest');
+    await button(/#7/).waitFor();
+    expect(read(host.home, 'gh-calls').match(/pr create/g)).toHaveLength(1);
+
+    await press(button('Fork from here').last(), 'forkThread');
+    await sees(page.getByRole('heading', { level: 1 }), 'Work (fork)');
+    await button('Thread actions').click();
+    await press(item('Pin thread'), 'updateThread');
+    await sees(sidebar, 'Pinned');
+    expect(await threads()).toHaveLength(2);
+    await button('Thread actions').click();
+    await item('Delete thread').click();
+    await press(inDialog('Delete'), 'deleteThread');
+    await gone(sidebar.getByText('Work (fork)'));
+    expect(await threads()).toMatchObject([{ title: 'Work' }]);
+  },
+);
+
+scenario(
+  'a thread is scheduled, carried on, given a terminal and moved',
+  ['createSchedule', 'updateSchedule', 'deleteSchedule', 'carryOn', 'openTerminal', 'closeTerminal', 'moveThread'],
+  async (open) => {
+    const options = { setUp: (place) => codexEnvironment(place), config: { defaultAgent: 'codex' } };
+    const host = await startHost({ big: [limitReached(4_000_000_000)] }, options);
+    const thread = await host.thread();
+    const { page, press, settled, message, button, inDialog, region } = await open(host, thread.id);
+    const planned = async () => (await thread.call('listSchedules')).schedules;
+    await message.fill('Check the build');
+    await button('Schedule a message').click();
+    await page.getByLabel('Repeat').selectOption('Every week');
+    await press(inDialog('Schedule'), 'createSchedule');
+    await press(button('Pause schedule'), 'updateSchedule');
+    await sees(region('Schedules'), 'Paused');
+    expect(await planned()).toMatchObject([{ paused: true }]);
+    await button('Remove schedule').click();
+    await press(inDialog('Remove'), 'deleteSchedule');
+    await gone(region('Schedules'));
+    await thread.send('##big');
+    await press(button('Carry on when it resets'), 'carryOn');
+    await sees(region('Schedules'), 'Carry on after the usage limit');
+    expect(await planned()).toHaveLength(1);
+
+    await message.press('ControlOrMeta+;');
+    await settled('openTerminal');
+    await press(button('End the shell and its programs'), 'closeTerminal');
+    await gone(region('Terminal'));
+    expect(await thread.call('getTerminal')).toMatchObject({ open: false });
+
+    const moved = path.join(host.home, 'moved');
+    fs.renameSync(host.cwd, moved);
+    await page.reload();
+    await button('Choose folder').click();
+    await page.getByRole('combobox').fill(`${moved}/`);
+    await press(button('Use this folder'), 'moveThread');
+    await gone(button('Choose folder'));
+    expect((await thread.load()).cwd).toBe(moved);
+  },
+);
+
+scenario(
+  'machines and devices come and go',
+  ['addMachine', 'reconnectMachine', 'removeMachine', 'createPairingLink', 'revokeDevice'],
+  async (open) => {
+    const far = await startHost();
+    const { command, program } = commandTo(far);
+    const bridge = [...command, program, 'bridge'].map((word) => `'${word}'`).join(' ');
+    const host = await startHost({}, { setUp: ({ home }) => standIn(home, 'ssh', `[ ! -f ~/cut ] && exec ${bridge}`) });
+    const { page, press, button, inDialog, dialog, item } = await open(host);
+    const machines = async () => (await host.client.call('listMachines')).machines;
+    await button('Import, machines and devices').click();
+    await item('Machines').click();
+    await dialog.getByLabel('Name').fill('work');
+    await dialog.getByLabel('SSH destination').fill('box');
+    await press(inDialog('Add'), 'addMachine');
+    await sees(dialog, /^Connected$/);
+    write(host.home, { cut: '' });
+    far.killAll(/ bridge/);
+    await press(inDialog('Try now'), 'reconnectMachine');
+    await sees(dialog, /^Unreachable$/);
+    await inDialog('Remove work').click();
+    await press(inDialog('Remove'), 'removeMachine');
+    await gone(inDialog('Remove work'));
+    expect([await machines(), await page.getByRole('alert').count()]).toEqual([[], 0]);
+    await inDialog('Close').click();
+
+    await button('Import, machines and devices').click();
+    await item('Devices').click();
+    await press(inDialog('Pair a device'), 'createPairingLink');
+    await page.getByRole('img', { name: /QR code/ }).waitFor();
+    const { url } = await host.client.call('createPairingLink', {});
+    await host.client.call('signIn', { code: url.split('code=')[1], name: 'Phone' });
+    await inDialog('Revoke Phone').click();
+    await press(inDialog('Revoke'), 'revokeDevice');
+    await gone(inDialog('Revoke Phone'));
+    expect((await host.client.call('listDevices')).devices).toHaveLength(1);
+    expect(await page.getByRole('alert').count()).toBe(0);
+  },
+);
+
+scenario(
+  'notifications are tried, sessions are imported, a message is taken back, and the demo runs',
+  ['testNotification', 'subscribePush', 'unsubscribePush', 'startImport', 'cancelImport', 'cancelCall', 'startDemo'],
+  async (open) => {
+    const host = await startHost();
+    writeClaudeSession(host, 2, 'Fix the parser');
+    const { page, press, button, inDialog, dialog, send, queue, sidebar, threads } = await open(host);
+    await button('Notifications').click();
+    await press(inDialog(/test/i), 'testNotification');
+    expect((await host.client.call('listNotifications', {})).notifications).toHaveLength(1);
+    await page.context().grantPermissions(['notifications']);
+    await page.evaluate(fakePushService, `${host.model.url.replace('http', 'https')}/push`);
+    await press(inDialog('Turn on'), 'subscribePush');
+    await sees(dialog, 'also while the page is closed');
+    await press(inDialog('Turn off'), 'unsubscribePush');
+    await inDialog('Turn on').waitFor();
+    await inDialog('Close').click();
+
+    // So short an import would be over before it could be stopped.
+    await page.route('**/api/imports/*from=*', async (route) => {
+      const response = await route.fetch();
+      await route.fulfill({ json: { ...(await response.json()), state: 'running' } });
+    });
+    await button('Import sessions').click();
+    await dialog.getByRole('checkbox', { name: /Fix the parser/ }).check();
+    await press(inDialog('Import 1 session'), 'startImport');
+    await sees(dialog, 'Imported · 2 turns');
+    await press(inDialog('Stop importing'), 'cancelImport');
+    await page.unroute('**/api/imports/*from=*');
+    await inDialog('Open').click();
+    expect(await threads()).toHaveLength(1);
+
+    await page.route('**/messages', (route) => route.abort());
+    await send('##never');
+    await press(button('Discard'), 'cancelCall');
+    await gone(queue);
+    expect(host.model.count('never')).toBe(0);
+
+    await button('New thread').click();
+    await press(button('Run the demo'), 'startDemo');
+    await sees(sidebar, /Scripted/);
+    expect(await threads()).toHaveLength(2);
+  },
+);
+
+/** A test's browser reaches none. */
+function fakePushService(endpoint: string) {
+  const keys = { p256dh: `B${'A'.repeat(86)}`, auth: 'A'.repeat(22) };
+  const subscription = { endpoint, toJSON: () => ({ endpoint, keys }), unsubscribe: async () => true };
+  Object.assign(PushManager.prototype, {
+    subscribe: async () => subscription,
+    getSubscription: async () => subscription,
+  });
+}
