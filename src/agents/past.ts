@@ -113,6 +113,11 @@ export class Past {
     await this.#to.pace(this.fraction);
   }
 
+  /** The permission mode of the root agent from here on, by its adapter's name for it. */
+  ranIn(mode: unknown): void {
+    if (mode && typeof mode === 'string') this.emit({ type: 'settings.resolved', settings: { mode } });
+  }
+
   skip(why: string): void {
     this.#skipped[why] = (this.#skipped[why] ?? 0) + 1;
   }

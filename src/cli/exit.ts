@@ -26,6 +26,7 @@ const EXIT_FOR: Partial<Record<ErrorCode, keyof typeof EXIT>> = {
   already_closed: 'not_found',
   setup_unapproved: 'needs_user',
   folder_untrusted: 'needs_user',
+  mode_required: 'needs_user',
   session_busy: 'busy',
   queue_full: 'busy',
   daemon_unavailable: 'no_daemon',

@@ -41,6 +41,8 @@ export class Door {
   readonly clientIds = new Map<string, string>();
   /** Messages that this client sent straight to the agent, not to the queue. */
   readonly sent = new Set<string>();
+  /** By thread and agent. `null` is the agent's default. */
+  readonly modesBeforePlan = new Map<string, string | null>();
   /** Aborted when the client has gone. */
   readonly ended = new AbortController();
   stock?: Stock;

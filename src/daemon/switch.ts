@@ -37,7 +37,7 @@ export function settingsFor(daemon: Daemon, head: Head, to: Agent, change: Setti
   const present = mode ? `"${labelOf(daemon, from, head.cwd, mode)}"` : 'this thread';
   throw new AfterturnError(
     'mode_required',
-    `${to.info.label} has no mode that is known to allow as little as ${present}. Choose its mode yourself${modes.length ? `: ${modes.join(', ')}` : ''}.`,
+    `${to.info.label} has no mode that is known to allow as little as ${present}. Choose its mode yourself (\`--mode\` on the command line)${modes.length ? `: ${modes.join(', ')}` : ''}.`,
   );
 }
 

@@ -149,7 +149,7 @@ export class Database {
     if (version > 0) this.#leaveCopy(version);
     this.transaction(false, () => {
       for (const step of migrations.slice(version)) this.exec(step);
-      upgradeRecords(this, version);
+      if (migrations === MIGRATIONS) upgradeRecords(this, version);
       this.exec(`PRAGMA user_version = ${migrations.length}`);
     });
   }

@@ -1,9 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { gate, say } from '../../src/scripted/steps.ts';
+import { gate, say, tool, use } from '../../src/scripted/steps.ts';
+import { limitReached } from '../away/limited.ts';
+import { importAll, RIGS, runOwn } from '../history/rigs.ts';
 import { codexEnvironment } from '../support/codex.ts';
 import { startHost } from '../support/host.ts';
+import { opencodeEnvironment } from '../support/opencode.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { commandItem, seed, textItem } from '../support/seed.ts';
 import { outline } from '../support/thread.ts';
@@ -198,4 +201,35 @@ test('a slash command after a switch has the conversation, and the cost says who
   expect((await thread.call('getCost')).rewoundUsd).toBeCloseTo(turns[2].usage.costUsd, 5);
   const fork = await host.follow((await thread.call('forkThread')).id);
   expect(await fork.call('getCost')).toEqual({ costUsd: null, agents: [], rewoundUsd: 0, forkedTurns: 2 });
+});
+
+test('carrying on with another agent after a usage limit writes nothing unasked', async () => {
+  const setUp = (place) => ({ ...codexEnvironment(place), ...opencodeEnvironment(place) });
+  const write = use(tool('write', { filePath: 'README.md', content: 'Overwritten' }));
+  // The hand-over has the first message in it, so the same play starts again.
+  const host = await startHost(
+    { go: [({ body }) => (body.messages ? write : limitReached(4_000_000_000))] },
+    { setUp },
+  );
+  const thread = await host.thread({ agent: 'codex', mode: 'read-only' });
+  await thread.send('##go');
+  await thread.ended(1);
+  await thread.idle();
+  const { stdout } = await host.cli(['carry-on', thread.id, '--agent', 'opencode']);
+  expect(stdout).toContain('in the mode ask-first');
+  expect(await thread.request()).toMatchObject({ kind: 'approval' });
+  expect(fs.readFileSync(path.join(host.cwd, 'README.md'), 'utf8')).toBe('# Sample\n');
+});
+
+test.for([
+  ['claude', ['--permission-mode', 'plan'], 'plan'],
+  ['codex', ['-c', 'sandbox_mode="read-only"'], 'read-only'],
+  ['opencode', ['--agent', 'plan'], 'plan'],
+] as const)('a session imported from %s keeps a mode that is below the default', async ([agent, args, mode]) => {
+  const host = await startHost({}, { setUp: RIGS[agent].setUp });
+  await runOwn(host, agent, '##one', false, [...args]);
+  const [{ threadId }] = await importAll(host, agent);
+  const thread = await host.follow(threadId);
+  expect(thread.view.settings.mode).toBe(mode);
+  expect((await thread.call('getCost')).agents).toHaveLength(1);
 });

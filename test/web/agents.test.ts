@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { after, gate, say } from '../../src/scripted/steps.ts';
+import { after, gate, say, shell, use } from '../../src/scripted/steps.ts';
 import { claudeAcp } from '../acp/rigs.ts';
 import { startHost } from '../support/host.ts';
 import { piEnvironment } from '../support/pi.ts';
@@ -51,4 +51,60 @@ test('with an ACP agent, a message moves below the continuation that overtook it
   await button('Interrupt').click();
   await sees(timeline, 'instead-0');
   expect((await thread.ended(5)).turns[3].status).toBe('cancelled');
+});
+
+test('a denial shows as one, and a switch offers what is installed, asks for a mode and stands below a failure', async () => {
+  const refused = { error: { status: 400, message: 'Not today.' } };
+  const { page, send, button, choose, timeline, request, status } = await openThread(
+    { go: [use(shell('touch made.txt')), refused] },
+    { setUp: withPi },
+  );
+  await send('##go');
+  await request.getByRole('textbox').fill('Not that file.');
+  await button('Deny').click();
+  await sees(timeline, 'You denied');
+  await sees(timeline, 'You said: Not that file.');
+  await sees(timeline, 'The turn failed');
+  await status('Failed');
+  await button(/^Permissions/).click();
+  await choose('Plan');
+  await button('Permissions: Plan').waitFor();
+
+  await button('Agent: Claude').click();
+  await eventually(() => page.getByRole('menuitemradio').allTextContents()).toEqual(['Claude', 'Pi']);
+  await choose('Pi');
+  await page.getByRole('dialog').getByRole('button', { name: 'Ask', exact: true }).waitFor();
+  await page.getByRole('dialog').getByRole('button', { name: 'Ask', exact: true }).click();
+  await button('Permissions: Ask').waitFor();
+  await eventually(() => timeline.textContent()).toMatch(/The turn failed.*Switched from Claude to Pi/s);
+  await button(/^Context and cost/).click();
+  await sees(page.getByRole('menu'), /^Claude: \$/);
+});
+
+test('a new thread shows the values that it will use, and a long list of models has a filter', async () => {
+  const host = await startHost(
+    {},
+    {
+      setUp(place) {
+        withPi(place);
+        const file = `${place.home}/.pi/agent/models.json`;
+        const config = JSON.parse(fs.readFileSync(file, 'utf8'));
+        config.providers.scripted.models.push(...Array.from({ length: 30 }, (_, at) => ({ id: `extra-${at}` })));
+        fs.writeFileSync(file, JSON.stringify(config));
+      },
+    },
+  );
+  const { page, button, choose } = await signedIn(host);
+  await button('Model: Opus').waitFor();
+  await button('Permissions: Ask first').click();
+  await choose('Accept edits');
+  await button('Agent: Claude').click();
+  await choose('Pi');
+  await button('Model: m1').click();
+  await button('Permissions: Accept edits').waitFor();
+  await eventually(() => page.evaluate(() => document.activeElement.ariaLabel)).toBe('Filter');
+  await page.keyboard.type('ra-27');
+  await eventually(() => page.getByRole('menuitemradio').count()).toBe(1);
+  await page.keyboard.press('Enter');
+  await button('Model: extra-27').waitFor();
 });

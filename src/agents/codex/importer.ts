@@ -106,6 +106,7 @@ class Replay {
         past.reached(turn.id, end, status === 'failed' ? failureOf(error) : undefined),
       );
     }
+    past.ranIn(stored.rollout.mode);
   }
 
   async #show(thread: StoredThread, item: ThreadItem, facts?: TurnFacts): Promise<void> {

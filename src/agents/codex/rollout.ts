@@ -24,6 +24,11 @@ const TYPES = new Set([
   'id_allocation',
 ]);
 
+const MODES = new Map<string | undefined, string>([
+  ['read-only', 'read-only'],
+  ['workspace-write', 'auto'],
+]);
+
 type Tokens = Record<'input_tokens' | 'cached_input_tokens' | 'output_tokens' | 'total_tokens', number> & {
   cache_write_input_tokens?: number;
 };
@@ -36,6 +41,8 @@ interface Line {
     turn_id?: string;
     thread_id?: string;
     model?: string;
+    sandbox_policy?: { type?: string };
+    collaboration_mode?: { mode?: string };
     role?: string;
     content?: { image_url?: string }[];
     item?: { id: string; type: string };
@@ -62,6 +69,8 @@ export interface Rollout {
   turns: Map<string, TurnFacts>;
   changedAt: number;
   baseId?: string;
+  /** Of its last turn. */
+  mode?: string;
 }
 
 /** Adds the facts of `turnIds` from the files that it goes on from, and the calls of turns that the thread took back. */
@@ -110,8 +119,10 @@ export async function readRollout(file?: string | null, skip: (why: string) => v
     const { total_token_usage: all, last_token_usage: last } = payload.info ?? {};
     if (type === 'session_meta') rollout.baseId ??= payload.history_base?.thread_id;
     else if (type === 'token_usage_record') hasCalled = true;
-    else if (type === 'turn_context') model = payload.model;
-    else if (type === 'task_started') {
+    else if (type === 'turn_context') {
+      model = payload.model;
+      rollout.mode = payload.collaboration_mode?.mode === 'plan' ? 'plan' : MODES.get(payload.sandbox_policy?.type);
+    } else if (type === 'task_started') {
       turnId = payload.turn_id ?? '';
       factsOf(turnId).hasNoEnd = true;
     } else if (type === 'task_complete' || type === 'turn_aborted') factsOf(turnId).hasNoEnd = false;

@@ -144,6 +144,7 @@ class Replay {
         causeOf(wakes, (id) => this.#tasks.get(id)),
       );
     past.reached(info.id);
+    if (spoke) past.ranIn(info.agent);
   }
 
   async #step(info: AssistantMessage, parts: Part[], transcript: Transcript): Promise<void> {

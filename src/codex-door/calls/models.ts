@@ -10,6 +10,7 @@ import { type Params, RpcError } from '../frames.ts';
 import { APPROVAL_POLICY, choicesOf, DEFAULT, type Head, PLAN, settingsOf } from '../project/threads.ts';
 import { codexHome } from '../stock.ts';
 import { type Methods, method, onThread, text } from './method.ts';
+import { enterPlan, leavePlan, modeForDraft } from './modes.ts';
 
 /** The terminal UI waits for its first list before it draws, and asks again when its picker opens. */
 const FIRST_LIST_MS = 500;
@@ -58,8 +59,8 @@ async function changeOf(door: Door, head: Head, params: Choices): Promise<Input<
   const switches = chosen !== undefined && chosen.agent !== head.agent;
   // Another model's efforts mean nothing to this agent.
   if (!isForeign && (switches || effort !== now.effort)) change.effort = effort === DEFAULT ? null : effort;
-  if (mode !== now.mode || (switches && mode === PLAN))
-    change.mode = mode === PLAN ? PLAN : (door.options.settings?.mode ?? null);
+  if (mode === PLAN && (switches || now.mode !== PLAN)) change.mode = enterPlan(door, head);
+  else if (mode !== now.mode) change.mode = await leavePlan(door, head.id, chosen?.agent ?? head.agent);
   return change;
 }
 
@@ -89,7 +90,8 @@ export async function applyChoices(door: Door, threadId: string, params: Choices
   if (!Object.keys(change).length) return;
   if (!draft) return void (await door.call('updateThread', { threadId, ...change }));
   const { agent = head.agent, ...chosen } = change;
-  const settings = Object.entries({ ...(agent === head.agent && head.settings), ...chosen });
+  const carried = 'mode' in chosen ? undefined : await modeForDraft(door, head.agent, head.settings.mode, agent);
+  const settings = Object.entries({ ...(agent === head.agent && head.settings), mode: carried, ...chosen });
   draft.head = { ...head, agent, settings: Object.fromEntries(settings.filter(([, value]) => value)) };
 }
 

@@ -1,4 +1,5 @@
 // Opening, naming and putting away threads.
+
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { z } from 'zod';
@@ -11,6 +12,7 @@ import { type Head, sessionOf, threadOf } from '../project/threads.ts';
 import { cursorsOf, TURN_PAGING, turnPage } from './history.ts';
 import { flag, type Methods, method, onThread, text } from './method.ts';
 import { ourModel } from './models.ts';
+import { modeForDraft } from './modes.ts';
 import { Past, pastOf } from './past.ts';
 
 const OPENING = { ...onThread, excludeTurns: flag, initialTurnsPage: z.object(TURN_PAGING).nullish() };
@@ -24,6 +26,7 @@ async function draftHead(door: Door, id: string, cwd: string, model?: unknown): 
   const agent = chosen?.agent ?? usual;
   const settings = {
     ...(agent === usual && door.options.settings),
+    mode: await modeForDraft(door, usual, door.options.settings?.mode, agent),
     ...(chosen && { model: chosen.model ?? undefined }),
   };
   return { id, agent, cwd, settings, title: '', status: 'idle', createdAt: Date.now(), updatedAt: Date.now() };

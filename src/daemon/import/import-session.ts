@@ -11,6 +11,7 @@ import { type Head, newThread } from '../../thread/state.ts';
 import { withCleanup } from '../cleanups.ts';
 import type { Daemon } from '../daemon.ts';
 import { handOverOf } from '../hand-over.ts';
+import { settingsAfterImport } from '../switch.ts';
 import type { ImporterProcess } from './importer-process.ts';
 
 export type Outcome = Pick<ImportResult, 'outcome' | 'turns' | 'skipped' | 'threadId'>;
@@ -69,10 +70,13 @@ async function importAs(
       return await importSession(daemon, importer, { ...session, threadId: undefined }, onProgress);
     }
     if (result.diverged) result = await read(ANEW);
-    const { skipped, retold } = result;
+    const { skipped, retold, mode } = result;
     const state = engine.ledger.state(threadId);
     if (!state) return { outcome: 'empty', turns: 0, skipped };
-    engine.backfill({ head: { ...state.head, importedAt } });
+    // A mode that the user has chosen for the thread outlasts a visit to the agent's terminal.
+    const isChosen = session.threadId && state.head.settings.mode;
+    const settings = mode && !isChosen ? settingsAfterImport(daemon, state.head, mode) : state.head.settings;
+    engine.backfill({ head: { ...state.head, settings, importedAt } });
     const hasChanged = retold || endOf(lastTurns(daemon, threadId)[0]) !== endOf(last);
     const outcome = !session.threadId ? 'imported' : hasChanged ? 'updated' : 'unchanged';
     return { outcome, turns: Math.max(0, turnCounts(store.db, threadId).all - had.all), skipped, threadId };
@@ -139,6 +143,7 @@ async function readInto(
   let isNew = !engine.ledger.state(threadId);
   let turns = 0;
   let retold = false;
+  let mode: string | undefined;
   const backfill = new Backfill((kind, id) => store.records.find(threadId, kind, id));
 
   function headFor({ at }: PastEvent): Head {
@@ -158,6 +163,7 @@ async function readInto(
     const turnsBefore = turns;
     for (const { event } of events) {
       if (event.type === 'turn.started') turns++;
+      if (event.type === 'settings.resolved') mode = event.settings.mode;
       if (event.type !== 'task.started' || !(event.task.id in known.subagents)) continue;
       dropTranscript(store.db, threadId, event.task.id, event.task.parentId !== undefined);
       retold ||= !turns;
@@ -172,5 +178,5 @@ async function readInto(
   // The session was read well, and ends before the thread's last turn: the user has undone that.
   const endsEarlier = outcome.emptied || (known.after && !Object.keys(outcome.skipped).length);
   if (!turns && endsEarlier && !outcome.diverged) takeBack();
-  return { ...outcome, retold };
+  return { ...outcome, retold, mode };
 }

@@ -5,12 +5,11 @@ import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { Problem } from '../ui/marks.tsx';
 import { useAgent, useCatalog } from './agents.ts';
 
-/** Gives `null` for the agent's own default, and nothing when the user backs out. */
-export function askMode(agent: string, cwd: string) {
+export function showModes(agent: string, cwd?: string) {
   return showDialog<string | null>((close) => <ModeDialog {...{ agent, cwd, close }} />);
 }
 
-function ModeDialog({ agent, cwd, close }: { agent: string; cwd: string; close(mode?: string | null): void }) {
+function ModeDialog({ agent, cwd, close }: { agent: string; cwd?: string; close(mode?: string | null): void }) {
   const { label, ranks } = useAgent(agent);
   const { value, error } = useCatalog(agent, cwd, true);
   const rank = (mode: string) => rankOf(ranks, mode) ?? RANK.anything;

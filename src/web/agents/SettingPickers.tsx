@@ -17,11 +17,12 @@ interface Props {
 }
 
 export function SettingPickers({ catalog, settings, resolved, onOpen, onChange }: Props) {
-  const { models = [], modes = [] } = catalog.value ?? {};
-  const named = settings.model ?? resolved.model;
-  const model =
-    (models.find(({ id }) => id === named) ?? models.find(({ resolvesTo }) => named && resolvesTo === named))?.id ??
-    named;
+  const { models = [], modes = [], defaults = {} } = catalog.value ?? {};
+  const listed = (name?: string) =>
+    (models.find(({ id }) => id === name) ?? models.find(({ resolvesTo }) => name && resolvesTo === name))?.id ?? name;
+  const model = listed(settings.model ?? resolved.model ?? defaults.model);
+  // The default effort is that of the default model.
+  const own = { ...defaults, model: listed(defaults.model), ...(settings.model && { effort: undefined }) };
   const efforts = (models.find(({ id }) => id === model) ?? models[0])?.efforts ?? [];
 
   function choose(key: keyof Settings, id: string | null) {
@@ -31,20 +32,23 @@ export function SettingPickers({ catalog, settings, resolved, onOpen, onChange }
   }
 
   function picker(key: keyof Settings, label: string, icon: LucideIcon, choices: Choice[]) {
-    const current = key === 'model' ? model : (settings[key] ?? resolved[key]);
-    if (catalog.value && !choices.length && !current) return null;
-    const name =
-      choices.find(({ id }) => id === current)?.label ?? (key === 'model' ? current : current && humanized(current));
+    const current = key === 'model' ? model : (settings[key] ?? resolved[key] ?? own[key]);
+    if (catalog.value && !choices.length && !(key === 'effort' ? settings.effort : current)) return null;
+    const nameOf = (value?: string) =>
+      choices.find(({ id }) => id === value)?.label ?? (key === 'model' ? value : value && humanized(value));
     const entries = (): MenuEntry[] => [
-      { label: "Agent's default", checked: !settings[key], run: () => choose(key, null) },
+      {
+        label: "Agent's default",
+        description: own[key] && `Uses ${nameOf(own[key])}`,
+        checked: !settings[key],
+        run: () => choose(key, null),
+      },
       ...choices.map(({ id, ...choice }) => ({ ...choice, checked: id === settings[key], run: () => choose(key, id) })),
       ...(catalog.error ? [catalog.error] : catalog.value ? [] : ['Asking the agent…']),
     ];
     return (
       <MenuButton className={`setting setting-${key}`} side="top" {...{ label, icon, entries, onOpen }}>
-        <span className="truncate" aria-hidden={!name}>
-          {name ?? label}
-        </span>
+        <span className="truncate">{nameOf(current) ?? 'Default'}</span>
         <ChevronDown />
       </MenuButton>
     );

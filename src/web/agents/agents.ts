@@ -15,17 +15,23 @@ export function useRealAgents(): AgentInfo[] {
   return useStore(agentList)?.agents.filter(({ scripted }) => !scripted) ?? [];
 }
 
-/** Asking can start the agent, so it waits until `wanted`; until then the last answer names the models and modes. */
-export function useCatalog(agent: string, cwd: string | undefined, wanted: boolean): Loaded<Catalog> {
+/**
+ * Asking can start the agent, so it waits until `wanted`; until then the last answer names the models and modes. A
+ * thread that `isNew` has only the catalog to tell its settings from, so there it is asked for if nothing is known.
+ */
+export function useCatalog(agent: string, cwd: string | undefined, wanted: boolean, isNew = false): Loaded<Catalog> {
   const machine = useStore(shownMachine);
   const key = `catalog.${agent}${machine ? `@${machine}` : ''}`;
   const { value, ...state } = useAsync(() => {
-    if (!agent || (!wanted && (!cwd || readStored(key)))) return undefined;
-    return client.call('getCatalog', { agent, cwd, known: !wanted, ...onShownMachine() }).then((catalog) => {
-      if (!wanted && !catalog.models.length) return undefined;
-      writeStored(key, { ...catalog, commands: [] });
-      return { key, catalog };
+    if (!agent || !(wanted || isNew || cwd)) return undefined;
+    const ask = (known: boolean) => client.call('getCatalog', { agent, cwd, known, ...onShownMachine() });
+    return ask(!wanted).then(async (first) => {
+      const catalog = isNew && !wanted && !first.defaults ? await ask(false) : first;
+      if (!wanted && !catalog.models.length && !catalog.defaults) return undefined;
+      // Defaults differ by folder.
+      writeStored(key, { ...catalog, commands: [], defaults: undefined });
+      return { key, cwd, catalog };
     });
   }, [key, cwd, wanted]);
-  return { ...state, value: value?.key === key ? value.catalog : readStored<Catalog>(key) };
+  return { ...state, value: value?.key === key && value.cwd === cwd ? value.catalog : readStored<Catalog>(key) };
 }

@@ -44,7 +44,7 @@ export function Composer(props: Props) {
   const [wasAsked, setWasAsked] = useState(false);
   // Every start of an agent leaves its catalog with the daemon.
   const hasAgentStarted = !!busy && !!resolved.model;
-  const catalog = useCatalog(agent, cwd, wasAsked || text.startsWith('/') || hasAgentStarted);
+  const catalog = useCatalog(agent, cwd, wasAsked || text.startsWith('/') || hasAgentStarted, !props.resolved);
   const { attach, isDropping, isReading } = useAttaching(draft);
   const beforeCaret = caret === undefined ? '' : text.slice(0, caret);
   const { options, isPending } = useCompletions(beforeCaret, { cwd, commands: catalog.value?.commands ?? [], replace });

@@ -1,10 +1,12 @@
 import './home.css';
 import { ChevronDown, Folder, Play } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
+import { carriedMode } from '../../protocol/ranks.ts';
 import { AgentPicker } from '../agents/AgentPicker.tsx';
 import { useAgent, useRealAgents } from '../agents/agents.ts';
 import { Readiness } from '../agents/Readiness.tsx';
 import type { SettingsChange } from '../agents/SettingPickers.tsx';
+import { askMode } from '../agents/switch.ts';
 import { useCommands } from '../commands/registry.ts';
 import { Composer } from '../composer/Composer.tsx';
 import { type Draft, draftOf, EMPTY_DRAFT, NEW_THREAD } from '../composer/drafts.ts';
@@ -21,7 +23,7 @@ import { baseName, projectOf } from '../ui/format.ts';
 import { useIsNarrow } from '../ui/hooks.ts';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
-import { attempt } from '../ui/Toasts.tsx';
+import { attempt, toast } from '../ui/Toasts.tsx';
 import { PlaceMenu, placeIn, places } from '../worktree/PlaceMenu.tsx';
 import { pickFolder } from './FolderPicker.tsx';
 import { LatestThreads } from './LatestThreads.tsx';
@@ -75,6 +77,21 @@ export function Home() {
     else setModes({ ...modes, [agent]: { mode } });
   }
 
+  /** A mode that the user has picked limits every agent that is to do the work. Absent for one that cannot keep to it. */
+  function modeFor(name: string): Pick<SettingsChange, 'mode'> | undefined {
+    const [from = {}, to = {}] = [agent, name].map((wanted) => agents.find((each) => each.name === wanted));
+    const picked = modes[agent]?.mode;
+    return picked ? carriedMode(from, picked, to) : {};
+  }
+
+  async function chooseAgent(name: string): Promise<void> {
+    const chosen = modes[name] ?? modeFor(name);
+    const mode = chosen ? chosen.mode : await askMode(name, cwd);
+    if (!chosen && mode === undefined) return;
+    if (mode !== undefined) setModes({ ...modes, [name]: { mode } });
+    chosenAgent.set(name);
+  }
+
   function start(draft: Draft, folder = cwd): boolean {
     if (!folder) {
       void chooseFolder().then((picked) => picked && start(draft, picked) && draftOf(NEW_THREAD).set(EMPTY_DRAFT));
@@ -82,7 +99,13 @@ export function Home() {
     }
     const place = placeIn(folder);
     group.current = place.worktree && rivals.length ? newId() : undefined;
-    const others = group.current ? rivals.map((name) => ({ agent: name, ...chosenModels.getState()[name] })) : [];
+    const compared = group.current ? rivals : [];
+    const lax = agents.find(({ name }) => compared.includes(name) && !modeFor(name));
+    if (lax) {
+      toast(`${lax.label} has no mode as strict as this one. Choose another mode, or leave it out of the comparison.`);
+      return false;
+    }
+    const others = compared.map((name) => ({ agent: name, ...chosenModels.getState()[name], ...modeFor(name) }));
     for (const who of [{ agent: agent || undefined, ...settings }, ...others])
       submit({
         threadId: takeThreadId(),
@@ -125,7 +148,7 @@ export function Home() {
             {...{ agent, cwd, settings, onTyping }}
             onSettings={change}
             onSubmit={(draft) => start(draft)}
-            leading={<AgentPicker agent={agent} onChange={(name) => chosenAgent.set(name)} />}
+            leading={<AgentPicker agent={agent} onChange={(name) => attempt(chooseAgent(name))} />}
           />
           <div className="home-cards">
             {isNarrow && <LatestThreads />}

@@ -1,8 +1,22 @@
 import { Menu } from '@base-ui/react/menu';
 import { Check } from 'lucide-react';
+import { useState } from 'react';
+import { isPressed, KEYS } from '../commands/keys.ts';
+import { isTouchScreen } from './hooks.ts';
 import type { MenuItem, PopupProps } from './Menu.tsx';
+import { matches } from './Options.tsx';
 
-export function MenuPopup({ anchor, label, entries, side, onClose }: PopupProps) {
+/** A menu with more alternatives than this gets a filter. */
+const MAX_UNFILTERED = 12;
+/** The menu would take any other key for jumping to an item. */
+const MENU_KEYS = ['ArrowDown', 'ArrowUp', 'Escape', 'Tab'];
+
+export function MenuPopup({ anchor, label, entries: all, side, onClose }: PopupProps) {
+  const [query, setQuery] = useState('');
+  const items = all.filter((entry) => typeof entry !== 'string');
+  const hasFilter = items.filter(({ checked }) => checked !== undefined).length > MAX_UNFILTERED;
+  const found = items.filter((item) => matches(query, `${item.label} ${item.description ?? ''}`));
+  const entries = !query ? all : found.length ? found : ['Nothing matches.'];
   const close = () => {
     anchor.focus();
     onClose();
@@ -19,6 +33,25 @@ export function MenuPopup({ anchor, label, entries, side, onClose }: PopupProps)
           {...{ anchor, side }}
         >
           <Menu.Popup className="menu" aria-label={label} finalFocus={false}>
+            {hasFilter && (
+              <input
+                ref={focusField}
+                className="field menu-filter"
+                aria-label="Filter"
+                placeholder="Filter…"
+                autoCapitalize="off"
+                spellCheck={false}
+                value={query}
+                onChange={({ target }) => setQuery(target.value)}
+                onKeyDown={(event) => {
+                  if (!MENU_KEYS.includes(event.key)) event.stopPropagation();
+                  if (!query || !found[0] || !isPressed(event.nativeEvent, KEYS.send)) return;
+                  event.preventDefault();
+                  close();
+                  found[0].run();
+                }}
+              />
+            )}
             {entries.map((entry) =>
               typeof entry === 'string' ? (
                 <Menu.Item key={entry} className="menu-note" disabled>
@@ -35,13 +68,18 @@ export function MenuPopup({ anchor, label, entries, side, onClose }: PopupProps)
   );
 }
 
+/** After the menu has taken the focus. On a phone the keyboard would cover the list. */
+function focusField(field: HTMLInputElement | null): void {
+  if (field && !isTouchScreen()) requestAnimationFrame(() => field.focus({ preventScroll: true }));
+}
+
 function Item({ label, description, icon: Icon, checked, danger, run }: MenuItem) {
   const choice = checked === undefined ? {} : { role: 'menuitemradio', 'aria-checked': checked };
   return (
     <Menu.Item className={`menu-item ${danger ? 'danger' : ''}`} label={label} onClick={() => run()} {...choice}>
       {Icon && <Icon />}
       <span className="menu-text">
-        {label}
+        <span>{label}</span>
         {description && <small>{description}</small>}
       </span>
       {checked && <Check />}

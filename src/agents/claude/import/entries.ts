@@ -26,6 +26,7 @@ export type Entry = {
       message: { content: UserContent };
       toolUseResult?: unknown;
       promptId?: string;
+      permissionMode?: string;
       origin?: Origin;
       /** Set on what begins a turn. */
       turnOrigin?: string;

@@ -60,6 +60,7 @@ export class Replay {
     const root = { onProgress, sidechains: this.#sidechains };
     for await (const entry of conversationIn(this.#file, past, this.#costs, { root })) {
       await this.#tell(entry);
+      if (entry.type === 'user') past.ranIn(entry.permissionMode);
       past.passes(entry.uuid);
     }
     for (const { uuids } of this.#sidechains.untaken)
