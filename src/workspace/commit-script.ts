@@ -10,12 +10,14 @@ import { type Entry, indexInfo } from './shadow.ts';
 import { userGit } from './user-git.ts';
 
 export interface Prepared extends Position {
-  /** Holds the commit's own `index`. The script removes it. */
+  /** Holds the commit's own `index`, and the `original` that it was made from. The script removes it. */
   folder: string;
   tree: string;
   message: string;
   /** What the user's index lacks of the commit. */
   entries: Entry[];
+  /** Then the commit's index can replace the user's, which is quicker than updating theirs. */
+  takesAllStaged: boolean;
 }
 
 export type Outcome = { commit: string } | { changedByHook: RawPath[] } | { moved: true };
@@ -47,21 +49,38 @@ if test -e "$AFTERTURN_COMMIT/restaged" && ! test -e "$AFTERTURN_COMMIT/passed";
 fi
 set -- $(git rev-parse HEAD 'HEAD^{tree}')
 test $failed = 0 || { test "$1" != "$AFTERTURN_HEAD" && test "$2" = "$AFTERTURN_TREE"; } || exit $failed
+replace_index() {
+  test -n "$AFTERTURN_INDEX" && (set -C; : > "$AFTERTURN_INDEX.lock") 2> /dev/null || return
+  cmp -s "$AFTERTURN_COMMIT/original" "$AFTERTURN_INDEX" && cp -p "$AFTERTURN_COMMIT/index" "$AFTERTURN_INDEX.lock" &&
+    mv -f "$AFTERTURN_INDEX.lock" "$AFTERTURN_INDEX" && return
+  rm -f "$AFTERTURN_INDEX.lock"
+  return 1
+}
+update_index() {
+  git update-index -z --index-info < "$AFTERTURN_COMMIT/entries" || return
+  test "$1" = "$AFTERTURN_TREE" || git read-tree -m -i "$AFTERTURN_TREE" HEAD
+  git update-index -q --ignore-submodules --refresh > /dev/null
+  return 0
+}
 outcome=locked
 for attempt in 1 2 3 4 5 6 7 8 9 10; do
-  git update-index -z --index-info < "$AFTERTURN_COMMIT/entries" && outcome=done && break
+  { replace_index || update_index "$2"; } && outcome=done && break
   sleep 1
 done
-test "$2" = "$AFTERTURN_TREE" || git read-tree -m -i "$AFTERTURN_TREE" HEAD
-test -s "$AFTERTURN_COMMIT/entries" && git update-index -q --ignore-submodules --refresh > /dev/null
 printf '%s\\0' $outcome "$1"
 `;
 
 export async function runCommit(repository: Repository, prepared: Prepared): Promise<Outcome> {
-  const { folder, tree, head, ref, message, entries } = prepared;
+  const { folder, tree, head, ref, message, entries, takesAllStaged } = prepared;
   const files = { check: CHECK, message, entries: indexInfo(entries) };
   await Promise.all(Object.entries(files).map(([name, content]) => fs.writeFile(path.join(folder, name), content)));
-  const env = { AFTERTURN_COMMIT: folder, AFTERTURN_TREE: tree, AFTERTURN_HEAD: head, AFTERTURN_REF: ref };
+  const env = {
+    AFTERTURN_COMMIT: folder,
+    AFTERTURN_TREE: tree,
+    AFTERTURN_HEAD: head,
+    AFTERTURN_REF: ref,
+    AFTERTURN_INDEX: takesAllStaged ? path.join(repository.gitFolder, 'index') : '',
+  };
   // An alias runs in git's own shell, which Windows has too.
   const printed = await userGit(repository, ['-c', `alias.afterturn-commit=!${COMMIT}`, 'afterturn-commit'], { env });
   const [outcome, ...fields] = splitNul(printed);

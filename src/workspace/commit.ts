@@ -15,6 +15,8 @@ import { USER_GIT_TIMEOUT_MS, userGit } from './user-git.ts';
 export interface CommitRequest {
   message: string;
   shown: Preview;
+  /** From `readyPosition`. */
+  position: Position;
   /** Files or folders, as the diff shows them. Without it, all of `shown`. */
   paths?: string[];
   /** Lists the changes afresh. */
@@ -26,8 +28,8 @@ export interface CommitRequest {
 const MAX_NAMED_FILES = 10;
 const SCRATCH_PREFIX = 'commit-';
 
-export async function commit(repository: Repository, request: CommitRequest) {
-  const { message, shown, paths, scratch } = request;
+/** Where the checkout stands. Rejects if git could not commit there. */
+export async function readyPosition(repository: Repository): Promise<Position> {
   const [position, conflicts] = await Promise.all([
     positionOf(repository),
     lookUp(repository, 'ls-files', '--unmerged'),
@@ -35,20 +37,25 @@ export async function commit(repository: Repository, request: CommitRequest) {
   // Adding such a file would mark its conflict as resolved, markers and all.
   if (conflicts)
     throw new AfterturnError('git_failed', 'Some files are in conflict. Resolve them and `git add` them first.');
-  refuseMoved(shown, position);
   const lock = path.join(repository.gitFolder, 'index.lock');
   if (existsSync(lock))
     throw new AfterturnError(
       'git_failed',
       `Another git command is at work. Wait for it, or remove ${lock} if none is.`,
     );
+  return position;
+}
+
+export async function commit(repository: Repository, request: CommitRequest) {
+  const { message, shown, position, paths, scratch } = request;
+  refuseMoved(shown, position);
   const chosen = paths ? await choose(repository, shown, paths) : shown;
   if (!pathsIn(chosen).length && !shown.merging) throw new AfterturnError('git_failed', 'There is nothing to commit.');
 
   await sweep(scratch);
   const folder = await fs.mkdtemp(path.join(scratch, SCRATCH_PREFIX));
   try {
-    const staged = await stage(repository, path.join(folder, 'index'), chosen, request);
+    const staged = await stage(repository, folder, chosen, request);
     const outcome = await runCommit(repository, { ...position, ...staged, folder, message });
     if ('commit' in outcome) return { commit: outcome.commit, paths: pathsIn(chosen).map(shownPath) };
     if ('moved' in outcome) throw outdated('The branch changed while the hooks ran.');
@@ -120,7 +127,8 @@ async function choose(repository: Repository, shown: Preview, paths: string[]): 
  * The user's git reads the files again, because the repository may have filters that a diff does not run.
  * One of those may encrypt, so the diff's own copy must never be what is committed.
  */
-async function stage(repository: Repository, index: string, chosen: Preview, { shown, list }: CommitRequest) {
+async function stage(repository: Repository, folder: string, chosen: Preview, { shown, list }: CommitRequest) {
+  const [original, index] = [path.join(folder, 'original'), path.join(folder, 'index')];
   const onCopy = (args: string[], input?: Buffer) =>
     userGit(repository, ['-c', 'core.splitIndex=false', ...args], { input, env: { GIT_INDEX_FILE: index } });
   const deleted = chosen.files.filter(({ mode }) => mode === ABSENT);
@@ -147,7 +155,8 @@ async function stage(repository: Repository, index: string, chosen: Preview, { s
     if (changed.length) throw outdated(`Changed since the list was made: ${named(changed.map((file) => file.path))}.`);
   }
 
-  await copyIndexFile(path.join(repository.gitFolder, 'index'), index);
+  await copyIndexFile(path.join(repository.gitFolder, 'index'), original);
+  await copyIndexFile(original, index);
   if (read.length)
     await onCopy(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], joinNul(read)).catch(
       async (error) => {
@@ -167,7 +176,11 @@ async function stage(repository: Repository, index: string, chosen: Preview, { s
   const corrections = [...deleted.filter((entry) => staged.get(entry.path)?.mode !== ABSENT), ...unchosen];
   if (corrections.length) await onCopy(['update-index', '-z', '--index-info'], indexInfo(corrections));
   const tree = await textOf(onCopy(['write-tree']));
-  return { tree, entries: [...deleted, ...read.flatMap((file) => staged.get(file) ?? [])] };
+  return {
+    tree,
+    takesAllStaged: !unchosen.length,
+    entries: [...deleted, ...read.flatMap((file) => staged.get(file) ?? [])],
+  };
 }
 
 /** Git would take the merge or the picked commit for done, and what was left out of it would never come again. */

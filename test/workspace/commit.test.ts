@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { LIMITS } from '../../src/protocol/limits.ts';
+import { pruneVersions } from '../../src/workspace/review-objects.ts';
 import { startHost } from '../support/host.ts';
 import { PATIENCE_MS } from '../support/patience.ts';
 import { commitAll, git, initRepository, inRepository, PULL_REQUEST, read, withRemote, write } from './repos.ts';
@@ -157,7 +158,27 @@ test('a hook can refuse a commit but not change it, and the index stays as it wa
   await commit({ paths });
   expect([committed(), status()]).toEqual([['M a.txt'], ['?? secret.txt']]);
   expect(git(cwd, 'log', '-1', '--format=%B')).toBe('Work\n\nChange-Id: 1');
+
+  // What the user stages while the hooks run stays staged.
+  await hook('pre-commit', 'echo mine > mine.txt; env -u GIT_INDEX_FILE git add mine.txt');
+  await commit();
+  expect([committed(), status()]).toEqual([['A secret.txt'], ['A  mine.txt']]);
   expect(leftovers(host)).toEqual([]);
+});
+
+test('the versions that a review keeps of a file that goes on changing are bounded, and the latest stay', async () => {
+  const { host, cwd, thread } = await open();
+  const versions = [];
+  for (const content of ['one', 'two']) {
+    write(cwd, { 'a.log': content });
+    versions.push((await thread.call('getDiff')).files[0].after.id);
+  }
+  const [shared] = fs.readdirSync(host.paths.snapshots);
+  const folder = path.join(host.paths.snapshots, shared, thread.view.id, 'review');
+  fs.utimesSync(path.join(folder, 'objects', versions[0].slice(0, 2), versions[0].slice(2)), 0, 0);
+  await pruneVersions(folder, 1000, 1);
+  await expect(thread.call('getPatch', { after: versions[0] })).rejects.toThrow('Load the diff again');
+  expect((await thread.call('getPatch', { after: versions[1] })).patch).toContain('+two');
 });
 
 function leftovers({ cwd, paths }): string[] {

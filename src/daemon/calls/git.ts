@@ -63,8 +63,10 @@ export function gitCalls(daemon: Daemon) {
     },
 
     async commit({ threadId, ...wishes }) {
-      const [{ commitChanges }, repository] = await Promise.all([commits(), trustedRepository(threadId)]);
-      return commitChanges(workspaces.trackerOf(threadId).checkout, repository, wishes);
+      const cwd = requireFolder(engine.state(threadId).head);
+      const [{ commitChanges }, repository] = await Promise.all([commits(), findRepository({ cwd })]);
+      const requireTrust = () => requireGitTrust(store, repository, cwd, 'commit');
+      return commitChanges(workspaces.trackerOf(threadId).checkout, repository, requireTrust, wishes);
     },
 
     async push({ threadId, previewId }) {

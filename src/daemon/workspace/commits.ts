@@ -1,6 +1,6 @@
 // A thread's commit, bound to a preview of its uncommitted changes.
 import type { Input } from '../../protocol/inputs.ts';
-import { commit } from '../../workspace/commit.ts';
+import { commit, readyPosition } from '../../workspace/commit.ts';
 import { loadPreview } from '../../workspace/commit-preview.ts';
 import { Serial } from '../../workspace/git.ts';
 import type { Repository } from '../../workspace/repository.ts';
@@ -14,6 +14,7 @@ const queues = new Map<string, Serial>();
 export function commitChanges(
   checkout: Checkout,
   repository: Repository,
+  requireTrust: () => Promise<void>,
   { message, paths, previewId }: Input<'commit'>,
 ) {
   const queue = queues.get(repository.gitFolder) ?? new Serial();
@@ -21,7 +22,12 @@ export function commitChanges(
   return queue.run(async () => {
     const { review } = await checkout.snapshots();
     const list = () => previewCommit(checkout);
-    const shown = await (previewId ? loadPreview(review, previewId) : list());
-    return commit(repository, { message, paths, shown, list, scratch: review.folder });
+    // Listing runs none of the repository's programs, so it need not wait for the trust.
+    const [shown, position] = await Promise.all([
+      previewId ? loadPreview(review, previewId) : list(),
+      readyPosition(repository),
+      requireTrust(),
+    ]);
+    return commit(repository, { message, paths, shown, position, list, scratch: review.folder });
   });
 }

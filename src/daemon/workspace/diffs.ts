@@ -15,6 +15,7 @@ import {
 import { type Change, changesBetween, changesSince, type DiffFlag, describeChange } from '../../workspace/diff.ts';
 import { shownPath } from '../../workspace/git.ts';
 import { branchPoint, commitOf } from '../../workspace/repository.ts';
+import { boundVersions } from '../../workspace/review-objects.ts';
 import type { Shadow } from '../../workspace/shadow.ts';
 import type { Daemon } from '../daemon.ts';
 import { type Checkout, isSnapshot } from './checkout.ts';
@@ -60,7 +61,9 @@ export async function checkoutDiff(
   const bases = [base, worktree?.base, worktree?.baseCommit].filter((name) => name !== undefined);
   const point = view === 'branch' ? await branchPoint(repository, bases) : undefined;
   return withIndexCopy(checkout, async (review) => {
+    const listedAt = Date.now();
     const [position, captured] = await capture(review);
+    await boundVersions(review, listedAt);
     const list = (flags: DiffFlag[]) => changesSince(review, point?.commit ?? position.head, flags);
     const save = (changes: Change[]) =>
       point ? undefined : savePreview(review, previewOf(position, captured, changes));
