@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { gate, say, subagent, use } from '../../src/scripted/steps.ts';
 import { startHost } from '../support/host.ts';
@@ -30,6 +31,28 @@ test('a rewind takes back a turn and all after it, and a live client ends equal 
   await thread.call('rewind', { turnId: live.turns.at(-1).id, text: '##edited' });
   const { text } = await host.model.requested('edited');
   expect([text.includes('reply-36.'), text.includes('ask-37.')]).toEqual([true, false]);
+});
+
+test('rewinds are undone in any order that fits, stay out of forks, and go with their thread', async () => {
+  const { host, thread } = await seeded(3);
+  const [, second, third] = thread.view.turns;
+  for (const { id: turnId } of [third, second]) await thread.call('rewind', { turnId });
+  const [later, earlier] = (await thread.call('listRewinds')).rewinds;
+  expect((await host.cli(['rewinds'])).stdout).toMatch(/rewind +1 turn +ask-2\.\n.*ask-3\./);
+  await expect(thread.call('undoRewind', { rewindId: earlier.id })).rejects.toThrow('Undo that rewind first');
+  const fork = await thread.call('forkThread');
+  expect([asks(fork), fork.lastRewind]).toEqual([['ask-1.'], undefined]);
+  expect((await host.cli(['rewind', thread.id, '--undo-files'])).stdout).toBe('Brought back 1 turn.\n');
+  await expect(thread.call('undoRewind', { rewindId: later.id })).rejects.toMatchObject({ code: 'not_found' });
+  await thread.call('undoRewind');
+  const { transcripts, ...live } = await thread.until(({ turns }) => turns.length === 3);
+  expect([live, live.lastRewind]).toEqual([await thread.load(), undefined]);
+
+  await thread.call('rewind', { turnId: second.id });
+  await thread.call('deleteThread');
+  await host.kill();
+  const stored = ['', '-wal'].map((end) => fs.readFileSync(host.paths.database + end, 'latin1')).join();
+  expect([stored.includes('ask-1.'), /(ask|reply)-[23]\./.test(stored)]).toEqual([true, false]);
 });
 
 test('a fork has the turns up to the chosen one, and outlives its original', async () => {
