@@ -1,12 +1,12 @@
 // Turns what the user typed into the record that it names.
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { Client } from '../client/client.ts';
 import { AfterturnError, notCaughtUp } from '../protocol/errors.ts';
 import type { Thread, ThreadSummary } from '../protocol/records.ts';
 import { daemon } from './daemon.ts';
 import { oneLine } from './text/clean.ts';
-import { excerpt, shownPath } from './text/format.ts';
+import { excerpt, shortId, shownPath } from './text/format.ts';
 import { note, paint } from './text/output.ts';
 
 const MOST_CANDIDATES = 10;
@@ -110,12 +110,18 @@ export function presentState({ client, threadId }: Pick<Named, 'client' | 'threa
 async function lastThread(client: Client): Promise<ThreadSummary> {
   const here = currentFolder();
   let last: ThreadSummary | undefined;
+  const elsewhere = new Map<string, string>();
   for await (const thread of everyThread(client)) {
     const isHere = !thread.machine && (thread.cwd === here || thread.worktree?.project === here);
+    if (!thread.machine) elsewhere.set(thread.worktree?.project ?? thread.cwd, thread.id);
     if (isHere && !thread.parentId && thread.updatedAt > (last?.updatedAt ?? 0)) last = thread;
     // The first page also has older threads, which are pinned or at work.
     if (last && thread.updatedAt <= last.updatedAt && !thread.pinned && thread.status === 'idle') break;
   }
   if (last) return last;
-  throw new AfterturnError('not_found', `There is no thread in ${shownPath(here)}. Name one from \`afterturn ls\`.`);
+  const problem = `There is no thread in ${shownPath(here)}. Name one from \`afterturn ls\`.`;
+  const [gone, id] = [...elsewhere].find(([folder]) => !existsSync(folder)) ?? [];
+  const hint =
+    gone && id ? ` ${shownPath(gone)} is gone. If it moved here, run \`afterturn move ${shortId(id)} .\`` : '';
+  throw new AfterturnError('not_found', problem + hint);
 }

@@ -10,11 +10,9 @@ import { isLasting } from '../workspace/snapshots.ts';
 import { withCleanup } from './cleanups.ts';
 import type { Daemon } from './daemon.ts';
 import { absolutePath } from './folders.ts';
+import { databaseCopyIn, FILE_PARTS } from './unfinished-backup.ts';
 
-const FILE_PARTS = ['attachments', 'config', 'snapshots'] as const;
 const UNFINISHED = 'This backup is not finished, and cannot be restored. Make another with `afterturn backup`.\n';
-
-const databaseCopyIn = ({ database }: DataPaths) => `${database}.unfinished`;
 
 /** The copy can serve as a data folder. It has no token, and its threads do not belong to the running runner. */
 export async function backUp(daemon: Daemon, folder: string): Promise<string> {
@@ -49,17 +47,6 @@ async function copy({ store, paths: from }: Daemon, to: DataPaths): Promise<void
   await rename(databaseCopyIn(to), to.database);
   disown(to.database);
   await rm(to.unfinishedBackup);
-}
-
-/** Takes only what a backup writes, and the marker last. */
-export async function deleteUnfinishedBackup(folder: string): Promise<void> {
-  const to = dataPaths(folder);
-  if (!existsSync(to.unfinishedBackup)) return;
-  const databases = [to.database, databaseCopyIn(to)].flatMap((file) =>
-    ['', '-journal', '-wal', '-shm'].map((suffix) => file + suffix),
-  );
-  for (const file of [...databases, ...FILE_PARTS.map((part) => to[part]), to.unfinishedBackup])
-    await rm(file, { recursive: true, force: true });
 }
 
 /** Names a runner that never was, so that a daemon on the copy settles its threads instead of taking over ours. */

@@ -6,17 +6,18 @@ import { CleanupStore } from '../store/cleanup-store.ts';
 import type { Checkout } from '../workspace/worktree.ts';
 import type { Daemon } from './daemon.ts';
 import { deleteFiles } from './thread-files.ts';
-import type { Retirement } from './workspace/worktrees.ts';
+import { deleteUnfinishedBackup } from './unfinished-backup.ts';
+import type { RemovalCleanup, Retirement } from './workspace/worktree-removal.ts';
 
 export type Cleanup =
   /** Does nothing while that thread exists: then its creation came through, or its deletion never began. */
   | { kind: 'thread'; threadId: string; folder?: string; created?: Checkout & { cwd: string }; retired?: Retirement }
-  | { kind: 'worktree'; checkout: Checkout }
+  | RemovalCleanup
   /** An attachment's id starts with its key. */
   | { kind: 'upload'; threadId: string; key: string }
   | { kind: 'backup'; folder: string };
 
-const worktrees = () => import('./workspace/worktrees.ts');
+const worktrees = () => import('./workspace/worktree-removal.ts');
 
 export async function withCleanup<Result>(
   daemon: Daemon,
@@ -65,7 +66,7 @@ async function carryOut(daemon: Daemon, cleanup: Cleanup): Promise<void> {
       return;
     }
     case 'backup':
-      return (await import('./backup.ts')).deleteUnfinishedBackup(cleanup.folder);
+      return deleteUnfinishedBackup(cleanup.folder);
     case 'worktree':
       return (await import('../workspace/worktree.ts')).finishRemoval(cleanup.checkout);
     case 'thread': {

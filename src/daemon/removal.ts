@@ -13,7 +13,7 @@ import { withCleanup } from './cleanups.ts';
 import type { Daemon } from './daemon.ts';
 import { deleteFiles } from './thread-files.ts';
 
-const worktrees = () => import('./workspace/worktrees.ts');
+const worktrees = () => import('./workspace/worktree-removal.ts');
 
 const SHELL_ALONE = /^\S*?\b(\w*sh|fish|nu|elvish)( -l)?$/;
 

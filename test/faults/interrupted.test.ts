@@ -3,6 +3,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { CleanupStore } from '../../src/store/cleanup-store.ts';
+import { Database } from '../../src/store/database.ts';
 import { startHost } from '../support/host.ts';
 import { addSubmodule, git, inRepository, read, standIn, write } from '../workspace/repos.ts';
 
@@ -72,6 +74,22 @@ test('a demo that is killed while its sample is made leaves no folder', async ()
   await expect.poll(() => host.processes()).toEqual([]);
   await host.start();
   expect(fs.readdirSync(host.paths.demos)).toEqual([]);
+});
+
+test('the next start removes half an upload and the pictures of an import that made no thread', async () => {
+  const host = await startHost();
+  const thread = await host.thread();
+  const whole = await thread.call('uploadAttachment', { name: 'a.txt', mediaType: 'text/plain' }, Buffer.from('a'));
+  await host.kill();
+  // Neither can be killed at a chosen step, so this is the state in which a kill leaves them.
+  const key = '0123456789abcdef';
+  const db = new Database(host.paths.database);
+  new CleanupStore(db).add({ kind: 'upload', threadId: thread.id, key });
+  new CleanupStore(db).add({ kind: 'thread', threadId: 'imported' });
+  db.close();
+  write(host.paths.attachments, { [`${thread.id}/${key}-b.txt`]: 'ha', [`imported/${key}-c.png`]: '' });
+  await host.start();
+  expect(fs.readdirSync(host.paths.attachments, { recursive: true })).toEqual([thread.id, `${thread.id}/${whole.id}`]);
 });
 
 test('a backup that is killed does not open, and the next start clears it away', async () => {
