@@ -17,6 +17,7 @@ const NOT_TAKEN = 'The agent did not take it up.';
 
 const ABOUT_THE_SESSION: readonly AgentEvent['type'][] = [
   'session',
+  'session.lost',
   'settings.changed',
   'settings.resolved',
   'context',

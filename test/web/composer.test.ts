@@ -37,7 +37,8 @@ test('typing warms the agent, and completes files and slash commands', async () 
 
 test("typing a new thread's first message starts the agent that then answers it", async () => {
   const { host, page, message, button, timeline } = await openThread();
-  const agents = () => host.processes().filter(({ command }) => /claude --output/.test(command));
+  // The one that only lists the models runs with hooks off.
+  const agents = () => host.processes().filter(({ command }) => /claude --output(?!.*disableAllHooks)/.test(command));
   await message.waitFor();
   await page.goto(host.url);
   await button('Run the demo').waitFor();

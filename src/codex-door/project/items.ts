@@ -78,7 +78,9 @@ function toolOf(tool: Tool, { cwd }: Place): CodexItem {
   const output = markedOutput(tool);
   const status = STATUS[tool.status];
   const durationMs = endedAt === undefined ? null : endedAt - tool.startedAt;
-  if (tool.diffs?.length) return fileChangeOf(id, tool.diffs, status, cwd);
+  // Codex has this status only for commands and file changes.
+  const verdict = tool.decision?.outcome === 'denied' && status !== 'inProgress' ? 'declined' : status;
+  if (tool.diffs?.length) return fileChangeOf(id, tool.diffs, verdict, cwd);
   if (category === 'web' && status !== 'failed') return { type: 'webSearch', id, query: title };
   if (category === 'command' || category === 'read' || category === 'search') {
     const command = category === 'command' ? (tool.input ?? title) : `${tool.name} ${title}`;
@@ -90,7 +92,7 @@ function toolOf(tool: Tool, { cwd }: Place): CodexItem {
     // The terminal UI takes a missing exit code for success.
     const exitCode = tool.exitCode ?? { inProgress: null, completed: 0, failed: 1 }[status];
     const shown = { command: shellCommand(command), commandActions: [action], aggregatedOutput: output ?? null };
-    return { type: 'commandExecution', id, cwd, source: 'agent', status, exitCode, durationMs, ...shown };
+    return { type: 'commandExecution', id, cwd, source: 'agent', status: verdict, exitCode, durationMs, ...shown };
   }
   const outcome =
     status === 'failed'

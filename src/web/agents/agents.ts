@@ -16,22 +16,25 @@ export function useRealAgents(): AgentInfo[] {
 }
 
 /**
- * Asking can start the agent, so it waits until `wanted`; until then the last answer names the models and modes. A
- * thread that `isNew` has only the catalog to tell its settings from, so there it is asked for if nothing is known.
+ * Asking can start the agent, so it waits until `wanted`. Until then the last answer names the models and modes, and the
+ * daemon is asked for what it has heard only if there is no such answer, or the caller `needsDefaults`.
  */
-export function useCatalog(agent: string, cwd: string | undefined, wanted: boolean, isNew = false): Loaded<Catalog> {
+export function useCatalog(
+  agent: string,
+  cwd: string | undefined,
+  wanted: boolean,
+  needsDefaults = false,
+): Loaded<Catalog> {
   const machine = useStore(shownMachine);
   const key = `catalog.${agent}${machine ? `@${machine}` : ''}`;
   const { value, ...state } = useAsync(() => {
-    if (!agent || !(wanted || isNew || cwd)) return undefined;
-    const ask = (known: boolean) => client.call('getCatalog', { agent, cwd, known, ...onShownMachine() });
-    return ask(!wanted).then(async (first) => {
-      const catalog = isNew && !wanted && !first.defaults ? await ask(false) : first;
+    if (!agent || (!wanted && (!cwd || (!needsDefaults && readStored(key))))) return undefined;
+    return client.call('getCatalog', { agent, cwd, known: !wanted, ...onShownMachine() }).then((catalog) => {
       if (!wanted && !catalog.models.length && !catalog.defaults) return undefined;
       // Defaults differ by folder.
       writeStored(key, { ...catalog, commands: [], defaults: undefined });
       return { key, cwd, catalog };
     });
-  }, [key, cwd, wanted]);
+  }, [key, cwd, wanted, needsDefaults]);
   return { ...state, value: value?.key === key && value.cwd === cwd ? value.catalog : readStored<Catalog>(key) };
 }

@@ -44,7 +44,10 @@ export function Composer(props: Props) {
   const [wasAsked, setWasAsked] = useState(false);
   // Every start of an agent leaves its catalog with the daemon.
   const hasAgentStarted = !!busy && !!resolved.model;
-  const catalog = useCatalog(agent, cwd, wasAsked || text.startsWith('/') || hasAgentStarted, !props.resolved);
+  // Before there is a thread, only the catalog can tell what the agent would use.
+  const isWanted = !props.resolved || wasAsked || text.startsWith('/') || hasAgentStarted;
+  const needsDefaults = !(settings.model ?? resolved.model) || !(settings.mode ?? resolved.mode);
+  const catalog = useCatalog(agent, cwd, isWanted, needsDefaults);
   const { attach, isDropping, isReading } = useAttaching(draft);
   const beforeCaret = caret === undefined ? '' : text.slice(0, caret);
   const { options, isPending } = useCompletions(beforeCaret, { cwd, commands: catalog.value?.commands ?? [], replace });
