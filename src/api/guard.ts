@@ -1,5 +1,6 @@
 // A local port is open to every web page and every user of the machine, so each request proves who it is.
 import type { IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
 import type { Access, Caller } from '../daemon/access.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import { TOKEN_PROTOCOL } from '../protocol/live.ts';
@@ -36,12 +37,31 @@ export function requireToken({ headers }: IncomingMessage, access: Access, entra
     headers.authorization?.match(/^Bearer +(\S+)$/i)?.[1] ??
     offered?.find((protocol) => protocol.startsWith(TOKEN_PROTOCOL))?.slice(TOKEN_PROTOCOL.length);
   const caller = access.callerWith(token);
-  if (caller && (caller.paired || !entrance.pairedOnly)) return caller;
+  if (caller && ((caller.paired && !caller.loopbackOnly) || !entrance.pairedOnly)) return caller;
   throw new AfterturnError(
     'unauthorized',
     entrance.pairedOnly
       ? 'Only a paired device may call at this address. Run `afterturn pair`.'
       : 'Send `Authorization: Bearer TOKEN`, with the token from the file `token` in the data folder.',
+  );
+}
+
+const ownConnections = new WeakMap<Socket, Promise<boolean>>();
+
+/**
+ * A browser cannot tell the daemon from another user's program that takes its port while it is down, and hands that its
+ * token. So on loopback, only the token file's holder may call from another user's connection.
+ */
+export async function requireOwnUser({ socket }: IncomingMessage, caller: Caller | undefined, entrance: Entrance) {
+  if (entrance.pairedOnly || (caller && !caller.id)) return;
+  const { isOwnConnection } = await import('../system/socket-owner.ts');
+  const isOwn = ownConnections.get(socket) ?? isOwnConnection(socket);
+  ownConnections.set(socket, isOwn);
+  if (await isOwn.catch(() => false)) return;
+  ownConnections.delete(socket);
+  throw new AfterturnError(
+    'forbidden',
+    'This connection is not from the user who runs Afterturn. Open the browser, or forward the port with SSH, as that user.',
   );
 }
 

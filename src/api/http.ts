@@ -7,7 +7,7 @@ import { AfterturnError } from '../protocol/errors.ts';
 import type { Input } from '../protocol/inputs.ts';
 import { type CallName, isAction, KEY_HEADER, ROUTES, routeOf } from '../protocol/routes.ts';
 import { asRefusal } from './failure.ts';
-import { type Entrance, refuseForeign, requireRight, requireToken } from './guard.ts';
+import { type Entrance, refuseForeign, requireOwnUser, requireRight, requireToken } from './guard.ts';
 import { marked, nameGivenBy, relayCall, relayFor } from './relay.ts';
 
 const LINGER_MS = 2000;
@@ -38,8 +38,11 @@ export function httpHandler({ access, callLog, log, machines, reader }: Daemon, 
 
     const route = findRoute(router, request.method, path);
     const caller = route && routeOf(route.data).who === 'anyone' ? undefined : requireToken(request, access, entrance);
-    if (!route)
-      throw new AfterturnError('not_found', `There is no call ${request.method} ${path}. See /api/openapi.json.`);
+    await requireOwnUser(request, caller, entrance);
+    if (!route) {
+      const advice = 'If Afterturn was updated, run `afterturn daemon restart` and reload the page.';
+      throw new AfterturnError('not_found', `This daemon has no call ${request.method} ${path}. ${advice}`);
+    }
     const name = route.data;
     const { bare, bytesOut, notRelayed } = routeOf(name);
     if (caller) requireRight(caller, name);

@@ -113,7 +113,7 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
   // A service manager restarts with SIGTERM; a person who presses Ctrl-C means everything.
   process.on('SIGTERM', () => shutDown(true)).on('SIGHUP', () => shutDown(true));
   process.on('SIGINT', () => shutDown(false));
-  announce(paths, { pid: process.pid, url });
+  announce(paths, { pid: process.pid, url, runId: daemon.access.runId });
   log(`version ${VERSION} serves ${url}`);
   daemon.machines.start();
   daemon.workspaces.branches.start();

@@ -7,7 +7,7 @@ import type { Daemon } from '../daemon/daemon.ts';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { asRefusal } from './failure.ts';
-import { type Entrance, LOOPBACK, refuseForeign, requireToken } from './guard.ts';
+import { type Entrance, LOOPBACK, refuseForeign, requireOwnUser, requireToken } from './guard.ts';
 import { httpHandler, targetOf } from './http.ts';
 import { relayFor, relayUpgrade } from './relay.ts';
 
@@ -28,6 +28,7 @@ export function serveApi(server: Server, daemon: Daemon, calls: Calls, entrance:
       'close',
       daemon.access.onRevoked(caller, () => socket.destroy()),
     );
+    await requireOwnUser(request, caller, entrance);
     const { path, query } = targetOf(request);
     const relay = await relayFor(daemon.machines, request, { path, query });
     if (relay) return relayUpgrade(relay, request, socket, head);

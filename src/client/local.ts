@@ -1,12 +1,13 @@
 // Finds the daemon of a data folder on this machine, and starts one when asked to.
-import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { AfterturnError } from '../protocol/errors.ts';
-import type { Announcement, StartReport } from '../protocol/start.ts';
+import type { StartReport } from '../protocol/start.ts';
 import { builtFile } from '../system/build.ts';
 import { settlesWithin, systemClock } from '../system/clock.ts';
 import { NO_OWNER, OWNER_VARIABLE } from '../system/owner.ts';
 import { type DataPaths, dataPaths } from '../system/paths.ts';
+import { type Address, addressOf } from './announcement.ts';
 import { Client } from './client.ts';
 import { nodeTransport } from './node-transport.ts';
 
@@ -15,39 +16,49 @@ const START_TIMEOUT_MS = 45_000;
 const ANSWER_TIMEOUT_MS = 10_000;
 const POLL_MS = 25;
 
-/** The announcement outlives a crash, so it counts only while its process does. */
-export function readAnnouncement(paths: DataPaths): Announcement | undefined {
-  try {
-    const announcement: Announcement = JSON.parse(readFileSync(paths.announcement, 'utf8'));
-    process.kill(announcement.pid, 0);
-    return announcement;
-  } catch {
-    return undefined;
-  }
-}
-
 /** A client of the running daemon, if there is one. Rejects if it takes the call and never answers. */
 export async function findDaemon(paths = dataPaths()): Promise<Client | undefined> {
-  const announced = readAnnouncement(paths);
+  const announced = addressOf(paths);
   if (!announced) return undefined;
-  let { url } = announced;
-  const client = new Client({
-    url: () => {
-      url = readAnnouncement(paths)?.url ?? url;
-      return url;
-    },
-    token: readFileSync(paths.token, 'utf8').trim(),
-    transport: nodeTransport,
-  });
+  const client = followingClient(paths, announced);
   const status = client.call('status');
   if (!(await settlesWithin(systemClock, ANSWER_TIMEOUT_MS, status))) {
-    const trouble = `The daemon (pid ${announced.pid}) at ${url} does not answer.`;
+    const trouble = `The daemon (pid ${announced.pid}) at ${announced.url} does not answer.`;
     throw new AfterturnError('daemon_unavailable', `${trouble} If it is suspended, resume it; else end that process.`);
   }
   return status.then(
     () => client,
     () => undefined,
   );
+}
+
+/** Follows the daemon across restarts, and sends nothing while there is none. */
+function followingClient(paths: DataPaths, first: Address): Client {
+  let last = first;
+  let isRunning = true;
+  // The client reads the address, then the token, and then calls the transport, all in one step.
+  return new Client({
+    url() {
+      const address = addressOf(paths);
+      isRunning = address !== undefined;
+      last = address ?? last;
+      return last.url;
+    },
+    get token() {
+      return last.token;
+    },
+    transport: {
+      async request(url, parts) {
+        if (!isRunning) throw Object.assign(new Error('it has ended'), { code: 'ECONNREFUSED' });
+        return nodeTransport.request(url, parts);
+      },
+      connect(url, protocols, on) {
+        if (isRunning) return nodeTransport.connect(url, protocols, on);
+        setImmediate(() => on.closed());
+        return { send() {}, close() {} };
+      },
+    },
+  });
 }
 
 /** A client of the running daemon, which is first started in the background if there is none. */

@@ -3,18 +3,20 @@ import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { AfterturnError } from '../protocol/errors.ts';
 import type { Device } from '../protocol/remote.ts';
 import type { Database } from '../store/database.ts';
+import { runToken } from '../system/run-token.ts';
 
 const CODE_LIFE_MS = 5 * 60_000;
 const SEEN_STEP_MS = 60 * 60_000;
 
 /** The holder of the token file has no id. */
 export type Caller = Partial<Device>;
-type Grant = Pick<Device, 'paired'> & { name?: string };
+type Grant = Pick<Device, 'paired' | 'loopbackOnly'> & { name?: string };
 
 /** Who may call: the holder of the token file, and each device that traded a one-time code for a token of its own. */
 export class Access {
+  readonly runId = randomUUID();
   readonly #db: Database;
-  readonly #ownerHash: Buffer;
+  readonly #ownerHashes: Buffer[];
   /** By the hash of the code. */
   readonly #codes = new Map<string, Grant & { expiresAt: number }>();
   readonly #connections = new Set<{ deviceId: string; close(): void }>();
@@ -23,13 +25,13 @@ export class Access {
     this.#db = db;
     const token = (existsSync(tokenFile) && readFileSync(tokenFile, 'utf8').trim()) || createToken(tokenFile);
     chmodSync(tokenFile, 0o600);
-    this.#ownerHash = hash(token);
+    this.#ownerHashes = [token, runToken(token, this.runId)].map(hash);
   }
 
   /** Only hashes are compared, so the time taken tells nothing about a token. */
   callerWith(token: string | undefined): Caller | undefined {
     if (!token) return undefined;
-    if (timingSafeEqual(hash(token), this.#ownerHash)) return {};
+    if (this.#ownerHashes.some((own) => timingSafeEqual(hash(token), own))) return {};
     const [device] = this.#devices('WHERE hash = ?', keyOf(token));
     if (device && Date.now() - device.lastSeenAt > SEEN_STEP_MS) {
       try {
@@ -59,8 +61,8 @@ export class Access {
       );
     }
     const token = secret();
-    const { name = ownName, paired } = grant;
-    this.#save(token, { id: randomUUID(), name, paired, createdAt: now, lastSeenAt: now });
+    const { name = ownName, paired, loopbackOnly } = grant;
+    this.#save(token, { id: randomUUID(), name, paired, loopbackOnly, createdAt: now, lastSeenAt: now });
     this.#codes.delete(keyOf(code));
     return token;
   }

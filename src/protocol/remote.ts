@@ -40,6 +40,7 @@ export const Device = z.object({
   id: z.string(),
   name: z.string(),
   paired: z.boolean().describe('Signed in by `afterturn pair`; otherwise a browser on this machine'),
+  loopbackOnly: z.boolean().optional().describe('Paired over a forwarded port, and refused at `remoteAccess`'),
   createdAt: z.number(),
   lastSeenAt: z.number().describe('To the hour'),
 });

@@ -5,6 +5,8 @@ import type { ErrorBody } from './errors.ts';
 export interface Announcement {
   pid: number;
   url: string;
+  /** New at each start, and no secret. See `runToken`. */
+  runId?: string;
 }
 
 /** What a daemon started in the background tells its parent. `taken`: another one holds the data folder. */

@@ -1,8 +1,8 @@
 // The far end of another daemon's link to this machine. The token is added here, so that it never travels.
-import { readFileSync } from 'node:fs';
 import { createServer, type ServerHttp2Stream } from 'node:http2';
 import { connect } from 'node:net';
 import { pipeline, Transform } from 'node:stream';
+import { addressOf } from '../../client/announcement.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { GREETING_MARK, type Greeting, keepAlive, SESSION_OPTIONS, socketOnto } from '../../system/bridge-stream.ts';
 import { VERSION } from '../../system/build.ts';
@@ -18,10 +18,12 @@ export async function bridge(): Promise<void> {
   }
   const client = await daemon();
   const { version, pid, startedAt } = await client.call('status');
-  const { hostname, port, host } = new URL(client.url);
-  const headers = `host: ${host}\r\nauthorization: Bearer ${readFileSync(dataPaths().token, 'utf8').trim()}\r\n`;
 
   function relay(stream: ServerHttp2Stream): void {
+    // The other machine then makes a new link, which starts a daemon.
+    const { url, token } = addressOf(dataPaths()) ?? end();
+    const { hostname, port, host } = new URL(url);
+    const headers = `host: ${host}\r\nauthorization: Bearer ${token}\r\n`;
     // Closed as soon as the daemon has ended its half, it would reset the stream, and with it what is still unread.
     const socket = connect({ host: hostname, port: Number(port), noDelay: true, allowHalfOpen: true });
     stream.respond();

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as Daemon from '../../api/main.ts';
-import { readAnnouncement } from '../../client/local.ts';
+import { readAnnouncement } from '../../client/announcement.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { builtFile } from '../../system/build.ts';
 import { dataPaths } from '../../system/paths.ts';

@@ -26,7 +26,7 @@ export function remoteCalls({ machines, access }: Daemon, addresses: Addresses) 
 
     createPairingLink({ name }) {
       const outer = addresses.outerUrl();
-      const { code, expiresAt } = access.createCode({ paired: true, name });
+      const { code, expiresAt } = access.createCode({ paired: true, name, loopbackOnly: !outer });
       return { url: `${outer ?? addresses.url()}/#code=${code}`, expiresAt, loopbackOnly: !outer };
     },
 

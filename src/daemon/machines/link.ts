@@ -57,6 +57,8 @@ export class Link {
   connect(): Socket {
     if (!this.#session || this.#ending.signal.aborted) throw lost();
     const stream = this.#session.request({ ':method': 'CONNECT', ':authority': 'daemon' });
+    // Node 20 frees a batch of writes before sending it if the last is empty, as a request's end is. So none are batched.
+    stream._writev = undefined;
     // Whoever holds it sees it close.
     return stream.on('error', () => {}) as Duplex as Socket;
   }
