@@ -10,7 +10,7 @@ const MAY_IMPORT = {
   config: ['agents', 'system', 'protocol'],
   agents: ['scripted', 'system', 'protocol'],
   store: ['thread', 'protocol'],
-  workspace: ['protocol'],
+  workspace: ['system', 'protocol'],
   thread: ['protocol'],
   system: ['protocol'],
   protocol: [],

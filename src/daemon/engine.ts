@@ -225,7 +225,7 @@ export class Engine {
     const outcome = transition(entry.state, input, {
       now,
       freshRunId: batch.cursor.lastCommand + 1,
-      barsStart: () => this.#parts.barsStart?.(head),
+      barsStart: this.#parts.barsStart,
       handOver: () => handOverOf(this.#parts.store.records, id),
       defaults: () => this.#parts.defaultsOf?.(head),
       labelOf: this.#parts.labelOf,

@@ -1,7 +1,7 @@
 // Compares what a folder holds with what the user has trusted there, and words the difference.
 import { createHash } from 'node:crypto';
 import { structuredPatch } from 'diff';
-import type { Content } from '../agents/common/folder-contents.ts';
+import type { Content } from '../agents/folder-contents.ts';
 import type { Finding } from '../protocol/agents.ts';
 import { firstChars } from '../protocol/text.ts';
 import type { Grant } from '../store/store.ts';

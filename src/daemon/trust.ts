@@ -1,7 +1,6 @@
 // Trust is for what the user was shown of one folder. A fresh clone inside a trusted folder is still a stranger's.
 import path from 'node:path';
-import { contentsOf } from '../agents/common/folder-contents.ts';
-import { repositoryOf } from '../agents/common/folders.ts';
+import { contentsOf, rootOf } from '../agents/folder-contents.ts';
 import type { Finding, Found } from '../protocol/agents.ts';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import type { Output } from '../protocol/outputs.ts';
@@ -50,7 +49,7 @@ function grantsOf(store: Store, cwd: string): Grant[] | undefined {
 }
 
 export function namedContents(store: Store, cwd: string, found: Found[]): Named[] {
-  const checkouts = [cwd, projectOf(store, cwd)].map((folder) => ({ folder, root: repositoryOf(folder) ?? folder }));
+  const checkouts = [cwd, projectOf(store, cwd)].map((folder) => ({ folder, root: rootOf(folder) }));
   return contentsOf(found, cwd).map((content) => {
     const checkout = checkouts.find(({ root }) => isInside(root, content.path));
     return { ...content, name: checkout ? path.relative(checkout.folder, content.path) : content.path };

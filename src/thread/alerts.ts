@@ -44,7 +44,9 @@ function failureSince(draft: Draft, before: ThreadState): Alert | undefined {
   // One that comes back after a failed turn belongs to that failure.
   const isEcho = sent.some(({ id, steer }) => id === returned?.id && steer);
   if (returned && !isEcho) return { kind: 'failed', text: returned.heldReason };
-  const [wasHeld, isHeld] = [before, draft.state].map(({ queue }) => queue.find(({ hold }) => hold === 'setup'));
+  const [wasHeld, isHeld] = [before, draft.state].map(({ queue }) =>
+    queue.find(({ hold }) => hold === 'setup' || hold === 'untrusted'),
+  );
   if (isHeld && !wasHeld) return { kind: 'failed', text: isHeld.heldReason };
   const { run } = before.head;
   if (!run || run.closing || run.id === draft.head.run?.id) return undefined;

@@ -6,7 +6,7 @@ import type { Attachment, Message, WhenBusy } from '../protocol/records.ts';
 import { titleFrom } from '../protocol/title.ts';
 import { setupHold } from './checkout.ts';
 import type { Draft } from './draft.ts';
-import { held, holdOf, queued } from './hold.ts';
+import { held, holdOf, holdQueue, queued } from './hold.ts';
 import { startProcess } from './process.ts';
 import { frontOf } from './state.ts';
 import { isBusy } from './status.ts';
@@ -62,8 +62,12 @@ export function releaseMessages(draft: Draft): void {
   const steers = ready.filter((message) => message.steer);
   const next = ready[0]?.interrupts ? ready[0] : (steers[0] ?? ready[0]);
   if (turn) for (const message of steers) send(draft, message);
-  else if (next && !isWakeSent(head) && !queue.some((message) => message.state === 'sent'))
-    send(draft, { ...afterHandOver(draft, next), steer: false });
+  else if (next && !isWakeSent(head) && !queue.some((message) => message.state === 'sent')) {
+    // The folder may have changed since the message was queued.
+    const reason = draft.world.barsStart?.(head);
+    if (reason) holdQueue(draft, { kind: 'untrusted', reason });
+    else send(draft, { ...afterHandOver(draft, next), steer: false });
+  }
 }
 
 /** A slash command cannot carry the hand-over, so a message of its own brings that first. */
@@ -93,7 +97,7 @@ function ownMessage(draft: Draft, text: string): Message {
 export function releaseWake(draft: Draft): void {
   const { untold, stop, run } = draft.head;
   if (!untold || stop || run?.closing || isWakeSent(draft.head) || isBusy(draft.state)) return;
-  const bar = run ? undefined : draft.world.barsStart?.();
+  const bar = draft.world.barsStart?.(draft.head);
   if (bar) return giveUpWake(draft, bar);
   startProcess(draft);
   sendWake(draft, untold);

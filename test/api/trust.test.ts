@@ -1,9 +1,11 @@
 // Trust is for what was shown, on every path that gives an agent work.
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
-import { write } from '../claude/rig.ts';
+import { expect, test, vi } from 'vitest';
+import { say, shell, use } from '../../src/scripted/steps.ts';
+import { begin, waitFor, write } from '../claude/rig.ts';
 import { startHost } from '../support/host.ts';
+import { waitingIn } from '../support/thread.ts';
 import { git, initRepository } from '../workspace/repos.ts';
 
 const SETTINGS = '.claude/settings.json';
@@ -82,4 +84,37 @@ test("a worktree on another branch asks for that branch's hooks, and a commit fo
   const run = ['run', '--worktree', '--base', 'theirs', '##go'];
   expect(await host.cli(run)).toMatchObject({ code: 4, stderr: expect.stringContaining('theirs-ran') });
   expect(await host.cli([...run, '--trust'])).toMatchObject({ code: 0 });
+});
+
+test('a running Claude loads no changed hook, and a queued message waits until that is trusted', async () => {
+  const steps = [
+    use(shell(waitFor('changed'))),
+    use(shell('touch asked')),
+    use(shell(waitFor('changed'))),
+    say('done'),
+  ];
+  const { host, thread, finish, exists, answer } = await begin({ go: steps });
+  await thread.send('##go');
+  await thread.until(({ turns }) => turns[0]?.items.some(({ kind }) => kind === 'tool'));
+  await thread.send('##next');
+  write(host.cwd, SETTINGS, { hooks: { ...hook('touch ran').hooks, ...hook('touch ran', 'PostToolUse').hooks } });
+  await thread.until(({ turns }) => turns[0].items.some(({ kind }) => kind === 'notice'));
+  await thread.call('updateThread', { effort: 'low', model: 'sonnet', mode: 'dontAsk' });
+  await thread.until(({ resolved }) => resolved.mode === 'dontAsk');
+  await thread.call('updateThread', { mode: 'default' });
+  await thread.until(({ resolved }) => resolved.mode === 'default');
+  finish('changed');
+  // Claude writes its local settings for this, and reads them again.
+  await answer('allow_always');
+  const view = await thread.until(({ queue }) => queue[0]?.state === 'held');
+  expect([waitingIn(view), exists('ran')]).toEqual([[['##next', 'held']], false]);
+  await vi.waitUntil(async () => (await host.client.call('listNotifications')).notifications.length);
+  expect((await host.client.call('listNotifications')).notifications.map(({ kind }) => kind)).not.toContain('done');
+
+  const { findings } = await refusalOf(thread.call('resumeQueue'));
+  expect(findings.map(({ what }) => what)).toEqual(['Hooks: UserPromptSubmit', 'Hooks: PostToolUse']);
+  await host.client.call('setTrust', { cwd: host.cwd, shown: findings.map(({ digest }) => digest) });
+  await thread.call('resumeQueue');
+  await thread.ended(2);
+  expect([exists('ran'), thread.view.resolved.model]).toEqual([true, expect.stringContaining('sonnet')]);
 });

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { contentsOf } from '../../src/agents/common/folder-contents.ts';
+import { contentsOf } from '../../src/agents/folder-contents.ts';
 import { writeFiles } from '../support/agent-checks.ts';
 import { scratchFolder } from '../support/scratch.ts';
 

@@ -28,6 +28,14 @@ const GONE: PermissionResult = { behavior: 'deny', message: 'The request was wit
 const HELD_BACK =
   "This folder's hooks, servers or permission rules have changed. Claude loads them with your next message, once you trust them.";
 
+function forSessionOnly(reply: PermissionResult): PermissionResult {
+  if (reply.behavior !== 'allow') return reply;
+  return {
+    ...reply,
+    updatedPermissions: reply.updatedPermissions?.map((update) => ({ ...update, destination: 'session' })),
+  };
+}
+
 /** The SDK calls back at once but queues frames, so each callback first lets those that came before it through. */
 export class Callbacks {
   readonly #translator: Translator;
@@ -57,7 +65,11 @@ export class Callbacks {
     const answering = this.#answerTo(requestId, signal);
     this.#translator.accept({ type: 'host.asked', ask });
     const answer = await answering;
-    if (answer?.decision === 'allow_always') this.#remember(projectRulesOf(ask));
+    if (answer?.decision === 'allow_always') {
+      // After saving a rule, Claude reads all of its settings again, and asks no hook.
+      if (!this.config.mayReload()) return forSessionOnly(replyTo(ask, answer));
+      this.#remember(projectRulesOf(ask));
+    }
     if (answer) return replyTo(ask, answer);
     this.#translator.accept({ type: 'host.ask_withdrawn', requestId });
     return GONE;

@@ -1,6 +1,6 @@
 // Claude loads settings and skills again when their files change. Only what was there at its start has been trusted.
 import type { AgentContext } from '../adapter.ts';
-import { contentsOf } from '../common/folder-contents.ts';
+import { contentsOf } from '../folder-contents.ts';
 import { inspectFolder } from './folder.ts';
 
 export class ConfigGuard {

@@ -93,7 +93,15 @@ export class ClaudeConnection implements Connection {
   }
 
   async configure(settings: Settings): Promise<void> {
-    const refusals = this.#cli ? await this.#settings.change(this.#cli.controls, settings) : [];
+    // A new model or effort makes Claude read its settings again, and it asks no hook.
+    const { model, effort } = this.#settings.chosen;
+    const waits = (settings.model !== model || settings.effort !== effort) && !this.#callbacks.config.mayReload();
+    const now = waits ? { ...settings, model, effort } : settings;
+    const refusals = this.#cli ? await this.#settings.change(this.#cli.controls, now) : [];
+    if (now !== settings) {
+      this.#settings.chosen = settings;
+      refusals.push("This folder's hooks, servers or rules have changed since Claude started");
+    }
     if (!refusals.length || this.#translator.quiet) return;
     const when = 'Claude restarts with the new settings at the first message after its running work has ended.';
     this.#emit(notice(randomUUID(), 'warning', `${refusals.join('. ')}. ${when}`));

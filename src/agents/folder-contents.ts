@@ -3,10 +3,10 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
-import type { Found } from '../../protocol/agents.ts';
-import { realPath, repositoryOf } from './folders.ts';
-import { scriptsNamedIn } from './named-scripts.ts';
-import { parseSettings } from './rules.ts';
+import type { Found } from '../protocol/agents.ts';
+import { realPath, repositoryOf } from './common/folders.ts';
+import { scriptsNamedIn } from './common/named-scripts.ts';
+import { parseSettings } from './common/rules.ts';
 
 export interface Content {
   path: string;
@@ -24,11 +24,13 @@ const GENERATED = /^(node_modules|__pycache__|\.git|\.DS_Store)$/;
 const HARMLESS_KEY =
   /^(\$schema|model|theme|ui|default(Model|Provider|ThinkingLevel)|enabledModels|hideThinkingBlock|compaction)$/;
 
+export const rootOf = (folder: string) => repositoryOf(folder) ?? folder;
+
 /** A folder becomes its files, and each script that any of it would run is added. */
 export function contentsOf(found: Found[], cwd: string): Content[] {
   const contents = new Map<string, Content>();
   const add = (content: Content) => contents.set(`${content.path}\0${content.text}`, content);
-  const root = repositoryOf(cwd) ?? cwd;
+  const root = rootOf(cwd);
   const sources = found.flatMap((each) => (each.value === undefined ? filesOf(each) : each));
   const seen = new Set(sources.flatMap(({ path, value }) => (value === undefined ? path : [])));
   let scripts = 0;
