@@ -7,7 +7,7 @@ import { text as textOf } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { Thread } from '../../src/protocol/records.ts';
 import { say, shell, tool, use } from '../../src/scripted/steps.ts';
-import { claudeAcp, gemini, writeFile } from '../acp/rigs.ts';
+import { claudeAcp, gemini, opencodeAcp, writeFile } from '../acp/rigs.ts';
 import { importAll, RIGS, runOwn } from '../history/rigs.ts';
 import { codexEnvironment, inBackground, sandboxed } from '../support/codex.ts';
 import { startHost } from '../support/host.ts';
@@ -168,4 +168,13 @@ test.each([
   // A session that was lost would have been handed over as text.
   expect(JSON.stringify(host.model.requests.findLast(({ index }) => index === 0).body)).toContain('toolu_');
   expect(fs.readdirSync(lookalike)).toEqual(['.git']);
+});
+
+test('OpenCode over ACP is not let into a folder that it would take for another', async () => {
+  const host = await startHost({}, opencodeAcp());
+  const cwd = path.join(host.home, ODD_NAME);
+  fs.mkdirSync(cwd);
+  const thread = await host.thread({ agent: 'mine', cwd });
+  await thread.send('##go');
+  expect((await thread.idle()).queue[0].heldReason).toContain(`takes the folder ${cwd} for`);
 });

@@ -14,6 +14,7 @@ import { withinCallLimit } from '../common/process.ts';
 import { environmentOf } from './environment.ts';
 import { addNotice, type Surroundings } from './frames.ts';
 import { type Offer, shakeHands, unlessSigningIn, unlessStuck } from './handshake.ts';
+import { folderProblem } from './hints.ts';
 import { type Program, prepare } from './launch.ts';
 import { failureOf, reasonIn } from './outcome.ts';
 import type { Preset } from './presets.ts';
@@ -79,6 +80,8 @@ class AcpConnection implements Connection {
     const { label } = this.#around;
     try {
       this.#offer = await unlessStuck(shakeHands(this.#rpc, label), label, START_MS);
+      const problem = folderProblem(this.#offer.name, this.#context.cwd);
+      if (problem) throw new AgentFailure('agent_unavailable', problem);
       // Some agents store a session as soon as it is made.
       await Promise.race([this.#context.claimed, this.#rpc.ended]);
       await unlessStuck(this.#openSession(ranks), label, START_MS);

@@ -10,6 +10,7 @@ import type { Program } from './launch.ts';
 
 export interface Offer {
   protocol: 1 | 2;
+  name?: string;
   version?: string;
   images: boolean;
   httpMcp: boolean;
@@ -46,6 +47,7 @@ function offerOf1({ agentInfo, agentCapabilities }: Fields): Offer {
   const session = fields(sessionCapabilities);
   return {
     protocol: 1,
+    name: string(fields(agentInfo).name),
     version: string(fields(agentInfo).version),
     images: Boolean(fields(promptCapabilities).image),
     httpMcp: Boolean(fields(mcpCapabilities).http),
@@ -60,6 +62,7 @@ function offerOf2({ info: agentInfo, capabilities }: Fields): Offer {
   const { session, auth } = fields(capabilities);
   return {
     protocol: 2,
+    name: string(fields(agentInfo).name),
     version: string(fields(agentInfo).version),
     images: Boolean(fields(fields(session).prompt).image),
     httpMcp: Boolean(fields(fields(session).mcp).http),

@@ -2,6 +2,7 @@
 import type { Activity } from '../../protocol/records.ts';
 import { TOOL_SERVER, TOOLS } from '../../protocol/tools.ts';
 import { type Fields, fields, string } from '../common/fields.ts';
+import { mistakenFolder } from '../common/mistaken-folder.ts';
 import { withoutEnvelope } from '../common/model-failure.ts';
 
 /**
@@ -26,6 +27,13 @@ export function wasBegunBefore(messageId: string, time: number): boolean {
   const stamp = /^msg_([0-9a-f]{9})[0-9a-f]{3}[0-9A-Za-z]{14}$/.exec(messageId)?.[1];
   const age = stamp ? (time - Number.parseInt(stamp, 16)) % ID_CLOCK_MS : 0;
   return age > 0 && age < OLDEST_MESSAGE_MS;
+}
+
+/** `opencode acp` would work in another folder than the thread's, and ACP gives no way around that. */
+export function folderProblem(agentName: string | undefined, cwd: string): string | undefined {
+  const other = agentName === 'OpenCode' && mistakenFolder(cwd);
+  if (!other) return undefined;
+  return `Over ACP, OpenCode takes the folder ${cwd} for ${other}. Use the agent "opencode", or take the % out of the folder's name.`;
 }
 
 /** Gemini CLI 0.72 reports a change of mode as reply text. */

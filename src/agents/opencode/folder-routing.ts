@@ -3,17 +3,6 @@
 
 const HEADER = 'x-opencode-directory';
 
-/** The other folder that OpenCode would take this one for, if there is one. */
-export function mistakenFolder(folder: string): string | undefined {
-  try {
-    const decoded = decodeURIComponent(folder);
-    return decoded === folder ? undefined : decoded;
-  } catch {
-    // OpenCode leaves such a name as it is.
-    return undefined;
-  }
-}
-
 /** A `fetch` whose requests OpenCode can route by the header alone. */
 export function fetchByHeader(folder: string): typeof fetch {
   return async (input, init) => {

@@ -10,9 +10,10 @@ import type { Failure } from '../../protocol/records.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { readLines } from '../../system/lines.ts';
 import { type AgentContext, AgentFailure, type CallTool } from '../adapter.ts';
+import { mistakenFolder } from '../common/mistaken-folder.ts';
 import { exitOf, withinStartLimit } from '../common/process.ts';
 import type { Located } from '../discovery.ts';
-import { fetchByHeader, mistakenFolder } from './folder-routing.ts';
+import { fetchByHeader } from './folder-routing.ts';
 import { type Frame, isUsed } from './frames.ts';
 import { CALL_PREFIX, servePlugin, withPlugin } from './plugin-link.ts';
 
