@@ -1,5 +1,7 @@
 // What the command line and the web app share of a review.
+
 import type { Check } from '../protocol/git.ts';
+import { firstChars } from '../protocol/text.ts';
 
 export interface PatchLine {
   kind: 'added' | 'removed' | 'same' | 'gap';
@@ -45,7 +47,7 @@ export const QUOTED_CHARS = 300;
 export function commentTexts(comments: LineComment[]): string[] {
   const sorted = comments.toSorted((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));
   return sorted.map(({ path, line, removed, outdated, code, text }) => {
-    const quote = code?.trim() ? `> ${code.trim().slice(0, QUOTED_CHARS)}\n\n` : '';
+    const quote = code?.trim() ? `> ${firstChars(code.trim(), QUOTED_CHARS)}\n\n` : '';
     const remark = removed ? ' (removed line)' : outdated ? ' (the line may have moved or changed since)' : '';
     return `${path}:${line}${remark}\n${quote}${text.trim()}`;
   });

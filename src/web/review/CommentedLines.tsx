@@ -1,6 +1,7 @@
 import { useMemo } from 'react';
 import { type PatchLine, parsePatch, QUOTED_CHARS } from '../../client/review.ts';
 import type { ChangedFile } from '../../protocol/git.ts';
+import { firstChars } from '../../protocol/text.ts';
 import { type Commenting, DiffLines } from '../code/DiffLines.tsx';
 import { useStore } from '../ui/store.ts';
 import { CommentBox, focusComment, QuotedComments } from './CommentBox.tsx';
@@ -15,7 +16,13 @@ interface Props {
 
 function placeOf(file: ChangedFile, { before = 0, after, text }: PatchLine): Place {
   const version = (after ? file.after : file.before)?.id ?? '';
-  return { path: file.path, version, line: after ?? before, removed: !after, code: text.trim().slice(0, QUOTED_CHARS) };
+  return {
+    path: file.path,
+    version,
+    line: after ?? before,
+    removed: !after,
+    code: firstChars(text.trim(), QUOTED_CHARS),
+  };
 }
 
 export function CommentedLines({ threadId, file, patch, isSplit }: Props) {

@@ -1,6 +1,7 @@
 import { ChevronDown, Columns2, ListTree, Maximize2, RotateCw } from 'lucide-react';
 import { useState } from 'react';
 import type { Turn } from '../../protocol/records.ts';
+import { firstChars } from '../../protocol/text.ts';
 import { ShipBar } from '../ship/ShipBar.tsx';
 import { stepsEnded } from '../ship/ShipForm.tsx';
 import { type Reviewed, useOpenThread, useThread } from '../thread/context.ts';
@@ -22,7 +23,7 @@ const TURNS_LISTED = 15;
 const splitChosen = new Stored('split', false);
 
 function labelOf({ items, origin, startedAt }: Turn): string {
-  const asked = items.find((item) => item.kind === 'user')?.text.slice(0, 60);
+  const asked = firstChars(items.find((item) => item.kind === 'user')?.text ?? '', 60) || undefined;
   return (origin === 'agent' ? 'Continued by itself' : asked) || formatTime(startedAt);
 }
 
