@@ -4,6 +4,7 @@ import path from 'node:path';
 import { AfterturnError } from '../protocol/errors.ts';
 import { git, shownPath, splitNul, textOf } from './git.ts';
 import type { RunOptions } from './program.ts';
+import { gitFolderOf } from './worktree-links.ts';
 
 export interface Repository {
   /** The top of the checkout. */
@@ -41,6 +42,9 @@ export async function findRepository(options: RunOptions): Promise<Repository> {
   if (!existsSync(cwd)) throw off(`${cwd} does not exist.`);
   if (['HEAD', 'objects', 'refs'].every((name) => existsSync(path.join(cwd, name)))) throw off(noCheckout(cwd));
   if (!mayBeRepository(cwd)) throw off(`${cwd} is not in a git repository. Run \`git init\` there and make a commit.`);
+  const linked = gitFolderOf(cwd);
+  if (linked && !existsSync(linked))
+    throw off(`The repository of ${cwd} is not at ${linked}. If it has moved, run \`git worktree repair\` in it.`);
   const ask = (args: string[]) => git(args, { ...options, allow: [1] });
   const [answer, settings] = await Promise.all([
     factsOf(options),

@@ -61,7 +61,13 @@ test('where git has no checkout to work in, the refusal names the next step', as
   git(host.cwd, 'clone', '-q', '--bare', '.', at('holder/.bare'));
   write(at('holder'), { '.git': 'gitdir: .bare\n' });
   git(host.home, 'init', '-q', 'unborn');
-  const advice = { 'bare.git': 'git worktree add', holder: 'git worktree add', unborn: 'Make a first commit' };
+  write(at('orphan'), { '.git': 'gitdir: ../gone/.git/worktrees/orphan\n' });
+  const advice = {
+    orphan: 'git worktree repair',
+    'bare.git': 'git worktree add',
+    holder: 'git worktree add',
+    unborn: 'Make a first commit',
+  };
   // Only root can give a folder away.
   if (process.getuid?.() === 0) {
     git(host.cwd, 'clone', '-q', '.', at('foreign'));

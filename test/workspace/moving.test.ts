@@ -36,6 +36,17 @@ test.each(Object.keys(WRITES))('%s goes on with its session in the new place of 
   expect(JSON.stringify(said)).toContain('quince');
 });
 
+test('an agent that cannot resume in the new place is told of the conversation', async () => {
+  const plays = { first: [say('The word is quince.')], second: [say('Done.')] };
+  const host = await startHost(plays, inRepository({}, { setUp: everyAgent() }));
+  const thread = await host.thread({ agent: 'gemini' });
+  await turnOf(thread, '##first');
+  fs.renameSync(host.cwd, path.join(host.home, 'moved'));
+  await thread.call('moveThread', { cwd: '~/moved' });
+  expect((await turnOf(thread, '##second')).status).toBe('completed');
+  expect(JSON.stringify((await host.model.requested('second')).body)).toContain('quince');
+});
+
 test('a moved project is named as gone, and its threads, their diffs and their worktrees follow it', async () => {
   const host = await startHost({ work: runs('echo 1 > one.txt') }, inRepository({ 'part/a': '' }));
   const [plain, inner, inTree] = [
@@ -58,6 +69,8 @@ test('a moved project is named as gone, and its threads, their diffs and their w
   expect([(await inner.load()).cwd, (await inTree.load()).worktree.project]).toEqual([path.join(moved, 'part'), moved]);
   expect(listed(await plain.call('getDiff', { turn }))).toEqual(diff);
   expect([listed(await plain.call('getDiff')), listed(await inTree.call('getDiff'))]).toEqual([['add one.txt'], []]);
+  await plain.call('rewind', { turnId: turn, files: true });
+  expect(read(moved, 'one.txt')).toBeUndefined();
   expect(await inTree.call('deleteThread')).toEqual({});
   expect(git(moved, 'worktree', 'list').split('\n')).toHaveLength(1);
 });
