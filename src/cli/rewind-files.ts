@@ -59,6 +59,7 @@ export function fileLines(preview?: RewindPreview): string[] {
   const lines = [
     ...changed(false),
     ...(byCommand.length ? [paint.dim('  Changed while the agent ran a command:'), ...byCommand] : []),
+    ...(byCommand.length && preview.leftOut.length + preview.blocked.length ? [paint.dim('  Not taken back:')] : []),
     ...preview.leftOut.map((file) => paint.dim(line('leave', file))),
     ...preview.blocked.map((file) => paint.red(line('blocked', file))),
     ...(preview.refusal ? [paint.red(oneLine(preview.refusal))] : []),

@@ -31,6 +31,7 @@ export interface RestoreOptions {
 const PLAIN = '100644';
 const EXECUTABLE = '100755';
 const FILES_AT_ONCE = 100;
+const SYNCS_AT_ONCE = 16;
 
 /** The files to be made whose place is taken by something that stays, such as an ignored file. */
 export function obstructed(root: string, changes: Replacement[]): Set<RawPath> {
@@ -105,18 +106,23 @@ async function stage(shadow: Shadow, written: Replacement[]): Promise<string> {
   // A new name each time, as the git of a daemon that was killed may still be writing.
   const folder = await fs.promises.mkdtemp(path.join(stageOf(shadow), 'files-'));
   await shadow.git(['checkout-index', '--all', `--prefix=${folder}/`], { env });
-  for (const { after } of written) {
-    if (![PLAIN, EXECUTABLE].includes(after.mode)) continue;
-    const file = await fs.promises.open(onDisk(folder, after.path), 'r+');
-    try {
-      const permissions = permissionsFor(after, statsAt(shadow.repository.root, after.path));
-      if (permissions !== undefined) await file.chmod(permissions);
-      await file.datasync();
-    } finally {
-      await file.close();
-    }
-  }
+  const files = written.map(({ after }) => after).filter(({ mode }) => [PLAIN, EXECUTABLE].includes(mode));
+  // The file system serves syncs that wait together with one commit.
+  for (let at = 0; at < files.length; at += SYNCS_AT_ONCE)
+    await Promise.all(files.slice(at, at + SYNCS_AT_ONCE).map((file) => seal(folder, shadow.repository.root, file)));
   return folder;
+}
+
+/** Gives a staged file its permissions, and syncs it. */
+async function seal(folder: string, root: string, version: Version): Promise<void> {
+  const file = await fs.promises.open(onDisk(folder, version.path), 'r+');
+  try {
+    const permissions = permissionsFor(version, statsAt(root, version.path));
+    if (permissions !== undefined) await file.chmod(permissions);
+    await file.datasync();
+  } finally {
+    await file.close();
+  }
 }
 
 /** The stricter of what the file had and what it has. Absent if neither is known. */
