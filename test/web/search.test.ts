@@ -80,7 +80,7 @@ test('a hit is shown in unloaded history, inside a folded and clipped tool call,
   await button('Load later turns').click();
   await sees(timeline, 'reply 9');
   await button('Rewind to before this turn').first().click();
-  await sees(page.getByRole('dialog'), 'This turn and all turns after it are removed');
+  await sees(page.getByRole('dialog'), 'This turn and all turns after it are taken back');
   await button('Cancel').click();
   await button('Go to the latest').click();
   await sees(timeline, 'reply 60');
