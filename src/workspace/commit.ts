@@ -90,7 +90,10 @@ function refuseMoved(shown: Position, now: Position): void {
 async function choose(repository: Repository, shown: Preview, paths: string[]): Promise<Preview> {
   const wanted = new Set(paths.map((each) => path.posix.normalize(each).replace(/\/$/, '')));
   const namesOf = (file: RawPath) => [file, ...parentsOf(file), '.'].map(shownPath);
-  const isChosen = (file: { path: RawPath }) => namesOf(file.path).some((name) => wanted.has(name));
+  // The name of a listed file means that file alone, and not also the folder that has taken or given up its place.
+  const listed = new Set(pathsIn(shown).map(shownPath));
+  const isChosen = (file: { path: RawPath }) =>
+    namesOf(file.path).some((name, depth) => wanted.has(name) && (depth === 0 || !listed.has(name)));
   const chosen = { ...shown, files: shown.files.filter(isChosen), large: shown.large.filter(isChosen) };
 
   const matched = new Set(pathsIn(chosen).flatMap(namesOf));

@@ -102,8 +102,8 @@ test('whatever the index holds, a commit equals the diff, and what was not chose
 
   await expect(commit({ paths: ['nested'] })).rejects.toMatchObject(refusal('not among', 'invalid_input'));
   await expect(commit({ paths: ['was-file/y'] })).rejects.toMatchObject(refusal('replaces was-file', 'invalid_input'));
-  await commit({ paths: ['notes.md', './.gitignore', 'README.md'] });
-  expect(committed()).toEqual(['A .gitignore', 'D notes.md']);
+  await commit({ paths: ['notes.md', './.gitignore', 'README.md', 'was-file'] });
+  expect(committed()).toEqual(['A .gitignore', 'D notes.md', 'D was-file']);
   expect([read(cwd, 'notes.md'), git(cwd, 'show', ':part.txt')]).toEqual(['secret\n', 'staged']);
   expect(status()).toContain(' A meant.txt');
 
