@@ -63,4 +63,6 @@ test('a held message runs on Resume, one that was not allowed never does, and a 
 
   const trust = () => host.client.call('getTrust', { cwd: host.cwd });
   expect(await trust()).toMatchObject({ trusted: true, findings: [expect.anything()] });
+  write(host.cwd, { '.claude/settings.json': HOOKS['.claude/settings.json'].replace('true', 'false') });
+  expect(await trust()).toMatchObject({ trusted: false });
 });
