@@ -52,7 +52,7 @@ test('reasoning, commands, diffs, questions and usage show live, and the same in
     { type: 'commandExecution', command: `bash -lc 'echo '\\''it'\\'' > ran; cat ran'`, aggregatedOutput: 'it' },
     { type: 'fileChange', changes: [{ path: path.join(host.cwd, 'big.txt'), kind: { type: 'add' }, diff: content }] },
     { type: 'mcpToolCall', status: 'completed' },
-    { type: 'commandExecution', status: 'failed' },
+    { type: 'commandExecution', status: 'declined' },
     { type: 'agentMessage', text: 'Done.' },
   ]);
   expect(JSON.stringify((await host.model.requested('work', 4)).results)).toContain('\\"Which?\\"=\\"Green\\"');
