@@ -56,6 +56,22 @@ export interface OwnTerminal {
     session: { id: string; cwd: string; since: number; lastEnd?: number; withSubagents: boolean },
     env: Launch['env'],
   ): Promise<boolean>;
+  /**
+   * The root conversation's entries later than `since`, on every branch, in the order of writing. It must start no
+   * process. An agent that is not `isExclusive` needs it, since two processes can then write to one session.
+   */
+  entriesSince?(session: { id: string; cwd: string; since: number }, env: Launch['env']): Promise<SessionEntry[]>;
+}
+
+export interface SessionEntry {
+  /** What an importer takes as `Past.upTo`. */
+  id: string;
+  parentId?: string | null;
+  at: number;
+  /** A prompt is anything that can begin a turn. A reply is a finished answer of the model's. */
+  role?: 'prompt' | 'reply';
+  /** Where it is not the id. */
+  checkpoint?: string;
 }
 
 export interface Rule {

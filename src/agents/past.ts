@@ -91,6 +91,11 @@ export class Past {
     return this.#tells || this.#hasPassedCheckpoint ? undefined : this.#known.after;
   }
 
+  /** The entry after which to read no further. */
+  get upTo(): string | undefined {
+    return this.#known.upTo;
+  }
+
   get #tells(): boolean {
     return this.#isNew || Boolean(this.#subagent?.isRetold);
   }

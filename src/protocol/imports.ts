@@ -53,6 +53,8 @@ export interface Known {
   after?: string;
   /** Only the turns that began later are new. */
   since?: number;
+  /** The id of an entry. The session is read as it stood when that was written. */
+  upTo?: string;
   /** When each of its subagents ended. One that has worked since is told again, whole. */
   subagents: Record<string, number>;
 }

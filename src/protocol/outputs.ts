@@ -150,7 +150,11 @@ export const OUTPUTS = {
   cancelImport: call('End an import. What it has stored stays, and another goes on from there', done),
   catchUp: call(
     "Take in what was done in the agent's own terminal, if anything. A message does that by itself",
-    z.object({ turns: z.number().describe('How many the thread has gained'), problem: z.string().optional() }),
+    z.object({
+      turns: z.number().describe('How many the thread has gained'),
+      asideIds: z.array(z.string()).optional().describe('The threads that got work which could not join this one'),
+      problem: z.string().optional(),
+    }),
   ),
   getResumeCommand: call(
     "The shell command that goes on with a thread in its agent's own terminal, once it has a session",

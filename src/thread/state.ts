@@ -37,6 +37,16 @@ export interface SwitchedFrom extends Pick<Head, 'agent' | 'settings' | 'resolve
   noticeId?: string;
 }
 
+/** How far a session has been searched for work that was done in the agent's terminal beside the thread's own. */
+export interface TerminalCheck {
+  /** The `seq` of the turn from which on there can be more. */
+  fromSeq: number;
+  /** Some was found, and may still be going on. */
+  isWatching?: boolean;
+  /** The time of the newest entry that is in a thread of its own. */
+  setAsideUpTo?: number;
+}
+
 /** What is stored of a thread besides its records. */
 export interface Head extends Omit<ThreadSummary, Derived> {
   /** Rises with every change except streaming text. */
@@ -49,6 +59,7 @@ export interface Head extends Omit<ThreadSummary, Derived> {
   handOver?: string;
   /** When its session was last imported, or 0 while an import has not come through. */
   importedAt?: number;
+  terminalCheck?: TerminalCheck;
   /** Where the next session branches off, in place of the hand-over. */
   fork?: Checkpoint;
   switchedFrom?: SwitchedFrom;

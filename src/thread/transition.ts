@@ -11,13 +11,14 @@ import { meetDeadlines } from './deadlines.ts';
 import { type DelegationInput, noteDelegation, noteUserJoined } from './delegation.ts';
 import { Draft, type Outcome, type World } from './draft.ts';
 import { failed, holdQueue, resumeQueue } from './hold.ts';
+import { addItem } from './items.ts';
 import { type Move, move } from './move.ts';
 import { releaseIfIdle, settle, startProcess } from './process.ts';
 import { acceptMessage, type NewMessage, releaseMessages, releaseWake, sendNow } from './queue.ts';
 import { editMessage, markEditing, moveMessage, restoreMessage, withdrawMessage } from './queue-edits.ts';
 import { withdrawRequests } from './requests.ts';
 import { type Rewind, rewind } from './rewind.ts';
-import type { Head, ThreadState } from './state.ts';
+import type { Head, TerminalCheck, ThreadState } from './state.ts';
 import { forgetStopOnceObeyed, stopEverything, stopTurn } from './stop.ts';
 import { type AgentSwitch, stillResolved, switchAgent } from './switch.ts';
 import { stopTask } from './tasks.ts';
@@ -40,6 +41,7 @@ export type ThreadInput =
   | CheckoutInput
   | Move
   | DelegationInput
+  | { type: 'terminalChecked'; check: TerminalCheck; notice?: { id: string; text: string } }
   | { type: 'warm' }
   | { type: 'release' }
   | { type: 'tick' }
@@ -114,6 +116,10 @@ function apply(draft: Draft, input: ThreadInput): void {
     case 'childChanged':
     case 'childHeard':
       return noteDelegation(draft, input);
+    case 'terminalChecked':
+      if (input.notice)
+        addItem(draft, { ...input.notice, kind: 'notice', status: 'completed', level: 'warning' }, { atOnce: true });
+      return draft.edit({ terminalCheck: input.check });
     case 'warm':
       return startProcess(draft);
     case 'release':

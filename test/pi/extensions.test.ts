@@ -2,14 +2,7 @@ import { expect, test } from 'vitest';
 import { after, gate, say, use } from '../../src/scripted/steps.ts';
 import { answer, itemsOf, writeFiles } from '../support/agent-checks.ts';
 import { outline, waitingIn } from '../support/thread.ts';
-import { bash, startPi } from './host.ts';
-
-/** Wakes Pi each time that the file "wake" appears. */
-const WAKER = `pi.on('session_start', (_, { cwd }) => void setInterval(() => {
-  if (!fs.existsSync(cwd + '/wake')) return;
-  fs.rmSync(cwd + '/wake');
-  pi.sendMessage({ customType: 'watch', content: 'Build done ##wake', display: true }, { triggerTurn: true, deliverAs: 'followUp' });
-}, 20).unref());`;
+import { bash, startPi, WAKER } from './host.ts';
 
 test("a command's dialogs are questions, and its notices show in its turn", async () => {
   const extension = `pi.registerCommand('survey', { description: 'Asks', handler: async (rest, { ui }) => {

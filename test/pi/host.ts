@@ -18,3 +18,10 @@ export async function startPi(plays = {}, { extension = '', settings = {}, confi
   });
   return { host, thread: await host.thread({ agent: 'pi', ...thread }) };
 }
+
+/** Wakes Pi each time that the file "wake" appears. */
+export const WAKER = `pi.on('session_start', (_, { cwd }) => void setInterval(() => {
+  if (!fs.existsSync(cwd + '/wake')) return;
+  fs.rmSync(cwd + '/wake');
+  pi.sendMessage({ customType: 'watch', content: 'Build done ##wake', display: true }, { triggerTurn: true, deliverAs: 'followUp' });
+}, 20).unref());`;

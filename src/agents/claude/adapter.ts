@@ -31,5 +31,6 @@ export const claude: Adapter = {
     resume: '--resume',
     homeVariable: 'CLAUDE_CONFIG_DIR',
     hasGoneOn: async (...asked) => (await import('./import/files.ts')).hasGoneOn(...asked),
+    entriesSince: async (...asked) => (await import('./import/entries.ts')).entriesSince(...asked),
   },
 };

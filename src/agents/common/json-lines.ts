@@ -7,6 +7,8 @@ const CHUNK_BYTES = 256 * 1024;
 const TAIL_BYTES = 16 * 1024;
 /** Or a file of another format would be read whole each time. */
 const MOST_TAIL_BYTES = 16 * 1024 * 1024;
+/** Claude writes its records in batches, so those of two processes can be out of order by a little. */
+const MAX_DISORDER_MS = 5000;
 
 /**
  * A file's records, as fast as they are taken. `end` is the offset after each. A line that holds no JSON object, or is
@@ -55,6 +57,35 @@ export async function lastTimeIn<Entry extends { timestamp: string }>(
       if (entry && counts(entry)) time = Date.parse(entry.timestamp) || time;
     if (time || bytes >= Math.min(size, MOST_TAIL_BYTES)) return time;
   }
+}
+
+/** What `pick` makes of each record later than `since`. The file is read from its end, back to about that time. */
+export async function linesSince<Entry extends { timestamp: string }, Picked>(
+  file: string,
+  since: number,
+  pick: (entry: Entry, at: number) => Picked | undefined,
+): Promise<Picked[]> {
+  const { size, mtimeMs } = await stat(file);
+  if (mtimeMs <= since) return [];
+  let start = size;
+  for (let bytes = TAIL_BYTES; start > 0; bytes *= 2) {
+    start = Math.max(0, size - bytes);
+    if (await beginsBy(file, start, since - MAX_DISORDER_MS)) break;
+  }
+  const picked: Picked[] = [];
+  for await (const { entry } of jsonLinesIn<Entry>(file, start)) {
+    const at = Date.parse(entry?.timestamp ?? '');
+    const one = entry && at > since ? pick(entry, at) : undefined;
+    if (one) picked.push(one);
+  }
+  return picked;
+}
+
+/** Whether the first dated record from `offset` on is no later than `time`. */
+async function beginsBy(file: string, offset: number, time: number): Promise<boolean> {
+  for await (const { entry } of jsonLinesIn<{ timestamp?: string }>(file, offset))
+    if (entry?.timestamp) return Date.parse(entry.timestamp) <= time;
+  return false;
 }
 
 const textOf = (parts: Buffer[]) => Buffer.concat(parts).toString().trim();

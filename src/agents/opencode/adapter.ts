@@ -42,5 +42,6 @@ export const opencode: Adapter = {
     resume: '--session',
     homeVariable: 'XDG_DATA_HOME',
     hasGoneOn: async (...asked) => (await import('./database.ts')).hasGoneOn(...asked),
+    entriesSince: async (...asked) => (await import('./database.ts')).entriesSince(...asked),
   },
 };

@@ -1,7 +1,7 @@
 // Questions to OpenCode's own store, read-only, that its server cannot answer or is too heavy to start for.
 import { homedir } from 'node:os';
 import path from 'node:path';
-import type { OwnTerminal } from '../adapter.ts';
+import type { OwnTerminal, SessionEntry } from '../adapter.ts';
 import { columnIn } from '../common/own-database.ts';
 
 function column(env: NodeJS.ProcessEnv, sql: string, sessionId: string): unknown[] {
@@ -25,4 +25,11 @@ export const hasGoneOn: OwnTerminal['hasGoneOn'] = async ({ id, since, lastEnd =
       WHERE session_id = tree.id ORDER BY time_created DESC, id DESC LIMIT 1) FROM tree
     UNION ALL SELECT time_updated FROM session WHERE id = ?1 AND revert IS NOT NULL`;
   return column(env, sql, id).some((time) => Number(time) > since) || Number(column(env, LAST_REPLY, id)[0]) > lastEnd;
+};
+
+export const entriesSince: NonNullable<OwnTerminal['entriesSince']> = async ({ id, since }, env) => {
+  const sql = `SELECT json_object('id', id, 'at', time_created, 'parentId', data ->> 'parentID', 'role',
+      CASE WHEN data ->> 'role' = 'user' THEN 'prompt' WHEN data ->> '$.time.completed' THEN 'reply' END)
+    FROM message WHERE session_id = ? AND time_created > ${Math.floor(since)} AND json_valid(data) ORDER BY time_created, id`;
+  return column(env, sql, id).map((row) => JSON.parse(String(row)) as SessionEntry);
 };

@@ -115,6 +115,7 @@ class Replay {
         await past.record(info.time.created, () =>
           info.role === 'user' ? this.#heard(info, parts, transcript) : this.#step(info, parts, transcript),
         );
+        if (info.id === past.upTo) return transcript;
       }
     }
     return transcript;

@@ -48,5 +48,6 @@ export const pi: Adapter = {
     resume: '--session',
     homeVariable: 'PI_CODING_AGENT_DIR',
     hasGoneOn: async (...asked) => (await import('./session-file.ts')).hasGoneOn(...asked),
+    entriesSince: async (...asked) => (await import('./session-file.ts')).entriesSince(...asked),
   },
 };

@@ -93,6 +93,7 @@ export class Replay {
     for await (const { entry, end } of entriesIn(file)) {
       if (entry?.id && entry.parentId !== undefined) branch.add(entry.id, entry.parentId);
       size = end;
+      if (past.upTo && entry?.id === past.upTo) break;
     }
     const kept = branch.ids();
     let model: string | undefined;

@@ -1,7 +1,7 @@
 // Pi's session files, as its docs/session-format.md describes them.
-import type { OwnTerminal } from '../adapter.ts';
-import { jsonLinesIn, lastTimeIn } from '../common/json-lines.ts';
-import type { Compaction, Message } from './frames.ts';
+import type { OwnTerminal, SessionEntry } from '../adapter.ts';
+import { jsonLinesIn, lastTimeIn, linesSince } from '../common/json-lines.ts';
+import { type Compaction, checkpointOf, type Message } from './frames.ts';
 
 export interface StoredMessage extends Message {
   provider?: string;
@@ -40,3 +40,12 @@ export async function folderOf(file: string): Promise<string | undefined> {
 
 export const hasGoneOn: OwnTerminal['hasGoneOn'] = async ({ id: file, since }) =>
   (await lastTimeIn<Entry>(file, ({ type }) => type === 'message' || type === 'branch_summary', since)) > since;
+
+const ROLES: Record<string, SessionEntry['role']> = { user: 'prompt', custom_message: 'prompt', assistant: 'reply' };
+
+export const entriesSince: NonNullable<OwnTerminal['entriesSince']> = ({ id: file, since }) =>
+  linesSince<Entry, SessionEntry>(file, since, ({ type, id, parentId, message }, at) =>
+    id
+      ? { id, parentId, at, role: ROLES[message?.role ?? type], checkpoint: message && checkpointOf(message) }
+      : undefined,
+  );

@@ -4,6 +4,7 @@ import { messageOf, notCaughtUp } from '../../protocol/errors.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import { statusOf } from '../../thread/status.ts';
 import type { Daemon } from '../daemon.ts';
+import { findTerminalWork, setAside } from './set-aside.ts';
 
 /** How long an importer may be silent while a message waits for it. */
 const PATIENCE_MS = 60_000;
@@ -12,7 +13,7 @@ const underWay = new Map<string, Promise<Output<'catchUp'>>>();
 
 /** Callers of one thread go on in the order in which they came. An import that was asked for is not waited for. */
 export function catchUp(daemon: Daemon, threadId: string): Promise<Output<'catchUp'>> {
-  const work = underWay.get(threadId) ?? takeIn(daemon, threadId).finally(() => underWay.delete(threadId));
+  const work = underWay.get(threadId) ?? bringIn(daemon, threadId).finally(() => underWay.delete(threadId));
   underWay.set(threadId, work);
   return work;
 }
@@ -46,6 +47,21 @@ export async function hasGoneOn({ agents }: Daemon, agent: string, session: Para
   return Boolean(launch && (await adapter?.terminal?.hasGoneOn(session, launch.env).catch(() => false)));
 }
 
+async function bringIn(daemon: Daemon, threadId: string): Promise<Output<'catchUp'>> {
+  if (daemon.engine.importing.has(threadId)) return { turns: 0 };
+  const found = await findTerminalWork(daemon, threadId);
+  if (!found.length) return takeIn(daemon, threadId);
+  return setAside(daemon, threadId, found, PATIENCE_MS).then(
+    async (asideIds) => ({ ...(await takeIn(daemon, threadId)), asideIds }),
+    failed,
+  );
+}
+
+function failed(error: unknown): Output<'catchUp'> {
+  const cause = messageOf(error).replace(/\.?$/, '.');
+  return { turns: 0, problem: `What was done in the agent's terminal could not be brought in: ${cause}` };
+}
+
 async function takeIn(daemon: Daemon, threadId: string): Promise<Output<'catchUp'>> {
   const { engine, agents, paths } = daemon;
   if (engine.importing.has(threadId) || !(await isBehind(daemon, threadId))) return { turns: 0 };
@@ -63,8 +79,7 @@ async function takeIn(daemon: Daemon, threadId: string): Promise<Output<'catchUp
     const outcome = await importSession(daemon, importer, { id, agent, title, cwd, updatedAt, threadId });
     return { turns: outcome.threadId === threadId ? outcome.turns : 0 };
   } catch (error) {
-    const cause = messageOf(error).replace(/\.?$/, '.');
-    return { turns: 0, problem: `What was done in the agent's terminal could not be brought in: ${cause}` };
+    return failed(error);
   } finally {
     // The agent that it started must be gone before the thread's own opens the session.
     await importer?.close();

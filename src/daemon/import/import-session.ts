@@ -22,6 +22,8 @@ interface Start {
   known: Known;
   /** What is read takes the place of the turns from `seq` on. `head` is the thread's without them. */
   cut?: { seq: number; head: Partial<Head> };
+  /** What differs in the head of a thread that only shows a part of the session. */
+  aside?: Partial<Head>;
 }
 
 const ANEW: Start = { known: { subagents: {} }, cut: { seq: 0, head: { lastTurn: undefined, costUsd: undefined } } };
@@ -89,6 +91,34 @@ async function importAs(
   }
 }
 
+/**
+ * Fills a thread with some turns of a session that stays with the thread `forkOf`, and says whether there were any. Like a
+ * fork, it goes on in a copy of the session.
+ */
+export function importBranch(
+  daemon: Daemon,
+  importer: ImporterProcess,
+  session: Wanted & { threadId: string },
+  range: Pick<Known, 'since' | 'upTo'>,
+  forkOf: string,
+): Promise<boolean> {
+  const { engine } = daemon;
+  const { threadId } = session;
+  return withCleanup(daemon, { kind: 'thread', threadId }, async () => {
+    const cut = engine.ledger.state(threadId) && ANEW.cut;
+    const aside = { sessionId: undefined, forkOf, unread: true, archived: false };
+    engine.importing.add(threadId);
+    try {
+      await readInto(daemon, importer, session, { known: { ...range, subagents: {} }, cut, aside }, () => {});
+      if (!engine.ledger.state(threadId)) return false;
+      engine.backfill({ head: withoutSession(daemon, threadId) });
+      return true;
+    } finally {
+      engine.importing.delete(threadId);
+    }
+  });
+}
+
 /** A message is held when the runner was lost before its turn was heard of. If the session has that turn, it has run. */
 function withdrawIfRan({ engine, store }: Daemon, threadId: string, last?: TurnRecord): void {
   const next = store.records.firstTurn(threadId, last?.seq);
@@ -127,16 +157,20 @@ function startOf(daemon: Daemon, threadId: string, sessionId: string): Start {
 
 /** The session has left the thread's turns behind, and some are in no other place. So the thread leaves the session. */
 function part(daemon: Daemon, threadId: string, why: string): void {
-  const { head } = daemon.engine.state(threadId);
+  daemon.engine.backfill({ head: withNotice(withoutSession(daemon, threadId), why) });
+}
+
+/** The head with which the next message begins a new session that has the thread's turns. */
+function withoutSession(daemon: Daemon, threadId: string): Head {
   const [fork, handOver] = [lastTurns(daemon, threadId)[0]?.checkpoint, handOverOf(daemon.store.records, threadId)];
-  daemon.engine.backfill({ head: withNotice({ ...head, sessionId: undefined, fork, handOver }, why) });
+  return { ...daemon.engine.state(threadId).head, sessionId: undefined, fork, handOver };
 }
 
 async function readInto(
   { engine, store, agents }: Daemon,
   importer: ImporterProcess,
   { threadId, ...session }: Wanted & { threadId: string },
-  { known, cut }: Start,
+  { known, cut, aside }: Start,
   onProgress: OnProgress,
 ) {
   const { id: sessionId, agent, cwd, title, archived = false } = session;
@@ -171,7 +205,8 @@ async function readInto(
     if (!events[0] || (isNew && !turns)) return;
     if (turns && !turnsBefore) takeBack();
     // Until the import is through, the thread counts as behind its session.
-    engine.backfill(backfill.take({ ...headFor(events[0]), importedAt: 0 }, events));
+    const taken = backfill.take({ ...headFor(events[0]), sessionId, importedAt: 0 }, events);
+    engine.backfill({ ...taken, head: { ...taken.head, ...aside } });
     isNew = false;
     onProgress(turns, fraction);
   });

@@ -6,13 +6,14 @@ import type { AgentProblem, FoundSession, ImportJob, ListedSession } from '../..
 import type { Input } from '../../protocol/inputs.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import { titleFrom } from '../../protocol/title.ts';
-import { ownerOf } from '../../store/session-store.ts';
+import { ownerOf, turnCounts } from '../../store/session-store.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import type { Agent } from '../agents.ts';
 import type { Daemon } from '../daemon.ts';
-import { caughtUp, hasGoneOn, isBehind } from './catch-up.ts';
-import { importSession } from './import-session.ts';
+import { catchUp, caughtUp, hasGoneOn, isBehind } from './catch-up.ts';
+import { importSession, type Outcome } from './import-session.ts';
 import { ImporterProcess } from './importer-process.ts';
+import { findTerminalWork } from './set-aside.ts';
 
 const MOST_KEPT_JOBS = 20;
 /** How long a question about a running import waits for its end, and so how often a client that follows one hears. */
@@ -145,12 +146,32 @@ export class Imports {
     if (!threadId) return { ...session, agent, state: 'new' };
     const changed = await (leftAt
       ? hasGoneOn(this.#daemon, agent, { id, cwd, since: leftAt, withSubagents: false })
-      : isBehind(this.#daemon, threadId, updatedAt));
+      : (await this.#hasWorkToSetAside(threadId)) || isBehind(this.#daemon, threadId, updatedAt));
     // There can be thousands, and some agents answer without yielding.
     await othersServed();
     // No thread would ever show what was done in it after its own had left.
     if (changed && leftAt) return { ...session, agent, state: 'new' };
     return { ...session, agent, threadId, state: changed ? 'changed' : 'owned' };
+  }
+
+  async #hasWorkToSetAside(threadId: string): Promise<boolean> {
+    return (await findTerminalWork(this.#daemon, threadId)).length > 0;
+  }
+
+  /** What became of the work that cannot join its thread, if there was any. */
+  async #setAside(threadId?: string): Promise<Outcome[]> {
+    if (!threadId || !(await this.#hasWorkToSetAside(threadId))) return [];
+    const { turns, problem, asideIds = [] } = await catchUp(this.#daemon, threadId);
+    if (problem) throw new Error(problem);
+    const outcomes = asideIds.map(
+      (id): Outcome => ({
+        outcome: 'imported',
+        turns: turnCounts(this.#daemon.store.db, id).all,
+        skipped: {},
+        threadId: id,
+      }),
+    );
+    return turns ? [...outcomes, { outcome: 'updated', turns, skipped: {}, threadId }] : outcomes;
   }
 
   async #run(job: ImportJob, importers: Importers, sessions: ListedSession[]): Promise<void> {
@@ -164,10 +185,13 @@ export class Imports {
         // An import that ran meanwhile may have taken it.
         const owner = ownerOf(db, id);
         const session = { ...listed, threadId: owner?.leftAt ? undefined : owner?.threadId };
-        const outcome = await importSession(this.#daemon, importers.of(agent), session, (turns, fraction) => {
+        const onProgress = (turns: number, fraction: number) => {
           job.current = { title, turns, fraction };
-        });
-        job.results.push({ id, agent, title, ...outcome });
+        };
+        const outcomes = await this.#setAside(session.threadId);
+        if (!outcomes.length)
+          outcomes.push(await importSession(this.#daemon, importers.of(agent), session, onProgress));
+        job.results.push(...outcomes.map((outcome) => ({ id, agent, title, ...outcome })));
       } catch (error) {
         if (job.state !== 'running') break;
         job.results.push({ id, agent, title, outcome: 'failed', turns: 0, skipped: {}, problem: messageOf(error) });

@@ -1,11 +1,13 @@
 // The records of Claude's session files, as CLI 2.1.358 writes them.
+import type { OwnTerminal, SessionEntry } from '../../adapter.ts';
 import { LastBranch } from '../../common/branch.ts';
-import { jsonLinesIn } from '../../common/json-lines.ts';
+import { jsonLinesIn, linesSince } from '../../common/json-lines.ts';
 import { DAMAGED, type Past, type Prompt } from '../../past.ts';
 import { usageIn } from '../translate/calls.ts';
 import type { AssistantFrame } from '../translate/signals.ts';
 import { type ToolResult, textOf, type UserContent } from '../translate/tools.ts';
 import type { CostsBySession } from './costs.ts';
+import { fileOf } from './files.ts';
 import type { Sidechain, Sidechains } from './sidechains.ts';
 
 /** Stands as the model of a message that Claude itself made up, such as an error. */
@@ -71,6 +73,7 @@ export async function* conversationIn(file: string, past: Past, costs: CostsBySe
     if (entry?.type === 'assistant' && entry.message?.usage && entry.message.model !== NO_MODEL)
       callEnds.set(entry.message.id, entry.uuid);
     size = end;
+    if (root && past.upTo && entry?.uuid === past.upTo) break;
   }
   const kept = branch.ids();
   const seen = new Map<string, 'kept' | 'abandoned'>();
@@ -95,6 +98,14 @@ export async function* conversationIn(file: string, past: Past, costs: CostsBySe
 
 const isPrompt = (entry: Entry) =>
   entry.type === 'user' && entry.toolUseResult === undefined && !resultsIn(entry.message?.content).length;
+
+export const entriesSince: NonNullable<OwnTerminal['entriesSince']> = async ({ since, ...session }, env) =>
+  linesSince<Entry, SessionEntry>(await fileOf(session, env), since, (entry, at) => {
+    if (!entry.uuid || entry.isSidechain) return undefined;
+    const isReply = entry.type === 'assistant' && (entry.message?.model !== NO_MODEL || entry.isApiErrorMessage);
+    const role = isPrompt(entry) ? 'prompt' : isReply ? 'reply' : undefined;
+    return { id: entry.uuid, parentId: entry.logicalParentUuid ?? entry.parentUuid, at, role };
+  });
 
 export function promptIn(content: UserContent): Prompt {
   const images = (typeof content === 'string' ? [] : content).flatMap((block) =>
