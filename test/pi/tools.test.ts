@@ -106,3 +106,40 @@ test('Stop ends a running command', async () => {
   expect(itemsOf((await thread.ended(1)).turns[0], 'tool')).toMatchObject([{ status: 'cancelled' }]);
   expect(host.processes().filter(({ command }) => command.includes('sleep 987'))).toEqual([]);
 });
+
+test('reading outside the folder needs approval, except for attachments and skills', async () => {
+  const read = (path: string) => use(tool('read', { path }));
+  let attached = '';
+  const { host, thread } = await startPi({
+    go: [
+      read('README.md'),
+      read('missing.txt'),
+      read('~/.pi/agent/skills/tidy/notes.md'),
+      () => read(attached),
+      read('link'),
+      read('~/secret.txt'),
+      read('link'),
+      say('done'),
+    ],
+  });
+  const skill = '.pi/agent/skills/tidy';
+  writeFiles(host.home, {
+    'secret.txt': 'heron',
+    [`${skill}/SKILL.md`]: '---\nname: tidy\ndescription: Tidies\n---\n',
+    [`${skill}/notes.md`]: 'notes',
+  });
+  const secret = fs.realpathSync(path.join(host.home, 'secret.txt'));
+  fs.symlinkSync(secret, path.join(host.cwd, 'link'));
+  const file = await thread.call('uploadAttachment', { name: 'a.txt', mediaType: 'text/plain' }, Buffer.from('mine'));
+  attached = path.join(host.paths.attachments, thread.id, file.id);
+  await thread.send('##go', { attachments: [file] });
+  expect((await answer(thread, { decision: 'deny' })).title).toBe(`Read ${secret}, outside the folder`);
+  const request = await thread.request();
+  expect([request.always, JSON.stringify(host.model.requests).includes('heron')]).toEqual([
+    expect.stringContaining(`reading ${secret}`),
+    false,
+  ]);
+  await answer(thread, { decision: 'allow_always' });
+  const statuses = itemsOf((await thread.ended(1)).turns[0], 'tool').map(({ status }) => status);
+  expect(statuses).toEqual(['completed', 'failed', 'completed', 'completed', 'failed', 'completed', 'completed']);
+});

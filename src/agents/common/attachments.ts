@@ -1,8 +1,10 @@
 import { readFile } from 'node:fs/promises';
+import path from 'node:path';
 import type { OutgoingMessage } from '../../protocol/events.ts';
 import type { Attachment } from '../../protocol/records.ts';
 import { mediaTypeOf } from '../../system/attachments.ts';
 import type { AgentContext } from '../adapter.ts';
+import { realPath } from './folders.ts';
 
 /** The kinds that every vendor's model takes. */
 const IMAGE_TYPES = new Set(['image/png', 'image/jpeg', 'image/gif', 'image/webp']);
@@ -30,6 +32,16 @@ export async function contentOf(
     else paragraphs.push(`Attached file: ${file}`);
   }
   return { text: paragraphs.filter(Boolean).join('\n\n'), images };
+}
+
+/** Whether `file`, with links followed, is one of this thread's attachments. */
+export function isAttachment({ attachmentPath }: Pick<AgentContext, 'attachmentPath'>, file: string): boolean {
+  try {
+    return realPath(attachmentPath({ id: path.basename(file), name: '', mediaType: '', bytes: 0 })) === file;
+  } catch {
+    // Its name is no attachment's id.
+    return false;
+  }
 }
 
 type Saver = Pick<AgentContext, 'saveAttachment'> & Partial<Pick<AgentContext, 'log'>>;

@@ -4,7 +4,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import type { Decided, OutgoingMessage } from '../../protocol/events.ts';
 import type { Settings } from '../../protocol/records.ts';
 import { type AgentContext, AgentFailure, type Connection } from '../adapter.ts';
-import { contentOf } from '../common/attachments.ts';
+import { contentOf, isAttachment } from '../common/attachments.ts';
 import { realPath } from '../common/folders.ts';
 import { withinStartLimit } from '../common/process.ts';
 import { slashCommandIn } from '../common/slash-command.ts';
@@ -75,6 +75,7 @@ class PiConnection implements Connection {
         if (event.type === 'turn.ended') this.#refresh();
       },
       realPath,
+      isAttachment: (file) => isAttachment(context, file),
       newId: randomUUID,
       now: Date.now,
       after: (ms, action) => void setTimeout(action, ms).unref(),

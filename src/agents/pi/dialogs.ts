@@ -79,17 +79,22 @@ export class Dialogs {
     );
     const isCommand = category === 'command';
     const subject = isCommand ? `\`${input}\`` : category === 'edit' ? `edits to ${diffs?.[0]?.path ?? title}` : name;
-    const rule = `Allow ${subject} until this thread's agent is closed`;
+    const rule = `Allow ${call.read ? `reading ${call.read}` : subject} until this thread's agent is closed`;
     if (this.#allowed.has(rule) || this.#modeAllows(call)) return this.#rule(id, { allowed: true });
     this.#open.set(id, { frame, rule });
+    const action = call.read ? `Read ${call.read}, outside the folder` : `Use ${name}`;
     const shown = isCommand
       ? { title: 'Run a command', command: input }
-      : { title: category === 'edit' ? `Edit ${title}` : `Use ${name}`, diffs, input: diffs ? undefined : input };
+      : { title: category === 'edit' ? `Edit ${title}` : action, diffs, input: diffs ? undefined : input };
     this.#ports.emit({ type: 'request.opened', request: { id, kind: 'approval', itemId, always: rule, ...shown } });
   }
 
-  #modeAllows({ edit }: HeldCall): boolean {
+  #modeAllows({ edit, read }: HeldCall): boolean {
     if (this.mode === 'full-access') return true;
+    if (read) {
+      const { cwd, realPath, isAttachment } = this.#ports;
+      return read === realPath(cwd) || !path.isAbsolute(shownPath(realPath(cwd), read)) || isAttachment(read);
+    }
     if (this.mode !== 'accept-edits' || !edit) return false;
     const file = shownPath(this.#ports.cwd, this.#ports.realPath(edit.path));
     // What is written in these two runs later without anyone being asked.

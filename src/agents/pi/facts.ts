@@ -12,7 +12,7 @@ export const SIGN_IN = 'Run `pi` and enter /login, or give it an API key in "env
 
 /** Pi has no approvals of its own; these govern the ones that our extension adds. The first is the default. */
 export const MODES: Choice[] = [
-  { id: 'ask', label: 'Ask', description: 'Asks before commands, edits and other tools that can change something' },
+  { id: 'ask', label: 'Ask', description: 'Asks before all but reading in the folder' },
   { id: 'accept-edits', label: 'Accept edits', description: 'Edits files in the folder without asking' },
   { id: 'full-access', label: 'Full access', description: 'Never asks, as Pi by itself' },
 ];

@@ -11,6 +11,8 @@ export interface HeldCall {
   toolName: string;
   input: Record<string, unknown>;
   edit?: { path: string; patch: string };
+  /** The file or folder that one of Pi's readers would open, with links followed. */
+  read?: string;
 }
 
 export interface Verdict {
@@ -170,6 +172,8 @@ export interface Ports extends Pick<AgentContext, 'cwd' | 'log' | 'saveAttachmen
   write(command: Command, onResponse?: (response: Response) => void): void;
   /** A file's path with links followed, for a file that need not exist. */
   realPath(file: string): string;
+  /** Whether the user attached this file to a message of the thread. */
+  isAttachment(file: string): boolean;
   newId(): string;
   now(): number;
   after(ms: number, action: () => void): void;

@@ -12,6 +12,7 @@ declare module '@earendil-works/pi-coding-agent' {
   }
   export interface ExtensionAPI {
     getAllTools(): { name: string; annotations?: { readOnlyHint?: boolean } }[];
+    getCommands(): { source: string; sourceInfo: { path: string } }[];
     registerTool(tool: {
       name: string;
       label: string;
@@ -39,6 +40,8 @@ declare module '@earendil-works/pi-coding-agent' {
     options: { operations: object },
   ) => { execute(id: string, input: object): Promise<unknown> };
   export const createEditTool: CreateTool;
+  export const createLsTool: CreateTool;
+  export function getDocsPath(): string;
   export const createWriteTool: CreateTool;
   export function generateUnifiedPatch(path: string, before: string, after: string): string;
 }
