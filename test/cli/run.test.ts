@@ -1,9 +1,11 @@
 // `run`, `send`, `watch` and `wait` off a terminal, on the real Claude.
+import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { backgroundShell, fail, gate, numbered, reply, say, shell, use } from '../../src/scripted/steps.ts';
-import { startHost } from '../support/host.ts';
+import { BIN, startHost } from '../support/host.ts';
 import { outline, waitingIn } from '../support/thread.ts';
 import { json, occurrences, onlyThread, piped, untilFile, withBashAllowed } from './support.ts';
 
@@ -40,6 +42,14 @@ test('run can return at the end of the turn or after a time, and leaves the task
   expect((await host.cli(['show'])).stdout).toMatch(
     /##go[\s\S]*started[\s\S]*Shell completed[\s\S]*Continued[\s\S]*green/,
   );
+});
+
+test('the output of a slow command in a pipeline is waited for', async () => {
+  const host = await startHost();
+  const line = `{ until grep -qs Waiting said; do sleep 0.1; done; echo late; } | "$@" 2>said`;
+  const options = { cwd: host.cwd, env: host.env };
+  await promisify(execFile)('sh', ['-c', line, 'sh', process.execPath, BIN, 'run', '##slow'], options);
+  expect((await host.model.requested('slow')).text).toContain('##slow\n\nlate');
 });
 
 test('the prompt can come on stdin, alone or after the words, and a silent stdin does not hang', async () => {
