@@ -5,6 +5,7 @@ import type { Frame, Line, Params } from './frames.ts';
 import type { Place } from './project/items.ts';
 import { type Subagent, subagentThread, subagentThreadId } from './project/subagents.ts';
 import type { Head } from './project/threads.ts';
+import { SessionGrants } from './session-grants.ts';
 import type { Stock } from './stock.ts';
 import { Watch } from './watch.ts';
 
@@ -33,6 +34,7 @@ export class Door {
   readonly call: Client['call'];
   readonly drafts = new Map<string, Draft>();
   readonly watches = new Map<string, Watch>();
+  readonly grants = new SessionGrants();
   /** Those that the client has heard of, by the id of their thread. */
   readonly subagents = new Map<string, Subagent>();
   /** Subagents that had ended when the client opened them, as it was given them. Each is watched only if it is resumed. */

@@ -13,7 +13,7 @@ import { turnMethods } from './calls/turns.ts';
 import { Door, type DoorOptions } from './door.ts';
 import { CODES, type Frame, type Line, type LineListener, type Params, RpcError } from './frames.ts';
 import { ASK_PREFIX, askIdOf } from './project/narrator.ts';
-import { answerOf } from './project/requests.ts';
+import { answerOf, isForSession } from './project/requests.ts';
 import { frameIn, Stock, type StockOpener } from './stock.ts';
 
 const table = (...groups: Methods[]) => new Map(groups.flatMap((group) => Object.entries(group)));
@@ -115,6 +115,7 @@ export function serveClient(options: DoorOptions, line: Line, openStock?: StockO
       const request = thread?.requests.find((open) => askIdOf(threadId, open) === id);
       if (!request) continue;
       const answer = answerOf(request, result);
+      if (isForSession(result)) door.grants.add(threadId, request);
       try {
         if (answer === 'stop') await door.call('stop', { threadId, turnId: thread?.turns.at(-1)?.id });
         else await door.call('answerRequest', { threadId, requestId: request.id, ...answer });

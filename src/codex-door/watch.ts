@@ -113,7 +113,17 @@ export class Watch {
     const listener: Listener = {
       notify: (method, params) =>
         this.#send(params instanceof Promise ? params.then((late) => frameOf(method, late)) : frameOf(method, params)),
-      ask: (id, method, params) => this.#send({ id, ...frameOf(method, params) }),
+      ask: (id, method, params, request) => {
+        const frame = { id, ...frameOf(method, params) };
+        if (!this.#door.grants.covers(threadId, request)) return this.#send(frame);
+        const answered = this.#door.call('answerRequest', { threadId, requestId: request.id, decision: 'allow' });
+        this.#send(
+          answered.then(
+            () => undefined,
+            () => frame,
+          ),
+        );
+      },
       whole: (item) => this.#door.call('getItem', { threadId, itemId: item.id }).catch(() => item),
     };
     return new Narrator(this.#door.placeOf(thread), listener, thread);

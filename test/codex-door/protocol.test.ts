@@ -315,3 +315,17 @@ test('a message that cannot run says why and how to go on, and leaves no empty t
     turns: [{ items: [{ attachments: [{ mediaType: 'image/png' }] }, { text: 'hello-0' }] }],
   });
 });
+
+test('"don\'t ask again" covers that command for this client, and grants no rule of the agent\'s', async () => {
+  const twice = [use(shell('touch a')), use(shell('touch a'))];
+  const { host, codex, threadId } = await openDoor({ work: [...twice, use(shell('touch b')), say('Done.')] });
+  const asked = 'item/commandExecution/requestApproval';
+  const ending = codex.turn(threadId, '##work');
+  codex.answer(await codex.heard(asked, 'touch a'), { decision: 'acceptForSession' });
+  codex.answer(await codex.heard(asked, 'touch b'), { decision: 'decline' });
+  await ending;
+  const { turns } = await host.client.call('getThread', { threadId });
+  const tools = turns[0].items.filter(({ kind }) => kind === 'tool');
+  expect(tools.map(({ status }) => status === 'completed')).toEqual([true, true, false]);
+  expect(fs.existsSync(path.join(host.cwd, '.claude/settings.local.json'))).toBe(false);
+});

@@ -8,7 +8,7 @@ import { promptOf } from './requests.ts';
 import { settingsOf, statusOf, tokenUsageOf, turnOf } from './threads.ts';
 
 export interface Listener extends Audience {
-  ask(id: string, method: string, params: object): void;
+  ask(id: string, method: string, params: object, request: Request): void;
 }
 
 /** Marks the ids of our requests among the stock server's. */
@@ -152,7 +152,7 @@ export class Narrator {
         request,
         ownItem: item && this.#items.introduce(turnId, item) ? item : undefined,
       });
-      this.#listener.ask(askIdOf(threadId, request), method, { threadId, turnId, ...params });
+      this.#listener.ask(askIdOf(threadId, request), method, { threadId, turnId, ...params }, request);
     }
   }
 

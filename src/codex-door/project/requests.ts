@@ -29,9 +29,7 @@ export function promptOf(request: Request, cwd: string, asker?: string): Prompt 
     return { method: 'item/tool/requestUserInput', params: { itemId, questions, isBlocking: true } };
   }
   const { title, command, diffs = [], always } = request;
-  // Codex's clients have their own words for this choice, so the rule that it grants is spelled out.
-  const grant = always && `"Don't ask again" allows: ${always}.`;
-  const reason = [from, `${title}.`, request.reason, grant].filter(Boolean).join(' ');
+  const reason = [from, `${title}.`, request.reason].filter(Boolean).join(' ');
   const params = { itemId, reason, startedAtMs: request.createdAt };
   if (!command)
     return { method: 'item/fileChange/requestApproval', params, item: fileChangeOf(itemId, diffs, 'inProgress', cwd) };
@@ -86,7 +84,9 @@ export function answerOf(request: Request, result: unknown): Answer | 'stop' {
     const choice = planChoices(request).find(({ label }) => label === chosen);
     return choice ? { decision: 'allow', mode: choice.mode } : { decision: 'deny', message };
   }
-  if (decision === 'acceptForSession' || chosen === ALWAYS)
-    return { decision: request.always ? 'allow_always' : 'allow' };
-  return decision === 'accept' || chosen === ALLOW ? { decision: 'allow' } : { decision: 'deny', message };
+  if (chosen === ALWAYS) return { decision: request.always ? 'allow_always' : 'allow' };
+  const isAllowed = decision === 'accept' || isForSession(result) || chosen === ALLOW;
+  return isAllowed ? { decision: 'allow' } : { decision: 'deny', message };
 }
+
+export const isForSession = (result: unknown) => Reply.safeParse(result).data?.decision === 'acceptForSession';
