@@ -1,9 +1,9 @@
 // Turns what the user typed into the record that it names.
 import { existsSync, realpathSync } from 'node:fs';
-import path from 'node:path';
 import type { Client } from '../client/client.ts';
 import { AfterturnError, notCaughtUp } from '../protocol/errors.ts';
 import type { Thread, ThreadSummary } from '../protocol/records.ts';
+import { typedPath } from '../system/paths.ts';
 import { daemon } from './daemon.ts';
 import { oneLine } from './text/clean.ts';
 import { excerpt, shortId, shownPath } from './text/format.ts';
@@ -65,7 +65,7 @@ export const currentFolder = () => realpathSync.native('.');
 
 /** The folder that the user typed. Only its own machine can resolve a path there, so that one goes as it is. */
 export function placeOf(folder: string | undefined, machine: string | undefined): { cwd: string; machine?: string } {
-  if (machine === undefined) return { cwd: path.resolve(folder ?? '.') };
+  if (machine === undefined) return { cwd: typedPath(folder ?? '.') };
   refuseEmpty(machine, 'machine');
   if (folder) return { cwd: folder, machine };
   throw new AfterturnError('invalid_input', `Name the folder on ${machine}, such as /srv/app or '~/app'.`);

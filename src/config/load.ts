@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import type { DataPaths } from '../system/paths.ts';
+import { withHomeExpanded } from './home.ts';
 import type { ConfigFile } from './schema.ts';
 
 const DEFAULTS = {
@@ -25,5 +26,5 @@ export async function loadConfig(paths: DataPaths): Promise<Config> {
     throw new AfterturnError('bad_config', `Cannot read ${paths.config}: ${messageOf(error)}`);
   }
   const { parseConfig } = await import('./parse.ts');
-  return { ...DEFAULTS, ...parseConfig(paths.config, bytes) };
+  return { ...DEFAULTS, ...withHomeExpanded(parseConfig(paths.config, bytes)) };
 }

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import type { Output } from '../protocol/outputs.ts';
+import { expandHome } from '../system/paths.ts';
 import { quoted } from '../system/shell.ts';
 import type { Head } from '../thread/state.ts';
 import { gitFolderOf } from '../workspace/worktree-links.ts';
@@ -11,7 +11,7 @@ const MOST_FOLDERS = 500;
 
 /** The daemon's own working folder means nothing to a caller, so a path must be absolute or start at home. */
 export function absolutePath(given: string): string {
-  const expanded = given.replace(/^~(?=$|[/\\])/, () => homedir());
+  const expanded = expandHome(given);
   if (path.isAbsolute(expanded) && !expanded.includes('\0')) return path.resolve(expanded);
   throw new AfterturnError(
     'invalid_input',

@@ -1,11 +1,19 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
 
+/** No shell has seen a path in a file, in quotes or after `--option=`, so its `~` is still there. */
+export function expandHome(given: string): string {
+  return given.replace(/^~(?=$|[/\\])/, () => homedir());
+}
+
+/** A path that the user typed, made absolute. */
+export const typedPath = (given: string) => path.resolve(expandHome(given));
+
 export function dataFolder(env = process.env): string {
-  if (env.AFTERTURN_HOME) return path.resolve(env.AFTERTURN_HOME);
+  if (env.AFTERTURN_HOME) return typedPath(env.AFTERTURN_HOME);
   if (process.platform === 'darwin') return path.join(homedir(), 'Library', 'Application Support', 'afterturn');
   if (process.platform === 'win32') return path.join(env.LOCALAPPDATA ?? homedir(), 'afterturn');
-  return path.join(env.XDG_DATA_HOME || path.join(homedir(), '.local', 'share'), 'afterturn');
+  return path.join(expandHome(env.XDG_DATA_HOME || '~/.local/share'), 'afterturn');
 }
 
 /** Everything that Afterturn keeps in a data folder. */

@@ -1,12 +1,11 @@
 import { existsSync, readdirSync } from 'node:fs';
-import path from 'node:path';
-import { dataPaths } from '../../system/paths.ts';
+import { dataPaths, typedPath } from '../../system/paths.ts';
 import { daemon } from '../daemon.ts';
 import { counted, shellWord, shownPath } from '../text/format.ts';
 import { type JsonOption, report } from '../text/output.ts';
 
 export async function backup(folder: string, options: JsonOption): Promise<void> {
-  const target = path.resolve(folder);
+  const target = typedPath(folder);
   await (await daemon()).call('backUp', { path: target });
   const { worktrees } = dataPaths();
   const left = existsSync(worktrees) ? readdirSync(worktrees).length : 0;

@@ -12,7 +12,7 @@ import { listen } from '../../codex-door/transports.ts';
 import { AfterturnError, hasCode } from '../../protocol/errors.ts';
 import type { Settings } from '../../protocol/records.ts';
 import { builtFile } from '../../system/build.ts';
-import { dataPaths } from '../../system/paths.ts';
+import { dataPaths, typedPath } from '../../system/paths.ts';
 import { daemon, patiently } from '../daemon.ts';
 import { exitOnceWritten } from '../exit.ts';
 import { namedThread } from '../ids.ts';
@@ -98,7 +98,7 @@ export async function standIn(words: string[], options: CodexOptions): Promise<v
 export async function setup(options: CodexOptions): Promise<void> {
   refuseWindows();
   const { agent } = options;
-  const named = options.codex && (await locateCodex({ codex: path.resolve(options.codex) })).path;
+  const named = options.codex && (await locateCodex({ codex: typedPath(options.codex) })).path;
   const stock = named ?? (await locateCodex({}).catch(() => undefined))?.path;
   if (agent) await doorOptions(options);
   const folder = standInFolder();

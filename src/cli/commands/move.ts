@@ -1,4 +1,4 @@
-import path from 'node:path';
+import { typedPath } from '../../system/paths.ts';
 import { namedThread } from '../ids.ts';
 import { oneLine } from '../text/clean.ts';
 import { counted, shortId } from '../text/format.ts';
@@ -6,7 +6,7 @@ import { type JsonOption, report } from '../text/output.ts';
 
 export async function move(name: string, folder: string, options: JsonOption): Promise<void> {
   const { client, threadId, summary } = await namedThread(name);
-  const answer = await client.call('moveThread', { threadId, cwd: summary.machine ? folder : path.resolve(folder) });
+  const answer = await client.call('moveThread', { threadId, cwd: summary.machine ? folder : typedPath(folder) });
   const { cwd, worktree } = answer.thread;
   const relation = worktree ? `, a worktree of ${worktree.project}` : summary.worktree ? ', with no worktree' : '';
   report(

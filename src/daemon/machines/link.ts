@@ -14,6 +14,7 @@ import { MACHINE_HEADER } from '../../protocol/routes.ts';
 import { lastChars } from '../../protocol/text.ts';
 import { GREETING_MARK, type Greeting, keepAlive, SESSION_OPTIONS, socketOnto } from '../../system/bridge-stream.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
+import { expandHome } from '../../system/paths.ts';
 import { commandLine, faultOfExit, faultOfGreeting, LinkFault, lastWords } from './reach.ts';
 
 const GREETING_WAIT_MS = 60_000;
@@ -38,7 +39,11 @@ export class Link {
     const [program = '', ...args] = commandLine(reach);
     this.#name = name;
     // Detached, it has no terminal on which a jump host could ask a question.
-    this.#child = spawn(program, args, { cwd: homedir(), detached: process.platform !== 'win32', windowsHide: true });
+    this.#child = spawn(expandHome(program), args, {
+      cwd: homedir(),
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+    });
     this.#child.on('error', (error) => this.close(new LinkFault(`${program} cannot be run: ${error.message}.`, true)));
     this.#child.stdin.on('error', () => {});
     this.#child.stderr.setEncoding('utf8').on('data', (text: string) => {
