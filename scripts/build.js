@@ -91,7 +91,10 @@ const parts = {
       test: /src[\\/](client[\\/]local|cli[\\/](daemon|ids|render[\\/]paints|text[\\/]table))\.ts$/,
     };
     await build([
-      { ...whole({ daemon: 'src/api/main.ts' }), plugins: [withoutConnections, withoutImporters, notices('daemon')] },
+      {
+        ...whole({ daemon: 'src/api/main.ts' }),
+        plugins: [rawImports, withoutConnections, withoutImporters, notices('daemon')],
+      },
       {
         ...whole({ importer: 'src/runner/import-main.ts' }),
         plugins: [rawImports, withoutConnections, notices('importer')],
@@ -100,7 +103,7 @@ const parts = {
       { ...whole({ runner: 'src/runner/main.ts' }), plugins: [rawImports, withoutImporters, notices('runner')] },
       {
         ...shared,
-        plugins: [withoutConnections, withoutImporters, notices('afterturn')],
+        plugins: [rawImports, withoutConnections, withoutImporters, notices('afterturn')],
         input: { afterturn: 'src/cli/main.ts' },
         output: { ...output, codeSplitting: { groups: [everyCommand] } },
       },

@@ -242,9 +242,11 @@ test('the server that `opencode acp` opens wants a password, which nothing that 
   const go = [use(tool('bash', { command: 'env > seen', description: 'Look' }))];
   const mcp = { mine: { type: 'local', command: ['sh', '-c', 'env > part; mv part seen-by-mcp'] } };
   const { host, thread } = await begin(opencodeAcp(['--port', String(port)], { mcp }), { go });
+  // A check opens its session in the home folder.
+  expect(await host.client.call('checkAgent', { agent: thread.view.agent })).toMatchObject({ state: 'ready' });
   await thread.send('##go');
   expect(outline(await thread.ended(1))).toEqual([['user', 'completed', '##go', 'go-1']]);
-  for (const file of ['seen', 'seen-by-mcp'].map((name) => path.join(host.cwd, name))) {
+  for (const file of ['seen', 'seen-by-mcp', '../seen-by-mcp'].map((name) => path.join(host.cwd, name))) {
     await vi.waitUntil(() => fs.existsSync(file));
     const seen = fs.readFileSync(file, 'utf8');
     expect([seen.includes('HOME='), /OPENCODE_SERVER_PASSWORD=./.test(seen)]).toEqual([true, false]);

@@ -1,10 +1,14 @@
 // Only a handshake tells whether a command is an ACP agent, and whether it is signed in.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
 import type { AgentCheck } from '../../protocol/agents.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Launch } from '../../protocol/events.ts';
 import { homeIn } from '../common/folders.ts';
 import { JsonRpc } from '../common/json-rpc.ts';
 import { startProbe } from '../discovery.ts';
+import { environmentOf } from './environment.ts';
 import { shakeHands, unlessSigningIn, unlessStuck } from './handshake.ts';
 import { type Program, prepare } from './launch.ts';
 import { failureOf } from './outcome.ts';
@@ -20,7 +24,8 @@ export async function check(preset: Preset, launch: Launch): Promise<AgentCheck>
     return { state: 'missing', fix: messageOf(error) };
   }
   const { file, args, env, label } = program;
-  const { child, kill } = startProbe({ path: file, env }, args);
+  const scratch = mkdtempSync(path.join(tmpdir(), 'afterturn-'));
+  const { child, kill } = startProbe({ path: file, env: environmentOf(program, scratch) }, args);
   const rpc = new JsonRpc(child, { label, log() {} });
   let version: string | undefined;
 
@@ -42,5 +47,6 @@ export async function check(preset: Preset, launch: Launch): Promise<AgentCheck>
   } finally {
     kill();
     await rpc.ended;
+    rmSync(scratch, { recursive: true, force: true });
   }
 }

@@ -14,6 +14,7 @@ export async function prepare(preset: Preset, launch: Launch) {
     args: [...launch.args, ...preset.args],
     env: { ...preset.env, ...env, OPENCODE_SERVER_PASSWORD },
     label: preset.name ? preset.label : path.basename(file),
+    isPreset: !!preset.name,
     signIn: preset.signIn,
     loginPrompt: preset.loginPrompt,
   };
