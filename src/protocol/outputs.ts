@@ -37,6 +37,7 @@ export const OUTPUTS = {
       liveAgents: z.number(),
       home: z.string().describe("The user's home folder"),
       dataFolder: z.string(),
+      paired: z.boolean().optional().describe('The caller is a paired device'),
     }),
   ),
   openApi: call('This document', z.record(z.string(), z.unknown())),

@@ -86,6 +86,10 @@ test('a phone is paired from the desk, and signed out when it is revoked there',
   await phone.page.goto((await (await answer).json()).url);
   await phone.message.waitFor();
   await gone(code);
+  await phone.button('Show threads').click();
+  await phone.page.getByRole('button', { name: 'Import', exact: true }).click();
+  await phone.page.getByRole('menuitem').first().waitFor();
+  expect(await phone.page.getByRole('menuitem').allInnerTexts()).toEqual([expect.stringContaining('Import')]);
   const own = page.getByRole('dialog').getByRole('listitem').filter({ hasText: 'This browser' });
   expect(await own.allInnerTexts()).toEqual([expect.stringContaining('Chrome')]);
   await button('Revoke Safari on iPhone').click();

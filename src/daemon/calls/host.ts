@@ -15,7 +15,8 @@ export interface Serving {
 export function hostCalls(daemon: Daemon, serving: Serving) {
   const { link, engine, access, callLog, paths, startedAt } = daemon;
   return {
-    status: () => ({
+    status: (_input, _bytes, caller) => ({
+      paired: caller?.paired,
       version: VERSION,
       outdated: (statSync(builtFile('daemon.js'), { throwIfNoEntry: false })?.ctimeMs ?? Infinity) > startedAt,
       pid: process.pid,

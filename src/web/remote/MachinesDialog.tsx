@@ -2,7 +2,7 @@ import './dialogs.css';
 import { type ChangeEvent, type SubmitEvent, useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Machine } from '../../protocol/remote.ts';
-import { client } from '../session/daemon.ts';
+import { client, useMayCall } from '../session/daemon.ts';
 import { Button } from '../ui/Button.tsx';
 import { confirmed } from '../ui/Confirm.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -22,6 +22,7 @@ export const show = () => showDialog((close) => <MachinesDialog close={close} />
 
 function MachinesDialog({ close }: { close(): void }) {
   const machines = useMachines();
+  const mayCall = useMayCall();
   const [problem, setProblem] = useState<string>();
   const [isAdding, setIsAdding] = useState(false);
   const [form, setForm] = useTyped('machine', EMPTY_FORM);
@@ -61,9 +62,11 @@ function MachinesDialog({ close }: { close(): void }) {
                 <span className="mono muted truncate">{ssh ? `ssh ${ssh}` : command?.join(' ')}</span>
               </div>
               {state === 'unreachable' && <TryNow name={name} />}
-              <Button look="quiet" aria-label={`Remove ${name}`} onClick={() => run(remove(name))}>
-                Remove
-              </Button>
+              {mayCall('removeMachine') && (
+                <Button look="quiet" aria-label={`Remove ${name}`} onClick={() => run(remove(name))}>
+                  Remove
+                </Button>
+              )}
               {problem && (
                 <p className="remote-problem">
                   <Sentence text={problem} />
@@ -73,25 +76,27 @@ function MachinesDialog({ close }: { close(): void }) {
           ))}
         </ul>
       )}
-      <form onSubmit={add}>
-        <div className="remote-fields">
-          <label>
-            Name
-            <input className="field" placeholder="work" {...field('name')} />
-          </label>
-          <label>
-            SSH destination
-            <input className="field" placeholder="user@host" {...field('ssh')} />
-          </label>
-          <Button type="submit" look="primary" disabled={isAdding}>
-            {isAdding ? 'Connecting…' : 'Add'}
-          </Button>
-          <label>
-            Path of afterturn there, if it is not on the PATH
-            <input className="field" placeholder="~/.local/bin/afterturn" {...field('program')} required={false} />
-          </label>
-        </div>
-      </form>
+      {mayCall('addMachine') && (
+        <form onSubmit={add}>
+          <div className="remote-fields">
+            <label>
+              Name
+              <input className="field" placeholder="work" {...field('name')} />
+            </label>
+            <label>
+              SSH destination
+              <input className="field" placeholder="user@host" {...field('ssh')} />
+            </label>
+            <Button type="submit" look="primary" disabled={isAdding}>
+              {isAdding ? 'Connecting…' : 'Add'}
+            </Button>
+            <label>
+              Path of afterturn there, if it is not on the PATH
+              <input className="field" placeholder="~/.local/bin/afterturn" {...field('program')} required={false} />
+            </label>
+          </div>
+        </form>
+      )}
       <Problem text={problem} />
     </Dialog>
   );

@@ -3,6 +3,7 @@
 import { type FollowedList, ListFollower } from '../../client/list-follower.ts';
 import type { News } from '../../protocol/live.ts';
 import type { Output } from '../../protocol/outputs.ts';
+import { type CallName, mayCall } from '../../protocol/routes.ts';
 import { relativeTo } from '../ui/format.ts';
 import { reconnects } from '../ui/hooks.ts';
 import { paced } from '../ui/paced.ts';
@@ -22,6 +23,7 @@ export const agentList = new Store<Output<'listAgents'> | undefined>(undefined);
 /** The machine that the open page is about; none means this one. `agentList` and the home folder are that machine's. */
 export const shownMachine = new Store<string | undefined>(undefined);
 const homeFolder = new Store<string | undefined>(undefined);
+const caller = new Store<{ paired?: boolean }>({ paired: true });
 const newsListeners = new Set<(news: News) => void>();
 let follower: ListFollower | undefined;
 
@@ -36,7 +38,12 @@ export function connect(): () => void {
   follower = list;
   const shown = paced(list, ({ connectivity }) => connectivity !== threadList.getState().connectivity);
   shown.subscribe(() => threadList.set(shown.getState()));
-  const ends = [onConnected(recover), onConnected(describeMachine), shownMachine.subscribe(describeMachine)];
+  const ends = [
+    onConnected(recover),
+    onConnected(describeCaller),
+    onConnected(describeMachine),
+    shownMachine.subscribe(describeMachine),
+  ];
   return () => {
     for (const end of ends) end();
     list.close();
@@ -51,6 +58,19 @@ function recover(): void {
 /** For a call that names no thread, and is about the open page's agents or folders. */
 export function onShownMachine(): { machine?: string } {
   return { machine: shownMachine.getState() };
+}
+
+function describeCaller(): void {
+  client.call('status').then(
+    ({ paired }) => caller.set({ paired }),
+    () => {},
+  );
+}
+
+/** For offering only what this device may do. Until the daemon has said, that is what any device may. */
+export function useMayCall(): (name: CallName) => boolean {
+  const known = useStore(caller);
+  return (name) => mayCall(known, name);
 }
 
 function describeMachine(): void {

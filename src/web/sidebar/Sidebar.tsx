@@ -28,7 +28,7 @@ import { showNotifications } from '../notifications/listen.ts';
 import { showDevices, showMachines } from '../remote/dialogs.ts';
 import { MachineBadge } from '../remote/machines.tsx';
 import { showSearch } from '../search/Search.tsx';
-import { threadList, threadPages } from '../session/daemon.ts';
+import { threadList, threadPages, useMayCall } from '../session/daemon.ts';
 import { THEMES, theme } from '../shell/appearance.ts';
 import { openNewThread, openThread, openUsage } from '../shell/routes.ts';
 import { useToggleSidebar } from '../shell/TopBar.tsx';
@@ -46,11 +46,8 @@ import { ThreadLink } from './ThreadLink.tsx';
 
 const HEIGHTS: Record<SidebarRow['kind'], number> = { heading: 40, project: 44, thread: 50, more: 32 };
 const collapsedProjects = new Stored<string[]>('collapsedProjects', []);
-const ELSEWHERE = [
-  IMPORT,
-  { label: 'Machines', icon: Server, run: showMachines },
-  { label: 'Devices', icon: Smartphone, run: showDevices },
-];
+const MACHINES = { label: 'Machines', icon: Server, run: showMachines };
+const DEVICES = { label: 'Devices', icon: Smartphone, run: showDevices };
 
 /** While hidden it draws nothing, and its shortcuts still work. */
 export function Sidebar({ hidden }: { hidden?: boolean }) {
@@ -60,6 +57,12 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
   const [unfolded, setUnfolded] = useState<ReadonlySet<string>>(new Set());
   const openId = useRoute('/threads/:id')[1]?.id;
   const toggleSidebar = useToggleSidebar();
+  const mayCall = useMayCall();
+  const elsewhere = [
+    IMPORT,
+    ...(mayCall('addMachine') ? [MACHINES] : []),
+    ...(mayCall('listDevices') ? [DEVICES] : []),
+  ];
   const rows = useMemo(
     () => sidebarRows(threads ?? [], { collapsed, unfolded, openId }),
     [threads, collapsed, unfolded, openId],
@@ -73,7 +76,7 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
     if (id) openThread(id);
   }
   useCommands([
-    ...ELSEWHERE,
+    ...elsewhere,
     { label: 'Previous thread', keys: KEYS.previousThread, unlisted: true, run: () => step(-1) },
     { label: 'Next thread', keys: KEYS.nextThread, unlisted: true, run: () => step(1) },
     {
@@ -123,10 +126,10 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
         </Button>
         <span className="grow" />
         <MenuButton
-          label="Import, machines and devices"
+          label={elsewhere.length > 1 ? 'Import, machines and devices' : 'Import'}
           side="top"
           icon={MonitorSmartphone}
-          entries={() => ELSEWHERE}
+          entries={() => elsewhere}
         />
         <IconButton icon={Bell} label="Notifications" onClick={showNotifications} />
         <IconButton className="keyboard-only" icon={Keyboard} label="Keyboard shortcuts" onClick={showShortcuts} />
