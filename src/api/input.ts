@@ -6,9 +6,8 @@ import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import { INPUTS } from '../protocol/inputs.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { type CallName, routeOf } from '../protocol/routes.ts';
-import { firstChars } from '../protocol/text.ts';
+import { refusalOf } from './issues.ts';
 
-const MOST_ISSUES_NAMED = 5;
 /** For a call that needs no token. */
 const MAX_ANONYMOUS_BYTES = 1024;
 
@@ -24,18 +23,7 @@ export async function readInput(name: CallName, request: IncomingMessage, query:
 export function checked<Schema extends z.ZodType>(schema: Schema, given: unknown): z.output<Schema> {
   const result = schema.safeParse(given);
   if (result.success) return result.data;
-  const issues = result.error.issues.slice(0, MOST_ISSUES_NAMED);
-  const nameOf = ({ path }: z.core.$ZodIssue) => (path.length ? `\`${path.join('.')}\`` : 'The input');
-  const empty = issues.find((issue) => issue.code === 'too_small' && issue.origin === 'string' && issue.minimum === 1);
-  if (empty) throw new AfterturnError('invalid_input', `${nameOf(empty)} is empty. Give it some text.`);
-  const named = issues.map((issue) => firstChars(`${nameOf(issue)}: ${issue.message}`, 300));
-  const tooLong = issues.some((issue) => issue.code === 'too_big' && issue.path[0] === 'text');
-  if (tooLong)
-    throw new AfterturnError(
-      'too_large',
-      `A message can have ${LIMITS.messageChars} characters. Attach longer text as a file.`,
-    );
-  throw new AfterturnError('invalid_input', `${named.join('; ')}. See /api/openapi.json.`);
+  throw refusalOf(result.error.issues);
 }
 
 async function readBody(request: IncomingMessage, limit: number): Promise<Uint8Array> {

@@ -13,6 +13,7 @@ const ErrorAnswer = z.object({
     message: z.string(),
     retryable: z.boolean(),
     findings: z.array(Finding).optional(),
+    fields: z.array(z.string()).optional().describe('The fields of the input that are wrong'),
   }),
 });
 const BYTES = { 'application/octet-stream': {} };

@@ -118,8 +118,8 @@ function parse(body: Uint8Array): unknown {
 
 function errorIn(body: Uint8Array, status: number): AfterturnError {
   try {
-    const { code, message, findings } = (parse(body) as { error: ErrorBody }).error;
-    return new AfterturnError(code, message, findings);
+    const { code, message, findings, fields } = (parse(body) as { error: ErrorBody }).error;
+    return new AfterturnError(code, message, findings, fields);
   } catch {
     return new AfterturnError('daemon_unavailable', `Something other than the daemon answered, with HTTP ${status}.`);
   }

@@ -38,6 +38,7 @@ export interface ErrorBody {
   message: string;
   retryable: boolean;
   findings?: Finding[];
+  fields?: string[];
 }
 
 /** An expected failure, whose message names the cause and the next step. The same class serves on both sides of HTTP. */
@@ -45,12 +46,15 @@ export class AfterturnError extends Error {
   readonly code: ErrorCode;
   /** With `folder_untrusted`: what the folder carries. With `setup_unapproved`: the command. */
   readonly findings?: Finding[];
+  /** The fields of the input that are wrong, by their names in the API. */
+  readonly fields?: string[];
 
-  constructor(code: ErrorCode, message: string, findings?: Finding[]) {
+  constructor(code: ErrorCode, message: string, findings?: Finding[], fields?: string[]) {
     super(message);
     this.name = 'AfterturnError';
     this.code = code;
     this.findings = findings;
+    this.fields = fields;
   }
 
   get retryable(): boolean {
@@ -62,7 +66,8 @@ export class AfterturnError extends Error {
   }
 
   toJSON(): ErrorBody {
-    return { code: this.code, message: this.message, retryable: this.retryable, findings: this.findings };
+    const { code, message, retryable, findings, fields } = this;
+    return { code, message, retryable, findings, fields };
   }
 }
 

@@ -47,7 +47,7 @@ function checked(request: Request, answer: Answer): Decided {
   const decision = answer.decision ?? (request.kind === 'question' && answer.answers ? 'allow' : undefined);
   if (!decision)
     throw refuse(
-      request.kind === 'question' ? 'Give `answers`, or deny the question.' : 'Give a `decision`: allow or deny.',
+      request.kind === 'question' ? 'Give answers, or deny the question.' : 'Give a decision: allow or deny.',
     );
   if (decision === 'deny') return { decision };
   if (decision === 'allow_always' && (request.kind !== 'approval' || !request.always)) {

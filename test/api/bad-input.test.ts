@@ -18,13 +18,13 @@ test('a wrong thread is refused with the cause and the next step', async () => {
   const host = await startHost();
   const cases = [
     [{ cwd: `${host.cwd}/gone` }, refusal('folder_missing', /gone does not exist\. Create/)],
-    [{ cwd: host.cwd, title: ' ' }, refusal('invalid_input', '`title` is empty')],
+    [{ cwd: host.cwd, title: ' ' }, refusal('invalid_input', /^The title is empty\. Give it some text\.$/)],
     [{ cwd: `${host.cwd}/README.md` }, refusal('folder_missing', 'is a file')],
     [{ cwd: 'project' }, refusal('invalid_input', 'not a full path')],
     [{ agent: 'clod' }, refusal('unknown_agent', /"clod"\. Choose one of: claude/)],
     [{ mode: 'yolo' }, refusal('invalid_input', /no mode "yolo"\. Choose one of: .*plan/)],
     [{ titel: 'x' }, refusal('invalid_input', 'titel')],
-    [{ cwd: 7 }, refusal('invalid_input', /`cwd`.*expected string/)],
+    [{ cwd: 7 }, { ...refusal('invalid_input', /^The folder .*expected string/), fields: ['cwd'] }],
   ];
   for (const [input, expected] of cases)
     await expect(host.client.call('createThread', { cwd: host.cwd, ...input })).rejects.toMatchObject(expected);
@@ -41,10 +41,10 @@ test('a wrong message is refused and leaves nothing behind', async () => {
     ['{"text": "cut', 400, refusal('invalid_input', 'not JSON')],
     [Buffer.from('{"text":"\xff"}', 'latin1'), 400, refusal('invalid_input', 'UTF-8')],
     ['[]', 400, refusal('invalid_input', 'expected object')],
-    ['', 400, refusal('invalid_input', '`text`')],
+    ['', 400, refusal('invalid_input', 'The text is missing')],
     ['{"text": " \\n"}', 400, refusal('invalid_input', 'message is empty')],
-    ['{"text": "a", "whenBusy": "later"}', 400, refusal('invalid_input', /`whenBusy`.*"steer"/)],
-    ['{"text": "a", "id": "7"}', 400, refusal('invalid_input', /`id`.*UUID/)],
+    ['{"text": "a", "whenBusy": "later"}', 400, { ...refusal('invalid_input', /"steer"/), fields: ['whenBusy'] }],
+    ['{"text": "a", "id": "7"}', 400, refusal('invalid_input', /The id .*UUID/)],
     [JSON.stringify({ text: 'a'.repeat(LIMITS.messageChars + 1) }), 413, refusal('too_large', 'Attach longer text')],
     ['['.repeat(LIMITS.bodyBytes), 413, refusal('too_large', 'nests deeper')],
     [`{"text":"a","attachments":[${'{},'.repeat(2_500_000)}{}]}`, 413, refusal('too_large', 'more than')],

@@ -42,7 +42,8 @@ export function gitCalls(daemon: Daemon) {
     },
 
     async getDiff({ threadId, turn, ...rest }) {
-      if (turn && (rest.view || rest.base)) throw new AfterturnError('invalid_input', 'Give either `turn` or `view`.');
+      if (turn && (rest.view || rest.base))
+        throw new AfterturnError('invalid_input', 'Choose either a turn, or a view and its base.');
       const { turnDiff, checkoutDiff } = await diffs();
       return turn ? turnDiff(daemon, threadId, turn, rest.counts) : checkoutDiff(daemon, threadId, rest);
     },
@@ -76,7 +77,8 @@ export function gitCalls(daemon: Daemon) {
     },
 
     async createPullRequest({ threadId, previewId, ...wishes }) {
-      if (wishes.body && !wishes.title) throw new AfterturnError('invalid_input', 'A `body` needs a `title`.');
+      if (wishes.body && !wishes.title)
+        throw new AfterturnError('invalid_input', 'A pull request with a description needs a title. Give it one.');
       const [{ push, shownState }, { baseFrom, refuseOwnBase, openPullRequest }] = await Promise.all([
         ship(),
         pullRequests(),

@@ -23,7 +23,7 @@ export function scheduleCalls(daemon: Daemon) {
 
   async function firstRunOf({ at, cron, timeZone }: When): Promise<number> {
     if (cron && at === undefined) return (await import('../schedules/cron.ts')).firstRun(cron, timeZone, Date.now());
-    if (cron || at === undefined) throw new AfterturnError('invalid_input', 'Give either `at` or `cron`.');
+    if (cron || at === undefined) throw new AfterturnError('invalid_input', 'Give either one time or a cron pattern.');
     if (at >= Date.now() - CLOCK_SLACK_MS) return at;
     throw new AfterturnError('invalid_input', `${zonedTime(at, timeZone)} has passed. Give a time to come.`);
   }
@@ -83,7 +83,8 @@ export function scheduleCalls(daemon: Daemon) {
         throw new AfterturnError('invalid_input', "This thread's last turn met no usage limit. Send it a message.");
       const id = derivedId(threadId, 'after a limit');
       if (agent) {
-        if (at !== undefined) throw new AfterturnError('invalid_input', 'Give either `at` or `agent`.');
+        if (at !== undefined)
+          throw new AfterturnError('invalid_input', 'Give either a time to carry on at, or an agent to carry on now.');
         await threadCalls(daemon).updateThread({ threadId, agent, mode });
         const steering = steeringCalls(daemon);
         await steering.sendMessage({ threadId, id: derivedId(threadId, turn.id, agent), text: CARRY_ON });

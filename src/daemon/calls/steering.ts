@@ -70,7 +70,7 @@ export function steeringCalls(daemon: Daemon) {
 
     updateMessage({ threadId, messageId: id, text, index, editing }) {
       if ([text, index, editing].every((given) => given === undefined))
-        throw new AfterturnError('invalid_input', 'Give a new `text` or `index`.');
+        throw new AfterturnError('invalid_input', 'Give the message a new text, or a new index in the queue.');
       return onMessage(threadId, id, () => act(threadId, { type: 'updateMessage', id, text, index, editing }));
     },
 

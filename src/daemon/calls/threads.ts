@@ -38,7 +38,7 @@ export function threadCalls(daemon: Daemon) {
       const thread = { id, agent: agent.info.name, cwd: requireTrust(store, agent, cwd), title, settings };
       if (worktree) await (await worktrees()).createInWorktree(daemon, thread, rest);
       else if (rest.branch || rest.base || rest.setup || rest.group)
-        throw new AfterturnError('invalid_input', '`branch`, `base`, `setup` and `group` need `worktree`.');
+        throw new AfterturnError('invalid_input', 'A branch, a base, a setup command and a group need a worktree.');
       else engine.create({ ...thread, worktree: sharedWorktree(thread.cwd) });
       return reader.thread(id);
     },

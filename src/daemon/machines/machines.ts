@@ -65,7 +65,7 @@ export class Machines {
   /** Keeps it only if it answers. */
   async add(name: string, reach: Reach): Promise<Machine> {
     const refuse = (why: string) => new AfterturnError('invalid_input', why);
-    if (!reach.ssh === !reach.command) throw refuse('Give either `ssh` or `command`.');
+    if (!reach.ssh === !reach.command) throw refuse('Give either an SSH destination or a command that reaches it.');
     if (this.#peers.has(name)) throw refuse(`There is a machine "${name}" already. Remove it, or choose another name.`);
     if (this.#peers.size >= LIMITS.machines) throw refuse(`There are ${LIMITS.machines} machines already. Remove one.`);
     const peer = this.#peer(name, reach);

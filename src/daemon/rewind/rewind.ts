@@ -20,7 +20,10 @@ export function rewind(daemon: Daemon, threadId: string, input: Input<'rewind'>)
   const { engine, store, agents } = daemon;
   const { turnId, text, only, files = only !== undefined, conversation = true } = input;
   if (!conversation && (!files || text !== undefined))
-    throw new AfterturnError('invalid_input', '`conversation: false` needs `files`, and takes no `text`.');
+    throw new AfterturnError(
+      'invalid_input',
+      'A rewind that keeps the conversation must take back files, and sends no text.',
+    );
   if (only && !files) throw new AfterturnError('invalid_input', '`only` chooses files, so `files` cannot be false.');
   return exclusively(daemon, threadId, async () => {
     const { head } = engine.state(threadId);
