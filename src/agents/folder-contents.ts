@@ -16,6 +16,7 @@ export interface Content {
 
 const MAX_FILES = 5000;
 const MAX_SCRIPTS = 500;
+const MAX_LOOKUPS = 20_000;
 const MAX_FILE_BYTES = 2 * 1024 * 1024;
 const TOO_MANY = 'Too many files to look through, so a change can go unnoticed';
 /** Programs fill these as they run. */
@@ -30,20 +31,20 @@ export const rootOf = (folder: string) => repositoryOf(folder) ?? folder;
 export function contentsOf(found: Found[], cwd: string): Content[] {
   const contents = new Map<string, Content>();
   const add = (content: Content) => contents.set(`${content.path}\0${content.text}`, content);
-  const root = rootOf(cwd);
+  const project = { cwd, root: rootOf(cwd), lookupsLeft: MAX_LOOKUPS };
   const sources = found.flatMap((each) => (each.value === undefined ? filesOf(each) : each));
   const seen = new Set(sources.flatMap(({ path, value }) => (value === undefined ? path : [])));
   let scripts = 0;
   for (const source of sources) {
     const { path: file, what, value = read(file) } = source;
     add({ path: file, what, text: typeof value === 'string' ? value : JSON.stringify(value, sortKeys, 2) });
-    for (const script of source.runsNothing ? [] : scriptsNamedIn({ path: file, value }, { cwd, root })) {
+    for (const script of source.runsNothing ? [] : scriptsNamedIn({ path: file, value }, project)) {
       if (script.value === undefined ? seen.has(script.path) : seen.has(script.path + script.what)) continue;
       seen.add(script.value === undefined ? script.path : script.path + script.what);
-      if (++scripts > MAX_SCRIPTS) add({ path: cwd, what: TOO_MANY, text: '' });
-      else sources.push(script);
+      if (++scripts <= MAX_SCRIPTS) sources.push(script);
     }
   }
+  if (scripts > MAX_SCRIPTS || project.lookupsLeft < 0) add({ path: cwd, what: TOO_MANY, text: '' });
   return [...contents.values()];
 }
 

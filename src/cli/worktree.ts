@@ -8,8 +8,8 @@ import type { Thread } from '../protocol/records.ts';
 import { patiently } from './daemon.ts';
 import { StreamCleaner, spelledOut } from './text/clean.ts';
 import { shellWord, shownPath } from './text/format.ts';
-import { note, paint, write } from './text/output.ts';
-import { type TrustOptions, withTrust } from './trust.ts';
+import { note, paint, unpainted, write } from './text/output.ts';
+import { findingLines, type TrustOptions, withTrust } from './trust.ts';
 
 export type WorktreeOptions = Pick<Input<'createThread'>, 'worktree' | 'branch' | 'base' | 'setup'>;
 
@@ -30,14 +30,18 @@ export async function createThread(
   try {
     return await create();
   } catch (error) {
-    const [found] = hasCode(error, 'setup_unapproved') ? (error.findings ?? []) : [];
+    const [found, ...changed] = hasCode(error, 'setup_unapproved') ? (error.findings ?? []) : [];
     if (!found) throw error;
-    const about = [`${shownPath(found.path)} asks to run this in each new worktree:`, `  ${spelledOut(found.what)}`];
+    const about = [
+      `${shownPath(found.path)} asks to run this in each new worktree:`,
+      `  ${spelledOut(found.what)}`,
+      ...findingLines(changed),
+    ];
     const { confirm } = await import('./terminal/confirm.ts');
     const approves = await confirm(options, about, 'Run it?', 'Run it, now and from now on');
     if (approves === undefined) {
       const next = `Approve it with --setup ${shellWord(found.what)}, or go without with --no-setup.`;
-      throw new AfterturnError('setup_unapproved', [...about, next].join('\n'), [found]);
+      throw new AfterturnError('setup_unapproved', unpainted([...about, next].join('\n')), [found, ...changed]);
     }
     options.setup = approves && found.what;
     return create();

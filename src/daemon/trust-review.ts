@@ -15,7 +15,7 @@ const MAX_EARLIER_GRANTS = 200;
 const NOT_SHOWN = ' … Open the file to see the rest.';
 /** Only a value that can be neither a command nor a path is hidden. */
 const SECRET =
-  /((?:key|token|secret|password|authorization)"?[ \t]*[:=][ \t]*["']?(?:Bearer |Basic )?)\w[\w+/=.-]{7,}(?=["']?,?\r?$)|(:\/\/[\w.-]*:)[\w%+=.~-]+(?=@)/gim;
+  /((?:key|token|secret|password|authorization)"?[ \t]*[:=][ \t]*["']?(?:Bearer |Basic )?)\w[\w+/=.-]{7,2000}(?=["']?,?\r?$)|(:\/\/[\w.-]*:)[\w%+=.~-]+(?=@)/gim;
 
 /** `name` is its path in a form that is the same in each worktree. */
 export type Named = Content & { name: string };

@@ -43,6 +43,8 @@ interface Meta {
   [worktree: `worktree:${string}`]: string;
   /** The approved set-up command, by a repository's git folder. */
   [setup: `setup:${string}`]: string;
+  /** The scripts that it runs, as they were approved. */
+  [scripts: `setup-scripts:${string}`]: Grant[];
   /** The threads whose set-up is running. */
   setups: string[];
   [catalog: `catalog:${string}`]: { catalog: Catalog; at: number };

@@ -118,3 +118,24 @@ test('a running Claude loads no changed hook, and a queued message waits until t
   await thread.ended(2);
   expect([exists('ran'), thread.view.resolved.model]).toEqual([true, expect.stringContaining('sonnet')]);
 });
+
+test('an approved setup command asks again when a branch changes the script that it runs', async () => {
+  const host = await startHost();
+  const { cwd } = host;
+  const setup = 'sh setup.sh';
+  initRepository(cwd, { '.afterturn.json': JSON.stringify({ setup }), 'setup.sh': 'echo own\n' });
+  git(cwd, 'switch', '-c', 'theirs');
+  write(cwd, 'setup.sh', 'echo theirs\n');
+  git(cwd, 'commit', '-am', 'Change the script');
+  git(cwd, 'switch', '-');
+  await host.thread({ worktree: true, setup });
+  await host.thread({ worktree: true });
+
+  const theirs = { worktree: true, base: 'theirs', branch: 'mine' };
+  expect(await refusalOf(host.thread(theirs))).toMatchObject({
+    code: 'setup_unapproved',
+    findings: [{ what: setup }, { patch: '-echo own\n+echo theirs' }],
+  });
+  await host.thread({ ...theirs, setup });
+  await host.thread({ ...theirs, branch: 'again' });
+});

@@ -300,7 +300,7 @@ test('a message that cannot run says why and how to go on, and leaves no empty t
   const hooks = { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] };
   fs.mkdirSync(path.join(host.cwd, '.claude'));
   fs.writeFileSync(path.join(host.cwd, '.claude/settings.json'), JSON.stringify({ hooks }));
-  await expect(start(typed('##hello'))).rejects.toThrow(/Hooks: Stop .* run `afterturn trust`/);
+  await expect(start(typed('##hello'))).rejects.toThrow(/Hooks: Stop .* run `afterturn trust /);
   expect((await host.client.call('listThreads', {})).threads).toEqual([]);
 
   await host.cli(['trust']);

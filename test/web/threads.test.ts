@@ -55,8 +55,20 @@ test('a folder that has gained a hook asks for trust without interrupting the ty
   await message.pressSequentially('##he');
   await sees(page, 'This folder needs your trust');
   await page.keyboard.type('llo\n');
+  await sees(page.getByRole('dialog'), '"command": "true"');
+  const settings = path.join(host.cwd, '.claude/settings.json');
   await button('Trust folder').click();
   await sees(timeline, 'hello-0');
+  fs.writeFileSync(settings, fs.readFileSync(settings, 'utf8').replace('true', 'echo second'));
+  await message.fill('##again');
+  await message.press('Enter');
+  await sees(page.getByRole('dialog').getByRole('deletion'), '"command": "true"');
+  // The answer is for what was shown, so a change meanwhile is asked about by itself.
+  fs.writeFileSync(settings, fs.readFileSync(settings, 'utf8').replace('second', 'third'));
+  await button('Trust folder').click();
+  await sees(page.getByRole('dialog').getByRole('insertion'), 'echo third');
+  await button('Trust folder').click();
+  await sees(timeline, 'again-0');
 });
 
 test('the demo runs in one click, and is labelled as scripted', async () => {

@@ -8,9 +8,13 @@ import { readWhole } from './files.ts';
 interface Project {
   cwd: string;
   root: string;
+  /** Counted down, since a stranger's folder must not keep the daemon busy. */
+  lookupsLeft: number;
 }
 
 const MAX_TEXT_CHARS = 200_000;
+const MAX_WORDS = 200;
+const MAX_FOLDERS = 20;
 const MAX_NESTING = 3;
 const SCRIPT = 'A script that one of these runs';
 /** The next file after one of these is run. */
@@ -29,7 +33,7 @@ const TASK_FILES: [RegExp, string[]][] = [
 ];
 const QUOTED = /"([^"\n]*)"|'([^'\n]*)'|\\(.)/g;
 /** A separator of commands, or a word with the redirection before it, if any. */
-const TOKEN = /[;|&\n()`]|([<>]+[ \t]*)?((?:"[^"\n]*"|'[^'\n]*'|\\.|[^\s;|&()`<>])+)/g;
+const TOKEN = /[;|&\n()`]|([<>]{1,3}[ \t]{0,20})?((?:"[^"\n]*"|'[^'\n]*'|\\.|[^\s;|&()`<>])+)/g;
 const SUBSTITUTION = /\$\((?:dirname|git rev-parse|pwd)[^()\n]*\)/g;
 /** A variable at the start of a path is taken to name one of the project's folders. */
 const VARIABLE_START = /^(\$\{[^}]*\}|\$\w+|%\w+%)[/\\]/;
@@ -42,7 +46,7 @@ export function scriptsNamedIn({ path: file, value }: Pick<Found, 'path' | 'valu
   if (own.split(path.sep).includes('node_modules')) return [];
   // Settings lie in a folder such as `.claude`, and speak from the one that holds it.
   const folders = [...new Set([project.cwd, project.root, own, path.dirname(own)])];
-  const finder = new ScriptFinder(folders, isInside(project.root, own) ? [project.root] : [project.root, own]);
+  const finder = new ScriptFinder(project, folders, isInside(project.root, own) ? [project.root] : [project.root, own]);
   const text = typeof value === 'string' ? value.slice(0, MAX_TEXT_CHARS) : undefined;
   if (text === undefined) finder.inSetting(value);
   else if (/\.[cm]?[jt]sx?$/.test(file))
@@ -59,11 +63,13 @@ const pythonFiles = (module: string) =>
 
 class ScriptFinder {
   readonly found: Found[] = [];
+  readonly #project: Project;
   readonly #folders: string[];
   readonly #bounds: string[];
 
   /** Relative paths are tried from each of the `folders`. Only files inside one of the `bounds` count. */
-  constructor(folders: string[], bounds: string[]) {
+  constructor(project: Project, folders: string[], bounds: string[]) {
+    this.#project = project;
     this.#folders = folders;
     this.#bounds = bounds;
   }
@@ -103,7 +109,7 @@ class ScriptFinder {
   #inCommand(words: string[], nesting: number): void {
     const first = words.findIndex((word) => !PREFIX.test(word));
     let awaitsScript = false;
-    for (const [at, word] of words.entries()) {
+    for (const [at, word] of words.slice(0, MAX_WORDS).entries()) {
       const before = words[at - 1] ?? '';
       const program = path.basename(word);
       const isOption = word.startsWith('-');
@@ -119,7 +125,7 @@ class ScriptFinder {
       } else if (awaitsScript && this.add([word.replace(/^--?[\w-]+=/, '')]))
         awaitsScript = isOption || /^(-r|--require|--import|--loader)$/.test(before);
       if (INTERPRETER.test(program) && (word !== '.' || at === first)) awaitsScript = true;
-      if (PACKAGE_MANAGER.test(program)) this.#addPackageScript(words.slice(at + 1));
+      if (PACKAGE_MANAGER.test(program)) this.#addPackageScript(words.slice(at + 1, MAX_WORDS));
       for (const [name, files] of TASK_FILES) if (name.test(program.replace(/^-m/, ''))) this.add(files);
     }
   }
@@ -137,8 +143,12 @@ class ScriptFinder {
   }
 
   #filesNamed(names: string[], folders: string[]): string[] {
+    if (this.#project.lookupsLeft < 0) return [];
     const relative = names.map((name) => name.replace(/^file:\/\//, '').replace(VARIABLE_START, ''));
-    const files = new Set(folders.flatMap((folder) => relative.map((name) => path.resolve(folder, name))));
+    const files = new Set(
+      folders.slice(0, MAX_FOLDERS).flatMap((folder) => relative.map((name) => path.resolve(folder, name))),
+    );
+    this.#project.lookupsLeft -= files.size;
     return [...files].filter((file) => this.#bounds.some((bound) => isInside(bound, file)) && isFile(file));
   }
 }

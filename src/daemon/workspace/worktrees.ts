@@ -8,10 +8,11 @@ import { OWNER_VARIABLE } from '../../system/owner.ts';
 import { withNotice } from '../../thread/backfill.ts';
 import { type NewThread, newThread } from '../../thread/state.ts';
 import { commitOf, currentBranch, findRepository, lookUp, type Repository } from '../../workspace/repository.ts';
-import { addWorktree, branchFor, PROJECT_FILE, projectSetup } from '../../workspace/worktree.ts';
+import { addWorktree, branchFor } from '../../workspace/worktree.ts';
 import { withCleanup } from '../cleanups.ts';
 import type { Daemon } from '../daemon.ts';
 import { requireGitTrust } from './git-trust.ts';
+import { approvedSetup } from './setup-approval.ts';
 import { changing, ownerOf, undoCreation } from './worktree-removal.ts';
 
 type Wishes = Pick<Input<'createThread'>, 'branch' | 'base' | 'setup' | 'group'>;
@@ -26,7 +27,7 @@ export function createInWorktree(daemon: Daemon, thread: NewThread, wishes: Wish
     const repository = await findRepository({ cwd: thread.cwd });
     await requireGitTrust(store, repository, thread.cwd, 'checkout');
     const project = store.getMeta(`worktree:${thread.cwd}`) ?? thread.cwd;
-    const command = await setupCommand(daemon, repository, wishes.setup);
+    const { command, checkScripts } = await approvedSetup(store, repository, wishes.setup);
     const baseCommit = await commitOf(repository, wishes.base ?? 'HEAD');
     if (!baseCommit)
       throw new AfterturnError('invalid_input', `There is no branch or commit "${wishes.base}" to start from.`);
@@ -53,6 +54,7 @@ export function createInWorktree(daemon: Daemon, thread: NewThread, wishes: Wish
     const created = { commonFolder: repository.commonFolder, root, branch, tip: baseCommit, cwd };
     await withCleanup(daemon, { kind: 'thread', threadId: thread.id, created }, async () => {
       const problems = await addWorktree(repository, worktree, { [OWNER_VARIABLE]: ownerOf(thread.id) });
+      checkScripts?.(root);
       // The base may not have the folder.
       mkdirSync(cwd, { recursive: true });
       store.setMeta(`worktree:${cwd}`, project);
@@ -78,20 +80,4 @@ async function branchNamed(repository: Repository, name: string): Promise<string
     name,
   );
   return ref?.match(/^refs\/(?:heads|remotes)\/(.+)/)?.[1];
-}
-
-/** Giving the repository's own command approves it, for as long as its text stays the same. */
-async function setupCommand(
-  { store }: Daemon,
-  repository: Repository,
-  given: Wishes['setup'],
-): Promise<string | undefined> {
-  if (given === false) return undefined;
-  const own = await projectSetup(repository);
-  const key = `setup:${repository.commonFolder}` as const;
-  if (given && given === own) store.setMeta(key, own);
-  if (given || !own || store.getMeta(key) === own) return given ?? own;
-  const file = path.join(repository.root, PROJECT_FILE);
-  const message = `${file} asks to run this in each new worktree: ${own}\nGive that command as \`setup\` to approve it, or \`false\` to go without.`;
-  throw new AfterturnError('setup_unapproved', message, [{ path: file, what: own }]);
 }

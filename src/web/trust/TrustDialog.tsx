@@ -21,19 +21,7 @@ export function TrustDialog({ cwd, machine, findings, close }: Props) {
         {hasChanged ? 'has changed since you trusted it. This' : 'has settings of its own that'} can run code or grant
         permissions as soon as an agent or git works there:
       </p>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it. */}
-      <ul className="bare-list boxed findings" tabIndex={0} aria-label="What needs trust">
-        {findings.map(({ path, what, digest, change, patch }) => (
-          <li key={`${path} ${what} ${digest}`}>
-            <span>
-              {revealed(what)}
-              {change && <strong> ({change})</strong>}
-            </span>
-            <span className="mono muted">{revealed(relativeTo(cwd, path))}</span>
-            {patch && <pre className="mono">{revealed(patch).split('\n').map(patchLine)}</pre>}
-          </li>
-        ))}
-      </ul>
+      <Findings {...{ cwd, findings }} />
       <div className="actions">
         {/* A key meant for the composer must not grant trust. */}
         <Button data-autofocus onClick={() => close()}>
@@ -44,6 +32,24 @@ export function TrustDialog({ cwd, machine, findings, close }: Props) {
         </Button>
       </div>
     </Dialog>
+  );
+}
+
+export function Findings({ cwd, findings }: Pick<Props, 'cwd' | 'findings'>) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.
+    <ul className="bare-list boxed findings" tabIndex={0} aria-label="What needs trust">
+      {findings.map(({ path, what, digest, change, patch }) => (
+        <li key={`${path} ${what} ${digest}`}>
+          <span>
+            {revealed(what)}
+            {change && <strong> ({change})</strong>}
+          </span>
+          <span className="mono muted">{revealed(relativeTo(cwd, path))}</span>
+          {patch && <pre className="mono">{revealed(patch).split('\n').map(patchLine)}</pre>}
+        </li>
+      ))}
+    </ul>
   );
 }
 

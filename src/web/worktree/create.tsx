@@ -1,4 +1,5 @@
 import type { Args } from '../../client/client.ts';
+import type { Finding } from '../../protocol/agents.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { client } from '../session/daemon.ts';
 import type { PageCallOptions } from '../session/page-client.ts';
@@ -25,9 +26,11 @@ async function create(input: Args<'createThread'>, options: PageCallOptions): Pr
   try {
     return await withTrust(input, () => client.call('createThread', input, undefined, options));
   } catch (error) {
-    const [found] = error instanceof AfterturnError && error.code === 'setup_unapproved' ? (error.findings ?? []) : [];
+    const [found, ...changed] =
+      error instanceof AfterturnError && error.code === 'setup_unapproved' ? (error.findings ?? []) : [];
     if (!found) throw error;
-    const setup = input.group && input.group === groupWithoutSetup ? false : await askAbout(found.what);
+    const setup =
+      input.group && input.group === groupWithoutSetup ? false : await askAbout(found.what, input.cwd, changed);
     if (setup === undefined)
       throw new AfterturnError('setup_unapproved', 'The worktree waits for your word on its set-up.');
     if (setup === false) groupWithoutSetup = input.group;
@@ -35,7 +38,8 @@ async function create(input: Args<'createThread'>, options: PageCallOptions): Pr
   }
 }
 
-function askAbout(command: string) {
+async function askAbout(command: string, cwd: string, changed: Finding[]) {
+  const { Findings } = await import('../trust/TrustDialog.tsx');
   return showDialog<string | false>((close) => (
     <Dialog title="Run the repository's set-up?" onClose={close}>
       <p>
@@ -46,6 +50,7 @@ function askAbout(command: string) {
           <pre className="code">{revealed(command)}</pre>
         </div>
       </div>
+      {changed.length > 0 && <Findings cwd={cwd} findings={changed} />}
       <div className="actions">
         {/* A key meant for the composer must not approve it. */}
         <Button data-autofocus onClick={() => close(false)}>
