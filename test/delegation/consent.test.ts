@@ -73,7 +73,7 @@ test('consent covers one child until the rules differ further, and a child that 
   expect(alerts).toEqual([[child.id, 'request']]);
   const more = () => parent.call('send_message', { threadId: child.id, text: 'More' });
   await expect(more()).rejects.toThrow(/yet to allow/);
-  child.answer('allow');
+  await child.answer('allow');
   child.finish();
   await more();
   child.start('t2').end('t2');
@@ -86,7 +86,7 @@ test('consent covers one child until the rules differ further, and a child that 
 test('"always" covers just the rules that it showed, until the folder\'s trust is revoked', async () => {
   const { parent, child, home, cwd, daemon } = await asking();
   const asked = async (agent) => (await parent.delegate({ agent })).view().requests[0]?.input;
-  child.answer('allow_always');
+  await child.answer('allow_always');
   expect([child.sent().length, await asked('pi')]).toEqual([1, undefined]);
   expect(await asked('codex')).toContain('.env');
   writeFiles(home, claude({ deny: ['Read(.env)', 'Bash(rm:*)'] }));
@@ -120,7 +120,7 @@ test('a start that comes twice at once asks once', async () => {
 test('a denial wakes the parent with the reason, and asking again asks the user again', async () => {
   const { parent, child } = await asking();
   parent.end();
-  child.answer('deny', 'Do it yourself');
+  await child.answer('deny', 'Do it yourself');
   expect(parent.wakes()).toMatchObject([{ text: expect.stringMatching(/did not allow.*Do it yourself/) }]);
   await parent.call('send_message', { threadId: child.id, text: 'Please' });
   expect([child.sent(), child.status()]).toEqual([[], 'waiting']);
@@ -134,7 +134,7 @@ test.each([
 ])('nothing but Allow runs work whose question is %s', async (_, leave) => {
   const { child } = await asking();
   const { id } = child;
-  leave(child);
+  await leave(child);
   const ways = [
     ['resumeQueue'],
     ['sendNow', { id, whenBusy: 'steer' }],
@@ -157,7 +157,7 @@ test('the question outlives a process of the child, and a denied message holds n
   const { child } = await asking();
   child.act('warm');
   child.hear('exited');
-  child.answer('deny');
+  await child.answer('deny');
   for (const id of ['a', 'b']) child.act('send', { message: { id, text: id, attachments: [], whenBusy: 'queue' } });
   expect(child.view().queue.map(({ state, hold }) => hold ?? state)).toEqual(['sent', 'denied', 'queued']);
 });
@@ -176,5 +176,5 @@ test('children that wait for consent count as at work, and start in no folder th
   for (let count = 1; count < LIMITS.childrenAtWork; count++) await parent.delegate({ agent: 'pi' });
   await expect(parent.delegate({ agent: 'pi' })).rejects.toThrow(/at work already/);
   writeFile(path.join(cwd, '.pi/mcp.json'), {});
-  expect(() => child.answer('allow')).toThrow(/afterturn trust/);
+  await expect(child.answer('allow')).rejects.toThrow(/afterturn trust/);
 });

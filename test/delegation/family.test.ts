@@ -142,7 +142,7 @@ test('a request of a grandchild shows as waiting all the way up', async () => {
   const grandchild = (await child.delegate()).start();
   grandchild.hear('request.opened', { request: { id: 'r', kind: 'approval', title: 'Run it' } });
   expect(parent.view().tasks).toMatchObject([{ waits: true, progress: 'Waits for the user: Run it' }]);
-  grandchild.answer('allow');
+  await grandchild.answer('allow');
   expect(parent.view().tasks[0].waits).toBeUndefined();
 });
 

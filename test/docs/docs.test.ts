@@ -6,6 +6,8 @@ import { Capabilities } from '../../src/protocol/agents.ts';
 
 const root = path.resolve(import.meta.dirname, '../..');
 const read = (file: string) => fs.readFileSync(file, 'utf8');
+/** Brackets in a code span are no link. */
+const withoutCode = (text: string) => text.replace(/`[^`\n]*`/g, '');
 const row = (cells: string[]) => `| ${cells.join(' | ')} |`;
 
 test('the table of agents is what the adapters declare', async () => {
@@ -39,7 +41,7 @@ test('every link between pages leads to a page and a heading that exist', () => 
           .replaceAll(' ', '-'),
       );
   const broken = pages.flatMap((page) =>
-    [...read(path.join(root, page)).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)]
+    [...withoutCode(read(path.join(root, page))).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)]
       .filter(([, target, anchor]) => {
         const file = path.resolve(root, page, target && `../${target}`);
         return !fs.existsSync(file) || (anchor && !anchorsOf(file).includes(anchor));
