@@ -28,6 +28,8 @@ const CONFIGURE_MS = 2000;
 /** Protocol 1 sends the commands a moment after the session, if at all. */
 const COMMANDS_MS = 1500;
 const TICK_MS = 250;
+/** As often as Claude looks at its schedules. */
+const SCHEDULE_TICK_MS = 1000;
 const CANCEL_REQUEST = '$/cancel_request';
 
 export async function connect(preset: Preset, context: AgentContext): Promise<Connection> {
@@ -51,6 +53,7 @@ class AcpConnection implements Connection {
   #waiting?: { id: string; text: string; prompt: Fields[] };
   #inFlight?: { id: string; callId: number };
   #ticker?: NodeJS.Timeout;
+  #scheduleTicker?: NodeJS.Timeout;
   #isClosing = false;
   #afterFrame = () => {};
 
@@ -212,12 +215,23 @@ class AcpConnection implements Connection {
     this.#afterFrame();
     if (this.#isClosing) return;
     if (this.#waiting && turns.takesPrompt) void this.#prompt(this.#waiting);
+    this.#awaitSchedules();
     if (this.#ticker || !turns.waitsForQuiet) return;
     this.#ticker = setTimeout(() => {
       this.#ticker = undefined;
       turns.tick();
       this.#goOn();
     }, TICK_MS);
+  }
+
+  #awaitSchedules(): void {
+    const { schedules } = this.#translator;
+    if (this.#scheduleTicker || schedules.nextEnd === Infinity) return;
+    this.#scheduleTicker = setTimeout(() => {
+      this.#scheduleTicker = undefined;
+      if (!this.#isClosing) schedules.tick();
+      this.#goOn();
+    }, SCHEDULE_TICK_MS).unref();
   }
 
   async #prompt({ id, text, prompt }: { id: string; text: string; prompt: Fields[] }): Promise<void> {

@@ -2,13 +2,14 @@
 import type { NewTask, TaskEnd } from '../../protocol/events.ts';
 import { END_WORDS } from '../common/cause.ts';
 import { type Fields, string } from '../common/fields.ts';
-import type { Surroundings } from './frames.ts';
+import { addNotice, type Surroundings } from './frames.ts';
 import type { Turns } from './turns.ts';
 
 export type Call = [method: string, params: Fields];
 
 interface Running extends NewTask {
-  stop: Call;
+  /** Missing where the agent has no call for it. */
+  stop?: Call;
   isBackground?: boolean;
   isStopping?: boolean;
 }
@@ -27,7 +28,7 @@ export class Tasks {
     return this.#running.has(id);
   }
 
-  start(task: NewTask, stop: Call): void {
+  start(task: NewTask, stop?: Call): void {
     if (this.#running.has(task.id)) return;
     this.#running.set(task.id, { ...task, stop });
     this.#around.emit({ type: 'task.started', task });
@@ -41,7 +42,13 @@ export class Tasks {
   /** The call that stops it. A stopped command looks like any other that ended, so the wish is kept. */
   stopping(id: string, isStopping = true): Call | undefined {
     const task = this.#running.get(id);
-    if (task) task.isStopping = isStopping;
+    if (task?.stop) task.isStopping = isStopping;
+    else if (task)
+      addNotice(
+        this.#around,
+        'warning',
+        'That task cannot be stopped alone. Ask the agent to end it, or use Stop everything.',
+      );
     return task?.stop;
   }
 

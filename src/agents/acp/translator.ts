@@ -10,6 +10,7 @@ import { addNotice, type Surroundings, textOf, type Update } from './frames.ts';
 import { announcesOwnTurn, errorSaidIn, modeNamedIn, restartsReply, retryIn, workClosedBy } from './hints.ts';
 import { Options } from './options.ts';
 import { type Caller, Requests } from './requests.ts';
+import { Schedules } from './schedules.ts';
 import { Session } from './session.ts';
 import { Subagents } from './subagents.ts';
 import { Tasks } from './tasks.ts';
@@ -20,6 +21,7 @@ import { Turns } from './turns.ts';
 export class Translator {
   readonly turns: Turns;
   readonly tasks: Tasks;
+  readonly schedules: Schedules;
   readonly requests: Requests;
   readonly options: Options;
   readonly #around: Surroundings;
@@ -43,6 +45,7 @@ export class Translator {
       isWorking: () => this.requests.haveRootWaiting || this.#root?.tools.areRunning === true,
     });
     this.tasks = new Tasks(around, this.turns);
+    this.schedules = new Schedules(around, this.tasks);
     this.#subagents = new Subagents(around, this.tasks, this.requests);
   }
 
@@ -185,6 +188,7 @@ export class Translator {
     if (isNew && !session.taskId) this.turns.output('other');
     const wasOpen = isNew || session.tools.find(call.toolCallId)?.isOpen;
     const tool = session.updateTool(call);
+    if (call._meta) this.schedules.take(call, tool.id);
     if (!session.taskId && wasOpen && !tool.isOpen) this.turns.toolEnded();
     if (session.taskId && tool.isOpen && tool.title)
       this.#around.emit({ type: 'task.progress', id: session.taskId, progress: tool.title });
