@@ -85,7 +85,7 @@ test('a message to a thread whose folder has gone is refused, not lost in a fail
   const host = await startHost();
   const thread = await host.thread();
   fs.rmSync(host.cwd, { recursive: true });
-  await expect(thread.send('hello')).rejects.toMatchObject(refusal('folder_missing', 'does not exist'));
+  await expect(thread.send('hello')).rejects.toMatchObject(refusal('folder_missing', 'is gone'));
 });
 
 test('a full queue refuses the next message as retryable', async () => {

@@ -119,7 +119,7 @@ test('pages of large outputs stay light, and paging reaches every item in both d
 
   const greedy = new ThreadFollower(client, threadId, { bytes: 2 * LIMITS.pageBytes });
   onTestFinished(() => greedy.close());
-  expect((await greedy.until(({ refusal }) => refusal)).refusal).toContain('`bytes`');
+  expect((await greedy.until(({ refusal }) => refusal)).refusal).toContain('The bytes can be at most');
 
   const firstFrameFrom = (from: number) =>
     new Promise((resolve) => {

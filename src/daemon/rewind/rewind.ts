@@ -24,7 +24,7 @@ export function rewind(daemon: Daemon, threadId: string, input: Input<'rewind'>)
       'invalid_input',
       'A rewind that keeps the conversation must take back files, and sends no text.',
     );
-  if (only && !files) throw new AfterturnError('invalid_input', '`only` chooses files, so `files` cannot be false.');
+  if (only && !files) throw new AfterturnError('invalid_input', 'A rewind that chooses files must take files back.');
   return exclusively(daemon, threadId, async () => {
     const { head } = engine.state(threadId);
     const unanswered = head.lastRewind && stepsOf(daemon).details(head.lastRewind.id).unanswered;
