@@ -1,15 +1,16 @@
 import './markdown.css';
 import { memo, useState } from 'react';
-import remend from 'remend';
 import { definitionsIn, parseMarkdown } from '../../protocol/markdown/parse.ts';
 import { Clipped } from '../code/Clipped.tsx';
 import { CodeBlock } from '../code/CodeBlock.tsx';
 import { countLines, guessLines, PIECE } from '../code/clip.ts';
+import { useModule } from '../ui/hooks.ts';
 import { WhenNear } from '../ui/WhenNear.tsx';
 import { BlockSplitter, inParts, OVERSIZE_CHARS } from './blocks.ts';
 import { renderTokens } from './tokens.tsx';
 
 const PARTS_ALWAYS_DRAWN = 5;
+const loadMending = () => import('./mend.ts');
 
 /** Of a long text, only the start and what is near the screen are drawn. */
 export function Markdown({ text, growing = false }: { text: string; growing?: boolean }) {
@@ -49,24 +50,14 @@ export function Blocks({ blocks, definitions, growing }: { blocks: string[]; def
 
 const Block = memo(function Block(props: { source: string; definitions: string; growing: boolean }) {
   const { source, definitions, growing } = props;
+  const mend = useModule(loadMending, growing).value?.mended;
   if (source.length > OVERSIZE_CHARS) return <Oversize source={source} growing={growing} />;
   try {
-    return renderTokens(parseMarkdown(growing ? mended(source) : source, definitions), growing);
+    return renderTokens(parseMarkdown(growing && mend ? mend(source) : source, definitions), growing);
   } catch {
     return <PlainText text={source} />;
   }
 });
-
-const MENDING = { linkMode: 'text-only', katex: false, htmlTags: false, singleTilde: false } as const;
-
-/** Closes the emphasis, code span or link that the last line has begun, so that its marks do not flash. */
-function mended(source: string): string {
-  const isInFence = (source.match(/^\s*(```|~~~)/gm)?.length ?? 0) % 2 === 1;
-  const lineStart = source.lastIndexOf('\n') + 1;
-  const line = source.slice(lineStart);
-  if (isInFence || line.length > 2000 || /^\s*(```|~~~)/.test(line)) return source;
-  return source.slice(0, lineStart) + remend(line, MENDING);
-}
 
 function Oversize({ source, growing }: { source: string; growing: boolean }) {
   const [opening, fence = '', language = ''] = /^\s*(`{3,}|~{3,}) *(\S*).*\n/.exec(source) ?? [];

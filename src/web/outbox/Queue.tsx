@@ -13,7 +13,6 @@ import { plural } from '../ui/format.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 import { useStore } from '../ui/store.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
-import { EditMessage } from './EditMessage.tsx';
 import { lastSubmitted } from './outbox.ts';
 import { MessageText, PendingMessages } from './PendingMessages.tsx';
 import { usePlacedMessages } from './placement.ts';
@@ -67,7 +66,10 @@ function Waiting({ message, index, count }: { message: Message; index: number; c
   const move = (messageId: string, to: number) =>
     attempt(client.call('updateMessage', { threadId, messageId, index: to }));
   const sendNow = () => attempt(withTrust({ threadId }, () => client.call('sendMessageNow', ids)));
-  const edit = () => showDialog((close) => <EditMessage {...{ threadId, message, close }} />);
+  async function edit() {
+    const { EditMessage } = await import('./EditMessage.tsx');
+    await showDialog((close) => <EditMessage {...{ threadId, message, close }} />);
+  }
   const restore = () => attempt(withTrust({ threadId }, () => client.call('restoreMessage', ids)));
   async function withdraw() {
     await client.call('withdrawMessage', ids);
@@ -99,7 +101,7 @@ function Waiting({ message, index, count }: { message: Message; index: number; c
               icon={Ellipsis}
               label="Edit or move"
               side="top"
-              entries={() => [{ label: 'Edit', icon: Pencil, run: edit }, ...moves]}
+              entries={() => [{ label: 'Edit', icon: Pencil, run: () => attempt(edit()) }, ...moves]}
             />
           </>
         )}

@@ -66,8 +66,9 @@ export function whenWorthRetrying(error: unknown, retry: () => void): (() => voi
 const modules = new Map<unknown, unknown>();
 
 /** A module that loads on first use; `load` must be a constant. `React.lazy` would hold that use back by 300 ms. */
-export function useModule<Module>(load: () => Promise<Module>): Loaded<Module> {
-  const loaded = useAsync(() => (modules.has(load) ? undefined : load().then((got) => modules.set(load, got))), [load]);
+export function useModule<Module>(load: () => Promise<Module>, isWanted = true): Loaded<Module> {
+  const start = () => (modules.has(load) || !isWanted ? undefined : load().then((got) => modules.set(load, got)));
+  const loaded = useAsync(start, [load, isWanted]);
   return { ...loaded, value: modules.get(load) as Module | undefined };
 }
 
