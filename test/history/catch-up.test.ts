@@ -145,3 +145,16 @@ test('a session in a format that cannot be read leaves its thread as it is', asy
   fs.writeFileSync(file, `${JSON.stringify(strange)}\n${whole}`);
   expect(await thread.call('catchUp')).toEqual({ turns: 1 });
 });
+
+test('a rewind first brings in what was done in the terminal, so that an undo has it too', async () => {
+  const host = await startHost();
+  const thread = await host.thread();
+  await thread.send('##one');
+  const [{ id: turnId }] = (await thread.ended(1)).turns;
+  await savedByClaude(host, 'one-0');
+  await runOwn(host, 'claude', '##there', true);
+  await expect(thread.call('rewind', { turnId, lastTurnId: turnId })).rejects.toThrow('not as they were shown');
+  await thread.call('rewind', { turnId });
+  await thread.call('undoRewind');
+  expect(asks(await thread.load())).toEqual(['##one', '##there']);
+});

@@ -20,7 +20,13 @@ test("a command's dialogs are questions, and its notices show in its turn", asyn
   await answer(thread, { answers: { answer: ['heron'] } });
   const { turns, requests } = await thread.ended(1);
   expect([itemsOf(turns[0], 'notice'), requests]).toMatchObject([
-    [{ level: 'warning', text: 'got blue,true,heron' }],
+    [
+      ...['blue', 'Yes', 'heron'].map((given) => ({
+        level: 'info',
+        text: expect.stringMatching(`^You answered:[^]*${given}`),
+      })),
+      { level: 'warning', text: 'got blue,true,heron' },
+    ],
     [],
   ]);
 

@@ -11,7 +11,7 @@ import { newThread } from '../../thread/state.ts';
 import type { Daemon } from '../daemon.ts';
 import { requireFolder } from '../folders.ts';
 import { fork } from '../fork.ts';
-import { catchUp } from '../import/catch-up.ts';
+import { catchUp, requireCaughtUp } from '../import/catch-up.ts';
 import { branchBefore, settingsFor } from '../switch.ts';
 import { requireTrust } from '../trust.ts';
 import type { Calls } from './calls.ts';
@@ -52,7 +52,10 @@ export function branchCalls(daemon: Daemon) {
   return {
     listOpenings: ({ threadId, turnId }) => ({ turns: openingsOf(store.db, engine.state(threadId).head.id, turnId) }),
 
-    rewind: async ({ threadId, ...input }) => (await rewinding()).rewind(daemon, threadId, input),
+    async rewind({ threadId, ...input }) {
+      await requireCaughtUp(daemon, threadId);
+      return (await rewinding()).rewind(daemon, threadId, input);
+    },
     previewRewind: async ({ threadId, turnId }) => (await rewinding()).previewRewind(daemon, threadId, turnId),
     listRewinds: ({ threadId }) => ({ rewinds: new RewindStore(store.db).list(engine.state(threadId).head.id) }),
     undoRewind: async ({ threadId, ...input }) => (await undoing()).undoRewind(daemon, threadId, input),
