@@ -13,8 +13,11 @@ import { scratchFolder } from '../support/scratch.ts';
 
 export const eventually = <Value>(read: () => Value) => expect.poll(read);
 
-/** A path of `/NNN` is answered with that status, `/NNN/MMM` first with one and then the other, and `/silent` never. */
-export async function receiver({ tls = false } = {}) {
+/**
+ * A path of `/NNN` is answered with that status, `/NNN/MMM` first with one and then the other, and `/silent` never.
+ * A path in `answers` is answered by its function.
+ */
+export async function receiver({ tls = false, answers = {} } = {}) {
   const [cert, key] = ['cert.pem', 'key.pem'].map((file) => path.join(scratchFolder(), file));
   const kind =
     '-x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=push -addext subjectAltName=IP:127.0.0.1';
@@ -28,7 +31,8 @@ export async function receiver({ tls = false } = {}) {
     requests.push({ path: request.url, headers: request.headers, body: await buffer(request) });
     const statuses = request.url.slice(1).split('/');
     const status = Number(statuses[at(request.url).length - 1] ?? statuses.at(-1)) || 201;
-    if (request.url !== '/silent') response.writeHead(status, { location: '/moved' }).end();
+    if (answers[request.url]) answers[request.url](response);
+    else if (request.url !== '/silent') response.writeHead(status, { location: '/moved' }).end();
     arrivals.emit('request');
   });
   const { port, release } = await reservePort();

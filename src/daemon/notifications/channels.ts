@@ -6,7 +6,7 @@ import type { Hook } from '../../config/schema.ts';
 import type { Notification, PushSubscription } from '../../protocol/notifications.ts';
 import type { Store } from '../../store/store.ts';
 import { runProgram } from '../../workspace/program.ts';
-import { post, requireSuccess } from './post.ts';
+import { describeAnswer, post, requireSuccess } from './post.ts';
 
 export type Payload = Pick<Notification, 'id' | 'kind' | 'at' | 'threadId' | 'title' | 'text'> & { url: string };
 
@@ -75,9 +75,10 @@ export function pushChannel(store: Store, subscription: PushSubscription): Chann
       const options = { vapidDetails, TTL: PUSH_LIFE_SECONDS, urgency: 'high' } as const;
       const { headers, body } = generateRequestDetails(subscription, JSON.stringify(payload), options);
       const answer = await post(endpoint, { headers, body, timeoutSeconds: TIMEOUT_SECONDS, leaving });
-      if (!GONE.includes(answer.statusCode ?? 0)) return requireSuccess(answer);
+      if (!GONE.includes(answer.status)) return requireSuccess(answer);
       store.notifications.unsubscribe(endpoint);
-      throw new Error('That browser no longer takes pushes, so it was forgotten. Turn them on again there.');
+      const advice = 'That browser no longer takes pushes, so it was forgotten. Turn them on again there.';
+      throw new Error(`${describeAnswer(answer)} ${advice}`);
     },
   };
 }
