@@ -109,7 +109,7 @@ test("a machine that cannot be added says why, in ssh's own words, with the next
   };
   expect(await refusal('stranger')).toMatch(/Host key verification failed.*`ssh stranger`/s);
   expect(await refusal('locked')).toMatch(/Permission denied \(publickey\).*ssh-agent/s);
-  expect(await refusal('box', '--program', '/nowhere/afterturn')).toMatch(/--program.*ssh box npm install -g/s);
+  expect(await refusal('box', '--program', '/nowhere/afterturn')).toMatch(/Leave out --program.*npm install -g/s);
   for (const ssh of ['-V', 'me@-V', 'ssh://-V', 'two words', '$(box)', ''])
     await expect(near.client.call('addMachine', { name: 'work', ssh })).rejects.toMatchObject({
       code: 'invalid_input',

@@ -116,7 +116,7 @@ export class Link {
     void this.closed.then(cancel);
     const greeting = await greetingIn(stdout);
     cancel();
-    const fault = faultOfGreeting(reach, greeting);
+    const fault = faultOfGreeting(reach, greeting, this.#stderr);
     if (fault) throw fault;
     const socket = await socketOnto(stdout, stdin);
     const session = connect('http://daemon', {

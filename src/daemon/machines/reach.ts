@@ -5,6 +5,7 @@ import type { Reach } from '../../protocol/remote.ts';
 import type { Greeting } from '../../system/bridge-stream.ts';
 import { builtFile, VERSION } from '../../system/build.ts';
 import { quoted } from '../../system/shell.ts';
+import { bridgeCommand, type Found, foundIn, withoutReport } from './far-search.ts';
 
 /** Nobody is there to answer a prompt, and the config's forwarded ports, commands and masters are for people. */
 const SSH_OPTIONS = [
@@ -15,8 +16,7 @@ const SSH_OPTIONS = [
   'ConnectTimeout=15',
 ].flatMap((option) => ['-o', option]);
 
-/** ssh's own PATH often lacks what a login's has. */
-const FIND_BRIDGE = `sh -c 'command -v afterturn >/dev/null && exec afterturn bridge; exec "$SHELL" -lc "exec afterturn bridge"'`;
+const SSH_FAILED_EXIT = 255;
 const NOT_FOUND_EXIT = 127;
 const LAST_LINES = 6;
 
@@ -33,7 +33,7 @@ export class LinkFault extends Error {
 
 export function commandLine({ ssh, command = [], program }: Reach): string[] {
   if (!ssh) return [...command, program ?? 'afterturn', 'bridge'];
-  return ['ssh', '-T', ...SSH_OPTIONS, '--', ssh, program ? `${program} bridge` : FIND_BRIDGE];
+  return ['ssh', '-T', ...SSH_OPTIONS, '--', ssh, bridgeCommand(program)];
 }
 
 /** For a command that ended before the bridge greeted. */
@@ -45,22 +45,38 @@ export function faultOfExit(reach: Reach, code: number | null, stderr: string): 
     const advice = 'Afterturn cannot type a password. Add a key to ssh-agent, or to the machine with ssh-copy-id.';
     return new LinkFault(`${said}\n${advice}`, true);
   }
+  const found = foundIn(stderr);
+  const advise = (advice: string) => new LinkFault(`${said}\n${advice}`, true);
+  if (found.node === '' && code !== null && code !== SSH_FAILED_EXIT) {
+    const install = found.program ? '' : ` Then run:\n\`${installCommand(reach, found)}\``;
+    return advise(`Afterturn needs Node 20.19 or newer, and none was found there. Install it there.${install}`);
+  }
   if (code !== NOT_FOUND_EXIT && !/executable file not found|unknown command 'bridge'/.test(stderr))
     return new LinkFault(said);
-  const advice = `Afterturn was not found there. If it is installed, add the machine with its path (--program). If not, run:`;
-  return new LinkFault(`${said}\n${advice}\n\`${installCommand(reach)}\``, true);
+  if (/env: .?node.?: No such file|can't execute 'node'|node: (command )?not found/.test(stderr)) {
+    const remedy = reach.ssh
+      ? 'Give --program only the path of afterturn, or leave it out.'
+      : 'End the command with `env PATH=FOLDER:/usr/bin:/bin`, where FOLDER holds the `node` that you use there.';
+    return advise(`Afterturn is there, but Node is not on that command's PATH. ${remedy}`);
+  }
+  const where = reach.program
+    ? `Afterturn is not at ${reach.program} there. Leave out --program, or give the path that \`command -v afterturn\` prints there.`
+    : 'Afterturn was not found there. If `command -v afterturn` prints a path there, add the machine with it (--program).';
+  return advise(`${where} To install it, run:\n\`${installCommand(reach, found)}\``);
 }
 
-export function faultOfGreeting(reach: Reach, { version, daemon }: Greeting): LinkFault | undefined {
-  const restart = `${prefixOf(reach)} ${quoted(reach.program ?? 'afterturn')} daemon restart`;
+export function faultOfGreeting(reach: Reach, { version, daemon }: Greeting, stderr: string): LinkFault | undefined {
+  const found = foundIn(stderr);
+  const restart = commandThere(reach, found, [found.program ?? reach.program ?? 'afterturn', 'daemon', 'restart']);
   const differs = (what: string, command: string) =>
     new LinkFault(`${what}, and this machine runs ${VERSION}. Run:\n\`${command}\``, true);
-  if (version !== VERSION) return differs(`It has Afterturn ${version}`, `${installCommand(reach)} && ${restart}`);
+  if (version !== VERSION)
+    return differs(`It has Afterturn ${version}`, `${installCommand(reach, found)} && ${restart}`);
   return daemon.version === VERSION ? undefined : differs(`Its daemon is still ${daemon.version}`, restart);
 }
 
 export function lastWords(stderr: string): string {
-  return stripVTControlCharacters(stderr)
+  return stripVTControlCharacters(withoutReport(stderr))
     .trim()
     .split(/[\r\n]+/)
     .slice(-LAST_LINES)
@@ -68,10 +84,16 @@ export function lastWords(stderr: string): string {
 }
 
 /** Copies this very installation over, so that the versions cannot differ. `npm pack` would try to build it anew. */
-function installCommand(reach: Reach): string {
-  const there = prefixOf(reach);
+function installCommand(reach: Reach, found: Found): string {
   const pack = `tar -czf - -C ${quoted(path.resolve(builtFile('daemon.js'), '../..'))} ./package.json ./LICENSE ./dist`;
-  return `${pack} | ${there} tee afterturn.tgz > /dev/null && ${there} npm install -g ./afterturn.tgz`;
+  const install = ['npm', 'install', '-g', ...(found.prefix ? ['--prefix', found.prefix] : []), './afterturn.tgz'];
+  return `${pack} | ${prefixOf(reach)} tee afterturn.tgz > /dev/null && ${commandThere(reach, found, install)}`;
+}
+
+/** With the Node that was found there, which ssh's own PATH may lack. */
+function commandThere(reach: Reach, { node }: Found, words: string[]): string {
+  const line = words.map(quoted).join(' ');
+  return `${prefixOf(reach)} ${node ? quoted(`env PATH=${quoted(node)}:"$PATH" ${line}`) : line}`;
 }
 
 function prefixOf({ ssh, command = [] }: Reach): string {
