@@ -16,6 +16,7 @@ import { homeIn } from './common/folders.ts';
 
 const LOGIN_SHELL_MS = 3000;
 const ANSWER_MS = 20_000;
+const EXIT_MS = 3000;
 
 export interface Program {
   /** Its name on PATH, unless the config gives a command. */
@@ -103,8 +104,17 @@ export function startProbe({ path: file, env }: Located, args: string[]) {
   // In a session of its own, an interactive shell cannot take the terminal, and its children can be ended with it.
   const options = { env, cwd: homeIn(env), detached: process.platform !== 'win32', windowsHide: true };
   const child = spawn(file, args, options) as ChildProcessWithoutNullStreams;
-  for (const source of [child, child.stdin]) source.on('error', () => {});
-  return { child, kill: () => killGroup(child) };
+  for (const source of [child, child.stdin, child.stdout]) source.on('error', () => {});
+  function kill(): void {
+    killGroup(child);
+    // A kill can fail, and nobody may then wait for the exit for ever. The end of its input may still end it.
+    const giveUp = () => {
+      child.stdin.destroy();
+      child.stdout.destroy(new Error('it could not be ended'));
+    };
+    setTimeout(giveUp, EXIT_MS).unref();
+  }
+  return { child, kill };
 }
 
 /** Runs a program for its short answer. `code` is null when it could not start or ran out of time. */

@@ -9,6 +9,7 @@ const DEFAULTS = {
   idleReleaseMinutes: 10,
   maxLiveAgents: 12,
   daemonWaitMinutes: 30,
+  keepAwake: true,
   snapshotTimeoutSeconds: 30,
   delegation: true,
   agents: {},

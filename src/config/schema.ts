@@ -73,6 +73,7 @@ export const ConfigFile = z.strictObject({
   idleReleaseMinutes: minutes.describe("When an idle agent's process is ended. Default: 10"),
   maxLiveAgents: z.int().min(1).optional().describe('Past this, the longest idle are released first. Default: 12'),
   daemonWaitMinutes: minutes.describe('How long agents work on with no daemon. Default: 30'),
+  keepAwake: z.boolean().optional().describe('Keep the machine from sleeping while an agent works. Default: true'),
   snapshotTimeoutSeconds: z
     .number()
     .positive()

@@ -25,6 +25,9 @@ export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. 
   // How long agents work on when no daemon runs.
   // "daemonWaitMinutes": 30,
 
+  // Whether the machine is kept from sleeping while an agent works.
+  // "keepAwake": true,
+
   // When git takes longer than this over a snapshot of a turn's files, snapshots pause.
   // "snapshotTimeoutSeconds": 30,
 

@@ -69,7 +69,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     store,
     clock,
     log,
-    host: runnerHost(paths, config.daemonWaitMinutes * MINUTE_MS, log),
+    host: runnerHost(paths, config, log),
     build: BUILD_ID,
     launchOf: (agent) => agents.get(agent).launch,
   });

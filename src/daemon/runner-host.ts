@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import {
   closeSync,
   existsSync,
@@ -15,12 +14,18 @@ import {
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { LINK_VERSION, type SavedOutbox } from '../protocol/link.ts';
+import type { Config } from '../config/load.ts';
+import { type DaemonFrame, LINK_VERSION, type RunnerFrame, type SavedOutbox } from '../protocol/link.ts';
+import type { RunnerAddress } from '../store/store.ts';
 import { builtFile } from '../system/build.ts';
+import { settlesWithin, systemClock } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
+import { nodePath } from '../system/node-path.ts';
 import { OWNER_VARIABLE } from '../system/owner.ts';
 import type { DataPaths } from '../system/paths.ts';
-import { killOnWindows, ProcessTree } from '../system/process-tree.ts';
+import { ProcessTree } from '../system/process-tree.ts';
+import { noteSurvivors } from '../system/survivors.ts';
+import { killOnWindows } from '../system/taskkill.ts';
 import { socketWire } from '../system/wire.ts';
 import { gathering } from './gathering.ts';
 import type { RunnerHost } from './runner-link.ts';
@@ -38,14 +43,15 @@ const LEAN = {
   env: { MALLOC_MMAP_THRESHOLD_: '32768' },
 };
 
-export function runnerHost(paths: DataPaths, daemonWaitMs: number, log: Log): RunnerHost {
+export function runnerHost(paths: DataPaths, config: Config, log: Log): RunnerHost {
+  const daemonWaitMs = config.daemonWaitMinutes * 60_000;
   return {
     start() {
       const instance = randomBytes(6).toString('hex');
       const socket = socketPath(paths, instance);
       const logFile = openSync(paths.log, 'a', 0o600);
       const args = [...LEAN.args, builtFile('runner.js'), instance, socket, String(daemonWaitMs)];
-      const runner = spawn(process.execPath, args, {
+      const runner = spawn(nodePath(), args, {
         cwd: paths.folder,
         env: { ...process.env, ...LEAN.env, AFTERTURN_HOME: paths.folder, [OWNER_VARIABLE]: instance },
         detached: true,
@@ -68,14 +74,18 @@ export function runnerHost(paths: DataPaths, daemonWaitMs: number, log: Log): Ru
         });
     },
 
-    connect: ({ socket }, on) => socketWire(connect(socket), gathering(on), log),
+    connect({ socket }, on) {
+      const wire = socketWire<DaemonFrame, RunnerFrame>(connect(socket), gathering(on), log);
+      wire.send({ type: 'keepAwake', isEnabled: config.keepAwake });
+      return wire;
+    },
 
-    async bury({ instance, pid, socket }) {
-      // Windows shows no marks. There a pipe that still opens proves that the pid is the runner's.
-      if (process.platform === 'win32' && (await opens(socket))) killOnWindows(pid);
+    async bury(runner) {
+      const { instance, pid } = runner;
+      if (process.platform === 'win32') noteSurvivors(await endOverPipe(runner, log), { paths, log });
       const tree = new ProcessTree(instance);
       await tree.endOne(pid, RUNNER_GRACE_MS);
-      await tree.end();
+      noteSurvivors(await tree.end(), { paths, log });
       if (!existsSync(paths.savedOutbox)) return [];
       const saved: SavedOutbox = JSON.parse(readFileSync(paths.savedOutbox, 'utf8'));
       return saved.instance === instance && saved.link === LINK_VERSION ? saved.events : [];
@@ -88,11 +98,16 @@ export function runnerHost(paths: DataPaths, daemonWaitMs: number, log: Log): Ru
   };
 }
 
-function opens(socket: string): Promise<boolean> {
-  const probe = connect(socket);
-  return once(probe, 'connect')
-    .then(Boolean, () => false)
-    .finally(() => probe.destroy());
+/** Windows shows no marks and has no SIGTERM. There a pipe that stays open proves that the pid is still the runner's. */
+export async function endOverPipe({ pid, socket }: RunnerAddress, log: Log, graceMs = RUNNER_GRACE_MS) {
+  const pipe = connect(socket);
+  const closed = new Promise<void>((resolve) => {
+    socketWire<DaemonFrame, RunnerFrame>(pipe, { frame() {}, closed: resolve }, log).send({ type: 'terminate' });
+  });
+  const isOpen = !(await settlesWithin(systemClock, graceMs, closed)) && !pipe.connecting;
+  const survivors = isOpen ? await killOnWindows(pid) : [];
+  pipe.destroy();
+  return survivors;
 }
 
 /** In a private folder of its own, so that no two runners ever contend for a name. */

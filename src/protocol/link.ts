@@ -76,6 +76,10 @@ export type DaemonFrame =
   | { type: 'catalog'; id: number; launch: Launch; cwd: string }
   | { type: 'openTerminal'; threadId: string; launch: TerminalLaunch }
   | { type: 'closeTerminal'; threadId: string }
+  /** The config's setting. It needs no `attach`. */
+  | { type: 'keepAwake'; isEnabled: boolean }
+  /** Does what SIGTERM does, which Windows cannot deliver. It needs no `attach`. */
+  | { type: 'terminate' }
   /** End all agents and exit; no event is wanted any more. */
   | { type: 'retire' };
 

@@ -11,7 +11,8 @@ import { attachmentPath, saveAttachment } from '../system/attachments.ts';
 import type { Log } from '../system/log.ts';
 import { OWNER_VARIABLE } from '../system/owner.ts';
 import type { DataPaths } from '../system/paths.ts';
-import { killGroup, ProcessTree } from '../system/process-tree.ts';
+import { markChild, ProcessTree } from '../system/process-tree.ts';
+import { describeSurvivors, noteSurvivors } from '../system/survivors.ts';
 import type { AgentProcess } from './agent-run.ts';
 import type { Outbox } from './outbox.ts';
 import type { AgentStart } from './runner.ts';
@@ -40,8 +41,8 @@ export function agentProcess(
   const launch = servesMcp ? pastProxy(start.launch) : start.launch;
   const owner = `${instance}/${key}`;
   const tree = new ProcessTree(owner);
-  const children: ChildProcess[] = [];
   const ended = new AbortController();
+  let report: AgentContext['emit'] | undefined;
 
   function gate(source: Readable, writer?: ChildProcess): Readable {
     let held: (() => void) | undefined;
@@ -73,22 +74,27 @@ export function agentProcess(
     const env = { ...(options.env ?? launch.env), [OWNER_VARIABLE]: mark };
     const child = spawn(command, args, { cwd: options.cwd ?? cwd, env, detached: !onWindows, windowsHide: true });
     if (options.shared) sharedMarks.set(child, mark);
-    else children.push(child);
+    markChild(child, mark);
     // Writing to an agent that has just died must not take the other agents down.
     child.stdin?.on('error', () => {});
     if (child.stdout) child.stdout = gate(child.stdout, child);
     return child as ChildProcessWithoutNullStreams;
   }
 
-  async function endProcesses(roots: ChildProcess[], processes: ProcessTree, graceMs?: number): Promise<void> {
-    if (onWindows) for (const child of roots) killGroup(child);
+  async function endProcesses(processes: ProcessTree, graceMs?: number): Promise<void> {
     const survivors = await processes.end(graceMs);
-    if (survivors.length) log(`${key}: processes outlived SIGKILL`, survivors);
+    if (!survivors.length) return;
+    noteSurvivors(survivors, { paths, log });
+    const text = describeSurvivors(survivors);
+    report?.({
+      type: 'item.added',
+      item: { id: randomUUID(), kind: 'notice', status: 'completed', level: 'warning', text },
+    });
   }
 
   function endShared(child: ChildProcess, part?: string): Promise<void> {
     const mark = `${sharedMarks.get(child)}${part ? `/${part}` : ''}`;
-    return endProcesses(part ? [] : [child], new ProcessTree(mark), FORCED_GRACE_MS);
+    return endProcesses(new ProcessTree(mark), FORCED_GRACE_MS);
   }
 
   const context = (emit: AgentContext['emit']): AgentContext => ({
@@ -114,6 +120,7 @@ export function agentProcess(
     context,
 
     async connect(emit) {
+      report = emit;
       const adapter = ADAPTERS.get(launch.adapter);
       if (!adapter) {
         const message = `The running runner is too old to know "${launch.adapter}". It is replaced once all threads are idle.`;
@@ -130,7 +137,7 @@ export function agentProcess(
 
     async end(force) {
       ended.abort();
-      await endProcesses(children, tree, force ? FORCED_GRACE_MS : undefined);
+      await endProcesses(tree, force ? FORCED_GRACE_MS : undefined);
     },
   };
 }

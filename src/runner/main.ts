@@ -9,10 +9,13 @@ import { systemClock } from '../system/clock.ts';
 import { fileLog } from '../system/log.ts';
 import { dataPaths } from '../system/paths.ts';
 import { ProcessTree } from '../system/process-tree.ts';
+import { noteSurvivors } from '../system/survivors.ts';
 import { socketWire } from '../system/wire.ts';
 import { agentProcess } from './agent-process.ts';
+import { KeepAwake } from './keep-awake.ts';
 import { Outbox } from './outbox.ts';
 import { Runner } from './runner.ts';
+import { sleepInhibitors } from './sleep-inhibitors.ts';
 import { Terminals } from './terminals.ts';
 import { ToolDoor } from './tools/door.ts';
 
@@ -27,6 +30,7 @@ const runner: Runner = new Runner({
   log,
   outbox,
   terminals: new Terminals(instance, socketPath),
+  keepAwake: new KeepAwake(systemClock, sleepInhibitors(log)),
   daemonWaitMs: Number(daemonWaitMs),
   agentProcess: (start) => agentProcess(start, { instance, paths, outbox, door, log }),
   finished: (unacknowledged) => void exit(unacknowledged),
@@ -48,7 +52,7 @@ async function exit(unacknowledged: boolean): Promise<void> {
   } catch (error) {
     log('could not save the outbox', error);
   }
-  await new ProcessTree(instance).end();
+  noteSurvivors(await new ProcessTree(instance).end(), { paths, log });
   server.close();
   process.exit(0);
 }
@@ -63,9 +67,7 @@ function saveOutbox(): void {
 process.on('uncaughtException', (error) => log('uncaught', error));
 process.stdout.on('error', () => {});
 process.stderr.on('error', () => {});
-for (const signal of ['SIGTERM', 'SIGINT']) {
-  process.on(signal, () => void runner.stop('The runner was told to stop, and the agent ended with it.'));
-}
+for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => runner.terminate());
 server.on('error', (error) => {
   log('cannot listen', error);
   process.exit(1);

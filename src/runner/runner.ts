@@ -4,6 +4,7 @@ import type { Checkpoint, Failure, Settings } from '../protocol/records.ts';
 import type { Clock } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
 import { type AgentProcess, AgentRun } from './agent-run.ts';
+import type { KeepAwake } from './keep-awake.ts';
 import type { Outbox } from './outbox.ts';
 import { StartAhead } from './start-ahead.ts';
 import type { Terminals } from './terminals.ts';
@@ -34,6 +35,7 @@ export interface RunnerParts {
   log: Log;
   outbox: Outbox;
   terminals: Terminals;
+  keepAwake?: KeepAwake;
   /** How long agents work on with no daemon. */
   daemonWaitMs: number;
   agentProcess(start: AgentStart): AgentProcess;
@@ -73,6 +75,8 @@ export class Runner {
   }
 
   receive(wire: Wire<RunnerFrame>, frame: DaemonFrame): void {
+    if (frame.type === 'terminate') return this.terminate();
+    if (frame.type === 'keepAwake') return this.#parts.keepAwake?.enable(frame.isEnabled);
     if (frame.type === 'attach') this.#attach(wire, frame.seq);
     if (wire !== this.#wire) return;
     switch (frame.type) {
@@ -107,6 +111,10 @@ export class Runner {
     if (wire !== this.#wire) return;
     this.#wire = undefined;
     this.#waitForDaemon();
+  }
+
+  terminate(): void {
+    void this.stop('The runner was told to stop, and the agent ended with it.');
   }
 
   /** With a `reason`, the threads hear it. Without one, the daemon has asked and wants nothing more. */
@@ -162,7 +170,12 @@ export class Runner {
     failure,
   }: Omit<NumberedCommand, 'id'> & { launch?: Launch; failure?: Failure }): void {
     const key = `${threadId}/${run}`;
-    const emit = (event: AgentEvent) => this.#record(threadId, run, event);
+    const { keepAwake } = this.#parts;
+    const emit = (event: AgentEvent) => {
+      this.#record(threadId, run, event);
+      keepAwake?.follow(key, event);
+    };
+    if (command.type === 'answer') keepAwake?.answered(key, command.requestId);
     if (command.type !== 'start') this.#runs.get(key)?.carryOut(command);
     else if (!launch) emit({ type: 'exited', failure });
     else

@@ -4,8 +4,9 @@ import path from 'node:path';
 import { messageOf } from '../protocol/errors.ts';
 import type { TerminalLaunch, TerminalState } from '../protocol/link.ts';
 import { builtFile, SMALL_HEAP } from '../system/build.ts';
+import { nodePath } from '../system/node-path.ts';
 import { OWNER_VARIABLE } from '../system/owner.ts';
-import { ProcessTree } from '../system/process-tree.ts';
+import { markChild, ProcessTree } from '../system/process-tree.ts';
 
 /** The one message to a terminal's process, which may be from a newer build than the runner. */
 export type TerminalStart = TerminalLaunch & { socket: string };
@@ -44,17 +45,18 @@ export class Terminals {
       process.platform === 'win32'
         ? `${this.#runnerSocket}-${name}`
         : path.join(path.dirname(this.#runnerSocket), name);
-    const child = spawn(process.execPath, [...SMALL_HEAP, builtFile('terminal.js')], {
+    const child = spawn(nodePath(), [...SMALL_HEAP, builtFile('terminal.js')], {
       env: { ...process.env, [OWNER_VARIABLE]: owner },
       windowsHide: true,
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     });
+    markChild(child, owner);
     let ending: Promise<void> | undefined;
     const finish = async (failure?: string) => {
       terminal.socket = undefined;
       this.changed?.({ threadId, phase: 'changing' });
       await new ProcessTree(owner).end();
-      // Windows lists no tree; there the console's programs end with its owner.
+      // Should taskkill fail, the console's programs still end with its owner.
       if (process.platform === 'win32') child.kill();
       else rmSync(socket, { force: true });
       this.#all.delete(threadId);

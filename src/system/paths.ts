@@ -29,6 +29,7 @@ export function dataPaths(folder = dataFolder()) {
     database: inside('afterturn.db'),
     log: inside('afterturn.log'),
     savedOutbox: inside('outbox.json'),
+    survivors: inside('survivors'),
     sockets: inside('sockets'),
     attachments: inside('attachments'),
     agents: inside('agents'),

@@ -18,6 +18,17 @@ export interface ProcessEntry {
   owner?: string;
 }
 
+export const identity = ({ pid, born }: ProcessEntry) => `${pid}@${born}`;
+
+/** Also true for another user's process, and for one that nobody has reaped yet. */
+export function exists(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
+
 /** With `setting`, a `NAME=value`, only those that have it in their environment. */
 export async function listProcesses(setting?: string): Promise<ProcessEntry[]> {
   if (process.platform === 'linux') return readdirSync('/proc').flatMap((name) => fromProc(name, setting));

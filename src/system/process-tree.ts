@@ -1,7 +1,9 @@
-import { type ChildProcess, spawnSync } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { setImmediate as othersAsked, setTimeout as sleep } from 'node:timers/promises';
+import { isRunning, rememberMark, restoreMarks, runningChildren } from './child-marks.ts';
 import { NO_OWNER } from './owner.ts';
-import { listProcesses, type ProcessEntry } from './process-table.ts';
+import { identity, listProcesses, type ProcessEntry } from './process-table.ts';
+import { killOnWindows } from './taskkill.ts';
 
 const TERM_GRACE_MS = 2000;
 const GIVE_UP_MS = 5000;
@@ -13,7 +15,7 @@ let listing: Promise<ProcessEntry[]> | undefined;
 function nextListing(): Promise<ProcessEntry[]> {
   listing ??= othersAsked().then(() => {
     listing = undefined;
-    return listProcesses();
+    return listProcesses().then(restoreMarks);
   });
   return listing;
 }
@@ -35,7 +37,7 @@ export class ProcessTree {
     const all = (await nextListing()).filter(({ pid, owner }) => pid !== process.pid && owner !== NO_OWNER);
     const members = new Map<number, ProcessEntry>();
     const belongs = (entry: ProcessEntry) =>
-      `${entry.owner}/`.startsWith(`${this.#owner}/`) ||
+      this.#owns(entry.owner) ||
       this.#seen.has(identity(entry)) ||
       members.has(entry.parent) ||
       members.has(entry.group);
@@ -48,13 +50,19 @@ export class ProcessTree {
   }
 
   /** TERM, then KILL. Resolves with the pids that outlived both. */
-  end(graceMs = TERM_GRACE_MS): Promise<number[]> {
-    return this.#end(() => true, graceMs);
+  async end(graceMs = TERM_GRACE_MS): Promise<number[]> {
+    if (process.platform !== 'win32') return this.#end(() => true, graceMs);
+    const roots = runningChildren().filter(({ mark }) => this.#owns(mark));
+    return (await Promise.all(roots.map(({ pid }) => killOnWindows(pid)))).flat();
   }
 
   /** The same for one member alone, and nothing when that pid is not ours. */
   endOne(pid: number, graceMs: number): Promise<number[]> {
     return this.#end((member) => member === pid, graceMs);
+  }
+
+  #owns(mark?: string): boolean {
+    return `${mark}/`.startsWith(`${this.#owner}/`);
   }
 
   async #end(chosen: (pid: number) => boolean, graceMs: number): Promise<number[]> {
@@ -74,20 +82,16 @@ export class ProcessTree {
   }
 }
 
+/** Makes a child that was just started, and the group that it leads, count as having `mark` even where none shows. */
+export function markChild(child: ChildProcess, mark: string): void {
+  rememberMark(child, mark, nextListing);
+}
+
 /** Kills a living child with its process group, which it must lead, or on Windows with its living descendants. */
-export function killGroup({ pid, exitCode, signalCode }: ChildProcess): void {
-  // Until Node has seen a child end, no other process can have its pid.
-  if (!pid || exitCode !== null || signalCode !== null) return;
-  if (process.platform === 'win32') killOnWindows(pid);
-  else signal(-pid, 'SIGKILL');
-}
-
-export function killOnWindows(pid: number): void {
-  spawnSync('taskkill', ['/T', '/F', '/PID', String(pid)], { windowsHide: true });
-}
-
-function identity({ pid, born }: ProcessEntry): string {
-  return `${pid}@${born}`;
+export function killGroup(child: ChildProcess): void {
+  if (!child.pid || !isRunning(child)) return;
+  if (process.platform === 'win32') void killOnWindows(child.pid);
+  else signal(-child.pid, 'SIGKILL');
 }
 
 function signal(pid: number, name: NodeJS.Signals): void {

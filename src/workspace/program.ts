@@ -6,6 +6,7 @@ import type { Socket } from 'node:net';
 import { setPriority } from 'node:os';
 import { AfterturnError } from '../protocol/errors.ts';
 import { lastChars } from '../protocol/text.ts';
+import { killGroup } from '../system/process-tree.ts';
 
 export interface RunOptions {
   cwd: string;
@@ -55,7 +56,11 @@ export function runProgram(program: string, args: string[], options: RunOptions)
     let complaint = '';
     let stoppedFor: string | undefined;
 
-    const kill = (name: NodeJS.Signals) => quietly(() => process.kill(-Number(child.pid), name)) || child.kill(name);
+    function kill(name: NodeJS.Signals) {
+      // Windows has no groups, and ending git alone would leave its hooks and ssh running.
+      if (process.platform === 'win32') killGroup(child);
+      if (!quietly(() => process.kill(-Number(child.pid), name))) child.kill(name);
+    }
     function stop(reason: string) {
       if (stoppedFor) return;
       stoppedFor = reason;

@@ -55,6 +55,8 @@ export async function openHost(plays: Plays = {}, options: HostOptions = {}) {
     ...scriptedEnvironment({ home, modelUrl: model.url }),
     ...(process.env.TZ && { TZ: process.env.TZ }),
     AFTERTURN_HOME: paths.folder,
+    // No test may take a sleep lock from this machine's logind.
+    DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${home}/no-bus`,
     ...options.setUp?.({ home, cwd, modelUrl: model.url }),
   };
   const announced = () => JSON.parse(fs.readFileSync(paths.announcement, 'utf8'));

@@ -2,8 +2,9 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { restoreMarks } from '../../src/system/child-marks.ts';
 import { OWNER_VARIABLE } from '../../src/system/owner.ts';
-import { ProcessTree } from '../../src/system/process-tree.ts';
+import { markChild, ProcessTree } from '../../src/system/process-tree.ts';
 import { processesOfHome } from '../support/processes.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
@@ -62,6 +63,33 @@ test.runIf(process.platform === 'linux')(
     expect(sleeping()).toEqual([]);
   },
 );
+
+// A process with no mark stands in for one whose environment `ps -E` hides on macOS.
+test('a child whose mark is hidden ends with its group, also once it has gone itself', async () => {
+  const { start, sleeping, owner } = world();
+  const hidden = (script: string) => start('', `exec env -u ${OWNER_VARIABLE} sh -c '${script}'`);
+  markChild(hidden('(sleep 901 &); exec sleep 902'), `${owner}/1`);
+  const leaver = hidden('sleep 903 & wait');
+  markChild(leaver, `${owner}/2`);
+  hidden('exec sleep 904');
+  await vi.waitUntil(() => sleeping().length === 4);
+  leaver.kill('SIGKILL');
+  await once(leaver, 'exit');
+  expect(await new ProcessTree(`${owner}/1`).end()).toEqual([]);
+  expect(sleeping()).toEqual(['903', '904']);
+  await new ProcessTree(owner).end();
+  expect(sleeping()).toEqual(['904']);
+});
+
+test("a group id that a stranger gets after the child's group has emptied is not taken for the child's", async () => {
+  const { start, owner } = world();
+  const child = start(owner, 'sleep 901 & exit');
+  markChild(child, owner);
+  await once(child, 'exit');
+  await new ProcessTree(owner).end();
+  const stranger = { pid: child.pid, parent: 1, group: child.pid, born: 'later' };
+  expect(restoreMarks([{ ...stranger }])).toEqual([stranger]);
+});
 
 test("a recorded pid that is now someone else's is not signalled", async () => {
   const { start, sleeping, owner } = world();

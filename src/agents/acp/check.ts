@@ -1,5 +1,6 @@
 // Only a handshake tells whether a command is an ACP agent, and whether it is signed in.
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { AgentCheck } from '../../protocol/agents.ts';
@@ -47,6 +48,7 @@ export async function check(preset: Preset, launch: Launch): Promise<AgentCheck>
   } finally {
     kill();
     await rpc.ended;
-    rmSync(scratch, { recursive: true, force: true });
+    // Windows keeps a folder in which a process has a file open, which is no reason to lose the answer.
+    await rm(scratch, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
   }
 }

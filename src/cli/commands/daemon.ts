@@ -8,6 +8,7 @@ import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import { VERSION } from '../../system/build.ts';
 import { dataPaths } from '../../system/paths.ts';
 import { ProcessTree } from '../../system/process-tree.ts';
+import { describeSurvivors, takeSurvivors } from '../../system/survivors.ts';
 import { daemon } from '../daemon.ts';
 import { EXIT, exitOnceWritten } from '../exit.ts';
 import { endDaemon, findRunners, startDaemon } from '../lifecycle.ts';
@@ -86,17 +87,21 @@ async function checkConfig(running?: Client): Promise<void> {
 }
 
 export async function stop(options: JsonOption): Promise<void> {
+  // Older notes may name pids that other programs have by now.
+  takeSurvivors(paths);
   const running = await findDaemon();
   const runners = running ? [] : await findRunners();
   // A daemon settles what a crash left behind: a runner, its agents, and their threads.
   const mayHaveCrashed = runners.length > 0 || existsSync(paths.announcement);
   const client = running ?? (mayHaveCrashed ? await connect().catch(() => undefined) : undefined);
   if (client) await endDaemon(client, false);
+  const survivors = takeSurvivors(paths);
   for (const { pid, owner } of runners) {
     const tree = new ProcessTree(owner);
     await tree.endOne(pid, RUNNER_GRACE_MS);
-    await tree.end();
+    survivors.push(...(await tree.end()));
   }
+  if (survivors.length) throw new Error(`The daemon has stopped. ${describeSurvivors([...new Set(survivors)])}`);
   const otherwise = runners.length ? 'No daemon ran. Ended the agents that it had left.' : 'No daemon runs.';
   const stopped = running !== undefined || runners.length > 0;
   report(options, { stopped }, running ? 'Stopped the daemon and every agent.' : otherwise);

@@ -12,6 +12,7 @@ import type {
   SessionRead,
 } from '../../protocol/imports.ts';
 import { builtFile, SMALL_HEAP } from '../../system/build.ts';
+import { nodePath } from '../../system/node-path.ts';
 import { OWNER_VARIABLE } from '../../system/owner.ts';
 import type { DataPaths } from '../../system/paths.ts';
 import { ProcessTree } from '../../system/process-tree.ts';
@@ -32,6 +33,7 @@ export class ImporterProcess {
     this.#child = fork(builtFile('importer.js'), [instance, paths.folder], {
       cwd: paths.folder,
       env: { ...launch.env, [OWNER_VARIABLE]: instance },
+      execPath: nodePath(),
       execArgv: SMALL_HEAP,
       // Out of reach of a Ctrl-C meant for the daemon, after which it has its agent to end.
       detached: process.platform !== 'win32',

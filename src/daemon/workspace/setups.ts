@@ -8,7 +8,9 @@ import type { SnapshotStore } from '../../store/snapshot-store.ts';
 import type { Store } from '../../store/store.ts';
 import type { Log } from '../../system/log.ts';
 import { OWNER_VARIABLE } from '../../system/owner.ts';
-import { ProcessTree } from '../../system/process-tree.ts';
+import type { DataPaths } from '../../system/paths.ts';
+import { markChild, ProcessTree } from '../../system/process-tree.ts';
+import { noteSurvivors } from '../../system/survivors.ts';
 import { cleanEnvironment } from '../../workspace/program.ts';
 import type { Engine } from '../engine.ts';
 
@@ -20,6 +22,7 @@ interface Parts {
   engine: Engine;
   store: Store;
   notes: SnapshotStore;
+  paths: DataPaths;
   log: Log;
 }
 
@@ -63,6 +66,7 @@ export class Setups {
       detached: process.platform !== 'win32',
       windowsHide: true,
     });
+    markChild(child, ownerOf(threadId));
     const timer = setTimeout(() => this.stop(threadId, `did not finish in ${TIMEOUT_MS / 60_000} minutes`), TIMEOUT_MS);
     for (const stream of [child.stdout, child.stderr]) {
       stream.setEncoding('utf8').on('data', (text: string) => {
@@ -90,7 +94,7 @@ export class Setups {
   async stop(threadId: string, how = 'was stopped'): Promise<void> {
     if (!this.#running.has(threadId)) return;
     this.#end(threadId, how);
-    await new ProcessTree(ownerOf(threadId)).end();
+    noteSurvivors(await new ProcessTree(ownerOf(threadId)).end(), this.#parts);
   }
 
   async stopAll(): Promise<void> {

@@ -1,0 +1,13 @@
+import { existsSync } from 'node:fs';
+
+/** Homebrew and Snap delete a version's folder after an upgrade, and keep a link to the current one. */
+const VERSIONED: [RegExp, string][] = [
+  [/\/Cellar\/([^/]+)\/[^/]+(?=\/bin\/node$)/, '/opt/$1'],
+  [/^(\/snap\/[^/]+)\/x?\d+(?=\/)/, '$1/current'],
+];
+
+/** A path of this Node that outlasts an upgrade, for a file that names it or a process that starts it days later. */
+export function nodePath(running = process.execPath): string {
+  const links = VERSIONED.map(([versioned, link]) => running.replace(versioned, link));
+  return links.find((link) => link !== running && existsSync(link)) ?? running;
+}
