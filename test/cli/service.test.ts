@@ -7,6 +7,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { launchdPlist, systemdUnit } from '../../src/cli/service/definition.ts';
 import { gate, say } from '../../src/scripted/steps.ts';
 import { BIN, startHost } from '../support/host.ts';
+import { linesIn, standIns } from '../support/stand-ins.ts';
 import { outline } from '../support/thread.ts';
 import { json } from './support.ts';
 
@@ -96,6 +97,17 @@ describe.runIf(process.platform === 'linux')('under a stand-in for systemctl', (
     expect(host.processes()).toEqual([]);
     await host.cli(['ls']);
     expect(await isManaged()).toBe(true);
+  });
+
+  test('under WSL, the service holds a stand-in for wsl.exe open for as long as its daemon runs', async () => {
+    const { host, units } = await hostWith(WORKING);
+    standIns(host.home, { 'wsl.exe': 'echo "$*" > ~/wsl; exec cat' });
+    const { stdout } = await host.cli(['service', 'install'], { env: { WSL_DISTRO_NAME: 'Ubuntu' } });
+    expect(stdout).toContain('Windows does not start WSL');
+    expect(linesIn(host.home, `.config/systemd/user/${units()[0]}`)).toContain('Environment="WSL_DISTRO_NAME=Ubuntu"');
+    await expect.poll(() => linesIn(host.home, 'wsl')).toEqual(['--distribution Ubuntu --exec cat']);
+    await host.cli(['daemon', 'stop']);
+    await expect.poll(() => host.processes()).toEqual([]);
   });
 
   test('with no manager to talk to, nothing is installed and the daemon stays', async () => {

@@ -12,6 +12,7 @@ import { listen } from '../../codex-door/transports.ts';
 import { AfterturnError, hasCode } from '../../protocol/errors.ts';
 import type { Settings } from '../../protocol/records.ts';
 import { builtFile } from '../../system/build.ts';
+import { nodePath } from '../../system/node-path.ts';
 import { dataPaths, typedPath } from '../../system/paths.ts';
 import { daemon, patiently } from '../daemon.ts';
 import { exitOnceWritten } from '../exit.ts';
@@ -104,7 +105,7 @@ export async function setup(options: CodexOptions): Promise<void> {
   const folder = standInFolder();
   const file = path.join(folder, 'codex');
   const flags = [...(agent ? ['--agent', agent] : []), ...(named ? ['--codex', named] : [])];
-  const command = [process.execPath, builtFile('afterturn.js'), 'codex', 'stand-in', ...flags].map(shellWord).join(' ');
+  const command = [nodePath(), builtFile('afterturn.js'), 'codex', 'stand-in', ...flags].map(shellWord).join(' ');
   const script = `#!/bin/sh\nexport AFTERTURN_HOME=${shellWord(dataPaths().folder)}\nexec ${command} -- "$@"\n`;
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeFileSync(file, script, { mode: 0o700 });

@@ -4,12 +4,15 @@ import { connect, findDaemon } from '../../client/local.ts';
 import { loadConfig } from '../../config/load.ts';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import { dataPaths } from '../../system/paths.ts';
+import { isWsl } from '../../system/wsl.ts';
 import { endDaemon, serviceDaemon } from '../lifecycle.ts';
 import { installedService, serviceFor } from '../service/manager.ts';
 import { shownPath } from '../text/format.ts';
 import { type JsonOption, report } from '../text/output.ts';
 
 const paths = dataPaths();
+const WSL_ADVICE =
+  'The service keeps WSL running through wsl.exe, but Windows does not start WSL: open it once after each restart. If WSL still stops, set instanceIdleTimeout=-1 under [general] in .wslconfig.';
 
 export async function install(options: JsonOption & { print?: boolean }): Promise<void> {
   const service = serviceFor(paths);
@@ -39,6 +42,7 @@ export async function install(options: JsonOption & { print?: boolean }): Promis
     `Installed ${shownPath(file)}. The daemon runs at ${url}, and ${manager} starts it at login and after a crash.`,
     "Of this shell's variables it has only PATH and LANG. Give agents any others in the config: `afterturn config init`.",
     ...(manager === 'systemd' ? ['To keep it running while you are logged out: `loginctl enable-linger`.'] : []),
+    ...(isWsl() ? [WSL_ADVICE] : []),
   );
 }
 

@@ -1,4 +1,7 @@
 import { hasCode } from '../../protocol/errors.ts';
+import { Inhibitor } from '../../system/inhibitor.ts';
+import { fileLog } from '../../system/log.ts';
+import { dataPaths } from '../../system/paths.ts';
 import { note } from '../text/output.ts';
 import { serve } from './serve.ts';
 
@@ -12,4 +15,13 @@ export async function supervised(): Promise<void> {
     note(error.message);
     process.exit(0);
   });
+  keepWslRunning();
+}
+
+/** WSL stops a distribution soon after the last `wsl.exe` has left it, whatever systemd still runs there. */
+function keepWslRunning(): void {
+  const name = process.env.WSL_DISTRO_NAME;
+  if (!name) return;
+  const log = fileLog(dataPaths().log, 'daemon');
+  new Inhibitor('keep WSL running', [['wsl.exe', '--distribution', name, '--exec', 'cat']], log).hold();
 }

@@ -3,14 +3,22 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { messageOf } from '../../protocol/errors.ts';
 import { builtFile } from '../../system/build.ts';
+import { nodePath } from '../../system/node-path.ts';
 import { type DataPaths, dataFolder } from '../../system/paths.ts';
 import { launchdPlist, plistString, type ServiceDefinition, systemdCommand, systemdUnit } from './definition.ts';
 
 /** The shell's other variables can hold secrets, and a service's file is no place for those. */
-const COPIED_VARIABLES = ['PATH', 'LANG'];
+const COPIED_VARIABLES = ['PATH', 'LANG', 'WSL_DISTRO_NAME'];
 const MANAGER_TIMEOUT_MS = 30_000;
+const RETRY_MS = 250;
+/** What `launchctl bootstrap` exits with while a job of that name is still being removed: EIO and EALREADY. */
+const STILL_LOADED = [5, 37];
+/** What it exits with while the user has no session at the Mac's screen. */
+const NO_DOMAIN = [112, 125];
 
 export interface Service {
   manager: 'systemd' | 'launchd';
@@ -34,7 +42,7 @@ export function serviceFor(paths: DataPaths): Service | undefined {
   const copied = Object.entries(process.env).filter(([name, value]) => value && COPIED_VARIABLES.includes(name));
   const definition: ServiceDefinition = {
     name: paths.folder === dataFolder({}) ? 'afterturn' : `afterturn-${suffix}`,
-    command: [process.execPath, builtFile('afterturn.js'), 'service', 'run'],
+    command: [nodePath(), builtFile('afterturn.js'), 'service', 'run'],
     env: { ...(Object.fromEntries(copied) as Record<string, string>), AFTERTURN_HOME: paths.folder },
     log: paths.log,
   };
@@ -75,6 +83,19 @@ function launchd(definition: ServiceDefinition): Service {
   const target = `${domain}/${definition.name}`;
   // It fails for an agent that is not loaded, which is the state that is wanted.
   const unload = () => call('launchctl', 'bootout', target).catch(() => {});
+  // `bootout` returns before the job is gone, which can take as long as launchd gives it to exit: 20 s by default.
+  async function load(deadline = Date.now() + MANAGER_TIMEOUT_MS): Promise<void> {
+    try {
+      await call('launchctl', 'bootstrap', domain, file);
+    } catch (error) {
+      const { code } = (error as Error).cause as { code: number };
+      if (NO_DOMAIN.includes(code))
+        throw new Error(`${messageOf(error)}\nLog in at this Mac's screen first. An SSH session is not enough.`);
+      if (!STILL_LOADED.includes(code) || Date.now() > deadline) throw error;
+      await sleep(RETRY_MS);
+      await load(deadline);
+    }
+  }
   return {
     manager: 'launchd',
     file,
@@ -82,9 +103,10 @@ function launchd(definition: ServiceDefinition): Service {
     runsThisBuild: (installed) => definition.command.every((word) => installed.includes(plistString(word))),
     async register() {
       await unload();
-      await call('launchctl', 'bootstrap', domain, file);
+      await load();
     },
-    start: () => call('launchctl', 'kickstart', target),
+    // A job that is not loaded, as after an install that failed, starts when it is loaded.
+    start: () => call('launchctl', 'kickstart', target).catch(() => load(0)),
     unregister: unload,
     forget: async () => {},
   };
@@ -93,6 +115,6 @@ function launchd(definition: ServiceDefinition): Service {
 async function call(program: string, ...args: string[]): Promise<void> {
   await promisify(execFile)(program, args, { timeout: MANAGER_TIMEOUT_MS }).catch((error) => {
     const reason = error.code === 'ENOENT' ? `${program} is not on the PATH` : error.stderr?.trim() || error.message;
-    throw new Error(`\`${program} ${args.join(' ')}\` failed: ${reason}`);
+    throw new Error(`\`${program} ${args.join(' ')}\` failed: ${reason}`, { cause: error });
   });
 }
