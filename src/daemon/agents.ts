@@ -56,6 +56,7 @@ export class Agents {
           command,
           args,
           env: { ...inherited, ...added },
+          configuredEnv: added && Object.keys(added),
           delegates: capabilities.delegate,
         },
       });

@@ -229,6 +229,7 @@ export class Engine {
       handOver: () => handOverOf(this.#parts.store.records, id),
       defaults: () => this.#parts.defaultsOf?.(head),
       labelOf: this.#parts.labelOf,
+      warnedUntil: (key) => this.ledger.warnedUntil(batch, key),
       canSteer: this.#parts.canSteer(entry.state.head.agent),
       idleReleaseMs: this.#timing.idleReleaseMs,
       listeningSince: this.#timing.listeningSince,

@@ -99,6 +99,12 @@ export class Ledger {
     return open ?? this.#store.records.find(state.head.id, kind, id);
   }
 
+  warnedUntil({ entries }: Batch, key: string): number | undefined {
+    for (const { facts = [] } of entries.values())
+      for (const fact of facts) if (fact.type === 'warned' && fact.key === key) return fact.until;
+    return this.#store.getMeta('warned')?.[key];
+  }
+
   add(batch: Batch, entry: Entry, { state, changes, commands, cut, facts }: Outcome): void {
     entry.state = state;
     entry.cut ??= cut;

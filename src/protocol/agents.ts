@@ -1,6 +1,6 @@
 // What an agent says about itself.
 import { z } from 'zod';
-import { Choice, Settings } from './records.ts';
+import { Account, Choice, Settings } from './records.ts';
 
 export const Capabilities = z.object({
   steer: z.boolean().describe('A message can join a running turn; otherwise a steer interrupts'),
@@ -43,6 +43,7 @@ export const AgentCheck = z.object({
   state: z.enum(['ready', 'missing', 'too_old', 'signed_out', 'broken']),
   path: z.string().optional(),
   version: z.string().optional(),
+  account: Account.optional(),
   fix: z.string().optional().describe('What to do when it is not ready'),
 });
 export type AgentCheck = z.infer<typeof AgentCheck>;

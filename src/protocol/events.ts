@@ -2,6 +2,7 @@
 
 import type { Catalog } from './agents.ts';
 import type {
+  Account,
   Activity,
   Answer,
   Attachment,
@@ -15,7 +16,7 @@ import type {
   Task,
   Usage,
 } from './records.ts';
-import type { PlanLimit } from './usage.ts';
+import type { ExtraUsage, PlanLimit } from './usage.ts';
 
 type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
 
@@ -39,7 +40,8 @@ export type AgentEvent =
   | { type: 'settings.resolved'; settings: Settings }
   | { type: 'context'; context: Context }
   /** How much of the account's plan is used. Windows that it leaves out stay as they were. */
-  | { type: 'limits'; limits: PlanLimit[] }
+  | { type: 'limits'; limits: PlanLimit[]; extraUsage?: ExtraUsage }
+  | { type: 'account'; account: Account }
   /**
    * Tokens of one model call, a subagent's too, as soon as they are known. They count if the process ends before a
    * `turn.ended` has given their sum. The importer has the same `call` for it, in this session and in any fork.
@@ -126,7 +128,8 @@ export type AgentCommand =
   | { type: 'withdraw'; messageId: string }
   | { type: 'interrupt'; turnId: string }
   | { type: 'stopTask'; taskId: string }
-  | { type: 'answer'; requestId: string; answer: Decided }
+  /** A `secret` one goes to the runner, and is never stored. */
+  | { type: 'answer'; requestId: string; answer: Decided; secret?: true }
   | { type: 'configure'; settings: Settings }
   /** Ends the process and its descendants. With `force`, the agent is not asked first. */
   | { type: 'close'; force: boolean };
@@ -139,6 +142,8 @@ export interface Launch {
   command?: string;
   args: string[];
   env: Record<string, string>;
+  /** The variables in `env` that the config sets for this agent. The daemon inherited the others. */
+  configuredEnv?: string[];
   /** The agent is offered the tools to delegate. */
   delegates?: boolean;
 }

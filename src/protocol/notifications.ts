@@ -1,7 +1,7 @@
 // What Afterturn tells a user who is not looking.
 import { z } from 'zod';
 
-export const AlertKind = z.enum(['request', 'failed', 'done']);
+export const AlertKind = z.enum(['request', 'failed', 'done', 'extra_usage']);
 export type AlertKind = z.infer<typeof AlertKind>;
 
 export const Delivery = z.object({

@@ -33,6 +33,16 @@ export const Usage = z.object({
 });
 export type Usage = z.infer<typeof Usage>;
 
+export const Account = z
+  .object({
+    kind: z.enum(['subscription', 'api_key', 'other']),
+    label: z.string().describe('Such as "Claude Max" or "API key from ANTHROPIC_API_KEY"'),
+    user: z.string().optional().describe('The email address and organisation'),
+    note: z.string().optional().describe('Why it is this one, where there is another'),
+  })
+  .describe("The account that pays for an agent's work, as the agent reports it");
+export type Account = z.infer<typeof Account>;
+
 export const Context = z.object({ usedTokens: z.number(), windowTokens: z.number().optional() });
 export type Context = z.infer<typeof Context>;
 
@@ -196,6 +206,7 @@ export const Question = z.object({
   options: z.array(z.object({ label: z.string(), description: z.string().optional() })),
   multiple: z.boolean(),
   optionsOnly: z.boolean().optional().describe('Free text is no answer'),
+  secret: z.boolean().optional().describe('Mask the answer as it is typed. Afterturn passes it on and keeps no copy'),
   default: z.array(z.string()).optional().describe('Option labels or free text, to show as already filled in'),
 });
 export type Question = z.infer<typeof Question>;
@@ -256,6 +267,7 @@ export const ThreadSummary = z.object({
   lastTurnStatus: TurnRecord.shape.status.optional(),
   settings: Settings.describe('What the user chose'),
   resolved: Settings.describe('What the agent last said that it uses'),
+  account: Account.optional(),
   context: Context.optional(),
   costUsd: z.number().optional(),
   parentId: z.string().optional().describe('The thread whose agent delegated to this one'),

@@ -8,6 +8,11 @@ export const PlanLimit = z.object({
 });
 export type PlanLimit = z.infer<typeof PlanLimit>;
 
+/** Work is being billed on top of a subscription. `endsAt` is when the plan covers it again. */
+export interface ExtraUsage {
+  endsAt?: number;
+}
+
 export const Totals = z.object({
   inputTokens: z.number().describe('Without cached ones'),
   outputTokens: z.number(),

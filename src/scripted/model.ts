@@ -82,6 +82,7 @@ export async function startScriptedModel(
     const step = typeof written === 'function' ? await written(request) : written;
     if (step.before) await wait(step.before, signal);
     if (step.error) return sendJson(response, step.error.status, dialect.errorBody(step.error), step.error.headers);
+    for (const [header, value] of Object.entries(step.headers ?? {})) response.setHeader(header, value);
     const calls = (step.tools ?? []).map((call) => ({ ...call, id: `toolu_${freshId()}` }));
     for (const { id } of calls) afterCall.set(id, { name, index: index + 1 });
     await dialect.write(response, body, {

@@ -24,6 +24,8 @@ export interface Step {
   reasoning?: Piece;
   text?: Piece;
   tools?: ToolCall[];
+  /** Of the response, such as those that report a plan's limits. */
+  headers?: Record<string, string>;
   /** Cuts the connection after the text. */
   drop?: boolean;
   error?: { status: number; message: string; type?: string; headers?: Record<string, string> };

@@ -1,5 +1,6 @@
 import type { Catalog } from '../protocol/agents.ts';
 import type { NumberedCommand } from '../protocol/link.ts';
+import { storableCommand } from '../protocol/secrets.ts';
 import type { Database } from './database.ts';
 import { HeadStore } from './head-store.ts';
 import { Leftovers } from './leftovers.ts';
@@ -34,6 +35,8 @@ export interface Grant {
 interface Meta {
   cursor: LinkCursor;
   port: number;
+  /** Until when each warning about an account is not repeated. */
+  warned: Record<string, number>;
   pushKeys: { publicKey: string; privateKey: string };
   /** `true` is from format 1, and is replaced when the daemon starts. */
   [trust: `trusted:${string}`]: Grant[] | true;
@@ -82,8 +85,9 @@ export class Store {
     else this.db.run(upsert, key, JSON.stringify(value));
   }
 
-  addCommand(command: NumberedCommand): void {
-    this.db.run('INSERT INTO commands VALUES (?, ?)', command.id, JSON.stringify(command));
+  addCommand(numbered: NumberedCommand): void {
+    const json = JSON.stringify({ ...numbered, command: storableCommand(numbered.command) });
+    this.db.run('INSERT INTO commands VALUES (?, ?)', numbered.id, json);
   }
 
   commandsAfter(id: number): NumberedCommand[] {

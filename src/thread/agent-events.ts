@@ -1,4 +1,5 @@
 import type { AgentEvent } from '../protocol/events.ts';
+import { noteAccount, noteLimits } from './account.ts';
 import { approvalInWords } from './delegation-calls.ts';
 import type { Draft } from './draft.ts';
 import { takeBack } from './hold.ts';
@@ -22,6 +23,7 @@ const ABOUT_THE_SESSION: readonly AgentEvent['type'][] = [
   'settings.resolved',
   'context',
   'limits',
+  'account',
 ];
 
 /** Records what the agent did. Nothing here looks at the queue or a hold before it records: output is never queued. */
@@ -70,7 +72,9 @@ function record(draft: Draft, event: AgentEvent): void {
     case 'context':
       return editIfNew(draft, 'context', event.context);
     case 'limits':
-      return void draft.facts.push({ type: 'limits', at: draft.now, agent: draft.head.agent, limits: event.limits });
+      return noteLimits(draft, event.limits, event.extraUsage);
+    case 'account':
+      return noteAccount(draft, event.account);
     case 'used':
       return noteCall(draft, event.call, event.usage);
     case 'activity':

@@ -3,6 +3,7 @@ import { decisionOf, gistOf, noticeOf } from '../protocol/decisions.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import { type Decided, withoutMentions } from '../protocol/events.ts';
 import type { Answer, Request } from '../protocol/records.ts';
+import { maskSecrets } from '../protocol/secrets.ts';
 import { isConsent, takeConsent } from './consent.ts';
 import type { Draft } from './draft.ts';
 import { addItem } from './items.ts';
@@ -15,14 +16,16 @@ export function answerRequest(draft: Draft, id: string, given: Answer): void {
   if (request.status !== 'open')
     throw new AfterturnError('already_closed', `That request was already ${request.status}.`);
   const answer = { ...checked(request, given), message: given.message?.trim() || undefined };
-  closeRequest(draft, request, 'answered', answer);
+  const shown = maskSecrets(request, answer);
+  closeRequest(draft, request, 'answered', shown);
   if (isConsent(id)) return takeConsent(draft, id, answer);
-  showDecision(draft, { ...request, answer });
+  showDecision(draft, { ...request, answer: shown });
+  const command = { type: 'answer', requestId: id, secret: shown === answer ? undefined : true } as const;
   const { carriesNote = answer.decision === 'deny' ? 'always' : 'never' } = request;
-  if (!answer.message || carriesNote === 'always') return draft.command({ type: 'answer', requestId: id, answer });
+  if (!answer.message || carriesNote === 'always') return draft.command({ ...command, answer });
   // Ahead of the answer, so that an agent that can be steered has the words when it goes on.
   sendFirst(draft, `${leadOfNote(request, answer)}\n\n${answer.message}`);
-  draft.command({ type: 'answer', requestId: id, answer: { ...answer, message: undefined } });
+  draft.command({ ...command, answer: { ...answer, message: undefined } });
 }
 
 function showDecision(draft: Draft, request: Request): void {

@@ -17,4 +17,6 @@ export type Fact =
   | { type: 'usage'; at: number; agent: string; usage: Usage; call?: string; partOf?: string }
   /** A model call that is counted with its turn. */
   | { type: 'counted'; call: string }
+  /** A warning that no thread repeats before `until`. */
+  | { type: 'warned'; at: number; key: string; until: number }
   | { type: 'limits'; at: number; agent: string; limits: PlanLimit[] };

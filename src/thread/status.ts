@@ -40,6 +40,7 @@ export function summaryOf(state: ThreadState): ThreadSummary {
     lastTurnStatus: head.lastTurn?.status,
     settings: head.settings,
     resolved: head.resolved,
+    account: head.account,
     context: head.context,
     costUsd: head.costUsd,
     parentId: head.delegation?.parentId,

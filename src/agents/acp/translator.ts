@@ -4,6 +4,7 @@ import type { Ask } from '../common/ask.ts';
 import { type Fields, fields, number, string } from '../common/fields.ts';
 import { firstTimes } from '../common/first-times.ts';
 import { formOf } from '../common/form.ts';
+import { accountOf } from './account.ts';
 import { approvalOf, callIn, UNANSWERED } from './approvals.ts';
 import { cursorPlanOf, cursorQuestionOf, mergedTodos } from './cursor.ts';
 import { addNotice, type Surroundings, textOf, type Update } from './frames.ts';
@@ -58,6 +59,8 @@ export class Translator {
 
   notified(method: string, params: Fields): void {
     if (method === 'cursor/update_todos') return this.#updateTodos(params);
+    const account = method === 'auth/status_update' && accountOf(params);
+    if (account) return this.#around.emit({ type: 'account', account });
     if (method !== 'session/update') return;
     const update = fields(params.update);
     if (!this.#root) return this.#takeStatus(update);

@@ -88,7 +88,7 @@ export class Cli {
       perTaskStopAffordance: true,
       askWhenAutoModeCannotCheck: true,
       // Only the echo of input shows a task's end joining a running turn.
-      extraArgs: { 'replay-user-messages': null, 'thinking-display': 'summarized' },
+      extraArgs: { 'replay-user-messages': null, 'thinking-display': 'summarized', 'enable-auth-status': null },
       ...callbacks,
       // A name with no script extension keeps the SDK from putting an interpreter before the arguments.
       pathToClaudeCodeExecutable: 'claude',

@@ -7,7 +7,7 @@ import { type AgentContext, AgentFailure, type Connection } from '../adapter.ts'
 import { contentOf } from '../common/attachments.ts';
 import { notice } from '../common/notice.ts';
 import { withinStartLimit } from '../common/process.ts';
-import type { Located } from '../discovery.ts';
+import { accountOf, type Claude, chooseAccount, whyKeyIsUnused } from './account.ts';
 import { Callbacks } from './callbacks.ts';
 import { catalogOf } from './choices.ts';
 import { Cli, type Greeting } from './cli.ts';
@@ -24,7 +24,7 @@ const WIND_DOWN_MS = 1000;
 
 export class ClaudeConnection implements Connection {
   readonly #context: AgentContext;
-  readonly #program: Located;
+  readonly #program: Claude;
   readonly #translator: Translator;
   readonly #callbacks: Callbacks;
   readonly #settings: LiveSettings;
@@ -36,12 +36,13 @@ export class ClaudeConnection implements Connection {
   #sessionId?: string;
 
   static async open(context: AgentContext): Promise<Connection> {
-    const connection = new ClaudeConnection(context, await locateClaude(context.launch));
+    const program = await chooseAccount(await locateClaude(context.launch), context.launch);
+    const connection = new ClaudeConnection(context, program);
     await connection.#startOrGoOnAfresh();
     return connection;
   }
 
-  private constructor(context: AgentContext, program: Located) {
+  private constructor(context: AgentContext, program: Claude) {
     this.#program = program;
     this.#context = context;
     this.#sessionId = context.sessionId;
@@ -49,6 +50,7 @@ export class ClaudeConnection implements Connection {
     this.#translator = new Translator({
       cwd: context.cwd,
       signInCommand: signInCommand(program.path, context.launch),
+      keyNote: whyKeyIsUnused(program),
       now: Date.now,
       emit: (event) => this.#emit(event),
       log: context.log,
@@ -172,6 +174,8 @@ export class ClaudeConnection implements Connection {
       this.#exit(failure);
     });
     this.#translator.accept({ type: 'host.crons_restored', crons: greeting.work_in_flight?.session_cron_list ?? [] });
+    const account = accountOf(greeting.account ?? {}, this.#program);
+    if (account) this.#context.emit({ type: 'account', account });
     const catalog = catalogOf(greeting.models, greeting.commands);
     const settled = this.#settings.started(cli.controls, greeting, sessionId !== undefined).then(
       (defaults) => this.#context.emit({ type: 'catalog', catalog: { ...catalog, defaults } }),

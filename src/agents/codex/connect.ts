@@ -5,7 +5,7 @@ import { withinStartLimit } from '../common/process.ts';
 import { catalogOf } from './catalog.ts';
 import { CodexConnection } from './connection.ts';
 import { resolvedSettings, type Setup } from './modes.ts';
-import { signInFix, startServer } from './program.ts';
+import { signInOf, startServer } from './program.ts';
 import { askForOwn, openSession, SessionSettings, waitForTools } from './session.ts';
 import { Output } from './translate/output.ts';
 import { Translator } from './translate/translator.ts';
@@ -41,8 +41,9 @@ async function start(context: AgentContext): Promise<Connection> {
     return { ...calls, configure: refuse, close: async () => void (await server.end()) };
   }
 
-  const fix = await signInFix(server);
+  const { fix, account } = await signInOf(server);
   if (fix) throw new AgentFailure('signed_out', fix);
+  if (account) emit({ type: 'account', account });
   const opened = await openSession(server, context);
   if (context.sessionId && !opened.resumed) emit({ type: 'session.lost' });
   if (context.fork && opened.resumed) {

@@ -7,15 +7,24 @@ import { type AgentContext, AgentFailure } from '../adapter.ts';
 import { checkProgram, type Located, locate, startProbe } from '../discovery.ts';
 import { AppServer, type Listener } from './app-server.ts';
 import { CODEX } from './facts.ts';
+import { accountOf } from './translate/account.ts';
 import { SIGN_IN } from './translate/failures.ts';
 
 const CHECK_MS = 20_000;
+
+type SignIn = Pick<AgentCheck, 'account' | 'fix'>;
 
 const argsOf = (launch: Launch) => [...launch.args, 'app-server'];
 
 export async function check(launch: Launch): Promise<AgentCheck> {
   try {
-    return await checkProgram(CODEX, launch, (located) => askForSignIn(located, launch));
+    let account: SignIn['account'];
+    const checked = await checkProgram(CODEX, launch, async (located) => {
+      const signIn = await askForSignIn(located, launch);
+      account = signIn.account;
+      return signIn.fix;
+    });
+    return { ...checked, account };
   } catch (error) {
     return { state: 'broken', fix: startProblem(error) };
   }
@@ -35,21 +44,22 @@ export async function startServer(context: AgentContext, listener?: Listener, fr
 }
 
 /** Asks Codex itself, since a custom provider needs no sign-in. The answer holds no credential. */
-export async function signInFix(server: AppServer): Promise<string | undefined> {
+export async function signInOf(server: AppServer): Promise<SignIn> {
   const { account, requiresOpenaiAuth } = await server.call('account/read', {});
-  if (account || !requiresOpenaiAuth) return undefined;
+  if (account) return { account: accountOf(account) };
+  if (!requiresOpenaiAuth) return {};
   // With a configuration that it cannot read, Codex falls back to a provider that needs one. This call fails then.
   await server.call('config/read', {});
-  return `Codex is not signed in. ${SIGN_IN}`;
+  return { fix: `Codex is not signed in. ${SIGN_IN}` };
 }
 
-async function askForSignIn(located: Located, launch: Launch): Promise<string | undefined> {
+async function askForSignIn(located: Located, launch: Launch): Promise<SignIn> {
   const { child, kill } = startProbe(located, argsOf(launch));
   const timer = setTimeout(kill, CHECK_MS);
   const server = new AppServer(child, () => {});
   try {
     await server.initialize();
-    return await signInFix(server);
+    return await signInOf(server);
   } finally {
     await server.end();
     clearTimeout(timer);

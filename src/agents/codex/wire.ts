@@ -132,6 +132,8 @@ export type RateLimits = {
   secondary: RateWindow;
   limitId?: string | null;
   limitName?: string | null;
+  credits?: { hasCredits: boolean } | null;
+  rateLimitReachedType?: string | null;
 };
 
 interface Notifications {
@@ -182,6 +184,7 @@ export interface ServerRequests {
       id: string;
       header: string;
       question: string;
+      isSecret?: boolean;
       options: { label: string; description: string }[] | null;
     }[];
   };
@@ -218,6 +221,13 @@ export interface Model {
   supportedReasoningEfforts: { reasoningEffort: string }[];
 }
 
+export interface CodexAccount {
+  type: string;
+  email?: string | null;
+  planType?: string;
+  workspaceName?: string | null;
+}
+
 export interface Skill {
   name: string;
   description: string;
@@ -228,7 +238,7 @@ export interface Skill {
 /** The calls whose answer is read. Those in `Lists` answer a page at a time. */
 export interface Results {
   initialize: { userAgent: string };
-  'account/read': { account: object | null; requiresOpenaiAuth: boolean };
+  'account/read': { account: CodexAccount | null; requiresOpenaiAuth: boolean };
   'config/read': { config: { mcp_servers?: Record<string, unknown> } };
   'skills/list': { data: { skills: Skill[] }[] };
   'thread/start': Session;

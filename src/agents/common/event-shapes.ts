@@ -6,6 +6,7 @@ import type { AgentEvent, ItemPatch, NewItem, NewRequest, NewTask, TaskEnd } fro
 import type { FoundSession } from '../../protocol/imports.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type {
+  Account,
   Activity,
   Attachment,
   Cause,
@@ -19,7 +20,7 @@ import type {
   Settings,
   Usage,
 } from '../../protocol/records.ts';
-import type { PlanLimit } from '../../protocol/usage.ts';
+import type { ExtraUsage, PlanLimit } from '../../protocol/usage.ts';
 import type { IdKind } from './event-ids.ts';
 import {
   clippedText,
@@ -88,6 +89,13 @@ const failure = objectOf<Failure>({
   ),
   message: explanation,
   resetsAt: optional(time),
+});
+
+const account = objectOf<Account>({
+  kind: orElse(oneOf<Account['kind']>({ subscription: 1, api_key: 1, other: 1 }), 'other'),
+  label,
+  user: optional(label),
+  note: optional(explanation),
 });
 
 const activity = unionOf<Activity, 'kind'>('kind', {
@@ -177,6 +185,7 @@ const question = objectOf<Question>({
   options: listOf(objectOf({ label: text, description: optional(text) })),
   multiple: flag,
   optionsOnly: optional(flag),
+  secret: optional(flag),
   default: optional(listOf(text)),
 });
 const anyRequest = {
@@ -209,7 +218,9 @@ export const agentEvent = unionOf<AgentEvent, 'type'>('type', {
   context: { context: objectOf<Context>({ usedTokens: count, windowTokens: optional(wholeIn(1, MAX_AMOUNT)) }) },
   limits: {
     limits: listOf(objectOf<PlanLimit>({ name: label, usedPercent: optional(amount), resetsAt: optional(time) })),
+    extraUsage: optional(objectOf<ExtraUsage>({ endsAt: optional(time) })),
   },
+  account: { account },
   used: { call: newId('call'), usage, partOf: optionalIdOf('call') },
   activity: { activity: optional(activity) },
   due: { due: flag },

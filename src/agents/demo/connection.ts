@@ -32,7 +32,9 @@ export async function connect(context: AgentContext): Promise<Connection> {
     '--strict-mcp-config',
     `--allowedTools=${ALLOWED_TOOLS}`,
   ];
-  const emit = (event: AgentEvent) => context.emit(withoutUsage(event));
+  const emit = (event: AgentEvent) => {
+    if (event.type !== 'account') context.emit(withoutUsage(event));
+  };
   const inner = await claude
     .connect({ ...context, launch: { ...context.launch, args, env }, emit })
     .catch(async (error) => {

@@ -1,10 +1,12 @@
 // `allow`, `deny` and `answer`.
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Answer, Question, Request } from '../../protocol/records.ts';
+import { maskSecrets } from '../../protocol/secrets.ts';
 import { daemon } from '../daemon.ts';
 import { namedThread, pick, presentState } from '../ids.ts';
 import { grantOf, howToAnswer, requestLines } from '../render/requests.ts';
 import { askingChildLines } from '../render/status.ts';
+import { readSecrets } from '../terminal/secret.ts';
 import { counted, excerpt, shortId } from '../text/format.ts';
 import { type JsonOption, report, unpainted } from '../text/output.ts';
 
@@ -38,12 +40,19 @@ export async function answer(name: string, words: string[], options: JsonOption 
   if (request.kind !== 'question') throw misfit(found, 'This is no question, so allow or deny it.');
   const { questions } = request;
   const given = questions.length === 1 ? [words.join(' ')] : words;
-  const chosen = questions.map((question, index) => choicesIn(given[index] ?? '', question));
+  // An argument would stay in the shell's history, and show in the list of processes.
+  const unseen = questions.filter(({ secret }, index) => secret && given[index] === '-');
+  const secrets = await readSecrets(unseen.map(({ text }) => text));
+  const chosen = questions.map((question, index) => {
+    const secret = secrets[unseen.indexOf(question)];
+    return secret === undefined ? choicesIn(given[index] ?? '', question) : [secret].filter(Boolean);
+  });
   if (given.length !== questions.length || chosen.some(({ length }) => !length)) {
     throw misfit(found, `Give ${counted(questions.length, 'answer')}, in the order of the questions.`);
   }
   const answers = Object.fromEntries(questions.map(({ id }, index) => [id, chosen[index] ?? []]));
-  await submit(found, { answers }, `Answered "${excerpt(chosen.flat().join(', '))}"`, options);
+  const shown = Object.values(maskSecrets(request, { answers }).answers).flat();
+  await submit(found, { answers }, `Answered "${excerpt(shown.join(', '))}"`, options);
 }
 
 /** The options that the text names, or else the text itself. A label that is a number wins over a place. */
@@ -93,5 +102,9 @@ function misfit({ request, threadId }: Found, reason: string): AfterturnError {
 async function submit({ client, threadId, request }: Found, answer: Answer, verdict: string, options: JsonOption) {
   await client.call('answerRequest', { threadId, requestId: request.id, ...answer });
   const what = (request.kind === 'approval' && request.command) || request.title;
-  report(options, { threadId, requestId: request.id, answer }, `${verdict}: ${excerpt(what, 200)}`);
+  report(
+    options,
+    { threadId, requestId: request.id, answer: maskSecrets(request, answer) },
+    `${verdict}: ${excerpt(what, 200)}`,
+  );
 }

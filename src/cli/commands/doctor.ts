@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync, readFileSync, statfsSync } from 'nod
 import { ADAPTERS } from '../../agents/registry.ts';
 import type { Client } from '../../client/client.ts';
 import { type Config, loadConfig } from '../../config/load.ts';
+import { accountText } from '../../protocol/account.ts';
 import type { AgentCheck } from '../../protocol/agents.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { VERSION } from '../../system/build.ts';
@@ -19,6 +20,7 @@ interface Check {
   state: 'ok' | 'absent' | 'warning' | 'problem';
   detail: string;
   fix?: string;
+  account?: AgentCheck['account'];
 }
 
 const paths = dataPaths();
@@ -128,7 +130,14 @@ function builtInAgents(config: Config | string): Agents {
     const adapter = ADAPTERS.get(name);
     if (!adapter) throw new Error(`With no daemon, only these can be checked: ${names.join(', ')}.`);
     const { command, args = [], env } = agents?.[name] ?? {};
-    return adapter.check({ adapter: name, command, args, env: { ...(process.env as Record<string, string>), ...env } });
+    const inherited = process.env as Record<string, string>;
+    return adapter.check({
+      adapter: name,
+      command,
+      args,
+      env: { ...inherited, ...env },
+      configuredEnv: env && Object.keys(env),
+    });
   }
   return { names, defaultAgent, check };
 }
@@ -136,11 +145,13 @@ function builtInAgents(config: Config | string): Agents {
 /** Only the agent that was asked about has to be ready, or else the default one. */
 function checkAgents({ names, defaultAgent, check }: Agents, only?: string): Promise<Check[]> {
   const checks = (only ? [only] : names).map(async (name): Promise<Check> => {
-    const { state, version, path, fix } = await check(name).catch(
+    const { state, version, path, fix, account } = await check(name).catch(
       (error): AgentCheck => ({ state: 'broken', fix: messageOf(error) }),
     );
     const detail = dotted(state.replace('_', ' '), version, path && shownPath(path));
-    if (state === 'ready') return { name, state: 'ok', detail };
+    const payer = account && `Paid by: ${accountText(account)}`;
+    if (state === 'ready')
+      return { name, state: 'ok', detail: [detail, payer, account?.note].filter(Boolean).join('\n'), account };
     if (name === (only ?? defaultAgent)) return { name, state: 'problem', detail, fix };
     // Most users lack most agents, and the full answer lists two PATHs.
     if (state === 'missing')

@@ -1,4 +1,5 @@
 import { costParts, costSum } from '../../client/cost.ts';
+import { accountText } from '../../protocol/account.ts';
 import type { Thread } from '../../protocol/records.ts';
 import type { Schedule } from '../../protocol/schedules.ts';
 import type { ThreadCost } from '../../protocol/usage.ts';
@@ -62,6 +63,7 @@ function printPresent(printer: Printer, thread: Thread, schedules: Schedule[], c
     thread.hasEarlierTurns && `earlier turns: add --turns, or \`afterturn export ${shortId(id)}\``,
   );
   printer.print('mark', [dotted(STATUS_PAINT[status](statusText(thread)), facts && paint.dim(facts))], true);
+  if (thread.account) printer.print('mark', [paint.dim(`  Paid by: ${oneLine(accountText(thread.account))}`)]);
   const parts = costParts(cost, dollars);
   const isPlain = parts.length === 1 && cost.agents[0]?.agent === thread.agent && sum === dollars(cost.costUsd ?? 0);
   if (!isPlain)

@@ -66,7 +66,7 @@ async function askQuestion(dialog: Dialog, question: Question, signal: AbortSign
     const chosen = await choose();
     const labels = chosen.filter((choice) => choice !== OWN_WORDS);
     if (labels.length === chosen.length) return labels;
-    const words = await dialog.input(title, signal, presetWords);
+    const words = await dialog.input(title, signal, presetWords, question.secret);
     if (words) return [...labels, words];
   }
 }

@@ -31,9 +31,10 @@ function bodyLines(request: Request, columns: number): string[] {
     case 'plan':
       return markdownRows(clean(request.plan), columns);
     case 'question':
-      return request.questions.flatMap(({ text, options, multiple, default: preset }) => [
+      return request.questions.flatMap(({ text, options, multiple, secret, default: preset }) => [
         oneLine(text) +
           (multiple ? paint.dim(' (one or more)') : '') +
+          (secret ? paint.dim(' (secret: give - as the answer, then type it unseen)') : '') +
           (preset ? paint.dim(` (default: ${oneLine(preset.join(', '))})`) : ''),
         ...options.map(
           ({ label, description }, index) =>
@@ -56,7 +57,9 @@ export function howToAnswer(request: Request, threadId: string): string[] {
           request.modes.length ? `${allow} [--mode ${oneLine(request.modes.map(({ id }) => id).join('|'))}]` : allow,
         ];
       case 'question':
-        return [`afterturn answer ${thread} --request ${id}${' ANSWER'.repeat(request.questions.length)}`];
+        return [
+          `afterturn answer ${thread} --request ${id}${request.questions.map(({ secret }) => (secret ? ' -' : ' ANSWER')).join('')}`,
+        ];
     }
   };
   // Not a comment on its command: an interactive zsh has none, and would run what the agent put in backticks.

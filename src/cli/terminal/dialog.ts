@@ -50,13 +50,14 @@ export class Dialog {
   }
 
   /** One line of text, or nothing after Escape. */
-  async input(title: string, signal?: AbortSignal, preset = ''): Promise<string | undefined> {
+  async input(title: string, signal?: AbortSignal, preset = '', isMasked = false): Promise<string | undefined> {
     // Readline does the editing; what it would draw is thrown away.
     const editor = createInterface({ input: new PassThrough(), output: new PassThrough().resume(), terminal: true });
     editor.write(oneLine(preset));
     const form: Form<string | undefined> = {
       rows: () => {
-        const { line, cursor } = editor;
+        const { cursor } = editor;
+        const line = isMasked ? '•'.repeat(editor.line.length) : editor.line;
         const typed = `${paint.cyan('❯')} ${clean(line.slice(0, cursor))}▏${clean(line.slice(cursor))}`;
         return [
           ...this.#title(title),

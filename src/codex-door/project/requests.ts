@@ -19,12 +19,13 @@ export function promptOf(request: Request, cwd: string, asker?: string): Prompt 
   const itemId = request.itemId ?? request.id;
   const from = asker && `Asked by the subagent "${asker}".`;
   if (request.kind !== 'approval' || !(request.command || request.diffs?.length)) {
-    const questions = questionsOf(request).map(({ id, header, text, options, multiple }) => ({
+    const questions = questionsOf(request).map(({ id, header, text, options, multiple, secret = false }) => ({
       id,
       header: header ?? 'Question',
       question: [from, text, multiple && 'To choose several, name the others in a note.'].filter(Boolean).join(' '),
       options: options.length ? options.map(({ label, description = '' }) => ({ label, description })) : null,
       isOther: request.kind === 'question',
+      isSecret: secret,
     }));
     return { method: 'item/tool/requestUserInput', params: { itemId, questions, isBlocking: true } };
   }

@@ -9,7 +9,13 @@ export interface Notices {
   isBacklog: boolean;
 }
 
-const STILL_TRUE_WHILE = { request: 'waiting', done: 'idle', failed: undefined, test: undefined };
+const STILL_TRUE_WHILE = {
+  request: 'waiting',
+  done: 'idle',
+  failed: undefined,
+  extra_usage: undefined,
+  test: undefined,
+};
 
 export function passOn(
   store: MachineStore,
@@ -20,11 +26,12 @@ export function passOn(
   const told = store.told(machine) ?? Infinity;
   const fresh = notifications.filter(({ id }) => id > told);
   if (!fresh.length && !isBacklog) return;
-  const latest = new Map(fresh.map((notification) => [notification.threadId ?? '', notification]));
+  // Extra usage is told only once, so the end of the turn must not replace it.
+  const latest = new Map(fresh.map((each) => [`${each.threadId} ${each.kind === 'extra_usage'}`, each]));
   store.setTold(machine, notifications.at(-1)?.id ?? 0, () => {
-    for (const [threadId, notification] of latest) {
+    for (const notification of latest.values()) {
       // Only of its own threads, so that two machines which show each other pass nothing back and forth.
-      const thread = store.thread(machine, threadId);
+      const thread = store.thread(machine, notification.threadId ?? '');
       if (!thread || notification.withheld) continue;
       const status = STILL_TRUE_WHILE[notification.kind] ?? thread.status;
       if (!isBacklog || status === thread.status) tell(notification);

@@ -4,6 +4,7 @@ const OPENINGS: Record<Notification['kind'], string> = {
   request: 'Needs you',
   failed: 'Failed',
   done: 'Done',
+  extra_usage: 'Extra cost',
   test: 'Test',
 };
 /** With the title, this stays within the 4 KB of a push in any script. */

@@ -1,6 +1,7 @@
 import './readiness.css';
 import { ChevronRight, RotateCw } from 'lucide-react';
 import { useEffect, useState } from 'react';
+import { accountText } from '../../protocol/account.ts';
 import type { AgentInfo } from '../../protocol/agents.ts';
 import { agentList } from '../session/daemon.ts';
 import { IconButton } from '../ui/Button.tsx';
@@ -54,7 +55,7 @@ export function Readiness({ chosen }: { chosen: string }) {
 
 function AgentState({
   label,
-  check: { state, version, path, fix },
+  check: { state, version, path, fix, account },
   isChosen,
 }: {
   label: string;
@@ -66,9 +67,14 @@ function AgentState({
     <details open={isChosen && !!fix}>
       <summary>
         <span className="truncate">{label}</span>
-        <span className="muted truncate grow">{version}</span>
+        <span className="muted truncate grow">{[version, account?.label].filter(Boolean).join(' · ')}</span>
         <Status word={word} tone={tone} />
       </summary>
+      {account && (
+        <p>
+          Paid by: {accountText(account)}. {account.note}
+        </p>
+      )}
       <p>{fix ? <Sentence text={fix} /> : <span className="mono">{path}</span>}</p>
     </details>
   );

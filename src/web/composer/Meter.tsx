@@ -1,4 +1,5 @@
 import { costParts, costSum } from '../../client/cost.ts';
+import { accountText } from '../../protocol/account.ts';
 import { agentList, client } from '../session/daemon.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { formatCompact, formatCost } from '../ui/format.ts';
@@ -12,6 +13,7 @@ export function Meter() {
   const { threadId } = useOpenThread();
   const { usedTokens = 0, windowTokens } = useThread(({ context }) => context) ?? {};
   const costUsd = useThread((thread) => thread.costUsd);
+  const account = useThread((thread) => thread.account);
   const lastEnded = useThread(({ turns }) => turns.findLast(({ status }) => status !== 'running')?.id);
   const { value: cost, error } = useAsync(
     () => (lastEnded || costUsd ? client.call('getCost', { threadId }) : undefined),
@@ -24,6 +26,7 @@ export function Meter() {
   const context = usedTokens ? (percent === undefined ? `${used} tokens` : `${percent}%`) : undefined;
   const details = [
     context && `Context: ${used}${windowTokens ? ` of ${formatCompact(windowTokens)}` : ''} tokens`,
+    account && `Paid by: ${accountText(account)}`,
     sum ? `Cost so far: ${sum}` : error,
     ...(cost ? costParts(cost, formatCost, labelOf) : []),
   ].filter((line) => line !== undefined);

@@ -20,7 +20,7 @@ const STATES = {
   off: 'Shown only inside this page. Turn them on to hear of it when you are elsewhere.',
   unsupported: 'Shown only inside this page. On an iPhone or iPad, add it to the Home Screen to get pushes.',
 };
-const TONES = { request: 'waiting', failed: 'bad', done: 'good', test: 'idle' } as const;
+const TONES = { request: 'waiting', failed: 'bad', extra_usage: 'waiting', done: 'good', test: 'idle' } as const;
 const WITHHELD = { watched: 'Not sent: you were watching', outdated: 'Not sent: the thread had moved on' };
 
 export async function show(): Promise<void> {

@@ -32,8 +32,9 @@ self.addEventListener('push', (event) =>
 );
 
 /** A thread's newest takes the place of its last. One that was sent again, or was overtaken, makes no sound. */
-async function notify({ title, text, at, threadId }) {
-  const tag = threadId ?? 'test';
+async function notify({ kind, title, text, at, threadId }) {
+  // Extra usage is told only once, so the end of the turn must not replace it.
+  const tag = kind === 'extra_usage' ? kind : (threadId ?? 'test');
   const [shown] = await self.registration.getNotifications({ tag });
   const renotify = !(shown?.timestamp >= at);
   const options = { body: text, timestamp: at, tag, renotify, data: { threadId }, icon: '/icon-192.png' };

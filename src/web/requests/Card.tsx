@@ -119,15 +119,17 @@ export function takesEnter(event: KeyboardEvent): boolean {
 interface ReplyProps {
   label: string;
   value: string;
+  isSecret?: boolean;
   onChange(value: string): void;
   onEnter(): void;
 }
 
-export function ReplyField({ label, value, onChange, onEnter }: ReplyProps) {
+export function ReplyField({ label, value, isSecret, onChange, onEnter }: ReplyProps) {
   const { locked } = useAsking();
   return (
     <input
       className="field"
+      {...(isSecret && { type: 'password', autoComplete: 'off' })}
       aria-label={label}
       placeholder={`${label}…`}
       value={value}

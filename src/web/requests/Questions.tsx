@@ -1,5 +1,5 @@
 import { MessageCircleQuestion } from 'lucide-react';
-import { type KeyboardEvent, useId } from 'react';
+import { type KeyboardEvent, useId, useState } from 'react';
 import type { Question } from '../../protocol/records.ts';
 import { isPressed } from '../commands/keys.ts';
 import { toggled } from '../ui/store.ts';
@@ -14,7 +14,10 @@ function choiceAtFirst({ options, default: preset = [] }: Question): Choice {
 export function Questions({ questions }: { questions: Question[] }) {
   const { answer, locked, reply, setReply } = useAsking();
   const formId = useId();
-  const choices = questions.map((question, index) => reply.choices?.[index] ?? choiceAtFirst(question));
+  // The reply is saved in the browser and can move to the draft, so secrets stay out of it.
+  const [secrets, setSecrets] = useState<Record<number, Choice>>({});
+  const saved = questions.map((question, index) => reply.choices?.[index] ?? choiceAtFirst(question));
+  const choices = saved.map((choice, index) => secrets[index] ?? choice);
   const answers = choices.map(({ picked, own }) => [...picked, own.trim()].filter(Boolean));
   const unanswered = answers.findIndex(({ length }) => !length);
   const send = () =>
@@ -41,7 +44,11 @@ export function Questions({ questions }: { questions: Question[] }) {
           question={question}
           elementId={`${formId}-${index}`}
           choice={choices[index] as Choice}
-          onChange={(choice) => setReply({ choices: choices.with(index, choice) })}
+          onChange={(choice) =>
+            question.secret
+              ? setSecrets({ ...secrets, [index]: choice })
+              : setReply({ choices: saved.with(index, choice) })
+          }
           onEnter={() => goOnFrom(index)}
         />
       ))}
@@ -58,7 +65,7 @@ interface Props {
 }
 
 function QuestionFields({ question, elementId, choice, onChange, onEnter }: Props) {
-  const { id, header, text, options, multiple, optionsOnly } = question;
+  const { id, header, text, options, multiple, optionsOnly, secret } = question;
   const pick = (label: string) =>
     onChange(
       multiple ? { ...choice, picked: [...toggled(new Set(choice.picked), label)] } : { picked: [label], own: '' },
@@ -94,6 +101,7 @@ function QuestionFields({ question, elementId, choice, onChange, onEnter }: Prop
         <ReplyField
           label={options.length > 1 ? 'Something else' : 'Your answer'}
           value={choice.own}
+          isSecret={secret}
           onChange={(own) => onChange({ picked: multiple ? choice.picked : [], own })}
           onEnter={onEnter}
         />

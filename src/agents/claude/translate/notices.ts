@@ -11,6 +11,7 @@ type Level = ItemOf<'notice'>['level'];
 export class Notices {
   readonly #host: Host;
   readonly #isNew = firstTimes();
+  #signInOutput = '';
 
   constructor(host: Host) {
     this.#host = host;
@@ -33,6 +34,15 @@ export class Notices {
       ...errors.map(({ plugin, message }) => `The plugin "${plugin}" did not load: ${message}`),
     ];
     for (const [at, text] of problems.entries()) this.once(`${uuid}-${at}`, 'warning', text);
+    const signedOut = servers.filter(({ status, name }) => status === 'needs-auth' && this.#isNew(`sign in ${name}`));
+    if (!signedOut.length) return;
+    const names = signedOut.map(({ name }) => `"${name}"`).join(', ');
+    const [subject, their] =
+      signedOut.length > 1 ? [`servers ${names} need`, 'their'] : [`server ${names} needs`, 'its'];
+    const advice = 'Run `claude mcp login NAME` in this folder, then Stop everything to restart Claude.';
+    // An account comes with connectors that its owner may never have wanted.
+    const level = signedOut.every(({ source }) => source === 'claudeai') ? 'info' : 'warning';
+    this.add(`${uuid}-sign-in`, level, `The MCP ${subject} a sign-in, so Claude lacks ${their} tools. ${advice}`);
   }
 
   /** Claude's own terminal shows the level `info` only in its transcript view. */
@@ -56,7 +66,12 @@ export class Notices {
       this.once(uuid, 'warning', `The hook ${hook_name} failed. ${firstChars(stderr, 500)}`.trim());
   }
 
-  nearLimit({ uuid, rate_limit_info: { status } }: FrameOf<'rate_limit_event'>): void {
-    if (status === 'allowed_warning') this.once(uuid, 'warning', 'You are close to your usage limit. /usage shows it.');
+  /** What a command such as `awsAuthRefresh` prints, often a link to open. Each frame repeats the lines before it. */
+  signingIn({ uuid, isAuthenticating, output, error }: FrameOf<'auth_status'>): void {
+    const said = output.join('\n');
+    const added = (said.startsWith(this.#signInOutput) ? said.slice(this.#signInOutput.length) : said).trim();
+    this.#signInOutput = isAuthenticating ? said : '';
+    if (added) this.add(uuid, 'info', `Claude is signing in:\n${added}`);
+    if (error) this.once(`${uuid}-error`, 'warning', `Claude's sign-in said: ${error}`);
   }
 }

@@ -3,7 +3,7 @@
 import type { ModelUsage, SDKAssistantMessageError } from '@anthropic-ai/claude-agent-sdk';
 import type { Failure, Usage } from '../../../protocol/records.ts';
 import { string } from '../../common/fields.ts';
-import { planLimitsOf } from './plan-limits.ts';
+import { extraUsageOf, planLimitsOf } from './plan-limits.ts';
 import type { FrameOf, Host, ResultFrame, SystemFrame } from './signals.ts';
 import type { TurnEnd } from './turns.ts';
 
@@ -60,7 +60,8 @@ export class Outcome {
   /** A subscription's limit. While paid extra usage covers it, work goes on. */
   limited({ rate_limit_info: info }: FrameOf<'rate_limit_event'>, turnIsOpen: boolean): void {
     const limits = planLimitsOf(info);
-    if (limits.length) this.#host.emit({ type: 'limits', limits });
+    const extraUsage = extraUsageOf(info);
+    if (limits.length || extraUsage) this.#host.emit({ type: 'limits', limits, extraUsage });
     const blocked = info.status === 'rejected' && !info.isUsingOverage;
     const resetsAt = blocked && info.resetsAt ? info.resetsAt * 1000 : undefined;
     this.#resetsAt = resetsAt;
@@ -114,7 +115,7 @@ export class Outcome {
   }
 
   #failure(error: ErrorKind | undefined, said: string): Failure {
-    const [code, next = signInAdvice(this.#host.signInCommand)] = ADVICE.get(error) ?? OTHERWISE;
+    const [code, next = signInAdvice(this.#host.signInCommand, this.#host.keyNote)] = ADVICE.get(error) ?? OTHERWISE;
     // /login is a command of Claude's own terminal.
     const cause = said.replace(/\s*·?\s*Please run \/login\s*·?/, ' ').trim();
     const message = `${cause}${/[.!?]$/.test(cause) ? '' : '.'} ${next}`;
@@ -122,8 +123,10 @@ export class Outcome {
   }
 }
 
-export const signInAdvice = (command: string) =>
-  `Sign in with \`${command}\` in a terminal, or set ANTHROPIC_API_KEY and run \`afterturn daemon restart\`.`;
+export const signInAdvice = (command: string, keyNote?: string) =>
+  keyNote
+    ? `Sign in with \`${command}\` in a terminal. ${keyNote}`
+    : `Sign in with \`${command}\` in a terminal, or set ANTHROPIC_API_KEY and run \`afterturn daemon restart\`.`;
 
 function blockedBy(hookSaid: string): Failure {
   const reason = hookSaid.replace(/\s*\nOriginal prompt: .*/s, '').replace(/[.\s]*$/, '.');

@@ -1,4 +1,4 @@
-import type { PlanLimit } from '../../../protocol/usage.ts';
+import type { ExtraUsage, PlanLimit } from '../../../protocol/usage.ts';
 import type { FrameOf } from './signals.ts';
 
 /** `utilization` is a fraction, and `resetsAt` is in seconds. */
@@ -23,4 +23,10 @@ export function planLimitsOf({ unifiedWindows, rateLimitType, status, utilizatio
     const usedPercent = typeof window.utilization === 'number' ? Math.round(window.utilization * 100) : undefined;
     return { name: NAMES.get(key) ?? key, usedPercent, resetsAt: window.resetsAt ? window.resetsAt * 1000 : undefined };
   });
+}
+
+/** `overageInUse` alone says that a request was billed although the plan has room, so no reset ends that. */
+export function extraUsageOf({ isUsingOverage, overageInUse, resetsAt }: Info): ExtraUsage | undefined {
+  if (isUsingOverage) return { endsAt: resetsAt ? resetsAt * 1000 : undefined };
+  return overageInUse ? {} : undefined;
 }

@@ -72,6 +72,8 @@ export interface Host {
   cwd: string;
   /** What the user would type to sign in. */
   signInCommand: string;
+  /** Why an exported key is no way to sign in. */
+  keyNote?: string;
   now(): number;
   emit(event: AgentEvent): void;
   log(message: string, detail?: unknown): void;

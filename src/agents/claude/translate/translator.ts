@@ -94,15 +94,15 @@ export class Translator {
         this.prompts.lifecycle(signal);
         return this.turns.lifecycle(signal);
       case 'rate_limit_event':
-        this.#notices.nearLimit(signal);
         return this.#outcome.limited(signal, this.turns.isOpen);
       case 'conversation_reset':
         this.#tools.todos.clear();
         this.#meter.set(0);
         return this.#notices.add(signal.uuid, 'info', 'The context was cleared. Claude remembers nothing above this.');
+      case 'auth_status':
+        return this.#notices.signingIn(signal);
       case 'tool_progress':
       case 'tool_use_summary':
-      case 'auth_status':
       case 'prompt_suggestion':
         return;
       case 'host.sent':

@@ -1,5 +1,6 @@
-import type { PlanLimit } from '../../../protocol/usage.ts';
+import type { ExtraUsage, PlanLimit } from '../../../protocol/usage.ts';
 import type { RateLimits } from '../wire.ts';
+import { resetOf } from './failures.ts';
 
 const UNITS = [
   [1440, 'day'],
@@ -19,6 +20,13 @@ export function planLimitsOf({ primary, secondary, limitId, limitName }: RateLim
       resetsAt: resetsAt ? resetsAt * 1000 : undefined,
     };
   });
+}
+
+/** Codex has no flag for it: past a limit, work goes on only by spending credits. */
+export function extraUsageOf(reported: RateLimits): ExtraUsage | undefined {
+  const isSpent = [reported.primary, reported.secondary].some((window) => window && window.usedPercent >= 100);
+  const isOnCredits = isSpent && reported.credits?.hasCredits && !reported.rateLimitReachedType;
+  return isOnCredits ? { endsAt: resetOf(reported) } : undefined;
 }
 
 function lengthOf(minutes: number): string {

@@ -33,8 +33,8 @@ export function promptOf({ method, params }: ServerRequest, cwd: string, tool?: 
       };
     }
     case 'item/tool/requestUserInput': {
-      const questions = params.questions.map(({ id, header, question: text, options }) => {
-        return { id, header, text, options: options ?? [], multiple: false };
+      const questions = params.questions.map(({ id, header, question: text, options, isSecret }) => {
+        return { id, header, text, options: options ?? [], multiple: false, secret: isSecret || undefined };
       });
       return {
         request: { kind: 'question', title: questions[0]?.text ?? 'A question', questions },

@@ -8,7 +8,7 @@ import { CodexThread, textOf } from './codex-thread.ts';
 import { failureOf, resetOf, retryOf } from './failures.ts';
 import { describeGoal, goalCause } from './goal.ts';
 import type { Output } from './output.ts';
-import { planLimitsOf } from './plan-limits.ts';
+import { extraUsageOf, planLimitsOf } from './plan-limits.ts';
 import type { Proposal, Requests } from './requests.ts';
 import { Tally } from './tally.ts';
 import { type EndedTask, WAKE_TOOL, Wakes } from './wakes.ts';
@@ -120,7 +120,7 @@ export class RootThread extends CodexThread {
   limitsChanged(reported: RateLimits): void {
     this.#resetsAt = resetOf(reported);
     const limits = planLimitsOf(reported);
-    if (limits.length) this.out.to.emit({ type: 'limits', limits });
+    if (limits.length) this.out.to.emit({ type: 'limits', limits, extraUsage: extraUsageOf(reported) });
   }
 
   taskEnding(task: EndedTask, step = this.step): void {

@@ -1,0 +1,11 @@
+import type { Account } from '../../protocol/records.ts';
+import { type Fields, fields, list, string } from '../common/fields.ts';
+
+/** From the answer to `auth/status`, or its update. The protocol has only a label; Claude's adapter adds the kind. */
+export function accountOf(status: Fields): Account | undefined {
+  const active = list(status.accounts).find(({ active }) => active);
+  const label = string(active?.label);
+  if (!label) return undefined;
+  const isKey = fields(fields(active?._meta).claudeCode).kind === 'api_key';
+  return { kind: isKey ? 'api_key' : 'other', label };
+}

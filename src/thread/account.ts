@@ -1,0 +1,64 @@
+// Who pays for a thread, and what the user is told when that changes or a plan runs low.
+import { accountText } from '../protocol/account.ts';
+import type { Account } from '../protocol/records.ts';
+import type { ExtraUsage, PlanLimit } from '../protocol/usage.ts';
+import { zonedTime } from '../system/clock.ts';
+import type { Draft } from './draft.ts';
+import { addItem } from './items.ts';
+
+/** Claude's own warning follows the pace of use, and can come at a quarter of the limit. */
+const NEAR_PERCENT = 80;
+/** Stands in for a window whose end the agent does not give. */
+const DEFAULT_WINDOW_MS = 5 * 3_600_000;
+/** Reports of one window can differ a little in when it ends. */
+const RESET_DRIFT_MS = 30 * 60_000;
+
+export function noteAccount(draft: Draft, account: Account): void {
+  const old = draft.head.account;
+  if (JSON.stringify(old) === JSON.stringify(account)) return;
+  draft.edit({ account });
+  if (old && old.kind === account.kind && old.label === account.label && old.user === account.user) return;
+  if (!old && !account.note) return;
+  // A timeline gets exported and shared, so it leaves the address out.
+  const payer = accountText({ ...account, user: undefined });
+  const text = [`${old ? 'The account has changed. ' : ''}Paid by: ${payer}.`, account.note].filter(Boolean).join(' ');
+  addNotice(draft, account.kind === 'api_key' ? 'warning' : 'info', text);
+}
+
+export function noteLimits(draft: Draft, limits: PlanLimit[], extraUsage?: ExtraUsage): void {
+  const { id, agent, account } = draft.head;
+  draft.facts.push({ type: 'limits', at: draft.now, agent, limits });
+  // Several agents in the config can share one sign-in.
+  const payer = account?.user ? accountText(account) : agent;
+  const label = draft.world.labelOf?.(agent) ?? agent;
+  for (const { name, usedPercent = 0, resetsAt } of limits) {
+    const isNear = usedPercent >= NEAR_PERCENT && usedPercent < 100;
+    if (!isNear || !claimWarning(draft, `near ${payer} ${name}`, resetsAt)) continue;
+    const reset = resetsAt ? ` It resets at ${zonedTime(resetsAt)}.` : '';
+    addNotice(draft, 'warning', `You have used ${Math.round(usedPercent)}% of ${label}'s limit for ${name}.${reset}`);
+  }
+  if (!extraUsage) return;
+  const { endsAt } = extraUsage;
+  const reset = endsAt ? ` The plan's limit resets at ${zonedTime(endsAt)}.` : '';
+  const text = `${label} is on paid extra usage, which is billed on top of your plan.${reset}`;
+  if (claimWarning(draft, `extra ${payer} ${id}`, endsAt)) addNotice(draft, 'warning', text);
+  if (claimWarning(draft, `extra ${payer}`, endsAt))
+    draft.facts.push({ type: 'alert', at: draft.now, alert: { kind: 'extra_usage', text } });
+}
+
+/** True once for each key and window, across all threads and restarts. */
+function claimWarning(draft: Draft, key: string, endsAt?: number): boolean {
+  const { now } = draft;
+  const end = endsAt && endsAt > now ? endsAt : undefined;
+  const warnedUntil = draft.world.warnedUntil?.(key) ?? 0;
+  if (warnedUntil > now && (end ?? now) < warnedUntil + RESET_DRIFT_MS) return false;
+  draft.facts.push({ type: 'warned', at: now, key, until: end ?? now + DEFAULT_WINDOW_MS });
+  return true;
+}
+
+function addNotice(draft: Draft, level: 'info' | 'warning', text: string): void {
+  // A message that has no turn yet is about to get one, and the notice belongs there.
+  const atOnce = !draft.state.queue.some(({ state }) => state === 'sent');
+  const id = `account-${draft.now}-${draft.nextSeq()}`;
+  addItem(draft, { id, kind: 'notice', status: 'completed', level, text }, { atOnce });
+}
