@@ -30,6 +30,7 @@ import { fileLog, type Log } from '../system/log.ts';
 import { type DataPaths, dataPaths } from '../system/paths.ts';
 import { asRefusal } from './failure.ts';
 import { apiServer, listen } from './server.ts';
+import type { TailscalePort } from './tailscale-port.ts';
 
 /** Resolves once the daemon serves, or knows that it cannot. From then on the daemon decides when the process ends. */
 export async function startDaemon(port?: number): Promise<StartReport> {
@@ -73,13 +74,27 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
     // The answer to the call that asked for this goes out first.
     await new Promise(setImmediate);
     for (const each of [server, outer?.server]) each?.close().closeAllConnections();
+    (await tailscalePort)?.close();
     await daemon.close(keepAgents).catch((error: unknown) => log('while ending', error));
     process.exit(0);
   }
 
+  let tailscalePort: Promise<TailscalePort> | undefined;
+  function tailscale(): Promise<TailscalePort> {
+    tailscalePort ??= import('./tailscale-port.ts').then(
+      ({ TailscalePort }) => new TailscalePort(daemon, calls, startNotifier),
+    );
+    return tailscalePort;
+  }
+
+  /** Notifications link to where a phone can follow. */
+  function startNotifier(): void {
+    if (!closing) daemon.notifier.start(daemon.store.getMeta('tailscale')?.url ?? outer?.url ?? url);
+  }
+
   const calls: Calls = {
     ...hostCalls(daemon, { url: () => url, shutDown }),
-    ...remoteCalls(daemon, { url: () => url, outerUrl: () => outer?.url }),
+    ...remoteCalls(daemon, { url: () => url, outerUrl: () => outer?.url, tailscale }),
     ...setupCalls(daemon),
     ...threadCalls(daemon),
     ...steeringCalls(daemon),
@@ -117,7 +132,9 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
   log(`version ${VERSION} serves ${url}`);
   daemon.machines.start();
   daemon.workspaces.branches.start();
-  daemon.notifier.start(outer?.url ?? url);
+  startNotifier();
+  // It logs a failure itself, and tries again.
+  if (daemon.store.getMeta('tailscale')) void tailscale().then((each) => each.resume().catch(() => {}));
   daemon.scheduler.start({ ...steeringCalls(daemon), ...importCalls(daemon) });
   try {
     daemon.store.setMeta('port', Number(new URL(url).port));

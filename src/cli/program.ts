@@ -290,7 +290,9 @@ add(machine, 'add <name>', 'connect to a machine and keep it', from('machine', '
 add(machine, 'reconnect <name>', 'try an unreachable machine now', from('machine', 'reconnect'));
 add(machine, 'remove <name>', 'forget a machine; its threads go on there', from('machine', 'remove')).alias('rm');
 add(program, 'bridge', 'what another machine runs here', from('bridge', 'bridge'), { hidden: true });
-add(program, 'pair [name]', 'show a QR code that signs a phone in', from('device', 'pair'));
+add(program, 'pair [name]', 'show a QR code that signs a phone in', from('device', 'pair'))
+  .option('--tailscale', 'first serve paired devices on your tailnet, through Tailscale Serve')
+  .option('--off', 'stop serving through Tailscale instead');
 const device = addGroup(program, 'device', 'list and revoke paired devices and signed-in browsers');
 add(device, 'list', 'list them (the default)', from('device', 'list'), { isDefault: true }).alias('ls');
 add(device, 'revoke <device>', 'sign one out, at once and for good', from('device', 'revoke')).alias('rm');

@@ -10,8 +10,8 @@ export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. 
   // The port on 127.0.0.1. Without this, the last one used is kept, or else a free one is taken.
   // "port": 4727,
 
-  // A second port for paired phones, here behind a proxy that provides TLS, such as Tailscale Serve.
-  // "remoteAccess": { "hosts": ["box.example.ts.net"], "tls": "proxy", "port": 4728 },
+  // A second port for paired phones, here behind a proxy that provides TLS. "afterturn pair --tailscale" needs none.
+  // "remoteAccess": { "hosts": ["box.example.com"], "tls": "proxy", "port": 4728 },
 
   // The agent of a new thread.
   // "defaultAgent": "claude",

@@ -56,6 +56,8 @@ function disown(file: string): void {
   const cursor = copy.getMeta('cursor');
   if (cursor)
     copy.setMeta('cursor', { ...cursor, runner: { instance: 'backup', pid: 0, socket: path.join(file, 'none') } });
+  // Phones must not reach a copy at our address.
+  copy.setMeta('tailscale', undefined);
   new CleanupStore(copy.db).clear();
   copy.db.close();
 }

@@ -6,7 +6,7 @@ import { BranchState, FileList, Patch, PullRequest, Setup } from './git.ts';
 import { AgentProblem, ImportJob, ListedSession } from './imports.ts';
 import { Notification } from './notifications.ts';
 import { Attachment, Item, ItemPage, Message, Task, Thread, ThreadSummary, TurnPage, TurnRecord } from './records.ts';
-import { Device, Machine } from './remote.ts';
+import { Device, Machine, TailscaleState } from './remote.ts';
 import { Ending, WorktreeContents } from './removal.ts';
 import { RewindPreview, RewindSummary, UndoPreview } from './rewind.ts';
 import type { CallName } from './routes.ts';
@@ -53,13 +53,24 @@ export const OUTPUTS = {
     z.object({
       url: z.string(),
       expiresAt: z.number(),
-      loopbackOnly: z.boolean().describe('The config has no `remoteAccess`, so the device must forward the port'),
+      loopbackOnly: z
+        .boolean()
+        .describe('Tailscale is off and there is no `remoteAccess`, so the device must forward the port'),
     }),
   ),
   listDevices: call(
     'The paired devices and signed-in browsers',
-    z.object({ devices: z.array(Device), ownId: z.string().optional().describe('The one that calls') }),
+    z.object({
+      devices: z.array(Device),
+      ownId: z.string().optional().describe('The one that calls'),
+      tailscale: TailscaleState.optional().describe('While it is turned on'),
+    }),
   ),
+  startTailscale: call(
+    'Serve paired devices through Tailscale Serve, also after a restart',
+    z.object({ url: z.string() }),
+  ),
+  stopTailscale: call('Stop serving through Tailscale. Devices stay paired', done),
   cancelCall: call(
     'Keep the call with this Idempotency-Key from being done, if it has not arrived yet',
     z.object({ arrived: z.boolean() }),

@@ -36,6 +36,12 @@ export const Machine = Reach.extend({
 });
 export type Machine = z.infer<typeof Machine>;
 
+export const TailscaleState = z.object({
+  url: z.string().describe('Where paired devices call'),
+  problem: z.string().optional().describe('While they cannot: the cause and the next step'),
+});
+export type TailscaleState = z.infer<typeof TailscaleState>;
+
 export const Device = z.object({
   id: z.string(),
   name: z.string(),

@@ -35,6 +35,8 @@ export const ROUTES = {
   createPairingLink: { http: 'POST /pairing-links', who: 'owner', repeatable: true },
   listDevices: { http: 'GET /devices', who: 'owner' },
   revokeDevice: { http: 'DELETE /devices/:deviceId', who: 'owner' },
+  startTailscale: { http: 'POST /tailscale', who: 'owner', repeatable: true },
+  stopTailscale: { http: 'DELETE /tailscale', who: 'owner', repeatable: true },
   cancelCall: { http: 'DELETE /calls/:key', who: 'paired', repeatable: true },
 
   listMachines: { http: 'GET /machines', who: 'paired', bare: true },

@@ -37,6 +37,8 @@ interface Meta {
   port: number;
   /** Until when each warning about an account is not repeated. */
   warned: Record<string, number>;
+  /** Where Tailscale serves paired devices, while that is turned on. */
+  tailscale: { url: string };
   pushKeys: { publicKey: string; privateKey: string };
   /** `true` is from format 1, and is replaced when the daemon starts. */
   [trust: `trusted:${string}`]: Grant[] | true;

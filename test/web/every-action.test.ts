@@ -7,6 +7,7 @@ import { backgroundShell, gate, say, shell, use } from '../../src/scripted/steps
 import { limitReached } from '../away/limited.ts';
 import { untilFile } from '../cli/support.ts';
 import { commandTo } from '../remote/rig.ts';
+import { withTailscale } from '../remote/tailnet.ts';
 import { Random } from '../simulation/random.ts';
 import { codexEnvironment } from '../support/codex.ts';
 import { type Host, startHost } from '../support/host.ts';
@@ -265,6 +266,21 @@ scenario(
     expect(await page.getByRole('alert').count()).toBe(0);
   },
 );
+
+scenario('Tailscale is turned on and off', ['startTailscale', 'createPairingLink', 'stopTailscale'], async (open) => {
+  const host = await startHost({}, { setUp: withTailscale });
+  const { page, press, button, inDialog, item } = await open(host);
+  await button('Import, machines and devices').click();
+  await item('Devices').click();
+  await press(inDialog('Pair through Tailscale'), 'startTailscale', 'createPairingLink');
+  await page.getByRole('img', { name: /QR code/ }).waitFor();
+  await inDialog('Turn off Tailscale Serve').click();
+  await press(inDialog('Stop serving'), 'stopTailscale');
+  await inDialog('Pair through Tailscale').waitFor();
+  await gone(page.getByRole('img', { name: /QR code/ }));
+  expect((await host.client.call('listDevices')).tailscale).toBeUndefined();
+  expect(await page.getByRole('alert').count()).toBe(0);
+});
 
 scenario(
   'notifications are tried, sessions are imported, a message is taken back, and the demo runs',

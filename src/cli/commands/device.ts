@@ -1,29 +1,49 @@
 import { renderUnicodeCompact } from 'uqr';
 import { daemon } from '../daemon.ts';
 import { pick } from '../ids.ts';
+import { clean } from '../text/clean.ts';
 import { ago, excerpt, forwarding, shortId } from '../text/format.ts';
 import { type JsonOption, note, paint, print, report } from '../text/output.ts';
 import { reportList } from '../text/table.ts';
 
-export async function pair(name: string | undefined, options: JsonOption): Promise<void> {
-  const link = await (await daemon()).call('createPairingLink', { name });
+interface PairOptions extends JsonOption {
+  tailscale?: boolean;
+  off?: boolean;
+}
+
+export async function pair(name: string | undefined, options: PairOptions): Promise<void> {
+  const client = await daemon();
+  if (options.off) {
+    const said = 'Afterturn is not served through Tailscale. Devices stay paired until you revoke them.';
+    return report(options, await client.call('stopTailscale'), said);
+  }
+  if (options.tailscale) await client.call('startTailscale');
+  const link = await client.call('createPairingLink', { name });
   if (options.json) return report(options, link);
   // The blocks are the light modules, so the colours are set for a terminal with a light theme.
   const code = renderUnicodeCompact(link.url, { border: 2 }).split('\n');
   note(...code.map((line) => paint.bgBlack(paint.whiteBright(line))), '');
   note('Scan this, or open the link on the device. It works once, for five minutes.');
   print(link.url);
+  if (options.tailscale) {
+    note(
+      '',
+      'The device must be on your tailnet. The first visit can take a minute, while Tailscale gets a certificate.',
+      'To stop serving there, run `afterturn pair --tailscale --off`.',
+    );
+  }
   if (!link.loopbackOnly) return;
   note(
     '',
     paint.yellow('Afterturn listens only on this machine, so the device must forward the port first:'),
     `  ${forwarding(link.url)}`,
-    'For Tailscale Serve, another proxy or a certificate of your own, set "remoteAccess" in the config.',
+    'Or run `afterturn pair --tailscale`. For another proxy or a certificate of your own, set "remoteAccess" in the config.',
   );
 }
 
 export async function list(options: JsonOption): Promise<void> {
-  const { devices } = await (await daemon()).call('listDevices');
+  const { devices, tailscale } = await (await daemon()).call('listDevices');
+  if (tailscale && !options.json) note(clean(tailscale.problem ?? `Served through Tailscale at ${tailscale.url}`));
   const rows = devices.map(({ id, paired, createdAt, lastSeenAt, name }) => [
     shortId(id),
     paired ? 'paired' : 'browser',
@@ -32,7 +52,7 @@ export async function list(options: JsonOption): Promise<void> {
     excerpt(name),
   ]);
   const empty = 'No device is signed in. Try `afterturn pair` or `afterturn open`.';
-  await reportList(options, { devices }, { header: ['ID', 'KIND', 'ADDED', 'SEEN', 'NAME'], rows, empty });
+  await reportList(options, { devices, tailscale }, { header: ['ID', 'KIND', 'ADDED', 'SEEN', 'NAME'], rows, empty });
 }
 
 export async function revoke(named: string, options: JsonOption): Promise<void> {

@@ -10,7 +10,7 @@ import { confirmed } from '../ui/Confirm.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { formatTime } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
-import { Problem } from '../ui/marks.tsx';
+import { Problem, Sentence } from '../ui/marks.tsx';
 
 type Link = Output<'createPairingLink'>;
 const LOOK_AGAIN_MS = 1000;
@@ -22,15 +22,17 @@ function DevicesDialog({ close }: { close(): void }) {
   const [offer, setOffer] = useState<{ link: Link; known: string[] }>();
   const [problem, setProblem] = useState<string>();
   const { value, error } = useAsync(() => client.call('listDevices'), [round]);
-  const devices = value?.devices;
+  const [isStarting, setIsStarting] = useState(false);
+  const { devices, tailscale } = value ?? {};
   const isTaken = devices?.some(({ id, paired }) => paired && !offer?.known.includes(id));
   const link = offer && !isTaken && Date.now() < offer.link.expiresAt ? offer.link : undefined;
 
-  // The code goes away once a device has used it.
+  // The code goes away once a device has used it, and a problem once it has passed.
+  const isWaiting = !!(link ?? tailscale?.problem);
   useEffect(() => {
-    const timer = link && setInterval(() => setRound((last) => last + 1), LOOK_AGAIN_MS);
+    const timer = isWaiting ? setInterval(() => setRound((last) => last + 1), LOOK_AGAIN_MS) : undefined;
     return () => clearInterval(timer);
-  }, [link]);
+  }, [isWaiting]);
 
   function run(work: Promise<void>) {
     setProblem(undefined);
@@ -39,6 +41,25 @@ function DevicesDialog({ close }: { close(): void }) {
 
   async function pair() {
     setOffer({ link: await client.call('createPairingLink', {}), known: devices?.map(({ id }) => id) ?? [] });
+  }
+
+  async function pairThroughTailscale() {
+    setIsStarting(true);
+    try {
+      await client.call('startTailscale');
+      await pair();
+    } finally {
+      setIsStarting(false);
+      setRound((last) => last + 1);
+    }
+  }
+
+  async function stopTailscale() {
+    const warning = 'Devices cannot reach Afterturn there until you turn it on again. They stay paired.';
+    if (!(await confirmed('Stop serving through Tailscale?', warning, 'Stop serving'))) return;
+    await client.call('stopTailscale');
+    setOffer(undefined);
+    setRound((last) => last + 1);
   }
 
   async function revoke(deviceId: string, name: string) {
@@ -66,7 +87,7 @@ function DevicesDialog({ close }: { close(): void }) {
             <li key={id}>
               <div>
                 <strong>{name}</strong>
-                {id === value.ownId && <span className="badge">This browser</span>}
+                {id === value?.ownId && <span className="badge">This browser</span>}
                 {paired && <span className="badge">Paired</span>}
                 <span className="muted">
                   Added {formatTime(createdAt)}
@@ -80,12 +101,37 @@ function DevicesDialog({ close }: { close(): void }) {
           ))}
         </ul>
       )}
-      {link && <Pairing link={link} />}
-      {devices && !link && (
+      {tailscale && (
+        <ul className="bare-list boxed remote-list">
+          <li>
+            <div>
+              <strong>Tailscale</strong>
+              <span className="mono muted truncate">{tailscale.url}</span>
+            </div>
+            <Button look="quiet" aria-label="Turn off Tailscale Serve" onClick={() => run(stopTailscale())}>
+              Turn off
+            </Button>
+            {tailscale.problem && tailscale.problem !== problem && (
+              <p className="remote-problem">
+                <Sentence text={tailscale.problem} />
+              </p>
+            )}
+          </li>
+        </ul>
+      )}
+      {link && <Pairing link={link} isOnTailnet={!!tailscale} />}
+      {devices && (!link || link.loopbackOnly) && (
         <div className="actions">
-          <Button look="primary" icon={QrCode} data-autofocus onClick={() => run(pair())}>
-            Pair a device
-          </Button>
+          {(!tailscale || tailscale.problem) && (
+            <Button disabled={isStarting} onClick={() => run(pairThroughTailscale())}>
+              {isStarting ? 'Setting up…' : 'Pair through Tailscale'}
+            </Button>
+          )}
+          {!link && (
+            <Button look="primary" icon={QrCode} data-autofocus onClick={() => run(pair())}>
+              Pair a device
+            </Button>
+          )}
         </div>
       )}
       <Problem text={error ?? problem} />
@@ -93,7 +139,7 @@ function DevicesDialog({ close }: { close(): void }) {
   );
 }
 
-function Pairing({ link: { url, loopbackOnly } }: { link: Link }) {
+function Pairing({ link: { url, loopbackOnly }, isOnTailnet }: { link: Link; isOnTailnet: boolean }) {
   const image = `data:image/svg+xml,${encodeURIComponent(renderSVG(url, { border: 3 }))}`;
   return (
     <div className="pairing">
@@ -101,10 +147,15 @@ function Pairing({ link: { url, loopbackOnly } }: { link: Link }) {
       <p>
         Scan this on the device. It works once, for five minutes. <CopyButton label="Copy link" text={url} />
       </p>
+      {isOnTailnet && (
+        <p className="muted">
+          The device must be on your tailnet. The first visit can take a minute, while Tailscale gets a certificate.
+        </p>
+      )}
       {loopbackOnly && (
         <p className="muted">
-          Afterturn listens only on this machine, so the device must forward port {new URL(url).port} over SSH. For
-          Tailscale Serve or a certificate of your own, set <code>remoteAccess</code> in the config.
+          Afterturn listens only on this machine, so the device must forward port {new URL(url).port} over SSH. Or pair
+          through Tailscale, or set <code>remoteAccess</code> in the config.
         </p>
       )}
     </div>

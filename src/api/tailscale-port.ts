@@ -1,0 +1,158 @@
+// A port for paired devices behind Tailscale Serve, which is opened and closed while the daemon runs.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Calls } from '../daemon/calls/calls.ts';
+import type { TailscaleAccess } from '../daemon/calls/remote.ts';
+import type { Daemon } from '../daemon/daemon.ts';
+import { findTailscale, httpsName, refusal, serveSettings } from '../daemon/tailscale/program.ts';
+import { Serve } from '../daemon/tailscale/serve.ts';
+import { AfterturnError, messageOf } from '../protocol/errors.ts';
+import type { TailscaleState } from '../protocol/remote.ts';
+import { SERVER_OPTIONS, serveApi } from './server.ts';
+
+/**
+ * Not 443, which stays free for the user's own Serve. A page served there later could read a phone's token, which the
+ * browser keeps by origin. Nor does Funnel work on ports like this one.
+ */
+const FIRST_PORT = 4743;
+const FIRST_RETRY_MS = 1000;
+const MAX_RETRY_MS = 60_000;
+/** Tailscale drops the setting of a process a moment after that has ended. */
+const RELEASE_MS = 500;
+
+export class TailscalePort implements TailscaleAccess {
+  readonly #daemon: Daemon;
+  readonly #calls: Calls;
+  readonly #onChange: () => void;
+  #open?: { serve: Serve; close(): Promise<void> };
+  #problem = 'Tailscale Serve is starting.';
+  #lastChange: Promise<unknown> = Promise.resolve();
+  #retry?: NodeJS.Timeout;
+  #retryMs = FIRST_RETRY_MS;
+  #isClosed = false;
+
+  /** `onChange` is called when it is turned on or off. */
+  constructor(daemon: Daemon, calls: Calls, onChange: () => void) {
+    this.#daemon = daemon;
+    this.#calls = calls;
+    this.#onChange = onChange;
+  }
+
+  state(): TailscaleState | undefined {
+    const stored = this.#daemon.store.getMeta('tailscale');
+    return stored && { ...stored, problem: this.#open ? undefined : this.#problem };
+  }
+
+  turnOn(): Promise<string> {
+    return this.#inTurn(() => this.#serve({ mayMove: true }));
+  }
+
+  turnOff(): Promise<void> {
+    return this.#inTurn(async () => {
+      this.#remember(undefined);
+      await this.#open?.close();
+    });
+  }
+
+  resume(): Promise<string | undefined> {
+    return this.#inTurn(async () => this.state() && this.#serve({ mayMove: false }));
+  }
+
+  /** For the daemon's end. It stays turned on for the next one. */
+  close(): void {
+    this.#isClosed = true;
+    clearTimeout(this.#retry);
+    void this.#open?.close();
+  }
+
+  /** One change at a time. While it is turned on and not open, it is tried again. */
+  #inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
+    const result = this.#lastChange.then(change);
+    this.#lastChange = result
+      .catch((error: unknown) => this.#noteProblem(error))
+      .then(() => {
+        clearTimeout(this.#retry);
+        if (this.#isClosed || this.#open || !this.state()) return;
+        this.#retry = setTimeout(() => this.resume().catch(() => {}), this.#retryMs);
+        this.#retryMs = Math.min(this.#retryMs * 2, MAX_RETRY_MS);
+      })
+      .catch((error: unknown) => this.#daemon.log('cannot keep Tailscale Serve going', error));
+    return result;
+  }
+
+  #noteProblem(error: unknown): void {
+    if (this.#problem !== messageOf(error)) this.#daemon.log(`not served through Tailscale: ${messageOf(error)}`);
+    this.#problem = messageOf(error);
+  }
+
+  /** Without `mayMove` it keeps to the stored address, since another name can mean another tailnet, with other people. */
+  async #serve({ mayMove }: { mayMove: boolean }): Promise<string> {
+    const program = await findTailscale();
+    const host = await httpsName(program);
+    const known = URL.parse(this.state()?.url ?? '');
+    let { ports, targets } = await serveSettings(program);
+    if (known?.hostname === host && this.#open && targets.includes(this.#open.serve.target)) return known.origin;
+    await this.#open?.close();
+    if (known && known.hostname !== host && !mayMove) {
+      const advice = 'Switch back, or run `afterturn pair --tailscale` to serve under that name and pair again.';
+      throw refusal(`Tailscale calls this machine ${host}, not ${known.hostname}. ${advice}`);
+    }
+    let port = Number(known?.port ?? FIRST_PORT);
+    if (ports.includes(port)) ({ ports } = await sleep(RELEASE_MS).then(() => serveSettings(program)));
+    if (known?.hostname === host && ports.includes(port)) {
+      throw refusal(
+        `Another Serve setting has port ${port}, which paired phones use. Remove it (see \`tailscale serve status --json\`), or run \`afterturn pair --tailscale --off\` and pair again on another port.`,
+      );
+    }
+    while (ports.includes(port)) port++;
+    const address = new URL(`https://${host}:${port}`);
+    await this.#listen(program, address);
+    return address.origin;
+  }
+
+  async #listen(program: string, address: URL): Promise<void> {
+    const entrance = { scheme: 'https', hosts: [address.hostname], pairedOnly: true } as const;
+    const server = serveApi(createServer(SERVER_OPTIONS), this.#daemon, this.#calls, entrance);
+    // The server's own list leaves out WebSockets.
+    const sockets = new Set<Socket>();
+    server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    server.on('error', (error) => this.#daemon.log('on the port behind Tailscale', error));
+    let serve: Serve | undefined;
+    const close = async () => {
+      this.#open = undefined;
+      const ended = serve?.end();
+      server.close();
+      for (const socket of sockets) socket.destroy();
+      await ended;
+    };
+    try {
+      serve = new Serve(program, Number(address.port), server);
+      await serve.ready;
+      if (this.#isClosed) throw new AfterturnError('daemon_unavailable', 'The daemon is ending. Try again.');
+      this.#remember(address.origin);
+    } catch (error) {
+      await close();
+      throw error;
+    }
+    this.#open = { serve, close };
+    this.#daemon.log(`serves paired devices at ${address.origin}`);
+    const openedAt = Date.now();
+    void serve.ended.then((reason) =>
+      this.#inTurn(async () => {
+        if (this.#open?.serve !== serve) return;
+        if (Date.now() - openedAt > MAX_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
+        this.#noteProblem(reason);
+        await close();
+      }),
+    );
+  }
+
+  #remember(url: string | undefined): void {
+    const { store } = this.#daemon;
+    store.db.transaction(true, () => store.setMeta('tailscale', url ? { url } : undefined));
+    this.#onChange();
+  }
+}
