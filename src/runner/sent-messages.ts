@@ -17,10 +17,12 @@ export class SentMessages {
   #silentTurnId?: string;
   /** The last since a message was sent, which may say why no reply comes. */
   #warning?: string;
+  /** Such as a compaction, which a slow model can take very long over. */
+  #hasActivity = false;
 
-  /** The agent has a message to take up, and is not waiting for the user. */
+  /** The agent has a message to take up, and is neither waiting for the user nor known to be busy. */
   get awaitAgent(): boolean {
-    return this.#pending.size > 0 && this.#openRequests.size === 0;
+    return this.#pending.size > 0 && this.#openRequests.size === 0 && !this.#hasActivity;
   }
 
   /** A slash command can do all of its work with no output. */
@@ -57,6 +59,9 @@ export class SentMessages {
       case 'task.started':
         if (!event.task.parentId) this.#silentTurnId = undefined;
         break;
+      case 'activity':
+        this.#hasActivity = event.activity !== undefined;
+        break;
       case 'request.opened':
         this.#openRequests.add(event.request.id);
         break;
@@ -65,6 +70,7 @@ export class SentMessages {
         break;
       case 'turn.ended':
         this.#openRequests.clear();
+        this.#hasActivity = false;
         return this.#judge(event);
       default:
         break;

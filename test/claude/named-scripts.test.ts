@@ -12,7 +12,13 @@ const FILES = {
   'server.js': "import './lib/d.js';\n",
   'lib/d.js': '',
   'package.json': '{"scripts": {"lint": "node lib/d.js", "other": "./a.sh"}}',
-  Makefile: '',
+  Makefile: [
+    '.PHONY: serve check lint',
+    'serve:\n\tnode server.js',
+    'check: lint\n\t@make lint',
+    'lint:\n\n\t@sh lib/b.sh',
+    'every: $(SOME)',
+  ].join('\n'),
   'out.log': '',
 };
 
@@ -23,7 +29,9 @@ test.for([
   [{ command: 'bash -c "cd lib && sh b.sh"' }, ['lib/b.sh']],
   [{ command: 'node', args: ['server.js', 'out.log'] }, ['server.js', 'lib/d.js']],
   [{ command: ['node', 'lib/d.js'] }, ['lib/d.js']],
-  [{ command: 'npm run lint; make check' }, ['package.json', 'Makefile', 'lib/d.js']],
+  [{ command: 'npm run lint; make check' }, ['package.json', 'Makefile', 'lib/b.sh', 'lib/d.js']],
+  [{ command: 'make -j 4' }, ['Makefile', 'server.js', 'lib/d.js']],
+  [{ command: 'make every' }, ['Makefile', 'server.js', 'lib/b.sh', 'lib/d.js']],
   [{ command: 'eslint server.js; python -m black "my tools/c.py"; node -v > out.log; touch ./out.log' }, []],
 ])('%j runs %j', ([value, expected]) => {
   const cwd = scratchFolder();

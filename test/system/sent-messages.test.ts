@@ -40,7 +40,7 @@ test('an unanswered call ends the agent with the reason, unless its answer could
   expect(failureOf(agent)).toContain('did not answer a call (send) within 2 minutes');
 });
 
-test('so does a message that is not taken up, once no turn or question explains that', async () => {
+test('so does a message that is not taken up, once no turn, question or compaction explains that', async () => {
   const agent = await start();
   await agent.send('Hello');
   agent.emit({ type: 'request.opened', request: { id: 'r', kind: 'question', title: 'Sure?', questions: [] } });
@@ -50,6 +50,10 @@ test('so does a message that is not taken up, once no turn or question explains 
   await vi.advanceTimersByTimeAsync(60 * MINUTE_MS);
   expect(failureOf(agent)).toBeUndefined();
   agent.emit({ type: 'turn.ended', id: 'own', status: 'completed' });
+  agent.emit({ type: 'activity', activity: { kind: 'compacting' } });
+  await vi.advanceTimersByTimeAsync(60 * MINUTE_MS);
+  expect(failureOf(agent)).toBeUndefined();
+  agent.emit({ type: 'activity' });
   await vi.advanceTimersByTimeAsync(11 * MINUTE_MS);
   expect(failureOf(agent)).toContain('did not take the message up');
 });

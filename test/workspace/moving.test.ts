@@ -47,6 +47,15 @@ test('an agent that cannot resume in the new place is told of the conversation',
   expect(JSON.stringify((await host.model.requested('second')).body)).toContain('quince');
 });
 
+test('an agent that is at work can be steered after its folder has moved', async () => {
+  const host = await startHost({ edit: [use(WRITES.claude)] });
+  const thread = await host.thread({ mode: 'default' });
+  await thread.send('##edit');
+  await thread.request();
+  fs.renameSync(host.cwd, path.join(host.home, 'moved'));
+  expect(await thread.send('Leave that file', { whenBusy: 'steer' })).toMatchObject({ state: 'sent' });
+});
+
 test('a moved project is named as gone, and its threads, their diffs and their worktrees follow it', async () => {
   const host = await startHost({ work: runs('echo 1 > one.txt') }, inRepository({ 'part/a': '' }));
   const [plain, inner, inTree] = [

@@ -1,5 +1,4 @@
 import type { Adapter } from '../adapter.ts';
-import { inspectFolder as inspectClaudeFiles } from '../claude/folder.ts';
 import { findProjectFiles } from '../common/folders.ts';
 import type { Preset } from './presets.ts';
 
@@ -23,7 +22,7 @@ export function acp(preset: Preset): Adapter {
     rulesIn: preset.rulesIn,
 
     inspectFolder(cwd, launch, stateFolder) {
-      const read = preset.readsClaudeFiles ? inspectClaudeFiles(cwd, launch, stateFolder) : [];
+      const read = (preset.alsoReads ?? []).flatMap((inspect) => inspect(cwd, launch, stateFolder));
       const present = findProjectFiles(cwd, launch, preset.projectFiles);
       return [...read, ...present.filter(({ path }) => !read.some((finding) => finding.path === path))];
     },

@@ -6,6 +6,8 @@ import type { Ranks } from '../../protocol/ranks.ts';
 import type { Failure, Settings } from '../../protocol/records.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { type AgentContext, AgentFailure, type Connection } from '../adapter.ts';
+import { projectOf } from '../claude/folder.ts';
+import { rememberOwnRules } from '../claude/own-rules.ts';
 import { contentOf } from '../common/attachments.ts';
 import { type Fields, fields, string } from '../common/fields.ts';
 import { guarded } from '../common/guarded.ts';
@@ -14,7 +16,7 @@ import { withinCallLimit } from '../common/process.ts';
 import { environmentOf } from './environment.ts';
 import { addNotice, type Surroundings } from './frames.ts';
 import { type Offer, shakeHands, unlessSigningIn, unlessStuck } from './handshake.ts';
-import { folderProblem } from './hints.ts';
+import { claudeRulesNamedIn, folderProblem } from './hints.ts';
 import { type Program, prepare } from './launch.ts';
 import { failureOf, reasonIn } from './outcome.ts';
 import type { Preset } from './presets.ts';
@@ -133,7 +135,11 @@ class AcpConnection implements Connection {
   }
 
   async answer(requestId: string, answer: Decided): Promise<void> {
-    this.#translator.requests.answer(requestId, answer);
+    const { requests } = this.#translator;
+    const { stateFolder, cwd } = this.#context;
+    const granted = answer.decision === 'allow_always' && requests.lastingOption(requestId);
+    requests.answer(requestId, answer);
+    if (granted) rememberOwnRules(stateFolder, projectOf(cwd), claudeRulesNamedIn(granted));
   }
 
   async configure(settings: Settings): Promise<void> {

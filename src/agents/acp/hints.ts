@@ -36,6 +36,14 @@ export function folderProblem(agentName: string | undefined, cwd: string): strin
   return `Over ACP, OpenCode takes the folder ${cwd} for ${other}. Use the agent "opencode", or take the % out of the folder's name.`;
 }
 
+/** The rules that claude-agent-acp 0.117 may write into the project for a lasting option, as far as its label names them. */
+export function claudeRulesNamedIn(label: string): string[] {
+  const [, named, forCommands] = /^Yes, and don't ask again for (.+?)( commands)?$/s.exec(label) ?? [];
+  if (!named || named === 'similar') return [];
+  if (!forCommands) return [`WebFetch(domain:${named})`];
+  return named.split(/,? and |, /).flatMap((command) => [`Bash(${command})`, `Bash(${command}:*)`]);
+}
+
 /** Gemini CLI 0.72 reports a change of mode as reply text. */
 export const modeNamedIn = (text: string) => /^\[MODE_UPDATE\] (\w+)$/.exec(text)?.[1];
 

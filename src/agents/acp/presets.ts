@@ -1,7 +1,9 @@
 // The ACP agents that need no command in the config.
 import { RANK, type Ranks } from '../../protocol/ranks.ts';
 import type { Adapter } from '../adapter.ts';
+import { inspectFolder as claudeFiles } from '../claude/folder.ts';
 import type { Program } from '../discovery.ts';
+import { inspectFolder as openCodeFiles } from '../opencode/folder.ts';
 import { geminiRulesIn } from './gemini-rules.ts';
 
 export interface Preset extends Program {
@@ -16,8 +18,8 @@ export interface Preset extends Program {
   loginPrompt?: string;
   /** What each path in a project can hold that runs code or grants permission. */
   projectFiles: Record<string, string>;
-  /** It takes hooks or MCP servers from Claude's project files too. */
-  readsClaudeFiles?: boolean;
+  /** Other agents' project files that it reads too. Their adapters know which parts of those need trust. */
+  alsoReads?: Adapter['inspectFolder'][];
 }
 
 const SETTINGS = 'Settings that can name hooks, MCP servers or permission rules';
@@ -53,7 +55,7 @@ export const CURSOR: Preset = {
   install: 'curl https://cursor.com/install -fsS | bash',
   signIn: 'Run `cursor-agent login` in a terminal, or set CURSOR_API_KEY.',
   projectFiles: { '.cursor/mcp.json': MCP, '.cursor/hooks.json': CODE, '.cursor/cli.json': 'Permission rules' },
-  readsClaudeFiles: true,
+  alsoReads: [claudeFiles],
 };
 
 export const GROK: Preset = {
@@ -63,7 +65,7 @@ export const GROK: Preset = {
   install: 'curl -fsSL https://x.ai/cli/install.sh | bash',
   signIn: 'Run `grok login` in a terminal.',
   projectFiles: { '.grok/config.toml': SETTINGS, '.grok/hooks': CODE, '.grok/plugins': CODE, ...CURSOR.projectFiles },
-  readsClaudeFiles: true,
+  alsoReads: [claudeFiles],
 };
 
 export const CODEBUDDY: Preset = {
@@ -96,12 +98,11 @@ export const OMP: Preset = {
         (name) => [name, MCP],
       ),
     ),
-    ...Object.fromEntries(
-      ['.omp', '.codex', '.opencode', 'opencode.json', 'opencode.jsonc'].map((name) => [name, SETTINGS]),
-    ),
+    '.omp': SETTINGS,
+    '.codex': SETTINGS,
     'bunfig.toml': 'Scripts that Bun loads first',
   },
-  readsClaudeFiles: true,
+  alsoReads: [claudeFiles, openCodeFiles],
 };
 
 /** Any command from the config. It could be any agent, so the files of every known one count. */
@@ -115,5 +116,5 @@ export const ANY: Preset = {
     { '.pi': SETTINGS, '.qwen/settings.json': SETTINGS },
     ...[GROK, CODEBUDDY, OMP].map(({ projectFiles }) => projectFiles),
   ),
-  readsClaudeFiles: true,
+  alsoReads: OMP.alsoReads,
 };

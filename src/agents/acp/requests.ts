@@ -37,6 +37,12 @@ export class Requests {
     this.#around.emit({ type: 'request.opened', request: { ...request, id, taskId, itemId, carriesNote: 'never' } });
   }
 
+  /** The label of what "Always allow" would grant. */
+  lastingOption(id: string): string | undefined {
+    const request = this.#open.get(id)?.request;
+    return request?.kind === 'approval' ? request.always : undefined;
+  }
+
   answer(id: string, answer: Decided): void {
     const waiting = this.#open.get(id);
     if (!waiting) return;

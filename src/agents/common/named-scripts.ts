@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Found } from '../../protocol/agents.ts';
 import { isInside } from '../../system/paths.ts';
 import { readWhole } from './files.ts';
+import { linesRunBy } from './recipes.ts';
 
 interface Project {
   cwd: string;
@@ -16,6 +17,7 @@ const MAX_TEXT_CHARS = 200_000;
 const MAX_WORDS = 200;
 const MAX_FOLDERS = 20;
 const MAX_NESTING = 3;
+const LOOKUPS_PER_RECIPE_FILE = 200;
 const SCRIPT = 'A script that one of these runs';
 /** The next file after one of these is run. */
 const INTERPRETER =
@@ -26,11 +28,14 @@ const PREFIX =
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/;
 /** Programs that take their commands from a file of a fixed name. */
 const TASK_FILES: [RegExp, string[]][] = [
-  [/^make$/, ['GNUmakefile', 'makefile', 'Makefile']],
-  [/^just$/, ['justfile', 'Justfile', '.justfile']],
   [/^pre[-_]commit$/, ['.pre-commit-config.yaml']],
   [/lefthook$/, ['lefthook.yml', '.lefthook.yml', 'lefthook-local.yml']],
 ];
+/** The same, where a command runs only some of the file's recipes. */
+const RECIPE_FILES = new Map([
+  ['make', ['GNUmakefile', 'makefile', 'Makefile']],
+  ['just', ['justfile', 'Justfile', '.justfile']],
+]);
 const QUOTED = /"([^"\n]*)"|'([^'\n]*)'|\\(.)/g;
 /** A separator of commands, or a word with the redirection before it, if any. */
 const TOKEN = /[;|&\n()`]|([<>]{1,3}[ \t]{0,20})?((?:"[^"\n]*"|'[^'\n]*'|\\.|[^\s;|&()`<>])+)/g;
@@ -54,7 +59,7 @@ export function scriptsNamedIn({ path: file, value }: Pick<Found, 'path' | 'valu
       finder.add([...JS_ENDINGS.map((ending) => name + ending), name.replace(/js$/, 'ts')], [own]);
   else if (file.endsWith('.py'))
     for (const [, name = ''] of text.matchAll(PYTHON_IMPORT)) finder.add(pythonFiles(name));
-  else finder.inCommands(text.replace(/^[ \t]*(- )?(command|entry|run):|^\t[@-]+/gm, ''));
+  else finder.inCommands(text.replace(/^[ \t]*(- )?(command|entry|run):/gm, ''));
   return finder.found;
 }
 
@@ -66,6 +71,7 @@ class ScriptFinder {
   readonly #project: Project;
   readonly #folders: string[];
   readonly #bounds: string[];
+  readonly #recipesRead = new Set<string>();
 
   /** Relative paths are tried from each of the `folders`. Only files inside one of the `bounds` count. */
   constructor(project: Project, folders: string[], bounds: string[]) {
@@ -126,7 +132,22 @@ class ScriptFinder {
         awaitsScript = isOption || /^(-r|--require|--import|--loader)$/.test(before);
       if (INTERPRETER.test(program) && (word !== '.' || at === first)) awaitsScript = true;
       if (PACKAGE_MANAGER.test(program)) this.#addPackageScript(words.slice(at + 1, MAX_WORDS));
+      const recipeFiles = RECIPE_FILES.get(program);
+      if (recipeFiles) this.#addRecipes(recipeFiles, words.slice(at + 1, MAX_WORDS));
       for (const [name, files] of TASK_FILES) if (name.test(program.replace(/^-m/, ''))) this.add(files);
+    }
+  }
+
+  /** The whole file needs trust. But other recipes, such as `run`, name the very code that the agent is there to edit. */
+  #addRecipes(names: string[], words: string[]): void {
+    for (const file of this.#filesNamed(names, this.#folders)) {
+      this.found.push({ path: file, what: SCRIPT, runsNothing: true });
+      const run = [file, ...words].join(' ');
+      if (this.#recipesRead.has(run) || this.#project.lookupsLeft < 0) continue;
+      this.#project.lookupsLeft -= LOOKUPS_PER_RECIPE_FILE;
+      this.#recipesRead.add(run);
+      if (!this.#folders.includes(path.dirname(file))) this.#folders.push(path.dirname(file));
+      this.inCommands(linesRunBy(words, readWhole(file)?.slice(0, MAX_TEXT_CHARS) ?? ''));
     }
   }
 

@@ -1,4 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Message } from '../../protocol/records.ts';
@@ -23,11 +24,10 @@ export function steeringCalls(daemon: Daemon) {
   }
 
   function actMaybeStarting(threadId: string, input: ThreadInput) {
-    const state = engine.state(threadId);
-    const { run, agent, cwd } = state.head;
-    // An agent that is at work can still be told things.
-    if (!run || !state.turn) requireFolder(state.head);
-    requireTrust(store, agents.get(agent), cwd);
+    const { head, turn } = engine.state(threadId);
+    // An agent that is at work can still be told things when its folder is gone.
+    if (!turn) requireFolder(head);
+    if (existsSync(head.cwd)) requireTrust(store, agents.get(head.agent), head.cwd);
     return act(threadId, input);
   }
 
