@@ -1,7 +1,8 @@
 // The code for macOS, run on this system. The stand-in for launchctl gives the words and codes that users have reported.
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { signInAdvice } from '../../src/agents/claude/translate/outcome.ts';
 import { serviceFor } from '../../src/cli/service/manager.ts';
 import { nodePath } from '../../src/system/node-path.ts';
 import { dataPaths } from '../../src/system/paths.ts';
@@ -35,4 +36,12 @@ test('with nobody logged in at the screen, the install says so', async () => {
   const launchctl = "echo 'Bootstrap failed: 125: Domain does not support specified action' >&2; exit 125";
   const home = pretendToBeOn('darwin', { launchctl });
   await expect(serviceFor(dataPaths(home)).register()).rejects.toThrow(/125: Domain.*\nLog in at this Mac's screen/);
+});
+
+test('over SSH, the advice to sign in names the locked Keychain', () => {
+  pretendToBeOn('darwin');
+  for (const name of ['SSH_CONNECTION', 'SSH_TTY']) vi.stubEnv(name, '');
+  expect(signInAdvice('claude auth login')).not.toContain('Keychain');
+  vi.stubEnv('SSH_CONNECTION', '127.0.0.1 50000 127.0.0.1 22');
+  expect(signInAdvice('claude auth login')).toMatch(/Keychain locked.*afterturn service install/);
 });

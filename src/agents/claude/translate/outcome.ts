@@ -3,6 +3,7 @@
 import type { ModelUsage, SDKAssistantMessageError } from '@anthropic-ai/claude-agent-sdk';
 import type { Failure, Usage } from '../../../protocol/records.ts';
 import { string } from '../../common/fields.ts';
+import { keychainAdvice } from '../../common/keychain.ts';
 import { extraUsageOf, planLimitsOf } from './plan-limits.ts';
 import type { FrameOf, Host, ResultFrame, SystemFrame } from './signals.ts';
 import type { TurnEnd } from './turns.ts';
@@ -124,9 +125,10 @@ export class Outcome {
 }
 
 export const signInAdvice = (command: string, keyNote?: string) =>
-  keyNote
+  (keyNote
     ? `Sign in with \`${command}\` in a terminal. ${keyNote}`
-    : `Sign in with \`${command}\` in a terminal, or set ANTHROPIC_API_KEY and run \`afterturn daemon restart\`.`;
+    : `Sign in with \`${command}\` in a terminal, or set ANTHROPIC_API_KEY and run \`afterturn daemon restart\`.`) +
+  keychainAdvice();
 
 function blockedBy(hookSaid: string): Failure {
   const reason = hookSaid.replace(/\s*\nOriginal prompt: .*/s, '').replace(/[.\s]*$/, '.');

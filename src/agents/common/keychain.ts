@@ -1,0 +1,12 @@
+/**
+ * Sentences to add to the advice for a missing sign-in, or nothing. The lock belongs to the login session, which a process
+ * inherits along with these variables, so a new sign-in at the Mac's screen would not help.
+ */
+export function keychainAdvice(): string {
+  if (process.platform !== 'darwin' || !(process.env.SSH_CONNECTION || process.env.SSH_TTY)) return '';
+  return (
+    ' If you are signed in already: Afterturn was started over SSH, where macOS keeps the Keychain locked.' +
+    " Log in at that Mac's screen, and run `afterturn service install` and then `afterturn daemon stop` there." +
+    ' From then on it starts in that session, also when you connect over SSH.'
+  );
+}
