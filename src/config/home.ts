@@ -6,6 +6,7 @@ import type { AgentConfig, ConfigFile } from './schema.ts';
 export function withHomeExpanded(config: ConfigFile): ConfigFile {
   const expanded = structuredClone(config);
   const { agents = {}, notify = [], remoteAccess } = expanded;
+  if (config.worktreeFolder) expanded.worktreeFolder = expandHome(config.worktreeFolder);
   for (const agent of Object.values(agents)) expandAgent(agent);
   for (const hook of notify) hook.command &&= hook.command.map(argument) as typeof hook.command;
   if (remoteAccess && remoteAccess.tls !== 'proxy')

@@ -1,5 +1,7 @@
+import path from 'node:path';
 import { z } from 'zod';
 import { AlertKind } from '../protocol/notifications.ts';
+import { expandHome } from '../system/paths.ts';
 
 const minutes = z.number().positive().max(10_000).optional();
 const word = z
@@ -80,6 +82,10 @@ export const ConfigFile = z.strictObject({
     .max(3600)
     .optional()
     .describe('How long one git command of a snapshot may take. Default: 30'),
+  worktreeFolder: word
+    .refine((folder) => path.isAbsolute(expandHome(folder)), 'give a full path, such as "~/worktrees"')
+    .optional()
+    .describe('Where new worktrees go. Default: in the data folder, or ~/.afterturn/worktrees if that has a space'),
   notify: z.array(Hook).optional().describe('Commands and webhooks that get each notification. Default: none'),
   delegation: z.boolean().optional().describe('Offer agents the tools to hand work to other agents. Default: true'),
   agents: z.record(z.string().regex(/^[a-z][a-z0-9_-]*$/, 'use lower-case letters, digits, - and _'), Agent).optional(),

@@ -31,6 +31,9 @@ export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. 
   // When git takes longer than this over a snapshot of a turn's files, snapshots pause.
   // "snapshotTimeoutSeconds": 30,
 
+  // Where new worktrees go. Without this, in the data folder, or in ~/.afterturn/worktrees if its path has a space.
+  // "worktreeFolder": "~/worktrees",
+
   // Commands and webhooks for when a thread needs you, fails or is done. \`afterturn notifications test\` tries them.
   // "notify": [{ "command": ["my-notifier"] }, { "webhook": "https://example.com/hook", "on": ["request", "failed"] }],
 

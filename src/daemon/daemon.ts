@@ -7,7 +7,7 @@ import { Store } from '../store/store.ts';
 import { BUILD_ID } from '../system/build.ts';
 import { settlesWithin, systemClock } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
-import type { DataPaths } from '../system/paths.ts';
+import { type DataPaths, defaultWorktreeFolder } from '../system/paths.ts';
 import { Access } from './access.ts';
 import { Agents } from './agents.ts';
 import { CallLog } from './call-log.ts';
@@ -104,6 +104,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
 
   return {
     paths,
+    worktreeFolder: config.worktreeFolder ?? defaultWorktreeFolder(paths),
     log,
     store,
     access,

@@ -44,7 +44,10 @@ export const OUTPUTS = {
   shutDown: call('End the daemon', done),
   backUp: call(
     'Copy the database, attachments, snapshots and config into a folder that can serve as a data folder',
-    z.object({ path: z.string() }),
+    z.object({
+      path: z.string(),
+      worktreesOutside: z.array(z.string()).describe('Worktrees outside the data folder. No worktree is copied'),
+    }),
   ),
   createSignInLink: call('A link that signs one browser in, once', z.object({ url: z.string() })),
   signIn: call("Trade a link's code for a browser's own token. Needs no token", z.object({ token: z.string() })),

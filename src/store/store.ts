@@ -46,6 +46,8 @@ interface Meta {
   [consent: `consent:${string}`]: string[];
   /** The folder that a worktree's folder was made from. */
   [worktree: `worktree:${string}`]: string;
+  /** The data folder that made each worktree which lies outside it, by the worktree's top. */
+  worktreeOwners: Record<string, string>;
   /** The approved set-up command, by a repository's git folder. */
   [setup: `setup:${string}`]: string;
   /** The scripts that it runs, as they were approved. */

@@ -1,3 +1,4 @@
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 
@@ -40,6 +41,16 @@ export function dataPaths(folder = dataFolder()) {
   };
 }
 export type DataPaths = ReturnType<typeof dataPaths>;
+
+/**
+ * A space in a worktree's path breaks Makefiles and node-gyp, and makes Claude ask before a plain `ls`. The data folder on
+ * macOS has one.
+ */
+export function defaultWorktreeFolder({ folder, worktrees }: DataPaths, home = homedir()): string {
+  // Programs see the path with its links resolved.
+  const hasSpace = (given: string) => /\s/.test(existsSync(given) ? realpathSync.native(given) : given);
+  return hasSpace(folder) && !hasSpace(home) ? path.join(home, '.afterturn', 'worktrees') : worktrees;
+}
 
 /** A folder is inside itself. Links are not followed. */
 export function isInside(folder: string, inner: string): boolean {

@@ -43,10 +43,12 @@ test('the template changes no default, every example in it is valid, and it neve
   const defaults = await loadConfig(paths);
   expect(writeConfigTemplate(paths)).toBe(true);
   expect(await loadConfig(paths)).toEqual({ ...defaults, $schema: './config.schema.json' });
-  const { $schema, port, remoteAccess, notify, agents, ...stated } = parse(CONFIG_TEMPLATE.replace(/\/\/ (?=")/g, ''));
+  const { $schema, port, remoteAccess, worktreeFolder, notify, agents, ...stated } = parse(
+    CONFIG_TEMPLATE.replace(/\/\/ (?=")/g, ''),
+  );
   expect(defaults).toMatchObject(stated);
   expect(Object.keys(JSON.parse(fs.readFileSync(paths.configSchema, 'utf8')).properties).sort()).toEqual(
-    ['$schema', 'port', 'remoteAccess', 'notify', 'agents', ...Object.keys(stated)].sort(),
+    ['$schema', 'port', 'remoteAccess', 'worktreeFolder', 'notify', 'agents', ...Object.keys(stated)].sort(),
   );
   fs.writeFileSync(paths.config, '// only a comment');
   expect([writeConfigTemplate(paths), await loadConfig(paths)]).toEqual([false, defaults]);

@@ -1,4 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
+import path from 'node:path';
 import { dataPaths, typedPath } from '../../system/paths.ts';
 import { daemon } from '../daemon.ts';
 import { counted, shellWord, shownPath } from '../text/format.ts';
@@ -6,10 +7,16 @@ import { type JsonOption, report } from '../text/output.ts';
 
 export async function backup(folder: string, options: JsonOption): Promise<void> {
   const target = typedPath(folder);
-  await (await daemon()).call('backUp', { path: target });
+  const { worktreesOutside = [] } = await (await daemon()).call('backUp', { path: target });
   const { worktrees } = dataPaths();
-  const left = existsSync(worktrees) ? readdirSync(worktrees).length : 0;
-  const warning = `Not copied: ${counted(left, 'worktree')} in ${shownPath(worktrees)}. Uncommitted work is only there, so keep that folder when you restore.`;
+  // The folder that each one lies in. A worktree's top is two levels below it.
+  const places = [
+    ...(existsSync(worktrees) ? readdirSync(worktrees).map(() => worktrees) : []),
+    ...worktreesOutside.map((root) => path.resolve(root, '../..')),
+  ];
+  const left = places.length;
+  const folders = [...new Set(places)].map((place) => shownPath(place));
+  const warning = `Not copied: ${counted(left, 'worktree')} in ${folders.join(' and ')}. Uncommitted work is only there, so keep ${folders.length > 1 ? 'those folders' : 'that folder'} when you restore.`;
   report(
     options,
     { path: target, worktreesLeftOut: left },

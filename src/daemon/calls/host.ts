@@ -5,6 +5,7 @@ import { builtFile, VERSION } from '../../system/build.ts';
 import { mayBeRepository } from '../../workspace/repository.ts';
 import { backUp } from '../backup.ts';
 import type { Daemon } from '../daemon.ts';
+import { worktreesOutside } from '../workspace/worktree-folder.ts';
 import type { Calls } from './calls.ts';
 
 export interface Serving {
@@ -34,7 +35,7 @@ export function hostCalls(daemon: Daemon, serving: Serving) {
 
     async backUp({ path }) {
       engine.flush();
-      return { path: await backUp(daemon, path) };
+      return { path: await backUp(daemon, path), worktreesOutside: worktreesOutside(daemon) };
     },
 
     cancelCall: ({ key }, _bytes, caller) => callLog.cancel(key, caller),

@@ -1,6 +1,6 @@
 // Decides whether a deleted thread's worktree goes, and removes it.
 
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Worktree } from '../../protocol/git.ts';
@@ -8,7 +8,6 @@ import type { Input } from '../../protocol/inputs.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { Work, WorktreeContents } from '../../protocol/removal.ts';
 import { CleanupStore } from '../../store/cleanup-store.ts';
-import { isInside } from '../../system/paths.ts';
 import { ProcessTree } from '../../system/process-tree.ts';
 import { quoted } from '../../system/shell.ts';
 import { Serial } from '../../workspace/git.ts';
@@ -17,6 +16,7 @@ import { type Checkout, followRenames, removeWorktree } from '../../workspace/wo
 import { gitFolderOf } from '../../workspace/worktree-links.ts';
 import { workIn } from '../../workspace/worktree-work.ts';
 import type { Daemon } from '../daemon.ts';
+import { disownWorktree, ownsWorktree } from './worktree-folder.ts';
 
 export type RemovalCleanup = { kind: 'worktree'; checkout: Checkout };
 
@@ -47,27 +47,26 @@ export const ownerOf = (threadId: string) => `worktree/${threadId}`;
 /** Git can trip over a worktree that another git has half made. A repeated call must also find the first one's thread. */
 export const changing = new Serial();
 
-export async function undoCreation({ store }: Daemon, threadId: string, created: Checkout & { cwd: string }) {
+export async function undoCreation(daemon: Daemon, threadId: string, created: Checkout & { cwd: string }) {
   // Git outlives a daemon that is killed, and would go on writing.
   await new ProcessTree(ownerOf(threadId)).end();
   await removeWorktree(created);
-  store.setMeta(`worktree:${created.cwd}`, undefined);
+  daemon.store.setMeta(`worktree:${created.cwd}`, undefined);
+  disownWorktree(daemon, created.root);
 }
 
 /** What deleting the thread would do to its worktree. With a `checkout`, it can be removed. */
 export async function inspectWorktree(
-  { workspaces, paths }: Daemon,
+  daemon: Daemon,
   threadId: string,
   worktree: Worktree,
 ): Promise<{ contents: WorktreeContents; checkout?: Checkout }> {
   const { root, branch, createdBranch = branch } = worktree;
   const stays = (reason: string) => ({ contents: { root, branch, work: [], unlisted: 0, reason } });
-  if (workspaces.notes.isInUse(root, path.sep, threadId)) return stays('Another thread works in it.');
+  if (daemon.workspaces.notes.isInUse(root, path.sep, threadId)) return stays('Another thread works in it.');
   if (!existsSync(root)) return stays('Its folder is gone, so the branch was left alone.');
   if (!existsSync(gitFolderOf(root) ?? root)) return stays(`Its repository is no longer in ${worktree.project}.`);
-  // A daemon on a backup must not take the original's worktrees.
-  if (!existsSync(paths.worktrees) || !isInside(realpathSync.native(paths.worktrees), root))
-    return stays('It is outside the data folder.');
+  if (!ownsWorktree(daemon, root)) return stays('It was moved, or belongs to another data folder.');
   try {
     const { gitFolder, commonFolder, root: top } = await findRepository({ cwd: root });
     if (top !== root || gitFolder === commonFolder) return stays('It is no longer a worktree of the project.');
@@ -113,6 +112,7 @@ export async function retireWorktree(
     try {
       if (checkout) await removeInSteps(daemon, checkout);
       daemon.store.setMeta(`worktree:${cwd}`, undefined);
+      disownWorktree(daemon, root);
       return {};
     } catch (error) {
       return kept(messageOf(error));

@@ -1,5 +1,5 @@
 // Makes a thread in a worktree of its own.
-import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Worktree } from '../../protocol/git.ts';
@@ -13,6 +13,7 @@ import { withCleanup } from '../cleanups.ts';
 import type { Daemon } from '../daemon.ts';
 import { requireGitTrust } from './git-trust.ts';
 import { approvedSetup } from './setup-approval.ts';
+import { claimWorktree, makeWorktreeFolder } from './worktree-folder.ts';
 import { changing, ownerOf, undoCreation } from './worktree-removal.ts';
 
 type Wishes = Pick<Input<'createThread'>, 'branch' | 'base' | 'setup' | 'group'>;
@@ -21,7 +22,7 @@ const MAX_NAMED_SUBMODULES = 5;
 const SUBMODULE_ADVICE = 'Run `git submodule update --init --recursive` in the worktree to fetch what is missing.';
 
 export function createInWorktree(daemon: Daemon, thread: NewThread, wishes: Wishes): Promise<void> {
-  const { engine, store, paths, workspaces } = daemon;
+  const { engine, store, workspaces } = daemon;
   return changing.run(async () => {
     if (engine.ledger.state(thread.id)) return;
     const repository = await findRepository({ cwd: thread.cwd });
@@ -32,10 +33,9 @@ export function createInWorktree(daemon: Daemon, thread: NewThread, wishes: Wish
     if (!baseCommit)
       throw new AfterturnError('invalid_input', `There is no branch or commit "${wishes.base}" to start from.`);
     const short = thread.id.slice(0, 8);
-    mkdirSync(paths.worktrees, { recursive: true, mode: 0o700 });
-    const home = realpathSync.native(paths.worktrees);
+    const home = makeWorktreeFolder(daemon);
     const name = existsSync(path.join(home, short)) ? thread.id : short;
-    const root = path.join(home, name, path.basename(repository.root));
+    const root = path.join(home, name, path.basename(repository.root).replace(/\s+/g, '-'));
     if (existsSync(root)) throw new AfterturnError('invalid_input', `${root} is taken. Give the thread another id.`);
     const worktree: Worktree = {
       project,
@@ -53,6 +53,7 @@ export function createInWorktree(daemon: Daemon, thread: NewThread, wishes: Wish
     const cwd = path.join(root, path.relative(repository.root, thread.cwd));
     const created = { commonFolder: repository.commonFolder, root, branch, tip: baseCommit, cwd };
     await withCleanup(daemon, { kind: 'thread', threadId: thread.id, created }, async () => {
+      claimWorktree(daemon, root);
       const problems = await addWorktree(repository, worktree, { [OWNER_VARIABLE]: ownerOf(thread.id) });
       checkScripts?.(root);
       // The base may not have the folder.
