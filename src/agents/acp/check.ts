@@ -3,12 +3,13 @@ import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import coerce from 'semver/functions/coerce.js';
 import type { AgentCheck } from '../../protocol/agents.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Launch } from '../../protocol/events.ts';
 import { homeIn } from '../common/folders.ts';
 import { JsonRpc } from '../common/json-rpc.ts';
-import { startProbe } from '../discovery.ts';
+import { ask, startProbe } from '../discovery.ts';
 import { environmentOf } from './environment.ts';
 import { shakeHands, unlessSigningIn, unlessStuck } from './handshake.ts';
 import { type Program, prepare } from './launch.ts';
@@ -41,6 +42,9 @@ export async function check(preset: Preset, launch: Launch): Promise<AgentCheck>
 
   try {
     const isReady = await unlessStuck(unlessSigningIn(isSignedIn(), program, child.stdout), label, ANSWER_MS);
+    // CodeBuddy names no version in its handshake. A command of the user's might take the option for something else.
+    if (program.isPreset)
+      version ??= coerce((await ask({ path: file, env }, [...launch.args, '--version'])).stdout)?.version;
     return { path: file, version, ...(isReady ? { state: 'ready' } : { state: 'signed_out', fix: preset.signIn }) };
   } catch (error) {
     const { code, message } = failureOf(error, program);
