@@ -134,9 +134,14 @@ export class AgentRun {
   async #call(connection: Connection, command: Exclude<AgentCommand, { type: 'start' | 'close' }>): Promise<void> {
     switch (command.type) {
       case 'send': {
-        const { message, handOver = canCarryHandOver(message) ? this.#owedHandOver : undefined } = command;
+        const { message, handOver = this.#owedHandOver } = command;
         this.#messages.sent(message);
         if (!handOver || this.#forked) return connection.send(wellFormed(message));
+        if (!canCarryHandOver(message)) {
+          // The rules send it again, after a message that can. They do not know yet that a fork has failed.
+          if (!this.#owedHandOver) this.#report({ type: 'session.lost' });
+          return this.#report({ type: 'message.returned', id: message.id });
+        }
         this.#owedHandOver = undefined;
         return connection.send(wellFormed({ ...message, text: `${handOver}\n\n${message.text}` }));
       }

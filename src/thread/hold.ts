@@ -2,6 +2,7 @@
 import { isResumable } from '../protocol/changes.ts';
 import type { HoldKind, Message } from '../protocol/records.ts';
 import type { Draft } from './draft.ts';
+import { awaitsHandOver } from './session.ts';
 
 /** The rules read only the kind. The reason is for people. */
 export interface Hold {
@@ -39,7 +40,7 @@ export function takeBack(draft: Draft, id: string, reason: string): void {
   const message = draft.state.queue.find((waiting) => waiting.id === id && waiting.state === 'sent');
   if (!message) return;
   const { stop, run } = draft.head;
-  if (stop?.holds === false) {
+  if (stop ? !stop.holds : !run?.closing && awaitsHandOver(draft.head, message)) {
     draft.put('message', { ...message, state: 'queued', steer: false });
   } else if (stop || run?.closing === 'stop') {
     // Stop held the others already; what is queued now was sent after it.

@@ -13,7 +13,9 @@ export function addItem(draft: Draft, item: NewItem, { atOnce = false } = {}): v
     draft.edit({ notices: [...draft.head.notices, item].slice(-MOST_WAITING_NOTICES) });
     return;
   }
-  const { delegation } = draft.head;
+  const { delegation, run } = draft.head;
+  if (run?.unanswered && item.kind !== 'user' && item.kind !== 'notice')
+    draft.edit({ run: { ...run, unanswered: undefined } });
   if (delegation && item.kind === 'text' && !item.taskId)
     draft.edit({ delegation: { ...delegation, reportId: item.id } });
   // Output that trails its turn or task is kept there, closed, since nothing would close it later.

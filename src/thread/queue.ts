@@ -1,6 +1,5 @@
 import { isResumable, lacksConsent } from '../protocol/changes.ts';
 import { AfterturnError } from '../protocol/errors.ts';
-import { canCarryHandOver } from '../protocol/events.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Attachment, Message, WhenBusy } from '../protocol/records.ts';
 import { titleFrom } from '../protocol/title.ts';
@@ -8,6 +7,7 @@ import { setupHold } from './checkout.ts';
 import type { Draft } from './draft.ts';
 import { held, holdOf, holdQueue, queued } from './hold.ts';
 import { startProcess } from './process.ts';
+import { awaitsHandOver } from './session.ts';
 import { frontOf } from './state.ts';
 import { isBusy } from './status.ts';
 import { interruptTurn } from './stop.ts';
@@ -70,10 +70,9 @@ export function releaseMessages(draft: Draft): void {
   }
 }
 
-/** A slash command cannot carry the hand-over, so a message of its own brings that first. */
+/** The message to send: this one, or one that brings the hand-over ahead of it. */
 function afterHandOver(draft: Draft, next: Message): Message {
-  const { handOver, fork } = draft.head;
-  if (!handOver || fork || canCarryHandOver(next) || next.editingUntil !== undefined) return next;
+  if (!awaitsHandOver(draft.head, next) || next.editingUntil !== undefined) return next;
   draft.put('message', { ...next, steer: false });
   return ownMessage(draft, READ_HAND_OVER);
 }
@@ -110,7 +109,8 @@ function send(draft: Draft, message: Message): void {
   if (!draft.state.turn) draft.state = { ...draft.state, heardAt: draft.now };
   draft.put('message', { ...message, state: 'sent' });
   const { id, text, attachments, steer, delegated } = message;
-  const handOver = canCarryHandOver(message) ? draft.head.handOver : undefined;
+  // With a fork still to be made, only the runner can tell whether it is needed.
+  const handOver = awaitsHandOver(draft.head, message) ? undefined : draft.head.handOver;
   draft.command({ type: 'send', message: { id, text, attachments, steer, ...(delegated && { delegated }) }, handOver });
 }
 

@@ -64,7 +64,13 @@ export interface Head extends Omit<ThreadSummary, Derived> {
   fork?: Checkpoint;
   switchedFrom?: SwitchedFrom;
   /** The agent's process, from its start command until its exit. */
-  run?: { id: number; closing?: 'release' | 'stop'; forked?: true };
+  run?: {
+    id: number;
+    closing?: 'release' | 'stop';
+    forked?: true;
+    /** The hand-over that the open turn was given, until the model has said or done something. */
+    unanswered?: string;
+  };
   /** A Stop or an interrupting message that the agent has yet to comply with. Nothing is released meanwhile. */
   stop?: { holds: boolean; at: number; turnId?: string };
   dueAt?: number;

@@ -6,7 +6,7 @@ import type { Draft } from './draft.ts';
 import { failed, holdQueue, queued } from './hold.ts';
 import { addItem, closeItems } from './items.ts';
 import { withdrawRequests } from './requests.ts';
-import { checkpointAt } from './session.ts';
+import { checkpointAt, noteHandedOver, settleHandOver } from './session.ts';
 import { frontOf } from './state.ts';
 import { cancelIfStopped } from './stop.ts';
 import { markWake } from './wake.ts';
@@ -34,11 +34,11 @@ export function startTurn(draft: Draft, id: string, messageIds: string[], cause?
 export function deliver(draft: Draft, id: string): void {
   const cause = markWake(draft, id, true);
   if (cause && draft.state.turn) explainTurn(draft, draft.state.turn.id, cause);
-  if (cause && draft.head.handOver) draft.edit({ handOver: undefined });
+  if (cause) noteHandedOver(draft);
   const message = draft.state.queue.find((waiting) => waiting.id === id);
   const turnId = draft.head.lastTurn?.id;
   if (!message || !turnId) return;
-  if (draft.head.handOver && canCarryHandOver(message)) draft.edit({ handOver: undefined });
+  if (canCarryHandOver(message)) noteHandedOver(draft);
   addItem(draft, { id, kind: 'user', status: 'completed', text: message.text, attachments: message.attachments });
   draft.put('message', { ...queued(message), state: 'delivered', turnId, text: '', attachments: [] });
 }
@@ -77,6 +77,7 @@ export function endTurn(
   const { status, failure, usage } = end;
   closeItems(draft, undefined, status === 'completed');
   withdrawRequests(draft, (request) => !request.taskId && !isConsent(request.id));
+  settleHandOver(draft, failure);
   const checkpoint = checkpointAt(draft, end.checkpoint);
   draft.put('turn', { ...turn, status, failure, usage, checkpoint, endedAt: draft.now });
   // A turn that the user cut short had its queue dealt with at that moment.
