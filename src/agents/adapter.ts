@@ -149,6 +149,8 @@ export interface SpawnOptions {
 export interface Connection {
   /** Answered by `turn.started`, `message.delivered` or `message.returned`. The same id can come again after a return. */
   send(message: OutgoingMessage): Promise<void>;
+  /** For an agent that can tell: whether this slash command is a prompt for the model, and so calls for a reply. */
+  isPrompt?(command: string): boolean;
   /** Takes back a sent message and emits `message.returned`, unless the agent has taken it up already. */
   withdraw(messageId: string): Promise<void>;
   /** Called only while the turn to cancel is open. */

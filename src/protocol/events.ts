@@ -102,10 +102,11 @@ export interface OutgoingMessage {
   delegated?: true;
 }
 
+/** Its name can have any characters, but one with a second slash is a path. */
+export const isSlashCommand = (text: string) => /^\/[^\s/]+(\s|$)/.test(text);
+
 /** A slash command is one only at the very start of a message. */
-export function canCarryHandOver({ text }: { text: string }): boolean {
-  return !/^\/[\w:-]+(\s|$)/.test(text);
-}
+export const canCarryHandOver = ({ text }: { text: string }) => !isSlashCommand(text);
 
 /** Agents read in a file that a message mentions with `@`, without asking. */
 export const withoutMentions = (text: string) => text.replace(/(?<![a-z0-9])@/gi, '\\@');

@@ -135,7 +135,7 @@ export class AgentRun {
     switch (command.type) {
       case 'send': {
         const { message, handOver = this.#owedHandOver } = command;
-        this.#messages.sent(message);
+        this.#messages.sent(message, connection);
         if (!handOver || this.#forked) return connection.send(wellFormed(message));
         if (!canCarryHandOver(message)) {
           // The rules send it again, after a message that can. They do not know yet that a fork has failed.

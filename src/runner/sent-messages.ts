@@ -1,12 +1,10 @@
-import type { AgentEvent, OutgoingMessage } from '../protocol/events.ts';
+import type { Connection } from '../agents/adapter.ts';
+import { type AgentEvent, isSlashCommand, type OutgoingMessage } from '../protocol/events.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { firstChars } from '../protocol/text.ts';
 import { isWake } from '../protocol/wake-id.ts';
 
 type TurnEnd = Extract<AgentEvent, { type: 'turn.ended' }>;
-
-/** Its name can have any characters, but one with a second slash is a path. */
-const SLASH_COMMAND = /^\/[^\s/]+(\s|$)/;
 
 /** Follows each message into its turn, to tell when an agent has done nothing about it. */
 export class SentMessages {
@@ -26,8 +24,9 @@ export class SentMessages {
   }
 
   /** A slash command can do all of its work with no output. */
-  sent(message: OutgoingMessage): void {
-    this.#pending.set(message.id, !SLASH_COMMAND.test(message.text) && !isWake(message.id));
+  sent({ id, text }: OutgoingMessage, to: Connection): void {
+    const isPrompt = !isSlashCommand(text) || to.isPrompt?.(text) === true;
+    this.#pending.set(id, isPrompt && !isWake(id));
     this.#warning = undefined;
   }
 

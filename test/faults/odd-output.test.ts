@@ -97,6 +97,12 @@ const hookThat = (event: string, command = 'echo No secrets >&2; exit 2') => ({
   hooks: { [event]: [{ hooks: [{ type: 'command', command }] }] },
 });
 const claudeHook = (command?: string) => ({ '.claude/settings.json': hookThat('UserPromptSubmit', command) });
+const piHook = {
+  '.pi/agent/extensions/block.js': `export default (pi) => pi.on('input', (_, { ui }) => {
+    ui.notify('No secrets', 'warning');
+    return { action: 'handled' };
+  });`,
+};
 const CLAUDE = { agent: 'claude' };
 const OPENCODE = { agent: 'opencode', setUp: opencodeEnvironment };
 const PI = { agent: 'pi', setUp: piEnvironment };
@@ -109,18 +115,8 @@ test.each([
   ['ACP 2', claudeAcp(2), claudeHook(), '##go', 'No secrets'],
   // It does not pass on what the hook said.
   ['Gemini', gemini, { '.gemini/settings.json': hookThat('BeforeAgent') }, '##go', 'hooks'],
-  [
-    'Pi',
-    PI,
-    {
-      '.pi/agent/extensions/block.js': `export default (pi) => pi.on('input', (_, { ui }) => {
-        ui.notify('No secrets', 'warning');
-        return { action: 'handled' };
-      });`,
-    },
-    '##go',
-    'No secrets',
-  ],
+  ['Pi', PI, piHook, '##go', 'No secrets'],
+  ['Pi, for a template', PI, { ...piHook, '.pi/agent/prompts/tidy.md': '##go' }, '/tidy', 'No secrets'],
 ])('a prompt that a hook blocks makes `run` fail with the reason: %s', async (_, rig, files, prompt, reason) => {
   const host = await startHost({}, rig);
   for (const [name, content] of Object.entries(files)) {

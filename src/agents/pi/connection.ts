@@ -113,7 +113,7 @@ class PiConnection implements Connection {
   async send(message: OutgoingMessage): Promise<void> {
     const content = await contentOf(message, this.#context);
     const slash = slashCommandIn(content.text);
-    if (this.#commands.some(({ name, source }) => name === slash?.name && source === 'extension')) {
+    if (this.#isExtensionCommand(slash?.name)) {
       return this.#translator.runCommand(message.id, { type: 'prompt', message: `/${slash?.name} ${slash?.rest}` });
     }
     if (this.#refusal) throw new Error(this.#refusal);
@@ -121,6 +121,15 @@ class PiConnection implements Connection {
       return this.#translator.runCommand(message.id, { type: 'compact', customInstructions: slash.rest || undefined });
     }
     this.#translator.prompt(message.id, message.steer, content);
+  }
+
+  isPrompt(command: string): boolean {
+    const name = slashCommandIn(command)?.name;
+    return name !== 'compact' && !this.#isExtensionCommand(name);
+  }
+
+  #isExtensionCommand(wanted?: string): boolean {
+    return this.#commands.some(({ name, source }) => name === wanted && source === 'extension');
   }
 
   async withdraw(messageId: string): Promise<void> {
