@@ -1,9 +1,9 @@
 // Who pays, on the real Claude. Every sign-in and key here is made up.
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { say } from '../../src/scripted/steps.ts';
 import { startHost } from '../support/host.ts';
+import { mcpThatNeedsSignIn } from '../support/mcp-sign-in.ts';
+import { replay, trace } from './replay.ts';
 import { begin, itemsOf, write } from './rig.ts';
 
 const KEY = 'sk-ant-api03-made-up-0123456789abcdefghijKLMN';
@@ -115,29 +115,42 @@ test('a near limit is said once for the account, and extra usage on each thread 
 });
 
 test('an MCP server that needs a sign-in is named once', async () => {
-  const server = createServer((request, response) => {
-    const json = (status: number, body: object) =>
-      response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
-    if (request.url === '/register') return json(201, { client_id: 'made-up', redirect_uris: [] });
-    if (request.url === '/mcp') return json(401, {});
-    if (!request.url.includes('oauth-authorization-server')) return json(404, {});
-    json(200, {
-      issuer: url,
-      authorization_endpoint: `${url}/authorize`,
-      token_endpoint: `${url}/token`,
-      registration_endpoint: `${url}/register`,
-      response_types_supported: ['code'],
-      code_challenge_methods_supported: ['S256'],
-    });
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
-  const url = `http://127.0.0.1:${server.address().port}`;
+  const url = await mcpThatNeedsSignIn();
   const { host, thread, ask } = await begin();
-  write(host.home, '.claude/.claude.json', { mcpServers: { docs: { type: 'http', url: `${url}/mcp` } } });
+  write(host.home, '.claude/.claude.json', { mcpServers: { docs: { type: 'http', url } } });
   await ask('##go');
   const notice = expect.stringMatching(/^The MCP server "docs" needs a sign-in.*claude mcp login/);
   await thread.until((view) => noticesOf(view).length);
   await ask('##again');
   expect(noticesOf(thread.view)).toEqual([notice]);
+});
+
+test('what a sign-in command printed at the start is shown', async () => {
+  const host = await startHost(
+    {},
+    {
+      setUp({ home, modelUrl }) {
+        write(home, '.claude/settings.json', { awsAuthRefresh: 'echo Refused; exit 1' });
+        const aws = { AWS_REGION: 'us-east-1', AWS_EC2_METADATA_DISABLED: 'true', AWS_ENDPOINT_URL: modelUrl };
+        return { ...aws, CLAUDE_CODE_USE_BEDROCK: '1', ANTHROPIC_BEDROCK_BASE_URL: modelUrl };
+      },
+    },
+  );
+  const thread = await host.thread();
+  await thread.send('##go');
+  const view = await thread.until((view) => noticesOf(view).includes('Claude is signing in:\nRefused'));
+  expect(view.account).toEqual({ kind: 'other', label: 'Amazon Bedrock' });
+});
+
+test("each line of a sign-in shows once, on frames written from the SDK's types", () => {
+  const frames = [
+    { isAuthenticating: true, output: ['Open the link'] },
+    { isAuthenticating: true, output: ['Open the link', 'Code: ABCD'] },
+    { isAuthenticating: false, output: ['Open the link', 'Code: ABCD'], error: 'Timed out' },
+  ];
+  expect(trace(replay(frames.map((frame, at) => ({ type: 'auth_status', uuid: `u${at}`, ...frame }))).events)).toEqual([
+    expect.stringMatching(/signing in:⏎Open the link$/),
+    expect.stringMatching(/signing in:⏎Code: ABCD$/),
+    expect.stringMatching(/said: Timed out$/),
+  ]);
 });

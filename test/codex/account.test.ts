@@ -2,8 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { promptOf } from '../../src/codex-door/project/requests.ts';
 import { storableCommand } from '../../src/protocol/secrets.ts';
-import { say, tool, use } from '../../src/scripted/steps.ts';
+import { gate, say, tool, use } from '../../src/scripted/steps.ts';
+import { mcpThatNeedsSignIn } from '../support/mcp-sign-in.ts';
 import { begin, noticesIn } from './rig.ts';
 
 const SECRET = 'hunter2-made-up';
@@ -51,6 +53,7 @@ test('the answer to a secret question reaches Codex, and nothing that Afterturn 
   await thread.send('##go');
   const request = await thread.request();
   expect(request.questions.map(({ secret }) => secret)).toEqual([undefined, true]);
+  expect(promptOf(request, host.cwd).params.questions.map(({ isSecret }) => isSecret)).toEqual([false, true]);
   const { id } = thread.view;
   expect((await host.cli(['show', id])).stdout).toMatch(/afterturn answer .* ANSWER -$/m);
   const answered = await host.cli(['answer', id, 'ada', '-', '--json'], { input: `${SECRET}\n` });
@@ -78,4 +81,11 @@ test('a secret answer that the runner missed is replayed as a denial that asks f
     requestId: 'r',
     answer: { decision: 'deny', message: expect.stringContaining('Ask for it again') },
   });
+});
+
+test('an MCP server that needs a sign-in is named', async () => {
+  const mcp_servers = { docs: { url: await mcpThatNeedsSignIn() } };
+  const { thread } = await begin({ go: [say(gate())] }, { codex: { mcp_servers } });
+  await thread.send('##go');
+  await expect.poll(() => thread.view.turns.map(noticesIn).join()).toContain('codex mcp login docs');
 });

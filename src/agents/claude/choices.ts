@@ -25,7 +25,10 @@ export const RANKS: Ranks = {
 
 export const MODES_AFTER_PLAN = MODES.filter(({ id }) => id === 'default' || id === 'acceptEdits');
 
-export const EFFORTS: EffortLevel[] = ['low', 'medium', 'high', 'xhigh', 'max'];
+/** Claude takes it for an effort: `xhigh`, with workflows of many agents for each task. */
+export const ULTRACODE = 'ultracode';
+
+export const EFFORTS: (EffortLevel | typeof ULTRACODE)[] = ['low', 'medium', 'high', 'xhigh', 'max', ULTRACODE];
 
 export function catalogOf(models: ModelInfo[], commands: SlashCommand[]): Catalog {
   return {
@@ -36,7 +39,7 @@ export function catalogOf(models: ModelInfo[], commands: SlashCommand[]): Catalo
         id: value,
         label: displayName,
         description,
-        efforts,
+        efforts: efforts.includes('xhigh') ? [...efforts, ULTRACODE] : efforts,
         resolvesTo: resolvedModel,
       })),
     modes: MODES,

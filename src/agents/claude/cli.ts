@@ -35,7 +35,7 @@ interface SettingsFile {
 }
 
 export interface KnownSettings {
-  applied: { model: string; effort?: string | null };
+  applied: { model: string; effort?: string | null; ultracode?: boolean };
   effective?: SettingsFile;
   sources?: { source: string; settings: SettingsFile }[];
 }

@@ -3,6 +3,7 @@ import type { EffortLevel, PermissionMode } from '@anthropic-ai/claude-agent-sdk
 import { messageOf } from '../../protocol/errors.ts';
 import type { Settings } from '../../protocol/records.ts';
 import type { AgentContext } from '../adapter.ts';
+import { ULTRACODE } from './choices.ts';
 import type { Controls, Greeting, KnownSettings } from './cli.ts';
 import { defaultsOf } from './defaults.ts';
 
@@ -61,7 +62,11 @@ export class LiveSettings {
     };
     await attempt('mode', () => this.#setMode(controls, mode ?? 'default'));
     await attempt('model', () => controls.setModel(model));
-    await attempt('effort', () => controls.applyFlagSettings({ effortLevel: (effort as EffortLevel) ?? null }));
+    // A move to `xhigh` is no change of level, and would leave Ultracode on.
+    const ultracode = effort === ULTRACODE;
+    await attempt('effort', () =>
+      controls.applyFlagSettings({ effortLevel: ultracode ? 'xhigh' : ((effort as EffortLevel) ?? null), ultracode }),
+    );
     // A process that was started to bypass permissions keeps that power.
     if (refusals.length || (previous.mode === 'bypassPermissions' && mode !== previous.mode)) this.needsRestart = true;
     await this.#report(controls);
@@ -103,8 +108,8 @@ export class LiveSettings {
   }
 
   async #report(controls: Controls, known?: KnownSettings): Promise<Settings> {
-    const { model, effort } = (known ?? (await controls.getSettings())).applied;
-    this.#resolved = { model, effort: effort ?? undefined, mode: this.#mode };
+    const { model, effort, ultracode } = (known ?? (await controls.getSettings())).applied;
+    this.#resolved = { model, effort: ultracode ? ULTRACODE : (effort ?? undefined), mode: this.#mode };
     this.#context.emit({ type: 'settings.resolved', settings: this.#resolved });
     return this.#resolved;
   }

@@ -13,6 +13,7 @@ import { locateUsable } from '../discovery.ts';
 import { type Choices, readChoices, THROW } from './choices.ts';
 import { PROGRAM, SIGN_IN } from './facts.ts';
 import { bringTo, deleteLeftovers, forkSession } from './history.ts';
+import { reportMcpSignIns } from './mcp-sign-in.ts';
 import { announceMode, sendMessage } from './prompts.ts';
 import { joinServer, type Member } from './server.ts';
 import { Translator } from './translator.ts';
@@ -51,6 +52,8 @@ export async function connect(context: AgentContext): Promise<Connection> {
     if (context.sessionId) await withinStartLimit('OpenCode', connection.resume(context.sessionId));
     else if (context.fork) await withinStartLimit('OpenCode', connection.fork(context.fork));
     context.emit({ type: 'catalog', catalog: choices.catalog });
+    if (!context.catalogOnly && !context.sessionId)
+      reportMcpSignIns(client, context).catch((error) => context.log('OpenCode did not list its MCP servers', error));
     return connection;
   } catch (error) {
     await leave();

@@ -1,0 +1,14 @@
+import { randomUUID } from 'node:crypto';
+import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
+import type { AgentContext } from '../adapter.ts';
+import { notice } from '../common/notice.ts';
+
+/** OpenCode leaves out the tools of such a server, and tells only a client that asks. */
+export async function reportMcpSignIns(client: OpencodeClient, { emit }: AgentContext): Promise<void> {
+  const { data = {} } = await client.mcp.status();
+  for (const [name, { status }] of Object.entries(data)) {
+    if (status !== 'needs_auth' && status !== 'needs_client_registration') continue;
+    const text = `The MCP server "${name}" needs a sign-in, so OpenCode lacks its tools. Run \`opencode mcp auth\` in this folder.`;
+    emit(notice(randomUUID(), 'warning', text));
+  }
+}
