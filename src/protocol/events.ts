@@ -73,8 +73,8 @@ export type AgentEvent =
   | { type: 'message.delivered'; id: string }
   /** The agent will not take the message up. */
   | { type: 'message.returned'; id: string; reason?: string }
-  /** An item with no `taskId` belongs to the open turn. A notice with no turn open waits for the next one. */
-  | { type: 'item.added'; item: NewItem }
+  /** An item with no `taskId` belongs to the open turn. A notice with no turn open waits for the next one, unless it must show `atOnce`. */
+  | { type: 'item.added'; item: NewItem; atOnce?: boolean }
   | { type: 'item.updated'; id: string; patch: ItemPatch }
   /** More of a running item's text, or of a running tool's output. */
   | { type: 'item.appended'; id: string; text: string }

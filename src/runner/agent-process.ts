@@ -89,6 +89,7 @@ export function agentProcess(
     report?.({
       type: 'item.added',
       item: { id: randomUUID(), kind: 'notice', status: 'completed', level: 'warning', text },
+      atOnce: true,
     });
   }
 

@@ -96,7 +96,7 @@ function record(draft: Draft, event: AgentEvent): void {
       if (event.id === draft.head.wake?.id) return retryWake(draft, event.reason ?? NOT_TAKEN);
       return takeBack(draft, event.id, event.reason ?? NOT_TAKEN);
     case 'item.added':
-      return addItem(draft, event.item);
+      return addItem(draft, event.item, { atOnce: event.atOnce });
     case 'item.updated':
       return updateItem(draft, event.id, event.patch);
     case 'item.dropped':

@@ -51,7 +51,9 @@ test('an agent that cannot be ended is named to its thread, and to `daemon stop`
   const child = await agent.connect((event) => events.push(event));
   onTestFinished(() => void child.kill('SIGKILL'));
   await agent.end(true);
-  expect(events).toMatchObject([{ item: { text: expect.stringContaining(`still run: pid ${child.pid}.`) } }]);
+  expect(events).toMatchObject([
+    { atOnce: true, item: { text: expect.stringContaining(`still run: pid ${child.pid}.`) } },
+  ]);
   expect([takeSurvivors(paths), takeSurvivors(paths)]).toEqual([[child.pid], []]);
 });
 

@@ -125,9 +125,10 @@ describe('an idle agent', () => {
     expect(thread.send('m').hear('exited').told()).toEqual(['close', 'start', 'send m']);
   });
 
-  test('whose context cannot be resumed says so in the next turn', () => {
+  test('whose context cannot be resumed says so in the next turn, unless the notice must show at once', () => {
     const item = { id: 'n', kind: 'notice', status: 'completed', level: 'warning', text: 'Context lost' };
     const thread = resting().hear('exited').send('m').hear('item.added', { item }).start('t2', 'm');
     expect(thread.turns[1]).toEqual(['user', 'running', 'm', 'Context lost']);
+    expect(resting().hear('item.added', { item, atOnce: true }).turns[0].at(-1)).toBe('Context lost');
   });
 });

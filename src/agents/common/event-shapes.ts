@@ -237,7 +237,7 @@ export const agentEvent = unionOf<AgentEvent, 'type'>('type', {
   },
   'message.delivered': { id: exactText },
   'message.returned': { id: exactText, reason: optional(explanation) },
-  'item.added': { item },
+  'item.added': { item, atOnce: optional(flag) },
   'item.updated': { id: idOf('item'), patch },
   'item.appended': { id: idOf('item'), text },
   'item.dropped': { id: idOf('item') },
