@@ -13,9 +13,16 @@ const MAX_CHANGED_LINES = 500;
 /** Earlier versions stay trusted, so that going back to a branch asks nothing. */
 const MAX_EARLIER_GRANTS = 200;
 const NOT_SHOWN = ' … Open the file to see the rest.';
-/** Only a value that can be neither a command nor a path is hidden. */
-const SECRET =
-  /((?:key|token|secret|password|authorization)"?[ \t]*[:=][ \t]*["']?(?:Bearer |Basic )?)\w[\w+/=.-]{7,2000}(?=["']?,?\r?$)|(:\/\/[\w.-]*:)[\w%+=.~-]+(?=@)/gim;
+/** Such as `SECRET_KEY_BASE`, but not `TOKEN_COMMAND`, whose value is something to run or read. */
+const SECRET_NAME =
+  /(?:key|token|secret|pass(?:word|wd|phrase)?|authorization|credentials?|salt|dsn)(?:_(?!command|cmd|helper|script|file|path|ur[li])[a-z\d]{1,20}){0,4}/;
+/** Only a value that can be neither a shell command nor a full path is hidden. */
+const SECRET_VALUE = /\w[\w+/=.:@!#%^*?~-]{7,2000}(?=["']?,?(?:[ \t]+#.{0,200})?\r?$)/;
+const PASSWORD_IN_URL = /(:\/\/[\w.-]*:)[\w%+=.~-]+(?=@)/;
+const SECRET = new RegExp(
+  `(${SECRET_NAME.source}"?[ \\t]*[:=][ \\t]*["']?(?:Bearer |Basic )?)${SECRET_VALUE.source}|${PASSWORD_IN_URL.source}`,
+  'gim',
+);
 
 /** `name` is its path in a form that is the same in each worktree. */
 export type Named = Content & { name: string };
