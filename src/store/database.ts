@@ -213,7 +213,11 @@ function mayHold(copy: string, threadId: string): boolean {
   let sqlite: Sqlite.DatabaseSyncInstance | undefined;
   try {
     sqlite = new DatabaseSync(copy, { readOnly: true });
-    return sqlite.prepare('SELECT 1 FROM threads WHERE id = ?').all(threadId).length > 0;
+    // A prepared statement would keep the file open until it is collected, and Windows deletes no open file.
+    const ids = new Set<unknown>();
+    sqlite.function('collect', (id: unknown) => void ids.add(id));
+    sqlite.exec('SELECT collect(id) FROM threads');
+    return ids.has(threadId);
   } catch {
     return true;
   } finally {
