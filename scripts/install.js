@@ -14,13 +14,13 @@ export function run(command, args, options = {}) {
   process.exit(status ?? 1);
 }
 
-export function install(folder) {
+export function install(folder, flags = ['--include=dev']) {
   const stat = (name) => fs.lstatSync(path.join(folder, name), { throwIfNoEntry: false });
   // A linked node_modules is another checkout's to manage.
   if (stat('node_modules')?.isSymbolicLink()) return;
   // npm writes this record of the tree last, so a broken-off install has none.
   if (stat('node_modules/.package-lock.json')?.mtimeMs >= stat('package-lock.json').mtimeMs) return;
-  run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'], { cwd: folder });
+  run('npm', ['ci', ...flags, '--no-audit', '--no-fund', '--loglevel=error'], { cwd: folder });
 }
 
 export const isDebian = fs.existsSync('/etc/debian_version');
