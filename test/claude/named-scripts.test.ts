@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { contentsOf } from '../../src/agents/folder-contents.ts';
@@ -37,5 +38,8 @@ test.for([
   const cwd = scratchFolder();
   writeFiles(cwd, FILES);
   const [, ...scripts] = contentsOf([{ path: path.join(cwd, '.claude/settings.json'), what: 'Hook', value }], cwd);
-  expect(scripts.map((script) => path.relative(cwd, script.path))).toEqual(expected);
+  // Where case does not count, `makefile` is a second name of `Makefile`.
+  const real = fs.realpathSync.native;
+  const names = new Set(scripts.map((script) => path.relative(real(cwd), real(script.path))));
+  expect([...names]).toEqual(expected.map((name) => path.normalize(name)));
 });

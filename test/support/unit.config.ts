@@ -9,6 +9,10 @@ const tests = path.join(root, 'test');
 /** The built product, the pinned agents, the Claude that the SDK ships, the browser, and a build for each planted bug. */
 const HEAVY =
   /\/dist\/|agents\/node_modules|^import (?!type ).*'(@anthropic-ai\/claude-agent-sdk|playwright-core|\.\/bugs\.ts)'/m;
+/** What this system lacks: macOS has no /proc, and Windows also no Unix programs and no links for every user. */
+const MISSING = { darwin: /['`]\/proc\b/, win32: /['`]\/proc\b|\/bin\/|node:child_process|symlinkSync/ }[
+  process.platform
+];
 const IMPORTS = /^import (?!type )[^;]*?'(\.[^']+)'/gm;
 
 function isUnit(file: string, seen = new Set<string>()): boolean {
@@ -16,7 +20,7 @@ function isUnit(file: string, seen = new Set<string>()): boolean {
   seen.add(file);
   const source = fs.readFileSync(file, 'utf8');
   const imported = [...source.matchAll(IMPORTS)].map(([, name]) => path.resolve(file, '..', name));
-  return !HEAVY.test(source) && imported.every((other) => isUnit(other, seen));
+  return !HEAVY.test(source) && !MISSING?.test(source) && imported.every((other) => isUnit(other, seen));
 }
 
 const folders = fs.readdirSync(tests).filter((name) => name !== 'agents' && !path.extname(name));

@@ -38,12 +38,15 @@ function age(cwd: string) {
   git(cwd, 'status');
 }
 
+/** macOS refuses a name that is not UTF-8. */
+const ODD_NAME = process.platform === 'darwin' ? 'odd' : `"$(printf 'bad\\377')"`;
+
 test.each(['sha1', 'sha256'])('files come back exactly, whatever their names and kinds became (%s)', async (format) => {
   const cwd = scratchFolder();
   git(cwd, 'init', '-q', `--object-format=${format}`);
   sh(
     cwd,
-    `mkdir folder linked; for f in file folder/a linked/a run secret ./-x ':(top)*' "$(printf 'bad\\377')"; do echo "$f" > "$f"; done
+    `mkdir folder linked; for f in file folder/a linked/a run secret ./-x ':(top)*' ${ODD_NAME}; do echo "$f" > "$f"; done
     chmod 755 run; chmod 600 secret; ln -s file link`,
   );
   commitAll(cwd);
@@ -53,7 +56,7 @@ test.each(['sha1', 'sha256'])('files come back exactly, whatever their names and
   sh(
     cwd,
     `rm -r file folder link ./-x ':(top)*'; mkdir file; echo 1 > file/a; echo 2 > folder; echo 3 > link; echo 4 > secret
-    mv linked moved; ln -s moved linked; chmod 644 run; echo 5 >> "$(printf 'bad\\377')"`,
+    mv linked moved; ln -s moved linked; chmod 644 run; echo 5 >> ${ODD_NAME}`,
   );
   const { back } = await changes();
   expect(obstructed(cwd, back)).toEqual(new Set());
