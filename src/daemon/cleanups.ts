@@ -3,6 +3,7 @@
 import { readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { CleanupStore } from '../store/cleanup-store.ts';
+import type { Version } from '../workspace/restore.ts';
 import type { Checkout } from '../workspace/worktree.ts';
 import type { Daemon } from './daemon.ts';
 import { deleteFiles } from './thread-files.ts';
@@ -11,7 +12,14 @@ import type { RemovalCleanup, Retirement } from './workspace/worktree-removal.ts
 
 export type Cleanup =
   /** Does nothing while that thread exists: then its creation came through, or its deletion never began. */
-  | { kind: 'thread'; threadId: string; folder?: string; created?: Checkout & { cwd: string }; retired?: Retirement }
+  | {
+      kind: 'thread';
+      threadId: string;
+      folder?: string;
+      created?: Checkout & { cwd: string };
+      retired?: Retirement;
+      versions?: Version[];
+    }
   | RemovalCleanup
   /** An attachment's id starts with its key. */
   | { kind: 'upload'; threadId: string; key: string }
@@ -70,8 +78,9 @@ async function carryOut(daemon: Daemon, cleanup: Cleanup): Promise<void> {
     case 'worktree':
       return (await import('../workspace/worktree.ts')).finishRemoval(cleanup.checkout);
     case 'thread': {
-      const { threadId, folder, created, retired } = cleanup;
+      const { threadId, folder, created, retired, versions } = cleanup;
       if (daemon.engine.ledger.state(threadId)) return;
+      if (versions?.length) await (await import('./rewind/kept-versions.ts')).saveVersions(daemon, threadId, versions);
       await deleteFiles(daemon, threadId);
       if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 3 });
       if (created) await (await worktrees()).undoCreation(daemon, threadId, created);

@@ -14,6 +14,7 @@ import type { Daemon } from './daemon.ts';
 import { deleteFiles } from './thread-files.ts';
 
 const worktrees = () => import('./workspace/worktree-removal.ts');
+const keptVersions = () => import('./rewind/kept-versions.ts');
 
 const SHELL_ALONE = /^\S*?\b(\w*sh|fish|nu|elvish)( -l)?$/;
 
@@ -58,27 +59,34 @@ export async function previewDelete(daemon: Daemon, threadId: string): Promise<O
   const { id, worktree, lastRewind } = daemon.engine.state(threadId).head;
   const found = worktree && (await (await worktrees()).inspectWorktree(daemon, id, worktree));
   const { endings } = await previewArchive(daemon, id);
-  const kept = lastRewind ? (await import('./rewind/undo.ts')).keptOnlyByUndo(daemon, id) : [];
+  const kept = lastRewind && (await keptVersions()).describeVersions(daemon, id);
   return {
-    endings: [...endings, ...kept.map((name) => ({ kind: 'version' as const, name }))],
+    endings: [...endings, ...(kept?.names ?? []).map((name) => ({ kind: 'version' as const, name }))],
     worktree: found?.contents,
+    versionsId: kept?.versionsId,
   };
 }
 
 export async function deleteThread(
   daemon: Daemon,
   threadId: string,
-  { worktree: wish, version }: Input<'deleteThread'>,
+  { worktree: wish, version, versionsId }: Input<'deleteThread'>,
 ): Promise<Output<'deleteThread'>> {
   const { engine, workspaces } = daemon;
   if (version && wish === 'discard') await requireAsShown(daemon, threadId, version);
   const { cwd, worktree } = engine.state(threadId).head;
   const retired = worktree && { cwd, worktree, wish, version };
-  const answer = await withCleanup(daemon, { kind: 'thread', threadId, retired }, async () => {
-    await workspaces.inOrder(threadId, () => engine.delete(threadId));
-    await daemon.terminals.close(threadId);
-    await deleteFiles(daemon, threadId);
-    return retired ? (await worktrees()).retireWorktree(daemon, threadId, retired) : {};
+  const { versionsToSave, saveVersions } = await keptVersions();
+  // A rewind that is under way may add to the versions.
+  const answer = await workspaces.inOrder(threadId, () => {
+    const versions = versionsToSave(daemon, threadId, versionsId);
+    return withCleanup(daemon, { kind: 'thread', threadId, retired, versions }, async () => {
+      engine.delete(threadId);
+      await daemon.terminals.close(threadId);
+      const savedVersions = versions.length ? await saveVersions(daemon, threadId, versions) : undefined;
+      await deleteFiles(daemon, threadId);
+      return { savedVersions, ...(retired && (await (await worktrees()).retireWorktree(daemon, threadId, retired))) };
+    });
   });
   // Last, as it is long. The indexer takes it up again after a crash or on a full disk.
   await daemon.indexer.reclaim();

@@ -117,6 +117,9 @@ export const INPUTS = {
       .optional()
       .describe('Default: its worktree and branch go only if they hold no work that exists only there'),
     version: name.optional().describe("The preview's. With it, `discard` is refused if the work has changed since"),
+    versionsId: name
+      .optional()
+      .describe("The preview's. With it the versions that it named go too, and are otherwise saved as files"),
   }),
   moveThread: z.strictObject({ cwd: path.describe("The new place of the thread's folder, worktree or project") }),
   getThread: z.strictObject(pageSize),

@@ -109,7 +109,11 @@ export const OUTPUTS = {
   previewArchive: call('What archiving a thread would end', z.object({ endings: z.array(Ending) })),
   previewDelete: call(
     'What deleting a thread would end, and the work that exists only in its worktree',
-    z.object({ endings: z.array(Ending), worktree: WorktreeContents.optional() }),
+    z.object({
+      endings: z.array(Ending),
+      worktree: WorktreeContents.optional(),
+      versionsId: z.string().optional().describe('Stands for the endings of the kind `version`'),
+    }),
   ),
   checkFolder: call(
     "Whether a thread's folder, worktree or project is gone",
@@ -124,7 +128,13 @@ export const OUTPUTS = {
   ),
   deleteThread: call(
     'Stop everything in a thread and delete it',
-    z.object({ keptWorktree: WorktreeContents.required({ reason: true }).optional() }),
+    z.object({
+      keptWorktree: WorktreeContents.required({ reason: true }).optional(),
+      savedVersions: z
+        .string()
+        .optional()
+        .describe('A folder with the versions of files that may be yours and that only its undos kept'),
+    }),
   ),
   rewind: call(
     'Take back a turn of an idle thread and all after it',

@@ -35,6 +35,7 @@ export function dataPaths(folder = dataFolder()) {
     attachments: inside('attachments'),
     agents: inside('agents'),
     snapshots: inside('snapshots'),
+    savedVersions: inside('saved'),
     worktrees: inside('worktrees'),
     unfinishedBackup: inside('UNFINISHED-BACKUP.txt'),
     demos: inside('demos'),

@@ -43,21 +43,36 @@ export async function remove(names: string[], options: RemoveOptions): Promise<v
   for (const { client, threadId } of all) previews.push(await client.call('previewDelete', { threadId }));
   const wasShown = !options.force && (await makeSure('Delete', all, previews, options));
   const kept = [];
+  const saved = [];
   const lines = [];
   for (const [at, { client, threadId, summary }] of all.entries()) {
     const { worktree } = previews[at] ?? {};
     const version = wasShown ? worktree?.version : undefined;
     // Work that was not shown is not discarded, as when two of these threads share a worktree.
     const wish = wasShown && !version && options.worktree === 'discard' ? undefined : options.worktree;
-    const { keptWorktree } = await client.call('deleteThread', { threadId, worktree: wish, version });
+    const versionsId = wasShown ? previews[at]?.versionsId : undefined;
+    const { keptWorktree, savedVersions } = await client.call('deleteThread', {
+      threadId,
+      worktree: wish,
+      version,
+      versionsId,
+    });
     lines.push(`Deleted ${labelOf(summary)}`);
+    if (savedVersions) {
+      saved.push(savedVersions);
+      lines.push(`Saved the versions of files that only its undo kept in ${shownPath(savedVersions)}.`);
+    }
     if (!keptWorktree) continue;
     kept.push(keptWorktree);
     const { root, reason } = keptWorktree;
     lines.push(`Kept the worktree ${shownPath(root)}. ${excerpt(reason, 300)}`, ...workLines(keptWorktree));
   }
   const deleted = all.map(({ threadId }) => threadId);
-  report(options, { deleted, keptWorktrees: kept.length ? kept : undefined }, ...lines);
+  report(
+    options,
+    { deleted, keptWorktrees: kept.length ? kept : undefined, savedVersions: saved.length ? saved : undefined },
+    ...lines,
+  );
 }
 
 /** Says whether the user was asked. Where nobody can be, it refuses to end anything. */
@@ -71,7 +86,8 @@ async function makeSure(verb: 'Archive' | 'Delete', all: Named[], previews: Prev
   const question = `${verb} ${counted(threads.length, 'thread')}${verb === 'Delete' ? ' for good' : ''}?`;
   const answer = await confirm(options, about, question, verb);
   if (answer === false) throw new Unmet('stopped', `Nothing was ${verb.toLowerCase()}d.`);
-  const busy = threads.find(({ endings }) => endings.length);
+  // Versions that nobody was asked about are saved.
+  const busy = threads.find(({ endings }) => endings.some(({ kind }) => kind !== 'version'));
   if (answer || !busy) return answer;
   const ended = busy.endings.map(endingText).join('; ');
   const problem = `${busy.label} is in use. This would end: ${ended}.`;

@@ -47,6 +47,9 @@ async function finishStep(daemon: Daemon, threadId: string, { summary, details }
     turnId: cut.turnId,
     answer: { message: messageOfTurn(daemon, threadId, cut.turnId), sentId: cut.message?.id, files: plan.preview },
   };
-  const done = changes.filter(({ after }) => plan.settled.has(after.path));
+  // A file may have been replaced and then written to. The version that it had must stay within an undo's reach.
+  const done = changes.filter(({ after: { path } }) =>
+    intent.hasBegunReplacing ? !due.has(path) : plan.settled.has(path),
+  );
   await carryOut(daemon, threadId, { summary, details: { ...details, unanswered } }, plan, done);
 }

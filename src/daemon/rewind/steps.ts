@@ -26,6 +26,8 @@ export interface Intent {
   cut?: { turnId: string; message?: NewMessage };
   /** The step to undo, and those of its files that are left for another time. */
   undoes?: { id: string; except: RawPath[] };
+  /** From here on, any of its files may have been replaced. */
+  hasBegunReplacing?: boolean;
 }
 
 export interface Details {
@@ -95,6 +97,8 @@ export async function carryOut(daemon: Daemon, threadId: string, step: Step, pla
         onReady(changed) {
           refuseStale(changed.map((file) => ({ path: shownPath(file), reason: 'It has changed.' })));
           requireAsShown(daemon, threadId, { lastTurnId: step.details.intent?.lastTurnId ?? null });
+          const intent = { ...step.details.intent, hasBegunReplacing: true };
+          save(daemon, threadId, { ...step, details: { ...step.details, intent } });
         },
         onReplaced: (change) => made.push(change),
       });

@@ -3,13 +3,11 @@ import { AfterturnError } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import type { RewindPreview, RewindSummary, UndoPreview } from '../../protocol/rewind.ts';
 import { countTurnsFrom } from '../../store/branch-store.ts';
-import { shownPath } from '../../workspace/git.ts';
 import { describeSwitch } from '../../workspace/head.ts';
 import type { Daemon } from '../daemon.ts';
 import { type Candidates, choose, type Plan, planFor } from './plan.ts';
 import { carryOut, type Details, exclusively, firstReplaced, newStep, requireAsShown, stepsOf } from './steps.ts';
 
-const MAX_NAMED_VERSIONS = 100;
 const NO_FILES: RewindPreview = { files: [], leftOut: [], blocked: [] };
 
 export async function previewUndo(daemon: Daemon, threadId: string, rewindId?: string): Promise<UndoPreview> {
@@ -41,14 +39,6 @@ export function undoRewind(daemon: Daemon, threadId: string, input: Input<'undoR
     const files = (await carryOut(daemon, threadId, step, plan)) ?? NO_FILES;
     return { ...about, ...files, lastTurnId: daemon.engine.state(threadId).head.lastTurn?.id ?? null };
   });
-}
-
-/** The files of which a step has replaced, and keeps, a version that may be a person's. */
-export function keptOnlyByUndo(daemon: Daemon, threadId: string): string[] {
-  const steps = stepsOf(daemon);
-  const replaced = steps.list(threadId).flatMap(({ id }) => steps.details(id).changes.map(({ before }) => before));
-  const paths = replaced.filter(({ isForeign }) => isForeign).map(({ path }) => shownPath(path));
-  return [...new Set(paths)].slice(0, MAX_NAMED_VERSIONS);
 }
 
 function describeUndo(daemon: Daemon, threadId: string, rewindId?: string) {

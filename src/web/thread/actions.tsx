@@ -82,7 +82,13 @@ async function remove(thread: ThreadSummary): Promise<void> {
   if (!answer) return;
   const discard = answer === 'discard' ? { worktree: answer, version: preview.worktree?.version } : undefined;
   try {
-    const { keptWorktree: kept } = await client.call('deleteThread', { threadId, ...discard });
+    const { versionsId } = preview;
+    const { keptWorktree: kept, savedVersions } = await client.call('deleteThread', {
+      threadId,
+      versionsId,
+      ...discard,
+    });
+    if (savedVersions) toast(`Versions of files that only its undo kept are saved in ${savedVersions}.`);
     if (kept) toast(`The worktree stays, in ${kept.root}. ${kept.reason}`);
   } catch (error) {
     if (!hasCode(error, 'files_changed')) throw error;

@@ -1,0 +1,54 @@
+// The versions of files that a thread's undos keep, and that may be a person's. Deleting the thread saves them as
+// ordinary files, unless the user was shown just these.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { shownPath } from '../../workspace/git.ts';
+import { restore, type Version } from '../../workspace/restore.ts';
+import { ABSENT, statsAt } from '../../workspace/shadow.ts';
+import { Snapshots } from '../../workspace/snapshots.ts';
+import type { Daemon } from '../daemon.ts';
+import { stepsOf } from './steps.ts';
+
+const MAX_NAMED_VERSIONS = 100;
+const SHA1_CHARS = 40;
+const SAVE_TIMEOUT_MS = 10 * 60_000;
+
+/** One list for each rewind or undo that has any, newest first. */
+function keptVersions(daemon: Daemon, threadId: string): Version[][] {
+  const steps = stepsOf(daemon);
+  return steps
+    .list(threadId)
+    .map(({ id }) => steps.details(id).changes.flatMap(({ before }) => (before.isForeign ? before : [])))
+    .filter(({ length }) => length);
+}
+
+/** There is no `versionsId` if they are too many to name. */
+export function describeVersions(daemon: Daemon, threadId: string): { names: string[]; versionsId?: string } {
+  const versions = keptVersions(daemon, threadId).flat();
+  const names = [...new Set(versions.map((version) => shownPath(version.path)))];
+  if (!names.length || names.length > MAX_NAMED_VERSIONS) return { names: names.slice(0, MAX_NAMED_VERSIONS) };
+  return { names, versionsId: createHash('sha256').update(JSON.stringify(versions)).digest('hex').slice(0, 32) };
+}
+
+/** Each step's are in a numbered folder, oldest first, since several steps can keep the same file. */
+export function versionsToSave(daemon: Daemon, threadId: string, shownId?: string): Version[] {
+  if (shownId && shownId === describeVersions(daemon, threadId).versionsId) return [];
+  return keptVersions(daemon, threadId)
+    .reverse()
+    .flatMap((versions, at) => versions.map((version) => ({ ...version, path: `${at + 1}/${version.path}` })));
+}
+
+/** Returns the folder. It needs only the snapshots, as the checkout may be gone, and passes over files that are there. */
+export async function saveVersions({ paths }: Daemon, threadId: string, versions: Version[]): Promise<string> {
+  const root = path.join(paths.savedVersions, threadId);
+  await fs.mkdir(root, { recursive: true, mode: 0o700 });
+  const objectFormat = versions[0]?.id.length === SHA1_CHARS ? 'sha1' : 'sha256';
+  const place = { root, gitFolder: root, commonFolder: root, objectFormat, fileSettings: [] };
+  const options = { dataFolder: paths.folder, timeoutMs: SAVE_TIMEOUT_MS };
+  const { shadow } = new Snapshots(place, paths.snapshots, threadId, options);
+  const changes = versions.map((after) => ({ before: { ...after, mode: ABSENT }, after }));
+  const isDue = ({ after }: (typeof changes)[number]) => !statsAt(root, after.path);
+  await restore(shadow, changes.filter(isDue), root);
+  return root;
+}
