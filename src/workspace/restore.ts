@@ -40,6 +40,13 @@ export function obstructed(root: string, changes: Replacement[]): Set<RawPath> {
   return new Set(made.filter((file) => isObstructed(root, file, deleted)));
 }
 
+/** Those too that need a folder where another of the changes puts a file, as versions from different turns can. */
+export function obstructedTogether(root: string, changes: Replacement[]): Set<RawPath> {
+  const written = new Set(changes.flatMap(({ after }) => (after.mode === ABSENT ? [] : after.path)));
+  const inner = [...written].filter((file) => parentsOf(file).some((parent) => written.has(parent)));
+  return new Set([...obstructed(root, changes), ...inner]);
+}
+
 export function isObstructed(root: string, file: RawPath, deleted = new Set<RawPath>()): boolean {
   function staysAt(place: RawPath): boolean {
     const stats = statsAt(root, place);

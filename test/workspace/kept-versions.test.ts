@@ -53,7 +53,7 @@ test('it outlasts a fork, git gc, a backup and a moved project, and a deletion t
   expect(await host.client.call('deleteThread', { threadId: fork.id })).toEqual({});
   git(host.cwd, 'gc', '--quiet', '--prune=now');
   const backup = path.join(host.home, 'backup');
-  await host.client.call('backUp', { folder: backup });
+  await host.client.call('backUp', { path: backup });
   await host.kill();
   fs.rmSync(host.paths.snapshots, { recursive: true });
   fs.renameSync(path.join(backup, 'snapshots'), host.paths.snapshots);

@@ -238,3 +238,23 @@ test('files are not taken back across a checkout or a pull, but across a commit'
   await expect(rewind(turnId)).rejects.toMatchObject(refusal('HEAD moved from work to other'));
   expect([read(host.cwd, 'a.txt'), (await thread.load()).turns.length]).toEqual(['ahead\n', 3]);
 });
+
+test('where one turn had a folder and another a file of the same name, only one of them can come back', async () => {
+  const [first, second] = [gate(), gate()];
+  const host = await startHost(
+    { folder: held(first, 'rm -r part'), file: held(second, 'rm part') },
+    inRepository({ 'part/in.txt': 'inner\n' }),
+  );
+  const thread = await host.thread();
+  const turnId = await begin(thread, '##folder', first);
+  await thread.until(({ status, turns }) => status === 'idle' && turns[0].changes);
+  write(host.cwd, { part: 'mine\n' });
+  await begin(thread, '##file', second);
+  await thread.ended(2);
+  const { files, blocked } = await thread.call('previewRewind', { turnId });
+  expect([paths(files), paths(blocked)]).toEqual([['part'], ['part/in.txt']]);
+  const only = [{ path: 'part/in.txt' }, { path: 'part' }];
+  await expect(thread.call('rewind', { turnId, only })).rejects.toMatchObject(refusal('in its place'));
+  await thread.call('rewind', { turnId, only: only.slice(0, 1) });
+  expect(read(host.cwd, 'part/in.txt')).toBe('inner\n');
+});

@@ -6,7 +6,13 @@ import { SUBMODULE } from '../../protocol/git-objects.ts';
 import { choicesIn, type RewindFile, type RewindPreview, type Shown } from '../../protocol/rewind.ts';
 import { entriesIn } from '../../workspace/diff.ts';
 import { type RawPath, shownPath } from '../../workspace/git.ts';
-import { isObstructed, obstructed, type Replacement, type Version } from '../../workspace/restore.ts';
+import {
+  isObstructed,
+  obstructed,
+  obstructedTogether,
+  type Replacement,
+  type Version,
+} from '../../workspace/restore.ts';
 import { ABSENT, type Entry, statsOf } from '../../workspace/shadow.ts';
 import type { Snapshot } from '../../workspace/snapshots.ts';
 import type { Checkout } from '../workspace/checkout.ts';
@@ -74,7 +80,7 @@ export async function planFor(checkout: Checkout, candidates: Candidates, ifChan
   }
 
   const never = obstructed(root, possible);
-  const byDefault = obstructed(
+  const byDefault = obstructedTogether(
     root,
     possible.filter(({ group }) => group === 'files'),
   );
@@ -116,7 +122,10 @@ export function choose(plan: Plan, only: Shown['only']): Plan {
   );
   refuse(
     'Nothing was changed. Choose the files that are in the way too, or leave these.',
-    [...obstructed(plan.root, [...changes.values()])].map((file) => ({ path: shownPath(file), reason: IN_THE_WAY })),
+    [...obstructedTogether(plan.root, [...changes.values()])].map((file) => ({
+      path: shownPath(file),
+      reason: IN_THE_WAY,
+    })),
   );
   const leftOut = [...preview.files, ...preview.leftOut, ...preview.blocked]
     .filter((file) => !chosen.has(file as RewindFile))
