@@ -10,6 +10,7 @@ import type { Launch } from '../../protocol/events.ts';
 import { homeIn } from '../common/folders.ts';
 import { JsonRpc } from '../common/json-rpc.ts';
 import { ask, startProbe } from '../discovery.ts';
+import { accountOf } from './account.ts';
 import { environmentOf } from './environment.ts';
 import { shakeHands, unlessSigningIn, unlessStuck } from './handshake.ts';
 import { type Program, prepare } from './launch.ts';
@@ -30,11 +31,16 @@ export async function check(preset: Preset, launch: Launch): Promise<AgentCheck>
   const { child, kill } = startProbe({ path: file, env: environmentOf(program, scratch) }, args);
   const rpc = new JsonRpc(child, { label, log() {} });
   let version: string | undefined;
+  let account: AgentCheck['account'];
 
   async function isSignedIn(): Promise<boolean> {
     const offer = await shakeHands(rpc, label);
     version = offer.version;
-    if (offer.tellsSignIn) return (await rpc.call('auth/status', {})).state !== 'unauthenticated';
+    if (offer.tellsSignIn) {
+      const status = await rpc.call('auth/status', {});
+      account = accountOf(status);
+      return status.state !== 'unauthenticated';
+    }
     const { sessionId } = await rpc.call('session/new', { cwd: homeIn(env), mcpServers: [] });
     if (offer.canDelete) await rpc.call('session/delete', { sessionId }).catch(() => {});
     return true;
@@ -45,7 +51,11 @@ export async function check(preset: Preset, launch: Launch): Promise<AgentCheck>
     // CodeBuddy names no version in its handshake. A command of the user's might take the option for something else.
     if (program.isPreset)
       version ??= coerce((await ask({ path: file, env }, [...launch.args, '--version'])).stdout)?.version;
-    return { path: file, version, ...(isReady ? { state: 'ready' } : { state: 'signed_out', fix: preset.signIn }) };
+    return {
+      path: file,
+      version,
+      ...(isReady ? { state: 'ready', account } : { state: 'signed_out', fix: preset.signIn }),
+    };
   } catch (error) {
     const { code, message } = failureOf(error, program);
     return { path: file, version, state: code === 'signed_out' ? code : 'broken', fix: message };
