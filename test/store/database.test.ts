@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { Database, tryLock } from '../../src/store/database.ts';
+import { Database, deleteCopiesWith, tryLock } from '../../src/store/database.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 const FIRST = "CREATE TABLE notes (text); INSERT INTO notes VALUES ('kept')";
@@ -25,6 +25,17 @@ test('a migration keeps the data, and first leaves a backup that the older versi
   expect(notesIn(file, [FIRST, SECOND])).toEqual([{ text: 'kept', pinned: 0 }]);
   const backups = fs.readdirSync(path.dirname(file)).filter((name) => name.endsWith('.backup'));
   expect(backups.map((name) => notesIn(path.join(path.dirname(file), name), [FIRST]))).toEqual([[{ text: 'kept' }]]);
+});
+
+test("a migration's copy is deleted only with a thread that it holds", () => {
+  const first = `${FIRST}; CREATE TABLE threads (id); INSERT INTO threads VALUES ('old'), ('older')`;
+  const file = stored([first]);
+  notesIn(file, [first, SECOND]);
+  const copiesLeft = ['new', 'old'].map((id) => {
+    deleteCopiesWith(file, id);
+    return fs.readdirSync(path.dirname(file)).filter((name) => name.endsWith('.backup')).length;
+  });
+  expect(copiesLeft).toEqual([1, 0]);
 });
 
 test('a migration that fails halfway changes nothing', () => {
