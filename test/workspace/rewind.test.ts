@@ -54,6 +54,7 @@ test('what a person changes while the agent waits stays, and a rewind does exact
     'essay.md',
     'old.txt',
   ]);
+  expect(leftOut.filter(({ by }) => by)).toEqual([]);
   const lost = leftOut.filter(({ reason }) => reason.includes('cannot be taken back'));
   expect([paths(lost).sort(), blocked]).toEqual([['.env', 'out/key'], []]);
 

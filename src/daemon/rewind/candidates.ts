@@ -86,7 +86,7 @@ async function addTurn(daemon: Daemon, threadId: string, candidates: Candidates,
   }
   for (const file of turn.written ?? []) mark(candidates, file, { by: 'edit' });
   for (const { file, threadId: other } of turn.foreign ?? [])
-    mark(candidates, file, { leftOut: other ? writtenBy(daemon, other) : BY_PERSON });
+    mark(candidates, file, { by: undefined, leftOut: other ? writtenBy(daemon, other) : BY_PERSON });
   for (const file of turn.after.skipped ?? []) candidates.set(file, { expected: [], leftOut: TOO_LARGE });
 }
 
@@ -109,7 +109,8 @@ function leaveToOtherThreads(daemon: Daemon, threadId: string, candidates: Candi
     const { cwd, createdAt } = daemon.engine.state(other).head;
     // A fork has copies of calls from before it was made.
     const edits = notes.editsSince(other, Math.max(since, createdAt));
-    for (const file of filesWritten(edits, cwd, root)) mark(candidates, file, { leftOut: writtenBy(daemon, other) });
+    for (const file of filesWritten(edits, cwd, root))
+      mark(candidates, file, { by: undefined, leftOut: writtenBy(daemon, other) });
   }
 }
 
