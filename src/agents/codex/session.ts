@@ -42,7 +42,9 @@ export async function openSession(
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if (error.message.includes('active writer')) {
-      const message = 'Another Codex program has this conversation open. Close it there, then send again.';
+      // Codex's terminal runs on a shared server, which unloads a conversation after `thread_unload_delay_secs`.
+      const message =
+        'Another Codex program has this conversation open, and keeps it for a minute after you quit. Close it there, wait, and send again.';
       throw new AgentFailure('agent_unavailable', message);
     }
     log('Codex did not resume or fork', error);
