@@ -11,7 +11,7 @@ import { codexEnvironment, sandboxed, spawnAgent } from '../support/codex.ts';
 import { opencodeEnvironment } from '../support/opencode.ts';
 import { piEnvironment } from '../support/pi.ts';
 
-const claude = (await locateClaude({ adapter: 'claude', args: [], env: {} })).path;
+export const claude = (await locateClaude({ adapter: 'claude', args: [], env: {} })).path;
 
 const PI_SUBAGENTS = '../agents/node_modules/@earendil-works/pi-coding-agent/examples/extensions/subagent';
 

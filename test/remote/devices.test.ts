@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { on, once } from 'node:events';
 import fs from 'node:fs';
 import https from 'node:https';
@@ -17,6 +16,7 @@ import { ROUTES } from '../../src/protocol/routes.ts';
 import { Database } from '../../src/store/database.ts';
 import { receiver } from '../away/receiver.ts';
 import { json } from '../cli/support.ts';
+import { certificate } from '../support/certificate.ts';
 import { type Host, startHost } from '../support/host.ts';
 import { rawRequest, UPGRADE } from '../support/http.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -31,14 +31,6 @@ async function paired(host: Host, name: string) {
   const { url } = await host.client.call('createPairingLink', { name });
   const { token } = await host.client.call('signIn', { code: codeIn(url) });
   return { token, client: new Client({ url: host.url, token, transport: nodeTransport }) };
-}
-
-function certificate(name = NAME) {
-  const [cert, key] = ['cert.pem', 'key.pem'].map((file) => path.join(scratchFolder(), file));
-  const kind = ['-x509', '-newkey', 'rsa:2048', '-nodes', '-days', '1'];
-  const subject = ['-subj', `/CN=${name}`, '-addext', `subjectAltName=DNS:${name}`];
-  execFileSync('openssl', ['req', ...kind, ...subject, '-out', cert, '-keyout', key], { stdio: 'ignore' });
-  return { cert, key };
 }
 
 /** As a phone would call, trusting only that certificate. The name stands for loopback. */
@@ -146,7 +138,7 @@ async function expectOnlyPairedDevices(host: Host, port: number, cert: string) {
 }
 
 test('with a certificate of its own, the second port serves only paired devices under the allowed name, and notifications link there', async () => {
-  const files = certificate();
+  const files = certificate(NAME);
   const hook = await receiver();
   const config = { remoteAccess: { hosts: [NAME], tls: files, port: 0 }, notify: [{ webhook: hook.url }] };
   const host = await startHost({}, { config });
@@ -160,7 +152,7 @@ test('with a certificate of its own, the second port serves only paired devices 
 });
 
 test('so it does behind a proxy that provides TLS', async () => {
-  const files = certificate();
+  const files = certificate(NAME);
   let behind = 0;
   const proxy = tls.createServer({ cert: fs.readFileSync(files.cert), key: fs.readFileSync(files.key) }, (socket) => {
     const upstream = net.connect(behind, '127.0.0.1');

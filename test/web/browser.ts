@@ -19,15 +19,19 @@ afterAll(async () => {
 });
 
 /** A browser profile of its own, not yet signed in. */
-export async function newPage(host: Host, device: BrowserContextOptions = DESK): Promise<Page> {
+export async function newPage(host: Host, device?: BrowserContextOptions): Promise<Page> {
   browser ??= launchBrowser();
-  const context = await (await browser).newContext({ reducedMotion: 'reduce', locale: 'en-US', ...device });
+  return newPageIn(await browser, host.url, device);
+}
+
+export async function newPageIn(browser: Browser, origin: string, device: BrowserContextOptions = DESK): Promise<Page> {
+  const context = await browser.newContext({ reducedMotion: 'reduce', locale: 'en-US', ...device });
   const faults: string[] = [];
   context.setDefaultTimeout(PATIENCE_MS);
   context.on('weberror', (error) => faults.push(String(error.error().stack)));
   context.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()));
   context.on('request', (request) => {
-    if (new URL(request.url()).origin !== host.url && !request.url().startsWith('data:')) faults.push(request.url());
+    if (new URL(request.url()).origin !== origin && !request.url().startsWith('data:')) faults.push(request.url());
   });
   onTestFinished(async ({ task }) => {
     if (task.result?.state === 'fail') console.error(await context.pages()[0]?.locator('body').ariaSnapshot());
