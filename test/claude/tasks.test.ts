@@ -197,7 +197,7 @@ test("a continuation has its cause from the start, also when the user's settings
   expect((await thread.until(({ turns }) => turns[1])).turns[1].cause.text).toBe('`sh wait.sh a` finished');
 });
 
-test("a workflow shows its agents and progress, and its request outlives another workflow's end", async () => {
+test("a workflow shows its agents, their steps and its progress, and its request outlives another workflow's end", async () => {
   const workflow = (name: string) =>
     tool('Workflow', {
       script: `export const meta = { name: '${name}', description: '${name}', phases: [] };
@@ -214,16 +214,25 @@ test("a workflow shows its agents and progress, and its request outlives another
   );
   await thread.send('##go');
   await held.reached;
-  const { tasks } = await thread.until((view) => view.tasks.filter(({ progress }) => progress).length === 2);
+  const { tasks: all } = await thread.until((view) => view.tasks.filter(({ progress }) => progress).length === 2);
+  const tasks = all.filter(({ parentId }) => !parentId);
   await thread.until((view) => view.tasks[0].progress === '0 of 1 agents done, 1 running' && view.turns[0].endedAt);
   held.open();
   await thread.request();
   await thread.call('stopTask', { taskId: tasks[1].id });
-  await thread.until((view) => view.tasks[1].status === 'stopped');
+  await thread.until((view) => view.tasks.find(({ id }) => id === tasks[1].id).status === 'stopped');
   expect(thread.view.requests).toMatchObject([{ taskId: tasks[0].id }]);
   await answer('allow');
   expect((await thread.ended(2)).turns[1].cause.text).toContain('Workflow "asker" finished');
   expect(await transcript(tasks[0].id)).toMatchObject([{ title: 'The asker', status: 'completed', output: 'made it' }]);
+  const agents = tasks.map(({ id }) => thread.view.tasks.find(({ parentId }) => parentId === id));
+  expect(agents).toMatchObject([
+    { title: 'The asker', status: 'completed', summary: 'made it' },
+    { title: 'The slow', status: 'stopped' },
+  ]);
+  await expect
+    .poll(() => transcript(agents[0].id))
+    .toMatchObject([{ title: 'touch made', status: 'completed' }, { text: 'made it' }]);
 });
 
 test('a skill that runs as a subagent shows its work, whether the user or Claude calls it', async () => {

@@ -1,6 +1,7 @@
 // One thread's Claude: starts it, feeds the translator, and carries out the runner's calls.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { WorkflowOutput } from '@anthropic-ai/claude-agent-sdk/sdk-tools';
 import type { AgentEvent, Decided, OutgoingMessage } from '../../protocol/events.ts';
 import type { Failure, Settings } from '../../protocol/records.ts';
 import { type AgentContext, AgentFailure, type Connection } from '../adapter.ts';
@@ -18,6 +19,7 @@ import { promptOf } from './prompt.ts';
 import { finalOutput, followOutput } from './task-output.ts';
 import type { Frame } from './translate/signals.ts';
 import { Translator } from './translate/translator.ts';
+import { followSteps } from './workflow-steps.ts';
 
 /** A third of what the runner gives a close. */
 const WIND_DOWN_MS = 1000;
@@ -84,6 +86,8 @@ export class ClaudeConnection implements Connection {
   }
 
   async stopTask(taskId: string): Promise<void> {
+    if (this.#translator.tasks.isWorkflowAgent(taskId))
+      throw new Error("Claude cannot stop one of a workflow's agents alone. Stop the workflow's task instead");
     const schedule = this.#translator.schedules.live.find(({ id }) => id === taskId);
     this.#translator.accept({ type: 'host.task_stopped', taskId });
     if (!schedule) return this.#cli?.controls.stopTask(taskId);
@@ -201,6 +205,7 @@ export class ClaudeConnection implements Connection {
     if (frame.type !== 'system') {
       translator.accept(frame);
       if (frame.type === 'command_lifecycle') this.#arrived(cli, frame.command_uuid);
+      if (frame.type === 'user') this.#followWorkflow(cli, Object(frame.tool_use_result));
       const command = frame.type === 'result' && frame.local_command;
       if (command) this.#unawaited(this.#settings.commandRan(cli.controls, command));
       return;
@@ -229,6 +234,18 @@ export class ClaudeConnection implements Connection {
     const isLive = () => this.#cli === cli && this.#translator.tasks.hasLiveOutput(taskId);
     const onText = (text: string) => this.#translator.accept({ type: 'host.output_grew', taskId, text });
     this.#unawaited(followOutput(cli.controls, taskId, isLive, onText));
+  }
+
+  #followWorkflow(cli: Cli, { taskType, taskId = '', transcriptDir }: Partial<WorkflowOutput>): void {
+    if (taskType !== 'local_workflow' || !transcriptDir) return;
+    const translator = this.#translator;
+    this.#unawaited(
+      followSteps(transcriptDir, {
+        isLive: () => this.#cli === cli && translator.tasks.runningIds.includes(taskId),
+        knows: (agentId) => translator.tasks.isWorkflowAgent(agentId),
+        onStep: (agentId, step) => translator.accept({ type: 'host.workflow_step', agentId, step }),
+      }),
+    );
   }
 
   #emit(event: AgentEvent): void {

@@ -51,6 +51,11 @@ export type Ask = Omit<Parameters<CanUseTool>[2], 'signal'> & {
   before?: string | null;
 };
 
+/** A record in the file of a workflow's agent. Other types of record are bookkeeping. */
+export type WorkflowStep =
+  | Pick<AssistantFrame, 'type' | 'uuid' | 'message'>
+  | (Pick<FrameOf<'user'>, 'type' | 'message'> & { toolUseResult?: unknown });
+
 /** The CLI's frames, and what the connection did or learned by other ways, in the one order in which they happened. */
 export type Signal =
   | Frame
@@ -64,6 +69,7 @@ export type Signal =
   | { type: 'host.crons_listed'; crons: Cron[]; durable?: DurableCron[] }
   | { type: 'host.crons_restored'; crons: Cron[] }
   | { type: 'host.task_stopped'; taskId: string }
+  | { type: 'host.workflow_step'; agentId: string; step: WorkflowStep }
   | { type: 'host.output_grew'; taskId: string; text: string }
   /** Comes just before the task's end. */
   | { type: 'host.output_ended'; taskId: string; output: string };

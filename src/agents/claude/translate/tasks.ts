@@ -64,11 +64,15 @@ export class Tasks {
     return run?.nativeType === 'local_bash' || run?.nativeType === 'monitor_ws';
   }
 
+  isWorkflowAgent(id: string): boolean {
+    return [...this.#live.values(), ...this.#ended.values()].some(({ workflow }) => workflow?.has(id));
+  }
+
   isSubagent(id: string): boolean {
     return this.#find(id)?.task.kind === 'subagent';
   }
 
-  /** The running task that answers for a subagent. A workflow's agents have no task of their own. */
+  /** The running task that answers for a subagent. A workflow answers for its agents, which its progress may list late. */
   askerOf(agentId: string): string | undefined {
     if (this.#live.has(agentId)) return agentId;
     const groups = [...this.#live.values()].filter(
@@ -183,7 +187,8 @@ export class Tasks {
     this.#live.delete(id);
     if (!isShown(run)) return;
     const task = { ...run.task, detail: detail && oneLine(detail) };
-    this.#ended.set(id, { task, runId: run.runId, background: true, state: 'ended' });
+    this.#ended.set(id, { task, runId: run.runId, workflow: run.workflow, background: true, state: 'ended' });
+    run.workflow?.end();
     this.#tools.forget(id);
     this.#host.emit({ type: 'task.ended', id, status, summary, output: run.finalOutput });
   }

@@ -22,6 +22,7 @@ import type {
   Signal,
   StreamFrame,
   SystemFrame,
+  WorkflowStep,
 } from './signals.ts';
 import { isSkill, Tasks } from './tasks.ts';
 import { Tools } from './tools.ts';
@@ -123,6 +124,8 @@ export class Translator {
       case 'host.task_stopped':
         this.tasks.stopping(signal.taskId);
         return this.schedules.stop(signal.taskId);
+      case 'host.workflow_step':
+        return this.#stepped(signal.agentId, signal.step);
       case 'host.output_grew':
         return this.tasks.outputGrew(signal.taskId, signal.text);
       case 'host.output_ended':
@@ -243,6 +246,13 @@ export class Translator {
       if (call && !block.is_error) this.schedules.called(call, frame.tool_use_result);
     }
     if (!frame.parent_tool_use_id) this.prompts.echoed(frame);
+  }
+
+  #stepped(agentId: string, step: WorkflowStep): void {
+    if (step.type === 'assistant') return this.#content.add({ ...step, agent_id: agentId } as AssistantFrame);
+    if (step.type !== 'user' || typeof step.message.content === 'string') return;
+    for (const block of step.message.content)
+      if (block.type === 'tool_result') this.#tools.finish(block, step.toolUseResult, false);
   }
 
   #asked(ask: Ask): void {

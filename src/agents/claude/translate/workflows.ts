@@ -1,5 +1,5 @@
-// A workflow's agents send no frames of their own. Its progress lists them, and each becomes a row of its transcript.
-import type { ItemPatch } from '../../../protocol/events.ts';
+// A workflow's agents send no frames of their own. Its progress lists them, and each becomes a row of its transcript
+// and, once it has begun, a task of its own for its steps.
 import { oneLine } from '../../common/one-line.ts';
 import type { Host, SystemFrame } from './signals.ts';
 
@@ -32,6 +32,12 @@ export class Workflow {
     return [...this.#agents.values()].some((agent) => agent.agentId === agentId);
   }
 
+  /** Agents that its progress never saw end go with it. */
+  end(): void {
+    for (const { agentId, ended } of this.#agents.values())
+      if (agentId && !ended) this.#host.emit({ type: 'task.ended', id: agentId, status: 'stopped' });
+  }
+
   /** Returns a line on how far it is. */
   progressed(frame: SystemFrame<'task_progress'> & { workflow_progress?: Entry[] }): string {
     for (const entry of frame.workflow_progress ?? []) {
@@ -49,20 +55,30 @@ export class Workflow {
     const id = known?.itemId ?? newId;
     const patch = outcomeOf(entry);
     this.#agents.set(entry.index, { itemId: id, agentId: entry.agentId, ended: patch !== undefined });
+    const title = oneLine([entry.phaseTitle, entry.label].filter(Boolean).join(': '));
     if (!known) {
-      const title = oneLine([entry.phaseTitle, entry.label].filter(Boolean).join(': '));
       const view = { name: 'Agent', category: 'subagent', title, input: entry.promptPreview } as const;
       this.#host.emit({
         type: 'item.added',
         item: { id, taskId: this.#taskId, kind: 'tool', status: 'running', ...view },
       });
     }
-    if (patch) this.#host.emit({ type: 'item.updated', id, patch });
+    const { agentId, promptPreview: detail } = entry;
+    if (agentId !== known?.agentId) {
+      // A retry is another agent in the same row.
+      if (known?.agentId) this.#host.emit({ type: 'task.ended', id: known.agentId, status: 'stopped' });
+      const task = { kind: 'subagent', title, detail, parentId: this.#taskId, itemId: id } as const;
+      if (agentId) this.#host.emit({ type: 'task.started', task: { ...task, id: agentId } });
+    }
+    if (!patch) return;
+    this.#host.emit({ type: 'item.updated', id, patch });
+    const status = patch.status === 'cancelled' ? 'stopped' : patch.status;
+    if (agentId) this.#host.emit({ type: 'task.ended', id: agentId, status, summary: patch.output });
   }
 }
 
-function outcomeOf({ state, resultPreview, error, endedWithRun }: Entry): ItemPatch | undefined {
-  if (state === 'done') return { status: 'completed', output: resultPreview };
+function outcomeOf({ state, resultPreview, error, endedWithRun }: Entry) {
+  if (state === 'done') return { status: 'completed', output: resultPreview } as const;
   if (state !== 'error') return undefined;
-  return endedWithRun ? { status: 'cancelled' } : { status: 'failed', output: error };
+  return endedWithRun ? ({ status: 'cancelled' } as const) : ({ status: 'failed', output: error } as const);
 }
