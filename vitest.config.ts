@@ -1,4 +1,4 @@
-import { defineConfig } from 'vitest/config';
+import { configDefaults, defineConfig } from 'vitest/config';
 import { PATIENCE_MS } from './test/support/patience.ts';
 
 export default defineConfig({
@@ -6,6 +6,8 @@ export default defineConfig({
   define: { __VERSION__: '"test"', __BUILD_ID__: '"test"' },
   test: {
     include: ['test/**/*.test.ts'],
+    // `npm run test:presets` installs and tests those agents.
+    exclude: [...configDefaults.exclude, 'test/presets/**'],
     globalSetup: 'test/support/build.ts',
     setupFiles: 'test/support/set-up.ts',
     // No result may depend on where the machine stands. `TZ` tries another zone.

@@ -1,5 +1,5 @@
 import { acp } from './acp/adapter.ts';
-import { ANY, CODEBUDDY, CURSOR, GEMINI, GROK, OMP } from './acp/presets.ts';
+import { ANY, CODEBUDDY, COPILOT, CURSOR, GEMINI, GROK, OMP, QWEN } from './acp/presets.ts';
 import type { Adapter } from './adapter.ts';
 import { claude } from './claude/adapter.ts';
 import { codex } from './codex/adapter.ts';
@@ -18,6 +18,8 @@ export const ADAPTERS: ReadonlyMap<string, Adapter> = new Map<string, Adapter>([
   ['grok', acp(GROK)],
   ['codebuddy', acp(CODEBUDDY)],
   ['omp', acp(OMP)],
+  ['qwen', acp(QWEN)],
+  ['copilot', acp(COPILOT)],
   ['acp', acp(ANY)],
   ['demo', demo],
 ]);

@@ -6,12 +6,13 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { anthropic } from './anthropic.ts';
+import { chat } from './chat.ts';
 import { type Dialect, type Prompt, sendJson } from './dialect.ts';
 import { gemini } from './gemini.ts';
 import { responses } from './responses.ts';
 import { type Hold, type Piece, type Step, say } from './steps.ts';
 
-const DIALECTS: Dialect[] = [anthropic, responses, gemini];
+const DIALECTS: Dialect[] = [anthropic, responses, chat, gemini];
 
 /** A play's step, counted from 0. */
 export interface Place {

@@ -146,3 +146,26 @@ test("Cursor's question and plan get the responses that its guide describes", ()
     { outcome: 'rejected', reason: 'Later' },
   ]);
 });
+
+test("CodeBuddy's tool shows its result, and not the arguments that it repeats", () => {
+  const { update, of } = translating(1);
+  const call = { toolCallId: 'a', _meta: { 'codebuddy.ai/toolName': 'Bash' } };
+  update('tool_call', { ...call, kind: 'execute', rawInput: { command: 'ls' }, content: [words('ls')] });
+  update('tool_call_update', { ...call, status: 'completed', rawOutput: { type: 'text', text: 'a.txt' } });
+  expect([of('item.added')[0].item.input, of('item.appended')]).toEqual(['ls', []]);
+  expect(of('item.updated').at(-1).patch).toEqual({ status: 'completed', output: 'a.txt' });
+});
+
+test.for([
+  ['Copilot', 'failed', 1000],
+  ['Another', 'completed', 3000],
+])("only Copilot CLI's errors are reply text, and only its tokens add up: %s", ([name, status, inputTokens]) => {
+  const { translator, update, of } = translating(1);
+  translator.begin('root', 1, false, name);
+  for (const total of [2000, 3000]) {
+    translator.turns.prompted(`message-${total}`, 'Hello');
+    update('agent_message_chunk', words('Error: 404 Not found'));
+    translator.turns.answered({ stopReason: 'end_turn', usage: { inputTokens: total } });
+  }
+  expect(of('turn.ended')[1]).toMatchObject({ status, usage: { inputTokens } });
+});

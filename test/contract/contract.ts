@@ -244,8 +244,8 @@ export function describeContract(rig: Rig) {
     });
 
     test('Stop everything ends a running command, and the daemon leaves no process behind', async () => {
-      // Through `env`, because some agents' shells have a `sleep` of their own, which is no process.
-      const { host, thread } = await begin({ go: [use(rig.command('touch began; env sleep 987'))] });
+      // Through a path, because some agents' shells have a `sleep` and an `env` of their own, which are no processes.
+      const { host, thread } = await begin({ go: [use(rig.command('touch began; /usr/bin/env sleep 987'))] });
       const sleeps = () => host.processes().some(({ command }) => command === 'sleep 987');
       await thread.send('##go');
       await thread.call('answerRequest', { requestId: (await thread.request()).id, decision: 'allow' });

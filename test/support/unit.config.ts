@@ -23,7 +23,7 @@ function isUnit(file: string, seen = new Set<string>()): boolean {
   return !HEAVY.test(source) && !MISSING?.test(source) && imported.every((other) => isUnit(other, seen));
 }
 
-const folders = fs.readdirSync(tests).filter((name) => name !== 'agents' && !path.extname(name));
+const folders = fs.readdirSync(tests).filter((name) => !['agents', 'presets'].includes(name) && !path.extname(name));
 const files = folders.flatMap((folder) =>
   fs.readdirSync(path.join(tests, folder), { recursive: true }).map((name) => `test/${folder}/${name}`),
 );

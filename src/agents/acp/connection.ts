@@ -54,6 +54,9 @@ class AcpConnection implements Connection {
   /** A message that crossed the start of a continuation. Agents differ in what a prompt does to one, so it waits. */
   #waiting?: { id: string; text: string; prompt: Fields[] };
   #inFlight?: { id: string; callId: number };
+  /** The pause that a cancel calls for, which begins when its turn has ended. */
+  #pauseMs?: number;
+  #pause?: NodeJS.Timeout;
   #ticker?: NodeJS.Timeout;
   #scheduleTicker?: NodeJS.Timeout;
   #isClosing = false;
@@ -116,6 +119,7 @@ class AcpConnection implements Connection {
 
   async interrupt(): Promise<void> {
     this.#rpc.notify('session/cancel', { sessionId: this.#sessionId });
+    this.#pauseMs = this.#offer.pauseAfterCancelMs;
     this.#translator.turns.cancelling();
     this.#translator.requests.withdraw(({ taskId }) => !taskId);
   }
@@ -199,7 +203,7 @@ class AcpConnection implements Connection {
     const mcpServers = tools && this.#offer.httpMcp ? [{ ...tools, type: 'http', headers }] : [];
     const session = await this.#rpc.call(method, { sessionId, cwd, mcpServers });
     this.#sessionId = sessionId ?? string(session.sessionId) ?? '';
-    this.#translator.begin(this.#sessionId, this.#offer.protocol, sessionId !== undefined);
+    this.#translator.begin(this.#sessionId, this.#offer.protocol, sessionId !== undefined, this.#offer.name);
     this.#translator.options.take(session);
   }
 
@@ -220,7 +224,8 @@ class AcpConnection implements Connection {
     const { turns } = this.#translator;
     this.#afterFrame();
     if (this.#isClosing) return;
-    if (this.#waiting && turns.takesPrompt) void this.#prompt(this.#waiting);
+    if (turns.takesPrompt) this.#pauseAfterCancel();
+    if (this.#waiting && turns.takesPrompt && !this.#pause) void this.#prompt(this.#waiting);
     this.#awaitSchedules();
     if (this.#ticker || !turns.waitsForQuiet) return;
     this.#ticker = setTimeout(() => {
@@ -228,6 +233,16 @@ class AcpConnection implements Connection {
       turns.tick();
       this.#goOn();
     }, TICK_MS);
+  }
+
+  #pauseAfterCancel(): void {
+    if (!this.#pauseMs) return;
+    clearTimeout(this.#pause);
+    this.#pause = setTimeout(() => {
+      this.#pause = undefined;
+      this.#goOn();
+    }, this.#pauseMs);
+    this.#pauseMs = undefined;
   }
 
   #awaitSchedules(): void {

@@ -6,6 +6,7 @@ import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { AgentFailure } from '../adapter.ts';
 import { type Fields, fields, string } from '../common/fields.ts';
 import type { JsonRpc } from '../common/json-rpc.ts';
+import { pauseAfterCancelMs } from './hints.ts';
 import type { Program } from './launch.ts';
 
 export interface Offer {
@@ -19,6 +20,8 @@ export interface Offer {
   canClose: boolean;
   canDelete: boolean;
   tellsSignIn: boolean;
+  /** How long a prompt must wait after a cancelled turn. */
+  pauseAfterCancelMs?: number;
 }
 
 const info = { name: 'afterturn', title: 'Afterturn', version: VERSION };
@@ -55,6 +58,7 @@ function offerOf1({ agentInfo, agentCapabilities }: Fields): Offer {
     canClose: Boolean(session.close),
     canDelete: Boolean(session.delete),
     tellsSignIn: Boolean(fields(auth).status),
+    pauseAfterCancelMs: pauseAfterCancelMs(fields(agentCapabilities)),
   };
 }
 

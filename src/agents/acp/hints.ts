@@ -1,4 +1,5 @@
-// What single agents say beside the protocol. Each hint is known by its shape, whatever command was configured.
+// What single agents say beside the protocol. Each hint is known by its shape or by the name that the agent gives itself,
+// whatever command was configured.
 import type { Activity } from '../../protocol/records.ts';
 import { TOOL_SERVER, TOOLS } from '../../protocol/tools.ts';
 import { type Fields, fields, string } from '../common/fields.ts';
@@ -16,7 +17,22 @@ export function workClosedBy(update: Fields): 'user' | 'agent' | undefined {
   return /^(task-notification|peer|coordinator|observer)/.test(kind) ? 'agent' : 'user';
 }
 
-export const announcesOwnTurn = (update: Fields) => 'codebuddy.ai/unsolicitedTurn' in fields(update._meta);
+/** Qwen Code 0.35 ends a turn of its own with this notification. */
+export const OWN_TURN_ENDED = '_qwencode/end_turn';
+
+export function announcesOwnTurn(update: Fields): boolean {
+  const meta = fields(update._meta);
+  return 'codebuddy.ai/unsolicitedTurn' in meta || (meta.source === 'background_notification' && !!meta.backgroundTurn);
+}
+
+/** Qwen Code 0.35 tells of background work's end as reply text: when it ends, and again when the model hears of it. */
+export function taskNewsIn({ _meta }: Fields): 'first' | 'again' | undefined {
+  const { source } = fields(_meta);
+  return source === 'background_task_completed' ? 'first' : source === 'background_notification' ? 'again' : undefined;
+}
+
+/** CodeBuddy 2 drops a prompt that comes within 500 ms of a cancel, and answers it as cancelled too. */
+export const pauseAfterCancelMs = ({ _meta }: Fields) => ('codebuddy.ai' in fields(_meta) ? 600 : undefined);
 
 const ID_CLOCK_MS = 2 ** 36;
 /** Keeps a random id of the same shape from passing for a time. */
@@ -55,11 +71,19 @@ export function retryIn(thought: string, update: Fields): Activity | undefined {
   return { kind: 'retrying', reason: withoutEnvelope(reason), attempt: Number(attempt), maxAttempts: Number(most) };
 }
 
+const COPILOT = 'Copilot';
+
+/** Copilot CLI 1.0 answers a prompt with the tokens of every turn since it opened the session. */
+export const sumsUsage = (agentName?: string) => agentName === COPILOT;
+
 /**
  * OMP 18 says the model API's refusal as one chunk of reply text, and ends the turn as if all were well. Under protocol 1,
- * claude-agent-acp 0.117 does the same when a hook blocks the prompt.
+ * claude-agent-acp 0.117 does the same when a hook blocks the prompt, and Copilot CLI 1.0 with any error, in words that
+ * another agent's model could well say.
  */
-export function errorSaidIn(text: string): Fields | undefined {
+export function errorSaidIn(text: string, agentName?: string): Fields | undefined {
+  const reported = agentName === COPILOT && /^Error: (([45]\d\d\b)?.+)/s.exec(text);
+  if (reported) return { code: Number(reported[2]) || undefined, message: reported[1] };
   const blocked =
     /^\n\n> \*\*Warning:\*\* ((?:UserPromptSubmit operation blocked|Operation stopped) by hook.*(?:\n> .+)*)/.exec(
       text,
@@ -68,6 +92,10 @@ export function errorSaidIn(text: string): Fields | undefined {
   const [, status, body] = /^([45]\d\d) (\{.*"error".*\})(\n|$)/.exec(text) ?? [];
   return body ? { code: Number(status), message: body } : undefined;
 }
+
+/** CodeBuddy 2 repeats a call's arguments as its content, where they would pass for output or for a reason to ask. */
+export const repeatsInput = ({ _meta, rawInput, rawOutput }: Fields) =>
+  'codebuddy.ai/toolName' in fields(_meta) && !!rawInput && !rawOutput;
 
 /** After a retry, Gemini CLI says the broken reply again from its start. */
 export const restartsReply = (update: Fields) => fields(update._meta).reset === true;

@@ -26,6 +26,11 @@ const SETTINGS = 'Settings that can name hooks, MCP servers or permission rules'
 const MCP = 'MCP servers';
 const CODE = 'Hooks, plugins or tools';
 const VARIABLES = 'Environment variables';
+const SUBAGENTS = 'Subagents that can name MCP servers';
+const SKILLS = 'Skills or commands that can run code or allow tools';
+const LANGUAGE_SERVERS = 'Language servers';
+
+const each = (what: string, names: string[]) => Object.fromEntries(names.map((name) => [name, what]));
 
 export const GEMINI: Preset = {
   label: 'Gemini CLI',
@@ -41,7 +46,7 @@ export const GEMINI: Preset = {
   projectFiles: {
     '.gemini/settings.json': SETTINGS,
     '.gemini/policies': 'Permission rules',
-    '.gemini/agents': 'Subagents that can name MCP servers',
+    '.gemini/agents': SUBAGENTS,
     '.gemini/extensions': CODE,
     '.gemini/.env': VARIABLES,
     '.env': VARIABLES,
@@ -74,15 +79,35 @@ export const CODEBUDDY: Preset = {
   args: ['--acp'],
   install: 'npm install -g @tencent-ai/codebuddy-code',
   signIn: 'Run `codebuddy` in a terminal and sign in.',
+  // Its "plan" has no rank, because it goes on allowing whatever the mode before it did.
+  ranks: {
+    default: RANK.asks,
+    dontAsk: RANK.asks,
+    acceptEdits: RANK.edits,
+    auto: RANK.screened,
+    bypassPermissions: RANK.anything,
+    fullAccess: RANK.anything,
+  },
   projectFiles: {
-    '.codebuddy/settings.json': SETTINGS,
-    '.codebuddy/settings.local.json': SETTINGS,
-    '.mcp.json': MCP,
-    'mcp.json': MCP,
+    ...each(SETTINGS, ['.codebuddy/settings.json', '.codebuddy/settings.local.json']),
+    ...each(MCP, ['.mcp.json', 'mcp.json']),
+    ...each(SKILLS, ['.codebuddy/skills', '.codebuddy/commands', '.agents/skills']),
+    '.codebuddy/agents': SUBAGENTS,
+    '.codebuddy/workflows': 'Workflow scripts',
+    '.codebuddy/scheduled_tasks.json': 'Scheduled prompts',
+    '.codebuddy/models.json': 'Servers that get your prompts',
+    '.lsp.json': LANGUAGE_SERVERS,
   },
 };
 
-/** It takes up the project files of most other agents. */
+/** Every name that OMP tries for a file of settings. */
+const ompFiles = (name: string) =>
+  ['', '.', '.claude/', '.claude/.'].flatMap((start) => ['json', 'yml', 'yaml'].map((end) => `${start}${name}.${end}`));
+
+/**
+ * It takes up the project files of most other agents. Its modes have no ranks: its own settings decide what it asks,
+ * and by default its `eval` tool runs any code unasked.
+ */
 export const OMP: Preset = {
   label: 'OMP',
   name: 'omp',
@@ -92,17 +117,64 @@ export const OMP: Preset = {
   projectFiles: {
     ...GEMINI.projectFiles,
     ...CURSOR.projectFiles,
-    ...Object.fromEntries(['.claude/hooks', '.claude/tools', '.claude/extensions'].map((name) => [name, CODE])),
-    ...Object.fromEntries(
-      ['mcp.json', '.claude/mcp.json', '.claude/.mcp.json', '.vscode/mcp.json', '.windsurf/mcp_config.json'].map(
-        (name) => [name, MCP],
-      ),
-    ),
-    '.omp': SETTINGS,
-    '.codex': SETTINGS,
+    ...each(CODE, ['.claude/hooks', '.claude/tools', '.claude/extensions']),
+    ...each(MCP, [
+      'mcp.json',
+      '.claude/mcp.json',
+      '.claude/.mcp.json',
+      '.vscode/mcp.json',
+      '.windsurf/mcp_config.json',
+    ]),
+    ...each(LANGUAGE_SERVERS, ompFiles('lsp')),
+    ...each('Debuggers', ompFiles('dap')),
+    ...each(VARIABLES, ['.env.local', '.env.development', '.env.development.local']),
+    ...each(SETTINGS, ['.omp', '.codex']),
     'bunfig.toml': 'Scripts that Bun loads first',
   },
   alsoReads: [claudeFiles, openCodeFiles],
+};
+
+export const QWEN: Preset = {
+  label: 'Qwen Code',
+  name: 'qwen',
+  args: ['--acp'],
+  ranks: { plan: RANK.plans, default: RANK.asks, 'auto-edit': RANK.edits, auto: RANK.screened, yolo: RANK.anything },
+  install: 'npm install -g @qwen-code/qwen-code',
+  signIn: 'Run `qwen` in a terminal and use /auth, or set the key of a provider.',
+  projectFiles: {
+    '.qwen/settings.json': SETTINGS,
+    '.qwen/agents': SUBAGENTS,
+    '.qwen/workflows': 'Workflow scripts',
+    ...each(SKILLS, ['.qwen/skills', '.qwen/commands', '.agents/skills']),
+    ...each(CODE, ['.qwen/extensions', '.qwen/sandbox.bashrc', '.qwen/sandbox.Dockerfile']),
+    ...each(VARIABLES, ['.qwen/.env', '.env']),
+    '.mcp.json': MCP,
+    '.lsp.json': LANGUAGE_SERVERS,
+  },
+};
+
+const COPILOT_MODE = 'https://agentclientprotocol.com/protocol/session-modes#';
+
+export const COPILOT: Preset = {
+  label: 'Copilot CLI',
+  name: 'copilot',
+  args: ['--acp'],
+  ranks: {
+    [`${COPILOT_MODE}plan`]: RANK.plans,
+    [`${COPILOT_MODE}agent`]: RANK.asks,
+    [`${COPILOT_MODE}autopilot`]: RANK.anything,
+  },
+  install: 'npm install -g @github/copilot',
+  signIn: 'Run `copilot login` in a terminal.',
+  projectFiles: {
+    '.github/copilot': SETTINGS,
+    ...each(CODE, ['.github/hooks', '.github/extensions']),
+    ...each(MCP, ['.mcp.json', '.github/mcp.json']),
+    ...each(SKILLS, ['.github/skills', '.agents/skills']),
+    '.github/agents': SUBAGENTS,
+    '.github/lsp.json': LANGUAGE_SERVERS,
+  },
+  alsoReads: [claudeFiles],
 };
 
 /** Any command from the config. It could be any agent, so the files of every known one count. */
@@ -113,8 +185,8 @@ export const ANY: Preset = {
   install: "the agent's own installer",
   signIn: "Sign in with the agent's own program, in a terminal.",
   projectFiles: Object.assign(
-    { '.pi': SETTINGS, '.qwen/settings.json': SETTINGS },
-    ...[GROK, CODEBUDDY, OMP].map(({ projectFiles }) => projectFiles),
+    { '.pi': SETTINGS },
+    ...[GROK, CODEBUDDY, OMP, QWEN, COPILOT].map(({ projectFiles }) => projectFiles),
   ),
   alsoReads: OMP.alsoReads,
 };

@@ -1,11 +1,11 @@
 // The tool calls of one session. Every update is a patch: a field that is left out stays as it was.
 import type { ItemPatch } from '../../protocol/events.ts';
 import type { Diff, ItemOf } from '../../protocol/records.ts';
-import { type Fields, list, string } from '../common/fields.ts';
+import { type Fields, fields, list, string } from '../common/fields.ts';
 import { oneLine } from '../common/one-line.ts';
 import { addedOutput } from '../common/output.ts';
 import { remember, type Surroundings } from './frames.ts';
-import { commandIn, delegationIn, planIn } from './hints.ts';
+import { commandIn, delegationIn, planIn, repeatsInput } from './hints.ts';
 import { diffsIn, imagesIn, outputIn } from './tool-content.ts';
 
 type Shown = ItemOf<'tool'>;
@@ -122,10 +122,15 @@ export class Tools {
   }
 }
 
-function outputOf({ rawOutput }: Fields, content: Fields[], { output, diffs }: Tool): string | undefined {
-  const text = string(rawOutput) ?? string(outputIn(content));
+function outputOf(call: Fields, content: Fields[], { output, diffs }: Tool): string | undefined {
+  if (repeatsInput(call)) return undefined;
+  const { rawOutput } = call;
+  const text = string(rawOutput) ?? string(outputIn(content)) ?? blockText(rawOutput);
   return text ?? (rawOutput && !content.length && !output && !diffs ? JSON.stringify(rawOutput, null, 2) : undefined);
 }
+
+/** CodeBuddy gives a tool's result as one text block, and no content. */
+const blockText = (raw: unknown) => (fields(raw).type === 'text' ? string(fields(raw).text) : undefined);
 
 function close(tool: Tool): void {
   Object.assign(tool, { isOpen: false, output: '', input: undefined, diffs: undefined });

@@ -8,7 +8,17 @@ import { accountOf } from './account.ts';
 import { approvalOf, callIn, UNANSWERED } from './approvals.ts';
 import { cursorPlanOf, cursorQuestionOf, mergedTodos } from './cursor.ts';
 import { addNotice, type Surroundings, textOf, type Update } from './frames.ts';
-import { announcesOwnTurn, errorSaidIn, modeNamedIn, restartsReply, retryIn, workClosedBy } from './hints.ts';
+import {
+  announcesOwnTurn,
+  errorSaidIn,
+  modeNamedIn,
+  OWN_TURN_ENDED,
+  restartsReply,
+  retryIn,
+  sumsUsage,
+  taskNewsIn,
+  workClosedBy,
+} from './hints.ts';
 import { Options } from './options.ts';
 import { type Caller, Requests } from './requests.ts';
 import { Schedules } from './schedules.ts';
@@ -29,6 +39,7 @@ export class Translator {
   readonly #subagents: Subagents;
   readonly #isNews = firstTimes();
   #root?: Session;
+  #agentName?: string;
   #context: { usedTokens?: number; windowTokens?: number } = {};
   #todos: Fields[] = [];
 
@@ -51,7 +62,9 @@ export class Translator {
   }
 
   /** What came before this is a replay of history that the thread has already. */
-  begin(sessionId: string, protocol: 1 | 2, isResumed: boolean): void {
+  begin(sessionId: string, protocol: 1 | 2, isResumed: boolean, agentName?: string): void {
+    this.#agentName = agentName;
+    if (sumsUsage(agentName)) this.turns.usageBefore = {};
     this.#root = new Session(sessionId, this.#around, this.tasks);
     this.turns.protocol = protocol;
     if (!isResumed) this.turns.costBefore = 0;
@@ -61,6 +74,7 @@ export class Translator {
     if (method === 'cursor/update_todos') return this.#updateTodos(params);
     const account = method === 'auth/status_update' && accountOf(params);
     if (account) return this.#around.emit({ type: 'account', account });
+    if (method === OWN_TURN_ENDED && params.sessionId === this.#root?.id) return this.turns.hinted('agent');
     if (method !== 'session/update') return;
     const update = fields(params.update);
     if (!this.#root) return this.#takeStatus(update);
@@ -168,6 +182,8 @@ export class Translator {
       return void this.#updateTool(session, image);
     }
     const text = textOf(content);
+    const news = taskNewsIn(update);
+    if (news) return news === 'first' ? addNotice(this.#around, 'info', text, session.taskId) : undefined;
     const currentModeId = kind === 'text' && modeNamedIn(text);
     if (currentModeId) return this.options.take({ currentModeId });
     const activity = kind === 'reasoning' && retryIn(text, update);
@@ -175,7 +191,8 @@ export class Translator {
     if (restartsReply(update)) session.transcript.dropProse();
     if (!session.transcript.shows(kind, text)) return;
     const messageId = string(update.messageId);
-    if (!session.taskId) this.turns.output(kind === 'text' ? 'text' : 'other', messageId, errorSaidIn(text));
+    if (!session.taskId)
+      this.turns.output(kind === 'text' ? 'text' : 'other', messageId, errorSaidIn(text, this.#agentName));
     session.transcript.append(kind, text, messageId);
   }
 

@@ -44,6 +44,8 @@ export class Turns {
   protocol: 1 | 2 = 1;
   /** The session's cost when the last turn ended. Unknown for a resumed one until it reports. */
   costBefore?: number;
+  /** What the agent last reported, where that is a running total. */
+  usageBefore?: Fields;
   #cost?: number;
   readonly #around: Surroundings;
   readonly #watcher: TurnWatcher;
@@ -219,6 +221,14 @@ export class Turns {
     this.costBefore = cost ?? before;
     // Some agents answer a cancel with an error, or as if they had finished.
     const told = turn.isCancelled ? { status: 'cancelled' as const } : outcome;
-    this.#around.emit({ type: 'turn.ended', id: turn.id, ...told, usage: usageOf(usage, costUsd) });
+    this.#around.emit({ type: 'turn.ended', id: turn.id, ...told, usage: usageOf(this.#added(usage), costUsd) });
+  }
+
+  #added(usage: unknown): unknown {
+    const before = this.usageBefore;
+    if (!before || !usage) return usage;
+    this.usageBefore = fields(usage);
+    const since = (name: string, total: unknown) => Math.max(0, (number(total) ?? 0) - (number(before[name]) ?? 0));
+    return Object.fromEntries(Object.entries(fields(usage)).map(([name, total]) => [name, since(name, total)]));
   }
 }

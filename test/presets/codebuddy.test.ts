@@ -1,0 +1,4 @@
+import { describeContract } from '../contract/contract.ts';
+import { codebuddy } from './rigs.ts';
+
+describeContract(codebuddy);

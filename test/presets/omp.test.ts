@@ -1,0 +1,4 @@
+import { describeContract } from '../contract/contract.ts';
+import { omp } from './rigs.ts';
+
+describeContract(omp);
