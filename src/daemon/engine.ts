@@ -6,7 +6,7 @@ import type { AgentEvent } from '../protocol/events.ts';
 import type { NumberedCommand, NumberedEvent } from '../protocol/link.ts';
 import type { Failure } from '../protocol/records.ts';
 import type { RunnerAddress, Store } from '../store/store.ts';
-import type { Clock } from '../system/clock.ts';
+import { type Clock, localTimeZone } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
 import { nextDeadline } from '../thread/deadlines.ts';
 import type { Timing, World } from '../thread/draft.ts';
@@ -229,6 +229,7 @@ export class Engine {
       handOver: () => handOverOf(this.#parts.store.records, id),
       defaults: () => this.#parts.defaultsOf?.(head),
       labelOf: this.#parts.labelOf,
+      timeZone: localTimeZone,
       warnedUntil: (key) => this.ledger.warnedUntil(batch, key),
       canSteer: this.#parts.canSteer(entry.state.head.agent),
       idleReleaseMs: this.#timing.idleReleaseMs,

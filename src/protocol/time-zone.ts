@@ -5,3 +5,8 @@ export function runtimeTimeZone(): string {
   const hoursWest = Math.round(new Date().getTimezoneOffset() / 60);
   return hoursWest ? `Etc/GMT${hoursWest > 0 ? '+' : ''}${hoursWest}` : 'UTC';
 }
+
+/** For a message whose reader may be elsewhere: "2030-01-31 09:00 (Europe/Berlin)". */
+export function zonedTime(time: number, timeZone = 'UTC'): string {
+  return `${new Date(time).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short', timeZone })} (${timeZone})`;
+}

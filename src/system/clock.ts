@@ -41,8 +41,3 @@ export function localTimeZone(): string {
   const inFile = file && fs.existsSync(file) && fs.realpathSync(file).match(/zoneinfo\/(?:posix\/|right\/)?(.+)/)?.[1];
   return inFile || runtimeTimeZone();
 }
-
-/** For a message whose reader may be elsewhere: "2030-01-31 09:00 (Europe/Berlin)". */
-export function zonedTime(time: number, timeZone = localTimeZone()): string {
-  return `${new Date(time).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short', timeZone })} (${timeZone})`;
-}

@@ -1,8 +1,8 @@
 // Who pays for a thread, and what the user is told when that changes or a plan runs low.
 import { accountText } from '../protocol/account.ts';
 import type { Account } from '../protocol/records.ts';
+import { zonedTime } from '../protocol/time-zone.ts';
 import type { ExtraUsage, PlanLimit } from '../protocol/usage.ts';
-import { zonedTime } from '../system/clock.ts';
 import type { Draft } from './draft.ts';
 import { addItem } from './items.ts';
 
@@ -34,12 +34,12 @@ export function noteLimits(draft: Draft, limits: PlanLimit[], extraUsage?: Extra
   for (const { name, usedPercent = 0, resetsAt } of limits) {
     const isNear = usedPercent >= NEAR_PERCENT && usedPercent < 100;
     if (!isNear || !claimWarning(draft, `near ${payer} ${name}`, resetsAt)) continue;
-    const reset = resetsAt ? ` It resets at ${zonedTime(resetsAt)}.` : '';
+    const reset = resetsAt ? ` It resets at ${zonedTime(resetsAt, draft.world.timeZone?.())}.` : '';
     addNotice(draft, 'warning', `You have used ${Math.round(usedPercent)}% of ${label}'s limit for ${name}.${reset}`);
   }
   if (!extraUsage) return;
   const { endsAt } = extraUsage;
-  const reset = endsAt ? ` The plan's limit resets at ${zonedTime(endsAt)}.` : '';
+  const reset = endsAt ? ` The plan's limit resets at ${zonedTime(endsAt, draft.world.timeZone?.())}.` : '';
   const text = `${label} is on paid extra usage, which is billed on top of your plan.${reset}`;
   if (claimWarning(draft, `extra ${payer} ${id}`, endsAt)) addNotice(draft, 'warning', text);
   if (claimWarning(draft, `extra ${payer}`, endsAt))

@@ -25,6 +25,7 @@ export interface World extends Timing {
   /** What a new session of the thread's agent last used in its folder. */
   defaults?(): Settings | undefined;
   labelOf?(agent: string): string | undefined;
+  timeZone?(): string;
   /** The `until` of the last `warned` fact with this key, from any thread. */
   warnedUntil?(key: string): number | undefined;
   /** Looks up a record that may have closed long ago. */

@@ -1,8 +1,9 @@
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Delivery, Notification } from '../../protocol/notifications.ts';
 import { firstChars } from '../../protocol/text.ts';
+import { zonedTime } from '../../protocol/time-zone.ts';
 import { MachineStore } from '../../store/machine-store.ts';
-import { LONGEST_TIMER_MS, settlesWithin, zonedTime } from '../../system/clock.ts';
+import { LONGEST_TIMER_MS, localTimeZone, settlesWithin } from '../../system/clock.ts';
 import { statusOf } from '../../thread/status.ts';
 import { type Engine, RETRY_MS } from '../engine.ts';
 import type { Reader } from '../reader.ts';
@@ -211,7 +212,7 @@ export class Notifier {
   /** It goes first, as a phone shows only the first words. */
   #reset({ threadId = '', turnId = '' }: Notification): string {
     const resetsAt = this.#parts.store.records.find(threadId, 'turn', turnId)?.failure?.resetsAt;
-    return resetsAt ? `The limit resets at ${zonedTime(resetsAt)}. ` : '';
+    return resetsAt ? `The limit resets at ${zonedTime(resetsAt, localTimeZone())}. ` : '';
   }
 
   /** What an agent says is Markdown. A command that it asks to run is quoted as it is. */
