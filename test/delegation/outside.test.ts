@@ -17,10 +17,13 @@ test('an outside client starts a thread in a worktree, waits, sends, reads and s
   const { agents } = await call('list_agents');
   expect(agents.flatMap(({ name, modes }) => (modes.length ? `${name} ${modes[0]}` : [])).sort()).toEqual([
     'claude acceptEdits',
+    'codebuddy acceptEdits',
     'codex read-only',
+    'copilot https://agentclientprotocol.com/protocol/session-modes#agent',
     'gemini autoEdit',
     'opencode ask-first',
     'pi accept-edits',
+    'qwen auto-edit',
   ]);
 
   const { threadId, worktree } = await call('start_thread', { agent: 'claude', prompt: '##first', worktree: true });
