@@ -14,8 +14,8 @@ interface Told {
   turnId: string;
   item: Item;
   begun: boolean;
-  /** Of its text. After a crash the daemon can have less than this, and sends the rest again. */
-  chars: number;
+  /** What was streamed. After a crash the daemon can have less than this, and sends the rest again. */
+  text: string;
   output: string;
 }
 
@@ -54,7 +54,7 @@ export class ItemNarrator {
       if (!told) {
         before(item);
         this.#nextSeq = item.seq + 1;
-        told = { turnId, item, begun: false, chars: 0, output: '' };
+        told = { turnId, item, begun: false, text: '', output: '' };
         this.#open.set(item.id, told);
       }
       told.item = item;
@@ -117,16 +117,20 @@ export class ItemNarrator {
 
   #tellProse(turnId: string, told: Told, item: ItemOf<'text' | 'reasoning'>, appended: string): void {
     const { id: itemId, text } = item;
-    if (text.length > told.chars) {
+    // Comparing or slicing would go through the whole text for every delta.
+    const isAppended = appended !== '' && told.text.length + appended.length === text.length;
+    const delta = isAppended ? appended : text.startsWith(told.text) && text.slice(told.text.length);
+    if (delta) {
       if (!told.begun) this.started(turnId, itemOf({ ...item, text: '' }, this.#place) as CodexItem, item.startedAt);
-      // Slicing would copy the whole text for every delta.
-      const delta = told.chars + appended.length === text.length ? appended : text.slice(told.chars);
-      Object.assign(told, { begun: true, chars: text.length });
+      Object.assign(told, { begun: true, text: told.text + delta });
       if (item.kind === 'text') this.#delta('item/agentMessage/delta', { turnId, itemId, delta });
       else this.#delta('item/reasoning/summaryTextDelta', { turnId, itemId, delta, summaryIndex: 0 });
     }
-    if (item.status !== 'running' && told.begun)
-      this.completed(turnId, itemOf(item, this.#place) as CodexItem, item.endedAt);
+    if (item.status === 'running' || !told.begun) return;
+    this.completed(turnId, itemOf({ ...item, text: told.text }, this.#place) as CodexItem, item.endedAt);
+    // Codex cannot replace what was streamed, so a text that the agent has corrected follows as a message of its own.
+    if (item.kind === 'text' && !told.text.startsWith(text))
+      this.addAside(turnId, { type: 'agentMessage', id: `${itemId}-corrected`, text });
   }
 
   #tellTool(turnId: string, told: Told, tool: ItemOf<'tool'>, appended: string): void {
