@@ -34,12 +34,14 @@ export async function findTerminalWork(daemon: Daemon, threadId: string): Promis
   const entries = since ? await entriesSince({ id, cwd, since }, launch.env).catch(() => undefined) : [];
   if (!entries || engine.state(threadId).head.sessionId !== id) return [];
   // A turn that began during the reading must not pass for work in the terminal.
-  turns = turnsFrom(store.db, threadId, check.fromSeq);
+  if (since) turns = turnsFrom(store.db, threadId, check.fromSeq);
   const found = terminalWorkIn(entries, turns, exposedTurns(turns, id, isInBackground()));
   const isNew = ({ hasReply, last }: TerminalWork) => hasReply && last.at > (check.setAsideUpTo ?? 0);
   const watched = found.find((work) => isNew(work) || work.last.at > Date.now() - MAX_QUIET_MS);
   const saved = turns.findLast(({ endedAt = Infinity }) => endedAt < Date.now() - SAVE_DELAY_MS);
-  const fromSeq = Math.min(watched?.after.seq ?? Infinity, saved?.seq ?? check.fromSeq);
+  // With nothing to look for, even recent turns are left behind, or a burst of them would be loaded for every message.
+  const recent = mayHaveWork ? undefined : turns.at(-MAX_UNCHECKED_TURNS / 2);
+  const fromSeq = Math.min(watched?.after.seq ?? Infinity, Math.max(saved?.seq ?? check.fromSeq, recent?.seq ?? 0));
   try {
     if (fromSeq !== check.fromSeq || Boolean(watched) !== Boolean(check.isWatching))
       noteCheck(daemon, threadId, { fromSeq, isWatching: Boolean(watched) });
