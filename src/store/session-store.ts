@@ -1,5 +1,4 @@
 // Which thread each of the agents' sessions belongs to. A thread gathers several by rewinds, switches and /clear.
-import type { TurnRecord } from '../protocol/records.ts';
 import type { Database } from './database.ts';
 import { THREAD } from './record-store.ts';
 
@@ -30,12 +29,6 @@ export function turnCounts(db: Database, threadId: string): { all: number; impor
   const sql = `SELECT count(*) AS "all", count(json ->> 'imported') AS imported FROM records
     WHERE thread = ${THREAD} AND kind = 'turn'`;
   return db.get(sql, threadId) as { all: number; imported: number };
-}
-
-/** Oldest first. */
-export function turnsFrom(db: Database, threadId: string, seq: number): TurnRecord[] {
-  const sql = `SELECT json FROM records WHERE thread = ${THREAD} AND kind = 'turn' AND owner = '' AND seq >= ? ORDER BY seq`;
-  return db.all<{ json: string }>(sql, threadId, seq).map(({ json }) => JSON.parse(json));
 }
 
 export function subagentEnds(db: Database, threadId: string): Record<string, number> {

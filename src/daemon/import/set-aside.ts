@@ -2,7 +2,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { hasCode } from '../../protocol/errors.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
-import { turnCounts, turnsFrom } from '../../store/session-store.ts';
+import { turnCounts } from '../../store/session-store.ts';
 import type { TerminalCheck } from '../../thread/state.ts';
 import { statusOf } from '../../thread/status.ts';
 import type { Daemon } from '../daemon.ts';
@@ -17,13 +17,13 @@ const MAX_UNCHECKED_TURNS = 100;
 
 /** What is yet to be set aside. It starts no process, and mostly reads nothing of the session. */
 export async function findTerminalWork(daemon: Daemon, threadId: string): Promise<TerminalWork[]> {
-  const { engine, agents, store } = daemon;
+  const { engine, agents, workspaces } = daemon;
   const { agent, sessionId: id, cwd, terminalCheck: check = { fromSeq: 0 } } = engine.state(threadId).head;
   const { adapter, launch } = agents.find(agent) ?? {};
   const entriesSince = adapter?.terminal?.entriesSince;
   if (!id || !launch || !entriesSince) return [];
   const isInBackground = () => statusOf(engine.state(threadId)) === 'background';
-  let turns = turnsFrom(store.db, threadId, check.fromSeq);
+  let turns = workspaces.notes.turnsFrom(threadId, check.fromSeq);
   // A message waits for this check, so only a continuation can have got ahead of work unnoticed.
   const hasContinuation = turns.slice(1).some(({ origin, imported }) => origin === 'agent' && !imported);
   const mayHaveWork = hasContinuation || check.isWatching || isInBackground();
@@ -34,7 +34,7 @@ export async function findTerminalWork(daemon: Daemon, threadId: string): Promis
   const entries = since ? await entriesSince({ id, cwd, since }, launch.env).catch(() => undefined) : [];
   if (!entries || engine.state(threadId).head.sessionId !== id) return [];
   // A turn that began during the reading must not pass for work in the terminal.
-  if (since) turns = turnsFrom(store.db, threadId, check.fromSeq);
+  if (since) turns = workspaces.notes.turnsFrom(threadId, check.fromSeq);
   const found = terminalWorkIn(entries, turns, exposedTurns(turns, id, isInBackground()));
   const isNew = ({ hasReply, last }: TerminalWork) => hasReply && last.at > (check.setAsideUpTo ?? 0);
   const watched = found.find((work) => isNew(work) || work.last.at > Date.now() - MAX_QUIET_MS);
