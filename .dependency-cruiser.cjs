@@ -1,7 +1,7 @@
 // Each folder of src/ with those that it may import. docs/architecture.md explains the layers.
 const MAY_IMPORT = {
-  'codex-door': ['client', 'agents', 'system', 'protocol'],
-  cli: ['codex-door', 'client', 'config', 'agents', 'system', 'protocol'],
+  'codex-server': ['client', 'agents', 'system', 'protocol'],
+  cli: ['codex-server', 'client', 'config', 'agents', 'system', 'protocol'],
   web: ['client', 'protocol'],
   api: ['daemon', 'config', 'store', 'system', 'protocol'],
   client: ['system', 'protocol'],

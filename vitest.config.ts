@@ -9,7 +9,7 @@ export default defineConfig({
     // `npm run test:presets` installs and tests those agents.
     exclude: [...configDefaults.exclude, 'test/presets/**'],
     globalSetup: 'test/support/build.ts',
-    setupFiles: 'test/support/set-up.ts',
+    setupFiles: 'test/support/setup.ts',
     // No result may depend on where the machine stands. `TZ` tries another zone.
     env: { TZ: process.env.TZ ?? 'UTC', LC_ALL: 'C.UTF-8' },
     expect: { poll: { timeout: PATIENCE_MS } },

@@ -10,8 +10,8 @@ const ROW_TIMEOUT_MS = 10 * 60_000;
 const SECTIONS = {
   'Beside the peers': ['start', 'reply', 'lag', 'first-token', 'turns', 'page', 'page-stream'],
   Growth: ['long-thread', 'many-threads', 'search', 'crowd', 'database', 'ls', 'snapshots'],
-  'Other doors and features': ['ssh-lag', 'codex-door', 'delegation', 'terminal', 'usage'],
-  'Large inputs': ['agent-load', 'large-api', 'import', 'large-web', 'large-cli', 'large-door'],
+  'Other doors and features': ['ssh-lag', 'codex-server', 'delegation', 'terminal', 'usage'],
+  'Large inputs': ['agent-load', 'large-api', 'import', 'large-web', 'large-cli', 'large-codex-server'],
 };
 const ROWS = Object.values(SECTIONS).flat();
 

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 /** USER_HZ, which is 100 on every architecture that Node runs on. */
 const MS_PER_TICK = 10;
 const QUIET_MS = 300;
-const MOST_LOOKS = 10;
+const MAX_LOOKS = 10;
 
 const sum = (pids: number[], file: string, read: (text: string) => number) =>
   pids.reduce((total, pid) => total + read(readFileSync(`/proc/${pid}/${file}`, 'latin1')), 0);
@@ -37,7 +37,7 @@ export function meter(pids: number[]) {
 
 /** Waits for work that outlasts an answer, such as indexing or compiling, so that it counts where it was caused. */
 export async function settled(pids: number[]): Promise<void> {
-  for (let looks = 0; looks < MOST_LOOKS; looks++) {
+  for (let looks = 0; looks < MAX_LOOKS; looks++) {
     const used = meter(pids);
     await sleep(QUIET_MS);
     if (used().cpuMs <= MS_PER_TICK) return;

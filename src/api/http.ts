@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { addRoute, createRouter, findRoute } from 'rou3';
-import type { Calls } from '../daemon/calls/calls.ts';
+import type { Calls } from '../daemon/core/calls.ts';
 import type { Daemon } from '../daemon/daemon.ts';
 import { searchEverywhere } from '../daemon/machines/search.ts';
 import { AfterturnError } from '../protocol/errors.ts';

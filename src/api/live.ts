@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type ServerOptions, type WebSocket, WebSocketServer } from 'ws';
 import type { Daemon } from '../daemon/daemon.ts';
-import { followList, followThread, type Sink } from '../daemon/live-session.ts';
+import { followList, followThread, type Sink } from '../daemon/live/connection.ts';
 import { LiveInput, LiveQuery } from '../protocol/inputs.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { HEARTBEAT_MS, LIVE_PROTOCOL } from '../protocol/live.ts';

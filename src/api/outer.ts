@@ -7,7 +7,7 @@ import { createServer as createTlsServer } from 'node:https';
 import { type AddressInfo, isIP } from 'node:net';
 import path from 'node:path';
 import type { RemoteAccess } from '../config/schema.ts';
-import type { Calls } from '../daemon/calls/calls.ts';
+import type { Calls } from '../daemon/core/calls.ts';
 import type { Daemon } from '../daemon/daemon.ts';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import { withoutPort } from './guard.ts';

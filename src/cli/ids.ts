@@ -9,7 +9,7 @@ import { oneLine } from './text/clean.ts';
 import { excerpt, shortId, shownPath } from './text/format.ts';
 import { note, paint } from './text/output.ts';
 
-const MOST_CANDIDATES = 10;
+const MAX_CANDIDATES = 10;
 
 export interface Choices<Entry> {
   /** As in "no running task". */
@@ -32,8 +32,8 @@ export function pick<Entry extends { id: string }>(prefix: string | undefined, c
     throw new AfterturnError('not_found', `${missing} See \`${listedBy}\`.`);
   }
   if (!second) return only;
-  const lines = matches.slice(0, MOST_CANDIDATES).map((entry) => `  ${entry.id}  ${excerpt(describe(entry), 60)}`);
-  if (matches.length > MOST_CANDIDATES) lines.push('  and more');
+  const lines = matches.slice(0, MAX_CANDIDATES).map((entry) => `  ${entry.id}  ${excerpt(describe(entry), 60)}`);
+  if (matches.length > MAX_CANDIDATES) lines.push('  and more');
   const trouble = prefix ? `"${prefix}" fits more than one ${noun}` : `There is more than one ${noun}`;
   throw new AfterturnError('invalid_input', [`${trouble}. Name one of these:`, ...lines].join('\n'));
 }

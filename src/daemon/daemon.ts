@@ -8,21 +8,21 @@ import { BUILD_ID } from '../system/build.ts';
 import { settlesWithin, systemClock } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
 import { type DataPaths, defaultWorktreeFolder } from '../system/paths.ts';
-import { Access } from './access.ts';
-import { Agents } from './agents.ts';
-import { CallLog } from './call-log.ts';
-import { Catalogs } from './catalogs.ts';
-import { Engine } from './engine.ts';
-import { Feed } from './feed.ts';
-import { Indexer } from './indexer.ts';
+import { Access } from './access/access.ts';
+import { CallLog } from './access/call-log.ts';
+import { Agents } from './agents/agents.ts';
+import { Catalogs } from './agents/catalogs.ts';
+import { Engine } from './core/engine.ts';
+import { Feed } from './core/feed.ts';
+import { Reader } from './core/reader.ts';
 import { Machines } from './machines/machines.ts';
 import { Notifier } from './notifications/notifier.ts';
-import { Reader } from './reader.ts';
-import { runnerHost } from './runner-host.ts';
-import { RunnerLink } from './runner-link.ts';
+import { runnerHost } from './runner/host.ts';
+import { RunnerLink } from './runner/link.ts';
 import { Scheduler } from './schedules/scheduler.ts';
-import { Terminals } from './terminals.ts';
-import { whyNotTrusted } from './trust.ts';
+import { Indexer } from './search/indexer.ts';
+import { Terminals } from './terminals/terminals.ts';
+import { whyNotTrusted } from './trust/trust.ts';
 import { Workspaces } from './workspace/workspaces.ts';
 
 const MINUTE_MS = 60_000;
@@ -47,7 +47,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     maxLiveAgents: config.maxLiveAgents,
     canSteer: (agent) => agents.find(agent)?.info.capabilities.steer ?? false,
     labelOf: (agent) => agents.find(agent)?.info.label,
-    barsStart: ({ agent, cwd }) => whyNotTrusted(store, () => agents.get(agent), cwd),
+    startBlockedReason: ({ agent, cwd }) => whyNotTrusted(store, () => agents.get(agent), cwd),
     tookEffect(entry) {
       workspaces.observe(entry);
       // Its parent's stop reaches it through no call. The daemon's own end is nobody's wish to stop it for good.

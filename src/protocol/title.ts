@@ -1,6 +1,6 @@
 import { firstChars } from './text.ts';
 
-const MOST_CHARACTERS = 60;
+const MAX_CHARACTERS = 60;
 
 /** The opening line of a thread's first message, cut at a word where it has one near the end. */
 export function titleFrom({ text, attachments }: { text: string; attachments: { name: string }[] }): string {
@@ -10,9 +10,9 @@ export function titleFrom({ text, attachments }: { text: string; attachments: { 
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim();
   const characters = [...(line || attachments[0]?.name || 'New thread')];
-  if (characters.length <= MOST_CHARACTERS) return characters.join('');
+  if (characters.length <= MAX_CHARACTERS) return characters.join('');
   return `${characters
-    .slice(0, MOST_CHARACTERS)
+    .slice(0, MAX_CHARACTERS)
     .join('')
     .replace(/ \S{0,15}$/, '')}…`;
 }

@@ -16,8 +16,8 @@ import { describeSurvivors, noteSurvivors } from '../system/survivors.ts';
 import type { AgentProcess } from './agent-run.ts';
 import type { Outbox } from './outbox.ts';
 import type { AgentStart } from './runner.ts';
-import type { ToolDoor } from './tools/door.ts';
 import { pastProxy } from './tools/no-proxy.ts';
+import type { ToolDoor } from './tools/server.ts';
 
 const FORCED_GRACE_MS = 500;
 const onWindows = process.platform === 'win32';

@@ -17,7 +17,7 @@ import { Outbox } from './outbox.ts';
 import { Runner } from './runner.ts';
 import { sleepInhibitors } from './sleep-inhibitors.ts';
 import { Terminals } from './terminals.ts';
-import { ToolDoor } from './tools/door.ts';
+import { ToolDoor } from './tools/server.ts';
 
 const [instance = '', socketPath = '', daemonWaitMs] = process.argv.slice(2);
 const paths = dataPaths();

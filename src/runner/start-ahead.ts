@@ -6,7 +6,7 @@ import { AHEAD_MS, type ExpectedStart } from '../protocol/link.ts';
 import type { Clock } from '../system/clock.ts';
 import type { AgentRun } from './agent-run.ts';
 
-const MOST_EVENTS = 100;
+const MAX_EVENTS = 100;
 /** No agent works unseen, and one that failed is started anew so that its thread hears why. */
 const DISQUALIFYING: readonly AgentEvent['type'][] = ['turn.started', 'task.started', 'exited'];
 
@@ -54,7 +54,7 @@ export class StartAhead {
   #begin(expected: ExpectedStart): Waiting {
     const events: AgentEvent[] = [];
     let report: Emit = (event) => {
-      const isTooMany = events.push(event) > MOST_EVENTS;
+      const isTooMany = events.push(event) > MAX_EVENTS;
       if (this.#waiting?.expected === expected && (isTooMany || DISQUALIFYING.includes(event.type))) this.#end();
     };
     let claim = () => {};

@@ -9,7 +9,7 @@ import { THREAD } from './record-store.ts';
 type Stage = 'new' | 'open' | 'settled';
 type NewNotification = Omit<Notification, 'id' | 'deliveries'>;
 
-const LONGEST_TEXT = 2000;
+const MAX_TEXT_CHARS = 2000;
 
 export class NotificationStore {
   readonly #db: Database;
@@ -19,7 +19,7 @@ export class NotificationStore {
   }
 
   add(notification: NewNotification): Notification {
-    const added = { ...notification, text: firstChars(notification.text, LONGEST_TEXT), deliveries: [] };
+    const added = { ...notification, text: firstChars(notification.text, MAX_TEXT_CHARS), deliveries: [] };
     const sql = `INSERT INTO notifications (thread, stage, json) VALUES (${THREAD}, 'new', ?) RETURNING id`;
     const { id } = this.#db.get(sql, added.threadId ?? null, JSON.stringify(added)) as { id: number };
     this.#db.run('DELETE FROM notifications WHERE id <= ?', id - LIMITS.notificationsKept);

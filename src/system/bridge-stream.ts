@@ -19,7 +19,7 @@ export interface Greeting {
 
 const MiB = 1024 * 1024;
 const PING_MS = 4000;
-const MOST_SILENT_PINGS = 3;
+const MAX_SILENT_PINGS = 3;
 
 /** The default window of 64 kB would make a large answer cost one round trip for each. */
 export const SESSION_OPTIONS = { settings: { initialWindowSize: MiB }, maxSessionMemory: 256 };
@@ -52,7 +52,7 @@ export function keepAlive(session: Http2Session, input: Readable, giveUp: () => 
     silentPings = 0;
   });
   const timer = setInterval(() => {
-    if (++silentPings > MOST_SILENT_PINGS) giveUp();
+    if (++silentPings > MAX_SILENT_PINGS) giveUp();
     else if (!session.destroyed) session.ping(() => {});
   }, PING_MS);
   session.once('close', () => clearInterval(timer));

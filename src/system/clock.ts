@@ -9,7 +9,7 @@ export interface Clock {
 }
 
 /** A timer stands still while the machine sleeps, so whoever waits for a time of day looks at the clock this often. */
-export const LONGEST_TIMER_MS = 15_000;
+export const MAX_TIMER_MS = 15_000;
 
 export const systemClock: Clock = {
   now: Date.now,

@@ -4,13 +4,13 @@ import { inspect } from 'node:util';
 export type Log = (message: string, detail?: unknown) => void;
 
 const ROTATE_AT_BYTES = 5 * 1024 * 1024;
-const MOST_DETAIL_CHARS = 4000;
+const MAX_DETAIL_CHARS = 4000;
 
 /** Both processes append to one file, reopened for each line so that either can rotate it. */
 export function fileLog(file: string, source: string): Log {
   return (message, detail) => {
     const more =
-      detail === undefined ? '' : ` ${inspect(detail, { breakLength: Infinity }).slice(0, MOST_DETAIL_CHARS)}`;
+      detail === undefined ? '' : ` ${inspect(detail, { breakLength: Infinity }).slice(0, MAX_DETAIL_CHARS)}`;
     try {
       if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > ROTATE_AT_BYTES) renameSync(file, `${file}.1`);
       appendFileSync(file, `${new Date().toISOString()} ${source}: ${message}${more}\n`, { mode: 0o600 });

@@ -11,7 +11,7 @@ import { openRequest } from './requests.ts';
 import type { Delegation, ThreadState } from './state.ts';
 import { statusOf } from './status.ts';
 import { endTask, startTask } from './tasks.ts';
-import { oweWake, spareWake } from './wake.ts';
+import { cancelWake, scheduleWake } from './wake.ts';
 
 export type ChildNews = Pick<Task, 'status' | 'summary' | 'progress' | 'waits'>;
 
@@ -37,7 +37,7 @@ export function noteDelegation(draft: Draft, input: DelegationInput): void {
     case 'delegated':
       return takeWork(draft, input);
     case 'childStarted':
-      spareWake(draft, input.id);
+      cancelWake(draft, input.id);
       return startTask(draft, {
         id: input.id,
         kind: 'thread',
@@ -48,7 +48,7 @@ export function noteDelegation(draft: Draft, input: DelegationInput): void {
     case 'childChanged':
       return followChild(draft, input.id, input.news);
     case 'childHeard':
-      return spareWake(draft, input.id);
+      return cancelWake(draft, input.id);
   }
 }
 
@@ -76,7 +76,7 @@ function followChild(draft: Draft, id: string, news: ChildNews): void {
   const { status, progress, waits } = news;
   if (status !== 'running') endTask(draft, id, news);
   else if (progress !== task.progress || waits !== task.waits) draft.put('task', { ...task, progress, waits });
-  if (status === 'completed' || status === 'failed') oweWake(draft, [id]);
+  if (status === 'completed' || status === 'failed') scheduleWake(draft, [id]);
 }
 
 /** How the work that was last handed to this thread stands. It is done only when the thread is idle. */

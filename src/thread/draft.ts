@@ -19,7 +19,7 @@ export interface World extends Timing {
   /** No process has had it, not even one of a deleted thread with the same id that is still ending. */
   freshRunId: number;
   /** Why no agent may start in the thread's folder now. Asked only where no user's call has checked it. */
-  barsStart?(head: Head): string | undefined;
+  startBlockedReason?(head: Head): string | undefined;
   /** The conversation so far, as text for an agent that was not part of it. */
   handOver?(): string | undefined;
   /** What a new session of the thread's agent last used in its folder. */

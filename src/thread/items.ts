@@ -3,14 +3,14 @@ import type { Item } from '../protocol/records.ts';
 import { callInWords } from './delegation-calls.ts';
 import type { Draft } from './draft.ts';
 
-const MOST_WAITING_NOTICES = 10;
+const MAX_WAITING_NOTICES = 10;
 
 /** A notice with no turn open waits for the next one, unless it must show `atOnce`. */
 export function addItem(draft: Draft, item: NewItem, { atOnce = false } = {}): void {
   if (draft.find('item', item.id)) return;
   const { turn, tasks } = draft.state;
   if (!item.taskId && !turn && ((item.kind === 'notice' && !atOnce) || !draft.head.lastTurn)) {
-    draft.edit({ notices: [...draft.head.notices, item].slice(-MOST_WAITING_NOTICES) });
+    draft.edit({ notices: [...draft.head.notices, item].slice(-MAX_WAITING_NOTICES) });
     return;
   }
   const { delegation, run } = draft.head;

@@ -6,17 +6,17 @@ import type { Draft } from './draft.ts';
 import { addItem } from './items.ts';
 import type { Head } from './state.ts';
 
-const MOST_MISSED = 3;
+const MAX_WAKE_ATTEMPTS = 3;
 
 export const isWakeSent = ({ wake }: Head) => wake !== undefined && !wake.taken && !wake.stopped;
 export const isWakeDue = (head: Head) => head.untold !== undefined || isWakeSent(head);
 
-export function oweWake(draft: Draft, taskIds: string[]): void {
+export function scheduleWake(draft: Draft, taskIds: string[]): void {
   draft.edit({ untold: [...new Set([...(draft.head.untold ?? []), ...taskIds])] });
 }
 
 /** The agent has that result by another way, or a newer one is coming. */
-export function spareWake(draft: Draft, taskId: string): void {
+export function cancelWake(draft: Draft, taskId: string): void {
   if (!draft.head.untold?.includes(taskId)) return;
   const rest = draft.head.untold.filter((id) => id !== taskId);
   draft.edit({ untold: rest.length ? rest : undefined });
@@ -53,8 +53,8 @@ export function retryWake(draft: Draft, reason: string): void {
   const { wake, missedWakes = 0 } = draft.head;
   if (!wake || !isWakeSent(draft.head)) return;
   draft.edit({ wake: undefined, missedWakes: missedWakes + 1 });
-  oweWake(draft, wake.taskIds);
-  if (missedWakes + 1 >= MOST_MISSED) giveUpWake(draft, reason);
+  scheduleWake(draft, wake.taskIds);
+  if (missedWakes + 1 >= MAX_WAKE_ATTEMPTS) giveUpWake(draft, reason);
 }
 
 export function giveUpWake(draft: Draft, reason: string): void {

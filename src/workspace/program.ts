@@ -24,7 +24,7 @@ const TIMEOUT_MS = 30_000;
 const KILL_AFTER_MS = 1000;
 /** What a hook or a command leaves running in the background may hold its pipes open for good. */
 const LAST_OUTPUT_MS = 500;
-const MOST_OUTPUT_BYTES = 400 * 1024 * 1024;
+const MAX_OUTPUT_BYTES = 400 * 1024 * 1024;
 const REASON_CHARS = 8000;
 /** A daemon that a git hook started has these, and they would point every command at that hook's repository. */
 const REPOSITORY_VARIABLES =
@@ -80,7 +80,7 @@ export function runProgram(program: string, args: string[], options: RunOptions)
     child.stdin?.on('error', () => {}).end(input);
     child.stdout?.on('data', (chunk: Buffer) => {
       bytes += chunk.length;
-      if (bytes > MOST_OUTPUT_BYTES) stop(`${program} printed more than ${MOST_OUTPUT_BYTES} bytes.`);
+      if (bytes > MAX_OUTPUT_BYTES) stop(`${program} printed more than ${MAX_OUTPUT_BYTES} bytes.`);
       else chunks.push(chunk);
     });
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {

@@ -15,7 +15,7 @@ const INCLUDE_FILE = '.worktreeinclude';
 /** In the worktree's own git folder, so that it goes with it. */
 const COPIES_FILE = 'afterturn-copies.json';
 const CHECKOUT_TIMEOUT_MS = 10 * 60_000;
-const MOST_BRANCH_CHARACTERS = 40;
+const MAX_BRANCH_CHARACTERS = 40;
 
 type Place = Pick<Worktree, 'root' | 'branch' | 'baseCommit'>;
 
@@ -37,8 +37,8 @@ export function branchFor(title: string, id: string): string {
       .replace(/['’]/g, '')
       .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? [];
   const whole = [...words.join('-')];
-  const cut = whole.slice(0, MOST_BRANCH_CHARACTERS + 1).join('');
-  const slug = whole.length > MOST_BRANCH_CHARACTERS ? cut.replace(/-[^-]{0,15}$/u, '') : cut;
+  const cut = whole.slice(0, MAX_BRANCH_CHARACTERS + 1).join('');
+  const slug = whole.length > MAX_BRANCH_CHARACTERS ? cut.replace(/-[^-]{0,15}$/u, '') : cut;
   return `afterturn/${slug && `${slug}-`}${id}`;
 }
 

@@ -2,8 +2,8 @@
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { parseMoment } from '../../src/cli/away.ts';
-import { Engine } from '../../src/daemon/engine.ts';
-import { Feed } from '../../src/daemon/feed.ts';
+import { Engine } from '../../src/daemon/core/engine.ts';
+import { Feed } from '../../src/daemon/core/feed.ts';
 import { firstRun } from '../../src/daemon/schedules/cron.ts';
 import { Scheduler } from '../../src/daemon/schedules/scheduler.ts';
 import { Database } from '../../src/store/database.ts';

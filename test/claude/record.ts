@@ -17,7 +17,7 @@ const LEFT_OUT = new Set(
    tool_result_meta subagent_stats cache_creation server_tool_use iterations timestamp written_at user_message_uuid
    wire_tool_inputs harnessSectionHash`.split(/\s+/),
 );
-const MOST_CHARS = 300;
+const MAX_CHARS = 300;
 
 function compact(signals: unknown[], home: string): string {
   const uuids = new Map();
@@ -30,7 +30,7 @@ function compact(signals: unknown[], home: string): string {
       .replaceAll(home.replace(/\W/g, '-'), '-home')
       .replace(/claude-\d+\//g, 'claude/')
       .replace(/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g, shorten)
-      .slice(0, MOST_CHARS);
+      .slice(0, MAX_CHARS);
   };
   return signals.map((signal) => `${JSON.stringify(signal, scrub)}\n`).join('');
 }

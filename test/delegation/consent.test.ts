@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { setupCalls } from '../../src/daemon/calls/setup.ts';
+import { setupCalls } from '../../src/daemon/agents/calls.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import { writeFile } from '../acp/rigs.ts';
 import { writeFiles } from '../support/agent-checks.ts';

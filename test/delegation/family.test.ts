@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { scheduleCalls } from '../../src/daemon/calls/schedules.ts';
-import { threadCalls } from '../../src/daemon/calls/threads.ts';
-import { handOverOf } from '../../src/daemon/hand-over.ts';
+import { handOverOf } from '../../src/daemon/core/hand-over.ts';
+import { scheduleCalls } from '../../src/daemon/schedules/calls.ts';
+import { threadCalls } from '../../src/daemon/threads/calls.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import { listProcesses } from '../../src/system/process-table.ts';
 import { writeFile } from '../acp/rigs.ts';

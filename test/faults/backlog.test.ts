@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import { expect, test } from 'vitest';
-import { gathering } from '../../src/daemon/gathering.ts';
+import { gathering } from '../../src/daemon/runner/gathering.ts';
 import { socketWire } from '../../src/system/wire.ts';
 
 const deltas = (lastCommand: number, ...seqs: number[]) => ({

@@ -11,7 +11,7 @@ import { WebSocket } from 'ws';
 import { Client } from '../../src/client/client.ts';
 import { nodeTransport } from '../../src/client/node-transport.ts';
 import { parseConfig } from '../../src/config/parse.ts';
-import { Access } from '../../src/daemon/access.ts';
+import { Access } from '../../src/daemon/access/access.ts';
 import { ROUTES } from '../../src/protocol/routes.ts';
 import { Database } from '../../src/store/database.ts';
 import { receiver } from '../away/receiver.ts';

@@ -10,7 +10,7 @@ const bug = (file: string, replace: string, by: string, caughtAs: RegExp): Bug &
 
 export const BUGS = {
   'a continuation is buffered until it ends': bug(
-    'daemon/feed',
+    'daemon/core/feed',
     'if (followers && (summary || changes.length)) {',
     `if (state.turn?.origin === 'agent') (this.buffered ??= {})[id] = [...(this.buffered[id] ?? []), ...changes];
      else if (followers && (summary || changes.length)) {
@@ -42,37 +42,37 @@ export const BUGS = {
     /is late/,
   ),
   'streamed text is acknowledged before it is stored': bug(
-    'daemon/engine',
+    'daemon/core/engine',
     'if (committed) this.#listener',
     'if (true) this.#listener',
     /^(turns|tasks).*\.(text|output)/,
   ),
   'commands that a crash left unsent stay so': bug(
-    'daemon/runner-link',
+    'daemon/runner/link',
     'store.commandsAfter(hello.lastCommand)',
     'hello.lastCommand ? [] : store.commandsAfter(0)',
     /never settled|obeys Stop/,
   ),
   'a command that comes again is carried out again': bug(
-    'daemon/runner-link',
+    'daemon/runner/link',
     'this.#connection.send(this.#frameOf(command));',
     "for (const type of ['command', 'urgent']) if (type === 'command' || command.command.type === 'send') this.#connection.send({ ...this.#frameOf(command), type });",
     /share a turn|^turns/,
   ),
   'a saved outbox is ignored': bug(
-    'daemon/runner-link',
+    'daemon/runner/link',
     'engine.ingest(await host.bury(runner));',
     'await host.bury(runner);',
     /^turns|^tasks/,
   ),
   'a turn whose end cannot be stored stays open': bug(
-    'daemon/engine',
+    'daemon/core/engine',
     "if (event.type === 'turn.ended') return",
     'if (false) return',
     /^turns/,
   ),
   'an event that cannot be stored holds up those behind it': bug(
-    'daemon/engine',
+    'daemon/core/engine',
     'for (const numbered of events) this.#takeAlone(numbered);',
     "throw new AfterturnError('bad_store', 'Refused.');",
     /is late|never settled/,
@@ -84,12 +84,12 @@ export const BUGS = {
     /^tasks/,
   ),
   'a fork overlooks a rewind of its original': bug(
-    'daemon/fork',
+    'daemon/fork/fork',
     'lastSeq() !== seq',
     'false',
     /without its last turn/,
   ),
-  'a delegated thread wakes nobody': bug('thread/delegation', 'oweWake(draft, [id]);', ';', /never woken/),
+  'a delegated thread wakes nobody': bug('thread/delegation', 'scheduleWake(draft, [id]);', ';', /never woken/),
   'a delegated thread that is stopped runs on in its parent': bug(
     'thread/delegation',
     "if (status !== 'running') endTask",
@@ -103,13 +103,13 @@ export const BUGS = {
     /past a Stop/,
   ),
   'a client that missed a removal is caught up by changes': bug(
-    'daemon/reader',
+    'daemon/core/reader',
     'cursor >= resetRev && ',
     '',
     /^a client's view/,
   ),
   'a power cut can take the record of a runner': bug(
-    'daemon/engine',
+    'daemon/core/engine',
     "runner, seq: 0 };\n    this.#book(batch, 'synced');",
     "runner, seq: 0 };\n    this.#book(batch, 'now');",
     /unasked/,
@@ -121,13 +121,13 @@ export const BUGS = {
     /obeys Stop/,
   ),
   'a full disk drops the link': bug(
-    'daemon/runner-connection',
+    'daemon/runner/connection',
     'clock.after(RETRY_MS, () => this.#takeIn());',
     "clock.after(RETRY_MS, () => { this.#phase = 'open'; this.part('closed'); }); this.#phase = 'connecting';",
     /Stop everything was refused/,
   ),
   'a runner that hangs goes unnoticed': bug(
-    'daemon/runner-connection',
+    'daemon/runner/connection',
     "() => this.part('hung')",
     '() => {}',
     /^never settled/,

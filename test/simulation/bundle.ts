@@ -31,7 +31,10 @@ export async function loadSimulation(bug?: Bug): Promise<typeof import('./simula
       platform: 'node',
       plugins: bug ? [{ name: 'plant', transform: plant }] : [],
       resolve: {
-        alias: { 'node:timers/promises': clock, './thread-files.ts': path.join(import.meta.dirname, 'no-files.ts') },
+        alias: {
+          'node:timers/promises': clock,
+          '../threads/thread-files.ts': path.join(import.meta.dirname, 'no-files.ts'),
+        },
       },
       transform: { inject: Object.fromEntries(TIMERS.map((name) => [name, [clock, name]])) },
       output: { file, format: 'cjs' },

@@ -1,5 +1,5 @@
 // What must hold at any moment, and what must hold in the end.
-import { Ledger } from '../../src/daemon/ledger.ts';
+import { Ledger } from '../../src/daemon/core/ledger.ts';
 import { summaryOf } from '../../src/thread/status.ts';
 import { MOMENT_MS } from './daemon-process.ts';
 import { checkChildren, toldOf } from './delegation.ts';

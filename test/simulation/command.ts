@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { loadSimulation } from './bundle.ts';
 
-const MOST_FAILURES = 20;
+const MAX_FAILURES = 20;
 const PROGRESS_SEEDS = 50_000;
 
 const { values } = parseArgs({
@@ -18,7 +18,7 @@ if (!Number.isInteger(from) || !Number.isInteger(seeds) || seeds < 1) {
 
 const simulate = await loadSimulation();
 const totals = { seeds: 0, failures: 0, commits: 0 };
-while (totals.seeds < seeds && totals.failures < MOST_FAILURES) {
+while (totals.seeds < seeds && totals.failures < MAX_FAILURES) {
   const seed = from + totals.seeds++;
   const { failure, commits } = await simulate(seed, { trace: values.trace ? console.log : undefined });
   totals.commits += commits;

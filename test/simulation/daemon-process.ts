@@ -1,10 +1,10 @@
 // The production daemon below its HTTP door, in a process that can be killed.
-import { Engine } from '../../src/daemon/engine.ts';
-import { Feed } from '../../src/daemon/feed.ts';
-import { followList, followThread } from '../../src/daemon/live-session.ts';
-import { Reader } from '../../src/daemon/reader.ts';
-import { RunnerLink } from '../../src/daemon/runner-link.ts';
-import { Terminals } from '../../src/daemon/terminals.ts';
+import { Engine } from '../../src/daemon/core/engine.ts';
+import { Feed } from '../../src/daemon/core/feed.ts';
+import { Reader } from '../../src/daemon/core/reader.ts';
+import { followList, followThread } from '../../src/daemon/live/connection.ts';
+import { RunnerLink } from '../../src/daemon/runner/link.ts';
+import { Terminals } from '../../src/daemon/terminals/terminals.ts';
 import { Store } from '../../src/store/store.ts';
 import { settlesWithin } from '../../src/system/clock.ts';
 import { RunnerProcess } from './runner-process.ts';

@@ -1,4 +1,4 @@
-import { RETRY_MS } from '../../src/daemon/engine.ts';
+import { RETRY_MS } from '../../src/daemon/core/engine.ts';
 import { AfterturnError } from '../../src/protocol/errors.ts';
 import { MOMENT_MS } from './daemon-process.ts';
 import { DAEMON_WAIT_MS } from './runner-process.ts';

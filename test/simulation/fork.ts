@@ -1,5 +1,5 @@
 // A fork takes many commits, and the story goes on between them.
-import { fork } from '../../src/daemon/fork.ts';
+import { fork } from '../../src/daemon/fork/fork.ts';
 import { AfterturnError } from '../../src/protocol/errors.ts';
 import { newThread } from '../../src/thread/state.ts';
 import { EVERYTHING } from './checks.ts';

@@ -5,8 +5,8 @@ import { FAULTS } from './faults.ts';
 import { Viewer } from './viewer.ts';
 import { type Options, World } from './world.ts';
 
-const LONGEST_SETTLING_MS = 4 * 60 * 60_000;
-const MOST_PAGES = 20_000;
+const MAX_SETTLING_MS = 4 * 60 * 60_000;
+const MAX_PAGES = 20_000;
 
 export async function simulate(seed: number, options: Options = {}) {
   const world = new World(seed, options);
@@ -56,12 +56,12 @@ async function settle(world: World): Promise<void> {
     for (const thread of world.liveThreads) if (world.daemon.isUp) world.user.tidy(thread);
     await clock.run(ms);
     left = unsettled(world);
-    world.expect(!left || ms < LONGEST_SETTLING_MS, `never settled: ${left}`);
+    world.expect(!left || ms < MAX_SETTLING_MS, `never settled: ${left}`);
   }
   for (let rounds = 0; !world.failure && viewers.filter((viewer) => viewer.browse()).length; rounds++) {
-    for (let ms = 20; !viewers.every((viewer) => viewer.isCurrent) && ms < LONGEST_SETTLING_MS; ms *= 3)
+    for (let ms = 20; !viewers.every((viewer) => viewer.isCurrent) && ms < MAX_SETTLING_MS; ms *= 3)
       await clock.run(ms);
-    world.expect(rounds < MOST_PAGES, 'a client never reached the start of a thread');
+    world.expect(rounds < MAX_PAGES, 'a client never reached the start of a thread');
   }
   if (world.failure) return;
   for (const thread of world.threads.values()) checkThread(world, thread);

@@ -1,8 +1,8 @@
 // Events that no runner has checked, or that its check has missed, on their way into the real store.
 import { expect, test } from 'vitest';
-import { Engine } from '../../src/daemon/engine.ts';
-import { Feed } from '../../src/daemon/feed.ts';
-import { Reader } from '../../src/daemon/reader.ts';
+import { Engine } from '../../src/daemon/core/engine.ts';
+import { Feed } from '../../src/daemon/core/feed.ts';
+import { Reader } from '../../src/daemon/core/reader.ts';
 import { Thread } from '../../src/protocol/records.ts';
 import { Database } from '../../src/store/database.ts';
 import { Store } from '../../src/store/store.ts';

@@ -1,8 +1,8 @@
 // Fills a data folder through the production rules and store, far faster than an agent could.
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import { Engine } from '../../src/daemon/engine.ts';
-import { Feed } from '../../src/daemon/feed.ts';
+import { Engine } from '../../src/daemon/core/engine.ts';
+import { Feed } from '../../src/daemon/core/feed.ts';
 import type { AgentEvent } from '../../src/protocol/events.ts';
 import { Database } from '../../src/store/database.ts';
 import { Store } from '../../src/store/store.ts';

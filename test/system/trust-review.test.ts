@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { grantOf } from '../../src/daemon/trust-review.ts';
+import { grantOf } from '../../src/daemon/trust/review.ts';
 
 const kept = (text: string) => grantOf({ name: '.env', path: '/shop/.env', what: 'Variables', text }).text;
 

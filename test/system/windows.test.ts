@@ -8,7 +8,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { exitOf } from '../../src/agents/common/process.ts';
 import { startProbe } from '../../src/agents/discovery.ts';
 import { ADAPTERS } from '../../src/agents/registry.ts';
-import { endOverPipe } from '../../src/daemon/runner-host.ts';
+import { endOverPipe } from '../../src/daemon/runner/host.ts';
 import { Setups } from '../../src/daemon/workspace/setups.ts';
 import { agentProcess } from '../../src/runner/agent-process.ts';
 import { Outbox } from '../../src/runner/outbox.ts';

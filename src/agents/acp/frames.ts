@@ -34,12 +34,12 @@ export function addNotice(around: Surroundings, level: 'info' | 'warning' | 'err
   around.emit(notice(around.newId(), level, text, taskId));
 }
 
-const MOST_REMEMBERED = 500;
+const MAX_REMEMBERED = 500;
 
 /** Adds to a map that keeps only so many entries which `isOver`, for updates that come late. */
 export function remember<Value>(map: Map<string, Value>, key: string, value: Value, isOver: (old: Value) => boolean) {
   for (const [oldKey, old] of map) {
-    if (map.size < MOST_REMEMBERED) break;
+    if (map.size < MAX_REMEMBERED) break;
     if (isOver(old)) map.delete(oldKey);
   }
   map.set(key, value);

@@ -8,7 +8,7 @@ import { namesIn } from '../folder-contents.ts';
 import { definitionFindings, mcpFindings, scheduleFindings, settingsFindings } from './folder-rules.ts';
 import { ownRuleTest } from './own-rules.ts';
 
-const MOST_ENTRIES = 5000;
+const MAX_ENTRIES = 5000;
 
 export function inspectFolder(cwd: string, { env }: Launch, stateFolder: string): Found[] {
   const home = realPath(homeIn(env));
@@ -50,7 +50,7 @@ function inspectDefinitions(root: string): Found[] {
   const entries = [root];
   const seen = new Set<string>();
   for (const entry of entries) {
-    if (entries.length > MOST_ENTRIES) return [...findings, { path: root, what: 'Too many files to look through' }];
+    if (entries.length > MAX_ENTRIES) return [...findings, { path: root, what: 'Too many files to look through' }];
     const name = path.basename(entry);
     const names = namesIn(entry);
     if (name === '.claude-plugin') findings.push({ path: path.dirname(entry), what: 'A plugin' });

@@ -1,7 +1,7 @@
 import type { TaskEnd } from '../../protocol/events.ts';
 import type { Cause } from '../../protocol/records.ts';
 
-const MOST_NAMED = 3;
+const MAX_NAMED = 3;
 
 export const END_WORDS: Record<TaskEnd, string> = { completed: 'finished', failed: 'failed', stopped: 'was stopped' };
 
@@ -9,7 +9,7 @@ export const END_WORDS: Record<TaskEnd, string> = { completed: 'finished', faile
 export function causeOf(wakes: { text: string; taskId?: string }[]): Cause | undefined {
   if (!wakes.length) return undefined;
   const texts = [...new Set(wakes.map(({ text }) => text))];
-  const more = texts.length > MOST_NAMED ? ` and ${texts.length - MOST_NAMED} more` : '';
+  const more = texts.length > MAX_NAMED ? ` and ${texts.length - MAX_NAMED} more` : '';
   const taskIds = [...new Set(wakes.flatMap(({ taskId }) => taskId ?? []))];
-  return { text: texts.slice(0, MOST_NAMED).join(', ') + more, taskIds };
+  return { text: texts.slice(0, MAX_NAMED).join(', ') + more, taskIds };
 }

@@ -3,7 +3,7 @@ import { type StructuredPatchHunk, structuredPatch } from 'diff';
 import type { Diff } from '../../protocol/records.ts';
 
 /** Comparing takes time with the square of this, and every thread's output waits meanwhile. */
-const MOST_CHANGED_LINES = 500;
+const MAX_CHANGED_LINES = 500;
 
 /** A path inside `cwd` as relative to it, and any other as it is. */
 export function shownPath(cwd: string, file: string): string {
@@ -28,7 +28,7 @@ export function diffOfTexts(file: string, change: Diff['change'], from: string, 
 }
 
 function hunksBetween(from: string, to: string): StructuredPatchHunk[] {
-  const options = { context: 3, maxEditLength: MOST_CHANGED_LINES };
+  const options = { context: 3, maxEditLength: MAX_CHANGED_LINES };
   const patch = from && to ? structuredPatch('', '', from, to, '', '', options) : undefined;
   if (patch) return patch.hunks;
   const [removed, added] = [marked('-', from), marked('+', to)];

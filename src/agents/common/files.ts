@@ -1,13 +1,13 @@
 // Reads of files whose size and kind are not ours to choose.
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 
-const MOST_WHOLE_BYTES = 2 * 1024 * 1024;
+const MAX_WHOLE_BYTES = 2 * 1024 * 1024;
 
 /** `null` when there is no such file. Absent when it is unreadable, too large, or a pipe or device that would block. */
 export function readWhole(file: string): string | null | undefined {
   try {
     const stats = statSync(file);
-    return stats.isFile() && stats.size <= MOST_WHOLE_BYTES ? readFileSync(file, 'utf8') : undefined;
+    return stats.isFile() && stats.size <= MAX_WHOLE_BYTES ? readFileSync(file, 'utf8') : undefined;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     return code === 'ENOENT' || code === 'ENOTDIR' ? null : undefined;

@@ -5,7 +5,7 @@ import type { Found } from '../../protocol/agents.ts';
 import type { Launch } from '../../protocol/events.ts';
 import { readWhole } from './files.ts';
 
-const MOST_LINKS = 8;
+const MAX_LINKS = 8;
 
 export const homeIn = (env: Launch['env']): string => env.HOME || homedir();
 
@@ -53,7 +53,7 @@ export function eachEntry(what: string, key: string, value: unknown): Setting[] 
 }
 
 /** With links followed, also one whose target does not exist yet. */
-export const realPath = (file: string): string => followLinks(file, MOST_LINKS);
+export const realPath = (file: string): string => followLinks(file, MAX_LINKS);
 
 function followLinks(file: string, linksLeft: number): string {
   try {

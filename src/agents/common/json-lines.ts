@@ -6,7 +6,7 @@ const NEWLINE = 0x0a;
 const CHUNK_BYTES = 256 * 1024;
 const TAIL_BYTES = 16 * 1024;
 /** Or a file of another format would be read whole each time. */
-const MOST_TAIL_BYTES = 16 * 1024 * 1024;
+const MAX_TAIL_BYTES = 16 * 1024 * 1024;
 /** Claude writes its records in batches, so those of two processes can be out of order by a little. */
 const MAX_DISORDER_MS = 5000;
 
@@ -55,7 +55,7 @@ export async function lastTimeIn<Entry extends { timestamp: string }>(
     let time = 0;
     for await (const { entry } of jsonLinesIn<Entry>(file, Math.max(0, size - bytes)))
       if (entry && counts(entry)) time = Date.parse(entry.timestamp) || time;
-    if (time || bytes >= Math.min(size, MOST_TAIL_BYTES)) return time;
+    if (time || bytes >= Math.min(size, MAX_TAIL_BYTES)) return time;
   }
 }
 

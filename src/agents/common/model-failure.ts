@@ -2,11 +2,11 @@ import type { Failure } from '../../protocol/records.ts';
 import { firstChars } from '../../protocol/text.ts';
 import { fields, string } from './fields.ts';
 
-const MOST_CHARS = 2000;
+const MAX_CHARS = 2000;
 
 /** A model provider's error, with the next step that its HTTP status calls for. */
 export function modelFailure({ status, message }: { status?: number; message: string }, signIn: string): Failure {
-  const cause = firstChars(message, MOST_CHARS).replace(/[.\s]*$/, '.');
+  const cause = firstChars(message, MAX_CHARS).replace(/[.\s]*$/, '.');
   if (status === 401) return { code: 'signed_out', message: `${cause} ${signIn}` };
   if (status === 404) return { code: 'unknown_model', message: `${cause} Check the model's name, or choose another.` };
   if (status === 402 || status === 429)

@@ -18,7 +18,7 @@ import { causeOf, taskIn } from './subagents.ts';
 import { Transcript } from './transcript.ts';
 import { callOf } from './usage.ts';
 
-const MOST_SESSIONS = 100_000;
+const MAX_SESSIONS = 100_000;
 /** Stands for the user's message before a `!` command, which is in the step that follows. */
 const SHELL_MESSAGE = 'The following tool was executed by the user';
 
@@ -35,7 +35,7 @@ export async function openImporter(context: AgentContext): Promise<Importer> {
   const client = await server.client(context.cwd);
   return {
     async list() {
-      const all = { directory: '', archived: true, limit: MOST_SESSIONS };
+      const all = { directory: '', archived: true, limit: MAX_SESSIONS };
       const { data } = await client.experimental.session.list(all, THROW);
       return rootsOf(
         data.map(({ id, parentID: parentId, title, directory: cwd, time }) => {

@@ -14,7 +14,7 @@ interface SearchOptions extends JsonOption {
   all?: boolean;
 }
 
-const MOST_PER_PAGE = 200;
+const MAX_PER_PAGE = 200;
 
 export async function search(text: string[], options: SearchOptions): Promise<void> {
   const q = text.join(' ');
@@ -28,7 +28,7 @@ export async function search(text: string[], options: SearchOptions): Promise<vo
       q,
       thread,
       after,
-      limit: Math.min(wanted - hits.length, MOST_PER_PAGE),
+      limit: Math.min(wanted - hits.length, MAX_PER_PAGE),
     });
     for (const hit of page.hits) {
       if (!options.json) show(hit, hits.at(-1), wordsOf(q));

@@ -8,7 +8,7 @@ import { clockTime, counted, dotted, duration, elapsed, excerpt, shortId } from 
 import { paint } from '../text/output.ts';
 import { outputLines, toolTitle } from './items.ts';
 
-const MOST_ROWS = 4;
+const MAX_ROWS = 4;
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 export const SPINNER_MS = 120;
 
@@ -73,8 +73,8 @@ export function workRows(items: Item[], tasks: Task[]): string[] {
   const begunBy = new Set(tasks.map(({ itemId }) => itemId));
   const isAtWork = (item: Item) => item.kind === 'tool' && item.status === 'running' && !begunBy.has(item.id);
   const work = [...(items.filter(isAtWork) as ItemOf<'tool'>[]), ...tasks];
-  if (work.length <= MOST_ROWS + 1) return work.map(workRow);
-  return [...work.slice(0, MOST_ROWS).map(workRow), paint.dim(`  and ${work.length - MOST_ROWS} more`)];
+  if (work.length <= MAX_ROWS + 1) return work.map(workRow);
+  return [...work.slice(0, MAX_ROWS).map(workRow), paint.dim(`  and ${work.length - MAX_ROWS} more`)];
 }
 
 function workRow(work: ItemOf<'tool'> | Task): string {

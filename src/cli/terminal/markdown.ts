@@ -3,7 +3,7 @@ import { paint } from '../text/output.ts';
 import { wrapped } from '../text/width.ts';
 
 /** An unfinished line longer than this gives up its full rows, so that redrawing it stays cheap. */
-const LONGEST_PENDING = 400;
+const MAX_PENDING_CHARS = 400;
 const FENCE = /^\s*(`{3,}|~{3,})(.*)$/;
 const LIST_MARK = /^ {0,12}(?:[-*+]|\d{1,3}[.)]) /;
 
@@ -29,9 +29,9 @@ export class MarkdownStream {
     const rows: string[] = [];
     for (const [index, line] of text.split('\n').entries()) {
       if (index > 0) rows.push(...this.#endLine());
-      for (let at = 0; at < line.length; at += LONGEST_PENDING) {
-        if (this.#pending.length > LONGEST_PENDING) rows.push(...this.#shed());
-        this.#pending += line.slice(at, at + LONGEST_PENDING);
+      for (let at = 0; at < line.length; at += MAX_PENDING_CHARS) {
+        if (this.#pending.length > MAX_PENDING_CHARS) rows.push(...this.#shed());
+        this.#pending += line.slice(at, at + MAX_PENDING_CHARS);
       }
     }
     return rows;
@@ -64,7 +64,7 @@ export class MarkdownStream {
     const cut = this.#pending.search(/ ?[^ ]{0,20}$/u);
     const { rows, hang } = this.#layOut(this.#pending.slice(0, cut), true);
     // A row is all that is left, and only text with no width makes one this long.
-    const isStuck = rows.length === 1 && this.#pending.length > 10 * LONGEST_PENDING;
+    const isStuck = rows.length === 1 && this.#pending.length > 10 * MAX_PENDING_CHARS;
     if (rows.length === 1 && !isStuck) return [];
     this.#pending = (isStuck ? '' : (rows.pop() ?? '').slice(hang)) + this.#pending.slice(cut);
     this.#hang = hang;

@@ -5,8 +5,8 @@ import { RANK, RANK_NAMES } from '../../protocol/ranks.ts';
 import type { Store } from '../../store/store.ts';
 import type { Consent } from '../../thread/consent.ts';
 import type { Head } from '../../thread/state.ts';
-import type { Agent } from '../agents.ts';
-import { trustKey } from '../trust.ts';
+import type { Agent } from '../agents/agents.ts';
+import { trustKey } from '../trust/trust.ts';
 import { isUnranked } from './permission.ts';
 
 interface Place {

@@ -3,7 +3,7 @@
 import { AfterturnError } from '../../protocol/errors.ts';
 import { fittingModes, isWithin, modesWithin, RANK, rankOf } from '../../protocol/ranks.ts';
 import type { Head } from '../../thread/state.ts';
-import type { Agent } from '../agents.ts';
+import type { Agent } from '../agents/agents.ts';
 
 /** What was chosen and what the agent reports can differ for a moment. */
 const modesOf = ({ settings, resolved }: Head) => [settings.mode ?? resolved.mode, resolved.mode ?? settings.mode];

@@ -16,11 +16,11 @@ import {
   type ToolResult,
 } from '../../protocol/tools.ts';
 import { statusOf } from '../../thread/status.ts';
-import { steeringCalls } from '../calls/steering.ts';
-import { threadCalls } from '../calls/threads.ts';
 import type { Daemon } from '../daemon.ts';
 import { requireCaughtUp } from '../import/catch-up.ts';
-import { requireTrust } from '../trust.ts';
+import { steeringCalls } from '../messages/calls.ts';
+import { threadCalls } from '../threads/calls.ts';
+import { requireTrust } from '../trust/trust.ts';
 import { callerOf, childOf, type Origin, requireRoom } from './callers.ts';
 import { consentFor, differences } from './consent.ts';
 import { isUnranked, modeForChild, requireWithin } from './permission.ts';

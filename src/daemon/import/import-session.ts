@@ -8,10 +8,10 @@ import { dropTranscript, subagentEnds, turnCounts } from '../../store/session-st
 import { Backfill, withNotice } from '../../thread/backfill.ts';
 import { requireIdle } from '../../thread/rewind.ts';
 import { type Head, newThread } from '../../thread/state.ts';
-import { withCleanup } from '../cleanups.ts';
+import { settingsAfterImport } from '../agents/switch.ts';
+import { withCleanup } from '../core/cleanups.ts';
+import { handOverOf } from '../core/hand-over.ts';
 import type { Daemon } from '../daemon.ts';
-import { handOverOf } from '../hand-over.ts';
-import { settingsAfterImport } from '../switch.ts';
 import type { ImporterProcess } from './importer-process.ts';
 
 export type Outcome = Pick<ImportResult, 'outcome' | 'turns' | 'skipped' | 'threadId'>;

@@ -8,14 +8,14 @@ import type { Output } from '../../protocol/outputs.ts';
 import { titleFrom } from '../../protocol/title.ts';
 import { ownerOf, turnCounts } from '../../store/session-store.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
-import type { Agent } from '../agents.ts';
+import type { Agent } from '../agents/agents.ts';
 import type { Daemon } from '../daemon.ts';
 import { catchUp, caughtUp, hasGoneOn, isBehind } from './catch-up.ts';
 import { importSession, type Outcome } from './import-session.ts';
 import { ImporterProcess } from './importer-process.ts';
 import { findTerminalWork } from './set-aside.ts';
 
-const MOST_KEPT_JOBS = 20;
+const MAX_KEPT_JOBS = 20;
 /** How long a question about a running import waits for its end, and so how often a client that follows one hears. */
 const WAIT_MS = 250;
 
@@ -81,7 +81,7 @@ export class Imports {
       const ended = this.#last.then(() => this.#run(shown, importers, chosen));
       this.#last = ended;
       this.#jobs.set(shown.id, { shown, importers, ended });
-      for (const id of [...this.#jobs.keys()].slice(0, -MOST_KEPT_JOBS)) this.#jobs.delete(id);
+      for (const id of [...this.#jobs.keys()].slice(0, -MAX_KEPT_JOBS)) this.#jobs.delete(id);
       return shown;
     } catch (error) {
       await importers.close();

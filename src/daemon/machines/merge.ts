@@ -5,7 +5,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { MachineStore } from '../../store/machine-store.ts';
 import { leadsList } from '../../thread/status.ts';
-import { positionIn } from '../reader.ts';
+import { positionIn } from '../core/reader.ts';
 
 type Page = Output<'listThreads'>;
 

@@ -6,7 +6,7 @@ import type { Link } from './link.ts';
 import type { Copy, Mirror } from './mirror.ts';
 
 const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 15_000;
+const MAX_RETRY_MS = 15_000;
 const NEEDS_USER_RETRY_MS = 10 * 60_000;
 /** A link that lasted so long was a good one, and the next failure starts the back-off anew. */
 const STEADY_MS = 10_000;
@@ -85,7 +85,7 @@ export class Peer {
     if (this.#closed) return;
     const needsUser = 'needsUser' in fault && fault.needsUser;
     this.#retry = setTimeout(() => this.connect(), needsUser ? NEEDS_USER_RETRY_MS : this.#retryMs);
-    this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
+    this.#retryMs = Math.min(this.#retryMs * 2, MAX_RETRY_MS);
   }
 
   /** Lasts as long as one link, and gives the reason for its end. */

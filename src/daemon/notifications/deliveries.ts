@@ -4,10 +4,10 @@ import type { Delivery, Notification } from '../../protocol/notifications.ts';
 import type { Store } from '../../store/store.ts';
 import type { Clock } from '../../system/clock.ts';
 import type { Log } from '../../system/log.ts';
-import type { Feed } from '../feed.ts';
+import type { Feed } from '../core/feed.ts';
 import { type Channel, hookChannel, pushChannel } from './channels.ts';
 import { Setback } from './post.ts';
-import { afterFailure, LONGEST_ASKED_WAIT_MS } from './retry.ts';
+import { afterFailure, MAX_ASKED_WAIT_MS } from './retry.ts';
 
 export interface DeliveryParts {
   store: Store;
@@ -44,7 +44,7 @@ export class Deliveries {
     if (!next) return Infinity;
     const ms = next.at - this.#parts.clock.now();
     // No wait is that long, unless the clock was set back.
-    return ms > LONGEST_ASKED_WAIT_MS ? 0 : ms;
+    return ms > MAX_ASKED_WAIT_MS ? 0 : ms;
   }
 
   /** One try of the delivery at `index`. Rejects only if the store refuses. */

@@ -3,10 +3,10 @@ import type { Delivery, Notification } from '../../protocol/notifications.ts';
 import { firstChars } from '../../protocol/text.ts';
 import { zonedTime } from '../../protocol/time-zone.ts';
 import { MachineStore } from '../../store/machine-store.ts';
-import { LONGEST_TIMER_MS, localTimeZone, settlesWithin } from '../../system/clock.ts';
+import { localTimeZone, MAX_TIMER_MS, settlesWithin } from '../../system/clock.ts';
 import { statusOf } from '../../thread/status.ts';
-import { type Engine, RETRY_MS } from '../engine.ts';
-import type { Reader } from '../reader.ts';
+import { type Engine, RETRY_MS } from '../core/engine.ts';
+import type { Reader } from '../core/reader.ts';
 import { Deliveries, type DeliveryParts } from './deliveries.ts';
 import { Watchers } from './watchers.ts';
 import { detailOf, MAX_SOURCE_CHARS, worded } from './wording.ts';
@@ -17,7 +17,7 @@ const RECONNECT_MS = 3000;
 const RECHECK_MS = 60_000;
 const LAST_DELIVERIES_MS = 3000;
 /** For each receiver, so that one that hangs holds up no other. */
-const MOST_AT_ONCE = 16;
+const MAX_CONCURRENT = 16;
 
 const keyOf = ({ id }: Notification, index: number) => `${id} ${index}`;
 
@@ -169,11 +169,11 @@ export class Notifier {
         if (this.#sending.has(keyOf(notification, index))) continue;
         const waitMs = this.#deliveries.waitMs(delivery);
         if (waitMs > 0) soonestMs = Math.min(soonestMs, waitMs);
-        else if (this.#underWay(delivery.to) < MOST_AT_ONCE) void this.#send(notification, index);
+        else if (this.#underWay(delivery.to) < MAX_CONCURRENT) void this.#send(notification, index);
       }
     }
     this.#cancelRetry?.();
-    if (soonestMs < Infinity) this.#cancelRetry = clock.after(Math.min(soonestMs, LONGEST_TIMER_MS), () => this.wake());
+    if (soonestMs < Infinity) this.#cancelRetry = clock.after(Math.min(soonestMs, MAX_TIMER_MS), () => this.wake());
   }
 
   #underWay(to: string): number {

@@ -2,9 +2,9 @@
 import type { TurnRecord } from '../../protocol/records.ts';
 import { ownerOf } from '../../store/session-store.ts';
 import type { Resumable } from '../../thread/rewind.ts';
+import { branchAfter } from '../agents/switch.ts';
+import { handOverOf } from '../core/hand-over.ts';
 import type { Daemon } from '../daemon.ts';
-import { handOverOf } from '../hand-over.ts';
-import { branchAfter } from '../switch.ts';
 
 export interface KeptConversation {
   /** The turn that the kept ones follow. Absent if they began the thread. */

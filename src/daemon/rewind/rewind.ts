@@ -6,7 +6,7 @@ import type { Output } from '../../protocol/outputs.ts';
 import type { RewindPreview } from '../../protocol/rewind.ts';
 import { refuseEmpty } from '../../thread/queue.ts';
 import type { Daemon } from '../daemon.ts';
-import { requireTrust } from '../trust.ts';
+import { requireTrust } from '../trust/trust.ts';
 import { turnOf } from '../workspace/diffs.ts';
 import { planRewind } from './candidates.ts';
 import { choose } from './plan.ts';

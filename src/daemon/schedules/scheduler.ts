@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { Schedule, ScheduleRun } from '../../protocol/schedules.ts';
 import type { Store } from '../../store/store.ts';
-import { type Clock, LONGEST_TIMER_MS } from '../../system/clock.ts';
+import { type Clock, MAX_TIMER_MS } from '../../system/clock.ts';
 import type { Log } from '../../system/log.ts';
-import type { Engine } from '../engine.ts';
-import type { Feed } from '../feed.ts';
+import type { Engine } from '../core/engine.ts';
+import type { Feed } from '../core/feed.ts';
 
 /** Less is the usual correction of a clock that runs fast. */
 const SET_BACK_MS = 60_000;
@@ -84,7 +84,7 @@ export class Scheduler {
     this.#cancelWait?.();
     const soonest = this.#sender && !this.#isRunning && store.schedules.soonest();
     if (!soonest) return;
-    const waitMs = Math.min(Math.max(soonest.nextAt - clock.now(), leastMs), LONGEST_TIMER_MS);
+    const waitMs = Math.min(Math.max(soonest.nextAt - clock.now(), leastMs), MAX_TIMER_MS);
     this.#cancelWait = clock.after(waitMs, () => void this.#runSoonest());
   }
 
@@ -102,7 +102,7 @@ export class Scheduler {
       if (schedule && schedule.id === first?.id) await this.#run(schedule);
     } catch (error) {
       log('a schedule could not run; trying again', error);
-      pauseMs = LONGEST_TIMER_MS;
+      pauseMs = MAX_TIMER_MS;
     }
     this.#isRunning = false;
     this.#plan(pauseMs);

@@ -6,7 +6,7 @@ import type { Log } from '../../system/log.ts';
 import type { Head } from '../../thread/state.ts';
 import { lookUp } from '../../workspace/repository.ts';
 import { branchIn, gitFolderOf } from '../../workspace/worktree-links.ts';
-import type { Engine } from '../engine.ts';
+import type { Engine } from '../core/engine.ts';
 
 /** Any other is looked at when its thread is next used. */
 const MAX_WATCHED = 200;

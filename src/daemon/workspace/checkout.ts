@@ -22,7 +22,7 @@ export type Taken = Snapshot | { missed: string; off?: boolean };
 export const isSnapshot = (taken?: Taken): taken is Snapshot => !!taken && 'tree' in taken;
 
 const FIRST_BACK_OFF_MS = 60_000;
-const LONGEST_BACK_OFF_MS = 30 * 60_000;
+const MAX_BACK_OFF_MS = 30 * 60_000;
 const QUICK_FILES = 3000;
 const PAUSED = 'Snapshots are paused after a failure.';
 
@@ -106,7 +106,7 @@ export class Checkout {
       this.#snapshots = undefined;
       this.isQuick = false;
       if (error instanceof AfterturnError && error.code === 'git_off') return { missed: error.message, off: true };
-      const pauseMs = Math.min(LONGEST_BACK_OFF_MS, FIRST_BACK_OFF_MS * 4 ** this.#failures++);
+      const pauseMs = Math.min(MAX_BACK_OFF_MS, FIRST_BACK_OFF_MS * 4 ** this.#failures++);
       this.#pausedUntil = Date.now() + pauseMs;
       if (this.#failures > 1 || this.isClosed) return { missed: PAUSED };
       this.#parts.log(`a snapshot of ${this.cwd} failed, so snapshots pause: ${messageOf(error)}`);

@@ -22,7 +22,7 @@ import { type Checkout, isSnapshot } from './checkout.ts';
 import { gapIn } from './turn-tracker.ts';
 
 /** Counting lines reads every file, so a longer list comes without. */
-const MOST_COUNTED = 100;
+const MAX_COUNTED = 100;
 
 export function turnOf({ engine, store }: Daemon, threadId: string, turnId: string): TurnRecord {
   const turn = store.records.find(engine.state(threadId).head.id, 'turn', turnId);
@@ -116,7 +116,7 @@ async function withIndexCopy<Result>(checkout: Checkout, work: (review: Shadow) 
   });
 }
 
-const isCountable = ({ length }: Change[]) => length > 0 && length <= MOST_COUNTED;
+const isCountable = ({ length }: Change[]) => length > 0 && length <= MAX_COUNTED;
 
 async function listChanges(list: (flags: DiffFlag[]) => Promise<Change[]>, counts?: boolean): Promise<Change[]> {
   const bare = counts ? undefined : await list(['-M']);

@@ -10,7 +10,7 @@ import { git } from '../../workspace/git.ts';
 import { findRepository, type Repository } from '../../workspace/repository.ts';
 import { branchIn, gitFolderOf, rootOf } from '../../workspace/worktree-links.ts';
 import type { Daemon } from '../daemon.ts';
-import { existingFolder, missingFolder } from '../folders.ts';
+import { existingFolder, missingFolder } from '../folders/folders.ts';
 
 type Place = Pick<Head, 'cwd' | 'worktree'>;
 

@@ -7,7 +7,7 @@ import type { Input } from '../../protocol/inputs.ts';
 import type { Store } from '../../store/store.ts';
 import type { Repository } from '../../workspace/repository.ts';
 import { PROJECT_FILE, projectSetup } from '../../workspace/worktree.ts';
-import { grantOf, type Named, review, withGrants } from '../trust-review.ts';
+import { grantOf, type Named, review, withGrants } from '../trust/review.ts';
 
 interface ApprovedSetup {
   command?: string;

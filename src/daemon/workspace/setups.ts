@@ -12,7 +12,7 @@ import type { DataPaths } from '../../system/paths.ts';
 import { markChild, ProcessTree } from '../../system/process-tree.ts';
 import { noteSurvivors } from '../../system/survivors.ts';
 import { cleanEnvironment } from '../../workspace/program.ts';
-import type { Engine } from '../engine.ts';
+import type { Engine } from '../core/engine.ts';
 
 const TIMEOUT_MS = 30 * 60_000;
 /** A process that the command leaves running may hold its pipes open for good. */

@@ -9,7 +9,7 @@ import type { RawPath } from '../../workspace/git.ts';
 import { describeMove } from '../../workspace/head.ts';
 import { isInside } from '../../workspace/repository.ts';
 import type { Boundary, Snapshot } from '../../workspace/snapshots.ts';
-import type { Engine } from '../engine.ts';
+import type { Engine } from '../core/engine.ts';
 import { type ForeignChange, foreignChanges, type Sighting, sightingsBetween, type Worker } from './authors.ts';
 import { type Checkout, isSnapshot, type Taken } from './checkout.ts';
 import { FileTimes } from './file-times.ts';

@@ -7,9 +7,9 @@ import type { Head } from '../../thread/state.ts';
 import { isBusy } from '../../thread/status.ts';
 import { mayBeRepository } from '../../workspace/repository.ts';
 import { copySnapshots, deleteSnapshots } from '../../workspace/snapshots.ts';
-import type { Engine } from '../engine.ts';
-import { requireFolder } from '../folders.ts';
-import type { Entry } from '../ledger.ts';
+import type { Engine } from '../core/engine.ts';
+import type { Entry } from '../core/ledger.ts';
+import { requireFolder } from '../folders/folders.ts';
 import { BranchWatcher } from './branch-watcher.ts';
 import { Checkout, type CheckoutParts } from './checkout.ts';
 import { namesFile } from './file-times.ts';
@@ -17,7 +17,7 @@ import { Setups } from './setups.ts';
 import { TurnTracker } from './turn-tracker.ts';
 
 /** Past this many, those of threads with no agent are let go. */
-const MOST_TRACKERS = 64;
+const MAX_TRACKERS = 64;
 const LAST_SNAPSHOTS_MS = 1000;
 const LAST_REWIND_MS = 5000;
 
@@ -131,7 +131,7 @@ export class Workspaces {
     const tracker = this.#trackers.get(id) ?? new TurnTracker(new Checkout(id, cwd, this.#parts), this.#parts);
     // A map keeps its order, so the one used longest ago comes first.
     this.#trackers.delete(id);
-    const resting = this.#trackers.size >= MOST_TRACKERS ? [...this.#trackers.keys()] : [];
+    const resting = this.#trackers.size >= MAX_TRACKERS ? [...this.#trackers.keys()] : [];
     const oldest = resting.find((other) => !this.#parts.engine.ledger.live.has(other));
     if (oldest) this.#forgetTracker(oldest);
     this.#trackers.set(id, tracker);

@@ -5,7 +5,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { TerminalSize } from '../../protocol/terminal.ts';
 
 const ESC = '\\x1b';
-const LONGEST_SEQUENCE = 4096;
+const MAX_SEQUENCE_CHARS = 4096;
 const UNFINISHED = new RegExp(`${ESC}(?:\\[[0-?]*[ -/]*|[\\]P][^\\x07${ESC}]*${ESC}?|[ -/]*)$`);
 /** Questions to the terminal (its make, cursor, modes, size, colours, clipboard), and key encodings that the emulator lacks. */
 const NOT_FOR_VIEWERS = new RegExp(
@@ -46,7 +46,7 @@ export class Screen {
   /** `shown` gets what viewers must add, at the moment when `drawing` starts to include it. It never ends in mid-sequence. */
   write(output: string, shown: (text: string) => void): void {
     const all = this.#unfinished + output;
-    this.#unfinished = UNFINISHED.exec(all.slice(-LONGEST_SEQUENCE))?.[0] ?? '';
+    this.#unfinished = UNFINISHED.exec(all.slice(-MAX_SEQUENCE_CHARS))?.[0] ?? '';
     const whole = all.slice(0, all.length - this.#unfinished.length);
     this.#terminal.write(whole, () => shown(whole.replace(NOT_FOR_VIEWERS, '')));
   }

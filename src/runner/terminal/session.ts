@@ -6,7 +6,7 @@ import type { Shell } from './shell.ts';
 import { Viewer } from './viewer.ts';
 
 const POLICY_VIOLATION = 1008;
-const MOST_UNPARSED_CHARS = 64 * 1024;
+const MAX_UNPARSED_CHARS = 64 * 1024;
 const FAREWELL_MS = 1000;
 const BELL = '\x07';
 
@@ -57,11 +57,11 @@ export class Session {
   #take(output: string): void {
     const { pty } = this.#shell;
     this.#unparsedChars += output.length;
-    if (this.#unparsedChars > MOST_UNPARSED_CHARS) pty.pause();
+    if (this.#unparsedChars > MAX_UNPARSED_CHARS) pty.pause();
     this.#screen.write(output, (shown) => {
       for (const viewer of this.#viewers) viewer.show(shown);
       this.#unparsedChars -= output.length;
-      if (this.#unparsedChars <= MOST_UNPARSED_CHARS / 2) pty.resume();
+      if (this.#unparsedChars <= MAX_UNPARSED_CHARS / 2) pty.resume();
     });
   }
 

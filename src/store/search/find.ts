@@ -8,7 +8,7 @@ import { matchOf } from './terms.ts';
 import { type Searched, searchedAt, textOf } from './text.ts';
 
 const SLICE_MS = 8;
-const MOST_KEYS_AT_ONCE = 1024;
+const MAX_KEYS_AT_ONCE = 1024;
 const SNIPPET = { before: 40, after: 140 };
 /** FTS5 ignores a bound that is not an integer, and the driver binds every number as a real one. */
 const IN_RANGE = 'rowid >= CAST(? AS INTEGER) AND rowid < CAST(? AS INTEGER) ORDER BY rowid DESC LIMIT ?';
@@ -34,7 +34,7 @@ export async function find(db: Database, query: Query): Promise<{ hits: Hit[]; n
   const hits: Hit[] = [];
   let before = Math.min(query.before, last + 1);
   let restedAt = startedAt;
-  for (let count = limit + 1; ; count = Math.min(count * 4, MOST_KEYS_AT_ONCE)) {
+  for (let count = limit + 1; ; count = Math.min(count * 4, MAX_KEYS_AT_ONCE)) {
     const keys = candidates(db, match, [first, before, count]);
     for (const key of keys) {
       const hit = check(db, key, query);

@@ -7,7 +7,7 @@ import { searchedAt, textOf } from './text.ts';
 const KEYS_AT_ONCE = 64;
 const PIECE_CHARS = 8192;
 /** FTS5 takes a record's terms in one step, which this keeps short. A megabyte of source code has fewer. */
-const MOST_TERMS = 50_000;
+const MAX_TERMS = 50_000;
 const MERGE_PAGES = 64;
 /** How much of a level of the index must be removed before it is rewritten. */
 const REMOVED_PERCENT = 10;
@@ -87,7 +87,7 @@ export class SearchIndex {
   #add(reading: Reading, deadline: number): boolean {
     const { key, text, terms } = reading;
     this.#paused = undefined;
-    while (reading.at < text.length && terms.size <= MOST_TERMS) {
+    while (reading.at < text.length && terms.size <= MAX_TERMS) {
       for (const word of splitWords(text.slice(reading.at, reading.at + PIECE_CHARS + LOOKED_UP_CHARS)))
         addTerms(terms, word);
       reading.at += PIECE_CHARS;
@@ -97,7 +97,7 @@ export class SearchIndex {
         return false;
       }
     }
-    const listed = terms.size > MOST_TERMS ? ANYTHING : [...terms].join(' ');
+    const listed = terms.size > MAX_TERMS ? ANYTHING : [...terms].join(' ');
     this.#db.run('INSERT OR REPLACE INTO search_index (rowid, terms) VALUES (CAST(? AS INTEGER), ?)', key, listed);
     return true;
   }

@@ -5,7 +5,7 @@ import { baseName } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { matches, type Option } from '../ui/Options.tsx';
 
-const MOST_OPTIONS = 30;
+const MAX_OPTIONS = 30;
 
 interface Sources {
   cwd?: string;
@@ -38,7 +38,7 @@ export function useCompletions(beforeCaret: string, { cwd, commands, replace }: 
     const options = commands
       .filter(({ name }) => matches(command, name))
       .sort((a, b) => starts(b.name) - starts(a.name))
-      .slice(0, MOST_OPTIONS)
+      .slice(0, MAX_OPTIONS)
       .map(({ name, description, argumentHint }) => ({
         ...completing(command, `/${name}`),
         icon: SquareSlash,
@@ -48,7 +48,7 @@ export function useCompletions(beforeCaret: string, { cwd, commands, replace }: 
     return { options };
   }
   if (file === undefined) return { options: [] };
-  const options = (found.value?.files ?? []).slice(0, MOST_OPTIONS).map((path) => ({
+  const options = (found.value?.files ?? []).slice(0, MAX_OPTIONS).map((path) => ({
     ...completing(file, /\s/.test(path) ? `@"${path}"` : `@${path}`),
     icon: File,
     label: baseName(path),

@@ -15,7 +15,7 @@ import { matches } from '../ui/Options.tsx';
 import { toggled } from '../ui/store.ts';
 import { attempt } from '../ui/Toasts.tsx';
 
-const MOST_SHOWN = 100;
+const MAX_SHOWN = 100;
 const OUTCOMES: Record<ImportResult['outcome'], string> = {
   imported: 'Imported',
   updated: 'Brought up to date',
@@ -118,7 +118,7 @@ function Choice({
         onChange={({ target }) => setQuery(target.value)}
       />
       <ul className="bare-list boxed history-box sessions">
-        {found.slice(0, MOST_SHOWN).map((session) => (
+        {found.slice(0, MAX_SHOWN).map((session) => (
           <Session
             key={session.id}
             session={session}
@@ -126,9 +126,7 @@ function Choice({
             toggle={() => setChosen(toggled(chosen, session.id))}
           />
         ))}
-        {found.length > MOST_SHOWN && (
-          <li className="muted">And {found.length - MOST_SHOWN} more. Type to find them.</li>
-        )}
+        {found.length > MAX_SHOWN && <li className="muted">And {found.length - MAX_SHOWN} more. Type to find them.</li>}
         {!found.length && <li className="muted">No session matches.</li>}
       </ul>
       <div className="actions">
@@ -165,7 +163,7 @@ function Session({ session, isChosen, toggle }: { session: ListedSession; isChos
 function Progress({ job, close, cancel }: { job: ImportJob; close: Close; cancel(): void }) {
   const { state, total, finished, current, results } = job;
   // What went wrong must not be pushed out of the list.
-  const shown = results.toSorted((a, b) => Number(!!b.problem) - Number(!!a.problem)).slice(0, MOST_SHOWN);
+  const shown = results.toSorted((a, b) => Number(!!b.problem) - Number(!!a.problem)).slice(0, MAX_SHOWN);
   return (
     <>
       <progress aria-label="Import" max={total || 1} value={finished + (current?.fraction ?? 0)} />

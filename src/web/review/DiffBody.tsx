@@ -16,7 +16,7 @@ interface Props extends Viewing {
   target?: { index: number };
 }
 
-const MOST_SKIPPED_NAMED = 5;
+const MAX_SKIPPED_NAMED = 5;
 
 export function Totals({ diff }: { diff?: FileList }) {
   const isCounted = diff?.files.some(({ added }) => added !== undefined);
@@ -41,8 +41,8 @@ export function DiffBody({ diff, error, ...rest }: Props) {
       </div>
     );
   const { gap, skipped, files } = diff;
-  const more = skipped.length > MOST_SKIPPED_NAMED ? ` and ${skipped.length - MOST_SKIPPED_NAMED} more` : '';
-  const leftOut = `Too large or unreadable, and left out: ${revealed(skipped.slice(0, MOST_SKIPPED_NAMED).join(', '))}${more}`;
+  const more = skipped.length > MAX_SKIPPED_NAMED ? ` and ${skipped.length - MAX_SKIPPED_NAMED} more` : '';
+  const leftOut = `Too large or unreadable, and left out: ${revealed(skipped.slice(0, MAX_SKIPPED_NAMED).join(', '))}${more}`;
   const warnings = [gap?.text, skipped.length > 0 && leftOut].filter(Boolean);
   return (
     <div className="diff-body">

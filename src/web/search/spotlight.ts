@@ -5,8 +5,8 @@ import { isRowOf, type Row } from '../timeline/rows.ts';
 import type { Sought } from './sought.ts';
 
 const SETTLED_FRAMES = 45;
-const MOST_FRAMES = 1200;
-const MOST_MARKS = 200;
+const MAX_FRAMES = 1200;
+const MAX_MARKS = 200;
 const READER_ACTS = ['wheel', 'pointerdown', 'keydown'];
 
 export interface List {
@@ -43,7 +43,7 @@ function untilSettled(signal: AbortSignal, show: () => boolean): void {
   let calmFrames = 0;
   let frames = 0;
   (function follow() {
-    if (calmFrames > SETTLED_FRAMES || frames++ > MOST_FRAMES) over.abort();
+    if (calmFrames > SETTLED_FRAMES || frames++ > MAX_FRAMES) over.abort();
     if (over.signal.aborted) return;
     calmFrames = show() ? calmFrames + 1 : 0;
     requestAnimationFrame(follow);
@@ -89,7 +89,7 @@ function showIn(row: HTMLElement, box: HTMLElement, words: string[]): boolean {
 
 function placesOf(word: string, text: string): number[] {
   const places: number[] = [];
-  for (let at = text.indexOf(word); at >= 0 && places.length < MOST_MARKS; at = text.indexOf(word, at + word.length))
+  for (let at = text.indexOf(word); at >= 0 && places.length < MAX_MARKS; at = text.indexOf(word, at + word.length))
     places.push(at);
   return places;
 }

@@ -6,7 +6,7 @@ import { formatTime, placeName } from '../ui/format.ts';
 import { Picker } from '../ui/Picker.tsx';
 import { useArchived } from './useArchived.ts';
 
-const MOST_SHOWN = 50;
+const MAX_SHOWN = 50;
 
 export async function showArchived(): Promise<void> {
   const id = await showDialog<string>((close) => <Archived close={close} />);
@@ -15,7 +15,7 @@ export async function showArchived(): Promise<void> {
 
 function Archived({ close }: { close(id?: string): void }) {
   const [query, setQuery] = useState('');
-  const { found, error, isLoading } = useArchived(query, MOST_SHOWN);
+  const { found, error, isLoading } = useArchived(query, MAX_SHOWN);
   return (
     <Picker
       title="Archived threads"

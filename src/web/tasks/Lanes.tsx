@@ -4,7 +4,7 @@ import { plural } from '../ui/format.ts';
 import { TASK_STATES } from './TaskStatus.tsx';
 
 type Span = Pick<Task, 'startedAt' | 'endedAt'>;
-const LONGEST_STRETCH_MS = 120_000;
+const MAX_STRETCH_MS = 120_000;
 
 /**
  * Places times from 0 to 100. Each stretch between two events gets the square root of its length, up to a cap, so a
@@ -15,7 +15,7 @@ function scaleOf(times: number[]): (time: number) => number {
   let width = 0;
   let previous: number | undefined;
   for (const time of times.toSorted((a, b) => a - b)) {
-    width += Math.sqrt(Math.min(time - (previous ?? time), LONGEST_STRETCH_MS));
+    width += Math.sqrt(Math.min(time - (previous ?? time), MAX_STRETCH_MS));
     places.set(time, width);
     previous = time;
   }

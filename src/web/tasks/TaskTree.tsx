@@ -8,7 +8,7 @@ import { Lanes } from './Lanes.tsx';
 import { StopTask, TASK_ICONS, TaskStatus } from './TaskStatus.tsx';
 import { inTreeOrder, type TreeRow } from './tree.ts';
 
-const DEEPEST_INDENT = 4;
+const MAX_INDENT = 4;
 const ROWS_PER_PART = 20;
 
 /** The turns' times and causes, which rest while their items stream. */
@@ -59,7 +59,7 @@ const TaskRow = memo(function TaskRow({ task, depth }: TreeRow) {
     <li className={`task-row ${task.status}`}>
       <button
         type="button"
-        style={{ paddingLeft: 14 + 16 * Math.min(depth, DEEPEST_INDENT) }}
+        style={{ paddingLeft: 14 + 16 * Math.min(depth, MAX_INDENT) }}
         onClick={() => pane.set({ kind: 'task', taskId: task.id })}
       >
         <Icon />

@@ -11,7 +11,7 @@ import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
 import { holdKeys, takeHeldKeys } from './type-ahead.ts';
 
-const MOST_REMEMBERED = 32;
+const MAX_REMEMBERED = 32;
 const loadPanel = () => import('./TerminalPanel.tsx');
 const shownIn = new Stored<string[]>('terminalShownIn', []);
 /** Only the user's own act starts a shell or moves the focus; a reload or a visit only attaches. */
@@ -26,7 +26,7 @@ function useShown() {
       asked.add(threadId);
       holdKeys();
     }
-    shownIn.set(shown ? [...others, threadId].slice(-MOST_REMEMBERED) : others);
+    shownIn.set(shown ? [...others, threadId].slice(-MAX_REMEMBERED) : others);
   }
   return { threadId, isShown, show };
 }

@@ -13,7 +13,7 @@ import type { Bubble, Owner, Row } from './rows.ts';
 import { StepView, WorkLine } from './Step.tsx';
 import { TurnEnd, Wake, Working } from './turn.tsx';
 
-const MOST_ITEMS_ASKED = 1000;
+const MAX_ITEMS_ASKED = 1000;
 
 type Content<Each = Row> = Each extends unknown ? Omit<Each, 'key' | 'inContinuation'> : never;
 
@@ -47,7 +47,7 @@ export const RowView = memo(function RowView(row: Content & { id: string; toggle
 /** Each click doubles what is loaded, as far as one page can. */
 function Earlier({ owner, loaded }: { owner: Owner; loaded: number }) {
   const { follower } = useOpenThread();
-  const count = Math.min(Math.max(loaded, PAGE.items), MOST_ITEMS_ASKED);
+  const count = Math.min(Math.max(loaded, PAGE.items), MAX_ITEMS_ASKED);
   return (
     <Button className="small" onClick={() => follower.loadEarlierItems(owner, count)}>
       Load earlier steps
@@ -132,11 +132,11 @@ const NOTICES = {
   warning: { icon: TriangleAlert, className: 'callout tone-waiting' },
   error: { icon: CircleAlert, className: 'callout tone-bad' },
 };
-const LONGEST_SENTENCE = 4000;
+const MAX_SENTENCE_CHARS = 4000;
 
 function Notice({ notice: { level, text } }: { notice: ItemOf<'notice'> }) {
   const { icon: Icon, className } = NOTICES[level];
-  if (text.length > LONGEST_SENTENCE) return <PlainText text={text} />;
+  if (text.length > MAX_SENTENCE_CHARS) return <PlainText text={text} />;
   return (
     <div className={className}>
       <Icon />

@@ -12,13 +12,13 @@ interface Toast {
 }
 
 const SHOWN_MS = 8000;
-const MOST_SHOWN = 3;
+const MAX_SHOWN = 3;
 const toasts = new Store<Toast[]>([]);
 
 /** It stays until it is dismissed, or the function that is returned is called. */
 export function lastingToast(text: string, action?: Toast['action']): () => void {
   const added = { text, action };
-  toasts.set([...toasts.getState().filter((other) => other.text !== text), added].slice(-MOST_SHOWN));
+  toasts.set([...toasts.getState().filter((other) => other.text !== text), added].slice(-MAX_SHOWN));
   return () => dismiss(added);
 }
 

@@ -28,9 +28,9 @@ interface Run {
   stopping?: boolean;
 }
 
-const MOST_LABEL_CHARS = 60;
+const MAX_LABEL_CHARS = 60;
 /** A longer command is named by its description. */
-const MOST_COMMAND_CHARS = 40;
+const MAX_COMMAND_CHARS = 40;
 
 /** A command in the foreground is no task yet: it shows as its tool item. */
 const isShown = (run: Run) => run.background || run.task.kind === 'subagent';
@@ -85,10 +85,10 @@ export class Tasks {
     const run = this.#find(id);
     if (!run) return 'A task';
     const { kind, title, detail } = run.task;
-    if (kind === 'shell' && detail && oneLine(detail, MOST_COMMAND_CHARS) === detail && !detail.includes('`')) {
+    if (kind === 'shell' && detail && oneLine(detail, MAX_COMMAND_CHARS) === detail && !detail.includes('`')) {
       return `\`${detail}\``;
     }
-    const name = `"${oneLine(title, MOST_LABEL_CHARS)}"`;
+    const name = `"${oneLine(title, MAX_LABEL_CHARS)}"`;
     if (run.workflow) return `Workflow ${name}`;
     return kind === 'shell' ? name : `${kind === 'monitor' ? 'Monitor' : 'Subagent'} ${name}`;
   }

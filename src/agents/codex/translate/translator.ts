@@ -8,7 +8,7 @@ import { type Answered, Requests } from './requests.ts';
 import { RootThread } from './root-thread.ts';
 import { type Origin, Subagent, subagentsIn } from './subagent.ts';
 
-const MOST_EARLY_FRAMES = 1000;
+const MAX_EARLY_FRAMES = 1000;
 
 export class Translator {
   readonly #out: Output;
@@ -36,7 +36,7 @@ export class Translator {
     const threadId = frame.params?.threadId;
     const thread = threadId ? this.#threads.get(threadId) : undefined;
     if (threadId && !thread) {
-      if (this.#early.push(frame) > MOST_EARLY_FRAMES) this.#early.shift();
+      if (this.#early.push(frame) > MAX_EARLY_FRAMES) this.#early.shift();
       return;
     }
     // Read first: the item's end forgets it.

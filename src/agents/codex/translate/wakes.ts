@@ -9,7 +9,7 @@ import { causeOf, END_WORDS } from '../../common/cause.ts';
 export const WAKE_TOOL = 'background_task';
 
 const RESULT_CHARS = 8200;
-const MOST_RESULTS = 10;
+const MAX_RESULTS = 10;
 
 export interface EndedTask {
   id: string;
@@ -49,7 +49,7 @@ export class Wakes {
     if (this.#sent.length || !this.#unseen.length) return undefined;
     this.#sent = this.#unseen.splice(0).map(({ task }) => task);
     const told = this.#sent.map((task, at) => {
-      const result = at < MOST_RESULTS ? firstChars(task.result, RESULT_CHARS) : '';
+      const result = at < MAX_RESULTS ? firstChars(task.result, RESULT_CHARS) : '';
       return `The ${task.kind} ${sentence(task)}.\n${result}`;
     });
     return `<task-notification>\n${told.join('\n\n')}\n</task-notification>`;

@@ -1,0 +1,109 @@
+import path from 'node:path';
+import type { Adapter } from '../../agents/adapter.ts';
+import { ADAPTERS } from '../../agents/registry.ts';
+import type { Config } from '../../config/load.ts';
+import type { AgentConfig } from '../../config/schema.ts';
+import type { AgentInfo } from '../../protocol/agents.ts';
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { Launch } from '../../protocol/events.ts';
+import { RANK, type Ranks } from '../../protocol/ranks.ts';
+import type { Settings } from '../../protocol/records.ts';
+
+export interface Agent {
+  info: AgentInfo;
+  adapter: Adapter;
+  launch: Launch;
+  stateFolder: string;
+  defaults: Settings;
+}
+
+/** A change of settings, where `null` means the agent's own default. */
+export type SettingsChange = { [Key in keyof Settings]?: string | null };
+
+/** The built-in agents and the user's own set-ups of them, by name. */
+export class Agents {
+  readonly defaultName: string;
+  readonly #agents = new Map<string, Agent>();
+
+  constructor(config: Config, stateRoot: string, env = process.env) {
+    this.defaultName = config.defaultAgent;
+    const inherited = { ...env } as Record<string, string>;
+    const setUps: [string, AgentConfig][] = [...ADAPTERS]
+      .filter(([, adapter]) => !adapter.needsCommand)
+      .map(([name]) => [name, {}]);
+    for (const [name, setUp] of [...setUps, ...Object.entries(config.agents)]) {
+      const { adapter: adapterName = name, label, command, args = [], env: added, ...defaults } = setUp;
+      const adapter = ADAPTERS.get(adapterName) as Adapter;
+      const { scripted = false } = adapter;
+      const capabilities = { ...adapter.capabilities, delegate: adapter.capabilities.delegate && config.delegation };
+      // Such an argument lets the agent do anything, whichever mode is chosen.
+      const bypasses = args.some((arg) => adapter.bypassArgs?.includes(arg));
+      const info = {
+        name,
+        label: label ?? (adapterName === name ? adapter.label : `${adapter.label} (${name})`),
+        capabilities,
+        defaults,
+        ranks: bypasses ? unlimited(adapter.ranks) : adapter.ranks,
+        scripted,
+      };
+      this.#agents.set(name, {
+        info,
+        adapter,
+        defaults,
+        stateFolder: path.join(stateRoot, adapterName),
+        launch: {
+          adapter: adapterName,
+          command,
+          args,
+          env: { ...inherited, ...added },
+          configuredEnv: added && Object.keys(added),
+          delegates: capabilities.delegate,
+        },
+      });
+    }
+  }
+
+  list(): AgentInfo[] {
+    return [...this.#agents.values()].map(({ info }) => info);
+  }
+
+  find(name: string): Agent | undefined {
+    return this.#agents.get(name);
+  }
+
+  get(name = this.defaultName): Agent {
+    const agent = this.find(name);
+    if (agent) return agent;
+    const names = this.list().flatMap((info) => (info.scripted ? [] : info.name));
+    throw new AfterturnError(
+      'unknown_agent',
+      `There is no agent "${name}". Choose one of: ${names.join(', ')}; or add it to the config.`,
+    );
+  }
+}
+
+function unlimited(ranks: Ranks = {}): Ranks {
+  return Object.fromEntries(Object.keys(ranks).map((mode) => [mode, RANK.anything]));
+}
+
+/** A model is not checked here: an endpoint may serve names that no list has, and the agent says when it does not. */
+export function changedSettings({ adapter, info }: Agent, old: Settings, change: SettingsChange): Settings {
+  const choose = (key: keyof Settings, choices?: string[]) => {
+    const value = change[key];
+    if (value && choices && !choices.includes(value)) {
+      throw new AfterturnError(
+        'invalid_input',
+        `${info.label} has no ${key} "${value}". Choose one of: ${choices.join(', ')}.`,
+      );
+    }
+    return value === undefined ? old[key] : (value ?? undefined);
+  };
+  return {
+    model: choose('model'),
+    effort: choose('effort', adapter.efforts),
+    mode: choose(
+      'mode',
+      adapter.modes?.map(({ id }) => id),
+    ),
+  };
+}

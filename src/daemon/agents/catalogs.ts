@@ -1,0 +1,49 @@
+import { mkdirSync } from 'node:fs';
+import type { Catalog } from '../../protocol/agents.ts';
+import type { Store } from '../../store/store.ts';
+import type { RunnerLink } from '../runner/link.ts';
+import { trustOf } from '../trust/trust.ts';
+import type { Agent } from './agents.ts';
+
+/** An agent is started for its catalog alone when none has started in that folder for this long. */
+const FRESH_MS = 60 * 60_000;
+
+/** Agents' models, modes and commands, by folder. Every start of an agent brings them. */
+export class Catalogs {
+  readonly #store: Store;
+  readonly #neutralFolder: string;
+  readonly #asking = new Map<string, Promise<Catalog>>();
+
+  constructor(store: Store, neutralFolder: string) {
+    this.#store = store;
+    this.#neutralFolder = neutralFolder;
+  }
+
+  /** A resumed session may not know the defaults, and then the earlier ones stand. */
+  remember(agent: string, cwd: string, catalog: Catalog): void {
+    const defaults = catalog.defaults ?? this.defaults(agent, cwd);
+    this.#store.setMeta(`catalog:${agent}:${cwd}`, { catalog: { ...catalog, defaults }, at: Date.now() });
+  }
+
+  defaults(agent: string, cwd: string): Catalog['defaults'] {
+    return this.#store.getMeta(`catalog:${agent}:${cwd}`)?.catalog.defaults;
+  }
+
+  known({ info }: Agent, cwd = this.#neutralFolder): Catalog {
+    return this.#store.getMeta(`catalog:${info.name}:${cwd}`)?.catalog ?? { models: [], modes: [], commands: [] };
+  }
+
+  async get(link: RunnerLink, agent: Agent, folder?: string): Promise<Catalog> {
+    const trust = folder === undefined ? undefined : trustOf(this.#store, agent, folder);
+    const cwd = trust?.trusted ? trust.cwd : this.#neutralFolder;
+    const key = `catalog:${agent.info.name}:${cwd}` as const;
+    const known = this.#store.getMeta(key);
+    if (known?.catalog.defaults && known.at > Date.now() - FRESH_MS) return known.catalog;
+    mkdirSync(this.#neutralFolder, { recursive: true, mode: 0o700 });
+    const asking = this.#asking.get(key) ?? link.catalog(agent.launch, cwd);
+    this.#asking.set(key, asking);
+    const catalog = await asking.finally(() => this.#asking.delete(key));
+    this.remember(agent.info.name, cwd, catalog);
+    return catalog;
+  }
+}

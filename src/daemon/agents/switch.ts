@@ -1,0 +1,81 @@
+// Gives a conversation to another agent, with no more permission than it had.
+import { AfterturnError } from '../../protocol/errors.ts';
+import { carriedMode, isWithin, RANK, rankOf } from '../../protocol/ranks.ts';
+import type { Settings, TurnRecord } from '../../protocol/records.ts';
+import type { Branch } from '../../thread/rewind.ts';
+import type { Head } from '../../thread/state.ts';
+import { handOverOf } from '../core/hand-over.ts';
+import type { Daemon } from '../daemon.ts';
+import { requireTrust } from '../trust/trust.ts';
+import { type Agent, changedSettings, type SettingsChange } from './agents.ts';
+
+/** What brings a new session of this agent up to the turns before the one numbered `seq`, or to all. */
+export function branchBefore({ store }: Daemon, threadId: string, seq: number | undefined, agent: Agent): Branch {
+  const [last] = store.records.turns(threadId, 1, seq).entries;
+  return branchAfter(last, handOverOf(store.records, threadId, seq), agent);
+}
+
+export function branchAfter(last: TurnRecord | undefined, handOver: string | undefined, { info }: Agent): Branch {
+  return {
+    lastTurn: last && { id: last.id, status: last.status },
+    fork: info.capabilities.fork && last?.agent === info.name ? last.checkpoint : undefined,
+    handOver,
+  };
+}
+
+/** The settings with which `to` goes on from this thread. Only a mode that the user names can be a higher one. */
+export function settingsFor(daemon: Daemon, head: Head, to: Agent, change: SettingsChange): Settings {
+  const own = [head, head.switchedFrom].find((had) => had?.agent === to.info.name);
+  if (own) return changedSettings(to, own.settings, change);
+  if (change.mode !== undefined) return changedSettings(to, to.defaults, change);
+  const from = daemon.agents.find(head.agent);
+  const mode = modeOf(daemon, head);
+  const carried =
+    from && mode && isSameProgram(from, to) ? { mode } : carriedMode({ ranks: from?.adapter.ranks }, mode, to.info);
+  if (carried) return changedSettings(to, { ...to.defaults, mode: carried.mode }, change);
+  const modes = modesOf(daemon, to, head.cwd).map(({ id }) => id);
+  const present = mode ? `"${labelOf(daemon, from, head.cwd, mode)}"` : 'this thread';
+  throw new AfterturnError(
+    'mode_required',
+    `${to.info.label} has no mode that is known to allow as little as ${present}. Choose its mode yourself (\`--mode\` on the command line)${modes.length ? `: ${modes.join(', ')}` : ''}.`,
+  );
+}
+
+export function switchTo(daemon: Daemon, head: Head, agent: Agent, change: SettingsChange): void {
+  const { engine, agents, store } = daemon;
+  const settings = settingsFor(daemon, head, agent, change);
+  requireTrust(store, agent, head.cwd);
+  const from = head.switchedFrom ?? head;
+  const { mode } = settings;
+  const isNewMode = mode && mode !== modeOf(daemon, { ...head, ...from });
+  const inMode = isNewMode ? ` Its mode is "${labelOf(daemon, agent, head.cwd, mode)}".` : '';
+  const notice = `Switched from ${agents.find(from.agent)?.info.label ?? from.agent} to ${agent.info.label}.${inMode}`;
+  const { fork, handOver } = branchBefore(daemon, head.id, undefined, agent);
+  engine.act(head.id, { type: 'switchAgent', to: { agent: agent.info.name, settings, notice, fork, handOver } });
+}
+
+/** The settings for a thread whose imported session last ran in `mode`. The thread's own mode stays if it is no higher. */
+export function settingsAfterImport(daemon: Daemon, head: Head, mode: string): Settings {
+  const { ranks, modes } = daemon.agents.get(head.agent).adapter;
+  if (modes && !modes.some(({ id }) => id === mode)) return head.settings;
+  const ceiling = rankOf(ranks, mode) ?? RANK.plans;
+  return isWithin(ceiling, { ranks }, modeOf(daemon, head)) ? head.settings : { ...head.settings, mode };
+}
+
+function modeOf({ catalogs }: Daemon, { agent, settings, resolved, cwd }: Head): string | undefined {
+  return settings.mode ?? resolved.mode ?? catalogs.defaults(agent, cwd)?.mode;
+}
+
+/** As with a second account, where a mode means the same even if it has no rank. */
+function isSameProgram({ launch: a }: Agent, { launch: b }: Agent): boolean {
+  return JSON.stringify([a.adapter, a.command, a.args]) === JSON.stringify([b.adapter, b.command, b.args]);
+}
+
+function modesOf({ catalogs }: Daemon, agent: Agent, cwd: string) {
+  const listed = agent.adapter.modes ?? catalogs.known(agent, cwd).modes;
+  return listed.length ? listed : Object.keys(agent.info.ranks ?? {}).map((id) => ({ id, label: id }));
+}
+
+function labelOf(daemon: Daemon, agent: Agent | undefined, cwd: string, mode: string): string {
+  return (agent && modesOf(daemon, agent, cwd).find(({ id }) => id === mode)?.label) ?? mode;
+}

@@ -1,0 +1,63 @@
+import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { cp, rename, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { AfterturnError, messageOf } from '../../protocol/errors.ts';
+import { CleanupStore } from '../../store/cleanup-store.ts';
+import { Database } from '../../store/database.ts';
+import { Store } from '../../store/store.ts';
+import { type DataPaths, dataPaths, isInside } from '../../system/paths.ts';
+import { isLasting } from '../../workspace/snapshots.ts';
+import { withCleanup } from '../core/cleanups.ts';
+import type { Daemon } from '../daemon.ts';
+import { absolutePath } from '../folders/folders.ts';
+import { databaseCopyIn, FILE_PARTS } from './unfinished.ts';
+
+const UNFINISHED = 'This backup is not finished, and cannot be restored. Make another with `afterturn backup`.\n';
+
+/** The copy can serve as a data folder. It has no token, and its threads do not belong to the running runner. */
+export async function backUp(daemon: Daemon, folder: string): Promise<string> {
+  const to = dataPaths(absolutePath(folder));
+  if (isInside(daemon.paths.folder, to.folder)) {
+    throw new AfterturnError('invalid_input', `${to.folder} is inside the data folder. Choose a folder elsewhere.`);
+  }
+  if (existsSync(to.folder) && (!statSync(to.folder).isDirectory() || readdirSync(to.folder).length)) {
+    throw new AfterturnError('invalid_input', `${to.folder} is not an empty folder. Name a new one.`);
+  }
+  try {
+    await withCleanup(daemon, { kind: 'backup', folder: to.folder }, () => copy(daemon, to));
+  } catch (error) {
+    throw new AfterturnError(
+      error instanceof AfterturnError ? error.code : 'internal',
+      `No backup was made. ${messageOf(error)}`,
+    );
+  }
+  return to.folder;
+}
+
+/** Until the last step the folder has a marker, on which a daemon refuses to start. The database gets its name just before. */
+async function copy({ store, paths: from }: Daemon, to: DataPaths): Promise<void> {
+  mkdirSync(to.folder, { recursive: true, mode: 0o700 });
+  writeFileSync(to.unfinishedBackup, UNFINISHED, { flush: true });
+  await store.db.copyTo(databaseCopyIn(to));
+  // After the database: a file is written before any record names it.
+  for (const part of FILE_PARTS) {
+    const filter = (file: string) => part !== 'snapshots' || isLasting(path.relative(from.snapshots, file));
+    if (existsSync(from[part])) await cp(from[part], to[part], { recursive: true, dereference: true, filter });
+  }
+  await rename(databaseCopyIn(to), to.database);
+  disown(to.database);
+  await rm(to.unfinishedBackup);
+}
+
+/** Names a runner that never was, so that a daemon on the copy settles its threads instead of taking over ours. */
+function disown(file: string): void {
+  chmodSync(file, 0o600);
+  const copy = new Store(new Database(file));
+  const cursor = copy.getMeta('cursor');
+  if (cursor)
+    copy.setMeta('cursor', { ...cursor, runner: { instance: 'backup', pid: 0, socket: path.join(file, 'none') } });
+  // Phones must not reach a copy at our address.
+  copy.setMeta('tailscale', undefined);
+  new CleanupStore(copy.db).clear();
+  copy.db.close();
+}

@@ -1,0 +1,329 @@
+import { EventCheck } from '../../agents/event-check.ts';
+import type { Catalog } from '../../protocol/agents.ts';
+import type { Put } from '../../protocol/changes.ts';
+import { AfterturnError, hasCode } from '../../protocol/errors.ts';
+import type { AgentEvent } from '../../protocol/events.ts';
+import type { NumberedCommand, NumberedEvent } from '../../protocol/link.ts';
+import type { Failure } from '../../protocol/records.ts';
+import type { RunnerAddress, Store } from '../../store/store.ts';
+import { type Clock, localTimeZone } from '../../system/clock.ts';
+import type { Log } from '../../system/log.ts';
+import { nextDeadline } from '../../thread/deadlines.ts';
+import type { Timing, World } from '../../thread/draft.ts';
+import { usageFacts } from '../../thread/spending.ts';
+import { type Head, type NewThread, newThread, type ThreadState } from '../../thread/state.ts';
+import { statusOf } from '../../thread/status.ts';
+import { type ThreadInput, transition } from '../../thread/transition.ts';
+import { consequencesOf } from '../delegation/family.ts';
+import type { Feed } from './feed.ts';
+import { handOverOf } from './hand-over.ts';
+import { type Batch, type Entry, Ledger } from './ledger.ts';
+import { fold, type Unwritten } from './unwritten.ts';
+
+/** How much streamed text a power cut can take. A crash of the daemon takes none. */
+const FLUSH_MS = 1000;
+const HURRIED_RELEASE_MS = 2000;
+/** How soon a write that the store refused is tried again. */
+export const RETRY_MS = 1000;
+
+export interface EngineParts {
+  store: Store;
+  feed: Feed;
+  clock: Clock;
+  log: Log;
+  idleReleaseMs: number;
+  maxLiveAgents: number;
+  canSteer(agent: string): boolean;
+  labelOf?: World['labelOf'];
+  defaultsOf?(head: Head): Head['settings'] | undefined;
+  startBlockedReason?(head: Head): string | undefined;
+  /** Hears of each thread's part of a batch, after its clients. */
+  tookEffect?(entry: Entry): void;
+  catalogReported(head: Head, catalog: Catalog): void;
+}
+
+export interface EngineListener {
+  /** Events up to `seq`, and these commands, are in the store. */
+  committed(seq: number, commands: NumberedCommand[]): void;
+  /** Commands of a Stop that could not be stored. Says whether the runner was there to take them. */
+  urgent(commands: NumberedCommand[]): boolean;
+}
+
+/** Runs the thread rules against the store: every input becomes one commit, then frames to clients and commands. */
+export class Engine {
+  readonly ledger: Ledger;
+  /** Threads that an import is writing to. Nothing may start or cut them meanwhile. */
+  readonly importing = new Set<string>();
+  readonly #parts: EngineParts;
+  readonly #timers = new Map<string, { at: number; cancel(): void }>();
+  readonly #timing: Timing;
+  /** Only a runner of this build is known to have given its events the types that this daemon expects. */
+  #check?: EventCheck = new EventCheck();
+  #listener?: EngineListener;
+  #cancelFlush?: () => void;
+  #settledCommand = 0;
+  #keepsTime = false;
+
+  constructor(parts: EngineParts) {
+    this.#parts = parts;
+    this.#timing = { idleReleaseMs: parts.idleReleaseMs, listeningSince: 0 };
+    this.ledger = new Ledger(parts.store, parts.clock.now());
+  }
+
+  listen(listener: EngineListener): void {
+    this.#listener = listener;
+  }
+
+  /** Deadlines wait while the runner has a backlog, which may show that they were met. */
+  keepTime(keep: boolean): void {
+    if (keep === this.#keepsTime) return;
+    this.#keepsTime = keep;
+    this.#timing.listeningSince = this.#parts.clock.now();
+    for (const [id, state] of this.ledger.live) this.#planTick(id, state);
+  }
+
+  /** A runner of another build has its agents released sooner, so that it can be replaced. Call it before `keepTime`. */
+  noteRunnerBuild(isOwn: boolean): void {
+    this.#timing.idleReleaseMs = Math.min(isOwn ? Infinity : HURRIED_RELEASE_MS, this.#parts.idleReleaseMs);
+    this.#check = isOwn ? undefined : (this.#check ?? new EventCheck());
+  }
+
+  state(id: string): ThreadState {
+    const state = this.ledger.state(id);
+    if (!state) throw noSuchThread(id);
+    return state;
+  }
+
+  create(thread: NewThread): void {
+    if (!this.ledger.state(thread.id)) this.adopt(newThread(thread, this.#parts.clock.now()));
+  }
+
+  /** Adds a thread. One that has a past writes its records `alongside`. */
+  adopt(state: ThreadState, alongside?: () => void): void {
+    const batch = { ...this.ledger.begin(), alongside };
+    batch.entries.set(state.head.id, { state, changes: [], unwritten: new Map() });
+    this.#book(batch, 'synced');
+  }
+
+  /** Writes turns that ran elsewhere, to a thread that may be new. They are no `changes`, so nothing takes them for news. */
+  backfill({ head, puts = [], facts, cut }: { head: Head; puts?: Put[] } & Pick<Entry, 'facts' | 'cut'>): void {
+    const batch = this.ledger.begin();
+    const entry = this.ledger.entry(batch, head.id);
+    const unwritten: Unwritten = entry?.unwritten ?? new Map();
+    for (const put of puts) fold(unwritten, put);
+    const state = { ...(entry?.state ?? newThread(head, head.createdAt)), head };
+    batch.entries.set(head.id, { before: entry?.before, state, changes: [], unwritten, cut, facts, backfilled: true });
+    this.#book(batch, 'now');
+  }
+
+  /** A user's input. It is on disk when this returns, with what `alongside` writes, or else nothing has changed. */
+  act(id: string, input: ThreadInput, alongside?: Batch['alongside']): void {
+    const batch = { ...this.ledger.begin(), alongside };
+    const entry = this.#step(batch, id, input);
+    if (this.importing.has(id) && (entry.changes.length || entry.cut !== undefined || input.type === 'warm'))
+      throw new AfterturnError('session_busy', 'This thread is still being imported. Try again when that has ended.');
+    if (entry.before === entry.state && !batch.commands.length) return;
+    if (!entry.before?.head.run && entry.state.head.run) this.#makeRoom(batch);
+    try {
+      this.#book(batch, 'synced');
+    } catch (error) {
+      // A full disk must not keep anyone from stopping an agent.
+      const stops = input.type === 'stop' || input.type === 'stopEverything' || input.type === 'stopTask';
+      if (!stops || !batch.commands.length || !this.#listener?.urgent(batch.commands)) throw error;
+    }
+  }
+
+  delete(id: string): void {
+    const batch = this.ledger.begin();
+    const entry = this.#step(batch, id, { type: 'stopEverything' });
+    entry.deleted = true;
+    // The end of its turn will find no thread to count for.
+    entry.facts = usageFacts(entry.state.head.unsummed, this.#parts.clock.now());
+    this.#book(batch, 'synced');
+  }
+
+  /** Throws only when the store refuses every write, and then the same events can be given again. */
+  ingest(events: NumberedEvent[], lastCommand = 0): void {
+    this.#settledCommand = Math.max(this.#settledCommand, lastCommand);
+    try {
+      this.#take(events, 'if-needed');
+    } catch (error) {
+      if (isStoreDown(error)) throw error;
+      for (const numbered of events) this.#takeAlone(numbered);
+    }
+  }
+
+  /** Synced, or after a power cut the stored commands would look unsent and run a second time. */
+  bindRunner(runner: RunnerAddress): void {
+    const batch = this.ledger.begin();
+    batch.cursor = { ...batch.cursor, runner, seq: 0 };
+    this.#book(batch, 'synced');
+  }
+
+  /** Settles every thread that had a process, and forgets the runner and what was meant for it. */
+  loseRunner(failure: Failure, unsure: boolean): void {
+    const batch = this.ledger.begin();
+    batch.cursor = { ...batch.cursor, runner: undefined, seq: 0 };
+    batch.settledCommand = batch.cursor.lastCommand;
+    for (const id of this.ledger.live.keys()) this.#step(batch, id, { type: 'runnerLost', failure, unsure });
+    this.#book(batch, 'synced');
+  }
+
+  flush(): void {
+    if (this.ledger.committedSeq !== this.ledger.cursor.seq) this.#book(this.ledger.begin(), 'now');
+  }
+
+  close(): void {
+    this.keepTime(false);
+    this.#cancelFlush?.();
+  }
+
+  #take(events: NumberedEvent[], how: 'now' | 'if-needed'): void {
+    const batch = this.ledger.begin();
+    const { seq } = batch.cursor;
+    for (const numbered of events) {
+      if (numbered.seq <= seq) continue;
+      batch.cursor.seq = numbered.seq;
+      this.#observe(batch, numbered);
+    }
+    this.#book(batch, how);
+  }
+
+  /** All threads share one stream, so an event that fails must give way: to less of itself, and at last to nothing. */
+  #takeAlone(numbered: NumberedEvent): void {
+    for (const events of [[numbered.event], standInsFor(numbered.event)]) {
+      try {
+        return this.#take(
+          events.map((event) => ({ ...numbered, event })),
+          'now',
+        );
+      } catch (error) {
+        if (isStoreDown(error)) throw error;
+        this.#parts.log(`skipped an event in thread ${numbered.threadId}`, { type: numbered.event.type, error });
+      }
+    }
+    const batch = this.ledger.begin();
+    batch.cursor.seq = Math.max(batch.cursor.seq, numbered.seq);
+    this.#book(batch, 'now');
+  }
+
+  #observe(batch: Batch, { threadId, run, event: given, at }: NumberedEvent): void {
+    const event = this.#check ? this.#check.repair(given) : given;
+    const entry = this.ledger.entry(batch, threadId);
+    // A deleted thread's agent takes a moment to end.
+    if (!entry || !event) return;
+    if (event.type === 'catalog' && !entry.state.head.run?.closing)
+      this.#parts.catalogReported(entry.state.head, event.catalog);
+    this.#step(batch, threadId, { type: 'event', run, event }, at);
+  }
+
+  #step(batch: Batch, id: string, input: ThreadInput, now = this.#parts.clock.now()): Entry {
+    const entry = this.ledger.entry(batch, id);
+    if (!entry) throw noSuchThread(id);
+    const { head } = entry.state;
+    const find: World['find'] = (kind, recordId) => this.ledger.find(entry, kind, recordId);
+    const outcome = transition(entry.state, input, {
+      now,
+      freshRunId: batch.cursor.lastCommand + 1,
+      startBlockedReason: this.#parts.startBlockedReason,
+      handOver: () => handOverOf(this.#parts.store.records, id),
+      defaults: () => this.#parts.defaultsOf?.(head),
+      labelOf: this.#parts.labelOf,
+      timeZone: localTimeZone,
+      warnedUntil: (key) => this.ledger.warnedUntil(batch, key),
+      canSteer: this.#parts.canSteer(entry.state.head.agent),
+      idleReleaseMs: this.#timing.idleReleaseMs,
+      listeningSince: this.#timing.listeningSince,
+      find,
+    });
+    this.ledger.add(batch, entry, outcome);
+    entry.stopped ||= input.type === 'stopEverything';
+    if (outcome.state.head === head) return entry;
+    for (const [relative, consequence] of consequencesOf(input, outcome, find)) {
+      if (this.ledger.entry(batch, relative)) this.#step(batch, relative, consequence, now);
+    }
+    return entry;
+  }
+
+  #makeRoom(batch: Batch): void {
+    const running = [...this.ledger.live.values()].filter(({ head }) => !head.run?.closing);
+    const idle = running.filter((state) => statusOf(state) === 'idle').sort((a, b) => a.heardAt - b.heardAt);
+    const excess = Math.max(0, running.length + 1 - this.#parts.maxLiveAgents);
+    for (const { head } of idle.slice(0, excess)) this.#step(batch, head.id, { type: 'release' });
+  }
+
+  #book(batch: Batch, how: Parameters<Ledger['book']>[1]): void {
+    batch.settledCommand = Math.max(batch.settledCommand, this.#settledCommand);
+    const committed = this.ledger.book(batch, how);
+    // Commands go first: the agent can be starting while clients are told.
+    if (committed) this.#listener?.committed(batch.cursor.seq, batch.commands);
+    else this.#planFlush();
+    for (const [id, entry] of batch.entries) {
+      if (committed) this.#planTick(id, this.ledger.live.get(id));
+      this.#announce(entry);
+    }
+  }
+
+  /** The batch has taken effect, so a failure here must not pass for its refusal, or keep other threads' news back. */
+  #announce(entry: Entry): void {
+    try {
+      this.#parts.feed.publish(entry);
+      this.#parts.tookEffect?.(entry);
+    } catch (error) {
+      this.#parts.log(`could not pass on a change of thread ${entry.state.head.id}`, error);
+    }
+  }
+
+  #planFlush(): void {
+    this.#cancelFlush ??= this.#parts.clock.after(FLUSH_MS, () => {
+      this.#cancelFlush = undefined;
+      if (!this.#attempt(() => this.flush())) this.#planFlush();
+    });
+  }
+
+  #planTick(id: string, state: ThreadState | undefined, notBefore = 0): void {
+    const deadline = state && this.#keepsTime ? nextDeadline(state, this.#timing) : undefined;
+    const planned = this.#timers.get(id);
+    // An early tick does no harm, and plans the next.
+    if (deadline !== undefined && planned && planned.at <= deadline) return;
+    planned?.cancel();
+    this.#timers.delete(id);
+    if (deadline === undefined) return;
+    const { clock } = this.#parts;
+    const at = Math.max(deadline, notBefore);
+    const cancel = clock.after(at - clock.now(), () => {
+      this.#timers.delete(id);
+      const ticked = this.#attempt(() => this.act(id, { type: 'tick' }));
+      this.#planTick(id, this.ledger.live.get(id), ticked ? 0 : clock.now() + RETRY_MS);
+    });
+    this.#timers.set(id, { at, cancel });
+  }
+
+  #attempt(work: () => void): boolean {
+    try {
+      work();
+      return true;
+    } catch (error) {
+      this.#parts.log('the store refused a write; trying again', error);
+      return false;
+    }
+  }
+}
+
+/** The disk is full, or the database is locked or damaged. No event is to blame. */
+function isStoreDown(error: unknown): boolean {
+  return hasCode(error, 'disk_full', 'bad_store');
+}
+
+/** A notice takes an event's place. An end is kept too, without its details, or the thread would stay busy for ever. */
+function standInsFor(event: AgentEvent): AgentEvent[] {
+  const skipped = { type: 'skipped' } as const;
+  if (event.type === 'exited') return [skipped, { type: event.type }];
+  if (event.type === 'turn.ended') return [skipped, { type: event.type, id: event.id, status: event.status }];
+  if (event.type === 'task.ended') return [skipped, { type: event.type, id: event.id, status: event.status }];
+  return [skipped];
+}
+
+function noSuchThread(id: string): AfterturnError {
+  return new AfterturnError('not_found', `There is no thread ${id}. \`afterturn ls\` lists them.`);
+}

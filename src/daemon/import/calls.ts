@@ -1,0 +1,37 @@
+// Sessions on their way in from the agents' own terminals, and back out.
+import { quoted } from '../../system/shell.ts';
+import type { Calls } from '../core/calls.ts';
+import type { Daemon } from '../daemon.ts';
+import { catchUp } from './catch-up.ts';
+import type { Imports } from './imports.ts';
+
+export function importCalls(daemon: Daemon) {
+  let loaded: Promise<Imports> | undefined;
+  const imports = () => {
+    loaded ??= import('./imports.ts').then(({ Imports }) => new Imports(daemon));
+    return loaded;
+  };
+
+  return {
+    listSessions: async (input) => (await imports()).list(input),
+    startImport: async (input) => (await imports()).start(input),
+    getImport: async ({ importId, from }) => (await imports()).get(importId, from),
+    async cancelImport({ importId }) {
+      await (await imports()).cancel(importId);
+      return {};
+    },
+
+    catchUp: ({ threadId }) => catchUp(daemon, threadId),
+
+    getResumeCommand({ threadId }) {
+      const { agent, cwd, sessionId } = daemon.engine.state(threadId).head;
+      const { adapter, launch } = daemon.agents.get(agent);
+      if (!sessionId || !adapter.terminal) return {};
+      const { program, resume, homeVariable, isExclusive } = adapter.terminal;
+      if (isExclusive) daemon.engine.act(threadId, { type: 'release' });
+      const home = launch.env[homeVariable];
+      const words = [launch.command ?? program, resume, sessionId].map(quoted).join(' ');
+      return { command: `cd ${quoted(cwd)} && ${home ? `${homeVariable}=${quoted(home)} ` : ''}${words}`, sessionId };
+    },
+  } satisfies Partial<Calls>;
+}

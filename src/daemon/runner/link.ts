@@ -1,0 +1,282 @@
+import type { Catalog } from '../../protocol/agents.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { Launch } from '../../protocol/events.ts';
+import {
+  AHEAD_MS,
+  type DaemonFrame,
+  type ExpectedStart,
+  type NumberedCommand,
+  type NumberedEvent,
+  type RunnerFrame,
+  type ToolFrame,
+  type ToolResultFrame,
+  type Wire,
+} from '../../protocol/link.ts';
+import type { Failure } from '../../protocol/records.ts';
+import type { RunnerAddress, Store } from '../../store/store.ts';
+import type { Clock } from '../../system/clock.ts';
+import type { Log } from '../../system/log.ts';
+import type { WireListener } from '../../system/wire.ts';
+import { type Engine, RETRY_MS } from '../core/engine.ts';
+import type { Terminals } from '../terminals/terminals.ts';
+import { CatalogAsks } from './catalog-requests.ts';
+import { type FrameOf, RunnerConnection } from './connection.ts';
+import { HUNG_AFTER_MS } from './heartbeat.ts';
+
+/** A thread often follows a look at the model list, and a message a Stop. */
+const RETIRE_AFTER_MS = 5000;
+
+/** The runner as a process. */
+export interface RunnerHost {
+  start(): Promise<RunnerAddress>;
+  /** A failure to connect shows as `closed`. */
+  connect(address: RunnerAddress, on: WireListener<RunnerFrame>): Wire<DaemonFrame>;
+  /** Ends the runner and all that it left running, and returns the events that it saved. */
+  bury(address: RunnerAddress): Promise<NumberedEvent[]>;
+  /** Its saved events are committed. */
+  forget(address: RunnerAddress): void;
+}
+
+export interface LinkParts {
+  engine: Engine;
+  store: Store;
+  host: RunnerHost;
+  terminals: Terminals;
+  clock: Clock;
+  log: Log;
+  build: string;
+  launchOf(agent: string): Launch;
+}
+
+const LOST: Failure = {
+  code: 'agent_exited',
+  message: 'The runner ended, and the agent with it. The next message resumes the session.',
+};
+const HUNG: Failure = {
+  code: 'agent_exited',
+  message: `The runner gave no answer for ${HUNG_AFTER_MS / 1000} s, so it was ended with its agents. The next message resumes the session.`,
+};
+
+/** Keeps a runner while there is work for one: starts it, connects, and settles what it leaves behind. */
+export class RunnerLink {
+  serveTool?: (frame: ToolFrame, reply: (answer: ToolResultFrame) => void) => void;
+  readonly #parts: LinkParts;
+  readonly #catalogAsks = new CatalogAsks();
+  #connection?: RunnerConnection;
+  #supervising?: Promise<void>;
+  /** An earlier daemon's runner has not answered yet. If it never does, the machine may have lost power. */
+  #unsure: boolean;
+  #onCaughtUp?: () => void;
+  #onNoAgent?: () => void;
+  #cancelRetire?: () => void;
+  #ahead?: { start: ExpectedStart; cancelExpiry(): void };
+  #closed = false;
+
+  constructor(parts: LinkParts) {
+    this.#parts = parts;
+    this.#unsure = this.#runner !== undefined;
+    parts.terminals.tell = (frame) => {
+      this.#connection?.send(frame);
+      this.#review();
+    };
+    parts.engine.listen({
+      committed: (seq, commands) => this.#committed(seq, commands),
+      urgent: (commands) => {
+        for (const { id, ...command } of commands) this.#connection?.send({ type: 'urgent', ...command });
+        return this.#connection?.isOpen ?? false;
+      },
+    });
+  }
+
+  get pid(): number | null {
+    return this.#runner?.pid ?? null;
+  }
+
+  /** Resolves once the store has all that an earlier daemon missed, or knows that the runner is gone. */
+  open(): Promise<void> {
+    return new Promise((resolve) => {
+      if (this.#runner) this.#onCaughtUp = resolve;
+      else resolve();
+      this.#review();
+    });
+  }
+
+  catalog(launch: Launch, cwd: string): Promise<Catalog> {
+    const catalog = this.#catalogAsks.add(launch, cwd, (frame) => this.#connection?.send(frame));
+    this.#review();
+    return catalog;
+  }
+
+  /** In place of the one that was expected before. */
+  startAhead(start: ExpectedStart): void {
+    this.#forgetAhead();
+    const cancelExpiry = this.#parts.clock.after(AHEAD_MS, () => {
+      this.#forgetAhead();
+      this.#review();
+    });
+    this.#ahead = { start, cancelExpiry };
+    this.#connection?.send({ type: 'startAhead', ...start });
+    this.#review();
+  }
+
+  #forgetAhead(): void {
+    this.#ahead?.cancelExpiry();
+    this.#ahead = undefined;
+  }
+
+  noAgentLeft(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#onNoAgent = resolve;
+      this.#review();
+    });
+  }
+
+  /** Leaves the runner working, for the next daemon. */
+  close(): void {
+    this.#closed = true;
+    this.#forgetAhead();
+    this.#connection?.part('closed');
+    this.#review();
+  }
+
+  /** Ends the runner and everything under it. */
+  async retire(): Promise<void> {
+    this.close();
+    await this.#supervising;
+    if (this.#runner) await this.#bury(this.#runner);
+    else this.#lose(LOST);
+  }
+
+  get #runner(): RunnerAddress | undefined {
+    return this.#parts.engine.ledger.cursor.runner;
+  }
+
+  #committed(seq: number, commands: NumberedCommand[]): void {
+    if (commands.some(({ threadId }) => threadId === this.#ahead?.start.threadId)) this.#forgetAhead();
+    if (this.#connection?.isOpen) {
+      for (const command of commands) this.#connection.send(this.#frameOf(command));
+      this.#connection.send({ type: 'ack', seq });
+    }
+    this.#review();
+  }
+
+  /** Brings the link in line with the work that there is. */
+  #review(): void {
+    const { engine, clock } = this.#parts;
+    const hasAgents = engine.ledger.live.size > 0;
+    const hasWork = hasAgents || this.#parts.terminals.needRunner || !this.#catalogAsks.isEmpty || !!this.#ahead;
+    if (!hasAgents) this.#onNoAgent?.();
+    if (!this.#closed && (hasWork || this.#runner)) this.#supervising ??= this.#supervise();
+    if (!hasWork && this.#connection?.isOpen) {
+      this.#cancelRetire ??= clock.after(RETIRE_AFTER_MS, () => this.#connection?.part('retired'));
+    } else {
+      this.#cancelRetire?.();
+      this.#cancelRetire = undefined;
+    }
+  }
+
+  async #supervise(): Promise<void> {
+    try {
+      await this.#keepRunner();
+    } catch (error) {
+      this.#parts.log('the store refused a write; trying again', error);
+      this.#onCaughtUp?.();
+      await new Promise<void>((resolve) => this.#parts.clock.after(RETRY_MS, resolve));
+    }
+    this.#supervising = undefined;
+    this.#review();
+  }
+
+  /** One connection's worth: ends when the runner is gone, or the link should be made anew. */
+  async #keepRunner(): Promise<void> {
+    const { engine, host, clock, log } = this.#parts;
+    const runner = this.#runner ?? (await this.#startRunner());
+    if (!runner || this.#closed) return;
+    this.#connection = new RunnerConnection({
+      engine,
+      clock,
+      log,
+      connect: (on) => host.connect(runner, on),
+      greeted: (hello) => this.#greeted(hello),
+      caughtUp: () => this.#onCaughtUp?.(),
+      terminal: (state) => {
+        this.#parts.terminals.report(state);
+        this.#review();
+      },
+      tool: (frame) => this.serveTool?.(frame, (answer) => this.#connection?.send(answer)),
+      catalog: (answer) => {
+        this.#catalogAsks.answer(answer);
+        this.#review();
+      },
+    });
+    const parting = await this.#connection.parted;
+    if (parting === 'closed') return;
+    if (parting === 'retired') {
+      // Forgotten first, so that a message sent while it exits goes to a new runner instead of being held.
+      engine.loseRunner(LOST, false);
+      return this.#discard(runner);
+    }
+    log(`the runner is ${parting}; ending what it left`);
+    await this.#bury(runner, parting === 'hung' ? HUNG : LOST);
+  }
+
+  async #startRunner(): Promise<RunnerAddress | undefined> {
+    const { engine, host } = this.#parts;
+    const runner = await host.start().catch((error: unknown) => {
+      const message = `The runner did not start (${messageOf(error)}). See \`afterturn daemon logs\`.`;
+      this.#lose({ code: 'agent_unavailable', message });
+    });
+    if (!runner) return undefined;
+    try {
+      // Committed before any command goes out, so that no runner works unknown to the store.
+      engine.bindRunner(runner);
+      return runner;
+    } catch (error) {
+      await this.#discard(runner);
+      throw error;
+    }
+  }
+
+  /** Ends a runner that the store does not count on. */
+  async #discard(runner: RunnerAddress): Promise<void> {
+    await this.#parts.host.bury(runner);
+    this.#parts.host.forget(runner);
+  }
+
+  /** Ends the store's runner, takes in what it saved, and settles its threads. */
+  async #bury(runner: RunnerAddress, failure = LOST): Promise<void> {
+    const { engine, host } = this.#parts;
+    engine.ingest(await host.bury(runner));
+    this.#lose(failure);
+    host.forget(runner);
+  }
+
+  #lose(failure: Failure): void {
+    this.#catalogAsks.failAll(failure);
+    this.#forgetAhead();
+    this.#parts.terminals.lose('The runner ended. See `afterturn daemon logs`.');
+    this.#parts.engine.loseRunner(failure, this.#unsure);
+    this.#unsure = false;
+    this.#onCaughtUp?.();
+  }
+
+  #greeted(hello: FrameOf<'hello'>): void {
+    const { engine, store, build } = this.#parts;
+    this.#unsure = false;
+    engine.noteRunnerBuild(hello.build === build);
+    this.#parts.terminals.greeted(hello.terminals);
+    for (const frame of this.#catalogAsks.frames) this.#connection?.send(frame);
+    if (this.#ahead) this.#connection?.send({ type: 'startAhead', ...this.#ahead.start });
+    this.#committed(engine.ledger.committedSeq, store.commandsAfter(hello.lastCommand));
+  }
+
+  #frameOf(numbered: NumberedCommand): DaemonFrame {
+    const frame: DaemonFrame = { type: 'command', ...numbered };
+    try {
+      if (numbered.command.type === 'start') frame.launch = this.#parts.launchOf(numbered.command.agent);
+    } catch (error) {
+      frame.failure = { code: 'agent_unavailable', message: messageOf(error) };
+    }
+    return frame;
+  }
+}

@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { Head } from '../../thread/state.ts';
+import { summaryOf } from '../../thread/status.ts';
+import { changedSettings } from '../agents/agents.ts';
+import { switchTo } from '../agents/switch.ts';
+import type { Calls } from '../core/calls.ts';
+import type { Daemon } from '../daemon.ts';
+import { folderCalls } from '../folders/calls.ts';
+import { requireCaughtUp } from '../import/catch-up.ts';
+import { requireTrust } from '../trust/trust.ts';
+import { deleteThread } from './removal.ts';
+
+const worktrees = () => import('../workspace/worktrees.ts');
+
+export function threadCalls(daemon: Daemon) {
+  const { engine, reader, agents, store, workspaces } = daemon;
+
+  /** As a fork does, a thread begun in another's worktree belongs to its project, and may be the one to remove it. */
+  function sharedWorktree(cwd: string): Head['worktree'] {
+    const found = store.getMeta(`worktree:${cwd}`) ? workspaces.notes.worktreeAt(cwd) : undefined;
+    return found && { ...found, setup: undefined, group: undefined };
+  }
+
+  return {
+    ...folderCalls(daemon),
+    listThreads: (page) => reader.list(page),
+    getThread: ({ threadId, ...size }) => reader.thread(threadId, size),
+    listTurns: ({ threadId, ...page }) => reader.turns(threadId, page),
+    listItems: ({ threadId, ...page }) => reader.items(threadId, page),
+    getItem: ({ threadId, itemId }) => reader.whole(threadId, 'item', itemId),
+    getTask: ({ threadId, taskId }) => reader.whole(threadId, 'task', taskId),
+
+    async createThread({ id: given = randomUUID(), agent: name, cwd, title, worktree, ...rest }) {
+      const id = given.toLowerCase();
+      const agent = agents.get(name);
+      const settings = changedSettings(agent, agent.defaults, rest);
+      const thread = { id, agent: agent.info.name, cwd: requireTrust(store, agent, cwd), title, settings };
+      if (worktree) await (await worktrees()).createInWorktree(daemon, thread, rest);
+      else if (rest.branch || rest.base || rest.setup || rest.group)
+        throw new AfterturnError('invalid_input', 'A branch, a base, a setup command and a group need a worktree.');
+      else engine.create({ ...thread, worktree: sharedWorktree(thread.cwd) });
+      return reader.thread(id);
+    },
+
+    async updateThread({ threadId, agent, model, effort, mode, ...patch }) {
+      // A switch leaves the session, and what it has must be in the hand-over.
+      if (agent !== undefined && agent !== engine.state(threadId).head.agent) await requireCaughtUp(daemon, threadId);
+      const { head } = engine.state(threadId);
+      const switches = agent !== undefined && agent !== head.agent;
+      if (switches) switchTo(daemon, head, agents.get(agent), { model, effort, mode });
+      const changes = !switches && [model, effort, mode].some((value) => value !== undefined);
+      const settings = changes
+        ? changedSettings(agents.get(head.agent), head.settings, { model, effort, mode })
+        : undefined;
+      engine.act(threadId, { type: 'update', patch: { ...patch, settings } });
+      return summaryOf(engine.state(threadId));
+    },
+
+    deleteThread: ({ threadId, ...wishes }) => deleteThread(daemon, threadId, wishes),
+  } satisfies Partial<Calls>;
+}

@@ -1,0 +1,42 @@
+import type { Found } from '../../protocol/agents.ts';
+import type { Grant, Store } from '../../store/store.ts';
+import { type Occasion, programsOf } from '../../workspace/findings.ts';
+import { findRepository, type Repository } from '../../workspace/repository.ts';
+import type { Agents } from '../agents/agents.ts';
+import type { Daemon } from '../daemon.ts';
+import { grantOf } from './review.ts';
+import { foundBy, namedContents, refuseUntrusted, trustIn } from './trust.ts';
+
+/** Before a git command that would run what the repository's own config or hooks name. */
+export async function requireGitTrust(store: Store, repository: Repository, cwd: string, at: Occasion) {
+  refuseUntrusted(trustIn(store, cwd, await programsOf(repository, at)), 'when git works there');
+}
+
+/** All that any agent, or git, would run in the folder. */
+export async function foundByAll(agents: Agents, cwd: string): Promise<Found[]> {
+  const repository = await findRepository({ cwd }).catch(() => undefined);
+  return [
+    ...agents.list().flatMap(({ name }) => foundBy(agents.get(name), cwd)),
+    ...(repository ? await programsOf(repository, 'push') : []),
+  ];
+}
+
+/** Format 1 stored only that a folder was trusted. That becomes trust in what it and its worktrees hold now. */
+export async function upgradeTrust({ store, agents, log }: Daemon): Promise<void> {
+  const keysOf = (prefix: string, value: unknown) =>
+    store.db
+      .all<{ key: string }>('SELECT key FROM meta WHERE key GLOB ? AND json = ?', `${prefix}*`, JSON.stringify(value))
+      .map(({ key }) => key.slice(prefix.length));
+  for (const project of keysOf('trusted:', true)) {
+    const grants = new Map<string, Grant>();
+    for (const cwd of [...keysOf('worktree:', project), project]) {
+      try {
+        for (const grant of namedContents(store, cwd, await foundByAll(agents, cwd)).map(grantOf))
+          grants.set(grant.digest, grant);
+      } catch (error) {
+        log(`cannot carry over the trust in ${cwd}`, error);
+      }
+    }
+    store.setMeta(`trusted:${project}`, [...grants.values()]);
+  }
+}
