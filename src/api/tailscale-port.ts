@@ -1,8 +1,10 @@
 // A port for paired devices behind Tailscale Serve, which is opened and closed while the daemon runs.
+
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import type { Calls } from '../daemon/core/calls.ts';
 import type { Daemon } from '../daemon/daemon.ts';
 import type { TailscaleAccess } from '../daemon/machines/calls.ts';
@@ -28,7 +30,7 @@ export class TailscalePort implements TailscaleAccess {
   readonly #onChange: () => void;
   #open?: { serve: Serve; close(): Promise<void> };
   #problem = 'Tailscale Serve is starting.';
-  #lastChange: Promise<unknown> = Promise.resolve();
+  readonly #queue = pLimit(1);
   #retry?: NodeJS.Timeout;
   #retryMs = FIRST_RETRY_MS;
   #isClosed = false;
@@ -46,18 +48,18 @@ export class TailscalePort implements TailscaleAccess {
   }
 
   turnOn(): Promise<string> {
-    return this.#inTurn(() => this.#serve({ mayMove: true }));
+    return this.#enqueue(() => this.#serve({ mayMove: true }));
   }
 
   turnOff(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       this.#remember(undefined);
       await this.#open?.close();
     });
   }
 
   resume(): Promise<string | undefined> {
-    return this.#inTurn(async () => this.state() && this.#serve({ mayMove: false }));
+    return this.#enqueue(async () => this.state() && this.#serve({ mayMove: false }));
   }
 
   /** For the daemon's end. It stays turned on for the next one. */
@@ -67,19 +69,22 @@ export class TailscalePort implements TailscaleAccess {
     void this.#open?.close();
   }
 
-  /** One change at a time. While it is turned on and not open, it is tried again. */
-  #inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
-    const result = this.#lastChange.then(change);
-    this.#lastChange = result
-      .catch((error: unknown) => this.#noteProblem(error))
-      .then(() => {
+  /** Makes one change at a time, and schedules a retry if Tailscale is then turned on but not serving. */
+  #enqueue<Result>(change: () => Promise<Result>): Promise<Result> {
+    return this.#queue(async () => {
+      try {
+        return await change();
+      } catch (error) {
+        this.#noteProblem(error);
+        throw error;
+      } finally {
         clearTimeout(this.#retry);
-        if (this.#isClosed || this.#open || !this.state()) return;
-        this.#retry = setTimeout(() => this.resume().catch(() => {}), this.#retryMs);
-        this.#retryMs = Math.min(this.#retryMs * 2, MAX_RETRY_MS);
-      })
-      .catch((error: unknown) => this.#daemon.log('cannot keep Tailscale Serve going', error));
-    return result;
+        if (!this.#isClosed && !this.#open && this.state()) {
+          this.#retry = setTimeout(() => this.resume().catch(() => {}), this.#retryMs);
+          this.#retryMs = Math.min(this.#retryMs * 2, MAX_RETRY_MS);
+        }
+      }
+    });
   }
 
   #noteProblem(error: unknown): void {
@@ -141,12 +146,12 @@ export class TailscalePort implements TailscaleAccess {
     this.#daemon.log(`serves paired devices at ${address.origin}`);
     const openedAt = Date.now();
     void serve.ended.then((reason) =>
-      this.#inTurn(async () => {
+      this.#enqueue(async () => {
         if (this.#open?.serve !== serve) return;
         if (Date.now() - openedAt > MAX_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
         this.#noteProblem(reason);
         await close();
-      }),
+      }).catch((error: unknown) => this.#daemon.log('cannot keep Tailscale Serve going', error)),
     );
   }
 

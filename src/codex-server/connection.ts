@@ -1,6 +1,8 @@
 // Serves one client: sends each of its frames to our methods or to the stock server.
+
 import { z } from 'zod';
 import { hasCode, messageOf } from '../protocol/errors.ts';
+import { queueByKey } from '../system/queue.ts';
 import { aloneMethods } from './calls/alone.ts';
 import { historyMethods } from './calls/history.ts';
 import { listMethods } from './calls/list.ts';
@@ -33,7 +35,7 @@ export function serveClient(options: DoorOptions, line: Line, openStock?: StockO
   const stockThreads = new Set<string>();
   const ourThreads = new Set<string>();
   /** A thread's calls run in the order in which they came. */
-  const lastCalls = new Map<string, Promise<void>>();
+  const enqueue = queueByKey();
 
   function relay({ method, params }: Frame, text: string): void {
     // The stock server still reports on a thread that it started and we took over.
@@ -105,9 +107,7 @@ export function serveClient(options: DoorOptions, line: Line, openStock?: StockO
     const threadId = frame.params?.threadId;
     // Stop must not wait behind the start that it is meant to cancel.
     if (typeof threadId !== 'string' || frame.method === 'turn/interrupt') return void serve(frame, text);
-    const call = (lastCalls.get(threadId) ?? Promise.resolve()).then(() => serve(frame, text));
-    lastCalls.set(threadId, call);
-    void call.then(() => lastCalls.get(threadId) === call && lastCalls.delete(threadId));
+    void enqueue(threadId, () => serve(frame, text));
   }
 
   async function takeAnswer({ id, result }: Frame): Promise<void> {

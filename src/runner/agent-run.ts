@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import pLimit from 'p-limit';
 import { AgentFailure, type Connection } from '../agents/adapter.ts';
 import { EventCheck } from '../agents/event-check.ts';
 import { messageOf } from '../protocol/errors.ts';
@@ -44,7 +45,7 @@ export class AgentRun {
   readonly #turnIds = new Set<string>();
   readonly #check = new EventCheck();
   readonly #messages = new SentMessages();
-  #commands: Promise<unknown>;
+  readonly #queue = pLimit(1);
   #openTurnId?: string;
   #ending?: Promise<void>;
   #forked = false;
@@ -66,7 +67,6 @@ export class AgentRun {
         void this.end({ failure: failureOf(error), force: true });
         return undefined;
       });
-    this.#commands = this.#connection;
   }
 
   carryOut(command: Exclude<AgentCommand, { type: 'start' }>): void {
@@ -74,7 +74,7 @@ export class AgentRun {
       void this.end({ force: command.force });
       return;
     }
-    this.#commands = this.#commands.then(async () => {
+    void this.#queue(async () => {
       const connection = await this.#connection;
       if (!connection || this.#ending) return;
       const cancelLimit = this.#limit(CALL_MS, `did not answer a call (${command.type})`);

@@ -30,14 +30,3 @@ export function git(args: string[], options: RunOptions): Promise<Buffer> {
 export async function textOf(output: Promise<Buffer>): Promise<string> {
   return (await output).toString().replace(/\n$/, '');
 }
-
-/** Runs pieces of work one after another, whatever becomes of each. */
-export class Serial {
-  #last: Promise<unknown> = Promise.resolve();
-
-  run<Result>(work: () => Result | Promise<Result>): Promise<Result> {
-    const result = this.#last.then(work);
-    this.#last = result.catch(() => {});
-    return result;
-  }
-}

@@ -1,8 +1,10 @@
 // The start of a run of snapshots: the user's index, and a copy of the objects that it names.
+
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { SUBMODULE } from '../protocol/git-objects.ts';
-import { git, type RawPath, Serial, splitNul } from './git.ts';
+import { queueByKey } from '../system/queue.ts';
+import { git, type RawPath, splitNul } from './git.ts';
 import type { Repository } from './repository.ts';
 import { ABSENT, type Entry, type Shadow } from './shadow.ts';
 
@@ -10,8 +12,8 @@ const PACK_TIMEOUT_MS = 10 * 60_000;
 const TREES_REMEMBERED = 20;
 /** One entry of `ls-files -zv --stage --debug`. */
 const LISTED = /(.) (\d+) (\w+) \d\t([^\0]+)\0(?: {2}.*\n){4} {2}size: (\d+).*\n/g;
-/** By the folder that they pack into. */
-const packers = new Map<string, Serial>();
+/** Only one pack at a time is written into each folder. */
+const enqueuePacking = queueByKey();
 
 export const objectsOf = ({ commonFolder }: Repository) => path.join(commonFolder, 'objects');
 
@@ -73,7 +75,5 @@ export function keepTree(shadow: Shadow, base: string, tree: string): Promise<vo
     });
     await fs.writeFile(list, [...kept, tree].slice(-TREES_REMEMBERED).join('\n'));
   };
-  const packer = packers.get(base) ?? new Serial();
-  packers.set(base, packer);
-  return packer.run(pack);
+  return enqueuePacking(base, pack);
 }

@@ -1,6 +1,8 @@
 // One thread's ACP agent: its process, its session, and the commands for it.
+
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import pLimit from 'p-limit';
 import type { Decided, OutgoingMessage } from '../../protocol/events.ts';
 import type { Ranks } from '../../protocol/ranks.ts';
 import type { Failure, Settings } from '../../protocol/records.ts';
@@ -50,7 +52,7 @@ class AcpConnection implements Connection {
   #offer!: Offer;
   #sessionId = '';
   #apply!: (settings: Settings) => Promise<void>;
-  #configured: Promise<unknown> = Promise.resolve();
+  readonly #settingsQueue = pLimit(1);
   /** A message that crossed the start of a continuation. Agents differ in what a prompt does to one, so it waits. */
   #waiting?: { id: string; text: string; prompt: Fields[] };
   #inFlight?: { id: string; callId: number };
@@ -101,7 +103,7 @@ class AcpConnection implements Connection {
   }
 
   async send(message: OutgoingMessage): Promise<void> {
-    await this.#configured;
+    await this.#settingsQueue(() => {});
     const { text, images } = await contentOf(message, this.#context, this.#offer.images);
     const pictures = images.map(({ mediaType, base64 }) => ({ type: 'image', mimeType: mediaType, data: base64 }));
     this.#waiting = { id: message.id, text, prompt: [...(text ? [{ type: 'text', text }] : []), ...pictures] };
@@ -147,11 +149,9 @@ class AcpConnection implements Connection {
   }
 
   async configure(settings: Settings): Promise<void> {
-    this.#configured = this.#configured
-      .then(() => this.#apply(settings))
-      // Going on would leave the agent with other permissions than the screen shows.
-      .catch((error) => this.#exit(failureOf(error, this.#around)));
-    await settlesWithin(systemClock, CONFIGURE_MS, this.#configured);
+    // If the settings fail, the agent must exit: it would have other permissions than the screen shows.
+    const apply = () => this.#apply(settings).catch((error) => this.#exit(failureOf(error, this.#around)));
+    await settlesWithin(systemClock, CONFIGURE_MS, this.#settingsQueue(apply));
   }
 
   async close(): Promise<void> {

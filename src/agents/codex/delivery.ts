@@ -1,5 +1,6 @@
 // Gets each message to Codex once. `turn/start` would merge it into a turn that has just begun, so it goes through
 // Codex's own queue, and only its echo counts as delivery.
+import pLimit from 'p-limit';
 import { messageOf } from '../../protocol/errors.ts';
 import type { AgentContext } from '../adapter.ts';
 import { Refusal } from '../common/json-rpc.ts';
@@ -32,7 +33,7 @@ export class Delivery {
   readonly #root: RootThread;
   readonly #log: AgentContext['log'];
   readonly #parcels = new Map<string, Parcel>();
-  #work: Promise<unknown> = Promise.resolve();
+  readonly #queue = pLimit(1);
   #audit?: NodeJS.Timeout;
   #closed = false;
 
@@ -82,14 +83,12 @@ export class Delivery {
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#audit);
-    await this.#work;
+    await this.#queue(() => {});
     await Promise.allSettled([...this.#parcels.values()].map((parcel) => this.#unqueue(parcel)));
   }
 
   #inOrder(step: () => Promise<void>): Promise<void> {
-    const done = this.#work.then(() => (this.#closed ? undefined : step()));
-    this.#work = done.catch(() => {});
-    return done;
+    return this.#queue(() => (this.#closed ? undefined : step()));
   }
 
   async #handOverAll(): Promise<void> {

@@ -1,6 +1,8 @@
 // One thread's session on the shared server.
+
 import { randomUUID } from 'node:crypto';
 import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
+import pLimit from 'p-limit';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Decided, OutgoingMessage } from '../../protocol/events.ts';
 import type { Checkpoint, Settings } from '../../protocol/records.ts';
@@ -68,7 +70,7 @@ class OpenCodeConnection implements Connection {
   readonly #choices: Choices;
   readonly #leave: (stuck: boolean) => Promise<void>;
   #settings: Settings;
-  #changes: Promise<unknown> = Promise.resolve();
+  readonly #queue = pLimit(1);
   #closed = false;
 
   constructor(
@@ -164,7 +166,7 @@ class OpenCodeConnection implements Connection {
 
   async close(): Promise<void> {
     this.#closed = true;
-    const stopped = this.#changes.then(() => this.interrupt());
+    const stopped = this.#queue(() => {}).then(() => this.interrupt());
     const left = settlesWithin(systemClock, ABORT_MS, stopped).then((inTime) => this.#leave(!inTime));
     const { sessionId } = this.translator;
     closing.set(sessionId, left);
@@ -184,8 +186,6 @@ class OpenCodeConnection implements Connection {
 
   /** Changes to the history go one at a time, so that a tidying never meets a message that was sent after it. */
   #inOrder(change: () => Promise<void>): Promise<void> {
-    const done = this.#changes.then(() => (this.#closed ? undefined : change()));
-    this.#changes = done.catch(() => {});
-    return done;
+    return this.#queue(() => (this.#closed ? undefined : change()));
   }
 }

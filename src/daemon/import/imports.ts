@@ -1,6 +1,8 @@
 // Finds the agents' sessions, and runs one import at a time.
+
 import { randomUUID } from 'node:crypto';
 import { setImmediate as othersServed } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { AgentProblem, FoundSession, ImportJob, ListedSession } from '../../protocol/imports.ts';
 import type { Input } from '../../protocol/inputs.ts';
@@ -52,7 +54,7 @@ class Importers {
 export class Imports {
   readonly #daemon: Daemon;
   readonly #jobs = new Map<string, Job>();
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #queue = pLimit(1);
 
   constructor(daemon: Daemon) {
     this.#daemon = daemon;
@@ -78,8 +80,7 @@ export class Imports {
         results: [],
         problems,
       };
-      const ended = this.#last.then(() => this.#run(shown, importers, chosen));
-      this.#last = ended;
+      const ended = this.#queue(() => this.#run(shown, importers, chosen));
       this.#jobs.set(shown.id, { shown, importers, ended });
       for (const id of [...this.#jobs.keys()].slice(0, -MAX_KEPT_JOBS)) this.#jobs.delete(id);
       return shown;
@@ -112,7 +113,7 @@ export class Imports {
 
   async #find(importers: Importers, only?: string): Promise<Output<'listSessions'>> {
     const { agents } = this.#daemon;
-    const canImport = ({ adapter }: Agent) => adapter.openImporter;
+    const canImport = ({ adapter }: Agent) => adapter.canImport;
     const named = only === undefined ? undefined : agents.get(only);
     if (named && !canImport(named))
       throw new AfterturnError('unsupported', `${named.info.label}'s sessions cannot be imported.`);

@@ -37,7 +37,7 @@ export async function planRewind(daemon: Daemon, threadId: string, first: TurnRe
   for (const file of turns.at(-1)?.after.unsure ?? []) mark(candidates, file, { blocked: CHANGED_SINCE });
   leaveToOtherThreads(daemon, threadId, candidates, since, shadow.repository.root);
 
-  return checkout.queue.run(async () => {
+  return checkout.queue(async () => {
     const plan = await planFor(checkout, candidates, 'blocked');
     const during = turns.find(({ headMoved }) => headMoved)?.headMoved;
     const moved = during ?? (await describeSwitch(shadow.repository, start.head, plan.now.head));

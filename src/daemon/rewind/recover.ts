@@ -35,7 +35,7 @@ async function finishStep(daemon: Daemon, threadId: string, { summary, details }
     changes.map(({ before, after }) => [before.path, { target: after, expected: [before] }]),
   );
   // What someone has written in the meantime was in no preview, so it stays.
-  const plan = choose(await checkout.queue.run(() => planFor(checkout, candidates, 'leftOut')), undefined);
+  const plan = choose(await checkout.queue(() => planFor(checkout, candidates, 'leftOut')), undefined);
   const moved = await describeMove(shadow.repository, head, plan.now.head);
   if (moved) throw new Error(`HEAD has moved ${moved}.`);
 

@@ -89,7 +89,7 @@ export async function carryOut(daemon: Daemon, threadId: string, step: Step, pla
     finish(daemon, threadId, asMade());
     return plan?.preview;
   }
-  return checkout.queue.run(async () => {
+  return checkout.queue(async () => {
     save(daemon, threadId, step);
     try {
       await restore((await checkout.snapshots()).shadow, changes, checkout.cwd, {

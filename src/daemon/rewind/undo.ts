@@ -69,7 +69,7 @@ async function planUndo(daemon: Daemon, threadId: string, { changes, head }: Det
   const candidates: Candidates = new Map(
     changes.map(({ before, after }) => [before.path, { target: before, expected: [after] }]),
   );
-  return checkout.queue.run(async () => {
+  return checkout.queue(async () => {
     const plan = await planFor(checkout, candidates, 'files');
     const moved = await describeSwitch((await checkout.snapshots()).shadow.repository, head, plan.now.head);
     if (!moved) return plan;

@@ -1,11 +1,12 @@
 // A thread's checkout: finds its repository, and takes its snapshots one at a time, backing off when they fail.
+
 import { realpathSync } from 'node:fs';
+import pLimit from 'p-limit';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { SnapshotStore } from '../../store/snapshot-store.ts';
 import type { Log } from '../../system/log.ts';
 import type { DataPaths } from '../../system/paths.ts';
 import type { Change } from '../../workspace/diff.ts';
-import { Serial } from '../../workspace/git.ts';
 import { findRepository } from '../../workspace/repository.ts';
 import { type Boundary, type Snapshot, Snapshots } from '../../workspace/snapshots.ts';
 
@@ -30,8 +31,8 @@ export class Checkout {
   readonly threadId: string;
   readonly cwd: string;
   /** Everything that reads or writes the snapshots' index takes its turn here. */
-  readonly queue = new Serial();
-  readonly reviews = new Serial();
+  readonly queue = pLimit(1);
+  readonly reviews = pLimit(1);
   /** Whether the last snapshot was taken, and of few enough files to be waited for. */
   isQuick = false;
   /** What the latest turn changed, with its lines counted. It is the diff that is opened most. */
@@ -117,12 +118,12 @@ export class Checkout {
   /** Ends any git at work, and resolves when nothing more is written. */
   async close(): Promise<void> {
     this.#ending.abort();
-    await Promise.all([this.queue.run(() => {}), this.reviews.run(() => {})]);
+    await Promise.all([this.queue(() => {}), this.reviews(() => {})]);
     await this.rest();
   }
 
   rest(): Promise<void> {
-    return this.queue.run(async () => {
+    return this.queue(async () => {
       const snapshots = await this.#snapshots?.catch(() => undefined);
       this.latestDiff = undefined;
       await snapshots?.rest();

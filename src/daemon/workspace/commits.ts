@@ -1,14 +1,14 @@
 // A thread's commit, bound to a preview of its uncommitted changes.
 import type { Input } from '../../protocol/inputs.ts';
+import { queueByKey } from '../../system/queue.ts';
 import { commit, readyPosition } from '../../workspace/commit.ts';
 import { loadPreview } from '../../workspace/commit-preview.ts';
-import { Serial } from '../../workspace/git.ts';
 import type { Repository } from '../../workspace/repository.ts';
 import type { Checkout } from './checkout.ts';
 import { previewCommit } from './diffs.ts';
 
 /** By git folder. Git keeps the message in one file there, so two commits at once could swap theirs. */
-const queues = new Map<string, Serial>();
+const enqueue = queueByKey();
 
 /** Without `previewId`, it commits what the diff lists at that moment. */
 export function commitChanges(
@@ -17,9 +17,7 @@ export function commitChanges(
   requireTrust: () => Promise<void>,
   { message, paths, previewId }: Input<'commit'>,
 ) {
-  const queue = queues.get(repository.gitFolder) ?? new Serial();
-  queues.set(repository.gitFolder, queue);
-  return queue.run(async () => {
+  return enqueue(repository.gitFolder, async () => {
     const { review } = await checkout.snapshots();
     const list = () => previewCommit(checkout);
     // Listing runs none of the repository's programs, so it need not wait for the trust.

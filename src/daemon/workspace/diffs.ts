@@ -103,7 +103,7 @@ async function capture(review: Shadow) {
 
 async function withIndexCopy<Result>(checkout: Checkout, work: (review: Shadow) => Promise<Result>): Promise<Result> {
   const { review } = await checkout.snapshots();
-  return checkout.reviews.run(async () => {
+  return checkout.reviews(async () => {
     try {
       await review.copyIndex();
       const result = await work(review);

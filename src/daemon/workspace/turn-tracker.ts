@@ -63,7 +63,7 @@ export class TurnTracker {
 
   /** Takes the first look, which is the slow one, while the agent starts or the user types. */
   prime(): void {
-    void this.checkout.queue.run(() => this.checkout.attempt());
+    void this.checkout.queue(() => this.checkout.attempt());
   }
 
   /** Settles when a message may go to a live agent. Messages that come meanwhile get the same promise, and keep their order. */
@@ -124,7 +124,7 @@ export class TurnTracker {
   /** Waits a short while for a turn that has just ended to get its counts. */
   settled(): Promise<unknown> | undefined {
     if (!this.#ending.size) return undefined;
-    const idle = this.checkout.queue.run(() => {});
+    const idle = this.checkout.queue(() => {});
     return settlesWithin(systemClock, MAX_SNAPSHOT_WAIT_MS, idle);
   }
 
@@ -153,7 +153,7 @@ export class TurnTracker {
       // The daemon ended before it had taken the snapshot.
       this.ended(turn);
     }
-    return checkout.queue.run(async () => {
+    return checkout.queue(async () => {
       const stored = this.read(turn.id);
       if (!stored || stored.after || !isSnapshot(stored.before)) return stored;
       const after = await checkout.attempt();
@@ -237,9 +237,7 @@ export class TurnTracker {
 
   #snapshot(boundary: Boundary): Promise<Taken> {
     this.#boundaries.add(boundary);
-    return this.checkout.queue.run(() =>
-      this.checkout.attempt(boundary).finally(() => this.#boundaries.delete(boundary)),
-    );
+    return this.checkout.queue(() => this.checkout.attempt(boundary).finally(() => this.#boundaries.delete(boundary)));
   }
 
   /** From `time` on the agent may write again, so what is written later belongs to no snapshot that is under way. */
@@ -252,7 +250,7 @@ export class TurnTracker {
   }
 
   #work(work: () => Promise<void>): Promise<void> {
-    return this.checkout.queue.run(work).catch((error: unknown) => {
+    return this.checkout.queue(work).catch((error: unknown) => {
       if (!this.checkout.isClosed) this.#parts.log(`cannot record a turn's changes in ${this.checkout.cwd}`, error);
     });
   }

@@ -98,7 +98,7 @@ export class Workspaces {
   /** For a fork. It waits for a snapshot that is being taken. */
   async copy(fromId: string, toId: string): Promise<void> {
     const copy = () => copySnapshots(this.#parts.paths.snapshots, fromId, toId);
-    await (this.#trackers.get(fromId)?.checkout.queue.run(copy) ?? copy());
+    await (this.#trackers.get(fromId)?.checkout.queue(copy) ?? copy());
   }
 
   async delete(threadId: string): Promise<void> {
@@ -115,7 +115,7 @@ export class Workspaces {
     const holds = [...this.#trackers.values()].map(({ holding }) => holding);
     await settlesWithin(systemClock, LAST_REWIND_MS, Promise.all(holds));
     const checkouts = [...this.#trackers.values()].map(({ checkout }) => checkout);
-    await settlesWithin(systemClock, LAST_SNAPSHOTS_MS, Promise.all(checkouts.map(({ queue }) => queue.run(() => {}))));
+    await settlesWithin(systemClock, LAST_SNAPSHOTS_MS, Promise.all(checkouts.map(({ queue }) => queue(() => {}))));
     await Promise.all([...checkouts.map((checkout) => checkout.close()), this.setups.stopAll()]);
   }
 

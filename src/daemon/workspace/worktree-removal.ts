@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import pLimit from 'p-limit';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Worktree } from '../../protocol/git.ts';
 import type { Input } from '../../protocol/inputs.ts';
@@ -10,7 +11,6 @@ import type { Work, WorktreeContents } from '../../protocol/removal.ts';
 import { CleanupStore } from '../../store/cleanup-store.ts';
 import { ProcessTree } from '../../system/process-tree.ts';
 import { quoted } from '../../system/shell.ts';
-import { Serial } from '../../workspace/git.ts';
 import { commitOf, findRepository } from '../../workspace/repository.ts';
 import { type Checkout, followRenames, removeWorktree } from '../../workspace/worktree.ts';
 import { gitFolderOf } from '../../workspace/worktree-links.ts';
@@ -45,7 +45,7 @@ const REASONS: Record<Work['kind'], string> = {
 export const ownerOf = (threadId: string) => `worktree/${threadId}`;
 
 /** Git can trip over a worktree that another git has half made. A repeated call must also find the first one's thread. */
-export const changing = new Serial();
+export const changing = pLimit(1);
 
 export async function undoCreation(daemon: Daemon, threadId: string, created: Checkout & { cwd: string }) {
   // Git outlives a daemon that is killed, and would go on writing.
@@ -103,7 +103,7 @@ export async function retireWorktree(
   const kept = (reason: string) => ({ keptWorktree: { root, branch, work: [], unlisted: 0, reason } });
   if (wish === 'keep') return kept('That was asked for.');
   await programsEnded(daemon, threadId);
-  return changing.run(async () => {
+  return changing(async () => {
     const { contents, checkout } = await inspectWorktree(daemon, threadId, worktree);
     const { reason } = contents;
     if (reason && (!checkout || wish !== 'discard')) return { keptWorktree: { ...contents, reason } };

@@ -23,7 +23,7 @@ const SUBMODULE_ADVICE = 'Run `git submodule update --init --recursive` in the w
 
 export function createInWorktree(daemon: Daemon, thread: NewThread, wishes: Wishes): Promise<void> {
   const { engine, store, workspaces } = daemon;
-  return changing.run(async () => {
+  return changing(async () => {
     if (engine.ledger.state(thread.id)) return;
     const repository = await findRepository({ cwd: thread.cwd });
     await requireGitTrust(store, repository, thread.cwd, 'checkout');

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { AgentCheck } from '../../protocol/agents.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { client, shownMachine } from '../session/daemon.ts';
@@ -20,7 +21,7 @@ export const CHECK_STATES: Record<Check['state'], [string, Tone]> = {
 };
 
 /** A check runs the agent's program, and a browser has only six connections to share with the user's own calls. */
-const AT_ONCE = 2;
+const MAX_CONCURRENT_CHECKS = 2;
 
 export const checks = new Store<ReadonlyMap<string, Check>>(new Map());
 shownMachine.subscribe(() => checks.set(new Map()));
@@ -59,17 +60,13 @@ export function checkAgents(agents: string[], again = false): void {
   const machine = shownMachine.getState();
   const waiting = agents.filter((agent) => again || checks.getState().get(agent)?.state !== 'ready');
   for (const agent of again ? waiting : []) record(agent, { state: 'checking' });
-  const work = async () => {
-    for (let agent = waiting.shift(); agent; agent = waiting.shift()) {
-      const asked = [agent];
-      const failed = (error: unknown): Check => {
-        whenWorthRetrying(error, () => machine === shownMachine.getState() && checkAgents(asked));
-        return { state: 'unknown', fix: messageOf(error) };
-      };
-      const check = await client.call('checkAgent', { agent, machine }).catch(failed);
-      if (machine !== shownMachine.getState()) return;
-      record(agent, check);
-    }
-  };
-  for (let count = 0; count < AT_ONCE; count++) void work();
+  void pLimit(MAX_CONCURRENT_CHECKS).map(waiting, async (agent) => {
+    const isShown = () => machine === shownMachine.getState();
+    if (!isShown()) return;
+    const check = await client.call('checkAgent', { agent, machine }).catch((error: unknown): Check => {
+      whenWorthRetrying(error, () => isShown() && checkAgents([agent]));
+      return { state: 'unknown', fix: messageOf(error) };
+    });
+    if (isShown()) record(agent, check);
+  });
 }
