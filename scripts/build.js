@@ -29,18 +29,6 @@ const rawImports = {
   },
 };
 
-/** An adapter's `connect` runs only in the runner. What it imports would double the code that a daemon parses. */
-const withoutConnections = {
-  name: 'without-connections',
-  load: { filter: { id: /src[\\/]agents[\\/]\w+[\\/]connect(ion)?\.ts$/ }, handler: () => 'export {}' },
-};
-
-/** Likewise, its `openImporter` runs only in the process that imports. */
-const withoutImporters = {
-  name: 'without-importers',
-  load: { filter: { id: /src[\\/]agents[\\/]\w+[\\/]importer\.ts$/ }, handler: () => 'export {}' },
-};
-
 /** The notices of the packages that a bundle holds. */
 const notices = (name) => license({ cwd: root, thirdParty: { output: path.join(dist, 'licenses', `${name}.txt`) } });
 
@@ -91,19 +79,13 @@ const parts = {
       test: /src[\\/](client[\\/]local|cli[\\/](daemon|ids|render[\\/]paints|text[\\/]table))\.ts$/,
     };
     await build([
-      {
-        ...whole({ daemon: 'src/api/main.ts' }),
-        plugins: [rawImports, withoutConnections, withoutImporters, notices('daemon')],
-      },
-      {
-        ...whole({ importer: 'src/runner/import-main.ts' }),
-        plugins: [rawImports, withoutConnections, notices('importer')],
-      },
+      { ...whole({ daemon: 'src/api/main.ts' }), plugins: [rawImports, notices('daemon')] },
+      { ...whole({ importer: 'src/runner/import-main.ts' }), plugins: [rawImports, notices('importer')] },
       { ...whole({ terminal: 'src/runner/terminal/main.ts' }), plugins: [notices('terminal')] },
-      { ...whole({ runner: 'src/runner/main.ts' }), plugins: [rawImports, withoutImporters, notices('runner')] },
+      { ...whole({ runner: 'src/runner/main.ts' }), plugins: [rawImports, notices('runner')] },
       {
         ...shared,
-        plugins: [rawImports, withoutConnections, withoutImporters, notices('afterturn')],
+        plugins: [rawImports, notices('afterturn')],
         input: { afterturn: 'src/cli/main.ts' },
         output: { ...output, codeSplitting: { groups: [everyCommand] } },
       },

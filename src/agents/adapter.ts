@@ -10,7 +10,7 @@ import type { Attachment, Checkpoint, Choice, Failure, Settings } from '../proto
 import type { ToolCall, ToolResult } from '../protocol/tools.ts';
 import type { Past } from './past.ts';
 
-/** The daemon loads this too, so keep it light: import heavy code inside `check` and `connect`. */
+/** The daemon loads this too, so keep it light: import heavy code inside `check`. */
 export interface Adapter {
   label: string;
   capabilities: Capabilities;
@@ -33,12 +33,16 @@ export interface Adapter {
   /** Whether a start there that gets no message does no work and leaves no session, so it can be made on a guess. */
   startsWithoutTrace?(cwd: string): boolean;
   check(launch: Launch): Promise<AgentCheck>;
-  /** Runs in the runner. Reject with an `AgentFailure` when the agent cannot start. */
-  connect(context: AgentContext): Promise<Connection>;
-  /** Runs in a process of its own that has the launch's environment. It must change no session, and run no project's code. */
-  openImporter?(context: AgentContext): Promise<Importer>;
+  /** Set this when the agent has an entry in `importers.ts`. */
+  canImport?: boolean;
   terminal?: OwnTerminal;
 }
+
+/** Starts the agent, in the runner. It rejects with an `AgentFailure` if the agent cannot start. */
+export type Connect = (context: AgentContext) => Promise<Connection>;
+
+/** Runs in its own process, with the launch's environment. It must not change a session or run a project's code. */
+export type OpenImporter = (context: AgentContext) => Promise<Importer>;
 
 /** How a session goes on in the agent's own terminal: `homeVariable=… program resume SESSION`. */
 export interface OwnTerminal {

@@ -5,7 +5,7 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { pipeline, type Readable, Transform } from 'node:stream';
 import spawn from 'cross-spawn';
-import { type AgentContext, AgentFailure, type SpawnOptions } from '../agents/adapter.ts';
+import { type AgentContext, AgentFailure, type Connect, type SpawnOptions } from '../agents/adapter.ts';
 import { ADAPTERS } from '../agents/registry.ts';
 import { attachmentPath, saveAttachment } from '../system/attachments.ts';
 import type { Log } from '../system/log.ts';
@@ -27,13 +27,15 @@ export interface RunnerPlace {
   instance: string;
   paths: DataPaths;
   outbox: Outbox;
+  /** The import process has no connectors, because it needs only the context. */
+  connectors?: ReadonlyMap<string, Connect>;
   door?: ToolDoor;
   log: Log;
 }
 
 export function agentProcess(
   start: AgentStart,
-  { instance, paths, outbox, door, log }: RunnerPlace,
+  { instance, paths, outbox, connectors, door, log }: RunnerPlace,
 ): AgentProcess & { context(emit: AgentContext['emit']): AgentContext } {
   const { key, threadId = 'catalog', cwd } = start;
   const delegates = start.launch.delegates && start.threadId !== undefined;
@@ -122,14 +124,14 @@ export function agentProcess(
 
     async connect(emit) {
       report = emit;
-      const adapter = ADAPTERS.get(launch.adapter);
-      if (!adapter) {
+      const connect = connectors?.get(launch.adapter);
+      if (!connect) {
         const message = `The running runner is too old to know "${launch.adapter}". It is replaced once all threads are idle.`;
         throw new AgentFailure('agent_unavailable', message);
       }
       const tools = servesMcp ? await door?.offer(threadId, ended.signal) : undefined;
       const callTool = delegates && !servesMcp ? door?.direct(threadId, ended.signal) : undefined;
-      return adapter.connect({ ...context(emit), tools, callTool });
+      return connect({ ...context(emit), tools, callTool });
     },
 
     async survey() {

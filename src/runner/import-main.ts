@@ -1,10 +1,12 @@
 // Reads one agent's stored sessions for the daemon. It is a process apart from the runner's, so that a long session
 // delays no live output, and so that it can have the agent's own environment, where an SDK looks for the sessions.
+
 import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Adapter, Importer } from '../agents/adapter.ts';
 import { EventCheck } from '../agents/event-check.ts';
+import { IMPORTERS } from '../agents/importers.ts';
 import { Past } from '../agents/past.ts';
 import { ADAPTERS } from '../agents/registry.ts';
 import { messageOf } from '../protocol/errors.ts';
@@ -45,7 +47,7 @@ async function open(launch: Launch): Promise<Importer | undefined> {
   const context = agentProcess({ key: 'import', launch, cwd, settings: {} }, place).context(() => {});
   const adapter = ADAPTERS.get(launch.adapter) as Adapter;
   try {
-    importer = await adapter.openImporter?.(context);
+    importer = await IMPORTERS.get(launch.adapter)?.(context);
   } catch (error) {
     if ((await adapter.check(launch)).state !== 'missing') throw error;
   }

@@ -2,6 +2,7 @@
 
 import { renameSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { CONNECTORS } from '../agents/connectors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { type DaemonFrame, LINK_VERSION, type RunnerFrame, type SavedOutbox } from '../protocol/link.ts';
 import { BUILD_ID } from '../system/build.ts';
@@ -32,7 +33,7 @@ const runner: Runner = new Runner({
   terminals: new Terminals(instance, socketPath),
   keepAwake: new KeepAwake(systemClock, sleepInhibitors(log)),
   daemonWaitMs: Number(daemonWaitMs),
-  agentProcess: (start) => agentProcess(start, { instance, paths, outbox, door, log }),
+  agentProcess: (start) => agentProcess(start, { instance, paths, outbox, connectors: CONNECTORS, door, log }),
   finished: (unacknowledged) => void exit(unacknowledged),
 });
 

@@ -5,7 +5,7 @@ import { EventEmitter, once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { claude } from '../../src/agents/claude/adapter.ts';
+import { ClaudeConnection } from '../../src/agents/claude/connection.ts';
 import { Translator } from '../../src/agents/claude/translate/translator.ts';
 import { scriptedEnvironment } from '../../src/scripted/environment.ts';
 import { startScriptedModel } from '../../src/scripted/model.ts';
@@ -50,7 +50,7 @@ async function record(name: string) {
     accept.call(this, signal);
     news.emit('signal');
   };
-  const agent = await claude.connect({
+  const agent = await ClaudeConnection.open({
     launch: {
       adapter: 'claude',
       args: ['--allowedTools=Bash(sh *)'],

@@ -1,9 +1,11 @@
 // The real Codex under the runner's own start, with a stand-in for the delegation server, which cannot be made slow.
+
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
+import { CONNECTORS } from '../../src/agents/connectors.ts';
 import { TOOL_SERVER } from '../../src/protocol/tools.ts';
 import { agentProcess } from '../../src/runner/agent-process.ts';
 import { Outbox } from '../../src/runner/outbox.ts';
@@ -40,7 +42,7 @@ test.for([
   const door = { offer: () => ({ name: TOOL_SERVER, url: `http://127.0.0.1:${server.address().port}`, headers: {} }) };
   const agent = agentProcess(
     { key: 'key', threadId: 'thread', cwd, settings: {}, launch: { adapter: 'codex', args: [], env, delegates: true } },
-    { instance: `test-${process.pid}`, paths, outbox: new Outbox(1), door, log() {} },
+    { instance: `test-${process.pid}`, paths, outbox: new Outbox(1), connectors: CONNECTORS, door, log() {} },
   );
   onTestFinished(() => agent.end(true));
   const connection = await agent.connect(() => {});

@@ -1,6 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { CONNECTORS } from '../../src/agents/connectors.ts';
+import { IMPORTERS } from '../../src/agents/importers.ts';
+import { ADAPTERS } from '../../src/agents/registry.ts';
 import { BIN } from '../support/host.ts';
 
 const built = (name: string) => fs.readFileSync(path.join(path.dirname(BIN), name), 'utf8');
@@ -17,4 +20,16 @@ test('the runner carries no schemas', () => {
     .match(/(?<=^Name: ).*/gm);
   expect(packages).toContain('cross-spawn');
   expect(packages.filter((name) => /zod|agentclientprotocol/.test(name))).toEqual([]);
+});
+
+test('the three registries agree about the agents', () => {
+  expect([...CONNECTORS.keys()]).toEqual([...ADAPTERS.keys()]);
+  expect([...IMPORTERS.keys()]).toEqual([...ADAPTERS].filter(([, { canImport }]) => canImport).map(([name]) => name));
+});
+
+test('connections are only in the runner, and importers only in the import process', () => {
+  const bundles = fs.readdirSync(path.dirname(BIN)).filter((name) => name.endsWith('.js'));
+  const holding = (module: RegExp) => bundles.filter((name) => module.test(built(name)));
+  expect(holding(/#region src\/agents\/\w+\/connect(ion)?\.ts/)).toEqual(['runner.js']);
+  expect(holding(/#region src\/agents\/\w+\/importer\.ts/)).toEqual(['importer.js']);
 });

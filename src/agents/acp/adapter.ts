@@ -28,6 +28,5 @@ export function acp(preset: Preset): Adapter {
     },
 
     check: async (launch) => (await import('./check.ts')).check(preset, launch),
-    connect: async (context) => (await import('./connection.ts')).connect(preset, context),
   };
 }

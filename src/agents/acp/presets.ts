@@ -32,7 +32,7 @@ const LANGUAGE_SERVERS = 'Language servers';
 
 const each = (what: string, names: string[]) => Object.fromEntries(names.map((name) => [name, what]));
 
-export const GEMINI: Preset = {
+const GEMINI: Preset = {
   label: 'Gemini CLI',
   name: 'gemini',
   args: ['--acp'],
@@ -53,7 +53,7 @@ export const GEMINI: Preset = {
   },
 };
 
-export const CURSOR: Preset = {
+const CURSOR: Preset = {
   label: 'Cursor',
   name: 'cursor-agent',
   args: ['acp'],
@@ -63,7 +63,7 @@ export const CURSOR: Preset = {
   alsoReads: [claudeFiles],
 };
 
-export const GROK: Preset = {
+const GROK: Preset = {
   label: 'Grok',
   name: 'grok',
   args: ['agent', 'stdio'],
@@ -73,7 +73,7 @@ export const GROK: Preset = {
   alsoReads: [claudeFiles],
 };
 
-export const CODEBUDDY: Preset = {
+const CODEBUDDY: Preset = {
   label: 'CodeBuddy',
   name: 'codebuddy',
   args: ['--acp'],
@@ -108,7 +108,7 @@ const ompFiles = (name: string) =>
  * It takes up the project files of most other agents. Its modes have no ranks: its own settings decide what it asks,
  * and by default its `eval` tool runs any code unasked.
  */
-export const OMP: Preset = {
+const OMP: Preset = {
   label: 'OMP',
   name: 'omp',
   args: ['acp'],
@@ -134,7 +134,7 @@ export const OMP: Preset = {
   alsoReads: [claudeFiles, openCodeFiles],
 };
 
-export const QWEN: Preset = {
+const QWEN: Preset = {
   label: 'Qwen Code',
   name: 'qwen',
   args: ['--acp'],
@@ -155,7 +155,7 @@ export const QWEN: Preset = {
 
 const COPILOT_MODE = 'https://agentclientprotocol.com/protocol/session-modes#';
 
-export const COPILOT: Preset = {
+const COPILOT: Preset = {
   label: 'Copilot CLI',
   name: 'copilot',
   args: ['--acp'],
@@ -178,7 +178,7 @@ export const COPILOT: Preset = {
 };
 
 /** Any command from the config. It could be any agent, so the files of every known one count. */
-export const ANY: Preset = {
+const ANY: Preset = {
   label: 'ACP',
   name: '',
   args: [],
@@ -189,4 +189,15 @@ export const ANY: Preset = {
     ...[GROK, CODEBUDDY, OMP, QWEN, COPILOT].map(({ projectFiles }) => projectFiles),
   ),
   alsoReads: OMP.alsoReads,
+};
+
+export const PRESETS = {
+  gemini: GEMINI,
+  cursor: CURSOR,
+  grok: GROK,
+  codebuddy: CODEBUDDY,
+  omp: OMP,
+  qwen: QWEN,
+  copilot: COPILOT,
+  acp: ANY,
 };

@@ -24,8 +24,7 @@ export const claude: Adapter = {
   inspectFolder,
   startsWithoutTrace: (cwd) => !existsSync(durableSchedulesFile(cwd)),
   check: async (launch) => (await import('./check.ts')).check(launch),
-  connect: async (context) => (await import('./connection.ts')).ClaudeConnection.open(context),
-  openImporter: async () => (await import('./importer.ts')).openImporter(),
+  canImport: true,
   terminal: {
     program: 'claude',
     resume: '--resume',

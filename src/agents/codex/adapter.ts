@@ -20,8 +20,7 @@ export const codex: Adapter = {
   rulesIn,
   inspectFolder,
   check: async (launch) => (await import('./program.ts')).check(launch),
-  connect: async (context) => (await import('./connect.ts')).connect(context),
-  openImporter: async (context) => (await import('./importer.ts')).openImporter(context),
+  canImport: true,
   terminal: {
     program: 'codex',
     resume: 'resume',

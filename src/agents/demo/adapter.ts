@@ -7,7 +7,7 @@ export const demo: Adapter = {
   ...claude,
   label: 'Scripted demo',
   scripted: true,
-  openImporter: undefined,
+  canImport: false,
   terminal: undefined,
   capabilities: { ...claude.capabilities, delegate: false },
   // It starts Claude with none of a folder's settings, servers or schedules.
@@ -19,5 +19,4 @@ export const demo: Adapter = {
       (error) => ({ state: 'missing', fix: messageOf(error) }),
     );
   },
-  connect: async (context) => (await import('./connection.ts')).connect(context),
 };

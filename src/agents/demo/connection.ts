@@ -4,7 +4,7 @@ import type { AgentEvent } from '../../protocol/events.ts';
 import { scriptedEnvironment } from '../../scripted/environment.ts';
 import { startScriptedModel } from '../../scripted/model.ts';
 import type { AgentContext, Connection } from '../adapter.ts';
-import { claude } from '../claude/adapter.ts';
+import { ClaudeConnection } from '../claude/connection.ts';
 import { ALLOWED_TOOLS, playFor, playsIn, SEARCH_PROMPT } from './script.ts';
 
 export async function connect(context: AgentContext): Promise<Connection> {
@@ -35,12 +35,12 @@ export async function connect(context: AgentContext): Promise<Connection> {
   const emit = (event: AgentEvent) => {
     if (event.type !== 'account') context.emit(withoutUsage(event));
   };
-  const inner = await claude
-    .connect({ ...context, launch: { ...context.launch, args, env }, emit })
-    .catch(async (error) => {
+  const inner = await ClaudeConnection.open({ ...context, launch: { ...context.launch, args, env }, emit }).catch(
+    async (error) => {
       await model.close();
       throw error;
-    });
+    },
+  );
 
   return {
     send(message) {

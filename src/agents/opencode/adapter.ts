@@ -35,8 +35,7 @@ export const opencode: Adapter = {
       return code === 0 && !stdout.trim() ? SIGN_IN : undefined;
     }),
 
-  connect: async (context) => (await import('./connection.ts')).connect(context),
-  openImporter: async (context) => (await import('./importer.ts')).openImporter(context),
+  canImport: true,
   terminal: {
     program: 'opencode',
     resume: '--session',

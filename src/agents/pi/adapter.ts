@@ -41,8 +41,7 @@ export const pi: Adapter = {
       return stdout.startsWith('No models available') ? SIGN_IN : undefined;
     }),
 
-  connect: async (context) => (await import('./connection.ts')).connect(context),
-  openImporter: async (context) => (await import('./importer.ts')).openImporter(context),
+  canImport: true,
   terminal: {
     program: 'pi',
     resume: '--session',
