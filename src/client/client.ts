@@ -27,7 +27,7 @@ const MAX_CALL_MS = 60 * 60_000;
 
 export class Client {
   /** Its live connections, each of which is to be replaced if it has heard nothing `since` that time. */
-  readonly links = new Set<{ doubt(since: number): void }>();
+  readonly links = new Set<{ reconnectIfSilent(since: number): void }>();
   readonly #options: ClientOptions;
   readonly #transport: Transport;
 
@@ -93,8 +93,8 @@ export class Client {
     const body = inputIn === 'body' ? JSON.stringify(input) : bytes;
     const response = await this.#transport.request(url, { method, headers, body, signal }).catch((error) => {
       const cause = messageOf(signal.aborted ? signal.reason : error);
-      const doubt = isAction(name) && error.code !== 'ECONNREFUSED' ? ' Check whether that took effect.' : '';
-      throw new AfterturnError('daemon_unavailable', `The daemon at ${this.url} does not answer (${cause}).${doubt}`);
+      const advice = isAction(name) && error.code !== 'ECONNREFUSED' ? ' Check whether that took effect.' : '';
+      throw new AfterturnError('daemon_unavailable', `The daemon at ${this.url} does not answer (${cause}).${advice}`);
     });
     if (response.status >= 300) throw errorIn(response.body, response.status);
     return (bytesOut ? response.body : parse(response.body)) as Output<Name>;

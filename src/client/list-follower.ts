@@ -5,7 +5,7 @@ import type { Machine } from '../protocol/remote.ts';
 import type { Client } from './client.ts';
 import { type Connectivity, LiveLink } from './live-link.ts';
 import { Observable } from './observable.ts';
-import { WatchClaim } from './watch-claim.ts';
+import { WatchLease } from './watch-lease.ts';
 
 export interface FollowedList {
   /** Unarchived threads, most recent first. Absent until the first frame. */
@@ -20,7 +20,7 @@ export interface FollowedList {
 export class ListFollower extends Observable<FollowedList> {
   readonly #client: Client;
   readonly #link: LiveLink<ListFrame>;
-  readonly #claim = new WatchClaim((frame) => this.getState().connectivity === 'live' && this.#link.send(frame));
+  readonly #lease = new WatchLease((frame) => this.getState().connectivity === 'live' && this.#link.send(frame));
 
   constructor(client: Client, onNews?: (news: News) => void) {
     super({ connectivity: 'connecting' });
@@ -30,7 +30,7 @@ export class ListFollower extends Observable<FollowedList> {
       frame: (frame, first) => {
         if (isNews(frame)) onNews?.(frame);
         else this.#receive(frame);
-        if (first) this.#claim.renew();
+        if (first) this.#lease.renew();
       },
       lost: (connectivity) => this.update({ connectivity }),
     });
@@ -51,11 +51,11 @@ export class ListFollower extends Observable<FollowedList> {
 
   /** Names the thread of another machine that a person can see. Its own connection ends with the link to that machine. */
   setWatching(threadId: string | undefined): void {
-    this.#claim.set(!!threadId, threadId);
+    this.#lease.set(!!threadId, threadId);
   }
 
   close(): void {
-    this.#claim.end();
+    this.#lease.end();
     this.#link.close();
   }
 

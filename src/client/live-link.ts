@@ -18,7 +18,7 @@ export interface LinkListener<Frame> {
 
 const FIRST_RETRY_MS = 50;
 const MAX_RETRY_MS = 2000;
-const PROBE_MS = 5000;
+const PROBE_TIMEOUT_MS = 5000;
 const SILENCE_MS = 2 * HEARTBEAT_MS;
 const MAX_SILENCE_MS = 8 * SILENCE_MS;
 
@@ -31,7 +31,7 @@ export class LiveLink<Frame extends { type: string }> {
   #watchdog?: ReturnType<typeof setTimeout>;
   #retryMs = FIRST_RETRY_MS;
   #silenceMs = SILENCE_MS;
-  #heardAt = 0;
+  #lastFrameAt = 0;
   #closed = false;
 
   constructor(client: Client, listener: LinkListener<Frame>) {
@@ -45,8 +45,8 @@ export class LiveLink<Frame extends { type: string }> {
     this.#socket?.send(JSON.stringify(frame));
   }
 
-  doubt(since: number): void {
-    if (this.#socket && this.#heardAt < since) void this.#recover(true);
+  reconnectIfSilent(since: number): void {
+    if (this.#socket && this.#lastFrameAt < since) void this.#recover(true);
   }
 
   close(): void {
@@ -57,14 +57,14 @@ export class LiveLink<Frame extends { type: string }> {
 
   #connect(): void {
     let frames = 0;
-    this.#heardAt = Date.now();
+    this.#lastFrameAt = Date.now();
     const socket = this.#client.connect(
       this.#listener.query(),
       {
         frame: (text) => {
           if (this.#socket !== socket) return;
           this.#retryMs = FIRST_RETRY_MS;
-          this.#heardAt = Date.now();
+          this.#lastFrameAt = Date.now();
           const frame: Frame = JSON.parse(text);
           // A heartbeat is sent only when nothing else is under way, so the large frames have come through.
           if (frame.type === 'heartbeat') this.#silenceMs = SILENCE_MS;
@@ -77,19 +77,19 @@ export class LiveLink<Frame extends { type: string }> {
       this.#listener.path,
     );
     this.#socket = socket;
-    const look = () => {
-      const leftMs = this.#heardAt + this.#silenceMs - Date.now();
-      if (leftMs > 0) this.#watchdog = setTimeout(look, Math.min(leftMs, SILENCE_MS));
+    const checkSilence = () => {
+      const leftMs = this.#lastFrameAt + this.#silenceMs - Date.now();
+      if (leftMs > 0) this.#watchdog = setTimeout(checkSilence, Math.min(leftMs, SILENCE_MS));
       else {
         // On a slow link one large frame looks like silence, so the next connection is allowed more.
         this.#silenceMs = Math.min(this.#silenceMs * 2, MAX_SILENCE_MS);
         void this.#recover(false);
       }
     };
-    look();
+    checkSilence();
   }
 
-  async #recover(wasOpen: boolean, wasAway = false): Promise<void> {
+  async #recover(wasOpen: boolean, wasDown = false): Promise<void> {
     this.#drop();
     this.#listener.lost('reconnecting');
     // A browser hides why an upgrade was refused; a plain call tells.
@@ -97,16 +97,16 @@ export class LiveLink<Frame extends { type: string }> {
     if (this.#closed) return;
     if (hasCode(refusal, 'unauthorized')) return this.#listener.lost('unauthorized');
     // Firefox holds a socket back for longer after each that failed, up to a minute, so only plain calls are repeated.
-    const isAway = hasCode(refusal, 'daemon_unavailable');
+    const isDown = hasCode(refusal, 'daemon_unavailable');
     // The network was at fault, and not the size of a frame.
-    if (isAway) this.#silenceMs = SILENCE_MS;
-    if (wasAway && !isAway) return this.#connect();
-    this.#retry = setTimeout(() => (isAway ? this.#recover(false, true) : this.#connect()), this.#retryMs);
+    if (isDown) this.#silenceMs = SILENCE_MS;
+    if (wasDown && !isDown) return this.#connect();
+    this.#retry = setTimeout(() => (isDown ? this.#recover(false, true) : this.#connect()), this.#retryMs);
     this.#retryMs = Math.min(this.#retryMs * 2, MAX_RETRY_MS);
   }
 
   #probe(): Promise<unknown> {
-    const signal = AbortSignal.timeout(PROBE_MS);
+    const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
     return this.#client.callOnce('status', {}, undefined, { signal }).catch((error: unknown) => error);
   }
 

@@ -17,18 +17,22 @@ export class Observable<State> {
   /** The first state, from the present one on, that passes `test`. */
   until(test: (state: State) => unknown): Promise<State> {
     return new Promise((resolve) => {
-      const look = (state: State) => {
+      const check = (state: State) => {
         if (!test(state)) return;
         unsubscribe();
         resolve(state);
       };
-      const unsubscribe = this.subscribe(look);
-      look(this.#state);
+      const unsubscribe = this.subscribe(check);
+      check(this.#state);
     });
   }
 
   protected update(patch: Partial<State>): void {
-    const state = { ...this.#state, ...patch };
+    this.set({ ...this.#state, ...patch });
+  }
+
+  protected set(state: State): void {
+    if (state === this.#state) return;
     this.#state = state;
     for (const listener of this.#listeners) listener(state);
   }

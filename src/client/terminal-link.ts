@@ -6,7 +6,7 @@ export interface TerminalListener {
   /** What fits in the window now. */
   size(): TerminalSize;
   /** `afresh`: reset the terminal first. More comes only as fast as `drawn` is called. */
-  draw(data: string, afresh: boolean, drawn: () => void): void;
+  draw(data: string, reset: boolean, drawn: () => void): void;
   /** The terminal's size, which is another viewer's while that one types. */
   resized?(size: TerminalSize): void;
   connectivity(connectivity: Connectivity): void;

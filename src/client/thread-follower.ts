@@ -6,7 +6,7 @@ import type { Client } from './client.ts';
 import { type Connectivity, LiveLink } from './live-link.ts';
 import { Observable } from './observable.ts';
 import { applyFrame, type ThreadView } from './thread-view.ts';
-import { WatchClaim } from './watch-claim.ts';
+import { WatchLease } from './watch-lease.ts';
 
 export interface FollowedThread {
   /** Absent until the first snapshot. */
@@ -33,8 +33,8 @@ export class ThreadFollower extends Observable<FollowedThread> {
   readonly #pageSize: PageSize;
   readonly #transcripts = new Set<string>();
   /** Pages asked for and not yet answered; asked again after a reconnect. */
-  readonly #asks = new Map<string, LiveAsk>();
-  readonly #claim = new WatchClaim((frame) => this.#sendIfLive(frame));
+  readonly #requests = new Map<string, LiveAsk>();
+  readonly #lease = new WatchLease((frame) => this.#sendIfLive(frame));
   /** The daemon has taken the id and the page size. */
   #isAccepted = false;
 
@@ -46,52 +46,52 @@ export class ThreadFollower extends Observable<FollowedThread> {
       frame: (frame, first) => this.#receive(frame, first),
       lost: (connectivity) => {
         this.update({ connectivity, changes: [] });
-        if (!this.#isAccepted) void this.#learnWhy(client.call('getThread', { threadId, ...pageSize }));
+        if (!this.#isAccepted) void this.#findRefusal(client.call('getThread', { threadId, ...pageSize }));
       },
     });
   }
 
   loadEarlierTurns(): void {
     const { thread } = this.getState();
-    if (thread?.hasEarlierTurns) this.#ask({ type: 'turns', before: thread.turns[0]?.seq, ...this.#pageSize });
+    if (thread?.hasEarlierTurns) this.#request({ type: 'turns', before: thread.turns[0]?.seq, ...this.#pageSize });
   }
 
   /** Turns from anywhere in the thread, by `seq`. `thread.gaps` tells where that leaves some unloaded. */
   loadTurns(from: { before: number } | { after: number }): void {
-    this.#ask({ type: 'turns', ...from, ...this.#pageSize });
+    this.#request({ type: 'turns', ...from, ...this.#pageSize });
   }
 
   /** A page has been asked for and has not come. */
   get isLoading(): boolean {
-    return this.#asks.size > 0;
+    return this.#requests.size > 0;
   }
 
   loadEarlierItems(owner: { turnId: string } | { taskId: string }, items = this.#pageSize.items): void {
     const { thread } = this.getState();
     const page =
       'taskId' in owner ? thread?.transcripts[owner.taskId] : thread?.turns.find(({ id }) => id === owner.turnId);
-    if (page?.hasEarlierItems) this.#ask({ type: 'items', ...owner, before: page.items[0]?.seq, items });
+    if (page?.hasEarlierItems) this.#request({ type: 'items', ...owner, before: page.items[0]?.seq, items });
   }
 
   /** Loads a subagent's transcript into `thread.transcripts` and keeps it live. */
   loadTranscript(taskId: string): void {
     if (this.#transcripts.has(taskId)) return;
     this.#transcripts.add(taskId);
-    this.#ask({ type: 'items', taskId, items: this.#pageSize.items });
+    this.#request({ type: 'items', taskId, items: this.#pageSize.items });
   }
 
   /** Says whether a person can see the thread now. While one can, it raises no notification. */
   setWatching(watching: boolean): void {
-    this.#claim.set(watching);
+    this.#lease.set(watching);
   }
 
   close(): void {
-    this.#claim.end();
+    this.#lease.end();
     this.#link.close();
   }
 
   /** A browser hides why a socket was refused; a plain call for the same page tells. */
-  async #learnWhy(page: Promise<unknown>): Promise<void> {
+  async #findRefusal(page: Promise<unknown>): Promise<void> {
     try {
       await page;
       this.#isAccepted = true;
@@ -107,33 +107,33 @@ export class ThreadFollower extends Observable<FollowedThread> {
     if (this.getState().connectivity === 'live') this.#link.send(frame);
   }
 
-  #ask(ask: LiveAsk): void {
-    if (this.#asks.has(keyOf(ask))) return;
-    this.#asks.set(keyOf(ask), ask);
-    this.#sendIfLive(ask);
+  #request(request: LiveAsk): void {
+    if (this.#requests.has(keyOf(request))) return;
+    this.#requests.set(keyOf(request), request);
+    this.#sendIfLive(request);
   }
 
   #receive(frame: ThreadFrame, first: boolean): void {
     this.#isAccepted = true;
     if (frame.type === 'heartbeat') return;
     if (frame.type === 'deleted') this.close();
-    else if (frame.type === 'turns' || frame.type === 'items') this.#asks.delete(keyOf(frame));
-    else if (frame.type === 'snapshot' || first) this.#askAgain(frame.type === 'snapshot');
+    else if (frame.type === 'turns' || frame.type === 'items') this.#requests.delete(keyOf(frame));
+    else if (frame.type === 'snapshot' || first) this.#resendRequests(frame.type === 'snapshot');
     this.update({
       thread: applyFrame(this.getState().thread, frame),
       changes: frame.type === 'changes' ? frame.changes : [],
       connectivity: 'live',
       deleted: frame.type === 'deleted',
     });
-    if (first) this.#claim.renew();
+    if (first) this.#lease.renew();
   }
 
-  #askAgain(transcriptsToo: boolean): void {
+  #resendRequests(transcriptsToo: boolean): void {
     for (const taskId of transcriptsToo ? this.#transcripts : []) {
-      const ask: LiveAsk = { type: 'items', taskId, items: this.#pageSize.items };
-      this.#asks.set(keyOf(ask), ask);
+      const request: LiveAsk = { type: 'items', taskId, items: this.#pageSize.items };
+      this.#requests.set(keyOf(request), request);
     }
-    for (const ask of this.#asks.values()) this.#link.send(ask);
+    for (const request of this.#requests.values()) this.#link.send(request);
   }
 }
 

@@ -1,16 +1,16 @@
 import './ui/index.css';
 import { createRoot } from 'react-dom/client';
-import { SignIn } from './session/SignIn.tsx';
-import { signInFromAddress, token } from './session/token.ts';
-import { watchForUpgrades } from './session/upgrade.ts';
+import { SignIn } from './connection/SignIn.tsx';
+import { signInFromAddress, token } from './connection/token.ts';
+import { watchForUpgrades } from './connection/upgrade.ts';
 import { App } from './shell/App.tsx';
 import { followTheme, followVisualViewport } from './shell/appearance.ts';
 import { Boundary } from './ui/Boundary.tsx';
+import { guardAgainstDoubleClicks } from './ui/double-click.ts';
 import { followHistory } from './ui/layers.ts';
-import { guardPresses } from './ui/presses.ts';
 
 async function start() {
-  guardPresses();
+  guardAgainstDoubleClicks();
   followHistory();
   followTheme();
   followVisualViewport();

@@ -33,7 +33,7 @@ const retriableImports: Plugin = {
     if (id !== '\0vite/preload-helper.js') return null;
     const exported = 'export const __vitePreload =';
     if (!code.includes(exported)) this.error("Vite's preload helper has changed its form.");
-    return `import { fetchChunks } from ${JSON.stringify(path.join(import.meta.dirname, 'session/load-chunk.ts'))};
+    return `import { fetchChunks } from ${JSON.stringify(path.join(import.meta.dirname, 'connection/load-chunk.ts'))};
       ${code.replace(exported, 'const preloadNow =')};
       ${exported} (load, files, from) => fetchChunks(files).then(() => preloadNow(load, files, from));`;
   },

@@ -65,9 +65,9 @@ test('a live link allows a slow frame more time, and is as quick as before once 
 
   await isLostWithin(0);
   beat();
-  link.doubt(Date.now() - 1);
+  link.reconnectIfSilent(Date.now() - 1);
   expect(lost).not.toHaveBeenCalled();
-  link.doubt(Date.now() + 1);
+  link.reconnectIfSilent(Date.now() + 1);
   expect(lost).toHaveBeenCalled();
   link.close();
 });

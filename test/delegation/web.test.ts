@@ -18,8 +18,8 @@ test("the task leads to the child's approval, and the child back to the report",
   await send('##go');
   await page.getByRole('heading', { name: 'Delegate to Codex: Review' }).waitFor();
   await button('Allow once').click();
-  await sees(tasks, 'Waiting');
-  await timeline.getByRole('button', { name: 'Delegate to Codex: Review Waiting' }).click();
+  await sees(tasks, 'Needs you');
+  await timeline.getByRole('button', { name: 'Delegate to Codex: Review Needs you' }).click();
   await expectAccessible(page);
   await page.getByRole('link', { name: 'Open the thread to answer' }).click();
   await button('Allow once').click();

@@ -105,13 +105,13 @@ test('a draft is scheduled, a usage limit offers its two ways on, and usage show
   await send('##small');
   await sees(timeline, 'small-0');
   await send('##big');
-  await button('Carry on when it resets').click();
-  await sees(schedules, 'Carry on after the usage limit');
+  await button('Continue after the limit resets').click();
+  await sees(schedules, 'Continue after the usage limit');
   await expectAccessible(page);
   plays.big = [];
   await button(/Switch agent/).click();
   await choose('Claude');
-  await gone(schedules.getByText('Carry on after the usage limit'));
+  await gone(schedules.getByText('Continue after the usage limit'));
   await button('Remove schedule').click();
   await button('Remove').click();
   await gone(schedules);

@@ -120,12 +120,12 @@ scenario(
     await press(inDialog('Save'), 'updateMessage');
     await sees(queue, '##edited');
     await press(button('Stop'), 'stop');
-    await status('Held');
+    await status('Paused');
     expect(await waiting()).toBe('##edited,held ##serve,held');
 
-    await press(button('Send now').first(), 'sendMessageNow');
+    await press(button('Send only this').first(), 'sendMessageNow');
     await sees(timeline, 'edited-0');
-    await press(button('Resume'), 'resumeQueue');
+    await press(button('Resume queue'), 'resumeQueue');
     await press(button('Allow once'), 'answerRequest');
     await sees(timeline, 'Serving.');
     await press(page.locator('.stop-task').first(), 'stopTask');
@@ -206,8 +206,8 @@ scenario(
     await press(inDialog('Remove'), 'deleteSchedule');
     await gone(region('Schedules'));
     await thread.send('##big');
-    await press(button('Carry on when it resets'), 'carryOn');
-    await sees(region('Schedules'), 'Carry on after the usage limit');
+    await press(button('Continue after the limit resets'), 'carryOn');
+    await sees(region('Schedules'), 'Continue after the usage limit');
     expect(await planned()).toHaveLength(1);
 
     await message.press('ControlOrMeta+;');

@@ -96,12 +96,12 @@ test('sessions are chosen, imported and opened, and a thread takes in what its r
   await button('Open').click();
   await sees(timeline, 'reply 2');
   await button('Thread actions').click();
-  await choose("Resume in the agent's terminal");
+  await choose("Open in the agent's terminal");
   await sees(dialog, 'claude --resume');
   const [, sessionId] = (await dialog.textContent()).match(/--resume ([\w-]{36})/);
   await runOwn(host, 'claude', '##there', false, ['--resume', sessionId]);
   await page.evaluate(() => window.dispatchEvent(new Event('focus')));
   await page.getByText('there-0').waitFor();
-  await button('Bring it in now').click();
+  await button('Import now').click();
   await sees(dialog, 'Nothing new');
 });

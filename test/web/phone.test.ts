@@ -99,10 +99,10 @@ test("a phone's first page lists the threads, those that need the user first, an
   await host.client.call('sendMessage', { threadId: id, text: '##run' });
   const { region, button, request, timeline } = await signedIn(host, undefined, PHONE);
   const links = region('Latest threads').getByRole('link');
-  await sees(links, 'Waiting');
+  await sees(links, 'Needs you');
   await host.client.call('createThread', { cwd: host.cwd, title: 'Newer', agent: 'codex' });
   await eventually(() => links.allTextContents()).toEqual([
-    expect.stringMatching(/^Asks.*Waiting· project · \w/),
+    expect.stringMatching(/^Asks.*Needs you· project · \w/),
     expect.stringMatching(/^Newer.*Idle· project · Codex · \w/),
   ]);
 
@@ -133,7 +133,7 @@ test('a long approval, a held queue and tasks leave the composer and the answers
   await sees(timeline, 'Halfway');
   for (const at of [1, 2, 3, 4]) await thread.send(`Waiting message ${at}`);
   await button('Stop').tap();
-  await sees(queue, '4 messages held');
+  await sees(queue, '4 messages paused');
   await thread.send('##ask');
   await button('Allow once').waitFor();
   // The least is what a keyboard leaves.

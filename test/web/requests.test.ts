@@ -123,7 +123,7 @@ test('a plan is approved, and the thread goes on in the mode that was shown', as
   await request.getByRole('heading', { name: 'Steps' }).waitFor();
   await expectAccessible(page);
   const { modes } = (await fetchThread()).requests[0];
-  await button(/^Carry on with/).click();
+  await button(/^Permissions after approval/).click();
   await choose(new RegExp(`^${modes[1].label}`));
   await button('Approve plan').click();
   await sees(timeline, 'plan-2');

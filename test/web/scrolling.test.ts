@@ -42,7 +42,7 @@ test('a reply that grows does not cancel a scroll that has begun but not yet mov
   const stick = createStick({ current: box }, () => {});
   const growWhileScrolling = () => {
     stick.keep();
-    stick.giveWay();
+    stick.pause();
     box.scrollHeight += 500;
     stick.keep();
   };

@@ -33,7 +33,7 @@ async function hostWithHistory() {
 /** The marked words that are really on screen, and under nothing else. */
 const marked = (page) =>
   page.evaluate(() =>
-    [...(CSS.highlights.get('sought') ?? [])]
+    [...(CSS.highlights.get('search-hit') ?? [])]
       .filter((range) => {
         const { x, y, height } = range.getBoundingClientRect();
         return document.elementFromPoint(x + 2, y + height / 2)?.contains(range.startContainer);

@@ -5,7 +5,7 @@ import { clip } from '../../src/web/code/clip.ts';
 import { indexesIn, partsOf } from '../../src/web/code/patch-parts.ts';
 import { BlockSplitter } from '../../src/web/markdown/blocks.ts';
 import { RowBuilder } from '../../src/web/timeline/rows.ts';
-import { splitAtAddresses } from '../../src/web/ui/addresses.ts';
+import { splitAtUrls } from '../../src/web/ui/urls.ts';
 
 const LINES = [
   '',
@@ -102,6 +102,6 @@ test.each([
   ['http://a.test\u202e/tset.b', ['http://a.test']],
   ['javascript:alert(1) file:///etc/hosts xhttp://a.test http:// http://...', []],
 ])('the addresses in %j are links, and no text is lost', (text, addresses) => {
-  const parts = splitAtAddresses(text);
+  const parts = splitAtUrls(text);
   expect([parts.filter((_, at) => at % 2), parts.join('')]).toEqual([addresses, text]);
 });

@@ -87,14 +87,14 @@ test('threads that need the user come first, are unread until opened, and keep t
   await host.model.requested('run');
   const quiet = await host.client.call('createThread', { cwd: host.cwd, title: 'Quiet' });
   const { page, message, sidebar, button } = await signedIn(host, quiet.id);
-  await sidebar.getByRole('link', { name: /^Asking Unread Waiting/ }).waitFor();
+  await sidebar.getByRole('link', { name: /^Asking Unread Needs you/ }).waitFor();
   expect(await sidebar.getByRole('heading').allInnerTexts()).toEqual(['Needs you', 'project']);
   await eventually(() => page.title()).toBe('(1) Quiet · Afterturn');
 
   await message.fill('for the quiet one');
   await page.keyboard.press('Alt+Shift+ArrowDown');
   await button('Allow once').waitFor();
-  await sidebar.getByRole('link', { name: /^Asking Waiting/ }).waitFor();
+  await sidebar.getByRole('link', { name: /^Asking Needs you/ }).waitFor();
   expect(await message.inputValue()).toBe('');
   await page.keyboard.press('Alt+ArrowDown');
   await eventually(() => message.inputValue()).toBe('for the quiet one');

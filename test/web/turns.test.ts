@@ -107,9 +107,9 @@ test('Stop holds the queue, which can be edited, reordered and withdrawn from un
   await eventually(texts).toEqual(['##one', '##two', '##three', '##four']);
   await button('Stop').click();
   await sees(timeline, 'Stopped');
-  await sees(queue, '4 messages held');
+  await sees(queue, '4 messages paused');
   await sees(queue, (await fetchThread()).queue[0].heldReason);
-  await status('Held');
+  await status('Paused');
 
   const entry = (text) => queue.getByRole('listitem').filter({ hasText: text });
   await entry('##two').getByRole('button', { name: 'Withdraw' }).click();
@@ -125,7 +125,7 @@ test('Stop holds the queue, which can be edited, reordered and withdrawn from un
   await eventually(texts).toEqual(['##four', '##three', '##edited']);
   expect(host.model.count('three')).toBe(0);
 
-  await button('Resume').click();
+  await button('Resume queue').click();
   await sees(timeline, 'edited-0');
   const { turns } = await fetchThread();
   expect(turns.map((turn) => saidIn(turn)[0])).toEqual(['##slow', '##four', '##three', '##edited']);

@@ -3,7 +3,7 @@ import { ChevronRight, RotateCw } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { accountText } from '../../protocol/account.ts';
 import type { AgentInfo } from '../../protocol/agents.ts';
-import { agentList } from '../session/daemon.ts';
+import { agentList } from '../connection/daemon.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { plural } from '../ui/format.ts';
 import { Sentence, Status } from '../ui/marks.tsx';

@@ -1,5 +1,5 @@
 import type { AgentInfo, Catalog } from '../../protocol/agents.ts';
-import { agentList, client, onShownMachine, shownMachine } from '../session/daemon.ts';
+import { agentList, client, onShownMachine, shownMachine } from '../connection/daemon.ts';
 import { humanized } from '../ui/format.ts';
 import { type Loaded, useAsync } from '../ui/hooks.ts';
 import { readStored, writeStored } from '../ui/storage.ts';

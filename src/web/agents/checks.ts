@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import type { AgentCheck } from '../../protocol/agents.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import { client, shownMachine } from '../session/daemon.ts';
+import { client, shownMachine } from '../connection/daemon.ts';
 import { whenWorthRetrying } from '../ui/hooks.ts';
 import type { MenuEntry } from '../ui/Menu.tsx';
 import type { Tone } from '../ui/marks.tsx';

@@ -9,9 +9,9 @@ import { guessLines } from './clip.ts';
 import { Coloured, useHighlighted } from './highlight.tsx';
 import { indexesIn, type PatchRow, partsOf } from './patch-parts.ts';
 
-const PARTS_AT_FIRST = 3;
+const INITIAL_PARTS = 3;
 /** A longer line is not highlighted, and may be clipped. */
-const LINE_CHARS = 1000;
+const MAX_LINE_CHARS = 1000;
 
 export interface Commenting {
   begin(line: PatchLine): void;
@@ -31,7 +31,7 @@ export const DiffLines = memo(function DiffLines({ path, patch, isSplit = false,
   const [showsAll, setShowsAll] = useState(false);
   const shown = useMemo(
     () =>
-      (showsAll ? parts : parts.slice(0, PARTS_AT_FIRST)).map((rows) => {
+      (showsAll ? parts : parts.slice(0, INITIAL_PARTS)).map((rows) => {
         const indexes = indexesIn(rows);
         const text = indexes.map((index) => lines[index]?.text).join('\n');
         return { rows, indexes, text, height: `${guessLines(rows.length, text.length)}lh` };
@@ -60,7 +60,7 @@ interface PartProps {
 }
 
 const Part = memo(function Part({ lines, rows, indexes, language, commenting }: PartProps) {
-  const code = indexes.map((index) => lines[index]?.text.slice(0, LINE_CHARS)).join('\n');
+  const code = indexes.map((index) => lines[index]?.text.slice(0, MAX_LINE_CHARS)).join('\n');
   const coloured = useHighlighted(code, language);
 
   function cell(index = -1, side: number, { length: sides }: PatchRow) {
@@ -83,7 +83,7 @@ const Part = memo(function Part({ lines, rows, indexes, language, commenting }: 
           <span aria-hidden data-number={number} />
         )}
         <Tag data-unended={unended}>
-          {text.length > LINE_CHARS ? (
+          {text.length > MAX_LINE_CHARS ? (
             <Clipped text={text} renderHead={String} />
           ) : tokens ? (
             <Coloured line={tokens} />

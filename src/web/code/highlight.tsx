@@ -1,5 +1,5 @@
 import { memo, useEffect, useState } from 'react';
-import { Recent } from '../ui/recent.ts';
+import { BoundedCache } from '../ui/cache.ts';
 
 export type Line = { content: string; color?: string }[];
 export interface Job {
@@ -11,7 +11,7 @@ export interface Job {
 const START_AFTER_MS = 200;
 const waiting = new Map<number, (lines?: Line[]) => void>();
 /** So that a block scrolled back into view is coloured at once. */
-const remembered = new Recent<Line[]>(100);
+const remembered = new BoundedCache<Line[]>(100);
 let worker: Promise<Worker> | undefined;
 let jobs = 0;
 

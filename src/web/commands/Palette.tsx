@@ -1,6 +1,6 @@
 import { Archive, MessageSquare } from 'lucide-react';
 import { useState } from 'react';
-import { threadList, threadPages } from '../session/daemon.ts';
+import { threadList, threadPages } from '../connection/daemon.ts';
 import { openThread } from '../shell/routes.ts';
 import { threadsMatching, useArchived } from '../sidebar/useArchived.ts';
 import { StatusWord } from '../thread/status.tsx';

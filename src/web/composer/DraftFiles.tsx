@@ -9,7 +9,7 @@ import { useBlobUrl } from '../ui/pictures.tsx';
 import type { Store } from '../ui/store.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
 import type { Draft } from './drafts.ts';
-import { forgetFiles, keepFile, type LocalFile, readFile } from './files.ts';
+import { deleteFiles, type LocalFile, readFile, storeFile } from './files.ts';
 
 /** Takes files for a draft, also those dropped anywhere on the page. */
 export function useAttaching(draft: Store<Draft>) {
@@ -23,7 +23,7 @@ export function useAttaching(draft: Store<Draft>) {
       toast(`A message can carry ${LIMITS.attachmentsPerMessage} files. Send the rest with the next.`);
     for (const file of all.slice(0, Math.max(0, room))) {
       setReading((count) => count + 1);
-      const added = keepFile(file).then((kept) =>
+      const added = storeFile(file).then((kept) =>
         draft.set({ ...draft.getState(), files: [...draft.getState().files, kept] }),
       );
       attempt(added.finally(() => setReading((count) => count - 1)));
@@ -50,7 +50,7 @@ export function DraftFiles({ draft, files }: { draft: Store<Draft>; files: Local
   if (!files.length) return null;
   const remove = (file: LocalFile) => {
     draft.set({ ...draft.getState(), files: files.filter((other) => other !== file) });
-    forgetFiles([file]);
+    deleteFiles([file]);
   };
   return (
     <ul className="bare-list draft-files" aria-label="Attached files">

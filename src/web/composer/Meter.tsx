@@ -1,6 +1,6 @@
 import { costParts, costSum } from '../../client/cost.ts';
 import { accountText } from '../../protocol/account.ts';
-import { agentList, client } from '../session/daemon.ts';
+import { agentList, client } from '../connection/daemon.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { formatCompact, formatCost } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';

@@ -1,6 +1,6 @@
 import { File, SquareSlash } from 'lucide-react';
 import type { Catalog } from '../../protocol/agents.ts';
-import { client, onShownMachine } from '../session/daemon.ts';
+import { client, onShownMachine } from '../connection/daemon.ts';
 import { baseName } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { matches, type Option } from '../ui/Options.tsx';

@@ -1,5 +1,5 @@
 import { Stored } from '../ui/storage.ts';
-import { forgetFiles, type LocalFile } from './files.ts';
+import { deleteFiles, type LocalFile } from './files.ts';
 
 export interface Draft {
   text: string;
@@ -20,5 +20,5 @@ export function draftOf(threadId: string): Stored<Draft> {
 export function clearDraft(threadId: string): void {
   const { files } = draftOf(threadId).getState();
   draftOf(threadId).set(EMPTY_DRAFT);
-  forgetFiles(files);
+  deleteFiles(files);
 }

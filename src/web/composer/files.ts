@@ -4,8 +4,8 @@ import { delMany, get, set } from 'idb-keyval';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Attachment } from '../../protocol/records.ts';
 import { lastChars } from '../../protocol/text.ts';
-import { client } from '../session/daemon.ts';
-import type { PageCallOptions } from '../session/page-client.ts';
+import { client } from '../connection/daemon.ts';
+import type { PageCallOptions } from '../connection/page-client.ts';
 import { readStored, storedKeys } from '../ui/storage.ts';
 
 export interface LocalFile {
@@ -23,7 +23,7 @@ export function newId(): string {
   });
 }
 
-export async function keepFile(file: File): Promise<LocalFile> {
+export async function storeFile(file: File): Promise<LocalFile> {
   if (file.size > LIMITS.attachmentBytes) {
     const limit = LIMITS.attachmentBytes / 2 ** 20;
     throw new Error(`${file.name} is larger than ${limit} MiB. Put it in the project's folder and name it with @.`);
@@ -46,7 +46,7 @@ export async function uploadFile(threadId: string, file: LocalFile, options?: Pa
 }
 
 /** Spares those that a draft or a pending message still has, as when one prompt goes to several agents. */
-export function forgetFiles(files: LocalFile[]): void {
+export function deleteFiles(files: LocalFile[]): void {
   if (!files.length) return;
   const holders = storedKeys().filter((key) => /^(draft|pending)\./.test(key));
   const held = holders.flatMap((key) => readStored<{ files: LocalFile[] }>(key)?.files ?? []);

@@ -4,7 +4,7 @@ import { choicesIn, type Excepted, type RewindFile, type RewindPreview } from '.
 import { Button } from '../ui/Button.tsx';
 import { revealed } from '../ui/format.ts';
 
-const ROWS_AT_ONCE = 100;
+const ROWS_PER_PAGE = 100;
 
 type Row = RewindFile | Excepted;
 type Choices = ReturnType<typeof useFileChoices>;
@@ -53,7 +53,7 @@ export function FileChoices({ preview: { files, leftOut, blocked }, ...props }: 
 }
 
 function Group({ title, rows, ...props }: Props & { title: string; rows: Row[] }) {
-  const [shown, setShown] = useState(ROWS_AT_ONCE);
+  const [shown, setShown] = useState(ROWS_PER_PAGE);
   return (
     <ul className="bare-list" aria-label={title}>
       <li className="rewind-group">
@@ -72,7 +72,7 @@ function Group({ title, rows, ...props }: Props & { title: string; rows: Row[] }
       ))}
       {rows.length > shown && (
         <li>
-          <Button look="quiet" onClick={() => setShown(shown + 5 * ROWS_AT_ONCE)}>
+          <Button look="quiet" onClick={() => setShown(shown + 5 * ROWS_PER_PAGE)}>
             Show more of these {rows.length}
           </Button>
         </li>

@@ -1,6 +1,6 @@
 import './history.css';
 import type { ThreadSummary } from '../../protocol/records.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { Button, CopyButton } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { revealed } from '../ui/format.ts';
@@ -9,7 +9,7 @@ import { showImport } from './ImportDialog.tsx';
 export async function showResume({ id: threadId, agent, machine }: ThreadSummary): Promise<void> {
   const { command, sessionId } = await client.call('getResumeCommand', { threadId });
   const imports = await showDialog<true>((close) => (
-    <Dialog title="Resume in the agent's terminal" onClose={close}>
+    <Dialog title="Open in the agent's terminal" onClose={close}>
       {command ? (
         <>
           <div className="boxed history-box resume-command">
@@ -18,7 +18,7 @@ export async function showResume({ id: threadId, agent, machine }: ThreadSummary
           </div>
           <p>Use one place at a time. What you do there shows here when you come back.</p>
           <div className="actions">
-            <Button onClick={() => close(true)}>Bring it in now</Button>
+            <Button onClick={() => close(true)}>Import now</Button>
           </div>
         </>
       ) : (

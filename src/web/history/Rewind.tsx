@@ -5,18 +5,18 @@ import { messageOf } from '../../protocol/errors.ts';
 import type { Message } from '../../protocol/records.ts';
 import type { RewindPreview } from '../../protocol/rewind.ts';
 import { draftOf } from '../composer/drafts.ts';
-import { keepFile } from '../composer/files.ts';
-import { client } from '../session/daemon.ts';
+import { storeFile } from '../composer/files.ts';
+import { client } from '../connection/daemon.ts';
 import type { OpenThread } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
 import { plural } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { Problem } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
 import { attempt } from '../ui/Toasts.tsx';
-import { forgetTyped, useTyped } from '../ui/typed.ts';
 import { FileChoices, useFileChoices } from './FileChoices.tsx';
 
 interface Props {
@@ -37,8 +37,8 @@ export async function showRewind(open: OpenThread, turnId: string, edits: boolea
 
 function Rewind({ open: { threadId, follower }, turnId, original, close }: Props) {
   const edits = original !== undefined;
-  const typedKey = `resend.${threadId}.${turnId}`;
-  const [text, setText] = useTyped(typedKey, original ?? '');
+  const draftKey = `resend.${threadId}.${turnId}`;
+  const [text, setText] = useFormDraft(draftKey, original ?? '');
   const [conversation, setConversation] = useState(true);
   const [wantsFiles, setWantsFiles] = useState(false);
   const [problem, setProblem] = useState<string>();
@@ -64,7 +64,7 @@ function Rewind({ open: { threadId, follower }, turnId, original, close }: Props
     }
     const input = { threadId, turnId, lastTurnId, only, conversation, text: edits ? text : undefined };
     const done = await withTrust({ threadId }, () => client.call('rewind', input));
-    if (edits) forgetTyped(typedKey);
+    if (edits) clearFormDraft(draftKey);
     else if (conversation && done.message) attempt(addToDraft(threadId, done.message));
     close();
   }
@@ -160,7 +160,7 @@ async function addToDraft(threadId: string, { text, attachments }: Pick<Message,
   if (typed !== text) draft.set({ ...draft.getState(), text: [text, typed].filter(Boolean).join('\n\n') });
   for (const { id, name, mediaType } of attachments) {
     const bytes = await client.call('getAttachment', { threadId, attachmentId: id });
-    const file = await keepFile(new File([bytes as BlobPart], name, { type: mediaType }));
+    const file = await storeFile(new File([bytes as BlobPart], name, { type: mediaType }));
     draft.set({ ...draft.getState(), files: [...draft.getState().files, file] });
   }
 }

@@ -2,10 +2,10 @@ import './history.css';
 import { Undo2, X } from 'lucide-react';
 import { extentOf, type RewindSummary } from '../../protocol/rewind.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { useTyped } from '../ui/typed.ts';
+import { useFormDraft } from '../ui/form-drafts.ts';
 
 export function RewindNote({ threadId, rewind, undo }: { threadId: string; rewind: RewindSummary; undo(): void }) {
-  const [dismissedId, dismiss] = useTyped(`rewind-note.${threadId}`, '');
+  const [dismissedId, dismiss] = useFormDraft(`rewind-note.${threadId}`, '');
   if (dismissedId === rewind.id) return null;
   const isCutShort = rewind.state === 'failed';
   return (

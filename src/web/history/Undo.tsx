@@ -2,7 +2,7 @@ import './history.css';
 import { useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import { extentOf, type RewindSummary, type UndoPreview } from '../../protocol/rewind.ts';
-import { client, threadList } from '../session/daemon.ts';
+import { client, threadList } from '../connection/daemon.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { formatTime, plural } from '../ui/format.ts';

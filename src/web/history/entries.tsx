@@ -2,8 +2,8 @@
 import { GitFork, Import, Pencil, SquareTerminal, Undo2 } from 'lucide-react';
 import type { ThreadSummary, Turn } from '../../protocol/records.ts';
 import type { RewindSummary } from '../../protocol/rewind.ts';
-import { client } from '../session/daemon.ts';
-import { openOnceMade } from '../shell/routes.ts';
+import { client } from '../connection/daemon.ts';
+import { openWhenCreated } from '../shell/routes.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { IconButton } from '../ui/Button.tsx';
@@ -38,14 +38,14 @@ export const historyActions = (thread: ThreadSummary) => [
   ...(thread.lastRewind ? [{ label: 'Undo a rewind', icon: Undo2, run: () => undo(thread.id) }] : []),
   { label: 'Fork thread', icon: GitFork, run: () => attempt(fork(thread.id)) },
   {
-    label: "Resume in the agent's terminal",
+    label: "Open in the agent's terminal",
     icon: SquareTerminal,
     run: () => attempt(import('./Resume.tsx').then(({ showResume }) => showResume(thread))),
   },
 ];
 
 function fork(threadId: string, turnId?: string): Promise<void> {
-  return openOnceMade(withTrust({ threadId }, () => client.call('forkThread', { threadId, turnId })));
+  return openWhenCreated(withTrust({ threadId }, () => client.call('forkThread', { threadId, turnId })));
 }
 
 export function TurnActions({ turn: { id, origin } }: { turn: Turn }) {

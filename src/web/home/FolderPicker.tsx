@@ -1,6 +1,6 @@
 import { Check, CornerLeftUp, Folder, History } from 'lucide-react';
 import { useState } from 'react';
-import { client, onShownMachine, useShortPath } from '../session/daemon.ts';
+import { client, onShownMachine, useShortPath } from '../connection/daemon.ts';
 import { Button } from '../ui/Button.tsx';
 import { showDialog } from '../ui/Dialog.tsx';
 import { baseName } from '../ui/format.ts';

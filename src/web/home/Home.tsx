@@ -11,12 +11,12 @@ import { useCommands } from '../commands/registry.ts';
 import { Composer } from '../composer/Composer.tsx';
 import { type Draft, draftOf, EMPTY_DRAFT, NEW_THREAD } from '../composer/drafts.ts';
 import { newId } from '../composer/files.ts';
+import { agentList, client, onShownMachine, threadList, useShortPath } from '../connection/daemon.ts';
 import { IMPORT } from '../history/entries.tsx';
 import { lastCreated, outbox, type Pending, retry, submit } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
 import { MachineChoice, UnreachableNote, useChosenMachine, useShowMachine } from '../remote/machines.tsx';
-import { agentList, client, onShownMachine, threadList, useShortPath } from '../session/daemon.ts';
-import { chosenFolder, openComparison, openOnceMade, openThread } from '../shell/routes.ts';
+import { chosenFolder, openComparison, openThread, openWhenCreated } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
 import { Button } from '../ui/Button.tsx';
 import { baseName, projectOf } from '../ui/format.ts';
@@ -24,7 +24,7 @@ import { useIsNarrow } from '../ui/hooks.ts';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
-import { PlaceMenu, placeIn, places } from '../worktree/PlaceMenu.tsx';
+import { placeIn, places, WorktreeMenu } from '../worktree/WorktreeMenu.tsx';
 import { pickFolder } from './FolderPicker.tsx';
 import { LatestThreads } from './LatestThreads.tsx';
 import { useWarmAgent } from './useWarmAgent.ts';
@@ -54,7 +54,7 @@ export function Home() {
   const shortPath = useShortPath();
   const isNarrow = useIsNarrow();
 
-  const [rivals, setRivals] = useState<string[]>([]);
+  const [otherAgents, setOtherAgents] = useState<string[]>([]);
   const group = useRef<string>(undefined);
   // A worktree's folder does not exist yet.
   const isInPlace = useStore(places, (all) => !all[cwd ?? '']?.worktree);
@@ -98,11 +98,13 @@ export function Home() {
       return false;
     }
     const place = placeIn(folder);
-    group.current = place.worktree && rivals.length ? newId() : undefined;
-    const compared = group.current ? rivals : [];
-    const lax = agents.find(({ name }) => compared.includes(name) && !modeFor(name));
-    if (lax) {
-      toast(`${lax.label} has no mode as strict as this one. Choose another mode, or leave it out of the comparison.`);
+    group.current = place.worktree && otherAgents.length ? newId() : undefined;
+    const compared = group.current ? otherAgents : [];
+    const tooPermissive = agents.find(({ name }) => compared.includes(name) && !modeFor(name));
+    if (tooPermissive) {
+      toast(
+        `${tooPermissive.label} has no mode as strict as this one. Choose another mode, or leave it out of the comparison.`,
+      );
       return false;
     }
     const others = compared.map((name) => ({ agent: name, ...chosenModels.getState()[name], ...modeFor(name) }));
@@ -137,7 +139,7 @@ export function Home() {
               {cwd && <span className="truncate">{shortPath(cwd)}</span>}
               <ChevronDown />
             </Button>
-            {cwd && <PlaceMenu {...{ cwd, machine, agent, rivals }} onRivals={setRivals} />}
+            {cwd && <WorktreeMenu {...{ cwd, machine, agent, otherAgents }} onCompareWith={setOtherAgents} />}
           </div>
           <UnreachableNote />
           <div className="tray">
@@ -172,7 +174,7 @@ function Demo() {
   const isListed = useStore(agentList, Boolean);
   function run() {
     setIsStarting(true);
-    const started = openOnceMade(client.call('startDemo', onShownMachine()));
+    const started = openWhenCreated(client.call('startDemo', onShownMachine()));
     attempt(started.finally(() => setIsStarting(false)));
   }
   // With the agents beside it, so that it does not move when they come.

@@ -1,5 +1,5 @@
 import type { ThreadSummary } from '../../protocol/records.ts';
-import { threadList } from '../session/daemon.ts';
+import { threadList } from '../connection/daemon.ts';
 import { ThreadLink } from '../sidebar/ThreadLink.tsx';
 import { needsUser } from '../thread/status.tsx';
 import { useStore } from '../ui/store.ts';

@@ -2,7 +2,7 @@ import { useEffect, useRef, useState } from 'react';
 import type { Args } from '../../client/client.ts';
 import { AHEAD_MS } from '../../protocol/link.ts';
 import { newId } from '../composer/files.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 
 /** Starts the agent while a new thread's first message is typed, and another whenever the `choice` changes. */
 export function useWarmAgent(choice: Omit<Args<'warmAgent'>, 'id'> | undefined) {

@@ -4,12 +4,12 @@ import { firstChars } from '../../protocol/text.ts';
 import { CodeBlock, CodeFrame, Scrollable } from '../code/CodeBlock.tsx';
 import { useIsDark } from '../shell/appearance.ts';
 import { IconButton } from '../ui/Button.tsx';
+import { BoundedCache } from '../ui/cache.ts';
 import { useAsync } from '../ui/hooks.ts';
-import { Recent } from '../ui/recent.ts';
 import type { Drawing } from './mermaid.ts';
 
 /** So that a diagram scrolled back into view has its size at once. */
-const drawings = new Recent<Drawing>(30);
+const drawings = new BoundedCache<Drawing>(30);
 
 export function Diagram({ source }: { source: string }) {
   const isDark = useIsDark();

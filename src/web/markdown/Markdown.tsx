@@ -6,11 +6,11 @@ import { CodeBlock } from '../code/CodeBlock.tsx';
 import { countLines, guessLines, PIECE } from '../code/clip.ts';
 import { useModule } from '../ui/hooks.ts';
 import { WhenNear } from '../ui/WhenNear.tsx';
-import { BlockSplitter, inParts, OVERSIZE_CHARS } from './blocks.ts';
+import { BlockSplitter, inParts, MAX_BLOCK_CHARS } from './blocks.ts';
 import { renderTokens } from './tokens.tsx';
 
 const PARTS_ALWAYS_DRAWN = 5;
-const loadMending = () => import('./mend.ts');
+const loadCloseMarkup = () => import('./close-markup.ts');
 
 /** Of a long text, only the start and what is near the screen are drawn. */
 export function Markdown({ text, growing = false }: { text: string; growing?: boolean }) {
@@ -50,10 +50,10 @@ export function Blocks({ blocks, definitions, growing }: { blocks: string[]; def
 
 const Block = memo(function Block(props: { source: string; definitions: string; growing: boolean }) {
   const { source, definitions, growing } = props;
-  const mend = useModule(loadMending, growing).value?.mended;
-  if (source.length > OVERSIZE_CHARS) return <Oversize source={source} growing={growing} />;
+  const close = useModule(loadCloseMarkup, growing).value?.closeMarkup;
+  if (source.length > MAX_BLOCK_CHARS) return <Oversize source={source} growing={growing} />;
   try {
-    return renderTokens(parseMarkdown(growing && mend ? mend(source) : source, definitions), growing);
+    return renderTokens(parseMarkdown(growing && close ? close(source) : source, definitions), growing);
   } catch {
     return <PlainText text={source} />;
   }

@@ -1,7 +1,7 @@
 // Markdown's images. Nothing here loads from another host.
 import { ImageOff } from 'lucide-react';
 import { pictureTypeOf } from '../../protocol/pictures.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { baseName } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';

@@ -2,7 +2,7 @@
 import { newLexer } from '../../protocol/markdown/parse.ts';
 
 /** A longer block is shown as clipped text, and not parsed again for every few characters. */
-export const OVERSIZE_CHARS = 30_000;
+export const MAX_BLOCK_CHARS = 30_000;
 const PART_CHARS = 3000;
 const FENCE = /```|~~~/;
 
@@ -53,12 +53,12 @@ export class BlockSplitter {
   #canPutOffParsing(text: string): boolean {
     const lastChars = this.#open.at(-1)?.length ?? 0;
     const mayCloseFence = FENCE.test(text.slice(Math.max(0, this.#text.length - 4)));
-    return lastChars > OVERSIZE_CHARS && text.length - this.#parsedChars < lastChars / 4 && !mayCloseFence;
+    return lastChars > MAX_BLOCK_CHARS && text.length - this.#parsedChars < lastChars / 4 && !mayCloseFence;
   }
 
   #parse(text: string): void {
     const blocks = blocksOf(text.slice(this.#settledChars));
-    this.#open = blocks.splice((blocks.at(-2)?.length ?? 0) > OVERSIZE_CHARS ? -1 : -2);
+    this.#open = blocks.splice((blocks.at(-2)?.length ?? 0) > MAX_BLOCK_CHARS ? -1 : -2);
     this.#parsedChars = text.length;
     for (const block of blocks) {
       this.#settled.push(block);

@@ -4,9 +4,9 @@ import type { Token, Tokens } from 'marked';
 import { createElement, Fragment, type ReactNode } from 'react';
 import type { AlertKind, MarkdownToken } from '../../protocol/markdown/syntax.ts';
 import { CodeBlock, Scrollable } from '../code/CodeBlock.tsx';
+import { BoundedCache } from '../ui/cache.ts';
 import { humanized } from '../ui/format.ts';
 import { Link } from '../ui/Link.tsx';
-import { Recent } from '../ui/recent.ts';
 import { Diagram } from './Diagram.tsx';
 import { Formula } from './Formula.tsx';
 import { Picture } from './Picture.tsx';
@@ -116,7 +116,7 @@ function numberOf({ raw }: Tokens.ListItem): number | undefined {
 }
 
 /** Each parse makes a whole document, which a table would otherwise do for every cell. */
-const entities = new Recent<string>(200);
+const entities = new BoundedCache<string>(200);
 
 /** Only a lone entity, which cannot hold a tag, reaches the parser. */
 function decoded(text: string): string {

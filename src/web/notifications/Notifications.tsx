@@ -3,7 +3,7 @@ import { Bell, BellOff } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Notification } from '../../protocol/notifications.ts';
-import { client, onNews } from '../session/daemon.ts';
+import { client, onNews } from '../connection/daemon.ts';
 import { openThread } from '../shell/routes.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -11,7 +11,7 @@ import { formatTime } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { Dot, Problem } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
-import { systemNotices } from './setting.ts';
+import { systemNotifications } from './setting.ts';
 import { isSupported, turnOff, turnOn } from './system.ts';
 
 const STATES = {
@@ -29,7 +29,7 @@ export async function show(): Promise<void> {
 }
 
 function Notifications({ close }: { close(threadId?: string): void }) {
-  const way = useStore(systemNotices);
+  const delivery = useStore(systemNotifications);
   const [changes, setChanges] = useState(0);
   const [problem, setProblem] = useState<string>();
   const { value, error } = useAsync(() => client.call('listNotifications', {}), [changes]);
@@ -46,12 +46,12 @@ function Notifications({ close }: { close(threadId?: string): void }) {
   return (
     <Dialog title="Notifications" className="notifications" onClose={close}>
       <p>When a thread that you are not looking at needs you, fails or is really done.</p>
-      <div className={`callout ${way ? 'tone-good' : ''}`}>
-        {way ? <Bell /> : <BellOff />}
-        <p role="status">{STATES[isSupported ? (way ?? 'off') : 'unsupported']}</p>
+      <div className={`callout ${delivery ? 'tone-good' : ''}`}>
+        {delivery ? <Bell /> : <BellOff />}
+        <p role="status">{STATES[isSupported ? (delivery ?? 'off') : 'unsupported']}</p>
         {isSupported && (
-          <Button look={way ? 'plain' : 'primary'} onClick={() => run(way ? turnOff : turnOn)}>
-            {way ? 'Turn off' : 'Turn on'}
+          <Button look={delivery ? 'plain' : 'primary'} onClick={() => run(delivery ? turnOff : turnOn)}>
+            {delivery ? 'Turn off' : 'Turn on'}
           </Button>
         )}
       </div>

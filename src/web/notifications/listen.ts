@@ -1,16 +1,16 @@
 // The part of notifications that every page has. The rest loads when it is turned on or asked for.
 import { useEffect } from 'react';
 import type { News } from '../../protocol/live.ts';
-import { onConnected, onNews, untilAnswered, watchRemoteThread } from '../session/daemon.ts';
+import { onConnected, onNews, untilAnswered, watchRemoteThread } from '../connection/daemon.ts';
 import { openThread } from '../shell/routes.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { useIsPageVisible } from '../ui/hooks.ts';
 import { useStore } from '../ui/store.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
-import { systemNotices } from './setting.ts';
+import { systemNotifications } from './setting.ts';
 
 const AWAY_AFTER_MS = 3 * 60_000;
-const SIGNS_OF_LIFE = ['pointermove', 'pointerdown', 'keydown', 'wheel'];
+const ACTIVITY_EVENTS = ['pointermove', 'pointerdown', 'keydown', 'wheel'];
 
 export function showNotifications(): void {
   attempt(import('./Notifications.tsx').then(({ show }) => show()));
@@ -20,9 +20,9 @@ export function listenForNotifications(): () => void {
   const open = ({ data }: MessageEvent<{ threadId: string }>) => openThread(data.threadId);
   navigator.serviceWorker?.addEventListener('message', open);
   const ends = [
-    onNews(tell),
+    onNews(notify),
     // A push service can replace a subscription, and a new sign-in is a new device.
-    onConnected(() => systemNotices.getState() && attempt(import('./system.ts').then(({ renew }) => renew()))),
+    onConnected(() => systemNotifications.getState() && attempt(import('./system.ts').then(({ renew }) => renew()))),
   ];
   return () => {
     navigator.serviceWorker?.removeEventListener('message', open);
@@ -30,20 +30,22 @@ export function listenForNotifications(): () => void {
   };
 }
 
-function tell(news: News): void {
+function notify(news: News): void {
   if (news.type === 'undelivered')
     toast(`A notification did not get through: ${news.delivery.to}.`, { label: 'Why', run: showNotifications });
   if (news.type !== 'notification') return;
   const { notification } = news;
   const { kind, title, text, threadId } = notification;
-  const way = systemNotices.getState();
+  const delivery = systemNotifications.getState();
   const system = () => import('./system.ts');
   const answered = kind === 'request' && threadId ? untilAnswered(threadId) : undefined;
-  if (way && answered) attempt(answered.then(system).then(({ closeNotice }) => closeNotice(notification)));
+  if (delivery && answered)
+    attempt(answered.then(system).then(({ closeNotification }) => closeNotification(notification)));
   // The push shows it, and once is enough.
-  if (way === 'push') return;
+  if (delivery === 'push') return;
   const open = threadId ? { label: 'Open', run: () => openThread(threadId) } : undefined;
-  if (way && !document.hasFocus()) attempt(system().then(({ showNotice }) => showNotice(notification)));
+  if (delivery && !document.hasFocus())
+    attempt(system().then(({ showNotification }) => showNotification(notification)));
   else toast(`${title} · ${text}`, open, answered);
 }
 
@@ -58,22 +60,22 @@ export function useWatching(): void {
       if (isRemote) watchRemoteThread(watching ? threadId : undefined);
     }
     if (!isVisible) return setWatching(false);
-    let leaving: number | undefined;
-    function noticed() {
-      if (leaving === undefined) setWatching(true);
-      clearTimeout(leaving);
-      leaving = window.setTimeout(() => {
-        leaving = undefined;
+    let awayTimer: number | undefined;
+    function onActivity() {
+      if (awayTimer === undefined) setWatching(true);
+      clearTimeout(awayTimer);
+      awayTimer = window.setTimeout(() => {
+        awayTimer = undefined;
         setWatching(false);
       }, AWAY_AFTER_MS);
     }
     const ending = new AbortController();
-    for (const sign of SIGNS_OF_LIFE)
-      addEventListener(sign, noticed, { capture: true, passive: true, signal: ending.signal });
-    noticed();
+    for (const type of ACTIVITY_EVENTS)
+      addEventListener(type, onActivity, { capture: true, passive: true, signal: ending.signal });
+    onActivity();
     return () => {
       ending.abort();
-      clearTimeout(leaving);
+      clearTimeout(awayTimer);
       if (isRemote) watchRemoteThread();
     };
   }, [threadId, follower, isRemote, isVisible]);

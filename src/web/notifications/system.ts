@@ -1,10 +1,10 @@
 // The operating system's notifications, through the service worker.
 import type { Notification as Told } from '../../protocol/notifications.ts';
-import { client } from '../session/daemon.ts';
-import { systemNotices } from './setting.ts';
+import { client } from '../connection/daemon.ts';
+import { systemNotifications } from './setting.ts';
 
 /** A browser that cannot reach its push service may never answer. */
-const SUBSCRIBE_MS = 15_000;
+const SUBSCRIBE_TIMEOUT_MS = 15_000;
 
 export const isSupported = 'serviceWorker' in navigator && 'Notification' in window;
 
@@ -17,7 +17,7 @@ export async function turnOn(): Promise<void> {
   if ((await Notification.requestPermission()) !== 'granted')
     throw new Error("The browser blocks notifications. Allow them in this site's settings, then try again.");
   await worker();
-  systemNotices.set('page');
+  systemNotifications.set('page');
   await renew();
 }
 
@@ -26,15 +26,15 @@ export async function renew(): Promise<void> {
   const { publicKey } = await client.call('getPushKey');
   const { endpoint, keys: { p256dh = '', auth = '' } = {} } = (await subscribed(publicKey))?.toJSON() ?? {};
   // It was turned off meanwhile.
-  if (!systemNotices.getState()) return;
+  if (!systemNotifications.getState()) return;
   if (endpoint) await client.call('subscribePush', { endpoint, keys: { p256dh, auth } });
-  systemNotices.set(endpoint ? 'push' : 'page');
+  systemNotifications.set(endpoint ? 'push' : 'page');
 }
 
 export async function turnOff(): Promise<void> {
   const subscription = await (await worker()).pushManager?.getSubscription();
   if (subscription) await client.call('unsubscribePush', { endpoint: subscription.endpoint });
-  systemNotices.set(undefined);
+  systemNotifications.set(undefined);
   await subscription?.unsubscribe();
 }
 
@@ -48,25 +48,25 @@ async function subscribed(applicationServerKey: string): Promise<PushSubscriptio
     await (await pushManager.getSubscription())?.unsubscribe();
     return subscribe();
   });
-  const tooLate = new Promise<undefined>((resolve) => setTimeout(resolve, SUBSCRIBE_MS));
+  const tooLate = new Promise<undefined>((resolve) => setTimeout(resolve, SUBSCRIBE_TIMEOUT_MS));
   return Promise.race([withThisKey.catch(() => undefined), tooLate]);
 }
 
 /** Under the service worker's lock, which says why. */
-async function withNotices(work: (notices: ServiceWorkerRegistration) => Promise<void>): Promise<void> {
+async function withNotificationLock(work: (notices: ServiceWorkerRegistration) => Promise<void>): Promise<void> {
   const registration = await worker();
   await navigator.locks.request('notices', () => work(registration));
 }
 
 /** Each open tab calls this, and the tag makes one notice of them. */
-export function showNotice({ id, title, text, threadId }: Told): Promise<void> {
+export function showNotification({ id, title, text, threadId }: Told): Promise<void> {
   const options = { body: text, tag: String(id), icon: '/icon-192.png', data: { threadId } };
-  return withNotices((notices) => notices.showNotification(title, options));
+  return withNotificationLock((notices) => notices.showNotification(title, options));
 }
 
 /** Whether a page or a push showed it. */
-export function closeNotice({ text, threadId }: Told): Promise<void> {
-  return withNotices(async (notices) => {
+export function closeNotification({ text, threadId }: Told): Promise<void> {
+  return withNotificationLock(async (notices) => {
     for (const shown of await notices.getNotifications())
       if (shown.data?.threadId === threadId && shown.body === text) shown.close();
   });

@@ -3,11 +3,11 @@ import { hasCode, messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Message } from '../../protocol/records.ts';
 import { isSendPressed, KEYS } from '../commands/keys.ts';
-import { client } from '../session/daemon.ts';
-import { QUIETLY } from '../session/page-client.ts';
+import { client } from '../connection/daemon.ts';
+import { QUIETLY } from '../connection/page-client.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
-import { forgetTyped, useTyped } from '../ui/typed.ts';
+import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
 import { submit } from './outbox.ts';
 
 const RENEW_MS = LIMITS.editingMs / 6;
@@ -15,7 +15,7 @@ const RENEW_MS = LIMITS.editingMs / 6;
 /** The queue waits for the message while this is open and the user types. */
 export function EditMessage({ threadId, message, close }: { threadId: string; message: Message; close(): void }) {
   const key = `message.${message.id}`;
-  const [text, setText] = useTyped(key, message.text);
+  const [text, setText] = useFormDraft(key, message.text);
   const [problem, setProblem] = useState<unknown>();
   const sentAt = useRef(0);
 
@@ -37,7 +37,7 @@ export function EditMessage({ threadId, message, close }: { threadId: string; me
 
   function finish(): void {
     close();
-    forgetTyped(key);
+    clearFormDraft(key);
   }
 
   const isTooLate = hasCode(problem, 'already_closed');

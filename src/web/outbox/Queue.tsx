@@ -4,7 +4,7 @@ import { isResumable, lacksConsent } from '../../protocol/changes.ts';
 import type { Message } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
 import { useCommands } from '../commands/registry.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { isBusy, useOpenThread, useThread } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -26,7 +26,7 @@ export function Queue() {
   const count = waiting.filter(({ hold }) => hold !== 'denied').length + (held ? 0 : pending.length);
   const movable = waiting.filter(({ state }) => state !== 'sent');
   const resume = () => attempt(withTrust({ threadId }, () => client.call('resumeQueue', { threadId })));
-  useCommands([held && { label: 'Resume the queue', icon: Play, run: resume }]);
+  useCommands([held && { label: 'Resume queue', icon: Play, run: resume }]);
   const list = useRef<HTMLOListElement>(null);
   const newest = useStore(lastSubmitted, (sent) => waiting.findIndex(({ id }) => id === sent?.id));
   const hasArrived = newest >= 0 && waiting[newest]?.id;
@@ -37,18 +37,20 @@ export function Queue() {
     <section aria-label="Queue">
       <div className="tray-title">
         {held ? <Pause className="toned tone-waiting" /> : <ListEnd />}
-        <h2 className="figure">{count ? `${plural(count, 'message')} ${held ? 'held' : 'waiting'}` : 'Not allowed'}</h2>
+        <h2 className="figure">
+          {count ? `${plural(count, 'message')} ${held ? 'paused' : 'queued'}` : 'Not allowed'}
+        </h2>
         <span className="muted grow held-reason">{held?.heldReason}</span>
         {held && (
           <Button look="primary" className="small" icon={Play} onClick={resume}>
-            Resume
+            Resume queue
           </Button>
         )}
       </div>
       {waiting.length > 0 && (
         <ol ref={list} className="bare-list waiting">
           {waiting.map((message) => (
-            <Waiting key={message.id} message={message} index={movable.indexOf(message)} count={movable.length} />
+            <QueuedMessage key={message.id} message={message} index={movable.indexOf(message)} count={movable.length} />
           ))}
         </ol>
       )}
@@ -58,7 +60,7 @@ export function Queue() {
 }
 
 /** `index` is its place among the `count` messages that can still be moved, or -1 once the agent has it. */
-function Waiting({ message, index, count }: { message: Message; index: number; count: number }) {
+function QueuedMessage({ message, index, count }: { message: Message; index: number; count: number }) {
   const { threadId } = useOpenThread();
   const busy = useThread(isBusy);
   const { capabilities } = useAgent(useThread(({ agent }) => agent));
@@ -94,7 +96,7 @@ function Waiting({ message, index, count }: { message: Message; index: number; c
         {index >= 0 && !lacksConsent(message) && (
           <>
             <Button look="quiet" className="small" onClick={sendNow}>
-              {!busy ? 'Send now' : capabilities?.steer === false ? 'Interrupt and send' : 'Steer now'}
+              {!busy ? 'Send only this' : capabilities?.steer === false ? 'Interrupt and send' : 'Send into this turn'}
             </Button>
             <MenuButton
               className="small"

@@ -5,9 +5,9 @@ import { hasCode, messageOf } from '../../protocol/errors.ts';
 import type { Attachment, WhenBusy } from '../../protocol/records.ts';
 import { titleFrom } from '../../protocol/title.ts';
 import { draftOf, EMPTY_DRAFT, NEW_THREAD } from '../composer/drafts.ts';
-import { forgetFiles, type LocalFile, newId, uploadFile } from '../composer/files.ts';
-import { client, onConnected, threadList } from '../session/daemon.ts';
-import type { PageCallOptions } from '../session/page-client.ts';
+import { deleteFiles, type LocalFile, newId, uploadFile } from '../composer/files.ts';
+import { client, onConnected, threadList } from '../connection/daemon.ts';
+import type { PageCallOptions } from '../connection/page-client.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { onStoredByOtherTab, readStored, storedKeys, writeStored } from '../ui/storage.ts';
 import { Store } from '../ui/store.ts';
@@ -98,8 +98,8 @@ export function takeOut(message: Pending, why: NonNullable<Pending['recalled']>)
   }
   if (isInDoubt) amend(id, { recalled: why, refusal: undefined });
   else remove(message);
-  const underWay = draining.get(threadId);
-  if (underWay?.id === id) underWay.step.abort();
+  const current = draining.get(threadId);
+  if (current?.id === id) current.step.abort();
   void drain(threadId);
 }
 
@@ -109,7 +109,7 @@ function draftFor({ newThread, threadId }: Pending) {
 
 function remove({ id, files }: Pending): void {
   put(id);
-  forgetFiles(files);
+  deleteFiles(files);
 }
 
 function firstOf(threadId: string): Pending | undefined {

@@ -26,8 +26,8 @@ export function usePlacedMessages() {
     );
     const sent = queue.find(({ state }) => state === 'sent');
     const [first] = pending;
-    const isOnItsWay = isLive && !first?.refusal && !first?.isLate && !first?.recalled;
-    const leaving = isRunning ? undefined : (sent ?? (isOnItsWay ? first : undefined));
+    const isSending = isLive && !first?.refusal && !first?.isLate && !first?.recalled;
+    const leaving = isRunning ? undefined : (sent ?? (isSending ? first : undefined));
     return {
       leaving,
       waiting: queue.filter((message) => message !== leaving),

@@ -1,7 +1,7 @@
 // Takes back a message of which the page does not know whether it arrived.
 import { hasCode } from '../../protocol/errors.ts';
-import { client } from '../session/daemon.ts';
-import { QUIETLY } from '../session/page-client.ts';
+import { client } from '../connection/daemon.ts';
+import { QUIETLY } from '../connection/page-client.ts';
 import type { Pending } from './outbox.ts';
 
 /** The same in every tab and after a reload. */

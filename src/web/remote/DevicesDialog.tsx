@@ -4,7 +4,7 @@ import { useEffect, useState } from 'react';
 import { renderSVG } from 'uqr';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Output } from '../../protocol/outputs.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { Button, CopyButton } from '../ui/Button.tsx';
 import { confirmed } from '../ui/Confirm.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -13,7 +13,7 @@ import { useAsync } from '../ui/hooks.ts';
 import { Problem, Sentence } from '../ui/marks.tsx';
 
 type Link = Output<'createPairingLink'>;
-const LOOK_AGAIN_MS = 1000;
+const POLL_MS = 1000;
 
 export const show = () => showDialog((close) => <DevicesDialog close={close} />);
 
@@ -30,7 +30,7 @@ function DevicesDialog({ close }: { close(): void }) {
   // The code goes away once a device has used it, and a problem once it has passed.
   const isWaiting = !!(link ?? tailscale?.problem);
   useEffect(() => {
-    const timer = isWaiting ? setInterval(() => setRound((last) => last + 1), LOOK_AGAIN_MS) : undefined;
+    const timer = isWaiting ? setInterval(() => setRound((last) => last + 1), POLL_MS) : undefined;
     return () => clearInterval(timer);
   }, [isWaiting]);
 

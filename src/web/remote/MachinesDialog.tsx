@@ -2,12 +2,12 @@ import './dialogs.css';
 import { type ChangeEvent, type SubmitEvent, useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Machine } from '../../protocol/remote.ts';
-import { client, useMayCall } from '../session/daemon.ts';
+import { client, useMayCall } from '../connection/daemon.ts';
 import { Button } from '../ui/Button.tsx';
 import { confirmed } from '../ui/Confirm.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { useFormDraft } from '../ui/form-drafts.ts';
 import { Problem, Sentence, Status, type Tone } from '../ui/marks.tsx';
-import { useTyped } from '../ui/typed.ts';
 import { TryNow, useMachines } from './machines.tsx';
 
 const STATES: Record<Machine['state'], [string, Tone]> = {
@@ -25,7 +25,7 @@ function MachinesDialog({ close }: { close(): void }) {
   const mayCall = useMayCall();
   const [problem, setProblem] = useState<string>();
   const [isAdding, setIsAdding] = useState(false);
-  const [form, setForm] = useTyped('machine', EMPTY_FORM);
+  const [form, setForm] = useFormDraft('machine', EMPTY_FORM);
   const field = (name: keyof typeof form) => ({
     ...VERBATIM,
     value: form[name],

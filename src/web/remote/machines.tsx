@@ -3,7 +3,7 @@ import './remote.css';
 import { ChevronDown, Laptop, Server, Unplug } from 'lucide-react';
 import { useLayoutEffect, useState } from 'react';
 import type { Machine } from '../../protocol/remote.ts';
-import { client, shownMachine, threadList } from '../session/daemon.ts';
+import { client, shownMachine, threadList } from '../connection/daemon.ts';
 import { chosenFolder, chosenMachine } from '../shell/routes.ts';
 import { Button } from '../ui/Button.tsx';
 import { MenuButton } from '../ui/Menu.tsx';

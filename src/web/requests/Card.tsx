@@ -11,7 +11,7 @@ import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import type { Reply } from './reply.ts';
 
-export interface Asking {
+export interface OpenRequest {
   request: Request;
   /** While an answer is on its way, and for a moment after this request took another's place. */
   locked: boolean;
@@ -22,8 +22,8 @@ export interface Asking {
   pager: ReactNode;
 }
 
-export const AskingContext = createContext<Asking | undefined>(undefined);
-export const useAsking = () => use(AskingContext) as Asking;
+export const RequestContext = createContext<OpenRequest | undefined>(undefined);
+export const useRequest = () => use(RequestContext) as OpenRequest;
 
 interface Action {
   label: string;
@@ -44,7 +44,7 @@ interface Props {
 
 /** It never takes the focus by itself: a key meant for the composer must not answer it. */
 export function Card({ icon: Icon, asks, accept, refuse, extras, children }: Props) {
-  const { request, locked, pager } = useAsking();
+  const { request, locked, pager } = useRequest();
   const { pane } = useOpenThread();
   const { label } = useAgent(useThread(({ agent }) => agent));
   const task = useThread(({ tasks }) => tasks.find(({ id }) => id === request.taskId));
@@ -125,7 +125,7 @@ interface ReplyProps {
 }
 
 export function ReplyField({ label, value, isSecret, onChange, onEnter }: ReplyProps) {
-  const { locked } = useAsking();
+  const { locked } = useRequest();
   return (
     <input
       className="field"
@@ -141,7 +141,7 @@ export function ReplyField({ label, value, isSecret, onChange, onEnter }: ReplyP
 
 /** The words that go with a decision. Enter sends them, if there are any. */
 export function NoteField({ label, onEnter }: Pick<ReplyProps, 'label' | 'onEnter'>) {
-  const { reply, setReply } = useAsking();
+  const { reply, setReply } = useRequest();
   const { note = '' } = reply;
   return (
     <ReplyField

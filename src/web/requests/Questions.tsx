@@ -3,20 +3,20 @@ import { type KeyboardEvent, useId, useState } from 'react';
 import type { Question } from '../../protocol/records.ts';
 import { isPressed } from '../commands/keys.ts';
 import { toggled } from '../ui/store.ts';
-import { Card, ReplyField, takesEnter, useAsking } from './Card.tsx';
+import { Card, ReplyField, takesEnter, useRequest } from './Card.tsx';
 import type { Choice } from './reply.ts';
 
-function choiceAtFirst({ options, default: preset = [] }: Question): Choice {
+function initialChoice({ options, default: preset = [] }: Question): Choice {
   const isOption = (text: string) => options.some(({ label }) => label === text);
   return { picked: preset.filter(isOption), own: preset.filter((text) => !isOption(text)).join(', ') };
 }
 
 export function Questions({ questions }: { questions: Question[] }) {
-  const { answer, locked, reply, setReply } = useAsking();
+  const { answer, locked, reply, setReply } = useRequest();
   const formId = useId();
   // The reply is saved in the browser and can move to the draft, so secrets stay out of it.
   const [secrets, setSecrets] = useState<Record<number, Choice>>({});
-  const saved = questions.map((question, index) => reply.choices?.[index] ?? choiceAtFirst(question));
+  const saved = questions.map((question, index) => reply.choices?.[index] ?? initialChoice(question));
   const choices = saved.map((choice, index) => secrets[index] ?? choice);
   const answers = choices.map(({ picked, own }) => [...picked, own.trim()].filter(Boolean));
   const unanswered = answers.findIndex(({ length }) => !length);
@@ -24,7 +24,7 @@ export function Questions({ questions }: { questions: Question[] }) {
     answer({ answers: Object.fromEntries(questions.map(({ id }, index) => [id, answers[index] ?? []])) });
 
   /** After the last question comes the first that has no answer. With none left, the form is sent. */
-  function goOnFrom(index: number) {
+  function focusNextAfter(index: number) {
     const next = document.getElementById(`${formId}-${index + 1 < questions.length ? index + 1 : unanswered}`);
     if (!next) return locked || send();
     next.scrollIntoView({ block: 'nearest' });
@@ -49,7 +49,7 @@ export function Questions({ questions }: { questions: Question[] }) {
               ? setSecrets({ ...secrets, [index]: choice })
               : setReply({ choices: saved.with(index, choice) })
           }
-          onEnter={() => goOnFrom(index)}
+          onEnter={() => focusNextAfter(index)}
         />
       ))}
     </Card>

@@ -5,8 +5,8 @@ import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { Answer, Request } from '../../protocol/records.ts';
 import { Code, languageOf, Scrollable } from '../code/CodeBlock.tsx';
 import { Diffs } from '../code/Diffs.tsx';
+import { client } from '../connection/daemon.ts';
 import { Markdown } from '../markdown/Markdown.tsx';
-import { client } from '../session/daemon.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
 import { relativeTo, revealed } from '../ui/format.ts';
@@ -14,7 +14,7 @@ import { isTouchScreen } from '../ui/hooks.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 
 import { toast } from '../ui/Toasts.tsx';
-import { AskingContext, Card, NoteField, useAsking } from './Card.tsx';
+import { Card, NoteField, RequestContext, useRequest } from './Card.tsx';
 import { Questions } from './Questions.tsx';
 import { trackAnswer, useReply, useUnsentReplies } from './reply.ts';
 
@@ -69,16 +69,16 @@ export function Requests() {
     </Button>
   );
   return (
-    <AskingContext key={requestId} value={{ request, locked, answer, reply, setReply, pager }}>
+    <RequestContext key={requestId} value={{ request, locked, answer, reply, setReply, pager }}>
       {request.kind === 'approval' && <Approval request={request} />}
       {request.kind === 'question' && <Questions questions={request.questions} />}
       {request.kind === 'plan' && <PlanApproval request={request} />}
-    </AskingContext>
+    </RequestContext>
   );
 }
 
 function Approval({ request: { title, command, diffs, input, reason, always } }: { request: RequestOf<'approval'> }) {
-  const { answer, locked, reply } = useAsking();
+  const { answer, locked, reply } = useRequest();
   const cwd = useThread((thread) => thread.cwd);
   const deny = () => answer({ decision: 'deny', message: reply.note?.trim() || undefined });
   const code = command ?? input;
@@ -119,7 +119,7 @@ function Approval({ request: { title, command, diffs, input, reason, always } }:
 }
 
 function PlanApproval({ request: { plan, modes } }: { request: RequestOf<'plan'> }) {
-  const { answer, reply } = useAsking();
+  const { answer, reply } = useRequest();
   const [mode, setMode] = useState(modes[0]);
   const message = reply.note?.trim() || undefined;
   const refuse = () => answer({ decision: 'deny', message });
@@ -134,7 +134,7 @@ function PlanApproval({ request: { plan, modes } }: { request: RequestOf<'plan'>
         <>
           <NoteField label="Ask for changes" onEnter={refuse} />
           {mode && (
-            <MenuButton label="Carry on with the permissions" side="top" entries={entries}>
+            <MenuButton label="Permissions after approval" side="top" entries={entries}>
               {mode.label}
               <ChevronDown />
             </MenuButton>

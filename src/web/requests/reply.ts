@@ -2,8 +2,8 @@
 import { useEffect } from 'react';
 import type { Answer, Request } from '../../protocol/records.ts';
 import { draftOf } from '../composer/drafts.ts';
+import { clearFormDraft, formDraftKeys, readFormDraft, useFormDraft, writeFormDraft } from '../ui/form-drafts.ts';
 import { toast } from '../ui/Toasts.tsx';
-import { forgetTyped, readTyped, typedKeys, useTyped, writeTyped } from '../ui/typed.ts';
 
 export interface Choice {
   picked: string[];
@@ -22,20 +22,20 @@ export interface Reply {
 const keyOf = (threadId: string, requestId: string) => `request.${threadId}.${requestId}`;
 
 export function useReply(threadId: string, requestId = '') {
-  return useTyped<Reply>(keyOf(threadId, requestId), {});
+  return useFormDraft<Reply>(keyOf(threadId, requestId), {});
 }
 
 /** Forgets the reply once `sending` has delivered the words in it. */
 export async function trackAnswer(threadId: string, requestId: string, answer: Answer, sending: Promise<unknown>) {
   const key = keyOf(threadId, requestId);
-  const reply = readTyped<Reply>(key);
+  const reply = readFormDraft<Reply>(key);
   if (!reply || !(answer.message || answer.answers)) return void (await sending);
-  writeTyped(key, { ...reply, isSent: true });
+  writeFormDraft(key, { ...reply, isSent: true });
   try {
     await sending;
-    forgetTyped(key);
+    clearFormDraft(key);
   } catch (error) {
-    writeTyped(key, { ...reply, isSent: false });
+    writeFormDraft(key, { ...reply, isSent: false });
     throw error;
   }
 }
@@ -45,11 +45,11 @@ export function useUnsentReplies(threadId: string, requests: Request[], answerin
   // biome-ignore lint/correctness/useExhaustiveDependencies: an answer that fails can leave its words unsent
   useEffect(() => {
     const open = requests.map(({ id }) => keyOf(threadId, id));
-    for (const key of typedKeys(keyOf(threadId, ''))) {
-      const { note = '', choices = [], isSent } = readTyped<Reply>(key) ?? {};
+    for (const key of formDraftKeys(keyOf(threadId, ''))) {
+      const { note = '', choices = [], isSent } = readFormDraft<Reply>(key) ?? {};
       if (isSent || open.includes(key)) continue;
       addToDraft(threadId, [note, ...choices.map(({ own }) => own)].filter((text) => text.trim()).join('\n'));
-      forgetTyped(key);
+      clearFormDraft(key);
     }
   }, [threadId, requests, answeringId]);
 }

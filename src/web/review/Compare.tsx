@@ -2,9 +2,9 @@
 import { Ellipsis } from 'lucide-react';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
+import { threadList } from '../connection/daemon.ts';
 import { outbox } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
-import { threadList } from '../session/daemon.ts';
 import { openThread } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
 import { threadActions } from '../thread/actions.tsx';

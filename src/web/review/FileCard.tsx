@@ -6,12 +6,12 @@ import { SUBMODULE } from '../../protocol/git-objects.ts';
 import { pictureTypeOf } from '../../protocol/pictures.ts';
 import { DiffLines } from '../code/DiffLines.tsx';
 import { DiffStat } from '../code/Diffs.tsx';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { IconButton } from '../ui/Button.tsx';
+import { BoundedCache } from '../ui/cache.ts';
 import { plural, revealed } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { blobOf, useBlobUrl } from '../ui/pictures.tsx';
-import { Recent } from '../ui/recent.ts';
 import { CommentedLines } from './CommentedLines.tsx';
 
 export interface Viewing {
@@ -29,7 +29,7 @@ export const CHANGES = {
 
 const WHOLE_FILE = 1_000_000;
 /** Versions never change, so a file that is scrolled back to is drawn at once, at its true height. */
-const patches = new Recent<Patch>(200);
+const patches = new BoundedCache<Patch>(200);
 
 function usePatch(threadId: string, file: ChangedFile, context: number | undefined, isWanted: boolean) {
   const { before, after } = file;

@@ -7,7 +7,7 @@ import { stepsEnded } from '../ship/ShipForm.tsx';
 import { type Reviewed, useOpenThread, useThread } from '../thread/context.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { formatTime, plural } from '../ui/format.ts';
-import { useIsNarrow, useIsRoomy } from '../ui/hooks.ts';
+import { useIsNarrow, useIsWide } from '../ui/hooks.ts';
 import { MenuButton, type MenuEntry } from '../ui/Menu.tsx';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
@@ -45,7 +45,7 @@ export function Review({ of: chosen }: { of?: Reviewed }) {
   const isNarrow = useIsNarrow();
   const isSplit = useStore(splitChosen) && !isNarrow;
   const [showsTree, setShowsTree] = useState(!isNarrow);
-  const isBeside = useIsRoomy();
+  const isBeside = useIsWide();
   const [isExpanded, setIsExpanded] = useState(false);
   const [target, setTarget] = useState<{ index: number }>();
 

@@ -4,10 +4,10 @@ import { submit } from '../outbox/outbox.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
 import { plural } from '../ui/format.ts';
 import { useStore } from '../ui/store.ts';
 import { toast } from '../ui/Toasts.tsx';
-import { forgetTyped, useTyped } from '../ui/typed.ts';
 import { type Comment, commentsOf, setComment } from './comments.ts';
 
 export function SendComments({ hidesThread, outdated }: { hidesThread: boolean; outdated: Comment[] }) {
@@ -18,7 +18,7 @@ export function SendComments({ hidesThread, outdated }: { hidesThread: boolean; 
   async function send() {
     const key = `review.${threadId}`;
     const marked = comments.map((comment) => ({ ...comment, outdated: outdated.includes(comment) }));
-    const text = await showDialog<string>((close) => <Message typedKey={key} comments={marked} close={close} />);
+    const text = await showDialog<string>((close) => <Message draftKey={key} comments={marked} close={close} />);
     if (text === undefined) return;
     if (text) submit({ threadId, text });
     else {
@@ -27,7 +27,7 @@ export function SendComments({ hidesThread, outdated }: { hidesThread: boolean; 
       };
       toast(`Discarded ${plural(comments.length, 'comment')}.`, { label: 'Undo', run });
     }
-    forgetTyped(key);
+    clearFormDraft(key);
     for (const comment of comments) setComment(threadId, comment);
     if (text && hidesThread) pane.set(undefined);
   }
@@ -40,14 +40,14 @@ export function SendComments({ hidesThread, outdated }: { hidesThread: boolean; 
 }
 
 interface MessageProps {
-  typedKey: string;
+  draftKey: string;
   comments: Comment[];
   /** With the message to send, or an empty one to discard the comments. */
   close(text?: string): void;
 }
 
-function Message({ typedKey, comments, close }: MessageProps) {
-  const [edited, setEdited] = useTyped<{ text: string; covers: string[] } | null>(typedKey, null);
+function Message({ draftKey, comments, close }: MessageProps) {
+  const [edited, setEdited] = useFormDraft<{ text: string; covers: string[] } | null>(draftKey, null);
   const covers = comments.map(({ path, line, text }) => `${path}:${line} ${text}`);
   // A message that was edited and put aside is kept, and comments that were written since follow it.
   const later = comments.filter((_, at) => !edited?.covers.includes(covers[at] as string));

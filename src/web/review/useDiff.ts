@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import { hasCode, messageOf } from '../../protocol/errors.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import type { Reviewed } from '../thread/context.ts';
 import { useAsync, useIsPageVisible } from '../ui/hooks.ts';
 

@@ -5,13 +5,13 @@ import type { Attachment } from '../../protocol/records.ts';
 import type { Schedule } from '../../protocol/schedules.ts';
 import { clearDraft, draftOf } from '../composer/drafts.ts';
 import { newId, uploadFile } from '../composer/files.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
 import { Problem } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
-import { forgetTyped, useTyped } from '../ui/typed.ts';
 import {
   fieldValue,
   inWords,
@@ -75,9 +75,9 @@ export function editSchedule(given: Schedule): Promise<unknown> {
 
 function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, close }: Props & { close(): void }) {
   const key = `schedule.${threadId}.${given.id ?? title}`;
-  const [changed, setChanged] = useTyped<{ text?: string; when?: When }>(key, {});
-  const [whenAtFirst] = useState(() => whenOf(given.nextAt ?? Date.now() + HOUR_MS, given.cron));
-  const when = changed.when ?? whenAtFirst;
+  const [changed, setChanged] = useFormDraft<{ text?: string; when?: When }>(key, {});
+  const [initialWhen] = useState(() => whenOf(given.nextAt ?? Date.now() + HOUR_MS, given.cron));
+  const when = changed.when ?? initialWhen;
   const { repeat, moment, time, weekday, pattern } = when;
   const change = (fields: Partial<When>) => setChanged({ ...changed, when: { ...when, ...fields } });
   // A new schedule's text is the composer's, so that there is only one to keep.
@@ -91,7 +91,7 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
   const timeZone = cron !== undefined && given.cron ? (given.timeZone ?? ownTimeZone) : ownTimeZone;
 
   function finish() {
-    forgetTyped(key);
+    clearFormDraft(key);
     close();
   }
 

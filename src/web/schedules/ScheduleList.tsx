@@ -1,7 +1,7 @@
 import './schedules.css';
 import { CalendarClock, Paperclip, Pause, Pencil, Play, X } from 'lucide-react';
 import type { Schedule } from '../../protocol/schedules.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { IconButton } from '../ui/Button.tsx';
 import { confirmed } from '../ui/Confirm.tsx';
@@ -35,7 +35,7 @@ function Row({ schedule }: { schedule: Schedule }) {
   async function remove() {
     // Undo makes a new schedule, which would be neither paused nor tied to the limit.
     const canUndo = !paused && !afterLimit;
-    const warning = afterLimit ? 'The thread will not carry on by itself.' : 'Its message is deleted, and is not sent.';
+    const warning = afterLimit ? 'The thread will not continue by itself.' : 'Its message is deleted, and is not sent.';
     if (!canUndo && !(await confirmed('Remove this schedule?', warning, 'Remove'))) return;
     await client.call('deleteSchedule', ids);
     const again = { threadId, text, attachments, cron, timeZone, at: cron ? undefined : Math.max(nextAt, Date.now()) };
@@ -49,7 +49,7 @@ function Row({ schedule }: { schedule: Schedule }) {
         {paused ? 'Paused' : formatTime(nextAt)}
       </span>
       <span className="waiting-text">
-        {afterLimit ? 'Carry on after the usage limit' : text}
+        {afterLimit ? 'Continue after the usage limit' : text}
         {!!attachments?.length && (
           <span className="muted">
             {' '}

@@ -6,7 +6,7 @@ import type { Failure } from '../../protocol/records.ts';
 import type { Schedule } from '../../protocol/schedules.ts';
 import { useCommands } from '../commands/registry.ts';
 import { draftOf } from '../composer/drafts.ts';
-import { client, onConnected, onNews } from '../session/daemon.ts';
+import { client, onConnected, onNews } from '../connection/daemon.ts';
 import { isBusy, useOpenThread, useThread } from '../thread/context.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { useAsync, useIsNarrow, useModule } from '../ui/hooks.ts';
@@ -14,7 +14,7 @@ import { useStore } from '../ui/store.ts';
 import { attempt } from '../ui/Toasts.tsx';
 
 const loadList = () => import('./ScheduleList.tsx');
-const loadCarryOn = () => import('./CarryOn.tsx');
+const loadLimitActions = () => import('./LimitActions.tsx');
 
 export function Schedules() {
   const { threadId } = useOpenThread();
@@ -50,6 +50,6 @@ export function SendLater() {
 }
 
 export function LimitOffer({ failure }: { failure: Failure }) {
-  const { value } = useModule(loadCarryOn);
-  return value ? <value.CarryOn resetsAt={failure.resetsAt} /> : null;
+  const { value } = useModule(loadLimitActions);
+  return value ? <value.LimitActions resetsAt={failure.resetsAt} /> : null;
 }

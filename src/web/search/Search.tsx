@@ -20,7 +20,7 @@ import { showDialog } from '../ui/Dialog.tsx';
 import { formatAge } from '../ui/format.ts';
 import type { Option } from '../ui/Options.tsx';
 import { Picker } from '../ui/Picker.tsx';
-import { type Sought, sought } from './sought.ts';
+import { type ChosenHit, chosenHit } from './chosen-hit.ts';
 import { useHits } from './useHits.ts';
 
 const ICONS: Record<string, LucideIcon> = {
@@ -38,13 +38,13 @@ let lastQuery = '';
 
 /** Not loaded on demand: the first keys would go to the composer, and iOS would not raise its keyboard. */
 export async function showSearch(threadId?: string): Promise<void> {
-  const hit = await showDialog<Sought>((close) => <Search {...{ threadId, close }} />);
+  const hit = await showDialog<ChosenHit>((close) => <Search {...{ threadId, close }} />);
   if (!hit) return;
-  sought.set(hit);
+  chosenHit.set(hit);
   openThread(hit.threadId);
 }
 
-function Search({ threadId, close }: { threadId?: string; close(hit?: Sought): void }) {
+function Search({ threadId, close }: { threadId?: string; close(hit?: ChosenHit): void }) {
   const [query, setQuery] = useState(lastQuery);
   const [thread, setThread] = useState(threadId);
   const { found, isPending, loadMore } = useHits(query.trim(), thread);

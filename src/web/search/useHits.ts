@@ -1,9 +1,9 @@
 import { useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { whenWorthRetrying } from '../ui/hooks.ts';
-import type { Hit } from './sought.ts';
+import type { Hit } from './chosen-hit.ts';
 
 const TYPING_PAUSE_MS = 120;
 

@@ -1,7 +1,7 @@
 import { PanelLeft } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { KEYS } from '../commands/keys.ts';
-import { threadList, useConnectivity } from '../session/daemon.ts';
+import { threadList, useConnectivity } from '../connection/daemon.ts';
 import { needsUser } from '../thread/status.tsx';
 import { IconButton } from '../ui/Button.tsx';
 import { useIsNarrow } from '../ui/hooks.ts';

@@ -22,7 +22,7 @@ export function openThread(id: string): void {
 }
 
 /** If the user has gone elsewhere meanwhile, it is only offered: their next keys would land in the wrong thread. */
-export async function openOnceMade(making: Promise<{ id: string }>): Promise<void> {
+export async function openWhenCreated(making: Promise<{ id: string }>): Promise<void> {
   const from = location.pathname;
   const { id } = await making;
   if (location.pathname === from) openThread(id);

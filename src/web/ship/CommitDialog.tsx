@@ -1,12 +1,12 @@
 import { useState } from 'react';
 import type { FileList } from '../../protocol/git.ts';
+import { client } from '../connection/daemon.ts';
 import { CHANGES } from '../review/FileCard.tsx';
-import { client } from '../session/daemon.ts';
 import { Button } from '../ui/Button.tsx';
+import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
 import { plural, revealed } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { toast } from '../ui/Toasts.tsx';
-import { forgetTyped, useTyped } from '../ui/typed.ts';
 import { ShipForm, type StepProps } from './ShipForm.tsx';
 
 interface Row {
@@ -23,7 +23,7 @@ interface Draft {
 }
 
 const NO_DRAFT: Draft = { message: '', ticks: {} };
-const ROWS_AT_ONCE = 500;
+const ROWS_PER_PAGE = 500;
 
 function rowsOf({ files, skipped }: FileList): Row[] {
   const large = new Set(skipped);
@@ -39,8 +39,8 @@ export function CommitDialog({ threadId, close }: StepProps) {
   const [round, setRound] = useState(0);
   const { value, error, loading } = useAsync(() => client.call('getDiff', { threadId, counts: false }), [round]);
   const key = `commit.${threadId}`;
-  const [{ message, ticks }, setDraft] = useTyped(key, NO_DRAFT);
-  const [shown, setShown] = useState(ROWS_AT_ONCE);
+  const [{ message, ticks }, setDraft] = useFormDraft(key, NO_DRAFT);
+  const [shown, setShown] = useState(ROWS_PER_PAGE);
   const rows = value ? rowsOf(value) : [];
   // A file that the review could not show goes in only when it is ticked.
   const isTicked = ({ path, isLarge }: Row) => (Object.hasOwn(ticks, path) ? !!ticks[path] : !isLarge);
@@ -53,7 +53,7 @@ export function CommitDialog({ threadId, close }: StepProps) {
     const some = chosen.flatMap(({ path, oldPath }) => (oldPath ? [oldPath, path] : path));
     const paths = chosen.length < rows.length ? some : undefined;
     const { commit } = await client.call('commit', { threadId, message: message.trim(), paths, previewId });
-    forgetTyped(key);
+    clearFormDraft(key);
     toast(`Committed ${commit.slice(0, 8)}.`);
   }
   return (
@@ -104,7 +104,7 @@ export function CommitDialog({ threadId, close }: StepProps) {
           </label>
         ))}
         {rows.length > shown && (
-          <Button look="quiet" className="small" onClick={() => setShown(shown + ROWS_AT_ONCE)}>
+          <Button look="quiet" className="small" onClick={() => setShown(shown + ROWS_PER_PAGE)}>
             {plural(rows.length - shown, 'more file')}
           </Button>
         )}

@@ -3,7 +3,7 @@ import { useEffect } from 'react';
 import { verdictOf } from '../../client/review.ts';
 import type { Check } from '../../protocol/git.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { humanized } from '../ui/format.ts';
 import { useIsPageVisible } from '../ui/hooks.ts';
 import { MenuButton, type MenuEntry } from '../ui/Menu.tsx';

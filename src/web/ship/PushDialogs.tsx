@@ -1,11 +1,11 @@
 // The dialogs of a push and of a pull request. Each is bound to the commits and the remote that it shows.
 import { useState } from 'react';
 import type { BranchState } from '../../protocol/git.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
+import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
 import { plural, revealed } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { toast } from '../ui/Toasts.tsx';
-import { forgetTyped, useTyped } from '../ui/typed.ts';
 import { ShipForm, type StepProps } from './ShipForm.tsx';
 
 interface Props extends StepProps {
@@ -67,7 +67,7 @@ export function PullRequestDialog(props: Props & { title: string }) {
   const { state, form, preview } = usePreview(props);
   const uncommitted = useAsync(() => client.call('getDiff', { threadId, counts: false }), []).value?.files.length;
   const key = `pull-request.${threadId}`;
-  const [typed, setTyped] = useTyped(key, { title: props.title, body: '', base: '', draft: false });
+  const [typed, setTyped] = useFormDraft(key, { title: props.title, body: '', base: '', draft: false });
   const field = (name: 'title' | 'body' | 'base') => ({
     className: 'field',
     value: typed[name],
@@ -77,7 +77,7 @@ export function PullRequestDialog(props: Props & { title: string }) {
     const [title, body, base] = [typed.title, typed.body, typed.base].map((text) => text.trim() || undefined);
     const { previewId } = state ?? {};
     await client.call('createPullRequest', { threadId, title, body, base, draft: typed.draft, previewId });
-    forgetTyped(key);
+    clearFormDraft(key);
   }
   return (
     <ShipForm {...form} step="pull request" title="Open a pull request" verb="Push and open" run={run}>

@@ -1,7 +1,7 @@
 import './ship.css';
 import { ArrowUp, GitBranch, GitCommitHorizontal, GitPullRequest, TriangleAlert } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
 import { showDialog } from '../ui/Dialog.tsx';

@@ -5,9 +5,9 @@ import { Output } from '../code/Output.tsx';
 import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
+import { clearFormDraft, useFormDraft, writeFormDraft } from '../ui/form-drafts.ts';
 import { Store, useStore } from '../ui/store.ts';
 import { attempt, lastingToast } from '../ui/Toasts.tsx';
-import { forgetTyped, useTyped, writeTyped } from '../ui/typed.ts';
 
 export type Step = 'commit' | 'push' | 'pull request';
 
@@ -40,7 +40,7 @@ const keyOf = (threadId: string, step: Step) => `outcome.${step}.${threadId}`;
 export function useStep(threadId: string, step: Step) {
   const key = keyOf(threadId, step);
   const isWorking = useStore(running, (all) => !!all[key]);
-  const [failure] = useTyped(key, '');
+  const [failure] = useFormDraft(key, '');
   return { isWorking, failure: isWorking ? '' : failure };
 }
 
@@ -48,14 +48,14 @@ async function perform({ threadId, step, run }: Props): Promise<void> {
   const key = keyOf(threadId, step);
   running.set({ ...running.getState(), [key]: true });
   // It stays if the page is closed first.
-  writeTyped(key, NO_OUTCOME);
+  writeFormDraft(key, NO_OUTCOME);
   try {
     await withTrust({ threadId }, run);
-    forgetTyped(key);
+    clearFormDraft(key);
     openForms.get(key)?.close();
   } catch (error) {
     const [form, reason] = [openForms.get(key), messageOf(error)];
-    writeTyped(key, reason);
+    writeFormDraft(key, reason);
     if (hasCode(error, 'files_changed', 'invalid_input')) form?.reload();
     const end = reason.length > MAX_TOAST_CHARS ? `…${reason.slice(-MAX_TOAST_CHARS)}` : reason;
     if (!form) toastEnds.set(key, lastingToast(`The ${step} failed: ${end}`));
@@ -82,7 +82,7 @@ export function ShipForm(props: Props) {
     attempt(perform(props));
   }
   function dismiss() {
-    if (failure) forgetTyped(key);
+    if (failure) clearFormDraft(key);
     close();
   }
   return (

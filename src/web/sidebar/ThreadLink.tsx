@@ -4,7 +4,7 @@ import { type MouseEvent, memo } from 'react';
 import { Link } from 'wouter';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
-import { agentList } from '../session/daemon.ts';
+import { agentList } from '../connection/daemon.ts';
 import { drawerOpen, threadPath } from '../shell/routes.ts';
 import { threadActions } from '../thread/actions.tsx';
 import { StatusWord } from '../thread/status.tsx';

@@ -45,8 +45,8 @@ export function sidebarRows(threads: ThreadSummary[], { collapsed, unfolded, ope
     const first = list[0] as ThreadSummary;
     const isCollapsed = collapsed.includes(project);
     const room = isCollapsed ? 0 : unfolded.has(project) ? list.length : SHOWN_PER_PROJECT;
-    const isLively = ({ status, unread }: ThreadSummary) => !isCollapsed && (status !== 'idle' || unread);
-    const shown = list.filter((thread, index) => index < room || isLively(thread) || thread.id === openId);
+    const isActive = ({ status, unread }: ThreadSummary) => !isCollapsed && (status !== 'idle' || unread);
+    const shown = list.filter((thread, index) => index < room || isActive(thread) || thread.id === openId);
     rows.push({ kind: 'project', key: project, cwd: projectOf(first), machine: first.machine, collapsed: isCollapsed });
     add(shown, false);
     const count = list.length - shown.length;

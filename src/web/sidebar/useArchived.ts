@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import type { ThreadSummary } from '../../protocol/records.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { placeName } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { matches } from '../ui/Options.tsx';

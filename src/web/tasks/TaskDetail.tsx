@@ -2,9 +2,9 @@ import './detail.css';
 import { useEffect, useMemo, useRef, useState } from 'react';
 import type { Task } from '../../protocol/records.ts';
 import { Output } from '../code/Output.tsx';
-import { useSought } from '../search/sought.ts';
-import { useTaskSpotlight } from '../search/useSpotlight.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
+import { useChosenHit } from '../search/chosen-hit.ts';
+import { useRevealTaskHit } from '../search/useRevealHit.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { RowList, useRowBuilder } from '../timeline/RowList.tsx';
 import { Button } from '../ui/Button.tsx';
@@ -18,8 +18,8 @@ export function TaskDetail({ taskId }: { taskId: string }) {
   const { threadId } = useOpenThread();
   const listed = useThread(({ tasks }) => tasks.find(({ id }) => id === taskId));
   const [wantsAll, setWantsAll] = useState(false);
-  const isSought = useSought()?.itemId === taskId;
-  if (isSought && !wantsAll && listed?.clipped && listed.status !== 'running') setWantsAll(true);
+  const isHit = useChosenHit()?.itemId === taskId;
+  if (isHit && !wantsAll && listed?.clipped && listed.status !== 'running') setWantsAll(true);
   // A task that began before the loaded turns is not listed once it has ended.
   const fetches = !listed || (wantsAll && listed.status !== 'running');
   const { value: whole, error } = useAsync(
@@ -52,7 +52,7 @@ export function TaskDetail({ taskId }: { taskId: string }) {
 
 function TaskOutput({ task: { id, detail, output, summary, status, clipped } }: { task: Task }) {
   const box = useRef<HTMLDivElement>(null);
-  useTaskSpotlight(box, id, !clipped || status === 'running');
+  useRevealTaskHit(box, id, !clipped || status === 'running');
   return (
     <div className="task-output" ref={box}>
       {summary && (

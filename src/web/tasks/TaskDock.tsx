@@ -14,7 +14,7 @@ export function TaskDock() {
   const { threadId } = useOpenThread();
   const everyTask = useThread((thread) => thread.tasks);
   const isAsking = useThread(({ requests }) => requests.length > 0);
-  const isAtWork = useThread(({ status }) => status !== 'idle');
+  const isActive = useThread(({ status }) => status !== 'idle');
   const everyTurn = useTurnRecords();
   const isNarrow = useIsNarrow();
   const [choice, setChoice] = useState<boolean>();
@@ -24,7 +24,7 @@ export function TaskDock() {
 
   const running = tasks.filter(({ status }) => status === 'running').length;
   const ended = tasks.length - running;
-  const isOpen = choice ?? (isAtWork && !isNarrow && !isAsking);
+  const isOpen = choice ?? (isActive && !isNarrow && !isAsking);
   const firstStart = tasks.reduce((time, { startedAt }) => Math.min(time, startedAt), since);
   const turns = everyTurn.filter(({ endedAt = firstStart }) => endedAt >= firstStart);
   return (

@@ -1,7 +1,7 @@
 import { Activity, Bot, CalendarClock, CircleStop, MessagesSquare, Terminal } from 'lucide-react';
 import type { Task } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { Dot, type Tone } from '../ui/marks.tsx';
@@ -25,11 +25,11 @@ export const TASK_STATES: Record<Task['status'], [string, Tone]> = {
 
 export function TaskStatus({ task }: { task: Task }) {
   const isAsking = useThread(({ requests }) => requests.some(({ taskId }) => taskId === task.id));
-  const [word, tone] = isAsking || task.waits ? ['Waiting', 'waiting' as const] : TASK_STATES[task.status];
+  const [word, tone] = isAsking || task.waits ? ['Needs you', 'waiting' as const] : TASK_STATES[task.status];
   return (
     <span className={`status-word toned tone-${tone}`}>
       {task.status === 'running' && <Dot tone={tone} />}
-      {word === 'Running' && task.kind === 'schedule' ? 'Set' : word}
+      {word === 'Running' && task.kind === 'schedule' ? 'Scheduled' : word}
     </span>
   );
 }

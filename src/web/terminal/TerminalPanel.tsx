@@ -12,7 +12,7 @@ import {
   X,
 } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { isTouchScreen, useIsNarrow } from '../ui/hooks.ts';
 import { useBackToClose } from '../ui/layers.ts';
@@ -27,7 +27,15 @@ const ARROWS = [
 ];
 const NOTES = { connecting: 'Connecting…', reconnecting: 'Reconnecting…', live: '', over: '' };
 
-export function TerminalPanel({ threadId, takeAsk, hide }: { threadId: string; takeAsk(): boolean; hide(): void }) {
+export function TerminalPanel({
+  threadId,
+  takeOpenIntent,
+  hide,
+}: {
+  threadId: string;
+  takeOpenIntent(): boolean;
+  hide(): void;
+}) {
   const box = useRef<HTMLDivElement>(null);
   const isNarrow = useIsNarrow();
   const [isEnlarged, setIsEnlarged] = useState(false);
@@ -37,7 +45,7 @@ export function TerminalPanel({ threadId, takeAsk, hide }: { threadId: string; t
     setHoldsControl(false);
     return holdsControl && /^[ @-~]$/.test(keys) ? String.fromCharCode(keys.charCodeAt(0) & 0x1f) : keys;
   }
-  const { terminal, phase, start } = useTerminal({ threadId, box, takeAsk, translate, exited: hide });
+  const { terminal, phase, start } = useTerminal({ threadId, box, takeOpenIntent, translate, exited: hide });
   useEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
     return () => {

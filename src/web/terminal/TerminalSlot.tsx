@@ -65,7 +65,7 @@ function Loaded() {
   if (!value) return error && <p className="callout tone-bad">The terminal did not load. {error}</p>;
   return (
     <Boundary what="The terminal">
-      <value.TerminalPanel threadId={threadId} takeAsk={() => asked.delete(threadId)} hide={() => show(false)} />
+      <value.TerminalPanel threadId={threadId} takeOpenIntent={() => asked.delete(threadId)} hide={() => show(false)} />
     </Boundary>
   );
 }

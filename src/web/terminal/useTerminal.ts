@@ -2,7 +2,7 @@ import { type RefObject, useEffect, useEffectEvent, useState } from 'react';
 import { TerminalLink } from '../../client/terminal-link.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { useIsDark } from '../shell/appearance.ts';
 import { createEmulator, type Emulator, fontLoaded } from './emulator.ts';
 import { holdKeys, takeHeldKeys } from './type-ahead.ts';
@@ -13,7 +13,7 @@ interface Wiring {
   threadId: string;
   box: RefObject<HTMLElement | null>;
   /** Whether the user has just asked for the terminal. True once. */
-  takeAsk(): boolean;
+  takeOpenIntent(): boolean;
   /** What typed keys become. */
   translate(keys: string): string;
   exited(): void;
@@ -25,7 +25,7 @@ export function useTerminal({ threadId, box, ...wiring }: Wiring) {
   const [phase, setPhase] = useState<Phase>({ is: 'connecting' });
   const [starts, setStarts] = useState(0);
   const isDark = useIsDark();
-  const takeAsk = useEffectEvent(wiring.takeAsk);
+  const takeOpenIntent = useEffectEvent(wiring.takeOpenIntent);
   const translate = useEffectEvent(wiring.translate);
   const exited = useEffectEvent(wiring.exited);
 
@@ -39,7 +39,7 @@ export function useTerminal({ threadId, box, ...wiring }: Wiring) {
   useEffect(() => {
     if (!emulator || !box.current) return;
     const { terminal, fitting } = emulator;
-    const isAsked = takeAsk() || starts > 0;
+    const isAsked = takeOpenIntent() || starts > 0;
     let link: TerminalLink | undefined;
     let isLeft = false;
     setPhase({ is: 'connecting' });
@@ -59,7 +59,7 @@ export function useTerminal({ threadId, box, ...wiring }: Wiring) {
         size: fitting,
         // In order with what is still being drawn.
         resized: ({ cols, rows }) => terminal.write('', () => terminal.resize(cols, rows)),
-        draw: (data, afresh, drawn) => terminal.write(afresh ? `\x1bc\x1b[?25h${data}` : data, drawn),
+        draw: (data, reset, drawn) => terminal.write(reset ? `\x1bc\x1b[?25h${data}` : data, drawn),
         connectivity: (now) => settle({ is: now === 'live' ? now : 'reconnecting' }),
         ended(exitCode) {
           settle({ is: 'over', why: exitCode ? `The shell ended with code ${exitCode}.` : 'No shell is running.' });

@@ -2,7 +2,7 @@ import { useEffect, useRef, useState } from 'react';
 import type { Thread } from '../../protocol/records.ts';
 import { useThread } from './context.ts';
 
-function news({ requests, turns }: Thread): string {
+function announcementOf({ requests, turns }: Thread): string {
   const turn = turns.at(-1);
   if (requests.length) return 'The agent is waiting for your answer.';
   if (!turn) return '';
@@ -12,7 +12,7 @@ function news({ requests, turns }: Thread): string {
 
 /** Tells a screen reader what happens; the timeline itself changes too fast to be a live region. */
 export function Announcer() {
-  const latest = useThread(news);
+  const latest = useThread(announcementOf);
   const known = useRef(latest);
   const [spoken, setSpoken] = useState('');
   useEffect(() => {

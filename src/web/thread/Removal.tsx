@@ -36,7 +36,7 @@ function Delete({ title, endings, worktree, close }: DeleteProps) {
         This deletes the history of “{title}” for good{endings.length ? ', and ends the following.' : '.'}
       </p>
       <List label="What would end" labels={ENDING_LABELS} entries={endings} />
-      <p>{fateOf(worktree, discards)}</p>
+      <p>{worktreeOutcome(worktree, discards)}</p>
       {!!worktree?.work.length && (
         <>
           <List label="Work in the worktree" labels={WORK_LABELS} entries={worktree.work} more={worktree.unlisted} />
@@ -50,7 +50,7 @@ function Delete({ title, endings, worktree, close }: DeleteProps) {
   );
 }
 
-function fateOf(worktree: WorktreeContents | undefined, discards: boolean): string {
+function worktreeOutcome(worktree: WorktreeContents | undefined, discards: boolean): string {
   if (!worktree) return 'Files in its folder stay.';
   if (!worktree.reason) return 'Its worktree and branch go too. They hold no work that exists only there.';
   if (!worktree.work.length) return `Its worktree stays. ${worktree.reason}`;

@@ -7,7 +7,7 @@ import { AllActivity } from '../tasks/TaskDock.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { IconButton } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
-import { useIsRoomy } from '../ui/hooks.ts';
+import { useIsWide } from '../ui/hooks.ts';
 import { useBackToClose } from '../ui/layers.ts';
 import { useStore } from '../ui/store.ts';
 import { type Pane, useOpenThread } from './context.ts';
@@ -18,9 +18,9 @@ const TITLES: Record<Pane['kind'], string> = { review: 'Changes', activity: 'Tur
 export function SidePane() {
   const { pane } = useOpenThread();
   const shown = useStore(pane);
-  const isRoomy = useIsRoomy();
+  const isWide = useIsWide();
   if (!shown) return null;
-  if (isRoomy) return <Beside shown={shown} />;
+  if (isWide) return <Beside shown={shown} />;
   return (
     <Dialog bare className={`sheet ${shown.kind}-sheet`} title={TITLES[shown.kind]} onClose={() => pane.set(undefined)}>
       <Content shown={shown} />

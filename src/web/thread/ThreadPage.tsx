@@ -9,8 +9,10 @@ import { useAgent } from '../agents/agents.ts';
 import { KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
 import { ThreadComposer } from '../composer/ThreadComposer.tsx';
-import { useCatchUp } from '../history/catch-up.ts';
+import { client, threadList, useShortPath } from '../connection/daemon.ts';
+import { QUIETLY } from '../connection/page-client.ts';
 import { RecentRewind } from '../history/entries.tsx';
+import { useImportOnFocus } from '../history/useImportOnFocus.ts';
 import { useWatching } from '../notifications/listen.ts';
 import { outbox } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
@@ -19,8 +21,6 @@ import { MachineBadge, UnreachableNote, useShowMachine } from '../remote/machine
 import { Requests } from '../requests/Requests.tsx';
 import { ChangesButtons } from '../review/entries.tsx';
 import { Schedules } from '../schedules/entries.tsx';
-import { client, threadList, useShortPath } from '../session/daemon.ts';
-import { QUIETLY } from '../session/page-client.ts';
 import { openNewThread, threadPath } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
 import { PullRequestLink } from '../ship/PullRequestLink.tsx';
@@ -33,8 +33,8 @@ import { baseName, projectOf } from '../ui/format.ts';
 import { useIsPageVisible } from '../ui/hooks.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 import { Problem } from '../ui/marks.tsx';
-import { paced } from '../ui/paced.ts';
 import { Store, useStore } from '../ui/store.ts';
+import { throttled } from '../ui/throttle.ts';
 import { FolderNote } from '../worktree/FolderNote.tsx';
 import { SetupNote } from '../worktree/SetupNote.tsx';
 import { Announcer } from './Announcer.tsx';
@@ -52,7 +52,12 @@ export function ThreadPage({ id }: { id: string }) {
   const [open, setOpen] = useState<OpenThread>();
   useLayoutEffect(() => {
     const follower = new ThreadFollower(client, id, PAGE);
-    setOpen({ threadId: id, follower, shown: paced(follower, isUrgent), pane: new Store<Pane | undefined>(undefined) });
+    setOpen({
+      threadId: id,
+      follower,
+      shown: throttled(follower, isUrgent),
+      pane: new Store<Pane | undefined>(undefined),
+    });
     return () => follower.close();
   }, [id]);
   if (!open) return null;
@@ -69,7 +74,7 @@ function Content() {
   const refusal = useStore(shown, (state) => state.refusal);
   const isLoaded = useStore(shown, ({ thread }) => !!thread);
   useWatching();
-  useCatchUp(threadId);
+  useImportOnFocus(threadId);
   if (isDeleted) return <Missing threadId={threadId} />;
   return (
     <>

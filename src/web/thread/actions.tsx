@@ -5,16 +5,16 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { KEYS } from '../commands/keys.ts';
 import { clearDraft } from '../composer/drafts.ts';
+import { client } from '../connection/daemon.ts';
 import { historyActions } from '../history/entries.tsx';
 import { commentsOf, NO_COMMENTS } from '../review/comments.ts';
 import { showSearch } from '../search/Search.tsx';
-import { client } from '../session/daemon.ts';
 import { isThreadOpen, openNewThread } from '../shell/routes.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { clearFormDraft, clearFormDraftsOf, useFormDraft } from '../ui/form-drafts.ts';
 import type { MenuItem } from '../ui/Menu.tsx';
 import { attempt, toast } from '../ui/Toasts.tsx';
-import { forgetTyped, forgetTypedIn, useTyped } from '../ui/typed.ts';
 
 export function updateThread(threadId: string, patch: Input<'updateThread'>): void {
   attempt(client.call('updateThread', { threadId, ...patch }));
@@ -59,9 +59,9 @@ function leave(threadId: string): void {
 
 async function rename({ id, title: old }: ThreadSummary) {
   const key = `title.${id}`;
-  const title = await showDialog<string>((close) => <Rename typedKey={key} title={old} close={close} />);
+  const title = await showDialog<string>((close) => <Rename draftKey={key} title={old} close={close} />);
   if (title) await client.call('updateThread', { threadId: id, title });
-  if (title !== undefined) forgetTyped(key);
+  if (title !== undefined) clearFormDraft(key);
 }
 
 async function archive({ id: threadId }: ThreadSummary) {
@@ -97,13 +97,13 @@ async function remove(thread: ThreadSummary): Promise<void> {
   }
   commentsOf(threadId).set(NO_COMMENTS);
   clearDraft(threadId);
-  forgetTypedIn(threadId);
+  clearFormDraftsOf(threadId);
   leave(threadId);
 }
 
 /** Cancel answers with an empty title, which discards what was typed. */
-function Rename({ typedKey, title: old, close }: { typedKey: string; title: string; close(title?: string): void }) {
-  const [title, setTitle] = useTyped(typedKey, old);
+function Rename({ draftKey, title: old, close }: { draftKey: string; title: string; close(title?: string): void }) {
+  const [title, setTitle] = useFormDraft(draftKey, old);
   return (
     <Dialog title="Rename thread" onClose={close}>
       <form action={() => close(title.trim())}>

@@ -13,9 +13,9 @@ export function needsUser(thread: ThreadSummary): boolean {
 
 function statusOf(thread: ThreadSummary): [string, Tone] {
   if (thread.unreachable) return ['Unreachable', 'idle'];
-  if (thread.status === 'waiting') return ['Waiting', 'waiting'];
+  if (thread.status === 'waiting') return ['Needs you', 'waiting'];
   if (thread.status === 'running') return ['Running', 'running'];
-  if (thread.heldMessages) return ['Held', 'waiting'];
+  if (thread.heldMessages) return ['Paused', 'waiting'];
   if (thread.status === 'background') return ['Background', 'agent'];
   if (endedBadly(thread)) return [thread.lastTurnStatus === 'failed' ? 'Failed' : 'Interrupted', 'bad'];
   return ['Idle', 'idle'];

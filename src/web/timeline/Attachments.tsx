@@ -1,7 +1,7 @@
 import { File as FileIcon } from 'lucide-react';
 import { isPicture } from '../../protocol/pictures.ts';
 import type { Attachment } from '../../protocol/records.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
 import { useAsync } from '../ui/hooks.ts';

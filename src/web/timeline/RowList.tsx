@@ -3,8 +3,8 @@ import './turn.css';
 import { elementScroll, useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown } from 'lucide-react';
 import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
-import { useSought } from '../search/sought.ts';
-import { useSpotlight } from '../search/useSpotlight.ts';
+import { useChosenHit } from '../search/chosen-hit.ts';
+import { useRevealHit } from '../search/useRevealHit.ts';
 import { useThread } from '../thread/context.ts';
 import { Boundary } from '../ui/Boundary.tsx';
 import { IconButton } from '../ui/Button.tsx';
@@ -21,10 +21,10 @@ export function useRowBuilder() {
   const [toggled, setToggled] = useState<ReadonlySet<string>>(new Set());
   const tasks = useThread((thread) => thread.tasks);
   const launcherIds = useMemo(() => tasks.map(({ itemId }) => itemId).join('\n'), [tasks]);
-  const soughtId = useSought()?.itemId;
+  const hitId = useChosenHit()?.itemId;
   const folds = useMemo<Folds>(
-    () => ({ toggled, launchers: new Set(launcherIds.split('\n')), soughtId }),
-    [toggled, launcherIds, soughtId],
+    () => ({ toggled, launchers: new Set(launcherIds.split('\n')), hitId }),
+    [toggled, launcherIds, hitId],
   );
   const toggle = useCallback((key: string) => setToggled((keys) => withToggled(keys, key)), []);
   return { builder, folds, toggle };
@@ -71,7 +71,7 @@ export function RowList({ label, rows, toggle, loadEarlier, jumpOn }: Props) {
   useLayoutEffect(keep, [keep, rows.length]);
   // biome-ignore lint/correctness/useExhaustiveDependencies: the change itself is the signal
   useLayoutEffect(toEnd, [toEnd, jumpOn]);
-  useSpotlight(scroller, rows, (index) => virtual.getOffsetForIndex(index, 'center')?.[0], unfolding);
+  useRevealHit(scroller, rows, (index) => virtual.getOffsetForIndex(index, 'center')?.[0], unfolding);
   const isNearTop = (virtual.scrollOffset ?? 0) < LOAD_WITHIN_PX;
   useEffect(() => {
     if (isNearTop) loadEarlier?.();

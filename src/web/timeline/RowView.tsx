@@ -9,11 +9,11 @@ import { Button } from '../ui/Button.tsx';
 import { plural } from '../ui/format.ts';
 import { Sentence } from '../ui/marks.tsx';
 import { Attachments } from './Attachments.tsx';
-import type { Bubble, Owner, Row } from './rows.ts';
+import type { Owner, Row, ShownMessage } from './rows.ts';
 import { StepView, WorkLine } from './Step.tsx';
 import { TurnEnd, Wake, Working } from './turn.tsx';
 
-const MAX_ITEMS_ASKED = 1000;
+const MAX_ITEMS_PER_LOAD = 1000;
 
 type Content<Each = Row> = Each extends unknown ? Omit<Each, 'key' | 'inContinuation'> : never;
 
@@ -47,7 +47,7 @@ export const RowView = memo(function RowView(row: Content & { id: string; toggle
 /** Each click doubles what is loaded, as far as one page can. */
 function Earlier({ owner, loaded }: { owner: Owner; loaded: number }) {
   const { follower } = useOpenThread();
-  const count = Math.min(Math.max(loaded, PAGE.items), MAX_ITEMS_ASKED);
+  const count = Math.min(Math.max(loaded, PAGE.items), MAX_ITEMS_PER_LOAD);
   return (
     <Button className="small" onClick={() => follower.loadEarlierItems(owner, count)}>
       Load earlier steps
@@ -70,7 +70,7 @@ function Gap({ after, before }: { after: number; before: number }) {
   );
 }
 
-function UserMessage({ message, note }: { message: Bubble; note?: 'sending' | 'steered' }) {
+function UserMessage({ message, note }: { message: ShownMessage; note?: 'sending' | 'steered' }) {
   return (
     <>
       <h2 className="sr-only">You</h2>
@@ -89,12 +89,12 @@ function UserMessage({ message, note }: { message: Bubble; note?: 'sending' | 's
   );
 }
 
-const ENTRIES_AT_FIRST = 100;
+const INITIAL_ENTRIES = 100;
 const ENTRY_ICONS = { pending: Circle, active: CircleDot, done: CircleCheck };
 
 function Plan({ plan: { text, entries = [] } }: { plan: ItemOf<'plan'> }) {
   const [showsAll, setShowsAll] = useState(false);
-  const shown = showsAll ? entries : entries.slice(0, ENTRIES_AT_FIRST);
+  const shown = showsAll ? entries : entries.slice(0, INITIAL_ENTRIES);
   const done = entries.filter(({ status }) => status === 'done').length;
   return (
     <div className="plan">

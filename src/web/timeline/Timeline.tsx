@@ -1,9 +1,9 @@
 import { useMemo } from 'react';
 import { useAgent } from '../agents/agents.ts';
+import { useShortPath } from '../connection/daemon.ts';
 import { lastSubmitted } from '../outbox/outbox.ts';
 import { usePlacedMessages } from '../outbox/placement.ts';
-import { useSeeking } from '../search/sought.ts';
-import { useShortPath } from '../session/daemon.ts';
+import { useLoadChosenHit } from '../search/chosen-hit.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { useStore } from '../ui/store.ts';
 import { RowList, useRowBuilder } from './RowList.tsx';
@@ -17,7 +17,7 @@ export function Timeline() {
   const { leaving } = usePlacedMessages();
   const { builder, folds, toggle } = useRowBuilder();
   const submitted = useStore(lastSubmitted);
-  useSeeking();
+  useLoadChosenHit();
 
   const rows = useMemo(() => {
     const all: Row[] = turns.flatMap((turn, at): Row[] => {

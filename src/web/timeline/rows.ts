@@ -7,13 +7,13 @@ import { BlockSplitter, inParts } from '../markdown/blocks.ts';
 
 export type Step = ItemOf<'tool' | 'reasoning'>;
 export type Owner = { turnId: string } | { taskId: string };
-export type Bubble = Pick<ItemOf<'user'>, 'id' | 'text' | 'attachments'>;
+export type ShownMessage = Pick<ItemOf<'user'>, 'id' | 'text' | 'attachments'>;
 
 export type Row = { key: string; inContinuation?: boolean } & (
   | { kind: 'wake'; turn: Turn }
   | { kind: 'earlier'; owner: Owner; loaded: number }
   | { kind: 'gap'; after: number; before: number }
-  | { kind: 'user'; message: Bubble; note?: 'sending' | 'steered' }
+  | { kind: 'user'; message: ShownMessage; note?: 'sending' | 'steered' }
   | { kind: 'text'; blocks: string[]; definitions: string; growing: boolean }
   | { kind: 'work'; steps: Step[]; open: boolean; live: boolean }
   | { kind: 'step'; step: Step; open: boolean }
@@ -29,7 +29,7 @@ export interface Folds {
   /** Ids of the tool calls that began a task. */
   launchers: ReadonlySet<string>;
   /** The id of a search's hit. */
-  soughtId?: string;
+  hitId?: string;
 }
 
 const LIVE_STEPS = 3;
@@ -119,19 +119,19 @@ function addWork(
   rows: Row[],
   steps: Step[],
   live: boolean,
-  { toggled, launchers, soughtId }: Folds,
+  { toggled, launchers, hitId }: Folds,
   openDiffs: Set<Item>,
 ) {
-  const staysInSight = (step: Step) =>
+  const staysVisible = (step: Step) =>
     launchers.has(step.id) || (step.kind === 'tool' && !!(step.diffs?.length || step.images?.length || step.decision));
   // An open run keeps its key when earlier steps are loaded into it.
   const key = `work ${(steps.find(({ id }) => toggled.has(`work ${id}`)) ?? steps[0])?.id}`;
-  const folds = steps.length > 1 && !steps.every(staysInSight);
+  const folds = steps.length > 1 && !steps.every(staysVisible);
   const open = !folds || toggled.has(key);
   if (folds) rows.push({ kind: 'work', key, steps, open, live });
   for (const [index, step] of steps.entries()) {
     const isCurrent = step.status === 'running' || (live && index >= steps.length - LIVE_STEPS);
-    if (open || isCurrent || step.id === soughtId || toggled.has(step.id) || staysInSight(step)) {
+    if (open || isCurrent || step.id === hitId || toggled.has(step.id) || staysVisible(step)) {
       rows.push({ kind: 'step', key: step.id, step, open: toggled.has(step.id) !== openDiffs.has(step) });
     }
   }

@@ -61,7 +61,7 @@ export function Working({ since }: { since?: number }) {
   const isAsking = useThread(({ requests }) => requests.some(({ taskId }) => !taskId));
   const now = useSeconds(!!activity);
   const isTroubled = activity && activity.kind !== 'compacting' && activity.kind !== 'stopping';
-  const word = isAsking ? 'Waiting for you' : activity ? describe(activity, now) : since ? 'Working' : 'Starting';
+  const word = isAsking ? 'Needs you' : activity ? describe(activity, now) : since ? 'Working' : 'Starting';
   return (
     <div className="turn-line">
       <Dot tone={isAsking || isTroubled ? 'waiting' : 'running'} pulse={!isAsking} />
@@ -103,11 +103,11 @@ const FAILURES: Record<Failure['code'], string> = {
 function Failed({ turn: { id, status, failure, items } }: { turn: Turn }) {
   const { threadId } = useOpenThread();
   const isLast = useThread((thread) => thread.turns.at(-1)?.id === id && !isBusy(thread));
-  const canGoOn = useThread(({ heldMessages }) => !heldMessages) && isLast;
+  const canContinue = useThread(({ heldMessages }) => !heldMessages) && isLast;
   // Work that has begun is continued; asking for it again could repeat it.
   const hasBegun = items.some(({ kind }) => kind !== 'user' && kind !== 'notice');
   const asked = hasBegun ? undefined : items.find((item) => item.kind === 'user');
-  const goOn = () => submit({ threadId, text: asked?.text ?? 'Continue.', attachments: asked?.attachments });
+  const continueTurn = () => submit({ threadId, text: asked?.text ?? 'Continue.', attachments: asked?.attachments });
   return (
     <div className="callout tone-bad">
       <CircleAlert />
@@ -118,7 +118,7 @@ function Failed({ turn: { id, status, failure, items } }: { turn: Turn }) {
         <Sentence text={failure?.message ?? 'The next message resumes the session.'} />
         {failure?.resetsAt && ` It resets at ${formatTime(failure.resetsAt)}.`}
       </p>
-      {canGoOn && <Button onClick={goOn}>{asked ? 'Try again' : 'Continue'}</Button>}
+      {canContinue && <Button onClick={continueTurn}>{asked ? 'Try again' : 'Continue'}</Button>}
       {isLast && failure?.code === 'usage_limit' && <LimitOffer failure={failure} />}
     </div>
   );

@@ -2,7 +2,7 @@ import { type RefObject, useLayoutEffect, useState } from 'react';
 
 const AT_END_PX = 4;
 /** Long enough for a scroll that the reader has begun to show in `scrollTop`. */
-const GIVE_WAY_MS = 250;
+const PAUSE_MS = 250;
 
 const distanceToEnd = (box: HTMLElement) => box.scrollHeight - box.clientHeight - box.scrollTop;
 
@@ -10,15 +10,15 @@ export function createStick(scroller: RefObject<HTMLElement | null>, setIsAway: 
   let sticks = true;
   let seen = { top: 0, height: 0 };
   /** Where the list takes itself to be: at its last scroll event, or its own last scroll. */
-  let heardTop = 0;
+  let knownTop = 0;
   let lastEnd = 0;
-  let givingWay: ReturnType<typeof setTimeout> | undefined;
+  let pauseTimer: ReturnType<typeof setTimeout> | undefined;
   const remember = (box: HTMLElement) => {
     seen = { top: box.scrollTop, height: box.clientHeight };
   };
 
   /** Scroll events come a frame late, so every move is preceded by a look at what the reader has done. */
-  function look(box: HTMLElement) {
+  function checkUserScroll(box: HTMLElement) {
     if (distanceToEnd(box) <= AT_END_PX) sticks ||= box.scrollTop !== seen.top;
     // A box that has grown pulls its content down by itself.
     else if (box.scrollTop < seen.top - 1 && box.clientHeight <= seen.height) sticks = false;
@@ -34,37 +34,37 @@ export function createStick(scroller: RefObject<HTMLElement | null>, setIsAway: 
     // WebKit can stay past an end that has moved up. Past one that has not, the list is only bouncing.
     if (end < lastEnd && box.scrollTop > end + 1) box.scrollTop = end;
     lastEnd = end;
-    look(box);
-    if (sticks && !givingWay && distanceToEnd(box) >= 1) box.scrollTop = box.scrollHeight;
+    checkUserScroll(box);
+    if (sticks && !pauseTimer && distanceToEnd(box) >= 1) box.scrollTop = box.scrollHeight;
     remember(box);
   }
 
-  function takeWayBack() {
-    clearTimeout(givingWay);
-    givingWay = undefined;
+  function resume() {
+    clearTimeout(pauseTimer);
+    pauseTimer = undefined;
     keep();
   }
 
   return {
     keep,
     /** Firefox scrolls off the page's thread, and drops a scroll of the reader's that one of ours crosses. */
-    giveWay() {
-      clearTimeout(givingWay);
-      givingWay = setTimeout(takeWayBack, GIVE_WAY_MS);
+    pause() {
+      clearTimeout(pauseTimer);
+      pauseTimer = setTimeout(resume, PAUSE_MS);
     },
     scrolled(box: HTMLElement) {
-      heardTop = box.scrollTop;
-      look(box);
+      knownTop = box.scrollTop;
+      checkUserScroll(box);
     },
     /** Runs a scroll of the list's own, which must neither be taken for the reader's nor undo one of theirs. */
     adjust(scroll: () => void) {
       const box = scroller.current;
       if (!box) return;
-      look(box);
-      const unheardPx = distanceToEnd(box) > AT_END_PX && !sticks ? box.scrollTop - heardTop : 0;
+      checkUserScroll(box);
+      const unreportedPx = distanceToEnd(box) > AT_END_PX && !sticks ? box.scrollTop - knownTop : 0;
       scroll();
-      heardTop = box.scrollTop;
-      if (unheardPx) box.scrollTop += unheardPx;
+      knownTop = box.scrollTop;
+      if (unreportedPx) box.scrollTop += unreportedPx;
       remember(box);
     },
     unfolding(box: HTMLElement) {
@@ -78,7 +78,7 @@ export function createStick(scroller: RefObject<HTMLElement | null>, setIsAway: 
     toEnd() {
       sticks = true;
       seen.top = 0;
-      takeWayBack();
+      resume();
     },
   };
 }
@@ -101,8 +101,8 @@ export function useStickToEnd(scroller: RefObject<HTMLElement | null>) {
     };
     box.addEventListener('scroll', () => stick.scrolled(box), options);
     box.addEventListener('click', onClick, options);
-    box.addEventListener('wheel', ({ deltaY }) => deltaY < 0 && stick.giveWay(), options);
-    for (const act of ['touchstart', 'touchmove', 'keydown']) box.addEventListener(act, stick.giveWay, options);
+    box.addEventListener('wheel', ({ deltaY }) => deltaY < 0 && stick.pause(), options);
+    for (const act of ['touchstart', 'touchmove', 'keydown']) box.addEventListener(act, stick.pause, options);
     const resizes = new ResizeObserver(stick.keep);
     resizes.observe(box);
     return () => {

@@ -1,7 +1,7 @@
 import { digestsOf } from '../../client/trust.ts';
 import type { Finding } from '../../protocol/agents.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { showDialog } from '../ui/Dialog.tsx';
 
 interface Place {

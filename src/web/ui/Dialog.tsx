@@ -26,7 +26,7 @@ export function showDialog<Answer = void>(render: (close: (answer?: Answer) => v
       // The dialog must be gone, and have given the focus back, before its caller goes on.
       setTimeout(() => resolve(answer));
     };
-    const unsubscribe = shownPage.subscribe(close);
+    const unsubscribe = shownPage.subscribe(() => close());
     const content = render(close);
     dialogs.set([...dialogs.getState(), { key, content }]);
   });

@@ -1,5 +1,5 @@
 import { memo, type ReactNode } from 'react';
-import { splitAtAddresses } from './addresses.ts';
+import { splitAtUrls } from './urls.ts';
 
 /** Anything but a web or mail address, such as a file's path, is text with the address as its tooltip. */
 export function Link({ href, children }: { href: string; children: ReactNode }) {
@@ -13,7 +13,7 @@ export function Link({ href, children }: { href: string; children: ReactNode }) 
 
 /** Plain text whose web addresses can be followed. */
 export const Linked = memo(function Linked({ text }: { text: string }) {
-  return splitAtAddresses(text).map((part, index) =>
+  return splitAtUrls(text).map((part, index) =>
     index % 2 ? (
       // biome-ignore lint/suspicious/noArrayIndexKey: the parts have no identity but their place
       <Link key={index} href={part}>

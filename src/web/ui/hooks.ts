@@ -88,12 +88,12 @@ function mediaFlag(query: string): Source<boolean> {
 }
 
 const narrow = mediaFlag('(max-width: 760px)');
-const roomy = mediaFlag('(min-width: 1100px)');
+const wide = mediaFlag('(min-width: 1100px)');
 const prefersDark = mediaFlag('(prefers-color-scheme: dark)');
 const visible = flag(document, 'visibilitychange', () => !document.hidden);
 
 export const useIsNarrow = () => useStore(narrow);
-export const useIsRoomy = () => useStore(roomy);
+export const useIsWide = () => useStore(wide);
 export const usePrefersDark = () => useStore(prefersDark);
 export const useIsPageVisible = () => useStore(visible);
 /** There, focusing a text field raises the keyboard over what the user came to read. */

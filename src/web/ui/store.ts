@@ -1,4 +1,5 @@
 import { useSyncExternalStore } from 'react';
+import { Observable } from '../../client/observable.ts';
 
 export interface Source<Value> {
   getState(): Value;
@@ -6,25 +7,9 @@ export interface Source<Value> {
 }
 
 /** A value that outlives the components that show it. */
-export class Store<Value> implements Source<Value> {
-  #value: Value;
-  readonly #listeners = new Set<() => void>();
-
-  constructor(initial: Value) {
-    this.#value = initial;
-  }
-
-  readonly getState = (): Value => this.#value;
-
-  readonly subscribe = (listener: () => void) => {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
-  };
-
-  set(value: Value): void {
-    if (value === this.#value) return;
-    this.#value = value;
-    for (const listener of this.#listeners) listener();
+export class Store<Value> extends Observable<Value> {
+  override set(value: Value): void {
+    super.set(value);
   }
 }
 

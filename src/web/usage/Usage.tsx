@@ -2,7 +2,7 @@ import './usage.css';
 import { useState } from 'react';
 import { runtimeTimeZone } from '../../protocol/time-zone.ts';
 import type { UsageReport } from '../../protocol/usage.ts';
-import { agentList, client, threadList, useShortPath } from '../session/daemon.ts';
+import { agentList, client, threadList, useShortPath } from '../connection/daemon.ts';
 import { TopBar } from '../shell/TopBar.tsx';
 import { Button } from '../ui/Button.tsx';
 import { formatCompact, formatTime } from '../ui/format.ts';

@@ -7,9 +7,9 @@ export type Measure = 'tokens' | 'costUsd';
 
 const dayFormat = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', timeZone: 'UTC' });
 const dayLabel = (day: string) => dayFormat.format(new Date(day));
-const mostOf = (shares: Share[], measure: Measure) =>
-  shares.reduce((most, share) => Math.max(most, share[measure] ?? 0), 0);
-const percent = (figure: number | null, most: number) => `${figure ? Math.max(1, (100 * figure) / most) : 0}%`;
+const maxOf = (shares: Share[], measure: Measure) =>
+  shares.reduce((max, share) => Math.max(max, share[measure] ?? 0), 0);
+const percent = (figure: number | null, max: number) => `${figure ? Math.max(1, (100 * figure) / max) : 0}%`;
 
 export function costOf({ costUsd, unpricedTokens }: Totals): string {
   return costUsd === null ? 'unknown' : `${formatCost(costUsd)}${unpricedTokens ? ' + unknown' : ''}`;
@@ -17,15 +17,15 @@ export function costOf({ costUsd, unpricedTokens }: Totals): string {
 
 export function Days({ days, measure }: { days: Share[]; measure: Measure }) {
   const [pointedAt, pointAt] = useState<string>();
-  const most = mostOf(days, measure);
+  const max = maxOf(days, measure);
   const shown = days.find(({ name }) => name === pointedAt) ?? (days.at(-1) as Share);
   const isCost = measure === 'costUsd';
-  const peak = isCost ? formatCost(most) : formatCompact(most);
+  const peak = isCost ? formatCost(max) : formatCompact(max);
   const hasUnknown = isCost && days.some(({ unpricedTokens }) => unpricedTokens);
   return (
     <section aria-label="By day">
       <div className="usage-axis">
-        <span>{most > 0 && peak}</span>
+        <span>{max > 0 && peak}</span>
         <span className="figure">
           {dayLabel(shown.name)} · {formatCompact(shown.tokens)} tokens · {costOf(shown)}
         </span>
@@ -42,7 +42,7 @@ export function Days({ days, measure }: { days: Share[]; measure: Measure }) {
             className={isCost && day.unpricedTokens ? 'unpriced' : ''}
             onPointerEnter={() => pointAt(day.name)}
           >
-            <span style={{ height: percent(day[measure], most) }} />
+            <span style={{ height: percent(day[measure], max) }} />
           </div>
         ))}
       </div>
@@ -73,7 +73,7 @@ interface SharesProps {
 
 export function Shares({ of, shares, measure, labelOf = String }: SharesProps) {
   if (!shares.length) return null;
-  const most = measure ? mostOf(shares, measure) : 0;
+  const max = measure ? maxOf(shares, measure) : 0;
   const sorted = measure ? shares.toSorted((a, b) => (b[measure] ?? 0) - (a[measure] ?? 0)) : shares;
   return (
     <table aria-label={`By ${of.toLowerCase()}`}>
@@ -91,7 +91,7 @@ export function Shares({ of, shares, measure, labelOf = String }: SharesProps) {
               {labelOf(share.name)}
               {measure && (
                 <span className="usage-bar">
-                  <span style={{ width: percent(share[measure], most) }} />
+                  <span style={{ width: percent(share[measure], max) }} />
                 </span>
               )}
             </th>

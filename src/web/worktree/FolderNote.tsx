@@ -1,7 +1,7 @@
 import { FolderSearch } from 'lucide-react';
+import { client, useShortPath } from '../connection/daemon.ts';
 import { pickFolder } from '../home/FolderPicker.tsx';
 import { outbox } from '../outbox/outbox.ts';
-import { client, useShortPath } from '../session/daemon.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
 import { plural } from '../ui/format.ts';

@@ -3,7 +3,7 @@ import { ChevronRight } from 'lucide-react';
 import { useState } from 'react';
 import type { Setup } from '../../protocol/git.ts';
 import { Output } from '../code/Output.tsx';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
 import { useSeconds } from '../ui/clock.tsx';

@@ -1,8 +1,8 @@
 import type { Args } from '../../client/client.ts';
 import type { Finding } from '../../protocol/agents.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
-import { client } from '../session/daemon.ts';
-import type { PageCallOptions } from '../session/page-client.ts';
+import { client } from '../connection/daemon.ts';
+import type { PageCallOptions } from '../connection/page-client.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -30,7 +30,7 @@ async function create(input: Args<'createThread'>, options: PageCallOptions): Pr
       error instanceof AfterturnError && error.code === 'setup_unapproved' ? (error.findings ?? []) : [];
     if (!found) throw error;
     const setup =
-      input.group && input.group === groupWithoutSetup ? false : await askAbout(found.what, input.cwd, changed);
+      input.group && input.group === groupWithoutSetup ? false : await confirmSetup(found.what, input.cwd, changed);
     if (setup === undefined)
       throw new AfterturnError('setup_unapproved', 'The worktree waits for your word on its set-up.');
     if (setup === false) groupWithoutSetup = input.group;
@@ -38,7 +38,7 @@ async function create(input: Args<'createThread'>, options: PageCallOptions): Pr
   }
 }
 
-async function askAbout(command: string, cwd: string, changed: Finding[]) {
+async function confirmSetup(command: string, cwd: string, changed: Finding[]) {
   const { Findings } = await import('../trust/TrustDialog.tsx');
   return showDialog<string | false>((close) => (
     <Dialog title="Run the repository's set-up?" onClose={close}>

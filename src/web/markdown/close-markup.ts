@@ -1,12 +1,12 @@
 import remend from 'remend';
 
-const MENDING = { linkMode: 'text-only', katex: false, htmlTags: false, singleTilde: false } as const;
+const OPTIONS = { linkMode: 'text-only', katex: false, htmlTags: false, singleTilde: false } as const;
 
 /** Closes the emphasis, code span or link that the last line has begun, so that its marks do not flash. */
-export function mended(source: string): string {
+export function closeMarkup(source: string): string {
   const isInFence = (source.match(/^\s*(```|~~~)/gm)?.length ?? 0) % 2 === 1;
   const lineStart = source.lastIndexOf('\n') + 1;
   const line = source.slice(lineStart);
   if (isInFence || line.length > 2000 || /^\s*(```|~~~)/.test(line)) return source;
-  return source.slice(0, lineStart) + remend(line, MENDING);
+  return source.slice(0, lineStart) + remend(line, OPTIONS);
 }

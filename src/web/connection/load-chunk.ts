@@ -2,13 +2,13 @@
 // which brings its files into the HTTP cache with requests that can be made again.
 import { AfterturnError } from '../../protocol/errors.ts';
 
-const MAX_ANSWER_MS = 15_000;
+const RESPONSE_TIMEOUT_MS = 15_000;
 const fetched = new Set([document.querySelector('script[type=module]')?.getAttribute('src')]);
 
 async function fetchOnce(url: string): Promise<void> {
   if (fetched.has(url)) return;
   const limit = new AbortController();
-  const timer = setTimeout(() => limit.abort(), MAX_ANSWER_MS);
+  const timer = setTimeout(() => limit.abort(), RESPONSE_TIMEOUT_MS);
   const response = await fetch(url, { signal: limit.signal }).finally(() => clearTimeout(timer));
   // A proxy answers so for a daemon that is down.
   if (response.status >= 500) throw new Error(response.statusText);

@@ -2,56 +2,57 @@
 import './search.css';
 import { bestPlace, folded } from '../../protocol/search-words.ts';
 import { isRowOf, type Row } from '../timeline/rows.ts';
-import type { Sought } from './sought.ts';
+import type { ChosenHit } from './chosen-hit.ts';
 
 const SETTLED_FRAMES = 45;
 const MAX_FRAMES = 1200;
 const MAX_MARKS = 200;
-const READER_ACTS = ['wheel', 'pointerdown', 'keydown'];
+const USER_INPUT_EVENTS = ['wheel', 'pointerdown', 'keydown'];
 
 export interface List {
   box: HTMLElement;
   now(): { rows: Row[]; offsetOf(index: number): number | undefined };
-  letGoOfEnd(box: HTMLElement): void;
+  stopFollowing(box: HTMLElement): void;
 }
 
-export function spotlight(list: List, hit: Sought, signal: AbortSignal): void {
+export function revealHit(list: List, hit: ChosenHit, signal: AbortSignal): void {
   const { box } = list;
   untilSettled(signal, () => {
     const { rows, offsetOf } = list.now();
     const index = rowOf(rows, hit);
     const row = box.querySelector<HTMLElement>(`.row[data-index="${index}"]`);
-    list.letGoOfEnd(box);
+    list.stopFollowing(box);
     if (!row) box.scrollTop = offsetOf(index) ?? box.scrollTop;
     return row !== null && showIn(row, box, hit.words);
   });
 }
 
 /** For a box that is no list, such as a task's output. */
-export function spotlightIn(box: HTMLElement, { words }: Sought, signal: AbortSignal): void {
+export function revealHitIn(box: HTMLElement, { words }: ChosenHit, signal: AbortSignal): void {
   untilSettled(signal, () => showIn(box, box, words));
 }
 
 function untilSettled(signal: AbortSignal, show: () => boolean): void {
   if (signal.aborted) return;
   const over = new AbortController();
-  for (const act of READER_ACTS) addEventListener(act, () => over.abort(), { signal: over.signal, passive: true });
+  for (const act of USER_INPUT_EVENTS)
+    addEventListener(act, () => over.abort(), { signal: over.signal, passive: true });
   signal.addEventListener('abort', () => {
     over.abort();
-    CSS.highlights?.delete('sought');
+    CSS.highlights?.delete('search-hit');
   });
-  let calmFrames = 0;
+  let stableFrames = 0;
   let frames = 0;
   (function follow() {
-    if (calmFrames > SETTLED_FRAMES || frames++ > MAX_FRAMES) over.abort();
+    if (stableFrames > SETTLED_FRAMES || frames++ > MAX_FRAMES) over.abort();
     if (over.signal.aborted) return;
-    calmFrames = show() ? calmFrames + 1 : 0;
+    stableFrames = show() ? stableFrames + 1 : 0;
     requestAnimationFrame(follow);
   })();
 }
 
 /** A long reply has several rows. */
-function rowOf(rows: Row[], { itemId, words }: Sought): number {
+function rowOf(rows: Row[], { itemId, words }: ChosenHit): number {
   const own = rows.filter(({ key }) => isRowOf(key, itemId));
   const texts = own.map((row) => (row.kind === 'text' ? folded(row.blocks.join('\n')) : ''));
   const place = Math.max(0, bestPlace(texts.join(''), words));
@@ -70,7 +71,7 @@ function showIn(row: HTMLElement, box: HTMLElement, words: string[]): boolean {
   const fold = row.querySelector<HTMLElement>(`.step-line[aria-expanded="false"]${isCut ? ', [data-unfolds]' : ''}`);
   fold?.click();
   const marks = words.flatMap((word) => placesOf(word, text).map((place) => rangeAt(place, word.length)));
-  CSS.highlights?.set('sought', new Highlight(...marks));
+  CSS.highlights?.set('search-hit', new Highlight(...marks));
   const place = bestPlace(text, words);
   const target = place < 0 ? undefined : rangeAt(place, 1);
   // Output scrolls inside its row, so each box on the way out is moved.

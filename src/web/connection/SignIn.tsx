@@ -1,4 +1,4 @@
-import './session.css';
+import './sign-in.css';
 import { type SubmitEvent, useEffect, useState } from 'react';
 import { Button, CopyButton } from '../ui/Button.tsx';
 import { Logo } from '../ui/marks.tsx';

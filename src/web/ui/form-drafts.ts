@@ -18,21 +18,21 @@ function entryOf(key: string): Stored<Entry | undefined> {
 }
 
 function dropOldest(): void {
-  const keys = typedKeys('');
+  const keys = formDraftKeys('');
   if (keys.length < MAX_ENTRIES) return;
   const typedAt = (key: string) => entryOf(key).getState()?.typedAt ?? 0;
-  forgetTyped(keys.reduce((one, other) => (typedAt(other) < typedAt(one) ? other : one)));
+  clearFormDraft(keys.reduce((one, other) => (typedAt(other) < typedAt(one) ? other : one)));
 }
 
-export function typedKeys(prefix: string): string[] {
+export function formDraftKeys(prefix: string): string[] {
   return storedKeys().flatMap((key) => (key.startsWith(PREFIX + prefix) ? [key.slice(PREFIX.length)] : []));
 }
 
-export function readTyped<Value>(key: string): Value | undefined {
+export function readFormDraft<Value>(key: string): Value | undefined {
   return entryOf(key).getState()?.value as Value | undefined;
 }
 
-export function writeTyped(key: string, value: unknown): void {
+export function writeFormDraft(key: string, value: unknown): void {
   if (!entryOf(key).getState()) dropOldest();
   entryOf(key).set({ value, typedAt: Date.now() });
 }
@@ -41,18 +41,18 @@ export function writeTyped(key: string, value: unknown): void {
  * Like `useState`, for a JSON value that is kept under `key` until `forgetTyped`. The key names the form and what it
  * is about, such as `commit.${threadId}`. The value is `initial` while it has not been changed.
  */
-export function useTyped<Value>(key: string, initial: Value): [Value, (value: Value) => void] {
+export function useFormDraft<Value>(key: string, initial: Value): [Value, (value: Value) => void] {
   const kept = useStore(entryOf(key));
   const set = (value: Value) =>
-    JSON.stringify(value) === JSON.stringify(initial) ? forgetTyped(key) : writeTyped(key, value);
+    JSON.stringify(value) === JSON.stringify(initial) ? clearFormDraft(key) : writeFormDraft(key, value);
   return [kept ? (kept.value as Value) : initial, set];
 }
 
-export function forgetTypedIn(threadId: string): void {
-  for (const key of typedKeys('')) if (key.includes(threadId)) forgetTyped(key);
+export function clearFormDraftsOf(threadId: string): void {
+  for (const key of formDraftKeys('')) if (key.includes(threadId)) clearFormDraft(key);
 }
 
 /** Call it once the text has arrived, or the user has discarded it. */
-export function forgetTyped(key: string): void {
+export function clearFormDraft(key: string): void {
   entryOf(key).set(undefined);
 }

@@ -2,7 +2,7 @@ import './schedules.css';
 import { ArrowRightLeft, CalendarClock } from 'lucide-react';
 import { useOtherAgents } from '../agents/checks.ts';
 import { switchAgent } from '../agents/switch.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
@@ -12,7 +12,7 @@ import { attempt } from '../ui/Toasts.tsx';
 import { askWhen } from './ScheduleDialog.tsx';
 
 /** The two ways on from a usage limit. */
-export function CarryOn({ resetsAt }: { resetsAt?: number }) {
+export function LimitActions({ resetsAt }: { resetsAt?: number }) {
   const { threadId } = useOpenThread();
   const own = useThread(({ agent }) => agent);
   const cwd = useThread((thread) => thread.cwd);
@@ -24,17 +24,17 @@ export function CarryOn({ resetsAt }: { resetsAt?: number }) {
   const goWith = (agent: string) => attempt(switchAgent({ threadId, cwd }, agent, (mode) => carryOn({ agent, mode })));
   const ask = () =>
     attempt(
-      askWhen({ title: 'Carry on later', threadId, given: {}, timeOnly: true, save: ({ at }) => carryOn({ at }) }),
+      askWhen({ title: 'Continue later', threadId, given: {}, timeOnly: true, save: ({ at }) => carryOn({ at }) }),
     );
   return (
     <div className="carry-on">
       <Button icon={CalendarClock} onClick={resetsAt ? go : ask}>
-        {!resetsAt ? 'Carry on later' : resetsAt > now ? 'Carry on when it resets' : 'Carry on'}
+        {!resetsAt ? 'Continue later' : resetsAt > now ? 'Continue after the limit resets' : 'Continue now'}
       </Button>
       <MenuButton
         look="plain"
         icon={ArrowRightLeft}
-        label="Carry on now"
+        label="Continue with another agent"
         onOpen={onOpen}
         entries={() => [
           'The new agent is told of the conversation so far, and gets no more permission.',

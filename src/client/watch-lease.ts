@@ -1,7 +1,7 @@
 import { WATCH_RENEW_MS } from '../protocol/live.ts';
 
 /** Tells the daemon that a person can see a thread, and tells it again before the claim lapses. */
-export class WatchClaim {
+export class WatchLease {
   readonly #send: (frame: object) => void;
   #renewal?: ReturnType<typeof setInterval>;
   #thread?: string;

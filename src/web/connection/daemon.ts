@@ -6,8 +6,8 @@ import type { Output } from '../../protocol/outputs.ts';
 import { type CallName, mayCall } from '../../protocol/routes.ts';
 import { relativeTo } from '../ui/format.ts';
 import { reconnects } from '../ui/hooks.ts';
-import { paced } from '../ui/paced.ts';
 import { Store, useStore } from '../ui/store.ts';
+import { throttled } from '../ui/throttle.ts';
 import { PageClient } from './page-client.ts';
 import { token } from './token.ts';
 
@@ -36,7 +36,7 @@ export function connect(): () => void {
     for (const listener of newsListeners) listener(news);
   });
   follower = list;
-  const shown = paced(list, ({ connectivity }) => connectivity !== threadList.getState().connectivity);
+  const shown = throttled(list, ({ connectivity }) => connectivity !== threadList.getState().connectivity);
   shown.subscribe(() => threadList.set(shown.getState()));
   const ends = [
     onConnected(recover),

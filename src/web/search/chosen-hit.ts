@@ -6,27 +6,27 @@ import { Store, useStore } from '../ui/store.ts';
 import { attempt } from '../ui/Toasts.tsx';
 
 export type Hit = Output<'search'>['hits'][number];
-export type Sought = Hit & { words: string[] };
+export type ChosenHit = Hit & { words: string[] };
 
 /** The hit that the user last chose. */
-export const sought = new Store<Sought | undefined>(undefined);
+export const chosenHit = new Store<ChosenHit | undefined>(undefined);
 
-export function useSought(): Sought | undefined {
+export function useChosenHit(): ChosenHit | undefined {
   const { threadId } = useOpenThread();
-  return useStore(sought, (hit) => (hit?.threadId === threadId ? hit : undefined));
+  return useStore(chosenHit, (hit) => (hit?.threadId === threadId ? hit : undefined));
 }
 
 /** Loads what it takes to show the hit, and forgets the hit when its thread is left. */
-export function useSeeking(): void {
+export function useLoadChosenHit(): void {
   const open = useOpenThread();
-  const hit = useSought();
+  const hit = useChosenHit();
   useEffect(() => {
     if (!hit) return;
     const left = new AbortController();
-    attempt(import('./seek.ts').then(({ seek }) => seek(open, hit, left.signal)));
+    attempt(import('./load-hit.ts').then(({ loadHit }) => loadHit(open, hit, left.signal)));
     return () => {
       left.abort();
-      if (sought.getState() === hit) sought.set(undefined);
+      if (chosenHit.getState() === hit) chosenHit.set(undefined);
     };
   }, [open, hit]);
 }

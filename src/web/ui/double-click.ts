@@ -1,6 +1,6 @@
 // Makes a double click, a double tap and a repeated key one press, on every control. The second half would else act
 // again, or act on whatever the first has brought to that place, such as Stop after Send.
-import './presses.css';
+import './double-click.css';
 import { modals } from './Dialog.tsx';
 
 /** The usual limit of a double click. */
@@ -71,7 +71,7 @@ function onKeyDown(event: KeyboardEvent): void {
   if (activates && (repeat || (isSecond && control instanceof HTMLButtonElement))) swallow(event);
 }
 
-export function guardPresses(): void {
+export function guardAgainstDoubleClicks(): void {
   for (const type of POINTER_EVENTS)
     addEventListener(type, (event) => event.target === shield && swallow(event), { capture: true });
   addEventListener('click', onClick, { capture: true });

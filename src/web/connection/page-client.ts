@@ -37,7 +37,7 @@ interface Unanswered {
 }
 
 /** What a later action of the thread counts on: a message must not overtake a change to a safer mode, say. */
-function setsTheScene(name: CallName): boolean {
+function blocksLaterActions(name: CallName): boolean {
   return routeOf(name).method === 'PATCH' || name === 'stop' || name === 'withdrawMessage';
 }
 
@@ -59,10 +59,10 @@ export class PageClient extends Client {
 
   #act(name: CallName, args: Sent, bytes?: Uint8Array, options?: PageCallOptions): Promise<unknown> {
     const earlier = [...this.#unanswered].filter((other) => other.args.threadId === args.threadId);
-    const twin = earlier.findLast((other) => other.name === name);
-    if (twin && !bytes && JSON.stringify(twin.args) === JSON.stringify(args)) return twin.answer;
+    const duplicate = earlier.findLast((other) => other.name === name);
+    if (duplicate && !bytes && JSON.stringify(duplicate.args) === JSON.stringify(args)) return duplicate.answer;
 
-    const ahead = earlier.filter((other) => setsTheScene(other.name)).map(({ answer }) => answer);
+    const ahead = earlier.filter((other) => blocksLaterActions(other.name)).map(({ answer }) => answer);
     const key = options?.key ?? newKey();
     const send = async ({ signal, onLate }: PageCallOptions) => {
       if (ahead.length) await withLateMark(Promise.allSettled(ahead), onLate);
@@ -99,7 +99,8 @@ export class PageClient extends Client {
           onLate,
         );
         // A quick answer after silence means that a connection died unnoticed, and the live ones may have with it.
-        if (silences && Date.now() - triedAt < LATE_MS) for (const link of this.links) link.doubt(startedAt);
+        if (silences && Date.now() - triedAt < LATE_MS)
+          for (const link of this.links) link.reconnectIfSilent(startedAt);
         return answer;
       } catch (error) {
         if (!hasCode(error, 'daemon_unavailable') || tries >= maxTries || signal?.aborted) throw error;

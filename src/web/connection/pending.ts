@@ -1,7 +1,7 @@
 // Shows that an action has not been answered yet, and then how it ended.
 import { type AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { CallName } from '../../protocol/routes.ts';
-import { markPressedBusy } from '../ui/presses.ts';
+import { markPressedBusy } from '../ui/double-click.ts';
 import { lastingToast, toast } from '../ui/Toasts.tsx';
 
 const SUBJECTS: Partial<Record<CallName, string>> = {

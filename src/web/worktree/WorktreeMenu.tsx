@@ -4,14 +4,14 @@ import { ChevronDown, Columns3, GitBranch, Settings2 } from 'lucide-react';
 import type { Input } from '../../protocol/inputs.ts';
 import { useRealAgents } from '../agents/agents.ts';
 import { checks } from '../agents/checks.ts';
-import { client } from '../session/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { MenuButton, type MenuEntry } from '../ui/Menu.tsx';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
-import { forgetTyped, useTyped } from '../ui/typed.ts';
 
 type Place = { worktree?: boolean; base?: string; setup?: string };
 
@@ -28,48 +28,48 @@ interface Props {
   machine?: string;
   agent: string;
   /** The other agents that get the prompt. */
-  rivals: string[];
-  onRivals(rivals: string[]): void;
+  otherAgents: string[];
+  onCompareWith(otherAgents: string[]): void;
 }
 
-export function PlaceMenu({ cwd, machine, agent, rivals, onRivals }: Props) {
+export function WorktreeMenu({ cwd, machine, agent, otherAgents, onCompareWith }: Props) {
   const place = useStore(places)[cwd] ?? {};
   const checked = useStore(checks);
   const agents = useRealAgents().filter(({ name }) => checked.get(name)?.state !== 'missing');
   const { value, error } = useAsync(() => client.call('getRepository', { cwd, machine }), [cwd, machine]);
   const change = (patch: Place, others: string[] = []) => {
     places.set({ ...places.getState(), [cwd]: { ...place, ...patch } });
-    onRivals(others);
+    onCompareWith(others);
   };
 
   const choose = (title: string) => () =>
     void showDialog((close) => {
       function save(form: FormData) {
         const field = (name: string) => form.get(name)?.toString().trim() || undefined;
-        change({ worktree: true, base: field('base'), setup: field('setup') }, form.getAll('rival').map(String));
-        for (const name of ['base', 'setup']) forgetTyped(`${name}.${cwd}`);
+        change({ worktree: true, base: field('base'), setup: field('setup') }, form.getAll('agent').map(String));
+        for (const name of ['base', 'setup']) clearFormDraft(`${name}.${cwd}`);
         close();
       }
       return (
         <Dialog title={title} onClose={close}>
           <form action={save}>
-            <fieldset className="rivals">
+            <fieldset className="other-agents">
               <legend>Also send the prompt to these, each in a worktree of its own</legend>
               {agents.map(({ name, label }) => (
                 <label key={name} className="check">
-                  <input type="checkbox" name="rival" value={name} defaultChecked={rivals.includes(name)} />
+                  <input type="checkbox" name="agent" value={name} defaultChecked={otherAgents.includes(name)} />
                   {name === agent ? `A second ${label}` : label}
                 </label>
               ))}
             </fieldset>
-            <KeptField
+            <DraftField
               label="Start from"
               cwd={cwd}
               name="base"
               saved={place.base}
               placeholder={value?.branch ?? 'HEAD'}
             />
-            <KeptField
+            <DraftField
               label="Set-up command"
               cwd={cwd}
               name="setup"
@@ -97,11 +97,11 @@ export function PlaceMenu({ cwd, machine, agent, rivals, onRivals }: Props) {
             label: 'In a new worktree',
             description: `On a new branch from ${from}. Uncommitted changes stay here`,
             checked: !!place.worktree,
-            run: () => change({ worktree: true }, rivals),
+            run: () => change({ worktree: true }, otherAgents),
           },
           { label: 'Several agents, base and set-up…', icon: Settings2, run: choose('Worktrees') },
         ];
-  const count = place.worktree ? rivals.length + 1 : 0;
+  const count = place.worktree ? otherAgents.length + 1 : 0;
   return (
     <MenuButton
       className="worktree-choice"
@@ -117,8 +117,8 @@ export function PlaceMenu({ cwd, machine, agent, rivals, onRivals }: Props) {
 
 type FieldProps = Record<'label' | 'cwd' | 'name' | 'placeholder', string> & { saved?: string };
 
-function KeptField({ label, cwd, saved = '', ...field }: FieldProps) {
-  const [text, setText] = useTyped(`${field.name}.${cwd}`, saved);
+function DraftField({ label, cwd, saved = '', ...field }: FieldProps) {
+  const [text, setText] = useFormDraft(`${field.name}.${cwd}`, saved);
   return (
     <label className="labelled">
       {label}

@@ -1,11 +1,11 @@
 import type { OpenThread } from '../thread/context.ts';
 import { toast } from '../ui/Toasts.tsx';
-import type { Hit } from './sought.ts';
+import type { Hit } from './chosen-hit.ts';
 
-const ITEMS_AT_ONCE = 1000;
+const ITEMS_PER_PAGE = 1000;
 
 /** Loads a hit's turn or transcript, back to the hit. The turns between it and the latest stay unloaded. */
-export async function seek({ follower, pane }: OpenThread, hit: Hit, signal: AbortSignal): Promise<void> {
+export async function loadHit({ follower, pane }: OpenThread, hit: Hit, signal: AbortSignal): Promise<void> {
   const { taskId, turnId = '', turnSeq = 0, itemId } = hit;
   if (signal.aborted || hit.kind === 'title') return;
   if (taskId) pane.set({ kind: 'task', taskId });
@@ -16,7 +16,7 @@ export async function seek({ follower, pane }: OpenThread, hit: Hit, signal: Abo
     if (!thread) return false;
     const page = taskId ? thread.transcripts[taskId] : thread.turns.find(({ id }) => id === turnId);
     if (page?.items.some(({ id }) => id === itemId)) return true;
-    if (page?.hasEarlierItems) follower.loadEarlierItems(taskId ? { taskId } : { turnId }, ITEMS_AT_ONCE);
+    if (page?.hasEarlierItems) follower.loadEarlierItems(taskId ? { taskId } : { turnId }, ITEMS_PER_PAGE);
     else if (!page && taskId) follower.loadTranscript(taskId);
     else if (!page && !askedForTurn) {
       askedForTurn = true;

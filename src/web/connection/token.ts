@@ -4,7 +4,7 @@ import { openNewThread } from '../shell/routes.ts';
 import { Stored } from '../ui/storage.ts';
 import { PageClient, QUIETLY } from './page-client.ts';
 
-const MAX_SIGN_IN_MS = 20_000;
+const SIGN_IN_TIMEOUT_MS = 20_000;
 
 export const token = new Stored<string | undefined>('token', undefined);
 
@@ -22,10 +22,10 @@ function deviceName(): string {
 
 /** Gives the reason if it fails. */
 export async function signIn(code: string): Promise<string | undefined> {
-  const stranger = new PageClient({ url: location.origin, token: '' });
-  const signal = AbortSignal.timeout(MAX_SIGN_IN_MS);
+  const anonymous = new PageClient({ url: location.origin, token: '' });
+  const signal = AbortSignal.timeout(SIGN_IN_TIMEOUT_MS);
   try {
-    token.set((await stranger.call('signIn', { code, name: deviceName() }, undefined, { ...QUIETLY, signal })).token);
+    token.set((await anonymous.call('signIn', { code, name: deviceName() }, undefined, { ...QUIETLY, signal })).token);
     return undefined;
   } catch (error) {
     if (signal.aborted) return 'Afterturn does not answer. Open the link again when it is back.';

@@ -1,37 +1,37 @@
 import { type RefObject, useEffect, useEffectEvent } from 'react';
 import { isRowOf, type Row } from '../timeline/rows.ts';
 import { attempt } from '../ui/Toasts.tsx';
-import { useSought } from './sought.ts';
+import { useChosenHit } from './chosen-hit.ts';
 
 /** Scrolls a list to the chosen hit and marks it, as soon as the list has it. */
-export function useSpotlight(
+export function useRevealHit(
   scroller: RefObject<HTMLElement | null>,
   rows: Row[],
   offsetOf: (index: number) => number | undefined,
-  letGoOfEnd: (box: HTMLElement) => void,
+  stopFollowing: (box: HTMLElement) => void,
 ): void {
-  const sought = useSought();
-  const hit = sought && rows.some(({ key }) => isRowOf(key, sought.itemId)) ? sought : undefined;
+  const chosen = useChosenHit();
+  const hit = chosen && rows.some(({ key }) => isRowOf(key, chosen.itemId)) ? chosen : undefined;
   const now = useEffectEvent(() => ({ rows, offsetOf }));
   useEffect(() => {
     const box = scroller.current;
     if (!hit || !box) return;
     const left = new AbortController();
-    const list = { box, now, letGoOfEnd };
-    attempt(import('./spotlight.ts').then(({ spotlight }) => spotlight(list, hit, left.signal)));
+    const list = { box, now, stopFollowing };
+    attempt(import('./reveal-hit.ts').then(({ revealHit }) => revealHit(list, hit, left.signal)));
     return () => left.abort();
-  }, [hit, scroller, letGoOfEnd]);
+  }, [hit, scroller, stopFollowing]);
 }
 
 /** Marks the chosen hit in a task's output, once all of that is there. */
-export function useTaskSpotlight(scroller: RefObject<HTMLElement | null>, taskId: string, isWhole: boolean): void {
-  const sought = useSought();
-  const hit = sought?.itemId === taskId && sought.kind === 'task' && isWhole ? sought : undefined;
+export function useRevealTaskHit(scroller: RefObject<HTMLElement | null>, taskId: string, isWhole: boolean): void {
+  const chosen = useChosenHit();
+  const hit = chosen?.itemId === taskId && chosen.kind === 'task' && isWhole ? chosen : undefined;
   useEffect(() => {
     const box = scroller.current;
     if (!hit || !box) return;
     const left = new AbortController();
-    attempt(import('./spotlight.ts').then(({ spotlightIn }) => spotlightIn(box, hit, left.signal)));
+    attempt(import('./reveal-hit.ts').then(({ revealHitIn }) => revealHitIn(box, hit, left.signal)));
     return () => left.abort();
   }, [hit, scroller]);
 }
