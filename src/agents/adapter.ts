@@ -8,7 +8,7 @@ import type { FoundSession } from '../protocol/imports.ts';
 import type { Ranks } from '../protocol/ranks.ts';
 import type { Attachment, Checkpoint, Choice, Failure, Settings } from '../protocol/records.ts';
 import type { ToolCall, ToolResult } from '../protocol/tools.ts';
-import type { Past } from './past.ts';
+import type { ImportWriter } from './import-writer.ts';
 
 /** The daemon loads this too, so keep it light: import heavy code inside `check`. */
 export interface Adapter {
@@ -68,7 +68,7 @@ export interface OwnTerminal {
 }
 
 export interface SessionEntry {
-  /** What an importer takes as `Past.upTo`. */
+  /** What an importer takes as `ImportWriter.upTo`. */
   id: string;
   parentId?: string | null;
   at: number;
@@ -89,7 +89,7 @@ export interface Rule {
 export interface Importer {
   /** A `title` can be a whole message. */
   list(): Promise<FoundSession[]>;
-  read(session: FoundSession, past: Past): Promise<void>;
+  read(session: FoundSession, writer: ImportWriter): Promise<void>;
   close?(): Promise<void>;
 }
 

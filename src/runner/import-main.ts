@@ -1,13 +1,13 @@
-// Reads one agent's stored sessions for the daemon. It is a process apart from the runner's, so that a long session
-// delays no live output, and so that it can have the agent's own environment, where an SDK looks for the sessions.
+// Reads one agent's stored sessions for the daemon. It is a separate process from the runner, so that a long session
+// delays no live output, and so that it can have the agent's environment, which an SDK uses to find the sessions.
 
 import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Adapter, Importer } from '../agents/adapter.ts';
 import { EventCheck } from '../agents/event-check.ts';
+import { ImportWriter } from '../agents/import-writer.ts';
 import { IMPORTERS } from '../agents/importers.ts';
-import { Past } from '../agents/past.ts';
 import { ADAPTERS } from '../agents/registry.ts';
 import { messageOf } from '../protocol/errors.ts';
 import type { Launch } from '../protocol/events.ts';
@@ -21,10 +21,10 @@ import { ProcessTree } from '../system/process-tree.ts';
 import { agentProcess } from './agent-process.ts';
 import { Outbox } from './outbox.ts';
 
-/** The daemon stores a batch in one go, and serves nobody meanwhile. */
+/** Batches are small because the daemon serves no requests while it stores one. */
 const BATCH_CHARS = 256 * 1024;
 const CHARS_PER_EVENT = 1000;
-/** Also with nothing new, so that passing over what is known shows progress and is not taken for a hang. */
+/** Even an empty batch is sent this often, so that skipping known turns shows progress and does not look like a hang. */
 const BATCH_MS = 1000;
 const CLOSE_MS = 2000;
 
@@ -38,7 +38,7 @@ let onStored = () => {};
 
 const answer = (frame: ImporterAnswer) => process.connected && process.send?.(frame);
 
-/** An agent that is not installed has none. */
+/** Returns nothing if the agent is not installed. */
 async function open(launch: Launch): Promise<Importer | undefined> {
   if (importer) return importer;
   const cwd = path.join(paths.agents, 'empty');
@@ -77,11 +77,11 @@ async function read(launch: Launch, { session, threadId, known }: SessionRead): 
     [events, chars, dueAt] = [[], 0, performance.now() + BATCH_MS];
   }
 
-  const past = new Past(
+  const writer = new ImportWriter(
     {
       cwd: session.cwd,
       log,
-      // Named by their content, so that what is read again leaves no second copy.
+      // Attachments are named by their content, so that importing one again stores no second copy.
       saveAttachment: (name, mediaType, bytes) =>
         saveAttachment(
           paths.attachments,
@@ -90,22 +90,22 @@ async function read(launch: Launch, { session, threadId, known }: SessionRead): 
           bytes,
           createHash('sha256').update(bytes).digest(),
         ),
-      emit(told, at) {
-        const event = check.repair(told);
+      emit(given, at) {
+        const event = check.repair(given);
         if (!event) return;
         lastAt = check.repairTime(at) ?? lastAt;
         events.push({ at: lastAt, event });
         chars += CHARS_PER_EVENT + JSON.stringify(event).length;
       },
-      pace: (fraction) => (chars >= BATCH_CHARS || performance.now() > dueAt ? flush(fraction) : undefined),
+      waitForRoom: (fraction) => (chars >= BATCH_CHARS || performance.now() > dueAt ? flush(fraction) : undefined),
     },
     known,
     session.updatedAt,
   );
   const opened = await open(launch);
   if (!opened) throw new Error('Its agent is not installed.');
-  await opened.read(session, past);
-  const outcome = past.finish();
+  await opened.read(session, writer);
+  const outcome = writer.finish();
   await flush(1);
   answer({ type: 'read', ...outcome });
 }
@@ -118,7 +118,7 @@ process.on('message', (ask: ImporterAsk) => {
   });
 });
 
-// Also when the daemon has died.
+// This also fires when the daemon dies.
 process.on('disconnect', async () => {
   await settlesWithin(systemClock, CLOSE_MS, importer?.close?.() ?? Promise.resolve());
   await new ProcessTree(instance).end();

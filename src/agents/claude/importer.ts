@@ -1,11 +1,11 @@
-// The SDK lists the sessions. Their files are read here: its own readers hold a whole session in memory, leave out what
-// precedes a compaction, and pass over a damaged line without a word.
+// The SDK lists the sessions. Afterturn reads their files itself, because the SDK's readers hold a whole session in
+// memory, leave out what precedes a compaction, and silently skip damaged lines.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import type { Importer } from '../adapter.ts';
 import { openingIn } from './import/entries.ts';
 import { fileOf, projectsFolder } from './import/files.ts';
-import { Replay } from './import/replay.ts';
+import { SessionReader } from './import/session-reader.ts';
 
 export async function openImporter(): Promise<Importer> {
   return {
@@ -14,13 +14,13 @@ export async function openImporter(): Promise<Importer> {
       const { listSessions } = await import('@anthropic-ai/claude-agent-sdk');
       const found = [];
       for (const { sessionId: id, customTitle, summary, cwd = homedir(), lastModified } of await listSessions()) {
-        // The SDK passes over a prompt that begins with an editor's context, and can take a subagent's instead.
+        // The SDK ignores a prompt that begins with an editor's context, and may use a subagent's prompt instead.
         const opening = () => fileOf({ id, cwd }, process.env).then(openingIn);
         const title = customTitle ?? (await opening().catch(() => undefined)) ?? summary;
         found.push({ id, title, cwd, updatedAt: lastModified });
       }
       return found;
     },
-    read: async (session, past) => new Replay(await fileOf(session, process.env), past).run(),
+    read: async (session, writer) => new SessionReader(await fileOf(session, process.env), writer).run(),
   };
 }

@@ -1,12 +1,12 @@
-// A thread's own file, for what the app-server does not tell of a stored thread: its tokens, the bytes of its local
-// images, and what it could not read. Without the file, a thread is imported without those.
+// Reads a thread's rollout file for what the app-server does not report: token counts, the bytes of local images, and
+// unreadable records. If the file is missing, the thread is imported without those.
 import { existsSync } from 'node:fs';
 import { jsonLinesIn, lineAt } from '../common/json-lines.ts';
-import { DAMAGED, imageIn, type PastCall, type Prompt, unknown } from '../past.ts';
+import { DAMAGED, imageIn, type ModelCall, type Prompt, unknownType } from '../import-writer.ts';
 import { fileOf } from './files.ts';
 import { callOf } from './translate/tally.ts';
 
-/** Those of 0.177.4. */
+/** The record types that Codex 0.177.4 writes. */
 const TYPES = new Set([
   'session_meta',
   'response_item',
@@ -53,7 +53,7 @@ interface Line {
 }
 
 export interface TurnFacts {
-  calls: PastCall[];
+  calls: ModelCall[];
   itemIds: Set<string>;
   /** Where each message with images begins. */
   images: { file: string; offset: number }[];
@@ -69,11 +69,11 @@ export interface Rollout {
   turns: Map<string, TurnFacts>;
   changedAt: number;
   baseId?: string;
-  /** Of its last turn. */
+  /** The permission mode of the last turn. */
   mode?: string;
 }
 
-/** Adds the facts of `turnIds` from the files that it goes on from, and the calls of turns that the thread took back. */
+/** Reads the earlier files that this rollout continues, for the facts of `turnIds` and the model calls of rewound turns. */
 export async function addBases(rollout: Rollout, threadId: string, turnIds: Set<string>): Promise<void> {
   const read = new Set<string>();
   for (let { baseId } = rollout; baseId && !read.has(baseId); ) {
@@ -99,7 +99,7 @@ export async function reviewCalls(turnId: string, facts: TurnFacts | undefined, 
 
 export async function readRollout(file?: string | null, skip: (why: string) => void = () => {}): Promise<Rollout> {
   const rollout: Rollout = { turns: new Map(), changedAt: 0 };
-  // It can be compressed, by a feature that is under development.
+  // An experimental Codex feature compresses the file, which then has another extension.
   if (!file?.endsWith('.jsonl') || !existsSync(file)) return rollout;
   const factsOf = (id: string) => {
     const facts = rollout.turns.get(id) ?? { calls: [], itemIds: new Set(), images: [] };
@@ -112,7 +112,7 @@ export async function readRollout(file?: string | null, skip: (why: string) => v
   for await (const { entry, end } of jsonLinesIn<Line>(file)) {
     const start = offset;
     offset = end;
-    if (!entry || !TYPES.has(entry.type)) skip(entry ? unknown(entry.type) : DAMAGED);
+    if (!entry || !TYPES.has(entry.type)) skip(entry ? unknownType(entry.type) : DAMAGED);
     if (!entry?.payload) continue;
     const { payload, timestamp } = entry;
     const type = entry.type === 'event_msg' ? payload.type : entry.type;

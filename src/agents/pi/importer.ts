@@ -1,4 +1,4 @@
-// Pi's session files are a documented interface. Its RPC mode lists none, and gives a session only as one frame.
+// Pi's session files are a documented interface. Its RPC mode cannot list sessions, and returns a session only as one frame.
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
@@ -6,8 +6,8 @@ import type { Launch } from '../../protocol/events.ts';
 import type { FoundSession } from '../../protocol/imports.ts';
 import type { AgentContext, Importer } from '../adapter.ts';
 import { textOf } from './frames.ts';
-import { asTyped, Replay } from './replay.ts';
 import { entriesIn } from './session-file.ts';
+import { asTyped, SessionReader } from './session-reader.ts';
 
 export async function openImporter({ launch }: AgentContext): Promise<Importer> {
   return {
@@ -15,14 +15,14 @@ export async function openImporter({ launch }: AgentContext): Promise<Importer> 
       const folder = await sessionFolder(launch);
       const sessions: FoundSession[] = [];
       for (const name of await readdir(folder, { recursive: true }).catch(() => [])) {
-        // Extensions keep their subagents' sessions further down.
+        // Extensions keep their subagents' sessions in deeper folders.
         const isSession = name.endsWith('.jsonl') && name.split(path.sep).length <= 2;
         const session = isSession && (await describe(path.join(folder, name)).catch(() => undefined));
         if (session) sessions.push(session);
       }
       return sessions;
     },
-    read: ({ id }, past) => new Replay(past).run(id),
+    read: ({ id }, writer) => new SessionReader(writer).run(id),
   };
 }
 
@@ -38,7 +38,7 @@ async function sessionFolder({ args, env }: Launch): Promise<string> {
   );
 }
 
-/** From the start of the file alone, so that a list takes no longer for long sessions. */
+/** Reads only the start of the file, so that long sessions do not slow the list down. */
 async function describe(file: string): Promise<FoundSession | undefined> {
   let cwd: string | undefined;
   let name: string | undefined;

@@ -1,4 +1,4 @@
-// Claude prices no single call in its files. When it exits, it notes the session's tokens and cost so far, by model.
+// Claude's files give no cost for a single call. When it exits, it records the session's tokens and cost so far, by model.
 import { existsSync } from 'node:fs';
 import type { ModelUsage } from '@anthropic-ai/claude-agent-sdk';
 import type { Usage } from '../../../protocol/records.ts';
@@ -7,7 +7,7 @@ import { fileBeside } from './files.ts';
 
 interface CostState {
   type: 'cost-state';
-  /** Totals with the same start go on from one another. */
+  /** Totals with the same start time are cumulative. */
   startTime: number;
   modelUsage?: Record<string, ModelUsage | undefined>;
   hasUnknownModelCost?: boolean;
@@ -16,9 +16,9 @@ interface CostState {
 type Line =
   CostState | { type: 'user' | 'assistant' | 'system' | 'attachment' | 'progress'; uuid?: string; timestamp: string };
 
-/** What one process of Claude's added to the totals, less what has been handed out. */
+/** What one Claude process added to the totals, minus the shares that were already assigned to calls. */
 interface Run {
-  /** The totals leave out earlier calls, such as the copies in a branch. */
+  /** Calls before this time are not in the totals. A forked session has copies of such calls. */
   from: number;
   /** The time of the next run's first record. */
   until: number;
@@ -38,14 +38,14 @@ export class Costs {
     return costs;
   }
 
-  /** Each record of the session's file, in order. */
+  /** Call this for each record of the session's file, in order. */
   note(line?: Line): void {
     const run = this.#runs.at(-1);
-    if (line?.type === 'cost-state') this.#stated(line);
+    if (line?.type === 'cost-state') this.#addTotals(line);
     else if (line?.uuid && run?.until === Infinity) run.until = Date.parse(line.timestamp) || 0;
   }
 
-  #stated(state: CostState): void {
+  #addTotals(state: CostState): void {
     const before = state.startTime === this.#last?.startTime ? this.#last?.modelUsage : undefined;
     const earlier = this.#runs.at(-1);
     const run: Run =
@@ -63,7 +63,7 @@ export class Costs {
     }
   }
 
-  /** A call's part of its run's cost, by tokens. A run that crashed stated none, so there can be too little for all. */
+  /** Returns a call's share of its run's cost, by tokens. A run that crashed recorded no cost, so some calls get none. */
   take({ model = '', inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens }: Usage, at: number) {
     const tokens = inputTokens + outputTokens + cacheReadTokens + cacheWriteTokens;
     const left = this.#runs.find(({ from, until }) => from <= at && at < until)?.left.get(model);
@@ -75,7 +75,7 @@ export class Costs {
   }
 }
 
-/** A session's own costs, and those of the sessions that it has copies of calls from. */
+/** The costs of a session, and of the sessions that it was forked from. */
 export class CostsBySession {
   readonly own = new Costs();
   readonly #file: string;

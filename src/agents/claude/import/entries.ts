@@ -2,7 +2,7 @@
 import type { OwnTerminal, SessionEntry } from '../../adapter.ts';
 import { LastBranch } from '../../common/branch.ts';
 import { jsonLinesIn, linesSince } from '../../common/json-lines.ts';
-import { DAMAGED, type Past, type Prompt } from '../../past.ts';
+import { DAMAGED, type ImportWriter, type Prompt } from '../../import-writer.ts';
 import { usageIn } from '../translate/calls.ts';
 import type { AssistantFrame } from '../translate/signals.ts';
 import { type ToolResult, textOf, type UserContent } from '../translate/tools.ts';
@@ -10,7 +10,7 @@ import type { CostsBySession } from './costs.ts';
 import { fileOf } from './files.ts';
 import type { Sidechain, Sidechains } from './sidechains.ts';
 
-/** Stands as the model of a message that Claude itself made up, such as an error. */
+/** The model name on a message that the Claude program wrote itself, such as an error. */
 export const NO_MODEL = '<synthetic>';
 
 type Origin = { kind: string };
@@ -18,7 +18,7 @@ type Origin = { kind: string };
 export type Entry = {
   uuid: string;
   parentUuid: string | null;
-  /** Set where a compaction has cut the chain. */
+  /** Set in place of `parentUuid` on the first record after a compaction. */
   logicalParentUuid?: string;
   timestamp: string;
   isSidechain?: boolean;
@@ -30,7 +30,7 @@ export type Entry = {
       promptId?: string;
       permissionMode?: string;
       origin?: Origin;
-      /** Set on what begins a turn. */
+      /** Set on the record that starts a turn. */
       turnOrigin?: string;
       isMeta?: boolean;
       isCompactSummary?: boolean;
@@ -39,7 +39,7 @@ export type Entry = {
       type: 'assistant';
       message: AssistantFrame['message'];
       isApiErrorMessage?: boolean;
-      /** In a fork's copy: the session that it was said in. */
+      /** On a record that a fork copied, the id of the original session. */
       requestSessionId?: string;
     }
   | { type: 'system'; subtype: string; content?: string; compactMetadata?: { trigger: string } }
@@ -51,14 +51,14 @@ export type EntryOf<Type extends Entry['type']> = Extract<Entry, { type: Type }>
 export const resultsIn = (content: UserContent): ToolResult[] =>
   Array.isArray(content) ? content.flatMap((block) => (block?.type === 'tool_result' ? block : [])) : [];
 
-/** Whose records to read: the root agent's, or a subagent's, which are the whole file unless a `sidechain` is given. */
+/** Whose records to read: the root agent's or a subagent's. A subagent has the whole file, unless `sidechain` is given. */
 export type Speaker =
   { root: { onProgress(fraction: number): void; sidechains: Sidechains } } | { sidechain?: Sidechain };
 
-/** The conversation in a file, without the turns that were taken back. What has no uuid is bookkeeping. */
-export async function* conversationIn(file: string, past: Past, costs: CostsBySession, speaker: Speaker) {
+/** Yields the conversation in a file, without rewound turns. Records with no uuid are metadata, and are left out. */
+export async function* conversationIn(file: string, writer: ImportWriter, costs: CostsBySession, speaker: Speaker) {
   const { root, sidechain } = { root: undefined, sidechain: undefined, ...speaker };
-  const counts = (entry?: Entry): entry is Entry =>
+  const isRelevant = (entry?: Entry): entry is Entry =>
     typeof entry?.uuid === 'string' && (sidechain?.uuids.has(entry.uuid) ?? !(root && entry.isSidechain));
   const branch = new LastBranch();
   /** A model call has a record for each block, and only the last has all its tokens. */
@@ -68,22 +68,22 @@ export async function* conversationIn(file: string, past: Past, costs: CostsBySe
   for await (const { entry, end } of jsonLinesIn<Entry>(file, first)) {
     if (end > (sidechain?.end ?? Infinity)) break;
     if (root) costs.own.note(entry);
-    if (entry?.isSidechain) root?.sidechains.add(entry, size, end, () => wordsIn(entry));
-    if (counts(entry)) branch.add(entry.uuid, entry.logicalParentUuid ?? entry.parentUuid);
+    if (entry?.isSidechain) root?.sidechains.add(entry, size, end, () => userTextIn(entry));
+    if (isRelevant(entry)) branch.add(entry.uuid, entry.logicalParentUuid ?? entry.parentUuid);
     if (entry?.type === 'assistant' && entry.message?.usage && entry.message.model !== NO_MODEL)
       callEnds.set(entry.message.id, entry.uuid);
     size = end;
-    if (root && past.upTo && entry?.uuid === past.upTo) break;
+    if (root && writer.upTo && entry?.uuid === writer.upTo) break;
   }
   const kept = branch.ids();
   const seen = new Map<string, 'kept' | 'abandoned'>();
   for await (const { entry, end } of jsonLinesIn<Entry>(file, first)) {
-    // Claude may be writing to it now.
+    // Claude may have appended to the file since the first pass.
     if (end > size) return;
     root?.onProgress(end / size);
-    if (!entry && !sidechain) past.skip(DAMAGED);
-    if (!counts(entry) || seen.has(entry.uuid)) continue;
-    // The results of parallel calls are dead ends too, so only a prompt begins a branch that was left.
+    if (!entry && !sidechain) writer.skip(DAMAGED);
+    if (!isRelevant(entry) || seen.has(entry.uuid)) continue;
+    // The results of parallel calls are dead ends too, so only a prompt can start an abandoned branch.
     const abandoned = !kept.has(entry.uuid) && (isPrompt(entry) || seen.get(entry.parentUuid ?? '') === 'abandoned');
     seen.set(entry.uuid, abandoned ? 'abandoned' : 'kept');
     if (!abandoned) yield entry;
@@ -91,8 +91,8 @@ export async function* conversationIn(file: string, past: Past, costs: CostsBySe
     const [usage, at] = [usageIn(entry.message), Date.parse(entry.timestamp)];
     const shareUsd = (await costs.of(entry.requestSessionId)).take(usage, at);
     const call = { call: entry.message.id, usage, at, shareUsd };
-    if (abandoned) past.usedAside(call);
-    else past.used(call);
+    if (abandoned) writer.countCallOutsideTurn(call);
+    else writer.countCall(call);
   }
 }
 
@@ -113,14 +113,14 @@ export function promptIn(content: UserContent): Prompt {
       ? { mediaType: block.source.media_type, base64: block.source.data }
       : [],
   );
-  return { text: ownWords(content), images };
+  return { text: userText(content), images };
 }
 
-/** What an editor, or Claude itself, puts before or after the user's words. */
+/** Matches the tags that an editor, or Claude itself, adds before or after the user's text. */
 const ADDED = /^<(ide_\w+|system-reminder)(?: [^>]*)?>/;
 
-/** Tags in the middle of a line are the user's own, such as a quotation. */
-function ownWords(content: UserContent): string {
+/** Returns only what the user typed. A tag in the middle of a line is kept, since the user may have quoted it. */
+function userText(content: UserContent): string {
   const blocks = typeof content === 'string' ? [content] : content.map((block) => textOf([block]));
   return blocks.map(withoutAdded).filter(Boolean).join('\n');
 }
@@ -140,7 +140,7 @@ function withoutAdded(text: string): string {
   return words === text ? text : words.trim();
 }
 
-const wordsIn = (entry: Entry) => (entry.type === 'user' ? ownWords(entry.message?.content ?? '') : '');
+const userTextIn = (entry: Entry) => (entry.type === 'user' ? userText(entry.message?.content ?? '') : '');
 
 const MAX_OPENING_BYTES = 1024 * 1024;
 
@@ -148,14 +148,14 @@ const MAX_OPENING_BYTES = 1024 * 1024;
 export async function openingIn(file: string): Promise<string | undefined> {
   for await (const { entry, end } of jsonLinesIn<Entry>(file)) {
     const isOwn = entry?.type === 'user' && !entry.isSidechain && !entry.isMeta && !entry.isCompactSummary;
-    const words = isOwn && wordsIn(entry);
+    const words = isOwn && userTextIn(entry);
     if (words && !/^(<[a-z-]+>|\[Request interrupted)/.test(words)) return words;
     if (end > MAX_OPENING_BYTES) break;
   }
   return undefined;
 }
 
-/** What stands between the tags of that name. */
+/** Returns the text between `<tag>` and `</tag>`. */
 export function tagged(text: string, tag: string): string | undefined {
   const start = text.indexOf(`<${tag}>`);
   const end = text.indexOf(`</${tag}>`, start);

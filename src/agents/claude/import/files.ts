@@ -11,10 +11,10 @@ import type { Sidechain } from './sidechains.ts';
 export interface SubagentFile {
   id: string;
   file: string;
-  /** The id of the call, or of the prompt with a skill's command, that began it. Older versions do not note it. */
-  begunBy?: string;
+  /** The id of the tool call, or of the skill's prompt, that started the subagent. Older versions do not record it. */
+  startedBy?: string;
   description?: string;
-  /** Set if `file` is the session's own. */
+  /** Set if the subagent's records are inside the session's own file. */
   sidechain?: Sidechain;
 }
 
@@ -32,7 +32,7 @@ export async function fileOf({ id, cwd }: Pick<FoundSession, 'id' | 'cwd'>, env:
   return file;
 }
 
-/** Of the session that a fork came from. */
+/** The file of another session in the same folder, such as the one that a fork came from. */
 export const fileBeside = (file: string, sessionId: string) =>
   path.join(path.dirname(file), `${path.basename(sessionId)}.jsonl`);
 
@@ -42,16 +42,16 @@ interface Line {
   origin?: { kind: string };
 }
 
-/** A resume alone writes a notification for each task that was lost. One that wakes Claude has a reply after it. */
-const isSaid = ({ type, origin }: Line) =>
+/** Task notifications do not count, since a resume alone writes one for each lost task. If Claude replies, the reply counts. */
+const isMessage = ({ type, origin }: Line) =>
   type === 'assistant' || (type === 'user' && origin?.kind !== 'task-notification');
 
-export const lastSaidIn = (file: string, since?: number) => lastTimeIn(file, isSaid, since);
+export const lastMessageTimeIn = (file: string, since?: number) => lastTimeIn(file, isMessage, since);
 
 export const hasGoneOn: OwnTerminal['hasGoneOn'] = async ({ since, withSubagents, ...session }, env) => {
   const file = await fileOf(session, env);
   for (const one of [file, ...(withSubagents ? await subagentFiles(file) : [])])
-    if ((await lastSaidIn(one, since)) > since) return true;
+    if ((await lastMessageTimeIn(one, since)) > since) return true;
   return false;
 };
 
@@ -62,8 +62,8 @@ export async function subagentsOf(sessionFile: string): Promise<SubagentFile[]> 
       .then(JSON.parse)
       .catch(() => undefined);
     const id = path.basename(file, '.jsonl').slice('agent-'.length);
-    const begunBy = about?.isWholeTurn ? (await lineAt<{ promptId?: string }>(file, 0))?.promptId : about?.toolUseId;
-    found.push({ id, file, begunBy, description: about?.description });
+    const startedBy = about?.isWholeTurn ? (await lineAt<{ promptId?: string }>(file, 0))?.promptId : about?.toolUseId;
+    found.push({ id, file, startedBy, description: about?.description });
   }
   return found;
 }

@@ -1,6 +1,7 @@
-// Claude 1.0 wrote its subagents' records into the session's own file, marked `isSidechain`. Only its prompt ties one to a call.
+// Claude 1.0 wrote its subagents' records into the session's own file, marked `isSidechain`.
+// Only the prompt's text links such a subagent to the tool call that started it.
 
-/** Where one subagent's records lie, among those of others. */
+/** The byte range that holds one subagent's records. Other records can be mixed in. */
 export interface Sidechain {
   start: number;
   end: number;
@@ -16,7 +17,7 @@ interface Link {
 
 export class Sidechains {
   readonly #byUuid = new Map<string, Sidechain>();
-  readonly #untaken = new Map<string, Sidechain[]>();
+  readonly #unmatched = new Map<string, Sidechain[]>();
 
   /** `text` matters only for the first record of a chain. */
   add({ uuid, parentUuid, timestamp }: Link, start: number, end: number, text: () => string): void {
@@ -24,7 +25,7 @@ export class Sidechains {
     if (!chain) {
       const prompt = text();
       chain = { start, end, uuids: new Set(), changedAt: 0 };
-      this.#untaken.set(prompt, [...(this.#untaken.get(prompt) ?? []), chain]);
+      this.#unmatched.set(prompt, [...(this.#unmatched.get(prompt) ?? []), chain]);
     }
     chain.uuids.add(uuid);
     Object.assign(chain, { end, changedAt: Date.parse(timestamp) || chain.changedAt });
@@ -32,10 +33,10 @@ export class Sidechains {
   }
 
   take(prompt: string | undefined): Sidechain | undefined {
-    return prompt ? this.#untaken.get(prompt)?.shift() : undefined;
+    return prompt ? this.#unmatched.get(prompt)?.shift() : undefined;
   }
 
-  get untaken(): Sidechain[] {
-    return [...this.#untaken.values()].flat();
+  get unmatched(): Sidechain[] {
+    return [...this.#unmatched.values()].flat();
   }
 }

@@ -1,9 +1,9 @@
-// The subagents whose transcripts are yet to be told. Each is handed out once.
+// The subagents whose transcripts are not imported yet. Each is returned only once.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { fileBeside, type SubagentFile, subagentsOf } from './files.ts';
 
-export class Untold {
+export class PendingSubagents {
   readonly #file: string;
   readonly #sessions = new Set<string>();
   readonly #takenBeside = new Set<string>();
@@ -15,12 +15,12 @@ export class Untold {
   }
 
   /** A fork has no copy of the subagents, so those of the sessions that it came from are needed too. */
-  async addThoseOf(sessionId: string): Promise<void> {
+  async addFromSession(sessionId: string): Promise<void> {
     if (this.#sessions.has(sessionId)) return;
     this.#sessions.add(sessionId);
     for (const found of await subagentsOf(fileBeside(this.#file, sessionId))) {
       if (!this.#byId.has(found.id)) this.#byId.set(found.id, found);
-      if (found.begunBy) this.#idsByOrigin.set(found.begunBy, found.id);
+      if (found.startedBy) this.#idsByOrigin.set(found.startedBy, found.id);
     }
   }
 
@@ -30,7 +30,7 @@ export class Untold {
     return found;
   }
 
-  /** Claude 2.0 kept each subagent's file beside those of the sessions. */
+  /** Claude 2.0 kept each subagent's file in the same folder as the session files. */
   takeBeside(id: string): SubagentFile | undefined {
     const file = fileBeside(this.#file, `agent-${id}`);
     if (this.#takenBeside.has(id) || !existsSync(file)) return undefined;
@@ -38,7 +38,7 @@ export class Untold {
     return { id, file };
   }
 
-  takeBegunBy(id = ''): SubagentFile | undefined {
+  takeStartedBy(id = ''): SubagentFile | undefined {
     return this.take(this.#idsByOrigin.get(id));
   }
 

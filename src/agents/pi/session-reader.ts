@@ -1,17 +1,17 @@
-// Tells a stored session of Pi's.
+// Reads a stored Pi session.
 
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import type { AgentEvent } from '../../protocol/events.ts';
 import { firstChars } from '../../protocol/text.ts';
 import { LastBranch } from '../common/branch.ts';
-import { DAMAGED, type Past, type PastCall, type PastStatus, unknown } from '../past.ts';
+import { DAMAGED, type EndStatus, type ImportWriter, type ModelCall, unknownType } from '../import-writer.ts';
 import { type Block, checkpointOf, compactionCall, textOf } from './frames.ts';
 import { type Child, type Entry, entriesIn, type StoredMessage } from './session-file.ts';
 import { Tools } from './tools.ts';
 import { failureOf, usageOf } from './turn.ts';
 
-const BOOKKEEPING = [
+const METADATA_TYPES = [
   'session',
   'model_change',
   'thinking_level_change',
@@ -21,13 +21,13 @@ const BOOKKEEPING = [
   'label',
   'session_info',
 ];
-const STATUSES: Record<string, PastStatus> = { toolUse: 'interrupted', error: 'failed', aborted: 'cancelled' };
-const LINE_CHARS = 120;
+const STATUSES: Record<string, EndStatus> = { toolUse: 'interrupted', error: 'failed', aborted: 'cancelled' };
+const MAX_LINE_CHARS = 120;
 
 const blocksOf = ({ content }: StoredMessage): Block[] => (typeof content === 'string' ? [] : (content ?? []));
-const firstLine = (text: string) => firstChars(text, LINE_CHARS).split('\n', 1)[0] ?? '';
+const firstLine = (text: string) => firstChars(text, MAX_LINE_CHARS).split('\n', 1)[0] ?? '';
 
-function callIn({ usage, provider, model }: Entry | StoredMessage, call: string, at?: number): PastCall | undefined {
+function callIn({ usage, provider, model }: Entry | StoredMessage, call: string, at?: number): ModelCall | undefined {
   return usage && { call, at, usage: usageOf(usage, model && `${provider}/${model}`) };
 }
 
@@ -40,7 +40,7 @@ class Transcript {
   readonly #tools: Tools;
   #lastId = '';
 
-  constructor({ cwd, emit, saveAttachment }: Past, taskId?: string) {
+  constructor({ cwd, emit, saveAttachment }: ImportWriter, taskId?: string) {
     this.#cwd = cwd;
     this.#emit = (event) => emit(event.type === 'item.added' ? { ...event, item: { ...event.item, taskId } } : event);
     this.#tools = new Tools({ cwd, emit: this.#emit, saveAttachment, newId: () => this.#newId() });
@@ -75,100 +75,107 @@ class Transcript {
   }
 }
 
-export class Replay {
-  readonly #past: Past;
+export class SessionReader {
+  readonly #writer: ImportWriter;
   readonly #root: Transcript;
-  /** The model has results to read, so what comes now joins its turn. */
+  /** The model has not answered its tool results yet, so the next message joins the open turn. */
   #working = false;
 
-  constructor(past: Past) {
-    this.#past = past;
-    this.#root = new Transcript(past);
+  constructor(writer: ImportWriter) {
+    this.#writer = writer;
+    this.#root = new Transcript(writer);
   }
 
   async run(file: string): Promise<void> {
-    const past = this.#past;
+    const writer = this.#writer;
     const branch = new LastBranch();
     let size = 0;
     for await (const { entry, end } of entriesIn(file)) {
       if (entry?.id && entry.parentId !== undefined) branch.add(entry.id, entry.parentId);
       size = end;
-      if (past.upTo && entry?.id === past.upTo) break;
+      if (writer.upTo && entry?.id === writer.upTo) break;
     }
     const kept = branch.ids();
     let model: string | undefined;
     for await (const { entry, end } of entriesIn(file)) {
       if (end > size) return;
-      past.fraction = end / size;
+      writer.fraction = end / size;
       if (!entry) {
-        past.skip(DAMAGED);
+        writer.skip(DAMAGED);
         continue;
       }
       const { id = '', parentId, message, timestamp } = entry;
       const at = Date.parse(timestamp);
       const name = message ? checkpointOf(message) : entry.firstKeptEntryId ? compactionCall(entry) : `${id}@${at}`;
       const call = callIn(message ?? entry, name, at);
-      // A compaction names no model, and is made by the session's.
+      // A compaction names no model. It uses the session's current one.
       if (call) model = call.usage.model ??= model;
       const isKept = parentId === undefined || kept.has(id);
-      if (entry.type === 'branch_summary') past.wentBack();
-      if (isKept) await past.record(at, () => this.#tell(entry));
-      if (call && isKept) past.used(call);
-      else if (call) past.usedAside(call);
+      if (entry.type === 'branch_summary') writer.noteRewind();
+      if (isKept) await writer.record(at, () => this.#read(entry));
+      if (call && isKept) writer.countCall(call);
+      else if (call) writer.countCallOutsideTurn(call);
     }
   }
 
-  async #tell({ type, id = randomUUID(), message, content, display }: Entry): Promise<void> {
-    const past = this.#past;
+  async #read({ type, id = randomUUID(), message, content, display }: Entry): Promise<void> {
+    const writer = this.#writer;
     if (type === 'message') await this.#message(id, message as StoredMessage);
     else if (type === 'custom_message') await this.#message(id, { role: 'custom', content, display });
-    else if (type === 'compaction') past.notice('The conversation was compacted.');
-    else if (type === 'branch_summary') past.notice('Pi was given a summary of a branch that was left.');
-    else if (!BOOKKEEPING.includes(type)) past.skip(unknown(type));
+    else if (type === 'compaction') writer.notice('The conversation was compacted.');
+    else if (type === 'branch_summary') writer.notice('Pi was given a summary of a branch that was left.');
+    else if (!METADATA_TYPES.includes(type)) writer.skip(unknownType(type));
   }
 
   async #message(id: string, message: StoredMessage): Promise<void> {
-    const past = this.#past;
+    const writer = this.#writer;
     const { role, content, stopReason = '', errorMessage = 'The model failed.' } = message;
     switch (role) {
       case 'user': {
         const images = blocksOf(message).flatMap(({ data, mimeType }) =>
           data && mimeType ? { base64: data, mediaType: mimeType } : [],
         );
-        past.asked(id, { text: asTyped(textOf(content)), images }, this.#working);
-        return past.reached(checkpointOf(message));
+        writer.addPrompt(id, { text: asTyped(textOf(content)), images }, this.#working);
+        return writer.extendTurn(checkpointOf(message));
       }
       case 'assistant': {
-        past.acts(id);
+        writer.ensureTurn(id);
         this.#root.replied(message);
         this.#working = false;
         const status = STATUSES[stopReason] ?? 'completed';
-        return past.reached(checkpointOf(message), status, status === 'failed' ? failureOf(errorMessage) : undefined);
+        return writer.extendTurn(
+          checkpointOf(message),
+          status,
+          status === 'failed' ? failureOf(errorMessage) : undefined,
+        );
       }
       case 'toolResult':
         await this.#subagents(id, message);
         this.#root.toolEnded(message);
         this.#working = true;
-        return past.reached(checkpointOf(message));
+        return writer.extendTurn(checkpointOf(message));
       case 'bashExecution':
-        past.asked(id, { text: `!${message.command}` }, this.#working);
-        past.notice(message.output ?? '');
-        return past.reached(checkpointOf(message), 'completed');
+        writer.addPrompt(id, { text: `!${message.command}` }, this.#working);
+        writer.notice(message.output ?? '');
+        return writer.extendTurn(checkpointOf(message), 'completed');
       case 'custom':
       case 'hookMessage': {
         const text = message.display ? textOf(content).trim() : '';
-        if (past.awaitsReply) return past.notice(text);
-        return past.woken(id, { text: firstLine(text) || 'An extension woke the agent', taskIds: [] });
+        if (writer.awaitsReply) return writer.notice(text);
+        return writer.noteContinuationCause(id, {
+          text: firstLine(text) || 'An extension woke the agent',
+          taskIds: [],
+        });
       }
       case 'system':
         return;
       default:
-        return past.skip(unknown(role));
+        return writer.skip(unknownType(role));
     }
   }
 
   async #subagents(entryId: string, result: StoredMessage): Promise<void> {
-    const past = this.#past;
+    const writer = this.#writer;
     const { toolName, toolCallId = '', details } = result;
     if (toolName !== 'subagent' || !Array.isArray(details?.results)) return;
     for (const [index, child] of details.results.entries()) {
@@ -176,15 +183,15 @@ export class Replay {
       if (!Array.isArray(child?.messages)) continue;
       const id = `${entryId}-${index}`;
       const [title, itemId] = [firstLine(`${child.agent}: ${child.task}`), this.#root.itemIds.get(toolCallId)];
-      await past.subagent({ id, kind: 'subagent', title, detail: child.task, itemId }, 0, async () => {
-        const transcript = new Transcript(past, id);
+      await writer.subagent({ id, kind: 'subagent', title, detail: child.task, itemId }, 0, async () => {
+        const transcript = new Transcript(writer, id);
         for (const [step, message] of child.messages.entries()) {
-          await past.record(message.timestamp, () => {
+          await writer.record(message.timestamp, () => {
             if (message.role === 'assistant') transcript.replied(message);
             else if (message.role === 'toolResult') transcript.toolEnded(message);
-            // A result with usage of its own has summed its children's.
+            // If the result has usage of its own, that already includes its subagents' usage.
             const call = !result.usage && callIn(message, `${checkpointOf(result)}/${id}/${step}`);
-            if (call) past.used(call);
+            if (call) writer.countCall(call);
           });
         }
         return endOf(child);
