@@ -1,7 +1,8 @@
 // What every command's definition shares: how it is added, explained and refused.
 import type { Command, CommandOptions } from 'commander';
 import { AfterturnError } from '../protocol/errors.ts';
-import type { Handler } from './handlers.ts';
+
+type Handler = (...args: never[]) => unknown;
 
 const USAGE_EXIT = 2;
 const THREAD_NAME = /^(last|[\da-f-]+)$/i;
@@ -28,7 +29,9 @@ export function add(parent: Command, usage: string, summary: string, handler: Ha
   const command = refusing(parent.command(usage, how).description(summary));
   for (const argument of command.registeredArguments) argument.description = ARGUMENTS[argument.name()] ?? '';
   if (how?.isDefault) defaultOf.set(parent, command);
-  return command.action(() => handler(...command.processedArgs, command.optsWithGlobals()));
+  return command.action(async () => {
+    await Reflect.apply(handler, undefined, [...command.processedArgs, command.optsWithGlobals()]);
+  });
 }
 
 /** A mistyped subcommand must not pass for an argument of the default one. */

@@ -1,7 +1,7 @@
 // The scheduler on the real store and rules, with a clock that the test moves.
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { parseMoment } from '../../src/cli/away.ts';
+import { parseMoment } from '../../src/cli/local-time.ts';
 import { Engine } from '../../src/daemon/core/engine.ts';
 import { Feed } from '../../src/daemon/core/feed.ts';
 import { firstRun } from '../../src/daemon/schedules/cron.ts';

@@ -1,8 +1,9 @@
-// `allow`, `deny` and `answer`.
+import type { Command } from 'commander';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Answer, Question, Request } from '../../protocol/records.ts';
 import { maskSecrets } from '../../protocol/secrets.ts';
 import { daemon } from '../daemon.ts';
+import { add } from '../grammar.ts';
 import { namedThread, pick, presentState } from '../ids.ts';
 import { grantOf, howToAnswer, requestLines } from '../render/requests.ts';
 import { askingChildLines } from '../render/status.ts';
@@ -12,7 +13,21 @@ import { type JsonOption, report, unpainted } from '../text/output.ts';
 
 type Id = string | undefined;
 
-export async function allow(
+export function define(program: Command): void {
+  add(program, 'allow [thread] [request]', 'allow an approval, or approve a plan', allow)
+    .option('--always', 'also grant the rule that the request shows')
+    .option('--mode <mode>', 'the permission mode to carry out a plan in')
+    .option('-m, --message <text>', 'a note for the agent');
+  add(program, 'deny [thread] [request]', 'deny an approval, a plan or a question', deny).option(
+    '-m, --message <text>',
+    'tell the agent what to do instead',
+  );
+  add(program, 'answer <thread>', "answer the agent's questions", answer)
+    .argument('<answer...>', "one for each question: an option's number or label, several as 1,3, or your own words")
+    .option('--request <request>', 'which request, if several are open');
+}
+
+async function allow(
   name: Id,
   prefix: Id,
   options: JsonOption & { always?: boolean; mode?: string; message?: string },
@@ -30,11 +45,11 @@ export async function allow(
   await submit(found, { decision: always ? 'allow_always' : 'allow', mode, message }, verdict, options);
 }
 
-export async function deny(name: Id, prefix: Id, options: JsonOption & { message?: string }) {
+async function deny(name: Id, prefix: Id, options: JsonOption & { message?: string }) {
   await submit(await findRequest(name, prefix), { decision: 'deny', message: options.message }, 'Denied', options);
 }
 
-export async function answer(name: string, words: string[], options: JsonOption & { request?: string }) {
+async function answer(name: string, words: string[], options: JsonOption & { request?: string }) {
   const found = await findRequest(name, options.request);
   const { request } = found;
   if (request.kind !== 'question') throw misfit(found, 'This is no question, so allow or deny it.');

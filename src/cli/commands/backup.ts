@@ -1,11 +1,17 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
+import type { Command } from 'commander';
 import { dataPaths, typedPath } from '../../system/paths.ts';
 import { daemon } from '../daemon.ts';
+import { add } from '../grammar.ts';
 import { counted, shellWord, shownPath } from '../text/format.ts';
 import { type JsonOption, report } from '../text/output.ts';
 
-export async function backup(folder: string, options: JsonOption): Promise<void> {
+export function define(program: Command): void {
+  add(program, 'backup <folder>', 'copy all data but worktrees, while running', backup);
+}
+
+async function backup(folder: string, options: JsonOption): Promise<void> {
   const target = typedPath(folder);
   const { worktreesOutside = [] } = await (await daemon()).call('backUp', { path: target });
   const { worktrees } = dataPaths();

@@ -2,16 +2,22 @@
 import { createServer, type ServerHttp2Stream } from 'node:http2';
 import { connect } from 'node:net';
 import { pipeline, Transform } from 'node:stream';
+import type { Command } from 'commander';
 import { addressOf } from '../../client/announcement.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { GREETING_MARK, type Greeting, keepAlive, SESSION_OPTIONS, socketOnto } from '../../system/bridge-stream.ts';
 import { VERSION } from '../../system/build.ts';
 import { dataPaths } from '../../system/paths.ts';
 import { daemon } from '../daemon.ts';
+import { add } from '../grammar.ts';
 
 const NEWLINE = 0x0a;
 
-export async function bridge(): Promise<void> {
+export function define(program: Command): void {
+  add(program, 'bridge', 'what another machine runs here', bridge, { hidden: true });
+}
+
+async function bridge(): Promise<void> {
   if (process.stdin.isTTY || process.stdout.isTTY) {
     const advice = 'Use `afterturn machine add` on the other machine, with a command that opens no terminal (no -t).';
     throw new AfterturnError('invalid_input', `The bridge needs a plain byte stream. ${advice}`);

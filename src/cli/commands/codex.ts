@@ -1,14 +1,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import type { Command } from 'commander';
 import { CODEX } from '../../agents/codex/facts.ts';
 import { type Located, locate } from '../../agents/discovery.ts';
 import type { Client } from '../../client/client.ts';
-import { OWN_PERMISSIONS } from '../../codex-server/calls/models.ts';
-import { serveClient } from '../../codex-server/connection.ts';
 import { privateSocket, runInForeground } from '../../codex-server/programs.ts';
 import type { DoorOptions } from '../../codex-server/server.ts';
-import { standIn as serveAsCodex } from '../../codex-server/stand-in.ts';
-import { listen } from '../../codex-server/transports.ts';
 import { AfterturnError, hasCode } from '../../protocol/errors.ts';
 import type { Settings } from '../../protocol/records.ts';
 import { builtFile } from '../../system/build.ts';
@@ -16,7 +13,9 @@ import { nodePath } from '../../system/node-path.ts';
 import { dataPaths, typedPath } from '../../system/paths.ts';
 import { daemon, patiently } from '../daemon.ts';
 import { exitOnceWritten } from '../exit.ts';
+import { add, addGroup } from '../grammar.ts';
 import { namedThread } from '../ids.ts';
+import { withSettings } from '../options.ts';
 import { shellWord } from '../text/format.ts';
 import { type JsonOption, note, report } from '../text/output.ts';
 import { type TrustOptions, withTrust } from '../trust.ts';
@@ -32,6 +31,23 @@ interface CodexOptions extends JsonOption {
 }
 
 const standInFolder = () => path.join(dataPaths().folder, 'codex');
+
+export function define(program: Command): void {
+  const group = addGroup(program, 'codex', "use any agent from Codex's terminal UI, Desktop or IDE extension");
+  const withCodex = (command: Command, agent: string) =>
+    command.option('--agent <name>', agent).option('--codex <path>', "Codex's own program (default: the one on PATH)");
+  const terminalUi = add(group, 'open', "open Codex's terminal UI (the default)", open, {
+    isDefault: true,
+  })
+    .argument('[words...]', 'given to Codex, such as `resume --last`')
+    .option('--trust', 'trust the folder without asking')
+    .allowUnknownOption();
+  withSettings(withCodex(terminalUi, 'the agent to begin with; /model has the others'));
+  group.addHelpText('after', () => `\n${terminalUi.helpInformation().replace(/\nGlobal Options.*/s, '')}`);
+  const command = add(group, 'setup', 'write the stand-in for Desktop and the IDE extension', setup);
+  withCodex(command, 'give every new thread to this agent');
+  withCodex(add(group, 'stand-in [words...]', 'what the stand-in runs', standIn, { hidden: true }), '');
+}
 
 async function doorOptions({ agent }: CodexOptions, settings?: Settings): Promise<DoorOptions> {
   const client = await daemon();
@@ -66,8 +82,11 @@ async function withWholeId(words: string[]): Promise<string[]> {
   return isOurs ? words.with(1, (await namedThread(name)).threadId) : words;
 }
 
-export async function open(words: string[], options: CodexOptions & TrustOptions & Settings): Promise<void> {
+async function open(words: string[], options: CodexOptions & TrustOptions & Settings): Promise<void> {
   refuseWindows();
+  const { OWN_PERMISSIONS } = await import('../../codex-server/calls/models.ts');
+  const { serveClient } = await import('../../codex-server/connection.ts');
+  const { listen } = await import('../../codex-server/transports.ts');
   if (words.some((word) => PERMISSION_FLAG.test(word))) throw new AfterturnError('unsupported', OWN_PERMISSIONS);
   const codex = await locateCodex(options);
   const { model, effort, mode } = options;
@@ -88,15 +107,16 @@ export async function open(words: string[], options: CodexOptions & TrustOptions
   await exitOnceWritten(code);
 }
 
-export async function standIn(words: string[], options: CodexOptions): Promise<void> {
+async function standIn(words: string[], options: CodexOptions): Promise<void> {
   const codex = await locateCodex(options).catch((error: unknown) => {
     if (options.codex) throw error;
     return undefined;
   });
+  const { standIn: serveAsCodex } = await import('../../codex-server/stand-in.ts');
   await exitOnceWritten(await serveAsCodex(words, codex, () => doorOptions(options)));
 }
 
-export async function setup(options: CodexOptions): Promise<void> {
+async function setup(options: CodexOptions): Promise<void> {
   refuseWindows();
   const { agent } = options;
   const named = options.codex && (await locateCodex({ codex: typedPath(options.codex) })).path;

@@ -1,8 +1,9 @@
 // Shell completion. The scripts only ask `afterturn complete`, so they never go out of date.
-import type { Command } from 'commander';
+
+import { Argument, type Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import { findDaemon } from '../../client/local.ts';
-import { defaultOf, subcommandOf } from '../grammar.ts';
+import { add, defaultOf, subcommandOf } from '../grammar.ts';
 import { shortId } from '../text/format.ts';
 import { print } from '../text/output.ts';
 
@@ -26,12 +27,19 @@ end
 complete -c afterturn -f -a '(__afterturn_complete)'`,
 };
 
-export async function script(shell: keyof typeof SCRIPTS): Promise<void> {
+export function define(program: Command): void {
+  add(program, 'completion', 'print the completion script of a shell', script).addArgument(
+    new Argument('<shell>').choices(['bash', 'zsh', 'fish']),
+  );
+  add(program, 'complete [words...]', '', (words: string[]) => complete(program, words), { hidden: true });
+}
+
+async function script(shell: keyof typeof SCRIPTS): Promise<void> {
   print(SCRIPTS[shell]);
 }
 
 /** The last word is the one being typed. */
-export async function complete(program: Command, words: string[]): Promise<void> {
+async function complete(program: Command, words: string[]): Promise<void> {
   const before = rejoined(words);
   const last = before.pop() ?? '';
   const [lead = '', option] = /^(--[^=]+)=/.exec(last) ?? [];

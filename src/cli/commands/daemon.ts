@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createServer } from 'node:net';
+import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import { connect, findDaemon } from '../../client/local.ts';
-import { loadConfig } from '../../config/load.ts';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import { VERSION } from '../../system/build.ts';
 import { dataPaths } from '../../system/paths.ts';
@@ -11,8 +11,11 @@ import { ProcessTree } from '../../system/process-tree.ts';
 import { describeSurvivors, takeSurvivors } from '../../system/survivors.ts';
 import { daemon } from '../daemon.ts';
 import { EXIT, exitOnceWritten } from '../exit.ts';
+import { add, addGroup } from '../grammar.ts';
 import { endDaemon, findRunners, startDaemon } from '../lifecycle.ts';
-import { logTail } from '../log-tail.ts';
+import { logs, logTail } from '../log-tail.ts';
+import { wholeNumber } from '../options.ts';
+import { readConfig } from '../read-config.ts';
 import { installedService } from '../service/manager.ts';
 import { clean } from '../text/clean.ts';
 import { counted, duration, shownPath } from '../text/format.ts';
@@ -22,7 +25,18 @@ const paths = dataPaths();
 /** Time for a runner to end its agents politely and save what they said. */
 const RUNNER_GRACE_MS = 8000;
 
-export async function status(options: JsonOption): Promise<void> {
+export function define(program: Command): void {
+  const group = addGroup(program, 'daemon', 'look at, restart or stop the daemon');
+  add(group, 'status', 'say whether it runs; never starts it', status);
+  add(group, 'start', 'start it in the background', start);
+  add(group, 'restart', 'restart it; agents keep working', restart);
+  add(group, 'stop', 'stop it and every agent', stop);
+  add(group, 'logs', 'print the end of its log', logs)
+    .option('-n, --lines <count>', 'how many lines', wholeNumber(0), 50)
+    .option('-f, --follow', 'go on printing');
+}
+
+async function status(options: JsonOption): Promise<void> {
   const service = installedService(paths)?.file;
   const places = [
     `data     ${shownPath(paths.folder)}`,
@@ -41,7 +55,7 @@ export async function status(options: JsonOption): Promise<void> {
       ...places,
     );
   }
-  const problem = found ?? (await loadConfig(paths).then(() => undefined, messageOf));
+  const problem = found ?? (await readConfig().then(() => undefined, messageOf));
   const runnerPid = (await findRunners())[0]?.pid ?? null;
   const lastLines = logTail(paths.log, 5);
   const left = `runner   pid ${runnerPid} works on; \`afterturn daemon start\` takes it over, \`afterturn daemon stop\` ends it`;
@@ -58,11 +72,11 @@ export async function status(options: JsonOption): Promise<void> {
   await exitOnceWritten(EXIT.no_daemon);
 }
 
-export async function start(options: JsonOption): Promise<void> {
+async function start(options: JsonOption): Promise<void> {
   await announce(await daemon(), 'Running', options);
 }
 
-export async function restart(options: JsonOption): Promise<void> {
+async function restart(options: JsonOption): Promise<void> {
   const old = await findDaemon();
   await announce(await replaceDaemon(old), old ? 'Restarted' : 'Started', options);
 }
@@ -77,7 +91,7 @@ export async function replaceDaemon(old: Client | undefined): Promise<Client> {
 
 /** Whatever in the config would keep a new daemon from starting. */
 async function checkConfig(running?: Client): Promise<void> {
-  const { port } = await loadConfig(paths);
+  const { port } = await readConfig();
   if (!port || !running || port === Number(new URL(running.url).port)) return;
   const probe = createServer().listen(port, '127.0.0.1');
   await once(probe, 'listening').catch((error: unknown) => {
@@ -86,7 +100,7 @@ async function checkConfig(running?: Client): Promise<void> {
   probe.close();
 }
 
-export async function stop(options: JsonOption): Promise<void> {
+async function stop(options: JsonOption): Promise<void> {
   // Older notes may name pids that other programs have by now.
   takeSurvivors(paths);
   const running = await findDaemon();

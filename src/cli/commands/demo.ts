@@ -1,9 +1,16 @@
+import type { Command } from 'commander';
 import { daemon } from '../daemon.ts';
+import { add } from '../grammar.ts';
 import { type FollowOptions, follow } from '../live/follow.ts';
+import { withVerbose } from '../options.ts';
 import { shortId } from '../text/format.ts';
 import { note, paint } from '../text/output.ts';
 
-export async function demo(options: FollowOptions): Promise<void> {
+export function define(program: Command): void {
+  withVerbose(add(program, 'demo', 'watch a scripted session; needs no account', demo));
+}
+
+async function demo(options: FollowOptions): Promise<void> {
   const say = (...lines: string[]) => options.json || note(...lines);
   say(
     `${paint.inverse(paint.yellow(' Scripted demo '))} The agent and its tools are real, and run in a sample repository.`,

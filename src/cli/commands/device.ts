@@ -1,5 +1,7 @@
+import type { Command } from 'commander';
 import { renderUnicodeCompact } from 'uqr';
 import { daemon } from '../daemon.ts';
+import { add, addGroup } from '../grammar.ts';
 import { pick } from '../ids.ts';
 import { clean } from '../text/clean.ts';
 import { ago, excerpt, forwarding, shortId } from '../text/format.ts';
@@ -11,7 +13,16 @@ interface PairOptions extends JsonOption {
   off?: boolean;
 }
 
-export async function pair(name: string | undefined, options: PairOptions): Promise<void> {
+export function define(program: Command): void {
+  add(program, 'pair [name]', 'show a QR code that signs a phone in', pair)
+    .option('--tailscale', 'first serve paired devices on your tailnet, through Tailscale Serve')
+    .option('--off', 'stop serving through Tailscale instead');
+  const group = addGroup(program, 'device', 'list and revoke paired devices and signed-in browsers');
+  add(group, 'list', 'list them (the default)', list, { isDefault: true }).alias('ls');
+  add(group, 'revoke <device>', 'sign one out, at once and for good', revoke).alias('rm');
+}
+
+async function pair(name: string | undefined, options: PairOptions): Promise<void> {
   const client = await daemon();
   if (options.off) {
     const said = 'Afterturn is not served through Tailscale. Devices stay paired until you revoke them.';
@@ -41,7 +52,7 @@ export async function pair(name: string | undefined, options: PairOptions): Prom
   );
 }
 
-export async function list(options: JsonOption): Promise<void> {
+async function list(options: JsonOption): Promise<void> {
   const { devices, tailscale } = await (await daemon()).call('listDevices');
   if (tailscale && !options.json) note(clean(tailscale.problem ?? `Served through Tailscale at ${tailscale.url}`));
   const rows = devices.map(({ id, paired, createdAt, lastSeenAt, name }) => [
@@ -55,7 +66,7 @@ export async function list(options: JsonOption): Promise<void> {
   await reportList(options, { devices, tailscale }, { header: ['ID', 'KIND', 'ADDED', 'SEEN', 'NAME'], rows, empty });
 }
 
-export async function revoke(named: string, options: JsonOption): Promise<void> {
+async function revoke(named: string, options: JsonOption): Promise<void> {
   const client = await daemon();
   const { devices } = await client.call('listDevices');
   const [byName, namesake] = devices.filter(({ name }) => name === named);

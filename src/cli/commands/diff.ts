@@ -1,11 +1,12 @@
-// `diff` and `comment`.
 import { randomUUID } from 'node:crypto';
+import { type Command, Option } from 'commander';
 import { type LineComment, reviewMessage } from '../../client/review.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { ChangedFile, Patch } from '../../protocol/git.ts';
 import { SUBMODULE } from '../../protocol/git-objects.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { chosenTurn, turnsOf } from '../find-turn.ts';
+import { add } from '../grammar.ts';
 import { namedThread } from '../ids.ts';
 import { deliver } from '../message.ts';
 import { countsOf, fileName, patchLines } from '../render/changes.ts';
@@ -20,7 +21,15 @@ interface DiffOptions extends JsonOption {
   stat?: boolean;
 }
 
-export async function diff(name: string | undefined, options: DiffOptions): Promise<void> {
+export function define(program: Command): void {
+  add(program, 'diff [thread]', 'print what is uncommitted, or what a turn or the branch changed', diff)
+    .addOption(new Option('--turn [turn]', 'that turn, as `afterturn turns` lists it, or the last').conflicts('branch'))
+    .option('--branch [base]', 'all since the branch left its base')
+    .option('--stat', 'only list the files');
+  add(program, 'comment <thread> <comment...>', 'send comments, each "FILE:LINE text", as one message', comment);
+}
+
+async function diff(name: string | undefined, options: DiffOptions): Promise<void> {
   const named = await namedThread(name);
   const { client, threadId } = named;
   const which = options.turn === true ? 'last' : options.turn;
@@ -60,7 +69,7 @@ function fileDiff(file: ChangedFile, { patch, omitted }: Patch): string {
   return [...head, ...patchLines(patch, spelledOut)].join('\n');
 }
 
-export async function comment(name: string, given: string[], options: JsonOption): Promise<void> {
+async function comment(name: string, given: string[], options: JsonOption): Promise<void> {
   const comments = given.map((each): LineComment => {
     const [, path, line, text] = /^(.+?):(\d+):?\s+(\S.*)$/s.exec(each) ?? [];
     if (path && text) return { path, line: Number(line), text };

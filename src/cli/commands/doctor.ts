@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, readFileSync, statfsSync } from 'node:fs';
-import { ADAPTERS } from '../../agents/registry.ts';
+import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
-import { type Config, loadConfig } from '../../config/load.ts';
+import type { Config } from '../../config/load.ts';
 import { accountText } from '../../protocol/account.ts';
 import type { AgentCheck } from '../../protocol/agents.ts';
 import { messageOf } from '../../protocol/errors.ts';
@@ -9,6 +9,8 @@ import { VERSION } from '../../system/build.ts';
 import { dataPaths } from '../../system/paths.ts';
 import { daemon } from '../daemon.ts';
 import { EXIT, exitOnceWritten } from '../exit.ts';
+import { add } from '../grammar.ts';
+import { readConfig } from '../read-config.ts';
 import { installedService } from '../service/manager.ts';
 import { clean } from '../text/clean.ts';
 import { dotted, shownPath } from '../text/format.ts';
@@ -27,8 +29,12 @@ const paths = dataPaths();
 const LOW_SPACE_BYTES = 500e6;
 const MARKS = { ok: paint.green('✓'), absent: paint.dim('-'), warning: paint.yellow('!'), problem: paint.red('✗') };
 
-export async function doctor(only: string | undefined, options: JsonOption): Promise<void> {
-  const config = await loadConfig(paths).catch(messageOf);
+export function define(program: Command): void {
+  add(program, 'doctor [agent]', 'check the set-up, and say how to fix it', doctor);
+}
+
+async function doctor(only: string | undefined, options: JsonOption): Promise<void> {
+  const config = await readConfig().catch(messageOf);
   const client = await daemon().catch(messageOf);
   const checks = [
     checkNode(),
@@ -36,7 +42,10 @@ export async function doctor(only: string | undefined, options: JsonOption): Pro
     checkConfig(config),
     await checkDaemon(client, config),
     ...checkService(),
-    ...(await checkAgents(typeof client === 'string' ? builtInAgents(config) : await daemonsAgents(client), only)),
+    ...(await checkAgents(
+      typeof client === 'string' ? await builtInAgents(config) : await daemonsAgents(client),
+      only,
+    )),
   ];
   const ok = checks.every(({ state }) => state !== 'problem');
   const width = Math.max(...checks.map(({ name }) => name.length));
@@ -123,7 +132,8 @@ async function daemonsAgents(client: Client): Promise<Agents> {
 }
 
 /** With no daemon to ask, in this shell's environment. */
-function builtInAgents(config: Config | string): Agents {
+async function builtInAgents(config: Config | string): Promise<Agents> {
+  const { ADAPTERS } = await import('../../agents/registry.ts');
   const { agents, defaultAgent }: Partial<Config> = typeof config === 'string' ? {} : config;
   const names = [...ADAPTERS].flatMap(([name, { scripted, needsCommand }]) => (scripted || needsCommand ? [] : name));
   async function check(name: string): Promise<AgentCheck> {

@@ -1,18 +1,23 @@
 import { once } from 'node:events';
 import { createWriteStream, existsSync, renameSync, rmSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
+import type { Command } from 'commander';
 import { History } from '../../client/history.ts';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import { patientCall } from '../daemon.ts';
 import { asJson } from '../export/json.ts';
 import { asMarkdown } from '../export/markdown.ts';
+import { add } from '../grammar.ts';
 import { caughtUpThread, presentState } from '../ids.ts';
 import { type JsonOption, note, write } from '../text/output.ts';
 
-export async function exportThread(
-  name: string | undefined,
-  options: JsonOption & { output?: string; force?: boolean },
-) {
+export function define(program: Command): void {
+  add(program, 'export [thread]', 'write a whole thread as Markdown or JSON', exportThread)
+    .option('-o, --output <file>', 'write to this new file; JSON if it ends in .json')
+    .option('--force', 'replace the file if it exists');
+}
+
+async function exportThread(name: string | undefined, options: JsonOption & { output?: string; force?: boolean }) {
   const { output } = options;
   if (output && !options.force && existsSync(output)) {
     throw new AfterturnError('invalid_input', `${output} exists. Name another file, or add --force to replace it.`);

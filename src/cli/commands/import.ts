@@ -1,3 +1,4 @@
+import { type Command, Option } from 'commander';
 import type { Client } from '../../client/client.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { AgentProblem, ImportJob, ImportResult, ListedSession } from '../../protocol/imports.ts';
@@ -5,6 +6,7 @@ import type { Input } from '../../protocol/inputs.ts';
 import { isInside } from '../../system/paths.ts';
 import { daemon } from '../daemon.ts';
 import { Unmet } from '../exit.ts';
+import { add } from '../grammar.ts';
 import { currentFolder, namedThread } from '../ids.ts';
 import { Screen } from '../terminal/screen.ts';
 import { oneLine } from '../text/clean.ts';
@@ -20,7 +22,22 @@ interface ImportOptions extends JsonOption {
   machine?: string;
 }
 
-export async function importSessions(named: string[], options: ImportOptions): Promise<void> {
+export function define(program: Command): void {
+  add(program, 'import [session...]', "list or import sessions from the agents' own terminals", importSessions)
+    .option('-a, --all', 'import all that are new or have changed')
+    .option('--agent <name>', "only this agent's")
+    .option('--here', 'only those in or below this folder')
+    .addOption(new Option('--machine <name>', "that machine's").conflicts(['here', 'thread']))
+    .addOption(
+      new Option('-t, --thread <thread>', "bring in what was added to this thread in its agent's terminal").conflicts([
+        'all',
+        'agent',
+        'here',
+      ]),
+    );
+}
+
+async function importSessions(named: string[], options: ImportOptions): Promise<void> {
   if (named.length && (options.all || options.here || options.thread !== undefined))
     throw new AfterturnError('invalid_input', 'Name sessions, or use --all, --here or --thread, but not both.');
   const client = await daemon();

@@ -1,7 +1,9 @@
+import type { Command } from 'commander';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { ThreadStatus, ThreadSummary } from '../../protocol/records.ts';
 import { isInside } from '../../system/paths.ts';
 import { daemon } from '../daemon.ts';
+import { add } from '../grammar.ts';
 import { currentFolder, everyThread } from '../ids.ts';
 import { STATUS_PAINT } from '../render/paints.ts';
 import { oneLine } from '../text/clean.ts';
@@ -19,6 +21,23 @@ interface ListOptions extends JsonOption {
 }
 
 const FOLDER_CHARS = 28;
+
+export async function define(program: Command): Promise<void> {
+  // `main.ts` runs this command without the parser when it can, so this file must not import the parser.
+  const { wholeNumber } = await import('../options.ts');
+  add(program, 'ls', 'list threads', ls)
+    .alias('list')
+    .option('-n, --limit <count>', 'how many, besides those pinned or at work (default: 30)', wholeNumber(1, 1000))
+    .option('-a, --all', 'with no limit')
+    .option('--archived', 'list the archived ones')
+    .option('--here', 'only those in or below this folder')
+    .addOption(program.createOption('--machine <name>', "only that machine's").conflicts('here'))
+    .addOption(
+      program
+        .createOption('--status <status>', 'only those with this status')
+        .choices(['waiting', 'running', 'background', 'idle']),
+    );
+}
 
 export async function ls(options: ListOptions): Promise<void> {
   const { threads, hasMore } = await gather(options);

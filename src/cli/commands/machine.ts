@@ -1,6 +1,8 @@
+import type { Command } from 'commander';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Machine } from '../../protocol/remote.ts';
 import { daemon } from '../daemon.ts';
+import { add, addGroup } from '../grammar.ts';
 import { clean, oneLine } from '../text/clean.ts';
 import { shellWord } from '../text/format.ts';
 import { type JsonOption, paint, report } from '../text/output.ts';
@@ -8,7 +10,17 @@ import { reportList } from '../text/table.ts';
 
 const STATE_PAINT = { connected: paint.green, connecting: paint.yellow, unreachable: paint.red };
 
-export async function list(options: JsonOption): Promise<void> {
+export function define(program: Command): void {
+  const group = addGroup(program, 'machine', "show other machines' threads here, through SSH");
+  add(group, 'list', 'list them (the default)', list, { isDefault: true }).alias('ls');
+  add(group, 'add <name>', 'connect to a machine and keep it', addMachine)
+    .argument('<where...>', 'user@host for ssh; or, after --, a command such as: kubectl exec -i POD --')
+    .option('--program <path>', 'where afterturn is on that machine, if it is not on its PATH');
+  add(group, 'reconnect <name>', 'try an unreachable machine now', reconnect);
+  add(group, 'remove <name>', 'forget a machine; its threads go on there', remove).alias('rm');
+}
+
+async function list(options: JsonOption): Promise<void> {
   const { machines } = await (await daemon()).call('listMachines');
   await reportList(
     options,
@@ -22,20 +34,20 @@ export async function list(options: JsonOption): Promise<void> {
   );
 }
 
-export async function add(name: string, where: string[], options: JsonOption & { program?: string }): Promise<void> {
+async function addMachine(name: string, where: string[], options: JsonOption & { program?: string }): Promise<void> {
   const reach = where.length === 1 ? { ssh: where[0] } : { command: where };
   const machine = await (await daemon()).call('addMachine', { name, ...reach, program: options.program });
   const next = `Start a thread there with \`afterturn run --machine ${name} -C FOLDER "…"\`, or in the web app.`;
   report(options, machine, `${name} is connected, and its threads now show here.`, next);
 }
 
-export async function reconnect(name: string, options: JsonOption): Promise<void> {
+async function reconnect(name: string, options: JsonOption): Promise<void> {
   const machine = await (await daemon()).call('reconnectMachine', { name });
   if (machine.problem) throw new AfterturnError('machine_unavailable', `${name} is unreachable. ${machine.problem}`);
   report(options, machine, `${name} is connected.`);
 }
 
-export async function remove(name: string, options: JsonOption): Promise<void> {
+async function remove(name: string, options: JsonOption): Promise<void> {
   await (await daemon()).call('removeMachine', { name });
   report(options, { name }, `Removed ${name}. Its daemon and its threads go on there.`);
 }

@@ -1,12 +1,21 @@
+import type { Command } from 'commander';
 import type { Choice } from '../../protocol/records.ts';
 import { daemon } from '../daemon.ts';
+import { add } from '../grammar.ts';
 import { namedThread } from '../ids.ts';
 import { oneLine } from '../text/clean.ts';
 import { dotted, excerpt } from '../text/format.ts';
 import { type JsonOption, paint, print, report } from '../text/output.ts';
 import { table } from '../text/table.ts';
 
-export async function models(
+export function define(program: Command): void {
+  add(program, 'models [thread]', 'list models, efforts and permission modes', models)
+    .option('--agent <name>', "this agent's")
+    .option('--machine <name>', "that machine's")
+    .option('--commands', 'list slash commands instead');
+}
+
+async function models(
   name: string | undefined,
   options: JsonOption & { agent?: string; commands?: boolean; machine?: string },
 ) {

@@ -1,12 +1,23 @@
+import type { Command } from 'commander';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Delivery, Notification } from '../../protocol/notifications.ts';
 import { daemon } from '../daemon.ts';
+import { add, addGroup } from '../grammar.ts';
+import { wholeNumber } from '../options.ts';
 import { oneLine } from '../text/clean.ts';
 import { ago, clockTime, excerpt, shortId } from '../text/format.ts';
 import { type JsonOption, note, paint, print, report } from '../text/output.ts';
 import { table } from '../text/table.ts';
 
-export async function list(options: JsonOption & { limit?: number }): Promise<void> {
+export function define(program: Command): void {
+  const group = addGroup(program, 'notifications', 'list or test notifications');
+  add(group, 'list', 'list the latest (the default)', list, { isDefault: true })
+    .alias('ls')
+    .option('-n, --limit <count>', 'how many (default: 30)', wholeNumber(1, 200));
+  add(group, 'test', 'send one to every command, webhook and browser', test);
+}
+
+async function list(options: JsonOption & { limit?: number }): Promise<void> {
   const { notifications } = await (await daemon()).call('listNotifications', { limit: options.limit });
   if (options.json) return report(options, { notifications });
   if (!notifications.length) return note('There has been nothing to tell yet.');
@@ -22,7 +33,7 @@ export async function list(options: JsonOption & { limit?: number }): Promise<vo
   if (failures.length) note('', ...new Set(failures));
 }
 
-export async function test(options: JsonOption): Promise<void> {
+async function test(options: JsonOption): Promise<void> {
   const notification = await (await daemon()).call('testNotification');
   const { deliveries } = notification;
   report(options, notification, ...deliveries.map(deliveryLine));

@@ -1,10 +1,16 @@
+import type { Command } from 'commander';
 import { findDaemon } from '../../client/local.ts';
 import { daemon } from '../daemon.ts';
+import { add } from '../grammar.ts';
 import { namedThread } from '../ids.ts';
 import { forwarding } from '../text/format.ts';
 import { type JsonOption, note, report } from '../text/output.ts';
 
-export async function open(name: string | undefined, options: JsonOption & { print?: boolean }): Promise<void> {
+export function define(program: Command): void {
+  add(program, 'open [thread]', 'open the web app', open).option('--print', 'only print the sign-in link');
+}
+
+async function open(name: string | undefined, options: JsonOption & { print?: boolean }): Promise<void> {
   await catchUpWithUpgrade();
   const { client, threadId } = name === undefined ? { client: await daemon() } : await namedThread(name);
   const opens = !options.print && !options.json;

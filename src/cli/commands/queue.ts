@@ -1,12 +1,33 @@
+import type { Command } from 'commander';
+import { add, addGroup } from '../grammar.ts';
 import { namedThread, pick, presentState } from '../ids.ts';
 import { readText } from '../message.ts';
+import { wholeNumber } from '../options.ts';
 import { STATUS_PAINT } from '../render/paints.ts';
 import { heldLines } from '../render/status.ts';
 import { counted, excerpt, shortId } from '../text/format.ts';
 import { type JsonOption, paint, report } from '../text/output.ts';
 import { reportList } from '../text/table.ts';
 
-export async function list(name: string | undefined, options: JsonOption): Promise<void> {
+export function define(program: Command): void {
+  const group = addGroup(program, 'queue', 'list and change waiting messages');
+  add(group, 'list [thread]', 'list them (the default)', list, { isDefault: true }).alias('ls');
+  add(group, 'edit <thread> <message> [text...]', "replace a message's text", edit);
+  add(group, 'move <thread> <message>', 'give a message another place', move).argument(
+    '<place>',
+    '1 is next',
+    wholeNumber(1),
+  );
+  add(group, 'withdraw <thread> [message]', 'take a message back', withdraw).alias('rm');
+  add(group, 'restore <thread> <message>', 'undo a withdrawal', restore);
+  add(group, 'send <thread> [message]', 'send a message now; it joins a running turn', sendNow).option(
+    '--interrupt',
+    'cancel the running turn instead',
+  );
+  add(group, 'resume <thread>', 'let held messages run', resume);
+}
+
+async function list(name: string | undefined, options: JsonOption): Promise<void> {
   const thread = await presentState(await namedThread(name));
   const { queue } = thread;
   let place = 0;
@@ -20,36 +41,36 @@ export async function list(name: string | undefined, options: JsonOption): Promi
   await reportList(options, { queue }, { header, rows, empty: 'No messages wait.', remarks: heldLines(thread) });
 }
 
-export async function edit(name: string, prefix: string, words: string[], options: JsonOption): Promise<void> {
+async function edit(name: string, prefix: string, words: string[], options: JsonOption): Promise<void> {
   const text = await readText(words);
   const { client, ids } = await findMessage(name, prefix);
   report(options, await client.call('updateMessage', { ...ids, text }), `Changed to: ${excerpt(text)}`);
 }
 
-export async function move(name: string, prefix: string, place: number, options: JsonOption): Promise<void> {
+async function move(name: string, prefix: string, place: number, options: JsonOption): Promise<void> {
   const { client, ids, text } = await findMessage(name, prefix);
   report(options, await client.call('updateMessage', { ...ids, index: place - 1 }), `Moved: ${text}`);
 }
 
-export async function withdraw(name: string, prefix: string | undefined, options: JsonOption): Promise<void> {
+async function withdraw(name: string, prefix: string | undefined, options: JsonOption): Promise<void> {
   const { client, ids, text } = await findMessage(name, prefix);
   const undo = `Undo with \`afterturn queue restore ${shortId(ids.threadId)} ${ids.messageId}\`.`;
   report(options, await client.call('withdrawMessage', ids), `Withdrawn: ${text}\n${undo}`);
 }
 
-export async function restore(name: string, messageId: string, options: JsonOption): Promise<void> {
+async function restore(name: string, messageId: string, options: JsonOption): Promise<void> {
   const { client, threadId } = await namedThread(name);
   const receipt = await client.call('restoreMessage', { threadId, messageId });
   report(options, receipt, `Restored. The message is ${receipt.state}.`);
 }
 
-export async function sendNow(name: string, prefix: string | undefined, options: JsonOption & { interrupt?: boolean }) {
+async function sendNow(name: string, prefix: string | undefined, options: JsonOption & { interrupt?: boolean }) {
   const { client, ids, text } = await findMessage(name, prefix);
   const whenBusy = options.interrupt ? 'interrupt' : 'steer';
   report(options, await client.call('sendMessageNow', { ...ids, whenBusy }), `Sent: ${text}`);
 }
 
-export async function resume(name: string, options: JsonOption): Promise<void> {
+async function resume(name: string, options: JsonOption): Promise<void> {
   const { client, threadId, summary } = await namedThread(name);
   await client.call('resumeQueue', { threadId });
   const resumed = summary.heldMessages;

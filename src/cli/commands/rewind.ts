@@ -1,6 +1,8 @@
+import { type Command, Option } from 'commander';
 import { extentOf, type UndoPreview } from '../../protocol/rewind.ts';
 import { Unmet } from '../exit.ts';
 import { chosenTurn, turnsOf } from '../find-turn.ts';
+import { add } from '../grammar.ts';
 import { caughtUpThread, shortener } from '../ids.ts';
 import { type FileOptions, fileLines, onlyOf, withChoices } from '../rewind-files.ts';
 import { confirm } from '../terminal/confirm.ts';
@@ -19,7 +21,31 @@ interface RewindOptions extends TrustOptions, FileOptions {
   force?: boolean;
 }
 
-export async function turns(name: string | undefined, options: JsonOption): Promise<void> {
+export function define(program: Command): void {
+  add(program, 'turns [thread]', "list a thread's turns", turns);
+  const NOT_WITH_UNDO = ['files', 'onlyFiles', 'resend'];
+  add(program, 'rewind <thread> [turn]', 'take back a turn and all after it', rewind)
+    .option('--files', 'also take back what these turns did to files')
+    .addOption(new Option('--only-files', 'take back the files, and keep the conversation').conflicts('resend'))
+    .option('--resend <text>', "send this in place of that turn's message")
+    .option('--preview', 'only say what would be taken back')
+    .option('-f, --force', 'do not ask')
+    .option('--keep <path...>', 'leave these files or folders as they are')
+    .option('--include <path...>', 'also take back these, which would be left or would block it')
+    .addOption(
+      new Option('--undo [id]', 'bring back the turns and files of the last rewind, or of this one').conflicts(
+        NOT_WITH_UNDO,
+      ),
+    )
+    .addOption(new Option('--undo-files', 'the same as --undo').implies({ undo: true }).conflicts(NOT_WITH_UNDO));
+  add(program, 'rewinds [thread]', 'list the rewinds that can be undone', rewinds);
+  add(program, 'fork <thread> [turn]', 'make a thread that goes on from a turn, and print its id', fork)
+    .option('--agent <name>', 'go on with this agent')
+    .option('--mode <mode>', "its permission mode; by default one that is no higher than the original's")
+    .option('--title <title>', "the new thread's title");
+}
+
+async function turns(name: string | undefined, options: JsonOption): Promise<void> {
   const all = await turnsOf(await caughtUpThread(name));
   const short = shortener(all);
   const rows = all.map((turn, at) => [`${at + 1}`, short(turn.id), ago(turn.startedAt), turn.status, turn.about]);
@@ -27,7 +53,7 @@ export async function turns(name: string | undefined, options: JsonOption): Prom
   report(options, { turns: all }, ...lines);
 }
 
-export async function rewinds(name: string | undefined, options: JsonOption): Promise<void> {
+async function rewinds(name: string | undefined, options: JsonOption): Promise<void> {
   const { client, threadId } = await caughtUpThread(name);
   const listed = await client.call('listRewinds', { threadId });
   const short = shortener(listed.rewinds);
@@ -39,7 +65,7 @@ export async function rewinds(name: string | undefined, options: JsonOption): Pr
   report(options, listed, ...lines);
 }
 
-export async function rewind(name: string, which: string | undefined, options: RewindOptions): Promise<void> {
+async function rewind(name: string, which: string | undefined, options: RewindOptions): Promise<void> {
   const thread = await caughtUpThread(name);
   const { client, threadId, summary } = thread;
   if (options.undo) return undo(thread, options);
@@ -101,7 +127,7 @@ async function undo({ client, threadId }: Awaited<ReturnType<typeof caughtUpThre
   report(options, done, ...lines('Brought back', done), ...redo);
 }
 
-export async function fork(
+async function fork(
   name: string,
   which: string | undefined,
   { agent, mode, title, ...options }: TrustOptions & { agent?: string; mode?: string; title?: string },

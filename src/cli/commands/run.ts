@@ -1,10 +1,13 @@
 import { randomUUID } from 'node:crypto';
+import { type Command, Option } from 'commander';
 import { AfterturnError, hasCode } from '../../protocol/errors.ts';
 import type { Settings } from '../../protocol/records.ts';
 import { daemon } from '../daemon.ts';
+import { add } from '../grammar.ts';
 import { placeOf } from '../ids.ts';
 import { followAnswer, type MessageOptions, receiptFor } from '../live/answer.ts';
 import { deliver, draft, titleOf } from '../message.ts';
+import { withFollowing, withMessage, withSettings, withVerbose, withWorktree } from '../options.ts';
 import { report } from '../text/output.ts';
 import { withTrust } from '../trust.ts';
 import { createThread, showWorktree, type WorktreeOptions } from '../worktree.ts';
@@ -17,7 +20,19 @@ interface RunOptions extends MessageOptions, Settings, WorktreeOptions {
   detach?: boolean;
 }
 
-export async function run(words: string[], options: RunOptions): Promise<void> {
+export function define(program: Command): void {
+  const command = add(program, 'run', 'start a thread in this folder and follow it until all is done', run)
+    .option('-C, --cwd <folder>', 'work in this folder')
+    .option('--machine <name>', 'work on another machine; needs -C')
+    .option('--agent <name>', 'the agent; `afterturn doctor` lists them')
+    .option('--title <title>', "the thread's title")
+    .addOption(new Option('-d, --detach', "print the thread's id and return").conflicts('until'))
+    .option('-w, --worktree', 'work in a new worktree, on a new branch')
+    .option('--branch <name>', "the worktree's branch");
+  withVerbose(withFollowing(withMessage(withSettings(withWorktree(command)))));
+}
+
+async function run(words: string[], options: RunOptions): Promise<void> {
   if (!options.worktree && (options.branch || options.base || options.setup))
     throw new AfterturnError('invalid_input', '--branch, --base and --setup are about a worktree. Add --worktree.');
   const message = await draft(words, options.attach);

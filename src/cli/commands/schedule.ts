@@ -1,10 +1,14 @@
+import { type Command, Option } from 'commander';
 import type { Client } from '../../client/client.ts';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { Schedule } from '../../protocol/schedules.ts';
 import { localTimeZone } from '../../system/clock.ts';
 import { daemon, patiently } from '../daemon.ts';
+import { add, addGroup } from '../grammar.ts';
 import { namedThread, pick } from '../ids.ts';
+import { parseMoment, refuseMisreadTimeZone } from '../local-time.ts';
 import { draft, readText, upload } from '../message.ts';
+import { parseDuration, withPrompt } from '../options.ts';
 import { oneLine } from '../text/clean.ts';
 import { clockTime, excerpt, shortId } from '../text/format.ts';
 import { type JsonOption, note, paint, report } from '../text/output.ts';
@@ -21,7 +25,43 @@ interface WhenOptions extends TrustOptions {
 
 const momentOf = (options: WhenOptions) => (options.in ? Math.round(Date.now() + options.in) : options.at);
 
-export async function list(name: string | undefined, options: JsonOption): Promise<void> {
+export function define(program: Command): void {
+  const trust = ['--trust', 'trust the folder without asking'] as const;
+  const group = addGroup(program, 'schedule', 'send messages later, or again and again');
+  add(group, 'list [thread]', 'list them (the default)', list, { isDefault: true }).alias('ls');
+  withWhen(withPrompt(add(group, 'add <thread>', 'schedule a message', addSchedule)));
+  withWhen(add(group, 'edit <schedule> [prompt...]', 'change its text or time', edit));
+  add(group, 'pause <schedule>', 'send nothing until it is resumed', pause);
+  add(group, 'resume <schedule>', 'let it run again', resume).option(...trust);
+  add(group, 'rm <schedule>', 'remove it', remove);
+  const command = add(program, 'carry-on <thread>', 'go on when a usage limit resets', carryOn);
+  withMoment(command, ['agent'])
+    .option('--agent <name>', 'switch to this agent and go on now')
+    .option('--mode <mode>', "that agent's permission mode; by default one that is no higher")
+    .option(...trust);
+}
+
+function withMoment(command: Command, others: string[]): Command {
+  return command
+    .addOption(
+      new Option('--at <time>', 'at 18:30, or at "2030-01-31 09:00"')
+        .argParser((text) => parseMoment(text))
+        .conflicts(['in', ...others]),
+    )
+    .addOption(new Option('--in <time>', 'after this long, such as 90m').argParser(parseDuration).conflicts(others))
+    .hook('preAction', () => {
+      const { at, cron, timeZone } = command.opts();
+      if (at || (cron && !timeZone)) refuseMisreadTimeZone();
+    });
+}
+
+function withWhen(command: Command): Command {
+  return withMoment(command, ['cron', 'timeZone'])
+    .option('--cron <pattern>', 'again and again, such as "0 9 * * 1-5"')
+    .option('--time-zone <zone>', 'of the pattern (default: yours)');
+}
+
+async function list(name: string | undefined, options: JsonOption): Promise<void> {
   const schedules = name === undefined ? await everywhere(await daemon()) : await ofThread(name);
   const rows = schedules.map((schedule) => [
     shortId(schedule.id),
@@ -37,7 +77,7 @@ export async function list(name: string | undefined, options: JsonOption): Promi
   await reportList(options, { schedules }, { header, rows, empty: 'Nothing is scheduled.', remarks });
 }
 
-export async function add(name: string, words: string[], options: WhenOptions): Promise<void> {
+async function addSchedule(name: string, words: string[], options: WhenOptions): Promise<void> {
   const { cron, timeZone = localTimeZone() } = options;
   const at = momentOf(options);
   if (at === undefined && cron === undefined)
@@ -49,7 +89,7 @@ export async function add(name: string, words: string[], options: WhenOptions): 
   tell(options, await withTrust(client, summary, options, () => patiently(() => client.call('createSchedule', input))));
 }
 
-export async function edit(prefix: string, words: string[], options: WhenOptions): Promise<void> {
+async function edit(prefix: string, words: string[], options: WhenOptions): Promise<void> {
   const { cron, timeZone } = options;
   if (!words.length && (momentOf(options) ?? cron ?? timeZone) === undefined)
     throw new AfterturnError('invalid_input', 'Give a new text, --at, --in, --cron or --time-zone.');
@@ -61,15 +101,15 @@ export async function edit(prefix: string, words: string[], options: WhenOptions
   });
 }
 
-export const pause = (prefix: string, options: JsonOption) => update(prefix, options, { paused: true });
-export const resume = (prefix: string, options: TrustOptions) => update(prefix, options, { paused: false });
+const pause = (prefix: string, options: JsonOption) => update(prefix, options, { paused: true });
+const resume = (prefix: string, options: TrustOptions) => update(prefix, options, { paused: false });
 
-export async function remove(prefix: string, options: JsonOption): Promise<void> {
+async function remove(prefix: string, options: JsonOption): Promise<void> {
   const { client, ids, text } = await find(prefix);
   report(options, await client.call('deleteSchedule', ids), `Removed: ${excerpt(text)}`);
 }
 
-export async function carryOn(name: string, options: WhenOptions & { agent?: string; mode?: string }): Promise<void> {
+async function carryOn(name: string, options: WhenOptions & { agent?: string; mode?: string }): Promise<void> {
   const { client, threadId, summary } = await namedThread(name);
   const input = { threadId, agent: options.agent, mode: options.mode, at: momentOf(options) };
   const answer = await withTrust(client, summary, options, () => client.call('carryOn', input));

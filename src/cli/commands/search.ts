@@ -1,7 +1,10 @@
+import type { Command } from 'commander';
 import type { Output } from '../../protocol/outputs.ts';
 import { splitAtMatches, wordsOf } from '../../protocol/search-words.ts';
 import { daemon } from '../daemon.ts';
+import { add } from '../grammar.ts';
 import { namedThread } from '../ids.ts';
+import { wholeNumber } from '../options.ts';
 import { oneLine } from '../text/clean.ts';
 import { ago, excerpt, shortId } from '../text/format.ts';
 import { type JsonOption, note, paint, print, report } from '../text/output.ts';
@@ -16,7 +19,14 @@ interface SearchOptions extends JsonOption {
 
 const MAX_PER_PAGE = 200;
 
-export async function search(text: string[], options: SearchOptions): Promise<void> {
+export function define(program: Command): void {
+  add(program, 'search <text...>', 'find text in all threads, newest first', search)
+    .option('-t, --thread <thread>', 'only in this thread')
+    .option('-n, --limit <count>', 'how many hits', wholeNumber(1), 20)
+    .option('-a, --all', 'with no limit');
+}
+
+async function search(text: string[], options: SearchOptions): Promise<void> {
   const q = text.join(' ');
   const client = await daemon();
   const thread = options.thread === undefined ? undefined : (await namedThread(options.thread)).threadId;

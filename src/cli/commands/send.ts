@@ -1,8 +1,11 @@
+import { type Command, Option } from 'commander';
 import type { WhenBusy } from '../../protocol/records.ts';
+import { add } from '../grammar.ts';
 import { caughtUpThread, presentState } from '../ids.ts';
 import { followAnswer, type MessageOptions, receiptFor } from '../live/answer.ts';
 import { presentSeq } from '../live/follow.ts';
 import { deliver, draft } from '../message.ts';
+import { withFollowing, withMessage, withVerbose } from '../options.ts';
 import { shortId } from '../text/format.ts';
 import { report } from '../text/output.ts';
 import { withTrust } from '../trust.ts';
@@ -12,7 +15,23 @@ interface SendOptions extends MessageOptions {
   whenBusy?: WhenBusy;
 }
 
-export async function send(name: string, words: string[], options: SendOptions): Promise<void> {
+export function define(program: Command): void {
+  const command = add(program, 'send <thread>', 'send a message; on a busy thread it queues', send)
+    .option('-f, --follow', 'follow the answer, as `run` does')
+    .addOption(
+      new Option('--when-busy <how>', 'what a busy thread does with it').choices([
+        'queue',
+        'steer',
+        'interrupt',
+        'reject',
+      ]),
+    )
+    .addOption(new Option('--steer', 'join the running turn').implies({ whenBusy: 'steer' }).conflicts('interrupt'))
+    .addOption(new Option('--interrupt', 'cancel the running turn and go next').implies({ whenBusy: 'interrupt' }));
+  withVerbose(withFollowing(withMessage(command)));
+}
+
+async function send(name: string, words: string[], options: SendOptions): Promise<void> {
   const message = await draft(words, options.attach);
   const { client, threadId, summary } = await caughtUpThread(name, { required: true });
   const afterSeq = presentSeq(await presentState({ client, threadId }));

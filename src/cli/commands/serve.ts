@@ -1,9 +1,21 @@
 import { createRequire } from 'node:module';
+import type { Command } from 'commander';
 import type * as Daemon from '../../api/main.ts';
 import { readAnnouncement } from '../../client/announcement.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { builtFile } from '../../system/build.ts';
 import { dataPaths } from '../../system/paths.ts';
+import { add } from '../grammar.ts';
+
+export async function define(program: Command): Promise<void> {
+  // `main.ts` runs this command without the parser when it can, so this file must not import the parser.
+  const { wholeNumber } = await import('../options.ts');
+  add(program, 'serve', 'run the daemon in the foreground', serve).option(
+    '--port <port>',
+    'listen here; 0 picks a free port',
+    wholeNumber(0, 65_535),
+  );
+}
 
 /** Resolves once the daemon serves; the process then lives on until the daemon ends it. */
 export async function serve({ port }: { port?: number }): Promise<void> {

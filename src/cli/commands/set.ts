@@ -1,17 +1,23 @@
+import type { Command } from 'commander';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Settings } from '../../protocol/records.ts';
+import { add } from '../grammar.ts';
 import { namedThread } from '../ids.ts';
+import { repeated, withSettings } from '../options.ts';
 import { oneLine } from '../text/clean.ts';
 import { type JsonOption, paint, report } from '../text/output.ts';
 import { table } from '../text/table.ts';
 
 const NAMES = ['model', 'effort', 'mode'] as const;
 
+export function define(program: Command): void {
+  withSettings(add(program, 'set <thread>', 'change the agent, model, effort or permission mode', set))
+    .option('--agent <name>', 'switch an idle thread to this agent, which is told of the conversation')
+    .option('--reset <setting>', "go back to the agent's own model, effort or mode; repeatable", repeated);
+}
+
 /** With nothing to change, it shows the settings. */
-export async function set(
-  name: string,
-  options: JsonOption & Settings & { agent?: string; reset?: string[] },
-): Promise<void> {
+async function set(name: string, options: JsonOption & Settings & { agent?: string; reset?: string[] }): Promise<void> {
   const { agent, reset = [] } = options;
   const unknown = reset.find((setting) => !NAMES.some((known) => known === setting));
   if (unknown !== undefined) {

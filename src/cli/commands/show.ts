@@ -1,11 +1,14 @@
+import type { Command } from 'commander';
 import { costParts, costSum } from '../../client/cost.ts';
 import { accountText } from '../../protocol/account.ts';
 import type { Thread } from '../../protocol/records.ts';
 import type { Schedule } from '../../protocol/schedules.ts';
 import type { ThreadCost } from '../../protocol/usage.ts';
+import { add } from '../grammar.ts';
 import { caughtUpThread } from '../ids.ts';
 import { Feed } from '../live/feed.ts';
 import { Session } from '../live/session.ts';
+import { wholeNumber, withVerbose } from '../options.ts';
 import { headerLines } from '../render/items.ts';
 import { STATUS_PAINT } from '../render/paints.ts';
 import { Printer } from '../render/printer.ts';
@@ -16,7 +19,16 @@ import { oneLine } from '../text/clean.ts';
 import { clockTime, dollars, dotted, excerpt, shortId, tokens } from '../text/format.ts';
 import { type JsonOption, paint, report } from '../text/output.ts';
 
-export async function show(name: string | undefined, options: JsonOption & { turns: number; verbose?: boolean }) {
+export function define(program: Command): void {
+  withVerbose(add(program, 'show [thread]', 'print a thread as it is now', show)).option(
+    '-n, --turns <count>',
+    'how many of the latest turns',
+    wholeNumber(1, 200),
+    10,
+  );
+}
+
+async function show(name: string | undefined, options: JsonOption & { turns: number; verbose?: boolean }) {
   const { client, threadId, summary } = await caughtUpThread(name);
   const { turns } = options;
   if (options.json) return report(options, await client.call('getThread', { threadId, turns }));

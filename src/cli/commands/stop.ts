@@ -1,8 +1,10 @@
+import type { Command } from 'commander';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Thread } from '../../protocol/records.ts';
 import { patiently } from '../daemon.ts';
 import { Unmet } from '../exit.ts';
 import { findTask } from '../find-task.ts';
+import { add } from '../grammar.ts';
 import { type Named, namedThread, presentState } from '../ids.ts';
 import { Session } from '../live/session.ts';
 import { heldLines, isBusy, leftBehindLines, runningTasks, runningTurn } from '../render/status.ts';
@@ -12,7 +14,14 @@ import { type JsonOption, report } from '../text/output.ts';
 /** Longer than the daemon gives an agent before it ends its process. */
 const PATIENCE_MS = 30_000;
 
-export async function stop(name: string, prefix: string | undefined, options: JsonOption & { all?: boolean }) {
+export function define(program: Command): void {
+  add(program, 'stop <thread> [task]', 'stop the running turn, or one task', stop).option(
+    '--all',
+    'end every task and process too',
+  );
+}
+
+async function stop(name: string, prefix: string | undefined, options: JsonOption & { all?: boolean }) {
   if (prefix !== undefined && options.all) throw new AfterturnError('invalid_input', 'Give a task or --all, not both.');
   const named = await namedThread(name);
   const before = await presentState(named);

@@ -1,12 +1,15 @@
+import type { Command } from 'commander';
 import { History } from '../../client/history.ts';
 import type { Item, Task } from '../../protocol/records.ts';
 import { patientCall } from '../daemon.ts';
 import { findTask, listTasks } from '../find-task.ts';
+import { add } from '../grammar.ts';
 import { type Named, namedThread, shortener } from '../ids.ts';
 import { Display, type DisplayOptions } from '../live/display.ts';
 import { RequestDesk } from '../live/request-desk.ts';
 import { Session } from '../live/session.ts';
 import { TaskFeed } from '../live/task-feed.ts';
+import { withVerbose } from '../options.ts';
 import { STATUS_PAINT } from '../render/paints.ts';
 import { workRows } from '../render/status.ts';
 import { oneLine } from '../text/clean.ts';
@@ -19,7 +22,13 @@ interface TasksOptions extends DisplayOptions {
   all?: boolean;
 }
 
-export async function tasks(name: string | undefined, prefix: string | undefined, options: TasksOptions) {
+export function define(program: Command): void {
+  withVerbose(add(program, 'tasks [thread] [task]', "list tasks, or print one's output or transcript", tasks))
+    .option('-f, --follow', 'follow the task until it ends')
+    .option('-a, --all', 'list the tasks of every turn, not only of the latest 200');
+}
+
+async function tasks(name: string | undefined, prefix: string | undefined, options: TasksOptions) {
   const named = await namedThread(name);
   if (prefix === undefined) return printTree(await listTasks(named, () => !options.all), options);
   const history = new History(patientCall(named.client), named.threadId);

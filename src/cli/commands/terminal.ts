@@ -1,9 +1,11 @@
+import type { Command } from 'commander';
 import { Absence } from '../../client/absence.ts';
 import { TerminalLink, type TerminalListener } from '../../client/terminal-link.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { TERMINAL_VARIABLE } from '../../protocol/terminal.ts';
 import { RECONNECT_MS } from '../daemon.ts';
 import { exitOnceWritten } from '../exit.ts';
+import { add } from '../grammar.ts';
 import { type Named, namedThread } from '../ids.ts';
 import { shortId } from '../text/format.ts';
 import { isTerminal, type JsonOption, note, paint, report } from '../text/output.ts';
@@ -25,7 +27,14 @@ type Outcome = { how: 'detached' | 'lost' } | { how: 'ended'; exitCode?: number 
 
 const size = () => ({ cols: stdout.columns || 80, rows: stdout.rows || 24 });
 
-export async function terminal(name: string | undefined, options: JsonOption & { end?: boolean }): Promise<void> {
+export function define(program: Command): void {
+  add(program, 'terminal [thread]', "attach to a shell in the thread's folder; Ctrl-] detaches", terminal).option(
+    '--end',
+    'end it, with all that was started in it',
+  );
+}
+
+async function terminal(name: string | undefined, options: JsonOption & { end?: boolean }): Promise<void> {
   const named = await namedThread(name);
   const { client, threadId } = named;
   if (options.end) {

@@ -1,12 +1,21 @@
+import { type Command, Option } from 'commander';
 import { digestsOf } from '../../client/trust.ts';
 import { daemon } from '../daemon.ts';
 import { EXIT } from '../exit.ts';
+import { add } from '../grammar.ts';
 import { placeOf } from '../ids.ts';
 import { shownPlace } from '../text/format.ts';
 import { type JsonOption, report } from '../text/output.ts';
 import { findingLines } from '../trust.ts';
 
-export async function trust(
+export function define(program: Command): void {
+  add(program, 'trust [folder]', "let agents use a folder's own hooks, servers and rules", trust)
+    .option('--machine <name>', 'the folder is on that machine')
+    .option('--check', 'only say what the folder carries, and whether it is trusted')
+    .addOption(new Option('--revoke', 'take the trust back').conflicts('check'));
+}
+
+async function trust(
   folder: string | undefined,
   options: JsonOption & { check?: boolean; revoke?: boolean; machine?: string },
 ) {

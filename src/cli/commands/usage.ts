@@ -1,6 +1,9 @@
+import { type Command, Option } from 'commander';
 import type { Share, Totals, UsageReport } from '../../protocol/usage.ts';
 import { localTimeZone } from '../../system/clock.ts';
 import { daemon } from '../daemon.ts';
+import { add } from '../grammar.ts';
+import { wholeNumber } from '../options.ts';
 import { oneLine } from '../text/clean.ts';
 import { ago, clockTime, counted, dollars, shownPath, tokens } from '../text/format.ts';
 import { type JsonOption, note, paint, print, report } from '../text/output.ts';
@@ -10,7 +13,15 @@ const BAR_CELLS = 20;
 const GROUPS = { day: 'days', project: 'projects', agent: 'agents', model: 'models' } as const;
 type Group = keyof typeof GROUPS;
 
-export async function usage(
+export function define(program: Command): void {
+  add(program, 'usage', 'show tokens, cost and plan limits', usage)
+    .option('--days <count>', 'how many, up to today', wholeNumber(1, 366), 30)
+    .addOption(new Option('--by <what>', 'only this table').choices(['day', 'project', 'agent', 'model']))
+    .option('--machine <name>', "that machine's")
+    .option('--time-zone <zone>', 'whose days (default: yours)');
+}
+
+async function usage(
   options: JsonOption & { days: number; by?: Group; timeZone?: string; machine?: string },
 ): Promise<void> {
   const { days, by, machine, timeZone = localTimeZone() } = options;

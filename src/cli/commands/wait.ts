@@ -1,8 +1,15 @@
+import type { Command } from 'commander';
+import { add } from '../grammar.ts';
 import { namedThread, presentState } from '../ids.ts';
 import { type FollowOptions, follow, presentSeq } from '../live/follow.ts';
+import { withFollowing } from '../options.ts';
 import { report } from '../text/output.ts';
 
-export async function wait(name: string | undefined, options: FollowOptions): Promise<void> {
+export function define(program: Command): void {
+  withFollowing(add(program, 'wait [thread]', 'wait until a thread is really done', wait));
+}
+
+async function wait(name: string | undefined, options: FollowOptions): Promise<void> {
   const { client, threadId } = await namedThread(name);
   const afterSeq = presentSeq(await presentState({ client, threadId }));
   const plan = { product: 'nothing', until: options.until ?? 'idle', afterSeq } as const;

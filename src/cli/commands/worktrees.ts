@@ -1,14 +1,16 @@
-// `fanout`, `compare` and `setup`.
 import { randomUUID } from 'node:crypto';
+import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import { totalsOf } from '../../client/review.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { daemon } from '../daemon.ts';
 import { Unmet } from '../exit.ts';
+import { add } from '../grammar.ts';
 import { everyThread, namedThread, placeOf } from '../ids.ts';
 import type { MessageOptions } from '../live/answer.ts';
 import { deliver, draft, titleOf } from '../message.ts';
+import { withMessage, withWorktree } from '../options.ts';
 import { countsOf, fileName } from '../render/changes.ts';
 import { STATUS_PAINT } from '../render/paints.ts';
 import { oneLine } from '../text/clean.ts';
@@ -18,7 +20,21 @@ import { table } from '../text/table.ts';
 import { withTrust } from '../trust.ts';
 import { createThread, followSetup, type WorktreeOptions } from '../worktree.ts';
 
-export async function fanout(
+export function define(program: Command): void {
+  const command = add(program, 'fanout', 'give one prompt to several agents, each in a worktree', fanout);
+  withMessage(
+    withWorktree(
+      command
+        .argument('<agents>', 'their names, such as claude,codex')
+        .option('--machine <name>', 'work on another machine; needs -C')
+        .option('-C, --cwd <folder>', 'start from this folder'),
+    ),
+  );
+  add(program, 'compare [thread]', 'list their changes side by side', compare);
+  add(program, 'setup [thread]', "print a worktree's set-up output, to its end", setup);
+}
+
+async function fanout(
   names: string,
   words: string[],
   options: MessageOptions & WorktreeOptions & { cwd?: string; machine?: string },
@@ -47,7 +63,7 @@ export async function fanout(
     note(paint.dim(`See their work with \`afterturn compare ${shortId(threads[0]?.id ?? '')}\`.`));
 }
 
-export async function compare(name: string | undefined, options: JsonOption): Promise<void> {
+async function compare(name: string | undefined, options: JsonOption): Promise<void> {
   const { client, summary } = await namedThread(name);
   const threads = await groupOf(client, summary);
   const diffs = await Promise.all(
@@ -72,7 +88,7 @@ async function groupOf(client: Client, { worktree }: ThreadSummary): Promise<Thr
   return threads.sort((a, b) => a.createdAt - b.createdAt);
 }
 
-export async function setup(name: string | undefined, options: JsonOption): Promise<void> {
+async function setup(name: string | undefined, options: JsonOption): Promise<void> {
   const { client, threadId } = await namedThread(name);
   if (options.json) return report(options, await client.call('getSetup', { threadId }));
   const { status } = await followSetup(client, threadId, process.stdout);

@@ -1,5 +1,4 @@
-// `rename`, `pin`, `archive` and `rm`.
-
+import { type Command, Option } from 'commander';
 import { ENDING_LABELS, WORK_LABELS } from '../../client/removal.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
@@ -7,6 +6,7 @@ import type { Output } from '../../protocol/outputs.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import type { Ending, WorktreeContents } from '../../protocol/removal.ts';
 import { Unmet } from '../exit.ts';
+import { add } from '../grammar.ts';
 import { type Named, namedThread } from '../ids.ts';
 import { confirm } from '../terminal/confirm.ts';
 import { spelledOut } from '../text/clean.ts';
@@ -18,17 +18,33 @@ type ForceOption = { force?: boolean };
 type RemoveOptions = JsonOption & Input<'deleteThread'> & ForceOption;
 type UndoOptions = JsonOption & { undo?: boolean };
 
-export async function rename(name: string, words: string[], options: JsonOption): Promise<void> {
+export function define(program: Command): void {
+  add(program, 'rename <thread> <title...>', 'give a thread another title', rename);
+  add(program, 'pin <thread...>', 'keep threads at the top of the list', pin).option('--undo', 'unpin them');
+  add(program, 'archive <thread...>', 'stop threads and put them away', archive)
+    .option('-f, --force', 'do not ask, even if something would end')
+    .option('--undo', 'bring them back');
+  add(program, 'rm <thread...>', 'delete threads for good', remove)
+    .option('-f, --force', 'do not ask, even if something would end')
+    .addOption(
+      new Option('--worktree <fate>', 'default: a worktree goes unless it holds work that exists only there').choices([
+        'keep',
+        'discard',
+      ]),
+    );
+}
+
+async function rename(name: string, words: string[], options: JsonOption): Promise<void> {
   const { client, threadId } = await namedThread(name);
   const thread = await client.call('updateThread', { threadId, title: words.join(' ') });
   report(options, thread, `Renamed ${labelOf(thread)}`);
 }
 
-export async function pin(names: string[], options: UndoOptions): Promise<void> {
+async function pin(names: string[], options: UndoOptions): Promise<void> {
   return update(await resolveAll(names), { pinned: !options.undo }, options.undo ? 'Unpinned' : 'Pinned', options);
 }
 
-export async function archive(names: string[], options: UndoOptions & ForceOption): Promise<void> {
+async function archive(names: string[], options: UndoOptions & ForceOption): Promise<void> {
   const all = await resolveAll(names);
   if (!options.undo && !options.force) {
     const previews = await Promise.all(all.map(({ client, threadId }) => client.call('previewArchive', { threadId })));
@@ -37,7 +53,7 @@ export async function archive(names: string[], options: UndoOptions & ForceOptio
   return update(all, { archived: !options.undo }, options.undo ? 'Brought back' : 'Archived', options);
 }
 
-export async function remove(names: string[], options: RemoveOptions): Promise<void> {
+async function remove(names: string[], options: RemoveOptions): Promise<void> {
   const all = await resolveAll(names);
   const previews: Preview[] = [];
   for (const { client, threadId } of all) previews.push(await client.call('previewDelete', { threadId }));

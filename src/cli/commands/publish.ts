@@ -1,9 +1,10 @@
-// `commit`, `push` and `pr`.
+import { type Command, Option } from 'commander';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Check } from '../../protocol/git.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { CallName } from '../../protocol/routes.ts';
+import { add, addGroup } from '../grammar.ts';
 import { namedThread } from '../ids.ts';
 import { fileName } from '../render/changes.ts';
 import { oneLine } from '../text/clean.ts';
@@ -21,6 +22,31 @@ const CHECK_PAINT: Record<Check['status'], (text: string) => string> = {
   pending: paint.yellow,
   skipped: paint.dim,
 };
+
+export function define(program: Command): void {
+  const group = addGroup(program, 'pr', 'open or look at a pull request, through gh');
+  const withTrustFlag = (command: Command) =>
+    command.option('--trust', "trust the repository's hooks and config without asking");
+  const withBinding = (command: Command) =>
+    withTrustFlag(command)
+      .addOption(new Option('--preview', 'only say what it would take, and print an id for that').conflicts('expect'))
+      .option('--expect <id>', 'do what that preview showed, or else nothing');
+  withBinding(
+    add(program, 'commit [thread] [path...]', "commit a thread's changes, or those paths", commit).option(
+      '-m, --message <text>',
+      'the commit message',
+    ),
+  );
+  withBinding(add(program, 'push [thread]', "push a thread's branch", push));
+  withTrustFlag(add(group, 'status [thread]', 'print its link and checks (the default)', status, { isDefault: true }));
+  withBinding(
+    add(group, 'create [thread]', 'push the branch and open one', create)
+      .option('--title <title>', 'default: the title and body come from the commits')
+      .option('--body <text>', 'the description that goes with --title')
+      .option('--base <branch>', 'the branch to merge into')
+      .option('--draft', 'open it as a draft'),
+  );
+}
 
 async function ship<Name extends ShipCall>(
   name: string | undefined,
@@ -45,7 +71,7 @@ const bindingNote = (previewId: string) =>
     paint.dim(`To do exactly this or nothing, give --expect ${previewId.slice(0, ID_CHARS)} in place of --preview.`),
   );
 
-export async function commit(
+async function commit(
   name: string | undefined,
   paths: string[],
   options: ShipOptions & { message?: string },
@@ -71,7 +97,7 @@ async function previewCommit(name: string | undefined, paths: string[], options:
   bindingNote(previewId);
 }
 
-export async function push(name: string | undefined, options: ShipOptions): Promise<void> {
+async function push(name: string | undefined, options: ShipOptions): Promise<void> {
   if (options.preview) return previewPush(name, options);
   const pushed = await ship(name, options, 'push', { previewId: options.expect });
   report(options, pushed, oneLine(`Pushed ${pushed.branch} to ${pushed.remote}`));
@@ -86,16 +112,13 @@ async function previewPush(name: string | undefined, options: ShipOptions): Prom
   if (!options.json) bindingNote(previewId);
 }
 
-export async function create(
-  name: string | undefined,
-  options: ShipOptions & Input<'createPullRequest'>,
-): Promise<void> {
+async function create(name: string | undefined, options: ShipOptions & Input<'createPullRequest'>): Promise<void> {
   if (options.preview) return previewPush(name, options);
   const { title, body, base, draft, expect: previewId } = options;
   await show(await ship(name, options, 'createPullRequest', { title, body, base, draft, previewId }), options);
 }
 
-export async function status(name: string | undefined, options: TrustOptions): Promise<void> {
+async function status(name: string | undefined, options: TrustOptions): Promise<void> {
   await show(await ship(name, options, 'refreshPullRequest', {}), options);
 }
 
