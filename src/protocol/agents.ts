@@ -1,15 +1,15 @@
-// What an agent says about itself.
+// The schemas for what an agent reports about itself, and for the files in a folder that need the user's trust.
 import { z } from 'zod';
 import { Account, Choice, Settings } from './records.ts';
 
 export const Capabilities = z.object({
   steer: z.boolean().describe('A message can join a running turn; otherwise a steer interrupts'),
-  stopTask: z.boolean().describe('One task can be stopped alone'),
-  stopSparesTasks: z.boolean().describe('Background tasks live through Stop'),
+  stopTask: z.boolean().describe('A single task can be stopped without stopping the others'),
+  stopSparesTasks: z.boolean().describe('Background tasks keep running after Stop'),
   images: z.boolean().describe('Attached images reach the model'),
   fork: z.boolean().describe('A rewind or fork keeps the whole context; otherwise it is handed over as text'),
-  delegate: z.boolean().describe('It is offered the tools to hand work to other agents'),
-  resume: z.boolean().describe('A new process goes on with the context of an earlier one'),
+  delegate: z.boolean().describe('The agent is offered the tools to delegate work to other agents'),
+  resume: z.boolean().describe('A new process can resume the session of an earlier one'),
 });
 export type Capabilities = z.infer<typeof Capabilities>;
 
@@ -22,7 +22,7 @@ export const Catalog = z.object({
   ),
   modes: z.array(Choice),
   commands: z.array(z.object({ name: z.string(), description: z.string(), argumentHint: z.string().optional() })),
-  defaults: Settings.optional().describe('What a new session in this folder uses where nothing is chosen'),
+  defaults: Settings.optional().describe('The settings that a new session in this folder uses by default'),
 });
 export type Catalog = z.infer<typeof Catalog>;
 
@@ -34,8 +34,8 @@ export const AgentInfo = z.object({
   ranks: z
     .record(z.string(), z.number())
     .optional()
-    .describe('By mode, how much it allows without asking: from 0, which only plans, to 5, which allows anything'),
-  scripted: z.boolean().describe('Runs on a scripted model, for the demo; not one to offer for real work'),
+    .describe('How much each mode allows without asking, from 0 (only planning) to 5 (anything)'),
+  scripted: z.boolean().describe('The agent uses a scripted model for the demo. Do not offer it for real work'),
 });
 export type AgentInfo = z.infer<typeof AgentInfo>;
 
@@ -52,18 +52,18 @@ export const Finding = z
   .object({
     path: z.string(),
     what: z.string(),
-    digest: z.string().optional().describe('Names exactly this content, for the `shown` of `setTrust`'),
+    digest: z.string().optional().describe('Identifies this exact content. Pass it in `shown` to `setTrust`'),
     trusted: z.boolean().optional(),
-    change: z.enum(['new', 'changed']).optional().describe('Since the folder was trusted'),
+    change: z.enum(['new', 'changed']).optional().describe('What happened to it since the folder was trusted'),
     patch: z.string().optional().describe('While untrusted: the lines added (+) and removed (-), with secrets hidden'),
   })
   .describe('Something in a folder that can run code or grant permission when an agent starts there');
 export type Finding = z.infer<typeof Finding>;
 
-/** A finding as an adapter or git's config gives it. */
+/** A finding as an adapter or git's config reports it, before it is compared with what the user has trusted. */
 export interface Found extends Pick<Finding, 'path' | 'what'> {
-  /** The part of the file that needs trust. Without it, all of the file or folder does. */
+  /** The part of the file that needs trust. If this is absent, the whole file or folder needs trust. */
   value?: unknown;
-  /** It holds no command, so a file that it names is no script. */
+  /** The finding holds no command, so the files that it names are not treated as scripts. */
   runsNothing?: boolean;
 }

@@ -1,4 +1,4 @@
-// How a thread's records change: the rules make these, the store writes them and clients apply them.
+// The changes to a thread's records. The thread rules produce them, the store writes them and clients apply them.
 
 import { LIMITS } from './limits.ts';
 import type { Item, Message, RecordKind, Records, Task } from './records.ts';
@@ -25,7 +25,7 @@ export function isResumable(message: Message): boolean {
   return message.state === 'held' && !lacksConsent(message);
 }
 
-/** Text grows whole; live output keeps only its end. */
+/** Appends streamed text to a record. Prose and plans keep all their text, while live output keeps only its end. */
 export function appended<Target extends Item | Task>(record: Target, text: string): Target {
   if (isProse(record) || record.kind === 'plan') return { ...record, text: (record.text ?? '') + text };
   const output = 'output' in record ? record.output : undefined;
@@ -51,7 +51,7 @@ export function without<Entry extends { id: string }>(list: readonly Entry[], id
   return list.filter((entry) => entry.id !== id);
 }
 
-/** The order of the thread list, with ties broken as the store breaks them. */
+/** Sorts threads newest first. Ties are broken by id, in the same way as in the store. */
 export function byRecency(a: { id: string; updatedAt: number }, b: typeof a): number {
   return b.updatedAt - a.updatedAt || (a.id < b.id ? 1 : -1);
 }

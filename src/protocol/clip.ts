@@ -1,14 +1,14 @@
-// Keeps long fields within their bounds.
+// Shortens the long fields of items and tasks to their limits.
 
 import type { Put } from './changes.ts';
 import { LIMITS } from './limits.ts';
 import type { Diff, Item, Task } from './records.ts';
 import { firstChars, lastChars } from './text.ts';
 
-const most = LIMITS.previewChars;
+const maxChars = LIMITS.previewChars;
 const NOTE_CHARS = 40;
 
-/** A record as pages and live frames carry it: the same object, unless something had to be cut. */
+/** Shortens a record for pages and live frames. It returns the same object if nothing had to be cut. */
 export function preview(put: Put): Put {
   if (put.kind === 'item') return withRecord(put, previewItem(put.record));
   return put.kind === 'task' ? withRecord(put, previewTask(put.record)) : put;
@@ -18,14 +18,14 @@ export function previewItem(item: Item): Item {
   if (item.kind !== 'tool') return item;
   const { input, output, diffs } = item;
   const patchChars = diffs?.reduce((sum, diff) => sum + diff.patch.length, 0) ?? 0;
-  if (!isLong(input) && !isLong(output) && patchChars <= most) return item;
-  // A command's verdict is at its end; a file's or a search's best part is at its start.
+  if (!isLong(input) && !isLong(output) && patchChars <= maxChars) return item;
+  // A command's result is at the end of its output. For a file or a search, the start is the more useful part.
   const keepEnd = item.category === 'command' || item.status === 'running';
   return {
     ...item,
-    input: input && firstChars(input, most),
-    output: output && (keepEnd ? lastChars : firstChars)(output, most),
-    diffs: diffs?.map((diff) => (patchChars > most ? cutPatch(diff, most / diffs.length) : diff)),
+    input: input && firstChars(input, maxChars),
+    output: output && (keepEnd ? lastChars : firstChars)(output, maxChars),
+    diffs: diffs?.map((diff) => (patchChars > maxChars ? cutPatch(diff, maxChars / diffs.length) : diff)),
     clipped: true,
   };
 }
@@ -35,24 +35,24 @@ export function previewTask(task: Task): Task {
   if (![detail, output, summary].some(isLong)) return task;
   return {
     ...task,
-    detail: detail && firstChars(detail, most),
-    output: output && lastChars(output, most),
-    summary: summary && firstChars(summary, most),
+    detail: detail && firstChars(detail, maxChars),
+    output: output && lastChars(output, maxChars),
+    summary: summary && firstChars(summary, maxChars),
     clipped: true,
   };
 }
 
-/** Output as it is stored: past the limit, its start and its end. */
+/** Shortens output for storage. If it is over the limit, only its start and its end are kept. */
 export function boundedOutput(text: string): string {
   if (text.length <= LIMITS.outputChars) return text;
-  // With its note it is within the limit, so that it is not cut a second time.
+  // Room is left for the note, so that the result is within the limit and is never cut a second time.
   const half = (LIMITS.outputChars - NOTE_CHARS) / 2;
   const [start, end] = [firstChars(text, half), lastChars(text, half)];
   return `${start}\n[${text.length - start.length - end.length} characters left out]\n${end}`;
 }
 
 function isLong(text: string | undefined): boolean {
-  return text !== undefined && text.length > most;
+  return text !== undefined && text.length > maxChars;
 }
 
 function cutPatch(diff: Diff, chars: number): Diff {

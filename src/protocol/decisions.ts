@@ -1,4 +1,4 @@
-// What the user decided on a request, as the timeline keeps and words it.
+// Turns the user's answer to a request into the decision that the timeline stores and shows.
 
 import type { Decision, Request } from './records.ts';
 import { firstChars } from './text.ts';
@@ -7,13 +7,13 @@ const MAX_TEXT_CHARS = 2000;
 
 const cut = (text: string) => (text.length > MAX_TEXT_CHARS ? `${firstChars(text, MAX_TEXT_CHARS)}…` : text);
 
-/** What it asks, for where only one line is shown. */
+/** Summarizes a request, for places that show only one line. */
 export function gistOf(request: Request): string {
   const command = request.kind === 'approval' && request.command;
   return command && !request.title.includes(command) ? `${request.title}: ${command}` : request.title;
 }
 
-/** Absent for an approval that was simply allowed: that the call ran says so. */
+/** Returns nothing for an approval that was allowed without a note, because the tool call itself shows that it ran. */
 export function decisionOf(request: Request): Decision | undefined {
   const { answer } = request;
   if (!answer) return undefined;
@@ -35,7 +35,7 @@ export function decisionOf(request: Request): Decision | undefined {
   }
 }
 
-/** All of it but the outcome. */
+/** The lines that describe a decision's answers, mode and note. The outcome is not among them. */
 export function detailLines({ answers = [], mode, note }: Decision, who = 'You'): string[] {
   return [
     ...answers.map(({ question, answer }) => `${question} → ${answer}`),
@@ -50,7 +50,7 @@ function verdictOn(request: Request, { outcome }: Decision): string {
   return `You ${request.kind === 'question' ? 'declined to answer' : outcome}: ${cut(gistOf(request))}`;
 }
 
-/** Stands in the timeline for a decision that has no tool call to be shown on. */
+/** Builds a notice for the timeline, for a decision that has no tool call to be shown on. */
 export function noticeOf(request: Request, decision: Decision) {
   const text = [verdictOn(request, decision), ...detailLines(decision)].join('\n');
   const { id, taskId } = request;

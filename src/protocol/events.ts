@@ -1,4 +1,4 @@
-// The one vocabulary between adapters and the thread rules: events come up, commands go down.
+// The messages between agent adapters and the thread rules. Adapters emit events, and the rules send commands.
 
 import type { Catalog } from './agents.ts';
 import type {
@@ -20,7 +20,10 @@ import type { ExtraUsage, PlanLimit } from './usage.ts';
 
 type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
 
-/** The rules add place and times. Ids must be unique within the thread, across its processes. */
+/**
+ * An item as an adapter reports it; the rules add its position and times. Its id must be unique within the thread, even
+ * across agent processes.
+ */
 export type NewItem = Without<Item, 'seq' | 'turnId' | 'startedAt' | 'endedAt' | 'clipped' | 'decision'>;
 export type ItemPatch = Partial<Without<NewItem, 'id' | 'kind' | 'taskId'>>;
 export type NewTask = Pick<Task, 'id' | 'kind' | 'title' | 'parentId' | 'itemId' | 'detail' | 'threadId'>;
@@ -28,57 +31,67 @@ export type NewRequest = Without<Request, 'seq' | 'status' | 'createdAt' | 'clos
 export type TaskEnd = 'completed' | 'failed' | 'stopped';
 
 export type AgentEvent =
-  /** The id to resume with. Report it only once it can be resumed. */
+  /** Gives the id of the agent's session. An adapter must report it only once the session can be resumed. */
   | { type: 'session'; sessionId: string }
-  /** This process has the context of the `fork` that it was started with. It comes before `session`. */
+  /** The process has loaded the context of the `fork` that it was started with. This event comes before `session`. */
   | { type: 'forked' }
   /** The session could not be resumed, so this process begins with no context. */
   | { type: 'session.lost' }
   | { type: 'catalog'; catalog: Catalog }
-  /** The user's choice changed inside the agent, through a slash command or an approved plan. */
+  /** The user changed a setting inside the agent, through a slash command or by approving a plan. */
   | { type: 'settings.changed'; settings: Settings }
   | { type: 'settings.resolved'; settings: Settings }
   | { type: 'context'; context: Context }
-  /** How much of the account's plan is used. Windows that it leaves out stay as they were. */
+  /** Reports how much of the account's plan is used. Limits that the event leaves out keep their earlier values. */
   | { type: 'limits'; limits: PlanLimit[]; extraUsage?: ExtraUsage }
   | { type: 'account'; account: Account }
   /**
-   * Tokens of one model call, a subagent's too, as soon as they are known. They count if the process ends before a
-   * `turn.ended` has given their sum. The importer has the same `call` for it, in this session and in any fork.
-   * Where calls are not reported one by one, a `call` with no tokens stands for them, and an importer's are `partOf` it.
+   * Reports the tokens of one model call, by the agent or a subagent, as soon as they are known. They are counted if
+   * the process ends before `turn.ended` gives their sum. An importer uses the same `call` id for the same call, also
+   * in a fork, so that it is not counted twice. If an agent does not report single calls, one `call` with no tokens
+   * stands for them all, and the importer's calls name it in `partOf`.
    */
   | { type: 'used'; call: string; usage: Usage; partOf?: string }
-  /** Lasts until the next output, the turn's end, or an event with no `activity`. */
+  /** The activity lasts until the next output, the end of the turn, or an event with no `activity`. */
   | { type: 'activity'; activity?: Activity }
-  /** Report `true` before the task end that may wake the agent. A turn's start, or 2 s with none open, clears it. */
+  /**
+   * Says that the agent may be about to start a turn by itself. Report `true` before the `task.ended` that may cause
+   * that turn. The flag is cleared when a turn starts, or after 2 s with no open turn.
+   */
   | { type: 'due'; due: boolean }
-  /** With no `messageIds` the turn is a continuation. */
+  /** A turn with no `messageIds` is a continuation, which the agent started by itself. */
   | { type: 'turn.started'; id: string; messageIds: string[]; cause?: Cause }
   | { type: 'turn.cause'; id: string; cause: Cause }
-  /** The open turn proves to be a continuation. The message counts as sent again, for a later turn to take up. */
+  /** The open turn was not started by this message after all. The message goes back to `sent`, for a later turn. */
   | { type: 'turn.disowned'; id: string; messageId: string }
-  /** Closes the turn's open items and the root agent's requests. `usage` is this turn's alone. `checkpoint` is where a fork would go on. */
+  /**
+   * Closes the turn's open items and the root agent's requests. `usage` covers only this turn. `checkpoint` is the
+   * place in the session from which a fork would continue.
+   */
   | {
       type: 'turn.ended';
       id: string;
-      /** `interrupted` is for importers; live, an exit says so. */
+      /** Only importers report `interrupted`. For a running agent, the `exited` event has that effect. */
       status: 'completed' | 'cancelled' | 'failed' | 'interrupted';
       failure?: Failure;
       usage?: Usage;
-      /** `usage` in parts, where several models had one. */
+      /** Splits `usage` by model, if the turn used several models. */
       byModel?: Usage[];
       checkpoint?: string;
     }
   /** The agent took the message into the turn that is already open. */
   | { type: 'message.delivered'; id: string }
-  /** The agent will not take the message up. */
+  /** The agent gave the message back without processing it. */
   | { type: 'message.returned'; id: string; reason?: string }
-  /** An item with no `taskId` belongs to the open turn. A notice with no turn open waits for the next one, unless it must show `atOnce`. */
+  /**
+   * An item with no `taskId` belongs to the open turn. A notice that arrives while no turn is open is kept for the next
+   * turn, unless `atOnce` is set.
+   */
   | { type: 'item.added'; item: NewItem; atOnce?: boolean }
   | { type: 'item.updated'; id: string; patch: ItemPatch }
-  /** More of a running item's text, or of a running tool's output. */
+  /** Appends to a running item's text, or to a running tool's output. */
   | { type: 'item.appended'; id: string; text: string }
-  /** The agent took the item back, as after a dropped model stream. */
+  /** The agent discarded the item, for example after the model's stream broke off. */
   | { type: 'item.dropped'; id: string }
   /** Starts a task, or reopens one that has ended. */
   | { type: 'task.started'; task: NewTask }
@@ -88,9 +101,9 @@ export type AgentEvent =
   | { type: 'task.ended'; id: string; status: TaskEnd; summary?: string; output?: string }
   | { type: 'request.opened'; request: NewRequest }
   | { type: 'request.withdrawn'; id: string }
-  /** Some of the agent's output could not be read or stored. The thread says so, once in a turn. */
+  /** Some of the agent's output could not be read or stored. The thread shows a notice about this once per turn. */
   | { type: 'skipped' }
-  /** The last event of a process. It settles everything that the process held open. */
+  /** This is the last event of a process. It closes every turn, task and request that the process left open. */
   | { type: 'exited'; failure?: Failure };
 
 export interface OutgoingMessage {
@@ -98,17 +111,17 @@ export interface OutgoingMessage {
   text: string;
   attachments: Attachment[];
   steer: boolean;
-  /** Another agent wrote it, so nothing in it may act with the user's authority. */
+  /** Another agent wrote the message, so nothing in it may act with the user's authority. */
   delegated?: true;
 }
 
-/** Its name can have any characters, but one with a second slash is a path. */
+/** A command's name can contain any characters, but a word with a second slash is a path. */
 export const isSlashCommand = (text: string) => /^\/[^\s/]+(\s|$)/.test(text);
 
-/** A slash command is one only at the very start of a message. */
+/** A hand-over goes before the text, and agents recognize a slash command only at the very start of a message. */
 export const canCarryHandOver = ({ text }: { text: string }) => !isSlashCommand(text);
 
-/** Agents read in a file that a message mentions with `@`, without asking. */
+/** Escapes `@`, because agents read a file that a message mentions with `@` without asking for permission. */
 export const withoutMentions = (text: string) => text.replace(/(?<![a-z0-9])@/gi, '\\@');
 
 export type AgentCommand =
@@ -121,7 +134,9 @@ export type AgentCommand =
       ifLost?: string;
       fork?: Checkpoint;
       settings: Settings;
-      /** What a new session there last used, for one that comes back with the choices that it had. */
+      /**
+       * The settings that a new session in this folder last used. A resumed session would otherwise keep its old ones.
+       */
       defaults?: Settings;
     }
   /** `handOver` goes ahead of the text, unless the agent has forked. */
@@ -129,10 +144,10 @@ export type AgentCommand =
   | { type: 'withdraw'; messageId: string }
   | { type: 'interrupt'; turnId: string }
   | { type: 'stopTask'; taskId: string }
-  /** A `secret` one goes to the runner, and is never stored. */
+  /** An answer that is marked `secret` is sent to the runner and is never stored. */
   | { type: 'answer'; requestId: string; answer: Decided; secret?: true }
   | { type: 'configure'; settings: Settings }
-  /** Ends the process and its descendants. With `force`, the agent is not asked first. */
+  /** Ends the process and its descendants. With `force`, the agent is not first asked to exit. */
   | { type: 'close'; force: boolean };
 
 export type Decided = Answer & { decision: NonNullable<Answer['decision']> };

@@ -1,5 +1,5 @@
-// Apart from the schemas, so that reading these loads no validator.
+// These constants are kept apart from the schemas, so that importing them does not load the validator.
 
 export const OBJECT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
-/** The mode of an entry that names a commit of another repository. */
+/** Git's file mode for an entry that names a commit of another repository. */
 export const SUBMODULE = '160000';

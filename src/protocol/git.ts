@@ -1,4 +1,4 @@
-// Worktrees, diffs and pull requests, as records and answers carry them.
+// The schemas of worktrees, diffs and pull requests, as records and API responses carry them.
 import { z } from 'zod';
 
 export const Setup = z.object({
@@ -9,14 +9,14 @@ export const Setup = z.object({
 export type Setup = z.infer<typeof Setup>;
 
 export const Worktree = z.object({
-  project: z.string().describe('The folder that it was made from'),
+  project: z.string().describe('The folder that the worktree was created from'),
   root: z.string(),
-  branch: z.string().describe('The one that is checked out, or last was'),
-  createdBranch: z.string().optional().describe('The one that was made for it, if that has another name'),
+  branch: z.string().describe('The branch that is checked out, or was checked out last'),
+  createdBranch: z.string().optional().describe('The branch that was created for it, if that is not `branch`'),
   base: z.string().optional().describe('The branch that it started from'),
   baseCommit: z.string(),
   group: z.string().optional().describe('Shared by the threads that got the same prompt'),
-  setup: Setup.optional().describe('Messages wait while it runs'),
+  setup: Setup.optional().describe('The setup command. Messages stay queued while it runs'),
 });
 export type Worktree = z.infer<typeof Worktree>;
 
@@ -27,15 +27,17 @@ export const TurnChanges = z
     files: z.number(),
     added: z.number(),
     removed: z.number(),
-    gap: Gap.optional().describe('A snapshot at its start or end was late or was not taken, or HEAD moved in between'),
+    gap: Gap.optional().describe(
+      'Why the counts may be wrong: a snapshot was late or missing, or HEAD moved during the turn',
+    ),
   })
-  .describe('What changed in the checkout. Set shortly after the turn ends, unless nothing did');
+  .describe('What changed in the checkout. It is set shortly after the turn ends, if anything changed');
 export type TurnChanges = z.infer<typeof TurnChanges>;
 
 const Version = z.object({ id: z.string().describe("Git's id of the content"), mode: z.string() });
 
 export const ChangedFile = z.object({
-  path: z.string().describe('From the top of the checkout'),
+  path: z.string().describe('Relative to the root of the checkout'),
   oldPath: z.string().optional(),
   change: z.enum(['add', 'edit', 'delete', 'rename']),
   before: Version.optional(),
@@ -51,7 +53,7 @@ export const Operation = z.enum(['merge', 'rebase', 'cherry-pick', 'revert']);
 export type Operation = z.infer<typeof Operation>;
 
 const CommitPreview = z.object({
-  previewId: z.string().describe('Binds a commit to these files, these contents and this branch'),
+  previewId: z.string().describe('Pass it to `commit` to commit only if these files and this branch are unchanged'),
   branch: z.string().optional(),
   operation: Operation.optional().describe('What git has in progress'),
   repositories: z.array(z.string()).describe('Other repositories within the checkout, which a commit leaves out'),
@@ -60,9 +62,9 @@ const CommitPreview = z.object({
 export const FileList = z.object({
   root: z.string(),
   files: z.array(ChangedFile),
-  skipped: z.array(z.string()).describe('Changed too, but too large or unreadable'),
+  skipped: z.array(z.string()).describe('Files that also changed, but are too large or unreadable'),
   base: z.string().optional().describe('What a branch is compared with'),
-  commit: CommitPreview.optional().describe('With the list of what is uncommitted'),
+  commit: CommitPreview.optional().describe('Present in the list of uncommitted changes'),
   gap: Gap.optional(),
 });
 export type FileList = z.infer<typeof FileList>;
@@ -82,8 +84,10 @@ export const BranchState = z.object({
   url: z.string().optional().describe("The remote's address"),
   isPushed: z.boolean().describe('The remote has a branch of this name'),
   unpushed: z.number(),
-  commits: z.array(z.object({ id: z.string(), subject: z.string() })).describe('The newest 20 of those'),
-  previewId: z.string().describe('Binds a push or a pull request to this branch, these commits and this remote'),
+  commits: z.array(z.object({ id: z.string(), subject: z.string() })).describe('The newest 20 unpushed commits'),
+  previewId: z
+    .string()
+    .describe('Pass it with a push or a pull request to require this branch, these commits and this remote'),
 });
 export type BranchState = z.infer<typeof BranchState>;
 

@@ -1,4 +1,4 @@
-// What each call accepts besides its path parameters.
+// The input schema of each API call, without its path parameters.
 
 import { z } from 'zod';
 import { OBJECT_ID } from './git-objects.ts';
@@ -15,18 +15,21 @@ const name = z.string().min(1).max(200);
 const path = z.string().min(1).max(4096);
 const title = z.string().trim().min(1).max(LIMITS.titleChars);
 const text = z.string().max(LIMITS.messageChars);
-const count = (most: number) => z.coerce.number<number>().int().min(1).max(most).optional();
+const count = (max: number) => z.coerce.number<number>().int().min(1).max(max).optional();
 const before = z.coerce.number<number>().optional().describe('Only records with a lower `seq`');
-const after = z.coerce.number<number>().optional().describe('In place of `before`: the first with a higher `seq`');
-const rewindId = name.optional().describe('A rewind or an undo. Default: the newest rewind');
+const after = z.coerce
+  .number<number>()
+  .optional()
+  .describe('Use instead of `before` to get the first records with a higher `seq`');
+const rewindId = name.optional().describe('The id of a rewind or an undo. Default: the newest rewind');
 const flag = z.union([z.boolean(), z.stringbool()]).optional();
 const setting = name.nullable().optional().describe("`null` goes back to the agent's own default");
-/** For a program's argument, which cannot hold a NUL. */
-const argument = (most: number) =>
+/** A string that is passed to a program as an argument, and so cannot contain a NUL. */
+const argument = (max: number) =>
   z
     .string()
     .min(1)
-    .max(most)
+    .max(max)
     .regex(/^[^\0]*$/, 'must not hold a NUL character');
 const revision = z
   .string()
@@ -38,12 +41,12 @@ const shownId = (source: string) =>
     .string()
     .regex(/^[0-9a-f]{12,64}$/, 'is not the id of a preview')
     .optional()
-    .describe(`From ${source}. What it showed is done, or else nothing`);
+    .describe(`The id from ${source}. If anything has changed since that preview, nothing is done`);
 const pageSize = {
   turns: count(200),
-  items: count(5000).describe('Per turn, at most: a page of large items has fewer'),
+  items: count(5000).describe('The maximum number of items per turn. A page of large items has fewer'),
   bytes: count(LIMITS.pageBytes).describe(
-    'Prefer fewer turns to shortened ones: end with the turn that reaches this size',
+    'End the page with the turn that reaches this size, instead of shortening later turns',
   ),
 };
 const settings = { model: setting, effort: setting, mode: setting };
@@ -52,12 +55,12 @@ const attachments = z
   .array(Attachment)
   .max(LIMITS.attachmentsPerMessage)
   .optional()
-  .describe('As the upload call gave them');
+  .describe('The attachments, as the upload call returned them');
 const scheduled = {
   text: z.string().max(LIMITS.scheduledChars),
   attachments,
   at: moment.describe('Send once, at these epoch milliseconds'),
-  cron: name.optional().describe('Send on this pattern of five fields'),
+  cron: name.optional().describe('Send repeatedly, on this cron pattern of five fields'),
   timeZone: TimeZone.optional(),
 };
 
@@ -71,17 +74,21 @@ export const INPUTS = {
     cwd: path.optional().describe('If it is in a git repository, the app chooses it for a new thread'),
   }),
   signIn: z.strictObject({ code: name, name: name.optional().describe('What the device calls itself') }),
-  createPairingLink: z.strictObject({ name: name.optional().describe('For the list of devices') }),
+  createPairingLink: z.strictObject({ name: name.optional().describe('The name to show in the list of devices') }),
   cancelCall: z.strictObject({ threadId: name.optional().describe("The call's thread, to find its machine") }),
   addMachine: z.strictObject({ name: MachineName, ...Reach.shape }),
   getCatalog: z.strictObject({
     cwd: path.optional(),
-    known: flag.describe('Start no agent: give what was last heard, or empty lists'),
+    known: flag.describe('Do not start the agent. Return the last known catalog, or empty lists'),
   }),
   warmAgent: z.strictObject({ id: z.uuid().describe('The id that the thread will get'), cwd: path, ...settings }),
   listFolders: z.strictObject({ path: path.optional().describe('A folder, or the start of its name. Default: home') }),
   findFiles: z.strictObject({ cwd: path, q: z.string().max(200) }),
-  getTrust: z.strictObject({ cwd: path, agent: name.optional(), all: flag.describe('For every agent, and git') }),
+  getTrust: z.strictObject({
+    cwd: path,
+    agent: name.optional(),
+    all: flag.describe('Include the findings for every agent and for git'),
+  }),
   setTrust: z.strictObject({
     cwd: path,
     trusted: z.boolean().optional().describe('Default: true'),
@@ -92,34 +99,36 @@ export const INPUTS = {
   }),
   listThreads: z.strictObject({
     archived: flag,
-    prefix: name.optional().describe('Only threads whose id starts so, archived or not'),
+    prefix: name.optional().describe('Only threads whose id starts with this, archived or not'),
     after: name.optional().describe("The previous page's `next`"),
     limit: count(1000),
   }),
   createThread: z.strictObject({
-    id: z.uuid().optional().describe('A known id changes nothing, so the call can be repeated'),
+    id: z.uuid().optional().describe('Repeating the call with the same id has no further effect'),
     agent: name.optional(),
     cwd: path,
     title: title.optional(),
     ...settings,
     worktree: z.boolean().optional().describe('Work in a new worktree of the repository, on a new branch'),
     branch: revision.optional().describe("The worktree's new branch. Default: named after `title`"),
-    base: revision.optional().describe('Where it starts. Default: HEAD'),
+    base: revision.optional().describe('The commit or branch that the worktree starts from. Default: HEAD'),
     setup: z
       .union([argument(10_000), z.literal(false)])
       .optional()
-      .describe("A command to run in it first. Default: the repository's own, once it has been given here"),
-    group: z.uuid().optional().describe('The same for threads whose worktrees are to be compared'),
+      .describe("The worktree's setup command. Default: the repository's own, once you approve it by passing it here"),
+    group: z.uuid().optional().describe('Give the same id to threads whose worktrees you want to compare'),
   }),
   deleteThread: z.strictObject({
     worktree: z
       .enum(['keep', 'discard'])
       .optional()
-      .describe('Default: its worktree and branch go only if they hold no work that exists only there'),
-    version: name.optional().describe("The preview's. With it, `discard` is refused if the work has changed since"),
+      .describe('Default: the worktree and its branch are deleted unless they hold work that exists nowhere else'),
+    version: name
+      .optional()
+      .describe('From the preview. If it is given, `discard` is refused if the work has changed since'),
     versionsId: name
       .optional()
-      .describe("The preview's. With it the versions that it named go too, and are otherwise saved as files"),
+      .describe('From the preview. If it is given, the file versions that the preview listed are deleted, not saved'),
   }),
   moveThread: z.strictObject({ cwd: path.describe("The new place of the thread's folder, worktree or project") }),
   getThread: z.strictObject(pageSize),
@@ -132,19 +141,22 @@ export const INPUTS = {
     ...settings,
   }),
   rewind: z.strictObject({
-    turnId: name.describe('The first turn to take back'),
-    files: z.boolean().optional().describe('Also take back what these turns did to files'),
-    conversation: z.boolean().optional().describe('`false` takes back only the files'),
+    turnId: name.describe('The first turn to remove'),
+    files: z.boolean().optional().describe('Also revert the changes that these turns made to files'),
+    conversation: z.boolean().optional().describe('`false` reverts only the files and keeps the conversation'),
     text: text.optional().describe("Sent in place of that turn's message, with the same attachments"),
     ...SHOWN_FIELDS,
   }),
   listOpenings: z.strictObject({ turnId: name.optional().describe('Only this turn') }),
   forkThread: z.strictObject({
     turnId: name.optional().describe('The last turn that the fork has. Default: the last one that has ended'),
-    id: z.uuid().optional().describe('Of the new thread. A known id changes nothing, so the call can be repeated'),
+    id: z
+      .uuid()
+      .optional()
+      .describe('The id of the new thread. Repeating the call with the same id has no further effect'),
     title: title.optional(),
-    agent: name.optional().describe("Default: the original's"),
-    mode: setting.describe("Default: one that is no higher than the original's"),
+    agent: name.optional().describe("Default: the original thread's agent"),
+    mode: setting.describe("Default: a mode that allows no more than the original thread's"),
   }),
   listTurns: z.strictObject({
     before,
@@ -158,7 +170,7 @@ export const INPUTS = {
     sessions: z
       .array(path)
       .optional()
-      .describe('Ids, or a part of each that no other has. Default: all that are new or changed'),
+      .describe('Session ids, or a unique part of each. Default: all that are new or changed'),
   }),
   getImport: z.strictObject({
     from: z.coerce.number<number>().int().min(0).optional().describe('Leave out this many results'),
@@ -166,14 +178,17 @@ export const INPUTS = {
   listItems: z.strictObject({ turnId: name.optional(), taskId: name.optional(), before, after, items: count(5000) }),
   sendMessage: z.strictObject({
     text,
-    id: z.uuid().optional().describe('A known id changes nothing, so the call can be repeated'),
+    id: z.uuid().optional().describe('Repeating the call with the same id has no further effect'),
     whenBusy: WhenBusy.optional(),
     attachments,
   }),
   updateMessage: z.strictObject({
     text: text.optional(),
-    index: z.number().int().min(0).optional().describe('Its new place among the waiting messages'),
-    editing: z.boolean().optional().describe('The queue waits for it until a new `text` comes, or for three minutes'),
+    index: z.number().int().min(0).optional().describe('Its new place among the queued messages'),
+    editing: z
+      .boolean()
+      .optional()
+      .describe('Do not send the message until its new `text` arrives, or for three minutes'),
   }),
   resumeQueue: z.strictObject({
     only: HoldKind.extract(['stopped', 'failed', 'setup', 'untrusted'])
@@ -204,15 +219,18 @@ export const INPUTS = {
   listSchedules: z.strictObject({ threadId: z.uuid().optional() }),
   createSchedule: z.strictObject({
     ...scheduled,
-    id: z.uuid().optional().describe('A known id changes nothing, so the call can be repeated'),
+    id: z.uuid().optional().describe('Repeating the call with the same id has no further effect'),
   }),
   updateSchedule: z.strictObject({ ...scheduled, paused: z.boolean() }).partial(),
   carryOn: z.strictObject({
     at: moment.describe('Epoch milliseconds. Default: a minute after the limit resets'),
-    agent: name.optional().describe('Switch to this agent and carry on now'),
-    mode: setting.describe("With `agent`. Default: one that is no higher than the thread's"),
+    agent: name.optional().describe('Switch to this agent and continue now'),
+    mode: setting.describe('With `agent`. Default: a mode that allows no more than the current one'),
   }),
-  getUsage: z.strictObject({ days: count(366).describe('Up to today. Default: 30'), timeZone: TimeZone.optional() }),
+  getUsage: z.strictObject({
+    days: count(366).describe('The number of days, ending today. Default: 30'),
+    timeZone: TimeZone.optional(),
+  }),
   getRepository: z.strictObject({ cwd: path }),
   getDiff: z.strictObject({
     turn: name.optional().describe("A turn's id"),
@@ -230,7 +248,11 @@ export const INPUTS = {
   undoRewind: z.strictObject({ rewindId, ...SHOWN_FIELDS }),
   commit: z.strictObject({
     message: argument(30_000),
-    paths: z.array(argument(4096)).min(1).optional().describe('From the top of the checkout. Default: all changes'),
+    paths: z
+      .array(argument(4096))
+      .min(1)
+      .optional()
+      .describe('Relative to the root of the checkout. Default: all changes'),
     previewId: shownId('the uncommitted diff'),
   }),
   push: z.strictObject({ previewId: shownId('GET /repository') }),
@@ -242,16 +264,18 @@ export const INPUTS = {
     draft: z.boolean().optional(),
   }),
   callTool: z.strictObject({
-    id: z.uuid().describe('A known id changes nothing, so the call can be repeated'),
+    id: z.uuid().describe('Repeating the call with the same id has no further effect'),
     input: z.record(z.string(), z.unknown()).optional(),
-    cwd: path.describe('Where threads are started. Only those that were started so, from there, are in reach'),
-    allow: z.enum(RANK_NAMES).optional().describe('The most permission that they get. Default: asks'),
+    cwd: path.describe(
+      'Where threads are started. The tools can reach only the threads that they started in this folder',
+    ),
+    allow: z.enum(RANK_NAMES).optional().describe('The highest permission rank that those threads get. Default: asks'),
   }),
 } satisfies Partial<Record<CallName, z.ZodObject>>;
 
 export type Input<Name extends CallName> = Name extends keyof typeof INPUTS ? z.output<(typeof INPUTS)[Name]> : unknown;
 
-/** What a live client may ask for. Pages come in order with the changes, so the two cannot race. */
+/** A live client's request for a page. The page arrives in order with the changes, so the two cannot race. */
 export const LiveAsk = z.discriminatedUnion('type', [
   INPUTS.listTurns.omit({ turnId: true }).extend({ type: z.literal('turns') }),
   INPUTS.listItems.omit({ after: true }).extend({ type: z.literal('items') }),
@@ -259,8 +283,9 @@ export const LiveAsk = z.discriminatedUnion('type', [
 export type LiveAsk = z.output<typeof LiveAsk>;
 
 /**
- * All that a live client may send. While it says that it is `watching`, its thread raises no notification.
- * A follower of the list can name a `thread` of another machine, to cover the times when the link to it is down.
+ * Everything that a live client may send. While a client reports `watching`, its thread raises no notification. A
+ * client that follows the list can name a `thread` on another machine, so that this also holds while the connection to
+ * that machine is down.
  */
 export const LiveInput = z.discriminatedUnion('type', [
   ...LiveAsk.options,
@@ -268,6 +293,9 @@ export const LiveInput = z.discriminatedUnion('type', [
 ]);
 
 export const LiveQuery = INPUTS.getThread.extend({
-  thread: z.uuid().optional().describe('Without it, the list of threads is followed'),
-  cursor: z.coerce.number<number>().optional().describe('The last one seen; without it, the first frame is a snapshot'),
+  thread: z.uuid().optional().describe('The thread to follow. Default: the list of threads'),
+  cursor: z.coerce
+    .number<number>()
+    .optional()
+    .describe('The last cursor seen. Without it, the first frame is a snapshot'),
 });

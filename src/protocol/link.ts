@@ -6,7 +6,10 @@ import type { Failure } from './records.ts';
 import type { TerminalSize } from './terminal.ts';
 import type { ToolCall, ToolResult } from './tools.ts';
 
-/** Raise it when an old runner's frames or events would be misread. `attach` and `hello.link` must keep their form. */
+/**
+ * Increase this when an old runner's frames or events would be misread. `attach` and `hello.link` must never change,
+ * because they are how the two sides find out that their versions differ.
+ */
 export const LINK_VERSION = 2;
 
 export interface NumberedEvent {
@@ -30,7 +33,7 @@ export interface ExpectedStart {
   launch: Launch;
 }
 
-/** How long an agent that was started ahead waits for its thread. */
+/** How long an agent that was started in advance waits for its thread to be created. */
 export const AHEAD_MS = 120_000;
 
 export interface TerminalLaunch extends TerminalSize {
@@ -40,11 +43,11 @@ export interface TerminalLaunch extends TerminalSize {
 
 export interface TerminalState {
   threadId: string;
-  /** `changing`: it is starting or ending. */
+  /** `changing` means that the terminal is starting or ending. */
   phase: 'open' | 'changing' | 'ended';
-  /** Where an open one takes viewers. */
+  /** The socket on which an open terminal accepts viewers. */
   socket?: string;
-  /** Why it never opened. */
+  /** The reason why the terminal could not be opened. */
   failure?: string;
 }
 
@@ -63,29 +66,32 @@ export type DaemonFrame =
   | ToolResultFrame
   /** Asks for every event after `seq`. */
   | { type: 'attach'; seq: number }
-  /** Carried out once, however often it comes. A `start` comes with its launch, or with why there is none. */
+  /**
+   * The runner executes a command once, even if it is sent again. A `start` comes with its `launch`, or with the
+   * `failure` that explains why there is none.
+   */
   | ({ type: 'command'; launch?: Launch; failure?: Failure } & NumberedCommand)
-  /** The same with no number, for a Stop that could not be stored. */
+  /** A command without a number. It is used for a Stop that could not be stored, for example on a full disk. */
   | ({ type: 'urgent' } & Omit<NumberedCommand, 'id'>)
-  /** The start that a thread which does not exist yet is expected to cause. */
+  /** Starts an agent in advance for a thread that does not exist yet, so that its first message is answered sooner. */
   | ({ type: 'startAhead' } & ExpectedStart)
-  /** Events up to `seq` are committed. */
+  /** The daemon has committed all events up to `seq`, so the runner can forget them. */
   | { type: 'ack'; seq: number }
-  /** Answered by `pong` at once, also while the outbox is full. */
+  /** The runner answers with `pong` at once, even while its outbox is full. */
   | { type: 'ping' }
   | { type: 'catalog'; id: number; launch: Launch; cwd: string }
   | { type: 'openTerminal'; threadId: string; launch: TerminalLaunch }
   | { type: 'closeTerminal'; threadId: string }
-  /** The config's setting. It needs no `attach`. */
+  /** Passes on the config's `keepAwake` setting. It can be sent before `attach`. */
   | { type: 'keepAwake'; isEnabled: boolean }
-  /** Does what SIGTERM does, which Windows cannot deliver. It needs no `attach`. */
+  /** Has the same effect as SIGTERM, which Windows cannot deliver. It can be sent before `attach`. */
   | { type: 'terminate' }
-  /** End all agents and exit; no event is wanted any more. */
+  /** Tells the runner to end all agents and exit. The daemon wants no more events. */
   | { type: 'retire' };
 
 export type RunnerFrame =
   | ToolFrame
-  /** `lastSeq`: the daemon has caught up once it has that event. */
+  /** The replay of unacknowledged events is complete once the daemon has the event `lastSeq`. */
   | { type: 'hello'; link: number; build: string; lastCommand: number; lastSeq: number; terminals: TerminalState[] }
   | { type: 'pong' }
   | ({ type: 'terminal' } & TerminalState)

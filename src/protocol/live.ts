@@ -9,27 +9,30 @@ import type { Machine } from './remote.ts';
 export const LIVE_PROTOCOL = 'afterturn';
 export const TOKEN_PROTOCOL = 'bearer.';
 export const HEARTBEAT_MS = 15_000;
-/** How often a client says again that it is watching. */
+/** How often a client repeats that the user is looking at the thread. */
 export const WATCH_RENEW_MS = 20_000;
 
-/** With `?thread=ID`. The first frame is a snapshot, or the changes since `&cursor=N`. */
+/** The frames for a client that gives `?thread=ID`. The first is a snapshot, or the changes since `&cursor=N`. */
 export type ThreadFrame =
   | { type: 'snapshot'; thread: Thread }
   | { type: 'changes'; cursor: number; changes: Change[]; summary?: ThreadSummary }
   | { type: 'turns'; before?: number; after?: number; page: TurnPage }
   | { type: 'items'; turnId?: string; taskId?: string; before?: number; page: ItemPage }
-  /** A snapshot follows: the thread has changed in a way that changes cannot tell, as by a rewind. */
+  /** The thread changed in a way that a list of changes cannot express, such as a rewind. A snapshot follows. */
   | { type: 'reset' }
   | { type: 'deleted' }
   | { type: 'heartbeat' };
 
-/** Told to whoever follows the list at that moment, and not caught up on. */
+/** These frames go only to clients that follow the thread list at that moment. A resync does not repeat them. */
 export type News =
   | { type: 'notification'; notification: Notification }
   | { type: 'undelivered'; delivery: Delivery }
   | { type: 'schedules'; threadId: string };
 
-/** With no thread: the first page of the list, then each summary that changes. The page comes anew when a machine comes or goes. */
+/**
+ * The frames for a client that names no thread: the first page of the list, then each summary that changes. The page is
+ * sent again when a machine is added or removed.
+ */
 export type ListFrame =
   | News
   | { type: 'threads'; threads: ThreadSummary[]; next?: string; machines?: Machine[] }

@@ -1,4 +1,4 @@
-// What Afterturn tells a user who is not looking.
+// The schemas of the notifications that Afterturn sends to a user who is not looking at a thread.
 import { z } from 'zod';
 
 export const AlertKind = z.enum(['request', 'failed', 'done', 'extra_usage']);
@@ -7,11 +7,11 @@ export type AlertKind = z.infer<typeof AlertKind>;
 export const Delivery = z.object({
   to: z.string().describe('Such as "command notify-send" or "push to fcm.googleapis.com"'),
   state: z.enum(['waiting', 'sending', 'sent', 'failed']),
-  error: z.string().optional().describe('Of the last try'),
+  error: z.string().optional().describe('The error of the last attempt'),
   next: z
     .object({ channel: z.string(), at: z.number(), tries: z.number(), refusals: z.number() })
     .optional()
-    .describe('Until it is sent or has failed for good: when it is due, and how it went so far'),
+    .describe('The time of the next attempt and the counts so far. Absent once no attempt remains'),
 });
 export type Delivery = z.infer<typeof Delivery>;
 
@@ -22,13 +22,13 @@ export const Notification = z.object({
   threadId: z.string().optional(),
   turnId: z.string().optional(),
   requestId: z.string().optional(),
-  title: z.string().describe("The thread's"),
-  text: z.string().describe('One line'),
+  title: z.string().describe("The thread's title"),
+  text: z.string().describe('One line of text'),
   withheld: z
     .enum(['watched', 'outdated'])
     .optional()
-    .describe('Why it was not sent, or not tried again: the thread was on a visible page, or had moved on'),
-  deliveries: z.array(Delivery).describe('By push, command and webhook'),
+    .describe('Why it was not sent or retried: the thread was on a visible page, or the event was out of date'),
+  deliveries: z.array(Delivery).describe('One entry for each push subscription, command and webhook'),
 });
 export type Notification = z.infer<typeof Notification>;
 

@@ -1,4 +1,4 @@
-// What each call does and answers.
+// The summary and the response schema of each API call.
 
 import { z } from 'zod';
 import { AgentCheck, AgentInfo, Catalog, Finding } from './agents.ts';
@@ -65,8 +65,8 @@ export const OUTPUTS = {
     'The paired devices and signed-in browsers',
     z.object({
       devices: z.array(Device),
-      ownId: z.string().optional().describe('The one that calls'),
-      tailscale: TailscaleState.optional().describe('While it is turned on'),
+      ownId: z.string().optional().describe('The id of the calling device'),
+      tailscale: TailscaleState.optional().describe('Present while Tailscale Serve is turned on'),
     }),
   ),
   startTailscale: call(
@@ -75,15 +75,15 @@ export const OUTPUTS = {
   ),
   stopTailscale: call('Stop serving through Tailscale. Devices stay paired', done),
   cancelCall: call(
-    'Keep the call with this Idempotency-Key from being done, if it has not arrived yet',
+    'Cancel the call with this Idempotency-Key, if it has not arrived yet',
     z.object({ arrived: z.boolean() }),
   ),
   revokeDevice: call("End a device's token and its live connections", done),
 
   listMachines: call('The other machines whose threads show here', z.object({ machines: z.array(Machine) })),
-  addMachine: call('Connect to a machine, and keep it if that works', Machine),
-  reconnectMachine: call('Try an unreachable machine now', Machine),
-  removeMachine: call('Forget a machine. Its threads go on there', done),
+  addMachine: call('Connect to a machine, and save it if the connection works', Machine),
+  reconnectMachine: call('Retry the connection to an unreachable machine now', Machine),
+  removeMachine: call('Forget a machine. Its threads keep running on that machine', done),
 
   listAgents: call('The configured agents', z.object({ agents: z.array(AgentInfo), defaultAgent: z.string() })),
   checkAgent: call('Whether an agent is installed and signed in', AgentCheck),
@@ -97,7 +97,7 @@ export const OUTPUTS = {
   ),
   findFiles: call("A folder's files whose paths match", z.object({ files: z.array(z.string()) })),
   getTrust: call('Whether an agent may start in a folder', trust),
-  setTrust: call('Trust a folder, or take that back', trust),
+  setTrust: call('Trust a folder, or revoke its trust', trust),
 
   listThreads: call(
     'Threads, most recent first. The first page also has every pinned thread and every one that is not idle',
@@ -112,7 +112,7 @@ export const OUTPUTS = {
     z.object({
       endings: z.array(Ending),
       worktree: WorktreeContents.optional(),
-      versionsId: z.string().optional().describe('Stands for the endings of the kind `version`'),
+      versionsId: z.string().optional().describe('Identifies the endings of the kind `version`, for `deleteThread`'),
     }),
   ),
   checkFolder: call(
@@ -123,7 +123,7 @@ export const OUTPUTS = {
     'Point an idle thread at the new place of its folder',
     z.object({
       thread: ThreadSummary,
-      others: z.array(z.string()).describe('The idle threads that had lost the same folder, and followed'),
+      others: z.array(z.string()).describe('Other idle threads that used the same missing folder and were moved too'),
     }),
   ),
   deleteThread: call(
@@ -133,15 +133,17 @@ export const OUTPUTS = {
       savedVersions: z
         .string()
         .optional()
-        .describe('A folder with the versions of files that may be yours and that only its undos kept'),
+        .describe(
+          'The folder where file versions were saved that may be your own work and existed only in the undo history',
+        ),
     }),
   ),
   rewind: call(
-    'Take back a turn of an idle thread and all after it',
+    'Remove a turn and all later turns from an idle thread',
     z.object({
-      message: Message.pick({ text: true, attachments: true }).optional().describe('The one that began the turn'),
+      message: Message.pick({ text: true, attachments: true }).optional().describe('The message that began the turn'),
       files: RewindPreview.optional().describe('What was done to files'),
-      sentId: z.string().optional().describe('The message that `text` became'),
+      sentId: z.string().optional().describe('The id of the message that was sent with `text`'),
     }),
   ),
   listOpenings: call(
@@ -150,12 +152,12 @@ export const OUTPUTS = {
       turns: z.array(
         TurnRecord.pick({ id: true, status: true, startedAt: true }).extend({
           about: z.string().describe("The start of its message, or a continuation's cause"),
-          itemId: z.string().optional().describe('The whole message'),
+          itemId: z.string().optional().describe('The item that holds the whole message'),
         }),
       ),
     }),
   ),
-  forkThread: call('Make a thread that goes on from a turn of this one, in the same folder', Thread),
+  forkThread: call('Create a thread that continues from a turn of this one, in the same folder', Thread),
   warmAgent: call('Start an agent ahead of a new thread with this id, folder and settings; nothing is stored', done),
   warmThread: call('Start the agent ahead of a message', done),
   listTurns: call('Earlier turns', TurnPage),
@@ -172,29 +174,32 @@ export const OUTPUTS = {
   ),
   startImport: call('Begin to import sessions as threads, or to bring their threads up to date', ImportJob),
   getImport: call("An import's progress. While it runs, this waits a moment for its end", ImportJob),
-  cancelImport: call('End an import. What it has stored stays, and another goes on from there', done),
+  cancelImport: call('End an import. What it has stored is kept, and the next import continues from there', done),
   catchUp: call(
-    "Take in what was done in the agent's own terminal, if anything. A message does that by itself",
+    "Import any work done in the agent's own terminal. Sending a message does this automatically",
     z.object({
-      turns: z.number().describe('How many the thread has gained'),
-      asideIds: z.array(z.string()).optional().describe('The threads that got work which could not join this one'),
+      turns: z.number().describe('How many turns were added to the thread'),
+      asideIds: z
+        .array(z.string())
+        .optional()
+        .describe('Separate threads that were created for work that could not be added to this one'),
       problem: z.string().optional(),
     }),
   ),
   getResumeCommand: call(
-    "The shell command that goes on with a thread in its agent's own terminal, once it has a session",
+    "The shell command that resumes a thread in its agent's own terminal, once it has a session",
     z.object({
       command: z.string().optional(),
-      sessionId: z.string().optional().describe('Import it to bring in what was done there'),
+      sessionId: z.string().optional().describe('Import this session to get the work that was done in that terminal'),
     }),
   ),
 
   sendMessage: call('Send a message. It is on disk when this answers', receipt),
-  updateMessage: call('Edit or move a waiting message', receipt),
-  withdrawMessage: call('Withdraw a waiting message', receipt),
+  updateMessage: call('Edit or move a queued message', receipt),
+  withdrawMessage: call('Withdraw a queued message', receipt),
   restoreMessage: call('Put a withdrawn message back in its place', receipt),
-  sendMessageNow: call('Send a waiting message ahead of its turn; on a busy thread it steers by default', receipt),
-  resumeQueue: call('Let held messages run', done),
+  sendMessageNow: call('Send a queued message now. On a busy thread it joins the running turn by default', receipt),
+  resumeQueue: call('Resume the queue, so that held messages are sent', done),
   uploadAttachment: call('Store the request body as a file that a message can carry', Attachment),
   getAttachment: call("An attachment's bytes", z.custom<Uint8Array>()),
   getPicture: call("The bytes of a picture in the thread's folder", z.custom<Uint8Array>()),
@@ -217,7 +222,7 @@ export const OUTPUTS = {
         }),
       ),
       next: z.string().optional().describe('Set while there is more to look through, also after a short page'),
-      indexing: z.boolean().describe('The index is behind. That makes a search slower, and hides nothing'),
+      indexing: z.boolean().describe('The index is behind. Searches are slower, but their results are complete'),
       skipped: z.string().optional().describe('A machine that did not answer, and was not searched'),
     }),
   ),
@@ -239,14 +244,14 @@ export const OUTPUTS = {
   testNotification: call('Send a test by every channel, and wait for the outcome', Notification),
   getPushKey: call("The `applicationServerKey` for a browser's push subscription", z.object({ publicKey: z.string() })),
   subscribePush: call('Send pushes to this subscription until the calling device is revoked', done),
-  unsubscribePush: call('Send it no more pushes', done),
+  unsubscribePush: call('Stop sending pushes to a subscription', done),
 
   listSchedules: call('Scheduled messages, soonest first', z.object({ schedules: z.array(Schedule) })),
   createSchedule: call('Send a message later, or on a cron pattern', Schedule),
   updateSchedule: call('Edit, pause or resume a schedule', Schedule),
   deleteSchedule: call('Remove a schedule', done),
   carryOn: call(
-    'After a usage limit, carry on when it resets, or now with another agent',
+    'After a usage limit, continue when it resets, or now with another agent',
     z.object({ schedule: Schedule.optional() }),
   ),
 
@@ -257,7 +262,7 @@ export const OUTPUTS = {
 
   getRepository: call("A folder's branch and remote, or the error `git_off` with why it has none", BranchState),
   getSetup: call(
-    "A worktree's set-up, with the end of its output",
+    "A worktree's setup command, with the end of its output",
     Setup.extend({ output: z.string(), dropped: z.number().describe('Characters before `output`') }),
   ),
   getDiff: call('The files that a turn or a branch changed, or that are uncommitted. Waits for a snapshot', FileList),
@@ -271,17 +276,17 @@ export const OUTPUTS = {
     z.object({ patches: z.array(Patch) }),
   ),
   getBlob: call("A file version's bytes", z.custom<Uint8Array>()),
-  previewRewind: call('What taking the files back to before a turn would do', RewindPreview),
+  previewRewind: call('Preview restoring the files to their state before a turn', RewindPreview),
   listRewinds: call(
     'The rewinds and undos that can be undone, newest first',
     z.object({ rewinds: z.array(RewindSummary) }),
   ),
-  previewUndo: call('What undoing one would do', UndoPreview),
+  previewUndo: call('Preview undoing a rewind or an undo', UndoPreview),
   undoRewind: call('Bring back the turns and files that a rewind or an undo replaced', UndoPreview),
   commit: call("Commit in a thread's checkout", z.object({ commit: z.string(), paths: z.array(z.string()) })),
-  push: call('Push its branch', z.object({ remote: z.string(), branch: z.string() })),
-  createPullRequest: call('Push its branch and open a pull request with gh', pullRequest),
-  refreshPullRequest: call('Look up its pull request and checks with gh', pullRequest),
+  push: call("Push a thread's branch", z.object({ remote: z.string(), branch: z.string() })),
+  createPullRequest: call("Push a thread's branch and open a pull request with gh", pullRequest),
+  refreshPullRequest: call("Look up a thread's pull request and its checks with gh", pullRequest),
 } satisfies Record<CallName, { summary: string; schema: z.ZodType }>;
 
 export type Output<Name extends CallName> = z.output<(typeof OUTPUTS)[Name]['schema']>;

@@ -1,4 +1,4 @@
-// What a thread is made of. The schemas feed the OpenAPI document; everything else imports only the types.
+// The records that make up a thread. The OpenAPI document uses the schemas; other code imports only the types.
 import { z } from 'zod';
 import { PullRequest, TurnChanges, Worktree } from './git.ts';
 import { RewindSummary } from './rewind.ts';
@@ -38,7 +38,7 @@ export const Account = z
     kind: z.enum(['subscription', 'api_key', 'other']),
     label: z.string().describe('Such as "Claude Max" or "API key from ANTHROPIC_API_KEY"'),
     user: z.string().optional().describe('The email address and organisation'),
-    note: z.string().optional().describe('Why it is this one, where there is another'),
+    note: z.string().optional().describe('Why this account is used, if another one is available too'),
   })
   .describe("The account that pays for an agent's work, as the agent reports it");
 export type Account = z.infer<typeof Account>;
@@ -74,17 +74,20 @@ export type HoldKind = z.infer<typeof HoldKind>;
 export const Message = z.object({
   id: z.string(),
   seq,
-  text: z.string().describe('Empty once delivered: the message then lives on as the user item with its id'),
+  text: z.string().describe('Empty once delivered: the text is then in the user item with the same id'),
   attachments: z.array(Attachment),
   state: z.enum(['queued', 'held', 'sent', 'delivered', 'withdrawn']),
   position: z.number().describe('Orders the queue'),
   steer: z.boolean().describe('Joins the running turn instead of waiting for its own'),
-  interrupts: z.literal(true).optional().describe('It cut a turn short, and runs before any that does so later'),
+  interrupts: z
+    .literal(true)
+    .optional()
+    .describe('It interrupted a turn, and runs before any message that interrupts later'),
   delegated: z.literal(true).optional().describe('Written by another agent, not by the user'),
   hold: HoldKind.optional(),
-  heldReason: z.string().optional().describe('The hold, in words'),
+  heldReason: z.string().optional().describe('Why the message is held, as text for the user'),
   editingUntil: time.optional().describe('Someone is editing it, so it is not sent before then'),
-  turnId: z.string().optional().describe('The turn that took it up'),
+  turnId: z.string().optional().describe('The turn that received the message'),
   createdAt: time,
 });
 export type Message = z.infer<typeof Message>;
@@ -103,12 +106,12 @@ export type Checkpoint = z.infer<typeof Checkpoint>;
 export const TurnRecord = z.object({
   id: z.string(),
   seq,
-  agent: z.string().describe('The one that worked in it; a thread can switch'),
+  agent: z.string().describe('The agent that ran this turn. A thread can switch agents'),
   origin: z.enum(['user', 'agent']),
   status: z.enum(['running', 'completed', 'cancelled', 'failed', 'interrupted']),
   startedAt: time,
   endedAt: time.optional(),
-  cause: Cause.optional().describe('What woke the agent'),
+  cause: Cause.optional().describe('Why the turn started without a message from the user'),
   failure: Failure.optional(),
   usage: Usage.optional(),
   changes: TurnChanges.optional(),
@@ -132,7 +135,7 @@ export const Decision = z
   .object({
     outcome: z.enum(['allowed', 'denied', 'answered', 'approved']),
     answers: z.array(z.object({ question: z.string(), answer: z.string() })).optional(),
-    mode: z.string().optional().describe('The label of the mode that an approved plan goes on in'),
+    mode: z.string().optional().describe('The label of the mode that an approved plan is carried out in'),
     note: z.string().optional().describe('What the user wrote with it'),
   })
   .describe('How the user answered a request');
@@ -205,7 +208,7 @@ export const Question = z.object({
   text: z.string(),
   options: z.array(z.object({ label: z.string(), description: z.string().optional() })),
   multiple: z.boolean(),
-  optionsOnly: z.boolean().optional().describe('Free text is no answer'),
+  optionsOnly: z.boolean().optional().describe('The answer must be one of the options, not free text'),
   secret: z.boolean().optional().describe('Mask the answer as it is typed. Afterturn passes it on and keeps no copy'),
   default: z.array(z.string()).optional().describe('Option labels or free text, to show as already filled in'),
 });
@@ -248,7 +251,9 @@ export const Request = z.discriminatedUnion('kind', [
   requestBase.extend({
     kind: z.literal('plan'),
     plan: z.string(),
-    modes: z.array(Choice).describe('Permission modes to carry on in; the first is the default'),
+    modes: z
+      .array(Choice)
+      .describe('The permission modes in which the plan can be carried out; the first is the default'),
   }),
 ]);
 export type Request = z.infer<typeof Request>;
@@ -263,7 +268,7 @@ export const ThreadSummary = z.object({
   status: z.enum(['waiting', 'running', 'background', 'idle']),
   activity: Activity.optional(),
   continuationDue: z.boolean(),
-  heldMessages: z.number().describe('Those that resuming the queue would let run'),
+  heldMessages: z.number().describe('How many messages would be sent if the queue were resumed'),
   lastTurnStatus: TurnRecord.shape.status.optional(),
   settings: Settings.describe('What the user chose'),
   resolved: Settings.describe('What the agent last said that it uses'),
@@ -295,14 +300,14 @@ export const TurnPage = z.object({
   hasEarlierTurns: z.boolean(),
   tasks: z
     .array(Task)
-    .describe('Those running, and those that these turns began with their descendants, in start order'),
+    .describe('The running tasks, and the tasks that these turns started with their descendants, in start order'),
 });
 export type TurnPage = z.infer<typeof TurnPage>;
 
 export const Thread = ThreadSummary.extend({
   ...TurnPage.shape,
-  queue: z.array(Message).describe('Not yet delivered, in order'),
-  requests: z.array(Request).describe('The open ones'),
+  queue: z.array(Message).describe('The messages that are not yet delivered, in order'),
+  requests: z.array(Request).describe('The open requests'),
   cursor: z.number().describe('Follow the thread from here with /live'),
 });
 export type Thread = z.infer<typeof Thread>;

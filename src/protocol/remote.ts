@@ -10,12 +10,12 @@ const word = z
   .max(4096)
   .regex(/^[^\0]*$/, 'must hold no NUL character');
 
-/** How to get a byte stream to a machine: one of `ssh` and `command`. */
+/** How to open a byte stream to a machine. Exactly one of `ssh` and `command` is given. */
 export const Reach = z.object({
   ssh: z
     .string()
     .max(300)
-    // ssh puts the name into the user's ProxyCommand, which a shell reads.
+    // The pattern is strict because ssh inserts the name into the user's ProxyCommand, which a shell runs.
     .regex(/^(?!-)(?!.*[@/]-)[\w.@:/[\]+%-]+$/, 'give host, user@host or ssh://user@host:port')
     .optional()
     .describe('A destination for ssh'),
@@ -24,8 +24,8 @@ export const Reach = z.object({
     .min(1)
     .max(100)
     .optional()
-    .describe('Or a command that runs the words after it on the machine, with stdin attached'),
-  program: word.min(1).optional().describe('What runs Afterturn there. Default: afterturn'),
+    .describe('Instead of `ssh`: a command that runs its further arguments on the machine, with stdin attached'),
+  program: word.min(1).optional().describe('The Afterturn program on that machine. Default: afterturn'),
 });
 export type Reach = z.infer<typeof Reach>;
 
@@ -37,8 +37,8 @@ export const Machine = Reach.extend({
 export type Machine = z.infer<typeof Machine>;
 
 export const TailscaleState = z.object({
-  url: z.string().describe('Where paired devices call'),
-  problem: z.string().optional().describe('While they cannot: the cause and the next step'),
+  url: z.string().describe('The address that paired devices use'),
+  problem: z.string().optional().describe('While that address does not work: the cause and the next step'),
 });
 export type TailscaleState = z.infer<typeof TailscaleState>;
 
@@ -48,6 +48,6 @@ export const Device = z.object({
   paired: z.boolean().describe('Signed in by `afterturn pair`; otherwise a browser on this machine'),
   loopbackOnly: z.boolean().optional().describe('Paired over a forwarded port, and refused at `remoteAccess`'),
   createdAt: z.number(),
-  lastSeenAt: z.number().describe('To the hour'),
+  lastSeenAt: z.number().describe('Accurate to the hour'),
 });
 export type Device = z.infer<typeof Device>;

@@ -6,7 +6,7 @@ export const Ending = z.object({
   name: z
     .string()
     .describe(
-      'The start of its title, text or command. For a `version` that may be yours and that only an undo keeps, the path',
+      'The start of its title, text or command. For a `version` (a file version that exists only in the undo history), the path',
     ),
 });
 export type Ending = z.infer<typeof Ending>;
@@ -20,9 +20,9 @@ export type Work = z.infer<typeof Work>;
 export const WorktreeContents = z.object({
   root: z.string(),
   branch: z.string(),
-  work: z.array(Work).describe('What exists only there, up to 100 of each kind'),
+  work: z.array(Work).describe('The work that exists only in the worktree, up to 100 of each kind'),
   unlisted: z.number().describe('How much more work was found'),
   version: z.string().optional().describe('Changes with the work. Absent if the worktree stays even when discarded'),
-  reason: z.string().optional().describe('Why it stays. Absent if it goes with its thread'),
+  reason: z.string().optional().describe('Why the worktree is kept. Absent if it is deleted with its thread'),
 });
 export type WorktreeContents = z.infer<typeof WorktreeContents>;

@@ -1,30 +1,30 @@
-// What a rewind or an undo would do, and what a thread keeps of each.
+// The schemas for the preview of a rewind or an undo, and for the summary that a thread keeps of each.
 import { z } from 'zod';
 
 const Action = z.enum(['restore', 'delete']);
 
 const RewindFile = z.object({
-  path: z.string().describe('From the top of the checkout'),
+  path: z.string().describe('Relative to the root of the checkout'),
   action: Action,
   by: z
     .enum(['edit', 'command'])
     .optional()
     .describe("In a rewind: one of the agent's edit tools wrote it, or it changed while the agent ran a command"),
-  reason: z.string().optional().describe('What else to know before choosing it'),
+  reason: z.string().optional().describe('A warning to read before choosing this file'),
   version: z.string().describe('Changes when the file, or what would be done to it, changes'),
 });
 export type RewindFile = z.infer<typeof RewindFile>;
 
 const Excepted = RewindFile.partial({ action: true, version: true })
   .required({ reason: true })
-  .describe('One that has an `action` can still be chosen in `only`');
+  .describe('A file that has an `action` can still be chosen in `only`');
 export type Excepted = z.infer<typeof Excepted>;
 
 export const RewindPreview = z.object({
-  files: z.array(RewindFile).describe('These change, unless the call has `only`'),
-  leftOut: z.array(Excepted).describe('These stay as they are'),
-  blocked: z.array(Excepted).describe('With any of these, a call without `only` is refused'),
-  refusal: z.string().optional().describe('Why no file can be taken back'),
+  files: z.array(RewindFile).describe('The files that change, unless the call chooses others with `only`'),
+  leftOut: z.array(Excepted).describe('The files that stay as they are'),
+  blocked: z.array(Excepted).describe('If there are any such files, a call without `only` is refused'),
+  refusal: z.string().optional().describe('Why no file can be restored'),
 });
 export type RewindPreview = z.infer<typeof RewindPreview>;
 
@@ -34,21 +34,21 @@ export const RewindSummary = z.object({
   at: z.number().describe('Epoch milliseconds'),
   turns: z.number().describe('How many turns an undo of it brings back'),
   files: z.number().describe('How many files it changed'),
-  about: z.string().optional().describe("The start of the first of those turns' message"),
+  about: z.string().optional().describe('The start of the message that began the first of those turns'),
   state: z
     .enum(['running', 'failed', 'done', 'partly_undone'])
-    .describe('One that `failed` changed only some files, and no turns'),
+    .describe('`failed` means that only some files were changed, and no turns'),
 });
 export type RewindSummary = z.infer<typeof RewindSummary>;
 
 export const UndoPreview = RewindPreview.extend({
   rewind: RewindSummary.describe('What is undone'),
-  laterTurns: z.number().describe('The turns made since, which are set aside to make room'),
+  laterTurns: z.number().describe('How many turns were added since the rewind. The undo sets them aside'),
   lastTurnId: z.string().nullable().describe("The thread's newest turn"),
 });
 export type UndoPreview = z.infer<typeof UndoPreview>;
 
-/** The fields that bind a rewind or an undo to what was shown. */
+/** These input fields make sure that a rewind or an undo does exactly what its preview showed. */
 export const SHOWN_FIELDS = {
   only: z
     .array(z.object({ path: z.string().min(1).max(4096), version: z.string().max(200).optional() }))
@@ -63,7 +63,7 @@ export const SHOWN_FIELDS = {
 };
 export type Shown = z.infer<z.ZodObject<typeof SHOWN_FIELDS>>;
 
-/** For example "2 turns and 1 file". */
+/** Describes the size of a rewind, for example "2 turns and 1 file". */
 export function extentOf({ turns, files }: Pick<RewindSummary, 'turns' | 'files'>): string {
   const counted = (count: number, noun: string) => (count ? `${count} ${noun}${count === 1 ? '' : 's'}` : []);
   return [counted(turns, 'turn'), counted(files, 'file')].flat().join(' and ') || 'nothing';

@@ -5,23 +5,22 @@ export type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
 interface Route {
   http: `${Method} /${string}`;
   /**
-   * Who may make the call.
-   * - `owner`: the token file's holder and the browsers that it signed in. For letting others in and for running the daemon.
-   * - `paired`: paired devices too. For work with threads.
-   * - `anyone`: no token is needed.
+   * Who may make the call. `owner` is whoever has the token file, and the browsers that they signed in; it is for calls
+   * that grant access or control the daemon. `paired` also admits paired devices, and is for work with threads.
+   * `anyone` needs no token.
    */
   who: 'owner' | 'paired' | 'anyone';
   /** The request's body is a file, so the input goes in the query. */
   bytesIn?: true;
-  /** The answer is a file. */
+  /** The response is a file. */
   bytesOut?: true;
-  /** It needs no input, so a request without a query is answered without loading the validator. */
+  /** The call needs no input, so a request without a query is answered without loading the validator. */
   bare?: true;
-  /** It is never passed on to another machine. */
+  /** The call is never relayed to another machine. */
   notRelayed?: true;
-  /** It is no GET, but no action of a user's either: it reads or prepares, and may be dropped or made again freely. */
+  /** The call is not a GET, but it only reads or prepares something, so it can safely be dropped or repeated. */
   passive?: true;
-  /** Doing it twice equals doing it once: always, or `byId` when both have the same `id`. */
+  /** The call is idempotent. With `byId`, it is idempotent only if both requests have the same `id`. */
   repeatable?: true | 'byId';
 }
 
@@ -103,7 +102,7 @@ export const ROUTES = {
   listNotifications: { http: 'GET /notifications', who: 'paired' },
   testNotification: { http: 'POST /notifications/test', who: 'paired' },
   getPushKey: { http: 'GET /push/key', who: 'paired' },
-  // Another machine would not hear that this device is revoked, and would push on.
+  // This is not relayed: another machine would not learn that the device was revoked, and would keep sending pushes.
   subscribePush: { http: 'POST /push/subscribe', who: 'paired', notRelayed: true, repeatable: true },
   unsubscribePush: { http: 'POST /push/unsubscribe', who: 'paired', repeatable: true },
 
@@ -138,7 +137,7 @@ export const ROUTES = {
 export type CallName = keyof typeof ROUTES;
 
 export const KEY_HEADER = 'idempotency-key';
-/** On a request that one daemon passes to another: the sender's name for the receiver. */
+/** A daemon sets this header on a request that it relays. The value is its own name for the receiving machine. */
 export const MACHINE_HEADER = 'afterturn-machine';
 
 type ParamsIn<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
@@ -155,7 +154,7 @@ export function routeOf(name: CallName): Route & { method: Method; path: string;
   return { ...route, method, path, inputIn: inQuery ? 'query' : 'body' };
 }
 
-/** Whether the call changes something that a user would not want done twice, or not at all. */
+/** Whether the call changes something, so that it must be neither repeated nor silently dropped. */
 export function isAction(name: CallName): boolean {
   const { method, passive } = routeOf(name);
   return method !== 'GET' && !passive;

@@ -1,4 +1,4 @@
-// Messages that Afterturn sends at a set time. An agent's own timers are tasks.
+// The schemas of messages that Afterturn sends at a set time. An agent's own timers are tasks, not schedules.
 import { z } from 'zod';
 import { Attachment } from './records.ts';
 

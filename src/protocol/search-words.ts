@@ -1,11 +1,11 @@
-// What counts as a match, for the index and for whoever marks one.
+// Defines what counts as a search match, so that the index and the code that highlights matches agree.
 
-/** Without case, and of the same length, so that a place in the result is that place in `text`. */
+/** Removes differences of case. The length stays the same, so an offset in the result is also an offset in `text`. */
 export function folded(text: string): string {
   return text.replace(/[İı]/g, 'i').toLowerCase().replaceAll('ς', 'σ');
 }
 
-/** The distinct words of a query or a text. Only white space parts them; punctuation is text. */
+/** The distinct words of a query or a text. Only white space separates words; punctuation is part of them. */
 export function wordsOf(text: string): string[] {
   return splitWords(folded(text.normalize()));
 }
@@ -14,13 +14,13 @@ export function splitWords(text: string): string[] {
   return [...new Set(text.split(/[\s\p{Cc}]+/u))].filter(Boolean);
 }
 
-/** Where to look first in folded text: at the words side by side, else at the longest. Negative when it has neither. */
+/** Finds the best match in case-folded text: the words side by side, or else the longest word. Returns -1 if none. */
 export function bestPlace(haystack: string, words: string[]): number {
   const together = haystack.indexOf(words.join(' '));
   return together >= 0 ? together : haystack.indexOf(words.reduce((a, b) => (b.length > a.length ? b : a), ''));
 }
 
-/** Cuts text so that the parts at odd places are matches. */
+/** Splits text so that the parts at odd indexes are the matches. */
 export function splitAtMatches(text: string, words: string[]): string[] {
   const haystack = folded(text);
   const parts: string[] = [];

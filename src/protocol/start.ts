@@ -5,9 +5,12 @@ import type { ErrorBody } from './errors.ts';
 export interface Announcement {
   pid: number;
   url: string;
-  /** New at each start, and no secret. See `runToken`. */
+  /** This id is new at each start of the daemon, and is not a secret. `runToken` derives a token from it. */
   runId?: string;
 }
 
-/** What a daemon started in the background tells its parent. `taken`: another one holds the data folder. */
+/**
+ * What a daemon that was started in the background tells its parent. `taken` means that another daemon is already using
+ * the data folder.
+ */
 export type StartReport = { outcome: 'ready' | 'taken' } | { outcome: 'failed'; error: ErrorBody };

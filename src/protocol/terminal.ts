@@ -1,6 +1,7 @@
-// The frames of the WebSocket at /api/threads/:id/terminal. A terminal outlives upgrades, so only add to them.
+// The frames of the WebSocket at /api/threads/:id/terminal. A terminal keeps running through an upgrade, so existing
+// frames must never change.
 
-/** Set in a terminal's shell, to its thread's id. */
+/** This environment variable holds the thread's id in the shell of the thread's terminal. */
 export const TERMINAL_VARIABLE = 'AFTERTURN_TERMINAL';
 
 export interface TerminalSize {
@@ -9,17 +10,17 @@ export interface TerminalSize {
 }
 
 export type TerminalFrame =
-  /** Written to a freshly reset terminal of this size, `data` gives the scrollback, screen, cursor and modes. */
+  /** Writing `data` to a freshly reset terminal of this size restores the scrollback, screen, cursor and modes. */
   | ({ type: 'screen'; data: string } & TerminalSize)
   | { type: 'output'; data: string }
   | ({ type: 'size' } & TerminalSize)
-  /** With no code, it was ended from outside. */
+  /** There is no exit code if the terminal was closed rather than its shell exiting. */
   | { type: 'ended'; exitCode?: number }
   | { type: 'heartbeat' };
 
 export type ViewerFrame =
-  /** The first one is answered with a `screen`. */
+  /** The terminal answers a viewer's first `size` with a `screen`. */
   | ({ type: 'size' } & TerminalSize)
   | { type: 'input'; data: string }
-  /** So much more `data` has been drawn. A browser's socket has no other way to push back. */
+  /** The viewer has drawn this many more characters. A browser's WebSocket has no other form of backpressure. */
   | { type: 'drawn'; chars: number };

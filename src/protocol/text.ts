@@ -5,7 +5,7 @@ function splitsPair(text: string, at: number): boolean {
   return (text.codePointAt(at - 1) ?? 0) > 0xffff;
 }
 
-/** The place to cut a text at, or the one before if that would split a character. */
+/** Returns `at`, or the offset before it if cutting at `at` would split a character. */
 export function cutAt(text: string, at: number): number {
   return splitsPair(text, at) ? at - 1 : at;
 }
@@ -22,9 +22,9 @@ export function lastChars(text: string, maxChars: number): string {
   return start <= 0 ? text : text.slice(splitsPair(text, start) ? start + 1 : start);
 }
 
-/** JSON for an agent to read. Half a character, wherever it came from, becomes the replacement mark. */
+/** Serializes JSON for an agent. Any unpaired surrogate becomes the Unicode replacement character. */
 export function wellFormedJson(value: unknown): string {
-  // `JSON.stringify` writes a surrogate as an escape only if it stands alone. An escaped backslash is passed over.
+  // `JSON.stringify` escapes a surrogate only if it is unpaired. Escaped backslashes are matched in order to skip them.
   return JSON.stringify(value).replace(/\\(?:\\|ud[89a-f]..)/g, (found) => (found.length > 2 ? '\ufffd' : found));
 }
 

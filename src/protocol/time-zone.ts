@@ -1,4 +1,7 @@
-/** The zone in which this runtime tells the time, by a name that the daemon takes. Intl has none where `TZ` is an offset or empty. */
+/**
+ * Returns the local time zone under a name that the daemon accepts. Intl gives no such name if `TZ` is an offset or is
+ * empty.
+ */
 export function runtimeTimeZone(): string {
   const named = new Intl.DateTimeFormat().resolvedOptions().timeZone;
   if (named && !/^(Etc\/Unknown$|(GMT)?[+-])/.test(named)) return named;
@@ -6,7 +9,7 @@ export function runtimeTimeZone(): string {
   return hoursWest ? `Etc/GMT${hoursWest > 0 ? '+' : ''}${hoursWest}` : 'UTC';
 }
 
-/** For a message whose reader may be elsewhere: "2030-01-31 09:00 (Europe/Berlin)". */
+/** Formats a time with its zone, for a reader who may be elsewhere: "2030-01-31 09:00 (Europe/Berlin)". */
 export function zonedTime(time: number, timeZone = 'UTC'): string {
   return `${new Date(time).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short', timeZone })} (${timeZone})`;
 }

@@ -2,7 +2,7 @@ import { firstChars } from './text.ts';
 
 const MAX_CHARACTERS = 60;
 
-/** The opening line of a thread's first message, cut at a word where it has one near the end. */
+/** Makes a title from the first line of a message. A long line is cut between words if possible. */
 export function titleFrom({ text, attachments }: { text: string; attachments: { name: string }[] }): string {
   const opening = firstChars(text.trimStart(), 1000).split('\n', 1)[0] ?? '';
   const line = opening

@@ -1,9 +1,9 @@
 import type { ItemOf } from './records.ts';
 
-/** `mcp__github__get_issue` reads "github: get_issue". */
+/** Makes an MCP tool's name readable: `mcp__github__get_issue` becomes "github: get_issue". */
 export const toolLabel = (name: string) => name.replace(/^mcp__(.+?)__/, '$1: ');
 
-/** What goes before a call's title. Nothing where the title names the tool already. */
+/** The label to show before a tool call's title. It is empty if the title already names the tool. */
 export function leadOf({ name, category, title }: ItemOf<'tool'>): string {
   const label = toolLabel(name);
   return category === 'delegation' || title === label ? '' : label;

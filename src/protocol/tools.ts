@@ -1,7 +1,10 @@
-// The MCP tools by which an agent delegates. Plain JSON Schema, so that listing them loads no validator.
+// The MCP tools that an agent uses to delegate. They are plain JSON Schema, so that listing them loads no validator.
 import { LIMITS } from './limits.ts';
 
-/** Not "afterturn": a user may have given that name to `afterturn mcp`, and agents merge servers by name. */
+/**
+ * The name is not "afterturn", because a user may have given that name to `afterturn mcp`, and agents merge servers
+ * that have the same name.
+ */
 export const TOOL_SERVER = 'afterturn_threads';
 
 export interface ToolInputs {
@@ -14,7 +17,7 @@ export interface ToolInputs {
 }
 export type ToolName = keyof ToolInputs;
 
-/** Of the JSON that the tools answer with, the parts that a person is shown. */
+/** The parts of a tool's JSON result that are shown to the user. */
 export interface ToolAnswer {
   threadId?: string;
   status?: string;
@@ -25,7 +28,7 @@ export interface ToolAnswer {
 }
 
 export interface ToolCall {
-  /** A UUID. A call that comes again with the same one takes effect once. */
+  /** This is a UUID. A call that is repeated with the same id takes effect only once. */
   id: string;
   name: string;
   input: Record<string, unknown>;
@@ -86,6 +89,6 @@ export const TOOLS = [
   tool('stop_thread', 'Stop all work in a thread that you started.', { threadId }, ['threadId']),
 ];
 
-/** For an agent that takes them as tools of its own, among which they need a longer name. */
+/** The tools with a prefix, for agents that list them among their own tools, where short names could clash. */
 export const NAMED_TOOLS = TOOLS.map((one) => ({ ...one, fullName: `${TOOL_SERVER}_${one.name}` }));
 export type NamedTool = (typeof NAMED_TOOLS)[number];

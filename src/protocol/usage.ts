@@ -14,13 +14,13 @@ export interface ExtraUsage {
 }
 
 export const Totals = z.object({
-  inputTokens: z.number().describe('Without cached ones'),
+  inputTokens: z.number().describe('Input tokens, without the cached ones'),
   outputTokens: z.number(),
   cacheReadTokens: z.number(),
   cacheWriteTokens: z.number(),
-  tokens: z.number().describe('The sum of the four'),
-  costUsd: z.number().nullable().describe('Of the tokens that have a price; `null` if none has'),
-  unpricedTokens: z.number().describe('Those whose cost is unknown'),
+  tokens: z.number().describe('The sum of the four token counts'),
+  costUsd: z.number().nullable().describe('The cost of the tokens that have a price; `null` if none has'),
+  unpricedTokens: z.number().describe('The tokens whose cost is unknown'),
 });
 export type Totals = z.infer<typeof Totals>;
 
@@ -52,7 +52,7 @@ export const ThreadCost = z.object({
       }),
     )
     .describe('In the order of their first turns'),
-  rewoundUsd: z.number().describe('The part of `costUsd` for turns that were taken back'),
+  rewoundUsd: z.number().describe('The part of `costUsd` for turns that a rewind removed'),
   forkedTurns: z.number().describe('Turns that count in the thread that this one was forked from'),
 });
 export type ThreadCost = z.infer<typeof ThreadCost>;

@@ -1,36 +1,40 @@
-// Agents write paths, patterns and arithmetic with no backticks, and Markdown would take their characters for marks.
+// Agents write paths, patterns and arithmetic without backticks. These checks keep Markdown from reading their
+// characters as formatting.
 import type { Lexer, Tokens } from 'marked';
 
-/** `before` and `after` are the source on either side of the token. */
+/** Whether emphasis marks are really plain text. `before` and `after` are the source on either side of the token. */
 export function isLiteralEmphasis({ raw, text }: Pick<Tokens.Em, 'raw' | 'text'>, before: string, after: string) {
   if (raw.startsWith('~')) return !raw.startsWith('~~');
-  // `__init__`
+  // A name such as `__init__` is not bold text.
   if (raw.startsWith('_')) return /^__\w+__$/.test(raw);
   const around = (before.at(-1) ?? ' ') + text.charAt(0);
   return (
-    // `2*3*4` and `(a+b)*(c+d)*e`
+    // Arithmetic, such as `2*3*4` and `(a+b)*(c+d)*e`.
     /^[a-z\d)\]][!-~]/i.test(around) ||
-    // `src/*.ts`, `count(*)` and `"*"`
+    // A wildcard, such as `src/*.ts`, `count(*)` and `"*"`.
     /^(?:[!-~][./),;\]]|""|'')$/.test(around.replace(/^[("[]([./])/, ' $1')) ||
-    // `*.test.*` and `**/dist/**`
+    // A glob pattern, such as `*.test.*` and `**/dist/**`.
     /^[./].*[./]$/.test(text) ||
-    // `char *a = b*c`
+    // C code, such as `char *a = b*c`.
     (raw.length === text.length + 2 && /^[a-z\d]/i.test(after))
   );
 }
 
-/** A backslash escapes only what could be a mark, and nothing in a Windows path. */
+/** A backslash is plain text in a Windows path, and before a character that could not be Markdown formatting. */
 export function isLiteralBackslash({ text }: Tokens.Escape, before: string): boolean {
   if (/(?:^|\W)[a-z]:(?:\\\S*)?$/i.test(before)) return true;
   return !/[*_`~#|[\]<>$!&+-]/.test(text) && !(text === '.' && /(?:^|\s)\d+$/.test(before));
 }
 
-/** As in `handlers[name](event)`. */
+/** Whether a link is really code, such as `handlers[name](event)`. */
 export function isLiteralLink({ href, raw }: Tokens.Link, before: string): boolean {
   return raw.startsWith('[') && /[\w\])]$/.test(before) && !/^https?:/.test(href);
 }
 
-/** A row with more cells than the header would lose the rest. Mostly, a pipe in code was taken for a border. */
+/**
+ * Marked drops the cells that a row has beyond its header. The usual cause is a pipe inside code that was read as a
+ * cell border, so such rows are split again.
+ */
 export function keepWholeRows({ raw, header, rows }: Tokens.Table, lexer: Lexer): void {
   for (const [at, line] of raw.trim().split('\n').slice(2).entries()) {
     const inner = line.trim().replace(/^\||(?<!\\)\|$/g, '');

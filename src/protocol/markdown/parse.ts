@@ -1,17 +1,17 @@
-// How an agent's Markdown is read, for the page and for notifications.
+// Parses an agent's Markdown, for the web app and for notifications.
 import { Lexer, type Token, type Tokens } from 'marked';
 import { isLiteralBackslash, isLiteralEmphasis, isLiteralLink, keepWholeRows } from './literal.ts';
 import { type AlertKind, type MarkdownToken, SYNTAX } from './syntax.ts';
 
 const ALERT = /^\[!(note|tip|important|warning|caution)\][ \t]*(?:\n|$)/i;
-/** Enough of the text before a token to hold the path that it is in. */
+/** This much of the text before a token is kept, which is enough to see whether the token is inside a path. */
 const CONTEXT_CHARS = 200;
 
 const literal = (raw: string): MarkdownToken => ({ type: 'escape', raw, text: raw });
 
 export const newLexer = () => new Lexer({ ...SYNTAX });
 
-/** `definitions` are those of the links and footnotes that the whole text uses, of which `source` can be one block. */
+/** `source` can be one block of a longer text. `definitions` holds that text's link and footnote definitions. */
 export function parseMarkdown(source: string, definitions = ''): MarkdownToken[] {
   const lexer = newLexer();
   const known = lexer.blockTokens(definitions, []) as MarkdownToken[];
@@ -42,10 +42,10 @@ export function parseMarkdown(source: string, definitions = ''): MarkdownToken[]
       case 'link':
         return isLiteralLink(token, before) ? literal(token.raw) : token;
       case 'def':
-        // A list of sources that nothing refers to is there to be read.
+        // Markdown hides link definitions, but one that nothing refers to is a list of sources for the reader.
         return usedLinks.has(token.tag) ? [] : unusedDefinition(token);
       case 'footnote_mark':
-        // With no note, it is a pattern such as `[^a-z]`.
+        // If no footnote has this label, the text is a pattern such as `[^a-z]`.
         return notes.has(token.label) ? { ...token, note: notes.get(token.label) } : literal(token.raw);
       case 'blockquote':
         return asAlert(token) ?? token;
@@ -77,7 +77,10 @@ function asAlert({ raw, text, tokens }: Tokens.Blockquote): MarkdownToken | unde
   return { type: 'alert', raw, kind, tokens: [...opening, ...rest] };
 }
 
-/** The `[name]: address` blocks that the text refers to, and its footnotes, which every other block needs to know. */
+/**
+ * Collects the link definitions (`[name]: address`) and footnotes that the text uses. Each block is parsed by itself
+ * and needs them.
+ */
 export function definitionsIn(blocks: string[]): string {
   const defining = blocks.filter((block) => /^ {0,3}\[(?:\^[^\]\s]+\]:|[^\]\n]+\]: *\S+( +["(].*)?\s*$)/.test(block));
   if (!defining.length) return '';

@@ -4,12 +4,12 @@ import type { MarkdownToken } from './syntax.ts';
 
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', '#39': "'", nbsp: ' ' };
 
-/** The words of a Markdown text without its marks, for a place that can show only text. */
+/** Removes the formatting from Markdown, for places that can show only plain text. */
 export function withoutMarkdown(markdown: string): string {
   try {
     return wordsIn(parseMarkdown(markdown));
   } catch {
-    // It is nested deeper than the stack.
+    // The text is nested so deeply that the parser overflowed the stack.
     return markdown;
   }
 }

@@ -18,14 +18,17 @@ const FOOTNOTE = /^ {0,3}\[\^([^\]\s]{1,50})\]: *(.*(?:\n(?!\[\^|[-*+>#`]|\d+\. 
 const BLOCK_START = /\n {0,3}(?:(?:\$\$|\\\[) *\n|\[\^[^\]\s]{1,50}\]:)/;
 
 const DISPLAY_MATH = /^(?:\$\$([^$`]{1,2000})\$\$|\\\[([^`]{1,2000}?)\\\])/;
-/** As in Pandoc, a dollar sign opens before text, and closes after text and before no word. So prices stay text. */
+/**
+ * As in Pandoc, an opening dollar sign must be followed by text, and a closing one must follow text and not start a
+ * word. This keeps prices from being read as formulas.
+ */
 const INLINE_MATH = /^(?:\$(?!\s)((?:\\.|[^$`\\\n]){1,500})\$(?![\w({$])|\\\(([^`\n]{1,500}?)\\\))/;
 
 function isFormula(text: string, raw: string): boolean {
   if (/^\$[^$]/.test(raw) && /[\s/:,("'-]$/.test(text)) return false;
   if (/\\[a-z]{2}|[=^]/i.test(text)) return true;
   const isProse = /[a-z]{2,}[,.]? +[a-z]{2,}|^\d[\d,.]*\w*,? +[a-z]{2}/i.test(text);
-  // Escaped brackets are more often just that.
+  // Without other signs of mathematics, `\[ ... \]` is more often a pair of escaped brackets than a formula.
   return !isProse && !raw.startsWith('\\[');
 }
 
