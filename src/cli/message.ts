@@ -7,7 +7,7 @@ import { AfterturnError } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { WhenBusy } from '../protocol/records.ts';
 import { titleFrom } from '../protocol/title.ts';
-import { isFedByCommand } from '../system/pipeline.ts';
+import { isStdinPiped } from '../system/pipeline.ts';
 import { patientCall, patiently } from './daemon.ts';
 import { note } from './text/output.ts';
 
@@ -60,7 +60,7 @@ async function readStdin(waits: boolean): Promise<string> {
       // Many callers leave stdin open and never write to it.
       if (!waits && !fstatSync(0).isFile()) {
         silence = setTimeout(() => {
-          if (isFedByCommand()) return note('Waiting for the command that is piped in.');
+          if (isStdinPiped()) return note('Waiting for the command that is piped in.');
           note('Nothing came on stdin within a second, so it is left out. End the prompt with - to wait for it.');
           resolve('');
         }, STDIN_PATIENCE_MS);

@@ -16,45 +16,45 @@ import { describeSurvivors, noteSurvivors } from '../system/survivors.ts';
 import type { AgentProcess } from './agent-run.ts';
 import type { Outbox } from './outbox.ts';
 import type { AgentStart } from './runner.ts';
-import { pastProxy } from './tools/no-proxy.ts';
-import type { ToolDoor } from './tools/server.ts';
+import { withoutLoopbackProxy } from './tools/no-proxy.ts';
+import type { ToolEndpoint } from './tools/server.ts';
 
 const FORCED_GRACE_MS = 500;
 const onWindows = process.platform === 'win32';
 const sharedMarks = new WeakMap<ChildProcess, string>();
 
-export interface RunnerPlace {
+export interface RunnerEnvironment {
   instance: string;
   paths: DataPaths;
   outbox: Outbox;
   /** The import process has no connectors, because it needs only the context. */
   connectors?: ReadonlyMap<string, Connect>;
-  door?: ToolDoor;
+  toolEndpoint?: ToolEndpoint;
   log: Log;
 }
 
 export function agentProcess(
   start: AgentStart,
-  { instance, paths, outbox, connectors, door, log }: RunnerPlace,
+  { instance, paths, outbox, connectors, toolEndpoint, log }: RunnerEnvironment,
 ): AgentProcess & { context(emit: AgentContext['emit']): AgentContext } {
   const { key, threadId = 'catalog', cwd } = start;
   const delegates = start.launch.delegates && start.threadId !== undefined;
   const servesMcp = delegates && !ADAPTERS.get(start.launch.adapter)?.relaysTools;
-  const launch = servesMcp ? pastProxy(start.launch) : start.launch;
+  const launch = servesMcp ? withoutLoopbackProxy(start.launch) : start.launch;
   const owner = `${instance}/${key}`;
   const tree = new ProcessTree(owner);
   const ended = new AbortController();
   let report: AgentContext['emit'] | undefined;
 
   function gate(source: Readable, writer?: ChildProcess): Readable {
-    let held: (() => void) | undefined;
+    let passChunk: (() => void) | undefined;
     let hasExited = false;
     const release = () => {
-      const pass = held;
-      held = undefined;
+      const pass = passChunk;
+      passChunk = undefined;
       pass?.();
     };
-    // Its last words are little, and would be dropped if they came after its exit was reported.
+    // After the process exits, its remaining output is not held back: it is small, and would be lost if it came late.
     writer?.once('exit', () => {
       hasExited = true;
       release();
@@ -62,11 +62,11 @@ export function agentProcess(
     const gated = new Transform({
       transform(chunk, _, pass) {
         if (hasExited || !outbox.isFull) return pass(null, chunk);
-        held = () => pass(null, chunk);
+        passChunk = () => pass(null, chunk);
         outbox.whenThereIsRoom(release);
       },
     });
-    // An error reaches the reader through `gated`.
+    // The callback ignores errors, because the reader of `gated` receives them.
     return pipeline(source, gated, () => {});
   }
 
@@ -77,7 +77,7 @@ export function agentProcess(
     const child = spawn(command, args, { cwd: options.cwd ?? cwd, env, detached: !onWindows, windowsHide: true });
     if (options.shared) sharedMarks.set(child, mark);
     markChild(child, mark);
-    // Writing to an agent that has just died must not take the other agents down.
+    // A failed write to an agent that has just died must not crash the runner and its other agents.
     child.stdin?.on('error', () => {});
     if (child.stdout) child.stdout = gate(child.stdout, child);
     return child as ChildProcessWithoutNullStreams;
@@ -126,15 +126,15 @@ export function agentProcess(
       report = emit;
       const connect = connectors?.get(launch.adapter);
       if (!connect) {
-        const message = `The running runner is too old to know "${launch.adapter}". It is replaced once all threads are idle.`;
+        const message = `The runner is from an older version that does not know "${launch.adapter}". It is replaced once all threads are idle.`;
         throw new AgentFailure('agent_unavailable', message);
       }
-      const tools = servesMcp ? await door?.offer(threadId, ended.signal) : undefined;
-      const callTool = delegates && !servesMcp ? door?.direct(threadId, ended.signal) : undefined;
+      const tools = servesMcp ? await toolEndpoint?.offer(threadId, ended.signal) : undefined;
+      const callTool = delegates && !servesMcp ? toolEndpoint?.direct(threadId, ended.signal) : undefined;
       return connect({ ...context(emit), tools, callTool });
     },
 
-    async survey() {
+    async recordDescendants() {
       await tree.look();
     },
 

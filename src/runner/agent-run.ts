@@ -11,25 +11,25 @@ import type { Log } from '../system/log.ts';
 import { SentMessages } from './sent-messages.ts';
 
 const CLOSE_GRACE_MS = 3000;
-const CALL_MS = 120_000;
-/** Longer than the ten minutes that Claude gives a hook by default, which can hold a message up with no sign. */
-const TAKE_UP_MS = 11 * 60_000;
+const CALL_TIMEOUT_MS = 120_000;
+/** This exceeds the ten minutes that Claude allows a hook by default, since a hook can silently delay a message. */
+const ACCEPT_TIMEOUT_MS = 11 * 60_000;
 
-/** An agent's processes, as a run needs them. */
+/** The operations that a run needs on an agent's processes. */
 export interface AgentProcess {
   connect(emit: (event: AgentEvent) => void): Promise<Connection>;
-  /** Notes the present descendants, before a polite close orphans them. */
-  survey(): Promise<void>;
+  /** Records the current descendants. After a graceful close they are orphans, and harder to find. */
+  recordDescendants(): Promise<void>;
   /** Resolves when no process of the run is left. */
   end(force: boolean): Promise<void>;
 }
 
-export interface RunSurroundings {
+export interface RunDependencies {
   ifLost?: string;
   clock: Clock;
   log: Log;
   emit(event: AgentEvent): void;
-  /** Agents' output is not being read, so no answer can come. */
+  /** True while the outbox is full. Agents' output is not read then, so their answers cannot arrive. */
   isPaused(): boolean;
 }
 
@@ -39,9 +39,9 @@ export interface RunSurroundings {
  */
 export class AgentRun {
   readonly #process: AgentProcess;
-  readonly #around: RunSurroundings;
+  readonly #deps: RunDependencies;
   readonly #connection: Promise<Connection | undefined>;
-  /** So that a repeated start cannot pass for the open turn, and make Stop miss. */
+  /** Every turn id seen so far. A repeated `turn.started` must not replace the open turn, or Stop would miss it. */
   readonly #turnIds = new Set<string>();
   readonly #check = new EventCheck();
   readonly #messages = new SentMessages();
@@ -49,27 +49,27 @@ export class AgentRun {
   #openTurnId?: string;
   #ending?: Promise<void>;
   #forked = false;
-  /** Set when the session turns out lost, until a message has carried it. */
+  /** The hand-over that the next message must carry, because the agent's session was found to be lost. */
   #owedHandOver?: string;
   readonly #tasksAskedToStop = new Set<string>();
-  #cancelTakeUpLimit?: () => void;
+  #cancelAcceptTimeout?: () => void;
   #failed = false;
-  #silenced = false;
+  #hasExited = false;
 
-  constructor(process: AgentProcess, around: RunSurroundings) {
+  constructor(process: AgentProcess, deps: RunDependencies) {
     this.#process = process;
-    this.#around = around;
+    this.#deps = deps;
     this.#connection = process
       .connect((event) => this.#report(event))
       .catch((error: unknown) => {
-        // An expected failure is told in full to whoever asked for the start.
-        if (!(error instanceof AgentFailure)) around.log('an agent did not start', error);
+        // An `AgentFailure` is not logged, because the caller that asked for the start receives all of it.
+        if (!(error instanceof AgentFailure)) deps.log('an agent did not start', error);
         void this.end({ failure: failureOf(error), force: true });
         return undefined;
       });
   }
 
-  carryOut(command: Exclude<AgentCommand, { type: 'start' }>): void {
+  execute(command: Exclude<AgentCommand, { type: 'start' }>): void {
     if (command.type === 'close') {
       void this.end({ force: command.force });
       return;
@@ -77,37 +77,37 @@ export class AgentRun {
     void this.#queue(async () => {
       const connection = await this.#connection;
       if (!connection || this.#ending) return;
-      const cancelLimit = this.#limit(CALL_MS, `did not answer a call (${command.type})`);
-      await this.#call(connection, command).catch((error) => this.#refused(command, error));
-      cancelLimit();
-      this.#limitTakeUp();
+      const cancelTimeout = this.#endAfter(CALL_TIMEOUT_MS, `did not answer a call (${command.type})`);
+      await this.#call(connection, command).catch((error) => this.#handleRefusal(command, error));
+      cancelTimeout();
+      this.#updateAcceptTimeout();
     });
   }
 
   end({ failure, force }: { failure?: Failure; force: boolean }): Promise<void> {
     if (!this.#ending) {
       const exited = { type: 'exited', failure } as const;
-      this.#cancelTakeUpLimit?.();
+      this.#cancelAcceptTimeout?.();
       this.#failed ||= failure !== undefined;
-      this.#ending = this.#end(force).then(() => this.#around.emit(this.#check.repair(exited) ?? exited));
+      this.#ending = this.#end(force).then(() => this.#deps.emit(this.#check.repair(exited) ?? exited));
     }
     return this.#ending;
   }
 
   async #end(force: boolean): Promise<void> {
-    const { clock, log } = this.#around;
-    const noteFailure = (error: unknown) => log('while ending an agent', error);
-    await this.#process.survey().catch(noteFailure);
-    // Also when forced: an adapter has timers and shared servers to let go of.
-    const closed = this.#connection.then((connection) => connection?.close(!this.#failed && !force)).catch(noteFailure);
+    const { clock, log } = this.#deps;
+    const logFailure = (error: unknown) => log('while ending an agent', error);
+    await this.#process.recordDescendants().catch(logFailure);
+    // A forced end also closes the connection, because the adapter must release its timers and shared servers.
+    const closed = this.#connection.then((connection) => connection?.close(!this.#failed && !force)).catch(logFailure);
     if (!force) await settlesWithin(clock, CLOSE_GRACE_MS, closed);
-    await this.#process.end(force).catch(noteFailure);
-    this.#silenced = true;
+    await this.#process.end(force).catch(logFailure);
+    this.#hasExited = true;
   }
 
-  /** Ends the agent, with the reason, unless this is cancelled in time. */
-  #limit(ms: number, fault: string): () => void {
-    const { clock, isPaused } = this.#around;
+  /** Ends the agent after `ms`, with `fault` as the reason. Returns a function that cancels the timer. */
+  #endAfter(ms: number, fault: string): () => void {
+    const { clock, isPaused } = this.#deps;
     const expire = () => {
       if (this.#ending) return;
       if (isPaused()) {
@@ -121,13 +121,13 @@ export class AgentRun {
     return () => cancel();
   }
 
-  /** The time runs only while nothing explains the wait, such as another turn or a question to the user. */
-  #limitTakeUp(): void {
-    if (this.#messages.awaitAgent && this.#openTurnId === undefined && !this.#ending) {
-      this.#cancelTakeUpLimit ??= this.#limit(TAKE_UP_MS, 'did not take the message up');
+  /** Times the wait for the agent to accept a message, unless a turn or an open request explains the delay. */
+  #updateAcceptTimeout(): void {
+    if (this.#messages.areWaitingForAgent && this.#openTurnId === undefined && !this.#ending) {
+      this.#cancelAcceptTimeout ??= this.#endAfter(ACCEPT_TIMEOUT_MS, 'did not accept the message');
     } else {
-      this.#cancelTakeUpLimit?.();
-      this.#cancelTakeUpLimit = undefined;
+      this.#cancelAcceptTimeout?.();
+      this.#cancelAcceptTimeout = undefined;
     }
   }
 
@@ -138,7 +138,7 @@ export class AgentRun {
         this.#messages.sent(message, connection);
         if (!handOver || this.#forked) return connection.send(wellFormed(message));
         if (!canCarryHandOver(message)) {
-          // The rules send it again, after a message that can. They do not know yet that a fork has failed.
+          // Once the daemon knows that the session is lost, it resends this after a message that can carry a hand-over.
           if (!this.#owedHandOver) this.#report({ type: 'session.lost' });
           return this.#report({ type: 'message.returned', id: message.id });
         }
@@ -160,19 +160,19 @@ export class AgentRun {
     }
   }
 
-  #refused(command: AgentCommand, error: unknown): void {
-    this.#around.log(`an agent refused ${command.type}`, error);
+  #handleRefusal(command: AgentCommand, error: unknown): void {
+    this.#deps.log(`an agent refused ${command.type}`, error);
     if (command.type === 'send')
       this.#report({ type: 'message.returned', id: command.message.id, reason: messageOf(error) });
     if (command.type === 'answer' || command.type === 'stopTask') {
       const what = command.type === 'answer' ? 'Your answer did not reach the agent' : 'The task was not stopped';
-      const text = `${what}: ${messageOf(error)}. Stop everything ends its work.`;
+      const text = `${what}: ${messageOf(error)}. To end the agent's work, use "Stop everything".`;
       this.#report({
         type: 'item.added',
         item: { id: randomUUID(), kind: 'notice', status: 'completed', level: 'warning', text },
       });
     }
-    // Going on would leave the agent with other permissions than the screen shows.
+    // The agent must end here: it would otherwise run with different permissions than the screen shows.
     if (command.type === 'configure') {
       const message = `The agent refused the new settings (${messageOf(error)}). Check them; the next message starts it again.`;
       void this.end({ failure: { code: 'agent_error', message }, force: false });
@@ -180,10 +180,10 @@ export class AgentRun {
   }
 
   #report(reported: AgentEvent): void {
-    const event = this.#silenced ? undefined : this.#check.repair(reported);
+    const event = this.#hasExited ? undefined : this.#check.repair(reported);
     if (!event) return;
     if (event.type === 'skipped' && reported.type !== 'skipped')
-      this.#around.log(`skipped an event that is past repair: ${reported.type}`);
+      this.#deps.log(`skipped an event that could not be repaired: ${reported.type}`);
     if (event.type === 'exited') {
       this.#failed ||= !this.#ending;
       void this.end({ failure: event.failure, force: true });
@@ -192,7 +192,7 @@ export class AgentRun {
     if (event.type === 'forked') this.#forked = true;
     if (event.type === 'session.lost') {
       this.#forked = false;
-      this.#owedHandOver = this.#around.ifLost;
+      this.#owedHandOver = this.#deps.ifLost;
     }
     const wasAsked = event.type === 'task.ended' && this.#tasksAskedToStop.delete(event.id);
     if (this.#failed && !wasAsked && isCancellation(event)) return;
@@ -201,8 +201,8 @@ export class AgentRun {
       this.#openTurnId = event.id;
     }
     if (event.type === 'turn.ended' && event.id === this.#openTurnId) this.#openTurnId = undefined;
-    this.#around.emit(this.#messages.follow(event));
-    this.#limitTakeUp();
+    this.#deps.emit(this.#messages.follow(event));
+    this.#updateAcceptTimeout();
   }
 }
 
@@ -214,7 +214,7 @@ function failureOf(error: unknown): Failure {
   };
 }
 
-/** What a polite close brings about. When no user asked for that close, the exit must tell the true reason instead. */
+/** Whether a graceful close causes this event. After a failure such events are dropped, so `exited` gives the cause. */
 function isCancellation(event: AgentEvent): boolean {
   if (event.type === 'turn.ended') return event.status === 'cancelled';
   return event.type === 'task.ended' ? event.status === 'stopped' : event.type === 'message.returned';

@@ -22,11 +22,11 @@ import { agentProcess } from './agent-process.ts';
 import { Outbox } from './outbox.ts';
 
 /** Batches are small because the daemon serves no requests while it stores one. */
-const BATCH_CHARS = 256 * 1024;
+const MAX_BATCH_CHARS = 256 * 1024;
 const CHARS_PER_EVENT = 1000;
 /** Even an empty batch is sent this often, so that skipping known turns shows progress and does not look like a hang. */
-const BATCH_MS = 1000;
-const CLOSE_MS = 2000;
+const MAX_BATCH_GAP_MS = 1000;
+const CLOSE_TIMEOUT_MS = 2000;
 
 const [instance = '', dataFolder] = process.argv.slice(2);
 const paths = dataPaths(dataFolder);
@@ -66,7 +66,7 @@ async function read(launch: Launch, { session, threadId, known }: SessionRead): 
   let events: PastEvent[] = [];
   let chars = 0;
   let lastAt = session.updatedAt;
-  let dueAt = performance.now() + BATCH_MS;
+  let dueAt = performance.now() + MAX_BATCH_GAP_MS;
 
   async function flush(fraction: number): Promise<void> {
     await stored;
@@ -74,7 +74,7 @@ async function read(launch: Launch, { session, threadId, known }: SessionRead): 
       onStored = resolve;
     });
     answer({ type: 'events', events, fraction });
-    [events, chars, dueAt] = [[], 0, performance.now() + BATCH_MS];
+    [events, chars, dueAt] = [[], 0, performance.now() + MAX_BATCH_GAP_MS];
   }
 
   const writer = new ImportWriter(
@@ -97,13 +97,13 @@ async function read(launch: Launch, { session, threadId, known }: SessionRead): 
         events.push({ at: lastAt, event });
         chars += CHARS_PER_EVENT + JSON.stringify(event).length;
       },
-      waitForRoom: (fraction) => (chars >= BATCH_CHARS || performance.now() > dueAt ? flush(fraction) : undefined),
+      waitForRoom: (fraction) => (chars >= MAX_BATCH_CHARS || performance.now() > dueAt ? flush(fraction) : undefined),
     },
     known,
     session.updatedAt,
   );
   const opened = await open(launch);
-  if (!opened) throw new Error('Its agent is not installed.');
+  if (!opened) throw new Error('The agent of this session is not installed.');
   await opened.read(session, writer);
   const outcome = writer.finish();
   await flush(1);
@@ -120,7 +120,7 @@ process.on('message', (ask: ImporterAsk) => {
 
 // This also fires when the daemon dies.
 process.on('disconnect', async () => {
-  await settlesWithin(systemClock, CLOSE_MS, importer?.close?.() ?? Promise.resolve());
+  await settlesWithin(systemClock, CLOSE_TIMEOUT_MS, importer?.close?.() ?? Promise.resolve());
   await new ProcessTree(instance).end();
   process.exit(0);
 });

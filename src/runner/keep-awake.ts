@@ -2,21 +2,21 @@ import type { AgentEvent } from '../protocol/events.ts';
 import type { Clock } from '../system/clock.ts';
 import type { Inhibitor } from '../system/inhibitor.ts';
 
-/** A machine can sleep the moment that it is let go. This leaves time for a queued message, a continuation or a notification. */
+/** A machine can sleep as soon as the lock is released, so leave time for a queued message or a notification. */
 export const AFTER_WORK_MS = 15_000;
-/** Time to answer from a phone. A request that nobody answers must not drain the battery. */
+/** The user gets this long to answer from a phone. An unanswered request must not drain the battery. */
 export const AFTER_REQUEST_MS = 10 * 60_000;
 
 interface Work {
   turnId?: string;
   subagents: Set<string>;
-  /** The task that asks, by open request. */
+  /** Maps each open request to the task that made it, if any. */
   requests: Map<string, string | undefined>;
 }
 
 type Lock = Pick<Inhibitor, 'hold' | 'release'>;
 
-/** Keeps the machine awake during turns and subagents. Shells, monitors and schedules can last for days, and do not count. */
+/** Keeps the machine awake during turns and subagents, but not for shells or schedules, which can last for days. */
 export class KeepAwake {
   readonly #clock: Clock;
   readonly #locks: Lock[];
@@ -32,7 +32,7 @@ export class KeepAwake {
   enable(isEnabled: boolean): void {
     if (isEnabled === this.#isEnabled) return;
     this.#isEnabled = isEnabled;
-    if (isEnabled) this.#review();
+    if (isEnabled) this.#updateLocks();
     else this.#release();
   }
 
@@ -43,14 +43,14 @@ export class KeepAwake {
     if (!apply(work, event)) return;
     if (isBusy(work)) this.#runs.set(key, work);
     else this.#runs.delete(key);
-    if (wasBusy || isBusy(work)) this.#review();
+    if (wasBusy || isBusy(work)) this.#updateLocks();
   }
 
   answered(key: string, requestId: string): void {
     this.follow(key, { type: 'request.withdrawn', id: requestId });
   }
 
-  #review(): void {
+  #updateLocks(): void {
     if (!this.#isEnabled) return;
     this.#cancelRelease?.();
     const runs = [...this.#runs.values()];
@@ -67,7 +67,7 @@ export class KeepAwake {
 
 const isBusy = ({ turnId, subagents }: Work) => turnId !== undefined || subagents.size > 0;
 
-/** Returns whether the event tells anything about the work. */
+/** Updates `work` from the event, and returns whether the locks need to be checked again. */
 function apply(work: Work, event: AgentEvent): boolean {
   const closeRequestsOf = (taskId?: string) => {
     for (const [id, asker] of work.requests) if (asker === taskId) work.requests.delete(id);
@@ -92,7 +92,7 @@ function apply(work: Work, event: AgentEvent): boolean {
       return true;
     case 'request.withdrawn':
       return work.requests.delete(event.id);
-    // A new step shows that someone works on while another waits for an answer.
+    // A new item while a request is open shows that another subagent is still working, so the timer restarts.
     case 'item.added':
       return work.requests.size > 0;
     case 'exited':

@@ -1,4 +1,4 @@
-// The runner's entry: node runner.js INSTANCE SOCKET DAEMON_WAIT_MS. It prints one line when it listens.
+// The runner's entry point: node runner.js INSTANCE SOCKET DAEMON_WAIT_MS. It prints one line when it is listening.
 
 import { renameSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -18,7 +18,7 @@ import { Outbox } from './outbox.ts';
 import { Runner } from './runner.ts';
 import { sleepInhibitors } from './sleep-inhibitors.ts';
 import { Terminals } from './terminals.ts';
-import { ToolDoor } from './tools/server.ts';
+import { ToolEndpoint } from './tools/server.ts';
 
 const [instance = '', socketPath = '', daemonWaitMs] = process.argv.slice(2);
 const paths = dataPaths();
@@ -33,11 +33,11 @@ const runner: Runner = new Runner({
   terminals: new Terminals(instance, socketPath),
   keepAwake: new KeepAwake(systemClock, sleepInhibitors(log)),
   daemonWaitMs: Number(daemonWaitMs),
-  agentProcess: (start) => agentProcess(start, { instance, paths, outbox, connectors: CONNECTORS, door, log }),
+  agentProcess: (start) => agentProcess(start, { instance, paths, outbox, connectors: CONNECTORS, toolEndpoint, log }),
   finished: (unacknowledged) => void exit(unacknowledged),
 });
 
-const door = new ToolDoor(runner.tools, log);
+const toolEndpoint = new ToolEndpoint(runner.tools, log);
 
 const server = createServer((socket) => {
   const wire = socketWire<RunnerFrame, DaemonFrame>(
@@ -64,7 +64,7 @@ function saveOutbox(): void {
   renameSync(`${paths.savedOutbox}.new`, paths.savedOutbox);
 }
 
-// One adapter's slip must not end every thread's agent.
+// A bug in one adapter must not end the agents of all threads.
 process.on('uncaughtException', (error) => log('uncaught', error));
 process.stdout.on('error', () => {});
 process.stderr.on('error', () => {});

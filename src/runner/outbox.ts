@@ -2,7 +2,7 @@ import type { AgentEvent } from '../protocol/events.ts';
 import type { NumberedEvent } from '../protocol/link.ts';
 
 const ENVELOPE_CHARS = 200;
-const BATCH_CHARS = 256 * 1024;
+const MAX_BATCH_CHARS = 256 * 1024;
 
 interface Entry {
   numbered: NumberedEvent;
@@ -11,17 +11,17 @@ interface Entry {
 
 /** Numbers events and keeps each until the daemon has committed it. */
 export class Outbox {
-  readonly #mostChars: number;
-  /** Consecutive, oldest first. */
+  readonly #maxChars: number;
+  /** The entries have consecutive numbers, oldest first. */
   #entries: Entry[] = [];
   #chars = 0;
   #lastSeq = 0;
-  /** Events up to here may have reached a daemon, so they must never change. */
+  /** Events up to this number may have reached a daemon, so later text must not be merged into them. */
   #sealedSeq = 0;
   #waiting: (() => void)[] = [];
 
-  constructor(mostChars: number) {
-    this.#mostChars = mostChars;
+  constructor(maxChars: number) {
+    this.#maxChars = maxChars;
   }
 
   get lastSeq(): number {
@@ -32,9 +32,9 @@ export class Outbox {
     return this.#entries.length === 0;
   }
 
-  /** A full outbox still takes events. It is the readers of agents' output that wait. */
+  /** A full outbox still accepts events. The limit works by pausing the readers of agents' output. */
   get isFull(): boolean {
-    return this.#chars >= this.#mostChars;
+    return this.#chars >= this.#maxChars;
   }
 
   add(threadId: string, run: number, event: AgentEvent, at: number): void {
@@ -53,10 +53,10 @@ export class Outbox {
     this.#chars += chars;
   }
 
-  /** The next events after `seq`: at least one if there is any, and no more than makes a modest frame. */
+  /** Returns the events after `seq`, stopping once the batch has reached `MAX_BATCH_CHARS`. */
   batchAfter(seq: number): NumberedEvent[] {
     const batch: NumberedEvent[] = [];
-    for (let index = this.#countUpTo(seq), chars = 0; chars < BATCH_CHARS; index++) {
+    for (let index = this.#countUpTo(seq), chars = 0; chars < MAX_BATCH_CHARS; index++) {
       const entry = this.#entries[index];
       if (!entry) break;
       batch.push(entry.numbered);

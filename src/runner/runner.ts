@@ -11,13 +11,13 @@ import type { Terminals } from './terminals.ts';
 import { ToolRelay } from './tools/relay.ts';
 
 const CATALOG_TIMEOUT_MS = 30_000;
-/** Long enough for a daemon to restart and find its runner still there. */
-const EMPTY_WAIT_MS = 30_000;
+/** With no work and no daemon, the runner waits this long, so that a restarting daemon still finds it. */
+const IDLE_TIMEOUT_MS = 30_000;
 
 export interface AgentStart {
-  /** Unique within this runner. */
+  /** The key is unique within this runner. */
   key: string;
-  /** Absent when only the catalog is wanted. */
+  /** A start that only reads the agent's catalog has no thread. */
   threadId?: string;
   launch: Launch;
   cwd: string;
@@ -36,14 +36,14 @@ export interface RunnerParts {
   outbox: Outbox;
   terminals: Terminals;
   keepAwake?: KeepAwake;
-  /** How long agents work on with no daemon. */
+  /** How long agents keep working while no daemon is connected. */
   daemonWaitMs: number;
   agentProcess(start: AgentStart): AgentProcess;
-  /** All agents have ended. `unacknowledged`: the outbox holds events that a daemon will want. */
+  /** Called when all agents have ended. `unacknowledged` means that the outbox has events for the next daemon. */
   finished(unacknowledged: boolean): void;
 }
 
-/** Owns the agents, and keeps what they do until a daemon has it. */
+/** Owns the agent processes, and keeps their events until a daemon has acknowledged them. */
 export class Runner {
   readonly tools: ToolRelay;
   readonly #parts: RunnerParts;
@@ -53,21 +53,21 @@ export class Runner {
   #wire?: Wire<RunnerFrame>;
   #sentSeq = 0;
   #lastCommand = 0;
-  #flushPlanned = false;
+  #isFlushScheduled = false;
   #stopping = false;
-  /** While it stops unasked. A thread that heard of its exit would look ready for a message that nothing here takes. */
+  /** Exits wait here during an unrequested shutdown, or a thread would send its next message to a dying runner. */
   #heldExits?: { threadId: string; run: number; event: AgentEvent }[];
   #cancelWait?: () => void;
 
   constructor(parts: RunnerParts) {
     this.#parts = parts;
     this.#ahead = new StartAhead(parts.clock, ({ command, ...start }, emit, claimed) =>
-      // A key of its own, or ending a wrong guess would end the processes of the true start.
+      // An early start gets its own key, so that ending it cannot end the processes of the thread's real start.
       this.#start({ ...command, ...start, claimed, key: `${start.threadId}/ahead-${++this.#startsAhead}` }, emit),
     );
     parts.terminals.changed = (state) => this.#wire?.send({ type: 'terminal', ...state });
     this.tools = new ToolRelay(parts.clock, (frame) => {
-      // The daemon judges a call by the turn and the mode that it was made in.
+      // Events go first, because the daemon checks a tool call against the turn and mode in which it was made.
       this.#flush();
       this.#wire?.send(frame);
     });
@@ -89,9 +89,9 @@ export class Runner {
       case 'command':
         if (frame.id <= this.#lastCommand || this.#stopping) return;
         this.#lastCommand = frame.id;
-        return this.#carryOut(frame);
+        return this.#execute(frame);
       case 'urgent':
-        return this.#carryOut(frame);
+        return this.#execute(frame);
       case 'startAhead':
         return this.#stopping ? undefined : this.#ahead.expect(frame);
       case 'catalog':
@@ -117,7 +117,7 @@ export class Runner {
     void this.stop('The runner was told to stop, and the agent ended with it.');
   }
 
-  /** With a `reason`, the threads hear it. Without one, the daemon has asked and wants nothing more. */
+  /** A `reason` is reported to each thread. There is none when the daemon itself has asked the runner to stop. */
   async stop(reason?: string): Promise<void> {
     if (this.#stopping) return;
     this.#stopping = true;
@@ -152,17 +152,17 @@ export class Runner {
       terminals: terminals.states,
     });
     this.#flush();
-    this.tools.repeatOpen();
+    this.tools.resendOpenCalls();
   }
 
   #waitForDaemon(): void {
     const { clock, outbox, terminals, daemonWaitMs } = this.#parts;
     const hasWork = this.#runs.size > 0 || !outbox.isEmpty || terminals.states.length > 0;
     const reason = `No daemon ran for ${Math.round(daemonWaitMs / 60_000)} minutes, so the agent was stopped.`;
-    this.#cancelWait = clock.after(hasWork ? daemonWaitMs : EMPTY_WAIT_MS, () => void this.stop(reason));
+    this.#cancelWait = clock.after(hasWork ? daemonWaitMs : IDLE_TIMEOUT_MS, () => void this.stop(reason));
   }
 
-  #carryOut({
+  #execute({
     threadId,
     run,
     command,
@@ -176,7 +176,7 @@ export class Runner {
       keepAwake?.follow(key, event);
     };
     if (command.type === 'answer') keepAwake?.answered(key, command.requestId);
-    if (command.type !== 'start') this.#runs.get(key)?.carryOut(command);
+    if (command.type !== 'start') this.#runs.get(key)?.execute(command);
     else if (!launch) emit({ type: 'exited', failure });
     else
       this.#runs.set(
@@ -202,7 +202,7 @@ export class Runner {
     return run;
   }
 
-  /** One that was started ahead is known by two keys. */
+  /** Removes every key of the run, since a run that was started ahead has two. */
   #forget(ended: AgentRun): void {
     for (const [key, run] of this.#runs) if (run === ended) this.#runs.delete(key);
   }
@@ -218,7 +218,7 @@ export class Runner {
       if (event.type !== 'catalog' && event.type !== 'exited') return;
       wire?.send({ ...event, type: 'catalog', id });
       cancel();
-      // Not at once: an adapter may report its catalog while it is still connecting.
+      // The end is deferred, because an adapter may report its catalog while it is still connecting.
       clock.after(0, end);
     });
   }
@@ -227,11 +227,11 @@ export class Runner {
     const { outbox, clock } = this.#parts;
     if (event.type === 'exited' && this.#heldExits) this.#heldExits.push({ threadId, run, event });
     else outbox.add(threadId, run, event, clock.now());
-    if (this.#flushPlanned) return;
-    this.#flushPlanned = true;
-    // Everything from one read of the agent's output travels as one frame, and is committed as one.
+    if (this.#isFlushScheduled) return;
+    this.#isFlushScheduled = true;
+    // The flush is deferred, so that all events from one read of the agent's output are sent and committed together.
     clock.after(0, () => {
-      this.#flushPlanned = false;
+      this.#isFlushScheduled = false;
       this.#flush();
     });
   }

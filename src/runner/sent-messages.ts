@@ -6,24 +6,24 @@ import { isWake } from '../protocol/wake-id.ts';
 
 type TurnEnd = Extract<AgentEvent, { type: 'turn.ended' }>;
 
-/** Follows each message into its turn, to tell when an agent has done nothing about it. */
+/** Tracks each sent message until its turn ends, to detect an agent that ignored the message. */
 export class SentMessages {
-  /** Those that the agent has yet to take up or return, each with whether it calls for a reply. */
+  /** Maps each message that the agent has not yet accepted or returned to whether it needs a reply. */
   readonly #pending = new Map<string, boolean>();
   readonly #openRequests = new Set<string>();
-  /** The open turn, for as long as it owes a reply. */
+  /** The id of the open turn, while that turn needs a reply and has produced none. */
   #silentTurnId?: string;
-  /** The last since a message was sent, which may say why no reply comes. */
+  /** The latest warning since a message was sent. It may explain a missing reply. */
   #warning?: string;
-  /** Such as a compaction, which a slow model can take very long over. */
+  /** True while the agent reports an activity such as compaction, which can take very long with a slow model. */
   #hasActivity = false;
 
-  /** The agent has a message to take up, and is neither waiting for the user nor known to be busy. */
-  get awaitAgent(): boolean {
+  /** Whether a message is pending while the agent is neither waiting for the user nor known to be busy. */
+  get areWaitingForAgent(): boolean {
     return this.#pending.size > 0 && this.#openRequests.size === 0 && !this.#hasActivity;
   }
 
-  /** A slash command can do all of its work with no output. */
+  /** A slash command needs no reply, because it can do all of its work without output. */
   sent({ id, text }: OutgoingMessage, to: Connection): void {
     const isPrompt = !isSlashCommand(text) || to.isPrompt?.(text) === true;
     this.#pending.set(id, isPrompt && !isWake(id));
@@ -34,7 +34,7 @@ export class SentMessages {
     this.#openRequests.delete(requestId);
   }
 
-  /** Gives the event back, except that a turn which completes with nothing done becomes one that failed. */
+  /** Returns the event unchanged, except that a turn which completes without a needed reply is marked as failed. */
   follow(event: AgentEvent): AgentEvent {
     switch (event.type) {
       case 'turn.started':
@@ -45,7 +45,7 @@ export class SentMessages {
       case 'message.returned':
         this.#pending.delete(event.id);
         break;
-      // The agent may answer that message within its own work.
+      // After these events the absence of a reply proves nothing, so the turn is no longer checked.
       case 'turn.disowned':
       case 'skipped':
         this.#silentTurnId = undefined;
@@ -70,14 +70,14 @@ export class SentMessages {
       case 'turn.ended':
         this.#openRequests.clear();
         this.#hasActivity = false;
-        return this.#judge(event);
+        return this.#failIfSilent(event);
       default:
         break;
     }
     return event;
   }
 
-  #judge(end: TurnEnd): TurnEnd {
+  #failIfSilent(end: TurnEnd): TurnEnd {
     if (this.#silentTurnId !== end.id) return end;
     this.#silentTurnId = undefined;
     if (end.status !== 'completed') return end;

@@ -1,9 +1,9 @@
-// Each system's way to put off sleep. The screen can still turn off and lock.
+// The commands that keep each operating system from sleeping. The screen can still turn off and lock.
 import { type Command, Inhibitor } from '../system/inhibitor.ts';
 import type { Log } from '../system/log.ts';
 import { isWsl } from '../system/wsl.ts';
 
-const REASON = 'An agent is at work';
+const REASON = 'An agent is working';
 
 /** ES_CONTINUOUS | ES_SYSTEM_REQUIRED, in decimal: PowerShell reads 0x80000001 as a negative number. */
 const EXECUTION_STATE = 2147483649;
@@ -39,16 +39,16 @@ const GNOME: Command = [
   'cat',
 ];
 
-/** One list of alternatives for each lock. */
+/** Returns one list for each lock. A list holds alternative commands, to be tried in order. */
 function commands(): Command[][] {
   if (process.platform === 'darwin') return [[['caffeinate', '-i', '-w', String(process.pid)]]];
   if (process.platform === 'win32') return [[POWERSHELL]];
   return [
-    // By default polkit refuses `sleep` to a session that is not local, such as one over SSH, and allows `idle`.
+    // By default, polkit denies a `sleep` lock to a remote login such as SSH, but allows an `idle` lock.
     [logind('sleep'), logind('idle')],
-    // GNOME keeps its own idle time, and older versions of logind let it suspend past the same user's lock.
+    // GNOME has its own idle timer, and older versions of logind let it suspend despite a lock of the same user.
     ...(process.env.XDG_CURRENT_DESKTOP?.includes('GNOME') ? [[GNOME]] : []),
-    // It is Windows that sleeps.
+    // Under WSL, Windows decides when the machine sleeps.
     ...(isWsl() ? [[POWERSHELL]] : []),
   ];
 }

@@ -1,5 +1,5 @@
-// An agent that starts while a new thread's first message is being typed. No store or client knows of it: it becomes
-// the thread's only if the very start that was expected comes, and else it ends.
+// Starts an agent while the user is still typing a new thread's first message, unknown to the store and to clients.
+// The thread takes the agent over only if its real start is identical to the expected one. Otherwise the agent ends.
 import { isDeepStrictEqual } from 'node:util';
 import type { AgentEvent } from '../protocol/events.ts';
 import { AHEAD_MS, type ExpectedStart } from '../protocol/link.ts';
@@ -7,7 +7,7 @@ import type { Clock } from '../system/clock.ts';
 import type { AgentRun } from './agent-run.ts';
 
 const MAX_EVENTS = 100;
-/** No agent works unseen, and one that failed is started anew so that its thread hears why. */
+/** These events end an early agent: it must not work unseen, and a failure must recur where the thread sees it. */
 const DISQUALIFYING: readonly AgentEvent['type'][] = ['turn.started', 'task.started', 'exited'];
 
 type Emit = (event: AgentEvent) => void;
@@ -16,11 +16,11 @@ type Start = (expected: ExpectedStart, emit: Emit, claimed: Promise<void>) => Ag
 interface Waiting {
   expected: ExpectedStart;
   run: AgentRun;
-  /** Passes on what it has reported, and all that follows. */
+  /** Sends the buffered events, and all later ones, to `emit`. */
   reportTo(emit: Emit): void;
 }
 
-/** At most one agent waits. */
+/** Holds at most one agent that was started ahead. */
 export class StartAhead {
   readonly #clock: Clock;
   readonly #start: Start;

@@ -8,18 +8,18 @@ import { nodePath } from '../system/node-path.ts';
 import { OWNER_VARIABLE } from '../system/owner.ts';
 import { markChild, ProcessTree } from '../system/process-tree.ts';
 
-/** The one message to a terminal's process, which may be from a newer build than the runner. */
+/** The only message to a terminal's process. That process may be from a newer build than the runner. */
 export type TerminalStart = TerminalLaunch & { socket: string };
-/** Its one answer. */
+/** The only message from a terminal's process. */
 export type TerminalReport = { failure?: string };
 
 interface Terminal {
-  /** Set once it listens. */
+  /** The socket is set once the terminal's process is listening. */
   socket?: string;
   end(): Promise<void>;
 }
 
-/** Starts and ends each thread's terminal. No byte of a terminal passes through the runner. */
+/** Starts and ends each thread's terminal. A terminal's input and output never pass through the runner. */
 export class Terminals {
   changed?: (state: TerminalState) => void;
   readonly #instance: string;
@@ -36,7 +36,7 @@ export class Terminals {
     return [...this.#all].map(([threadId, { socket }]) => ({ threadId, phase: socket ? 'open' : 'changing', socket }));
   }
 
-  /** Does nothing where the thread has one. */
+  /** Does nothing if the thread already has a terminal. */
   open(threadId: string, launch: TerminalLaunch): void {
     if (this.#all.has(threadId)) return;
     const name = `t${++this.#started}`;
@@ -56,7 +56,7 @@ export class Terminals {
       terminal.socket = undefined;
       this.changed?.({ threadId, phase: 'changing' });
       await new ProcessTree(owner).end();
-      // Should taskkill fail, the console's programs still end with its owner.
+      // If taskkill failed, killing the process that owns the console still ends the console's programs.
       if (process.platform === 'win32') child.kill();
       else rmSync(socket, { force: true });
       this.#all.delete(threadId);
@@ -66,7 +66,7 @@ export class Terminals {
       ending ??= finish(failure);
       return ending;
     };
-    const terminal: Terminal = { end: () => end(terminal.socket ? undefined : 'It was closed while it started.') };
+    const terminal: Terminal = { end: () => end(terminal.socket ? undefined : 'It was closed while starting.') };
     this.#all.set(threadId, terminal);
     child
       .on('error', (error) => void end(messageOf(error)))

@@ -1,5 +1,7 @@
 // The Anthropic Messages API.
+
 import type { ServerResponse } from 'node:http';
+import { text as join } from 'node:stream/consumers';
 import { type Dialect, type Reply, sendJson } from './dialect.ts';
 
 type Content = string | Block[];
@@ -17,7 +19,7 @@ interface Body {
   stream?: boolean;
 }
 
-/** What every reply claims to have used. */
+/** Every reply reports this token usage. */
 export const USAGE = { input_tokens: 1000, output_tokens: 50 };
 
 const SIGNATURE = 'scripted';
@@ -102,10 +104,4 @@ async function writeWhole(response: ServerResponse, body: Body, reply: Reply): P
   if (reply.drop) return response.socket?.destroySoon();
   content.push(...reply.calls.map((call) => ({ type: 'tool_use', ...call })));
   sendJson(response, 200, { ...envelope(body, reply), content, stop_reason: stopReason(reply) });
-}
-
-async function join(chunks: AsyncIterable<string>): Promise<string> {
-  let whole = '';
-  for await (const chunk of chunks) whole += chunk;
-  return whole;
 }

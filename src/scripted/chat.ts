@@ -15,7 +15,7 @@ interface Body {
   stream?: boolean;
 }
 
-/** What every reply claims to have used. */
+/** Every reply reports this token usage. */
 const USAGE = { prompt_tokens: 1000, completion_tokens: 50, total_tokens: 1050 };
 
 const textOf = ({ content }: Message) =>
@@ -38,9 +38,9 @@ export const chat: Dialect = {
 
   read(body) {
     const { messages, tools } = body as Body;
-    const news = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
-    const texts = news.filter(({ role }) => role === 'user').map(textOf);
-    const results = news.flatMap((message) =>
+    const newMessages = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
+    const texts = newMessages.filter(({ role }) => role === 'user').map(textOf);
+    const results = newMessages.flatMap((message) =>
       message.tool_call_id ? { callId: message.tool_call_id, text: textOf(message), failed: false } : [],
     );
     return { text: texts.join('\n'), results, aside: !tools?.length };

@@ -1,12 +1,12 @@
-// What the scripted model needs to know of one vendor's API.
+// A dialect holds what the scripted model needs to know about one vendor's API.
 import type { ServerResponse } from 'node:http';
 import type { Step, ToolCall } from './steps.ts';
 
-/** What a request adds to the conversation since the model last spoke. */
+/** What a request adds to the conversation after the model's last reply. */
 export interface Prompt {
   text: string;
   results: { callId: string; text: string; failed: boolean }[];
-  /** An errand of the agent's own, such as making a title. */
+  /** True for a side request that the agent makes for itself, such as for a title. */
   aside: boolean;
 }
 
@@ -21,7 +21,7 @@ export interface Reply {
 export interface Dialect {
   /** Whether a request to this path asks for a model reply. */
   serves(path: string): boolean;
-  /** The JSON answers to the API's other paths. */
+  /** The JSON answers for the API's other paths, by path. */
   fixedAnswers: Record<string, unknown>;
   read(body: unknown): Prompt;
   write(response: ServerResponse, body: unknown, reply: Reply): Promise<void>;

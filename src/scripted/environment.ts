@@ -1,8 +1,8 @@
 import path from 'node:path';
 
 /**
- * All the environment that a real Claude needs to run on the scripted model. Nothing is inherited, so no sign-in,
- * setting or model variable of the user's can reach it, and whatever it writes stays in `home`.
+ * The complete environment in which a real Claude runs against the scripted model. Nothing is inherited, so the user's
+ * sign-in, settings and model variables cannot reach Claude, and everything that it writes stays in `home`.
  */
 export function scriptedEnvironment({ home, modelUrl }: { home: string; modelUrl: string }): Record<string, string> {
   return {

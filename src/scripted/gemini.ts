@@ -11,7 +11,7 @@ interface Body {
   tools?: { functionDeclarations?: unknown[] }[];
 }
 
-/** What every reply claims to have used. The cached tokens are part of the prompt. */
+/** Every reply reports this token usage. The cached tokens are included in the prompt's count. */
 const USAGE = { promptTokenCount: 1000, cachedContentTokenCount: 200, candidatesTokenCount: 50 };
 
 export const gemini: Dialect = {

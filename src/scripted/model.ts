@@ -14,35 +14,35 @@ import { type Hold, type Piece, type Step, say } from './steps.ts';
 
 const DIALECTS: Dialect[] = [anthropic, responses, chat, gemini];
 
-/** A play's step, counted from 0. */
-export interface Place {
+/** Identifies a step by the name of its play and its index in that play. */
+export interface StepPosition {
   name: string;
   index: number;
 }
 
-export interface ModelRequest extends Prompt, Place {
+export interface ModelRequest extends Prompt, StepPosition {
   body: unknown;
   headers: IncomingHttpHeaders;
 }
 
 /**
- * Each play lists the replies to one prompt. The last `##name` in the newest user text starts that play; otherwise a
- * tool result continues the play that made the call, a task notification starts "wake", and anything else "other".
- * An agent's own errands get "aside". A step that is missing answers "<name>-<index>".
+ * A play is a named list of model replies to one prompt. The last `##name` in the newest user text starts that play.
+ * Otherwise, a tool result continues the play that made the call, a task notification starts "wake", and anything else
+ * starts "other". An agent's side requests get "aside". A missing step answers "<name>-<index>".
  */
 export type Plays = Record<string, (Step | ((request: ModelRequest) => Step | Promise<Step>))[]>;
 
 export interface ModelOptions {
-  /** Takes the place of `##name` markers: the play that this text starts, if any. */
+  /** Replaces the `##name` markers. It returns the name of the play that this text starts, if any. */
   pick?(text: string): string | undefined;
 }
 
 export interface ScriptedModel {
   url: string;
   requests: ModelRequest[];
-  /** Requests so far for any step of the play. */
+  /** Counts the requests so far for any step of the play. */
   count(name: string): number;
-  /** The play's request number `times`, once it has come. */
+  /** Waits until the play has had `times` requests, and resolves with the last of them. */
   requested(name: string, times?: number): Promise<ModelRequest>;
   close(): Promise<void>;
 }
@@ -55,10 +55,10 @@ export async function startScriptedModel(
 ): Promise<ScriptedModel> {
   const requests: ModelRequest[] = [];
   const arrivals = new EventEmitter().setMaxListeners(0);
-  const afterCall = new Map<string, Place>();
+  const afterCall = new Map<string, StepPosition>();
   const named = (name: string) => requests.filter((request) => request.name === name);
 
-  function locate({ text, results, aside }: Prompt): Place {
+  function locate({ text, results, aside }: Prompt): StepPosition {
     const name = aside ? 'aside' : pick(text);
     if (name) return { name, index: 0 };
     const continued = afterCall.get(results.at(-1)?.callId ?? '');

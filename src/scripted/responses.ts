@@ -14,7 +14,7 @@ interface Body {
   input: InputItem[];
 }
 
-/** What every reply claims to have used. The cached tokens are part of the input. */
+/** Every reply reports this token usage. The cached tokens are included in the input's count. */
 const USAGE = {
   input_tokens: 1000,
   input_tokens_details: { cached_tokens: 200 },
@@ -23,13 +23,13 @@ const USAGE = {
 };
 
 const isFromModel = ({ role, type = '' }: InputItem) => role === 'assistant' || /^reasoning$|_call$/.test(type);
-/** Codex passes one agent's message to another as encrypted content, which no one here has encrypted. */
+/** Codex passes messages between agents as `encrypted_content`, which is plain text with the scripted model. */
 const textOf = (content: Content = []) =>
   typeof content === 'string'
     ? content
     : content.flatMap((part) => part.text ?? part.encrypted_content ?? []).join('\n');
 
-/** Codex's note of an interrupt stands where the model's reply would. */
+/** After an interrupt, Codex puts this note where the model's reply would have been. */
 const isAbort = ({ content }: InputItem) => textOf(content ?? undefined).startsWith('<turn_aborted>');
 
 export const responses: Dialect = {
@@ -38,12 +38,12 @@ export const responses: Dialect = {
 
   read(body) {
     const { input } = body as Body;
-    const news = input.slice(input.findLastIndex((item) => isFromModel(item) || isAbort(item)) + 1);
-    // Output that answers no call comes from the host, as when it wakes the agent.
-    const texts = news.flatMap(({ role, call_id, content, output }) =>
+    const newItems = input.slice(input.findLastIndex((item) => isFromModel(item) || isAbort(item)) + 1);
+    // Tool output with no call id comes from the host, such as when it wakes the agent, so it counts as text.
+    const texts = newItems.flatMap(({ role, call_id, content, output }) =>
       call_id || role === 'developer' ? [] : textOf(content ?? output),
     );
-    const results = news.flatMap(({ call_id: callId, output }) =>
+    const results = newItems.flatMap(({ call_id: callId, output }) =>
       callId ? { callId, text: textOf(output), failed: false } : [],
     );
     return { text: texts.join('\n'), results, aside: false };
@@ -86,7 +86,7 @@ async function stream(response: ServerResponse, reply: Reply): Promise<void> {
   response.end();
 }
 
-/** "group.tool" names a tool in a namespace. An input of `{freeform}` alone calls a custom tool with that text. */
+/** A name like "group.tool" is a tool in a namespace. An input of `{freeform}` calls a custom tool with that text. */
 function callItem({ id, name: path, input }: Reply['calls'][number]): object {
   const [name, namespace] = path.split('.').reverse();
   const call = { id: `fc_${id}`, call_id: id, name, namespace };

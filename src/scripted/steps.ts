@@ -1,8 +1,8 @@
-// The words that a play is written in. A step is one model reply.
+// Helpers for writing a play, which is a list of steps. A step is one model reply.
 
-/** Holds a reply at the place where it stands, until the test opens it. */
+/** Pauses a reply at the point where the gate is placed, until the test opens the gate. */
 export interface Gate {
-  /** Settles when a reply has arrived at the gate, with everything before it written. */
+  /** Resolves when a reply has reached the gate and everything before the gate has been written. */
   reached: Promise<void>;
   open(): void;
   pass(): Promise<void>;
@@ -10,7 +10,7 @@ export interface Gate {
 
 export type Hold = Gate | { pauseMs: number };
 
-/** A function is called at the moment of writing. A list, or any other iterable, is read piece by piece. */
+/** A function is called when its turn to be written comes. A list or other iterable is written piece by piece. */
 export type Piece = string | (() => string) | Hold | Iterable<Piece> | AsyncIterable<Piece>;
 
 export interface ToolCall {
@@ -19,12 +19,12 @@ export interface ToolCall {
 }
 
 export interface Step {
-  /** Holds back the whole response, headers included. */
+  /** Delays the whole response, including its headers. */
   before?: Hold;
   reasoning?: Piece;
   text?: Piece;
   tools?: ToolCall[];
-  /** Of the response, such as those that report a plan's limits. */
+  /** Extra response headers, such as those that report a plan's limits. */
   headers?: Record<string, string>;
   /** Cuts the connection after the text. */
   drop?: boolean;
@@ -52,7 +52,7 @@ export function gate(): Gate {
 
 export const pause = (pauseMs: number): Hold => ({ pauseMs });
 
-/** The chunks, with a pause after each. */
+/** Adds a pause after each chunk. */
 export const paced = (chunks: readonly Piece[], gapMs: number): Piece[] =>
   chunks.flatMap((chunk) => [chunk, pause(gapMs)]);
 
@@ -60,13 +60,13 @@ export const paced = (chunks: readonly Piece[], gapMs: number): Piece[] =>
 export const numbered = (label: string, count: number): string[] =>
   Array.from({ length: count }, (_, at) => `${label}-${at + 1} `);
 
-/** One chunk for each piece: `say('one ', held, 'two')` waits at the gate `held` after its first word. */
+/** Each piece is one chunk: `say('one ', held, 'two')` waits at the gate `held` after its first word. */
 export const say = (...text: Piece[]): Step => ({ text });
 export const think = (...reasoning: Piece[]): Step => ({ reasoning });
 export const use = (...tools: ToolCall[]): Step => ({ tools });
-/** Several parts as one reply: `reply(say('Looking.'), use(shell('ls')))`. */
+/** Combines several parts into one reply: `reply(say('Looking.'), use(shell('ls')))`. */
 export const reply = (...parts: Step[]): Step => Object.assign({}, ...parts);
-/** Holds a reply before its first token. */
+/** Delays a reply before its first token. */
 export const after = (before: Hold, step: Step): Step => ({ ...step, before });
 export const dropped = (...text: Piece[]): Step => ({ text, drop: true });
 export const fail = (status: number, message = `scripted ${status}`, headers?: Record<string, string>): Step => ({
@@ -75,14 +75,14 @@ export const fail = (status: number, message = `scripted ${status}`, headers?: R
 
 export const tool = (name: string, input: Record<string, unknown> = {}): ToolCall => ({ name, input });
 
-// These three call Claude's tools.
+// The next three helpers call Claude's tools.
 
 export const shell = (command: string, description = command): ToolCall => tool('Bash', { command, description });
 
 export const backgroundShell = (command: string, description = command): ToolCall =>
   tool('Bash', { command, description, run_in_background: true });
 
-/** A subagent that runs the play of that name, in the background unless `input` says otherwise. */
+/** Starts a subagent that runs the named play, in the background unless `input` says otherwise. */
 export const subagent = (play: string, input: Record<string, unknown> = {}): ToolCall =>
   tool('Agent', {
     description: `${play} agent`,

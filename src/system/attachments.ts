@@ -14,18 +14,18 @@ export function attachmentPath(root: string, threadId: string, attachmentId: str
   return path.join(root, threadId, attachmentId);
 }
 
-/** The path of one that must be there. */
+/** Returns the path of an attachment, and throws if the file does not exist. */
 export function storedAttachment(root: string, threadId: string, attachmentId: string): string {
   const file = attachmentPath(root, threadId, attachmentId);
   if (existsSync(file)) return file;
   throw new AfterturnError('not_found', `This thread has no attachment ${attachmentId}. Upload it again.`);
 }
 
-/** The bytes decide whether a file is a picture, and of which kind. A text that begins with "GIF" stays a text. */
+/** Checks the bytes to tell whether a file is a picture, and of which type. A type such as text/plain is trusted. */
 export async function mediaTypeOf(bytes: Uint8Array, given: string): Promise<string> {
   if (!given.startsWith('image/') && given !== UNKNOWN) return given;
   const { fileTypeFromBuffer } = await import('file-type/core');
-  // An animated PNG is a PNG to models and browsers.
+  // Models and browsers treat an animated PNG as a plain PNG.
   const found = (await fileTypeFromBuffer(bytes).catch(() => undefined))?.mime.replace('/apng', '/png');
   return isPicture(given) || isPicture(found ?? '') ? (found ?? UNKNOWN) : given;
 }

@@ -1,5 +1,5 @@
-// What both ends of the stream between two machines share. It carries HTTP/2, and in each of that protocol's streams
-// one plain HTTP exchange with the far daemon. So every call, upload and WebSocket passes, with its own flow control.
+// Shared by both ends of the stream between two machines. The stream carries HTTP/2, and each HTTP/2 stream carries one
+// plain HTTP exchange with the remote daemon. This gives every call, upload and WebSocket its own flow control.
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import type { Http2Session } from 'node:http2';
@@ -8,27 +8,27 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { pipeline, type Readable, type Writable } from 'node:stream';
 
-/** The far end prints this, a `Greeting` as JSON and a newline. What a login printed before is skipped. */
+/** The remote end prints this mark, a `Greeting` as JSON and a newline. Earlier output from the login is skipped. */
 export const GREETING_MARK = 'afterturn-bridge:';
 
 export interface Greeting {
-  /** Of the installed program; the running daemon's can be older. */
+  /** The version of the installed program. The running daemon can be older. */
   version: string;
   daemon: { version: string; pid: number; startedAt: number };
 }
 
 const MiB = 1024 * 1024;
-const PING_MS = 4000;
+const PING_INTERVAL_MS = 4000;
 const MAX_SILENT_PINGS = 3;
 
-/** The default window of 64 kB would make a large answer cost one round trip for each. */
+/** With the default window of 64 kB, a large answer would need one round trip for every 64 kB. */
 export const SESSION_OPTIONS = { settings: { initialWindowSize: MiB }, maxSessionMemory: 256 };
 
 /**
- * A real socket that leads to two pipes. Node 20's HTTP/2 also takes a plain Duplex, but then fails an assertion
- * in `JSStreamSocket.doWrite`, which ends the process, when the other end goes away with streams open.
+ * Returns a real socket that is connected to two pipes. Node 20's HTTP/2 also accepts a plain Duplex, but then crashes
+ * on an assertion in `JSStreamSocket.doWrite` if the other end disconnects while streams are open.
  */
-export async function socketOnto(input: Readable, output: Writable): Promise<Socket> {
+export async function socketOverPipes(input: Readable, output: Writable): Promise<Socket> {
   const folder = mkdtempSync(path.join(tmpdir(), 'afterturn-'));
   const address = path.join(process.platform === 'win32' ? '\\\\?\\pipe' : '', folder, 'link');
   const server = createServer();
@@ -44,7 +44,7 @@ export async function socketOnto(input: Readable, output: Writable): Promise<Soc
   }
 }
 
-/** Calls `giveUp` when the other end falls silent. Any byte counts, since a ping can wait behind a large transfer. */
+/** Calls `giveUp` when the other end goes silent. Any byte counts, since a ping can wait behind a large transfer. */
 export function keepAlive(session: Http2Session, input: Readable, giveUp: () => void): void {
   let silentPings = 0;
   session.setLocalWindowSize(4 * MiB);
@@ -54,6 +54,6 @@ export function keepAlive(session: Http2Session, input: Readable, giveUp: () => 
   const timer = setInterval(() => {
     if (++silentPings > MAX_SILENT_PINGS) giveUp();
     else if (!session.destroyed) session.ping(() => {});
-  }, PING_MS);
+  }, PING_INTERVAL_MS);
   session.once('close', () => clearInterval(timer));
 }

@@ -1,14 +1,14 @@
-// The bundler fills these in, and puts every entry and chunk in one folder.
+// The bundler defines these constants, and puts every entry point and chunk in one folder.
 import { fileURLToPath } from 'node:url';
 
 declare const __VERSION__: string;
 declare const __BUILD_ID__: string;
 
 export const VERSION = __VERSION__;
-/** Differs whenever the runner's code does. */
+/** This id changes whenever the runner's code changes. */
 export const BUILD_ID = __BUILD_ID__;
 
-/** Node's flags for an entry that passes much text through, which makes only garbage: V8 collects it instead of growing the heap. */
+/** Node flags for a process that only forwards text. They make V8 collect the garbage instead of growing the heap. */
 export const SMALL_HEAP = ['--max-semi-space-size=2', '--heap-growing-percent=20'];
 
 export function builtFile(

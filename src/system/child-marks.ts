@@ -1,5 +1,5 @@
-// Remembers the marks that this process gave its children. macOS hides the environment of system programs and of any
-// process that sets its title, and Windows hides every one.
+// Remembers the owner marks that this process gave its children, because a mark cannot always be read back. macOS hides
+// the environment of system programs and of processes that set their title, and Windows hides every environment.
 import type { ChildProcess } from 'node:child_process';
 import { identity, type ProcessEntry } from './process-table.ts';
 
@@ -7,38 +7,38 @@ interface MarkedChild {
   child: ChildProcess;
   pid: number;
   mark: string;
-  /** No stranger can have its pid as a group id yet. */
-  holdsId: boolean;
-  /** Who was in its group at the last listing. The id is not given out again while one of them is still in it. */
+  /** True while no unrelated process can have been given the child's pid as its group id. */
+  isGroupIdReserved: boolean;
+  /** The group's members at the last listing. The system does not reuse a group id while the group has a member. */
   members: Set<string>;
 }
 
 const marked = new Set<MarkedChild>();
 
-/** Until Node has seen a child end, no other process can have its pid. */
+/** Until Node has seen a child end, no other process can have the child's pid. */
 export const isRunning = ({ pid, exitCode, signalCode }: ChildProcess) =>
   pid !== undefined && exitCode === null && signalCode === null;
 
-/** `list` must pass a fresh listing through `restoreMarks`. */
+/** `list` must list the processes again and pass the result through `restoreMarks`. */
 export function rememberMark(child: ChildProcess, mark: string, list: () => Promise<unknown>): void {
   const { pid } = child;
   if (!pid) return;
-  const record: MarkedChild = { child, pid, mark, holdsId: true, members: new Set() };
+  const record: MarkedChild = { child, pid, mark, isGroupIdReserved: true, members: new Set() };
   marked.add(record);
   child.once('exit', async () => {
     if (!hasMembers(pid)) return void marked.delete(record);
-    // What it leaves in its group can be told from strangers only now.
+    // List the group's remaining members now. Later, its id could belong to unrelated processes.
     await list().catch(() => {});
-    record.holdsId = false;
+    record.isGroupIdReserved = false;
   });
 }
 
-/** Gives a child and its group their mark, where the listing shows none. */
+/** Adds the remembered mark to each child and its group members, where the listing shows no mark. */
 export function restoreMarks(entries: ProcessEntry[]): ProcessEntry[] {
   for (const record of marked) {
-    const { child, pid, mark, holdsId, members } = record;
+    const { child, pid, mark, isGroupIdReserved, members } = record;
     const own = entries.filter((entry) => entry.group === pid || (entry.pid === pid && isRunning(child)));
-    if (!holdsId && !own.some((entry) => members.has(identity(entry)))) {
+    if (!isGroupIdReserved && !own.some((entry) => members.has(identity(entry)))) {
       marked.delete(record);
       continue;
     }

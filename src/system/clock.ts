@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import { runtimeTimeZone } from '../protocol/time-zone.ts';
 
-/** Time as a dependency, so that a simulation can own it. */
+/** Time is passed in as a dependency, so that the simulation can control it. */
 export interface Clock {
   now(): number;
-  /** Returns a function that cancels. With 0 ms it runs as soon as pending I/O has been read. */
+  /** Schedules `action`, and returns a function that cancels it. With 0 ms, it runs after pending I/O is read. */
   after(ms: number, action: () => void): () => void;
 }
 
-/** A timer stands still while the machine sleeps, so whoever waits for a time of day looks at the clock this often. */
+/** Timers stop while the machine sleeps, so code that waits for a time of day must check the clock this often. */
 export const MAX_TIMER_MS = 15_000;
 
 export const systemClock: Clock = {
@@ -23,7 +23,7 @@ export const systemClock: Clock = {
   },
 };
 
-/** Whether `work` settled, either way, within `ms`. */
+/** Resolves with whether `work` was fulfilled or rejected within `ms`. */
 export function settlesWithin(clock: Clock, ms: number, work: Promise<unknown>): Promise<boolean> {
   return new Promise((resolve) => {
     const cancel = clock.after(ms, () => resolve(false));
@@ -35,7 +35,7 @@ export function settlesWithin(clock: Clock, ms: number, work: Promise<unknown>):
   });
 }
 
-/** Intl does not follow a `TZ` that names a file, such as `:/etc/localtime`. */
+/** Also handles a `TZ` that names a file, such as `:/etc/localtime`, which Intl ignores. */
 export function localTimeZone(): string {
   const file = process.env.TZ?.match(/^:?(\/.+)/)?.[1];
   const inFile = file && fs.existsSync(file) && fs.realpathSync(file).match(/zoneinfo\/(?:posix\/|right\/)?(.+)/)?.[1];

@@ -4,20 +4,20 @@ import type { Log } from './log.ts';
 
 export type Command = [program: string, ...args: string[]];
 
-const REASON_CHARS = 300;
+const MAX_REASON_CHARS = 300;
 
 /**
- * Holds a lock of the system's by keeping a program running. The program must end when its input does, or watch this
- * process, so that no crash can leave the lock held.
+ * Holds an operating system lock by keeping a program running. The program must exit when its stdin closes or this
+ * process ends, so that a crash cannot leave the lock held.
  */
 export class Inhibitor {
   readonly #commands: Command[];
   readonly #purpose: string;
   readonly #log: Log;
   #child?: ChildProcess;
-  #hasComplained = false;
+  #hasLoggedFailure = false;
 
-  /** Each of `commands` is tried when the one before it has failed. */
+  /** `commands` are alternatives: each is tried only if the previous one has failed. */
   constructor(purpose: string, commands: Command[], log: Log) {
     this.#purpose = purpose;
     this.#commands = commands;
@@ -42,7 +42,7 @@ export class Inhibitor {
     this.#child = child;
     let reason = '';
     child.stderr?.setEncoding('utf8').on('data', (more) => {
-      reason = lastChars(reason + more, REASON_CHARS);
+      reason = lastChars(reason + more, MAX_REASON_CHARS);
     });
     child.on('error', ({ message }) => {
       reason = message;
@@ -50,9 +50,9 @@ export class Inhibitor {
     child.on('close', () => {
       if (this.#child !== child) return;
       if (fallbacks.length) return this.#start(fallbacks);
-      // The ended child stays in place, so the next try comes only after a release.
-      if (!this.#hasComplained) this.#log(`${program} does not ${this.#purpose}: ${reason.trim() || 'it ended'}`);
-      this.#hasComplained = true;
+      // `#child` stays set, so the commands are not tried again until after the next `release`.
+      if (!this.#hasLoggedFailure) this.#log(`${program} does not ${this.#purpose}: ${reason.trim() || 'it ended'}`);
+      this.#hasLoggedFailure = true;
     });
   }
 }

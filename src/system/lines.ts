@@ -3,17 +3,17 @@ import type { Readable } from 'node:stream';
 const NEWLINE = 0x0a;
 
 /**
- * Calls `onLine` for each non-empty line, in time linear in the input. It splits on LF alone, as JSON lines need:
- * `readline` also splits at U+2028 on newer Node, and has no limit. A line over `mostBytes` destroys the stream.
+ * Calls `onLine` for each non-empty line, in linear time. A line longer than `maxBytes` destroys the stream. Node's
+ * `readline` does not suit JSON lines: it has no length limit, and newer versions also split at U+2028.
  */
-export function readLines(source: Readable, mostBytes: number, onLine: (line: string) => void): void {
+export function readLines(source: Readable, maxBytes: number, onLine: (line: string) => void): void {
   let parts: Buffer[] = [];
   let bytes = 0;
   const keep = (part: Buffer) => {
     bytes += part.length;
     parts.push(part);
-    if (bytes > mostBytes) source.destroy(new Error(`A line is longer than ${mostBytes} bytes.`));
-    return bytes <= mostBytes;
+    if (bytes > maxBytes) source.destroy(new Error(`A line is longer than ${maxBytes} bytes.`));
+    return bytes <= maxBytes;
   };
   source.on('data', (chunk: Buffer) => {
     let start = 0;

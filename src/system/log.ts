@@ -6,7 +6,7 @@ export type Log = (message: string, detail?: unknown) => void;
 const ROTATE_AT_BYTES = 5 * 1024 * 1024;
 const MAX_DETAIL_CHARS = 4000;
 
-/** Both processes append to one file, reopened for each line so that either can rotate it. */
+/** Several processes append to one log file. It is reopened for each line, so that any of them can rotate it. */
 export function fileLog(file: string, source: string): Log {
   return (message, detail) => {
     const more =
@@ -15,18 +15,18 @@ export function fileLog(file: string, source: string): Log {
       if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > ROTATE_AT_BYTES) renameSync(file, `${file}.1`);
       appendFileSync(file, `${new Date().toISOString()} ${source}: ${message}${more}\n`, { mode: 0o600 });
     } catch {
-      // A full disk must not turn a log line into a second fault.
+      // A failed write, such as on a full disk, must not cause a second error in the caller.
     }
   };
 }
 
-/** Takes out the entries that name a thread, since they can quote its agent. */
+/** Removes the log entries that name a thread, because they can quote the thread's agent. */
 export function eraseFromLog(file: string, threadId: string): void {
   for (const part of [file, `${file}.1`].filter(existsSync)) {
     const bytes = readFileSync(part);
     if (!bytes.includes(threadId)) continue;
     const entries = bytes.toString().split(/^(?=\d{4}-\d\d-\d\dT\S+Z )/m);
-    // In place, because a process may hold the file open as its stderr.
+    // The file is rewritten in place, because a process may have it open as its stderr.
     writeFileSync(part, entries.filter((entry) => !entry.includes(threadId)).join(''));
   }
 }

@@ -6,7 +6,7 @@ const VERSIONED: [RegExp, string][] = [
   [/^(\/snap\/[^/]+)\/x?\d+(?=\/)/, '$1/current'],
 ];
 
-/** A path of this Node that outlasts an upgrade, for a file that names it or a process that starts it days later. */
+/** Returns a path to this Node that still works after Node is upgraded, for starting a process days later. */
 export function nodePath(running = process.execPath): string {
   const links = VERSIONED.map(([versioned, link]) => running.replace(versioned, link));
   return links.find((link) => link !== running && existsSync(link)) ?? running;

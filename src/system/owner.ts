@@ -1,4 +1,4 @@
-/** Inherited by every descendant, so it still tells whose a process is after it left its group or lost its parent. */
+/** Every descendant inherits this variable, so it names a process's owner even after the parent has exited. */
 export const OWNER_VARIABLE = 'AFTERTURN_OWNER';
-/** A background daemon's mark. It is in no tree, even while the command that started it still lives in one. */
+/** The mark of a background daemon. It keeps the daemon out of the process tree of the command that started it. */
 export const NO_OWNER = 'none/daemon';

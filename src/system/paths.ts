@@ -2,12 +2,12 @@ import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 
-/** No shell has seen a path in a file, in quotes or after `--option=`, so its `~` is still there. */
+/** Expands a leading `~`. The shell does not do that for a path in a file, in quotes or after `--option=`. */
 export function expandHome(given: string): string {
   return given.replace(/^~(?=$|[/\\])/, () => homedir());
 }
 
-/** A path that the user typed, made absolute. */
+/** Makes a path that the user typed absolute. */
 export const typedPath = (given: string) => path.resolve(expandHome(given));
 
 export function dataFolder(env = process.env): string {
@@ -17,7 +17,7 @@ export function dataFolder(env = process.env): string {
   return path.join(expandHome(env.XDG_DATA_HOME || '~/.local/share'), 'afterturn');
 }
 
-/** Everything that Afterturn keeps in a data folder. */
+/** The paths of everything that Afterturn keeps in a data folder. */
 export function dataPaths(folder = dataFolder()) {
   const inside = (name: string) => path.join(folder, name);
   return {
@@ -44,16 +44,16 @@ export function dataPaths(folder = dataFolder()) {
 export type DataPaths = ReturnType<typeof dataPaths>;
 
 /**
- * A space in a worktree's path breaks Makefiles and node-gyp, and makes Claude ask before a plain `ls`. The data folder on
- * macOS has one.
+ * Avoids the data folder if its path contains a space, as it does on macOS. A space in a worktree's path breaks
+ * Makefiles and node-gyp, and makes Claude ask for approval of a plain `ls`.
  */
 export function defaultWorktreeFolder({ folder, worktrees }: DataPaths, home = homedir()): string {
-  // Programs see the path with its links resolved.
+  // Programs see the path with its symbolic links resolved, so that form is checked.
   const hasSpace = (given: string) => /\s/.test(existsSync(given) ? realpathSync.native(given) : given);
   return hasSpace(folder) && !hasSpace(home) ? path.join(home, '.afterturn', 'worktrees') : worktrees;
 }
 
-/** A folder is inside itself. Links are not followed. */
+/** A folder counts as inside itself. Symbolic links are not followed. */
 export function isInside(folder: string, inner: string): boolean {
   return inner === folder || inner.startsWith(path.join(folder, path.sep));
 }

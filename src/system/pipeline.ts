@@ -9,8 +9,8 @@ function targetOf(pid: string, fd: number): string | undefined {
   }
 }
 
-/** Whether stdin is another process's stdout, as in a shell's pipeline, and not just left open by a caller. Linux only. */
-export function isFedByCommand(): boolean {
+/** Whether stdin is piped from another process's stdout, and not merely left open. It is always false outside Linux. */
+export function isStdinPiped(): boolean {
   const pipe = targetOf('self', 0);
   if (!pipe?.startsWith('pipe:')) return false;
   return readdirSync('/proc').some((pid) => /^\d+$/.test(pid) && targetOf(pid, 1) === pipe);

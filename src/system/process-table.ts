@@ -5,22 +5,22 @@ import { promisify } from 'node:util';
 import { OWNER_VARIABLE } from './owner.ts';
 
 const OWNER_IN_ENVIRON = new RegExp(`(?:^|\0)${OWNER_VARIABLE}=([^\0]*)`);
-/** The last, since the environment follows arguments that can hold the same words. */
+/** Matches the last occurrence, because `ps` prints the environment after arguments that could hold the same text. */
 const OWNER_IN_PS = new RegExp(`^.* ${OWNER_VARIABLE}=(\\S+)`, 's');
 
 export interface ProcessEntry {
   pid: number;
   parent: number;
-  /** The session on Linux, else the process group. */
+  /** The process's session id on Linux, and its process group id elsewhere. */
   group: number;
-  /** Tells a process from a later one with the same pid. */
-  born: string;
+  /** The start time distinguishes this process from a later one with the same pid. */
+  startTime: string;
   owner?: string;
 }
 
-export const identity = ({ pid, born }: ProcessEntry) => `${pid}@${born}`;
+export const identity = ({ pid, startTime }: ProcessEntry) => `${pid}@${startTime}`;
 
-/** Also true for another user's process, and for one that nobody has reaped yet. */
+/** Another user's process also counts as existing, and so does a zombie. */
 export function exists(pid: number): boolean {
   try {
     return pid > 0 && process.kill(pid, 0);
@@ -29,14 +29,14 @@ export function exists(pid: number): boolean {
   }
 }
 
-/** With `setting`, a `NAME=value`, only those that have it in their environment. */
+/** If `setting` is given, as `NAME=value`, only processes with that environment variable are listed. */
 export async function listProcesses(setting?: string): Promise<ProcessEntry[]> {
   if (process.platform === 'linux') return readdirSync('/proc').flatMap((name) => fromProc(name, setting));
-  // Windows shows no other process's environment.
+  // Windows does not show the environment of other processes, so a listing would be of no use.
   return process.platform === 'win32' ? [] : fromPs(setting);
 }
 
-/** What a process runs, with its arguments. Empty once it has ended. */
+/** Returns a process's command line, or an empty string if the process has ended. */
 export async function commandOf(pid: number): Promise<string> {
   if (process.platform === 'linux')
     return Buffer.from(read(`/proc/${pid}/cmdline`), 'latin1')
@@ -49,16 +49,18 @@ export async function commandOf(pid: number): Promise<string> {
 
 function fromProc(name: string, setting?: string): ProcessEntry[] {
   const stat = /^\d+$/.test(name) ? read(`/proc/${name}/stat`) : '';
-  // The command name comes in parentheses and can hold anything; proc(5) numbers the fields after it from 3.
+  // The command name is in parentheses and can hold any character. In proc(5), the field after it is number 3.
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
   if (!stat || fields[0] === 'Z') return [];
   const environment = read(`/proc/${name}/environ`);
   if (setting && !`\0${environment}`.includes(`\0${Buffer.from(setting).toString('latin1')}\0`)) return [];
   const owner = environment.match(OWNER_IN_ENVIRON)?.[1];
-  return [{ pid: Number(name), parent: Number(fields[1]), group: Number(fields[3]), born: fields[19] ?? '', owner }];
+  return [
+    { pid: Number(name), parent: Number(fields[1]), group: Number(fields[3]), startTime: fields[19] ?? '', owner },
+  ];
 }
 
-/** Empty when the process has just ended, or is another user's. */
+/** Returns an empty string if the process has just ended or belongs to another user. */
 function read(file: string): string {
   try {
     return readFileSync(file, 'latin1');
@@ -68,7 +70,7 @@ function read(file: string): string {
 }
 
 async function fromPs(setting?: string): Promise<ProcessEntry[]> {
-  // Dates as in the C locale, but a path's accents as they are.
+  // This environment gives dates in the C locale's format, and keeps non-ASCII characters in paths.
   const options = { maxBuffer: 256 * 1024 * 1024, env: { LC_CTYPE: 'UTF-8' } };
   const { stdout } = await promisify(execFile)(
     '/bin/ps',
@@ -76,12 +78,13 @@ async function fromPs(setting?: string): Promise<ProcessEntry[]> {
     options,
   );
   return stdout.split('\n').flatMap((line) => {
-    // A value can hold spaces, so it ends only where the next name begins.
+    // A variable's value can contain spaces, so it ends only where the next `NAME=` begins.
     if (setting && !line.split(/ (?=\w+=)/).includes(setting)) return [];
-    const [, pid, parent, group, state, born = ''] = line.match(/^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(.{24})/) ?? [];
+    const [, pid, parent, group, state, startTime = ''] =
+      line.match(/^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(.{24})/) ?? [];
     const owner = line.match(OWNER_IN_PS)?.[1];
     return pid && !state?.startsWith('Z')
-      ? [{ pid: Number(pid), parent: Number(parent), group: Number(group), born, owner }]
+      ? [{ pid: Number(pid), parent: Number(parent), group: Number(group), startTime, owner }]
       : [];
   });
 }

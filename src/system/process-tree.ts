@@ -1,19 +1,19 @@
 import type { ChildProcess } from 'node:child_process';
-import { setImmediate as othersAsked, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
 import { isRunning, rememberMark, restoreMarks, runningChildren } from './child-marks.ts';
 import { NO_OWNER } from './owner.ts';
 import { identity, listProcesses, type ProcessEntry } from './process-table.ts';
 import { killOnWindows } from './taskkill.ts';
 
 const TERM_GRACE_MS = 2000;
-const GIVE_UP_MS = 5000;
+const KILL_TIMEOUT_MS = 5000;
 const POLL_MS = 25;
 
 let listing: Promise<ProcessEntry[]> | undefined;
 
-/** Trees that end together share each listing, which reads every process of the machine while agents' output waits. */
+/** Trees that end at the same time share one listing, because reading all processes blocks agents' output. */
 function nextListing(): Promise<ProcessEntry[]> {
-  listing ??= othersAsked().then(() => {
+  listing ??= nextTick().then(() => {
     listing = undefined;
     return listProcesses().then(restoreMarks);
   });
@@ -21,8 +21,8 @@ function nextListing(): Promise<ProcessEntry[]> {
 }
 
 /**
- * The processes of one owner mark, or of marks below it (`a` owns `a/b`), with their descendants. No pid is ever
- * remembered alone: each is signalled only just after a listing showed it to be ours.
+ * The processes that have an owner mark or a mark below it (`a` owns `a/b`), and their descendants. Pids are reused, so
+ * a process is signalled only right after a listing has shown that it belongs to the tree.
  */
 export class ProcessTree {
   readonly #owner: string;
@@ -32,7 +32,7 @@ export class ProcessTree {
     this.#owner = owner;
   }
 
-  /** Worth calling before the root exits: a child that cleared its environment is known only by its living parent. */
+  /** Lists the members. Call it before the root exits: a child with no mark can be found only through its parent. */
   async look(): Promise<ProcessEntry[]> {
     const all = (await nextListing()).filter(({ pid, owner }) => pid !== process.pid && owner !== NO_OWNER);
     const members = new Map<number, ProcessEntry>();
@@ -49,14 +49,14 @@ export class ProcessTree {
     return [...members.values()];
   }
 
-  /** TERM, then KILL. Resolves with the pids that outlived both. */
+  /** Sends SIGTERM, then SIGKILL after `graceMs`. Resolves with the pids that survived both. */
   async end(graceMs = TERM_GRACE_MS): Promise<number[]> {
     if (process.platform !== 'win32') return this.#end(() => true, graceMs);
     const roots = runningChildren().filter(({ mark }) => this.#owns(mark));
     return (await Promise.all(roots.map(({ pid }) => killOnWindows(pid)))).flat();
   }
 
-  /** The same for one member alone, and nothing when that pid is not ours. */
+  /** Like `end`, but for one member. It does nothing if the pid is not in this tree. */
   endOne(pid: number, graceMs: number): Promise<number[]> {
     return this.#end((member) => member === pid, graceMs);
   }
@@ -67,27 +67,27 @@ export class ProcessTree {
 
   async #end(chosen: (pid: number) => boolean, graceMs: number): Promise<number[]> {
     const startedAt = Date.now();
-    const asked = new Set<number>();
+    const terminated = new Set<number>();
     for (;;) {
       const alive = (await this.look()).map(({ pid }) => pid).filter(chosen);
       const elapsedMs = Date.now() - startedAt;
-      if (!alive.length || elapsedMs > graceMs + GIVE_UP_MS) return alive;
+      if (!alive.length || elapsedMs > graceMs + KILL_TIMEOUT_MS) return alive;
       for (const pid of alive) {
         if (elapsedMs >= graceMs) signal(pid, 'SIGKILL');
-        else if (!asked.has(pid)) signal(pid, 'SIGTERM');
-        asked.add(pid);
+        else if (!terminated.has(pid)) signal(pid, 'SIGTERM');
+        terminated.add(pid);
       }
       await sleep(POLL_MS);
     }
   }
 }
 
-/** Makes a child that was just started, and the group that it leads, count as having `mark` even where none shows. */
+/** Treats a new child and its process group as having `mark`, even on a system that hides their environment. */
 export function markChild(child: ChildProcess, mark: string): void {
   rememberMark(child, mark, nextListing);
 }
 
-/** Kills a living child with its process group, which it must lead, or on Windows with its living descendants. */
+/** Kills a running child and the process group that it leads. On Windows, it kills the child's descendants. */
 export function killGroup(child: ChildProcess): void {
   if (!child.pid || !isRunning(child)) return;
   if (process.platform === 'win32') void killOnWindows(child.pid);
@@ -98,6 +98,6 @@ function signal(pid: number, name: NodeJS.Signals): void {
   try {
     process.kill(pid, name);
   } catch {
-    // It ended by itself, or now runs as another user.
+    // The process has already ended, or now runs as another user.
   }
 }

@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 
-/** What Afterturn's own clients send in place of the lasting token. It is worth nothing once that daemon has ended. */
+/** Afterturn's own clients send this instead of the permanent token. It is valid only until that daemon exits. */
 export function runToken(token: string, runId: string): string {
   return createHmac('sha256', token).update(runId).digest('base64url');
 }

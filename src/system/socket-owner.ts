@@ -1,4 +1,4 @@
-// Whether the other end of a loopback connection belongs to this user. When in doubt, it does not.
+// Checks whether the other end of a loopback connection belongs to this user. If it cannot be found, the answer is no.
 import { execFile } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
 import type { Socket } from 'node:net';
@@ -14,9 +14,9 @@ type Ends = Pick<Socket, 'remoteAddress' | 'remotePort' | 'localAddress' | 'loca
 export async function isOwnConnection({ remoteAddress, remotePort, localAddress, localPort }: Ends): Promise<boolean> {
   if (!remoteAddress || !remotePort) return false;
   const ends = { remoteAddress, remotePort, localAddress, localPort };
-  const ask = process.platform === 'linux' ? byProc : process.platform === 'win32' ? byNetstat : byLsof;
-  return ask(ends).catch((error: NodeJS.ErrnoException) => {
-    // No caller can bring this about: the system has no way to tell.
+  const check = process.platform === 'linux' ? byProc : process.platform === 'win32' ? byNetstat : byLsof;
+  return check(ends).catch((error: NodeJS.ErrnoException) => {
+    // This system offers no way to check. Allowing the connection is safe from abuse: a client cannot cause this.
     if (error.code === 'ENOENT' || error.code === 'EACCES') return true;
     throw error;
   });
@@ -30,31 +30,31 @@ async function byProc(ends: Ends): Promise<boolean> {
     return `${hex(number, 8)}:${hex(port, 4)}`;
   };
   const [from, to] = [end(ends.remoteAddress, ends.remotePort), end(ends.localAddress, ends.localPort)];
-  // An IPv6 socket reaches us through a mapped address. A table that changes while it is read can skip a row.
+  // An IPv6 client appears under a mapped address. Tables are read again, since one that changes can skip a row.
   const mapped = '(?:0{16}(?:FFFF0000|0000FFFF))?';
   const row = new RegExp(`: ${mapped}${from} ${mapped}${to}(?: +\\S+){4} +(\\d+) +\\d+ +(\\d+)`);
   for (const table of ['tcp', 'tcp6', 'tcp', 'tcp6', 'tcp']) {
     const reading = readFile(`/proc/net/${table}`, 'latin1');
     const [, uid, inode] = row.exec(await (table === 'tcp' ? reading : reading.catch(() => ''))) ?? [];
-    // A socket that its process has closed has no inode, and can show as root's.
+    // A socket that its process has closed has no inode, and can appear to belong to root.
     if (uid) return inode !== '0' && [ROOT, process.geteuid?.()].includes(Number(uid));
   }
-  // Under WSL, a browser on the Windows side can be in no table of this kernel.
+  // Under WSL, a browser that runs on Windows may appear in none of this kernel's tables.
   return /microsoft/i.test(release());
 }
 
 const hex = (number: number, digits: number) => number.toString(16).toUpperCase().padStart(digits, '0');
 
-/** For macOS, which has no /proc. */
+/** Uses lsof, because macOS has no /proc. */
 export async function byLsof({ remoteAddress, remotePort, localAddress, localPort }: Ends): Promise<boolean> {
   const program = process.platform === 'darwin' ? '/usr/sbin/lsof' : 'lsof';
   const args = ['-nPw', '-Fn', '-a', '-u', String(process.geteuid?.()), `-iTCP:${remotePort}`];
-  // It exits with 1 when it finds nothing.
+  // lsof exits with code 1 when it finds nothing.
   const listing = await list(program, args).catch((error) => (error.code === 1 ? error.stdout : Promise.reject(error)));
   return listing.split('\n').includes(`n${remoteAddress}:${remotePort}->${localAddress}:${localPort}`);
 }
 
-/** Windows names the process, and lets only its own user or an administrator signal it. */
+/** netstat names the client's process, and Windows lets only the same user or an administrator signal it. */
 async function byNetstat({ remoteAddress, remotePort, localAddress, localPort }: Ends): Promise<boolean> {
   const rows = (await list('netstat', ['-ano', '-p', 'TCP'])).split('\n').map((line) => line.trim().split(/\s+/));
   const row = rows.find(

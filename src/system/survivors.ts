@@ -1,5 +1,5 @@
-// Processes that could not be ended. They are noted in a file, since `afterturn daemon stop` reports after the daemon
-// and the runner have gone.
+// Survivors are processes that could not be ended. Their pids go into a file, because `afterturn daemon stop` reports
+// them after the daemon and the runner have exited.
 import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import type { Log } from './log.ts';
 import type { DataPaths } from './paths.ts';
@@ -16,11 +16,11 @@ export function noteSurvivors(pids: number[], { paths, log }: { paths: DataPaths
   try {
     appendFileSync(paths.survivors, `${pids.join('\n')}\n`, { mode: 0o600 });
   } catch (error) {
-    log('cannot note them', error);
+    log('could not record the surviving processes', error);
   }
 }
 
-/** Those that were noted since the last call, and still run. */
+/** Returns the survivors that were recorded since the last call and are still running. */
 export function takeSurvivors({ survivors }: DataPaths): number[] {
   if (!existsSync(survivors)) return [];
   const pids = readFileSync(survivors, 'utf8').split('\n').map(Number);

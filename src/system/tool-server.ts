@@ -1,20 +1,20 @@
-// The MCP server behind both doors: the runner's for agents, and `afterturn mcp` for outside clients.
+// The MCP server that both the runner (for agents) and `afterturn mcp` (for outside clients) serve.
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../protocol/errors.ts';
 import { TOOL_SERVER, TOOLS, type ToolCall, type ToolResult } from '../protocol/tools.ts';
 import { VERSION } from './build.ts';
 
 export const SERVER_INFO = { name: TOOL_SERVER, version: VERSION };
-export const SERVER_OFFER = {
+export const SERVER_OPTIONS = {
   capabilities: { tools: {} },
-  /** Where an agent loads tools on demand, this is all that its model sees at first. */
+  /** If an agent loads tools on demand, this text is all that its model sees of them at first. */
   instructions: 'Hand work to other coding agents, such as Claude or Codex, and get their reports.',
 };
 
 export async function toolServer(run: (call: ToolCall, cancelled: AbortSignal) => Promise<ToolResult>) {
   const { Server } = await import('@modelcontextprotocol/sdk/server/index.js');
   const { CallToolRequestSchema, ListToolsRequestSchema } = await import('@modelcontextprotocol/sdk/types.js');
-  const server = new Server(SERVER_INFO, SERVER_OFFER);
+  const server = new Server(SERVER_INFO, SERVER_OPTIONS);
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: TOOLS }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
     const call = { id: randomUUID(), name: params.name, input: params.arguments ?? {} };

@@ -9,7 +9,7 @@ export interface WireListener<Frame> {
   closed(): void;
 }
 
-/** JSON lines over a socket. Anything that goes wrong ends the connection, and the next one replays. */
+/** Sends and receives JSON lines over a socket. Any error closes the connection; the next one replays what was lost. */
 export function socketWire<Out, In>(socket: Socket, on: WireListener<In>, log: Log): Wire<Out> {
   readLines(socket, 2 * LIMITS.agentFrameBytes, (line) => {
     try {

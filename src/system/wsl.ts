@@ -1,5 +1,5 @@
 import { release } from 'node:os';
 
-/** A service does not get the variable, and a kernel of the user's own can have any name. */
+/** Both signs are checked, because a service does not get the variable and a custom kernel can have any name. */
 export const isWsl = () =>
   process.platform === 'linux' && (!!process.env.WSL_DISTRO_NAME || /microsoft/i.test(release()));

@@ -39,10 +39,12 @@ test.for([
     { go },
     { start: false, setUp: (place) => codexEnvironment(place, { mcp_servers }) },
   );
-  const door = { offer: () => ({ name: TOOL_SERVER, url: `http://127.0.0.1:${server.address().port}`, headers: {} }) };
+  const toolEndpoint = {
+    offer: () => ({ name: TOOL_SERVER, url: `http://127.0.0.1:${server.address().port}`, headers: {} }),
+  };
   const agent = agentProcess(
     { key: 'key', threadId: 'thread', cwd, settings: {}, launch: { adapter: 'codex', args: [], env, delegates: true } },
-    { instance: `test-${process.pid}`, paths, outbox: new Outbox(1), connectors: CONNECTORS, door, log() {} },
+    { instance: `test-${process.pid}`, paths, outbox: new Outbox(1), connectors: CONNECTORS, toolEndpoint, log() {} },
   );
   onTestFinished(() => agent.end(true));
   const connection = await agent.connect(() => {});

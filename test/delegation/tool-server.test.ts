@@ -5,9 +5,9 @@ import { SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/sdk/types.js'
 import { expect, onTestFinished, test } from 'vitest';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import { PROTOCOL_VERSIONS } from '../../src/runner/tools/handshake.ts';
-import { pastProxy } from '../../src/runner/tools/no-proxy.ts';
+import { withoutLoopbackProxy } from '../../src/runner/tools/no-proxy.ts';
 import { ToolRelay } from '../../src/runner/tools/relay.ts';
-import { ToolDoor } from '../../src/runner/tools/server.ts';
+import { ToolEndpoint } from '../../src/runner/tools/server.ts';
 import { systemClock } from '../../src/system/clock.ts';
 import { toolServer } from '../../src/system/tool-server.ts';
 import { startHost } from '../support/host.ts';
@@ -23,7 +23,7 @@ async function openDoor() {
   const frames = [];
   const relay = new ToolRelay(systemClock, (frame) => frames.push(frame));
   const ended = new AbortController();
-  const { url, headers } = await new ToolDoor(relay, () => {}).offer('mine', ended.signal);
+  const { url, headers } = await new ToolEndpoint(relay, () => {}).offer('mine', ended.signal);
   const client = await connected(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
   return { frames, relay, ended, url, headers, client };
 }
@@ -46,7 +46,7 @@ test('a call is repeated for each new daemon until it is answered or cancelled',
   const { client, frames, relay } = await openDoor();
   const answer = client.callTool({ name: 'list_agents' });
   await expect.poll(() => frames).toMatchObject([{ threadId: 'mine' }]);
-  relay.repeatOpen();
+  relay.resendOpenCalls();
   expect(frames[1]).toEqual(frames[0]);
   relay.answered({ id: frames[0].call.id, result: { text: 'done', isError: false } });
   expect((await answer).content).toEqual([{ type: 'text', text: 'done' }]);
@@ -57,11 +57,11 @@ test('a call is repeated for each new daemon until it is answered or cancelled',
   cancel.abort();
   await expect(cancelled).rejects.toThrow();
   await expect.poll(() => frames.at(-1).type).toBe('toolAbandoned');
-  relay.repeatOpen();
+  relay.resendOpenCalls();
   expect(frames).toHaveLength(4);
 });
 
-test('a credential opens only this door, and only while its agent lives', async () => {
+test('a credential opens only this endpoint, and only while its agent lives', async () => {
   const { url, headers, ended } = await openDoor();
   const post = async (headers, body = '{"jsonrpc":"2.0","id":1,"method":"ping"}') =>
     (await fetch(url, { method: 'POST', headers, body })).status;
@@ -83,6 +83,6 @@ test.each([
   [{ HTTPS_PROXY: 'proxy', NO_PROXY: '.corp' }, '.corp,127.0.0.1'],
   [{ ALL_PROXY: 'proxy', no_proxy: '*' }, '*'],
 ])('with %o, the hosts that skip the proxy are %s', (given, hosts) => {
-  const { env } = pastProxy({ env: given });
+  const { env } = withoutLoopbackProxy({ env: given });
   expect([env.no_proxy, env.NO_PROXY]).toEqual([hosts, hosts]);
 });

@@ -58,7 +58,7 @@ export class Agent {
     return this;
   }
 
-  async survey() {
+  async recordDescendants() {
     this.isEnding = true;
   }
 

@@ -29,7 +29,8 @@ test('the three registries agree about the agents', () => {
 
 test('connections are only in the runner, and importers only in the import process', () => {
   const bundles = fs.readdirSync(path.dirname(BIN)).filter((name) => name.endsWith('.js'));
-  const holding = (module: RegExp) => bundles.filter((name) => module.test(built(name)));
-  expect(holding(/#region src\/agents\/\w+\/connect(ion)?\.ts/)).toEqual(['runner.js']);
-  expect(holding(/#region src\/agents\/\w+\/importer\.ts/)).toEqual(['importer.js']);
+  const holding = (name: string) => bundles.filter((bundle) => new RegExp(`\b${name}\b`).test(built(bundle)));
+  for (const name of ['ClaudeConnection', 'CodexConnection', 'OpenCodeConnection'])
+    expect(holding(name)).toEqual(['runner.js']);
+  expect(holding('openImporter')).toEqual(['importer.js']);
 });

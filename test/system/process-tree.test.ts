@@ -87,7 +87,7 @@ test("a group id that a stranger gets after the child's group has emptied is not
   markChild(child, owner);
   await once(child, 'exit');
   await new ProcessTree(owner).end();
-  const stranger = { pid: child.pid, parent: 1, group: child.pid, born: 'later' };
+  const stranger = { pid: child.pid, parent: 1, group: child.pid, startTime: 'later' };
   expect(restoreMarks([{ ...stranger }])).toEqual([stranger]);
 });
 

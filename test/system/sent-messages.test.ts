@@ -17,11 +17,11 @@ async function start(calls = {}) {
     return connection;
   }
   agent.run = new AgentRun(
-    { connect, async survey() {}, async end() {} },
+    { connect, async recordDescendants() {}, async end() {} },
     { clock: systemClock, log() {}, emit: (event) => agent.events.push(event), isPaused: () => agent.isPaused },
   );
   async function send(text: string, more = {}) {
-    agent.run.carryOut({ type: 'send', message: { id: 'm', text, attachments: [], steer: false, ...more } });
+    agent.run.execute({ type: 'send', message: { id: 'm', text, attachments: [], steer: false, ...more } });
     await vi.advanceTimersByTimeAsync(0);
   }
   return agent;
@@ -55,12 +55,12 @@ test('so does a message that is not taken up, once no turn, question or compacti
   expect(failureOf(agent)).toBeUndefined();
   agent.emit({ type: 'activity' });
   await vi.advanceTimersByTimeAsync(11 * MINUTE_MS);
-  expect(failureOf(agent)).toContain('did not take the message up');
+  expect(failureOf(agent)).toContain('did not accept the message');
 });
 
 test('an answer that the agent refuses leaves a notice', async () => {
   const agent = await start({ answer: () => Promise.reject(new Error('no such request')) });
-  agent.run.carryOut({ type: 'answer', requestId: 'r', answer: { decision: 'allow' } });
+  agent.run.execute({ type: 'answer', requestId: 'r', answer: { decision: 'allow' } });
   await vi.advanceTimersByTimeAsync(0);
   expect(agent.events[0].item.text).toContain('Your answer did not reach the agent: no such request');
 });

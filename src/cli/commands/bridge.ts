@@ -5,7 +5,13 @@ import { pipeline, Transform } from 'node:stream';
 import type { Command } from 'commander';
 import { addressOf } from '../../client/announcement.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
-import { GREETING_MARK, type Greeting, keepAlive, SESSION_OPTIONS, socketOnto } from '../../system/bridge-stream.ts';
+import {
+  GREETING_MARK,
+  type Greeting,
+  keepAlive,
+  SESSION_OPTIONS,
+  socketOverPipes,
+} from '../../system/bridge-stream.ts';
 import { VERSION } from '../../system/build.ts';
 import { dataPaths } from '../../system/paths.ts';
 import { daemon } from '../daemon.ts';
@@ -46,7 +52,7 @@ async function bridge(): Promise<void> {
       keepAlive(session, process.stdin, end);
       session.on('close', end);
     })
-    .emit('connection', await socketOnto(process.stdin, process.stdout));
+    .emit('connection', await socketOverPipes(process.stdin, process.stdout));
   process.stdin.on('end', end);
 }
 

@@ -12,7 +12,13 @@ import type { ErrorBody } from '../../protocol/errors.ts';
 import type { Reach } from '../../protocol/remote.ts';
 import { MACHINE_HEADER } from '../../protocol/routes.ts';
 import { lastChars } from '../../protocol/text.ts';
-import { GREETING_MARK, type Greeting, keepAlive, SESSION_OPTIONS, socketOnto } from '../../system/bridge-stream.ts';
+import {
+  GREETING_MARK,
+  type Greeting,
+  keepAlive,
+  SESSION_OPTIONS,
+  socketOverPipes,
+} from '../../system/bridge-stream.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { expandHome } from '../../system/paths.ts';
 import { commandLine, faultOfExit, faultOfGreeting, LinkFault, lastWords } from './reach.ts';
@@ -118,7 +124,7 @@ export class Link {
     cancel();
     const fault = faultOfGreeting(reach, greeting, this.#stderr);
     if (fault) throw fault;
-    const socket = await socketOnto(stdout, stdin);
+    const socket = await socketOverPipes(stdout, stdin);
     const session = connect('http://daemon', {
       ...SESSION_OPTIONS,
       createConnection: () => socket,

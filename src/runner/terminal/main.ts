@@ -1,17 +1,17 @@
-// One terminal's entry. It is a process of its own, so that neither a flood nor native code can hold up an agent.
+// A terminal's entry point. Each has its own process, so that heavy output or native code cannot delay an agent.
 import { createServer } from 'node:http';
 import { WebSocketServer } from 'ws';
 import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { LIVE_PROTOCOL } from '../../protocol/live.ts';
 import type { TerminalReport, TerminalStart } from '../terminals.ts';
-import { Session } from './session.ts';
+import { TerminalHost } from './host.ts';
 import { startShell } from './shell.ts';
 
-const report = (said: TerminalReport) => process.send?.(said);
+const report = (message: TerminalReport) => process.send?.(message);
 
 function serve(start: TerminalStart): void {
-  const session = new Session(startShell(start), () => process.exit(0));
+  const host = new TerminalHost(startShell(start), () => process.exit(0));
   const sockets = new WebSocketServer({
     noServer: true,
     maxPayload: LIMITS.terminalInputBytes,
@@ -19,11 +19,11 @@ function serve(start: TerminalStart): void {
   });
   createServer()
     .on('upgrade', (request, socket, head) =>
-      sockets.handleUpgrade(request, socket, head, (client) => session.attach(client)),
+      sockets.handleUpgrade(request, socket, head, (client) => host.attach(client)),
     )
     .on('error', (error) => report({ failure: messageOf(error) }))
     .listen(start.socket, () => report({}));
-  process.on('SIGTERM', () => session.end());
+  process.on('SIGTERM', () => host.end());
 }
 
 process.once('message', (start: TerminalStart) => {

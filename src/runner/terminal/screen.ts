@@ -1,4 +1,4 @@
-// What the terminal shows, kept by an emulator so that a viewer can join at any moment.
+// An emulator keeps the terminal's screen contents, so that a viewer can join at any moment.
 import { SerializeAddon } from '@xterm/addon-serialize';
 import xterm from '@xterm/headless';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -7,7 +7,7 @@ import type { TerminalSize } from '../../protocol/terminal.ts';
 const ESC = '\\x1b';
 const MAX_SEQUENCE_CHARS = 4096;
 const UNFINISHED = new RegExp(`${ESC}(?:\\[[0-?]*[ -/]*|[\\]P][^\\x07${ESC}]*${ESC}?|[ -/]*)$`);
-/** Questions to the terminal (its make, cursor, modes, size, colours, clipboard), and key encodings that the emulator lacks. */
+/** Matches queries to the terminal, which only the emulator may answer, and key encodings that the emulator lacks. */
 const NOT_FOR_VIEWERS = new RegExp(
   `${ESC}(?:\\[(?:[>=]?0?c|\\??\\d+n|\\??\\d+\\$p|>0?q|(?:1[13-9]|2[01])t|[?<=>][\\d;]*[mu])` +
     `|P[$+]q[^${ESC}]*${ESC}\\\\|\\]\\d+;(?:\\w*;)?\\?(?:\\x07|${ESC}\\\\))`,
@@ -15,7 +15,7 @@ const NOT_FOR_VIEWERS = new RegExp(
 );
 const ALTERNATE_SCREEN = '\x1b[?1049h';
 
-/** What xterm 6.0 knows but neither exposes nor serializes. */
+/** State that xterm 6.0 has internally but neither exposes nor serializes. */
 interface Core {
   buffer: { scrollTop: number; scrollBottom: number };
   coreService: { isCursorHidden: boolean };
@@ -27,7 +27,7 @@ export class Screen {
   readonly #serializer = new SerializeAddon();
   #unfinished = '';
 
-  /** The emulator alone answers a program's questions, so that there is one answer with any number of viewers. */
+  /** Only the emulator answers a program's queries, so there is exactly one answer however many viewers there are. */
   constructor({ cols, rows }: TerminalSize, answer: (text: string) => void) {
     const scrollback = LIMITS.terminalScrollbackLines;
     this.#terminal = new xterm.Terminal({ cols, rows, scrollback, allowProposedApi: true, logLevel: 'off' });
@@ -43,7 +43,7 @@ export class Screen {
     this.#terminal.resize(cols, rows);
   }
 
-  /** `shown` gets what viewers must add, at the moment when `drawing` starts to include it. It never ends in mid-sequence. */
+  /** Calls `shown` with the viewers' output once `snapshot` includes it. An escape sequence is never split. */
   write(output: string, shown: (text: string) => void): void {
     const all = this.#unfinished + output;
     this.#unfinished = UNFINISHED.exec(all.slice(-MAX_SEQUENCE_CHARS))?.[0] ?? '';
@@ -51,14 +51,14 @@ export class Screen {
     this.#terminal.write(whole, () => shown(whole.replace(NOT_FOR_VIEWERS, '')));
   }
 
-  /** Brings a reset terminal of the same size to this state. */
-  drawing(): string {
+  /** Returns the output that brings a freshly reset terminal of the same size to the current state. */
+  snapshot(): string {
     const { rows, modes, buffer } = this.#terminal;
     const { buffer: region, coreService, coreMouseService } = Reflect.get(this.#terminal, '_core') as Core;
     const hasRegion = region.scrollTop > 0 || region.scrollBottom < rows - 1;
     const row = buffer.active.cursorY - (modes.originMode ? region.scrollTop : 0);
     return [
-      // The serializer leaves the current colours on when it goes from one screen to the other.
+      // The serializer does not reset the colours before it switches to the alternate screen.
       this.#serializer.serialize().replace(ALTERNATE_SCREEN, `\x1b[0m${ALTERNATE_SCREEN}`),
       hasRegion ? `\x1b[${region.scrollTop + 1};${region.scrollBottom + 1}r` : '',
       `\x1b[${row + 1};${buffer.active.cursorX + 1}H`,

@@ -1,4 +1,3 @@
-// The user's shell on a pseudo-terminal.
 import { writeSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type * as Pty from '@lydell/node-pty';
@@ -8,12 +7,12 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { TerminalStart } from '../terminals.ts';
 
 const RETRY_MS = 5;
-/** They describe the terminal that the daemon was started from. */
-const OF_ANOTHER_TERMINAL = /^(TMUX(_PANE)?|STY|WINDOW(ID)?|TERMCAP|COLUMNS|LINES|TERM_(PROGRAM.*|SESSION_ID))$/;
+/** These variables describe the terminal that the daemon was started from, so the new shell must not get them. */
+const PARENT_TERMINAL_VARIABLES = /^(TMUX(_PANE)?|STY|WINDOW(ID)?|TERMCAP|COLUMNS|LINES|TERM_(PROGRAM.*|SESSION_ID))$/;
 
 export interface Shell {
   pty: Pty.IPty;
-  /** False when too much input is waiting already. */
+  /** Writes input to the shell. Returns false if too much input is already waiting. */
   type(text: string): boolean;
 }
 
@@ -22,8 +21,8 @@ export function startShell({ cwd, env, cols, rows }: TerminalStart): Shell {
   const program = onWindows ? process.env.ComSpec || 'cmd.exe' : env.SHELL || '/bin/sh';
   if (!which.sync(program, { nothrow: true, path: env.PATH }))
     throw new Error(`The shell ${program} cannot be run. Set SHELL to another, then run \`afterturn daemon restart\`.`);
-  const own = Object.entries(env).filter(([name]) => !OF_ANOTHER_TERMINAL.test(name));
-  // Terminals on macOS start login shells, and its users' set-up counts on that.
+  const own = Object.entries(env).filter(([name]) => !PARENT_TERMINAL_VARIABLES.test(name));
+  // Terminals on macOS start login shells, and users' startup files rely on that.
   const pty = loadPty().spawn(program, process.platform === 'darwin' ? ['-l'] : [], {
     name: 'xterm-256color',
     env: { ...Object.fromEntries(own), COLORTERM: 'truecolor' },
@@ -31,7 +30,7 @@ export function startShell({ cwd, env, cols, rows }: TerminalStart): Shell {
     cols,
     rows,
   });
-  if (!onWindows) return { pty, type: patientWriter((pty as Pty.IPty & { fd: number }).fd) };
+  if (!onWindows) return { pty, type: nonBlockingWriter((pty as Pty.IPty & { fd: number }).fd) };
   return {
     pty,
     type(text) {
@@ -52,8 +51,8 @@ function loadPty(): typeof Pty {
   }
 }
 
-/** node-pty's own write blocks while the program reads nothing, and a program that echoes a long paste then never can. */
-function patientWriter(fd: number): Shell['type'] {
+/** node-pty's own write blocks until the program reads, which deadlocks with a program that echoes a long paste. */
+function nonBlockingWriter(fd: number): Shell['type'] {
   let waiting = Buffer.alloc(0);
   function write(): void {
     try {

@@ -4,29 +4,29 @@ import { HEARTBEAT_MS } from '../../protocol/live.ts';
 import type { TerminalFrame, TerminalSize } from '../../protocol/terminal.ts';
 import type { Screen } from './screen.ts';
 
-/** In a flood, drawing the screen afresh must leave time for the program. */
+/** Redraws are spaced out, so that they leave processor time for a program that writes a lot. */
 const REDRAW_GAP_MS = 300;
 
-/** One client. When it falls behind it is sent nothing, and once it has caught up, the screen as it is by then. */
+/** One connected client. A client that falls behind gets no output until it is ready, and then a full redraw. */
 export class Viewer {
-  /** What fits in its window. */
+  /** The size that fits the client's window. */
   size?: TerminalSize;
   readonly #client: WebSocket;
   readonly #screen: Screen;
   #isBehind = true;
   #undrawnChars = 0;
   #unsent = '';
-  #resting?: NodeJS.Timeout;
+  #redrawCooldown?: NodeJS.Timeout;
 
   constructor(client: WebSocket, screen: Screen) {
     this.#client = client;
     this.#screen = screen;
     const heartbeat = setInterval(() => {
-      this.catchUp();
+      this.resync();
       if (client.bufferedAmount === 0) this.#send({ type: 'heartbeat' });
     }, HEARTBEAT_MS);
     client.on('close', () => clearInterval(heartbeat));
-    // Tells the client that it may speak.
+    // The first frame tells the client that it may start sending.
     this.#send({ type: 'heartbeat' });
   }
 
@@ -45,15 +45,15 @@ export class Viewer {
 
   drawn(chars: number): void {
     this.#undrawnChars = Math.max(0, this.#undrawnChars - chars);
-    this.catchUp();
+    this.resync();
   }
 
-  catchUp(): void {
-    if (!this.#isBehind || this.#undrawnChars > 0 || this.#resting || this.#client.bufferedAmount > 0) return;
+  resync(): void {
+    if (!this.#isBehind || this.#undrawnChars > 0 || this.#redrawCooldown || this.#client.bufferedAmount > 0) return;
     this.#redraw();
-    this.#resting = setTimeout(() => {
-      this.#resting = undefined;
-      this.catchUp();
+    this.#redrawCooldown = setTimeout(() => {
+      this.#redrawCooldown = undefined;
+      this.resync();
     }, REDRAW_GAP_MS);
   }
 
@@ -66,7 +66,7 @@ export class Viewer {
 
   #redraw(): void {
     this.#flush();
-    const data = this.#screen.drawing();
+    const data = this.#screen.snapshot();
     this.#isBehind = false;
     this.#undrawnChars += data.length;
     this.#send({ type: 'screen', data, ...this.#screen.size });

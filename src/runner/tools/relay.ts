@@ -4,12 +4,12 @@ import { wellFormed } from '../../protocol/text.ts';
 import type { ToolCall, ToolResult } from '../../protocol/tools.ts';
 import type { Clock } from '../../system/clock.ts';
 
-/** Longer than a wait, and shorter than the minute after which MCP clients give up. */
-const ANSWER_MS = (LIMITS.toolWaitSeconds + 10) * 1000;
+/** This is longer than a tool may wait, and shorter than the minute after which MCP clients give up. */
+const ANSWER_TIMEOUT_MS = (LIMITS.toolWaitSeconds + 10) * 1000;
 const UNANSWERED = { text: "Afterturn's daemon did not answer in time. Try again later.", isError: true };
-const TOO_MANY = { text: `${LIMITS.openToolCalls} calls of yours are open already. Wait for them.`, isError: true };
+const TOO_MANY = { text: `You already have ${LIMITS.openToolCalls} open calls. Wait for them.`, isError: true };
 
-/** Keeps each tool call until a daemon answers it, so that an agent does not notice a restart. */
+/** Keeps each tool call until a daemon answers it, so that an agent does not notice when the daemon restarts. */
 export class ToolRelay {
   readonly #clock: Clock;
   readonly #send: (frame: ToolFrame) => void;
@@ -30,7 +30,7 @@ export class ToolRelay {
       this.#open.get(call.id)?.end(UNANSWERED);
     };
     cancelled.addEventListener('abort', abandon);
-    const cancelTimer = this.#clock.after(ANSWER_MS, abandon);
+    const cancelTimer = this.#clock.after(ANSWER_TIMEOUT_MS, abandon);
     const frame = { type: 'tool' as const, threadId, call };
     const result = await new Promise<ToolResult>((end) => {
       this.#open.set(call.id, { frame, end });
@@ -45,7 +45,7 @@ export class ToolRelay {
     this.#open.get(id)?.end(wellFormed(result));
   }
 
-  repeatOpen(): void {
+  resendOpenCalls(): void {
     for (const { frame } of this.#open.values()) this.#send(frame);
   }
 }

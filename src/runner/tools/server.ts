@@ -1,4 +1,4 @@
-// The agents' MCP endpoint. It is the runner's, so its address and credentials last as long as the agents do.
+// The agents' MCP endpoint. The runner serves it, so its address and credentials survive a restart of the daemon.
 import { createHash, randomBytes, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
@@ -12,19 +12,19 @@ import { toolServer } from '../../system/tool-server.ts';
 import { fixedAnswer, type Rpc } from './handshake.ts';
 import type { ToolRelay } from './relay.ts';
 
-/** Only hashes are compared, so the time taken tells nothing about a credential. */
+/** Only hashes are compared, so the time that a lookup takes reveals nothing about a credential. */
 const keyOf = (authorization = '') => createHash('sha256').update(authorization).digest('hex');
 
-interface Guest {
+interface Caller {
   threadId: string;
-  /** Its open calls, by JSON-RPC id. */
+  /** The caller's open tool calls, by JSON-RPC id. */
   calls: Map<Rpc['id'], AbortController>;
 }
 
-export class ToolDoor {
+export class ToolEndpoint {
   readonly #relay: ToolRelay;
   readonly #log: Log;
-  readonly #guests = new Map<string, Guest>();
+  readonly #callers = new Map<string, Caller>();
   #url?: Promise<string>;
 
   constructor(relay: ToolRelay, log: Log) {
@@ -32,16 +32,16 @@ export class ToolDoor {
     this.#log = log;
   }
 
-  /** A credential for one agent process, good until `ended`. It is kept in memory only. */
+  /** Issues a credential for one agent process. It is kept only in memory, and is valid until `ended` aborts. */
   async offer(threadId: string, ended: AbortSignal): Promise<ToolOffer> {
     this.#url ??= this.#listen();
     const authorization = `Bearer ${randomBytes(32).toString('base64url')}`;
-    this.#guests.set(keyOf(authorization), { threadId, calls: new Map() });
-    ended.addEventListener('abort', () => this.#guests.delete(keyOf(authorization)));
+    this.#callers.set(keyOf(authorization), { threadId, calls: new Map() });
+    ended.addEventListener('abort', () => this.#callers.delete(keyOf(authorization)));
     return { name: TOOL_SERVER, url: await this.#url, headers: { Authorization: authorization } };
   }
 
-  /** For an adapter that hears its agent's calls itself. */
+  /** Returns a function that makes tool calls without HTTP, for an adapter that receives its agent's calls itself. */
   direct(threadId: string, ended: AbortSignal): CallTool {
     return async (name, input, cancelled) => {
       ended.throwIfAborted();
@@ -64,20 +64,20 @@ export class ToolDoor {
 
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { authorization, origin, 'content-length': length } = request.headers;
-    const guest = this.#guests.get(keyOf(authorization));
-    if (!guest || origin) return refuse(response, 403, 'This is for the agents that Afterturn runs.');
-    if (request.method !== 'POST') return refuse(response, 405, 'There is no stream of events here.');
+    const caller = this.#callers.get(keyOf(authorization));
+    if (!caller || origin) return refuse(response, 403, 'Only agents run by Afterturn may call this.');
+    if (request.method !== 'POST') return refuse(response, 405, 'This endpoint has no event stream. Use POST.');
     if (!(Number(length) <= LIMITS.toolCallBytes))
       return refuse(response, 413, `Give a Content-Length of at most ${LIMITS.toolCallBytes}.`);
     const message = (await json(request)) as Rpc;
     if (Array.isArray(message)) return refuse(response, 400, 'Send one message at a time.');
-    if (message.method === 'notifications/cancelled') guest.calls.get(message.params?.requestId)?.abort();
+    if (message.method === 'notifications/cancelled') caller.calls.get(message.params?.requestId)?.abort();
     if (message.id === undefined || message.method === undefined) response.writeHead(202).end();
-    else if (message.method === 'tools/call') await this.#call(guest, message, request, response);
+    else if (message.method === 'tools/call') await this.#call(caller, message, request, response);
     else send(response, 200, fixedAnswer(message));
   }
 
-  async #call({ threadId, calls }: Guest, message: Rpc, request: IncomingMessage, response: ServerResponse) {
+  async #call({ threadId, calls }: Caller, message: Rpc, request: IncomingMessage, response: ServerResponse) {
     const cancel = new AbortController();
     calls.set(message.id, cancel);
     response.once('close', () => {

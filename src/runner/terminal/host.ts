@@ -7,11 +7,11 @@ import { Viewer } from './viewer.ts';
 
 const POLICY_VIOLATION = 1008;
 const MAX_UNPARSED_CHARS = 64 * 1024;
-const FAREWELL_MS = 1000;
+const CLOSE_GRACE_MS = 1000;
 const BELL = '\x07';
 
-/** Joins a shell, its screen and its viewers. The program waits for the emulator, and never for a viewer. */
-export class Session {
+/** Connects a shell, its screen and its viewers. The shell's output pauses for the emulator, but never for a viewer. */
+export class TerminalHost {
   readonly #shell: Shell;
   readonly #screen: Screen;
   readonly #viewers = new Set<Viewer>();
@@ -23,7 +23,7 @@ export class Session {
     this.#shell = shell;
     this.#finished = finished;
     this.#screen = new Screen(shell.pty, shell.type);
-    shell.pty.onData((output) => this.#take(output));
+    shell.pty.onData((output) => this.#handleOutput(output));
     shell.pty.onExit(({ exitCode, signal }) =>
       this.#screen.write('', () => this.end(signal ? 128 + signal : exitCode)),
     );
@@ -51,10 +51,10 @@ export class Session {
     if (this.#hasEnded) return;
     this.#hasEnded = true;
     for (const viewer of this.#viewers) viewer.end(exitCode);
-    setTimeout(this.#finished, this.#viewers.size ? FAREWELL_MS : 0);
+    setTimeout(this.#finished, this.#viewers.size ? CLOSE_GRACE_MS : 0);
   }
 
-  #take(output: string): void {
+  #handleOutput(output: string): void {
     const { pty } = this.#shell;
     this.#unparsedChars += output.length;
     if (this.#unparsedChars > MAX_UNPARSED_CHARS) pty.pause();
@@ -70,15 +70,15 @@ export class Session {
       const bounded = (cells: number) => Math.max(2, Math.min(cells, LIMITS.terminalCells));
       viewer.size = { cols: bounded(frame.cols), rows: bounded(frame.rows) };
       this.#fit(viewer.size);
-      viewer.catchUp();
+      viewer.resync();
     } else if (frame.type === 'input' && typeof frame.data === 'string') {
       this.#fit(viewer.size);
       if (!this.#shell.type(frame.data)) viewer.show(BELL);
     } else if (frame.type === 'drawn' && frame.chars >= 0) viewer.drawn(frame.chars);
-    else throw new Error('Not a frame.');
+    else throw new Error('The frame is not valid.');
   }
 
-  /** The terminal has the size of whoever last joined, resized or typed. */
+  /** The terminal takes the size of the viewer that last joined, resized or typed. */
   #fit(size?: TerminalSize): void {
     const { cols, rows } = this.#screen.size;
     if (!size || (size.cols === cols && size.rows === rows)) return;
