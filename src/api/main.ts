@@ -118,6 +118,7 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
   daemon.link.serveTool = agentCalls(daemon);
   await upgradeTrust(daemon);
   await daemon.link.open();
+  await daemon.workspaces.commands.recover();
   await daemon.workspaces.setups.recover();
   await cleanUpAfterCrash(daemon);
   await finishRewinds(daemon);

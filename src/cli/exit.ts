@@ -25,6 +25,7 @@ const EXIT_FOR: Partial<Record<ErrorCode, keyof typeof EXIT>> = {
   not_found: 'not_found',
   already_closed: 'not_found',
   setup_unapproved: 'needs_user',
+  command_unapproved: 'needs_user',
   folder_untrusted: 'needs_user',
   mode_required: 'needs_user',
   session_busy: 'busy',

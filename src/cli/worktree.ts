@@ -1,51 +1,33 @@
 // Starting a thread in a worktree: approving the repository's set-up command, and showing it run.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../client/client.ts';
-import { AfterturnError, hasCode } from '../protocol/errors.ts';
 import type { Setup } from '../protocol/git.ts';
 import type { Input } from '../protocol/inputs.ts';
 import type { Thread } from '../protocol/records.ts';
+import { withApproval } from './approval.ts';
 import { patiently } from './daemon.ts';
 import { StreamCleaner, spelledOut } from './text/clean.ts';
-import { shellWord, shownPath } from './text/format.ts';
-import { note, paint, unpainted, write } from './text/output.ts';
-import { findingLines, type TrustOptions, withTrust } from './trust.ts';
+import { shownPath } from './text/format.ts';
+import { note, paint, write } from './text/output.ts';
+import { type TrustOptions, withTrust } from './trust.ts';
 
 export type WorktreeOptions = Pick<Input<'createThread'>, 'worktree' | 'branch' | 'base' | 'setup'>;
 
 const POLL_MS = 200;
 
 /** Asks for whatever the folder needs. The answer about a set-up is left in `options`, for the next thread. */
-export async function createThread(
+export function createThread(
   client: Client,
   thread: Input<'createThread'>,
   options: TrustOptions & WorktreeOptions,
 ): Promise<Thread> {
-  const create = () => {
+  return withApproval({ name: 'setup', isOptional: true }, options, (answer) => {
+    if (answer !== undefined) options.setup = answer;
     const { worktree, branch, base, setup } = options;
     return withTrust(client, thread, options, () =>
       patiently(() => client.call('createThread', { worktree, branch, base, setup, ...thread })),
     );
-  };
-  try {
-    return await create();
-  } catch (error) {
-    const [found, ...changed] = hasCode(error, 'setup_unapproved') ? (error.findings ?? []) : [];
-    if (!found) throw error;
-    const about = [
-      `${shownPath(found.path)} asks to run this in each new worktree:`,
-      `  ${spelledOut(found.what)}`,
-      ...findingLines(changed),
-    ];
-    const { confirm } = await import('./terminal/confirm.ts');
-    const approves = await confirm(options, about, 'Run it?', 'Run it, now and from now on');
-    if (approves === undefined) {
-      const next = `Approve it with --setup ${shellWord(found.what)}, or go without with --no-setup.`;
-      throw new AfterturnError('setup_unapproved', unpainted([...about, next].join('\n')), [found, ...changed]);
-    }
-    options.setup = approves && found.what;
-    return create();
-  }
+  });
 }
 
 /** Says where the worktree is, and shows its set-up to the end. */

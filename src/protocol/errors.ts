@@ -14,6 +14,7 @@ const HTTP_STATUS = {
   already_closed: 409,
   interrupted: 409,
   setup_unapproved: 409,
+  command_unapproved: 409,
   git_off: 409,
   git_failed: 409,
   files_changed: 409,
@@ -44,7 +45,7 @@ export interface ErrorBody {
 /** An expected failure, whose message names the cause and the next step. The same class serves on both sides of HTTP. */
 export class AfterturnError extends Error {
   readonly code: ErrorCode;
-  /** With `folder_untrusted`: what the folder carries. With `setup_unapproved`: the command. */
+  /** With `folder_untrusted`: what the folder carries. With `setup_unapproved` and `command_unapproved`: the command. */
   readonly findings?: Finding[];
   /** The fields of the input that are wrong, by their names in the API. */
   readonly fields?: string[];

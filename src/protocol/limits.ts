@@ -39,7 +39,7 @@ export const LIMITS = {
   snapshotNewBytes: 500 * MiB,
   patchChars: 2_000_000,
   patchesPerCall: 200,
-  setupOutputChars: 100_000,
+  commandOutputChars: 100_000,
   hitsPerPage: 20,
   searchPageMs: 2000,
   delegationDepth: 3,

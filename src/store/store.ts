@@ -1,5 +1,6 @@
 import type { Catalog } from '../protocol/agents.ts';
 import type { NumberedCommand } from '../protocol/link.ts';
+import type { CommandName } from '../protocol/project-commands.ts';
 import { storableCommand } from '../protocol/secrets.ts';
 import type { Database } from './database.ts';
 import { HeadStore } from './head-store.ts';
@@ -48,10 +49,12 @@ interface Meta {
   [worktree: `worktree:${string}`]: string;
   /** The data folder that made each worktree which lies outside it, by the worktree's top. */
   worktreeOwners: Record<string, string>;
-  /** The approved set-up command, by a repository's git folder. */
-  [setup: `setup:${string}`]: string;
+  /** The approved texts of a project's command, by the repository's git folder. Formats 1 and 2 kept only one. */
+  [approved: `${CommandName}:${string}`]: string[] | string;
   /** The scripts that it runs, as they were approved. */
-  [scripts: `setup-scripts:${string}`]: Grant[];
+  [scripts: `${CommandName}-scripts:${string}`]: Grant[];
+  /** The owner marks of the commands that are running. */
+  commands: string[];
   /** The threads whose set-up is running. */
   setups: string[];
   [catalog: `catalog:${string}`]: { catalog: Catalog; at: number };

@@ -2,7 +2,6 @@
 import { constants, existsSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import type { Worktree } from '../protocol/git.ts';
 import { git, joinNul, onDisk, parentsOf, type RawPath, splitNul, textOf } from './git.ts';
 import { stampOf } from './ignored-files.ts';
@@ -10,7 +9,6 @@ import { commitOf, type Repository } from './repository.ts';
 import { statsAt } from './shadow.ts';
 import { fillSubmodules } from './submodules.ts';
 
-export const PROJECT_FILE = '.afterturn.json';
 const INCLUDE_FILE = '.worktreeinclude';
 /** In the worktree's own git folder, so that it goes with it. */
 const COPIES_FILE = 'afterturn-copies.json';
@@ -75,19 +73,6 @@ async function copyIncluded(from: string, to: string): Promise<void> {
   }
   const gitFolder = await textOf(git(['rev-parse', '--absolute-git-dir'], { cwd: to }));
   await fs.writeFile(path.join(gitFolder, COPIES_FILE), JSON.stringify(copies));
-}
-
-/** The set-up command that the repository asks for. */
-export async function projectSetup({ root }: Repository): Promise<string | undefined> {
-  const file = path.join(root, PROJECT_FILE);
-  if (!existsSync(file)) return undefined;
-  try {
-    const { setup } = JSON.parse(new TextDecoder().decode(await fs.readFile(file)));
-    if (setup === undefined || typeof setup === 'string') return setup || undefined;
-    throw new Error('"setup" is not a string');
-  } catch (error) {
-    throw new AfterturnError('invalid_input', `${file}: ${messageOf(error)}. It should be like {"setup": "npm ci"}.`);
-  }
 }
 
 /** The stamps of the files that were copied in, by path. */

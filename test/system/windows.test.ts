@@ -7,6 +7,7 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { exitOf } from '../../src/agents/common/process.ts';
 import { startProbe } from '../../src/agents/discovery.ts';
+import { CommandRunner } from '../../src/daemon/commands/runner.ts';
 import { endOverPipe } from '../../src/daemon/runner/host.ts';
 import { Setups } from '../../src/daemon/workspace/setups.ts';
 import { agentProcess } from '../../src/runner/agent-process.ts';
@@ -60,7 +61,8 @@ test('an agent that cannot be ended is named to its thread, and to `daemon stop`
 test('a setup command is stopped', async () => {
   const home = pretendToBeOn('linux', { taskkill: WORKS });
   const engine = { ledger: { state() {} } };
-  const setups = new Setups({ engine, store: { setMeta() {} }, notes: { set() {} }, paths: dataPaths(home), log });
+  const parts = { store: { setMeta() {} }, paths: dataPaths(home), log };
+  const setups = new Setups({ ...parts, engine, notes: { set() {} }, commands: new CommandRunner(parts) });
   const id = randomUUID();
   setups.expect(id);
   setups.start(id, 'echo $$; exec sleep 900', { root: home, project: home });

@@ -7,6 +7,7 @@ import type { Head } from '../../thread/state.ts';
 import { isBusy } from '../../thread/status.ts';
 import { mayBeRepository } from '../../workspace/repository.ts';
 import { copySnapshots, deleteSnapshots } from '../../workspace/snapshots.ts';
+import { CommandRunner } from '../commands/runner.ts';
 import type { Engine } from '../core/engine.ts';
 import type { Entry } from '../core/ledger.ts';
 import { requireFolder } from '../folders/folders.ts';
@@ -23,6 +24,7 @@ const LAST_REWIND_MS = 5000;
 
 export class Workspaces {
   readonly notes: SnapshotStore;
+  readonly commands: CommandRunner;
   readonly setups: Setups;
   readonly branches: BranchWatcher;
   readonly #parts: CheckoutParts & { engine: Engine };
@@ -31,7 +33,8 @@ export class Workspaces {
   constructor(parts: Omit<CheckoutParts, 'notes'> & { engine: Engine; store: Store }) {
     this.notes = new SnapshotStore(parts.store.db);
     this.#parts = { ...parts, notes: this.notes };
-    this.setups = new Setups({ ...parts, notes: this.notes });
+    this.commands = new CommandRunner(parts);
+    this.setups = new Setups({ ...parts, notes: this.notes, commands: this.commands });
     this.branches = new BranchWatcher(parts);
   }
 
@@ -116,7 +119,7 @@ export class Workspaces {
     await settlesWithin(systemClock, LAST_REWIND_MS, Promise.all(holds));
     const checkouts = [...this.#trackers.values()].map(({ checkout }) => checkout);
     await settlesWithin(systemClock, LAST_SNAPSHOTS_MS, Promise.all(checkouts.map(({ queue }) => queue(() => {}))));
-    await Promise.all([...checkouts.map((checkout) => checkout.close()), this.setups.stopAll()]);
+    await Promise.all([...checkouts.map((checkout) => checkout.close()), this.setups.stopAll(), this.commands.close()]);
   }
 
   #forgetTracker(threadId: string): void {

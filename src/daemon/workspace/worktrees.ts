@@ -9,10 +9,10 @@ import { withNotice } from '../../thread/backfill.ts';
 import { type NewThread, newThread } from '../../thread/state.ts';
 import { commitOf, currentBranch, findRepository, lookUp, type Repository } from '../../workspace/repository.ts';
 import { addWorktree, branchFor } from '../../workspace/worktree.ts';
+import { approvedCommand } from '../commands/approval.ts';
 import { withCleanup } from '../core/cleanups.ts';
 import type { Daemon } from '../daemon.ts';
 import { requireGitTrust } from '../trust/git-trust.ts';
-import { approvedSetup } from './setup-approval.ts';
 import { claimWorktree, makeWorktreeFolder } from './worktree-folder.ts';
 import { changing, ownerOf, undoCreation } from './worktree-removal.ts';
 
@@ -28,7 +28,7 @@ export function createInWorktree(daemon: Daemon, thread: NewThread, wishes: Wish
     const repository = await findRepository({ cwd: thread.cwd });
     await requireGitTrust(store, repository, thread.cwd, 'checkout');
     const project = store.getMeta(`worktree:${thread.cwd}`) ?? thread.cwd;
-    const { command, checkScripts } = await approvedSetup(store, repository, wishes.setup);
+    const { command, checkScripts } = await approvedCommand(store, repository, 'setup', wishes.setup);
     const baseCommit = await commitOf(repository, wishes.base ?? 'HEAD');
     if (!baseCommit)
       throw new AfterturnError('invalid_input', `There is no branch or commit "${wishes.base}" to start from.`);

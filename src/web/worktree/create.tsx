@@ -1,12 +1,8 @@
 import type { Args } from '../../client/client.ts';
-import type { Finding } from '../../protocol/agents.ts';
-import { AfterturnError } from '../../protocol/errors.ts';
 import { client } from '../connection/daemon.ts';
 import type { PageCallOptions } from '../connection/page-client.ts';
+import { withApproval } from '../project/approval.ts';
 import { withTrust } from '../trust/trust.tsx';
-import { Button } from '../ui/Button.tsx';
-import { Dialog, showDialog } from '../ui/Dialog.tsx';
-import { revealed } from '../ui/format.ts';
 
 /** By machine, so that one that does not answer holds up no other. */
 const creating = new Map<string | undefined, Promise<unknown>>();
@@ -22,44 +18,13 @@ export function createThread(input: Args<'createThread'>, options: PageCallOptio
   return created;
 }
 
-async function create(input: Args<'createThread'>, options: PageCallOptions): Promise<unknown> {
-  try {
-    return await withTrust(input, () => client.call('createThread', input, undefined, options));
-  } catch (error) {
-    const [found, ...changed] =
-      error instanceof AfterturnError && error.code === 'setup_unapproved' ? (error.findings ?? []) : [];
-    if (!found) throw error;
-    const setup =
-      input.group && input.group === groupWithoutSetup ? false : await confirmSetup(found.what, input.cwd, changed);
-    if (setup === undefined)
-      throw new AfterturnError('setup_unapproved', 'The worktree waits for your word on its set-up.');
-    if (setup === false) groupWithoutSetup = input.group;
-    return create({ ...input, setup }, options);
-  }
-}
-
-async function confirmSetup(command: string, cwd: string, changed: Finding[]) {
-  const { Findings } = await import('../trust/TrustDialog.tsx');
-  return showDialog<string | false>((close) => (
-    <Dialog title="Run the repository's set-up?" onClose={close}>
-      <p>
-        Its <code>.afterturn.json</code> asks to run this in each new worktree. You are asked again if it changes.
-      </p>
-      <div className="code-frame">
-        <div className="code-scroll wrapped">
-          <pre className="code">{revealed(command)}</pre>
-        </div>
-      </div>
-      {changed.length > 0 && <Findings cwd={cwd} findings={changed} />}
-      <div className="actions">
-        {/* A key meant for the composer must not approve it. */}
-        <Button data-autofocus onClick={() => close(false)}>
-          Go without
-        </Button>
-        <Button look="primary" onClick={() => close(command)}>
-          Approve and run
-        </Button>
-      </div>
-    </Dialog>
-  ));
+function create(input: Args<'createThread'>, options: PageCallOptions): Promise<unknown> {
+  const isDeclined = input.group && input.group === groupWithoutSetup;
+  return withApproval(
+    { name: 'setup', isOptional: true },
+    (setup = input.setup ?? (isDeclined ? false : undefined)) => {
+      if (setup === false) groupWithoutSetup = input.group;
+      return withTrust(input, () => client.call('createThread', { ...input, setup }, undefined, options));
+    },
+  );
 }
