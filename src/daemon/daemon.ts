@@ -14,7 +14,9 @@ import { Agents } from './agents/agents.ts';
 import { Catalogs } from './agents/catalogs.ts';
 import { Engine } from './core/engine.ts';
 import { Feed } from './core/feed.ts';
+import { Gate } from './core/gate.ts';
 import { Reader } from './core/reader.ts';
+import { requireImported } from './import/catch-up.ts';
 import { Machines } from './machines/machines.ts';
 import { Notifier } from './notifications/notifier.ts';
 import { runnerHost } from './runner/host.ts';
@@ -22,11 +24,12 @@ import { RunnerLink } from './runner/link.ts';
 import { Scheduler } from './schedules/scheduler.ts';
 import { Indexer } from './search/indexer.ts';
 import { Terminals } from './terminals/terminals.ts';
-import { whyNotTrusted } from './trust/trust.ts';
+import { startBlocker } from './trust/trust.ts';
 import { Workspaces } from './workspace/workspaces.ts';
 
 const MINUTE_MS = 60_000;
 const AGENTS_END_MS = 8000;
+const LAST_INPUTS_MS = 5000;
 
 export type Daemon = ReturnType<typeof assembleDaemon>;
 
@@ -37,7 +40,6 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
   const agents = new Agents(config, paths.agents);
   const catalogs = new Catalogs(store, path.join(paths.agents, 'empty'));
   const feed = new Feed();
-  let isClosing = false;
   const engine: Engine = new Engine({
     store,
     feed,
@@ -47,20 +49,20 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     maxLiveAgents: config.maxLiveAgents,
     canSteer: (agent) => agents.find(agent)?.info.capabilities.steer ?? false,
     labelOf: (agent) => agents.find(agent)?.info.label,
-    startBlockedReason: ({ agent, cwd }) => whyNotTrusted(store, () => agents.get(agent), cwd),
+    startBlocker: (head, agent) => startBlocker(store, agents, head, agent),
     tookEffect(entry) {
       workspaces.observe(entry);
-      // Its parent's stop reaches it through no call. The daemon's own end is nobody's wish to stop it for good.
-      if (entry.stopped && entry.state.head.delegation && !isClosing) {
-        scheduler.pauseAll(entry.state.head.id);
-        void workspaces.setups.stop(entry.state.head.id);
-      }
       if (entry.facts?.some(({ type }) => type === 'alert')) notifier.wake();
     },
     defaultsOf: ({ agent, cwd }) => catalogs.defaults(agent, cwd),
     catalogReported: ({ agent, cwd }, catalog) => catalogs.remember(agent, cwd, catalog),
   });
   const workspaces = new Workspaces({ engine, store, paths, log, timeoutMs: config.snapshotTimeoutSeconds * 1000 });
+  const gate: Gate = new Gate(engine, {
+    importFirst: (threadId) => requireImported(daemon, threadId),
+    snapshotFirst: (threadId, type) =>
+      type === 'answer' ? workspaces.beforeAnswer(threadId) : workspaces.beforeMessage(threadId),
+  });
   const indexer = new Indexer(store, log, () => engine.ledger.live.size > 0);
   const terminals = new Terminals(store, feed);
   const link = new RunnerLink({
@@ -81,17 +83,18 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
 
   /** With `keepAgents` the runner works on, and the next daemon takes over where this one left off. */
   async function close(keepAgents: boolean): Promise<void> {
-    isClosing = true;
     machines.close();
     scheduler.close();
     const lastDeliveries = notifier.close();
     try {
       if (!keepAgents) {
-        for (const id of [...engine.ledger.live.keys()]) engine.act(id, { type: 'stopEverything' });
+        engine.stopAllAgents();
         await settlesWithin(clock, AGENTS_END_MS, link.noAgentLeft());
         await link.retire();
       }
       link.close();
+      // A rewind that is cut short stays half done until the next start.
+      await settlesWithin(clock, LAST_INPUTS_MS, gate.drained());
       await Promise.all([workspaces.close(), lastDeliveries]);
       engine.flush();
     } finally {
@@ -102,7 +105,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     }
   }
 
-  return {
+  const daemon = {
     paths,
     worktreeFolder: config.worktreeFolder ?? defaultWorktreeFolder(paths),
     log,
@@ -113,6 +116,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     catalogs,
     feed,
     engine,
+    gate,
     link,
     workspaces,
     terminals,
@@ -124,4 +128,5 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     startedAt,
     close,
   };
+  return daemon;
 }

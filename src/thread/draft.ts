@@ -1,4 +1,5 @@
 import { appended, type Change, isOpen, type Put, upserted, without } from '../protocol/changes.ts';
+import type { AfterturnError } from '../protocol/errors.ts';
 import type { AgentCommand } from '../protocol/events.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { RecordKind, Records, Settings } from '../protocol/records.ts';
@@ -18,8 +19,8 @@ export interface World extends Timing {
   canSteer: boolean;
   /** No process has had it, not even one of a deleted thread with the same id that is still ending. */
   freshRunId: number;
-  /** Why no agent may start in the thread's folder now. Asked only where no user's call has checked it. */
-  startBlockedReason?(head: Head): string | undefined;
+  /** Why this agent may not start in the thread's folder now: the folder is missing, or not trusted. */
+  startBlocker?(agent: string): AfterturnError | undefined;
   /** The conversation so far, as text for an agent that was not part of it. */
   handOver?(): string | undefined;
   /** What a new session of the thread's agent last used in its folder. */
@@ -32,11 +33,15 @@ export interface World extends Timing {
   find<Kind extends RecordKind>(kind: Kind, id: string): Records[Kind] | undefined;
 }
 
+/** Work outside the thread that a transition asks for. The feature that owns it does it after the commit. */
+export type Effect = 'stopSetup' | 'pauseSchedules';
+
 export interface Outcome {
   state: ThreadState;
   changes: Change[];
   commands: { run: number; command: AgentCommand }[];
   facts?: Fact[];
+  effects?: Effect[];
   /** The turn with this `seq` is taken back, with all after it. */
   cut?: number;
 }
@@ -48,6 +53,7 @@ export class Draft implements Outcome {
   readonly changes: Change[] = [];
   readonly commands: Outcome['commands'] = [];
   readonly facts: Fact[] = [];
+  readonly effects: Effect[] = [];
   cut?: number;
 
   constructor(state: ThreadState, world: World) {

@@ -64,7 +64,7 @@ export function releaseMessages(draft: Draft): void {
   if (turn) for (const message of steers) send(draft, message);
   else if (next && !isWakeSent(head) && !queue.some((message) => message.state === 'sent')) {
     // The folder may have changed since the message was queued.
-    const reason = draft.world.startBlockedReason?.(head);
+    const reason = draft.world.startBlocker?.(head.agent)?.message;
     if (reason) holdQueue(draft, { kind: 'untrusted', reason });
     else send(draft, { ...afterHandOver(draft, next), steer: false });
   }
@@ -96,7 +96,7 @@ function ownMessage(draft: Draft, text: string): Message {
 export function releaseWake(draft: Draft): void {
   const { untold, stop, run } = draft.head;
   if (!untold || stop || run?.closing || isWakeSent(draft.head) || isBusy(draft.state)) return;
-  const bar = draft.world.startBlockedReason?.(draft.head);
+  const bar = draft.world.startBlocker?.(draft.head.agent)?.message;
   if (bar) return giveUpWake(draft, bar);
   startProcess(draft);
   sendWake(draft, untold);

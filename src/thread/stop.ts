@@ -7,12 +7,14 @@ import { endTask } from './tasks.ts';
 import { stopWake } from './wake.ts';
 
 export function stopTurn(draft: Draft, turnId?: string): void {
+  draft.effects.push('stopSetup');
   if (!isBusy(draft.state) || (turnId && turnId !== draft.state.turn?.id)) return;
   holdQueue(draft, STOPPED);
   askToCancel(draft, true);
 }
 
 export function stopEverything(draft: Draft): void {
+  draft.effects.push('stopSetup');
   stopAsking(draft);
   holdQueue(draft, STOPPED);
   for (const { id, threadId } of draft.state.tasks) if (threadId) endTask(draft, id, { status: 'stopped' });

@@ -2,6 +2,7 @@
 
 import type { AgentEvent } from '../protocol/events.ts';
 import type { Answer, Failure, HoldKind, Settings } from '../protocol/records.ts';
+import { requireStartable } from './admission.ts';
 import { observe } from './agent-events.ts';
 import { raiseAlerts } from './alerts.ts';
 import { answerRequest } from './answers.ts';
@@ -56,6 +57,7 @@ const REVISION_LEAP = 1_000_000;
 /** Throws an `AfterturnError` when it refuses a user's input; what an agent reports is never refused. */
 export function transition(state: ThreadState, input: ThreadInput, world: World): Outcome {
   const draft = new Draft(state, world);
+  requireStartable(draft, input);
   noteUserJoined(draft, input.type);
   apply(draft, input);
   if (draft.head !== state.head) {
@@ -93,6 +95,7 @@ function apply(draft: Draft, input: ThreadInput): void {
     case 'stop':
       return stopTurn(draft, input.turnId);
     case 'stopEverything':
+      draft.effects.push('pauseSchedules');
       return stopEverything(draft);
     case 'stopTask':
       return stopTask(draft, input.id);

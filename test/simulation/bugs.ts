@@ -110,8 +110,8 @@ export const BUGS = {
   ),
   'a power cut can take the record of a runner': bug(
     'daemon/core/engine',
-    "runner, seq: 0 };\n    this.#book(batch, 'synced');",
-    "runner, seq: 0 };\n    this.#book(batch, 'now');",
+    "runner, seq: 0 };\n    this.#apply(batch, 'synced');",
+    "runner, seq: 0 };\n    this.#apply(batch, 'now');",
     /unasked/,
   ),
   'time without a daemon counts against an agent that was stopped': bug(

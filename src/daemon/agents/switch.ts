@@ -6,7 +6,6 @@ import type { Branch } from '../../thread/rewind.ts';
 import type { Head } from '../../thread/state.ts';
 import { handOverOf } from '../core/hand-over.ts';
 import type { Daemon } from '../daemon.ts';
-import { requireTrust } from '../trust/trust.ts';
 import { type Agent, changedSettings, type SettingsChange } from './agents.ts';
 
 /** What brings a new session of this agent up to the turns before the one numbered `seq`, or to all. */
@@ -41,10 +40,16 @@ export function settingsFor(daemon: Daemon, head: Head, to: Agent, change: Setti
   );
 }
 
-export function switchTo(daemon: Daemon, head: Head, agent: Agent, change: SettingsChange): void {
-  const { engine, agents, store } = daemon;
+export function switchTo(daemon: Daemon, threadId: string, agent: Agent, change: SettingsChange): Promise<void> {
+  return daemon.gate.admit(threadId, 'switchAgent', () => {
+    const { head } = daemon.engine.state(threadId);
+    if (head.agent !== agent.info.name) switchNow(daemon, head, agent, change);
+  });
+}
+
+function switchNow(daemon: Daemon, head: Head, agent: Agent, change: SettingsChange): void {
+  const { engine, agents } = daemon;
   const settings = settingsFor(daemon, head, agent, change);
-  requireTrust(store, agent, head.cwd);
   const from = head.switchedFrom ?? head;
   const { mode } = settings;
   const isNewMode = mode && mode !== modeOf(daemon, { ...head, ...from });

@@ -9,7 +9,7 @@ import type { RunnerAddress, Store } from '../../store/store.ts';
 import { type Clock, localTimeZone } from '../../system/clock.ts';
 import type { Log } from '../../system/log.ts';
 import { nextDeadline } from '../../thread/deadlines.ts';
-import type { Timing, World } from '../../thread/draft.ts';
+import type { Effect, Timing, World } from '../../thread/draft.ts';
 import { usageFacts } from '../../thread/spending.ts';
 import { type Head, type NewThread, newThread, type ThreadState } from '../../thread/state.ts';
 import { statusOf } from '../../thread/status.ts';
@@ -36,10 +36,15 @@ export interface EngineParts {
   canSteer(agent: string): boolean;
   labelOf?: World['labelOf'];
   defaultsOf?(head: Head): Head['settings'] | undefined;
-  startBlockedReason?(head: Head): string | undefined;
+  startBlocker?(head: Head, agent: string): AfterturnError | undefined;
   /** Hears of each thread's part of a batch, after its clients. */
   tookEffect?(entry: Entry): void;
   catalogReported(head: Head, catalog: Catalog): void;
+}
+
+interface Applied {
+  /** The effects that are still running. None rejects. */
+  effects: Promise<unknown>[];
 }
 
 export interface EngineListener {
@@ -52,11 +57,10 @@ export interface EngineListener {
 /** Runs the thread rules against the store: every input becomes one commit, then frames to clients and commands. */
 export class Engine {
   readonly ledger: Ledger;
-  /** Threads that an import is writing to. Nothing may start or cut them meanwhile. */
-  readonly importing = new Set<string>();
   readonly #parts: EngineParts;
   readonly #timers = new Map<string, { at: number; cancel(): void }>();
   readonly #timing: Timing;
+  readonly #effectHandlers = new Map<Effect, (threadId: string) => unknown>();
   /** Only a runner of this build is known to have given its events the types that this daemon expects. */
   #check?: EventCheck = new EventCheck();
   #listener?: EngineListener;
@@ -72,6 +76,16 @@ export class Engine {
 
   listen(listener: EngineListener): void {
     this.#listener = listener;
+  }
+
+  onEffect(effect: Effect, handler: (threadId: string) => unknown): void {
+    this.#effectHandlers.set(effect, handler);
+  }
+
+  /** Stops all agents because the daemon is ending. The user did not stop these threads, so no effect is carried out. */
+  stopAllAgents(): void {
+    this.#effectHandlers.clear();
+    for (const id of [...this.ledger.live.keys()]) this.act(id, { type: 'stopEverything' });
   }
 
   /** Deadlines wait while the runner has a backlog, which may show that they were met. */
@@ -102,7 +116,7 @@ export class Engine {
   adopt(state: ThreadState, alongside?: () => void): void {
     const batch = { ...this.ledger.begin(), alongside };
     batch.entries.set(state.head.id, { state, changes: [], unwritten: new Map() });
-    this.#book(batch, 'synced');
+    this.#apply(batch, 'synced');
   }
 
   /** Writes turns that ran elsewhere, to a thread that may be new. They are no `changes`, so nothing takes them for news. */
@@ -113,33 +127,38 @@ export class Engine {
     for (const put of puts) fold(unwritten, put);
     const state = { ...(entry?.state ?? newThread(head, head.createdAt)), head };
     batch.entries.set(head.id, { before: entry?.before, state, changes: [], unwritten, cut, facts, backfilled: true });
-    this.#book(batch, 'now');
+    this.#apply(batch, 'now');
   }
 
-  /** A user's input. It is on disk when this returns, with what `alongside` writes, or else nothing has changed. */
-  act(id: string, input: ThreadInput, alongside?: Batch['alongside']): void {
+  /**
+   * Applies an input at once. It is on disk when this returns, with what `alongside` writes, or else nothing has changed.
+   * A user's input comes here through the `Gate`.
+   */
+  act(id: string, input: ThreadInput, alongside?: Batch['alongside']): Applied {
     const batch = { ...this.ledger.begin(), alongside };
     const entry = this.#step(batch, id, input);
-    if (this.importing.has(id) && (entry.changes.length || entry.cut !== undefined || input.type === 'warm'))
-      throw new AfterturnError('session_busy', 'This thread is still being imported. Try again when that has ended.');
-    if (entry.before === entry.state && !batch.commands.length) return;
+    if (entry.before === entry.state && !batch.commands.length) return this.#runEffects(batch);
     if (!entry.before?.head.run && entry.state.head.run) this.#makeRoom(batch);
     try {
-      this.#book(batch, 'synced');
+      this.#apply(batch, 'synced');
     } catch (error) {
       // A full disk must not keep anyone from stopping an agent.
       const stops = input.type === 'stop' || input.type === 'stopEverything' || input.type === 'stopTask';
       if (!stops || !batch.commands.length || !this.#listener?.urgent(batch.commands)) throw error;
     }
+    return this.#runEffects(batch);
   }
 
   delete(id: string): void {
     const batch = this.ledger.begin();
     const entry = this.#step(batch, id, { type: 'stopEverything' });
     entry.deleted = true;
+    // Deleting a thread ends its setup command and its schedules anyway.
+    entry.effects = undefined;
     // The end of its turn will find no thread to count for.
     entry.facts = usageFacts(entry.state.head.unsummed, this.#parts.clock.now());
-    this.#book(batch, 'synced');
+    this.#apply(batch, 'synced');
+    this.#runEffects(batch);
   }
 
   /** Throws only when the store refuses every write, and then the same events can be given again. */
@@ -157,7 +176,7 @@ export class Engine {
   bindRunner(runner: RunnerAddress): void {
     const batch = this.ledger.begin();
     batch.cursor = { ...batch.cursor, runner, seq: 0 };
-    this.#book(batch, 'synced');
+    this.#apply(batch, 'synced');
   }
 
   /** Settles every thread that had a process, and forgets the runner and what was meant for it. */
@@ -166,11 +185,11 @@ export class Engine {
     batch.cursor = { ...batch.cursor, runner: undefined, seq: 0 };
     batch.settledCommand = batch.cursor.lastCommand;
     for (const id of this.ledger.live.keys()) this.#step(batch, id, { type: 'runnerLost', failure, unsure });
-    this.#book(batch, 'synced');
+    this.#apply(batch, 'synced');
   }
 
   flush(): void {
-    if (this.ledger.committedSeq !== this.ledger.cursor.seq) this.#book(this.ledger.begin(), 'now');
+    if (this.ledger.committedSeq !== this.ledger.cursor.seq) this.#apply(this.ledger.begin(), 'now');
   }
 
   close(): void {
@@ -186,7 +205,8 @@ export class Engine {
       batch.cursor.seq = numbered.seq;
       this.#observe(batch, numbered);
     }
-    this.#book(batch, how);
+    this.#apply(batch, how);
+    this.#runEffects(batch);
   }
 
   /** All threads share one stream, so an event that fails must give way: to less of itself, and at last to nothing. */
@@ -204,7 +224,7 @@ export class Engine {
     }
     const batch = this.ledger.begin();
     batch.cursor.seq = Math.max(batch.cursor.seq, numbered.seq);
-    this.#book(batch, 'now');
+    this.#apply(batch, 'now');
   }
 
   #observe(batch: Batch, { threadId, run, event: given, at }: NumberedEvent): void {
@@ -222,10 +242,15 @@ export class Engine {
     if (!entry) throw noSuchThread(id);
     const { head } = entry.state;
     const find: World['find'] = (kind, recordId) => this.ledger.find(entry, kind, recordId);
+    let startCheck: { error?: AfterturnError } | undefined;
     const outcome = transition(entry.state, input, {
       now,
       freshRunId: batch.cursor.lastCommand + 1,
-      startBlockedReason: this.#parts.startBlockedReason,
+      // The check reads files, and one transition can need it twice.
+      startBlocker: (agent) => {
+        startCheck ??= { error: this.#parts.startBlocker?.(head, agent) };
+        return startCheck.error;
+      },
       handOver: () => handOverOf(this.#parts.store.records, id),
       defaults: () => this.#parts.defaultsOf?.(head),
       labelOf: this.#parts.labelOf,
@@ -237,7 +262,6 @@ export class Engine {
       find,
     });
     this.ledger.add(batch, entry, outcome);
-    entry.stopped ||= input.type === 'stopEverything';
     if (outcome.state.head === head) return entry;
     for (const [relative, consequence] of consequencesOf(input, outcome, find)) {
       if (this.ledger.entry(batch, relative)) this.#step(batch, relative, consequence, now);
@@ -252,9 +276,9 @@ export class Engine {
     for (const { head } of idle.slice(0, excess)) this.#step(batch, head.id, { type: 'release' });
   }
 
-  #book(batch: Batch, how: Parameters<Ledger['book']>[1]): void {
+  #apply(batch: Batch, how: Parameters<Ledger['apply']>[1]): void {
     batch.settledCommand = Math.max(batch.settledCommand, this.#settledCommand);
-    const committed = this.ledger.book(batch, how);
+    const committed = this.ledger.apply(batch, how);
     // Commands go first: the agent can be starting while clients are told.
     if (committed) this.#listener?.committed(batch.cursor.seq, batch.commands);
     else this.#planFlush();
@@ -272,6 +296,16 @@ export class Engine {
     } catch (error) {
       this.#parts.log(`could not pass on a change of thread ${entry.state.head.id}`, error);
     }
+  }
+
+  #runEffects({ entries }: Batch): Applied {
+    const run = async (effect: Effect, id: string) => this.#effectHandlers.get(effect)?.(id);
+    const effects = [...entries].flatMap(([id, { effects = [] }]) =>
+      effects.map((effect) =>
+        run(effect, id).catch((error) => this.#parts.log(`${effect} failed in thread ${id}`, error)),
+      ),
+    );
+    return { effects };
   }
 
   #planFlush(): void {

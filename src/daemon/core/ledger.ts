@@ -18,15 +18,14 @@ export interface Entry {
   changes: Change[];
   unwritten: Unwritten;
   deleted?: boolean;
-  /** It got Stop everything. */
-  stopped?: boolean;
+  effects?: Outcome['effects'];
   cut?: Outcome['cut'];
   /** Records were written that `changes` does not hold. */
   backfilled?: boolean;
   facts?: Outcome['facts'];
 }
 
-/** Transitions that take effect together or not at all. Until it is booked, it has changed nothing. */
+/** Transitions that take effect together or not at all. Until it is applied, it has changed nothing. */
 export interface Batch {
   entries: Map<string, Entry>;
   commands: NumberedCommand[];
@@ -105,10 +104,11 @@ export class Ledger {
     return this.#store.getMeta('warned')?.[key];
   }
 
-  add(batch: Batch, entry: Entry, { state, changes, commands, cut, facts }: Outcome): void {
+  add(batch: Batch, entry: Entry, { state, changes, commands, cut, facts, effects }: Outcome): void {
     entry.state = state;
     entry.cut ??= cut;
     if (facts?.length) entry.facts = [...(entry.facts ?? []), ...facts];
+    if (effects?.length) entry.effects = [...(entry.effects ?? []), ...effects];
     for (const change of changes) {
       entry.changes.push(change);
       fold(entry.unwritten, change);
@@ -118,7 +118,7 @@ export class Ledger {
   }
 
   /** Makes the batch take effect, and says whether it was committed: streaming alone is not, unless `how` insists. */
-  book(batch: Batch, how: 'synced' | 'now' | 'if-needed'): boolean {
+  apply(batch: Batch, how: 'synced' | 'now' | 'if-needed'): boolean {
     const commits = how !== 'if-needed' || this.#needsCommit(batch);
     if (commits) {
       this.#store.db.transaction(how === 'synced', () => this.#write(batch));

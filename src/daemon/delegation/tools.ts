@@ -17,10 +17,8 @@ import {
 } from '../../protocol/tools.ts';
 import { statusOf } from '../../thread/status.ts';
 import type { Daemon } from '../daemon.ts';
-import { requireCaughtUp } from '../import/catch-up.ts';
 import { steeringCalls } from '../messages/calls.ts';
 import { threadCalls } from '../threads/calls.ts';
-import { requireTrust } from '../trust/trust.ts';
 import { callerOf, childOf, type Origin, requireRoom } from './callers.ts';
 import { consentFor, differences } from './consent.ts';
 import { isUnranked, modeForChild, requireWithin } from './permission.ts';
@@ -53,7 +51,7 @@ export async function runTool(
 }
 
 function toolsFor(daemon: Daemon, origin: Origin, callId: string, abandoned?: AbortSignal): Tools {
-  const { engine, agents, store, workspaces } = daemon;
+  const { engine, gate, agents, store } = daemon;
   const caller = () => callerOf(daemon, origin);
   const child = (id: string) => childOf(daemon, caller(), id);
   const parentId = 'threadId' in origin ? origin.threadId : undefined;
@@ -68,7 +66,10 @@ function toolsFor(daemon: Daemon, origin: Origin, callId: string, abandoned?: Ab
     return { ...standingOf(daemon, state), next: waits + next };
   }
 
-  function delegate(threadId: string, prompt: string, whenBusy: WhenBusy): void {
+  const delegate = (threadId: string, prompt: string, whenBusy: WhenBusy) =>
+    gate.admit(threadId, 'delegated', () => wasSent(threadId) || delegateNow(threadId, prompt, whenBusy));
+
+  function delegateNow(threadId: string, prompt: string, whenBusy: WhenBusy): void {
     const sender = caller();
     const { label, ceiling, mark } = sender;
     const state = engine.state(threadId);
@@ -80,7 +81,6 @@ function toolsFor(daemon: Daemon, origin: Origin, callId: string, abandoned?: Ab
       const reason = "That thread's permission rules differ from yours, and the user has yet to allow that.";
       throw new AfterturnError('forbidden', `${reason} Send this again when the thread is done.`);
     }
-    requireTrust(store, agent, state.head.cwd);
     // The first line also keeps a prompt from being a slash command, which could change the agent's settings.
     const text = `${label} delegates this to you, and gets your last message as the report.\n\n${prompt}`;
     const message = { id: callId, text, attachments: [], whenBusy };
@@ -114,7 +114,7 @@ function toolsFor(daemon: Daemon, origin: Origin, callId: string, abandoned?: Ab
       // An outside client names the id, and must not take over a thread by it.
       if (!isNew && !parentId) child(callId);
       try {
-        if (!wasSent(callId)) delegate(callId, prompt, 'queue');
+        await delegate(callId, prompt, 'queue');
       } catch (error) {
         await threads.deleteThread({ threadId: callId });
         throw error;
@@ -124,9 +124,7 @@ function toolsFor(daemon: Daemon, origin: Origin, callId: string, abandoned?: Ab
 
     async send_message({ threadId, text, whenBusy = 'queue' }) {
       child(threadId);
-      await requireCaughtUp(daemon, threadId);
-      await workspaces.beforeMessage(threadId);
-      if (!wasSent(threadId)) delegate(threadId, text, whenBusy);
+      await delegate(threadId, text, whenBusy);
       return receipt(threadId);
     },
 

@@ -9,22 +9,16 @@ import { findTerminalWork, setAside } from './set-aside.ts';
 /** How long an importer may be silent while a message waits for it. */
 const PATIENCE_MS = 60_000;
 
-const underWay = new Map<string, Promise<Output<'catchUp'>>>();
-
-/** Callers of one thread go on in the order in which they came. An import that was asked for is not waited for. */
+/** Does nothing while an import that the user asked for is writing to the thread. */
 export function catchUp(daemon: Daemon, threadId: string): Promise<Output<'catchUp'>> {
-  const work = underWay.get(threadId) ?? bringIn(daemon, threadId).finally(() => underWay.delete(threadId));
-  underWay.set(threadId, work);
-  return work;
+  return daemon.gate.inOrder(threadId, () => bringIn(daemon, threadId));
 }
 
-/** A later import reads only what follows the thread's last turn, so nothing may get ahead of turns that are not in. */
-export async function requireCaughtUp(daemon: Daemon, threadId: string): Promise<void> {
-  const { problem } = await catchUp(daemon, threadId);
+/** A step of the gate. A later import reads only what follows the thread's last turn, so nothing may get ahead of it. */
+export async function requireImported(daemon: Daemon, threadId: string): Promise<void> {
+  const { problem } = await bringIn(daemon, threadId);
   if (problem) throw notCaughtUp(problem);
 }
-
-export const caughtUp = (threadId = '') => underWay.get(threadId)?.catch(() => {});
 
 /** `changedAt` is the session's own time of change, which says something only where no process of ours has written since. */
 export async function isBehind(daemon: Daemon, threadId: string, changedAt = 0): Promise<boolean> {
@@ -48,7 +42,7 @@ export async function hasGoneOn({ agents }: Daemon, agent: string, session: Para
 }
 
 async function bringIn(daemon: Daemon, threadId: string): Promise<Output<'catchUp'>> {
-  if (daemon.engine.importing.has(threadId)) return { turns: 0 };
+  if (daemon.gate.isImporting(threadId)) return { turns: 0 };
   const found = await findTerminalWork(daemon, threadId);
   if (!found.length) return takeIn(daemon, threadId);
   return setAside(daemon, threadId, found, PATIENCE_MS).then(
@@ -63,8 +57,8 @@ function failed(error: unknown): Output<'catchUp'> {
 }
 
 async function takeIn(daemon: Daemon, threadId: string): Promise<Output<'catchUp'>> {
-  const { engine, agents, paths } = daemon;
-  if (engine.importing.has(threadId) || !(await isBehind(daemon, threadId))) return { turns: 0 };
+  const { engine, gate, agents, paths } = daemon;
+  if (gate.isImporting(threadId) || !(await isBehind(daemon, threadId))) return { turns: 0 };
   const [{ importSession }, { ImporterProcess }] = await Promise.all([
     import('./import-session.ts'),
     import('./importer-process.ts'),
@@ -72,7 +66,7 @@ async function takeIn(daemon: Daemon, threadId: string): Promise<Output<'catchUp
   const state = engine.state(threadId);
   const { sessionId: id, agent, title, cwd, updatedAt } = state.head;
   // It can have changed during the check.
-  if (!id || engine.importing.has(threadId) || statusOf(state) !== 'idle') return { turns: 0 };
+  if (!id || gate.isImporting(threadId) || statusOf(state) !== 'idle') return { turns: 0 };
   let importer: InstanceType<typeof ImporterProcess> | undefined;
   try {
     importer = new ImporterProcess(agents.get(agent).launch, paths, PATIENCE_MS);

@@ -1,7 +1,6 @@
 // Brings one session into a new thread, or brings the thread that has it up to date.
 import { randomUUID } from 'node:crypto';
 import { realpath } from 'node:fs/promises';
-import { AfterturnError } from '../../protocol/errors.ts';
 import type { ImportResult, Known, ListedSession, PastEvent } from '../../protocol/imports.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
 import { dropTranscript, subagentEnds, turnCounts } from '../../store/session-store.ts';
@@ -51,17 +50,15 @@ async function importAs(
   session: Wanted,
   onProgress: OnProgress,
 ): Promise<Outcome> {
-  const { engine, store } = daemon;
+  const { engine, gate, store } = daemon;
   if (session.threadId) {
-    const state = engine.state(threadId);
-    if (engine.importing.has(threadId)) throw new AfterturnError('session_busy', 'It is being imported already.');
-    requireIdle(state);
+    gate.refuseIfImporting(threadId);
+    requireIdle(engine.state(threadId));
     // Its process would not know of the new turns.
     engine.act(threadId, { type: 'release' });
   }
   const [last] = lastTurns(daemon, threadId);
-  engine.importing.add(threadId);
-  try {
+  const importAll = async (): Promise<Outcome> => {
     const importedAt = Math.max(Date.now(), session.updatedAt);
     const cwd = await realpath(session.cwd).catch(() => session.cwd);
     const read = (start: Start) => readInto(daemon, importer, { ...session, cwd, threadId }, start, onProgress);
@@ -82,11 +79,13 @@ async function importAs(
     const hasChanged = retold || endOf(lastTurns(daemon, threadId)[0]) !== endOf(last);
     const outcome = !session.threadId ? 'imported' : hasChanged ? 'updated' : 'unchanged';
     return { outcome, turns: Math.max(0, turnCounts(store.db, threadId).all - had.all), skipped, threadId };
+  };
+  try {
+    return await gate.whileImporting(threadId, importAll);
   } catch (error) {
     await importer.close();
     throw error;
   } finally {
-    engine.importing.delete(threadId);
     withdrawIfRan(daemon, threadId, last);
   }
 }
@@ -107,15 +106,12 @@ export function importBranch(
   return withCleanup(daemon, { kind: 'thread', threadId }, async () => {
     const cut = engine.ledger.state(threadId) && ANEW.cut;
     const aside = { sessionId: undefined, forkOf, unread: true, archived: false };
-    engine.importing.add(threadId);
-    try {
+    return daemon.gate.whileImporting(threadId, async () => {
       await readInto(daemon, importer, session, { known: { ...range, subagents: {} }, cut, aside }, () => {});
       if (!engine.ledger.state(threadId)) return false;
       engine.backfill({ head: withoutSession(daemon, threadId) });
       return true;
-    } finally {
-      engine.importing.delete(threadId);
-    }
+    });
   });
 }
 

@@ -12,7 +12,7 @@ import { ownerOf, turnCounts } from '../../store/session-store.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import type { Agent } from '../agents/agents.ts';
 import type { Daemon } from '../daemon.ts';
-import { catchUp, caughtUp, hasGoneOn, isBehind } from './catch-up.ts';
+import { catchUp, hasGoneOn, isBehind } from './catch-up.ts';
 import { importSession, type Outcome } from './import-session.ts';
 import { ImporterProcess } from './importer-process.ts';
 import { findTerminalWork } from './set-aside.ts';
@@ -179,7 +179,8 @@ export class Imports {
     const { db } = this.#daemon.store;
     for (const listed of sessions) {
       const { id, agent, title } = listed;
-      await caughtUp(listed.threadId);
+      // An import of the thread's terminal work may be running.
+      if (listed.threadId) await this.#daemon.gate.inOrder(listed.threadId, () => {});
       if (job.state !== 'running') break;
       job.current = { title, turns: 0, fraction: 0 };
       try {

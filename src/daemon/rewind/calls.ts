@@ -13,7 +13,7 @@ import type { Calls } from '../core/calls.ts';
 import type { Daemon } from '../daemon.ts';
 import { requireFolder } from '../folders/folders.ts';
 import { fork } from '../fork/fork.ts';
-import { catchUp, requireCaughtUp } from '../import/catch-up.ts';
+import { catchUp } from '../import/catch-up.ts';
 import { requireTrust } from '../trust/trust.ts';
 
 const rewinding = () => import('./rewind.ts');
@@ -30,7 +30,7 @@ export async function finishRewinds(daemon: Daemon): Promise<void> {
 }
 
 export function branchCalls(daemon: Daemon) {
-  const { engine, reader, agents, store } = daemon;
+  const { engine, gate, reader, agents, store } = daemon;
   /** By the new thread's id, so that a repeated call joins the first. */
   const forks = new Map<string, Promise<void>>();
 
@@ -52,13 +52,12 @@ export function branchCalls(daemon: Daemon) {
   return {
     listOpenings: ({ threadId, turnId }) => ({ turns: openingsOf(store.db, engine.state(threadId).head.id, turnId) }),
 
-    async rewind({ threadId, ...input }) {
-      await requireCaughtUp(daemon, threadId);
-      return (await rewinding()).rewind(daemon, threadId, input);
-    },
+    rewind: ({ threadId, ...input }) =>
+      gate.admit(threadId, 'rewind', async () => (await rewinding()).rewind(daemon, threadId, input)),
     previewRewind: async ({ threadId, turnId }) => (await rewinding()).previewRewind(daemon, threadId, turnId),
     listRewinds: ({ threadId }) => ({ rewinds: new RewindStore(store.db).list(engine.state(threadId).head.id) }),
-    undoRewind: async ({ threadId, ...input }) => (await undoing()).undoRewind(daemon, threadId, input),
+    undoRewind: ({ threadId, ...input }) =>
+      gate.admit(threadId, 'rewind', async () => (await undoing()).undoRewind(daemon, threadId, input)),
     previewUndo: async ({ threadId, rewindId }) => (await undoing()).previewUndo(daemon, threadId, rewindId),
 
     async forkThread({ threadId, turnId, id: given = randomUUID(), title, agent: name, mode }) {

@@ -4,7 +4,7 @@ import { clearStage } from '../../workspace/restore.ts';
 import type { Daemon } from '../daemon.ts';
 import { type Candidates, choose, planFor } from './plan.ts';
 import { messageOfTurn } from './rewind.ts';
-import { carryOut, exclusively, giveUp, requireAsShown, type Step, stepsOf } from './steps.ts';
+import { carryOut, giveUp, requireAsShown, type Step, stepsOf } from './steps.ts';
 
 /** Never rejects. A step that cannot be finished is kept as failed, and can be undone. */
 export function finishSteps(daemon: Daemon, threadId: string): Promise<void> {
@@ -19,9 +19,9 @@ export function finishSteps(daemon: Daemon, threadId: string): Promise<void> {
       });
     }
   };
-  return exclusively(daemon, threadId, finishAll).catch((error: unknown) =>
-    daemon.log(`cannot record a failed rewind of thread ${threadId}`, error),
-  );
+  return daemon.gate
+    .inOrder(threadId, finishAll)
+    .catch((error: unknown) => daemon.log(`cannot record a failed rewind of thread ${threadId}`, error));
 }
 
 async function finishStep(daemon: Daemon, threadId: string, { summary, details }: Step): Promise<void> {

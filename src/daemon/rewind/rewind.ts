@@ -10,13 +10,13 @@ import { requireTrust } from '../trust/trust.ts';
 import { turnOf } from '../workspace/diffs.ts';
 import { planRewind } from './candidates.ts';
 import { choose } from './plan.ts';
-import { carryOut, exclusively, newStep, requireAsShown, stepsOf } from './steps.ts';
+import { carryOut, newStep, requireAsShown, stepsOf } from './steps.ts';
 
 export async function previewRewind(daemon: Daemon, threadId: string, turnId: string): Promise<RewindPreview> {
   return (await planRewind(daemon, threadId, turnOf(daemon, threadId, turnId))).preview;
 }
 
-export function rewind(daemon: Daemon, threadId: string, input: Input<'rewind'>): Promise<Output<'rewind'>> {
+export async function rewind(daemon: Daemon, threadId: string, input: Input<'rewind'>): Promise<Output<'rewind'>> {
   const { engine, store, agents } = daemon;
   const { turnId, text, only, files = only !== undefined, conversation = true } = input;
   if (!conversation && (!files || text !== undefined))
@@ -25,27 +25,25 @@ export function rewind(daemon: Daemon, threadId: string, input: Input<'rewind'>)
       'A rewind that keeps the conversation must take back files, and sends no text.',
     );
   if (only && !files) throw new AfterturnError('invalid_input', 'A rewind that chooses files must take files back.');
-  return exclusively(daemon, threadId, async () => {
-    const { head } = engine.state(threadId);
-    const unanswered = head.lastRewind && stepsOf(daemon).details(head.lastRewind.id).unanswered;
-    if (unanswered?.turnId === turnId) return unanswered.answer;
-    const turn = turnOf(daemon, threadId, turnId);
-    const lastTurnId = requireAsShown(daemon, threadId, input);
-    const message = messageOfTurn(daemon, threadId, turnId);
-    const resent =
-      text === undefined
-        ? undefined
-        : { id: randomUUID(), text, attachments: message?.attachments ?? [], whenBusy: 'queue' as const };
-    if (resent) {
-      refuseEmpty(resent);
-      requireTrust(store, agents.get(head.agent), head.cwd);
-    }
-    const plan = files ? choose(await planRewind(daemon, threadId, turn), only) : undefined;
-    if (!files) await daemon.workspaces.trackerOf(threadId).settled();
-    requireAsShown(daemon, threadId, { lastTurnId });
-    const step = newStep('rewind', { lastTurnId, cut: conversation ? { turnId, message: resent } : undefined }, plan);
-    return { message, sentId: resent?.id, files: await carryOut(daemon, threadId, step, plan) };
-  });
+  const { head } = engine.state(threadId);
+  const unanswered = head.lastRewind && stepsOf(daemon).details(head.lastRewind.id).unanswered;
+  if (unanswered?.turnId === turnId) return unanswered.answer;
+  const turn = turnOf(daemon, threadId, turnId);
+  const lastTurnId = requireAsShown(daemon, threadId, input);
+  const message = messageOfTurn(daemon, threadId, turnId);
+  const resent =
+    text === undefined
+      ? undefined
+      : { id: randomUUID(), text, attachments: message?.attachments ?? [], whenBusy: 'queue' as const };
+  if (resent) {
+    refuseEmpty(resent);
+    requireTrust(store, agents.get(head.agent), head.cwd);
+  }
+  const plan = files ? choose(await planRewind(daemon, threadId, turn), only) : undefined;
+  if (!files) await daemon.workspaces.trackerOf(threadId).settled();
+  requireAsShown(daemon, threadId, { lastTurnId });
+  const step = newStep('rewind', { lastTurnId, cut: conversation ? { turnId, message: resent } : undefined }, plan);
+  return { message, sentId: resent?.id, files: await carryOut(daemon, threadId, step, plan) };
 }
 
 export function messageOfTurn({ store }: Daemon, threadId: string, turnId: string): Output<'rewind'>['message'] {

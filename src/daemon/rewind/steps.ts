@@ -56,21 +56,12 @@ export function newStep(kind: RewindSummary['kind'], intent: Intent, plan?: Plan
   };
 }
 
-/** One step of a thread at a time. Its messages, Stop and deletion wait for it. */
-export function exclusively<Result>(daemon: Daemon, threadId: string, work: () => Promise<Result>): Promise<Result> {
-  const tracker = daemon.workspaces.trackerOf(threadId);
-  const done = Promise.resolve(tracker.holding).then(work);
-  tracker.holdMessages(done);
-  return done;
-}
-
 /** Refuses unless the thread is idle and has the turns that were shown. Returns its newest. */
-export function requireAsShown({ engine }: Daemon, threadId: string, { lastTurnId }: Shown): string | undefined {
+export function requireAsShown({ engine, gate }: Daemon, threadId: string, { lastTurnId }: Shown): string | undefined {
   const state = engine.state(threadId);
   requireIdle(state);
   const newest = state.head.lastTurn?.id;
-  if (engine.importing.has(threadId))
-    throw new AfterturnError('session_busy', 'This thread is still being imported. Try again when that has ended.');
+  gate.refuseIfImporting(threadId);
   if (lastTurnId !== undefined && (lastTurnId ?? undefined) !== newest)
     throw new AfterturnError(
       'files_changed',

@@ -6,7 +6,7 @@ import { countTurnsFrom } from '../../store/branch-store.ts';
 import { describeSwitch } from '../../workspace/head.ts';
 import type { Daemon } from '../daemon.ts';
 import { type Candidates, choose, type Plan, planFor } from './plan.ts';
-import { carryOut, type Details, exclusively, firstReplaced, newStep, requireAsShown, stepsOf } from './steps.ts';
+import { carryOut, type Details, firstReplaced, newStep, requireAsShown, stepsOf } from './steps.ts';
 
 const NO_FILES: RewindPreview = { files: [], leftOut: [], blocked: [] };
 
@@ -21,24 +21,22 @@ export async function previewUndo(daemon: Daemon, threadId: string, rewindId?: s
   }
 }
 
-export function undoRewind(daemon: Daemon, threadId: string, input: Input<'undoRewind'>): Promise<UndoPreview> {
-  return exclusively(daemon, threadId, async () => {
-    const { details, ...about } = describeUndo(daemon, threadId, input.rewindId);
-    const lastTurnId = requireAsShown(daemon, threadId, input);
-    // With no file chosen it needs no git, so the turns come back even if the folder is gone.
-    const whole = input.only?.length === 0 ? undefined : await planUndo(daemon, threadId, details);
-    const plan = whole && choose(whole, input.only);
-    if (!plan) await daemon.workspaces.trackerOf(threadId).settled();
-    requireAsShown(daemon, threadId, { lastTurnId: lastTurnId ?? null });
-    const chosen = new Set([...(plan?.changes.values() ?? [])].map(({ after }) => after.path));
-    const except = details.changes
-      .map(({ before }) => before.path)
-      .filter((file) => !chosen.has(file) && !plan?.settled.has(file));
-    const kind = about.rewind.kind === 'rewind' ? 'undo' : 'rewind';
-    const step = newStep(kind, { lastTurnId, undoes: { id: about.rewind.id, except } }, plan);
-    const files = (await carryOut(daemon, threadId, step, plan)) ?? NO_FILES;
-    return { ...about, ...files, lastTurnId: daemon.engine.state(threadId).head.lastTurn?.id ?? null };
-  });
+export async function undoRewind(daemon: Daemon, threadId: string, input: Input<'undoRewind'>): Promise<UndoPreview> {
+  const { details, ...about } = describeUndo(daemon, threadId, input.rewindId);
+  const lastTurnId = requireAsShown(daemon, threadId, input);
+  // With no file chosen it needs no git, so the turns come back even if the folder is gone.
+  const whole = input.only?.length === 0 ? undefined : await planUndo(daemon, threadId, details);
+  const plan = whole && choose(whole, input.only);
+  if (!plan) await daemon.workspaces.trackerOf(threadId).settled();
+  requireAsShown(daemon, threadId, { lastTurnId: lastTurnId ?? null });
+  const chosen = new Set([...(plan?.changes.values() ?? [])].map(({ after }) => after.path));
+  const except = details.changes
+    .map(({ before }) => before.path)
+    .filter((file) => !chosen.has(file) && !plan?.settled.has(file));
+  const kind = about.rewind.kind === 'rewind' ? 'undo' : 'rewind';
+  const step = newStep(kind, { lastTurnId, undoes: { id: about.rewind.id, except } }, plan);
+  const files = (await carryOut(daemon, threadId, step, plan)) ?? NO_FILES;
+  return { ...about, ...files, lastTurnId: daemon.engine.state(threadId).head.lastTurn?.id ?? null };
 }
 
 function describeUndo(daemon: Daemon, threadId: string, rewindId?: string) {

@@ -46,6 +46,7 @@ export class Scheduler {
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    parts.engine.onEffect('pauseSchedules', (threadId) => this.#pauseAll(threadId));
   }
 
   start(sender: Sender): void {
@@ -69,7 +70,7 @@ export class Scheduler {
     this.#changed(schedule);
   }
 
-  pauseAll(threadId: string): void {
+  #pauseAll(threadId: string): void {
     for (const schedule of this.#parts.store.schedules.list(threadId))
       if (!schedule.paused) this.save({ ...schedule, paused: true });
   }

@@ -7,14 +7,13 @@ import { switchTo } from '../agents/switch.ts';
 import type { Calls } from '../core/calls.ts';
 import type { Daemon } from '../daemon.ts';
 import { folderCalls } from '../folders/calls.ts';
-import { requireCaughtUp } from '../import/catch-up.ts';
 import { requireTrust } from '../trust/trust.ts';
 import { deleteThread } from './removal.ts';
 
 const worktrees = () => import('../workspace/worktrees.ts');
 
 export function threadCalls(daemon: Daemon) {
-  const { engine, reader, agents, store, workspaces } = daemon;
+  const { engine, gate, reader, agents, store, workspaces } = daemon;
 
   /** As a fork does, a thread begun in another's worktree belongs to its project, and may be the one to remove it. */
   function sharedWorktree(cwd: string): Head['worktree'] {
@@ -44,16 +43,14 @@ export function threadCalls(daemon: Daemon) {
     },
 
     async updateThread({ threadId, agent, model, effort, mode, ...patch }) {
-      // A switch leaves the session, and what it has must be in the hand-over.
-      if (agent !== undefined && agent !== engine.state(threadId).head.agent) await requireCaughtUp(daemon, threadId);
+      const switches = agent !== undefined && agent !== engine.state(threadId).head.agent;
+      if (switches) await switchTo(daemon, threadId, agents.get(agent), { model, effort, mode });
       const { head } = engine.state(threadId);
-      const switches = agent !== undefined && agent !== head.agent;
-      if (switches) switchTo(daemon, head, agents.get(agent), { model, effort, mode });
       const changes = !switches && [model, effort, mode].some((value) => value !== undefined);
       const settings = changes
         ? changedSettings(agents.get(head.agent), head.settings, { model, effort, mode })
         : undefined;
-      engine.act(threadId, { type: 'update', patch: { ...patch, settings } });
+      await gate.submit(threadId, { type: 'update', patch: { ...patch, settings } });
       return summaryOf(engine.state(threadId));
     },
 

@@ -72,13 +72,13 @@ export async function deleteThread(
   threadId: string,
   { worktree: wish, version, versionsId }: Input<'deleteThread'>,
 ): Promise<Output<'deleteThread'>> {
-  const { engine, workspaces } = daemon;
+  const { engine, gate } = daemon;
   if (version && wish === 'discard') await requireAsShown(daemon, threadId, version);
   const { cwd, worktree } = engine.state(threadId).head;
   const retired = worktree && { cwd, worktree, wish, version };
   const { versionsToSave, saveVersions } = await keptVersions();
   // A rewind that is under way may add to the versions.
-  const answer = await workspaces.inOrder(threadId, () => {
+  const answer = await gate.inOrder(threadId, () => {
     const versions = versionsToSave(daemon, threadId, versionsId);
     return withCleanup(daemon, { kind: 'thread', threadId, retired, versions }, async () => {
       engine.delete(threadId);

@@ -1,4 +1,5 @@
 // Trust is for what the user was shown of one folder. A fresh clone inside a trusted folder is still a stranger's.
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { contentsOf, rootOf } from '../../agents/folder-contents.ts';
 import type { Finding, Found } from '../../protocol/agents.ts';
@@ -7,8 +8,9 @@ import type { Output } from '../../protocol/outputs.ts';
 import type { Grant, Store } from '../../store/store.ts';
 import { isInside } from '../../system/paths.ts';
 import { quoted } from '../../system/shell.ts';
-import type { Agent } from '../agents/agents.ts';
-import { existingFolder } from '../folders/folders.ts';
+import type { Head } from '../../thread/state.ts';
+import type { Agent, Agents } from '../agents/agents.ts';
+import { existingFolder, requireFolder } from '../folders/folders.ts';
 import { grantOf, type Named, review, withGrants } from './review.ts';
 
 const MAX_NAMED_FINDINGS = 8;
@@ -61,13 +63,15 @@ export function requireTrust(store: Store, agent: Agent, folder: string): string
   return refuseUntrusted(trustOf(store, agent, folder), 'as soon as an agent works there');
 }
 
-/** The same for a start that no user asked for, and so nobody can be refused. */
-export function whyNotTrusted(store: Store, agent: () => Agent, folder: string): string | undefined {
+/** Why the agent may not start in the thread's folder now. */
+export function startBlocker(store: Store, agents: Agents, head: Head, agent: string): AfterturnError | undefined {
   try {
-    requireTrust(store, agent(), folder);
+    // Trust comes first, because the rules let a running turn go on when only the folder is missing.
+    if (existsSync(head.cwd)) requireTrust(store, agents.get(agent), head.cwd);
+    requireFolder(head);
     return undefined;
   } catch (error) {
-    return messageOf(error);
+    return error instanceof AfterturnError ? error : new AfterturnError('internal', messageOf(error));
   }
 }
 

@@ -51,10 +51,10 @@ async function follow(daemon: Daemon, threadId: string, lost: string, found: str
   }
 }
 
-async function settle({ engine, store, workspaces }: Daemon, head: Head, place: Place): Promise<void> {
+async function settle({ engine, store, gate }: Daemon, head: Head, place: Place): Promise<void> {
   const { cwd, worktree } = place;
   if (cwd === head.cwd && JSON.stringify(worktree) === JSON.stringify(head.worktree)) return;
-  await workspaces.inOrder(head.id, () => {
+  await gate.admit(head.id, 'moved', () => {
     if (worktree) store.setMeta(`worktree:${cwd}`, worktree.project);
     engine.act(head.id, { type: 'moved', cwd, worktree });
   });

@@ -23,6 +23,7 @@ export class Setups {
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    parts.engine.onEffect('stopSetup', (threadId) => this.stop(threadId));
   }
 
   /** Settles those that an earlier daemon left running. */

@@ -39,7 +39,7 @@ interface Parts {
 }
 
 /** A message waits this long at most for its snapshot, and only where snapshots are quick. */
-const HOLD_MS = 200;
+const MAX_MESSAGE_DELAY_MS = 200;
 const MAX_SNAPSHOT_WAIT_MS = 1000;
 const FRESH_MS = 500;
 /** A snapshot within this of a turn's end is on time. Later, the daemon was away or git was slow. */
@@ -53,7 +53,6 @@ export class TurnTracker {
   readonly #boundaries = new Set<Boundary>();
   /** The snapshot for the next turn of the user's. */
   #opening?: { taken: Promise<Taken>; at: number };
-  #hold?: Promise<unknown>;
   readonly #ending = new Set<string>();
 
   constructor(checkout: Checkout, parts: Parts) {
@@ -66,24 +65,12 @@ export class TurnTracker {
     void this.checkout.queue(() => this.checkout.attempt());
   }
 
-  /** Settles when a message may go to a live agent. Messages that come meanwhile get the same promise, and keep their order. */
+  /** Settles when a message may go to a live agent. */
   beforeMessage(): Promise<unknown> | undefined {
     const isStalled = this.#boundaries.size > 1;
-    if (this.#hold || isStalled || !this.checkout.isQuick) return this.#hold;
+    if (isStalled || !this.checkout.isQuick) return undefined;
     this.#opening = { taken: this.#snapshot({}), at: Date.now() };
-    this.holdMessages(settlesWithin(systemClock, HOLD_MS, this.#opening.taken));
-    return this.#hold;
-  }
-
-  holdMessages(until: Promise<unknown>): void {
-    const hold = Promise.allSettled([this.#hold, until]).then(() => {
-      if (this.#hold === hold) this.#hold = undefined;
-    });
-    this.#hold = hold;
-  }
-
-  get holding(): Promise<unknown> | undefined {
-    return this.#hold;
+    return settlesWithin(systemClock, MAX_MESSAGE_DELAY_MS, this.#opening.taken);
   }
 
   messageSent(): void {

@@ -20,7 +20,6 @@ import { TurnTracker } from './turn-tracker.ts';
 /** Past this many, those of threads with no agent are let go. */
 const MAX_TRACKERS = 64;
 const LAST_SNAPSHOTS_MS = 1000;
-const LAST_REWIND_MS = 5000;
 
 export class Workspaces {
   readonly notes: SnapshotStore;
@@ -54,7 +53,6 @@ export class Workspaces {
     if (!before || hasMoved || before.head.lastTurn !== head.lastTurn) this.branches.follow(head);
     if (!before) return;
     const [starts, exits] = [head.run && !before.head.run, before.head.run && !head.run];
-    if (head.archived && !before.head.archived) void this.setups.stop(head.id);
     if (!starts && !exits && !changes.some(concernsFiles)) return;
     if (!this.#trackers.has(head.id) && !mayBeRepository(head.cwd)) return;
     const tracker = this.#tracker(head);
@@ -83,19 +81,13 @@ export class Workspaces {
   beforeMessage(threadId: string): Promise<unknown> | undefined {
     const tracker = this.#trackers.get(threadId);
     const state = this.#parts.engine.ledger.live.get(threadId);
-    return state && !isBusy(state) ? tracker?.beforeMessage() : tracker?.holding;
+    return state && !isBusy(state) ? tracker?.beforeMessage() : undefined;
   }
 
   /** Settles once the files are noted as the user left them during the wait. */
   beforeAnswer(threadId: string): Promise<unknown> | undefined {
     const { head, turn } = this.#parts.engine.state(threadId);
     return turn && mayBeRepository(head.cwd) ? this.#tracker(head).look(turn.id) : undefined;
-  }
-
-  /** At once, unless messages are held for a snapshot or a rewind. Then behind them, so that a Stop finds what it is to stop. */
-  inOrder<Result>(threadId: string, work: () => Result): Result | Promise<Result> {
-    const hold = this.#trackers.get(threadId)?.holding;
-    return hold ? hold.then(work) : work();
   }
 
   /** For a fork. It waits for a snapshot that is being taken. */
@@ -114,9 +106,6 @@ export class Workspaces {
 
   async close(): Promise<void> {
     this.branches.close();
-    // A rewind that is cut short stays half done until the next start.
-    const holds = [...this.#trackers.values()].map(({ holding }) => holding);
-    await settlesWithin(systemClock, LAST_REWIND_MS, Promise.all(holds));
     const checkouts = [...this.#trackers.values()].map(({ checkout }) => checkout);
     await settlesWithin(systemClock, LAST_SNAPSHOTS_MS, Promise.all(checkouts.map(({ queue }) => queue(() => {}))));
     await Promise.all([...checkouts.map((checkout) => checkout.close()), this.setups.stopAll(), this.commands.close()]);
