@@ -1,4 +1,4 @@
-// No shell reads the config, so a leading `~` is made the home folder here.
+// Expands a leading `~` to the home folder, because no shell reads the config.
 import path from 'node:path';
 import { expandHome } from '../system/paths.ts';
 import type { AgentConfig, ConfigFile } from './schema.ts';
@@ -25,7 +25,7 @@ function expandAgent(agent: AgentConfig): void {
 }
 
 function argument(word: string, index: number, words: string[]): string {
-  // A shell expands its own script, and would split a home folder that has a space.
+  // A script after `-c` is left for its shell to expand. Expanding it here would break on a home folder with a space.
   if (/^-[a-z]*c$/.test(words[index - 1] ?? '') && /\s/.test(word)) return word;
   const option = /^--?[\w-]+=/.exec(word)?.[0] ?? '';
   return option + expandHome(word.slice(option.length));

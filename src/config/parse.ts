@@ -36,7 +36,7 @@ export function parseConfig(file: string, bytes: Uint8Array): ConfigFile {
 
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  // Later syntax errors mostly follow from the first.
+  // Only the first syntax error is reported, because later ones usually follow from it.
   if (errors[0]) throw refuse([syntaxFault(errors[0], text)]);
   if (!root) return {};
 
@@ -87,7 +87,7 @@ function syntaxFault({ error, offset, length }: ParseError, text: string): Fault
   };
 }
 
-/** JSON parsers let the last one win, which would drop a setting without a word. */
+/** Finds keys that are given twice. JSON parsers keep the last one, which would silently drop a setting. */
 function repeatedKeys(node: Node): Fault[] {
   const seen = new Set<unknown>();
   const own = (node.type === 'object' ? (node.children ?? []) : []).flatMap(({ children, offset }) => {
@@ -110,7 +110,7 @@ function wrongNames({ agents = {}, defaultAgent }: ConfigFile, at: (path: Path, 
   check(['defaultAgent'], defaultAgent, [...new Set([...ready, ...Object.keys(agents)])]);
   for (const [name, agent] of Object.entries(agents)) {
     if (agent.adapter) check(['agents', name, 'adapter'], agent.adapter, builtIn);
-    else check(['agents', name], name, builtIn, ' For a set-up of your own, name one of them as its "adapter".');
+    else check(['agents', name], name, builtIn, ' For a profile of your own, name one of them as its "adapter".');
     const adapter = ADAPTERS.get(agent.adapter ?? name);
     if (adapter?.needsCommand && !agent.command)
       faults.push(at(['agents', name], 'has no "command". Give the program that starts the agent, and its "args".'));

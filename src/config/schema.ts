@@ -8,17 +8,17 @@ const word = z
   .string()
   .min(1, 'is empty. Leave the key out for its default')
   .refine((text) => !/\p{Cc}/u.test(text), 'holds a line break or another control character');
-/** No program can be given one. */
+/** A program's arguments and environment cannot contain a NUL. */
 const withoutNul = z.string().regex(/^[^\0]*$/, 'holds a NUL character');
 
 const Agent = z.strictObject({
-  adapter: word.optional().describe("The built-in agent that this one is a set-up of. Default: the entry's own name"),
+  adapter: word.optional().describe("The built-in agent that this profile is based on. Default: the entry's own name"),
   label: word.optional().describe('The name that the app shows'),
   command: word.optional().describe('The program to run'),
-  args: z.array(withoutNul).optional().describe('More arguments for it'),
+  args: z.array(withoutNul).optional().describe('Extra arguments for the program'),
   env: z.record(word, withoutNul).optional().describe("Added to the daemon's environment"),
-  model: word.optional().describe("For new threads. Default: the agent's own"),
-  effort: word.optional().describe("For new threads. Default: the agent's own"),
+  model: word.optional().describe("The model for new threads. Default: the agent's own"),
+  effort: word.optional().describe("The reasoning effort for new threads. Default: the agent's own"),
   mode: word.optional().describe("Permission mode for new threads. Default: the agent's own"),
 });
 
@@ -33,7 +33,7 @@ const RemoteAccess = z.strictObject({
       hostsAdvice,
     )
     .min(1, hostsAdvice)
-    .describe('The names that it answers to. Pairing links use the first'),
+    .describe('The host names that the daemon accepts. Pairing links use the first'),
   tls: z
     .union(
       [z.literal('proxy'), z.strictObject({ cert: word, key: word })],
@@ -41,7 +41,10 @@ const RemoteAccess = z.strictObject({
     )
     .describe('PEM files, or "proxy" if a proxy in front provides TLS'),
   port: z.int('give the port to listen on').min(0).max(65535),
-  address: z.union([z.ipv4(), z.ipv6()], 'give an IP address').optional().describe('To listen on. Default: 127.0.0.1'),
+  address: z
+    .union([z.ipv4(), z.ipv6()], 'give an IP address')
+    .optional()
+    .describe('The IP address to listen on. Default: 127.0.0.1'),
 });
 export type RemoteAccess = z.infer<typeof RemoteAccess>;
 
@@ -55,13 +58,13 @@ const Hook = z
       .url({ protocol: /^https?$/, error: 'give an http or https address' })
       .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'put the user and password in an "authorization" header')
       .optional()
-      .describe('Gets a POST of JSON'),
+      .describe('A URL that receives each notification as a POST with a JSON body'),
     headers: z
       .record(z.string().regex(/^[\w-]+$/), z.string().regex(/^[ -~]*$/, 'use printable ASCII'))
       .optional()
-      .describe('For the webhook'),
-    on: z.array(AlertKind).optional().describe('Default: all'),
-    timeoutSeconds: z.number().positive().max(300).optional().describe('Default: 10'),
+      .describe('Extra HTTP headers for the webhook'),
+    on: z.array(AlertKind).optional().describe('The kinds of notification to send. Default: all'),
+    timeoutSeconds: z.number().positive().max(300).optional().describe('How long one delivery may take. Default: 10'),
   })
   .refine(({ command, webhook }) => !command !== !webhook, 'give either "command" or "webhook"')
   .refine(({ command, headers }) => !(command && headers), '"headers" are only for a "webhook"');
@@ -69,12 +72,21 @@ export type Hook = z.infer<typeof Hook>;
 
 export const ConfigFile = z.strictObject({
   $schema: z.string().optional(),
-  port: z.int().min(0).max(65535).optional().describe('On 127.0.0.1. Default: the last one used, or else a free one'),
+  port: z
+    .int()
+    .min(0)
+    .max(65535)
+    .optional()
+    .describe('The port on 127.0.0.1. Default: the last one used, or else a free one'),
   remoteAccess: RemoteAccess.optional().describe('A second port, for paired devices. Default: none'),
-  defaultAgent: word.optional().describe('For new threads. Default: claude'),
-  idleReleaseMinutes: minutes.describe("When an idle agent's process is ended. Default: 10"),
-  maxLiveAgents: z.int().min(1).optional().describe('Past this, the longest idle are released first. Default: 12'),
-  daemonWaitMinutes: minutes.describe('How long agents work on with no daemon. Default: 30'),
+  defaultAgent: word.optional().describe('The agent for new threads. Default: claude'),
+  idleReleaseMinutes: minutes.describe('How long an agent may be idle before its process is ended. Default: 10'),
+  maxLiveAgents: z
+    .int()
+    .min(1)
+    .optional()
+    .describe('Above this many agent processes, those that have been idle longest are ended. Default: 12'),
+  daemonWaitMinutes: minutes.describe('How long agents keep working while no daemon runs. Default: 30'),
   keepAwake: z.boolean().optional().describe('Keep the machine from sleeping while an agent works. Default: true'),
   snapshotTimeoutSeconds: z
     .number()

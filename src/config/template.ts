@@ -19,16 +19,16 @@ export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. 
   // An idle agent's process ends after this long, and resumes with its context on the next message.
   // "idleReleaseMinutes": 10,
 
-  // Past this many agent processes, the longest idle are released. One at work never is.
+  // Above this many agent processes, those that have been idle longest are ended. A working agent is never ended.
   // "maxLiveAgents": 12,
 
-  // How long agents work on when no daemon runs.
+  // How long agents keep working while no daemon runs.
   // "daemonWaitMinutes": 30,
 
   // Whether the machine is kept from sleeping while an agent works.
   // "keepAwake": true,
 
-  // When git takes longer than this over a snapshot of a turn's files, snapshots pause.
+  // If git takes longer than this to snapshot a turn's files, snapshots are paused.
   // "snapshotTimeoutSeconds": 30,
 
   // Where new worktrees go. Without this, in the data folder, or in ~/.afterturn/worktrees if its path has a space.
@@ -44,7 +44,7 @@ export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. 
     // Defaults for new threads. Without them, an agent follows its own settings.
     // "claude": { "model": "opus", "effort": "high", "mode": "acceptEdits" },
 
-    // A second set-up of one agent, for another account or endpoint.
+    // A second profile of one agent, for another account or endpoint.
     // "work": { "adapter": "claude", "label": "Claude (work)", "env": { "CLAUDE_CONFIG_DIR": "/path/to/config" } },
 
     // Any agent that speaks the Agent Client Protocol.

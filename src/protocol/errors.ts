@@ -42,7 +42,7 @@ export interface ErrorBody {
   fields?: string[];
 }
 
-/** An expected failure, whose message names the cause and the next step. The same class serves on both sides of HTTP. */
+/** An expected failure, whose message names the cause and the next step. The daemon and its clients both use it. */
 export class AfterturnError extends Error {
   readonly code: ErrorCode;
   /** With `folder_untrusted`: what the folder carries. With `setup_unapproved` and `command_unapproved`: the command. */
@@ -72,7 +72,7 @@ export class AfterturnError extends Error {
   }
 }
 
-/** The refusal for a `problem` of `catchUp`. */
+/** The error for an action that is refused because work done in the agent's terminal could not be imported. */
 export const notCaughtUp = (problem: string) =>
   new AfterturnError('agent_unavailable', `${problem} Try again, or fork the thread to go on without it.`);
 

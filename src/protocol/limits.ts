@@ -1,13 +1,13 @@
 const MiB = 1024 * 1024;
 
-/** Every bound that a user can meet. docs/limits.md says what happens at each. */
+/** The limits that a user can run into. docs/limits.md says what happens when each one is reached. */
 export const LIMITS = {
   messageChars: 1_000_000,
   titleChars: 200,
-  /** A name, title or line of progress that an agent reports. */
+  /** The length of a name, title or line of progress that an agent reports. */
   labelChars: 2000,
   queueLength: 500,
-  /** How long the queue waits for a message that is being edited, from the last sign of that. */
+  /** How long the queue waits for a message that is being edited, after the editor last said so. */
   editingMs: 3 * 60_000,
   attachmentsPerMessage: 20,
   attachmentBytes: 20 * MiB,
@@ -16,25 +16,25 @@ export const LIMITS = {
   jsonValues: 10_000,
   connections: 512,
   machines: 64,
-  /** Answers that are kept for a repeat of their call, and for how long. */
+  /** How many responses are kept to answer a repeated call, and for how long. */
   callKeys: 2000,
   callKeyHours: 24,
-  /** Unsent bytes after which a live client is skipped, to be caught up when it reads again. */
+  /** A live client with this many unsent bytes gets no more changes. It is resynced when it reads again. */
   clientBacklogBytes: MiB,
   clientFrameBytes: 4096,
-  /** A tool's input, output or diff as pages and live frames carry it. */
+  /** The length of a tool's input, output or diff in pages and live frames. */
   previewChars: 8192,
-  /** The same as it is stored. */
+  /** The length of a tool's input, output or diff in the store. */
   outputChars: 1_000_000,
   agentFrameBytes: 64 * MiB,
   outboxChars: 16 * MiB,
   turnsPerPage: 30,
   itemsPerPage: 500,
-  /** Of items. Once a page of turns has so much, each further turn gets only its equal share of as much again. */
+  /** Once the items in a page of turns reach this size, the remaining turns share the same amount again equally. */
   pageBytes: MiB,
   threadsPerPage: 200,
   snapshotFileBytes: 10 * MiB,
-  /** What one snapshot takes on of files that git neither tracks nor ignores. */
+  /** How many new files one snapshot includes, and their total size. New files are neither tracked nor ignored. */
   snapshotNewFiles: 20_000,
   snapshotNewBytes: 500 * MiB,
   patchChars: 2_000_000,
@@ -45,7 +45,7 @@ export const LIMITS = {
   delegationDepth: 3,
   childrenAtWork: 8,
   delegatedAtWork: 24,
-  /** A delegated prompt or message. */
+  /** The length of a prompt or message that one agent sends to another. */
   delegatedChars: 100_000,
   reportChars: 20_000,
   transcriptChars: 50_000,
@@ -54,11 +54,11 @@ export const LIMITS = {
   openToolCalls: 32,
   terminals: 32,
   terminalScrollbackLines: 5000,
-  /** Columns, and rows. */
+  /** The limit for a terminal's columns, and also for its rows. */
   terminalCells: 500,
-  /** Typed or pasted, and not yet read by the program. */
+  /** The size of typed or pasted input that the program in the terminal has not read yet. */
   terminalInputBytes: 4 * MiB,
-  /** Undrawn output after which a viewer is skipped, to get the screen afresh when it has caught up. */
+  /** A viewer with this much undrawn output gets no more. It is sent the whole screen once it has drawn the rest. */
   terminalBacklogChars: MiB / 2,
   schedules: 200,
   scheduledChars: 20_000,

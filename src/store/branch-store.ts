@@ -1,4 +1,4 @@
-// Cuts, sets aside and copies a thread's records at the start of a turn.
+// Deletes, hides or copies a thread's records from the start of a turn on, for rewinds and forks.
 
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { Output } from '../protocol/outputs.ts';
@@ -13,14 +13,17 @@ const ABOUT_CHARS = 200;
 
 const threadKey = (parameter: string) => `(SELECT key FROM threads WHERE id = ${parameter})`;
 
-/** From turn `?2` of thread `?1` on. A task belongs to the turn that began it, with all that it ever did or began. */
+/**
+ * Selects the records of thread `?1` from the turn at seq `?2` on. A task, with its items and subtasks, belongs to the
+ * turn that started it.
+ */
 const FROM_TURN_ON = `seq >= ?2 AND iif(kind = 'task', 'task:' || id, owner) NOT IN (
   SELECT 'task:' || id FROM records WHERE thread = ${threadKey('?1')} AND kind = 'task' AND (seq < ?2 OR owner IN (
     SELECT id FROM records WHERE thread = ${threadKey('?1')} AND kind = 'turn' AND seq < ?2
   ))
 )`;
 
-/** Messages stay, so that an id that was used stays known. */
+/** Messages are kept, so that a repeated send with an old id is still recognized. */
 const CUT = `thread = ${threadKey('?1')} AND kind IN ('turn', 'item', 'task', 'request') AND ${FROM_TURN_ON}`;
 
 export function cutRecords(db: Database, threadId: string, seq: number): void {
@@ -35,7 +38,7 @@ export function setAside(db: Database, threadId: string, seq: number, label: str
   db.run(`UPDATE records SET kind = ?3 || ':' || kind WHERE ${CUT}`, threadId, seq, label);
 }
 
-/** Undoes `setAside`. The records count as changed at `rev`, so that a fork that is under way comes upon them. */
+/** Undoes `setAside`. The records count as changed at `rev`, so that a fork in progress finds them. */
 export function bringBack(db: Database, threadId: string, label: string, rev: number): void {
   const sql = `UPDATE OR IGNORE records SET kind = substr(kind, length(?2) + 2), rev = ?3
     WHERE thread = ${threadKey('?1')} AND kind > ?2 || ':' AND kind < ?2 || ';'`;
@@ -49,8 +52,8 @@ export function countTurnsFrom(db: Database, threadId: string, seq: number): num
 }
 
 /**
- * Copies what lies before turn `before` to the thread key `to`, in many commits, and ends with all of it as it then
- * stands, but for what is still open. Usage stays with the original, so that it is counted once.
+ * Copies the closed records before the turn at seq `before` to the thread key `to`, in many small commits. Records that
+ * change meanwhile are copied again. Usage stays with the original, so that it is counted once.
  */
 export async function copyRecords(db: Database, fromId: string, to: number, before: number): Promise<void> {
   const steps = copying(db, fromId, to, before);
@@ -63,12 +66,13 @@ export async function copyRecords(db: Database, fromId: string, to: number, befo
   }
 }
 
-/** In the order of revisions, so that a record that changes meanwhile comes up again. */
+/** Copies in order of revision, so that a record that changes meanwhile is visited again. */
 function* copying(db: Database, fromId: string, to: number, before: number): Generator<void> {
   const listed = (range: string) => `SELECT key, rev,
       kind IN ('turn', 'item', 'task') AND NOT open AND NOT (${FROM_TURN_ON}) AS isKept
     FROM records INDEXED BY records_by_rev WHERE thread = ${threadKey('?1')} AND ${range}`;
-  // An import gives many records one revision, and SQLite does not seek by a pair that ends in the row's key.
+  // An import gives many records the same revision, so paging needs (rev, key). SQLite cannot seek by a pair that ends
+  // in the row's key, which is why there are two queries.
   const listing = `${listed('rev = ?3 AND key > ?4')} UNION ALL ${listed('rev > ?3')}
     ORDER BY rev, key LIMIT ${LISTED_AT_ONCE}`;
   const copy = `INSERT INTO records (thread, kind, id, owner, seq, rev, open, is_edit, json, whole)

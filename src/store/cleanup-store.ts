@@ -3,7 +3,7 @@ import type { Database } from './database.ts';
 
 const ALL = "key GLOB 'cleanup:*'";
 
-/** What operations that are under way would leave behind if the daemon were killed. */
+/** Records what each running operation would leave behind if the daemon were killed, so the next start can clean up. */
 export class CleanupStore<Cleanup> {
   readonly #db: Database;
 
@@ -11,14 +11,14 @@ export class CleanupStore<Cleanup> {
     this.#db = db;
   }
 
-  /** Returns its key. It needs no sync: if a power cut takes it, files are left over, and none is lost. */
+  /** Returns the entry's key. It is not synced: if a power cut loses it, some files are left over but none is lost. */
   add(cleanup: Cleanup): string {
     const key = `cleanup:${randomUUID()}`;
     this.#db.run('INSERT INTO meta VALUES (?, ?)', key, JSON.stringify(cleanup));
     return key;
   }
 
-  /** With `synced`, a power cut cannot bring it back. */
+  /** With `synced`, the entry cannot reappear after a power cut. */
   delete(key: string, synced = false): void {
     this.#db.transaction(synced, () => this.#db.run('DELETE FROM meta WHERE key = ?', key));
   }

@@ -4,11 +4,12 @@ import path from 'node:path';
 import type * as Sqlite from '@photostructure/sqlite';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import { MIGRATIONS, upgradeRecords } from './migrations.ts';
+import type { Queries, Value } from './queries.ts';
 
-// Its CommonJS entry loads in less time than its ES module.
+// The driver is loaded with `require` because its CommonJS entry loads faster than its ES module.
 const { DatabaseSync, backup } = createRequire(import.meta.url)('@photostructure/sqlite') as typeof Sqlite;
 
-/** SQLite's own texts: the driver gives no result code when a query fails while it steps. */
+/** Errors are recognized by SQLite's message, because the driver gives no result code when a query fails partway. */
 const SQLITE = {
   BUSY: 'database is locked',
   IOERR: 'disk I/O error',
@@ -20,10 +21,8 @@ const SQLITE = {
 const SHRINK_PAGES = 256;
 const LOCK_WAIT_MS = 2000;
 
-type Value = string | number | Uint8Array | null;
-
 /** SQLite with cached statements, transactions, and errors that a person can act on. */
-export class Database {
+export class Database implements Queries {
   /** Called after each transaction. */
   committed?: () => void;
   readonly #file: string;
@@ -49,16 +48,16 @@ export class Database {
   }
 
   run(sql: string, ...values: Value[]): void {
-    this.#explaining(() => this.#statement(sql).run(...values));
+    this.#withClearErrors(() => this.#statement(sql).run(...values));
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.#explaining(() => this.#statement(sql).all(...values));
+    return this.#withClearErrors(() => this.#statement(sql).all(...values));
   }
 
-  /** For a reader that may stop early. It must not run the same query meanwhile. */
+  /** Passes the rows to a reader that may stop early. The reader must not run the same query meanwhile. */
   reading<Row, Result>(sql: string, values: Value[], read: (rows: Iterable<Row>) => Result): Result {
-    return this.#explaining(() => read(this.#statement(sql).iterate(...values)));
+    return this.#withClearErrors(() => read(this.#statement(sql).iterate(...values)));
   }
 
   get<Row>(sql: string, ...values: Value[]): Row | undefined {
@@ -66,7 +65,7 @@ export class Database {
   }
 
   exec(sql: string): void {
-    this.#explaining(() => this.#sqlite.exec(sql));
+    this.#withClearErrors(() => this.#sqlite.exec(sql));
   }
 
   /** Every commit survives a crash of the process. A `synced` one also survives a power cut, at the price of an fsync. */
@@ -83,7 +82,7 @@ export class Database {
     }
   }
 
-  /** Returns some freed pages to the file system. False when none is left. */
+  /** Returns some free pages to the file system. The result is false once no free page is left. */
   shrinkSlice(): boolean {
     this.exec(`PRAGMA incremental_vacuum(${SHRINK_PAGES})`);
     if (this.freeShare > 0) return true;
@@ -91,9 +90,9 @@ export class Database {
     return false;
   }
 
-  /** Folds the write-ahead log into the file, unless something is reading it. */
+  /** Checkpoints and truncates the write-ahead log, unless something is reading it. */
   emptyLog(): void {
-    // It would wait for every reader, such as a backup, and all threads with it. A later checkpoint does as well.
+    // Waiting for a reader, such as a backup, would block every thread. A later checkpoint is just as good.
     this.exec('PRAGMA busy_timeout = 0');
     try {
       this.exec('PRAGMA wal_checkpoint(TRUNCATE)');
@@ -113,9 +112,9 @@ export class Database {
     return this.get<{ share: number }>(sql)?.share ?? 0;
   }
 
-  /** A consistent copy, made off the main thread while work goes on. */
+  /** Makes a consistent copy off the main thread, while the database stays in use. */
   async copyTo(file: string): Promise<void> {
-    // On a connection of its own and in one step, it reads one snapshot and never restarts.
+    // With its own connection and a single step, the backup reads one snapshot and never has to restart.
     const source = new DatabaseSync(this.#file, { readOnly: true });
     try {
       await backup(source, file, { rate: -1 });
@@ -128,7 +127,7 @@ export class Database {
 
   close(): void {
     try {
-      // The driver closes only once its statements are collected, too late for SQLite to fold the WAL in by itself.
+      // The driver really closes only after garbage collection, which is too late for SQLite's own final checkpoint.
       this.exec('PRAGMA wal_checkpoint(TRUNCATE)');
     } finally {
       this.#sqlite.close();
@@ -141,12 +140,13 @@ export class Database {
       const problem = `${this.#file} has format ${version}, from a newer Afterturn; this one reads up to ${migrations.length}.`;
       throw new AfterturnError('bad_store', `${problem} Upgrade Afterturn. Nothing was changed.`);
     }
-    // Most commits touch a few small rows in several trees, and a row leaves up to half a page unused: small pages save on both.
+    // Small pages suit this data: most commits touch a few small rows in several trees, and a row can leave half a page
+    // unused.
     if (version === 0) this.exec('PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL');
     this.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304');
     this.exec('PRAGMA secure_delete = ON');
     if (version === migrations.length) return;
-    if (version > 0) this.#leaveCopy(version);
+    if (version > 0) this.#backUpBeforeMigration(version);
     this.transaction(false, () => {
       for (const step of migrations.slice(version)) this.exec(step);
       if (migrations === MIGRATIONS) upgradeRecords(this, version);
@@ -154,8 +154,8 @@ export class Database {
     });
   }
 
-  /** The copy gets its name only once it is whole. */
-  #leaveCopy(version: number): void {
+  /** Backs up the database before a migration. The copy gets its final name only once it is complete. */
+  #backUpBeforeMigration(version: number): void {
     const unfinished = `${this.#file}.unfinished`;
     for (const file of [unfinished, `${unfinished}-journal`]) rmSync(file, { force: true });
     this.run('VACUUM INTO ?', unfinished);
@@ -168,7 +168,7 @@ export class Database {
     return statement;
   }
 
-  #explaining<Result>(work: () => Result): Result {
+  #withClearErrors<Result>(work: () => Result): Result {
     try {
       return work();
     } catch (error) {
@@ -213,7 +213,8 @@ function mayHold(copy: string, threadId: string): boolean {
   let sqlite: Sqlite.DatabaseSyncInstance | undefined;
   try {
     sqlite = new DatabaseSync(copy, { readOnly: true });
-    // A prepared statement would keep the file open until it is collected, and Windows deletes no open file.
+    // This avoids a prepared statement, which keeps the file open until garbage collection. Windows cannot delete an
+    // open file.
     const ids = new Set<unknown>();
     sqlite.function('collect', (id: unknown) => void ids.add(id));
     sqlite.exec('SELECT collect(id) FROM threads');
@@ -225,7 +226,10 @@ function mayHold(copy: string, threadId: string): boolean {
   }
 }
 
-/** Holds `file` until released or until the process ends, however it ends. Absent when another process holds it. */
+/**
+ * Locks `file` until it is released or the process ends for any reason. Returns nothing if another process has the
+ * lock.
+ */
 export function tryLock(file: string): { release(): void } | undefined {
   const lock = new DatabaseSync(file);
   try {

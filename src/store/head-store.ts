@@ -17,7 +17,7 @@ export const START: ListPosition = { updatedAt: Number.MAX_SAFE_INTEGER, id: '' 
 const NEWEST_FIRST = 'ORDER BY updated_at DESC, id DESC';
 const BEHIND = 'archived = ?1 AND (updated_at, id) < (?2, ?3)';
 
-/** One row per thread. Beside the head it has columns to be indexed, and the summary that a list sends as it stands. */
+/** Stores one row per thread: its head, the columns that are indexed, and its summary as JSON that is ready to send. */
 export class HeadStore {
   readonly #db: Database;
 
@@ -25,12 +25,12 @@ export class HeadStore {
     this.#db = db;
   }
 
-  /** A new thread with a `key` gets the records that were written under it. */
+  /** If `key` is given for a new thread, the thread gets the records that were already written under that key. */
   write(state: ThreadState, before?: ThreadState, key?: number): void {
     const { id, title, titled } = state.head;
     const { columns, summary } = rowOf(state);
     const values = [JSON.stringify(summary), JSON.stringify(state.head)];
-    // Setting an indexed column rewrites its index.
+    // Setting an indexed column rewrites its index, so those columns are left out when they have not changed.
     if (before && rowOf(before).columns.every((value, at) => value === columns[at]))
       this.#db.run('UPDATE threads SET summary = ?, head = ? WHERE id = ?', ...values, id);
     else
@@ -51,12 +51,12 @@ export class HeadStore {
     return this.#heads('id = ?', id)[0];
   }
 
-  /** Those with an agent process. */
+  /** Returns the threads that have an agent process. */
   live(): Head[] {
     return this.#heads('live');
   }
 
-  /** Those that are pinned or not idle. */
+  /** Returns the threads that are pinned or not idle, which are always on the first page of the list. */
   leading(): Head[] {
     return this.#heads('leads');
   }
@@ -69,7 +69,7 @@ export class HeadStore {
     return this.#listed(`threads WHERE id >= ?1 AND id < ?1 || '~' ${NEWEST_FIRST} LIMIT ?2`, prefix, count);
   }
 
-  /** The first page also has the older threads that lead the list, and later pages leave those out. */
+  /** The first page also includes older threads that are pinned or not idle, and later pages leave those out. */
   page(archived: boolean, count: number, after?: ListPosition): { parts: Listed[]; last?: ListPosition } {
     const behind = ({ updatedAt, id }: ListPosition) => [Number(archived), updatedAt, id];
     const range = `threads WHERE ${BEHIND} ${after ? 'AND NOT leads' : ''} ${NEWEST_FIRST}`;
@@ -82,7 +82,7 @@ export class HeadStore {
     return { parts: after ? parts : [...parts, this.#listed(leading, ...behind(last))], last };
   }
 
-  /** Each new title takes a new key, which is its place among search hits. */
+  /** Stores the title as a record for search. A new title gets a new key, so that it ranks as a recent hit. */
   #noteTitle(id: string, title: string): void {
     this.#db.run(`DELETE FROM records WHERE thread = ${THREAD} AND kind = 'title'`, id);
     const sql = `INSERT INTO records (thread, kind, id, owner, seq, rev, open, json) VALUES (${THREAD}, 'title', '', '', 0, 0, 0, ?)`;

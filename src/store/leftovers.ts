@@ -1,24 +1,30 @@
-// Records that no thread has: those of a deleted thread, and of a fork that is not made yet. Writing or deleting a long
-// thread in one commit would hold up all others, so both happen in slices, out of sight.
+// Manages records that belong to no thread: those of a deleted thread, and those of a fork that is still being copied.
+// Writing or deleting a long thread in one commit would block all other threads, so both are done in slices.
 import type { Database } from './database.ts';
 
 const RECORDS_AT_ONCE = 32;
 const REWRITE_DUE = 'rewriteDue';
 
-/** A thread key that no record has. */
+/** SQL for a thread key that no record uses yet. */
 export const FREE_KEY =
   '(SELECT 1 + max(coalesce((SELECT max(key) FROM threads), 0), coalesce((SELECT max(key) FROM leftovers), 0)))';
 
 export class Leftovers {
   readonly #db: Database;
-  /** Not stored, so what a crash leaves of a fork is swept. */
+  /**
+   * The keys that forks are being copied to. They are kept only in memory, so an unfinished fork is deleted after a
+   * crash.
+   */
   readonly #filling = new Set<number>();
 
   constructor(db: Database) {
     this.#db = db;
   }
 
-  /** Lends `fill` a thread key to write records under. They are swept unless it gives that key to a thread. */
+  /**
+   * Reserves a thread key for `fill` to write records under. They are deleted unless `fill` creates a thread with that
+   * key.
+   */
   async reserving<Result>(id: string, fill: (key: number) => Promise<Result>): Promise<Result> {
     const { key } = this.#db.get(`INSERT INTO leftovers VALUES (${FREE_KEY}, ?) RETURNING key`, id) as { key: number };
     this.#filling.add(key);
@@ -37,11 +43,11 @@ export class Leftovers {
     return this.#db.all<{ key: number }>('SELECT key FROM leftovers').find(({ key }) => !this.#filling.has(key))?.key;
   }
 
-  /** False when there was nothing to delete. */
+  /** Deletes leftover records for up to `forMs`. Returns false if there was nothing to delete. */
   sweepSlice(forMs: number): boolean {
     const [db, key, deadline] = [this.#db, this.next, performance.now() + forMs];
     if (key === undefined) return false;
-    // In the order of writing, more or less, so that a commit empties whole pages.
+    // Rows are deleted roughly in the order that they were written, so that each commit frees whole pages.
     const sql = `DELETE FROM records WHERE key IN (
       SELECT key FROM records INDEXED BY records_by_rev WHERE thread = ? LIMIT ${RECORDS_AT_ONCE}) RETURNING key`;
     db.transaction(false, () => {

@@ -28,7 +28,9 @@ export class MachineStore {
     });
   }
 
-  /** An id that is taken, as after a backup was restored elsewhere, stays with whoever had it first. */
+  /**
+   * If an id is already in use, for example after a backup was restored on another machine, its first owner keeps it.
+   */
   put(machine: string, threads: ThreadSummary[]): void {
     this.#db.transaction(false, () => {
       for (const thread of threads) {
@@ -60,12 +62,12 @@ export class MachineStore {
     return this.#threads('id = ? AND machine = ?', id, machine)[0];
   }
 
-  /** Nothing before its first link. */
+  /** Returns the id of the last notification received from that machine, or nothing before the first connection. */
   told(name: string): number | undefined {
     return this.#db.get<{ told: number | null }>('SELECT told FROM machines WHERE name = ?', name)?.told ?? undefined;
   }
 
-  /** In one commit with `passOn`, so that a crash neither loses nor repeats one. */
+  /** Saves that id in the same commit as `passOn`, so that a crash neither loses nor repeats a notification. */
   setTold(name: string, id: number, passOn: () => void): void {
     this.#db.transaction(false, () => {
       passOn();
@@ -81,7 +83,7 @@ export class MachineStore {
     return this.#threads('leads AND +archived = ?', Number(archived));
   }
 
-  /** Without the leading ones. */
+  /** Returns recent threads, except those that `leading` returns. */
   recent(archived: boolean, count: number, after: ListPosition = START): ThreadSummary[] {
     const where = 'archived = ? AND (updated_at, id) < (?, ?) AND NOT leads ORDER BY updated_at DESC, id DESC LIMIT ?';
     return this.#threads(where, Number(archived), after.updatedAt, after.id, count);

@@ -5,7 +5,7 @@ import { firstChars } from '../protocol/text.ts';
 import type { Database } from './database.ts';
 import { THREAD } from './record-store.ts';
 
-/** `new` until the notifier has worded it, then `open` while a delivery has a try to come. */
+/** A notification is `new` until the notifier has written its text, then `open` while a delivery attempt remains. */
 type Stage = 'new' | 'open' | 'settled';
 type NewNotification = Omit<Notification, 'id' | 'deliveries'>;
 
@@ -33,13 +33,13 @@ export class NotificationStore {
     return updated;
   }
 
-  /** Does nothing for one that has been deleted meanwhile. */
+  /** Does nothing if the notification has been deleted meanwhile. */
   setDelivery(id: number, index: number, delivery: Delivery): void {
     for (const stored of this.#read('WHERE id = ?', id))
       this.update({ ...stored, deliveries: stored.deliveries.map((each, at) => (at === index ? delivery : each)) });
   }
 
-  /** Oldest first. */
+  /** Returns the notifications in this stage, oldest first. */
   at(stage: Stage): Notification[] {
     return this.#read('WHERE stage = ? ORDER BY id', stage);
   }
@@ -48,7 +48,7 @@ export class NotificationStore {
     return this.#read("WHERE stage != 'new' ORDER BY id DESC LIMIT ?", count);
   }
 
-  /** A device has one subscription. The holder of the token file is no device. */
+  /** A device has at most one subscription. A caller that uses the token file has no `deviceId`. */
   subscribe(subscription: PushSubscription, deviceId?: string): void {
     const { endpoint } = subscription;
     this.#db.transaction(true, () => {
@@ -57,7 +57,7 @@ export class NotificationStore {
         const problem = `${LIMITS.pushSubscriptions} browsers get pushes already.`;
         throw new AfterturnError('too_large', `${problem} Revoke some with \`afterturn device\`.`);
       }
-      // It can be revoked while its call is still being read.
+      // The device can be revoked while its request is still being read.
       if (deviceId && !this.#db.get('SELECT 1 FROM devices WHERE id = ?', deviceId))
         throw new AfterturnError('unauthorized', 'This device was revoked.');
       const json = JSON.stringify(subscription);

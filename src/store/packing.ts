@@ -1,8 +1,10 @@
-// Items are most of the store, so they are kept deflated, and without what their row says already.
+// Items take up most of the store, so they are compressed, and stored without the fields that their row's columns hold.
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Item } from '../protocol/records.ts';
 
-/** Lets a short item shrink too. It is part of the format: no stored item can be read with another. */
+/**
+ * This dictionary lets even a short item compress. Never change it: stored items cannot be read with a different one.
+ */
 const dictionary = Buffer.from(
   '"diffs":[{"path":"","change":"edit","patch":"@@ -","added":,"removed":}],"clipped":true,"exitCode":0,"cancelled"' +
     '{"kind":"reasoning"{"kind":"user","status":"completed","text":"","attachments":[]' +

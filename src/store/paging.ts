@@ -1,12 +1,15 @@
 // Reads rows only until a page is full.
 import { jsonIn, recordIn, type Stored } from './packing.ts';
 
-/** About what the ids and numbers that lie in a row's own columns add to its JSON. */
+/** Roughly how many bytes the fields in a row's own columns add to its JSON. */
 const ROW_BYTES = 150;
 
 export interface Room {
   count: number;
-  /** The record that passes this is the last. The first is not held to it, so one long reply crowds nothing out. */
+  /**
+   * The record that exceeds this size is the last of the page. The first record is not counted, so that one long reply
+   * does not fill the page by itself.
+   */
   bytes?: number;
 }
 
@@ -23,12 +26,12 @@ export function filled<Row extends Stored, Entry>(
 ): Filled<Entry> {
   const entries: Entry[] = [];
   let bytes = 0;
-  let most = room.bytes ?? Infinity;
+  let maxBytes = room.bytes ?? Infinity;
   for (const row of rows) {
-    if (entries.length >= room.count || bytes >= most) return { entries, bytes, isCut: true };
+    if (entries.length >= room.count || bytes >= maxBytes) return { entries, bytes, isCut: true };
     const json = jsonIn(row);
     bytes += Buffer.byteLength(json) + ROW_BYTES;
-    if (entries.push(entryOf(row, json)) === 1) most += bytes;
+    if (entries.push(entryOf(row, json)) === 1) maxBytes += bytes;
   }
   return { entries, bytes, isCut: false };
 }

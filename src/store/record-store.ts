@@ -2,15 +2,15 @@
 import { appended, type Change, isOpen, isProse, type Put } from '../protocol/changes.ts';
 import { preview } from '../protocol/clip.ts';
 import type { Item, RecordKind, Records, Task, TurnRecord } from '../protocol/records.ts';
-import type { Database } from './database.ts';
 import { type ItemOwner, ownerKey, packed, recordIn, SHOWN, type Stored, WHOLE } from './packing.ts';
 import { type Filled, filled, type Room } from './paging.ts';
+import type { Queries } from './queries.ts';
 
 export interface Page<Entry> {
   /** Oldest first. */
   entries: Entry[];
   hasEarlier: boolean;
-  /** Only of a page that was read forwards. */
+  /** This is set only for a page that was read forwards. */
   hasLater?: boolean;
   bytes: number;
 }
@@ -20,9 +20,9 @@ type Row = Stored & { kind: RecordKind };
 export const THREAD = '(SELECT key FROM threads WHERE id = ?)';
 
 export class RecordStore {
-  readonly #db: Database;
+  readonly #db: Queries;
 
-  constructor(db: Database) {
+  constructor(db: Queries) {
     this.#db = db;
   }
 
@@ -64,19 +64,19 @@ export class RecordStore {
     );
   }
 
-  /** For a thread that is about to be deleted. Its other records become leftovers. */
+  /** Deletes the open records of a thread that is about to be deleted. `Leftovers` deletes the others later. */
   deleteOpen(threadId: string): void {
     this.#db.run(`DELETE FROM tails WHERE thread = ${THREAD}`, threadId);
     this.#db.run(`DELETE FROM records INDEXED BY records_open WHERE thread = ${THREAD} AND open`, threadId);
   }
 
-  /** Unclipped. */
+  /** Returns the whole record, not its shortened preview. */
   find<Kind extends RecordKind>(threadId: string, kind: Kind, id: string): Records[Kind] | undefined {
     const sql = `SELECT ${WHOLE} FROM records WHERE thread = ${THREAD} AND kind = ? AND id = ?`;
     return this.#parsed<Records[Kind]>(sql, threadId, kind, id)[0];
   }
 
-  /** Unclipped, with their streamed text. */
+  /** Returns the open records in full, including the text that has been streamed to them. */
   open(threadId: string): Put[] {
     const sql = `SELECT kind, ${WHOLE} FROM records INDEXED BY records_open WHERE thread = ${THREAD} AND open`;
     const puts = this.#db.all<Row>(sql, threadId).map((row) => asPut(row));
@@ -87,7 +87,7 @@ export class RecordStore {
     });
   }
 
-  /** Records that closed after `rev`, or nothing when they do not fit. */
+  /** Returns the records that closed after `rev`, or nothing if they do not all fit in `room`. */
   closedSince(threadId: string, rev: number, room: Room): Put[] | undefined {
     const sql = `SELECT kind, ${SHOWN} FROM records INDEXED BY records_by_rev WHERE thread = ${THREAD} AND rev > ? AND NOT open`;
     const { entries, isCut } = this.#db.reading(sql, [threadId, rev], (rows: Iterable<Row>) =>

@@ -12,7 +12,7 @@ export class RewindStore<Details> {
     this.#db = db;
   }
 
-  /** Newest first. */
+  /** Lists the thread's rewinds and undos, newest first. */
   list(threadId: string): RewindSummary[] {
     const sql = `SELECT summary FROM rewinds WHERE thread = ${THREAD} ORDER BY key DESC LIMIT ${MAX_LISTED}`;
     return this.#db.all<{ summary: string }>(sql, threadId).map((row) => JSON.parse(row.summary));
@@ -22,7 +22,7 @@ export class RewindStore<Details> {
     return JSON.parse(this.#db.get<{ json: string }>('SELECT json FROM rewinds WHERE id = ?', id)?.json ?? 'null');
   }
 
-  /** One that is there already keeps its place in the list. */
+  /** Adds or updates a rewind. An update keeps its place in the list. */
   put(threadId: string, summary: RewindSummary, details: Details): void {
     const sql = `INSERT INTO rewinds (thread, id, unfinished, summary, json) VALUES (${THREAD}, ?, ?, ?, ?)
       ON CONFLICT (id) DO UPDATE SET (unfinished, summary, json) = (excluded.unfinished, excluded.summary, excluded.json)`;

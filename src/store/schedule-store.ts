@@ -23,7 +23,7 @@ export class ScheduleStore {
     return this.#read('WHERE id = ?', id)[0];
   }
 
-  /** Soonest first, then the paused ones. */
+  /** Lists schedules by their next run, with the paused ones last. */
   list(threadId?: string): Schedule[] {
     const order = 'ORDER BY due_at NULLS LAST, id';
     return threadId ? this.#read(`WHERE thread = ${THREAD} ${order}`, threadId) : this.#read(order);

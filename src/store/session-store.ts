@@ -1,4 +1,5 @@
-// Which thread each of the agents' sessions belongs to. A thread gathers several by rewinds, switches and /clear.
+// Records which thread each agent session belongs to. A thread gets further sessions through rewinds, agent switches
+// and /clear.
 import type { Database } from './database.ts';
 import { THREAD } from './record-store.ts';
 
@@ -7,7 +8,7 @@ export function changeSession(db: Database, threadId: string, from?: string, to?
   if (to) db.run('INSERT OR REPLACE INTO sessions SELECT key, ?, NULL FROM threads WHERE id = ?', to, threadId);
 }
 
-/** A fork's turns are in its original's sessions, also once that thread is deleted. */
+/** Gives a fork its original's sessions, which hold its turns. They then stay owned if the original is deleted. */
 export function shareSessions(db: Database, fromId: string, toId: string): void {
   db.run(
     `INSERT INTO sessions SELECT (SELECT key FROM threads WHERE id = ?), id, coalesce(left_at, ?) FROM sessions
@@ -18,7 +19,7 @@ export function shareSessions(db: Database, fromId: string, toId: string): void 
   );
 }
 
-/** The thread that goes on in the session comes first. */
+/** If several threads have the session, the one that is still using it is preferred. */
 export function ownerOf(db: Database, sessionId: string): { threadId: string; leftAt: number | null } | undefined {
   const sql = `SELECT threads.id AS threadId, left_at AS leftAt FROM sessions JOIN threads ON key = thread
     WHERE sessions.id = ? ORDER BY left_at DESC NULLS FIRST, key LIMIT 1`;
@@ -37,7 +38,10 @@ export function subagentEnds(db: Database, threadId: string): Record<string, num
   return Object.fromEntries(db.all<{ id: string; at: number }>(sql, threadId).map(({ id, at }) => [id, at]));
 }
 
-/** Before it is told again. A nested subagent goes too, since the call that began it will have a new id. */
+/**
+ * Deletes a subagent's transcript before it is imported again. A nested subagent's task is deleted too, because the
+ * call that started it will get a new id.
+ */
 export function dropTranscript(db: Database, threadId: string, taskId: string, isNested: boolean): void {
   db.transaction(false, () => {
     db.run(`DELETE FROM records WHERE thread = ${THREAD} AND kind = 'item' AND owner = ?`, threadId, `task:${taskId}`);

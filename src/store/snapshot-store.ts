@@ -11,13 +11,16 @@ export interface Activity {
   requests: Request[];
 }
 
-/** The records of thread `?1` that have changed since the start of its turn at time `?2`, those set aside too. */
+/**
+ * Selects the records of thread `?1` that changed since the start of the turn that ran at time `?2`, including hidden
+ * ones.
+ */
 const SINCE = `records INDEXED BY records_by_rev WHERE thread = (SELECT key FROM threads WHERE id = ?1) AND rev > coalesce((
   SELECT seq FROM records WHERE thread = (SELECT key FROM threads WHERE id = ?1) AND kind = 'turn' AND owner = ''
     AND json ->> 'startedAt' < ?2 ORDER BY seq DESC LIMIT 1
 ), 0)`;
 
-/** What a thread remembers of its checkout, by name, and the questions that diffs ask of its records. */
+/** Stores named values about a thread's checkout, and has the queries that diffs and rewinds run on its records. */
 export class SnapshotStore {
   readonly #db: Database;
 
@@ -35,7 +38,7 @@ export class SnapshotStore {
     this.#db.run(sql, name, JSON.stringify(value), threadId);
   }
 
-  /** Gives a fork those of the turns that it has. */
+  /** Gives a fork the snapshots of the turns that it copied. */
   copyTurns(fromId: string, toId: string): void {
     const sql = `INSERT INTO snapshots SELECT records.thread, name, snapshots.json FROM records
       CROSS JOIN snapshots ON snapshots.thread = ${THREAD} AND name = 'turn:' || id
@@ -43,13 +46,13 @@ export class SnapshotStore {
     this.#db.run(sql, fromId, toId);
   }
 
-  /** Oldest first. */
+  /** Returns the turns from `seq` on, oldest first. */
   turnsFrom(threadId: string, seq: number): TurnRecord[] {
     const sql = `SELECT json FROM records WHERE thread = ${THREAD} AND kind = 'turn' AND owner = '' AND seq >= ? ORDER BY seq`;
     return this.#parsed(sql, threadId, seq);
   }
 
-  /** The edit tools' calls, a subagent's too, that were at work after `time`. Reads no further back than the turn of that time. */
+  /** Returns the edit tool calls that were running or finished after `time`, including those of subagents. */
   editsSince(threadId: string, time: number): ItemOf<'tool'>[] {
     return this.#db
       .all<Stored>(`SELECT ${SHOWN} FROM ${SINCE} AND is_edit`, threadId, time)
@@ -57,7 +60,7 @@ export class SnapshotStore {
       .filter(({ status, endedAt = time }) => (status === 'running' || status === 'completed') && endedAt >= time);
   }
 
-  /** At least all that has closed after `time`. */
+  /** Returns every record that closed after `time`, and possibly some that closed earlier in the same turn. */
   closedSince(threadId: string, time: number): Activity {
     const sql = `SELECT ${SHOWN} FROM ${SINCE} AND NOT open AND kind LIKE '%' || ?3`;
     const all = <Entry>(kind: string) =>
@@ -65,7 +68,7 @@ export class SnapshotStore {
     return { items: all('item'), tasks: all('task'), requests: all('request') };
   }
 
-  /** Those that may have worked after `time`. */
+  /** Returns the threads that may have done work after `time`. */
   threadsActiveSince(time: number): string[] {
     const sql = 'SELECT id FROM threads WHERE live OR updated_at >= ?';
     return this.#db.all<{ id: string }>(sql, time).map(({ id }) => id);
@@ -77,14 +80,14 @@ export class SnapshotStore {
     return this.#db.get(sql, separator, folder + separator, threadId) !== undefined;
   }
 
-  /** Those whose folder or project is this folder, or lies below it. */
+  /** Returns the threads whose folder or project is this folder or is inside it. */
   threadsUnder(folder: string, separator: string): string[] {
     const sql = `SELECT id FROM threads
       WHERE instr((head ->> 'cwd') || ?1, ?2) = 1 OR instr((head ->> '$.worktree.project') || ?1, ?2) = 1`;
     return this.#db.all<{ id: string }>(sql, separator, folder + separator).map(({ id }) => id);
   }
 
-  /** That of the threads which work in this folder. */
+  /** Returns the worktree of the threads that work in this folder. */
   worktreeAt(cwd: string): Worktree | undefined {
     const sql = `SELECT head -> 'worktree' AS json FROM threads WHERE head ->> 'cwd' = ? AND json NOTNULL LIMIT 1`;
     return this.#parsed<Worktree>(sql, cwd)[0];

@@ -16,7 +16,10 @@ export interface RunnerAddress {
   socket: string;
 }
 
-/** How far the store has come with a runner. It is committed with every change that an event or command goes with. */
+/**
+ * The last event received from a runner and the last command given to it. It is committed with the changes that they
+ * cause.
+ */
 export interface LinkCursor {
   runner?: RunnerAddress;
   seq: number;
@@ -26,7 +29,7 @@ export interface LinkCursor {
 /** One thing in a folder that the user has trusted. Its text is kept to show what a later version changes. */
 export interface Grant {
   digest: string;
-  /** Its path, in a form that is the same in each worktree. */
+  /** The file's path, in a form that is the same in every worktree. */
   name: string;
   what: string;
   text: string;
@@ -36,26 +39,26 @@ export interface Grant {
 interface Meta {
   cursor: LinkCursor;
   port: number;
-  /** Until when each warning about an account is not repeated. */
+  /** For each warning about an account, the time until which it is not repeated. */
   warned: Record<string, number>;
   /** Where Tailscale serves paired devices, while that is turned on. */
   tailscale: { url: string };
   pushKeys: { publicKey: string; privateKey: string };
   /** `true` is from format 1, and is replaced when the daemon starts. */
   [trust: `trusted:${string}`]: Grant[] | true;
-  /** Digests of the differences in permission rules that delegation may pass over, by a folder's trust key. */
+  /** For a folder's trust key, the digests of the permission differences that the user has accepted for delegation. */
   [consent: `consent:${string}`]: string[];
   /** The folder that a worktree's folder was made from. */
   [worktree: `worktree:${string}`]: string;
-  /** The data folder that made each worktree which lies outside it, by the worktree's top. */
+  /** For each worktree outside the data folder, by its root, the data folder that created it. */
   worktreeOwners: Record<string, string>;
   /** The approved texts of a project's command, by the repository's git folder. Formats 1 and 2 kept only one. */
   [approved: `${CommandName}:${string}`]: string[] | string;
-  /** The scripts that it runs, as they were approved. */
+  /** The scripts that the setup command runs, as they were when it was approved. */
   [scripts: `${CommandName}-scripts:${string}`]: Grant[];
   /** The owner marks of the commands that are running. */
   commands: string[];
-  /** The threads whose set-up is running. */
+  /** The threads whose setup command is running. */
   setups: string[];
   [catalog: `catalog:${string}`]: { catalog: Catalog; at: number };
 }

@@ -1,7 +1,7 @@
-// Format 1 kept the user's answers only in closed requests, which no timeline shows.
+// Upgrades data from format 1, which kept the user's answers only in closed requests that the timeline does not show.
 import { decisionOf, noticeOf } from '../protocol/decisions.ts';
 import type { Item, Request } from '../protocol/records.ts';
-import type { Database } from './database.ts';
+import type { Queries } from './queries.ts';
 import { RecordStore } from './record-store.ts';
 
 interface Row {
@@ -11,8 +11,8 @@ interface Row {
   turnId: string | null;
 }
 
-/** Puts each decision where the rules would put it. Items are packed, so SQL cannot do this. */
-export function showStoredDecisions(db: Database): void {
+/** Adds each decision where the thread rules would add it. SQL cannot do this, because items are compressed. */
+export function showStoredDecisions(db: Queries): void {
   const records = new RecordStore(db);
   const sql = `SELECT threads.id AS threadId, head ->> 'rev' AS rev, json, (
       SELECT id FROM records AS turn WHERE turn.thread = request.thread AND turn.kind = 'turn' AND turn.owner = ''

@@ -3,7 +3,10 @@ import type { Usage } from '../protocol/records.ts';
 import type { PlanLimit, Totals, UsageReport } from '../protocol/usage.ts';
 import type { Database } from './database.ts';
 
-/** Every time zone's midnight falls on a quarter of an hour, so sums of this length can be cut into anyone's days. */
+/**
+ * Usage is summed per quarter hour. Every time zone's midnight falls on one, so the sums can be grouped into local
+ * days.
+ */
 export const SLOT_MS = 15 * 60_000;
 
 export type Sums = Omit<Totals, 'tokens' | 'costUsd'> & { costUsd: number };
@@ -34,7 +37,7 @@ export class UsageStore {
     );
   }
 
-  /** Whether that model call has not been counted yet. From now on it has. */
+  /** Marks a model call as counted. Returns false if it had been counted already. */
   claim(call: string): boolean {
     const sql = 'INSERT INTO counted_calls VALUES (?) ON CONFLICT DO NOTHING RETURNING hash';
     return Boolean(this.#db.get(sql, hashOf(call)));
@@ -44,7 +47,7 @@ export class UsageStore {
     return Boolean(this.#db.get('SELECT 1 FROM counted_calls WHERE hash = ?', hashOf(call)));
   }
 
-  /** By project, agent and model, for the slots that begin in this span. */
+  /** Returns the sums by project, agent and model for the slots that begin in this period. */
   between(from: number, to: number): (Sums & { project: string; agent: string; model: string })[] {
     return this.#db.all(
       `SELECT project, agent, model, total(input) AS inputTokens, total(output) AS outputTokens,
@@ -56,7 +59,7 @@ export class UsageStore {
     );
   }
 
-  /** A report can leave windows out, and those keep their last value. */
+  /** Stores reported plan limits. Limits that the report leaves out keep their last value. */
   noteLimits(reportedAt: number, agent: string, limits: PlanLimit[]): void {
     for (const limit of limits) {
       const json = JSON.stringify({ ...limit, agent, reportedAt });
@@ -69,7 +72,7 @@ export class UsageStore {
   }
 }
 
-/** As many bits as a number holds. */
+/** The hash has 52 bits, so that a JavaScript number holds it exactly. */
 const hashOf = (call: string) => Number.parseInt(createHash('sha256').update(call).digest('hex').slice(0, 13), 16);
 
 /** A figure that an agent left out or garbled must not fail the commit of its turn. */

@@ -6,7 +6,10 @@ import { operationIn } from './commit-preview.ts';
 import { git } from './git.ts';
 import { type Shadow, statsOf, versionOf } from './shadow.ts';
 
-/** Differs once a file, the index, a branch or a remote has changed. The shadow's index must be a copy of the user's. */
+/**
+ * Returns a hash that changes when a file, the index, a branch or a remote changes. The shadow's index must be a copy
+ * of the user's.
+ */
 export async function checkoutVersion(review: Shadow): Promise<string> {
   const { repository } = review;
   const { root, gitFolder, commonFolder } = repository;

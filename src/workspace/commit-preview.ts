@@ -1,4 +1,4 @@
-// What a commit would hold. The diff lists it, and the commit is checked against it.
+// Describes what a commit would contain. The diff shows this preview, and the commit is checked against it.
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
@@ -14,20 +14,23 @@ const Position = z.object({
   head: z.string(),
   /** The branch's full name, or `HEAD` when none is checked out. */
   ref: z.string(),
-  /** The further parents of a merge. */
+  /** The other parents of the commit, while a merge is in progress. */
   merging: z.string().optional(),
 });
 export type Position = z.infer<typeof Position>;
 
 const Preview = Position.extend({
-  /** A file that is not `fromDisk` is staged in that form already. */
+  /** If `fromDisk` is false, this version of the file is already staged. */
   files: z.array(z.object({ path: z.string(), mode: z.string(), id: z.string(), fromDisk: z.boolean() })),
-  /** Too large to read for a diff, so they are known by their size and times. */
+  /** Files that are too large to read for a diff. They are identified by their size and timestamps. */
   large: z.array(z.object({ path: z.string(), version: z.string() })),
 });
 export type Preview = z.infer<typeof Preview>;
 
-/** The files by which git remembers what is in progress. A rebase comes first, as it may be picking or merging. */
+/**
+ * The files in which git records an operation in progress. A rebase is listed first, because it can be in the middle of
+ * a cherry-pick or a merge.
+ */
 const OPERATIONS: [string, Operation][] = [
   ['rebase-merge', 'rebase'],
   ['rebase-apply', 'rebase'],
@@ -64,7 +67,9 @@ export function previewOf(position: Position, { changed, skipped }: Captured, ch
   };
 }
 
-/** It is kept as a blob beside the file versions that it names, so it outlasts a restart. Returns its id. */
+/**
+ * Stores the preview as a git blob beside the file versions that it names, so it survives a restart. Returns its id.
+ */
 export function savePreview(review: Shadow, preview: Preview): Promise<string> {
   return textOf(review.git(['hash-object', '-w', '--stdin'], { input: JSON.stringify(preview) }));
 }

@@ -1,5 +1,5 @@
-// The last steps of a commit, as one process that finishes by itself. Were the daemon to take them, its death during a hook
-// could leave a commit that the user's index does not know of, and their next commit would take it back.
+// The last steps of a commit run as one shell script, which finishes even if the daemon dies. Otherwise a crash during
+// a hook could leave a commit that the user's index does not include, and the user's next commit would revert it.
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { AfterturnError } from '../protocol/errors.ts';
@@ -14,17 +14,20 @@ export interface Prepared extends Position {
   folder: string;
   tree: string;
   message: string;
-  /** What the user's index lacks of the commit. */
+  /** The entries that must be written to the user's index to bring it up to date with the commit. */
   entries: Entry[];
-  /** Then the commit's index can replace the user's, which is quicker than updating theirs. */
+  /**
+   * The commit includes everything that was staged, so its index can replace the user's. That is faster than updating
+   * theirs.
+   */
   takesAllStaged: boolean;
 }
 
 export type Outcome = { commit: string } | { changedByHook: RawPath[] } | { moved: true };
 
 /**
- * Git runs this as the message's editor, which is after the hooks that can change the commit and before it is made.
- * Unlike a hook of our own, that needs no change to where the user's hooks are found.
+ * Checks that no hook changed the commit. Git runs this script as the message editor, which is after those hooks and
+ * before the commit is made. A hook of our own would require changing the user's hooks path.
  */
 const CHECK = `
 test -e "$AFTERTURN_COMMIT/passed" && exit
@@ -35,7 +38,10 @@ test "$(git ${POSITION_ARGS.join(' ')})" = "$AFTERTURN_HEAD\n$AFTERTURN_REF" || 
 : > "$AFTERTURN_COMMIT/passed"
 `;
 
-/** It prints its outcome as fields that end in NUL. A time limit may end git after the commit, in a post-commit hook. */
+/**
+ * The script prints its outcome as NUL-terminated fields. It checks HEAD even if git fails, because a timeout can kill
+ * git in a post-commit hook, after the commit was made.
+ */
 const COMMIT = `
 trap : TERM PIPE
 trap 'rm -rf "$AFTERTURN_COMMIT"' EXIT
@@ -81,7 +87,7 @@ export async function runCommit(repository: Repository, prepared: Prepared): Pro
     AFTERTURN_REF: ref,
     AFTERTURN_INDEX: takesAllStaged ? path.join(repository.gitFolder, 'index') : '',
   };
-  // An alias runs in git's own shell, which Windows has too.
+  // The script is passed as an alias so that it runs in git's own shell, which also exists on Windows.
   const printed = await userGit(repository, ['-c', `alias.afterturn-commit=!${COMMIT}`, 'afterturn-commit'], { env });
   const [outcome, ...fields] = splitNul(printed);
   if (outcome === 'refused') return fields.length ? { changedByHook: fields } : { moved: true };

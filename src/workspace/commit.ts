@@ -1,5 +1,5 @@
-// Commits what a preview lists and nothing else. The commit is put together in a copy of the index, so a refusal leaves the
-// user's own as it was.
+// Commits exactly what a preview lists. The commit is built in a copy of the index, so the user's own index is
+// unchanged if the commit is refused.
 import { existsSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
@@ -15,33 +15,33 @@ import { USER_GIT_TIMEOUT_MS, userGit } from './user-git.ts';
 export interface CommitRequest {
   message: string;
   shown: Preview;
-  /** From `readyPosition`. */
+  /** The result of `readyPosition`. */
   position: Position;
-  /** Files or folders, as the diff shows them. Without it, all of `shown`. */
+  /** The files or folders to commit, named as in the diff. By default, everything in `shown` is committed. */
   paths?: string[];
-  /** Lists the changes afresh. */
+  /** Lists the uncommitted changes again. */
   list(): Promise<Preview>;
-  /** Where the copy of the index may be kept. */
+  /** The folder in which the copy of the index is made. */
   scratch: string;
 }
 
 const MAX_NAMED_FILES = 10;
 const SCRATCH_PREFIX = 'commit-';
 
-/** Where the checkout stands. Rejects if git could not commit there. */
+/** Returns the checkout's HEAD and branch. Rejects if git could not commit in the current state. */
 export async function readyPosition(repository: Repository): Promise<Position> {
   const [position, conflicts] = await Promise.all([
     positionOf(repository),
     lookUp(repository, 'ls-files', '--unmerged'),
   ]);
-  // Adding such a file would mark its conflict as resolved, markers and all.
+  // Staging a conflicted file would mark it as resolved, even though it still has conflict markers.
   if (conflicts)
     throw new AfterturnError('git_failed', 'Some files are in conflict. Resolve them and `git add` them first.');
   const lock = path.join(repository.gitFolder, 'index.lock');
   if (existsSync(lock))
     throw new AfterturnError(
       'git_failed',
-      `Another git command is at work. Wait for it, or remove ${lock} if none is.`,
+      `Another git command is running. Wait for it, or remove ${lock} if none is running.`,
     );
   return position;
 }
@@ -52,7 +52,7 @@ export async function commit(repository: Repository, request: CommitRequest) {
   const chosen = paths ? await choose(repository, shown, paths) : shown;
   if (!pathsIn(chosen).length && !shown.merging) throw new AfterturnError('git_failed', 'There is nothing to commit.');
 
-  await sweep(scratch);
+  await removeOldScratchFolders(scratch);
   const folder = await fs.mkdtemp(path.join(scratch, SCRATCH_PREFIX));
   try {
     const staged = await stage(repository, folder, chosen, request);
@@ -83,14 +83,14 @@ function refuseMoved(shown: Position, now: Position): void {
   if (now.ref !== shown.ref) throw outdated(`The checkout went from ${nameOf(shown)} to ${nameOf(now)}.`);
   if (now.head !== shown.head)
     throw outdated(`The latest commit went from ${shown.head.slice(0, 10)} to ${now.head.slice(0, 10)}.`);
-  if (now.merging !== shown.merging) throw outdated('A merge was begun or given up.');
+  if (now.merging !== shown.merging) throw outdated('A merge was started or aborted.');
 }
 
-/** The part of a preview at or below `paths`. */
+/** Returns the part of a preview that is at or below `paths`. */
 async function choose(repository: Repository, shown: Preview, paths: string[]): Promise<Preview> {
   const wanted = new Set(paths.map((each) => path.posix.normalize(each).replace(/\/$/, '')));
   const namesOf = (file: RawPath) => [file, ...parentsOf(file), '.'].map(shownPath);
-  // The name of a listed file means that file alone, and not also the folder that has taken or given up its place.
+  // When a file has replaced a folder or the reverse, their shared name selects only the file.
   const listed = new Set(pathsIn(shown).map(shownPath));
   const isChosen = (file: { path: RawPath }) =>
     namesOf(file.path).some((name, depth) => wanted.has(name) && (depth === 0 || !listed.has(name)));
@@ -98,7 +98,7 @@ async function choose(repository: Repository, shown: Preview, paths: string[]): 
 
   const matched = new Set(pathsIn(chosen).flatMap(namesOf));
   const unmatched = [...wanted].filter((name) => !matched.has(name));
-  // It is no mistake to name a tracked file that has not changed.
+  // Naming a tracked file that has not changed is not an error.
   const tracked = new Set(
     unmatched.length ? splitNul(await userGit(repository, ['ls-files', '-z'])).flatMap(namesOf) : [],
   );
@@ -127,8 +127,8 @@ async function choose(repository: Repository, shown: Preview, paths: string[]): 
 }
 
 /**
- * The user's git reads the files again, because the repository may have filters that a diff does not run.
- * One of those may encrypt, so the diff's own copy must never be what is committed.
+ * Stages the chosen files in a copy of the index. The user's git reads them again, because the repository may have
+ * filters that our diff does not run. A filter may encrypt files, so the diff's copy must never be committed.
  */
 async function stage(repository: Repository, folder: string, chosen: Preview, { shown, list }: CommitRequest) {
   const [original, index] = [path.join(folder, 'original'), path.join(folder, 'index')];
@@ -139,7 +139,7 @@ async function stage(repository: Repository, folder: string, chosen: Preview, { 
   const read = [...present.filter(({ fromDisk }) => fromDisk), ...chosen.large].map((file) => file.path);
   const versionsBefore = await versionsOf(repository, read);
 
-  /** Where this finds no change, it was a filter that made a file differ from the preview. */
+  /** Throws if one of these files changed since the preview. If none did, a filter caused the difference. */
   async function refuseChanged(suspects: Preview['files']) {
     const now = new Map(suspects.length ? (await list()).files.map((file) => [file.path, file]) : []);
     const versions = await versionsOf(
@@ -186,7 +186,10 @@ async function stage(repository: Repository, folder: string, chosen: Preview, { 
   };
 }
 
-/** Git would take the merge or the picked commit for done, and what was left out of it would never come again. */
+/**
+ * Refuses a partial commit during a merge or cherry-pick. Git would consider the operation complete, and the changes
+ * that were left out would never be merged.
+ */
 function refusePartial(repository: Repository, shown: Preview, unchosen: Entry[]): void {
   const operation = shown.merging ? 'merge' : operationIn(repository);
   if (operation !== 'merge' && operation !== 'cherry-pick') return;
@@ -195,7 +198,7 @@ function refusePartial(repository: Repository, shown: Preview, unchosen: Entry[]
   if (leftOut.length)
     throw new AfterturnError(
       'git_failed',
-      `A ${operation} is in progress, so the commit must also take ${named(leftOut)}.`,
+      `A ${operation} is in progress, so the commit must also include ${named(leftOut)}.`,
     );
 }
 
@@ -203,8 +206,11 @@ async function versionsOf({ root }: Repository, files: RawPath[]): Promise<Map<R
   return new Map([...(await statsOf(root, files))].map(([file, stats]) => [file, versionOf(stats)]));
 }
 
-/** A daemon that was killed while it staged has left its folder. A newer one may belong to a commit that still runs. */
-async function sweep(scratch: string): Promise<void> {
+/**
+ * Removes folders left by a daemon that was killed while staging. Recent ones may belong to a commit that is still
+ * running.
+ */
+async function removeOldScratchFolders(scratch: string): Promise<void> {
   for (const name of await fs.readdir(scratch)) {
     const folder = path.join(scratch, name);
     const stats = name.startsWith(SCRATCH_PREFIX) ? await fs.stat(folder).catch(() => undefined) : undefined;

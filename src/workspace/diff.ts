@@ -8,13 +8,13 @@ import { ABSENT, type Entry, type Shadow } from './shadow.ts';
 export interface Change {
   before: Entry;
   after: Entry;
-  /** Absent unless asked for. A binary file has none to count. */
+  /** Line counts are present only with `--numstat`. */
   lines?: { added: number; removed: number } | 'binary';
 }
 
 export type DiffFlag = '-M' | '--numstat';
 
-/** Git's own test for a binary file is a NUL this early. */
+/** Git treats a file as binary if it has a NUL within this many bytes of its start. */
 const SNIFFED_BYTES = 8000;
 
 /** Reads `--raw -z`, and the `--numstat` that may follow it. */
@@ -50,12 +50,12 @@ export const SINCE_ARGS = [
   '--raw',
 ];
 
-/** From a tree to the shadow's index. */
+/** Lists the changes from the tree `from` to the shadow's index. */
 export async function changesSince(shadow: Shadow, from: string, flags: DiffFlag[] = []): Promise<Change[]> {
   return parseChanges(await shadow.git([...SINCE_ARGS, ...flags, from, '--']));
 }
 
-/** Looks files up in a tree. */
+/** Returns a function that looks up a file's entry in the tree. */
 export async function entriesIn(shadow: Shadow, tree: string): Promise<(path: RawPath) => Entry> {
   const lines = splitNul(await shadow.git(['ls-tree', '-rz', tree]));
   const byPath = new Map(lines.map((line) => [line.slice(line.indexOf('\t') + 1), line]));
@@ -113,7 +113,7 @@ export async function patchBetween(
   return { ...about, ...patchOf(patch) };
 }
 
-/** A binary file has no hunks. */
+/** `patch` is undefined for a binary file. */
 export function patchOf(patch: string | undefined): Patch {
   if (patch === undefined) return { omitted: 'binary', patch: '' };
   return patch.length > LIMITS.patchChars ? { omitted: 'too_large', patch: '' } : { patch };

@@ -1,4 +1,4 @@
-// The programs that a repository's own config and hooks would have git run. Looking for them runs none.
+// Finds the programs that git would run because of a repository's own config and hooks. The search runs none of them.
 import { constants, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { Found } from '../protocol/agents.ts';
@@ -8,18 +8,21 @@ import { git, shownPath, splitNul, textOf } from './git.ts';
 import type { RunOptions } from './program.ts';
 import { currentBranch, lookUp, mayAccess, type Repository, remoteOf } from './repository.ts';
 
-/** Each can run all that the one before it can. */
+/** The git operation to check. Each one can also run all the programs of the ones before it. */
 export type Occasion = 'checkout' | 'commit' | 'push';
 
-/** A conditional include can name a filter that shows only in the new worktree. */
+/**
+ * The settings that can run a program at checkout. A conditional include counts, because it can add a filter that
+ * applies only in the new worktree.
+ */
 const AT_CHECKOUT = /^((filter|lfs\.extension)\..+\.(clean|smudge|process)|(lfs\.customtransfer|includeif)\..+\.path)$/;
-/** Its checkout fetches what is missing. */
+/** In a partial clone, a checkout fetches missing objects, so it can also run the programs that connect to a remote. */
 const PARTIAL_CLONE = /^(extensions\.partialclone|remote\..+\.(promisor|partialclonefilter))$/;
 const PROGRAMS =
   /^(core\.(fsmonitor|hookspath|sshcommand|gitproxy|askpass|alternaterefscommand)|credential\.(.+\.)?helper|gpg\.(.+\.)?(program|defaultkeycommand)|remote\..+\.(receivepack|uploadpack|vcs)|protocol\.(.+\.)?allow|(hook|trailer)\..+\.(command|cmd)|diff\..+\.textconv|gc\.recentobjectshook)$/;
-/** These take a push on into submodules, which have hooks and remotes of their own. */
+/** These settings extend a push to submodules, which have hooks and remotes of their own. */
 const AT_PUSH = /^(push\.recursesubmodules|submodule\.recurse|receive\.denycurrentbranch)$/;
-/** What git adds to a remote's path as it looks for the repository. */
+/** The suffixes that git tries on a remote's path when it looks for the repository. */
 const SUFFIXES = ['/.git', '', '.git/.git', '.git'];
 
 export async function programsOf(repository: Repository, at: Occasion): Promise<Found[]> {
@@ -48,12 +51,15 @@ async function configuredIn(options: RunOptions, file: string, at: Occasion): Pr
     }));
 }
 
-/** `core.hooksPath` can move them into the checkout, where any branch can change them. Elsewhere they are the user's own. */
+/**
+ * Lists the repository's hooks. `core.hooksPath` can point into the checkout, where any branch can change them. Hooks
+ * outside the repository are the user's own and need no trust.
+ */
 async function hooksOf(repository: Repository): Promise<Found[]> {
   const { root, commonFolder } = repository;
   const args = ['config', '-z', '--show-scope', '--type=path', '--get-all', 'core.hooksPath'];
   const fields = splitNul(await git(args, { cwd: root, allow: [1] })).map(shownPath);
-  // The scope `command` is our own, which keeps hooks from running while we look.
+  // The value in the scope `command` is the one that our `git` function passes to disable hooks, so it is skipped.
   const moved = fields.findLast((_, index) => index % 2 && fields[index - 1] !== 'command');
   const hooks = path.resolve(root, moved ?? '');
   const own = hooksIn(path.join(commonFolder, 'hooks'));
@@ -87,7 +93,10 @@ async function inSubmodules(root: string): Promise<Found[]> {
   return findings;
 }
 
-/** The receiving end of a push to a folder runs on this machine, and an archive can bring such a folder along. */
+/**
+ * A push to a local folder runs that repository's hooks on this machine, and a downloaded archive can contain such a
+ * folder.
+ */
 async function inLocalRemotes(repository: Repository): Promise<Found[]> {
   const { root, commonFolder } = repository;
   const remote = await remoteOf(repository, await currentBranch(repository));
@@ -95,7 +104,7 @@ async function inLocalRemotes(repository: Repository): Promise<Found[]> {
   const findings: Found[] = [];
   for (const url of urls.split('\n')) {
     const folder = url.replace(/^file:\/\/(?=\/)/, '').replace(/(?<=.)\/+$/, '');
-    // Git expands or decodes these, so the folder that it means could be another than the one looked at.
+    // Git expands or decodes such URLs, so it might use a different folder from the one that we would inspect.
     if (/^(file:|~)/.test(folder) || (isLocal(folder) && /[%[]/.test(folder)))
       findings.push({ path: path.join(commonFolder, 'config'), what: `the hooks of the remote ${url}`, value: url });
     else if (isLocal(folder))
@@ -104,7 +113,7 @@ async function inLocalRemotes(repository: Repository): Promise<Found[]> {
   return findings;
 }
 
-/** As git tells a path from `host:path`. */
+/** Tells a local path from `host:path` by the same rule as git. */
 const isLocal = (url: string) => path.isAbsolute(url) || /^[^:]+(\/|$)/.test(url);
 
 async function inGitFolder(cwd: string, folder: string): Promise<Found[]> {

@@ -1,7 +1,7 @@
 import { devNull } from 'node:os';
 import { type RunOptions, runProgram } from './program.ts';
 
-/** A path as git has it, one character for each byte: a file's name need not be UTF-8. */
+/** A path as git stores it, with one character for each byte, because a file's name need not be valid UTF-8. */
 export type RawPath = string;
 
 export const shownPath = (raw: RawPath): string => Buffer.from(raw, 'latin1').toString();
@@ -20,7 +20,10 @@ export function parentsOf(raw: RawPath): RawPath[] {
 
 export const settingArgs = (settings: string[]): string[] => settings.flatMap((setting) => ['-c', setting]);
 
-/** With no hook and no file system monitor, which are programs that a repository names, and no fetch of missing objects. */
+/**
+ * Runs git without running anything that the repository names: hooks, the file system monitor and fetches of missing
+ * objects are all disabled.
+ */
 export function git(args: string[], options: RunOptions): Promise<Buffer> {
   const inert = settingArgs(['core.fsmonitor=false', `core.hooksPath=${devNull}`]);
   const env = { GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', ...options.env };

@@ -10,33 +10,36 @@ export interface GitHead {
 }
 
 const MAX_REFLOG_ENTRIES = 1000;
-/** These record files that were in the checkout already. */
+/** Matches the reflog entry of an ordinary commit, which only records files that were already in the checkout. */
 const PLAIN_COMMIT = /^commit( \(amend\))?:/;
 
-/** Absent on a branch that has no commit yet. */
+/** Returns nothing on a branch that has no commit yet. */
 export async function headOf(options: RunOptions): Promise<GitHead | undefined> {
   const asked = git(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--'], { ...options, allow: [128] });
   const [commit = '', ref = ''] = (await textOf(asked)).split('\n');
   return /^[0-9a-f]+$/.test(commit) ? { commit, branch: ref.match(/^refs\/heads\/(.+)/)?.[1] } : undefined;
 }
 
-/** For example "from main to other". Absent if HEAD has gained only ordinary commits, on whichever branch. */
+/** Describes how HEAD moved, for example "from main to other". Returns nothing if it only gained ordinary commits. */
 export async function describeMove(repository: Repository, from?: GitHead, to?: GitHead): Promise<string | undefined> {
   if (!from || !to || from.commit === to.commit || (await onlyCommitted(repository, from, to))) return undefined;
   const nameOf = ({ branch, commit }: GitHead) => (from.branch !== to.branch && branch) || commit.slice(0, 8);
   return `from ${nameOf(from)} to ${nameOf(to)}`;
 }
 
-/** The same, but only for a move to another branch. */
+/** Like `describeMove`, but ignores a move within one branch. */
 export async function describeSwitch(repository: Repository, from?: GitHead, to?: GitHead) {
   return from?.branch && from.branch === to?.branch ? undefined : describeMove(repository, from, to);
 }
 
-/** Only the reflog can tell a commit from a pull. Without one, the answer is no. */
+/**
+ * Whether HEAD moved only by ordinary commits. Only the reflog can tell a commit from a pull, so this is false without
+ * one.
+ */
 async function onlyCommitted({ root }: Repository, from: GitHead, to: GitHead): Promise<boolean> {
   const args = ['log', '-g', '--no-show-signature', `-n${MAX_REFLOG_ENTRIES}`, '--format=%H %gs', 'HEAD', '--'];
   const lines = (await textOf(git(args, { cwd: root, allow: [128] }))).split('\n');
-  // Newest first, so each entry moved HEAD from the commit of the next.
+  // The reflog is newest first, so each entry moved HEAD away from the commit of the entry after it.
   const entries = lines.map((line) => ({ commit: line.split(' ', 1)[0], action: line.slice(to.commit.length + 1) }));
   const newest = entries.findIndex(({ commit }) => commit === to.commit);
   let leadsToTarget = false;

@@ -1,4 +1,4 @@
-// Tells ignored files that are someone's work from those that can be had again.
+// Distinguishes ignored files that may be someone's work from those that a tool can generate again.
 import { createHash } from 'node:crypto';
 import { createReadStream, type Stats } from 'node:fs';
 import fs from 'node:fs/promises';
@@ -12,12 +12,12 @@ const TOOL_FOLDER =
 const OUTPUT_FOLDER =
   /(^|\/)(dist|build|_build|\.build|\.output|target|obj|vendor|deps|Pods|DerivedData|coverage|htmlcov|cache|zig-out|dist-newstyle|storybook-static|cmake-build-[^/]+)$/;
 const OUTPUT_FILE = /(\.(pyc|pyo|o|class|tsbuildinfo)|(^|\/)(\.DS_Store|Thumbs\.db|\.eslintcache|\.coverage))$/;
-/** A folder with one of these files says itself that it is a cache, a virtual environment or a build. */
+/** These files mark their folder as a cache, a virtual environment or a build. */
 const MARKERS = ['CACHEDIR.TAG', 'pyvenv.cfg', 'CMakeCache.txt'];
-/** A larger file is not read, and so counts as work unless it is an untouched copy. */
+/** A larger file is not compared, so it counts as work unless it is a copy that was never modified. */
 const MAX_COMPARED_BYTES = 256 * 1024 * 1024;
 
-/** Changes whenever the file is written. */
+/** Returns a value that changes whenever the file is written. */
 export const stampOf = (stats?: Stats) => (stats ? `${stats.size}:${stats.mtimeMs}:${stats.ino}` : '');
 
 export const isOutputFolder = (folder: RawPath) => OUTPUT_FOLDER.test(folder);

@@ -1,4 +1,4 @@
-// Many files' patches from three git processes, where one by one each would take two.
+// Computes the patches of many files with three git processes in total, instead of two for each file.
 import type { Patch } from '../protocol/git.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { hunksIn, patchOf, sizesOf } from './diff.ts';
@@ -10,7 +10,7 @@ interface Versions {
   after?: string;
 }
 
-/** Of the first files, as many as fit in memory together, and at least one. */
+/** Returns patches for as many of the first files as fit in memory together, and always for at least one. */
 export async function patchesBetween(shadow: Shadow, files: Versions[]): Promise<Patch[]> {
   const ids = files.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
   const sizes = ids.length ? await sizesOf(shadow, ids) : [];
@@ -22,7 +22,7 @@ export async function patchesBetween(shadow: Shadow, files: Versions[]): Promise
     if (isShown(file)) bytes += bytesOf(file.before) + bytesOf(file.after);
     return at === 0 || bytes <= LIMITS.snapshotFileBytes;
   });
-  // Each file's name in the two trees is its place in the list.
+  // In the two temporary trees, each file is named by its index in the list.
   const treeOf = (side: keyof Versions) =>
     taken.map((file, at) => (file[side] && isShown(file) ? `100644 blob ${file[side]}\t${at}\n` : '')).join('');
   const trees = await textOf(shadow.git(['mktree', '--batch'], { input: `${treeOf('before')}\n${treeOf('after')}\n` }));

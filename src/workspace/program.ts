@@ -1,4 +1,4 @@
-// Runs git and gh: argument arrays, no terminal, and a bound on time and output.
+// Runs git and gh without a shell or a terminal, and with limits on their time and output.
 
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
@@ -14,19 +14,23 @@ export interface RunOptions {
   input?: Buffer | string;
   timeoutMs?: number;
   signal?: AbortSignal;
-  /** Exit codes besides 0 that are an answer. */
+  /** Exit codes other than 0 that are a result and not a failure. */
   allow?: number[];
-  /** Gives way to agents. */
+  /** Runs the program at the lowest priority, so that it does not slow agents down. */
   background?: boolean;
 }
 
 const TIMEOUT_MS = 30_000;
 const KILL_AFTER_MS = 1000;
-/** What a hook or a command leaves running in the background may hold its pipes open for good. */
+/**
+ * How long to wait for output after the program exits. A process that it left running can keep the pipes open forever.
+ */
 const LAST_OUTPUT_MS = 500;
 const MAX_OUTPUT_BYTES = 400 * 1024 * 1024;
 const REASON_CHARS = 8000;
-/** A daemon that a git hook started has these, and they would point every command at that hook's repository. */
+/**
+ * A daemon started from a git hook inherits these variables, which would point every command at that hook's repository.
+ */
 const REPOSITORY_VARIABLES =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE|DIFF_OPTS|\w+_PATHSPECS)$/;
 
@@ -37,13 +41,15 @@ export function cleanEnvironment(): NodeJS.ProcessEnv {
   return inherited;
 }
 
-/** Resolves with stdout. Rejects, once the program has ended, with its own reason. */
+/**
+ * Resolves with stdout. On failure it waits until the program has ended, and rejects with the program's error output.
+ */
 export function runProgram(program: string, args: string[], options: RunOptions): Promise<Buffer> {
   const { cwd, env, input, signal, allow = [], timeoutMs = TIMEOUT_MS } = options;
   return new Promise((resolve, reject) => {
     const fail = (reason: string) => reject(new AfterturnError('git_failed', reason));
     if (signal?.aborted) return fail(`${program} was stopped.`);
-    // In a session of its own it cannot prompt on the daemon's terminal, and its helpers end with it.
+    // A detached process cannot prompt on the daemon's terminal, and can be killed together with its children.
     const child = spawn(program, args, {
       cwd,
       env: { ...cleanEnvironment(), GIT_TERMINAL_PROMPT: '0', ...env },
@@ -53,18 +59,18 @@ export function runProgram(program: string, args: string[], options: RunOptions)
     });
     const chunks: Buffer[] = [];
     let bytes = 0;
-    let complaint = '';
+    let stderr = '';
     let stoppedFor: string | undefined;
 
     function kill(name: NodeJS.Signals) {
-      // Windows has no groups, and ending git alone would leave its hooks and ssh running.
+      // Windows has no process groups, and killing only git would leave its hooks and ssh running.
       if (process.platform === 'win32') killGroup(child);
-      if (!quietly(() => process.kill(-Number(child.pid), name))) child.kill(name);
+      if (!tryOnProcess(() => process.kill(-Number(child.pid), name))) child.kill(name);
     }
     function stop(reason: string) {
       if (stoppedFor) return;
       stoppedFor = reason;
-      // TERM lets git take its lock files away.
+      // SIGTERM comes first, so that git can remove its lock files.
       kill('SIGTERM');
       clearTimeout(timer);
       timer = setTimeout(() => {
@@ -75,7 +81,7 @@ export function runProgram(program: string, args: string[], options: RunOptions)
     const abort = () => stop(`${program} was stopped.`);
     let timer = setTimeout(stop, timeoutMs, `${program} did not finish within ${timeoutMs / 1000} s.`);
     signal?.addEventListener('abort', abort);
-    if (options.background) quietly(() => setPriority(Number(child.pid), 19));
+    if (options.background) tryOnProcess(() => setPriority(Number(child.pid), 19));
 
     child.stdin?.on('error', () => {}).end(input);
     child.stdout?.on('data', (chunk: Buffer) => {
@@ -84,7 +90,7 @@ export function runProgram(program: string, args: string[], options: RunOptions)
       else chunks.push(chunk);
     });
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-      complaint = lastChars(complaint + text, REASON_CHARS);
+      stderr = lastChars(stderr + text, REASON_CHARS);
     });
     child.on('error', ({ message }) => {
       // The system reports a missing working folder just as it does a missing program.
@@ -99,24 +105,24 @@ export function runProgram(program: string, args: string[], options: RunOptions)
       if (stoppedFor) return fail(stoppedFor);
       if (code === 0 || allow.includes(code ?? -1)) return resolve(output);
       const silent = `${program} ended with ${code ?? child.signalCode}.`;
-      fail(complaint.trim() || output.subarray(-REASON_CHARS).toString().trim() || silent);
+      fail(stderr.trim() || output.subarray(-REASON_CHARS).toString().trim() || silent);
     }
     function leave(code: number | null) {
-      // They flow on unread: closing them would end whatever still writes.
+      // The pipes stay open and their data is discarded, because closing them would kill a process that still writes.
       for (const stream of [child.stdout, child.stderr]) (stream as Socket).removeAllListeners('data').unref();
       finish(code);
     }
     child.on('close', finish).on('exit', (code) => {
       if (stoppedFor) return;
       clearTimeout(timer);
-      // An immediate runs after the pipes have been read, however late the timer is.
+      // `setImmediate` runs after pending output has been read, even if the timer fires late.
       timer = setTimeout(() => setImmediate(leave, code), LAST_OUTPUT_MS);
     });
   });
 }
 
-/** For a process that may have ended already. */
-function quietly(act: () => void): boolean {
+/** Runs an action on a process that may already have ended, and returns whether it succeeded. */
+function tryOnProcess(act: () => void): boolean {
   try {
     act();
     return true;

@@ -1,4 +1,4 @@
-// Pull requests, through gh.
+// Opens and looks up pull requests through GitHub's `gh` program.
 import { AfterturnError } from '../protocol/errors.ts';
 import type { BranchState, Check, PullRequest } from '../protocol/git.ts';
 import type { Input } from '../protocol/inputs.ts';
@@ -11,7 +11,7 @@ function gh({ root }: Repository, args: string[], input?: string): Promise<strin
   return textOf(runProgram('gh', args, { cwd: root, input, env, timeoutMs: 60_000 }));
 }
 
-/** The name on a remote of the branch that a worktree started from, such as `main` for `upstream/main`. */
+/** Returns the remote's name for the branch that a worktree started from, such as `main` for `upstream/main`. */
 export async function baseFrom(repository: Repository, started?: string): Promise<string | undefined> {
   if (!started) return undefined;
   const remotes = await remotesOf(repository);
@@ -21,24 +21,27 @@ export async function baseFrom(repository: Repository, started?: string): Promis
   return undefined;
 }
 
-/** `owner` in `https://host/owner/name` and `git@host:owner/name`. A folder has none. */
+/** Extracts `owner` from `https://host/owner/name` or `git@host:owner/name`. A local folder has no owner. */
 const ownerIn = (url = '') => /^(?:(?!file:)\w+:\/\/[^/]+\/|[^/]+:)([^/]+)\/[^/]+\/?$/.exec(url)?.[1];
 
 /**
- * Names the branch that was pushed, since gh would go by whatever is checked out when it starts. It looks for a bare name in
- * the repository that it merges into, so a branch in a fork needs its owner.
+ * Names the pushed branch explicitly, because gh would otherwise use whichever branch is checked out when it starts. gh
+ * looks for a bare name in the target repository, so a branch in a fork needs its owner as a prefix.
  */
 async function headArgs(repository: Repository, { branch, url }: BranchState): Promise<string[]> {
   const owner = ownerIn(url);
   if (!owner) return [];
   const settings = (await lookUp(repository, 'config', '--get-regexp', '^remote\\..*\\.(url|gh-resolved)$')) ?? '';
   const values = settings.split('\n').map((line) => line.slice(line.indexOf(' ') + 1));
-  // `gh repo set-default` stores `owner/name` for a repository that is no remote.
+  // `gh repo set-default` stores `owner/name` for a repository that is not one of the remotes.
   const owners = values.map((value) => ownerIn(value) ?? /^([\w-]+)\/[^/]+$/.exec(value)?.[1] ?? owner);
   return [`--head=${owners.some((other) => other !== owner) ? `${owner}:` : ''}${branch}`];
 }
 
-/** Before the push, which would put the work straight on the branch that it was to be proposed for. */
+/**
+ * Refuses a pull request from the base branch itself. Call it before the push, which would put the work directly on
+ * that branch.
+ */
 export async function refuseOwnBase(
   repository: Repository,
   { branch, remote }: BranchState,
@@ -51,7 +54,7 @@ export async function refuseOwnBase(
   throw new AfterturnError('invalid_input', `${branch} is the branch to merge into, so nothing was pushed. ${next}`);
 }
 
-/** Returns its address. The branch must be pushed. */
+/** Opens a pull request for a branch that is already pushed, and returns its URL. */
 export async function openPullRequest(
   repository: Repository,
   pushed: BranchState,
@@ -82,7 +85,7 @@ const OUTCOMES: Record<string, Check['status']> = {
 
 const webAddress = (url?: string) => (url && /^https?:\/\//.test(url) ? url : undefined);
 
-/** The one at `url`, or else the current branch's, if it has one. */
+/** Looks up the pull request at `url`, or else that of the current branch, if there is one. */
 export async function viewPullRequest(repository: Repository, url?: string): Promise<PullRequest | undefined> {
   const fields = '--json=url,number,title,state,isDraft,statusCheckRollup';
   const printed = await gh(repository, ['pr', 'view', ...(url ? [url] : []), fields]).catch((error: Error) => {

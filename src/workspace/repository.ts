@@ -1,4 +1,4 @@
-// What can be learnt of a repository without running anything that it names.
+// Reads facts about a repository without running any program that the repository names.
 import { accessSync, existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { AfterturnError } from '../protocol/errors.ts';
@@ -7,20 +7,20 @@ import type { RunOptions } from './program.ts';
 import { gitFolderOf } from './worktree-links.ts';
 
 export interface Repository {
-  /** The top of the checkout. */
+  /** The root folder of the checkout. */
   root: string;
   gitFolder: string;
-  /** Shared by all its worktrees. */
+  /** The git folder that all worktrees of the repository share. */
   commonFolder: string;
   objectFormat: string;
-  /** Its settings for reading files, as `key=value`. */
+  /** The repository's settings that affect how files are read, as `key=value`. */
   fileSettings: string[];
 }
 
 const FILE_SETTINGS =
   '^core\\.(filemode|symlinks|ignorecase|precomposeunicode|autocrlf|eol|excludesfile|trustctime|longpaths)$';
 
-/** Spares a folder that is in no repository the start of a process. */
+/** A quick check that avoids starting git for a folder that is clearly not in a repository. */
 export function mayBeRepository(folder: string): boolean {
   const marker = path.join(folder, '.git');
   if (
@@ -35,7 +35,7 @@ export function isInside(folder: string, inner: string): boolean {
   return inner === folder || inner.startsWith(path.join(folder, path.sep));
 }
 
-/** Rejects with `git_off` and the reason where the git features cannot work. */
+/** Rejects with `git_off` and the reason if the git features cannot work in this folder. */
 export async function findRepository(options: RunOptions): Promise<Repository> {
   const { cwd } = options;
   const off = (reason: string) => new AfterturnError('git_off', reason);
@@ -45,17 +45,17 @@ export async function findRepository(options: RunOptions): Promise<Repository> {
   const linked = gitFolderOf(cwd);
   if (linked && !existsSync(linked))
     throw off(`The repository of ${cwd} is not at ${linked}. If it has moved, run \`git worktree repair\` in it.`);
-  const ask = (args: string[]) => git(args, { ...options, allow: [1] });
+  const run = (args: string[]) => git(args, { ...options, allow: [1] });
   const [answer, settings] = await Promise.all([
     factsOf(options),
-    ask(['config', '-z', '--get-regexp', FILE_SETTINGS]),
+    run(['config', '-z', '--get-regexp', FILE_SETTINGS]),
   ]);
   const [top = '', gitFolder = '', common = '', objectFormat = '', head] = answer;
   const root = path.resolve(top);
   if (!isInside(root, cwd))
     throw off(`The repository of ${cwd} has its files elsewhere, in ${root}. Work in that folder.`);
   if (!head) throw off(`The repository ${root} has no commit yet. Make a first commit.`);
-  if (root !== cwd && (await ask(['check-ignore', cwd])).length)
+  if (root !== cwd && (await run(['check-ignore', cwd])).length)
     throw off(`The repository ${root} ignores ${cwd}. Run \`git init\` there and make a commit.`);
   const fileSettings = splitNul(settings).map((entry) => shownPath(entry).replace('\n', '='));
   return { root, gitFolder, commonFolder: path.resolve(cwd, common), objectFormat, fileSettings };
@@ -64,19 +64,19 @@ export async function findRepository(options: RunOptions): Promise<Repository> {
 const noCheckout = (cwd: string) =>
   `${cwd} is a repository with no files checked out. Work in one of its worktrees, or make one with \`git worktree add\`.`;
 
-/** The top, the git folder, the common one, the object format and HEAD. */
+/** Returns the root, the git folder, the common git folder, the object format and HEAD, in that order. */
 async function factsOf(options: RunOptions): Promise<string[]> {
-  const ask = (args: string[], allow = [1]) => textOf(git(['rev-parse', ...args], { ...options, allow }));
+  const run = (args: string[], allow = [1]) => textOf(git(['rev-parse', ...args], { ...options, allow }));
   const folders = ['--show-toplevel', '--absolute-git-dir', '--git-common-dir'];
   const rest = ['--show-object-format', '--quiet', '--verify', 'HEAD'];
-  const answer = await ask([...folders, ...rest]).catch(async (error: unknown) => {
-    const isBare = (await ask(['--is-bare-repository'], [128])) === 'true';
+  const answer = await run([...folders, ...rest]).catch(async (error: unknown) => {
+    const isBare = (await run(['--is-bare-repository'], [128])) === 'true';
     throw isBare ? new AfterturnError('git_off', noCheckout(options.cwd)) : error;
   });
   const lines = answer.split('\n');
   if (/^sha\d+$/.test(lines[3] ?? '')) return lines;
-  // A folder's name has a line break in it.
-  return [...(await Promise.all(folders.map((folder) => ask([folder])))), ...(await ask(rest)).split('\n')];
+  // A folder's name contains a line break, so each value has to be read by itself.
+  return [...(await Promise.all(folders.map((folder) => run([folder])))), ...(await run(rest)).split('\n')];
 }
 
 export function mayAccess(file: string | Buffer, how: number): boolean {
@@ -88,7 +88,7 @@ export function mayAccess(file: string | Buffer, how: number): boolean {
   }
 }
 
-/** A command whose exit code 1 means "none". */
+/** Runs a git command whose exit code 1 means that nothing was found. */
 export async function lookUp({ root }: Pick<Repository, 'root'>, ...args: string[]): Promise<string | undefined> {
   return (await textOf(git(args, { cwd: root, allow: [1] }))) || undefined;
 }
@@ -100,7 +100,7 @@ export async function currentBranch(repository: Repository): Promise<string | un
   return (await lookUp(repository, 'symbolic-ref', '--quiet', 'HEAD'))?.replace(/^refs\/heads\//, '');
 }
 
-/** Where the branch left the first of `bases` that exists, or else the repository's main branch. */
+/** Finds where the current branch diverged from the first of `bases` that exists, or else from the main branch. */
 export async function branchPoint(repository: Repository, bases: string[]): Promise<{ name: string; commit: string }> {
   for (const name of [...bases, 'origin/HEAD', 'origin/main', 'origin/master', 'main', 'master']) {
     const tip = await commitOf(repository, name);
@@ -114,7 +114,10 @@ export async function remotesOf(repository: Repository): Promise<string[]> {
   return (await lookUp(repository, 'remote'))?.split('\n') ?? [];
 }
 
-/** Where the branch is pushed to. A remote that it only started from, under another name, is often somebody else's. */
+/**
+ * Chooses the remote to push to. A remote whose differently named branch was only the starting point often belongs to
+ * someone else, so `origin` is preferred to it.
+ */
 export async function remoteOf(repository: Repository, branch?: string): Promise<string | undefined> {
   const [remotes, settings] = await Promise.all([
     remotesOf(repository),

@@ -1,5 +1,5 @@
-// Puts files back to versions that snapshots hold. All are written out beside the checkout's files first, and then
-// renamed into place, so no file is ever half written and a full disk changes nothing.
+// Restores files to versions from snapshots. All versions are first written to a temporary folder in the checkout and
+// then renamed into place, so no file is ever half written and a full disk changes nothing.
 import { createHash } from 'node:crypto';
 import fs, { type Stats } from 'node:fs';
 import path from 'node:path';
@@ -11,7 +11,7 @@ import { ABSENT, type Entry, type Shadow, statsAt } from './shadow.ts';
 export interface Version extends Entry {
   /** Git keeps only the executable bit, and a private file must not come back readable by all. */
   permissions?: number;
-  /** It may hold work that is not from the rewound turns. */
+  /** This version may contain work that did not come from the rewound turns. */
   isForeign?: boolean;
 }
 
@@ -21,9 +21,9 @@ export interface Replacement {
 }
 
 export interface RestoreOptions {
-  /** The files as they were just before their `before` was read. One that differs by now is not touched. */
+  /** Each file's stats from just before its `before` version was read. A file that has changed since is left alone. */
   seen?: Map<RawPath, Stats | undefined>;
-  /** Called once all is ready and nothing is touched, with the files that differ from `seen`. It may throw. */
+  /** Called just before the first file is touched, with the files that differ from `seen`. It can throw to cancel. */
   onReady?(changed: RawPath[]): void;
   onReplaced?(replacement: Replacement): void;
 }
@@ -33,14 +33,17 @@ const EXECUTABLE = '100755';
 const FILES_AT_ONCE = 100;
 const SYNCS_AT_ONCE = 16;
 
-/** The files to be made whose place is taken by something that stays, such as an ignored file. */
+/** Returns the files that cannot be created because something that stays, such as an ignored file, is in the way. */
 export function obstructed(root: string, changes: Replacement[]): Set<RawPath> {
   const deleted = new Set(changes.flatMap(({ after }) => (after.mode === ABSENT ? after.path : [])));
   const made = changes.flatMap(({ before }) => (before.mode === ABSENT ? before.path : []));
   return new Set(made.filter((file) => isObstructed(root, file, deleted)));
 }
 
-/** Those too that need a folder where another of the changes puts a file, as versions from different turns can. */
+/**
+ * Like `obstructed`, and also returns files that need a folder where another change puts a file. Versions from
+ * different turns can conflict in this way.
+ */
 export function obstructedTogether(root: string, changes: Replacement[]): Set<RawPath> {
   const written = new Set(changes.flatMap(({ after }) => (after.mode === ABSENT ? [] : after.path)));
   const inner = [...written].filter((file) => parentsOf(file).some((parent) => written.has(parent)));
@@ -60,7 +63,7 @@ export function isObstructed(root: string, file: RawPath, deleted = new Set<RawP
   return staysAt(file);
 }
 
-/** Takes each file from `before` to `after`. Folders that this empties go too, except `cwd` and those above it. */
+/** Changes each file from `before` to `after`. Folders that become empty are removed, except `cwd` and its parents. */
 export async function restore(shadow: Shadow, changes: Replacement[], cwd: string, options: RestoreOptions = {}) {
   const { root } = shadow.repository;
   const { seen, onReady, onReplaced } = options;
@@ -73,7 +76,8 @@ export async function restore(shadow: Shadow, changes: Replacement[], cwd: strin
     onReady?.([...changes.filter(isRewritten).map(({ before }) => before.path), ...obstructed(root, changes)]);
     for (const [at, change] of [...deleted, ...written].entries()) {
       if (at % FILES_AT_ONCE === FILES_AT_ONCE - 1) await letOthersRun();
-      // Nothing is awaited from this check to the change, which leaves another writer next to no time.
+      // Nothing is awaited between this check and the change, so another writer has almost no time to come between
+      // them.
       const { before, after } = change;
       if (isRewritten(change) || (before.mode === ABSENT && isObstructed(root, before.path))) continue;
       if (after.mode === ABSENT) remove(root, after.path, cwd);
@@ -85,7 +89,7 @@ export async function restore(shadow: Shadow, changes: Replacement[], cwd: strin
   }
 }
 
-/** Removes what a `restore` that was killed has left in the checkout. */
+/** Removes the temporary files of a `restore`, including those left by one that was killed. */
 export async function clearStage(shadow: Shadow): Promise<void> {
   await fs.promises.rm(stageIndexOf(shadow), { force: true });
   await fs.promises.rm(`${stageIndexOf(shadow)}.lock`, { force: true });
@@ -94,13 +98,13 @@ export async function clearStage(shadow: Shadow): Promise<void> {
 
 const stageIndexOf = (shadow: Shadow) => `${shadow.index}-restore`;
 
-/** In the checkout, since a rename cannot cross file systems. */
+/** The temporary folder is inside the checkout, because a rename cannot cross file systems. */
 function stageOf({ repository, folder }: Shadow): string {
   const owner = createHash('sha256').update(folder).digest('hex').slice(0, 8);
   return path.join(repository.root, `.afterturn-rewind-${owner}`);
 }
 
-/** Returns a folder that has the new versions, whole and on disk. */
+/** Writes the new versions to a temporary folder, syncs them to disk, and returns that folder. */
 async function stage(shadow: Shadow, written: Replacement[]): Promise<string> {
   const env = { GIT_INDEX_FILE: stageIndexOf(shadow) };
   await clearStage(shadow);
@@ -110,18 +114,20 @@ async function stage(shadow: Shadow, written: Replacement[]): Promise<string> {
   );
   await fs.promises.mkdir(stageOf(shadow));
   await fs.promises.writeFile(path.join(stageOf(shadow), '.gitignore'), '*\n');
-  // A new name each time, as the git of a daemon that was killed may still be writing.
+  // The name is new each time, because a git process left by a killed daemon may still be writing to the old folder.
   const folder = await fs.promises.mkdtemp(path.join(stageOf(shadow), 'files-'));
   await shadow.git(['checkout-index', '--all', `--prefix=${folder}/`], { env });
   const files = written.map(({ after }) => after).filter(({ mode }) => [PLAIN, EXECUTABLE].includes(mode));
-  // The file system serves syncs that wait together with one commit.
+  // Files are synced in batches, because the file system serves concurrent syncs with one journal commit.
   for (let at = 0; at < files.length; at += SYNCS_AT_ONCE)
-    await Promise.all(files.slice(at, at + SYNCS_AT_ONCE).map((file) => seal(folder, shadow.repository.root, file)));
+    await Promise.all(
+      files.slice(at, at + SYNCS_AT_ONCE).map((file) => chmodAndSync(folder, shadow.repository.root, file)),
+    );
   return folder;
 }
 
 /** Gives a staged file its permissions, and syncs it. */
-async function seal(folder: string, root: string, version: Version): Promise<void> {
+async function chmodAndSync(folder: string, root: string, version: Version): Promise<void> {
   const file = await fs.promises.open(onDisk(folder, version.path), 'r+');
   try {
     const permissions = permissionsFor(version, statsAt(root, version.path));
@@ -132,7 +138,7 @@ async function seal(folder: string, root: string, version: Version): Promise<voi
   }
 }
 
-/** The stricter of what the file had and what it has. Absent if neither is known. */
+/** Returns the stricter of the file's earlier and current permissions, or nothing if neither is known. */
 function permissionsFor({ mode, permissions }: Version, present?: Stats): number | undefined {
   const known = [permissions, present?.isFile() ? present.mode : undefined].filter((bits) => bits !== undefined);
   if (!known.length) return undefined;
@@ -150,7 +156,7 @@ function remove(root: string, file: RawPath, cwd: string): void {
     for (const folder of parentsOf(file).map((parent) => onDisk(root, parent)))
       if (!isInside(path.resolve(folder.toString()), cwd)) fs.rmdirSync(folder);
   } catch {
-    // It is not empty, so those above it are not either.
+    // This folder is not empty, so its parents are not empty either.
   }
 }
 
@@ -167,7 +173,7 @@ function moveIn(staged: string, root: string, file: RawPath): void {
   }
 }
 
-/** For a folder of the checkout that is a mount of its own. */
+/** Replaces a file by copying, for a folder in the checkout that is a separate mount. */
 function copyIn(from: Buffer, to: Buffer): void {
   const copy = Buffer.concat([to, Buffer.from('.afterturn-rewind')]);
   try {

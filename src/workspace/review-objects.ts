@@ -1,15 +1,19 @@
-// A review that follows the folder stores every version that it lists, such as each state of a growing log.
+// A diff that updates live stores every version that it lists, such as each state of a growing log, so their total size
+// is limited.
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Shadow } from './shadow.ts';
 
 const MAX_VERSIONS_BYTES = 256 * 1024 * 1024;
 const PRUNE_EVERY_MS = 60_000;
-/** File systems keep times as coarsely as this. */
+/** Some file systems round timestamps to steps of this size. */
 const TIME_STEP_MS = 2000;
 const prunedAt = new WeakMap<Shadow, number>();
 
-/** Call it after a listing that began at `listedAt`. Git renews the time of each object that a listing needs. */
+/**
+ * Removes old file versions after a listing that began at `listedAt`. Git updates the timestamp of each object that the
+ * listing needs, so those are kept.
+ */
 export async function boundVersions(review: Shadow, listedAt: number): Promise<void> {
   if (!prunedAt.has(review)) prunedAt.set(review, listedAt);
   if (listedAt - (prunedAt.get(review) ?? 0) < PRUNE_EVERY_MS) return;
@@ -17,7 +21,7 @@ export async function boundVersions(review: Shadow, listedAt: number): Promise<v
   await pruneVersions(review.folder, listedAt - TIME_STEP_MS, MAX_VERSIONS_BYTES);
 }
 
-/** Removes objects from before `keepFrom`, the oldest first, until the rest fit. */
+/** Removes objects older than `keepFrom`, the oldest first, until the remaining ones fit in `maxBytes`. */
 export async function pruneVersions(folder: string, keepFrom: number, maxBytes: number): Promise<void> {
   const objects = path.join(folder, 'objects');
   const old: { file: string; size: number; mtimeMs: number }[] = [];

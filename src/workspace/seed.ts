@@ -1,4 +1,4 @@
-// The start of a run of snapshots: the user's index, and a copy of the objects that it names.
+// Prepares a thread's first snapshot from the user's index and a copy of the objects that it names.
 
 import fs from 'node:fs/promises';
 import path from 'node:path';
@@ -18,8 +18,9 @@ const enqueuePacking = queueByKey();
 export const objectsOf = ({ commonFolder }: Repository) => path.join(commonFolder, 'objects');
 
 /**
- * Fills the shadow's index with those of the user's entries that hold a file's exact bytes. The others are returned, to be
- * read afresh: converted by a filter or for line ends, in conflict, or marked as not to be looked at.
+ * Fills the shadow's index with those of the user's entries that match a file's exact bytes. It returns the other files
+ * as `unread`, to be read from disk: those converted by a filter or for line endings, those in conflict, and those that
+ * git was told to skip.
  */
 export async function seedIndex(shadow: Shadow): Promise<{ tree: string; unread: RawPath[]; fileCount: number }> {
   const borrows = [objectsOf(shadow.repository)];
@@ -57,8 +58,8 @@ async function filteredFiles({ root }: Repository): Promise<Set<RawPath>> {
 }
 
 /**
- * Copies what `base` lacks of a tree out of the user's objects, which their `git gc` may drop at any time.
- * All threads of a repository share the copy.
+ * Copies the objects of a tree that `base` does not have yet out of the user's repository, where `git gc` may delete
+ * them at any time. All threads of a repository share the copy.
  */
 export function keepTree(shadow: Shadow, base: string, tree: string): Promise<void> {
   const list = path.join(base, 'trees');

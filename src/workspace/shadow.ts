@@ -1,9 +1,9 @@
-// A git folder of our own over the user's files. Git reads the repository's config from its git folder, so nothing that
-// the repository names can run here, and nothing of the user's is written.
+// A shadow is a git folder of our own whose work tree is the user's checkout. Git reads its config from the git folder,
+// so no program that the user's repository names can run here, and the user's git folder is never written.
 import { constants, existsSync, lstatSync, type Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { AfterturnError } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { git, joinNul, onDisk, parentsOf, type RawPath, settingArgs, splitNul, textOf } from './git.ts';
@@ -12,20 +12,20 @@ import { isInside, mayAccess, type Repository } from './repository.ts';
 
 export interface ShadowOptions extends Pick<RunOptions, 'signal' | 'timeoutMs'> {
   folder: string;
-  /** Object folders that it reads besides its own. */
+  /** Other object folders that the shadow can read, as git alternates. */
   borrows: string[];
-  /** Takes files byte for byte, where git would convert line ends or run a filter. */
+  /** Stores files byte for byte, even where git would convert line endings or run a filter. */
   exact: boolean;
-  /** Never looked at, should it lie in the checkout. */
+  /** Afterturn's data folder, which is excluded if it is inside the checkout. */
   dataFolder: string;
 }
 
 export interface Captured {
-  /** Those that differed from the index. */
+  /** The files that differed from the index. */
   changed: RawPath[];
-  /** Too large or unreadable. */
+  /** The files that are too large or unreadable. */
   skipped: Map<RawPath, Stats>;
-  /** Other repositories within, each with a trailing slash. */
+  /** Other repositories inside the checkout, each with a trailing slash. */
   repositories: RawPath[];
 }
 
@@ -80,7 +80,7 @@ export class Shadow {
     return git([...settings, ...args], { cwd: root, signal, timeoutMs, ...options, env });
   }
 
-  /** The user's index knows which files are unchanged, which spares reading them. */
+  /** Copies the user's index. It records which files are unchanged, so those need not be read. */
   async copyIndex(): Promise<void> {
     await this.#make();
     await this.dropIndex();
@@ -91,7 +91,10 @@ export class Shadow {
     }
   }
 
-  /** Brings the index in line with the files, and adds `alsoRead`, ignored or not. One process and no write when nothing has changed. */
+  /**
+   * Updates the index to match the files on disk, and adds `alsoRead` even if those are ignored. If nothing has
+   * changed, this costs one process and no write.
+   */
   async capture(alsoRead: RawPath[] = []): Promise<Captured> {
     const { root } = this.repository;
     const listed = await this.#list('-zt', '-m', '-o');
@@ -103,7 +106,7 @@ export class Shadow {
       if (file.endsWith('/')) repositories.push(file);
       else if (!tracked.has(file)) (line.startsWith('?') ? added : tracked).add(file);
     }
-    if (added.size > LIMITS.snapshotNewFiles) throw tooMuch(`${added.size} files`);
+    if (added.size > LIMITS.snapshotNewFiles) throw tooManyNewFiles(`${added.size} files`);
 
     const found = await statsOf(root, [...tracked, ...added]);
     for (const file of alsoRead) if (!found.get(file)) found.delete(file);
@@ -111,13 +114,13 @@ export class Shadow {
     const wanted: RawPath[] = [];
     let addedBytes = 0;
     for (const [file, stats] of found) {
-      // A link or file where a folder was replaces all that was in the folder.
+      // If a link or a file has replaced a folder, adding it also removes everything that was in the folder.
       if (parentsOf(file).some((parent) => found.get(parent)?.isDirectory() === false)) continue;
       if (stats && !canTake(onDisk(root, file), stats)) skipped.set(file, stats);
       else wanted.push(file);
       if (added.has(file) && !skipped.has(file)) addedBytes += stats?.size ?? 0;
     }
-    if (addedBytes > LIMITS.snapshotNewBytes) throw tooMuch(`${addedBytes} bytes of files`);
+    if (addedBytes > LIMITS.snapshotNewBytes) throw tooManyNewFiles(`${addedBytes} bytes of files`);
     if (wanted.length)
       await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: joinNul(wanted) });
     return { changed: wanted, skipped, repositories };
@@ -128,7 +131,7 @@ export class Shadow {
     return this.#list('-z', '-m', '-o');
   }
 
-  /** What the ignore rules match. A folder has a trailing slash, and stands for all that is in it. */
+  /** Lists what the ignore rules match. A folder has a trailing slash, and stands for everything in it. */
   async ignored(): Promise<RawPath[]> {
     const listed = await this.#list('-z', '-oi', '--directory');
     // Git also lists a folder that no rule matches, right before its contents, when all of those are ignored.
@@ -154,7 +157,7 @@ export class Shadow {
     return removeIn(this.folder, /index/);
   }
 
-  /** Drops the index, and whatever a git that was killed has left half written. */
+  /** Removes the index, and any temporary files left by a git process that was killed. */
   async tidy(): Promise<void> {
     await this.dropIndex();
     const objects = path.join(this.folder, 'objects');
@@ -162,7 +165,7 @@ export class Shadow {
   }
 
   #make(): Promise<void> {
-    // Its thread may have been deleted, and then no folder must come back.
+    // The thread may have been deleted, and its folder must not be created again.
     if (this.#options.signal?.aborted) throw new AfterturnError('git_failed', 'git was stopped.');
     this.#made ??= this.#writeFolder().catch((error: unknown) => {
       this.#made = undefined;
@@ -192,7 +195,7 @@ export const indexInfo = (entries: Entry[]) =>
   joinNul(entries.map(({ mode, id, path: file }) => `${mode} ${id}\t${file}`));
 
 export async function copyIndexFile(from: string, to: string): Promise<void> {
-  // Git distrusts what an index says of files as new as the index itself, so the copy must not look newer.
+  // Git re-reads files that are as new as the index. The copy keeps the old timestamp so that git still does so.
   const seconds = Math.floor((await fs.stat(from)).mtimeMs / 1000);
   await fs.copyFile(from, to, constants.COPYFILE_FICLONE);
   await fs.utimes(to, seconds, seconds);
@@ -203,7 +206,7 @@ async function removeIn(folder: string, names: RegExp): Promise<void> {
     if (names.test(name)) await fs.rm(path.join(folder, name), { force: true });
 }
 
-/** Nothing where it cannot be reached. Not through the thread pool, which costs ten times the call itself. */
+/** Returns nothing if the file cannot be reached. It is synchronous because the thread pool costs ten times as much. */
 export function statsAt(root: string, file: RawPath): Stats | undefined {
   try {
     return lstatSync(onDisk(root, file), { throwIfNoEntry: false });
@@ -214,11 +217,11 @@ export function statsAt(root: string, file: RawPath): Stats | undefined {
 
 export async function statsOf(root: string, files: RawPath[]): Promise<Map<RawPath, Stats | undefined>> {
   const all = new Map<RawPath, Stats | undefined>();
-  for (const file of files) if (all.set(file, statsAt(root, file)).size % STATS_AT_ONCE === 0) await breathe();
+  for (const file of files) if (all.set(file, statsAt(root, file)).size % STATS_AT_ONCE === 0) await letOthersRun();
   return all;
 }
 
-/** Differs once the file has been written to or replaced. */
+/** Returns a value that changes when the file is written to or replaced. */
 export const versionOf = (stats?: Stats) => (stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join() : '');
 
 function canTake(file: Buffer, stats: Stats): boolean {
@@ -226,6 +229,6 @@ function canTake(file: Buffer, stats: Stats): boolean {
   return stats.size <= LIMITS.snapshotFileBytes && mayAccess(file, constants.R_OK);
 }
 
-function tooMuch(what: string): AfterturnError {
+function tooManyNewFiles(what: string): AfterturnError {
   return new AfterturnError('too_large', `The checkout has ${what} that git neither tracks nor ignores. Ignore some.`);
 }

@@ -1,4 +1,4 @@
-// What a push would send and where, and the push that is bound to that.
+// Previews what a push would send and where, and pushes only if that preview still holds.
 import { createHash } from 'node:crypto';
 import { AfterturnError } from '../protocol/errors.ts';
 import type { BranchState } from '../protocol/git.ts';
@@ -16,7 +16,7 @@ export async function branchState(repository: Repository): Promise<BranchState> 
     branch && remote && commitOf(repository, `refs/remotes/${remote}/${branch}`),
     remote && lookUp(repository, 'remote', 'get-url', '--push', '--all', '--', remote),
   ]);
-  // A commit that only another remote has is new to this one.
+  // A commit that only another remote has still counts as unpushed.
   const range = [position.head, '--not', pushed || (remote ? `--remotes=${remote}` : '--remotes'), '--'];
   const [unpushed, log = ''] = await Promise.all([
     lookUp(repository, 'rev-list', '--count', ...range),
@@ -26,7 +26,7 @@ export async function branchState(repository: Repository): Promise<BranchState> 
   const previewId = createHash('sha1')
     .update(JSON.stringify([position.head, branch, remote, urls]))
     .digest('hex');
-  // An address may hold a token.
+  // Credentials are removed from the URL, because it may contain a token.
   const url = urls?.replace(/(?<=https?:\/\/)[^/\n]*@/g, '').replaceAll('\n', ', ');
   return {
     root: repository.root,
@@ -40,7 +40,7 @@ export async function branchState(repository: Repository): Promise<BranchState> 
   };
 }
 
-/** The state to push from, if it is still the one that was shown. */
+/** Returns the branch's state, or throws if it is no longer the state that the preview showed. */
 export async function shownState(repository: Repository, previewId?: string): Promise<BranchState> {
   const state = await branchState(repository);
   if (!previewId || state.previewId.startsWith(previewId)) return state;
@@ -53,7 +53,7 @@ export async function shownState(repository: Repository, previewId?: string): Pr
   );
 }
 
-/** To the branch of the same name, never by force, and with no tags. */
+/** Pushes to the remote branch of the same name, never by force and without tags. */
 export async function push(repository: Repository, { branch, remote }: BranchState) {
   if (!branch) throw new AfterturnError('git_failed', 'No branch is checked out. Make one with `git switch -c NAME`.');
   if (!remote) throw new AfterturnError('git_failed', 'The repository has no remote. Add one with `git remote add`.');

@@ -13,22 +13,30 @@ import { ABSENT, type Captured, Shadow, type ShadowOptions, statsAt, statsOf } f
 export interface Snapshot {
   tree: string;
   at: number;
-  /** Files whose state at the boundary is not known, as they were written before the snapshot reached them. */
+  /** Files whose state at the boundary is unknown, because they were written before the snapshot read them. */
   unsure?: RawPath[];
-  /** The id of a list of what was on disk but is not in `tree`: ignored, skipped or in another repository. */
+  /**
+   * The id of a blob that lists what was on disk but is not in `tree`: ignored files, skipped files and nested
+   * repositories.
+   */
   unseen?: string;
   /** Files that changed since the snapshot before, and are too large or unreadable. */
   skipped?: RawPath[];
   head?: GitHead;
-  /** The permissions of the changed and untracked files that not everyone may read. */
+  /** The permissions of changed and untracked files that are not world-readable. */
   permissions?: [RawPath, number][];
 }
 
-/** The moment that a snapshot stands for. No agent waits for a slow one, so it may be taken a little after. */
+/**
+ * The moment that a snapshot should represent. Agents do not wait for a slow snapshot, so it may be taken a little
+ * later.
+ */
 export interface Boundary {
-  /** Files written after this keep their state of the snapshot before. Set once an agent is free to write again. */
+  /**
+   * Files written after this time keep their state from the previous snapshot. It is set once an agent may write again.
+   */
   cutoff?: number;
-  /** Files written after this are taken, but marked as unsure. */
+  /** Files written after this time are included, but marked as `unsure`. */
   doubtAfter?: number;
 }
 
@@ -37,14 +45,14 @@ const MAX_PRIVATE_FILES = 200;
 const READABLE_BY_ALL = 0o004;
 
 export class Snapshots {
-  /** Exact bytes, for turns. */
+  /** The shadow for snapshots of turns, which stores files byte for byte. */
   readonly shadow: Shadow;
-  /** Files as a commit would have them, for comparing with commits. It reads the snapshots' objects too. */
+  /** The shadow for comparing with commits, which stores files as a commit would. It can also read the snapshots. */
   readonly review: Shadow;
-  /** How many files git tracks. Known from the first snapshot on. */
+  /** How many files git tracks. It is set by the first snapshot. */
   fileCount?: number;
   readonly #base: string;
-  /** What the index holds, once it is seeded. */
+  /** The tree that the shadow's index currently holds. It is absent until the index has been seeded. */
   #tree?: string;
   #skipped: Captured['skipped'] = new Map();
   readonly #private = new Map<RawPath, number>();
@@ -66,7 +74,9 @@ export class Snapshots {
     this.review = new Shadow(repository, { ...options, folder: review, borrows, exact: false });
   }
 
-  /** One at a time. What `carried` says was skipped is said again. */
+  /**
+   * Takes a snapshot. Calls must not overlap. Files that `carried` lists as skipped are listed again if still skipped.
+   */
   async take(boundary: Boundary, previous?: Snapshot, carried?: Snapshot): Promise<Snapshot> {
     try {
       return await this.#take(boundary, previous, carried);
@@ -76,7 +86,7 @@ export class Snapshots {
     }
   }
 
-  /** Gives back the room of the indexes. The next snapshot starts from the user's again. */
+  /** Frees the disk space of the indexes. The next snapshot starts from the user's index again. */
   async rest(): Promise<void> {
     this.#tree = undefined;
     await this.shadow.tidy();
@@ -98,7 +108,7 @@ export class Snapshots {
     const doubted = this.#writtenAfter(boundary.doubtAfter, asRead);
     if (seed) {
       this.fileCount = seed.fileCount;
-      // Or each snapshot would read again the files that were touched but not changed.
+      // Without this refresh, every snapshot would re-read the files that were touched but not changed.
       await shadow.git(['update-index', '-q', '--ignore-submodules', '--ignore-missing', '--refresh']);
       await keepTree(shadow, this.#base, seed.tree);
     }
@@ -108,7 +118,7 @@ export class Snapshots {
     }
     this.#tree = changed.length ? await shadow.writeTree() : known;
     const skippedBefore = new Set(carried?.skipped);
-    const isNews = ([file, { ctimeMs }]: [RawPath, Stats]) =>
+    const isNewlySkipped = ([file, { ctimeMs }]: [RawPath, Stats]) =>
       skippedBefore.has(file) || ctimeMs >= (previous?.at ?? Infinity);
     this.#skipped = skipped;
     for (const [file, stats] of asRead)
@@ -119,13 +129,13 @@ export class Snapshots {
       at,
       unsure: listOf(new Set([...early, ...doubted])),
       unseen: await this.#keepUnseen([...ignored, ...repositories, ...skipped.keys()]),
-      skipped: listOf([...skipped].filter(isNews).map(([file]) => file)),
+      skipped: listOf([...skipped].filter(isNewlySkipped).map(([file]) => file)),
       head,
       permissions: listOf(this.#private),
     };
   }
 
-  /** Those of the changes since `before` whose files were on disk already, where it did not see them. */
+  /** Finds the changed files that were already on disk at `start`, but that its snapshot did not include. */
   async uncovered(changes: Change[], start: Snapshot): Promise<RawPath[] | undefined> {
     if (!changes.length) return undefined;
     const { shadow } = this;
@@ -142,7 +152,7 @@ export class Snapshots {
     return listOf(new Set(files));
   }
 
-  /** What was on disk and is not in the snapshot. A folder has a trailing slash. */
+  /** Lists what was on disk but is not in the snapshot. A folder has a trailing slash. */
   async unseenBy({ unseen }: Snapshot): Promise<Set<RawPath>> {
     return new Set(unseen ? splitNul(await this.shadow.git(['cat-file', 'blob', unseen])) : []);
   }
@@ -155,7 +165,7 @@ export class Snapshots {
     return this.#unseen?.id;
   }
 
-  /** Whether the last snapshot passed this file over. */
+  /** Whether the last snapshot skipped this file. */
   hasSkipped(file: RawPath): boolean {
     return this.#skipped.has(file);
   }
@@ -163,12 +173,12 @@ export class Snapshots {
   #writtenAfter(time: number | undefined, changed: Map<RawPath, Stats | undefined>): Set<RawPath> {
     if (time === undefined) return new Set();
     const { root } = this.shadow.repository;
-    // `time` is cut to whole milliseconds.
+    // One millisecond is added because `time` is rounded down and file times are not.
     return new Set([...changed].flatMap(([file, stats]) => (changedAt(root, file, stats) >= time + 1 ? file : [])));
   }
 }
 
-/** A deletion leaves its time on the nearest folder that is still there. */
+/** Returns when a file last changed. For a deleted file, that is the time of the nearest parent that still exists. */
 export function changedAt(root: string, file: RawPath, stats: Stats | undefined): number {
   return (stats ?? [...parentsOf(file), ''].map((parent) => statsAt(root, parent)).find(Boolean))?.ctimeMs ?? 0;
 }
@@ -183,7 +193,10 @@ function listOf<Member>(members: Iterable<Member>): Member[] | undefined {
   return list.length ? list : undefined;
 }
 
-/** It is named after the repository's path. A thread whose repository has moved stays in the one that has its snapshots. */
+/**
+ * Returns the folder that a repository's threads share, which is named after the repository's path. If the repository
+ * has moved, a thread keeps using the folder that already has its snapshots.
+ */
 function sharedFolderOf(home: string, { commonFolder }: Repository, threadId: string): string {
   const used = existsSync(home) && readdirSync(home).find((name) => existsSync(path.join(home, name, threadId)));
   return path.join(home, used || createHash('sha256').update(commonFolder).digest('hex').slice(0, 16));
@@ -197,14 +210,14 @@ export async function copySnapshots(home: string, fromId: string, toId: string):
   }
 }
 
-/** Whether a path among the snapshots is or leads to finished objects. The rest comes and goes, and is made again. */
+/** Whether a path in the snapshot folder is, or contains, finished git objects. All other files can be recreated. */
 export function isLasting(relative: string): boolean {
   const [, member, ...inner] = relative.split(path.sep);
   const folders = member === BASE ? ['pack'] : ['turns', 'objects'];
   return folders.every((name, at) => (inner[at] ?? name) === name) && !inner.at(-1)?.startsWith('tmp_');
 }
 
-/** A repository's shared objects go with its last thread. */
+/** Deletes a thread's snapshots. A repository's shared objects are deleted with its last thread. */
 export async function deleteSnapshots(home: string, threadId: string): Promise<void> {
   for (const name of await fs.readdir(home).catch(() => [])) {
     const shared = path.join(home, name);

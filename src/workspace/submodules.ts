@@ -1,5 +1,5 @@
-// Fills in a new worktree's submodules from the copies in the project. That needs no network, and contacts no address
-// that only a stranger's `.gitmodules` names.
+// Fills a new worktree's submodules from the copies in the project. This needs no network, so it never contacts an
+// address from an untrusted `.gitmodules`.
 import { existsSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
@@ -13,7 +13,7 @@ type Options = Omit<RunOptions, 'cwd'>;
 
 export const hasRepository = (folder: string) => existsSync(path.join(folder, '.git'));
 
-/** Those that are on disk: a sparse checkout leaves some out. */
+/** Lists the submodules that are on disk. A sparse checkout can leave some out. */
 export async function submodulesOf(root: string): Promise<{ name: string; commit: string }[]> {
   return splitNul(await git(['ls-files', '-z', '--stage'], { cwd: root }))
     .filter((entry) => entry.startsWith(SUBMODULE))

@@ -1,7 +1,7 @@
 import { type RunOptions, runProgram } from './program.ts';
 import type { Repository } from './repository.ts';
 
-/** Hooks may run a whole test suite. */
+/** The timeout is long because a hook may run a whole test suite. */
 export const USER_GIT_TIMEOUT_MS = 10 * 60_000;
 
 /** Runs git as the user's own command would, with the repository's hooks and filters. The repository must be trusted. */

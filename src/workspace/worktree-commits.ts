@@ -1,14 +1,15 @@
-// The commits that would be lost with a worktree and its branch. Stashes and other branches belong to the repository, and stay.
+// Finds the commits that would be lost if a worktree and its branch were deleted. Stashes and other branches belong to
+// the repository, so they are not at risk.
 import { git, shownPath, splitNul, textOf } from './git.ts';
 import { commitOf } from './repository.ts';
 import { hasRepository } from './submodules.ts';
 
 const MAX_SQUASH_CANDIDATES = 100;
 
-/** Each as its short id and subject, newest first. */
+/** Returns each commit as its short id and subject, newest first. */
 export async function commitsOnlyIn(root: string, branch: string | undefined): Promise<string[]> {
   const tip = branch && (await commitOf({ root }, `refs/heads/${branch}`));
-  // A pushed copy of the branch is not a merge.
+  // A pushed copy of the branch is excluded, because it does not mean that the work was merged.
   const elsewhere = branch
     ? [`--exclude=${branch}`, '--branches', `--exclude=*/${branch}`, '--remotes']
     : ['--branches', '--remotes'];
@@ -20,7 +21,10 @@ export async function commitsOnlyIn(root: string, branch: string | undefined): P
   return [...detached, ...(await listCommits(root, [tip], elsewhere))];
 }
 
-/** A submodule's clone goes with the worktree, so its branches and stashes count unless the project's copy has them too. */
+/**
+ * A submodule's clone is deleted with the worktree, so its branches and stashes count unless the project's copy has
+ * them too.
+ */
 export async function submoduleCommitsOnlyIn(root: string, original: string | undefined): Promise<string[]> {
   const stashes = await linesOf(git(['stash', 'list', '--format=%H'], { cwd: root }));
   const commits = await listCommits(root, ['--all', ...stashes, ...(await detachedTips(root))], ['--remotes']);
@@ -35,7 +39,9 @@ function listCommits(cwd: string, tips: string[], elsewhere = ['--branches', '--
   return linesOf(git(['rev-list', ...format, ...tips, '--not', ...elsewhere, '--'], { cwd }));
 }
 
-/** Commits that were made on a detached HEAD, which then moved on. Only this checkout's own log still leads to them. */
+/**
+ * Finds commits that were made on a detached HEAD and then left behind. Only this checkout's reflog still reaches them.
+ */
 async function detachedTips(cwd: string): Promise<string[]> {
   const log = ['log', '--walk-reflogs', '--no-show-signature', '--format=%H %gs', 'HEAD', '--'];
   const entries = await linesOf(git(log, { cwd, allow: [128] }));
@@ -44,22 +50,22 @@ async function detachedTips(cwd: string): Promise<string[]> {
   const onBranches = new Set(
     await linesOf(git(['rev-list', '--walk-reflogs', '--branches', '--'], { cwd, allow: [128, 129] })),
   );
-  // One that a branch has had was dropped on purpose, as by a rebase.
+  // A commit that was once on a branch was dropped on purpose, for example by a rebase.
   return left.filter((commit) => made.has(commit) && !onBranches.has(commit));
 }
 
-/** Whether one commit `elsewhere` makes the very change that `tip` has made since `starts`. */
+/** Whether a single commit in `elsewhere` makes exactly the change that `tip` has made since `starts`. */
 async function wasSquashed(cwd: string, tip: string, starts: string[], elsewhere: string[]): Promise<boolean> {
-  const ask = (args: string[], input?: Buffer | string) => git(args, { cwd, input });
-  const [start, second] = starts.length ? await linesOf(ask(['merge-base', '--independent', ...starts])) : [];
+  const run = (args: string[], input?: Buffer | string) => git(args, { cwd, input });
+  const [start, second] = starts.length ? await linesOf(run(['merge-base', '--independent', ...starts])) : [];
   if (!start || second) return false;
-  const [file] = splitNul(await ask(['diff-tree', '-r', '-z', '--name-only', start, tip]));
+  const [file] = splitNul(await run(['diff-tree', '-r', '-z', '--name-only', start, tip]));
   if (!file) return false;
   const touching = ['--full-history', '--no-merges', ...elsewhere, `^${tip}`, '--', `:(literal)${shownPath(file)}`];
-  const candidates = await ask(['rev-list', `--max-count=${MAX_SQUASH_CANDIDATES}`, ...touching]);
+  const candidates = await run(['rev-list', `--max-count=${MAX_SQUASH_CANDIDATES}`, ...touching]);
   const patchIds = async (commits: Buffer | string) => {
-    const input = await ask(['diff-tree', '--stdin', '-p', '--full-index'], commits);
-    // Before 2.39, git answers 129: it cannot tell patches apart by their white space.
+    const input = await run(['diff-tree', '--stdin', '-p', '--full-index'], commits);
+    // Git before 2.39 has no `--verbatim` and exits with 129. The branch then counts as not squashed.
     const lines = await linesOf(git(['patch-id', '--verbatim'], { cwd, input, allow: [129] }));
     return lines.map((line) => line.split(' ')[0]);
   };

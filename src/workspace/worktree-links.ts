@@ -1,4 +1,4 @@
-// The two files that link a worktree and its repository, as gitrepository-layout(5) describes them. Reading starts no git.
+// Reads the two files that link a worktree and its repository (see gitrepository-layout(5)), without starting git.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 
@@ -22,7 +22,7 @@ export function rootOf(gitFolder: string): string | undefined {
   return named && path.dirname(path.resolve(gitFolder, named));
 }
 
-/** Nothing on a detached HEAD. */
+/** Returns the branch that is checked out, or nothing on a detached HEAD. */
 export function branchIn(gitFolder: string): string | undefined {
   return lineOf(path.join(gitFolder, 'HEAD'))?.match(/^ref: refs\/heads\/(.+)/)?.[1];
 }

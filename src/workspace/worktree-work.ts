@@ -12,17 +12,17 @@ import { hasRepository, submodulesOf } from './submodules.ts';
 import { copiesIn } from './worktree.ts';
 import { commitsOnlyIn, submoduleCommitsOnlyIn } from './worktree-commits.ts';
 
-/** Past this many files, a folder is named without being looked into. */
+/** After this many files, a folder is reported as a whole instead of being searched. */
 const MAX_FILES_VISITED = 20_000;
-/** Git keeps these while the user is in the middle of something, with any changes that it has put aside. */
+/** Git keeps these files during an unfinished operation. They can hold changes that it has stashed automatically. */
 const OPERATIONS = { 'rebase-merge': 'rebase', 'rebase-apply': 'rebase', MERGE_HEAD: 'merge' };
 
 export interface Searched {
   root: string;
   gitFolder: string;
-  /** The branch that would go with it. */
+  /** The branch that would be deleted with the worktree. */
   branch?: string;
-  /** The top of the checkout that it was made from. */
+  /** The root of the checkout that the worktree was created from. */
   original?: string;
 }
 
@@ -31,7 +31,7 @@ export async function workIn(searched: Searched): Promise<{ work: Work[]; versio
   const { root, gitFolder, branch } = searched;
   const search = new Search(searched, await copiesIn(gitFolder));
   await search.checkout('');
-  // Agents make these for their subagents, in a folder that is often ignored.
+  // Agents create nested worktrees for their subagents, often in an ignored folder.
   const worktrees = await textOf(git(['worktree', 'list', '--porcelain'], { cwd: root }));
   for (const folder of (worktrees.match(/(?<=^worktree ).+/gm) ?? []).map((each) => path.resolve(each)))
     if (folder !== root && isInside(root, folder) && existsSync(folder))
@@ -114,7 +114,10 @@ class Search {
     return this.#copies.get(file) === stamp || isSameIn(this.#root, this.#original, file);
   }
 
-  /** Git is not run in it, as its config could name programs. Its files go into the version, and its commits by their logs. */
+  /**
+   * Reports a nested repository without running git in it, because its config could name programs. Its files and its
+   * reflogs are hashed into the version, so that new work in it is noticed.
+   */
   async #repository(folder: RawPath): Promise<void> {
     this.add('repository', shownPath(folder));
     const pending = [folder];

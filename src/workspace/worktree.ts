@@ -10,23 +10,25 @@ import { statsAt } from './shadow.ts';
 import { fillSubmodules } from './submodules.ts';
 
 const INCLUDE_FILE = '.worktreeinclude';
-/** In the worktree's own git folder, so that it goes with it. */
+/** This file is in the worktree's own git folder, so that it is deleted with the worktree. */
 const COPIES_FILE = 'afterturn-copies.json';
 const CHECKOUT_TIMEOUT_MS = 10 * 60_000;
 const MAX_BRANCH_CHARACTERS = 40;
 
 type Place = Pick<Worktree, 'root' | 'branch' | 'baseCommit'>;
 
-/** All that removing a worktree takes, so that it works without the project's folder. */
+/** Everything needed to remove a worktree, so that removal works even if the project's folder is gone. */
 export interface Checkout {
   commonFolder: string;
   root: string;
-  /** It goes too, if it is still at `tip`. */
+  /** The branch is deleted too, if it is still at `tip`. */
   branch?: string;
   tip?: string;
 }
 
-/** Letters and digits of any script are valid in a ref. The `id` also keeps it apart from branches that only a remote has. */
+/**
+ * Makes a branch name from a title in any script. The `id` also avoids clashes with branches that only a remote has.
+ */
 export function branchFor(title: string, id: string): string {
   const words =
     title
@@ -40,7 +42,9 @@ export function branchFor(title: string, id: string): string {
   return `afterturn/${slug && `${slug}-`}${id}`;
 }
 
-/** `env` marks git's processes. Returns a sentence for each submodule that stays empty. */
+/**
+ * Creates a worktree, and returns a message for each submodule that stays empty. `env` marks the git processes as ours.
+ */
 export async function addWorktree(repository: Repository, place: Place, env = {}): Promise<string[]> {
   const { root, branch, baseCommit } = place;
   const options = { cwd: repository.root, timeoutMs: CHECKOUT_TIMEOUT_MS, env };
@@ -53,7 +57,7 @@ export async function addWorktree(repository: Repository, place: Place, env = {}
   return problems;
 }
 
-/** The files that git ignores and that `.worktreeinclude` names, in the same syntax. */
+/** Copies the ignored files that `.worktreeinclude` names. That file has the syntax of `.gitignore`. */
 async function copyIncluded(from: string, to: string): Promise<void> {
   if (!existsSync(path.join(from, INCLUDE_FILE))) return;
   const named = splitNul(await git(['ls-files', '-z', '-oi', `--exclude-from=${INCLUDE_FILE}`], { cwd: from }));
@@ -63,7 +67,7 @@ async function copyIncluded(from: string, to: string): Promise<void> {
   const copies: [RawPath, string][] = [];
   for (const file of splitNul(ignored).map((dotted) => dotted.slice(2))) {
     const parents = parentsOf(file).map((parent) => statsAt(to, parent));
-    // The base may have a file of that name, or a link that leads out of the worktree.
+    // The base commit may already have a file of that name, or a link that leads out of the worktree.
     if (parents.some((stats) => stats && !stats.isDirectory()) || statsAt(to, file)) continue;
     await fs.mkdir(onDisk(to, parentsOf(file)[0] ?? ''), { recursive: true });
     const [source, target] = [onDisk(from, file), onDisk(to, file)];
@@ -75,7 +79,7 @@ async function copyIncluded(from: string, to: string): Promise<void> {
   await fs.writeFile(path.join(gitFolder, COPIES_FILE), JSON.stringify(copies));
 }
 
-/** The stamps of the files that were copied in, by path. */
+/** Returns the stamp of each file that was copied into the worktree, by path. */
 export async function copiesIn(gitFolder: string): Promise<Map<RawPath, string>> {
   try {
     return new Map(JSON.parse(await fs.readFile(path.join(gitFolder, COPIES_FILE), 'utf8')));
@@ -84,13 +88,16 @@ export async function copiesIn(gitFolder: string): Promise<Map<RawPath, string>>
   }
 }
 
-/** What a branch is called after any `git branch -m`, which takes the branch's log along. Nothing if it was deleted. */
+/**
+ * Returns a branch's current name after any `git branch -m`, found through its reflog. Returns nothing if it was
+ * deleted.
+ */
 export async function followRenames(root: string, branch: string): Promise<string | undefined> {
   if (await commitOf({ root }, `refs/heads/${branch}`)) return branch;
   const renamed = ['--fixed-strings', `--grep-reflog=Branch: renamed refs/heads/${branch} to `];
   const log = ['log', '--walk-reflogs', '--branches', '--no-show-signature', ...renamed, '--format=%gD', '--'];
   const names = new Set((await textOf(git(log, { cwd: root, allow: [128] }))).match(/^.+(?=@\{)/gm));
-  // A copy of the branch has a copy of its log.
+  // A copied branch has a copy of the reflog, so several matches do not tell which one was renamed.
   return names.size === 1 ? [...names][0]?.replace(/^refs\/heads\//, '') : undefined;
 }
 
@@ -102,13 +109,14 @@ export async function removeWorktree(checkout: Checkout): Promise<void> {
   await finishRemoval(checkout);
 }
 
-/** Does nothing while the folder is in its place. */
+/** Finishes a removal once the folder has been renamed. Does nothing while the folder is still in its place. */
 export async function finishRemoval({ commonFolder, root, branch, tip }: Checkout): Promise<void> {
   if (existsSync(root)) return;
   if (existsSync(commonFolder)) {
     const run = (args: string[], allow: number[]) =>
       textOf(git(args, { cwd: commonFolder, env: { GIT_DIR: commonFolder }, allow }));
-    // Git locks a worktree while it makes it, which takes a second `--force`. It answers 128 if it knows of none there.
+    // Git locks a worktree while creating it, and removing a locked one needs `--force` twice. Exit code 128 means that
+    // git knows no worktree there.
     await run(['worktree', 'remove', '--force', '--force', '--', root], [128]);
     // A branch stays if it has moved since, or is checked out elsewhere.
     if (branch && (await run(['rev-parse', '--quiet', '--verify', `refs/heads/${branch}`], [1])) === tip)

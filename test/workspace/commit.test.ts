@@ -215,7 +215,7 @@ test('a merge is committed whole, and only once its conflicts are resolved, in a
   git(cwd, 'add', 'in/a');
   await expect(commit({ previewId: beforeMerge })).rejects.toMatchObject(refusal('A merge was begun'));
   expect((await thread.call('getDiff')).commit.operation).toBe('merge');
-  await expect(commit({ paths: ['in'] })).rejects.toThrow('must also take out/b');
+  await expect(commit({ paths: ['in'] })).rejects.toThrow('must also include out/b');
   await commit({ paths: ['in', 'out'] });
   expect([git(cwd, 'show', 'HEAD^2:in/a'), git(cwd, 'show', 'HEAD:out/b'), status()]).toEqual([
     'side',

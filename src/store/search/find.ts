@@ -1,4 +1,4 @@
-// The index only narrows the field: each candidate is checked against its text as it is now.
+// Runs a search. The index only suggests candidates, and each one is checked against its current text.
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { Output } from '../../protocol/outputs.ts';
 import { bestPlace, folded } from '../../protocol/search-words.ts';
@@ -18,14 +18,14 @@ type Hit = Output<'search'>['hits'][number];
 export interface Query {
   words: string[];
   threadId?: string;
-  /** Only records with a lower key. */
+  /** Only records with a key lower than this are searched. */
   before: number;
   limit: number;
-  /** After this long, the page ends with what it has. */
+  /** After this long, the search returns the hits that it has found so far. */
   forMs: number;
 }
 
-/** Newest first. `next` is the `before` of the next page. It writes nothing. */
+/** Returns hits newest first, and never writes. `next` is the `before` of the next page. */
 export async function find(db: Database, query: Query): Promise<{ hits: Hit[]; next?: number }> {
   const { words, threadId, limit, forMs } = query;
   const match = matchOf(words);
@@ -85,7 +85,7 @@ function check(db: Database, key: number, { words, threadId }: Query): Hit | und
   const found = { threadId: thread.id, threadTitle: JSON.parse(thread.title), snippet };
   const { kind, record } = searched;
   if (kind === 'title') {
-    // Most titles are the start of the first message, which is the better hit.
+    // Most titles are the start of the first message. If that message also matches, it is the better hit.
     const opening = records.opening(thread.id);
     if (opening && snippetOf({ kind: 'item', record: opening }, words) !== undefined) return undefined;
     return { ...found, itemId: thread.id, kind, at: thread.at };
@@ -103,7 +103,7 @@ function check(db: Database, key: number, { words, threadId }: Query): Hit | und
   };
 }
 
-/** Absent unless it has every word. */
+/** Returns nothing unless the record contains every word. */
 function snippetOf(searched: Searched, words: string[]): string | undefined {
   const text = textOf(searched);
   const haystack = folded(text);
@@ -112,7 +112,7 @@ function snippetOf(searched: Searched, words: string[]): string | undefined {
 
 function snippetAt(text: string, place: number): string {
   const [start, end] = [Math.max(0, place - SNIPPET.before), place + SNIPPET.after];
-  // A cut can leave half of a surrogate pair.
+  // Cutting can leave half of a surrogate pair, which `\p{Cs}` removes.
   const line = text.slice(start, end).replace(/[\s\p{Cc}\p{Cs}]+/gu, ' ');
   return `${start > 0 ? '…' : ''}${line.trim()}${end < text.length ? '…' : ''}`;
 }

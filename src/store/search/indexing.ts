@@ -1,4 +1,4 @@
-// Works off the queue that the triggers on `records` fill. Each slice is one commit, so a crash loses nothing.
+// Indexes the records that the triggers on `records` have queued. Each slice is one commit, so a crash loses nothing.
 import { folded, splitWords } from '../../protocol/search-words.ts';
 import type { Database } from '../database.ts';
 import { ANYTHING, addTerms, LOOKED_UP_CHARS } from './terms.ts';
@@ -6,10 +6,13 @@ import { searchedAt, textOf } from './text.ts';
 
 const KEYS_AT_ONCE = 64;
 const PIECE_CHARS = 8192;
-/** FTS5 takes a record's terms in one step, which this keeps short. A megabyte of source code has fewer. */
+/**
+ * FTS5 inserts a record's terms in one blocking step, which this limit keeps short. A megabyte of source code has
+ * fewer.
+ */
 const MAX_TERMS = 50_000;
 const MERGE_PAGES = 64;
-/** How much of a level of the index must be removed before it is rewritten. */
+/** A level of the index is rewritten once this share of its entries has been removed. */
 const REMOVED_PERCENT = 10;
 
 /** A record whose text is being read, up to `at` so far. */
@@ -32,7 +35,10 @@ export class SearchIndex {
     return this.#db.get('SELECT 1 FROM search_queue WHERE key < 0 LIMIT 1') !== undefined;
   }
 
-  /** Removals sort first, as they must: a new record can have the key of a deleted one. */
+  /**
+   * Indexes queued records for up to `forMs`. Removals must come first, because a new record can reuse a deleted one's
+   * key.
+   */
   addSlice(forMs: number): void {
     const db = this.#db;
     const deadline = performance.now() + forMs;
@@ -49,8 +55,8 @@ export class SearchIndex {
   }
 
   /**
-   * Rewrites a little of the index without its removed records. False when nothing was left to do. Left to itself, FTS5
-   * would do so again after each tenth of a long thread.
+   * Rewrites a small part of the index without its removed records, and returns false if nothing was left to do. FTS5's
+   * automatic merging is off because it would repeat the work after each tenth of a long thread was deleted.
    */
   compactSlice(): boolean {
     const db = this.#db;
@@ -62,7 +68,7 @@ export class SearchIndex {
       tell('deletemerge', REMOVED_PERCENT);
       const before = changes();
       tell('merge', MERGE_PAGES);
-      // FTS5's documented sign of work done.
+      // FTS5's documentation says that a merge did some work if the count of changes rose by two or more.
       hasWorked = changes() - before >= 2;
       tell('deletemerge', 0);
     });
@@ -83,7 +89,7 @@ export class SearchIndex {
     return { key, text: searched ? folded(textOf(searched)) : '', at: 0, terms: new Set() };
   }
 
-  /** False when time ran out first. The next slice goes on there, unless the record has changed meanwhile. */
+  /** Returns false if time ran out. The next slice continues from there, unless the record has changed meanwhile. */
   #add(reading: Reading, deadline: number): boolean {
     const { key, text, terms } = reading;
     this.#paused = undefined;

@@ -1,12 +1,14 @@
-// The terms that stand for a text in the index, and the expression that asks for a query's. Any part of a word has
-// only terms that the word has too, so the index may name too many records but never too few.
+// Turns a text into index terms, and a query into an FTS5 expression. Every term of a substring is also a term of the
+// whole word, so the index may return too many records but never too few.
 
-/** Only so much of a query's word is looked up, so a long text can be taken in pieces that overlap by this. */
+/**
+ * Only this much of a query's word is looked up, so a long text can be indexed in pieces that overlap by this length.
+ */
 export const LOOKED_UP_CHARS = 64;
-/** The one term of a record that has too many to list. It is a candidate for every query. */
+/** A record with too many terms is indexed under this single term, which makes it a candidate for every query. */
 export const ANYTHING = '~any~';
 
-/** From here up lie Chinese, Japanese and Korean, where two characters make a word. */
+/** Chinese, Japanese and Korean characters start at this code. In those languages, two characters can be a word. */
 const FIRST_WIDE = 0x2e80;
 const LAST_ASCII = 0x7e;
 const ASCII = Array.from({ length: LAST_ASCII - 0x20 }, (_, at) => String.fromCharCode(0x21 + at)).filter(
@@ -15,27 +17,27 @@ const ASCII = Array.from({ length: LAST_ASCII - 0x20 }, (_, at) => String.fromCh
 
 const LONG_GRAM = 6;
 const LETTER_RUNS = new RegExp(`[a-z]{${LONG_GRAM},}`, 'g');
-/** Both are prime, so that every character counts. */
+/** These two moduli are prime, so that every character affects the hash. */
 const LONG_GRAM_TERMS = 46_649;
 const DATA_TERMS = 16_381;
 const DATA_RUN = /[\w+/=-]{64}/;
 const HAS_DATA = '~data~';
 
-/** More would cost more to look up than they save in checks. */
-const MOST = { words: 6, grams: 12, dataTerms: 5 };
+/** Looking up more terms than this would cost more time than it saves in checking candidates. */
+const MAX_LOOKUPS = { words: 6, grams: 12, dataTerms: 5 };
 
 export function addTerms(terms: Set<string>, word: string): void {
   for (let at = 0; at < word.length; at++) terms.add(word.charAt(at));
   if (DATA_RUN.test(word)) return addDataTerms(terms.add(HAS_DATA), word);
   addGrams(terms, word);
-  // Every other pair is the start of a run of three, and is looked up as that.
+  // A pair that starts an indexed run of three characters is found through that run. The other pairs are added here.
   for (let at = 0; at < word.length - 1; at++)
     if (!(word.charCodeAt(at + 2) <= LAST_ASCII)) terms.add(word.slice(at, at + 2));
 }
 
-/** An FTS5 expression. */
+/** Builds the FTS5 expression that finds the candidates for a query. */
 export function matchOf(words: string[]): string {
-  const longest = words.toSorted((a, b) => b.length - a.length).slice(0, MOST.words);
+  const longest = words.toSorted((a, b) => b.length - a.length).slice(0, MAX_LOOKUPS.words);
   return `${longest.map((word) => `(${matchOfWord(word.slice(0, LOOKED_UP_CHARS))})`).join(' AND ')} OR "${ANYTHING}"`;
 }
 
@@ -48,12 +50,13 @@ function matchOfWord(word: string): string {
   const [grams, dataTerms] = [new Set<string>(), new Set<string>()];
   addGrams(grams, word);
   addDataTerms(dataTerms, word);
-  return `${someOf(grams, MOST.grams)} OR ${someOf(dataTerms, MOST.dataTerms)}`;
+  return `${someOf(grams, MAX_LOOKUPS.grams)} OR ${someOf(dataTerms, MAX_LOOKUPS.dataTerms)}`;
 }
 
 /**
- * Each run of three characters, or of two wide ones. A long text has nearly every run of three letters, so runs of six
- * tell such texts apart. Those share a fixed number of terms, since a term costs far more room than a mention of one.
+ * Adds each run of three characters, or of two wide ones. A long text contains nearly every run of three letters, so
+ * runs of six are added to tell such texts apart. Those are hashed into a fixed number of terms, because a new term
+ * takes far more space than another use of an existing one.
  */
 function addGrams(terms: Set<string>, word: string): void {
   for (const letters of word.match(LETTER_RUNS) ?? []) {
@@ -66,7 +69,10 @@ function addGrams(terms: Set<string>, word: string): void {
   }
 }
 
-/** In base64 and the like no gram repeats, and listing them would take thrice the text's room. They share few terms. */
+/**
+ * In data such as base64, runs of three rarely repeat, and indexing them would take three times the text's size. They
+ * are hashed into a small set of terms instead.
+ */
 function addDataTerms(terms: Set<string>, word: string): void {
   for (let at = 0; at + 3 <= word.length; at++) {
     const number = (word.charCodeAt(at) * 1009 + word.charCodeAt(at + 1)) * 1013 + word.charCodeAt(at + 2);
@@ -82,8 +88,8 @@ function numbered(number: number): string {
   return `~${number.toString(36)}`;
 }
 
-function someOf(terms: Set<string>, most: number): string {
-  const stride = Math.ceil(terms.size / most);
+function someOf(terms: Set<string>, max: number): string {
+  const stride = Math.ceil(terms.size / max);
   return [...terms].flatMap((term, at) => (at % stride ? [] : quoted(term))).join(' AND ');
 }
 

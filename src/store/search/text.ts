@@ -1,4 +1,4 @@
-// What of a record is searched.
+// Extracts the searchable text of a record.
 import { stripVTControlCharacters } from 'node:util';
 import type { Item, Task } from '../../protocol/records.ts';
 import type { Database } from '../database.ts';
@@ -19,7 +19,7 @@ export function textOf(searched: Searched): string {
 
 function partsOf({ kind, record }: Searched): (string | undefined)[] {
   if (kind === 'title') return [record];
-  // Its command is in the tool call that began it, and a subagent's report is in its transcript.
+  // Only a task's output is searched. Its command is in its tool call, and a subagent's report is in its transcript.
   if (kind === 'task') return [plain(record.output)];
   switch (record.kind) {
     case 'user':
