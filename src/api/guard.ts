@@ -1,7 +1,8 @@
 // A local port is open to every web page and every user of the machine, so each request proves who it is.
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
-import type { Access, Caller } from '../daemon/access/access.ts';
+import type { Access } from '../daemon/access/access.ts';
+import type { Caller } from '../daemon/core/feature.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import { TOKEN_PROTOCOL } from '../protocol/live.ts';
 import { type CallName, mayCall } from '../protocol/routes.ts';

@@ -1,13 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { addRoute, createRouter, findRoute } from 'rou3';
-import type { Calls } from '../daemon/core/calls.ts';
-import type { Daemon } from '../daemon/daemon.ts';
-import { searchEverywhere } from '../daemon/machines/search.ts';
 import { AfterturnError } from '../protocol/errors.ts';
-import type { Input } from '../protocol/inputs.ts';
 import { type CallName, isAction, KEY_HEADER, ROUTES, routeOf } from '../protocol/routes.ts';
 import { asRefusal } from './failure.ts';
 import { type Entrance, refuseForeign, requireOwnUser, requireRight, requireToken } from './guard.ts';
+import type { Parts } from './parts.ts';
 import { marked, nameGivenBy, relayCall, relayFor } from './relay.ts';
 
 const LINGER_MS = 2000;
@@ -17,14 +14,8 @@ export function targetOf(request: IncomingMessage): { path: string; query: URLSe
   return { path, query: new URLSearchParams(query.join('?')) };
 }
 
-export function httpHandler({ access, callLog, log, machines, reader }: Daemon, ownCalls: Calls, entrance: Entrance) {
-  const calls = {
-    ...ownCalls,
-    listThreads: (query: Input<'listThreads'>) =>
-      machines.all().length ? machines.list(query) : reader.listJson(query),
-    search: (query: Input<'search'>, bytes: Uint8Array) =>
-      searchEverywhere(machines, query, () => ownCalls.search(query, bytes)),
-  };
+export function httpHandler({ calls, callsAcrossMachines, access, callLog, log, machines }: Parts, entrance: Entrance) {
+  const callsForClients = { ...calls, ...callsAcrossMachines };
   const router = createRouter<CallName>();
   for (const name of Object.keys(ROUTES) as CallName[]) {
     const { method, path } = routeOf(name);
@@ -55,7 +46,7 @@ export function httpHandler({ access, callLog, log, machines, reader }: Daemon, 
         ? { input: {}, bytes: undefined }
         : await (await import('./input.ts')).readInput(name, request, query);
     const params = Object.entries(route.params ?? {}).map(([key, value]) => [key, pathParam(value)]);
-    const call = (machine ? ownCalls : calls)[name] as (
+    const call = (machine ? calls : callsForClients)[name] as (
       args: object,
       bytes?: Uint8Array,
       by?: typeof caller,

@@ -2,13 +2,13 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type ServerOptions, type WebSocket, WebSocketServer } from 'ws';
-import type { Daemon } from '../daemon/daemon.ts';
 import { followList, followThread, type Sink } from '../daemon/live/connection.ts';
 import { LiveInput, LiveQuery } from '../protocol/inputs.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { HEARTBEAT_MS, LIVE_PROTOCOL } from '../protocol/live.ts';
 import type { Entrance } from './guard.ts';
 import { checked } from './input.ts';
+import type { Parts } from './parts.ts';
 import { nameGivenBy } from './relay.ts';
 
 const POLICY_VIOLATION = 1008;
@@ -29,7 +29,7 @@ const compressing = new WebSocketServer({
 });
 
 export function acceptLive(
-  daemon: Daemon,
+  parts: Parts,
   request: IncomingMessage,
   socket: Duplex,
   head: Buffer,
@@ -44,7 +44,7 @@ export function acceptLive(
       try {
         work();
       } catch (error) {
-        daemon.log('closing a live connection', error);
+        parts.log('closing a live connection', error);
         client.close(POLICY_VIOLATION);
       }
     };
@@ -54,11 +54,11 @@ export function acceptLive(
       // What waits to be compressed counts as backlog, but may never fill the socket, which then has no `drain`.
       const sink = sinkOf(client, client.extensions ? drained : undefined);
       const session = thread
-        ? followThread(daemon, sink, thread, cursor, size, machine)
-        : followList(daemon, sink, machine ? undefined : daemon.machines);
+        ? followThread(parts, sink, thread, cursor, size, machine)
+        : followList(parts, sink, machine ? undefined : parts.machines);
       const heartbeat = setInterval(() => client.bufferedAmount === 0 && client.send(HEARTBEAT), HEARTBEAT_MS);
       socket.on('drain', drained);
-      const { watchers } = daemon.notifier;
+      const { watchers } = parts.notifier;
       client.on('message', (data) =>
         guarded(() => {
           const input = checked(LiveInput, JSON.parse(String(data)));

@@ -7,29 +7,28 @@ import { createServer as createTlsServer } from 'node:https';
 import { type AddressInfo, isIP } from 'node:net';
 import path from 'node:path';
 import type { RemoteAccess } from '../config/schema.ts';
-import type { Calls } from '../daemon/core/calls.ts';
-import type { Daemon } from '../daemon/daemon.ts';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import { withoutPort } from './guard.ts';
+import type { Parts } from './parts.ts';
 import { SERVER_OPTIONS, serveApi } from './server.ts';
 
-export async function openOuterPort(daemon: Daemon, calls: Calls, config: RemoteAccess) {
+export async function openOuterPort(parts: Parts, config: RemoteAccess) {
   const { tls, port, address = '127.0.0.1' } = config;
   const hosts = config.hosts.map(withoutPort);
-  const refuse = (problem: string) => new AfterturnError('bad_config', `${daemon.paths.config}: ${problem}`);
+  const refuse = (problem: string) => new AfterturnError('bad_config', `${parts.paths.config}: ${problem}`);
   let server: Server;
   try {
-    server = tls === 'proxy' ? createPlainServer(SERVER_OPTIONS) : tlsServer(daemon.paths.folder, tls, hosts);
+    server = tls === 'proxy' ? createPlainServer(SERVER_OPTIONS) : tlsServer(parts.paths.folder, tls, hosts);
   } catch (error) {
     throw refuse(`remoteAccess.tls: ${messageOf(error)}. Give a certificate and its key, as PEM files.`);
   }
-  serveApi(server, daemon, calls, { scheme: 'https', hosts, pairedOnly: true });
+  serveApi(server, parts, { scheme: 'https', hosts, pairedOnly: true });
   await once(server.listen(port, address), 'listening').catch((error: unknown) => {
     throw refuse(`remoteAccess: ${messageOf(error)}. Choose another "port" or "address".`);
   });
-  server.on('error', (error) => daemon.log('on the port for paired devices', error));
+  server.on('error', (error) => parts.log('on the port for paired devices', error));
   const bound = (server.address() as AddressInfo).port;
-  daemon.log(`serves paired devices on port ${bound} of ${address}`);
+  parts.log(`serves paired devices on port ${bound} of ${address}`);
   const [host = ''] = config.hosts;
   // A proxy has a port of its own, which the name carries unless it is 443.
   const ownPort = tls === 'proxy' || /:\d+$/.test(host) ? '' : `:${bound}`;

@@ -1,14 +1,13 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server, STATUS_CODES } from 'node:http';
+import { type IncomingMessage, type Server, STATUS_CODES } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
-import type { Calls } from '../daemon/core/calls.ts';
-import type { Daemon } from '../daemon/daemon.ts';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { asRefusal } from './failure.ts';
-import { type Entrance, LOOPBACK, refuseForeign, requireOwnUser, requireToken } from './guard.ts';
+import { type Entrance, refuseForeign, requireOwnUser, requireToken } from './guard.ts';
 import { httpHandler, targetOf } from './http.ts';
+import type { Parts } from './parts.ts';
 import { relayFor, relayUpgrade } from './relay.ts';
 
 const USUAL_PORT = 4727;
@@ -16,35 +15,31 @@ const USUAL_PORT = 4727;
 /** Longer than clients keep an idle connection, so that they do not write to one just as it closes. */
 export const SERVER_OPTIONS = { noDelay: true, keepAliveTimeout: 65_000 };
 
-export function apiServer(daemon: Daemon, calls: Calls): Server {
-  return serveApi(createServer(SERVER_OPTIONS), daemon, calls, LOOPBACK);
-}
-
-export function serveApi(server: Server, daemon: Daemon, calls: Calls, entrance: Entrance): Server {
+export function serveApi(server: Server, parts: Parts, entrance: Entrance): Server {
   async function upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     refuseForeign(request, entrance);
-    const caller = requireToken(request, daemon.access, entrance);
+    const caller = requireToken(request, parts.access, entrance);
     socket.once(
       'close',
-      daemon.access.onRevoked(caller, () => socket.destroy()),
+      parts.access.onRevoked(caller, () => socket.destroy()),
     );
     await requireOwnUser(request, caller, entrance);
     const { path, query } = targetOf(request);
-    const relay = await relayFor(daemon.machines, request, { path, query });
+    const relay = await relayFor(parts.machines, request, { path, query });
     if (relay) return relayUpgrade(relay, request, socket, head);
     const terminalOf = path.match(/^\/api\/threads\/([^/]+)\/terminal$/)?.[1];
-    if (terminalOf) return (await import('./terminal.ts')).acceptTerminal(daemon, request, socket, head, terminalOf);
+    if (terminalOf) return (await import('./terminal.ts')).acceptTerminal(parts, request, socket, head, terminalOf);
     if (path !== '/api/live')
       throw new AfterturnError('not_found', 'The WebSockets are at /api/live and /api/threads/ID/terminal.');
-    (await import('./live.ts')).acceptLive(daemon, request, socket, head, query, entrance);
+    (await import('./live.ts')).acceptLive(parts, request, socket, head, query, entrance);
   }
 
   let connections = 0;
   return server
-    .on('request', httpHandler(daemon, calls, entrance))
+    .on('request', httpHandler(parts, entrance))
     .on('upgrade', (request, socket, head) => {
       socket.on('error', () => socket.destroy());
-      upgrade(request, socket, head).catch((error: unknown) => refuse(socket, asRefusal(error, daemon.log)));
+      upgrade(request, socket, head).catch((error: unknown) => refuse(socket, asRefusal(error, parts.log)));
     })
     .on('connection', (socket) => {
       socket.once('close', () => connections--);
@@ -57,7 +52,7 @@ export function serveApi(server: Server, daemon: Daemon, calls: Calls, entrance:
 }
 
 /** A browser's sign-in belongs to its origin, so the port stays the same across restarts where it can. */
-export async function listen(server: Server, { store }: Daemon, chosen: number | undefined): Promise<string> {
+export async function listen(server: Server, { store }: Parts, chosen: number | undefined): Promise<string> {
   const bind = (port: number) => once(server.listen(port, '127.0.0.1'), 'listening');
   try {
     await bind(chosen ?? store.getMeta('port') ?? USUAL_PORT);

@@ -2,14 +2,14 @@
 import type { IncomingMessage } from 'node:http';
 import { connect } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
-import type { Daemon } from '../daemon/daemon.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import { LIVE_PROTOCOL } from '../protocol/live.ts';
+import type { Parts } from './parts.ts';
 
 const HANDSHAKE = ['upgrade', 'connection', 'sec-websocket-key', 'sec-websocket-version'];
 
 export function acceptTerminal(
-  { terminals }: Daemon,
+  { terminals }: Parts,
   { headers }: IncomingMessage,
   socket: Duplex,
   head: Buffer,

@@ -1,4 +1,4 @@
-// Puts the daemon's parts together on one data folder.
+// Builds the core and the parts that features share, and lists the features.
 
 import path from 'node:path';
 import type { Config } from '../config/load.ts';
@@ -7,36 +7,61 @@ import { Store } from '../store/store.ts';
 import { BUILD_ID } from '../system/build.ts';
 import { settlesWithin, systemClock } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
-import { type DataPaths, defaultWorktreeFolder } from '../system/paths.ts';
+import type { DataPaths } from '../system/paths.ts';
 import { Access } from './access/access.ts';
 import { CallLog } from './access/call-log.ts';
+import { accessFeature } from './access/feature.ts';
 import { Agents } from './agents/agents.ts';
 import { Catalogs } from './agents/catalogs.ts';
+import { agentsFeature } from './agents/feature.ts';
+import { backupFeature } from './backup/feature.ts';
+import { CommandRunner } from './commands/runner.ts';
+import { Cleanups } from './core/cleanups.ts';
 import { Engine } from './core/engine.ts';
+import type { Calls, Core, Feature, Serving } from './core/feature.ts';
 import { Feed } from './core/feed.ts';
 import { Gate } from './core/gate.ts';
 import { Reader } from './core/reader.ts';
+import { delegationFeature } from './delegation/feature.ts';
+import { demoFeature } from './demo/feature.ts';
+import { diffsFeature } from './diffs/feature.ts';
+import { foldersFeature } from './folders/feature.ts';
+import { forkFeature } from './fork/feature.ts';
+import { hostFeature } from './host/feature.ts';
 import { requireImported } from './import/catch-up.ts';
+import { importFeature } from './import/feature.ts';
+import { machinesFeature } from './machines/feature.ts';
 import { Machines } from './machines/machines.ts';
+import { messagesFeature } from './messages/feature.ts';
+import { notificationsFeature } from './notifications/feature.ts';
 import { Notifier } from './notifications/notifier.ts';
+import { rewindFeature } from './rewind/feature.ts';
 import { runnerHost } from './runner/host.ts';
 import { RunnerLink } from './runner/link.ts';
-import { Scheduler } from './schedules/scheduler.ts';
+import { schedulesFeature } from './schedules/feature.ts';
+import { searchFeature } from './search/feature.ts';
 import { Indexer } from './search/indexer.ts';
+import { shippingFeature } from './shipping/feature.ts';
+import { tailscaleFeature } from './tailscale/feature.ts';
+import { terminalsFeature } from './terminals/feature.ts';
 import { Terminals } from './terminals/terminals.ts';
+import { threadsFeature } from './threads/feature.ts';
+import { trustFeature } from './trust/feature.ts';
 import { startBlocker } from './trust/trust.ts';
+import { usageFeature } from './usage/feature.ts';
 import { Workspaces } from './workspace/workspaces.ts';
+import { worktreesFeature } from './worktrees/feature.ts';
+import { Setups } from './worktrees/setups.ts';
 
 const MINUTE_MS = 60_000;
 const AGENTS_END_MS = 8000;
 const LAST_INPUTS_MS = 5000;
 
-export type Daemon = ReturnType<typeof assembleDaemon>;
+type CallNamesOf<Each> = Each extends { calls: infer Own } ? keyof Own : never;
 
-export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
+export function assembleDaemon(paths: DataPaths, config: Config, log: Log, serving: Serving) {
   const clock = systemClock;
   const store = new Store(new Database(paths.database));
-  const access = new Access(store.db, paths.token);
   const agents = new Agents(config, paths.agents);
   const catalogs = new Catalogs(store, path.join(paths.agents, 'empty'));
   const feed = new Feed();
@@ -51,19 +76,18 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     labelOf: (agent) => agents.find(agent)?.info.label,
     startBlocker: (head, agent) => startBlocker(store, agents, head, agent),
     tookEffect(entry) {
-      workspaces.observe(entry);
-      if (entry.facts?.some(({ type }) => type === 'alert')) notifier.wake();
+      for (const observe of observers) observe(entry);
     },
     defaultsOf: ({ agent, cwd }) => catalogs.defaults(agent, cwd),
     catalogReported: ({ agent, cwd }, catalog) => catalogs.remember(agent, cwd, catalog),
   });
   const workspaces = new Workspaces({ engine, store, paths, log, timeoutMs: config.snapshotTimeoutSeconds * 1000 });
   const gate: Gate = new Gate(engine, {
-    importFirst: (threadId) => requireImported(daemon, threadId),
+    importFirst: (threadId) => requireImported(parts, threadId),
     snapshotFirst: (threadId, type) =>
       type === 'answer' ? workspaces.beforeAnswer(threadId) : workspaces.beforeMessage(threadId),
   });
-  const indexer = new Indexer(store, log, () => engine.ledger.live.size > 0);
+  const indexer = new Indexer(store, log, () => engine.live.size > 0);
   const terminals = new Terminals(store, feed);
   const link = new RunnerLink({
     terminals,
@@ -77,15 +101,70 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
   });
   const reader = new Reader(engine, store);
   const notifier = new Notifier({ store, engine, reader, feed, clock, log, hooks: config.notify ?? [] });
-  const scheduler = new Scheduler({ store, engine, feed, clock, log, alerted: () => notifier.wake() });
   const startedAt = Date.now();
   const machines = new Machines({ store, reader, log, startedAt, notified: (told) => notifier.passOn(told) });
+  const commands = new CommandRunner({ store, paths, log });
+  const setups = new Setups({ engine, store, commands, log, notes: workspaces.notes });
+  const access = new Access(store.db, paths.token);
+  const callLog = new CallLog(store.db, log);
+  const cleanups = new Cleanups(store.db, log);
+  // Filled in below. A feature that makes another feature's calls finds them here.
+  const calls = {} as Calls;
+
+  const core: Core = { paths, config, log, clock, store, engine, gate, feed, reader, cleanups };
+  const shared = { agents, catalogs, link, workspaces, commands, setups, terminals, indexer, machines, notifier };
+  const parts = { ...core, ...shared, access, callLog, calls, serving, startedAt };
+
+  const tailscale = tailscaleFeature(parts);
+  const listed = [
+    // These recover in this order. Trust comes first, because the runner's replayed events can start agents.
+    trustFeature(parts),
+    { recover: () => link.open() },
+    { recover: () => commands.recover(), close: () => commands.close() },
+    worktreesFeature(parts),
+    { recover: () => cleanups.recover() },
+    threadsFeature(parts),
+    rewindFeature(parts),
+
+    { observe: workspaces.observe.bind(workspaces), close: () => workspaces.close() },
+    hostFeature(parts),
+    agentsFeature(parts),
+    demoFeature(parts),
+    foldersFeature(parts),
+    messagesFeature(parts),
+    searchFeature(parts),
+    terminalsFeature(parts),
+    forkFeature(parts),
+    importFeature(parts),
+    diffsFeature(parts),
+    shippingFeature(parts),
+    backupFeature(parts),
+    usageFeature(parts),
+    delegationFeature(parts),
+    machinesFeature(parts),
+    notificationsFeature(parts),
+    tailscale,
+    accessFeature({ ...parts, tailscalePort: tailscale.port }),
+    schedulesFeature(parts),
+  ] as const;
+  const features: readonly Feature[] = listed;
+  const gather = (hook: keyof Feature) => Object.assign({}, ...features.map((feature) => feature[hook]));
+  // The build fails here, and names the call, if a route has no feature that serves it.
+  Object.assign(calls, gather('calls') as Pick<Calls, CallNamesOf<(typeof listed)[number]>> satisfies Calls);
+  Object.assign(cleanups.handlers, gather('cleanups'));
+  const observers = features.flatMap(({ observe }) => observe ?? []);
+
+  async function recover(): Promise<void> {
+    for (const feature of features) await feature.recover?.();
+  }
+
+  function start(): void {
+    for (const feature of features) feature.start?.();
+  }
 
   /** With `keepAgents` the runner works on, and the next daemon takes over where this one left off. */
   async function close(keepAgents: boolean): Promise<void> {
-    machines.close();
-    scheduler.close();
-    const lastDeliveries = notifier.close();
+    const stopped = features.map((feature) => feature.stop?.());
     try {
       if (!keepAgents) {
         engine.stopAllAgents();
@@ -95,7 +174,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
       link.close();
       // A rewind that is cut short stays half done until the next start.
       await settlesWithin(clock, LAST_INPUTS_MS, gate.drained());
-      await Promise.all([workspaces.close(), lastDeliveries]);
+      await Promise.all([...stopped, ...features.map((feature) => feature.close?.())]);
       engine.flush();
     } finally {
       indexer.close();
@@ -105,28 +184,5 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log) {
     }
   }
 
-  const daemon = {
-    paths,
-    worktreeFolder: config.worktreeFolder ?? defaultWorktreeFolder(paths),
-    log,
-    store,
-    access,
-    callLog: new CallLog(store.db, log),
-    agents,
-    catalogs,
-    feed,
-    engine,
-    gate,
-    link,
-    workspaces,
-    terminals,
-    indexer,
-    reader,
-    machines,
-    notifier,
-    scheduler,
-    startedAt,
-    close,
-  };
-  return daemon;
+  return { ...parts, callsAcrossMachines: gather('callsAcrossMachines'), recover, start, close };
 }

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { setupCalls } from '../../src/daemon/agents/calls.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import { writeFile } from '../acp/rigs.ts';
 import { writeFiles } from '../support/agent-checks.ts';
@@ -91,7 +90,7 @@ test('"always" covers just the rules that it showed, until the folder\'s trust i
   expect(await asked('codex')).toContain('.env');
   writeFiles(home, claude({ deny: ['Read(.env)', 'Bash(rm:*)'] }));
   expect(await asked('pi')).toBe('Binds Claude, not Pi: permissions.deny: Bash(rm:*)');
-  setupCalls(daemon).setTrust({ cwd, trusted: false });
+  daemon.calls.setTrust({ cwd, trusted: false });
   expect(await asked('pi')).toContain('.env');
 });
 

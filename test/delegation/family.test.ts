@@ -2,8 +2,6 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { handOverOf } from '../../src/daemon/core/hand-over.ts';
-import { scheduleCalls } from '../../src/daemon/schedules/calls.ts';
-import { threadCalls } from '../../src/daemon/threads/calls.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import { listProcesses } from '../../src/system/process-table.ts';
 import { writeFile } from '../acp/rigs.ts';
@@ -54,7 +52,7 @@ test.each([
   const child = (await parent.delegate()).start();
   const grandchild = (await child.delegate()).start();
   parent.end();
-  for (const { id } of [child, grandchild]) await scheduleCalls(daemon).createSchedule({ threadId: id, ...NIGHTLY });
+  for (const { id } of [child, grandchild]) await daemon.calls.createSchedule({ threadId: id, ...NIGHTLY });
   await stop({ parent, child, engine });
   expect(daemon.store.schedules.list(grandchild.id)).toMatchObject([{ paused: true }]);
   expect(daemon.store.schedules.list(child.id).filter(({ paused }) => !paused)).toEqual([]);
@@ -69,7 +67,7 @@ test("stopping a child's task ends the set-up of its worktree", async () => {
   writeFile(path.join(cwd, '.afterturn.json'), { setup: 'sleep 603' });
   git(cwd, 'init');
   commitAll(cwd, {});
-  await threadCalls(daemon).createThread({ cwd, worktree: true, setup: 'sleep 603' });
+  await daemon.calls.createThread({ cwd, worktree: true, setup: 'sleep 603' });
   const child = await parent.delegate({ worktree: true });
   const isSettingUp = async () => (await listProcesses()).some(({ owner }) => owner === `setup/${child.id}`);
   await expect.poll(isSettingUp).toBe(true);
@@ -86,7 +84,7 @@ test("a child in its parent's worktree belongs to the same project, and the last
   const guest = await owner.delegate();
   const { root } = owner.view().worktree;
   expect(guest.view().worktree).toMatchObject({ root, project: cwd });
-  const { deleteThread } = threadCalls(daemon);
+  const { deleteThread } = daemon.calls;
   expect((await deleteThread({ threadId: owner.id })).keptWorktree.reason).toMatch(/Another thread/);
   expect(await deleteThread({ threadId: guest.id })).toEqual({});
   expect(git(cwd, 'worktree', 'list')).not.toContain(root);

@@ -6,7 +6,6 @@ import { onTestFinished, vi } from 'vitest';
 import { loadConfig } from '../../src/config/load.ts';
 import { assembleDaemon } from '../../src/daemon/daemon.ts';
 import { runTool } from '../../src/daemon/delegation/tools.ts';
-import { steeringCalls } from '../../src/daemon/messages/calls.ts';
 import { dataPaths } from '../../src/system/paths.ts';
 import { summaryOf } from '../../src/thread/status.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -46,7 +45,7 @@ export async function family(settings = { mode: 'default' }, agent = 'claude') {
       view: () => reader.thread(id),
       status: () => summaryOf(engine.state(id)).status,
       answer: (decision, message) =>
-        steeringCalls(daemon).answerRequest({
+        daemon.calls.answerRequest({
           threadId: id,
           requestId: thread.view().requests[0].id,
           decision,

@@ -9,7 +9,7 @@ import { exitOf } from '../../src/agents/common/process.ts';
 import { startProbe } from '../../src/agents/discovery.ts';
 import { CommandRunner } from '../../src/daemon/commands/runner.ts';
 import { endOverPipe } from '../../src/daemon/runner/host.ts';
-import { Setups } from '../../src/daemon/workspace/setups.ts';
+import { Setups } from '../../src/daemon/worktrees/setups.ts';
 import { agentProcess } from '../../src/runner/agent-process.ts';
 import { Outbox } from '../../src/runner/outbox.ts';
 import { dataPaths } from '../../src/system/paths.ts';
@@ -60,7 +60,7 @@ test('an agent that cannot be ended is named to its thread, and to `daemon stop`
 
 test('a setup command is stopped', async () => {
   const home = pretendToBeOn('linux', { taskkill: WORKS });
-  const engine = { ledger: { state() {} } };
+  const engine = { find() {} };
   const parts = { store: { setMeta() {} }, paths: dataPaths(home), log };
   const setups = new Setups({ ...parts, engine, notes: { set() {} }, commands: new CommandRunner(parts) });
   const id = randomUUID();

@@ -4,12 +4,11 @@ import { AfterturnError } from '../../protocol/errors.ts';
 import type { Device } from '../../protocol/remote.ts';
 import type { Database } from '../../store/database.ts';
 import { runToken } from '../../system/run-token.ts';
+import type { Caller } from '../core/feature.ts';
 
 const CODE_LIFE_MS = 5 * 60_000;
 const SEEN_STEP_MS = 60 * 60_000;
 
-/** The holder of the token file has no id. */
-export type Caller = Partial<Device>;
 type Grant = Pick<Device, 'paired' | 'loopbackOnly'> & { name?: string };
 
 /** Who may call: the holder of the token file, and each device that traded a one-time code for a token of its own. */

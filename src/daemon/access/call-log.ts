@@ -5,7 +5,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { type CallName, routeOf } from '../../protocol/routes.ts';
 import type { Database } from '../../store/database.ts';
 import type { Log } from '../../system/log.ts';
-import type { Caller } from './access.ts';
+import type { Caller } from '../core/feature.ts';
 
 const KEY_PATTERN = /^[!-~]{1,200}$/;
 const CIPHER = 'aes-256-ctr';

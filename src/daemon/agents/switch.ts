@@ -5,11 +5,11 @@ import type { Settings, TurnRecord } from '../../protocol/records.ts';
 import type { Branch } from '../../thread/rewind.ts';
 import type { Head } from '../../thread/state.ts';
 import { handOverOf } from '../core/hand-over.ts';
-import type { Daemon } from '../daemon.ts';
 import { type Agent, changedSettings, type SettingsChange } from './agents.ts';
+import type { Parts } from './parts.ts';
 
 /** What brings a new session of this agent up to the turns before the one numbered `seq`, or to all. */
-export function branchBefore({ store }: Daemon, threadId: string, seq: number | undefined, agent: Agent): Branch {
+export function branchBefore({ store }: Parts, threadId: string, seq: number | undefined, agent: Agent): Branch {
   const [last] = store.records.turns(threadId, 1, seq).entries;
   return branchAfter(last, handOverOf(store.records, threadId, seq), agent);
 }
@@ -23,51 +23,51 @@ export function branchAfter(last: TurnRecord | undefined, handOver: string | und
 }
 
 /** The settings with which `to` goes on from this thread. Only a mode that the user names can be a higher one. */
-export function settingsFor(daemon: Daemon, head: Head, to: Agent, change: SettingsChange): Settings {
+export function settingsFor(parts: Parts, head: Head, to: Agent, change: SettingsChange): Settings {
   const own = [head, head.switchedFrom].find((had) => had?.agent === to.info.name);
   if (own) return changedSettings(to, own.settings, change);
   if (change.mode !== undefined) return changedSettings(to, to.defaults, change);
-  const from = daemon.agents.find(head.agent);
-  const mode = modeOf(daemon, head);
+  const from = parts.agents.find(head.agent);
+  const mode = modeOf(parts, head);
   const carried =
     from && mode && isSameProgram(from, to) ? { mode } : carriedMode({ ranks: from?.adapter.ranks }, mode, to.info);
   if (carried) return changedSettings(to, { ...to.defaults, mode: carried.mode }, change);
-  const modes = modesOf(daemon, to, head.cwd).map(({ id }) => id);
-  const present = mode ? `"${labelOf(daemon, from, head.cwd, mode)}"` : 'this thread';
+  const modes = modesOf(parts, to, head.cwd).map(({ id }) => id);
+  const present = mode ? `"${labelOf(parts, from, head.cwd, mode)}"` : 'this thread';
   throw new AfterturnError(
     'mode_required',
     `${to.info.label} has no mode that is known to allow as little as ${present}. Choose its mode yourself (\`--mode\` on the command line)${modes.length ? `: ${modes.join(', ')}` : ''}.`,
   );
 }
 
-export function switchTo(daemon: Daemon, threadId: string, agent: Agent, change: SettingsChange): Promise<void> {
-  return daemon.gate.admit(threadId, 'switchAgent', () => {
-    const { head } = daemon.engine.state(threadId);
-    if (head.agent !== agent.info.name) switchNow(daemon, head, agent, change);
+export function switchTo(parts: Parts, threadId: string, agent: Agent, change: SettingsChange): Promise<void> {
+  return parts.gate.admit(threadId, 'switchAgent', () => {
+    const { head } = parts.engine.state(threadId);
+    if (head.agent !== agent.info.name) switchNow(parts, head, agent, change);
   });
 }
 
-function switchNow(daemon: Daemon, head: Head, agent: Agent, change: SettingsChange): void {
-  const { engine, agents } = daemon;
-  const settings = settingsFor(daemon, head, agent, change);
+function switchNow(parts: Parts, head: Head, agent: Agent, change: SettingsChange): void {
+  const { engine, agents } = parts;
+  const settings = settingsFor(parts, head, agent, change);
   const from = head.switchedFrom ?? head;
   const { mode } = settings;
-  const isNewMode = mode && mode !== modeOf(daemon, { ...head, ...from });
-  const inMode = isNewMode ? ` Its mode is "${labelOf(daemon, agent, head.cwd, mode)}".` : '';
+  const isNewMode = mode && mode !== modeOf(parts, { ...head, ...from });
+  const inMode = isNewMode ? ` Its mode is "${labelOf(parts, agent, head.cwd, mode)}".` : '';
   const notice = `Switched from ${agents.find(from.agent)?.info.label ?? from.agent} to ${agent.info.label}.${inMode}`;
-  const { fork, handOver } = branchBefore(daemon, head.id, undefined, agent);
+  const { fork, handOver } = branchBefore(parts, head.id, undefined, agent);
   engine.act(head.id, { type: 'switchAgent', to: { agent: agent.info.name, settings, notice, fork, handOver } });
 }
 
 /** The settings for a thread whose imported session last ran in `mode`. The thread's own mode stays if it is no higher. */
-export function settingsAfterImport(daemon: Daemon, head: Head, mode: string): Settings {
-  const { ranks, modes } = daemon.agents.get(head.agent).adapter;
+export function settingsAfterImport(parts: Parts, head: Head, mode: string): Settings {
+  const { ranks, modes } = parts.agents.get(head.agent).adapter;
   if (modes && !modes.some(({ id }) => id === mode)) return head.settings;
   const ceiling = rankOf(ranks, mode) ?? RANK.plans;
-  return isWithin(ceiling, { ranks }, modeOf(daemon, head)) ? head.settings : { ...head.settings, mode };
+  return isWithin(ceiling, { ranks }, modeOf(parts, head)) ? head.settings : { ...head.settings, mode };
 }
 
-function modeOf({ catalogs }: Daemon, { agent, settings, resolved, cwd }: Head): string | undefined {
+function modeOf({ catalogs }: Parts, { agent, settings, resolved, cwd }: Head): string | undefined {
   return settings.mode ?? resolved.mode ?? catalogs.defaults(agent, cwd)?.mode;
 }
 
@@ -76,11 +76,11 @@ function isSameProgram({ launch: a }: Agent, { launch: b }: Agent): boolean {
   return JSON.stringify([a.adapter, a.command, a.args]) === JSON.stringify([b.adapter, b.command, b.args]);
 }
 
-function modesOf({ catalogs }: Daemon, agent: Agent, cwd: string) {
+function modesOf({ catalogs }: Parts, agent: Agent, cwd: string) {
   const listed = agent.adapter.modes ?? catalogs.known(agent, cwd).modes;
   return listed.length ? listed : Object.keys(agent.info.ranks ?? {}).map((id) => ({ id, label: id }));
 }
 
-function labelOf(daemon: Daemon, agent: Agent | undefined, cwd: string, mode: string): string {
-  return (agent && modesOf(daemon, agent, cwd).find(({ id }) => id === mode)?.label) ?? mode;
+function labelOf(parts: Parts, agent: Agent | undefined, cwd: string, mode: string): string {
+  return (agent && modesOf(parts, agent, cwd).find(({ id }) => id === mode)?.label) ?? mode;
 }

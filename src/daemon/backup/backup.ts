@@ -7,24 +7,23 @@ import { Database } from '../../store/database.ts';
 import { Store } from '../../store/store.ts';
 import { type DataPaths, dataPaths, isInside } from '../../system/paths.ts';
 import { isLasting } from '../../workspace/snapshots.ts';
-import { withCleanup } from '../core/cleanups.ts';
-import type { Daemon } from '../daemon.ts';
+import type { Core } from '../core/feature.ts';
 import { absolutePath } from '../folders/folders.ts';
 import { databaseCopyIn, FILE_PARTS } from './unfinished.ts';
 
 const UNFINISHED = 'This backup is not finished, and cannot be restored. Make another with `afterturn backup`.\n';
 
 /** The copy can serve as a data folder. It has no token, and its threads do not belong to the running runner. */
-export async function backUp(daemon: Daemon, folder: string): Promise<string> {
+export async function backUp(core: Core, folder: string): Promise<string> {
   const to = dataPaths(absolutePath(folder));
-  if (isInside(daemon.paths.folder, to.folder)) {
+  if (isInside(core.paths.folder, to.folder)) {
     throw new AfterturnError('invalid_input', `${to.folder} is inside the data folder. Choose a folder elsewhere.`);
   }
   if (existsSync(to.folder) && (!statSync(to.folder).isDirectory() || readdirSync(to.folder).length)) {
     throw new AfterturnError('invalid_input', `${to.folder} is not an empty folder. Name a new one.`);
   }
   try {
-    await withCleanup(daemon, { kind: 'backup', folder: to.folder }, () => copy(daemon, to));
+    await core.cleanups.around({ kind: 'backup', folder: to.folder }, () => copy(core, to));
   } catch (error) {
     throw new AfterturnError(
       error instanceof AfterturnError ? error.code : 'internal',
@@ -35,7 +34,7 @@ export async function backUp(daemon: Daemon, folder: string): Promise<string> {
 }
 
 /** Until the last step the folder has a marker, on which a daemon refuses to start. The database gets its name just before. */
-async function copy({ store, paths: from }: Daemon, to: DataPaths): Promise<void> {
+async function copy({ store, paths: from }: Core, to: DataPaths): Promise<void> {
   mkdirSync(to.folder, { recursive: true, mode: 0o700 });
   writeFileSync(to.unfinishedBackup, UNFINISHED, { flush: true });
   await store.db.copyTo(databaseCopyIn(to));

@@ -1,90 +1,57 @@
-// An operation of several steps first stores how to clean up after it. That is carried out if the operation fails, or by
-// the next daemon if this one is killed. Every cleanup can be repeated.
-import { readdir, rm } from 'node:fs/promises';
-import path from 'node:path';
+// An operation of several steps first stores how to clean up after it. The cleanup runs if the operation fails, or at the
+// next start if the daemon is killed. Every cleanup must be safe to run twice.
 import { CleanupStore } from '../../store/cleanup-store.ts';
-import type { Version } from '../../workspace/restore.ts';
-import type { Checkout } from '../../workspace/worktree.ts';
-import { deleteUnfinishedBackup } from '../backup/unfinished.ts';
-import type { Daemon } from '../daemon.ts';
-import { deleteFiles } from '../threads/thread-files.ts';
-import type { RemovalCleanup, Retirement } from '../workspace/worktree-removal.ts';
+import type { Database } from '../../store/database.ts';
+import type { Log } from '../../system/log.ts';
 
-export type Cleanup =
-  /** Does nothing while that thread exists: then its creation came through, or its deletion never began. */
-  | {
-      kind: 'thread';
-      threadId: string;
-      folder?: string;
-      created?: Checkout & { cwd: string };
-      retired?: Retirement;
-      versions?: Version[];
-    }
-  | RemovalCleanup
-  /** An attachment's id starts with its key. */
-  | { kind: 'upload'; threadId: string; key: string }
-  | { kind: 'backup'; folder: string };
+/** The fields that are stored for each kind of cleanup. A feature adds its kinds with `declare module`. */
+// biome-ignore lint/suspicious/noEmptyInterface: a type alias cannot be extended from other files
+export interface CleanupKinds {}
 
-const worktrees = () => import('../workspace/worktree-removal.ts');
+type Kind = keyof CleanupKinds;
+export type Cleanup = { [Each in Kind]: { kind: Each } & CleanupKinds[Each] }[Kind];
+export type CleanupHandlers = { [Each in Kind]?: (cleanup: CleanupKinds[Each]) => Promise<void> };
 
-export async function withCleanup<Result>(
-  daemon: Daemon,
-  cleanup: Cleanup,
-  work: () => Result | Promise<Result>,
-): Promise<Result> {
-  const cleanups = new CleanupStore<Cleanup>(daemon.store.db);
-  const key = cleanups.add(cleanup);
-  let result: Result;
-  try {
-    result = await work();
-  } catch (error) {
-    await cleanUp(daemon, cleanup, key);
-    throw error;
+export class Cleanups {
+  readonly handlers: CleanupHandlers = {};
+  readonly #stored: CleanupStore<Cleanup>;
+  readonly #log: Log;
+
+  constructor(db: Database, log: Log) {
+    this.#stored = new CleanupStore(db);
+    this.#log = log;
   }
-  // Only an upload's cleanup would harm what was finished: the others first look whether it was.
-  cleanups.delete(key, cleanup.kind === 'upload');
-  return result;
-}
 
-/** Runs before any call is taken, since the call that was cut off may be made again. */
-export async function cleanUpAfterCrash(daemon: Daemon): Promise<void> {
-  const { db, leftovers } = daemon.store;
-  for (const { key, cleanup } of new CleanupStore<Cleanup>(db).all()) await cleanUp(daemon, cleanup, key);
-  // A fork is known by the key that it reserves for its records.
-  for (const threadId of leftovers.threadIds) await cleanUp(daemon, { kind: 'thread', threadId });
-}
-
-/** One that fails is not kept: by a much later start, what it names could be someone's work. */
-async function cleanUp(daemon: Daemon, cleanup: Cleanup, key?: string): Promise<void> {
-  const report = (error: unknown) => daemon.log(`cannot clean up after a ${cleanup.kind}`, error);
-  await carryOut(daemon, cleanup).catch(report);
-  try {
-    if (key) new CleanupStore(daemon.store.db).delete(key);
-  } catch (error) {
-    report(error);
-  }
-}
-
-async function carryOut(daemon: Daemon, cleanup: Cleanup): Promise<void> {
-  switch (cleanup.kind) {
-    case 'upload': {
-      const folder = path.join(daemon.paths.attachments, cleanup.threadId);
-      const name = (await readdir(folder).catch((): string[] => [])).find((each) => each.startsWith(cleanup.key));
-      if (name) await rm(path.join(folder, name));
-      return;
+  /**
+   * Most cleanups first check whether the work was finished. Set `harmsFinishedWork` for one that cannot: its removal
+   * is then synced to the disk, so that a power cut cannot bring it back.
+   */
+  async around<Result>(cleanup: Cleanup, work: () => Result | Promise<Result>, { harmsFinishedWork = false } = {}) {
+    const key = this.#stored.add(cleanup);
+    let result: Result;
+    try {
+      result = await work();
+    } catch (error) {
+      await this.run(cleanup, key);
+      throw error;
     }
-    case 'backup':
-      return deleteUnfinishedBackup(cleanup.folder);
-    case 'worktree':
-      return (await import('../../workspace/worktree.ts')).finishRemoval(cleanup.checkout);
-    case 'thread': {
-      const { threadId, folder, created, retired, versions } = cleanup;
-      if (daemon.engine.ledger.state(threadId)) return;
-      if (versions?.length) await (await import('../rewind/kept-versions.ts')).saveVersions(daemon, threadId, versions);
-      await deleteFiles(daemon, threadId);
-      if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 3 });
-      if (created) await (await worktrees()).undoCreation(daemon, threadId, created);
-      if (retired) await (await worktrees()).retireWorktree(daemon, threadId, retired);
+    this.#stored.delete(key, harmsFinishedWork);
+    return result;
+  }
+
+  /** Runs before any call is served, because a client may repeat the call that was interrupted. */
+  async recover(): Promise<void> {
+    for (const { key, cleanup } of this.#stored.all()) await this.run(cleanup, key);
+  }
+
+  /** A cleanup that fails is not tried again: by a much later start, the files that it names could be someone's work. */
+  async run(cleanup: Cleanup, key?: string): Promise<void> {
+    const report = (error: unknown) => this.#log(`cannot clean up after a ${cleanup.kind}`, error);
+    await this.handlers[cleanup.kind]?.(cleanup as never).catch(report);
+    try {
+      if (key) this.#stored.delete(key);
+    } catch (error) {
+      report(error);
     }
   }
 }

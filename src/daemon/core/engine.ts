@@ -4,17 +4,17 @@ import type { Put } from '../../protocol/changes.ts';
 import { AfterturnError, hasCode } from '../../protocol/errors.ts';
 import type { AgentEvent } from '../../protocol/events.ts';
 import type { NumberedCommand, NumberedEvent } from '../../protocol/link.ts';
-import type { Failure } from '../../protocol/records.ts';
-import type { RunnerAddress, Store } from '../../store/store.ts';
+import type { Failure, RecordKind, Records } from '../../protocol/records.ts';
+import type { LinkCursor, RunnerAddress, Store } from '../../store/store.ts';
 import { type Clock, localTimeZone } from '../../system/clock.ts';
 import type { Log } from '../../system/log.ts';
 import { nextDeadline } from '../../thread/deadlines.ts';
 import type { Effect, Timing, World } from '../../thread/draft.ts';
+import { consequencesOf } from '../../thread/family.ts';
 import { usageFacts } from '../../thread/spending.ts';
 import { type Head, type NewThread, newThread, type ThreadState } from '../../thread/state.ts';
 import { statusOf } from '../../thread/status.ts';
 import { type ThreadInput, transition } from '../../thread/transition.ts';
-import { consequencesOf } from '../delegation/family.ts';
 import type { Feed } from './feed.ts';
 import { handOverOf } from './hand-over.ts';
 import { type Batch, type Entry, Ledger } from './ledger.ts';
@@ -56,7 +56,8 @@ export interface EngineListener {
 
 /** Runs the thread rules against the store: every input becomes one commit, then frames to clients and commands. */
 export class Engine {
-  readonly ledger: Ledger;
+  /** Private to the compiler only, because the simulation's checks read it. */
+  private readonly ledger: Ledger;
   readonly #parts: EngineParts;
   readonly #timers = new Map<string, { at: number; cancel(): void }>();
   readonly #timing: Timing;
@@ -102,6 +103,31 @@ export class Engine {
     this.#check = isOwn ? undefined : (this.#check ?? new EventCheck());
   }
 
+  /** The threads that have an agent process. */
+  get live(): ReadonlyMap<string, ThreadState> {
+    return this.ledger.live;
+  }
+
+  /** The current runner, and the numbers of the last event and command. */
+  get cursor(): LinkCursor {
+    return this.ledger.cursor;
+  }
+
+  /** The number of the last event that is in the store. */
+  get committedSeq(): number {
+    return this.ledger.committedSeq;
+  }
+
+  find(id: string): ThreadState | undefined {
+    return this.ledger.state(id);
+  }
+
+  /** Includes streamed text that is not in the store yet. */
+  findRecord<Kind extends RecordKind>(id: string, kind: Kind, recordId: string): Records[Kind] | undefined {
+    return this.ledger.find({ state: this.state(id), changes: [], unwritten: new Map() }, kind, recordId);
+  }
+
+  /** Throws `not_found` if there is no such thread. */
   state(id: string): ThreadState {
     const state = this.ledger.state(id);
     if (!state) throw noSuchThread(id);

@@ -46,8 +46,7 @@ export class Reader {
   }
 
   whole<Kind extends 'turn' | 'item' | 'task'>(id: string, kind: Kind, recordId: string): Records[Kind] {
-    const state = this.#engine.state(id);
-    const record = this.#engine.ledger.find({ state, changes: [], unwritten: new Map() }, kind, recordId);
+    const record = this.#engine.findRecord(id, kind, recordId);
     if (!record) throw new AfterturnError('not_found', `This thread has no ${kind} ${recordId}.`);
     return record;
   }

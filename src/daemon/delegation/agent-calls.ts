@@ -1,15 +1,15 @@
 import { messageOf } from '../../protocol/errors.ts';
 import type { ToolFrame, ToolResultFrame } from '../../protocol/link.ts';
-import type { Daemon } from '../daemon.ts';
+import type { Parts } from './parts.ts';
 
 /** Serves the tool calls that the runner passes on. It repeats those still open on every new connection. */
-export function agentCalls(daemon: Daemon) {
+export function agentCalls(parts: Parts) {
   const open = new Map<string, { abandon: AbortController; answer: Promise<ToolResultFrame> }>();
 
   async function run({ call, threadId }: ToolFrame & { type: 'tool' }, abandoned: AbortSignal) {
     const { runTool } = await import('./tools.ts');
-    const result = await runTool(daemon, { threadId }, call, abandoned).catch((error: unknown) => {
-      daemon.log('a tool call failed', error);
+    const result = await runTool(parts, { threadId }, call, abandoned).catch((error: unknown) => {
+      parts.log('a tool call failed', error);
       return { text: messageOf(error), isError: true };
     });
     open.delete(call.id);

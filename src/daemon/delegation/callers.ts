@@ -5,8 +5,8 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { RANK } from '../../protocol/ranks.ts';
 import type { Delegation, ThreadState } from '../../thread/state.ts';
 import { statusOf } from '../../thread/status.ts';
-import type { Daemon } from '../daemon.ts';
 import type { Sender } from './consent.ts';
+import type { Parts } from './parts.ts';
 import { ceilingOf } from './permission.ts';
 
 /** A thread's agent, or a client of `afterturn mcp`. */
@@ -18,7 +18,7 @@ export interface Caller extends Sender {
 }
 
 /** It holds only until the next `await`. */
-export function callerOf({ engine, agents }: Daemon, origin: Origin): Caller {
+export function callerOf({ engine, agents }: Parts, origin: Origin): Caller {
   if ('cwd' in origin) {
     const { cwd, allow = 'asks' } = origin;
     return { cwd, label: 'Another program', ceiling: RANK[allow], mark: { depth: 1, outside: cwd } };
@@ -32,15 +32,15 @@ export function callerOf({ engine, agents }: Daemon, origin: Origin): Caller {
 }
 
 /** Another's thread is refused in the same words as one that does not exist. */
-export function childOf({ engine }: Daemon, { mark }: Caller, id: string): ThreadState {
-  const child = engine.ledger.state(id);
+export function childOf({ engine }: Parts, { mark }: Caller, id: string): ThreadState {
+  const child = engine.find(id);
   const theirs = child?.head.delegation;
   if (child && theirs && theirs.parentId === mark.parentId && theirs.outside === mark.outside) return child;
   throw new AfterturnError('not_found', `You started no thread ${id}, or it was deleted.`);
 }
 
 /** For one more thread at work. */
-export function requireRoom({ engine, store }: Daemon, { mark }: Caller): void {
+export function requireRoom({ engine, store }: Parts, { mark }: Caller): void {
   if (mark.depth > LIMITS.delegationDepth) {
     const message = `Delegation goes at most ${LIMITS.delegationDepth} levels deep. Do this work yourself.`;
     throw new AfterturnError('forbidden', message);

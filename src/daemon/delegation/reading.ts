@@ -7,11 +7,11 @@ import { systemClock } from '../../system/clock.ts';
 import { newsOf } from '../../thread/delegation.ts';
 import type { ThreadState } from '../../thread/state.ts';
 import { statusOf } from '../../thread/status.ts';
-import type { Daemon } from '../daemon.ts';
+import type { Parts } from './parts.ts';
 
 const ITEMS_PER_TURN = 100;
 
-export function standingOf({ store }: Daemon, child: ThreadState) {
+export function standingOf({ store }: Parts, child: ThreadState) {
   const { id, title, agent, settings, worktree } = child.head;
   const { status, progress, summary } = newsOf(child, (kind, recordId) => store.records.find(id, kind, recordId));
   const place = worktree && { folder: worktree.root, branch: worktree.branch };
@@ -19,7 +19,7 @@ export function standingOf({ store }: Daemon, child: ThreadState) {
 }
 
 /** Oldest first. The newest text is kept where there is too much. */
-export function transcriptOf({ reader, store }: Daemon, id: string, count: number) {
+export function transcriptOf({ reader, store }: Parts, id: string, count: number) {
   let room: number = LIMITS.transcriptChars;
   const fitted = (item: Item): string[] => {
     const line = room > 0 ? lineOf(item) : undefined;
@@ -45,7 +45,7 @@ function lineOf(item: Item): string | undefined {
 }
 
 /** Also ends when the thread is deleted, time runs out, or the caller goes. */
-export async function untilIdle({ feed }: Daemon, child: ThreadState, ms: number, abandoned?: AbortSignal) {
+export async function untilIdle({ feed }: Parts, child: ThreadState, ms: number, abandoned?: AbortSignal) {
   if (statusOf(child) === 'idle' || abandoned?.aborted) return;
   const undo: (() => void)[] = [];
   await new Promise<unknown>((resolve) => {

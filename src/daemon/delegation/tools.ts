@@ -16,11 +16,9 @@ import {
   type ToolResult,
 } from '../../protocol/tools.ts';
 import { statusOf } from '../../thread/status.ts';
-import type { Daemon } from '../daemon.ts';
-import { steeringCalls } from '../messages/calls.ts';
-import { threadCalls } from '../threads/calls.ts';
 import { callerOf, childOf, type Origin, requireRoom } from './callers.ts';
 import { consentFor, differences } from './consent.ts';
+import type { Parts } from './parts.ts';
 import { isUnranked, modeForChild, requireWithin } from './permission.ts';
 import { standingOf, transcriptOf, untilIdle } from './reading.ts';
 
@@ -28,7 +26,7 @@ type Tools = { [Name in ToolName]: (input: ToolInputs[Name]) => ToolAnswer | Pro
 
 /** A refusal is a result too, so that the model reads it. `abandoned`: nobody will read the result. */
 export async function runTool(
-  daemon: Daemon,
+  parts: Parts,
   origin: Origin,
   call: ToolCall,
   abandoned?: AbortSignal,
@@ -38,7 +36,7 @@ export async function runTool(
     if (!tool) throw new AfterturnError('not_found', `The tools are: ${TOOLS.map(({ name }) => name).join(', ')}.`);
     const input = z.fromJSONSchema(tool.inputSchema as z.core.JSONSchema.JSONSchema).safeParse(call.input);
     if (!input.success) throw new AfterturnError('invalid_input', firstChars(z.prettifyError(input.error), 1000));
-    const answer = await toolsFor(daemon, origin, call.id, abandoned)[tool.name](input.data as never);
+    const answer = await toolsFor(parts, origin, call.id, abandoned)[tool.name](input.data as never);
     return { text: JSON.stringify(answer), isError: false };
   } catch (error) {
     if (!(error instanceof AfterturnError)) throw error;
@@ -50,10 +48,10 @@ export async function runTool(
   }
 }
 
-function toolsFor(daemon: Daemon, origin: Origin, callId: string, abandoned?: AbortSignal): Tools {
-  const { engine, gate, agents, store } = daemon;
-  const caller = () => callerOf(daemon, origin);
-  const child = (id: string) => childOf(daemon, caller(), id);
+function toolsFor(parts: Parts, origin: Origin, callId: string, abandoned?: AbortSignal): Tools {
+  const { engine, gate, agents, store, calls } = parts;
+  const caller = () => callerOf(parts, origin);
+  const child = (id: string) => childOf(parts, caller(), id);
   const parentId = 'threadId' in origin ? origin.threadId : undefined;
   const wasSent = (threadId: string) => store.records.find(threadId, 'message', callId) !== undefined;
 
@@ -63,7 +61,7 @@ function toolsFor(daemon: Daemon, origin: Origin, callId: string, abandoned?: Ab
       : 'Use wait_for_thread to get its report.';
     const state = child(threadId);
     const waits = state.requests.length ? 'Tell the user that it waits for their answer in Afterturn. ' : '';
-    return { ...standingOf(daemon, state), next: waits + next };
+    return { ...standingOf(parts, state), next: waits + next };
   }
 
   const delegate = (threadId: string, prompt: string, whenBusy: WhenBusy) =>
@@ -75,7 +73,7 @@ function toolsFor(daemon: Daemon, origin: Origin, callId: string, abandoned?: Ab
     const state = engine.state(threadId);
     const agent = agents.get(state.head.agent);
     requireWithin(ceiling, agent, state.head);
-    if (statusOf(state) === 'idle') requireRoom(daemon, sender);
+    if (statusOf(state) === 'idle') requireRoom(parts, sender);
     const consent = consentFor(store, sender, agent, state.head);
     if (consent && statusOf(state) !== 'idle') {
       const reason = "That thread's permission rules differ from yours, and the user has yet to allow that.";
@@ -106,17 +104,16 @@ function toolsFor(daemon: Daemon, origin: Origin, callId: string, abandoned?: Ab
       // Where the parent's rules would not hold, the child's own questions stand in for them.
       const usual = differences(sender, agents.get(agent), { cwd }).unbound.length ? RANK.asks : ceiling;
       const mode = modeForChild(agents.get(agent), { ceiling, usual, asked }) ?? null;
-      requireRoom(daemon, sender);
-      const threads = threadCalls(daemon);
-      const isNew = !engine.ledger.state(callId);
+      requireRoom(parts, sender);
+      const isNew = !engine.find(callId);
       const named = title?.trim() || titleFrom({ text: prompt, attachments: [] });
-      await threads.createThread({ id: callId, agent, cwd, title: named, model, mode, worktree });
+      await calls.createThread({ id: callId, agent, cwd, title: named, model, mode, worktree });
       // An outside client names the id, and must not take over a thread by it.
       if (!isNew && !parentId) child(callId);
       try {
         await delegate(callId, prompt, 'queue');
       } catch (error) {
-        await threads.deleteThread({ threadId: callId });
+        await calls.deleteThread({ threadId: callId });
         throw error;
       }
       return receipt(callId);
@@ -130,8 +127,8 @@ function toolsFor(daemon: Daemon, origin: Origin, callId: string, abandoned?: Ab
 
     async wait_for_thread({ threadId, seconds = LIMITS.toolWaitSeconds }) {
       const turnId = parentId && engine.state(parentId).turn?.id;
-      await untilIdle(daemon, child(threadId), seconds * 1000, abandoned);
-      const standing = standingOf(daemon, child(threadId));
+      await untilIdle(parts, child(threadId), seconds * 1000, abandoned);
+      const standing = standingOf(parts, child(threadId));
       if (standing.status === 'running') return receipt(threadId);
       const parent = parentId && engine.state(parentId);
       // A turn that has ended, or is being stopped, never reads the answer.
@@ -142,15 +139,15 @@ function toolsFor(daemon: Daemon, origin: Origin, callId: string, abandoned?: Ab
 
     read_thread({ threadId, turns = 3 }) {
       return {
-        ...standingOf(daemon, child(threadId)),
+        ...standingOf(parts, child(threadId)),
         report: undefined,
-        turns: transcriptOf(daemon, threadId, turns),
+        turns: transcriptOf(parts, threadId, turns),
       };
     },
 
     async stop_thread({ threadId }) {
       child(threadId);
-      await steeringCalls(daemon).stop({ threadId, scope: 'all' });
+      await calls.stop({ threadId, scope: 'all' });
       return { threadId, status: 'stopped' };
     },
   };

@@ -95,3 +95,7 @@ function isFolder(folder: string): boolean {
     return false;
   }
 }
+
+export function hasMoved(before: Head, after: Head): boolean {
+  return before.cwd !== after.cwd || before.worktree?.project !== after.worktree?.project;
+}

@@ -8,10 +8,9 @@ import { Backfill, withNotice } from '../../thread/backfill.ts';
 import { requireIdle } from '../../thread/rewind.ts';
 import { type Head, newThread } from '../../thread/state.ts';
 import { settingsAfterImport } from '../agents/switch.ts';
-import { withCleanup } from '../core/cleanups.ts';
 import { handOverOf } from '../core/hand-over.ts';
-import type { Daemon } from '../daemon.ts';
 import type { ImporterProcess } from './importer-process.ts';
+import type { Parts } from './parts.ts';
 
 export type Outcome = Pick<ImportResult, 'outcome' | 'turns' | 'skipped' | 'threadId'>;
 type Wanted = Omit<ListedSession, 'state'>;
@@ -31,52 +30,52 @@ const EMPTIED = "You took every turn back in the agent's terminal, so this threa
 
 /** When this throws, `importer` is of no more use. */
 export function importSession(
-  daemon: Daemon,
+  parts: Parts,
   importer: ImporterProcess,
   session: Wanted,
   onProgress: OnProgress = () => {},
 ): Promise<Outcome> {
   const { threadId = randomUUID() } = session;
   // The importer saves images ahead of the daemon, also for a thread that is never made or was deleted meanwhile.
-  return withCleanup(daemon, { kind: 'thread', threadId }, () =>
-    importAs(threadId, daemon, importer, session, onProgress),
+  return parts.cleanups.around({ kind: 'thread', threadId }, () =>
+    importAs(threadId, parts, importer, session, onProgress),
   );
 }
 
 async function importAs(
   threadId: string,
-  daemon: Daemon,
+  parts: Parts,
   importer: ImporterProcess,
   session: Wanted,
   onProgress: OnProgress,
 ): Promise<Outcome> {
-  const { engine, gate, store } = daemon;
+  const { engine, gate, store } = parts;
   if (session.threadId) {
     gate.refuseIfImporting(threadId);
     requireIdle(engine.state(threadId));
     // Its process would not know of the new turns.
     engine.act(threadId, { type: 'release' });
   }
-  const [last] = lastTurns(daemon, threadId);
+  const [last] = lastTurns(parts, threadId);
   const importAll = async (): Promise<Outcome> => {
     const importedAt = Math.max(Date.now(), session.updatedAt);
     const cwd = await realpath(session.cwd).catch(() => session.cwd);
-    const read = (start: Start) => readInto(daemon, importer, { ...session, cwd, threadId }, start, onProgress);
+    const read = (start: Start) => readInto(parts, importer, { ...session, cwd, threadId }, start, onProgress);
     const had = turnCounts(store.db, threadId);
-    let result = await read(startOf(daemon, threadId, session.id));
+    let result = await read(startOf(parts, threadId, session.id));
     if (result.diverged && had.imported < had.all) {
-      part(daemon, threadId, result.emptied ? EMPTIED : PARTED);
-      return await importSession(daemon, importer, { ...session, threadId: undefined }, onProgress);
+      part(parts, threadId, result.emptied ? EMPTIED : PARTED);
+      return await importSession(parts, importer, { ...session, threadId: undefined }, onProgress);
     }
     if (result.diverged) result = await read(ANEW);
     const { skipped, retold, mode } = result;
-    const state = engine.ledger.state(threadId);
+    const state = engine.find(threadId);
     if (!state) return { outcome: 'empty', turns: 0, skipped };
     // A mode that the user has chosen for the thread outlasts a visit to the agent's terminal.
     const isChosen = session.threadId && state.head.settings.mode;
-    const settings = mode && !isChosen ? settingsAfterImport(daemon, state.head, mode) : state.head.settings;
+    const settings = mode && !isChosen ? settingsAfterImport(parts, state.head, mode) : state.head.settings;
     engine.backfill({ head: { ...state.head, settings, importedAt } });
-    const hasChanged = retold || endOf(lastTurns(daemon, threadId)[0]) !== endOf(last);
+    const hasChanged = retold || endOf(lastTurns(parts, threadId)[0]) !== endOf(last);
     const outcome = !session.threadId ? 'imported' : hasChanged ? 'updated' : 'unchanged';
     return { outcome, turns: Math.max(0, turnCounts(store.db, threadId).all - had.all), skipped, threadId };
   };
@@ -86,7 +85,7 @@ async function importAs(
     await importer.close();
     throw error;
   } finally {
-    withdrawIfRan(daemon, threadId, last);
+    withdrawIfRan(parts, threadId, last);
   }
 }
 
@@ -95,28 +94,28 @@ async function importAs(
  * fork, it goes on in a copy of the session.
  */
 export function importBranch(
-  daemon: Daemon,
+  parts: Parts,
   importer: ImporterProcess,
   session: Wanted & { threadId: string },
   range: Pick<Known, 'since' | 'upTo'>,
   forkOf: string,
 ): Promise<boolean> {
-  const { engine } = daemon;
+  const { engine } = parts;
   const { threadId } = session;
-  return withCleanup(daemon, { kind: 'thread', threadId }, async () => {
-    const cut = engine.ledger.state(threadId) && ANEW.cut;
+  return parts.cleanups.around({ kind: 'thread', threadId }, async () => {
+    const cut = engine.find(threadId) && ANEW.cut;
     const aside = { sessionId: undefined, forkOf, unread: true, archived: false };
-    return daemon.gate.whileImporting(threadId, async () => {
-      await readInto(daemon, importer, session, { known: { ...range, subagents: {} }, cut, aside }, () => {});
-      if (!engine.ledger.state(threadId)) return false;
-      engine.backfill({ head: withoutSession(daemon, threadId) });
+    return parts.gate.whileImporting(threadId, async () => {
+      await readInto(parts, importer, session, { known: { ...range, subagents: {} }, cut, aside }, () => {});
+      if (!engine.find(threadId)) return false;
+      engine.backfill({ head: withoutSession(parts, threadId) });
       return true;
     });
   });
 }
 
 /** A message is held when the runner was lost before its turn was heard of. If the session has that turn, it has run. */
-function withdrawIfRan({ engine, store }: Daemon, threadId: string, last?: TurnRecord): void {
+function withdrawIfRan({ engine, store }: Parts, threadId: string, last?: TurnRecord): void {
   const next = store.records.firstTurn(threadId, last?.seq);
   // The last can have been read again.
   const turn = next && next.id === last?.id ? store.records.firstTurn(threadId, next.seq) : next;
@@ -131,19 +130,19 @@ function withdrawIfRan({ engine, store }: Daemon, threadId: string, last?: TurnR
 const endOf = (turn?: TurnRecord) => JSON.stringify(turn, ['id', 'status', 'endedAt']);
 
 /** Newest first. */
-const lastTurns = ({ store }: Daemon, threadId: string) => store.records.turns(threadId, 2).entries.reverse();
+const lastTurns = ({ store }: Parts, threadId: string) => store.records.turns(threadId, 2).entries.reverse();
 
 /** The last imported turn is read again, since the agent may have been in the middle of it. */
-function startOf(daemon: Daemon, threadId: string, sessionId: string): Start {
-  const [last, earlier] = lastTurns(daemon, threadId);
-  const subagents = subagentEnds(daemon.store.db, threadId);
+function startOf(parts: Parts, threadId: string, sessionId: string): Start {
+  const [last, earlier] = lastTurns(parts, threadId);
+  const subagents = subagentEnds(parts.store.db, threadId);
   const upTo = (turn?: TurnRecord): Known => {
     const after = turn?.checkpoint?.sessionId === sessionId ? turn.checkpoint.at : undefined;
     // A turn that a crash cut short has no checkpoint.
     return { after, since: turn?.imported && after ? undefined : turn?.endedAt, subagents };
   };
   if (!last?.imported || (last.checkpoint?.sessionId ?? sessionId) !== sessionId) return { known: upTo(last) };
-  const { costUsd = 0 } = daemon.engine.state(threadId).head;
+  const { costUsd = 0 } = parts.engine.state(threadId).head;
   const head = {
     lastTurn: earlier && { id: earlier.id, status: earlier.status },
     costUsd: Math.max(0, costUsd - (last.usage?.costUsd ?? 0)) || undefined,
@@ -152,25 +151,25 @@ function startOf(daemon: Daemon, threadId: string, sessionId: string): Start {
 }
 
 /** The session has left the thread's turns behind, and some are in no other place. So the thread leaves the session. */
-function part(daemon: Daemon, threadId: string, why: string): void {
-  daemon.engine.backfill({ head: withNotice(withoutSession(daemon, threadId), why) });
+function part(parts: Parts, threadId: string, why: string): void {
+  parts.engine.backfill({ head: withNotice(withoutSession(parts, threadId), why) });
 }
 
 /** The head with which the next message begins a new session that has the thread's turns. */
-function withoutSession(daemon: Daemon, threadId: string): Head {
-  const [fork, handOver] = [lastTurns(daemon, threadId)[0]?.checkpoint, handOverOf(daemon.store.records, threadId)];
-  return { ...daemon.engine.state(threadId).head, sessionId: undefined, fork, handOver };
+function withoutSession(parts: Parts, threadId: string): Head {
+  const [fork, handOver] = [lastTurns(parts, threadId)[0]?.checkpoint, handOverOf(parts.store.records, threadId)];
+  return { ...parts.engine.state(threadId).head, sessionId: undefined, fork, handOver };
 }
 
 async function readInto(
-  { engine, store, agents }: Daemon,
+  { engine, store, agents }: Parts,
   importer: ImporterProcess,
   { threadId, ...session }: Wanted & { threadId: string },
   { known, cut, aside }: Start,
   onProgress: OnProgress,
 ) {
   const { id: sessionId, agent, cwd, title, archived = false } = session;
-  let isNew = !engine.ledger.state(threadId);
+  let isNew = !engine.find(threadId);
   let turns = 0;
   let retold = false;
   let mode: string | undefined;

@@ -11,10 +11,10 @@ import { titleFrom } from '../../protocol/title.ts';
 import { ownerOf, turnCounts } from '../../store/session-store.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import type { Agent } from '../agents/agents.ts';
-import type { Daemon } from '../daemon.ts';
 import { catchUp, hasGoneOn, isBehind } from './catch-up.ts';
 import { importSession, type Outcome } from './import-session.ts';
 import { ImporterProcess } from './importer-process.ts';
+import type { Parts } from './parts.ts';
 import { findTerminalWork } from './set-aside.ts';
 
 const MAX_KEPT_JOBS = 20;
@@ -29,15 +29,15 @@ interface Job {
 
 /** One process for each agent, started when it is first needed. */
 class Importers {
-  readonly #daemon: Daemon;
+  readonly #parts: Parts;
   readonly #open = new Map<string, ImporterProcess>();
 
-  constructor(daemon: Daemon) {
-    this.#daemon = daemon;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   of(agent: string): ImporterProcess {
-    const { agents, paths } = this.#daemon;
+    const { agents, paths } = this.#parts;
     const importer = this.#open.get(agent) ?? new ImporterProcess(agents.get(agent).launch, paths);
     this.#open.set(agent, importer);
     return importer;
@@ -52,21 +52,21 @@ class Importers {
 }
 
 export class Imports {
-  readonly #daemon: Daemon;
+  readonly #parts: Parts;
   readonly #jobs = new Map<string, Job>();
   readonly #queue = pLimit(1);
 
-  constructor(daemon: Daemon) {
-    this.#daemon = daemon;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   list({ agent }: Input<'listSessions'>): Promise<Output<'listSessions'>> {
-    const importers = new Importers(this.#daemon);
+    const importers = new Importers(this.#parts);
     return this.#find(importers, agent).finally(() => void importers.close());
   }
 
   async start({ agent, sessions: wanted }: Input<'startImport'>): Promise<ImportJob> {
-    const importers = new Importers(this.#daemon);
+    const importers = new Importers(this.#parts);
     try {
       const { sessions, problems } = await this.#find(importers, agent);
       const chosen = wanted
@@ -112,7 +112,7 @@ export class Imports {
   }
 
   async #find(importers: Importers, only?: string): Promise<Output<'listSessions'>> {
-    const { agents } = this.#daemon;
+    const { agents } = this.#parts;
     const canImport = ({ adapter }: Agent) => adapter.canImport;
     const named = only === undefined ? undefined : agents.get(only);
     if (named && !canImport(named))
@@ -143,11 +143,11 @@ export class Imports {
   async #listed(agent: string, found: FoundSession): Promise<ListedSession> {
     const session = { ...found, title: titleFrom({ text: found.title, attachments: [] }) };
     const { id, cwd, updatedAt } = session;
-    const { threadId, leftAt } = ownerOf(this.#daemon.store.db, id) ?? {};
+    const { threadId, leftAt } = ownerOf(this.#parts.store.db, id) ?? {};
     if (!threadId) return { ...session, agent, state: 'new' };
     const changed = await (leftAt
-      ? hasGoneOn(this.#daemon, agent, { id, cwd, since: leftAt, withSubagents: false })
-      : (await this.#hasWorkToSetAside(threadId)) || isBehind(this.#daemon, threadId, updatedAt));
+      ? hasGoneOn(this.#parts, agent, { id, cwd, since: leftAt, withSubagents: false })
+      : (await this.#hasWorkToSetAside(threadId)) || isBehind(this.#parts, threadId, updatedAt));
     // There can be thousands, and some agents answer without yielding.
     await othersServed();
     // No thread would ever show what was done in it after its own had left.
@@ -156,18 +156,18 @@ export class Imports {
   }
 
   async #hasWorkToSetAside(threadId: string): Promise<boolean> {
-    return (await findTerminalWork(this.#daemon, threadId)).length > 0;
+    return (await findTerminalWork(this.#parts, threadId)).length > 0;
   }
 
   /** What became of the work that cannot join its thread, if there was any. */
   async #setAside(threadId?: string): Promise<Outcome[]> {
     if (!threadId || !(await this.#hasWorkToSetAside(threadId))) return [];
-    const { turns, problem, asideIds = [] } = await catchUp(this.#daemon, threadId);
+    const { turns, problem, asideIds = [] } = await catchUp(this.#parts, threadId);
     if (problem) throw new Error(problem);
     const outcomes = asideIds.map(
       (id): Outcome => ({
         outcome: 'imported',
-        turns: turnCounts(this.#daemon.store.db, id).all,
+        turns: turnCounts(this.#parts.store.db, id).all,
         skipped: {},
         threadId: id,
       }),
@@ -176,11 +176,11 @@ export class Imports {
   }
 
   async #run(job: ImportJob, importers: Importers, sessions: ListedSession[]): Promise<void> {
-    const { db } = this.#daemon.store;
+    const { db } = this.#parts.store;
     for (const listed of sessions) {
       const { id, agent, title } = listed;
       // An import of the thread's terminal work may be running.
-      if (listed.threadId) await this.#daemon.gate.inOrder(listed.threadId, () => {});
+      if (listed.threadId) await this.#parts.gate.inOrder(listed.threadId, () => {});
       if (job.state !== 'running') break;
       job.current = { title, turns: 0, fraction: 0 };
       try {
@@ -191,8 +191,7 @@ export class Imports {
           job.current = { title, turns, fraction };
         };
         const outcomes = await this.#setAside(session.threadId);
-        if (!outcomes.length)
-          outcomes.push(await importSession(this.#daemon, importers.of(agent), session, onProgress));
+        if (!outcomes.length) outcomes.push(await importSession(this.#parts, importers.of(agent), session, onProgress));
         job.results.push(...outcomes.map((outcome) => ({ id, agent, title, ...outcome })));
       } catch (error) {
         if (job.state !== 'running') break;

@@ -5,7 +5,7 @@ import type { TurnRecord } from '../../protocol/records.ts';
 import { turnCounts } from '../../store/session-store.ts';
 import type { TerminalCheck } from '../../thread/state.ts';
 import { statusOf } from '../../thread/status.ts';
-import type { Daemon } from '../daemon.ts';
+import type { Parts } from './parts.ts';
 import { exposedTurns, type TerminalWork, terminalWorkIn } from './terminal-work.ts';
 
 /** A turn's entries reach the session a little after its end. */
@@ -16,8 +16,8 @@ const MAX_QUIET_MS = 60 * 60_000;
 const MAX_UNCHECKED_TURNS = 100;
 
 /** What is yet to be set aside. It starts no process, and mostly reads nothing of the session. */
-export async function findTerminalWork(daemon: Daemon, threadId: string): Promise<TerminalWork[]> {
-  const { engine, agents, workspaces } = daemon;
+export async function findTerminalWork(parts: Parts, threadId: string): Promise<TerminalWork[]> {
+  const { engine, agents, workspaces } = parts;
   const { agent, sessionId: id, cwd, terminalCheck: check = { fromSeq: 0 } } = engine.state(threadId).head;
   const { adapter, launch } = agents.find(agent) ?? {};
   const entriesSince = adapter?.terminal?.entriesSince;
@@ -44,7 +44,7 @@ export async function findTerminalWork(daemon: Daemon, threadId: string): Promis
   const fromSeq = Math.min(watched?.after.seq ?? Infinity, Math.max(saved?.seq ?? check.fromSeq, recent?.seq ?? 0));
   try {
     if (fromSeq !== check.fromSeq || Boolean(watched) !== Boolean(check.isWatching))
-      noteCheck(daemon, threadId, { fromSeq, isWatching: Boolean(watched) });
+      noteCheck(parts, threadId, { fromSeq, isWatching: Boolean(watched) });
   } catch (error) {
     // A full disk must not keep anyone from reading a thread.
     if (!hasCode(error, 'disk_full')) throw error;
@@ -53,24 +53,24 @@ export async function findTerminalWork(daemon: Daemon, threadId: string): Promis
 }
 
 /** Answers with the threads that it made or added to. */
-export async function setAside(daemon: Daemon, threadId: string, found: TerminalWork[], silenceMs: number) {
+export async function setAside(parts: Parts, threadId: string, found: TerminalWork[], silenceMs: number) {
   const [{ importBranch }, { ImporterProcess }] = await Promise.all([
     import('./import-session.ts'),
     import('./importer-process.ts'),
   ]);
-  const { engine, agents, paths } = daemon;
+  const { engine, agents, paths } = parts;
   const { sessionId: id = '', agent, cwd, title: ownTitle } = engine.state(threadId).head;
   const title = `From the terminal: ${ownTitle}`;
   const importer = new ImporterProcess(agents.get(agent).launch, paths, silenceMs);
   const threadIds: string[] = [];
   try {
     for (const { after, last } of found) {
-      const asideId = asideIdOf(daemon, threadId, after);
+      const asideId = asideIdOf(parts, threadId, after);
       const session = { id, agent, cwd, title, updatedAt: last.at, threadId: asideId };
-      const hasTurns = await importBranch(daemon, importer, session, { since: after.endedAt, upTo: last.id }, threadId);
+      const hasTurns = await importBranch(parts, importer, session, { since: after.endedAt, upTo: last.id }, threadId);
       const text = `What you did in the agent's terminal while it was also running here is in the thread "${title}" (${asideId.slice(0, 8)}).`;
       const notice = hasTurns ? { id: `set-aside-${asideId}`, text } : undefined;
-      noteCheck(daemon, threadId, { setAsideUpTo: last.at }, notice);
+      noteCheck(parts, threadId, { setAsideUpTo: last.at }, notice);
       if (hasTurns) threadIds.push(asideId);
     }
     return threadIds;
@@ -80,7 +80,7 @@ export async function setAside(daemon: Daemon, threadId: string, found: Terminal
 }
 
 function noteCheck(
-  { engine }: Daemon,
+  { engine }: Parts,
   threadId: string,
   change: Partial<TerminalCheck>,
   notice?: { id: string; text: string },
@@ -90,10 +90,10 @@ function noteCheck(
 }
 
 /** The same each time, so that more work, or a second try after a crash, fills the same thread, unless that is in use. */
-function asideIdOf({ engine, store }: Daemon, threadId: string, after: TurnRecord): string {
+function asideIdOf({ engine, store }: Parts, threadId: string, after: TurnRecord): string {
   const hash = createHash('sha256').update(`${threadId}/${after.id}`).digest('hex');
   const id = hash.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
-  const state = engine.ledger.state(id);
+  const state = engine.find(id);
   if (!state) return id;
   const { all, imported } = turnCounts(store.db, id);
   return imported === all && !state.head.run && !state.head.sessionId && !state.queue.length ? id : randomUUID();

@@ -194,7 +194,7 @@ export class Notifier {
   }
 
   #reasonToWithhold({ kind, threadId = '', requestId, turnId }: Partial<Notification>): Notification['withheld'] {
-    const state = this.#parts.engine.ledger.state(threadId);
+    const state = this.#parts.engine.find(threadId);
     if (!state) return this.#reasonToWithholdRemote(kind, threadId);
     if (kind === 'request' && !state.requests.some(({ id }) => id === requestId)) return 'outdated';
     if (kind === 'done' && (statusOf(state) !== 'idle' || state.head.lastTurn?.id !== turnId)) return 'outdated';

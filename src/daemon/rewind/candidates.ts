@@ -10,10 +10,10 @@ import { describeSwitch } from '../../workspace/head.ts';
 import { isInside } from '../../workspace/repository.ts';
 import { statsOf } from '../../workspace/shadow.ts';
 import { isAmong, type Snapshot } from '../../workspace/snapshots.ts';
-import type { Daemon } from '../daemon.ts';
 import { isSnapshot } from '../workspace/checkout.ts';
 import { filesWritten, pathsWritten } from '../workspace/tool-writes.ts';
 import type { TurnSnapshots } from '../workspace/turn-tracker.ts';
+import type { Parts } from './parts.ts';
 import { type Candidate, type Candidates, CHANGED_SINCE, isSame, type Plan, planFor, TOO_LARGE } from './plan.ts';
 
 type Covered = TurnSnapshots & { before: Snapshot; after: Snapshot };
@@ -24,25 +24,25 @@ const NO_SNAPSHOTS =
   'A turn to be taken back has no snapshots, so its files cannot be rewound. Rewind only the conversation, or to a later turn.';
 
 /** Changes nothing. */
-export async function planRewind(daemon: Daemon, threadId: string, first: TurnRecord): Promise<Plan> {
-  const { checkout } = daemon.workspaces.trackerOf(threadId);
+export async function planRewind(parts: Parts, threadId: string, first: TurnRecord): Promise<Plan> {
+  const { checkout } = parts.workspaces.trackerOf(threadId);
   const { shadow } = await checkout.snapshots();
-  const turns = await snapshotsFrom(daemon, threadId, first);
+  const turns = await snapshotsFrom(parts, threadId, first);
   const start = turns[0]?.before;
   if (!start) throw new AfterturnError('git_off', NO_SNAPSHOTS);
   const since = first.origin === 'agent' ? start.at : first.startedAt;
   const candidates: Candidates = new Map();
-  for (const turn of turns) await addTurn(daemon, threadId, candidates, turn);
+  for (const turn of turns) await addTurn(parts, threadId, candidates, turn);
   // The last turn's end was seen late, and these were written after it.
   for (const file of turns.at(-1)?.after.unsure ?? []) mark(candidates, file, { blocked: CHANGED_SINCE });
-  leaveToOtherThreads(daemon, threadId, candidates, since, shadow.repository.root);
+  leaveToOtherThreads(parts, threadId, candidates, since, shadow.repository.root);
 
   return checkout.queue(async () => {
     const plan = await planFor(checkout, candidates, 'blocked');
     const during = turns.find(({ headMoved }) => headMoved)?.headMoved;
     const moved = during ?? (await describeSwitch(shadow.repository, start.head, plan.now.head));
     if (moved && candidates.size) return refused(plan, moved, during !== undefined);
-    plan.preview.leftOut.push(...(await outOfReach(daemon, threadId, { start, since, plan, candidates })));
+    plan.preview.leftOut.push(...(await outOfReach(parts, threadId, { start, since, plan, candidates })));
     return plan;
   });
 }
@@ -56,7 +56,7 @@ function refused(plan: Plan, moved: string, duringTurn: boolean): Plan {
   return { ...plan, changes: new Map(), preview: { files: [], leftOut: [], blocked: named, refusal } };
 }
 
-async function snapshotsFrom({ workspaces }: Daemon, threadId: string, first: TurnRecord): Promise<Covered[]> {
+async function snapshotsFrom({ workspaces }: Parts, threadId: string, first: TurnRecord): Promise<Covered[]> {
   const tracker = workspaces.trackerOf(threadId);
   const all: Covered[] = [];
   for (const turn of workspaces.notes.turnsFrom(threadId, first.seq)) {
@@ -68,8 +68,8 @@ async function snapshotsFrom({ workspaces }: Daemon, threadId: string, first: Tu
   return all;
 }
 
-async function addTurn(daemon: Daemon, threadId: string, candidates: Candidates, turn: Covered): Promise<void> {
-  const { shadow } = await daemon.workspaces.trackerOf(threadId).checkout.snapshots();
+async function addTurn(parts: Parts, threadId: string, candidates: Candidates, turn: Covered): Promise<void> {
+  const { shadow } = await parts.workspaces.trackerOf(threadId).checkout.snapshots();
   const unknown = new Set([...(turn.before.unsure ?? []), ...(turn.uncovered ?? [])]);
   const permissions = new Map(turn.before.permissions);
   for (const { before, after } of await changesBetween(shadow, turn.before.tree, turn.after.tree)) {
@@ -86,7 +86,7 @@ async function addTurn(daemon: Daemon, threadId: string, candidates: Candidates,
   }
   for (const file of turn.written ?? []) mark(candidates, file, { by: 'edit' });
   for (const { file, threadId: other } of turn.foreign ?? [])
-    mark(candidates, file, { by: undefined, leftOut: other ? writtenBy(daemon, other) : BY_PERSON });
+    mark(candidates, file, { by: undefined, leftOut: other ? writtenBy(parts, other) : BY_PERSON });
   for (const file of turn.after.skipped ?? []) candidates.set(file, { expected: [], leftOut: TOO_LARGE });
 }
 
@@ -96,27 +96,27 @@ function mark(candidates: Candidates, file: RawPath, marks: Partial<Candidate>):
   if (candidate?.target) Object.assign(candidate, marks);
 }
 
-function writtenBy({ engine }: Daemon, threadId: string): string {
-  const title = engine.ledger.state(threadId)?.head.title;
+function writtenBy({ engine }: Parts, threadId: string): string {
+  const title = engine.find(threadId)?.head.title;
   return title === undefined ? 'Another thread wrote it.' : `The thread "${title}" wrote it.`;
 }
 
 /** Also where this thread wrote the file again afterwards. */
-function leaveToOtherThreads(daemon: Daemon, threadId: string, candidates: Candidates, since: number, root: string) {
-  const { notes } = daemon.workspaces;
+function leaveToOtherThreads(parts: Parts, threadId: string, candidates: Candidates, since: number, root: string) {
+  const { notes } = parts.workspaces;
   for (const other of notes.threadsActiveSince(since)) {
     if (other === threadId) continue;
-    const { cwd, createdAt } = daemon.engine.state(other).head;
+    const { cwd, createdAt } = parts.engine.state(other).head;
     // A fork has copies of calls from before it was made.
     const edits = notes.editsSince(other, Math.max(since, createdAt));
     for (const file of filesWritten(edits, cwd, root))
-      mark(candidates, file, { by: undefined, leftOut: writtenBy(daemon, other) });
+      mark(candidates, file, { by: undefined, leftOut: writtenBy(parts, other) });
   }
 }
 
 /** What has changed where no snapshot looks, as far as the edit tools and the ignored files' times tell. */
 async function outOfReach(
-  { workspaces, engine }: Daemon,
+  { workspaces, engine }: Parts,
   threadId: string,
   { start, since, plan, candidates }: { start: Snapshot; since: number; plan: Plan; candidates: Candidates },
 ): Promise<Excepted[]> {

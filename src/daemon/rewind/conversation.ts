@@ -4,7 +4,7 @@ import { ownerOf } from '../../store/session-store.ts';
 import type { Resumable } from '../../thread/rewind.ts';
 import { branchAfter } from '../agents/switch.ts';
 import { handOverOf } from '../core/hand-over.ts';
-import type { Daemon } from '../daemon.ts';
+import type { Parts } from './parts.ts';
 
 export interface KeptConversation {
   /** The turn that the kept ones follow. Absent if they began the thread. */
@@ -17,7 +17,7 @@ export interface KeptConversation {
 }
 
 /** Call it while the thread still has the turns. */
-export function keepConversation({ engine, store }: Daemon, threadId: string, afterTurnId?: string): KeptConversation {
+export function keepConversation({ engine, store }: Parts, threadId: string, afterTurnId?: string): KeptConversation {
   const { agent, lastTurn, sessionId, fork, handOver, context, importedAt } = engine.state(threadId).head;
   return {
     afterTurnId,
@@ -29,7 +29,7 @@ export function keepConversation({ engine, store }: Daemon, threadId: string, af
 }
 
 /** The thread keeps its present agent and settings, so an undo never changes what is permitted. */
-export function resumed({ engine, store, agents }: Daemon, threadId: string, kept: KeptConversation): Resumable {
+export function resumed({ engine, store, agents }: Parts, threadId: string, kept: KeptConversation): Resumable {
   const { agent } = engine.state(threadId).head;
   const { lastTurn, sessionId, fork, handOver, context, importedAt } = kept.session;
   const owner = sessionId ? ownerOf(store.db, sessionId) : undefined;

@@ -7,7 +7,7 @@ import { shownPath } from '../../workspace/git.ts';
 import { restore, type Version } from '../../workspace/restore.ts';
 import { ABSENT, statsAt } from '../../workspace/shadow.ts';
 import { Snapshots } from '../../workspace/snapshots.ts';
-import type { Daemon } from '../daemon.ts';
+import type { Parts } from './parts.ts';
 import { stepsOf } from './steps.ts';
 
 const MAX_NAMED_VERSIONS = 100;
@@ -15,8 +15,8 @@ const SHA1_CHARS = 40;
 const SAVE_TIMEOUT_MS = 10 * 60_000;
 
 /** One list for each rewind or undo that has any, newest first. */
-function keptVersions(daemon: Daemon, threadId: string): Version[][] {
-  const steps = stepsOf(daemon);
+function keptVersions(parts: Parts, threadId: string): Version[][] {
+  const steps = stepsOf(parts);
   return steps
     .list(threadId)
     .map(({ id }) => steps.details(id).changes.flatMap(({ before }) => (before.isForeign ? before : [])))
@@ -24,23 +24,23 @@ function keptVersions(daemon: Daemon, threadId: string): Version[][] {
 }
 
 /** There is no `versionsId` if they are too many to name. */
-export function describeVersions(daemon: Daemon, threadId: string): { names: string[]; versionsId?: string } {
-  const versions = keptVersions(daemon, threadId).flat();
+export function describeVersions(parts: Parts, threadId: string): { names: string[]; versionsId?: string } {
+  const versions = keptVersions(parts, threadId).flat();
   const names = [...new Set(versions.map((version) => shownPath(version.path)))];
   if (!names.length || names.length > MAX_NAMED_VERSIONS) return { names: names.slice(0, MAX_NAMED_VERSIONS) };
   return { names, versionsId: createHash('sha256').update(JSON.stringify(versions)).digest('hex').slice(0, 32) };
 }
 
 /** Each step's are in a numbered folder, oldest first, since several steps can keep the same file. */
-export function versionsToSave(daemon: Daemon, threadId: string, shownId?: string): Version[] {
-  if (shownId && shownId === describeVersions(daemon, threadId).versionsId) return [];
-  return keptVersions(daemon, threadId)
+export function versionsToSave(parts: Parts, threadId: string, shownId?: string): Version[] {
+  if (shownId && shownId === describeVersions(parts, threadId).versionsId) return [];
+  return keptVersions(parts, threadId)
     .reverse()
     .flatMap((versions, at) => versions.map((version) => ({ ...version, path: `${at + 1}/${version.path}` })));
 }
 
 /** Returns the folder. It needs only the snapshots, as the checkout may be gone, and passes over files that are there. */
-export async function saveVersions({ paths }: Daemon, threadId: string, versions: Version[]): Promise<string> {
+export async function saveVersions({ paths }: Parts, threadId: string, versions: Version[]): Promise<string> {
   const root = path.join(paths.savedVersions, threadId);
   await fs.mkdir(root, { recursive: true, mode: 0o700 });
   const objectFormat = versions[0]?.id.length === SHA1_CHARS ? 'sha1' : 'sha256';

@@ -5,19 +5,19 @@ import type { Input } from '../../protocol/inputs.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { RewindPreview } from '../../protocol/rewind.ts';
 import { refuseEmpty } from '../../thread/queue.ts';
-import type { Daemon } from '../daemon.ts';
+import { turnOf } from '../diffs/diffs.ts';
 import { requireTrust } from '../trust/trust.ts';
-import { turnOf } from '../workspace/diffs.ts';
 import { planRewind } from './candidates.ts';
+import type { Parts } from './parts.ts';
 import { choose } from './plan.ts';
 import { carryOut, newStep, requireAsShown, stepsOf } from './steps.ts';
 
-export async function previewRewind(daemon: Daemon, threadId: string, turnId: string): Promise<RewindPreview> {
-  return (await planRewind(daemon, threadId, turnOf(daemon, threadId, turnId))).preview;
+export async function previewRewind(parts: Parts, threadId: string, turnId: string): Promise<RewindPreview> {
+  return (await planRewind(parts, threadId, turnOf(parts, threadId, turnId))).preview;
 }
 
-export async function rewind(daemon: Daemon, threadId: string, input: Input<'rewind'>): Promise<Output<'rewind'>> {
-  const { engine, store, agents } = daemon;
+export async function rewind(parts: Parts, threadId: string, input: Input<'rewind'>): Promise<Output<'rewind'>> {
+  const { engine, store, agents } = parts;
   const { turnId, text, only, files = only !== undefined, conversation = true } = input;
   if (!conversation && (!files || text !== undefined))
     throw new AfterturnError(
@@ -26,11 +26,11 @@ export async function rewind(daemon: Daemon, threadId: string, input: Input<'rew
     );
   if (only && !files) throw new AfterturnError('invalid_input', 'A rewind that chooses files must take files back.');
   const { head } = engine.state(threadId);
-  const unanswered = head.lastRewind && stepsOf(daemon).details(head.lastRewind.id).unanswered;
+  const unanswered = head.lastRewind && stepsOf(parts).details(head.lastRewind.id).unanswered;
   if (unanswered?.turnId === turnId) return unanswered.answer;
-  const turn = turnOf(daemon, threadId, turnId);
-  const lastTurnId = requireAsShown(daemon, threadId, input);
-  const message = messageOfTurn(daemon, threadId, turnId);
+  const turn = turnOf(parts, threadId, turnId);
+  const lastTurnId = requireAsShown(parts, threadId, input);
+  const message = messageOfTurn(parts, threadId, turnId);
   const resent =
     text === undefined
       ? undefined
@@ -39,14 +39,14 @@ export async function rewind(daemon: Daemon, threadId: string, input: Input<'rew
     refuseEmpty(resent);
     requireTrust(store, agents.get(head.agent), head.cwd);
   }
-  const plan = files ? choose(await planRewind(daemon, threadId, turn), only) : undefined;
-  if (!files) await daemon.workspaces.trackerOf(threadId).settled();
-  requireAsShown(daemon, threadId, { lastTurnId });
+  const plan = files ? choose(await planRewind(parts, threadId, turn), only) : undefined;
+  if (!files) await parts.workspaces.trackerOf(threadId).settled();
+  requireAsShown(parts, threadId, { lastTurnId });
   const step = newStep('rewind', { lastTurnId, cut: conversation ? { turnId, message: resent } : undefined }, plan);
-  return { message, sentId: resent?.id, files: await carryOut(daemon, threadId, step, plan) };
+  return { message, sentId: resent?.id, files: await carryOut(parts, threadId, step, plan) };
 }
 
-export function messageOfTurn({ store }: Daemon, threadId: string, turnId: string): Output<'rewind'>['message'] {
+export function messageOfTurn({ store }: Parts, threadId: string, turnId: string): Output<'rewind'>['message'] {
   const asked = store.records.firstItem(threadId, turnId);
   return asked?.kind === 'user' ? { text: asked.text, attachments: asked.attachments } : undefined;
 }

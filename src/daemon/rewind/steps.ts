@@ -13,9 +13,9 @@ import { type RawPath, shownPath } from '../../workspace/git.ts';
 import type { GitHead } from '../../workspace/head.ts';
 import { type Replacement, restore } from '../../workspace/restore.ts';
 import { branchBefore } from '../agents/switch.ts';
-import type { Daemon } from '../daemon.ts';
 import { isSnapshot } from '../workspace/checkout.ts';
 import { type KeptConversation, keepConversation, resumed } from './conversation.ts';
+import type { Parts } from './parts.ts';
 import { CHANGED_SINCE, type Plan, refuseStale } from './plan.ts';
 
 /** What a step does besides changing files. */
@@ -46,7 +46,7 @@ export interface Step {
   details: Details;
 }
 
-export const stepsOf = ({ store }: Daemon) => new RewindStore<Details>(store.db);
+export const stepsOf = ({ store }: Parts) => new RewindStore<Details>(store.db);
 
 export function newStep(kind: RewindSummary['kind'], intent: Intent, plan?: Plan): Step {
   const changes = [...(plan?.changes.values() ?? [])];
@@ -57,7 +57,7 @@ export function newStep(kind: RewindSummary['kind'], intent: Intent, plan?: Plan
 }
 
 /** Refuses unless the thread is idle and has the turns that were shown. Returns its newest. */
-export function requireAsShown({ engine, gate }: Daemon, threadId: string, { lastTurnId }: Shown): string | undefined {
+export function requireAsShown({ engine, gate }: Parts, threadId: string, { lastTurnId }: Shown): string | undefined {
   const state = engine.state(threadId);
   requireIdle(state);
   const newest = state.head.lastTurn?.id;
@@ -71,25 +71,25 @@ export function requireAsShown({ engine, gate }: Daemon, threadId: string, { las
 }
 
 /** `done` are the step's changes that were made before this call. Returns what became of the plan's files. */
-export async function carryOut(daemon: Daemon, threadId: string, step: Step, plan?: Plan, done: Replacement[] = []) {
-  const { checkout } = daemon.workspaces.trackerOf(threadId);
+export async function carryOut(parts: Parts, threadId: string, step: Step, plan?: Plan, done: Replacement[] = []) {
+  const { checkout } = parts.workspaces.trackerOf(threadId);
   const changes = [...(plan?.changes.values() ?? [])];
   const made = [...done];
   const asMade = (): Step => ({ ...step, details: { ...step.details, changes: made } });
   if (!plan || !changes.length) {
-    finish(daemon, threadId, asMade());
+    finish(parts, threadId, asMade());
     return plan?.preview;
   }
   return checkout.queue(async () => {
-    save(daemon, threadId, step);
+    save(parts, threadId, step);
     try {
       await restore((await checkout.snapshots()).shadow, changes, checkout.cwd, {
         seen: plan.seen,
         onReady(changed) {
           refuseStale(changed.map((file) => ({ path: shownPath(file), reason: 'It has changed.' })));
-          requireAsShown(daemon, threadId, { lastTurnId: step.details.intent?.lastTurnId ?? null });
+          requireAsShown(parts, threadId, { lastTurnId: step.details.intent?.lastTurnId ?? null });
           const intent = { ...step.details.intent, hasBegunReplacing: true };
-          save(daemon, threadId, { ...step, details: { ...step.details, intent } });
+          save(parts, threadId, { ...step, details: { ...step.details, intent } });
         },
         onReplaced: (change) => made.push(change),
       });
@@ -99,37 +99,37 @@ export async function carryOut(daemon: Daemon, threadId: string, step: Step, pla
       const wasMade = new Set(made);
       const missed = changes.flatMap((change) => (wasMade.has(change) ? [] : change.after.path));
       step.details.intent?.undoes?.except.push(...missed);
-      finish(daemon, threadId, asMade());
+      finish(parts, threadId, asMade());
       return without(plan.preview, new Set(missed.map(shownPath)));
     } catch (error) {
-      giveUp(daemon, threadId, asMade());
+      giveUp(parts, threadId, asMade());
       throw explained(error, made.length);
     }
   });
 }
 
 /** Keeps the step for the files that it did change. */
-export function giveUp(daemon: Daemon, threadId: string, { summary, details: { changes, head } }: Step): void {
-  const steps = stepsOf(daemon);
+export function giveUp(parts: Parts, threadId: string, { summary, details: { changes, head } }: Step): void {
+  const steps = stepsOf(parts);
   const failed: Step = { summary: { ...summary, files: changes.length, state: 'failed' }, details: { changes, head } };
-  if (changes.length) return save(daemon, threadId, failed);
+  if (changes.length) return save(parts, threadId, failed);
   const latest = steps.list(threadId).find(({ id }) => id !== summary.id);
-  daemon.engine.act(threadId, { type: 'rewind', rewind: { latest } }, () => steps.delete(summary.id));
+  parts.engine.act(threadId, { type: 'rewind', rewind: { latest } }, () => steps.delete(summary.id));
 }
 
-function save(daemon: Daemon, threadId: string, { summary, details }: Step): void {
-  const steps = stepsOf(daemon);
+function save(parts: Parts, threadId: string, { summary, details }: Step): void {
+  const steps = stepsOf(parts);
   const listed = steps.list(threadId);
   const isOlder = listed.findIndex(({ id }) => id === summary.id) > 0;
   const rewind = { latest: isOlder ? listed[0] : summary };
-  daemon.engine.act(threadId, { type: 'rewind', rewind }, () => steps.put(threadId, summary, details));
+  parts.engine.act(threadId, { type: 'rewind', rewind }, () => steps.put(threadId, summary, details));
 }
 
-function finish(daemon: Daemon, threadId: string, step: Step): void {
-  const { db } = daemon.store;
-  const steps = stepsOf(daemon);
+function finish(parts: Parts, threadId: string, step: Step): void {
+  const { db } = parts.store;
+  const steps = stepsOf(parts);
   const { intent: { undoes } = {}, ...rest } = step.details;
-  const { turn, afterTurnId, branch, message } = turnChangeOf(daemon, threadId, step.details.intent ?? {});
+  const { turn, afterTurnId, branch, message } = turnChangeOf(parts, threadId, step.details.intent ?? {});
   const summary: RewindSummary = {
     ...step.summary,
     turns: turn ? countTurnsFrom(db, threadId, turn.seq) : 0,
@@ -137,16 +137,16 @@ function finish(daemon: Daemon, threadId: string, step: Step): void {
     about: turn && openingsOf(db, threadId, turn.id)[0]?.about,
     state: 'done',
   };
-  const details = { ...rest, conversation: branch && keepConversation(daemon, threadId, afterTurnId) };
+  const details = { ...rest, conversation: branch && keepConversation(parts, threadId, afterTurnId) };
   const listed = steps.list(threadId);
-  const remainder = undoes && remainderOf(daemon, listed, undoes);
+  const remainder = undoes && remainderOf(parts, listed, undoes);
   const others = listed.flatMap((other) => (other.id === undoes?.id ? (remainder?.summary ?? []) : other));
   const isKept = summary.turns + summary.files > 0;
   const latest = isKept ? summary : others.find(({ id }) => id !== summary.id);
-  const rev = daemon.engine.state(threadId).head.rev + 1;
+  const rev = parts.engine.state(threadId).head.rev + 1;
   // The cut follows these writes, so in an undo it would take the turns that have just come back.
   const rewind = { turn: undoes ? undefined : turn, branch, latest, message };
-  daemon.engine.act(threadId, { type: 'rewind', rewind }, () => {
+  parts.engine.act(threadId, { type: 'rewind', rewind }, () => {
     if (turn) setAside(db, threadId, turn.seq, summary.id);
     if (undoes) bringBack(db, threadId, undoes.id, rev);
     if (remainder) steps.put(threadId, remainder.summary, remainder.details);
@@ -158,24 +158,24 @@ function finish(daemon: Daemon, threadId: string, step: Step): void {
 
 /** `afterTurnId` is the last turn that stays. */
 function turnChangeOf(
-  daemon: Daemon,
+  parts: Parts,
   threadId: string,
   { cut, undoes }: Intent,
 ): Pick<Rewind, 'branch' | 'message'> & { turn?: TurnRecord; afterTurnId?: string } {
-  const { store, agents, engine } = daemon;
+  const { store, agents, engine } = parts;
   const turn = cut && store.records.find(threadId, 'turn', cut.turnId);
   if (turn) {
-    const branch = branchBefore(daemon, threadId, turn.seq, agents.get(engine.state(threadId).head.agent));
+    const branch = branchBefore(parts, threadId, turn.seq, agents.get(engine.state(threadId).head.agent));
     return { turn, branch, afterTurnId: branch.lastTurn?.id, message: cut.message };
   }
-  const kept = undoes && stepsOf(daemon).details(undoes.id).conversation;
+  const kept = undoes && stepsOf(parts).details(undoes.id).conversation;
   if (!kept) return {};
   const { afterTurnId } = kept;
-  return { turn: firstReplaced(daemon, threadId, kept), afterTurnId, branch: resumed(daemon, threadId, kept) };
+  return { turn: firstReplaced(parts, threadId, kept), afterTurnId, branch: resumed(parts, threadId, kept) };
 }
 
 /** The first of the turns that have taken the place of those that were kept. */
-export function firstReplaced({ store: { records } }: Daemon, threadId: string, { afterTurnId }: KeptConversation) {
+export function firstReplaced({ store: { records } }: Parts, threadId: string, { afterTurnId }: KeptConversation) {
   if (afterTurnId === undefined) return records.firstTurn(threadId);
   const last = records.find(threadId, 'turn', afterTurnId);
   if (last) return records.firstTurn(threadId, last.seq);
@@ -186,9 +186,9 @@ export function firstReplaced({ store: { records } }: Daemon, threadId: string, 
 }
 
 /** The versions that an undo did not put back must stay within reach. */
-function remainderOf(daemon: Daemon, listed: RewindSummary[], undoes: NonNullable<Intent['undoes']>): Step | undefined {
+function remainderOf(parts: Parts, listed: RewindSummary[], undoes: NonNullable<Intent['undoes']>): Step | undefined {
   const summary = listed.find(({ id }) => id === undoes.id);
-  const { changes: all, head } = stepsOf(daemon).details(undoes.id);
+  const { changes: all, head } = stepsOf(parts).details(undoes.id);
   const except = new Set(undoes.except);
   const changes = all.filter(({ before }) => except.has(before.path));
   if (!summary || !changes.length) return undefined;

@@ -4,16 +4,16 @@ import type { Input } from '../../protocol/inputs.ts';
 import type { RewindPreview, RewindSummary, UndoPreview } from '../../protocol/rewind.ts';
 import { countTurnsFrom } from '../../store/branch-store.ts';
 import { describeSwitch } from '../../workspace/head.ts';
-import type { Daemon } from '../daemon.ts';
+import type { Parts } from './parts.ts';
 import { type Candidates, choose, type Plan, planFor } from './plan.ts';
 import { carryOut, type Details, firstReplaced, newStep, requireAsShown, stepsOf } from './steps.ts';
 
 const NO_FILES: RewindPreview = { files: [], leftOut: [], blocked: [] };
 
-export async function previewUndo(daemon: Daemon, threadId: string, rewindId?: string): Promise<UndoPreview> {
-  const { details, ...about } = describeUndo(daemon, threadId, rewindId);
+export async function previewUndo(parts: Parts, threadId: string, rewindId?: string): Promise<UndoPreview> {
+  const { details, ...about } = describeUndo(parts, threadId, rewindId);
   try {
-    return { ...about, ...((await planUndo(daemon, threadId, details))?.preview ?? NO_FILES) };
+    return { ...about, ...((await planUndo(parts, threadId, details))?.preview ?? NO_FILES) };
   } catch (error) {
     // The turns can still come back.
     if (!(error instanceof AfterturnError)) throw error;
@@ -21,30 +21,30 @@ export async function previewUndo(daemon: Daemon, threadId: string, rewindId?: s
   }
 }
 
-export async function undoRewind(daemon: Daemon, threadId: string, input: Input<'undoRewind'>): Promise<UndoPreview> {
-  const { details, ...about } = describeUndo(daemon, threadId, input.rewindId);
-  const lastTurnId = requireAsShown(daemon, threadId, input);
+export async function undoRewind(parts: Parts, threadId: string, input: Input<'undoRewind'>): Promise<UndoPreview> {
+  const { details, ...about } = describeUndo(parts, threadId, input.rewindId);
+  const lastTurnId = requireAsShown(parts, threadId, input);
   // With no file chosen it needs no git, so the turns come back even if the folder is gone.
-  const whole = input.only?.length === 0 ? undefined : await planUndo(daemon, threadId, details);
+  const whole = input.only?.length === 0 ? undefined : await planUndo(parts, threadId, details);
   const plan = whole && choose(whole, input.only);
-  if (!plan) await daemon.workspaces.trackerOf(threadId).settled();
-  requireAsShown(daemon, threadId, { lastTurnId: lastTurnId ?? null });
+  if (!plan) await parts.workspaces.trackerOf(threadId).settled();
+  requireAsShown(parts, threadId, { lastTurnId: lastTurnId ?? null });
   const chosen = new Set([...(plan?.changes.values() ?? [])].map(({ after }) => after.path));
   const except = details.changes
     .map(({ before }) => before.path)
     .filter((file) => !chosen.has(file) && !plan?.settled.has(file));
   const kind = about.rewind.kind === 'rewind' ? 'undo' : 'rewind';
   const step = newStep(kind, { lastTurnId, undoes: { id: about.rewind.id, except } }, plan);
-  const files = (await carryOut(daemon, threadId, step, plan)) ?? NO_FILES;
-  return { ...about, ...files, lastTurnId: daemon.engine.state(threadId).head.lastTurn?.id ?? null };
+  const files = (await carryOut(parts, threadId, step, plan)) ?? NO_FILES;
+  return { ...about, ...files, lastTurnId: parts.engine.state(threadId).head.lastTurn?.id ?? null };
 }
 
-function describeUndo(daemon: Daemon, threadId: string, rewindId?: string) {
-  const lastTurnId = daemon.engine.state(threadId).head.lastTurn?.id ?? null;
-  const rewind = stepToUndo(stepsOf(daemon).list(threadId), rewindId);
-  const details = stepsOf(daemon).details(rewind.id);
-  const replaced = details.conversation && firstReplaced(daemon, threadId, details.conversation);
-  const laterTurns = replaced ? countTurnsFrom(daemon.store.db, threadId, replaced.seq) : 0;
+function describeUndo(parts: Parts, threadId: string, rewindId?: string) {
+  const lastTurnId = parts.engine.state(threadId).head.lastTurn?.id ?? null;
+  const rewind = stepToUndo(stepsOf(parts).list(threadId), rewindId);
+  const details = stepsOf(parts).details(rewind.id);
+  const replaced = details.conversation && firstReplaced(parts, threadId, details.conversation);
+  const laterTurns = replaced ? countTurnsFrom(parts.store.db, threadId, replaced.seq) : 0;
   return { rewind, details, laterTurns, lastTurnId };
 }
 
@@ -61,9 +61,9 @@ function stepToUndo(steps: RewindSummary[], rewindId?: string): RewindSummary {
   throw new AfterturnError('not_found', problem + next);
 }
 
-async function planUndo(daemon: Daemon, threadId: string, { changes, head }: Details): Promise<Plan | undefined> {
+async function planUndo(parts: Parts, threadId: string, { changes, head }: Details): Promise<Plan | undefined> {
   if (!changes.length) return undefined;
-  const { checkout } = daemon.workspaces.trackerOf(threadId);
+  const { checkout } = parts.workspaces.trackerOf(threadId);
   const candidates: Candidates = new Map(
     changes.map(({ before, after }) => [before.path, { target: before, expected: [after] }]),
   );

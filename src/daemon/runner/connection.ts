@@ -54,7 +54,7 @@ export class RunnerConnection {
       frame: (frame) => this.#receive(frame),
       closed: () => this.part(this.isOpen ? 'closed' : 'unreachable'),
     });
-    this.#wire.send({ type: 'attach', seq: parts.engine.ledger.cursor.seq });
+    this.#wire.send({ type: 'attach', seq: parts.engine.cursor.seq });
   }
 
   get isOpen(): boolean {
@@ -106,9 +106,7 @@ export class RunnerConnection {
   }
 
   get #awaitsRunner(): boolean {
-    return [...this.#parts.engine.ledger.live.values()].some(
-      (state) => state.head.run?.closing || statusOf(state) !== 'idle',
-    );
+    return [...this.#parts.engine.live.values()].some((state) => state.head.run?.closing || statusOf(state) !== 'idle');
   }
 
   /** The connection stays open while the store refuses, so that a Stop still reaches the agent. */
@@ -119,7 +117,7 @@ export class RunnerConnection {
         engine.ingest(frame.events, frame.lastCommand);
         this.#waiting.shift();
       }
-      if (engine.ledger.cursor.seq < this.#backlogEnd) return;
+      if (engine.cursor.seq < this.#backlogEnd) return;
     } catch (error) {
       log('the store refused events; trying again', error);
       this.#cancelTimer = clock.after(RETRY_MS, () => this.#takeIn());

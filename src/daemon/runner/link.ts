@@ -148,7 +148,7 @@ export class RunnerLink {
   }
 
   get #runner(): RunnerAddress | undefined {
-    return this.#parts.engine.ledger.cursor.runner;
+    return this.#parts.engine.cursor.runner;
   }
 
   #committed(seq: number, commands: NumberedCommand[]): void {
@@ -163,7 +163,7 @@ export class RunnerLink {
   /** Brings the link in line with the work that there is. */
   #review(): void {
     const { engine, clock } = this.#parts;
-    const hasAgents = engine.ledger.live.size > 0;
+    const hasAgents = engine.live.size > 0;
     const hasWork = hasAgents || this.#parts.terminals.needRunner || !this.#catalogAsks.isEmpty || !!this.#ahead;
     if (!hasAgents) this.#onNoAgent?.();
     if (!this.#closed && (hasWork || this.#runner)) this.#supervising ??= this.#supervise();
@@ -267,7 +267,7 @@ export class RunnerLink {
     this.#parts.terminals.greeted(hello.terminals);
     for (const frame of this.#catalogAsks.frames) this.#connection?.send(frame);
     if (this.#ahead) this.#connection?.send({ type: 'startAhead', ...this.#ahead.start });
-    this.#committed(engine.ledger.committedSeq, store.commandsAfter(hello.lastCommand));
+    this.#committed(engine.committedSeq, store.commandsAfter(hello.lastCommand));
   }
 
   #frameOf(numbered: NumberedCommand): DaemonFrame {

@@ -1,4 +1,5 @@
 // Deletes a thread, and says beforehand what archiving or deleting it would end.
+import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
@@ -9,17 +10,33 @@ import { titleFrom } from '../../protocol/title.ts';
 import { commandOf } from '../../system/process-table.ts';
 import { ProcessTree } from '../../system/process-tree.ts';
 import { statusOf } from '../../thread/status.ts';
-import { withCleanup } from '../core/cleanups.ts';
-import type { Daemon } from '../daemon.ts';
+import type { Version } from '../../workspace/restore.ts';
+import type { Checkout } from '../../workspace/worktree.ts';
+import type { CleanupKinds } from '../core/cleanups.ts';
+import type { Retirement } from '../worktrees/removal.ts';
+import type { Parts } from './parts.ts';
 import { deleteFiles } from './thread-files.ts';
 
-const worktrees = () => import('../workspace/worktree-removal.ts');
+declare module '../core/cleanups.ts' {
+  interface CleanupKinds {
+    /** Removes what an unfinished creation or deletion of a thread left. */
+    thread: {
+      threadId: string;
+      folder?: string;
+      created?: Checkout & { cwd: string };
+      retired?: Retirement;
+      versions?: Version[];
+    };
+  }
+}
+
+const worktrees = () => import('../worktrees/removal.ts');
 const keptVersions = () => import('../rewind/kept-versions.ts');
 
 const SHELL_ALONE = /^\S*?\b(\w*sh|fish|nu|elvish)( -l)?$/;
 
-export async function previewArchive(daemon: Daemon, threadId: string): Promise<Output<'previewArchive'>> {
-  const state = daemon.engine.state(threadId);
+export async function previewArchive(parts: Parts, threadId: string): Promise<Output<'previewArchive'>> {
+  const state = parts.engine.state(threadId);
   const { head, turn, tasks, queue } = state;
   const setup = head.worktree?.setup;
   const ending = (kind: Ending['kind'], text: string, attachments: Attachment[] = []) => ({
@@ -33,15 +50,15 @@ export async function previewArchive(daemon: Daemon, threadId: string): Promise<
   ];
   // A continuation that is due is a turn about to start.
   if (turn || (!endings.length && statusOf(state) !== 'idle')) endings.unshift({ kind: 'turn', name: '' });
-  for (const { text, attachments } of daemon.store.schedules.list(head.id))
+  for (const { text, attachments } of parts.store.schedules.list(head.id))
     endings.push(ending('schedule', text, attachments));
-  for (const command of await terminalPrograms(daemon, head.id)) endings.push(ending('terminal', command));
+  for (const command of await terminalPrograms(parts, head.id)) endings.push(ending('terminal', command));
   return { endings };
 }
 
 /** What was started in the thread's terminal and still runs. A shell that waits at its prompt is no loss. */
-async function terminalPrograms({ terminals, engine }: Daemon, threadId: string): Promise<string[]> {
-  const [socket, { runner }] = [terminals.socketOf(threadId), engine.ledger.cursor];
+async function terminalPrograms({ terminals, engine }: Parts, threadId: string): Promise<string[]> {
+  const [socket, { runner }] = [terminals.socketOf(threadId), engine.cursor];
   if (!socket || !runner) return [];
   if (process.platform === 'win32') return ['whatever runs there'];
   const all = await new ProcessTree(`${runner.instance}/terminal/${path.basename(socket)}`).look();
@@ -55,11 +72,11 @@ async function terminalPrograms({ terminals, engine }: Daemon, threadId: string)
   return [SHELL_ALONE.test(replaced) ? '' : replaced, ...commands].filter(Boolean);
 }
 
-export async function previewDelete(daemon: Daemon, threadId: string): Promise<Output<'previewDelete'>> {
-  const { id, worktree, lastRewind } = daemon.engine.state(threadId).head;
-  const found = worktree && (await (await worktrees()).inspectWorktree(daemon, id, worktree));
-  const { endings } = await previewArchive(daemon, id);
-  const kept = lastRewind && (await keptVersions()).describeVersions(daemon, id);
+export async function previewDelete(parts: Parts, threadId: string): Promise<Output<'previewDelete'>> {
+  const { id, worktree, lastRewind } = parts.engine.state(threadId).head;
+  const found = worktree && (await (await worktrees()).inspectWorktree(parts, id, worktree));
+  const { endings } = await previewArchive(parts, id);
+  const kept = lastRewind && (await keptVersions()).describeVersions(parts, id);
   return {
     endings: [...endings, ...(kept?.names ?? []).map((name) => ({ kind: 'version' as const, name }))],
     worktree: found?.contents,
@@ -68,33 +85,46 @@ export async function previewDelete(daemon: Daemon, threadId: string): Promise<O
 }
 
 export async function deleteThread(
-  daemon: Daemon,
+  parts: Parts,
   threadId: string,
   { worktree: wish, version, versionsId }: Input<'deleteThread'>,
 ): Promise<Output<'deleteThread'>> {
-  const { engine, gate } = daemon;
-  if (version && wish === 'discard') await requireAsShown(daemon, threadId, version);
+  const { engine, gate } = parts;
+  if (version && wish === 'discard') await requireAsShown(parts, threadId, version);
   const { cwd, worktree } = engine.state(threadId).head;
   const retired = worktree && { cwd, worktree, wish, version };
   const { versionsToSave, saveVersions } = await keptVersions();
   // A rewind that is under way may add to the versions.
   const answer = await gate.inOrder(threadId, () => {
-    const versions = versionsToSave(daemon, threadId, versionsId);
-    return withCleanup(daemon, { kind: 'thread', threadId, retired, versions }, async () => {
+    const versions = versionsToSave(parts, threadId, versionsId);
+    return parts.cleanups.around({ kind: 'thread', threadId, retired, versions }, async () => {
       engine.delete(threadId);
-      await daemon.terminals.close(threadId);
-      const savedVersions = versions.length ? await saveVersions(daemon, threadId, versions) : undefined;
-      await deleteFiles(daemon, threadId);
-      return { savedVersions, ...(retired && (await (await worktrees()).retireWorktree(daemon, threadId, retired))) };
+      await parts.terminals.close(threadId);
+      const savedVersions = versions.length ? await saveVersions(parts, threadId, versions) : undefined;
+      await parts.setups.stop(threadId);
+      await deleteFiles(parts, threadId);
+      return { savedVersions, ...(retired && (await (await worktrees()).retireWorktree(parts, threadId, retired))) };
     });
   });
   // Last, as it is long. The indexer takes it up again after a crash or on a full disk.
-  await daemon.indexer.reclaim();
+  await parts.indexer.reclaim();
   return answer;
 }
 
-async function requireAsShown(daemon: Daemon, threadId: string, version: string): Promise<void> {
-  const { worktree } = await previewDelete(daemon, threadId);
+/** Does nothing while the thread exists, because then its creation succeeded or its deletion never began. */
+export async function cleanUpThread(parts: Parts, cleanup: CleanupKinds['thread']): Promise<void> {
+  const { threadId, folder, created, retired, versions } = cleanup;
+  if (parts.engine.find(threadId)) return;
+  if (versions?.length) await (await keptVersions()).saveVersions(parts, threadId, versions);
+  await parts.setups.stop(threadId);
+  await deleteFiles(parts, threadId);
+  if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  if (created) await (await worktrees()).undoCreation(parts, threadId, created);
+  if (retired) await (await worktrees()).retireWorktree(parts, threadId, retired);
+}
+
+async function requireAsShown(parts: Parts, threadId: string, version: string): Promise<void> {
+  const { worktree } = await previewDelete(parts, threadId);
   if (!worktree?.work.length || worktree.version === version) return;
   throw new AfterturnError(
     'files_changed',

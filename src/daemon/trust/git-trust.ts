@@ -3,9 +3,11 @@ import type { Grant, Store } from '../../store/store.ts';
 import { type Occasion, programsOf } from '../../workspace/findings.ts';
 import { findRepository, type Repository } from '../../workspace/repository.ts';
 import type { Agents } from '../agents/agents.ts';
-import type { Daemon } from '../daemon.ts';
+import type { Core } from '../core/feature.ts';
 import { grantOf } from './review.ts';
 import { foundBy, namedContents, refuseUntrusted, trustIn } from './trust.ts';
+
+type Parts = Core & { agents: Agents };
 
 /** Before a git command that would run what the repository's own config or hooks name. */
 export async function requireGitTrust(store: Store, repository: Repository, cwd: string, at: Occasion) {
@@ -22,7 +24,7 @@ export async function foundByAll(agents: Agents, cwd: string): Promise<Found[]> 
 }
 
 /** Format 1 stored only that a folder was trusted. That becomes trust in what it and its worktrees hold now. */
-export async function upgradeTrust({ store, agents, log }: Daemon): Promise<void> {
+export async function upgradeTrust({ store, agents, log }: Parts): Promise<void> {
   const keysOf = (prefix: string, value: unknown) =>
     store.db
       .all<{ key: string }>('SELECT key FROM meta WHERE key GLOB ? AND json = ?', `${prefix}*`, JSON.stringify(value))

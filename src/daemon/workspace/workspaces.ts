@@ -7,14 +7,11 @@ import type { Head } from '../../thread/state.ts';
 import { isBusy } from '../../thread/status.ts';
 import { mayBeRepository } from '../../workspace/repository.ts';
 import { copySnapshots, deleteSnapshots } from '../../workspace/snapshots.ts';
-import { CommandRunner } from '../commands/runner.ts';
 import type { Engine } from '../core/engine.ts';
-import type { Entry } from '../core/ledger.ts';
-import { requireFolder } from '../folders/folders.ts';
-import { BranchWatcher } from './branch-watcher.ts';
+import type { Entry } from '../core/feature.ts';
+import { hasMoved, requireFolder } from '../folders/folders.ts';
 import { Checkout, type CheckoutParts } from './checkout.ts';
 import { namesFile } from './file-times.ts';
-import { Setups } from './setups.ts';
 import { TurnTracker } from './turn-tracker.ts';
 
 /** Past this many, those of threads with no agent are let go. */
@@ -23,18 +20,12 @@ const LAST_SNAPSHOTS_MS = 1000;
 
 export class Workspaces {
   readonly notes: SnapshotStore;
-  readonly commands: CommandRunner;
-  readonly setups: Setups;
-  readonly branches: BranchWatcher;
   readonly #parts: CheckoutParts & { engine: Engine };
   readonly #trackers = new Map<string, TurnTracker>();
 
   constructor(parts: Omit<CheckoutParts, 'notes'> & { engine: Engine; store: Store }) {
     this.notes = new SnapshotStore(parts.store.db);
     this.#parts = { ...parts, notes: this.notes };
-    this.commands = new CommandRunner(parts);
-    this.setups = new Setups({ ...parts, notes: this.notes, commands: this.commands });
-    this.branches = new BranchWatcher(parts);
   }
 
   trackerOf(threadId: string): TurnTracker {
@@ -46,12 +37,8 @@ export class Workspaces {
   /** Called with all that takes effect. Streaming leaves the head as it is, and so returns at once. */
   observe({ before, state, changes, deleted }: Entry): void {
     const { head } = state;
-    if (before?.head === head || deleted) return;
-    const hasMoved =
-      before && (before.head.cwd !== head.cwd || before.head.worktree?.project !== head.worktree?.project);
-    if (hasMoved) this.#forgetTracker(head.id);
-    if (!before || hasMoved || before.head.lastTurn !== head.lastTurn) this.branches.follow(head);
-    if (!before) return;
+    if (!before || before.head === head || deleted) return;
+    if (hasMoved(before.head, head)) this.#forgetTracker(head.id);
     const [starts, exits] = [head.run && !before.head.run, before.head.run && !head.run];
     if (!starts && !exits && !changes.some(concernsFiles)) return;
     if (!this.#trackers.has(head.id) && !mayBeRepository(head.cwd)) return;
@@ -80,7 +67,7 @@ export class Workspaces {
   /** An agent that has yet to start leaves time enough, and one at work has had its snapshot. */
   beforeMessage(threadId: string): Promise<unknown> | undefined {
     const tracker = this.#trackers.get(threadId);
-    const state = this.#parts.engine.ledger.live.get(threadId);
+    const state = this.#parts.engine.live.get(threadId);
     return state && !isBusy(state) ? tracker?.beforeMessage() : undefined;
   }
 
@@ -99,16 +86,14 @@ export class Workspaces {
   async delete(threadId: string): Promise<void> {
     const tracker = this.#trackers.get(threadId);
     this.#trackers.delete(threadId);
-    this.branches.forget(threadId);
-    await Promise.all([tracker?.checkout.close(), this.setups.stop(threadId)]);
+    await tracker?.checkout.close();
     await deleteSnapshots(this.#parts.paths.snapshots, threadId);
   }
 
   async close(): Promise<void> {
-    this.branches.close();
     const checkouts = [...this.#trackers.values()].map(({ checkout }) => checkout);
     await settlesWithin(systemClock, LAST_SNAPSHOTS_MS, Promise.all(checkouts.map(({ queue }) => queue(() => {}))));
-    await Promise.all([...checkouts.map((checkout) => checkout.close()), this.setups.stopAll(), this.commands.close()]);
+    await Promise.all(checkouts.map((checkout) => checkout.close()));
   }
 
   #forgetTracker(threadId: string): void {
@@ -124,7 +109,7 @@ export class Workspaces {
     // A map keeps its order, so the one used longest ago comes first.
     this.#trackers.delete(id);
     const resting = this.#trackers.size >= MAX_TRACKERS ? [...this.#trackers.keys()] : [];
-    const oldest = resting.find((other) => !this.#parts.engine.ledger.live.has(other));
+    const oldest = resting.find((other) => !this.#parts.engine.live.has(other));
     if (oldest) this.#forgetTracker(oldest);
     this.#trackers.set(id, tracker);
     return tracker;

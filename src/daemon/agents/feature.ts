@@ -1,0 +1,31 @@
+// The agents that can be used, and what each one offers.
+import type { Feature } from '../core/feature.ts';
+import type { RunnerLink } from '../runner/link.ts';
+import { requireTrust } from '../trust/trust.ts';
+import { changedSettings } from './agents.ts';
+import type { Parts } from './parts.ts';
+
+export function agentsFeature({ agents, catalogs, link, store, engine }: Parts & { link: RunnerLink }) {
+  const calls = {
+    listAgents: () => ({ agents: agents.list(), defaultAgent: agents.defaultName }),
+
+    checkAgent({ agent }) {
+      const { adapter, launch } = agents.get(agent);
+      return adapter.check(launch);
+    },
+
+    getCatalog: ({ agent, cwd, known }) =>
+      known ? catalogs.known(agents.get(agent), cwd) : catalogs.get(link, agents.get(agent), cwd),
+
+    warmAgent({ agent: name, id: given, cwd: folder, ...change }) {
+      const id = given.toLowerCase();
+      const agent = agents.get(name);
+      const cwd = requireTrust(store, agent, folder);
+      const settings = changedSettings(agent, agent.defaults, change);
+      if (engine.find(id) || !agent.adapter.startsWithoutTrace?.(cwd)) return {};
+      link.startAhead({ threadId: id, command: { type: 'start', agent: name, cwd, settings }, launch: agent.launch });
+      return {};
+    },
+  } satisfies Feature['calls'];
+  return { calls };
+}

@@ -1,0 +1,128 @@
+// The lists of changed files: of a turn, of what is uncommitted, and of a whole branch.
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { FileList } from '../../protocol/git.ts';
+import type { Input } from '../../protocol/inputs.ts';
+import type { TurnRecord } from '../../protocol/records.ts';
+import { checkoutVersion } from '../../workspace/checkout-version.ts';
+import {
+  branchAt,
+  operationIn,
+  type Preview,
+  positionOf,
+  previewOf,
+  savePreview,
+} from '../../workspace/commit-preview.ts';
+import { type Change, changesBetween, changesSince, type DiffFlag, describeChange } from '../../workspace/diff.ts';
+import { shownPath } from '../../workspace/git.ts';
+import { branchPoint, commitOf } from '../../workspace/repository.ts';
+import { boundVersions } from '../../workspace/review-objects.ts';
+import type { Shadow } from '../../workspace/shadow.ts';
+import type { Core } from '../core/feature.ts';
+import { type Checkout, isSnapshot } from '../workspace/checkout.ts';
+import { gapIn } from '../workspace/turn-tracker.ts';
+import type { Workspaces } from '../workspace/workspaces.ts';
+
+export type Parts = Core & { workspaces: Workspaces };
+
+/** Counting lines reads every file, so a longer list comes without. */
+const MAX_COUNTED = 100;
+
+export function turnOf({ engine, store }: Parts, threadId: string, turnId: string): TurnRecord {
+  const turn = store.records.find(engine.state(threadId).head.id, 'turn', turnId);
+  if (!turn) throw new AfterturnError('not_found', `This thread has no turn ${turnId}.`);
+  return turn;
+}
+
+export async function turnDiff(parts: Parts, threadId: string, turnId: string, counts?: boolean): Promise<FileList> {
+  const turn = turnOf(parts, threadId, turnId);
+  const tracker = parts.workspaces.trackerOf(threadId);
+  const stored = await tracker.snapshotsOf(turn);
+  const { shadow } = await tracker.checkout.snapshots();
+  const { before, after, written, headMoved } = stored ?? { before: { missed: 'No snapshots were taken for it.' } };
+  const about = { root: shadow.repository.root, gap: gapIn({ before, after, headMoved }) };
+  if (!isSnapshot(before) || !isSnapshot(after)) return { ...about, files: [], skipped: [] };
+  const byAgent = new Set(written);
+  const latest = tracker.checkout.latestDiff;
+  const isLatest = latest?.from === before.tree && latest.to === after.tree;
+  const changes = isLatest
+    ? latest.changes
+    : await listChanges((flags) => changesBetween(shadow, before.tree, after.tree, flags), counts);
+  const files = changes.map((change) => ({ ...describeChange(change), byAgent: byAgent.has(change.after.path) }));
+  return { ...about, files, skipped: (after.skipped ?? []).map(shownPath) };
+}
+
+export async function checkoutDiff(
+  parts: Parts,
+  threadId: string,
+  { view, base, counts }: Input<'getDiff'>,
+): Promise<FileList> {
+  const { worktree } = parts.engine.state(threadId).head;
+  const { checkout } = parts.workspaces.trackerOf(threadId);
+  const { repository } = (await checkout.snapshots()).review;
+  if (base && !(await commitOf(repository, base)))
+    throw new AfterturnError('invalid_input', `There is no branch or commit "${base}" to compare with.`);
+  const bases = [base, worktree?.base, worktree?.baseCommit].filter((name) => name !== undefined);
+  const point = view === 'branch' ? await branchPoint(repository, bases) : undefined;
+  return withIndexCopy(checkout, async (review) => {
+    const listedAt = Date.now();
+    const [position, captured] = await capture(review);
+    await boundVersions(review, listedAt);
+    const list = (flags: DiffFlag[]) => changesSince(review, point?.commit ?? position.head, flags);
+    const save = (changes: Change[]) =>
+      point ? undefined : savePreview(review, previewOf(position, captured, changes));
+    const bare = await list(counts ? ['-M', '--numstat'] : ['-M']);
+    const [changes, id] = await Promise.all([
+      counts === undefined && isCountable(bare) ? list(['-M', '--numstat']) : bare,
+      save(bare),
+    ]);
+    const repositories = captured.repositories.map(shownPath);
+    return {
+      root: repository.root,
+      files: changes.map(describeChange),
+      skipped: [...captured.skipped.keys()].map(shownPath),
+      base: point?.name,
+      commit: id
+        ? { previewId: id, branch: branchAt(position), operation: operationIn(repository), repositories }
+        : undefined,
+    };
+  });
+}
+
+export function previewCommit(checkout: Checkout): Promise<Preview> {
+  return withIndexCopy(checkout, async (review) => {
+    const [position, captured] = await capture(review);
+    return previewOf(position, captured, await changesSince(review, position.head));
+  });
+}
+
+export const diffVersion = (checkout: Checkout) => withIndexCopy(checkout, checkoutVersion);
+
+/** Both have ended when it rejects, so that no git is still writing while the shadow is tidied. */
+async function capture(review: Shadow) {
+  const both = [positionOf(review.repository), review.capture()] as const;
+  await Promise.allSettled(both);
+  return Promise.all(both);
+}
+
+async function withIndexCopy<Result>(checkout: Checkout, work: (review: Shadow) => Promise<Result>): Promise<Result> {
+  const { review } = await checkout.snapshots();
+  return checkout.reviews(async () => {
+    try {
+      await review.copyIndex();
+      const result = await work(review);
+      await review.dropIndex();
+      return result;
+    } catch (error) {
+      await review.tidy();
+      throw error;
+    }
+  });
+}
+
+const isCountable = ({ length }: Change[]) => length > 0 && length <= MAX_COUNTED;
+
+async function listChanges(list: (flags: DiffFlag[]) => Promise<Change[]>, counts?: boolean): Promise<Change[]> {
+  const bare = counts ? undefined : await list(['-M']);
+  if (bare && (counts === false || !isCountable(bare))) return bare;
+  return list(['-M', '--numstat']);
+}

@@ -1,0 +1,30 @@
+// Calls about the daemon itself.
+import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { builtFile, VERSION } from '../../system/build.ts';
+import type { Core, Feature, Serving } from '../core/feature.ts';
+import type { RunnerLink } from '../runner/link.ts';
+
+type Parts = Core & { link: RunnerLink; serving: Serving; startedAt: number };
+
+export function hostFeature({ link, engine, paths, serving, startedAt }: Parts) {
+  const calls = {
+    status: (_input, _bytes, caller) => ({
+      paired: caller?.paired,
+      version: VERSION,
+      outdated: (statSync(builtFile('daemon.js'), { throwIfNoEntry: false })?.ctimeMs ?? Infinity) > startedAt,
+      pid: process.pid,
+      runnerPid: link.pid,
+      startedAt,
+      liveAgents: engine.live.size,
+      home: homedir(),
+      dataFolder: paths.folder,
+    }),
+    openApi: (input) => serving.openApi(input),
+    shutDown({ keepAgents = false }) {
+      serving.shutDown(keepAgents);
+      return {};
+    },
+  } satisfies Feature['calls'];
+  return { calls };
+}

@@ -1,0 +1,162 @@
+// A port for paired devices behind Tailscale Serve, which is opened and closed while the daemon runs.
+
+import { once } from 'node:events';
+import type { Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { AfterturnError, messageOf } from '../../protocol/errors.ts';
+import type { TailscaleState } from '../../protocol/remote.ts';
+import type { Core, Serving } from '../core/feature.ts';
+import { findTailscale, httpsName, refusal, serveSettings } from './program.ts';
+import { Serve } from './serve.ts';
+
+/**
+ * Not 443, which stays free for the user's own Serve. A page served there later could read a phone's token, which the
+ * browser keeps by origin. Nor does Funnel work on ports like this one.
+ */
+const FIRST_PORT = 4743;
+const FIRST_RETRY_MS = 1000;
+const MAX_RETRY_MS = 60_000;
+/** Tailscale drops the setting of a process a moment after that has ended. */
+const RELEASE_MS = 500;
+
+interface Parts extends Pick<Core, 'store' | 'log'> {
+  serving: Serving;
+  /** Called when Tailscale is turned on or off. */
+  urlChanged(): void;
+}
+
+export class TailscalePort {
+  readonly #parts: Parts;
+  #open?: { serve: Serve; close(): Promise<void> };
+  #problem = 'Tailscale Serve is starting.';
+  readonly #queue = pLimit(1);
+  #retry?: NodeJS.Timeout;
+  #retryMs = FIRST_RETRY_MS;
+  #isClosed = false;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** Returns nothing while Tailscale is turned off. */
+  state(): TailscaleState | undefined {
+    const stored = this.#parts.store.getMeta('tailscale');
+    return stored && { ...stored, problem: this.#open ? undefined : this.#problem };
+  }
+
+  /** Resolves with the URL once it is served. */
+  turnOn(): Promise<string> {
+    return this.#enqueue(() => this.#serve({ mayMove: true }));
+  }
+
+  turnOff(): Promise<void> {
+    return this.#enqueue(async () => {
+      this.#remember(undefined);
+      await this.#open?.close();
+    });
+  }
+
+  /** Like `turnOn`, but only if it is turned on already, and only at the URL that it had. */
+  resume(): Promise<string | undefined> {
+    return this.#enqueue(async () => this.state() && this.#serve({ mayMove: false }));
+  }
+
+  /** For the daemon's end. It stays turned on for the next one. */
+  close(): void {
+    this.#isClosed = true;
+    clearTimeout(this.#retry);
+    void this.#open?.close();
+  }
+
+  /** Makes one change at a time, and schedules a retry if Tailscale is then turned on but not serving. */
+  #enqueue<Result>(change: () => Promise<Result>): Promise<Result> {
+    return this.#queue(async () => {
+      try {
+        return await change();
+      } catch (error) {
+        this.#noteProblem(error);
+        throw error;
+      } finally {
+        clearTimeout(this.#retry);
+        if (!this.#isClosed && !this.#open && this.state()) {
+          this.#retry = setTimeout(() => this.resume().catch(() => {}), this.#retryMs);
+          this.#retryMs = Math.min(this.#retryMs * 2, MAX_RETRY_MS);
+        }
+      }
+    });
+  }
+
+  #noteProblem(error: unknown): void {
+    if (this.#problem !== messageOf(error)) this.#parts.log(`not served through Tailscale: ${messageOf(error)}`);
+    this.#problem = messageOf(error);
+  }
+
+  /** Without `mayMove` it keeps to the stored address, since another name can mean another tailnet, with other people. */
+  async #serve({ mayMove }: { mayMove: boolean }): Promise<string> {
+    const program = await findTailscale();
+    const host = await httpsName(program);
+    const known = URL.parse(this.state()?.url ?? '');
+    let { ports, targets } = await serveSettings(program);
+    if (known?.hostname === host && this.#open && targets.includes(this.#open.serve.target)) return known.origin;
+    await this.#open?.close();
+    if (known && known.hostname !== host && !mayMove) {
+      const advice = 'Switch back, or run `afterturn pair --tailscale` to serve under that name and pair again.';
+      throw refusal(`Tailscale calls this machine ${host}, not ${known.hostname}. ${advice}`);
+    }
+    let port = Number(known?.port ?? FIRST_PORT);
+    if (ports.includes(port)) ({ ports } = await sleep(RELEASE_MS).then(() => serveSettings(program)));
+    if (known?.hostname === host && ports.includes(port)) {
+      throw refusal(
+        `Another Serve setting has port ${port}, which paired phones use. Remove it (see \`tailscale serve status --json\`), or run \`afterturn pair --tailscale --off\` and pair again on another port.`,
+      );
+    }
+    while (ports.includes(port)) port++;
+    const address = new URL(`https://${host}:${port}`);
+    await this.#listen(program, address);
+    return address.origin;
+  }
+
+  async #listen(program: string, address: URL): Promise<void> {
+    const server = this.#parts.serving.serverForDevices(address.hostname);
+    // The server's own list leaves out WebSockets.
+    const sockets = new Set<Socket>();
+    server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    server.on('error', (error) => this.#parts.log('on the port behind Tailscale', error));
+    let serve: Serve | undefined;
+    const close = async () => {
+      this.#open = undefined;
+      const ended = serve?.end();
+      server.close();
+      for (const socket of sockets) socket.destroy();
+      await ended;
+    };
+    try {
+      serve = new Serve(program, Number(address.port), server);
+      await serve.ready;
+      if (this.#isClosed) throw new AfterturnError('daemon_unavailable', 'The daemon is ending. Try again.');
+      this.#remember(address.origin);
+    } catch (error) {
+      await close();
+      throw error;
+    }
+    this.#open = { serve, close };
+    this.#parts.log(`serves paired devices at ${address.origin}`);
+    const openedAt = Date.now();
+    void serve.ended.then((reason) =>
+      this.#enqueue(async () => {
+        if (this.#open?.serve !== serve) return;
+        if (Date.now() - openedAt > MAX_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
+        this.#noteProblem(reason);
+        await close();
+      }).catch((error: unknown) => this.#parts.log('cannot keep Tailscale Serve going', error)),
+    );
+  }
+
+  #remember(url: string | undefined): void {
+    const { store } = this.#parts;
+    store.db.transaction(true, () => store.setMeta('tailscale', url ? { url } : undefined));
+    if (!this.#isClosed) this.#parts.urlChanged();
+  }
+}
