@@ -1,6 +1,6 @@
 import type { Connectivity } from './live-link.ts';
 
-/** Calls `overdue` once a link has been down for `patienceMs` without a break. */
+/** Calls `overdue` once a connection has been down continuously for `timeoutMs`. */
 export class Absence {
   readonly #patienceMs: number;
   readonly #overdue: () => void;

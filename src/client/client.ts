@@ -6,18 +6,18 @@ import { type CallName, isAction, KEY_HEADER, type PathParams, routeOf } from '.
 import { type Socket, type SocketListener, type Transport, webTransport } from './transport.ts';
 
 export interface ClientOptions {
-  /** A function is asked on every call, to follow a daemon that comes back on another port. */
+  /** If this is a function, it is called for every request, so the client can follow a daemon that changes its port. */
   url: string | (() => string);
   token: string;
   transport?: Transport;
 }
 
-/** `machine` sends the call to another machine. A call on a thread finds that thread's machine by itself. */
+/** `machine` sends the call to another machine. A call on a thread is routed to that thread's machine anyway. */
 export type Args<Name extends CallName> = PathParams<Name> & Input<Name> & { machine?: string };
 type Query = Record<string, unknown>;
 
 export interface CallOptions {
-  /** A repeat with the same key is answered from the daemon's record of the first try. */
+  /** An idempotency key: the daemon answers a repeated call that has the same key with the first call's result. */
   key?: string;
   signal?: AbortSignal;
 }
@@ -26,7 +26,7 @@ const PROBE_MS = 15_000;
 const MAX_CALL_MS = 60 * 60_000;
 
 export class Client {
-  /** Its live connections, each of which is to be replaced if it has heard nothing `since` that time. */
+  /** The client's open WebSockets. Each one can be told to reconnect if it has received nothing since a given time. */
   readonly links = new Set<{ reconnectIfSilent(since: number): void }>();
   readonly #options: ClientOptions;
   readonly #transport: Transport;
@@ -42,8 +42,8 @@ export class Client {
   }
 
   /**
-   * Path parameters and input go in one object; `bytes` is an upload's content. Rejects with an `AfterturnError`.
-   * A call such as a push can rightly take minutes, so it is given up only when the daemon answers nothing else either.
+   * Path parameters and input go in one object; `bytes` is an upload's content. Rejects with an `AfterturnError`. A
+   * call such as a push can take minutes, so it times out only when status probes fail too, or after an hour.
    */
   async call<Name extends CallName>(
     name: Name,
@@ -70,7 +70,7 @@ export class Client {
     }
   }
 
-  /** One request, which only `signal` limits. */
+  /** Sends one request, with no retry and no timeout other than `signal`. */
   async callOnce<Name extends CallName>(
     name: Name,
     args: Args<Name> | undefined,
@@ -100,7 +100,7 @@ export class Client {
     return (bytesOut ? response.body : parse(response.body)) as Output<Name>;
   }
 
-  /** One raw live connection. The followers build on it. */
+  /** Opens one WebSocket, which does not reconnect. `LiveLink` adds the reconnecting. */
   connect(query: Query, on: SocketListener, path = '/live'): Socket {
     const url = `${this.url.replace(/^http/, 'ws')}/api${path}${queryString(query)}`;
     return this.#transport.connect(url, [LIVE_PROTOCOL, TOKEN_PROTOCOL + this.#options.token], on);

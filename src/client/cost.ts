@@ -1,18 +1,18 @@
-// A thread's cost in words, the same in the web app and on the command line.
+// Formats a thread's cost, so that the web app and the command line use the same words.
 import type { ThreadCost } from '../protocol/usage.ts';
 
 type Money = (usd: number) => string;
 
 const turns = (count: number, kind = '') => `${count} ${kind}${count === 1 ? 'turn' : 'turns'}`;
 
-/** Such as "$1.20 + unknown". Absent when nothing was used. */
+/** Returns the total, such as "$1.20 + unknown", or undefined if the thread has used nothing. */
 export function costSum({ costUsd, agents }: ThreadCost, money: Money): string | undefined {
   const isPartial = agents.some(({ unpricedTurns, importedTurns }) => unpricedTurns || importedTurns);
   if (!costUsd) return isPartial ? 'unknown' : undefined;
   return `${money(costUsd)}${isPartial ? ' + unknown' : ''}`;
 }
 
-/** What the sum covers and what it leaves out, one line for each part. */
+/** Returns one line for each part of the cost, saying what the total includes and what it leaves out. */
 export function costParts(cost: ThreadCost, money: Money, labelOf = (agent: string) => agent): string[] {
   const shares = cost.agents.map(({ agent, costUsd, unpricedTurns, importedTurns }) => {
     const parts = [

@@ -1,4 +1,4 @@
-// Files of this machine as a message's attachments.
+// Reads local files and uploads them as a message's attachments.
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';

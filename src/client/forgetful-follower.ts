@@ -1,14 +1,14 @@
 import type { Item, ItemPage } from '../protocol/records.ts';
 import { ThreadFollower } from './thread-follower.ts';
 
-/** The newest items of a running turn are all kept, since the agent can still take one back. */
+/** This many of a running turn's newest items are always kept, because the agent can still remove one of them. */
 export const KEPT_ITEMS = 100;
 
-/** For a reader that passes items on and never looks back. Applying a change then costs the same in any turn. */
+/** A follower that drops old items, for callers that only stream them. A change then costs the same in a long turn. */
 export class ForgetfulFollower extends ThreadFollower {
   #putsSince = 0;
 
-  /** Call only once everything in the view has been passed on. */
+  /** Drops old items. Call it only after everything in the view has been printed or forwarded. */
   forget(): void {
     const { thread, changes } = this.getState();
     for (const { type } of changes) if (type === 'put') this.#putsSince++;
@@ -24,7 +24,7 @@ export class ForgetfulFollower extends ThreadFollower {
 
 function shortened<Page extends ItemPage & { endedAt?: number }>(page: Page): Page {
   const isOpen = page.endedAt === undefined;
-  // A message is how its sender finds the turn, and a checklist changes after it has ended.
+  // User messages stay because a sender finds its turn by them. Plans stay because they change after they complete.
   const isKept = ({ kind, status }: Item, at: number) =>
     kind === 'user' || (isOpen && (status === 'running' || kind === 'plan' || at >= page.items.length - KEPT_ITEMS));
   const items = page.items.filter(isKept);

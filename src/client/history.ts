@@ -1,22 +1,22 @@
-// Walks a thread's past in either direction, one page in memory at a time.
+// Iterates over a thread's stored turns and items in either direction, with one page in memory at a time.
 import type { Input } from '../protocol/inputs.ts';
 import type { Item, ItemPage, Task, Turn } from '../protocol/records.ts';
 import type { Client } from './client.ts';
 
 const TURNS_PER_PAGE = 30;
-/** Enough for most turns to come whole with their page. */
+/** Most turns have fewer items than this, so they need no second request. */
 const ITEMS_PER_TURN = 50;
 const ITEMS_PER_PAGE = 200;
 
 export interface Walk {
   backwards?: boolean;
-  /** A `seq` that is itself left out. */
+  /** The walk starts just past this `seq`, which is not included. */
   from?: number;
 }
 
 export type ItemOwner = { turnId: string } | { taskId: string };
 
-/** With its newest items, and the tasks that it began. */
+/** A turn with its newest items and the tasks that it started. */
 export type PastTurn = Turn & { tasks: Task[] };
 
 export function isAhead(seq: number, { backwards, from }: Walk): boolean {
@@ -43,7 +43,7 @@ export class History {
     return (await this.#turns({ turnId, turns: 1, items: ITEMS_PER_TURN }))[0] as PastTurn;
   }
 
-  /** `newest` is the owner's last page, if that is at hand. */
+  /** Yields the items of a turn or task. Pass its last page as `newest`, if you have it, to save a request. */
   async *items(owner: ItemOwner, walk: Walk = {}, newest?: ItemPage): AsyncGenerator<Item> {
     if (newest && !newest.hasEarlierItems) {
       const ahead = newest.items.filter(({ seq }) => isAhead(seq, walk));
@@ -60,7 +60,7 @@ export class History {
     });
   }
 
-  /** Every item from the first on, unclipped. */
+  /** Yields every item from the first on, and fetches the full text of any that was clipped. */
   async *wholeItems(owner: ItemOwner, newest?: ItemPage): AsyncGenerator<Item> {
     for await (const item of this.items(owner, {}, newest)) yield this.wholeItem(item);
   }

@@ -1,4 +1,4 @@
-// The package's public entry.
+// This is the package's public entry point.
 export type * from '../protocol/agents.ts';
 export type { Change } from '../protocol/changes.ts';
 export { AfterturnError, type ErrorCode } from '../protocol/errors.ts';

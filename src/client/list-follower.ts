@@ -8,15 +8,15 @@ import { Observable } from './observable.ts';
 import { WatchLease } from './watch-lease.ts';
 
 export interface FollowedList {
-  /** Unarchived threads, most recent first. Absent until the first frame. */
+  /** The unarchived threads, most recent first. It is undefined until the first frame arrives. */
   threads?: ThreadSummary[];
-  /** Set while there are older threads to load. */
+  /** The cursor of the next page. It is set while there are older threads to load. */
   next?: string;
   machines?: Machine[];
   connectivity: Connectivity;
 }
 
-/** The list of threads, kept current. */
+/** Keeps the list of threads up to date over a WebSocket. */
 export class ListFollower extends Observable<FollowedList> {
   readonly #client: Client;
   readonly #link: LiveLink<ListFrame>;
@@ -49,7 +49,7 @@ export class ListFollower extends Observable<FollowedList> {
     });
   }
 
-  /** Names the thread of another machine that a person can see. Its own connection ends with the link to that machine. */
+  /** Reports which remote thread the user sees. That thread's own socket cannot: it closes when its machine is down. */
   setWatching(threadId: string | undefined): void {
     this.#lease.set(!!threadId, threadId);
   }

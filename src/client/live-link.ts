@@ -7,9 +7,9 @@ import type { Socket } from './transport.ts';
 export type Connectivity = 'connecting' | 'live' | 'reconnecting' | 'unauthorized';
 
 export interface LinkListener<Frame> {
-  /** Under /api. Default: /live. */
+  /** The socket's path under /api. The default is /live. */
   path?: string;
-  /** Asked on every attempt, so that it can carry the newest cursor. */
+  /** It is called for every connection attempt, so the query can carry the newest cursor. */
   query(): Record<string, unknown>;
   /** `first` marks the first frame of a connection. */
   frame(frame: Frame, first: boolean): void;
@@ -22,7 +22,7 @@ const PROBE_TIMEOUT_MS = 5000;
 const SILENCE_MS = 2 * HEARTBEAT_MS;
 const MAX_SILENCE_MS = 8 * SILENCE_MS;
 
-/** A live connection that comes back by itself. */
+/** A WebSocket to the daemon that reconnects automatically. */
 export class LiveLink<Frame extends { type: string }> {
   readonly #client: Client;
   readonly #listener: LinkListener<Frame>;
@@ -66,7 +66,7 @@ export class LiveLink<Frame extends { type: string }> {
           this.#retryMs = FIRST_RETRY_MS;
           this.#lastFrameAt = Date.now();
           const frame: Frame = JSON.parse(text);
-          // A heartbeat is sent only when nothing else is under way, so the large frames have come through.
+          // The daemon sends a heartbeat only when it is idle, so no large frame needs the longer timeout.
           if (frame.type === 'heartbeat') this.#silenceMs = SILENCE_MS;
           this.#listener.frame(frame, ++frames === 1);
         },
@@ -81,7 +81,7 @@ export class LiveLink<Frame extends { type: string }> {
       const leftMs = this.#lastFrameAt + this.#silenceMs - Date.now();
       if (leftMs > 0) this.#watchdog = setTimeout(checkSilence, Math.min(leftMs, SILENCE_MS));
       else {
-        // On a slow link one large frame looks like silence, so the next connection is allowed more.
+        // On a slow network one large frame looks like silence, so the next connection gets a longer timeout.
         this.#silenceMs = Math.min(this.#silenceMs * 2, MAX_SILENCE_MS);
         void this.#recover(false);
       }
@@ -92,13 +92,13 @@ export class LiveLink<Frame extends { type: string }> {
   async #recover(wasOpen: boolean, wasDown = false): Promise<void> {
     this.#drop();
     this.#listener.lost('reconnecting');
-    // A browser hides why an upgrade was refused; a plain call tells.
+    // A browser does not say why a WebSocket was refused, so an HTTP call finds the reason.
     const refusal = wasOpen ? undefined : await this.#probe();
     if (this.#closed) return;
     if (hasCode(refusal, 'unauthorized')) return this.#listener.lost('unauthorized');
-    // Firefox holds a socket back for longer after each that failed, up to a minute, so only plain calls are repeated.
+    // Firefox delays a new socket after each failed one, by up to a minute, so poll over HTTP until the daemon is up.
     const isDown = hasCode(refusal, 'daemon_unavailable');
-    // The network was at fault, and not the size of a frame.
+    // The daemon was unreachable, so a large frame did not cause the silence. Reset the timeout.
     if (isDown) this.#silenceMs = SILENCE_MS;
     if (wasDown && !isDown) return this.#connect();
     this.#retry = setTimeout(() => (isDown ? this.#recover(false, true) : this.#connect()), this.#retryMs);

@@ -11,12 +11,12 @@ import { type Address, addressOf } from './announcement.ts';
 import { Client } from './client.ts';
 import { nodeTransport } from './node-transport.ts';
 
-/** A daemon takes half a minute to give up a runner that hangs. */
+/** A starting daemon can wait 30 seconds for a hung runner, so this timeout must be longer. */
 const START_TIMEOUT_MS = 45_000;
 const ANSWER_TIMEOUT_MS = 10_000;
 const POLL_MS = 25;
 
-/** A client of the running daemon, if there is one. Rejects if it takes the call and never answers. */
+/** Returns a client of the running daemon, if there is one. Rejects if the daemon accepts a call but never answers. */
 export async function findDaemon(paths = dataPaths()): Promise<Client | undefined> {
   const announced = addressOf(paths);
   if (!announced) return undefined;
@@ -32,11 +32,11 @@ export async function findDaemon(paths = dataPaths()): Promise<Client | undefine
   );
 }
 
-/** Follows the daemon across restarts, and sends nothing while there is none. */
+/** Returns a client that follows the daemon across restarts, and sends nothing while no daemon is running. */
 function followingClient(paths: DataPaths, first: Address): Client {
   let last = first;
   let isRunning = true;
-  // The client reads the address, then the token, and then calls the transport, all in one step.
+  // `Client` reads `url`, then `token`, then calls the transport, all synchronously, so the three always agree.
   return new Client({
     url() {
       const address = addressOf(paths);
@@ -61,14 +61,14 @@ function followingClient(paths: DataPaths, first: Address): Client {
   });
 }
 
-/** A client of the running daemon, which is first started in the background if there is none. */
+/** Returns a client of the running daemon. If no daemon is running, it first starts one in the background. */
 export async function connect(paths = dataPaths()): Promise<Client> {
   for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; ) {
     const client = await findDaemon(paths);
     if (client) return client;
     const report = await startDaemon(paths, deadline);
     if (report.outcome === 'failed') throw new AfterturnError(report.error.code, report.error.message);
-    // The other daemon is still starting, or still ending.
+    // Another daemon holds the lock. It is still starting or still shutting down, so wait and look again.
     if (report.outcome === 'taken') await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   }
   throw new AfterturnError(
@@ -83,7 +83,7 @@ async function startDaemon(paths: DataPaths, deadline: number): Promise<StartRep
   const log = openSync(paths.log, 'a', 0o600);
   const daemon = spawn(process.execPath, [builtFile('afterturn.js'), 'serve'], {
     cwd: homedir(),
-    // Started by an agent's command or in a thread's terminal, it must not end with that.
+    // If an agent's command or a thread's terminal starts the daemon, the daemon must not be killed along with it.
     env: { ...process.env, AFTERTURN_HOME: paths.folder, [OWNER_VARIABLE]: NO_OWNER },
     detached: true,
     windowsHide: true,

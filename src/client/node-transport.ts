@@ -1,7 +1,7 @@
 import { request } from 'node:http';
 import type { Socket, Transport } from './transport.ts';
 
-/** Node 20 has no WebSocket, and loading its `fetch` would take longer than a whole `afterturn ls`. */
+/** Uses `node:http` and `ws`: Node 20 has no WebSocket, and its `fetch` loads slower than `afterturn ls` runs. */
 export const nodeTransport: Transport = {
   request: (url, { body, ...options }) =>
     new Promise((resolve, reject) => {
@@ -11,7 +11,7 @@ export const nodeTransport: Transport = {
           .then((parts) => resolve({ status: response.statusCode ?? 0, body: Buffer.concat(parts) }), reject);
       });
       outgoing
-        // Node stops listening once a refusal has come, though an upload may still be writing.
+        // Node removes its error listener after an early error response, although an upload may still be writing.
         .on('socket', (socket) => outgoing.reusedSocket || socket.on('error', () => {}))
         .on('error', reject)
         .end(body);
@@ -19,11 +19,11 @@ export const nodeTransport: Transport = {
 
   connect(url, protocols, on): Socket {
     const opening = import('ws').then(({ WebSocket }) =>
-      // The daemon bounds its frames by paging; a cap here would only turn a long reply into a reconnect loop.
+      // The daemon limits frame size by paging. A limit here would only turn a long reply into a reconnect loop.
       new WebSocket(url, protocols, { maxPayload: 0, perMessageDeflate: false })
         .on('message', (data) => on.frame(String(data)))
         .on('close', () => on.closed())
-        // A close always follows.
+        // A `close` event follows every error, and is handled above.
         .on('error', () => {}),
     );
     return {

@@ -1,4 +1,4 @@
-/** An immutable value that is replaced as things happen; the shape that React's `useSyncExternalStore` takes. */
+/** Holds an immutable state and tells listeners when it is replaced. React's `useSyncExternalStore` can read it. */
 export class Observable<State> {
   #state: State;
   readonly #listeners = new Set<(state: State) => void>();
@@ -14,7 +14,7 @@ export class Observable<State> {
     return () => this.#listeners.delete(listener);
   };
 
-  /** The first state, from the present one on, that passes `test`. */
+  /** Resolves with the current state if it passes `test`, or else with the first later state that does. */
   until(test: (state: State) => unknown): Promise<State> {
     return new Promise((resolve) => {
       const check = (state: State) => {

@@ -1,4 +1,4 @@
-// The words in which both front ends say what archiving or deleting a thread would cost.
+// The web app and the command line use these labels to list what archiving or deleting a thread would end or lose.
 import type { Ending, Work } from '../protocol/removal.ts';
 
 export const ENDING_LABELS: Record<Ending['kind'], string> = {
@@ -9,7 +9,7 @@ export const ENDING_LABELS: Record<Ending['kind'], string> = {
   message: 'Unsent message',
   schedule: 'Scheduled message',
   terminal: 'Terminal program',
-  version: 'The undo that keeps a replaced version of',
+  version: 'The undo history with an earlier version of',
 };
 
 export const WORK_LABELS: Record<Work['kind'], string> = {

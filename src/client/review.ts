@@ -1,11 +1,11 @@
-// What the command line and the web app share of a review.
+// The command line and the web app share this code for patches and review comments.
 
 import type { Check } from '../protocol/git.ts';
 import { firstChars } from '../protocol/text.ts';
 
 export interface PatchLine {
   kind: 'added' | 'removed' | 'same' | 'gap';
-  /** Its number in the old and in the new file. */
+  /** `before` and `after` are the line's numbers in the old and in the new file. */
   before?: number;
   after?: number;
   text: string;
@@ -33,9 +33,9 @@ export function parsePatch(patch: string): PatchLine[] {
 export interface LineComment {
   path: string;
   line: number;
-  /** The line is a removed one, and `line` counts in the old file. */
+  /** The comment is on a removed line, so `line` is a line number in the old file. */
   removed?: boolean;
-  /** It was written on a version of the file that is not the one under review. */
+  /** The comment was written on a different version of the file than the one under review. */
   outdated?: boolean;
   code?: string;
   text: string;
@@ -43,7 +43,7 @@ export interface LineComment {
 
 export const QUOTED_CHARS = 300;
 
-/** In the order of files and lines. */
+/** Formats each comment for the agent, sorted by file and line. */
 export function commentTexts(comments: LineComment[]): string[] {
   const sorted = comments.toSorted((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));
   return sorted.map(({ path, line, removed, outdated, code, text }) => {
@@ -60,12 +60,11 @@ export function reviewMessage(comments: LineComment[]): string {
   ].join('\n\n');
 }
 
-/** The worst that any check has come to. Nothing without checks. */
+/** Returns the worst status among the checks, or undefined if there are none or all were skipped. */
 export function verdictOf(checks: Check[]): Check['status'] | undefined {
   return (['failed', 'pending', 'passed'] as const).find((status) => checks.some((check) => check.status === status));
 }
 
-/** Adds up the lines of files that have counts. */
 export function totalsOf(files: { added?: number; removed?: number }[]): { added: number; removed: number } {
   const total = (field: 'added' | 'removed') => files.reduce((sum, file) => sum + (file[field] ?? 0), 0);
   return { added: total('added'), removed: total('removed') };

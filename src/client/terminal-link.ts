@@ -3,21 +3,21 @@ import type { Client } from './client.ts';
 import { type Connectivity, LiveLink } from './live-link.ts';
 
 export interface TerminalListener {
-  /** What fits in the window now. */
+  /** Returns the columns and rows that fit in the viewer's window. */
   size(): TerminalSize;
-  /** `afresh`: reset the terminal first. More comes only as fast as `drawn` is called. */
+  /** Draws output, on a cleared terminal if `reset` is set. The daemon waits for `drawn` before it sends more. */
   draw(data: string, reset: boolean, drawn: () => void): void;
-  /** The terminal's size, which is another viewer's while that one types. */
+  /** Reports the terminal's actual size. While another viewer is typing, the terminal has that viewer's size. */
   resized?(size: TerminalSize): void;
   connectivity(connectivity: Connectivity): void;
   ended(exitCode?: number): void;
 }
 
-/** A viewer of a thread's open terminal, which comes back by itself after a disconnect or a daemon restart. */
+/** Attaches to a thread's open terminal, and reattaches after a disconnect or a daemon restart. */
 export class TerminalLink {
   readonly #link: LiveLink<TerminalFrame>;
   readonly #on: TerminalListener;
-  /** Stands for the present connection, once it has opened. */
+  /** Identifies the current connection, so that a callback from an earlier one is ignored. */
   #connection?: object;
   #isClosed = false;
 
@@ -38,7 +38,7 @@ export class TerminalLink {
     });
   }
 
-  /** Dropped while disconnected: keys that arrive late would act on a screen that the user has not seen. */
+  /** Sends keys. While disconnected they are dropped: late keys would act on a screen that the user has not seen. */
   type(data: string): void {
     this.#send({ type: 'input', data });
   }
@@ -47,7 +47,7 @@ export class TerminalLink {
     this.#send({ type: 'size', ...this.#on.size() });
   }
 
-  /** Detaches; the terminal runs on. */
+  /** Detaches this viewer. The terminal keeps running. */
   close(): void {
     this.#isClosed = true;
     this.#connection = undefined;

@@ -9,33 +9,33 @@ import { applyFrame, type ThreadView } from './thread-view.ts';
 import { WatchLease } from './watch-lease.ts';
 
 export interface FollowedThread {
-  /** Absent until the first snapshot. */
+  /** It is undefined until the first snapshot arrives. */
   thread?: ThreadView;
-  /** What the frame behind this state changed, subagents' items included; empty after anything but a `changes` frame. */
+  /** The changes in the latest frame, including subagents' items. It is empty if that was not a `changes` frame. */
   changes: readonly Change[];
   connectivity: Connectivity;
   /** The thread was deleted, or never existed. */
   deleted: boolean;
-  /** Why the daemon will not let the thread be followed like this. It is final. */
+  /** Why the daemon rejected the thread id or the page size. The follower does not try again. */
   refusal?: string;
 }
 
 export interface PageSize {
   turns?: number;
   items?: number;
-  /** A page ends with the turn that brings it to this size. */
+  /** A size limit for a page. The turn that reaches the limit is the page's last. */
   bytes?: number;
 }
 
-/** A thread that keeps itself equal to a fresh load, through disconnects and daemon restarts. */
+/** Keeps a copy of a thread up to date, and resyncs it after a disconnect or a daemon restart. */
 export class ThreadFollower extends Observable<FollowedThread> {
   readonly #link: LiveLink<ThreadFrame>;
   readonly #pageSize: PageSize;
   readonly #transcripts = new Set<string>();
-  /** Pages asked for and not yet answered; asked again after a reconnect. */
+  /** The page requests that have no answer yet. They are sent again after a reconnect. */
   readonly #requests = new Map<string, LiveAsk>();
   readonly #lease = new WatchLease((frame) => this.#sendIfLive(frame));
-  /** The daemon has taken the id and the page size. */
+  /** The daemon has accepted the thread id and the page size. */
   #isAccepted = false;
 
   constructor(client: Client, threadId: string, pageSize: PageSize = {}) {
@@ -56,12 +56,12 @@ export class ThreadFollower extends Observable<FollowedThread> {
     if (thread?.hasEarlierTurns) this.#request({ type: 'turns', before: thread.turns[0]?.seq, ...this.#pageSize });
   }
 
-  /** Turns from anywhere in the thread, by `seq`. `thread.gaps` tells where that leaves some unloaded. */
+  /** Loads a page of turns before or after any `seq`. `thread.gaps` then shows where unloaded turns remain. */
   loadTurns(from: { before: number } | { after: number }): void {
     this.#request({ type: 'turns', ...from, ...this.#pageSize });
   }
 
-  /** A page has been asked for and has not come. */
+  /** Whether a requested page has not arrived yet. */
   get isLoading(): boolean {
     return this.#requests.size > 0;
   }
@@ -80,7 +80,7 @@ export class ThreadFollower extends Observable<FollowedThread> {
     this.#request({ type: 'items', taskId, items: this.#pageSize.items });
   }
 
-  /** Says whether a person can see the thread now. While one can, it raises no notification. */
+  /** Tells the daemon whether the user can see the thread. The daemon sends no notifications for a watched thread. */
   setWatching(watching: boolean): void {
     this.#lease.set(watching);
   }
@@ -90,7 +90,7 @@ export class ThreadFollower extends Observable<FollowedThread> {
     this.#link.close();
   }
 
-  /** A browser hides why a socket was refused; a plain call for the same page tells. */
+  /** A browser does not say why a WebSocket was refused, so an HTTP call for the same page finds the reason. */
   async #findRefusal(page: Promise<unknown>): Promise<void> {
     try {
       await page;

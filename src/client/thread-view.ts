@@ -1,4 +1,4 @@
-// Applies live frames to a thread. Pure, and whatever a frame does not touch keeps its identity.
+// Applies live frames to a thread. The functions are pure, and objects that a frame does not change are reused.
 import { appended, type Change, isOpen, type Put, upserted, without } from '../protocol/changes.ts';
 import type { ThreadFrame } from '../protocol/live.ts';
 import type { Item, ItemPage, Task, Thread, Turn } from '../protocol/records.ts';
@@ -19,12 +19,12 @@ export function applyFrame(view: ThreadView | undefined, frame: ThreadFrame): Th
         view,
       );
       const { cursor } = frame;
-      // Not merged over the old summary, whose optional fields may be gone.
+      // The new summary replaces the old one. Merging would keep optional fields that have been removed.
       const summary = frame.summary && view.machine ? { ...frame.summary, machine: view.machine } : frame.summary;
       return { ...(summary ?? view), turns, hasEarlierTurns, tasks, queue, requests, transcripts, gaps, cursor };
     }
     case 'turns': {
-      // It was asked for by a view that a snapshot has replaced.
+      // Ignore a page that was requested before a snapshot replaced the view.
       if (frame.after === undefined && !view.turns.some(({ seq }) => seq === frame.before)) return view;
       const tasks = frame.page.tasks.reduce((all, task) => upserted(all, task), view.tasks);
       return { ...view, ...withTurnPage(view, frame), tasks };
@@ -91,15 +91,15 @@ function applyPut(view: ThreadView, put: Put): ThreadView {
   }
 }
 
-/** An item keeps its `seq`, so only the end of a long turn is looked at. */
+/** Inserts or replaces an item. Items are sorted by `seq` and most changes are recent, so it searches from the end. */
 function withItem(items: Item[], item: Item): Item[] {
   const at = items.findLastIndex(({ seq }) => seq <= item.seq);
   return items[at]?.id === item.id ? items.with(at, item) : items.toSpliced(at + 1, 0, item);
 }
 
-/** A record from before the loaded page would leave a gap; it comes with its own page. */
+/** Whether a record is older than the loaded page. Adding it would leave a gap, so it waits for its own page. */
 function isBefore(record: { seq: number }, loaded: { seq: number }[], { cursor }: ThreadView): boolean {
-  // A removal can empty the page. A new record's `seq` is above every cursor from before it.
+  // A removal can empty the page. Then compare with the cursor, which is lower than the `seq` of any new record.
   return record.seq < (loaded[0]?.seq ?? cursor + 1);
 }
 

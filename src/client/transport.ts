@@ -1,4 +1,4 @@
-/** The little that the client needs of HTTP and WebSocket, so that a browser and Node each bring their own. */
+/** The HTTP and WebSocket operations that the client needs. The browser and Node each have an implementation. */
 export interface Transport {
   request(url: string, init: RequestParts): Promise<{ status: number; body: Uint8Array }>;
   /** `closed` is called once, also when the connection never opened. */
@@ -22,7 +22,7 @@ export interface Socket {
   close(): void;
 }
 
-/** On the standard `fetch` and `WebSocket`. */
+/** The transport for browsers, built on the standard `fetch` and `WebSocket`. */
 export const webTransport: Transport = {
   async request(url, init) {
     const response = await fetch(url, init as RequestInit);

@@ -4,16 +4,16 @@ import type { Turn } from '../protocol/records.ts';
 export interface LoadedTurns {
   turns: Turn[];
   hasEarlierTurns: boolean;
-  /** Ids of the turns that may have unloaded ones right before them, after a jump far back. */
+  /** The ids of turns that may have unloaded turns directly before them, as after a jump to an old search hit. */
   gaps?: string[];
 }
 
-/** Puts a page in its place. Turns that are loaded already stay as they are, with all their loaded items. */
+/** Merges a page into the loaded turns. A turn that is already loaded is kept as it is, with all its loaded items. */
 export function withTurnPage(loaded: LoadedTurns, frame: Extract<ThreadFrame, { type: 'turns' }>): LoadedTurns {
   const { before, after, page } = frame;
   const known = new Set(loaded.turns.map(({ id }) => id));
   const turns = [...page.turns.filter(({ id }) => !known.has(id)), ...loaded.turns].sort((a, b) => a.seq - b.seq);
-  // The page has every turn between these two, and they count as part of it.
+  // The page contains every turn between `from` and `to`, so there is no gap in that range.
   const from = after ?? page.turns[0]?.seq ?? Number.POSITIVE_INFINITY;
   const to = before ?? page.turns.at(-1)?.seq ?? Number.NEGATIVE_INFINITY;
   const gaps = turns.filter((turn, at) => {

@@ -1,6 +1,6 @@
 import { WATCH_RENEW_MS } from '../protocol/live.ts';
 
-/** Tells the daemon that a person can see a thread, and tells it again before the claim lapses. */
+/** Tells the daemon that the user can see a thread, and repeats this before the daemon's lease expires. */
 export class WatchLease {
   readonly #send: (frame: object) => void;
   #renewal?: ReturnType<typeof setInterval>;
@@ -17,7 +17,7 @@ export class WatchLease {
     this.#send({ type: 'watching', watching, thread });
   }
 
-  /** A new connection starts with no claim. */
+  /** Sends the lease again. A new connection needs this too, because it starts without one. */
   renew(): void {
     if (this.#renewal) this.#send({ type: 'watching', watching: true, thread: this.#thread });
   }

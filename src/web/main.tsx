@@ -19,7 +19,7 @@ async function start() {
   createRoot(document.getElementById('root') as HTMLElement).render(
     <Boundary what="The page">{token.getState() ? <App /> : <SignIn problem={problem} />}</Boundary>,
   );
-  // A link opened in a tab that is already on this page changes only the fragment.
+  // Opening a sign-in link in a tab that already shows this page changes only the fragment, so reload to read it.
   addEventListener('hashchange', () => location.hash.includes('code=') && location.reload());
 }
 

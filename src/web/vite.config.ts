@@ -7,7 +7,7 @@ import { defineConfig, type Plugin } from 'vite';
 const brotli = promisify(zlib.brotliCompress);
 const gzip = promisify(zlib.gzip);
 
-/** The daemon serves these as they are. The best Brotli is slow, so only the first load gets it. */
+/** Writes compressed copies for the daemon to serve. Brotli's best level is slow, so only the first bundle gets it. */
 const precompress: Plugin = {
   name: 'precompress',
   async writeBundle({ dir = '' }, bundle) {
@@ -25,7 +25,7 @@ const precompress: Plugin = {
   },
 };
 
-/** Puts `fetchChunks` before Vite's own helper, through which every `import()` of the built app goes. */
+/** Makes every `import()` in the built app wait for `fetchChunks`, by wrapping Vite's preload helper. */
 const retriableImports: Plugin = {
   name: 'retriable-imports',
   apply: 'build',
@@ -54,12 +54,12 @@ export default defineConfig({
   plugins: [onlyWoff2, retriableImports, precompress],
   worker: { format: 'es' },
   build: {
-    // The first versions with both light-dark() and :has(). iOS needs prefixes that Safari on a Mac does not.
+    // These are the first versions with both light-dark() and :has(). iOS needs prefixes that desktop Safari does not.
     target: ['chrome123', 'firefox121', 'safari17.5', 'ios17.5'],
     assetsInlineLimit: 0,
     modulePreload: {
       polyfill: false,
-      // Vite lists no files for a chunk that needs no other.
+      // Vite lists no files for a chunk without dependencies, but `fetchChunks` must still fetch the chunk itself.
       resolveDependencies: (file, files, { hostType }) => (hostType === 'js' && !files.length ? [file] : files),
     },
     reportCompressedSize: false,

@@ -295,7 +295,7 @@ scenario(
     await page.context().grantPermissions(['notifications']);
     await page.evaluate(fakePushService, `${host.model.url.replace('http', 'https')}/push`);
     await press(inDialog('Turn on'), 'subscribePush');
-    await sees(dialog, 'also while the page is closed');
+    await sees(dialog, 'even while the page is closed');
     await press(inDialog('Turn off'), 'unsubscribePush');
     await inDialog('Turn on').waitFor();
     await inDialog('Close').click();

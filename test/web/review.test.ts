@@ -210,7 +210,7 @@ test('a file that went to two agents still reaches one when the message to the o
   await host.thread({ title: 'Earlier' });
   const { page, send, button, choose } = await signedIn(host);
   await button(/^Where to work/).click();
-  await choose('Several agents, base and set-up…');
+  await choose('Worktree options…');
   await page.getByRole('checkbox', { name: 'A second Claude' }).check();
   await button('Done').click();
   await page.locator('input[type=file]').setInputFiles({ name: 'shot.png', mimeType: 'image/png', buffer: PICTURE });
@@ -222,7 +222,7 @@ test('a file that went to two agents still reaches one when the message to the o
   expect(JSON.stringify((await host.model.requested('look')).body)).toContain('"media_type":"image/png"');
 });
 
-test('one prompt goes to two agents in worktrees, after an approved set-up, and their diffs stand side by side', async () => {
+test('one prompt goes to two agents in worktrees, after an approved setup command, and their diffs stand side by side', async () => {
   const setup = 'echo installing; until [ -e ~/go ]; do sleep 0.05; done';
   const host = await startHost(
     {
@@ -234,7 +234,7 @@ test('one prompt goes to two agents in worktrees, after an approved set-up, and 
   await host.thread({ title: 'Earlier' });
   const { page, send, button, choose, region, sidebar, timeline, status } = await signedIn(host);
   await button(/^Where to work/).click();
-  await choose('Several agents, base and set-up…');
+  await choose('Worktree options…');
   await page.getByRole('checkbox', { name: 'A second Claude' }).check();
   await button('Done').click();
   await send('##work');
@@ -242,7 +242,7 @@ test('one prompt goes to two agents in worktrees, after an approved set-up, and 
   await button('Approve and run').click();
   const columns = page.getByRole('region', { name: /^Claude on afterturn\/work-/ });
   await columns.nth(1).getByRole('button', { name: 'Open' }).click();
-  await sees(region('Set-up').locator('pre'), 'installing');
+  await sees(region('Setup').locator('pre'), 'installing');
   write(host.home, { go: '' });
   // The second turn fills a page by itself, and must not be taken for the first.
   await send('##long');
@@ -250,7 +250,7 @@ test('one prompt goes to two agents in worktrees, after an approved set-up, and 
   await status('Idle');
   await page.reload();
   await sees(timeline, 'The end.');
-  expect(await region('Set-up').count()).toBe(0);
+  expect(await region('Setup').count()).toBe(0);
   await button('Compare agents').click();
   const { threads } = await host.client.call('listThreads');
   const made = threads.filter(({ worktree }) => worktree).sort((a, b) => a.createdAt - b.createdAt);

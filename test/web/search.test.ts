@@ -106,7 +106,7 @@ test('on a phone, a thread is searched from its menu, and a hit that was rewound
   const [{ turnId }] = (await host.client.call('search', { q: 'ask 15' })).hits;
   await host.client.call('rewind', { threadId: long, turnId });
   await page.getByRole('option').filter({ hasText: 'ask 15' }).click();
-  await sees(page, 'That hit is no longer in this thread.');
+  await sees(page, 'That search result is no longer in this thread.');
   await gone(page.getByRole('dialog'));
   expect(await marked(page)).toEqual([]);
 });

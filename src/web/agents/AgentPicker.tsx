@@ -5,7 +5,7 @@ import { useOtherAgents } from './checks.ts';
 
 interface Props {
   agent: string;
-  /** What choosing does, said below the choices. */
+  /** A line below the choices that explains what choosing an agent does. */
   note?: string;
   onChange(agent: string): void;
 }

@@ -16,7 +16,7 @@ function ModeDialog({ agent, cwd, close }: { agent: string; cwd?: string; close(
   const modes = value?.modes.toSorted((a, b) => rank(a.id) - rank(b.id));
   return (
     <Dialog title={`Choose a mode for ${label}`} onClose={() => close()}>
-      <p>{label} has no mode that is known to be as strict as the present one. It may do more without asking.</p>
+      <p>{label} has no mode that is known to be as strict as the current one. It may do more without asking.</p>
       <ul className="bare-list mode-choices">
         {modes?.map(({ id, label: name, description }) => (
           <li key={id}>
@@ -31,7 +31,7 @@ function ModeDialog({ agent, cwd, close }: { agent: string; cwd?: string; close(
         <Button data-autofocus onClick={() => close()}>
           Cancel
         </Button>
-        {modes?.length === 0 && <Button onClick={() => close(null)}>Use its own settings</Button>}
+        {modes?.length === 0 && <Button onClick={() => close(null)}>Use the agent's defaults</Button>}
       </div>
     </Dialog>
   );

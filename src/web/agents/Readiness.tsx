@@ -11,13 +11,13 @@ import { useStore } from '../ui/store.ts';
 import { useRealAgents } from './agents.ts';
 import { CHECK_STATES, type Check, checkAgents, checks } from './checks.ts';
 
-/** Which agents are ready. The way to fix one is open for the `chosen` agent, and a click away for the others. */
+/** Lists which agents are ready. The instructions for fixing an agent start expanded only for the `chosen` one. */
 export function Readiness({ chosen }: { chosen: string }) {
   const agents = useRealAgents();
   const checked = useStore(checks);
   const [showsAll, setShowsAll] = useState(false);
   const names = agents.map(({ name }) => name).join('\n');
-  // The list is new for each machine that is shown, and whenever a link is back.
+  // `agentList` is replaced after a reconnect or a change of machine, and that triggers new checks.
   const list = useStore(agentList);
   useEffect(() => {
     if (list && names) checkAgents(names.split('\n'));
@@ -44,7 +44,7 @@ export function Readiness({ chosen }: { chosen: string }) {
       {agents.filter((agent) => !others.includes(agent)).map(row)}
       {others.length > 0 && (
         <button type="button" className="muted" aria-expanded={showsAll} onClick={() => setShowsAll(!showsAll)}>
-          {isChecking ? 'Looking for others…' : `${plural(others.length, 'other')} not installed`}
+          {isChecking ? 'Looking for other agents…' : `${plural(others.length, 'other')} not installed`}
           <ChevronRight className="chevron" />
         </button>
       )}

@@ -5,7 +5,7 @@ import { humanized } from '../ui/format.ts';
 import type { Loaded } from '../ui/hooks.ts';
 import { MenuButton, type MenuEntry } from '../ui/Menu.tsx';
 
-/** `null` goes back to the agent's own default. */
+/** A value of `null` resets the setting to the agent's default. */
 export type SettingsChange = { [Key in keyof Settings]?: string | null };
 
 interface Props {
@@ -21,7 +21,7 @@ export function SettingPickers({ catalog, settings, resolved, onOpen, onChange }
   const listed = (name?: string) =>
     (models.find(({ id }) => id === name) ?? models.find(({ resolvesTo }) => name && resolvesTo === name))?.id ?? name;
   const model = listed(settings.model ?? resolved.model ?? defaults.model);
-  // The default effort is that of the default model.
+  // The agent's default effort belongs to its default model, so it does not apply once another model is chosen.
   const own = { ...defaults, model: listed(defaults.model), ...(settings.model && { effort: undefined }) };
   const efforts = (models.find(({ id }) => id === model) ?? models[0])?.efforts ?? [];
 

@@ -5,19 +5,19 @@ import { type Loaded, useAsync } from '../ui/hooks.ts';
 import { readStored, writeStored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
 
-/** Until the list has come, and for an agent that is no longer configured, only the name is known. */
+/** Returns an agent's details. Only a label is known before the list loads, or if the agent is not configured. */
 export function useAgent(name: string): Partial<AgentInfo> & { label: string } {
   return useStore(agentList, (list) => list?.agents.find((agent) => agent.name === name)) ?? { label: humanized(name) };
 }
 
-/** The agents to offer for real work. */
+/** Returns the configured agents without the scripted demo agent. */
 export function useRealAgents(): AgentInfo[] {
   return useStore(agentList)?.agents.filter(({ scripted }) => !scripted) ?? [];
 }
 
 /**
- * Asking can start the agent, so it waits until `wanted`. Until then the last answer names the models and modes, and the
- * daemon is asked for what it has heard only if there is no such answer, or the caller `needsDefaults`.
+ * Loads an agent's models and modes. That can start the agent, so until `wanted` is true the browser's stored copy is
+ * used. The daemon's cached copy is fetched if there is no stored one, or if the caller `needsDefaults`.
  */
 export function useCatalog(
   agent: string,
@@ -31,7 +31,7 @@ export function useCatalog(
     if (!agent || (!wanted && (!cwd || (!needsDefaults && readStored(key))))) return undefined;
     return client.call('getCatalog', { agent, cwd, known: !wanted, ...onShownMachine() }).then((catalog) => {
       if (!wanted && !catalog.models.length && !catalog.defaults) return undefined;
-      // Defaults differ by folder.
+      // Commands and defaults differ by folder, so they are left out of the stored copy.
       writeStored(key, { ...catalog, commands: [], defaults: undefined });
       return { key, cwd, catalog };
     });

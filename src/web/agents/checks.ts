@@ -20,7 +20,7 @@ export const CHECK_STATES: Record<Check['state'], [string, Tone]> = {
   unknown: ['Not checked', 'idle'],
 };
 
-/** A check runs the agent's program, and a browser has only six connections to share with the user's own calls. */
+/** A check starts the agent's program and is slow. A browser has only six connections, and the user needs some. */
 const MAX_CONCURRENT_CHECKS = 2;
 
 export const checks = new Store<ReadonlyMap<string, Check>>(new Map());
@@ -31,8 +31,8 @@ function record(agent: string, check: Check): void {
 }
 
 /**
- * The installed agents other than `own`, for a menu. The list grows only at its end while the checks come in, so that
- * nothing moves under the pointer.
+ * Returns menu entries for the installed agents other than `own`. While checks finish, entries are only added at the
+ * end, so that nothing moves under the pointer.
  */
 export function useOtherAgents(own: string) {
   const agents = useRealAgents();
@@ -42,7 +42,8 @@ export function useOtherAgents(own: string) {
     .map(({ name, label }) => ({ name, label, state: checked.get(name)?.state ?? 'checking' }));
   const pending = others.findIndex(({ state }) => state === 'checking');
   const installed = (pending < 0 ? others : others.slice(0, pending)).filter(({ state }) => state !== 'missing');
-  const closing = pending >= 0 ? ['Looking for others…'] : installed.length ? [] : ['No other agent is installed.'];
+  const closing =
+    pending >= 0 ? ['Looking for other agents…'] : installed.length ? [] : ['No other agent is installed.'];
   return {
     entriesOf: (run: (agent: string) => void): MenuEntry[] => [
       ...installed.map(({ name, label, state }) => ({ label, description: problemOf(state), run: () => run(name) })),
@@ -55,7 +56,7 @@ export function useOtherAgents(own: string) {
 
 const problemOf = (state: Check['state'] = 'ready') => (state === 'ready' ? undefined : CHECK_STATES[state][0]);
 
-/** One that was ready is checked only `again`. */
+/** Checks whether the agents are ready. An agent that is known to be ready is skipped unless `again` is set. */
 export function checkAgents(agents: string[], again = false): void {
   const machine = shownMachine.getState();
   const waiting = agents.filter((agent) => again || checks.getState().get(agent)?.state !== 'ready');

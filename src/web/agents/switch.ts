@@ -1,12 +1,12 @@
 import { hasCode } from '../../protocol/errors.ts';
 import { withTrust } from '../trust/trust.tsx';
 
-/** Gives `null` for the agent's own default, and nothing when the user backs out. */
+/** Asks the user for a permission mode. Returns `null` for the agent's default, and undefined if the user cancels. */
 export async function askMode(agent: string, cwd?: string) {
   return (await import('./ModeDialog.tsx')).showModes(agent, cwd);
 }
 
-/** Runs a call that gives a thread to `agent`. If that has no mode that is as strict, asks for one and runs it again. */
+/** Runs a call that switches a thread to `agent`. If it has no equally strict mode, asks for a mode and retries. */
 export async function switchAgent(
   { threadId, cwd }: { threadId: string; cwd: string },
   agent: string,

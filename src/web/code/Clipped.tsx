@@ -8,11 +8,11 @@ import { clip, countLines, endOfHead, guessLines, PIECE } from './clip.ts';
 
 interface Props {
   text: string;
-  /** Draws the start. Without it, web addresses in the start and the end are links. The middle stays plain. */
+  /** Renders the start of the text. Without it, URLs in the start and the end become links. */
   renderHead?(head: string): ReactNode;
 }
 
-/** Text of any size at a bounded cost: its start and end, and the middle on request. */
+/** Shows text of any size cheaply: it renders the start and the end, and the middle only when the user asks. */
 export function Clipped({ text, renderHead }: Props) {
   const [showsAll, setShowsAll] = useState(false);
   const { head, middle, tail } = clip(text, PIECE);
@@ -51,7 +51,7 @@ function Pieces({ text }: { text: string }) {
   return pieces;
 }
 
-/** Laid out only once it is near the screen. */
+/** One piece of the middle. The browser lays it out only when it is near the screen. */
 const Piece = memo(function Piece({ text }: { text: string }) {
   return (
     <span

@@ -33,7 +33,7 @@ interface Props {
   growing?: boolean;
 }
 
-/** A tool's input is JSON, or else plain words. */
+/** A tool's input is either JSON or plain text. */
 export const languageOf = (input: string) => (input.startsWith('{') ? 'json' : '');
 
 export function Code({ code, language, growing }: Props) {

@@ -1,4 +1,4 @@
-// One file's changed lines, unified or split.
+// Shows one file's changed lines, in a unified or a split view.
 import './diff.css';
 import { Fragment, memo, type ReactNode, useMemo, useState } from 'react';
 import { type PatchLine, parsePatch } from '../../client/review.ts';

@@ -19,7 +19,7 @@ export function DiffStat({ diffs }: { diffs: Partial<Pick<Diff, 'added' | 'remov
   );
 }
 
-/** With `untitled`, the caller has already named the one file. */
+/** Shows a diff for each file. Set `untitled` if there is one file and the caller already shows its name. */
 export function Diffs({ diffs, cwd, untitled }: { diffs: Diff[]; cwd: string; untitled?: boolean }) {
   const { value, error } = useModule(loadLines);
   return diffs.map((diff, index) => {

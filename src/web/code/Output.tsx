@@ -3,13 +3,13 @@ import stripAnsi from 'strip-ansi';
 import { Clipped } from './Clipped.tsx';
 import { Scrollable } from './CodeBlock.tsx';
 
-/** As a terminal would leave it: no escape codes, and of a line that was rewritten only the last state. */
+/** Removes escape codes and, as a terminal does, keeps only the last state of a line that was rewritten with \r. */
 function asShown(output: string): string {
   const lines = stripAnsi(output).trimEnd().split(/\r?\n/);
   return lines.map((line) => line.split('\r').findLast(Boolean) ?? '').join('\n');
 }
 
-/** A program's output. While `live`, it follows the end unless the reader has scrolled away. */
+/** Shows a program's output. While `live`, it scrolls to the end unless the user has scrolled up. */
 export function Output({ text, live }: { text: string; live: boolean }) {
   const box = useRef<HTMLDivElement>(null);
   const follows = useRef(live);

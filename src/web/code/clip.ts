@@ -5,11 +5,11 @@ interface Bound {
   chars: number;
 }
 
-/** What is cheap to lay out at once. */
+/** The browser can lay out this much text at once without a noticeable delay. */
 export const PIECE: Bound = { lines: 400, chars: 30_000 };
 const TAIL: Bound = { lines: 12, chars: 2000 };
 
-/** Where the start of `text` that fits in `bound` ends. */
+/** Returns the end offset of the longest part that starts at `from` and fits in `bound`. */
 export function endOfHead(text: string, bound: Bound, from = 0): number {
   let end = from;
   for (let line = 0; line < bound.lines && end < text.length; line++) end = text.indexOf('\n', end) + 1 || text.length;
@@ -21,11 +21,11 @@ export function endOfHead(text: string, bound: Bound, from = 0): number {
 function startOfTail(text: string): number {
   let start = text.length - 1;
   for (let line = 0; line < TAIL.lines && start > 0; line++) start = text.lastIndexOf('\n', start - 1);
-  // In whole steps, so that the tail of one long, growing line does not slide with every character.
+  // The offset moves in fixed steps, so that the tail of one long, growing line does not shift with every character.
   return Math.max(start + 1, cutAt(text, (Math.floor(text.length / TAIL.chars) - 1) * TAIL.chars));
 }
 
-/** Splits a text into a start that fits `bound`, a middle to hide, and its last lines, where a stream shows. */
+/** Splits a text into a head that fits `bound`, a middle to hide, and a tail in which streamed text appears. */
 export function clip(text: string, bound: Bound): { head: string; middle: string; tail: string } {
   const headEnd = endOfHead(text, bound);
   const tailStart = headEnd === text.length ? headEnd : Math.max(headEnd, startOfTail(text));
@@ -38,7 +38,7 @@ export function countLines(text: string): number {
   return count;
 }
 
-/** How many lines a text may take once its long ones wrap. */
+/** Estimates how many lines a text takes on screen once its long lines wrap. */
 export function guessLines(lines: number, chars: number): number {
   return Math.max(lines, Math.ceil(Math.min(chars, PIECE.chars) / 100));
 }

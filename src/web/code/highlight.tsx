@@ -10,16 +10,16 @@ export interface Job {
 
 const START_AFTER_MS = 200;
 const waiting = new Map<number, (lines?: Line[]) => void>();
-/** So that a block scrolled back into view is coloured at once. */
+/** The cache lets a block that is scrolled back into view show its colours at once. */
 const remembered = new BoundedCache<Line[]>(100);
 let worker: Promise<Worker> | undefined;
 let jobs = 0;
 
 async function startWorker(): Promise<Worker> {
-  // Loading grammars takes a core for a moment, and the text itself comes first.
+  // Loading grammars keeps a core busy for a moment, so let the plain text appear first.
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, START_AFTER_MS)));
   const started = new Worker(new URL('./highlighter.worker.ts', import.meta.url), { type: 'module' });
-  // As when the daemon is down. A worker remembers a grammar that failed to load, so the next block gets a new one.
+  // Loading fails while the daemon is down. A worker caches a failed import, so the next block gets a new worker.
   const giveUp = () => {
     started.terminate();
     worker = undefined;
@@ -42,7 +42,7 @@ async function highlight(code: string, language: string): Promise<Line[] | undef
   return new Promise((resolve) => waiting.set(id, resolve));
 }
 
-/** The coloured lines of as much of `code` as is done so far. One job runs at a time, however fast the code grows. */
+/** Returns the lines of `code` that are highlighted so far. Only one job runs at a time, however fast it grows. */
 export function useHighlighted(code: string, language: string): Line[] {
   const [done, setDone] = useState(() => {
     const lines = remembered.get(`${language} ${code}`);
@@ -52,11 +52,11 @@ export function useHighlighted(code: string, language: string): Line[] {
     if (done.busy || done.code === code || !language || !code) return;
     setDone({ ...done, busy: true });
     void highlight(code, language).then((lines) => {
-      // Code that cannot be highlighted is still readable.
+      // If highlighting fails, the code is shown as plain text.
       if (!lines) return setDone({ code, lines: [], busy: false });
       remembered.delete(`${language} ${done.code}`);
       remembered.set(`${language} ${code}`, lines);
-      // Lines that are already drawn keep their identity, and so are not drawn again.
+      // Reuse the line objects that are already rendered, so that React skips them.
       const kept = code.startsWith(`${done.code}\n`) ? done.lines : [];
       setDone({ code, lines: [...kept, ...lines.slice(kept.length)], busy: false });
     });
@@ -78,7 +78,7 @@ export const Coloured = memo(function Coloured({ line, end }: { line: Line; end?
   );
 });
 
-/** With `growing`, the unfinished last line stays plain. */
+/** Shows highlighted code. While it is `growing`, the unfinished last line stays plain. */
 export const Highlighted = memo(function Highlighted(props: { code: string; language: string; growing?: boolean }) {
   const { code, language, growing } = props;
   const whole = growing ? code.slice(0, Math.max(0, code.lastIndexOf('\n'))) : code;

@@ -1,4 +1,4 @@
-// Shiki, off the main thread. Each grammar is fetched when first needed.
+// Runs the Shiki highlighter off the main thread. Each grammar is fetched when it is first needed.
 import { createCssVariablesTheme, createHighlighterCoreSync, type GrammarState } from 'shiki/core';
 import { createJavaScriptRegexEngine } from 'shiki/engine/javascript';
 import { GRAMMARS } from './grammars.ts';
@@ -8,10 +8,10 @@ const theme = createCssVariablesTheme({ name: 'afterturn', variablePrefix: '--co
 const engine = createJavaScriptRegexEngine({ forgiving: true });
 const shiki = createHighlighterCoreSync({ themes: [theme], langs: [], engine });
 
-/** A streaming block comes back with more lines, and goes on from here. */
+/** The last job's result. When a streaming block grows, only its new lines have to be highlighted. */
 let last: { code: string; language: string; lines: Line[]; state?: GrammarState } | undefined;
 
-/** Each token becomes an element, so those that look alike are joined, and spaces take any colour. */
+/** Each token becomes a DOM element, so whitespace and neighbours of the same colour are merged to save elements. */
 function merged(tokens: Line): Line {
   const line: Line = [];
   for (const { content, color } of tokens) {
@@ -33,7 +33,7 @@ async function highlight({ code, language }: Job): Promise<Line[]> {
     theme: 'afterturn',
     grammarState: earlier?.state,
     tokenizeMaxLineLength: 1000,
-    // The first line also pays for compiling the grammar, which on a slow machine outlasts the default of 500 ms.
+    // The first line's time includes compiling the grammar, which on a slow machine exceeds the default of 500 ms.
     tokenizeTimeLimit: 10_000,
   });
   const lines = [...(earlier?.lines ?? []), ...tokens.map(merged)];

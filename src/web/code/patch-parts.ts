@@ -1,13 +1,13 @@
-// A file's changed lines as rows, in parts that are each small enough to draw at once.
+// Arranges a file's changed lines in rows, and groups the rows into parts that are small enough to render at once.
 import type { PatchLine } from '../../client/review.ts';
 import { PIECE } from './clip.ts';
 
-/** Indexes of lines: one, or the left and right of a split view, of which one can be absent. */
+/** A row holds line indexes: one in the unified view, or left and right in the split view (either can be missing). */
 export type PatchRow = (number | undefined)[];
 
 const ROWS_PER_PART = 150;
 
-/** Removed lines stand beside the added ones that follow them. */
+/** Pairs removed lines with the added lines that follow them. */
 function sideBySide(lines: PatchLine[]): PatchRow[] {
   const rows: PatchRow[] = [];
   let unpaired = 0;
@@ -35,7 +35,7 @@ export function partsOf(lines: PatchLine[], isSplit: boolean): PatchRow[][] {
   return parts;
 }
 
-/** The indexes in `rows`, each once and in the patch's order. */
+/** Returns the line indexes in `rows`, sorted and without duplicates. */
 export function indexesIn(rows: PatchRow[]): number[] {
   return [...new Set(rows.flat())].filter((index) => index !== undefined).sort((a, b) => a - b);
 }

@@ -30,7 +30,7 @@ function Palette({ close }: { close(run?: () => void): void }) {
   const searching = query && found.length < MATCHING_THREADS ? next : undefined;
   const { error } = useAsync(() => (searching ? threadPages.loadMore() : undefined), [searching]);
   const isSearching = !!searching && !error;
-  // They come last, so that a late page never pushes another thread under the highlight.
+  // Archived threads are listed last, so that a page that arrives late never changes the highlighted thread.
   const archived = useArchived(query, query && !isSearching ? MATCHING_ARCHIVED : 0);
   const isLoading = isSearching || archived.isLoading;
 

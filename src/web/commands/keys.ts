@@ -1,6 +1,6 @@
 import { hasScreenKeyboard } from '../ui/hooks.ts';
 
-/** Every shortcut. `Mod` is Command on Apple's systems and Control elsewhere. */
+/** This lists every keyboard shortcut. `Mod` is Command on Apple's systems and Control elsewhere. */
 export const KEYS = {
   palette: 'Mod+K',
   newThread: 'Mod+Shift+O',
@@ -30,7 +30,7 @@ const ARROWS = { ArrowUp: '↑', ArrowDown: '↓' };
 const LABELS: Record<string, string> = isApple
   ? { ...ARROWS, Mod: '⌘', Shift: '⇧', Alt: '⌥', Enter: '↩' }
   : { ...ARROWS, Mod: 'Ctrl' };
-/** Shift changes what these keys type, so they are also known by their place. */
+/** Shift changes the character that these keys type, so they are also matched by their physical key code. */
 const CODES: Record<string, string> = { '.': 'Period', '/': 'Slash', ';': 'Semicolon' };
 
 export function keyLabels(keys: string): string {
@@ -44,7 +44,7 @@ export function ariaKeys(keys?: string): string | undefined {
   return keys?.replace('Mod', isApple ? 'Meta' : 'Control');
 }
 
-/** Safari ends a composition before the key that confirms it comes, and marks that key only by the code 229. */
+/** Safari ends an IME composition before the confirming key's event, and marks that event only with key code 229. */
 export function isComposing(event: KeyboardEvent): boolean {
   return event.isComposing || event.keyCode === 229;
 }
@@ -52,7 +52,7 @@ export function isComposing(event: KeyboardEvent): boolean {
 export function isPressed(event: KeyboardEvent, keys: string): boolean {
   const parts = keys.split('+');
   const key = parts.at(-1) ?? '';
-  // On a layout with no Latin letters, a letter is known by its place.
+  // On a keyboard layout without Latin letters, a letter is matched by its physical key code.
   const code = CODES[key] ?? (/^[ -~]+$/.test(event.key) ? undefined : `Key${key}`);
   return (
     !isComposing(event) &&
@@ -63,7 +63,7 @@ export function isPressed(event: KeyboardEvent, keys: string): boolean {
   );
 }
 
-/** For a field of several lines. A keyboard on the screen has no Shift+Enter, so there Enter makes a new line. */
+/** Whether Enter should send a multi-line field. On-screen keyboards have no Shift+Enter, so there it does not. */
 export function isSendPressed(event: KeyboardEvent): boolean {
   return isPressed(event, KEYS.send) && !hasScreenKeyboard();
 }

@@ -1,4 +1,4 @@
-// Whatever is on screen offers its commands here; the palette lists them and their shortcuts run them.
+// Mounted components register their commands here. The palette lists them, and their shortcuts run them.
 import type { LucideIcon } from 'lucide-react';
 import { useLayoutEffect, useRef } from 'react';
 import { isDialogOpen } from '../ui/Dialog.tsx';
@@ -8,7 +8,7 @@ export interface Command {
   label: string;
   icon?: LucideIcon;
   keys?: string;
-  /** Has a shortcut, but no line in the palette. */
+  /** The command has a shortcut but is not listed in the palette. */
   unlisted?: boolean;
   run(): void;
 }
@@ -36,6 +36,6 @@ export function runShortcut(event: KeyboardEvent): void {
   const command = currentCommands().find(({ keys }) => keys && isPressed(event, keys));
   if (!command) return;
   event.preventDefault();
-  // A held key must not approve the next request too.
+  // Ignore auto-repeat: a key that is held down must not approve the next request too.
   if (!event.repeat) command.run();
 }

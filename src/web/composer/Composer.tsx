@@ -25,9 +25,9 @@ interface Props {
   resolved?: Settings;
   onSettings(change: SettingsChange): void;
   onTyping?(): void;
-  /** Whether the draft was taken. */
+  /** Returns true if the draft was accepted, and the composer then clears it. */
   onSubmit(draft: Draft, steer: boolean): boolean;
-  /** Controls before the settings, and before the send button. */
+  /** `leading` is shown before the settings, and `trailing` before the send button. */
   leading?: ReactNode;
   trailing?: ReactNode;
 }
@@ -39,12 +39,12 @@ export function Composer(props: Props) {
   const { label, capabilities } = useAgent(agent);
   const field = useRef<HTMLTextAreaElement>(null);
   const chooser = useRef<HTMLInputElement>(null);
-  /** Where the caret is; nowhere while completions are dismissed. */
+  /** The caret's position. It is undefined while the completions are dismissed. */
   const [caret, setCaret] = useState<number>();
   const [wasAsked, setWasAsked] = useState(false);
-  // Every start of an agent leaves its catalog with the daemon.
+  // The daemon caches an agent's catalog when the agent starts, so asking for it now costs nothing.
   const hasAgentStarted = !!busy && !!resolved.model;
-  // Before there is a thread, only the catalog can tell what the agent would use.
+  // A new thread has no resolved settings, so only the catalog can tell which model and mode the agent would use.
   const isWanted = !props.resolved || wasAsked || text.startsWith('/') || hasAgentStarted;
   const needsDefaults = !(settings.model ?? resolved.model) || !(settings.mode ?? resolved.mode);
   const catalog = useCatalog(agent, cwd, isWanted, needsDefaults);
@@ -80,7 +80,7 @@ export function Composer(props: Props) {
   function send(steer: boolean) {
     if (!canSend) return;
     if (text.length > LIMITS.messageChars) {
-      return toast(`A message can have ${plural(LIMITS.messageChars, 'character')}. Attach this as a file instead.`);
+      return toast(`A message can have at most ${plural(LIMITS.messageChars, 'character')}. Attach a file instead.`);
     }
     if (onSubmit({ text: text.trim(), files }, steer)) draft.set(EMPTY_DRAFT);
   }
@@ -117,7 +117,7 @@ export function Composer(props: Props) {
         onBlur={() => setCaret(undefined)}
         onKeyDown={onKeyDown}
         onPaste={(event) => {
-          // Office programs put a picture of the copied text beside the text itself.
+          // Office programs also put a picture of copied text on the clipboard. Paste the text, not the picture.
           if (!event.clipboardData.files.length || event.clipboardData.types.includes('text/rtf')) return;
           event.preventDefault();
           attach(event.clipboardData.files);
@@ -144,7 +144,7 @@ export function Composer(props: Props) {
           <Button
             icon={Navigation}
             className="steer"
-            title={`${steerLabel === 'Steer' ? 'Join the running turn' : `${label} cannot steer: this cancels the turn and runs next`} (${keyLabels(KEYS.steer)})`}
+            title={`${steerLabel === 'Steer' ? 'Send into this turn' : `${label} cannot take a message during a turn, so this stops the turn first`} (${keyLabels(KEYS.steer)})`}
             onClick={() => send(true)}
           >
             {steerLabel}

@@ -11,7 +11,7 @@ import { attempt, toast } from '../ui/Toasts.tsx';
 import type { Draft } from './drafts.ts';
 import { deleteFiles, type LocalFile, readFile, storeFile } from './files.ts';
 
-/** Takes files for a draft, also those dropped anywhere on the page. */
+/** Attaches files to a draft, including files that are dropped anywhere on the page. */
 export function useAttaching(draft: Store<Draft>) {
   const [reading, setReading] = useState(0);
   const [isDropping, setIsDropping] = useState(false);
@@ -20,7 +20,7 @@ export function useAttaching(draft: Store<Draft>) {
     const room = LIMITS.attachmentsPerMessage - draft.getState().files.length - reading;
     const all = [...files];
     if (all.length > room)
-      toast(`A message can carry ${LIMITS.attachmentsPerMessage} files. Send the rest with the next.`);
+      toast(`A message can have at most ${LIMITS.attachmentsPerMessage} files. Send the rest in another message.`);
     for (const file of all.slice(0, Math.max(0, room))) {
       setReading((count) => count + 1);
       const added = storeFile(file).then((kept) =>

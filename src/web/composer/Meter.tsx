@@ -8,7 +8,7 @@ import { MenuButton } from '../ui/Menu.tsx';
 
 const labelOf = (agent: string) => agentList.getState()?.agents.find(({ name }) => name === agent)?.label ?? agent;
 
-/** How full the context is, and what the thread has cost. */
+/** Shows how full the context window is, and what the thread has cost. */
 export function Meter() {
   const { threadId } = useOpenThread();
   const { usedTokens = 0, windowTokens } = useThread(({ context }) => context) ?? {};
@@ -30,7 +30,7 @@ export function Meter() {
     sum ? `Cost so far: ${sum}` : error,
     ...(cost ? costParts(cost, formatCost, labelOf) : []),
   ].filter((line) => line !== undefined);
-  // The button has little room, so a plus alone says that the sum leaves something out.
+  // The button has little room, so "+ unknown" is shortened to "+".
   const figure = cost?.costUsd ? sum?.replace(' + unknown', '+') : !context && 'Cost unknown';
   return (
     <MenuButton className="meter" label="Context and cost" side="top" entries={() => details}>

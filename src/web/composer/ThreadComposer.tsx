@@ -17,9 +17,9 @@ import { attempt } from '../ui/Toasts.tsx';
 import { Composer } from './Composer.tsx';
 import { Meter } from './Meter.tsx';
 
-/** Well inside the time after which an idle agent is released. */
+/** This is much shorter than the time after which the daemon releases an idle agent. */
 const WARM_AGAIN_MS = 60_000;
-const SWITCH_NOTE = 'Another agent gets a record of this thread with your next message.';
+const SWITCH_NOTE = 'If you switch, the new agent gets the conversation so far with your next message.';
 
 export function ThreadComposer() {
   const { threadId } = useOpenThread();
@@ -42,7 +42,7 @@ export function ThreadComposer() {
 
   function warm() {
     warmedAt.current = Date.now();
-    // Any other failure comes again, in its proper place, when the message is sent.
+    // Only missing trust is shown here. Any other failure is reported when the message is sent.
     client.call('warmThread', { threadId }).catch((error) => setFindings(untrustedFindings(error)));
   }
 
@@ -54,7 +54,7 @@ export function ThreadComposer() {
 
   return (
     <>
-      {/* Not a dialog, which would take the keys of someone who is typing. */}
+      {/* This is not a dialog, because a dialog would take the focus while the user is typing. */}
       {findings && (
         <div className="callout tone-waiting" role="status">
           <ShieldAlert />

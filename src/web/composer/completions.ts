@@ -10,17 +10,17 @@ const MAX_OPTIONS = 30;
 interface Sources {
   cwd?: string;
   commands: Catalog['commands'];
-  /** Replaces the word before the caret, which is `length` long. */
+  /** Replaces the `length` characters before the caret with `text`. */
   replace(length: number, text: string): void;
 }
 
 interface Completions {
   options: Option[];
-  /** The files are still those for earlier text. */
+  /** The listed files are still the results for an earlier query. */
   isPending?: boolean;
 }
 
-/** The slash commands or files that complete what stands before the caret. */
+/** Returns the slash commands or files that complete the text before the caret. */
 export function useCompletions(beforeCaret: string, { cwd, commands, replace }: Sources): Completions {
   const command = /^\/(\S*)$/.exec(beforeCaret)?.[1];
   const file = /(?:^|\s)@(\S{0,200})$/.exec(beforeCaret.slice(-202))?.[1];

@@ -7,7 +7,7 @@ export interface Draft {
 }
 
 export const EMPTY_DRAFT: Draft = { text: '', files: [] };
-/** Stands for the thread's id until there is a thread. */
+/** This is used in place of a thread id for the draft of a thread that does not exist yet. */
 export const NEW_THREAD = 'new';
 const drafts = new Map<string, Stored<Draft>>();
 

@@ -1,4 +1,4 @@
-// Attached files stay in the browser until their message is sent, so they too survive a reload or a lost connection.
+// Attached files stay in IndexedDB until their message is sent, so they survive a reload or a lost connection.
 
 import { delMany, get, set } from 'idb-keyval';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -14,7 +14,7 @@ export interface LocalFile {
   mediaType: string;
 }
 
-/** A version 4 UUID. `crypto.randomUUID` is missing on plain HTTP, as when a phone reaches the daemon by its address. */
+/** Returns a version 4 UUID. `crypto.randomUUID` is missing on plain HTTP, which a phone may use. */
 export function newId(): string {
   const random = crypto.getRandomValues(new Uint8Array(36));
   return 'xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx'.replace(/[xy]/g, (place, at: number) => {
@@ -29,7 +29,7 @@ export async function storeFile(file: File): Promise<LocalFile> {
     throw new Error(`${file.name} is larger than ${limit} MiB. Put it in the project's folder and name it with @.`);
   }
   const id = newId();
-  // The bytes, since a File is only a reference to something on disk that can change.
+  // Store the bytes, because a File is only a reference to a file on disk that can change.
   await set(id, await file.arrayBuffer());
   return { id, name: lastChars(file.name, 255) || 'file', mediaType: file.type || 'application/octet-stream' };
 }
@@ -45,12 +45,12 @@ export async function uploadFile(threadId: string, file: LocalFile, options?: Pa
   return client.call('uploadAttachment', { threadId, name: file.name, mediaType: file.mediaType }, bytes, options);
 }
 
-/** Spares those that a draft or a pending message still has, as when one prompt goes to several agents. */
+/** Deletes stored files, except those that a draft or a pending message still uses (several can share one file). */
 export function deleteFiles(files: LocalFile[]): void {
   if (!files.length) return;
   const holders = storedKeys().filter((key) => /^(draft|pending)\./.test(key));
   const held = holders.flatMap((key) => readStored<{ files: LocalFile[] }>(key)?.files ?? []);
   const ids = files.map(({ id }) => id).filter((id) => !held.some((file) => file.id === id));
-  // What cannot be deleted only takes up room.
+  // A failure is ignored, because a leftover file only takes up space.
   delMany(ids).catch(() => {});
 }

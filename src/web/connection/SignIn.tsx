@@ -4,20 +4,20 @@ import { Button, CopyButton } from '../ui/Button.tsx';
 import { Logo } from '../ui/marks.tsx';
 import { codeIn, signIn, token } from './token.ts';
 
-/** Only the port for paired devices has TLS. */
+/** Only the port for paired devices uses TLS, so HTTPS means that this browser has to be paired. */
 const IS_PAIRING = location.protocol === 'https:';
 const COMMAND = IS_PAIRING ? 'afterturn pair' : 'afterturn open';
 
 export function SignIn({ problem: first }: { problem?: string }) {
   const [problem, setProblem] = useState(first);
   const [link, setLink] = useState('');
-  // Also when another tab signs in.
+  // Reload once there is a token, also when another tab signed in.
   useEffect(() => token.subscribe(() => location.reload()), []);
 
   async function submit(event: SubmitEvent) {
     event.preventDefault();
     const code = codeIn(link.trim());
-    setProblem(code ? await signIn(code) : 'That is not a sign-in link. One ends in #code= and some letters.');
+    setProblem(code ? await signIn(code) : 'That is not a sign-in link. A sign-in link contains #code=.');
   }
 
   return (

@@ -1,4 +1,4 @@
-// The page's one connection to its daemon, and what every screen knows from it.
+// Holds the page's connection to the daemon, and the state from it that all screens share.
 
 import { type FollowedList, ListFollower } from '../../client/list-follower.ts';
 import type { News } from '../../protocol/live.ts';
@@ -20,7 +20,7 @@ export const client = new PageClient({
 
 export const threadList = new Store<FollowedList>({ connectivity: 'connecting' });
 export const agentList = new Store<Output<'listAgents'> | undefined>(undefined);
-/** The machine that the open page is about; none means this one. `agentList` and the home folder are that machine's. */
+/** The machine of the open page, or undefined for this one. `agentList` and `homeFolder` describe that machine. */
 export const shownMachine = new Store<string | undefined>(undefined);
 const homeFolder = new Store<string | undefined>(undefined);
 const caller = new Store<{ paired?: boolean }>({ paired: true });
@@ -55,7 +55,7 @@ function recover(): void {
   reconnects.set(reconnects.getState() + 1);
 }
 
-/** For a call that names no thread, and is about the open page's agents or folders. */
+/** Returns the `machine` argument for a call that names no thread but concerns the open page's agents or folders. */
 export function onShownMachine(): { machine?: string } {
   return { machine: shownMachine.getState() };
 }
@@ -67,7 +67,7 @@ function describeCaller(): void {
   );
 }
 
-/** For offering only what this device may do. Until the daemon has said, that is what any device may. */
+/** Tells which calls this device may make. Until the daemon answers, it assumes the limits of a paired device. */
 export function useMayCall(): (name: CallName) => boolean {
   const known = useStore(caller);
   return (name) => mayCall(known, name);
@@ -76,14 +76,14 @@ export function useMayCall(): (name: CallName) => boolean {
 function describeMachine(): void {
   const asked = onShownMachine();
   const isCurrent = () => asked.machine === shownMachine.getState();
-  // A failure here means that a connection dropped, and the next one asks anew.
+  // A failure here means that the connection dropped. The calls are repeated when it is back.
   Promise.all([
     client.call('listAgents', asked).then((agents) => isCurrent() && agentList.set(agents)),
     client.call('status', asked).then(({ home }) => isCurrent() && homeFolder.set(home)),
   ]).catch(() => {});
 }
 
-/** Reads the list as it comes, since `threadList` can be behind the news. */
+/** Resolves when a thread no longer needs an answer. It reads the follower, as `threadList` is throttled and lags. */
 export async function untilAnswered(threadId: string): Promise<void> {
   const isWaiting = ({ threads }: FollowedList) => threads?.find(({ id }) => id === threadId)?.status === 'waiting';
   await follower?.until((list) => !isWaiting(list));
@@ -94,7 +94,7 @@ export function onNews(listener: (news: News) => void): () => void {
   return () => void newsListeners.delete(listener);
 }
 
-/** Calls back each time that the connection comes up, to this daemon or from it to another machine. */
+/** Calls `listener` each time a connection comes up, either to this daemon or from it to another machine. */
 export function onConnected(listener: () => void): () => void {
   let linksBefore = 0;
   return threadList.subscribe(() => {
@@ -110,7 +110,7 @@ export function useConnectivity() {
   return useStore(threadList, ({ connectivity }) => connectivity);
 }
 
-/** Writes paths with `~` for the home folder. */
+/** Returns a function that writes the home folder in a path as `~`. */
 export function useShortPath(): (path: string) => string {
   const home = useStore(homeFolder);
   return (path) => {

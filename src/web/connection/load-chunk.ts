@@ -1,5 +1,5 @@
-// A browser remembers an `import()` that failed until the page is reloaded. So the build has each one wait for this,
-// which brings its files into the HTTP cache with requests that can be made again.
+// A browser caches a failed `import()` until the page is reloaded. So the build makes every import wait for
+// `fetchChunks`, which first loads the files into the HTTP cache with requests that can be retried.
 import { AfterturnError } from '../../protocol/errors.ts';
 
 const RESPONSE_TIMEOUT_MS = 15_000;
@@ -10,7 +10,7 @@ async function fetchOnce(url: string): Promise<void> {
   const limit = new AbortController();
   const timer = setTimeout(() => limit.abort(), RESPONSE_TIMEOUT_MS);
   const response = await fetch(url, { signal: limit.signal }).finally(() => clearTimeout(timer));
-  // A proxy answers so for a daemon that is down.
+  // A proxy answers with a 5xx status when the daemon is down.
   if (response.status >= 500) throw new Error(response.statusText);
   await response.arrayBuffer();
   fetched.add(url);

@@ -1,31 +1,31 @@
-// The page's one way to call its daemon. Each try has a time limit, and an action is repeated under one key until it
-// is answered, so it happens once on any network.
+// The page makes all its calls through this client. Each try has a timeout, and an action (a call that changes
+// something) is retried with the same idempotency key until it is answered, so it takes effect exactly once.
 import { type Args, type CallOptions, Client } from '../../client/client.ts';
 import { AfterturnError, hasCode } from '../../protocol/errors.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import { type CallName, isAction, routeOf } from '../../protocol/routes.ts';
 import { showProgress } from './pending.ts';
 
-/** A repeat of an action joins the first try, so it costs little. A repeat of a read starts its work anew. */
+/** Actions time out sooner: a retried action only waits for the first try, but a retried read repeats the work. */
 const ACTION_LIMIT = { firstMs: 5000, growth: 1.25 };
 const READ_LIMIT = { firstMs: 20_000, growth: 3 };
 const MAX_READ_TRIES = 3;
 const MIN_BYTES_PER_MS = 20;
 const FIRST_RETRY_MS = 200;
 const MAX_RETRY_MS = 2000;
-/** After this, the user no longer expects the action to happen. */
+/** Retries stop after this long, because the user no longer expects the action to happen. */
 const MAX_PENDING_MS = 30 * 60_000;
 const LATE_MS = 3000;
 
 export interface PageCallOptions extends CallOptions {
   /**
-   * For a caller that shows the call's progress itself. It is told when the answer is overdue, or a try was `lost`.
-   * With it, a read is repeated for as long as an action.
+   * Set this if the caller shows progress itself. It is called when the answer is overdue or a try was `lost`. With it,
+   * a read is retried for as long as an action is.
    */
   onLate?(lost?: AfterturnError): void;
 }
 
-/** Repeats the call, and shows nothing of that. */
+/** With these options, a call is retried without showing a toast. */
 export const QUIETLY: PageCallOptions = { onLate() {} };
 
 type Sent = { threadId?: string; machine?: string; [input: string]: unknown };
@@ -36,13 +36,13 @@ interface Unanswered {
   answer: Promise<unknown>;
 }
 
-/** What a later action of the thread counts on: a message must not overtake a change to a safer mode, say. */
+/** Whether a thread's later actions must wait for this one. A message must not overtake a change to a safer mode. */
 function blocksLaterActions(name: CallName): boolean {
   return routeOf(name).method === 'PATCH' || name === 'stop' || name === 'withdrawMessage';
 }
 
 export class PageClient extends Client {
-  /** Oldest first. */
+  /** The actions that have no answer yet, oldest first. */
   readonly #unanswered = new Set<Unanswered>();
   readonly #waits = new Set<() => void>();
 
@@ -52,7 +52,7 @@ export class PageClient extends Client {
     return answer as Promise<Output<Name>>;
   }
 
-  /** The connection is back, so whatever has been waiting on the old one is sent again. */
+  /** Call this when the connection is back. It retries the calls that were waiting on the old connection. */
   reconnected(): void {
     for (const end of this.#waits) end();
   }
@@ -73,7 +73,7 @@ export class PageClient extends Client {
         if (!signal.aborted) throw error;
         const place = { threadId: args.threadId, machine: args.machine };
         await this.#persist('cancelCall', { key, ...place }, undefined, { onLate });
-        // This can no longer start it. It fetches the answer if the action had arrived, and a refusal if not.
+        // The key is cancelled, so this cannot start the action. It gets the result if it had run, or else an error.
         return send({ onLate });
       });
     const answer = options?.onLate ? send(options) : showProgress(name, sendUnlessTakenBack);
@@ -90,7 +90,7 @@ export class PageClient extends Client {
     let silences = 0;
     for (let tries = 1; ; tries++) {
       signal?.throwIfAborted();
-      // A slow link looks like a dead one, so each silence allows the next try more time.
+      // A slow network looks like a dead one, so each timeout gives the next try more time.
       const limit = this.#wait(firstMs * growth ** silences + sendingMs, LATE_MS, signal);
       try {
         const triedAt = Date.now();
@@ -98,7 +98,7 @@ export class PageClient extends Client {
           this.callOnce(name, args as Args<CallName>, bytes, { key, signal: limit.signal }),
           onLate,
         );
-        // A quick answer after silence means that a connection died unnoticed, and the live ones may have with it.
+        // A quick answer after a timeout means that a connection died unnoticed. The WebSockets may be dead too.
         if (silences && Date.now() - triedAt < LATE_MS)
           for (const link of this.links) link.reconnectIfSilent(startedAt);
         return answer;
@@ -112,11 +112,14 @@ export class PageClient extends Client {
       const pause = this.#wait(Math.min(FIRST_RETRY_MS * tries, MAX_RETRY_MS), 0, signal);
       await new Promise((resolve) => pause.signal.addEventListener('abort', resolve));
       if (Date.now() - startedAt > MAX_PENDING_MS)
-        throw new AfterturnError('daemon_unavailable', 'Afterturn never answered. Check whether that took effect.');
+        throw new AfterturnError(
+          'daemon_unavailable',
+          'Afterturn never answered. Check whether the action took effect.',
+        );
     }
   }
 
-  /** Aborts after `ms`, with `signal`, or at a reconnect that comes after `minMs`. */
+  /** Returns a controller that aborts after `ms`, when `signal` aborts, or at a reconnect after at least `minMs`. */
   #wait(ms: number, minMs: number, signal?: AbortSignal): AbortController {
     const wait = new AbortController();
     const since = Date.now();
@@ -138,7 +141,7 @@ function withLateMark<Value>(answer: Promise<Value>, onLate?: () => void): Promi
   return answer.finally(() => clearTimeout(timer));
 }
 
-/** `crypto.randomUUID` is missing on plain HTTP. */
+/** Returns a random idempotency key. `crypto.randomUUID` is missing on plain HTTP. */
 function newKey(): string {
   return crypto.getRandomValues(new Uint32Array(4)).join('-');
 }

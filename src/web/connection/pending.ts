@@ -1,4 +1,4 @@
-// Shows that an action has not been answered yet, and then how it ended.
+// Shows a toast while the daemon has not answered an action, and then reports the action's result.
 import { type AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { CallName } from '../../protocol/routes.ts';
 import { markPressedBusy } from '../ui/double-click.ts';
@@ -17,7 +17,7 @@ const SUBJECTS: Partial<Record<CallName, string>> = {
   createPullRequest: 'The pull request',
 };
 
-/** Actions of one subject share a toast, which stays until the last of them ends. */
+/** Actions with the same subject share one toast, which stays until the last of them ends. */
 const shown = new Map<string, { actions: Set<AbortController>; hide(): void }>();
 
 function showPending(subject: string, action: AbortController, canTakeBack: boolean): void {
@@ -26,7 +26,9 @@ function showPending(subject: string, action: AbortController, canTakeBack: bool
     for (const each of actions) each.abort();
     showPending(subject, action, false);
   };
-  const next = action.signal.aborted ? 'It is taken back unless it has arrived.' : 'Afterturn has not answered yet.';
+  const next = action.signal.aborted
+    ? 'It is cancelled unless it has already arrived.'
+    : 'Afterturn has not answered yet.';
   shown.get(subject)?.hide();
   const hide = lastingToast(
     `${subject} is pending. ${next}`,
@@ -42,7 +44,7 @@ function hidePending(subject: string, action: AbortController): void {
   shown.delete(subject);
 }
 
-/** An action that had to be repeated may outlast its dialog or page, so its result is told here too. */
+/** Runs an action and shows its progress. A retried action can outlast its dialog, so a toast reports its result. */
 export async function showProgress<Answer>(
   name: CallName,
   run: (takenBack: AbortSignal, onLate: (lost?: AfterturnError) => void) => Promise<Answer>,

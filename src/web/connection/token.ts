@@ -1,4 +1,4 @@
-// The credential lives in localStorage, which is kept per port; a cookie would also go to every dev server on this host.
+// The token is kept in localStorage, which is separate for each port. A cookie would also go to local dev servers.
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import { openNewThread } from '../shell/routes.ts';
 import { Stored } from '../ui/storage.ts';
@@ -12,7 +12,7 @@ export function codeIn(link: string): string | undefined {
   return new URLSearchParams(link.split('#')[1]).get('code') ?? undefined;
 }
 
-/** For the list of devices. Each browser's user agent also names those after it here. */
+/** Names this browser for the device list. Order matters: Edge's user agent also contains "Chrome" and "Safari". */
 function deviceName(): string {
   const named = (names: string[]) => names.find((name) => navigator.userAgent.includes(name));
   const browser = named(['Firefox', 'Edg', 'Chrome', 'Safari'])?.replace('Edg', 'Edge') ?? 'Browser';
@@ -20,7 +20,7 @@ function deviceName(): string {
   return system ? `${browser} on ${system}` : browser;
 }
 
-/** Gives the reason if it fails. */
+/** Exchanges a sign-in code for a token. Returns an error message if that fails. */
 export async function signIn(code: string): Promise<string | undefined> {
   const anonymous = new PageClient({ url: location.origin, token: '' });
   const signal = AbortSignal.timeout(SIGN_IN_TIMEOUT_MS);
@@ -40,7 +40,7 @@ export async function signInFromAddress(): Promise<string | undefined> {
   const folder = new URLSearchParams(location.hash.slice(1)).get('folder');
   history.replaceState(null, '', location.pathname);
   const problem = await signIn(code);
-  // Any page can link here, so the folder counts only beside a good code.
+  // Any web page can link here, so the link's folder is used only if its code was valid.
   if (folder && !problem) openNewThread(folder);
   return problem;
 }

@@ -1,8 +1,8 @@
-// A tab can stay open for weeks, and would go on running the app that it loaded.
+// Offers a reload after an upgrade. A tab can stay open for weeks, and would otherwise keep running the old app.
 import { lastingToast } from '../ui/Toasts.tsx';
 import { onConnected } from './daemon.ts';
 
-/** Its name has a hash of the whole build. */
+/** Returns the URL of the entry script, whose name contains a hash of the whole build. */
 const entryOf = (page: Document) => page.querySelector('script[type=module]')?.getAttribute('src');
 
 async function offerReload(): Promise<void> {
@@ -12,9 +12,9 @@ async function offerReload(): Promise<void> {
     lastingToast('Afterturn was updated.', { label: 'Reload', run: () => location.reload() });
 }
 
-/** An upgraded daemon has restarted, so only a connection after the first needs a look. */
+/** An upgrade restarts the daemon, so the page checks for one at every connection except the first. */
 export function watchForUpgrades(): void {
   let connections = 0;
-  // A failure means that the connection dropped again, and the next one looks anew.
+  // A failure means that the connection dropped again. The check is repeated when it is back.
   onConnected(() => connections++ && offerReload().catch(() => {}));
 }

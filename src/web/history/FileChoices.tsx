@@ -1,4 +1,4 @@
-// The files of a rewind's or an undo's preview, each of which can be ticked or unticked.
+// Lists the files in the preview of a rewind or an undo, each with a checkbox.
 import { type ReactNode, useState } from 'react';
 import { choicesIn, type Excepted, type RewindFile, type RewindPreview } from '../../protocol/rewind.ts';
 import { Button } from '../ui/Button.tsx';
@@ -9,7 +9,7 @@ const ROWS_PER_PAGE = 100;
 type Row = RewindFile | Excepted;
 type Choices = ReturnType<typeof useFileChoices>;
 
-/** An untick lasts through a new preview. A tick holds only for the version that was shown. */
+/** An unticked file stays unticked in a new preview. A tick applies only to the file version that was shown. */
 export function useFileChoices(preview?: RewindPreview) {
   const [{ unticked, ticked }, setMarks] = useState({ unticked: new Set<string>(), ticked: new Set<string>() });
   const byDefault = new Set<Row>(preview?.files);
@@ -37,9 +37,9 @@ export function FileChoices({ preview: { files, leftOut, blocked }, ...props }: 
   const groups = Object.entries({
     "Written by the agent's edit tools": files.filter(({ by }) => by === 'edit'),
     'Changed while the agent ran a command': files.filter(({ by }) => by === 'command'),
-    'Put back': files.filter(({ by }) => !by),
-    'Left as they are, unless ticked': others.filter(({ action }) => action),
-    'Cannot be taken back': others.filter(({ action }) => !action),
+    'Files to restore': files.filter(({ by }) => !by),
+    'Not changed unless you tick them': others.filter(({ action }) => action),
+    'Cannot be restored': others.filter(({ action }) => !action),
   }).filter(([, rows]) => rows.length);
   if (!groups.length) return null;
   return (

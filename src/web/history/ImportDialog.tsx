@@ -18,7 +18,7 @@ import { attempt } from '../ui/Toasts.tsx';
 const MAX_SHOWN = 100;
 const OUTCOMES: Record<ImportResult['outcome'], string> = {
   imported: 'Imported',
-  updated: 'Brought up to date',
+  updated: 'Updated',
   unchanged: 'Nothing new',
   empty: 'Has no turns',
   failed: 'Failed',
@@ -27,7 +27,7 @@ const OUTCOMES: Record<ImportResult['outcome'], string> = {
 type Wanted = Input<'startImport'> & { machine?: string };
 type Close = (threadId?: string) => void;
 
-/** With `only`, there is nothing to choose, and the import begins at once. */
+/** Opens the import dialog. With `only`, it skips the list and imports those sessions at once. */
 export async function showImport(only?: Wanted): Promise<void> {
   const threadId = await showDialog<string>((close) => <ImportDialog only={only} close={close} />);
   if (threadId) openThread(threadId);
@@ -49,7 +49,7 @@ function ImportDialog({ only, close }: { only?: Wanted; close: Close }) {
     do {
       const { results } = next;
       const asked = { ...place, importId: next.id, from: results.length };
-      // The import goes on while the page is offline, and so does the wait for it.
+      // The import continues while the page is offline, so this call is retried until the page is back.
       const more = await client.call('getImport', asked, undefined, QUIETLY);
       next = { ...more, results: [...results, ...more.results] };
       setJob(next);
@@ -107,8 +107,8 @@ function Choice({
   return (
     <>
       <p>
-        Sessions begun in an agent's own terminal become threads, and go on with their context. Importing does not
-        change them.
+        Sessions begun in an agent's own terminal become threads that you can continue here. Importing does not change
+        them.
       </p>
       <input
         className="field"
@@ -145,7 +145,7 @@ function Session({ session, isChosen, toggle }: { session: ListedSession; isChos
     baseName(cwd),
     formatTime(updatedAt),
     archived && 'archived',
-    state === 'changed' && 'has more than its thread',
+    state === 'changed' && 'has new turns to import',
   ];
   return (
     <li>
@@ -162,7 +162,7 @@ function Session({ session, isChosen, toggle }: { session: ListedSession; isChos
 
 function Progress({ job, close, cancel }: { job: ImportJob; close: Close; cancel(): void }) {
   const { state, total, finished, current, results } = job;
-  // What went wrong must not be pushed out of the list.
+  // Failures are sorted first, so that the length limit does not hide them.
   const shown = results.toSorted((a, b) => Number(!!b.problem) - Number(!!a.problem)).slice(0, MAX_SHOWN);
   return (
     <>
@@ -201,7 +201,7 @@ function Progress({ job, close, cancel }: { job: ImportJob; close: Close; cancel
       <div className="actions">
         {state === 'running' && <Button onClick={cancel}>Stop importing</Button>}
         <Button look="primary" onClick={() => close()}>
-          {state === 'running' ? 'Go on in the background' : 'Done'}
+          {state === 'running' ? 'Continue in the background' : 'Done'}
         </Button>
       </div>
     </>

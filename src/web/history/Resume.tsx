@@ -16,13 +16,13 @@ export async function showResume({ id: threadId, agent, machine }: ThreadSummary
             <span className="mono grow">{revealed(command)}</span>
             <CopyButton label="Copy command" text={command} />
           </div>
-          <p>Use one place at a time. What you do there shows here when you come back.</p>
+          <p>Work in one place at a time. Your work in the terminal is imported when you return here.</p>
           <div className="actions">
             <Button onClick={() => close(true)}>Import now</Button>
           </div>
         </>
       ) : (
-        <p>There is no such command now. Claude, Codex, OpenCode and Pi have one once they have run a message here.</p>
+        <p>This thread has no session to open. Claude, Codex, OpenCode and Pi have one after their first turn.</p>
       )}
     </Dialog>
   ));

@@ -22,7 +22,7 @@ import { FileChoices, useFileChoices } from './FileChoices.tsx';
 interface Props {
   open: OpenThread;
   turnId: string;
-  /** The message to edit. Without it, this is a plain rewind. */
+  /** The text of the message to edit and resend. Without it, the dialog only rewinds. */
   original?: string;
   close(): void;
 }
@@ -59,7 +59,7 @@ function Rewind({ open: { threadId, follower }, turnId, original, close }: Props
     if (!isIdle) {
       await client.call('stop', { threadId, scope: 'all' });
       await follower.until(({ thread }) => thread?.status === 'idle');
-      // What the agent changed until it stopped has not been shown yet.
+      // The agent may have changed more files before it stopped. The user must confirm the new preview first.
       if (files) return;
     }
     const input = { threadId, turnId, lastTurnId, only, conversation, text: edits ? text : undefined };
@@ -139,7 +139,7 @@ function Rewind({ open: { threadId, follower }, turnId, original, close }: Props
 function turnsFrom(turnId: string, { turns, gaps }: ThreadView): string {
   const at = turns.findIndex(({ id }) => id === turnId);
   const later = turns.slice(at + 1);
-  // Those that are not loaded cannot be counted.
+  // Some of the later turns are not loaded, so they cannot be counted.
   if (at === -1 || later.some(({ id }) => gaps?.includes(id))) return 'This turn and all turns after it are';
   return later.length ? `This turn and the ${plural(later.length, 'turn')} after it are` : 'This turn is';
 }
@@ -153,7 +153,7 @@ function describe(preview: RewindPreview | undefined, count: number): string {
     : 'No file would change.';
 }
 
-/** Ahead of what is in the composer already. */
+/** Puts a rewound message back in the composer, before any text that is already there. */
 async function addToDraft(threadId: string, { text, attachments }: Pick<Message, 'text' | 'attachments'>) {
   const draft = draftOf(threadId);
   const typed = draft.getState().text;

@@ -10,7 +10,7 @@ export function RewindNote({ threadId, rewind, undo }: { threadId: string; rewin
   const isCutShort = rewind.state === 'failed';
   return (
     <div className={`callout rewind-note ${isCutShort ? 'tone-bad' : ''}`} role="status">
-      <p>{isCutShort ? `The ${rewind.kind} was cut short after ${extentOf(rewind)}.` : describe(rewind)}</p>
+      <p>{isCutShort ? `The ${rewind.kind} was interrupted after ${extentOf(rewind)}.` : describe(rewind)}</p>
       <Button icon={Undo2} aria-label={`Undo the ${rewind.kind}`} onClick={undo}>
         Undo
       </Button>

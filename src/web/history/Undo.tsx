@@ -71,7 +71,7 @@ function Confirmation({ threadId, rewindId, close }: Props & { rewindId: string 
 
   async function undo({ lastTurnId }: UndoPreview) {
     try {
-      // What the agent changes until it stops must be shown first.
+      // Stop first and keep the dialog open: the agent may change more files, and the user must see them.
       if (status !== 'idle') {
         await client.call('stop', { threadId, scope: 'all' });
         return;
@@ -111,5 +111,5 @@ function Confirmation({ threadId, rewindId, close }: Props & { rewindId: string 
 
 function whatIsKept({ laterTurns }: UndoPreview): string {
   const later = laterTurns ? `It takes back the ${plural(laterTurns, 'turn')} made since. ` : '';
-  return `${later}What it replaces is kept, so it can be undone too.`;
+  return `${later}What it replaces is kept, so you can undo this too.`;
 }

@@ -1,4 +1,4 @@
-// The ways into rewind, fork and import. Their dialogs load on demand.
+// These are the buttons and menu entries for rewind, fork and import. Their dialogs load on demand.
 import { GitFork, Import, Pencil, SquareTerminal, Undo2 } from 'lucide-react';
 import type { ThreadSummary, Turn } from '../../protocol/records.ts';
 import type { RewindSummary } from '../../protocol/rewind.ts';
@@ -19,7 +19,7 @@ export const IMPORT = {
 const undo = (threadId: string) => attempt(import('./Undo.tsx').then(({ showUndo }) => showUndo(threadId)));
 const loadNote = () => import('./RewindNote.tsx');
 
-/** Offers the newest rewind's undo until the thread has moved on. After that it is in the thread's menu. */
+/** Offers to undo the latest rewind until two more turns have started. The thread's menu always offers it. */
 export function RecentRewind() {
   const rewind = useThread(({ lastRewind, turns }) => {
     const isRecent = lastRewind?.state === 'done' && (turns.at(-2)?.startedAt ?? 0) < lastRewind.at;

@@ -2,13 +2,13 @@ import { useEffect } from 'react';
 import { client } from '../connection/daemon.ts';
 import { toast } from '../ui/Toasts.tsx';
 
-/** What was done in the agent's own terminal comes in when the thread is opened, and when the user comes back to it. */
+/** Imports work done in the agent's own terminal when the thread is opened, and whenever the window gets the focus. */
 export function useImportOnFocus(threadId: string): void {
   useEffect(() => {
     const importWork = () =>
       void client.call('catchUp', { threadId }).then(
         ({ problem }) => problem && toast(problem),
-        // The page says so itself when the thread or its daemon is gone.
+        // Errors are ignored, because the page already shows when the thread or the daemon is gone.
         () => {},
       );
     importWork();

@@ -14,7 +14,7 @@ export function pickFolder(): Promise<string | undefined> {
   return showDialog<string>((close) => <FolderPicker close={close} />);
 }
 
-/** An option's id is one word for its kind, then its folder. */
+/** An option's id is its kind, a space, and its folder. */
 const folderOf = ({ id }: Option) => id.slice(id.indexOf(' ') + 1);
 
 function FolderPicker({ close }: { close(folder?: string): void }) {

@@ -30,7 +30,7 @@ import { LatestThreads } from './LatestThreads.tsx';
 import { useWarmAgent } from './useWarmAgent.ts';
 
 const chosenAgent = new Stored<string | undefined>('agent', undefined);
-/** By agent. The permission mode is left out, so that a lax one is never carried into another thread unseen. */
+/** The last model and effort for each agent. The mode is not kept, so a permissive one is never reused unnoticed. */
 const chosenModels = new Stored<Record<string, Omit<SettingsChange, 'mode'>>>('models', {});
 
 export function Home() {
@@ -56,7 +56,7 @@ export function Home() {
 
   const [otherAgents, setOtherAgents] = useState<string[]>([]);
   const group = useRef<string>(undefined);
-  // A worktree's folder does not exist yet.
+  // The agent is not started early for a worktree, because its folder does not exist yet.
   const isInPlace = useStore(places, (all) => !all[cwd ?? '']?.worktree);
   const { onTyping, takeThreadId } = useWarmAgent(
     cwd && agent && isInPlace ? { agent, cwd, machine, ...settings } : undefined,
@@ -77,7 +77,7 @@ export function Home() {
     else setModes({ ...modes, [agent]: { mode } });
   }
 
-  /** A mode that the user has picked limits every agent that is to do the work. Absent for one that cannot keep to it. */
+  /** Maps the mode that the user picked to another agent. Returns undefined if that agent has no mode as strict. */
   function modeFor(name: string): Pick<SettingsChange, 'mode'> | undefined {
     const [from = {}, to = {}] = [agent, name].map((wanted) => agents.find((each) => each.name === wanted));
     const picked = modes[agent]?.mode;
@@ -117,7 +117,7 @@ export function Home() {
     return true;
   }
 
-  /** What was wrong may have been corrected above. The agents of a comparison stay as they were. */
+  /** Retries with the page's current choices, which the user may have corrected. A comparison keeps its agents. */
   function retryAsShown(message: Pending): void {
     if (!cwd || !message.newThread) return retry(message);
     const { worktree, base, setup, group: itsGroup, ...before } = message.newThread;
@@ -177,7 +177,7 @@ function Demo() {
     const started = openWhenCreated(client.call('startDemo', onShownMachine()));
     attempt(started.finally(() => setIsStarting(false)));
   }
-  // With the agents beside it, so that it does not move when they come.
+  // Wait for the agent list, which is shown beside this card and would move it on arrival.
   if (!isListed) return null;
   return (
     <section className="demo" aria-label="Demo">
@@ -185,7 +185,7 @@ function Demo() {
         <h2>New here?</h2>
       </header>
       <p>
-        Watch an agent start background work, end its turn and wake by itself; the demo needs no account. Or bring the
+        Watch an agent start background work, end its turn and wake by itself; the demo needs no account. Or import the
         sessions that you began in a terminal.
       </p>
       <Button icon={Play} disabled={isStarting} onClick={run}>

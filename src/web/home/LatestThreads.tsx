@@ -8,7 +8,7 @@ const SHOWN = 6;
 
 const urgency = (thread: ThreadSummary) => (needsUser(thread) ? 2 : thread.status === 'idle' ? 0 : 1);
 
-/** For a phone, which has no sidebar in sight and is mostly picked up to see how the work is going. */
+/** Lists the latest threads on a phone, where the sidebar is hidden and users mostly check on running work. */
 export function LatestThreads() {
   const { threads } = useStore(threadList);
   if (!threads?.length) return null;

@@ -8,7 +8,7 @@ import { BoundedCache } from '../ui/cache.ts';
 import { useAsync } from '../ui/hooks.ts';
 import type { Drawing } from './mermaid.ts';
 
-/** So that a diagram scrolled back into view has its size at once. */
+/** The cache lets a diagram that is scrolled back into view take its full size at once. */
 const drawings = new BoundedCache<Drawing>(30);
 
 export function Diagram({ source }: { source: string }) {

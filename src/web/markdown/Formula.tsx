@@ -3,7 +3,7 @@ import { useModule } from '../ui/hooks.ts';
 
 const loadKatex = () => import('./katex.ts');
 
-/** Its source shows until KaTeX has loaded, and stays if KaTeX cannot read it. */
+/** Shows a formula. Its source text is shown until KaTeX has loaded, and stays if KaTeX cannot parse it. */
 export function Formula({ text, source, isDisplay }: { text: string; source: string; isDisplay: boolean }) {
   const box = useRef<HTMLSpanElement>(null);
   const { value: katex } = useModule(loadKatex);
@@ -16,6 +16,6 @@ export function Formula({ text, source, isDisplay }: { text: string; source: str
       element.textContent = source;
     }
   }, [katex, text, source, isDisplay]);
-  // A wide one scrolls, and so must be reachable by keyboard.
+  // A wide formula scrolls, so it must be reachable by keyboard.
   return <span ref={box} className={isDisplay ? 'formula display' : 'formula'} tabIndex={isDisplay ? 0 : undefined} />;
 }

@@ -12,7 +12,7 @@ import { renderTokens } from './tokens.tsx';
 const PARTS_ALWAYS_DRAWN = 5;
 const loadCloseMarkup = () => import('./close-markup.ts');
 
-/** Of a long text, only the start and what is near the screen are drawn. */
+/** Renders Markdown. In a long text, only the start and the parts near the screen are rendered. */
 export function Markdown({ text, growing = false }: { text: string; growing?: boolean }) {
   const [splitter] = useState(() => new BlockSplitter());
   const all = splitter.split(text, growing);

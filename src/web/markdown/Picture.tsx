@@ -1,4 +1,4 @@
-// Markdown's images. Nothing here loads from another host.
+// Shows the images in Markdown. Nothing here is loaded from another host.
 import { ImageOff } from 'lucide-react';
 import { pictureTypeOf } from '../../protocol/pictures.ts';
 import { client } from '../connection/daemon.ts';
@@ -13,7 +13,7 @@ interface Props {
   alt: string;
 }
 
-/** Loading a remote image would tell its host that, and whatever else the agent put in the address. */
+/** Remote images are not loaded: the request would leak whatever the agent put in the URL to that host. */
 export function Picture({ href, alt }: Props) {
   if (/^data:image\//i.test(href)) return <img src={href} alt={alt} />;
   const path = pathIn(href);
@@ -27,7 +27,7 @@ function pathIn(href: string): string | undefined {
   try {
     return decodeURIComponent(path);
   } catch {
-    // The percent sign is part of the name.
+    // The path is not valid URL encoding, so its percent sign is part of the file name.
     return path;
   }
 }

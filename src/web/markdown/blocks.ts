@@ -1,12 +1,12 @@
-// Cuts Markdown into top-level blocks, so that a streaming reply parses and draws only its last one.
+// Splits Markdown into top-level blocks, so that a streaming reply only has to parse and render its last ones.
 import { newLexer } from '../../protocol/markdown/parse.ts';
 
-/** A longer block is shown as clipped text, and not parsed again for every few characters. */
+/** A longer block is shown as clipped plain text, and is not parsed again each time it grows. */
 export const MAX_BLOCK_CHARS = 30_000;
 const PART_CHARS = 3000;
 const FENCE = /```|~~~/;
 
-/** The blocks, joined, are exactly `source`. */
+/** Splits `source` into blocks. Joining the blocks gives exactly `source`. */
 function blocksOf(source: string): string[] {
   const starts: number[] = [];
   let cursor = 0;
@@ -18,13 +18,13 @@ function blocksOf(source: string): string[] {
       const [firstLine = ''] = raw.split('\n', 1);
       const start = source.indexOf(firstLine, cursor);
       if (start < 0) break;
-      // How an indented line reads depends on what is above it, so it stays with that.
+      // The meaning of an indented line depends on the text above it, so it stays in the previous block.
       if (!starts.length) starts.push(0);
       else if (!/^( {4}|\t)/.test(raw)) starts.push(start);
       cursor = start + (source.startsWith(raw, start) ? raw : firstLine).length;
     }
   } catch {
-    // Nested deeper than the stack: one block, which is then shown as plain text.
+    // The nesting overflowed the lexer's stack. Return one block, which is then shown as plain text.
     return [source];
   }
   return starts.length ? starts.map((start, index) => source.slice(start, starts[index + 1])) : [source];
@@ -74,7 +74,7 @@ export class BlockSplitter {
   }
 }
 
-/** Runs of blocks that are each small enough to draw at once. More text changes only the last ones. */
+/** Groups blocks into parts that are small enough to render at once. Appending text changes only the last parts. */
 export function inParts(blocks: string[]): string[][] {
   const parts: string[][] = [];
   let chars = PART_CHARS;

@@ -2,7 +2,7 @@ import remend from 'remend';
 
 const OPTIONS = { linkMode: 'text-only', katex: false, htmlTags: false, singleTilde: false } as const;
 
-/** Closes the emphasis, code span or link that the last line has begun, so that its marks do not flash. */
+/** Closes an unfinished emphasis, code span or link in the last line, so its raw markup does not flash on screen. */
 export function closeMarkup(source: string): string {
   const isInFence = (source.match(/^\s*(```|~~~)/gm)?.length ?? 0) % 2 === 1;
   const lineStart = source.lastIndexOf('\n') + 1;

@@ -20,7 +20,7 @@ const DARK = {
 };
 let drawn = 0;
 
-/** The result is an image, in which an SVG can run no script and load nothing. */
+/** Renders a diagram as an image URL. Inside an `<img>`, an SVG cannot run scripts or load anything. */
 export async function draw(source: string, isDark: boolean): Promise<Drawing> {
   const colours = isDark ? DARK : LIGHT;
   const fontFamily = 'Arial, sans-serif';

@@ -19,7 +19,7 @@ const ALERT_TONES: Record<AlertKind, string> = {
   caution: 'bad',
 };
 
-/** Children are passed one by one, so that React knows them by their place. */
+/** The children are passed as separate arguments, so React identifies them by position and needs no keys. */
 function inOrder(tag: string | typeof Fragment, children: ReactNode[]): ReactNode {
   return createElement(tag, null, ...children);
 }
@@ -41,7 +41,7 @@ function render(token: MarkdownToken, growing: boolean): ReactNode {
     case 'paragraph':
       return <p>{renderTokens(token.tokens)}</p>;
     case 'heading':
-      // The page's own headings take the first level.
+      // The page's own title uses `h1`, so Markdown headings start at `h2`.
       return createElement(`h${Math.min(6, token.depth + 1)}`, null, renderTokens(token.tokens));
     case 'strong':
     case 'em':
@@ -109,16 +109,16 @@ function render(token: MarkdownToken, growing: boolean): ReactNode {
   }
 }
 
-/** The number as written, since a reply can skip some. A list that numbers every item 1 is counted for it. */
+/** Returns a list item's number as written, since a reply can skip numbers. Items numbered 1 count automatically. */
 function numberOf({ raw }: Tokens.ListItem): number | undefined {
   const number = Number.parseInt(raw, 10);
   return number > 1 ? number : undefined;
 }
 
-/** Each parse makes a whole document, which a table would otherwise do for every cell. */
+/** Decoding an entity creates a whole document. The cache keeps a table from doing that for every cell. */
 const entities = new BoundedCache<string>(200);
 
-/** Only a lone entity, which cannot hold a tag, reaches the parser. */
+/** Decodes HTML entities. The parser only ever gets a single entity, which cannot contain a tag. */
 function decoded(text: string): string {
   return text.replace(/&#?\w{1,31};/g, (entity) => {
     const parse = () => new DOMParser().parseFromString(`<body>${entity}`, 'text/html').body.textContent;

@@ -15,13 +15,13 @@ import { systemNotifications } from './setting.ts';
 import { isSupported, turnOff, turnOn } from './system.ts';
 
 const STATES = {
-  push: 'On in this browser, also while the page is closed.',
-  page: 'On while a tab is open. This browser has no push service to reach it otherwise.',
-  off: 'Shown only inside this page. Turn them on to hear of it when you are elsewhere.',
-  unsupported: 'Shown only inside this page. On an iPhone or iPad, add it to the Home Screen to get pushes.',
+  push: 'Notifications are on in this browser, even while the page is closed.',
+  page: 'Notifications are on only while a tab is open, because this browser has no push service.',
+  off: 'Notifications appear only inside this page. Turn them on to get them outside it too.',
+  unsupported: 'Notifications appear only in this page. On an iPhone or iPad, add it to the Home Screen.',
 };
 const TONES = { request: 'waiting', failed: 'bad', extra_usage: 'waiting', done: 'good', test: 'idle' } as const;
-const WITHHELD = { watched: 'Not sent: you were watching', outdated: 'Not sent: the thread had moved on' };
+const WITHHELD = { watched: 'Not sent: you were watching', outdated: 'Not sent: it was already out of date' };
 
 export async function show(): Promise<void> {
   const threadId = await showDialog<string>((close) => <Notifications close={close} />);
@@ -45,7 +45,7 @@ function Notifications({ close }: { close(threadId?: string): void }) {
 
   return (
     <Dialog title="Notifications" className="notifications" onClose={close}>
-      <p>When a thread that you are not looking at needs you, fails or is really done.</p>
+      <p>You are notified when a thread that you are not watching needs you, fails or finishes all its work.</p>
       <div className={`callout ${delivery ? 'tone-good' : ''}`}>
         {delivery ? <Bell /> : <BellOff />}
         <p role="status">{STATES[isSupported ? (delivery ?? 'off') : 'unsupported']}</p>
@@ -62,7 +62,7 @@ function Notifications({ close }: { close(threadId?: string): void }) {
           Send a test
         </Button>
       </div>
-      {value?.notifications.length === 0 && <p>There has been nothing to tell yet.</p>}
+      {value?.notifications.length === 0 && <p>There are no notifications yet.</p>}
       <ol className="bare-list">
         {value?.notifications.map((notification) => (
           <Row key={notification.id} notification={notification} open={() => close(notification.threadId)} />

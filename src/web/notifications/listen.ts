@@ -1,4 +1,4 @@
-// The part of notifications that every page has. The rest loads when it is turned on or asked for.
+// This is the notification code in the first bundle. The rest loads when notifications are turned on or opened.
 import { useEffect } from 'react';
 import type { News } from '../../protocol/live.ts';
 import { onConnected, onNews, untilAnswered, watchRemoteThread } from '../connection/daemon.ts';
@@ -21,7 +21,7 @@ export function listenForNotifications(): () => void {
   navigator.serviceWorker?.addEventListener('message', open);
   const ends = [
     onNews(notify),
-    // A push service can replace a subscription, and a new sign-in is a new device.
+    // Subscribe again at each connection: the push service can replace a subscription, and a sign-in is a new device.
     onConnected(() => systemNotifications.getState() && attempt(import('./system.ts').then(({ renew }) => renew()))),
   ];
   return () => {
@@ -32,7 +32,7 @@ export function listenForNotifications(): () => void {
 
 function notify(news: News): void {
   if (news.type === 'undelivered')
-    toast(`A notification did not get through: ${news.delivery.to}.`, { label: 'Why', run: showNotifications });
+    toast(`A notification did not get through: ${news.delivery.to}.`, { label: 'Details', run: showNotifications });
   if (news.type !== 'notification') return;
   const { notification } = news;
   const { kind, title, text, threadId } = notification;
@@ -41,7 +41,7 @@ function notify(news: News): void {
   const answered = kind === 'request' && threadId ? untilAnswered(threadId) : undefined;
   if (delivery && answered)
     attempt(answered.then(system).then(({ closeNotification }) => closeNotification(notification)));
-  // The push shows it, and once is enough.
+  // The push already shows this notification, so the page must not show it again.
   if (delivery === 'push') return;
   const open = threadId ? { label: 'Open', run: () => openThread(threadId) } : undefined;
   if (delivery && !document.hasFocus())
@@ -49,7 +49,7 @@ function notify(news: News): void {
   else toast(`${title} · ${text}`, open, answered);
 }
 
-/** A thread on a visible page raises no notification, unless the page was left open by someone who walked away. */
+/** Tells the daemon to send no notifications for the open thread while the page is visible and the user is active. */
 export function useWatching(): void {
   const { threadId, follower, shown } = useOpenThread();
   const isRemote = useStore(shown, ({ thread }) => !!thread?.machine);

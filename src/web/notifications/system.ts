@@ -1,4 +1,4 @@
-// The operating system's notifications, through the service worker.
+// Shows the operating system's notifications through the service worker.
 import type { Notification as Told } from '../../protocol/notifications.ts';
 import { client } from '../connection/daemon.ts';
 import { systemNotifications } from './setting.ts';
@@ -25,7 +25,7 @@ export async function renew(): Promise<void> {
   if (Notification.permission !== 'granted') return turnOff();
   const { publicKey } = await client.call('getPushKey');
   const { endpoint, keys: { p256dh = '', auth = '' } = {} } = (await subscribed(publicKey))?.toJSON() ?? {};
-  // It was turned off meanwhile.
+  // The user turned notifications off while the subscription was being made.
   if (!systemNotifications.getState()) return;
   if (endpoint) await client.call('subscribePush', { endpoint, keys: { p256dh, auth } });
   systemNotifications.set(endpoint ? 'push' : 'page');
@@ -38,12 +38,12 @@ export async function turnOff(): Promise<void> {
   await subscription?.unsubscribe();
 }
 
-/** Nothing where the browser has no push service. */
+/** Subscribes to pushes. Returns undefined if the browser has no push service or it does not answer. */
 async function subscribed(applicationServerKey: string): Promise<PushSubscription | undefined> {
   const { pushManager } = await worker();
   const subscribe = async () => pushManager.subscribe({ userVisibleOnly: true, applicationServerKey });
   const withThisKey = subscribe().catch(async (error: Error) => {
-    // It has one for another daemon that was at this address.
+    // InvalidStateError means that the browser is subscribed with the key of an earlier daemon at this address.
     if (error.name !== 'InvalidStateError') throw error;
     await (await pushManager.getSubscription())?.unsubscribe();
     return subscribe();
@@ -52,19 +52,19 @@ async function subscribed(applicationServerKey: string): Promise<PushSubscriptio
   return Promise.race([withThisKey.catch(() => undefined), tooLate]);
 }
 
-/** Under the service worker's lock, which says why. */
+/** Runs `work` under the lock shared with the service worker. public/service-worker.js explains why it is needed. */
 async function withNotificationLock(work: (notices: ServiceWorkerRegistration) => Promise<void>): Promise<void> {
   const registration = await worker();
   await navigator.locks.request('notices', () => work(registration));
 }
 
-/** Each open tab calls this, and the tag makes one notice of them. */
+/** Every open tab calls this. They use the same tag, so the user sees only one notification. */
 export function showNotification({ id, title, text, threadId }: Told): Promise<void> {
   const options = { body: text, tag: String(id), icon: '/icon-192.png', data: { threadId } };
   return withNotificationLock((notices) => notices.showNotification(title, options));
 }
 
-/** Whether a page or a push showed it. */
+/** Closes a notification, whether a page or a push showed it. */
 export function closeNotification({ text, threadId }: Told): Promise<void> {
   return withNotificationLock(async (notices) => {
     for (const shown of await notices.getNotifications())

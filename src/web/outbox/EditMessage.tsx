@@ -12,14 +12,14 @@ import { submit } from './outbox.ts';
 
 const RENEW_MS = LIMITS.editingMs / 6;
 
-/** The queue waits for the message while this is open and the user types. */
+/** Edits a queued message. While the dialog is open and the user keeps typing, the queue does not send the message. */
 export function EditMessage({ threadId, message, close }: { threadId: string; message: Message; close(): void }) {
   const key = `message.${message.id}`;
   const [text, setText] = useFormDraft(key, message.text);
   const [problem, setProblem] = useState<unknown>();
   const sentAt = useRef(0);
 
-  /** The client sends these in order, so a late "editing" cannot make the queue wait after the save. */
+  /** The client sends updates in order, so a late `editing: true` cannot pause the queue after the save. */
   function update(change: { text?: string; editing?: boolean }) {
     sentAt.current = Date.now();
     const options = change.text === undefined ? QUIETLY : undefined;
@@ -31,7 +31,7 @@ export function EditMessage({ threadId, message, close }: { threadId: string; me
   // biome-ignore lint/correctness/useExhaustiveDependencies: the dialog is about one message for all its life
   useEffect(() => {
     keepWaiting();
-    // It is refused once the message has been sent. If it is lost, the wait runs out by itself.
+    // Errors are harmless: either the message was already sent, or the editing pause expires by itself.
     return () => void update({ editing: false }).catch(() => {});
   }, []);
 
@@ -48,7 +48,7 @@ export function EditMessage({ threadId, message, close }: { threadId: string; me
   }
 
   return (
-    <Dialog title="Edit the waiting message" onClose={close}>
+    <Dialog title="Edit the queued message" onClose={close}>
       <form action={save}>
         <textarea
           className="field"

@@ -20,7 +20,7 @@ export function MessageText({ text, files }: { text: string; files: { name: stri
 
 interface Props {
   messages: Pending[];
-  /** Their thread is gone, so there is no composer to go back to. */
+  /** The messages' thread was deleted, so they can be copied but not edited in its composer. */
   orphaned?: boolean;
   onRetry?(message: Pending): void;
 }
@@ -49,7 +49,7 @@ export function PendingMessages({ messages, orphaned, onRetry = retry }: Props) 
             )}
           </div>
           {message.recalled && !message.refusal && (
-            <p className="waiting-note muted">It may have arrived. You will be told once Afterturn answers.</p>
+            <p className="waiting-note muted">The message may have arrived. Waiting for Afterturn to confirm.</p>
           )}
           {message.refusal && (
             <p role="alert" className="waiting-note toned tone-bad">

@@ -59,7 +59,7 @@ export function Queue() {
   );
 }
 
-/** `index` is its place among the `count` messages that can still be moved, or -1 once the agent has it. */
+/** `index` is the message's position among the `count` that can be moved, or -1 once the agent has received it. */
 function QueuedMessage({ message, index, count }: { message: Message; index: number; count: number }) {
   const { threadId } = useOpenThread();
   const busy = useThread(isBusy);

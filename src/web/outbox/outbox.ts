@@ -1,5 +1,5 @@
-// Messages that the daemon has not yet acknowledged. They are kept in the browser through reloads and sent until it
-// does; each has its own id, so a repeat, even from another tab, changes nothing.
+// The outbox holds messages that the daemon has not acknowledged yet. They survive reloads and are resent until it
+// does. Each has its own id, so sending one twice, even from another tab, has no further effect.
 import type { Args } from '../../client/client.ts';
 import { hasCode, messageOf } from '../../protocol/errors.ts';
 import type { Attachment, WhenBusy } from '../../protocol/records.ts';
@@ -22,17 +22,17 @@ export interface Pending {
   text: string;
   whenBusy?: WhenBusy;
   files: LocalFile[];
-  /** The first of `files`, as far as they are uploaded. */
+  /** The entries of `files` that have been uploaded so far, in the same order. */
   attachments: Attachment[];
-  /** Set until the message's thread exists. */
+  /** The input for creating the message's thread. It is cleared once the thread exists. */
   newThread?: Args<'createThread'>;
-  /** Why the daemon refused it. It and the messages behind it wait for the user. */
+  /** Why the daemon refused the message. It and the thread's later messages wait until the user acts. */
   refusal?: string;
-  /** A call for it has left this browser, so only the daemon knows whether it arrived. */
+  /** A request for the message was sent but not answered, so only the daemon knows whether it arrived. */
   isInDoubt?: boolean;
   /** The daemon's answer is overdue. */
   isLate?: boolean;
-  /** Why the user took it out while it was in doubt. It stays until the daemon has said what became of it. */
+  /** The user chose to edit or discard the message while `isInDoubt`. It stays until the daemon says if it arrived. */
   recalled?: 'edit' | 'discard';
 }
 
@@ -41,9 +41,9 @@ const PREFIX = 'pending.';
 export const outbox = new Store<Pending[]>([]);
 /** The message that was last sent from this tab. */
 export const lastSubmitted = new Store<Pending | undefined>(undefined);
-/** The thread that this tab last made. */
+/** The id of the thread that this tab last created. */
 export const lastCreated = new Store<string | undefined>(undefined);
-/** By thread, what ends the step that is under way. */
+/** For each thread, the message that is being sent and the controller that aborts its current step. */
 const draining = new Map<string, { id: string; step: AbortController }>();
 
 function show(id: string, message?: Pending): void {
@@ -60,7 +60,7 @@ function find(id: string): Pending | undefined {
   return outbox.getState().find((message) => message.id === id);
 }
 
-/** Changes a message unless it has been taken out meanwhile. */
+/** Updates a message, unless it has been removed from the outbox. */
 function amend(id: string, patch: Partial<Pending>): void {
   const message = find(id);
   if (message) put(id, { ...message, ...patch });
@@ -83,7 +83,7 @@ export function submit(given: Pick<Pending, 'threadId' | 'text'> & Partial<Pendi
   void drain(message.threadId);
 }
 
-/** With `newThread`, its thread is started in that way instead. */
+/** Sends a refused message again. `newThread` replaces the input with which its thread is created. */
 export function retry(message: Pending, newThread = message.newThread): void {
   amend(message.id, { refusal: undefined, newThread });
   void drain(message.threadId);
@@ -116,7 +116,7 @@ function firstOf(threadId: string): Pending | undefined {
   return outbox.getState().find((message) => message.threadId === threadId);
 }
 
-/** Sends one thread's messages, in order. None leaves while the page is offline, so there it can be edited freely. */
+/** Sends one thread's messages in order. Nothing is sent while the page is offline, so they can be edited safely. */
 async function drain(threadId: string): Promise<void> {
   if (draining.has(threadId)) return;
   for (let next = firstOf(threadId); next && !next.refusal; next = firstOf(threadId)) {
@@ -136,13 +136,13 @@ async function drain(threadId: string): Promise<void> {
   draining.delete(threadId);
 }
 
-/** Takes a message's next step and records it, so that a reload goes on from there. */
+/** Does a message's next step (create the thread, upload a file, or send) and stores the progress for a reload. */
 async function advance(message: Pending, options: PageCallOptions): Promise<void> {
   const { id, threadId, text, whenBusy, files, attachments, newThread } = message;
   const file = files[attachments.length];
   const keys = keysOf(message);
   if (newThread) {
-    // A worktree's branch is named after it.
+    // A worktree's branch is named after the thread's title, so the title is needed now.
     const title = newThread.worktree ? titleFrom({ text, attachments: files }) : undefined;
     amend(id, { isInDoubt: true });
     await createThread({ title, ...newThread, id: threadId }, { ...options, key: keys.thread });
@@ -160,7 +160,7 @@ async function advance(message: Pending, options: PageCallOptions): Promise<void
   }
 }
 
-/** If it was too late, its edited copy must not run as well without the user knowing. */
+/** Withdraws a recalled message. If the agent already has it, its edited copy is not sent without asking the user. */
 async function settleRecalled(message: Pending): Promise<void> {
   const outcome = await recall(message);
   remove(message);

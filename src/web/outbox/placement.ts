@@ -4,8 +4,8 @@ import { useStore } from '../ui/store.ts';
 import { outbox } from './outbox.ts';
 
 /**
- * Where the thread's undelivered messages show. One that is on its way into a turn of its own is `leaving`, and
- * stands in the timeline. All others wait above the composer, where they cannot be taken for sent.
+ * Decides where the thread's undelivered messages are shown. One that is about to start a turn is `leaving`, and
+ * appears in the timeline. The others appear above the composer, so that they are not mistaken for sent messages.
  */
 export function usePlacedMessages() {
   const { threadId, shown } = useOpenThread();

@@ -1,16 +1,17 @@
-// Takes back a message of which the page does not know whether it arrived.
+// Withdraws a message when the page does not know whether the daemon received it.
 import { hasCode } from '../../protocol/errors.ts';
 import { client } from '../connection/daemon.ts';
 import { QUIETLY } from '../connection/page-client.ts';
-import type { Pending } from './outbox.ts';
 
-/** The same in every tab and after a reload. */
-export function keysOf({ id }: Pending): { thread: string; send: string } {
+type Recalled = { id: string; threadId: string; newThread?: { machine?: string } };
+
+/** Returns the idempotency keys of a message's calls. They are the same in every tab and after a reload. */
+export function keysOf({ id }: Recalled): { thread: string; send: string } {
   return { thread: `${id}.thread`, send: `${id}.send` };
 }
 
-/** It first bars the call, which the network may still deliver. */
-export async function recall(message: Pending): Promise<'absent' | 'withdrawn' | 'delivered'> {
+/** The call is cancelled by its key first, because the network may still deliver it. */
+export async function recall(message: Recalled): Promise<'absent' | 'withdrawn' | 'delivered'> {
   const { id: messageId, threadId, newThread } = message;
   const key = keysOf(message)[newThread ? 'thread' : 'send'];
   const place = newThread ? { machine: newThread.machine } : { threadId };
@@ -29,7 +30,7 @@ export async function recall(message: Pending): Promise<'absent' | 'withdrawn' |
   }
 }
 
-/** The thread was made for this message alone. */
+/** Deletes a thread that was created only for the recalled message, unless it has been used since. */
 async function deleteIfUnused(threadId: string): Promise<void> {
   const { turns, queue } = await client.call('getThread', { threadId, turns: 1, items: 1 });
   if (!turns.length && !queue.length) await client.call('deleteThread', { threadId }, undefined, QUIETLY);

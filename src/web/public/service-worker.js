@@ -1,7 +1,7 @@
-// Shows pushes while no page is open, and stands in for a page that cannot be loaded. It caches nothing.
+// Shows pushes while no page is open, and serves a fallback page while the daemon is down. It caches nothing.
 self.addEventListener('install', (event) => {
   self.skipWaiting();
-  // Where the browser has routes, no request waits for this worker to start.
+  // In browsers that support static routes, requests do not have to wait for this worker to start.
   event.addRoutes?.([
     { condition: { requestMode: 'navigate' }, source: 'race-network-and-fetch-handler' },
     { condition: { urlPattern: '/*' }, source: 'network' },
@@ -16,7 +16,7 @@ const WAITING_PAGE = `<!doctype html>
 <title>Afterturn</title>
 <main style="margin: 35vh 24px 0; font: 15px/1.6 system-ui; text-align: center">
 <h1 style="font-size: 20px">Afterturn does not answer</h1>
-<p>This page keeps trying, and your drafts and waiting messages are kept.<br>If the daemon was stopped, run <code>afterturn</code>.
+<p>This page keeps trying, and your drafts and unsent messages are kept.<br>If the daemon was stopped, run <code>afterturn</code>.
 </main>
 <script>setTimeout(() => location.reload(), 2000)</script>`;
 
@@ -26,14 +26,14 @@ self.addEventListener('fetch', (event) => {
   event.respondWith(fetch(event.request).catch(() => new Response(WAITING_PAGE, { status: 503, headers })));
 });
 
-// Chromium forgets a notice that is being shown while anyone lists them, so this worker and the pages share a lock.
+// Chromium loses a notification if the list is read while it is being shown, so this worker and pages share a lock.
 self.addEventListener('push', (event) =>
   event.waitUntil(navigator.locks.request('notices', () => notify(event.data.json()))),
 );
 
-/** A thread's newest takes the place of its last. One that was sent again, or was overtaken, makes no sound. */
+/** Shows a push, replacing the thread's previous one. A repeated or out-of-order push makes no sound. */
 async function notify({ kind, title, text, at, threadId }) {
-  // Extra usage is told only once, so the end of the turn must not replace it.
+  // The extra usage warning is sent only once, so it has its own tag and later pushes do not replace it.
   const tag = kind === 'extra_usage' ? kind : (threadId ?? 'test');
   const [shown] = await self.registration.getNotifications({ tag });
   const renotify = !(shown?.timestamp >= at);
@@ -46,7 +46,7 @@ self.addEventListener('notificationclick', (event) => {
   event.waitUntil(show(event.notification.data.threadId));
 });
 
-/** At this browser's own address for the daemon, which need not be the one in the push. */
+/** Opens the thread at this browser's own address for the daemon, which can differ from the address in the push. */
 async function show(threadId) {
   const url = new URL(threadId ? `/threads/${encodeURIComponent(threadId)}` : '/', self.location.origin).href;
   const pages = await self.clients.matchAll({ type: 'window' });

@@ -27,7 +27,7 @@ function DevicesDialog({ close }: { close(): void }) {
   const isTaken = devices?.some(({ id, paired }) => paired && !offer?.known.includes(id));
   const link = offer && !isTaken && Date.now() < offer.link.expiresAt ? offer.link : undefined;
 
-  // The code goes away once a device has used it, and a problem once it has passed.
+  // Poll so that the QR code disappears once a device has used it, and a Tailscale problem once it is fixed.
   const isWaiting = !!(link ?? tailscale?.problem);
   useEffect(() => {
     const timer = isWaiting ? setInterval(() => setRound((last) => last + 1), POLL_MS) : undefined;
@@ -55,7 +55,7 @@ function DevicesDialog({ close }: { close(): void }) {
   }
 
   async function stopTailscale() {
-    const warning = 'Devices cannot reach Afterturn there until you turn it on again. They stay paired.';
+    const warning = 'Devices cannot reach Afterturn through Tailscale until you turn it on again. They stay paired.';
     if (!(await confirmed('Stop serving through Tailscale?', warning, 'Stop serving'))) return;
     await client.call('stopTailscale');
     setOffer(undefined);
@@ -73,14 +73,14 @@ function DevicesDialog({ close }: { close(): void }) {
     )
       return;
     await client.call('revokeDevice', { deviceId });
-    // Revoking also voids every unused link.
+    // Revoking a device also invalidates every unused pairing link.
     setOffer(undefined);
     setRound((last) => last + 1);
   }
 
   return (
     <Dialog title="Devices" className="remote" onClose={close}>
-      <p>Each of these can run agents as you. Revoking one signs it out at once.</p>
+      <p>Each of these devices can run agents as you. Revoking one signs it out at once.</p>
       {devices && (
         <ul className="bare-list boxed remote-list">
           {devices.map(({ id, name, paired, createdAt, lastSeenAt }) => (

@@ -45,13 +45,13 @@ function MachinesDialog({ close }: { close(): void }) {
   }
 
   async function remove(name: string) {
-    const warning = `The threads on “${name}” leave this list, and you hear no more of them. They go on running there.`;
+    const warning = `The threads on “${name}” keep running there, but you no longer see them or get their notifications.`;
     if (await confirmed('Remove this machine?', warning, 'Remove')) await client.call('removeMachine', { name });
   }
 
   return (
     <Dialog title="Machines" className="remote" onClose={close}>
-      <p>Another machine's threads show beside these, through your own SSH config and keys. It needs Afterturn too.</p>
+      <p>Add a machine to see its threads here. It needs Afterturn, and is reached with your SSH config and keys.</p>
       {machines.length > 0 && (
         <ul className="bare-list boxed remote-list">
           {machines.map(({ name, state, ssh, command, problem }) => (

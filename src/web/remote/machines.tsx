@@ -1,4 +1,4 @@
-// What the first page needs of other machines.
+// These hooks and components for other machines are in the first bundle. The dialogs load on demand.
 import './remote.css';
 import { ChevronDown, Laptop, Server, Unplug } from 'lucide-react';
 import { useLayoutEffect, useState } from 'react';
@@ -17,12 +17,12 @@ export function useMachines(): Machine[] {
   return useStore(threadList, ({ machines }) => machines ?? NONE);
 }
 
-/** A page calls this to say whose agents, folders and files it shows. */
+/** A page calls this to set the machine whose agents, folders and files it shows. */
 export function useShowMachine(name: string | undefined): void {
   useLayoutEffect(() => shownMachine.set(name), [name]);
 }
 
-/** Where the next new thread starts. A choice that was removed since counts as none. */
+/** Returns the machine on which a new thread starts. If that machine was removed, the choice is reset. */
 export function useChosenMachine(): string | undefined {
   const chosen = useStore(chosenMachine);
   const isGone = useStore(threadList, ({ machines }) => machines?.every(({ name }) => name !== chosen));
@@ -86,7 +86,7 @@ export function TryNow({ name }: { name: string }) {
   );
 }
 
-/** For the machine that the page is about. */
+/** Shows a warning if the open page's machine is unreachable. */
 export function UnreachableNote() {
   const name = useStore(shownMachine);
   const machine = useMachines().find((each) => each.name === name);
@@ -95,7 +95,7 @@ export function UnreachableNote() {
     <div className="callout tone-waiting" role="status">
       <Unplug />
       <p>
-        <strong>{machine.name} is unreachable. Its work goes on, and messages will wait here.</strong>
+        <strong>{machine.name} is unreachable. Its agents keep running, and your messages wait here.</strong>
         <Sentence text={machine.problem ?? ''} />
       </p>
       <TryNow name={machine.name} />

@@ -13,12 +13,12 @@ import type { Reply } from './reply.ts';
 
 export interface OpenRequest {
   request: Request;
-  /** While an answer is on its way, and for a moment after this request took another's place. */
+  /** Answering is disabled while an answer is being sent, and for a moment after this request replaced another. */
   locked: boolean;
   answer(answer: Answer): void;
   reply: Reply;
   setReply(reply: Reply): void;
-  /** The way to the other open requests. */
+  /** The button that moves to the next open request. */
   pager: ReactNode;
 }
 
@@ -27,22 +27,22 @@ export const useRequest = () => use(RequestContext) as OpenRequest;
 
 interface Action {
   label: string;
-  /** Absent while it cannot be done. */
+  /** It is undefined while the action is not available. */
   run?(): void;
 }
 
 interface Props {
   icon: LucideIcon;
-  /** Follows the asker's name. */
+  /** The words after the agent's name in the heading, such as "asks for permission". */
   asks: string;
   accept: Action;
   refuse: Action;
-  /** Other controls, before the two buttons. */
+  /** More controls, which are shown before the two buttons. */
   extras?: ReactNode;
   children: ReactNode;
 }
 
-/** It never takes the focus by itself: a key meant for the composer must not answer it. */
+/** The frame of a request. It never takes the focus by itself, so a key meant for the composer cannot answer it. */
 export function Card({ icon: Icon, asks, accept, refuse, extras, children }: Props) {
   const { request, locked, pager } = useRequest();
   const { pane } = useOpenThread();
@@ -54,7 +54,7 @@ export function Card({ icon: Icon, asks, accept, refuse, extras, children }: Pro
     flushSync(() => setIsFolded(false));
     card.current?.querySelector<HTMLElement>('fieldset input, .primary')?.focus();
   }
-  // A key must not answer what is out of sight.
+  // If the card is folded, a shortcut only unfolds it. The user must see a request before answering it.
   const byKey = (action: Action) => () => (isFolded ? setIsFolded(false) : locked || action.run?.());
   useCommands([
     { label: 'Go to the request', icon: Icon, keys: KEYS.goToRequest, run: focus },
@@ -109,7 +109,7 @@ export function Card({ icon: Icon, asks, accept, refuse, extras, children }: Pro
   );
 }
 
-/** An answer moves the focus to the composer, where the same key would go on to type a new line. */
+/** Consumes an Enter key. Answering moves the focus to the composer, where the key would otherwise add a line. */
 export function takesEnter(event: KeyboardEvent): boolean {
   const isEnter = isPressed(event, KEYS.send);
   if (isEnter) event.preventDefault();
@@ -139,7 +139,7 @@ export function ReplyField({ label, value, isSecret, onChange, onEnter }: ReplyP
   );
 }
 
-/** The words that go with a decision. Enter sends them, if there are any. */
+/** A field for the note that goes with a decision. Enter submits it unless it is empty. */
 export function NoteField({ label, onEnter }: Pick<ReplyProps, 'label' | 'onEnter'>) {
   const { reply, setReply } = useRequest();
   const { note = '' } = reply;

@@ -14,7 +14,7 @@ function initialChoice({ options, default: preset = [] }: Question): Choice {
 export function Questions({ questions }: { questions: Question[] }) {
   const { answer, locked, reply, setReply } = useRequest();
   const formId = useId();
-  // The reply is saved in the browser and can move to the draft, so secrets stay out of it.
+  // `reply` is stored in the browser and can be moved to the draft, so secret answers are kept apart from it.
   const [secrets, setSecrets] = useState<Record<number, Choice>>({});
   const saved = questions.map((question, index) => reply.choices?.[index] ?? initialChoice(question));
   const choices = saved.map((choice, index) => secrets[index] ?? choice);
@@ -23,7 +23,7 @@ export function Questions({ questions }: { questions: Question[] }) {
   const send = () =>
     answer({ answers: Object.fromEntries(questions.map(({ id }, index) => [id, answers[index] ?? []])) });
 
-  /** After the last question comes the first that has no answer. With none left, the form is sent. */
+  /** Moves to the next question, or from the last to the first unanswered one. If there is none, sends the form. */
   function focusNextAfter(index: number) {
     const next = document.getElementById(`${formId}-${index + 1 < questions.length ? index + 1 : unanswered}`);
     if (!next) return locked || send();

@@ -20,10 +20,10 @@ import { trackAnswer, useReply, useUnsentReplies } from './reply.ts';
 
 type RequestOf<Kind> = Extract<Request, { kind: Kind }>;
 
-/** Long enough that the second half of a double click does not answer a request that nobody has read. */
+/** A new request is locked for this long, so that the second click of a double click cannot answer it unread. */
 const SETTLE_MS = 400;
 
-/** One open request at a time, the oldest first. */
+/** Shows the thread's open requests one at a time, starting with the oldest. */
 export function Requests() {
   const { threadId } = useOpenThread();
   const requests = useThread((thread) => thread.requests);
@@ -47,7 +47,7 @@ export function Requests() {
 
   const answer = (given: Answer) => {
     setAnsweringId(request.id);
-    // The card is about to go, and the focus must not go with it.
+    // The card is about to disappear, so move the focus to the composer.
     if (!isTouchScreen()) document.querySelector<HTMLElement>('.composer textarea')?.focus();
     const sending = client.call('answerRequest', { threadId, requestId: request.id, ...given });
     trackAnswer(threadId, request.id, given, sending).catch((error) => {

@@ -1,4 +1,4 @@
-// What the user has filled in on a request's card. The browser keeps it until the agent has it.
+// Stores what the user has typed or chosen on a request's card until the daemon has received the answer.
 import { useEffect } from 'react';
 import type { Answer, Request } from '../../protocol/records.ts';
 import { draftOf } from '../composer/drafts.ts';
@@ -13,9 +13,9 @@ export interface Choice {
 export interface Reply {
   /** The reason for a denial, or the note on a plan. */
   note?: string;
-  /** In the order of the questions. */
+  /** There is one choice for each question, in the same order. */
   choices?: Choice[];
-  /** An answer with these words has left. It is stored, because another tab can see the request close first. */
+  /** The reply is being sent. This is stored, because another tab can see the request close before this one does. */
   isSent?: boolean;
 }
 
@@ -25,7 +25,7 @@ export function useReply(threadId: string, requestId = '') {
   return useFormDraft<Reply>(keyOf(threadId, requestId), {});
 }
 
-/** Forgets the reply once `sending` has delivered the words in it. */
+/** Clears the stored reply once `sending` has delivered its text. */
 export async function trackAnswer(threadId: string, requestId: string, answer: Answer, sending: Promise<unknown>) {
   const key = keyOf(threadId, requestId);
   const reply = readFormDraft<Reply>(key);
@@ -40,7 +40,7 @@ export async function trackAnswer(threadId: string, requestId: string, answer: A
   }
 }
 
-/** Words that were typed for a request that closed without them, as after a Stop, move to the thread's draft. */
+/** If a request closes before its typed reply is sent, as after a Stop, this moves the text to the thread's draft. */
 export function useUnsentReplies(threadId: string, requests: Request[], answeringId?: string): void {
   // biome-ignore lint/correctness/useExhaustiveDependencies: an answer that fails can leave its words unsent
   useEffect(() => {
@@ -57,8 +57,8 @@ export function useUnsentReplies(threadId: string, requests: Request[], answerin
 function addToDraft(threadId: string, words: string): void {
   const draft = draftOf(threadId);
   const { text, files } = draft.getState();
-  // Another tab may have moved them already.
+  // Another tab may have moved the text already.
   if (text.endsWith(words)) return;
   draft.set({ text: text ? `${text}\n\n${words}` : words, files });
-  toast('The request closed without what you typed in it. That text is in your draft.');
+  toast('The request closed before your reply was sent. That text is in your draft.');
 }

@@ -4,12 +4,12 @@ import { IconButton } from '../ui/Button.tsx';
 import { revealed } from '../ui/format.ts';
 import { type Comment, isSamePlace, type Place, setComment } from './comments.ts';
 
-/** The comment whose box takes the focus if it appears now: a new one, or one that moves while the user writes in it. */
+/** The comment whose box takes the focus if it mounts now: a new comment, or one that moved while being edited. */
 let wanted: { place: Place; caret?: number } | undefined;
 
 export function focusComment(place: Place, caret?: number): void {
   wanted = { place, caret };
-  // It must not take the focus later, when it is scrolled back to.
+  // Clear it at once, or the box would take the focus later, when it is scrolled back into view.
   setTimeout(() => {
     wanted = undefined;
   });
@@ -44,7 +44,7 @@ export function CommentBox({ threadId, comment }: Props) {
         onChange={({ target }) => setComment(threadId, comment, target.value)}
         onKeyDown={(event) => {
           if (event.key !== 'Escape') return;
-          // It leaves the comment, not the pane.
+          // Escape leaves the comment box. It must not also close the pane.
           event.preventDefault();
           event.stopPropagation();
           event.currentTarget.closest<HTMLElement>('[tabindex]')?.focus();
@@ -56,7 +56,7 @@ export function CommentBox({ threadId, comment }: Props) {
   );
 }
 
-/** Comments whose line is not on show, each under the line as it was. */
+/** Shows comments whose line is not in the visible diff, each under a quote of that line. */
 export function QuotedComments({ threadId, comments }: { threadId: string; comments: Comment[] }) {
   return comments.map((comment) => (
     <div key={`${comment.path} ${comment.version} ${comment.line}`} className="quoted-comment">

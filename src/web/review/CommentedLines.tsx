@@ -44,7 +44,7 @@ export function CommentedLines({ threadId, file, patch, isSplit }: Props) {
   const own = comments.filter((comment) => isOn(comment, file));
   const hasComments = own.length > 0;
   const lines = useMemo(() => (hasComments ? parsePatch(patch) : []), [patch, hasComments]);
-  // They were written while the whole file was shown, or in a view that shows other lines of it.
+  // These comments are on lines outside this patch. They were written in the whole-file view or in another diff.
   const offPatch = own.filter(
     ({ line, removed }) => !lines.some(({ before, after }) => (removed ? !after && before : after) === line),
   );

@@ -1,4 +1,4 @@
-// The branches of the threads that got one prompt, side by side.
+// Shows side by side the branches of several threads that were given the same prompt.
 import { Ellipsis } from 'lucide-react';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';

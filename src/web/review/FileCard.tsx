@@ -28,7 +28,7 @@ export const CHANGES = {
 };
 
 const WHOLE_FILE = 1_000_000;
-/** Versions never change, so a file that is scrolled back to is drawn at once, at its true height. */
+/** A file version never changes, so patches are cached. A file that is scrolled back to then renders at once. */
 const patches = new BoundedCache<Patch>(200);
 
 function usePatch(threadId: string, file: ChangedFile, context: number | undefined, isWanted: boolean) {
@@ -40,7 +40,7 @@ function usePatch(threadId: string, file: ChangedFile, context: number | undefin
       patches.set(key, patch);
       return patch;
     });
-    // Each refresh makes a new `file`, and so tries a failed one again.
+    // Each refresh creates a new `file` object, which retries a failed load.
   }, [key, isWanted, file]);
   return { patch: patches.get(key) ?? value, error };
 }

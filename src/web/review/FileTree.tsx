@@ -9,7 +9,7 @@ import { CHANGES } from './FileCard.tsx';
 
 type Row = { name: string; path: string; depth: number; index?: number };
 
-/** `files` are sorted, so those of one folder lie together. A folder with only a folder in it shares that one's row. */
+/** Builds the tree's rows from sorted `files`. A folder that contains only one folder shares a row with it. */
 function rowsOf(files: ChangedFile[], closed: ReadonlySet<string>): Row[] {
   const rows: Row[] = [];
   const pathAt = (index: number) => files[index]?.path ?? '';

@@ -42,14 +42,14 @@ export function SendComments({ hidesThread, outdated }: { hidesThread: boolean; 
 interface MessageProps {
   draftKey: string;
   comments: Comment[];
-  /** With the message to send, or an empty one to discard the comments. */
+  /** It is called with the message to send, or with an empty string to discard the comments. */
   close(text?: string): void;
 }
 
 function Message({ draftKey, comments, close }: MessageProps) {
   const [edited, setEdited] = useFormDraft<{ text: string; covers: string[] } | null>(draftKey, null);
   const covers = comments.map(({ path, line, text }) => `${path}:${line} ${text}`);
-  // A message that was edited and put aside is kept, and comments that were written since follow it.
+  // If the user edited the message earlier without sending it, keep that text and append the newer comments.
   const later = comments.filter((_, at) => !edited?.covers.includes(covers[at] as string));
   const text = edited ? [edited.text, ...commentTexts(later)].join('\n\n') : reviewMessage(comments);
   return (

@@ -1,10 +1,10 @@
-// Line comments that have not been sent yet. They are kept in the browser, like a draft.
+// Stores the line comments that have not been sent yet. They are kept in the browser, like a draft.
 import type { LineComment } from '../../client/review.ts';
 import type { ChangedFile } from '../../protocol/git.ts';
 import { Stored } from '../ui/storage.ts';
 
 export interface Comment extends LineComment {
-  /** The file version that `line` counts in. Only that version has the comment under its line. */
+  /** The file version that `line` refers to. The comment is shown under its line only in that version. */
   version: string;
 }
 
@@ -27,7 +27,7 @@ export function isOn({ path, version, removed }: Place, file: ChangedFile): bool
   return path === file.path && version === (removed ? file.before : file.after)?.id;
 }
 
-/** With no `text`, the comment is taken away. */
+/** Adds or updates a comment. Without `text`, it deletes the comment. */
 export function setComment(threadId: string, place: Place, text?: string): void {
   const store = commentsOf(threadId);
   const all = store.getState();

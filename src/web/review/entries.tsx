@@ -1,4 +1,4 @@
-// The ways into a review. The review itself is loaded on demand.
+// These are the buttons and panes that open a review. The review itself loads on demand.
 import './entries.css';
 import { Columns3, FileDiff, TriangleAlert } from 'lucide-react';
 import type { ThreadSummary, Turn } from '../../protocol/records.ts';

@@ -6,10 +6,10 @@ import { useAsync, useIsPageVisible } from '../ui/hooks.ts';
 
 const MIN_POLL_MS = 1500;
 const MAX_POLL_MS = 30_000;
-/** The pause after a check is this many times as long as the check, so a large checkout is asked less often. */
+/** The pause after a check is this many times the check's duration, so a large checkout is polled less often. */
 const POLL_PAUSE_FACTOR = 10;
 
-/** Counts changes to the thread's checkout, whoever made them. The first check counts too: it may follow one. */
+/** Counts changes to the thread's checkout. The first poll counts as one, since files may have changed before it. */
 function useCheckoutChanges(threadId: string): number {
   const [count, setCount] = useState(0);
   const isVisible = useIsPageVisible();
@@ -20,7 +20,7 @@ function useCheckoutChanges(threadId: string): number {
     let timer = setTimeout(check, MIN_POLL_MS);
     async function check() {
       const startedAt = Date.now();
-      // The diff shows why a checkout cannot be read. One that cannot be reached keeps its list.
+      // An error counts as a change, so that the diff reloads and shows it. A lost connection keeps the old diff.
       const version = await client.call('getDiffVersion', { threadId }).then(
         (answer) => answer.version,
         (error) => (hasCode(error, 'daemon_unavailable', 'machine_unavailable') ? undefined : messageOf(error)),
@@ -39,7 +39,7 @@ function useCheckoutChanges(threadId: string): number {
   return count;
 }
 
-/** Loads again when `stamp` or the checkout changes, and at once when the user comes back from another window. */
+/** Loads a diff, and reloads it when `stamp` or the checkout changes, or when the window gets the focus. */
 export function useDiff(threadId: string, of: Reviewed, stamp: unknown, counts?: boolean) {
   const [round, setRound] = useState(0);
   useEffect(() => {
@@ -48,7 +48,7 @@ export function useDiff(threadId: string, of: Reviewed, stamp: unknown, counts?:
     return () => removeEventListener('focus', again);
   }, []);
   const changes = useCheckoutChanges(threadId);
-  // A running turn's diff takes a snapshot, which is kept, so it is not loaded again for each change.
+  // A running turn's diff stores a new snapshot each time, so a turn's diff is not reloaded for every change.
   const followed = 'view' in of && changes;
   const key = JSON.stringify(of);
   const { value, error, loading } = useAsync(async () => {

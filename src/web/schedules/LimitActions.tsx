@@ -11,7 +11,7 @@ import { MenuButton } from '../ui/Menu.tsx';
 import { attempt } from '../ui/Toasts.tsx';
 import { askWhen } from './ScheduleDialog.tsx';
 
-/** The two ways on from a usage limit. */
+/** Offers the two ways to continue after a usage limit: wait until it resets, or switch to another agent. */
 export function LimitActions({ resetsAt }: { resetsAt?: number }) {
   const { threadId } = useOpenThread();
   const own = useThread(({ agent }) => agent);
@@ -37,7 +37,7 @@ export function LimitActions({ resetsAt }: { resetsAt?: number }) {
         label="Continue with another agent"
         onOpen={onOpen}
         entries={() => [
-          'The new agent is told of the conversation so far, and gets no more permission.',
+          'The new agent gets the conversation so far, and no more permissions than this one.',
           ...entriesOf(goWith),
         ]}
       >

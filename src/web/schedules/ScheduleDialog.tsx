@@ -38,7 +38,7 @@ interface Props {
   title: string;
   threadId: string;
   given: Partial<Schedule>;
-  /** Asks only for one time. */
+  /** The dialog asks only for a date and time, without a text or a repeat. */
   timeOnly?: boolean;
   files?: { name: string }[];
   save(plan: Plan): Promise<unknown>;
@@ -48,14 +48,14 @@ export function askWhen(props: Props): Promise<unknown> {
   return showDialog((close) => <ScheduleDialog {...props} close={close} />);
 }
 
-/** Takes the text and the files out of the composer once they are scheduled. */
+/** Schedules the composer's draft, and clears the composer once the schedule exists. */
 export function scheduleDraft(threadId: string): Promise<unknown> {
   const draft = draftOf(threadId);
   const given = draft.getState();
   const id = newId();
   const attachments: Attachment[] = [];
   async function save(plan: Plan) {
-    // A try that was refused has uploaded them already.
+    // Skip the files that an earlier, refused attempt has already uploaded.
     for (const file of given.files.slice(attachments.length)) attachments.push(await uploadFile(threadId, file));
     await client.call('createSchedule', { threadId, id, attachments, ...plan });
     const { text, files } = draft.getState();
@@ -80,7 +80,7 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
   const when = changed.when ?? initialWhen;
   const { repeat, moment, time, weekday, pattern } = when;
   const change = (fields: Partial<When>) => setChanged({ ...changed, when: { ...when, ...fields } });
-  // A new schedule's text is the composer's, so that there is only one to keep.
+  // A new schedule edits the composer's draft directly, so that there is only one copy of the text.
   const draft = useStore(draftOf(threadId));
   const text = given.id ? (changed.text ?? given.text ?? '') : draft.text;
   const setText = (typed: string) =>
@@ -166,7 +166,7 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
         </div>
         <p className="muted" role="status">
           {cron !== undefined && `${inWords(cron) ?? 'Minute, hour, day, month and weekday'}, in ${timeZone}. `}
-          If Afterturn is not running then, it is sent once, as soon as it is.
+          If Afterturn is not running at that time, the message is sent once when it next starts.
         </p>
         <Problem text={problem} />
         <div className="actions">

@@ -33,7 +33,7 @@ function Row({ schedule }: { schedule: Schedule }) {
   const repeats = cron && `${inWords(cron) ?? cron}${timeZone === ownTimeZone ? '' : ` (${timeZone})`}`;
 
   async function remove() {
-    // Undo makes a new schedule, which would be neither paused nor tied to the limit.
+    // Undo creates a new schedule, which would lose the pause or the link to the usage limit. Those ask first.
     const canUndo = !paused && !afterLimit;
     const warning = afterLimit ? 'The thread will not continue by itself.' : 'Its message is deleted, and is not sent.';
     if (!canUndo && !(await confirmed('Remove this schedule?', warning, 'Remove'))) return;

@@ -1,4 +1,4 @@
-// Where schedules show in a thread. All but the question whether it has any loads on demand.
+// These components show schedules in a thread. The list and the dialogs load on demand.
 
 import { CalendarClock } from 'lucide-react';
 import { useEffect, useState } from 'react';
@@ -44,7 +44,7 @@ export function SendLater() {
   useCommands([{ label: 'Schedule a message', icon: CalendarClock, run }]);
   const hasDraft = useStore(draftOf(threadId), ({ text, files }) => text !== '' || files.length > 0);
   const busy = useThread(isBusy);
-  // A phone's composer has room for it only when it is of use, and not beside Stop and Steer.
+  // A phone's composer is narrow, so the button is shown only with a draft, and not beside Stop and Steer.
   if (useIsNarrow() && (busy || !hasDraft)) return null;
   return <IconButton className="send-later" icon={CalendarClock} label="Schedule a message" onClick={run} />;
 }

@@ -13,15 +13,15 @@ export const REPEATS = {
 };
 export type Repeat = keyof typeof REPEATS;
 
-/** In the order of their numbers in a pattern. */
+/** A day's index is its number in a cron pattern. */
 export const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 
-/** The fields of the dialog that say when. `repeat` decides which of them count. */
+/** The schedule dialog's time fields. `repeat` decides which of them are used. */
 export interface When {
   repeat: Repeat;
-  /** As a `datetime-local` field has it. */
+  /** The value of a `datetime-local` input. */
   moment: string;
-  /** As a `time` field has it. */
+  /** The value of a `time` input. */
   time: string;
   weekday: number;
   pattern: string;
@@ -33,7 +33,7 @@ const NAMED_PATTERNS: Record<string, string> = {
   '@weekly': '0 0 * * 0',
 };
 
-/** Nothing for a message that is sent once. */
+/** Returns the cron pattern for the fields, or undefined for a message that is sent once. */
 export function patternOf({ repeat, time, weekday, pattern }: When): string | undefined {
   if (repeat === 'once') return undefined;
   if (repeat === 'cron') return pattern;
@@ -48,7 +48,7 @@ export function whenOf(nextAt: number, cron?: string): When {
   return cron ? withPattern(once, cron) : once;
 }
 
-/** Takes from a pattern what the other fields can show, and the simplest `repeat` that says all of it. */
+/** Fills the time and weekday fields from a cron pattern, and picks the simplest `repeat` that expresses it. */
 function withPattern(when: When, pattern: string): When {
   const fields = (NAMED_PATTERNS[pattern] ?? pattern).trim().split(/\s+/);
   const [minute = '', hour = '', , , days = ''] = fields;
@@ -63,7 +63,7 @@ function withPattern(when: When, pattern: string): When {
   return { ...read, repeat: repeats.find((repeat) => patternOf({ ...read, repeat }) === usual) ?? 'cron' };
 }
 
-/** The time of day goes along to the fields of the new `repeat`. */
+/** Changes `repeat`, and copies the time of day to the fields that the new choice uses. */
 export function withRepeat(when: When, repeat: Repeat): When {
   const read = when.repeat === 'cron' ? withPattern(when, when.pattern) : when;
   const time = (when.repeat === 'once' && when.moment.slice(11)) || read.time;
@@ -79,7 +79,7 @@ export function inWords(cron: string): string | undefined {
   }
 }
 
-/** As a `datetime-local` field wants it. */
+/** Formats a time as the value of a `datetime-local` input. */
 export function fieldValue(time: number): string {
   return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }

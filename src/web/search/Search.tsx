@@ -33,10 +33,10 @@ const ICONS: Record<string, LucideIcon> = {
   title: Heading,
 };
 
-/** Kept, so that the next hit is one shortcut away. */
+/** The query is remembered, so reopening the search shows the same hits. */
 let lastQuery = '';
 
-/** Not loaded on demand: the first keys would go to the composer, and iOS would not raise its keyboard. */
+/** Search is in the first bundle. If it loaded late, early keys would go to the composer and iOS show no keyboard. */
 export async function showSearch(threadId?: string): Promise<void> {
   const hit = await showDialog<ChosenHit>((close) => <Search {...{ threadId, close }} />);
   if (!hit) return;
@@ -57,13 +57,13 @@ function Search({ threadId, close }: { threadId?: string; close(hit?: ChosenHit)
     aside: <span className="hit-age">{formatAge(hit.at, Date.now())}</span>,
     pick: () => close({ ...hit, words }),
   }));
-  // Ids are places, so the highlight goes from this line to the first hit that it brings.
+  // An option's id is its index, so the highlight moves from "Show more" to the first hit that it loads.
   if (found.hasMore && options.length)
     options.push({ id: String(options.length), icon: Ellipsis, label: 'Show more', pick: loadMore });
   const place = thread ? 'this thread' : 'all threads';
   const nothing = found.q
     ? `Nothing in ${place} has all of these words.`
-    : 'Titles, messages, replies, commands and their output.';
+    : 'Search titles, messages, replies, commands and their output.';
   const skipped = found.skipped?.join(', ');
   const footer = (threadId || skipped) && (
     <>

@@ -1,14 +1,12 @@
-// The little of search that the first page carries.
+// Holds the search hit that the user chose, so that its thread's page can load it and scroll to it.
 import { useEffect } from 'react';
-import type { Output } from '../../protocol/outputs.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { Store, useStore } from '../ui/store.ts';
 import { attempt } from '../ui/Toasts.tsx';
+import type { Hit } from './useHits.ts';
 
-export type Hit = Output<'search'>['hits'][number];
 export type ChosenHit = Hit & { words: string[] };
 
-/** The hit that the user last chose. */
 export const chosenHit = new Store<ChosenHit | undefined>(undefined);
 
 export function useChosenHit(): ChosenHit | undefined {
@@ -16,7 +14,7 @@ export function useChosenHit(): ChosenHit | undefined {
   return useStore(chosenHit, (hit) => (hit?.threadId === threadId ? hit : undefined));
 }
 
-/** Loads what it takes to show the hit, and forgets the hit when its thread is left. */
+/** Loads the turns and items needed to show the chosen hit, and clears the hit when the user leaves its thread. */
 export function useLoadChosenHit(): void {
   const open = useOpenThread();
   const hit = useChosenHit();

@@ -1,10 +1,10 @@
 import type { OpenThread } from '../thread/context.ts';
 import { toast } from '../ui/Toasts.tsx';
-import type { Hit } from './chosen-hit.ts';
+import type { Hit } from './useHits.ts';
 
 const ITEMS_PER_PAGE = 1000;
 
-/** Loads a hit's turn or transcript, back to the hit. The turns between it and the latest stay unloaded. */
+/** Loads a hit's turn or transcript as far back as the hit. The turns between it and the latest stay unloaded. */
 export async function loadHit({ follower, pane }: OpenThread, hit: Hit, signal: AbortSignal): Promise<void> {
   const { taskId, turnId = '', turnSeq = 0, itemId } = hit;
   if (signal.aborted || hit.kind === 'title') return;
@@ -22,7 +22,7 @@ export async function loadHit({ follower, pane }: OpenThread, hit: Hit, signal: 
       askedForTurn = true;
       follower.loadTurns({ after: turnSeq - 1 });
     } else if (page || !follower.isLoading) {
-      toast('That hit is no longer in this thread.');
+      toast('That search result is no longer in this thread.');
       return true;
     }
     return false;

@@ -1,4 +1,4 @@
-// Brings a hit into view. Rows are measured, unfolded and highlighted in their own time, so it follows them for a while.
+// Scrolls a search hit into view. Rows are measured and unfolded asynchronously, so it repeats until they settle.
 import './search.css';
 import { bestPlace, folded } from '../../protocol/search-words.ts';
 import { isRowOf, type Row } from '../timeline/rows.ts';
@@ -27,7 +27,7 @@ export function revealHit(list: List, hit: ChosenHit, signal: AbortSignal): void
   });
 }
 
-/** For a box that is no list, such as a task's output. */
+/** Reveals a hit in an element that is not a row list, such as a task's output. */
 export function revealHitIn(box: HTMLElement, { words }: ChosenHit, signal: AbortSignal): void {
   untilSettled(signal, () => showIn(box, box, words));
 }
@@ -51,7 +51,7 @@ function untilSettled(signal: AbortSignal, show: () => boolean): void {
   })();
 }
 
-/** A long reply has several rows. */
+/** Returns the index of the row that contains the hit. A long reply is split over several rows. */
 function rowOf(rows: Row[], { itemId, words }: ChosenHit): number {
   const own = rows.filter(({ key }) => isRowOf(key, itemId));
   const texts = own.map((row) => (row.kind === 'text' ? folded(row.blocks.join('\n')) : ''));
@@ -64,7 +64,7 @@ function rowOf(rows: Row[], { itemId, words }: ChosenHit): number {
   return rows.indexOf(own[Math.max(0, holder)] as Row);
 }
 
-/** False while something is still unfolding. */
+/** Unfolds the row, marks the words and scrolls to them. Returns false while something is still unfolding. */
 function showIn(row: HTMLElement, box: HTMLElement, words: string[]): boolean {
   const { text, rangeAt } = textIn(row);
   const isCut = !words.every((word) => text.includes(word));
@@ -74,7 +74,7 @@ function showIn(row: HTMLElement, box: HTMLElement, words: string[]): boolean {
   CSS.highlights?.set('search-hit', new Highlight(...marks));
   const place = bestPlace(text, words);
   const target = place < 0 ? undefined : rangeAt(place, 1);
-  // Output scrolls inside its row, so each box on the way out is moved.
+  // Output scrolls inside its row, so every scrolling ancestor up to `box` has to be moved.
   for (
     let outer = target?.startContainer.parentElement ?? box;
     box.contains(outer);
@@ -95,7 +95,7 @@ function placesOf(word: string, text: string): number[] {
   return places;
 }
 
-/** A word can span several nodes, as in highlighted code. */
+/** Collects a row's text and maps offsets to DOM ranges. A word can span several nodes, as in highlighted code. */
 function textIn(row: HTMLElement) {
   const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
   const nodes: { node: Node; start: number }[] = [];

@@ -1,14 +1,16 @@
 import { useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import type { Output } from '../../protocol/outputs.ts';
 import { client } from '../connection/daemon.ts';
 import { whenWorthRetrying } from '../ui/hooks.ts';
-import type { Hit } from './chosen-hit.ts';
+
+export type Hit = Output<'search'>['hits'][number];
 
 const TYPING_PAUSE_MS = 120;
 
 interface Found {
-  /** The search that these answer. */
+  /** The query that produced these hits. */
   q: string;
   thread?: string;
   hits: Hit[];
@@ -20,7 +22,7 @@ interface Found {
 
 const NOTHING: Found = { q: '', hits: [] };
 
-/** The hits of the last search stay until those of the next have come. */
+/** Searches while the user types. The previous hits stay on screen until the new ones arrive. */
 export function useHits(q: string, thread?: string) {
   const [found, setFound] = useState(NOTHING);
   const loadMore = useRef<() => void>(undefined);
@@ -57,7 +59,7 @@ export function useHits(q: string, thread?: string) {
       clearTimeout(timer);
     };
   }, [q, thread]);
-  // A page can be empty and still have a next.
+  // A page can be empty although more pages follow, and the search is then still pending.
   const isPending = found.q !== q || (!!q && found.thread !== thread) || (!!found.hasMore && !found.hits.length);
   return { found, isPending, loadMore: () => loadMore.current?.() };
 }

@@ -23,7 +23,7 @@ export function useRevealHit(
   }, [hit, scroller, stopFollowing]);
 }
 
-/** Marks the chosen hit in a task's output, once all of that is there. */
+/** Marks the chosen hit in a task's output, once the whole output is loaded. */
 export function useRevealTaskHit(scroller: RefObject<HTMLElement | null>, taskId: string, isWhole: boolean): void {
   const chosen = useChosenHit();
   const hit = chosen?.itemId === taskId && chosen.kind === 'task' && isWhole ? chosen : undefined;

@@ -29,7 +29,7 @@ import { useToggleSidebar } from './TopBar.tsx';
 
 const PREPARE_AFTER_MS = 4000;
 
-/** What the page will need while the daemon is down. Without it, only that is missing. */
+/** Fetches what the page will need while the daemon is down. A failure is ignored, as the page works without it. */
 function prepareForOutage(): void {
   preloadMenus();
   navigator.serviceWorker?.register('/service-worker.js').catch(() => {});

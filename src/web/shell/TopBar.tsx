@@ -15,7 +15,7 @@ export function useToggleSidebar(): () => void {
   return () => flag.set(!flag.getState());
 }
 
-/** The head of every page: the way to a hidden sidebar, the page's own content, and the connection when it is down. */
+/** The top bar of every page. It has the button for a hidden sidebar, `children`, and the reconnecting notice. */
 export function TopBar({ children }: { children?: ReactNode }) {
   const isNarrow = useIsNarrow();
   const isHidden = useStore(sidebarHidden);

@@ -26,7 +26,7 @@ export function useIsDark(): boolean {
   return chosen === 'system' ? prefersDark : chosen === 'dark';
 }
 
-/** Safari lays its keyboard over the page instead of resizing it, so the page follows what stays visible. */
+/** Safari's keyboard covers the page instead of resizing it, so the page is fitted to the area that stays visible. */
 export function followVisualViewport(): void {
   const viewport = window.visualViewport;
   if (!viewport) return;

@@ -5,9 +5,9 @@ import { toast } from '../ui/Toasts.tsx';
 
 /** The folder that the next new thread starts in. */
 export const chosenFolder = new Stored<string | undefined>('folder', undefined);
-/** The machine that it is on; none means this one. */
+/** The machine that `chosenFolder` is on, or undefined for this machine. */
 export const chosenMachine = new Stored<string | undefined>('machine', undefined);
-/** On a narrow screen the sidebar is a drawer, which closes on the way to anywhere. */
+/** On a narrow screen the sidebar is a drawer, which closes at every navigation. */
 export const drawerOpen = new Store(false);
 
 export const threadPath = (id: string) => `/threads/${id}`;
@@ -21,7 +21,7 @@ export function openThread(id: string): void {
   goTo(threadPath(id));
 }
 
-/** If the user has gone elsewhere meanwhile, it is only offered: their next keys would land in the wrong thread. */
+/** Opens a thread once it exists. If the user has moved on, a toast offers it, so typing is not redirected to it. */
 export async function openWhenCreated(making: Promise<{ id: string }>): Promise<void> {
   const from = location.pathname;
   const { id } = await making;

@@ -34,7 +34,7 @@ function rowsOf({ files, skipped }: FileList): Row[] {
   ];
 }
 
-/** Its list stands still while it is open, and the commit is bound to that list. */
+/** The file list does not refresh while the dialog is open, and the daemon commits only what that list showed. */
 export function CommitDialog({ threadId, close }: StepProps) {
   const [round, setRound] = useState(0);
   const { value, error, loading } = useAsync(() => client.call('getDiff', { threadId, counts: false }), [round]);
@@ -42,11 +42,11 @@ export function CommitDialog({ threadId, close }: StepProps) {
   const [{ message, ticks }, setDraft] = useFormDraft(key, NO_DRAFT);
   const [shown, setShown] = useState(ROWS_PER_PAGE);
   const rows = value ? rowsOf(value) : [];
-  // A file that the review could not show goes in only when it is ticked.
+  // A file that was too large for the review is committed only if the user ticks it.
   const isTicked = ({ path, isLarge }: Row) => (Object.hasOwn(ticks, path) ? !!ticks[path] : !isLarge);
   const chosen = rows.filter(isTicked);
   const { previewId, branch, operation, repositories = [] } = value?.commit ?? {};
-  // A merge is worth a commit even if it changes no file.
+  // A merge needs a commit even if it changes no file.
   const isEmptyMerge = operation === 'merge' && !rows.length;
 
   async function run() {

@@ -21,7 +21,7 @@ export function PullRequestLink({ thread: { id: threadId, pullRequest } }: { thr
   const isSettled = !!pullRequest?.checks.length && pullRequest.checks.every(({ status }) => status !== 'pending');
   useEffect(() => {
     if (!isWatched) return;
-    // Opening the menu asks again, and then a failure is shown.
+    // A failed poll is ignored. Opening the menu refreshes again and shows any error.
     const refresh = () => void client.call('refreshPullRequest', { threadId }).catch(() => {});
     const timer = setInterval(refresh, isSettled ? SETTLED_POLL_MS : PENDING_POLL_MS);
     refresh();

@@ -1,4 +1,4 @@
-// The dialogs of a push and of a pull request. Each is bound to the commits and the remote that it shows.
+// These are the push and pull request dialogs. The daemon pushes only the commits and remote that they showed.
 import { useState } from 'react';
 import type { BranchState } from '../../protocol/git.ts';
 import { client } from '../connection/daemon.ts';

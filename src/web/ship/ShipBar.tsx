@@ -16,9 +16,9 @@ export function ShipBar({ stamp }: { stamp: string }) {
   const machine = useThread((thread) => thread.machine);
   const title = useThread((thread) => thread.title);
   const hasOpen = useThread(({ pullRequest }) => pullRequest?.state === 'open' || pullRequest?.state === 'draft');
-  // Where git is off, the diff above says why.
+  // If git is not available here, the bar is hidden, and the diff above it shows the reason.
   const { value: state } = useAsync(() => client.call('getRepository', { cwd, machine }), [cwd, stamp]);
-  // The agent, or the user, may have opened one with gh itself.
+  // The agent or the user may have opened a pull request directly with `gh`.
   const mayHaveOne = !!state?.isPushed && !hasOpen;
   useAsync(() => (mayHaveOne ? client.call('refreshPullRequest', { threadId }) : undefined), [mayHaveOne]);
   if (!state) return null;
@@ -64,7 +64,7 @@ type StepButtonProps = Omit<ComponentProps<typeof Button>, 'step'> & {
   dialog(props: StepProps): ReactNode;
 };
 
-/** Marked while its dialog has a failure to show. */
+/** Opens a step's dialog. The button shows a warning icon while the step has a failure that was not dismissed. */
 function StepButton({ step, dialog, ...button }: StepButtonProps) {
   const { threadId } = useOpenThread();
   const { isWorking, failure } = useStep(threadId, step);

@@ -1,4 +1,4 @@
-// The dialog of a commit, a push or a pull request. Hooks can take minutes, so the work and its outcome outlive the dialog.
+// The form for a commit, push or pull request. Git hooks can take minutes, so the work continues if it is closed.
 import { type FormEvent, type ReactNode, useEffect } from 'react';
 import { hasCode, messageOf } from '../../protocol/errors.ts';
 import { Output } from '../code/Output.tsx';
@@ -28,8 +28,8 @@ interface Props extends StepProps {
 }
 
 const MAX_TOAST_CHARS = 300;
-const NO_OUTCOME = 'This was begun, but its outcome has not reached this page. Check whether it went through.';
-/** Counts the steps that have ended, so that what shows the repository can load it again. */
+const NO_OUTCOME = 'This step started, but the page did not get its result. Check whether it went through.';
+/** Counts the finished commits, pushes and pull requests, so that views of the repository reload after each. */
 export const stepsEnded = new Store(0);
 const running = new Store<Record<string, boolean>>({});
 const openForms = new Map<string, Pick<Props, 'close' | 'reload'>>();
@@ -47,7 +47,7 @@ export function useStep(threadId: string, step: Step) {
 async function perform({ threadId, step, run }: Props): Promise<void> {
   const key = keyOf(threadId, step);
   running.set({ ...running.getState(), [key]: true });
-  // It stays if the page is closed first.
+  // This text is replaced when the step ends. If the page is closed first, the user sees it next time.
   writeFormDraft(key, NO_OUTCOME);
   try {
     await withTrust({ threadId }, run);
@@ -65,7 +65,7 @@ async function perform({ threadId, step, run }: Props): Promise<void> {
   }
 }
 
-/** A failure shows git's or gh's own words, and is kept until the user has closed the dialog on it. */
+/** A failure shows the output of `git` or `gh`, and is kept until the user has seen it and closed the dialog. */
 export function ShipForm(props: Props) {
   const { threadId, step, close, reload, title, verb, disabled, children } = props;
   const key = keyOf(threadId, step);

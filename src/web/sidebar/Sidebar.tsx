@@ -49,7 +49,7 @@ const collapsedProjects = new Stored<string[]>('collapsedProjects', []);
 const MACHINES = { label: 'Machines', icon: Server, run: showMachines };
 const DEVICES = { label: 'Devices', icon: Smartphone, run: showDevices };
 
-/** While hidden it draws nothing, and its shortcuts still work. */
+/** While `hidden`, the sidebar renders nothing, but its keyboard shortcuts still work. */
 export function Sidebar({ hidden }: { hidden?: boolean }) {
   const { threads, next, machines } = useStore(threadList);
   const collapsed = useStore(collapsedProjects);

@@ -22,7 +22,7 @@ function groupOf(thread: ThreadSummary): string {
   return thread.machine ? `${thread.machine}:${projectOf(thread)}` : projectOf(thread);
 }
 
-/** Those that need the user, then the pinned, then each project. `threads` come most recent first. */
+/** Lists the threads that need the user, then the pinned ones, then each project. `threads` must be newest first. */
 export function sidebarRows(threads: ThreadSummary[], { collapsed, unfolded, openId }: Folding): SidebarRow[] {
   const needing: ThreadSummary[] = [];
   const pinned: ThreadSummary[] = [];

@@ -9,7 +9,7 @@ export function threadsMatching(query: string, threads: ThreadSummary[] = []): T
   return threads.filter((thread) => matches(query, `${thread.title} ${placeName(thread)}`));
 }
 
-/** Up to `count` archived threads that match. Pages are loaded until there are that many. */
+/** Returns up to `count` archived threads that match. It loads pages until it has that many or none are left. */
 export function useArchived(query: string, count: number) {
   const [earlier, setEarlier] = useState<{ threads: ThreadSummary[]; after?: string }>();
   const { value, error } = useAsync(async () => {

@@ -5,7 +5,7 @@ import { Markdown } from '../markdown/Markdown.tsx';
 import { threadPath } from '../shell/routes.ts';
 import { ThreadContext, useOpenThread } from '../thread/context.ts';
 
-/** Work that was delegated to a thread of its own. */
+/** Shows a task whose work was delegated to a child thread. */
 export function ChildThread({ task: { threadId = '', detail, progress, summary, waits } }: { task: Task }) {
   const open = useOpenThread();
   return (
@@ -19,7 +19,7 @@ export function ChildThread({ task: { threadId = '', detail, progress, summary, 
           <Output text={detail} live={false} />
         </div>
       )}
-      {/* The pictures that a report names are in its own thread's folder. */}
+      {/* Image paths in the report are relative to the child thread's folder, so the context names that thread. */}
       <ThreadContext value={{ ...open, threadId }}>{summary && <Markdown text={summary} />}</ThreadContext>
     </div>
   );

@@ -7,8 +7,8 @@ type Span = Pick<Task, 'startedAt' | 'endedAt'>;
 const MAX_STRETCH_MS = 120_000;
 
 /**
- * Places times from 0 to 100. Each stretch between two events gets the square root of its length, up to a cap, so a
- * turn of seconds stays visible beside a server that has run all night.
+ * Maps times to positions from 0 to 100. The width between two events is the square root of the time between them, up
+ * to a limit, so a turn of a few seconds stays visible beside a server that has run all night.
  */
 function scaleOf(times: number[]): (time: number) => number {
   const places = new Map<number, number>();
@@ -22,7 +22,7 @@ function scaleOf(times: number[]): (time: number) => number {
   return (time) => (100 * (places.get(time) ?? 0)) / (width || 1);
 }
 
-/** The turns in the first lane and a task in each lane below, with a line from a task to the turn that it woke. */
+/** Charts the turns in the first lane and each task in a lane below. A line joins a task to the turn that it woke. */
 export function Lanes({ turns, tasks }: { turns: TurnRecord[]; tasks: Task[] }) {
   const spans: Span[] = [...turns, ...tasks];
   const now = useSeconds(spans.some(({ endedAt }) => endedAt === undefined));

@@ -20,7 +20,7 @@ export function TaskDetail({ taskId }: { taskId: string }) {
   const [wantsAll, setWantsAll] = useState(false);
   const isHit = useChosenHit()?.itemId === taskId;
   if (isHit && !wantsAll && listed?.clipped && listed.status !== 'running') setWantsAll(true);
-  // A task that began before the loaded turns is not listed once it has ended.
+  // An ended task that began before the loaded turns is not in the thread's list, so it has to be fetched.
   const fetches = !listed || (wantsAll && listed.status !== 'running');
   const { value: whole, error } = useAsync(
     () => (fetches ? client.call('getTask', { threadId, taskId }) : undefined),
@@ -79,7 +79,7 @@ function Transcript({ task }: { task: Task }) {
     if (!page) return [];
     const items = [...page.items];
     const record = { seq: 0, status: 'completed', startedAt } as const;
-    // Not every agent repeats the prompt and the report in the transcript.
+    // Some agents leave the subagent's prompt and report out of its transcript, so they are added here.
     if (detail && !page.hasEarlierItems && items[0]?.kind !== 'user') {
       items.unshift({ ...record, id: 'prompt', kind: 'user', text: detail, attachments: [] });
     }

@@ -9,7 +9,7 @@ import { useIsNarrow } from '../ui/hooks.ts';
 import { TaskTree, useTurnRecords } from './TaskTree.tsx';
 import { currentTasks } from './tree.ts';
 
-/** What runs now, and what has ended since the user last wrote. */
+/** Lists the running tasks, and those that have ended since the user's last turn began. */
 export function TaskDock() {
   const { threadId } = useOpenThread();
   const everyTask = useThread((thread) => thread.tasks);
@@ -48,7 +48,7 @@ export function TaskDock() {
   );
 }
 
-/** Every loaded turn and task. */
+/** Lists every loaded turn and task. */
 export function AllActivity() {
   const tasks = useThread((thread) => thread.tasks);
   const turns = useTurnRecords();

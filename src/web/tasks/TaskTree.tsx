@@ -11,7 +11,7 @@ import { inTreeOrder, type TreeRow } from './tree.ts';
 const MAX_INDENT = 4;
 const ROWS_PER_PART = 20;
 
-/** The turns' times and causes, which rest while their items stream. */
+/** Returns the turns for their times and causes. It does not render again while their items stream. */
 export function useTurnRecords(): TurnRecord[] {
   const { shown } = useOpenThread();
   const version = useThread(({ turns }) =>
@@ -21,7 +21,7 @@ export function useTurnRecords(): TurnRecord[] {
   return useMemo(() => shown.getState().thread?.turns ?? [], [shown, version]);
 }
 
-/** Tasks as a tree, each beside its lane in the chart. */
+/** Shows tasks as a tree, each beside its lane in the chart. */
 export function TaskTree({ tasks, turns }: { tasks: Task[]; turns: TurnRecord[] }) {
   const rows = useMemo(() => inTreeOrder(tasks), [tasks]);
   const parts = Array.from({ length: Math.ceil(rows.length / ROWS_PER_PART) }, (_, at) =>

@@ -5,7 +5,7 @@ export interface TreeRow {
   depth: number;
 }
 
-/** Each task followed by its descendants. One whose parent is not listed is a root. */
+/** Lists each task followed by its descendants. A task whose parent is not in `tasks` is treated as a root. */
 export function inTreeOrder(tasks: Task[]): TreeRow[] {
   const ids = new Set(tasks.map(({ id }) => id));
   const children = new Map<string | undefined, Task[]>();
@@ -18,7 +18,7 @@ export function inTreeOrder(tasks: Task[]): TreeRow[] {
   return below(undefined, 0);
 }
 
-/** The tasks that run or have ended since `time`, with their ancestors. */
+/** Returns the tasks that are running or have ended since `time`, together with their ancestors. */
 export function currentTasks(tasks: Task[], time: number): Task[] {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const kept = new Set<Task>();

@@ -99,12 +99,12 @@ interface KeyRowProps {
   setHoldsControl(holds: boolean): void;
 }
 
-/** The keys that a phone's keyboard lacks. */
+/** Shows buttons for the keys that a phone's keyboard lacks. */
 function KeyRow({ terminal, holdsControl, setHoldsControl }: KeyRowProps) {
   const arrow = (letter: string) => `\x1b${terminal.modes.applicationCursorKeysMode ? 'O' : '['}${letter}`;
   const paste = async () => terminal.paste(await navigator.clipboard.readText());
   return (
-    // The focus stays in the terminal, or the keyboard would close.
+    // Keep the focus in the terminal, or the on-screen keyboard would close.
     <div className="terminal-keys" role="toolbar" aria-label="Keys" onMouseDown={(event) => event.preventDefault()}>
       <Button look="quiet" onClick={() => terminal.input('\x1b')}>
         Esc

@@ -1,4 +1,4 @@
-// All of the terminal that the first page carries.
+// This is the terminal code in the first bundle. The panel and xterm load on demand.
 import { SquareTerminal } from 'lucide-react';
 import { useEffect } from 'react';
 import { KEYS } from '../commands/keys.ts';
@@ -14,7 +14,7 @@ import { holdKeys, takeHeldKeys } from './type-ahead.ts';
 const MAX_REMEMBERED = 32;
 const loadPanel = () => import('./TerminalPanel.tsx');
 const shownIn = new Stored<string[]>('terminalShownIn', []);
-/** Only the user's own act starts a shell or moves the focus; a reload or a visit only attaches. */
+/** The threads whose terminal the user just opened. Only that starts a shell; a reload or a visit only attaches. */
 const asked = new Set<string>();
 
 function useShown() {
@@ -41,7 +41,7 @@ export function useTerminalAction() {
   };
 }
 
-/** A phone's header has no room for it; there it is only in the thread's menu. */
+/** A phone's header has no room for this button, so there the terminal is opened from the thread's menu. */
 export function TerminalButton() {
   const { isShown } = useShown();
   const action = useTerminalAction();
@@ -59,7 +59,7 @@ export function TerminalSlot() {
 function Loaded() {
   const { threadId, show } = useShown();
   const { value, error } = useModule(loadPanel);
-  // The page gets its keys back when the terminal is hidden, or does not load.
+  // Stop capturing keys when the terminal is hidden or fails to load.
   useEffect(() => () => void takeHeldKeys(), []);
   useEffect(() => void (error && takeHeldKeys()), [error]);
   if (!value) return error && <p className="callout tone-bad">The terminal did not load. {error}</p>;

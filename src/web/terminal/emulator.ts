@@ -1,4 +1,4 @@
-// xterm, fitted to its box and to the page's look.
+// Creates an xterm terminal that fits its container and matches the page's theme.
 import '@xterm/xterm/css/xterm.css';
 import { FitAddon } from '@xterm/addon-fit';
 import { WebLinksAddon } from '@xterm/addon-web-links';
@@ -14,7 +14,7 @@ const THEMES: Record<'light' | 'dark', ITheme> = {
   dark: { background: '#1b1b1e', foreground: '#ececee', cursor: '#ececee', selectionBackground: '#72b1ff50' },
 };
 
-/** xterm measures its cells once, so the font must be there first. */
+/** xterm measures its cells only once, so the font must be loaded first. */
 export const fontLoaded = document.fonts.load(`${FONT_PX}px ${FONT}`).catch(() => {});
 
 export type Emulator = ReturnType<typeof createEmulator>;
@@ -25,7 +25,7 @@ export function createEmulator(box: HTMLElement) {
     fontSize: FONT_PX,
     lineHeight: 1.15,
     scrollback: LIMITS.terminalScrollbackLines,
-    // Programs choose their colours for a dark screen.
+    // Programs choose their colours for a dark background, so xterm adjusts them to stay readable on a light one.
     minimumContrastRatio: 4.5,
   });
   const fitter = new FitAddon();
@@ -47,7 +47,7 @@ export function createEmulator(box: HTMLElement) {
   };
 }
 
-/** xterm 6.0 scrolls only by wheel. */
+/** Adds touch scrolling, because xterm 6.0 scrolls only with a mouse wheel. */
 function scrollByTouch(terminal: Terminal): void {
   const element = terminal.element as HTMLElement;
   let lastY = 0;

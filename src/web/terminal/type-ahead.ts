@@ -1,4 +1,4 @@
-// Keys that are typed between asking for the terminal and its first screen. They would otherwise go to the page.
+// Buffers the keys typed between opening the terminal and its first screen. They would otherwise go to the page.
 import { isComposing } from '../commands/keys.ts';
 
 const MAX_HOLD_MS = 30_000;
@@ -31,7 +31,7 @@ function keysOf(event: KeyboardEvent): string | undefined {
   return !shiftKey && /^[a-z]$/.test(key) ? String.fromCharCode(key.charCodeAt(0) & 0x1f) : undefined;
 }
 
-/** Lasts until the keys are taken, or the user clicks elsewhere. */
+/** Starts buffering keys, until `takeHeldKeys` is called or the user clicks outside the terminal. */
 export function holdKeys(): void {
   takeHeldKeys();
   const ending = new AbortController();
@@ -39,7 +39,7 @@ export function holdKeys(): void {
   holding = ending;
   addEventListener('keydown', (event) => hold(event, keysOf(event)), options);
   addEventListener('beforeinput', (event) => event.cancelable && hold(event, event.data), options);
-  // A pasted line must not run before the user has seen it.
+  // Line breaks become spaces, because a pasted command must not run before the user has seen it.
   addEventListener(
     'paste',
     (event) => hold(event, event.clipboardData?.getData('text').replace(/\p{Cc}+/gu, ' ')),
@@ -53,7 +53,7 @@ export function holdKeys(): void {
   setTimeout(() => holding === ending && takeHeldKeys(), MAX_HOLD_MS);
 }
 
-/** `wantsFocus` says whether the user is still waiting for the terminal. */
+/** Stops buffering and returns the keys. `wantsFocus` is true if the user has not clicked elsewhere meanwhile. */
 export function takeHeldKeys(): { keys: string; wantsFocus: boolean } {
   const taken = { keys: held, wantsFocus: holding?.signal.aborted === false };
   holding?.abort();

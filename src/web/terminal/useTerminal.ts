@@ -12,14 +12,14 @@ type Phase = { is: 'connecting' | 'live' | 'reconnecting' } | { is: 'over'; why:
 interface Wiring {
   threadId: string;
   box: RefObject<HTMLElement | null>;
-  /** Whether the user has just asked for the terminal. True once. */
+  /** Whether the user has just opened the terminal. It returns true only once for each opening. */
   takeOpenIntent(): boolean;
-  /** What typed keys become. */
+  /** Transforms typed keys before they are sent, as the on-screen Ctrl key needs. */
   translate(keys: string): string;
   exited(): void;
 }
 
-/** An emulator in `box`, attached to the thread's terminal. `start` opens a new one after the last has ended. */
+/** Creates an emulator in `box` and attaches it to the thread's terminal. `start` opens a new shell after an exit. */
 export function useTerminal({ threadId, box, ...wiring }: Wiring) {
   const [emulator, setEmulator] = useState<Emulator>();
   const [phase, setPhase] = useState<Phase>({ is: 'connecting' });
@@ -43,7 +43,7 @@ export function useTerminal({ threadId, box, ...wiring }: Wiring) {
     let link: TerminalLink | undefined;
     let isLeft = false;
     setPhase({ is: 'connecting' });
-    /** The keys that were held for the terminal go to it if it is live, and are dropped if it is not. */
+    /** Enters a phase. The buffered keys are sent if the terminal is live, and are dropped if it is not. */
     function settle(next: Phase): void {
       const { keys, wantsFocus } = takeHeldKeys();
       setPhase(next);
@@ -57,7 +57,7 @@ export function useTerminal({ threadId, box, ...wiring }: Wiring) {
       if (isLeft) return;
       link = new TerminalLink(client, threadId, {
         size: fitting,
-        // In order with what is still being drawn.
+        // The resize is queued behind the output that xterm is still drawing.
         resized: ({ cols, rows }) => terminal.write('', () => terminal.resize(cols, rows)),
         draw: (data, reset, drawn) => terminal.write(reset ? `\x1bc\x1b[?25h${data}` : data, drawn),
         connectivity: (now) => settle({ is: now === 'live' ? now : 'reconnecting' }),

@@ -6,7 +6,7 @@ function announcementOf({ requests, turns }: Thread): string {
   const turn = turns.at(-1);
   if (requests.length) return 'The agent is waiting for your answer.';
   if (!turn) return '';
-  if (turn.status === 'running') return turn.origin === 'agent' ? 'The agent began a turn.' : 'The agent is at work.';
+  if (turn.status === 'running') return turn.origin === 'agent' ? 'The agent began a turn.' : 'The agent is working.';
   return turn.status === 'completed' ? 'The agent has replied.' : `The turn ended: ${turn.status}.`;
 }
 

@@ -1,4 +1,4 @@
-// Asks before a thread is archived or deleted, and lists what that would cost.
+// Asks for confirmation before a thread is archived or deleted, and lists what would be stopped or lost.
 import './removal.css';
 import { useState } from 'react';
 import { ENDING_LABELS, WORK_LABELS } from '../../client/removal.ts';
@@ -33,7 +33,7 @@ function Delete({ title, endings, worktree, close }: DeleteProps) {
       agree={() => close(discards ? 'discard' : 'delete')}
     >
       <p>
-        This deletes the history of “{title}” for good{endings.length ? ', and ends the following.' : '.'}
+        This deletes the history of “{title}” permanently{endings.length ? ', and ends the following.' : '.'}
       </p>
       <List label="What would end" labels={ENDING_LABELS} entries={endings} />
       <p>{worktreeOutcome(worktree, discards)}</p>
@@ -52,9 +52,9 @@ function Delete({ title, endings, worktree, close }: DeleteProps) {
 
 function worktreeOutcome(worktree: WorktreeContents | undefined, discards: boolean): string {
   if (!worktree) return 'Files in its folder stay.';
-  if (!worktree.reason) return 'Its worktree and branch go too. They hold no work that exists only there.';
+  if (!worktree.reason) return 'Its worktree and branch are deleted too. They hold no work that exists only there.';
   if (!worktree.work.length) return `Its worktree stays. ${worktree.reason}`;
-  return `Its worktree and branch ${discards ? 'go too, with' : 'stay, because of'} this work that exists only there.`;
+  return `Its worktree and branch ${discards ? 'are deleted, with' : 'stay, because of'} this work that exists only there.`;
 }
 
 interface ListProps<Kind extends string> {

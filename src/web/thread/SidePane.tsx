@@ -14,7 +14,7 @@ import { type Pane, useOpenThread } from './context.ts';
 
 const TITLES: Record<Pane['kind'], string> = { review: 'Changes', activity: 'Turns and tasks', task: 'Task' };
 
-/** Beside the thread where there is room, and over it where there is not. */
+/** Shows the pane beside the thread on a wide screen, and as a dialog over the thread on a narrower one. */
 export function SidePane() {
   const { pane } = useOpenThread();
   const shown = useStore(pane);

@@ -43,7 +43,7 @@ import { type OpenThread, PAGE, type Pane, ThreadContext, useOpenThread, useThre
 import { SidePane } from './SidePane.tsx';
 import { StatusWord } from './status.tsx';
 
-/** Streaming text and tool calls can wait for the next beat; what the user did or must answer cannot. */
+/** Whether a change must show in the next frame. Items and tasks can lag a little; messages and requests cannot. */
 function isUrgent({ changes }: FollowedThread): boolean {
   return !changes.length || changes.some(({ kind }) => kind !== 'item' && kind !== 'task');
 }
@@ -144,7 +144,7 @@ function Missing({ threadId }: { threadId: string }) {
 function Header() {
   const { threadId, shown } = useOpenThread();
   const listed = useStore(threadList, ({ threads }) => threads?.find(({ id }) => id === threadId));
-  // The list's summary is there at once and rests while text streams; an old or archived thread has only its own.
+  // Prefer the list's summary, which is ready at once and does not change with each delta. Unlisted threads lack it.
   const own = useStore(shown, ({ thread }) => (listed ? undefined : thread));
   const thread = listed ?? own;
   useShowMachine(thread?.machine);
@@ -163,7 +163,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
   useEffect(() => {
     if (!thread.unread || !isVisible) return;
     client.call('updateThread', { threadId: thread.id, unread: false }, undefined, QUIETLY).catch(() => {
-      // It stays unread, and the next summary brings another try.
+      // The thread stays unread, and the call is tried again when its summary next changes.
     });
   }, [thread, isVisible]);
   useCommands([

@@ -24,7 +24,7 @@ export function stopEverything(threadId: string): void {
   attempt(client.call('stop', { threadId, scope: 'all' }));
 }
 
-/** For a thread's menus and for the palette. */
+/** Returns the actions for a thread's menus and for the command palette. */
 export function threadActions(thread: ThreadSummary): (MenuItem & { keys?: string })[] {
   const { id, pinned, archived } = thread;
   const stop = { label: 'Stop everything', icon: OctagonX, keys: KEYS.stopEverything, run: () => stopEverything(id) };
@@ -88,7 +88,7 @@ async function remove(thread: ThreadSummary): Promise<void> {
       versionsId,
       ...discard,
     });
-    if (savedVersions) toast(`Versions of files that only its undo kept are saved in ${savedVersions}.`);
+    if (savedVersions) toast(`File versions from its undo history were saved in ${savedVersions}.`);
     if (kept) toast(`The worktree stays, in ${kept.root}. ${kept.reason}`);
   } catch (error) {
     if (!hasCode(error, 'files_changed')) throw error;
@@ -101,7 +101,7 @@ async function remove(thread: ThreadSummary): Promise<void> {
   leave(threadId);
 }
 
-/** Cancel answers with an empty title, which discards what was typed. */
+/** Cancel closes the dialog with an empty title, which tells the caller to discard what was typed. */
 function Rename({ draftKey, title: old, close }: { draftKey: string; title: string; close(title?: string): void }) {
   const [title, setTitle] = useFormDraft(draftKey, old);
   return (

@@ -14,7 +14,7 @@ export type Pane = { kind: 'review'; of?: Reviewed } | { kind: 'activity' } | { 
 export interface OpenThread {
   threadId: string;
   follower: ThreadFollower;
-  /** The follower's state, at the pace of drawing. */
+  /** The follower's state, throttled to a rate that is cheap to render. */
   shown: Source<FollowedThread>;
   pane: Store<Pane | undefined>;
 }
@@ -25,7 +25,7 @@ export function useOpenThread(): OpenThread {
   return use(ThreadContext) as OpenThread;
 }
 
-/** One part of the loaded thread, so that a component is drawn again only when its part changes. */
+/** Selects one part of the loaded thread, so that a component renders again only when that part changes. */
 export function useThread<Part>(select: (thread: ThreadView) => Part): Part {
   return useStore(useOpenThread().shown, ({ thread }) => select(thread as ThreadView));
 }

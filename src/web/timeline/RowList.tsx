@@ -15,7 +15,7 @@ import { useStickToEnd } from './useStickToEnd.ts';
 
 const LOAD_WITHIN_PX = 1200;
 
-/** What a list of rows is built with. */
+/** Returns a `RowBuilder`, the state of which rows are expanded, and a function that toggles a row. */
 export function useRowBuilder() {
   const [builder] = useState(() => new RowBuilder());
   const [toggled, setToggled] = useState<ReadonlySet<string>>(new Set());
@@ -40,13 +40,13 @@ interface Props {
   label: string;
   rows: Row[];
   toggle(key: string): void;
-  /** Called while the top is near; absent when nothing is earlier. */
+  /** It is called while the list is scrolled near its top. It is undefined if there is nothing earlier to load. */
   loadEarlier?(): void;
-  /** The list goes to its end when this changes. */
+  /** The list scrolls to its end whenever this value changes. */
   jumpOn?: unknown;
 }
 
-/** Draws only the rows near the screen, starts at the end, and keeps the reader's place through every change. */
+/** Renders only the rows near the screen. It starts at the end and keeps the scroll position when rows change. */
 export function RowList({ label, rows, toggle, loadEarlier, jumpOn }: Props) {
   const scroller = useRef<HTMLElement>(null);
   const { keep, adjust, toEnd, unfolding, isAway } = useStickToEnd(scroller);
@@ -59,7 +59,7 @@ export function RowList({ label, rows, toggle, loadEarlier, jumpOn }: Props) {
     overscan: 4,
     paddingStart: 8,
     paddingEnd: 16,
-    // Anchors by key when rows are added above. Following the end is left to useStickToEnd.
+    // This keeps the visible row in place when rows are added above. `useStickToEnd` handles following the end.
     anchorTo: 'end',
     scrollEndThreshold: Number.NEGATIVE_INFINITY,
     directDomUpdates: true,

@@ -44,7 +44,7 @@ export const RowView = memo(function RowView(row: Content & { id: string; toggle
   }
 });
 
-/** Each click doubles what is loaded, as far as one page can. */
+/** Loads earlier items. Each click doubles the number that is loaded, up to the maximum page size. */
 function Earlier({ owner, loaded }: { owner: Owner; loaded: number }) {
   const { follower } = useOpenThread();
   const count = Math.min(Math.max(loaded, PAGE.items), MAX_ITEMS_PER_LOAD);

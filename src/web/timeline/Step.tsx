@@ -44,7 +44,7 @@ const CATEGORIES: Record<Tool['category'], { icon: LucideIcon; verb?: string; on
   other: { icon: Wrench, one: 'tool call' },
 };
 
-/** Fits on its line, even on a phone. */
+/** A title shorter than this fits on the step's line, even on a phone. */
 const SHORT_TITLE_CHARS = 30;
 
 interface Fold {
@@ -165,7 +165,7 @@ function ToolBody({ tool: preview, cwd }: { tool: Tool; cwd: string }) {
   );
   const { category, status } = preview;
   const { input, diffs = [] } = whole.value ?? preview;
-  // What was fetched of a running call's output would stand still, so only its input is worth loading.
+  // The fetched output of a running call would not update, so the live preview is shown until the call ends.
   const { output } = whole.value && whole.value.status !== 'running' ? whole.value : preview;
   const hasMore =
     preview.clipped && (status !== 'running' || diffs.length > 0 || input?.length === LIMITS.previewChars);

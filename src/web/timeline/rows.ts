@@ -1,4 +1,4 @@
-// Turns and items as one flat list of rows, each small enough to draw at once.
+// Converts turns and items into one flat list of rows, each small enough to render at once.
 
 import { isAfterEnd } from '../../client/after-end.ts';
 import { definitionsIn } from '../../protocol/markdown/parse.ts';
@@ -24,11 +24,11 @@ export type Row = { key: string; inContinuation?: boolean } & (
 );
 
 export interface Folds {
-  /** Keys of the rows that the reader has opened or closed against their default. */
+  /** The keys of the rows that the user has toggled from their default open or closed state. */
   toggled: ReadonlySet<string>;
   /** Ids of the tool calls that began a task. */
   launchers: ReadonlySet<string>;
-  /** The id of a search's hit. */
+  /** The id of the item with the chosen search hit, which stays visible even in a collapsed group. */
   hitId?: string;
 }
 
@@ -39,9 +39,9 @@ const SMALL_DIFF_CHARS = 1500;
 export const isRowOf = (key: string, itemId: string) => key === itemId || key.startsWith(`${itemId} `);
 const isStep = (item: Item): item is Step => item.kind === 'tool' || item.kind === 'reasoning';
 
-/** Remembers what it built, so that a change costs only the turn that it is in. */
+/** Builds rows and caches them, so that a change rebuilds only the turn that contains it. */
 export class RowBuilder {
-  /** Of the replies that still grow, by id. */
+  /** The splitters of the replies that are still streaming, by item id. */
   readonly #splitters = new Map<string, BlockSplitter>();
   readonly #texts = new WeakMap<Item, Row[]>();
   readonly #built = new WeakMap<Turn, { folds: Folds; rows: Row[] }>();
@@ -55,7 +55,7 @@ export class RowBuilder {
     const rows = this.ofItems({ ...turn, items }, { turnId: turn.id }, isLive, folds);
     if (turn.origin === 'agent') rows.unshift({ kind: 'wake', key: `wake ${turn.id}`, turn });
     else if (rows[0]?.kind === 'user') rows[0].note = undefined;
-    // One key for both, so that a turn's end moves nothing.
+    // The "working" and "end" rows share a key, so that nothing moves when the turn ends.
     const key = `end ${turn.id}`;
     rows.push(isLive ? { kind: 'working', key, since: turn.startedAt } : { kind: 'end', key, turn });
     if (turn.origin === 'agent') for (const row of rows) row.inContinuation = true;
@@ -114,7 +114,7 @@ function isSmallEdit(item: Item): boolean {
   return diffs?.length === 1 && (diffs[0]?.patch.length ?? 0) < SMALL_DIFF_CHARS;
 }
 
-/** A run of steps folds into one line. What changed a file, began a task, gave a picture or has the user's decision stays in sight. */
+/** Collapses a run of steps into one row. Steps with a diff, a task, an image or a user's decision stay visible. */
 function addWork(
   rows: Row[],
   steps: Step[],
@@ -124,7 +124,7 @@ function addWork(
 ) {
   const staysVisible = (step: Step) =>
     launchers.has(step.id) || (step.kind === 'tool' && !!(step.diffs?.length || step.images?.length || step.decision));
-  // An open run keeps its key when earlier steps are loaded into it.
+  // An expanded group keeps its key, and so stays open, when earlier steps are loaded into it.
   const key = `work ${(steps.find(({ id }) => toggled.has(`work ${id}`)) ?? steps[0])?.id}`;
   const folds = steps.length > 1 && !steps.every(staysVisible);
   const open = !folds || toggled.has(key);

@@ -1,4 +1,4 @@
-// The rows that frame a turn: what woke it, that it is working, and how it ended.
+// These rows surround a turn's items. They show what started the turn, that it is running, and how it ended.
 
 import { CircleAlert, CornerDownRight } from 'lucide-react';
 import type { Activity, Failure, Turn } from '../../protocol/records.ts';
@@ -55,7 +55,7 @@ function describe(activity: Activity, now: number): string {
   }
 }
 
-/** Without `since`, the agent has the message but has not begun its turn. */
+/** Shows that a turn is running. Without `since`, the agent has the message but has not begun the turn. */
 export function Working({ since }: { since?: number }) {
   const activity = useThread((thread) => thread.activity);
   const isAsking = useThread(({ requests }) => requests.some(({ taskId }) => !taskId));
@@ -104,7 +104,7 @@ function Failed({ turn: { id, status, failure, items } }: { turn: Turn }) {
   const { threadId } = useOpenThread();
   const isLast = useThread((thread) => thread.turns.at(-1)?.id === id && !isBusy(thread));
   const canContinue = useThread(({ heldMessages }) => !heldMessages) && isLast;
-  // Work that has begun is continued; asking for it again could repeat it.
+  // If the agent had begun work, ask it to continue. Sending the original message again could repeat that work.
   const hasBegun = items.some(({ kind }) => kind !== 'user' && kind !== 'notice');
   const asked = hasBegun ? undefined : items.find((item) => item.kind === 'user');
   const continueTurn = () => submit({ threadId, text: asked?.text ?? 'Continue.', attachments: asked?.attachments });

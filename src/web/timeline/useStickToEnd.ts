@@ -1,7 +1,7 @@
 import { type RefObject, useLayoutEffect, useState } from 'react';
 
 const AT_END_PX = 4;
-/** Long enough for a scroll that the reader has begun to show in `scrollTop`. */
+/** This is long enough for a scroll that the user has begun to show in `scrollTop`. */
 const PAUSE_MS = 250;
 
 const distanceToEnd = (box: HTMLElement) => box.scrollHeight - box.clientHeight - box.scrollTop;
@@ -9,7 +9,7 @@ const distanceToEnd = (box: HTMLElement) => box.scrollHeight - box.clientHeight 
 export function createStick(scroller: RefObject<HTMLElement | null>, setIsAway: (isAway: boolean) => void) {
   let sticks = true;
   let seen = { top: 0, height: 0 };
-  /** Where the list takes itself to be: at its last scroll event, or its own last scroll. */
+  /** The scroll position that the virtual list knows: from the last scroll event, or from its own last scroll. */
   let knownTop = 0;
   let lastEnd = 0;
   let pauseTimer: ReturnType<typeof setTimeout> | undefined;
@@ -17,21 +17,21 @@ export function createStick(scroller: RefObject<HTMLElement | null>, setIsAway: 
     seen = { top: box.scrollTop, height: box.clientHeight };
   };
 
-  /** Scroll events come a frame late, so every move is preceded by a look at what the reader has done. */
+  /** Detects whether the user has scrolled. Scroll events come a frame late, so this runs before every move. */
   function checkUserScroll(box: HTMLElement) {
     if (distanceToEnd(box) <= AT_END_PX) sticks ||= box.scrollTop !== seen.top;
-    // A box that has grown pulls its content down by itself.
+    // When the box grows, the browser lowers `scrollTop`. That is not the user scrolling up.
     else if (box.scrollTop < seen.top - 1 && box.clientHeight <= seen.height) sticks = false;
     remember(box);
     setIsAway(!sticks && distanceToEnd(box) > box.clientHeight / 4);
   }
 
-  /** Call after anything that can change the content's height. */
+  /** Scrolls to the end if the list is following it. Call it after anything that can change the content's height. */
   function keep() {
     const box = scroller.current;
     if (!box) return;
     const end = box.scrollHeight - box.clientHeight;
-    // WebKit can stay past an end that has moved up. Past one that has not, the list is only bouncing.
+    // WebKit can stay scrolled past the end after the content shrinks. Without shrinking, it is only overscroll.
     if (end < lastEnd && box.scrollTop > end + 1) box.scrollTop = end;
     lastEnd = end;
     checkUserScroll(box);
@@ -47,7 +47,7 @@ export function createStick(scroller: RefObject<HTMLElement | null>, setIsAway: 
 
   return {
     keep,
-    /** Firefox scrolls off the page's thread, and drops a scroll of the reader's that one of ours crosses. */
+    /** Pauses automatic scrolling. Firefox scrolls on another thread, and drops a user's scroll if a script scrolls. */
     pause() {
       clearTimeout(pauseTimer);
       pauseTimer = setTimeout(resume, PAUSE_MS);
@@ -56,7 +56,7 @@ export function createStick(scroller: RefObject<HTMLElement | null>, setIsAway: 
       knownTop = box.scrollTop;
       checkUserScroll(box);
     },
-    /** Runs a scroll of the list's own, which must neither be taken for the reader's nor undo one of theirs. */
+    /** Runs a programmatic scroll so that it is not mistaken for the user's, and does not undo one of the user's. */
     adjust(scroll: () => void) {
       const box = scroller.current;
       if (!box) return;
@@ -69,7 +69,7 @@ export function createStick(scroller: RefObject<HTMLElement | null>, setIsAway: 
     },
     unfolding(box: HTMLElement) {
       sticks = false;
-      // If what opened fits on the screen, the reader is still at the end.
+      // If the expanded content fits on the screen, the list is still at its end and keeps following it.
       const settle = () => {
         sticks ||= distanceToEnd(box) <= AT_END_PX;
       };
@@ -84,8 +84,8 @@ export function createStick(scroller: RefObject<HTMLElement | null>, setIsAway: 
 }
 
 /**
- * Keeps a scroller at its end for as long as the reader leaves it there. Only the reader lets go: by scrolling up,
- * or by unfolding something, which must stay under their finger.
+ * Keeps a scrolling element at its end as content grows. It stops following when the user scrolls up, or expands a row,
+ * because that row must stay under the pointer.
  */
 export function useStickToEnd(scroller: RefObject<HTMLElement | null>) {
   const [isAway, setIsAway] = useState(false);

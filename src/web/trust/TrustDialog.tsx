@@ -23,7 +23,7 @@ export function TrustDialog({ cwd, machine, findings, close }: Props) {
       </p>
       <Findings {...{ cwd, findings }} />
       <div className="actions">
-        {/* A key meant for the composer must not grant trust. */}
+        {/* "Not now" has the focus, so that a key meant for the composer cannot grant trust. */}
         <Button data-autofocus onClick={() => close()}>
           Not now
         </Button>

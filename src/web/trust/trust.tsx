@@ -13,7 +13,7 @@ export function untrustedFindings(error: unknown): Finding[] | undefined {
   return error instanceof AfterturnError && error.code === 'folder_untrusted' ? (error.findings ?? []) : undefined;
 }
 
-/** Whether the user trusted these findings. The folder may have gained others meanwhile. */
+/** Asks the user to trust these findings, and returns the answer. Findings that appear later stay untrusted. */
 export async function askTrust({ cwd, machine }: Place, findings: Finding[]): Promise<boolean> {
   const { TrustDialog } = await import('./TrustDialog.tsx');
   const trusts = await showDialog<true>((close) => <TrustDialog {...{ cwd, machine, findings, close }} />);
@@ -21,7 +21,7 @@ export async function askTrust({ cwd, machine }: Place, findings: Finding[]): Pr
   return !!trusts;
 }
 
-/** Runs a call that may start an agent; while its folder needs trust, asks and runs it again. */
+/** Runs a call that may start an agent. If the folder is not trusted, it asks the user and retries the call. */
 export async function withTrust<Result>(place: Place | { threadId: string }, call: () => Promise<Result>) {
   for (;;) {
     try {

@@ -5,12 +5,12 @@ import { Button } from './Button.tsx';
 
 interface Props {
   what: string;
-  /** A failed child is tried again when this changes. */
+  /** After an error, the children are rendered again when this value changes. */
   resetOn?: unknown;
   children: ReactNode;
 }
 
-/** Keeps a failure to render inside the part that failed. */
+/** An error boundary: if a child fails to render, only that part of the page is replaced by a message. */
 export class Boundary extends Component<Props, { error?: string }> {
   override state: { error?: string } = {};
 

@@ -5,7 +5,7 @@ import { ariaKeys, keyLabels } from '../commands/keys.ts';
 type Props = ComponentProps<'button'> & {
   look?: 'primary' | 'plain' | 'quiet' | 'danger';
   icon?: LucideIcon;
-  /** The shortcut that does the same. */
+  /** The keyboard shortcut for the same action, which is shown on the button. */
   keys?: string;
 };
 

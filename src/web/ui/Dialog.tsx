@@ -11,11 +11,11 @@ interface Shown {
 }
 
 const dialogs = new Store<Shown[]>([]);
-/** The last is on top, and everything outside it is covered and inert. */
+/** The open modal dialogs. The last one is on top, and everything outside it is inert. */
 export const modals = new Store<HTMLElement[]>([]);
 let opened = 0;
 
-/** Shows a dialog and gives its answer, which is nothing when it is dismissed or its page is left. */
+/** Shows a dialog and resolves with its answer, or with undefined if the user dismisses it or leaves the page. */
 export function showDialog<Answer = void>(render: (close: (answer?: Answer) => void) => ReactNode) {
   return new Promise<Answer | undefined>((resolve) => {
     if (isForEarlierPage()) return resolve(undefined);
@@ -23,7 +23,7 @@ export function showDialog<Answer = void>(render: (close: (answer?: Answer) => v
     const close = (answer?: Answer) => {
       unsubscribe();
       dialogs.set(dialogs.getState().filter((shown) => shown.key !== key));
-      // The dialog must be gone, and have given the focus back, before its caller goes on.
+      // The dialog must be unmounted, and have returned the focus, before its caller continues.
       setTimeout(() => resolve(answer));
     };
     const unsubscribe = shownPage.subscribe(() => close());
@@ -42,14 +42,14 @@ export function Dialogs() {
 
 interface Props {
   title: string;
-  /** Has no heading of its own; `title` is only its accessible name. */
+  /** The dialog shows no header, and `title` is only its accessible name. */
   bare?: boolean;
   className?: string;
   onClose(): void;
   children: ReactNode;
 }
 
-/** A click, so that a disabled button still refuses. */
+/** Handles the submit shortcut by clicking the submit button, so that a disabled button still blocks it. */
 function submitByKey({ nativeEvent, currentTarget }: KeyboardEvent<HTMLElement>): void {
   const button = isPressed(nativeEvent, KEYS.submit) && currentTarget.querySelector<HTMLElement>('[type="submit"]');
   if (!button) return;
@@ -61,7 +61,7 @@ function submitByKey({ nativeEvent, currentTarget }: KeyboardEvent<HTMLElement>)
 export function Dialog({ title, bare, className = '', onClose, children }: Props) {
   const ref = useRef<HTMLDialogElement>(null);
   const [pressedOutside, setPressedOutside] = useState(false);
-  // A tap outside is also how a phone's keyboard is put away, and must not cost what was typed.
+  // A tap outside also closes a phone's keyboard, so it does not close a dialog in which the user has typed.
   const [isEdited, setIsEdited] = useState(false);
   useBackToClose(onClose);
   useLayoutEffect(() => {

@@ -1,7 +1,7 @@
 import { memo, type ReactNode } from 'react';
 import { splitAtUrls } from './urls.ts';
 
-/** Anything but a web or mail address, such as a file's path, is text with the address as its tooltip. */
+/** Links to a web or mail address. Any other target, such as a file path, is shown as text with a tooltip. */
 export function Link({ href, children }: { href: string; children: ReactNode }) {
   if (!/^(https?:\/\/|mailto:)/i.test(href)) return <span title={href}>{children}</span>;
   return (
@@ -11,7 +11,7 @@ export function Link({ href, children }: { href: string; children: ReactNode }) 
   );
 }
 
-/** Plain text whose web addresses can be followed. */
+/** Shows plain text and turns the URLs in it into links. */
 export const Linked = memo(function Linked({ text }: { text: string }) {
   return splitAtUrls(text).map((part, index) =>
     index % 2 ? (

@@ -1,36 +1,18 @@
-import type { LucideIcon } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useState } from 'react';
 import { NotShown } from './Boundary.tsx';
 import { Button } from './Button.tsx';
 import { useModule } from './hooks.ts';
 import { useBackToClose } from './layers.ts';
 
-export interface MenuItem {
-  label: string;
-  description?: string;
-  icon?: LucideIcon;
-  /** Set on each of a group of alternatives. */
-  checked?: boolean;
-  danger?: boolean;
-  run(): void;
-}
+import type { MenuEntry, MenuItem, PopupProps } from './MenuPopup.tsx';
 
-/** A string is a line of explanation. */
-export type MenuEntry = MenuItem | string;
+export type { MenuEntry, MenuItem };
 
 const loadPopup = () => import('./MenuPopup.tsx');
 
-/** Fetches the menus while the daemon is sure to be there. */
+/** Loads the menu code early, so that menus still open if the daemon goes down. */
 export function preloadMenus(): void {
   loadPopup().catch(() => {});
-}
-
-export interface PopupProps {
-  anchor: HTMLElement;
-  label: string;
-  entries: MenuEntry[];
-  side: 'top' | 'bottom';
-  onClose(): void;
 }
 
 function Popup(props: PopupProps) {
@@ -44,7 +26,7 @@ type Props = Omit<ComponentProps<typeof Button>, 'children'> & {
   entries(): MenuEntry[];
   side?: PopupProps['side'];
   onOpen?(): void;
-  /** Without any, the button shows only its icon. */
+  /** Without children, the button shows only its icon. */
   children?: ReactNode;
 };
 

@@ -1,14 +1,34 @@
 import { Menu } from '@base-ui/react/menu';
-import { Check } from 'lucide-react';
+import { Check, type LucideIcon } from 'lucide-react';
 import { useState } from 'react';
 import { isPressed, KEYS } from '../commands/keys.ts';
 import { isTouchScreen } from './hooks.ts';
-import type { MenuItem, PopupProps } from './Menu.tsx';
 import { matches } from './Options.tsx';
+
+export interface MenuItem {
+  label: string;
+  description?: string;
+  icon?: LucideIcon;
+  /** Set it to true or false on every item in a group of alternatives, which then act as radio buttons. */
+  checked?: boolean;
+  danger?: boolean;
+  run(): void;
+}
+
+/** A string entry is shown as a line of explanation and cannot be chosen. */
+export type MenuEntry = MenuItem | string;
+
+export interface PopupProps {
+  anchor: HTMLElement;
+  label: string;
+  entries: MenuEntry[];
+  side: 'top' | 'bottom';
+  onClose(): void;
+}
 
 /** A menu with more alternatives than this gets a filter. */
 const MAX_UNFILTERED = 12;
-/** The menu would take any other key for jumping to an item. */
+/** The filter field passes only these keys to the menu, which would use any other key to jump to an item. */
 const MENU_KEYS = ['ArrowDown', 'ArrowUp', 'Escape', 'Tab'];
 
 export function MenuPopup({ anchor, label, entries: all, side, onClose }: PopupProps) {
@@ -68,7 +88,7 @@ export function MenuPopup({ anchor, label, entries: all, side, onClose }: PopupP
   );
 }
 
-/** After the menu has taken the focus. On a phone the keyboard would cover the list. */
+/** Focuses the filter after the menu has taken the focus. It skips phones, where the keyboard would cover the list. */
 function focusField(field: HTMLInputElement | null): void {
   if (field && !isTouchScreen()) requestAnimationFrame(() => field.focus({ preventScroll: true }));
 }

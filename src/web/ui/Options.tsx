@@ -1,4 +1,4 @@
-// The list under a text field that arrow keys walk: the palette, the pickers and the composer's completions.
+// This is the keyboard-driven list under a text field. The palette, the pickers and the composer all use it.
 import type { LucideIcon } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import { isComposing } from '../commands/keys.ts';
@@ -9,23 +9,23 @@ export interface Option {
   detail?: string;
   icon?: LucideIcon;
   aside?: ReactNode;
-  /** A heading shows wherever this changes. */
+  /** A heading is shown above each option whose group differs from the previous option's. */
   group?: string;
   pick(): void;
-  /** What Tab does. */
+  /** It is called when the user presses Tab on this option. */
   complete?(): void;
 }
 
 interface Behaviour {
-  /** The options do not answer the query yet. A choice by key waits until they do. */
+  /** The options are still those of an earlier query. Enter and Tab wait until the new ones arrive. */
   isPending?: boolean;
-  /** What an Enter that had to wait does if no option comes. */
+  /** It is called if Enter waited for the options and none arrived. */
   onNoOption?(): void;
 }
 
 type Use = (highlighted?: Option) => void;
 
-/** The highlight goes back to the top when `query` changes, and otherwise stays with its option. */
+/** Tracks the highlighted option. The highlight returns to the top when `query` changes. */
 export function useOptions(options: Option[], query: string, { isPending, onNoOption }: Behaviour = {}) {
   const id = useId();
   const [chosen, setChosen] = useState({ query, id: '' });
@@ -44,13 +44,13 @@ export function useOptions(options: Option[], query: string, { isPending, onNoOp
     if (asked?.query === query) asked.use(options[active]);
   });
 
-  /** Runs as soon as the options answer the query, and not at all if the query changes first. */
+  /** Calls `use` with the highlighted option once the options are current, unless the query changes first. */
   function withHighlighted(use: Use): void {
     if (isPending) waiting.current = { query, use };
     else use(options[active]);
   }
 
-  /** Whether the list took the key. */
+  /** Returns true if the list handled the key. */
   function onKeyDown(event: KeyboardEvent): boolean {
     const option = options[active];
     const modified = event.shiftKey || event.ctrlKey || event.metaKey || event.altKey;
@@ -77,7 +77,7 @@ export type OptionList = ReturnType<typeof useOptions>;
 interface Props {
   list: OptionList;
   label: string;
-  /** For a list with a button that acts on the highlight: the pointer crosses other options on its way there. */
+  /** Set this if a button acts on the highlighted option, since the pointer crosses other options on its way there. */
   ignoresHover?: boolean;
 }
 

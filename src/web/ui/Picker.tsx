@@ -12,16 +12,16 @@ interface Props {
   /** The query starts selected, so that typing replaces it. */
   replacesQuery?: boolean;
   options: Option[];
-  /** The options do not answer the query yet. */
+  /** The options are still those of an earlier query. */
   isPending?: boolean;
-  /** Shown when there are no options. */
+  /** The text that is shown when there are no options. */
   empty: string;
-  /** As a function, it is about the highlighted option. */
+  /** Pass a function if the footer depends on the highlighted option. */
   footer?: ReactNode | ((list: OptionList) => ReactNode);
   onClose(): void;
 }
 
-/** A dialog that is a search field over a list. */
+/** A dialog with a search field above a list of options. */
 export function Picker(props: Props) {
   const { title, placeholder, query, onQuery, replacesQuery, options, isPending, empty, footer, onClose } = props;
   const list = useOptions(options, query, { isPending });

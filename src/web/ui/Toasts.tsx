@@ -15,14 +15,14 @@ const SHOWN_MS = 8000;
 const MAX_SHOWN = 3;
 const toasts = new Store<Toast[]>([]);
 
-/** It stays until it is dismissed, or the function that is returned is called. */
+/** Shows a toast until the user dismisses it or the returned function is called. */
 export function lastingToast(text: string, action?: Toast['action']): () => void {
   const added = { text, action };
   toasts.set([...toasts.getState().filter((other) => other.text !== text), added].slice(-MAX_SHOWN));
   return () => dismiss(added);
 }
 
-/** It goes early if `outdated` resolves. */
+/** Shows a toast for a few seconds. It disappears earlier if `outdated` resolves. */
 export function toast(text: string, action?: Toast['action'], outdated?: Promise<unknown>): void {
   const end = lastingToast(text, action);
   setTimeout(end, SHOWN_MS);

@@ -2,16 +2,16 @@ import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 
 interface Props {
-  /** In CSS. Unless it `isExact`, it serves only until the part has been drawn once. */
+  /** The placeholder's CSS height. Unless `isExact` is set, the measured height replaces it after the first render. */
   height: string;
   isExact?: boolean;
   startsNear?: boolean;
-  /** Stands in while the part is far, so that a search can still find its place. */
+  /** The placeholder's text, which lets a search find a part that is not rendered. */
   text?: string;
   children: ReactNode;
 }
 
-/** A part of something long, which is drawn only within a screen of its scroller: the ancestor marked `data-scrolls`, or the page. */
+/** Renders its children only within one screen of the visible area of the nearest `data-scrolls` box or the page. */
 export function WhenNear({ height, isExact, startsNear = false, text, children }: Props) {
   const box = useRef<HTMLDivElement>(null);
   const [{ isNear, drawnPx }, setState] = useState<{ isNear: boolean; drawnPx?: number }>({ isNear: startsNear });
@@ -24,7 +24,7 @@ export function WhenNear({ height, isExact, startsNear = false, text, children }
         if (entries.at(-1)?.isIntersecting === isNear) return;
         const before = part.getBoundingClientRect();
         flushSync(() => setState({ isNear: !isNear, drawnPx: before.height }));
-        // What is being read stays in its place when a part above it proves taller than was guessed.
+        // If a part above the visible area is taller than estimated, adjust the scroll so that the text does not jump.
         if (root && before.bottom <= root.getBoundingClientRect().top)
           root.scrollTop += part.getBoundingClientRect().height - before.height;
       },

@@ -1,4 +1,4 @@
-/** A cache that forgets its oldest entry once it has more than `most`. */
+/** A map that drops its oldest entry once it has more than `maxEntries`. */
 export class BoundedCache<Value> extends Map<string, Value> {
   readonly #maxEntries: number;
 

@@ -1,7 +1,7 @@
 import { formatDuration } from './format.ts';
 import { type Source, useStore } from './store.ts';
 
-/** Counts ticks with one timer for all its readers, and none while there are no readers. */
+/** Counts ticks. All subscribers share one timer, which runs only while there are subscribers. */
 function clock(everyMs: number): Source<number> {
   const listeners = new Set<() => void>();
   let timer: number | undefined;
@@ -27,7 +27,7 @@ const SECONDS = clock(1000);
 const MINUTES = clock(30_000);
 const STOPPED: Source<number> = { getState: () => 0, subscribe: () => () => {} };
 
-/** The time now; while `ticking`, the component is drawn again every second. */
+/** Returns the current time. While `ticking` is true, the component renders again every second. */
 export function useSeconds(ticking: boolean): number {
   useStore(ticking ? SECONDS : STOPPED);
   return Date.now();
@@ -38,7 +38,7 @@ export function useMinutes(): number {
   return Date.now();
 }
 
-/** A duration that counts up until it has an end. */
+/** Shows a duration, which counts up until `to` is set. */
 export function Elapsed({ from, to }: { from: number; to?: number }) {
   const now = useSeconds(to === undefined);
   const ms = to === undefined ? Math.max(now - from, 1000) : to - from;

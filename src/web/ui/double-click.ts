@@ -1,9 +1,9 @@
-// Makes a double click, a double tap and a repeated key one press, on every control. The second half would else act
-// again, or act on whatever the first has brought to that place, such as Stop after Send.
+// Treats a double click, a double tap or a repeated key as one press, on every control. Otherwise the second press
+// would repeat the action, or hit the control that replaced the first one, such as Stop after Send.
 import './double-click.css';
 import { modals } from './Dialog.tsx';
 
-/** The usual limit of a double click. */
+/** Most systems allow this long between the clicks of a double click. */
 const DOUBLE_CLICK_MS = 500;
 const DOUBLE_PRESS_MS = 300;
 const CONTROL = 'button, a[href], [role^="menuitem"], [role="option"]';
@@ -11,7 +11,7 @@ const CONTROL = 'button, a[href], [role^="menuitem"], [role="option"]';
 const REPEATING = '[role="toolbar"]';
 const POINTER_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick'];
 
-/** Lies under the pointer for a moment after a click, and takes the second one. */
+/** An invisible element that is placed under the pointer after a click, to absorb the second click. */
 const shield = Object.assign(document.createElement('div'), { className: 'click-shield', popover: 'manual' });
 let lowering: number | undefined;
 /** The control whose click is being handled. */
@@ -29,7 +29,7 @@ function swallow(event: Event): void {
   event.stopImmediatePropagation();
 }
 
-/** Everything outside the top dialog is inert, and a click passes through it. */
+/** Everything outside the top dialog is inert and gets no clicks, so the shield must go inside that dialog. */
 function placeShield(): void {
   if (lowering === undefined) return;
   (modals.getState().at(-1) ?? document.body).append(shield);
@@ -51,7 +51,7 @@ function lowerShield(): void {
 
 function onClick(event: MouseEvent): void {
   const control = controlOf(event);
-  // The count comes from the system, where a user can allow a double click more time.
+  // `detail` is the system's click count, which also covers users who have set a longer double-click time.
   if ((event.detail > 1 && beganOnControl) || control?.ariaBusy === 'true') return swallow(event);
   if (event.detail) beganOnControl = !!control;
   if (!control) return;
@@ -77,12 +77,12 @@ export function guardAgainstDoubleClicks(): void {
   addEventListener('click', onClick, { capture: true });
   addEventListener('keydown', onKeyDown, { capture: true });
   addEventListener('wheel', lowerShield, { capture: true, passive: true });
-  // A phone moves a tap to the nearest element that listens for clicks.
+  // A phone redirects a tap to the nearest element with a click listener, so the shield needs one.
   shield.onclick = swallow;
   modals.subscribe(placeShield);
 }
 
-/** The control that was just pressed shows as busy and takes no press, until the returned function is called. */
+/** Marks the control that was just clicked as busy. It ignores clicks until the returned function is called. */
 export function markPressedBusy(): () => void {
   const control = pressed;
   const mark = (value: string | null) => control && Object.assign(control, { ariaBusy: value, ariaDisabled: value });

@@ -1,4 +1,4 @@
-// What a user has typed in a card or a dialog and not yet sent. It outlives the card, the page and the tab.
+// Stores what the user has typed in a form and not yet sent. It survives closing the form, the page or the tab.
 import { Stored, storedKeys } from './storage.ts';
 import { useStore } from './store.ts';
 
@@ -38,8 +38,8 @@ export function writeFormDraft(key: string, value: unknown): void {
 }
 
 /**
- * Like `useState`, for a JSON value that is kept under `key` until `forgetTyped`. The key names the form and what it
- * is about, such as `commit.${threadId}`. The value is `initial` while it has not been changed.
+ * Works like `useState` for a JSON value that is stored under `key` until `clearFormDraft` is called. The key names the
+ * form and its subject, such as `commit.${threadId}`. The value is `initial` until it is changed.
  */
 export function useFormDraft<Value>(key: string, initial: Value): [Value, (value: Value) => void] {
   const kept = useStore(entryOf(key));
@@ -52,7 +52,7 @@ export function clearFormDraftsOf(threadId: string): void {
   for (const key of formDraftKeys('')) if (key.includes(threadId)) clearFormDraft(key);
 }
 
-/** Call it once the text has arrived, or the user has discarded it. */
+/** Call this once the daemon has received the text, or the user has discarded it. */
 export function clearFormDraft(key: string): void {
   entryOf(key).set(undefined);
 }

@@ -26,10 +26,10 @@ const DATE_PARTS = {
   year: { month: 'short', day: 'numeric' },
   ever: { year: 'numeric', month: 'short', day: 'numeric' },
 } as const;
-// Made on first use, because Intl's tables take tens of milliseconds to load.
+// Each format is created on first use, because Intl's tables take tens of milliseconds to load.
 const timeFormats: Partial<Record<keyof typeof DATE_PARTS, Intl.DateTimeFormat>> = {};
 
-/** Leaves out the date if it is today's, and the year if it is this one. */
+/** Formats a time. It leaves out the date if it is today, and the year if it is this year. */
 export function formatTime(time: number): string {
   const [date, now] = [new Date(time), new Date()];
   const within =
@@ -56,7 +56,7 @@ export function plural(count: number, one: string, many = `${one}s`): string {
   return `${count < 1000 ? count : count.toLocaleString('en')} ${count === 1 ? one : many}`;
 }
 
-/** "acceptEdits" and "too_old" as words. */
+/** Turns an id such as "acceptEdits" or "too_old" into words: "Accept edits", "Too old". */
 export function humanized(id: string): string {
   const words = id.replace(/([a-z])([A-Z])|_/g, '$1 $2').toLowerCase();
   return words.charAt(0).toUpperCase() + words.slice(1);
@@ -66,7 +66,7 @@ export function baseName(path: string): string {
   return path.split(/[\\/]/).findLast(Boolean) ?? path;
 }
 
-/** In lower case. Of a name with no dot, such as Makefile, all of it. */
+/** Returns a file's extension in lower case. For a name without a dot, such as Makefile, it returns the name. */
 export function extensionOf(path: string): string {
   return baseName(path).split('.').at(-1)?.toLowerCase() ?? '';
 }
@@ -76,19 +76,19 @@ export function projectOf({ cwd, worktree }: Pick<ThreadSummary, 'cwd' | 'worktr
   return worktree?.project ?? cwd;
 }
 
-/** `path` as seen from `folder`, where it lies inside. */
+/** Returns `path` relative to `folder` if it is inside that folder, and otherwise unchanged. */
 export function relativeTo(folder: string, path: string): string {
   return path.startsWith(folder) && /[\\/]/.test(path.charAt(folder.length)) ? path.slice(folder.length + 1) : path;
 }
 
-/** Spells out the characters that could hide or reorder what a user is asked to approve. */
+/** Escapes the invisible characters that could hide or reorder text that the user is asked to approve. */
 export function revealed(text: string): string {
   return text.replace(/(?![\n\t]|\r\n)[\p{Cc}\p{Bidi_Control}\u200b\u2060\ufeff]/gu, (character) => {
     return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   });
 }
 
-/** A thread's folder, with its machine unless that is this one. */
+/** Returns the name of a thread's project folder, followed by its machine if that is a remote one. */
 export function placeName(place: Pick<ThreadSummary, 'cwd' | 'worktree' | 'machine'>): string {
   const name = baseName(projectOf(place));
   return place.machine ? `${name} on ${place.machine}` : name;

@@ -13,8 +13,8 @@ const RELOAD_MS = 3000;
 export const reconnects = new Store(0);
 
 /**
- * The outcome of the newest `load`; the value before it stays while that runs. Return nothing to load nothing.
- * A load that found no daemon is made again until it does.
+ * Runs `load` whenever `deps` change, and keeps the previous value while it runs. `load` returns undefined to load
+ * nothing. If the daemon is unavailable, the load is retried until it answers.
  */
 export function useAsync<Value>(load: () => Promise<Value> | undefined, deps: DependencyList): Loaded<Value> {
   const [state, setState] = useState<Loaded<Value>>({ loading: false });
@@ -47,7 +47,7 @@ export function useAsync<Value>(load: () => Promise<Value> | undefined, deps: De
   return state;
 }
 
-/** A request can fail while the live connection holds, so a reconnect is not the only cue. */
+/** If the daemon was unavailable, calls `retry` at the next reconnect or after a delay, whichever comes first. */
 export function whenWorthRetrying(error: unknown, retry: () => void): (() => void) | undefined {
   if (!hasCode(error, 'daemon_unavailable')) return undefined;
   const stopWaiting = () => {
@@ -65,7 +65,7 @@ export function whenWorthRetrying(error: unknown, retry: () => void): (() => voi
 
 const modules = new Map<unknown, unknown>();
 
-/** A module that loads on first use; `load` must be a constant. `React.lazy` would hold that use back by 300 ms. */
+/** Loads a module on first use; `load` must be a constant. `React.lazy` would delay the first render by 300 ms. */
 export function useModule<Module>(load: () => Promise<Module>, isWanted = true): Loaded<Module> {
   const start = () => (modules.has(load) || !isWanted ? undefined : load().then((got) => modules.set(load, got)));
   const loaded = useAsync(start, [load, isWanted]);
@@ -96,12 +96,12 @@ export const useIsNarrow = () => useStore(narrow);
 export const useIsWide = () => useStore(wide);
 export const usePrefersDark = () => useStore(prefersDark);
 export const useIsPageVisible = () => useStore(visible);
-/** There, focusing a text field raises the keyboard over what the user came to read. */
+/** On a touch screen, focusing a text field opens a keyboard over what the user came to read. */
 export const isTouchScreen = mediaFlag('(pointer: coarse)').getState;
 
-/** Browsers do not say so, but one takes more than a quarter of the screen. */
+/** Browsers do not report an on-screen keyboard, so one is assumed if over a quarter of the screen is covered. */
 export function hasScreenKeyboard(): boolean {
-  // On its side, iOS still gives the upright screen's width and height.
+  // In landscape, iOS still reports the width and height of the portrait screen.
   const screenHeight = document.documentElement.clientWidth > screen.width ? screen.width : screen.height;
   return isTouchScreen() && (visualViewport?.height ?? innerHeight) < screenHeight * 0.75;
 }

@@ -1,6 +1,6 @@
-// Back closes the dialog, menu or pane on top. Each has an entry in the history, at its page's address.
-// One that is closed in another way leaves its entry, since removing it is asynchronous and would undo a navigation
-// that follows. Back and Forward step over such entries.
+// Makes the browser's Back button close the top dialog, menu or pane. Each of them adds a history entry with its page's
+// URL. If it is closed in another way its entry stays, because removing an entry is asynchronous and would undo a
+// navigation that follows. Back and Forward skip such leftover entries.
 import { useEffect, useRef } from 'react';
 import { Store } from './store.ts';
 
@@ -33,7 +33,7 @@ function noteInput(): void {
 
 export function followHistory(): void {
   addEventListener('popstate', onTraversal);
-  // The router announces these.
+  // The router (wouter) dispatches these events when it changes the history.
   for (const type of ['pushState', 'replaceState']) addEventListener(type, onNavigation);
   for (const type of ['click', 'keydown']) addEventListener(type, noteInput, { capture: true });
 }
@@ -52,7 +52,7 @@ export function useBackToClose(close: () => void, isOnTop = true): void {
   }, [isOnTop]);
 }
 
-/** Notes that `work` was asked for on this page. */
+/** Records the page on which `work` was started, for `isForEarlierPage`. */
 export function trackWork(work: Promise<unknown>): void {
   const begun = { page: shownPage.getState() };
   const end = () => working.delete(begun);
@@ -60,7 +60,7 @@ export function trackWork(work: Promise<unknown>): void {
   work.then(end, end);
 }
 
-/** Whether what runs now was asked for on a page that the user has left since, as when a dialog was slow to load. */
+/** Whether the running work was started on a page that the user has since left, as when a dialog was slow to load. */
 export function isForEarlierPage(): boolean {
   const here = shownPage.getState();
   return lastInputPage !== here && [...working].some(({ page }) => page !== here);

@@ -3,7 +3,7 @@ import { Linked } from './Link.tsx';
 
 export type Tone = 'running' | 'waiting' | 'agent' | 'good' | 'bad' | 'idle';
 
-/** Colour only adds to a word that stands beside it. */
+/** A coloured dot. Always show a word beside it, so that colour is not the only signal. */
 export function Dot({ tone, pulse }: { tone: Tone; pulse?: boolean }) {
   return <span className={`dot tone-${tone} ${pulse ? 'pulse' : ''}`} />;
 }
@@ -17,7 +17,7 @@ export function Status({ word, tone }: { word: string; tone: Tone }) {
   );
 }
 
-/** Why what the user asked for in a dialog failed, if it did. */
+/** Shows the error of a dialog's action. It renders nothing if there is no error. */
 export function Problem({ text }: { text?: string }) {
   if (!text) return null;
   return (
@@ -31,7 +31,7 @@ export function Logo({ size }: { size: number }) {
   return <img src="/icon.svg" alt="" width={size} height={size} />;
 }
 
-/** A plain sentence whose only markup is `code`, as the daemon writes causes and fixes. */
+/** Shows a message from the daemon. Text in backticks becomes code, and there is no other markup. */
 export function Sentence({ text, hasLinks = true }: { text: string; hasLinks?: boolean }) {
   const shown = (part: string) => (hasLinks ? <Linked text={part} /> : part);
   return text.split(/`([^`]+)`/).map((part, index) => (

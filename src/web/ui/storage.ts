@@ -24,7 +24,7 @@ export function onStoredByOtherTab(listener: (key: string) => void): void {
   addEventListener('storage', ({ key }) => key?.startsWith(PREFIX) && listener(key.slice(PREFIX.length)));
 }
 
-/** A store that survives reloads and is the same in every tab. */
+/** A store that is saved in localStorage, so it survives reloads and is the same in every tab. */
 export class Stored<Value> extends Store<Value> {
   readonly #key: string;
   readonly #fallback: Value;

@@ -6,14 +6,14 @@ export interface Source<Value> {
   subscribe(listener: () => void): () => void;
 }
 
-/** A value that outlives the components that show it. */
+/** An `Observable` that any code can set. It holds state that outlives the components that show it. */
 export class Store<Value> extends Observable<Value> {
   override set(value: Value): void {
     super.set(value);
   }
 }
 
-/** `select` must return a primitive, or a part of the state that keeps its identity. */
+/** Subscribes a component to `source`. `select` must return a primitive or an existing object, never a new one. */
 export function useStore<Value, Part = Value>(source: Source<Value>, select?: (value: Value) => Part): Part {
   return useSyncExternalStore(source.subscribe, () =>
     select ? select(source.getState()) : (source.getState() as unknown as Part),

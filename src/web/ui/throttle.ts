@@ -3,12 +3,12 @@ import { type Source, Store } from './store.ts';
 const FRAME_MS = 16;
 const NORMAL_MS = 100;
 const HIDDEN_MS = 1000;
-/** A redraw may take at most about one part in this many of the main thread's time. */
+/** The pause between updates is at least this many times the last render's duration, to keep the page responsive. */
 const COST_FACTOR = 6;
 
 /**
- * Passes a fast-changing source on at a rate that is cheap to draw: at once after a quiet time, then once per frame
- * for urgent changes and ten times a second for the rest.
+ * Limits how often a source's changes are rendered. A change after a quiet period is passed on at once. After that,
+ * urgent changes are passed on once per frame, and the others ten times a second.
  */
 export function throttled<Value>(source: Source<Value>, isUrgent: (value: Value) => boolean): Source<Value> {
   const store = new Store(source.getState());
@@ -21,7 +21,7 @@ export function throttled<Value>(source: Source<Value>, isUrgent: (value: Value)
     dueAt = Number.POSITIVE_INFINITY;
     publishedAt = performance.now();
     store.set(source.getState());
-    // React renders in a microtask that the line above queued.
+    // React renders in a microtask that `store.set` queued, so this one runs afterwards and measures the render.
     queueMicrotask(() => {
       costMs = performance.now() - publishedAt;
     });
@@ -33,7 +33,7 @@ export function throttled<Value>(source: Source<Value>, isUrgent: (value: Value)
     if (at >= dueAt) return;
     clearTimeout(timer);
     dueAt = at;
-    // Timers are throttled in a hidden tab, whose title must still be current.
+    // Avoid the timer when possible: browsers delay timers in a hidden tab, whose title must still be current.
     if (at <= performance.now()) publish();
     else timer = window.setTimeout(publish, at - performance.now());
   });

@@ -19,7 +19,7 @@ export function Usage() {
   const [machine, setMachine] = useState('');
   const machines = useStore(threadList, (list) => list.machines) ?? [];
   const places = Object.fromEntries([['', 'This machine'], ...machines.map(({ name }) => [name, name])]);
-  // It changes when a turn ends, and with an import.
+  // This value changes when a turn ends or a session is imported, which reloads the report.
   const lastActivity = useStore(threadList, ({ threads }) => `${threads?.[0]?.updatedAt} ${threads?.length}`);
   const { value, error } = useAsync(() => {
     const timeZone = runtimeTimeZone();

@@ -1,4 +1,4 @@
-// Every figure that a bar shows is also text in a table.
+// These are the usage charts. Every figure that a bar shows is also available as text in a table.
 import { useState } from 'react';
 import type { Share, Totals } from '../../protocol/usage.ts';
 import { formatCompact, formatCost } from '../ui/format.ts';
@@ -66,7 +66,7 @@ export function Days({ days, measure }: { days: Share[]; measure: Measure }) {
 interface SharesProps {
   of: string;
   shares: Share[];
-  /** Sorts the rows, and draws their bars. */
+  /** If it is set, the rows are sorted by this measure and get a bar. */
   measure?: Measure;
   labelOf?(name: string): string;
 }

@@ -9,7 +9,7 @@ import { useAsync, useIsPageVisible } from '../ui/hooks.ts';
 import { useStore } from '../ui/store.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
 
-/** The folder is checked whenever the user may have been away from the page, or has tried to send. */
+/** Warns if the thread's folder is gone. It checks again when the page becomes visible or the user sends a message. */
 export function FolderNote() {
   const { threadId } = useOpenThread();
   const root = useThread(({ worktree }) => worktree?.root);
@@ -25,8 +25,8 @@ export function FolderNote() {
       <p>
         The {folder === root ? 'worktree' : 'folder'} {shortPath(folder)} is gone.{' '}
         {folder === root
-          ? 'Choose its new place, or another folder to go on without it.'
-          : 'If it has moved, choose its new place. Its other threads follow.'}
+          ? 'Choose its new location, or another folder to continue without it.'
+          : 'If it has moved, choose its new location. Its other threads move too.'}
       </p>
       <Button icon={FolderSearch} onClick={() => attempt(locate(threadId))}>
         Choose folder
@@ -39,5 +39,5 @@ async function locate(threadId: string): Promise<void> {
   const cwd = await pickFolder();
   if (!cwd) return;
   const { others } = await client.call('moveThread', { threadId, cwd });
-  if (others.length) toast(`${plural(others.length, 'other thread')} of that folder followed.`);
+  if (others.length) toast(`${plural(others.length, 'other thread')} in that folder moved too.`);
 }

@@ -14,11 +14,11 @@ import { attempt } from '../ui/Toasts.tsx';
 
 const STATES: Record<Setup['status'], [string, Tone]> = {
   running: ['Setting up', 'running'],
-  completed: ['Set up', 'good'],
-  failed: ['Set-up failed', 'bad'],
+  completed: ['Setup done', 'good'],
+  failed: ['Setup failed', 'bad'],
 };
 
-/** Shown until the conversation has gone past its first turn. */
+/** Shows the worktree's setup command and its output, until the thread has a second turn. */
 export function SetupNote() {
   const setup = useThread(({ worktree, turns, hasEarlierTurns }) =>
     turns.length > 1 || hasEarlierTurns ? undefined : worktree?.setup,
@@ -38,7 +38,7 @@ function Note({ setup: { command, status } }: { setup: Setup }) {
   );
   const [word, tone] = STATES[status];
   return (
-    <section className="code-frame setup-note" aria-label="Set-up">
+    <section className="code-frame setup-note" aria-label="Setup">
       <header>
         <button type="button" className="grow" aria-expanded={isOpen} onClick={() => setChosen(!isOpen)}>
           <Dot tone={tone} pulse={isRunning} />
@@ -48,7 +48,7 @@ function Note({ setup: { command, status } }: { setup: Setup }) {
         </button>
         {isRunning && (
           <Button look="quiet" className="small" onClick={() => attempt(client.call('stop', { threadId }))}>
-            Stop set-up
+            Stop setup
           </Button>
         )}
       </header>

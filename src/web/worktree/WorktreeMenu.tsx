@@ -1,4 +1,4 @@
-// Where a new thread works: in its folder, in a worktree, or beside other agents in a worktree each.
+// Lets the user choose where a new thread works: in the folder, in a worktree, or in one worktree for each agent.
 import './worktree.css';
 import { ChevronDown, Columns3, GitBranch, Settings2 } from 'lucide-react';
 import type { Input } from '../../protocol/inputs.ts';
@@ -15,7 +15,7 @@ import { useStore } from '../ui/store.ts';
 
 type Place = { worktree?: boolean; base?: string; setup?: string };
 
-/** By folder. */
+/** The user's last choice for each folder. */
 export const places = new Stored<Record<string, Place>>('places', {});
 
 export function placeIn(cwd: string): Partial<Input<'createThread'>> {
@@ -54,7 +54,7 @@ export function WorktreeMenu({ cwd, machine, agent, otherAgents, onCompareWith }
         <Dialog title={title} onClose={close}>
           <form action={save}>
             <fieldset className="other-agents">
-              <legend>Also send the prompt to these, each in a worktree of its own</legend>
+              <legend>Also send the prompt to these agents, each in a worktree of its own</legend>
               {agents.map(({ name, label }) => (
                 <label key={name} className="check">
                   <input type="checkbox" name="agent" value={name} defaultChecked={otherAgents.includes(name)} />
@@ -70,7 +70,7 @@ export function WorktreeMenu({ cwd, machine, agent, otherAgents, onCompareWith }
               placeholder={value?.branch ?? 'HEAD'}
             />
             <DraftField
-              label="Set-up command"
+              label="Setup command"
               cwd={cwd}
               name="setup"
               saved={place.setup}
@@ -99,7 +99,7 @@ export function WorktreeMenu({ cwd, machine, agent, otherAgents, onCompareWith }
             checked: !!place.worktree,
             run: () => change({ worktree: true }, otherAgents),
           },
-          { label: 'Several agents, base and set-up…', icon: Settings2, run: choose('Worktrees') },
+          { label: 'Worktree options…', icon: Settings2, run: choose('Worktrees') },
         ];
   const count = place.worktree ? otherAgents.length + 1 : 0;
   return (

@@ -4,11 +4,11 @@ import type { PageCallOptions } from '../connection/page-client.ts';
 import { withApproval } from '../project/approval.ts';
 import { withTrust } from '../trust/trust.tsx';
 
-/** By machine, so that one that does not answer holds up no other. */
+/** The latest creation on each machine. A machine that does not answer must not delay the others. */
 const creating = new Map<string | undefined, Promise<unknown>>();
 let groupWithoutSetup: string | undefined;
 
-/** One at a time, so that the threads of one prompt ask each question once. */
+/** Creates threads one at a time, so that several threads for one prompt ask about trust and setup only once. */
 export function createThread(input: Args<'createThread'>, options: PageCallOptions): Promise<unknown> {
   const created = Promise.resolve(creating.get(input.machine)).then(() => create(input, options));
   creating.set(
