@@ -81,8 +81,11 @@ export type AgentEvent =
     }
   /** The agent took the message into the turn that is already open. */
   | { type: 'message.delivered'; id: string }
-  /** The agent gave the message back without processing it. */
-  | { type: 'message.returned'; id: string; reason?: string }
+  /**
+   * The message was given back unprocessed. With `needsHandOver`, the runner gave it back because it was sent before the
+   * daemon knew that the session is lost, and the rules send it again.
+   */
+  | { type: 'message.returned'; id: string; reason?: string; needsHandOver?: boolean }
   /**
    * An item with no `taskId` belongs to the open turn. A notice that arrives while no turn is open is kept for the next
    * turn, unless `atOnce` is set.
@@ -125,12 +128,12 @@ export const canCarryHandOver = ({ text }: { text: string }) => !isSlashCommand(
 export const withoutMentions = (text: string) => text.replace(/(?<![a-z0-9])@/gi, '\\@');
 
 export type AgentCommand =
-  /** `ifLost` is a hand-over for the messages that are sent before anyone knows that the session is lost. */
   | {
       type: 'start';
       agent: string;
       cwd: string;
       sessionId?: string;
+      /** The hand-over, sent only to a runner of another build, which may not know `needsHandOver`. */
       ifLost?: string;
       fork?: Checkpoint;
       settings: Settings;

@@ -25,7 +25,6 @@ export interface AgentProcess {
 }
 
 export interface RunDependencies {
-  ifLost?: string;
   clock: Clock;
   log: Log;
   emit(event: AgentEvent): void;
@@ -48,9 +47,8 @@ export class AgentRun {
   readonly #queue = pLimit(1);
   #openTurnId?: string;
   #ending?: Promise<void>;
-  #forked = false;
-  /** The hand-over that the next message must carry, because the agent's session was found to be lost. */
-  #owedHandOver?: string;
+  /** What became of the session at the start. The daemon sends the first message before it knows this. */
+  #session?: 'forked' | 'lost';
   readonly #tasksAskedToStop = new Set<string>();
   #cancelAcceptTimeout?: () => void;
   #failed = false;
@@ -134,16 +132,16 @@ export class AgentRun {
   async #call(connection: Connection, command: Exclude<AgentCommand, { type: 'start' | 'close' }>): Promise<void> {
     switch (command.type) {
       case 'send': {
-        const { message, handOver = this.#owedHandOver } = command;
+        const { message, handOver } = command;
+        const session = this.#session;
+        if (session === 'lost') this.#session = undefined;
         this.#messages.sent(message, connection);
-        if (!handOver || this.#forked) return connection.send(wellFormed(message));
-        if (!canCarryHandOver(message)) {
-          // Once the daemon knows that the session is lost, it resends this after a message that can carry a hand-over.
-          if (!this.#owedHandOver) this.#report({ type: 'session.lost' });
-          return this.#report({ type: 'message.returned', id: message.id });
-        }
-        this.#owedHandOver = undefined;
-        return connection.send(wellFormed({ ...message, text: `${handOver}\n\n${message.text}` }));
+        if (session === 'forked' || (!handOver && !session)) return connection.send(wellFormed(message));
+        if (handOver && canCarryHandOver(message))
+          return connection.send(wellFormed({ ...message, text: `${handOver}\n\n${message.text}` }));
+        // A slash command comes with a hand-over only if the daemon expected a fork, which must have failed.
+        if (!session) this.#deps.emit({ type: 'session.lost' });
+        return this.#report({ type: 'message.returned', id: message.id, needsHandOver: true });
       }
       case 'withdraw':
         return connection.withdraw(command.messageId);
@@ -189,11 +187,8 @@ export class AgentRun {
       void this.end({ failure: event.failure, force: true });
       return;
     }
-    if (event.type === 'forked') this.#forked = true;
-    if (event.type === 'session.lost') {
-      this.#forked = false;
-      this.#owedHandOver = this.#deps.ifLost;
-    }
+    if (event.type === 'forked') this.#session = 'forked';
+    if (event.type === 'session.lost') this.#session = 'lost';
     const wasAsked = event.type === 'task.ended' && this.#tasksAskedToStop.delete(event.id);
     if (this.#failed && !wasAsked && isCancellation(event)) return;
     if (event.type === 'turn.started' && !this.#turnIds.has(event.id)) {

@@ -22,7 +22,6 @@ export interface AgentStart {
   launch: Launch;
   cwd: string;
   sessionId?: string;
-  ifLost?: string;
   fork?: Checkpoint;
   settings: Settings;
   defaults?: Settings;
@@ -189,7 +188,6 @@ export class Runner {
   #start(start: AgentStart, emit: (event: AgentEvent) => void): AgentRun {
     const { clock, log, outbox, agentProcess } = this.#parts;
     const run: AgentRun = new AgentRun(agentProcess(start), {
-      ifLost: start.ifLost,
       clock,
       isPaused: () => outbox.isFull,
       log: (message, detail) => log(`${start.key}: ${message}`, detail),

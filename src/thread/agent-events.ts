@@ -2,12 +2,13 @@ import type { AgentEvent } from '../protocol/events.ts';
 import { noteAccount, noteLimits } from './account.ts';
 import { approvalInWords } from './delegation-calls.ts';
 import type { Draft } from './draft.ts';
+import { noteFork } from './hand-over.ts';
 import { takeBack } from './hold.ts';
 import { addItem, dropItem, noteSkipped, updateItem } from './items.ts';
 import { withId } from './places.ts';
 import { settle } from './process.ts';
 import { openRequest, withdrawRequests } from './requests.ts';
-import { enterSession, loseSession, noteFork } from './session.ts';
+import { enterSession, loseSession } from './session.ts';
 import { noteCall, noteSpending } from './spending.ts';
 import type { Head, ThreadState } from './state.ts';
 import { endTask, noteProgress, startTask } from './tasks.ts';
@@ -94,7 +95,7 @@ function record(draft: Draft, event: AgentEvent): void {
       return deliver(draft, event.id);
     case 'message.returned':
       if (event.id === draft.head.wake?.id) return retryWake(draft, event.reason ?? NOT_TAKEN);
-      return takeBack(draft, event.id, event.reason ?? NOT_TAKEN);
+      return takeBack(draft, event.id, event.reason ?? NOT_TAKEN, event.needsHandOver);
     case 'item.added':
       return addItem(draft, event.item, { atOnce: event.atOnce });
     case 'item.updated':

@@ -2,7 +2,7 @@
 import { isResumable } from '../protocol/changes.ts';
 import type { HoldKind, Message } from '../protocol/records.ts';
 import type { Draft } from './draft.ts';
-import { awaitsHandOver } from './session.ts';
+import { awaitsHandOver } from './hand-over.ts';
 
 /** The rules read only the kind. The reason is for people. */
 export interface Hold {
@@ -36,11 +36,14 @@ export function resumeQueue(draft: Draft, only?: HoldKind): void {
 }
 
 /** The agent accepted a message and never took it up. */
-export function takeBack(draft: Draft, id: string, reason: string): void {
+export function takeBack(draft: Draft, id: string, reason: string, needsHandOver = false): void {
   const message = draft.state.queue.find((waiting) => waiting.id === id && waiting.state === 'sent');
   if (!message) return;
   const { stop, run } = draft.head;
-  if (stop ? !stop.holds : !run?.closing && awaitsHandOver(draft.head, message)) {
+  if (needsHandOver && !stop && !run?.closing) {
+    // Steers are sent first, so this keeps the message ahead of any steer that was sent after it.
+    draft.put('message', { ...message, state: 'queued', steer: true });
+  } else if (stop ? !stop.holds : !run?.closing && awaitsHandOver(draft.head, message)) {
     draft.put('message', { ...message, state: 'queued', steer: false });
   } else if (stop || run?.closing === 'stop') {
     // Stop held the others already; what is queued now was sent after it.

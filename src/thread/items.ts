@@ -2,6 +2,7 @@ import type { ItemPatch, NewItem } from '../protocol/events.ts';
 import type { Item } from '../protocol/records.ts';
 import { callInWords } from './delegation-calls.ts';
 import type { Draft } from './draft.ts';
+import { settleHandOver } from './hand-over.ts';
 
 const MAX_WAITING_NOTICES = 10;
 
@@ -13,9 +14,8 @@ export function addItem(draft: Draft, item: NewItem, { atOnce = false } = {}): v
     draft.edit({ notices: [...draft.head.notices, item].slice(-MAX_WAITING_NOTICES) });
     return;
   }
-  const { delegation, run } = draft.head;
-  if (run?.unanswered && item.kind !== 'user' && item.kind !== 'notice')
-    draft.edit({ run: { ...run, unanswered: undefined } });
+  const { delegation } = draft.head;
+  if (item.kind !== 'user' && item.kind !== 'notice') settleHandOver(draft);
   if (delegation && item.kind === 'text' && !item.taskId)
     draft.edit({ delegation: { ...delegation, reportId: item.id } });
   // Output that trails its turn or task is kept there, closed, since nothing would close it later.

@@ -21,9 +21,8 @@ export function startProcess(draft: Draft): void {
   draft.edit({ run: { id: draft.world.freshRunId } });
   draft.state = { ...draft.state, heardAt: draft.now };
   const { agent, cwd, sessionId, fork, settings } = draft.head;
-  const ifLost = sessionId && draft.world.handOver?.();
   const defaults = sessionId || fork ? draft.world.defaults?.() : undefined;
-  draft.command({ type: 'start', agent, cwd, sessionId, ifLost, fork, settings, defaults });
+  draft.command({ type: 'start', agent, cwd, sessionId, fork, settings, defaults });
 }
 
 export function releaseIfIdle(draft: Draft): void {

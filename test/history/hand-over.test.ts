@@ -37,6 +37,18 @@ test.each(['fork', 'resume'] as const)('a slash command has it when a %s fails a
   expect(notices).toMatchObject([{ text: expect.stringContaining(`could not ${how}`) }]);
 });
 
+test('the first message has it when the resume fails, and stays ahead of a steer', async () => {
+  const { thread, known } = await afterLostSession('resume');
+  await thread.send('##first');
+  await thread.call('sendMessage', { text: 'and this', whenBusy: 'steer' });
+  await thread.ended(2);
+  const { turns } = await thread.idle();
+  const asked = turns.flatMap(({ items }) => items).flatMap(({ kind, text }) => (kind === 'user' ? text : []));
+  expect(asked).toEqual(['heron', '##first', 'and this']);
+  await thread.send('##next');
+  expect(await known('next')).toEqual(['heron']);
+});
+
 test('the next message has it when a hook blocks the first', async () => {
   const { thread, known } = await afterLostSession('resume');
   await thread.send('badger');

@@ -236,7 +236,7 @@ export const agentEvent = unionOf<AgentEvent, 'type'>('type', {
     checkpoint: optional(exactText),
   },
   'message.delivered': { id: exactText },
-  'message.returned': { id: exactText, reason: optional(explanation) },
+  'message.returned': { id: exactText, reason: optional(explanation), needsHandOver: optional(flag) },
   'item.added': { item, atOnce: optional(flag) },
   'item.updated': { id: idOf('item'), patch },
   'item.appended': { id: idOf('item'), text },
