@@ -42,7 +42,7 @@ export const ImportJob = z.object({
 });
 export type ImportJob = z.infer<typeof ImportJob>;
 
-export interface PastEvent {
+export interface ImportedEvent {
   at: number;
   event: AgentEvent;
 }
@@ -74,7 +74,7 @@ export interface ReadOutcome {
 }
 
 /** To the importer's process. It gets one `list` or `read` at a time. */
-export type ImporterAsk =
+export type ImporterRequest =
   | { type: 'list'; launch: Launch }
   | ({ type: 'read'; launch: Launch } & SessionRead)
   /** The last events are stored. */
@@ -82,6 +82,6 @@ export type ImporterAsk =
 
 export type ImporterAnswer =
   | { type: 'sessions'; sessions: FoundSession[] }
-  | { type: 'events'; events: PastEvent[]; fraction: number }
+  | { type: 'events'; events: ImportedEvent[]; fraction: number }
   | ({ type: 'read' } & ReadOutcome)
   | { type: 'failed'; message: string };

@@ -11,7 +11,7 @@ import { IMPORTERS } from '../agents/importers.ts';
 import { ADAPTERS } from '../agents/registry.ts';
 import { messageOf } from '../protocol/errors.ts';
 import type { Launch } from '../protocol/events.ts';
-import type { ImporterAnswer, ImporterAsk, PastEvent, SessionRead } from '../protocol/imports.ts';
+import type { ImportedEvent, ImporterAnswer, ImporterRequest, SessionRead } from '../protocol/imports.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { saveAttachment } from '../system/attachments.ts';
 import { settlesWithin, systemClock } from '../system/clock.ts';
@@ -63,7 +63,7 @@ async function list(launch: Launch): Promise<void> {
 }
 
 async function read(launch: Launch, { session, threadId, known }: SessionRead): Promise<void> {
-  let events: PastEvent[] = [];
+  let events: ImportedEvent[] = [];
   let chars = 0;
   let lastAt = session.updatedAt;
   let dueAt = performance.now() + MAX_BATCH_GAP_MS;
@@ -110,10 +110,10 @@ async function read(launch: Launch, { session, threadId, known }: SessionRead): 
   answer({ type: 'read', ...outcome });
 }
 
-process.on('message', (ask: ImporterAsk) => {
-  if (ask.type === 'more') return onStored();
-  (ask.type === 'list' ? list(ask.launch) : read(ask.launch, ask)).catch((error: unknown) => {
-    log(`could not ${ask.type}`, error);
+process.on('message', (request: ImporterRequest) => {
+  if (request.type === 'more') return onStored();
+  (request.type === 'list' ? list(request.launch) : read(request.launch, request)).catch((error: unknown) => {
+    log(`could not ${request.type}`, error);
     answer({ type: 'failed', message: messageOf(error) });
   });
 });

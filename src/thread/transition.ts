@@ -12,6 +12,7 @@ import { meetDeadlines } from './deadlines.ts';
 import { type DelegationInput, noteDelegation, noteUserJoined } from './delegation.ts';
 import { Draft, type Outcome, type World } from './draft.ts';
 import { failed, holdQueue, resumeQueue } from './hold.ts';
+import { applyImport, type ImportStep } from './import.ts';
 import { addItem } from './items.ts';
 import { type Move, move } from './move.ts';
 import { releaseIfIdle, settle, startProcess } from './process.ts';
@@ -43,6 +44,7 @@ export type ThreadInput =
   | Move
   | DelegationInput
   | { type: 'terminalChecked'; check: TerminalCheck; notice?: { id: string; text: string } }
+  | { type: 'import'; step: ImportStep }
   | { type: 'warm' }
   | { type: 'release' }
   | { type: 'tick' }
@@ -57,6 +59,11 @@ const REVISION_LEAP = 1_000_000;
 /** Throws an `AfterturnError` when it refuses a user's input; what an agent reports is never refused. */
 export function transition(state: ThreadState, input: ThreadInput, world: World): Outcome {
   const draft = new Draft(state, world);
+  if (input.type === 'import') {
+    // Imported records describe finished work, so they send no message and raise no alert.
+    applyImport(draft, input.step);
+    return draft;
+  }
   requireStartable(draft, input);
   noteUserJoined(draft, input.type);
   apply(draft, input);
@@ -72,7 +79,7 @@ export function transition(state: ThreadState, input: ThreadInput, world: World)
   return draft;
 }
 
-function apply(draft: Draft, input: ThreadInput): void {
+function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): void {
   switch (input.type) {
     case 'event':
       if (input.run === draft.head.run?.id) observe(draft, input.event);

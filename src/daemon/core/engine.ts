@@ -1,6 +1,5 @@
 import { EventCheck } from '../../agents/event-check.ts';
 import type { Catalog } from '../../protocol/agents.ts';
-import type { Put } from '../../protocol/changes.ts';
 import { AfterturnError, hasCode } from '../../protocol/errors.ts';
 import type { AgentEvent } from '../../protocol/events.ts';
 import type { NumberedCommand, NumberedEvent } from '../../protocol/link.ts';
@@ -11,6 +10,7 @@ import type { Log } from '../../system/log.ts';
 import { nextDeadline } from '../../thread/deadlines.ts';
 import type { Effect, Timing, World } from '../../thread/draft.ts';
 import { consequencesOf } from '../../thread/family.ts';
+import type { ImportStep, OpenRecords } from '../../thread/import.ts';
 import { usageFacts } from '../../thread/spending.ts';
 import { type Head, type NewThread, newThread, type ThreadState } from '../../thread/state.ts';
 import { statusOf } from '../../thread/status.ts';
@@ -18,7 +18,6 @@ import { type ThreadInput, transition } from '../../thread/transition.ts';
 import type { Feed } from './feed.ts';
 import { handOverOf } from './hand-over.ts';
 import { type Batch, type Entry, Ledger } from './ledger.ts';
-import { fold, type Unwritten } from './unwritten.ts';
 
 /** How much streamed text a power cut can take. A crash of the daemon takes none. */
 const FLUSH_MS = 1000;
@@ -138,22 +137,34 @@ export class Engine {
     if (!this.ledger.state(thread.id)) this.adopt(newThread(thread, this.#parts.clock.now()));
   }
 
-  /** Adds a thread. One that has a past writes its records `alongside`. */
-  adopt(state: ThreadState, alongside?: () => void): void {
-    const batch = { ...this.ledger.begin(), alongside };
+  /** Adds a thread that has no records yet. */
+  adopt(state: ThreadState): void {
+    const batch = this.ledger.begin();
     batch.entries.set(state.head.id, { state, changes: [], unwritten: new Map() });
     this.#apply(batch, 'synced');
   }
 
-  /** Writes turns that ran elsewhere, to a thread that may be new. They are no `changes`, so nothing takes them for news. */
-  backfill({ head, puts = [], facts, cut }: { head: Head; puts?: Put[] } & Pick<Entry, 'facts' | 'cut'>): void {
-    const batch = this.ledger.begin();
-    const entry = this.ledger.entry(batch, head.id);
-    const unwritten: Unwritten = entry?.unwritten ?? new Map();
-    for (const put of puts) fold(unwritten, put);
-    const state = { ...(entry?.state ?? newThread(head, head.createdAt)), head };
-    batch.entries.set(head.id, { before: entry?.before, state, changes: [], unwritten, cut, facts, backfilled: true });
-    this.#apply(batch, 'now');
+  /**
+   * Applies the steps of an import or a fork in one commit. If the thread does not exist yet, pass it as `fresh`.
+   * The commit ends whatever the steps left running. Those records are returned as they were, for a `reopen` step.
+   */
+  import(
+    id: string,
+    steps: ImportStep[],
+    { fresh, alongside, synced }: { fresh?: ThreadState; alongside?: Batch['alongside']; synced?: boolean } = {},
+  ): OpenRecords {
+    const batch = { ...this.ledger.begin(), alongside };
+    if (fresh) batch.entries.set(id, { state: fresh, changes: [], unwritten: new Map() });
+    const run = (step: ImportStep) =>
+      this.#step(batch, id, { type: 'import', step }, 'at' in step ? step.at : undefined);
+    for (const step of steps) run(step);
+    const { turn, items, tasks } = batch.entries.get(id)?.state ?? this.state(id);
+    const entry = run({ type: 'close', taskStatus: 'lost' });
+    // Imported records are not broadcast: a client would get the whole session as live changes.
+    entry.changes = [];
+    entry.imported = true;
+    this.#apply(batch, synced ? 'synced' : 'now');
+    return { turn, items, tasks };
   }
 
   /**
@@ -288,7 +299,7 @@ export class Engine {
       find,
     });
     this.ledger.add(batch, entry, outcome);
-    if (outcome.state.head === head) return entry;
+    if (outcome.state.head === head || input.type === 'import') return entry;
     for (const [relative, consequence] of consequencesOf(input, outcome, find)) {
       if (this.ledger.entry(batch, relative)) this.#step(batch, relative, consequence, now);
     }

@@ -28,7 +28,7 @@ export class Feed {
     tell(this.#list, news);
   }
 
-  publish({ before, state, changes, deleted, cut, backfilled }: Entry): void {
+  publish({ before, state, changes, deleted, cut, imported }: Entry): void {
     const { id, rev } = state.head;
     const followers = this.#threads.get(id);
     if (deleted) {
@@ -38,7 +38,7 @@ export class Feed {
     }
     let summary = before?.head === state.head ? undefined : summaryOf(state);
     if (summary && before && JSON.stringify(summary) === JSON.stringify(summaryOf(before))) summary = undefined;
-    if (cut !== undefined || backfilled) tell(followers, { type: 'reset' });
+    if (cut !== undefined || imported) tell(followers, { type: 'reset' });
     else if (followers && (summary || changes.length)) {
       const shown = changes.map((change) => (change.type === 'put' ? preview(change) : change));
       tell(followers, { type: 'changes', cursor: rev, changes: shown, summary });

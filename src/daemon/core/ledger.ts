@@ -21,7 +21,7 @@ export interface Entry {
   effects?: Outcome['effects'];
   cut?: Outcome['cut'];
   /** Records were written that `changes` does not hold. */
-  backfilled?: boolean;
+  imported?: boolean;
   facts?: Outcome['facts'];
 }
 

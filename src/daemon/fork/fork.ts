@@ -1,8 +1,8 @@
 // Makes a thread from the first turns of another.
-import type { Put } from '../../protocol/changes.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { copyRecords } from '../../store/branch-store.ts';
 import { shareSessions } from '../../store/session-store.ts';
+import type { ImportStep, OpenRecords } from '../../thread/import.ts';
 import type { ThreadState } from '../../thread/state.ts';
 import type { Core } from '../core/feature.ts';
 import { copyFiles, deleteFiles } from '../threads/thread-files.ts';
@@ -10,7 +10,7 @@ import type { Workspaces } from '../workspace/workspaces.ts';
 
 type Parts = Core & { workspaces: Workspaces };
 
-/** The original works on meanwhile. The fork shows only once it is whole, with all that lies before `end`. */
+/** Copies the turns before the one numbered `end`. The original keeps working, and the fork appears only when complete. */
 export async function fork(parts: Parts, fromId: string, end: number, fresh: ThreadState): Promise<void> {
   const { engine, store, workspaces } = parts;
   const { id } = fresh.head;
@@ -25,12 +25,16 @@ export async function fork(parts: Parts, fromId: string, end: number, fresh: Thr
         throw new AfterturnError('session_busy', 'The thread was rewound while it was being forked. Fork it again.');
       if (engine.find(id)) return;
       const state = { ...fresh, head: { ...fresh.head, rev, forkOf: fromId } };
-      engine.adopt(state, () => {
+      const steps: ImportStep[] = [
+        { type: 'reopen', open: runningBefore(parts, fromId, end) },
+        { type: 'close', taskStatus: 'stopped' },
+      ];
+      const alongside = () => {
         store.heads.write(state, undefined, key);
-        for (const put of cutShort(parts, fromId, end)) store.records.write(id, rev, put);
         shareSessions(store.db, fromId, id);
         workspaces.notes.copyTurns(fromId, id);
-      });
+      };
+      engine.import(id, steps, { fresh: state, alongside, synced: true });
     });
   } catch (error) {
     await deleteFiles(parts, id);
@@ -38,15 +42,11 @@ export async function fork(parts: Parts, fromId: string, end: number, fresh: Thr
   }
 }
 
-/** The running tasks of the copied turns and what they are in the middle of, as the fork shows them. */
-function* cutShort({ engine, store }: Parts, threadId: string, end: number): Generator<Put> {
+/** The tasks of the copied turns that still run in the original, with their open items. They do not run in the fork. */
+function runningBefore({ engine, store }: Parts, threadId: string, end: number): OpenRecords {
   const { items, tasks } = engine.state(threadId);
-  const copied = new Set<string | undefined>();
-  for (const { progress, waits, ...task } of tasks) {
-    if ((store.records.find(threadId, 'turn', task.turnId ?? '')?.seq ?? task.seq) >= end) continue;
-    copied.add(task.id);
-    yield { type: 'put', kind: 'task', record: { ...task, status: 'stopped', endedAt: task.startedAt } };
-  }
-  for (const item of items.filter(({ taskId }) => copied.has(taskId)))
-    yield { type: 'put', kind: 'item', record: { ...item, status: 'cancelled', endedAt: item.startedAt } };
+  const copied = tasks.filter(
+    ({ turnId = '', seq }) => (store.records.find(threadId, 'turn', turnId)?.seq ?? seq) < end,
+  );
+  return { tasks: copied, items: items.filter(({ taskId }) => copied.some(({ id }) => id === taskId)) };
 }

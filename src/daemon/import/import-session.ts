@@ -1,10 +1,10 @@
 // Brings one session into a new thread, or brings the thread that has it up to date.
 import { randomUUID } from 'node:crypto';
 import { realpath } from 'node:fs/promises';
-import type { ImportResult, Known, ListedSession, PastEvent } from '../../protocol/imports.ts';
+import type { ImportResult, Known, ListedSession } from '../../protocol/imports.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
 import { dropTranscript, subagentEnds, turnCounts } from '../../store/session-store.ts';
-import { Backfill, withNotice } from '../../thread/backfill.ts';
+import type { ImportStep, OpenRecords } from '../../thread/import.ts';
 import { requireIdle } from '../../thread/rewind.ts';
 import { type Head, newThread } from '../../thread/state.ts';
 import { settingsAfterImport } from '../agents/switch.ts';
@@ -64,7 +64,7 @@ async function importAs(
     const had = turnCounts(store.db, threadId);
     let result = await read(startOf(parts, threadId, session.id));
     if (result.diverged && had.imported < had.all) {
-      part(parts, threadId, result.emptied ? EMPTIED : PARTED);
+      leaveSession(parts, threadId, result.emptied ? EMPTIED : PARTED);
       return await importSession(parts, importer, { ...session, threadId: undefined }, onProgress);
     }
     if (result.diverged) result = await read(ANEW);
@@ -74,7 +74,7 @@ async function importAs(
     // A mode that the user has chosen for the thread outlasts a visit to the agent's terminal.
     const isChosen = session.threadId && state.head.settings.mode;
     const settings = mode && !isChosen ? settingsAfterImport(parts, state.head, mode) : state.head.settings;
-    engine.backfill({ head: { ...state.head, settings, importedAt } });
+    engine.import(threadId, [{ type: 'edit', patch: { settings, importedAt } }]);
     const hasChanged = retold || endOf(lastTurns(parts, threadId)[0]) !== endOf(last);
     const outcome = !session.threadId ? 'imported' : hasChanged ? 'updated' : 'unchanged';
     return { outcome, turns: Math.max(0, turnCounts(store.db, threadId).all - had.all), skipped, threadId };
@@ -108,7 +108,7 @@ export function importBranch(
     return parts.gate.whileImporting(threadId, async () => {
       await readInto(parts, importer, session, { known: { ...range, subagents: {} }, cut, aside }, () => {});
       if (!engine.find(threadId)) return false;
-      engine.backfill({ head: withoutSession(parts, threadId) });
+      leaveSession(parts, threadId);
       return true;
     });
   });
@@ -150,15 +150,17 @@ function startOf(parts: Parts, threadId: string, sessionId: string): Start {
   return { known: upTo(earlier), cut: { seq: last.seq, head } };
 }
 
-/** The session has left the thread's turns behind, and some are in no other place. So the thread leaves the session. */
-function part(parts: Parts, threadId: string, why: string): void {
-  parts.engine.backfill({ head: withNotice(withoutSession(parts, threadId), why) });
-}
-
-/** The head with which the next message begins a new session that has the thread's turns. */
-function withoutSession(parts: Parts, threadId: string): Head {
-  const [fork, handOver] = [lastTurns(parts, threadId)[0]?.checkpoint, handOverOf(parts.store.records, threadId)];
-  return { ...parts.engine.state(threadId).head, sessionId: undefined, fork, handOver };
+/** Makes the next message start a new session that has the thread's turns. The `warning` is shown with that turn. */
+function leaveSession({ engine, store }: Parts, threadId: string, warning?: string): void {
+  const { rev, notices } = engine.state(threadId).head;
+  const notice = { id: `import-${rev}`, kind: 'notice', level: 'warning', status: 'completed' } as const;
+  const patch = {
+    sessionId: undefined,
+    fork: store.records.turns(threadId, 1).entries[0]?.checkpoint,
+    handOver: handOverOf(store.records, threadId),
+    notices: warning ? [...notices, { ...notice, text: warning }] : notices,
+  };
+  engine.import(threadId, [{ type: 'edit', patch }]);
 }
 
 async function readInto(
@@ -173,19 +175,10 @@ async function readInto(
   let turns = 0;
   let retold = false;
   let mode: string | undefined;
-  const backfill = new Backfill((kind, id) => store.records.find(threadId, kind, id));
+  let open: OpenRecords = { items: [], tasks: [] };
 
-  function headFor({ at }: PastEvent): Head {
-    if (!isNew) return engine.state(threadId).head;
-    const { head } = newThread({ id: threadId, agent, cwd, title, settings: agents.get(agent).defaults }, at);
-    return { ...head, sessionId, archived };
-  }
-
-  function takeBack(): void {
-    if (!cut) return;
-    const { head } = engine.state(threadId);
-    const rev = head.rev + 1;
-    engine.backfill({ head: { ...head, ...cut.head, importedAt: 0, rev, resetRev: rev }, cut: cut.seq });
+  function removeReplacedTurns(): void {
+    if (cut) engine.import(threadId, [{ type: 'edit', patch: { ...cut.head, importedAt: 0 }, cut: cut.seq }]);
   }
 
   const outcome = await importer.read({ session, threadId, known }, (events, fraction) => {
@@ -198,15 +191,23 @@ async function readInto(
       retold ||= !turns;
     }
     if (!events[0] || (isNew && !turns)) return;
-    if (turns && !turnsBefore) takeBack();
-    // Until the import is through, the thread counts as behind its session.
-    const taken = backfill.take({ ...headFor(events[0]), sessionId, importedAt: 0 }, events);
-    engine.backfill({ ...taken, head: { ...taken.head, ...aside } });
+    if (turns && !turnsBefore) removeReplacedTurns();
+    const steps: ImportStep[] = [
+      // Until the import is complete, `importedAt: 0` marks the thread as behind its session.
+      { type: 'edit', patch: { sessionId, importedAt: 0, ...(isNew && { archived }) } },
+      { type: 'reopen', open },
+      ...events.map((imported) => ({ type: 'event' as const, ...imported })),
+      { type: 'edit', patch: aside ?? {} },
+    ];
+    const fresh = isNew
+      ? newThread({ id: threadId, agent, cwd, title, settings: agents.get(agent).defaults }, events[0].at)
+      : undefined;
+    open = engine.import(threadId, steps, { fresh });
     isNew = false;
     onProgress(turns, fraction);
   });
   // The session was read well, and ends before the thread's last turn: the user has undone that.
   const endsEarlier = outcome.emptied || (known.after && !Object.keys(outcome.skipped).length);
-  if (!turns && endsEarlier && !outcome.diverged) takeBack();
+  if (!turns && endsEarlier && !outcome.diverged) removeReplacedTurns();
   return { ...outcome, retold, mode };
 }

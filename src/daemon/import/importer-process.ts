@@ -5,9 +5,9 @@ import { on } from 'node:events';
 import type { Launch } from '../../protocol/events.ts';
 import type {
   FoundSession,
+  ImportedEvent,
   ImporterAnswer,
-  ImporterAsk,
-  PastEvent,
+  ImporterRequest,
   ReadOutcome,
   SessionRead,
 } from '../../protocol/imports.ts';
@@ -46,19 +46,19 @@ export class ImporterProcess {
   }
 
   async list(): Promise<FoundSession[]> {
-    this.#ask({ type: 'list', launch: this.#launch });
+    this.#send({ type: 'list', launch: this.#launch });
     const answer = await this.#next();
     return answer.type === 'sessions' ? answer.sessions : [];
   }
 
   /** When `store` throws, the process is of no more use. */
-  async read(wanted: SessionRead, store: (events: PastEvent[], fraction: number) => void): Promise<ReadOutcome> {
-    this.#ask({ type: 'read', launch: this.#launch, ...wanted });
+  async read(wanted: SessionRead, store: (events: ImportedEvent[], fraction: number) => void): Promise<ReadOutcome> {
+    this.#send({ type: 'read', launch: this.#launch, ...wanted });
     for (;;) {
       const answer = await this.#next();
       if (answer.type === 'read') return answer;
       if (answer.type === 'events') store(answer.events, answer.fraction);
-      this.#ask({ type: 'more' });
+      this.#send({ type: 'more' });
     }
   }
 
@@ -67,9 +67,9 @@ export class ImporterProcess {
     await this.#ended;
   }
 
-  #ask(ask: ImporterAsk): void {
+  #send(request: ImporterRequest): void {
     // A process that is gone shows in `#next`.
-    this.#child.send(ask, () => {});
+    this.#child.send(request, () => {});
   }
 
   async #next(): Promise<ImporterAnswer> {

@@ -18,6 +18,7 @@ import type { Clock } from '../../system/clock.ts';
 import type { Log } from '../../system/log.ts';
 import type { WireListener } from '../../system/wire.ts';
 import { type Engine, RETRY_MS } from '../core/engine.ts';
+import { handOverOf } from '../core/hand-over.ts';
 import type { Terminals } from '../terminals/terminals.ts';
 import { CatalogAsks } from './catalog-requests.ts';
 import { type FrameOf, RunnerConnection } from './connection.ts';
@@ -70,6 +71,7 @@ export class RunnerLink {
   #onNoAgent?: () => void;
   #cancelRetire?: () => void;
   #ahead?: { start: ExpectedStart; cancelExpiry(): void };
+  #isOwnBuild = true;
   #closed = false;
 
   constructor(parts: LinkParts) {
@@ -263,7 +265,8 @@ export class RunnerLink {
   #greeted(hello: FrameOf<'hello'>): void {
     const { engine, store, build } = this.#parts;
     this.#unsure = false;
-    engine.noteRunnerBuild(hello.build === build);
+    this.#isOwnBuild = hello.build === build;
+    engine.noteRunnerBuild(this.#isOwnBuild);
     this.#parts.terminals.greeted(hello.terminals);
     for (const frame of this.#catalogAsks.frames) this.#connection?.send(frame);
     if (this.#ahead) this.#connection?.send({ type: 'startAhead', ...this.#ahead.start });
@@ -272,6 +275,8 @@ export class RunnerLink {
 
   #frameOf(numbered: NumberedCommand): DaemonFrame {
     const frame: DaemonFrame = { type: 'command', ...numbered };
+    if (!this.#isOwnBuild && frame.command.type === 'start' && frame.command.sessionId)
+      frame.command = { ...frame.command, ifLost: handOverOf(this.#parts.store.records, frame.threadId) };
     try {
       if (numbered.command.type === 'start') frame.launch = this.#parts.launchOf(numbered.command.agent);
     } catch (error) {
