@@ -10,16 +10,16 @@ const ROW_TIMEOUT_MS = 10 * 60_000;
 const SECTIONS = {
   'Beside the peers': ['start', 'reply', 'lag', 'first-token', 'turns', 'page', 'page-stream'],
   Growth: ['long-thread', 'many-threads', 'search', 'crowd', 'database', 'ls', 'snapshots'],
-  'Other doors and features': ['ssh-lag', 'codex-server', 'delegation', 'terminal', 'usage'],
+  'Other clients and features': ['ssh-lag', 'codex-server', 'delegation', 'terminal', 'usage'],
   'Large inputs': ['agent-load', 'large-api', 'import', 'large-web', 'large-cli', 'large-codex-server'],
 };
 const ROWS = Object.values(SECTIONS).flat();
 
 program
   .name('npm run bench --')
-  .description('Measure Afterturn beside opencode and the bare Agent SDK. docs/performance.md gives the method.')
+  .description('Measure Afterturn beside opencode and the bare Agent SDK. docs/performance/method.md gives the method.')
   .addArgument(new Argument('[row...]', 'measure only these').choices(ROWS))
-  .option('--write', 'rewrite the tables in docs/performance.md')
+  .option('--write', 'rewrite the tables in docs/performance/figures.md')
   .parse();
 const { write } = program.opts();
 if (write && program.args.length) program.error('--write replaces every table, so it takes no row names.');
@@ -49,7 +49,7 @@ for (const row of rows) {
 }
 const tables = Object.entries(SECTIONS).flatMap(([title, names]) => {
   const measured = names.flatMap((name) => figures.get(name) ?? []);
-  return measured.length ? `### ${title}\n\n${table(measured)}` : [];
+  return measured.length ? `## ${title}\n\n${table(measured)}` : [];
 });
 const report = `${heading}\n\n${tables.join('\n')}`;
 process.stdout.write(report);

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { COLUMNS, cellsOf, type Figure } from './figure.ts';
 
 const root = path.resolve(import.meta.dirname, '..');
-const DOC = path.join(root, 'docs/performance.md');
+const DOC = path.join(root, 'docs/performance/figures.md');
 const TABLE_IN_DOC = /(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)/s;
 
 /** Markdown, padded so that it also reads in a terminal. */
