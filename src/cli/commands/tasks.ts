@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { History } from '../../client/history.ts';
 import type { Item, Task } from '../../protocol/records.ts';
+import { hasTranscript, TASK_KINDS } from '../../protocol/task-kinds.ts';
 import { patientCall } from '../daemon.ts';
 import { findTask, listTasks } from '../find-task.ts';
 import { add } from '../grammar.ts';
@@ -64,7 +65,7 @@ async function printTree(list: Task[], options: TasksOptions): Promise<void> {
 
 /** The result is a subagent's transcript, a delegated thread's report, or any other task's output. */
 async function tell({ client, threadId }: Named, task: Task, options: TasksOptions): Promise<void> {
-  const display = new Display(task.kind === 'subagent' ? 'transcript' : 'text', options);
+  const display = new Display(hasTranscript(task.kind) ? 'transcript' : 'text', options);
   const show = display.show.bind(display);
   const session = new Session(client, threadId, {});
   const desk = new RequestDesk(client, display.printer, show, display.dialog);
@@ -78,16 +79,12 @@ async function tell({ client, threadId }: Named, task: Task, options: TasksOptio
       desk.showNew({ ...thread, requests: thread.requests.filter(({ taskId }) => taskId === task.id) });
     });
     const { status, summary, kind } = feed.task;
-    if (kind === 'thread' && summary) show({ type: 'output', taskId: task.id, text: summary });
+    if (TASK_KINDS[kind].content === 'report' && summary) show({ type: 'output', taskId: task.id, text: summary });
     display.printer.endProse();
     if (options.json) show({ type: 'task.ended', task: feed.task });
     else
       display.remark([
-        dotted(
-          status,
-          elapsed(feed.task),
-          kind !== 'subagent' && kind !== 'thread' && summary && excerpt(summary, 500),
-        ),
+        dotted(status, elapsed(feed.task), TASK_KINDS[kind].content === 'output' && summary && excerpt(summary, 500)),
       ]);
   } finally {
     desk.close();

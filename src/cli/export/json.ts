@@ -1,5 +1,6 @@
 import type { History } from '../../client/history.ts';
 import type { Task, Thread } from '../../protocol/records.ts';
+import { hasTranscript } from '../../protocol/task-kinds.ts';
 import { jsonOf } from '../text/output.ts';
 
 /** One JSON document, a record to a line: the thread, its turns, and in each turn its items and the tasks it began. */
@@ -21,7 +22,7 @@ export async function* asJson(thread: Thread, history: History): AsyncGenerator<
     for (const [index, task] of list.entries()) {
       const whole = await history.wholeTask(task);
       yield `${index ? ',' : ''}\n`;
-      if (task.kind === 'subagent') {
+      if (hasTranscript(task.kind)) {
         yield opened(whole);
         yield* items({ taskId: task.id });
         yield '}';

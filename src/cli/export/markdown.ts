@@ -3,6 +3,7 @@ import { isAfterEnd } from '../../client/after-end.ts';
 import type { History } from '../../client/history.ts';
 import { detailLines } from '../../protocol/decisions.ts';
 import type { Item, ItemOf, Task, Thread, TurnRecord } from '../../protocol/records.ts';
+import { hasTranscript } from '../../protocol/task-kinds.ts';
 import { leadOf } from '../../protocol/tool-label.ts';
 import { clean, oneLine } from '../text/clean.ts';
 import { dollars, dotted, elapsed } from '../text/format.ts';
@@ -11,7 +12,7 @@ export async function* asMarkdown(thread: Thread, history: History): AsyncGenera
   async function* taskSection(listed: Task) {
     const task = await history.wholeTask(listed);
     yield blocks(`### Task: ${code(task.title)}`, dotted(task.kind, task.status, elapsed(task)), fenced(task.detail));
-    if (task.kind === 'subagent')
+    if (hasTranscript(task.kind))
       for await (const item of history.wholeItems({ taskId: task.id })) yield itemText(item);
     yield blocks(fenced(task.output), task.summary && `**Result**\n\n${quote(task.summary)}`);
   }

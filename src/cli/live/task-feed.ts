@@ -1,6 +1,7 @@
 import type { FollowedThread, ThreadFollower } from '../../client/thread-follower.ts';
 import type { ThreadView } from '../../client/thread-view.ts';
 import type { Task } from '../../protocol/records.ts';
+import { hasTranscript } from '../../protocol/task-kinds.ts';
 import type { Emit } from './events.ts';
 import { appendOnly, type Source } from './feed.ts';
 import { ItemTracker } from './item-tracker.ts';
@@ -23,7 +24,7 @@ export class TaskFeed implements Source {
     this.#follower = follower;
     this.#emit = emit;
     this.#items = new ItemTracker(emit);
-    if (task.kind === 'subagent') follower.loadTranscript(task.id);
+    if (hasTranscript(task.kind)) follower.loadTranscript(task.id);
     this.#tellOutput(task.output ?? '');
   }
 
@@ -46,7 +47,7 @@ export class TaskFeed implements Source {
     }
     this.task = listed ?? this.task;
     if (!isInStep) this.#catchUp(this.task.output ?? '');
-    const isWhole = kind !== 'subagent' || this.#tellTranscript(thread, changes);
+    const isWhole = !hasTranscript(kind) || this.#tellTranscript(thread, changes);
     this.#told = isWhole ? thread : undefined;
     return isWhole;
   }

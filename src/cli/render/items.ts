@@ -3,6 +3,7 @@
 import { totalsOf } from '../../client/review.ts';
 import { detailLines } from '../../protocol/decisions.ts';
 import type { Diff, ItemOf, Task, ThreadSummary, TurnRecord } from '../../protocol/records.ts';
+import { hasTranscript } from '../../protocol/task-kinds.ts';
 import { leadOf } from '../../protocol/tool-label.ts';
 import { markdownRows } from '../terminal/markdown.ts';
 import { clean, oneLine } from '../text/clean.ts';
@@ -152,7 +153,7 @@ export function taskStartLine(task: Task): string {
 export function taskEndLines(task: Task, layout: Layout): string[] {
   const kind = task.kind.charAt(0).toUpperCase() + task.kind.slice(1);
   const title = `${paint.bold(`${kind} ${task.status}`)} ${excerpt(task.title, 200)}  ${paint.dim(elapsed(task))}`;
-  const output = task.kind === 'subagent' ? [] : outputLines(task.output ?? '').map(paint.dim);
+  const output = hasTranscript(task.kind) ? [] : outputLines(task.output ?? '').map(paint.dim);
   const body = output.length
     ? abridged(output, OUTPUT_LINES, 'end', layout, task.clipped)
     : abridged(

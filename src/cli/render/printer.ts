@@ -142,6 +142,8 @@ export class Printer {
         return this.#plan(item);
       case 'notice':
         return this.print('work', lines.noticeLines(item, this.layout));
+      default:
+        item satisfies never;
     }
   }
 

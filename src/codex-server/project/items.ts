@@ -157,4 +157,6 @@ export function taskItemOf(task: Task, { cwd, subagentIdOf }: Place): CodexItem 
   };
 }
 
-export const commandOf = (task: Task) => (task.kind === 'shell' && task.detail) || task.title;
+export function commandOf({ kind, detail, title }: Task): string {
+  return { shell: detail || title, monitor: title, schedule: title, subagent: title, thread: title }[kind];
+}

@@ -40,8 +40,8 @@ export function transcriptOf({ reader, store }: Parts, id: string, count: number
 
 function lineOf(item: Item): string | undefined {
   if (item.kind === 'tool') return `tool (${item.status}): ${item.title}`;
-  if (item.kind === 'reasoning' || !item.text) return undefined;
-  return `${item.kind === 'text' ? 'agent' : item.kind}: ${item.text}`;
+  const speaker = { user: 'user', text: 'agent', plan: 'plan', notice: 'notice', reasoning: undefined }[item.kind];
+  return speaker && item.text ? `${speaker}: ${item.text}` : undefined;
 }
 
 /** Also ends when the thread is deleted, time runs out, or the caller goes. */

@@ -1,5 +1,7 @@
 // Tells who changed a file, from when it was changed and what each agent in the checkout was running then.
+
 import type { Item, ItemOf, Task } from '../../protocol/records.ts';
+import { TASK_KINDS } from '../../protocol/task-kinds.ts';
 import type { Activity } from '../../store/snapshot-store.ts';
 import { changesBetween } from '../../workspace/diff.ts';
 import type { RawPath } from '../../workspace/git.ts';
@@ -42,7 +44,6 @@ export const START_LAG_MS = 500;
 /** File systems take their times from a clock that is up to one tick behind. */
 const TICK_MS = 5;
 const WRITES_NOTHING: ItemOf<'tool'>['category'][] = ['read', 'search', 'web', 'delegation'];
-const MAY_WRITE: Task['kind'][] = ['shell', 'monitor', 'subagent'];
 
 /** When each file that differs between two snapshots was changed. Call it right after the second is taken. */
 export async function sightingsBetween(shadow: Shadow, earlier: Pick<Snapshot, 'tree' | 'at'>, later: Snapshot) {
@@ -103,7 +104,7 @@ function runsOf({ threadId, activity: { items, tasks, requests } }: Worker): Run
     const waits = requests.filter(({ taskId }) => item.category === 'subagent' || taskId === item.taskId);
     return runOf(item, waits);
   });
-  const writing = tasks.filter(({ kind }) => MAY_WRITE.includes(kind));
+  const writing = tasks.filter(({ kind }) => TASK_KINDS[kind].writesFiles);
   return [...tools, ...writing.map((task) => runOf(task, task.kind === 'subagent' ? requests : []))];
 }
 

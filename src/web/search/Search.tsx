@@ -1,3 +1,4 @@
+import type { Item } from '../../protocol/records.ts';
 import './search.css';
 import {
   Bot,
@@ -24,6 +25,7 @@ import { type ChosenHit, chosenHit } from './chosen-hit.ts';
 import { useHits } from './useHits.ts';
 
 const ICONS: Record<string, LucideIcon> = {
+  text: MessageSquare,
   user: User,
   reasoning: Brain,
   tool: Wrench,
@@ -31,7 +33,7 @@ const ICONS: Record<string, LucideIcon> = {
   notice: Info,
   task: Terminal,
   title: Heading,
-};
+} satisfies Record<Item['kind'] | 'task' | 'title', LucideIcon>;
 
 /** The query is remembered, so reopening the search shows the same hits. */
 let lastQuery = '';

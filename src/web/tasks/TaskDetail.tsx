@@ -1,3 +1,4 @@
+import { TASK_KINDS } from '../../protocol/task-kinds.ts';
 import './detail.css';
 import { useEffect, useMemo, useRef, useState } from 'react';
 import type { Task } from '../../protocol/records.ts';
@@ -30,7 +31,7 @@ export function TaskDetail({ taskId }: { taskId: string }) {
   if (!task) return <p className="empty">{error}</p>;
   const Icon = TASK_ICONS[task.kind];
   const isRunning = task.status === 'running';
-  const Body = task.kind === 'subagent' ? Transcript : task.kind === 'thread' ? ChildThread : TaskOutput;
+  const Body = { transcript: Transcript, report: ChildThread, output: TaskOutput }[TASK_KINDS[task.kind].content];
   return (
     <>
       <div className="task-heading">

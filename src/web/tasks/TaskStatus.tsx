@@ -1,4 +1,4 @@
-import { Activity, Bot, CalendarClock, CircleStop, MessagesSquare, Terminal } from 'lucide-react';
+import { Activity, Bot, CalendarClock, CircleStop, type LucideIcon, MessagesSquare, Terminal } from 'lucide-react';
 import type { Task } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
 import { client } from '../connection/daemon.ts';
@@ -7,7 +7,7 @@ import { IconButton } from '../ui/Button.tsx';
 import { Dot, type Tone } from '../ui/marks.tsx';
 import { attempt } from '../ui/Toasts.tsx';
 
-export const TASK_ICONS = {
+export const TASK_ICONS: Record<Task['kind'], LucideIcon> = {
   shell: Terminal,
   subagent: Bot,
   monitor: Activity,

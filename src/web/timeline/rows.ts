@@ -78,16 +78,25 @@ export class RowBuilder {
       if (isStep(item)) steps.push(item);
       else if (item.kind !== 'text' || /\S/.test(item.text)) {
         closeWork(false);
-        const key = item.id;
-        if (item.kind === 'text') rows.push(...this.#ofText(item));
-        if (item.kind === 'user')
-          rows.push({ kind: 'user', key, message: item, note: 'turnId' in owner ? 'steered' : undefined });
-        if (item.kind === 'plan') rows.push({ kind: 'plan', key, item });
-        if (item.kind === 'notice') rows.push({ kind: 'notice', key, item });
+        rows.push(...this.#ofItem(item, owner));
       }
     }
     closeWork(isLive);
     return rows;
+  }
+
+  #ofItem(item: Exclude<Item, Step>, owner: Owner): Row[] {
+    const key = item.id;
+    switch (item.kind) {
+      case 'text':
+        return this.#ofText(item);
+      case 'user':
+        return [{ kind: 'user', key, message: item, note: 'turnId' in owner ? 'steered' : undefined }];
+      case 'plan':
+        return [{ kind: 'plan', key, item }];
+      case 'notice':
+        return [{ kind: 'notice', key, item }];
+    }
   }
 
   /** A long reply takes several rows, so that only its visible part is in the page. */
