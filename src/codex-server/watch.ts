@@ -1,8 +1,8 @@
 // A thread that a client has open.
-import { Absence } from '../client/absence.ts';
-import { ForgetfulFollower } from '../client/forgetful-follower.ts';
+import { OutageTimer } from '../client/outage-timer.ts';
 import type { FollowedThread } from '../client/thread-follower.ts';
 import type { ThreadView } from '../client/thread-view.ts';
+import { TrimmingFollower } from '../client/trimming-follower.ts';
 import type { Thread, Turn } from '../protocol/records.ts';
 import { type Frame, type Params, RpcError } from './frames.ts';
 import { type Listener, Narrator } from './project/narrator.ts';
@@ -10,19 +10,19 @@ import { type Subagent, subagentThread } from './project/subagents.ts';
 import type { Door } from './server.ts';
 
 /** Longer than a restart takes. */
-const ABSENCE_MS = 10_000;
+const MAX_OUTAGE_MS = 10_000;
 const AWAY = "Afterturn's daemon is away, so nothing new shows here. `afterturn daemon start` brings it back.";
 
 export class Watch {
   readonly #door: Door;
   readonly #threadId: string;
   readonly #subagent?: Subagent;
-  readonly #follower: ForgetfulFollower;
+  readonly #follower: TrimmingFollower;
   /** Frames behind one that is not ready yet. */
   readonly #waiting: (Frame | Promise<Frame | undefined>)[] = [];
   #narrator?: Narrator;
   /** A turn would otherwise seem to run for ever. */
-  readonly #absence = new Absence(ABSENCE_MS, () => {
+  readonly #outage = new OutageTimer(MAX_OUTAGE_MS, () => {
     if (this.thread?.status !== 'idle') this.#door.notify('warning', { threadId: this.#threadId, message: AWAY });
   });
   /** False while pages are missing, when the changes of the frames between are passed over. */
@@ -40,7 +40,7 @@ export class Watch {
     this.#door = door;
     this.#threadId = threadId;
     this.#subagent = door.subagents.get(threadId);
-    this.#follower = new ForgetfulFollower(door.client, this.#ownerId);
+    this.#follower = new TrimmingFollower(door.client, this.#ownerId);
     if (this.#subagent) this.#follower.loadTranscript(this.#subagent.taskId);
     this.holdUntil(answered);
     if (given) this.#narrator = this.#narratorAt(given);
@@ -66,7 +66,7 @@ export class Watch {
   }
 
   close(): void {
-    this.#absence.end();
+    this.#outage.end();
     this.#follower.close();
   }
 
@@ -80,7 +80,7 @@ export class Watch {
       this.#send({ method: 'thread/deleted', params: { threadId } });
       return void this.#door.unwatch(threadId);
     }
-    this.#absence.note(connectivity);
+    this.#outage.note(connectivity);
     const thread = view && this.#subagent ? this.#subagentIn(view, this.#subagent.taskId) : view;
     if (!thread) return;
     if (wasRewound(this.thread, thread)) {
@@ -96,7 +96,7 @@ export class Watch {
     this.thread = thread;
     if (this.#narrator) this.#narrator.sync(thread, wasInStep ? changes : []);
     else this.#narrator = this.#narratorAt(thread);
-    this.#follower.forget();
+    this.#follower.trim();
   }
 
   #subagentIn(view: ThreadView, taskId: string): Thread | undefined {

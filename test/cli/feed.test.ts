@@ -2,8 +2,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Feed } from '../../src/cli/live/feed.ts';
-import { ForgetfulFollower } from '../../src/client/forgetful-follower.ts';
 import type { SocketListener } from '../../src/client/transport.ts';
+import { TrimmingFollower } from '../../src/client/trimming-follower.ts';
 
 function world(pageItems: number) {
   const [turns, tasks, asks, events] = [[], [], [], []];
@@ -16,9 +16,9 @@ function world(pageItems: number) {
       return { send: (text) => asks.push(JSON.parse(text)), close() {} };
     },
   };
-  const follower = new ForgetfulFollower(client, 'thread');
+  const follower = new TrimmingFollower(client, 'thread');
   const feed = new Feed(follower, (event) => events.push(event), -1);
-  follower.subscribe((state) => feed.take(state) && follower.forget());
+  follower.subscribe((state) => feed.take(state) && follower.trim());
 
   const before = (list, limit = Infinity) => list.filter((record) => record.seq < limit);
   const itemPage = (items) => ({ items: items.slice(-pageItems), hasEarlierItems: items.length > pageItems });

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { Absence } from '../../client/absence.ts';
+import { OutageTimer } from '../../client/outage-timer.ts';
 import { TerminalLink, type TerminalListener } from '../../client/terminal-link.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { TERMINAL_VARIABLE } from '../../protocol/terminal.ts';
@@ -58,7 +58,7 @@ async function terminal(name: string | undefined, options: JsonOption & { end?: 
 
 function attach({ client, threadId }: Named): Promise<Outcome> {
   return new Promise((resolve) => {
-    const absence = new Absence(RECONNECT_MS, () => leave({ how: 'lost' }));
+    const outage = new OutageTimer(RECONNECT_MS, () => leave({ how: 'lost' }));
     // What the user had on screen scrolls away instead of being wiped.
     let makeRoom = '\n'.repeat(size().rows);
     const listener: TerminalListener = {
@@ -68,7 +68,7 @@ function attach({ client, threadId }: Named): Promise<Outcome> {
         stdout.write(afresh ? `${RESET}${makeRoom}\x1b[H\x1b[J${output}` : output, drawn);
         makeRoom = '';
       },
-      connectivity: (connectivity) => absence.note(connectivity),
+      connectivity: (connectivity) => outage.note(connectivity),
       ended: (exitCode) => leave({ how: 'ended', exitCode }),
     };
     const link = new TerminalLink(client, threadId, listener);

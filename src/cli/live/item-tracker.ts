@@ -1,4 +1,4 @@
-import { KEPT_ITEMS } from '../../client/forgetful-follower.ts';
+import { KEPT_ITEMS } from '../../client/trimming-follower.ts';
 import { isProse } from '../../protocol/changes.ts';
 import type { Item, ItemPage } from '../../protocol/records.ts';
 import type { Emit } from './events.ts';

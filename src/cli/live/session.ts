@@ -1,8 +1,8 @@
-import { Absence } from '../../client/absence.ts';
 import type { Client } from '../../client/client.ts';
-import { ForgetfulFollower } from '../../client/forgetful-follower.ts';
+import { OutageTimer } from '../../client/outage-timer.ts';
 import type { FollowedThread } from '../../client/thread-follower.ts';
 import type { ThreadView } from '../../client/thread-view.ts';
+import { TrimmingFollower } from '../../client/trimming-follower.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { RECONNECT_MS } from '../daemon.ts';
@@ -21,20 +21,20 @@ export type Followed = FollowedThread & { thread: ThreadView };
 
 /** Keeps a source supplied with a thread's states, until someone ends it or the thread or the daemon is gone. */
 export class Session {
-  readonly follower: ForgetfulFollower;
-  readonly #absence: Absence;
+  readonly follower: TrimmingFollower;
+  readonly #outage: OutageTimer;
   #settle?: (error?: unknown) => void;
 
   constructor(client: Client, threadId: string, options: SessionOptions) {
     const { reconnect = RECONNECT_MS } = options;
-    this.#absence = new Absence(reconnect, () =>
+    this.#outage = new OutageTimer(reconnect, () =>
       this.end(awayFor(reconnect, threadId, this.follower.getState().thread?.machine)),
     );
-    this.follower = new ForgetfulFollower(client, threadId, { turns: options.turns ?? 1, items: LIMITS.itemsPerPage });
+    this.follower = new TrimmingFollower(client, threadId, { turns: options.turns ?? 1, items: LIMITS.itemsPerPage });
   }
 
   get isAway(): boolean {
-    return this.#absence.isOn;
+    return this.#outage.isRunning;
   }
 
   /** `told` is called with each state that the source has passed on in full. */
@@ -46,14 +46,14 @@ export class Session {
           const { thread } = state;
           if (!thread || !this.#settle || !source.take({ ...state, thread })) return;
           told({ ...state, thread });
-          this.follower.forget();
+          this.follower.trim();
         } catch (error) {
           this.end(error);
         }
       });
       this.#settle = (error) => {
         unsubscribe();
-        this.#absence.end();
+        this.#outage.end();
         this.follower.close();
         if (error) reject(error);
         else resolve();
@@ -73,7 +73,7 @@ export class Session {
     if (connectivity === 'unauthorized') {
       throw new AfterturnError('unauthorized', 'The daemon no longer accepts this token. Run the command again.');
     }
-    this.#absence.note(connectivity);
+    this.#outage.note(connectivity);
   }
 }
 

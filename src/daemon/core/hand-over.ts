@@ -65,16 +65,16 @@ function lineOf(item: Item): string[] {
     return [
       `Plan: ${shortened(item.text ?? item.entries?.map(({ text, status }) => `${text} (${status})`).join('; ') ?? '', MAX_CHARS_PER_TEXT)}`,
     ];
-  if (item.kind === 'tool' && item.decision) {
+  if (item.kind === 'reasoning' || item.kind === 'notice') return [];
+  item.kind satisfies 'tool';
+  if (item.decision) {
     const lines = [
       `User ${item.decision.outcome}: ${shortened(item.title, 200)}`,
       ...detailLines(item.decision, 'User'),
     ];
     return [shortened(lines.join('\n'), MAX_CHARS_PER_TEXT)];
   }
-  return item.kind === 'tool' && item.category === 'command'
-    ? [`Ran (${item.status}): ${shortened(item.title, 200)}`]
-    : [];
+  return item.category === 'command' ? [`Ran (${item.status}): ${shortened(item.title, 200)}`] : [];
 }
 
 function reportOf(task?: Task): string[] {

@@ -1,23 +1,23 @@
 import type { Connectivity } from './live-link.ts';
 
 /** Calls `overdue` once a connection has been down continuously for `timeoutMs`. */
-export class Absence {
-  readonly #patienceMs: number;
+export class OutageTimer {
+  readonly #timeoutMs: number;
   readonly #overdue: () => void;
   #timer?: ReturnType<typeof setTimeout>;
 
-  constructor(patienceMs: number, overdue: () => void) {
-    this.#patienceMs = patienceMs;
+  constructor(timeoutMs: number, overdue: () => void) {
+    this.#timeoutMs = timeoutMs;
     this.#overdue = overdue;
   }
 
-  get isOn(): boolean {
+  get isRunning(): boolean {
     return this.#timer !== undefined;
   }
 
   note(connectivity: Connectivity): void {
     if (connectivity === 'live') this.end();
-    else this.#timer ??= setTimeout(this.#overdue, this.#patienceMs);
+    else this.#timer ??= setTimeout(this.#overdue, this.#timeoutMs);
   }
 
   end(): void {

@@ -5,11 +5,11 @@ import { ThreadFollower } from './thread-follower.ts';
 export const KEPT_ITEMS = 100;
 
 /** A follower that drops old items, for callers that only stream them. A change then costs the same in a long turn. */
-export class ForgetfulFollower extends ThreadFollower {
+export class TrimmingFollower extends ThreadFollower {
   #putsSince = 0;
 
   /** Drops old items. Call it only after everything in the view has been printed or forwarded. */
-  forget(): void {
+  trim(): void {
     const { thread, changes } = this.getState();
     for (const { type } of changes) if (type === 'put') this.#putsSince++;
     if (!thread || this.#putsSince < KEPT_ITEMS) return;
