@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { addUsage } from '../protocol/add-usage.ts';
 import type { AgentEvent, NewTask } from '../protocol/events.ts';
-import type { Known, ReadOutcome } from '../protocol/imports.ts';
+import type { ImportRange, ReadOutcome } from '../protocol/imports.ts';
 import type { Attachment, Cause, Failure, TurnRecord, Usage } from '../protocol/records.ts';
 import { firstChars } from '../protocol/text.ts';
 import { notice } from './common/notice.ts';
@@ -52,7 +52,7 @@ export class ImportWriter {
   partOf?: string;
   readonly #output: ImportOutput;
   readonly #skipped: ReadOutcome['skipped'] = {};
-  readonly #known: Known;
+  readonly #known: ImportRange;
   #hasPassedCheckpoint: boolean;
   #hasConversation = false;
   #wasRewound = false;
@@ -64,7 +64,7 @@ export class ImportWriter {
   #turn?: { id: string; status: EndStatus; failure?: Failure; checkpoint?: string; endedAt: number; usage?: Usage };
   #continuation?: { id: string; at: number; causes: Cause[] };
 
-  constructor(output: ImportOutput, known: Known, startedAt: number) {
+  constructor(output: ImportOutput, known: ImportRange, startedAt: number) {
     this.#output = output;
     this.#now = startedAt;
     this.cwd = output.cwd;

@@ -1,7 +1,7 @@
 // Turns what the user typed into the record that it names.
 import { existsSync, realpathSync } from 'node:fs';
 import type { Client } from '../client/client.ts';
-import { AfterturnError, notCaughtUp } from '../protocol/errors.ts';
+import { AfterturnError, importFailed } from '../protocol/errors.ts';
 import type { Thread, ThreadSummary } from '../protocol/records.ts';
 import { typedPath } from '../system/paths.ts';
 import { daemon } from './daemon.ts';
@@ -97,7 +97,7 @@ export async function namedThread(name = 'last'): Promise<Named> {
 export async function caughtUpThread(name?: string, { required = false } = {}): Promise<Named> {
   const named = await namedThread(name);
   const { problem } = await named.client.call('catchUp', { threadId: named.threadId });
-  if (problem && required) throw notCaughtUp(problem);
+  if (problem && required) throw importFailed(problem);
   if (problem) note(paint.yellow(oneLine(problem)));
   return named;
 }

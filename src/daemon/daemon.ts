@@ -28,7 +28,7 @@ import { diffsFeature } from './diffs/feature.ts';
 import { foldersFeature } from './folders/feature.ts';
 import { forkFeature } from './fork/feature.ts';
 import { hostFeature } from './host/feature.ts';
-import { requireImported } from './import/catch-up.ts';
+import { requireImported } from './import/auto-import.ts';
 import { importFeature } from './import/feature.ts';
 import { machinesFeature } from './machines/feature.ts';
 import { Machines } from './machines/machines.ts';

@@ -73,7 +73,7 @@ export class AfterturnError extends Error {
 }
 
 /** The error for an action that is refused because work done in the agent's terminal could not be imported. */
-export const notCaughtUp = (problem: string) =>
+export const importFailed = (problem: string) =>
   new AfterturnError('agent_unavailable', `${problem} Try again, or fork the thread to go on without it.`);
 
 export function hasCode(error: unknown, ...codes: ErrorCode[]): error is AfterturnError {

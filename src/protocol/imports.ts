@@ -48,7 +48,7 @@ export interface ImportedEvent {
 }
 
 /** What a thread has of a session already. */
-export interface Known {
+export interface ImportRange {
   /** A checkpoint. Only the turns after the one that holds it are new. */
   after?: string;
   /** Only the turns that began later are new. */
@@ -62,7 +62,7 @@ export interface Known {
 export interface SessionRead {
   session: FoundSession;
   threadId: string;
-  known: Known;
+  known: ImportRange;
 }
 
 export interface ReadOutcome {

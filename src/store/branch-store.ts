@@ -34,12 +34,12 @@ export function cutRecords(db: Database, threadId: string, seq: number): void {
  * Hides what `cutRecords` would delete, by putting "LABEL:" before each record's kind. The records stay the thread's, so
  * they are deleted with it.
  */
-export function setAside(db: Database, threadId: string, seq: number, label: string): void {
+export function stashTurns(db: Database, threadId: string, seq: number, label: string): void {
   db.run(`UPDATE records SET kind = ?3 || ':' || kind WHERE ${CUT}`, threadId, seq, label);
 }
 
-/** Undoes `setAside`. The records count as changed at `rev`, so that a fork in progress finds them. */
-export function bringBack(db: Database, threadId: string, label: string, rev: number): void {
+/** Undoes `stashTurns`. The records count as changed at `rev`, so that a fork in progress finds them. */
+export function restoreTurns(db: Database, threadId: string, label: string, rev: number): void {
   const sql = `UPDATE OR IGNORE records SET kind = substr(kind, length(?2) + 2), rev = ?3
     WHERE thread = ${threadKey('?1')} AND kind > ?2 || ':' AND kind < ?2 || ';'`;
   db.run(sql, threadId, label, rev);

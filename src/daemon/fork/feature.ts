@@ -7,7 +7,7 @@ import { newThread } from '../../thread/state.ts';
 import { branchBefore, settingsFor } from '../agents/switch.ts';
 import type { Feature } from '../core/feature.ts';
 import { requireFolder } from '../folders/folders.ts';
-import { catchUp } from '../import/catch-up.ts';
+import { importInOrder } from '../import/auto-import.ts';
 import type { Parts } from '../import/parts.ts';
 import { requireTrust } from '../trust/trust.ts';
 import { fork } from './fork.ts';
@@ -15,7 +15,7 @@ import { fork } from './fork.ts';
 /** It needs the same parts as import, because it first imports the turns from the agent's terminal. */
 export function forkFeature(parts: Parts) {
   const { engine, reader, agents, store } = parts;
-  /** By the new thread's id, so that a repeated call joins the first. */
+  /** Forks in progress, by the new thread's id, so that a repeated call waits for the first. */
   const forks = new Map<string, Promise<void>>();
 
   function turnOf(threadId: string, turnId: string): TurnRecord {
@@ -24,7 +24,7 @@ export function forkFeature(parts: Parts) {
     return turn;
   }
 
-  /** The `seq` of the first turn that a fork leaves behind. */
+  /** The `seq` of the first turn that the fork does not copy. */
   function endOfFork(threadId: string, turnId: string | undefined): number {
     const { turn: running, head } = engine.state(threadId);
     if (turnId === undefined) return running?.seq ?? head.rev + 1;
@@ -36,7 +36,7 @@ export function forkFeature(parts: Parts) {
   const calls = {
     async forkThread({ threadId, turnId, id: given = randomUUID(), title, agent: name, mode }) {
       const id = given.toLowerCase();
-      if (turnId === undefined) await catchUp(parts, threadId);
+      if (turnId === undefined) await importInOrder(parts, threadId);
       if (forks.has(id)) await forks.get(id);
       if (engine.find(id)) return reader.thread(id);
       const source = engine.state(threadId).head;

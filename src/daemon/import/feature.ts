@@ -1,7 +1,7 @@
-// Sessions on their way in from the agents' own terminals, and back out.
+// The calls that import the agents' own sessions, and the one that resumes a thread in its agent's terminal.
 import { quoted } from '../../system/shell.ts';
 import type { Feature } from '../core/feature.ts';
-import { catchUp } from './catch-up.ts';
+import { importInOrder } from './auto-import.ts';
 import type { Imports } from './imports.ts';
 import type { Parts } from './parts.ts';
 
@@ -21,7 +21,7 @@ export function importFeature(parts: Parts) {
       return {};
     },
 
-    catchUp: ({ threadId }) => catchUp(parts, threadId),
+    catchUp: ({ threadId }) => importInOrder(parts, threadId),
 
     getResumeCommand({ threadId }) {
       const { agent, cwd, sessionId } = parts.engine.state(threadId).head;

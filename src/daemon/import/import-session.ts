@@ -1,7 +1,7 @@
-// Brings one session into a new thread, or brings the thread that has it up to date.
+// Imports one session into a new thread, or updates the thread that already has it.
 import { randomUUID } from 'node:crypto';
 import { realpath } from 'node:fs/promises';
-import type { ImportResult, Known, ListedSession } from '../../protocol/imports.ts';
+import type { ImportRange, ImportResult, ListedSession } from '../../protocol/imports.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
 import { dropTranscript, subagentEnds, turnCounts } from '../../store/session-store.ts';
 import type { ImportStep, OpenRecords } from '../../thread/import.ts';
@@ -13,30 +13,34 @@ import type { ImporterProcess } from './importer-process.ts';
 import type { Parts } from './parts.ts';
 
 export type Outcome = Pick<ImportResult, 'outcome' | 'turns' | 'skipped' | 'threadId'>;
-type Wanted = Omit<ListedSession, 'state'>;
+type SessionToImport = Omit<ListedSession, 'state'>;
 type OnProgress = (turns: number, fraction: number) => void;
 
 interface Start {
-  known: Known;
-  /** What is read takes the place of the turns from `seq` on. `head` is the thread's without them. */
+  known: ImportRange;
+  /** The imported turns replace those from `seq` on. `head` has the thread's fields as they are without those turns. */
   cut?: { seq: number; head: Partial<Head> };
-  /** What differs in the head of a thread that only shows a part of the session. */
-  aside?: Partial<Head>;
+  /** The head's fields for a thread that shows only part of a session, which another thread owns. */
+  branchHead?: Partial<Head>;
 }
 
-const ANEW: Start = { known: { subagents: {} }, cut: { seq: 0, head: { lastTurn: undefined, costUsd: undefined } } };
-const PARTED = "You went back in the agent's terminal, so what followed there became a thread of its own.";
-const EMPTIED = "You took every turn back in the agent's terminal, so this thread has left that session.";
+const FROM_SCRATCH: Start = {
+  known: { subagents: {} },
+  cut: { seq: 0, head: { lastTurn: undefined, costUsd: undefined } },
+};
+const DIVERGED =
+  "You went back in the agent's terminal, so the conversation that followed there was imported as a separate thread.";
+const EMPTIED = "You took every turn back in the agent's terminal, so this thread continues in a new session.";
 
-/** When this throws, `importer` is of no more use. */
+/** If this throws, `importer` cannot be used again. */
 export function importSession(
   parts: Parts,
   importer: ImporterProcess,
-  session: Wanted,
+  session: SessionToImport,
   onProgress: OnProgress = () => {},
 ): Promise<Outcome> {
   const { threadId = randomUUID() } = session;
-  // The importer saves images ahead of the daemon, also for a thread that is never made or was deleted meanwhile.
+  // The importer saves images before the daemon stores their turn. They are deleted if the thread ends up not existing.
   return parts.cleanups.around({ kind: 'thread', threadId }, () =>
     importAs(threadId, parts, importer, session, onProgress),
   );
@@ -46,14 +50,14 @@ async function importAs(
   threadId: string,
   parts: Parts,
   importer: ImporterProcess,
-  session: Wanted,
+  session: SessionToImport,
   onProgress: OnProgress,
 ): Promise<Outcome> {
   const { engine, gate, store } = parts;
   if (session.threadId) {
     gate.refuseIfImporting(threadId);
     requireIdle(engine.state(threadId));
-    // Its process would not know of the new turns.
+    // A running agent process would not know of the imported turns.
     engine.act(threadId, { type: 'release' });
   }
   const [last] = lastTurns(parts, threadId);
@@ -64,18 +68,18 @@ async function importAs(
     const had = turnCounts(store.db, threadId);
     let result = await read(startOf(parts, threadId, session.id));
     if (result.diverged && had.imported < had.all) {
-      leaveSession(parts, threadId, result.emptied ? EMPTIED : PARTED);
+      leaveSession(parts, threadId, result.emptied ? EMPTIED : DIVERGED);
       return await importSession(parts, importer, { ...session, threadId: undefined }, onProgress);
     }
-    if (result.diverged) result = await read(ANEW);
-    const { skipped, retold, mode } = result;
+    if (result.diverged) result = await read(FROM_SCRATCH);
+    const { skipped, hasUpdatedSubagent, mode } = result;
     const state = engine.find(threadId);
     if (!state) return { outcome: 'empty', turns: 0, skipped };
-    // A mode that the user has chosen for the thread outlasts a visit to the agent's terminal.
+    // A mode that the user chose for the thread is kept, whatever mode the terminal used.
     const isChosen = session.threadId && state.head.settings.mode;
     const settings = mode && !isChosen ? settingsAfterImport(parts, state.head, mode) : state.head.settings;
     engine.import(threadId, [{ type: 'edit', patch: { settings, importedAt } }]);
-    const hasChanged = retold || endOf(lastTurns(parts, threadId)[0]) !== endOf(last);
+    const hasChanged = hasUpdatedSubagent || endOf(lastTurns(parts, threadId)[0]) !== endOf(last);
     const outcome = !session.threadId ? 'imported' : hasChanged ? 'updated' : 'unchanged';
     return { outcome, turns: Math.max(0, turnCounts(store.db, threadId).all - had.all), skipped, threadId };
   };
@@ -90,23 +94,23 @@ async function importAs(
 }
 
 /**
- * Fills a thread with some turns of a session that stays with the thread `forkOf`, and says whether there were any. Like a
- * fork, it goes on in a copy of the session.
+ * Imports a range of a session's turns into a separate thread, and returns whether there were any. The thread `forkOf`
+ * keeps the session. Like a fork, the separate thread continues in a copy of it.
  */
 export function importBranch(
   parts: Parts,
   importer: ImporterProcess,
-  session: Wanted & { threadId: string },
-  range: Pick<Known, 'since' | 'upTo'>,
+  session: SessionToImport & { threadId: string },
+  range: Pick<ImportRange, 'since' | 'upTo'>,
   forkOf: string,
 ): Promise<boolean> {
   const { engine } = parts;
   const { threadId } = session;
   return parts.cleanups.around({ kind: 'thread', threadId }, async () => {
-    const cut = engine.find(threadId) && ANEW.cut;
-    const aside = { sessionId: undefined, forkOf, unread: true, archived: false };
+    const cut = engine.find(threadId) && FROM_SCRATCH.cut;
+    const branchHead = { sessionId: undefined, forkOf, unread: true, archived: false };
     return parts.gate.whileImporting(threadId, async () => {
-      await readInto(parts, importer, session, { known: { ...range, subagents: {} }, cut, aside }, () => {});
+      await readInto(parts, importer, session, { known: { ...range, subagents: {} }, cut, branchHead }, () => {});
       if (!engine.find(threadId)) return false;
       leaveSession(parts, threadId);
       return true;
@@ -114,16 +118,16 @@ export function importBranch(
   });
 }
 
-/** A message is held when the runner was lost before its turn was heard of. If the session has that turn, it has run. */
+/** A message is held if the runner died before reporting its turn. If the import found that turn, it must not run twice. */
 function withdrawIfRan({ engine, store }: Parts, threadId: string, last?: TurnRecord): void {
   const next = store.records.firstTurn(threadId, last?.seq);
-  // The last can have been read again.
+  // The previous last turn may have been imported again, with a new `seq`.
   const turn = next && next.id === last?.id ? store.records.firstTurn(threadId, next.seq) : next;
-  const asked = turn && store.records.firstItem(threadId, turn.id);
-  if (asked?.kind !== 'user' || !asked.text) return;
+  const firstItem = turn && store.records.firstItem(threadId, turn.id);
+  if (firstItem?.kind !== 'user' || !firstItem.text) return;
   const ran = engine
     .state(threadId)
-    .queue.find(({ text, createdAt }) => text === asked.text && createdAt <= asked.startedAt);
+    .queue.find(({ text, createdAt }) => text === firstItem.text && createdAt <= firstItem.startedAt);
   if (ran) engine.act(threadId, { type: 'withdrawMessage', id: ran.id });
 }
 
@@ -136,7 +140,7 @@ const lastTurns = ({ store }: Parts, threadId: string) => store.records.turns(th
 function startOf(parts: Parts, threadId: string, sessionId: string): Start {
   const [last, earlier] = lastTurns(parts, threadId);
   const subagents = subagentEnds(parts.store.db, threadId);
-  const upTo = (turn?: TurnRecord): Known => {
+  const upTo = (turn?: TurnRecord): ImportRange => {
     const after = turn?.checkpoint?.sessionId === sessionId ? turn.checkpoint.at : undefined;
     // A turn that a crash cut short has no checkpoint.
     return { after, since: turn?.imported && after ? undefined : turn?.endedAt, subagents };
@@ -166,14 +170,14 @@ function leaveSession({ engine, store }: Parts, threadId: string, warning?: stri
 async function readInto(
   { engine, store, agents }: Parts,
   importer: ImporterProcess,
-  { threadId, ...session }: Wanted & { threadId: string },
-  { known, cut, aside }: Start,
+  { threadId, ...session }: SessionToImport & { threadId: string },
+  { known, cut, branchHead }: Start,
   onProgress: OnProgress,
 ) {
   const { id: sessionId, agent, cwd, title, archived = false } = session;
   let isNew = !engine.find(threadId);
   let turns = 0;
-  let retold = false;
+  let hasUpdatedSubagent = false;
   let mode: string | undefined;
   let open: OpenRecords = { items: [], tasks: [] };
 
@@ -188,7 +192,7 @@ async function readInto(
       if (event.type === 'settings.resolved') mode = event.settings.mode;
       if (event.type !== 'task.started' || !(event.task.id in known.subagents)) continue;
       dropTranscript(store.db, threadId, event.task.id, event.task.parentId !== undefined);
-      retold ||= !turns;
+      hasUpdatedSubagent ||= !turns;
     }
     if (!events[0] || (isNew && !turns)) return;
     if (turns && !turnsBefore) removeReplacedTurns();
@@ -197,7 +201,7 @@ async function readInto(
       { type: 'edit', patch: { sessionId, importedAt: 0, ...(isNew && { archived }) } },
       { type: 'reopen', open },
       ...events.map((imported) => ({ type: 'event' as const, ...imported })),
-      { type: 'edit', patch: aside ?? {} },
+      { type: 'edit', patch: branchHead ?? {} },
     ];
     const fresh = isNew
       ? newThread({ id: threadId, agent, cwd, title, settings: agents.get(agent).defaults }, events[0].at)
@@ -206,8 +210,8 @@ async function readInto(
     isNew = false;
     onProgress(turns, fraction);
   });
-  // The session was read well, and ends before the thread's last turn: the user has undone that.
+  // If the whole session was readable and ends before the thread's last turn, the user undid that turn in the terminal.
   const endsEarlier = outcome.emptied || (known.after && !Object.keys(outcome.skipped).length);
   if (!turns && endsEarlier && !outcome.diverged) removeReplacedTurns();
-  return { ...outcome, retold, mode };
+  return { ...outcome, hasUpdatedSubagent, mode };
 }

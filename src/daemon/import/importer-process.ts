@@ -1,4 +1,4 @@
-// The process that reads one agent's sessions, as the daemon sees it.
+// The daemon's handle on the process that reads one agent's sessions.
 import { type ChildProcess, fork } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { on } from 'node:events';
@@ -17,7 +17,7 @@ import { OWNER_VARIABLE } from '../../system/owner.ts';
 import type { DataPaths } from '../../system/paths.ts';
 import { ProcessTree } from '../../system/process-tree.ts';
 
-const SILENCE_MS = 5 * 60_000;
+const DEFAULT_SILENCE_TIMEOUT_MS = 5 * 60_000;
 
 export class ImporterProcess {
   readonly #launch: Launch;
@@ -26,7 +26,7 @@ export class ImporterProcess {
   readonly #answers: AsyncIterator<ImporterAnswer[]>;
   readonly #ended: Promise<unknown>;
 
-  constructor(launch: Launch, paths: DataPaths, silenceMs = SILENCE_MS) {
+  constructor(launch: Launch, paths: DataPaths, silenceMs = DEFAULT_SILENCE_TIMEOUT_MS) {
     const instance = randomBytes(6).toString('hex');
     this.#launch = launch;
     this.#silenceMs = silenceMs;
@@ -35,7 +35,7 @@ export class ImporterProcess {
       env: { ...launch.env, [OWNER_VARIABLE]: instance },
       execPath: nodePath(),
       execArgv: SMALL_HEAP,
-      // Out of reach of a Ctrl-C meant for the daemon, after which it has its agent to end.
+      // Detached, so that a Ctrl-C for the daemon does not kill it before it has ended its agent.
       detached: process.platform !== 'win32',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     });
@@ -51,7 +51,7 @@ export class ImporterProcess {
     return answer.type === 'sessions' ? answer.sessions : [];
   }
 
-  /** When `store` throws, the process is of no more use. */
+  /** If `store` throws, the process cannot be used again. */
   async read(wanted: SessionRead, store: (events: ImportedEvent[], fraction: number) => void): Promise<ReadOutcome> {
     this.#send({ type: 'read', launch: this.#launch, ...wanted });
     for (;;) {
@@ -68,7 +68,7 @@ export class ImporterProcess {
   }
 
   #send(request: ImporterRequest): void {
-    // A process that is gone shows in `#next`.
+    // A failure to send is ignored, because `#next` reports that the process has ended.
     this.#child.send(request, () => {});
   }
 
@@ -78,7 +78,7 @@ export class ImporterProcess {
     const answer: ImporterAnswer | undefined = value?.[0];
     if (!answer) {
       const fate = this.#child.killed ? `was silent for ${this.#silenceMs / 1000} s` : 'ended';
-      throw new Error(`The process that read it ${fate}. See \`afterturn daemon logs\`.`);
+      throw new Error(`The process that read the session ${fate}. See \`afterturn daemon logs\`.`);
     }
     if (answer.type === 'failed') throw new Error(answer.message);
     return answer;

@@ -1,7 +1,7 @@
 // Finds the agents' sessions, and runs one import at a time.
 
 import { randomUUID } from 'node:crypto';
-import { setImmediate as othersServed } from 'node:timers/promises';
+import { setImmediate as letOthersRun } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { AgentProblem, FoundSession, ImportJob, ListedSession } from '../../protocol/imports.ts';
@@ -11,15 +11,15 @@ import { titleFrom } from '../../protocol/title.ts';
 import { ownerOf, turnCounts } from '../../store/session-store.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import type { Agent } from '../agents/agents.ts';
-import { catchUp, hasGoneOn, isBehind } from './catch-up.ts';
+import { hasGoneOn, importInOrder, isBehind } from './auto-import.ts';
 import { importSession, type Outcome } from './import-session.ts';
 import { ImporterProcess } from './importer-process.ts';
+import { findParallelWork } from './parallel-work.ts';
 import type { Parts } from './parts.ts';
-import { findTerminalWork } from './set-aside.ts';
 
 const MAX_KEPT_JOBS = 20;
-/** How long a question about a running import waits for its end, and so how often a client that follows one hears. */
-const WAIT_MS = 250;
+/** How long `get` waits for a running import to end. It sets how often a polling client sees progress. */
+const POLL_WAIT_MS = 250;
 
 interface Job {
   shown: ImportJob;
@@ -43,7 +43,7 @@ class Importers {
     return importer;
   }
 
-  /** Without an agent, all of them. */
+  /** Closes that agent's importer, or all of them if no agent is given. */
   async close(agent?: string): Promise<void> {
     const closing = [...this.#open].filter(([name]) => name === (agent ?? name));
     for (const [name] of closing) this.#open.delete(name);
@@ -92,7 +92,7 @@ export class Imports {
 
   async get(id: string, from = 0): Promise<ImportJob> {
     const { shown, ended } = this.#job(id);
-    await settlesWithin(systemClock, WAIT_MS, ended);
+    await settlesWithin(systemClock, POLL_WAIT_MS, ended);
     return { ...shown, results: shown.results.slice(from) };
   }
 
@@ -107,7 +107,7 @@ export class Imports {
     if (job) return job;
     throw new AfterturnError(
       'not_found',
-      `There is no import ${id}; a restart ends them. Import again to go on where it stopped.`,
+      `There is no import ${id}; a restart of the daemon ends all imports. Import again to continue where it stopped.`,
     );
   }
 
@@ -130,7 +130,7 @@ export class Imports {
         return listed;
       }),
     );
-    // Two set-ups of an agent can share their sessions, and the first has them.
+    // Two profiles of an agent can share their sessions. These are listed under the first profile.
     const sessions = new Map(
       lists
         .flat()
@@ -147,22 +147,22 @@ export class Imports {
     if (!threadId) return { ...session, agent, state: 'new' };
     const changed = await (leftAt
       ? hasGoneOn(this.#parts, agent, { id, cwd, since: leftAt, withSubagents: false })
-      : (await this.#hasWorkToSetAside(threadId)) || isBehind(this.#parts, threadId, updatedAt));
-    // There can be thousands, and some agents answer without yielding.
-    await othersServed();
-    // No thread would ever show what was done in it after its own had left.
+      : (await this.#hasParallelWork(threadId)) || isBehind(this.#parts, threadId, updatedAt));
+    // There can be thousands of sessions, and some checks are synchronous, so other requests are served in between.
+    await letOthersRun();
+    // The session was continued after its thread left it, so only a new thread can show that work.
     if (changed && leftAt) return { ...session, agent, state: 'new' };
     return { ...session, agent, threadId, state: changed ? 'changed' : 'owned' };
   }
 
-  async #hasWorkToSetAside(threadId: string): Promise<boolean> {
-    return (await findTerminalWork(this.#parts, threadId)).length > 0;
+  async #hasParallelWork(threadId: string): Promise<boolean> {
+    return (await findParallelWork(this.#parts, threadId)).length > 0;
   }
 
-  /** What became of the work that cannot join its thread, if there was any. */
-  async #setAside(threadId?: string): Promise<Outcome[]> {
-    if (!threadId || !(await this.#hasWorkToSetAside(threadId))) return [];
-    const { turns, problem, asideIds = [] } = await catchUp(this.#parts, threadId);
+  /** Imports the terminal work that needs threads of its own. Returns no outcomes if there is none. */
+  async #importParallelWork(threadId?: string): Promise<Outcome[]> {
+    if (!threadId || !(await this.#hasParallelWork(threadId))) return [];
+    const { turns, problem, asideIds = [] } = await importInOrder(this.#parts, threadId);
     if (problem) throw new Error(problem);
     const outcomes = asideIds.map(
       (id): Outcome => ({
@@ -184,13 +184,13 @@ export class Imports {
       if (job.state !== 'running') break;
       job.current = { title, turns: 0, fraction: 0 };
       try {
-        // An import that ran meanwhile may have taken it.
+        // Another import may have given the session a thread since it was listed.
         const owner = ownerOf(db, id);
         const session = { ...listed, threadId: owner?.leftAt ? undefined : owner?.threadId };
         const onProgress = (turns: number, fraction: number) => {
           job.current = { title, turns, fraction };
         };
-        const outcomes = await this.#setAside(session.threadId);
+        const outcomes = await this.#importParallelWork(session.threadId);
         if (!outcomes.length) outcomes.push(await importSession(this.#parts, importers.of(agent), session, onProgress));
         job.results.push(...outcomes.map((outcome) => ({ id, agent, title, ...outcome })));
       } catch (error) {
@@ -210,8 +210,10 @@ function oneOf(sessions: ListedSession[], part: string, problems: AgentProblem[]
   const exact = sessions.filter(({ id }) => id === part);
   const [found, another] = exact.length ? exact : sessions.filter(({ id }) => id.includes(part));
   if (another)
-    throw new AfterturnError('invalid_input', `Several sessions have "${part}" in their id. Give more of it.`);
+    throw new AfterturnError('invalid_input', `Several sessions have "${part}" in their id. Give more of the id.`);
   if (found) return found;
-  const unlisted = problems.map(({ agent, message }) => ` Those of ${agent} could not be listed: ${message}`).join('');
+  const unlisted = problems
+    .map(({ agent, message }) => ` The sessions of ${agent} could not be listed: ${message}`)
+    .join('');
   throw new AfterturnError('not_found', `There is no session ${part}. \`afterturn import\` lists them.${unlisted}`);
 }

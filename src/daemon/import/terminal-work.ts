@@ -1,8 +1,8 @@
-// Tells which parts of a session were written by another process than the thread's own. No I/O.
+// Finds the parts of a session that were not written by the thread's own agent process. It does no I/O.
 import type { SessionEntry } from '../../agents/adapter.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
 
-/** An agent stores a prompt at about the time that its turn is seen to start, and can be ahead. */
+/** How far the time that an agent stores for a prompt may be from the time at which its turn was seen to start. */
 const MAX_START_SKEW_MS = 10_000;
 
 export interface TerminalWork {
@@ -14,7 +14,7 @@ export interface TerminalWork {
   hasReply: boolean;
 }
 
-/** The turns of the thread's own after which work would be out of an import's reach. */
+/** The thread's live turns after which an ordinary import would miss terminal work, since it reads only past the last turn. */
 export function exposedTurns(turns: TurnRecord[], sessionId: string, includesLast: boolean): TurnRecord[] {
   return turns.filter(({ imported, endedAt, checkpoint }, at) => {
     const next = turns[at + 1];
@@ -23,7 +23,7 @@ export function exposedTurns(turns: TurnRecord[], sessionId: string, includesLas
   });
 }
 
-/** One for each of the `exposed` turns that has any after it, oldest first. */
+/** Returns the terminal work that follows each of the `exposed` turns, oldest first. */
 export function terminalWorkIn(entries: SessionEntry[], turns: TurnRecord[], exposed: TurnRecord[]): TerminalWork[] {
   const promptOf = promptsOf(entries);
   const own = ownPrompts(entries, promptOf, turns);
@@ -63,7 +63,7 @@ function ownPrompts(entries: SessionEntry[], promptOf: ReturnType<typeof prompts
   const prompts = entries.filter(({ role }) => role === 'prompt');
   for (const { startedAt, endedAt = Infinity } of turns) {
     let nearest: SessionEntry | undefined;
-    // A running turn has no checkpoint to tell by, and is looked at again when it has ended.
+    // A running turn has no checkpoint yet, so its nearest prompt is taken. It is checked again after it ends.
     let skew = endedAt === Infinity ? Infinity : MAX_START_SKEW_MS;
     for (const prompt of prompts)
       if (prompt.at <= endedAt && Math.abs(prompt.at - startedAt) < skew)

@@ -1,4 +1,4 @@
-// What a turn and those after it did to files, and the plan for taking that back.
+// Finds the files that a turn and all later ones changed, and plans how to restore them.
 import { existsSync } from 'node:fs';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { SUBMODULE } from '../../protocol/git-objects.ts';
@@ -18,12 +18,12 @@ import { type Candidate, type Candidates, CHANGED_SINCE, isSame, type Plan, plan
 
 type Covered = TurnSnapshots & { before: Snapshot; after: Snapshot };
 
-const BY_PERSON = 'It changed while the agent was running nothing, so that edit is taken to be yours.';
+const BY_PERSON = 'It changed while the agent was running nothing, so Afterturn assumes that you edited it.';
 const IGNORED = 'Git ignores it, or it is in another repository, so it cannot be taken back.';
 const NO_SNAPSHOTS =
   'A turn to be taken back has no snapshots, so its files cannot be rewound. Rewind only the conversation, or to a later turn.';
 
-/** Changes nothing. */
+/** Only plans: it changes no file of the user's. */
 export async function planRewind(parts: Parts, threadId: string, first: TurnRecord): Promise<Plan> {
   const { checkout } = parts.workspaces.trackerOf(threadId);
   const { shadow } = await checkout.snapshots();
@@ -33,7 +33,7 @@ export async function planRewind(parts: Parts, threadId: string, first: TurnReco
   const since = first.origin === 'agent' ? start.at : first.startedAt;
   const candidates: Candidates = new Map();
   for (const turn of turns) await addTurn(parts, threadId, candidates, turn);
-  // The last turn's end was seen late, and these were written after it.
+  // The last turn's snapshot was taken late, and these files were written after the turn ended.
   for (const file of turns.at(-1)?.after.unsure ?? []) mark(candidates, file, { blocked: CHANGED_SINCE });
   leaveToOtherThreads(parts, threadId, candidates, since, shadow.repository.root);
 
@@ -42,7 +42,7 @@ export async function planRewind(parts: Parts, threadId: string, first: TurnReco
     const during = turns.find(({ headMoved }) => headMoved)?.headMoved;
     const moved = during ?? (await describeSwitch(shadow.repository, start.head, plan.now.head));
     if (moved && candidates.size) return refused(plan, moved, during !== undefined);
-    plan.preview.leftOut.push(...(await outOfReach(parts, threadId, { start, since, plan, candidates })));
+    plan.preview.leftOut.push(...(await changesOutsideSnapshots(parts, threadId, { start, since, plan, candidates })));
     return plan;
   });
 }
@@ -90,7 +90,7 @@ async function addTurn(parts: Parts, threadId: string, candidates: Candidates, t
   for (const file of turn.after.skipped ?? []) candidates.set(file, { expected: [], leftOut: TOO_LARGE });
 }
 
-/** One that cannot be taken back keeps its reason. */
+/** A file that cannot be restored is not marked, so that it keeps the reason why. */
 function mark(candidates: Candidates, file: RawPath, marks: Partial<Candidate>): void {
   const candidate = candidates.get(file);
   if (candidate?.target) Object.assign(candidate, marks);
@@ -101,7 +101,7 @@ function writtenBy({ engine }: Parts, threadId: string): string {
   return title === undefined ? 'Another thread wrote it.' : `The thread "${title}" wrote it.`;
 }
 
-/** Also where this thread wrote the file again afterwards. */
+/** Leaves out files that another thread wrote, even if this thread wrote them again afterwards. */
 function leaveToOtherThreads(parts: Parts, threadId: string, candidates: Candidates, since: number, root: string) {
   const { notes } = parts.workspaces;
   for (const other of notes.threadsActiveSince(since)) {
@@ -114,8 +114,8 @@ function leaveToOtherThreads(parts: Parts, threadId: string, candidates: Candida
   }
 }
 
-/** What has changed where no snapshot looks, as far as the edit tools and the ignored files' times tell. */
-async function outOfReach(
+/** Lists changed files that snapshots do not cover. They are found from edit tools' calls and from ignored files' times. */
+async function changesOutsideSnapshots(
   { workspaces, engine }: Parts,
   threadId: string,
   { start, since, plan, candidates }: { start: Snapshot; since: number; plan: Plan; candidates: Candidates },
@@ -132,7 +132,7 @@ async function outOfReach(
     file.startsWith('.git/') ||
     parentsOf(file).some((parent) => entryOf(parent).mode === SUBMODULE);
   const files = new Set(filesWritten(edits, cwd, root).filter(isHidden));
-  // A folder's time says nothing of what is deep in it, so only its coming or going counts.
+  // A folder's time does not reflect changes deep inside it, so only its creation or removal counts.
   for (const [file, stats] of await statsOf(root, [...new Set([...then, ...present])]))
     if (!stats || (stats.isDirectory() ? stats.birthtimeMs : stats.ctimeMs) >= start.at) files.add(file);
   const outside = pathsWritten(edits, cwd).filter((file) => !isInside(root, file) && existsSync(file));

@@ -1,4 +1,4 @@
-// What an undo needs, besides the turns themselves, to let the agent go on where it was.
+// What an undo needs, besides the turns themselves, to let the agent continue where it was.
 import type { TurnRecord } from '../../protocol/records.ts';
 import { ownerOf } from '../../store/session-store.ts';
 import type { Resumable } from '../../thread/rewind.ts';
@@ -33,7 +33,7 @@ export function resumed({ engine, store, agents }: Parts, threadId: string, kept
   const { agent } = engine.state(threadId).head;
   const { lastTurn, sessionId, fork, handOver, context, importedAt } = kept.session;
   const owner = sessionId ? ownerOf(store.db, sessionId) : undefined;
-  // It was continued in the agent's terminal, and imported as a thread of its own.
+  // The session may have been continued in the agent's terminal and imported as another thread.
   const isTaken = owner?.leftAt === null && owner.threadId !== threadId;
   if (agent !== kept.agent || isTaken) return branchAfter(kept.last, kept.handOver, agents.get(agent));
   return { lastTurn, sessionId, fork, handOver, context, importedAt };

@@ -9,7 +9,7 @@ const undoing = () => import('./undo.ts');
 
 const MAX_RECOVERY_WAIT_MS = 3000;
 
-/** Finishes the rewinds that the last daemon left. Slow ones go on while calls are served, and hold their messages. */
+/** Finishes the rewinds that the last daemon left. A slow one continues in the background, and its thread's messages wait. */
 async function finishRewinds(parts: Parts): Promise<void> {
   const threadIds = new RewindStore(parts.store.db).threadsWithUnfinished();
   if (!threadIds.length) return;

@@ -1,5 +1,5 @@
-// The versions of files that a thread's undos keep, and that may be a person's. Deleting the thread saves them as
-// ordinary files, unless the user was shown just these.
+// Rewinds keep the file versions that they replace, and some may be a person's edits. Deleting the thread saves those as
+// ordinary files, unless the user was shown exactly these versions and confirmed.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
@@ -31,7 +31,7 @@ export function describeVersions(parts: Parts, threadId: string): { names: strin
   return { names, versionsId: createHash('sha256').update(JSON.stringify(versions)).digest('hex').slice(0, 32) };
 }
 
-/** Each step's are in a numbered folder, oldest first, since several steps can keep the same file. */
+/** Each step's versions go in a numbered folder, oldest first, since several steps can keep the same file. */
 export function versionsToSave(parts: Parts, threadId: string, shownId?: string): Version[] {
   if (shownId && shownId === describeVersions(parts, threadId).versionsId) return [];
   return keptVersions(parts, threadId)
@@ -39,7 +39,7 @@ export function versionsToSave(parts: Parts, threadId: string, shownId?: string)
     .flatMap((versions, at) => versions.map((version) => ({ ...version, path: `${at + 1}/${version.path}` })));
 }
 
-/** Returns the folder. It needs only the snapshots, as the checkout may be gone, and passes over files that are there. */
+/** Returns the folder. It uses only the snapshots, since the checkout may be gone, and skips files already saved. */
 export async function saveVersions({ paths }: Parts, threadId: string, versions: Version[]): Promise<string> {
   const root = path.join(paths.savedVersions, threadId);
   await fs.mkdir(root, { recursive: true, mode: 0o700 });

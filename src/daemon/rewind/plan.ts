@@ -17,11 +17,11 @@ import { ABSENT, type Entry, statsOf } from '../../workspace/shadow.ts';
 import type { Snapshot } from '../../workspace/snapshots.ts';
 import type { Checkout } from '../workspace/checkout.ts';
 
-/** A file that may be taken back. */
+/** A file that a rewind may restore. */
 export interface Candidate {
-  /** Absent if it cannot be, and `leftOut` says why. */
+  /** The version to restore. If it is absent, the file cannot be restored and `leftOut` says why. */
   target?: Version;
-  /** In any other state, someone has changed it since. */
+  /** The versions that the thread left. If the file has any other, someone has changed it since. */
   expected: Version[];
   by?: RewindFile['by'];
   leftOut?: string;
@@ -33,7 +33,7 @@ type Group = 'files' | 'leftOut' | 'blocked';
 
 export interface Plan {
   preview: RewindPreview;
-  /** What can be done, by the `version` in the preview. */
+  /** The possible changes, keyed by their `version` in the preview. */
   changes: Map<string, Replacement>;
   /** The candidates that are at their target already. */
   settled: Set<RawPath>;
@@ -71,7 +71,7 @@ export async function planFor(checkout: Checkout, candidates: Candidates, ifChan
     else if (before.mode === SUBMODULE) leave(IN_THE_WAY);
     else if (isSame(before, change.after)) {
       const isHidden = before.mode === ABSENT && stats?.isFile() && isObstructed(root, file);
-      if (isHidden) leave('Git ignores it by now, so it cannot be taken back.');
+      if (isHidden) leave('Git ignores it now, so it cannot be taken back.');
       else plan.settled.add(file);
     } else if (leftOut) possible.push({ ...change, group: 'leftOut', reason: leftOut });
     else if (blocked) possible.push({ ...change, group: 'blocked', reason: blocked });
@@ -106,7 +106,7 @@ function versionOf({ before, after }: Replacement): string {
   return createHash('sha256').update(parts.join('\0')).digest('base64url').slice(0, 16);
 }
 
-/** Narrows the plan to the files that were asked for, or by default to its `files`. Refuses if it cannot do just those. */
+/** Narrows the plan to the files that were asked for, or by default to its `files`. Throws if it cannot restore exactly those. */
 export function choose(plan: Plan, only: Shown['only']): Plan {
   const { preview } = plan;
   if (preview.refusal && only?.length !== 0)

@@ -1,10 +1,10 @@
-// Finishes a rewind or an undo that the end of a daemon cut short.
+// Finishes a rewind or an undo that was in progress when the last daemon ended.
 import { describeMove } from '../../workspace/head.ts';
 import { clearStage } from '../../workspace/restore.ts';
 import type { Parts } from './parts.ts';
 import { type Candidates, choose, planFor } from './plan.ts';
 import { messageOfTurn } from './rewind.ts';
-import { carryOut, giveUp, requireAsShown, type Step, stepsOf } from './steps.ts';
+import { carryOut, markFailed, requireAsShown, type Step, stepsOf } from './steps.ts';
 
 /** Never rejects. A step that cannot be finished is kept as failed, and can be undone. */
 export function finishSteps(parts: Parts, threadId: string): Promise<void> {
@@ -15,7 +15,7 @@ export function finishSteps(parts: Parts, threadId: string): Promise<void> {
       await finishStep(parts, threadId, step).catch((error: unknown) => {
         parts.log(`cannot finish a rewind of thread ${threadId}`, error);
         const isOpen = steps.list(threadId).some(({ id, state }) => id === summary.id && state === 'running');
-        if (isOpen) giveUp(parts, threadId, step);
+        if (isOpen) markFailed(parts, threadId, step);
       });
     }
   };
@@ -29,12 +29,13 @@ async function finishStep(parts: Parts, threadId: string, { summary, details }: 
   const { checkout } = parts.workspaces.trackerOf(threadId);
   const { shadow } = await checkout.snapshots();
   await clearStage(shadow);
-  if (parts.engine.state(threadId).head.lastRewind?.id !== summary.id) throw new Error('Another has followed it.');
+  if (parts.engine.state(threadId).head.lastRewind?.id !== summary.id)
+    throw new Error('A later rewind has replaced it.');
   requireAsShown(parts, threadId, { lastTurnId: intent.lastTurnId ?? null });
   const candidates: Candidates = new Map(
     changes.map(({ before, after }) => [before.path, { target: after, expected: [before] }]),
   );
-  // What someone has written in the meantime was in no preview, so it stays.
+  // A file that someone has written since then was in no preview, so it is left alone.
   const plan = choose(await checkout.queue(() => planFor(checkout, candidates, 'leftOut')), undefined);
   const moved = await describeMove(shadow.repository, head, plan.now.head);
   if (moved) throw new Error(`HEAD has moved ${moved}.`);
@@ -47,7 +48,7 @@ async function finishStep(parts: Parts, threadId: string, { summary, details }: 
     turnId: cut.turnId,
     answer: { message: messageOfTurn(parts, threadId, cut.turnId), sentId: cut.message?.id, files: plan.preview },
   };
-  // A file may have been replaced and then written to. The version that it had must stay within an undo's reach.
+  // A file may have been replaced and then written to. An undo must still be able to restore its earlier version.
   const done = changes.filter(({ after: { path } }) =>
     intent.hasBegunReplacing ? !due.has(path) : plan.settled.has(path),
   );

@@ -1,4 +1,4 @@
-// Takes back a turn and all after it: the conversation, the files or both.
+// Rewinds a turn and all later ones: the conversation, the files or both.
 import { randomUUID } from 'node:crypto';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
@@ -47,6 +47,6 @@ export async function rewind(parts: Parts, threadId: string, input: Input<'rewin
 }
 
 export function messageOfTurn({ store }: Parts, threadId: string, turnId: string): Output<'rewind'>['message'] {
-  const asked = store.records.firstItem(threadId, turnId);
-  return asked?.kind === 'user' ? { text: asked.text, attachments: asked.attachments } : undefined;
+  const firstItem = store.records.firstItem(threadId, turnId);
+  return firstItem?.kind === 'user' ? { text: firstItem.text, attachments: firstItem.attachments } : undefined;
 }

@@ -5,7 +5,7 @@ import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
 import type { RewindPreview, RewindSummary, Shown } from '../../protocol/rewind.ts';
-import { bringBack, countTurnsFrom, openingsOf, setAside } from '../../store/branch-store.ts';
+import { countTurnsFrom, openingsOf, restoreTurns, stashTurns } from '../../store/branch-store.ts';
 import { RewindStore } from '../../store/rewind-store.ts';
 import type { NewMessage } from '../../thread/queue.ts';
 import { type Rewind, requireIdle } from '../../thread/rewind.ts';
@@ -22,20 +22,20 @@ import { CHANGED_SINCE, type Plan, refuseStale } from './plan.ts';
 export interface Intent {
   /** The thread's newest turn as the step begins. */
   lastTurnId?: string;
-  /** The first turn to take back, and the message that is sent in its place. */
+  /** The first turn to remove, and the message that is sent in its place. */
   cut?: { turnId: string; message?: NewMessage };
-  /** The step to undo, and those of its files that are left for another time. */
+  /** The step to undo, and those of its files that this undo does not restore. */
   undoes?: { id: string; except: RawPath[] };
-  /** From here on, any of its files may have been replaced. */
+  /** Once this is set, any of the step's files may have been replaced. */
   hasBegunReplacing?: boolean;
 }
 
 export interface Details {
   changes: Replacement[];
   head?: GitHead;
-  /** Absent if it left the turns as they were. */
+  /** Absent if the step changed only files. */
   conversation?: KeptConversation;
-  /** Until it is done. */
+  /** Present until the step is done. */
   intent?: Intent;
   /** For a rewind that the next daemon finished. Its caller got no answer, and may ask again. */
   unanswered?: { turnId: string; answer: Output<'rewind'> };
@@ -56,7 +56,7 @@ export function newStep(kind: RewindSummary['kind'], intent: Intent, plan?: Plan
   };
 }
 
-/** Refuses unless the thread is idle and has the turns that were shown. Returns its newest. */
+/** Refuses unless the thread is idle and has the turns that were shown. Returns the newest turn's id. */
 export function requireAsShown({ engine, gate }: Parts, threadId: string, { lastTurnId }: Shown): string | undefined {
   const state = engine.state(threadId);
   requireIdle(state);
@@ -93,7 +93,7 @@ export async function carryOut(parts: Parts, threadId: string, step: Step, plan?
         },
         onReplaced: (change) => made.push(change),
       });
-      // Or a continuation would count these changes among its own.
+      // Without a new snapshot, the next continuation would count these changes as its own.
       const after = await checkout.attempt();
       if (isSnapshot(after)) checkout.last = after;
       const wasMade = new Set(made);
@@ -102,14 +102,14 @@ export async function carryOut(parts: Parts, threadId: string, step: Step, plan?
       finish(parts, threadId, asMade());
       return without(plan.preview, new Set(missed.map(shownPath)));
     } catch (error) {
-      giveUp(parts, threadId, asMade());
+      markFailed(parts, threadId, asMade());
       throw explained(error, made.length);
     }
   });
 }
 
-/** Keeps the step for the files that it did change. */
-export function giveUp(parts: Parts, threadId: string, { summary, details: { changes, head } }: Step): void {
+/** Marks the step as failed. It is kept only if it changed some files, so that those can be undone. */
+export function markFailed(parts: Parts, threadId: string, { summary, details: { changes, head } }: Step): void {
   const steps = stepsOf(parts);
   const failed: Step = { summary: { ...summary, files: changes.length, state: 'failed' }, details: { changes, head } };
   if (changes.length) return save(parts, threadId, failed);
@@ -144,11 +144,11 @@ function finish(parts: Parts, threadId: string, step: Step): void {
   const isKept = summary.turns + summary.files > 0;
   const latest = isKept ? summary : others.find(({ id }) => id !== summary.id);
   const rev = parts.engine.state(threadId).head.rev + 1;
-  // The cut follows these writes, so in an undo it would take the turns that have just come back.
+  // The rules cut turns after these writes, so an undo passes no turn: the cut would remove the turns just restored.
   const rewind = { turn: undoes ? undefined : turn, branch, latest, message };
   parts.engine.act(threadId, { type: 'rewind', rewind }, () => {
-    if (turn) setAside(db, threadId, turn.seq, summary.id);
-    if (undoes) bringBack(db, threadId, undoes.id, rev);
+    if (turn) stashTurns(db, threadId, turn.seq, summary.id);
+    if (undoes) restoreTurns(db, threadId, undoes.id, rev);
     if (remainder) steps.put(threadId, remainder.summary, remainder.details);
     else if (undoes) steps.delete(undoes.id);
     if (isKept) steps.put(threadId, summary, details);
@@ -174,7 +174,7 @@ function turnChangeOf(
   return { turn: firstReplaced(parts, threadId, kept), afterTurnId, branch: resumed(parts, threadId, kept) };
 }
 
-/** The first of the turns that have taken the place of those that were kept. */
+/** The first turn that was added after the rewind, and that an undo replaces. */
 export function firstReplaced({ store: { records } }: Parts, threadId: string, { afterTurnId }: KeptConversation) {
   if (afterTurnId === undefined) return records.firstTurn(threadId);
   const last = records.find(threadId, 'turn', afterTurnId);
@@ -185,7 +185,7 @@ export function firstReplaced({ store: { records } }: Parts, threadId: string, {
   );
 }
 
-/** The versions that an undo did not put back must stay within reach. */
+/** The step that remains after a partial undo, so that the other files can still be restored later. */
 function remainderOf(parts: Parts, listed: RewindSummary[], undoes: NonNullable<Intent['undoes']>): Step | undefined {
   const summary = listed.find(({ id }) => id === undoes.id);
   const { changes: all, head } = stepsOf(parts).details(undoes.id);

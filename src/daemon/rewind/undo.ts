@@ -1,4 +1,4 @@
-// Undoes a rewind or an undo. What it replaces is kept in turn, so later changes are no reason to refuse.
+// Undoes a rewind or an undo. The undo also keeps what it replaces, so it need not refuse files that changed since.
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import type { RewindPreview, RewindSummary, UndoPreview } from '../../protocol/rewind.ts';
@@ -15,7 +15,7 @@ export async function previewUndo(parts: Parts, threadId: string, rewindId?: str
   try {
     return { ...about, ...((await planUndo(parts, threadId, details))?.preview ?? NO_FILES) };
   } catch (error) {
-    // The turns can still come back.
+    // The turns can be restored even if the files cannot.
     if (!(error instanceof AfterturnError)) throw error;
     return { ...about, ...NO_FILES, refusal: `The files cannot be brought back. ${error.message}` };
   }
@@ -55,7 +55,7 @@ function stepToUndo(steps: RewindSummary[], rewindId?: string): RewindSummary {
   );
   if (found) return found;
   const problem = rewindId
-    ? 'That rewind has been undone already, or never was.'
+    ? 'That rewind has been undone already, or does not exist.'
     : 'This thread has no rewind to undo.';
   const next = steps.length ? ' `afterturn rewinds` lists what can still be undone.' : '';
   throw new AfterturnError('not_found', problem + next);

@@ -60,11 +60,15 @@ test('messages keep their order behind the check, and wait for the turns that it
   await runOwn(host, 'claude', 'badger ##unread', true);
   fs.rmdirSync(importerFolder(host));
   breakImporter(host);
-  const refusal = /could not be brought in: .*\. Try again, or fork/;
+  const refusal = /could not be imported: .*\. Try again, or fork/;
   await expect(thread.send('##four')).rejects.toThrow(refusal);
   await expect(thread.call('updateThread', { agent: 'codex' })).rejects.toThrow(refusal);
   const { code, stderr } = await host.cli(['send', thread.id, '##four']);
-  expect([code > 0, stderr, stderr.match(/brought in/g).length]).toEqual([true, expect.stringMatching(refusal), 1]);
+  expect([code > 0, stderr, stderr.match(/could not be imported/g).length]).toEqual([
+    true,
+    expect.stringMatching(refusal),
+    1,
+  ]);
   await thread.call('createSchedule', { text: '##later', at: Date.now() });
   await expect
     .poll(async () => (await host.client.call('listNotifications', {})).notifications[0]?.text)

@@ -1,4 +1,5 @@
-// Work in the agent's terminal cannot join a thread whose own agent is live or has gone on, so it becomes a thread of its own.
+// Parallel work is work done in the agent's terminal while the thread's own agent was also running. It cannot be added to
+// the thread, whose agent never saw it, so it is imported as a separate thread.
 import { createHash, randomUUID } from 'node:crypto';
 import { hasCode } from '../../protocol/errors.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
@@ -10,13 +11,13 @@ import { exposedTurns, type TerminalWork, terminalWorkIn } from './terminal-work
 
 /** A turn's entries reach the session a little after its end. */
 const SAVE_DELAY_MS = 60_000;
-/** How long work that has gone quiet is watched for more, such as the end of a long command. */
+/** How long after its last entry parallel work is still checked for more, such as the end of a long command. */
 const MAX_QUIET_MS = 60 * 60_000;
-/** With more turns than this to load for each check, the check's starting point moves on. */
+/** If a check would load more turns than this, its starting point is moved forward. */
 const MAX_UNCHECKED_TURNS = 100;
 
-/** What is yet to be set aside. It starts no process, and mostly reads nothing of the session. */
-export async function findTerminalWork(parts: Parts, threadId: string): Promise<TerminalWork[]> {
+/** Finds parallel work that is not imported yet. It starts no process, and usually does not read the session. */
+export async function findParallelWork(parts: Parts, threadId: string): Promise<TerminalWork[]> {
   const { engine, agents, workspaces } = parts;
   const { agent, sessionId: id, cwd, terminalCheck: check = { fromSeq: 0 } } = engine.state(threadId).head;
   const { adapter, launch } = agents.find(agent) ?? {};
@@ -24,22 +25,22 @@ export async function findTerminalWork(parts: Parts, threadId: string): Promise<
   if (!id || !launch || !entriesSince) return [];
   const isInBackground = () => statusOf(engine.state(threadId)) === 'background';
   let turns = workspaces.notes.turnsFrom(threadId, check.fromSeq);
-  // A message waits for this check, so only a continuation can have got ahead of work unnoticed.
+  // Every message waits for this check, so only a continuation can have started after unnoticed terminal work.
   const hasContinuation = turns.slice(1).some(({ origin, imported }) => origin === 'agent' && !imported);
   const mayHaveWork = hasContinuation || check.isWatching || isInBackground();
   if (!mayHaveWork && turns.length <= MAX_UNCHECKED_TURNS) return [];
 
   const since = mayHaveWork ? exposedTurns(turns, id, isInBackground())[0]?.endedAt : undefined;
-  // A session that cannot be found is the agent's to complain of, when it starts.
+  // A missing session is no error here. The agent reports it when it starts.
   const entries = since ? await entriesSince({ id, cwd, since }, launch.env).catch(() => undefined) : [];
   if (!entries || engine.state(threadId).head.sessionId !== id) return [];
-  // A turn that began during the reading must not pass for work in the terminal.
+  // A turn that began while the session was being read must not be mistaken for terminal work.
   if (since) turns = workspaces.notes.turnsFrom(threadId, check.fromSeq);
   const found = terminalWorkIn(entries, turns, exposedTurns(turns, id, isInBackground()));
   const isNew = ({ hasReply, last }: TerminalWork) => hasReply && last.at > (check.setAsideUpTo ?? 0);
   const watched = found.find((work) => isNew(work) || work.last.at > Date.now() - MAX_QUIET_MS);
   const saved = turns.findLast(({ endedAt = Infinity }) => endedAt < Date.now() - SAVE_DELAY_MS);
-  // With nothing to look for, even recent turns are left behind, or a burst of them would be loaded for every message.
+  // With nothing to look for, the starting point passes even recent turns. Otherwise every message would load them all.
   const recent = mayHaveWork ? undefined : turns.at(-MAX_UNCHECKED_TURNS / 2);
   const fromSeq = Math.min(watched?.after.seq ?? Infinity, Math.max(saved?.seq ?? check.fromSeq, recent?.seq ?? 0));
   try {
@@ -52,8 +53,8 @@ export async function findTerminalWork(parts: Parts, threadId: string): Promise<
   return found.filter(isNew);
 }
 
-/** Answers with the threads that it made or added to. */
-export async function setAside(parts: Parts, threadId: string, found: TerminalWork[], silenceMs: number) {
+/** Returns the ids of the threads that it created or updated. */
+export async function importParallelWork(parts: Parts, threadId: string, found: TerminalWork[], silenceMs: number) {
   const [{ importBranch }, { ImporterProcess }] = await Promise.all([
     import('./import-session.ts'),
     import('./importer-process.ts'),
@@ -65,13 +66,13 @@ export async function setAside(parts: Parts, threadId: string, found: TerminalWo
   const threadIds: string[] = [];
   try {
     for (const { after, last } of found) {
-      const asideId = asideIdOf(parts, threadId, after);
-      const session = { id, agent, cwd, title, updatedAt: last.at, threadId: asideId };
+      const branchId = branchIdOf(parts, threadId, after);
+      const session = { id, agent, cwd, title, updatedAt: last.at, threadId: branchId };
       const hasTurns = await importBranch(parts, importer, session, { since: after.endedAt, upTo: last.id }, threadId);
-      const text = `What you did in the agent's terminal while it was also running here is in the thread "${title}" (${asideId.slice(0, 8)}).`;
-      const notice = hasTurns ? { id: `set-aside-${asideId}`, text } : undefined;
+      const text = `What you did in the agent's terminal while it was also running here is in the thread "${title}" (${branchId.slice(0, 8)}).`;
+      const notice = hasTurns ? { id: `set-aside-${branchId}`, text } : undefined;
       noteCheck(parts, threadId, { setAsideUpTo: last.at }, notice);
-      if (hasTurns) threadIds.push(asideId);
+      if (hasTurns) threadIds.push(branchId);
     }
     return threadIds;
   } finally {
@@ -89,8 +90,11 @@ function noteCheck(
   engine.act(threadId, { type: 'terminalChecked', check, notice });
 }
 
-/** The same each time, so that more work, or a second try after a crash, fills the same thread, unless that is in use. */
-function asideIdOf({ engine, store }: Parts, threadId: string, after: TurnRecord): string {
+/**
+ * The id is derived from the turn, so that more work, or a retry after a crash, updates the same thread. If the user has
+ * continued that thread, a new id is used.
+ */
+function branchIdOf({ engine, store }: Parts, threadId: string, after: TurnRecord): string {
   const hash = createHash('sha256').update(`${threadId}/${after.id}`).digest('hex');
   const id = hash.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
   const state = engine.find(id);

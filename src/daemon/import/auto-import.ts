@@ -1,26 +1,29 @@
-// A thread takes in what was done in its agent's own terminal, before it is shown or goes on.
+// Imports what was done in the agent's own terminal, before the thread is shown or continued.
 import type { OwnTerminal } from '../../agents/adapter.ts';
-import { messageOf, notCaughtUp } from '../../protocol/errors.ts';
+import { importFailed, messageOf } from '../../protocol/errors.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import { statusOf } from '../../thread/status.ts';
+import { findParallelWork, importParallelWork } from './parallel-work.ts';
 import type { Parts } from './parts.ts';
-import { findTerminalWork, setAside } from './set-aside.ts';
 
 /** How long an importer may be silent while a message waits for it. */
-const PATIENCE_MS = 60_000;
+const SILENCE_TIMEOUT_MS = 60_000;
 
 /** Does nothing while an import that the user asked for is writing to the thread. */
-export function catchUp(parts: Parts, threadId: string): Promise<Output<'catchUp'>> {
-  return parts.gate.inOrder(threadId, () => bringIn(parts, threadId));
+export function importInOrder(parts: Parts, threadId: string): Promise<Output<'catchUp'>> {
+  return parts.gate.inOrder(threadId, () => importTerminalWork(parts, threadId));
 }
 
-/** A step of the gate. A later import reads only what follows the thread's last turn, so nothing may get ahead of it. */
+/** The gate calls this before an input. An import reads only past the thread's last turn, so a new turn would hide the work. */
 export async function requireImported(parts: Parts, threadId: string): Promise<void> {
-  const { problem } = await bringIn(parts, threadId);
-  if (problem) throw notCaughtUp(problem);
+  const { problem } = await importTerminalWork(parts, threadId);
+  if (problem) throw importFailed(problem);
 }
 
-/** `changedAt` is the session's own time of change, which says something only where no process of ours has written since. */
+/**
+ * Whether the session has turns that the thread lacks. `changedAt`, the session's modification time, counts only if the
+ * thread's last turn was imported, because the thread's own agent changes that time too.
+ */
 export async function isBehind(parts: Parts, threadId: string, changedAt = 0): Promise<boolean> {
   const { engine, store } = parts;
   const state = engine.state(threadId);
@@ -31,32 +34,32 @@ export async function isBehind(parts: Parts, threadId: string, changedAt = 0): P
   if (isImported && (importedAt === 0 || changedAt > (importedAt ?? Infinity))) return true;
   const lastEnd = last?.endedAt ?? createdAt;
   const since = Math.max(importedAt ?? 0, lastEnd);
-  // The thread's own subagents can outlast its last turn, and work elsewhere begins with a message to the root agent.
+  // After a live turn, subagents are ignored: the thread's own may have kept writing after that turn ended.
   return hasGoneOn(parts, agent, { id, cwd, since, lastEnd, withSubagents: isImported });
 }
 
 export async function hasGoneOn({ agents }: Parts, agent: string, session: Parameters<OwnTerminal['hasGoneOn']>[0]) {
   const { adapter, launch } = agents.find(agent) ?? {};
-  // A session that cannot be found is the agent's to complain of, when it starts.
+  // A missing session is no error here. The agent reports it when it starts.
   return Boolean(launch && (await adapter?.terminal?.hasGoneOn(session, launch.env).catch(() => false)));
 }
 
-async function bringIn(parts: Parts, threadId: string): Promise<Output<'catchUp'>> {
+async function importTerminalWork(parts: Parts, threadId: string): Promise<Output<'catchUp'>> {
   if (parts.gate.isImporting(threadId)) return { turns: 0 };
-  const found = await findTerminalWork(parts, threadId);
-  if (!found.length) return takeIn(parts, threadId);
-  return setAside(parts, threadId, found, PATIENCE_MS).then(
-    async (asideIds) => ({ ...(await takeIn(parts, threadId)), asideIds }),
+  const found = await findParallelWork(parts, threadId);
+  if (!found.length) return importNewTurns(parts, threadId);
+  return importParallelWork(parts, threadId, found, SILENCE_TIMEOUT_MS).then(
+    async (asideIds) => ({ ...(await importNewTurns(parts, threadId)), asideIds }),
     failed,
   );
 }
 
 function failed(error: unknown): Output<'catchUp'> {
   const cause = messageOf(error).replace(/\.?$/, '.');
-  return { turns: 0, problem: `What was done in the agent's terminal could not be brought in: ${cause}` };
+  return { turns: 0, problem: `What was done in the agent's terminal could not be imported: ${cause}` };
 }
 
-async function takeIn(parts: Parts, threadId: string): Promise<Output<'catchUp'>> {
+async function importNewTurns(parts: Parts, threadId: string): Promise<Output<'catchUp'>> {
   const { engine, gate, agents, paths } = parts;
   if (gate.isImporting(threadId) || !(await isBehind(parts, threadId))) return { turns: 0 };
   const [{ importSession }, { ImporterProcess }] = await Promise.all([
@@ -65,17 +68,17 @@ async function takeIn(parts: Parts, threadId: string): Promise<Output<'catchUp'>
   ]);
   const state = engine.state(threadId);
   const { sessionId: id, agent, title, cwd, updatedAt } = state.head;
-  // It can have changed during the check.
+  // The thread may have changed during the check.
   if (!id || gate.isImporting(threadId) || statusOf(state) !== 'idle') return { turns: 0 };
   let importer: InstanceType<typeof ImporterProcess> | undefined;
   try {
-    importer = new ImporterProcess(agents.get(agent).launch, paths, PATIENCE_MS);
+    importer = new ImporterProcess(agents.get(agent).launch, paths, SILENCE_TIMEOUT_MS);
     const outcome = await importSession(parts, importer, { id, agent, title, cwd, updatedAt, threadId });
     return { turns: outcome.threadId === threadId ? outcome.turns : 0 };
   } catch (error) {
     return failed(error);
   } finally {
-    // The agent that it started must be gone before the thread's own opens the session.
+    // The importer's agent process must have ended before the thread's agent opens the session.
     await importer?.close();
   }
 }
