@@ -42,7 +42,7 @@ export async function withApproval<Result>(
     const { confirm } = await import('./terminal/confirm.ts');
     const approves = await confirm(options, about, 'Run it?', 'Run it, now and from now on');
     if (approves || (approves === false && isOptional)) return action(approves && command);
-    const next = `Approve it with ${flag} ${shellWord(command)}${isOptional ? `, or go without with --no-${name}` : ''}.`;
+    const next = `Approve it with ${flag} ${shellWord(command)}${isOptional ? `, or skip it with --no-${name}` : ''}.`;
     const message = unpainted([...(approves === false ? [] : about), next].join('\n'));
     throw new AfterturnError(unapprovedCode(name), message, [{ path: file, what: command }, ...changed]);
   }

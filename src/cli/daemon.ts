@@ -6,19 +6,21 @@ import { hasCode } from '../protocol/errors.ts';
 export const RECONNECT_MS = 30_000;
 const RETRY_MS = 100;
 
-/** A client of the daemon, which is started if none runs. */
+/** Returns a client of the daemon, and starts the daemon if it is not running. */
 export async function daemon(): Promise<Client> {
   return (await findDaemon()) ?? (await import('./lifecycle.ts')).startDaemon();
 }
 
-/** `client.call` for calls that are all harmless to repeat. */
-export function patientCall(client: Client): Client['call'] {
-  return (...args) => patiently(() => client.call(...args));
+/** Wraps `client.call` in `withRetries`. Use it only for calls that are safe to repeat. */
+export function retryingCall(client: Client): Client['call'] {
+  return (...args) => withRetries(() => client.call(...args));
 }
 
-/** Sees a call through a daemon restart. Only for calls that are harmless to repeat. */
-export async function patiently<Result>(call: () => Promise<Result>, patienceMs = RECONNECT_MS): Promise<Result> {
-  for (const deadline = Date.now() + patienceMs; ; await sleep(RETRY_MS)) {
+/**
+ * Retries a call while the daemon is unreachable, as during a restart. Use it only for calls that are safe to repeat.
+ */
+export async function withRetries<Result>(call: () => Promise<Result>, timeoutMs = RECONNECT_MS): Promise<Result> {
+  for (const deadline = Date.now() + timeoutMs; ; await sleep(RETRY_MS)) {
     try {
       return await call();
     } catch (error) {

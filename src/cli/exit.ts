@@ -2,7 +2,7 @@ import { AfterturnError, type ErrorCode, messageOf } from '../protocol/errors.ts
 import { clean } from './text/clean.ts';
 import { jsonLine, paint, write } from './text/output.ts';
 
-/** Scripts rely on these; docs/cli.md lists them. */
+/** The exit codes. Scripts rely on them, and docs/cli.md lists them. */
 export const EXIT = {
   failed: 1,
   usage: 2,
@@ -33,8 +33,8 @@ const EXIT_FOR: Partial<Record<ErrorCode, keyof typeof EXIT>> = {
   daemon_unavailable: 'no_daemon',
 };
 
-/** A command that did not get what it was asked for, though no call failed. */
-export class Unmet extends Error {
+/** Ends a command with an exit code when no API call failed, for example after a timeout or a failed turn. */
+export class CommandError extends Error {
   readonly code: keyof typeof EXIT;
 
   constructor(code: keyof typeof EXIT, message: string) {
@@ -49,15 +49,17 @@ export class Unmet extends Error {
 
 export async function exitWith(error: unknown, json?: boolean): Promise<never> {
   const known =
-    error instanceof Unmet || error instanceof AfterturnError ? error : new Unmet('failed', messageOf(error));
-  const reason = known instanceof Unmet ? known.code : (EXIT_FOR[known.code] ?? 'failed');
+    error instanceof CommandError || error instanceof AfterturnError
+      ? error
+      : new CommandError('failed', messageOf(error));
+  const reason = known instanceof CommandError ? known.code : (EXIT_FOR[known.code] ?? 'failed');
   const chosen = reason === 'interrupted' || reason === 'stopped' || reason === 'timeout';
   const label = chosen ? '' : `${paint.red('error:')} `;
   write(process.stderr, json ? jsonLine({ error: known }) : `${label}${clean(known.message)}\n`);
   return exitOnceWritten(EXIT[reason]);
 }
 
-/** A pipe may still hold output, and a call to a daemon that hangs would keep the process alive. */
+/** Flushes stdout and stderr, then exits. The exit is explicit because a pending call could keep the process alive. */
 export async function exitOnceWritten(code: number): Promise<never> {
   await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
   process.exit(code);

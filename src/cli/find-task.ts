@@ -2,7 +2,7 @@ import type { Task } from '../protocol/records.ts';
 import { type Named, pick } from './ids.ts';
 import { shortId } from './text/format.ts';
 
-/** A thread's tasks in start order, from as many pages as it takes until `isEnough`. */
+/** Lists a thread's tasks in start order. It loads earlier pages until `isEnough` returns true. */
 export async function listTasks({ client, threadId }: Named, isEnough: (page: Task[]) => boolean): Promise<Task[]> {
   const tasks = new Map<string, Task>();
   for (let before: number | undefined, more = true; more; ) {

@@ -10,7 +10,7 @@ export async function turnsOf({ client, threadId }: Named): Promise<Listed[]> {
   return turns.map((turn) => ({ ...turn, about: excerpt(turn.about, 80) || '(continued by itself)' }));
 }
 
-/** By its number or the start of its id; with neither, or with `last`, the last. */
+/** Finds a turn by its number or the start of its id. No name, or `last`, means the last turn. */
 export function chosenTurn(all: Listed[], name: string | undefined, threadId: string): Listed {
   const which = name === 'last' ? undefined : name;
   const listedBy = `afterturn turns ${shortId(threadId)}`;

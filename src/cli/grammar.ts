@@ -1,4 +1,4 @@
-// What every command's definition shares: how it is added, explained and refused.
+// Helpers that command files use to define their commands, and the handling of help and usage errors.
 import type { Command, CommandOptions } from 'commander';
 import { AfterturnError } from '../protocol/errors.ts';
 
@@ -7,7 +7,7 @@ type Handler = (...args: never[]) => unknown;
 const USAGE_EXIT = 2;
 const THREAD_NAME = /^(last|[\da-f-]+)$/i;
 
-/** An argument means the same in every command that has it. */
+/** The help text of each argument, which means the same in every command that has it. */
 const ARGUMENTS: Record<string, string> = {
   thread: 'the start of its id, or `last` for the latest thread in this folder',
   task: 'the start of its id, as `afterturn tasks` lists it',
@@ -18,15 +18,15 @@ const ARGUMENTS: Record<string, string> = {
   device: 'its name or the start of its id, as `afterturn device` lists them',
   turn: 'its number or the start of its id, as `afterturn turns` lists them (default: the last)',
   prompt: 'the message; piped input is added to it',
-  path: 'from the top of the checkout',
+  path: 'relative to the root of the checkout',
 };
 
 /** The subcommand that a group runs when none is named. */
 export const defaultOf = new WeakMap<Command, Command>();
 
-/** Adds a command whose handler gets its arguments, then its options together with the global ones. */
+/** Adds a command. Its handler receives the arguments, followed by one object with its own and the global options. */
 export function add(parent: Command, usage: string, summary: string, handler: Handler, how?: CommandOptions): Command {
-  const command = refusing(parent.command(usage, how).description(summary));
+  const command = throwOnUsageError(parent.command(usage, how).description(summary));
   for (const argument of command.registeredArguments) argument.description = ARGUMENTS[argument.name()] ?? '';
   if (how?.isDefault) defaultOf.set(parent, command);
   return command.action(async () => {
@@ -34,9 +34,11 @@ export function add(parent: Command, usage: string, summary: string, handler: Ha
   });
 }
 
-/** A mistyped subcommand must not pass for an argument of the default one. */
+/**
+ * Adds a command that has subcommands. A mistyped subcommand is refused, not taken as an argument of the default one.
+ */
 export function addGroup(parent: Command, name: string, summary: string): Command {
-  return refusing(parent.command(name).description(summary)).hook('preSubcommand', (group, chosen) => {
+  return throwOnUsageError(parent.command(name).description(summary)).hook('preSubcommand', (group, chosen) => {
     const [word, next] = group.args;
     const [takes] = chosen.registeredArguments;
     if (!word || word.startsWith('-') || subcommandOf(group, word) || takes?.variadic) return;
@@ -44,8 +46,8 @@ export function addGroup(parent: Command, name: string, summary: string): Comman
   });
 }
 
-/** Wrong usage fails as any other error does, so that `--json` holds for it too. */
-export function refusing(command: Command): Command {
+/** Makes usage errors throw like any other error, so that `--json` applies to them too. */
+export function throwOnUsageError(command: Command): Command {
   return command.configureOutput({ outputError() {} }).exitOverride(({ code, exitCode, message }) => {
     if (!exitCode || code === 'commander.help') process.exit(exitCode && USAGE_EXIT);
     const trouble = message.replace(/^error: /, '');
@@ -64,7 +66,7 @@ export function explain(group: Command, [word, ...rest]: string[]): void {
   explain(command, command.commands.length ? rest : []);
 }
 
-/** Its usage in a list of commands, without the options. */
+/** Formats a command's name and arguments for the list of commands in the help. */
 export function termOf(command: Command): string {
   const words = command.registeredArguments.map((argument) => {
     const name = argument.name() + (argument.variadic ? '...' : '');

@@ -11,33 +11,33 @@ import { note } from './text/output.ts';
 
 const POLL_MS = 25;
 const SERVICE_START_MS = 10_000;
-/** The daemon first gives its agents time to end. */
+/** This wait is long because the daemon first gives its agents time to exit. */
 const END_MS = 60_000;
 
 export async function startDaemon(): Promise<Client> {
   const service = installedService(dataPaths());
   if (!service) return connect();
-  // A typo would otherwise show only as a service that never comes up.
+  // The config is checked first, because a mistake in it would otherwise show only as a service that never starts.
   await (await import('../config/load.ts')).loadConfig(dataPaths());
   try {
     await service.start();
     return await serviceDaemon();
   } catch (error) {
-    // Started by hand, it says why it cannot start.
+    // Starting the daemon directly either works or reports why it cannot start.
     const client = await connect();
     note(`The daemon runs outside ${service.manager}. ${clean(messageOf(error))}`);
     return client;
   }
 }
 
-/** The daemon that the service manager was told to start. */
+/** Waits for the daemon that the service manager was told to start. */
 export async function serviceDaemon(): Promise<Client> {
   const client = await poll(findDaemon, SERVICE_START_MS);
   if (client) return client;
   throw new AfterturnError('daemon_unavailable', 'The service did not start the daemon. See `afterturn daemon logs`.');
 }
 
-/** Resolves once its process is gone, with its last status. */
+/** Shuts the daemon down, waits until its process is gone, and returns its last status. */
 export async function endDaemon(client: Client, keepAgents: boolean) {
   const status = await client.call('status');
   await client.call('shutDown', { keepAgents });
@@ -48,10 +48,10 @@ export async function endDaemon(client: Client, keepAgents: boolean) {
   );
 }
 
-/** The runners of this data folder, found without the daemon's help. */
+/** Finds this data folder's runners in the process table, without asking the daemon. */
 export async function findRunners(): Promise<{ pid: number; owner: string }[]> {
   const processes = await listProcesses(`AFTERTURN_HOME=${dataPaths().folder}`);
-  // A runner leads its own session, and its agents' marks lie below its own.
+  // A runner leads its own process group. Its agents' `owner` is the runner's followed by a slash and more.
   return processes.flatMap(({ pid, group, owner }) =>
     owner && !owner.includes('/') && pid === group ? { pid, owner } : [],
   );
@@ -63,7 +63,7 @@ async function isAlive(pid: number): Promise<boolean> {
   } catch {
     return false;
   }
-  // A process that nobody has reaped yet still takes signals.
+  // A zombie process still accepts signals, so the process table is checked too.
   return process.platform === 'win32' || (await listProcesses()).some((entry) => entry.pid === pid);
 }
 

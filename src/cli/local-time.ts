@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { InvalidArgumentError } from 'commander';
 import { AfterturnError } from '../protocol/errors.ts';
 
-/** Node takes a `TZ` that spells out its rules, such as `IST-5:30`, for UTC, and would schedule for the wrong hour. */
+/** Node reads a `TZ` that spells out its rules, such as `IST-5:30`, as UTC, and would schedule for the wrong hour. */
 export function refuseMisreadTimeZone(): void {
   const zone = process.env.TZ ?? '';
   if (!/^[^:/][^/]*\d/.test(zone)) return;
@@ -14,7 +14,7 @@ export function refuseMisreadTimeZone(): void {
   );
 }
 
-/** A time of day is the next one to come. Both forms are local, unless a date carries an offset. */
+/** Parses `--at`. A time without a date means its next occurrence. Times are local unless they include an offset. */
 export function parseMoment(text: string, now = new Date()): number {
   const [, date, hours, minutes] = /^(?:(\d{4}-\d\d-\d\d)[T ])?([01]?\d|2[0-3]):([0-5]\d)/.exec(text) ?? [];
   if (hours && !date && text === `${hours}:${minutes}`) {

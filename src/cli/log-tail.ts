@@ -3,7 +3,7 @@ import { dataPaths } from '../system/paths.ts';
 import { clean } from './text/clean.ts';
 import { type JsonOption, jsonOf, note, print } from './text/output.ts';
 
-/** The last lines of the log, which rotation keeps small enough to read whole. */
+/** Returns the last lines of the log. Rotation keeps the file small enough to read whole. */
 export function logTail(file: string, count: number): string[] {
   const text = count > 0 && existsSync(file) ? readFileSync(file, 'utf8').trimEnd() : '';
   return text ? text.split('\n').slice(-count).map(clean) : [];
@@ -21,7 +21,7 @@ export function logs(options: JsonOption & { lines: number; follow?: boolean }):
   setInterval(() => {
     const { ino, size } = statSync(log, { throwIfNoEntry: false }) ?? shown;
     if (ino === shown.ino && size === shown.size) return;
-    // A rotated log starts again.
+    // If the log was rotated, the new file is read from its start.
     const from = ino === shown.ino && size >= shown.size ? shown.size : 0;
     const fresh = readFileSync(log).subarray(from);
     const whole = fresh.subarray(0, fresh.lastIndexOf('\n') + 1);

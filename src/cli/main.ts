@@ -1,11 +1,11 @@
 #!/usr/bin/env node
-// Every command pays for what this file imports, so all else is loaded on demand.
+// Anything that this file imports slows down every command, so everything is loaded on demand.
 
 const words = process.argv.slice(2);
 let wantsJson = () => false;
 
 async function main(): Promise<unknown> {
-  // Loading the parser is a good part of the time that these two take, and they need none.
+  // A plain `ls` and `serve` skip the parser, because loading it would take a large part of their start-up time.
   const line = words.join('\0');
   if (line === 'ls') return (await import('./commands/ls.ts')).ls({});
   const [isServe, port] = /^serve(?:\0--port\0(\d+))?$/.exec(line) ?? [];

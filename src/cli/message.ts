@@ -8,10 +8,10 @@ import { LIMITS } from '../protocol/limits.ts';
 import type { WhenBusy } from '../protocol/records.ts';
 import { titleFrom } from '../protocol/title.ts';
 import { isStdinPiped } from '../system/pipeline.ts';
-import { patientCall, patiently } from './daemon.ts';
+import { retryingCall, withRetries } from './daemon.ts';
 import { note } from './text/output.ts';
 
-const STDIN_PATIENCE_MS = 1000;
+const STDIN_TIMEOUT_MS = 1000;
 
 export interface Draft {
   id: string;
@@ -31,14 +31,16 @@ export const titleOf = ({ text, files }: Draft) => titleFrom({ text, attachments
 
 export async function deliver(client: Client, threadId: string, { id, text, files }: Draft, whenBusy?: WhenBusy) {
   const attachments = await upload(client, threadId, files);
-  return patiently(() => client.call('sendMessage', { threadId, id, text, attachments, whenBusy }));
+  return withRetries(() => client.call('sendMessage', { threadId, id, text, attachments, whenBusy }));
 }
 
 export function upload(client: Client, threadId: string, files: Upload[]) {
-  return uploaded(patientCall(client), threadId, files);
+  return uploaded(retryingCall(client), threadId, files);
 }
 
-/** The words, then whatever is piped in. A last word of `-` waits for stdin however long it takes. */
+/**
+ * Joins the arguments and any piped input into one text. A last argument of `-` waits for stdin without a time limit.
+ */
 export async function readText(words: string[], mayBeEmpty = false): Promise<string> {
   const asksForStdin = words.at(-1) === '-';
   const typed = (asksForStdin ? words.slice(0, -1) : words).join(' ');
@@ -57,13 +59,13 @@ async function readStdin(waits: boolean): Promise<string> {
   let text = '';
   try {
     return await new Promise((resolve, reject) => {
-      // Many callers leave stdin open and never write to it.
+      // Many programs that run this command leave stdin open and never write to it, so the wait is limited.
       if (!waits && !fstatSync(0).isFile()) {
         silence = setTimeout(() => {
           if (isStdinPiped()) return note('Waiting for the command that is piped in.');
           note('Nothing came on stdin within a second, so it is left out. End the prompt with - to wait for it.');
           resolve('');
-        }, STDIN_PATIENCE_MS);
+        }, STDIN_TIMEOUT_MS);
       }
       stdin.setEncoding('utf8').on('error', reject);
       stdin.on('end', () => resolve(text));

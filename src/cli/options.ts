@@ -2,7 +2,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
-/** A longer timer would fire at once. */
+/** Node fires a timer at once if its delay is longer than this. */
 const MAX_DURATION_MS = 2 ** 31 - 1;
 
 export function parseDuration(text: string): number {
@@ -12,10 +12,10 @@ export function parseDuration(text: string): number {
   throw new InvalidArgumentError('Give a time such as 30s, 5m or 2h, of 24 days at most.');
 }
 
-export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER) {
+export function wholeNumber(min: number, most = Number.MAX_SAFE_INTEGER) {
   return (text: string): number => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    const range = most === Number.MAX_SAFE_INTEGER ? `of ${least} or more` : `from ${least} to ${most}`;
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= most) return Number(text);
+    const range = most === Number.MAX_SAFE_INTEGER ? `of ${min} or more` : `from ${min} to ${most}`;
     throw new InvalidArgumentError(`Give a whole number ${range}.`);
   };
 }
@@ -47,15 +47,15 @@ export function withFollowing(command: Command): Command {
   return command
     .addOption(until.choices(['idle', 'turn', 'request']))
     .option('--timeout <time>', 'return after this long and leave the work running', parseDuration)
-    .option('--reconnect <time>', 'how long to wait for a daemon that is away (default: 30s)', parseDuration)
+    .option('--reconnect <time>', 'how long to wait for an unreachable daemon (default: 30s)', parseDuration)
     .option('--no-input', 'never ask on the terminal; say how to answer instead');
 }
 
 export function withWorktree(command: Command): Command {
   return command
     .option('--base <ref>', 'start the worktree here (default: HEAD)')
-    .option('--setup <command>', "run this in it first; giving the repository's own approves it")
-    .option('--no-setup', "do not run the repository's set-up command");
+    .option('--setup <command>', "run this setup command in the worktree; naming the repository's own approves it")
+    .option('--no-setup', "do not run the repository's setup command");
 }
 
 export function withVerbose(command: Command): Command {

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { VERSION } from '../system/build.ts';
-import { add, explain, refusing, termOf } from './grammar.ts';
+import { add, explain, termOf, throwOnUsageError } from './grammar.ts';
 
 type LoadFile = () => Promise<{ define(program: Command): void | Promise<void> }>;
 
@@ -71,7 +71,7 @@ Examples:
   afterturn demo                        see it work, with no account
   afterturn run "fix the failing test"  start a thread here and follow it
   git diff | afterturn run "review"     add piped input to the prompt
-  afterturn send last -f "now commit"   go on in the latest thread here
+  afterturn send last -f "now commit"   continue the latest thread here
 
 With no command, the web app opens.`;
 
@@ -80,11 +80,11 @@ With no command, the web app opens.`;
  * it loads them all, because help, completion and spelling suggestions need every command.
  */
 export async function loadProgram(firstWord = ''): Promise<Command> {
-  const program = refusing(new Command('afterturn'))
+  const program = throwOnUsageError(new Command('afterturn'))
     .description('Run coding agents, and see all that they do between turns.')
     .usage('[command] [options]')
     .version(VERSION)
-    .option('--json', 'print JSON; one event a line where a thread is followed')
+    .option('--json', 'print JSON; when following a thread, one event per line')
     .configureHelp({ showGlobalOptions: true, subcommandTerm: termOf })
     .addHelpText('after', EXAMPLES);
   if (firstWord === '--version' || firstWord === '-V') return program;

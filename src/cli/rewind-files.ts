@@ -1,7 +1,7 @@
-// The files of a rewind or an undo: which of them the options choose, and how they are listed.
+// Applies `--keep` and `--include` to the files of a rewind or an undo, and formats the list of those files.
 import { AfterturnError } from '../protocol/errors.ts';
 import { choicesIn, type Excepted, type RewindFile, type RewindPreview } from '../protocol/rewind.ts';
-import { Unmet } from './exit.ts';
+import { CommandError } from './exit.ts';
 import { oneLine } from './text/clean.ts';
 import { paint } from './text/output.ts';
 
@@ -22,7 +22,7 @@ export function withChoices(preview: RewindPreview, { keep = [], include = [] }:
     keep.find((name) => ![...preview.files, ...others].some((file) => covers(name, file))) ??
     include.find((name) => !choicesIn(preview).some((file) => covers(name, file)));
   if (unknown !== undefined && !preview.refusal)
-    throw new Unmet(
+    throw new CommandError(
       'not_found',
       `"${unknown}" is not among the files that can be chosen. --preview lists their paths.`,
     );
@@ -41,7 +41,7 @@ export function withChoices(preview: RewindPreview, { keep = [], include = [] }:
   };
 }
 
-/** Binds the call to the preview. Refuses while a file is blocked. */
+/** Builds the `only` input, which limits the call to the previewed files. Throws if any file is blocked. */
 export function onlyOf({ files, blocked, refusal }: RewindPreview) {
   const problem = refusal ?? 'Later edits would be lost. Name each of these files with --keep or --include.';
   if (!blocked.length && !refusal) return files.map(({ path, version }) => ({ path, version }));
@@ -59,7 +59,7 @@ export function fileLines(preview?: RewindPreview): string[] {
   const lines = [
     ...changed(false),
     ...(byCommand.length ? [paint.dim('  Changed while the agent ran a command:'), ...byCommand] : []),
-    ...(byCommand.length && preview.leftOut.length + preview.blocked.length ? [paint.dim('  Not taken back:')] : []),
+    ...(byCommand.length && preview.leftOut.length + preview.blocked.length ? [paint.dim('  Not reverted:')] : []),
     ...preview.leftOut.map((file) => paint.dim(line('leave', file))),
     ...preview.blocked.map((file) => paint.red(line('blocked', file))),
     ...(preview.refusal ? [paint.red(oneLine(preview.refusal))] : []),

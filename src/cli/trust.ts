@@ -7,13 +7,13 @@ import { spelledOut } from './text/clean.ts';
 import { shellWord, shownPath, shownPlace } from './text/format.ts';
 import { paint, unpainted } from './text/output.ts';
 
-/** With --trust, a folder that never stops changing would keep the command from ending. */
+/** With --trust, a folder that keeps changing would otherwise make the command retry forever. */
 const MAX_ROUNDS = 5;
 
 interface Place {
   cwd: string;
   machine?: string;
-  /** A new worktree, which `afterturn trust` would no longer find. */
+  /** The folder is a new worktree that is deleted if the user refuses, so `afterturn trust` must not be suggested. */
   removedIfRefused?: boolean;
 }
 
@@ -21,7 +21,7 @@ export interface TrustOptions extends AskOptions {
   trust?: boolean;
 }
 
-/** What is not trusted yet comes with its content, or with the difference from what was trusted. */
+/** Formats findings. An untrusted one is shown with its content, or with its difference from the trusted version. */
 export function findingLines(findings: Finding[]): string[] {
   return findings.flatMap(({ what, path, change, patch }) => [
     `  ${spelledOut(what).replaceAll('\n', '\\n')}${change ? ` (${change})` : ''}  ${paint.dim(shownPath(path))}`,
@@ -31,7 +31,7 @@ export function findingLines(findings: Finding[]): string[] {
 
 const paintOf = (line: string) => (line.startsWith('+') ? paint.green : line.startsWith('-') ? paint.red : paint.dim);
 
-/** Runs `action`, and again each time that the user has trusted what it was refused for. */
+/** Runs `action`. If it is refused because the folder is untrusted, asks the user for trust and runs it again. */
 export async function withTrust<Result>(
   client: Client,
   { cwd, machine, removedIfRefused }: Place,
@@ -50,7 +50,7 @@ export async function withTrust<Result>(
         ...findingLines(findings),
       ];
       const { confirm } = await import('./terminal/confirm.ts');
-      const trusts = options.trust || (await confirm(options, found, 'Trust this folder?', 'Trust it and go on'));
+      const trusts = options.trust || (await confirm(options, found, 'Trust this folder?', 'Trust it and continue'));
       if (!trusts) {
         const place = `${machine ? `--machine ${machine} ` : ''}${shellWord(cwd)}`;
         const command = removedIfRefused ? '' : `run \`afterturn trust ${place}\` or `;

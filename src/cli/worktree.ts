@@ -1,11 +1,10 @@
-// Starting a thread in a worktree: approving the repository's set-up command, and showing it run.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../client/client.ts';
 import type { Setup } from '../protocol/git.ts';
 import type { Input } from '../protocol/inputs.ts';
 import type { Thread } from '../protocol/records.ts';
 import { withApproval } from './approval.ts';
-import { patiently } from './daemon.ts';
+import { withRetries } from './daemon.ts';
 import { StreamCleaner, spelledOut } from './text/clean.ts';
 import { shownPath } from './text/format.ts';
 import { note, paint, write } from './text/output.ts';
@@ -15,7 +14,10 @@ export type WorktreeOptions = Pick<Input<'createThread'>, 'worktree' | 'branch' 
 
 const POLL_MS = 200;
 
-/** Asks for whatever the folder needs. The answer about a set-up is left in `options`, for the next thread. */
+/**
+ * Creates a thread, asking for trust and for approval of the setup command as needed. The answer about the setup
+ * command is saved in `options`, so that `fanout` asks only once.
+ */
 export function createThread(
   client: Client,
   thread: Input<'createThread'>,
@@ -25,24 +27,24 @@ export function createThread(
     if (answer !== undefined) options.setup = answer;
     const { worktree, branch, base, setup } = options;
     return withTrust(client, thread, options, () =>
-      patiently(() => client.call('createThread', { worktree, branch, base, setup, ...thread })),
+      withRetries(() => client.call('createThread', { worktree, branch, base, setup, ...thread })),
     );
   });
 }
 
-/** Says where the worktree is, and shows its set-up to the end. */
+/** Prints where the worktree is, and follows its setup command until it ends. */
 export async function showWorktree(client: Client, { id, worktree }: Thread): Promise<void> {
   if (!worktree) return;
   note(paint.dim(`Worktree ${shownPath(worktree.root)} on ${spelledOut(worktree.branch)}`));
   if (!worktree.setup) return;
-  note(paint.dim(`Set-up: ${spelledOut(worktree.setup.command)}`));
+  note(paint.dim(`Setup command: ${spelledOut(worktree.setup.command)}`));
   await followSetup(client, id, process.stderr);
 }
 
 export async function followSetup(client: Client, threadId: string, stream: NodeJS.WriteStream): Promise<Setup> {
   const cleaner = new StreamCleaner();
   for (let shown = 0; ; await sleep(POLL_MS)) {
-    const { output, dropped, ...setup } = await patiently(() => client.call('getSetup', { threadId }));
+    const { output, dropped, ...setup } = await withRetries(() => client.call('getSetup', { threadId }));
     write(stream, cleaner.push(output.slice(Math.max(0, shown - dropped))));
     shown = dropped + output.length;
     if (setup.status !== 'running') return setup;

@@ -101,7 +101,7 @@ test('after a usage limit, a thread carries on when it resets with its held mess
     /^Failed: The limit resets at 2096-10-02 16:06 \(Asia\/Tokyo\)\. \w/,
   );
 
-  expect((await host.cli(['show'])).stdout).toContain('goes on when it resets');
+  expect((await host.cli(['show'])).stdout).toContain('continues after the limit resets');
   expect((await json(host, ['carry-on', 'last'])).schedule.nextAt).toBe(RESET * 1000 + 60_000);
   expect((await host.cli(['show'])).stdout).toMatch(/scheduled +2096-10-02 16:07 · A usage limit/);
   plays.first = [];
@@ -123,7 +123,7 @@ test('after a usage limit, a thread carries on when it resets with its held mess
   expect((await thread.load()).turns.slice(4).map(askedIn)).toEqual(['##there']);
 
   const { stderr } = await host.cli(['send', 'last', '-f', '##second'], { env: { TZ: 'UTC' } });
-  expect(stderr).toContain('goes on when it resets, at 2096-10-02 07:06');
+  expect(stderr).toContain('continues after the limit resets, at 2096-10-02 07:06');
   plays.second = [];
   await thread.call('carryOn');
   await json(host, ['carry-on', 'last', '--agent', 'claude']);

@@ -57,7 +57,7 @@ test('status and doctor say why the daemon cannot start, and stop still ends the
   await host.kill();
   fs.writeFileSync(host.paths.config, TYPO);
   expect((await host.cli(['daemon', 'status'])).stdout).toMatch(
-    /cannot start:[\s\S]*prot[\s\S]*runner +pid \d+ works on/,
+    /cannot start:[\s\S]*prot[\s\S]*runner +pid \d+ is still running/,
   );
   const doctor = await host.cli(['doctor']);
   expect(doctor).toMatchObject({ code: 1, stdout: expect.stringMatching(/✗ config[\s\S]*✗ daemon[\s\S]*✓ claude/) });

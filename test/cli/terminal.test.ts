@@ -121,7 +121,7 @@ test('an untrusted folder is asked about, with no as the default', async () => {
     ['2', 0],
   ]) {
     const run = onTerminal(host, ['run', '##go']);
-    await run.until(/\.mcp\.json[\s\S]*Trust it and go on/);
+    await run.until(/\.mcp\.json[\s\S]*Trust it and continue/);
     run.press(key);
     expect((await run.done).code).toBe(code);
   }

@@ -36,10 +36,10 @@ async function allow(
   const { request } = found;
   const { always, mode, message } = options;
   const rule = request.kind === 'approval' ? request.always : undefined;
-  if (request.kind === 'question') throw misfit(found, 'This is a question, so it takes an answer.');
-  if (always && !rule) throw misfit(found, 'This request offers no rule to allow always.');
+  if (request.kind === 'question') throw wrongAnswerError(found, 'This is a question, so it takes an answer.');
+  if (always && !rule) throw wrongAnswerError(found, 'This request offers no rule to allow always.');
   if (mode && (request.kind !== 'plan' || !request.modes.some(({ id }) => id === mode))) {
-    throw misfit(found, `This request offers no mode "${mode}".`);
+    throw wrongAnswerError(found, `This request offers no mode "${mode}".`);
   }
   const verdict = always && rule ? `Always allowed (${grantOf(rule)})` : 'Allowed';
   await submit(found, { decision: always ? 'allow_always' : 'allow', mode, message }, verdict, options);
@@ -52,10 +52,10 @@ async function deny(name: Id, prefix: Id, options: JsonOption & { message?: stri
 async function answer(name: string, words: string[], options: JsonOption & { request?: string }) {
   const found = await findRequest(name, options.request);
   const { request } = found;
-  if (request.kind !== 'question') throw misfit(found, 'This is no question, so allow or deny it.');
+  if (request.kind !== 'question') throw wrongAnswerError(found, 'This is not a question, so allow or deny it.');
   const { questions } = request;
   const given = questions.length === 1 ? [words.join(' ')] : words;
-  // An argument would stay in the shell's history, and show in the list of processes.
+  // Secrets are read from stdin, because an argument would stay in the shell's history and show in the process list.
   const unseen = questions.filter(({ secret }, index) => secret && given[index] === '-');
   const secrets = await readSecrets(unseen.map(({ text }) => text));
   const chosen = questions.map((question, index) => {
@@ -63,14 +63,16 @@ async function answer(name: string, words: string[], options: JsonOption & { req
     return secret === undefined ? choicesIn(given[index] ?? '', question) : [secret].filter(Boolean);
   });
   if (given.length !== questions.length || chosen.some(({ length }) => !length)) {
-    throw misfit(found, `Give ${counted(questions.length, 'answer')}, in the order of the questions.`);
+    throw wrongAnswerError(found, `Give ${counted(questions.length, 'answer')}, in the order of the questions.`);
   }
   const answers = Object.fromEntries(questions.map(({ id }, index) => [id, chosen[index] ?? []]));
   const shown = Object.values(maskSecrets(request, { answers }).answers).flat();
   await submit(found, { answers }, `Answered "${excerpt(shown.join(', '))}"`, options);
 }
 
-/** The options that the text names, or else the text itself. A label that is a number wins over a place. */
+/**
+ * Returns the options that the text names, or else the text itself. A numeric label is preferred to an option's number.
+ */
 function choicesIn(text: string, { options, multiple, default: preset = [] }: Question): string[] {
   if (!text.trim()) return preset;
   const labelOf = (word: string) =>
@@ -109,7 +111,7 @@ async function waitingThread(): Promise<string> {
   }).id;
 }
 
-function misfit({ request, threadId }: Found, reason: string): AfterturnError {
+function wrongAnswerError({ request, threadId }: Found, reason: string): AfterturnError {
   const lines = [reason, ...requestLines(request, [], Infinity), ...howToAnswer(request, threadId)];
   return new AfterturnError('invalid_input', unpainted(lines.join('\n')));
 }

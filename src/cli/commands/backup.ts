@@ -8,14 +8,15 @@ import { counted, shellWord, shownPath } from '../text/format.ts';
 import { type JsonOption, report } from '../text/output.ts';
 
 export function define(program: Command): void {
-  add(program, 'backup <folder>', 'copy all data but worktrees, while running', backup);
+  add(program, 'backup <folder>', 'copy all data except worktrees, without stopping the daemon', backup);
 }
 
 async function backup(folder: string, options: JsonOption): Promise<void> {
   const target = typedPath(folder);
   const { worktreesOutside = [] } = await (await daemon()).call('backUp', { path: target });
   const { worktrees } = dataPaths();
-  // The folder that each one lies in. A worktree's top is two levels below it.
+  // Lists the containing folder once for each worktree. The root of an outside worktree is two levels below that
+  // folder.
   const places = [
     ...(existsSync(worktrees) ? readdirSync(worktrees).map(() => worktrees) : []),
     ...worktreesOutside.map((root) => path.resolve(root, '../..')),

@@ -1,4 +1,5 @@
-// The far end of another daemon's link to this machine. The token is added here, so that it never travels.
+// Runs on this machine when another machine's daemon connects to it. It adds the token here, so that the token never
+// leaves this machine.
 import { createServer, type ServerHttp2Stream } from 'node:http2';
 import { connect } from 'node:net';
 import { pipeline, Transform } from 'node:stream';
@@ -20,7 +21,7 @@ import { add } from '../grammar.ts';
 const NEWLINE = 0x0a;
 
 export function define(program: Command): void {
-  add(program, 'bridge', 'what another machine runs here', bridge, { hidden: true });
+  add(program, 'bridge', 'relay the connection from another machine', bridge, { hidden: true });
 }
 
 async function bridge(): Promise<void> {
@@ -32,14 +33,14 @@ async function bridge(): Promise<void> {
   const { version, pid, startedAt } = await client.call('status');
 
   function relay(stream: ServerHttp2Stream): void {
-    // The other machine then makes a new link, which starts a daemon.
+    // If the daemon is gone, the bridge exits. The other machine then reconnects, which starts a new daemon.
     const { url, token } = addressOf(dataPaths()) ?? end();
     const { hostname, port, host } = new URL(url);
     const headers = `host: ${host}\r\nauthorization: Bearer ${token}\r\n`;
-    // Closed as soon as the daemon has ended its half, it would reset the stream, and with it what is still unread.
+    // Without `allowHalfOpen`, the socket would close when the daemon ends its side, and unread data would be lost.
     const socket = connect({ host: hostname, port: Number(port), noDelay: true, allowHalfOpen: true });
     stream.respond();
-    // A failure destroys the stream, which is how the other machine hears of it.
+    // Errors are ignored here because they destroy the stream, which tells the other machine.
     pipeline(stream, afterFirstLine(headers), socket, () => {});
     pipeline(socket, stream, () => {});
   }

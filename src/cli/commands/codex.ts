@@ -11,7 +11,7 @@ import type { Settings } from '../../protocol/records.ts';
 import { builtFile } from '../../system/build.ts';
 import { nodePath } from '../../system/node-path.ts';
 import { dataPaths, typedPath } from '../../system/paths.ts';
-import { daemon, patiently } from '../daemon.ts';
+import { daemon, withRetries } from '../daemon.ts';
 import { exitOnceWritten } from '../exit.ts';
 import { add, addGroup } from '../grammar.ts';
 import { namedThread } from '../ids.ts';
@@ -20,7 +20,7 @@ import { shellWord } from '../text/format.ts';
 import { type JsonOption, note, report } from '../text/output.ts';
 import { type TrustOptions, withTrust } from '../trust.ts';
 
-/** How long a daemon that is away gets to come back by itself, as in a restart. */
+/** How long to wait for an unreachable daemon to come back, as after a restart, before starting a new one. */
 const RETURN_MS = 5000;
 const PERMISSION_FLAG = /^(-[sa]|--(sandbox|ask-for-approval|approve-for-me|yolo|dangerously-bypass-approvals))/;
 
@@ -39,30 +39,33 @@ export function define(program: Command): void {
   const terminalUi = add(group, 'open', "open Codex's terminal UI (the default)", open, {
     isDefault: true,
   })
-    .argument('[words...]', 'given to Codex, such as `resume --last`')
+    .argument('[words...]', 'arguments for Codex, such as `resume --last`')
     .option('--trust', 'trust the folder without asking')
     .allowUnknownOption();
-  withSettings(withCodex(terminalUi, 'the agent to begin with; /model has the others'));
+  withSettings(withCodex(terminalUi, 'the agent to start with; /model switches to another'));
   group.addHelpText('after', () => `\n${terminalUi.helpInformation().replace(/\nGlobal Options.*/s, '')}`);
-  const command = add(group, 'setup', 'write the stand-in for Desktop and the IDE extension', setup);
-  withCodex(command, 'give every new thread to this agent');
-  withCodex(add(group, 'stand-in [words...]', 'what the stand-in runs', standIn, { hidden: true }), '');
+  const command = add(group, 'setup', 'write a `codex` wrapper for Desktop and the IDE extension', setup);
+  withCodex(command, 'run every new thread on this agent');
+  withCodex(add(group, 'stand-in [words...]', 'the command that the wrapper runs', standIn, { hidden: true }), '');
 }
 
 async function doorOptions({ agent }: CodexOptions, settings?: Settings): Promise<DoorOptions> {
   const client = await daemon();
   const call: Client['call'] = (...args) =>
-    patiently(() => client.call(...args), RETURN_MS).catch(async (error: unknown) => {
+    withRetries(() => client.call(...args), RETURN_MS).catch(async (error: unknown) => {
       if (!hasCode(error, 'daemon_unavailable')) throw error;
       await daemon();
       return client.call(...args);
     });
-  // Fails for an agent that there is not, and names those that there are.
+  // This call is made only to check the agent's name. Its error lists the valid names.
   if (agent) await call('getTrust', { agent, cwd: dataPaths().folder });
   return { client, call, agent, settings, cwd: process.cwd(), attachmentsFolder: dataPaths().attachments };
 }
 
-/** Neither we nor a daemon that we start may take the stand-in for Codex. */
+/**
+ * Finds the real Codex. The wrapper is removed from the environment, so neither we nor a new daemon mistake it for
+ * Codex.
+ */
 function locateCodex({ codex }: CodexOptions): Promise<Located> {
   const folders = process.env.PATH?.split(path.delimiter) ?? [];
   process.env.PATH = folders.filter((folder) => path.resolve(folder) !== standInFolder()).join(path.delimiter);
@@ -75,7 +78,7 @@ function refuseWindows(): void {
     throw new AfterturnError('unsupported', "Codex's clients reach Afterturn through a unix socket. Use it in WSL.");
 }
 
-/** Codex takes a whole id or a title, where every other command takes the start of an id. */
+/** Expands a short thread id, because Codex accepts only a whole id or a title. */
 async function withWholeId(words: string[]): Promise<string[]> {
   const [verb = '', name = ''] = words;
   const isOurs = /^(resume|fork)$/.test(verb) && /^(last|[\da-f-]{4,})$/i.test(name);
@@ -92,7 +95,7 @@ async function open(words: string[], options: CodexOptions & TrustOptions & Sett
   const { model, effort, mode } = options;
   const door = await doorOptions(options, { model, effort, mode });
   const { cwd, agent } = door;
-  // Asked here, since Codex's screen has no place for the question. The daemon checks again at the first message.
+  // Trust is checked here because Codex's screen cannot ask for it. The daemon checks again at the first message.
   await withTrust(door.client, { cwd }, options, async () => {
     const { trusted, findings } = await door.call('getTrust', { cwd, agent });
     const open = findings.filter((finding) => !finding.trusted);
@@ -102,7 +105,7 @@ async function open(words: string[], options: CodexOptions & TrustOptions & Sett
   const socket = privateSocket();
   await listen(socket, (line) => serveClient(door, line));
   const code = await runInForeground(codex, ['--remote', `unix://${socket}`, ...named]);
-  // Codex's own parting hint names our socket, which ends with this process.
+  // Codex's own exit message suggests reconnecting to our socket, which closes when this process ends.
   if (code === 0) note('Agents keep working. To come back, run `afterturn codex resume`, not `codex --remote`.');
   await exitOnceWritten(code);
 }
@@ -133,7 +136,7 @@ async function setup(options: CodexOptions): Promise<void> {
   report(
     options,
     { standIn: file, agent, codex: stock },
-    `Wrote the stand-in ${file}. None of Codex's files was changed.`,
+    `Wrote the wrapper ${file}. None of Codex's files was changed.`,
     stock
       ? `Codex's own account, settings and threads are served by ${stock}.`
       : "Codex was not found, so only Afterturn's threads are served. Name it with --codex PATH.",

@@ -1,4 +1,4 @@
-// Shell completion. The scripts only ask `afterturn complete`, so they never go out of date.
+// The completion scripts only call `afterturn complete`, so they never go out of date.
 
 import { Argument, type Command } from 'commander';
 import type { Client } from '../../client/client.ts';
@@ -38,7 +38,7 @@ async function script(shell: keyof typeof SCRIPTS): Promise<void> {
   print(SCRIPTS[shell]);
 }
 
-/** The last word is the one being typed. */
+/** Prints the completions of the last word, which is the one being typed. */
 async function complete(program: Command, words: string[]): Promise<void> {
   const before = rejoined(words);
   const last = before.pop() ?? '';
@@ -48,7 +48,7 @@ async function complete(program: Command, words: string[]): Promise<void> {
   print([...new Set(found)].filter((word) => word.startsWith(typed)).map((word) => lead + word));
 }
 
-/** Bash gives `--option=value` as three words, and replaces only what follows the sign. */
+/** Bash splits `--option=value` into three words, so they are joined again. */
 function rejoined(words: string[]): string[] {
   return words
     .join('\0')

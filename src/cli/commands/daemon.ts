@@ -22,18 +22,18 @@ import { counted, duration, shownPath } from '../text/format.ts';
 import { type JsonOption, paint, report } from '../text/output.ts';
 
 const paths = dataPaths();
-/** Time for a runner to end its agents politely and save what they said. */
+/** How long a runner gets to end its agents and save their output before it is killed. */
 const RUNNER_GRACE_MS = 8000;
 
 export function define(program: Command): void {
-  const group = addGroup(program, 'daemon', 'look at, restart or stop the daemon');
+  const group = addGroup(program, 'daemon', 'check, start, restart or stop the daemon');
   add(group, 'status', 'say whether it runs; never starts it', status);
   add(group, 'start', 'start it in the background', start);
   add(group, 'restart', 'restart it; agents keep working', restart);
   add(group, 'stop', 'stop it and every agent', stop);
   add(group, 'logs', 'print the end of its log', logs)
     .option('-n, --lines <count>', 'how many lines', wholeNumber(0), 50)
-    .option('-f, --follow', 'go on printing');
+    .option('-f, --follow', 'keep printing new lines');
 }
 
 async function status(options: JsonOption): Promise<void> {
@@ -58,7 +58,7 @@ async function status(options: JsonOption): Promise<void> {
   const problem = found ?? (await readConfig().then(() => undefined, messageOf));
   const runnerPid = (await findRunners())[0]?.pid ?? null;
   const lastLines = logTail(paths.log, 5);
-  const left = `runner   pid ${runnerPid} works on; \`afterturn daemon start\` takes it over, \`afterturn daemon stop\` ends it`;
+  const left = `runner   pid ${runnerPid} is still running; \`afterturn daemon start\` takes it over, \`afterturn daemon stop\` ends it`;
   report(
     options,
     { running: false, problem, runnerPid, dataFolder: paths.folder, log: paths.log, service },
@@ -89,7 +89,7 @@ export async function replaceDaemon(old: Client | undefined): Promise<Client> {
   return startDaemon();
 }
 
-/** Whatever in the config would keep a new daemon from starting. */
+/** Throws if anything in the config would keep a new daemon from starting. */
 async function checkConfig(running?: Client): Promise<void> {
   const { port } = await readConfig();
   if (!port || !running || port === Number(new URL(running.url).port)) return;
@@ -101,11 +101,11 @@ async function checkConfig(running?: Client): Promise<void> {
 }
 
 async function stop(options: JsonOption): Promise<void> {
-  // Older notes may name pids that other programs have by now.
+  // Discards earlier records of surviving processes, because other programs may have those pids by now.
   takeSurvivors(paths);
   const running = await findDaemon();
   const runners = running ? [] : await findRunners();
-  // A daemon settles what a crash left behind: a runner, its agents, and their threads.
+  // After a crash, a daemon is started first, because it cleans up the runner, its agents and their threads.
   const mayHaveCrashed = runners.length > 0 || existsSync(paths.announcement);
   const client = running ?? (mayHaveCrashed ? await connect().catch(() => undefined) : undefined);
   if (client) await endDaemon(client, false);
@@ -116,7 +116,9 @@ async function stop(options: JsonOption): Promise<void> {
     survivors.push(...(await tree.end()));
   }
   if (survivors.length) throw new Error(`The daemon has stopped. ${describeSurvivors([...new Set(survivors)])}`);
-  const otherwise = runners.length ? 'No daemon ran. Ended the agents that it had left.' : 'No daemon runs.';
+  const otherwise = runners.length
+    ? 'No daemon was running. Ended the agents that an earlier daemon had left.'
+    : 'No daemon runs.';
   const stopped = running !== undefined || runners.length > 0;
   report(options, { stopped }, running ? 'Stopped the daemon and every agent.' : otherwise);
 }

@@ -7,7 +7,7 @@ import { shortId } from '../text/format.ts';
 import { note, paint } from '../text/output.ts';
 
 export function define(program: Command): void {
-  withVerbose(add(program, 'demo', 'watch a scripted session; needs no account', demo));
+  withVerbose(add(program, 'demo', 'watch a scripted demo; needs no account', demo));
 }
 
 async function demo(options: FollowOptions): Promise<void> {

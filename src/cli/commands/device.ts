@@ -19,7 +19,7 @@ export function define(program: Command): void {
     .option('--off', 'stop serving through Tailscale instead');
   const group = addGroup(program, 'device', 'list and revoke paired devices and signed-in browsers');
   add(group, 'list', 'list them (the default)', list, { isDefault: true }).alias('ls');
-  add(group, 'revoke <device>', 'sign one out, at once and for good', revoke).alias('rm');
+  add(group, 'revoke <device>', 'sign a device out, immediately and permanently', revoke).alias('rm');
 }
 
 async function pair(name: string | undefined, options: PairOptions): Promise<void> {
@@ -31,7 +31,8 @@ async function pair(name: string | undefined, options: PairOptions): Promise<voi
   if (options.tailscale) await client.call('startTailscale');
   const link = await client.call('createPairingLink', { name });
   if (options.json) return report(options, link);
-  // The blocks are the light modules, so the colours are set for a terminal with a light theme.
+  // The blocks draw the QR code's light squares, so the colours are set explicitly in case the terminal's theme is
+  // light.
   const code = renderUnicodeCompact(link.url, { border: 2 }).split('\n');
   note(...code.map((line) => paint.bgBlack(paint.whiteBright(line))), '');
   note('Scan this, or open the link on the device. It works once, for five minutes.');

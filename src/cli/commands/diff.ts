@@ -23,8 +23,12 @@ interface DiffOptions extends JsonOption {
 
 export function define(program: Command): void {
   add(program, 'diff [thread]', 'print what is uncommitted, or what a turn or the branch changed', diff)
-    .addOption(new Option('--turn [turn]', 'that turn, as `afterturn turns` lists it, or the last').conflicts('branch'))
-    .option('--branch [base]', 'all since the branch left its base')
+    .addOption(
+      new Option('--turn [turn]', 'the changes of a turn from `afterturn turns` (default: the last)').conflicts(
+        'branch',
+      ),
+    )
+    .option('--branch [base]', 'all changes since the branch diverged from its base')
     .option('--stat', 'only list the files');
   add(program, 'comment <thread> <comment...>', 'send comments, each "FILE:LINE text", as one message', comment);
 }

@@ -30,7 +30,7 @@ const LOW_SPACE_BYTES = 500e6;
 const MARKS = { ok: paint.green('✓'), absent: paint.dim('-'), warning: paint.yellow('!'), problem: paint.red('✗') };
 
 export function define(program: Command): void {
-  add(program, 'doctor [agent]', 'check the set-up, and say how to fix it', doctor);
+  add(program, 'doctor [agent]', 'check the installation, and say how to fix problems', doctor);
 }
 
 async function doctor(only: string | undefined, options: JsonOption): Promise<void> {
@@ -73,7 +73,12 @@ function checkFolder(): Check {
     const { bavail, bsize } = statfsSync(paths.folder);
     const detail = `${shownPath(paths.folder)}, with ${((bavail * bsize) / 1e9).toFixed(1)} GB free`;
     if (bavail * bsize >= LOW_SPACE_BYTES) return { name: 'data', state: 'ok', detail };
-    return { name: 'data', state: 'warning', detail, fix: 'Make room: a full disk refuses new messages.' };
+    return {
+      name: 'data',
+      state: 'warning',
+      detail,
+      fix: 'Free some space. New messages are refused when the disk is full.',
+    };
   } catch (error) {
     return {
       name: 'data',
@@ -131,7 +136,7 @@ async function daemonsAgents(client: Client): Promise<Agents> {
   return { names, defaultAgent, check: (agent) => client.call('checkAgent', { agent }) };
 }
 
-/** With no daemon to ask, in this shell's environment. */
+/** Checks the built-in agents in this shell's environment, for when there is no daemon to ask. */
 async function builtInAgents(config: Config | string): Promise<Agents> {
   const { ADAPTERS } = await import('../../agents/registry.ts');
   const { agents, defaultAgent }: Partial<Config> = typeof config === 'string' ? {} : config;
@@ -152,7 +157,7 @@ async function builtInAgents(config: Config | string): Promise<Agents> {
   return { names, defaultAgent, check };
 }
 
-/** Only the agent that was asked about has to be ready, or else the default one. */
+/** Only one agent must be ready: the one that the user named, or else the default agent. */
 function checkAgents({ names, defaultAgent, check }: Agents, only?: string): Promise<Check[]> {
   const checks = (only ? [only] : names).map(async (name): Promise<Check> => {
     const { state, version, path, fix, account } = await check(name).catch(
@@ -163,7 +168,7 @@ function checkAgents({ names, defaultAgent, check }: Agents, only?: string): Pro
     if (state === 'ready')
       return { name, state: 'ok', detail: [detail, payer, account?.note].filter(Boolean).join('\n'), account };
     if (name === (only ?? defaultAgent)) return { name, state: 'problem', detail, fix };
-    // Most users lack most agents, and the full answer lists two PATHs.
+    // Most users have only some of the agents, so a missing one gets a short line instead of the long explanation.
     if (state === 'missing')
       return { name, state: 'absent', detail: `missing; to add it, see \`afterturn doctor ${name}\`` };
     return { name, state: 'warning', detail, fix };

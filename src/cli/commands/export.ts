@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
 import { History } from '../../client/history.ts';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
-import { patientCall } from '../daemon.ts';
+import { retryingCall } from '../daemon.ts';
 import { asJson } from '../export/json.ts';
 import { asMarkdown } from '../export/markdown.ts';
 import { add } from '../grammar.ts';
@@ -24,12 +24,12 @@ async function exportThread(name: string | undefined, options: JsonOption & { ou
   }
   const named = await caughtUpThread(name);
   const format = options.json || output?.endsWith('.json') ? asJson : asMarkdown;
-  const pieces = format(await presentState(named), new History(patientCall(named.client), named.threadId));
+  const pieces = format(await presentState(named), new History(retryingCall(named.client), named.threadId));
   if (output) return save(pieces, output);
   for await (const piece of pieces) if (!write(process.stdout, piece)) await once(process.stdout, 'drain');
 }
 
-/** The file appears whole or not at all. */
+/** Writes to a temporary file first, so that a failed export leaves no partial file. */
 async function save(pieces: AsyncIterable<string>, file: string): Promise<void> {
   const partial = `${file}.${process.pid}.partial`;
   try {

@@ -5,7 +5,7 @@ import type { AgentProblem, ImportJob, ImportResult, ListedSession } from '../..
 import type { Input } from '../../protocol/inputs.ts';
 import { isInside } from '../../system/paths.ts';
 import { daemon } from '../daemon.ts';
-import { Unmet } from '../exit.ts';
+import { CommandError } from '../exit.ts';
 import { add } from '../grammar.ts';
 import { currentFolder, namedThread } from '../ids.ts';
 import { Screen } from '../terminal/screen.ts';
@@ -25,15 +25,14 @@ interface ImportOptions extends JsonOption {
 export function define(program: Command): void {
   add(program, 'import [session...]', "list or import sessions from the agents' own terminals", importSessions)
     .option('-a, --all', 'import all that are new or have changed')
-    .option('--agent <name>', "only this agent's")
+    .option('--agent <name>', "only this agent's sessions")
     .option('--here', 'only those in or below this folder')
-    .addOption(new Option('--machine <name>', "that machine's").conflicts(['here', 'thread']))
+    .addOption(new Option('--machine <name>', 'use the sessions on the named machine').conflicts(['here', 'thread']))
     .addOption(
-      new Option('-t, --thread <thread>', "bring in what was added to this thread in its agent's terminal").conflicts([
-        'all',
-        'agent',
-        'here',
-      ]),
+      new Option(
+        '-t, --thread <thread>',
+        "import the work that was done on this thread in its agent's terminal",
+      ).conflicts(['all', 'agent', 'here']),
     );
 }
 
@@ -52,8 +51,9 @@ async function importSessions(named: string[], options: ImportOptions): Promise<
   );
   report(options, job, `${outcome || 'Nothing new to import'}.`);
   warnOf(job.problems);
-  if (job.state === 'cancelled') throw new Unmet('interrupted', 'Cancelled. Import again to go on where it stopped.');
-  if (failed) throw new Unmet('failed', `${counted(failed, 'session')} could not be imported.`);
+  if (job.state === 'cancelled')
+    throw new CommandError('interrupted', 'Cancelled. Import again to continue where it stopped.');
+  if (failed) throw new CommandError('failed', `${counted(failed, 'session')} could not be imported.`);
 }
 
 async function wantedOf(
@@ -65,7 +65,7 @@ async function wantedOf(
   if (thread !== undefined) {
     const { threadId, summary } = await namedThread(thread);
     const { sessionId } = await client.call('getResumeCommand', { threadId });
-    if (!sessionId) throw new Unmet('not_found', 'That thread has no session to import from.');
+    if (!sessionId) throw new CommandError('not_found', 'That thread has no session to import from.');
     return { agent: summary.agent, machine: summary.machine, sessions: [sessionId] };
   }
   if (!all || !here) return { agent, machine, sessions: all ? undefined : named };
@@ -81,7 +81,7 @@ async function found(client: Client, { agent, here, machine }: ImportOptions) {
 
 async function list(listed: { sessions: ListedSession[]; problems: AgentProblem[] }, options: JsonOption) {
   const wanted = listed.sessions.filter(({ state }) => state !== 'owned');
-  // Some agents' ids begin with the time, and Pi's are paths.
+  // The end of each id is shown, because some agents' ids begin with the time and Pi's ids are paths.
   const rows = wanted.map(({ id, state, archived, updatedAt, agent, cwd, title }) => [
     oneLine(id.replace(/\.jsonl$/, '').slice(-12)),
     archived && state === 'new' ? 'archived' : state,

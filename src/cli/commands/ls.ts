@@ -27,11 +27,15 @@ export async function define(program: Command): Promise<void> {
   const { wholeNumber } = await import('../options.ts');
   add(program, 'ls', 'list threads', ls)
     .alias('list')
-    .option('-n, --limit <count>', 'how many, besides those pinned or at work (default: 30)', wholeNumber(1, 1000))
-    .option('-a, --all', 'with no limit')
+    .option(
+      '-n, --limit <count>',
+      'how many to list, besides pinned and busy threads (default: 30)',
+      wholeNumber(1, 1000),
+    )
+    .option('-a, --all', 'list all threads')
     .option('--archived', 'list the archived ones')
     .option('--here', 'only those in or below this folder')
-    .addOption(program.createOption('--machine <name>', "only that machine's").conflicts('here'))
+    .addOption(program.createOption('--machine <name>', 'only the threads on the named machine').conflicts('here'))
     .addOption(
       program
         .createOption('--status <status>', 'only those with this status')
@@ -48,7 +52,7 @@ export async function ls(options: ListOptions): Promise<void> {
     {
       header: ['ID', 'STATUS', 'ACTIVE', 'AGENT', 'FOLDER', 'TITLE'],
       rows: threads.map(rowOf),
-      empty: isFiltered ? 'No thread fits.' : 'No threads yet. Try `afterturn run "…"` or `afterturn demo`.',
+      empty: isFiltered ? 'No thread matches.' : 'No threads yet. Try `afterturn run "…"` or `afterturn demo`.',
       remarks: hasMore ? [paint.dim('There are more; add --all.')] : [],
     },
   );
@@ -99,6 +103,6 @@ function statusCell({ status, lastTurnStatus, heldMessages, unreachable }: Threa
   const wentWrong = status === 'idle' && (lastTurnStatus === 'failed' || lastTurnStatus === 'interrupted');
   const parts = [STATUS_PAINT[status](status)];
   if (wentWrong) parts.push(paint.red(lastTurnStatus));
-  if (heldMessages) parts.push(paint.yellow(`${heldMessages} held`));
+  if (heldMessages) parts.push(paint.yellow(`${heldMessages} paused`));
   return parts.join(', ');
 }

@@ -13,11 +13,11 @@ const STATE_PAINT = { connected: paint.green, connecting: paint.yellow, unreacha
 export function define(program: Command): void {
   const group = addGroup(program, 'machine', "show other machines' threads here, through SSH");
   add(group, 'list', 'list them (the default)', list, { isDefault: true }).alias('ls');
-  add(group, 'add <name>', 'connect to a machine and keep it', addMachine)
+  add(group, 'add <name>', 'connect to a machine and save it', addMachine)
     .argument('<where...>', 'user@host for ssh; or, after --, a command such as: kubectl exec -i POD --')
     .option('--program <path>', 'where afterturn is on that machine, if it is not on its PATH');
-  add(group, 'reconnect <name>', 'try an unreachable machine now', reconnect);
-  add(group, 'remove <name>', 'forget a machine; its threads go on there', remove).alias('rm');
+  add(group, 'reconnect <name>', 'retry an unreachable machine now', reconnect);
+  add(group, 'remove <name>', 'forget a machine; its threads keep running there', remove).alias('rm');
 }
 
 async function list(options: JsonOption): Promise<void> {
@@ -49,7 +49,7 @@ async function reconnect(name: string, options: JsonOption): Promise<void> {
 
 async function remove(name: string, options: JsonOption): Promise<void> {
   await (await daemon()).call('removeMachine', { name });
-  report(options, { name }, `Removed ${name}. Its daemon and its threads go on there.`);
+  report(options, { name }, `Removed ${name}. Its daemon and its threads keep running there.`);
 }
 
 function through({ ssh, command = [] }: Machine): string {

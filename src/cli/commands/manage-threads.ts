@@ -5,7 +5,7 @@ import type { Input } from '../../protocol/inputs.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import type { Ending, WorktreeContents } from '../../protocol/removal.ts';
-import { Unmet } from '../exit.ts';
+import { CommandError } from '../exit.ts';
 import { add } from '../grammar.ts';
 import { type Named, namedThread } from '../ids.ts';
 import { confirm } from '../terminal/confirm.ts';
@@ -21,16 +21,16 @@ type UndoOptions = JsonOption & { undo?: boolean };
 export function define(program: Command): void {
   add(program, 'rename <thread> <title...>', 'give a thread another title', rename);
   add(program, 'pin <thread...>', 'keep threads at the top of the list', pin).option('--undo', 'unpin them');
-  add(program, 'archive <thread...>', 'stop threads and put them away', archive)
+  add(program, 'archive <thread...>', 'stop threads and hide them from the list', archive)
     .option('-f, --force', 'do not ask, even if something would end')
-    .option('--undo', 'bring them back');
-  add(program, 'rm <thread...>', 'delete threads for good', remove)
+    .option('--undo', 'unarchive them');
+  add(program, 'rm <thread...>', 'delete threads permanently', remove)
     .option('-f, --force', 'do not ask, even if something would end')
     .addOption(
-      new Option('--worktree <fate>', 'default: a worktree goes unless it holds work that exists only there').choices([
-        'keep',
-        'discard',
-      ]),
+      new Option(
+        '--worktree <action>',
+        'default: delete a worktree unless it holds work that exists only there',
+      ).choices(['keep', 'discard']),
     );
 }
 
@@ -48,23 +48,23 @@ async function archive(names: string[], options: UndoOptions & ForceOption): Pro
   const all = await resolveAll(names);
   if (!options.undo && !options.force) {
     const previews = await Promise.all(all.map(({ client, threadId }) => client.call('previewArchive', { threadId })));
-    if (previews.some(({ endings }) => endings.length)) await makeSure('Archive', all, previews, options);
+    if (previews.some(({ endings }) => endings.length)) await confirmRemoval('Archive', all, previews, options);
   }
-  return update(all, { archived: !options.undo }, options.undo ? 'Brought back' : 'Archived', options);
+  return update(all, { archived: !options.undo }, options.undo ? 'Unarchived' : 'Archived', options);
 }
 
 async function remove(names: string[], options: RemoveOptions): Promise<void> {
   const all = await resolveAll(names);
   const previews: Preview[] = [];
   for (const { client, threadId } of all) previews.push(await client.call('previewDelete', { threadId }));
-  const wasShown = !options.force && (await makeSure('Delete', all, previews, options));
+  const wasShown = !options.force && (await confirmRemoval('Delete', all, previews, options));
   const kept = [];
   const saved = [];
   const lines = [];
   for (const [at, { client, threadId, summary }] of all.entries()) {
     const { worktree } = previews[at] ?? {};
     const version = wasShown ? worktree?.version : undefined;
-    // Work that was not shown is not discarded, as when two of these threads share a worktree.
+    // Work that the user was not shown is never discarded. That can happen when two of these threads share a worktree.
     const wish = wasShown && !version && options.worktree === 'discard' ? undefined : options.worktree;
     const versionsId = wasShown ? previews[at]?.versionsId : undefined;
     const { keptWorktree, savedVersions } = await client.call('deleteThread', {
@@ -76,7 +76,7 @@ async function remove(names: string[], options: RemoveOptions): Promise<void> {
     lines.push(`Deleted ${labelOf(summary)}`);
     if (savedVersions) {
       saved.push(savedVersions);
-      lines.push(`Saved the versions of files that only its undo kept in ${shownPath(savedVersions)}.`);
+      lines.push(`Saved the versions of files that existed only in its undo history to ${shownPath(savedVersions)}.`);
     }
     if (!keptWorktree) continue;
     kept.push(keptWorktree);
@@ -91,23 +91,26 @@ async function remove(names: string[], options: RemoveOptions): Promise<void> {
   );
 }
 
-/** Says whether the user was asked. Where nobody can be, it refuses to end anything. */
-async function makeSure(verb: 'Archive' | 'Delete', all: Named[], previews: Preview[], options: RemoveOptions) {
+/**
+ * Asks for confirmation, and returns true if the user gave it. Without a terminal, it throws if anything would be
+ * ended.
+ */
+async function confirmRemoval(verb: 'Archive' | 'Delete', all: Named[], previews: Preview[], options: RemoveOptions) {
   const threads = all.map(({ summary }, at) => ({ label: labelOf(summary), endings: [], ...previews[at] }));
   const about = threads.flatMap(({ label, endings, worktree }) => [
     label,
     ...(endings.length ? ['  This would end:', ...endings.map((ending) => `    ${endingText(ending)}`)] : []),
     ...(worktree ? worktreeLines(worktree, options.worktree).map((line) => `  ${line}`) : []),
   ]);
-  const question = `${verb} ${counted(threads.length, 'thread')}${verb === 'Delete' ? ' for good' : ''}?`;
+  const question = `${verb} ${counted(threads.length, 'thread')}${verb === 'Delete' ? ' permanently' : ''}?`;
   const answer = await confirm(options, about, question, verb);
-  if (answer === false) throw new Unmet('stopped', `Nothing was ${verb.toLowerCase()}d.`);
-  // Versions that nobody was asked about are saved.
+  if (answer === false) throw new CommandError('stopped', `Nothing was ${verb.toLowerCase()}d.`);
+  // File versions do not block the command, because the daemon saves them if the user was not asked.
   const busy = threads.find(({ endings }) => endings.some(({ kind }) => kind !== 'version'));
   if (answer || !busy) return answer;
   const ended = busy.endings.map(endingText).join('; ');
   const problem = `${busy.label} is in use. This would end: ${ended}.`;
-  throw new AfterturnError('session_busy', `${problem} Add --force to ${verb.toLowerCase()} it all the same.`);
+  throw new AfterturnError('session_busy', `${problem} Add --force to ${verb.toLowerCase()} it anyway.`);
 }
 
 function endingText({ kind, name }: Ending): string {
@@ -118,9 +121,12 @@ function worktreeLines(worktree: WorktreeContents, wish: RemoveOptions['worktree
   const { root, reason, work } = worktree;
   const name = `Its worktree ${shownPath(root)}`;
   if (wish === 'keep') return [`${name} stays.`];
-  if (!reason) return [`${name} and its branch go too.`];
+  if (!reason) return [`${name} and its branch will be deleted too.`];
   if (!work.length) return [`${name} stays. ${excerpt(reason, 300)}`];
-  const fate = wish === 'discard' ? 'and its branch go too, with' : 'stays, unless you add --worktree discard. It has';
+  const fate =
+    wish === 'discard'
+      ? 'and its branch will be deleted too, with'
+      : 'stays, unless you add --worktree discard. It has';
   return [`${name} ${fate} this work that exists only there:`, ...workLines(worktree)];
 }
 

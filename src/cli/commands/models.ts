@@ -10,8 +10,8 @@ import { table } from '../text/table.ts';
 
 export function define(program: Command): void {
   add(program, 'models [thread]', 'list models, efforts and permission modes', models)
-    .option('--agent <name>', "this agent's")
-    .option('--machine <name>', "that machine's")
+    .option('--agent <name>', 'list them for this agent')
+    .option('--machine <name>', 'list them for the named machine')
     .option('--commands', 'list slash commands instead');
 }
 

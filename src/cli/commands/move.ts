@@ -19,6 +19,6 @@ async function move(name: string, folder: string, options: JsonOption): Promise<
     options,
     answer,
     oneLine(`${shortId(threadId)} works in ${cwd}${relation}.`),
-    ...(answer.others.length ? [`${counted(answer.others.length, 'other thread')} of that folder followed.`] : []),
+    ...(answer.others.length ? [`${counted(answer.others.length, 'other thread')} in that folder moved too.`] : []),
   );
 }

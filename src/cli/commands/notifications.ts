@@ -20,7 +20,7 @@ export function define(program: Command): void {
 async function list(options: JsonOption & { limit?: number }): Promise<void> {
   const { notifications } = await (await daemon()).call('listNotifications', { limit: options.limit });
   if (options.json) return report(options, { notifications });
-  if (!notifications.length) return note('There has been nothing to tell yet.');
+  if (!notifications.length) return note('There are no notifications yet.');
   const rows = notifications.map((each) => [
     ago(each.at),
     shortId(each.threadId ?? ''),

@@ -11,7 +11,7 @@ export function define(program: Command): void {
 }
 
 async function open(name: string | undefined, options: JsonOption & { print?: boolean }): Promise<void> {
-  await catchUpWithUpgrade();
+  await restartIfUpgraded();
   const { client, threadId } = name === undefined ? { client: await daemon() } : await namedThread(name);
   const opens = !options.print && !options.json;
   const link = await client.call('createSignInLink', threadId || !opens ? { threadId } : { cwd: process.cwd() });
@@ -23,8 +23,10 @@ async function open(name: string | undefined, options: JsonOption & { print?: bo
   report(options, link, link.url);
 }
 
-/** A daemon serves the app from disk, so after an upgrade it would serve one that calls what it does not have. */
-async function catchUpWithUpgrade(): Promise<void> {
+/**
+ * The daemon serves the web app from disk. After an upgrade, an old daemon would serve an app that needs newer calls.
+ */
+async function restartIfUpgraded(): Promise<void> {
   const running = await findDaemon();
   if (!(await running?.call('status'))?.outdated) return;
   note('Afterturn was upgraded, so its daemon restarts. Agents keep working.');

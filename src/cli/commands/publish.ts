@@ -14,7 +14,7 @@ import { table } from '../text/table.ts';
 import { type TrustOptions, withTrust } from '../trust.ts';
 import { statRow } from './diff.ts';
 
-type ShipCall = Extract<CallName, 'commit' | 'push' | 'createPullRequest' | 'refreshPullRequest'>;
+type PublishCall = Extract<CallName, 'commit' | 'push' | 'createPullRequest' | 'refreshPullRequest'>;
 
 const CHECK_PAINT: Record<Check['status'], (text: string) => string> = {
   passed: paint.green,
@@ -27,19 +27,21 @@ export function define(program: Command): void {
   const group = addGroup(program, 'pr', 'open or look at a pull request, through gh');
   const withTrustFlag = (command: Command) =>
     command.option('--trust', "trust the repository's hooks and config without asking");
-  const withBinding = (command: Command) =>
+  const withPreview = (command: Command) =>
     withTrustFlag(command)
-      .addOption(new Option('--preview', 'only say what it would take, and print an id for that').conflicts('expect'))
-      .option('--expect <id>', 'do what that preview showed, or else nothing');
-  withBinding(
+      .addOption(
+        new Option('--preview', 'only show what would be included, and print an id for --expect').conflicts('expect'),
+      )
+      .option('--expect <id>', 'do nothing if anything changed since the preview with this id');
+  withPreview(
     add(program, 'commit [thread] [path...]', "commit a thread's changes, or those paths", commit).option(
       '-m, --message <text>',
       'the commit message',
     ),
   );
-  withBinding(add(program, 'push [thread]', "push a thread's branch", push));
+  withPreview(add(program, 'push [thread]', "push a thread's branch", push));
   withTrustFlag(add(group, 'status [thread]', 'print its link and checks (the default)', status, { isDefault: true }));
-  withBinding(
+  withPreview(
     add(group, 'create [thread]', 'push the branch and open one', create)
       .option('--title <title>', 'default: the title and body come from the commits')
       .option('--body <text>', 'the description that goes with --title')
@@ -48,7 +50,7 @@ export function define(program: Command): void {
   );
 }
 
-async function ship<Name extends ShipCall>(
+async function publish<Name extends PublishCall>(
   name: string | undefined,
   options: TrustOptions,
   call: Name,
@@ -58,15 +60,15 @@ async function ship<Name extends ShipCall>(
   return withTrust(client, summary, options, () => client.call(call, Object.assign({ threadId }, input) as never));
 }
 
-interface ShipOptions extends TrustOptions {
+interface PublishOptions extends TrustOptions {
   preview?: boolean;
-  /** The id that `preview` printed. */
+  /** The id that `--preview` printed. */
   expect?: string;
 }
 
 const ID_CHARS = 12;
 
-const bindingNote = (previewId: string) =>
+const expectHint = (previewId: string) =>
   note(
     paint.dim(`To do exactly this or nothing, give --expect ${previewId.slice(0, ID_CHARS)} in place of --preview.`),
   );
@@ -74,17 +76,17 @@ const bindingNote = (previewId: string) =>
 async function commit(
   name: string | undefined,
   paths: string[],
-  options: ShipOptions & { message?: string },
+  options: PublishOptions & { message?: string },
 ): Promise<void> {
   const { message, preview, expect: previewId } = options;
   if (preview) return previewCommit(name, paths, options);
   if (message === undefined) throw new AfterturnError('invalid_input', 'Give the commit message with -m.');
-  const made = await ship(name, options, 'commit', { message, paths: paths.length ? paths : undefined, previewId });
+  const made = await publish(name, options, 'commit', { message, paths: paths.length ? paths : undefined, previewId });
   if (!options.json) note(made.paths.map((file) => paint.dim(fileName(file))));
   report(options, made, `Committed ${made.commit.slice(0, 10)}`);
 }
 
-async function previewCommit(name: string | undefined, paths: string[], options: ShipOptions): Promise<void> {
+async function previewCommit(name: string | undefined, paths: string[], options: PublishOptions): Promise<void> {
   if (paths.length)
     throw new AfterturnError('invalid_input', 'A preview lists all changes. Give the paths when you commit.');
   const { client, threadId } = await namedThread(name);
@@ -94,32 +96,32 @@ async function previewCommit(name: string | undefined, paths: string[], options:
   const rows = [...list.files.map(statRow), ...list.skipped.map((file) => ['large', fileName(file)])];
   print(oneLine(dotted(`On ${branch}`, operation && `a ${operation} is in progress`)), await table(rows));
   note(repositories.map((folder) => `Another repository, and left out: ${fileName(folder)}`));
-  bindingNote(previewId);
+  expectHint(previewId);
 }
 
-async function push(name: string | undefined, options: ShipOptions): Promise<void> {
+async function push(name: string | undefined, options: PublishOptions): Promise<void> {
   if (options.preview) return previewPush(name, options);
-  const pushed = await ship(name, options, 'push', { previewId: options.expect });
+  const pushed = await publish(name, options, 'push', { previewId: options.expect });
   report(options, pushed, oneLine(`Pushed ${pushed.branch} to ${pushed.remote}`));
 }
 
-async function previewPush(name: string | undefined, options: ShipOptions): Promise<void> {
+async function previewPush(name: string | undefined, options: PublishOptions): Promise<void> {
   const { client, summary } = await namedThread(name);
   const state = await client.call('getRepository', { cwd: summary.cwd, machine: summary.machine });
   const { branch = 'no branch', remote = 'no remote', url, unpushed, commits, previewId } = state;
   const heading = oneLine(dotted(`${counted(unpushed, 'commit')} of ${branch} to ${remote}`, url));
   report(options, state, heading, ...commits.map(({ id, subject }) => oneLine(`${id.slice(0, 10)} ${subject}`)));
-  if (!options.json) bindingNote(previewId);
+  if (!options.json) expectHint(previewId);
 }
 
-async function create(name: string | undefined, options: ShipOptions & Input<'createPullRequest'>): Promise<void> {
+async function create(name: string | undefined, options: PublishOptions & Input<'createPullRequest'>): Promise<void> {
   if (options.preview) return previewPush(name, options);
   const { title, body, base, draft, expect: previewId } = options;
-  await show(await ship(name, options, 'createPullRequest', { title, body, base, draft, previewId }), options);
+  await show(await publish(name, options, 'createPullRequest', { title, body, base, draft, previewId }), options);
 }
 
 async function status(name: string | undefined, options: TrustOptions): Promise<void> {
-  await show(await ship(name, options, 'refreshPullRequest', {}), options);
+  await show(await publish(name, options, 'refreshPullRequest', {}), options);
 }
 
 async function show({ pullRequest }: Output<'refreshPullRequest'>, options: TrustOptions): Promise<void> {

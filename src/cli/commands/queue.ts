@@ -10,21 +10,21 @@ import { type JsonOption, paint, report } from '../text/output.ts';
 import { reportList } from '../text/table.ts';
 
 export function define(program: Command): void {
-  const group = addGroup(program, 'queue', 'list and change waiting messages');
+  const group = addGroup(program, 'queue', 'list and change queued messages');
   add(group, 'list [thread]', 'list them (the default)', list, { isDefault: true }).alias('ls');
   add(group, 'edit <thread> <message> [text...]', "replace a message's text", edit);
-  add(group, 'move <thread> <message>', 'give a message another place', move).argument(
+  add(group, 'move <thread> <message>', 'move a message within the queue', move).argument(
     '<place>',
     '1 is next',
     wholeNumber(1),
   );
-  add(group, 'withdraw <thread> [message]', 'take a message back', withdraw).alias('rm');
+  add(group, 'withdraw <thread> [message]', 'remove a message from the queue', withdraw).alias('rm');
   add(group, 'restore <thread> <message>', 'undo a withdrawal', restore);
   add(group, 'send <thread> [message]', 'send a message now; it joins a running turn', sendNow).option(
     '--interrupt',
     'cancel the running turn instead',
   );
-  add(group, 'resume <thread>', 'let held messages run', resume);
+  add(group, 'resume <thread>', 'resume a paused queue', resume);
 }
 
 async function list(name: string | undefined, options: JsonOption): Promise<void> {
@@ -38,7 +38,7 @@ async function list(name: string | undefined, options: JsonOption): Promise<void
     `${attachments.length ? paint.dim(`[${counted(attachments.length, 'file')}] `) : ''}${excerpt(text, 200)}`,
   ]);
   const header = ['PLACE', 'ID', 'STATE', 'TEXT'];
-  await reportList(options, { queue }, { header, rows, empty: 'No messages wait.', remarks: heldLines(thread) });
+  await reportList(options, { queue }, { header, rows, empty: 'No messages are queued.', remarks: heldLines(thread) });
 }
 
 async function edit(name: string, prefix: string, words: string[], options: JsonOption): Promise<void> {
@@ -75,14 +75,18 @@ async function resume(name: string, options: JsonOption): Promise<void> {
   await client.call('resumeQueue', { threadId });
   const resumed = summary.heldMessages;
   const next = `Follow with \`afterturn watch ${shortId(threadId)}\`.`;
-  report(options, { resumed }, resumed ? `Resumed ${counted(resumed, 'message')}. ${next}` : 'No message was held.');
+  report(
+    options,
+    { resumed },
+    resumed ? `Resumed ${counted(resumed, 'message')}. ${next}` : 'The queue was not paused.',
+  );
 }
 
 async function findMessage(name: string, prefix?: string) {
   const { client, threadId } = await namedThread(name);
   const { queue } = await presentState({ client, threadId });
   const message = pick(prefix, {
-    noun: 'waiting message',
+    noun: 'queued message',
     entries: queue.filter(({ state }) => state !== 'sent'),
     describe: ({ text }) => text,
     listedBy: `afterturn queue ${shortId(threadId)}`,

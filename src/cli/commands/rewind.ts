@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { extentOf, type UndoPreview } from '../../protocol/rewind.ts';
-import { Unmet } from '../exit.ts';
+import { CommandError } from '../exit.ts';
 import { chosenTurn, turnsOf } from '../find-turn.ts';
 import { add } from '../grammar.ts';
 import { caughtUpThread, shortener } from '../ids.ts';
@@ -24,14 +24,14 @@ interface RewindOptions extends TrustOptions, FileOptions {
 export function define(program: Command): void {
   add(program, 'turns [thread]', "list a thread's turns", turns);
   const NOT_WITH_UNDO = ['files', 'onlyFiles', 'resend'];
-  add(program, 'rewind <thread> [turn]', 'take back a turn and all after it', rewind)
-    .option('--files', 'also take back what these turns did to files')
-    .addOption(new Option('--only-files', 'take back the files, and keep the conversation').conflicts('resend'))
+  add(program, 'rewind <thread> [turn]', 'remove a turn and all later turns', rewind)
+    .option('--files', 'also revert the changes that these turns made to files')
+    .addOption(new Option('--only-files', 'revert the files, and keep the conversation').conflicts('resend'))
     .option('--resend <text>', "send this in place of that turn's message")
-    .option('--preview', 'only say what would be taken back')
+    .option('--preview', 'only show what would change')
     .option('-f, --force', 'do not ask')
     .option('--keep <path...>', 'leave these files or folders as they are')
-    .option('--include <path...>', 'also take back these, which would be left or would block it')
+    .option('--include <path...>', 'also revert these files, which the preview leaves out or lists as blocked')
     .addOption(
       new Option('--undo [id]', 'bring back the turns and files of the last rewind, or of this one').conflicts(
         NOT_WITH_UNDO,
@@ -39,9 +39,9 @@ export function define(program: Command): void {
     )
     .addOption(new Option('--undo-files', 'the same as --undo').implies({ undo: true }).conflicts(NOT_WITH_UNDO));
   add(program, 'rewinds [thread]', 'list the rewinds that can be undone', rewinds);
-  add(program, 'fork <thread> [turn]', 'make a thread that goes on from a turn, and print its id', fork)
-    .option('--agent <name>', 'go on with this agent')
-    .option('--mode <mode>', "its permission mode; by default one that is no higher than the original's")
+  add(program, 'fork <thread> [turn]', 'create a thread that continues from a turn, and print its id', fork)
+    .option('--agent <name>', 'continue with this agent')
+    .option('--mode <mode>', "its permission mode; by default one that allows no more than the original's")
     .option('--title <title>', "the new thread's title");
 }
 
@@ -84,8 +84,9 @@ async function rewind(name: string, which: string | undefined, options: RewindOp
   const only = shown && onlyOf(shown);
   if (!options.force) {
     const isSure = await confirm(options, about, 'Rewind?', 'Rewind');
-    if (isSure === undefined) throw new Unmet('needs_user', `This would take back ${what}. Add --force to do it.`);
-    if (!isSure) throw new Unmet('stopped', 'Nothing was changed.');
+    if (isSure === undefined)
+      throw new CommandError('needs_user', `This would take back ${what}. Add --force to do it.`);
+    if (!isSure) throw new CommandError('stopped', 'Nothing was changed.');
   }
   const input = { threadId, turnId: turn.id, lastTurnId: all.at(-1)?.id, only, conversation, text: options.resend };
   const done = await withTrust(client, summary, options, () => client.call('rewind', input));
@@ -96,13 +97,13 @@ async function rewind(name: string, which: string | undefined, options: RewindOp
   report(options, done, `Took back ${what}.`, ...fileLines(done.files), ...next.flatMap((line) => line || []));
 }
 
-/** It does not ask, since it keeps all that it replaces. */
+/** An undo needs no confirmation, because it keeps everything that it replaces. */
 async function undo({ client, threadId }: Awaited<ReturnType<typeof caughtUpThread>>, options: RewindOptions) {
   const start = options.undo;
   const listed = async () => (await client.call('listRewinds', { threadId })).rewinds;
   const matching = typeof start === 'string' ? (await listed()).filter(({ id }) => id.startsWith(start)) : undefined;
   if (matching && matching.length !== 1)
-    throw new Unmet(
+    throw new CommandError(
       'not_found',
       `"${start}" is not the id of one rewind. \`afterturn rewinds ${shortId(threadId)}\` lists them.`,
     );

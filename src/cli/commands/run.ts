@@ -38,16 +38,16 @@ async function run(words: string[], options: RunOptions): Promise<void> {
   const message = await draft(words, options.attach);
   const client = await daemon();
   const { agent, model, effort, mode } = options;
-  // A worktree's branch is named after it.
+  // A worktree needs the title now, because its branch is named after it.
   const title = options.title ?? (options.worktree ? titleOf(message) : undefined);
   const place = placeOf(options.cwd, options.machine);
   const threadId = randomUUID();
   const thread = { id: threadId, ...place, agent, title, model, effort, mode };
   const made = await createThread(client, thread, options);
-  // A worktree's branch can hold other hooks than the folder that it was made from.
+  // Trust is checked again, because a worktree's branch can have different hooks from the folder that it came from.
   const own = { ...place, cwd: made.cwd, removedIfRefused: options.worktree };
   await withTrust(client, own, options, () => deliver(client, threadId, message)).catch(async (error: unknown) => {
-    // A refused message leaves no empty thread; one that got no answer may have arrived.
+    // A refused message should not leave an empty thread. If the daemon did not answer, the message may have arrived.
     if (!hasCode(error, 'daemon_unavailable')) await client.call('deleteThread', { threadId }).catch(() => {});
     throw error;
   });

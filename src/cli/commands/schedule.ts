@@ -3,7 +3,7 @@ import type { Client } from '../../client/client.ts';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { Schedule } from '../../protocol/schedules.ts';
 import { localTimeZone } from '../../system/clock.ts';
-import { daemon, patiently } from '../daemon.ts';
+import { daemon, withRetries } from '../daemon.ts';
 import { add, addGroup } from '../grammar.ts';
 import { namedThread, pick } from '../ids.ts';
 import { parseMoment, refuseMisreadTimeZone } from '../local-time.ts';
@@ -27,17 +27,17 @@ const momentOf = (options: WhenOptions) => (options.in ? Math.round(Date.now() +
 
 export function define(program: Command): void {
   const trust = ['--trust', 'trust the folder without asking'] as const;
-  const group = addGroup(program, 'schedule', 'send messages later, or again and again');
+  const group = addGroup(program, 'schedule', 'send messages later, or repeatedly');
   add(group, 'list [thread]', 'list them (the default)', list, { isDefault: true }).alias('ls');
   withWhen(withPrompt(add(group, 'add <thread>', 'schedule a message', addSchedule)));
   withWhen(add(group, 'edit <schedule> [prompt...]', 'change its text or time', edit));
   add(group, 'pause <schedule>', 'send nothing until it is resumed', pause);
   add(group, 'resume <schedule>', 'let it run again', resume).option(...trust);
   add(group, 'rm <schedule>', 'remove it', remove);
-  const command = add(program, 'carry-on <thread>', 'go on when a usage limit resets', carryOn);
+  const command = add(program, 'carry-on <thread>', 'continue after a usage limit resets', carryOn);
   withMoment(command, ['agent'])
-    .option('--agent <name>', 'switch to this agent and go on now')
-    .option('--mode <mode>', "that agent's permission mode; by default one that is no higher")
+    .option('--agent <name>', 'switch to this agent and continue now')
+    .option('--mode <mode>', "that agent's permission mode; by default one that allows no more")
     .option(...trust);
 }
 
@@ -57,8 +57,8 @@ function withMoment(command: Command, others: string[]): Command {
 
 function withWhen(command: Command): Command {
   return withMoment(command, ['cron', 'timeZone'])
-    .option('--cron <pattern>', 'again and again, such as "0 9 * * 1-5"')
-    .option('--time-zone <zone>', 'of the pattern (default: yours)');
+    .option('--cron <pattern>', 'repeat on this cron pattern, such as "0 9 * * 1-5"')
+    .option('--time-zone <zone>', 'the time zone of the pattern (default: yours)');
 }
 
 async function list(name: string | undefined, options: JsonOption): Promise<void> {
@@ -86,7 +86,10 @@ async function addSchedule(name: string, words: string[], options: WhenOptions):
   const { client, threadId, summary } = await namedThread(name);
   const attachments = await upload(client, threadId, files);
   const input = { threadId, id, text, attachments, at, cron, timeZone };
-  tell(options, await withTrust(client, summary, options, () => patiently(() => client.call('createSchedule', input))));
+  reportSchedule(
+    options,
+    await withTrust(client, summary, options, () => withRetries(() => client.call('createSchedule', input))),
+  );
 }
 
 async function edit(prefix: string, words: string[], options: WhenOptions): Promise<void> {
@@ -117,18 +120,21 @@ async function carryOn(name: string, options: WhenOptions & { agent?: string; mo
   const { mode } = (await namedThread(threadId)).summary.settings;
   const inMode = mode ? ` in the mode ${oneLine(mode)}` : '';
   const said = schedule
-    ? `It carries on at ${clockTime(schedule.nextAt)}. \`afterturn schedule rm ${shortId(schedule.id)}\` cancels that.`
-    : `${options.agent === summary.agent ? 'Carrying on' : 'Switched, and carrying on'}${inMode}. Follow with \`afterturn watch ${shortId(threadId)}\`.`;
+    ? `The thread will continue at ${clockTime(schedule.nextAt)}. \`afterturn schedule rm ${shortId(schedule.id)}\` cancels that.`
+    : `${options.agent === summary.agent ? 'Continuing' : 'Switched agents, and continuing'}${inMode}. Follow with \`afterturn watch ${shortId(threadId)}\`.`;
   report(options, answer, said);
 }
 
 async function update(prefix: string, options: TrustOptions, change: Partial<Schedule> & { at?: number }) {
   const { client, ids } = await find(prefix);
   const { summary } = await namedThread(ids.threadId);
-  tell(options, await withTrust(client, summary, options, () => client.call('updateSchedule', { ...ids, ...change })));
+  reportSchedule(
+    options,
+    await withTrust(client, summary, options, () => client.call('updateSchedule', { ...ids, ...change })),
+  );
 }
 
-function tell(options: JsonOption, schedule: Schedule): void {
+function reportSchedule(options: JsonOption, schedule: Schedule): void {
   const { id, paused, cron, nextAt } = schedule;
   const state = paused ? 'is paused' : `${cron ? 'next ' : ''}runs at ${clockTime(nextAt)}`;
   report(options, schedule, `Schedule ${shortId(id)} ${state}.`);
@@ -150,7 +156,7 @@ async function ofThread(name: string): Promise<Schedule[]> {
   return (await client.call('listSchedules', { threadId })).schedules;
 }
 
-/** This machine's, then each other's. */
+/** Lists this machine's schedules, followed by those of each other machine. */
 async function everywhere(client: Client): Promise<Schedule[]> {
   const { machines } = await client.call('listMachines');
   const lists = [undefined, ...machines.map(({ name }) => name)].map(async (machine) => {

@@ -23,7 +23,7 @@ export function define(program: Command): void {
   add(program, 'search <text...>', 'find text in all threads, newest first', search)
     .option('-t, --thread <thread>', 'only in this thread')
     .option('-n, --limit <count>', 'how many hits', wholeNumber(1), 20)
-    .option('-a, --all', 'with no limit');
+    .option('-a, --all', 'list all hits');
 }
 
 async function search(text: string[], options: SearchOptions): Promise<void> {

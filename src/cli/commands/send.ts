@@ -3,7 +3,7 @@ import type { WhenBusy } from '../../protocol/records.ts';
 import { add } from '../grammar.ts';
 import { caughtUpThread, presentState } from '../ids.ts';
 import { followAnswer, type MessageOptions, receiptFor } from '../live/answer.ts';
-import { presentSeq } from '../live/follow.ts';
+import { currentSeq } from '../live/follow.ts';
 import { deliver, draft } from '../message.ts';
 import { withFollowing, withMessage, withVerbose } from '../options.ts';
 import { shortId } from '../text/format.ts';
@@ -19,7 +19,7 @@ export function define(program: Command): void {
   const command = add(program, 'send <thread>', 'send a message; on a busy thread it queues', send)
     .option('-f, --follow', 'follow the answer, as `run` does')
     .addOption(
-      new Option('--when-busy <how>', 'what a busy thread does with it').choices([
+      new Option('--when-busy <how>', 'what to do with the message if the thread is busy').choices([
         'queue',
         'steer',
         'interrupt',
@@ -27,14 +27,16 @@ export function define(program: Command): void {
       ]),
     )
     .addOption(new Option('--steer', 'join the running turn').implies({ whenBusy: 'steer' }).conflicts('interrupt'))
-    .addOption(new Option('--interrupt', 'cancel the running turn and go next').implies({ whenBusy: 'interrupt' }));
+    .addOption(
+      new Option('--interrupt', 'cancel the running turn and send this next').implies({ whenBusy: 'interrupt' }),
+    );
   withVerbose(withFollowing(withMessage(command)));
 }
 
 async function send(name: string, words: string[], options: SendOptions): Promise<void> {
   const message = await draft(words, options.attach);
   const { client, threadId, summary } = await caughtUpThread(name, { required: true });
-  const afterSeq = presentSeq(await presentState({ client, threadId }));
+  const afterSeq = currentSeq(await presentState({ client, threadId }));
   await withTrust(client, summary, options, () => deliver(client, threadId, message, options.whenBusy));
   const sent = { client, threadId, messageId: message.id, afterSeq };
   if (options.follow || options.until || options.timeout) return followAnswer(sent, options);

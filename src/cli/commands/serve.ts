@@ -17,12 +17,12 @@ export async function define(program: Command): Promise<void> {
   );
 }
 
-/** Resolves once the daemon serves; the process then lives on until the daemon ends it. */
+/** Resolves once the daemon is listening. The process then keeps running until the daemon ends it. */
 export async function serve({ port }: { port?: number }): Promise<void> {
   const { startDaemon }: typeof Daemon = createRequire(import.meta.url)(builtFile('daemon.js'));
   const report = await startDaemon(port);
   if (process.send) {
-    // Started in the background by another command, which tells the user.
+    // Another command started this process in the background, and will report the outcome to the user.
     await new Promise((sent) => process.send?.(report, sent));
     if (report.outcome !== 'ready') process.exit(1);
     return;

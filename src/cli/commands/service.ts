@@ -46,7 +46,7 @@ async function install(options: JsonOption & { print?: boolean }): Promise<void>
     else rmSync(file);
     throw new Error(`${messageOf(error)}\nNothing was installed. Any supervisor can run \`afterturn serve\` instead.`);
   });
-  // Only now, so that a machine with no service manager keeps its daemon.
+  // The old daemon is stopped only after registering succeeded, so a machine with no service manager keeps its daemon.
   const old = await findDaemon();
   if (old) await endDaemon(old, true);
   await service.start();
@@ -75,8 +75,8 @@ async function uninstall(options: JsonOption): Promise<void> {
 }
 
 /**
- * What a service manager runs. It exits with 0 where trying again would do harm: a service that kept knocking while
- * another daemon ran would take over the moment that the user stopped that one.
+ * The service manager runs this. It exits with 0 when a retry would be useless or harmful: a service that kept retrying
+ * while another daemon ran would take over as soon as the user stopped that daemon.
  */
 async function supervised(): Promise<void> {
   await serve({}).catch((error: unknown) => {
@@ -87,7 +87,7 @@ async function supervised(): Promise<void> {
   keepWslRunning();
 }
 
-/** WSL stops a distribution soon after the last `wsl.exe` has left it, whatever systemd still runs there. */
+/** WSL stops a distribution soon after its last `wsl.exe` exits, even if systemd is still running services in it. */
 function keepWslRunning(): void {
   const name = process.env.WSL_DISTRO_NAME;
   if (!name) return;

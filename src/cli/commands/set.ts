@@ -12,11 +12,11 @@ const NAMES = ['model', 'effort', 'mode'] as const;
 
 export function define(program: Command): void {
   withSettings(add(program, 'set <thread>', 'change the agent, model, effort or permission mode', set))
-    .option('--agent <name>', 'switch an idle thread to this agent, which is told of the conversation')
+    .option('--agent <name>', 'switch an idle thread to this agent, which gets the conversation so far as text')
     .option('--reset <setting>', "go back to the agent's own model, effort or mode; repeatable", repeated);
 }
 
-/** With nothing to change, it shows the settings. */
+/** Changes the given settings and prints the result. With no options, it only prints the settings. */
 async function set(name: string, options: JsonOption & Settings & { agent?: string; reset?: string[] }): Promise<void> {
   const { agent, reset = [] } = options;
   const unknown = reset.find((setting) => !NAMES.some((known) => known === setting));

@@ -7,7 +7,7 @@ import type { ThreadCost } from '../../protocol/usage.ts';
 import { add } from '../grammar.ts';
 import { caughtUpThread } from '../ids.ts';
 import { Feed } from '../live/feed.ts';
-import { Session } from '../live/session.ts';
+import { Subscription } from '../live/subscription.ts';
 import { wholeNumber, withVerbose } from '../options.ts';
 import { headerLines } from '../render/items.ts';
 import { STATUS_PAINT } from '../render/paints.ts';
@@ -38,15 +38,15 @@ async function show(name: string | undefined, options: JsonOption & { turns: num
     client.call('getCost', { threadId }),
   ]);
   const printer = new Printer(new Screen(process.stdout), options);
-  const session = new Session(client, threadId, { turns });
-  const feed = new Feed(session.follower, (event) => printer.handle(event));
+  const subscription = new Subscription(client, threadId, { turns });
+  const feed = new Feed(subscription.follower, (event) => printer.handle(event));
   printer.print('mark', [...headerLines(summary), oneLine(summary.title)]);
   try {
-    await session.run(feed, ({ thread }) => {
+    await subscription.run(feed, ({ thread }) => {
       printer.endProse();
       printPresent(printer, thread, schedules, cost);
       if (command) printer.print('mark', [paint.dim(`In the agent's terminal: ${oneLine(command)}`)], true);
-      session.end();
+      subscription.end();
     });
   } finally {
     printer.screen.close();

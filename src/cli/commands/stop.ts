@@ -1,18 +1,18 @@
 import type { Command } from 'commander';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Thread } from '../../protocol/records.ts';
-import { patiently } from '../daemon.ts';
-import { Unmet } from '../exit.ts';
+import { withRetries } from '../daemon.ts';
+import { CommandError } from '../exit.ts';
 import { findTask } from '../find-task.ts';
 import { add } from '../grammar.ts';
 import { type Named, namedThread, presentState } from '../ids.ts';
-import { Session } from '../live/session.ts';
+import { Subscription } from '../live/subscription.ts';
 import { heldLines, isBusy, leftBehindLines, runningTasks, runningTurn } from '../render/status.ts';
 import { counted, excerpt, shortId } from '../text/format.ts';
 import { type JsonOption, report } from '../text/output.ts';
 
-/** Longer than the daemon gives an agent before it ends its process. */
-const PATIENCE_MS = 30_000;
+/** This is longer than the time that the daemon gives an agent before it kills the agent's process. */
+const STOP_TIMEOUT_MS = 30_000;
 
 export function define(program: Command): void {
   add(program, 'stop <thread> [task]', 'stop the running turn, or one task', stop).option(
@@ -35,34 +35,36 @@ async function stopTurn(named: Named, before: Thread): Promise<[string, Thread]>
   if (!isBusy(before)) return ['No turn is running.', before];
   const { client, threadId } = named;
   const turnId = runningTurn(before)?.id;
-  await patiently(() => client.call('stop', { threadId, turnId }));
+  await withRetries(() => client.call('stop', { threadId, turnId }));
   const hasEnded = (thread: Thread) => (turnId ? runningTurn(thread)?.id !== turnId : !thread.activity);
   return ['Stopped the turn.', await settled(named, hasEnded)];
 }
 
 async function stopAll(named: Named): Promise<[string, Thread]> {
   const { client, threadId } = named;
-  const { schedules } = await patiently(() => client.call('listSchedules', { threadId }));
+  const { schedules } = await withRetries(() => client.call('listSchedules', { threadId }));
   const due = schedules.filter(({ paused }) => !paused).length;
   const paused = due ? ` Paused ${counted(due, 'schedule')}. See \`afterturn schedule ${shortId(threadId)}\`.` : '';
-  await patiently(() => client.call('stop', { threadId, scope: 'all' }));
+  await withRetries(() => client.call('stop', { threadId, scope: 'all' }));
   return [`Stopped everything.${paused}`, await settled(named, ({ activity }) => activity?.kind !== 'stopping')];
 }
 
 async function stopTask(named: Named, prefix: string): Promise<[string, Thread]> {
   const { client, threadId } = named;
   const task = await findTask(named, prefix);
-  await patiently(() => client.call('stopTask', { threadId, taskId: task.id }));
+  await withRetries(() => client.call('stopTask', { threadId, taskId: task.id }));
   const thread = await settled(named, (now) => !runningTasks(now).some(({ id }) => id === task.id));
   const title = `"${excerpt(task.title)}"`;
   return [task.status === 'running' ? `Stopped ${title}.` : `${title} had ended already (${task.status}).`, thread];
 }
 
-/** Stop is only a request; the command returns once it was obeyed. */
+/** The `stop` call only asks the agent to stop, so this waits until it has. */
 async function settled({ client, threadId }: Named, isOver: (thread: Thread) => boolean): Promise<Thread> {
-  const session = new Session(client, threadId, {});
-  const advice = `The agent has not complied yet. \`afterturn stop ${shortId(threadId)} --all\` ends its process.`;
-  const timer = setTimeout(() => session.end(new Unmet('timeout', advice)), PATIENCE_MS);
-  await session.run({ take: ({ thread }) => isOver(thread) }, () => session.end()).finally(() => clearTimeout(timer));
-  return session.follower.getState().thread as Thread;
+  const subscription = new Subscription(client, threadId, {});
+  const advice = `The agent has not stopped yet. \`afterturn stop ${shortId(threadId)} --all\` ends its process.`;
+  const timer = setTimeout(() => subscription.end(new CommandError('timeout', advice)), STOP_TIMEOUT_MS);
+  await subscription
+    .run({ take: ({ thread }) => isOver(thread) }, () => subscription.end())
+    .finally(() => clearTimeout(timer));
+  return subscription.follower.getState().thread as Thread;
 }

@@ -2,13 +2,13 @@ import type { Command } from 'commander';
 import { History } from '../../client/history.ts';
 import type { Item, Task } from '../../protocol/records.ts';
 import { hasTranscript, TASK_KINDS } from '../../protocol/task-kinds.ts';
-import { patientCall } from '../daemon.ts';
+import { retryingCall } from '../daemon.ts';
 import { findTask, listTasks } from '../find-task.ts';
 import { add } from '../grammar.ts';
 import { type Named, namedThread, shortener } from '../ids.ts';
 import { Display, type DisplayOptions } from '../live/display.ts';
-import { RequestDesk } from '../live/request-desk.ts';
-import { Session } from '../live/session.ts';
+import { RequestPrompter } from '../live/request-prompter.ts';
+import { Subscription } from '../live/subscription.ts';
 import { TaskFeed } from '../live/task-feed.ts';
 import { withVerbose } from '../options.ts';
 import { STATUS_PAINT } from '../render/paints.ts';
@@ -32,10 +32,10 @@ export function define(program: Command): void {
 async function tasks(name: string | undefined, prefix: string | undefined, options: TasksOptions) {
   const named = await namedThread(name);
   if (prefix === undefined) return printTree(await listTasks(named, () => !options.all), options);
-  const history = new History(patientCall(named.client), named.threadId);
+  const history = new History(retryingCall(named.client), named.threadId);
   const task = await history.wholeTask(await findTask(named, prefix));
   if (task.threadId && !options.json) note(`It is a thread of its own: afterturn show ${task.threadId}`);
-  if (!options.json || options.follow) return tell(named, task, options);
+  if (!options.json || options.follow) return printTask(named, task, options);
   const items: Item[] = [];
   for await (const item of history.wholeItems({ taskId: task.id })) items.push(item);
   report(options, { ...task, items });
@@ -63,20 +63,20 @@ async function printTree(list: Task[], options: TasksOptions): Promise<void> {
   );
 }
 
-/** The result is a subagent's transcript, a delegated thread's report, or any other task's output. */
-async function tell({ client, threadId }: Named, task: Task, options: TasksOptions): Promise<void> {
+/** Prints a subagent's transcript, a delegated thread's report, or any other task's output. */
+async function printTask({ client, threadId }: Named, task: Task, options: TasksOptions): Promise<void> {
   const display = new Display(hasTranscript(task.kind) ? 'transcript' : 'text', options);
   const show = display.show.bind(display);
-  const session = new Session(client, threadId, {});
-  const desk = new RequestDesk(client, display.printer, show, display.dialog);
+  const subscription = new Subscription(client, threadId, {});
+  const prompter = new RequestPrompter(client, display.printer, show, display.dialog);
   display.remark([`${task.kind} ${excerpt(task.title, 200)}`, ...(task.detail ? [excerpt(task.detail, 500)] : [])]);
-  const feed = new TaskFeed(session.follower, show, task);
+  const feed = new TaskFeed(subscription.follower, show, task);
   if (options.follow) display.open(() => workRows([], [feed.task]));
   try {
-    await session.run(feed, ({ thread, changes }) => {
-      if (!options.follow || feed.task.status !== 'running') return session.end();
-      desk.closeAnswered(thread, changes);
-      desk.showNew({ ...thread, requests: thread.requests.filter(({ taskId }) => taskId === task.id) });
+    await subscription.run(feed, ({ thread, changes }) => {
+      if (!options.follow || feed.task.status !== 'running') return subscription.end();
+      prompter.closeAnswered(thread, changes);
+      prompter.showNew({ ...thread, requests: thread.requests.filter(({ taskId }) => taskId === task.id) });
     });
     const { status, summary, kind } = feed.task;
     if (TASK_KINDS[kind].content === 'report' && summary) show({ type: 'output', taskId: task.id, text: summary });
@@ -87,7 +87,7 @@ async function tell({ client, threadId }: Named, task: Task, options: TasksOptio
         dotted(status, elapsed(feed.task), TASK_KINDS[kind].content === 'output' && summary && excerpt(summary, 500)),
       ]);
   } finally {
-    desk.close();
+    prompter.close();
     display.close();
   }
 }

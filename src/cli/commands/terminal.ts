@@ -11,15 +11,21 @@ import { shortId } from '../text/format.ts';
 import { isTerminal, type JsonOption, note, paint, report } from '../text/output.ts';
 
 const { stdin, stdout } = process;
-/** Ctrl-], as in telnet. */
+/** The key is Ctrl-], as in telnet. */
 const DETACH_KEY = '\x1d';
-/** Undoes what a program may have set: margins, colours, a hidden cursor, key and mouse modes. The cursor stays. */
+/**
+ * Resets the modes that a program may have set (margins, colours, hidden cursor, keys, mouse) without moving the
+ * cursor.
+ */
 const PLAIN_MODES =
   '\x1b7\x1b[?6l\x1b[r\x1b8\x1b[0m\x1b(B\x1b[4l\x1b>\x1b[?7;25h\x1b[?1;9;1000;1002;1003;1004;1006;2004l';
-/** Leaving the alternate screen restores the saved cursor even where that screen was not on. */
+/** The cursor is saved first, because leaving the alternate screen restores it even if that screen was not active. */
 const RESET = `\x1b7\x1b[?1049l${PLAIN_MODES}`;
 
-/** Node's raw mode still adds a carriage return to each, where a full-screen program means to keep the column. */
+/**
+ * Even in raw mode, Node adds a carriage return to each line feed, but a full-screen program expects to keep its
+ * column.
+ */
 const BARE_LINE_FEED = /(?<!\r)\n/g;
 const LINE_DOWN = '\x1bD';
 
@@ -30,7 +36,7 @@ const size = () => ({ cols: stdout.columns || 80, rows: stdout.rows || 24 });
 export function define(program: Command): void {
   add(program, 'terminal [thread]', "attach to a shell in the thread's folder; Ctrl-] detaches", terminal).option(
     '--end',
-    'end it, with all that was started in it',
+    'end the terminal and every process started in it',
   );
 }
 
@@ -59,7 +65,7 @@ async function terminal(name: string | undefined, options: JsonOption & { end?: 
 function attach({ client, threadId }: Named): Promise<Outcome> {
   return new Promise((resolve) => {
     const outage = new OutageTimer(RECONNECT_MS, () => leave({ how: 'lost' }));
-    // What the user had on screen scrolls away instead of being wiped.
+    // These newlines scroll the user's screen into the scrollback, so that clearing the screen does not erase it.
     let makeRoom = '\n'.repeat(size().rows);
     const listener: TerminalListener = {
       size,

@@ -11,8 +11,8 @@ import { findingLines } from '../trust.ts';
 export function define(program: Command): void {
   add(program, 'trust [folder]', "let agents use a folder's own hooks, servers and rules", trust)
     .option('--machine <name>', 'the folder is on that machine')
-    .option('--check', 'only say what the folder carries, and whether it is trusted')
-    .addOption(new Option('--revoke', 'take the trust back').conflicts('check'));
+    .option('--check', 'only show what needs trust in the folder, and whether it is trusted')
+    .addOption(new Option('--revoke', 'stop trusting the folder').conflicts('check'));
 }
 
 async function trust(
@@ -28,11 +28,11 @@ async function trust(
   if (grants) await client.call('setTrust', { ...place, shown: digestsOf(before.findings) });
   const state = grants ? await look() : before;
   const { trusted } = state;
-  // What has just been trusted is printed with its content.
+  // The findings from before trust was granted are printed, because only those include their content.
   const { findings } = trusted ? before : state;
   const verdict = findings.length
-    ? `is ${trusted ? '' : 'not '}trusted. It carries:`
-    : `${grants ? 'is trusted. So far it ' : ''}carries nothing that needs trust.`;
+    ? `is ${trusted ? '' : 'not '}trusted. It contains:`
+    : `${grants ? 'is trusted. So far it ' : ''}contains nothing that needs trust.`;
   report(options, state, `${shownPlace({ ...place, cwd: state.cwd })} ${verdict}`, ...findingLines(findings));
   if (!options.revoke && !trusted) process.exitCode = EXIT.needs_user;
 }

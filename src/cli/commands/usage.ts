@@ -15,10 +15,10 @@ type Group = keyof typeof GROUPS;
 
 export function define(program: Command): void {
   add(program, 'usage', 'show tokens, cost and plan limits', usage)
-    .option('--days <count>', 'how many, up to today', wholeNumber(1, 366), 30)
+    .option('--days <count>', 'how many days to show, ending today', wholeNumber(1, 366), 30)
     .addOption(new Option('--by <what>', 'only this table').choices(['day', 'project', 'agent', 'model']))
-    .option('--machine <name>', "that machine's")
-    .option('--time-zone <zone>', 'whose days (default: yours)');
+    .option('--machine <name>', 'show the usage on the named machine')
+    .option('--time-zone <zone>', 'the time zone in which days begin (default: yours)');
 }
 
 async function usage(

@@ -5,7 +5,7 @@ import { totalsOf } from '../../client/review.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { daemon } from '../daemon.ts';
-import { Unmet } from '../exit.ts';
+import { CommandError } from '../exit.ts';
 import { add } from '../grammar.ts';
 import { everyThread, namedThread, placeOf } from '../ids.ts';
 import type { MessageOptions } from '../live/answer.ts';
@@ -30,8 +30,8 @@ export function define(program: Command): void {
         .option('-C, --cwd <folder>', 'start from this folder'),
     ),
   );
-  add(program, 'compare [thread]', 'list their changes side by side', compare);
-  add(program, 'setup [thread]', "print a worktree's set-up output, to its end", setup);
+  add(program, 'compare [thread]', 'list the changes of the threads of a fanout side by side', compare);
+  add(program, 'setup [thread]', "follow the output of a worktree's setup command", setup);
 }
 
 async function fanout(
@@ -52,7 +52,7 @@ async function fanout(
     for (const agent of names.split(','))
       threads.push(await createThread(client, { ...shared, id: randomUUID(), agent }, options));
   } catch (error) {
-    // One wrong name starts none of them.
+    // If one thread cannot be created, the others are deleted, so that none starts.
     for (const { id } of threads) await client.call('deleteThread', { threadId: id, worktree: 'discard' });
     throw error;
   }
@@ -92,5 +92,5 @@ async function setup(name: string | undefined, options: JsonOption): Promise<voi
   const { client, threadId } = await namedThread(name);
   if (options.json) return report(options, await client.call('getSetup', { threadId }));
   const { status } = await followSetup(client, threadId, process.stdout);
-  if (status === 'failed') throw new Unmet('failed', 'The set-up did not succeed.');
+  if (status === 'failed') throw new CommandError('failed', 'The setup command failed.');
 }

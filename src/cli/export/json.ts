@@ -3,7 +3,7 @@ import type { Task, Thread } from '../../protocol/records.ts';
 import { hasTranscript } from '../../protocol/task-kinds.ts';
 import { jsonOf } from '../text/output.ts';
 
-/** One JSON document, a record to a line: the thread, its turns, and in each turn its items and the tasks it began. */
+/** Streams a thread as one JSON document with one record per line. Each turn contains its items and its tasks. */
 export async function* asJson(thread: Thread, history: History): AsyncGenerator<string> {
   const { turns, hasEarlierTurns, tasks, cursor, ...head } = thread;
 
@@ -46,7 +46,7 @@ export async function* asJson(thread: Thread, history: History): AsyncGenerator<
   yield '}\n';
 }
 
-/** An object that is left open for more fields. */
+/** Serializes an object without its closing brace, so that more fields can follow. */
 function opened(record: object): string {
   return `${jsonOf(record).slice(0, -1)},`;
 }

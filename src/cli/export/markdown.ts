@@ -32,7 +32,7 @@ export async function* asMarkdown(thread: Thread, history: History): AsyncGenera
     yield* later.map(itemText);
   }
   for (const task of thread.tasks) if (!task.turnId) yield* taskSection(task);
-  if (thread.queue.length) yield blocks('## Waiting messages');
+  if (thread.queue.length) yield blocks('## Queued messages');
   for (const { state, text } of thread.queue) yield blocks(`**User** (${state})`, quote(text));
 }
 
@@ -90,7 +90,10 @@ function plain(text: string): string {
   return oneLine(text).replace(/[\\`*_[\]<>]/g, '\\$&');
 }
 
-/** Markdown that a viewer can only show. A block with HTML or an image, which could hide or send text, becomes code. */
+/**
+ * Makes Markdown safe to view. A block with HTML or an image could hide text or send it to a server, so it becomes
+ * code.
+ */
 function inert(text: string): string {
   const markdown = clean(text).trimEnd();
   if (!/<|!\[/.test(markdown)) return markdown;
@@ -106,9 +109,9 @@ function hasHtmlOrImage(block: Token): boolean {
   return found;
 }
 
-/** More backticks than any run in the text, so that the text cannot end its own block. */
-function backticksAround(text: string, least: number): string {
-  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+/** Returns more backticks than any run in the text, so that the text cannot close its own block. */
+function backticksAround(text: string, min: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), min));
 }
 
 function code(text: string): string {

@@ -1,4 +1,4 @@
-// What `run` and `send` do once their message is on disk.
+// What `run` and `send` do after the daemon has stored their message.
 import type { Client } from '../../client/client.ts';
 import { leftBehindLines } from '../render/status.ts';
 import { note, paint } from '../text/output.ts';

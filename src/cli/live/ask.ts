@@ -1,4 +1,3 @@
-// The dialogs that answer a request on a terminal.
 import type { Answer, Question, Request } from '../../protocol/records.ts';
 import { grantOf } from '../render/requests.ts';
 import type { Dialog, Option } from '../terminal/dialog.ts';

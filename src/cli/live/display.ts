@@ -10,11 +10,11 @@ import type { FeedEvent } from './events.ts';
 
 export interface DisplayOptions extends AskOptions {
   verbose?: boolean;
-  /** Only the agent's text, and what needs an answer. */
+  /** Prints only the agent's text and the requests that need an answer. */
   quiet?: boolean;
 }
 
-/** What stdout carries when it is no terminal: the whole transcript, the agent's text alone, or nothing. */
+/** What stdout gets when it is not a terminal: the whole transcript, only the agent's text, or nothing. */
 export type Product = 'transcript' | 'text' | 'nothing';
 
 /** Decides which stream gets what, and owns the terminal while a thread is followed. */
@@ -55,7 +55,7 @@ export class Display {
     if (!this.#options.json && !this.#options.quiet) this.printer.print('mark', lines.map(paint.dim));
   }
 
-  /** Keeps `status` below the output, where a question does not take its place. */
+  /** Starts showing `status` below the output. A question replaces it while the question is open. */
   open(status: () => string[]): void {
     const { screen } = this.printer;
     screen.liveRows = () => {
@@ -66,7 +66,7 @@ export class Display {
     if (this.isLive) this.#animation = setInterval(() => screen.refresh(), SPINNER_MS);
   }
 
-  /** With no status row, says once each time what the wait is for. */
+  /** Refreshes the status row. Without one, it prints a line each time that the reason for waiting changes. */
   update(thread: Thread): void {
     const asking = askingChildLines(thread);
     const fresh = asking.filter((line) => !this.#asking.includes(line));

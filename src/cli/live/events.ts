@@ -1,17 +1,17 @@
 import type { Item, Request, Task, ThreadSummary, TurnRecord } from '../../protocol/records.ts';
 
-/** What happens in a thread, each thing once and in order. With `--json` these are the lines of output. */
+/** The events of a followed thread, each emitted once and in order. With `--json`, they are the lines of output. */
 export type FeedEvent =
   | { type: 'thread'; thread: ThreadSummary }
   | { type: 'turn.started' | 'turn.cause' | 'turn.ended'; turn: TurnRecord }
-  /** More of a text or reasoning item. */
+  /** A text or reasoning item has received more text. */
   | { type: 'delta'; itemId: string; kind: 'text' | 'reasoning'; text: string }
   /** An item that has ended, or a plan that has changed. */
   | { type: 'item'; item: Item }
-  /** The agent took back text that was already passed on. */
+  /** The agent discarded text that was already emitted. */
   | { type: 'item.dropped'; itemId: string }
   | { type: 'task.started' | 'task.ended'; task: Task }
-  /** More of the output of a task that is followed by itself. */
+  /** A task has more output. This is emitted only when that single task is being followed. */
   | { type: 'output'; taskId: string; text: string }
   | { type: 'request.opened' | 'request.closed'; request: Request };
 

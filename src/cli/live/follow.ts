@@ -2,8 +2,8 @@
 import type { Client } from '../../client/client.ts';
 import { hasCode } from '../../protocol/errors.ts';
 import type { Thread } from '../../protocol/records.ts';
-import { patiently } from '../daemon.ts';
-import { EXIT, Unmet } from '../exit.ts';
+import { withRetries } from '../daemon.ts';
+import { CommandError, EXIT } from '../exit.ts';
 import { isBusy, leftBehindLines, runningTasks, runningTurn, spinner, statusRow, workRows } from '../render/status.ts';
 import { duration } from '../text/format.ts';
 import { onClosedPipeExitWith, paint } from '../text/output.ts';
@@ -11,31 +11,31 @@ import { Display, type DisplayOptions, type Product } from './display.ts';
 import type { FeedEvent } from './events.ts';
 import { Feed } from './feed.ts';
 import { Goal, type Until } from './goal.ts';
-import { RequestDesk } from './request-desk.ts';
-import { type Followed, Session, type SessionOptions } from './session.ts';
+import { RequestPrompter } from './request-prompter.ts';
+import { type Followed, Subscription, type SubscriptionOptions } from './subscription.ts';
 
-export interface FollowOptions extends DisplayOptions, SessionOptions {
+export interface FollowOptions extends DisplayOptions, SubscriptionOptions {
   until?: Until;
-  /** In milliseconds. */
+  /** The time limit, in milliseconds. */
   timeout?: number;
 }
 
 export interface Plan {
   product: Product;
   until: Until;
-  /** The message that the command sent; what comes before it is not shown. */
+  /** The message that this command sent. Anything before it is not shown. */
   messageId?: string;
   /** Leave out the turns up to this one. */
   afterSeq?: number;
 }
 
-/** Resolves with the thread as it was left, or rejects with what went otherwise. */
+/** Follows a thread until `plan.until` is reached, and returns its last state. Rejects on a failure or a timeout. */
 export function follow(client: Client, threadId: string, plan: Plan, options: FollowOptions): Promise<Thread> {
   return new Following(client, threadId, plan, options).run();
 }
 
-/** Where the turns that are not over yet begin. */
-export function presentSeq({ turns }: Thread): number {
+/** Returns the `afterSeq` that skips all finished turns. */
+export function currentSeq({ turns }: Thread): number {
   const last = turns.at(-1);
   return last ? last.seq - (last.status === 'running' ? 1 : 0) : -1;
 }
@@ -45,9 +45,9 @@ class Following {
   readonly #plan: Plan;
   readonly #options: FollowOptions;
   readonly #display: Display;
-  readonly #session: Session;
+  readonly #subscription: Subscription;
   readonly #goal: Goal;
-  readonly #desk: RequestDesk;
+  readonly #prompter: RequestPrompter;
   #thread?: Thread;
   #isIntroduced = false;
   /** Set from Ctrl-C until the turn that it stops has ended. */
@@ -58,19 +58,19 @@ class Following {
     this.#plan = plan;
     this.#options = options;
     this.#display = new Display(plan.product, options);
-    this.#session = new Session(client, threadId, options);
+    this.#subscription = new Subscription(client, threadId, options);
     this.#goal = new Goal(plan.until, plan.messageId);
     const { printer, dialog } = this.#display;
-    this.#desk = new RequestDesk(client, printer, (event) => this.#display.show(event), dialog);
+    this.#prompter = new RequestPrompter(client, printer, (event) => this.#display.show(event), dialog);
   }
 
   async run(): Promise<Thread> {
     const display = this.#display;
-    const session = this.#session;
+    const subscription = this.#subscription;
     const { timeout } = this.#options;
-    const feed = new Feed(session.follower, (event) => this.#onEvent(event), this.#plan.afterSeq);
+    const feed = new Feed(subscription.follower, (event) => this.#onEvent(event), this.#plan.afterSeq);
     const timer = timeout && setTimeout(() => this.#leave('timeout', `Timed out after ${duration(timeout)}.`), timeout);
-    const onInterrupt = () => void this.#interrupt().catch((error) => session.end(error));
+    const onInterrupt = () => void this.#interrupt().catch((error) => subscription.end(error));
     process.on('SIGINT', onInterrupt);
     if (this.#plan.until !== 'never') onClosedPipeExitWith(EXIT.closed_pipe);
     const keyboard = display.isLive ? display.keyboard : undefined;
@@ -79,12 +79,12 @@ class Following {
     });
     display.open(() => this.#statusRows());
     try {
-      await session.run({ take: (state) => this.#take(feed, state) }, ({ thread }) => this.#onTold(thread));
+      await subscription.run({ take: (state) => this.#take(feed, state) }, ({ thread }) => this.#onState(thread));
       return this.#thread as Thread;
     } finally {
       clearTimeout(timer);
       process.off('SIGINT', onInterrupt);
-      this.#desk.close();
+      this.#prompter.close();
       stopListening?.();
       display.close();
     }
@@ -96,7 +96,7 @@ class Following {
       this.#display.show({ type: 'thread', thread: summary });
       this.#isIntroduced = true;
     }
-    this.#desk.closeAnswered(state.thread, state.changes);
+    this.#prompter.closeAnswered(state.thread, state.changes);
     return feed.take(state);
   }
 
@@ -105,15 +105,16 @@ class Following {
     const isOwnMessage = event.type === 'item' && event.item.id === goal.messageId;
     goal.note(event);
     if (isOwnMessage && !this.#options.json) return;
-    // A turn starts before its message shows, so a script is told of all of them.
+    // A turn starts before its message appears, so JSON output includes every turn event in order not to miss that
+    // start.
     const isTurnMark = event.type.startsWith('turn.') && this.#options.json;
     if (goal.hasBegun || isTurnMark) this.#display.show(event);
   }
 
-  #onTold(thread: Thread): void {
+  #onState(thread: Thread): void {
     if (!this.#thread) this.#goal.skipHistory();
     this.#thread = thread;
-    if (this.#plan.until !== 'accepted') this.#desk.showNew(thread);
+    if (this.#plan.until !== 'accepted') this.#prompter.showNew(thread);
     this.#display.update(thread);
     if (this.#stopping) {
       const { turnId } = this.#stopping;
@@ -122,27 +123,29 @@ class Following {
       if (this.#plan.until !== 'never') return this.#leave('interrupted', 'You stopped the turn.');
     }
     const verdict = this.#goal.judge(thread);
-    if (verdict instanceof Unmet) this.#leave(verdict.code, verdict.message);
-    else if (verdict) this.#session.end();
+    if (verdict instanceof CommandError) this.#leave(verdict.code, verdict.message);
+    else if (verdict) this.#subscription.end();
   }
 
-  #leave(code: Unmet['code'], message: string): void {
+  #leave(code: CommandError['code'], message: string): void {
     const left = this.#thread ? leftBehindLines(this.#thread) : [];
-    // Watching has no other end, so leaving it is no failure.
-    if (code === 'interrupted' && this.#plan.until === 'never' && this.#thread) this.#session.end();
-    else this.#session.end(new Unmet(code, [message, ...left].join('\n')));
+    // Leaving is the only way to end `watch`, so it is not a failure.
+    if (code === 'interrupted' && this.#plan.until === 'never' && this.#thread) this.#subscription.end();
+    else this.#subscription.end(new CommandError(code, [message, ...left].join('\n')));
   }
 
-  /** Whoever sent the message, or watches on a terminal, is in charge of the turn. Others only look on. */
+  /**
+   * Ctrl-C stops the turn only for the command that sent the message, or for one that shows the thread on a terminal.
+   */
   get #mayStop(): boolean {
     const { messageId, product } = this.#plan;
     return messageId !== undefined || (product === 'transcript' && this.#display.isLive);
   }
 
   async #interrupt(): Promise<void> {
-    const thread = this.#session.follower.getState().thread;
+    const thread = this.#subscription.follower.getState().thread;
     const { messageId } = this.#plan;
-    if (!thread || !this.#mayStop || this.#stopping || this.#session.isAway || !isBusy(thread)) {
+    if (!thread || !this.#mayStop || this.#stopping || this.#subscription.isDisconnected || !isBusy(thread)) {
       return this.#leave('interrupted', 'Left the thread.');
     }
     const threadId = thread.id;
@@ -151,18 +154,18 @@ class Following {
     if (messageId && thread.queue.some(({ id, state }) => id === messageId && state === 'queued')) {
       try {
         await this.#client.call('withdrawMessage', { threadId, messageId });
-        return this.#leave('interrupted', 'You withdrew the message before its turn.');
+        return this.#leave('interrupted', 'You withdrew the message before it was sent.');
       } catch (error) {
         if (!hasCode(error, 'already_closed')) throw error;
         this.#stopping = {};
       }
     }
-    await patiently(() => this.#client.call('stop', { threadId, turnId: this.#stopping?.turnId ?? turnId }));
+    await withRetries(() => this.#client.call('stop', { threadId, turnId: this.#stopping?.turnId ?? turnId }));
   }
 
   #statusRows(): string[] {
     const thread = this.#thread;
-    if (this.#session.isAway)
+    if (this.#subscription.isDisconnected)
       return [`${spinner()} ${paint.yellow(`Waiting for ${thread?.machine ?? 'the daemon'} to come back`)}`];
     if (!thread) return [];
     const stops = this.#mayStop && isBusy(thread) && !this.#stopping;

@@ -1,22 +1,22 @@
-// When following a thread is over, and how it went.
+// Decides when a command should stop following a thread, and with what outcome.
 import type { Thread, TurnRecord } from '../../protocol/records.ts';
-import { Unmet } from '../exit.ts';
+import { CommandError } from '../exit.ts';
 import { askingChildLines, heldLines, isBusy, limitHint, resumeHint, runningTurn } from '../render/status.ts';
 import { shortId } from '../text/format.ts';
 import type { FeedEvent } from './events.ts';
 
-/** `accepted`: the agent has taken the message up, or it waits behind a turn. */
+/** `accepted` means that the agent has received the message, or that the message is queued behind a running turn. */
 export type Until = 'accepted' | 'turn' | 'idle' | 'request' | 'never';
 
-/** Nothing while there is more to wait for. */
-export type Verdict = 'reached' | Unmet | undefined;
+/** `undefined` means that the command should keep waiting. */
+export type Verdict = 'reached' | CommandError | undefined;
 
 export class Goal {
   readonly #until: Until;
   /** The message that this command sent. */
   readonly messageId?: string;
   #isDelivered = false;
-  /** The first and the latest turn to end, from the message's own on. */
+  /** The first and the latest turn that ended, counting from the turn that received the message. */
   #firstEnded?: TurnRecord;
   #lastEnded?: TurnRecord;
 
@@ -25,7 +25,7 @@ export class Goal {
     this.messageId = messageId;
   }
 
-  /** False while the thread is still at work that came before the message. */
+  /** This is false while the thread is still doing work that came before the message. */
   get hasBegun(): boolean {
     return !this.messageId || this.#isDelivered;
   }
@@ -50,39 +50,42 @@ export class Goal {
     if (until === 'never') return undefined;
     if (until === 'request') {
       const [asks] = thread.requests.length ? ['The thread waits for an answer.'] : askingChildLines(thread);
-      if (asks) return new Unmet('needs_user', asks);
+      if (asks) return new CommandError('needs_user', asks);
     }
-    // The turn that seemed to be the message's can prove to be the agent's own.
+    // A message returns to the queue if the turn that seemed to answer it was really started by the agent itself.
     if (thread.queue.some(({ id }) => id === this.messageId)) this.#isDelivered = false;
     if (!this.hasBegun) return this.#judgeWaiting(thread);
     if (until === 'accepted') return 'reached';
     if (until === 'turn' && this.#firstEnded) return outcomeOf(this.#firstEnded, thread);
     if (isBusy(thread)) return undefined;
     const outcome = outcomeOf(this.#lastEnded ?? thread.turns.at(-1), thread);
-    // After a failure, a dev server that lives on is no reason to keep the sender waiting.
+    // After a failure, the sender should not have to wait for background tasks such as a dev server.
     if (this.messageId && outcome !== 'reached') return outcome;
     if (thread.status !== 'idle' && until !== 'turn') return undefined;
     const isStuck = outcome === 'reached' && !this.messageId && thread.heldMessages > 0;
-    return isStuck ? new Unmet('failed', heldLines(thread).join('\n')) : outcome;
+    return isStuck ? new CommandError('failed', heldLines(thread).join('\n')) : outcome;
   }
 
   #judgeWaiting(thread: Thread): Verdict {
     const message = thread.queue.find(({ id }) => id === this.messageId);
-    if (!message) return new Unmet('stopped', 'The message was withdrawn before the agent took it up.');
+    if (!message) return new CommandError('stopped', 'The message was withdrawn before the agent received it.');
     if (message.state === 'held') {
       const reason = message.heldReason ? ` ${message.heldReason}` : '';
-      return new Unmet('failed', `The message is held, not lost.${reason}\n${resumeHint(thread.id)}`);
+      return new CommandError(
+        'failed',
+        `The message is saved, but the queue is paused.${reason}\n${resumeHint(thread.id)}`,
+      );
     }
     return this.#until === 'accepted' && runningTurn(thread) ? 'reached' : undefined;
   }
 }
 
-function outcomeOf(turn: TurnRecord | undefined, thread: Thread): 'reached' | Unmet {
+function outcomeOf(turn: TurnRecord | undefined, thread: Thread): 'reached' | CommandError {
   if (!turn || turn.status === 'completed') return 'reached';
-  const next = [`Go on with \`afterturn send ${shortId(thread.id)} MESSAGE\`.`];
+  const next = [`Continue with \`afterturn send ${shortId(thread.id)} MESSAGE\`.`];
   if (turn.failure?.code === 'usage_limit') next.unshift(limitHint(thread.id, turn.failure.resetsAt));
   if (thread.heldMessages) next.push(resumeHint(thread.id));
-  if (turn.status === 'cancelled') return new Unmet('stopped', ['The turn was stopped.', ...next].join('\n'));
+  if (turn.status === 'cancelled') return new CommandError('stopped', ['The turn was stopped.', ...next].join('\n'));
   const what = turn.status === 'failed' ? 'The turn failed.' : 'The turn was interrupted.';
-  return new Unmet('failed', [`${what} ${turn.failure?.message ?? ''}`.trim(), ...next].join('\n'));
+  return new CommandError('failed', [`${what} ${turn.failure?.message ?? ''}`.trim(), ...next].join('\n'));
 }

@@ -5,8 +5,8 @@ import type { Emit } from './events.ts';
 
 interface Seen {
   item: Item;
-  /** The text passed on so far. After a crash the daemon may have less, and send the rest again. */
-  told: string;
+  /** The text emitted so far. After a crash the daemon may have less than this, and then sends the rest again. */
+  emitted: string;
   /** How much text the daemon has. */
   length: number;
 }
@@ -21,7 +21,7 @@ export class ItemTracker {
     this.#emit = emit;
   }
 
-  /** Whether something untold, or an item that was still running, lies before this page. */
+  /** Whether an earlier page is needed, because it may hold an item that was not emitted or was still running. */
   needsEarlier({ items, hasEarlierItems }: ItemPage): boolean {
     const firstSeq = items[0]?.seq ?? Number.POSITIVE_INFINITY;
     if (!hasEarlierItems) return false;
@@ -29,30 +29,30 @@ export class ItemTracker {
     return [...this.#seen.values()].some(({ item }) => item.status === 'running' && item.seq < firstSeq);
   }
 
-  /** The fast path, which never looks at the text so far. */
+  /** Handles a streamed delta without comparing it with the text so far, which keeps it fast. */
   append(itemId: string, text: string): void {
     const seen = this.#seen.get(itemId);
     if (!seen) return;
-    const repeated = seen.told.length - seen.length;
+    const repeated = seen.emitted.length - seen.length;
     seen.length += text.length;
-    this.#tell(seen, text.slice(repeated));
+    this.#emitText(seen, text.slice(repeated));
   }
 
-  /** `before` is called ahead of each new item. */
+  /** Emits the differences between this page and the last one. `before` is called before each new item. */
   sync({ items, hasEarlierItems }: ItemPage, before?: (item: Item) => void): void {
     const present = new Set(items.map(({ id }) => id));
     const keptFrom = hasEarlierItems ? ((items.at(-KEPT_ITEMS) ?? items[0])?.seq ?? Number.POSITIVE_INFINITY) : 0;
-    for (const { item, told } of this.#seen.values()) {
+    for (const { item, emitted } of this.#seen.values()) {
       if (present.has(item.id)) continue;
       this.#seen.delete(item.id);
       const isOffPage = item.status !== 'running' && item.seq < keptFrom;
-      if (told && !isOffPage) this.#emit({ type: 'item.dropped', itemId: item.id });
+      if (emitted && !isOffPage) this.#emit({ type: 'item.dropped', itemId: item.id });
     }
     for (const item of items) {
       const known = this.#seen.get(item.id);
       if (known ? known.item === item : item.seq <= this.#newestSeq) continue;
       if (!known) before?.(item);
-      const seen = known ?? { item, told: '', length: 0 };
+      const seen = known ?? { item, emitted: '', length: 0 };
       this.#update(seen, item, known?.item);
       this.#seen.set(item.id, seen);
       this.#newestSeq = Math.max(this.#newestSeq, item.seq);
@@ -63,26 +63,26 @@ export class ItemTracker {
     seen.item = item;
     const wasOpen = !old || old.status === 'running';
     if (isProse(item) && wasOpen) {
-      if (!item.text.startsWith(seen.told) && !seen.told.startsWith(item.text)) {
+      if (!item.text.startsWith(seen.emitted) && !seen.emitted.startsWith(item.text)) {
         this.#emit({ type: 'item.dropped', itemId: item.id });
-        seen.told = '';
+        seen.emitted = '';
       }
       seen.length = item.text.length;
-      this.#tell(seen, item.text.slice(seen.told.length));
+      this.#emitText(seen, item.text.slice(seen.emitted.length));
     }
-    const isNews = item.kind === 'plan' ? planOf(item) !== planOf(old) : wasOpen && item.status !== 'running';
-    if (isNews) this.#emit({ type: 'item', item });
+    const hasChanged = item.kind === 'plan' ? planOf(item) !== planOf(old) : wasOpen && item.status !== 'running';
+    if (hasChanged) this.#emit({ type: 'item', item });
   }
 
-  #tell(seen: Seen, text: string): void {
+  #emitText(seen: Seen, text: string): void {
     if (!text || !isProse(seen.item)) return;
-    seen.told += text;
+    seen.emitted += text;
     this.#emit({ type: 'delta', itemId: seen.item.id, kind: seen.item.kind, text });
   }
 }
 
 function planOf(item?: Item): string {
-  // A plan that is still being written is told once it is whole.
-  const isTold = item?.kind === 'plan' && (item.status !== 'running' || item.entries);
-  return JSON.stringify(isTold ? [item.text, item.entries] : [undefined, undefined]);
+  // A written plan is emitted only once it is complete.
+  const isReady = item?.kind === 'plan' && (item.status !== 'running' || item.entries);
+  return JSON.stringify(isReady ? [item.text, item.entries] : [undefined, undefined]);
 }

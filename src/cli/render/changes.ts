@@ -2,14 +2,14 @@ import type { ChangedFile } from '../../protocol/git.ts';
 import { spelledOut } from '../text/clean.ts';
 import { jsonOf, paint } from '../text/output.ts';
 
-/** On one line, and quoted where it would not be plain. */
+/** Formats a file name on one line, in quotes if it contains special characters. */
 export function fileName(name: string): string {
   return /["\t\n]/.test(name) || spelledOut(name) !== name ? jsonOf(name) : name;
 }
 
 const PATCH_PAINT: Record<string, (line: string) => string> = { '+': paint.green, '-': paint.red, '@': paint.cyan };
 
-/** `safe` takes the control characters out, or spells them out. */
+/** Colours a patch. `safe` either removes control characters or shows them as escapes. */
 export function patchLines(patch: string, safe: (text: string) => string): string[] {
   const lines = patch ? safe(patch.replaceAll('\r\n', '\n')).replace(/\n$/, '').split('\n') : [];
   return lines.map((line) => PATCH_PAINT[line.charAt(0)]?.(line) ?? line);

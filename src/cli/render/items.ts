@@ -1,4 +1,4 @@
-// How each kind of record reads on a terminal. Pure: records in, painted lines out.
+// Formats each kind of record as coloured lines for a terminal. These functions print nothing themselves.
 
 import { totalsOf } from '../../client/review.ts';
 import { detailLines } from '../../protocol/decisions.ts';
@@ -14,9 +14,9 @@ import { patchLines } from './changes.ts';
 import { STATUS_PAINT } from './paints.ts';
 
 export interface Layout {
-  /** Infinite off a terminal. */
+  /** This is infinite if the output is not a terminal. */
   columns: number;
-  /** Leave nothing out. */
+  /** Shows everything without shortening it. */
   verbose: boolean;
 }
 
@@ -49,7 +49,7 @@ export function toolLines(item: ItemOf<'tool'>, layout: Layout, withDiffs = true
     (decision ? detailLines(decision) : []).flatMap((line) => wrapped(oneLine(line), layout.columns - 4)),
     layout,
   );
-  // The agent calls a denial a failure, and its output only repeats the reason.
+  // Agents report a denied call as failed, and its output only repeats the reason, so it gets a short form.
   if (decision?.outcome === 'denied' && !layout.verbose)
     return [`${paint.yellow('■')} ${toolTitle(item)}  ${paint.yellow('you denied')}`, ...decided];
   const isSlow = (item.endedAt ?? Date.now()) - item.startedAt >= 2000;
@@ -64,9 +64,9 @@ export function toolLines(item: ItemOf<'tool'>, layout: Layout, withDiffs = true
   const lines = [`${mark} ${toolTitle(item)}${remarks && `  ${paint.dim(remarks)}`}`, ...decided];
   if ((layout.verbose || category === 'delegation') && item.input && item.input !== item.title)
     lines.push(...quoted(abridged(outputLines(item.input), OUTPUT_LINES, 'start', layout, clipped), layout));
-  const isTelling =
+  const isWorthShowing =
     status === 'failed' || (!diffs.length && (category === 'command' || (category === 'other' && !decision)));
-  if (isTelling || layout.verbose) {
+  if (isWorthShowing || layout.verbose) {
     const isReason = status === 'failed' && category !== 'command';
     const output = outputLines(item.output ?? '')
       .flatMap((line) => (isReason ? wrapped(line, layout.columns - 4) : line))
@@ -96,18 +96,25 @@ export function diffLines(diffs: Diff[], safe: (text: string) => string, withPat
 
 export type PlanEntries = NonNullable<ItemOf<'plan'>['entries']>;
 
-/** A heading, and then only the entries that differ from `told`: agents restate a whole list for each tick. */
-export function planLines({ text, entries = [] }: ItemOf<'plan'>, told: PlanEntries, { columns }: Layout): string[] {
+/**
+ * Formats a heading and only the entries that differ from `previous`, because agents resend the whole list for each
+ * change.
+ */
+export function planLines(
+  { text, entries = [] }: ItemOf<'plan'>,
+  previous: PlanEntries,
+  { columns }: Layout,
+): string[] {
   const marks = { done: paint.green('[x]'), active: paint.cyan('[>]'), pending: '[ ]' };
   const lineOf = (entry: PlanEntries[number]) => `  ${marks[entry.status]} ${oneLine(entry.text)}`;
-  const [toldLines, texts] = [new Set(told.map(lineOf)), new Set(entries.map((entry) => entry.text))];
+  const [printedLines, texts] = [new Set(previous.map(lineOf)), new Set(entries.map((entry) => entry.text))];
   const done = entries.filter(({ status }) => status === 'done').length;
-  const dropped = entries.length ? told.filter((entry) => entry.status !== 'done' && !texts.has(entry.text)) : [];
+  const dropped = entries.length ? previous.filter((entry) => entry.status !== 'done' && !texts.has(entry.text)) : [];
   return [
     `${paint.cyan('●')} ${paint.bold('Plan')}${done ? paint.dim(`  ${done} of ${entries.length} done`) : ''}`,
     ...markdownRows(clean(text ?? ''), columns - 4).map((row) => BAR + row),
     ...dropped.map((entry) => paint.dim(`  [-] ${oneLine(entry.text)} (dropped)`)),
-    ...entries.map(lineOf).filter((line) => !toldLines.has(line)),
+    ...entries.map(lineOf).filter((line) => !printedLines.has(line)),
   ];
 }
 
@@ -121,7 +128,7 @@ export function continuationLine({ cause }: TurnRecord): string {
   return paint.magenta(`↻ ${paint.bold('Continued by itself')}${cause ? `: ${excerpt(cause.text, 200)}` : ''}`);
 }
 
-/** For a cause that became known after its turn began. */
+/** Formats a cause that became known only after its turn had begun. */
 export function causeLine({ cause }: TurnRecord): string {
   return paint.magenta(`↻ Woken because ${excerpt(cause?.text ?? '', 200)}`);
 }
@@ -166,14 +173,14 @@ export function taskEndLines(task: Task, layout: Layout): string[] {
   return [`${STATUS_PAINT[task.status]('◆')} ${title}`, ...quoted(body, layout)];
 }
 
-/** A progress bar redraws its line; only its last state counts. */
+/** Splits output into lines. Where a progress bar redrew a line with a carriage return, only its last state is kept. */
 export function outputLines(output: string): string[] {
   const lines = output.split(/\r*\n/).map((line) => line.trimEnd());
   const text = clean(lines.map((line) => line.slice(line.lastIndexOf('\r') + 1)).join('\n')).trimEnd();
   return text ? text.replace(/^\n+/, '').split('\n') : [];
 }
 
-/** Of a record that was clipped, the number of lines is not known. */
+/** Shortens a list of lines. For a clipped record, the number of omitted lines is unknown and is not shown. */
 function abridged(
   lines: string[],
   most: number,

@@ -8,18 +8,18 @@ import * as lines from './items.ts';
 
 export interface PrinterOptions {
   verbose?: boolean;
-  /** Takes the agent's text as it is, where the screen should get only the rest. */
+  /** If set, the agent's text goes to this stream unformatted, and the screen gets everything else. */
   textStream?: NodeJS.WriteStream;
 }
 
-/** Lines of one kind stay together; a blank line parts two kinds. */
+/** Lines of the same kind stay together, and a blank line separates different kinds. */
 type Block = 'text' | 'work' | 'mark';
 
 interface Prose {
   id: string;
   kind: 'text' | 'reasoning' | 'output';
   cleaner: StreamCleaner;
-  /** Absent where the text goes out as it is. */
+  /** This is absent if the text is written unformatted. */
   markdown?: MarkdownStream;
   stream: NodeJS.WriteStream;
   hasBegun: boolean;
@@ -34,13 +34,13 @@ export class Printer {
   /** The stream whose last line is unfinished. */
   #midLine?: NodeJS.WriteStream;
   #hasText = false;
-  /** Tool calls that began a task, whose own lines say it all. */
+  /** Tool calls that started a task. They are not printed, because the task's own lines say the same. */
   readonly #taskCalls = new Set<string>();
   /** Tool calls whose diff was printed with their approval. */
   readonly #approvedCalls = new Set<string>();
   #startedAs?: TurnRecord['origin'];
-  #toldPlan?: string;
-  #toldEntries: lines.PlanEntries = [];
+  #printedPlan?: string;
+  #printedEntries: lines.PlanEntries = [];
   #isUnderPlan = false;
 
   constructor(screen: Screen, options: PrinterOptions = {}) {
@@ -78,13 +78,13 @@ export class Printer {
         return this.#item(event.item);
       case 'item.dropped':
         if (this.#prose?.id === event.itemId) this.endProse();
-        return this.print('work', [paint.yellow('! The agent took back the text above.')]);
+        return this.print('work', [paint.yellow('! The agent discarded the text above.')]);
       case 'task.started':
         if (event.task.itemId && !event.task.threadId) this.#taskCalls.add(event.task.itemId);
         return this.print('work', [lines.taskStartLine(event.task)]);
       case 'task.ended':
         return this.print('work', lines.taskEndLines(event.task, this.layout));
-      // Whoever asks a request prints it.
+      // Requests are printed by `RequestPrompter`, not here.
       case 'request.opened': {
         const { request } = event;
         if (request.kind === 'approval' && request.diffs && request.itemId) this.#approvedCalls.add(request.itemId);
@@ -103,10 +103,12 @@ export class Printer {
     this.#isUnderPlan = false;
   }
 
-  /** A written plan comes both as an item and in its request, and is printed for the first that asks. */
+  /**
+   * A written plan arrives both as an item and in its request. This is true only the first time, so it is printed once.
+   */
   isNewPlan(text: string): boolean {
-    const isNew = text !== this.#toldPlan;
-    this.#toldPlan = text;
+    const isNew = text !== this.#printedPlan;
+    this.#printedPlan = text;
     return isNew;
   }
 
@@ -149,8 +151,8 @@ export class Printer {
 
   #plan(item: ItemOf<'plan'>): void {
     if (item.text && !item.entries && !this.isNewPlan(item.text)) return;
-    const [heading = '', ...body] = lines.planLines(item, this.#toldEntries, this.layout);
-    this.#toldEntries = item.entries ?? this.#toldEntries;
+    const [heading = '', ...body] = lines.planLines(item, this.#printedEntries, this.layout);
+    this.#printedEntries = item.entries ?? this.#printedEntries;
     if (!body.length) return;
     this.print('work', this.#isUnderPlan && !item.text ? body : [heading, ...body]);
     this.#isUnderPlan = true;

@@ -1,4 +1,4 @@
-// What a request asks, whole and with nothing hidden, and how to answer it from another shell.
+// Formats a request in full, with nothing hidden, and the commands that answer it from another shell.
 import type { Request, Task } from '../../protocol/records.ts';
 import { markdownRows } from '../terminal/markdown.ts';
 import { clean, oneLine, spelledOut } from '../text/clean.ts';
@@ -34,7 +34,7 @@ function bodyLines(request: Request, columns: number): string[] {
       return request.questions.flatMap(({ text, options, multiple, secret, default: preset }) => [
         oneLine(text) +
           (multiple ? paint.dim(' (one or more)') : '') +
-          (secret ? paint.dim(' (secret: give - as the answer, then type it unseen)') : '') +
+          (secret ? paint.dim(' (secret: give - as the answer, then type it at the hidden prompt)') : '') +
           (preset ? paint.dim(` (default: ${oneLine(preset.join(', '))})`) : ''),
         ...options.map(
           ({ label, description }, index) =>
@@ -44,7 +44,7 @@ function bodyLines(request: Request, columns: number): string[] {
   }
 }
 
-/** With the request's whole id, so that a command copied late cannot answer a later request. */
+/** The commands use the request's whole id, so that a command that is copied late cannot answer a later request. */
 export function howToAnswer(request: Request, threadId: string): string[] {
   const [thread, id] = [shortId(threadId), shellWord(request.id)];
   const allow = `afterturn allow ${thread} ${id}`;
@@ -62,7 +62,7 @@ export function howToAnswer(request: Request, threadId: string): string[] {
         ];
     }
   };
-  // Not a comment on its command: an interactive zsh has none, and would run what the agent put in backticks.
+  // The rule has its own line. As a `#` comment after the command, an interactive zsh would run any backticks in it.
   const grant = request.kind === 'approval' && request.always ? [`  With --always: ${grantOf(request.always)}`] : [];
   const commands = [...ways(), `afterturn deny ${thread} ${id}`].map((way) => `    ${way}`);
   return [...grant.map(paint.dim), '  Answer with one of:', ...commands];

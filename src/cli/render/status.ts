@@ -1,5 +1,3 @@
-// What a thread is doing or waiting for at this moment.
-
 import { isResumable } from '../../protocol/changes.ts';
 import type { Activity, Item, ItemOf, Message, Task, Thread } from '../../protocol/records.ts';
 import { lastChars } from '../../protocol/text.ts';
@@ -63,7 +61,7 @@ export function statusRow(thread: Thread, keys: string): string {
   const turn = runningTurn(thread);
   const waiting = (state: Message['state']) => thread.queue.filter((message) => message.state === state).length;
   const [queued, held] = [waiting('queued'), waiting('held')];
-  const more = dotted(turn && elapsed(turn), queued && `${queued} queued`, held && `${held} held`, keys);
+  const more = dotted(turn && elapsed(turn), queued && `${queued} queued`, held && `${held} paused`, keys);
   const text = thread.activity ? paint.yellow(statusText(thread)) : statusText(thread);
   return `${thread.status === 'idle' ? paint.dim('○') : spinner()} ${text}${more && paint.dim(` · ${more}`)}`;
 }
@@ -86,7 +84,7 @@ function workRow(work: ItemOf<'tool'> | Task): string {
   return `${head}  ${paint.dim(dotted(elapsed(work), now && excerpt(now, 200)))}`;
 }
 
-/** A delegated thread asks in a thread of its own, and its parent's wait is for that. */
+/** A delegated thread's requests appear only in that thread, so the parent's output points the user to it. */
 export function askingChildLines(thread: Thread): string[] {
   return thread.tasks.flatMap(({ waits, title, threadId = '' }) =>
     waits ? `"${excerpt(title, 40)}" waits for an answer. See \`afterturn show ${shortId(threadId)}\`.` : [],
@@ -94,25 +92,25 @@ export function askingChildLines(thread: Thread): string[] {
 }
 
 export function resumeHint(threadId: string): string {
-  return `Send what is held with \`afterturn queue resume ${shortId(threadId)}\`.`;
+  return `Resume the queue with \`afterturn queue resume ${shortId(threadId)}\`.`;
 }
 
 export function limitHint(threadId: string, resetsAt?: number): string {
   const command = `afterturn carry-on ${shortId(threadId)}`;
   const later = resetsAt
-    ? `\`${command}\` goes on when it resets, at ${clockTime(resetsAt)}`
-    : `\`${command} --in 1h\` goes on later`;
-  return `${later}; with --agent NAME, another agent goes on now.`;
+    ? `\`${command}\` continues after the limit resets, at ${clockTime(resetsAt)}`
+    : `\`${command} --in 1h\` continues later`;
+  return `${later}; with --agent NAME, another agent continues now.`;
 }
 
 export function heldLines({ id, queue }: Thread): string[] {
   const held = queue.filter(isResumable);
   if (!held.length) return [];
   const reason = oneLine(held[0]?.heldReason ?? '');
-  return [`${counted(held.length, 'message')} held${reason ? `: ${reason}` : '.'}`, resumeHint(id)];
+  return [`${counted(held.length, 'message')} paused${reason ? `: ${reason}` : '.'}`, resumeHint(id)];
 }
 
-/** For a command that ends before the thread does. */
+/** Lists what is still running, for a command that exits before the thread is idle. */
 export function leftBehindLines(thread: Thread): string[] {
   const id = shortId(thread.id);
   const tasks = runningTasks(thread);

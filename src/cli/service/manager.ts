@@ -11,13 +11,15 @@ import { nodePath } from '../../system/node-path.ts';
 import { type DataPaths, dataFolder } from '../../system/paths.ts';
 import { launchdPlist, plistString, type ServiceDefinition, systemdCommand, systemdUnit } from './definition.ts';
 
-/** The shell's other variables can hold secrets, and a service's file is no place for those. */
+/** Only these variables are copied into the service's file, because the shell's other variables can hold secrets. */
 const COPIED_VARIABLES = ['PATH', 'LANG', 'WSL_DISTRO_NAME'];
 const MANAGER_TIMEOUT_MS = 30_000;
 const RETRY_MS = 250;
-/** What `launchctl bootstrap` exits with while a job of that name is still being removed: EIO and EALREADY. */
+/**
+ * `launchctl bootstrap` exits with these codes (EIO and EALREADY) while a job of the same name is still being removed.
+ */
 const STILL_LOADED = [5, 37];
-/** What it exits with while the user has no session at the Mac's screen. */
+/** `launchctl bootstrap` exits with these codes if the user is not logged in at the Mac's screen. */
 const NO_DOMAIN = [112, 125];
 
 export interface Service {
@@ -28,15 +30,15 @@ export interface Service {
   runsThisBuild(installed: string): boolean;
   /** Makes the manager read the file, and start it at login. */
   register(): Promise<void>;
-  /** Does nothing if it runs already. */
+  /** Starts the service, unless it is already running. */
   start(): Promise<void>;
-  /** Ends the daemon that it runs. Called while the file is still there. */
+  /** Stops and disables the service. Call it before deleting the file. */
   unregister(): Promise<void>;
-  /** Called once the file is gone. */
+  /** Tells the manager that the file is gone. Call it after deleting the file. */
   forget(): Promise<void>;
 }
 
-/** This platform's service for a data folder, installed or not. */
+/** Returns this platform's service for a data folder, whether or not it is installed. */
 export function serviceFor(paths: DataPaths): Service | undefined {
   const suffix = createHash('sha256').update(paths.folder).digest('hex').slice(0, 8);
   const copied = Object.entries(process.env).filter(([name, value]) => value && COPIED_VARIABLES.includes(name));
@@ -81,9 +83,9 @@ function launchd(definition: ServiceDefinition): Service {
   const file = path.join(homedir(), 'Library', 'LaunchAgents', `${definition.name}.plist`);
   const domain = `gui/${process.getuid?.()}`;
   const target = `${domain}/${definition.name}`;
-  // It fails for an agent that is not loaded, which is the state that is wanted.
+  // `bootout` fails if the job is not loaded. That is the state we want, so the error is ignored.
   const unload = () => call('launchctl', 'bootout', target).catch(() => {});
-  // `bootout` returns before the job is gone, which can take as long as launchd gives it to exit: 20 s by default.
+  // Loading is retried because `bootout` returns before the old job has exited, which can take 20 s by default.
   async function load(deadline = Date.now() + MANAGER_TIMEOUT_MS): Promise<void> {
     try {
       await call('launchctl', 'bootstrap', domain, file);
@@ -105,7 +107,7 @@ function launchd(definition: ServiceDefinition): Service {
       await unload();
       await load();
     },
-    // A job that is not loaded, as after an install that failed, starts when it is loaded.
+    // If the job is not loaded, for example after a failed install, loading it also starts it.
     start: () => call('launchctl', 'kickstart', target).catch(() => load(0)),
     unregister: unload,
     forget: async () => {},

@@ -2,7 +2,10 @@ import { Dialog } from './dialog.ts';
 import { type AskOptions, Keyboard } from './keyboard.ts';
 import { Screen } from './screen.ts';
 
-/** Asks on the terminal, with no as the default. Undefined where there is nobody to ask. */
+/**
+ * Asks a yes-or-no question on the terminal, with no as the default. Returns undefined if there is no terminal to ask
+ * on.
+ */
 export async function confirm(
   options: AskOptions,
   about: string[],

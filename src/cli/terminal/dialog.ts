@@ -1,4 +1,4 @@
-// Questions drawn in a screen's live rows. Unlike a prompt library's, they let output go on scrolling above them.
+// Draws questions in a screen's live rows. A prompt library would not let other output keep scrolling above them.
 import { createInterface, type Key } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -8,14 +8,14 @@ import { wrapped } from '../text/width.ts';
 import type { Keyboard } from './keyboard.ts';
 import type { Screen } from './screen.ts';
 
-/** Keys pressed before a question shows are not its answer. */
+/** Keys are ignored for this long before a question appears, so that earlier typing does not answer it. */
 const TYPE_AHEAD_MS = 150;
 
 export interface Option<Value> {
   label: string;
   hint?: string;
   value: Value;
-  /** Chosen until the user chooses otherwise. */
+  /** This option is selected at first. */
   preset?: boolean;
 }
 
@@ -24,7 +24,7 @@ interface Form<Result> {
   press(key: Key, finish: (result: Result) => void): void;
 }
 
-/** Asks one question at a time. Each rejects when `signal` aborts. */
+/** Asks one question at a time. Each method rejects when its `signal` aborts. */
 export class Dialog {
   readonly #screen: Screen;
   readonly #keyboard: Keyboard;
@@ -35,7 +35,7 @@ export class Dialog {
     this.#keyboard = keyboard;
   }
 
-  /** Empty while nothing is asked. */
+  /** Returns the rows of the current question, or none if there is no question. */
   rows(): string[] {
     return this.#form?.rows() ?? [];
   }
@@ -49,7 +49,7 @@ export class Dialog {
     return this.#show(this.#menu(title, options, true), signal);
   }
 
-  /** One line of text, or nothing after Escape. */
+  /** Reads one line of text. Returns nothing if the user presses Escape. */
   async input(title: string, signal?: AbortSignal, preset = '', isMasked = false): Promise<string | undefined> {
     // Readline does the editing; what it would draw is thrown away.
     const editor = createInterface({ input: new PassThrough(), output: new PassThrough().resume(), terminal: true });

@@ -1,7 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 
-/** False for a job started with `&`, which would be suspended for taking keys and would draw over the shell's prompt. */
+/**
+ * Returns false for a background job (`&`), which would be suspended for reading keys and would draw over the prompt.
+ */
 export function isInForeground(): boolean {
   if (process.platform === 'win32') return true;
   const [group, foreground] = process.platform === 'linux' ? fromProc() : fromPs();
@@ -9,7 +11,7 @@ export function isInForeground(): boolean {
   return group === foreground || !(Number(foreground) > 0);
 }
 
-/** proc(5): fields 5 and 8, counted with the command name in parentheses as 2. */
+/** Reads the process group and the terminal's foreground group, which are fields 5 and 8 of /proc/self/stat. */
 function fromProc() {
   const stat = readFileSync('/proc/self/stat', 'latin1');
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');

@@ -5,20 +5,20 @@ import type { JsonOption } from '../text/output.ts';
 import type { Screen } from './screen.ts';
 
 export interface AskOptions extends JsonOption {
-  /** False with `--no-input`. */
+  /** This is false if the user gave `--no-input`. */
   input?: boolean;
 }
 
 type KeyListener = (key: Key) => void;
 
-/** The terminal's keys, also when stdin is a pipe that carried the prompt. Only the newest listener hears them. */
+/** Reads keys from the terminal itself, so it also works when stdin is a pipe. Only the newest listener gets them. */
 export class Keyboard {
   readonly #screen: Screen;
   readonly #listeners: KeyListener[] = [];
-  /** Open only while someone listens, so that it takes no keys from a pager. */
+  /** The terminal is open only while there is a listener, so that it does not take keys away from a pager. */
   #input?: ReadStream;
 
-  /** Absent where nobody is there to press a key, or nothing may be asked. */
+  /** Returns nothing if there is no terminal, or if `--json` or `--no-input` forbids questions. */
   static of(screen: Screen, { json, input }: AskOptions): Keyboard | undefined {
     if (!screen.isTerminal || json || input === false) return undefined;
     try {
@@ -33,7 +33,7 @@ export class Keyboard {
     this.#screen = screen;
   }
 
-  /** Returns the way to stop listening. The terminal is in raw mode for as long as anyone listens. */
+  /** Returns a function that stops listening. The terminal is in raw mode for as long as it has a listener. */
   listen(listener: KeyListener): () => void {
     this.#listeners.push(listener);
     if (!this.#input) {
@@ -49,7 +49,7 @@ export class Keyboard {
     };
   }
 
-  /** Raw mode turns off the keys that send signals. */
+  /** Raw mode stops Ctrl-C and Ctrl-Z from sending signals, so they are sent here. */
   readonly #onKey = (_: unknown, key: Key): void => {
     if (key.ctrl && key.name === 'c') {
       if (process.listenerCount('SIGINT') === 0) this.#screen.close();

@@ -2,29 +2,31 @@ import { isLiteralEmphasis } from '../../protocol/markdown/literal.ts';
 import { paint } from '../text/output.ts';
 import { wrapped } from '../text/width.ts';
 
-/** An unfinished line longer than this gives up its full rows, so that redrawing it stays cheap. */
+/** When an unfinished line grows beyond this, its full rows are printed for good, so that redrawing it stays cheap. */
 const MAX_PENDING_CHARS = 400;
 const FENCE = /^\s*(`{3,}|~{3,})(.*)$/;
 const LIST_MARK = /^ {0,12}(?:[-*+]|\d{1,3}[.)]) /;
 
 /**
- * Lays out Markdown as it streams: words wrap, lists hang, and emphasis is painted. It works a line at a time, which
- * a parser cannot. Code and tables are left for the terminal to wrap, so that they can be copied.
+ * Formats Markdown as it streams, with word wrap, list indentation and emphasis. It works one line at a time, which a
+ * full parser cannot. Code and tables are left for the terminal to wrap, so that they can be copied.
  */
 export class MarkdownStream {
   readonly #columns: () => number;
   #pending = '';
-  /** Set once the pending line has given up rows: how far its further rows are indented. */
+  /**
+   * The indentation of the pending line's remaining rows. It is set once some of that line's rows have been printed.
+   */
   #hang?: number;
   #fence?: string;
 
   constructor(columns: () => number, isAllCode = false) {
     this.#columns = columns;
-    // No line can close this one.
+    // No line can match this fence, so the whole text stays code.
     if (isAllCode) this.#fence = '\n';
   }
 
-  /** Takes clean text, and returns the rows that are now final. */
+  /** Takes text without control characters, and returns the rows that are now final. */
   push(text: string): string[] {
     const rows: string[] = [];
     for (const [index, line] of text.split('\n').entries()) {
@@ -37,7 +39,7 @@ export class MarkdownStream {
     return rows;
   }
 
-  /** The unfinished line as it stands. */
+  /** Returns the rows of the unfinished line. */
   pendingRows(): string[] {
     return this.#pending ? this.#layOut(this.#pending, true).rows : [];
   }
@@ -60,10 +62,10 @@ export class MarkdownStream {
   }
 
   #shed(): string[] {
-    // The last word may be half of one, and half an emoji must not be measured.
+    // The end is held back, because the last word may be incomplete and half an emoji cannot be measured.
     const cut = this.#pending.search(/ ?[^ ]{0,20}$/u);
     const { rows, hang } = this.#layOut(this.#pending.slice(0, cut), true);
-    // A row is all that is left, and only text with no width makes one this long.
+    // Only zero-width text can make a single row this long. It is printed anyway, so that the buffer stays bounded.
     const isStuck = rows.length === 1 && this.#pending.length > 10 * MAX_PENDING_CHARS;
     if (rows.length === 1 && !isStuck) return [];
     this.#pending = (isStuck ? '' : (rows.pop() ?? '').slice(hang)) + this.#pending.slice(cut);
@@ -98,7 +100,7 @@ function emphasised(line: string): string {
   );
 }
 
-/** The rows of a whole text. */
+/** Formats a complete text. */
 export function markdownRows(text: string, columns: number): string[] {
   if (columns === Infinity) return text ? text.trimEnd().split('\n') : [];
   const stream = new MarkdownStream(() => columns);

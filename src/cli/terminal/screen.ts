@@ -5,13 +5,13 @@ import { isInForeground } from './foreground.ts';
 const FRAME_MS = 16;
 
 /**
- * Output that scrolls, above a few live rows that are redrawn in place. Drawing is batched, so its cost follows the
- * time that passes and not the number of deltas. Off a terminal there are no live rows.
+ * Shows scrolling output above a few live rows, which are redrawn in place. Drawing is batched into frames, so its cost
+ * does not grow with the number of deltas. If the stream is not a terminal, there are no live rows.
  */
 export class Screen {
   readonly stream: NodeJS.WriteStream;
   readonly isTerminal: boolean;
-  /** Asked for at each frame. */
+  /** This function is called for each frame. */
   liveRows: () => string[] = () => [];
   #unwritten = '';
   #drawn: string[] = [];
@@ -22,7 +22,7 @@ export class Screen {
     this.isTerminal = isTerminal(stream) && isInForeground();
   }
 
-  /** One short of the edge, where terminals differ on when they wrap. */
+  /** The last column is left unused, because terminals differ in when they wrap there. */
   get columns(): number {
     return Math.max(10, (this.stream.columns || 80) - 1);
   }
@@ -46,7 +46,7 @@ export class Screen {
     clearTimeout(this.#frame);
     this.#frame = undefined;
     if (!this.isTerminal) return;
-    // A row that has scrolled off the top could not be erased.
+    // Live rows are limited to the window's height, because a row that has scrolled off the top cannot be erased.
     const live = this.liveRows()
       .slice(-this.rows)
       .map((row) => fitted(row.replaceAll('\t', '    '), this.columns));
@@ -57,7 +57,7 @@ export class Screen {
     this.#drawn = live;
   }
 
-  /** Writes what is pending and takes the live rows away, until the next frame. */
+  /** Writes pending output and removes the live rows until the next frame. */
   clear(): void {
     const { liveRows } = this;
     this.liveRows = () => [];
@@ -71,7 +71,7 @@ export class Screen {
   }
 
   #eraser(): string {
-    // A window that was narrowed since has reflowed the rows.
+    // If the window was narrowed since the last frame, a row may now take several lines.
     const height = this.#drawn.reduce((sum, row) => sum + (Math.ceil(widthOf(row) / (this.columns + 1)) || 1), 0);
     return height ? `\r\x1b[${height}A\x1b[J` : '';
   }

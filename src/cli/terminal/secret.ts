@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { oneLine } from '../text/clean.ts';
 
-/** Reads a line of standard input for each prompt. A terminal shows nothing of what is typed. */
+/** Reads one line of standard input for each prompt, without echoing it on the terminal. */
 export async function readSecrets(prompts: string[]): Promise<string[]> {
   if (!prompts.length) return [];
   const { stdin, stderr } = process;

@@ -1,11 +1,11 @@
-// Keeps text from agents and users from acting on the terminal.
+// Removes escape sequences and control characters, so that text from agents and users cannot control the terminal.
 
 const ESC = '\\x1b';
 const CSI = `(?:${ESC}\\[|\\x9b)[0-?]{0,64}[ -/]{0,8}`;
-// Bounded, and ended by a line break, so that a stray introducer cannot swallow the rest of a reply.
+// A control string has a maximum length and ends at a line break, so a stray opener cannot hide the rest of a reply.
 const STRING = `(?:${ESC}[\\]PX^_]|[\\x90\\x98\\x9d-\\x9f])[^\\x07${ESC}\\n\\x80-\\x9f]{0,4096}`;
 const SHORT = `${ESC}[ -/]{0,8}`;
-// All but tab and line feed, and the characters that reorder a line.
+// Matches all control characters except tab and line feed, and the Unicode characters that change text direction.
 const CONTROL = '[\\x00-\\x08\\x0b-\\x1f\\x7f-\\x9f\\u202a-\\u202e\\u2066-\\u2069]';
 
 const WHOLE = `${CSI}[@-~]|${STRING}(?:\\x07|\\x9c|${ESC}\\\\)|${SHORT}[0-~]|${CONTROL}`;
@@ -24,14 +24,14 @@ export function oneLine(text: string): string {
 }
 
 /**
- * Spells control characters out as JSON does. For whatever the user is asked to approve: stripping a sequence would
- * hide the part of a command that lies inside it.
+ * Shows control characters as JSON escapes. Use it for anything that the user is asked to approve, because removing an
+ * escape sequence would hide any part of a command that is inside it.
  */
 export function spelledOut(text: string): string {
   return text.replace(CONTROLS, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-/** Cleans text that comes in pieces, with the same result wherever it was cut. */
+/** Cleans text that arrives in pieces. The result does not depend on where the pieces were split. */
 export class StreamCleaner {
   #held = '';
 

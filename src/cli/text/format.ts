@@ -32,7 +32,7 @@ export function ago(time: number): string {
   return ms < 60_000 ? 'just now' : `${duration(ms).split(' ')[0]} ago`;
 }
 
-/** In the local time zone, in the form that `--at` takes. */
+/** Formats a time in the local time zone, in the form that `--at` accepts. */
 export function clockTime(time: number): string {
   return new Date(time).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' });
 }
@@ -46,23 +46,23 @@ export function dollars(amount: number): string {
   return `$${amount.toFixed(amount < 0.1 ? 3 : 2)}`;
 }
 
-/** A path for reading, with the home folder as `~`. */
+/** Formats a path for display, with the home folder as `~`. */
 export function shownPath(file: string): string {
   const home = homedir();
   return oneLine(file === home || file.startsWith(home + path.sep) ? `~${file.slice(home.length)}` : file);
 }
 
-/** A folder that may be on another machine. */
+/** Formats a folder for display, with its machine if it is on another one. */
 export function shownPlace({ cwd, machine }: { cwd: string; machine?: string }): string {
   return machine ? oneLine(`${machine}:${cwd}`) : shownPath(cwd);
 }
 
-/** A word that is safe to paste into a shell. Ids come from agents, and folders can have any name. */
+/** Quotes a word so that it is safe to paste into a shell. Ids come from agents, and folders can have any name. */
 export function shellWord(word: string): string {
   return quoted(oneLine(word));
 }
 
-/** How another machine gets at a link that serves only this one. */
+/** Returns the ssh command that lets another machine open a link to this machine's loopback address. */
 export function forwarding(link: string): string {
   const { port, host } = new URL(link);
   return `ssh -L ${port}:${host} …`;

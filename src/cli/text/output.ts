@@ -1,4 +1,4 @@
-// Everything is painted as it is composed; the paint comes off here for a stream that should have none.
+// Text is always built with colour codes. `write` removes them for streams that should have no colour.
 import colors from 'picocolors';
 import { spelledOut } from './clean.ts';
 
@@ -11,19 +11,21 @@ export function unpainted(text: string): string {
   return text.replace(PAINT, '');
 }
 
-/** Whether each character takes one column, as far as that is known without Unicode's tables. */
+/** Whether every character is known to be one column wide. This check avoids loading Unicode's width tables. */
 export function isNarrow(text: string): boolean {
   return /^[ -~¡-¬®-ſ…─-╿]*$/.test(text);
 }
 
-/** Whether the cursor can be moved there. */
+/** Whether the stream is a terminal that supports moving the cursor. */
 export function isTerminal(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY === true && process.env.TERM !== 'dumb';
 }
 
 let closedPipeExit = 0;
 
-/** For a command whose exit code 0 would claim more than that its reader had enough. */
+/**
+ * Sets the exit code for a closed output pipe. It is for commands whose exit code 0 would mean that the work succeeded.
+ */
 export function onClosedPipeExitWith(code: number): void {
   closedPipeExit = code;
 }
@@ -40,7 +42,7 @@ function onWriteError(this: NodeJS.WriteStream, error: NodeJS.ErrnoException): v
   process.exit(1);
 }
 
-/** A list can be longer than a call's arguments may be, so it is passed as it is. */
+/** Arrays are accepted because a long list could exceed the limit on a call's arguments if it were spread. */
 type Lines = (string | string[])[];
 
 function writeLines(stream: NodeJS.WriteStream, lines: Lines): void {
@@ -48,17 +50,17 @@ function writeLines(stream: NodeJS.WriteStream, lines: Lines): void {
   if (all.length) write(stream, `${all.join('\n')}\n`);
 }
 
-/** A command's result. */
+/** Prints a command's result to stdout. */
 export function print(...lines: Lines): void {
   writeLines(process.stdout, lines);
 }
 
-/** A remark that is no part of the result. */
+/** Prints a message that is not part of the result to stderr. */
 export function note(...lines: Lines): void {
   writeLines(process.stderr, lines);
 }
 
-/** Lossless, yet safe on a terminal: JSON leaves some control characters as they are. */
+/** Serializes JSON that is safe on a terminal. `JSON.stringify` alone leaves some control characters unescaped. */
 export function jsonOf(value: unknown): string {
   return spelledOut(JSON.stringify(value));
 }

@@ -5,9 +5,9 @@ const GAP = '  ';
 export interface Listing {
   header: string[];
   rows: string[][];
-  /** Said in place of a table with no rows. */
+  /** The message to print instead of a table with no rows. */
   empty: string;
-  /** Said after the table. */
+  /** The lines to print after the table. */
   remarks?: string[];
 }
 
@@ -19,7 +19,7 @@ export async function reportList(options: JsonOption, value: unknown, listing: L
   note(rows.length ? remarks : empty);
 }
 
-/** Aligned lines, cut to the terminal's width. Cells must be clean and on one line. */
+/** Aligns rows into lines that fit the terminal's width. Cells must already be cleaned and on one line. */
 export async function table(rows: string[][], header?: string[]): Promise<string[]> {
   const all = header ? [header.map(paint.dim), ...rows] : rows;
   // Loading Unicode's width tables would slow every `ls`, and most tables are Latin.

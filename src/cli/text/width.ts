@@ -1,4 +1,4 @@
-// Measures and cuts painted text by the columns that it takes on a terminal.
+// Measures, cuts and wraps coloured text by the columns that it takes on a terminal.
 import truncate from 'cli-truncate';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
@@ -8,7 +8,7 @@ const SLACK_COLUMNS = 16;
 
 export const widthOf = stringWidth;
 
-/** Measuring costs more than all else that is done to a line. */
+/** A cheap check that avoids measuring, which is the slowest step in printing a line. */
 function surelyFits(line: string, columns: number): boolean {
   if (line.length <= columns / 2) return true;
   const text = unpainted(line);
@@ -17,16 +17,17 @@ function surelyFits(line: string, columns: number): boolean {
 
 export function fitted(line: string, columns: number): string {
   if (surelyFits(line, columns)) return line;
-  // Cutting takes time for all of a line, so it gets only a start that is still too wide, even less half an escape code.
+  // `truncate` reads its whole input, so it gets only a prefix. The prefix stays too wide even if it ends inside an
+  // escape code.
   let length = columns + 4 * SLACK_COLUMNS;
   while (length < line.length && widthOf(line.slice(0, length)) <= columns + SLACK_COLUMNS) length *= 2;
   return truncate(line.slice(0, length), columns);
 }
 
-/** Rows of at most `columns`, broken between words where possible. */
+/** Wraps a line into rows of at most `columns`, between words where possible. */
 export function wrapped(line: string, columns: number): string[] {
   if (surelyFits(line, columns)) return [line];
-  // Trimming would take the line's own indentation too.
+  // `trim` is off because it would also remove the line's own indentation.
   const [first = '', ...rest] = wrapAnsi(line, columns, { hard: true, trim: false }).split('\n');
   return [first, ...rest.map((row) => row.trimStart()).filter(Boolean)];
 }

@@ -2,7 +2,7 @@ import type { Client } from '../../client/client.ts';
 import type { Change } from '../../protocol/changes.ts';
 import { hasCode, messageOf } from '../../protocol/errors.ts';
 import type { Request, Thread } from '../../protocol/records.ts';
-import { patiently } from '../daemon.ts';
+import { withRetries } from '../daemon.ts';
 import type { Printer } from '../render/printer.ts';
 import { howToAnswer, requestEndLine, requestLines } from '../render/requests.ts';
 import type { Dialog } from '../terminal/dialog.ts';
@@ -11,14 +11,16 @@ import { paint } from '../text/output.ts';
 import { ask } from './ask.ts';
 import type { Emit } from './events.ts';
 
-/** Puts a thread's open requests before the user: one at a time in a dialog, or else all with the way to answer. */
-export class RequestDesk {
+/**
+ * Shows a thread's open requests. With a dialog it asks them one at a time; without one it prints how to answer each.
+ */
+export class RequestPrompter {
   readonly #client: Client;
   readonly #printer: Printer;
   readonly #emit: Emit;
   readonly #dialog?: Dialog;
   readonly #open = new Map<string, { request: Request; isShown: boolean }>();
-  /** Requests as they were closed, which the thread itself no longer lists. */
+  /** The final state of requests that were just closed, which the thread no longer lists. */
   readonly #closed = new Map<string, Request>();
   #asking?: { id: string; abort: AbortController; isAnswered: boolean };
 
@@ -29,7 +31,7 @@ export class RequestDesk {
     this.#dialog = dialog;
   }
 
-  /** Comes before the feed, so that an answer is printed ahead of what it leads to. */
+  /** Call this before the feed handles the same state, so that an answer is printed before its effects. */
   closeAnswered(thread: Thread, changes: readonly Change[]): void {
     for (const change of changes) {
       if (change.type === 'put' && change.kind === 'request') this.#closed.set(change.record.id, change.record);
@@ -76,12 +78,12 @@ export class RequestDesk {
       try {
         const answer = await ask(dialog, request, signal);
         asking.isAnswered = true;
-        await patiently(() => this.#client.call('answerRequest', { threadId, requestId: request.id, ...answer }));
+        await withRetries(() => this.#client.call('answerRequest', { threadId, requestId: request.id, ...answer }));
         return;
       } catch (error) {
         asking.isAnswered = false;
         if (signal.aborted || hasCode(error, 'already_closed')) return;
-        this.#printer.print('work', [paint.red(`! The answer was not taken: ${oneLine(messageOf(error))}`)]);
+        this.#printer.print('work', [paint.red(`! The answer was not accepted: ${oneLine(messageOf(error))}`)]);
       }
     }
   }

@@ -6,46 +6,48 @@ import { TrimmingFollower } from '../../client/trimming-follower.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { RECONNECT_MS } from '../daemon.ts';
-import { Unmet } from '../exit.ts';
+import { CommandError } from '../exit.ts';
 import { duration, shortId } from '../text/format.ts';
 import type { Source } from './feed.ts';
 
-export interface SessionOptions {
+export interface SubscriptionOptions {
   /** How many turns the first snapshot holds. */
   turns?: number;
-  /** How long the daemon may stay away, in milliseconds. */
+  /** How long to wait for an unreachable daemon, in milliseconds. */
   reconnect?: number;
 }
 
 export type Followed = FollowedThread & { thread: ThreadView };
 
-/** Keeps a source supplied with a thread's states, until someone ends it or the thread or the daemon is gone. */
-export class Session {
+/**
+ * Passes a thread's states to a source until `end` is called, the thread is deleted, or the daemon stays unreachable.
+ */
+export class Subscription {
   readonly follower: TrimmingFollower;
   readonly #outage: OutageTimer;
   #settle?: (error?: unknown) => void;
 
-  constructor(client: Client, threadId: string, options: SessionOptions) {
+  constructor(client: Client, threadId: string, options: SubscriptionOptions) {
     const { reconnect = RECONNECT_MS } = options;
     this.#outage = new OutageTimer(reconnect, () =>
-      this.end(awayFor(reconnect, threadId, this.follower.getState().thread?.machine)),
+      this.end(unreachableError(reconnect, threadId, this.follower.getState().thread?.machine)),
     );
     this.follower = new TrimmingFollower(client, threadId, { turns: options.turns ?? 1, items: LIMITS.itemsPerPage });
   }
 
-  get isAway(): boolean {
+  get isDisconnected(): boolean {
     return this.#outage.isRunning;
   }
 
-  /** `told` is called with each state that the source has passed on in full. */
-  run(source: Source, told: (state: Followed) => void): Promise<void> {
+  /** `onState` is called with each state once the source has emitted all its events. */
+  run(source: Source, onState: (state: Followed) => void): Promise<void> {
     return new Promise((resolve, reject) => {
       const unsubscribe = this.follower.subscribe((state) => {
         try {
           this.#watchLink(state);
           const { thread } = state;
           if (!thread || !this.#settle || !source.take({ ...state, thread })) return;
-          told({ ...state, thread });
+          onState({ ...state, thread });
           this.follower.trim();
         } catch (error) {
           this.end(error);
@@ -77,13 +79,13 @@ export class Session {
   }
 }
 
-function awayFor(ms: number, threadId: string, machine?: string): Unmet {
+function unreachableError(ms: number, threadId: string, machine?: string): CommandError {
   const watch = `\`afterturn watch ${shortId(threadId)}\``;
   const next = machine
-    ? `Its work goes on. \`afterturn machine ls\` says why, and ${watch} follows it again.`
+    ? `Its agents keep working. \`afterturn machine ls\` says why, and ${watch} follows it again.`
     : `${watch} starts it and shows what has happened since.`;
-  return new Unmet(
+  return new CommandError(
     'no_daemon',
-    `The ${machine ? `machine ${machine}` : 'daemon'} has been away for ${duration(ms)}.\n${next}`,
+    `The ${machine ? `machine ${machine}` : 'daemon'} has been unreachable for ${duration(ms)}.\n${next}`,
   );
 }
