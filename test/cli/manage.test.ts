@@ -55,7 +55,7 @@ test('waiting messages are edited, moved, withdrawn, held by stop, sent now and 
   expect((await thread.load()).queue.map(({ text }) => text)).toEqual(['c', 'a again', 'b', 'd']);
   await host.cli(['queue', 'withdraw', 'last', ids.b]);
   expect((await host.cli(['rm', 'last'])).code).toBe(5);
-  expect((await host.cli(['stop', 'last'])).stdout).toMatch(/Stopped the turn.\n3 messages held.*\n.*queue resume/);
+  expect((await host.cli(['stop', 'last'])).stdout).toMatch(/Stopped the turn.\n3 messages paused.*\n.*queue resume/);
   expect(waitingIn(await thread.load())).toEqual(['c', 'a again', 'd'].map((text) => [text, 'held']));
   expect((await host.cli(['queue'])).stdout).toMatch(new RegExp(`2 +${ids.a} +held +a again`));
 
