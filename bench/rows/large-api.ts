@@ -85,7 +85,7 @@ async function wideTurns(): Promise<Figure[]> {
   return [
     figure('A turn of 10,000 tool calls: open', 'openMs', 'ms', ALIKE),
     figure('The same: a page further back', 'pageMs', 'ms', ALIKE),
-    figure('The same: catch up on its end', 'catchUpMs', 'ms', ALIKE),
+    figure('The same: resync at its end', 'catchUpMs', 'ms', ALIKE),
     besideSmall('20', scores)('A turn of 200 subagents: open', 'tasksMs', 'ms', LINEAR),
   ];
 }
