@@ -1,7 +1,6 @@
 // Who pays for a thread, and what the user is told when that changes or a plan runs low.
-import { accountText } from '../protocol/account.ts';
+import { accountNotice, accountText, extraUsageNotice, nearLimitNotice } from '../protocol/account.ts';
 import type { Account } from '../protocol/records.ts';
-import { zonedTime } from '../protocol/time-zone.ts';
 import type { ExtraUsage, PlanLimit } from '../protocol/usage.ts';
 import type { Draft } from './draft.ts';
 import { addItem } from './items.ts';
@@ -19,10 +18,7 @@ export function noteAccount(draft: Draft, account: Account): void {
   draft.edit({ account });
   if (old && old.kind === account.kind && old.label === account.label && old.user === account.user) return;
   if (!old && !account.note) return;
-  // A timeline gets exported and shared, so it leaves the address out.
-  const payer = accountText({ ...account, user: undefined });
-  const text = [`${old ? 'The account has changed. ' : ''}Paid by: ${payer}.`, account.note].filter(Boolean).join(' ');
-  addNotice(draft, account.kind === 'api_key' ? 'warning' : 'info', text);
+  addNotice(draft, account.kind === 'api_key' ? 'warning' : 'info', accountNotice(account, old !== undefined));
 }
 
 export function noteLimits(draft: Draft, limits: PlanLimit[], extraUsage?: ExtraUsage): void {
@@ -34,13 +30,11 @@ export function noteLimits(draft: Draft, limits: PlanLimit[], extraUsage?: Extra
   for (const { name, usedPercent = 0, resetsAt } of limits) {
     const isNear = usedPercent >= NEAR_PERCENT && usedPercent < 100;
     if (!isNear || !claimWarning(draft, `near ${payer} ${name}`, resetsAt)) continue;
-    const reset = resetsAt ? ` It resets at ${zonedTime(resetsAt, draft.world.timeZone?.())}.` : '';
-    addNotice(draft, 'warning', `You have used ${Math.round(usedPercent)}% of ${label}'s limit for ${name}.${reset}`);
+    addNotice(draft, 'warning', nearLimitNotice(label, { name, usedPercent, resetsAt }, draft.world.timeZone?.()));
   }
   if (!extraUsage) return;
   const { endsAt } = extraUsage;
-  const reset = endsAt ? ` The plan's limit resets at ${zonedTime(endsAt, draft.world.timeZone?.())}.` : '';
-  const text = `${label} is on paid extra usage, which is billed on top of your plan.${reset}`;
+  const text = extraUsageNotice(label, endsAt, draft.world.timeZone?.());
   if (claimWarning(draft, `extra ${payer} ${id}`, endsAt)) addNotice(draft, 'warning', text);
   if (claimWarning(draft, `extra ${payer}`, endsAt))
     draft.facts.push({ type: 'alert', at: draft.now, alert: { kind: 'extra_usage', text } });

@@ -1,10 +1,10 @@
+import { describeApproval } from '../protocol/delegation-text.ts';
 import type { AgentEvent } from '../protocol/events.ts';
 import { noteAccount, noteLimits } from './account.ts';
-import { approvalInWords } from './delegation-calls.ts';
 import type { Draft } from './draft.ts';
 import { noteFork } from './hand-over.ts';
 import { takeBack } from './hold.ts';
-import { addItem, dropItem, noteSkipped, updateItem } from './items.ts';
+import { addItem, dropItem, namesIn, noteSkipped, updateItem } from './items.ts';
 import { withId } from './places.ts';
 import { settle } from './process.ts';
 import { openRequest, withdrawRequests } from './requests.ts';
@@ -108,8 +108,10 @@ function record(draft: Draft, event: AgentEvent): void {
       return noteProgress(draft, event.id, event.progress);
     case 'task.ended':
       return endTask(draft, event.id, event);
-    case 'request.opened':
-      return openRequest(draft, approvalInWords(draft, event.request));
+    case 'request.opened': {
+      const call = event.request.itemId ? draft.find('item', event.request.itemId) : undefined;
+      return openRequest(draft, describeApproval(namesIn(draft), event.request, call));
+    }
     case 'request.withdrawn':
       return withdrawRequests(draft, (request) => request.id === event.id);
     case 'skipped':

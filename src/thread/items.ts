@@ -1,6 +1,6 @@
+import { describeCall, type Names } from '../protocol/delegation-text.ts';
 import type { ItemPatch, NewItem } from '../protocol/events.ts';
-import type { Item } from '../protocol/records.ts';
-import { callInWords } from './delegation-calls.ts';
+import type { Item, ItemOf } from '../protocol/records.ts';
 import type { Draft } from './draft.ts';
 import { settleHandOver } from './hand-over.ts';
 
@@ -29,7 +29,7 @@ export function addItem(draft: Draft, item: NewItem, { atOnce = false } = {}): v
     startedAt: draft.now,
     endedAt: status === 'running' ? undefined : draft.now,
   };
-  draft.put('item', added.kind === 'tool' ? callInWords(draft, added) : added);
+  draft.put('item', added.kind === 'tool' ? toolCall(draft, added) : added);
 }
 
 export function noteSkipped(draft: Draft): void {
@@ -46,7 +46,20 @@ export function updateItem(draft: Draft, id: string, patch: ItemPatch): void {
   const status = patch.status === 'running' ? item.status : (patch.status ?? item.status);
   const endedAt = status === 'running' ? undefined : (item.endedAt ?? draft.now);
   const change = { ...patch, status, endedAt };
-  draft.put('item', item.kind === 'tool' ? callInWords(draft, item, change) : ({ ...item, ...change } as Item));
+  draft.put('item', item.kind === 'tool' ? toolCall(draft, item, change) : ({ ...item, ...change } as Item));
+}
+
+export const namesIn = (draft: Draft): Names => ({
+  agentLabel: (agent) => draft.world.labelOf?.(agent) ?? agent,
+  taskTitle: (id) => draft.find('task', id)?.title,
+});
+
+function toolCall(draft: Draft, given: ItemOf<'tool'>, patch?: Partial<ItemOf<'tool'>>): Item {
+  const { call, startedId } = describeCall(namesIn(draft), given, patch);
+  // Afterturn's tools are not told the id of the agent's call, so only the answer links the call to its task.
+  const task = startedId && draft.find('task', startedId);
+  if (task && !task.itemId) draft.put('task', { ...task, itemId: call.id });
+  return call;
 }
 
 export function dropItem(draft: Draft, id: string): void {
