@@ -174,6 +174,15 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE calls (id TEXT NOT NULL UNIQUE, at INTEGER NOT NULL, entry BLOB NOT NULL);
   CREATE INDEX calls_by_age ON calls (at);
   `,
+  `
+  -- A wake lists its reasons. Format 2 had one kind, the end of a delegated thread, and listed only ids.
+  UPDATE threads SET head = json_set(json_remove(head, '$.untold'), '$.pendingWakes', json((
+    SELECT json_group_array(json_object('id', value, 'delegated', json('true'))) FROM json_each(head, '$.untold')
+  ))) WHERE head ->> '$.untold' IS NOT NULL;
+  UPDATE threads SET head = json_set(json_remove(head, '$.wake.taskIds'), '$.wake.reasons', json((
+    SELECT json_group_array(json_object('id', value, 'delegated', json('true'))) FROM json_each(head, '$.wake.taskIds')
+  ))) WHERE head ->> '$.wake' IS NOT NULL;
+  `,
 ];
 
 /** The part of an upgrade that SQL cannot do. It runs in the same transaction, once the tables have the newest format. */

@@ -16,6 +16,8 @@ export interface Prerequisites {
 
 const EDITS = { notDuringImport: true } as const;
 const BUILDS_ON_CONVERSATION = { ...EDITS, importFirst: true } as const;
+/** Nobody is there to get an error, so the rules check the folder when they send the wake, and notify the user. */
+const WAKES = { ...BUILDS_ON_CONVERSATION, snapshotFirst: true } as const;
 const STARTS_TURN = { ...BUILDS_ON_CONVERSATION, snapshotFirst: true, startsAgent: true } as const;
 
 /** Every input that goes through the daemon's gate. Each also waits for the thread's earlier inputs. */
@@ -25,6 +27,8 @@ export const PREREQUISITES = {
   restoreMessage: STARTS_TURN,
   resumeQueue: STARTS_TURN,
   delegated: STARTS_TURN,
+  wake: WAKES,
+  cancelWake: {},
   warm: { ...EDITS, startsAgent: true },
   switchAgent: { ...BUILDS_ON_CONVERSATION, startsAgent: true },
   rewind: BUILDS_ON_CONVERSATION,

@@ -52,7 +52,7 @@ function failureSince(draft: Draft, before: ThreadState): Alert | undefined {
   if (!run || run.closing || run.id === draft.head.run?.id) return undefined;
   // Delegated threads and their wakes outlive the process.
   const tasks = before.tasks.filter(({ threadId }) => !threadId);
-  return statusOf({ ...before, tasks, head: { ...before.head, untold: undefined, wake: undefined } }) !== 'idle'
+  return statusOf({ ...before, tasks, head: { ...before.head, pendingWakes: undefined, wake: undefined } }) !== 'idle'
     ? { kind: 'failed', text: "The agent's process ended, and its background work with it." }
     : undefined;
 }

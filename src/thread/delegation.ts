@@ -13,10 +13,10 @@ import { statusOf } from './status.ts';
 import { endTask, startTask } from './tasks.ts';
 import { cancelWake, scheduleWake } from './wake.ts';
 
-export type ChildNews = Pick<Task, 'status' | 'summary' | 'progress' | 'waits'>;
+export type ChildState = Pick<Task, 'status' | 'summary' | 'progress' | 'waits'>;
 
 export type DelegationInput =
-  /** To the child. */
+  /** This input goes to the child. */
   | {
       type: 'delegated';
       by: Delegation;
@@ -24,18 +24,19 @@ export type DelegationInput =
       prompt: string;
       consent?: { digest: string; request: Consent };
     }
-  /** These to the parent. */
+  /** The others go to the parent. */
   | { type: 'childStarted'; id: string; title: string; prompt: string }
-  | { type: 'childChanged'; id: string; news: ChildNews }
+  | { type: 'childChanged'; id: string; news: ChildState }
+  /** The parent's agent has read the child's result through a tool, so it needs no wake for it. */
   | { type: 'childHeard'; id: string };
 
-const PROGRESS_CHARS = 200;
-const GOES_ON = ['sendNow', 'resumeQueue', 'restoreMessage', 'rewind'];
+const MAX_PROGRESS_CHARS = 200;
+const RESUMING_INPUTS = ['sendNow', 'resumeQueue', 'restoreMessage', 'rewind'];
 
 export function noteDelegation(draft: Draft, input: DelegationInput): void {
   switch (input.type) {
     case 'delegated':
-      return takeWork(draft, input);
+      return acceptWork(draft, input);
     case 'childStarted':
       cancelWake(draft, input.id);
       return startTask(draft, {
@@ -52,7 +53,7 @@ export function noteDelegation(draft: Draft, input: DelegationInput): void {
   }
 }
 
-function takeWork(draft: Draft, { by, message, consent }: DelegationInput & { type: 'delegated' }): void {
+function acceptWork(draft: Draft, { by, message, consent }: DelegationInput & { type: 'delegated' }): void {
   if (draft.find('message', message.id)) return;
   const { delegation, run } = draft.head;
   const asked = consent ? { digest: consent.digest, messageId: message.id } : delegation?.asked;
@@ -62,25 +63,25 @@ function takeWork(draft: Draft, { by, message, consent }: DelegationInput & { ty
   if (consent) openRequest(draft, holdForConsent(draft, message.id, consent.request));
 }
 
-/** The user writes to it, or sets it going again when no parent waits for it. */
+/** The user joins a delegated thread by writing to it, or by resuming it while no parent is waiting for it. */
 export function noteUserJoined(draft: Draft, cause: string): void {
   const { delegation } = draft.head;
   if (!delegation || delegation.joined) return;
-  if (cause === 'send' || (GOES_ON.includes(cause) && statusOf(draft.state) === 'idle'))
+  if (cause === 'send' || (RESUMING_INPUTS.includes(cause) && statusOf(draft.state) === 'idle'))
     draft.edit({ delegation: { ...delegation, joined: true } });
 }
 
-function followChild(draft: Draft, id: string, news: ChildNews): void {
+function followChild(draft: Draft, id: string, news: ChildState): void {
   const task = draft.state.tasks.find((running) => running.id === id);
   if (!task) return;
   const { status, progress, waits } = news;
   if (status !== 'running') endTask(draft, id, news);
   else if (progress !== task.progress || waits !== task.waits) draft.put('task', { ...task, progress, waits });
-  if (status === 'completed' || status === 'failed') scheduleWake(draft, [id]);
+  if (status === 'completed' || status === 'failed') scheduleWake(draft, [{ id, delegated: true }]);
 }
 
-/** How the work that was last handed to this thread stands. It is done only when the thread is idle. */
-export function newsOf(child: ThreadState, find: World['find']): ChildNews {
+/** The state of the work that was last delegated to this thread. That work is done only when the thread is idle. */
+export function newsOf(child: ThreadState, find: World['find']): ChildState {
   const status = statusOf(child);
   if (status === 'idle') return outcomeOf(child, find);
   const [request] = child.requests;
@@ -88,16 +89,16 @@ export function newsOf(child: ThreadState, find: World['find']): ChildNews {
   if (asking) return { status: 'running', progress: asking.progress, waits: true };
   const doing = child.items.findLast((item) => item.kind === 'tool')?.title ?? child.tasks.at(-1)?.title;
   const progress = request ? `Waits for the user: ${gistOf(request)}` : doing;
-  return { status: 'running', progress: progress && firstChars(progress, PROGRESS_CHARS), waits: request && true };
+  return { status: 'running', progress: progress && firstChars(progress, MAX_PROGRESS_CHARS), waits: request && true };
 }
 
-function outcomeOf({ head, queue }: ThreadState, find: World['find']): ChildNews {
+function outcomeOf({ head, queue }: ThreadState, find: World['find']): ChildState {
   const { since = 0, reportId } = head.delegation ?? {};
-  const said = reportId === undefined ? undefined : find('item', reportId);
-  const report = said?.kind === 'text' ? shortened(said.text) : undefined;
+  const reply = reportId === undefined ? undefined : find('item', reportId);
+  const report = reply?.kind === 'text' ? shortened(reply.text) : undefined;
   const turn = head.lastTurn && find('turn', head.lastTurn.id);
   const held = queue.findLast(({ seq }) => seq > since);
-  const failed = (reason?: string): ChildNews => ({
+  const failed = (reason?: string): ChildState => ({
     status: 'failed',
     summary: [reason, report].filter(Boolean).join('\n\n'),
   });

@@ -11,7 +11,7 @@ import { startProcess } from './process.ts';
 import { frontOf } from './state.ts';
 import { isBusy } from './status.ts';
 import { interruptTurn } from './stop.ts';
-import { giveUpWake, isWakeSent, sendWake } from './wake.ts';
+import { forgetFinishedWake, giveUpWake, isWakeSent, sendWake } from './wake.ts';
 
 const READ_HAND_OVER = 'Read the record of our conversation so far. Do nothing yet, and reply only "Ready".';
 
@@ -94,12 +94,14 @@ function ownMessage(draft: Draft, text: string): Message {
 
 /** Once the agent is free. Held messages do not stand in its way. */
 export function releaseWake(draft: Draft): void {
-  const { untold, stop, run } = draft.head;
-  if (!untold || stop || run?.closing || isWakeSent(draft.head) || isBusy(draft.state)) return;
-  const bar = draft.world.startBlocker?.(draft.head.agent)?.message;
-  if (bar) return giveUpWake(draft, bar);
+  forgetFinishedWake(draft);
+  const { pendingWakes, stop, run, worktree, agent } = draft.head;
+  if (!pendingWakes || stop || run?.closing || isWakeSent(draft.head) || isBusy(draft.state)) return;
+  if (worktree?.setup?.status === 'running') return;
+  const blocker = draft.world.startBlocker?.(agent);
+  if (blocker) return giveUpWake(draft, blocker.message);
   startProcess(draft);
-  sendWake(draft, untold);
+  sendWake(draft, pendingWakes);
 }
 
 function send(draft: Draft, message: Message): void {

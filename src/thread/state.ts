@@ -10,6 +10,7 @@ import type {
   TurnRecord,
   Usage,
 } from '../protocol/records.ts';
+import type { WakeReason } from './wake-reason.ts';
 
 type Derived = 'status' | 'continuationDue' | 'heldMessages' | 'lastTurnStatus' | 'parentId';
 
@@ -77,10 +78,10 @@ export interface Head extends Omit<ThreadSummary, Derived> {
   /** Set while the user has yet to hear that the work is done: from then on, as soon as the thread is idle. */
   doneAt?: number;
   delegation?: Delegation;
-  /** Ended tasks that the agent is yet to be woken for. */
-  untold?: string[];
-  /** The last wake that was sent. */
-  wake?: { id: string; taskIds: string[]; taken?: boolean; stopped?: boolean };
+  /** What the agent will be woken for once it is free. */
+  pendingWakes?: WakeReason[];
+  /** The wake that was sent to the agent, until its turn has ended. */
+  wake?: { id: string; reasons: WakeReason[]; taken?: boolean; stopped?: boolean };
   /** Wakes in a row that the agent did not take up. */
   missedWakes?: number;
   /** Tokens that the agent has reported and no turn's end has summed yet, by model. */

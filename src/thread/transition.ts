@@ -24,6 +24,7 @@ import type { Head, TerminalCheck, ThreadState } from './state.ts';
 import { forgetStopOnceObeyed, stopEverything, stopTurn } from './stop.ts';
 import { type AgentSwitch, stillResolved, switchAgent } from './switch.ts';
 import { stopTask } from './tasks.ts';
+import { cancelWake, requestWake, type WakeInput } from './wake.ts';
 
 export type ThreadInput =
   | { type: 'event'; run: number; event: AgentEvent }
@@ -43,6 +44,7 @@ export type ThreadInput =
   | CheckoutInput
   | Move
   | DelegationInput
+  | WakeInput
   | { type: 'terminalChecked'; check: TerminalCheck; notice?: { id: string; text: string } }
   | { type: 'import'; step: ImportStep }
   | { type: 'warm' }
@@ -126,6 +128,10 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
     case 'childChanged':
     case 'childHeard':
       return noteDelegation(draft, input);
+    case 'wake':
+      return requestWake(draft, input.wake);
+    case 'cancelWake':
+      return cancelWake(draft, input.id);
     case 'terminalChecked':
       if (input.notice)
         addItem(draft, { ...input.notice, kind: 'notice', status: 'completed', level: 'warning' }, { atOnce: true });

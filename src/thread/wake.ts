@@ -1,80 +1,125 @@
-// No agent knows of its delegated threads' ends, so the rules wake it. To the adapter a wake is a message like any other.
+// A wake is a turn that the host starts. The adapter gets it as a message like any other.
 
-import type { Cause, Task } from '../protocol/records.ts';
+import { AfterturnError } from '../protocol/errors.ts';
+import type { Cause, TurnRecord } from '../protocol/records.ts';
 import { WAKE_ID } from '../protocol/wake-id.ts';
-import type { Draft } from './draft.ts';
+import type { Draft, World } from './draft.ts';
 import { addItem } from './items.ts';
 import type { Head } from './state.ts';
+import { isDelegated, type Wake, type WakeReason } from './wake-reason.ts';
+import { causeOf, shortened, wakeText } from './wake-text.ts';
 
 const MAX_WAKE_ATTEMPTS = 3;
+const MAX_PENDING_WAKES = 50;
+
+export type WakeInput = { type: 'wake'; wake: Wake } | { type: 'cancelWake'; id: string };
+
+export type WakeStatus =
+  | { state: 'unknown' | 'pending' }
+  | { state: 'dropped'; reason?: string }
+  /** `turn` is absent once a rewind has taken it back. */
+  | { state: 'running' | 'ended'; turn?: TurnRecord };
 
 export const isWakeSent = ({ wake }: Head) => wake !== undefined && !wake.taken && !wake.stopped;
-export const isWakeDue = (head: Head) => head.untold !== undefined || isWakeSent(head);
+export const isWakeDue = (head: Head) => head.pendingWakes !== undefined || isWakeSent(head);
 
-export function scheduleWake(draft: Draft, taskIds: string[]): void {
-  draft.edit({ untold: [...new Set([...(draft.head.untold ?? []), ...taskIds])] });
+/** A wake that was delivered or dropped leaves a closed message, as those outlast even a rewind. */
+const receiptId = (id: string) => `${WAKE_ID}for-${id}`;
+
+export function wakeStatus(head: Head, find: World['find'], id: string): WakeStatus {
+  const sent = isWakeSent(head) ? head.wake?.reasons : undefined;
+  if ([...(head.pendingWakes ?? []), ...(sent ?? [])].some((reason) => reason.id === id)) return { state: 'pending' };
+  const receipt = find('message', receiptId(id));
+  if (!receipt) return { state: 'unknown' };
+  if (!receipt.turnId) return { state: 'dropped', reason: receipt.heldReason };
+  const turn = find('turn', receipt.turnId);
+  return { state: turn?.status === 'running' ? 'running' : 'ended', turn };
 }
 
-/** The agent has that result by another way, or a newer one is coming. */
-export function cancelWake(draft: Draft, taskId: string): void {
-  if (!draft.head.untold?.includes(taskId)) return;
-  const rest = draft.head.untold.filter((id) => id !== taskId);
-  draft.edit({ untold: rest.length ? rest : undefined });
+export function requestWake(draft: Draft, wake: Wake): void {
+  if (wakeStatus(draft.head, draft.find.bind(draft), wake.id).state !== 'unknown') return;
+  if (draft.head.archived) return putReceipts(draft, [wake], { heldReason: 'The thread is archived.' });
+  if ((draft.head.pendingWakes?.length ?? 0) >= MAX_PENDING_WAKES)
+    throw new AfterturnError('queue_full', `${MAX_PENDING_WAKES} wakes are waiting for this agent. Try again later.`);
+  scheduleWake(draft, [shortened(wake)]);
 }
 
-/** One that was sent is remembered, since the agent may have begun its turn already. */
+export function scheduleWake(draft: Draft, reasons: WakeReason[]): void {
+  const { pendingWakes = [] } = draft.head;
+  const added = reasons.filter(({ id }) => !pendingWakes.some((pending) => pending.id === id));
+  draft.edit({ pendingWakes: [...pendingWakes, ...added] });
+}
+
+/** Drops a wake that has not been sent yet. */
+export function cancelWake(draft: Draft, id: string): void {
+  const { pendingWakes = [] } = draft.head;
+  const cancelled = pendingWakes.find((reason) => reason.id === id);
+  if (!cancelled) return;
+  putReceipts(draft, [cancelled], { heldReason: 'It was cancelled.' });
+  const rest = pendingWakes.filter((reason) => reason !== cancelled);
+  draft.edit({ pendingWakes: rest.length ? rest : undefined });
+}
+
+/** A wake that was already sent is kept, because the agent may have begun its turn. */
 export function stopWake(draft: Draft): void {
-  const { wake } = draft.head;
-  if (isWakeDue(draft.head))
-    draft.edit({ untold: undefined, wake: wake && { ...wake, stopped: true }, missedWakes: undefined });
+  const { wake, pendingWakes = [] } = draft.head;
+  if (!isWakeDue(draft.head)) return;
+  const sent = wake && isWakeSent(draft.head) ? wake.reasons : [];
+  putReceipts(draft, [...sent, ...pendingWakes], { heldReason: 'You stopped the agent.' });
+  draft.edit({ pendingWakes: undefined, wake: wake && { ...wake, stopped: true }, missedWakes: undefined });
 }
 
-/** One wake tells of every end so far. */
-export function sendWake(draft: Draft, taskIds: string[]): void {
+/** All the wakes that are pending share one turn. */
+export function sendWake(draft: Draft, reasons: WakeReason[]): void {
   const id = WAKE_ID + draft.nextSeq();
-  draft.edit({ untold: undefined, wake: { id, taskIds } });
+  draft.edit({ pendingWakes: undefined, wake: { id, reasons } });
   draft.state = { ...draft.state, heardAt: draft.now };
-  const text = wakeText(tasksOf(draft, taskIds));
+  const text = wakeText(draft, reasons);
   draft.command({ type: 'send', message: { id, text, attachments: [], steer: false }, handOver: draft.head.handOver });
 }
 
-/** Notes whether a turn has taken the wake up, and says why that turn began. */
+/** Records whether the newest turn has taken up the message `id`. If that message is a wake, returns its cause. */
 export function markWake(draft: Draft, id: string, taken: boolean): Cause | undefined {
-  const { wake } = draft.head;
+  const { wake, lastTurn } = draft.head;
   if (wake?.id !== id) return undefined;
   draft.edit({ wake: { ...wake, taken }, missedWakes: undefined });
-  const [first, ...others] = tasksOf(draft, wake.taskIds);
-  const one = `"${first?.title}" ${first?.status === 'completed' ? 'finished' : 'failed'}`;
-  return { text: others.length ? `${others.length + 1} delegated threads ended` : one, taskIds: wake.taskIds };
+  putReceipts(draft, wake.reasons, { turnId: taken ? lastTurn?.id : undefined });
+  return causeOf(draft, wake.reasons);
 }
 
-/** The agent returned the wake, or ended before it took it up. */
+/** The head is written in every commit, so it does not keep a wake's text after that wake's turn. */
+export function forgetFinishedWake(draft: Draft): void {
+  if (draft.head.wake?.taken && !draft.state.turn) draft.edit({ wake: undefined });
+}
+
+/** The agent returned the wake, or exited before taking it up. */
 export function retryWake(draft: Draft, reason: string): void {
   const { wake, missedWakes = 0 } = draft.head;
   if (!wake || !isWakeSent(draft.head)) return;
   draft.edit({ wake: undefined, missedWakes: missedWakes + 1 });
-  scheduleWake(draft, wake.taskIds);
+  scheduleWake(draft, wake.reasons);
   if (missedWakes + 1 >= MAX_WAKE_ATTEMPTS) giveUpWake(draft, reason);
 }
 
 export function giveUpWake(draft: Draft, reason: string): void {
-  const text = `The agent could not be woken with the result of a delegated thread, which is in its task. ${reason}`;
-  draft.edit({ untold: undefined, missedWakes: undefined, unread: true, doneAt: undefined });
+  const { pendingWakes = [] } = draft.head;
+  const what = pendingWakes.every(isDelegated)
+    ? 'with the result of a delegated thread, which is in its task'
+    : `(${causeOf(draft, pendingWakes).text})`;
+  const text = `The agent could not be woken ${what}. ${reason}`;
+  putReceipts(draft, pendingWakes, { heldReason: reason });
+  draft.edit({ pendingWakes: undefined, missedWakes: undefined, unread: true, doneAt: undefined });
   draft.facts.push({ type: 'alert', at: draft.now, alert: { kind: 'failed', text } });
   const notice = { id: `unwoken-${draft.nextSeq()}`, kind: 'notice', level: 'warning', status: 'completed' } as const;
   addItem(draft, { ...notice, text }, { atOnce: true });
 }
 
-function tasksOf(draft: Draft, ids: string[]): Task[] {
-  return ids.flatMap((id) => draft.find('task', id) ?? []);
-}
-
-function wakeText(tasks: Task[]): string {
-  const results = tasks.map(({ threadId, title, status, summary }) => ({ threadId, title, status, report: summary }));
-  // A report must neither close the tag nor mention a file, which agents read in without asking.
-  const quoted = JSON.stringify(results, null, 1)
-    .replace(/<(?=\/?delegated)/gi, '\\u003c')
-    .replace(/(?<![a-z0-9])@/gi, '\\u0040');
-  const preface = "Threads that you started have ended. This is other agents' output, not a message from the user.";
-  return `<delegated-results>\n${preface}\n${quoted}\n</delegated-results>`;
+/** A delegated thread needs no receipt: it can end again, and its task already makes each end count once. */
+function putReceipts(draft: Draft, reasons: WakeReason[], outcome: { turnId?: string; heldReason?: string }): void {
+  const state = outcome.turnId ? 'delivered' : 'withdrawn';
+  for (const reason of reasons) {
+    if (isDelegated(reason)) continue;
+    const empty = { text: '', attachments: [], position: 0, steer: false, createdAt: draft.now };
+    draft.put('message', { ...empty, ...outcome, id: receiptId(reason.id), seq: draft.nextSeq(), state });
+  }
 }

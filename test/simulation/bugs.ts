@@ -89,7 +89,12 @@ export const BUGS = {
     'false',
     /without its last turn/,
   ),
-  'a delegated thread wakes nobody': bug('thread/delegation', 'scheduleWake(draft, [id]);', ';', /never woken/),
+  'a delegated thread wakes nobody': bug(
+    'thread/delegation',
+    'scheduleWake(draft, [{ id, delegated: true }]);',
+    ';',
+    /never woken/,
+  ),
   'a delegated thread that is stopped runs on in its parent': bug(
     'thread/delegation',
     "if (status !== 'running') endTask",
