@@ -1,15 +1,15 @@
-// Who pays for a thread, and what the user is told when that changes or a plan runs low.
+// Records which account pays for a thread, and warns the user when the account changes or its plan runs low.
 import { accountNotice, accountText, extraUsageNotice, nearLimitNotice } from '../protocol/account.ts';
 import type { Account } from '../protocol/records.ts';
 import type { ExtraUsage, PlanLimit } from '../protocol/usage.ts';
 import type { Draft } from './draft.ts';
 import { addItem } from './items.ts';
 
-/** Claude's own warning follows the pace of use, and can come at a quarter of the limit. */
+/** Claude's own warning is not used, because it depends on the pace of use and can come at 25% of the limit. */
 const NEAR_PERCENT = 80;
-/** Stands in for a window whose end the agent does not give. */
+/** Used when the agent does not say when a limit's window ends. */
 const DEFAULT_WINDOW_MS = 5 * 3_600_000;
-/** Reports of one window can differ a little in when it ends. */
+/** Two reports of the same window can give slightly different end times. */
 const RESET_DRIFT_MS = 30 * 60_000;
 
 export function noteAccount(draft: Draft, account: Account): void {
@@ -51,7 +51,7 @@ function claimWarning(draft: Draft, key: string, endsAt?: number): boolean {
 }
 
 function addNotice(draft: Draft, level: 'info' | 'warning', text: string): void {
-  // A message that has no turn yet is about to get one, and the notice belongs there.
+  // If a message was just sent, its turn is about to start, and the notice belongs in that turn.
   const atOnce = !draft.state.queue.some(({ state }) => state === 'sent');
   const id = `account-${draft.now}-${draft.nextSeq()}`;
   addItem(draft, { id, kind: 'notice', status: 'completed', level, text }, { atOnce });

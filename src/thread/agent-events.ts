@@ -27,11 +27,11 @@ const ABOUT_THE_SESSION: readonly AgentEvent['type'][] = [
   'account',
 ];
 
-/** Records what the agent did. Nothing here looks at the queue or a hold before it records: output is never queued. */
+/** Records what the agent did. The queue and holds apply only to input, so they never delay this. */
 export function observe(draft: Draft, event: AgentEvent): void {
-  // The thread may belong to another agent by now.
+  // A released process must not change the session's details, because the thread may have switched agent since.
   if (draft.head.run?.closing === 'release' && ABOUT_THE_SESSION.includes(event.type)) return;
-  // A chatty background task must not hide that the model has gone silent.
+  // Output from a background task does not count as activity, or it would hide that the model has gone silent.
   if (!isTaskOutput(draft.state, event)) {
     draft.state = { ...draft.state, heardAt: draft.now };
     if (draft.head.activity && endsActivity(draft.state, event)) draft.edit({ activity: undefined });
@@ -121,7 +121,7 @@ function record(draft: Draft, event: AgentEvent): void {
   }
 }
 
-/** Agents repeat themselves, and each edit costs a commit. */
+/** Agents often report the same value again, and each edit costs a commit. */
 function editIfNew<Key extends keyof Head>(draft: Draft, key: Key, value: Head[Key]): void {
   if (JSON.stringify(draft.head[key]) !== JSON.stringify(value)) draft.edit({ [key]: value });
 }

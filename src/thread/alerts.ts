@@ -1,4 +1,4 @@
-// When the user should be told: a request, a failure, or that the work is really done.
+// Decides when to notify the user: about a request, about a failure, or that all the work is done.
 
 import { gistOf } from '../protocol/decisions.ts';
 import type { Draft } from './draft.ts';
@@ -41,7 +41,7 @@ function failureSince(draft: Draft, before: ThreadState): Alert | undefined {
     return { kind: 'failed', turnId: turn.id, text: turn.failure?.message };
   const sent = before.queue.filter(({ state }) => state === 'sent');
   const returned = draft.state.queue.find(({ id, state }) => state === 'held' && sent.some((was) => was.id === id));
-  // One that comes back after a failed turn belongs to that failure.
+  // A steering message is returned when its turn fails, and that failure has already raised an alert.
   const isEcho = sent.some(({ id, steer }) => id === returned?.id && steer);
   if (returned && !isEcho) return { kind: 'failed', text: returned.heldReason };
   const [wasHeld, isHeld] = [before, draft.state].map(({ queue }) =>
@@ -57,11 +57,11 @@ function failureSince(draft: Draft, before: ThreadState): Alert | undefined {
     : undefined;
 }
 
-/** From when on an idle thread counts as done. Nothing is owed after a Stop, or once it has been told. */
+/** The time from which an idle thread gets its "done" alert. There is none after a Stop, or if it was already raised. */
 function doneAtNow(draft: Draft, before: ThreadState, cause: string): number | undefined {
   const { head } = draft;
   if (head.stop?.holds || head.run?.closing === 'stop' || before.head.run?.closing === 'stop') return undefined;
-  // Its parent hears of it, and the user when the parent is done.
+  // A delegated thread reports to its parent. The user is notified when the parent is done.
   if (head.delegation?.parentId && !head.delegation.joined) return undefined;
   const turn = endedTurn(draft, before);
   if (turn) return turn.status === 'completed' && before.head.stop?.turnId !== turn.id ? draft.now : undefined;

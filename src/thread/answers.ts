@@ -1,4 +1,4 @@
-// The user's answer to a request: checked, shown in the timeline, and passed to the agent with all its words.
+// Checks the user's answer to a request, shows it in the timeline, and passes it to the agent with the user's note.
 import { decisionOf, gistOf, noticeOf } from '../protocol/decisions.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import { type Decided, withoutMentions } from '../protocol/events.ts';
@@ -23,7 +23,7 @@ export function answerRequest(draft: Draft, id: string, given: Answer): void {
   const command = { type: 'answer', requestId: id, secret: shown === answer ? undefined : true } as const;
   const { carriesNote = answer.decision === 'deny' ? 'always' : 'never' } = request;
   if (!answer.message || carriesNote === 'always') return draft.command({ ...command, answer });
-  // Ahead of the answer, so that an agent that can be steered has the words when it goes on.
+  // The note goes before the answer, so that an agent that can be steered has read it when it continues.
   sendFirst(draft, `${leadOfNote(request, answer)}\n\n${answer.message}`);
   draft.command({ ...command, answer: { ...answer, message: undefined } });
 }
@@ -36,12 +36,12 @@ function showDecision(draft: Draft, request: Request): void {
   else addItem(draft, noticeOf(request, decision), { atOnce: true });
 }
 
-/** It also keeps a note from being taken for a slash command. */
+/** The first line of a note's message. It also keeps the agent from reading the note as a slash command. */
 function leadOfNote(request: Request, { decision }: Decided): string {
   if (request.kind === 'plan')
     return `I ${decision === 'deny' ? 'did not approve' : 'approved'} your plan, with this note:`;
   const verb = decision === 'deny' ? 'denied' : request.kind === 'question' ? 'answered' : 'allowed';
-  // The agent wrote the request, and a file that it mentions must not be read in as if the user had.
+  // Agents read a file that a user's message mentions with @. The agent wrote this text, so its mentions are removed.
   return `I ${verb} your request (${withoutMentions(gistOf(request))}), with this note:`;
 }
 

@@ -1,4 +1,4 @@
-// What a thread records of its checkout.
+// Records facts about a thread's checkout: a turn's changes, the branch, the pull request and the setup command.
 import type { PullRequest, TurnChanges } from '../protocol/git.ts';
 import type { Message } from '../protocol/records.ts';
 import type { Draft } from './draft.ts';
@@ -34,7 +34,7 @@ export function noteCheckout(draft: Draft, input: CheckoutInput): void {
 /** A setup command can fail before the first message arrives. That message is held just as if it had come in time. */
 export function setupHold({ head, queue }: ThreadState, { delegated }: Message): Hold | undefined {
   const reason = head.worktree?.setup?.failure;
-  // A parent has been told of the hold, and cannot resume the queue.
+  // A later delegated message is not held: the parent's agent was told of the failure, and cannot resume the queue.
   const isStillHeld = !delegated && queue.some(({ hold }) => hold === 'setup');
   return reason && !head.lastTurn && (!queue.length || isStillHeld) ? { kind: 'setup', reason } : undefined;
 }

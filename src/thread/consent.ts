@@ -1,4 +1,5 @@
-// Work that would get more permission than its sender has. Its message is held, and a request asks the user about it.
+// Delegated work needs the user's consent if it would get more permission than its sender has. The message is held, and
+// a request is opened.
 // Allowing that request is the only way in which the message can run.
 import type { Decided } from '../protocol/events.ts';
 import type { Message, Request } from '../protocol/records.ts';
@@ -24,13 +25,13 @@ export function takeConsent(draft: Draft, requestId: string, { decision, message
   draft.put('message', decision === 'deny' ? held(message, { kind: 'denied', reason }) : queued(message));
 }
 
-/** With its question gone, the message could never be allowed. */
+/** Withdraws the messages that wait for consent. Once their requests are closed, nobody could allow them. */
 export function stopAsking(draft: Draft): void {
   for (const message of draft.state.queue)
     if (message.hold === 'consent') draft.put('message', { ...message, state: 'withdrawn' });
 }
 
-/** The message that it asks about was withdrawn. */
+/** Whether this is a consent request whose message was withdrawn. */
 export const isMoot = (draft: Draft, { id }: Request) => isConsent(id) && !heldFor(draft, id);
 
 function heldFor({ state }: Draft, requestId: string): Message | undefined {

@@ -18,12 +18,12 @@ function deadlines(state: ThreadState, { idleReleaseMs, listeningSince }: Timing
   if (!head.run || head.run.closing) return [];
   const status = statusOf(state);
   const list: Deadline[] = [];
-  // An agent is not to blame for time in which it could not be asked.
+  // The grace period counts only time in which the daemon was connected to the runner.
   if (head.stop) list.push({ at: Math.max(head.stop.at, listeningSince) + STOP_GRACE_MS, act: forceClose });
   if (head.dueAt !== undefined && !turn)
     list.push({ at: head.dueAt + DUE_MS, act: (draft) => draft.edit({ dueAt: undefined }) });
   if (status === 'idle') list.push({ at: heardAt + idleReleaseMs, act: releaseIfIdle });
-  // The tick itself raises the alert.
+  // No action is needed, because every tick raises the alerts that are due.
   if (status === 'idle' && head.doneAt !== undefined) list.push({ at: head.doneAt, act: () => {} });
   for (const message of queue) {
     const { editingUntil: at } = message;
@@ -31,7 +31,7 @@ function deadlines(state: ThreadState, { idleReleaseMs, listeningSince }: Timing
       list.push({ at, act: (draft) => draft.put('message', { ...message, editingUntil: undefined }) });
   }
   const awaitsAgent = turn || queue.some(({ state }) => state === 'sent');
-  // A running tool explains a silence by itself.
+  // No output is normal while a tool runs, so that is not reported as silence.
   if (
     status === 'running' &&
     awaitsAgent &&
@@ -46,7 +46,7 @@ function deadlines(state: ThreadState, { idleReleaseMs, listeningSince }: Timing
   return list;
 }
 
-/** Streaming only ever moves this later, so a timer needs no resetting per delta. */
+/** Streamed text can only make this later, so the timer does not need to be reset for each delta. */
 export function nextDeadline(state: ThreadState, timing: Timing): number | undefined {
   const times = deadlines(state, timing).map(({ at }) => at);
   return times.length ? Math.min(...times) : undefined;

@@ -9,7 +9,7 @@ import type { Head, ThreadState } from './state.ts';
 
 export interface Timing {
   idleReleaseMs: number;
-  /** Since when commands have reached the runner, and its events the rules, without a break. */
+  /** The time since which the daemon has been connected to the runner without a break. */
   listeningSince: number;
 }
 
@@ -17,7 +17,7 @@ export interface Timing {
 export interface World extends Timing {
   now: number;
   canSteer: boolean;
-  /** No process has had it, not even one of a deleted thread with the same id that is still ending. */
+  /** An id for a new agent process. It is unique across all threads, including deleted ones whose agent is still exiting. */
   freshRunId: number;
   /** Why this agent may not start in the thread's folder now: the folder is missing, or not trusted. */
   startBlocker?(agent: string): AfterturnError | undefined;
@@ -42,11 +42,11 @@ export interface Outcome {
   commands: { run: number; command: AgentCommand }[];
   facts?: Fact[];
   effects?: Effect[];
-  /** The turn with this `seq` is taken back, with all after it. */
+  /** The turn with this `seq` and all later turns are removed. */
   cut?: number;
 }
 
-/** One transition in the making. It copies what it changes, so the state that it began with stays as it was. */
+/** Collects the outcome of one transition. It copies what it changes, so the original state is never modified. */
 export class Draft implements Outcome {
   state: ThreadState;
   readonly world: World;
@@ -93,7 +93,7 @@ export class Draft implements Outcome {
     this.changes.push(put);
   }
 
-  /** Streaming: it leaves the revision alone, so it needs no commit before clients see it. */
+  /** Streamed text does not change the revision, so clients can get it without a commit. */
   appendToItem(id: string, text: string): void {
     const { items } = this.state;
     const item = withId(items, id);
@@ -127,12 +127,15 @@ export class Draft implements Outcome {
   }
 }
 
-/** Appending cuts such output to its end, and only a whole record can tell clients that there is no more to fetch. */
+/**
+ * Clients got a clipped preview of such output. An append keeps only its end, so the whole record is sent to clear the
+ * `clipped` flag.
+ */
 function isShownClipped({ output = '' }: { output?: string }): boolean {
   return output.length > LIMITS.previewChars;
 }
 
-/** Keeps an open record in the working state, and lets a closed one go. */
+/** Adds or updates an open record in the state, and removes a closed one. */
 export function withRecord(state: ThreadState, put: Put): ThreadState {
   const open = isOpen(put);
   const placed = <Entry extends { id: string; seq: number }>(

@@ -1,5 +1,5 @@
-// What a transition means beyond its thread: something to tell the user, or something spent. Facts are stored in the
-// commit that causes them, so each is counted once whatever crashes, and no rewind or fork touches them.
+// A fact is a result of a transition that is stored outside the thread, such as an alert or usage. Facts are stored in the
+// same commit as their transition, so each counts exactly once, even after a crash. Rewinds and forks do not change them.
 import type { AlertKind } from '../protocol/notifications.ts';
 import type { Usage } from '../protocol/records.ts';
 import type { PlanLimit } from '../protocol/usage.ts';
@@ -13,9 +13,9 @@ export interface Alert {
 
 export type Fact =
   | { type: 'alert'; at: number; alert: Alert }
-  /** With a `call`, it counts only if neither that call has, nor what it is `partOf`. */
+  /** If `call` is set, the usage is skipped when that model call, or the one that it is `partOf`, was already counted. */
   | { type: 'usage'; at: number; agent: string; usage: Usage; call?: string; partOf?: string }
-  /** A model call that is counted with its turn. */
+  /** Marks a model call as counted, so that a later import does not count it again. */
   | { type: 'counted'; call: string }
   /** A warning that no thread repeats before `until`. */
   | { type: 'warned'; at: number; key: string; until: number }

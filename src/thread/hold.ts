@@ -1,4 +1,4 @@
-// Why a message waits for the user, and which waits Resume ends.
+// A held message stays in the queue until the user resumes it. This file holds and resumes messages.
 import { isResumable } from '../protocol/changes.ts';
 import type { HoldKind, Message } from '../protocol/records.ts';
 import type { Draft } from './draft.ts';
@@ -35,7 +35,7 @@ export function resumeQueue(draft: Draft, only?: HoldKind): void {
   }
 }
 
-/** The agent accepted a message and never took it up. */
+/** Handles a message that was sent to the agent but never reached a turn. */
 export function takeBack(draft: Draft, id: string, reason: string, needsHandOver = false): void {
   const message = draft.state.queue.find((waiting) => waiting.id === id && waiting.state === 'sent');
   if (!message) return;
@@ -46,7 +46,7 @@ export function takeBack(draft: Draft, id: string, reason: string, needsHandOver
   } else if (stop ? !stop.holds : !run?.closing && awaitsHandOver(draft.head, message)) {
     draft.put('message', { ...message, state: 'queued', steer: false });
   } else if (stop || run?.closing === 'stop') {
-    // Stop held the others already; what is queued now was sent after it.
+    // Only this message is held. Stop already held the others, and any that are queued now were sent after the Stop.
     draft.put('message', held(message, STOPPED));
   } else {
     draft.put('message', held(message, failed(reason)));

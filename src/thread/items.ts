@@ -6,7 +6,7 @@ import { settleHandOver } from './hand-over.ts';
 
 const MAX_WAITING_NOTICES = 10;
 
-/** A notice with no turn open waits for the next one, unless it must show `atOnce`. */
+/** If no turn is open, a notice waits for the next turn. With `atOnce` it is added to the last turn instead. */
 export function addItem(draft: Draft, item: NewItem, { atOnce = false } = {}): void {
   if (draft.find('item', item.id)) return;
   const { turn, tasks } = draft.state;
@@ -18,7 +18,7 @@ export function addItem(draft: Draft, item: NewItem, { atOnce = false } = {}): v
   if (item.kind !== 'user' && item.kind !== 'notice') settleHandOver(draft);
   if (delegation && item.kind === 'text' && !item.taskId)
     draft.edit({ delegation: { ...delegation, reportId: item.id } });
-  // Output that trails its turn or task is kept there, closed, since nothing would close it later.
+  // Output that arrives after its turn or task has ended is stored as closed, since nothing would close it later.
   const ownerIsOpen = item.taskId ? tasks.some((task) => task.id === item.taskId) : turn !== undefined;
   const status = item.status === 'running' && !ownerIsOpen ? 'cancelled' : item.status;
   const added: Item = {
@@ -67,7 +67,7 @@ export function dropItem(draft: Draft, id: string): void {
   if (item) draft.removeItem(id, item.taskId);
 }
 
-/** Closes what a turn (no `taskId`) or a task left open. Text so far is kept. */
+/** Closes the items that a task, or the turn if there is no `taskId`, left open. Their text so far is kept. */
 export function closeItems(draft: Draft, taskId: string | undefined, ownerCompleted: boolean): void {
   for (const item of draft.state.items) {
     if (item.taskId !== taskId) continue;

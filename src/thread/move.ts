@@ -5,7 +5,7 @@ import type { Head } from './state.ts';
 
 export type Move = { type: 'moved' } & Pick<Head, 'cwd' | 'worktree'>;
 
-/** The agent's process stays where it was started, so the next message starts another. */
+/** A process cannot change its folder, so the agent is released and the next message starts it in the new one. */
 export function move(draft: Draft, { cwd, worktree }: Move): void {
   requireIdle(draft.state);
   releaseIfIdle(draft);

@@ -2,7 +2,7 @@
 
 type Entry = { id: string };
 
-/** By list, where each id was found. A list never changes, and a copy that `replaced` makes has the same places. */
+/** Caches the index of each id in a list. Lists are immutable, and a copy made by `replaced` has the same indexes. */
 const places = new WeakMap<readonly Entry[], Map<string, number>>();
 
 export function withId<Found extends Entry>(list: readonly Found[], id: string): Found | undefined {
@@ -11,7 +11,7 @@ export function withId<Found extends Entry>(list: readonly Found[], id: string):
 
 /** The list must have a record with that id. */
 export function replaced<Found extends Entry>(list: readonly Found[], record: Found): Found[] {
-  // `with` copies one element at a time.
+  // `Array.with` would be slower, because it copies one element at a time.
   const copy = list.slice();
   copy[placeOf(list, record.id)] = record;
   places.set(copy, placesIn(list));

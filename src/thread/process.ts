@@ -1,4 +1,4 @@
-// The life of the agent's process behind a thread.
+// Starts and closes a thread's agent process, and updates the thread when the process exits.
 
 import type { Failure } from '../protocol/records.ts';
 import { isConsent } from './consent.ts';
@@ -40,12 +40,15 @@ export function forceClose(draft: Draft): void {
   draft.command({ type: 'close', force: true });
 }
 
-/** An exit settles everything that the process held open. A delegated thread is no part of that. */
+/**
+ * Ends the turn, tasks and requests of a process that has exited. Delegated threads have their own processes, so they
+ * go on.
+ */
 export function settle(draft: Draft, failure = UNEXPLAINED): void {
   const { turn, tasks, queue, head } = draft.state;
   if (!head.run) return;
   const stopped = head.run.closing === 'stop';
-  // A forced end was for the turn's sake; only Stop everything meant to end the tasks too.
+  // Tasks count as stopped only after Stop everything. A forced close was meant to end just the turn, so its tasks are lost.
   const taskStatus = stopped && !head.stop ? 'stopped' : 'lost';
   for (const { id, threadId } of tasks) if (!threadId) endTask(draft, id, { status: taskStatus });
   const usage = settleSpending(draft);

@@ -14,7 +14,7 @@ export function editMessage(draft: Draft, id: string, text: string): void {
   draft.put('message', message);
 }
 
-/** The wait is bounded, since the editor's page can close without a word. */
+/** The queue waits only a limited time for an edit, because the page can close without telling the daemon. */
 export function markEditing(draft: Draft, id: string, editing: boolean): void {
   draft.put('message', { ...runnable(draft, id), editingUntil: editing ? draft.now + LIMITS.editingMs : undefined });
 }
@@ -34,7 +34,7 @@ export function withdrawMessage(draft: Draft, id: string): void {
   draft.put('message', { ...waiting(draft, id), state: 'withdrawn', editingUntil: undefined });
 }
 
-/** Puts a withdrawn message back in its place. It is held if it would have been, had it stayed. */
+/** Puts a withdrawn message back in its place. It is held if the queue was held while it was away. */
 export function restoreMessage(draft: Draft, id: string): void {
   const message = known(draft, id);
   if (message.state !== 'withdrawn') return;

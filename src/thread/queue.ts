@@ -51,12 +51,12 @@ export function sendNow(draft: Draft, id: string, whenBusy: 'steer' | 'interrupt
   place(draft, { ...queued(runnable(draft, id)), steer: false, editingUntil: undefined }, whenBusy);
 }
 
-/** Hands the agent what may go now: steers into an open turn, or else one message for a turn of its own. */
+/** Sends the agent what may go now: all steering messages if a turn is open, or else one message that starts a turn. */
 export function releaseMessages(draft: Draft): void {
   const { head, turn, queue } = draft.state;
   const ready = queue.filter((message) => message.state === 'queued');
   if (!ready.length) return;
-  // No list shows an archived thread, so nobody would see its work or its requests.
+  // The thread is restored, because nobody would see the work or the requests of an archived thread.
   if (head.archived) draft.edit({ archived: false });
   if (head.stop || head.run?.closing || head.worktree?.setup?.status === 'running') return;
   const steers = ready.filter((message) => message.steer);
@@ -77,14 +77,20 @@ function afterHandOver(draft: Draft, next: Message): Message {
   return ownMessage(draft, READ_HAND_OVER);
 }
 
-/** Sends words of the user's into the running turn, or else ahead of the queue. They never cut a turn short. */
+/**
+ * Sends the user's text into the running turn if the agent can be steered, or else first in the queue. It never
+ * interrupts a turn.
+ */
 export function sendFirst(draft: Draft, text: string): void {
   const steer = draft.world.canSteer && draft.state.turn !== undefined;
   draft.put('message', { ...ownMessage(draft, text), steer });
   if (steer) releaseMessages(draft);
 }
 
-/** A message that the rules make. Its id is the thread's UUID with a number that no other record has. */
+/**
+ * A message that Afterturn creates. Its id is the thread's UUID with a unique number at the end, since the rules use no
+ * randomness.
+ */
 function ownMessage(draft: Draft, text: string): Message {
   const seq = draft.nextSeq();
   const id = draft.head.id.slice(0, -12) + seq.toString(16).padStart(12, '0');
@@ -105,7 +111,8 @@ export function releaseWake(draft: Draft): void {
 }
 
 function send(draft: Draft, message: Message): void {
-  // Also for a message that is being edited: only a thread with a process has its deadlines watched.
+  // The process starts even if the message is being edited, because only threads with a process have their deadlines
+  // watched.
   startProcess(draft);
   if (message.editingUntil !== undefined) return;
   if (!draft.state.turn) draft.state = { ...draft.state, heardAt: draft.now };
@@ -129,7 +136,8 @@ function place(draft: Draft, message: Message, whenBusy: WhenBusy): void {
   } else if (whenBusy === 'steer') {
     draft.put('message', { ...message, steer: true });
   } else {
-    // A parent cannot resume the queue, and would never hear of its message again.
+    // A delegated message is not held behind others, because the parent's agent cannot resume the queue and would wait
+    // forever.
     const ahead = !message.delegated && queue.findLast(isResumable);
     const hold = ahead && holdOf(ahead);
     draft.put('message', hold ? held(message, hold) : message);
@@ -148,7 +156,7 @@ export function waiting(draft: Draft, id: string): Message {
   throw new AfterturnError('already_closed', `That message was already ${message.state}.`);
 }
 
-/** A waiting message that needs nobody's permission. */
+/** Returns a queued or held message. Throws if it needs the user's consent or was denied. */
 export function runnable(draft: Draft, id: string): Message {
   const message = waiting(draft, id);
   if (!lacksConsent(message)) return message;

@@ -13,7 +13,7 @@ export function withdrawRequests(draft: Draft, isGone: (request: Request) => boo
 }
 
 export function closeRequest(draft: Draft, request: Request, status: 'answered' | 'withdrawn', answer?: Answer): void {
-  // The tool item has the diff and the arguments; a second copy would only double the store.
+  // The diff and the arguments are dropped here, because the tool call's item already stores them.
   const kept = request.kind === 'approval' ? { ...request, diffs: undefined, input: undefined } : request;
   draft.put('request', { ...kept, status, answer, closedAt: draft.now });
 }

@@ -7,10 +7,10 @@ import { acceptMessage, type NewMessage } from './queue.ts';
 import type { Head, ThreadState } from './state.ts';
 import { statusOf } from './status.ts';
 
-/** Where a conversation goes on from: its last turn, and what brings a new session up to it. */
+/** The point from which a conversation continues: its last turn, and what gives a new session the conversation so far. */
 export type Branch = Pick<Head, 'lastTurn' | 'fork' | 'handOver'>;
 
-/** A branch that may still have its session. */
+/** A branch that can resume its own session, if it has one. */
 export type Resumable = Branch & Pick<Head, 'sessionId' | 'context' | 'importedAt'>;
 
 /** A rewind or an undo. */
@@ -19,9 +19,9 @@ export interface Rewind {
   turn?: Pick<TurnRecord, 'seq'>;
   /** Absent when only files change. */
   branch?: Resumable;
-  /** The thread's newest rewind or undo from here on. */
+  /** What the thread shows as its newest rewind or undo after this one. */
   latest?: RewindSummary;
-  /** Sent in its place. */
+  /** A new message that replaces the first one that was taken back. */
   message?: NewMessage;
 }
 
@@ -33,13 +33,13 @@ export function requireIdle(state: ThreadState): void {
   );
 }
 
-/** The session is left as it is, and the next message begins another, or resumes that of `branch`. */
+/** The agent's current session is not changed. The next message starts a new session, or resumes the one in `branch`. */
 export function rewind(draft: Draft, { turn, branch, latest, message }: Rewind): void {
   draft.edit({ lastRewind: latest });
   if (!branch) return;
   requireIdle(draft.state);
   releaseIfIdle(draft);
-  // With no turn to cut, clients must still load the turns that an undo brings.
+  // An undo removes no turn, but the cut makes clients reload and see the restored turns.
   draft.cutAt(turn?.seq ?? draft.nextSeq());
   draft.edit({ sessionId: undefined, context: undefined, ...branch, notices: [], updatedAt: draft.now });
   if (message) acceptMessage(draft, message);

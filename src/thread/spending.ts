@@ -1,4 +1,5 @@
-// A turn's end says what the turn used. What its calls reported before that stands in when the end never comes.
+// Counts tokens and cost. A turn's end reports the total. If the process dies first, the reports of its model calls are
+// summed instead.
 import { addUsage } from '../protocol/add-usage.ts';
 import type { AgentEvent } from '../protocol/events.ts';
 import type { Usage } from '../protocol/records.ts';

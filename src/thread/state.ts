@@ -14,16 +14,16 @@ import type { WakeReason } from './wake-reason.ts';
 
 type Derived = 'status' | 'continuationDue' | 'heldMessages' | 'lastTurnStatus' | 'parentId';
 
-/** Who handed a thread its work: another thread's agent, or an outside client in that folder. */
+/** Who delegated work to this thread: the agent of `parentId`, or an MCP client that runs in the folder `outside`. */
 export interface Delegation {
   parentId?: string;
   outside?: string;
   depth: number;
-  /** Records after this `seq` belong to the work that it was last handed. */
+  /** Records after this `seq` belong to the work that was delegated last. */
   since?: number;
-  /** The agent's newest text in that work. */
+  /** The id of the agent's latest text item in that work, which becomes its report. */
   reportId?: string;
-  /** The user has written to it since. */
+  /** The user has written to this thread since that work was delegated. */
   joined?: true;
   /** The differences in permission that the user was last asked about, and the message that waited for the answer. */
   asked?: { digest: string; messageId: string };
@@ -32,7 +32,7 @@ export interface Delegation {
 /** What a thread had with its earlier agent, kept until a turn begins so that a switch back loses nothing. */
 export interface SwitchedFrom extends Pick<Head, 'agent' | 'settings' | 'resolved'> {
   session: Pick<Head, 'sessionId' | 'fork' | 'handOver' | 'context' | 'notices'>;
-  /** The session fits only while this is the last turn, so not after a rewind. */
+  /** The earlier session can be resumed only while this is still the last turn. A rewind changes that. */
   lastTurnId?: string;
   /** The item that marks the switch. */
   noticeId?: string;
@@ -50,15 +50,18 @@ export interface TerminalCheck {
 
 /** What is stored of a thread besides its records. */
 export interface Head extends Omit<ThreadSummary, Derived> {
-  /** Rises with every change except streaming text. */
+  /** The revision. It increases with every change except streamed text. */
   rev: number;
-  /** A client that last saw an earlier revision cannot be caught up by changed records, and must load afresh. */
+  /**
+   * A client that last saw a revision before this one cannot resync from the changed records, and must reload the
+   * thread.
+   */
   resetRev: number;
   titled: boolean;
   sessionId?: string;
   /** The conversation so far, for an agent whose session does not have it. Kept until a message has carried it. */
   handOver?: string;
-  /** When its session was last imported, or 0 while an import has not come through. */
+  /** When the session was last imported, or 0 while an import is unfinished. */
   importedAt?: number;
   terminalCheck?: TerminalCheck;
   /** Where the next session branches off, in place of the hand-over. */
@@ -72,10 +75,10 @@ export interface Head extends Omit<ThreadSummary, Derived> {
     /** The hand-over that the open turn was given, until the model has said or done something. */
     unanswered?: string;
   };
-  /** A Stop or an interrupting message that the agent has yet to comply with. Nothing is released meanwhile. */
+  /** Set from a Stop or an interrupting message until the agent has obeyed it. No message is sent meanwhile. */
   stop?: { holds: boolean; at: number; turnId?: string };
   dueAt?: number;
-  /** Set while the user has yet to hear that the work is done: from then on, as soon as the thread is idle. */
+  /** Set while a "done" alert is pending. It is raised once this time has come and the thread is idle. */
   doneAt?: number;
   delegation?: Delegation;
   /** What the agent will be woken for once it is free. */
@@ -91,7 +94,7 @@ export interface Head extends Omit<ThreadSummary, Derived> {
   notices: NewItem[];
 }
 
-/** A thread's head and its open records. Its size does not follow the thread's length. */
+/** A thread's head and its open records. Its size does not grow with the length of the thread. */
 export interface ThreadState {
   head: Head;
   turn?: TurnRecord;
@@ -104,7 +107,7 @@ export interface ThreadState {
   heardAt: number;
 }
 
-/** A position ahead of the whole queue. */
+/** Returns a position ahead of every message in the queue. */
 export function frontOf({ queue }: ThreadState): number {
   return (queue[0]?.position ?? 1) - 1;
 }

@@ -3,7 +3,7 @@ import type { ThreadStatus, ThreadSummary } from '../protocol/records.ts';
 import type { Head, ThreadState } from './state.ts';
 import { isWakeDue } from './wake.ts';
 
-/** A queued message counts too: with no turn open it waits only for an old process to end. */
+/** A queued message makes a thread busy even with no turn open, because it is about to be sent. */
 export function isBusy({ turn, queue }: ThreadState): boolean {
   return turn !== undefined || queue.some((message) => message.state !== 'held');
 }
@@ -14,7 +14,7 @@ export function statusOf(state: ThreadState): ThreadStatus {
   return state.tasks.length || isContinuationDue(state.head) ? 'background' : 'idle';
 }
 
-/** Whether the list's first page has it, however old it is. */
+/** Whether the thread is on the list's first page, however old it is. */
 export function leadsList({ pinned, status }: ThreadSummary): boolean {
   return pinned || status !== 'idle';
 }
@@ -23,7 +23,10 @@ function isContinuationDue(head: Head): boolean {
   return head.dueAt !== undefined || isWakeDue(head);
 }
 
-/** Field by field: it runs several times for each commit, and leaving fields out of a copy takes many times as long. */
+/**
+ * This runs several times for each commit. Listing the fields is many times faster than copying the head and omitting
+ * some.
+ */
 export function summaryOf(state: ThreadState): ThreadSummary {
   const { head, queue } = state;
   const status = statusOf(state);

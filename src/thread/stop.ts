@@ -25,20 +25,21 @@ export function stopEverything(draft: Draft): void {
   draft.command({ type: 'close', force: false });
 }
 
-/** Clears the way for an interrupting message. */
+/** Cancels the running turn so that an interrupting message can go next. */
 export function interruptTurn(draft: Draft): void {
   const { turn, queue, head } = draft.state;
-  // A steer has no turn left to join, and must not run first.
+  // The turn that a steering message was meant for is ending, and that message must not run before the interrupting one.
   for (const message of queue) {
     if (message.state === 'queued' && message.steer) draft.put('message', { ...message, steer: false });
   }
   if (head.run?.closing) return;
   if (turn && turn.id !== head.stop?.turnId) askToCancel(draft, head.stop?.holds ?? false);
-  // A turn that is still starting is cancelled once it shows, or its message would come back and run after all.
+  // A turn that is still starting is cancelled when it begins. If its message were withdrawn now, it would be queued
+  // and run again.
   else if (!head.stop && hasSent(draft.state)) draft.edit({ stop: { holds: false, at: draft.now } });
 }
 
-/** A Stop covers the messages that it tried to withdraw, but never a continuation that begins after it. */
+/** Cancels a new turn if its message was sent before a Stop. A continuation that begins after a Stop is left to run. */
 export function cancelIfStopped(draft: Draft): void {
   const { stop } = draft.head;
   const coversAnyTurn = stop?.holds === false && stop.turnId === undefined;
@@ -53,9 +54,10 @@ export function forgetStopOnceObeyed(draft: Draft): void {
 
 function askToCancel(draft: Draft, holds: boolean): void {
   const { turn, queue, head } = draft.state;
-  // Stop everything and a release leave nothing to ask for. A forced end still needs to know whether to hold.
+  // A process that is closing needs no cancel. After a forced close, `stop` is still updated, since it decides whether
+  // to hold the queue.
   if (head.run?.closing && !head.stop) return;
-  // A second Stop does not put off the deadline of the first.
+  // A second Stop does not postpone the deadline of the first.
   draft.edit({ stop: { holds, at: head.stop?.at ?? draft.now, turnId: turn?.id } });
   for (const { id, state } of queue) if (state === 'sent') draft.command({ type: 'withdraw', messageId: id });
   if (turn) draft.command({ type: 'interrupt', turnId: turn.id });

@@ -4,15 +4,15 @@ import { releaseIfIdle } from './process.ts';
 import { requireIdle } from './rewind.ts';
 import type { Head, SwitchedFrom } from './state.ts';
 
-/** `fork` and `handOver` bring a new session up to date. */
+/** `fork` and `handOver` give the new agent's session the conversation so far. */
 export interface AgentSwitch extends Pick<Head, 'fork' | 'handOver'> {
   agent: string;
   settings: Settings;
-  /** Marks the place in the timeline. */
+  /** The text that marks the switch in the timeline. */
   notice: string;
 }
 
-/** Until a turn begins, a switch back to the earlier agent undoes it. */
+/** Switching back to the earlier agent before a turn has begun undoes the switch. */
 export function switchAgent(draft: Draft, { agent, settings, fork, handOver, notice }: AgentSwitch): void {
   requireIdle(draft.state);
   releaseIfIdle(draft);
@@ -22,12 +22,12 @@ export function switchAgent(draft: Draft, { agent, settings, fork, handOver, not
   draft.edit({ agent, settings, resolved: {}, account: undefined, switchedFrom: undefined, ...fresh });
   if (agent !== from.agent) return draft.edit({ switchedFrom: { ...from, noticeId: mark(draft, notice) } });
   draft.edit({ resolved: stillResolved(from, settings) });
-  // A stored head has lost its undefined fields, and they must not be taken from `fresh`.
+  // JSON drops undefined fields, so `from.session` may lack these two. They must not keep the values from `fresh`.
   if (from.lastTurnId === draft.head.lastTurn?.id)
     draft.edit({ fork: undefined, handOver: undefined, ...from.session });
 }
 
-/** What the agent said of a setting no longer holds once that setting changes. */
+/** Drops the value that the agent reported for each setting that the user has now changed. */
 export function stillResolved({ settings: old, resolved }: Pick<Head, 'settings' | 'resolved'>, settings: Settings) {
   const keys = Object.keys(resolved) as (keyof Settings)[];
   return Object.fromEntries(keys.filter((key) => old[key] === settings[key]).map((key) => [key, resolved[key]]));

@@ -40,7 +40,10 @@ export function endTask(draft: Draft, id: string, end: Pick<Task, 'status' | 'su
   draft.put('task', { ...task, status, summary, output, progress: undefined, waits: undefined, endedAt: draft.now });
 }
 
-/** An agent's task ends only when the agent says so. A delegated thread is stopped by its task's end. */
+/**
+ * An agent's task is marked as ended only when the agent confirms it. A delegated thread's task ends at once, which
+ * stops that thread.
+ */
 export function stopTask(draft: Draft, id: string): void {
   const task = running(draft, id);
   if (task?.threadId) endTask(draft, id, { status: 'stopped' });

@@ -1,4 +1,5 @@
-// The one way in which a thread changes: synchronous and pure, so that no check can go stale before its write.
+// A thread changes only through `transition`. It is synchronous and pure, so nothing can happen between a check and its
+// write.
 
 import type { AgentEvent } from '../protocol/events.ts';
 import type { Answer, Failure, HoldKind, Settings } from '../protocol/records.ts';
@@ -50,12 +51,12 @@ export type ThreadInput =
   | { type: 'warm' }
   | { type: 'release' }
   | { type: 'tick' }
-  /** The runner is gone. `unsure`: the machine may have gone with it, and taken the last commits. */
+  /** The runner is gone. With `unsure`, the machine may have lost power, and the last commits with it. */
   | { type: 'runnerLost'; failure: Failure; unsure: boolean };
 
 export type ThreadPatch = Partial<Pick<Head, 'title' | 'pinned' | 'archived' | 'unread' | 'settings'>>;
 
-/** Far more revisions than a power cut can take back. */
+/** Skips far more revisions than a power cut can lose, so that no client's cursor matches a reused revision. */
 const REVISION_LEAP = 1_000_000;
 
 /** Throws an `AfterturnError` when it refuses a user's input; what an agent reports is never refused. */
@@ -145,7 +146,8 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
     case 'runnerLost':
       if (input.unsure) draft.edit({ rev: draft.head.rev + REVISION_LEAP, resetRev: draft.head.rev + REVISION_LEAP });
       settle(draft, input.failure);
-      // Also behind a process that was ending: a power cut may have taken the record that a message ran.
+      // The queue is held even if the process was closing, because a power cut may have lost the record that a message
+      // already ran.
       return holdQueue(draft, failed(input.failure.message));
   }
 }

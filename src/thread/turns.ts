@@ -13,7 +13,7 @@ import { markWake } from './wake.ts';
 
 export function startTurn(draft: Draft, id: string, messageIds: string[], cause?: Cause): void {
   if (draft.find('turn', id)) return;
-  // Turns never overlap, so an end that the agent left out is implied.
+  // Turns never overlap, so a new turn ends the previous one even if the agent did not report that.
   if (draft.state.turn) endTurn(draft, draft.state.turn.id, { status: 'completed' });
   const origin = messageIds.every(isWake) ? 'agent' : 'user';
   const { notices, agent } = draft.head;
@@ -30,7 +30,7 @@ export function startTurn(draft: Draft, id: string, messageIds: string[], cause?
   cancelIfStopped(draft);
 }
 
-/** Files a message under the turn that took it up. */
+/** Moves a message from the queue into the turn in which the agent read it. */
 export function deliver(draft: Draft, id: string): void {
   const cause = markWake(draft, id, true);
   if (cause && draft.state.turn) explainTurn(draft, draft.state.turn.id, cause);
@@ -43,7 +43,7 @@ export function deliver(draft: Draft, id: string): void {
   draft.put('message', { ...queued(message), state: 'delivered', turnId, text: '', attachments: [] });
 }
 
-/** Undoes the delivery that began the open turn. */
+/** The open turn proved to be a continuation and not the reply to this message, so the message goes back to the queue. */
 export function disownTurn(draft: Draft, id: string, messageId: string): void {
   const { turn } = draft.state;
   if (turn?.id === id && markWake(draft, messageId, false)) draft.put('turn', { ...turn, cause: undefined });
@@ -80,7 +80,7 @@ export function endTurn(
   settleHandOver(draft, failure);
   const checkpoint = checkpointAt(draft, end.checkpoint);
   draft.put('turn', { ...turn, status, failure, usage, checkpoint, endedAt: draft.now });
-  // A turn that the user cut short had its queue dealt with at that moment.
+  // If the user stopped or interrupted this turn, the queue was already held or left running at that time.
   const asked = head.stop?.turnId === id || head.run?.closing === 'stop';
   draft.edit({
     lastTurn: { id, status },

@@ -19,7 +19,7 @@ import type { Feed } from './feed.ts';
 import { handOverOf } from './hand-over.ts';
 import { type Batch, type Entry, Ledger } from './ledger.ts';
 
-/** How much streamed text a power cut can take. A crash of the daemon takes none. */
+/** Streamed text is committed this often, so a power cut loses at most this much. A crash of the daemon loses none. */
 const FLUSH_MS = 1000;
 const HURRIED_RELEASE_MS = 2000;
 /** How soon a write that the store refused is tried again. */
@@ -36,7 +36,7 @@ export interface EngineParts {
   labelOf?: World['labelOf'];
   defaultsOf?(head: Head): Head['settings'] | undefined;
   startBlocker?(head: Head, agent: string): AfterturnError | undefined;
-  /** Hears of each thread's part of a batch, after its clients. */
+  /** Called for each thread that a batch changed, after its clients were told. */
   tookEffect?(entry: Entry): void;
   catalogReported(head: Head, catalog: Catalog): void;
 }
@@ -47,9 +47,9 @@ interface Applied {
 }
 
 export interface EngineListener {
-  /** Events up to `seq`, and these commands, are in the store. */
+  /** Called when the events up to `seq`, and these commands, are in the store. */
   committed(seq: number, commands: NumberedCommand[]): void;
-  /** Commands of a Stop that could not be stored. Says whether the runner was there to take them. */
+  /** Sends the commands of a Stop that could not be stored. Returns false if the runner is not connected. */
   urgent(commands: NumberedCommand[]): boolean;
 }
 
@@ -61,7 +61,7 @@ export class Engine {
   readonly #timers = new Map<string, { at: number; cancel(): void }>();
   readonly #timing: Timing;
   readonly #effectHandlers = new Map<Effect, (threadId: string) => unknown>();
-  /** Only a runner of this build is known to have given its events the types that this daemon expects. */
+  /** Checks events from a runner of another build. A runner of this build has already checked its own. */
   #check?: EventCheck = new EventCheck();
   #listener?: EngineListener;
   #cancelFlush?: () => void;
@@ -88,7 +88,10 @@ export class Engine {
     for (const id of [...this.ledger.live.keys()]) this.act(id, { type: 'stopEverything' });
   }
 
-  /** Deadlines wait while the runner has a backlog, which may show that they were met. */
+  /**
+   * Deadlines are paused while the runner replays its backlog, because those events may show that the agent answered in
+   * time.
+   */
   keepTime(keep: boolean): void {
     if (keep === this.#keepsTime) return;
     this.#keepsTime = keep;
@@ -192,7 +195,7 @@ export class Engine {
     entry.deleted = true;
     // Deleting a thread ends its setup command and its schedules anyway.
     entry.effects = undefined;
-    // The end of its turn will find no thread to count for.
+    // The usage so far is counted now, because the thread will be gone when its turn's end is reported.
     entry.facts = usageFacts(entry.state.head.unsummed, this.#parts.clock.now());
     this.#apply(batch, 'synced');
     this.#runEffects(batch);
@@ -209,14 +212,17 @@ export class Engine {
     }
   }
 
-  /** Synced, or after a power cut the stored commands would look unsent and run a second time. */
+  /**
+   * This is synced to the disk. Otherwise, after a power cut, the stored commands would look unsent and run a second
+   * time.
+   */
   bindRunner(runner: RunnerAddress): void {
     const batch = this.ledger.begin();
     batch.cursor = { ...batch.cursor, runner, seq: 0 };
     this.#apply(batch, 'synced');
   }
 
-  /** Settles every thread that had a process, and forgets the runner and what was meant for it. */
+  /** Ends the work of every thread that had a process, and forgets the runner and its unsent commands. */
   loseRunner(failure: Failure, unsure: boolean): void {
     const batch = this.ledger.begin();
     batch.cursor = { ...batch.cursor, runner: undefined, seq: 0 };
@@ -246,7 +252,10 @@ export class Engine {
     this.#runEffects(batch);
   }
 
-  /** All threads share one stream, so an event that fails must give way: to less of itself, and at last to nothing. */
+  /**
+   * All threads share one stream, so a failing event must not block it. A simpler replacement is tried, and then it is
+   * skipped.
+   */
   #takeAlone(numbered: NumberedEvent): void {
     for (const events of [[numbered.event], standInsFor(numbered.event)]) {
       try {
@@ -267,7 +276,7 @@ export class Engine {
   #observe(batch: Batch, { threadId, run, event: given, at }: NumberedEvent): void {
     const event = this.#check ? this.#check.repair(given) : given;
     const entry = this.ledger.entry(batch, threadId);
-    // A deleted thread's agent takes a moment to end.
+    // A deleted thread has no entry, but its agent can still send events while it exits.
     if (!entry || !event) return;
     if (event.type === 'catalog' && !entry.state.head.run?.closing)
       this.#parts.catalogReported(entry.state.head, event.catalog);
@@ -316,7 +325,7 @@ export class Engine {
   #apply(batch: Batch, how: Parameters<Ledger['apply']>[1]): void {
     batch.settledCommand = Math.max(batch.settledCommand, this.#settledCommand);
     const committed = this.ledger.apply(batch, how);
-    // Commands go first: the agent can be starting while clients are told.
+    // Commands are sent first, so that the agent can start while clients are being told.
     if (committed) this.#listener?.committed(batch.cursor.seq, batch.commands);
     else this.#planFlush();
     for (const [id, entry] of batch.entries) {
@@ -325,7 +334,10 @@ export class Engine {
     }
   }
 
-  /** The batch has taken effect, so a failure here must not pass for its refusal, or keep other threads' news back. */
+  /**
+   * The batch is already applied, so an error here is only logged. It must not fail the input or block other threads'
+   * updates.
+   */
   #announce(entry: Entry): void {
     try {
       this.#parts.feed.publish(entry);
@@ -355,7 +367,7 @@ export class Engine {
   #planTick(id: string, state: ThreadState | undefined, notBefore = 0): void {
     const deadline = state && this.#keepsTime ? nextDeadline(state, this.#timing) : undefined;
     const planned = this.#timers.get(id);
-    // An early tick does no harm, and plans the next.
+    // An earlier timer can stay: its tick does nothing and then sets the next timer.
     if (deadline !== undefined && planned && planned.at <= deadline) return;
     planned?.cancel();
     this.#timers.delete(id);
@@ -381,12 +393,12 @@ export class Engine {
   }
 }
 
-/** The disk is full, or the database is locked or damaged. No event is to blame. */
+/** Whether the disk is full, or the database is locked or damaged. Such an error is not caused by any one event. */
 function isStoreDown(error: unknown): boolean {
   return hasCode(error, 'disk_full', 'bad_store');
 }
 
-/** A notice takes an event's place. An end is kept too, without its details, or the thread would stay busy for ever. */
+/** Replaces a failing event with a notice. An end is kept without its details, or the thread would stay busy forever. */
 function standInsFor(event: AgentEvent): AgentEvent[] {
   const skipped = { type: 'skipped' } as const;
   if (event.type === 'exited') return [skipped, { type: event.type }];

@@ -3,10 +3,10 @@ import type { ListFrame, News, ThreadFrame } from '../../protocol/live.ts';
 import { summaryOf } from '../../thread/status.ts';
 import type { Entry } from './ledger.ts';
 
-/** A frame with its JSON, which is made once for all followers. */
+/** Gets each frame with its JSON, which is encoded once for all followers. */
 export type Follower<Frame> = (frame: Frame, json: string) => void;
 
-/** Tells followers what has taken effect. */
+/** Sends applied changes to the clients that follow a thread or the thread list. */
 export class Feed {
   readonly #threads = new Map<string, Set<Follower<ThreadFrame>>>();
   readonly #list = new Set<Follower<ListFrame>>();

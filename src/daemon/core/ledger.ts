@@ -14,7 +14,7 @@ export interface Entry {
   /** Absent for a new thread. */
   before?: ThreadState;
   state: ThreadState;
-  /** In order, as clients get them. */
+  /** The changes in the order in which clients get them. */
   changes: Change[];
   unwritten: Unwritten;
   deleted?: boolean;
@@ -32,19 +32,19 @@ export interface Batch {
   cursor: LinkCursor;
   /** The runner has, or will never need, the commands up to this one. */
   settledCommand: number;
-  /** More writes, which begin the same commit. */
+  /** Makes more writes at the start of the same commit. */
   alongside?(): void;
 }
 
 /**
- * Threads as they stand: the store, plus streamed text that it does not have yet. The runner keeps that text until
+ * The current state of all threads: the store, plus streamed text that is not stored yet. The runner keeps that text until
  * the cursor that covers it is committed, so there is one cursor, and each commit writes every thread's text.
  */
 export class Ledger {
   readonly #store: Store;
   /** Every thread with an agent process. Others are read from the store when needed. */
   readonly #live = new Map<string, ThreadState>();
-  /** Only appends: any other change is committed at once. */
+  /** Holds only appended text, because any other change is committed at once. */
   readonly #unwritten = new Map<string, Unwritten>();
   #cursor: LinkCursor;
   #committedSeq: number;
@@ -117,7 +117,7 @@ export class Ledger {
       batch.commands.push({ id: ++batch.cursor.lastCommand, threadId: state.head.id, ...command });
   }
 
-  /** Makes the batch take effect, and says whether it was committed: streaming alone is not, unless `how` insists. */
+  /** Applies the batch, and returns whether it was committed. With `if-needed`, a batch of only streamed text is not. */
   apply(batch: Batch, how: 'synced' | 'now' | 'if-needed'): boolean {
     const commits = how !== 'if-needed' || this.#needsCommit(batch);
     if (commits) {
@@ -156,7 +156,7 @@ export class Ledger {
       const { sessionId } = state.head;
       if (sessionId !== before?.head.sessionId) changeSession(store.db, id, before?.head.sessionId, sessionId);
       if (cut !== undefined) cutRecords(store.db, id, cut);
-      // Into a copy, as the commit may fail.
+      // The changes are folded into a copy, because the commit may fail.
       const changes = folded(new Map(this.#unwritten.get(id)), unwritten);
       for (const change of changes.values()) store.records.write(id, state.head.rev, asStored(change, state));
       for (const fact of facts) writeFact(store, state.head, fact);

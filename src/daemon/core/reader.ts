@@ -13,7 +13,7 @@ import type { ThreadState } from '../../thread/state.ts';
 import { summaryOf } from '../../thread/status.ts';
 import type { Engine } from './engine.ts';
 
-/** Past this, a fresh page is the smaller way to catch up. */
+/** A client that has missed more than this gets a fresh page, which is smaller than the changes. */
 const MAX_RESYNC_CHANGES = { count: 500, bytes: 2 * LIMITS.pageBytes };
 
 export type PageSize = Input<'getThread'>;
@@ -51,7 +51,10 @@ export class Reader {
     return record;
   }
 
-  /** What brings a client that has seen `cursor` up to date. Open records come whole, as they may have streamed on. */
+  /**
+   * The frame that updates a client that has seen `cursor`. Open records are sent whole, since text may have streamed
+   * into them.
+   */
   catchUp(id: string, cursor: number | undefined, size: PageSize): ThreadFrame {
     const state = this.#engine.state(id);
     const { rev, resetRev } = state.head;
@@ -76,7 +79,7 @@ export class Reader {
     return Buffer.concat([Buffer.from('{"threads":['), ...threads, Buffer.from(`]${next}}`)]);
   }
 
-  /** Turns take their room in the direction of reading: the newest first, unless `after` is given. */
+  /** The page's byte budget goes to the newest turns first, or to the oldest if `after` is given. */
   #turns(state: ThreadState, page: Input<'listTurns'>): TurnPage {
     const { before, after, turns = LIMITS.turnsPerPage, items, bytes: enough } = page;
     const { records } = this.#store;

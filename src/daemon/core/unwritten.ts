@@ -21,7 +21,7 @@ export function folded(earlier: Unwritten, later: Unwritten): Unwritten {
   return earlier;
 }
 
-/** Live output keeps only its end, so it is stored as its record now stands; only text is stored by appending. */
+/** Only prose is stored by appending. A command's output keeps just its end, so its whole record is written. */
 export function asStored(change: Change, state: ThreadState): Change {
   if (change.type !== 'append') return change;
   if (change.kind === 'task') {

@@ -5,11 +5,14 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { pictureTypeOf } from '../../protocol/pictures.ts';
 import { isInside } from '../../system/paths.ts';
 
-/** An agent chose `given`, so it opens nothing but a picture inside `folder`, whose own path has no links. */
+/**
+ * An agent chose the path `given`, so only a picture inside `folder` is opened. `folder` must be a real path with no
+ * links.
+ */
 export async function readPicture(folder: string, given: string): Promise<Uint8Array> {
   const isAllowed = (file = '') => isInside(folder, file) && !!pictureTypeOf(file);
   const named = path.resolve(folder, given);
-  // Checked before the disk is asked too: on Windows, asking about \\host\share signs in to that host.
+  // The path is also checked before it is resolved, because on Windows resolving \\host\share signs in to that host.
   const file = isAllowed(named) ? await realpath(named).catch(() => undefined) : undefined;
   const about = file && isAllowed(file) ? await stat(file) : undefined;
   if (!file || !about?.isFile())

@@ -9,12 +9,12 @@ import { foundBy, namedContents, refuseUntrusted, trustIn } from './trust.ts';
 
 type Parts = Core & { agents: Agents };
 
-/** Before a git command that would run what the repository's own config or hooks name. */
+/** Call this before a git command that would run programs from the repository's own config or hooks. */
 export async function requireGitTrust(store: Store, repository: Repository, cwd: string, at: Occasion) {
   refuseUntrusted(trustIn(store, cwd, await programsOf(repository, at)), 'when git works there');
 }
 
-/** All that any agent, or git, would run in the folder. */
+/** Finds everything in the folder that any agent, or git, would run. */
 export async function foundByAll(agents: Agents, cwd: string): Promise<Found[]> {
   const repository = await findRepository({ cwd }).catch(() => undefined);
   return [

@@ -1,4 +1,4 @@
-// Compares what a folder holds with what the user has trusted there, and words the difference.
+// Compares a folder's contents with what the user has trusted there, and describes the difference.
 import { createHash } from 'node:crypto';
 import { structuredPatch } from 'diff';
 import type { Content } from '../../agents/folder-contents.ts';
@@ -13,7 +13,10 @@ const MAX_CHANGED_LINES = 500;
 /** Earlier versions stay trusted, so that going back to a branch asks nothing. */
 const MAX_EARLIER_GRANTS = 200;
 const NOT_SHOWN = ' … Open the file to see the rest.';
-/** Such as `SECRET_KEY_BASE`, but not `TOKEN_COMMAND`, whose value is something to run or read. */
+/**
+ * Matches names such as `SECRET_KEY_BASE`. It skips those such as `TOKEN_COMMAND`, whose value the user must see to
+ * judge it.
+ */
 const SECRET_NAME =
   /(?:key|token|secret|pass(?:word|wd|phrase)?|authorization|credentials?|salt|dsn)(?:_(?!command|cmd|helper|script|file|path|ur[li])[a-z\d]{1,20}){0,4}/;
 /** Only a value that can be neither a shell command nor a full path is hidden. */
@@ -24,7 +27,7 @@ const SECRET = new RegExp(
   'gim',
 );
 
-/** `name` is its path in a form that is the same in each worktree. */
+/** `name` is the file's path relative to its checkout, so it is the same in each worktree. */
 export type Named = Content & { name: string };
 
 export function grantOf({ name, what, text }: Named): Grant {
@@ -32,7 +35,7 @@ export function grantOf({ name, what, text }: Named): Grant {
   return { digest, name, what, text: text.slice(0, MAX_KEPT_CHARS).replace(SECRET, '$1$2(hidden)') };
 }
 
-/** Oldest first. */
+/** Adds the `present` grants to the earlier ones. Both lists, and the result, are oldest first. */
 export function withGrants(earlier: Grant[], present: Grant[]): Grant[] {
   const digests = new Set(present.map(({ digest }) => digest));
   const others = earlier.filter(({ digest }) => !digests.has(digest));

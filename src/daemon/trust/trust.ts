@@ -1,4 +1,4 @@
-// Trust is for what the user was shown of one folder. A fresh clone inside a trusted folder is still a stranger's.
+// Trust covers only what the user was shown of one folder. A new clone inside a trusted folder is not trusted.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { contentsOf, rootOf } from '../../agents/folder-contents.ts';
@@ -30,7 +30,7 @@ export function trustIn(store: Store, cwd: string, found: Found[]): Trust {
   return { cwd, trusted: findings.every(({ trusted }) => trusted), findings };
 }
 
-/** With `shown`, whatever has appeared or changed since those digests were given out stays untrusted. */
+/** `shown` has the digests that the user saw. Anything that has appeared or changed since then stays untrusted. */
 export function grantTrust(store: Store, cwd: string, found: Found[], shown?: string[]): void {
   const wanted = shown && new Set(shown);
   const present = namedContents(store, cwd, found).map(grantOf);
@@ -58,7 +58,7 @@ export function namedContents(store: Store, cwd: string, found: Found[]): Named[
   });
 }
 
-/** Asked before every start and every message, since an agent can load a change as it runs. Returns the real path. */
+/** Runs before every start and every message, because a running agent can load changed files. Returns the real path. */
 export function requireTrust(store: Store, agent: Agent, folder: string): string {
   return refuseUntrusted(trustOf(store, agent, folder), 'as soon as an agent works there');
 }
