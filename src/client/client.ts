@@ -54,7 +54,7 @@ export class Client {
     const limit = new AbortController();
     const giveUp = () => limit.abort(new Error('no answer in time'));
     const deadline = Date.now() + MAX_CALL_MS;
-    // The probe goes to the same machine as the call.
+    // Send the status probe to the same machine as the call.
     const { machine, threadId }: Query = { ...args };
     const place = { machine, threadId } as Args<'status'>;
     const probing = setInterval(() => {

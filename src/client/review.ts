@@ -9,7 +9,7 @@ export interface PatchLine {
   before?: number;
   after?: number;
   text: string;
-  /** The file ends here, without a line break. */
+  /** This is the file's last line, and it has no line break. */
   unended?: boolean;
 }
 

@@ -61,7 +61,6 @@ export class ThreadFollower extends Observable<FollowedThread> {
     this.#request({ type: 'turns', ...from, ...this.#pageSize });
   }
 
-  /** Whether a requested page has not arrived yet. */
   get isLoading(): boolean {
     return this.#requests.size > 0;
   }

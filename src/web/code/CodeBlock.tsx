@@ -3,7 +3,7 @@ import { CopyButton } from '../ui/Button.tsx';
 import { Clipped } from './Clipped.tsx';
 import { Highlighted } from './highlight.tsx';
 
-/** A box that scrolls, and so must be reachable by keyboard. */
+/** A scrolling box. It can take the focus, so that the keyboard can scroll it. */
 export function Scrollable(props: ComponentProps<'div'>) {
   // biome-ignore lint/a11y/noNoninteractiveTabindex: see above
   return <div tabIndex={0} {...props} />;

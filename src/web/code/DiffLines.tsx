@@ -10,7 +10,7 @@ import { Coloured, useHighlighted } from './highlight.tsx';
 import { indexesIn, type PatchRow, partsOf } from './patch-parts.ts';
 
 const INITIAL_PARTS = 3;
-/** A longer line is not highlighted, and may be clipped. */
+/** A line longer than this is not highlighted, and may be clipped. */
 const MAX_LINE_CHARS = 1000;
 
 export interface Commenting {

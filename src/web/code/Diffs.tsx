@@ -1,12 +1,11 @@
 import { totalsOf } from '../../client/review.ts';
 import type { Diff } from '../../protocol/records.ts';
-import { NotShown } from '../ui/Boundary.tsx';
 import { relativeTo, revealed } from '../ui/format.ts';
-import { useModule } from '../ui/hooks.ts';
+import { onDemand } from '../ui/on-demand.tsx';
 import { WhenNear } from '../ui/WhenNear.tsx';
 import { CodeFrame } from './CodeBlock.tsx';
 
-const loadLines = () => import('./DiffLines.tsx');
+const DiffLines = onDemand(async () => (await import('./DiffLines.tsx')).DiffLines, 'The diff');
 const FILES_ALWAYS_DRAWN = 10;
 const CHANGES = { add: 'New', delete: 'Deleted', edit: '' };
 
@@ -21,10 +20,9 @@ export function DiffStat({ diffs }: { diffs: Partial<Pick<Diff, 'added' | 'remov
 
 /** Shows a diff for each file. Set `untitled` if there is one file and the caller already shows its name. */
 export function Diffs({ diffs, cwd, untitled }: { diffs: Diff[]; cwd: string; untitled?: boolean }) {
-  const { value, error } = useModule(loadLines);
   return diffs.map((diff, index) => {
     const { path, patch, change } = diff;
-    const lines = value ? <value.DiffLines {...{ path, patch }} /> : <NotShown what="The diff" error={error} />;
+    const lines = <DiffLines {...{ path, patch }} />;
     if (untitled) {
       return (
         <div key={path} className="code-frame">

@@ -1,13 +1,12 @@
 // These are the buttons and menu entries for rewind, fork and import. Their dialogs load on demand.
 import { GitFork, Import, Pencil, SquareTerminal, Undo2 } from 'lucide-react';
 import type { ThreadSummary, Turn } from '../../protocol/records.ts';
-import type { RewindSummary } from '../../protocol/rewind.ts';
 import { client } from '../connection/daemon.ts';
 import { openWhenCreated } from '../shell/routes.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { IconButton } from '../ui/Button.tsx';
-import { useModule } from '../ui/hooks.ts';
+import { onDemand } from '../ui/on-demand.tsx';
 import { attempt } from '../ui/Toasts.tsx';
 
 export const IMPORT = {
@@ -17,21 +16,16 @@ export const IMPORT = {
 };
 
 const undo = (threadId: string) => attempt(import('./Undo.tsx').then(({ showUndo }) => showUndo(threadId)));
-const loadNote = () => import('./RewindNote.tsx');
+const RewindNote = onDemand(async () => (await import('./RewindNote.tsx')).RewindNote);
 
 /** Offers to undo the latest rewind until two more turns have started. The thread's menu always offers it. */
 export function RecentRewind() {
+  const { threadId } = useOpenThread();
   const rewind = useThread(({ lastRewind, turns }) => {
     const isRecent = lastRewind?.state === 'done' && (turns.at(-2)?.startedAt ?? 0) < lastRewind.at;
     return isRecent || lastRewind?.state === 'failed' ? lastRewind : undefined;
   });
-  return rewind ? <LoadedNote rewind={rewind} /> : null;
-}
-
-function LoadedNote({ rewind }: { rewind: RewindSummary }) {
-  const { threadId } = useOpenThread();
-  const Note = useModule(loadNote).value?.RewindNote;
-  return Note ? <Note {...{ threadId, rewind }} undo={() => undo(threadId)} /> : null;
+  return rewind ? <RewindNote {...{ threadId, rewind }} undo={() => undo(threadId)} /> : null;
 }
 
 export const historyActions = (thread: ThreadSummary) => [

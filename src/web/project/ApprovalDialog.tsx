@@ -10,7 +10,7 @@ import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { revealed } from '../ui/format.ts';
 
-/** The command if it is approved, `false` to go without it, or nothing if the dialog is closed. */
+/** Resolves with the command if it is approved, `false` if it is skipped, or undefined if the dialog is closed. */
 export function askApproval(name: CommandName, { file, command, changed }: UnapprovedCommand, isOptional?: boolean) {
   return showDialog<string | false>((close) => (
     <Dialog title={`Run this project's ${name} command?`} onClose={close}>
@@ -26,9 +26,9 @@ export function askApproval(name: CommandName, { file, command, changed }: Unapp
       {changed.length > 0 && <Findings cwd={file.slice(0, -PROJECT_FILE.length - 1)} findings={changed} />}
       <p className="muted">{COMMAND_WARNING}</p>
       <div className="actions">
-        {/* A key meant for the composer must not approve it. */}
+        {/* This button has the focus, so that a key meant for the composer cannot approve the command. */}
         <Button data-autofocus onClick={() => close(isOptional ? false : undefined)}>
-          {isOptional ? 'Go without' : 'Not now'}
+          {isOptional ? `Skip ${name}` : 'Not now'}
         </Button>
         <Button look="primary" onClick={() => close(command)}>
           Approve and run

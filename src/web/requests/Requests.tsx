@@ -1,7 +1,7 @@
 import './requests.css';
 import { ChevronDown, ChevronRight, ListTodo, ShieldQuestion } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import { AfterturnError, messageOf } from '../../protocol/errors.ts';
+import { hasCode, messageOf } from '../../protocol/errors.ts';
 import type { Answer, Request } from '../../protocol/records.ts';
 import { Code, languageOf, Scrollable } from '../code/CodeBlock.tsx';
 import { Diffs } from '../code/Diffs.tsx';
@@ -52,7 +52,7 @@ export function Requests() {
     const sending = client.call('answerRequest', { threadId, requestId: request.id, ...given });
     trackAnswer(threadId, request.id, given, sending).catch((error) => {
       setAnsweringId(undefined);
-      const isLate = error instanceof AfterturnError && error.code === 'already_closed';
+      const isLate = hasCode(error, 'already_closed');
       toast(isLate ? 'That request was already answered or withdrawn.' : messageOf(error));
     });
   };

@@ -12,7 +12,6 @@ import { FileCard, type Viewing } from './FileCard.tsx';
 interface Props extends Viewing {
   diff?: FileList & { key: string };
   error?: string;
-  /** The file to scroll to. */
   target?: { index: number };
 }
 

@@ -1,4 +1,4 @@
-// These are the buttons and panes that open a review. The review itself loads on demand.
+// These are the buttons that open a review. The review itself loads on demand.
 import './entries.css';
 import { Columns3, FileDiff, TriangleAlert } from 'lucide-react';
 import type { ThreadSummary, Turn } from '../../protocol/records.ts';
@@ -6,25 +6,10 @@ import { DiffStat } from '../code/Diffs.tsx';
 import { KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
 import { openComparison } from '../shell/routes.ts';
-import { type Reviewed, useOpenThread } from '../thread/context.ts';
-import { NotShown } from '../ui/Boundary.tsx';
+import { useOpenThread } from '../thread/context.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { plural } from '../ui/format.ts';
-import { useModule } from '../ui/hooks.ts';
 import { useStore } from '../ui/store.ts';
-
-const loadReview = () => import('./Review.tsx');
-const loadCompare = () => import('./Compare.tsx');
-
-export function ReviewPane({ of }: { of?: Reviewed }) {
-  const { value, error } = useModule(loadReview);
-  return value ? <value.Review of={of} /> : <NotShown what="The changes" error={error} />;
-}
-
-export function ComparePage({ group }: { group: string }) {
-  const { value, error } = useModule(loadCompare);
-  return value ? <value.Compare group={group} /> : <NotShown what="The comparison" error={error} />;
-}
 
 export function ChangesButtons({ thread }: { thread: ThreadSummary }) {
   const { pane } = useOpenThread();

@@ -2,19 +2,18 @@
 
 import { CalendarClock } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import type { Failure } from '../../protocol/records.ts';
-import type { Schedule } from '../../protocol/schedules.ts';
 import { useCommands } from '../commands/registry.ts';
 import { draftOf } from '../composer/drafts.ts';
 import { client, onConnected, onNews } from '../connection/daemon.ts';
 import { isBusy, useOpenThread, useThread } from '../thread/context.ts';
 import { IconButton } from '../ui/Button.tsx';
-import { useAsync, useIsNarrow, useModule } from '../ui/hooks.ts';
+import { useAsync, useIsNarrow } from '../ui/hooks.ts';
+import { onDemand } from '../ui/on-demand.tsx';
 import { useStore } from '../ui/store.ts';
 import { attempt } from '../ui/Toasts.tsx';
 
-const loadList = () => import('./ScheduleList.tsx');
-const loadLimitActions = () => import('./LimitActions.tsx');
+const ScheduleList = onDemand(async () => (await import('./ScheduleList.tsx')).ScheduleList);
+export const LimitActions = onDemand(async () => (await import('./LimitActions.tsx')).LimitActions);
 
 export function Schedules() {
   const { threadId } = useOpenThread();
@@ -30,12 +29,7 @@ export function Schedules() {
       for (const end of ends) end();
     };
   }, [threadId]);
-  return value?.schedules.length ? <Listed schedules={value.schedules} /> : null;
-}
-
-function Listed({ schedules }: { schedules: Schedule[] }) {
-  const { value } = useModule(loadList);
-  return value ? <value.ScheduleList schedules={schedules} /> : null;
+  return value?.schedules.length ? <ScheduleList schedules={value.schedules} /> : null;
 }
 
 export function SendLater() {
@@ -47,9 +41,4 @@ export function SendLater() {
   // A phone's composer is narrow, so the button is shown only with a draft, and not beside Stop and Steer.
   if (useIsNarrow() && (busy || !hasDraft)) return null;
   return <IconButton className="send-later" icon={CalendarClock} label="Schedule a message" onClick={run} />;
-}
-
-export function LimitOffer({ failure }: { failure: Failure }) {
-  const { value } = useModule(loadLimitActions);
-  return value ? <value.LimitActions resetsAt={failure.resetsAt} /> : null;
 }

@@ -11,7 +11,6 @@ import { SignIn } from '../connection/SignIn.tsx';
 import { Home } from '../home/Home.tsx';
 import { listenForNotifications, showNotifications } from '../notifications/listen.ts';
 import { startOutbox } from '../outbox/outbox.ts';
-import { ComparePage } from '../review/entries.tsx';
 import { showSearch } from '../search/Search.tsx';
 import { showArchived } from '../sidebar/Archived.tsx';
 import { Sidebar } from '../sidebar/Sidebar.tsx';
@@ -20,14 +19,16 @@ import { Boundary } from '../ui/Boundary.tsx';
 import { Dialog, Dialogs } from '../ui/Dialog.tsx';
 import { useIsNarrow } from '../ui/hooks.ts';
 import { preloadMenus } from '../ui/Menu.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
 import { useStore } from '../ui/store.ts';
 import { Toasts } from '../ui/Toasts.tsx';
-import { UsagePage } from '../usage/UsagePage.tsx';
 import { sidebarHidden, THEMES, theme } from './appearance.ts';
 import { drawerOpen, openNewThread, openUsage, threadPath } from './routes.ts';
 import { useToggleSidebar } from './TopBar.tsx';
 
 const PREPARE_AFTER_MS = 4000;
+const Usage = onDemand(async () => (await import('../usage/Usage.tsx')).Usage, 'Usage');
+const Compare = onDemand(async () => (await import('../review/Compare.tsx')).Compare, 'The comparison');
 
 /** Fetches what the page will need while the daemon is down. A failure is ignored, as the page works without it. */
 function prepareForOutage(): void {
@@ -84,8 +85,8 @@ function Shell() {
         <Boundary what="This page" resetOn={path}>
           <Switch>
             <Route path="/threads/:id">{({ id }) => <ThreadPage key={id} id={id} />}</Route>
-            <Route path="/compare/:group">{({ group }) => <ComparePage group={group} />}</Route>
-            <Route path="/usage" component={UsagePage} />
+            <Route path="/compare/:group">{({ group }) => <Compare group={group} />}</Route>
+            <Route path="/usage">{() => <Usage />}</Route>
             <Route path="/" component={Home} />
             <Redirect to="/" replace />
           </Switch>

@@ -1,7 +1,7 @@
-import { TASK_KINDS } from '../../protocol/task-kinds.ts';
 import './detail.css';
 import { useEffect, useMemo, useRef, useState } from 'react';
 import type { Task } from '../../protocol/records.ts';
+import { TASK_KINDS } from '../../protocol/task-kinds.ts';
 import { Output } from '../code/Output.tsx';
 import { client } from '../connection/daemon.ts';
 import { useChosenHit } from '../search/chosen-hit.ts';

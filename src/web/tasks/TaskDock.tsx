@@ -48,7 +48,6 @@ export function TaskDock() {
   );
 }
 
-/** Lists every loaded turn and task. */
 export function AllActivity() {
   const tasks = useThread((thread) => thread.tasks);
   const turns = useTurnRecords();

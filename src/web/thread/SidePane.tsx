@@ -1,17 +1,18 @@
 import './side-pane.css';
 import { ArrowLeft, X } from 'lucide-react';
 import { useEffect, useRef } from 'react';
-import { ReviewPane } from '../review/entries.tsx';
-import { TaskDetail } from '../tasks/TaskDetail.tsx';
 import { AllActivity } from '../tasks/TaskDock.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { IconButton } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { useIsWide } from '../ui/hooks.ts';
 import { useBackToClose } from '../ui/layers.ts';
+import { onDemand } from '../ui/on-demand.tsx';
 import { useStore } from '../ui/store.ts';
 import { type Pane, useOpenThread } from './context.ts';
 
+const Review = onDemand(async () => (await import('../review/Review.tsx')).Review, 'The changes');
+const TaskDetail = onDemand(async () => (await import('../tasks/TaskDetail.tsx')).TaskDetail, 'The task');
 const TITLES: Record<Pane['kind'], string> = { review: 'Changes', activity: 'Turns and tasks', task: 'Task' };
 
 /** Shows the pane beside the thread on a wide screen, and as a dialog over the thread on a narrower one. */
@@ -62,7 +63,7 @@ function Content({ shown }: { shown: Pane }) {
       <Boundary what="This pane" resetOn={shown}>
         {shown.kind === 'task' && <TaskDetail key={shown.taskId} taskId={shown.taskId} />}
         {shown.kind === 'activity' && <AllActivity />}
-        {shown.kind === 'review' && <ReviewPane of={shown.of} />}
+        {shown.kind === 'review' && <Review of={shown.of} />}
       </Boundary>
     </section>
   );

@@ -23,7 +23,6 @@ import { ChangesButtons } from '../review/entries.tsx';
 import { Schedules } from '../schedules/entries.tsx';
 import { openNewThread, threadPath } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
-import { PullRequestLink } from '../ship/PullRequestLink.tsx';
 import { TaskDock } from '../tasks/TaskDock.tsx';
 import { TerminalButton, TerminalSlot, useTerminalAction } from '../terminal/TerminalSlot.tsx';
 import { Timeline } from '../timeline/Timeline.tsx';
@@ -33,6 +32,7 @@ import { baseName, projectOf } from '../ui/format.ts';
 import { useIsPageVisible } from '../ui/hooks.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 import { Problem } from '../ui/marks.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
 import { Store, useStore } from '../ui/store.ts';
 import { throttled } from '../ui/throttle.ts';
 import { FolderNote } from '../worktree/FolderNote.tsx';
@@ -42,6 +42,8 @@ import { threadActions, updateThread } from './actions.tsx';
 import { type OpenThread, PAGE, type Pane, ThreadContext, useOpenThread, useThread } from './context.ts';
 import { SidePane } from './SidePane.tsx';
 import { StatusWord } from './status.tsx';
+
+const PullRequestLink = onDemand(async () => (await import('../ship/PullRequestLink.tsx')).PullRequestLink);
 
 /** Whether a change must show in the next frame. Items and tasks can lag a little; messages and requests cannot. */
 function isUrgent({ changes }: FollowedThread): boolean {
@@ -195,7 +197,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
           <StatusWord thread={thread} />
         </div>
       </div>
-      <PullRequestLink thread={thread} />
+      {thread.pullRequest && <PullRequestLink thread={thread} />}
       <ChangesButtons thread={thread} />
       <TerminalButton />
       <IconButton

@@ -8,7 +8,6 @@ export const PAGE = { turns: 10, items: 200, bytes: 256 * 1024 };
 
 export type Reviewed = { turn: string } | { view: 'uncommitted' | 'branch' };
 
-/** What the pane beside a thread shows. */
 export type Pane = { kind: 'review'; of?: Reviewed } | { kind: 'activity' } | { kind: 'task'; taskId: string };
 
 export interface OpenThread {

@@ -5,7 +5,7 @@ import type { Activity, Failure, Turn } from '../../protocol/records.ts';
 import { TurnActions } from '../history/entries.tsx';
 import { submit } from '../outbox/outbox.ts';
 import { TurnChangesLink } from '../review/entries.tsx';
-import { LimitOffer } from '../schedules/entries.tsx';
+import { LimitActions } from '../schedules/entries.tsx';
 import { isBusy, useOpenThread, useThread } from '../thread/context.ts';
 import { Button, CopyButton } from '../ui/Button.tsx';
 import { Elapsed, useSeconds } from '../ui/clock.tsx';
@@ -119,7 +119,7 @@ function Failed({ turn: { id, status, failure, items } }: { turn: Turn }) {
         {failure?.resetsAt && ` It resets at ${formatTime(failure.resetsAt)}.`}
       </p>
       {canContinue && <Button onClick={continueTurn}>{asked ? 'Try again' : 'Continue'}</Button>}
-      {isLast && failure?.code === 'usage_limit' && <LimitOffer failure={failure} />}
+      {isLast && failure?.code === 'usage_limit' && <LimitActions resetsAt={failure.resetsAt} />}
     </div>
   );
 }

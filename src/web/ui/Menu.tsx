@@ -1,14 +1,13 @@
 import { type ComponentProps, type ReactNode, useState } from 'react';
-import { NotShown } from './Boundary.tsx';
 import { Button } from './Button.tsx';
-import { useModule } from './hooks.ts';
 import { useBackToClose } from './layers.ts';
-
 import type { MenuEntry, MenuItem, PopupProps } from './MenuPopup.tsx';
+import { onDemand } from './on-demand.tsx';
 
 export type { MenuEntry, MenuItem };
 
-const loadPopup = () => import('./MenuPopup.tsx');
+const loadPopup = async () => (await import('./MenuPopup.tsx')).MenuPopup;
+const MenuPopup = onDemand(loadPopup, 'The menu');
 
 /** Loads the menu code early, so that menus still open if the daemon goes down. */
 export function preloadMenus(): void {
@@ -17,8 +16,7 @@ export function preloadMenus(): void {
 
 function Popup(props: PopupProps) {
   useBackToClose(props.onClose);
-  const { value, error } = useModule(loadPopup);
-  return value ? <value.MenuPopup {...props} /> : <NotShown what="The menu" error={error} />;
+  return <MenuPopup {...props} />;
 }
 
 type Props = Omit<ComponentProps<typeof Button>, 'children'> & {

@@ -14,14 +14,12 @@ interface Props {
   options: Option[];
   /** The options are still those of an earlier query. */
   isPending?: boolean;
-  /** The text that is shown when there are no options. */
   empty: string;
   /** Pass a function if the footer depends on the highlighted option. */
   footer?: ReactNode | ((list: OptionList) => ReactNode);
   onClose(): void;
 }
 
-/** A dialog with a search field above a list of options. */
 export function Picker(props: Props) {
   const { title, placeholder, query, onQuery, replacesQuery, options, isPending, empty, footer, onClose } = props;
   const list = useOptions(options, query, { isPending });

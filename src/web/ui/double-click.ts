@@ -14,7 +14,6 @@ const POINTER_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'cli
 /** An invisible element that is placed under the pointer after a click, to absorb the second click. */
 const shield = Object.assign(document.createElement('div'), { className: 'click-shield', popover: 'manual' });
 let lowering: number | undefined;
-/** The control whose click is being handled. */
 let pressed: Element | undefined;
 let beganOnControl = false;
 let lastKey: { key: string; at: number } | undefined;
