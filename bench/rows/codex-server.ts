@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { say } from '../../src/scripted/steps.ts';
-import { overStdio, writeStandIn } from '../../test/codex-server/client.ts';
+import { overStdio, writeWrapper } from '../../test/codex-server/client.ts';
 import { afterturn } from '../contestants/afterturn.ts';
 import { underWay } from '../contestants/all.ts';
 import type { Conversation } from '../contestants/contestant.ts';
@@ -12,10 +12,10 @@ export async function measure(): Promise<Figure[]> {
   const reply = pacedReply(words(2 * DELTAS_PER_SECOND));
   const { contestant, conversation } = await underWay(afterturn, { paced: [say(reply)] });
   const { host } = contestant;
-  const codex = await overStdio(host, await writeStandIn(host));
+  const codex = await overStdio(host, await writeWrapper(host));
   const threadId = (await codex.call('thread/start', { cwd: host.cwd })).thread.id;
   await codex.turn(threadId, '##hello');
-  const door: Conversation = {
+  const server: Conversation = {
     id: threadId,
     async ask(prompt, onText) {
       let text = '';
@@ -30,7 +30,7 @@ export async function measure(): Promise<Figure[]> {
       return text;
     },
   };
-  const scores = await interleaved({ direct: conversation, door }, { rounds: 3, warmUps: 1 }, async (client) => {
+  const scores = await interleaved({ direct: conversation, server }, { rounds: 3, warmUps: 1 }, async (client) => {
     const lags: number[] = [];
     assert.equal(await client.ask('##paced', reply.listener(lags)), reply.text);
     return { lagMs: percentile(lags, 0.5) };
@@ -39,7 +39,7 @@ export async function measure(): Promise<Figure[]> {
     {
       measure: "Model's write to a Codex client at 50 deltas/s, p50",
       unit: 'ms',
-      ours: scores.door.lagMs,
+      ours: scores.server.lagMs,
       against: { name: "Afterturn's own client", value: scores.direct.lagMs },
       target: { plus: 2 },
     },

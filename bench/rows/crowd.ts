@@ -20,7 +20,7 @@ const SECONDS = 3;
 const DELTAS = SECONDS * DELTAS_PER_SECOND;
 /** Opens each reply before the measured stretch, which would otherwise begin with 50 commits at once. */
 const LEAD = 'Ready:';
-const PATIENCE_MS = 60_000;
+const DELIVERY_TIMEOUT_MS = 60_000;
 
 /** Reads frames without building a view: 500 of those would make this process the slow part. */
 function listen(client: Client, thread: string, onText: (chars: number) => void) {
@@ -70,7 +70,7 @@ export async function measure() {
     const used = meter(await pids());
     const usedByRest = meter([...agents, process.pid]);
     begin.open();
-    for (const deadline = Date.now() + PATIENCE_MS; lags.length < count * CLIENTS * DELTAS; await sleep(10)) {
+    for (const deadline = Date.now() + DELIVERY_TIMEOUT_MS; lags.length < count * CLIENTS * DELTAS; await sleep(10)) {
       assert(Date.now() < deadline, 'Some deltas never arrived.');
     }
     // By the time that the replies should take, so that falling behind cannot pass for using less.

@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
-import { type CodexClient, everyPage, overStdio, writeStandIn } from '../../test/codex-server/client.ts';
+import { type CodexClient, everyPage, overStdio, writeWrapper } from '../../test/codex-server/client.ts';
 import type { Host } from '../../test/support/host.ts';
 import { LAST_WORDS } from '../large-inputs.ts';
 import { type Cost, growthOf } from '../large-runs.ts';
 import { cpuMs, peakRssBytes } from '../proc.ts';
 
-/** Of a stand-in from its start on, with no Codex behind it. `work` gives the last reply that it was told. */
+/** Measures a wrapper from its start, with no Codex behind it. `work` returns the last reply that it received. */
 async function costOf(host: Host, work: (codex: CodexClient) => Promise<string>): Promise<Cost[]> {
-  const codex = await overStdio(host, await writeStandIn(host));
+  const codex = await overStdio(host, await writeWrapper(host));
   assert((await work(codex)).endsWith(LAST_WORDS));
   const pids = [codex.child.pid];
   return [{ cpuMs: cpuMs(pids), peakRss: peakRssBytes(pids) }];

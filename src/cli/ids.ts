@@ -1,4 +1,4 @@
-// Turns what the user typed into the record that it names.
+// Finds the thread or other record that the user named on the command line.
 import { existsSync, realpathSync } from 'node:fs';
 import type { Client } from '../client/client.ts';
 import { AfterturnError, importFailed } from '../protocol/errors.ts';
@@ -12,15 +12,15 @@ import { note, paint } from './text/output.ts';
 const MAX_CANDIDATES = 10;
 
 export interface Choices<Entry> {
-  /** As in "no running task". */
+  /** The noun to use in error messages, such as "running task". */
   noun: string;
   entries: Entry[];
   describe(entry: Entry): string;
-  /** The command that lists them. */
+  /** The command that lists the entries, which error messages suggest. */
   listedBy: string;
 }
 
-/** The entry whose id is or starts with `prefix`; with no prefix, the only one. */
+/** Returns the entry whose id is or starts with `prefix`. Without a prefix, there must be exactly one entry. */
 export function pick<Entry extends { id: string }>(prefix: string | undefined, choices: Choices<Entry>): Entry {
   const { noun, entries, describe, listedBy } = choices;
   refuseEmpty(prefix, noun);
@@ -34,16 +34,16 @@ export function pick<Entry extends { id: string }>(prefix: string | undefined, c
   if (!second) return only;
   const lines = matches.slice(0, MAX_CANDIDATES).map((entry) => `  ${entry.id}  ${excerpt(describe(entry), 60)}`);
   if (matches.length > MAX_CANDIDATES) lines.push('  and more');
-  const trouble = prefix ? `"${prefix}" fits more than one ${noun}` : `There is more than one ${noun}`;
+  const trouble = prefix ? `"${prefix}" matches more than one ${noun}` : `There is more than one ${noun}`;
   throw new AfterturnError('invalid_input', [`${trouble}. Name one of these:`, ...lines].join('\n'));
 }
 
-/** An unset shell variable must not come to mean "whichever there is". */
+/** An empty id usually comes from an unset shell variable, and must not match whichever entry happens to exist. */
 function refuseEmpty(prefix: string | undefined, noun: string): void {
   if (prefix === '') throw new AfterturnError('invalid_input', `The id of the ${noun} is empty.`);
 }
 
-/** Ids cut to the shortest length, from 8 on, at which they all differ. */
+/** Returns a function that shortens ids to at least 8 characters, and to more if that is needed to tell them apart. */
 export function shortener(entries: { id: string }[]): (id: string) => string {
   const ids = new Set(entries.map(({ id }) => id));
   let length = 8;
@@ -60,10 +60,13 @@ export async function* everyThread(client: Client, query: { archived?: boolean; 
   } while (after);
 }
 
-/** As the daemon names it. Windows keeps the case and the links that the user typed. */
+/**
+ * The current folder as the daemon names it. On Windows, `process.cwd()` keeps the case and the links that the user
+ * typed.
+ */
 export const currentFolder = () => realpathSync.native('.');
 
-/** The folder that the user typed. Only its own machine can resolve a path there, so that one goes as it is. */
+/** Resolves the folder that the user typed. A path on another machine is left for that machine to resolve. */
 export function placeOf(folder: string | undefined, machine: string | undefined): { cwd: string; machine?: string } {
   if (machine === undefined) return { cwd: typedPath(folder ?? '.') };
   refuseEmpty(machine, 'machine');
@@ -77,7 +80,7 @@ export interface Named {
   summary: ThreadSummary;
 }
 
-/** The thread with that id prefix; `last` is the most recently active one in the current folder. */
+/** Finds the thread whose id starts with `name`. `last` means the most recently active thread in the current folder. */
 export async function namedThread(name = 'last'): Promise<Named> {
   refuseEmpty(name, 'thread');
   const client = await daemon();
@@ -93,7 +96,7 @@ export async function namedThread(name = 'last'): Promise<Named> {
   return { client, threadId: summary.id, summary };
 }
 
-/** With what was done in its agent's own terminal. */
+/** Like `namedThread`, but first imports any work that was done in the agent's own terminal. */
 export async function caughtUpThread(name?: string, { required = false } = {}): Promise<Named> {
   const named = await namedThread(name);
   const { problem } = await named.client.call('catchUp', { threadId: named.threadId });
@@ -102,7 +105,7 @@ export async function caughtUpThread(name?: string, { required = false } = {}): 
   return named;
 }
 
-/** Its queue, open requests and running tasks, with next to no history. */
+/** Fetches a thread's queue, open requests and running tasks, with as little history as possible. */
 export function presentState({ client, threadId }: Pick<Named, 'client' | 'threadId'>): Promise<Thread> {
   return client.call('getThread', { threadId, turns: 1, items: 1 });
 }
@@ -115,7 +118,7 @@ async function lastThread(client: Client): Promise<ThreadSummary> {
     const isHere = !thread.machine && (thread.cwd === here || thread.worktree?.project === here);
     if (!thread.machine) elsewhere.set(thread.worktree?.project ?? thread.cwd, thread.id);
     if (isHere && !thread.parentId && thread.updatedAt > (last?.updatedAt ?? 0)) last = thread;
-    // The first page also has older threads, which are pinned or at work.
+    // The first page also has older threads that are pinned or busy, so only an ordinary thread can end the search.
     if (last && thread.updatedAt <= last.updatedAt && !thread.pinned && thread.status === 'idle') break;
   }
   if (last) return last;

@@ -1,7 +1,7 @@
 // Codex's app-server protocol is JSON-RPC without the `jsonrpc` member.
 import type { RequestId } from '../agents/codex/wire.ts';
 
-/** The version whose schema our frames follow. The terminal UI warns of a server that names an older one. */
+/** The Codex version whose schema our frames follow. The terminal UI warns about a server that reports an older one. */
 export const CODEX_VERSION = '0.177.4';
 
 export const CODES = { unparsable: -32700, refused: -32600, noSuchMethod: -32601, badParams: -32602 } as const;
@@ -16,13 +16,13 @@ export interface Frame {
   error?: { code: number; message: string };
 }
 
-/** One end of a connection that carries a frame in each text. */
-export interface Line {
+/** One end of a connection. Each text that it sends is one frame. */
+export interface Transport {
   send(text: string): void;
   close(): void;
 }
 
-export interface LineListener {
+export interface TransportListener {
   text(text: string): void;
   closed(): void;
 }

@@ -1,4 +1,4 @@
-// Runs Codex's own program: as the terminal UI on our socket, or as the stock app-server behind the door.
+// Runs Codex's own program, either as the terminal UI on our socket or as the upstream app-server.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -7,21 +7,21 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Located } from '../agents/discovery.ts';
 import { AfterturnError } from '../protocol/errors.ts';
-import type { StockOpener } from './stock.ts';
-import { dial, isListening, readStream, streamLine } from './transports.ts';
+import { dial, isListening, readStream, streamTransport } from './transports.ts';
+import type { UpstreamOpener } from './upstream.ts';
 
 const START_MS = 60_000;
 const POLL_MS = 20;
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** In a folder that only this user can enter, and that is gone when the process exits. */
+/** Returns a socket path in a folder that only this user can enter. The folder is removed when the process exits. */
 export function privateSocket(): string {
   const folder = mkdtempSync(path.join(tmpdir(), 'afterturn-'));
   process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
   return path.join(folder, 'codex.sock');
 }
 
-/** Signals go to the child, whose end then is ours. Resolves with its exit code. */
+/** Forwards our termination signals to the child, and resolves with the child's exit code. */
 async function exitOf(child: ChildProcess): Promise<number> {
   for (const signal of ENDING_SIGNALS) process.on(signal, () => child.kill(signal));
   process.on('exit', () => child.kill());
@@ -37,25 +37,25 @@ export function signalled(): Promise<number> {
   return Promise.race(ENDING_SIGNALS.map((signal) => once(process, signal).then(() => 0)));
 }
 
-export interface StockServer {
-  open: StockOpener;
+export interface UpstreamServer {
+  open: UpstreamOpener;
   exited: Promise<number>;
 }
 
-/** For one client. It ends when its input does. */
-export function stockOnStdio({ path: file, env }: Located, args: string[]): StockServer {
+/** Starts an upstream server for a single client. It exits when its input ends. */
+export function upstreamOnStdio({ path: file, env }: Located, args: string[]): UpstreamServer {
   const child = spawn(file, args, { env, stdio: ['pipe', 'pipe', 'inherit'] });
   return {
     exited: exitOf(child),
     open(listener) {
       readStream(child.stdout, listener);
-      return { ...streamLine(child.stdout, child.stdin), close: () => child.stdin.end() };
+      return { ...streamTransport(child.stdout, child.stdin), close: () => child.stdin.end() };
     },
   };
 }
 
-/** For clients that come and go, so that Codex's own turns outlive a dropped link as ours do. */
-export async function stockOnSocket({ path: file, env }: Located, args: string[]): Promise<StockServer> {
+/** Starts an upstream server that clients can reconnect to, so that Codex's own turns survive a dropped connection. */
+export async function upstreamOnSocket({ path: file, env }: Located, args: string[]): Promise<UpstreamServer> {
   const socket = privateSocket();
   const child = spawn(file, [...args, '--listen', `unix://${socket}`], {
     env,

@@ -1,5 +1,5 @@
-// Codex's clients label "don't ask again" as covering this command, or these files, for this session. An agent's own rule
-// can be wider and last for good, so the choice is kept here instead, for as long as the client is connected.
+// Codex's clients tell the user that "don't ask again" covers this command or these files until the client closes. An
+// agent's own rule can be wider and permanent, so the choice is kept here instead, while the client is connected.
 import type { Request } from '../protocol/records.ts';
 
 export class SessionGrants {
@@ -15,7 +15,7 @@ export class SessionGrants {
   }
 }
 
-/** A command's title says what else is asked for, such as leaving the sandbox. */
+/** A command's title is part of the key, because it says what else is requested, such as leaving the sandbox. */
 function keysOf(threadId: string, request: Request): string[] {
   if (request.kind !== 'approval') return [];
   const { command, title, diffs = [] } = request;

@@ -9,12 +9,12 @@ import { WebSocket, WebSocketServer } from 'ws';
 import { AfterturnError } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { readLines } from '../system/lines.ts';
-import type { Line, LineListener } from './frames.ts';
+import type { Transport, TransportListener } from './frames.ts';
 
-/** The most that one frame may have, and the most that may wait for a peer that does not read. */
+/** The limit on one frame's size, and on the data that may be buffered for a peer that is not reading. */
 const MAX_BYTES = LIMITS.agentFrameBytes;
 
-export function streamLine(input: Readable, output: Writable): Line {
+export function streamTransport(input: Readable, output: Writable): Transport {
   const close = () => {
     output.end();
     input.destroy();
@@ -29,13 +29,13 @@ export function streamLine(input: Readable, output: Writable): Line {
   };
 }
 
-export function readStream(input: Readable, listener: LineListener): void {
+export function readStream(input: Readable, listener: TransportListener): void {
   readLines(input, MAX_BYTES, listener.text);
   input.on('error', () => {}).on('close', listener.closed);
 }
 
-function socketLine(socket: WebSocket): Line {
-  // A close always follows.
+function socketTransport(socket: WebSocket): Transport {
+  // Errors need no handling, because a `close` event always follows.
   socket.on('error', () => {});
   return {
     send: (text) => (socket.bufferedAmount > MAX_BYTES ? socket.terminate() : socket.send(text)),
@@ -43,20 +43,23 @@ function socketLine(socket: WebSocket): Line {
   };
 }
 
-function readSocket(socket: WebSocket, listener: LineListener): void {
+function readSocket(socket: WebSocket, listener: TransportListener): void {
   socket.on('message', (data) => listener.text(String(data))).on('close', listener.closed);
 }
 
-export function dial(socketPath: string, listener: LineListener): Line {
+export function dial(socketPath: string, listener: TransportListener): Transport {
   const options = { createConnection: () => connect(socketPath), perMessageDeflate: false, maxPayload: 0 };
   const socket = new WebSocket('ws://localhost/rpc', options);
-  const line = socketLine(socket);
+  const transport = socketTransport(socket);
   const early: string[] = [];
   readSocket(socket, listener);
   socket.on('open', () => {
-    for (const text of early.splice(0)) line.send(text);
+    for (const text of early.splice(0)) transport.send(text);
   });
-  return { ...line, send: (text) => (socket.readyState === WebSocket.CONNECTING ? early.push(text) : line.send(text)) };
+  return {
+    ...transport,
+    send: (text) => (socket.readyState === WebSocket.CONNECTING ? early.push(text) : transport.send(text)),
+  };
 }
 
 export async function isListening(socketPath: string): Promise<boolean> {
@@ -67,8 +70,11 @@ export async function isListening(socketPath: string): Promise<boolean> {
   );
 }
 
-/** Whoever can open the socket can run agents, so it is its owner's alone. Resolves with a function that closes it. */
-export async function listen(socketPath: string, serve: (line: Line) => LineListener): Promise<() => void> {
+/** Anyone who can open the socket can run agents, so only its owner may. Resolves with a function that closes it. */
+export async function listen(
+  socketPath: string,
+  serve: (transport: Transport) => TransportListener,
+): Promise<() => void> {
   if (await isListening(socketPath))
     throw new AfterturnError('session_busy', `Another app-server listens on ${socketPath}. End it, then try again.`);
   mkdirSync(path.dirname(socketPath), { recursive: true, mode: 0o700 });
@@ -77,10 +83,10 @@ export async function listen(socketPath: string, serve: (line: Line) => LineList
   const sockets = new WebSocketServer({
     server,
     maxPayload: MAX_BYTES,
-    // Only a browser sends an origin, and reaches a socket only through somebody's forwarding.
+    // Only browsers send an origin. They are refused, in case someone has forwarded a port to this socket.
     verifyClient: ({ origin }: { origin?: string }) => origin === undefined,
   });
-  sockets.on('connection', (socket) => readSocket(socket, serve(socketLine(socket))));
+  sockets.on('connection', (socket) => readSocket(socket, serve(socketTransport(socket))));
   const umask = process.umask(0o177);
   server.listen(socketPath);
   process.umask(umask);

@@ -1,4 +1,4 @@
-// A client of the app-server protocol, on the stand-in that `afterturn codex setup` writes.
+// A client of the app-server protocol, on the wrapper that `afterturn codex setup` writes.
 import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import path from 'node:path';
@@ -13,11 +13,11 @@ const DESKTOP_ARGS = ['-c', 'features.code_mode_host=true', 'app-server', '--ana
 
 export const typed = (text: string) => [{ type: 'text', text, text_elements: [] }];
 
-export async function writeStandIn(host: Host, ...flags: string[]): Promise<string> {
+export async function writeWrapper(host: Host, ...flags: string[]): Promise<string> {
   return JSON.parse((await host.cli(['codex', 'setup', '--json', ...flags])).stdout).standIn;
 }
 
-export function runStandIn(host: Host, file: string, args: string[]) {
+export function runWrapper(host: Host, file: string, args: string[]) {
   const env = { ...host.env, AFTERTURN_HOME: undefined, TMPDIR: host.home, CODEX_CLI_PATH: file };
   return spawn(file, args, { env, cwd: host.home, stdio: ['pipe', 'pipe', 'ignore'] });
 }
@@ -25,7 +25,7 @@ export function runStandIn(host: Host, file: string, args: string[]) {
 export type CodexClient = Awaited<ReturnType<typeof greet>>;
 
 export async function overStdio(host: Host, file: string) {
-  const child = runStandIn(host, file, DESKTOP_ARGS);
+  const child = runWrapper(host, file, DESKTOP_ARGS);
   const client = await greet(
     (text) => child.stdin.write(`${text}\n`),
     (take) => readLines(child.stdout, Infinity, take),
@@ -35,7 +35,7 @@ export async function overStdio(host: Host, file: string) {
 
 /** As Desktop does over SSH: its own WebSocket through the bytes of `app-server proxy`. */
 export async function overProxy(host: Host, file: string) {
-  const child = runStandIn(host, file, ['app-server', 'proxy']);
+  const child = runWrapper(host, file, ['app-server', 'proxy']);
   const createConnection = () => Duplex.from({ readable: child.stdout, writable: child.stdin });
   const socket = new WebSocket('ws://localhost/rpc', { createConnection });
   await once(socket, 'open');

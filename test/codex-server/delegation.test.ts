@@ -3,7 +3,7 @@ import { say, shell, use } from '../../src/scripted/steps.ts';
 import { allowTools, childOf, claudeCalls } from '../delegation/rig.ts';
 import { startHost } from '../support/host.ts';
 import { checked } from './checks.ts';
-import { overStdio, writeStandIn } from './client.ts';
+import { overStdio, writeWrapper } from './client.ts';
 
 test("a delegated thread's approval is pointed to by its parent, and answered in a thread like any other", async () => {
   const host = await startHost({
@@ -11,7 +11,7 @@ test("a delegated thread's approval is pointed to by its parent, and answered in
     review: [use(shell('touch made')), say('Fine.')],
   });
   allowTools(host);
-  const codex = checked(await overStdio(host, await writeStandIn(host)));
+  const codex = checked(await overStdio(host, await writeWrapper(host)));
   const threadId = (await codex.call('thread/start', { cwd: host.cwd, model: 'claude/default' })).thread.id;
   await codex.call('thread/settings/update', { threadId, permissions: 'default' });
   await codex.turn(threadId, '##go');

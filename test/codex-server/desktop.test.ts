@@ -1,4 +1,4 @@
-// Desktop's documented calls on the stand-in, with the real Codex behind it. Desktop itself does not run in tests.
+// Desktop's documented calls on the wrapper, with the real Codex behind it. Desktop itself does not run in tests.
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -9,7 +9,7 @@ import { gate, say } from '../../src/scripted/steps.ts';
 import { codexEnvironment } from '../support/codex.ts';
 import { startHost } from '../support/host.ts';
 import { checked } from './checks.ts';
-import { everyPage, overProxy, overStdio, PINNED_CODEX, runStandIn, typed, writeStandIn } from './client.ts';
+import { everyPage, overProxy, overStdio, PINNED_CODEX, runWrapper, typed, writeWrapper } from './client.ts';
 
 const setUp = (place) => void codexEnvironment(place);
 const config = { agents: { codex: { command: PINNED_CODEX } } };
@@ -18,7 +18,7 @@ test("on stdio, our threads and Codex's own work side by side, and Codex's confi
   const host = await startHost({}, { setUp, config });
   const configFile = path.join(host.home, '.codex/config.toml');
   const configBefore = fs.readFileSync(configFile, 'utf8');
-  const codex = checked(await overStdio(host, await writeStandIn(host, '--codex', PINNED_CODEX)));
+  const codex = checked(await overStdio(host, await writeWrapper(host, '--codex', PINNED_CODEX)));
   expect(codex.greeting.userAgent).toMatch(/^codex_desktop\//);
   expect(await codex.call('account/read')).toMatchObject({ requiresOpenaiAuth: false });
   expect((await codex.call('config/read')).config.model_provider).toBe('scripted');
@@ -88,17 +88,17 @@ test("on stdio, our threads and Codex's own work side by side, and Codex's confi
 test('over SSH, a chosen agent takes every new thread, and its reply goes on through a dropped link', async () => {
   const cut = gate();
   const host = await startHost({ long: [say('Before. ', cut, 'After.')] }, { setUp });
-  const standIn = await writeStandIn(host, '--agent', 'claude', '--codex', PINNED_CODEX);
-  expect(await text(runStandIn(host, standIn, ['--version']).stdout)).toMatch(/^codex-cli \d+\.\d+\.\d+/);
+  const wrapper = await writeWrapper(host, '--agent', 'claude', '--codex', PINNED_CODEX);
+  expect(await text(runWrapper(host, wrapper, ['--version']).stdout)).toMatch(/^codex-cli \d+\.\d+\.\d+/);
   const listen = () =>
-    runStandIn(host, standIn, ['-c', 'features.code_mode_host=true', 'app-server', '--listen', 'unix://']);
+    runWrapper(host, wrapper, ['-c', 'features.code_mode_host=true', 'app-server', '--listen', 'unix://']);
   const server = listen();
   const socket = path.join(host.home, '.codex/app-server-control/app-server-control.sock');
   await expect.poll(() => isListening(socket)).toBe(true);
   expect(fs.statSync(socket).mode & 0o777).toBe(0o600);
   expect(await once(listen(), 'exit')).toEqual([5, null]);
 
-  const first = checked(await overProxy(host, standIn));
+  const first = checked(await overProxy(host, wrapper));
   const threadId = (await first.call('thread/start', { cwd: host.cwd, model: 'gpt-5.5' })).thread.id;
   const { turn } = await first.call('turn/start', {
     threadId,
@@ -109,7 +109,7 @@ test('over SSH, a chosen agent takes every new thread, and its reply goes on thr
   await first.heard('item/agentMessage/delta', 'Before.');
   first.child.kill('SIGKILL');
 
-  const second = checked(await overProxy(host, standIn));
+  const second = checked(await overProxy(host, wrapper));
   const { thread, model } = await second.call('thread/resume', { threadId });
   expect(model).toBe('claude/default');
   expect(thread.turns).toMatchObject([{ id: turn.id, status: 'inProgress', items: [{ type: 'userMessage' }] }]);

@@ -1,11 +1,11 @@
-// Threads that are longer than any one page, told and read through the door.
+// Threads that are longer than any one page, streamed and read through the Codex server.
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import { backgroundShell, say, tool, use } from '../../src/scripted/steps.ts';
 import { startHost } from '../support/host.ts';
 import { commandItem, seed, textItem } from '../support/seed.ts';
 import { checked } from './checks.ts';
-import { everyPage, overStdio, writeStandIn } from './client.ts';
+import { everyPage, overStdio, writeWrapper } from './client.ts';
 
 const count = (length: number) => Array.from({ length }, (_, at) => at);
 const task = (id: string, parentId?: string) => ({
@@ -26,7 +26,7 @@ test('history pages through every turn and item once, in either order and from a
     return id;
   });
   await host.start();
-  const codex = checked(await overStdio(host, await writeStandIn(host)));
+  const codex = checked(await overStdio(host, await writeWrapper(host)));
   const read = (method: string, params: object) => everyPage(codex, method, { threadId, ...params });
   const cut = expect.stringMatching(/^\[Cut short.*\nx{8192}$/);
   const long = ['long', 'parent', ...steps, 'Done.', 'child'];
@@ -54,7 +54,7 @@ test('history pages through every turn and item once, in either order and from a
 
 test('a client is told all that happened while its daemon was away, however many pages that is', async () => {
   const host = await startHost();
-  const codex = checked(await overStdio(host, await writeStandIn(host)));
+  const codex = checked(await overStdio(host, await writeWrapper(host)));
   const threadId = (await codex.call('thread/start', { cwd: host.cwd })).thread.id;
   await codex.turn(threadId, '##first');
   await host.cli(['daemon', 'stop']);
@@ -80,11 +80,11 @@ test('a client that opens a thread long after a background command began is told
   await thread.send('##serve');
   for (const at of count(30)) await thread.send(`ask ${at}`);
   const { tasks } = await thread.until(({ turns }) => turns[30]?.endedAt);
-  const codex = checked(await overStdio(host, await writeStandIn(host)));
+  const codex = checked(await overStdio(host, await writeWrapper(host)));
   await codex.call('thread/resume', { threadId: thread.id, excludeTurns: true });
   await codex.heard('item/started', tasks[0].id);
   await host.kill();
-  expect((await codex.heard('warning', 'daemon is away')).params.threadId).toBe(thread.id);
+  expect((await codex.heard('warning', 'daemon is unreachable')).params.threadId).toBe(thread.id);
   await host.start();
   await thread.call('stopTask', { taskId: tasks[0].id });
   expect((await codex.heard('item/completed', tasks[0].id)).params.item.status).toBe('failed');
@@ -97,7 +97,7 @@ test('a client that opens a thread in mid-turn is told the end of a tool that be
   const thread = await host.thread({ mode: 'acceptEdits' });
   await thread.send('##go');
   await thread.until(({ turns }) => turns[0]?.items.filter(({ kind }) => kind === 'tool').length > reads.length);
-  const codex = checked(await overStdio(host, await writeStandIn(host)));
+  const codex = checked(await overStdio(host, await writeWrapper(host)));
   await codex.call('thread/resume', { threadId: thread.id, excludeTurns: true });
   await thread.call('stop');
   await codex.heard('turn/completed');

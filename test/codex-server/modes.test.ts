@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { startHost } from '../support/host.ts';
-import { overStdio, writeStandIn } from './client.ts';
+import { overStdio, writeWrapper } from './client.ts';
 
 test("leaving Plan, or picking another agent's model, raises no permission", async () => {
   const host = await startHost();
-  const codex = await overStdio(host, await writeStandIn(host));
+  const codex = await overStdio(host, await writeWrapper(host));
   const { id: threadId } = await host.client.call('createThread', { cwd: host.cwd, mode: 'dontAsk' });
   await codex.call('thread/resume', { threadId });
   async function modeAfter(model: string, mode: string) {

@@ -1,4 +1,4 @@
-// The door with no Codex behind it, as on a machine that has only other agents.
+// The Codex server with no Codex behind it, as on a machine that has only other agents.
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -8,12 +8,12 @@ import { importAll, runOwn } from '../history/rigs.ts';
 import { startHost } from '../support/host.ts';
 import { outline } from '../support/thread.ts';
 import { checked } from './checks.ts';
-import { everyPage, overStdio, typed, writeStandIn } from './client.ts';
+import { everyPage, overStdio, typed, writeWrapper } from './client.ts';
 
 async function openDoor(plays = {}, options = {}) {
   const host = await startHost(plays, options);
-  const standIn = await writeStandIn(host);
-  const connect = async () => checked(await overStdio(host, standIn));
+  const wrapper = await writeWrapper(host);
+  const connect = async () => checked(await overStdio(host, wrapper));
   const codex = await connect();
   const threadId = (await codex.call('thread/start', { cwd: host.cwd })).thread.id;
   return { host, codex, threadId, connect };
@@ -184,7 +184,7 @@ test("a resumed thread has, once, what was done in the agent's own terminal", as
   await runOwn(host, 'claude', '##one');
   const [{ threadId }] = await importAll(host);
   await runOwn(host, 'claude', '##two', true);
-  const codex = checked(await overStdio(host, await writeStandIn(host)));
+  const codex = checked(await overStdio(host, await writeWrapper(host)));
   const { thread } = await codex.call('thread/resume', { threadId });
   expect(thread.turns.flatMap(spoken)).toEqual(['##one', 'one-0', '##two', 'two-0']);
   await codex.turn(threadId, '##three');

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { promptOf } from '../../src/codex-server/project/requests.ts';
+import { promptOf } from '../../src/codex-server/translate/requests.ts';
 import { storableCommand } from '../../src/protocol/secrets.ts';
 import { gate, say, tool, use } from '../../src/scripted/steps.ts';
 import { mcpThatNeedsSignIn } from '../support/mcp-sign-in.ts';

@@ -4,8 +4,8 @@ import type { Command } from 'commander';
 import { CODEX } from '../../agents/codex/facts.ts';
 import { type Located, locate } from '../../agents/discovery.ts';
 import type { Client } from '../../client/client.ts';
+import type { ServerOptions } from '../../codex-server/connection.ts';
 import { privateSocket, runInForeground } from '../../codex-server/programs.ts';
-import type { DoorOptions } from '../../codex-server/server.ts';
 import { AfterturnError, hasCode } from '../../protocol/errors.ts';
 import type { Settings } from '../../protocol/records.ts';
 import { builtFile } from '../../system/build.ts';
@@ -30,7 +30,7 @@ interface CodexOptions extends JsonOption {
   codex?: string;
 }
 
-const standInFolder = () => path.join(dataPaths().folder, 'codex');
+const wrapperFolder = () => path.join(dataPaths().folder, 'codex');
 
 export function define(program: Command): void {
   const group = addGroup(program, 'codex', "use any agent from Codex's terminal UI, Desktop or IDE extension");
@@ -46,10 +46,10 @@ export function define(program: Command): void {
   group.addHelpText('after', () => `\n${terminalUi.helpInformation().replace(/\nGlobal Options.*/s, '')}`);
   const command = add(group, 'setup', 'write a `codex` wrapper for Desktop and the IDE extension', setup);
   withCodex(command, 'run every new thread on this agent');
-  withCodex(add(group, 'stand-in [words...]', 'the command that the wrapper runs', standIn, { hidden: true }), '');
+  withCodex(add(group, 'stand-in [words...]', 'the command that the wrapper runs', wrapper, { hidden: true }), '');
 }
 
-async function doorOptions({ agent }: CodexOptions, settings?: Settings): Promise<DoorOptions> {
+async function serverOptions({ agent }: CodexOptions, settings?: Settings): Promise<ServerOptions> {
   const client = await daemon();
   const call: Client['call'] = (...args) =>
     withRetries(() => client.call(...args), RETURN_MS).catch(async (error: unknown) => {
@@ -68,7 +68,7 @@ async function doorOptions({ agent }: CodexOptions, settings?: Settings): Promis
  */
 function locateCodex({ codex }: CodexOptions): Promise<Located> {
   const folders = process.env.PATH?.split(path.delimiter) ?? [];
-  process.env.PATH = folders.filter((folder) => path.resolve(folder) !== standInFolder()).join(path.delimiter);
+  process.env.PATH = folders.filter((folder) => path.resolve(folder) !== wrapperFolder()).join(path.delimiter);
   delete process.env.CODEX_CLI_PATH;
   return locate(CODEX, { adapter: '', command: codex, args: [], env: process.env as Record<string, string> });
 }
@@ -88,44 +88,44 @@ async function withWholeId(words: string[]): Promise<string[]> {
 async function open(words: string[], options: CodexOptions & TrustOptions & Settings): Promise<void> {
   refuseWindows();
   const { OWN_PERMISSIONS } = await import('../../codex-server/calls/models.ts');
-  const { serveClient } = await import('../../codex-server/connection.ts');
+  const { serveClient } = await import('../../codex-server/router.ts');
   const { listen } = await import('../../codex-server/transports.ts');
   if (words.some((word) => PERMISSION_FLAG.test(word))) throw new AfterturnError('unsupported', OWN_PERMISSIONS);
   const codex = await locateCodex(options);
   const { model, effort, mode } = options;
-  const door = await doorOptions(options, { model, effort, mode });
-  const { cwd, agent } = door;
+  const server = await serverOptions(options, { model, effort, mode });
+  const { cwd, agent } = server;
   // Trust is checked here because Codex's screen cannot ask for it. The daemon checks again at the first message.
-  await withTrust(door.client, { cwd }, options, async () => {
-    const { trusted, findings } = await door.call('getTrust', { cwd, agent });
+  await withTrust(server.client, { cwd }, options, async () => {
+    const { trusted, findings } = await server.call('getTrust', { cwd, agent });
     const open = findings.filter((finding) => !finding.trusted);
     if (!trusted) throw new AfterturnError('folder_untrusted', `${cwd} is not trusted.`, open);
   });
   const named = await withWholeId(words);
   const socket = privateSocket();
-  await listen(socket, (line) => serveClient(door, line));
+  await listen(socket, (transport) => serveClient(server, transport));
   const code = await runInForeground(codex, ['--remote', `unix://${socket}`, ...named]);
   // Codex's own exit message suggests reconnecting to our socket, which closes when this process ends.
   if (code === 0) note('Agents keep working. To come back, run `afterturn codex resume`, not `codex --remote`.');
   await exitOnceWritten(code);
 }
 
-async function standIn(words: string[], options: CodexOptions): Promise<void> {
+async function wrapper(words: string[], options: CodexOptions): Promise<void> {
   const codex = await locateCodex(options).catch((error: unknown) => {
     if (options.codex) throw error;
     return undefined;
   });
-  const { standIn: serveAsCodex } = await import('../../codex-server/stand-in.ts');
-  await exitOnceWritten(await serveAsCodex(words, codex, () => doorOptions(options)));
+  const { runWrapper } = await import('../../codex-server/wrapper.ts');
+  await exitOnceWritten(await runWrapper(words, codex, () => serverOptions(options)));
 }
 
 async function setup(options: CodexOptions): Promise<void> {
   refuseWindows();
   const { agent } = options;
   const named = options.codex && (await locateCodex({ codex: typedPath(options.codex) })).path;
-  const stock = named ?? (await locateCodex({}).catch(() => undefined))?.path;
-  if (agent) await doorOptions(options);
-  const folder = standInFolder();
+  const realCodex = named ?? (await locateCodex({}).catch(() => undefined))?.path;
+  if (agent) await serverOptions(options);
+  const folder = wrapperFolder();
   const file = path.join(folder, 'codex');
   const flags = [...(agent ? ['--agent', agent] : []), ...(named ? ['--codex', named] : [])];
   const command = [nodePath(), builtFile('afterturn.js'), 'codex', 'stand-in', ...flags].map(shellWord).join(' ');
@@ -135,10 +135,10 @@ async function setup(options: CodexOptions): Promise<void> {
   const local = process.platform === 'darwin' ? 'launchctl setenv CODEX_CLI_PATH ' : 'export CODEX_CLI_PATH=';
   report(
     options,
-    { standIn: file, agent, codex: stock },
+    { standIn: file, agent, codex: realCodex },
     `Wrote the wrapper ${file}. None of Codex's files was changed.`,
-    stock
-      ? `Codex's own account, settings and threads are served by ${stock}.`
+    realCodex
+      ? `Codex's own account, settings and threads are served by ${realCodex}.`
       : "Codex was not found, so only Afterturn's threads are served. Name it with --codex PATH.",
     '',
     'Codex Desktop on this machine: quit it, run this, and start it again.',

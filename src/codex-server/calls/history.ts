@@ -1,12 +1,12 @@
-// A thread's past, in the pages that Codex's clients read. A turn's cursor is a `seq` that the page does not include.
-// An item's names its turn's `seq` first, since a subagent can add a task to a turn that is long over.
+// Serves a thread's history in the pages that Codex's clients read. A turn cursor is a `seq` that the page excludes. An
+// item cursor starts with its turn's `seq`, because a subagent can add a task to a turn that ended long ago.
 import { z } from 'zod';
 import type { Thread } from '../../protocol/records.ts';
 import { CODES, emptyPage, RpcError } from '../frames.ts';
-import { firstLiveSeq } from '../project/narrator.ts';
-import { ITEMS_VIEWS } from '../project/threads.ts';
+import { firstLiveSeq } from '../translate/thread-streamer.ts';
+import { ITEMS_VIEWS } from '../translate/threads.ts';
+import { type Entry, type HistoryReader, readerOf } from './history-reader.ts';
 import { limit, type Methods, method, onThread, text, unknownCursor } from './method.ts';
-import { type Entry, type Past, pastOf } from './past.ts';
 
 const TURNS_PER_PAGE = 25;
 const ITEMS_PER_PAGE = 100;
@@ -16,7 +16,7 @@ const PAGING = { limit, sortDirection: z.enum(['asc', 'desc']).nullish() };
 export const TURN_PAGING = { ...PAGING, itemsView: z.enum(ITEMS_VIEWS).nullish() };
 type TurnPaging = z.output<z.ZodObject<typeof TURN_PAGING>> & { cursor?: string | null };
 
-/** Where a client that has just opened the thread reads back from. */
+/** The cursors from which a client that has just opened the thread reads backwards. */
 export function cursorsOf(thread: Thread) {
   const turn = thread.turns.at(-1);
   return {
@@ -25,22 +25,26 @@ export function cursorsOf(thread: Thread) {
   };
 }
 
-export async function turnPage(past: Past, { cursor, limit, sortDirection, itemsView }: TurnPaging) {
+export async function turnPage(reader: HistoryReader, { cursor, limit, sortDirection, itemsView }: TurnPaging) {
   const [from] = numbersIn(cursor, /^\d+$/);
   const [backwards, view] = [sortDirection !== 'asc', itemsView ?? 'summary'];
-  const turns = past.turns({ backwards, from }, view);
+  const turns = reader.turns({ backwards, from }, view);
   const page = await pageOf(turns, limit || TURNS_PER_PAGE, backwards, (_, seq) => `${seq}`);
-  return { ...page, data: await Promise.all(page.data.map((turn) => past.shown(turn, view))) };
+  return { ...page, data: await Promise.all(page.data.map((turn) => reader.shown(turn, view))) };
 }
 
-async function* entriesFrom(past: Past, backwards: boolean, [turnSeq, seq]: number[]): AsyncGenerator<Entry> {
+async function* entriesFrom(
+  reader: HistoryReader,
+  backwards: boolean,
+  [turnSeq, seq]: number[],
+): AsyncGenerator<Entry> {
   const from = turnSeq && turnSeq + (backwards ? 1 : -1);
-  for await (const turn of past.turns({ backwards, from }))
-    yield* past.entries(turn, { backwards, from: turn.seq === turnSeq ? seq : undefined });
+  for await (const turn of reader.turns({ backwards, from }))
+    yield* reader.entries(turn, { backwards, from: turn.seq === turnSeq ? seq : undefined });
 }
 
-async function anchorOf(past: Past, turnId: string, itemId: string): Promise<number[]> {
-  for await (const { turn, seq, item } of past.entries(await past.turn(turnId)))
+async function anchorOf(reader: HistoryReader, turnId: string, itemId: string): Promise<number[]> {
+  for await (const { turn, seq, item } of reader.entries(await reader.turn(turnId)))
     if (item.id === itemId) return [turn.seq, seq];
   throw new RpcError(`This turn has no item ${itemId}.`);
 }
@@ -71,22 +75,22 @@ async function pageOf<Found extends { seq: number }>(
 }
 
 export const historyMethods: Methods = {
-  'thread/turns/list': method({ ...onThread, ...TURN_PAGING, cursor: text }, async (door, params) =>
-    door.drafts.has(params.threadId) ? emptyPage : turnPage(await pastOf(door, params.threadId), params),
+  'thread/turns/list': method({ ...onThread, ...TURN_PAGING, cursor: text }, async (connection, params) =>
+    connection.drafts.has(params.threadId) ? emptyPage : turnPage(await readerOf(connection, params.threadId), params),
   ),
 
   'thread/items/list': method(
     { ...onThread, ...PAGING, turnId: text, cursor: z.union([text, z.object({ itemId: z.string() })]).optional() },
-    async (door, { threadId, turnId, cursor, limit, sortDirection }) => {
-      if (door.drafts.has(threadId)) return emptyPage;
-      const past = await pastOf(door, threadId);
+    async (connection, { threadId, turnId, cursor, limit, sortDirection }) => {
+      if (connection.drafts.has(threadId)) return emptyPage;
+      const reader = await readerOf(connection, threadId);
       const backwards = sortDirection === 'desc';
       const isAnchor = cursor && typeof cursor === 'object';
       if (isAnchor && !turnId) throw new RpcError('An item anchor needs a `turnId`.', CODES.badParams);
-      const place = isAnchor ? await anchorOf(past, turnId ?? '', cursor.itemId) : numbersIn(cursor, /^\d+:\d+$/);
+      const place = isAnchor ? await anchorOf(reader, turnId ?? '', cursor.itemId) : numbersIn(cursor, /^\d+:\d+$/);
       const entries = turnId
-        ? past.entries(await past.turn(turnId), { backwards, from: place[1] })
-        : entriesFrom(past, backwards, place);
+        ? reader.entries(await reader.turn(turnId), { backwards, from: place[1] })
+        : entriesFrom(reader, backwards, place);
       const page = await pageOf(entries, limit || ITEMS_PER_PAGE, backwards, ({ turn }, seq) => `${turn.seq}:${seq}`);
       const data = page.data.map(({ turn, item, startedAt, endedAt }) => {
         return { turnId: turn.id, item, startedAtMs: startedAt, completedAtMs: endedAt };

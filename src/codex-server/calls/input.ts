@@ -1,27 +1,27 @@
-// What a client's user typed and attached, as one of our messages.
+// Converts the text and attachments from a Codex client into an Afterturn message.
 import { randomUUID } from 'node:crypto';
 import mime from 'mime/lite';
 import { z } from 'zod';
 import { readUpload, uploaded } from '../../client/files.ts';
+import type { Connection } from '../connection.ts';
 import { RpcError } from '../frames.ts';
-import type { Door } from '../server.ts';
 import { text } from './method.ts';
 
 const Part = z.object({ type: z.string(), text, url: text, path: text });
 export const MESSAGE = { input: z.array(Part), clientUserMessageId: text };
 export type Sending = z.output<z.ZodObject<typeof MESSAGE>>;
 
-/** A mention or a skill is named in the text as well. */
+/** These parts need no upload. A mention or a skill is already named in the text. */
 const IN_TEXT = ['text', 'mention', 'skill'];
 
 export const textOf = ({ input }: Sending) => input.flatMap((part) => part.text ?? []).join('\n');
 
-export async function messageOf(door: Door, threadId: string, sending: Sending) {
+export async function messageOf(connection: Connection, threadId: string, sending: Sending) {
   const files = await Promise.all(sending.input.filter(({ type }) => !IN_TEXT.includes(type)).map(fileOf));
-  const attachments = await uploaded(door.call, threadId, files);
+  const attachments = await uploaded(connection.call, threadId, files);
   const given = sending.clientUserMessageId;
   const id = z.uuid().safeParse(given).data ?? randomUUID();
-  if (given && given !== id) door.clientIds.set(id, given);
+  if (given && given !== id) connection.clientIds.set(id, given);
   return { id, text: textOf(sending), attachments };
 }
 

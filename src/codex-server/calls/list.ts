@@ -1,14 +1,17 @@
-// Our threads and the stock server's as one list.
+// Merges Afterturn's threads and the upstream server's threads into one list.
 import { z } from 'zod';
 import type { ThreadSummary } from '../../protocol/records.ts';
-import { subagentThread } from '../project/subagents.ts';
-import { threadOf } from '../project/threads.ts';
-import type { Door } from '../server.ts';
-import { followList } from './list-news.ts';
+import type { Connection } from '../connection.ts';
+import { subagentThread } from '../translate/subagents.ts';
+import { threadOf } from '../translate/threads.ts';
+import { followList } from './list-updates.ts';
 import { flag, limit, type Methods, method, text, unknownCursor } from './method.ts';
 
 const THREADS_PER_PAGE = 25;
-/** How the stock server marks the sessions behind our own Codex threads, which would otherwise be listed twice. */
+/**
+ * The upstream server gives this originator to the sessions of our own Codex threads. They are filtered out so that
+ * they are not listed twice.
+ */
 const OUR_ORIGINATOR = 'afterturn';
 
 const names = z.array(z.string()).nullish();
@@ -35,18 +38,18 @@ interface Listed {
 }
 type Source = (cursor?: string) => Promise<{ data: Listed[]; nextCursor?: string | null }>;
 
-/** For each source, the page that it is on and how much of that has been given. */
+/** The merged list's cursor holds, for each source, its current page and how many entries of it were returned. */
 const Positions = z.array(z.object({ cursor: z.string().optional(), taken: z.number().int().min(0) }));
 
-/** Only the stock server has these. */
+/** Sections, projects and attached threads exist only on the upstream server. */
 const isGroup = ({ sectionId, projectId, attachedToThreadId }: Filters) => sectionId || projectId || attachedToThreadId;
 
-function ourThreads(door: Door, filters: Filters): Source {
+function ourThreads(connection: Connection, filters: Filters): Source {
   const { cwd, searchTerm, sourceKinds, includedThreadIds, excludedThreadIds } = filters;
   const parentId = filters.parentThreadId ?? filters.ancestorThreadId;
-  if (parentId) return async () => ({ data: filters.archived ? [] : subagentsOf(door, parentId) });
+  if (parentId) return async () => ({ data: filters.archived ? [] : subagentsOf(connection, parentId) });
   if (isGroup(filters) || (sourceKinds?.length && !sourceKinds.includes('vscode'))) return async () => ({ data: [] });
-  // A Codex client takes every path for one of this machine.
+  // Threads on other machines are left out, because a Codex client assumes that every path is local.
   const matches = (thread: ThreadSummary) =>
     !thread.machine &&
     (!cwd || [cwd].flat().includes(thread.cwd)) &&
@@ -54,18 +57,18 @@ function ourThreads(door: Door, filters: Filters): Source {
     (includedThreadIds?.includes(thread.id) ?? true) &&
     !excludedThreadIds?.includes(thread.id);
   return async (after) => {
-    const { threads, next } = await door.call('listThreads', { archived: filters.archived ?? false, after });
+    const { threads, next } = await connection.call('listThreads', { archived: filters.archived ?? false, after });
     return { data: threads.filter(matches).map((thread) => threadOf(thread)), nextCursor: next };
   };
 }
 
-function subagentsOf(door: Door, threadId: string) {
-  const parent = door.watches.get(threadId)?.thread;
+function subagentsOf(connection: Connection, threadId: string) {
+  const parent = connection.watches.get(threadId)?.thread;
   if (!parent) return [];
   return parent.tasks
     .filter(({ kind }) => kind === 'subagent')
     .map((task) => {
-      const id = door.placeOf(parent).subagentIdOf(task.id);
+      const id = connection.placeOf(parent).subagentIdOf(task.id);
       return threadOf({ ...subagentThread(parent, task, { items: [], hasEarlierItems: false }), id });
     })
     .reverse();
@@ -105,15 +108,15 @@ function positionsIn(cursor: string) {
 }
 
 export const listMethods: Methods = {
-  'thread/list': method(FILTERS, async (door, filters) => {
-    const { stock } = door;
-    const sources = [ourThreads(door, filters)];
+  'thread/list': method(FILTERS, async (connection, filters) => {
+    const { upstream } = connection;
+    const sources = [ourThreads(connection, filters)];
     const readStates = {};
-    if (stock) {
+    if (upstream) {
       sources.push(async (cursor) => {
-        const page = await stock.call<Awaited<ReturnType<Source>> & { readStates?: object }>('thread/list', {
+        const page = await upstream.call<Awaited<ReturnType<Source>> & { readStates?: object }>('thread/list', {
           ...filters,
-          // Two lists can be merged only in the one order that both have.
+          // Merging needs both lists in the same order, and ours is always newest first.
           ...(!isGroup(filters) && { sortKey: 'updated_at', sortDirection: 'desc' }),
           cursor,
         });
@@ -121,16 +124,16 @@ export const listMethods: Methods = {
         return { ...page, data: page.data.filter(({ originator }) => originator !== OUR_ORIGINATOR) };
       });
     }
-    if (!door.ended.signal.aborted) door.listNews ??= followList(door);
-    await door.listNews;
+    if (!connection.ended.signal.aborted) connection.listUpdates ??= followList(connection);
+    await connection.listUpdates;
     return { ...(await merged(sources, filters.cursor, filters.limit || THREADS_PER_PAGE)), readStates };
   }),
 
-  'thread/loaded/list': method({ cursor: text }, async (door, params) => {
-    const theirs = await door.stock?.call<{ data: string[] }>('thread/loaded/list', params);
-    const open = [...door.watches.keys()];
-    const subagents = open.flatMap((threadId) => subagentsOf(door, threadId).map(({ id }) => id));
-    const ours = params.cursor ? [] : [...door.drafts.keys(), ...open, ...subagents];
+  'thread/loaded/list': method({ cursor: text }, async (connection, params) => {
+    const theirs = await connection.upstream?.call<{ data: string[] }>('thread/loaded/list', params);
+    const open = [...connection.watches.keys()];
+    const subagents = open.flatMap((threadId) => subagentsOf(connection, threadId).map(({ id }) => id));
+    const ours = params.cursor ? [] : [...connection.drafts.keys(), ...open, ...subagents];
     return { nextCursor: null, ...theirs, data: [...new Set([...ours, ...(theirs?.data ?? [])])] };
   }),
 };

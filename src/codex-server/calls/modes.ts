@@ -1,17 +1,17 @@
-// The permission mode after a choice that names none: another agent's model, or leaving Plan.
+// Chooses the permission mode when the user switches to another agent's model or leaves Plan, which both name no mode.
 import { carriedMode, modesWithin, RANK } from '../../protocol/ranks.ts';
+import type { Connection } from '../connection.ts';
 import { RpcError } from '../frames.ts';
-import { type Head, PLAN } from '../project/threads.ts';
-import type { Door } from '../server.ts';
+import { type Head, PLAN } from '../translate/threads.ts';
 
-async function infoOf(door: Door, agent: string) {
-  return (await door.call('listAgents')).agents.find(({ name }) => name === agent);
+async function infoOf(connection: Connection, agent: string) {
+  return (await connection.call('listAgents')).agents.find(({ name }) => name === agent);
 }
 
-/** For a thread that the daemon does not have yet. Once it has, it does the same at a switch. */
-export async function modeForDraft(door: Door, from: string, mode: string | undefined, to: string) {
+/** Carries the mode over to another agent for a draft. The daemon does the same for the threads that it already has. */
+export async function modeForDraft(connection: Connection, from: string, mode: string | undefined, to: string) {
   if (mode === undefined || from === to) return mode;
-  const [earlier = {}, next = {}] = await Promise.all([infoOf(door, from), infoOf(door, to)]);
+  const [earlier = {}, next = {}] = await Promise.all([infoOf(connection, from), infoOf(connection, to)]);
   const carried = carriedMode(earlier, mode, next);
   if (carried) return carried.mode;
   throw new RpcError(
@@ -19,15 +19,17 @@ export async function modeForDraft(door: Door, from: string, mode: string | unde
   );
 }
 
-export function enterPlan(door: Door, { id, agent, settings }: Head): string {
-  if (settings.mode !== PLAN) door.modesBeforePlan.set(`${id} ${agent}`, settings.mode ?? null);
+export function enterPlan(connection: Connection, { id, agent, settings }: Head): string {
+  if (settings.mode !== PLAN) connection.modesBeforePlan.set(`${id} ${agent}`, settings.mode ?? null);
   return PLAN;
 }
 
-/** The mode that the thread had before, or else one that asks. The agent's default may allow anything. */
-export async function leavePlan(door: Door, threadId: string, agent: string): Promise<string | null> {
-  const before = door.modesBeforePlan.get(`${threadId} ${agent}`);
-  door.modesBeforePlan.delete(`${threadId} ${agent}`);
+/**
+ * Returns the mode that the thread had before Plan, or else one that asks. The agent's default could allow anything.
+ */
+export async function leavePlan(connection: Connection, threadId: string, agent: string): Promise<string | null> {
+  const before = connection.modesBeforePlan.get(`${threadId} ${agent}`);
+  connection.modesBeforePlan.delete(`${threadId} ${agent}`);
   if (before !== undefined) return before;
-  return modesWithin(RANK.asks, (await infoOf(door, agent)) ?? {}).find((mode) => mode !== PLAN) ?? null;
+  return modesWithin(RANK.asks, (await infoOf(connection, agent)) ?? {}).find((mode) => mode !== PLAN) ?? null;
 }

@@ -1,5 +1,5 @@
-// What a client may do with a subagent's thread, besides reading it.
-import type { Subagent } from '../project/subagents.ts';
+// The methods that a client may call on a subagent's thread, which can only be read and stopped.
+import type { Subagent } from '../translate/subagents.ts';
 import { historyMethods } from './history.ts';
 import { type Method, type Methods, method, onThread } from './method.ts';
 import { threadMethods } from './threads.ts';
@@ -9,7 +9,7 @@ const READING = ['resume', 'read', 'unsubscribe', 'goal/get', 'attachment/list',
 export const subagentMethods: Methods = {
   ...Object.fromEntries(READING.map((name) => [`thread/${name}`, threadMethods[`thread/${name}`] as Method])),
   ...historyMethods,
-  'turn/interrupt': method(onThread, (door, { threadId }) =>
-    door.call('stopTask', door.subagents.get(threadId) as Subagent),
+  'turn/interrupt': method(onThread, (connection, { threadId }) =>
+    connection.call('stopTask', connection.subagents.get(threadId) as Subagent),
   ),
 };

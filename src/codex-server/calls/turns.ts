@@ -1,9 +1,8 @@
-// Sending, steering and stopping.
 import { hasCode } from '../../protocol/errors.ts';
 import type { Message, WhenBusy } from '../../protocol/records.ts';
+import type { Connection } from '../connection.ts';
 import { RpcError } from '../frames.ts';
-import { type Head, turnOf } from '../project/threads.ts';
-import type { Door } from '../server.ts';
+import { type Head, turnOf } from '../translate/threads.ts';
 import type { Watch } from '../watch.ts';
 import { MESSAGE, messageOf, type Sending } from './input.ts';
 import { type Methods, method, onThread, text } from './method.ts';
@@ -11,58 +10,72 @@ import { applyChoices, CHOICES } from './models.ts';
 
 const WITHDRAWN = 'The message was withdrawn.';
 
-/** Whether the thread is still empty: an earlier message may have arrived without its answer. */
-async function create(door: Door, { id, agent, cwd, title, settings }: Head): Promise<boolean> {
-  const { turns, queue } = await door.call('createThread', { id, agent, cwd, title: title || undefined, ...settings });
+/**
+ * Creates the thread, and returns whether it is empty. It may not be, if the response to an earlier message was lost.
+ */
+async function create(connection: Connection, { id, agent, cwd, title, settings }: Head): Promise<boolean> {
+  const { turns, queue } = await connection.call('createThread', {
+    id,
+    agent,
+    cwd,
+    title: title || undefined,
+    ...settings,
+  });
   return !turns.length && !queue.length;
 }
 
-/** The first message makes the thread, which binds its agent and asks whether its folder is trusted. */
+/**
+ * Sends a message. The first message also creates the thread, which fixes its agent and checks that its folder is
+ * trusted.
+ */
 export async function send(
-  door: Door,
+  connection: Connection,
   threadId: string,
   sending: Sending,
   whenBusy: WhenBusy,
   answered: Promise<unknown>,
 ) {
-  const draft = door.drafts.get(threadId);
-  const isEmpty = draft && (await create(door, draft.head));
+  const draft = connection.drafts.get(threadId);
+  const isEmpty = draft && (await create(connection, draft.head));
   try {
-    const watch = door.watch(threadId, answered);
+    const watch = connection.watch(threadId, answered);
     await watch.opened;
-    const message = await messageOf(door, threadId, sending);
-    const { state } = await door.call('sendMessage', { threadId, ...message, whenBusy });
-    door.drafts.delete(threadId);
-    if (draft?.atStock) door.stock?.call('thread/unsubscribe', { threadId }).catch(() => {});
+    const message = await messageOf(connection, threadId, sending);
+    const { state } = await connection.call('sendMessage', { threadId, ...message, whenBusy });
+    connection.drafts.delete(threadId);
+    if (draft?.atUpstream) connection.upstream?.call('thread/unsubscribe', { threadId }).catch(() => {});
     return { watch, message, state };
   } catch (error) {
-    // A refused message leaves no empty thread; one that got no answer may have arrived.
+    // A refused message should not leave an empty thread. If the daemon did not answer, the message may have arrived.
     if (isEmpty && !hasCode(error, 'daemon_unavailable')) {
-      door.unwatch(threadId);
-      await door.call('deleteThread', { threadId });
+      connection.unwatch(threadId);
+      await connection.call('deleteThread', { threadId });
     }
     throw error;
   }
 }
 
 /** As in Codex, a message sent during a turn joins it. */
-async function sendNow(door: Door, threadId: string, sending: Sending, answered: Promise<unknown>) {
-  // A turn can end before the agent has given back the steers that it did not take.
-  await door.watches.get(threadId)?.until(({ activity }) => activity?.kind !== 'stopping' || undefined);
-  const { watch, message, state } = await send(door, threadId, sending, 'steer', answered);
+async function sendNow(connection: Connection, threadId: string, sending: Sending, answered: Promise<unknown>) {
+  // Waits for a Stop to finish, because a turn can end before the agent has returned the messages that it did not
+  // process.
+  await connection.watches.get(threadId)?.until(({ activity }) => activity?.kind !== 'stopping' || undefined);
+  const { watch, message, state } = await send(connection, threadId, sending, 'steer', answered);
   const { id } = message;
-  // A client repeats a message whose answer it lost, and no change will tell of that one again.
+  // A client resends a message if it lost the response. No change will report that message again, so it is answered
+  // here.
   if (state === 'withdrawn') throw new RpcError(WITHDRAWN);
   if (state === 'delivered') {
-    const { turnId = threadId, startedAt } = await door.call('getItem', { threadId, itemId: id });
+    const { turnId = threadId, startedAt } = await connection.call('getItem', { threadId, itemId: id });
     return turnOf({ id: turnId, startedAt, status: 'running' });
   }
-  const held = watch.thread?.queue.filter((other) => other.state === 'held' && door.sent.has(other.id)) ?? [];
-  if (state === 'held' && door.sent.has(id)) await door.call('sendMessageNow', { threadId, messageId: id });
-  // A client sends again what Stop or a failed start left undelivered, and the agent must not get that twice.
+  const held = watch.thread?.queue.filter((other) => other.state === 'held' && connection.sent.has(other.id)) ?? [];
+  if (state === 'held' && connection.sent.has(id)) await connection.call('sendMessageNow', { threadId, messageId: id });
+  // A client resends the text that a Stop or a failed start left undelivered. The old copy is withdrawn so that the
+  // agent does not get it twice.
   for (const other of held.filter((other) => other.id !== id && other.text && message.text.includes(other.text)))
-    await door.call('withdrawMessage', { threadId, messageId: other.id });
-  door.sent.add(id);
+    await connection.call('withdrawMessage', { threadId, messageId: other.id });
+  connection.sent.add(id);
   return turnFor(
     watch,
     id,
@@ -70,7 +83,10 @@ async function sendNow(door: Door, threadId: string, sending: Sending, answered:
   );
 }
 
-/** A turn has an id only once the agent has begun it, so the answer waits for that. `stale` is the message before it was sent again. */
+/**
+ * Waits for the turn that takes the message, because a turn has no id until the agent starts it. `stale` is the
+ * message's held state from before it was sent again, which must not count as a failure.
+ */
 export async function turnFor(watch: Watch, messageId: string, stale?: Message) {
   let wasWaiting = false;
   const outcome = await watch.until(({ turns, queue, requests }) => {
@@ -83,7 +99,8 @@ export async function turnFor(watch: Watch, messageId: string, stale?: Message) 
       return new RpcError(message.heldReason ?? 'The message is held.');
     if (!message && wasWaiting) return new RpcError(WITHDRAWN);
     wasWaiting = message !== undefined;
-    // The agent asks something before it begins, which the client would not see while it waits.
+    // If the agent asks something before the turn starts, the response goes out now, or the client would never show the
+    // request.
     return message && requests.some(({ taskId }) => !taskId) ? { id: messageId, startedAt: Date.now() } : undefined;
   });
   if (outcome instanceof RpcError) throw outcome;
@@ -91,27 +108,27 @@ export async function turnFor(watch: Watch, messageId: string, stale?: Message) 
 }
 
 export const turnMethods: Methods = {
-  'turn/start': method({ ...onThread, ...MESSAGE, ...CHOICES }, async (door, params, answered) => {
-    await applyChoices(door, params.threadId, params);
-    return { turn: await sendNow(door, params.threadId, params, answered) };
+  'turn/start': method({ ...onThread, ...MESSAGE, ...CHOICES }, async (connection, params, answered) => {
+    await applyChoices(connection, params.threadId, params);
+    return { turn: await sendNow(connection, params.threadId, params, answered) };
   }),
 
-  // If the expected turn has just ended, the message runs next: a client does not send a refused steer again.
-  'turn/steer': method({ ...onThread, ...MESSAGE }, async (door, params, answered) => ({
-    turnId: (await sendNow(door, params.threadId, params, answered)).id,
+  // If the expected turn has just ended, the message runs next, because a client does not resend a refused steer.
+  'turn/steer': method({ ...onThread, ...MESSAGE }, async (connection, params, answered) => ({
+    turnId: (await sendNow(connection, params.threadId, params, answered)).id,
   })),
 
-  'turn/interrupt': method({ ...onThread, turnId: text }, async (door, { threadId, turnId }) => {
-    if (!door.drafts.has(threadId)) await door.call('stop', { threadId, turnId: turnId || undefined });
+  'turn/interrupt': method({ ...onThread, turnId: text }, async (connection, { threadId, turnId }) => {
+    if (!connection.drafts.has(threadId)) await connection.call('stop', { threadId, turnId: turnId || undefined });
     return {};
   }),
 
-  'thread/compact/start': method(onThread, async (door, { threadId }, answered) => {
-    const { agent, cwd } = await door.headOf(threadId);
-    const { commands } = await door.call('getCatalog', { agent, cwd });
-    if (door.drafts.has(threadId) || !commands.some(({ name }) => name === 'compact'))
+  'thread/compact/start': method(onThread, async (connection, { threadId }, answered) => {
+    const { agent, cwd } = await connection.headOf(threadId);
+    const { commands } = await connection.call('getCatalog', { agent, cwd });
+    if (connection.drafts.has(threadId) || !commands.some(({ name }) => name === 'compact'))
       throw new RpcError('This thread has nothing that its agent can compact.');
-    await send(door, threadId, { input: [{ type: 'text', text: '/compact' }] }, 'queue', answered);
+    await send(connection, threadId, { input: [{ type: 'text', text: '/compact' }] }, 'queue', answered);
     return {};
   }),
 };

@@ -1,23 +1,23 @@
-// One client's connection to Codex's own app-server, which gets every call that is not ours.
+// One client's connection to the upstream server: Codex's own app-server, which gets every call that we do not handle.
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { type Frame, type Line, type LineListener, RpcError } from './frames.ts';
+import { type Frame, RpcError, type Transport, type TransportListener } from './frames.ts';
 
 export const codexHome = () => path.resolve(process.env.CODEX_HOME || path.join(homedir(), '.codex'));
 
-/** Sets the door's own calls apart from the client's, which keep their ids. */
+/** This prefix distinguishes our own calls from the client's, which are passed on with their ids unchanged. */
 const CALL_PREFIX = 'afterturn-call-';
 
-export type StockOpener = (listener: LineListener) => Line;
+export type UpstreamOpener = (listener: TransportListener) => Transport;
 
-export class Stock {
-  readonly #line: Line;
+export class Upstream {
+  readonly #transport: Transport;
   readonly #calls = new Map<unknown, (answer: Frame) => void>();
   #lastId = 0;
 
   /** `relay` gets each frame that is meant for the client. */
-  constructor(open: StockOpener, relay: (frame: Frame, text: string) => void, closed: () => void) {
-    this.#line = open({
+  constructor(open: UpstreamOpener, relay: (frame: Frame, text: string) => void, closed: () => void) {
+    this.#transport = open({
       text: (text) => {
         const frame = frameIn(text);
         if (!frame) return;
@@ -30,7 +30,7 @@ export class Stock {
   }
 
   pass(text: string): void {
-    this.#line.send(text);
+    this.#transport.send(text);
   }
 
   call<Result = unknown>(method: string, params: object): Promise<Result> {
@@ -46,7 +46,7 @@ export class Stock {
   }
 
   close(): void {
-    this.#line.close();
+    this.#transport.close();
   }
 }
 

@@ -1,10 +1,10 @@
-// A thread's stored turns and items as Codex's.
+// Reads a thread's stored turns and items, and converts them to Codex's format.
 import { History, type ItemOwner, isAhead, type PastTurn, type Walk } from '../../client/history.ts';
 import type { Item } from '../../protocol/records.ts';
-import { type CodexItem, causeOf, hasCutDiff, itemOf, type Place, taskItemOf } from '../project/items.ts';
-import type { Subagent } from '../project/subagents.ts';
-import { type ItemsView, turnOf } from '../project/threads.ts';
-import type { Door } from '../server.ts';
+import type { Connection } from '../connection.ts';
+import { type CodexItem, causeOf, hasCutDiff, itemOf, type Place, taskItemOf } from '../translate/items.ts';
+import type { Subagent } from '../translate/subagents.ts';
+import { type ItemsView, turnOf } from '../translate/threads.ts';
 
 export interface Entry {
   seq: number;
@@ -14,19 +14,19 @@ export interface Entry {
   endedAt?: number;
 }
 
-export class Past {
-  readonly #door: Door;
+export class HistoryReader {
+  readonly #connection: Connection;
   readonly #place: Place;
   readonly #subagent?: Subagent;
   readonly #history: History;
   readonly #end: number;
 
-  /** Items from `end` on are left out, for a client that is told them live. */
-  constructor(door: Door, place: Place, end = Infinity) {
-    this.#door = door;
+  /** Items from the seq `end` on are left out, because the client gets those as live notifications. */
+  constructor(connection: Connection, place: Place, end = Infinity) {
+    this.#connection = connection;
     this.#place = place;
-    this.#subagent = door.subagents.get(place.threadId);
-    this.#history = new History(door.call, this.#subagent?.threadId ?? place.threadId);
+    this.#subagent = connection.subagents.get(place.threadId);
+    this.#history = new History(connection.call, this.#subagent?.threadId ?? place.threadId);
     this.#end = end;
   }
 
@@ -37,10 +37,10 @@ export class Past {
     for await (const turn of turns) if (isAhead(turn.seq, walk) && turn.seq < this.#end) yield turn;
   }
 
-  /** A subagent has only one. */
+  /** A subagent has only one turn, so `turnId` is ignored for it. */
   async turn(turnId: string): Promise<PastTurn> {
     if (!this.#subagent) return this.#history.turn(turnId);
-    return { ...(await this.#door.load(this.#place.threadId)).turns[0], tasks: [] } as PastTurn;
+    return { ...(await this.#connection.load(this.#place.threadId)).turns[0], tasks: [] } as PastTurn;
   }
 
   async allTurns(): Promise<object[]> {
@@ -55,11 +55,11 @@ export class Past {
     return turnOf(turn, items, view);
   }
 
-  /** A turn's items, with its cause and its tasks in their places. */
+  /** Yields a turn's items in order, interleaved with its cause and its tasks. */
   async *entries(turn: PastTurn, walk: Walk = {}): AsyncGenerator<Entry> {
     const entry = ({ seq, startedAt, endedAt }: Omit<Entry, 'turn' | 'item'>, item?: CodexItem): Entry[] =>
       item && seq < this.#end && isAhead(seq, walk) ? [{ seq, turn, item, startedAt, endedAt }] : [];
-    // A background command that still runs is told live.
+    // A background command that is still running is sent as a live notification instead.
     const tasks = turn.tasks.filter(({ status, kind }) => status !== 'running' || kind === 'subagent');
     const others = [
       ...entry(turn, causeOf(turn)),
@@ -93,6 +93,6 @@ export class Past {
   }
 }
 
-export async function pastOf(door: Door, threadId: string): Promise<Past> {
-  return new Past(door, door.placeOf(await door.headOf(threadId)));
+export async function readerOf(connection: Connection, threadId: string): Promise<HistoryReader> {
+  return new HistoryReader(connection, connection.placeOf(await connection.headOf(threadId)));
 }

@@ -1,4 +1,4 @@
-// Our items and tasks as Codex's items.
+// Converts Afterturn's items and tasks to Codex's items.
 import path from 'node:path';
 import type { FileChange } from '../../agents/codex/wire.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -11,7 +11,7 @@ export interface CodexItem {
   [member: string]: unknown;
 }
 
-/** What a record does not say of its thread. */
+/** Facts about the thread that are needed to convert its records, and that the records do not contain. */
 export interface Place {
   threadId: string;
   cwd: string;
@@ -26,7 +26,7 @@ type Tool = ItemOf<'tool'>;
 const CUT_MARK = '[Cut short here; `afterturn export` has all of it.]';
 const STATUS = { running: 'inProgress', completed: 'completed', failed: 'failed', cancelled: 'failed' } as const;
 
-/** Nothing for what Codex shows in another way: a checklist, and the call that starts a subagent. */
+/** Returns nothing for what Codex shows in another way: a checklist, and the call that starts a subagent. */
 export function itemOf(item: Item, place: Place): CodexItem | undefined {
   const { id } = item;
   switch (item.kind) {
@@ -37,7 +37,8 @@ export function itemOf(item: Item, place: Place): CodexItem | undefined {
     case 'reasoning':
       return { type: 'reasoning', id, summary: item.text ? [item.text] : [], content: [] };
     case 'plan':
-      // Not a `plan` item, after which the terminal UI would ask for a second approval of its own.
+      // This is sent as a message, because after a `plan` item the terminal UI would ask for a second approval of its
+      // own.
       return item.text ? { type: 'agentMessage', id, text: item.text } : undefined;
     case 'notice':
       return aside(id, item.text);
@@ -46,7 +47,7 @@ export function itemOf(item: Item, place: Place): CodexItem | undefined {
   }
 }
 
-/** Codex has no item for a host's own words, so they are set off as a quotation. */
+/** Codex has no kind of item for a message from the host, so it is shown as a quotation. */
 function aside(id: string, text: string): CodexItem {
   return { type: 'agentMessage', id, phase: 'commentary', text: text.replace(/^/gm, '> ') };
 }
@@ -63,10 +64,13 @@ export function inputOf({ text, attachments }: Pick<Message, 'text' | 'attachmen
   return [...files, { type: 'text', text, text_elements: [] }];
 }
 
-/** A diff that is cut short would pass for the whole change. */
+/** Such an item must be fetched in full, because a shortened diff would look like the whole change. */
 export const hasCutDiff = (item: Item) => Boolean(item.kind === 'tool' && item.clipped && item.diffs);
 
-/** A call is recorded as soon as it has a name, but Codex's clients read its arguments only once. */
+/**
+ * Whether a tool call's arguments are known. A call is recorded earlier, but Codex's clients read its arguments only
+ * once.
+ */
 export function isDescribed(tool: Tool): boolean {
   if (tool.status !== 'running') return true;
   if (tool.category === 'edit') return Boolean(tool.diffs?.length);
@@ -78,7 +82,7 @@ function toolOf(tool: Tool, { cwd }: Place): CodexItem {
   const output = markedOutput(tool);
   const status = STATUS[tool.status];
   const durationMs = endedAt === undefined ? null : endedAt - tool.startedAt;
-  // Codex has this status only for commands and file changes.
+  // Codex has the status `declined` only for commands and file changes.
   const verdict = tool.decision?.outcome === 'denied' && status !== 'inProgress' ? 'declined' : status;
   if (tool.diffs?.length) return fileChangeOf(id, tool.diffs, verdict, cwd);
   if (category === 'web' && status !== 'failed') return { type: 'webSearch', id, query: title };
@@ -89,7 +93,7 @@ function toolOf(tool: Tool, { cwd }: Place): CodexItem {
       read: { type: 'read', command, name: title, path: path.resolve(cwd, title) },
       search: { type: 'search', command, query: title },
     }[category];
-    // The terminal UI takes a missing exit code for success.
+    // The terminal UI treats a missing exit code as success, so a failed call always gets one.
     const exitCode = tool.exitCode ?? { inProgress: null, completed: 0, failed: 1 }[status];
     const shown = { command: shellCommand(command), commandActions: [action], aggregatedOutput: output ?? null };
     return { type: 'commandExecution', id, cwd, source: 'agent', status: verdict, exitCode, durationMs, ...shown };
@@ -102,7 +106,7 @@ function toolOf(tool: Tool, { cwd }: Place): CodexItem {
   return { type: 'mcpToolCall', id, status, durationMs, ...call, ...outcome };
 }
 
-/** Pages keep the end of a command's output, and the start of any other. */
+/** Marks where output was shortened. Pages keep the end of a command's output, and the start of any other output. */
 function markedOutput({ output, category, status, clipped }: Tool): string | undefined {
   if (!clipped || output?.length !== LIMITS.previewChars || status === 'running') return output;
   return category === 'command' ? `${CUT_MARK}\n${output}` : `${output}\n${CUT_MARK}`;
@@ -133,7 +137,9 @@ export function fileChangeOf(id: string, diffs: Diff[], status: string, cwd: str
 
 export const taskItemId = (task: Task) => `task-${task.id}`;
 
-/** A subagent is a mark at its start and one at its end. Any other task is one of Codex's background terminals. */
+/**
+ * A subagent becomes one marker at its start and one at its end. Any other task becomes a Codex background terminal.
+ */
 export function taskItemOf(task: Task, { cwd, subagentIdOf }: Place): CodexItem {
   const { status, endedAt } = task;
   if (task.kind === 'subagent') {

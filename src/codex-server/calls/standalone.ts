@@ -1,12 +1,13 @@
-// With no stock server behind the door: the least that lets a client start with no account, and file search.
+// These methods are used when there is no upstream Codex server. They give a client just enough to start without an
+// account, and to search for files.
 import path from 'node:path';
 import { z } from 'zod';
 import { CODEX_VERSION, emptyPage } from '../frames.ts';
-import { DEFAULT, PLAN } from '../project/threads.ts';
-import { codexHome } from '../stock.ts';
+import { DEFAULT, PLAN } from '../translate/threads.ts';
+import { codexHome } from '../upstream.ts';
 import { type Methods, method } from './method.ts';
 
-export const aloneMethods: Methods = {
+export const standaloneMethods: Methods = {
   initialize: () => ({
     userAgent: `afterturn/${CODEX_VERSION}`,
     codexHome: codexHome(),
@@ -19,10 +20,10 @@ export const aloneMethods: Methods = {
   'configRequirements/read': () => ({ requirements: null }),
   'skills/list': () => ({ data: [] }),
   'hooks/list': () => ({ data: [] }),
-  // The call names no thread, so it is taken to be about the one that was opened last.
-  'permissionProfile/list': async (door) => {
-    const { agent, cwd } = await door.headOf(door.latestThreadId);
-    const { modes } = await door.call('getCatalog', { agent, cwd });
+  // This call names no thread, so it is answered for the thread that was opened last.
+  'permissionProfile/list': async (connection) => {
+    const { agent, cwd } = await connection.headOf(connection.latestThreadId);
+    const { modes } = await connection.call('getCatalog', { agent, cwd });
     return {
       data: modes.map(({ id, label, description = label }) => ({ id, description, allowed: true })),
       nextCursor: null,
@@ -35,9 +36,9 @@ export const aloneMethods: Methods = {
       { name: 'Default', mode: DEFAULT },
     ],
   }),
-  fuzzyFileSearch: method({ query: z.string(), roots: z.array(z.string()) }, async (door, { query, roots }) => {
+  fuzzyFileSearch: method({ query: z.string(), roots: z.array(z.string()) }, async (connection, { query, roots }) => {
     const found = roots.map(async (root) => {
-      const { files } = await door.call('findFiles', { cwd: root, q: query });
+      const { files } = await connection.call('findFiles', { cwd: root, q: query });
       return files.map((file, at) => {
         return { root, path: file, file_name: path.basename(file), match_type: 'file', score: files.length - at };
       });

@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
-import { ItemNarrator } from '../../src/codex-server/project/item-narrator.ts';
+import { ItemStreamer } from '../../src/codex-server/translate/item-streamer.ts';
 
 /** What a client hears of a reply that streams "Hello wrold" and ends as `final`. */
 function heard(final: string) {
   const frames = [];
   const notify = (method, { item, delta }) => frames.push(`${method.split('/').at(-1)} ${delta ?? item.text}`.trim());
-  const narrator = new ItemNarrator({ threadId: 'thread' }, { notify }, 1);
+  const streamer = new ItemStreamer({ threadId: 'thread' }, { notify }, 1);
   const item = { id: 'reply', seq: 1, kind: 'text', startedAt: 0 };
-  narrator.sync('turn', [{ ...item, status: 'running', text: 'Hello wrold' }], [], () => {});
-  narrator.sync('turn', [{ ...item, status: 'completed', text: final }], [], () => {});
+  streamer.sync('turn', [{ ...item, status: 'running', text: 'Hello wrold' }], [], () => {});
+  streamer.sync('turn', [{ ...item, status: 'completed', text: final }], [], () => {});
   return frames.slice(2);
 }
 

@@ -1,4 +1,4 @@
-// Our requests as Codex's, and its clients' answers as ours.
+// Converts Afterturn's requests to Codex's, and the answers of Codex's clients to Afterturn's.
 import { z } from 'zod';
 import type { Answer, Question, Request } from '../../protocol/records.ts';
 import { type CodexItem, fileChangeOf, shellCommand } from './items.ts';
@@ -6,12 +6,12 @@ import { type CodexItem, fileChangeOf, shellCommand } from './items.ts';
 export interface Prompt {
   method: string;
   params: object;
-  /** What the client must have seen begin, because the request only points to it. */
+  /** An item that must be started before the request is sent, because the request only refers to it. */
   item?: CodexItem;
 }
 
 const [ALLOW, ALWAYS, DENY, KEEP_PLANNING] = ['Allow once', 'Always allow', 'Deny', 'Keep planning'];
-/** How the terminal UI marks typed words, and what it sends with them when no option fits. */
+/** The terminal UI puts this prefix on typed text, and sends `NO_OPTION` with it when the user chose no option. */
 const NOTE = /^user_note: /;
 const NO_OPTION = 'None of the above';
 
@@ -41,7 +41,7 @@ export function promptOf(request: Request, cwd: string, asker?: string): Prompt 
   };
 }
 
-/** Codex has no approval for a plan or for just any tool, so those are put as a question. */
+/** Codex has no approval request for a plan or for an arbitrary tool, so those are asked as a question. */
 function questionsOf(request: Request): Question[] {
   if (request.kind === 'question') return request.questions;
   const base = { id: request.id, multiple: false };
@@ -64,7 +64,7 @@ const Reply = z.object({
   answers: z.record(z.string(), z.object({ answers: z.array(z.string()) })).optional(),
 });
 
-/** Whatever is not clearly a yes is a no. `stop` is Codex's "no, and end the turn". */
+/** Anything that is not clearly an approval counts as a denial. `stop` is Codex's "deny, and end the turn". */
 export function answerOf(request: Request, result: unknown): Answer | 'stop' {
   const { decision, answers = {} } = Reply.safeParse(result).data ?? {};
   const given = (id: string) => (Object.hasOwn(answers, id) ? (answers[id]?.answers ?? []) : []);

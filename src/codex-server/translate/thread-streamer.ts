@@ -1,21 +1,24 @@
-// Turns the successive states of a thread into what a Codex client is told. It compares states, so a change that was
-// missed while the daemon was away is told like any other.
+// Turns the successive states of a thread into notifications and requests for a Codex client. It compares states, so a
+// change that happened while the daemon was unreachable is sent like any other.
 import type { Change } from '../../protocol/changes.ts';
 import type { Request, Task, Thread, Turn, TurnRecord } from '../../protocol/records.ts';
-import { type Audience, appendedTo, ItemNarrator } from './item-narrator.ts';
+import { appendedTo, ItemStreamer, type NotificationSink } from './item-streamer.ts';
 import { type CodexItem, causeOf, type Place, taskItemId, taskItemOf } from './items.ts';
 import { promptOf } from './requests.ts';
 import { settingsOf, statusOf, tokenUsageOf, turnOf } from './threads.ts';
 
-export interface Listener extends Audience {
-  ask(id: string, method: string, params: object, request: Request): void;
+export interface Listener extends NotificationSink {
+  request(id: string, method: string, params: object, request: Request): void;
 }
 
-/** Marks the ids of our requests among the stock server's. */
-export const ASK_PREFIX = 'afterturn/';
-export const askIdOf = (threadId: string, request: Request) => `${ASK_PREFIX}${threadId}/${request.id}`;
+/** This prefix distinguishes the ids of our requests from those of the upstream server. */
+export const REQUEST_PREFIX = 'afterturn/';
+export const requestIdOf = (threadId: string, request: Request) => `${REQUEST_PREFIX}${threadId}/${request.id}`;
 
-/** Where history ends and the live telling begins: an item that still runs is told from its start. */
+/**
+ * The seq at which history ends and live notifications begin. An item that is still running is sent live from its
+ * start.
+ */
 export function firstLiveSeq({ turns, tasks }: Pick<Thread, 'turns' | 'tasks'>): number {
   const turn = turns.at(-1);
   const running = turn?.items.find(({ status, kind }) => status === 'running' && kind !== 'plan');
@@ -25,10 +28,10 @@ export function firstLiveSeq({ turns, tasks }: Pick<Thread, 'turns' | 'tasks'>):
 const turnsFrom = (turns: Turn[], from: number) => turns.slice(turns.findLastIndex(({ seq }) => seq < from) + 1);
 const differ = (a: unknown, b: unknown) => a !== b && JSON.stringify(a) !== JSON.stringify(b);
 
-export class Narrator {
+export class ThreadStreamer {
   readonly #place: Place;
   readonly #listener: Listener;
-  readonly #items: ItemNarrator;
+  readonly #items: ItemStreamer;
   readonly #firstSeq: number;
   readonly #tasks = new Map<string, Task>();
   readonly #requests = new Map<string, { request: Request; ownItem?: CodexItem }>();
@@ -36,12 +39,12 @@ export class Narrator {
   #turn?: TurnRecord;
   #last: Thread;
 
-  /** Tells at once what history leaves out: running items, background commands and open requests. */
+  /** Immediately sends what the history leaves out: running items, background commands and open requests. */
   constructor(place: Place, listener: Listener, thread: Thread) {
     const firstSeq = firstLiveSeq(thread);
     this.#place = place;
     this.#listener = listener;
-    this.#items = new ItemNarrator(place, listener, firstSeq);
+    this.#items = new ItemStreamer(place, listener, firstSeq);
     this.#turn = thread.turns.at(-1);
     for (const task of thread.tasks)
       if (task.kind === 'subagent' && task.seq < firstSeq) this.#tasks.set(task.id, task);
@@ -50,10 +53,12 @@ export class Narrator {
     this.sync(thread, []);
   }
 
-  /** What must be loaded before `sync`, after an absence so long that a fresh page does not reach what was told. */
+  /**
+   * Says what must be loaded before `sync`, when the newest page does not reach back to what the client already has.
+   */
   gapIn({ turns, hasEarlierTurns, tasks }: Thread): 'turns' | Turn | undefined {
     const knownSeq = this.#turn?.seq ?? 0;
-    // The view drops a task of an unloaded turn when it ends.
+    // When a task ends and its turn is not loaded, the view drops it, so that turn must be loaded.
     const missesTask = () => {
       const listed = new Set(tasks.map(({ id }) => id));
       return [...this.#tasks.values()].some(({ id, status }) => status === 'running' && !listed.has(id));
@@ -67,47 +72,47 @@ export class Narrator {
   sync(thread: Thread, changes: readonly Change[]): void {
     const last = this.#last;
     this.#last = thread;
-    const tellTasks = (beforeSeq: number, endedBy: number) => {
-      if (thread.tasks !== last.tasks) this.#tellTasks(thread.tasks, changes, beforeSeq, endedBy);
+    const sendTasks = (beforeSeq: number, endedBy: number) => {
+      if (thread.tasks !== last.tasks) this.#sendTasks(thread.tasks, changes, beforeSeq, endedBy);
     };
     const isIdle = statusOf(thread).type === 'idle';
-    if (!isIdle) this.#tellStatus(last, thread);
+    if (!isIdle) this.#sendStatus(last, thread);
     if (thread.requests !== last.requests) this.#closeRequests(thread.requests, changes);
     for (const turn of turnsFrom(thread.turns, this.#turn?.seq ?? 0)) {
-      // A task's end comes before the turn that it causes.
-      if (turn.id !== this.#turn?.id) tellTasks(turn.seq, turn.startedAt);
-      this.#tellTurn(turn, changes, tellTasks);
+      // A task's end must be sent before the turn that it causes.
+      if (turn.id !== this.#turn?.id) sendTasks(turn.seq, turn.startedAt);
+      this.#sendTurn(turn, changes, sendTasks);
     }
-    tellTasks(Infinity, Infinity);
+    sendTasks(Infinity, Infinity);
     if (thread.requests !== last.requests) this.#openRequests(thread);
-    if (isIdle) this.#tellStatus(last, thread);
-    this.#tellSummary(last, thread);
+    if (isIdle) this.#sendStatus(last, thread);
+    this.#sendSummary(last, thread);
   }
 
-  #tellTurn(turn: Turn, changes: readonly Change[], tellTasks: (beforeSeq: number, endedBy: number) => void): void {
+  #sendTurn(turn: Turn, changes: readonly Change[], sendTasks: (beforeSeq: number, endedBy: number) => void): void {
     const known = this.#turn?.id === turn.id ? this.#turn : undefined;
     if (known === turn && turn.status !== 'running') return;
-    // A subagent that is resumed goes on in its one turn.
+    // A resumed subagent continues in its single turn, so that turn is started again.
     if (!known || (known.status !== 'running' && turn.status === 'running'))
       this.#notify('turn/started', { turn: turnOf({ ...turn, status: 'running', endedAt: undefined }) });
     this.#turn = turn;
     const cause = !known?.cause && causeOf(turn);
     if (cause) this.#items.addAside(turn.id, cause);
-    this.#items.sync(turn.id, turn.items, changes, (item) => tellTasks(item.seq, item.startedAt));
+    this.#items.sync(turn.id, turn.items, changes, (item) => sendTasks(item.seq, item.startedAt));
     if (turn.status === 'running' || (known && known.status !== 'running')) return;
-    tellTasks(this.#last.turns.find(({ seq }) => seq > turn.seq)?.seq ?? Infinity, turn.endedAt ?? Infinity);
+    sendTasks(this.#last.turns.find(({ seq }) => seq > turn.seq)?.seq ?? Infinity, turn.endedAt ?? Infinity);
     this.#endTurn(turn);
   }
 
   #endTurn(record: TurnRecord): void {
     const turn = turnOf(record);
     this.#items.endTurn();
-    if (record.usage) this.#tellUsage();
+    if (record.usage) this.#sendUsage();
     if (turn.error) this.#notify('error', { turnId: turn.id, error: turn.error, willRetry: false });
     this.#notify('turn/completed', { turn });
   }
 
-  #tellTasks(tasks: Task[], changes: readonly Change[], beforeSeq: number, endedBy: number): void {
+  #sendTasks(tasks: Task[], changes: readonly Change[], beforeSeq: number, endedBy: number): void {
     for (const task of tasks) {
       const known = this.#tasks.get(task.id);
       const isHistory = !known && task.status !== 'running' && task.seq < this.#firstSeq;
@@ -118,15 +123,15 @@ export class Narrator {
       const turnId = task.turnId ?? this.#turnId;
       const wasRunning = known?.status === 'running';
       if (!known || (!wasRunning && now.status === 'running'))
-        this.#tellTask(turnId, {
+        this.#sendTask(turnId, {
           ...task,
           status: 'running',
           startedAt: known?.endedAt ?? task.startedAt,
           endedAt: undefined,
         });
-      if (task.waits && !known?.waits) this.#notify('warning', { message: waitingWords(task) });
+      if (task.waits && !known?.waits) this.#notify('warning', { message: waitingMessage(task) });
       if (now.status !== 'running') {
-        if (!known || wasRunning) this.#tellTask(turnId, now);
+        if (!known || wasRunning) this.#sendTask(turnId, now);
       } else if (task.kind !== 'subagent') {
         const appended = appendedTo(task.id, changes);
         this.#items.outputGrew(turnId, taskItemId(task), known?.output ?? '', task.output ?? '', appended);
@@ -134,7 +139,7 @@ export class Narrator {
     }
   }
 
-  #tellTask(turnId: string, task: Task): void {
+  #sendTask(turnId: string, task: Task): void {
     const item = taskItemOf(task, this.#place);
     const isMark = task.kind === 'subagent';
     if (isMark || task.status === 'running') this.#items.started(turnId, item, task.endedAt ?? task.startedAt);
@@ -152,7 +157,7 @@ export class Narrator {
         request,
         ownItem: item && this.#items.introduce(turnId, item) ? item : undefined,
       });
-      this.#listener.ask(askIdOf(threadId, request), method, { threadId, turnId, ...params }, request);
+      this.#listener.request(requestIdOf(threadId, request), method, { threadId, turnId, ...params }, request);
     }
   }
 
@@ -160,34 +165,34 @@ export class Narrator {
     for (const [id, { request, ownItem }] of this.#requests) {
       if (open.some((other) => other.id === id)) continue;
       this.#requests.delete(id);
-      this.#notify('serverRequest/resolved', { requestId: askIdOf(this.#place.threadId, request) });
+      this.#notify('serverRequest/resolved', { requestId: requestIdOf(this.#place.threadId, request) });
       if (ownItem)
         this.#items.completed(this.#turnId, { ...ownItem, status: wasAllowed(id, changes) ? 'completed' : 'declined' });
     }
   }
 
-  #tellStatus(last: Thread, thread: Thread): void {
+  #sendStatus(last: Thread, thread: Thread): void {
     if (last.status !== thread.status && differ(statusOf(last), statusOf(thread)))
       this.#notify('thread/status/changed', { status: statusOf(thread) });
   }
 
-  #tellSummary(last: Thread, thread: Thread): void {
+  #sendSummary(last: Thread, thread: Thread): void {
     const { title, activity, queue } = thread;
     if (title !== last.title) this.#notify('thread/name/updated', { threadName: title });
     if (queue !== last.queue) this.#notify('thread/queue/changed', {});
     if (thread.archived !== last.archived) this.#notify(thread.archived ? 'thread/archived' : 'thread/unarchived', {});
-    if (differ(thread.context, last.context)) this.#tellUsage();
+    if (differ(thread.context, last.context)) this.#sendUsage();
     if (thread.settings !== last.settings && differ(settingsOf(thread), settingsOf(last)))
       this.#notify('thread/settings/updated', { threadSettings: settingsOf(thread) });
     if (activity && 'reason' in activity && differ(activity, last.activity))
       this.#notify('error', { turnId: this.#turnId, error: { message: activity.reason }, willRetry: true });
   }
 
-  #tellUsage(): void {
+  #sendUsage(): void {
     this.#notify('thread/tokenUsage/updated', { turnId: this.#turnId, tokenUsage: tokenUsageOf(this.#last) });
   }
 
-  /** Codex files everything under a turn, also what happens between two. */
+  /** Codex needs a turn id on everything, so events between turns use the id of the latest turn. */
   get #turnId(): string {
     return this.#turn?.id ?? this.#place.threadId;
   }
@@ -197,8 +202,8 @@ export class Narrator {
   }
 }
 
-/** A delegated thread asks on its own screen, which the user would not think to open. */
-function waitingWords({ title, threadId }: Task): string {
+/** A delegated thread's requests appear only in that thread, which the user would not think to open. */
+function waitingMessage({ title, threadId }: Task): string {
   return `The delegated thread "${title}" waits for an answer. Open it from the list of threads, or see \`afterturn show ${threadId}\`.`;
 }
 

@@ -1,27 +1,27 @@
-// Our threads and turns as Codex's.
+// Converts Afterturn's threads and turns to Codex's.
 import type { Tokens } from '../../agents/codex/wire.ts';
 import type { Failure, Thread, ThreadSummary, TurnRecord } from '../../protocol/records.ts';
 import { CODEX_VERSION } from '../frames.ts';
 import type { CodexItem } from './items.ts';
 
 const PROVIDER = 'afterturn';
-/** The name of "whatever the agent uses by itself", for a model and for an effort. */
+/** The name for the agent's own default model or effort. */
 export const DEFAULT = 'default';
 export const PLAN = 'plan';
 export const APPROVAL_POLICY = 'on-request';
 
-/** As much of a thread as exists before its first message. */
+/** The fields of a thread that exist even before its first message. */
 export type Head = Pick<
   ThreadSummary,
   'id' | 'title' | 'agent' | 'cwd' | 'status' | 'settings' | 'createdAt' | 'updatedAt'
 > & {
-  /** Set on a subagent's thread. A delegated thread is an ordinary one, which takes messages. */
+  /** This is set only on a subagent's thread. A delegated thread is an ordinary thread, which accepts messages. */
   subagentOf?: string;
 };
 
 const seconds = (ms: number) => Math.floor(ms / 1000);
 
-/** What a Codex client can choose. The model's name carries the agent. */
+/** The settings that a Codex client can choose. The model's name includes the agent. */
 export function choicesOf({ agent, settings }: Pick<Head, 'agent' | 'settings'>) {
   return {
     model: `${agent}/${settings.model ?? DEFAULT}`,
@@ -52,7 +52,7 @@ export function threadOf(head: Head, turns: object[] = []) {
     updatedAt: seconds(head.updatedAt),
     recencyAt: seconds(head.updatedAt),
     cliVersion: CODEX_VERSION,
-    // What the stock server says of every thread that one of its clients began.
+    // Codex's own server gives this source to every thread that one of its clients started.
     source: 'vscode',
     threadSource: 'user',
     historyMode: 'paginated',
@@ -89,8 +89,8 @@ export function settingsOf(head: Head) {
   return { ...sharedSettings(head), effort: choicesOf(head).effort, sandboxPolicy: SANDBOX };
 }
 
-/** The answer to starting, resuming or forking a thread. */
-export function sessionOf(head: Head, turns?: object[]) {
+/** The response to starting, resuming or forking a thread. */
+export function openedThreadOf(head: Head, turns?: object[]) {
   const thread = threadOf(head, turns);
   return { ...sharedSettings(head), thread, reasoningEffort: thread.reasoningEffort, sandbox: SANDBOX };
 }
@@ -123,7 +123,7 @@ export function turnOf(
     items,
     itemsView,
     status,
-    // Any other code would have the client offer an OpenAI sign-in or plan.
+    // The code is always `other`, because any specific code would make the client offer an OpenAI sign-in or plan.
     error: status === 'failed' ? { message: (turn.failure ?? CUT_SHORT).message, codexErrorInfo: 'other' } : null,
     startedAt: seconds(startedAt),
     completedAt: endedAt === undefined ? null : seconds(endedAt),

@@ -1,4 +1,5 @@
-// To Codex's clients a subagent is a thread of its own, here one with a single turn that can be read and stopped.
+// Codex's clients treat a subagent as a thread of its own. Here it is a thread with one turn that can be read and
+// stopped.
 import { createHash } from 'node:crypto';
 import type { ItemPage, Task, Thread } from '../../protocol/records.ts';
 
@@ -7,7 +8,7 @@ export interface Subagent {
   taskId: string;
 }
 
-/** Codex's clients take only a UUID for a thread. */
+/** Derives a stable UUID from the task, because Codex's clients accept only UUIDs as thread ids. */
 export function subagentThreadId({ threadId, taskId }: Subagent): string {
   const hex = createHash('sha256').update(`${threadId}/${taskId}`).digest('hex');
   return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
@@ -23,7 +24,10 @@ const TURN_STATUS = {
 
 const NONE: never[] = [];
 
-/** Its requests and its own tasks show on the parent, where the user is. */
+/**
+ * Presents a subagent as a thread. Its requests and tasks are left out, because they show in the parent, where the user
+ * is.
+ */
 export function subagentThread(parent: Thread, task: Task, transcript: ItemPage): Thread & { subagentOf: string } {
   const { id, seq, title, startedAt, endedAt, summary } = task;
   const status = TURN_STATUS[task.status];
