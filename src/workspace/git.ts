@@ -33,3 +33,7 @@ export function git(args: string[], options: RunOptions): Promise<Buffer> {
 export async function textOf(output: Promise<Buffer>): Promise<string> {
   return (await output).toString().replace(/\n$/, '');
 }
+
+export async function linesOf(output: Promise<Buffer>): Promise<string[]> {
+  return (await textOf(output)).split('\n').filter(Boolean);
+}

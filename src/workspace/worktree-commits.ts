@@ -1,10 +1,10 @@
 // Finds the commits that would be lost if a worktree and its branch were deleted. Stashes and other branches belong to
 // the repository, so they are not at risk.
-import { git, shownPath, splitNul, textOf } from './git.ts';
+import { git, linesOf } from './git.ts';
+import { hasSamePatches } from './merge/merged.ts';
+import { changedPaths } from './merge/trial.ts';
 import { commitOf } from './repository.ts';
 import { hasRepository } from './submodules.ts';
-
-const MAX_SQUASH_CANDIDATES = 100;
 
 /** Returns each commit as its short id and subject, newest first. */
 export async function commitsOnlyIn(root: string, branch: string | undefined): Promise<string[]> {
@@ -17,7 +17,7 @@ export async function commitsOnlyIn(root: string, branch: string | undefined): P
   if (!tip) return detached;
   const own = await linesOf(git(['rev-list', '--boundary', tip, '--not', ...elsewhere, '--'], { cwd: root }));
   const starts = own.flatMap((line) => (line.startsWith('-') ? line.slice(1) : []));
-  if (!own.length || (await wasSquashed(root, tip, starts, elsewhere))) return detached;
+  if (!own.length || (await wasRewritten(root, tip, starts, elsewhere))) return detached;
   return [...detached, ...(await listCommits(root, [tip], elsewhere))];
 }
 
@@ -54,25 +54,11 @@ async function detachedTips(cwd: string): Promise<string[]> {
   return left.filter((commit) => made.has(commit) && !onBranches.has(commit));
 }
 
-/** Whether a single commit in `elsewhere` makes exactly the change that `tip` has made since `starts`. */
-async function wasSquashed(cwd: string, tip: string, starts: string[], elsewhere: string[]): Promise<boolean> {
-  const run = (args: string[], input?: Buffer | string) => git(args, { cwd, input });
+/** Whether `elsewhere` has the change that `tip` has made since `starts`, after a squash or a rebase. */
+async function wasRewritten(cwd: string, tip: string, starts: string[], elsewhere: string[]): Promise<boolean> {
+  const run = (args: string[]) => git(args, { cwd });
   const [start, second] = starts.length ? await linesOf(run(['merge-base', '--independent', ...starts])) : [];
   if (!start || second) return false;
-  const [file] = splitNul(await run(['diff-tree', '-r', '-z', '--name-only', start, tip]));
-  if (!file) return false;
-  const touching = ['--full-history', '--no-merges', ...elsewhere, `^${tip}`, '--', `:(literal)${shownPath(file)}`];
-  const candidates = await run(['rev-list', `--max-count=${MAX_SQUASH_CANDIDATES}`, ...touching]);
-  const patchIds = async (commits: Buffer | string) => {
-    const input = await run(['diff-tree', '--stdin', '-p', '--full-index'], commits);
-    // Git before 2.39 has no `--verbatim` and exits with 129. The branch then counts as not squashed.
-    const lines = await linesOf(git(['patch-id', '--verbatim'], { cwd, input, allow: [129] }));
-    return lines.map((line) => line.split(' ')[0]);
-  };
-  const [whole] = await patchIds(`${tip} ${start}\n`);
-  return !!whole && (await patchIds(candidates)).includes(whole);
-}
-
-async function linesOf(output: Promise<Buffer>): Promise<string[]> {
-  return (await textOf(output)).split('\n').filter(Boolean);
+  const paths = await changedPaths(run, start, tip);
+  return paths.length > 0 && hasSamePatches(cwd, { tip, start, paths }, elsewhere);
 }
