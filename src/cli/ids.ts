@@ -97,7 +97,7 @@ export async function namedThread(name = 'last'): Promise<Named> {
 }
 
 /** Like `namedThread`, but first imports any work that was done in the agent's own terminal. */
-export async function caughtUpThread(name?: string, { required = false } = {}): Promise<Named> {
+export async function importedThread(name?: string, { required = false } = {}): Promise<Named> {
   const named = await namedThread(name);
   const { problem } = await named.client.call('catchUp', { threadId: named.threadId });
   if (problem && required) throw importFailed(problem);
@@ -106,7 +106,7 @@ export async function caughtUpThread(name?: string, { required = false } = {}): 
 }
 
 /** Fetches a thread's queue, open requests and running tasks, with as little history as possible. */
-export function presentState({ client, threadId }: Pick<Named, 'client' | 'threadId'>): Promise<Thread> {
+export function currentState({ client, threadId }: Pick<Named, 'client' | 'threadId'>): Promise<Thread> {
   return client.call('getThread', { threadId, turns: 1, items: 1 });
 }
 

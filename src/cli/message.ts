@@ -82,9 +82,9 @@ async function readStdin(waits: boolean): Promise<string> {
 }
 
 function tooLong(): AfterturnError {
-  const most = LIMITS.messageChars.toLocaleString('en');
+  const max = LIMITS.messageChars.toLocaleString('en');
   return new AfterturnError(
     'too_large',
-    `A message can have ${most} characters at most. Put it in a file and name that.`,
+    `A message can have ${max} characters at most. Put it in a file and name that.`,
   );
 }

@@ -12,10 +12,10 @@ export function parseDuration(text: string): number {
   throw new InvalidArgumentError('Give a time such as 30s, 5m or 2h, of 24 days at most.');
 }
 
-export function wholeNumber(min: number, most = Number.MAX_SAFE_INTEGER) {
+export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER) {
   return (text: string): number => {
-    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= most) return Number(text);
-    const range = most === Number.MAX_SAFE_INTEGER ? `of ${min} or more` : `from ${min} to ${most}`;
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    const range = max === Number.MAX_SAFE_INTEGER ? `of ${min} or more` : `from ${min} to ${max}`;
     throw new InvalidArgumentError(`Give a whole number ${range}.`);
   };
 }

@@ -1,6 +1,6 @@
 // Applies `--keep` and `--include` to the files of a rewind or an undo, and formats the list of those files.
 import { AfterturnError } from '../protocol/errors.ts';
-import { choicesIn, type Excepted, type RewindFile, type RewindPreview } from '../protocol/rewind.ts';
+import { choicesIn, type ExcludedFile, type RewindFile, type RewindPreview } from '../protocol/rewind.ts';
 import { CommandError } from './exit.ts';
 import { oneLine } from './text/clean.ts';
 import { paint } from './text/output.ts';
@@ -27,7 +27,7 @@ export function withChoices(preview: RewindPreview, { keep = [], include = [] }:
       `"${unknown}" is not among the files that can be chosen. --preview lists their paths.`,
     );
   const files = choicesIn(preview).filter((file) => preview.files.includes(file) || isIn(include)(file));
-  const chosen = new Set<RewindFile | Excepted>(files.filter((file) => !isIn(keep)(file)));
+  const chosen = new Set<RewindFile | ExcludedFile>(files.filter((file) => !isIn(keep)(file)));
   const kept = [...preview.files, ...preview.blocked].filter(isIn(keep));
   return {
     ...preview,
@@ -51,7 +51,7 @@ export function onlyOf({ files, blocked, refusal }: RewindPreview) {
 
 export function fileLines(preview?: RewindPreview): string[] {
   if (!preview) return [];
-  const line = (word: string, { path, reason }: RewindFile | Excepted) =>
+  const line = (word: string, { path, reason }: RewindFile | ExcludedFile) =>
     `  ${word.padEnd(8)} ${oneLine(reason ? `${path}: ${reason}` : path)}`;
   const changed = (byCommand: boolean) =>
     preview.files.filter(({ by }) => (by === 'command') === byCommand).map((file) => line(file.action, file));

@@ -8,7 +8,7 @@ const MAX_TEXT_CHARS = 2000;
 const cut = (text: string) => (text.length > MAX_TEXT_CHARS ? `${firstChars(text, MAX_TEXT_CHARS)}…` : text);
 
 /** Summarizes a request, for places that show only one line. */
-export function gistOf(request: Request): string {
+export function requestSummary(request: Request): string {
   const command = request.kind === 'approval' && request.command;
   return command && !request.title.includes(command) ? `${request.title}: ${command}` : request.title;
 }
@@ -47,7 +47,7 @@ export function detailLines({ answers = [], mode, note }: Decision, who = 'You')
 function verdictOn(request: Request, { outcome }: Decision): string {
   if (request.kind === 'plan') return outcome === 'denied' ? 'You did not approve the plan.' : 'You approved the plan.';
   if (outcome === 'answered') return 'You answered:';
-  return `You ${request.kind === 'question' ? 'declined to answer' : outcome}: ${cut(gistOf(request))}`;
+  return `You ${request.kind === 'question' ? 'declined to answer' : outcome}: ${cut(requestSummary(request))}`;
 }
 
 /** Builds a notice for the timeline, for a decision that has no tool call to be shown on. */

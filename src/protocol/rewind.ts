@@ -15,15 +15,15 @@ const RewindFile = z.object({
 });
 export type RewindFile = z.infer<typeof RewindFile>;
 
-const Excepted = RewindFile.partial({ action: true, version: true })
+const ExcludedFile = RewindFile.partial({ action: true, version: true })
   .required({ reason: true })
   .describe('A file that has an `action` can still be chosen in `only`');
-export type Excepted = z.infer<typeof Excepted>;
+export type ExcludedFile = z.infer<typeof ExcludedFile>;
 
 export const RewindPreview = z.object({
   files: z.array(RewindFile).describe('The files that change, unless the call chooses others with `only`'),
-  leftOut: z.array(Excepted).describe('The files that stay as they are'),
-  blocked: z.array(Excepted).describe('If there are any such files, a call without `only` is refused'),
+  leftOut: z.array(ExcludedFile).describe('The files that stay as they are'),
+  blocked: z.array(ExcludedFile).describe('If there are any such files, a call without `only` is refused'),
   refusal: z.string().optional().describe('Why no file can be restored'),
 });
 export type RewindPreview = z.infer<typeof RewindPreview>;
@@ -64,7 +64,7 @@ export const SHOWN_FIELDS = {
 export type Shown = z.infer<z.ZodObject<typeof SHOWN_FIELDS>>;
 
 /** Describes the size of a rewind, for example "2 turns and 1 file". */
-export function extentOf({ turns, files }: Pick<RewindSummary, 'turns' | 'files'>): string {
+export function rewindSize({ turns, files }: Pick<RewindSummary, 'turns' | 'files'>): string {
   const counted = (count: number, noun: string) => (count ? `${count} ${noun}${count === 1 ? '' : 's'}` : []);
   return [counted(turns, 'turn'), counted(files, 'file')].flat().join(' and ') || 'nothing';
 }

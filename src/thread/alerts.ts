@@ -1,6 +1,6 @@
 // Decides when to notify the user: about a request, about a failure, or that all the work is done.
 
-import { gistOf } from '../protocol/decisions.ts';
+import { requestSummary } from '../protocol/decisions.ts';
 import type { Draft } from './draft.ts';
 import type { Alert } from './facts.ts';
 import type { ThreadState } from './state.ts';
@@ -14,7 +14,7 @@ export function raiseAlerts(draft: Draft, before: ThreadState, cause: string): v
   const raise = (alert: Alert) => draft.facts.push({ type: 'alert', at: draft.now, alert });
   for (const request of draft.state.requests) {
     if (!before.requests.some(({ id }) => id === request.id))
-      raise({ kind: 'request', requestId: request.id, text: gistOf(request) });
+      raise({ kind: 'request', requestId: request.id, text: requestSummary(request) });
   }
   const failure = failureSince(draft, before);
   if (failure) raise(failure);

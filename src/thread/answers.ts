@@ -1,5 +1,5 @@
 // Checks the user's answer to a request, shows it in the timeline, and passes it to the agent with the user's note.
-import { decisionOf, gistOf, noticeOf } from '../protocol/decisions.ts';
+import { decisionOf, noticeOf, requestSummary } from '../protocol/decisions.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import { type Decided, withoutMentions } from '../protocol/events.ts';
 import type { Answer, Request } from '../protocol/records.ts';
@@ -42,7 +42,7 @@ function leadOfNote(request: Request, { decision }: Decided): string {
     return `I ${decision === 'deny' ? 'did not approve' : 'approved'} your plan, with this note:`;
   const verb = decision === 'deny' ? 'denied' : request.kind === 'question' ? 'answered' : 'allowed';
   // Agents read a file that a user's message mentions with @. The agent wrote this text, so its mentions are removed.
-  return `I ${verb} your request (${withoutMentions(gistOf(request))}), with this note:`;
+  return `I ${verb} your request (${withoutMentions(requestSummary(request))}), with this note:`;
 }
 
 function checked(request: Request, answer: Answer): Decided {

@@ -1,6 +1,6 @@
 // A delegated thread, and the task that stands for it in its parent. The task has the child's id.
 
-import { gistOf } from '../protocol/decisions.ts';
+import { requestSummary } from '../protocol/decisions.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Task } from '../protocol/records.ts';
 import { firstChars } from '../protocol/text.ts';
@@ -88,7 +88,7 @@ export function newsOf(child: ThreadState, find: World['find']): ChildState {
   const asking = request ? undefined : child.tasks.find(({ waits }) => waits);
   if (asking) return { status: 'running', progress: asking.progress, waits: true };
   const doing = child.items.findLast((item) => item.kind === 'tool')?.title ?? child.tasks.at(-1)?.title;
-  const progress = request ? `Waits for the user: ${gistOf(request)}` : doing;
+  const progress = request ? `Waits for the user: ${requestSummary(request)}` : doing;
   return { status: 'running', progress: progress && firstChars(progress, MAX_PROGRESS_CHARS), waits: request && true };
 }
 

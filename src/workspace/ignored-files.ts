@@ -22,7 +22,7 @@ export const stampOf = (stats?: Stats) => (stats ? `${stats.size}:${stats.mtimeM
 
 export const isOutputFolder = (folder: RawPath) => OUTPUT_FOLDER.test(folder);
 
-export function canBeMadeAgain(root: string, file: RawPath, stats: Stats): boolean {
+export function canBeRegenerated(root: string, file: RawPath, stats: Stats): boolean {
   if (TOOL_FOLDER.test(file)) return true;
   if (!stats.isDirectory()) return OUTPUT_FILE.test(file) || !(stats.isFile() || stats.isSymbolicLink());
   return MARKERS.some((marker) => statsAt(root, `${file}/${marker}`));

@@ -5,7 +5,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Work } from '../protocol/removal.ts';
 import { git, onDisk, type RawPath, rawPath, shownPath, splitNul, textOf } from './git.ts';
-import { canBeMadeAgain, isOutputFolder, isSameIn, stampOf } from './ignored-files.ts';
+import { canBeRegenerated, isOutputFolder, isSameIn, stampOf } from './ignored-files.ts';
 import { isInside } from './repository.ts';
 import { statsAt } from './shadow.ts';
 import { hasRepository, submodulesOf } from './submodules.ts';
@@ -102,7 +102,7 @@ class Search {
     if (!stats) return;
     this.#visited++;
     if (stats.isDirectory() && statsAt(this.#root, `${file}/.git`)) return this.#repository(file);
-    if (canBeMadeAgain(this.#root, file, stats)) return;
+    if (canBeRegenerated(this.#root, file, stats)) return;
     if (!stats.isDirectory()) {
       if (!(await this.#isCopy(file, stampOf(stats)))) this.#addFile('ignored', file);
     } else if (this.#visited > MAX_FILES_VISITED) this.#addFile('ignored', `${file}/`);
@@ -123,7 +123,7 @@ class Search {
     const pending = [folder];
     for (let file = pending.pop(); file && this.#visited++ < MAX_FILES_VISITED; file = pending.pop()) {
       const stats = statsAt(this.#root, file);
-      if (!stats || /\/\.git\/(?!logs|refs)/.test(file) || canBeMadeAgain(this.#root, file, stats)) continue;
+      if (!stats || /\/\.git\/(?!logs|refs)/.test(file) || canBeRegenerated(this.#root, file, stats)) continue;
       if (stats.isDirectory()) for (const inner of await this.#entriesOf(file)) pending.push(inner);
       else this.#version.update(`${file}\0${stampOf(stats)}\0`);
     }

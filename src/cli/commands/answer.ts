@@ -4,7 +4,7 @@ import type { Answer, Question, Request } from '../../protocol/records.ts';
 import { maskSecrets } from '../../protocol/secrets.ts';
 import { daemon } from '../daemon.ts';
 import { add } from '../grammar.ts';
-import { namedThread, pick, presentState } from '../ids.ts';
+import { currentState, namedThread, pick } from '../ids.ts';
 import { grantOf, howToAnswer, requestLines } from '../render/requests.ts';
 import { askingChildLines } from '../render/status.ts';
 import { readSecrets } from '../terminal/secret.ts';
@@ -88,7 +88,7 @@ type Found = Awaited<ReturnType<typeof findRequest>>;
 
 async function findRequest(name: Id, prefix: Id) {
   const { client, threadId } = await namedThread(name ?? (await waitingThread()));
-  const thread = await presentState({ client, threadId });
+  const thread = await currentState({ client, threadId });
   const below = thread.requests.length ? [] : askingChildLines(thread);
   if (below.length) throw new AfterturnError('not_found', ['This thread has no open request.', ...below].join('\n'));
   const request = pick<Request>(prefix, {

@@ -8,7 +8,7 @@ import { retryingCall } from '../daemon.ts';
 import { asJson } from '../export/json.ts';
 import { asMarkdown } from '../export/markdown.ts';
 import { add } from '../grammar.ts';
-import { caughtUpThread, presentState } from '../ids.ts';
+import { currentState, importedThread } from '../ids.ts';
 import { type JsonOption, note, write } from '../text/output.ts';
 
 export function define(program: Command): void {
@@ -22,9 +22,9 @@ async function exportThread(name: string | undefined, options: JsonOption & { ou
   if (output && !options.force && existsSync(output)) {
     throw new AfterturnError('invalid_input', `${output} exists. Name another file, or add --force to replace it.`);
   }
-  const named = await caughtUpThread(name);
+  const named = await importedThread(name);
   const format = options.json || output?.endsWith('.json') ? asJson : asMarkdown;
-  const pieces = format(await presentState(named), new History(retryingCall(named.client), named.threadId));
+  const pieces = format(await currentState(named), new History(retryingCall(named.client), named.threadId));
   if (output) return save(pieces, output);
   for await (const piece of pieces) if (!write(process.stdout, piece)) await once(process.stdout, 'drain');
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { add, addGroup } from '../grammar.ts';
-import { namedThread, pick, presentState } from '../ids.ts';
+import { currentState, namedThread, pick } from '../ids.ts';
 import { readText } from '../message.ts';
 import { wholeNumber } from '../options.ts';
 import { STATUS_PAINT } from '../render/paints.ts';
@@ -28,7 +28,7 @@ export function define(program: Command): void {
 }
 
 async function list(name: string | undefined, options: JsonOption): Promise<void> {
-  const thread = await presentState(await namedThread(name));
+  const thread = await currentState(await namedThread(name));
   const { queue } = thread;
   let place = 0;
   const rows = queue.map(({ id, state, hold, text, attachments }) => [
@@ -84,7 +84,7 @@ async function resume(name: string, options: JsonOption): Promise<void> {
 
 async function findMessage(name: string, prefix?: string) {
   const { client, threadId } = await namedThread(name);
-  const { queue } = await presentState({ client, threadId });
+  const { queue } = await currentState({ client, threadId });
   const message = pick(prefix, {
     noun: 'queued message',
     entries: queue.filter(({ state }) => state !== 'sent'),

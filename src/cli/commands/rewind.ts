@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
-import { extentOf, type UndoPreview } from '../../protocol/rewind.ts';
+import { rewindSize, type UndoPreview } from '../../protocol/rewind.ts';
 import { CommandError } from '../exit.ts';
 import { chosenTurn, turnsOf } from '../find-turn.ts';
 import { add } from '../grammar.ts';
-import { caughtUpThread, shortener } from '../ids.ts';
+import { importedThread, shortener } from '../ids.ts';
 import { type FileOptions, fileLines, onlyOf, withChoices } from '../rewind-files.ts';
 import { confirm } from '../terminal/confirm.ts';
 import { oneLine } from '../text/clean.ts';
@@ -46,7 +46,7 @@ export function define(program: Command): void {
 }
 
 async function turns(name: string | undefined, options: JsonOption): Promise<void> {
-  const all = await turnsOf(await caughtUpThread(name));
+  const all = await turnsOf(await importedThread(name));
   const short = shortener(all);
   const rows = all.map((turn, at) => [`${at + 1}`, short(turn.id), ago(turn.startedAt), turn.status, turn.about]);
   const lines = all.length ? await table(rows, ['#', 'ID', 'BEGAN', 'STATUS', 'MESSAGE']) : ['No turns yet.'];
@@ -54,19 +54,19 @@ async function turns(name: string | undefined, options: JsonOption): Promise<voi
 }
 
 async function rewinds(name: string | undefined, options: JsonOption): Promise<void> {
-  const { client, threadId } = await caughtUpThread(name);
+  const { client, threadId } = await importedThread(name);
   const listed = await client.call('listRewinds', { threadId });
   const short = shortener(listed.rewinds);
   const rows = listed.rewinds.map((each) => {
     const what = each.state === 'done' ? each.kind : `${each.kind}, ${each.state.replace('_', ' ')}`;
-    return [short(each.id), ago(each.at), what, extentOf(each), oneLine(each.about ?? '')];
+    return [short(each.id), ago(each.at), what, rewindSize(each), oneLine(each.about ?? '')];
   });
   const lines = rows.length ? await table(rows, ['ID', 'MADE', 'KIND', 'KEEPS', 'MESSAGE']) : ['No rewind to undo.'];
   report(options, listed, ...lines);
 }
 
 async function rewind(name: string, which: string | undefined, options: RewindOptions): Promise<void> {
-  const thread = await caughtUpThread(name);
+  const thread = await importedThread(name);
   const { client, threadId, summary } = thread;
   if (options.undo) return undo(thread, options);
   const all = await turnsOf(thread);
@@ -98,7 +98,7 @@ async function rewind(name: string, which: string | undefined, options: RewindOp
 }
 
 /** An undo needs no confirmation, because it keeps everything that it replaces. */
-async function undo({ client, threadId }: Awaited<ReturnType<typeof caughtUpThread>>, options: RewindOptions) {
+async function undo({ client, threadId }: Awaited<ReturnType<typeof importedThread>>, options: RewindOptions) {
   const start = options.undo;
   const listed = async () => (await client.call('listRewinds', { threadId })).rewinds;
   const matching = typeof start === 'string' ? (await listed()).filter(({ id }) => id.startsWith(start)) : undefined;
@@ -110,7 +110,7 @@ async function undo({ client, threadId }: Awaited<ReturnType<typeof caughtUpThre
   const preview = await client.call('previewUndo', { threadId, rewindId: matching?.[0]?.id });
   const shown = { ...preview, ...withChoices(preview, options) };
   const lines = (verb: string, { rewind: { turns }, laterTurns, ...files }: UndoPreview) => [
-    `${verb} ${extentOf({ turns, files: files.files.length })}${laterTurns ? `, in place of ${counted(laterTurns, 'later turn')}` : ''}.`,
+    `${verb} ${rewindSize({ turns, files: files.files.length })}${laterTurns ? `, in place of ${counted(laterTurns, 'later turn')}` : ''}.`,
     ...(preview.rewind.files ? fileLines(files) : []),
   ];
   if (options.preview) return report(options, shown, ...lines('This brings back', shown));
@@ -133,7 +133,7 @@ async function fork(
   which: string | undefined,
   { agent, mode, title, ...options }: TrustOptions & { agent?: string; mode?: string; title?: string },
 ): Promise<void> {
-  const thread = await caughtUpThread(name);
+  const thread = await importedThread(name);
   const { client, threadId, summary } = thread;
   const turnId = which === undefined ? undefined : chosenTurn(await turnsOf(thread), which, threadId).id;
   const made = await withTrust(client, summary, options, () =>

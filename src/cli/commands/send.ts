@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { WhenBusy } from '../../protocol/records.ts';
 import { add } from '../grammar.ts';
-import { caughtUpThread, presentState } from '../ids.ts';
+import { currentState, importedThread } from '../ids.ts';
 import { followAnswer, type MessageOptions, receiptFor } from '../live/answer.ts';
 import { currentSeq } from '../live/follow.ts';
 import { deliver, draft } from '../message.ts';
@@ -35,8 +35,8 @@ export function define(program: Command): void {
 
 async function send(name: string, words: string[], options: SendOptions): Promise<void> {
   const message = await draft(words, options.attach);
-  const { client, threadId, summary } = await caughtUpThread(name, { required: true });
-  const afterSeq = currentSeq(await presentState({ client, threadId }));
+  const { client, threadId, summary } = await importedThread(name, { required: true });
+  const afterSeq = currentSeq(await currentState({ client, threadId }));
   await withTrust(client, summary, options, () => deliver(client, threadId, message, options.whenBusy));
   const sent = { client, threadId, messageId: message.id, afterSeq };
   if (options.follow || options.until || options.timeout) return followAnswer(sent, options);

@@ -5,7 +5,7 @@ import type { Thread } from '../../protocol/records.ts';
 import type { Schedule } from '../../protocol/schedules.ts';
 import type { ThreadCost } from '../../protocol/usage.ts';
 import { add } from '../grammar.ts';
-import { caughtUpThread } from '../ids.ts';
+import { importedThread } from '../ids.ts';
 import { Feed } from '../live/feed.ts';
 import { Subscription } from '../live/subscription.ts';
 import { wholeNumber, withVerbose } from '../options.ts';
@@ -29,7 +29,7 @@ export function define(program: Command): void {
 }
 
 async function show(name: string | undefined, options: JsonOption & { turns: number; verbose?: boolean }) {
-  const { client, threadId, summary } = await caughtUpThread(name);
+  const { client, threadId, summary } = await importedThread(name);
   const { turns } = options;
   if (options.json) return report(options, await client.call('getThread', { threadId, turns }));
   const [{ command }, { schedules }, cost] = await Promise.all([

@@ -5,7 +5,7 @@ import { withRetries } from '../daemon.ts';
 import { CommandError } from '../exit.ts';
 import { findTask } from '../find-task.ts';
 import { add } from '../grammar.ts';
-import { type Named, namedThread, presentState } from '../ids.ts';
+import { currentState, type Named, namedThread } from '../ids.ts';
 import { Subscription } from '../live/subscription.ts';
 import { heldLines, isBusy, leftBehindLines, runningTasks, runningTurn } from '../render/status.ts';
 import { counted, excerpt, shortId } from '../text/format.ts';
@@ -24,7 +24,7 @@ export function define(program: Command): void {
 async function stop(name: string, prefix: string | undefined, options: JsonOption & { all?: boolean }) {
   if (prefix !== undefined && options.all) throw new AfterturnError('invalid_input', 'Give a task or --all, not both.');
   const named = await namedThread(name);
-  const before = await presentState(named);
+  const before = await currentState(named);
   const [outcome, thread] =
     prefix !== undefined ? await stopTask(named, prefix) : await (options.all ? stopAll : stopTurn)(named, before);
   const { id, status, heldMessages } = thread;

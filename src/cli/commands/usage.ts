@@ -37,7 +37,7 @@ async function usage(
 }
 
 function chart(group: Group, shares: Share[]): Promise<string[]> {
-  const most = Math.max(1, ...shares.map((share) => share.tokens));
+  const max = Math.max(1, ...shares.map((share) => share.tokens));
   const rows = shares
     .filter((share) => share.tokens || share.costUsd)
     .map((share) => [
@@ -46,7 +46,7 @@ function chart(group: Group, shares: Share[]): Promise<string[]> {
       tokens(share.outputTokens),
       tokens(share.cacheReadTokens + share.cacheWriteTokens),
       costOf(share),
-      paint.magenta('━'.repeat(Math.ceil((BAR_CELLS * share.tokens) / most))),
+      paint.magenta('━'.repeat(Math.ceil((BAR_CELLS * share.tokens) / max))),
     ]);
   return table(rows, [group.toUpperCase(), 'IN', 'OUT', 'CACHE', 'COST', '']);
 }

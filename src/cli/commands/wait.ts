@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { add } from '../grammar.ts';
-import { namedThread, presentState } from '../ids.ts';
+import { currentState, namedThread } from '../ids.ts';
 import { currentSeq, type FollowOptions, follow } from '../live/follow.ts';
 import { withFollowing } from '../options.ts';
 import { report } from '../text/output.ts';
@@ -11,7 +11,7 @@ export function define(program: Command): void {
 
 async function wait(name: string | undefined, options: FollowOptions): Promise<void> {
   const { client, threadId } = await namedThread(name);
-  const afterSeq = currentSeq(await presentState({ client, threadId }));
+  const afterSeq = currentSeq(await currentState({ client, threadId }));
   const plan = { product: 'nothing', until: options.until ?? 'idle', afterSeq } as const;
   const { id, status, lastTurnStatus } = await follow(client, threadId, plan, options);
   report(options, { id, status, lastTurnStatus });

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { add } from '../grammar.ts';
-import { caughtUpThread } from '../ids.ts';
+import { importedThread } from '../ids.ts';
 import { type FollowOptions, follow } from '../live/follow.ts';
 import { wholeNumber, withFollowing, withVerbose } from '../options.ts';
 
@@ -12,6 +12,6 @@ export function define(program: Command): void {
 }
 
 async function watch(name: string | undefined, options: FollowOptions): Promise<void> {
-  const { client, threadId } = await caughtUpThread(name);
+  const { client, threadId } = await importedThread(name);
   await follow(client, threadId, { product: 'transcript', until: options.until ?? 'never' }, options);
 }

@@ -111,7 +111,7 @@ function hasHtmlOrImage(block: Token): boolean {
 
 /** Returns more backticks than any run in the text, so that the text cannot close its own block. */
 function backticksAround(text: string, min: number): string {
-  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), min));
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((max, run) => Math.max(max, run.length + 1), min));
 }
 
 function code(text: string): string {

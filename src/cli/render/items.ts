@@ -181,20 +181,14 @@ export function outputLines(output: string): string[] {
 }
 
 /** Shortens a list of lines. For a clipped record, the number of omitted lines is unknown and is not shown. */
-function abridged(
-  lines: string[],
-  most: number,
-  keep: 'start' | 'end',
-  { verbose }: Layout,
-  clipped = false,
-): string[] {
-  if (verbose || lines.length <= most + 1) return lines;
+function abridged(lines: string[], max: number, keep: 'start' | 'end', { verbose }: Layout, clipped = false): string[] {
+  if (verbose || lines.length <= max + 1) return lines;
   const leftOut = keep === 'end' ? 'earlier lines' : 'more lines';
-  const gap = paint.dim(clipped ? `… ${leftOut}` : `… ${lines.length - most} ${leftOut}`);
-  return keep === 'end' ? [gap, ...lines.slice(-most)] : [...lines.slice(0, most), gap];
+  const gap = paint.dim(clipped ? `… ${leftOut}` : `… ${lines.length - max} ${leftOut}`);
+  return keep === 'end' ? [gap, ...lines.slice(-max)] : [...lines.slice(0, max), gap];
 }
 
 function quoted(lines: string[], { columns, verbose }: Layout): string[] {
-  const most = Math.min(columns, 300);
-  return lines.map((line) => (verbose ? BAR + line : fitted(BAR + line.replaceAll('\t', '  '), most)));
+  const max = Math.min(columns, 300);
+  return lines.map((line) => (verbose ? BAR + line : fitted(BAR + line.replaceAll('\t', '  '), max)));
 }

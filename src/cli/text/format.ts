@@ -69,9 +69,9 @@ export function forwarding(link: string): string {
 }
 
 /** The start of a long text, on one line. */
-export function excerpt(text: string, most = 100): string {
-  const characters = [...oneLine(text.slice(0, 20 * most))];
-  return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : characters.join('');
+export function excerpt(text: string, max = 100): string {
+  const characters = [...oneLine(text.slice(0, 20 * max))];
+  return characters.length > max ? `${characters.slice(0, max - 1).join('')}…` : characters.join('');
 }
 
 /** Joins the parts that are present with a middle dot. */

@@ -22,7 +22,7 @@ export async function reportList(options: JsonOption, value: unknown, listing: L
 /** Aligns rows into lines that fit the terminal's width. Cells must already be cleaned and on one line. */
 export async function table(rows: string[][], header?: string[]): Promise<string[]> {
   const all = header ? [header.map(paint.dim), ...rows] : rows;
-  // Loading Unicode's width tables would slow every `ls`, and most tables are Latin.
+  // Loading Unicode's width tables would slow every `ls`, and max tables are Latin.
   const wide = all.every((row) => isNarrow(unpainted(row.join('')))) ? undefined : await import('./width.ts');
   const widthOf = wide?.widthOf ?? ((cell: string) => unpainted(cell).length);
   const widths: number[] = [];

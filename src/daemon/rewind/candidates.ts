@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { SUBMODULE } from '../../protocol/git-objects.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
-import type { Excepted } from '../../protocol/rewind.ts';
+import type { ExcludedFile } from '../../protocol/rewind.ts';
 import { changesBetween, entriesIn } from '../../workspace/diff.ts';
 import { parentsOf, type RawPath, shownPath } from '../../workspace/git.ts';
 import { describeSwitch } from '../../workspace/head.ts';
@@ -119,7 +119,7 @@ async function changesOutsideSnapshots(
   { workspaces, engine }: Parts,
   threadId: string,
   { start, since, plan, candidates }: { start: Snapshot; since: number; plan: Plan; candidates: Candidates },
-): Promise<Excepted[]> {
+): Promise<ExcludedFile[]> {
   const { root, now } = plan;
   const { cwd } = engine.state(threadId).head;
   const snapshots = await workspaces.trackerOf(threadId).checkout.snapshots();

@@ -1,12 +1,12 @@
 // Lists the files in the preview of a rewind or an undo, each with a checkbox.
 import { type ReactNode, useState } from 'react';
-import { choicesIn, type Excepted, type RewindFile, type RewindPreview } from '../../protocol/rewind.ts';
+import { choicesIn, type ExcludedFile, type RewindFile, type RewindPreview } from '../../protocol/rewind.ts';
 import { Button } from '../ui/Button.tsx';
 import { revealed } from '../ui/format.ts';
 
 const ROWS_PER_PAGE = 100;
 
-type Row = RewindFile | Excepted;
+type Row = RewindFile | ExcludedFile;
 type Choices = ReturnType<typeof useFileChoices>;
 
 /** An unticked file stays unticked in a new preview. A tick applies only to the file version that was shown. */

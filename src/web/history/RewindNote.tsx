@@ -1,6 +1,6 @@
 import './history.css';
 import { Undo2, X } from 'lucide-react';
-import { extentOf, type RewindSummary } from '../../protocol/rewind.ts';
+import { type RewindSummary, rewindSize } from '../../protocol/rewind.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { useFormDraft } from '../ui/form-drafts.ts';
 
@@ -10,7 +10,7 @@ export function RewindNote({ threadId, rewind, undo }: { threadId: string; rewin
   const isCutShort = rewind.state === 'failed';
   return (
     <div className={`callout rewind-note ${isCutShort ? 'tone-bad' : ''}`} role="status">
-      <p>{isCutShort ? `The ${rewind.kind} was interrupted after ${extentOf(rewind)}.` : describe(rewind)}</p>
+      <p>{isCutShort ? `The ${rewind.kind} was interrupted after ${rewindSize(rewind)}.` : describe(rewind)}</p>
       <Button icon={Undo2} aria-label={`Undo the ${rewind.kind}`} onClick={undo}>
         Undo
       </Button>
@@ -20,5 +20,5 @@ export function RewindNote({ threadId, rewind, undo }: { threadId: string; rewin
 }
 
 function describe(rewind: RewindSummary): string {
-  return `${rewind.kind === 'undo' ? 'The undo replaced' : 'The rewind took back'} ${extentOf(rewind)}.`;
+  return `${rewind.kind === 'undo' ? 'The undo replaced' : 'The rewind took back'} ${rewindSize(rewind)}.`;
 }

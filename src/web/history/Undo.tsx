@@ -1,7 +1,7 @@
 import './history.css';
 import { useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
-import { extentOf, type RewindSummary, type UndoPreview } from '../../protocol/rewind.ts';
+import { type RewindSummary, rewindSize, type UndoPreview } from '../../protocol/rewind.ts';
 import { client, threadList } from '../connection/daemon.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -41,7 +41,7 @@ function Undo({ threadId, close }: Props) {
                   onChange={() => setPicked(rewind.id)}
                 />
                 <span>
-                  {nameOf(rewind)} at {formatTime(rewind.at)}: {extentOf(rewind)}
+                  {nameOf(rewind)} at {formatTime(rewind.at)}: {rewindSize(rewind)}
                   {rewind.about && <small className="truncate">{rewind.about}</small>}
                 </span>
               </label>
@@ -91,7 +91,7 @@ function Confirmation({ threadId, rewindId, close }: Props & { rewindId: string 
       {!preview.error && (
         <p>
           {value && changes
-            ? `This brings back ${extentOf(changes)}. ${whatIsKept(value)}`
+            ? `This brings back ${rewindSize(changes)}. ${whatIsKept(value)}`
             : 'Looking at what changed…'}
         </p>
       )}
