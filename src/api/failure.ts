@@ -1,8 +1,8 @@
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import type { Log } from '../system/log.ts';
 
-/** Whatever was thrown, as something to tell a caller. */
-export function asRefusal(error: unknown, log: Log): AfterturnError {
+/** Turns any thrown value into an error that can be sent to the caller. */
+export function asApiError(error: unknown, log: Log): AfterturnError {
   if (error instanceof AfterturnError) return error;
   const { code, syscall } = error as NodeJS.ErrnoException;
   if (code === 'ENOSPC' || code === 'EDQUOT')

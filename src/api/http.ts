@@ -2,8 +2,8 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { addRoute, createRouter, findRoute } from 'rou3';
 import { AfterturnError } from '../protocol/errors.ts';
 import { type CallName, isAction, KEY_HEADER, ROUTES, routeOf } from '../protocol/routes.ts';
-import { asRefusal } from './failure.ts';
-import { type Entrance, refuseForeign, requireOwnUser, requireRight, requireToken } from './guard.ts';
+import { asApiError } from './failure.ts';
+import { type PortRules, requireOwnOrigin, requireOwnUser, requirePermission, requireToken } from './guard.ts';
 import type { Parts } from './parts.ts';
 import { marked, nameGivenBy, relayCall, relayFor } from './relay.ts';
 
@@ -14,7 +14,7 @@ export function targetOf(request: IncomingMessage): { path: string; query: URLSe
   return { path, query: new URLSearchParams(query.join('?')) };
 }
 
-export function httpHandler({ calls, callsAcrossMachines, access, callLog, log, machines }: Parts, entrance: Entrance) {
+export function httpHandler({ calls, callsAcrossMachines, access, callLog, log, machines }: Parts, rules: PortRules) {
   const callsForClients = { ...calls, ...callsAcrossMachines };
   const router = createRouter<CallName>();
   for (const name of Object.keys(ROUTES) as CallName[]) {
@@ -23,20 +23,20 @@ export function httpHandler({ calls, callsAcrossMachines, access, callLog, log, 
   }
 
   async function respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    refuseForeign(request, entrance);
+    requireOwnOrigin(request, rules);
     const { path, query } = targetOf(request);
     if (!path.startsWith('/api/')) return (await import('./pages.ts')).servePage(request, response);
 
     const route = findRoute(router, request.method, path);
-    const caller = route && routeOf(route.data).who === 'anyone' ? undefined : requireToken(request, access, entrance);
-    await requireOwnUser(request, caller, entrance);
+    const caller = route && routeOf(route.data).who === 'anyone' ? undefined : requireToken(request, access, rules);
+    await requireOwnUser(request, caller, rules);
     if (!route) {
       const advice = 'If Afterturn was updated, run `afterturn daemon restart` and reload the page.';
       throw new AfterturnError('not_found', `This daemon has no call ${request.method} ${path}. ${advice}`);
     }
     const name = route.data;
     const { bare, bytesOut, notRelayed } = routeOf(name);
-    if (caller) requireRight(caller, name);
+    if (caller) requirePermission(caller, name);
     const relay = caller && !notRelayed && (await relayFor(machines, request, { path, query }));
     if (relay) return relayCall(relay, request, response);
 
@@ -60,7 +60,7 @@ export function httpHandler({ calls, callsAcrossMachines, access, callLog, log, 
 
   return (request: IncomingMessage, response: ServerResponse): void => {
     respond(request, response).catch((thrown: unknown) => {
-      const error = asRefusal(thrown, log);
+      const error = asApiError(thrown, log);
       if (!response.headersSent) send(response, error.httpStatus, { error });
       if (!request.complete) discardBody(request);
     });
@@ -69,12 +69,12 @@ export function httpHandler({ calls, callsAcrossMachines, access, callLog, log, 
 
 function pathParam(encoded: string): string {
   const value = decodeURIComponent(encoded);
-  // The store's driver would cut it there, and so accept an id that is not one.
+  // The SQLite driver cuts a string at its first NUL, so an invalid id could match a real one.
   if (value.includes('\0')) throw new AfterturnError('invalid_input', 'An id cannot hold a NUL character.');
   return value;
 }
 
-/** Closing at once would reset the connection while the caller still writes, and it would never see the refusal. */
+/** Closing at once would reset the connection while the caller is still writing, and it would never see the error. */
 function discardBody(request: IncomingMessage): void {
   const timer = setTimeout(() => request.destroy(), LINGER_MS).unref();
   request.on('end', () => clearTimeout(timer)).resume();

@@ -32,7 +32,7 @@ async function readBody(request: IncomingMessage, limit: number): Promise<Uint8A
   if (Number(request.headers['content-length']) > limit) throw tooLarge();
   const chunks: Buffer[] = [];
   let bytes = 0;
-  // The connection must outlive a refusal, to carry it.
+  // The connection must stay open after an error, so that the error can be sent.
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     bytes += chunk.length;
     if (bytes > limit) throw tooLarge();
@@ -43,7 +43,7 @@ async function readBody(request: IncomingMessage, limit: number): Promise<Uint8A
 
 function parseJson(bytes: Uint8Array): unknown {
   if (bytes.length === 0) return {};
-  refuseSprawl(bytes);
+  refuseComplexJson(bytes);
   try {
     return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
   } catch (error) {
@@ -53,8 +53,8 @@ function parseJson(bytes: Uint8Array): unknown {
 
 const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT, COMMA] = Buffer.from('"\\[]{},');
 
-/** Checked on the bytes: parsing megabytes of brackets would take a hundred times their size in memory. */
-function refuseSprawl(bytes: Uint8Array): void {
+/** Works on the raw bytes, because parsing megabytes of brackets would take a hundred times their size in memory. */
+function refuseComplexJson(bytes: Uint8Array): void {
   let depth = 0;
   let values = 0;
   let inString = false;

@@ -1,4 +1,4 @@
-// Words what is wrong with a call's input for a person, who saw a form or typed a command and knows no field's name.
+// Describes invalid input for a person, who filled in a form or typed a command and does not know the field names.
 import type { z } from 'zod';
 import { AfterturnError } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
@@ -36,7 +36,7 @@ export function refusalOf(all: Issue[]): AfterturnError {
 function sentenceOf(issue: Issue): string {
   const field = issue.path.findLast((step) => typeof step === 'string') ?? 'input';
   const name = PLAIN_NAMES.get(field) ?? field.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
-  // Zod's own messages start with a capital, and ours go on from the field's name.
+  // Zod's own messages start with a capital letter. Ours start in lower case, and continue after the field's name.
   if (/^[a-z]/.test(issue.message))
     return `The ${name}${/^(is|must|has|holds) /.test(issue.message) ? '' : ' is not valid:'} ${issue.message}.`;
   switch (issue.code) {

@@ -1,4 +1,4 @@
-// The WebSocket door.
+// The WebSocket endpoint that streams changes to a thread or to the thread list.
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type ServerOptions, type WebSocket, WebSocketServer } from 'ws';
@@ -6,7 +6,7 @@ import { followList, followThread, type Sink } from '../daemon/live/connection.t
 import { LiveInput, LiveQuery } from '../protocol/inputs.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { HEARTBEAT_MS, LIVE_PROTOCOL } from '../protocol/live.ts';
-import type { Entrance } from './guard.ts';
+import type { PortRules } from './guard.ts';
 import { checked } from './input.ts';
 import type { Parts } from './parts.ts';
 import { nameGivenBy } from './relay.ts';
@@ -18,11 +18,11 @@ const OPTIONS: ServerOptions = {
   noServer: true,
   clientTracking: false,
   maxPayload: LIMITS.clientFrameBytes,
-  // Never the other offer, which is the token.
+  // The client's other protocol is its token, which must never be sent back.
   handleProtocols: (offered) => offered.has(LIVE_PROTOCOL) && LIVE_PROTOCOL,
 };
 const plain = new WebSocketServer(OPTIONS);
-/** A page of a thread can be megabytes, which a phone's link feels. Deltas stay under the threshold, and go as they are. */
+/** A page of a thread can be megabytes, which is slow on a phone. Deltas are below the threshold, so stay uncompressed. */
 const compressing = new WebSocketServer({
   ...OPTIONS,
   perMessageDeflate: { threshold: 4096, serverNoContextTakeover: true },
@@ -34,7 +34,7 @@ export function acceptLive(
   socket: Duplex,
   head: Buffer,
   params: URLSearchParams,
-  { pairedOnly }: Entrance,
+  { pairedOnly }: PortRules,
 ): void {
   const { thread, cursor, ...size } = checked(LiveQuery, Object.fromEntries(params));
   const machine = nameGivenBy(request);
@@ -50,10 +50,10 @@ export function acceptLive(
     };
     client.on('error', () => client.terminate());
     guarded(() => {
-      const drained = () => client.bufferedAmount === 0 && guarded(session.drained);
-      // What waits to be compressed counts as backlog, but may never fill the socket, which then has no `drain`.
+      const drained = () => client.bufferedAmount === 0 && guarded(connection.drained);
+      // Data that waits to be compressed counts as backlog, but may never fill the socket, so `drain` may not fire.
       const sink = sinkOf(client, client.extensions ? drained : undefined);
-      const session = thread
+      const connection = thread
         ? followThread(parts, sink, thread, cursor, size, machine)
         : followList(parts, sink, machine ? undefined : parts.machines);
       const heartbeat = setInterval(() => client.bufferedAmount === 0 && client.send(HEARTBEAT), HEARTBEAT_MS);
@@ -63,13 +63,13 @@ export function acceptLive(
         guarded(() => {
           const input = checked(LiveInput, JSON.parse(String(data)));
           if (input.type === 'watching') watchers.set(client, input.watching ? (thread ?? input.thread) : undefined);
-          else session.ask(input);
+          else connection.ask(input);
         }),
       );
       client.on('close', () => {
         clearInterval(heartbeat);
         watchers.set(client);
-        session.end();
+        connection.end();
       });
     });
   });

@@ -1,4 +1,4 @@
-// The daemon's entry, bundled into one file so that an upgrade on disk cannot pull code from under a running daemon.
+// The daemon's entry. It is bundled into one file, so that an upgrade cannot replace code that a running daemon needs.
 
 import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
@@ -10,11 +10,11 @@ import { tryLock } from '../store/database.ts';
 import { VERSION } from '../system/build.ts';
 import { fileLog, type Log } from '../system/log.ts';
 import { type DataPaths, dataPaths } from '../system/paths.ts';
-import { asRefusal } from './failure.ts';
+import { asApiError } from './failure.ts';
 import { LOOPBACK } from './guard.ts';
 import { listen, SERVER_OPTIONS, serveApi } from './server.ts';
 
-/** Resolves once the daemon serves, or knows that it cannot. From then on the daemon decides when the process ends. */
+/** Resolves once the daemon is serving or has failed to start. After that, the daemon decides when the process ends. */
 export async function startDaemon(port?: number): Promise<StartReport> {
   const paths = dataPaths();
   const log = fileLog(paths.log, 'daemon');
@@ -24,12 +24,12 @@ export async function startDaemon(port?: number): Promise<StartReport> {
     chmodSync(paths.folder, 0o700);
     const lock = tryLock(paths.lock);
     if (!lock) return { outcome: 'taken' };
-    // The listener also keeps the lock from being collected.
+    // The listener also keeps the lock from being garbage-collected.
     process.on('exit', () => lock.release());
     await serve(paths, log, port);
     return { outcome: 'ready' };
   } catch (thrown) {
-    const error = asRefusal(thrown, log).toJSON();
+    const error = asApiError(thrown, log).toJSON();
     log(`cannot start: ${error.message}`);
     return { outcome: 'failed', error };
   }
@@ -62,7 +62,7 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
     closing = true;
     log(keepAgents ? 'ending; agents keep working' : 'ending, with all agents');
     rmSync(paths.announcement, { force: true });
-    // The answer to the call that asked for this goes out first.
+    // This lets the answer to the `shutDown` call be sent first.
     await new Promise(setImmediate);
     for (const each of [server, outer?.server]) each?.close().closeAllConnections();
     await daemon.close(keepAgents).catch((error: unknown) => log('while ending', error));
@@ -80,7 +80,7 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
   const { remoteAccess } = config;
   outer = remoteAccess && (await (await import('./outer.ts')).openOuterPort(daemon, remoteAccess).catch(giveUp));
 
-  // A service manager restarts with SIGTERM; a person who presses Ctrl-C means everything.
+  // A service manager restarts the daemon with SIGTERM, so agents keep working. Ctrl-C stops the agents too.
   process.on('SIGTERM', () => shutDown(true)).on('SIGHUP', () => shutDown(true));
   process.on('SIGINT', () => shutDown(false));
   announce(paths, { pid: process.pid, url, runId: daemon.access.runId });

@@ -101,7 +101,7 @@ function json(schema: z.ZodType) {
   return { 'application/json': { schema: jsonSchema(schema) } };
 }
 
-/** As input, an object allows fields that it does not name, which is what lets answers gain some. */
+/** In input mode an object's schema allows unknown fields, so that later versions can add fields to answers. */
 function jsonSchema(schema: z.ZodType) {
   const { $schema, ...rest } = z.toJSONSchema(schema, { io: 'input' });
   return rest;

@@ -30,7 +30,7 @@ export async function openOuterPort(parts: Parts, config: RemoteAccess) {
   const bound = (server.address() as AddressInfo).port;
   parts.log(`serves paired devices on port ${bound} of ${address}`);
   const [host = ''] = config.hosts;
-  // A proxy has a port of its own, which the name carries unless it is 443.
+  // A proxy listens on its own port. The configured host name includes that port, unless it is 443.
   const ownPort = tls === 'proxy' || /:\d+$/.test(host) ? '' : `:${bound}`;
   return { server, url: new URL(`https://${host}${ownPort}`).origin };
 }

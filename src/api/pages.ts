@@ -19,7 +19,7 @@ const CONTENT_SECURITY_POLICY = [
 ].join('; ');
 
 const serve = sirv(builtFile('web'), {
-  // Looks at the disk for each request, so that an upgrade under a running daemon serves whole files.
+  // Reads the disk on each request, so that files are served correctly after an upgrade under a running daemon.
   dev: true,
   single: true,
   etag: true,

@@ -1,4 +1,4 @@
-// Passes a request that is meant for another machine on to it, whatever the call.
+// Forwards a request that is meant for another machine. It works the same way for every call.
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { type Duplex, pipeline } from 'node:stream';
 import type { Machines } from '../daemon/machines/machines.ts';
@@ -7,11 +7,11 @@ import { LIMITS } from '../protocol/limits.ts';
 import { TOKEN_PROTOCOL } from '../protocol/live.ts';
 import { KEY_HEADER, MACHINE_HEADER } from '../protocol/routes.ts';
 
-/** Nothing else passes, in either direction: no token, no cookie. */
+/** Only these headers are forwarded, in either direction, so that no token or cookie crosses. */
 const PASSED_HEADER =
   /^(content-(type|length)|transfer-encoding|idempotency-key|sec-websocket-(key|version|extensions))$/;
 
-/** Where calls with a key went. The repeat of one that deleted its thread could not find the machine otherwise. */
+/** The machine that got each call with an idempotency key. A repeated deletion has no thread left to find it by. */
 const machineByCall = new Map<string, string>();
 
 export interface Relay {
@@ -19,7 +19,7 @@ export interface Relay {
   target: string;
 }
 
-/** What another daemon calls this machine, if the request comes from one. It gets only this machine's own threads. */
+/** If another daemon sent the request, returns its name for this machine. It gets only this machine's own threads. */
 export function nameGivenBy(request: IncomingMessage): string | undefined {
   return request.headers[MACHINE_HEADER] as string | undefined;
 }
@@ -46,7 +46,7 @@ export async function relayCall({ peer, target }: Relay, request: IncomingMessag
     throw peer.unreachable();
   });
   const safe = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' };
-  // After an early refusal, the rest of an upload has nowhere to go.
+  // If the other machine answers early with an error, the rest of an upload is read and discarded.
   answer.once('end', () => request.unpipe().resume());
   pipeline(answer, response.writeHead(answer.statusCode ?? 502, { ...passed(answer.headers), ...safe }), () => {});
 }
@@ -60,22 +60,22 @@ export async function relayUpgrade({ peer, target }: Relay, request: IncomingMes
     ...passed(request.headers),
     ...link.headers,
     ...(protocols && { 'sec-websocket-protocol': protocols }),
-    // Both are set here, so that the far daemon can never take it for a plain call with its owner's rights.
+    // Both are set here, so that the other daemon can never treat this as a plain call with its owner's rights.
     connection: 'upgrade',
     upgrade: 'websocket',
   });
-  const far = link.connect();
-  far.write(`GET ${target} HTTP/1.1\r\n${headers.map(([name, value]) => `${name}: ${value}\r\n`).join('')}\r\n`);
-  far.write(head);
-  pipeline(socket, far, () => {});
-  pipeline(far, socket, () => socket.destroy());
+  const remote = link.connect();
+  remote.write(`GET ${target} HTTP/1.1\r\n${headers.map(([name, value]) => `${name}: ${value}\r\n`).join('')}\r\n`);
+  remote.write(head);
+  pipeline(socket, remote, () => {});
+  pipeline(remote, socket, () => socket.destroy());
 }
 
 function passed(headers: IncomingHttpHeaders): IncomingHttpHeaders {
   return Object.fromEntries(Object.entries(headers).filter(([name]) => PASSED_HEADER.test(name)));
 }
 
-/** For another daemon, a thread is marked with its name for this machine. */
+/** In an answer to another daemon, adds that daemon's name for this machine to a thread or its summary. */
 export function marked(answer: unknown, machine: string | undefined): unknown {
   return machine && answer instanceof Object && 'heldMessages' in answer ? { ...answer, machine } : answer;
 }

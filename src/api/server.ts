@@ -4,8 +4,8 @@ import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
-import { asRefusal } from './failure.ts';
-import { type Entrance, refuseForeign, requireOwnUser, requireToken } from './guard.ts';
+import { asApiError } from './failure.ts';
+import { type PortRules, requireOwnOrigin, requireOwnUser, requireToken } from './guard.ts';
 import { httpHandler, targetOf } from './http.ts';
 import type { Parts } from './parts.ts';
 import { relayFor, relayUpgrade } from './relay.ts';
@@ -15,15 +15,15 @@ const USUAL_PORT = 4727;
 /** Longer than clients keep an idle connection, so that they do not write to one just as it closes. */
 export const SERVER_OPTIONS = { noDelay: true, keepAliveTimeout: 65_000 };
 
-export function serveApi(server: Server, parts: Parts, entrance: Entrance): Server {
+export function serveApi(server: Server, parts: Parts, rules: PortRules): Server {
   async function upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
-    refuseForeign(request, entrance);
-    const caller = requireToken(request, parts.access, entrance);
+    requireOwnOrigin(request, rules);
+    const caller = requireToken(request, parts.access, rules);
     socket.once(
       'close',
       parts.access.onRevoked(caller, () => socket.destroy()),
     );
-    await requireOwnUser(request, caller, entrance);
+    await requireOwnUser(request, caller, rules);
     const { path, query } = targetOf(request);
     const relay = await relayFor(parts.machines, request, { path, query });
     if (relay) return relayUpgrade(relay, request, socket, head);
@@ -31,15 +31,15 @@ export function serveApi(server: Server, parts: Parts, entrance: Entrance): Serv
     if (terminalOf) return (await import('./terminal.ts')).acceptTerminal(parts, request, socket, head, terminalOf);
     if (path !== '/api/live')
       throw new AfterturnError('not_found', 'The WebSockets are at /api/live and /api/threads/ID/terminal.');
-    (await import('./live.ts')).acceptLive(parts, request, socket, head, query, entrance);
+    (await import('./live.ts')).acceptLive(parts, request, socket, head, query, rules);
   }
 
   let connections = 0;
   return server
-    .on('request', httpHandler(parts, entrance))
+    .on('request', httpHandler(parts, rules))
     .on('upgrade', (request, socket, head) => {
       socket.on('error', () => socket.destroy());
-      upgrade(request, socket, head).catch((error: unknown) => refuse(socket, asRefusal(error, parts.log)));
+      upgrade(request, socket, head).catch((error: unknown) => refuse(socket, asApiError(error, parts.log)));
     })
     .on('connection', (socket) => {
       socket.once('close', () => connections--);
@@ -51,7 +51,7 @@ export function serveApi(server: Server, parts: Parts, entrance: Entrance): Serv
     });
 }
 
-/** A browser's sign-in belongs to its origin, so the port stays the same across restarts where it can. */
+/** A browser stores its sign-in by origin, so the port stays the same across restarts if possible. */
 export async function listen(server: Server, { store }: Parts, chosen: number | undefined): Promise<string> {
   const bind = (port: number) => once(server.listen(port, '127.0.0.1'), 'listening');
   try {

@@ -1,4 +1,4 @@
-// The door to a terminal. Its own process speaks the WebSocket; the daemon only passes bytes, at the reader's pace.
+// The WebSocket endpoint of a terminal. The terminal's own process speaks the protocol, and the daemon only copies bytes.
 import type { IncomingMessage } from 'node:http';
 import { connect } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
@@ -17,7 +17,7 @@ export function acceptTerminal(
 ): void {
   const address = terminals.socketOf(threadId);
   if (!address) throw new AfterturnError('not_found', 'No terminal is open there. A POST to the same path opens one.');
-  // The token goes no further.
+  // Only these headers are passed on, so the terminal never sees the token.
   const lines = HANDSHAKE.map((name) => `${name}: ${headers[name] ?? ''}`);
   if (headers['sec-websocket-protocol']) lines.push(`sec-websocket-protocol: ${LIVE_PROTOCOL}`);
   const terminal = connect(address);

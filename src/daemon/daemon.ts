@@ -88,7 +88,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
       type === 'answer' ? workspaces.beforeAnswer(threadId) : workspaces.beforeMessage(threadId),
   });
   const indexer = new Indexer(store, log, () => engine.live.size > 0);
-  const terminals = new Terminals(store, feed);
+  const terminals = new Terminals(store);
   const link = new RunnerLink({
     terminals,
     engine,
@@ -162,7 +162,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     for (const feature of features) feature.start?.();
   }
 
-  /** With `keepAgents` the runner works on, and the next daemon takes over where this one left off. */
+  /** With `keepAgents`, the runner and its agents keep working, and the next daemon takes them over. */
   async function close(keepAgents: boolean): Promise<void> {
     const stopped = features.map((feature) => feature.stop?.());
     try {

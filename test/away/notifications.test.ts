@@ -5,7 +5,7 @@ import { Client } from '../../src/client/client.ts';
 import { nodeTransport } from '../../src/client/node-transport.ts';
 import { parseConfig } from '../../src/config/parse.ts';
 import { Notifier } from '../../src/daemon/notifications/notifier.ts';
-import { Setback } from '../../src/daemon/notifications/post.ts';
+import { RetryableError } from '../../src/daemon/notifications/post.ts';
 import { afterFailure } from '../../src/daemon/notifications/retry.ts';
 import { Watchers } from '../../src/daemon/notifications/watchers.ts';
 import { backgroundShell, fail, gate, say, shell, use } from '../../src/scripted/steps.ts';
@@ -112,20 +112,20 @@ test('a webhook that is down or busy is tried again, also by the next daemon, an
 });
 
 test('tries back off, heed Retry-After and end', () => {
-  function waits(failure: Error, takesRepeats = false) {
+  function waits(failure: Error, allowsDuplicates = false) {
     const seconds = [];
     let delivery = { to: 'x', next: { channel: 'c', at: 0, tries: 0, refusals: 0 } };
     for (;;) {
-      delivery = afterFailure(delivery, failure, takesRepeats, 0);
+      delivery = afterFailure(delivery, failure, allowsDuplicates, 0);
       if (delivery.state === 'failed') return seconds;
       seconds.push(delivery.next.at / 1000);
     }
   }
-  expect(waits(new Setback('refused', ''))).toEqual([1, 2, 4, 8, 16, 32, 64]);
+  expect(waits(new RetryableError('refused', ''))).toEqual([1, 2, 4, 8, 16, 32, 64]);
   const asked = ['90', new Date(120_000).toUTCString(), '999999', 'soon'];
-  expect(asked.map((wait) => waits(new Setback('refused', '', wait))[0])).toEqual([90, 120, 3600, 1]);
-  expect(waits(new Setback('unreached', '')).slice(9)).toEqual(Array(70).fill(300));
-  expect([false, true].map((repeats) => waits(new Setback('unanswered', ''), repeats).length)).toEqual([0, 7]);
+  expect(asked.map((wait) => waits(new RetryableError('refused', '', wait))[0])).toEqual([90, 120, 3600, 1]);
+  expect(waits(new RetryableError('unreached', '')).slice(9)).toEqual(Array(70).fill(300));
+  expect([false, true].map((repeats) => waits(new RetryableError('unanswered', ''), repeats).length)).toEqual([0, 7]);
 });
 
 test('a command gets the text as text, and each failing channel says why', async () => {

@@ -178,8 +178,8 @@ test("a parent's deny rule binds a child of its own kind; any other, or one with
   await host.start();
   const { input } = await answer(await childOf(host, parent), { decision: 'deny' });
   expect(input.split('\n')).toEqual([
-    'Binds Claude, not Codex: permissions.deny: Bash(rm:*)',
-    'Frees Codex, not Claude: allow commands that begin ["touch"]',
+    'Claude may not do this, but Codex could: permissions.deny: Bash(rm:*)',
+    'Codex may do this, but Claude may not: allow commands that begin ["touch"]',
   ]);
   expect((await parent.ended(4)).tasks[1]).toMatchObject({ status: 'failed', summary: 'The user did not allow this.' });
   expect(host.model.count('review')).toBe(0);

@@ -17,26 +17,36 @@ test.each([
   ['claude default', 'claude', claude({ deny: ['Read(.env)'], allow: ['Bash(rm:*)'] }), undefined],
   ['claude default', 'codex', claude({ allow: ['Bash(rm:*)'] }), undefined],
   ['claude default', 'codex', claude({}, { sandbox: { enabled: false, autoAllowBashIfSandboxed: false } }), undefined],
-  ['claude default', 'codex', claude({}, { sandbox: { enabled: true } }), /^Binds Claude, not Codex: sandbox/],
+  [
+    'claude default',
+    'codex',
+    claude({}, { sandbox: { enabled: true } }),
+    /^Claude may not do this, but Codex could: sandbox/,
+  ],
   ['opencode build', 'pi', opencode({ agent: { docs: { permission: { bash: 'deny' } } } }), undefined],
   ['claude bypassPermissions', 'codex', CODEX_ALLOWS, undefined],
   ['codex auto', 'claude', claude({ deny: ['Edit'], allow: ['mcp__afterturn_threads'] }), undefined],
-  ['claude default', 'pi', DENY, /^Binds Claude, not Pi: permissions.deny: Read\(.env\)$/],
-  ['claude default', 'codex', CODEX_ALLOWS, /^Frees Codex, not Claude: .*\["git", "push"\]$/],
+  ['claude default', 'pi', DENY, /^Claude may not do this, but Pi could: permissions.deny: Read\(.env\)$/],
+  ['claude default', 'codex', CODEX_ALLOWS, /^Codex may do this, but Claude may not: .*\["git", "push"\]$/],
   ['claude auto', 'pi', claude({}, { hooks: { PreToolUse: [{ secret: 'heron' }] } }), /PreToolUse \(#\w{8}\)$/],
   ['claude default', 'codex', { '.claude/settings.json': '{' }, /could not be read/],
   ['claude auto', 'codex', { '.codex/config.toml': 'sandbox_workspace_write.network_access = true' }, /network/],
   ['claude default', 'gemini', { '.gemini/settings.json': json({ tools: { allowed: ['x'] } }) }, /allowed: x/],
-  ['codex auto', 'claude', claude({ allow: ['Bash(curl:*)'] }), /^Frees Claude, not Codex: .*curl/],
-  ['codex auto', 'pi', { '.codex/rules/a.rules': 'prefix_rule(\n["rm"], decision="forbidden")' }, /^Binds.*a.rules/],
-  ['gemini yolo', 'pi', { '.gemini/policies/mine.toml': '[[rule]]' }, /^Binds.*mine.toml/],
-  ['pi ask', 'codex', { '.pi/agent/extensions/gate.ts': '' }, /^Binds Pi.*gate.ts/],
+  ['codex auto', 'claude', claude({ allow: ['Bash(curl:*)'] }), /^Claude may do this, but Codex may not: .*curl/],
+  [
+    'codex auto',
+    'pi',
+    { '.codex/rules/a.rules': 'prefix_rule(\n["rm"], decision="forbidden")' },
+    /^\w+ may not do this.*a.rules/,
+  ],
+  ['gemini yolo', 'pi', { '.gemini/policies/mine.toml': '[[rule]]' }, /^\w+ may not do this.*mine.toml/],
+  ['pi ask', 'codex', { '.pi/agent/extensions/gate.ts': '' }, /^Pi may not do this.*gate.ts/],
   ['opencode build', 'pi', opencode({ permission: 'allow' }), undefined],
   ['opencode build', 'pi', opencode({ permission: { bash: 'ask' } }), /bash/],
   ['claude auto', 'cursor', {}, /rank screened\): whatever the mode that it starts in allows$/],
   ['claude bypassPermissions', 'cursor', {}, undefined],
-  ['claude default', 'opencode', { '.config/opencode/tools/deploy.ts': '' }, /^Frees OpenCode.*deploy.ts$/],
-  ['cursor agent', 'codex', {}, /^Binds Cursor.*cannot read/],
+  ['claude default', 'opencode', { '.config/opencode/tools/deploy.ts': '' }, /^OpenCode may do this.*deploy.ts$/],
+  ['cursor agent', 'codex', {}, /^Cursor may not do this.*cannot read/],
 ])('%s to %s, with %j, asks about %s', async (sender, agent, files, expected) => {
   const [parentAgent, mode] = sender.split(' ');
   const { parent, home } = await family({ mode }, parentAgent);
@@ -89,14 +99,14 @@ test('"always" covers just the rules that it showed, until the folder\'s trust i
   expect([child.sent().length, await asked('pi')]).toEqual([1, undefined]);
   expect(await asked('codex')).toContain('.env');
   writeFiles(home, claude({ deny: ['Read(.env)', 'Bash(rm:*)'] }));
-  expect(await asked('pi')).toBe('Binds Claude, not Pi: permissions.deny: Bash(rm:*)');
+  expect(await asked('pi')).toBe('Claude may not do this, but Pi could: permissions.deny: Bash(rm:*)');
   daemon.calls.setTrust({ cwd, trusted: false });
   expect(await asked('pi')).toContain('.env');
 });
 
 test.each([
   ['acceptEdits', undefined],
-  ['bypassPermissions', 'Binds Claude, not its child: permissions.deny: Read(./.env)'],
+  ['bypassPermissions', 'Claude may not do this, but its child could: permissions.deny: Read(./.env)'],
 ])(
   'a rule on a path in the folder matters for a child in a worktree only if it can leave that: %s',
   async (mode, expected) => {

@@ -69,7 +69,9 @@ test('OpenCode delegates to Pi and is woken, and neither a subagent nor another 
   expect((await allow(parent)).title).toBe('Delegate to Pi: Review');
   expect((await startingCall(parent)).title).toBe('Delegate to Pi: Review');
   const child = await childOf(host, parent);
-  expect((await answer(child, { decision: 'allow' })).input).toMatch(/^Binds OpenCode, not Pi: permission/);
+  expect((await answer(child, { decision: 'allow' })).input).toMatch(
+    /^OpenCode may not do this, but Pi could: permission/,
+  );
   await Promise.all([held.reached, parent.until(isWaiting)]);
   expect((await host.model.requested('review')).text.endsWith(prompt)).toBe(true);
   const offered = (await host.model.requested('go')).body.tools.find(({ name }) => name.endsWith('_start_thread'));

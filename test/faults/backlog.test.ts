@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import { expect, test } from 'vitest';
-import { gathering } from '../../src/daemon/runner/gathering.ts';
+import { mergingDeltas } from '../../src/daemon/runner/gathering.ts';
 import { socketWire } from '../../src/system/wire.ts';
 
 const deltas = (lastCommand: number, ...seqs: number[]) => ({
@@ -15,7 +15,7 @@ test("deltas that piled up are taken in together, in their order among the runne
   const heard = [];
   socketWire(
     socket,
-    gathering({ frame: (frame) => heard.push(frame), closed: () => heard.push('closed') }),
+    mergingDeltas({ frame: (frame) => heard.push(frame), closed: () => heard.push('closed') }),
     console.error,
   );
   const arrive = async (...frames) => {

@@ -61,8 +61,8 @@ export const BUGS = {
   ),
   'a saved outbox is ignored': bug(
     'daemon/runner/link',
-    'engine.ingest(await host.bury(runner));',
-    'await host.bury(runner);',
+    'engine.ingest(await host.end(runner));',
+    'await host.end(runner);',
     /^turns|^tasks/,
   ),
   'a turn whose end cannot be stored stays open': bug(
@@ -127,13 +127,13 @@ export const BUGS = {
   ),
   'a full disk drops the link': bug(
     'daemon/runner/connection',
-    'clock.after(RETRY_MS, () => this.#takeIn());',
-    "clock.after(RETRY_MS, () => { this.#phase = 'open'; this.part('closed'); }); this.#phase = 'connecting';",
+    'clock.after(RETRY_MS, () => this.#ingest());',
+    "clock.after(RETRY_MS, () => { this.#phase = 'open'; this.disconnect('closed'); }); this.#phase = 'connecting';",
     /Stop everything was refused/,
   ),
   'a runner that hangs goes unnoticed': bug(
     'daemon/runner/connection',
-    "() => this.part('hung')",
+    "() => this.disconnect('hung')",
     '() => {}',
     /^never settled/,
   ),

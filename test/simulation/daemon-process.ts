@@ -46,7 +46,7 @@ export class DaemonProcess {
     const link = new RunnerLink({
       ...shared,
       engine,
-      terminals: new Terminals(store, this.feed),
+      terminals: new Terminals(store),
       host: this.#host(),
       build: world.build,
       launchOf: () => ({}),
@@ -123,7 +123,7 @@ export class DaemonProcess {
         return { instance: runner.instance, pid: 1, socket: 'socket' };
       },
       connect: (address, on) => this.#connect(this.#runnerAt(address), on),
-      bury: async (address) => {
+      end: async (address) => {
         if (!this.alive) return NEVER();
         const saved = await this.#runnerAt(address).bury();
         await pause();

@@ -89,7 +89,7 @@ test('messages that come after the setup command has failed are held too, until 
   const thread = await host.thread({ worktree: true, setup: 'exit 3' });
   await thread.until(({ worktree }) => worktree.setup.status === 'failed');
   for (const text of ['one', 'two']) await thread.send(text);
-  const held = { state: 'held', hold: 'setup', heldReason: "The worktree's set-up failed with exit code 3." };
+  const held = { state: 'held', hold: 'setup', heldReason: "The worktree's setup command failed with exit code 3." };
   expect(await thread.load()).toMatchObject({ status: 'idle', turns: [], queue: [held, held] });
   await expect.poll(async () => (await host.client.call('listNotifications', {})).notifications).toHaveLength(1);
   await thread.call('resumeQueue');
@@ -107,12 +107,12 @@ test('a set-up that fails, is stopped or loses its daemon holds the messages and
     return [view.queue[0].heldReason, (await thread.call('getSetup')).output];
   }
   expect(await heldFor(() => write(host.home, { go: '' }), waiting)).toEqual([
-    "The worktree's set-up failed with exit code 3.",
+    "The worktree's setup command failed with exit code 3.",
     'broken\n',
   ]);
   expect(await heldFor((thread) => thread.call('stop'))).toEqual(['You stopped the agent.', '']);
   expect(await heldFor(() => host.kill().then(() => host.start()))).toEqual([
-    "The worktree's set-up was cut off when the daemon ended.",
+    "The worktree's setup command was cut off when the daemon ended.",
     '',
   ]);
   expect(host.processes().map(({ pid }) => pid)).toEqual([host.daemon.pid]);
@@ -120,8 +120,8 @@ test('a set-up that fails, is stopped or loses its daemon holds the messages and
   await expect
     .poll(told)
     .toEqual([
-      "Failed: The worktree's set-up was cut off when the daemon ended.",
-      "Failed: The worktree's set-up failed with exit code 3.",
+      "Failed: The worktree's setup command was cut off when the daemon ended.",
+      "Failed: The worktree's setup command failed with exit code 3.",
     ]);
 });
 

@@ -6,12 +6,12 @@ import type { Database } from '../../store/database.ts';
 import { runToken } from '../../system/run-token.ts';
 import type { Caller } from '../core/feature.ts';
 
-const CODE_LIFE_MS = 5 * 60_000;
-const SEEN_STEP_MS = 60 * 60_000;
+const CODE_LIFETIME_MS = 5 * 60_000;
+const LAST_SEEN_PRECISION_MS = 60 * 60_000;
 
 type Grant = Pick<Device, 'paired' | 'loopbackOnly'> & { name?: string };
 
-/** Who may call: the holder of the token file, and each device that traded a one-time code for a token of its own. */
+/** Decides who may make calls: whoever has the token file, and each device that exchanged a one-time code for a token. */
 export class Access {
   readonly runId = randomUUID();
   readonly #db: Database;
@@ -32,7 +32,7 @@ export class Access {
     if (!token) return undefined;
     if (this.#ownerHashes.some((own) => timingSafeEqual(hash(token), own))) return {};
     const [device] = this.#devices('WHERE hash = ?', keyOf(token));
-    if (device && Date.now() - device.lastSeenAt > SEEN_STEP_MS) {
+    if (device && Date.now() - device.lastSeenAt > LAST_SEEN_PRECISION_MS) {
       try {
         this.#save(token, { ...device, lastSeenAt: Date.now() });
       } catch {
@@ -45,7 +45,7 @@ export class Access {
   createCode(grant: Grant): { code: string; expiresAt: number } {
     for (const [key, { expiresAt }] of this.#codes) if (expiresAt < Date.now()) this.#codes.delete(key);
     const code = secret();
-    const expiresAt = Date.now() + CODE_LIFE_MS;
+    const expiresAt = Date.now() + CODE_LIFETIME_MS;
     this.#codes.set(keyOf(code), { ...grant, expiresAt });
     return { code, expiresAt };
   }
@@ -75,7 +75,7 @@ export class Access {
     if (!this.#devices('WHERE id = ?', id).length)
       throw new AfterturnError('not_found', `There is no device ${id}. See \`afterturn device ls\`.`);
     this.#db.transaction(true, () => this.#db.run('DELETE FROM devices WHERE id = ?', id));
-    // It may have made one of them.
+    // The revoked device may have created one of the unused codes.
     this.#codes.clear();
     for (const { deviceId, close } of this.#connections) if (deviceId === id) close();
   }

@@ -1,4 +1,4 @@
-// Makes a repeated call harmless: a call that carries a key is done once, and each repeat gets the first answer.
+// Makes repeated calls harmless. A call with an idempotency key runs once, and each repeat gets the first answer.
 import { createCipheriv, createDecipheriv, createHash, randomBytes, randomUUID } from 'node:crypto';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -20,10 +20,10 @@ interface KeyedCall {
   bytes?: Uint8Array;
 }
 
-/** A call that has neither mark began, and the daemon ended before it did. */
+/** An entry with neither `done` nor `cancelled` is a call that was still running when the daemon ended. */
 interface Entry {
   digest?: string;
-  /** Chosen for what the call makes, so that it can be finished without making a second. */
+  /** The id that was chosen for the thing that the call creates, so that a repeat does not create a second one. */
   id?: string;
   done?: { answer: unknown };
   cancelled?: true;
@@ -45,7 +45,7 @@ export class CallLog {
     const digest = hash(JSON.stringify([name, args]), bytes ?? '').toString('base64');
     const running = this.#running.get(slot.id);
     const entry = this.#read(slot);
-    if (entry?.cancelled) throw new AfterturnError('already_closed', 'That was taken back before it arrived.');
+    if (entry?.cancelled) throw new AfterturnError('already_closed', 'This call was cancelled before it arrived.');
     if (((running ?? entry)?.digest ?? digest) !== digest)
       throw new AfterturnError('invalid_input', 'That Idempotency-Key belongs to another call. Use a new one.');
     if (running) return running.answer;
@@ -64,7 +64,7 @@ export class CallLog {
     return answer;
   }
 
-  /** Bars a call that may still be on its way. One that runs is waited for. */
+  /** Prevents a call that has not arrived yet from running. If it is running already, this waits for it. */
   async cancel(key: string, caller?: Caller): Promise<{ arrived: boolean }> {
     const slot = slotOf(key, caller);
     while (this.#running.has(slot.id)) await this.#running.get(slot.id)?.answer.catch(() => {});
@@ -117,7 +117,7 @@ export class CallLog {
 
 type Slot = ReturnType<typeof slotOf>;
 
-/** An answer can hold a token, or words of a thread that is later deleted. So only the key, which is not stored, opens it. */
+/** An answer can hold a token or a deleted thread's text. So it is encrypted with the key, which is never stored. */
 function slotOf(key: string, caller?: Caller) {
   if (!KEY_PATTERN.test(key))
     throw new AfterturnError('invalid_input', 'An Idempotency-Key has 1 to 200 printable characters. Use a UUID.');

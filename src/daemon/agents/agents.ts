@@ -20,7 +20,7 @@ export interface Agent {
 /** A change of settings, where `null` means the agent's own default. */
 export type SettingsChange = { [Key in keyof Settings]?: string | null };
 
-/** The built-in agents and the user's own set-ups of them, by name. */
+/** The built-in agents and the user's profiles, by name. */
 export class Agents {
   readonly defaultName: string;
   readonly #agents = new Map<string, Agent>();
@@ -28,11 +28,11 @@ export class Agents {
   constructor(config: Config, stateRoot: string, env = process.env) {
     this.defaultName = config.defaultAgent;
     const inherited = { ...env } as Record<string, string>;
-    const setUps: [string, AgentConfig][] = [...ADAPTERS]
+    const builtIn: [string, AgentConfig][] = [...ADAPTERS]
       .filter(([, adapter]) => !adapter.needsCommand)
       .map(([name]) => [name, {}]);
-    for (const [name, setUp] of [...setUps, ...Object.entries(config.agents)]) {
-      const { adapter: adapterName = name, label, command, args = [], env: added, ...defaults } = setUp;
+    for (const [name, profile] of [...builtIn, ...Object.entries(config.agents)]) {
+      const { adapter: adapterName = name, label, command, args = [], env: added, ...defaults } = profile;
       const adapter = ADAPTERS.get(adapterName) as Adapter;
       const { scripted = false } = adapter;
       const capabilities = { ...adapter.capabilities, delegate: adapter.capabilities.delegate && config.delegation };
@@ -86,7 +86,7 @@ function unlimited(ranks: Ranks = {}): Ranks {
   return Object.fromEntries(Object.keys(ranks).map((mode) => [mode, RANK.anything]));
 }
 
-/** A model is not checked here: an endpoint may serve names that no list has, and the agent says when it does not. */
+/** The model is not checked here: an endpoint may serve models that are in no list, and the agent reports unknown ones. */
 export function changedSettings({ adapter, info }: Agent, old: Settings, change: SettingsChange): Settings {
   const choose = (key: keyof Settings, choices?: string[]) => {
     const value = change[key];

@@ -5,21 +5,21 @@ import type { RunnerLink } from '../runner/link.ts';
 import { trustOf } from '../trust/trust.ts';
 import type { Agent } from './agents.ts';
 
-/** An agent is started for its catalog alone when none has started in that folder for this long. */
-const FRESH_MS = 60 * 60_000;
+/** When a catalog is older than this, the agent is started just to refresh it. */
+const MAX_AGE_MS = 60 * 60_000;
 
-/** Agents' models, modes and commands, by folder. Every start of an agent brings them. */
+/** Each agent's models, modes and commands, by folder. An agent reports them every time it starts. */
 export class Catalogs {
   readonly #store: Store;
   readonly #neutralFolder: string;
-  readonly #asking = new Map<string, Promise<Catalog>>();
+  readonly #pending = new Map<string, Promise<Catalog>>();
 
   constructor(store: Store, neutralFolder: string) {
     this.#store = store;
     this.#neutralFolder = neutralFolder;
   }
 
-  /** A resumed session may not know the defaults, and then the earlier ones stand. */
+  /** A resumed session may not report the defaults. Then the earlier ones are kept. */
   remember(agent: string, cwd: string, catalog: Catalog): void {
     const defaults = catalog.defaults ?? this.defaults(agent, cwd);
     this.#store.setMeta(`catalog:${agent}:${cwd}`, { catalog: { ...catalog, defaults }, at: Date.now() });
@@ -38,11 +38,11 @@ export class Catalogs {
     const cwd = trust?.trusted ? trust.cwd : this.#neutralFolder;
     const key = `catalog:${agent.info.name}:${cwd}` as const;
     const known = this.#store.getMeta(key);
-    if (known?.catalog.defaults && known.at > Date.now() - FRESH_MS) return known.catalog;
+    if (known?.catalog.defaults && known.at > Date.now() - MAX_AGE_MS) return known.catalog;
     mkdirSync(this.#neutralFolder, { recursive: true, mode: 0o700 });
-    const asking = this.#asking.get(key) ?? link.catalog(agent.launch, cwd);
-    this.#asking.set(key, asking);
-    const catalog = await asking.finally(() => this.#asking.delete(key));
+    const pending = this.#pending.get(key) ?? link.catalog(agent.launch, cwd);
+    this.#pending.set(key, pending);
+    const catalog = await pending.finally(() => this.#pending.delete(key));
     this.remember(agent.info.name, cwd, catalog);
     return catalog;
   }

@@ -8,7 +8,7 @@ import { handOverOf } from '../core/hand-over.ts';
 import { type Agent, changedSettings, type SettingsChange } from './agents.ts';
 import type { Parts } from './parts.ts';
 
-/** What brings a new session of this agent up to the turns before the one numbered `seq`, or to all. */
+/** What a new session of this agent needs in order to know the turns before `seq`, or all turns if there is no `seq`. */
 export function branchBefore({ store }: Parts, threadId: string, seq: number | undefined, agent: Agent): Branch {
   const [last] = store.records.turns(threadId, 1, seq).entries;
   return branchAfter(last, handOverOf(store.records, threadId, seq), agent);
@@ -22,7 +22,7 @@ export function branchAfter(last: TurnRecord | undefined, handOver: string | und
   };
 }
 
-/** The settings with which `to` goes on from this thread. Only a mode that the user names can be a higher one. */
+/** The settings with which `to` continues this thread. The mode allows more only if the user chose it. */
 export function settingsFor(parts: Parts, head: Head, to: Agent, change: SettingsChange): Settings {
   const own = [head, head.switchedFrom].find((had) => had?.agent === to.info.name);
   if (own) return changedSettings(to, own.settings, change);
@@ -59,7 +59,7 @@ function switchNow(parts: Parts, head: Head, agent: Agent, change: SettingsChang
   engine.act(head.id, { type: 'switchAgent', to: { agent: agent.info.name, settings, notice, fork, handOver } });
 }
 
-/** The settings for a thread whose imported session last ran in `mode`. The thread's own mode stays if it is no higher. */
+/** The settings after importing a session that last ran in `mode`. The thread keeps its own mode unless that allows more. */
 export function settingsAfterImport(parts: Parts, head: Head, mode: string): Settings {
   const { ranks, modes } = parts.agents.get(head.agent).adapter;
   if (modes && !modes.some(({ id }) => id === mode)) return head.settings;
@@ -71,7 +71,7 @@ function modeOf({ catalogs }: Parts, { agent, settings, resolved, cwd }: Head): 
   return settings.mode ?? resolved.mode ?? catalogs.defaults(agent, cwd)?.mode;
 }
 
-/** As with a second account, where a mode means the same even if it has no rank. */
+/** True for two accounts of one agent, for example. A mode then means the same in both, even if it has no rank. */
 function isSameProgram({ launch: a }: Agent, { launch: b }: Agent): boolean {
   return JSON.stringify([a.adapter, a.command, a.args]) === JSON.stringify([b.adapter, b.command, b.args]);
 }

@@ -13,7 +13,7 @@ import { databaseCopyIn, FILE_PARTS } from './unfinished.ts';
 
 const UNFINISHED = 'This backup is not finished, and cannot be restored. Make another with `afterturn backup`.\n';
 
-/** The copy can serve as a data folder. It has no token, and its threads do not belong to the running runner. */
+/** The copy can be used as a data folder. It has no token, and its threads are not tied to the current runner. */
 export async function backUp(core: Core, folder: string): Promise<string> {
   const to = dataPaths(absolutePath(folder));
   if (isInside(core.paths.folder, to.folder)) {
@@ -33,12 +33,12 @@ export async function backUp(core: Core, folder: string): Promise<string> {
   return to.folder;
 }
 
-/** Until the last step the folder has a marker, on which a daemon refuses to start. The database gets its name just before. */
+/** Until the last step, the folder has a marker file. A daemon refuses to start in a folder that has it. */
 async function copy({ store, paths: from }: Core, to: DataPaths): Promise<void> {
   mkdirSync(to.folder, { recursive: true, mode: 0o700 });
   writeFileSync(to.unfinishedBackup, UNFINISHED, { flush: true });
   await store.db.copyTo(databaseCopyIn(to));
-  // After the database: a file is written before any record names it.
+  // Files are copied after the database. A file exists before any record names it, so none can be missing.
   for (const part of FILE_PARTS) {
     const filter = (file: string) => part !== 'snapshots' || isLasting(path.relative(from.snapshots, file));
     if (existsSync(from[part])) await cp(from[part], to[part], { recursive: true, dereference: true, filter });
@@ -48,14 +48,14 @@ async function copy({ store, paths: from }: Core, to: DataPaths): Promise<void> 
   await rm(to.unfinishedBackup);
 }
 
-/** Names a runner that never was, so that a daemon on the copy settles its threads instead of taking over ours. */
+/** Points the copy at a runner that does not exist, so that a daemon on it ends its turns and leaves our runner alone. */
 function disown(file: string): void {
   chmodSync(file, 0o600);
   const copy = new Store(new Database(file));
   const cursor = copy.getMeta('cursor');
   if (cursor)
     copy.setMeta('cursor', { ...cursor, runner: { instance: 'backup', pid: 0, socket: path.join(file, 'none') } });
-  // Phones must not reach a copy at our address.
+  // A daemon on the copy must not take over the address that paired phones use.
   copy.setMeta('tailscale', undefined);
   new CleanupStore(copy.db).clear();
   copy.db.close();

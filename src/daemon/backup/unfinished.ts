@@ -7,7 +7,7 @@ export const FILE_PARTS = ['attachments', 'config', 'snapshots'] as const;
 
 export const databaseCopyIn = ({ database }: DataPaths) => `${database}.unfinished`;
 
-/** Takes only what a backup writes, and the log of a daemon that refused to start there. The marker goes last. */
+/** Deletes only what a backup writes, and the log of a daemon that refused to start there. The marker is deleted last. */
 export async function deleteUnfinishedBackup(folder: string): Promise<void> {
   const to = dataPaths(folder);
   if (!existsSync(to.unfinishedBackup)) return;

@@ -2,7 +2,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import type { ToolFrame, ToolResultFrame } from '../../protocol/link.ts';
 import type { Parts } from './parts.ts';
 
-/** Serves the tool calls that the runner passes on. It repeats those still open on every new connection. */
+/** Serves the tool calls that the runner forwards. The runner sends unanswered ones again on every new connection. */
 export function agentCalls(parts: Parts) {
   const open = new Map<string, { abandon: AbortController; answer: Promise<ToolResultFrame> }>();
 

@@ -1,4 +1,4 @@
-// Who calls the tools, and what that caller may reach.
+// Identifies the caller of a delegation tool, and decides which threads it may use.
 
 import { AfterturnError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -13,11 +13,11 @@ import { ceilingOf } from './permission.ts';
 export type Origin = { threadId: string } | { cwd: string; allow?: keyof typeof RANK };
 
 export interface Caller extends Sender {
-  /** What its children are marked with. */
+  /** Stored on each thread that this caller starts. */
   mark: Delegation;
 }
 
-/** It holds only until the next `await`. */
+/** The result is valid only until the next `await`, because the thread's mode can change. */
 export function callerOf({ engine, agents }: Parts, origin: Origin): Caller {
   if ('cwd' in origin) {
     const { cwd, allow = 'asks' } = origin;
@@ -31,7 +31,7 @@ export function callerOf({ engine, agents }: Parts, origin: Origin): Caller {
   return { agent, cwd: head.cwd, mode, label: agent.info.label, ceiling: ceilingOf(agent, head), mark };
 }
 
-/** Another's thread is refused in the same words as one that does not exist. */
+/** Another caller's thread gets the same error as a thread that does not exist. */
 export function childOf({ engine }: Parts, { mark }: Caller, id: string): ThreadState {
   const child = engine.find(id);
   const theirs = child?.head.delegation;
@@ -39,13 +39,13 @@ export function childOf({ engine }: Parts, { mark }: Caller, id: string): Thread
   throw new AfterturnError('not_found', `You started no thread ${id}, or it was deleted.`);
 }
 
-/** For one more thread at work. */
+/** Throws if the limits do not allow one more delegated thread to work. */
 export function requireRoom({ engine, store }: Parts, { mark }: Caller): void {
   if (mark.depth > LIMITS.delegationDepth) {
     const message = `Delegation goes at most ${LIMITS.delegationDepth} levels deep. Do this work yourself.`;
     throw new AfterturnError('forbidden', message);
   }
-  // One that waits for its worktree or for the user's consent has no process yet.
+  // This reads the store, because a thread that waits for its worktree or for the user's consent has no process yet.
   const states = store.heads.leading().map(({ id }) => engine.state(id));
   const atWork = states.flatMap((state) => (statusOf(state) !== 'idle' && state.head.delegation) || []);
   const own = atWork.filter(({ parentId }) => parentId === mark.parentId);

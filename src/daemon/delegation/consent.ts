@@ -1,4 +1,4 @@
-// One agent cannot obey another's rules. So where they would give a child more than its parent has, the user decides.
+// An agent cannot follow another agent's permission rules. If a child could do more than its parent, the user decides.
 import { createHash } from 'node:crypto';
 import type { Rule } from '../../agents/adapter.ts';
 import { RANK, RANK_NAMES } from '../../protocol/ranks.ts';
@@ -21,8 +21,17 @@ export interface Sender extends Place {
   ceiling: number;
 }
 
-/** A rule can hold a secret, so only this is stored. */
-const digestOf = (text: string) => createHash('sha256').update(text).digest('base64url').slice(0, 22);
+/**
+ * A rule can hold a secret, so only a digest is stored. Stored digests were made from a shorter wording of each line,
+ * so a line is put in that form first.
+ */
+function digestOf(lines: string): string {
+  const storedForm = lines
+    .replace(/^([^:\n]*) may not do this, but ([^:\n]*) could: /gm, 'Binds $1, not $2: ')
+    .replace(/^([^:\n]*) may do this, but ([^:\n]*) may not: /gm, 'Frees $1, not $2: ')
+    .replaceAll(': any rule of the profile "', ': any rule of the set-up "');
+  return createHash('sha256').update(storedForm).digest('base64url').slice(0, 22);
+}
 
 export const consentKey = (store: Store, cwd: string) => `consent:${trustKey(store, cwd)}` as const;
 
@@ -30,15 +39,15 @@ function rulesOf({ adapter, launch, info }: Agent, { cwd, mode }: Place): Rule[]
   try {
     if (adapter.rulesIn) return adapter.rulesIn(cwd, launch, mode);
   } catch {
-    // A variable of its set-up is malformed.
+    // An environment variable in the agent's profile is malformed.
   }
-  return [{ text: `any rule of the set-up "${info.name}", which Afterturn cannot read`, effect: 'either' }];
+  return [{ text: `any rule of the profile "${info.name}", which Afterturn cannot read`, effect: 'either' }];
 }
 
-/** One line for each rule. A rule is shared only by the same kind of agent, in the same words. */
+/** Returns a line for each rule that differs. Two agents share a rule only if they are of one kind and its text is equal. */
 export function differences(sender: Sender, child: Agent, place: Place) {
   const { agent: parent, label, cwd, ceiling } = sender;
-  const [parents, childs] = [parent ? rulesOf(parent, sender) : [], rulesOf(child, place)];
+  const [parentRules, childRules] = [parent ? rulesOf(parent, sender) : [], rulesOf(child, place)];
   function only(own: Rule[], others: Rule[], effect: Rule['effect'], heading: string): string[] {
     const shared = new Set(parent?.adapter === child.adapter ? others.map(({ text }) => text) : []);
     const unshared = own.filter(
@@ -46,31 +55,25 @@ export function differences(sender: Sender, child: Agent, place: Place) {
     );
     return [...new Set(unshared.map(({ text }) => `${heading}: ${text.replace(/\s+/g, ' ')}`))];
   }
-  const childLabel = child.info.label === label ? 'its child' : child.info.label;
+  const isSame = child.info.label === label;
+  const [childName, parentName] = isSame ? ['its child', 'its parent'] : [child.info.label, label];
   // Below this rank, a child in a worktree asks before it touches its parent's folder.
   const reachesBack = place.cwd !== cwd && ceiling >= RANK.screened;
-  const binding = reachesBack ? childs.filter(({ relative }) => !relative) : childs;
-  return {
-    unbound: only(parents, binding, 'limits', `Binds ${label}, not ${childLabel}`),
-    gained:
-      ceiling < RANK.anything
-        ? only(
-            childs,
-            parents,
-            'grants',
-            `Frees ${child.info.label}, not ${child.info.label === label ? 'its parent' : label}`,
-          )
-        : [],
-  };
+  const binding = reachesBack ? childRules.filter(({ relative }) => !relative) : childRules;
+  const unbound = only(parentRules, binding, 'limits', `${label} may not do this, but ${childName} could`);
+  const gained = only(childRules, parentRules, 'grants', `${child.info.label} may do this, but ${parentName} may not`);
+  return { unbound, gained: ceiling < RANK.anything ? gained : [] };
 }
 
-/** What to ask before the child gets a message, unless the user has agreed to all of it. */
+/** The request to show before the child gets a message. There is none if the user has accepted every difference. */
 export function consentFor(store: Store, sender: Sender, agent: Agent, child: Head) {
   const { unbound, gained } = differences(sender, agent, { cwd: child.cwd, mode: child.settings.mode });
   const lines = [...unbound, ...gained];
   if (isUnranked(agent) && sender.ceiling < RANK.anything) {
     const [mode, rank] = [child.settings.mode ?? 'that it starts in', RANK_NAMES[sender.ceiling]];
-    lines.push(`Frees ${agent.info.label}, not ${sender.label} (rank ${rank}): whatever the mode ${mode} allows`);
+    lines.push(
+      `${agent.info.label} may do this, but ${sender.label} (rank ${rank}) may not: whatever the mode ${mode} allows`,
+    );
   }
   const digest = digestOf(lines.join('\n'));
   const asked = child.delegation?.asked;

@@ -5,20 +5,20 @@ import { fittingModes, isWithin, modesWithin, RANK, rankOf } from '../../protoco
 import type { Head } from '../../thread/state.ts';
 import type { Agent } from '../agents/agents.ts';
 
-/** What was chosen and what the agent reports can differ for a moment. */
+/** Returns the chosen mode and the mode that the agent reports, which can differ for a moment. */
 const modesOf = ({ settings, resolved }: Head) => [settings.mode ?? resolved.mode, resolved.mode ?? settings.mode];
 
-/** The most that this thread can hand on. An unknown mode counts as the least. */
+/** The highest rank that this thread can give to a child. An unknown mode counts as the lowest rank. */
 export function ceilingOf(agent: Agent, parent: Head): number {
   return Math.min(...modesOf(parent).map((mode) => rankOf(agent.adapter.ranks, mode) ?? RANK.plans));
 }
 
-/** None of its modes is known, so it can run only as the user has set it up, and only with their consent. */
+/** Afterturn does not know what this agent's modes allow. It can run only as configured, and with the user's consent. */
 export const isUnranked = ({ adapter }: Agent) => !adapter.ranks;
 
 /**
- * Named wherever it can be, since an agent's own default follows files that may allow anything. Unless one is `asked`
- * for, a mode of at most the `usual` rank is preferred.
+ * A mode is set explicitly whenever possible, because the agent's own default comes from files that may allow anything.
+ * If the caller `asked` for none, a mode of at most the `usual` rank is preferred.
  */
 export function modeForChild(
   agent: Agent,

@@ -1,4 +1,4 @@
-// A child as its parent's model sees it.
+// Describes a delegated thread for its parent's model.
 
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Item } from '../../protocol/records.ts';
@@ -11,14 +11,14 @@ import type { Parts } from './parts.ts';
 
 const ITEMS_PER_TURN = 100;
 
-export function standingOf({ store }: Parts, child: ThreadState) {
+export function reportOn({ store }: Parts, child: ThreadState) {
   const { id, title, agent, settings, worktree } = child.head;
   const { status, progress, summary } = newsOf(child, (kind, recordId) => store.records.find(id, kind, recordId));
   const place = worktree && { folder: worktree.root, branch: worktree.branch };
   return { threadId: id, title, agent, mode: settings.mode, worktree: place, status, progress, report: summary };
 }
 
-/** Oldest first. The newest text is kept where there is too much. */
+/** Returns turns oldest first. If there is too much text, the newest is kept. */
 export function transcriptOf({ reader, store }: Parts, id: string, count: number) {
   let room: number = LIMITS.transcriptChars;
   const fitted = (item: Item): string[] => {
@@ -30,7 +30,7 @@ export function transcriptOf({ reader, store }: Parts, id: string, count: number
   };
   const turns = store.records.turns(id, count).entries;
   const newestFirst = turns.toReversed().map(({ id: turnId, status, failure }) => {
-    // A page for each, since the outputs that would fill a shared one are not told.
+    // Each turn is read separately, because tool outputs, which are left out here, would fill a shared page.
     const { items, hasEarlierItems } = reader.items(id, { turnId, items: room > 0 ? ITEMS_PER_TURN : 1 });
     const lines = items.toReversed().flatMap(fitted).reverse();
     return { status, failure: failure?.message, shortened: hasEarlierItems || room < 0 || undefined, lines };
@@ -44,7 +44,7 @@ function lineOf(item: Item): string | undefined {
   return speaker && item.text ? `${speaker}: ${item.text}` : undefined;
 }
 
-/** Also ends when the thread is deleted, time runs out, or the caller goes. */
+/** Also resolves when the thread is deleted, the time is up, or the caller disconnects. */
 export async function untilIdle({ feed }: Parts, child: ThreadState, ms: number, abandoned?: AbortSignal) {
   if (statusOf(child) === 'idle' || abandoned?.aborted) return;
   const undo: (() => void)[] = [];

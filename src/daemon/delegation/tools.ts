@@ -1,4 +1,4 @@
-// What the tools do. A daemon loads this at the first call.
+// The delegation tools. The daemon loads this file at the first tool call.
 
 import { z } from 'zod';
 import { AfterturnError } from '../../protocol/errors.ts';
@@ -20,11 +20,11 @@ import { callerOf, childOf, type Origin, requireRoom } from './callers.ts';
 import { consentFor, differences } from './consent.ts';
 import type { Parts } from './parts.ts';
 import { isUnranked, modeForChild, requireWithin } from './permission.ts';
-import { standingOf, transcriptOf, untilIdle } from './reading.ts';
+import { reportOn, transcriptOf, untilIdle } from './reading.ts';
 
 type Tools = { [Name in ToolName]: (input: ToolInputs[Name]) => ToolAnswer | Promise<ToolAnswer> };
 
-/** A refusal is a result too, so that the model reads it. `abandoned`: nobody will read the result. */
+/** An error is returned as a result, so that the model reads it. `abandoned` fires when the caller stops waiting. */
 export async function runTool(
   parts: Parts,
   origin: Origin,
@@ -40,10 +40,12 @@ export async function runTool(
     return { text: JSON.stringify(answer), isError: false };
   } catch (error) {
     if (!(error instanceof AfterturnError)) throw error;
-    // The usual advice would have the agent trust the folder, or approve the command, by itself.
+    // The usual error text would tell the agent to trust the folder or approve the command itself.
     const advice = `Ask the user to look at ${error.findings?.map(({ path }) => path).join(', ')} and allow it in Afterturn.`;
     const cause =
-      error.code === 'folder_untrusted' ? 'The folder is not trusted.' : "The worktree's set-up is not approved.";
+      error.code === 'folder_untrusted'
+        ? 'The folder is not trusted.'
+        : "The worktree's setup command is not approved.";
     return { text: error.findings ? `${cause} ${advice}` : error.message, isError: true };
   }
 }
@@ -61,7 +63,7 @@ function toolsFor(parts: Parts, origin: Origin, callId: string, abandoned?: Abor
       : 'Use wait_for_thread to get its report.';
     const state = child(threadId);
     const waits = state.requests.length ? 'Tell the user that it waits for their answer in Afterturn. ' : '';
-    return { ...standingOf(parts, state), next: waits + next };
+    return { ...reportOn(parts, state), next: waits + next };
   }
 
   const delegate = (threadId: string, prompt: string, whenBusy: WhenBusy) =>
@@ -101,14 +103,14 @@ function toolsFor(parts: Parts, origin: Origin, callId: string, abandoned?: Abor
       if (agents.get(agent).info.scripted) throw new AfterturnError('unknown_agent', 'Choose one from list_agents.');
       const sender = caller();
       const { cwd, ceiling } = sender;
-      // Where the parent's rules would not hold, the child's own questions stand in for them.
+      // If some of the parent's rules would not apply to the child, the child gets a mode that asks the user first.
       const usual = differences(sender, agents.get(agent), { cwd }).unbound.length ? RANK.asks : ceiling;
       const mode = modeForChild(agents.get(agent), { ceiling, usual, asked }) ?? null;
       requireRoom(parts, sender);
       const isNew = !engine.find(callId);
       const named = title?.trim() || titleFrom({ text: prompt, attachments: [] });
       await calls.createThread({ id: callId, agent, cwd, title: named, model, mode, worktree });
-      // An outside client names the id, and must not take over a thread by it.
+      // An outside client chooses the id, and must not be able to take over an existing thread that way.
       if (!isNew && !parentId) child(callId);
       try {
         await delegate(callId, prompt, 'queue');
@@ -128,18 +130,18 @@ function toolsFor(parts: Parts, origin: Origin, callId: string, abandoned?: Abor
     async wait_for_thread({ threadId, seconds = LIMITS.toolWaitSeconds }) {
       const turnId = parentId && engine.state(parentId).turn?.id;
       await untilIdle(parts, child(threadId), seconds * 1000, abandoned);
-      const standing = standingOf(parts, child(threadId));
-      if (standing.status === 'running') return receipt(threadId);
+      const report = reportOn(parts, child(threadId));
+      if (report.status === 'running') return receipt(threadId);
       const parent = parentId && engine.state(parentId);
       // A turn that has ended, or is being stopped, never reads the answer.
       if (parent && parent.turn?.id === turnId && !parent.head.stop && !abandoned?.aborted)
         engine.act(parent.head.id, { type: 'childHeard', id: threadId });
-      return standing;
+      return report;
     },
 
     read_thread({ threadId, turns = 3 }) {
       return {
-        ...standingOf(parts, child(threadId)),
+        ...reportOn(parts, child(threadId)),
         report: undefined,
         turns: transcriptOf(parts, threadId, turns),
       };

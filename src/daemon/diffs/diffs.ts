@@ -24,8 +24,8 @@ import type { Workspaces } from '../workspace/workspaces.ts';
 
 export type Parts = Core & { workspaces: Workspaces };
 
-/** Counting lines reads every file, so a longer list comes without. */
-const MAX_COUNTED = 100;
+/** Counting changed lines reads every file, so a list with more files than this has no counts. */
+const MAX_COUNTED_FILES = 100;
 
 export function turnOf({ engine, store }: Parts, threadId: string, turnId: string): TurnRecord {
   const turn = store.records.find(engine.state(threadId).head.id, 'turn', turnId);
@@ -97,7 +97,7 @@ export function previewCommit(checkout: Checkout): Promise<Preview> {
 
 export const diffVersion = (checkout: Checkout) => withIndexCopy(checkout, checkoutVersion);
 
-/** Both have ended when it rejects, so that no git is still writing while the shadow is tidied. */
+/** Waits for both even if one fails, so that git is not still writing while the shadow repository is cleaned up. */
 async function capture(review: Shadow) {
   const both = [positionOf(review.repository), review.capture()] as const;
   await Promise.allSettled(both);
@@ -119,7 +119,7 @@ async function withIndexCopy<Result>(checkout: Checkout, work: (review: Shadow) 
   });
 }
 
-const isCountable = ({ length }: Change[]) => length > 0 && length <= MAX_COUNTED;
+const isCountable = ({ length }: Change[]) => length > 0 && length <= MAX_COUNTED_FILES;
 
 async function listChanges(list: (flags: DiffFlag[]) => Promise<Change[]>, counts?: boolean): Promise<Change[]> {
   const bare = counts ? undefined : await list(['-M']);

@@ -6,8 +6,8 @@ import fuzzysort from 'fuzzysort';
 
 const MAX_HITS = 30;
 const MAX_FILES_WITHOUT_GIT = 20_000;
-/** One listing serves the keystrokes of one completion. */
-const LISTING_LIFE_MS = 5000;
+/** A folder's listing is cached this long, so that each keystroke does not list it again. */
+const CACHE_MS = 5000;
 
 const listings = new Map<string, Promise<string[]>>();
 
@@ -17,7 +17,7 @@ export async function findFiles(cwd: string, query: string): Promise<string[]> {
     setTimeout(() => {
       listings.delete(cwd);
       fuzzysort.cleanup();
-    }, LISTING_LIFE_MS).unref();
+    }, CACHE_MS).unref();
   }
   const files = (await listings.get(cwd)) ?? [];
   return query ? fuzzysort.go(query, files, { limit: MAX_HITS }).map(({ target }) => target) : files.slice(0, MAX_HITS);
@@ -25,16 +25,8 @@ export async function findFiles(cwd: string, query: string): Promise<string[]> {
 
 async function listFiles(cwd: string): Promise<string[]> {
   // The folder may not be trusted yet, and a repository's fsmonitor setting names a command to run.
-  const args = [
-    '-c',
-    'core.fsmonitor=false',
-    'ls-files',
-    '-z',
-    '--cached',
-    '--others',
-    '--exclude-standard',
-    '--deduplicate',
-  ];
+  const listing = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--deduplicate'];
+  const args = ['-c', 'core.fsmonitor=false', ...listing];
   try {
     const { stdout } = await promisify(execFile)('git', args, { cwd, maxBuffer: 128 * 1024 * 1024, timeout: 10_000 });
     return stdout.split('\0').filter(Boolean);

@@ -9,7 +9,7 @@ import { gitFolderOf } from '../../workspace/worktree-links.ts';
 
 const MAX_FOLDERS = 500;
 
-/** The daemon's own working folder means nothing to a caller, so a path must be absolute or start at home. */
+/** A caller does not know the daemon's working folder, so a path must be absolute or start with `~`. */
 export function absolutePath(given: string): string {
   const expanded = expandHome(given);
   if (path.isAbsolute(expanded) && !expanded.includes('\0')) return path.resolve(expanded);
@@ -19,7 +19,7 @@ export function absolutePath(given: string): string {
   );
 }
 
-/** With links resolved and in the disk's own case, as git gives it, so that one folder has one name. */
+/** Resolves links and uses the letter case that is on disk, as git does, so that one folder has only one name. */
 export function existingFolder(given: string): string {
   const folder = absolutePath(given);
   let problem = 'is a file, not a folder';
@@ -34,7 +34,7 @@ export function existingFolder(given: string): string {
 
 type Placed = Pick<Head, 'id' | 'cwd' | 'worktree'>;
 
-/** The folder that a thread needs and that is not in its place, with what to do about it. */
+/** If a folder that the thread needs is missing, returns it with advice for the user. */
 export function missingFolder({ id, cwd, worktree }: Placed): Output<'checkFolder'>['missing'] {
   const gone = (what: string, folder: string, otherwise = '') => ({
     folder,
@@ -61,7 +61,7 @@ export function requireFolder(head: Placed): string {
   return existingFolder(head.cwd);
 }
 
-/** A path that is no folder is taken as the start of a name, as while typing. */
+/** A path that is not a folder is treated as the start of a name that the user is typing. */
 export function listFolders(given = '~'): Output<'listFolders'> {
   const typed = absolutePath(given);
   const [folder, start] = isFolder(typed)

@@ -17,7 +17,7 @@ export type Parts = Core & { workspaces: Workspaces };
 
 type Place = Pick<Head, 'cwd' | 'worktree'>;
 
-/** Returns the other threads that had lost the same folder, and have followed. */
+/** Returns the other threads that were missing the same folder and were moved too. */
 export async function moveThread(parts: Parts, threadId: string, given: string): Promise<string[]> {
   const { engine, workspaces } = parts;
   const folder = existingFolder(given);
@@ -25,8 +25,8 @@ export async function moveThread(parts: Parts, threadId: string, given: string):
   const lost = missingFolder(head)?.folder;
   const others = lost ? workspaces.notes.threadsUnder(lost, path.sep).filter((id) => id !== head.id) : [];
   const place = await placeAfter(head, folder);
-  await settle(parts, head, place);
-  // A thread that gives up its worktree says nothing about where the others should go.
+  await setPlace(parts, head, place);
+  // If this thread leaves its worktree, its new folder does not tell where the other threads should go.
   if (!lost || (head.worktree && !place.worktree)) return [];
   const found = !place.worktree
     ? folder
@@ -38,7 +38,7 @@ export async function moveThread(parts: Parts, threadId: string, given: string):
   return followed;
 }
 
-/** Only a thread that is idle, and whose folder or worktree is at the same spot in the new place. */
+/** Moves the thread only if it is idle and its folder or worktree has the same relative path in the new place. */
 async function follow(parts: Parts, threadId: string, lost: string, found: string): Promise<boolean> {
   const head = parts.engine.find(threadId)?.head;
   const own = head && [head.worktree?.project ?? head.cwd, head.cwd].find((each) => isInside(lost, each));
@@ -46,7 +46,7 @@ async function follow(parts: Parts, threadId: string, lost: string, found: strin
   try {
     const place = await placeAfter(head, existingFolder(path.join(found, path.relative(lost, own))));
     if (head.worktree && !place.worktree) return false;
-    await settle(parts, head, place);
+    await setPlace(parts, head, place);
     return true;
   } catch (error) {
     if (hasCode(error, 'folder_missing', 'invalid_input', 'session_busy', 'not_found')) return false;
@@ -54,7 +54,7 @@ async function follow(parts: Parts, threadId: string, lost: string, found: strin
   }
 }
 
-async function settle({ engine, store, gate }: Parts, head: Head, place: Place): Promise<void> {
+async function setPlace({ engine, store, gate }: Parts, head: Head, place: Place): Promise<void> {
   const { cwd, worktree } = place;
   if (cwd === head.cwd && JSON.stringify(worktree) === JSON.stringify(head.worktree)) return;
   await gate.admit(head.id, 'moved', () => {
@@ -96,7 +96,7 @@ function hasWorktree({ commonFolder }: Repository, root: string): boolean {
   return existsSync(entries) && readdirSync(entries).some((name) => rootOf(path.join(entries, name)) === root);
 }
 
-/** The worktree's new top, if `folder` is in it. Git would link any folder whose `.git` file ends in the same name. */
+/** Returns the worktree's new root, if `folder` is in it. Git alone would link any folder with a similar `.git` file. */
 async function repairMoved({ root, project, branch }: Worktree, folder: string): Promise<string | undefined> {
   let top = folder;
   while (!existsSync(path.join(top, '.git')) && path.dirname(top) !== top) top = path.dirname(top);
@@ -112,6 +112,6 @@ async function repairMoved({ root, project, branch }: Worktree, folder: string):
 }
 
 function repair({ root: cwd }: Repository, root: string): Promise<unknown> {
-  // It answers 1 if it cannot repair some other worktree too.
+  // Git also exits with 1 if it cannot repair some other worktree.
   return git(['worktree', 'repair', '--', root], { cwd, allow: [1] });
 }

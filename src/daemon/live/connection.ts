@@ -1,13 +1,14 @@
-// One client's live connection, whatever carries it.
+// One client's live connection. It does not depend on the transport.
+
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { LiveAsk } from '../../protocol/inputs.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { ListFrame, ThreadFrame } from '../../protocol/live.ts';
-import type { Feed } from '../core/feed.ts';
-import type { PageSize, Reader } from '../core/reader.ts';
+import type { Core } from '../core/feature.ts';
+import type { PageSize } from '../core/reader.ts';
 import type { Machines } from '../machines/machines.ts';
 
-const MAX_WAITING_ASKS = 1000;
+const MAX_WAITING_REQUESTS = 1000;
 
 export interface Sink {
   send(json: string): void;
@@ -16,20 +17,17 @@ export interface Sink {
   close(): void;
 }
 
-export interface LiveSession {
-  ask(ask: LiveAsk): void;
+export interface LiveConnection {
+  ask(request: LiveAsk): void;
   /** Call when the backlog has emptied. */
   drained(): void;
   end(): void;
 }
 
-interface Sources {
-  feed: Feed;
-  reader: Reader;
-}
+type Sources = Pick<Core, 'feed' | 'reader'>;
 
-/** Skips a client that has fallen behind instead of queueing for it, and catches it up when it reads again. */
-function pacer(sink: Sink, catchUp: () => void) {
+/** Queues nothing for a client that has fallen behind. The client gets a resync when it starts reading again. */
+function pacer(sink: Sink, resync: () => void) {
   let behind = false;
   return {
     keepsUp(): boolean {
@@ -39,7 +37,7 @@ function pacer(sink: Sink, catchUp: () => void) {
     drained(): void {
       if (!behind) return;
       behind = false;
-      catchUp();
+      resync();
     },
   };
 }
@@ -50,11 +48,11 @@ export function followThread(
   id: string,
   from: number | undefined,
   size: PageSize,
-  /** For another daemon: its name for this machine. */
+  /** If the client is another daemon, this is its name for this machine. */
   machine?: string,
-): LiveSession {
+): LiveConnection {
   let cursor = from;
-  const asks: LiveAsk[] = [];
+  const requests: LiveAsk[] = [];
 
   function send(frame: ThreadFrame, json = JSON.stringify(frame)): void {
     if (frame.type === 'snapshot') cursor = frame.thread.cursor;
@@ -62,7 +60,7 @@ export function followThread(
     const isMarked = machine && frame.type === 'snapshot';
     sink.send(isMarked ? JSON.stringify({ ...frame, thread: { ...frame.thread, machine } }) : json);
     if (frame.type === 'deleted') sink.close();
-    if (frame.type === 'reset') catchUp();
+    if (frame.type === 'reset') resync();
   }
 
   function sendRead(read: () => ThreadFrame): void {
@@ -74,43 +72,43 @@ export function followThread(
     }
   }
 
-  function page(ask: LiveAsk): ThreadFrame {
-    if (ask.type === 'turns')
-      return { type: ask.type, before: ask.before, after: ask.after, page: reader.turns(id, ask) };
-    const { type, turnId, taskId, before } = ask;
-    return { type, turnId, taskId, before, page: reader.items(id, ask) };
+  function page(request: LiveAsk): ThreadFrame {
+    if (request.type === 'turns')
+      return { type: request.type, before: request.before, after: request.after, page: reader.turns(id, request) };
+    const { type, turnId, taskId, before } = request;
+    return { type, turnId, taskId, before, page: reader.items(id, request) };
   }
 
-  function answerAsks(atLeast = 0): void {
-    for (let count = 0; asks.length && (count < atLeast || pace.keepsUp()); count++)
-      sendRead(() => page(asks.shift() as LiveAsk));
+  function answerRequests(atLeast = 0): void {
+    for (let count = 0; requests.length && (count < atLeast || pace.keepsUp()); count++)
+      sendRead(() => page(requests.shift() as LiveAsk));
   }
 
-  function catchUp(): void {
+  function resync(): void {
     sendRead(() => reader.catchUp(id, cursor, size));
-    // Catching up can fill the backlog by itself, and would then be repeated for ever.
-    answerAsks(1);
+    // A resync alone can fill the backlog again. Answering at least one request keeps them from waiting for ever.
+    answerRequests(1);
   }
 
-  const pace = pacer(sink, catchUp);
-  catchUp();
+  const pace = pacer(sink, resync);
+  resync();
   return {
-    ask(ask) {
-      if (asks.push(ask) > MAX_WAITING_ASKS) sink.close();
-      else answerAsks();
+    ask(request) {
+      if (requests.push(request) > MAX_WAITING_REQUESTS) sink.close();
+      else answerRequests();
     },
     drained: pace.drained,
     end: feed.followThread(id, (frame, json) => pace.keepsUp() && send(frame, json)),
   };
 }
 
-/** Without `machines`, only this machine's own threads. */
-export function followList({ feed, reader }: Sources, sink: Sink, machines?: Machines): LiveSession {
+/** Without `machines`, the list has only this machine's own threads. */
+export function followList({ feed, reader }: Sources, sink: Sink, machines?: Machines): LiveConnection {
   const firstPage = (): ListFrame => machines?.firstPage() ?? { type: 'threads', ...reader.list({}) };
-  const catchUp = () => sink.send(JSON.stringify(firstPage()));
-  const pace = pacer(sink, catchUp);
+  const resync = () => sink.send(JSON.stringify(firstPage()));
+  const pace = pacer(sink, resync);
   const pass = (_: ListFrame, json: string) => pace.keepsUp() && sink.send(json);
-  catchUp();
+  resync();
   const ends = [feed.followList(pass), machines?.follow(pass)];
   return {
     ask: () => sink.close(),

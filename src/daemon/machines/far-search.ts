@@ -38,7 +38,7 @@ const SCRIPT = [
   }`,
   'try "$PATH"',
   'has_node "$PATH"',
-  // A shell is only asked for its PATH, with no input, so that its start-up files cannot wait on the link or read from it.
+  // A shell is only asked for its PATH, with no input, so that its start-up files cannot read from the link or block it.
   `for flags in -lc -lic -ic; do
     given=$(HISTFILE= "$SHELL" $flags "echo; env" </dev/null 2>/dev/null | sed -n "/^PATH=/{s///p;q;}");
     [ "$given" ] || continue;
@@ -46,12 +46,12 @@ const SCRIPT = [
     try "$given"; has_node "$given";
   done`,
   'IFS=$(printf "\\nx"); IFS=${IFS%x}',
-  // The one in which something was last installed comes first.
+  // The folder in which something was installed most recently comes first.
   `for folder in $(ls -dt ${MANAGED_FOLDERS.join(' ')} 2>/dev/null); do
     try "$folder:$base"; [ "$node" ] || has_node "$folder:$base";
   done`,
   '[ "$node" ] && try "$node:$base:$(PATH=$node:$base; npm prefix -g 2>/dev/null </dev/null)/bin"',
-  // It may be a script that knows where its Node is.
+  // The program may be a script that knows where its own Node is.
   '[ "$seen" ] && run "${node:+$node:}$base" "$seen"',
   'echo "afterturn-node:$node" >&2; echo "$program: not found" >&2; exit 127',
 ]

@@ -21,11 +21,11 @@ import {
 } from '../../system/bridge-stream.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { expandHome } from '../../system/paths.ts';
-import { commandLine, faultOfExit, faultOfGreeting, LinkFault, lastWords } from './reach.ts';
+import { commandLine, faultOfExit, faultOfGreeting, LinkFault, lastLines } from './reach.ts';
 
-const GREETING_WAIT_MS = 60_000;
-const LAST_WORDS_WAIT_MS = 500;
-const KEPT_CHARS = 4096;
+const GREETING_TIMEOUT_MS = 60_000;
+const STDERR_TIMEOUT_MS = 500;
+const MAX_KEPT_CHARS = 4096;
 const GREETING_LINE = new RegExp(`${GREETING_MARK}(\\{.*\\})\\n`);
 
 const lost = () => new LinkFault('The connection was lost.');
@@ -33,18 +33,18 @@ const lost = () => new LinkFault('The connection was lost.');
 export class Link {
   /** Rejects with a `LinkFault`. */
   readonly opened: Promise<Greeting>;
-  /** Gives the reason. */
+  /** Resolves with the reason why the link closed. */
   readonly closed: Promise<LinkFault>;
   readonly #name: string;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #ending = new AbortController();
-  #session?: ClientHttp2Session;
+  #http2?: ClientHttp2Session;
   #stderr = '';
 
   constructor(name: string, reach: Reach) {
     const [program = '', ...args] = commandLine(reach);
     this.#name = name;
-    // Detached, it has no terminal on which a jump host could ask a question.
+    // A detached process has no terminal, so a jump host cannot wait for an answer to a prompt.
     this.#child = spawn(expandHome(program), args, {
       cwd: homedir(),
       detached: process.platform !== 'win32',
@@ -53,28 +53,28 @@ export class Link {
     this.#child.on('error', (error) => this.close(new LinkFault(`${program} cannot be run: ${error.message}.`, true)));
     this.#child.stdin.on('error', () => {});
     this.#child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      this.#stderr = lastChars(this.#stderr + text, KEPT_CHARS);
+      this.#stderr = lastChars(this.#stderr + text, MAX_KEPT_CHARS);
     });
     const drained = new Promise((resolve) => this.#child.once('close', resolve));
     this.#child.once('exit', async (code) => {
-      await settlesWithin(systemClock, LAST_WORDS_WAIT_MS, drained);
-      this.close(this.#session ? lost() : faultOfExit(reach, code, this.#stderr));
+      await settlesWithin(systemClock, STDERR_TIMEOUT_MS, drained);
+      this.close(this.#http2 ? lost() : faultOfExit(reach, code, this.#stderr));
     });
     this.closed = once(this.#ending.signal, 'abort').then(() => this.#ending.signal.reason);
     this.opened = Promise.race([this.#open(reach), this.closed.then((fault) => Promise.reject(fault))]);
   }
 
-  /** A connection to the far daemon, for one request. The bridge adds `host` and the token to it. */
+  /** A connection to the other machine's daemon, for one request. The bridge adds `host` and the token to it. */
   connect(): Socket {
-    if (!this.#session || this.#ending.signal.aborted) throw lost();
-    const stream = this.#session.request({ ':method': 'CONNECT', ':authority': 'daemon' });
-    // Node 20 frees a batch of writes before sending it if the last is empty, as a request's end is. So none are batched.
+    if (!this.#http2 || this.#ending.signal.aborted) throw lost();
+    const stream = this.#http2.request({ ':method': 'CONNECT', ':authority': 'daemon' });
+    // Node 20 frees a batch of writes too early if the last write is empty, as at a request's end. So batching is off.
     stream._writev = undefined;
-    // Whoever holds it sees it close.
+    // Errors can be ignored here, because the caller also sees the stream close.
     return stream.on('error', () => {}) as Duplex as Socket;
   }
 
-  /** What every request on this link carries. */
+  /** The headers that every request on this link has. */
   get headers(): OutgoingHttpHeaders {
     return { [MACHINE_HEADER]: this.#name };
   }
@@ -82,7 +82,7 @@ export class Link {
   request(method: string, path: string, headers: OutgoingHttpHeaders = {}, body?: Readable): Promise<IncomingMessage> {
     return new Promise((resolve, reject) => {
       const socket = this.connect();
-      // With `close`, a refusal could be lost in the reset of an upload that is still being written.
+      // With `connection: close`, an early error answer could be lost when an unfinished upload is reset.
       const all = { ...headers, ...this.headers, connection: 'keep-alive' };
       const outgoing = request({ method, path, headers: all, setHost: false, createConnection: () => socket });
       outgoing.on('error', reject).on('response', (response) => {
@@ -105,9 +105,9 @@ export class Link {
   close(fault = lost()): void {
     if (this.#ending.signal.aborted) return;
     this.#ending.abort(fault);
-    // This can be called from within the session's own read. Destroyed there, Node 20's loops for ever and fills the memory.
-    setImmediate(() => this.#session?.destroy());
-    // Without its pipes, a wrapper's children end too.
+    // This can run inside an HTTP/2 read. On Node 20, destroying the connection there loops for ever and fills memory.
+    setImmediate(() => this.#http2?.destroy());
+    // Closing the pipes also ends the children of a wrapper script.
     for (const pipe of this.#child.stdio) pipe?.destroy();
     this.#child.kill();
   }
@@ -115,34 +115,34 @@ export class Link {
   async #open(reach: Reach): Promise<Greeting> {
     const { stdout, stdin } = this.#child;
     const silent = () => {
-      const trouble = `It gave no answer in ${GREETING_WAIT_MS / 1000} s. ${lastWords(this.#stderr)}`;
+      const trouble = `It gave no answer in ${GREETING_TIMEOUT_MS / 1000} s. ${lastLines(this.#stderr)}`;
       this.close(new LinkFault(trouble.trim()));
     };
-    const cancel = systemClock.after(GREETING_WAIT_MS, silent);
+    const cancel = systemClock.after(GREETING_TIMEOUT_MS, silent);
     void this.closed.then(cancel);
     const greeting = await greetingIn(stdout);
     cancel();
     const fault = faultOfGreeting(reach, greeting, this.#stderr);
     if (fault) throw fault;
     const socket = await socketOverPipes(stdout, stdin);
-    const session = connect('http://daemon', {
+    const http2 = connect('http://daemon', {
       ...SESSION_OPTIONS,
       createConnection: () => socket,
     });
-    this.#session = session;
-    session.on('error', () => this.close()).on('close', () => this.close());
-    await once(session, 'connect');
-    keepAlive(session, stdout, () => this.close(new LinkFault('It stopped answering.')));
+    this.#http2 = http2;
+    http2.on('error', () => this.close()).on('close', () => this.close());
+    await once(http2, 'connect');
+    keepAlive(http2, stdout, () => this.close(new LinkFault('It stopped answering.')));
     return greeting;
   }
 }
 
-/** Takes no more than the greeting: what follows is put back. */
+/** Reads only the greeting, and puts any bytes after it back into the stream. */
 async function greetingIn(stdout: Readable): Promise<Greeting> {
   let seen = '';
   const line = await new Promise<string>((resolve) => {
     stdout.on('data', function look(chunk: Buffer) {
-      seen = seen.slice(-KEPT_CHARS) + chunk.toString('latin1');
+      seen = seen.slice(-MAX_KEPT_CHARS) + chunk.toString('latin1');
       const found = GREETING_LINE.exec(seen);
       if (!found) return;
       stdout.off('data', look).pause();

@@ -8,33 +8,25 @@ import type { Notification } from '../../protocol/notifications.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { Machine, Reach } from '../../protocol/remote.ts';
 import { MachineStore } from '../../store/machine-store.ts';
-import type { Store } from '../../store/store.ts';
 import type { Greeting } from '../../system/bridge-stream.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
-import type { Log } from '../../system/log.ts';
+import type { Core } from '../core/feature.ts';
 import { type Follower, tell } from '../core/feed.ts';
-import type { Reader } from '../core/reader.ts';
 import { mergedPage } from './merge.ts';
 import { passOn } from './notices.ts';
 import { Peer } from './peer.ts';
 
-/** How long a call on an unknown thread waits for news that may be on its way. */
-const NEWS_WAIT_MS = 1000;
+/** How long a call for an unknown thread waits for the other machines' latest changes. */
+const MIRROR_TIMEOUT_MS = 1000;
 
-interface Parts {
-  store: Store;
-  reader: Reader;
-  log: Log;
-  startedAt: number;
-  notified(notification: Notification): void;
-}
+type Parts = Pick<Core, 'store' | 'reader' | 'log'> & { startedAt: number; notified(notification: Notification): void };
 
 export class Machines {
   readonly #parts: Parts;
   readonly #store: MachineStore;
   readonly #peers = new Map<string, Peer>();
-  /** Not shown until their first link has worked. */
-  readonly #onTrial = new Set<Peer>();
+  /** Machines that are being added. They are hidden until their first connection succeeds. */
+  readonly #unconfirmed = new Set<Peer>();
   readonly #followers = new Set<Follower<ListFrame>>();
 
   constructor(parts: Parts) {
@@ -52,7 +44,7 @@ export class Machines {
   }
 
   all(): Machine[] {
-    const kept = [...this.#peers.values()].filter((peer) => !this.#onTrial.has(peer));
+    const kept = [...this.#peers.values()].filter((peer) => !this.#unconfirmed.has(peer));
     return kept.map(({ info }) => info).sort((a, b) => a.name.localeCompare(b.name));
   }
 
@@ -62,7 +54,7 @@ export class Machines {
     throw new AfterturnError('not_found', `There is no machine "${name}". See \`afterturn machine ls\`.`);
   }
 
-  /** Keeps it only if it answers. */
+  /** The machine is kept only if it answers. */
   async add(name: string, reach: Reach): Promise<Machine> {
     const refuse = (why: string) => new AfterturnError('invalid_input', why);
     if (!reach.ssh === !reach.command) throw refuse('Give either an SSH destination or a command that reaches it.');
@@ -71,9 +63,9 @@ export class Machines {
     const peer = this.#peer(name, reach);
     this.#store.add(name, reach);
     this.#peers.set(name, peer);
-    this.#onTrial.add(peer);
+    this.#unconfirmed.add(peer);
     await peer.connect();
-    this.#onTrial.delete(peer);
+    this.#unconfirmed.delete(peer);
     const { info } = peer;
     if (info.state === 'connected') {
       this.#tellAll();
@@ -91,15 +83,15 @@ export class Machines {
     this.#tellAll();
   }
 
-  /** The machine that has a thread, unless it is this one or none. */
+  /** Returns the other machine that has this thread, if there is one. */
   async holderOf(threadId: string): Promise<Peer | undefined> {
     const holder = () => this.#peers.get(this.#store.machineOf(threadId) ?? '');
     if (!this.#peers.size || this.#parts.store.heads.get(threadId)) return undefined;
     if (holder()) return holder();
-    // A thread made there a moment ago can be named before its summary has come.
-    const news = [...this.#peers.values()].map((peer) => peer.caughtUp());
-    const found = Promise.any(news.map((each) => each.then(() => holder() ?? Promise.reject())));
-    await settlesWithin(systemClock, NEWS_WAIT_MS, found);
+    // A client can ask for a new thread on another machine before its summary has reached this one.
+    const mirrored = [...this.#peers.values()].map((peer) => peer.upToDate());
+    const found = Promise.any(mirrored.map((each) => each.then(() => holder() ?? Promise.reject())));
+    await settlesWithin(systemClock, MIRROR_TIMEOUT_MS, found);
     return holder();
   }
 
@@ -116,7 +108,7 @@ export class Machines {
     return { type: 'threads', ...this.list({}), machines: this.all() };
   }
 
-  /** Changes to the other machines' threads; and a whole first page when a machine comes or goes. */
+  /** Sends changes to the other machines' threads, and a new first page whenever a machine's state changes. */
   follow(follower: Follower<ListFrame>): () => void {
     this.#followers.add(follower);
     return () => this.#followers.delete(follower);

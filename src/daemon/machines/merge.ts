@@ -1,4 +1,4 @@
-// One list of this machine's threads and the others'. It reads only the store, so no machine can slow it.
+// Merges this machine's threads with the mirrored ones. It reads only the store, so no machine can slow it down.
 import { byRecency } from '../../protocol/changes.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import { LIMITS } from '../../protocol/limits.ts';

@@ -1,4 +1,4 @@
-// Keeps a copy of one machine's list of threads current, for as long as a link lasts.
+// Keeps the mirror of one machine's thread list up to date while its link lasts.
 import { WebSocket } from 'ws';
 import { z } from 'zod';
 import { messageOf } from '../../protocol/errors.ts';
@@ -11,39 +11,39 @@ import type { Notices } from './notices.ts';
 import { LinkFault } from './reach.ts';
 
 const PAGE_THREADS = 500;
-/** The bridge answers pings even while its daemon hangs. */
-const SILENCE_MS = 4 * HEARTBEAT_MS;
-/** An id goes on into addresses and into the environment of notification commands. */
+/** The link's own pings are not enough, because the bridge answers them even while its daemon hangs. */
+const SILENCE_TIMEOUT_MS = 4 * HEARTBEAT_MS;
+/** Ids are checked, because they end up in URLs and in the environment of notification commands. */
 const Summary = ThreadSummary.extend({ id: z.guid() });
 const Page = z.object({ threads: z.array(Summary), next: z.string().optional() });
 const Backlog = z.object({ notifications: z.array(Notification) });
 
-export interface Copy {
+export interface MirrorListener {
   put(threads: ThreadSummary[]): void;
   changed(thread: ThreadSummary): void;
   deleted(threadId: string): void;
   notified(notices: Notices): void;
   rescheduled(threadId: string): void;
-  /** The machine has these threads and no other. */
+  /** All pages are read. The machine has exactly these threads. */
   completed(ids: Set<string>): void;
 }
 
 export class Mirror {
   readonly #link: Link;
-  readonly #copy: Copy;
+  readonly #listener: MirrorListener;
   readonly #socket: WebSocket;
-  /** While all pages are being read: the threads met so far. A live frame is newer than any page. */
-  #met?: Set<string>;
-  /** The notifications that came meanwhile. */
+  /** The threads seen so far, while the pages are being read. A live frame is newer than any page. */
+  #seen?: Set<string>;
+  /** Notifications that arrived while the pages were being read. */
   #early: Notification[] = [];
-  /** Each waits for a pong, and those come in order. */
+  /** Each callback waits for a pong. Pongs arrive in the order of their pings. */
   readonly #pings: (() => void)[] = [];
 
-  constructor(link: Link, copy: Copy) {
+  constructor(link: Link, listener: MirrorListener) {
     this.#link = link;
-    this.#copy = copy;
+    this.#listener = listener;
     const fail = (error: unknown) => link.close(new LinkFault(`Its threads cannot be read: ${messageOf(error)}`));
-    const silence = setTimeout(() => link.close(new LinkFault('Its daemon stopped answering.')), SILENCE_MS);
+    const silence = setTimeout(() => link.close(new LinkFault('Its daemon stopped answering.')), SILENCE_TIMEOUT_MS);
     void link.closed.then(() => clearTimeout(silence));
     this.#socket = new WebSocket('ws://daemon/api/live', {
       headers: link.headers,
@@ -60,8 +60,8 @@ export class Mirror {
       .on('close', () => link.close());
   }
 
-  /** Resolves when every change that the machine made before this call is in the copy. */
-  async caughtUp(): Promise<void> {
+  /** Resolves when every change that the machine made before this call is in the mirror. */
+  async upToDate(): Promise<void> {
     this.#socket.ping();
     await new Promise<void>((resolve) => this.#pings.push(resolve));
   }
@@ -70,38 +70,38 @@ export class Mirror {
     const frame: ListFrame = JSON.parse(text);
     if (frame.type === 'threads') await this.#readAll(Page.parse(frame));
     if (frame.type === 'summary') {
-      this.#met?.add(frame.summary.id);
-      this.#copy.changed(Summary.parse(frame.summary));
+      this.#seen?.add(frame.summary.id);
+      this.#listener.changed(Summary.parse(frame.summary));
     }
     if (frame.type === 'notification' && frame.notification.threadId) {
       const notification = Notification.parse(frame.notification);
-      if (this.#met) this.#early.push(notification);
-      else this.#copy.notified({ notifications: [notification], isBacklog: false });
+      if (this.#seen) this.#early.push(notification);
+      else this.#listener.notified({ notifications: [notification], isBacklog: false });
     }
-    if (frame.type === 'schedules') this.#copy.rescheduled(String(frame.threadId));
+    if (frame.type === 'schedules') this.#listener.rescheduled(String(frame.threadId));
     if (frame.type === 'deleted') {
-      this.#met?.add(frame.threadId);
-      this.#copy.deleted(frame.threadId);
+      this.#seen?.add(frame.threadId);
+      this.#listener.deleted(frame.threadId);
     }
   }
 
   async #readAll(first: z.infer<typeof Page>): Promise<void> {
-    const met = new Set<string>();
-    this.#met = met;
+    const seen = new Set<string>();
+    this.#seen = seen;
     for (const archived of [false, true]) {
       let page = archived ? await this.#page(archived) : first;
-      for (; this.#met === met; page = await this.#page(archived, page.next)) {
-        this.#copy.put(page.threads.filter(({ id }) => !met.has(id)));
-        for (const { id } of page.threads) met.add(id);
+      for (; this.#seen === seen; page = await this.#page(archived, page.next)) {
+        this.#listener.put(page.threads.filter(({ id }) => !seen.has(id)));
+        for (const { id } of page.threads) seen.add(id);
         if (!page.next) break;
       }
     }
     const backlog = Backlog.parse(await this.#link.get('/api/notifications', { limit: LIMITS.notificationsKept }));
-    if (this.#met !== met) return;
-    this.#met = undefined;
+    if (this.#seen !== seen) return;
+    this.#seen = undefined;
     const notifications = [...backlog.notifications, ...this.#early.splice(0)].filter(({ threadId }) => threadId);
-    this.#copy.notified({ notifications: notifications.sort((a, b) => a.id - b.id), isBacklog: true });
-    this.#copy.completed(met);
+    this.#listener.notified({ notifications: notifications.sort((a, b) => a.id - b.id), isBacklog: true });
+    this.#listener.completed(seen);
   }
 
   async #page(archived: boolean, after?: string) {

@@ -1,11 +1,11 @@
-// Which of another machine's notifications are told here.
+// Decides which of another machine's notifications are shown on this one.
 import type { Notification } from '../../protocol/notifications.ts';
 import type { MachineStore } from '../../store/machine-store.ts';
 
 export interface Notices {
   /** Oldest first, and all of them about threads. */
   notifications: Notification[];
-  /** They are all that the machine has, read when the link came up. */
+  /** True if these are all of the machine's notifications, read when the link was opened. */
   isBacklog: boolean;
 }
 
@@ -26,11 +26,11 @@ export function passOn(
   const told = store.told(machine) ?? Infinity;
   const fresh = notifications.filter(({ id }) => id > told);
   if (!fresh.length && !isBacklog) return;
-  // Extra usage is told only once, so the end of the turn must not replace it.
+  // A thread's latest notification replaces its earlier ones, except one about extra usage, which is sent only once.
   const latest = new Map(fresh.map((each) => [`${each.threadId} ${each.kind === 'extra_usage'}`, each]));
   store.setTold(machine, notifications.at(-1)?.id ?? 0, () => {
     for (const notification of latest.values()) {
-      // Only of its own threads, so that two machines which show each other pass nothing back and forth.
+      // Only for the machine's own threads, so that two machines that show each other do not pass one back and forth.
       const thread = store.thread(machine, notification.threadId ?? '');
       if (!thread || notification.withheld) continue;
       const status = STILL_TRUE_WHILE[notification.kind] ?? thread.status;

@@ -1,17 +1,17 @@
-// One other machine: a link that comes back by itself.
+// One other machine. Its link reconnects automatically.
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { Machine, Reach } from '../../protocol/remote.ts';
 import type { Greeting } from '../../system/bridge-stream.ts';
 import type { Link } from './link.ts';
-import type { Copy, Mirror } from './mirror.ts';
+import type { Mirror, MirrorListener } from './mirror.ts';
 
 const FIRST_RETRY_MS = 250;
 const MAX_RETRY_MS = 15_000;
 const NEEDS_USER_RETRY_MS = 10 * 60_000;
-/** A link that lasted so long was a good one, and the next failure starts the back-off anew. */
+/** After a link has lasted this long, the retry delay starts again from its shortest value. */
 const STEADY_MS = 10_000;
 
-export interface PeerEvents extends Copy {
+export interface PeerEvents extends MirrorListener {
   /** Throws to refuse the daemon that answered. */
   greeted(greeting: Greeting): void;
   stateChanged(): void;
@@ -41,20 +41,20 @@ export class Peer {
     return { name: this.name, ...this.reach, state: this.#state, problem: this.#problem };
   }
 
-  /** Tries now, unless there is a link. Resolves when that has worked or failed. */
+  /** Connects now, unless there is a link. Resolves when the attempt has succeeded or failed. */
   connect(): Promise<void> {
     clearTimeout(this.#retry);
     this.#attempt ??= new Promise((settled) => void this.#live(settled));
     return this.#attempt;
   }
 
-  /** An attempt that is under way may have begun before the cause was mended, so its failure does not count. */
+  /** A running attempt may have begun before the user fixed the problem, so one more attempt follows it. */
   async reconnect(): Promise<void> {
     await this.#attempt;
     await this.connect();
   }
 
-  /** Waits only for the first attempt; a machine known to be away is refused at once. */
+  /** Waits only for the first connection attempt. If the machine is known to be unreachable, this throws at once. */
   async link(): Promise<Link> {
     if (this.#state === 'connecting') await this.connect();
     if (this.#link && this.#state === 'connected') return this.#link;
@@ -66,8 +66,8 @@ export class Peer {
     return new AfterturnError('daemon_unavailable', `The machine ${this.name} is unreachable. ${problem}`);
   }
 
-  async caughtUp(): Promise<void> {
-    if (this.#state === 'connected') await this.#mirror?.caughtUp();
+  async upToDate(): Promise<void> {
+    if (this.#state === 'connected') await this.#mirror?.upToDate();
   }
 
   close(): void {
@@ -80,7 +80,10 @@ export class Peer {
     const fault = await this.#serve(settled).catch((error: Error) => error);
     this.#link?.close();
     this.#link = this.#mirror = this.#attempt = this.greeting = undefined;
-    this.#become('unreachable', messageOf(fault));
+    const isNewProblem = this.#problem !== messageOf(fault);
+    this.#state = 'unreachable';
+    this.#problem = messageOf(fault);
+    if (isNewProblem && !this.#closed) this.#events.stateChanged();
     settled();
     if (this.#closed) return;
     const needsUser = 'needsUser' in fault && fault.needsUser;
@@ -88,7 +91,7 @@ export class Peer {
     this.#retryMs = Math.min(this.#retryMs * 2, MAX_RETRY_MS);
   }
 
-  /** Lasts as long as one link, and gives the reason for its end. */
+  /** Opens one link, and resolves with the reason when that link ends. */
   async #serve(connected: () => void): Promise<Error> {
     const [{ Link }, { Mirror }] = await Promise.all([import('./link.ts'), import('./mirror.ts')]);
     if (this.#closed) return new Error('It was removed.');
@@ -97,7 +100,7 @@ export class Peer {
     const greeting = await link.opened;
     this.#events.greeted(greeting);
     this.greeting = greeting;
-    // What was still on its way when the link ended must not reach the copy.
+    // Frames that arrive after the link has ended must not change the mirror.
     const whileLinked =
       <Value>(take: (value: Value) => void) =>
       (value: Value) =>
@@ -120,12 +123,5 @@ export class Peer {
     const fault = await link.closed;
     if (Date.now() - since > STEADY_MS) this.#retryMs = FIRST_RETRY_MS;
     return fault;
-  }
-
-  #become(state: Machine['state'], problem: string): void {
-    if (state === this.#state && problem === this.#problem) return;
-    this.#state = state;
-    this.#problem = problem;
-    if (!this.#closed) this.#events.stateChanged();
   }
 }

@@ -7,7 +7,7 @@ import { builtFile, VERSION } from '../../system/build.ts';
 import { quoted } from '../../system/shell.ts';
 import { bridgeCommand, type Found, foundIn, withoutReport } from './far-search.ts';
 
-/** Nobody is there to answer a prompt, and the config's forwarded ports, commands and masters are for people. */
+/** Nobody can answer a prompt. The user's own port forwards, remote commands and control masters must not apply either. */
 const SSH_OPTIONS = [
   'BatchMode=yes',
   'ClearAllForwardings=yes',
@@ -22,7 +22,7 @@ const LAST_LINES = 6;
 
 /** Why there is no link. */
 export class LinkFault extends Error {
-  /** It will not pass by itself, and quick retries of a refused login can get an address banned. */
+  /** The user must fix the cause. Retries are then slow, because many refused logins can get an address banned. */
   readonly needsUser: boolean;
 
   constructor(message: string, needsUser = false) {
@@ -36,9 +36,9 @@ export function commandLine({ ssh, command = [], program }: Reach): string[] {
   return ['ssh', '-T', ...SSH_OPTIONS, '--', ssh, bridgeCommand(program)];
 }
 
-/** For a command that ended before the bridge greeted. */
+/** Explains why the command ended before the bridge sent its greeting. */
 export function faultOfExit(reach: Reach, code: number | null, stderr: string): LinkFault {
-  const said = lastWords(stderr) || `The command ended with ${code === null ? 'a signal' : `code ${code}`}.`;
+  const said = lastLines(stderr) || `The command ended with ${code === null ? 'a signal' : `code ${code}`}.`;
   if (/Host key verification failed/.test(stderr))
     return new LinkFault(`${said}\nCheck its host key by logging in once: \`${prefixOf(reach)}\``, true);
   if (/Permission denied \(|Too many authentication failures/.test(stderr)) {
@@ -75,7 +75,7 @@ export function faultOfGreeting(reach: Reach, { version, daemon }: Greeting, std
   return daemon.version === VERSION ? undefined : differs(`Its daemon is still ${daemon.version}`, restart);
 }
 
-export function lastWords(stderr: string): string {
+export function lastLines(stderr: string): string {
   return stripVTControlCharacters(withoutReport(stderr))
     .trim()
     .split(/[\r\n]+/)
@@ -83,14 +83,14 @@ export function lastWords(stderr: string): string {
     .join('\n');
 }
 
-/** Copies this very installation over, so that the versions cannot differ. `npm pack` would try to build it anew. */
+/** Copies this installation to the machine, so that the versions match. `npm pack` would try to build it again. */
 function installCommand(reach: Reach, found: Found): string {
   const pack = `tar -czf - -C ${quoted(path.resolve(builtFile('daemon.js'), '../..'))} ./package.json ./LICENSE ./dist`;
   const install = ['npm', 'install', '-g', ...(found.prefix ? ['--prefix', found.prefix] : []), './afterturn.tgz'];
   return `${pack} | ${prefixOf(reach)} tee afterturn.tgz > /dev/null && ${commandThere(reach, found, install)}`;
 }
 
-/** With the Node that was found there, which ssh's own PATH may lack. */
+/** Runs the command with the Node that was found on the machine, which may not be on ssh's own PATH. */
 function commandThere(reach: Reach, { node }: Found, words: string[]): string {
   const line = words.map(quoted).join(' ');
   return `${prefixOf(reach)} ${node ? quoted(`env PATH=${quoted(node)}:"$PATH" ${line}`) : line}`;

@@ -1,4 +1,4 @@
-// The ways out of the daemon: a command, a webhook, and Web Push.
+// The channels that carry a notification: a command, a webhook, and Web Push.
 import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import path from 'node:path';
@@ -11,19 +11,19 @@ import { describeAnswer, post, requireSuccess } from './post.ts';
 export type Payload = Pick<Notification, 'id' | 'kind' | 'at' | 'threadId' | 'title' | 'text'> & { url: string };
 
 export interface Channel {
-  /** The same in the next daemon. */
+  /** Stays the same across restarts. */
   id: string;
-  /** Holds no path or query of an address, which is often a secret. */
+  /** A label for the user. It leaves out a URL's path and query, which are often secret. */
   to: string;
-  /** The user notices nothing if one arrives twice. */
-  takesRepeats?: boolean;
-  /** Calls `leaving` at the last moment at which nothing has been sent. */
-  send(payload: Payload, leaving: () => void): Promise<unknown>;
+  /** True if the user does not notice when a notification arrives twice. */
+  allowsDuplicates?: boolean;
+  /** Calls `beforeSend` just before the first byte is sent. */
+  send(payload: Payload, beforeSend: () => void): Promise<unknown>;
 }
 
 const TIMEOUT_SECONDS = 10;
-const PUSH_LIFE_SECONDS = 24 * 60 * 60;
-/** Push services want a contact, and Apple's refuses one on localhost. This one tells nothing about the user. */
+const PUSH_TTL_SECONDS = 24 * 60 * 60;
+/** Push services require a contact, and Apple's rejects one on localhost. This one reveals nothing about the user. */
 const PUSH_CONTACT = 'mailto:afterturn@example.com';
 const GONE = [404, 410];
 
@@ -35,9 +35,11 @@ export function hookChannel({ command, webhook, headers, timeoutSeconds = TIMEOU
     return {
       id,
       to: `webhook ${new URL(webhook).host}`,
-      async send(payload, leaving) {
+      async send(payload, beforeSend) {
         const all = { 'content-type': 'application/json', ...headers };
-        requireSuccess(await post(webhook, { headers: all, body: JSON.stringify(payload), timeoutSeconds, leaving }));
+        requireSuccess(
+          await post(webhook, { headers: all, body: JSON.stringify(payload), timeoutSeconds, beforeSend }),
+        );
       },
     };
   }
@@ -45,8 +47,8 @@ export function hookChannel({ command, webhook, headers, timeoutSeconds = TIMEOU
   return {
     id,
     to: `command ${path.basename(program)}`,
-    send(payload, leaving) {
-      leaving();
+    send(payload, beforeSend) {
+      beforeSend();
       return runProgram(program, args, {
         cwd: homedir(),
         input: `${JSON.stringify(payload)}\n`,
@@ -68,13 +70,13 @@ export function pushChannel(store: Store, subscription: PushSubscription): Chann
   return {
     id: fingerprint(endpoint),
     to: `push to ${new URL(endpoint).host}`,
-    takesRepeats: true,
-    async send(payload, leaving) {
+    allowsDuplicates: true,
+    async send(payload, beforeSend) {
       const { generateRequestDetails } = await import('web-push');
       const vapidDetails = { subject: PUSH_CONTACT, ...(await pushKeys(store)) };
-      const options = { vapidDetails, TTL: PUSH_LIFE_SECONDS, urgency: 'high' } as const;
+      const options = { vapidDetails, TTL: PUSH_TTL_SECONDS, urgency: 'high' } as const;
       const { headers, body } = generateRequestDetails(subscription, JSON.stringify(payload), options);
-      const answer = await post(endpoint, { headers, body, timeoutSeconds: TIMEOUT_SECONDS, leaving });
+      const answer = await post(endpoint, { headers, body, timeoutSeconds: TIMEOUT_SECONDS, beforeSend });
       if (!GONE.includes(answer.status)) return requireSuccess(answer);
       store.notifications.unsubscribe(endpoint);
       const advice = 'That browser no longer takes pushes, so it was forgotten. Turn them on again there.';
@@ -83,7 +85,7 @@ export function pushChannel(store: Store, subscription: PushSubscription): Chann
   };
 }
 
-/** Made on first use. Browsers bind their subscriptions to the public one, so they never change. */
+/** Created on first use. Browsers tie their subscriptions to the public key, so the keys never change. */
 export async function pushKeys(store: Store) {
   const { generateVAPIDKeys } = await import('web-push');
   const known = store.getMeta('pushKeys');

@@ -1,21 +1,13 @@
-// Takes notifications through their channels. Each step is stored first, so the next daemon knows what may have left.
+// Sends notifications through their channels. Each step is stored first, so the next daemon knows what may have been sent.
+
 import type { Hook } from '../../config/schema.ts';
 import type { Delivery, Notification } from '../../protocol/notifications.ts';
-import type { Store } from '../../store/store.ts';
-import type { Clock } from '../../system/clock.ts';
-import type { Log } from '../../system/log.ts';
-import type { Feed } from '../core/feed.ts';
+import type { Core } from '../core/feature.ts';
 import { type Channel, hookChannel, pushChannel } from './channels.ts';
-import { Setback } from './post.ts';
-import { afterFailure, MAX_ASKED_WAIT_MS } from './retry.ts';
+import { RetryableError } from './post.ts';
+import { afterFailure, MAX_RETRY_AFTER_MS } from './retry.ts';
 
-export interface DeliveryParts {
-  store: Store;
-  feed: Feed;
-  clock: Clock;
-  log: Log;
-  hooks: Hook[];
-}
+export type DeliveryParts = Pick<Core, 'store' | 'feed' | 'clock' | 'log'> & { hooks: Hook[] };
 
 const CUT_SHORT = 'The daemon ended while sending this, so it may not have arrived.';
 
@@ -26,7 +18,7 @@ export class Deliveries {
     this.#parts = parts;
   }
 
-  /** Stores it with a waiting delivery for each channel that wants it. */
+  /** Stores the notification with a waiting delivery for each channel that wants it. */
   begin(notification: Notification): Notification {
     const { store, clock } = this.#parts;
     const deliveries = this.#channels(notification).map(
@@ -39,15 +31,15 @@ export class Deliveries {
     return store.notifications.update({ ...notification, deliveries });
   }
 
-  /** How long until it is due. */
+  /** Returns the time until the delivery is due. */
   waitMs({ next }: Delivery): number {
     if (!next) return Infinity;
     const ms = next.at - this.#parts.clock.now();
     // No wait is that long, unless the clock was set back.
-    return ms > MAX_ASKED_WAIT_MS ? 0 : ms;
+    return ms > MAX_RETRY_AFTER_MS ? 0 : ms;
   }
 
-  /** One try of the delivery at `index`. Rejects only if the store refuses. */
+  /** Tries the delivery at `index` once. Rejects only if the store fails. */
   async try(notification: Notification, index: number, url: string): Promise<Delivery> {
     const { id, kind, at, threadId, title, text } = notification;
     const payload = { id, kind, at, threadId, title, text, url: `${url}/${threadId ? `threads/${threadId}` : ''}` };
@@ -56,8 +48,8 @@ export class Deliveries {
     const save = (now: Delivery) => this.#parts.store.notifications.setDelivery(id, index, now);
     let outcome: Delivery = { to: delivery.to, state: 'sent' };
     try {
-      if (!channel) throw new Error('It was removed before this got through.');
-      if (delivery.state === 'sending') throw new Setback('unanswered', CUT_SHORT);
+      if (!channel) throw new Error('This channel was removed before the notification was delivered.');
+      if (delivery.state === 'sending') throw new RetryableError('unanswered', CUT_SHORT);
       await channel.send(payload, () => save({ ...delivery, state: 'sending' }));
     } catch (error) {
       outcome = this.#failed(notification, delivery, error, channel);
@@ -66,7 +58,7 @@ export class Deliveries {
     return outcome;
   }
 
-  /** Ends the waits of one that the user no longer needs. */
+  /** Cancels the waiting deliveries of a notification that the user no longer needs. */
   drop(notification: Notification, withheld: Notification['withheld']): Notification {
     const deliveries = notification.deliveries.map(
       (delivery): Delivery =>
@@ -77,9 +69,9 @@ export class Deliveries {
 
   #failed({ id, kind }: Notification, delivery: Delivery, error: unknown, channel?: Channel): Delivery {
     const { clock, log, feed } = this.#parts;
-    // Whoever tests wants the answer now.
+    // A test notification is not retried, because the user is waiting for the result.
     const tried = kind === 'test' ? { ...delivery, next: undefined } : delivery;
-    const outcome = afterFailure(tried, error, channel?.takesRepeats ?? false, clock.now());
+    const outcome = afterFailure(tried, error, channel?.allowsDuplicates ?? false, clock.now());
     if (outcome.state === 'failed' || outcome.error !== delivery.error)
       log(`notification ${id} did not get through`, outcome);
     if (outcome.state === 'failed') feed.announce({ type: 'undelivered', delivery: outcome });

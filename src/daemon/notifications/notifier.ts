@@ -5,28 +5,25 @@ import { zonedTime } from '../../protocol/time-zone.ts';
 import { MachineStore } from '../../store/machine-store.ts';
 import { localTimeZone, MAX_TIMER_MS, settlesWithin } from '../../system/clock.ts';
 import { statusOf } from '../../thread/status.ts';
-import { type Engine, RETRY_MS } from '../core/engine.ts';
-import type { Reader } from '../core/reader.ts';
+import { RETRY_MS } from '../core/engine.ts';
+import type { Core } from '../core/feature.ts';
 import { Deliveries, type DeliveryParts } from './deliveries.ts';
 import { Watchers } from './watchers.ts';
 import { detailOf, MAX_SOURCE_CHARS, worded } from './wording.ts';
 
-/** After a restart, pages need this long to come back and say what they show. */
+/** After a restart, pages need this long to reconnect and report which thread they show. */
 const RECONNECT_MS = 3000;
-/** Long enough for a look at another window. */
+/** A request that was not announced, because its page was visible, is checked again after this long. */
 const RECHECK_MS = 60_000;
-const LAST_DELIVERIES_MS = 3000;
-/** For each receiver, so that one that hangs holds up no other. */
+const CLOSE_TIMEOUT_MS = 3000;
+/** This limit is per receiver, so that one that hangs does not delay the others. */
 const MAX_CONCURRENT = 16;
 
 const keyOf = ({ id }: Notification, index: number) => `${id} ${index}`;
 
-interface Parts extends DeliveryParts {
-  engine: Engine;
-  reader: Reader;
-}
+type Parts = DeliveryParts & Pick<Core, 'engine' | 'reader'>;
 
-/** Decides which of the notifications that the thread rules have stored go out, and when. */
+/** Decides which of the stored notifications are sent, and when. */
 export class Notifier {
   readonly watchers: Watchers;
   readonly #parts: Parts;
@@ -34,7 +31,7 @@ export class Notifier {
   readonly #sending = new Map<string, { to?: string; ended: Promise<unknown> }>();
   /** The daemon's address, while it serves. */
   #url?: string;
-  /** The notification whose watchers were last asked, and whether one saw its event. */
+  /** The notification for which watchers were last pinged, and whether one of them saw its event. */
   #check?: { id: number; wasSeen?: boolean };
   #cancelWake?: () => void;
   #cancelRetry?: () => void;
@@ -55,7 +52,7 @@ export class Notifier {
     this.#planRecheck();
   }
 
-  /** There is something to send in the store. */
+  /** Call this when the store has something to send. */
   wake(afterMs = 0): void {
     if (!this.#url) return;
     this.#cancelWake ??= this.#parts.clock.after(afterMs, () => {
@@ -70,18 +67,18 @@ export class Notifier {
     });
   }
 
-  /** One that another machine has sent, for this one's pages, devices and hooks. */
+  /** Sends another machine's notification to this machine's pages, devices and hooks. */
   passOn(told: Notification): void {
     const { kind, at, threadId, title } = told;
     this.#parts.store.notifications.add({ kind, at, threadId, title, text: detailOf(told) });
     this.wake();
   }
 
-  /** Resolves when every channel has had its try. */
+  /** Resolves when every channel has been tried once. */
   async test(): Promise<Notification> {
     const { store, clock } = this.#parts;
     const test = { kind: 'test', at: clock.now(), title: 'Afterturn', text: 'Notifications reach you here.' } as const;
-    const begun = this.#tell(worded(store.notifications.add(test)));
+    const begun = this.#announce(worded(store.notifications.add(test)));
     return { ...begun, deliveries: await Promise.all(begun.deliveries.map((_, index) => this.#send(begun, index))) };
   }
 
@@ -91,7 +88,7 @@ export class Notifier {
     this.#cancelRetry?.();
     this.#cancelRecheck?.();
     const ends = [...this.#sending.values()].map(({ ended }) => ended);
-    await settlesWithin(this.#parts.clock, LAST_DELIVERIES_MS, Promise.all(ends));
+    await settlesWithin(this.#parts.clock, CLOSE_TIMEOUT_MS, Promise.all(ends));
   }
 
   async #loadAndWake(): Promise<void> {
@@ -103,18 +100,18 @@ export class Notifier {
     for (const raw of this.#parts.store.notifications.at('new')) {
       const reason = this.#reasonToWithhold(raw);
       const wasSeen = (reason === 'watched' || this.#check?.id === raw.id) && this.#wasSeen(raw);
-      // The later ones wait too, as another machine passes on only those after its last.
+      // Later notifications wait too, because other machines forward only ids above the last one that they saw.
       if (wasSeen === undefined) return;
       const withheld = wasSeen ? 'watched' : reason === 'watched' ? undefined : reason;
-      const said = firstChars(raw.text || this.#lastWords(raw), MAX_SOURCE_CHARS);
-      const notification = worded(raw, this.#reset(raw) + (this.#isMarkdown(raw) ? withoutMarkdown(said) : said));
+      const said = firstChars(raw.text || this.#lastReply(raw), MAX_SOURCE_CHARS);
+      const notification = worded(raw, this.#resetText(raw) + (this.#isMarkdown(raw) ? withoutMarkdown(said) : said));
       if (withheld) this.#deliveries.drop(notification, withheld);
-      else this.#tell(notification);
+      else this.#announce(notification);
       if (withheld === 'watched' && raw.kind === 'request') this.#planRecheck();
     }
   }
 
-  /** Unknown until the watchers have answered or failed to, which wakes this again. */
+  /** Returns nothing until the watchers have answered or timed out. `wake` is then called again. */
   #wasSeen({ id, threadId = '' }: Notification): boolean | undefined {
     if (this.#check?.id === id) return this.#check.wasSeen;
     this.#check = { id };
@@ -137,7 +134,7 @@ export class Notifier {
     });
   }
 
-  /** Someone who has just walked away still counts as watching, and the agent would wait for them unannounced. */
+  /** A user who has just walked away still counts as watching. Without this, they would never hear of the request. */
   #recheck(): void {
     const { notifications } = this.#parts.store;
     const oldestFirst = notifications.newest(LIMITS.notificationsKept).reverse();
@@ -147,13 +144,13 @@ export class Notifier {
       const reason = this.#reasonToWithhold(request);
       if (reason === 'watched') this.#planRecheck();
       if (reason) continue;
-      // Under a new id, as another machine passes on only those after its last.
+      // It gets a new id, because other machines forward only ids above the last one that they saw.
       notifications.add({ ...request, text: detailOf(request) });
       this.wake();
     }
   }
 
-  #tell(notification: Notification): Notification {
+  #announce(notification: Notification): Notification {
     const begun = this.#deliveries.begin(notification);
     this.#parts.feed.announce({ type: 'notification', notification });
     return begun;
@@ -169,14 +166,14 @@ export class Notifier {
         if (this.#sending.has(keyOf(notification, index))) continue;
         const waitMs = this.#deliveries.waitMs(delivery);
         if (waitMs > 0) soonestMs = Math.min(soonestMs, waitMs);
-        else if (this.#underWay(delivery.to) < MAX_CONCURRENT) void this.#send(notification, index);
+        else if (this.#countSending(delivery.to) < MAX_CONCURRENT) void this.#send(notification, index);
       }
     }
     this.#cancelRetry?.();
     if (soonestMs < Infinity) this.#cancelRetry = clock.after(Math.min(soonestMs, MAX_TIMER_MS), () => this.wake());
   }
 
-  #underWay(to: string): number {
+  #countSending(to: string): number {
     return [...this.#sending.values()].filter((each) => each.to === to).length;
   }
 
@@ -209,8 +206,8 @@ export class Notifier {
     return this.watchers.has(threadId) ? 'watched' : undefined;
   }
 
-  /** It goes first, as a phone shows only the first words. */
-  #reset({ threadId = '', turnId = '' }: Notification): string {
+  /** The reset time comes first in the text, because a phone shows only the first words. */
+  #resetText({ threadId = '', turnId = '' }: Notification): string {
     const resetsAt = this.#parts.store.records.find(threadId, 'turn', turnId)?.failure?.resetsAt;
     return resetsAt ? `The limit resets at ${zonedTime(resetsAt, localTimeZone())}. ` : '';
   }
@@ -221,7 +218,7 @@ export class Notifier {
     return this.#parts.store.records.find(threadId, 'request', requestId)?.kind === 'question';
   }
 
-  #lastWords({ threadId, turnId }: Notification): string {
+  #lastReply({ threadId, turnId }: Notification): string {
     if (!threadId || !turnId) return '';
     const { items } = this.#parts.reader.items(threadId, { turnId, items: 3 });
     return items.findLast((item) => item.kind === 'text')?.text ?? '';

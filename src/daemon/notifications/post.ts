@@ -1,17 +1,17 @@
-// One POST that knows whether it left the machine, which `fetch` does not tell.
+// An HTTP POST that reports whether the request was sent before it failed. `fetch` does not tell that.
 import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import { firstChars } from '../../protocol/text.ts';
 
 const MAX_BODY_CHARS = 8192;
 const MAX_REASON_CHARS = 300;
 
-/** A failure that may pass. `unreached` and `refused` were surely not taken; `unanswered` may have been. */
-export class Setback extends Error {
+/** After `unreached` or `refused`, the notification was surely not accepted. After `unanswered`, it may have been. */
+export class RetryableError extends Error {
   readonly kind: 'unreached' | 'refused' | 'unanswered';
   /** The receiver's Retry-After. */
   readonly wait?: string;
 
-  constructor(kind: Setback['kind'], message: string, wait?: string) {
+  constructor(kind: RetryableError['kind'], message: string, wait?: string) {
     super(message);
     this.kind = kind;
     this.wait = wait;
@@ -23,18 +23,18 @@ interface Post {
   body: string | Buffer;
   timeoutSeconds: number;
   /** Called once there is a connection. If it throws, nothing is sent. */
-  leaving(): void;
+  beforeSend(): void;
 }
 
 interface Answer {
   status: number;
   retryAfter?: string;
-  /** For a refusal: the receiver's own words, if it gave any. */
+  /** For an error status, the reason that the receiver gave, if any. */
   reason: string;
 }
 
-/** Follows no redirect, which would carry the text to an address that nobody chose. */
-export async function post(address: string, { headers, body, timeoutSeconds, leaving }: Post): Promise<Answer> {
+/** Redirects are not followed, because they would send the text to an address that the user did not choose. */
+export async function post(address: string, { headers, body, timeoutSeconds, beforeSend }: Post): Promise<Answer> {
   const url = new URL(address);
   const isSecure = url.protocol === 'https:';
   const { request } = await (isSecure ? import('node:https') : import('node:http'));
@@ -45,11 +45,11 @@ export async function post(address: string, { headers, body, timeoutSeconds, lea
     signal,
     agent: false,
   });
-  let hasLeft = false;
+  let wasSent = false;
   function send(): void {
     try {
-      leaving();
-      hasLeft = true;
+      beforeSend();
+      wasSent = true;
       outgoing.end(body);
     } catch (error) {
       outgoing.destroy(error as Error);
@@ -59,9 +59,9 @@ export async function post(address: string, { headers, body, timeoutSeconds, lea
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     outgoing.on('response', resolve);
     outgoing.on('error', ({ message, code }: NodeJS.ErrnoException) => {
-      const trouble = `${hasLeft ? 'It gave no answer' : 'It could not be reached'} (${message.trim() || code}).`;
+      const trouble = `${wasSent ? 'It gave no answer' : 'It could not be reached'} (${message.trim() || code}).`;
       const late = `It did not answer within ${timeoutSeconds} s.`;
-      reject(new Setback(hasLeft ? 'unanswered' : 'unreached', signal.aborted ? late : trouble));
+      reject(new RetryableError(wasSent ? 'unanswered' : 'unreached', signal.aborted ? late : trouble));
     });
   });
   const { statusCode: status = 0 } = response;
@@ -78,10 +78,10 @@ async function reasonIn(response: IncomingMessage, { pathname, search }: URL): P
       if (body.length > MAX_BODY_CHARS) break;
     }
   } catch {
-    // The status stands, even if the body is cut off or too slow.
+    // The status is still valid, even if the body is cut off or too slow.
   }
   // Microsoft's push service gives its reason in a header.
-  let reason = String(response.headers['x-wns-error-description'] ?? wordsOf(body));
+  let reason = String(response.headers['x-wns-error-description'] ?? reasonInBody(body));
   // A receiver may quote the address, whose path and query are often a secret.
   for (const part of `${pathname}${search}`.split(/[/?&=]/))
     if (part.length >= 8) reason = reason.replaceAll(part, '…');
@@ -89,7 +89,7 @@ async function reasonIn(response: IncomingMessage, { pathname, search }: URL): P
 }
 
 /** Apple's push service answers with `reason`, Mozilla's with `message`, and Google's with plain text or a page. */
-function wordsOf(body: string): string {
+function reasonInBody(body: string): string {
   try {
     const { reason, message, error } = JSON.parse(body);
     return [reason, message, error?.message, error].find((each) => typeof each === 'string') ?? body;
@@ -105,6 +105,8 @@ export function describeAnswer({ status, reason }: Answer): string {
 export function requireSuccess(answer: Answer): void {
   const { status, retryAfter } = answer;
   if (status >= 200 && status < 300) return;
-  const mayPass = status >= 500 || status === 408 || status === 429;
-  throw mayPass ? new Setback('refused', describeAnswer(answer), retryAfter) : new Error(describeAnswer(answer));
+  const isTemporary = status >= 500 || status === 408 || status === 429;
+  throw isTemporary
+    ? new RetryableError('refused', describeAnswer(answer), retryAfter)
+    : new Error(describeAnswer(answer));
 }

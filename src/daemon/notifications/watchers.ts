@@ -1,7 +1,7 @@
 import { WATCH_RENEW_MS } from '../../protocol/live.ts';
 import { type Clock, settlesWithin } from '../../system/clock.ts';
 
-const PONG_MS = 4000;
+const PONG_TIMEOUT_MS = 4000;
 
 /** A WebSocket. */
 interface Viewer {
@@ -9,7 +9,7 @@ interface Viewer {
   once(event: 'pong', listener: () => void): unknown;
 }
 
-/** Which threads are on a visible page. A claim lapses, since a device that sleeps does not close its connection. */
+/** Tracks which threads are on a visible page. A claim expires, because a sleeping device keeps its connection open. */
 export class Watchers {
   readonly #clock: Clock;
   readonly #claims = new Map<Viewer, { threadId: string; until: number }>();
@@ -18,7 +18,7 @@ export class Watchers {
     this.#clock = clock;
   }
 
-  /** With no thread, the viewer watches none. */
+  /** Without `threadId`, the viewer stops watching. */
   set(viewer: Viewer, threadId?: string): void {
     if (threadId) this.#claims.set(viewer, { threadId, until: this.#clock.now() + 2.5 * WATCH_RENEW_MS });
     else this.#claims.delete(viewer);
@@ -29,8 +29,8 @@ export class Watchers {
   }
 
   /**
-   * Whether a viewer has received all that it was sent so far, which a pong proves, as frames arrive in order.
-   * A network can fail without closing anything, so those that stay silent lose their claim.
+   * Checks that a viewer has received everything sent so far. Frames arrive in order, so a pong proves that.
+   * A network can fail without closing the connection, so viewers that do not answer lose their claim.
    */
   async confirm(threadId: string): Promise<boolean> {
     const viewers = this.#viewersOf(threadId);
@@ -40,7 +40,7 @@ export class Watchers {
         viewer.ping();
       }
     });
-    if (await settlesWithin(this.#clock, PONG_MS, pong)) return true;
+    if (await settlesWithin(this.#clock, PONG_TIMEOUT_MS, pong)) return true;
     for (const viewer of viewers) if (this.#claims.get(viewer)?.threadId === threadId) this.#claims.delete(viewer);
     return false;
   }

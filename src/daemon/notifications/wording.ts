@@ -7,16 +7,18 @@ const OPENINGS: Record<Notification['kind'], string> = {
   extra_usage: 'Extra cost',
   test: 'Test',
 };
-/** With the title, this stays within the 4 KB of a push in any script. */
-const TEXT_CHARS = 300;
+/** Together with the title, this fits in a push message's 4 KB in any writing system. */
+const MAX_TEXT_CHARS = 300;
 /** Only this much of a long text is read. */
-export const MAX_SOURCE_CHARS = 10 * TEXT_CHARS;
+export const MAX_SOURCE_CHARS = 10 * MAX_TEXT_CHARS;
 
-/** One line with no control characters, so that it is only text wherever it goes. */
+/** Makes one line without control characters, so that no receiver treats any of it as formatting. */
 function plain(text: string): string {
   const line = text.slice(0, MAX_SOURCE_CHARS).replace(/[\s\p{Cc}\p{Cs}\p{Bidi_Control}]+/gu, ' ');
   const characters = [...line.trim()];
-  return characters.length > TEXT_CHARS ? `${characters.slice(0, TEXT_CHARS - 1).join('')}…` : characters.join('');
+  return characters.length > MAX_TEXT_CHARS
+    ? `${characters.slice(0, MAX_TEXT_CHARS - 1).join('')}…`
+    : characters.join('');
 }
 
 export function worded(notification: Notification, detail = notification.text): Notification {
@@ -25,7 +27,7 @@ export function worded(notification: Notification, detail = notification.text): 
   return { ...notification, title: plain(notification.title), text: said ? `${opening}: ${said}` : `${opening}.` };
 }
 
-/** What `worded` was given. */
+/** Returns the text without the opening that `worded` added. */
 export function detailOf({ kind, text }: Pick<Notification, 'kind' | 'text'>): string {
   return text.slice(`${OPENINGS[kind]}: `.length);
 }

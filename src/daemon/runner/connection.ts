@@ -1,58 +1,54 @@
 import { type DaemonFrame, LINK_VERSION, type RunnerFrame, type ToolFrame, type Wire } from '../../protocol/link.ts';
-import type { Clock } from '../../system/clock.ts';
-import type { Log } from '../../system/log.ts';
 import type { WireListener } from '../../system/wire.ts';
 import { statusOf } from '../../thread/status.ts';
-import { type Engine, RETRY_MS } from '../core/engine.ts';
-import { RunnerPulse } from './heartbeat.ts';
+import { RETRY_MS } from '../core/engine.ts';
+import type { Core } from '../core/feature.ts';
+import { RunnerHeartbeat } from './heartbeat.ts';
 
 const HELLO_TIMEOUT_MS = 20_000;
 
 export type FrameOf<Type extends RunnerFrame['type']> = Extract<RunnerFrame, { type: Type }>;
 
-/** After `closed` the runner may well be alive; the next connection tells. */
-export type Parting = 'closed' | 'unreachable' | 'hung' | 'incompatible' | 'retired';
+/** After `closed`, the runner may still be alive. The next connection shows whether it is. */
+export type DisconnectReason = 'closed' | 'unreachable' | 'hung' | 'incompatible' | 'retired';
 
-export interface ConnectionParts {
-  engine: Engine;
-  clock: Clock;
-  log: Log;
+export interface ConnectionParts extends Pick<Core, 'engine' | 'clock' | 'log'> {
   connect(on: WireListener<RunnerFrame>): Wire<DaemonFrame>;
   greeted(hello: FrameOf<'hello'>): void;
-  /** The store has all that the runner had at its hello, or has refused it for now. */
-  caughtUp(): void;
+  /** The events that the runner had at its hello are in the store, or the store has refused them for now. */
+  replayed(): void;
   catalog(answer: FrameOf<'catalog'>): void;
   tool(frame: ToolFrame): void;
   terminal(state: FrameOf<'terminal'>): void;
 }
 
-/** One connection to a runner: it replays from the cursor, and feeds the engine until it parts. */
+/** One connection to a runner. The runner replays events from the cursor, and all events go to the engine. */
 export class RunnerConnection {
-  readonly parted: Promise<Parting>;
+  readonly disconnected: Promise<DisconnectReason>;
   readonly #parts: ConnectionParts;
   readonly #wire: Wire<DaemonFrame>;
-  readonly #pulse: RunnerPulse;
-  /** Frames that the store has yet to take. They are unacknowledged, so the runner's outbox bounds them. */
+  readonly #heartbeat: RunnerHeartbeat;
+  /** Frames that are not stored yet. They are unacknowledged, so the runner's outbox limits their number. */
   readonly #waiting: FrameOf<'events'>[] = [];
-  #phase: 'connecting' | 'open' | 'parted' = 'connecting';
+  #phase: 'connecting' | 'open' | 'disconnected' = 'connecting';
   #backlogEnd = 0;
   #cancelTimer: () => void;
-  #resolve?: (why: Parting) => void;
+  #resolve?: (why: DisconnectReason) => void;
 
   constructor(parts: ConnectionParts) {
     this.#parts = parts;
-    this.parted = new Promise((resolve) => {
+    this.disconnected = new Promise((resolve) => {
       this.#resolve = resolve;
     });
-    this.#cancelTimer = parts.clock.after(HELLO_TIMEOUT_MS, () => this.part('unreachable'));
-    this.#pulse = new RunnerPulse(
+    this.#cancelTimer = parts.clock.after(HELLO_TIMEOUT_MS, () => this.disconnect('unreachable'));
+    this.#heartbeat = new RunnerHeartbeat(
       parts.clock,
       () => this.send({ type: 'ping' }),
-      () => this.part('hung'),
+      () => this.disconnect('hung'),
     );
     this.#wire = parts.connect({
       frame: (frame) => this.#receive(frame),
-      closed: () => this.part(this.isOpen ? 'closed' : 'unreachable'),
+      closed: () => this.disconnect(this.isOpen ? 'closed' : 'unreachable'),
     });
     this.#wire.send({ type: 'attach', seq: parts.engine.cursor.seq });
   }
@@ -61,40 +57,40 @@ export class RunnerConnection {
     return this.#phase === 'open';
   }
 
-  /** Dropped unless the connection is open: whatever still matters is sent after the next hello. */
+  /** The frame is dropped unless the connection is open. What still matters is sent again after the next hello. */
   send(frame: DaemonFrame): void {
     if (!this.isOpen) return;
-    this.#pulse.watch();
+    this.#heartbeat.start();
     this.#wire.send(frame);
   }
 
-  part(why: Parting): void {
-    if (this.#phase === 'parted') return;
+  disconnect(why: DisconnectReason): void {
+    if (this.#phase === 'disconnected') return;
     if (why === 'retired') this.send({ type: 'retire' });
-    this.#phase = 'parted';
+    this.#phase = 'disconnected';
     this.#cancelTimer();
-    this.#pulse.rest();
+    this.#heartbeat.stop();
     this.#parts.engine.keepTime(false);
     this.#wire.close();
     this.#resolve?.(why);
   }
 
   #receive(frame: RunnerFrame): void {
-    if (this.#phase === 'parted') return;
-    this.#pulse.heard();
+    if (this.#phase === 'disconnected') return;
+    this.#heartbeat.heard();
     switch (frame.type) {
       case 'hello':
-        if (frame.link !== LINK_VERSION) return this.part('incompatible');
+        if (frame.link !== LINK_VERSION) return this.disconnect('incompatible');
         this.#cancelTimer();
         this.#phase = 'open';
         this.#backlogEnd = frame.lastSeq;
         this.#parts.greeted(frame);
-        return this.#takeIn();
+        return this.#ingest();
       case 'events':
-        if (this.#waiting.push(frame) === 1) this.#takeIn();
+        if (this.#waiting.push(frame) === 1) this.#ingest();
         return;
       case 'pong':
-        return this.#awaitsRunner ? undefined : this.#pulse.rest();
+        return this.#awaitsRunner ? undefined : this.#heartbeat.stop();
       case 'catalog':
         return this.#parts.catalog(frame);
       case 'tool':
@@ -109,9 +105,9 @@ export class RunnerConnection {
     return [...this.#parts.engine.live.values()].some((state) => state.head.run?.closing || statusOf(state) !== 'idle');
   }
 
-  /** The connection stays open while the store refuses, so that a Stop still reaches the agent. */
-  #takeIn(): void {
-    const { engine, clock, log, caughtUp } = this.#parts;
+  /** The connection stays open while the store refuses writes, so that a Stop still reaches the agent. */
+  #ingest(): void {
+    const { engine, clock, log, replayed } = this.#parts;
     try {
       for (let frame = this.#waiting[0]; frame; frame = this.#waiting[0]) {
         engine.ingest(frame.events, frame.lastCommand);
@@ -120,9 +116,9 @@ export class RunnerConnection {
       if (engine.cursor.seq < this.#backlogEnd) return;
     } catch (error) {
       log('the store refused events; trying again', error);
-      this.#cancelTimer = clock.after(RETRY_MS, () => this.#takeIn());
+      this.#cancelTimer = clock.after(RETRY_MS, () => this.#ingest());
     }
     engine.keepTime(this.#waiting.length === 0);
-    caughtUp();
+    replayed();
   }
 }

@@ -5,10 +5,10 @@ import type { FrameOf } from './connection.ts';
 const isDelta = ({ event }: NumberedEvent) => event.type === 'item.appended' || event.type === 'task.appended';
 
 /**
- * Joins the deltas of one read into one frame, and waits for nothing. What piled up while the daemon was busy then costs
- * one write to each follower of a thread, so the further behind the daemon is, the faster it catches up.
+ * Merges the deltas from one socket read into one frame, without waiting for more. Deltas that piled up while the daemon
+ * was busy then cost only one write to each client, so a daemon that is further behind works faster.
  */
-export function gathering(on: WireListener<RunnerFrame>): WireListener<RunnerFrame> {
+export function mergingDeltas(on: WireListener<RunnerFrame>): WireListener<RunnerFrame> {
   let gathered: FrameOf<'events'>[] = [];
   function pass(): void {
     const frames = gathered;

@@ -5,10 +5,10 @@ const MAX_SILENT_BEATS = 6;
 export const HUNG_AFTER_MS = BEAT_MS * MAX_SILENT_BEATS;
 
 /**
- * Notices a runner that hangs with its socket open. It counts its own beats and not the time, so that a machine's
- * sleep or a stalled daemon costs the runner only one.
+ * Detects a runner that hangs with its socket open. It counts missed pings instead of time, so that a sleeping machine
+ * or a stalled daemon counts as only one miss.
  */
-export class RunnerPulse {
+export class RunnerHeartbeat {
   readonly #clock: Clock;
   readonly #ping: () => void;
   readonly #hung: () => void;
@@ -21,11 +21,11 @@ export class RunnerPulse {
     this.#hung = hung;
   }
 
-  watch(): void {
+  start(): void {
     this.#cancelBeat ??= this.#clock.after(BEAT_MS, () => {
       this.#cancelBeat = undefined;
       if (++this.#silentBeats > MAX_SILENT_BEATS) return this.#hung();
-      this.watch();
+      this.start();
       this.#ping();
     });
   }
@@ -34,7 +34,7 @@ export class RunnerPulse {
     this.#silentBeats = 0;
   }
 
-  rest(): void {
+  stop(): void {
     this.#cancelBeat?.();
     this.#cancelBeat = undefined;
   }

@@ -27,19 +27,19 @@ import { ProcessTree } from '../../system/process-tree.ts';
 import { noteSurvivors } from '../../system/survivors.ts';
 import { killOnWindows } from '../../system/taskkill.ts';
 import { socketWire } from '../../system/wire.ts';
-import { gathering } from './gathering.ts';
+import { mergingDeltas } from './gathering.ts';
 import type { RunnerHost } from './link.ts';
 
 /** `sun_path` has 104 bytes on macOS and 108 on Linux. */
 const MAX_SOCKET_PATH_BYTES = 100;
 const START_TIMEOUT_MS = 30_000;
-/** Time for a living runner to end its agents politely and save its outbox. */
+/** The time that a runner gets to stop its agents cleanly and save its outbox. */
 const RUNNER_GRACE_MS = 8000;
-/** Agents inherit neither: each start brings its own environment. */
-const LEAN = {
-  // Its garbage is short-lived frames, which a small young generation collects as well in far less memory.
+/** Settings that reduce the runner's memory. Agents do not inherit them, because each gets its own environment. */
+const LOW_MEMORY = {
+  // The runner's garbage is short-lived frames, so a small young generation works as well and needs far less memory.
   args: ['--max-semi-space-size=1'],
-  // Otherwise glibc keeps for good the blocks that V8 used to parse the Agent SDK and to compile hot code.
+  // Otherwise glibc never returns the blocks that V8 used to parse the Agent SDK and to compile hot code.
   env: { MALLOC_MMAP_THRESHOLD_: '32768' },
 };
 
@@ -50,10 +50,10 @@ export function runnerHost(paths: DataPaths, config: Config, log: Log): RunnerHo
       const instance = randomBytes(6).toString('hex');
       const socket = socketPath(paths, instance);
       const logFile = openSync(paths.log, 'a', 0o600);
-      const args = [...LEAN.args, builtFile('runner.js'), instance, socket, String(daemonWaitMs)];
+      const args = [...LOW_MEMORY.args, builtFile('runner.js'), instance, socket, String(daemonWaitMs)];
       const runner = spawn(nodePath(), args, {
         cwd: paths.folder,
-        env: { ...process.env, ...LEAN.env, AFTERTURN_HOME: paths.folder, [OWNER_VARIABLE]: instance },
+        env: { ...process.env, ...LOW_MEMORY.env, AFTERTURN_HOME: paths.folder, [OWNER_VARIABLE]: instance },
         detached: true,
         windowsHide: true,
         stdio: ['ignore', 'pipe', logFile],
@@ -75,12 +75,12 @@ export function runnerHost(paths: DataPaths, config: Config, log: Log): RunnerHo
     },
 
     connect({ socket }, on) {
-      const wire = socketWire<DaemonFrame, RunnerFrame>(connect(socket), gathering(on), log);
+      const wire = socketWire<DaemonFrame, RunnerFrame>(connect(socket), mergingDeltas(on), log);
       wire.send({ type: 'keepAwake', isEnabled: config.keepAwake });
       return wire;
     },
 
-    async bury(runner) {
+    async end(runner) {
       const { instance, pid } = runner;
       if (process.platform === 'win32') noteSurvivors(await endOverPipe(runner, log), { paths, log });
       const tree = new ProcessTree(instance);
@@ -98,7 +98,7 @@ export function runnerHost(paths: DataPaths, config: Config, log: Log): RunnerHo
   };
 }
 
-/** Windows shows no marks and has no SIGTERM. There a pipe that stays open proves that the pid is still the runner's. */
+/** Windows has no SIGTERM and hides process environments. A pipe that stays open proves that the pid is still the runner. */
 export async function endOverPipe({ pid, socket }: RunnerAddress, log: Log, graceMs = RUNNER_GRACE_MS) {
   const pipe = connect(socket);
   const closed = new Promise<void>((resolve) => {
@@ -110,7 +110,7 @@ export async function endOverPipe({ pid, socket }: RunnerAddress, log: Log, grac
   return survivors;
 }
 
-/** In a private folder of its own, so that no two runners ever contend for a name. */
+/** Each socket is in a private folder of its own, so that two runners never compete for a name. */
 function socketPath(paths: DataPaths, instance: string): string {
   if (process.platform === 'win32') return `\\\\.\\pipe\\afterturn-${instance}`;
   const fits = Buffer.byteLength(path.join(paths.sockets, 'XXXXXX', 'runner')) <= MAX_SOCKET_PATH_BYTES;
@@ -118,11 +118,11 @@ function socketPath(paths: DataPaths, instance: string): string {
   return path.join(mkdtempSync(fits ? paths.sockets + path.sep : path.join(tmpdir(), 'afterturn-')), 'runner');
 }
 
-/** Never recursive: the path comes from the store. */
+/** This never deletes recursively, because the path comes from the store. */
 function removeSocket(socket: string): void {
   try {
     const folder = path.dirname(socket);
-    // Its terminals' sockets lie beside it, and stay there when it is killed.
+    // The terminals' sockets are in the same folder, and stay there when the runner is killed.
     const isOurs = (name: string) => name === path.basename(socket) || /^t\d+$/.test(name);
     for (const name of readdirSync(folder).filter(isOurs)) rmSync(path.join(folder, name));
     rmdirSync(folder);

@@ -13,18 +13,17 @@ import {
   type Wire,
 } from '../../protocol/link.ts';
 import type { Failure } from '../../protocol/records.ts';
-import type { RunnerAddress, Store } from '../../store/store.ts';
-import type { Clock } from '../../system/clock.ts';
-import type { Log } from '../../system/log.ts';
+import type { RunnerAddress } from '../../store/store.ts';
 import type { WireListener } from '../../system/wire.ts';
-import { type Engine, RETRY_MS } from '../core/engine.ts';
+import { RETRY_MS } from '../core/engine.ts';
+import type { Core } from '../core/feature.ts';
 import { handOverOf } from '../core/hand-over.ts';
 import type { Terminals } from '../terminals/terminals.ts';
-import { CatalogAsks } from './catalog-requests.ts';
+import { CatalogRequests } from './catalog-requests.ts';
 import { type FrameOf, RunnerConnection } from './connection.ts';
 import { HUNG_AFTER_MS } from './heartbeat.ts';
 
-/** A thread often follows a look at the model list, and a message a Stop. */
+/** An idle runner is kept this long, because a message often follows soon after a Stop or a look at the model list. */
 const RETIRE_AFTER_MS = 5000;
 
 /** The runner as a process. */
@@ -33,18 +32,14 @@ export interface RunnerHost {
   /** A failure to connect shows as `closed`. */
   connect(address: RunnerAddress, on: WireListener<RunnerFrame>): Wire<DaemonFrame>;
   /** Ends the runner and all that it left running, and returns the events that it saved. */
-  bury(address: RunnerAddress): Promise<NumberedEvent[]>;
-  /** Its saved events are committed. */
+  end(address: RunnerAddress): Promise<NumberedEvent[]>;
+  /** Deletes the runner's socket and saved events. Call it once those events are committed. */
   forget(address: RunnerAddress): void;
 }
 
-export interface LinkParts {
-  engine: Engine;
-  store: Store;
+export interface LinkParts extends Pick<Core, 'engine' | 'store' | 'clock' | 'log'> {
   host: RunnerHost;
   terminals: Terminals;
-  clock: Clock;
-  log: Log;
   build: string;
   launchOf(agent: string): Launch;
 }
@@ -58,16 +53,16 @@ const HUNG: Failure = {
   message: `The runner gave no answer for ${HUNG_AFTER_MS / 1000} s, so it was ended with its agents. The next message resumes the session.`,
 };
 
-/** Keeps a runner while there is work for one: starts it, connects, and settles what it leaves behind. */
+/** Keeps a runner going while there is work for one. It starts it, connects to it, and cleans up when it ends. */
 export class RunnerLink {
   serveTool?: (frame: ToolFrame, reply: (answer: ToolResultFrame) => void) => void;
   readonly #parts: LinkParts;
-  readonly #catalogAsks = new CatalogAsks();
+  readonly #catalogRequests = new CatalogRequests();
   #connection?: RunnerConnection;
   #supervising?: Promise<void>;
   /** An earlier daemon's runner has not answered yet. If it never does, the machine may have lost power. */
   #unsure: boolean;
-  #onCaughtUp?: () => void;
+  #onReplayed?: () => void;
   #onNoAgent?: () => void;
   #cancelRetire?: () => void;
   #ahead?: { start: ExpectedStart; cancelExpiry(): void };
@@ -94,22 +89,22 @@ export class RunnerLink {
     return this.#runner?.pid ?? null;
   }
 
-  /** Resolves once the store has all that an earlier daemon missed, or knows that the runner is gone. */
+  /** Resolves once the events that an earlier daemon missed are stored, or the runner is known to be gone. */
   open(): Promise<void> {
     return new Promise((resolve) => {
-      if (this.#runner) this.#onCaughtUp = resolve;
+      if (this.#runner) this.#onReplayed = resolve;
       else resolve();
       this.#review();
     });
   }
 
   catalog(launch: Launch, cwd: string): Promise<Catalog> {
-    const catalog = this.#catalogAsks.add(launch, cwd, (frame) => this.#connection?.send(frame));
+    const catalog = this.#catalogRequests.add(launch, cwd, (frame) => this.#connection?.send(frame));
     this.#review();
     return catalog;
   }
 
-  /** In place of the one that was expected before. */
+  /** Starts an agent before its thread exists. It replaces any agent that was started this way before. */
   startAhead(start: ExpectedStart): void {
     this.#forgetAhead();
     const cancelExpiry = this.#parts.clock.after(AHEAD_MS, () => {
@@ -137,7 +132,7 @@ export class RunnerLink {
   close(): void {
     this.#closed = true;
     this.#forgetAhead();
-    this.#connection?.part('closed');
+    this.#connection?.disconnect('closed');
     this.#review();
   }
 
@@ -145,7 +140,7 @@ export class RunnerLink {
   async retire(): Promise<void> {
     this.close();
     await this.#supervising;
-    if (this.#runner) await this.#bury(this.#runner);
+    if (this.#runner) await this.#endRunner(this.#runner);
     else this.#lose(LOST);
   }
 
@@ -162,15 +157,15 @@ export class RunnerLink {
     this.#review();
   }
 
-  /** Brings the link in line with the work that there is. */
+  /** Starts a runner if there is work for one, and plans its end if there is none. */
   #review(): void {
     const { engine, clock } = this.#parts;
     const hasAgents = engine.live.size > 0;
-    const hasWork = hasAgents || this.#parts.terminals.needRunner || !this.#catalogAsks.isEmpty || !!this.#ahead;
+    const hasWork = hasAgents || this.#parts.terminals.needRunner || !this.#catalogRequests.isEmpty || !!this.#ahead;
     if (!hasAgents) this.#onNoAgent?.();
     if (!this.#closed && (hasWork || this.#runner)) this.#supervising ??= this.#supervise();
     if (!hasWork && this.#connection?.isOpen) {
-      this.#cancelRetire ??= clock.after(RETIRE_AFTER_MS, () => this.#connection?.part('retired'));
+      this.#cancelRetire ??= clock.after(RETIRE_AFTER_MS, () => this.#connection?.disconnect('retired'));
     } else {
       this.#cancelRetire?.();
       this.#cancelRetire = undefined;
@@ -182,14 +177,14 @@ export class RunnerLink {
       await this.#keepRunner();
     } catch (error) {
       this.#parts.log('the store refused a write; trying again', error);
-      this.#onCaughtUp?.();
+      this.#onReplayed?.();
       await new Promise<void>((resolve) => this.#parts.clock.after(RETRY_MS, resolve));
     }
     this.#supervising = undefined;
     this.#review();
   }
 
-  /** One connection's worth: ends when the runner is gone, or the link should be made anew. */
+  /** Runs one connection. Returns when the runner is gone or a new connection is needed. */
   async #keepRunner(): Promise<void> {
     const { engine, host, clock, log } = this.#parts;
     const runner = this.#runner ?? (await this.#startRunner());
@@ -200,26 +195,26 @@ export class RunnerLink {
       log,
       connect: (on) => host.connect(runner, on),
       greeted: (hello) => this.#greeted(hello),
-      caughtUp: () => this.#onCaughtUp?.(),
+      replayed: () => this.#onReplayed?.(),
       terminal: (state) => {
         this.#parts.terminals.report(state);
         this.#review();
       },
       tool: (frame) => this.serveTool?.(frame, (answer) => this.#connection?.send(answer)),
       catalog: (answer) => {
-        this.#catalogAsks.answer(answer);
+        this.#catalogRequests.answer(answer);
         this.#review();
       },
     });
-    const parting = await this.#connection.parted;
-    if (parting === 'closed') return;
-    if (parting === 'retired') {
-      // Forgotten first, so that a message sent while it exits goes to a new runner instead of being held.
+    const reason = await this.#connection.disconnected;
+    if (reason === 'closed') return;
+    if (reason === 'retired') {
+      // The runner is forgotten first, so that a message sent while it exits goes to a new runner and is not held.
       engine.loseRunner(LOST, false);
       return this.#discard(runner);
     }
-    log(`the runner is ${parting}; ending what it left`);
-    await this.#bury(runner, parting === 'hung' ? HUNG : LOST);
+    log(`the runner is ${reason}; ending what it left`);
+    await this.#endRunner(runner, reason === 'hung' ? HUNG : LOST);
   }
 
   async #startRunner(): Promise<RunnerAddress | undefined> {
@@ -230,7 +225,7 @@ export class RunnerLink {
     });
     if (!runner) return undefined;
     try {
-      // Committed before any command goes out, so that no runner works unknown to the store.
+      // This is committed before any command is sent, so that the store knows every runner that does work.
       engine.bindRunner(runner);
       return runner;
     } catch (error) {
@@ -239,27 +234,27 @@ export class RunnerLink {
     }
   }
 
-  /** Ends a runner that the store does not count on. */
+  /** Ends a runner that is not recorded in the store. */
   async #discard(runner: RunnerAddress): Promise<void> {
-    await this.#parts.host.bury(runner);
+    await this.#parts.host.end(runner);
     this.#parts.host.forget(runner);
   }
 
-  /** Ends the store's runner, takes in what it saved, and settles its threads. */
-  async #bury(runner: RunnerAddress, failure = LOST): Promise<void> {
+  /** Ends the current runner, stores the events that it saved, and ends its threads' turns. */
+  async #endRunner(runner: RunnerAddress, failure = LOST): Promise<void> {
     const { engine, host } = this.#parts;
-    engine.ingest(await host.bury(runner));
+    engine.ingest(await host.end(runner));
     this.#lose(failure);
     host.forget(runner);
   }
 
   #lose(failure: Failure): void {
-    this.#catalogAsks.failAll(failure);
+    this.#catalogRequests.failAll(failure);
     this.#forgetAhead();
     this.#parts.terminals.lose('The runner ended. See `afterturn daemon logs`.');
     this.#parts.engine.loseRunner(failure, this.#unsure);
     this.#unsure = false;
-    this.#onCaughtUp?.();
+    this.#onReplayed?.();
   }
 
   #greeted(hello: FrameOf<'hello'>): void {
@@ -268,7 +263,7 @@ export class RunnerLink {
     this.#isOwnBuild = hello.build === build;
     engine.noteRunnerBuild(this.#isOwnBuild);
     this.#parts.terminals.greeted(hello.terminals);
-    for (const frame of this.#catalogAsks.frames) this.#connection?.send(frame);
+    for (const frame of this.#catalogRequests.frames) this.#connection?.send(frame);
     if (this.#ahead) this.#connection?.send({ type: 'startAhead', ...this.#ahead.start });
     this.#committed(engine.committedSeq, store.commandsAfter(hello.lastCommand));
   }

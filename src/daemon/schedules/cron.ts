@@ -4,15 +4,15 @@ import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 const DAY_MS = 86_400_000;
 const EXAMPLE = 'Give minute, hour, day, month and weekday, such as "0 9 * * 1-5".';
 
-/** The first run after `after`, or nothing if there is none. */
+/** Returns the first run after `after`, or nothing if there is none. */
 export function nextRun(cron: string, timezone: string, after: number): number | undefined {
-  // The library takes text with a colon for a date.
+  // The library would read text with a colon as a date.
   if (cron.includes(':')) throw new AfterturnError('invalid_input', `"${cron}" is not a cron pattern. ${EXAMPLE}`);
   try {
     return runSkippedAtMidnight(cron, timezone, after) ?? nextMatch(cron, timezone, after);
   } catch (error) {
     const said = messageOf(error).replace(/^\w+: |\.$/g, '');
-    // The library's words would offer six or seven fields too.
+    // The library's message would also offer six or seven fields.
     const cause = said.includes('parts') ? 'it needs five fields' : said;
     throw new AfterturnError('invalid_input', `"${cron}" is not a cron pattern (${cause}). ${EXAMPLE}`);
   }
@@ -24,7 +24,7 @@ function nextMatch(cron: string, timezone: string, after: number): number | unde
   return pattern.nextRun(new Date(after))?.getTime();
 }
 
-/** The library drops a set time that the clocks skip if they jump to midnight, as in Greenland. It is due then. */
+/** When clocks jump forward to midnight, as in Greenland, the library drops a run in the gap. It is due at midnight. */
 function runSkippedAtMidnight(cron: string, timeZone: string, after: number): number | undefined {
   if (/[*/@]/.test(cron.trim().split(/\s+/, 2).join(''))) return undefined;
   const wallTime = nextMatch(cron, 'UTC', after + offsetAt(after, timeZone));

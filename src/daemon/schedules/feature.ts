@@ -12,7 +12,7 @@ import type { Notifier } from '../notifications/notifier.ts';
 import { requireTrust } from '../trust/trust.ts';
 import { derivedId, Scheduler, type Sender } from './scheduler.ts';
 
-/** Allows for a caller's clock, and for a provider's, which must have passed the reset too. */
+/** The caller's clock can differ from ours. So can the provider's, which must also have passed a limit's reset time. */
 const CLOCK_SLACK_MS = 60_000;
 const CARRY_ON = 'A usage limit cut the last turn short. Carry on with what was asked.';
 
@@ -27,10 +27,10 @@ export function schedulesFeature(parts: Parts) {
     if (cron && at === undefined) return (await import('./cron.ts')).firstRun(cron, timeZone, Date.now());
     if (cron || at === undefined) throw new AfterturnError('invalid_input', 'Give either one time or a cron pattern.');
     if (at >= Date.now() - CLOCK_SLACK_MS) return at;
-    throw new AfterturnError('invalid_input', `${zonedTime(at, timeZone)} has passed. Give a time to come.`);
+    throw new AfterturnError('invalid_input', `${zonedTime(at, timeZone)} has passed. Give a time in the future.`);
   }
 
-  /** Trust is asked for now, while the user is here, and again at each run. */
+  /** Folder trust is checked now, while the user can still grant it, and again at each run. */
   function save(schedule: Schedule): Schedule {
     const { threadId, text, attachments = [] } = schedule;
     const { agent, cwd } = engine.state(threadId).head;
@@ -62,7 +62,7 @@ export function schedulesFeature(parts: Parts) {
     async updateSchedule({ threadId, scheduleId, at, ...change }) {
       const old = existing(threadId, scheduleId);
       const { timeZone = old.timeZone, cron = at === undefined ? old.cron : undefined } = change;
-      // The runs that fell in a pause are not made up for.
+      // Runs that were due during a pause are skipped.
       const resumes = old.paused && change.paused === false;
       const moves = at !== undefined || cron !== old.cron || (cron && (resumes || timeZone !== old.timeZone));
       const movedTo = moves ? await firstRunOf({ at, cron, timeZone }) : undefined;
@@ -78,11 +78,11 @@ export function schedulesFeature(parts: Parts) {
 
     async carryOn({ threadId, agent, mode, at }) {
       if (mode !== undefined && !agent)
-        throw new AfterturnError('invalid_input', 'A mode goes with another agent. Name one.');
+        throw new AfterturnError('invalid_input', 'A mode can be given only together with another agent.');
       const { lastTurn } = engine.state(threadId).head;
       const turn = lastTurn && store.records.find(threadId, 'turn', lastTurn.id);
       if (turn?.failure?.code !== 'usage_limit')
-        throw new AfterturnError('invalid_input', "This thread's last turn met no usage limit. Send it a message.");
+        throw new AfterturnError('invalid_input', 'The last turn did not hit a usage limit. Send a message instead.');
       const id = derivedId(threadId, 'after a limit');
       if (agent) {
         if (at !== undefined)

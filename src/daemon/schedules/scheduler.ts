@@ -1,48 +1,33 @@
 import { createHash } from 'node:crypto';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { Schedule, ScheduleRun } from '../../protocol/schedules.ts';
-import type { Store } from '../../store/store.ts';
-import { type Clock, MAX_TIMER_MS } from '../../system/clock.ts';
-import type { Log } from '../../system/log.ts';
-import type { Engine } from '../core/engine.ts';
-import type { Feed } from '../core/feed.ts';
+import { MAX_TIMER_MS } from '../../system/clock.ts';
+import type { Calls, Core } from '../core/feature.ts';
 
-/** Less is the usual correction of a clock that runs fast. */
+/** A smaller step back is only the usual correction of a clock that runs fast. */
 const SET_BACK_MS = 60_000;
 
 const patterns = () => import('./cron.ts');
 
-/** The calls that a user would make, so that all their checks hold, folder trust above all. */
-export interface Sender {
-  sendMessage(message: Pick<Schedule, 'threadId' | 'id' | 'text' | 'attachments'>): unknown;
-  resumeQueue(held: { threadId: string; only: 'failed' }): unknown;
-  catchUp(thread: { threadId: string }): unknown;
-}
+/** A schedule makes the same calls as a user, so that all their checks apply, folder trust above all. */
+export type Sender = Pick<Calls, 'sendMessage' | 'resumeQueue' | 'catchUp'>;
 
-interface Parts {
-  store: Store;
-  engine: Engine;
-  feed: Feed;
-  clock: Clock;
-  log: Log;
-  /** A notification was stored. */
-  alerted(): void;
-}
+type Parts = Pick<Core, 'store' | 'engine' | 'feed' | 'clock' | 'log'> & { alerted(): void };
 
-/** The same UUID for the same words: version 8, of their SHA-256. */
+/** Returns a version 8 UUID made from the SHA-256 of the words, so the same words always give the same id. */
 export function derivedId(...words: (string | number)[]): string {
   const hex = createHash('sha256').update(words.join(' ')).digest('hex');
   return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
 }
 
-/** Sends each scheduled message when it is due. A run's message id follows from its time, so a repeat changes nothing. */
+/** Sends each scheduled message when it is due. A message's id is derived from its time, so a run is never sent twice. */
 export class Scheduler {
   readonly #parts: Parts;
   #sender?: Sender;
   #cancelWait?: () => void;
   #isRunning = false;
-  /** The time of day at the last look. Nobody knows what it was before the first. */
-  #lookedAt = Infinity;
+  /** The clock's time at the last check. It starts as Infinity, because the clock may have gone back before the start. */
+  #checkedAt = Infinity;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -94,10 +79,10 @@ export class Scheduler {
     let pauseMs = 0;
     this.#isRunning = true;
     try {
-      if (clock.now() < this.#lookedAt - SET_BACK_MS) await this.#bringForward();
-      this.#lookedAt = clock.now();
+      if (clock.now() < this.#checkedAt - SET_BACK_MS) await this.#bringForward();
+      this.#checkedAt = clock.now();
       const first = this.#due();
-      // The user may have carried on in the agent's terminal.
+      // The user may have continued the session in the agent's own terminal.
       if (first?.afterLimit) await this.#sender?.catchUp({ threadId: first.threadId });
       const schedule = this.#due();
       if (schedule && schedule.id === first?.id) await this.#run(schedule);
@@ -114,7 +99,7 @@ export class Scheduler {
     return soonest && soonest.nextAt <= this.#parts.clock.now() ? soonest : undefined;
   }
 
-  /** A run that was planned while the clock was far ahead would keep its pattern silent until then. */
+  /** Plans runs again after the clock was set back. Otherwise they would wait until the wrong time came. */
   async #bringForward(): Promise<void> {
     const { store, clock } = this.#parts;
     if (!store.schedules.list().some(({ cron }) => cron)) return;
@@ -130,11 +115,11 @@ export class Scheduler {
     const messageId = derivedId(due.id, due.nextAt);
     const { head } = engine.state(due.threadId);
     const wasSent = store.records.find(due.threadId, 'message', messageId) !== undefined;
-    // The thread has gone on without it.
+    // The thread was continued in another way, so this message is not needed.
     if (due.afterLimit && !wasSent && head.lastTurn?.status !== 'failed') return this.delete(due);
     const reason = wasSent ? undefined : this.#reasonToSkip(due);
     const result = reason ? { outcome: 'skipped' as const, reason } : await this.#send(due, messageId);
-    // Counted from now, so that all the runs that were missed make one.
+    // The next run is counted from now, so that all missed runs together send one message.
     const nextAt = due.cron && (await patterns()).nextRun(due.cron, due.timeZone, Math.max(clock.now(), due.nextAt));
 
     // It may have been changed or deleted meanwhile.
@@ -149,7 +134,7 @@ export class Scheduler {
       lastRun: { dueAt: due.nextAt, ...result },
       lastMessageId: isSent ? messageId : schedule.lastMessageId,
     });
-    // A schedule that fails every minute for one reason is one event.
+    // A schedule that keeps failing for the same reason causes only one notification.
     if (result.outcome !== 'failed' || (due.cron && result.reason === due.lastRun?.reason)) return;
     const text = `A scheduled message was not sent. ${result.reason}`;
     store.notifications.add({ kind: 'failed', at: clock.now(), threadId: head.id, title: head.title, text });

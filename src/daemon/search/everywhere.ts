@@ -1,4 +1,4 @@
-// A search goes through this machine first and then through each other one, so no other machine delays its first hits.
+// Searches this machine first and then each other one, so that no other machine delays the first results.
 import type { Input } from '../../protocol/inputs.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Output } from '../../protocol/outputs.ts';
@@ -8,10 +8,10 @@ import type { Machines } from '../machines/machines.ts';
 type Query = Input<'search'>;
 type Page = Output<'search'>;
 
-/** A page takes that long at most; the rest is for the way there and back. */
-const ANSWER_MS = LIMITS.searchPageMs + 3000;
+/** The longest time that a page can take, plus time for the network. */
+const ANSWER_TIMEOUT_MS = LIMITS.searchPageMs + 3000;
 
-/** On another machine, `after` is `NAME:` and then that machine's own. */
+/** To continue on another machine, `after` is `NAME:` followed by that machine's own cursor. */
 export async function searchEverywhere(machines: Machines, query: Query, own: () => Page | Promise<Page>) {
   const [, machine, after] = /^(.+):(\d*)$/.exec(query.after ?? '') ?? [];
   const page = machine ? await searchOn(machines, machine, { ...query, after: after || undefined }) : await own();
@@ -24,7 +24,7 @@ export async function searchEverywhere(machines: Machines, query: Query, own: ()
 async function searchOn(machines: Machines, machine: string, query: Query): Promise<Page> {
   const peer = machines.get(machine);
   const asked = peer.link().then((link) => link.get('/api/search', query) as Promise<Page>);
-  const page = (await settlesWithin(systemClock, ANSWER_MS, asked)) && (await asked.catch(() => undefined));
+  const page = (await settlesWithin(systemClock, ANSWER_TIMEOUT_MS, asked)) && (await asked.catch(() => undefined));
   if (!page) return { hits: [], indexing: false, skipped: machine };
   return { ...page, hits: page.hits.map((hit) => ({ ...hit, machine })) };
 }

@@ -5,16 +5,16 @@ import type { SearchIndex } from '../../store/search/indexing.ts';
 import type { Store } from '../../store/store.ts';
 import type { Log } from '../../system/log.ts';
 
-/** Indexing waits for a lull, so it is not in a reply's way and writes many items at once. A search needs none of it. */
-const LULL_MS = 5000;
+/** Indexing waits for a quiet moment, so that it does not slow a reply. Search also finds items that are not indexed. */
+const QUIET_MS = 5000;
 const MAX_WAIT_MS = 60_000;
-/** Merging the index frees pages. Returning them costs writes, so a few may stay for later use. */
+/** Merging the index frees database pages. Giving them back to the disk costs writes, so this share may stay. */
 const MAX_FREE_SHARE = 0.03;
-/** Rewriting the file holds everything else up, so for a larger one it waits until the daemon ends. */
+/** Rewriting the database blocks all other work, so a larger one is rewritten only when the daemon ends. */
 const MAX_QUICK_REWRITE_BYTES = 16 * 1024 * 1024;
 const SLICE_MS = { agentsLive: 4, otherwise: 30 };
 
-/** Keeps the search index up with the records, some time after they change and in slices between other work. */
+/** Updates the search index some time after records change, in short slices between other work. */
 export class Indexer {
   readonly #db: Database;
   readonly #leftovers: Leftovers;
@@ -22,8 +22,8 @@ export class Indexer {
   readonly #hasAgents: () => boolean;
   #index?: Promise<SearchIndex>;
   #timer?: NodeJS.Timeout;
-  /** Until then, each commit puts the work off. */
-  #patientUntil = 0;
+  /** Until this time, each commit postpones the indexing. */
+  #postponeUntil = 0;
   #isClosed = false;
 
   constructor({ db, leftovers }: Store, log: Log, hasAgents: () => boolean) {
@@ -70,15 +70,15 @@ export class Indexer {
 
   #plan(): void {
     if (this.#timer) {
-      if (Date.now() < this.#patientUntil) this.#timer.refresh();
+      if (Date.now() < this.#postponeUntil) this.#timer.refresh();
     } else if (!this.#isClosed) {
-      this.#patientUntil = Date.now() + MAX_WAIT_MS;
-      this.#timer = setTimeout(() => void this.#work(), LULL_MS).unref();
+      this.#postponeUntil = Date.now() + MAX_WAIT_MS;
+      this.#timer = setTimeout(() => void this.#work(), QUIET_MS).unref();
     }
   }
 
   async #work(): Promise<void> {
-    this.#patientUntil = 0;
+    this.#postponeUntil = 0;
     try {
       while ((await this.#mayGoOn()) && (this.isBehind || this.#leftovers.next !== undefined)) {
         const index = await this.#load();

@@ -1,4 +1,4 @@
-// A thread's commit, bound to a preview of its uncommitted changes.
+// Commits exactly the changes that a preview showed.
 import type { Input } from '../../protocol/inputs.ts';
 import { queueByKey } from '../../system/queue.ts';
 import { commit, readyPosition } from '../../workspace/commit.ts';
@@ -7,7 +7,7 @@ import type { Repository } from '../../workspace/repository.ts';
 import { previewCommit } from '../diffs/diffs.ts';
 import type { Checkout } from '../workspace/checkout.ts';
 
-/** By git folder. Git keeps the message in one file there, so two commits at once could swap theirs. */
+/** One queue per git folder. Git keeps the message in one file there, so two commits at once could swap messages. */
 const enqueue = queueByKey();
 
 /** Without `previewId`, it commits what the diff lists at that moment. */
@@ -20,7 +20,7 @@ export function commitChanges(
   return enqueue(repository.gitFolder, async () => {
     const { review } = await checkout.snapshots();
     const list = () => previewCommit(checkout);
-    // Listing runs none of the repository's programs, so it need not wait for the trust.
+    // Listing runs none of the repository's programs, so it need not wait for the trust check.
     const [shown, position] = await Promise.all([
       previewId ? loadPreview(review, previewId) : list(),
       readyPosition(repository),

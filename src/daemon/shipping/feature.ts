@@ -30,11 +30,11 @@ export function shippingFeature({ engine, store, workspaces }: Parts) {
   const calls = {
     getRepository: async ({ cwd }) => (await ship()).branchState(await findRepository({ cwd: existingFolder(cwd) })),
 
-    async commit({ threadId, ...wishes }) {
+    async commit({ threadId, ...options }) {
       const cwd = requireFolder(engine.state(threadId).head);
       const [{ commitChanges }, repository] = await Promise.all([commits(), findRepository({ cwd })]);
       const requireTrust = () => requireGitTrust(store, repository, cwd, 'commit');
-      return commitChanges(workspaces.trackerOf(threadId).checkout, repository, requireTrust, wishes);
+      return commitChanges(workspaces.trackerOf(threadId).checkout, repository, requireTrust, options);
     },
 
     async push({ threadId, previewId }) {
@@ -43,22 +43,22 @@ export function shippingFeature({ engine, store, workspaces }: Parts) {
       return push(repository, await shownState(repository, previewId));
     },
 
-    async createPullRequest({ threadId, previewId, ...wishes }) {
-      if (wishes.body && !wishes.title)
+    async createPullRequest({ threadId, previewId, ...options }) {
+      if (options.body && !options.title)
         throw new AfterturnError('invalid_input', 'A pull request with a description needs a title. Give it one.');
       const [{ push, shownState }, { baseFrom, refuseOwnBase, openPullRequest }] = await Promise.all([
         ship(),
         pullRequests(),
       ]);
       const repository = await trustedRepository(threadId, 'push');
-      const base = wishes.base ?? (await baseFrom(repository, engine.state(threadId).head.worktree?.base));
+      const base = options.base ?? (await baseFrom(repository, engine.state(threadId).head.worktree?.base));
       const state = await shownState(repository, previewId);
       await refuseOwnBase(repository, state, base);
       await push(repository, state);
-      const url = await openPullRequest(repository, state, { ...wishes, base });
-      // It exists now, even if its checks cannot be read.
+      const url = await openPullRequest(repository, state, { ...options, base });
+      // The pull request is recorded at once, because it exists even if its checks cannot be read.
       const number = Number(url.match(/\d+$/)?.[0] ?? 0);
-      const pullRequest = { url, number, title: wishes.title ?? '', state: wishes.draft ? 'draft' : 'open' } as const;
+      const pullRequest = { url, number, title: options.title ?? '', state: options.draft ? 'draft' : 'open' } as const;
       engine.act(threadId, { type: 'pullRequest', pullRequest: { ...pullRequest, checks: [] } });
       return refresh(threadId, repository, url).catch(() => ({ pullRequest: engine.state(threadId).head.pullRequest }));
     },

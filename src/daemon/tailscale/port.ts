@@ -11,8 +11,8 @@ import { findTailscale, httpsName, refusal, serveSettings } from './program.ts';
 import { Serve } from './serve.ts';
 
 /**
- * Not 443, which stays free for the user's own Serve. A page served there later could read a phone's token, which the
- * browser keeps by origin. Nor does Funnel work on ports like this one.
+ * Port 443 stays free for the user's own Serve setting. A page that is served there later could read a phone's token,
+ * because the browser stores tokens by origin. Also, Funnel cannot make this port public.
  */
 const FIRST_PORT = 4743;
 const FIRST_RETRY_MS = 1000;
@@ -62,7 +62,7 @@ export class TailscalePort {
     return this.#enqueue(async () => this.state() && this.#serve({ mayMove: false }));
   }
 
-  /** For the daemon's end. It stays turned on for the next one. */
+  /** Called when the daemon ends. Tailscale stays turned on for the next daemon. */
   close(): void {
     this.#isClosed = true;
     clearTimeout(this.#retry);
@@ -92,7 +92,7 @@ export class TailscalePort {
     this.#problem = messageOf(error);
   }
 
-  /** Without `mayMove` it keeps to the stored address, since another name can mean another tailnet, with other people. */
+  /** Without `mayMove`, only the stored address is used, because another name can mean a tailnet with other people. */
   async #serve({ mayMove }: { mayMove: boolean }): Promise<string> {
     const program = await findTailscale();
     const host = await httpsName(program);
@@ -119,7 +119,7 @@ export class TailscalePort {
 
   async #listen(program: string, address: URL): Promise<void> {
     const server = this.#parts.serving.serverForDevices(address.hostname);
-    // The server's own list leaves out WebSockets.
+    // The server's own list of connections leaves out WebSockets.
     const sockets = new Set<Socket>();
     server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
     await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -6,10 +6,10 @@ import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import { runProgram } from '../../workspace/program.ts';
 
 export const MAX_WAIT_MS = 20_000;
-/** Without it, the program inside the Mac app opens its window when it has no terminal. */
+/** Without this, the program in the Mac app opens a window when it has no terminal. */
 export const CLI_ENVIRONMENT = { TAILSCALE_BE_CLI: '1' };
 
-/** The apps do not put it on the PATH, and a service's PATH is short. */
+/** Tailscale's apps do not put the program on the PATH, and a service has a short PATH. */
 const USUAL_PLACES: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ['/Applications/Tailscale.app/Contents/MacOS/Tailscale', '/opt/homebrew/bin/tailscale'],
   win32: [path.join(process.env.ProgramFiles ?? '', 'Tailscale', 'tailscale.exe')],
@@ -48,7 +48,7 @@ interface ServeConfig {
 
 export const refusal = (message: string) => new AfterturnError('unsupported', message);
 
-/** Tailscale's own words, and the next step where one is known. */
+/** Returns Tailscale's own error text, followed by the next step if one is known. */
 export function refusalFor(complaint: string): AfterturnError {
   const advice = ADVICE_BY_COMPLAINT.find(([pattern]) => pattern.test(complaint))?.[1];
   // After the first line it suggests running our command with sudo, which would not help.

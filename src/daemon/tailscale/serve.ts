@@ -10,9 +10,9 @@ import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { CLI_ENVIRONMENT, MAX_WAIT_MS, refusal, refusalFor } from './program.ts';
 
 const MAX_OUTPUT_CHARS = 2000;
-/** Ends the command's process group when stdin closes, as it does however the daemon ends. */
+/** Ends the command's process group when stdin closes, which happens whenever the daemon ends, even in a crash. */
 const UNTIL_STDIN_CLOSES = 'exec 4<&0; (read _ <&4; kill -KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 4<&-';
-/** With this, it waits for someone to visit the address. */
+/** When Tailscale prints this, it is waiting for someone to visit an address. */
 const ASKS_FOR_CONSENT = /https:\/\/login\.tailscale\.com\/\S+\s/;
 
 /** Node has no public way to hand a listening socket to a program that is not Node. */
@@ -21,7 +21,7 @@ const descriptorOf = (server: Server) => (server as { _handle?: { fd?: number } 
 export class Serve {
   readonly target: string;
   readonly ready: Promise<void>;
-  /** Gives the reason. */
+  /** Resolves with the reason why the process ended. */
   readonly ended: Promise<AfterturnError>;
   readonly #child: ChildProcess;
 

@@ -24,5 +24,10 @@ export function terminalsFeature({ engine, terminals }: Parts) {
       return {};
     },
   } satisfies Feature['calls'];
-  return { calls };
+  return {
+    calls,
+    observe({ state: { head }, deleted }) {
+      if (deleted || head.archived) void terminals.close(head.id);
+    },
+  } satisfies Feature;
 }

@@ -2,31 +2,27 @@ import { AfterturnError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { DaemonFrame, TerminalLaunch, TerminalState } from '../../protocol/link.ts';
 import type { Store } from '../../store/store.ts';
-import type { Feed } from '../core/feed.ts';
 
-interface Wish {
+interface Pending {
   frame: DaemonFrame & { type: 'openTerminal' | 'closeTerminal' };
   done: Promise<void>;
   settle(failure?: string): void;
 }
 
-/** The runner's terminals as it last reported them, and what it has yet to do. Nothing of this is stored. */
+/** The runner's terminals as it last reported them, and the requests that it has not finished. None of this is stored. */
 export class Terminals {
-  /** Sends a frame if the runner is connected, and has the link look at its work again. */
+  /** Sends a frame if the runner is connected, and makes the link check whether a runner is needed. */
   tell?: (frame: DaemonFrame) => void;
   readonly #store: Store;
-  readonly #feed: Feed;
   readonly #states = new Map<string, TerminalState>();
-  readonly #wishes = new Map<string, Wish>();
-  #unfollow?: () => void;
+  readonly #pending = new Map<string, Pending>();
 
-  constructor(store: Store, feed: Feed) {
+  constructor(store: Store) {
     this.#store = store;
-    this.#feed = feed;
   }
 
   get needRunner(): boolean {
-    return this.#states.size + this.#wishes.size > 0;
+    return this.#states.size + this.#pending.size > 0;
   }
 
   socketOf(threadId: string): string | undefined {
@@ -34,80 +30,65 @@ export class Terminals {
   }
 
   async open(threadId: string, launch: TerminalLaunch): Promise<void> {
-    while (this.#wishes.has(threadId)) await this.#wishes.get(threadId)?.done;
+    while (this.#pending.has(threadId)) await this.#pending.get(threadId)?.done;
     if (this.socketOf(threadId)) return;
-    if (this.#isPutAway(threadId))
+    if (this.#isArchivedOrDeleted(threadId))
       throw new AfterturnError('unsupported', 'An archived thread has no terminal. Restore the thread first.');
-    if (new Set([...this.#states.keys(), ...this.#wishes.keys()]).size >= LIMITS.terminals)
+    if (new Set([...this.#states.keys(), ...this.#pending.keys()]).size >= LIMITS.terminals)
       throw new AfterturnError('queue_full', `${LIMITS.terminals} terminals are open already. End one of them first.`);
-    await this.#wish({ type: 'openTerminal', threadId, launch });
+    await this.#request({ type: 'openTerminal', threadId, launch });
   }
 
   /** Resolves once its processes are gone. */
   async close(threadId: string): Promise<void> {
-    while (this.#wishes.has(threadId)) await this.#wishes.get(threadId)?.done.catch(() => {});
-    if (this.#states.has(threadId)) await this.#wish({ type: 'closeTerminal', threadId });
+    while (this.#pending.has(threadId)) await this.#pending.get(threadId)?.done.catch(() => {});
+    if (this.#states.has(threadId)) await this.#request({ type: 'closeTerminal', threadId });
   }
 
   greeted(states: TerminalState[]): void {
     this.#states.clear();
     for (const state of states) this.#states.set(state.threadId, state);
-    for (const [threadId, { frame }] of this.#wishes) {
+    for (const [threadId, { frame }] of this.#pending) {
       this.tell?.(frame);
       this.report(this.#states.get(threadId) ?? { threadId, phase: 'ended' });
     }
-    // An earlier daemon may have died between putting a thread away and ending its terminal.
-    for (const { threadId } of states) if (this.#isPutAway(threadId)) void this.close(threadId);
-    this.#follow();
+    // An earlier daemon may have been killed after archiving or deleting a thread, before it closed the terminal.
+    for (const { threadId } of states) if (this.#isArchivedOrDeleted(threadId)) void this.close(threadId);
   }
 
   report(state: TerminalState): void {
     const { threadId, phase, failure } = state;
     if (phase === 'ended') this.#states.delete(threadId);
     else this.#states.set(threadId, state);
-    const wish = this.#wishes.get(threadId);
-    if (wish?.frame.type === 'closeTerminal') {
-      if (phase === 'ended') wish.settle();
-    } else if (phase === 'open' || failure) wish?.settle(failure);
-    // The one before it was still ending.
-    else if (wish && phase === 'ended') this.tell?.(wish.frame);
-    this.#follow();
+    const pending = this.#pending.get(threadId);
+    if (pending?.frame.type === 'closeTerminal') {
+      if (phase === 'ended') pending.settle();
+    } else if (phase === 'open' || failure) pending?.settle(failure);
+    // The thread's previous terminal was still closing, so the request to open one is sent again.
+    else if (pending && phase === 'ended') this.tell?.(pending.frame);
   }
 
   /** The runner is gone. */
   lose(failure: string): void {
-    for (const threadId of [...this.#states.keys(), ...this.#wishes.keys()])
+    for (const threadId of [...this.#states.keys(), ...this.#pending.keys()])
       this.report({ threadId, phase: 'ended', failure });
   }
 
-  #wish(frame: Wish['frame']): Promise<void> {
-    let settle: Wish['settle'] = () => {};
+  #request(frame: Pending['frame']): Promise<void> {
+    let settle: Pending['settle'] = () => {};
     const done = new Promise<void>((resolve, reject) => {
       settle = (failure) => {
-        this.#wishes.delete(frame.threadId);
+        this.#pending.delete(frame.threadId);
         if (failure) reject(new AfterturnError('unsupported', `The terminal did not start. ${failure}`));
         else resolve();
       };
     });
-    this.#wishes.set(frame.threadId, { frame, done, settle });
-    this.#follow();
+    this.#pending.set(frame.threadId, { frame, done, settle });
     this.tell?.(frame);
     return done;
   }
 
-  #isPutAway(threadId: string): boolean {
+  #isArchivedOrDeleted(threadId: string): boolean {
     return this.#store.heads.get(threadId)?.archived ?? true;
-  }
-
-  #follow(): void {
-    if (!this.needRunner) {
-      this.#unfollow?.();
-      this.#unfollow = undefined;
-      return;
-    }
-    this.#unfollow ??= this.#feed.followList((frame) => {
-      if (frame.type === 'deleted') void this.close(frame.threadId);
-      if (frame.type === 'summary' && frame.summary.archived) void this.close(frame.summary.id);
-    });
   }
 }

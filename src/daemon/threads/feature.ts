@@ -14,7 +14,7 @@ const worktrees = () => import('../worktrees/create.ts');
 export function threadsFeature(parts: Parts) {
   const { engine, gate, reader, agents, store, cleanups, workspaces, machines } = parts;
 
-  /** As a fork does, a thread begun in another's worktree belongs to its project, and may be the one to remove it. */
+  /** A thread that starts in another thread's worktree shares it, as a fork does. The last one deleted removes it. */
   function sharedWorktree(cwd: string): Head['worktree'] {
     const found = store.getMeta(`worktree:${cwd}`) ? workspaces.notes.worktreeAt(cwd) : undefined;
     return found && { ...found, setup: undefined, group: undefined };
@@ -54,7 +54,7 @@ export function threadsFeature(parts: Parts) {
 
     previewArchive: ({ threadId }) => previewArchive(parts, threadId),
     previewDelete: ({ threadId }) => previewDelete(parts, threadId),
-    deleteThread: ({ threadId, ...wishes }) => deleteThread(parts, threadId, wishes),
+    deleteThread: ({ threadId, ...options }) => deleteThread(parts, threadId, options),
   } satisfies Feature['calls'];
   return {
     calls,

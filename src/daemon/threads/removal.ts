@@ -48,7 +48,7 @@ export async function previewArchive(parts: Parts, threadId: string): Promise<Ou
     ...tasks.map((task) => ending(task.threadId ? 'delegated' : 'task', task.title)),
     ...queue.map(({ text, attachments }) => ending('message', text, attachments)),
   ];
-  // A continuation that is due is a turn about to start.
+  // A thread that is about to start a turn by itself counts as having a turn.
   if (turn || (!endings.length && statusOf(state) !== 'idle')) endings.unshift({ kind: 'turn', name: '' });
   for (const { text, attachments } of parts.store.schedules.list(head.id))
     endings.push(ending('schedule', text, attachments));
@@ -56,7 +56,7 @@ export async function previewArchive(parts: Parts, threadId: string): Promise<Ou
   return { endings };
 }
 
-/** What was started in the thread's terminal and still runs. A shell that waits at its prompt is no loss. */
+/** The programs that still run in the thread's terminal. A shell that only waits at its prompt is not listed. */
 async function terminalPrograms({ terminals, engine }: Parts, threadId: string): Promise<string[]> {
   const [socket, { runner }] = [terminals.socketOf(threadId), engine.cursor];
   if (!socket || !runner) return [];
@@ -66,7 +66,7 @@ async function terminalPrograms({ terminals, engine }: Parts, threadId: string):
   const shell = all.find(({ parent }) => parent === host?.pid);
   const others = all.filter((entry) => entry !== host && entry !== shell);
   const started = others.filter(({ parent }) => !others.some(({ pid }) => pid === parent));
-  // After `exec`, the shell's process is the program.
+  // After `exec`, the shell's own process runs the program.
   const replaced = shell ? await commandOf(shell.pid) : '';
   const commands = await Promise.all(started.map(({ pid }) => commandOf(pid)));
   return [SHELL_ALONE.test(replaced) ? '' : replaced, ...commands].filter(Boolean);
@@ -87,14 +87,14 @@ export async function previewDelete(parts: Parts, threadId: string): Promise<Out
 export async function deleteThread(
   parts: Parts,
   threadId: string,
-  { worktree: wish, version, versionsId }: Input<'deleteThread'>,
+  { worktree: choice, version, versionsId }: Input<'deleteThread'>,
 ): Promise<Output<'deleteThread'>> {
   const { engine, gate } = parts;
-  if (version && wish === 'discard') await requireAsShown(parts, threadId, version);
+  if (version && choice === 'discard') await requireAsShown(parts, threadId, version);
   const { cwd, worktree } = engine.state(threadId).head;
-  const retired = worktree && { cwd, worktree, wish, version };
+  const retired = worktree && { cwd, worktree, wish: choice, version };
   const { versionsToSave, saveVersions } = await keptVersions();
-  // A rewind that is under way may add to the versions.
+  // This waits for a running rewind, which may keep more file versions.
   const answer = await gate.inOrder(threadId, () => {
     const versions = versionsToSave(parts, threadId, versionsId);
     return parts.cleanups.around({ kind: 'thread', threadId, retired, versions }, async () => {
@@ -106,7 +106,7 @@ export async function deleteThread(
       return { savedVersions, ...(retired && (await (await worktrees()).retireWorktree(parts, threadId, retired))) };
     });
   });
-  // Last, as it is long. The indexer takes it up again after a crash or on a full disk.
+  // This comes last because it is slow. The indexer continues it after a crash or a full disk.
   await parts.indexer.reclaim();
   return answer;
 }

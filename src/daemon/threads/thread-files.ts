@@ -1,4 +1,4 @@
-// What a thread has beside its records: attachments, snapshots, entries in the log, and its rows in copies of the database.
+// A thread's data outside its records: attachments, snapshots, log entries, and its rows in copies of the database.
 import { constants, existsSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';

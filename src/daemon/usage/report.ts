@@ -40,7 +40,7 @@ function totalOf(rows: Sums[]): Totals {
   return { ...sums, tokens, costUsd: isUnknown ? null : Number(sums.costUsd.toFixed(6)) };
 }
 
-/** Oldest first. A day is as long as the clocks make it, so its start is searched for among the slots. */
+/** Oldest first. Days differ in length when clocks change, so each day's start is found by stepping through the slots. */
 function daysUpTo(now: number, count: number, timeZone: string) {
   // Swedish dates are written as YYYY-MM-DD.
   const { format: dateAt } = new Intl.DateTimeFormat('sv', { timeZone });

@@ -1,4 +1,4 @@
-// Tells who changed a file, from when it was changed and what each agent in the checkout was running then.
+// Works out who changed a file, from the time of the change and what each agent in the checkout was running then.
 
 import type { Item, ItemOf, Task } from '../../protocol/records.ts';
 import { TASK_KINDS } from '../../protocol/task-kinds.ts';
@@ -21,7 +21,7 @@ export interface Sighting extends Span {
   seenAt: number;
 }
 
-/** A change that the thread's own agent did not make. Without a thread, no agent did. */
+/** A change that the thread's own agent did not make. If it has no `threadId`, no agent made it. */
 export interface ForeignChange {
   file: RawPath;
   threadId?: string;
@@ -39,13 +39,13 @@ interface Run extends Span {
   waits: Span[];
 }
 
-/** A tool may have been at work this long when its start is heard of. */
+/** A tool may already have run this long when the daemon learns that it started. */
 export const START_LAG_MS = 500;
 /** File systems take their times from a clock that is up to one tick behind. */
 const TICK_MS = 5;
 const WRITES_NOTHING: ItemOf<'tool'>['category'][] = ['read', 'search', 'web', 'delegation'];
 
-/** When each file that differs between two snapshots was changed. Call it right after the second is taken. */
+/** Returns when each file that differs between two snapshots changed. Call it right after the second is taken. */
 export async function sightingsBetween(shadow: Shadow, earlier: Pick<Snapshot, 'tree' | 'at'>, later: Snapshot) {
   const { root } = shadow.repository;
   const seenAt = Date.now();
@@ -73,7 +73,7 @@ export function foreignChanges(sightings: Sighting[], own: Worker, others: Worke
       for (const file of filesWritten([edit], cwd, root))
         edits.set(file, [...(edits.get(file) ?? []), { threadId, endedAt: edit.endedAt ?? 0 }]);
 
-  /** An edit tool names its files. Of the commands that were running, the shortest is the likeliest. */
+  /** An edit tool names its files. Otherwise, the shortest command that was running is the most likely author. */
   function authorOf(sighting: Sighting): string | undefined {
     const { file, from, seenAt } = sighting;
     const author =
@@ -100,7 +100,7 @@ function runsOf({ threadId, activity: { items, tasks, requests } }: Worker): Run
   const tools = items.flatMap((item) => {
     if (item.kind !== 'tool' || WRITES_NOTHING.includes(item.category)) return [];
     if (item.diffs?.length && item.status === 'completed') return [];
-    // A request holds up all the calls of its asker. A subagent's own calls are among the items.
+    // A request pauses all tool calls of the agent that made it. A subagent's own calls are among the items.
     const waits = requests.filter(({ taskId }) => item.category === 'subagent' || taskId === item.taskId);
     return runOf(item, waits);
   });

@@ -4,45 +4,39 @@ import { realpathSync } from 'node:fs';
 import pLimit from 'p-limit';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { SnapshotStore } from '../../store/snapshot-store.ts';
-import type { Log } from '../../system/log.ts';
-import type { DataPaths } from '../../system/paths.ts';
 import type { Change } from '../../workspace/diff.ts';
 import { findRepository } from '../../workspace/repository.ts';
 import { type Boundary, type Snapshot, Snapshots } from '../../workspace/snapshots.ts';
+import type { Core } from '../core/feature.ts';
 
-export interface CheckoutParts {
-  notes: SnapshotStore;
-  paths: DataPaths;
-  log: Log;
-  timeoutMs: number;
-}
+export type CheckoutParts = Pick<Core, 'paths' | 'log'> & { notes: SnapshotStore; timeoutMs: number };
 
-/** A snapshot, or why there is none. `off`: the folder is no repository with a commit, which is no fault. */
+/** A snapshot, or the reason why there is none. `off` means that the folder has no git commit, which is not an error. */
 export type Taken = Snapshot | { missed: string; off?: boolean };
 
 export const isSnapshot = (taken?: Taken): taken is Snapshot => !!taken && 'tree' in taken;
 
 const FIRST_BACK_OFF_MS = 60_000;
 const MAX_BACK_OFF_MS = 30 * 60_000;
-const QUICK_FILES = 3000;
+const MAX_QUICK_FILES = 3000;
 const PAUSED = 'Snapshots are paused after a failure.';
 
 export class Checkout {
   readonly threadId: string;
   readonly cwd: string;
-  /** Everything that reads or writes the snapshots' index takes its turn here. */
+  /** Everything that reads or writes the snapshots' git index goes through this queue. */
   readonly queue = pLimit(1);
   readonly reviews = pLimit(1);
-  /** Whether the last snapshot was taken, and of few enough files to be waited for. */
+  /** True if the last snapshot succeeded and had so few files that a message can wait for the next one. */
   isQuick = false;
-  /** What the latest turn changed, with its lines counted. It is the diff that is opened most. */
+  /** A cache of the latest turn's diff with its line counts, because that diff is opened most often. */
   latestDiff?: { from: string; to: string; changes: Change[] };
   readonly #parts: CheckoutParts;
   readonly #ending = new AbortController();
   #snapshots?: Promise<Snapshots>;
   #latest?: Snapshot;
-  /** The latest, if it marks no turn's start or end. */
-  #glance?: Snapshot;
+  /** The latest snapshot, if it was not taken at a turn's start or end. */
+  #interim?: Snapshot;
   #failures = 0;
   #pausedUntil = 0;
 
@@ -86,19 +80,19 @@ export class Checkout {
       this.#parts.notes.set(this.threadId, 'last', next);
   }
 
-  /** For use inside `queue`. Without a boundary it is only a glance, and the next one repeats what it found out. */
+  /** Call this inside `queue`. Without a boundary the snapshot is only interim, and the next one repeats its findings. */
   async take(boundary?: Boundary): Promise<Snapshot> {
     const snapshots = await this.snapshots();
-    const snapshot = await snapshots.take(boundary ?? {}, this.#latest ?? this.last, this.#glance);
-    this.#glance = boundary ? undefined : snapshot;
-    this.isQuick = (snapshots.fileCount ?? Infinity) <= QUICK_FILES;
+    const snapshot = await snapshots.take(boundary ?? {}, this.#latest ?? this.last, this.#interim);
+    this.#interim = boundary ? undefined : snapshot;
+    this.isQuick = (snapshots.fileCount ?? Infinity) <= MAX_QUICK_FILES;
     this.#latest = snapshot;
     this.#failures = 0;
     this.#pausedUntil = 0;
     return snapshot;
   }
 
-  /** The same for a snapshot that nobody asked for: it never rejects, and rests after a failure. */
+  /** Like `take`, for snapshots that the user did not ask for. It never rejects, and pauses snapshots after a failure. */
   async attempt(boundary?: Boundary): Promise<Taken> {
     if (Date.now() < this.#pausedUntil) return { missed: PAUSED };
     try {
@@ -115,7 +109,7 @@ export class Checkout {
     }
   }
 
-  /** Ends any git at work, and resolves when nothing more is written. */
+  /** Stops running git processes, and resolves when nothing more is being written. */
   async close(): Promise<void> {
     this.#ending.abort();
     await Promise.all([this.queue(() => {}), this.reviews(() => {})]);

@@ -1,4 +1,4 @@
-// Notes when a file last changed as the agent reads it or begins to edit it. The edit itself would hide an earlier one by a person.
+// Records a file's change time when the agent reads it or starts an edit, which would hide a person's earlier change.
 import path from 'node:path';
 import type { Item, ItemOf, TurnRecord } from '../../protocol/records.ts';
 import type { ThreadState } from '../../thread/state.ts';

@@ -16,7 +16,7 @@ export function filesWritten(edits: ItemOf<'tool'>[], cwd: string, root: string)
   return pathsWritten(edits, cwd).flatMap((file) => inCheckout(root, file) ?? []);
 }
 
-/** Absent for a file outside it. */
+/** Returns the file's path in the checkout, or nothing if it is outside. */
 export function inCheckout(root: string, file: string): RawPath | undefined {
   return isInside(root, file) ? rawPath(path.relative(root, file).split(path.sep).join('/')) : undefined;
 }

@@ -1,15 +1,15 @@
 // Gives each turn of one thread a snapshot at its start and one at its end.
+
 import type { TurnChanges } from '../../protocol/git.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
 import type { SnapshotStore } from '../../store/snapshot-store.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
-import type { Log } from '../../system/log.ts';
 import { type Change, changesBetween } from '../../workspace/diff.ts';
 import type { RawPath } from '../../workspace/git.ts';
 import { describeMove } from '../../workspace/head.ts';
 import { isInside } from '../../workspace/repository.ts';
 import type { Boundary, Snapshot } from '../../workspace/snapshots.ts';
-import type { Engine } from '../core/engine.ts';
+import type { Core } from '../core/feature.ts';
 import { type ForeignChange, foreignChanges, type Sighting, sightingsBetween, type Worker } from './authors.ts';
 import { type Checkout, isSnapshot, type Taken } from './checkout.ts';
 import { FileTimes } from './file-times.ts';
@@ -18,40 +18,36 @@ import { filesWritten } from './tool-writes.ts';
 export interface TurnSnapshots {
   before: Taken;
   after?: Taken;
-  /** Where it starts, should it prove to be a continuation. */
+  /** The end of the previous turn. It becomes `before` if the agent turns out to have started this turn itself. */
   lastEnd?: Snapshot;
   /** The files that the agent's edit tools wrote. */
   written?: RawPath[];
-  /** Files that the turn brought into view, and did not make. A rewind must not delete them. */
+  /** Files that existed before, and that the turn only made visible to snapshots. A rewind must not delete them. */
   uncovered?: RawPath[];
-  /** While it runs: the last snapshot in between, and the changes up to that one. */
+  /** While the turn runs, this has its latest snapshot and the changes up to that one. */
   looked?: Pick<Snapshot, 'tree' | 'at'> & { sightings: Sighting[] };
-  /** Changes by a person or by another thread. A rewind leaves those files. */
+  /** Changes by a person or by another thread. A rewind leaves those files alone. */
   foreign?: ForeignChange[];
-  /** Where HEAD went, other than by ordinary commits. */
+  /** Describes how HEAD moved, unless it moved only by ordinary commits. */
   headMoved?: string;
 }
 
-interface Parts {
-  engine: Engine;
-  notes: SnapshotStore;
-  log: Log;
-}
+type Parts = Pick<Core, 'engine' | 'log'> & { notes: SnapshotStore };
 
-/** A message waits this long at most for its snapshot, and only where snapshots are quick. */
+/** A message waits at most this long for its snapshot, and only in checkouts where snapshots are quick. */
 const MAX_MESSAGE_DELAY_MS = 200;
 const MAX_SNAPSHOT_WAIT_MS = 1000;
-const FRESH_MS = 500;
-/** A snapshot within this of a turn's end is on time. Later, the daemon was away or git was slow. */
-const PROMPT_MS = 1000;
+const MAX_SNAPSHOT_AGE_MS = 500;
+/** A snapshot within this time after a turn's end is on time. A later one means that the daemon was down or git was slow. */
+const ON_TIME_MS = 1000;
 
 export class TurnTracker {
   readonly checkout: Checkout;
   readonly fileTimes = new FileTimes();
   readonly #parts: Parts;
-  /** Those of the snapshots that are not taken yet. */
+  /** The boundaries of the snapshots that are still being taken. */
   readonly #boundaries = new Set<Boundary>();
-  /** The snapshot for the next turn of the user's. */
+  /** The snapshot for the start of the user's next turn. */
   #opening?: { taken: Promise<Taken>; at: number };
   readonly #ending = new Set<string>();
 
@@ -60,12 +56,12 @@ export class TurnTracker {
     this.#parts = parts;
   }
 
-  /** Takes the first look, which is the slow one, while the agent starts or the user types. */
+  /** Takes the first snapshot, which is the slow one, while the agent starts or the user types. */
   prime(): void {
     void this.checkout.queue(() => this.checkout.attempt());
   }
 
-  /** Settles when a message may go to a live agent. */
+  /** Resolves when a message may be sent to an agent that is already running. */
   beforeMessage(): Promise<unknown> | undefined {
     const isStalled = this.#boundaries.size > 1;
     if (isStalled || !this.checkout.isQuick) return undefined;
@@ -75,7 +71,8 @@ export class TurnTracker {
 
   messageSent(): void {
     const now = Date.now();
-    if (!this.#opening || now - this.#opening.at > FRESH_MS) this.#opening = { taken: this.#snapshot({}), at: now };
+    if (!this.#opening || now - this.#opening.at > MAX_SNAPSHOT_AGE_MS)
+      this.#opening = { taken: this.#snapshot({}), at: now };
     this.#cut(now);
   }
 
@@ -93,8 +90,8 @@ export class TurnTracker {
   }
 
   /**
-   * Notes what has changed so far, as a wait for the user begins or ends. A file has only the time of its last change, so
-   * the agent's next write would hide a person's edit. Settles when the agent may go on.
+   * Records the changes so far, when a wait for the user begins or ends. A file keeps only the time of its last change,
+   * so the agent's next write would hide a person's edit. Resolves when the agent may continue.
    */
   look(turnId: string): Promise<unknown> {
     const looked = this.#work(async () => {
@@ -108,7 +105,7 @@ export class TurnTracker {
     return settlesWithin(systemClock, MAX_SNAPSHOT_WAIT_MS, looked);
   }
 
-  /** Waits a short while for a turn that has just ended to get its counts. */
+  /** Waits briefly until the changes of a turn that has just ended are counted. */
   settled(): Promise<unknown> | undefined {
     if (!this.#ending.size) return undefined;
     const idle = this.checkout.queue(() => {});
@@ -120,7 +117,7 @@ export class TurnTracker {
     this.#ending.add(turn.id);
     const { endedAt = 0 } = turn;
     const now = Date.now();
-    const taken = this.#snapshot({ doubtAfter: now - endedAt > PROMPT_MS ? endedAt : endedAt + PROMPT_MS });
+    const taken = this.#snapshot({ doubtAfter: now - endedAt > ON_TIME_MS ? endedAt : endedAt + ON_TIME_MS });
     void this.#work(async () => {
       try {
         await this.#conclude(turn, await taken);
@@ -131,7 +128,7 @@ export class TurnTracker {
     });
   }
 
-  /** Waits for any that is still being taken. For a running turn, `after` is the present. */
+  /** Waits for snapshots that are still being taken. For a running turn, `after` is the current state of the files. */
   async snapshotsOf(turn: TurnRecord): Promise<TurnSnapshots | undefined> {
     const { checkout } = this;
     if (turn.status !== 'running' && !this.#ending.has(turn.id)) {
@@ -152,7 +149,7 @@ export class TurnTracker {
     return this.#parts.notes.get(this.checkout.threadId, `turn:${turnId}`);
   }
 
-  /** For a turn whose `after` has just been taken. */
+  /** Finds the changes that the thread's own agent did not make. Call it right after `after` was taken. */
   async foreignIn(snapshots: TurnSnapshots & { before: Snapshot; after: Snapshot }): Promise<ForeignChange[]> {
     const { engine, notes } = this.#parts;
     const { before, after } = snapshots;
@@ -163,7 +160,7 @@ export class TurnTracker {
     const workerOf = (threadId: string): Worker => {
       const { head, items, tasks, requests } = engine.state(threadId);
       const closed = notes.closedSince(threadId, before.at);
-      // A fork has copies of calls from before it was made.
+      // A fork has copies of tool calls from before it was made, which it did not run itself.
       const isOwn = ({ startedAt }: { startedAt: number }) => startedAt >= head.createdAt;
       const activity = {
         items: [...closed.items.filter(isOwn), ...items],
@@ -185,7 +182,7 @@ export class TurnTracker {
 
   async #conclude(turn: TurnRecord, after: Taken): Promise<void> {
     const { checkout } = this;
-    // The next daemon can still take it.
+    // The next daemon can still take this snapshot.
     if (checkout.isClosed) return;
     if (isSnapshot(after)) checkout.last = after;
     const stored = this.read(turn.id);
@@ -227,7 +224,7 @@ export class TurnTracker {
     return this.checkout.queue(() => this.checkout.attempt(boundary).finally(() => this.#boundaries.delete(boundary)));
   }
 
-  /** From `time` on the agent may write again, so what is written later belongs to no snapshot that is under way. */
+  /** From `time` on the agent may write again, so snapshots that are being taken must leave out later writes. */
   #cut(time: number): void {
     for (const boundary of this.#boundaries) boundary.cutoff ??= time;
   }

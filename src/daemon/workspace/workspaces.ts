@@ -14,7 +14,7 @@ import { Checkout, type CheckoutParts } from './checkout.ts';
 import { namesFile } from './file-times.ts';
 import { TurnTracker } from './turn-tracker.ts';
 
-/** Past this many, those of threads with no agent are let go. */
+/** Above this number, the trackers of threads that have no agent process are dropped. */
 const MAX_TRACKERS = 64;
 const LAST_SNAPSHOTS_MS = 1000;
 
@@ -34,7 +34,7 @@ export class Workspaces {
     return this.#tracker(head);
   }
 
-  /** Called with all that takes effect. Streaming leaves the head as it is, and so returns at once. */
+  /** Streamed text does not change the thread's head, so this returns at once for it. */
   observe({ before, state, changes, deleted }: Entry): void {
     const { head } = state;
     if (!before || before.head === head || deleted) return;
@@ -64,20 +64,20 @@ export class Workspaces {
     if (exits) tracker.checkout.rest().catch(() => {});
   }
 
-  /** An agent that has yet to start leaves time enough, and one at work has had its snapshot. */
+  /** Only an idle agent needs this. A new one starts slowly enough, and a busy one has had its snapshot. */
   beforeMessage(threadId: string): Promise<unknown> | undefined {
     const tracker = this.#trackers.get(threadId);
     const state = this.#parts.engine.live.get(threadId);
     return state && !isBusy(state) ? tracker?.beforeMessage() : undefined;
   }
 
-  /** Settles once the files are noted as the user left them during the wait. */
+  /** Resolves once the user's edits during the wait for an answer have been recorded. */
   beforeAnswer(threadId: string): Promise<unknown> | undefined {
     const { head, turn } = this.#parts.engine.state(threadId);
     return turn && mayBeRepository(head.cwd) ? this.#tracker(head).look(turn.id) : undefined;
   }
 
-  /** For a fork. It waits for a snapshot that is being taken. */
+  /** Copies a thread's snapshots for a fork. It first waits for any snapshot that is being taken. */
   async copy(fromId: string, toId: string): Promise<void> {
     const copy = () => copySnapshots(this.#parts.paths.snapshots, fromId, toId);
     await (this.#trackers.get(fromId)?.checkout.queue(copy) ?? copy());

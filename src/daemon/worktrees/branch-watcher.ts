@@ -1,25 +1,23 @@
-// Keeps the branch that a thread shows in step with its worktree, so that listing threads never has to ask git.
+// Keeps a thread's branch name up to date with its worktree, so that listing threads never has to run git.
 import { existsSync, type FSWatcher, watch } from 'node:fs';
 import path from 'node:path';
-import type { Store } from '../../store/store.ts';
-import type { Log } from '../../system/log.ts';
 import type { Head } from '../../thread/state.ts';
 import { lookUp } from '../../workspace/repository.ts';
 import { branchIn, gitFolderOf } from '../../workspace/worktree-links.ts';
-import type { Engine } from '../core/engine.ts';
+import type { Core } from '../core/feature.ts';
 
-/** Any other is looked at when its thread is next used. */
+/** The branch of any other thread is read when that thread is next used. */
 const MAX_WATCHED = 200;
 /** What the HEAD file names in a repository that keeps its refs in a reftable. */
 const REFTABLE_STUB = '.invalid';
 
 export class BranchWatcher {
-  readonly #parts: { engine: Engine; store: Store; log: Log };
+  readonly #parts: Core;
   /** The one used longest ago comes first. */
   readonly #watchers = new Map<string, FSWatcher>();
   #isOn = false;
 
-  constructor(parts: { engine: Engine; store: Store; log: Log }) {
+  constructor(parts: Core) {
     this.#parts = parts;
   }
 
@@ -28,7 +26,7 @@ export class BranchWatcher {
     for (const head of this.#parts.store.heads.recent(MAX_WATCHED).reverse()) this.follow(head);
   }
 
-  /** Looks now, and from now on. */
+  /** Reads the branch now, and watches it from now on. */
   follow({ id, worktree }: Head): void {
     this.forget(id);
     const gitFolder = this.#isOn && worktree && gitFolderOf(worktree.root);
@@ -46,7 +44,7 @@ export class BranchWatcher {
         watcher.on('error', () => this.forget(id)),
       );
     } catch {
-      // The folder is gone, or the system has no watches left. Each turn's end still brings a look.
+      // The folder is gone, or the system has no watches left. The branch is still read after each turn.
     }
     const [oldest] = this.#watchers.keys();
     if (oldest && this.#watchers.size > MAX_WATCHED) this.forget(oldest);
@@ -65,7 +63,7 @@ export class BranchWatcher {
 
   async #look(threadId: string, root: string, gitFolder: string): Promise<void> {
     const named = branchIn(gitFolder);
-    // The wait also lets a commit that led here finish before the next begins.
+    // The `await` also lets the store commit that caused this finish before another one begins.
     const branch = await (named === REFTABLE_STUB ? lookUp({ root }, 'branch', '--show-current') : named);
     const { engine } = this.#parts;
     const worktree = this.#isOn ? engine.find(threadId)?.head.worktree : undefined;

@@ -14,22 +14,22 @@ import { claimWorktree, makeWorktreeFolder } from './folder.ts';
 import type { Parts } from './parts.ts';
 import { changing, ownerOf, undoCreation } from './removal.ts';
 
-type Wishes = Pick<Input<'createThread'>, 'branch' | 'base' | 'setup' | 'group'>;
+type Options = Pick<Input<'createThread'>, 'branch' | 'base' | 'setup' | 'group'>;
 
 const MAX_NAMED_SUBMODULES = 5;
 const SUBMODULE_ADVICE = 'Run `git submodule update --init --recursive` in the worktree to fetch what is missing.';
 
-export function createInWorktree(parts: Parts, thread: NewThread, wishes: Wishes): Promise<void> {
+export function createInWorktree(parts: Parts, thread: NewThread, options: Options): Promise<void> {
   const { engine, store, setups } = parts;
   return changing(async () => {
     if (engine.find(thread.id)) return;
     const repository = await findRepository({ cwd: thread.cwd });
     await requireGitTrust(store, repository, thread.cwd, 'checkout');
     const project = store.getMeta(`worktree:${thread.cwd}`) ?? thread.cwd;
-    const { command, checkScripts } = await approvedCommand(store, repository, 'setup', wishes.setup);
-    const baseCommit = await commitOf(repository, wishes.base ?? 'HEAD');
+    const { command, checkScripts } = await approvedCommand(store, repository, 'setup', options.setup);
+    const baseCommit = await commitOf(repository, options.base ?? 'HEAD');
     if (!baseCommit)
-      throw new AfterturnError('invalid_input', `There is no branch or commit "${wishes.base}" to start from.`);
+      throw new AfterturnError('invalid_input', `There is no branch or commit "${options.base}" to start from.`);
     const short = thread.id.slice(0, 8);
     const home = makeWorktreeFolder(parts);
     const name = existsSync(path.join(home, short)) ? thread.id : short;
@@ -38,14 +38,14 @@ export function createInWorktree(parts: Parts, thread: NewThread, wishes: Wishes
     const worktree: Worktree = {
       project,
       root,
-      branch: wishes.branch ?? branchFor(thread.title ?? '', name),
-      base: wishes.base ? await branchNamed(repository, wishes.base) : await currentBranch(repository),
+      branch: options.branch ?? branchFor(thread.title ?? '', name),
+      base: options.base ? await branchNamed(repository, options.base) : await currentBranch(repository),
       baseCommit,
-      group: wishes.group,
+      group: options.group,
       setup: command ? { command, status: 'running' } : undefined,
     };
     const { branch } = worktree;
-    // Checked first, so that undoing a failed creation never takes a branch that was there before.
+    // This is checked first, so that undoing a failed creation never deletes a branch that already existed.
     if (await commitOf(repository, `refs/heads/${branch}`))
       throw new AfterturnError('git_failed', `A branch named "${branch}" already exists. Choose another name.`);
     const cwd = path.join(root, path.relative(repository.root, thread.cwd));
@@ -54,7 +54,7 @@ export function createInWorktree(parts: Parts, thread: NewThread, wishes: Wishes
       claimWorktree(parts, root);
       const problems = await addWorktree(repository, worktree, { [OWNER_VARIABLE]: ownerOf(thread.id) });
       checkScripts?.(root);
-      // The base may not have the folder.
+      // The base commit may not have this folder.
       mkdirSync(cwd, { recursive: true });
       store.setMeta(`worktree:${cwd}`, project);
       if (command) setups.expect(thread.id);
@@ -68,7 +68,7 @@ export function createInWorktree(parts: Parts, thread: NewThread, wishes: Wishes
   });
 }
 
-/** Nothing for a name like `HEAD~2`, which would mean another commit later. */
+/** Returns nothing for a name like `HEAD~2`, which would mean another commit later. */
 async function branchNamed(repository: Repository, name: string): Promise<string | undefined> {
   const ref = await lookUp(
     repository,

@@ -20,7 +20,7 @@ export function worktreesFeature(parts: Parts) {
     calls: {
       getSetup({ threadId }) {
         const setup = engine.state(threadId).head.worktree?.setup;
-        if (!setup) throw new AfterturnError('not_found', 'This thread has no set-up command.');
+        if (!setup) throw new AfterturnError('not_found', 'This thread has no setup command.');
         return { ...setup, ...setups.outputOf(threadId) };
       },
     },

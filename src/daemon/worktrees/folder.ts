@@ -4,7 +4,7 @@ import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import { defaultWorktreeFolder, isInside } from '../../system/paths.ts';
 import type { Core } from '../core/feature.ts';
 
-/** Returns its real path. */
+/** Creates the folder for new worktrees, and returns its real path. */
 export function makeWorktreeFolder({ config, paths }: Core): string {
   const worktreeFolder = config.worktreeFolder ?? defaultWorktreeFolder(paths);
   try {
@@ -16,7 +16,7 @@ export function makeWorktreeFolder({ config, paths }: Core): string {
   }
 }
 
-/** A backup has the same threads, and can have the same folder for new worktrees. It must not remove the original's. */
+/** A backup has the same threads and can use the same worktree folder, but must not remove the original's worktrees. */
 export function ownsWorktree({ paths, store }: Core, root: string): boolean {
   return isInDataFolder(paths, root) || store.getMeta('worktreeOwners')?.[root] === realpathSync.native(paths.folder);
 }

@@ -29,7 +29,7 @@ export interface Retirement {
 
 const MAX_LISTED_OF_KIND = 100;
 const MAX_NAMED = 5;
-/** The most pressing comes first. */
+/** The most important reason comes first. */
 const REASONS: Record<Work['kind'], string> = {
   uncommitted: 'uncommitted changes',
   overlooked: 'files whose changes git is told to overlook',
@@ -43,18 +43,18 @@ const REASONS: Record<Work['kind'], string> = {
 /** Marks the git processes that make a thread's worktree. */
 export const ownerOf = (threadId: string) => `worktree/${threadId}`;
 
-/** Git can trip over a worktree that another git has half made. A repeated call must also find the first one's thread. */
+/** Changes run one at a time: git can fail on a half-made worktree, and a repeated call must find the first one's thread. */
 export const changing = pLimit(1);
 
 export async function undoCreation(parts: Parts, threadId: string, created: Checkout & { cwd: string }) {
-  // Git outlives a daemon that is killed, and would go on writing.
+  // Git keeps running when the daemon is killed, and would go on writing files.
   await new ProcessTree(ownerOf(threadId)).end();
   await removeWorktree(created);
   parts.store.setMeta(`worktree:${created.cwd}`, undefined);
   disownWorktree(parts, created.root);
 }
 
-/** What deleting the thread would do to its worktree. With a `checkout`, it can be removed. */
+/** Describes what deleting the thread would do to its worktree. It can be removed only if a `checkout` is returned. */
 export async function inspectWorktree(
   parts: Parts,
   threadId: string,
@@ -92,7 +92,7 @@ function reasonFor(work: Work[]): string | undefined {
   return `It has ${REASONS[kind]}: ${names.join(', ')}${work.length > MAX_NAMED ? ' and more' : ''}.`;
 }
 
-/** After its thread is deleted. Says why, if it stays. */
+/** Removes the worktree of a deleted thread, or returns the reason why it was kept. */
 export async function retireWorktree(
   parts: Parts,
   threadId: string,
@@ -100,7 +100,7 @@ export async function retireWorktree(
 ): Promise<Output<'deleteThread'>> {
   const { root, branch } = worktree;
   const kept = (reason: string) => ({ keptWorktree: { root, branch, work: [], unlisted: 0, reason } });
-  if (wish === 'keep') return kept('That was asked for.');
+  if (wish === 'keep') return kept('You chose to keep it.');
   await programsEnded(parts, threadId);
   return changing(async () => {
     const { contents, checkout } = await inspectWorktree(parts, threadId, worktree);

@@ -1,18 +1,11 @@
 // Runs the commands that make new worktrees ready.
+
 import type { Worktree } from '../../protocol/git.ts';
 import type { SnapshotStore } from '../../store/snapshot-store.ts';
-import type { Store } from '../../store/store.ts';
-import type { Log } from '../../system/log.ts';
 import type { CommandOutput, CommandRun, CommandRunner } from '../commands/runner.ts';
-import type { Engine } from '../core/engine.ts';
+import type { Core } from '../core/feature.ts';
 
-interface Parts {
-  engine: Engine;
-  store: Store;
-  notes: SnapshotStore;
-  commands: CommandRunner;
-  log: Log;
-}
+type Parts = Pick<Core, 'engine' | 'store' | 'log'> & { notes: SnapshotStore; commands: CommandRunner };
 
 const ownerOf = (threadId: string) => `setup/${threadId}`;
 
@@ -26,7 +19,7 @@ export class Setups {
     parts.engine.onEffect('stopSetup', (threadId) => this.stop(threadId));
   }
 
-  /** Settles those that an earlier daemon left running. */
+  /** Stops the setup commands that an earlier daemon left running. */
   async recover(): Promise<void> {
     for (const threadId of this.#parts.store.getMeta('setups') ?? []) this.#running.set(threadId, undefined);
     await this.stopAll();
@@ -75,7 +68,7 @@ export class Setups {
     try {
       if (run) notes.set(threadId, 'setup', run.output());
       if (engine.find(threadId))
-        engine.act(threadId, { type: 'setupEnded', failure: how && `The worktree's set-up ${how}.` });
+        engine.act(threadId, { type: 'setupEnded', failure: how && `The worktree's setup command ${how}.` });
       this.#remember();
     } catch (error) {
       log(`cannot record the end of the setup command of thread ${threadId}`, error);
