@@ -12,10 +12,10 @@ async function main(): Promise<unknown> {
   if (isServe && Number(port ?? 0) < 2 ** 16) {
     return (await import('./commands/serve.ts')).serve({ port: port ? Number(port) : undefined });
   }
-  const firstWord = words.find((word) => word !== '--json');
-  const program = await (await import('./program.ts')).loadProgram(firstWord ?? 'open');
+  const typed = words.every((word) => word === '--json') ? ['open', ...words] : words;
+  const program = await (await import('./program.ts')).loadProgram(typed);
   wantsJson = () => program.opts().json;
-  return program.parseAsync(firstWord === undefined ? ['open', ...words] : words, { from: 'user' });
+  return program.parseAsync(typed, { from: 'user' });
 }
 
 main().catch(async (error: unknown) => (await import('./exit.ts')).exitWith(error, wantsJson()));

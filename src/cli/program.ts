@@ -76,10 +76,10 @@ Examples:
 With no command, the web app opens.`;
 
 /**
- * Builds the parser. To start quickly, it loads only the file that defines `firstWord`. If no file lists that word,
- * it loads them all, because help, completion and spelling suggestions need every command.
+ * Builds the parser for a command line. To start quickly, it loads only the file that defines the typed command. If no
+ * file lists that word, it loads them all, because help and spelling suggestions need every command.
  */
-export async function loadProgram(firstWord = ''): Promise<Command> {
+export async function loadProgram(words: string[] = []): Promise<Command> {
   const program = throwOnUsageError(new Command('afterturn'))
     .description('Run coding agents, and see all that they do between turns.')
     .usage('[command] [options]')
@@ -87,11 +87,15 @@ export async function loadProgram(firstWord = ''): Promise<Command> {
     .option('--json', 'print JSON; when following a thread, one event per line')
     .configureHelp({ showGlobalOptions: true, subcommandTerm: termOf })
     .addHelpText('after', EXAMPLES);
+  const [firstWord = '', ...rest] = words.filter((word) => word !== '--json');
   if (firstWord === '--version' || firstWord === '-V') return program;
   const files = Object.entries(COMMAND_FILES).flatMap(([heading, group]) =>
     Object.entries(group).map(([names, load]) => ({ heading, names: names.split(' '), load })),
   );
-  const named = files.filter(({ names }) => names.includes(firstWord));
+  const filesOf = (word = '') => files.filter(({ names }) => names.includes(word));
+  // `complete -- run --ag` needs the file of `run` and its own, once the word `run` is finished.
+  const completed = firstWord === 'complete' && rest.length > 2 ? filesOf(rest[1]) : [];
+  const named = completed.length ? [...new Set([...completed, ...filesOf('completion')])] : filesOf(firstWord);
   for (const { heading, load } of named.length ? named : files) {
     await (await load()).define(program.commandsGroup(`${heading}:`));
   }

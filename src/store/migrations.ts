@@ -1,4 +1,4 @@
-import type { Database } from './database.ts';
+import type { Queries } from './queries.ts';
 import { showStoredDecisions } from './upgrade-decisions.ts';
 
 /**
@@ -186,6 +186,6 @@ export const MIGRATIONS: readonly string[] = [
 ];
 
 /** The part of an upgrade that SQL cannot do. It runs in the same transaction, once the tables have the newest format. */
-export function upgradeRecords(db: Database, fromFormat: number): void {
+export function upgradeRecords(db: Queries, fromFormat: number): void {
   if (fromFormat === 1) showStoredDecisions(db);
 }

@@ -47,6 +47,21 @@ test('the check finds a command, an option or a choice that there is not', () =>
   expect(wrong.map((line) => problemsOf(line).length)).toEqual([1, 1, 1, 1]);
 });
 
+test('each command is listed beside its file, so that running it does not load every other command', async () => {
+  const listed = program
+    .createHelp()
+    .visibleCommands(program)
+    .filter((command) => command.name() !== 'help');
+  for (const name of listed.flatMap((command) => [command.name(), ...command.aliases()])) {
+    const alone = await loadProgram([name]);
+    expect([name, subcommandOf(alone, name) !== undefined, alone.commands.length < program.commands.length]).toEqual([
+      name,
+      true,
+      true,
+    ]);
+  }
+});
+
 test('every `afterturn` line in the docs and in messages names commands and options that exist', () => {
   const files = [...fs.readdirSync(root), ...filesIn('docs'), ...filesIn('src')];
   const lines = files.flatMap((file) => {

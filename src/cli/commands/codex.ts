@@ -2,10 +2,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Command } from 'commander';
 import { CODEX } from '../../agents/codex/facts.ts';
-import { type Located, locate } from '../../agents/discovery.ts';
+import type { Located } from '../../agents/discovery.ts';
 import type { Client } from '../../client/client.ts';
 import type { ServerOptions } from '../../codex-server/connection.ts';
-import { privateSocket, runInForeground } from '../../codex-server/programs.ts';
 import { AfterturnError, hasCode } from '../../protocol/errors.ts';
 import type { Settings } from '../../protocol/records.ts';
 import { builtFile } from '../../system/build.ts';
@@ -66,10 +65,11 @@ async function serverOptions({ agent }: CodexOptions, settings?: Settings): Prom
  * Finds the real Codex. The wrapper is removed from the environment, so neither we nor a new daemon mistake it for
  * Codex.
  */
-function locateCodex({ codex }: CodexOptions): Promise<Located> {
+async function locateCodex({ codex }: CodexOptions): Promise<Located> {
   const folders = process.env.PATH?.split(path.delimiter) ?? [];
   process.env.PATH = folders.filter((folder) => path.resolve(folder) !== wrapperFolder()).join(path.delimiter);
   delete process.env.CODEX_CLI_PATH;
+  const { locate } = await import('../../agents/discovery.ts');
   return locate(CODEX, { adapter: '', command: codex, args: [], env: process.env as Record<string, string> });
 }
 
@@ -89,6 +89,7 @@ async function open(words: string[], options: CodexOptions & TrustOptions & Sett
   refuseWindows();
   const { OWN_PERMISSIONS } = await import('../../codex-server/calls/models.ts');
   const { serveClient } = await import('../../codex-server/router.ts');
+  const { privateSocket, runInForeground } = await import('../../codex-server/programs.ts');
   const { listen } = await import('../../codex-server/transports.ts');
   if (words.some((word) => PERMISSION_FLAG.test(word))) throw new AfterturnError('unsupported', OWN_PERMISSIONS);
   const codex = await locateCodex(options);

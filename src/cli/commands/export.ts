@@ -6,7 +6,6 @@ import { History } from '../../client/history.ts';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import { retryingCall } from '../daemon.ts';
 import { asJson } from '../export/json.ts';
-import { asMarkdown } from '../export/markdown.ts';
 import { add } from '../grammar.ts';
 import { currentState, importedThread } from '../ids.ts';
 import { type JsonOption, note, write } from '../text/output.ts';
@@ -23,7 +22,8 @@ async function exportThread(name: string | undefined, options: JsonOption & { ou
     throw new AfterturnError('invalid_input', `${output} exists. Name another file, or add --force to replace it.`);
   }
   const named = await importedThread(name);
-  const format = options.json || output?.endsWith('.json') ? asJson : asMarkdown;
+  const format =
+    options.json || output?.endsWith('.json') ? asJson : (await import('../export/markdown.ts')).asMarkdown;
   const pieces = format(await currentState(named), new History(retryingCall(named.client), named.threadId));
   if (output) return save(pieces, output);
   for await (const piece of pieces) if (!write(process.stdout, piece)) await once(process.stdout, 'drain');
