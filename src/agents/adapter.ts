@@ -1,4 +1,4 @@
-// What an adapter gives the rest of Afterturn, and what it is given.
+// The contract between an agent's adapter and the rest of Afterturn.
 
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Readable } from 'node:stream';
@@ -10,32 +10,32 @@ import type { Attachment, Checkpoint, Choice, Failure, Settings } from '../proto
 import type { ToolCall, ToolResult } from '../protocol/tools.ts';
 import type { ImportWriter } from './import-writer.ts';
 
-/** The daemon loads this too, so keep it light: import heavy code inside `check`. */
+/** Describes an agent. Every process loads this, so import any heavy code on demand inside `check`. */
 export interface Adapter {
   label: string;
   capabilities: Capabilities;
-  /** Where they are fixed, so that a wrong one is refused before the agent starts. */
+  /** List the modes if they are fixed, so that an invalid mode is refused before the agent starts. */
   modes?: Choice[];
-  /** Leave out a mode whose reach is unknown, or follows the user's own files. */
+  /** How much each mode permits. Leave out a mode if that is unknown or depends on the user's own files. */
   ranks?: Ranks;
-  /** Arguments of a set-up that let the agent do anything, whichever mode is chosen. */
+  /** The arguments with which a profile lets the agent do anything, whichever mode is chosen. */
   bypassArgs?: string[];
-  /** What the user's settings add to `mode`, or take from it, in `cwd`. Left out, they count as unknown. */
+  /** Returns the user's rules that extend or restrict `mode` in `cwd`. Without this, the rules count as unknown. */
   rulesIn?(cwd: string, launch: Launch, mode?: string): Rule[];
   efforts?: string[];
-  /** It passes the agent's calls to delegate on itself, so it gets `callTool` in place of `tools`. */
+  /** True if the adapter forwards the agent's delegation calls itself. It then gets `callTool` instead of `tools`. */
   relaysTools?: boolean;
   scripted?: boolean;
-  /** No agent by itself: it serves the config's entries that give a command. */
+  /** True for a generic adapter that works only for config entries which give a `command`. */
   needsCommand?: boolean;
-  /** What in `cwd` or above it, the user's own configuration aside, would run code or grant permission. */
+  /** Finds what in `cwd` or above would run code or grant permission, apart from the user's own configuration. */
   inspectFolder(cwd: string, launch: Launch, stateFolder: string): Found[];
-  /** Whether a start there that gets no message does no work and leaves no session, so it can be made on a guess. */
+  /** Whether the agent can be started ahead in `cwd`: until a message comes, it does no work and saves nothing. */
   startsWithoutTrace?(cwd: string): boolean;
   check(launch: Launch): Promise<AgentCheck>;
   /** Set this when the agent has an entry in `importers.ts`. */
   canImport?: boolean;
-  terminal?: OwnTerminal;
+  terminal?: AgentTerminal;
 }
 
 /** Starts the agent, in the runner. It rejects with an `AgentFailure` if the agent cannot start. */
@@ -44,50 +44,50 @@ export type Connect = (context: AgentContext) => Promise<Connection>;
 /** Runs in its own process, with the launch's environment. It must not change a session or run a project's code. */
 export type OpenImporter = (context: AgentContext) => Promise<Importer>;
 
-/** How a session goes on in the agent's own terminal: `homeVariable=… program resume SESSION`. */
-export interface OwnTerminal {
+/** Describes how to continue a session in the agent's own terminal: `homeVariable=… program resume SESSION`. */
+export interface AgentTerminal {
   program: string;
   resume: string;
   homeVariable: string;
-  /** It refuses a session that another process has open. */
+  /** True if the agent refuses a session that another process has open. */
   isExclusive?: boolean;
   /**
-   * Whether the conversation has a record later than `since`; bookkeeping does not count. The daemon asks before a
-   * message to an idle thread, so it must start no process and read next to nothing. Subagents' records may count only
-   * `withSubagents`. `lastEnd` is when the thread's last turn ended, for an agent that can bring back undone turns.
+   * Whether the conversation has an entry later than `since`, ignoring metadata records. The daemon calls this before
+   * each message to an idle thread, so it must start no process and read very little. Subagents' entries count only if
+   * `withSubagents` is set. `lastEnd` is when the thread's last turn ended, for an agent that can redo undone turns.
    */
-  hasGoneOn(
+  hasNewEntries(
     session: { id: string; cwd: string; since: number; lastEnd?: number; withSubagents: boolean },
     env: Launch['env'],
   ): Promise<boolean>;
   /**
-   * The root conversation's entries later than `since`, on every branch, in the order of writing. It must start no
-   * process. An agent that is not `isExclusive` needs it, since two processes can then write to one session.
+   * Returns the root conversation's entries later than `since`, from all branches, in the order written. It must start
+   * no process. An agent that is not `isExclusive` needs this, because two processes can write to one of its sessions.
    */
   entriesSince?(session: { id: string; cwd: string; since: number }, env: Launch['env']): Promise<SessionEntry[]>;
 }
 
 export interface SessionEntry {
-  /** What an importer takes as `ImportWriter.upTo`. */
+  /** An importer accepts this id as `ImportWriter.upTo`. */
   id: string;
   parentId?: string | null;
   at: number;
-  /** A prompt is anything that can begin a turn. A reply is a finished answer of the model's. */
+  /** A prompt is anything that can start a turn. A reply is a finished answer from the model. */
   role?: 'prompt' | 'reply';
-  /** Where it is not the id. */
+  /** The entry's checkpoint, if it differs from the id. */
   checkpoint?: string;
 }
 
 export interface Rule {
-  /** The same for the same rule, wherever it is written. */
+  /** Equal rules have equal text, whichever file they are written in. */
   text: string;
   effect: 'limits' | 'grants' | 'either';
-  /** It names a path from the agent's folder, so from another folder it means other files. */
+  /** True if the rule's path is relative to the agent's folder, so that it means other files in another folder. */
   relative?: boolean;
 }
 
 export interface Importer {
-  /** A `title` can be a whole message. */
+  /** A session's `title` may be a whole message. It is clipped later. */
   list(): Promise<FoundSession[]>;
   read(session: FoundSession, writer: ImportWriter): Promise<void>;
   close?(): Promise<void>;
@@ -96,32 +96,32 @@ export interface Importer {
 export interface AgentContext {
   launch: Launch;
   cwd: string;
-  /** The session to resume. If that fails, add a notice and go on afresh. */
+  /** The session to resume. If resuming fails, emit `session.lost` and start a new session. */
   sessionId?: string;
-  /** In place of `sessionId`: copy that session up to there, and emit `forked`. If that fails, just go on afresh. */
+  /** Replaces `sessionId`: copy the session up to this checkpoint and emit `forked`, or else start a new session. */
   fork?: Checkpoint;
   settings: Settings;
-  /** For a resume or fork: the `defaults` of the last catalog, since a session can come back with its old choices. */
+  /** The last catalog's `defaults`, for a resume or fork, where the session may have restored its old settings. */
   defaults?: Settings;
-  /** Started only to report a `catalog`: no message follows, so leave no session behind. */
+  /** True if the agent is started only to report a `catalog`. It gets no message, and must save no session. */
   catalogOnly: boolean;
-  /** Set for a start on a guess. It resolves if the thread comes, so whatever would leave a trace can wait for it. */
+  /** Set if the agent is started ahead. It resolves when a thread takes over, so wait for it before saving anything. */
   claimed?: Promise<void>;
-  /** An MCP server to give the agent, if it declares `delegate`. */
+  /** The MCP server to give the agent, if the adapter declares the `delegate` capability. */
   tools?: ToolOffer;
   callTool?: CallTool;
-  /** A private folder for files of this adapter's own, shared by its threads. It may not exist yet. */
+  /** A private folder for this adapter's files, shared by its threads. It may not exist yet. */
   stateFolder: string;
   emit(event: AgentEvent): void;
   log(message: string, detail?: unknown): void;
   /**
-   * Starts a process that the runner ends, with all its descendants, when the connection ends. Its stdout pauses
-   * while the outbox is full. A `shared` one serves several threads, and lives until `endShared`.
+   * Starts a process that the runner ends, with all its descendants, when the connection ends. Its stdout pauses while
+   * the outbox is full. A `shared` process serves several threads, and runs until `endShared` is called.
    */
   spawn(command: string, args: string[], options?: SpawnOptions): ChildProcessWithoutNullStreams;
   /**
-   * Ends a `shared` process with all its descendants, or only those whose owner mark it has extended by `/part`. It
-   * still works after this connection has ended.
+   * Ends a `shared` process and all its descendants. With `part`, it ends only the processes whose owner mark has that
+   * suffix. It still works after this connection has ended.
    */
   endShared(child: ChildProcessWithoutNullStreams, part?: string): Promise<void>;
   /** Makes another source of the agent's output pause while the outbox is full. */
@@ -130,7 +130,7 @@ export interface AgentContext {
   saveAttachment(name: string, mediaType: string, bytes: Uint8Array): Attachment;
 }
 
-/** Streamable HTTP. The headers hold a credential: keep them out of arguments, the environment, files and logs. */
+/** An MCP server over Streamable HTTP. Keep its secret headers out of arguments, the environment, files and logs. */
 export interface ToolOffer {
   name: string;
   url: string;
@@ -141,31 +141,31 @@ export type CallTool = (name: string, input: ToolCall['input'], cancelled: Abort
 
 export interface SpawnOptions {
   cwd?: string;
-  /** Default: `launch.env`. */
+  /** The default is `launch.env`. */
   env?: Record<string, string | undefined>;
   shared?: boolean;
 }
 
 /**
- * One thread's live agent. Calls come one at a time, each after the one before has settled, so none may wait for a
- * turn; only `close` can overtake. Outcomes are reported as events. When the agent dies, emit `exited`.
+ * One thread's running agent. Each call starts only after the previous one has settled, so no call may wait for a turn.
+ * Only `close` can come at any time. Results are reported as events. When the agent dies, emit `exited`.
  */
 export interface Connection {
-  /** Answered by `turn.started`, `message.delivered` or `message.returned`. The same id can come again after a return. */
+  /** Emit `turn.started`, `message.delivered` or `message.returned` for it. A returned message may be sent again. */
   send(message: OutgoingMessage): Promise<void>;
-  /** For an agent that can tell: whether this slash command is a prompt for the model, and so calls for a reply. */
+  /** Whether this slash command is a prompt for the model, and so needs a reply. Omit it if the agent cannot tell. */
   isPrompt?(command: string): boolean;
-  /** Takes back a sent message and emits `message.returned`, unless the agent has taken it up already. */
+  /** Withdraws a sent message and emits `message.returned`, unless the agent has already accepted the message. */
   withdraw(messageId: string): Promise<void>;
-  /** Called only while the turn to cancel is open. */
+  /** This is called only while the turn to cancel is open. */
   interrupt(): Promise<void>;
   stopTask(taskId: string): Promise<void>;
   answer(requestId: string, answer: Decided): Promise<void>;
-  /** The whole of the user's choice; an absent field means the agent's own default. */
+  /** `settings` is the user's complete choice. A missing field means the agent's own default. */
   configure(settings: Settings): Promise<void>;
   /**
-   * Ends the turn, tasks and schedules with no further model call. The runner ends whatever processes remain.
-   * `isWanted` is false after a fault, which must destroy nothing that would outlive the process.
+   * Ends the turn, tasks and schedules without another model call. The runner then ends any remaining processes.
+   * `isWanted` is false after a failure. In that case, keep whatever outlives the process, such as durable schedules.
    */
   close(isWanted: boolean): Promise<void>;
 }

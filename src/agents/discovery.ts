@@ -1,4 +1,4 @@
-// Finds an agent's program as the user's own shell would, and asks it for its version.
+// Finds an agent's program as the user's shell would, and checks its version.
 
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import path from 'node:path';
@@ -14,14 +14,14 @@ import { killGroup } from '../system/process-tree.ts';
 import { AgentFailure } from './adapter.ts';
 import { homeIn } from './common/folders.ts';
 
-const LOGIN_SHELL_MS = 3000;
-const ANSWER_MS = 20_000;
-const EXIT_MS = 3000;
+const LOGIN_SHELL_TIMEOUT_MS = 3000;
+const PROBE_TIMEOUT_MS = 20_000;
+const EXIT_TIMEOUT_MS = 3000;
 
 export interface Program {
-  /** Its name on PATH, unless the config gives a command. */
+  /** The program's name on PATH. A `command` in the config overrides it. */
   name: string;
-  /** The command that installs or upgrades it. */
+  /** The command that installs or upgrades the program. */
   install: string;
   /** The oldest version whose interface the adapter can use. */
   oldest?: string;
@@ -29,11 +29,11 @@ export interface Program {
 
 export interface Located {
   path: string;
-  /** To run it with. A program found by the login shell gets that shell's PATH too, for its own interpreter. */
+  /** The environment to run it in. If the login shell found the program, this includes that shell's PATH. */
   env: Record<string, string>;
 }
 
-/** PATH first, then the login shell's: a daemon started by a service manager or a desktop has a bare one. */
+/** Searches PATH, then the login shell's PATH, because a daemon started as a service has only a minimal one. */
 export async function locate(program: Program, { command = program.name, env }: Launch): Promise<Located> {
   const find = (PATH: string) => which(command, { path: PATH || path.delimiter, nothrow: true });
   const given = env.PATH ?? env.Path ?? '';
@@ -53,7 +53,7 @@ export async function locate(program: Program, { command = program.name, env }: 
   throw new AgentFailure('agent_unavailable', `${command} was not found ${looked}. ${fix}`);
 }
 
-/** `signIn` says how to sign in when the agent is not, and nothing when it is. */
+/** `signIn` returns instructions if the agent is signed out, and nothing if it is signed in. */
 export async function checkProgram(
   program: Program,
   launch: Launch,
@@ -65,7 +65,7 @@ export async function checkProgram(
   } catch (error) {
     return { state: 'missing', fix: messageOf(error) };
   }
-  const { code, stdout, stderr } = await ask(located, ['--version']);
+  const { code, stdout, stderr } = await runProbe(located, ['--version']);
   const version = coerce(stdout)?.version;
   const about = { path: located.path, version };
   if (code !== 0) {
@@ -89,7 +89,7 @@ export async function checkProgram(
 
 const usable = new Set<string>();
 
-/** `locate` for a start: it refuses a program that is too old or broken, and asks one that passed only once. */
+/** Like `locate`, but rejects a program that is too old or broken. A program that passes is not checked again. */
 export async function locateUsable(program: Program, launch: Launch): Promise<Located> {
   const located = await locate(program, launch);
   if (usable.has(located.path)) return located;
@@ -99,26 +99,26 @@ export async function locateUsable(program: Program, launch: Launch): Promise<Lo
   return located;
 }
 
-/** Starts a program for a question, in the home folder, which has no configuration but the user's own. */
+/** Starts a program for a quick check. It runs in the home folder, so that it loads no project's configuration. */
 export function startProbe({ path: file, env }: Located, args: string[]) {
-  // In a session of its own, an interactive shell cannot take the terminal, and its children can be ended with it.
+  // When detached, an interactive shell cannot take over our terminal, and its children can be killed with it.
   const options = { env, cwd: homeIn(env), detached: process.platform !== 'win32', windowsHide: true };
   const child = spawn(file, args, options) as ChildProcessWithoutNullStreams;
   for (const source of [child, child.stdin, child.stdout]) source.on('error', () => {});
   function kill(): void {
     killGroup(child);
-    // A kill can fail, and nobody may then wait for the exit for ever. The end of its input may still end it.
+    // The kill can fail. Closing the streams keeps callers from waiting forever, and may still end the program.
     const giveUp = () => {
       child.stdin.destroy();
       child.stdout.destroy(new Error('it could not be ended'));
     };
-    setTimeout(giveUp, EXIT_MS).unref();
+    setTimeout(giveUp, EXIT_TIMEOUT_MS).unref();
   }
   return { child, kill };
 }
 
-/** Runs a program for its short answer. `code` is null when it could not start or ran out of time. */
-export function ask(program: Located, args: string[], timeoutMs = ANSWER_MS) {
+/** Runs a program and collects its output. `code` is null if it could not start or timed out. */
+export function runProbe(program: Located, args: string[], timeoutMs = PROBE_TIMEOUT_MS) {
   return new Promise<{ code: number | null; stdout: string; stderr: string }>((resolve) => {
     const { child, kill } = startProbe(program, args);
     child.stdin.end();
@@ -144,11 +144,11 @@ export function ask(program: Located, args: string[], timeoutMs = ANSWER_MS) {
 
 async function loginPath(env: Record<string, string>): Promise<string | undefined> {
   if (!env.SHELL || process.platform === 'win32') return undefined;
-  // `env` reads the same from sh, zsh, fish and nushell, and a line of it stands out from what start-up files print.
-  const { stdout } = await ask(
+  // `env` prints the same format in sh, zsh, fish and nushell, and is easy to find among the startup files' output.
+  const { stdout } = await runProbe(
     { path: env.SHELL, env },
     ['-i', '-l', '-c', '/usr/bin/printf "\\n"; /usr/bin/env'],
-    LOGIN_SHELL_MS,
+    LOGIN_SHELL_TIMEOUT_MS,
   );
   return stdout.match(/(?<=^PATH=).*/gm)?.at(-1);
 }

@@ -3,39 +3,39 @@ import type { FoundSession } from '../protocol/imports.ts';
 import { EventIds } from './common/event-ids.ts';
 import { agentEvent, foundSession, time } from './common/event-shapes.ts';
 
-/** The user would miss one of these. Any other that makes no sense, such as a token count, is just unknown. */
-const SHOWN = /^(turn|message|item|task|request)\./;
+/** The user would notice if one of these events were lost. Others, such as token counts, can be dropped silently. */
+const VISIBLE_EVENTS = /^(turn|message|item|task|request)\./;
 
 /**
- * Gives the events of one agent process their declared types. Adapters copy many fields from frames unread, and
- * behind an agent can be any gateway or model.
+ * Repairs the events of one agent process so that they match their declared types. Adapters copy many fields from
+ * frames without checking them, and an agent can be backed by any gateway or model.
  */
 export class EventCheck {
   readonly #ids = new EventIds();
-  /** An id that needed no repair. Deltas repeat it, so they pass with no work. */
-  #soundId?: string;
+  /** The last id that needed no repair. Deltas repeat the same id, so they can skip the check. */
+  #lastValidId?: string;
 
-  /** The event, repaired if need be. One that is past repair becomes `skipped`, or nothing if nobody would miss it. */
+  /** Returns the repaired event. If repair fails, a visible event becomes `skipped` and any other is dropped. */
   repair(event: AgentEvent): AgentEvent | undefined {
     if (event.type !== 'item.appended' && event.type !== 'task.appended')
-      return agentEvent.repair(event, this.#ids) ?? (SHOWN.test(event.type) ? { type: 'skipped' } : undefined);
-    if (this.#soundId !== undefined && event.id === this.#soundId && typeof event.text === 'string') return event;
+      return agentEvent.repair(event, this.#ids) ?? (VISIBLE_EVENTS.test(event.type) ? { type: 'skipped' } : undefined);
+    if (this.#lastValidId !== undefined && event.id === this.#lastValidId && typeof event.text === 'string')
+      return event;
     const repaired = agentEvent.repair(event, this.#ids) as typeof event;
-    if (repaired.id === event.id) this.#soundId = event.id;
+    if (repaired.id === event.id) this.#lastValidId = event.id;
     return repaired;
   }
 
-  /** For an importer's list. One with no id or no folder cannot be imported. */
+  /** Repairs a session that an importer has listed. A session without an id or a folder is dropped. */
   repairSession(session: FoundSession): FoundSession | undefined {
     return foundSession.repair(session, this.#ids);
   }
 
-  /** For the time of a stored record. */
   repairTime(at: number): number | undefined {
     return time.repair(at, this.#ids);
   }
 
-  /** What the adapter calls the task or request with this id. */
+  /** Returns the adapter's own id for the task or request that has this id. */
   originalId(id: string): string {
     return this.#ids.original(id);
   }

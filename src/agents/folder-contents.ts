@@ -1,4 +1,4 @@
-// What was found in a folder, with its content, so that trust can be for exactly that.
+// Reads the content of everything found in a folder, so that the user's trust applies to exactly that content.
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
@@ -19,15 +19,15 @@ const MAX_SCRIPTS = 500;
 const MAX_LOOKUPS = 20_000;
 const MAX_FILE_BYTES = 2 * 1024 * 1024;
 const TOO_MANY = 'Too many files to look through, so a change can go unnoticed';
-/** Programs fill these as they run. */
+/** These are skipped, because programs write to them as they run. */
 const GENERATED = /^(node_modules|__pycache__|\.git|\.DS_Store)$/;
-/** In a settings file whose other keys are not known, these choose only a model or a look. */
+/** These keys only choose a model or an appearance, so changing them in a settings file needs no new trust. */
 const HARMLESS_KEY =
   /^(\$schema|model|theme|ui|default(Model|Provider|ThinkingLevel)|enabledModels|hideThinkingBlock|compaction)$/;
 
 export const rootOf = (folder: string) => repositoryOf(folder) ?? folder;
 
-/** A folder becomes its files, and each script that any of it would run is added. */
+/** Expands each found folder into its files, and adds every script that any of the findings would run. */
 export function contentsOf(found: Found[], cwd: string): Content[] {
   const contents = new Map<string, Content>();
   const add = (content: Content) => contents.set(`${content.path}\0${content.text}`, content);
@@ -48,7 +48,7 @@ export function contentsOf(found: Found[], cwd: string): Content[] {
   return [...contents.values()];
 }
 
-/** Follows links, as the agents do. */
+/** This follows symbolic links, because the agents do. */
 function filesOf(found: Found): Found[] {
   const files: Found[] = [];
   const entries = [found.path];
@@ -73,7 +73,7 @@ export function namesIn(folder: string): string[] | undefined {
   }
 }
 
-/** Settings are parsed, so that a change of layout is none. */
+/** Settings are parsed, so that a change of formatting does not count as a change. */
 function read(file: string): unknown {
   const text = textOf(file);
   try {
@@ -88,13 +88,13 @@ function read(file: string): unknown {
 function textOf(file: string): string {
   try {
     const stats = statSync(file);
-    // A pipe or a device would block the read.
+    // Reading a pipe or a device would block.
     if (!stats.isFile()) return '(not a plain file)';
     if (stats.size > MAX_FILE_BYTES) return `(${stats.size} bytes, changed ${stats.ctime.toISOString()})`;
     const bytes = readFileSync(file);
     const text = bytes.toString();
     if (!text.includes('\uFFFD')) return text;
-    // Different bytes can decode to the same text.
+    // Different invalid bytes can decode to the same text, so a hash of the bytes is added.
     const sum = `(${bytes.length} bytes, SHA-256 ${createHash('sha256').update(bytes).digest('hex')})`;
     return bytes.includes(0) ? sum : `${text}\n${sum}`;
   } catch {

@@ -10,7 +10,7 @@ const THREADS = ['root', 'kid', 'grandkid'];
 
 function translating() {
   const thread = new Driver().do({ type: 'warm' });
-  const [events, cues] = [[], []];
+  const [events, actions] = [[], []];
   const emit = (event) => {
     events.push(event);
     thread.hear(event.type, structuredClone(event));
@@ -18,8 +18,15 @@ function translating() {
   const saveAttachment = () => {
     throw new Error('The disk is full');
   };
-  const outlets = { cwd: '/work', runId: 'run', emit, log() {}, cue: (cue) => cues.push(cue), saveAttachment };
-  const translator = new Translator(new Output(outlets), false);
+  const host = {
+    cwd: '/work',
+    runId: 'run',
+    emit,
+    log() {},
+    perform: (action) => actions.push(action),
+    saveAttachment,
+  };
+  const translator = new Translator(new Output(host), false);
   const root = translator.adoptRoot('root');
   const notify = (method: string, params: object) =>
     translator.notified({ method, params: { threadId: 'root', ...params } });
@@ -35,7 +42,7 @@ function translating() {
     notify('turn/started', { turn: { id } });
     item({ type: 'userMessage', id, clientId: messageClientId(id), content: [] });
   };
-  return { thread, translator, root, events, cues, notify, item, send, begin };
+  return { thread, translator, root, events, actions, notify, item, send, begin };
 }
 
 test('a tool whose image cannot be saved still ends, with its text', () => {
@@ -121,14 +128,14 @@ const aStep = fc.oneof(
 
 test('in any order of frames, turns never overlap, nothing stopped wakes Codex, and everything settles', () => {
   const property = fc.property(fc.array(aStep, { maxLength: 80, size: 'max' }), (steps) => {
-    const { thread, translator, root, events, cues, notify, item, send, begin } = translating();
+    const { thread, translator, root, events, actions, notify, item, send, begin } = translating();
     const acts = {
       ask: (params) => translator.asked({ id: params.pick, method: 'item/commandExecution/requestApproval', params }),
       stop: () => root.stop(),
       restart: () => root.restartTurn(),
       stopTask: ({ pick }) => translator.stopTask(thread.state.tasks[pick]?.id),
       list({ itemId }) {
-        for (const cue of cues.splice(0)) cue.sort?.(new Set([itemId]));
+        for (const action of actions.splice(0)) action.selectToEnd?.(new Set([itemId]));
       },
     };
     send('m');

@@ -20,7 +20,7 @@ function server() {
     windowTokens: () => 100,
     allow() {},
     remind: ({ id }) => reminders.push(id),
-    tidy() {
+    deleteUnanswered() {
       untidy = true;
     },
   });

@@ -29,7 +29,7 @@ test('the three registries agree about the agents', () => {
 
 test('connections are only in the runner, and importers only in the import process', () => {
   const bundles = fs.readdirSync(path.dirname(BIN)).filter((name) => name.endsWith('.js'));
-  const holding = (name: string) => bundles.filter((bundle) => new RegExp(`\b${name}\b`).test(built(bundle)));
+  const holding = (name: string) => bundles.filter((bundle) => built(bundle).includes(name));
   for (const name of ['ClaudeConnection', 'CodexConnection', 'OpenCodeConnection'])
     expect(holding(name)).toEqual(['runner.js']);
   expect(holding('openImporter')).toEqual(['importer.js']);

@@ -1,7 +1,7 @@
 import type { Account } from '../../protocol/records.ts';
 import { type Fields, fields, list, string } from '../common/fields.ts';
 
-/** From the answer to `auth/status`, or its update. The protocol has only a label; Claude's adapter adds the kind. */
+/** Reads an `auth/status` answer or update. ACP gives only a label, and claude-agent-acp adds the account's kind. */
 export function accountOf(status: Fields): Account | undefined {
   const active = list(status.accounts).find(({ active }) => active);
   const label = string(active?.label);

@@ -7,7 +7,7 @@ export function acp(preset: Preset): Adapter {
   return {
     label: preset.label,
     needsCommand,
-    // Neither protocol says what a prompt does to a running turn. No preset is known to report tasks.
+    // Neither ACP version defines what a prompt does to a running turn, and no preset is known to report tasks.
     capabilities: {
       steer: false,
       stopTask: needsCommand,

@@ -1,19 +1,20 @@
-// Permission requests. Option ids differ by agent, so options are chosen by kind.
-import type { Ask } from '../common/ask.ts';
+// Translates permission requests. Option ids differ between agents, so options are chosen by their kind.
+
 import { type Fields, fields, list, string } from '../common/fields.ts';
 import { oneLine } from '../common/one-line.ts';
+import type { AgentRequest } from '../common/request.ts';
 import type { Tool } from './tools.ts';
 
 export const UNANSWERED = { outcome: { outcome: 'cancelled' } };
 
-/** A label made of these alone does not say what it grants. */
-const EMPTY_WORDS =
+/** An "always allow" option is not offered if its label has only these words, as it does not say what it grants. */
+const GENERIC_WORDS =
   /\b(yes|and|allow|approve|accept|always|all|for|during|in|this|the|future|sessions?|do|not|don't|ask|again)\b|[^\p{L}\p{N}]/giu;
 
-/** The tool call that a permission request is about. */
+/** Returns the tool call that a permission request is about. */
 export const callIn = ({ toolCall, subject }: Fields) => fields(toolCall ?? fields(subject).toolCall);
 
-export function approvalOf(params: Fields, tool?: Tool): Ask {
+export function approvalOf(params: Fields, tool?: Tool): AgentRequest {
   const options = list(params.options).map(({ optionId, name, kind }) => ({
     id: string(optionId) ?? '',
     label: string(name) ?? String(optionId),
@@ -36,7 +37,7 @@ export function approvalOf(params: Fields, tool?: Tool): Ask {
   }
 
   const command = string(fields(params.subject).command) ?? (tool?.category === 'command' ? tool.input : undefined);
-  // With no one option that allows just this call, the user must see them all.
+  // Unless exactly one option allows just this call, the user must choose among all the options.
   if (once.length !== 1) {
     const text = command ?? title;
     const question = { id: 'option', text, options: options.map(({ label }) => ({ label })), multiple: false };
@@ -49,7 +50,7 @@ export function approvalOf(params: Fields, tool?: Tool): Ask {
     };
   }
 
-  const always = lasting.find(({ label }) => label.replace(EMPTY_WORDS, ''));
+  const always = lasting.find(({ label }) => label.replace(GENERIC_WORDS, ''));
   const diffs = tool?.diffs;
   const input = command || diffs ? undefined : tool?.input;
   const reason = string(params.description) ?? string(tool?.output);

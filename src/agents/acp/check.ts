@@ -1,4 +1,4 @@
-// Only a handshake tells whether a command is an ACP agent, and whether it is signed in.
+// Checks an agent with a handshake, the only way to tell whether a command speaks ACP and is signed in.
 import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -9,7 +9,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import type { Launch } from '../../protocol/events.ts';
 import { homeIn } from '../common/folders.ts';
 import { JsonRpc } from '../common/json-rpc.ts';
-import { ask, startProbe } from '../discovery.ts';
+import { runProbe, startProbe } from '../discovery.ts';
 import { accountOf } from './account.ts';
 import { environmentOf } from './environment.ts';
 import { shakeHands, unlessSigningIn, unlessStuck } from './handshake.ts';
@@ -17,7 +17,7 @@ import { type Program, prepare } from './launch.ts';
 import { failureOf } from './outcome.ts';
 import type { Preset } from './presets.ts';
 
-const ANSWER_MS = 25_000;
+const CHECK_TIMEOUT_MS = 25_000;
 
 export async function check(preset: Preset, launch: Launch): Promise<AgentCheck> {
   let program: Program;
@@ -36,7 +36,7 @@ export async function check(preset: Preset, launch: Launch): Promise<AgentCheck>
   async function isSignedIn(): Promise<boolean> {
     const offer = await shakeHands(rpc, label);
     version = offer.version;
-    if (offer.tellsSignIn) {
+    if (offer.reportsAuthStatus) {
       const status = await rpc.call('auth/status', {});
       account = accountOf(status);
       return status.state !== 'unauthenticated';
@@ -47,10 +47,10 @@ export async function check(preset: Preset, launch: Launch): Promise<AgentCheck>
   }
 
   try {
-    const isReady = await unlessStuck(unlessSigningIn(isSignedIn(), program, child.stdout), label, ANSWER_MS);
-    // CodeBuddy names no version in its handshake. A command of the user's might take the option for something else.
+    const isReady = await unlessStuck(unlessSigningIn(isSignedIn(), program, child.stdout), label, CHECK_TIMEOUT_MS);
+    // CodeBuddy's handshake has no version. Only presets get `--version`, which a custom command might misread.
     if (program.isPreset)
-      version ??= coerce((await ask({ path: file, env }, [...launch.args, '--version'])).stdout)?.version;
+      version ??= coerce((await runProbe({ path: file, env }, [...launch.args, '--version'])).stdout)?.version;
     return {
       path: file,
       version,
@@ -62,7 +62,7 @@ export async function check(preset: Preset, launch: Launch): Promise<AgentCheck>
   } finally {
     kill();
     await rpc.ended;
-    // Windows keeps a folder in which a process has a file open, which is no reason to lose the answer.
+    // Windows cannot delete a folder while a file in it is open, and that must not fail the check.
     await rm(scratch, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
   }
 }

@@ -1,4 +1,4 @@
-// One thread's ACP agent: its process, its session, and the commands for it.
+// Runs an ACP agent for one thread: its process, its session, and the runner's calls.
 
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
@@ -16,7 +16,7 @@ import { guarded } from '../common/guarded.ts';
 import { JsonRpc, type RequestId } from '../common/json-rpc.ts';
 import { withinCallLimit } from '../common/process.ts';
 import { environmentOf } from './environment.ts';
-import { addNotice, type Surroundings } from './frames.ts';
+import { addNotice, type Host } from './frames.ts';
 import { type Offer, shakeHands, unlessSigningIn, unlessStuck } from './handshake.ts';
 import { claudeRulesNamedIn, folderProblem } from './hints.ts';
 import { type Program, prepare } from './launch.ts';
@@ -25,14 +25,14 @@ import type { Preset } from './presets.ts';
 import { defaultsFor, settingsSetter } from './settings.ts';
 import { Translator } from './translator.ts';
 
-/** A first start may download the agent, and a load replays the whole history. */
-const START_MS = 120_000;
-/** An agent may put off a setting until its turn ends, and answers and Stop must not wait behind that. */
-const CONFIGURE_MS = 2000;
-/** Protocol 1 sends the commands a moment after the session, if at all. */
-const COMMANDS_MS = 1500;
+/** This is generous because a first start may download the agent, and loading a session resends its whole history. */
+const START_TIMEOUT_MS = 120_000;
+/** An agent may delay a setting until its turn ends. Answers and Stop wait behind that for at most this long. */
+const CONFIGURE_TIMEOUT_MS = 2000;
+/** Under protocol 1, the list of commands arrives shortly after the session starts, if at all. */
+const COMMANDS_TIMEOUT_MS = 1500;
 const TICK_MS = 250;
-/** As often as Claude looks at its schedules. */
+/** Claude checks its own schedules at the same interval. */
 const SCHEDULE_TICK_MS = 1000;
 const CANCEL_REQUEST = '$/cancel_request';
 
@@ -46,17 +46,17 @@ export async function connect(preset: Preset, context: AgentContext): Promise<Co
 
 class AcpConnection implements Connection {
   readonly #context: AgentContext;
-  readonly #around: Surroundings;
+  readonly #host: Host;
   readonly #translator: Translator;
   readonly #rpc: JsonRpc;
   #offer!: Offer;
   #sessionId = '';
   #apply!: (settings: Settings) => Promise<void>;
   readonly #settingsQueue = pLimit(1);
-  /** A message that crossed the start of a continuation. Agents differ in what a prompt does to one, so it waits. */
+  /** A message waits here if the agent has started a turn by itself, since agents treat a prompt then differently. */
   #waiting?: { id: string; text: string; prompt: Fields[] };
   #inFlight?: { id: string; callId: number };
-  /** The pause that a cancel calls for, which begins when its turn has ended. */
+  /** How long to pause before the next prompt after a cancel. The pause starts when the cancelled turn has ended. */
   #pauseMs?: number;
   #pause?: NodeJS.Timeout;
   #ticker?: NodeJS.Timeout;
@@ -69,13 +69,13 @@ class AcpConnection implements Connection {
     const prefix = randomBytes(6).toString('hex');
     let count = 0;
     this.#context = context;
-    this.#around = {
+    this.#host = {
       ...{ label, signIn, cwd, log, saveAttachment, now: Date.now },
-      // The exit settles what a close leaves open, and knows better why.
+      // Events are dropped during a close. The `exited` event closes whatever is still open, and gives the real cause.
       emit: (event) => (this.#isClosing ? undefined : context.emit(event)),
       newId: () => `${prefix}-${++count}`,
     };
-    this.#translator = new Translator(this.#around);
+    this.#translator = new Translator(this.#host);
     this.#rpc = new JsonRpc(child, {
       label,
       log,
@@ -87,16 +87,16 @@ class AcpConnection implements Connection {
   }
 
   async open(ranks?: Ranks): Promise<void> {
-    const { label } = this.#around;
+    const { label } = this.#host;
     try {
-      this.#offer = await unlessStuck(shakeHands(this.#rpc, label), label, START_MS);
+      this.#offer = await unlessStuck(shakeHands(this.#rpc, label), label, START_TIMEOUT_MS);
       const problem = folderProblem(this.#offer.name, this.#context.cwd);
       if (problem) throw new AgentFailure('agent_unavailable', problem);
-      // Some agents store a session as soon as it is made.
+      // Some agents store a session as soon as it is created, so an agent that was started ahead waits here.
       await Promise.race([this.#context.claimed, this.#rpc.ended]);
-      await unlessStuck(this.#openSession(ranks), label, START_MS);
+      await unlessStuck(this.#openSession(ranks), label, START_TIMEOUT_MS);
     } catch (error) {
-      const { code, message } = failureOf(error, this.#around);
+      const { code, message } = failureOf(error, this.#host);
       throw new AgentFailure(code, message);
     }
     void this.#rpc.ended.then((failure) => this.#exit(failure));
@@ -107,16 +107,16 @@ class AcpConnection implements Connection {
     const { text, images } = await contentOf(message, this.#context, this.#offer.images);
     const pictures = images.map(({ mediaType, base64 }) => ({ type: 'image', mimeType: mediaType, data: base64 }));
     this.#waiting = { id: message.id, text, prompt: [...(text ? [{ type: 'text', text }] : []), ...pictures] };
-    this.#goOn();
+    this.#advance();
   }
 
   async withdraw(id: string): Promise<void> {
-    // Under protocol 1, a prompt in flight ends with the turn that is being stopped.
+    // Protocol 1 needs no cancel here, because a pending prompt ends with the turn that is being stopped.
     if (this.#inFlight?.id === id && this.#offer.protocol === 2)
       this.#rpc.notify(CANCEL_REQUEST, { requestId: this.#inFlight.callId });
     if (this.#waiting?.id !== id) return;
     this.#waiting = undefined;
-    this.#around.emit({ type: 'message.returned', id });
+    this.#host.emit({ type: 'message.returned', id });
   }
 
   async interrupt(): Promise<void> {
@@ -134,9 +134,13 @@ class AcpConnection implements Connection {
       this.#rpc.notify(...call);
       return requests.withdraw((waiting) => waiting.taskId === taskId);
     }
-    withinCallLimit(this.#around.label, call[0], this.#rpc.call(...call)).catch((error) => {
+    withinCallLimit(this.#host.label, call[0], this.#rpc.call(...call)).catch((error) => {
       tasks.stopping(taskId, false);
-      addNotice(this.#around, 'warning', `The task was not stopped: ${reasonIn(error)}. Stop everything ends it.`);
+      addNotice(
+        this.#host,
+        'warning',
+        `The task was not stopped: ${reasonIn(error)}. Use "Stop everything" to end it.`,
+      );
     });
   }
 
@@ -150,8 +154,8 @@ class AcpConnection implements Connection {
 
   async configure(settings: Settings): Promise<void> {
     // If the settings fail, the agent must exit: it would have other permissions than the screen shows.
-    const apply = () => this.#apply(settings).catch((error) => this.#exit(failureOf(error, this.#around)));
-    await settlesWithin(systemClock, CONFIGURE_MS, this.#settingsQueue(apply));
+    const apply = () => this.#apply(settings).catch((error) => this.#exit(failureOf(error, this.#host)));
+    await settlesWithin(systemClock, CONFIGURE_TIMEOUT_MS, this.#settingsQueue(apply));
   }
 
   async close(): Promise<void> {
@@ -170,11 +174,11 @@ class AcpConnection implements Connection {
     if (!isResumed) await this.#begin('session/new');
     if (this.#context.catalogOnly) {
       const listed = this.#until(() => options.hasCommands);
-      await settlesWithin(systemClock, COMMANDS_MS, listed);
+      await settlesWithin(systemClock, COMMANDS_TIMEOUT_MS, listed);
     }
     if (!isResumed) options.defaults = options.current;
     const defaults = options.defaults ?? defaultsFor(options, this.#context.defaults, ranks);
-    this.#apply = settingsSetter(options, defaults, this.#offer.protocol, this.#around, (method, params) =>
+    this.#apply = settingsSetter(options, defaults, this.#offer.protocol, this.#host, (method, params) =>
       this.#rpc.call(method, { ...params, sessionId: this.#sessionId }),
     );
     await this.#apply(this.#context.settings);
@@ -188,12 +192,12 @@ class AcpConnection implements Connection {
         await this.#begin(method, sessionId);
         return true;
       } catch (error) {
-        // The session may well be there still, and a fresh one would take its place for good.
-        if (failureOf(error, this.#around).code !== 'agent_error') throw error;
-        this.#around.log('could not resume', error);
+        // After a failure such as a missing sign-in, the session may still exist, so it must not be replaced.
+        if (failureOf(error, this.#host).code !== 'agent_error') throw error;
+        this.#host.log('could not resume', error);
       }
     }
-    this.#around.emit({ type: 'session.lost' });
+    this.#host.emit({ type: 'session.lost' });
     return false;
   }
 
@@ -210,17 +214,17 @@ class AcpConnection implements Connection {
   #notified(method: string, params: Fields): void {
     if (method === CANCEL_REQUEST) this.#translator.requests.withdraw(({ caller }) => caller.id === params.requestId);
     else this.#translator.notified(method, params);
-    this.#goOn();
+    this.#advance();
   }
 
   #asked(id: RequestId, method: string, params: Fields): boolean {
     const isServed = this.#translator.asked(method, params, { id, respond: (result) => this.#rpc.respond(id, result) });
-    this.#goOn();
+    this.#advance();
     return isServed;
   }
 
-  /** After anything that may have begun or ended a turn. */
-  #goOn(): void {
+  /** Sends a waiting message and updates the timers. Call it after anything that may have started or ended a turn. */
+  #advance(): void {
     const { turns } = this.#translator;
     this.#afterFrame();
     if (this.#isClosing) return;
@@ -231,7 +235,7 @@ class AcpConnection implements Connection {
     this.#ticker = setTimeout(() => {
       this.#ticker = undefined;
       turns.tick();
-      this.#goOn();
+      this.#advance();
     }, TICK_MS);
   }
 
@@ -240,7 +244,7 @@ class AcpConnection implements Connection {
     clearTimeout(this.#pause);
     this.#pause = setTimeout(() => {
       this.#pause = undefined;
-      this.#goOn();
+      this.#advance();
     }, this.#pauseMs);
     this.#pauseMs = undefined;
   }
@@ -251,7 +255,7 @@ class AcpConnection implements Connection {
     this.#scheduleTicker = setTimeout(() => {
       this.#scheduleTicker = undefined;
       if (!this.#isClosing) schedules.tick();
-      this.#goOn();
+      this.#advance();
     }, SCHEDULE_TICK_MS).unref();
   }
 
@@ -260,14 +264,14 @@ class AcpConnection implements Connection {
     this.#waiting = undefined;
     turns.prompted(id, text);
     const answer = this.#rpc.call('session/prompt', { sessionId: this.#sessionId, prompt });
-    this.#inFlight = { id, callId: this.#rpc.lastId };
+    this.#inFlight = { id, callId: this.#rpc.lastCallId };
     try {
       turns.answered(await answer);
     } catch (error) {
       if (!(error instanceof AgentFailure)) turns.refused(error);
     }
     this.#inFlight = undefined;
-    this.#goOn();
+    this.#advance();
   }
 
   #until(isMet: () => boolean): Promise<void> {

@@ -1,10 +1,10 @@
-// Cursor's own methods, as its ACP guide describes them.
+// Handles Cursor's own methods, as its ACP guide describes them.
 
-import type { Ask } from '../common/ask.ts';
 import { type Fields, list, string } from '../common/fields.ts';
 import { oneLine } from '../common/one-line.ts';
+import type { AgentRequest } from '../common/request.ts';
 
-export function cursorQuestionOf(params: Fields): Ask {
+export function cursorQuestionOf(params: Fields): AgentRequest {
   const asked = list(params.questions).map(({ id, prompt, options, allowMultiple }) => ({
     id: String(id),
     text: string(prompt) ?? '',
@@ -22,14 +22,14 @@ export function cursorQuestionOf(params: Fields): Ask {
       }));
       if (chosen.every(({ selectedOptionIds }) => !selectedOptionIds.includes(undefined)))
         return { outcome: { outcome: 'answered', answers: chosen } };
-      // The only place for words of the user's own.
+      // Cursor has no field for a custom answer, so it is sent as the reason for skipping the question.
       const reason = asked.map(({ id, text }) => `${text} ${answers[id]?.join(', ')}`).join('\n');
       return { outcome: { outcome: 'skipped', reason } };
     },
   };
 }
 
-export function cursorPlanOf({ name, plan }: Fields): Ask {
+export function cursorPlanOf({ name, plan }: Fields): AgentRequest {
   return {
     request: { kind: 'plan', title: oneLine(string(name) ?? 'Plan'), plan: string(plan) ?? '', modes: [] },
     reply: ({ decision, message }) => ({

@@ -1,4 +1,4 @@
-// What agents send, under either protocol. Nothing checks it against a schema.
+// Types and helpers for what agents send under either protocol version. Frames are not checked against a schema.
 import type * as V2 from '@agentclientprotocol/sdk/experimental/v2/unstable';
 import type * as V1 from '@agentclientprotocol/sdk/unstable';
 import type { AgentEvent } from '../../protocol/events.ts';
@@ -6,12 +6,12 @@ import type { AgentContext } from '../adapter.ts';
 import { fields, string } from '../common/fields.ts';
 import { notice } from '../common/notice.ts';
 
-/** Protocol 2 ends each union with a catch-all, which would hide a new variant from an exhaustive switch. */
+/** Removes the catch-all that ends each union in protocol 2. It would hide a new variant from an exhaustive switch. */
 type Named<Variant> = Variant extends unknown ? (string extends keyof Variant ? never : Variant) : never;
 
 export type Update = Named<V1.SessionUpdate | V2.SessionUpdate>;
 
-/** The text of one content block, or of a list of them. */
+/** Returns the text of one content block, or of a list of blocks. */
 export function textOf(content: unknown): string {
   if (Array.isArray(content)) return content.map(textOf).join('');
   const { type, text, uri, resource } = fields(content);
@@ -19,24 +19,24 @@ export function textOf(content: unknown): string {
   return string(text) ?? (type === 'image' ? '' : (string(uri) ?? ''));
 }
 
-/** All that the translator has of the world outside. */
-export interface Surroundings extends Pick<AgentContext, 'cwd' | 'log' | 'saveAttachment'> {
+/** Everything that the translator needs from outside. */
+export interface Host extends Pick<AgentContext, 'cwd' | 'log' | 'saveAttachment'> {
   label: string;
-  /** What to do when the agent is signed out. */
+  /** The advice to show when the agent is signed out. */
   signIn: string;
   emit(event: AgentEvent): void;
   now(): number;
-  /** An id that no process of the thread has used. Agents' own start again with each process. */
+  /** Returns an id that is unique in the thread. An agent's own ids can repeat in each new process. */
   newId(): string;
 }
 
-export function addNotice(around: Surroundings, level: 'info' | 'warning' | 'error', text: string, taskId?: string) {
-  around.emit(notice(around.newId(), level, text, taskId));
+export function addNotice(host: Host, level: 'info' | 'warning' | 'error', text: string, taskId?: string) {
+  host.emit(notice(host.newId(), level, text, taskId));
 }
 
 const MAX_REMEMBERED = 500;
 
-/** Adds to a map that keeps only so many entries which `isOver`, for updates that come late. */
+/** Adds an entry, and evicts old ones for which `isOver` is true if the map is full. Those serve only late updates. */
 export function remember<Value>(map: Map<string, Value>, key: string, value: Value, isOver: (old: Value) => boolean) {
   for (const [oldKey, old] of map) {
     if (map.size < MAX_REMEMBERED) break;

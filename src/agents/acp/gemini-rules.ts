@@ -4,12 +4,12 @@ import type { Launch } from '../../protocol/events.ts';
 import type { Rule } from '../adapter.ts';
 import {
   filesIn,
+  hashedRule,
   parseSettings,
   type RuleSettings,
   rulesInArguments,
   rulesInFile,
   rulesInSettings,
-  summedUp,
   systemFolder,
 } from '../common/rules.ts';
 
@@ -36,7 +36,7 @@ export function geminiRulesIn(cwd: string, { env, args }: Launch): Rule[] {
     ...layers.map((layer) => path.join(layer, 'settings.json')),
   ];
   const whole = (effect: Rule['effect']) => (file: string) =>
-    rulesInFile(file, (text) => [summedUp(`the rules in ${path.basename(file)}`, text, effect)]);
+    rulesInFile(file, (text) => [hashedRule(`the rules in ${path.basename(file)}`, text, effect)]);
   return [
     ...settings.flatMap((file) => rulesInFile(file, settingsRules)),
     ...[SYSTEM, ...layers].flatMap((layer) => filesIn(path.join(layer, 'policies'), '.toml')).flatMap(whole('either')),

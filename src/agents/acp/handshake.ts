@@ -1,4 +1,4 @@
-// Agrees on a protocol, and learns what the agent offers under it.
+// Negotiates the protocol version, and reads the agent's capabilities.
 
 import type { Readable } from 'node:stream';
 import { VERSION } from '../../system/build.ts';
@@ -15,11 +15,11 @@ export interface Offer {
   version?: string;
   images: boolean;
   httpMcp: boolean;
-  /** Best first. */
+  /** The methods that can resume a session, best first. */
   resumeMethods: string[];
   canClose: boolean;
   canDelete: boolean;
-  tellsSignIn: boolean;
+  reportsAuthStatus: boolean;
   /** How long a prompt must wait after a cancelled turn. */
   pauseAfterCancelMs?: number;
 }
@@ -31,7 +31,7 @@ const AS_PROTOCOL_1 = {
   clientInfo: info,
   clientCapabilities: { elicitation, subagents: {}, plan: {}, session: { compaction: {}, notices: {} } },
 };
-/** With the fields of both, so that an agent of either can answer. */
+/** This request has the fields of both protocol versions, so that an agent of either version can answer it. */
 const AS_EITHER = { ...AS_PROTOCOL_1, protocolVersion: 2, info, capabilities: { elicitation } };
 
 export async function shakeHands(rpc: JsonRpc, label: string): Promise<Offer> {
@@ -41,7 +41,7 @@ export async function shakeHands(rpc: JsonRpc, label: string): Promise<Offer> {
     const message = `${label} speaks version ${protocolVersion} of ACP, and Afterturn 1 and 2. Upgrade the older one.`;
     throw new AgentFailure('agent_unavailable', message);
   }
-  // An agent may repeat the version that it was asked for, so the shape of its answer decides.
+  // An agent may just echo the requested version, so the shape of its answer decides.
   return protocolVersion === 2 && answer.info ? offerOf2(answer) : offerOf1(answer);
 }
 
@@ -57,7 +57,7 @@ function offerOf1({ agentInfo, agentCapabilities }: Fields): Offer {
     resumeMethods: [...(session.resume ? ['session/resume'] : []), ...(loadSession ? ['session/load'] : [])],
     canClose: Boolean(session.close),
     canDelete: Boolean(session.delete),
-    tellsSignIn: Boolean(fields(auth).status),
+    reportsAuthStatus: Boolean(fields(auth).status),
     pauseAfterCancelMs: pauseAfterCancelMs(fields(agentCapabilities)),
   };
 }
@@ -73,16 +73,16 @@ function offerOf2({ info: agentInfo, capabilities }: Fields): Offer {
     resumeMethods: ['session/resume'],
     canClose: true,
     canDelete: Boolean(fields(session).delete),
-    tellsSignIn: Boolean(fields(auth).status),
+    reportsAuthStatus: Boolean(fields(auth).status),
   };
 }
 
-/** Gives up on a start when the program waits for a user to sign in. */
+/** Rejects if the program prints its sign-in prompt before `work` has settled. */
 export function unlessSigningIn<Result>(work: Promise<Result>, program: Program, stdout: Readable): Promise<Result> {
   const { label, signIn, loginPrompt } = program;
   return new Promise((resolve, reject) => {
     const watch = (chunk: Buffer) => {
-      // A replayed conversation could hold the same words.
+      // A session update that resends an old conversation could contain the same words, so it is ignored.
       if (loginPrompt && chunk.includes(loginPrompt) && !chunk.includes('"sessionUpdate"'))
         reject(new AgentFailure('signed_out', `${label} is not signed in. ${signIn}`));
     };
@@ -91,7 +91,7 @@ export function unlessSigningIn<Result>(work: Promise<Result>, program: Program,
   });
 }
 
-/** A program that is not in its ACP mode waits for a user. */
+/** Rejects after `ms`. A program that is not in its ACP mode waits for user input and never answers. */
 export async function unlessStuck<Result>(work: Promise<Result>, label: string, ms: number): Promise<Result> {
   if (await settlesWithin(systemClock, ms, work)) return work;
   const fix = 'Check that "command" and "args" in the config start it as an ACP agent.';

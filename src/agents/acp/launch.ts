@@ -4,10 +4,10 @@ import type { Launch } from '../../protocol/events.ts';
 import { locate } from '../discovery.ts';
 import type { Preset } from './presets.ts';
 
-/** The program to run, and what to call it in a message. */
+/** Returns the program to run, with its arguments, its environment and its name for messages. */
 export async function prepare(preset: Preset, launch: Launch) {
   const { path: file, env } = await locate(preset, launch);
-  // `opencode acp` also serves its whole API on loopback, to anyone, unless it has this. Any command could run it.
+  // Without a password, `opencode acp` serves its whole API to anyone on loopback. Any command might run OpenCode.
   const OPENCODE_SERVER_PASSWORD = env.OPENCODE_SERVER_PASSWORD || randomBytes(24).toString('hex');
   return {
     file,

@@ -1,10 +1,10 @@
-// The agent's models, efforts, modes and commands, and the calls that choose among them.
+// Tracks the models, efforts, modes and commands that the agent offers, and which of them are selected.
 import type { Catalog } from '../../protocol/agents.ts';
 import type { Choice, Settings } from '../../protocol/records.ts';
 import { type Fields, fields, list, string } from '../common/fields.ts';
-import type { Surroundings } from './frames.ts';
+import type { Host } from './frames.ts';
 
-/** In the order to set them, since a model brings its own efforts and modes. */
+/** Settings are applied in this order, because the available efforts and modes depend on the model. */
 export const SETTINGS = ['model', 'effort', 'mode'] as const;
 type Key = (typeof SETTINGS)[number];
 
@@ -13,22 +13,22 @@ const CATEGORIES = { model: 'model', effort: 'thought_level', mode: 'mode' };
 interface Selector {
   current?: string;
   choices: Choice[];
-  /** Absent for the lists of protocol 1 that came before config options. */
+  /** This is unset for protocol 1's older lists of modes and models, which predate config options. */
   configId?: string;
 }
 
 export class Options {
   readonly selectors: { [Name in Key]?: Selector } = {};
-  /** Until then, and while a choice is being set, a change is not the agent's own doing. */
+  /** False until the user's settings are applied. Only a change while this is true was made by the agent itself. */
   isSettled = false;
-  /** What a new session began with. */
+  /** The settings that a new session started with. */
   defaults?: Settings;
   #commands?: Catalog['commands'];
-  #told = '';
-  readonly #around: Surroundings;
+  #lastCatalogJson = '';
+  readonly #host: Host;
 
-  constructor(around: Surroundings) {
-    this.#around = around;
+  constructor(host: Host) {
+    this.#host = host;
   }
 
   get current(): Settings {
@@ -39,7 +39,7 @@ export class Options {
     return this.#commands !== undefined;
   }
 
-  /** From any answer or update that carries some of them. */
+  /** Reads the options from any answer or update that contains some of them. */
   take({ configOptions, modes, models, availableCommands, currentModeId }: Fields): void {
     const before = this.current;
     const { selectors } = this;
@@ -50,20 +50,20 @@ export class Options {
     if (selectors.mode) selectors.mode.current = string(currentModeId) ?? selectors.mode.current;
     if (!this.isSettled) return;
     const changed = Object.entries(this.current).filter(([key, value]) => value && value !== before[key as Key]);
-    if (changed.length) this.#around.emit({ type: 'settings.changed', settings: Object.fromEntries(changed) });
+    if (changed.length) this.#host.emit({ type: 'settings.changed', settings: Object.fromEntries(changed) });
     this.report();
   }
 
   report(): void {
     const { model, effort, mode } = this.selectors;
-    // The protocol lists efforts for the present model alone.
+    // ACP lists the efforts only for the current model, so every model is shown with those.
     const efforts = effort?.choices.map(({ id }) => id) ?? [];
     const models = model?.choices.map((choice) => ({ ...choice, efforts })) ?? [];
     const catalog = { models, modes: mode?.choices ?? [], commands: this.#commands ?? [], defaults: this.defaults };
-    const told = JSON.stringify(catalog);
-    if (told !== this.#told) this.#around.emit({ type: 'catalog', catalog });
-    this.#told = told;
-    this.#around.emit({ type: 'settings.resolved', settings: this.current });
+    const json = JSON.stringify(catalog);
+    if (json !== this.#lastCatalogJson) this.#host.emit({ type: 'catalog', catalog });
+    this.#lastCatalogJson = json;
+    this.#host.emit({ type: 'settings.resolved', settings: this.current });
   }
 
   #takeConfig(options: Fields[]): void {

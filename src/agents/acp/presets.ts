@@ -1,4 +1,4 @@
-// The ACP agents that need no command in the config.
+// The built-in ACP agents, which work without a command in the config.
 import { RANK, type Ranks } from '../../protocol/ranks.ts';
 import type { Adapter } from '../adapter.ts';
 import { inspectFolder as claudeFiles } from '../claude/folder.ts';
@@ -8,17 +8,17 @@ import { geminiRulesIn } from './gemini-rules.ts';
 
 export interface Preset extends Program {
   label: string;
-  /** They follow those from the config, which are the program's general options or its script. */
+  /** These go after the config's arguments, which are the program's general options or its script. */
   args: string[];
   env?: Record<string, string>;
   signIn: string;
   ranks?: Ranks;
   rulesIn?: Adapter['rulesIn'];
-  /** What it prints when it waits for a sign-in instead of speaking the protocol. */
+  /** The text that the program prints when it waits for a sign-in instead of speaking ACP. */
   loginPrompt?: string;
-  /** What each path in a project can hold that runs code or grants permission. */
+  /** Maps each project path that can run code or grant permission to a description of what it can hold. */
   projectFiles: Record<string, string>;
-  /** Other agents' project files that it reads too. Their adapters know which parts of those need trust. */
+  /** The inspectors of other agents whose project files this agent also reads. */
   alsoReads?: Adapter['inspectFolder'][];
 }
 
@@ -36,7 +36,7 @@ const GEMINI: Preset = {
   label: 'Gemini CLI',
   name: 'gemini',
   args: ['--acp'],
-  // With a sign-in that has run out, it would open a browser to make a new one. So it asks on stdout instead.
+  // With an expired sign-in, Gemini CLI would open a browser. This makes it print its prompt to stdout instead.
   env: { NO_BROWSER: 'true' },
   loginPrompt: 'Please visit the following URL to authorize',
   ranks: { plan: RANK.plans, default: RANK.asks, autoEdit: RANK.edits, yolo: RANK.anything },
@@ -79,7 +79,7 @@ const CODEBUDDY: Preset = {
   args: ['--acp'],
   install: 'npm install -g @tencent-ai/codebuddy-code',
   signIn: 'Run `codebuddy` in a terminal and sign in.',
-  // Its "plan" has no rank, because it goes on allowing whatever the mode before it did.
+  // The "plan" mode has no rank, because it keeps allowing whatever the previous mode allowed.
   ranks: {
     default: RANK.asks,
     dontAsk: RANK.asks,
@@ -100,13 +100,13 @@ const CODEBUDDY: Preset = {
   },
 };
 
-/** Every name that OMP tries for a file of settings. */
+/** Returns every name under which OMP looks for a settings file. */
 const ompFiles = (name: string) =>
   ['', '.', '.claude/', '.claude/.'].flatMap((start) => ['json', 'yml', 'yaml'].map((end) => `${start}${name}.${end}`));
 
 /**
- * It takes up the project files of most other agents. Its modes have no ranks: its own settings decide what it asks,
- * and by default its `eval` tool runs any code unasked.
+ * OMP reads the project files of most other agents. Its modes have no ranks, because its own settings decide what needs
+ * approval, and by default its `eval` tool runs any code without asking.
  */
 const OMP: Preset = {
   label: 'OMP',
@@ -177,7 +177,7 @@ const COPILOT: Preset = {
   alsoReads: [claudeFiles],
 };
 
-/** Any command from the config. It could be any agent, so the files of every known one count. */
+/** The preset for a custom command. That could be any agent, so the project files of all known agents need trust. */
 const ANY: Preset = {
   label: 'ACP',
   name: '',

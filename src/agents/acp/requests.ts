@@ -1,29 +1,28 @@
-// The requests that wait for the user. The agent gets exactly one response to each, whatever closes it.
+// Tracks the requests that wait for the user. The agent gets exactly one response to each, however it is closed.
 import type { Decided } from '../../protocol/events.ts';
-import { type Ask, askedAgain } from '../common/ask.ts';
 import type { RequestId } from '../common/json-rpc.ts';
-import type { Surroundings } from './frames.ts';
+import { type AgentRequest, withProblem } from '../common/request.ts';
+import type { Host } from './frames.ts';
 
-/** The agent's side of one request. */
 export interface Caller {
   id: RequestId;
   respond(response: object): void;
 }
 
-export interface Waiting extends Ask {
+export interface Waiting extends AgentRequest {
   taskId?: string;
   itemId?: string;
-  /** The response when the user gives none. */
+  /** The response to send if the request is closed without an answer from the user. */
   unanswered: object;
   caller: Caller;
 }
 
 export class Requests {
-  readonly #around: Surroundings;
+  readonly #host: Host;
   readonly #open = new Map<string, Waiting>();
 
-  constructor(around: Surroundings) {
-    this.#around = around;
+  constructor(host: Host) {
+    this.#host = host;
   }
 
   get haveRootWaiting(): boolean {
@@ -31,13 +30,13 @@ export class Requests {
   }
 
   open(waiting: Waiting, request = waiting.request): void {
-    const id = this.#around.newId();
+    const id = this.#host.newId();
     const { taskId, itemId } = waiting;
     this.#open.set(id, waiting);
-    this.#around.emit({ type: 'request.opened', request: { ...request, id, taskId, itemId, carriesNote: 'never' } });
+    this.#host.emit({ type: 'request.opened', request: { ...request, id, taskId, itemId, carriesNote: 'never' } });
   }
 
-  /** The label of what "Always allow" would grant. */
+  /** Returns the label of the option that "Always allow" would select. */
   lastingOption(id: string): string | undefined {
     const request = this.#open.get(id)?.request;
     return request?.kind === 'approval' ? request.always : undefined;
@@ -48,7 +47,7 @@ export class Requests {
     if (!waiting) return;
     this.#open.delete(id);
     const reply = waiting.reply(answer);
-    if (typeof reply === 'string') this.open(waiting, askedAgain(waiting, reply, answer));
+    if (typeof reply === 'string') this.open(waiting, withProblem(waiting, reply, answer));
     else waiting.caller.respond(reply);
   }
 
@@ -56,7 +55,7 @@ export class Requests {
     for (const [id, waiting] of this.#open) {
       if (!isGone(waiting)) continue;
       this.#open.delete(id);
-      this.#around.emit({ type: 'request.withdrawn', id });
+      this.#host.emit({ type: 'request.withdrawn', id });
       waiting.caller.respond(waiting.unanswered);
     }
   }

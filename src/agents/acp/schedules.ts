@@ -1,21 +1,21 @@
-// Claude's own schedules, as tasks, so that its process is not released before they fire. ACP has no list of them, but under
-// protocol 1 claude-agent-acp 0.117 passes on the whole result of each call that makes or deletes one.
+// Shows Claude's schedules as tasks, so that its process is kept running until they fire. ACP has no list of schedules,
+// but under protocol 1, claude-agent-acp 0.117 forwards the result of each call that creates or deletes one.
 import { type Fields, fields, number, string } from '../common/fields.ts';
 import { oneLine } from '../common/one-line.ts';
-import type { Surroundings } from './frames.ts';
+import type { Host } from './frames.ts';
 import type { Tasks } from './tasks.ts';
 
-/** A session has one timed wake-up, and each call replaces the last. */
+/** The key for the session's only timed wake-up. Each new wake-up replaces the previous one. */
 const WAKEUP = 'wakeup';
 
 export class Schedules {
-  readonly #around: Surroundings;
+  readonly #host: Host;
   readonly #tasks: Tasks;
-  /** By Claude's id. `endsAt` is when a single one fires, or a recurring one expires. */
+  /** The schedules by Claude's id. `endsAt` is when a one-time schedule fires, or when a recurring one expires. */
   readonly #live = new Map<string, { taskId: string; endsAt: number }>();
 
-  constructor(around: Surroundings, tasks: Tasks) {
-    this.#around = around;
+  constructor(host: Host, tasks: Tasks) {
+    this.#host = host;
     this.#tasks = tasks;
   }
 
@@ -30,7 +30,7 @@ export class Schedules {
     const id = string(result.id);
     if (toolName === 'CronDelete') this.#end(result.endedLoopWakeup ? WAKEUP : (id ?? ''), 'stopped');
     if (toolName === 'CronCreate' && id) {
-      const expiresAt = this.#around.now() + (number(result.maxAgeMs) || Infinity);
+      const expiresAt = this.#host.now() + (number(result.maxAgeMs) || Infinity);
       const endsAt = result.recurring ? expiresAt : number(result.nextFireAt);
       this.#start(id, oneLine(string(result.humanSchedule) ?? 'A schedule'), itemId, endsAt);
     }
@@ -41,12 +41,12 @@ export class Schedules {
   }
 
   tick(): void {
-    for (const [id, { endsAt }] of this.#live) if (endsAt <= this.#around.now()) this.#end(id, 'completed');
+    for (const [id, { endsAt }] of this.#live) if (endsAt <= this.#host.now()) this.#end(id, 'completed');
   }
 
   #start(id: string, title: string, itemId: string, endsAt?: number): void {
     if (!endsAt || this.#live.has(id)) return;
-    const taskId = this.#around.newId();
+    const taskId = this.#host.newId();
     this.#live.set(id, { taskId, endsAt });
     this.#tasks.start({ id: taskId, kind: 'schedule', title, itemId });
   }

@@ -1,4 +1,4 @@
-// One session's tools and terminals, and the work that it leaves running in the background.
+// Tracks one session's tool calls and terminals, and the work that it leaves running in the background.
 import { StringDecoder } from 'node:string_decoder';
 import { boundedOutput } from '../../protocol/clip.ts';
 import type { TaskEnd } from '../../protocol/events.ts';
@@ -6,7 +6,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { type Fields, fields, list, number, string } from '../common/fields.ts';
 import { oneLine } from '../common/one-line.ts';
 import { addedOutput } from '../common/output.ts';
-import { remember, type Surroundings } from './frames.ts';
+import { type Host, remember } from './frames.ts';
 import type { Tasks } from './tasks.ts';
 import { outputIn } from './tool-content.ts';
 import { type Tool, Tools } from './tools.ts';
@@ -20,32 +20,32 @@ interface Terminal {
   hasExited?: boolean;
 }
 
-/** A terminal ends its lines for a screen. */
+/** Decodes terminal output, and converts the terminal's CRLF line endings. */
 const decode = ({ decoder }: Terminal, data: unknown) =>
   decoder.write(Buffer.from(string(data) ?? '', 'base64')).replaceAll('\r\n', '\n');
 
-/** Past twice the stored size, output is cut back to it, so that an endless stream costs linear time. */
+/** Output is trimmed only when it reaches twice the stored size, so that an endless stream takes linear time. */
 const extended = (output: string, more: string) =>
   output.length > 2 * LIMITS.outputChars ? boundedOutput(output + more) : output + more;
 
 export class Session {
   readonly id: string;
-  /** Set for a subagent's. */
+  /** This is set only for a subagent's session. */
   readonly taskId?: string;
   readonly transcript: Transcript;
   readonly tools: Tools;
-  readonly #around: Surroundings;
+  readonly #host: Host;
   readonly #tasks: Tasks;
   readonly #terminals = new Map<string, Terminal>();
-  /** The task of each background terminal and tool call. */
+  /** Maps each background terminal and tool call to its task id. */
   readonly #background = new Map<Terminal | Tool, string>();
 
-  constructor(id: string, around: Surroundings, tasks: Tasks, taskId?: string) {
+  constructor(id: string, host: Host, tasks: Tasks, taskId?: string) {
     this.id = id;
     this.taskId = taskId;
-    this.transcript = new Transcript(around, taskId);
-    this.tools = new Tools(around, taskId);
-    this.#around = around;
+    this.transcript = new Transcript(host, taskId);
+    this.tools = new Tools(host, taskId);
+    this.#host = host;
     this.#tasks = tasks;
   }
 
@@ -63,7 +63,7 @@ export class Session {
     const text = outputIn([fields(content)]);
     const taskId = tool && this.#background.get(tool);
     if (!text) this.updateTool({ toolCallId, content: [content] });
-    else if (taskId) this.#around.emit({ type: 'task.appended', id: taskId, text });
+    else if (taskId) this.#host.emit({ type: 'task.appended', id: taskId, text });
     else if (tool?.isOpen) this.tools.show(tool, extended(tool.output, text), text);
   }
 
@@ -81,7 +81,7 @@ export class Session {
     const { tool } = terminal;
     if (this.#background.has(terminal)) this.#endTask(terminal, exitCode || signal ? 'failed' : 'completed');
     else if (tool && exitCode !== undefined)
-      this.#around.emit({ type: 'item.updated', id: tool.id, patch: { exitCode } });
+      this.#host.emit({ type: 'item.updated', id: tool.id, patch: { exitCode } });
     terminal.hasExited = true;
     if (tool) terminal.output = '';
   }
@@ -92,14 +92,14 @@ export class Session {
     this.#print(terminal, extended(terminal.output, text), text);
   }
 
-  /** The list is complete: what it no longer names has ended. */
+  /** The agent's list is complete, so background work that is no longer in it has ended. */
   listBackground(given: unknown): void {
     if (!Array.isArray(given)) return;
     const listed = new Set(list(given).map((work) => this.#keepInBackground(work)));
     for (const work of this.#background.keys()) if (!listed.has(work)) this.#endTask(work, 'completed');
   }
 
-  /** The turn or task has ended, which closes its items. */
+  /** Call this when the turn or task has ended. The thread closes the open items itself. */
   reset(): void {
     this.transcript.reset();
     this.tools.reset();
@@ -111,7 +111,7 @@ export class Session {
     const tool = terminal ? terminal.tool : this.tools.find(toolCallId);
     const work = terminal ?? tool;
     if (!work || this.#background.has(work) || terminal?.hasExited) return work;
-    const id = this.#around.newId();
+    const id = this.#host.newId();
     const detail = terminal?.command ?? tool?.input;
     const title = oneLine(terminal?.command ?? (tool?.title || 'Background work'));
     this.#background.set(work, id);
@@ -122,7 +122,7 @@ export class Session {
         : ['tool_call/cancel', { sessionId: this.id, toolCallId }],
     );
     this.#tasks.noteBackground(id);
-    // The call has done its part, and what it printed so far stays with it.
+    // The tool call ends when its work becomes a task, and keeps the output that it has so far.
     if (tool?.isOpen) this.tools.end(tool, 'completed');
     if (terminal && tool) terminal.output = '';
     return work;
@@ -131,7 +131,7 @@ export class Session {
   #print(terminal: Terminal, whole: string, text: string): void {
     terminal.output = whole;
     const taskId = this.#background.get(terminal);
-    if (taskId) this.#around.emit({ type: 'task.appended', id: taskId, text });
+    if (taskId) this.#host.emit({ type: 'task.appended', id: taskId, text });
     else if (terminal.tool) this.tools.show(terminal.tool, whole, text);
   }
 

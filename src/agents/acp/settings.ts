@@ -1,17 +1,16 @@
-// Brings an agent's session to what the user chose.
 import { RANK, type Ranks, rankOf } from '../../protocol/ranks.ts';
 import type { Settings } from '../../protocol/records.ts';
 import { AgentFailure } from '../adapter.ts';
 import type { Fields } from '../common/fields.ts';
-import { addNotice, type Surroundings } from './frames.ts';
+import { addNotice, type Host } from './frames.ts';
 import { type Options, SETTINGS } from './options.ts';
 import { reasonIn } from './outcome.ts';
 
 type Request = (method: string, params: Fields) => Promise<Fields>;
 
 /**
- * What stands for a choice that the user has not made. A resumed session may have kept its last choices, so there it is
- * what a new session last had. That can be out of date, so it never replaces a mode that asks.
+ * Returns the values for the settings that the user has not chosen. A resumed session may have kept its old settings,
+ * so `known`, the defaults of the last new session, wins. Those can be stale, so they never replace a mode that asks.
  */
 export function defaultsFor({ current, selectors }: Options, known: Settings = {}, ranks?: Ranks): Settings {
   const offered = (key: keyof Settings) => selectors[key]?.choices.find(({ id }) => id === known[key])?.id;
@@ -22,28 +21,23 @@ export function defaultsFor({ current, selectors }: Options, known: Settings = {
   };
 }
 
-/** Returns the way to apply a choice. */
-export function settingsSetter(
-  options: Options,
-  defaults: Settings,
-  protocol: 1 | 2,
-  around: Surroundings,
-  request: Request,
-) {
+/** Returns a function that applies the user's settings to the agent's session. */
+export function settingsSetter(options: Options, defaults: Settings, protocol: 1 | 2, host: Host, request: Request) {
   async function set(key: (typeof SETTINGS)[number], chosen?: string): Promise<void> {
     const selector = options.selectors[key];
     const value = chosen ?? defaults[key];
     if (!value || value === selector?.current) return;
     const ids = selector?.choices.map(({ id }) => id) ?? [];
     const isListed = ids.includes(value);
-    // An effort belongs to a model, and may be left over from another.
+    // Efforts depend on the model, so the chosen effort may be left over from another model.
     if (key === 'effort' && !isListed) {
-      if (chosen) addNotice(around, 'warning', `This model has no effort "${value}", so it runs with its own.`);
+      if (chosen)
+        addNotice(host, 'warning', `This model has no effort "${value}", so it runs with its default effort.`);
       return;
     }
     const refuse = (reason: string) => {
       const fix = ids.length ? `Choose one of: ${ids.slice(0, 20).join(', ')}.` : `Leave the ${key} at its default.`;
-      const message = `${around.label} cannot use the ${key} "${value}" (${reason}). ${fix}`;
+      const message = `${host.label} cannot use the ${key} "${value}" (${reason}). ${fix}`;
       return new AgentFailure(key === 'model' ? 'unknown_model' : 'agent_error', message);
     };
     if (!selector) throw refuse('it offers no choice');

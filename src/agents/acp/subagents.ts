@@ -1,7 +1,7 @@
-// Child sessions, as tasks with transcripts of their own. A task has its session's id, so a resumed one reopens.
+// Shows child sessions as tasks with their own transcripts. A task has its session's id, so a resumed one reopens.
 import { type Fields, fields, string } from '../common/fields.ts';
 import { oneLine } from '../common/one-line.ts';
-import { remember, type Surroundings, textOf } from './frames.ts';
+import { type Host, remember, textOf } from './frames.ts';
 import { outcomeOf } from './outcome.ts';
 import type { Requests } from './requests.ts';
 import { Session } from './session.ts';
@@ -15,13 +15,13 @@ interface Subagent {
 }
 
 export class Subagents {
-  readonly #around: Surroundings;
+  readonly #host: Host;
   readonly #tasks: Tasks;
   readonly #requests: Requests;
   readonly #known = new Map<string, Subagent>();
 
-  constructor(around: Surroundings, tasks: Tasks, requests: Requests) {
-    this.#around = around;
+  constructor(host: Host, tasks: Tasks, requests: Requests) {
+    this.#host = host;
     this.#tasks = tasks;
     this.#requests = requests;
   }
@@ -35,7 +35,7 @@ export class Subagents {
     if (!id) return;
     let session = this.find(id);
     if (!session) {
-      session = new Session(id, this.#around, this.#tasks, id);
+      session = new Session(id, this.#host, this.#tasks, id);
       const about = { title: oneLine(string(title) ?? 'Subagent'), detail: string(description) };
       const isOver = (old: Subagent) => !this.#tasks.isRunning(old.session.id);
       remember(this.#known, id, { session, ...about, parentId: parent.taskId }, isOver);
@@ -56,7 +56,7 @@ export class Subagents {
         { sessionId: id },
       ]);
     if ((state.state !== 'idle' && state.state !== 'unknown') || !this.#tasks.isRunning(id)) return;
-    const { status, failure } = outcomeOf(state, this.#around);
+    const { status, failure } = outcomeOf(state, this.#host);
     const problem = state.state === 'unknown' ? 'The agent lost track of it.' : failure?.message;
     this.#requests.withdraw(({ taskId }) => taskId === id);
     this.#tasks.end(id, {
@@ -66,12 +66,12 @@ export class Subagents {
     session.reset();
   }
 
-  /** Both ends of a message between sessions report it. */
-  told(session: Session, { senderSessionId, content }: Fields): void {
+  /** Shows a message to this subagent. The sending session also reports the message, and that copy is ignored. */
+  addMessage(session: Session, { senderSessionId, content }: Fields): void {
     const text = textOf(content);
     if (!text || senderSessionId === session.id) return;
     session.transcript.closeProse();
-    const item = { id: this.#around.newId(), taskId: session.id, text, attachments: [] };
-    this.#around.emit({ type: 'item.added', item: { ...item, kind: 'user', status: 'completed' } });
+    const item = { id: this.#host.newId(), taskId: session.id, text, attachments: [] };
+    this.#host.emit({ type: 'item.added', item: { ...item, kind: 'user', status: 'completed' } });
   }
 }

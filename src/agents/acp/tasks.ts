@@ -1,26 +1,26 @@
-// The running subagents and background work, and how to stop each.
+// Tracks the running subagents and background work, and how to stop each of them.
 import type { NewTask, TaskEnd } from '../../protocol/events.ts';
 import { END_WORDS } from '../common/cause.ts';
 import { type Fields, string } from '../common/fields.ts';
-import { addNotice, type Surroundings } from './frames.ts';
+import { addNotice, type Host } from './frames.ts';
 import type { Turns } from './turns.ts';
 
 export type Call = [method: string, params: Fields];
 
 interface Running extends NewTask {
-  /** Missing where the agent has no call for it. */
+  /** This is unset if the agent has no call that stops the task. */
   stop?: Call;
   isBackground?: boolean;
   isStopping?: boolean;
 }
 
 export class Tasks {
-  readonly #around: Surroundings;
+  readonly #host: Host;
   readonly #turns: Turns;
   readonly #running = new Map<string, Running>();
 
-  constructor(around: Surroundings, turns: Turns) {
-    this.#around = around;
+  constructor(host: Host, turns: Turns) {
+    this.#host = host;
     this.#turns = turns;
   }
 
@@ -31,7 +31,7 @@ export class Tasks {
   start(task: NewTask, stop?: Call): void {
     if (this.#running.has(task.id)) return;
     this.#running.set(task.id, { ...task, stop });
-    this.#around.emit({ type: 'task.started', task });
+    this.#host.emit({ type: 'task.started', task });
   }
 
   noteBackground(id: unknown): void {
@@ -39,13 +39,13 @@ export class Tasks {
     if (task) task.isBackground = true;
   }
 
-  /** The call that stops it. A stopped command looks like any other that ended, so the wish is kept. */
+  /** Returns the call that stops the task, and marks it, since a stopped command looks like a finished one. */
   stopping(id: string, isStopping = true): Call | undefined {
     const task = this.#running.get(id);
     if (task?.stop) task.isStopping = isStopping;
     else if (task)
       addNotice(
-        this.#around,
+        this.#host,
         'warning',
         'That task cannot be stopped alone. Ask the agent to end it, or use Stop everything.',
       );
@@ -60,6 +60,6 @@ export class Tasks {
     const name = task.kind === 'shell' ? `\`${task.title}\`` : task.title;
     if (!task.parentId && (task.isBackground || !this.#turns.isOpen))
       this.#turns.mayWake(id, `${name} ${END_WORDS[status]}`);
-    this.#around.emit({ type: 'task.ended', id, ...end, status });
+    this.#host.emit({ type: 'task.ended', id, ...end, status });
   }
 }

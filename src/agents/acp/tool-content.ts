@@ -1,11 +1,11 @@
-// What a tool call shows: its text, diffs and images.
+// Extracts the text, diffs and images from a tool call's content.
 import type { Attachment, Diff } from '../../protocol/records.ts';
 import { savedImage } from '../common/attachments.ts';
 import { diffOfPatch, diffOfTexts, shownPath } from '../common/diff.ts';
 import { type Fields, fields, list, string } from '../common/fields.ts';
-import { type Surroundings, textOf } from './frames.ts';
+import { type Host, textOf } from './frames.ts';
 
-/** Agents fence output so that editors do not read it as Markdown. Here it is never read so. */
+/** Agents put output in a code fence so that editors do not render it as Markdown. Afterturn never does. */
 const unfenced = (text: string) => /^(`{3,})\w*\n(.*)\n\1\n?$/s.exec(text)?.[2] ?? text;
 
 export function outputIn(content: Fields[]): string {
@@ -25,7 +25,7 @@ export function diffsIn(content: Fields[], cwd: string): Diff[] {
   });
 }
 
-/** Protocol 2 lists the files, beside one git patch for them all. */
+/** Protocol 2 sends a list of files, and one git patch that covers all of them. */
 function diffsOfChanges({ changes, patch }: Fields, cwd: string): Diff[] {
   const files = list(changes);
   const sections = (string(fields(patch).text) ?? '').split(/^(?=diff --git )/m);
@@ -40,10 +40,10 @@ function diffsOfChanges({ changes, patch }: Fields, cwd: string): Diff[] {
   });
 }
 
-export function imagesIn(content: Fields[], around: Surroundings): Attachment[] {
+export function imagesIn(content: Fields[], host: Host): Attachment[] {
   return content.flatMap((part) => {
     const { type, data, mimeType } = fields(part.content);
     if (type !== 'image' || typeof data !== 'string') return [];
-    return savedImage(around, string(mimeType) ?? 'image/png', data);
+    return savedImage(host, string(mimeType) ?? 'image/png', data);
   });
 }

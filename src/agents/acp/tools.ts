@@ -1,10 +1,10 @@
-// The tool calls of one session. Every update is a patch: a field that is left out stays as it was.
+// Tracks the tool calls of one session. Every update is a patch: a field that is left out keeps its value.
 import type { ItemPatch } from '../../protocol/events.ts';
 import type { Diff, ItemOf } from '../../protocol/records.ts';
 import { type Fields, fields, list, string } from '../common/fields.ts';
 import { oneLine } from '../common/one-line.ts';
 import { addedOutput } from '../common/output.ts';
-import { remember, type Surroundings } from './frames.ts';
+import { type Host, remember } from './frames.ts';
 import { commandIn, delegationIn, planIn, repeatsInput } from './hints.ts';
 import { diffsIn, imagesIn, outputIn } from './tool-content.ts';
 
@@ -32,12 +32,12 @@ const CATEGORIES = new Map<unknown, Shown['category']>([
 ]);
 
 export class Tools {
-  readonly #around: Surroundings;
+  readonly #host: Host;
   readonly #taskId?: string;
   readonly #calls = new Map<string, Tool>();
 
-  constructor(around: Surroundings, taskId?: string) {
-    this.#around = around;
+  constructor(host: Host, taskId?: string) {
+    this.#host = host;
     this.#taskId = taskId;
   }
 
@@ -49,16 +49,16 @@ export class Tools {
     return this.#calls.get(string(callId) ?? '');
   }
 
-  /** Some models number their calls anew in each reply, so a call that has ended can lend its id to the next. */
+  /** Some models restart their call numbering in each reply, so a new call can reuse the id of one that has ended. */
   isNew({ toolCallId, sessionUpdate, status }: Fields): boolean {
     const known = this.find(toolCallId);
     return !known || (!known.isOpen && sessionUpdate === 'tool_call' && status !== 'completed' && status !== 'failed');
   }
 
-  /** `terminalOutput` gives what a terminal has printed, which is the tool's output in place of its own. */
+  /** `terminalOutput` returns what a terminal has printed. For a call with a terminal, that is shown as the output. */
   update(call: Fields, terminalOutput: (id: string) => string | undefined): Tool {
     const known = this.isNew(call) ? undefined : this.find(call.toolCallId);
-    const tool = known ?? { id: this.#around.newId(), isOpen: true, category: 'other', title: '', output: '' };
+    const tool = known ?? { id: this.#host.newId(), isOpen: true, category: 'other', title: '', output: '' };
     const content = list(call.content);
     tool.terminalId = string(content.find(({ type }) => type === 'terminal')?.terminalId) ?? tool.terminalId;
     const patch: ItemPatch = { ...this.#describe(tool, call), ...this.#results(tool, content) };
@@ -68,33 +68,33 @@ export class Tools {
       remember(this.#calls, string(call.toolCallId) ?? '', tool, ({ isOpen }) => !isOpen);
       const { id, category, title } = tool;
       const item = { id, name: tool.kind ?? 'tool', category, title, ...patch, taskId: this.#taskId };
-      this.#around.emit({ type: 'item.added', item: { ...item, kind: 'tool', status: 'running' } });
+      this.#host.emit({ type: 'item.added', item: { ...item, kind: 'tool', status: 'running' } });
     } else if (Object.keys(patch).length) {
-      this.#around.emit({ type: 'item.updated', id: tool.id, patch });
+      this.#host.emit({ type: 'item.updated', id: tool.id, patch });
     }
     if (status) this.end(tool, status, output ?? tool.output);
     else if (output !== undefined) this.show(tool, output);
     return tool;
   }
 
-  /** `output` is all of it so far. */
+  /** `output` is the tool's whole output so far, and `text` is the new part. */
   show(tool: Tool, output: string, text = addedOutput(tool.output, output)): void {
-    if (!tool.isOpen) return this.#around.emit({ type: 'item.updated', id: tool.id, patch: { output } });
+    if (!tool.isOpen) return this.#host.emit({ type: 'item.updated', id: tool.id, patch: { output } });
     tool.output = output;
-    if (text) this.#around.emit({ type: 'item.appended', id: tool.id, text });
+    if (text) this.#host.emit({ type: 'item.appended', id: tool.id, text });
   }
 
   end(tool: Tool, status: Shown['status'], output = tool.output): void {
-    this.#around.emit({ type: 'item.updated', id: tool.id, patch: output ? { status, output } : { status } });
+    this.#host.emit({ type: 'item.updated', id: tool.id, patch: output ? { status, output } : { status } });
     close(tool);
   }
 
-  /** The turn or task has ended, which closes its items. */
+  /** Call this when the turn or task has ended. The thread closes the open items itself. */
   reset(): void {
     for (const tool of this.#calls.values()) close(tool);
   }
 
-  /** Only what has changed: agents repeat themselves, and each patch costs a commit. */
+  /** Returns only the fields that changed, because agents repeat themselves and each patch costs a commit. */
   #describe(tool: Tool, call: Fields): ItemPatch {
     const { name, kind, title, rawInput } = call.rawInput ? call : { ...call, ...delegationIn(string(call.title)) };
     tool.kind = string(kind) ?? tool.kind;
@@ -104,7 +104,7 @@ export class Tools {
     const command = category === 'command' ? tool.command : undefined;
     const json = rawInput ? JSON.stringify(rawInput, null, 2) : undefined;
     tool.hasArguments ||= json !== undefined && json !== '{}';
-    // Gemini CLI has the command, or an MCP tool's arguments, in the title alone. An approval must show all of that.
+    // Gemini CLI puts the command or an MCP tool's arguments only in the title, and an approval must show them in full.
     const whole = string(title);
     const titleIsInput = category === 'command' || (whole && oneLine(whole) !== whole.trim());
     const input = tool.hasArguments ? json : titleIsInput ? whole : undefined;
@@ -115,8 +115,8 @@ export class Tools {
   }
 
   #results(tool: Tool, content: Fields[]): ItemPatch {
-    const diffs = diffsIn(content, this.#around.cwd);
-    const images = imagesIn(content, this.#around);
+    const diffs = diffsIn(content, this.#host.cwd);
+    const images = imagesIn(content, this.#host);
     if (diffs.length) tool.diffs = diffs;
     return { ...(diffs.length && { diffs }), ...(images.length && { images }) };
   }
@@ -129,7 +129,7 @@ function outputOf(call: Fields, content: Fields[], { output, diffs }: Tool): str
   return text ?? (rawOutput && !content.length && !output && !diffs ? JSON.stringify(rawOutput, null, 2) : undefined);
 }
 
-/** CodeBuddy gives a tool's result as one text block, and no content. */
+/** CodeBuddy sends a tool's result as one text block in `rawOutput`, with no content. */
 const blockText = (raw: unknown) => (fields(raw).type === 'text' ? string(fields(raw).text) : undefined);
 
 function close(tool: Tool): void {

@@ -1,7 +1,7 @@
-// The text, reasoning and plans of one session: the root agent's, or a subagent's.
+// Translates the text, reasoning and plans of one session, which is the root agent's or a subagent's.
 import type { ItemOf } from '../../protocol/records.ts';
 import { type Fields, list, string } from '../common/fields.ts';
-import { remember, type Surroundings } from './frames.ts';
+import { type Host, remember } from './frames.ts';
 
 export type ProseKind = 'text' | 'reasoning';
 
@@ -11,21 +11,21 @@ const PLAN_STATUS = new Map<unknown, 'active' | 'done'>([
 ]);
 
 export class Transcript {
-  /** A subagent's last words. */
+  /** A subagent's latest reply, which becomes the summary of its task. */
   report = '';
-  readonly #around: Surroundings;
+  readonly #host: Host;
   readonly #taskId?: string;
   #open?: { id: string; kind: ProseKind; messageId?: string };
-  /** The items of each message, which a tool call can split. */
+  /** The item ids of each message. A tool call can split one message into several items. */
   readonly #pieces = new Map<string, string[]>();
   readonly #plans = new Map<string, string>();
 
-  constructor(around: Surroundings, taskId?: string) {
-    this.#around = around;
+  constructor(host: Host, taskId?: string) {
+    this.#host = host;
     this.#taskId = taskId;
   }
 
-  /** Empty space is worth keeping only inside what is being said. */
+  /** Whether the text is worth showing. Whitespace alone can continue an item, but does not start one. */
   shows(kind: ProseKind, text: string): boolean {
     return this.#open?.kind === kind ? text !== '' : text.trim() !== '';
   }
@@ -34,50 +34,50 @@ export class Transcript {
     const open = this.#open;
     const goesOn = open?.kind === kind && (messageId === undefined || messageId === open.messageId);
     if (this.#taskId && kind === 'text') this.report = goesOn ? this.report + text : text;
-    if (goesOn) return this.#around.emit({ type: 'item.appended', id: open.id, text });
+    if (goesOn) return this.#host.emit({ type: 'item.appended', id: open.id, text });
     this.closeProse();
-    const id = this.#around.newId();
+    const id = this.#host.newId();
     this.#open = { id, kind, messageId };
     if (messageId) remember(this.#pieces, kind + messageId, [...this.#piecesOf(kind, messageId), id], () => true);
-    this.#around.emit({ type: 'item.added', item: { id, kind, text, status: 'running', taskId: this.#taskId } });
+    this.#host.emit({ type: 'item.added', item: { id, kind, text, status: 'running', taskId: this.#taskId } });
   }
 
-  /** Protocol 2 can give a message's whole content anew. False if the message is not known. */
+  /** Replaces a message's whole content, as protocol 2 allows. Returns false if the message is unknown. */
   replace(kind: ProseKind, text: string, messageId = ''): boolean {
     const pieces = this.#piecesOf(kind, messageId);
     const id = pieces.at(-1);
     if (!id) return false;
-    for (const earlier of pieces.splice(0, pieces.length - 1)) this.#around.emit({ type: 'item.dropped', id: earlier });
-    this.#around.emit({ type: 'item.updated', id, patch: { text } });
+    for (const earlier of pieces.splice(0, pieces.length - 1)) this.#host.emit({ type: 'item.dropped', id: earlier });
+    this.#host.emit({ type: 'item.updated', id, patch: { text } });
     if (this.#taskId && kind === 'text') this.report = text;
     return true;
   }
 
   dropProse(): void {
-    if (this.#open) this.#around.emit({ type: 'item.dropped', id: this.#open.id });
+    if (this.#open) this.#host.emit({ type: 'item.dropped', id: this.#open.id });
     this.#open = undefined;
   }
 
   closeProse(): void {
-    if (this.#open) this.#around.emit({ type: 'item.updated', id: this.#open.id, patch: { status: 'completed' } });
+    if (this.#open) this.#host.emit({ type: 'item.updated', id: this.#open.id, patch: { status: 'completed' } });
     this.#open = undefined;
   }
 
-  /** A plan is one item for each turn that changes it. */
+  /** Each turn that changes a plan gets one item for it. */
   plan({ planId, entries, content }: Fields): void {
     const key = string(planId) ?? '';
     const patch = Array.isArray(entries) ? { entries: entriesOf(entries) } : { text: string(content) };
     const known = this.#plans.get(key);
-    if (known) return this.#around.emit({ type: 'item.updated', id: known, patch });
+    if (known) return this.#host.emit({ type: 'item.updated', id: known, patch });
     if (!patch.text && !patch.entries?.length) return;
-    const id = this.#around.newId();
+    const id = this.#host.newId();
     this.#plans.set(key, id);
     this.closeProse();
     const item = { id, kind: 'plan', status: 'completed', taskId: this.#taskId, ...patch } as const;
-    this.#around.emit({ type: 'item.added', item });
+    this.#host.emit({ type: 'item.added', item });
   }
 
-  /** The turn or task has ended, which closes its items. */
+  /** Call this when the turn or task has ended. The thread closes the open items itself. */
   reset(): void {
     this.#open = undefined;
     this.#plans.clear();

@@ -1,27 +1,27 @@
-// Where the root agent's turns begin and end. This is all that the two protocols do differently in kind.
+// Decides where the root agent's turns start and end, which is the main difference between the two ACP versions.
 import { causeOf } from '../common/cause.ts';
 import { type Fields, fields, number, string } from '../common/fields.ts';
-import type { Surroundings } from './frames.ts';
+import type { Host } from './frames.ts';
 import { wasBegunBefore } from './hints.ts';
 import { CANCELLED, failureOf, type Outcome, outcomeOf, usageOf } from './outcome.ts';
 
-/** After reply text, which is how a turn ends. */
+/** A turn that the agent started counts as ended after this much silence, if its last output was reply text. */
 export const QUIET_MS = 3000;
-/** When a model call must follow, or the agent is known to mark its ends. */
+/** This longer silence applies if a model call must follow, or if the agent is known to signal the end of its turns. */
 export const LONG_QUIET_MS = 30_000;
 const CANCELLED_QUIET_MS = 1000;
 
 interface Turn {
   id: string;
   isOwn: boolean;
-  /** What ends it: the answer to the prompt (protocol 1), the idle state (protocol 2), or nothing sure. */
+  /** What ends the turn: the answer to the prompt (protocol 1), the idle state (protocol 2), or only silence. */
   endsOn: 'answer' | 'idle' | 'quiet';
   last?: 'text' | 'other';
-  /** The agent's message that it last added to. */
+  /** The id of the agent's message that last added output to this turn. */
   messageId?: string;
   isRunning?: boolean;
   isCancelled?: boolean;
-  /** Its last output was the report of an error. */
+  /** This is set if the turn's last output was an error message. */
   error?: Fields;
 }
 
@@ -29,8 +29,8 @@ interface Prompt {
   id: string;
   text: string;
   sentAt: number;
-  isTakenUp?: boolean;
-  /** By the agent's hint, whose work has ended since. */
+  isAccepted?: boolean;
+  /** Says whose work has ended since the prompt was sent, according to the agent's hints. */
   closed?: 'user' | 'agent';
 }
 
@@ -42,24 +42,24 @@ export interface TurnWatcher {
 
 export class Turns {
   protocol: 1 | 2 = 1;
-  /** The session's cost when the last turn ended. Unknown for a resumed one until it reports. */
+  /** The session's total cost when the last turn ended. For a resumed session, it is unknown until first reported. */
   costBefore?: number;
-  /** What the agent last reported, where that is a running total. */
+  /** The usage that the agent last reported. It is set only for agents that report a running total. */
   usageBefore?: Fields;
   #cost?: number;
-  readonly #around: Surroundings;
+  readonly #host: Host;
   readonly #watcher: TurnWatcher;
   #turn?: Turn;
   #prompt?: Prompt;
-  /** The message that a continuation was last saying when a quiet time ended it. */
+  /** The id of the message that the agent was writing when silence ended its last turn. */
   #unfinishedId?: string;
-  #heardAt = 0;
-  #marksEnds = false;
-  /** The tasks that have ended since the model was last called, by id, each as a phrase. */
+  #lastOutputAt = 0;
+  #signalsTurnEnds = false;
+  /** The tasks that have ended since the last model call, as a map from task id to description. */
   readonly #causes = new Map<string, string>();
 
-  constructor(around: Surroundings, watcher: TurnWatcher) {
-    this.#around = around;
+  constructor(host: Host, watcher: TurnWatcher) {
+    this.#host = host;
     this.#watcher = watcher;
   }
 
@@ -75,21 +75,21 @@ export class Turns {
     return this.#turn?.endsOn === 'quiet';
   }
 
-  /** Protocol 1 gives no receipt, so the turn is the message's until the agent shows otherwise. */
+  /** Protocol 1 does not acknowledge a prompt, so the next output is assumed to answer it until shown otherwise. */
   prompted(id: string, text: string): void {
-    this.#prompt = { id, text, sentAt: this.#around.now() };
-    if (this.protocol === 1) this.#takeUp();
+    this.#prompt = { id, text, sentAt: this.#host.now() };
+    if (this.protocol === 1) this.#acceptPrompt();
   }
 
-  /** Protocol 2 repeats a message as it enters the conversation, before or after it answers the prompt. */
+  /** Protocol 2 echoes a message when it enters the conversation, which can be before or after the prompt's answer. */
   echoed(text: string): void {
-    if (this.protocol === 2 && this.#prompt?.text === text) this.#takeUp();
+    if (this.protocol === 2 && this.#prompt?.text === text) this.#acceptPrompt();
   }
 
   answered(result: Fields): void {
     const error = result.stopReason === 'end_turn' && this.#turn?.error;
-    const outcome = outcomeOf(error ? { stopReason: 'error', error } : result, this.#around);
-    this.#takeUp(outcome.status === 'cancelled' ? outcome : undefined);
+    const outcome = outcomeOf(error ? { stopReason: 'error', error } : result, this.#host);
+    this.#acceptPrompt(outcome.status === 'cancelled' ? outcome : undefined);
     this.#prompt = undefined;
     if (this.protocol === 1) this.#end(outcome, result.usage);
   }
@@ -98,9 +98,9 @@ export class Turns {
     const prompt = this.#prompt;
     if (this.protocol === 1) return this.answered({ stopReason: 'error', error });
     this.#prompt = undefined;
-    if (!prompt || prompt.isTakenUp) return;
-    const reason = fields(error).code === CANCELLED ? undefined : failureOf(error, this.#around).message;
-    this.#around.emit({ type: 'message.returned', id: prompt.id, reason });
+    if (!prompt || prompt.isAccepted) return;
+    const reason = fields(error).code === CANCELLED ? undefined : failureOf(error, this.#host).message;
+    this.#host.emit({ type: 'message.returned', id: prompt.id, reason });
   }
 
   stateChanged(state: Fields): void {
@@ -108,42 +108,42 @@ export class Turns {
     if (state.state === 'running' || state.state === 'requires_action') {
       Object.assign(this.#turn ?? this.#start('idle'), { endsOn: 'idle', isRunning: true });
     } else if (state.state === 'idle' && (this.#turn?.isRunning || state.stopReason)) {
-      // Idle is repeated whenever the list of background work changes.
-      this.#end(outcomeOf(state, this.#around), state.usage);
+      // The agent repeats its idle state whenever its background work changes, and a repeat must not end a turn.
+      this.#end(outcomeOf(state, this.#host), state.usage);
     }
   }
 
-  /** Call before each piece of the root agent's output: it makes sure that the right turn is open. */
+  /** Call this before each piece of the root agent's output, to make sure that the right turn is open. */
   output(kind: 'text' | 'other', messageId?: string, error?: Fields): void {
-    if (this.#turn?.endsOn === 'answer') this.#sortOut(this.#turn, messageId);
+    if (this.#turn?.endsOn === 'answer') this.#attributeOutput(this.#turn, messageId);
     const turn = this.#turn ?? this.#start('quiet');
     turn.last = kind;
     turn.error = error;
     turn.messageId = messageId ?? turn.messageId;
-    if (turn.endsOn === 'quiet') this.#heardAt = this.#around.now();
+    if (turn.endsOn === 'quiet') this.#lastOutputAt = this.#host.now();
   }
 
-  /** The model is called next, and hears of every task end so far. */
+  /** The model is called after a tool ends, and learns of all ended tasks then, so they cause no further turn. */
   toolEnded(): void {
     if (!this.#turn) return;
     this.#turn.last = 'other';
-    this.#heardAt = this.#around.now();
-    if (this.#causes.size) this.#around.emit({ type: 'due', due: false });
+    this.#lastOutputAt = this.#host.now();
+    if (this.#causes.size) this.#host.emit({ type: 'due', due: false });
     this.#causes.clear();
   }
 
   mayWake(taskId: string, phrase: string): void {
     this.#causes.set(taskId, phrase);
-    this.#around.emit({ type: 'due', due: true });
+    this.#host.emit({ type: 'due', due: true });
   }
 
   announced(): void {
-    this.#marksEnds = true;
+    this.#signalsTurnEnds = true;
     if (!this.#turn) this.output('other');
   }
 
   hinted(closed: 'user' | 'agent'): void {
-    this.#marksEnds = true;
+    this.#signalsTurnEnds = true;
     const turn = this.#turn;
     if (turn?.endsOn === 'quiet') this.#endOwn(turn);
     else if (turn?.endsOn === 'answer' && turn.last && this.#prompt && this.#prompt.closed !== 'user')
@@ -152,7 +152,7 @@ export class Turns {
 
   cancelling(): void {
     if (this.#turn) this.#turn.isCancelled = true;
-    this.#heardAt = this.#around.now();
+    this.#lastOutputAt = this.#host.now();
   }
 
   noteCost(cost: Fields): void {
@@ -163,45 +163,45 @@ export class Turns {
   tick(): void {
     const turn = this.#turn;
     if (turn?.endsOn !== 'quiet' || (!turn.isCancelled && this.#watcher.isWorking())) return;
-    const usual = turn.last === 'text' && !this.#marksEnds ? QUIET_MS : LONG_QUIET_MS;
-    if (this.#around.now() - this.#heardAt < (turn.isCancelled ? CANCELLED_QUIET_MS : usual)) return;
+    const usual = turn.last === 'text' && !this.#signalsTurnEnds ? QUIET_MS : LONG_QUIET_MS;
+    if (this.#host.now() - this.#lastOutputAt < (turn.isCancelled ? CANCELLED_QUIET_MS : usual)) return;
     this.#endOwn(turn);
     this.#unfinishedId = turn.messageId;
   }
 
-  /** Under protocol 1 a continuation can get in between a prompt and its answer. */
-  #sortOut(turn: Turn, messageId?: string): void {
+  /** Under protocol 1, the agent can continue by itself between a prompt and its answer. This tells the two apart. */
+  #attributeOutput(turn: Turn, messageId?: string): void {
     const prompt = this.#prompt;
     if (!prompt) return;
     const isOlder = (id: string) => id === this.#unfinishedId || wasBegunBefore(id, prompt.sentAt);
     const newId = messageId === turn.messageId ? undefined : string(messageId);
-    // A hint with no output after it means that the agent answered the message within its own work.
+    // Output after the agent's hint belongs to the user's message. With none, the agent answered within its own turn.
     const wasClosed = prompt.closed === 'agent';
     if (!turn.isOwn && (wasClosed || (newId && turn.last !== 'text' && isOlder(newId)))) {
-      this.#around.emit({ type: 'turn.disowned', id: turn.id, messageId: prompt.id });
+      this.#host.emit({ type: 'turn.disowned', id: turn.id, messageId: prompt.id });
       turn.isOwn = true;
-      prompt.isTakenUp = false;
+      prompt.isAccepted = false;
     }
     if (wasClosed) prompt.closed = undefined;
-    if (turn.isOwn && (wasClosed || (newId && !isOlder(newId)))) this.#takeUp();
+    if (turn.isOwn && (wasClosed || (newId && !isOlder(newId)))) this.#acceptPrompt();
   }
 
-  /** `outcome` is that of the continuation which the message follows. */
-  #takeUp(outcome: Outcome = { status: 'completed' }): void {
+  /** Starts the prompt's turn. `outcome` is for the turn that is still open, which the agent started itself. */
+  #acceptPrompt(outcome: Outcome = { status: 'completed' }): void {
     const prompt = this.#prompt;
-    if (!prompt || prompt.isTakenUp) return;
-    prompt.isTakenUp = true;
+    if (!prompt || prompt.isAccepted) return;
+    prompt.isAccepted = true;
     const isRunning = this.#turn?.isRunning;
     this.#end(outcome);
     this.#start(this.protocol === 1 ? 'answer' : 'idle', prompt.id).isRunning = isRunning;
   }
 
   #start(endsOn: Turn['endsOn'], messageId?: string): Turn {
-    const turn: Turn = { id: this.#around.newId(), isOwn: !messageId, endsOn };
+    const turn: Turn = { id: this.#host.newId(), isOwn: !messageId, endsOn };
     const cause = turn.isOwn ? causeOf([...this.#causes].map(([taskId, text]) => ({ taskId, text }))) : undefined;
     this.#causes.clear();
     this.#turn = turn;
-    this.#around.emit({ type: 'turn.started', id: turn.id, messageIds: messageId ? [messageId] : [], cause });
+    this.#host.emit({ type: 'turn.started', id: turn.id, messageIds: messageId ? [messageId] : [], cause });
     this.#watcher.opened();
     return turn;
   }
@@ -216,12 +216,12 @@ export class Turns {
     this.#watcher.closing();
     this.#turn = undefined;
     const [before, cost] = [this.costBefore, this.#cost];
-    // Agents report a cost of zero for a model whose prices they do not know.
+    // An unchanged cost counts as unknown, because agents report zero for a model whose prices they do not know.
     const costUsd = before !== undefined && cost !== undefined && cost > before ? cost - before : undefined;
     this.costBefore = cost ?? before;
-    // Some agents answer a cancel with an error, or as if they had finished.
-    const told = turn.isCancelled ? { status: 'cancelled' as const } : outcome;
-    this.#around.emit({ type: 'turn.ended', id: turn.id, ...told, usage: usageOf(this.#added(usage), costUsd) });
+    // Some agents answer a cancel with an error, or as if they had finished normally.
+    const result = turn.isCancelled ? { status: 'cancelled' as const } : outcome;
+    this.#host.emit({ type: 'turn.ended', id: turn.id, ...result, usage: usageOf(this.#added(usage), costUsd) });
   }
 
   #added(usage: unknown): unknown {

@@ -1,5 +1,5 @@
-// Which account Claude runs on. Under the SDK an exported ANTHROPIC_API_KEY always wins, while Claude's terminal asks
-// first and remembers the answer. Afterturn follows that answer.
+// Chooses the account that Claude runs on. Under the SDK, an exported ANTHROPIC_API_KEY always wins. Claude's terminal
+// instead asks whether to use the key and remembers the answer, and Afterturn follows that answer.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { AccountInfo } from '@anthropic-ai/claude-agent-sdk';
@@ -11,11 +11,11 @@ import { homeIn } from '../common/folders.ts';
 import type { Located } from '../discovery.ts';
 
 const KEY = 'ANTHROPIC_API_KEY';
-/** The terminal knows a key by this much of its end. */
+/** Claude's terminal identifies a key by this many of its last characters. */
 const KEY_TAIL_CHARS = 20;
 const MAX_STATE_BYTES = 64 * 1024 * 1024;
 
-/** What became of an exported key, where there was a choice. */
+/** Says why an exported key is or is not used, when Claude also has a sign-in. */
 type KeyChoice = keyof typeof NOTES;
 
 const TO_USE_KEY = `To use it, turn on "Use custom API key" under /config in Claude's terminal, or set it in this agent's "env" in Afterturn's config.`;
@@ -30,7 +30,7 @@ export interface Claude extends Located {
   keyChoice?: KeyChoice;
 }
 
-/** The program with the environment that gives it the account of the user's terminal. */
+/** Returns the program with an environment that selects the same account as Claude's terminal would. */
 export async function chooseAccount(program: Located, launch: Launch): Promise<Claude> {
   const { [KEY]: key, ...env } = program.env;
   if (!key?.trim() || launch.configuredEnv?.includes(KEY)) return program;
@@ -39,9 +39,9 @@ export async function chooseAccount(program: Located, launch: Launch): Promise<C
   const tail = key.trim().slice(-KEY_TAIL_CHARS);
   if (approved.includes(tail)) return hasSignedIn ? { ...program, keyChoice: 'approved' } : program;
   if (rejected.includes(tail)) return { ...withoutKey, keyChoice: 'declined' };
-  // Someone who has only a key is spared the question, and the process that it takes.
+  // A user who has only a key needs no status check, which would cost another process.
   if (!mayBeSignedIn) return program;
-  const { status } = await askForStatus(withoutKey, launch);
+  const { status } = await readAuthStatus(withoutKey, launch);
   if (status?.loggedIn !== false) return { ...withoutKey, keyChoice: 'unapproved' };
   return hasSignedIn ? { ...program, keyChoice: 'fallback' } : program;
 }
@@ -50,7 +50,7 @@ export function whyKeyIsUnused({ keyChoice, env }: Claude): string | undefined {
   return keyChoice && !env[KEY] ? NOTES[keyChoice] : undefined;
 }
 
-/** Claude's state file has its answers about keys and the name of its account. The sign-in itself is never opened. */
+/** Reads Claude's state file, which has its answers about keys and its account. Credentials are never opened. */
 function terminalState(env: Launch['env']) {
   const folder = env.CLAUDE_CONFIG_DIR || path.join(homeIn(env), '.claude');
   const legacy = path.join(folder, '.config.json');
@@ -76,16 +76,16 @@ function objectIn(json: string) {
   }
 }
 
-/** Claude itself says whether it is signed in, so no credential passes through Afterturn. */
-export async function askForStatus(program: Located, { args }: Launch) {
-  const { ask } = await import('../discovery.ts');
-  // The flag ends a list such as `--allowedTools A B` in the set-up's arguments, which would swallow the command.
-  const { stdout, stderr } = await ask(program, [...args, '--verbose', 'auth', 'status', '--json']);
-  // A wrapper script can print lines of its own.
+/** Asks Claude whether it is signed in, so that no credential passes through Afterturn. */
+export async function readAuthStatus(program: Located, { args }: Launch) {
+  const { runProbe } = await import('../discovery.ts');
+  // `--verbose` ends a list such as `--allowedTools A B` in the profile's arguments, which would swallow `auth`.
+  const { stdout, stderr } = await runProbe(program, [...args, '--verbose', 'auth', 'status', '--json']);
+  // A wrapper script can print other lines around the JSON.
   return { status: objectIn(stdout.slice(stdout.search(/^\{/m), stdout.lastIndexOf('}') + 1)), stderr };
 }
 
-/** `auth status` has other names for what a session's greeting says. */
+/** Converts the output of `auth status` to the field names that a starting session reports. */
 export function accountInfoOf(status: Record<string, unknown>): AccountInfo {
   const plan = string(status.subscriptionType);
   return {
@@ -111,7 +111,7 @@ const PROVIDERS = new Map([
 export function accountOf(info: AccountInfo, { keyChoice, env }: Claude): Account | undefined {
   const { apiProvider = 'firstParty', apiKeySource = 'none', subscriptionType, email, organization } = info;
   if (apiProvider !== 'firstParty') return { kind: 'other', label: PROVIDERS.get(apiProvider) ?? apiProvider };
-  // Claude's own settings can set the key that was left out of its environment.
+  // Claude's own settings can set the key again after it was removed from the environment.
   const isOverruled = apiKeySource === KEY && !env[KEY];
   const note = keyChoice && !isOverruled ? NOTES[keyChoice] : undefined;
   const user = [email, organization].filter(Boolean).join(', ') || undefined;

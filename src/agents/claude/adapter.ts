@@ -29,7 +29,7 @@ export const claude: Adapter = {
     program: 'claude',
     resume: '--resume',
     homeVariable: 'CLAUDE_CONFIG_DIR',
-    hasGoneOn: async (...asked) => (await import('./import/files.ts')).hasGoneOn(...asked),
-    entriesSince: async (...asked) => (await import('./import/entries.ts')).entriesSince(...asked),
+    hasNewEntries: async (...args) => (await import('./import/files.ts')).hasNewEntries(...args),
+    entriesSince: async (...args) => (await import('./import/entries.ts')).entriesSince(...args),
   },
 };

@@ -1,4 +1,4 @@
-// What Claude asks of its host and waits for: permission, an MCP server's questions, and the hooks that show what no frame does.
+// Handles the calls that Claude makes and waits for: permission requests, MCP servers' questions, and hooks.
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { setImmediate as framesDrained } from 'node:timers/promises';
@@ -11,10 +11,10 @@ import type {
 } from '@anthropic-ai/claude-agent-sdk';
 import type { Decided } from '../../protocol/events.ts';
 import type { AgentContext } from '../adapter.ts';
-import { askedAgain } from '../common/ask.ts';
 import { readWhole } from '../common/files.ts';
 import { elicitationOf } from '../common/form.ts';
 import { notice } from '../common/notice.ts';
+import { withProblem } from '../common/request.ts';
 import { ConfigGuard } from './config-guard.ts';
 import { readDurableSchedules } from './durable-schedules.ts';
 import { projectOf } from './folder.ts';
@@ -24,8 +24,8 @@ import { editedFile } from './translate/diffs.ts';
 import { projectRulesOf, replyTo } from './translate/requests.ts';
 import type { Translator } from './translate/translator.ts';
 
-const GONE: PermissionResult = { behavior: 'deny', message: 'The request was withdrawn.' };
-const HELD_BACK =
+const WITHDRAWN: PermissionResult = { behavior: 'deny', message: 'The request was withdrawn.' };
+const CONFIG_BLOCKED =
   "This folder's hooks, servers or permission rules have changed. Claude loads them with your next message, once you trust them.";
 
 function forSessionOnly(reply: PermissionResult): PermissionResult {
@@ -36,14 +36,14 @@ function forSessionOnly(reply: PermissionResult): PermissionResult {
   };
 }
 
-/** The SDK calls back at once but queues frames, so each callback first lets those that came before it through. */
+/** The SDK queues frames but runs callbacks immediately, so each callback first waits for the earlier frames. */
 export class Callbacks {
   readonly #translator: Translator;
   readonly #context: AgentContext;
   readonly #open = new Map<string, (answer?: Decided) => void>();
   readonly #openForms = new Set<string>();
   readonly config: ConfigGuard;
-  /** No prompt may reach the model any more. */
+  /** Once the connection is closing, no prompt may reach the model. */
   closing = false;
 
   constructor(translator: Translator, context: AgentContext) {
@@ -58,7 +58,7 @@ export class Callbacks {
 
   readonly canUseTool: CanUseTool = async (tool, input, { signal, ...about }) => {
     await framesDrained();
-    if (signal.aborted) return GONE;
+    if (signal.aborted) return WITHDRAWN;
     const { requestId } = about;
     const file = editedFile(tool, input);
     const ask = { ...about, tool, input, before: file && readWhole(path.resolve(this.#context.cwd, file)) };
@@ -66,13 +66,13 @@ export class Callbacks {
     this.#translator.accept({ type: 'host.asked', ask });
     const answer = await answering;
     if (answer?.decision === 'allow_always') {
-      // After saving a rule, Claude reads all of its settings again, and asks no hook.
+      // Saving a rule makes Claude reload all its settings without calling a hook, so changed settings forbid saving.
       if (!this.config.mayReload()) return forSessionOnly(replyTo(ask, answer));
       this.#remember(projectRulesOf(ask));
     }
     if (answer) return replyTo(ask, answer);
     this.#translator.accept({ type: 'host.ask_withdrawn', requestId });
-    return GONE;
+    return WITHDRAWN;
   };
 
   readonly onElicitation: OnElicitation = async (elicitation, { signal }) => {
@@ -89,17 +89,17 @@ export class Callbacks {
       if (answer) {
         const result = form.reply(answer);
         if (typeof result !== 'string') return result as ElicitationResult;
-        request = askedAgain(form, result, answer);
+        request = withProblem(form, result, answer);
       } else {
         emit({ type: 'request.withdrawn', id });
-        // Claude does not say whose tool call it is for, so after the turn's end it may be a subagent's.
+        // Claude does not say who made the tool call. If a subagent still runs, it may need the form, so ask again.
         if (!tasks.runningIds.some((taskId) => tasks.isSubagent(taskId))) break;
       }
     }
     return { action: 'cancel' };
   };
 
-  /** That closes the requests which name no task. */
+  /** The end of a turn closes every request that has no task, which includes the open forms. */
   turnEnded(): void {
     for (const id of this.#openForms) this.#open.get(id)?.();
   }
@@ -135,17 +135,17 @@ export class Callbacks {
     const { stopped, refused } = this.#translator.prompts;
     if (this.closing || refused) return { decision: 'block', reason: 'The user stopped this.' };
     if (!stopped.length) return {};
-    // A hook can refuse a prompt only as a whole.
+    // A hook can only block a whole prompt, so the model is told which parts to ignore.
     const prompts = stopped.map(({ id, prompt }) => `${id}: ${JSON.stringify(prompt)}`).join('\n');
     const additionalContext = `The user has cancelled these schedules. Do not act on their part of this prompt:\n${prompts}`;
     return { hookSpecificOutput: { hookEventName: 'UserPromptSubmit', additionalContext } };
   };
 
   readonly #configChanged: HookCallback = async () => {
-    const wasTold = this.config.heldBack;
+    const wasWarned = this.config.hasBlockedReload;
     if (this.config.mayReload()) return {};
-    if (!wasTold && !this.#translator.quiet) this.#context.emit(notice(randomUUID(), 'warning', HELD_BACK));
-    return { decision: 'block', reason: HELD_BACK };
+    if (!wasWarned && !this.#translator.quiet) this.#context.emit(notice(randomUUID(), 'warning', CONFIG_BLOCKED));
+    return { decision: 'block', reason: CONFIG_BLOCKED };
   };
 
   readonly hooks = {

@@ -2,8 +2,8 @@ import type { AgentCheck } from '../../protocol/agents.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Launch } from '../../protocol/events.ts';
 import { lastChars } from '../../protocol/text.ts';
-import { ask } from '../discovery.ts';
-import { accountInfoOf, accountOf, askForStatus, chooseAccount, whyKeyIsUnused } from './account.ts';
+import { runProbe } from '../discovery.ts';
+import { accountInfoOf, accountOf, chooseAccount, readAuthStatus, whyKeyIsUnused } from './account.ts';
 import { locateClaude, signInCommand, versionProblem } from './program.ts';
 import { signInAdvice } from './translate/outcome.ts';
 
@@ -18,7 +18,10 @@ export async function check(launch: Launch): Promise<AgentCheck> {
     return { state: 'broken', path, fix: `\`${path} ${what}\` failed: ${said}. Install Claude again.` };
   };
 
-  const [about, auth] = await Promise.all([ask(located, [...launch.args, '--version']), askForStatus(located, launch)]);
+  const [about, auth] = await Promise.all([
+    runProbe(located, [...launch.args, '--version']),
+    readAuthStatus(located, launch),
+  ]);
   const version = about.stdout.match(/\d+\.\d+\.\d+/)?.[0];
   if (!version) return broken('--version', about);
   const fix = versionProblem(version);

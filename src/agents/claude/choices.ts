@@ -1,5 +1,3 @@
-// What a user can choose for Claude.
-
 import type { EffortLevel, ModelInfo, PermissionMode, SlashCommand } from '@anthropic-ai/claude-agent-sdk';
 import type { Catalog } from '../../protocol/agents.ts';
 import { RANK, type Ranks } from '../../protocol/ranks.ts';
@@ -25,14 +23,14 @@ export const RANKS: Ranks = {
 
 export const MODES_AFTER_PLAN = MODES.filter(({ id }) => id === 'default' || id === 'acceptEdits');
 
-/** Claude takes it for an effort: `xhigh`, with workflows of many agents for each task. */
+/** Claude accepts this as an effort. It means `xhigh`, with a workflow of many agents for each task. */
 export const ULTRACODE = 'ultracode';
 
 export const EFFORTS: (EffortLevel | typeof ULTRACODE)[] = ['low', 'medium', 'high', 'xhigh', 'max', ULTRACODE];
 
 export function catalogOf(models: ModelInfo[], commands: SlashCommand[]): Catalog {
   return {
-    // Afterturn has its own way to say "the default".
+    // Claude's "default" entry is left out, because Afterturn offers its own choice for the default.
     models: models
       .filter(({ value }) => value !== 'default')
       .map(({ value, resolvedModel, displayName, description, supportedEffortLevels: efforts = [] }) => ({

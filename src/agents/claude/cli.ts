@@ -19,7 +19,7 @@ import { exitOf } from '../common/process.ts';
 import type { Located } from '../discovery.ts';
 import type { Cron, Frame } from './translate/signals.ts';
 
-/** With the calls that SDK 0.3.358 has and does not declare. test/claude runs each against the real CLI. */
+/** Adds the calls that SDK 0.3.358 has but does not declare. test/claude runs each of them against the real CLI. */
 export interface Controls extends Query {
   interrupt(options?: { cancelQueued: true; cancelLoopWakeups: true }): ReturnType<Query['interrupt']>;
   cancelAsyncMessage(uuid: string): Promise<boolean>;
@@ -48,7 +48,7 @@ export type Greeting = SDKControlInitializeResponse & {
 export interface CliStart extends Required<Pick<Options, 'canUseTool' | 'onElicitation' | 'hooks'>> {
   program: Located;
   sessionId?: string;
-  /** Goes on in a copy of the session that ends with this message. */
+  /** If set, Claude continues in a copy of the session that ends with this message. */
   forkAt?: string;
   settings: Settings;
 }
@@ -60,7 +60,7 @@ export class Cli {
   #child?: ChildProcess;
   #exit?: Promise<Failure>;
 
-  /** The SDK is large, so a runner loads it only once it runs Claude. */
+  /** The SDK is large, so the runner loads it only when it first starts Claude. */
   static async start(context: AgentContext, start: CliStart): Promise<Cli> {
     return new Cli((await import('@anthropic-ai/claude-agent-sdk')).query, context, start);
   }
@@ -70,7 +70,7 @@ export class Cli {
     context: AgentContext,
     { program, sessionId, forkAt, settings, ...callbacks }: CliStart,
   ) {
-    // A daemon that was started from within a Claude session inherits these, but this Claude is no part of it.
+    // A daemon started inside a Claude session inherits these variables, but this Claude is not part of that session.
     const { CLAUDECODE, CLAUDE_CODE_ENTRYPOINT, ...env } = program.env;
     const options: Options = {
       cwd: context.cwd,
@@ -87,10 +87,10 @@ export class Cli {
       forwardSubagentText: true,
       perTaskStopAffordance: true,
       askWhenAutoModeCannotCheck: true,
-      // Only the echo of input shows a task's end joining a running turn.
+      // `replay-user-messages` echoes input, the only sign that a task's notification has joined a running turn.
       extraArgs: { 'replay-user-messages': null, 'thinking-display': 'summarized', 'enable-auth-status': null },
       ...callbacks,
-      // A name with no script extension keeps the SDK from putting an interpreter before the arguments.
+      // A name without a script extension stops the SDK from putting an interpreter before the arguments.
       pathToClaudeCodeExecutable: 'claude',
       spawnClaudeCodeProcess: ({ args, env }) => {
         const child = context.spawn(program.path, [...context.launch.args, ...args], { env });
@@ -101,44 +101,44 @@ export class Cli {
     };
     if (context.catalogOnly) {
       Object.assign(options, { persistSession: false, strictMcpConfig: true, settings: { disableAllHooks: true } });
-      // They hold no secret, and on stdin they would be refused beside a set-up's own `--settings`.
+      // Claude rejects settings on stdin if the profile has its own `--settings`. These hold no secret.
       options.settingsDelivery = 'argv';
       options.env = { ...env, CLAUDE_CODE_DISABLE_CRON: '1' };
     }
     const { tools, log } = context;
     const readOnly = TOOLS.filter(({ annotations }) => annotations.readOnlyHint);
-    // Not the SDK's option of that name, which logs a warning at every start.
+    // The SDK's `allowedTools` option logs a warning at every start, so the flag is passed directly.
     if (tools)
       options.extraArgs = {
         ...options.extraArgs,
         allowedTools: readOnly.map(({ name }) => `mcp__${tools.name}__${name}`).join(),
       };
     this.controls = query({ prompt: this.#input, options }) as Controls;
-    // Over the control channel: the SDK would put the option `mcpServers` into the process's arguments.
+    // The SDK's `mcpServers` option would expose the credential in the process's arguments, so use the control channel.
     this.toolsOffered =
       tools &&
       this.controls
         .setMcpServers({ [tools.name]: { type: 'http', url: tools.url, headers: tools.headers } })
-        .catch((error) => log('Claude did not take the tools', error));
+        .catch((error) => log('Claude did not accept the tools', error));
   }
 
   send(message: SDKUserMessage): void {
     this.#input.write(message);
   }
 
-  /** The one reader. Resolves when the process has ended, with what to tell the user if nobody asked for that. */
+  /** Reads all frames until the process ends. Resolves with the failure to report if the exit was not requested. */
   async read(onFrame: (frame: Frame) => void): Promise<Failure> {
     try {
       for await (const frame of this.controls) onFrame(frame);
     } catch (error) {
-      // The SDK throws for any exit but a clean one, and the process's own account says more.
+      // The SDK throws on any unclean exit, but the process's exit code and stderr explain it better.
       if (!this.#exit) return { code: 'agent_unavailable', message: `Claude did not start: ${messageOf(error)}` };
     }
     this.#child?.kill('SIGTERM');
     return this.#exit as Promise<Failure>;
   }
 
-  /** On SIGTERM Claude kills its shells and saves its session. At the end of its input it would finish its work first. */
+  /** On SIGTERM, Claude kills its shells and saves its session. Closing stdin would let it keep working instead. */
   async end(): Promise<void> {
     this.#child?.kill('SIGTERM');
     await this.#exit;

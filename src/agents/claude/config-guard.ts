@@ -1,4 +1,4 @@
-// Claude loads settings and skills again when their files change. Only what was there at its start has been trusted.
+// Claude reloads settings and skills when their files change, but only the content at its start has been trusted.
 import type { AgentContext } from '../adapter.ts';
 import { contentsOf } from '../folder-contents.ts';
 import { inspectFolder } from './folder.ts';
@@ -6,8 +6,8 @@ import { inspectFolder } from './folder.ts';
 export class ConfigGuard {
   readonly #context: AgentContext;
   #atStart = new Set<string>();
-  /** A change was kept from Claude. The daemon sends no message until it is trusted, and a new process then loads it. */
-  heldBack = false;
+  /** True once a reload was blocked. After the user trusts the change, the next message restarts Claude to load it. */
+  hasBlockedReload = false;
 
   constructor(context: AgentContext) {
     this.#context = context;
@@ -15,12 +15,12 @@ export class ConfigGuard {
 
   starting(): void {
     this.#atStart = new Set(this.#contents());
-    this.heldBack = false;
+    this.hasBlockedReload = false;
   }
 
   mayReload(): boolean {
     const isKnown = this.#contents().every((content) => this.#atStart.has(content));
-    this.heldBack ||= !isKnown;
+    this.hasBlockedReload ||= !isKnown;
     return isKnown;
   }
 

@@ -1,4 +1,4 @@
-// One thread's Claude: starts it, feeds the translator, and carries out the runner's calls.
+// Runs Claude for one thread: starts the process, feeds its frames to the translator, and handles the runner's calls.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { WorkflowOutput } from '@anthropic-ai/claude-agent-sdk/sdk-tools';
@@ -21,8 +21,8 @@ import type { Frame } from './translate/signals.ts';
 import { Translator } from './translate/translator.ts';
 import { followSteps } from './workflow-steps.ts';
 
-/** A third of what the runner gives a close. */
-const WIND_DOWN_MS = 1000;
+/** Claude gets this long to stop its work, which is a third of the time that the runner allows for closing. */
+const STOP_TIMEOUT_MS = 1000;
 
 export class ClaudeConnection implements Connection {
   readonly #context: AgentContext;
@@ -30,17 +30,17 @@ export class ClaudeConnection implements Connection {
   readonly #translator: Translator;
   readonly #callbacks: Callbacks;
   readonly #settings: LiveSettings;
-  /** Absent while a process starts or is being replaced, and after it has ended. */
+  /** This is unset while the process is starting or being replaced, and after it has ended. */
   #cli?: Cli;
-  /** Messages that Claude has not acknowledged yet. */
-  readonly #arriving = new Map<string, 'wanted' | 'withdrawn'>();
+  /** The messages that Claude has not acknowledged yet, by uuid. */
+  readonly #unacknowledged = new Map<string, 'wanted' | 'withdrawn'>();
   #models: Greeting['models'] = [];
   #sessionId?: string;
 
   static async open(context: AgentContext): Promise<Connection> {
     const program = await chooseAccount(await locateClaude(context.launch), context.launch);
     const connection = new ClaudeConnection(context, program);
-    await connection.#startOrGoOnAfresh();
+    await connection.#resumeOrStartNew();
     return connection;
   }
 
@@ -57,26 +57,26 @@ export class ClaudeConnection implements Connection {
       emit: (event) => this.#emit(event),
       log: context.log,
       saveAttachment: context.saveAttachment,
-      abortTurn: () => this.#unawaited(this.#cli?.controls.interrupt()),
+      abortTurn: () => this.#inBackground(this.#cli?.controls.interrupt()),
     });
     this.#callbacks = new Callbacks(this.#translator, context);
   }
 
   async send(message: OutgoingMessage): Promise<void> {
-    // Claude never runs a uuid twice, so each attempt needs its own.
+    // Claude never runs the same uuid twice, so each attempt to send a message needs a new one.
     const uuid = randomUUID();
     const prompt = promptOf(await contentOf(message, this.#context), uuid, message);
-    if ((this.#settings.needsRestart || this.#callbacks.config.heldBack) && this.#translator.quiet)
+    if ((this.#settings.needsRestart || this.#callbacks.config.hasBlockedReload) && this.#translator.quiet)
       await this.#restart();
     this.#translator.accept({ type: 'host.sent', uuid, messageId: message.id });
-    this.#arriving.set(uuid, 'wanted');
+    this.#unacknowledged.set(uuid, 'wanted');
     this.#cli?.send(prompt);
   }
 
   async withdraw(messageId: string): Promise<void> {
     const uuid = this.#translator.turns.uuidOf(messageId);
     if (!uuid) return;
-    if (this.#arriving.has(uuid)) this.#arriving.set(uuid, 'withdrawn');
+    if (this.#unacknowledged.has(uuid)) this.#unacknowledged.set(uuid, 'withdrawn');
     await this.#cli?.controls.cancelAsyncMessage(uuid);
   }
 
@@ -87,7 +87,7 @@ export class ClaudeConnection implements Connection {
 
   async stopTask(taskId: string): Promise<void> {
     if (this.#translator.tasks.isWorkflowAgent(taskId))
-      throw new Error("Claude cannot stop one of a workflow's agents alone. Stop the workflow's task instead");
+      throw new Error("Claude cannot stop a single agent of a workflow. Stop the workflow's task instead");
     const schedule = this.#translator.schedules.live.find(({ id }) => id === taskId);
     this.#translator.accept({ type: 'host.task_stopped', taskId });
     if (!schedule) return this.#cli?.controls.stopTask(taskId);
@@ -99,7 +99,7 @@ export class ClaudeConnection implements Connection {
   }
 
   async configure(settings: Settings): Promise<void> {
-    // A new model or effort makes Claude read its settings again, and it asks no hook.
+    // Changing the model or effort makes Claude reload its settings without a hook, which could load untrusted ones.
     const { model, effort } = this.#settings.chosen;
     const waits = (settings.model !== model || settings.effort !== effort) && !this.#callbacks.config.mayReload();
     const now = waits ? { ...settings, model, effort } : settings;
@@ -124,11 +124,11 @@ export class ClaudeConnection implements Connection {
       stops.push(...tasks.runningIds.map((id) => this.stopTask(id)));
     }
     if (isWanted) stops.push(...schedules.live.map(({ id }) => this.stopTask(id)));
-    await Promise.race([Promise.allSettled(stops), sleep(WIND_DOWN_MS, undefined, { ref: false })]);
+    await Promise.race([Promise.allSettled(stops), sleep(STOP_TIMEOUT_MS, undefined, { ref: false })]);
     await cli?.end();
   }
 
-  async #startOrGoOnAfresh(): Promise<void> {
+  async #resumeOrStartNew(): Promise<void> {
     const { fork, emit, log } = this.#context;
     if (fork && !this.#sessionId) {
       try {
@@ -142,7 +142,7 @@ export class ClaudeConnection implements Connection {
       await this.#start(this.#sessionId);
     } catch (error) {
       if (!this.#sessionId) throw error;
-      // If this fails too, the session was not the cause, and it is kept for the next try.
+      // If a new session also fails to start, the old session was not the cause, so its id is kept for the next try.
       await this.#start(undefined);
       this.#context.log('Claude could not resume', error);
       this.#sessionId = undefined;
@@ -165,7 +165,7 @@ export class ClaudeConnection implements Connection {
     });
     const ended = cli.read((frame) => this.#receive(cli, frame));
     const greeting = await withinStartLimit('Claude', usableGreeting(cli, ended)).catch((error) => {
-      // Another process may be started in its place.
+      // This process is ended here, because the caller may start another one in its place.
       void cli.end();
       throw error;
     });
@@ -188,8 +188,8 @@ export class ClaudeConnection implements Connection {
         throw error;
       },
     );
-    this.#unawaited(settled);
-    // No message may run on what a resumed session had chosen.
+    this.#inBackground(settled);
+    // A resumed session restores its old settings, so no message is sent until the thread's own are applied.
     if (sessionId) await withinStartLimit('Claude', Promise.allSettled([settled]));
   }
 
@@ -197,17 +197,17 @@ export class ClaudeConnection implements Connection {
     const old = this.#cli;
     this.#cli = undefined;
     await old?.end();
-    await this.#startOrGoOnAfresh().catch((error: AgentFailure) => this.#exit(error.failure));
+    await this.#resumeOrStartNew().catch((error: AgentFailure) => this.#exit(error.failure));
   }
 
   #receive(cli: Cli, frame: Frame): void {
     const translator = this.#translator;
     if (frame.type !== 'system') {
       translator.accept(frame);
-      if (frame.type === 'command_lifecycle') this.#arrived(cli, frame.command_uuid);
+      if (frame.type === 'command_lifecycle') this.#acknowledged(cli, frame.command_uuid);
       if (frame.type === 'user') this.#followWorkflow(cli, Object(frame.tool_use_result));
       const command = frame.type === 'result' && frame.local_command;
-      if (command) this.#unawaited(this.#settings.commandRan(cli.controls, command));
+      if (command) this.#inBackground(this.#settings.commandRan(cli.controls, command));
       return;
     }
     const problem = frame.subtype === 'init' && capabilityProblem(frame.capabilities);
@@ -224,22 +224,22 @@ export class ClaudeConnection implements Connection {
     }
   }
 
-  /** A cancel can overtake its message, which would then stay queued until the running turn ends. */
-  #arrived(cli: Cli, uuid: string): void {
-    if (this.#arriving.get(uuid) === 'withdrawn') this.#unawaited(cli.controls.cancelAsyncMessage(uuid));
-    this.#arriving.delete(uuid);
+  /** A cancel can arrive before its message and have no effect, so it is repeated once Claude has the message. */
+  #acknowledged(cli: Cli, uuid: string): void {
+    if (this.#unacknowledged.get(uuid) === 'withdrawn') this.#inBackground(cli.controls.cancelAsyncMessage(uuid));
+    this.#unacknowledged.delete(uuid);
   }
 
   #followOutput(cli: Cli, taskId: string): void {
     const isLive = () => this.#cli === cli && this.#translator.tasks.hasLiveOutput(taskId);
     const onText = (text: string) => this.#translator.accept({ type: 'host.output_grew', taskId, text });
-    this.#unawaited(followOutput(cli.controls, taskId, isLive, onText));
+    this.#inBackground(followOutput(cli.controls, taskId, isLive, onText));
   }
 
   #followWorkflow(cli: Cli, { taskType, taskId = '', transcriptDir }: Partial<WorkflowOutput>): void {
     if (taskType !== 'local_workflow' || !transcriptDir) return;
     const translator = this.#translator;
-    this.#unawaited(
+    this.#inBackground(
       followSteps(transcriptDir, {
         isLive: () => this.#cli === cli && translator.tasks.runningIds.includes(taskId),
         knows: (agentId) => translator.tasks.isWorkflowAgent(agentId),
@@ -249,23 +249,23 @@ export class ClaudeConnection implements Connection {
   }
 
   #emit(event: AgentEvent): void {
-    // The prompts that a close refuses are no news to the user.
+    // Closing blocks prompts, and Claude's notices about those would only confuse the user.
     if (event.type === 'item.added' && event.item.kind === 'notice' && this.#callbacks.closing) return;
     this.#context.emit(event);
     if (event.type === 'session') this.#sessionId = event.sessionId;
     if (event.type === 'turn.ended') this.#callbacks.turnEnded();
-    // A new key reaches only a new process.
+    // Claude reads its credentials only at its start, so it must exit for a new sign-in to take effect.
     if (event.type === 'turn.ended' && event.failure?.code === 'signed_out') {
       queueMicrotask(() => this.#translator.quiet && this.#exit(event.failure));
     }
   }
 
-  /** The runner answers `exited` with `close`, and then ends whatever is left. */
+  /** The runner reacts to `exited` by calling `close`, and then ends any remaining processes. */
   #exit(failure: Failure | undefined): void {
     if (!this.#callbacks.closing) this.#context.emit({ type: 'exited', failure });
   }
 
-  #unawaited(work: Promise<unknown> | undefined): void {
+  #inBackground(work: Promise<unknown> | undefined): void {
     work?.catch((error) => this.#callbacks.closing || this.#context.log('a call to Claude failed', error));
   }
 }

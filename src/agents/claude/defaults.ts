@@ -1,13 +1,13 @@
-// What Claude uses where the user has chosen nothing. A resumed session comes back with its last model, and in plan mode.
+// Works out Claude's default settings. A resumed session does not show them: it restores its last model and plan mode.
 import type { Launch } from '../../protocol/events.ts';
 import type { Settings } from '../../protocol/records.ts';
 import type { Greeting, KnownSettings } from './cli.ts';
 
-/** Claude does not take every mode from a project's files, and does not say which it took. */
+/** Claude ignores some default modes if they come from a project's files, and does not report which it used. */
 const PROJECT_SOURCES = ['projectSettings', 'localSettings'];
 
 export interface Defaults extends Settings {
-  /** The model as the user's settings name it; absent for Claude's own. */
+  /** The model's name as written in the user's settings. It is unset if Claude's built-in default applies. */
   named?: string;
 }
 

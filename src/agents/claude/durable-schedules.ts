@@ -22,7 +22,7 @@ export function readDurableSchedules(cwd: string, sessionId: string): DurableCro
   }
 }
 
-/** A durable schedule lives in the project, where any later Claude would run it, so stopping one takes it out there. */
+/** A durable schedule is stored in the project, where any later Claude would run it, so it is removed from the file. */
 export function removeDurableSchedule(cwd: string, id: string): void {
   const file = durableSchedulesFile(cwd);
   const text = readWhole(file);

@@ -1,9 +1,9 @@
-// What in one of Claude's project files can run code or grant permission. Each function throws on a malformed file.
+// Finds what can run code or grant permission in Claude's project files. Each function throws on a malformed file.
 import { firstChars } from '../../protocol/text.ts';
 import { fields } from '../common/fields.ts';
 import type { Setting } from '../common/folders.ts';
 
-/** Settings that only restrict Claude or change its manner. Any other, a future one too, needs trust. */
+/** These settings only restrict Claude or change its style. Every other setting needs trust, including future ones. */
 const HARMLESS = new Set([
   '$schema',
   'alwaysThinkingEnabled',
@@ -38,7 +38,7 @@ const MAX_NAME_CHARS = 100;
 
 type RuleTest = (rule: unknown) => boolean;
 
-/** Each hook, rule and plugin stands alone, so that taking one out asks nothing about the others. */
+/** Each hook, rule and plugin is a separate finding, so that removing one does not ask for trust in the rest. */
 export function settingsFindings(text: string, isOwnRule: RuleTest = () => false): Setting[] {
   return entriesOf(parse(text)).flatMap(([key, value]) => {
     if (HARMLESS.has(key)) return [];
@@ -78,7 +78,7 @@ export function mcpFindings(text: string): Setting[] {
   return entriesOf(parse(text)).flatMap(([key, servers]) => eachOf('MCP servers', key, servers));
 }
 
-/** Claude also notes in the file when each last ran. */
+/** Only the time and the prompt count, because Claude also writes each schedule's last run into the file. */
 export function scheduleFindings(text: string, isOwnRule: RuleTest): Setting[] {
   return entriesOf(parse(text))
     .flatMap(([, tasks]) => [tasks].flat().map(fields))
@@ -89,7 +89,7 @@ export function scheduleFindings(text: string, isOwnRule: RuleTest): Setting[] {
 
 export const scheduleRule = (cron: string, prompt: string) => `At ${cron}: ${prompt}`;
 
-/** A skill, subagent or slash command. YAML can spell a key in many ways, so any mention in the header counts. */
+/** Inspects a skill, subagent or slash command. YAML can spell a key in many ways, so any mention of one counts. */
 export function definitionFindings(text: string): Setting[] {
   const header = /^\s*---/.test(text) ? text.slice(text.indexOf('---') + 3).split(/^---\s*$/m, 1)[0] : undefined;
   const keys = new Set<string>(header?.match(/\b(hooks|allowed-?tools|permissionMode|mcpServers)(?=["']?\s*:)/gi));
@@ -97,7 +97,7 @@ export function definitionFindings(text: string): Setting[] {
   const commands = text.match(/(?<!\S)!`[^`]+`?|```![\s\S]*?(```|$)/g) ?? [];
   if (commands.length) keys.add('commands that run when it loads');
   if (!keys.size) return [];
-  // Its prose is instructions, which need no trust. A header with quotes or aliases may use its description elsewhere.
+  // The description needs no trust and is left out, unless quotes or YAML aliases could reuse it as another value.
   const settings = /["'&*]/.test(header ?? '') ? header : header?.replace(/^description: \w.*\n/m, '');
   const value = [settings?.trim() ?? [], commands].flat().join('\n');
   return [{ what: `A skill, subagent or command with ${[...keys].join(', ')}`, value }];
@@ -105,7 +105,7 @@ export function definitionFindings(text: string): Setting[] {
 
 const parse = (text: string): unknown => JSON.parse(text.trim() || '{}');
 
-/** Those that hold something. */
+/** Returns the entries whose values are not null or empty. */
 function entriesOf(value: unknown): [string, unknown][] {
   const isEmpty = (inner: unknown) => inner === null || (typeof inner === 'object' && !Object.keys(inner).length);
   return Object.entries(value as object).filter(([, inner]) => !isEmpty(inner));

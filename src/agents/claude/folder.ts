@@ -1,4 +1,4 @@
-// What a folder would make Claude run or allow. Where Claude looks was traced from the file calls of CLI 2.1.358.
+// Finds what a folder would make Claude run or allow. The locations come from tracing the file access of CLI 2.1.358.
 import path from 'node:path';
 import type { Found } from '../../protocol/agents.ts';
 import type { Launch } from '../../protocol/events.ts';
@@ -37,14 +37,14 @@ export function inspectFolder(cwd: string, { env }: Launch, stateFolder: string)
   ];
 }
 
-/** The folder whose local settings Claude writes to when it runs in `cwd`. */
+/** Returns the folder whose local settings Claude writes to when it runs in `cwd`. */
 export function projectOf(cwd: string): string {
   const start = realPath(cwd);
   const repository = repositoryOf(start);
   return repository ? (mainCheckoutOf(repository)[0] ?? repository) : start;
 }
 
-/** Follows links, as Claude does. */
+/** This follows symbolic links, because Claude does. */
 function inspectDefinitions(root: string): Found[] {
   const findings: Found[] = [];
   const entries = [root];
@@ -63,7 +63,7 @@ function inspectDefinitions(root: string): Found[] {
   return findings;
 }
 
-/** A linked worktree also gets the settings of the checkout that it was made from. */
+/** In a linked worktree, Claude also reads the settings of the main checkout. */
 function mainCheckoutOf(repository: string): string[] {
   const gitFolder = readWhole(path.join(repository, '.git'))?.match(/^gitdir: *(.+)/)?.[1];
   if (!gitFolder) return [];

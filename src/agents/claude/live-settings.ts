@@ -1,4 +1,4 @@
-// Keeps a process's model, effort and permission mode in step with the user's choice, in both directions.
+// Keeps the process's model, effort and permission mode in sync with the user's choice, in both directions.
 import type { EffortLevel, PermissionMode } from '@anthropic-ai/claude-agent-sdk';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Settings } from '../../protocol/records.ts';
@@ -10,11 +10,11 @@ import { defaultsOf } from './defaults.ts';
 export class LiveSettings {
   readonly #context: AgentContext;
   chosen: Settings;
-  /** Only a new process can do exactly as chosen. */
+  /** True if the running process cannot apply the chosen settings exactly. */
   needsRestart = false;
   #resolved: Settings = {};
   #mode?: string;
-  /** Claude announces a change of mode also when we asked for it. */
+  /** The mode changes that we requested. Claude announces these too, and they must not be taken for its own. */
   #echoes: string[] = [];
 
   constructor(context: AgentContext) {
@@ -22,12 +22,12 @@ export class LiveSettings {
     this.chosen = context.settings;
   }
 
-  /** A process is about to start. What it announces before its greeting is no choice of the user's. */
+  /** Call this before a process starts. Any mode that it announces before its greeting is then ignored. */
   starting(): void {
     this.#mode = undefined;
   }
 
-  /** Takes a resumed session off the choices that it had and the thread has not. Returns Claude's defaults. */
+  /** Resets the settings that a resumed session restored but the thread has not chosen. Returns Claude's defaults. */
   async started(controls: Controls, greeting: Greeting, isResumed: boolean): Promise<Settings> {
     const { chosen } = this;
     this.needsRestart = false;
@@ -48,7 +48,7 @@ export class LiveSettings {
     };
   }
 
-  /** Returns what Claude refused, in its own words. */
+  /** Applies the settings, and returns Claude's error message for each one that it refused. */
   async change(controls: Controls, next: Settings): Promise<string[]> {
     const { model, effort, mode } = next;
     const previous = this.chosen;
@@ -56,18 +56,18 @@ export class LiveSettings {
     const refusals: string[] = [];
     const attempt = async (key: keyof Settings, set: () => Promise<unknown>) => {
       if (next[key] === previous[key]) return;
-      // A live process can only go back to Claude's default, not to that of the user's settings.
+      // A running process can return only to Claude's built-in default, not to the default in the user's settings.
       if (next[key] === undefined) this.needsRestart = true;
       await set().catch((error) => refusals.push(messageOf(error)));
     };
     await attempt('mode', () => this.#setMode(controls, mode ?? 'default'));
     await attempt('model', () => controls.setModel(model));
-    // A move to `xhigh` is no change of level, and would leave Ultracode on.
+    // `ultracode` is always sent, because switching to `xhigh` alone would leave it on.
     const ultracode = effort === ULTRACODE;
     await attempt('effort', () =>
       controls.applyFlagSettings({ effortLevel: ultracode ? 'xhigh' : ((effort as EffortLevel) ?? null), ultracode }),
     );
-    // A process that was started to bypass permissions keeps that power.
+    // A process that was started with permission bypass keeps that ability, so leaving the mode needs a restart.
     if (refusals.length || (previous.mode === 'bypassPermissions' && mode !== previous.mode)) this.needsRestart = true;
     await this.#report(controls);
     return refusals;
@@ -82,7 +82,7 @@ export class LiveSettings {
     }
   }
 
-  /** /model and /effort last only as long as the process, unless they become the thread's choice. */
+  /** /model and /effort last only as long as the process, so their result is saved as the thread's choice. */
   async commandRan(controls: Controls, command: string): Promise<void> {
     const before = this.#resolved;
     const now = await this.#report(controls);

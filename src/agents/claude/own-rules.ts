@@ -1,12 +1,12 @@
-// "Always allow" makes Claude write a rule into the project. That one is the user's own word, and needs no trust.
-// Nor does a schedule that Claude made in one of their threads.
+// Records the rules that Claude writes into a project when the user chooses "Always allow", and the schedules that it
+// creates in the user's threads. These come from the user, so they need no trust.
 import { appendFileSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { readWhole } from '../common/files.ts';
 
 const fileIn = (stateFolder: string) => path.join(stateFolder, 'allowed-rules.jsonl');
 
-/** Claude escapes a rule's brackets and backslashes when it writes it. */
+/** Backslashes are ignored, because Claude escapes a rule's brackets and backslashes when it saves the rule. */
 const lineOf = (project: string, rule: string) => JSON.stringify([project, rule.replaceAll('\\', '')]);
 
 export function rememberOwnRules(stateFolder: string, project: string, rules: string[]): void {

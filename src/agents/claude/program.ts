@@ -1,4 +1,4 @@
-// Which Claude to run, and whether it will do.
+// Finds the Claude program to run, and checks that its version is supported.
 import { createRequire } from 'node:module';
 import type { Launch } from '../../protocol/events.ts';
 import { AgentFailure } from '../adapter.ts';
@@ -6,11 +6,16 @@ import type { Located } from '../discovery.ts';
 
 const SDK = '@anthropic-ai/claude-agent-sdk';
 
-/** The version that the pinned SDK ships. Several frames that we read are untyped, and no older one was tried. */
-const OLDEST_VERSION = '2.1.358';
+/** The pinned SDK ships this version. Several frames that we read are untyped, and no older version was tested. */
+const MIN_VERSION = '2.1.358';
 
-/** Without these a message cannot be tied to its turn, nor a Stop be made to spare what it should. */
-const NEEDED = ['msg_lifecycle_v1', 'request_marker_lists_v1', 'interrupt_receipt_v1', 'interrupt_cancel_queued_v1'];
+/** Without these, a message cannot be matched to its turn, and Stop cannot choose what to cancel. */
+const REQUIRED_CAPABILITIES = [
+  'msg_lifecycle_v1',
+  'request_marker_lists_v1',
+  'interrupt_receipt_v1',
+  'interrupt_cancel_queued_v1',
+];
 
 const UPGRADE = 'Update it, or remove its "command" from the config to use the Claude that comes with Afterturn.';
 
@@ -30,16 +35,16 @@ export function signInCommand(program: string, { args }: Launch): string {
 }
 
 export function versionProblem(version: string | undefined): string | undefined {
-  if (version && version.localeCompare(OLDEST_VERSION, 'en', { numeric: true }) >= 0) return undefined;
-  return `Afterturn needs Claude ${OLDEST_VERSION} or later, and this one is ${version ?? 'older'}. ${UPGRADE}`;
+  if (version && version.localeCompare(MIN_VERSION, 'en', { numeric: true }) >= 0) return undefined;
+  return `Afterturn needs Claude ${MIN_VERSION} or later, and this one is ${version ?? 'older'}. ${UPGRADE}`;
 }
 
 export function capabilityProblem(capabilities: string[] = []): string | undefined {
-  const missing = NEEDED.filter((name) => !capabilities.includes(name));
+  const missing = REQUIRED_CAPABILITIES.filter((name) => !capabilities.includes(name));
   return missing.length ? `This Claude lacks ${missing.join(', ')}, which Afterturn needs. ${UPGRADE}` : undefined;
 }
 
-/** The SDK's own search would load all of the SDK, which the daemon must not. */
+/** This repeats the SDK's own search, because calling that would load the whole SDK into the daemon. */
 function bundledProgram(): string | undefined {
   const { resolve } = createRequire(createRequire(import.meta.url).resolve(SDK));
   const file = process.platform === 'win32' ? 'claude.exe' : 'claude';

@@ -19,9 +19,9 @@ export function promptOf(
     type: 'user',
     uuid,
     origin: { kind: 'human' },
-    // `next` joins a running turn at its next tool boundary; `later` waits for a turn of its own.
+    // `next` joins a running turn at its next tool boundary, and `later` waits for a turn of its own.
     priority: steer ? 'next' : 'later',
-    // Claude reads in any file that is mentioned, without asking. The flag also delays its lists of skills and tools.
+    // Claude reads any @-mentioned file without asking. This flag stops that, but delays its skill and tool lists.
     ...(delegated && text.includes('@') && { client_composed: true }),
     parent_tool_use_id: null,
     message: { role: 'user', content: images.length ? blocks : text },

@@ -45,7 +45,7 @@ export function rulesIn(cwd: string, { env, args }: Launch): Rule[] {
   const isSandboxed = rules.some(({ text }) => text.startsWith('sandbox.enabled'));
   const counted = rules
     .filter(({ text }) => isSandboxed || !text.startsWith('sandbox'))
-    // The tools to delegate hand on no more than their caller has.
+    // Allowing the delegation tools grants nothing extra, since a delegated thread gets no more than its caller has.
     .filter(({ text }) => !text.startsWith(`permissions.allow: mcp__${TOOL_SERVER}`));
   return counted.map((rule) => ({ ...rule, relative: RELATIVE.test(rule.text) }));
 }

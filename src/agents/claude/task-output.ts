@@ -1,4 +1,4 @@
-// Claude streams no command's output. It tells the last 8 KiB when asked, and leaves the whole in a file.
+// Claude does not stream a command's output. It returns the last 8 KiB on request, and writes all of it to a file.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS } from '../../protocol/limits.ts';
 import { readEnd } from '../common/files.ts';
@@ -7,7 +7,7 @@ import type { Controls } from './cli.ts';
 const BUSY_POLL_MS = 250;
 const QUIET_POLL_MS = 1000;
 
-/** Reports new output for as long as `isLive` says so. What came faster than it can be read is left out. */
+/** Polls for new output while `isLive` is true. Output that exceeds 8 KiB between two polls is partly skipped. */
 export async function followOutput(
   controls: Pick<Controls, 'getTaskOutput'>,
   taskId: string,
@@ -30,7 +30,7 @@ export async function followOutput(
 }
 
 export function finalOutput(file: string): string | undefined {
-  // Leaves room for the first line, so that nothing further on cuts it again.
+  // This leaves room for the note about skipped bytes, so that the output is not clipped a second time later.
   const end = readEnd(file, LIMITS.outputChars - 100);
   return end?.skippedBytes ? `[${end.skippedBytes} earlier bytes left out]\n${end.text}` : end?.text;
 }

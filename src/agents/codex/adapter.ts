@@ -26,6 +26,6 @@ export const codex: Adapter = {
     resume: 'resume',
     homeVariable: 'CODEX_HOME',
     isExclusive: true,
-    hasGoneOn: async (...asked) => (await import('./files.ts')).hasGoneOn(...asked),
+    hasNewEntries: async (...args) => (await import('./files.ts')).hasNewEntries(...args),
   },
 };

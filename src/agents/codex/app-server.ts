@@ -1,4 +1,4 @@
-// A running `codex app-server`.
+// A client for a running `codex app-server`.
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Failure } from '../../protocol/records.ts';
 import { VERSION } from '../../system/build.ts';
@@ -7,8 +7,8 @@ import { JsonRpc, type RequestId } from '../common/json-rpc.ts';
 import { withinCallLimit } from '../common/process.ts';
 import type { Lists, Notification, Results, ServerRequest } from './wire.ts';
 
-/** Of no use here. */
-const UNWANTED = [
+/** The adapter does not use these notifications, so it asks Codex not to send them. */
+const UNUSED_NOTIFICATIONS = [
   'turn/diff/updated',
   'thread/status/changed',
   'thread/readState/changed',
@@ -19,7 +19,7 @@ const UNWANTED = [
 
 export interface Listener {
   notified(notification: Notification): void;
-  /** False when it cannot be put to the user. */
+  /** Returns false if the request cannot be shown to the user. */
   asked(request: ServerRequest): boolean | undefined;
 }
 
@@ -45,7 +45,7 @@ export class AppServer {
   async initialize(): Promise<string | undefined> {
     const { userAgent } = await this.call('initialize', {
       clientInfo: { name: 'afterturn', title: 'Afterturn', version: VERSION },
-      capabilities: { experimentalApi: true, optOutNotificationMethods: UNWANTED },
+      capabilities: { experimentalApi: true, optOutNotificationMethods: UNUSED_NOTIFICATIONS },
     });
     this.#rpc.notify('initialized');
     return userAgent.match(/\/(\d+\.\d+\.\d+)/)?.[1];
@@ -77,7 +77,7 @@ export class AppServer {
     this.#rpc.respond(id, result);
   }
 
-  /** Codex shuts down when its input ends. */
+  /** Codex shuts down when its stdin closes. */
   end(): Promise<unknown> {
     this.#child.stdin.end();
     return this.exited;

@@ -4,9 +4,9 @@ import { guarded } from '../common/guarded.ts';
 import { withinStartLimit } from '../common/process.ts';
 import { catalogOf } from './catalog.ts';
 import { CodexConnection } from './connection.ts';
-import { resolvedSettings, type Setup } from './modes.ts';
+import { resolvedSettings, type SessionConfig } from './modes.ts';
 import { signInOf, startServer } from './program.ts';
-import { askForOwn, openSession, SessionSettings, waitForTools } from './session.ts';
+import { openSession, readDefaults, SessionSettings, waitForTools } from './session.ts';
 import { Output } from './translate/output.ts';
 import { Translator } from './translate/translator.ts';
 
@@ -21,7 +21,7 @@ async function start(context: AgentContext): Promise<Connection> {
     log,
     saveAttachment,
     runId: randomUUID(),
-    cue: (cue) => connection?.follow(cue),
+    perform: (action) => connection?.perform(action),
   });
   const translator = new Translator(output, Boolean(context.sessionId ?? context.fork));
   const server = await startServer(context, {
@@ -31,11 +31,13 @@ async function start(context: AgentContext): Promise<Connection> {
   void server.exited.then((failure) => emit({ type: 'exited', failure }));
 
   const listed = catalogOf(server, cwd);
-  const report = async (own?: Setup) =>
-    emit({ type: 'catalog', catalog: { ...(await listed), defaults: own && resolvedSettings(own) } });
+  const report = async (defaults?: SessionConfig) =>
+    emit({ type: 'catalog', catalog: { ...(await listed), defaults: defaults && resolvedSettings(defaults) } });
   listed.catch((error) => log('Codex did not list its models', error));
   if (catalogOnly) {
-    await report(await askForOwn(server, cwd).catch((error) => void log('Codex did not tell its defaults', error)));
+    await report(
+      await readDefaults(server, cwd).catch((error) => void log('Codex did not report its defaults', error)),
+    );
     const refuse = () => Promise.reject(new Error('Codex was started only to list its models.'));
     const calls = { send: refuse, withdraw: refuse, interrupt: refuse, stopTask: refuse, answer: refuse };
     return { ...calls, configure: refuse, close: async () => void (await server.end()) };
@@ -54,7 +56,7 @@ async function start(context: AgentContext): Promise<Connection> {
   const threadId = opened.session.thread.id;
   connection = new CodexConnection({ context, server, translator, settings, threadId });
   await Promise.all([settings.apply(context.settings), waitForTools(server, threadId, context)]);
-  // A failure to list is logged above.
-  report(settings.own).catch(() => {});
+  // A failure to list the models has already been logged above.
+  report(settings.defaults).catch(() => {});
   return connection;
 }

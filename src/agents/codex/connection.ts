@@ -1,4 +1,4 @@
-// Carries out the thread's commands and the translator's cues on one Codex.
+// Carries out the runner's calls and the translator's actions on one Codex process.
 import { messageOf } from '../../protocol/errors.ts';
 import type { Decided, OutgoingMessage } from '../../protocol/events.ts';
 import type { Settings } from '../../protocol/records.ts';
@@ -12,7 +12,7 @@ import { readRollout, reviewCalls } from './rollout.ts';
 import type { SessionSettings } from './session.ts';
 import { changeGoal, turnCallOf } from './slash.ts';
 import { messageClientId } from './translate/client-ids.ts';
-import type { Cue } from './translate/output.ts';
+import type { Action } from './translate/output.ts';
 import type { RootThread } from './translate/root-thread.ts';
 import type { Translator } from './translate/translator.ts';
 import { WAKE_TOOL } from './translate/wakes.ts';
@@ -68,7 +68,7 @@ export class CodexConnection implements Connection {
       await this.configure({ ...this.#chosen, mode });
       context.emit({ type: 'settings.changed', settings: { mode } });
     }
-    // Before the response, so that the model's very next request holds the reason for a denial.
+    // The note goes before the response, so that the model's next request already includes the reason for a denial.
     if (note)
       await this.#delivery.send({ clientId: note.clientId, input: [{ type: 'text', text: note.text }], steer: true });
     if (response) server.respond(response.id, response.result);
@@ -85,37 +85,37 @@ export class CodexConnection implements Connection {
     await this.#parts.server.end();
   }
 
-  follow(cue: Cue): void {
+  perform(action: Action): void {
     if (this.#closed) return;
-    this.#carryOut(cue).catch((error) => this.#parts.context.log(`Codex refused ${cue.type}`, error));
+    this.#execute(action).catch((error) => this.#parts.context.log(`Codex refused ${action.type}`, error));
   }
 
-  async #carryOut(cue: Cue): Promise<unknown> {
+  async #execute(action: Action): Promise<unknown> {
     const { server, threadId } = this.#parts;
-    switch (cue.type) {
+    switch (action.type) {
       case 'advance':
         return this.#delivery.advance();
       case 'turnOver':
-        return this.#delivery.turnOver(cue);
+        return this.#delivery.turnOver(action);
       case 'echoed':
-        return this.#delivery.echoed(cue.clientId);
+        return this.#delivery.echoed(action.clientId);
       case 'interrupt':
-        return server.call('turn/interrupt', { threadId: cue.threadId, turnId: cue.turnId });
+        return server.call('turn/interrupt', { threadId: action.threadId, turnId: action.turnId });
       case 'pauseGoal':
         return changeGoal(server, threadId, 'pause');
       case 'reviewed':
-        return this.#countReview(cue.turnId);
+        return this.#countReview(action.turnId);
       case 'wake': {
-        const toolOutput = { name: WAKE_TOOL, output: cue.text };
+        const toolOutput = { name: WAKE_TOOL, output: action.text };
         return server
           .call('turn/start', { threadId, input: [], toolOutput })
           .catch((error) => this.#root.wakeRefused(messageOf(error)));
       }
       case 'terminals': {
-        const terminals = await server.list('thread/backgroundTerminals/list', { threadId: cue.threadId });
-        const toEnd = cue.sort(new Set(terminals.map(({ itemId }) => itemId)));
+        const terminals = await server.list('thread/backgroundTerminals/list', { threadId: action.threadId });
+        const toEnd = action.selectToEnd(new Set(terminals.map(({ itemId }) => itemId)));
         const end = (processId: string) =>
-          server.call('thread/backgroundTerminals/terminate', { threadId: cue.threadId, processId });
+          server.call('thread/backgroundTerminals/terminate', { threadId: action.threadId, processId });
         return Promise.all(terminals.filter(({ itemId }) => toEnd.includes(itemId)).map((one) => end(one.processId)));
       }
     }
@@ -125,7 +125,7 @@ export class CodexConnection implements Connection {
     const { context, server, threadId } = this.#parts;
     const { thread } = await server.call('thread/read', { threadId });
     const facts = (await readRollout(thread.path)).turns.get(turnId);
-    // Without its model, which the next turn would take for its own.
+    // The review's model is left out, because the next turn would report it as its own.
     for (const { call, usage } of await reviewCalls(turnId, facts, context.launch.env))
       this.#root.tally.count(call, { ...usage, model: undefined });
   }

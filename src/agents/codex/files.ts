@@ -1,8 +1,8 @@
-// Where Codex keeps a thread. Going back in its terminal begins another file, which names the last as its base.
+// Finds the files of a Codex thread. Rewinding in Codex's terminal starts a new file, based on the previous one.
 import { readdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import type { OwnTerminal } from '../adapter.ts';
+import type { AgentTerminal } from '../adapter.ts';
 import { lastTimeIn } from '../common/json-lines.ts';
 import { columnIn } from '../common/own-database.ts';
 
@@ -11,7 +11,7 @@ const DAY_MS = 86_400_000;
 const homeOf = (env: NodeJS.ProcessEnv) => env.CODEX_HOME ?? path.join(env.HOME ?? homedir(), '.codex');
 const namesIn = (folder: string) => readdir(folder).catch(() => []);
 
-/** A thread's first file has the thread's id. An id begins with a time, and the file is in the folder of that local day. */
+/** A file's id starts with a time, and it is in the folder of that local day. A thread's first file has its id. */
 export async function fileOf(fileId: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
   const began = Number.parseInt(fileId.replace('-', '').slice(0, 12), 16) || 0;
   const days = [began, began - DAY_MS, began + DAY_MS].map((time) => new Date(time).toISOString().slice(0, 10));
@@ -25,7 +25,7 @@ export async function fileOf(fileId: string, env: NodeJS.ProcessEnv): Promise<st
 
 export const isLaterFile = (file: string, threadId: string) => path.basename(file).includes(`${threadId}_`);
 
-/** Only Codex's index tells which is a thread's latest file, short of a search through every day. */
+/** Codex's index names a thread's latest file. Without it, every day's folder would have to be searched. */
 async function indexedFileOf(threadId: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
   const folder = env.CODEX_SQLITE_HOME ?? homeOf(env);
   const versions = (await namesIn(folder)).flatMap((name) => name.match(/^state_(\d+)\.sqlite$/)?.[1] ?? []);
@@ -33,8 +33,8 @@ async function indexedFileOf(threadId: string, env: NodeJS.ProcessEnv): Promise<
   return columnIn(index, 'SELECT rollout_path FROM threads WHERE id = ?', threadId)[0] as string | undefined;
 }
 
-export const hasGoneOn: OwnTerminal['hasGoneOn'] = async ({ id, since }, env) => {
-  // The config file can put the index elsewhere.
+export const hasNewEntries: AgentTerminal['hasNewEntries'] = async ({ id, since }, env) => {
+  // The index may not be found, because Codex's config file can move it.
   const file = (await indexedFileOf(id, env).catch(() => undefined)) ?? (await fileOf(id, env));
   if (!file) return false;
   const wentBack = isLaterFile(file, id);

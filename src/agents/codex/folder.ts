@@ -1,5 +1,5 @@
-// What a folder's `.codex` can make Codex do. Codex loads it once the project is trusted in its own configuration,
-// which any of its clients can bring about at any time, so it is reported either way.
+// Finds what a `.codex` folder can make Codex do. Codex loads it only once the project is trusted in Codex's own
+// config, but any Codex client can grant that at any time, so the folder is always reported.
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'smol-toml';
@@ -7,7 +7,7 @@ import type { Found } from '../../protocol/agents.ts';
 import type { Launch } from '../../protocol/events.ts';
 import { eachEntry, foldersUpFrom, homeIn, inspectFile, realPath, type Setting } from '../common/folders.ts';
 
-/** Any other key is reported, since each release adds some. */
+/** Every other key needs trust, including the ones that future releases add. */
 const HARMLESS_KEY =
   /^(model|review_model|personality|tui|(plan_mode|model)_reasoning_\w+|model_verbosity|model_context_window|model_auto_compact_token_limit|developer_instructions|project_doc_\w+)$/;
 const KEY_MEANINGS: [RegExp, string][] = [
@@ -19,7 +19,7 @@ const KEY_MEANINGS: [RegExp, string][] = [
 
 export function inspectFolder(cwd: string, { env }: Launch): Found[] {
   const own = [env.CODEX_HOME, path.join(homeIn(env), '.codex')].map((folder) => folder && realPath(folder));
-  // The user's configuration can move the project's root above the repository's, so the search does not stop there.
+  // The search goes above the repository, because the user's config can put the project's root there.
   return foldersUpFrom(cwd)
     .map((folder) => path.join(folder, '.codex'))
     .filter((layer) => fs.existsSync(layer) && !own.includes(realPath(layer)))

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import type { NewTask } from '../../protocol/events.ts';
 import type { AgentContext, Importer } from '../adapter.ts';
-import { Refusal } from '../common/json-rpc.ts';
+import { RpcError } from '../common/json-rpc.ts';
 import { rootsOf } from '../common/session-tree.ts';
 import { type EndStatus, type ImportWriter, imageIn, type Prompt } from '../import-writer.ts';
 import type { AppServer } from './app-server.ts';
@@ -55,7 +55,7 @@ interface Stored {
 /** Translates items as a live thread does, but ignores the signals that only matter while Codex runs. */
 class StoredThread extends CodexThread {
   taskEnding(): void {}
-  acting(): void {}
+  beforeOutput(): void {}
   protected turnStarted(): void {}
   protected turnCompleted(): void {}
   protected retrying(): void {}
@@ -74,7 +74,7 @@ class SessionReader {
     const { cwd, emit, log, saveAttachment } = writer;
     this.#server = server;
     this.#writer = writer;
-    this.#out = new Output({ cwd, emit, log, saveAttachment, runId: randomUUID(), cue() {} });
+    this.#out = new Output({ cwd, emit, log, saveAttachment, runId: randomUUID(), perform() {} });
   }
 
   async root(threadId: string): Promise<void> {
@@ -125,7 +125,7 @@ class SessionReader {
     const writer = this.#writer;
     const thread = new StoredThread(this.#out, threadId, task.id);
     const stored = await this.#open(threadId).catch((error) => {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof RpcError)) throw error;
     });
     if (!stored) return writer.skip('of a subagent that Codex no longer has');
     await writer.subagent(task, stored.rollout.changedAt, async () => {

@@ -1,4 +1,4 @@
-// Permission modes, and what a choice of settings asks of Codex.
+// Defines the permission modes, and converts between the user's settings and Codex's session config.
 import { RANK, type Ranks } from '../../protocol/ranks.ts';
 import type { Choice, Settings } from '../../protocol/records.ts';
 import type { Session } from './wire.ts';
@@ -25,16 +25,16 @@ const PRESETS: Record<string, typeof READ_ONLY> = {
   plan: READ_ONLY,
 };
 
-export interface Setup {
+export interface SessionConfig {
   model: string;
   effort: string | null;
   planning: boolean;
-  /** Not sent: it tells which mode `access` amounts to. */
+  /** This is not sent to Codex. It only tells which mode `access` corresponds to. */
   sandboxType: string;
   access: { approvalPolicy: unknown; approvalsReviewer: string; permissions?: string; sandboxPolicy?: object };
 }
 
-export function setupOf(session: Session): Setup {
+export function configOf(session: Session): SessionConfig {
   const { approvalPolicy, approvalsReviewer, activePermissionProfile: profile, sandbox } = session;
   return {
     model: session.model,
@@ -49,18 +49,23 @@ export function setupOf(session: Session): Setup {
   };
 }
 
-/** The user's choice laid over `own`, which is what their Codex configuration gives. */
-export function wantedSetup({ model, effort, mode }: Settings, own: Setup): Setup {
-  const setup = { ...own, model: model ?? own.model, effort: effort ?? own.effort, planning: mode === 'plan' };
+/** Applies the user's choice on top of `defaults`, which come from the user's Codex config. */
+export function wantedConfig({ model, effort, mode }: Settings, defaults: SessionConfig): SessionConfig {
+  const config = {
+    ...defaults,
+    model: model ?? defaults.model,
+    effort: effort ?? defaults.effort,
+    planning: mode === 'plan',
+  };
   const preset = mode && PRESETS[mode];
-  if (!preset) return setup;
-  // A sandbox of the same kind keeps the user's writable folders and network setting.
-  const sandbox = own.sandboxType === preset.sandbox ? own.access : { permissions: preset.profile };
+  if (!preset) return config;
+  // If the sandbox type is unchanged, the user's writable folders and network setting are kept.
+  const sandbox = defaults.sandboxType === preset.sandbox ? defaults.access : { permissions: preset.profile };
   const access = { ...sandbox, approvalPolicy: preset.approvalPolicy, approvalsReviewer: 'user' };
-  return { ...setup, sandboxType: preset.sandbox, access };
+  return { ...config, sandboxType: preset.sandbox, access };
 }
 
-export function resolvedSettings({ model, effort, planning, sandboxType, access }: Setup): Settings {
+export function resolvedSettings({ model, effort, planning, sandboxType, access }: SessionConfig): Settings {
   const matches = ([, preset]: [string, typeof READ_ONLY]) =>
     preset.sandbox === sandboxType && preset.approvalPolicy === access.approvalPolicy;
   return { model, effort: effort ?? undefined, mode: planning ? 'plan' : Object.entries(PRESETS).find(matches)?.[0] };

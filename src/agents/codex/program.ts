@@ -1,4 +1,4 @@
-// Finds Codex and says whether it can be used.
+// Finds and starts Codex, and checks whether it can be used.
 import lessThan from 'semver/functions/lt.js';
 import type { AgentCheck } from '../../protocol/agents.ts';
 import { messageOf } from '../../protocol/errors.ts';
@@ -10,7 +10,7 @@ import { CODEX } from './facts.ts';
 import { accountOf } from './translate/account.ts';
 import { SIGN_IN } from './translate/failures.ts';
 
-const CHECK_MS = 20_000;
+const CHECK_TIMEOUT_MS = 20_000;
 
 type SignIn = Pick<AgentCheck, 'account' | 'fix'>;
 
@@ -43,19 +43,19 @@ export async function startServer(context: AgentContext, listener?: Listener, fr
   throw new AgentFailure('agent_unavailable', fix ? `Codex cannot be used. ${fix}` : startProblem(outcome.error));
 }
 
-/** Asks Codex itself, since a custom provider needs no sign-in. The answer holds no credential. */
+/** Asks Codex whether it is signed in, since a custom provider needs no sign-in. The answer holds no credential. */
 export async function signInOf(server: AppServer): Promise<SignIn> {
   const { account, requiresOpenaiAuth } = await server.call('account/read', {});
   if (account) return { account: accountOf(account) };
   if (!requiresOpenaiAuth) return {};
-  // With a configuration that it cannot read, Codex falls back to a provider that needs one. This call fails then.
+  // An unreadable config also makes Codex ask for a sign-in. This call then fails with the real cause.
   await server.call('config/read', {});
   return { fix: `Codex is not signed in. ${SIGN_IN}` };
 }
 
 async function askForSignIn(located: Located, launch: Launch): Promise<SignIn> {
   const { child, kill } = startProbe(located, argsOf(launch));
-  const timer = setTimeout(kill, CHECK_MS);
+  const timer = setTimeout(kill, CHECK_TIMEOUT_MS);
   const server = new AppServer(child, () => {});
   try {
     await server.initialize();

@@ -47,7 +47,7 @@ interface Line {
     content?: { image_url?: string }[];
     item?: { id: string; type: string };
     info?: { total_token_usage?: Tokens; last_token_usage?: Tokens } | null;
-    /** The file whose turns come before this one's: that of a fork's original, or the thread's own before it went back. */
+    /** The file with the earlier turns: that of a fork's original, or this thread's own from before a rewind. */
     history_base?: { thread_id: string };
   };
 }
@@ -55,17 +55,17 @@ interface Line {
 export interface TurnFacts {
   calls: ModelCall[];
   itemIds: Set<string>;
-  /** Where each message with images begins. */
+  /** The position of each message that has images. */
   images: { file: string; offset: number }[];
-  /** The app-server calls a turn interrupted also while it runs, or after a crash. */
+  /** True if the file has no end for the turn. The app-server reports a running or crashed turn as interrupted. */
   hasNoEnd?: boolean;
   delegates?: boolean;
-  /** The thread that ran it. */
+  /** The thread that ran the turn. */
   threadId?: string;
 }
 
 export interface Rollout {
-  /** Older versions name no turn, and all of theirs is under the empty id. */
+  /** Older Codex versions write no turn ids, so all their records are under the empty id. */
   turns: Map<string, TurnFacts>;
   changedAt: number;
   baseId?: string;
@@ -91,7 +91,7 @@ export async function addBases(rollout: Rollout, threadId: string, turnIds: Set<
   }
 }
 
-/** A review runs as a thread of its own, and only that one's file has its tokens. */
+/** A review runs as a separate thread, and only that thread's file has its token counts. */
 export async function reviewCalls(turnId: string, facts: TurnFacts | undefined, env: NodeJS.ProcessEnv) {
   const file = facts?.threadId && (await fileOf(facts.threadId, env));
   return (await readRollout(file)).turns.get(turnId)?.calls ?? [];
@@ -132,7 +132,7 @@ export async function readRollout(file?: string | null, skip: (why: string) => v
       facts.threadId ??= payload.thread_id;
       facts.delegates ||= payload.item.type === 'SubAgentActivity' || payload.item.type === 'CollabAgentToolCall';
     } else if (type === 'response_item' && imagesIn(entry).length) factsOf(turnId).images.push({ file, offset: start });
-    // The same figures come again with each report of the plan's limits.
+    // Codex repeats the same counts with each report of the plan's limits, so an unchanged total is skipped.
     else if (type === 'token_count' && all && last && all.total_tokens !== total) {
       const isInherited = rollout.baseId && !total && !hasCalled;
       total = all.total_tokens;

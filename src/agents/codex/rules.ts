@@ -6,11 +6,11 @@ import type { Rule } from '../adapter.ts';
 import { foldersUpFrom } from '../common/folders.ts';
 import {
   filesIn,
+  hashedRule,
   type RuleSettings,
   rulesInArguments,
   rulesInFile,
   rulesInSettings,
-  summedUp,
 } from '../common/rules.ts';
 
 const SETTINGS: RuleSettings = {
@@ -22,7 +22,7 @@ const SETTINGS: RuleSettings = {
   'hooks.PermissionRequest': 'either',
 };
 const OPTIONS = /\b(sandbox_workspace_write|permissions|hooks|\w*approval_mode)\b|^(--add-dir|--profile|-p)\b/;
-/** The one line that Codex writes for "always allow". */
+/** Matches the line that Codex writes for "Always allow". */
 const ALLOWED_PREFIX = /^prefix_rule\(pattern=(\[.*\]), decision="allow"\)$/;
 
 export function rulesIn(cwd: string, { env, args }: Launch): Rule[] {
@@ -50,17 +50,17 @@ function configRules(text: string): Rule[] {
   );
   return [
     ...rulesInSettings(config, SETTINGS),
-    ...approved.map(([name, server]) => summedUp(`approved tools of the MCP server ${name}`, server, 'grants')),
+    ...approved.map(([name, server]) => hashedRule(`approved tools of the MCP server ${name}`, server, 'grants')),
   ];
 }
 
-/** The file is a program, so whatever Codex did not write itself counts as one rule. */
+/** A rules file is a program that we cannot interpret, so all lines that Codex did not write count as one rule. */
 function commandRules(name: string, text: string): Rule[] {
   const lines = text.split(/\r?\n/).filter((line) => !/^\s*(#|$)/.test(line));
   const others = lines.filter((line) => !ALLOWED_PREFIX.test(line));
   const prefixes = lines.flatMap((line) => line.match(ALLOWED_PREFIX)?.[1] ?? []);
   return [
     ...prefixes.map((prefix): Rule => ({ text: `allow commands that begin ${prefix}`, effect: 'grants' })),
-    ...(others.length ? [summedUp(`the command rules in ${name}`, others, 'either')] : []),
+    ...(others.length ? [hashedRule(`the command rules in ${name}`, others, 'either')] : []),
   ];
 }

@@ -1,25 +1,25 @@
-// Opens the Codex thread behind a thread, and keeps its settings at what the user chose.
+// Opens the Codex session for a thread, and keeps its settings in sync with the user's choice.
 import { isDeepStrictEqual } from 'node:util';
 import type { Settings } from '../../protocol/records.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { type AgentContext, AgentFailure } from '../adapter.ts';
-import { Refusal } from '../common/json-rpc.ts';
+import { RpcError } from '../common/json-rpc.ts';
 import type { AppServer } from './app-server.ts';
-import { resolvedSettings, type Setup, setupOf, wantedSetup } from './modes.ts';
+import { configOf, resolvedSettings, type SessionConfig, wantedConfig } from './modes.ts';
 import { isOurs } from './translate/client-ids.ts';
 import type { Session } from './wire.ts';
 
-const TOOLS_MS = 10_000;
+const TOOLS_TIMEOUT_MS = 10_000;
 
 export interface Opened {
   session: Session;
-  /** It has the context that was asked for, by a resume or a fork. */
+  /** True if the session has the earlier conversation, because a resume or fork succeeded. */
   resumed: boolean;
 }
 
 /**
- * No sandbox is named here. Starting in a writable one makes Codex mark the project as trusted in the user's
- * configuration, and so changes what every later session there may do.
+ * No sandbox is requested here. Starting with a writable sandbox makes Codex mark the project as trusted in the user's
+ * config, which would change what every later session in that project may do.
  */
 export async function openSession(
   server: AppServer,
@@ -40,9 +40,9 @@ export async function openSession(
       return { session, resumed: true };
     }
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof RpcError)) throw error;
     if (error.message.includes('active writer')) {
-      // Codex's terminal runs on a shared server, which unloads a conversation after `thread_unload_delay_secs`.
+      // Codex's terminal uses a shared server, which unloads a conversation only after `thread_unload_delay_secs`.
       const message =
         'Another Codex program has this conversation open, and keeps it for a minute after you quit. Close it there, wait, and send again.';
       throw new AgentFailure('agent_unavailable', message);
@@ -53,33 +53,33 @@ export async function openSession(
 }
 
 /**
- * A turn gives MCP servers a second, and then begins without their tools. Codex's own ways to wait longer would hold for
- * the user's servers too, or fail the session with ours. It answers this call once ours is up, has failed or is barred.
+ * Waits for our MCP server, because a turn waits only one second and then starts without its tools. Codex's options for
+ * a longer wait also affect the user's servers, or fail the session. It answers this call once ours has settled.
  */
 export async function waitForTools(server: AppServer, threadId: string, { tools, log }: AgentContext): Promise<void> {
   if (!tools) return;
   const listed = server
     .call('mcpServerStatus/list', { threadId, serverName: tools.name, detail: 'toolsAndAuthOnly' })
     .catch((error) => log('Codex did not say whether it has the tools', error));
-  await settlesWithin(systemClock, TOOLS_MS, listed);
+  await settlesWithin(systemClock, TOOLS_TIMEOUT_MS, listed);
 }
 
-/** Codex neither resumes nor forks a session that is archived. */
+/** Codex cannot resume or fork an archived session, so the session is unarchived when necessary. */
 async function unarchiving(server: AppServer, threadId: string, open: () => Promise<Session>): Promise<Session> {
   try {
     return await open();
   } catch (error) {
-    if (!(error instanceof Refusal && error.message.includes('is archived'))) throw error;
+    if (!(error instanceof RpcError && error.message.includes('is archived'))) throw error;
     await server.call('thread/unarchive', { threadId });
     return open();
   }
 }
 
-/** Resuming alone would run what an earlier process left queued, and go on with its goal, under its old settings. */
+/** Clears our queued messages and pauses the goal first. Resuming would otherwise run them with the old settings. */
 async function resume(server: AppServer, threadId: string, params: object): Promise<Session> {
   const [queued, { goal }] = await Promise.all([
     server.list('thread/queue/list', { threadId }),
-    // Refused where goals are turned off.
+    // Codex rejects this call if goals are turned off.
     server.call('thread/goal/get', { threadId }).catch(() => ({ goal: null })),
   ]);
   for (const { id, clientUserMessageId } of queued) {
@@ -93,33 +93,33 @@ export class SessionSettings {
   readonly #server: AppServer;
   readonly #context: AgentContext;
   readonly #threadId: string;
-  #current: Setup;
-  #own?: Setup;
+  #current: SessionConfig;
+  #defaults?: SessionConfig;
 
   constructor(server: AppServer, context: AgentContext, { session, resumed }: Opened) {
     this.#server = server;
     this.#context = context;
     this.#threadId = session.thread.id;
-    this.#current = setupOf(session);
-    if (!resumed && !context.settings.model) this.#own = this.#current;
+    this.#current = configOf(session);
+    if (!resumed && !context.settings.model) this.#defaults = this.#current;
   }
 
-  /** Known once a choice has been applied. */
-  get own(): Setup | undefined {
-    return this.#own;
+  /** The defaults are known once `apply` has been called. */
+  get defaults(): SessionConfig | undefined {
+    return this.#defaults;
   }
 
-  /** Resolves with whether the permissions changed. Codex applies any change from its next turn on. */
+  /** Resolves with whether the permissions changed. Codex applies a change only from its next turn. */
   async apply(settings: Settings): Promise<boolean> {
-    this.#own ??= await askForOwn(this.#server, this.#context.cwd);
+    this.#defaults ??= await readDefaults(this.#server, this.#context.cwd);
     const old = this.#current;
-    const wanted = wantedSetup(settings, this.#own);
+    const wanted = wantedConfig(settings, this.#defaults);
     const { model, effort, planning, access } = wanted;
     if (!isDeepStrictEqual(old, wanted)) {
       await this.#server.call('thread/settings/update', {
         threadId: this.#threadId,
         ...access,
-        // Only in this form can an effort be taken back.
+        // `collaborationMode` is the only way to reset an effort to the default.
         collaborationMode: { mode: planning ? 'plan' : 'default', settings: { model, reasoning_effort: effort } },
       });
     }
@@ -130,14 +130,14 @@ export class SessionSettings {
 }
 
 /**
- * A resumed session has its last settings, not the configured ones. Codex works those out from several files and the
- * project's trust, so it is asked, with a session that is never saved and starts no MCP server.
+ * Codex derives its defaults from several files and the project's trust, and a resumed session does not show them. So
+ * this starts a temporary session, which is never saved and starts no MCP servers, and reads its config.
  */
-export async function askForOwn(server: AppServer, cwd: string): Promise<Setup> {
+export async function readDefaults(server: AppServer, cwd: string): Promise<SessionConfig> {
   const { config } = await server.call('config/read', { cwd });
   const off = Object.keys(config.mcp_servers ?? {}).map((name) => [name, { enabled: false }]);
   const params = { cwd, ephemeral: true, config: { mcp_servers: Object.fromEntries(off) } };
   const session = await server.call('thread/start', params);
   await server.call('thread/unsubscribe', { threadId: session.thread.id });
-  return setupOf(session);
+  return configOf(session);
 }

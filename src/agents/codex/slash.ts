@@ -1,4 +1,4 @@
-// Codex's slash commands live in its clients. These are the ones for which its server has a call.
+// Codex implements slash commands in its clients. These are the commands for which its server has a call.
 import type { Catalog } from '../../protocol/agents.ts';
 import type { AppServer } from './app-server.ts';
 import type { Goal } from './wire.ts';
@@ -22,7 +22,7 @@ export interface TurnCall {
   params: object;
 }
 
-/** The call for a command that runs as a turn of its own. */
+/** Returns the call for a command that runs as a separate turn. */
 export function turnCallOf({ name, rest: argument }: { name: string; rest: string }): TurnCall | undefined {
   if (name === 'compact' && !argument) return { method: 'thread/compact/start', params: {} };
   if (name !== 'review') return undefined;
@@ -30,7 +30,7 @@ export function turnCallOf({ name, rest: argument }: { name: string; rest: strin
   return { method: 'review/start', params: { target } };
 }
 
-/** Carries out `/goal`, and resolves with the goal as it then is. */
+/** Carries out `/goal`, and resolves with the resulting goal. */
 export async function changeGoal(server: AppServer, threadId: string, argument: string): Promise<Goal | null> {
   const own = { threadId, origin: 'user' };
   if (!argument) return (await server.call('thread/goal/get', { threadId })).goal;

@@ -1,4 +1,4 @@
-// The part of the app-server protocol that the adapter uses. Codex adds members and values in most releases.
+// The part of the app-server protocol that the adapter uses. Most Codex releases add fields and values.
 
 import type { RequestId } from '../common/json-rpc.ts';
 
@@ -10,7 +10,7 @@ export type Input =
 export interface FileChange {
   path: string;
   kind: { type: 'add' | 'delete' | 'update'; move_path?: string | null };
-  /** Hunks for an update; the whole file for the other two. */
+  /** This holds hunks for an update, and the whole file for an addition or a deletion. */
   diff: string;
 }
 
@@ -94,7 +94,7 @@ export interface Turn {
 
 export interface StoredTurn extends Turn {
   rootTurnId?: string | null;
-  /** In seconds. */
+  /** This time is in seconds. */
   startedAt: number | null;
   durationMs: number | null;
   items: ThreadItem[];
@@ -202,7 +202,7 @@ type Frames<Table> = { [Method in keyof Table]: { method: Method; params: Table[
 export type Notification = Frames<Notifications>;
 export type ServerRequest = Frames<ServerRequests> & { id: RequestId };
 
-/** What `thread/start` and `thread/resume` say of a session. */
+/** The answer to `thread/start` and `thread/resume`. */
 export interface Session {
   thread: { id: string };
   model: string;
@@ -235,7 +235,7 @@ export interface Skill {
   enabled: boolean;
 }
 
-/** The calls whose answer is read. Those in `Lists` answer a page at a time. */
+/** The results of the calls whose answer is used. The calls in `Lists` return one page at a time. */
 export interface Results {
   initialize: { userAgent: string };
   'account/read': { account: CodexAccount | null; requiresOpenaiAuth: boolean };

@@ -6,7 +6,7 @@ import { mediaTypeOf } from '../../system/attachments.ts';
 import type { AgentContext } from '../adapter.ts';
 import { realPath } from './folders.ts';
 
-/** The kinds that every vendor's model takes. */
+/** The image types that the models of every vendor accept. */
 const IMAGE_TYPES = new Set(['image/png', 'image/jpeg', 'image/gif', 'image/webp']);
 
 export interface MessageContent {
@@ -14,7 +14,7 @@ export interface MessageContent {
   images: { name: string; mediaType: string; base64: string }[];
 }
 
-/** Images go to the model itself. Any other file is named in the text, for the agent to read by its path. */
+/** Images are sent to the model. Any other file is named in the text by its path, so that the agent can read it. */
 export async function contentOf(
   { text, attachments }: OutgoingMessage,
   { attachmentPath }: Pick<AgentContext, 'attachmentPath'>,
@@ -25,7 +25,7 @@ export async function contentOf(
   for (const attachment of attachments) {
     const file = attachmentPath(attachment);
     const bytes = takesImages && attachment.mediaType.startsWith('image/') && (await readFile(file));
-    // A session repeats its images in every later request, so one with the wrong type would spoil them all.
+    // The type is checked because a session resends its images, so one wrong type would fail every later request.
     const mediaType = bytes && (await mediaTypeOf(bytes, attachment.mediaType));
     if (mediaType && IMAGE_TYPES.has(mediaType))
       images.push({ name: attachment.name, mediaType, base64: bytes.toString('base64') });
@@ -34,19 +34,19 @@ export async function contentOf(
   return { text: paragraphs.filter(Boolean).join('\n\n'), images };
 }
 
-/** Whether `file`, with links followed, is one of this thread's attachments. */
+/** Whether `file`, a path with its symbolic links resolved, is one of this thread's attachments. */
 export function isAttachment({ attachmentPath }: Pick<AgentContext, 'attachmentPath'>, file: string): boolean {
   try {
     return realPath(attachmentPath({ id: path.basename(file), name: '', mediaType: '', bytes: 0 })) === file;
   } catch {
-    // Its name is no attachment's id.
+    // The file's name is not a valid attachment id.
     return false;
   }
 }
 
 type Saver = Pick<AgentContext, 'saveAttachment'> & Partial<Pick<AgentContext, 'log'>>;
 
-/** A tool's image, or none on a full disk, which must not cost the tool its end and its text too. */
+/** Saves an image from a tool. A failure, such as a full disk, loses only the image and not the tool's whole result. */
 export function savedImage(saver: Saver, mediaType: string, base64: string, name?: string): Attachment[] {
   try {
     return [saver.saveAttachment(name ?? mediaType.replace('/', '.'), mediaType, Buffer.from(base64, 'base64'))];

@@ -1,6 +1,6 @@
 /**
- * The entries that lead to a session's last one, where going back in the agent's own terminal has left dead ends in the
- * file. An entry whose parent is lost follows the one before it, so that a damaged line costs only itself.
+ * Finds the entries that lead to a session's last entry. Rewinding in the agent's terminal leaves abandoned branches in
+ * the file. An entry whose parent is missing follows the previous entry, so a damaged line loses only itself.
  */
 export class LastBranch {
   readonly #parents = new Map<string, string | undefined>();

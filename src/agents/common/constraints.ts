@@ -1,13 +1,13 @@
-// What a form's field may hold: the part of JSON Schema that MCP's and ACP's elicitation allow.
+// The constraints on a form field, from the subset of JSON Schema that MCP's and ACP's elicitation allow.
 import { runInNewContext } from 'node:vm';
 import { type Fields, string } from './fields.ts';
 
-/** The pattern is a stranger's, and every agent waits while it runs. */
-const PATTERN_MS = 100;
+/** A pattern comes from an untrusted server, and blocks every agent while it runs, so its time is limited. */
+const PATTERN_TIMEOUT_MS = 100;
 const TIME = /^T([01]\d|2[0-3]):[0-5]\d:([0-5]\d|60)(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$/i;
 
 export interface Constraint {
-  /** Completes "It takes …". */
+  /** Describes valid values, so that it completes the sentence "The field takes …". */
   wanted: string;
   holds(value: unknown): boolean;
 }
@@ -55,9 +55,9 @@ function bounds(least: unknown, most: unknown, sizeOf: (value: unknown) => numbe
 
 function matches(pattern: string, text: string): boolean {
   try {
-    return runInNewContext('new RegExp(pattern, "u").test(text)', { pattern, text }, { timeout: PATTERN_MS });
+    return runInNewContext('new RegExp(pattern, "u").test(text)', { pattern, text }, { timeout: PATTERN_TIMEOUT_MS });
   } catch {
-    // Too slow, or in another dialect: the server judges.
+    // The pattern is too slow or uses another regex dialect, so the server is left to validate the value.
     return true;
   }
 }

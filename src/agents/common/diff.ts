@@ -2,16 +2,16 @@ import path from 'node:path';
 import { type StructuredPatchHunk, structuredPatch } from 'diff';
 import type { Diff } from '../../protocol/records.ts';
 
-/** Comparing takes time with the square of this, and every thread's output waits meanwhile. */
+/** The time to compute a diff grows with the square of this number, and all threads' output waits meanwhile. */
 const MAX_CHANGED_LINES = 500;
 
-/** A path inside `cwd` as relative to it, and any other as it is. */
+/** Makes a path inside `cwd` relative to `cwd`, and leaves any other path unchanged. */
 export function shownPath(cwd: string, file: string): string {
   const relative = path.relative(cwd, path.resolve(cwd, file));
   return relative && relative.split(path.sep)[0] !== '..' ? relative : file;
 }
 
-/** One file's unified diff, with or without its header. */
+/** `unified` is the unified diff of one file, with or without its header. */
 export function diffOfPatch(file: string, unified: string, change?: Diff['change']): Diff {
   const start = unified.search(/^@@ /m);
   const patch = start === -1 ? '' : unified.slice(start);
@@ -42,7 +42,7 @@ function marked(sign: string, text: string): string[] {
 }
 
 export function diffOfHunks(file: string, change: Diff['change'], hunks: StructuredPatchHunk[]): Diff {
-  // An empty range is named by the line before it.
+  // In a unified diff, an empty range has the number of the line before it.
   const range = (start: number, length: number) => `${length ? start : Math.max(start - 1, 0)},${length}`;
   const lines = hunks.flatMap((hunk) => [
     `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,

@@ -1,5 +1,5 @@
-// How each field of an event is repaired. The compiler holds this to the types: a field, a variant or a status that
-// is added there fails the build until it is added here.
+// Declares how each field of an event is repaired. The compiler checks these declarations against the event types, so a
+// new field, variant or status fails the build until it is added here.
 import type { Catalog } from '../../protocol/agents.ts';
 import { boundedOutput } from '../../protocol/clip.ts';
 import type { AgentEvent, ItemPatch, NewItem, NewRequest, NewTask, TaskEnd } from '../../protocol/events.ts';
@@ -40,7 +40,7 @@ import {
 
 type Entry = NonNullable<ItemOf<'plan'>['entries']>[number];
 type TurnEnd = Extract<AgentEvent, { type: 'turn.ended' }>['status'];
-/** Every field that a patch to any kind of item can have. */
+/** Merges a union into one type that has the fields of all its members, each of them optional. */
 type Merged<Union> = { [Key in Union extends unknown ? keyof Union : never]?: ValueAt<Union, Key> };
 type ValueAt<Union, Key> = Union extends unknown ? (Key extends keyof Union ? Union[Key] : never) : never;
 
@@ -53,11 +53,11 @@ const label = clippedText(LIMITS.labelChars);
 const explanation = clippedText(LIMITS.previewChars);
 const output = mapped(text, boundedOutput);
 const wholeIn = (min: number, max: number) => mapped(numberIn(min, max), Math.round);
-/** Sums of many stay exact. */
+/** This limit keeps sums of many amounts within the range of exact integers. */
 const MAX_AMOUNT = 1e12;
 const amount = numberIn(0, MAX_AMOUNT);
 const count = wholeIn(0, MAX_AMOUNT);
-/** A later time has a year of five digits, or makes `Date` throw. */
+/** A time after the year 9999 would print with a five-digit year, or make `Date` throw. */
 export const time = wholeIn(0, Date.UTC(9999, 0));
 
 const settings = objectOf<Settings>({ model: optional(label), effort: optional(label), mode: optional(label) });
@@ -65,7 +65,7 @@ const cause = objectOf<Cause>({ text: label, taskIds: listOf(idOf('task')) });
 const attachment = objectOf<Attachment>({ id: exactText, name: label, mediaType: label, bytes: orElse(count, 0) });
 const choice = { id: exactText, label, description: optional(text) };
 
-/** If one count is no number, the usage is unknown. */
+/** If any count is not a number, the whole usage is treated as unknown. */
 const usage = objectOf<Usage>({
   inputTokens: count,
   outputTokens: count,
@@ -177,7 +177,7 @@ const task = objectOf<NewTask>({
   threadId: optional(exactText),
 });
 
-// Nothing that a request asks to approve is clipped.
+// The texts of a request are never clipped, because the user must see all that they approve.
 const question = objectOf<Question>({
   id: text,
   header: optional(text),

@@ -1,6 +1,6 @@
-// Guards for reading what no schema has checked.
+// Helpers for reading values that no schema has checked.
 
-/** An object from the agent, of which no field is sure. */
+/** An object from the agent. Any field may be missing or have an unexpected type. */
 export type Fields = Record<string, unknown>;
 
 export const fields = (value: unknown): Fields => (typeof value === 'object' && value ? (value as Fields) : {});

@@ -1,9 +1,9 @@
-// Reads of files whose size and kind are not ours to choose.
+// Safe reads of other programs' files, which can be of any size and need not be regular files.
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 
 const MAX_WHOLE_BYTES = 2 * 1024 * 1024;
 
-/** `null` when there is no such file. Absent when it is unreadable, too large, or a pipe or device that would block. */
+/** Returns `null` if the file does not exist, and `undefined` if it is unreadable, too large or not a regular file. */
 export function readWhole(file: string): string | null | undefined {
   try {
     const stats = statSync(file);
@@ -14,13 +14,13 @@ export function readWhole(file: string): string | null | undefined {
   }
 }
 
-export function readEnd(file: string, mostBytes: number): { text: string; skippedBytes: number } | undefined {
+export function readEnd(file: string, maxBytes: number): { text: string; skippedBytes: number } | undefined {
   let descriptor: number | undefined;
   try {
     const stats = statSync(file);
     if (!stats.isFile()) return undefined;
     descriptor = openSync(file, 'r');
-    const skippedBytes = Math.max(stats.size - mostBytes, 0);
+    const skippedBytes = Math.max(stats.size - maxBytes, 0);
     const bytes = Buffer.allocUnsafe(stats.size - skippedBytes);
     const length = readSync(descriptor, bytes, 0, bytes.length, skippedBytes);
     return { text: bytes.toString('utf8', 0, length), skippedBytes };

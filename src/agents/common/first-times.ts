@@ -1,7 +1,7 @@
 const MAX_REMEMBERED = 1000;
 
-/** Tells whether a text comes for the first time, so that what an agent keeps repeating is said once. */
-export function firstTimes(): (text: string) => boolean {
+/** Returns a function that tells whether a text is new, so that a message which an agent repeats is shown once. */
+export function firstTimeFilter(): (text: string) => boolean {
   const seen = new Set<string>();
   return (text) => {
     if (seen.has(text)) return false;

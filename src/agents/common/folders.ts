@@ -9,7 +9,7 @@ const MAX_LINKS = 8;
 
 export const homeIn = (env: Launch['env']): string => env.HOME || homedir();
 
-/** `cwd` and each folder above it, nearest first. */
+/** Returns `cwd` and each folder above it, nearest first. */
 export function foldersUpFrom(cwd: string): string[] {
   const parent = path.dirname(cwd);
   return parent === cwd ? [cwd] : [cwd, ...foldersUpFrom(parent)];
@@ -19,7 +19,7 @@ export function repositoryOf(cwd: string): string | undefined {
   return foldersUpFrom(cwd).find((folder) => existsSync(path.join(folder, '.git')));
 }
 
-/** Those of the `known` paths that exist in `cwd` or above it. What the home folder has is the user's own. */
+/** Finds the `known` paths in `cwd` and above. The home folder is skipped, since its files are the user's own. */
 export function findProjectFiles(cwd: string, { env }: Launch, known: Record<string, string>): Found[] {
   const home = realPath(homeIn(env));
   return foldersUpFrom(cwd)
@@ -30,19 +30,19 @@ export function findProjectFiles(cwd: string, { env }: Launch, known: Record<str
 
 export type Setting = Omit<Found, 'path'>;
 
-/** `find` picks what needs trust out of the text, and throws when it is malformed. */
+/** `find` returns the settings in the file's text that need trust, and throws if the text is malformed. */
 export function inspectFile(file: string, find: (text: string) => Setting[]): Found[] {
   const text = readWhole(file);
   if (text === null) return [];
   try {
     if (text !== undefined) return find(text).map((setting) => ({ path: file, ...setting }));
   } catch {
-    // The agent may read what we cannot.
+    // The agent may accept a file that we cannot parse, so the whole file needs trust.
   }
   return [{ path: file, what: 'A file that could not be read, so it may hold anything' }];
 }
 
-/** Each entry of a table or list as a setting of its own, so that taking one out asks nothing about the others. */
+/** Makes each entry of a table or list its own setting, so that removing one does not ask for trust in the rest. */
 export function eachEntry(what: string, key: string, value: unknown): Setting[] {
   const entries = value && typeof value === 'object' ? Object.entries(value) : [];
   if (!entries.length) return [{ what, value: { [key]: value } }];
@@ -52,7 +52,7 @@ export function eachEntry(what: string, key: string, value: unknown): Setting[] 
   }));
 }
 
-/** With links followed, also one whose target does not exist yet. */
+/** Resolves symbolic links, including a link whose target does not exist yet. */
 export const realPath = (file: string): string => followLinks(file, MAX_LINKS);
 
 function followLinks(file: string, linksLeft: number): string {

@@ -1,38 +1,39 @@
-// The forms of MCP's and ACP's elicitation, as questions.
+// Turns the forms of MCP's and ACP's elicitation into questions for the user.
 import type { Question } from '../../protocol/records.ts';
-import type { Ask } from './ask.ts';
 import { constraintsOf } from './constraints.ts';
 import { type Fields, fields, list, string } from './fields.ts';
 import { oneLine } from './one-line.ts';
+import type { AgentRequest } from './request.ts';
 
-/** A thread's question needs an answer, where a form's field may be optional. */
+/** Every question needs an answer, so an optional form field gets this extra option. */
 const SKIP = 'Leave empty';
-/** claude-agent-acp follows each choice with a text field of this suffix, for an answer of the user's own. */
-const OWN_WORDS = '_custom';
+/** claude-agent-acp follows each choice field with a text field that has this suffix, for a custom answer. */
+const CUSTOM_SUFFIX = '_custom';
 
 interface Field {
   id: string;
   schema: Fields;
   options: { label: string; description?: string; value: unknown }[];
-  takesOwnWords: boolean;
-  /** What `SKIP` stands for, if the field can be left empty. */
+  allowsCustom: boolean;
+  /** The value that `SKIP` sends. This is set only if the field can be left empty. */
   empty?: { value?: '' | [] };
 }
 
-export function formOf(text: string, requestedSchema: unknown): Ask {
+export function formOf(text: string, requestedSchema: unknown): AgentRequest {
   const { properties, required } = fields(requestedSchema);
   const schemas = new Map(Object.entries(fields(properties)));
-  const hasOwnWords = (id: string) => schemas.has(id + OWN_WORDS) && optionsOf(fields(schemas.get(id))).length > 0;
+  const hasCustomField = (id: string) =>
+    schemas.has(id + CUSTOM_SUFFIX) && optionsOf(fields(schemas.get(id))).length > 0;
   const shown = [...schemas]
-    .filter(([id]) => !(id.endsWith(OWN_WORDS) && hasOwnWords(id.slice(0, -OWN_WORDS.length))))
+    .filter(([id]) => !(id.endsWith(CUSTOM_SUFFIX) && hasCustomField(id.slice(0, -CUSTOM_SUFFIX.length))))
     .map(([id, schema]): Field => {
-      const takesOwnWords = hasOwnWords(id);
-      const isNeeded = takesOwnWords || (Array.isArray(required) && required.includes(id));
+      const allowsCustom = hasCustomField(id);
+      const isNeeded = allowsCustom || (Array.isArray(required) && required.includes(id));
       const empty = isNeeded ? emptyValueOf(fields(schema)) : {};
-      return { id, schema: fields(schema), options: optionsOf(fields(schema)), takesOwnWords, empty };
+      return { id, schema: fields(schema), options: optionsOf(fields(schema)), allowsCustom, empty };
     });
   const title = oneLine(text);
-  // Some clients show only the questions, so the first says who asks and why.
+  // Some clients show only the questions, so the first question also says who is asking and why.
   const questions = shown.map((field, at) => questionOf(field, at ? undefined : text, shown.length === 1));
   return {
     request: questions.length ? { kind: 'question', title, questions } : { kind: 'approval', title, reason: text },
@@ -49,8 +50,8 @@ export function formOf(text: string, requestedSchema: unknown): Ask {
   };
 }
 
-/** What an MCP server asks the user: to fill in a form, to open a page, or just to agree to `input`. */
-export function elicitationOf({ serverName, message, url, requestedSchema }: Fields, input?: string): Ask {
+/** Converts an MCP server's request, which asks the user to fill in a form, to open a page or to approve `input`. */
+export function elicitationOf({ serverName, message, url, requestedSchema }: Fields, input?: string): AgentRequest {
   const title = `${serverName}: ${message}`;
   const form = formOf(title, requestedSchema);
   if (form.request.kind === 'question') return form;
@@ -72,14 +73,14 @@ function optionsOf(schema: Fields): Field['options'] {
   }));
 }
 
-/** A required field has to be there, which an empty list or text is. */
+/** A required field must be present, but an empty list or an empty text can satisfy that. */
 function emptyValueOf({ type, minItems, default: preset }: Fields): Field['empty'] {
   if (type === 'array' && !minItems) return { value: [] };
   return preset === '' ? { value: '' } : undefined;
 }
 
 function questionOf(field: Field, message: string | undefined, isAlone: boolean): Question {
-  const { id, schema, options, takesOwnWords, empty } = field;
+  const { id, schema, options, allowsCustom, empty } = field;
   const header = string(schema.title);
   const name = string(schema.description) ?? (isAlone ? undefined : (header ?? id));
   const about = [message, name].filter(Boolean).join('\n');
@@ -93,7 +94,7 @@ function questionOf(field: Field, message: string | undefined, isAlone: boolean)
       ...(empty ? [{ label: SKIP }] : []),
     ],
     multiple: schema.type === 'array',
-    optionsOnly: (options.length > 0 && !takesOwnWords) || undefined,
+    optionsOnly: (options.length > 0 && !allowsCustom) || undefined,
     default: defaultOf(field),
   };
 }
@@ -106,15 +107,15 @@ function defaultOf({ schema, options, empty }: Field): string[] | undefined {
   return texts.length ? texts : empty && [SKIP];
 }
 
-/** The field's part of the answer, or what it takes instead. */
-function fill({ id, schema, options, takesOwnWords, empty }: Field, answer: string[]): Fields | string {
+/** Returns the field's part of the reply or, if the answer is invalid, a description of what the field accepts. */
+function fill({ id, schema, options, allowsCustom, empty }: Field, answer: string[]): Fields | string {
   const isOption = (text: string) => options.some(({ label }) => label === text);
   const given = answer.filter((text) => isOption(text) || !empty || text !== SKIP);
   if (!given.length) return empty?.value === undefined ? {} : { [id]: empty.value };
   const values = options.filter(({ label }) => given.includes(label)).map(({ value }) => value);
   const words = given.filter((text) => !isOption(text)).join(', ');
   const chosen = values.length ? { [id]: schema.type === 'array' ? values : values[0] } : {};
-  if (words && takesOwnWords) return { ...chosen, [id + OWN_WORDS]: words };
+  if (words && allowsCustom) return { ...chosen, [id + CUSTOM_SUFFIX]: words };
   if (words && options.length) return 'only its options';
   const value = words ? (schema.type === 'integer' || schema.type === 'number' ? Number(words) : words) : chosen[id];
   return constraintsOf(schema).find(({ holds }) => !holds(value))?.wanted ?? { [id]: value };

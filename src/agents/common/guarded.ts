@@ -1,6 +1,6 @@
 import type { AgentContext } from '../adapter.ts';
 
-/** For code that reads an agent's frames. One that makes it throw stops nothing, and the thread says that it was skipped. */
+/** Wraps code that reads an agent's frames. If it throws, the thread shows that a frame was skipped, and continues. */
 export function guarded<Args extends unknown[], Result>(
   { emit, log }: Pick<AgentContext, 'emit' | 'log'>,
   read: (...args: Args) => Result,

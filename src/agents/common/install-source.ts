@@ -3,8 +3,8 @@ import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 
 /**
- * Writes TypeScript for an agent to load, and returns its path. The source is part of the runner's one file, so an
- * upgrade never pairs it with another version's adapter.
+ * Writes a TypeScript file for an agent to load, and returns its path. The source is embedded in the runner's bundle,
+ * so an upgrade can never pair it with the adapter of another version.
  */
 export function installSource(folder: string, name: string, source: string): string {
   const file = path.join(folder, `${name}-${createHash('sha256').update(source).digest('hex').slice(0, 12)}.ts`);

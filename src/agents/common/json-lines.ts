@@ -5,14 +5,14 @@ import { LIMITS } from '../../protocol/limits.ts';
 const NEWLINE = 0x0a;
 const CHUNK_BYTES = 256 * 1024;
 const TAIL_BYTES = 16 * 1024;
-/** Or a file of another format would be read whole each time. */
+/** Without this limit, a file in an unexpected format would be read in full on every check. */
 const MAX_TAIL_BYTES = 16 * 1024 * 1024;
-/** Claude writes its records in batches, so those of two processes can be out of order by a little. */
+/** Claude writes records in batches, so the records of two processes can be out of order by this much. */
 const MAX_DISORDER_MS = 5000;
 
 /**
- * A file's records, as fast as they are taken. `end` is the offset after each. A line that holds no JSON object, or is
- * longer than an agent's frame may be, has no `entry`.
+ * Reads a file's records on demand, starting at the offset `first`. `end` is the offset just after each line. `entry`
+ * is missing for a line that is not a JSON object or that exceeds the size limit of an agent's frame.
  */
 export async function* jsonLinesIn<Entry>(file: string, first = 0): AsyncGenerator<{ entry?: Entry; end: number }> {
   let parts: Buffer[] = [];
@@ -43,7 +43,7 @@ export async function lineAt<Entry>(file: string, offset: number): Promise<Entry
   return undefined;
 }
 
-/** The time of a file's last record that `counts`, read from its end. It is 0 if the file is as it was at `since`. */
+/** Returns the time of the last record for which `counts` is true, or 0 if the file has not changed since `since`. */
 export async function lastTimeIn<Entry extends { timestamp: string }>(
   file: string,
   counts: (entry: Entry) => boolean,
@@ -59,7 +59,7 @@ export async function lastTimeIn<Entry extends { timestamp: string }>(
   }
 }
 
-/** What `pick` makes of each record later than `since`. The file is read from its end, back to about that time. */
+/** Maps each record later than `since` through `pick`. Only the end of the file is read, back to about that time. */
 export async function linesSince<Entry extends { timestamp: string }, Picked>(
   file: string,
   since: number,
@@ -81,7 +81,7 @@ export async function linesSince<Entry extends { timestamp: string }, Picked>(
   return picked;
 }
 
-/** Whether the first dated record from `offset` on is no later than `time`. */
+/** Whether the first record with a timestamp, starting at `offset`, is no later than `time`. */
 async function beginsBy(file: string, offset: number, time: number): Promise<boolean> {
   for await (const { entry } of jsonLinesIn<{ timestamp?: string }>(file, offset))
     if (entry?.timestamp) return Date.parse(entry.timestamp) <= time;

@@ -1,7 +1,7 @@
-// JSON-RPC with an agent's process. Not through a library: those deliver frames out of order, or check each delta.
+// JSON-RPC with an agent's process. Libraries do not fit, because they reorder frames or validate every delta.
 
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { setImmediate as effectsRan } from 'node:timers/promises';
+import { setImmediate as nextTick } from 'node:timers/promises';
 import type { Failure } from '../../protocol/records.ts';
 import { wellFormedJson } from '../../protocol/text.ts';
 import { type AgentContext, AgentFailure } from '../adapter.ts';
@@ -14,22 +14,22 @@ export type RequestId = string | number;
 
 export interface RpcListener {
   notified(notification: { method: string; params?: unknown }): void;
-  /** False when it cannot be put to the user. Otherwise `respond` must follow. */
+  /** Returns true if the request is handled, and `respond` must then be called. Otherwise the agent gets an error. */
   asked(request: { id: RequestId; method: string; params?: unknown }): boolean | undefined;
 }
 
 export interface RpcOptions {
-  /** The agent's name in a failure. */
+  /** The agent's name, for failure messages. */
   label: string;
   log: AgentContext['log'];
   listener?: RpcListener;
-  /** The agent's frames have no `jsonrpc` member. */
+  /** Set this for an agent whose frames have no `jsonrpc` member. */
   bare?: boolean;
   frameBytes?: number;
 }
 
 /** The agent answered a call with an error. */
-export class Refusal extends Error {
+export class RpcError extends Error {
   readonly code: unknown;
   readonly data: unknown;
 
@@ -41,39 +41,38 @@ export class Refusal extends Error {
 }
 
 export class JsonRpc {
-  /** Settles after the process's last frame has been dealt with. */
+  /** Resolves after the process has ended and its last frame has been handled. */
   readonly ended: Promise<Failure>;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #options: RpcOptions;
   readonly #calls = new Map<unknown, { resolve(result: Fields): void; reject(error: Error): void }>();
-  /** The frames behind an answer, which wait until the code that awaited it has run. */
+  /** Frames that arrived after a response. They wait until the code that awaited the response has run. */
   #held?: Fields[];
-  #lastId = 0;
-  #gone?: AgentFailure;
+  #lastCallId = 0;
+  #exitFailure?: AgentFailure;
 
   constructor(child: ChildProcessWithoutNullStreams, options: RpcOptions) {
     this.#child = child;
     this.#options = options;
-    readJsonLines(child.stdout, options.log, (frame) => this.#take(fields(frame)), options.frameBytes);
+    readJsonLines(child.stdout, options.log, (frame) => this.#handleFrame(fields(frame)), options.frameBytes);
     this.ended = exitOf(child, options.label).then(async (failure) => {
-      while (this.#held) await effectsRan();
-      this.#gone = new AgentFailure(failure.code, failure.message);
-      for (const { reject } of this.#calls.values()) reject(this.#gone);
+      while (this.#held) await nextTick();
+      this.#exitFailure = new AgentFailure(failure.code, failure.message);
+      for (const { reject } of this.#calls.values()) reject(this.#exitFailure);
       return failure;
     });
   }
 
-  /** Of the latest call. */
-  get lastId(): number {
-    return this.#lastId;
+  get lastCallId(): number {
+    return this.#lastCallId;
   }
 
-  /** Rejects with a `Refusal`, or with an `AgentFailure` when the process has ended. */
+  /** Rejects with an `RpcError` if the agent answers with an error, or an `AgentFailure` if its process has ended. */
   call(method: string, params: object): Promise<Fields> {
     return new Promise((resolve, reject) => {
-      if (this.#gone) return reject(this.#gone);
-      this.#calls.set(++this.#lastId, { resolve, reject });
-      this.#write({ id: this.#lastId, method, params });
+      if (this.#exitFailure) return reject(this.#exitFailure);
+      this.#calls.set(++this.#lastCallId, { resolve, reject });
+      this.#write({ id: this.#lastCallId, method, params });
     });
   }
 
@@ -85,14 +84,14 @@ export class JsonRpc {
     this.#write({ id, result });
   }
 
-  #take(frame: Fields): void {
+  #handleFrame(frame: Fields): void {
     if (this.#held) return void this.#held.push(frame);
     try {
       if (typeof frame.method !== 'string') this.#settle(frame);
       else if (frame.id === undefined) this.#options.listener?.notified(frame as { method: string });
-      else this.#pose(frame as { id: RequestId; method: string });
+      else this.#handleRequest(frame as { id: RequestId; method: string });
     } catch (error) {
-      this.#options.log('passed over a frame', error);
+      this.#options.log('skipped a frame', error);
     }
   }
 
@@ -100,23 +99,23 @@ export class JsonRpc {
     const call = this.#calls.get(id);
     if (!call) return;
     this.#calls.delete(id);
-    if (error) call.reject(new Refusal(fields(error)));
+    if (error) call.reject(new RpcError(fields(error)));
     else call.resolve(fields(result));
     const held: Fields[] = [];
     this.#held = held;
     setImmediate(() => {
       this.#held = undefined;
-      for (const frame of held) this.#take(frame);
+      for (const frame of held) this.#handleFrame(frame);
     });
   }
 
-  /** An agent waits for ever for an answer, so one that cannot be asked for is an error at once. */
-  #pose(request: { id: RequestId; method: string }): void {
+  /** An agent would wait for a response forever, so a request that is not handled gets an error immediately. */
+  #handleRequest(request: { id: RequestId; method: string }): void {
     let asked: boolean | undefined;
     try {
       asked = this.#options.listener?.asked(request);
     } finally {
-      const error = { code: METHOD_NOT_FOUND, message: `Afterturn cannot put this ${request.method} to the user.` };
+      const error = { code: METHOD_NOT_FOUND, message: `Afterturn cannot show this ${request.method} to the user.` };
       if (!asked) this.#write({ id: request.id, error });
     }
   }

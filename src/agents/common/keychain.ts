@@ -1,6 +1,6 @@
 /**
- * Sentences to add to the advice for a missing sign-in, or nothing. The lock belongs to the login session, which a process
- * inherits along with these variables, so a new sign-in at the Mac's screen would not help.
+ * Returns extra sign-in advice if Afterturn was started over SSH on macOS. The Keychain is locked for the SSH login and
+ * every process that it starts, so signing in again at the Mac's screen would not help.
  */
 export function keychainAdvice(): string {
   if (process.platform !== 'darwin' || !(process.env.SSH_CONNECTION || process.env.SSH_TTY)) return '';

@@ -1,10 +1,10 @@
-/** The other folder, if any, that OpenCode 1.19 takes this one for: it percent-decodes the path once too often. */
+/** OpenCode 1.19 percent-decodes a path once too often. This returns the wrong folder that it would use, if any. */
 export function mistakenFolder(folder: string): string | undefined {
   try {
     const decoded = decodeURIComponent(folder);
     return decoded === folder ? undefined : decoded;
   } catch {
-    // OpenCode leaves such a name as it is.
+    // OpenCode does not change a name that cannot be decoded.
     return undefined;
   }
 }

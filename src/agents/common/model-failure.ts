@@ -4,17 +4,17 @@ import { fields, string } from './fields.ts';
 
 const MAX_CHARS = 2000;
 
-/** A model provider's error, with the next step that its HTTP status calls for. */
+/** Turns a model provider's error into a failure, with advice that depends on the HTTP status. */
 export function modelFailure({ status, message }: { status?: number; message: string }, signIn: string): Failure {
   const cause = firstChars(message, MAX_CHARS).replace(/[.\s]*$/, '.');
   if (status === 401) return { code: 'signed_out', message: `${cause} ${signIn}` };
   if (status === 404) return { code: 'unknown_model', message: `${cause} Check the model's name, or choose another.` };
   if (status === 402 || status === 429)
-    return { code: 'usage_limit', message: `${cause} Wait for the limit to lift, or choose another model.` };
+    return { code: 'usage_limit', message: `${cause} Wait for the limit to reset, or choose another model.` };
   return { code: 'agent_error', message: `${cause} Send a message to try again.` };
 }
 
-/** Some agents pass on the whole body of a refused request. */
+/** Extracts the message from an API's JSON error body, which some agents pass on whole. */
 export function withoutEnvelope(reason: string): string {
   try {
     return string(fields(JSON.parse(reason).error).message) ?? reason;

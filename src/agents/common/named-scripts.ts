@@ -1,4 +1,4 @@
-// Which files of a project a command would run, as far as its text tells. A file that it only reads or writes is none.
+// Finds the project files that a command would run, judging by its text. Files that it only reads do not count.
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import type { Found } from '../../protocol/agents.ts';
@@ -9,7 +9,7 @@ import { linesRunBy } from './recipes.ts';
 interface Project {
   cwd: string;
   root: string;
-  /** Counted down, since a stranger's folder must not keep the daemon busy. */
+  /** The number of file lookups is limited, so that an untrusted folder cannot keep the daemon busy. */
   lookupsLeft: number;
 }
 
@@ -19,28 +19,28 @@ const MAX_FOLDERS = 20;
 const MAX_NESTING = 3;
 const LOOKUPS_PER_RECIPE_FILE = 200;
 const SCRIPT = 'A script that one of these runs';
-/** The next file after one of these is run. */
+/** An interpreter runs the next file that is named after it. */
 const INTERPRETER =
   /^(\.|source|(ba|z|da|k|fi)?sh|node|deno|bun|tsx|ts-node|(python|pypy)[\d.]*|py|uv|ruby|perl|php|lua|pwsh|powershell|go|java|Rscript|osascript)(\.exe)?$/;
-/** The command is still to come after one of these. */
+/** These words can come before the actual command. */
 const PREFIX =
   /^(\w+=.*|-.*|\d+\w?|exec|env|command|nohup|nice|time|timeout|sudo|xargs|npx|if|then|elif|else|do|while|until|!|\{)$/;
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/;
-/** Programs that take their commands from a file of a fixed name. */
+/** These programs run commands from a file with a fixed name. */
 const TASK_FILES: [RegExp, string[]][] = [
   [/^pre[-_]commit$/, ['.pre-commit-config.yaml']],
   [/lefthook$/, ['lefthook.yml', '.lefthook.yml', 'lefthook-local.yml']],
 ];
-/** The same, where a command runs only some of the file's recipes. */
+/** These programs also read a file with a fixed name, but run only some of its recipes. */
 const RECIPE_FILES = new Map([
   ['make', ['GNUmakefile', 'makefile', 'Makefile']],
   ['just', ['justfile', 'Justfile', '.justfile']],
 ]);
 const QUOTED = /"([^"\n]*)"|'([^'\n]*)'|\\(.)/g;
-/** A separator of commands, or a word with the redirection before it, if any. */
+/** Matches a command separator, or a word together with the redirection before it, if any. */
 const TOKEN = /[;|&\n()`]|([<>]{1,3}[ \t]{0,20})?((?:"[^"\n]*"|'[^'\n]*'|\\.|[^\s;|&()`<>])+)/g;
 const SUBSTITUTION = /\$\((?:dirname|git rev-parse|pwd)[^()\n]*\)/g;
-/** A variable at the start of a path is taken to name one of the project's folders. */
+/** A variable at the start of a path is assumed to name one of the project's folders. */
 const VARIABLE_START = /^(\$\{[^}]*\}|\$\w+|%\w+%)[/\\]/;
 const JS_IMPORT = /\b(?:from|import|require)[\s(]{0,20}["'`](\.\.?\/[^"'`\n]+)/g;
 const JS_ENDINGS = ['', '.js', '.mjs', '.cjs', '.ts', '/index.js', '/index.ts'];
@@ -49,7 +49,7 @@ const PYTHON_IMPORT = /^[ \t]*(?:from|import)[ \t]+\.?([\w.]+)/gm;
 export function scriptsNamedIn({ path: file, value }: Pick<Found, 'path' | 'value'>, project: Project): Found[] {
   const own = path.dirname(file);
   if (own.split(path.sep).includes('node_modules')) return [];
-  // Settings lie in a folder such as `.claude`, and speak from the one that holds it.
+  // Settings are in a folder such as `.claude`, but their paths are relative to that folder's parent.
   const folders = [...new Set([project.cwd, project.root, own, path.dirname(own)])];
   const finder = new ScriptFinder(project, folders, isInside(project.root, own) ? [project.root] : [project.root, own]);
   const text = typeof value === 'string' ? value.slice(0, MAX_TEXT_CHARS) : undefined;
@@ -73,7 +73,7 @@ class ScriptFinder {
   readonly #bounds: string[];
   readonly #recipesRead = new Set<string>();
 
-  /** Relative paths are tried from each of the `folders`. Only files inside one of the `bounds` count. */
+  /** Relative paths are tried against each of the `folders`. Only files inside one of the `bounds` count. */
   constructor(project: Project, folders: string[], bounds: string[]) {
     this.#project = project;
     this.#folders = folders;
@@ -105,7 +105,7 @@ class ScriptFinder {
     }
   }
 
-  /** Says whether any of the names is a file. */
+  /** Adds the names that are existing files, and returns whether there were any. */
   add(names: string[], folders = this.#folders): boolean {
     const files = this.#filesNamed(names, folders);
     this.found.push(...files.map((file) => ({ path: file, what: SCRIPT })));
@@ -125,7 +125,7 @@ class ScriptFinder {
       if (words[first] === 'cd' && at > first)
         this.#folders.push(path.resolve(this.#folders[0] ?? '', word.replace(VARIABLE_START, '')));
       if (before === '-m') {
-        // What follows a module is its input.
+        // The arguments after a Python module are its input, not scripts.
         if (awaitsScript) this.add(pythonFiles(word));
         awaitsScript = false;
       } else if (awaitsScript && this.add([word.replace(/^--?[\w-]+=/, '')]))
@@ -138,7 +138,7 @@ class ScriptFinder {
     }
   }
 
-  /** The whole file needs trust. But other recipes, such as `run`, name the very code that the agent is there to edit. */
+  /** The whole file needs trust, but only the recipes that run are followed: others name code that the agent edits. */
   #addRecipes(names: string[], words: string[]): void {
     for (const file of this.#filesNamed(names, this.#folders)) {
       this.found.push({ path: file, what: SCRIPT, runsNothing: true });

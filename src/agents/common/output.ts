@@ -1,8 +1,8 @@
 const ANCHOR_CHARS = 400;
 
 /**
- * What a running tool's newest snapshot of its output adds to the one before. Agents cut a long output's start off,
- * so the place is found by the older snapshot's end. Repetitive output can fool that; the final result replaces it.
+ * Returns what a running tool's latest output snapshot adds to the previous one. Agents cut off the start of long
+ * output, so this looks for the end of the previous one. Repetitive output can mislead it until the result arrives.
  */
 export function addedOutput(before: string, now: string): string {
   if (now.startsWith(before)) return now.slice(before.length);

@@ -3,7 +3,7 @@ import type * as Sqlite from '@photostructure/sqlite';
 
 const { DatabaseSync } = createRequire(import.meta.url)('@photostructure/sqlite') as typeof Sqlite;
 
-/** Asks an agent's own database about one session, read-only. */
+/** Runs a read-only query about one session on an agent's own database. */
 export function columnIn(file: string, sql: string, sessionId: string): unknown[] {
   const db = new DatabaseSync(file, { readOnly: true });
   try {

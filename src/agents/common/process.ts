@@ -1,4 +1,4 @@
-// What every adapter needs of its agent's process: JSON lines, and the reason for its end.
+// Helpers for an agent's process: reading its JSON lines, explaining its exit, and limiting waits for it.
 
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Readable } from 'node:stream';
@@ -11,13 +11,13 @@ import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { readLines } from '../../system/lines.ts';
 import { type AgentContext, AgentFailure } from '../adapter.ts';
 
-const STDERR_CHARS = 600;
-/** A descendant can hold the pipes open after the process itself is gone. */
-const DRAIN_MS = 1000;
-const START_MS = 90_000;
-const CALL_MS = 120_000;
+const MAX_STDERR_CHARS = 600;
+/** The wait for the last output is limited, because a descendant can keep the pipes open after the process exits. */
+const DRAIN_TIMEOUT_MS = 1000;
+const START_TIMEOUT_MS = 90_000;
+const CALL_TIMEOUT_MS = 120_000;
 
-/** Calls `onFrame` for each line of JSON. Any other line, and a frame that throws, is logged and stops nothing. */
+/** Calls `onFrame` for each line of JSON. A line that is not JSON, or makes `onFrame` throw, is logged and skipped. */
 export function readJsonLines<Frame>(
   source: Readable,
   log: AgentContext['log'],
@@ -28,16 +28,16 @@ export function readJsonLines<Frame>(
     try {
       onFrame(JSON.parse(line));
     } catch (error) {
-      log('passed over a frame', error);
+      log('skipped a frame', error);
     }
   });
 }
 
-/** Resolves, once its last output has been read, with why the process ended. */
+/** Resolves with the reason why the process ended, after its last output has been read. */
 export function exitOf(child: ChildProcessWithoutNullStreams, label: string): Promise<Failure> {
   let stderr = '';
   child.stderr.setEncoding('utf8').on('data', (more) => {
-    stderr = lastChars(stderr + more, STDERR_CHARS);
+    stderr = lastChars(stderr + more, MAX_STDERR_CHARS);
   });
   return new Promise((resolve) => {
     const finish = (how: string) => {
@@ -50,19 +50,18 @@ export function exitOf(child: ChildProcessWithoutNullStreams, label: string): Pr
     child.on('error', (error) => finish(`could not be run (${error.message})`));
     child.stdout.on('error', (error) => finish(`could not be read (${error.message})`));
     child.on('close', ended);
-    child.on('exit', (code, signal) => void sleep(DRAIN_MS).then(() => ended(code, signal)));
+    child.on('exit', (code, signal) => void sleep(DRAIN_TIMEOUT_MS).then(() => ended(code, signal)));
   });
 }
 
-/** Bounds the wait for an agent to come up. */
 export async function withinStartLimit<Value>(label: string, starting: Promise<Value>): Promise<Value> {
-  if (await settlesWithin(systemClock, START_MS, starting)) return starting;
-  const message = `${label} did not start within ${START_MS / 1000} s. Run it in this folder to see what holds it up.`;
+  if (await settlesWithin(systemClock, START_TIMEOUT_MS, starting)) return starting;
+  const message = `${label} did not start within ${START_TIMEOUT_MS / 1000} s. Run it in this folder to see why.`;
   throw new AgentFailure('agent_unavailable', message);
 }
 
-/** Bounds a call that no command of the runner's waits for. */
+/** Limits the wait for a call that is not part of a runner command. The runner limits those commands itself. */
 export async function withinCallLimit<Value>(label: string, method: string, answer: Promise<Value>): Promise<Value> {
-  if (await settlesWithin(systemClock, CALL_MS, answer)) return answer;
-  throw new Error(`${label} did not answer ${method} within ${CALL_MS / 1000} s`);
+  if (await settlesWithin(systemClock, CALL_TIMEOUT_MS, answer)) return answer;
+  throw new Error(`${label} did not answer ${method} within ${CALL_TIMEOUT_MS / 1000} s`);
 }

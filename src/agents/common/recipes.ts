@@ -1,13 +1,13 @@
-// Which recipes of a Makefile or justfile a command reaches. Where that cannot be told, all of them count.
+// Finds the recipes of a Makefile or justfile that a command can run. If that is unclear, all recipes count.
 
-/** A rule for one plain name, with its indented recipe. Rules for files and patterns do not match, so they always count. */
+/** Matches a rule with a plain name, and its recipe. Rules for files and patterns never match, and always count. */
 const RULE = /^@?(?!\w*makefile)([\w-]+)[ \t]*:(?![:=]).*(?:\n(?:[ \t#].*)?$)*/gim;
-/** A variable among a rule's prerequisites, or in a call of the same program. */
+/** Matches a variable among a rule's prerequisites or in a nested call of make or just, which could name any rule. */
 const COMPUTED = /^[^\s:#][^:=\n]*:[^=\n]*\$|(?:MAKE[)}]|\bmake|\bjust) .{0,200}[$%{]/m;
 
 const namesIn = (text: string) => text.match(/[\w-]+/g) ?? [];
 
-/** The lines that the program may run when it is given these arguments. */
+/** Returns the lines of `text` that the program may run when it is given `words` as its arguments. */
 export function linesRunBy(words: string[], text: string): string {
   const rules = new Map<string, string>();
   for (const [rule, name = ''] of text.matchAll(RULE)) rules.set(name, `${rules.get(name) ?? ''}\n${rule}`);

@@ -1,4 +1,4 @@
-// Reads the permission rules in an agent's settings. They are compared as text, never interpreted.
+// Reads the permission rules in an agent's settings. Rules are only compared as text, never interpreted.
 import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
@@ -6,23 +6,23 @@ import { type ParseError, parse } from 'jsonc-parser';
 import type { Rule } from '../adapter.ts';
 import { readWhole } from './files.ts';
 
-/** By a setting's dotted path. */
+/** Maps a setting's dotted path to the effect of its rules. */
 export type RuleSettings = Record<string, Rule['effect']>;
 
-/** For what is too long to show, or can hold a secret. */
-export function summedUp(name: string, value: unknown, effect: Rule['effect']): Rule {
+/** Makes a rule whose text holds only a hash of the value, for a value that is long or may contain a secret. */
+export function hashedRule(name: string, value: unknown, effect: Rule['effect']): Rule {
   const digest = createHash('sha256').update(JSON.stringify(value)).digest('hex');
   return { text: `${name} (#${digest.slice(0, 8)})`, effect };
 }
 
-/** `find` throws when the text is malformed. */
+/** `find` returns the rules in the file's text, and throws if the text is malformed. */
 export function rulesInFile(file: string, find: (text: string) => Rule[]): Rule[] {
   const text = readWhole(file);
   if (text === null) return [];
   try {
     if (text !== undefined) return find(text);
   } catch {
-    // The agent may read what we cannot.
+    // The agent may accept a file that we cannot parse, so the file counts as one unknown rule.
   }
   return [{ text: `${file}, which could not be read`, effect: 'either' }];
 }
@@ -34,7 +34,7 @@ export function parseSettings(text: string) {
   return settings;
 }
 
-/** Each string in a list is a rule of its own. */
+/** Each entry of a list becomes a separate rule. */
 export function rulesInSettings(settings: unknown, known: RuleSettings): Rule[] {
   return Object.entries(known).flatMap(([name, effect]) => {
     const value = name.split('.').reduce((inner, key) => (inner as Record<string, unknown> | null)?.[key], settings);
@@ -42,15 +42,15 @@ export function rulesInSettings(settings: unknown, known: RuleSettings): Rule[] 
     return [value]
       .flat()
       .map((entry) =>
-        typeof entry === 'object' ? summedUp(name, entry, effect) : { text: `${name}: ${entry}`, effect },
+        typeof entry === 'object' ? hashedRule(name, entry, effect) : { text: `${name}: ${entry}`, effect },
       );
   });
 }
 
-/** Only the agent knows where an option's values end, so all the arguments count as one rule. */
+/** Only the agent knows where an option's values end, so all the arguments together count as one rule. */
 export function rulesInArguments(args: string[], options: RegExp): Rule[] {
   const names = args.flatMap((arg) => arg.match(options)?.[0] ?? []);
-  return names.length ? [summedUp(`the set-up's ${names.join(', ')}`, args, 'either')] : [];
+  return names.length ? [hashedRule(`the set-up's ${names.join(', ')}`, args, 'either')] : [];
 }
 
 export function filesIn(folder: string, ending = ''): string[] {
@@ -61,7 +61,7 @@ export function filesIn(folder: string, ending = ''): string[] {
   }
 }
 
-/** Where an administrator keeps a program's settings. */
+/** Returns the folder in which an administrator keeps a program's settings. */
 export function systemFolder(names: { linux: string; mac: string; windows: string }): string {
   if (process.platform === 'darwin') return `/Library/Application Support/${names.mac}`;
   return process.platform === 'win32' ? `C:\\${names.windows}` : `/etc/${names.linux}`;

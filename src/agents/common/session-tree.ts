@@ -1,6 +1,6 @@
 import type { FoundSession } from '../../protocol/imports.ts';
 
-/** The sessions that are no subagent's, each as recent as the latest of its subagents. */
+/** Returns the sessions that are not subagents. Each gets the latest update time of itself and its subagents. */
 export function rootsOf(sessions: (FoundSession & { parentId?: string | null })[]): FoundSession[] {
   const byId = new Map(sessions.map((session) => [session.id, session]));
   for (const { parentId, updatedAt } of sessions) {

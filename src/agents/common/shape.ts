@@ -1,25 +1,25 @@
-// Building blocks that give a value its declared type. Not zod: the runner would take longer to load it than to start.
+// Building blocks that repair a value to fit its type. zod would take longer to load than the runner does.
 import { firstChars } from '../../protocol/text.ts';
 import type { EventIds } from './event-ids.ts';
 
-/** `in out` makes the compiler refuse a shape that allows fewer values than its type, as well as one that allows more. */
+/** `in out` makes the compiler reject a shape that allows either fewer or more values than its type. */
 export interface Shape<in out Value> {
-  /** Gives `undefined` when nothing of the value can be saved. */
+  /** Returns `undefined` if the value cannot be repaired. */
   repair(value: unknown, ids: EventIds): Value | undefined;
   isOptional?: true;
 }
 
-/** One shape for every field, the optional ones too. */
+/** Requires a shape for every field, including the optional ones. */
 export type Shapes<Value> = { [Key in keyof Required<Value>]: Shape<Value[Key]> };
 
-/** The fields of each member of a union, by the value of its `Tag`. */
+/** Requires the shapes of the fields of each member of a union, keyed by the member's `Tag`. */
 export type Variants<Union extends Record<Tag, string>, Tag extends string> = {
   [Name in Union[Tag]]: Shapes<Omit<Extract<Union, Record<Tag, Name>>, Tag>>;
 };
 
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
 
-/** A value of another type is kept as JSON, since it may be what the user is asked to approve. */
+/** A value that is not a string is kept as JSON, because it may be what the user is asked to approve. */
 export const text: Shape<string> = {
   repair: (value) => (typeof value === 'string' ? value : value === null ? '' : (JSON.stringify(value) ?? '')),
 };
@@ -27,12 +27,12 @@ export const text: Shape<string> = {
 export const clippedText = (maxChars: number): Shape<string> =>
   mapped(text, (whole) => (whole.length > maxChars ? `${firstChars(whole, maxChars - 1)}…` : whole));
 
-/** For a value that goes back to the agent, where a changed one would be of no use. */
+/** This shape never alters a value. It is for values that are sent back to the agent, such as ids. */
 export const exactText: Shape<string> = { repair: (value) => (typeof value === 'string' && value ? value : undefined) };
 
 export const flag: Shape<boolean> = { repair: Boolean };
 
-/** Digits in a string do not count: after `+` they are several figures joined, not their sum. */
+/** Numeric strings are rejected, because an adapter that added such strings has joined them instead of summing. */
 export const numberIn = (min: number, max: number): Shape<number> => ({
   repair: (value) => (typeof value === 'number' && value >= min && value <= max ? value : undefined),
 });
@@ -59,7 +59,7 @@ export function mapped<Value>(shape: Shape<Value>, change: (value: Value) => Val
   };
 }
 
-/** Entries that cannot be saved are left out. */
+/** Entries that cannot be repaired are left out. */
 export const listOf = <Entry>(shape: Shape<Entry>): Shape<Entry[]> => ({
   repair: (value, ids) =>
     Array.isArray(value) ? value.map((entry) => shape.repair(entry, ids)).filter((entry) => entry !== undefined) : [],

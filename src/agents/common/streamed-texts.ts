@@ -6,7 +6,7 @@ interface TextItem {
   taskId?: string;
 }
 
-/** Text and reasoning that come as deltas and then whole. An item appears with its first character, so none is empty. */
+/** Handles text that arrives as deltas and then whole. An item is added with its first delta, so none is empty. */
 export class StreamedTexts {
   readonly #emit: (event: AgentEvent) => void;
   readonly #soFar = new Map<string, string>();
@@ -23,7 +23,7 @@ export class StreamedTexts {
     else this.#emit({ type: 'item.appended', id: item.id, text: delta });
   }
 
-  /** With no `whole` text, what was streamed stands. */
+  /** If `whole` is missing, the streamed text is kept. */
   finish(item: TextItem, whole: string | undefined, status: 'completed' | 'cancelled' = 'completed'): void {
     const soFar = this.#soFar.get(item.id);
     const text = whole ?? soFar;

@@ -4,7 +4,7 @@ import { oneLine } from './one-line.ts';
 
 type Category = ItemOf<'tool'>['category'];
 
-/** A call's title and input, from the argument names that most agents' tools share. */
+/** Derives a tool call's title and input from the argument names that most agents' tools share. */
 export function describeCall(name: string, category: Category, args: Record<string, unknown>, cwd: string) {
   const first = (...keys: string[]) => keys.map((key) => args[key]).find((value) => typeof value === 'string');
   const command = category === 'command' ? first('command') : undefined;

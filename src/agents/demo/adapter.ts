@@ -2,7 +2,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import type { Adapter } from '../adapter.ts';
 import { claude } from '../claude/adapter.ts';
 
-/** The real Claude CLI on a scripted model, in a home of its own. It needs no account. */
+/** The demo runs the real Claude CLI against a scripted model, with its own home folder. It needs no account. */
 export const demo: Adapter = {
   ...claude,
   label: 'Scripted demo',
@@ -10,7 +10,7 @@ export const demo: Adapter = {
   canImport: false,
   terminal: undefined,
   capabilities: { ...claude.capabilities, delegate: false },
-  // It starts Claude with none of a folder's settings, servers or schedules.
+  // Nothing needs trust, because the demo starts Claude without the folder's settings, servers or schedules.
   inspectFolder: () => [],
   async check(launch) {
     const { locateClaude } = await import('../claude/program.ts');

@@ -11,7 +11,7 @@ export async function connect(context: AgentContext): Promise<Connection> {
   const home = path.join(context.stateFolder, 'home');
   await mkdir(home, { recursive: true, mode: 0o700 });
 
-  // Claude wraps a message in text of its own, so a request is searched for what was sent.
+  // Claude wraps each message in text of its own, so a model request is searched for the messages that were sent.
   const unanswered = new Set<string>();
   function pick(prompt: string): string | undefined {
     const asked = [...unanswered].filter((text) => prompt.includes(text));
@@ -56,7 +56,7 @@ export async function connect(context: AgentContext): Promise<Connection> {
   };
 }
 
-/** Nothing was spent, so no cost may show. */
+/** The demo costs nothing, so its turns must not show a cost. */
 function withoutUsage(event: AgentEvent): AgentEvent {
   return event.type === 'turn.ended' ? { ...event, usage: undefined } : event;
 }

@@ -1,4 +1,4 @@
-// The demo's repository: a small library with one real fault.
+// The demo's repository is a small library with one real bug.
 import { execFile } from 'node:child_process';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
@@ -88,7 +88,7 @@ export async function createSample(folder: string): Promise<void> {
     await mkdir(path.dirname(file), { recursive: true });
     await writeFile(file, text);
   }
-  // None of the user's git settings apply, so no hook runs and nothing asks for a signature.
+  // The user's git settings are left out, so that no hook runs and nothing asks for a signature.
   const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
   const author = ['-c', 'user.name=Afterturn demo', '-c', 'user.email=demo@localhost'];
   const git = (...args: string[]) => promisify(execFile)('git', [...author, ...args], { cwd: folder, env });
@@ -97,6 +97,6 @@ export async function createSample(folder: string): Promise<void> {
     await git('add', '.');
     await git('commit', '--message=Split a bill');
   } catch {
-    // The demo needs no git.
+    // The demo also works without git.
   }
 }

@@ -1,4 +1,4 @@
-// What the demo's model says. The tools that it calls really run.
+// The script for the demo's model. The tools that it calls really run.
 import path from 'node:path';
 import type { Plays } from '../../scripted/model.ts';
 import {
@@ -21,7 +21,7 @@ import { DEMO, FAULT, FIX } from './sample.ts';
 const ALL_TESTS = 'node test/run.js';
 const QUICK_TESTS = `${ALL_TESTS} --quick`;
 
-/** So that the edit is the one thing that asks. */
+/** The test commands are allowed in advance, so that the edit is the only step that asks for approval. */
 export const ALLOWED_TOOLS = `Bash(${ALL_TESTS}),Bash(${QUICK_TESTS})`;
 
 export const SEARCH_PROMPT = 'Find every place in src/ that rounds money, and say which of them can lose a cent.';

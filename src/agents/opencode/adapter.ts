@@ -1,10 +1,10 @@
 import { RANK } from '../../protocol/ranks.ts';
 import type { Adapter } from '../adapter.ts';
-import { ask, checkProgram } from '../discovery.ts';
-import { errandState } from './errand.ts';
+import { checkProgram, runProbe } from '../discovery.ts';
 import { ASK_MODE, PROGRAM, SIGN_IN } from './facts.ts';
 import { inspectFolder } from './folder.ts';
 import { rulesIn } from './rules.ts';
+import { temporaryState } from './temporary-state.ts';
 
 export const opencode: Adapter = {
   label: 'OpenCode',
@@ -18,20 +18,20 @@ export const opencode: Adapter = {
     fork: true,
     delegate: true,
   },
-  // Its MCP servers belong to a folder, not to a session, so no thread could have a credential to itself.
+  // OpenCode's MCP servers belong to a folder, not a session, so a thread could not have its own MCP credential.
   relaysTools: true,
-  // Its other agents can run commands too, unless the user's files say otherwise.
+  // OpenCode's other modes have no rank, because they can run commands unless the user's config forbids it.
   ranks: { [ASK_MODE]: RANK.asks, build: RANK.anything },
   rulesIn,
   inspectFolder,
 
   check: (launch) =>
     checkProgram(PROGRAM, launch, async (located) => {
-      const state = errandState();
-      // It lists only the models that it has a way to call.
-      const { code, stdout } = await ask({ ...located, env: { ...located.env, ...state.env } }, ['models']).finally(
-        state.remove,
-      );
+      const state = temporaryState();
+      // OpenCode lists only the models that it has credentials for, so an empty list means that it is signed out.
+      const { code, stdout } = await runProbe({ ...located, env: { ...located.env, ...state.env } }, [
+        'models',
+      ]).finally(state.remove);
       return code === 0 && !stdout.trim() ? SIGN_IN : undefined;
     }),
 
@@ -40,7 +40,7 @@ export const opencode: Adapter = {
     program: 'opencode',
     resume: '--session',
     homeVariable: 'XDG_DATA_HOME',
-    hasGoneOn: async (...asked) => (await import('./database.ts')).hasGoneOn(...asked),
-    entriesSince: async (...asked) => (await import('./database.ts')).entriesSince(...asked),
+    hasNewEntries: async (...args) => (await import('./database.ts')).hasNewEntries(...args),
+    entriesSince: async (...args) => (await import('./database.ts')).entriesSince(...args),
   },
 };

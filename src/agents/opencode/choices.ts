@@ -1,4 +1,4 @@
-// What OpenCode offers in one folder. Its answers hold API keys, so fields are picked one by one and nothing is logged.
+// Reads the models, modes and commands of one folder. OpenCode's answers hold API keys, so never log or pass them on.
 import type { OpencodeClient, UserMessage } from '@opencode-ai/sdk/v2/client';
 import type { Catalog } from '../../protocol/agents.ts';
 import type { Settings } from '../../protocol/records.ts';
@@ -10,7 +10,7 @@ const COMPACT = { name: 'compact', description: 'Summarise the conversation so f
 export interface Choices {
   catalog: Catalog;
   windowTokens: Map<string, number>;
-  /** By mode. A prompt with no model would go on with the session's last one. */
+  /** The default model of each mode. A prompt must name one, or OpenCode keeps using the session's last model. */
   defaultModels: Map<string | undefined, string | undefined>;
 }
 
@@ -24,9 +24,10 @@ export async function readChoices(client: OpencodeClient): Promise<Choices> {
   const models = providers.data.providers.flatMap((provider) =>
     Object.values(provider.models).map((model) => ({ id: `${provider.id}/${model.id}`, provider, model })),
   );
-  // OpenCode's primary agents, such as build and plan, differ mainly in their permissions. The default is listed first.
+  // OpenCode's primary agents, such as build and plan, serve as modes. The default one is listed first.
   const primaries = agents.data.filter(({ mode, hidden }) => mode !== 'subagent' && !hidden);
-  const usual = config.data.model ?? (models.length ? await askForModel(client).catch(() => undefined) : undefined);
+  const usual =
+    config.data.model ?? (models.length ? await probeDefaultModel(client).catch(() => undefined) : undefined);
   const defaultModels: Choices['defaultModels'] = new Map(
     primaries.map(({ name, model }) => [name, model ? `${model.providerID}/${model.modelID}` : usual]),
   );
@@ -55,8 +56,8 @@ export async function readChoices(client: OpencodeClient): Promise<Choices> {
   };
 }
 
-/** With no model in its config, OpenCode picks one as it stores a session's first message, and tells it in no other way. */
-async function askForModel(client: OpencodeClient): Promise<string | undefined> {
+/** If its config names no model, OpenCode reveals its choice only when it stores a session's first message. */
+async function probeDefaultModel(client: OpencodeClient): Promise<string | undefined> {
   const { id: sessionID } = (await client.session.create({ title: 'Afterturn' }, THROW)).data;
   try {
     const { info } = (await client.session.prompt({ sessionID, parts: [], noReply: true }, THROW)).data;
@@ -67,7 +68,7 @@ async function askForModel(client: OpencodeClient): Promise<string | undefined> 
   }
 }
 
-/** What each prompt carries. It throws what is wrong, since OpenCode would accept the prompt and fail later. */
+/** Returns a prompt's settings. Invalid ones throw here, because OpenCode would accept the prompt and fail later. */
 export function promptSettings({ catalog, defaultModels }: Choices, { model, effort, mode }: Settings) {
   const modes = catalog.modes.map(({ id }) => id);
   const id = model ?? defaultModels.get(mode);

@@ -1,4 +1,4 @@
-// One thread's session on the shared server.
+// Runs one thread's session on the shared OpenCode server.
 
 import { randomUUID } from 'node:crypto';
 import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
@@ -14,15 +14,15 @@ import { withinStartLimit } from '../common/process.ts';
 import { locateUsable } from '../discovery.ts';
 import { type Choices, readChoices, THROW } from './choices.ts';
 import { PROGRAM, SIGN_IN } from './facts.ts';
-import { bringTo, deleteLeftovers, forkSession } from './history.ts';
+import { deleteLeftovers, forkSession, moveSession } from './history.ts';
 import { reportMcpSignIns } from './mcp-sign-in.ts';
 import { announceMode, sendMessage } from './prompts.ts';
 import { joinServer, type Member } from './server.ts';
 import { Translator } from './translator.ts';
 
-const ABORT_MS = 2000;
+const ABORT_TIMEOUT_MS = 2000;
 
-/** By session. A forced close is not waited for, and the thread's next start must not overtake it. */
+/** Closes in progress, by session. The runner does not await a forced close, so the next start must wait here. */
 const closing = new Map<string | undefined, Promise<void>>();
 
 export async function connect(context: AgentContext): Promise<Connection> {
@@ -89,7 +89,7 @@ class OpenCodeConnection implements Connection {
       ...context,
       emit: (event) => {
         context.emit(event);
-        // OpenCode reads keys when it loads a folder, so a new sign-in takes a new start.
+        // OpenCode reads credentials when it loads a folder, so it must restart for a new sign-in to take effect.
         if (
           event.type === 'turn.ended' &&
           event.failure?.code === 'signed_out' &&
@@ -100,7 +100,8 @@ class OpenCodeConnection implements Connection {
       newId: randomUUID,
       windowTokens: (model) => choices.windowTokens.get(model) || undefined,
       allow: (requestID) => void client.permission.reply({ requestID, reply: 'once' }, THROW).catch(logged),
-      tidy: () => void this.#inOrder(() => deleteLeftovers(client, this.translator.sessionId ?? '')).catch(logged),
+      deleteUnanswered: () =>
+        void this.#inOrder(() => deleteLeftovers(client, this.translator.sessionId ?? '')).catch(logged),
       remind: ({ id: messageID, sessionID, agent, model: { variant, ...model } }) =>
         void this.#inOrder(async () => {
           if (!this.translator.inbox.awaitsStep(messageID)) return;
@@ -112,9 +113,9 @@ class OpenCodeConnection implements Connection {
   async resume(sessionID: string): Promise<void> {
     const { response, data } = await this.#client.session.get({ sessionID });
     const isUnknown = response?.status === 404 || response?.status === 400;
-    if (isUnknown || (data && !(await bringTo(this.#client, data, this.#context.cwd))))
+    if (isUnknown || (data && !(await moveSession(this.#client, data, this.#context.cwd))))
       return this.#context.emit({ type: 'session.lost' });
-    // It can still be at work if it would not stop when it was last closed.
+    // The session may still be working, if it did not stop when it was last closed.
     await this.#client.session.abort({ sessionID }, THROW);
     await deleteLeftovers(this.#client, sessionID);
     this.translator.sessionId = sessionID;
@@ -123,7 +124,7 @@ class OpenCodeConnection implements Connection {
   async fork(from: Checkpoint): Promise<void> {
     const { emit, log, cwd } = this.#context;
     const session = await forkSession(this.#client, from).catch((error) => log('OpenCode could not fork', error));
-    if (!session || !(await bringTo(this.#client, session, cwd))) return;
+    if (!session || !(await moveSession(this.#client, session, cwd))) return;
     const sessionId = session.id;
     this.translator.sessionId = sessionId;
     emit({ type: 'forked' });
@@ -167,7 +168,7 @@ class OpenCodeConnection implements Connection {
   async close(): Promise<void> {
     this.#closed = true;
     const stopped = this.#queue(() => {}).then(() => this.interrupt());
-    const left = settlesWithin(systemClock, ABORT_MS, stopped).then((inTime) => this.#leave(!inTime));
+    const left = settlesWithin(systemClock, ABORT_TIMEOUT_MS, stopped).then((inTime) => this.#leave(!inTime));
     const { sessionId } = this.translator;
     closing.set(sessionId, left);
     await left.finally(() => closing.delete(sessionId));
@@ -184,7 +185,7 @@ class OpenCodeConnection implements Connection {
     };
   }
 
-  /** Changes to the history go one at a time, so that a tidying never meets a message that was sent after it. */
+  /** History changes run one at a time, so that a cleanup never deletes a message that was sent after it. */
   #inOrder(change: () => Promise<void>): Promise<void> {
     return this.#queue(() => (this.#closed ? undefined : change()));
   }

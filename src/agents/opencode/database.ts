@@ -1,7 +1,7 @@
-// Questions to OpenCode's own store, read-only, that its server cannot answer or is too heavy to start for.
+// Read-only queries on OpenCode's database, for what its server cannot answer or is too slow to start for.
 import { homedir } from 'node:os';
 import path from 'node:path';
-import type { OwnTerminal, SessionEntry } from '../adapter.ts';
+import type { AgentTerminal, SessionEntry } from '../adapter.ts';
 import { columnIn } from '../common/own-database.ts';
 
 function column(env: NodeJS.ProcessEnv, sql: string, sessionId: string): unknown[] {
@@ -9,16 +9,19 @@ function column(env: NodeJS.ProcessEnv, sql: string, sessionId: string): unknown
   return columnIn(path.resolve(data, 'opencode', env.OPENCODE_DB || 'opencode.db'), sql, sessionId);
 }
 
-/** In their order. The server refuses a whole page for one bad record, and gives no cursor to get past it. */
+/** Lists the ids in order. The server fails a whole page for one bad record, and gives no cursor to get past it. */
 export const messageIdsOf = (sessionId: string, env: NodeJS.ProcessEnv) =>
   column(env, 'SELECT id FROM message WHERE session_id = ? ORDER BY time_created, id', sessionId) as string[];
 
-/** A redo writes no message, and shows only in a last reply that the thread lacks. */
+/** A redo writes no message. Its only sign is a last reply that is later than the thread's last turn. */
 const LAST_REPLY = `SELECT (SELECT iif(iif(json_valid(data), data ->> 'role', '') = 'assistant', time_created, 0) FROM message
   WHERE session_id = ?1 ORDER BY time_created DESC, id DESC LIMIT 1) FROM session WHERE id = ?1 AND revert IS NULL`;
 
-/** A session's own time of change moves also after its turn has ended, so its last message's is taken, unless its end is undone. */
-export const hasGoneOn: OwnTerminal['hasGoneOn'] = async ({ id, since, lastEnd = since, withSubagents }, env) => {
+/** The session's update time can change after a turn, so it counts only for an undo. Otherwise messages decide. */
+export const hasNewEntries: AgentTerminal['hasNewEntries'] = async (
+  { id, since, lastEnd = since, withSubagents },
+  env,
+) => {
   const below = withSubagents ? 'UNION SELECT session.id FROM session JOIN tree ON parent_id = tree.id' : '';
   const sql = `WITH RECURSIVE tree (id) AS (SELECT ?1 ${below})
     SELECT (SELECT coalesce(iif(json_valid(data), data ->> '$.time.completed', NULL), time_created) FROM message
@@ -27,7 +30,7 @@ export const hasGoneOn: OwnTerminal['hasGoneOn'] = async ({ id, since, lastEnd =
   return column(env, sql, id).some((time) => Number(time) > since) || Number(column(env, LAST_REPLY, id)[0]) > lastEnd;
 };
 
-export const entriesSince: NonNullable<OwnTerminal['entriesSince']> = async ({ id, since }, env) => {
+export const entriesSince: NonNullable<AgentTerminal['entriesSince']> = async ({ id, since }, env) => {
   const sql = `SELECT json_object('id', id, 'at', time_created, 'parentId', data ->> 'parentID', 'role',
       CASE WHEN data ->> 'role' = 'user' THEN 'prompt' WHEN data ->> '$.time.completed' THEN 'reply' END)
     FROM message WHERE session_id = ? AND time_created > ${Math.floor(since)} AND json_valid(data) ORDER BY time_created, id`;

@@ -1,4 +1,4 @@
-// What a folder would make OpenCode run or allow.
+// Finds what a folder would make OpenCode run or allow.
 
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -9,7 +9,7 @@ import { firstChars } from '../../protocol/text.ts';
 import { eachEntry, foldersUpFrom, inspectFile, realPath, type Setting } from '../common/folders.ts';
 import { parseSettings } from '../common/rules.ts';
 
-/** Any other setting, a future one too, needs trust. */
+/** Every other setting needs trust, including future ones. */
 const HARMLESS = new Set([
   '$schema',
   'autoupdate',
@@ -33,7 +33,7 @@ const SETTINGS = new Map([
   ['formatter', 'Formatter commands'],
   ['lsp', 'Language server commands'],
 ]);
-/** Folders of `.opencode`, each under its singular and its plural name. */
+/** The subfolders of `.opencode`. OpenCode accepts both the singular and the plural name of each. */
 const FOLDERS = {
   plugin: 'Plugins',
   tool: 'Custom tools',
@@ -42,7 +42,7 @@ const FOLDERS = {
   command: 'Slash commands, which can run shell commands',
 };
 
-/** OpenCode stops at the root of a repository, but only of one that git accepts, so this goes all the way up. */
+/** Searches up to the file system's root, because OpenCode stops at a repository only if git accepts it as one. */
 export function inspectFolder(cwd: string, { env }: Launch): Found[] {
   const home = realPath(env.HOME ?? homedir());
   return foldersUpFrom(realPath(cwd))
@@ -67,13 +67,13 @@ function configFindings(text: string): Setting[] {
     if (HARMLESS.has(key)) return [];
     const what = SETTINGS.get(key) ?? `The setting ${firstChars(key, 100)}`;
     if (key === 'mcp' || key === 'plugin') return eachEntry(what, key, value);
-    // The last rule that matches wins, so their order counts. As text, they are not sorted.
+    // The last matching rule wins, so order matters. The rules are kept as text so that their keys are not sorted.
     const asText = JSON.stringify({ [key]: value }, null, 2);
     return asText.includes('"permission"')
       ? { what, value: asText, runsNothing: true }
       : { what, value: { [key]: value } };
   });
-  // These are filled in before the text is parsed, so they can add settings, or send a secret to an address.
+  // OpenCode substitutes these before parsing, so they can add settings or send a secret to an address.
   const filled = text.split('\n').filter((line) => /\{(env|file):/.test(line));
   const what = 'Settings that read variables or files';
   return filled.length ? [...found, { what, value: filled.map((line) => line.trim()).join('\n') }] : found;

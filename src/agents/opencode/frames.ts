@@ -2,7 +2,7 @@ import type { Event, UserMessage } from '@opencode-ai/sdk/v2/client';
 import type { AgentEvent } from '../../protocol/events.ts';
 import type { AgentContext } from '../adapter.ts';
 
-/** The rest of what the server says is about other clients, files, terminals and its unfinished second API. */
+/** The server's other events concern other clients, files, terminals and its unfinished second API. */
 const USED = [
   'message.updated',
   'message.removed',
@@ -26,21 +26,21 @@ export type SessionError = NonNullable<FrameOf<'session.error'>['error']>;
 const used = new Set<string>(USED);
 export const isUsed = (event: { type: string }): event is Frame => used.has(event.type);
 
-/** All that the translator can do to the world. */
+/** Everything that the translator needs from outside. */
 export interface Ports extends Pick<AgentContext, 'cwd' | 'saveAttachment'> {
   emit(event: AgentEvent): void;
   newId(): string;
   windowTokens(model: string): number | undefined;
   allow(requestId: string): void;
-  /** Has the session answer a message that it stored too late for the run that was ending. */
+  /** Makes the session answer a message that was stored too late for the run that was ending. */
   remind(message: UserMessage): void;
-  /** Takes our unanswered messages out of the history. Each is then reported as removed. */
-  tidy(): void;
+  /** Deletes our unanswered messages from the history. OpenCode then reports each of them as removed. */
+  deleteUnanswered(): void;
 }
 
 export function reasonOf(error: SessionError): string {
   const message = (error.data as { message?: unknown } | undefined)?.message;
-  // Some come with a stack trace.
+  // Some messages include a stack trace, which is cut off.
   return typeof message === 'string' ? (message.split(/\n\s+at /, 1)[0] as string) : error.name;
 }
 

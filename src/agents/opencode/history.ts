@@ -1,4 +1,4 @@
-// OpenCode stores a message when it arrives, and gives it to the model with the next prompt even after an abort.
+// Reads and edits a session's history. OpenCode stores a message on arrival, and keeps it even after an abort.
 import { randomBytes } from 'node:crypto';
 import type { Message, OpencodeClient, Part, Session } from '@opencode-ai/sdk/v2/client';
 import type { Checkpoint } from '../../protocol/records.ts';
@@ -6,28 +6,28 @@ import { realPath } from '../common/folders.ts';
 import { THROW } from './choices.ts';
 
 const MARK = 'Afterturn';
-const PAGE = 20;
+const PAGE_SIZE = 20;
 
-/** In the form of OpenCode's own ids, which begin with the time. The mark tells a later process that it is ours. */
+/** Makes an id in OpenCode's format, which starts with the time. The suffix tells a later process that it is ours. */
 export function newMessageId(): string {
   const time = BigInt.asUintN(48, BigInt(Date.now()) << 12n).toString(16);
   return `msg_${time.padStart(12, '0')}${randomBytes(4).toString('hex')}${MARK}`;
 }
 
-/** Deletes what went back to the queue, where the user can edit or withdraw it. It fails while the session is busy. */
+/** Deletes returned messages, which the model would otherwise see with the next prompt. A busy session refuses this. */
 export async function deleteLeftovers(client: OpencodeClient, sessionID: string): Promise<void> {
   for (;;) {
     const { data } = await pageOf(client, sessionID);
     const leftovers = leftoversIn(data);
     for (const messageID of leftovers) await client.session.deleteMessage({ sessionID, messageID }, THROW);
-    if (!leftovers.length || data.length < PAGE) return;
+    if (!leftovers.length || data.length < PAGE_SIZE) return;
   }
 }
 
 export const pageOf = (client: OpencodeClient, sessionID: string, before?: string) =>
-  client.session.messages({ sessionID, limit: PAGE, before }, THROW);
+  client.session.messages({ sessionID, limit: PAGE_SIZE, before }, THROW);
 
-/** A session's messages from its end backwards, each page oldest first. `before` asks for that page again. */
+/** Yields pages from a session's end backwards, each with its oldest message first. `before` can refetch that page. */
 export async function* pagesOf(client: OpencodeClient, sessionID: string) {
   for (let before: string | undefined; ; ) {
     const { data, response } = await pageOf(client, sessionID, before);
@@ -37,7 +37,7 @@ export async function* pagesOf(client: OpencodeClient, sessionID: string) {
   }
 }
 
-/** OpenCode copies what precedes the message that it is given, so that is the one after the checkpoint. */
+/** OpenCode copies everything before the message that it is given, so it gets the message after the checkpoint. */
 export async function forkSession(client: OpencodeClient, { sessionId: sessionID, at }: Checkpoint): Promise<Session> {
   let messageID: string | undefined;
   for await (const { messages } of pagesOf(client, sessionID)) {
@@ -50,10 +50,10 @@ export async function forkSession(client: OpencodeClient, { sessionId: sessionID
 }
 
 /**
- * OpenCode works in a session's own folder, whichever the request names. False if the session is elsewhere and stays
- * there, as when the new folder is of another project.
+ * Moves a session to `cwd`, because OpenCode always works in the session's own folder. Returns false if the session
+ * could not be moved, such as when `cwd` belongs to another project.
  */
-export async function bringTo(client: OpencodeClient, { id: sessionID, directory }: Session, cwd: string) {
+export async function moveSession(client: OpencodeClient, { id: sessionID, directory }: Session, cwd: string) {
   if (realPath(directory) === realPath(cwd)) return true;
   await client.experimental.controlPlane.moveSession({ sessionID, destination: { directory: cwd } });
   return (await client.session.get({ sessionID })).data?.directory === cwd;
@@ -66,7 +66,7 @@ function leftoversIn(messages: { info: Message; parts: Part[] }[]): string[] {
   const unanswered = messages
     .slice(parentAt + 1)
     .filter(({ info, parts }) => info.id.endsWith(MARK) || isCompact(parts));
-  // A /compact that was cut short would run again in place of the answer to the next message.
+  // An interrupted /compact is deleted too, or it would run again instead of the answer to the next message.
   const cutShort = step && !step.finish && isCompact(messages[parentAt]?.parts) ? [step.id, step.parentID] : [];
   return [...unanswered.map(({ info }) => info.id), ...cutShort];
 }

@@ -8,13 +8,13 @@ import { locateUsable } from '../discovery.ts';
 import { type EndStatus, type ImportWriter, imageIn, type Prompt } from '../import-writer.ts';
 import { THROW } from './choices.ts';
 import { messageIdsOf } from './database.ts';
-import { errandState } from './errand.ts';
 import { PROGRAM } from './facts.ts';
 import type { TranscriptPorts } from './frames.ts';
 import { pageOf, pagesOf } from './history.ts';
 import { wakeIn } from './inbox.ts';
 import { joinServer } from './server.ts';
 import { causeOf, taskIn } from './subagents.ts';
+import { temporaryState } from './temporary-state.ts';
 import { Transcript } from './transcript.ts';
 import { callOf } from './usage.ts';
 
@@ -27,7 +27,7 @@ type Page = () => Promise<{ info: Message; parts: Part[] }[] | undefined>;
 
 export async function openImporter(context: AgentContext): Promise<Importer> {
   const { path, env } = await locateUsable(PROGRAM, context.launch);
-  const state = errandState();
+  const state = temporaryState();
   // A call about a session loads that session's folder, which nobody has been asked to trust.
   const located = { path, env: { ...env, ...state.env, OPENCODE_DISABLE_PROJECT_CONFIG: '1', OPENCODE_PURE: '1' } };
   const member = { cwd: context.cwd, working: () => false, read() {}, serverEnded() {} };
@@ -138,7 +138,7 @@ class SessionReader {
     if (!hasInput && parts.some((part) => part.type === 'text' && part.text === SHELL_MESSAGE))
       this.#shellMessageId = info.id;
     if (!hasInput && !compacts && !wakes.length) return;
-    if (!joins) transcript.rest();
+    if (!joins) transcript.reset();
     if (hasInput || compacts) writer.addPrompt(info.id, compacts ? { text: '/compact' } : prompt, joins);
     else if (!joins)
       writer.noteContinuationCause(
@@ -152,7 +152,7 @@ class SessionReader {
   async #readStep(info: AssistantMessage, parts: Part[], transcript: Transcript): Promise<void> {
     const writer = this.#writer;
     if (info.parentID === this.#shellMessageId) {
-      transcript.rest();
+      transcript.reset();
       writer.addPrompt(info.parentID, {
         text: `!${parts.find((part) => part.type === 'tool')?.state.input.command ?? ''}`,
       });

@@ -3,7 +3,7 @@ import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
 import type { AgentContext } from '../adapter.ts';
 import { notice } from '../common/notice.ts';
 
-/** OpenCode leaves out the tools of such a server, and tells only a client that asks. */
+/** Warns about MCP servers that need a sign-in. OpenCode silently leaves out their tools. */
 export async function reportMcpSignIns(client: OpencodeClient, { emit }: AgentContext): Promise<void> {
   const { data = {} } = await client.mcp.status();
   for (const [name, { status }] of Object.entries(data)) {

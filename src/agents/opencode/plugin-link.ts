@@ -1,21 +1,15 @@
-// Our plugin's side of the server: how it is loaded, and the tool calls that it sends.
+// The runner's side of our OpenCode plugin: makes OpenCode load it, and answers the tool calls that it sends.
+
 import { pathToFileURL } from 'node:url';
 import { applyEdits, modify } from 'jsonc-parser';
 import { messageOf } from '../../protocol/errors.ts';
 import { NAMED_TOOLS } from '../../protocol/tools.ts';
 import type { CallTool } from '../adapter.ts';
 import { installSource } from '../common/install-source.ts';
+import { CALL_PREFIX, type PluginFrame } from './facts.ts';
 import pluginSource from './plugin.ts?raw';
 
-export const CALL_PREFIX = 'afterturn:tool ';
-
-/** With no `call`, it cancels the one of that id. */
-export interface PluginFrame {
-  id: number;
-  call?: { sessionId: string; name: string; input: Record<string, unknown> };
-}
-
-/** Before any plugin loads, OpenCode 1.19 waits for its own `npm install`, which with no network would take minutes. */
+/** OpenCode 1.19 waits for its own `npm install` before loading plugins. These keep that short when offline. */
 const NPM_BOUNDS = { npm_config_fetch_retries: '0', npm_config_fetch_timeout: '10000' };
 
 export function withPlugin(env: Record<string, string | undefined>, stateFolder: string, offersTools = false) {
@@ -28,18 +22,18 @@ export function withPlugin(env: Record<string, string | undefined>, stateFolder:
     ...env,
     AFTERTURN_NPM_BOUNDS: Object.keys(npmBounds).join(),
     AFTERTURN_TOOLS: JSON.stringify(offersTools ? NAMED_TOOLS : []),
-    // OpenCode adds these plugins to those of its files.
+    // OpenCode adds these plugins to the ones in its config files.
     OPENCODE_CONFIG_CONTENT: applyEdits(config, modify(config, ['plugin', -1], plugin, {})),
   };
 }
 
-/** Answers every call, a cancelled one too. `callerOf` knows only threads' root sessions. */
+/** Answers every call, even a cancelled one. `callerOf` knows only the threads' root sessions, not subagents. */
 export function servePlugin(stdin: NodeJS.WritableStream, callerOf: (sessionId: string) => CallTool | undefined) {
   const open = new Map<number, AbortController>();
 
   async function run({ sessionId, name, input }: NonNullable<PluginFrame['call']>, cancelled: AbortSignal) {
     const callTool = callerOf(sessionId);
-    if (!callTool) throw new Error('A subagent cannot use this tool. Say in your report what should be handed on.');
+    if (!callTool) throw new Error('A subagent cannot use this tool. Say in your report what should be delegated.');
     return callTool(name, input, cancelled);
   }
 
@@ -50,7 +44,7 @@ export function servePlugin(stdin: NodeJS.WritableStream, callerOf: (sessionId: 
     open.set(id, cancel);
     const result = await run(call, cancel.signal).catch((error) => ({ text: messageOf(error), isError: true }));
     open.delete(id);
-    // Bun's `readline` would also split at these two.
+    // These two characters are escaped, because Bun's `readline` treats them as line breaks.
     stdin.write(`${JSON.stringify({ id, result }).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029')}\n`);
   };
 }

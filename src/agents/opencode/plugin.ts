@@ -1,10 +1,9 @@
-// Runs inside OpenCode, which loads it as one file: it can import only types from its neighbours.
-// It is loaded once, and `afterturn` is called for each folder.
+// This plugin runs inside OpenCode, which loads it as a single file, so it can import only types from this project. The
+// file is loaded once, and `afterturn` is called for each folder.
 import { createInterface } from 'node:readline';
 import type { NamedTool, ToolResult } from '../../protocol/tools.ts';
 import type { OWNER_VARIABLE } from '../../system/owner.ts';
-import type { ASK_MODE } from './facts.ts';
-import type { CALL_PREFIX, PluginFrame } from './plugin-link.ts';
+import type { ASK_MODE, CALL_PREFIX, PluginFrame } from './facts.ts';
 
 const OWNER: typeof OWNER_VARIABLE = 'AFTERTURN_OWNER';
 const ASKING: typeof ASK_MODE = 'ask-first';
@@ -33,9 +32,9 @@ const tools: NamedTool[] = JSON.parse(process.env.AFTERTURN_TOOLS ?? '[]');
 const npmBounds = process.env.AFTERTURN_NPM_BOUNDS?.split(',').filter(Boolean) ?? [];
 for (const name of ['AFTERTURN_TOOLS', 'AFTERTURN_NPM_BOUNDS']) delete process.env[name];
 
-/** With it, whatever the server starts could answer every thread's approvals. */
+/** With the password, any process that the server starts could answer every thread's approvals. */
 const hidePassword = () => delete process.env.OPENCODE_SERVER_PASSWORD;
-// `serve` has read it by now. `acp` opens its server after it has loaded this, and would open it to anyone.
+// `serve` has already read the password. `acp` opens its server later, and without one would open it to anyone.
 if (process.argv.includes('serve')) hidePassword();
 
 const waiting = new Map<number, (result: ToolResult) => void>();
@@ -43,7 +42,7 @@ let lastId = 0;
 
 const tell = (frame: PluginFrame) => process.stdout.write(`\n${PREFIX}${JSON.stringify(frame)}\n`);
 
-/** Over the server's own pipes, which nothing that it starts has. OpenCode names the session, not the model. */
+/** Calls go over the server's stdio, which its children lack. The session id comes from OpenCode, not the model. */
 async function callHost(name: string, input: Record<string, unknown>, { sessionID, abort }: ToolContext) {
   abort.throwIfAborted();
   if (!lastId) {
@@ -70,14 +69,14 @@ function toolOf({ name, fullName, description }: NamedTool) {
     description,
     args: {},
     async execute(input: Record<string, unknown>, context: ToolContext) {
-      // As for a tool of an MCP server, the user's rules decide.
+      // The user's permission rules apply, as they would to an MCP server's tool.
       await context.ask({ permission: fullName, patterns: ['*'], always: ['*'], metadata: input });
       return { output: '', metadata: { afterturnResult: await callHost(name, input, context) } };
     },
   };
 }
 
-/** The last entry that matches decides. The user's own come after ours, and can allow no more than reading. */
+/** The last matching entry wins. The user's entries come after ours, but can allow nothing beyond reading. */
 function askingRules({ permission = {} }: Config) {
   const free = [
     ...READERS,
@@ -93,14 +92,14 @@ function askingRules({ permission = {} }: Config) {
       name,
       mapped(table, (action) => (action === 'allow' && !free.includes(name) ? 'ask' : action)),
     ]);
-  // An object holds a key once, so ours end in a wildcard and keep their places beside the user's.
+  // Our keys end in a wildcard, so that a user's entry for the same tool does not replace ours or take its place.
   const ours = (name: string) => `${name.slice(0, -1)}?`;
   return {
     '**': 'ask',
     ...Object.fromEntries(free.map((name) => [ours(name), 'allow'])),
     [ours('read')]: { '*': 'allow', '*.env': 'ask', '*.env.*': 'ask', '*.env.example': 'allow' },
     ...Object.fromEntries(users),
-    // A subagent would run under its own rules.
+    // Subagents are denied, because they would run under their own rules.
     [ours('task')]: 'deny',
   };
 }
@@ -115,37 +114,37 @@ export default async function afterturn({ client }: { client: Client }) {
     async config(config: Config) {
       const description = 'Asks before commands, edits and other tools that can change something. No subagents';
       config.agent = { ...config.agent, [ASKING]: { mode: 'primary', description, permission: askingRules(config) } };
-      // Under `acp` they start before the first session.
+      // Under `acp`, MCP servers start before the first session, while the password is still in the environment.
       for (const server of Object.values(config.mcp ?? {}))
         if (server.type === 'local' && process.env.OPENCODE_SERVER_PASSWORD)
           server.environment = { OPENCODE_SERVER_PASSWORD: '', ...server.environment };
     },
 
-    // Only a call to the server causes these.
+    // Only a call to the server causes a session event, so by then the server has read the password.
     async event({ event }: { event: { type: string } }) {
       if (event.type.startsWith('session.')) hidePassword();
     },
 
     tool: Object.fromEntries(tools.map((tool) => [tool.fullName, toolOf(tool)])),
 
-    // `args` takes only zod, or makes every argument a required one.
+    // The JSON schema is set here, because `args` needs zod, or else makes every argument required.
     async 'tool.definition'({ toolID }: { toolID: string }, definition: { jsonSchema?: object }) {
       definition.jsonSchema = tools.find(({ fullName }) => fullName === toolID)?.inputSchema ?? definition.jsonSchema;
     },
 
-    // OpenCode cuts a long output by lines, which would leave nothing of ours. It is bounded already.
+    // OpenCode clips long output by lines, which would drop our one-line result. That result is already bounded.
     async 'tool.execute.after'(_call: object, result?: { output: string; metadata?: { afterturnResult?: string } }) {
       if (result?.metadata?.afterturnResult)
         Object.assign(result, { output: result.metadata.afterturnResult, metadata: {} });
     },
 
-    // OpenCode would go on in any session that the model names, and so let one thread act as another.
+    // OpenCode would continue any session that the model names, which would let one thread act as another.
     async 'tool.execute.before'(call: { tool: string; sessionID: string }, { args }: { args: { task_id?: string } }) {
       if (call.tool === 'task' && args.task_id && (await rootOf(args.task_id)) !== (await rootOf(call.sessionID)))
         args.task_id = undefined;
     },
 
-    // With its thread's mark, what a command detaches can be ended without the shared server.
+    // Marking commands with their session lets the runner end them without ending the shared server.
     async 'shell.env'({ sessionID }: { sessionID?: string }, { env }: { env: Record<string, string> }) {
       for (const name of npmBounds) env[name] = '';
       if (sessionID) env[OWNER] = `${process.env[OWNER]}/${await rootOf(sessionID)}`;

@@ -1,4 +1,4 @@
-// How what the user sends becomes a call to OpenCode.
+// Turns the user's messages into calls to OpenCode.
 
 import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
 import { messageOf } from '../../protocol/errors.ts';
@@ -13,7 +13,7 @@ import { newMessageId } from './history.ts';
 import type { Sent } from './inbox.ts';
 import type { Translator } from './translator.ts';
 
-const TITLE_CHARS = 60;
+const MAX_TITLE_CHARS = 60;
 
 interface Session {
   context: AgentContext;
@@ -37,7 +37,7 @@ export async function sendMessage(session: Session, message: OutgoingMessage): P
   const messageID = newMessageId();
   const slash = slashCommandIn(text);
 
-  // A command's call returns only when its turn has ended, so it is not waited for.
+  // The call for a slash command returns only when its turn has ended, so it is not awaited.
   function track(via: Sent['via'], call: Promise<unknown>) {
     translator.inbox.sending(messageID, { id: message.id, steer: message.steer, via });
     return call.catch((error) =>
@@ -62,7 +62,7 @@ export async function sendMessage(session: Session, message: OutgoingMessage): P
   }
 }
 
-/** Each step runs in the mode of the newest user message, so work under way changes its mode only through one. */
+/** Each step uses the mode of the newest user message, so only a new message can change the mode of running work. */
 export async function announceMode({ client, choices, settings, translator }: Session): Promise<void> {
   const { sessionId: sessionID } = translator;
   const text = `The user has switched you to the ${settings.mode ?? 'default'} mode. Carry on within it.`;
@@ -71,9 +71,9 @@ export async function announceMode({ client, choices, settings, translator }: Se
     await client.session.prompt({ sessionID, ...promptSettings(choices, settings), parts, noReply: true }, THROW);
 }
 
-/** With a title, OpenCode spends no model call on making one. */
+/** The session gets a title here, so that OpenCode does not spend a model call on making one. */
 async function createSession({ client, context, translator }: Session, text: string): Promise<string> {
-  const title = firstChars(text.trim(), TITLE_CHARS).split('\n', 1)[0] || 'Afterturn';
+  const title = firstChars(text.trim(), MAX_TITLE_CHARS).split('\n', 1)[0] || 'Afterturn';
   const { id } = (await client.session.create({ title }, THROW)).data;
   translator.sessionId = id;
   context.emit({ type: 'session', sessionId: id });

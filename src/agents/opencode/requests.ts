@@ -1,4 +1,4 @@
-// Permission requests and questions, from the root session or any child.
+// Handles permission requests and questions from the root session and from subagents.
 import type { PermissionRequest, QuestionRequest } from '@opencode-ai/sdk/v2/client';
 import type { Decided } from '../../protocol/events.ts';
 import type { Ports } from './frames.ts';
@@ -6,7 +6,7 @@ import { diffsOf, toolItemId } from './tools.ts';
 
 export type Reply =
   | { kind: 'permission'; reply: 'once' | 'reject'; message?: string }
-  /** With no answers, the question is rejected. */
+  /** A reply without answers rejects the question. */
   | { kind: 'question'; answers?: string[][] };
 
 const TITLES = new Map([
@@ -20,7 +20,7 @@ const TITLES = new Map([
 export class Requests {
   readonly #ports: Ports;
   readonly #open = new Map<string, PermissionRequest | QuestionRequest>();
-  /** Kept here, since OpenCode's own "always" would reach every thread in the folder, and outrank their deny rules. */
+  /** "Always" rules are kept here. OpenCode's own would affect all threads in the folder, and beat deny rules. */
   readonly #allowed = new Set<string>();
 
   constructor(ports: Ports) {
@@ -67,17 +67,17 @@ export class Requests {
     this.#ports.emit({ type: 'request.opened', request: { id, kind: 'question', title, taskId, itemId, questions } });
   }
 
-  /** A denial also closes the session's other permission requests. */
+  /** OpenCode can close a request by itself. A denial, for example, closes the session's other permission requests. */
   closed(id: string): void {
     if (this.#open.delete(id)) this.#ports.emit({ type: 'request.withdrawn', id });
   }
 
-  /** An abort closes none. */
+  /** Closes the session's requests, because OpenCode does not close them after an abort. */
   sessionIdle(sessionId: string): void {
     for (const { id, sessionID } of this.#open.values()) if (sessionID === sessionId) this.closed(id);
   }
 
-  /** A denial with no message would end the turn; with one, the model hears of it and goes on. */
+  /** A denial always gets a message, because without one OpenCode ends the turn instead of telling the model. */
   reply(id: string, { decision, message, answers }: Decided): Reply | undefined {
     const asked = this.#open.get(id);
     if (!asked) return undefined;

@@ -1,10 +1,10 @@
-// No rule adds to a ranked mode of OpenCode. Only a tool that is the user's own code can: it need not ask.
+// Reads OpenCode's permission rules. Only a custom tool can exceed a ranked mode, because it does not have to ask.
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Launch } from '../../protocol/events.ts';
 import type { Rule } from '../adapter.ts';
 import { foldersUpFrom } from '../common/folders.ts';
-import { filesIn, parseSettings, rulesInFile, rulesInSettings, summedUp, systemFolder } from '../common/rules.ts';
+import { filesIn, hashedRule, parseSettings, rulesInFile, rulesInSettings, systemFolder } from '../common/rules.ts';
 
 const MANAGED = systemFolder({ linux: 'opencode', mac: 'opencode', windows: 'ProgramData\\opencode' });
 
@@ -43,12 +43,12 @@ export function rulesIn(cwd: string, { env }: Launch, mode = 'build'): Rule[] {
     ),
     ...inLayers(...['agent', 'agents', 'mode', 'modes'].map((folder) => `${folder}/${mode}.md`)).flatMap((file) =>
       rulesInFile(file, (text) =>
-        /permission|tools/.test(text) ? [summedUp(`the agent in ${mode}.md`, text, 'limits')] : [],
+        /permission|tools/.test(text) ? [hashedRule(`the agent in ${mode}.md`, text, 'limits')] : [],
       ),
     ),
   ];
   const general = [...inConfigs(tablesOf), ...tablesOf({ permission: parseSettings(env.OPENCODE_PERMISSION ?? '') })];
-  // A mode's own rules come last and can undo the general ones, which are then not the same as in another mode.
+  // A mode's own rules come last and can override the general ones, so those are not equal to another mode's.
   const caveat = ofMode.length ? `, unless ${mode} says otherwise` : '';
   return [
     ...general.map((rule) => ({ ...rule, text: rule.text + caveat })).filter(isLimit),
@@ -59,7 +59,7 @@ export function rulesIn(cwd: string, { env }: Launch, mode = 'build'): Rule[] {
   ];
 }
 
-/** The last entry that matches decides, so a table is one rule. */
+/** The last matching entry wins, so a whole table counts as one rule. */
 function tablesOf({ permission, tools }: Holder, prefix = ''): Rule[] {
   return Object.entries({ permission, tools })
     .filter(([, table]) => table)
@@ -69,5 +69,5 @@ function tablesOf({ permission, tools }: Holder, prefix = ''): Rule[] {
     });
 }
 
-/** A table that only allows gives no more than `build` has, and `ask-first` passes over it. */
+/** A table that only allows is ignored: `build` already allows everything, and `ask-first` does not apply it. */
 const isLimit = ({ effect }: Rule) => effect === 'limits';

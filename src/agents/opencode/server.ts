@@ -1,4 +1,5 @@
-// One `opencode serve` for all threads of a set-up: it takes hundreds of megabytes.
+// All threads of a profile share one `opencode serve`, because each server takes hundreds of megabytes.
+
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -13,13 +14,14 @@ import { type AgentContext, AgentFailure, type CallTool } from '../adapter.ts';
 import { mistakenFolder } from '../common/mistaken-folder.ts';
 import { exitOf, withinStartLimit } from '../common/process.ts';
 import type { Located } from '../discovery.ts';
+import { CALL_PREFIX } from './facts.ts';
 import { fetchByHeader } from './folder-routing.ts';
 import { type Frame, isUsed } from './frames.ts';
-import { CALL_PREFIX, servePlugin, withPlugin } from './plugin-link.ts';
+import { servePlugin, withPlugin } from './plugin-link.ts';
 
-/** When the stream ends because the process died, the exit tells the reason better. */
-const EXIT_NEWS_MS = 1500;
-const UNLOAD_MS = 15_000;
+/** When the event stream ends, wait this long for the process to exit, since its exit explains the cause better. */
+const EXIT_TIMEOUT_MS = 1500;
+const UNLOAD_TIMEOUT_MS = 15_000;
 const STREAM_LOST: Failure = {
   code: 'agent_exited',
   message: 'The connection to OpenCode broke, so it was ended. The next message starts it again.',
@@ -30,7 +32,7 @@ export interface Member {
   sessionId?(): string | undefined;
   callTool?: CallTool;
   working(): boolean;
-  /** `folder` is the one that OpenCode worked in. */
+  /** `folder` is the folder that OpenCode actually worked in. */
   read(frame: Frame, folder: string): void;
   serverEnded(failure: Failure): void;
 }
@@ -47,7 +49,7 @@ export function joinServer(context: AgentContext, located: Located, member: Memb
 
 export class Server {
   readonly members = new Set<Member>();
-  /** The first thread's. Only what outlives a thread is used of it. */
+  /** This is the first thread's context. Only the parts that outlive a thread are used. */
   readonly #context: Pick<AgentContext, 'endShared' | 'gate' | 'log'>;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #exit: Promise<Failure>;
@@ -82,7 +84,7 @@ export class Server {
     return createOpencodeClient({ baseUrl, directory, headers: this.#headers, fetch });
   }
 
-  /** `stuck`: its session would not stop, so the process goes too, unless that would cost another thread its work. */
+  /** If `stuck`, the session did not stop, so the server is ended too, unless another thread is working on it. */
   async leave(member: Member, stuck = false): Promise<void> {
     const sessionId = member.sessionId?.();
     if (sessionId && this.members.size > 1) await this.#context.endShared(this.#child, sessionId);
@@ -92,9 +94,9 @@ export class Server {
     if (!stuck && !others.some(({ cwd }) => cwd === member.cwd)) this.#unload(member.cwd);
   }
 
-  /** Ends the folder's MCP and language servers, and has its configuration read afresh next time. */
+  /** Ends the folder's MCP and language servers, and makes OpenCode read the folder's config again next time. */
   #unload(directory: string): void {
-    // The call is answered first and carried out afterwards, and any call for that folder in between hangs.
+    // OpenCode answers the call before it unloads, and any call for that folder in between would hang.
     let resolve = () => {};
     const reported = new Promise<void>((done) => {
       resolve = done;
@@ -102,7 +104,7 @@ export class Server {
     void this.client(directory)
       .then((client) => client.instance.dispose({}, { throwOnError: true }))
       .catch(resolve);
-    const done = settlesWithin(systemClock, UNLOAD_MS, reported).then(() => this.#unloading.delete(directory));
+    const done = settlesWithin(systemClock, UNLOAD_TIMEOUT_MS, reported).then(() => this.#unloading.delete(directory));
     this.#unloading.set(directory, { done, resolve });
   }
 
@@ -112,18 +114,18 @@ export class Server {
     const url = await new Promise<string>((resolve) =>
       readLines(this.#child.stdout, LIMITS.agentFrameBytes, (line) => {
         if (line.startsWith(CALL_PREFIX))
-          return void serve(line).catch((error) => this.#context.log('passed over a tool call', error));
+          return void serve(line).catch((error) => this.#context.log('skipped a tool call', error));
         const address = line.match(/listening on (http:\/\/127\.0\.0\.1:\d+)/)?.[1];
         if (address) resolve(address);
       }),
     );
-    // Not the SDK's reader, which cannot be paused, and reconnects unseen although nothing is replayed.
+    // The SDK's reader is not used, because it cannot be paused, and it silently reconnects and loses events.
     const [response] = await once(get(`${url}/global/event`, { headers: this.#headers, agent: false }), 'response');
     if (response.statusCode !== 200) throw new Error(`its event stream answered ${response.statusCode}`);
     const stream = this.#context.gate(response);
     stream.on('close', async () => {
       this.#retire();
-      await this.#end(await Promise.race([this.#exit, sleep(EXIT_NEWS_MS, STREAM_LOST)]));
+      await this.#end(await Promise.race([this.#exit, sleep(EXIT_TIMEOUT_MS, STREAM_LOST)]));
     });
     readLines(stream, LIMITS.agentFrameBytes, (line) => this.#dispatch(line));
     return url;
@@ -136,16 +138,16 @@ export class Server {
       if (payload.type === 'server.instance.disposed') this.#unloading.get(payload.properties.directory)?.resolve();
       else if (isUsed(payload)) for (const member of this.members) member.read(payload, directory);
     } catch (error) {
-      this.#context.log('passed over a frame', error);
+      this.#context.log('skipped a frame', error);
     }
   }
 
-  /** New threads get a new process from here on. */
+  /** From now on, new threads get a new server process. */
   #retire(): void {
     if (servers.get(this.#key) === this) servers.delete(this.#key);
   }
 
-  /** Its shell commands outlive it, so they are ended before any thread hears. */
+  /** Shell commands would outlive the server, so they are ended before any thread is told of the exit. */
   #end(failure: Failure): Promise<void> {
     this.#retire();
     this.#ending ??= this.#context.endShared(this.#child).then(() => {

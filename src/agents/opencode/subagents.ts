@@ -1,4 +1,4 @@
-// Child sessions, as tasks. A task has its session's id, so one that is resumed is the same task.
+// Shows child sessions as tasks. A task has its session's id, so a resumed session is the same task.
 import type { ToolPart } from '@opencode-ai/sdk/v2/client';
 import type { NewTask, TaskEnd } from '../../protocol/events.ts';
 import type { Cause } from '../../protocol/records.ts';
@@ -12,7 +12,7 @@ interface Subagent {
   transcript: Transcript;
   running: boolean;
   background: boolean;
-  /** The tool call that last set it to work. */
+  /** The tool call that last started or resumed the subagent. */
   callId: string;
 }
 
@@ -32,7 +32,7 @@ export class Subagents {
     return this.#all.get(sessionId)?.transcript;
   }
 
-  /** The call names its child before the child does anything. */
+  /** The tool call names its child session before that session sends any event. */
   toolUpdated(part: ToolPart, caller: Transcript): void {
     if (caller.taskId && part.state.status === 'running')
       this.#ports.emit({
@@ -53,14 +53,14 @@ export class Subagents {
     };
     this.#all.set(id, subagent);
     subagent.background = metadataOf(part).background === true;
-    if (subagent.callId !== callId) this.works(id);
+    if (subagent.callId !== callId) this.markRunning(id);
     subagent.callId = callId;
-    // A child that never got to its first step says nothing itself.
+    // A subagent that failed before its first step sends no events, so its task is ended here.
     if (part.state.status === 'error' && !subagent.transcript.step)
       this.#end(subagent, caller.stopping ? 'stopped' : 'failed', part.state.error);
   }
 
-  works(id: string): void {
+  markRunning(id: string): void {
     const subagent = this.#all.get(id);
     if (!subagent || subagent.running) return;
     subagent.running = true;
@@ -75,7 +75,7 @@ export class Subagents {
     else this.#end(subagent, failure ? 'failed' : 'completed', failure?.message ?? lastText);
   }
 
-  /** Without an id, all of them: an abort of the root reaches every child. */
+  /** Without an id, this marks every subagent, because aborting the root session aborts all its children. */
   stopping(id?: string): void {
     for (const { task, running, transcript } of this.#all.values())
       if (running && (!id || task.id === id)) transcript.stopping = true;
@@ -87,7 +87,7 @@ export class Subagents {
 
   #end(subagent: Subagent, status: TaskEnd, summary?: string): void {
     const { task, running, background, transcript } = subagent;
-    transcript.rest();
+    transcript.reset();
     if (!running) return;
     subagent.running = false;
     if (background && !task.parentId && status !== 'stopped') this.#ports.emit({ type: 'due', due: true });

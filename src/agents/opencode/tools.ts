@@ -22,7 +22,7 @@ const CATEGORIES = new Map<string, ItemOf<'tool'>['category']>([
   ['task', 'subagent'],
 ]);
 
-/** Some providers number their calls afresh in each reply. */
+/** The message id is included, because some providers restart their call numbering in each reply. */
 export const toolItemId = ({ messageID, callID }: { messageID: string; callID: string }) => `${messageID}-${callID}`;
 
 export const metadataOf = ({ state }: ToolPart): Fields => ('metadata' in state && state.metadata) || {};
@@ -30,7 +30,7 @@ export const metadataOf = ({ state }: ToolPart): Fields => ('metadata' in state 
 export const describeTool = ({ tool, state }: ToolPart, cwd: string) =>
   describeCall(tool, CATEGORIES.get(tool) ?? 'other', state.input ?? {}, cwd);
 
-/** From a tool's result or its permission request, which describe edits alike. */
+/** Reads the diffs from a tool's result or its permission request, which describe edits in the same way. */
 export function diffsOf({ files, diff, filepath, filediff }: Fields, cwd: string): Diff[] | undefined {
   if (Array.isArray(files) && files.every((file) => typeof file?.patch === 'string')) {
     return files.map(({ filePath, movePath, patch, type }) =>
@@ -41,7 +41,7 @@ export function diffsOf({ files, diff, filepath, filediff }: Fields, cwd: string
   return typeof diff === 'string' && typeof file === 'string' ? [diffOfPatch(shownPath(cwd, file), diff)] : undefined;
 }
 
-/** `stopped`: the user has cancelled the work, which is then why a call fails. */
+/** If `stopped`, the user has cancelled the work, so a failed call counts as cancelled. */
 export function toolOutcome(part: ToolPart, stopped: boolean, ports: TranscriptPorts): ItemPatch | undefined {
   const { cwd } = ports;
   const { state } = part;
@@ -63,7 +63,7 @@ export function toolOutcome(part: ToolPart, stopped: boolean, ports: TranscriptP
     output: state.output,
     exitCode: typeof exit === 'number' ? exit : undefined,
     images: images?.length ? images : undefined,
-    // An overwritten file's diff is known only from its approval.
+    // A result without diffs must not clear them: an overwritten file's diff comes only with its approval.
     ...(diffs && { diffs }),
   };
 }

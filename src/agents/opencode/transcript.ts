@@ -1,4 +1,4 @@
-// The output of one session, the root's or a subagent's. OpenCode makes one assistant message for each model step.
+// Translates the output of one session. OpenCode makes one assistant message for each model step.
 import type { AssistantMessage, Part, Todo, ToolPart } from '@opencode-ai/sdk/v2/client';
 import type { Failure } from '../../protocol/records.ts';
 import { modelFailure } from '../common/model-failure.ts';
@@ -11,12 +11,12 @@ import { describeTool, metadataOf, toolItemId, toolOutcome } from './tools.ts';
 export class Transcript {
   readonly taskId?: string;
   step?: AssistantMessage;
-  /** The user has asked for the present run to be cancelled. */
+  /** True if the user has asked to cancel the current run. */
   stopping = false;
   lastText = '';
   readonly #ports: TranscriptPorts;
   #texts: StreamedTexts;
-  /** A delta does not say what kind of part it adds to. */
+  /** The parts that are streaming, by id. A delta does not say what kind of part it belongs to. */
   readonly #streaming = new Map<string, { id: string; kind: 'text' | 'reasoning'; taskId?: string }>();
   readonly #tools = new Map<string, { input?: string; output: string; ended?: boolean }>();
   #error?: SessionError;
@@ -29,7 +29,7 @@ export class Transcript {
     this.#texts = new StreamedTexts(ports.emit);
   }
 
-  /** The model has given its answer, so only a new message keeps the session going. */
+  /** Whether the model has given its final answer, so that only a new message can continue the session. */
   get answered(): boolean {
     const { finish, error, summary } = this.step ?? {};
     return Boolean(
@@ -41,7 +41,7 @@ export class Transcript {
     return !this.answered && (this.stopping || (this.step?.error ?? this.#error)?.name === 'MessageAbortedError');
   }
 
-  /** An error beside a step is no failure when the model went on to answer. */
+  /** An error does not count as a failure if the model still gave an answer afterwards. */
   get failure(): Failure | undefined {
     const error = this.step?.error ?? this.#error;
     if (!error || this.answered || this.aborted) return undefined;
@@ -65,7 +65,7 @@ export class Transcript {
     this.#tools.clear();
   }
 
-  /** Whether this update completes the step. */
+  /** Returns whether this update completes the step. */
   updateStep(info: AssistantMessage): boolean {
     if (info.id !== this.step?.id) return false;
     const completes = !this.step.time.completed && Boolean(info.time.completed);
@@ -73,20 +73,20 @@ export class Transcript {
     return completes;
   }
 
-  errorCame(error: SessionError): void {
+  noteError(error: SessionError): void {
     this.#error = error;
     this.#nextIdleIsEarly = true;
   }
 
-  /** After an error or an abort, OpenCode says idle, then closes the step, and says idle again. Only that one is true. */
+  /** After an error or abort, OpenCode reports idle both before and after closing the step. Only the last counts. */
   isReallyIdle(): boolean {
     const early = this.#nextIdleIsEarly && this.step !== undefined && !this.step.time.completed;
     this.#nextIdleIsEarly = false;
     return !early;
   }
 
-  /** Forgets the run that has ended. */
-  rest(): void {
+  /** Forgets the state of the run that has ended. */
+  reset(): void {
     this.step = undefined;
     this.stopping = false;
     this.lastText = '';
@@ -101,7 +101,7 @@ export class Transcript {
   }
 
   part(part: Part): void {
-    // Old parts are sent again when they are pruned, and a compaction's summary is for the model alone.
+    // OpenCode resends old parts when it prunes them, and a compaction's summary is meant only for the model.
     if (!this.step || part.messageID !== this.step.id || this.step.summary) return;
     if (part.type === 'tool') return this.#tool(part);
     if (part.type !== 'text' && part.type !== 'reasoning') return;
@@ -112,7 +112,7 @@ export class Transcript {
     if (part.type === 'text') this.lastText = part.text;
   }
 
-  /** The model is asked again, and what it had half said is not kept. */
+  /** A retry asks the model again, so its unfinished text is dropped. */
   retrying(): void {
     for (const id of this.#streaming.keys()) this.#texts.drop(id);
     this.#streaming.clear();
@@ -134,7 +134,7 @@ export class Transcript {
     const known = this.#tools.get(id);
     const call = known ?? { output: '' };
     this.#tools.set(id, call);
-    // The list itself is shown instead.
+    // A `todowrite` call is hidden, because the to-do list itself is shown instead.
     if (call.ended || part.tool === 'todowrite') return;
     const described = describeTool(part, cwd);
     if (!known) {

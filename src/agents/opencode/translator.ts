@@ -1,4 +1,4 @@
-// The server's events about one session and its children, as Afterturn's events. No I/O.
+// Turns the server's events for one session and its subagents into Afterturn's events. It does no I/O.
 import type { AssistantMessage, SessionStatus } from '@opencode-ai/sdk/v2/client';
 import { addUsage } from '../../protocol/add-usage.ts';
 import type { Usage } from '../../protocol/records.ts';
@@ -18,7 +18,7 @@ export class Translator {
   readonly #ports: Ports;
   readonly #root: Transcript;
   #turnId?: string;
-  /** Since the last turn's end, subagents' steps included. */
+  /** The usage since the last turn ended, including the steps of subagents. */
   #usage?: Usage;
 
   constructor(ports: Ports) {
@@ -42,7 +42,7 @@ export class Translator {
     this.subagents.stopping();
   }
 
-  /** Frames about other sessions are passed over. */
+  /** Frames about other sessions are ignored. */
   read(frame: Frame): void {
     const { sessionID = '' } = frame.properties;
     const isRoot = sessionID === this.sessionId;
@@ -89,7 +89,7 @@ export class Translator {
 
   #stepUpdated(info: AssistantMessage, transcript: Transcript): void {
     if (transcript.isNewStep(info)) {
-      if (transcript.taskId) this.subagents.works(transcript.taskId);
+      if (transcript.taskId) this.subagents.markRunning(transcript.taskId);
       else this.#rootStepBegins(info);
       transcript.beginStep(info);
     } else if (transcript.updateStep(info)) {
@@ -97,17 +97,17 @@ export class Translator {
     }
   }
 
-  /** One busy period can hold several turns: a message that waited is answered with no idle before it. */
+  /** One busy period can hold several turns, because OpenCode answers a waiting message without going idle first. */
   #rootStepBegins(info: AssistantMessage): void {
     const { emit } = this.#ports;
-    const { sent, wakes } = this.inbox.takeUp(info.parentID);
+    const { sent, wakes } = this.inbox.takeUpTo(info.parentID);
     const isNewWork = sent.length ? sent.some(({ steer }) => !steer) : wakes.length > 0;
     if (isNewWork && this.#root.answered) this.#endTurn();
     if (this.#turnId) {
       for (const { id } of sent) emit({ type: 'message.delivered', id });
       if (wakes.length) emit({ type: 'due', due: false });
     } else {
-      this.#root.rest();
+      this.#root.reset();
       this.#turnId = info.id;
       const cause = sent.length ? undefined : this.subagents.causeOf(wakes);
       emit({ type: 'turn.started', id: info.id, messageIds: sent.map(({ id }) => id), cause });
@@ -130,8 +130,8 @@ export class Translator {
   }
 
   #error(error: SessionError, transcript: Transcript): void {
-    transcript.errorCame(error);
-    // Errors of a model call have names of their own, or come while its step is open.
+    transcript.noteError(error);
+    // This means that the prompt was refused. A model's errors have specific names, or come during a step.
     if (transcript === this.#root && !transcript.step && error.name === 'UnknownError')
       this.inbox.refused(`OpenCode refused the message: ${reasonOf(error)}`);
   }
@@ -155,7 +155,7 @@ export class Translator {
 
   #endTurn(): void {
     const { aborted, failure, step } = this.#root;
-    this.#root.rest();
+    this.#root.reset();
     if (!this.#turnId) return;
     const status = aborted ? 'cancelled' : failure ? 'failed' : 'completed';
     const event = {

@@ -3,7 +3,7 @@ import type { Usage } from '../../protocol/records.ts';
 
 export const modelOf = ({ providerID, modelID }: AssistantMessage) => `${providerID}/${modelID}`;
 
-/** A fork gives its messages new ids, so a model call is known by its times and size. */
+/** A fork gives its messages new ids, so a model call is identified by its times and token counts. */
 export function callOf(info: AssistantMessage): { call: string; usage: Usage } {
   const { input, output, reasoning, cache } = info.tokens;
   return {

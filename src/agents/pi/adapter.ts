@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Adapter } from '../adapter.ts';
-import { ask, checkProgram } from '../discovery.ts';
+import { checkProgram, runProbe } from '../discovery.ts';
 import { EFFORTS, MODES, PROGRAM, RANKS, SIGN_IN } from './facts.ts';
 import { rulesIn } from './rules.ts';
 
@@ -37,7 +37,7 @@ export const pi: Adapter = {
 
   check: (launch) =>
     checkProgram(PROGRAM, launch, async (located) => {
-      const { stdout } = await ask(located, [...launch.args, '--no-approve', '--list-models']);
+      const { stdout } = await runProbe(located, [...launch.args, '--no-approve', '--list-models']);
       return stdout.startsWith('No models available') ? SIGN_IN : undefined;
     }),
 
@@ -46,7 +46,7 @@ export const pi: Adapter = {
     program: 'pi',
     resume: '--session',
     homeVariable: 'PI_CODING_AGENT_DIR',
-    hasGoneOn: async (...asked) => (await import('./session-file.ts')).hasGoneOn(...asked),
-    entriesSince: async (...asked) => (await import('./session-file.ts')).entriesSince(...asked),
+    hasNewEntries: async (...args) => (await import('./session-file.ts')).hasNewEntries(...args),
+    entriesSince: async (...args) => (await import('./session-file.ts')).entriesSince(...args),
   },
 };

@@ -6,7 +6,7 @@ const COMPACT = { name: 'compact', description: 'Summarise the conversation so f
 
 export const modelId = ({ provider, id }: Model) => `${provider}/${id}`;
 
-/** Picks fields one by one: a model's definition can hold its endpoint's headers. */
+/** Copies only named fields, because a model's definition can hold its endpoint's secret headers. */
 export function catalogOf(models: Model[], commands: SlashCommand[]): Catalog {
   return {
     models: models.map((model) => ({
@@ -20,7 +20,7 @@ export function catalogOf(models: Model[], commands: SlashCommand[]): Catalog {
   };
 }
 
-/** A model rules a level out with `null`, and has the two highest only where it names them. */
+/** A model disables a level by mapping it to `null`, and has the two highest levels only if it lists them. */
 function effortsOf({ reasoning, thinkingLevelMap = {} }: Model): string[] {
   if (!reasoning) return [];
   const isOptional = (level: string) => level === 'xhigh' || level === 'max';

@@ -21,7 +21,7 @@ export async function connect(context: AgentContext): Promise<Connection> {
   const { sessionId: sessionFile, catalogOnly } = context;
   const located = await locateUsable(PROGRAM, context.launch);
   if (sessionFile && existsSync(sessionFile)) {
-    // Pi resumes a session only in its own folder. A fork is a whole copy that belongs to the current one.
+    // Pi resumes a session only in the folder where it began. After a move, a fork copies it to the current folder.
     const folder = await folderOf(sessionFile).catch(() => undefined);
     const hasMoved = typeof folder === 'string' && realPath(folder) !== realPath(context.cwd);
     const resumed = new PiConnection(context, located, [hasMoved ? '--fork' : '--session', sessionFile]);
@@ -30,7 +30,7 @@ export async function connect(context: AgentContext): Promise<Connection> {
       if (!resumed.hasContext) context.emit({ type: 'session.lost' });
       return resumed;
     } catch (error) {
-      // Pi exits on a damaged session. If the cause is another, it will do so again.
+      // Pi exits on a damaged session, so try a new one. If the cause was something else, that start fails too.
       if (!(error instanceof AgentFailure && error.failure.code === 'agent_exited')) throw error;
       context.log('Pi could not resume', error);
     }
@@ -49,7 +49,7 @@ export async function connect(context: AgentContext): Promise<Connection> {
 }
 
 class PiConnection implements Connection {
-  /** Settles once Pi has loaded. */
+  /** Resolves when Pi has loaded, and rejects if it could not start. */
   readonly started: Promise<void>;
   readonly #context: AgentContext;
   readonly #rpc: Rpc;
@@ -59,7 +59,7 @@ class PiConnection implements Connection {
   #hasContext = false;
   #defaults: Settings = {};
   #settings: Settings = {};
-  /** Why no message can be sent with the present settings. */
+  /** If set, this is the reason why no message can be sent with the current settings. */
   #refusal?: string;
   #hasSession = false;
 
@@ -71,7 +71,7 @@ class PiConnection implements Connection {
       write: (command, onResponse) => this.#rpc.write(command, onResponse),
       emit: (event) => {
         context.emit(event);
-        // An extension can have changed the model or the session.
+        // An extension may have changed the model or the session during the turn.
         if (event.type === 'turn.ended') this.#refresh();
       },
       realPath,
@@ -98,7 +98,7 @@ class PiConnection implements Connection {
     if (forks && state.messageCount) this.#context.emit({ type: 'forked' });
     this.#hasContext = Boolean(state.messageCount);
     const present = { model: state.model && modelId(state.model), effort: state.thinkingLevel };
-    // A session comes back with the model and level that it last had.
+    // A resumed session restores its last model and thinking level, so those are not the defaults.
     const known = this.#hasContext ? this.#context.defaults : { ...present, mode: 'ask' };
     const isOffered = models.some((model) => modelId(model) === known?.model);
     this.#defaults = known && isOffered ? known : present;
@@ -154,7 +154,7 @@ class PiConnection implements Connection {
     this.#translator.dialogs.mode = settings.mode;
     const modelChanged = settings.model !== before.model;
     if (modelChanged) this.#refusal = await this.#setModel(settings.model ?? this.#defaults.model).catch(messageOf);
-    // A change of model resets the level.
+    // Changing the model resets the thinking level, so the level is set again.
     const level = settings.effort ?? (before.effort && !(modelChanged && settings.model) && this.#defaults.effort);
     if (level && (modelChanged || settings.effort !== before.effort))
       await this.#rpc.call({ type: 'set_thinking_level', level });
@@ -177,7 +177,7 @@ class PiConnection implements Connection {
 
   #read(frame: Exclude<Frame, Response>): void {
     this.#translator.read(frame);
-    // Pi writes its session file with the first message.
+    // Pi creates its session file only with the first message.
     if (frame.type === 'message_end' && !this.#hasSession) this.#refresh();
   }
 

@@ -1,4 +1,4 @@
-// Extensions' dialogs: ours become approvals and calls to delegate, and all others questions.
+// Handles extensions' dialogs. Ours carry approvals and delegation calls, and all others become questions.
 import path from 'node:path';
 import type { Decided } from '../../protocol/events.ts';
 import type { ToolCall } from '../../protocol/tools.ts';
@@ -11,7 +11,7 @@ const YES = 'Yes';
 
 interface Dialog {
   frame: UiRequest;
-  /** For an approval: what "always" would allow. */
+  /** For an approval, this is what "Always allow" would grant. */
   rule?: string;
 }
 
@@ -41,14 +41,14 @@ export class Dialogs {
     if (dialog.rule) {
       if (decision === 'allow_always') this.#allowed.add(dialog.rule);
       const reason = `The user denied this call.${message ? ` They said: ${message}` : ''}`;
-      return this.#rule(id, decision === 'deny' ? { allowed: false, reason } : { allowed: true });
+      return this.#sendVerdict(id, decision === 'deny' ? { allowed: false, reason } : { allowed: true });
     }
     const value = answers?.answer?.[0];
     if (decision === 'deny') this.#respond(id, { cancelled: true });
     else this.#respond(id, dialog.frame.method === 'confirm' ? { confirmed: value === YES } : { value });
   }
 
-  /** Pi's abort waits for an open dialog, and no frame ever withdraws one. */
+  /** Pi's abort waits for open dialogs, and Pi never withdraws one itself, so they must be dismissed here. */
   dismissAll(): void {
     for (const id of [...this.#open.keys()]) this.#dismiss(id);
     for (const call of this.#calls) call.abort();
@@ -70,7 +70,7 @@ export class Dialogs {
 
   #approval(frame: UiRequest, call: HeldCall): void {
     const { id } = frame;
-    const { itemId, diffs } = this.#tools.rehearsed(call);
+    const { itemId, diffs } = this.#tools.addDryRunDiff(call);
     const { name, category, title, input } = describeCall(
       call.toolName,
       categoryOf(call.toolName),
@@ -80,7 +80,7 @@ export class Dialogs {
     const isCommand = category === 'command';
     const subject = isCommand ? `\`${input}\`` : category === 'edit' ? `edits to ${diffs?.[0]?.path ?? title}` : name;
     const rule = `Allow ${call.read ? `reading ${call.read}` : subject} until this thread's agent is closed`;
-    if (this.#allowed.has(rule) || this.#modeAllows(call)) return this.#rule(id, { allowed: true });
+    if (this.#allowed.has(rule) || this.#modeAllows(call)) return this.#sendVerdict(id, { allowed: true });
     this.#open.set(id, { frame, rule });
     const action = call.read ? `Read ${call.read}, outside the folder` : `Use ${name}`;
     const shown = isCommand
@@ -97,7 +97,7 @@ export class Dialogs {
     }
     if (this.mode !== 'accept-edits' || !edit) return false;
     const file = shownPath(this.#ports.cwd, this.#ports.realPath(edit.path));
-    // What is written in these two runs later without anyone being asked.
+    // Edits in .git and .pi still need approval, because what is written there can later run without asking.
     return !path.isAbsolute(file) && !file.split(path.sep).some((part) => /^\.(git|pi)$/i.test(part));
   }
 
@@ -114,7 +114,7 @@ export class Dialogs {
     if (timeout) this.#ports.after(timeout, () => this.#dismiss(id));
   }
 
-  #rule(id: string, verdict: Verdict): void {
+  #sendVerdict(id: string, verdict: Verdict): void {
     this.#respond(id, { value: JSON.stringify(verdict) });
   }
 

@@ -10,11 +10,11 @@ export const PROGRAM: Program = {
 
 export const SIGN_IN = 'Run `pi` and enter /login, or give it an API key in "env" in the config.';
 
-/** Pi has no approvals of its own; these govern the ones that our extension adds. The first is the default. */
+/** Pi has no approvals, so these modes control the ones that our extension adds. The first is the default. */
 export const MODES: Choice[] = [
-  { id: 'ask', label: 'Ask', description: 'Asks before all but reading in the folder' },
+  { id: 'ask', label: 'Ask', description: 'Asks before everything except reading in the folder' },
   { id: 'accept-edits', label: 'Accept edits', description: 'Edits files in the folder without asking' },
-  { id: 'full-access', label: 'Full access', description: 'Never asks, as Pi by itself' },
+  { id: 'full-access', label: 'Full access', description: 'Never asks, like Pi on its own' },
 ];
 
 export const RANKS: Ranks = { ask: RANK.asks, 'accept-edits': RANK.edits, 'full-access': RANK.anything };

@@ -1,4 +1,4 @@
-// Pi's --fork copies a session up to its last entry, so it is given the part of the file that ends at the checkpoint.
+// Pi's --fork copies a whole session, so it is given a temporary copy of the file that ends at the checkpoint.
 import { randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
 import { copyFile, mkdir, rm, truncate } from 'node:fs/promises';

@@ -1,8 +1,8 @@
-// Pi's RPC records, as far as they are used. Pi documents them in its docs/rpc.md and docs/json.md.
+// The parts of Pi's RPC protocol that the adapter uses. Pi documents them in its docs/rpc.md and docs/json.md.
 import type { AgentEvent } from '../../protocol/events.ts';
 import type { AgentContext } from '../adapter.ts';
 
-/** The titles of the dialogs through which our extensions ask. */
+/** Our extensions send their requests as dialogs with these titles. */
 export const APPROVAL_TITLE = 'afterturn:approval';
 export const TOOL_TITLE = 'afterturn:tool';
 
@@ -11,7 +11,7 @@ export interface HeldCall {
   toolName: string;
   input: Record<string, unknown>;
   edit?: { path: string; patch: string };
-  /** The file or folder that one of Pi's readers would open, with links followed. */
+  /** The real path of the file or folder that one of Pi's reading tools would open. */
   read?: string;
 }
 
@@ -58,7 +58,7 @@ export interface Block {
   thinking?: string;
   data?: string;
   mimeType?: string;
-  /** Of a tool call. */
+  /** The next three fields belong to a tool call. */
   id?: string;
   name?: string;
   arguments?: Record<string, unknown>;
@@ -72,12 +72,12 @@ export interface Message {
   usage?: TokenUsage;
   stopReason?: string;
   errorMessage?: string;
-  /** Of a tool's result. */
+  /** The next four fields belong to a tool's result. */
   toolCallId?: string;
   toolName?: string;
   isError?: boolean;
   details?: { patch?: string };
-  /** Of a shell command that the user ran. */
+  /** The next two fields belong to a shell command that the user ran. */
   command?: string;
   output?: string;
 }
@@ -165,12 +165,12 @@ export interface Command {
   [field: string]: unknown;
 }
 
-/** All that the translator can do to the world. */
+/** Everything that the translator needs from outside. */
 export interface Ports extends Pick<AgentContext, 'cwd' | 'log' | 'saveAttachment' | 'callTool'> {
   emit(event: AgentEvent): void;
-  /** `onResponse` runs in the response's place among the frames, which a promise would not. */
+  /** `onResponse` is a callback so that it runs in order with the other frames. A promise would run later. */
   write(command: Command, onResponse?: (response: Response) => void): void;
-  /** A file's path with links followed, for a file that need not exist. */
+  /** Resolves the symbolic links in a path. The file does not have to exist. */
   realPath(file: string): string;
   /** Whether the user attached this file to a message of the thread. */
   isAttachment(file: string): boolean;
@@ -183,8 +183,8 @@ export function textOf(content: Message['content'] = ''): string {
   return typeof content === 'string' ? content : content.flatMap((block) => block.text ?? []).join('\n');
 }
 
-/** Frames name no entry of the session, but a message has the same time in both. */
+/** Frames do not carry the session's entry ids, but a message has the same role and time in both places. */
 export const checkpointOf = ({ role, timestamp }: Message) => `${role}@${timestamp}`;
 
-/** Names a compaction's model call by what its frame and its entry both have. */
+/** Identifies a compaction's model call by the fields that its frame and its session entry share. */
 export const compactionCall = ({ firstKeptEntryId, tokensBefore }: Compaction) => `${firstKeptEntryId}/${tokensBefore}`;

@@ -1,15 +1,14 @@
-// The user's messages from the moment they are written to Pi until it takes them up.
 import type { Ports } from './frames.ts';
 
 export interface Waiting {
   id: string;
   steer: boolean;
-  /** As Pi queued it, with templates expanded. Absent until Pi has said what it did with the prompt. */
+  /** The text as Pi queued it, with templates expanded. It is unset until Pi has answered the prompt. */
   queuedText?: string;
   unwanted?: boolean;
 }
 
-/** Pi's messages have no ids, so one of ours is known by its text and order. */
+/** Tracks sent messages until Pi accepts them. Pi's messages have no ids, so ours are matched by text and order. */
 export class Inbox {
   readonly #ports: Ports;
   #waiting: Waiting[] = [];
@@ -37,13 +36,13 @@ export class Inbox {
     this.#queues = queues;
   }
 
-  /** Pi reports its longer queue just before it answers the prompt. */
+  /** Pi reports its updated queue just before it answers the prompt, so the last entry is this message. */
   queued(message: Waiting, text: string): void {
     message.queuedText = this.#queues[message.steer ? 'steering' : 'followUp'].at(-1) ?? text;
   }
 
-  /** Pi may add remarks on images to the text. */
-  takeUp(text: string): Waiting | undefined {
+  /** Removes and returns the queued message with this text. Pi may append notes about images to the text. */
+  accept(text: string): Waiting | undefined {
     const queued = this.queuedOnes();
     const message =
       queued.find(({ queuedText }) => queuedText === text) ??
@@ -56,7 +55,7 @@ export class Inbox {
     return this.#waiting.filter(({ queuedText }) => queuedText !== undefined);
   }
 
-  giveBack(message: Waiting, reason?: string): void {
+  returnMessage(message: Waiting, reason?: string): void {
     if (!this.#waiting.includes(message)) return;
     this.remove(message);
     this.#ports.emit({ type: 'message.returned', id: message.id, reason });

@@ -3,7 +3,7 @@ declare module '*.ts?raw' {
   export default source;
 }
 
-/** As much of Pi's extension interface as ours uses. Pi supplies the module. */
+/** The part of Pi's extension API that our extensions use. Pi supplies the module at run time. */
 declare module '@earendil-works/pi-coding-agent' {
   interface ExtensionContext {
     cwd: string;

@@ -1,4 +1,4 @@
-// One `pi --mode rpc` process.
+// A client for one `pi --mode rpc` process.
 
 import type { Failure } from '../../protocol/records.ts';
 import { wellFormedJson } from '../../protocol/text.ts';
@@ -31,7 +31,7 @@ export class Rpc {
     args: string[],
     onFrame: (frame: Exclude<Frame, Response>) => void,
   ) {
-    // The folder has passed Afterturn's own trust question, and in this mode Pi cannot put its own.
+    // `--approve` is needed as Pi cannot ask for trust in RPC mode. The user has already trusted the folder.
     const fixed = ['--mode', 'rpc', '--approve', ...extensionsFor(context).flatMap((file) => ['--extension', file])];
     const child = context.spawn(located.path, [...fixed, ...context.launch.args, ...args], { env: located.env });
     this.#stdin = child.stdin;
@@ -58,7 +58,7 @@ export class Rpc {
     });
   }
 
-  /** Pi then lets its extensions shut down, and exits. */
+  /** When its stdin closes, Pi shuts its extensions down and exits. */
   async end(): Promise<void> {
     this.#stdin.end();
     await this.exit;

@@ -1,4 +1,4 @@
-// Pi has no permission rules. Its users limit it by its list of tools, and by extensions, any of which can refuse a call.
+// Pi has no permission rules. Users restrict it through its list of tools and through extensions that block calls.
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Launch } from '../../protocol/events.ts';

@@ -1,12 +1,12 @@
-// Pi's session files, as its docs/session-format.md describes them.
-import type { OwnTerminal, SessionEntry } from '../adapter.ts';
+// Reads Pi's session files, as its docs/session-format.md describes them.
+import type { AgentTerminal, SessionEntry } from '../adapter.ts';
 import { jsonLinesIn, lastTimeIn, linesSince } from '../common/json-lines.ts';
 import { type Compaction, checkpointOf, type Message } from './frames.ts';
 
 export interface StoredMessage extends Message {
   provider?: string;
   model?: string;
-  /** `results` is how the subagent extension that comes with Pi keeps its children's transcripts. */
+  /** Pi's bundled subagent extension keeps its subagents' transcripts in `results`. */
   details?: Message['details'] & { results?: Child[] };
 }
 
@@ -32,18 +32,18 @@ export interface Entry extends Compaction, Pick<StoredMessage, 'content' | 'disp
 
 export const entriesIn = (file: string) => jsonLinesIn<Entry>(file);
 
-/** The folder that the session was begun in, which its first entry names. */
+/** Returns the folder in which the session was started, which its first entry names. */
 export async function folderOf(file: string): Promise<string | undefined> {
   for await (const { entry } of entriesIn(file)) return entry?.cwd;
   return undefined;
 }
 
-export const hasGoneOn: OwnTerminal['hasGoneOn'] = async ({ id: file, since }) =>
+export const hasNewEntries: AgentTerminal['hasNewEntries'] = async ({ id: file, since }) =>
   (await lastTimeIn<Entry>(file, ({ type }) => type === 'message' || type === 'branch_summary', since)) > since;
 
 const ROLES: Record<string, SessionEntry['role']> = { user: 'prompt', custom_message: 'prompt', assistant: 'reply' };
 
-export const entriesSince: NonNullable<OwnTerminal['entriesSince']> = ({ id: file, since }) =>
+export const entriesSince: NonNullable<AgentTerminal['entriesSince']> = ({ id: file, since }) =>
   linesSince<Entry, SessionEntry>(file, since, ({ type, id, parentId, message }, at) =>
     id
       ? { id, parentId, at, role: ROLES[message?.role ?? type], checkpoint: message && checkpointOf(message) }

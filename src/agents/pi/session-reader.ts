@@ -64,7 +64,7 @@ class Transcript {
     const { toolCallId = '', toolName = '', isError = false, details } = message;
     const file = details?.patch?.match(/^\+\+\+ (.+)/m)?.[1];
     if (file && details?.patch)
-      this.#tools.rehearsed({ toolCallId, edit: { path: path.resolve(this.#cwd, file), patch: details.patch } });
+      this.#tools.addDryRunDiff({ toolCallId, edit: { path: path.resolve(this.#cwd, file), patch: details.patch } });
     const result = { content: blocksOf(message) };
     this.#tools.read({ type: 'tool_execution_end', toolCallId, toolName, isError, result }, false);
   }

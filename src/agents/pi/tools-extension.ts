@@ -1,5 +1,5 @@
-// Runs inside Pi, which loads it as one file: it can import only types from its neighbours.
-// It offers the tools to delegate. A call travels to the host as a dialog, so it needs no address and no credential.
+// This extension runs inside Pi, as a single file that can import only types from this project. It adds the delegation
+// tools. Each call reaches Afterturn as a dialog, so it needs no address and no credential.
 import type { ExtensionAPI } from '@earendil-works/pi-coding-agent';
 import type { NamedTool, ToolResult } from '../../protocol/tools.ts';
 import type { TOOL_TITLE } from './frames.ts';

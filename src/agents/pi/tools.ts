@@ -21,7 +21,7 @@ export const categoryOf = (toolName: string) => CATEGORIES.get(toolName) ?? 'oth
 
 type ToolPorts = Pick<Ports, 'cwd' | 'emit' | 'newId' | 'saveAttachment'>;
 
-/** The tool calls that are running. */
+/** Tracks the tool calls that are running. */
 export class Tools {
   readonly #ports: ToolPorts;
   readonly #running = new Map<string, { id: string; output: string }>();
@@ -30,12 +30,12 @@ export class Tools {
     this.#ports = ports;
   }
 
-  /** `stopped`: the user has cancelled the turn, which is then why a call fails. */
+  /** If `stopped`, the user has cancelled the turn, so a failed call counts as cancelled. */
   read(frame: ToolFrame, stopped: boolean): void {
     const { emit, newId, cwd } = this.#ports;
     const call = this.#running.get(frame.toolCallId);
     if (frame.type === 'tool_execution_start') {
-      // Some providers number their calls afresh in each reply.
+      // The item gets a new id, because some providers restart their call numbering in each reply.
       const id = newId();
       this.#running.set(frame.toolCallId, { id, output: '' });
       const described = describeCall(frame.toolName, categoryOf(frame.toolName), frame.args ?? {}, cwd);
@@ -53,8 +53,8 @@ export class Tools {
     }
   }
 
-  /** Gives a held call's item its diff, which the result of a `write` does not have. */
-  rehearsed({ toolCallId, edit }: Pick<HeldCall, 'toolCallId' | 'edit'>) {
+  /** Adds the dry run's diff to the call's item, because the result of a `write` has no diff. */
+  addDryRunDiff({ toolCallId, edit }: Pick<HeldCall, 'toolCallId' | 'edit'>) {
     const itemId = this.#running.get(toolCallId)?.id;
     const diffs = edit && [diffOfPatch(shownPath(this.#ports.cwd, edit.path), edit.patch)];
     if (itemId && diffs) this.#ports.emit({ type: 'item.updated', id: itemId, patch: { diffs } });

@@ -1,4 +1,4 @@
-// Pi's frames to events, and the host's wishes to Pi's commands. No I/O.
+// Turns Pi's frames into events, and the runner's calls into Pi's commands. It does no I/O.
 
 import type { Activity } from '../../protocol/records.ts';
 import { firstChars } from '../../protocol/text.ts';
@@ -25,9 +25,9 @@ import { Tools } from './tools.ts';
 import { Turn } from './turn.ts';
 
 const DIALOGS = new Set(['select', 'confirm', 'input', 'editor']);
-/** Other messages are stored in another form, or can be the next turn's. */
+/** Only these can be checkpoints. Other messages are stored in another form, or may belong to the next turn. */
 const STORED_ROLES = new Set(['user', 'assistant', 'toolResult']);
-const CAUSE_CHARS = 120;
+const MAX_CAUSE_CHARS = 120;
 
 export class Translator {
   readonly dialogs: Dialogs;
@@ -36,16 +36,16 @@ export class Translator {
   readonly #inbox: Inbox;
   readonly #tools: Tools;
   #turn?: Turn;
-  /** From a run's start to `agent_settled`. One run can hold several turns. */
+  /** True from the start of a run until `agent_settled`. One run can hold several turns. */
   #running = false;
   #compacting = false;
-  /** A slash command is at work, so its turn stays open with no run. */
+  /** This is set while a slash command executes, which keeps its turn open even without a run. */
   #command?: object;
-  /** The next user message is the prompt that started this run. */
-  #echoOwed = false;
-  /** Between a step's start and the model's reply, where messages are input for that reply. */
+  /** True if the next user message is the echo of the prompt that started this run. */
+  #expectsEcho = false;
+  /** True between the start of a step and the model's reply. Messages in that time are input for the reply. */
   #readingInput = false;
-  #causeOwed = false;
+  #needsCause = false;
 
   constructor(ports: Ports) {
     this.#ports = ports;
@@ -54,7 +54,7 @@ export class Translator {
     this.dialogs = new Dialogs(ports, this.#tools);
   }
 
-  /** With `streamingBehavior`, Pi starts a run or queues as it finds itself, so there is no race to lose. */
+  /** With `streamingBehavior`, Pi itself decides whether to start a run or to queue, which avoids a race. */
   prompt(id: string, steer: boolean, { text, images }: MessageContent): void {
     const message = this.#inbox.add(id, steer);
     const command = {
@@ -66,7 +66,7 @@ export class Translator {
     this.#ports.write(command, (response) => this.#prompted(message, text, response));
   }
 
-  /** Pi runs an extension's command at once, and answers only when it is done. */
+  /** Pi runs an extension's command immediately, and answers only when the command has finished. */
   runCommand(id: string, command: Command): void {
     if (this.#turn && command.type === 'compact') {
       const reason = 'Pi cannot compact while it works. Send /compact when the turn has ended.';
@@ -86,7 +86,7 @@ export class Translator {
     if (!message) return;
     message.unwanted = true;
     if (message.queuedText !== undefined) return this.#clearQueue();
-    // What can hold a prompt up before its run starts.
+    // A dialog or a compaction can block a prompt before its run starts, so both are cancelled.
     this.dialogs.dismissAll();
     if (this.#compacting && !this.#turn) this.#ports.write({ type: 'abort' });
   }
@@ -102,7 +102,7 @@ export class Translator {
     switch (frame.type) {
       case 'agent_start':
         this.#running = true;
-        // An abort that came before the run had begun did not reach it.
+        // An abort that was sent before the run started had no effect, so it is repeated.
         if (this.#openTurn().stopping) this.#ports.write({ type: 'abort' });
         return;
       case 'agent_settled':
@@ -153,7 +153,7 @@ export class Translator {
   }
 
   #prompted(message: Waiting, text: string, { success, error, data }: Response): void {
-    if (!success) return this.#inbox.giveBack(message, `Pi refused the message: ${error}`);
+    if (!success) return this.#inbox.returnMessage(message, `Pi refused the message: ${error}`);
     const disposition = (data as { disposition?: string } | undefined)?.disposition;
     if (disposition === 'queued') {
       this.#inbox.queued(message, text);
@@ -164,7 +164,7 @@ export class Translator {
     this.#deliver(message.id, message.steer || disposition === 'handled');
     if (disposition === 'handled') return this.#endUnlessRunning(this.#command);
     this.#running = true;
-    this.#echoOwed = true;
+    this.#expectsEcho = true;
   }
 
   #deliver(id: string, joins: boolean): void {
@@ -176,7 +176,7 @@ export class Translator {
     this.#endTurn(false);
     const turn = new Turn(this.#ports);
     this.#turn = turn;
-    this.#causeOwed = messageIds.length === 0;
+    this.#needsCause = messageIds.length === 0;
     this.#ports.emit({ type: 'turn.started', id: turn.id, messageIds });
     return turn;
   }
@@ -190,12 +190,12 @@ export class Translator {
     if (!turn) return;
     this.#turn = undefined;
     this.#command = undefined;
-    // The end of a turn withdraws its requests, so nobody could answer them later.
+    // The end of a turn withdraws its requests, so the user could no longer answer these dialogs.
     this.dialogs.dismissAll();
     turn.end(aborted);
   }
 
-  /** A command can have set a run going that has yet to announce itself. */
+  /** Asks for Pi's state first, because the command may have started a run that Pi has not announced yet. */
   #endUnlessRunning(command: object | undefined): void {
     const turn = this.#turn;
     this.#ports.write({ type: 'get_state' }, ({ data }) => {
@@ -208,31 +208,31 @@ export class Translator {
 
   #settled(aborted: boolean): void {
     this.#running = false;
-    this.#echoOwed = false;
+    this.#expectsEcho = false;
     this.#readingInput = false;
     if (aborted || !this.#command) this.#endTurn(aborted);
-    // An abort leaves the queue as it is, and it would run after some later prompt.
+    // An abort does not clear Pi's queue, and the queued messages would run after some later prompt.
     if (this.#inbox.queuedOnes().length) this.#clearQueue();
   }
 
   #clearQueue(): void {
     const queued = this.#inbox.queuedOnes();
     this.#ports.write({ type: 'clear_queue' }, () => {
-      // A message that Pi has drawn from its queue still counts as in it, so only the run's end tells for sure.
+      // Pi may have dequeued a message without echoing it yet, so wait for the end of the run that is stopping.
       if (this.#running && this.#turn?.stopping) return;
-      for (const message of queued) this.#inbox.giveBack(message);
+      for (const message of queued) this.#inbox.returnMessage(message);
     });
   }
 
   #messageStarted(message: Message): void {
     if (message.role === 'assistant') {
       this.#readingInput = false;
-      this.#causeOwed = false;
+      this.#needsCause = false;
       this.#turn?.replyStarted();
-    } else if (message.role === 'user' && this.#echoOwed) {
-      this.#echoOwed = false;
+    } else if (message.role === 'user' && this.#expectsEcho) {
+      this.#expectsEcho = false;
     } else if (message.role === 'user' || message.role === 'custom') {
-      const ours = message.role === 'user' ? this.#inbox.takeUp(textOf(message.content)) : undefined;
+      const ours = message.role === 'user' ? this.#inbox.accept(textOf(message.content)) : undefined;
       if (ours) this.#deliver(ours.id, ours.steer);
       else this.#fromExtension(message);
     }
@@ -241,9 +241,9 @@ export class Translator {
   #fromExtension({ role, content, display }: Message): void {
     if (this.#readingInput && this.#turn?.answered) this.#startTurn([]);
     const text = role === 'user' || display ? textOf(content).trim() : '';
-    const line = firstChars(text, CAUSE_CHARS).split('\n', 1)[0];
-    const explained = this.#causeOwed ? this.#turn : undefined;
-    this.#causeOwed = false;
+    const line = firstChars(text, MAX_CAUSE_CHARS).split('\n', 1)[0];
+    const explained = this.#needsCause ? this.#turn : undefined;
+    this.#needsCause = false;
     if (explained) {
       const cause = { text: line || 'An extension woke the agent', taskIds: [] };
       this.#ports.emit({ type: 'turn.cause', id: explained.id, cause });

@@ -1,5 +1,3 @@
-// One turn's output and outcome.
-
 import { addUsage } from '../../protocol/add-usage.ts';
 import type { Failure, Usage } from '../../protocol/records.ts';
 import { modelFailure } from '../common/model-failure.ts';
@@ -11,9 +9,9 @@ type Update = Extract<Frame, { type: 'message_update' }>['assistantMessageEvent'
 
 export class Turn {
   readonly id: string;
-  /** The user has asked for it to be cancelled. */
+  /** True if the user has asked to cancel the turn. */
   stopping = false;
-  /** The model's last reply asked for no tool, so only new input keeps Pi going. */
+  /** True if the model's last reply called no tool, so that only new input can make Pi continue. */
   answered = false;
   checkpoint?: string;
   readonly #ports: Ports;
@@ -48,7 +46,7 @@ export class Turn {
     if (stopReason === 'error') this.fail(errorMessage ?? 'The model failed.');
   }
 
-  /** Pi takes a failed reply out of the context before it tries again. */
+  /** Pi removes a failed reply from the context before it retries. */
   dropReply(): void {
     for (const id of this.#replyItems) this.#texts.drop(id);
     this.answered = false;
@@ -84,7 +82,7 @@ export class Turn {
   }
 }
 
-/** Pi gives a provider's error as one string, led by the HTTP status. */
+/** Pi reports a provider's error as one string that starts with the HTTP status. */
 export function failureOf(reason: string): Failure {
   const status = Number(reason.match(/^\d{3}\b/)?.[0]);
   const message = reason.match(/"message":\s*"((?:[^"\\]|\\.)+)"/)?.[1] ?? reason;

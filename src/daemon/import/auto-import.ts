@@ -1,5 +1,5 @@
 // Imports what was done in the agent's own terminal, before the thread is shown or continued.
-import type { OwnTerminal } from '../../agents/adapter.ts';
+import type { AgentTerminal } from '../../agents/adapter.ts';
 import { importFailed, messageOf } from '../../protocol/errors.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import { statusOf } from '../../thread/status.ts';
@@ -35,13 +35,17 @@ export async function isBehind(parts: Parts, threadId: string, changedAt = 0): P
   const lastEnd = last?.endedAt ?? createdAt;
   const since = Math.max(importedAt ?? 0, lastEnd);
   // After a live turn, subagents are ignored: the thread's own may have kept writing after that turn ended.
-  return hasGoneOn(parts, agent, { id, cwd, since, lastEnd, withSubagents: isImported });
+  return hasNewEntries(parts, agent, { id, cwd, since, lastEnd, withSubagents: isImported });
 }
 
-export async function hasGoneOn({ agents }: Parts, agent: string, session: Parameters<OwnTerminal['hasGoneOn']>[0]) {
+export async function hasNewEntries(
+  { agents }: Parts,
+  agent: string,
+  session: Parameters<AgentTerminal['hasNewEntries']>[0],
+) {
   const { adapter, launch } = agents.find(agent) ?? {};
   // A missing session is no error here. The agent reports it when it starts.
-  return Boolean(launch && (await adapter?.terminal?.hasGoneOn(session, launch.env).catch(() => false)));
+  return Boolean(launch && (await adapter?.terminal?.hasNewEntries(session, launch.env).catch(() => false)));
 }
 
 async function importTerminalWork(parts: Parts, threadId: string): Promise<Output<'catchUp'>> {

@@ -11,7 +11,7 @@ import { titleFrom } from '../../protocol/title.ts';
 import { ownerOf, turnCounts } from '../../store/session-store.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import type { Agent } from '../agents/agents.ts';
-import { hasGoneOn, importInOrder, isBehind } from './auto-import.ts';
+import { hasNewEntries, importInOrder, isBehind } from './auto-import.ts';
 import { importSession, type Outcome } from './import-session.ts';
 import { ImporterProcess } from './importer-process.ts';
 import { findParallelWork } from './parallel-work.ts';
@@ -146,7 +146,7 @@ export class Imports {
     const { threadId, leftAt } = ownerOf(this.#parts.store.db, id) ?? {};
     if (!threadId) return { ...session, agent, state: 'new' };
     const changed = await (leftAt
-      ? hasGoneOn(this.#parts, agent, { id, cwd, since: leftAt, withSubagents: false })
+      ? hasNewEntries(this.#parts, agent, { id, cwd, since: leftAt, withSubagents: false })
       : (await this.#hasParallelWork(threadId)) || isBehind(this.#parts, threadId, updatedAt));
     // There can be thousands of sessions, and some checks are synchronous, so other requests are served in between.
     await letOthersRun();

@@ -1,5 +1,5 @@
 // The records of Claude's session files, as CLI 2.1.358 writes them.
-import type { OwnTerminal, SessionEntry } from '../../adapter.ts';
+import type { AgentTerminal, SessionEntry } from '../../adapter.ts';
 import { LastBranch } from '../../common/branch.ts';
 import { jsonLinesIn, linesSince } from '../../common/json-lines.ts';
 import { DAMAGED, type ImportWriter, type Prompt } from '../../import-writer.ts';
@@ -99,7 +99,7 @@ export async function* conversationIn(file: string, writer: ImportWriter, costs:
 const isPrompt = (entry: Entry) =>
   entry.type === 'user' && entry.toolUseResult === undefined && !resultsIn(entry.message?.content).length;
 
-export const entriesSince: NonNullable<OwnTerminal['entriesSince']> = async ({ since, ...session }, env) =>
+export const entriesSince: NonNullable<AgentTerminal['entriesSince']> = async ({ since, ...session }, env) =>
   linesSince<Entry, SessionEntry>(await fileOf(session, env), since, (entry, at) => {
     if (!entry.uuid || entry.isSidechain) return undefined;
     const isReply = entry.type === 'assistant' && (entry.message?.model !== NO_MODEL || entry.isApiErrorMessage);

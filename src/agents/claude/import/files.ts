@@ -4,7 +4,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { FoundSession } from '../../../protocol/imports.ts';
-import type { OwnTerminal } from '../../adapter.ts';
+import type { AgentTerminal } from '../../adapter.ts';
 import { lastTimeIn, lineAt } from '../../common/json-lines.ts';
 import type { Sidechain } from './sidechains.ts';
 
@@ -48,7 +48,7 @@ const isMessage = ({ type, origin }: Line) =>
 
 export const lastMessageTimeIn = (file: string, since?: number) => lastTimeIn(file, isMessage, since);
 
-export const hasGoneOn: OwnTerminal['hasGoneOn'] = async ({ since, withSubagents, ...session }, env) => {
+export const hasNewEntries: AgentTerminal['hasNewEntries'] = async ({ since, withSubagents, ...session }, env) => {
   const file = await fileOf(session, env);
   for (const one of [file, ...(withSubagents ? await subagentFiles(file) : [])])
     if ((await lastMessageTimeIn(one, since)) > since) return true;

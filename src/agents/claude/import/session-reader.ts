@@ -1,4 +1,5 @@
 // Reads a stored Claude session. It lacks the frames that mark live turns and tasks, so those are inferred from messages.
+
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { WorkflowOutput } from '@anthropic-ai/claude-agent-sdk/sdk-tools';
@@ -10,8 +11,9 @@ import { workflowCall } from '../translate/calls.ts';
 import { Content } from '../translate/content.ts';
 import { Notices } from '../translate/notices.ts';
 import { Prose } from '../translate/prose.ts';
+import type { Call } from '../translate/signals.ts';
 import { type AssistantFrame, type Host, stringIn } from '../translate/signals.ts';
-import { type Call, Tools, textOf, type UserContent } from '../translate/tools.ts';
+import { Tools, textOf, type UserContent } from '../translate/tools.ts';
 import { CostsBySession } from './costs.ts';
 import { conversationIn, type Entry, type EntryOf, NO_MODEL, promptIn, resultsIn, tagged } from './entries.ts';
 import { lastMessageTimeIn, type SubagentFile } from './files.ts';

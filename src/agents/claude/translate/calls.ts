@@ -1,4 +1,4 @@
-// The tokens of each model call, as the API's messages carry them. Only a turn's result has a cost.
+// Reports the tokens of each model call from the API's messages. The cost is known only from the turn's result.
 import type { Usage } from '../../../protocol/records.ts';
 import type { AssistantFrame, Host } from './signals.ts';
 
@@ -12,7 +12,7 @@ export const usageIn = ({ model, usage }: Message): Usage => ({
   model,
 });
 
-/** Stands for the calls of a workflow's agents, which come in no frame and count with a turn's result. */
+/** A placeholder for the calls of a workflow's agents. They appear in no frame, and count with a turn's result. */
 export const workflowCall = (taskId: string) => ({
   call: `workflow/${taskId}`,
   usage: { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0 },
@@ -20,14 +20,14 @@ export const workflowCall = (taskId: string) => ({
 
 export class Calls {
   readonly #host: Host;
-  /** By subagent; the root agent's is under `undefined`. */
+  /** The latest call of each subagent. The root agent's key is `undefined`. */
   readonly #last = new Map<string | undefined, { call: string; usage: Usage }>();
 
   constructor(host: Host) {
     this.#host = host;
   }
 
-  /** A subagent's message comes once for each of its blocks. */
+  /** A subagent's message is repeated for each of its blocks, so a repeat only updates the output count. */
   began(message: Message, agentId?: string): void {
     if (!message.usage) return;
     if (this.#last.get(agentId)?.call === message.id) return this.wrote(message.usage.output_tokens, agentId);
@@ -36,7 +36,7 @@ export class Calls {
     this.#host.emit({ type: 'used', ...used });
   }
 
-  /** `total` is all of the call's output so far. */
+  /** `total` is the number of output tokens that the call has produced so far. */
   wrote(total: number, agentId?: string): void {
     const last = this.#last.get(agentId);
     if (!last || !(total > last.usage.outputTokens)) return;

@@ -1,4 +1,4 @@
-// Whole messages of the root agent and of subagents, block by block.
+// Translates the complete messages of the root agent and of subagents, block by block.
 import type { Notices } from './notices.ts';
 import type { Prose } from './prose.ts';
 import type { AssistantFrame, Host, ToolInput } from './signals.ts';
@@ -9,7 +9,7 @@ export class Content {
   readonly #prose: Prose;
   readonly #tools: Tools;
   readonly #notices: Notices;
-  /** The items that each frame of the open turn made, in case Claude takes the frame back. */
+  /** The items created by each frame of the open turn, kept in case Claude retracts the frame. */
   readonly #itemsOf = new Map<string, string[]>();
 
   constructor(host: Host, parts: { prose: Prose; tools: Tools; notices: Notices }) {
@@ -26,7 +26,7 @@ export class Content {
     if (!frame.agent_id) this.#itemsOf.set(frame.uuid, ids);
   }
 
-  /** After a refusal, Claude answers again with another model. */
+  /** Drops the items of these frames. Claude retracts a refusal when it answers again with another model. */
   retract(frameIds: string[] = []): void {
     for (const id of frameIds.flatMap((uuid) => this.#itemsOf.get(uuid)?.splice(0) ?? [])) {
       this.#host.emit({ type: 'item.dropped', id });
@@ -50,7 +50,7 @@ export class Content {
       this.#tools.start(block.id, { itemId: id, taskId, name: block.name, input: Object(block.input) as ToolInput });
       return id;
     } else if ('tool_use_id' in block) {
-      // The API ran this tool itself, and its result has a shape of its own.
+      // The API ran this tool itself. Its result has a format specific to the tool, so only its end is reported.
       const result: ToolResult = { tool_use_id: block.tool_use_id };
       this.#tools.finish(result, undefined, false);
     }

@@ -1,6 +1,6 @@
 import type { AssistantFrame, Host, ResultFrame } from './signals.ts';
 
-/** How full the root agent's context is: the tokens of its last model call. */
+/** Reports how full the root agent's context is, measured as the tokens of its last model call. */
 export class ContextMeter {
   readonly #host: Host;
   #inputTokens = 0;
@@ -20,7 +20,7 @@ export class ContextMeter {
     this.set(this.#inputTokens + outputTokens);
   }
 
-  /** Only a result names the model's window. */
+  /** The size of the model's context window appears only in a result frame. */
   segmentEnded({ modelUsage }: ResultFrame, model = ''): void {
     const windowTokens = modelUsage?.[model]?.contextWindow;
     if (!windowTokens || windowTokens === this.#windowTokens) return;

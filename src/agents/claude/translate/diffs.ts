@@ -6,7 +6,7 @@ import { stringIn, type ToolInput } from './signals.ts';
 export const editedFile = (tool: string, input: ToolInput): string | undefined =>
   tool === 'Edit' || tool === 'Write' ? stringIn(input, 'file_path') : undefined;
 
-/** What an edit would do to the file `before`. Where that is unknown, only the arguments are compared. */
+/** Returns the diff that an edit would make to the content `before`. If that is unknown, it diffs the arguments. */
 export function proposedDiff(tool: string, input: ToolInput, cwd: string, before?: string | null): Diff | undefined {
   const file = editedFile(tool, input);
   const next = stringIn(input, tool === 'Write' ? 'content' : 'new_string');
@@ -19,7 +19,7 @@ export function proposedDiff(tool: string, input: ToolInput, cwd: string, before
   return diff(before, input.replace_all ? before.replaceAll(old, () => next) : before.replace(old, () => next));
 }
 
-/** What an edit did, by Claude's own account. */
+/** Returns the diff that Claude reports for a finished edit. */
 export function appliedDiff(tool: string, input: ToolInput, cwd: string, result: unknown): Diff | undefined {
   const file = editedFile(tool, input);
   if (file === undefined) return undefined;

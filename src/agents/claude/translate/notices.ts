@@ -1,8 +1,8 @@
-// What Claude says about itself, as against what the model says.
+// Turns the messages of the Claude program itself, as opposed to the model's, into notices.
 
 import type { ItemOf } from '../../../protocol/records.ts';
 import { firstChars } from '../../../protocol/text.ts';
-import { firstTimes } from '../../common/first-times.ts';
+import { firstTimeFilter } from '../../common/first-times.ts';
 import { notice } from '../../common/notice.ts';
 import type { FrameOf, Host, InitFrame, SystemFrame } from './signals.ts';
 
@@ -10,7 +10,7 @@ type Level = ItemOf<'notice'>['level'];
 
 export class Notices {
   readonly #host: Host;
-  readonly #isNew = firstTimes();
+  readonly #isNew = firstTimeFilter();
   #signInOutput = '';
 
   constructor(host: Host) {
@@ -21,12 +21,12 @@ export class Notices {
     this.#host.emit(notice(id, level, text));
   }
 
-  /** For what Claude repeats with every turn. */
+  /** Adds a notice only the first time, for a text that Claude repeats with every turn. */
   once(id: string, level: Level, text: string): void {
     if (this.#isNew(text)) this.add(id, level, text);
   }
 
-  setUp({ uuid, mcp_servers: servers, plugin_errors: errors = [] }: InitFrame): void {
+  reportStartProblems({ uuid, mcp_servers: servers, plugin_errors: errors = [] }: InitFrame): void {
     const problems = [
       ...servers
         .filter(({ status }) => status === 'failed')
@@ -40,18 +40,18 @@ export class Notices {
     const [subject, their] =
       signedOut.length > 1 ? [`servers ${names} need`, 'their'] : [`server ${names} needs`, 'its'];
     const advice = 'Run `claude mcp login NAME` in this folder, then Stop everything to restart Claude.';
-    // An account comes with connectors that its owner may never have wanted.
+    // A claude.ai account comes with connectors that the user may never have wanted, so those cause no warning.
     const level = signedOut.every(({ source }) => source === 'claudeai') ? 'info' : 'warning';
     this.add(`${uuid}-sign-in`, level, `The MCP ${subject} a sign-in, so Claude lacks ${their} tools. ${advice}`);
   }
 
-  /** Claude's own terminal shows the level `info` only in its transcript view. */
+  /** The level `info` is hidden, as in Claude's terminal, which shows it only in the transcript view. */
   informed({ uuid, level, content, prevent_continuation }: SystemFrame<'informational'>): void {
     if (level === 'info' && !prevent_continuation) return;
     this.add(uuid, level === 'warning' || prevent_continuation ? 'warning' : 'info', content);
   }
 
-  /** Its text can end with a key of Claude's own terminal. */
+  /** The text can end with a keyboard shortcut for Claude's terminal, which is removed. */
   notified({ uuid, priority, text }: SystemFrame<'notification'>): void {
     if (priority !== 'low') this.once(uuid, 'info', text.replace(/ · ctrl\+\w to \w+$/, ''));
   }
@@ -66,12 +66,12 @@ export class Notices {
       this.once(uuid, 'warning', `The hook ${hook_name} failed. ${firstChars(stderr, 500)}`.trim());
   }
 
-  /** What a command such as `awsAuthRefresh` prints, often a link to open. Each frame repeats the lines before it. */
+  /** Shows the output of a command such as `awsAuthRefresh`, often a link. Each frame repeats the earlier lines. */
   signingIn({ uuid, isAuthenticating, output, error }: FrameOf<'auth_status'>): void {
     const said = output.join('\n');
     const added = (said.startsWith(this.#signInOutput) ? said.slice(this.#signInOutput.length) : said).trim();
     this.#signInOutput = isAuthenticating ? said : '';
     if (added) this.add(uuid, 'info', `Claude is signing in:\n${added}`);
-    if (error) this.once(`${uuid}-error`, 'warning', `Claude's sign-in said: ${error}`);
+    if (error) this.once(`${uuid}-error`, 'warning', `Claude's sign-in reported an error: ${error}`);
   }
 }

@@ -1,4 +1,4 @@
-// How the open turn is going and how it ends: retries, limits, failures and usage.
+// Tracks the open turn's retries, limits, failures and usage, and decides how the turn ended.
 
 import type { ModelUsage, SDKAssistantMessageError } from '@anthropic-ai/claude-agent-sdk';
 import type { Failure, Usage } from '../../../protocol/records.ts';
@@ -8,11 +8,11 @@ import { extraUsageOf, planLimitsOf } from './plan-limits.ts';
 import type { FrameOf, Host, ResultFrame, SystemFrame } from './signals.ts';
 import type { TurnEnd } from './turns.ts';
 
-/** The first refusal can be an expired token, which Claude renews by itself. The other nine retries take minutes. */
-const SIGN_IN_ATTEMPTS = 2;
+/** The first 401 may be an expired token, which Claude renews. Its other nine retries would take minutes. */
+const MAX_SIGN_IN_ATTEMPTS = 2;
 
 type ErrorKind = SDKAssistantMessageError | 'context_full';
-/** With no next step of its own, the step is to sign in. */
+/** A failure code and the user's next step. If no step is given, the advice is to sign in. */
 type Advice = [code: Failure['code'], next?: string];
 
 const ADVICE = new Map<ErrorKind | undefined, Advice>([
@@ -26,17 +26,17 @@ const ADVICE = new Map<ErrorKind | undefined, Advice>([
   ['verification_required', ['agent_error', 'Check your Claude account, then send again.']],
   ['context_full', ['agent_error', 'Send /compact or /clear, or start a new thread.']],
 ]);
-const OTHERWISE: Advice = ['agent_error', 'Send a message to try again.'];
+const DEFAULT_ADVICE: Advice = ['agent_error', 'Send a message to try again.'];
 
 export class Outcome {
   readonly #host: Host;
   #error?: SDKAssistantMessageError;
   #gaveUp?: Failure;
   #resetsAt?: number;
-  /** A subagent's usage can come with a segment that leaves no turn; the next turn carries it. */
+  /** Usage that is not reported yet. A segment with no turn can carry a subagent's usage, which the next turn gets. */
   #spent: [model: string, usage: ModelUsage][] = [];
   interrupted = false;
-  /** What a hook said as it ended the turn. */
+  /** The message of the hook that ended the turn, if one did. */
   haltedBy?: string;
   model?: string;
 
@@ -46,7 +46,7 @@ export class Outcome {
 
   retrying(frame: SystemFrame<'api_retry'>): void {
     const { attempt, error, error_status: status, usage_limit: limit } = frame;
-    if (error === 'authentication_failed' && attempt >= SIGN_IN_ATTEMPTS && !this.#gaveUp) {
+    if (error === 'authentication_failed' && attempt >= MAX_SIGN_IN_ATTEMPTS && !this.#gaveUp) {
       this.#gaveUp = this.#failure(error, `The API refused Claude's sign-in or key (HTTP ${status}).`);
       this.#host.abortTurn();
     }
@@ -58,7 +58,7 @@ export class Outcome {
     this.#host.emit({ type: 'activity', activity });
   }
 
-  /** A subscription's limit. While paid extra usage covers it, work goes on. */
+  /** Handles news of a subscription's limits. Work continues past a limit while paid extra usage covers it. */
   limited({ rate_limit_info: info }: FrameOf<'rate_limit_event'>, turnIsOpen: boolean): void {
     const limits = planLimitsOf(info);
     const extraUsage = extraUsageOf(info);
@@ -74,7 +74,7 @@ export class Outcome {
     this.#error = error;
   }
 
-  /** `total_cost_usd` goes on across a resume and a fork, so only the delta counts each call once. */
+  /** Collects the usage since the last result. `total_cost_usd` would count calls again after a resume or a fork. */
   spend(frame: ResultFrame): void {
     this.#spent.push(...Object.entries(frame.model_usage_since_last_result ?? {}).filter(([, part]) => part));
   }
@@ -85,7 +85,7 @@ export class Outcome {
       spent.map(([, part]) => part),
       this.model,
     );
-    // Subagents and Claude's own small calls can run on other models.
+    // Subagents and Claude's own side requests can run on other models.
     const isMixed = spent.some(([model]) => model !== this.model);
     const byModel = isMixed ? spent.flatMap(([model, part]) => usageOf([part], model) ?? []) : undefined;
     return { ...this.#verdict(frame), usage, byModel };
@@ -98,13 +98,13 @@ export class Outcome {
     this.interrupted = false;
   }
 
-  /** `subtype` misleads: an API error is a `success`, and an interrupt an error. */
+  /** The frame's `subtype` is misleading: an API error has `success`, and an interrupt has an error subtype. */
   #verdict(frame: ResultFrame): Pick<TurnEnd, 'status' | 'failure'> {
     const reason = frame.terminal_reason;
     if (reason === 'completed') return { status: 'completed' };
     if (this.#gaveUp) return { status: 'failed', failure: this.#gaveUp };
     if (String(reason).startsWith('aborted') || (!reason && this.interrupted)) return { status: 'cancelled' };
-    // With no reason the model was never called, as for a local slash command.
+    // A missing reason means that the model was never called, as with a blocked prompt or a local slash command.
     if (!reason && this.haltedBy) return { status: 'failed', failure: blockedBy(this.haltedBy) };
     if (!frame.is_error) return { status: 'completed' };
     const said = frame.subtype === 'success' ? frame.result : [frame.errors].flat().join(' ');
@@ -116,8 +116,9 @@ export class Outcome {
   }
 
   #failure(error: ErrorKind | undefined, said: string): Failure {
-    const [code, next = signInAdvice(this.#host.signInCommand, this.#host.keyNote)] = ADVICE.get(error) ?? OTHERWISE;
-    // /login is a command of Claude's own terminal.
+    const [code, next = signInAdvice(this.#host.signInCommand, this.#host.keyNote)] =
+      ADVICE.get(error) ?? DEFAULT_ADVICE;
+    // The advice to run /login is removed, because that command works only in Claude's terminal.
     const cause = said.replace(/\s*·?\s*Please run \/login\s*·?/, ' ').trim();
     const message = `${cause}${/[.!?]$/.test(cause) ? '' : '.'} ${next}`;
     return { code, message, resetsAt: code === 'usage_limit' ? this.#resetsAt : undefined };

@@ -3,7 +3,7 @@ import type { FrameOf } from './signals.ts';
 
 /** `utilization` is a fraction, and `resetsAt` is in seconds. */
 type Window = { utilization?: number; resetsAt?: number };
-/** The SDK's types leave `unifiedWindows` out. The figures beside it are for one window, and come only near its end. */
+/** The SDK's types omit `unifiedWindows`. The other fields describe one window, and only when it is nearly used up. */
 type Info = FrameOf<'rate_limit_event'>['rate_limit_info'] & { unifiedWindows?: Record<string, Window | undefined> };
 
 const NAMES = new Map([
@@ -25,7 +25,7 @@ export function planLimitsOf({ unifiedWindows, rateLimitType, status, utilizatio
   });
 }
 
-/** `overageInUse` alone says that a request was billed although the plan has room, so no reset ends that. */
+/** `overageInUse` alone means that a request was billed although the plan has room, so there is no end time. */
 export function extraUsageOf({ isUsingOverage, overageInUse, resetsAt }: Info): ExtraUsage | undefined {
   if (isUsingOverage) return { endsAt: resetsAt ? resetsAt * 1000 : undefined };
   return overageInUse ? {} : undefined;

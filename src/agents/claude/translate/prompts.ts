@@ -1,4 +1,4 @@
-// What Claude is given to work on when no user speaks: task notices, fired schedules and other agents' messages.
+// Tracks the prompts that do not come from the user: task notifications, fired schedules and other agents' messages.
 import type { Schedules, StoppedSchedule } from './schedules.ts';
 import type { FrameOf, LifecycleFrame, ResultFrame, WakeupSource } from './signals.ts';
 import type { Tasks } from './tasks.ts';
@@ -14,12 +14,12 @@ interface Parts {
 }
 
 export class Prompts {
-  /** The stopped schedules that have a part in the prompt that is starting. */
+  /** The stopped schedules that contribute to the prompt that is starting. */
   stopped: StoppedSchedule[] = [];
-  /** They are all of it, so it must not run. */
+  /** True if the prompt consists only of stopped schedules, so it must be blocked. */
   refused = false;
   readonly #parts: Parts;
-  /** The commands that the next prompt is made of: a schedule's source, or nothing for a message. */
+  /** One entry for each command in the next prompt: the source for a schedule, or `undefined` for a message. */
   #starting: (WakeupSource | undefined)[] = [];
 
   constructor(parts: Parts) {
@@ -41,11 +41,11 @@ export class Prompts {
       const isEnd = wakes.read((wake) => wake.taskId === taskId);
       if (!isEnd) wakes.note({ taskId, text: `${tasks.labelOf(taskId)} reported` });
     }
-    // Inside a turn this was news for that turn, and no cause of the next.
+    // A notification that is read during a turn belongs to that turn, and must not become the cause of the next.
     if (turns.isOpen) wakes.joined();
   }
 
-  /** Input as Claude echoes it. A task's end is echoed only when it joins a running turn. */
+  /** Handles input that Claude echoes. A task's notification is echoed only when it joins a running turn. */
   echoed({ origin, message }: FrameOf<'user'>): void {
     if (origin?.kind !== 'task-notification') return this.#explain(origin);
     const taskIds = notifiedTaskIds(textOf(message.content));

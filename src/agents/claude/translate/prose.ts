@@ -1,4 +1,4 @@
-// Text and reasoning. The root agent's is streamed and then repeated whole; a subagent's comes only whole.
+// Translates text and reasoning. The root agent's is streamed and then repeated whole; a subagent's comes only whole.
 import type { Host, StreamFrame } from './signals.ts';
 
 type Kind = 'text' | 'reasoning';
@@ -7,13 +7,13 @@ interface StreamedBlock {
   id: string;
   index: number;
   kind: Kind;
-  /** Characters shown so far. At 0 there is no item yet: Claude sends thinking blocks with no text too. */
+  /** The number of characters shown. While it is 0 there is no item, since Claude also sends empty thinking blocks. */
   length: number;
   finished: boolean;
 }
 
-/** A long tool argument streams for minutes with nothing to show, which is not a silence. */
-const DELTAS_PER_SIGN_OF_LIFE = 50;
+/** A long tool argument can stream for minutes with nothing to show, so activity is reported during it. */
+const DELTAS_PER_ACTIVITY = 50;
 
 export class Prose {
   readonly #host: Host;
@@ -31,7 +31,7 @@ export class Prose {
       const { delta } = event;
       if (delta.type === 'text_delta') this.#append(delta.text);
       else if (delta.type === 'thinking_delta') this.#append(delta.thinking);
-      else if (++this.#unshownDeltas % DELTAS_PER_SIGN_OF_LIFE === 0) this.#host.emit({ type: 'activity' });
+      else if (++this.#unshownDeltas % DELTAS_PER_ACTIVITY === 0) this.#host.emit({ type: 'activity' });
     } else if (event.type === 'content_block_start') {
       const { type } = event.content_block;
       const kind = type === 'text' ? 'text' : type === 'thinking' ? 'reasoning' : undefined;
@@ -43,7 +43,7 @@ export class Prose {
     }
   }
 
-  /** Returns the id of the item that holds the text, if there is one. */
+  /** Handles a complete block, and returns the id of the item that holds its text, if there is one. */
   whole(block: {
     id: string;
     messageId: string;
@@ -67,7 +67,7 @@ export class Prose {
     return id;
   }
 
-  /** The stream broke, and Claude will say this part again. */
+  /** Drops the blocks from `fromIndex` on, because the stream broke and Claude will send them again. */
   abandon(fromIndex: number): void {
     for (const { id, index, length } of this.#blocks) {
       if (index >= fromIndex && length) this.#host.emit({ type: 'item.dropped', id });

@@ -1,4 +1,4 @@
-// Approvals, questions and plans, which Claude all asks as permission to use a tool.
+// Translates approvals, questions and plans. Claude sends all three as a request for permission to use a tool.
 import type {
   PermissionMode,
   PermissionResult,
@@ -11,7 +11,7 @@ import type { Diff } from '../../../protocol/records.ts';
 import { toolLabel } from '../../../protocol/tool-label.ts';
 import { oneLine } from '../../common/one-line.ts';
 import { MODES_AFTER_PLAN } from '../choices.ts';
-import { type Ask, stringIn } from './signals.ts';
+import { type PermissionRequest, stringIn } from './signals.ts';
 import { viewOf } from './tool-view.ts';
 
 const SCOPES: Record<PermissionUpdate['destination'], string> = {
@@ -22,14 +22,18 @@ const SCOPES: Record<PermissionUpdate['destination'], string> = {
   userSettings: 'in every project',
 };
 
-const questionsOf = ({ input }: Ask) => (input as unknown as AskUserQuestionInput).questions;
+const questionsOf = ({ input }: PermissionRequest) => (input as unknown as AskUserQuestionInput).questions;
 
-export function requestOf(ask: Ask, cwd: string, about: { taskId?: string; itemId?: string; diff?: Diff }): NewRequest {
-  const { tool, input } = ask;
+export function requestOf(
+  asked: PermissionRequest,
+  cwd: string,
+  about: { taskId?: string; itemId?: string; diff?: Diff },
+): NewRequest {
+  const { tool, input } = asked;
   const { diff, ...place } = about;
-  const base = { id: ask.requestId, ...place };
+  const base = { id: asked.requestId, ...place };
   if (tool === 'AskUserQuestion') {
-    const questions = questionsOf(ask).map(({ question, header, options, multiSelect }, at) => ({
+    const questions = questionsOf(asked).map(({ question, header, options, multiSelect }, at) => ({
       id: String(at + 1),
       header,
       text: question,
@@ -54,28 +58,28 @@ export function requestOf(ask: Ask, cwd: string, about: { taskId?: string; itemI
     command,
     diffs: diff && [diff],
     input: command || diff ? undefined : JSON.stringify(input, null, 2),
-    reason: ask.decisionReason,
-    always: lastingGrant(ask)?.text,
+    reason: asked.decisionReason,
+    always: lastingGrant(asked)?.text,
   };
 }
 
-export function replyTo(ask: Ask, answer: Decided): PermissionResult {
+export function replyTo(asked: PermissionRequest, answer: Decided): PermissionResult {
   if (answer.decision === 'deny') return { behavior: 'deny', message: answer.message || 'The user declined this.' };
-  const allow = { behavior: 'allow', updatedInput: ask.input } as const;
-  if (ask.tool === 'AskUserQuestion') {
-    const given = questionsOf(ask).map(({ question }, at) => [question, answer.answers?.[at + 1]?.join(', ') ?? '']);
-    return { ...allow, updatedInput: { ...ask.input, answers: Object.fromEntries(given) } };
+  const allow = { behavior: 'allow', updatedInput: asked.input } as const;
+  if (asked.tool === 'AskUserQuestion') {
+    const given = questionsOf(asked).map(({ question }, at) => [question, answer.answers?.[at + 1]?.join(', ') ?? '']);
+    return { ...allow, updatedInput: { ...asked.input, answers: Object.fromEntries(given) } };
   }
-  if (ask.tool === 'ExitPlanMode') {
+  if (asked.tool === 'ExitPlanMode') {
     const mode = (answer.mode ?? 'default') as PermissionMode;
     return { ...allow, updatedPermissions: [{ type: 'setMode', mode, destination: 'session' }] };
   }
-  return answer.decision === 'allow_always' ? { ...allow, updatedPermissions: lastingGrant(ask)?.updates } : allow;
+  return answer.decision === 'allow_always' ? { ...allow, updatedPermissions: lastingGrant(asked)?.updates } : allow;
 }
 
-/** The rules that "always" makes Claude write to the project's local settings. */
-export function projectRulesOf(ask: Ask): string[] {
-  return (lastingGrant(ask)?.updates ?? []).flatMap((update) =>
+/** Returns the rules that "Always allow" makes Claude write to the project's local settings. */
+export function projectRulesOf(asked: PermissionRequest): string[] {
+  return (lastingGrant(asked)?.updates ?? []).flatMap((update) =>
     update.type === 'addRules' && update.destination === 'localSettings' ? update.rules.map(ruleText) : [],
   );
 }
@@ -83,10 +87,10 @@ export function projectRulesOf(ask: Ask): string[] {
 const ruleText = ({ toolName, ruleContent }: PermissionRuleValue) =>
   ruleContent ? `${toolName}(${ruleContent})` : toolName;
 
-/** Claude's suggestions can bundle a rule with a folder and a change of mode. Only what the text names is granted. */
-function lastingGrant(ask: Ask): { text: string; updates: PermissionUpdate[] } | undefined {
-  if (ask.suppressAlwaysAllowRule || ask.autoModeUnchecked) return undefined;
-  const { suggestions = [] } = ask;
+/** What "Always allow" grants. Claude may bundle a rule with a folder or a mode, but only what is shown is granted. */
+function lastingGrant(asked: PermissionRequest): { text: string; updates: PermissionUpdate[] } | undefined {
+  if (asked.suppressAlwaysAllowRule || asked.autoModeUnchecked) return undefined;
+  const { suggestions = [] } = asked;
   const updates = suggestions.flatMap((update) =>
     update.type === 'addRules' && update.behavior === 'allow' && update.rules.length ? update : [],
   );

@@ -1,5 +1,5 @@
-// Cron jobs and timed wake-ups, as tasks. Claude has no call that ends one, and brings them back at a resume, so one
-// that was stopped is remembered here and its prompt is refused or disowned each time that it fires.
+// Shows cron jobs and timed wake-ups as tasks. Claude has no call that ends one, and restores them on resume. So a
+// stopped schedule is remembered here, and each time it fires, its prompt is blocked or the model is told to ignore it.
 import type {
   CronCreateOutput,
   CronDeleteOutput,
@@ -7,28 +7,27 @@ import type {
 } from '@anthropic-ai/claude-agent-sdk/sdk-tools';
 import type { TaskEnd } from '../../../protocol/events.ts';
 import { oneLine } from '../../common/one-line.ts';
-import { type Cron, type DurableCron, type Host, stringIn, type WakeupSource } from './signals.ts';
-import type { Call } from './tools.ts';
+import { type Call, type Cron, type DurableCron, type Host, stringIn, type WakeupSource } from './signals.ts';
 import type { Wakes } from './wakes.ts';
 
 interface Schedule {
-  /** Claude's id; a wake-up's result has none, so that takes its item's. */
+  /** Claude's id for the schedule. A wake-up has none, so its id is derived from its tool item's id. */
   id: string;
   title: string;
   prompt: string;
   source: WakeupSource;
   recurring: boolean;
   fireAt?: number;
-  /** Kept in the project's own file, and missing from the session's list. */
+  /** A durable schedule is stored in a project file, and does not appear in the session's list. */
   durable?: boolean;
 }
 
 export type StoppedSchedule = Pick<Schedule, 'id' | 'prompt'>;
 
-/** Claude's list cuts a prompt at 1,000 characters. */
+/** Only the start of a prompt is compared, because Claude's list cuts prompts at 1,000 characters. */
 const COMPARED_CHARS = 500;
 const HALF_A_CRON_STEP_MS = 30_000;
-/** Claude looks at its schedules once a second, and only between turns. */
+/** Claude checks its schedules once a second, and only between turns. */
 const TICK_MS = 1000;
 
 export class Schedules {
@@ -36,7 +35,7 @@ export class Schedules {
   readonly #wakes: Wakes;
   #live: Schedule[] = [];
   #stopped: Schedule[] = [];
-  /** Ended, with their prompts still behind the turn of another that fired in the same tick. */
+  /** Schedules that have fired, but whose prompts wait behind the turn of another that fired in the same tick. */
   #queued: Schedule[] = [];
 
   constructor(host: Host, wakes: Wakes) {
@@ -48,7 +47,7 @@ export class Schedules {
     return this.#live;
   }
 
-  /** Takes in any call that succeeded. */
+  /** Handles any successful tool call, and ignores those that do not concern schedules. */
   called({ name, input, itemId }: Call, result: unknown): void {
     const prompt = stringIn(input, 'prompt') ?? '';
     if (name === 'CronDelete') {
@@ -64,7 +63,7 @@ export class Schedules {
       const { scheduledFor: fireAt, clampedDelaySeconds } = result as ScheduleWakeupOutput;
       const title = oneLine(stringIn(input, 'reason') ?? prompt);
       const schedule = { id: `${itemId}-wake`, title, prompt, recurring: false, fireAt };
-      // A session has one wake-up, so each call cancels the last, also one that became due during this turn.
+      // A session has only one wake-up, so each call cancels the previous one, even if it became due in this turn.
       this.#end(isWakeup, 'stopped');
       this.#stopped = this.#stopped.filter((last) => !isWakeup(last));
       if (!input.stop)
@@ -72,7 +71,7 @@ export class Schedules {
     }
   }
 
-  /** The session's whole list, at a turn's end. It catches what Claude added, replaced or let expire by itself. */
+  /** Syncs with the session's full list at a turn's end, to notice what Claude added, replaced or let expire. */
   listed(crons: Cron[], durable?: DurableCron[]): void {
     const current = crons.map(scheduleOf);
     const isGone = (schedule: Schedule) =>
@@ -88,12 +87,12 @@ export class Schedules {
       if (known) known.fireAt = schedule.fireAt;
       else this.#start(schedule, crons[at]?.schedule);
     }
-    // Those of an earlier process go on firing in this one.
+    // Durable schedules from an earlier process of this session keep firing in this process.
     for (const cron of durable ?? [])
       if (cron.isOwn) this.#start({ ...scheduleOf(cron), durable: true }, cron.schedule);
   }
 
-  /** These belonged to an earlier process, so the thread shows them as ended. */
+  /** The thread already shows an earlier process's schedules as ended, so restored ones are treated as stopped. */
   restored(crons: Cron[]): void {
     this.#stopped = crons.map(scheduleOf);
   }
@@ -102,10 +101,10 @@ export class Schedules {
     this.#stopped.push(...this.#end((schedule) => schedule.id === id, 'stopped'));
   }
 
-  /** Schedules that fire together share one prompt, a line or more each. Returns the stopped ones among them. */
+  /** Schedules that fire together share one prompt, with a line or more each. Returns the stopped ones among them. */
   fired(sources: WakeupSource[], prompt: string): StoppedSchedule[] {
     const fits = (one: Schedule) => sources.includes(one.source) && (isWakeup(one) || isPartOf(prompt, one.prompt));
-    // A session has one wake-up, whose time may not be known exactly yet.
+    // A wake-up matches at any time, because a session has only one and its exact time may not be known yet.
     const isNow = (one: Schedule) => one.durable || isWakeup(one) || this.#isDue(one);
     const candidates = [...this.#queued.filter(fits), ...this.#live.filter((one) => fits(one) && isNow(one))];
     const live = candidates.slice(0, sources.length);
@@ -114,7 +113,7 @@ export class Schedules {
     this.#stopped = this.#stopped.filter((one) => one.recurring || !stopped.includes(one));
     if (!live.length && stopped.length < sources.length) this.#wakes.note({ text: firedText(prompt) });
     for (const schedule of live) {
-      // So that a stopped twin with the same prompt is not taken for this one.
+      // Move the time forward, so that a stopped schedule with the same prompt is not mistaken for this one.
       schedule.fireAt = this.#host.now() + HALF_A_CRON_STEP_MS;
       this.#wakes.note({ taskId: schedule.id, text: firedText(schedule.title) });
     }
@@ -149,13 +148,13 @@ function scheduleOf({ id, prompt, recurring, loop, next_fire_at: fireAt }: Cron)
 const isWakeup = ({ source }: Schedule) => source === 'loop_wakeup';
 const firedText = (title: string) => `Schedule "${oneLine(title, 60)}" fired`;
 
-/** A wake-up is known only by its time, which Claude moves earlier when it falls on the hour or the half hour. */
+/** A wake-up can be matched only by its time, which Claude moves earlier if it falls on the hour or the half hour. */
 function isSame(own: Schedule, entry: Schedule): boolean {
   return own.id === entry.id || (isWakeup(own) && isWakeup(entry) && (entry.fireAt ?? 0) <= (own.fireAt ?? 0));
 }
 
 function isPartOf(fired: string, scheduled: string): boolean {
-  // A prompt such as `<<autonomous-loop>>` is replaced by its text when it fires.
+  // A placeholder such as `<<autonomous-loop>>` is replaced by other text when it fires, so it matches any prompt.
   if (scheduled.startsWith('<<')) return true;
   const lines = scheduled.length > COMPARED_CHARS ? scheduled.slice(0, COMPARED_CHARS) : `${scheduled}\n`;
   return `\n${fired}\n`.includes(`\n${lines}`);

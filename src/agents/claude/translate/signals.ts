@@ -1,4 +1,4 @@
-// What the translator reads and whom it tells. Fields that the SDK leaves untyped are as CLI 2.1.358 sends them.
+// The translator's input and its host. Fields that the SDK leaves untyped are declared as CLI 2.1.358 sends them.
 import type {
   CanUseTool,
   ModelUsage,
@@ -10,7 +10,7 @@ import type {
   SessionCronSummary,
 } from '@anthropic-ai/claude-agent-sdk';
 import type { AgentEvent } from '../../../protocol/events.ts';
-import type { Attachment } from '../../../protocol/records.ts';
+import type { Attachment, Diff } from '../../../protocol/records.ts';
 
 export type InitFrame = SDKSystemMessage & { user_message_uuids?: string[] };
 export type ResultFrame = SDKResultMessage & {
@@ -40,54 +40,64 @@ export type FrameOf<Type extends Frame['type']> = Extract<Frame, { type: Type }>
 export type SystemFrame<Subtype extends FrameOf<'system'>['subtype']> = Extract<Frame, { subtype: Subtype }>;
 
 export type ToolInput = Record<string, unknown>;
+export interface Call {
+  itemId: string;
+  name: string;
+  input: ToolInput;
+  /** The subagent that made the call, if any. */
+  taskId?: string;
+  /** The diff that the user was asked to approve. */
+  proposed?: Diff;
+}
+
 export type Cron = SessionCronSummary & { next_fire_at?: number; loop?: boolean };
-/** `isOwn`: this session made it. */
+/** `isOwn` is true if this session created the schedule. */
 export type DurableCron = Cron & { isOwn: boolean };
 
-export type Ask = Omit<Parameters<CanUseTool>[2], 'signal'> & {
+export type PermissionRequest = Omit<Parameters<CanUseTool>[2], 'signal'> & {
   tool: string;
   input: ToolInput;
-  /** The file that an edit would change: `null` when there is none yet, absent when it cannot be read. */
+  /** The content of the file to be edited. It is `null` for a new file, and `undefined` if it cannot be read. */
   before?: string | null;
 };
 
-/** A record in the file of a workflow's agent. Other types of record are bookkeeping. */
+/** A message in the file of a workflow's agent. The file's other records are metadata. */
 export type WorkflowStep =
   | Pick<AssistantFrame, 'type' | 'uuid' | 'message'>
   | (Pick<FrameOf<'user'>, 'type' | 'message'> & { toolUseResult?: unknown });
 
-/** The CLI's frames, and what the connection did or learned by other ways, in the one order in which they happened. */
+/** The CLI's frames, plus what the connection did or learned in other ways, all in the order in which they happened. */
 export type Signal =
   | Frame
   | { type: 'host.sent'; uuid: string; messageId: string }
   | { type: 'host.interrupted' }
-  | { type: 'host.asked'; ask: Ask }
+  | { type: 'host.asked'; ask: PermissionRequest }
   | { type: 'host.ask_withdrawn'; requestId: string }
-  /** The prompt that is about to start a segment. Only a hook sees it. */
+  /** The prompt that is about to start a segment. Only a hook can see it. */
   | { type: 'host.prompted'; prompt: string }
-  /** `durable` is the project's file, unless that cannot be read. */
+  /** `durable` holds the schedules in the project's file. It is unset if that file cannot be read. */
   | { type: 'host.crons_listed'; crons: Cron[]; durable?: DurableCron[] }
   | { type: 'host.crons_restored'; crons: Cron[] }
   | { type: 'host.task_stopped'; taskId: string }
   | { type: 'host.workflow_step'; agentId: string; step: WorkflowStep }
   | { type: 'host.output_grew'; taskId: string; text: string }
-  /** Comes just before the task's end. */
+  /** This comes just before the frame that ends the task. */
   | { type: 'host.output_ended'; taskId: string; output: string };
 
 export interface Host {
   cwd: string;
-  /** What the user would type to sign in. */
+  /** The command that the user would type to sign in. */
   signInCommand: string;
-  /** Why an exported key is no way to sign in. */
+  /** Explains why an exported API key is not being used. */
   keyNote?: string;
   now(): number;
   emit(event: AgentEvent): void;
   log(message: string, detail?: unknown): void;
   saveAttachment(name: string, mediaType: string, bytes: Uint8Array): Attachment;
-  /** Ends the open turn through the agent's own interrupt. */
+  /** Ends the open turn with Claude's own interrupt. */
   abortTurn(): void;
 }
 
-/** A model can put anything in a tool's arguments, and they reach us before Claude has checked them. */
+/** Reads an argument defensively: a model can put anything there, and we see it before Claude validates it. */
 export const stringIn = (input: ToolInput, key: string): string | undefined =>
   typeof input[key] === 'string' ? input[key] : undefined;

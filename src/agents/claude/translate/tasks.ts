@@ -1,4 +1,4 @@
-// Shells, monitors and subagents. Their frames come at any time, with or without a turn.
+// Tracks shells, monitors and subagents. Their frames can arrive at any time, inside or outside a turn.
 
 import type { NewTask, TaskEnd } from '../../../protocol/events.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
@@ -6,8 +6,8 @@ import { lastChars } from '../../../protocol/text.ts';
 import { END_WORDS } from '../../common/cause.ts';
 import { oneLine } from '../../common/one-line.ts';
 import { workflowCall } from './calls.ts';
-import { type Host, type SystemFrame, stringIn } from './signals.ts';
-import type { Call, Tools } from './tools.ts';
+import { type Call, type Host, type SystemFrame, stringIn } from './signals.ts';
+import type { Tools } from './tools.ts';
 import type { Wakes } from './wakes.ts';
 import { Workflow } from './workflows.ts';
 
@@ -16,26 +16,26 @@ interface Run {
   runId?: string;
   nativeType?: string;
   background: boolean;
-  /** `ending` has its outcome and waits for its notification. */
+  /** `ending` means that the outcome is known, but the task's notification has not arrived yet. */
   state: 'running' | 'ending' | 'ended';
-  /** Seen in the CLI's list of background tasks. */
+  /** True once the task has appeared in the CLI's list of background tasks. */
   listed?: boolean;
-  /** The end of a foreground command's output, in case it moves to the background. */
+  /** The tail of a foreground command's output, kept in case the command moves to the background. */
   output?: string;
   finalOutput?: string;
   workflow?: Workflow;
-  /** The user or the model has asked for its end. */
+  /** True if the user or the model has asked to stop the task. */
   stopping?: boolean;
 }
 
 const MAX_LABEL_CHARS = 60;
-/** A longer command is named by its description. */
+/** A command longer than this is labelled with its description instead. */
 const MAX_COMMAND_CHARS = 40;
 
-/** A command in the foreground is no task yet: it shows as its tool item. */
+/** A foreground command is shown only as its tool item, not as a task. */
 const isShown = (run: Run) => run.background || run.task.kind === 'subagent';
 
-/** A skill that runs as a subagent is marked as housekeeping, although the turn waits for its work. */
+/** Claude marks a skill that runs as a subagent as `ambient` (housekeeping), although the turn waits for its work. */
 export const isSkill = ({ ambient, task_type, is_backgrounded }: SystemFrame<'task_started'>) =>
   ambient === true && task_type === 'local_agent' && is_backgrounded === false;
 
@@ -44,7 +44,7 @@ export class Tasks {
   readonly #tools: Tools;
   readonly #wakes: Wakes;
   readonly #live = new Map<string, Run>();
-  /** Kept to know a late frame, and a subagent that is resumed. */
+  /** Ended tasks are kept to recognize late frames and resumed subagents. */
   readonly #ended = new Map<string, Run>();
   #listedIds = new Set<string>();
 
@@ -72,7 +72,7 @@ export class Tasks {
     return this.#find(id)?.task.kind === 'subagent';
   }
 
-  /** The running task that answers for a subagent. A workflow answers for its agents, which its progress may list late. */
+  /** Returns the task that a subagent's request belongs to. For a workflow's agent, that is the workflow's task. */
   askerOf(agentId: string): string | undefined {
     if (this.#live.has(agentId)) return agentId;
     const groups = [...this.#live.values()].filter(
@@ -107,7 +107,7 @@ export class Tasks {
     if (frame.task_type === 'local_workflow') this.#host.emit({ type: 'used', ...workflowCall(id) });
     if (!isShown(run)) return;
     this.#host.emit({ type: 'task.started', task });
-    // A subagent restarts by itself to read the end of its own task.
+    // A subagent restarts to read the notification of a task that it started, so the root agent will not get it.
     this.#wakes.absorbed((wake) => wake.parentId === id);
     if (prompt && (earlier || this.#tools.find(frame.tool_use_id)?.name === 'SendMessage')) {
       const item = { id: frame.uuid, taskId: id, text: prompt, attachments: [] };
@@ -167,7 +167,7 @@ export class Tasks {
     this.#end(run, frame.status, frame.summary);
   }
 
-  /** The list is the whole truth, so a task that left it without a word does not stay running for ever. */
+  /** The list is authoritative: a task that leaves it without a notification is ended, or it would run forever. */
   listed({ tasks }: SystemFrame<'background_tasks_changed'>): void {
     this.#listedIds = new Set(tasks.map(({ task_id }) => task_id));
     for (const [id, run] of this.#live) {
@@ -176,7 +176,7 @@ export class Tasks {
     }
   }
 
-  /** Otherwise its notice only rides along with the next turn. Claude itself stops a monitor that expires or floods. */
+  /** Whether stopping this task starts a turn. Claude itself stops a monitor that expires or prints too much. */
   #wakesWhenStopped({ task, workflow, stopping }: Run): boolean {
     if (task.kind === 'subagent') return !workflow;
     return task.kind === 'monitor' && !task.parentId && !stopping && !this.#tools.isStopping(task.id);
@@ -197,7 +197,7 @@ export class Tasks {
     return this.#live.get(id) ?? this.#ended.get(id);
   }
 
-  /** Run ids sort in start order, so a frame of an earlier run finds nothing. */
+  /** Ignores a frame from an earlier run of the task. Run ids sort in the order in which the runs started. */
   #runOf({ task_id, run_id }: { task_id: string; run_id?: string }): Run | undefined {
     const run = this.#live.get(task_id);
     return run?.runId && run_id && run_id < run.runId ? undefined : run;

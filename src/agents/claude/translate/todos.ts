@@ -1,4 +1,4 @@
-// Claude's to-do list. A turn or subagent that changes it gets one plan item, which follows every later change.
+// Tracks Claude's to-do list. Each turn or subagent that changes the list gets one plan item, which is kept current.
 import type {
   TaskCreateOutput,
   TaskListOutput,
@@ -6,8 +6,7 @@ import type {
   TaskUpdateOutput,
   TodoWriteInput,
 } from '@anthropic-ai/claude-agent-sdk/sdk-tools';
-import type { Host } from './signals.ts';
-import type { Call } from './tools.ts';
+import type { Call, Host } from './signals.ts';
 
 const STATUS = { pending: 'pending', in_progress: 'active', completed: 'done' } as const;
 type Entry = { text: string; status: (typeof STATUS)[keyof typeof STATUS] };
@@ -17,14 +16,14 @@ export const TODO_TOOLS = new Set(['TodoWrite', 'TaskCreate', 'TaskUpdate', 'Tas
 export class Todos {
   readonly #host: Host;
   #list = new Map<string, Entry>();
-  /** By subagent; the root agent's is under `undefined`. */
+  /** The plan item of each subagent. The root agent's key is `undefined`. */
   readonly #itemIds = new Map<string | undefined, string>();
 
   constructor(host: Host) {
     this.#host = host;
   }
 
-  /** Takes in a call that succeeded. Returns false when the list cannot show it. */
+  /** Applies a successful call to the list. Returns false if the list cannot show the call's effect. */
   apply(call: Call, result: unknown): boolean {
     const entries = this.#entriesAfter(call, result);
     if (!entries) return false;
@@ -61,7 +60,7 @@ export class Todos {
       this.#list = new Map(tasks.map(({ id, subject, status }) => [id, { text: subject, status: STATUS[status] }]));
     } else {
       const { taskId, subject, status } = input as unknown as TaskUpdateInput;
-      // An entry of an earlier process is unknown until Claude lists them all.
+      // An entry that an earlier process created is unknown until Claude lists all entries.
       const entry = this.#list.get(taskId);
       if (!entry || !(result as TaskUpdateOutput).success) return undefined;
       if (status === 'deleted') this.#list.delete(taskId);

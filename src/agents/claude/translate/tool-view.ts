@@ -1,4 +1,3 @@
-// How a tool call reads to a person.
 import type { ItemOf } from '../../../protocol/records.ts';
 import { toolLabel } from '../../../protocol/tool-label.ts';
 import { shownPath } from '../../common/diff.ts';
@@ -7,7 +6,7 @@ import { stringIn, type ToolInput } from './signals.ts';
 
 type ToolView = Pick<ItemOf<'tool'>, 'category' | 'title' | 'input'>;
 
-/** Each tool's category, and the argument that says most about a call. */
+/** Each tool's category, and the argument that best describes a call of it. */
 const TOOLS = new Map<string, [ToolView['category'], string]>([
   ['Bash', ['command', 'command']],
   ['PowerShell', ['command', 'command']],
@@ -34,7 +33,7 @@ export function viewOf(name: string, input: ToolInput, cwd: string): ToolView {
   const subject = stringIn(input, key);
   if (subject && category === 'command') return { category, title: oneLine(subject), input: subject };
   const title = subject && key.endsWith('_path') ? shownPath(cwd, subject) : subject;
-  // The title or the diff has all that these say.
+  // The input is omitted if the title or the diff already shows all of it.
   const plain = Object.keys(input).every((other) => other === key) || name === 'Edit' || name === 'Write';
   const complete = plain && oneLine(title ?? '') === (title ?? '');
   return {

@@ -1,11 +1,10 @@
-// Tool calls, from their arguments to their results.
 import path from 'node:path';
 import type { AgentOutput } from '@anthropic-ai/claude-agent-sdk/sdk-tools';
 import type { ItemPatch } from '../../../protocol/events.ts';
 import type { Attachment, Diff } from '../../../protocol/records.ts';
 import { savedImage } from '../../common/attachments.ts';
 import { appliedDiff, editedFile, proposedDiff } from './diffs.ts';
-import { type FrameOf, type Host, stringIn, type ToolInput } from './signals.ts';
+import { type Call, type FrameOf, type Host, stringIn } from './signals.ts';
 import { TODO_TOOLS, Todos } from './todos.ts';
 import { viewOf } from './tool-view.ts';
 
@@ -14,16 +13,6 @@ export type ToolResult = Pick<
   Extract<Exclude<UserContent, string>[number], { type: 'tool_result' }>,
   'tool_use_id' | 'content' | 'is_error'
 >;
-
-export interface Call {
-  itemId: string;
-  name: string;
-  input: ToolInput;
-  /** The subagent that made it. */
-  taskId?: string;
-  /** The diff that the user was asked about. */
-  proposed?: Diff;
-}
 
 export class Tools {
   readonly #host: Host;
@@ -57,7 +46,7 @@ export class Tools {
     this.#host.emit({ type: 'item.updated', id: call.itemId, patch: { diffs: [diff] } });
   }
 
-  /** `detail` is the tool's structured result, which a foreground subagent's frames lack. */
+  /** `detail` is the tool's structured result. The frames of a foreground subagent do not have it. */
   finish(result: ToolResult, detail: unknown, interrupted: boolean): Call | undefined {
     const call = this.#open.get(result.tool_use_id);
     if (!call) return undefined;
@@ -70,7 +59,7 @@ export class Tools {
     return call;
   }
 
-  /** The turn (no `taskId`) or the subagent has ended. */
+  /** Forgets the open calls of a subagent that has ended or, without `taskId`, of the turn that has ended. */
   forget(taskId?: string): void {
     for (const [id, call] of this.#open) if (call.taskId === taskId) this.#open.delete(id);
     this.todos.forget(taskId);
@@ -85,7 +74,7 @@ export class Tools {
     const { name, input } = call;
     const { cwd } = this.#host;
     if (writtenPlan(call)) return { status: is_error ? 'cancelled' : 'completed' };
-    // Claude's words for an interrupt are addressed to the model, and would replace the live output.
+    // After an interrupt, the result is a note for the model, and should not replace the output shown so far.
     if (is_error && interrupted && !call.taskId) return { status: 'cancelled' };
     const text = textOf(content);
     if (is_error) {
@@ -118,7 +107,7 @@ export function textOf(content: UserContent | ToolResult['content']): string {
   return content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
 }
 
-/** Where the text for the model is mostly instructions. What went to the background shows as a task. */
+/** Replaces a result that is mostly instructions for the model. Background work shows its output as a task. */
 function outputForPeople(name: string, detail: unknown): string | undefined {
   if (!detail || typeof detail !== 'object') return undefined;
   if ('backgroundTaskId' in detail || 'isAsync' in detail || 'resumedAgentId' in detail) return '';

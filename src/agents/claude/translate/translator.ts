@@ -1,6 +1,6 @@
-// Turns one Claude session's signals into events. No I/O: the connection does that, and recordings can stand in for it.
+// Turns the signals of one Claude session into events. It does no I/O, so tests can feed it recordings.
 
-import { firstTimes } from '../../common/first-times.ts';
+import { firstTimeFilter } from '../../common/first-times.ts';
 import { guarded } from '../../common/guarded.ts';
 import { Calls } from './calls.ts';
 import { Content } from './content.ts';
@@ -13,11 +13,11 @@ import { Prose } from './prose.ts';
 import { requestOf } from './requests.ts';
 import { Schedules } from './schedules.ts';
 import type {
-  Ask,
   AssistantFrame,
   FrameOf,
   Host,
   InitFrame,
+  PermissionRequest,
   ResultFrame,
   Signal,
   StreamFrame,
@@ -44,15 +44,15 @@ export class Translator {
   readonly #outcome: Outcome;
   readonly #meter: ContextMeter;
   readonly #calls: Calls;
-  readonly #isNewKind = firstTimes();
-  readonly #sortGuarded: (signal: Signal) => void;
+  readonly #isNewKind = firstTimeFilter();
+  readonly #dispatchGuarded: (signal: Signal) => void;
   #sessionId?: string;
-  /** The root agent's last message. Its session stores it under the same uuid. */
+  /** The uuid of the root agent's last message, which is also that message's id in the stored session. */
   #checkpoint?: string;
 
   constructor(host: Host) {
     this.#host = host;
-    this.#sortGuarded = guarded(host, (signal) => this.#sort(signal));
+    this.#dispatchGuarded = guarded(host, (signal) => this.#dispatch(signal));
     this.#wakes = new Wakes(host);
     this.#prose = new Prose(host);
     this.#tools = new Tools(host);
@@ -67,30 +67,30 @@ export class Translator {
     this.prompts = new Prompts({ turns: this.turns, tasks: this.tasks, schedules: this.schedules, wakes: this.#wakes });
   }
 
-  /** Whether the process could end now with nothing lost. */
+  /** Whether the process is idle, so that it could end now without losing any work. */
   get quiet(): boolean {
     return !this.turns.busy && !this.#wakes.due && !this.tasks.runningIds.length && !this.schedules.live.length;
   }
 
-  /** Never throws: one odd frame must not end the thread. */
+  /** This never throws, because one unexpected frame must not end the thread. */
   accept(signal: Signal): void {
-    this.#sortGuarded(signal);
+    this.#dispatchGuarded(signal);
   }
 
-  #sort(signal: Signal): void {
+  #dispatch(signal: Signal): void {
     if ((signal.type === 'assistant' || signal.type === 'user') && !signal.parent_tool_use_id && this.turns.isOpen)
       this.#checkpoint = signal.uuid;
     switch (signal.type) {
       case 'stream_event':
-        return this.#streamed(signal);
+        return this.#onStreamEvent(signal);
       case 'assistant':
-        return this.#said(signal);
+        return this.#onAssistant(signal);
       case 'user':
-        return this.#heard(signal);
+        return this.#onUser(signal);
       case 'system':
         return this.#system(signal);
       case 'result':
-        return this.#ended(signal);
+        return this.#onResult(signal);
       case 'command_lifecycle':
         this.prompts.lifecycle(signal);
         return this.turns.lifecycle(signal);
@@ -112,7 +112,7 @@ export class Translator {
         this.#outcome.interrupted = this.turns.isOpen;
         return;
       case 'host.asked':
-        return this.#asked(signal.ask);
+        return this.#onPermissionRequest(signal.ask);
       case 'host.ask_withdrawn':
         return this.#host.emit({ type: 'request.withdrawn', id: signal.requestId });
       case 'host.prompted':
@@ -125,7 +125,7 @@ export class Translator {
         this.tasks.stopping(signal.taskId);
         return this.schedules.stop(signal.taskId);
       case 'host.workflow_step':
-        return this.#stepped(signal.agentId, signal.step);
+        return this.#onWorkflowStep(signal.agentId, signal.step);
       case 'host.output_grew':
         return this.tasks.outputGrew(signal.taskId, signal.text);
       case 'host.output_ended':
@@ -138,7 +138,7 @@ export class Translator {
   #system(frame: FrameOf<'system'>): void {
     switch (frame.subtype) {
       case 'init':
-        return this.#began(frame);
+        return this.#onInit(frame);
       case 'status':
         return this.#status(frame);
       case 'api_retry':
@@ -175,13 +175,13 @@ export class Translator {
         return this.#notices.once(
           frame.uuid,
           'error',
-          'The disk is full, so Claude cannot save its session. Make room.',
+          'The disk is full, so Claude cannot save its session. Free some disk space.',
         );
       case 'hook_response':
         return this.#notices.hookEnded(frame);
-      // The connection reads this one.
+      // The connection handles this frame itself.
       case 'commands_changed':
-      // The tool's result says the same.
+      // The tool's result also reports a denial, and the other frames have nothing to show.
       case 'permission_denied':
       case 'hook_started':
       case 'hook_progress':
@@ -201,12 +201,12 @@ export class Translator {
     }
   }
 
-  #began(frame: InitFrame): void {
+  #onInit(frame: InitFrame): void {
     this.turns.init(frame);
     this.#outcome.model = frame.model;
     if (frame.session_id !== this.#sessionId) this.#host.emit({ type: 'session', sessionId: frame.session_id });
     this.#sessionId = frame.session_id;
-    this.#notices.setUp(frame);
+    this.#notices.reportStartProblems(frame);
   }
 
   #status({ status, compact_result, uuid }: SystemFrame<'status'>): void {
@@ -216,7 +216,7 @@ export class Translator {
     if (compact_result) this.#host.emit({ type: 'activity' });
   }
 
-  #streamed(frame: StreamFrame): void {
+  #onStreamEvent(frame: StreamFrame): void {
     if (frame.parent_tool_use_id || !this.turns.show()) return;
     this.#prose.stream(frame);
     const { event, abandoned_blocks: abandoned } = frame;
@@ -224,21 +224,21 @@ export class Translator {
     else if (event.type === 'message_delta') this.#calls.wrote(event.usage.output_tokens);
     if (event.type === 'message_start') this.#meter.callStarted(event.message.usage);
     else if (event.type === 'message_delta') this.#meter.callEnded(event.usage.output_tokens);
-    // What the user saw before a Stop stays, although the model forgets it.
+    // Text that the user saw before a Stop is kept, although the model forgets it.
     else if (abandoned && !this.#outcome.interrupted) this.#prose.abandon(abandoned.from_block_index);
   }
 
-  #said(frame: AssistantFrame): void {
+  #onAssistant(frame: AssistantFrame): void {
     if (frame.agent_id || frame.parent_tool_use_id) {
       if (frame.agent_id) this.#calls.began(frame.message, frame.agent_id);
       if (frame.agent_id && this.tasks.isSubagent(frame.agent_id)) this.#content.add(frame);
     } else if (!this.turns.show()) this.#host.log('Claude spoke outside a turn', frame);
-    // The result repeats an error's text.
+    // The error's text is not shown here, because the result frame repeats it.
     else if (frame.error) this.#outcome.errored(frame.error);
     else this.#content.add(frame);
   }
 
-  #heard(frame: FrameOf<'user'>): void {
+  #onUser(frame: FrameOf<'user'>): void {
     const { content } = frame.message;
     for (const block of typeof content === 'string' ? [] : content) {
       if (block.type !== 'tool_result') continue;
@@ -248,14 +248,14 @@ export class Translator {
     if (!frame.parent_tool_use_id) this.prompts.echoed(frame);
   }
 
-  #stepped(agentId: string, step: WorkflowStep): void {
+  #onWorkflowStep(agentId: string, step: WorkflowStep): void {
     if (step.type === 'assistant') return this.#content.add({ ...step, agent_id: agentId } as AssistantFrame);
     if (step.type !== 'user' || typeof step.message.content === 'string') return;
     for (const block of step.message.content)
       if (block.type === 'tool_result') this.#tools.finish(block, step.toolUseResult, false);
   }
 
-  #asked(ask: Ask): void {
+  #onPermissionRequest(ask: PermissionRequest): void {
     const taskId = ask.agentID && this.tasks.askerOf(ask.agentID);
     const call = this.#tools.find(ask.toolUseID);
     const diff = proposedDiff(ask.tool, ask.input, this.#host.cwd, ask.before);
@@ -265,7 +265,7 @@ export class Translator {
     this.#host.emit({ type: 'request.opened', request });
   }
 
-  #ended(frame: ResultFrame): void {
+  #onResult(frame: ResultFrame): void {
     this.turns.showStarted(frame.uuid);
     this.prompts.segmentEnded(frame);
     this.#outcome.spend(frame);
@@ -276,7 +276,7 @@ export class Translator {
     this.#content.turnEnded();
   }
 
-  /** `never`, so that a frame type which a new SDK adds fails the build. */
+  /** The parameter is `never`, so that a frame type added by a new SDK fails the build until it is handled. */
   #unknown(frame: never): void {
     const { type, subtype } = frame as { type?: string; subtype?: string };
     if (this.#isNewKind(`${type}/${subtype}`)) this.#host.log('Claude sent an unknown kind of frame', frame);

@@ -1,4 +1,4 @@
-// A segment is all from `init` to `result`. It becomes a turn once it takes up a message, calls the model or has output.
+// A segment runs from `init` to `result`. It becomes a turn once it accepts a message, calls the model or has output.
 import type { AgentEvent } from '../../../protocol/events.ts';
 import type { Host, InitFrame, LifecycleFrame } from './signals.ts';
 import type { Wakes } from './wakes.ts';
@@ -8,7 +8,7 @@ export type TurnEnd = Omit<Extract<AgentEvent, { type: 'turn.ended' }>, 'type' |
 export class Turns {
   readonly #host: Host;
   readonly #wakes: Wakes;
-  /** Messages that no turn has yet, by the uuid of their attempt. */
+  /** The messages that no turn has accepted yet, by the uuid under which each was sent. */
   readonly #undelivered = new Map<string, { messageId: string; started: boolean }>();
   #scheduleStarted = false;
   #segmentId?: string;
@@ -45,7 +45,7 @@ export class Turns {
       this.#host.emit({ type: 'message.returned', id: message.messageId });
       return;
     }
-    // An opener waits for `init`: until then an interrupt cannot reach its turn.
+    // A message that starts a turn waits for `init`, because an interrupt cannot reach the turn before then.
     message.started = true;
     if (this.#open) for (const id of this.#takeStarted()) this.#host.emit({ type: 'message.delivered', id });
     else this.show();
@@ -61,8 +61,7 @@ export class Turns {
   }
 
   /**
-   * Opens the turn of a message that has started, also ahead of `init`, which /compact and a skill that runs as a
-   * subagent send only when they are done.
+   * Opens the turn of a started message even before `init`, which /compact and subagent skills send only at the end.
    */
   showStarted(frameId: string): void {
     if (![...this.#undelivered.values()].some(({ started }) => started)) return;
@@ -70,14 +69,14 @@ export class Turns {
     this.show();
   }
 
-  /** Likewise for a schedule's prompt. */
+  /** Like `showStarted`, but also opens the turn if a schedule's prompt started the skill. */
   showStartedSkill(frameId: string): void {
     if (this.#scheduleStarted) this.#segmentId ??= frameId;
     this.showStarted(frameId);
     this.show();
   }
 
-  /** Opens the segment's turn, if there is a segment. Returns whether a turn is open. */
+  /** Opens the turn of the current segment, if there is a segment. Returns whether a turn is open. */
   show(): boolean {
     const id = this.#segmentId;
     if (this.#open || id === undefined) return this.isOpen;
@@ -90,7 +89,7 @@ export class Turns {
     return true;
   }
 
-  /** For a cause that became known only after the turn began. */
+  /** Reports a cause that became known only after the turn started. */
   explain(): void {
     if (!this.#open) return;
     const cause = this.#wakes.takeCause();
@@ -101,7 +100,7 @@ export class Turns {
 
   endSegment(outcome: () => TurnEnd): void {
     if (this.#open) this.#host.emit({ type: 'turn.ended', id: this.#open.id, ...outcome() });
-    else this.#wakes.passedOver();
+    else this.#wakes.endedWithoutTurn();
     this.#open = undefined;
     this.#segmentId = undefined;
     this.#scheduleStarted = false;

@@ -1,11 +1,11 @@
-// Whether a continuation is due, and what caused the one that comes.
+// Tracks whether Claude is about to continue by itself, and what causes that continuation.
 import type { Cause } from '../../../protocol/records.ts';
 import { causeOf } from '../../common/cause.ts';
 import type { Host } from './signals.ts';
 
 export interface Wake {
   taskId?: string;
-  /** The subagent that may be told in place of the root agent. */
+  /** The subagent that started the task. Claude may notify that subagent instead of the root agent. */
   parentId?: string;
   runId?: string;
   text: string;
@@ -13,9 +13,9 @@ export interface Wake {
 
 export class Wakes {
   readonly #host: Host;
-  /** Task ends that Claude has not read yet. */
+  /** The task notifications that Claude has not read yet. */
   #waiting: Wake[] = [];
-  /** Those of them that were there when the last message was sent. */
+  /** The notifications that were already waiting when the last message was sent. */
   #aheadOfMessage = new Set<Wake>();
   #read: Wake[] = [];
 
@@ -32,24 +32,24 @@ export class Wakes {
     this.#host.emit({ type: 'due', due: true });
   }
 
-  /** Claude reads these task ends to start a segment. Returns whether there were any. */
+  /** Marks these notifications as read at the start of a segment. Returns whether there were any. */
   read(matches: (wake: Wake) => boolean): boolean {
     const found = this.#remove(matches);
     this.#read.push(...found);
     return found.length > 0;
   }
 
-  /** Something other than a task's end starts a segment. */
+  /** Records a cause other than a task's end, such as a schedule. */
   note(wake: Wake): void {
     this.#read.push(wake);
   }
 
-  /** These task ends joined work that is already running. */
+  /** Removes these notifications because they joined work that is already running. */
   absorbed(matches: (wake: Wake) => boolean): void {
     if (this.#remove(matches).length && !this.due) this.#host.emit({ type: 'due', due: false });
   }
 
-  /** What was just read joined the open turn. */
+  /** Discards the causes that were just read, because they joined the open turn. */
   joined(): void {
     if (this.#read.splice(0).length && !this.due) this.#host.emit({ type: 'due', due: false });
   }
@@ -62,15 +62,15 @@ export class Wakes {
     this.#aheadOfMessage = new Set(this.#waiting);
   }
 
-  /** A turn's start clears `due`, so say it again for what this turn has not read. */
+  /** The start of a turn clears `due` in the thread, so `due` is emitted again if notifications are still waiting. */
   turnStarted(byUser: boolean): void {
-    // A message overtakes no earlier task end, so those that are left now will start nothing.
+    // Claude handles input in order, so notifications older than this message will no longer start a turn.
     if (byUser) this.#remove((wake) => this.#aheadOfMessage.has(wake));
     if (this.due) this.#host.emit({ type: 'due', due: true });
   }
 
-  /** A segment ended with no model call. Of several waiting task ends, all but the last do so. */
-  passedOver(): void {
+  /** Handles a segment with no model call. If several notifications wait, all but the last get such a segment. */
+  endedWithoutTurn(): void {
     if (this.due) return;
     this.#read = [];
     this.#host.emit({ type: 'due', due: false });

@@ -1,16 +1,16 @@
-// A workflow's agents send no frames of their own. Its progress lists them, and each becomes a row of its transcript
-// and, once it has begun, a task of its own for its steps.
+// A workflow's agents send no frames of their own, and are known only from the workflow's progress. Each agent becomes
+// an item in the workflow's transcript and, once it has started, a task that holds its steps.
 import { oneLine } from '../../common/one-line.ts';
 import type { Host, SystemFrame } from './signals.ts';
 
-/** Untyped in the SDK. Entries of other types, such as phases, have other fields. */
+/** The SDK has no type for this. Entries of other types, such as phases, have different fields. */
 interface Entry {
   type: string;
   index: number;
   label: string;
   state: string;
   phaseTitle?: string;
-  /** Absent while it waits for its turn. */
+  /** This is unset until the agent has started. */
   agentId?: string;
   promptPreview?: string;
   resultPreview?: string;
@@ -32,13 +32,13 @@ export class Workflow {
     return [...this.#agents.values()].some((agent) => agent.agentId === agentId);
   }
 
-  /** Agents that its progress never saw end go with it. */
+  /** Ends the tasks of the agents that were still running when the workflow ended. */
   end(): void {
     for (const { agentId, ended } of this.#agents.values())
       if (agentId && !ended) this.#host.emit({ type: 'task.ended', id: agentId, status: 'stopped' });
   }
 
-  /** Returns a line on how far it is. */
+  /** Updates the agents, and returns one line that describes the workflow's progress. */
   progressed(frame: SystemFrame<'task_progress'> & { workflow_progress?: Entry[] }): string {
     for (const entry of frame.workflow_progress ?? []) {
       if (entry.type === 'workflow_agent') this.#listed(entry, `${frame.uuid}-${entry.index}`);
@@ -65,7 +65,7 @@ export class Workflow {
     }
     const { agentId, promptPreview: detail } = entry;
     if (agentId !== known?.agentId) {
-      // A retry is another agent in the same row.
+      // A retry has a new agent id, but keeps the same item.
       if (known?.agentId) this.#host.emit({ type: 'task.ended', id: known.agentId, status: 'stopped' });
       const task = { kind: 'subagent', title, detail, parentId: this.#taskId, itemId: id } as const;
       if (agentId) this.#host.emit({ type: 'task.started', task: { ...task, id: agentId } });

@@ -1,10 +1,10 @@
-// The ids under which Codex echoes input. It does not deduplicate by them, so a returned message keeps its own.
+// Codex echoes input with these ids. It does not deduplicate by id, so a returned message can be resent with its id.
 const MESSAGE = 'afterturn-message:';
 const NOTE = 'afterturn-note:';
 
 export const messageClientId = (messageId: string) => MESSAGE + messageId;
 
-/** For what the user says in answer to a request, which is no message of the thread's. */
+/** The id for a note that the user adds to an answer. A note is not one of the thread's messages. */
 export const noteClientId = (requestId: string) => NOTE + requestId;
 
 export const messageIdOf = (clientId: string | null) =>

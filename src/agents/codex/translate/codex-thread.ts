@@ -1,4 +1,4 @@
-// What the root and a subagent have in common: each is a Codex thread that runs turns and makes items.
+// The base of the root agent and of subagents. Each is a Codex thread that runs turns and produces items.
 import type { Notification, ThreadItem, TokenUsage, ToolItem, Turn, TurnError } from '../wire.ts';
 import type { Output } from './output.ts';
 import { Shells } from './shells.ts';
@@ -10,7 +10,7 @@ export abstract class CodexThread {
   readonly transcript: Transcript;
   readonly shells: Shells;
   protected readonly out: Output;
-  /** Counts model requests. One ends, once its tools have answered, with a report of more tokens. */
+  /** Counts model steps. A step is one model request with its tool calls, and ends when the token total grows. */
   protected step = 0;
   #totalTokens = 0;
 
@@ -21,10 +21,10 @@ export abstract class CodexThread {
     this.shells = new Shells(out, id, this.transcript, (task, step) => this.taskEnding(task, step));
   }
 
-  /** One of this thread's tasks is about to end by itself. */
+  /** Called just before one of this thread's tasks ends by itself. */
   abstract taskEnding(task: EndedTask, step?: number): void;
-  /** The model is about to show something: output, or a request. */
-  abstract acting(): void;
+  /** Called just before the model's output or request is shown. */
+  abstract beforeOutput(): void;
   protected abstract turnStarted(turn: Turn): void;
   protected abstract turnCompleted(turn: Turn): void;
   protected abstract retrying(error: TurnError): void;
@@ -58,7 +58,7 @@ export abstract class CodexThread {
   }
 
   #active(): Transcript {
-    this.acting();
+    this.beforeOutput();
     return this.transcript;
   }
 
@@ -95,10 +95,10 @@ export abstract class CodexThread {
         return;
       case 'commandExecution':
         if (completed) return this.shells.finish(item);
-        this.acting();
+        this.beforeOutput();
         return this.shells.start(item);
       case 'subAgentActivity':
-        // A subagent's end is filed under the turn that began it, long over. Its task shows that.
+        // Codex files a subagent's end under the old turn that started it. The task already shows the end.
         return item.kind === 'completed' ? undefined : this.#tool(item, completed);
       default:
         return this.#tool(item, completed);

@@ -4,7 +4,7 @@ import type { RateLimits, TurnError } from '../wire.ts';
 
 export const SIGN_IN = 'Run `codex login` in a terminal, then send again.';
 
-/** For the errors that Codex names without their HTTP status. */
+/** The HTTP statuses of the errors that Codex reports only by name. */
 const STATUSES: Record<string, number> = {
   unauthorized: 401,
   modelNotFound: 404,
@@ -21,7 +21,8 @@ export function failureOf(error: TurnError | null, resetsAt?: number): Failure {
   const status = typeof info === 'string' ? STATUSES[info] : (Object.values(info)[0]?.httpStatusCode ?? undefined);
   const said = [error?.message, error?.additionalDetails].flatMap((text) => (text ? withoutEnvelope(text) : []));
   const message = said.join(': ') || 'Codex gave no reason';
-  if (info === 'contextWindowExceeded') return { code: 'agent_error', message: `${message} /compact may make room.` };
+  if (info === 'contextWindowExceeded')
+    return { code: 'agent_error', message: `${message} Send /compact to free some context.` };
   const failure = modelFailure({ status, message }, `${SIGN_IN} With a provider of your own, check its key.`);
   return failure.code === 'usage_limit' ? { ...failure, resetsAt } : failure;
 }
@@ -35,7 +36,7 @@ export function retryOf({ message, additionalDetails }: TurnError): Extract<Acti
   return { kind: 'retrying', reason: withoutEnvelope(additionalDetails || message), attempt, maxAttempts };
 }
 
-/** When the last of the windows that are used up opens again. */
+/** Returns the time at which the last of the exhausted limits resets. */
 export function resetOf({ primary, secondary }: RateLimits): number | undefined {
   const times = [primary, secondary].map((window) => (window && window.usedPercent >= 100 && window.resetsAt) || 0);
   return Math.max(...times) * 1000 || undefined;

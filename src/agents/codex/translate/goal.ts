@@ -3,9 +3,9 @@ import { oneLine } from '../../common/one-line.ts';
 import type { Goal } from '../wire.ts';
 
 const STATES: Record<string, string> = {
-  paused: 'is paused; `/goal resume` goes on with it',
+  paused: 'is paused; `/goal resume` continues it',
   blocked: 'is blocked; `/goal resume` tries again',
-  usageLimited: 'met a usage limit; `/goal resume` tries again',
+  usageLimited: 'reached a usage limit; `/goal resume` tries again',
   budgetLimited: 'has used its token budget',
   complete: 'is reached',
 };

@@ -1,4 +1,4 @@
-// Everything that leaves the translator: events for the thread, and cues for the connection to act on.
+// The translator's two outputs: events for the thread, and actions for the connection to carry out.
 import { createHash } from 'node:crypto';
 import type { Failure, ItemOf } from '../../../protocol/records.ts';
 import type { AgentContext } from '../../adapter.ts';
@@ -12,31 +12,31 @@ export interface TurnOver {
   warning?: string;
 }
 
-export type Cue =
-  /** What waits to be sent may have a way in now. */
+export type Action =
+  /** Try again to send the waiting messages. */
   | { type: 'advance' }
   | TurnOver
   | { type: 'echoed'; clientId: string }
   | { type: 'interrupt'; threadId: string; turnId: string }
   | { type: 'pauseGoal' }
-  /** Codex sends no word of a review's tokens. */
+  /** Read a review's tokens from its file, because Codex does not report them. */
   | { type: 'reviewed'; turnId: string }
   | { type: 'wake'; text: string }
-  /** `sort` is given the item ids of the thread's living commands, and returns those to end. */
-  | { type: 'terminals'; threadId: string; sort(alive: Set<string>): string[] };
+  /** `selectToEnd` gets the item ids of the thread's running commands, and returns the ones to end. */
+  | { type: 'terminals'; threadId: string; selectToEnd(alive: Set<string>): string[] };
 
-interface Outlets extends Pick<AgentContext, 'cwd' | 'emit' | 'log' | 'saveAttachment'> {
-  cue(cue: Cue): void;
-  /** Unlike that of any other process of the thread. */
+interface Host extends Pick<AgentContext, 'cwd' | 'emit' | 'log' | 'saveAttachment'> {
+  perform(action: Action): void;
+  /** This is different for each process of the thread, which makes the generated ids unique. */
   runId: string;
 }
 
 export class Output {
-  readonly to: Outlets;
+  readonly to: Host;
   #count = 0;
 
-  constructor(outlets: Outlets) {
-    this.to = outlets;
+  constructor(host: Host) {
+    this.to = host;
   }
 
   freshId(): string {
@@ -48,7 +48,7 @@ export class Output {
   }
 }
 
-/** Codex's ids all begin alike, and people pick a task or a request by the start of its id. */
+/** Codex's ids are hashed because they all start alike, and users pick a task or request by the start of its id. */
 export function idOf(nativeKey: string): string {
   return createHash('sha256').update(nativeKey).digest('hex').slice(0, 20);
 }

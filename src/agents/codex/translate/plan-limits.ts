@@ -9,7 +9,7 @@ const UNITS = [
 ] as const;
 
 export function planLimitsOf({ primary, secondary, limitId, limitName }: RateLimits): PlanLimit[] {
-  // Some models have limits of their own, beside those of the plan as a whole.
+  // Some models have their own limits, in addition to the limits of the plan.
   const scope = limitId && limitId !== 'codex' ? `, ${limitName ?? limitId}` : '';
   return Object.entries({ Primary: primary, Secondary: secondary }).flatMap(([place, window]) => {
     if (!window) return [];
@@ -22,7 +22,7 @@ export function planLimitsOf({ primary, secondary, limitId, limitName }: RateLim
   });
 }
 
-/** Codex has no flag for it: past a limit, work goes on only by spending credits. */
+/** Codex has no flag for extra usage. It is inferred when a limit is used up but credits let the work continue. */
 export function extraUsageOf(reported: RateLimits): ExtraUsage | undefined {
   const isSpent = [reported.primary, reported.secondary].some((window) => window && window.usedPercent >= 100);
   const isOnCredits = isSpent && reported.credits?.hasCredits && !reported.rateLimitReachedType;

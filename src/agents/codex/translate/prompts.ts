@@ -1,13 +1,14 @@
-// Each of Codex's requests as the user is asked it, and the user's answer as Codex wants it.
-import type { Ask } from '../../common/ask.ts';
+// Converts each Codex request to what the user sees, and the user's answer to the format that Codex expects.
+
 import { elicitationOf } from '../../common/form.ts';
+import type { AgentRequest } from '../../common/request.ts';
 import type { Decision, ServerRequest, ServerRequests } from '../wire.ts';
 import { scriptOf } from './tools.ts';
 import type { OpenTool } from './transcript.ts';
 
 type CommandParams = ServerRequests['item/commandExecution/requestApproval'];
 
-export function promptOf({ method, params }: ServerRequest, cwd: string, tool?: OpenTool): Ask | undefined {
+export function promptOf({ method, params }: ServerRequest, cwd: string, tool?: OpenTool): AgentRequest | undefined {
   const reason = params.reason ?? undefined;
   switch (method) {
     case 'item/commandExecution/requestApproval':
@@ -45,7 +46,7 @@ export function promptOf({ method, params }: ServerRequest, cwd: string, tool?: 
     }
     case 'mcpServer/elicitation/request':
       if (params.mode !== 'form' && params.mode !== 'url') return undefined;
-      // Approval of an MCP tool comes this way too, as a form with no fields.
+      // The approval of an MCP tool call also arrives this way, as a form with no fields.
       return elicitationOf(params, JSON.stringify(params._meta?.tool_params));
     default:
       method satisfies never;
@@ -53,7 +54,7 @@ export function promptOf({ method, params }: ServerRequest, cwd: string, tool?: 
   }
 }
 
-/** Codex 0.177 gives no item id in the approval of an MCP tool, and has the tool's name only in its question. */
+/** Finds the MCP call to approve. Codex 0.177 gives no item id, and names the tool only in the question's text. */
 export function mcpCallAskedAbout({ method, params }: ServerRequest, open: Map<string, OpenTool>) {
   if (method !== 'mcpServer/elicitation/request') return undefined;
   const name = `mcp__${params.serverName}__${params.message?.match(/ to run tool "(.+)"\?$/)?.[1]}`;
@@ -61,14 +62,14 @@ export function mcpCallAskedAbout({ method, params }: ServerRequest, open: Map<s
   return [...open.values()].find(({ view }) => view.name === name && view.input === input);
 }
 
-/** `decline` lets the turn go on, although Codex does not list it. */
-function decide(always?: Decision): Ask['reply'] {
+/** A denial sends `decline`, which lets the turn continue. Codex accepts it although it does not list it. */
+function decide(always?: Decision): AgentRequest['reply'] {
   return ({ decision }) => ({
     decision: { allow: 'accept', allow_always: always ?? 'accept', deny: 'decline' }[decision],
   });
 }
 
-function commandPrompt(params: CommandParams, cwd: string): Ask {
+function commandPrompt(params: CommandParams, cwd: string): AgentRequest {
   const { kind, networkApprovalContext: network, additionalPermissions: more } = params;
   const lasting = params.availableDecisions?.find(ruleOf);
   const elsewhere = params.cwd && params.cwd !== cwd ? ` in ${params.cwd}` : '';
@@ -87,8 +88,8 @@ function commandPrompt(params: CommandParams, cwd: string): Ask {
 }
 
 /**
- * Codex 0.177 asks in the same words for a command that leaves the sandbox and for a risky one that stays in it. Only a
- * reason of the model's own tells, since Codex refuses a justification for any other.
+ * Codex 0.177 uses the same request for a command that leaves the sandbox and for a risky one that stays inside. A
+ * reason written by the model shows that it leaves, because Codex accepts a justification only in that case.
  */
 function reachOf({ reason, additionalPermissions }: CommandParams): string {
   if (additionalPermissions) return ' with more permissions';

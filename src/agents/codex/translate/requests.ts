@@ -1,6 +1,6 @@
-// The open requests: Codex's own, and those that follow a turn which ended on a plan or a question.
+// Tracks open requests: those that Codex sends, and those that we create when a turn ends with a plan or a question.
 import type { Decided } from '../../../protocol/events.ts';
-import { type Ask, askedAgain } from '../../common/ask.ts';
+import { type AgentRequest, withProblem } from '../../common/request.ts';
 import { MODES } from '../modes.ts';
 import type { AsyncQuestion, RequestId, ServerRequest } from '../wire.ts';
 import { noteClientId } from './client-ids.ts';
@@ -8,17 +8,17 @@ import type { Output } from './output.ts';
 import { mcpCallAskedAbout, promptOf } from './prompts.ts';
 import type { Transcript } from './transcript.ts';
 
-/** Codex does not wait on these. The answer starts its next turn. */
+/** Codex does not wait for an answer to a proposal. The answer starts its next turn. */
 export type Proposal = { plan: string } | { questions: AsyncQuestion[] };
 
 export interface Answered {
   mode?: string;
-  /** To be said to Codex as the user. */
+  /** Text to send to Codex as input from the user. */
   note?: { clientId: string; text: string };
   response?: { id: RequestId; result: object };
 }
 
-interface Open extends Ask {
+interface Open extends AgentRequest {
   nativeId: RequestId;
   taskId?: string;
   itemId?: string;
@@ -85,12 +85,12 @@ export class Requests {
   answer(id: string, answer: Decided): Answered {
     const open = this.#open.get(id);
     this.#open.delete(id);
-    // Codex has no place for the reason of a denial.
+    // Codex's response has no field for the reason of a denial, so the reason is sent as a note.
     const reason = this.#note(id, 'You declined', answer.message);
     if (open) {
       const result = open.reply(answer);
       if (typeof result !== 'string') return { note: reason, response: { id: open.nativeId, result } };
-      this.#show(open, askedAgain(open, result, answer));
+      this.#show(open, withProblem(open, result, answer));
       return {};
     }
     const proposal = this.#proposal;
@@ -104,7 +104,7 @@ export class Requests {
     return { note: this.#note(id, 'You answered', withNote(...lines)) };
   }
 
-  /** Why a turn began that opens with this note. */
+  /** Returns the cause of a turn that starts with this note. */
   causeOf(clientId: string | null): string | undefined {
     return this.#lastNote?.clientId === clientId ? this.#lastNote.cause : undefined;
   }
@@ -113,7 +113,7 @@ export class Requests {
     const id = this.#out.freshId();
     const { taskId, itemId } = open;
     this.#open.set(id, open);
-    // Codex takes no input for a subagent.
+    // Codex accepts no input for a subagent, so an answer to one cannot carry a note.
     const carriesNote = taskId ? 'never' : undefined;
     this.#out.to.emit({ type: 'request.opened', request: { ...request, id, taskId, itemId, carriesNote } });
   }

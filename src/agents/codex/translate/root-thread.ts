@@ -1,5 +1,5 @@
-// The root's turns. Codex does not say why one starts, so while input is on its way a turn is shown only once its
-// first item tells whose it is.
+// Tracks the root agent's turns. Codex does not say why a turn starts. So while input is pending, a turn is shown only
+// once its first item reveals whether that input started it.
 
 import type { Cause, Failure } from '../../../protocol/records.ts';
 import type { Goal, RateLimits, ThreadItem, TokenUsage, Turn, TurnError } from '../wire.ts';
@@ -18,15 +18,15 @@ const MODE_CHANGED =
 
 interface OpenTurn {
   id: string;
-  /** Absent until Codex has started it: a review's first items come earlier, and a restart has a gap. */
+  /** Codex's id for the turn. It is unset during a review's first items, and in the middle of a restart. */
   nativeId?: string;
   shown?: boolean;
-  /** A review or compaction: it takes no steer, and its model hears of no task. */
-  aside?: boolean;
+  /** True for a review or a compaction, which cannot be steered and whose model is not told about ended tasks. */
+  isSideTurn?: boolean;
   isReview?: boolean;
   ending?: 'stop' | 'restart';
   proposal?: Proposal;
-  /** The last one, which may be why a message was not taken up. */
+  /** The turn's latest warning, which may explain why a message was not accepted. */
   warning?: string;
 }
 
@@ -34,7 +34,7 @@ export class RootThread extends CodexThread {
   readonly tally = new Tally(this.out);
   readonly #requests: Requests;
   readonly #wakes = new Wakes();
-  /** Input that will start a turn, by client id. */
+  /** The pending input that will start a turn, by client id. */
   readonly #expected = new Map<string, 'message' | 'command' | 'goal'>();
   #turn?: OpenTurn;
   #goal: Goal | null = null;
@@ -50,7 +50,7 @@ export class RootThread extends CodexThread {
   }
 
   get steerableTurnId(): string | undefined {
-    return this.#turn?.shown && !this.#turn.aside ? this.#turn.nativeId : undefined;
+    return this.#turn?.shown && !this.#turn.isSideTurn ? this.#turn.nativeId : undefined;
   }
 
   expect(clientId: string, kind: 'message' | 'command'): void {
@@ -69,13 +69,13 @@ export class RootThread extends CodexThread {
     this.#show([], this.#wakes.cause ?? goalCause(this.#goal));
   }
 
-  acting(): void {
+  beforeOutput(): void {
     if (this.#turn && !this.#turn.shown) this.showAsContinuation();
   }
 
   stop(): void {
-    // Or it would go on after the next message, which may be about something else.
-    if (this.#turn && goalCause(this.#goal)) this.out.to.cue({ type: 'pauseGoal' });
+    // The goal is paused, or Codex would return to it after the next message, which may be about something else.
+    if (this.#turn && goalCause(this.#goal)) this.out.to.perform({ type: 'pauseGoal' });
     this.#interrupt('stop');
   }
 
@@ -83,12 +83,12 @@ export class RootThread extends CodexThread {
     if (!this.#turn?.shown) this.#interrupt('stop');
   }
 
-  /** Codex fixes a turn's permissions at its start. To obey new ones, its turn is cut and another goes on with the work. */
+  /** Codex sets a turn's permissions at its start. To apply new ones, this interrupts it and continues in another. */
   restartTurn(): void {
-    if (!this.#turn?.aside && !this.#turn?.ending) this.#interrupt('restart');
+    if (!this.#turn?.isSideTurn && !this.#turn?.ending) this.#interrupt('restart');
   }
 
-  /** `/goal` needs no turn of Codex's, so it gets one of its own unless another is open. */
+  /** `/goal` starts no turn in Codex, so a turn is created to show it, unless one is already open. */
   async runGoalCommand(messageId: string, change: Promise<Goal | null>): Promise<void> {
     const { emit } = this.out.to;
     this.#expected.set(messageId, 'goal');
@@ -131,12 +131,12 @@ export class RootThread extends CodexThread {
   }
 
   wakeRefused(reason: string): void {
-    this.out.notice('warning', `Codex could not be made to go on by itself: ${reason}. Send a message to go on.`);
+    this.out.notice('warning', `Codex could not continue by itself: ${reason}. Send a message to continue.`);
     this.#wakes.undelivered(this.step);
-    // No turn of Codex's will end a restart that never began.
-    if (this.#turn && !this.#turn.nativeId && !this.#turn.aside) {
+    // Codex never started the restarted turn, so it will not report an end for it.
+    if (this.#turn && !this.#turn.nativeId && !this.#turn.isSideTurn) {
       this.turnCompleted({ id: this.#turn.id, status: 'failed', error: { message: reason } });
-    } else this.out.to.cue({ type: 'advance' });
+    } else this.out.to.perform({ type: 'advance' });
   }
 
   protected turnStarted({ id }: Turn): void {
@@ -145,7 +145,7 @@ export class RootThread extends CodexThread {
     this.#turn = { id, ...this.#turn, nativeId: id };
     if (this.#turn.ending) this.#interrupt(this.#turn.ending);
     if (!this.#expected.size) this.showAsContinuation();
-    this.out.to.cue({ type: 'advance' });
+    this.out.to.perform({ type: 'advance' });
   }
 
   protected turnCompleted({ status, error }: Turn): void {
@@ -167,8 +167,8 @@ export class RootThread extends CodexThread {
     this.out.to.emit({ type: 'context', context });
     if (!stepEnded || !this.#turn) return;
     this.tally.add(this.#turn.nativeId ?? this.#turn.id, total, last);
-    // An interrupt ends the step too, with its commands still in the foreground.
-    if (this.#turn.ending || this.#turn.aside) return;
+    // An interrupt also ends the step, but its commands must not become background tasks.
+    if (this.#turn.ending || this.#turn.isSideTurn) return;
     this.shells.stepEnded(this.step);
     if (!this.#wakes.areDue) return;
     this.#wakes.stepEnded(this.step);
@@ -187,7 +187,7 @@ export class RootThread extends CodexThread {
       this.#turn ??= { id: this.out.freshId() };
       this.#turn.isReview = true;
       this.#commandBegan();
-    } else if (item.type === 'userMessage' && turn && !turn.aside) {
+    } else if (item.type === 'userMessage' && turn && !turn.isSideTurn) {
       turn.proposal = undefined;
       this.transcript.cutProse();
       const noteCause = this.#echoed(item.clientId);
@@ -203,15 +203,15 @@ export class RootThread extends CodexThread {
   #commandBegan(): void {
     const [clientId] = [...this.#expected].find(([, kind]) => kind === 'command') ?? [];
     if (!clientId || !this.#turn || this.#turn.shown) return;
-    this.#turn.aside = true;
+    this.#turn.isSideTurn = true;
     this.#echoed(clientId);
   }
 
-  /** Returns a cause for input that is no message of the thread's. */
+  /** Handles Codex's echo of input. Returns a cause if the input is not one of the thread's messages. */
   #echoed(clientId: string | null): Cause | undefined {
     if (clientId) {
       this.#expected.delete(clientId);
-      this.out.to.cue({ type: 'echoed', clientId });
+      this.out.to.perform({ type: 'echoed', clientId });
     }
     const id = messageIdOf(clientId);
     if (!id) return { text: this.#requests.causeOf(clientId) ?? 'A message came from another program', taskIds: [] };
@@ -223,12 +223,12 @@ export class RootThread extends CodexThread {
   #show(messageIds: string[], cause?: Cause): void {
     if (!this.#turn || this.#turn.shown) return;
     this.#turn.shown = true;
-    // The rules withdraw it when this turn ends, so it is asked again then, unless the user has moved on.
+    // The end of this turn would close an open proposal. It is offered again then, unless the user sent a message.
     const unanswered = this.#requests.withdrawProposal();
     if (!messageIds.length) this.#turn.proposal ??= unanswered;
     this.#reportSession();
     this.out.to.emit({ type: 'turn.started', id: this.#turn.id, messageIds, cause });
-    // If this turn is stopped before Codex echoes the wake, the wake must not come again.
+    // The wake counts as delivered now, so that it is not repeated if the turn is stopped before Codex echoes it.
     if (cause?.taskIds.length) this.#wakes.delivered();
   }
 
@@ -236,15 +236,15 @@ export class RootThread extends CodexThread {
     if (!this.#turn) return;
     this.#turn.ending = ending;
     const turnId = this.#turn.nativeId;
-    if (turnId) this.out.to.cue({ type: 'interrupt', threadId: this.id, turnId });
+    if (turnId) this.out.to.perform({ type: 'interrupt', threadId: this.id, turnId });
   }
 
   #restart(turn: OpenTurn): void {
     const turnId = turn.nativeId ?? turn.id;
     this.#turn = { ...turn, nativeId: undefined, ending: undefined };
     this.transcript.cutProse();
-    this.out.to.cue({ type: 'wake', text: MODE_CHANGED });
-    this.out.to.cue({ type: 'turnOver', turnId, shown: turn.shown === true });
+    this.out.to.perform({ type: 'wake', text: MODE_CHANGED });
+    this.out.to.perform({ type: 'turnOver', turnId, shown: turn.shown === true });
   }
 
   #end(turn: OpenTurn, status: 'completed' | 'cancelled' | 'failed', failure?: Failure): void {
@@ -264,17 +264,17 @@ export class RootThread extends CodexThread {
         checkpoint: turn.nativeId,
       });
     else this.out.to.emit({ type: 'activity' });
-    if (turn.isReview) this.out.to.cue({ type: 'reviewed', turnId: nativeId });
+    if (turn.isReview) this.out.to.perform({ type: 'reviewed', turnId: nativeId });
     if (proposal && status === 'completed') this.#requests.propose(proposal);
-    this.out.to.cue({ type: 'turnOver', turnId: nativeId, shown, failure, warning });
+    this.out.to.perform({ type: 'turnOver', turnId: nativeId, shown, failure, warning });
   }
 
   #wake(): void {
     const text = this.#turn ? undefined : this.#wakes.take();
-    if (text) this.out.to.cue({ type: 'wake', text });
+    if (text) this.out.to.perform({ type: 'wake', text });
   }
 
-  /** Codex saves a thread only once it has a turn or a goal. */
+  /** The session is reported late, because Codex saves a thread only once it has a turn or a goal. */
   #reportSession(): void {
     this.out.to.emit({ type: 'session', sessionId: this.id });
   }

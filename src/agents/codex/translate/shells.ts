@@ -1,5 +1,5 @@
-// The commands of one Codex thread. Codex does not say when it leaves one running: a command becomes a task when it
-// outlives the model step that began it.
+// Tracks the commands of one Codex thread. Codex does not report that it leaves a command running, so a command becomes
+// a task when it outlives the model step that started it.
 
 import type { TaskEnd } from '../../../protocol/events.ts';
 import { lastChars } from '../../../protocol/text.ts';
@@ -8,15 +8,15 @@ import type { Output } from './output.ts';
 import type { OpenTool, Transcript } from './transcript.ts';
 import type { EndedTask } from './wakes.ts';
 
-const CARRIED_CHARS = 8000;
+const MAX_TAIL_CHARS = 8000;
 
 interface Shell {
   tool: OpenTool;
-  /** The end of its output, for its task to begin with. */
+  /** The tail of the command's output, which becomes the first output of its task. */
   output: string;
   taskId?: string;
   stopped?: boolean;
-  /** The step at whose end it was found gone, before Codex reported that. */
+  /** The step at whose end the command had already exited, although Codex had not yet reported that. */
   goneAtStep?: number;
 }
 
@@ -47,7 +47,7 @@ export class Shells {
     const shell = this.#shells.get(itemId);
     if (shell?.taskId) this.#out.to.emit({ type: 'task.appended', id: shell.taskId, text });
     else if (shell) {
-      shell.output = lastChars(shell.output + text, CARRIED_CHARS);
+      shell.output = lastChars(shell.output + text, MAX_TAIL_CHARS);
       this.#out.to.emit({ type: 'item.appended', id: shell.tool.id, text });
     }
   }
@@ -61,7 +61,7 @@ export class Shells {
     const status: TaskEnd = stopped ? 'stopped' : item.status === 'completed' ? 'completed' : 'failed';
     const summary = stopped || item.exitCode === null ? undefined : `Exit code ${item.exitCode}`;
     if (status !== 'stopped') {
-      const result = [summary, lastChars(view.output ?? '', CARRIED_CHARS)].filter(Boolean).join('\n');
+      const result = [summary, lastChars(view.output ?? '', MAX_TAIL_CHARS)].filter(Boolean).join('\n');
       this.#beforeEnd?.(
         { id, name: `\`${view.title}\``, kind: 'background command', status, result },
         shell.goneAtStep,
@@ -70,7 +70,7 @@ export class Shells {
     this.#out.to.emit({ type: 'task.ended', id, status, summary, output: view.output });
   }
 
-  /** A command's end can be reported a moment after the step that waited for it, so Codex is asked what still runs. */
+  /** Asks Codex which commands still run, because a command's end can be reported just after its step has ended. */
   stepEnded(step: number): void {
     const open = [...this.#shells];
     if (!open.length) return;
@@ -89,7 +89,7 @@ export class Shells {
       for (const shell of foreground) if (shell.goneAtStep === undefined) this.#promote(shell);
       return;
     }
-    // An interrupt leaves them running, also one so new that it has no item yet.
+    // An interrupt leaves foreground commands running, so they are ended, including any that has no item yet.
     for (const shell of foreground) shell.stopped = true;
     this.#askWhatRuns((alive) =>
       [...alive].filter((itemId) => !this.#shells.has(itemId) || this.#shells.get(itemId)?.stopped),
@@ -122,7 +122,7 @@ export class Shells {
     emit({ type: 'item.updated', id: itemId, patch: { status: 'completed' } });
   }
 
-  #askWhatRuns(sort: (alive: Set<string>) => string[]): void {
-    this.#out.to.cue({ type: 'terminals', threadId: this.#threadId, sort });
+  #askWhatRuns(selectToEnd: (alive: Set<string>) => string[]): void {
+    this.#out.to.perform({ type: 'terminals', threadId: this.#threadId, selectToEnd });
   }
 }

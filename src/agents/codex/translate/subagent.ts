@@ -1,4 +1,4 @@
-// A subagent is a Codex thread on the same connection. Its own turns are the one sure sign of its start and end.
+// A subagent is a Codex thread on the same connection. Only its own turns reliably show when it starts and ends.
 import type { NewTask } from '../../../protocol/events.ts';
 import { oneLine } from '../../common/one-line.ts';
 import type { ThreadItem, TokenUsage, Turn, TurnError } from '../wire.ts';
@@ -8,18 +8,18 @@ import { idOf, type Output } from './output.ts';
 import type { Tally } from './tally.ts';
 import { nameOf, viewOf } from './tools.ts';
 
-const NAME_CHARS = 80;
+const MAX_NAME_CHARS = 80;
 
 export type Origin = Pick<NewTask, 'title' | 'detail' | 'itemId'> & { parent: CodexThread };
 
-/** The subagents that a call addresses. */
+/** Returns the subagents that a tool call refers to. */
 export function subagentsIn(
   item: ThreadItem,
 ): { threadId: string; spawned: boolean; title: string; detail?: string }[] {
   if (item.type === 'subAgentActivity')
     return [{ threadId: item.agentThreadId, spawned: item.kind === 'started', title: nameOf(item.agentPath) }];
   if (item.type !== 'collabAgentToolCall') return [];
-  const about = { title: oneLine(item.prompt ?? 'Subagent', NAME_CHARS), detail: item.prompt ?? undefined };
+  const about = { title: oneLine(item.prompt ?? 'Subagent', MAX_NAME_CHARS), detail: item.prompt ?? undefined };
   const spawned = item.tool === 'spawnAgent' && item.status === 'completed';
   return item.receiverThreadIds.map((threadId) => ({ threadId, spawned, ...about }));
 }
@@ -28,7 +28,7 @@ export class Subagent extends CodexThread {
   readonly task: NewTask;
   readonly #parent: CodexThread;
   readonly #tally: Tally;
-  /** Present while its task runs, which can be before its turn is known. */
+  /** This is set while the subagent's task runs, which can be before the id of its turn is known. */
   #run?: { turnId?: string; report?: string; stopping?: boolean };
 
   constructor(out: Output, id: string, { parent, ...about }: Origin, tally: Tally) {
@@ -48,17 +48,17 @@ export class Subagent extends CodexThread {
     if (!this.#run) return;
     this.#run.stopping = true;
     const { turnId } = this.#run;
-    if (turnId) this.out.to.cue({ type: 'interrupt', threadId: this.id, turnId });
+    if (turnId) this.out.to.perform({ type: 'interrupt', threadId: this.id, turnId });
   }
 
   closed(): void {
     this.turnCompleted({ id: '', status: 'interrupted', error: null });
   }
 
-  /** Only the root can be woken: Codex takes no input for a subagent. */
+  /** This does nothing, because Codex accepts no input for a subagent and so cannot wake one. */
   taskEnding(): void {}
 
-  acting(): void {}
+  beforeOutput(): void {}
 
   protected turnStarted({ id }: Turn): void {
     this.begin();

@@ -3,11 +3,11 @@ import type { Usage } from '../../../protocol/records.ts';
 import type { Tokens } from '../wire.ts';
 import type { Output } from './output.ts';
 
-/** Codex reports no cost. A call is known by its turn and the thread's total after it, live and in the stored thread. */
+/** A call's id is its turn plus the token total after it, so live and imported ids match. Codex reports no cost. */
 export function callOf(turnId: string, totalTokens: number, last: Omit<Tokens, 'totalTokens'>) {
   const { inputTokens, cachedInputTokens, cacheWriteInputTokens = 0, outputTokens } = last;
   const usage: Usage = {
-    // Codex counts cached tokens as input too.
+    // Codex includes cached tokens in its input count.
     inputTokens: Math.max(0, inputTokens - cachedInputTokens - cacheWriteInputTokens),
     outputTokens,
     cacheReadTokens: cachedInputTokens,
@@ -16,7 +16,7 @@ export function callOf(turnId: string, totalTokens: number, last: Omit<Tokens, '
   return { call: `${turnId}/${totalTokens}`, usage };
 }
 
-/** The tokens used since the last turn ended, subagents' too. */
+/** Sums the tokens used since the last turn ended, including those of subagents. */
 export class Tally {
   readonly #out: Output;
   #usage?: Usage;

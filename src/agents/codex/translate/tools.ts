@@ -1,4 +1,3 @@
-// How each of Codex's tool items is shown.
 import type { Diff, ItemOf } from '../../../protocol/records.ts';
 import { savedImage } from '../../common/attachments.ts';
 import { diffOfNewFile, diffOfPatch, diffOfTexts, shownPath } from '../../common/diff.ts';
@@ -16,7 +15,7 @@ const COLLAB_TITLES: Record<string, string> = {
   interruptAgent: 'Interrupt a subagent',
   listAgents: 'List subagents',
 };
-/** Codex names the kinds of its items, not the tools behind them. */
+/** Codex reports only the type of an item, not the tool's name, so these names are shown. */
 const NAMES: Partial<Record<ToolItem['type'], string>> = {
   commandExecution: 'Shell',
   fileChange: 'Edit',
@@ -89,7 +88,7 @@ export function endOf(item: ToolItem): 'completed' | 'failed' | 'cancelled' {
 
 export const nameOf = (agentPath: string) => agentPath.replace(/^\/root\//, '');
 
-/** The script in `/bin/bash -lc 'script'`. Anything else, such as a shell from outside the system's folders, stays whole. */
+/** Unwraps the script in `/bin/bash -lc 'script'`. A shell outside the system folders stays visible in full. */
 export function scriptOf(command: string): string {
   const [shell] = command.match(/^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/bin\/(?:ba|z)?sh -l?c /) ?? [];
   if (!shell) return command;
@@ -103,7 +102,7 @@ export function scriptOf(command: string): string {
   return script;
 }
 
-/** Codex has no tools to read or search, but says when a command does nothing else. */
+/** Codex has no read or search tools, but reports when a command only reads or searches. */
 function categoryOf({ commandActions }: CommandItem): ToolView['category'] {
   const kinds = commandActions.map(({ type }) => type);
   if (!kinds.length || kinds.some((kind) => !['read', 'search', 'listFiles'].includes(kind))) return 'command';

@@ -1,5 +1,5 @@
-// The items of one Codex thread: the root's, or a subagent's. They get ids of their own, since Codex's come from the
-// model's provider, and some number them anew in each reply.
+// Tracks the items of one Codex thread, which is the root agent's or a subagent's. Items get new ids, because Codex's
+// ids come from the model provider, and some providers restart their numbering in each reply.
 import type { NewItem } from '../../../protocol/events.ts';
 import { StreamedTexts } from '../../common/streamed-texts.ts';
 import type { Delta, PlanUpdate, ToolItem } from '../wire.ts';
@@ -16,7 +16,7 @@ export interface OpenTool {
 const ENTRY_STATUS: Record<string, 'active' | 'done'> = { inProgress: 'active', completed: 'done' };
 
 export class Transcript {
-  /** By Codex's item id. */
+  /** The open tool calls, by Codex's item id. */
   readonly tools = new Map<string, OpenTool>();
   readonly taskId?: string;
   readonly #out: Output;
@@ -30,7 +30,7 @@ export class Transcript {
     this.taskId = taskId;
   }
 
-  /** Reasoning comes in numbered parts. */
+  /** Reasoning arrives in numbered parts, which are separated by a blank line. */
   stream(kind: ProseKind, { itemId, delta }: Delta, part = 0): void {
     if (!delta) return;
     const open = this.#prose.get(itemId) ?? { id: this.#out.freshId(), part };
@@ -45,13 +45,13 @@ export class Transcript {
     this.#texts.finish({ id, kind, taskId: this.taskId }, text || undefined);
   }
 
-  /** Prose that a steer or an interrupt cuts never completes. */
+  /** Ends the open text items. Codex never completes text that was cut off by a steering message or an interrupt. */
   cutProse(status: 'completed' | 'cancelled' = 'completed'): void {
     for (const { id } of this.#prose.values()) this.#texts.finish({ id, kind: 'text' }, undefined, status);
     this.#prose.clear();
   }
 
-  /** A retry writes it all again. */
+  /** Drops the open text items, because a retry writes them again. */
   dropProse(): void {
     for (const { id } of this.#prose.values()) this.#texts.drop(id);
     this.#prose.clear();
@@ -72,7 +72,7 @@ export class Transcript {
     const open = this.tools.get(item.id);
     const tool = { id: open?.id ?? this.#out.freshId(), view: viewOf(item, this.#out.to) };
     this.tools.delete(item.id);
-    // What was streamed stays when the end brings no output.
+    // The streamed output is kept if the completed item has no output.
     const { output, ...rest } = tool.view;
     const patch = output === undefined ? { ...rest, status } : { ...tool.view, status };
     if (open) this.#out.to.emit({ type: 'item.updated', id: tool.id, patch });
@@ -91,7 +91,7 @@ export class Transcript {
     this.#add({ ...patch, id: this.#checklistId, kind: 'plan', status: 'completed' });
   }
 
-  /** An open tool is remembered, since its end can still come. */
+  /** Open tool calls are kept, because their end can still arrive after the turn. */
   turnEnded(completed: boolean): void {
     this.cutProse(completed ? 'completed' : 'cancelled');
     this.#checklistId = undefined;

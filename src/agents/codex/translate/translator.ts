@@ -1,6 +1,6 @@
-// Turns Codex's frames into events, with no I/O. This file sorts them by thread.
+// Turns Codex's frames into events, with no I/O. This file routes each frame to its thread.
 import type { Decided } from '../../../protocol/events.ts';
-import { firstTimes } from '../../common/first-times.ts';
+import { firstTimeFilter } from '../../common/first-times.ts';
 import type { Notification, ServerRequest, ThreadItem } from '../wire.ts';
 import type { CodexThread } from './codex-thread.ts';
 import type { Output } from './output.ts';
@@ -15,8 +15,8 @@ export class Translator {
   readonly #requests: Requests;
   readonly #threads = new Map<string, CodexThread>();
   readonly #resumed: boolean;
-  readonly #isNew = firstTimes();
-  /** Frames of threads not known yet: a subagent can speak before the call that made it has answered. */
+  readonly #isNew = firstTimeFilter();
+  /** Frames of threads that are not known yet. A subagent can send frames before the call that created it ends. */
   #early: Notification[] = [];
   #root?: RootThread;
 
@@ -39,18 +39,19 @@ export class Translator {
       if (this.#early.push(frame) > MAX_EARLY_FRAMES) this.#early.shift();
       return;
     }
-    // Read first: the item's end forgets it.
+    // The item's id is read first, because handling the item's end removes it from the transcript.
     const ending = frame.method === 'item/completed' ? frame.params.item : undefined;
     const itemId = ending && thread?.transcript.tools.get(ending.id)?.id;
     if (!thread?.take(frame)) this.#takeOther(frame, thread);
-    else if (ending) this.#meetSubagents(ending, thread, itemId);
+    else if (ending) this.#registerSubagents(ending, thread, itemId);
   }
 
   asked(request: ServerRequest): boolean {
     const { threadId } = request.params;
     if (!threadId || !this.#root) return false;
-    const thread = this.#threads.get(threadId) ?? this.#meet(threadId, { parent: this.#root, title: 'Subagent' }, true);
-    return this.#requests.open(request, thread.transcript, () => thread.acting());
+    const thread =
+      this.#threads.get(threadId) ?? this.#register(threadId, { parent: this.#root, title: 'Subagent' }, true);
+    return this.#requests.open(request, thread.transcript, () => thread.beforeOutput());
   }
 
   answer(requestId: string, answer: Decided): Answered {
@@ -78,7 +79,7 @@ export class Translator {
     else if (method === 'thread/closed') {
       if (thread instanceof Subagent) thread.closed();
     } else if (method === 'configWarning') {
-      // Every start repeats these.
+      // Codex repeats these warnings at every start, so they are shown only for a new session.
       if (!this.#resumed) warnOnce([params.summary, params.details].filter(Boolean).join('\n'));
     } else if (method === 'mcpServer/startupStatus/updated') {
       if (params.error) warnOnce(params.error);
@@ -89,16 +90,16 @@ export class Translator {
       const { status, rationale } = params.review;
       if (status === 'denied')
         this.#out.notice('warning', `Codex's reviewer denied an action. ${rationale ?? ''}`, taskId);
-    } else if (this.#isNew(method)) this.#out.to.log(`passed over ${method}`);
+    } else if (this.#isNew(method)) this.#out.to.log(`skipped ${method}`);
   }
 
-  #meetSubagents(item: ThreadItem, parent: CodexThread, itemId?: string): void {
+  #registerSubagents(item: ThreadItem, parent: CodexThread, itemId?: string): void {
     for (const { threadId, spawned, ...about } of subagentsIn(item))
-      this.#meet(threadId, { ...about, parent, itemId }, spawned);
+      this.#register(threadId, { ...about, parent, itemId }, spawned);
   }
 
-  /** One that an earlier process started is met when it is next addressed. */
-  #meet(threadId: string, origin: Origin, running: boolean): CodexThread {
+  /** Registers a subagent. One that an earlier process started is registered when a call next refers to it. */
+  #register(threadId: string, origin: Origin, running: boolean): CodexThread {
     const known = this.#threads.get(threadId);
     if (known || !this.#root) return known ?? origin.parent;
     const subagent = new Subagent(this.#out, threadId, origin, this.#root.tally);

@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 
 /**
- * For a short run of OpenCode. Version 1.19 begins an `npm install` in the background and, ending sooner, leaves its
- * lock in the state folder; the next thread's server would wait a minute for that lock to go stale.
+ * A temporary state folder for a short run. OpenCode 1.19 starts an `npm install` in the background, and leaves its
+ * lock behind if it exits early. The next thread's server would wait a minute for that lock to go stale.
  */
-export function errandState() {
+export function temporaryState() {
   const folder = mkdtempSync(path.join(tmpdir(), 'afterturn-opencode-'));
   return { env: { XDG_STATE_HOME: folder }, remove: () => rmSync(folder, { recursive: true, force: true }) };
 }
