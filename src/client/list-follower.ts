@@ -1,5 +1,5 @@
 import { byRecency, without } from '../protocol/changes.ts';
-import type { ListFrame, News } from '../protocol/live.ts';
+import type { ListEvent, ListFrame } from '../protocol/live.ts';
 import type { ThreadSummary } from '../protocol/records.ts';
 import type { Machine } from '../protocol/remote.ts';
 import type { Client } from './client.ts';
@@ -22,7 +22,7 @@ export class ListFollower extends Observable<FollowedList> {
   readonly #link: LiveLink<ListFrame>;
   readonly #lease = new WatchLease((frame) => this.getState().connectivity === 'live' && this.#link.send(frame));
 
-  constructor(client: Client, onNews?: (news: News) => void) {
+  constructor(client: Client, onNews?: (news: ListEvent) => void) {
     super({ connectivity: 'connecting' });
     this.#client = client;
     this.#link = new LiveLink<ListFrame>(client, {
@@ -71,6 +71,6 @@ export class ListFollower extends Observable<FollowedList> {
   }
 }
 
-function isNews(frame: ListFrame): frame is News {
+function isNews(frame: ListFrame): frame is ListEvent {
   return frame.type === 'notification' || frame.type === 'undelivered' || frame.type === 'schedules';
 }

@@ -1,6 +1,6 @@
 import type { Change } from '../protocol/changes.ts';
 import { hasCode, messageOf } from '../protocol/errors.ts';
-import type { LiveAsk } from '../protocol/inputs.ts';
+import type { LiveRequest } from '../protocol/inputs.ts';
 import type { ThreadFrame } from '../protocol/live.ts';
 import type { Client } from './client.ts';
 import { type Connectivity, LiveLink } from './live-link.ts';
@@ -33,7 +33,7 @@ export class ThreadFollower extends Observable<FollowedThread> {
   readonly #pageSize: PageSize;
   readonly #transcripts = new Set<string>();
   /** The page requests that have no answer yet. They are sent again after a reconnect. */
-  readonly #requests = new Map<string, LiveAsk>();
+  readonly #requests = new Map<string, LiveRequest>();
   readonly #lease = new WatchLease((frame) => this.#sendIfLive(frame));
   /** The daemon has accepted the thread id and the page size. */
   #isAccepted = false;
@@ -106,7 +106,7 @@ export class ThreadFollower extends Observable<FollowedThread> {
     if (this.getState().connectivity === 'live') this.#link.send(frame);
   }
 
-  #request(request: LiveAsk): void {
+  #request(request: LiveRequest): void {
     if (this.#requests.has(keyOf(request))) return;
     this.#requests.set(keyOf(request), request);
     this.#sendIfLive(request);
@@ -129,7 +129,7 @@ export class ThreadFollower extends Observable<FollowedThread> {
 
   #resendRequests(transcriptsToo: boolean): void {
     for (const taskId of transcriptsToo ? this.#transcripts : []) {
-      const request: LiveAsk = { type: 'items', taskId, items: this.#pageSize.items };
+      const request: LiveRequest = { type: 'items', taskId, items: this.#pageSize.items };
       this.#requests.set(keyOf(request), request);
     }
     for (const request of this.#requests.values()) this.#link.send(request);

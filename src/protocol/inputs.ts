@@ -6,7 +6,7 @@ import { LIMITS } from './limits.ts';
 import { PushSubscription } from './notifications.ts';
 import { RANK_NAMES } from './ranks.ts';
 import { Answer, Attachment, HoldKind, WhenBusy } from './records.ts';
-import { MachineName, Reach } from './remote.ts';
+import { MachineAccess, MachineName } from './remote.ts';
 import { SHOWN_FIELDS } from './rewind.ts';
 import type { CallName } from './routes.ts';
 import { TimeZone } from './schedules.ts';
@@ -76,7 +76,7 @@ export const INPUTS = {
   signIn: z.strictObject({ code: name, name: name.optional().describe('What the device calls itself') }),
   createPairingLink: z.strictObject({ name: name.optional().describe('The name to show in the list of devices') }),
   cancelCall: z.strictObject({ threadId: name.optional().describe("The call's thread, to find its machine") }),
-  addMachine: z.strictObject({ name: MachineName, ...Reach.shape }),
+  addMachine: z.strictObject({ name: MachineName, ...MachineAccess.shape }),
   getCatalog: z.strictObject({
     cwd: path.optional(),
     known: flag.describe('Do not start the agent. Return the last known catalog, or empty lists'),
@@ -276,11 +276,11 @@ export const INPUTS = {
 export type Input<Name extends CallName> = Name extends keyof typeof INPUTS ? z.output<(typeof INPUTS)[Name]> : unknown;
 
 /** A live client's request for a page. The page arrives in order with the changes, so the two cannot race. */
-export const LiveAsk = z.discriminatedUnion('type', [
+export const LiveRequest = z.discriminatedUnion('type', [
   INPUTS.listTurns.omit({ turnId: true }).extend({ type: z.literal('turns') }),
   INPUTS.listItems.omit({ after: true }).extend({ type: z.literal('items') }),
 ]);
-export type LiveAsk = z.output<typeof LiveAsk>;
+export type LiveRequest = z.output<typeof LiveRequest>;
 
 /**
  * Everything that a live client may send. While a client reports `watching`, its thread raises no notification. A
@@ -288,7 +288,7 @@ export type LiveAsk = z.output<typeof LiveAsk>;
  * that machine is down.
  */
 export const LiveInput = z.discriminatedUnion('type', [
-  ...LiveAsk.options,
+  ...LiveRequest.options,
   z.strictObject({ type: z.literal('watching'), watching: z.boolean(), thread: z.uuid().optional() }),
 ]);
 

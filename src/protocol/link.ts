@@ -34,7 +34,7 @@ export interface ExpectedStart {
 }
 
 /** How long an agent that was started in advance waits for its thread to be created. */
-export const AHEAD_MS = 120_000;
+export const PREWARM_TIMEOUT_MS = 120_000;
 
 export interface TerminalLaunch extends TerminalSize {
   cwd: string;

@@ -24,7 +24,7 @@ export type ThreadFrame =
   | { type: 'heartbeat' };
 
 /** These frames go only to clients that follow the thread list at that moment. A resync does not repeat them. */
-export type News =
+export type ListEvent =
   | { type: 'notification'; notification: Notification }
   | { type: 'undelivered'; delivery: Delivery }
   | { type: 'schedules'; threadId: string };
@@ -34,7 +34,7 @@ export type News =
  * sent again when a machine is added or removed.
  */
 export type ListFrame =
-  | News
+  | ListEvent
   | { type: 'threads'; threads: ThreadSummary[]; next?: string; machines?: Machine[] }
   | { type: 'summary'; summary: ThreadSummary }
   | { type: 'deleted'; threadId: string }

@@ -11,7 +11,7 @@ const word = z
   .regex(/^[^\0]*$/, 'must hold no NUL character');
 
 /** How to open a byte stream to a machine. Exactly one of `ssh` and `command` is given. */
-export const Reach = z.object({
+export const MachineAccess = z.object({
   ssh: z
     .string()
     .max(300)
@@ -27,9 +27,9 @@ export const Reach = z.object({
     .describe('Instead of `ssh`: a command that runs its further arguments on the machine, with stdin attached'),
   program: word.min(1).optional().describe('The Afterturn program on that machine. Default: afterturn'),
 });
-export type Reach = z.infer<typeof Reach>;
+export type MachineAccess = z.infer<typeof MachineAccess>;
 
-export const Machine = Reach.extend({
+export const Machine = MachineAccess.extend({
   name: z.string(),
   state: z.enum(['connecting', 'connected', 'unreachable']),
   problem: z.string().optional().describe('While unreachable: the cause and the next step'),

@@ -2,7 +2,7 @@
 // The thread takes the agent over only if its real start is identical to the expected one. Otherwise the agent ends.
 import { isDeepStrictEqual } from 'node:util';
 import type { AgentEvent } from '../protocol/events.ts';
-import { AHEAD_MS, type ExpectedStart } from '../protocol/link.ts';
+import { type ExpectedStart, PREWARM_TIMEOUT_MS } from '../protocol/link.ts';
 import type { Clock } from '../system/clock.ts';
 import type { AgentRun } from './agent-run.ts';
 
@@ -39,7 +39,7 @@ export class StartAhead {
       this.#waiting = this.#begin(expected);
     }
     this.#cancelEnd?.();
-    this.#cancelEnd = this.#clock.after(AHEAD_MS, () => this.#end());
+    this.#cancelEnd = this.#clock.after(PREWARM_TIMEOUT_MS, () => this.#end());
   }
 
   take(start: ExpectedStart, emit: Emit): AgentRun | undefined {

@@ -62,7 +62,7 @@ export class Leftovers {
    * Rewrites the index and the file, if a thread was deleted since the last time. SQLite zeroes a deleted row, but not
    * the copies that it left when it moved that row between pages, and the index keeps terms until it is merged.
    */
-  eraseTraces(): void {
+  eraseDeletedData(): void {
     const db = this.#db;
     if (!db.get('SELECT 1 FROM meta WHERE key = ?', REWRITE_DUE)) return;
     db.transaction(false, () => {

@@ -1,5 +1,5 @@
 import type { ThreadSummary } from '../protocol/records.ts';
-import type { Reach } from '../protocol/remote.ts';
+import type { MachineAccess } from '../protocol/remote.ts';
 import { leadsList } from '../thread/status.ts';
 import type { Database } from './database.ts';
 import { type ListPosition, START } from './head-store.ts';
@@ -12,12 +12,12 @@ export class MachineStore {
     this.#db = db;
   }
 
-  all(): { name: string; reach: Reach }[] {
+  all(): { name: string; reach: MachineAccess }[] {
     const rows = this.#db.all<{ name: string; json: string }>('SELECT name, json FROM machines');
     return rows.map(({ name, json }) => ({ name, reach: JSON.parse(json) }));
   }
 
-  add(name: string, reach: Reach): void {
+  add(name: string, reach: MachineAccess): void {
     this.#db.run('INSERT OR REPLACE INTO machines VALUES (?, ?, NULL)', name, JSON.stringify(reach));
   }
 
@@ -68,7 +68,7 @@ export class MachineStore {
   }
 
   /** Saves that id in the same commit as `passOn`, so that a crash neither loses nor repeats a notification. */
-  setTold(name: string, id: number, passOn: () => void): void {
+  setLastNotificationId(name: string, id: number, passOn: () => void): void {
     this.#db.transaction(false, () => {
       passOn();
       this.#db.run('UPDATE machines SET told = ? WHERE name = ?', id, name);

@@ -14,7 +14,7 @@ const prunedAt = new WeakMap<Shadow, number>();
  * Removes old file versions after a listing that began at `listedAt`. Git updates the timestamp of each object that the
  * listing needs, so those are kept.
  */
-export async function boundVersions(review: Shadow, listedAt: number): Promise<void> {
+export async function limitStoredVersions(review: Shadow, listedAt: number): Promise<void> {
   if (!prunedAt.has(review)) prunedAt.set(review, listedAt);
   if (listedAt - (prunedAt.get(review) ?? 0) < PRUNE_EVERY_MS) return;
   prunedAt.set(review, listedAt);

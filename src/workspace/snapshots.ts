@@ -211,7 +211,7 @@ export async function copySnapshots(home: string, fromId: string, toId: string):
 }
 
 /** Whether a path in the snapshot folder is, or contains, finished git objects. All other files can be recreated. */
-export function isLasting(relative: string): boolean {
+export function isPermanentObjectPath(relative: string): boolean {
   const [, member, ...inner] = relative.split(path.sep);
   const folders = member === BASE ? ['pack'] : ['turns', 'objects'];
   return folders.every((name, at) => (inner[at] ?? name) === name) && !inner.at(-1)?.startsWith('tmp_');

@@ -6,7 +6,7 @@ import { CleanupStore } from '../../store/cleanup-store.ts';
 import { Database } from '../../store/database.ts';
 import { Store } from '../../store/store.ts';
 import { type DataPaths, dataPaths, isInside } from '../../system/paths.ts';
-import { isLasting } from '../../workspace/snapshots.ts';
+import { isPermanentObjectPath } from '../../workspace/snapshots.ts';
 import type { Core } from '../core/feature.ts';
 import { absolutePath } from '../folders/folders.ts';
 import { databaseCopyIn, FILE_PARTS } from './unfinished.ts';
@@ -40,7 +40,7 @@ async function copy({ store, paths: from }: Core, to: DataPaths): Promise<void> 
   await store.db.copyTo(databaseCopyIn(to));
   // Files are copied after the database. A file exists before any record names it, so none can be missing.
   for (const part of FILE_PARTS) {
-    const filter = (file: string) => part !== 'snapshots' || isLasting(path.relative(from.snapshots, file));
+    const filter = (file: string) => part !== 'snapshots' || isPermanentObjectPath(path.relative(from.snapshots, file));
     if (existsSync(from[part])) await cp(from[part], to[part], { recursive: true, dereference: true, filter });
   }
   await rename(databaseCopyIn(to), to.database);

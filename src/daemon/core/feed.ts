@@ -1,5 +1,5 @@
 import { preview } from '../../protocol/clip.ts';
-import type { ListFrame, News, ThreadFrame } from '../../protocol/live.ts';
+import type { ListEvent, ListFrame, ThreadFrame } from '../../protocol/live.ts';
 import { summaryOf } from '../../thread/status.ts';
 import type { Entry } from './ledger.ts';
 
@@ -24,7 +24,7 @@ export class Feed {
     return () => this.#list.delete(follower);
   }
 
-  announce(news: News): void {
+  announce(news: ListEvent): void {
     tell(this.#list, news);
   }
 

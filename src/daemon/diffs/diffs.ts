@@ -15,7 +15,7 @@ import {
 import { type Change, changesBetween, changesSince, type DiffFlag, describeChange } from '../../workspace/diff.ts';
 import { shownPath } from '../../workspace/git.ts';
 import { branchPoint, commitOf } from '../../workspace/repository.ts';
-import { boundVersions } from '../../workspace/review-objects.ts';
+import { limitStoredVersions } from '../../workspace/review-objects.ts';
 import type { Shadow } from '../../workspace/shadow.ts';
 import type { Core } from '../core/feature.ts';
 import { type Checkout, isSnapshot } from '../workspace/checkout.ts';
@@ -66,7 +66,7 @@ export async function checkoutDiff(
   return withIndexCopy(checkout, async (review) => {
     const listedAt = Date.now();
     const [position, captured] = await capture(review);
-    await boundVersions(review, listedAt);
+    await limitStoredVersions(review, listedAt);
     const list = (flags: DiffFlag[]) => changesSince(review, point?.commit ?? position.head, flags);
     const save = (changes: Change[]) =>
       point ? undefined : savePreview(review, previewOf(position, captured, changes));

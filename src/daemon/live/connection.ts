@@ -1,7 +1,7 @@
 // One client's live connection. It does not depend on the transport.
 
 import { AfterturnError } from '../../protocol/errors.ts';
-import type { LiveAsk } from '../../protocol/inputs.ts';
+import type { LiveRequest } from '../../protocol/inputs.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { ListFrame, ThreadFrame } from '../../protocol/live.ts';
 import type { Core } from '../core/feature.ts';
@@ -18,7 +18,7 @@ export interface Sink {
 }
 
 export interface LiveConnection {
-  ask(request: LiveAsk): void;
+  ask(request: LiveRequest): void;
   /** Call when the backlog has emptied. */
   drained(): void;
   end(): void;
@@ -52,7 +52,7 @@ export function followThread(
   machine?: string,
 ): LiveConnection {
   let cursor = from;
-  const requests: LiveAsk[] = [];
+  const requests: LiveRequest[] = [];
 
   function send(frame: ThreadFrame, json = JSON.stringify(frame)): void {
     if (frame.type === 'snapshot') cursor = frame.thread.cursor;
@@ -72,7 +72,7 @@ export function followThread(
     }
   }
 
-  function page(request: LiveAsk): ThreadFrame {
+  function page(request: LiveRequest): ThreadFrame {
     if (request.type === 'turns')
       return { type: request.type, before: request.before, after: request.after, page: reader.turns(id, request) };
     const { type, turnId, taskId, before } = request;
@@ -81,7 +81,7 @@ export function followThread(
 
   function answerRequests(atLeast = 0): void {
     for (let count = 0; requests.length && (count < atLeast || pace.keepsUp()); count++)
-      sendRead(() => page(requests.shift() as LiveAsk));
+      sendRead(() => page(requests.shift() as LiveRequest));
   }
 
   function resync(): void {

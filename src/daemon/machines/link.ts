@@ -9,7 +9,7 @@ import { homedir } from 'node:os';
 import type { Duplex, Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import type { ErrorBody } from '../../protocol/errors.ts';
-import type { Reach } from '../../protocol/remote.ts';
+import type { MachineAccess } from '../../protocol/remote.ts';
 import { MACHINE_HEADER } from '../../protocol/routes.ts';
 import { lastChars } from '../../protocol/text.ts';
 import {
@@ -41,7 +41,7 @@ export class Link {
   #http2?: ClientHttp2Session;
   #stderr = '';
 
-  constructor(name: string, reach: Reach) {
+  constructor(name: string, reach: MachineAccess) {
     const [program = '', ...args] = commandLine(reach);
     this.#name = name;
     // A detached process has no terminal, so a jump host cannot wait for an answer to a prompt.
@@ -112,7 +112,7 @@ export class Link {
     this.#child.kill();
   }
 
-  async #open(reach: Reach): Promise<Greeting> {
+  async #open(reach: MachineAccess): Promise<Greeting> {
     const { stdout, stdin } = this.#child;
     const silent = () => {
       const trouble = `It gave no answer in ${GREETING_TIMEOUT_MS / 1000} s. ${lastLines(this.#stderr)}`;

@@ -6,7 +6,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { ListFrame } from '../../protocol/live.ts';
 import type { Notification } from '../../protocol/notifications.ts';
 import type { Output } from '../../protocol/outputs.ts';
-import type { Machine, Reach } from '../../protocol/remote.ts';
+import type { Machine, MachineAccess } from '../../protocol/remote.ts';
 import { MachineStore } from '../../store/machine-store.ts';
 import type { Greeting } from '../../system/bridge-stream.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
@@ -55,7 +55,7 @@ export class Machines {
   }
 
   /** The machine is kept only if it answers. */
-  async add(name: string, reach: Reach): Promise<Machine> {
+  async add(name: string, reach: MachineAccess): Promise<Machine> {
     const refuse = (why: string) => new AfterturnError('invalid_input', why);
     if (!reach.ssh === !reach.command) throw refuse('Give either an SSH destination or a command that reaches it.');
     if (this.#peers.has(name)) throw refuse(`There is a machine "${name}" already. Remove it, or choose another name.`);
@@ -118,7 +118,7 @@ export class Machines {
     if (this.#followers.size) tell(this.#followers, this.firstPage());
   }
 
-  #peer(machine: string, reach: Reach): Peer {
+  #peer(machine: string, reach: MachineAccess): Peer {
     const store = this.#store;
     const peer: Peer = new Peer(machine, reach, {
       greeted: (greeting) => this.#refuseKnown(greeting),

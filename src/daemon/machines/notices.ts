@@ -28,7 +28,7 @@ export function passOn(
   if (!fresh.length && !isBacklog) return;
   // A thread's latest notification replaces its earlier ones, except one about extra usage, which is sent only once.
   const latest = new Map(fresh.map((each) => [`${each.threadId} ${each.kind === 'extra_usage'}`, each]));
-  store.setTold(machine, notifications.at(-1)?.id ?? 0, () => {
+  store.setLastNotificationId(machine, notifications.at(-1)?.id ?? 0, () => {
     for (const notification of latest.values()) {
       // Only for the machine's own threads, so that two machines that show each other do not pass one back and forth.
       const thread = store.thread(machine, notification.threadId ?? '');

@@ -1,6 +1,6 @@
 // One other machine. Its link reconnects automatically.
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
-import type { Machine, Reach } from '../../protocol/remote.ts';
+import type { Machine, MachineAccess } from '../../protocol/remote.ts';
 import type { Greeting } from '../../system/bridge-stream.ts';
 import type { Link } from './link.ts';
 import type { Mirror, MirrorListener } from './mirror.ts';
@@ -19,7 +19,7 @@ export interface PeerEvents extends MirrorListener {
 
 export class Peer {
   readonly name: string;
-  readonly reach: Reach;
+  readonly reach: MachineAccess;
   greeting?: Greeting;
   readonly #events: PeerEvents;
   #state: Machine['state'] = 'connecting';
@@ -31,7 +31,7 @@ export class Peer {
   #retryMs = FIRST_RETRY_MS;
   #closed = false;
 
-  constructor(name: string, reach: Reach, events: PeerEvents) {
+  constructor(name: string, reach: MachineAccess, events: PeerEvents) {
     this.name = name;
     this.reach = reach;
     this.#events = events;

@@ -1,7 +1,7 @@
 // The command that reaches a machine, and what to tell the user when it does not.
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import type { Reach } from '../../protocol/remote.ts';
+import type { MachineAccess } from '../../protocol/remote.ts';
 import type { Greeting } from '../../system/bridge-stream.ts';
 import { builtFile, VERSION } from '../../system/build.ts';
 import { quoted } from '../../system/shell.ts';
@@ -31,13 +31,13 @@ export class LinkFault extends Error {
   }
 }
 
-export function commandLine({ ssh, command = [], program }: Reach): string[] {
+export function commandLine({ ssh, command = [], program }: MachineAccess): string[] {
   if (!ssh) return [...command, program ?? 'afterturn', 'bridge'];
   return ['ssh', '-T', ...SSH_OPTIONS, '--', ssh, bridgeCommand(program)];
 }
 
 /** Explains why the command ended before the bridge sent its greeting. */
-export function faultOfExit(reach: Reach, code: number | null, stderr: string): LinkFault {
+export function faultOfExit(reach: MachineAccess, code: number | null, stderr: string): LinkFault {
   const said = lastLines(stderr) || `The command ended with ${code === null ? 'a signal' : `code ${code}`}.`;
   if (/Host key verification failed/.test(stderr))
     return new LinkFault(`${said}\nCheck its host key by logging in once: \`${prefixOf(reach)}\``, true);
@@ -65,7 +65,11 @@ export function faultOfExit(reach: Reach, code: number | null, stderr: string): 
   return advise(`${where} To install it, run:\n\`${installCommand(reach, found)}\``);
 }
 
-export function faultOfGreeting(reach: Reach, { version, daemon }: Greeting, stderr: string): LinkFault | undefined {
+export function faultOfGreeting(
+  reach: MachineAccess,
+  { version, daemon }: Greeting,
+  stderr: string,
+): LinkFault | undefined {
   const found = foundIn(stderr);
   const restart = commandThere(reach, found, [found.program ?? reach.program ?? 'afterturn', 'daemon', 'restart']);
   const differs = (what: string, command: string) =>
@@ -84,18 +88,18 @@ export function lastLines(stderr: string): string {
 }
 
 /** Copies this installation to the machine, so that the versions match. `npm pack` would try to build it again. */
-function installCommand(reach: Reach, found: Found): string {
+function installCommand(reach: MachineAccess, found: Found): string {
   const pack = `tar -czf - -C ${quoted(path.resolve(builtFile('daemon.js'), '../..'))} ./package.json ./LICENSE ./dist`;
   const install = ['npm', 'install', '-g', ...(found.prefix ? ['--prefix', found.prefix] : []), './afterturn.tgz'];
   return `${pack} | ${prefixOf(reach)} tee afterturn.tgz > /dev/null && ${commandThere(reach, found, install)}`;
 }
 
 /** Runs the command with the Node that was found on the machine, which may not be on ssh's own PATH. */
-function commandThere(reach: Reach, { node }: Found, words: string[]): string {
+function commandThere(reach: MachineAccess, { node }: Found, words: string[]): string {
   const line = words.map(quoted).join(' ');
   return `${prefixOf(reach)} ${node ? quoted(`env PATH=${quoted(node)}:"$PATH" ${line}`) : line}`;
 }
 
-function prefixOf({ ssh, command = [] }: Reach): string {
+function prefixOf({ ssh, command = [] }: MachineAccess): string {
   return (ssh ? ['ssh', ssh] : command).map(quoted).join(' ');
 }

@@ -2,11 +2,11 @@ import type { Catalog } from '../../protocol/agents.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Launch } from '../../protocol/events.ts';
 import {
-  AHEAD_MS,
   type DaemonFrame,
   type ExpectedStart,
   type NumberedCommand,
   type NumberedEvent,
+  PREWARM_TIMEOUT_MS,
   type RunnerFrame,
   type ToolFrame,
   type ToolResultFrame,
@@ -107,7 +107,7 @@ export class RunnerLink {
   /** Starts an agent before its thread exists. It replaces any agent that was started this way before. */
   startAhead(start: ExpectedStart): void {
     this.#forgetAhead();
-    const cancelExpiry = this.#parts.clock.after(AHEAD_MS, () => {
+    const cancelExpiry = this.#parts.clock.after(PREWARM_TIMEOUT_MS, () => {
       this.#forgetAhead();
       this.#review();
     });

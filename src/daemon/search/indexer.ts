@@ -46,19 +46,19 @@ export class Indexer {
     while ((await this.#mayGoOn()) && index.hasRemovals) index.addSlice(this.#sliceMs);
     while ((await this.#mayGoOn()) && index.compactSlice());
     await this.#shrink();
-    if (!this.#isClosed && this.#db.bytes <= MAX_QUICK_REWRITE_BYTES) this.#eraseTraces();
+    if (!this.#isClosed && this.#db.bytes <= MAX_QUICK_REWRITE_BYTES) this.#eraseDeletedData();
   }
 
   close(): void {
     this.#isClosed = true;
     clearTimeout(this.#timer);
-    this.#eraseTraces();
+    this.#eraseDeletedData();
   }
 
-  #eraseTraces(): void {
+  #eraseDeletedData(): void {
     try {
       while (this.#leftovers.sweepSlice(this.#sliceMs));
-      this.#leftovers.eraseTraces();
+      this.#leftovers.eraseDeletedData();
     } catch (error) {
       this.#log('could not rewrite the database after a deletion; trying again when the daemon ends', error);
     }

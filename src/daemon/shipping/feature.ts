@@ -10,7 +10,7 @@ import type { Workspaces } from '../workspace/workspaces.ts';
 type Parts = Core & { workspaces: Workspaces };
 
 const commits = () => import('./commits.ts');
-const ship = () => import('../../workspace/ship.ts');
+const ship = () => import('../../workspace/push.ts');
 const pullRequests = () => import('../../workspace/pull-request.ts');
 
 export function shippingFeature({ engine, store, workspaces }: Parts) {

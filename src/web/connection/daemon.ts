@@ -1,7 +1,7 @@
 // Holds the page's connection to the daemon, and the state from it that all screens share.
 
 import { type FollowedList, ListFollower } from '../../client/list-follower.ts';
-import type { News } from '../../protocol/live.ts';
+import type { ListEvent } from '../../protocol/live.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import { type CallName, mayCall } from '../../protocol/routes.ts';
 import { relativeTo } from '../ui/format.ts';
@@ -24,7 +24,7 @@ export const agentList = new Store<Output<'listAgents'> | undefined>(undefined);
 export const shownMachine = new Store<string | undefined>(undefined);
 const homeFolder = new Store<string | undefined>(undefined);
 const caller = new Store<{ paired?: boolean }>({ paired: true });
-const newsListeners = new Set<(news: News) => void>();
+const newsListeners = new Set<(news: ListEvent) => void>();
 let follower: ListFollower | undefined;
 
 export const threadPages = { loadMore: async () => follower?.loadMore() };
@@ -89,7 +89,7 @@ export async function untilAnswered(threadId: string): Promise<void> {
   await follower?.until((list) => !isWaiting(list));
 }
 
-export function onNews(listener: (news: News) => void): () => void {
+export function onNews(listener: (news: ListEvent) => void): () => void {
   newsListeners.add(listener);
   return () => void newsListeners.delete(listener);
 }

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'react';
 import type { Args } from '../../client/client.ts';
-import { AHEAD_MS } from '../../protocol/link.ts';
+import { PREWARM_TIMEOUT_MS } from '../../protocol/link.ts';
 import { newId } from '../composer/files.ts';
 import { client } from '../connection/daemon.ts';
 
@@ -16,7 +16,7 @@ export function useWarmAgent(choice: Omit<Args<'warmAgent'>, 'id'> | undefined) 
   }, [chosen, typedAt]);
 
   return {
-    onTyping: () => Date.now() - typedAt > AHEAD_MS / 2 && setTypedAt(Date.now()),
+    onTyping: () => Date.now() - typedAt > PREWARM_TIMEOUT_MS / 2 && setTypedAt(Date.now()),
     /** Returns the id to create the thread with, so that the thread uses the agent that was started early. */
     takeThreadId() {
       const taken = id.current;

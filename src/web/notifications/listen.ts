@@ -1,6 +1,6 @@
 // This is the notification code in the first bundle. The rest loads when notifications are turned on or opened.
 import { useEffect } from 'react';
-import type { News } from '../../protocol/live.ts';
+import type { ListEvent } from '../../protocol/live.ts';
 import { onConnected, onNews, untilAnswered, watchRemoteThread } from '../connection/daemon.ts';
 import { openThread } from '../shell/routes.ts';
 import { useOpenThread } from '../thread/context.ts';
@@ -30,7 +30,7 @@ export function listenForNotifications(): () => void {
   };
 }
 
-function notify(news: News): void {
+function notify(news: ListEvent): void {
   if (news.type === 'undelivered')
     toast(`A notification did not get through: ${news.delivery.to}.`, { label: 'Details', run: showNotifications });
   if (news.type !== 'notification') return;
