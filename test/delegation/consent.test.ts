@@ -1,6 +1,7 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { consentKey } from '../../src/daemon/delegation/consent.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import { writeFile } from '../acp/rigs.ts';
 import { writeFiles } from '../support/agent-checks.ts';
@@ -37,13 +38,13 @@ test.each([
     'codex auto',
     'pi',
     { '.codex/rules/a.rules': 'prefix_rule(\n["rm"], decision="forbidden")' },
-    /^\w+ may not do this.*a.rules/,
+    /^Codex may not do this.*a.rules/,
   ],
-  ['gemini yolo', 'pi', { '.gemini/policies/mine.toml': '[[rule]]' }, /^\w+ may not do this.*mine.toml/],
+  ['gemini yolo', 'pi', { '.gemini/policies/mine.toml': '[[rule]]' }, /^Gemini CLI may not do this.*mine.toml/],
   ['pi ask', 'codex', { '.pi/agent/extensions/gate.ts': '' }, /^Pi may not do this.*gate.ts/],
   ['opencode build', 'pi', opencode({ permission: 'allow' }), undefined],
   ['opencode build', 'pi', opencode({ permission: { bash: 'ask' } }), /bash/],
-  ['claude auto', 'cursor', {}, /rank screened\): whatever the mode that it starts in allows$/],
+  ['claude auto', 'cursor', {}, /rank screened\) may not: whatever the mode that it starts in allows$/],
   ['claude bypassPermissions', 'cursor', {}, undefined],
   ['claude default', 'opencode', { '.config/opencode/tools/deploy.ts': '' }, /^OpenCode may do this.*deploy.ts$/],
   ['cursor agent', 'codex', {}, /^Cursor may not do this.*cannot read/],
@@ -90,6 +91,19 @@ test('consent covers one child until the rules differ further, and a child that 
   await more();
   expect([child.sent().length, child.status()]).toEqual([2, 'waiting']);
   expect((await parent.delegate({ agent: 'pi' })).status()).toBe('waiting');
+});
+
+test('a consent that version 0.2.0 stored still counts', async () => {
+  const { parent, home, cwd, daemon } = await family({ mode: 'auto' });
+  writeFiles(home, DENY);
+  const accepted = [
+    'Binds Claude, not Cursor: permissions.deny: Read(.env)',
+    'Frees Cursor, not Claude: any rule of the set-up "cursor", which Afterturn cannot read',
+    'Frees Cursor, not Claude (rank screened): whatever the mode that it starts in allows',
+  ].map((line) => createHash('sha256').update(line).digest('base64url').slice(0, 22));
+  expect((await parent.delegate({ agent: 'cursor' })).view().requests).toHaveLength(1);
+  daemon.store.setMeta(consentKey(daemon.store, cwd), accepted);
+  expect((await parent.delegate({ agent: 'cursor' })).view().requests).toEqual([]);
 });
 
 test('"always" covers just the rules that it showed, until the folder\'s trust is revoked', async () => {

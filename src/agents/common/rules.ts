@@ -50,7 +50,7 @@ export function rulesInSettings(settings: unknown, known: RuleSettings): Rule[] 
 /** Only the agent knows where an option's values end, so all the arguments together count as one rule. */
 export function rulesInArguments(args: string[], options: RegExp): Rule[] {
   const names = args.flatMap((arg) => arg.match(options)?.[0] ?? []);
-  return names.length ? [hashedRule(`the set-up's ${names.join(', ')}`, args, 'either')] : [];
+  return names.length ? [hashedRule(`the profile's ${names.join(', ')}`, args, 'either')] : [];
 }
 
 export function filesIn(folder: string, ending = ''): string[] {

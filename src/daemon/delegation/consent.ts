@@ -29,7 +29,7 @@ function digestOf(lines: string): string {
   const storedForm = lines
     .replace(/^([^:\n]*) may not do this, but ([^:\n]*) could: /gm, 'Binds $1, not $2: ')
     .replace(/^([^:\n]*) may do this, but ([^:\n]*) may not: /gm, 'Frees $1, not $2: ')
-    .replaceAll(': any rule of the profile "', ': any rule of the set-up "');
+    .replace(/^([^:\n]*: (?:any rule of )?the )profile(?= "|'s )/gm, '$1set-up');
   return createHash('sha256').update(storedForm).digest('base64url').slice(0, 22);
 }
 
