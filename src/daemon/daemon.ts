@@ -54,8 +54,8 @@ import { worktreesFeature } from './worktrees/feature.ts';
 import { Setups } from './worktrees/setups.ts';
 
 const MINUTE_MS = 60_000;
-const AGENTS_END_MS = 8000;
-const LAST_INPUTS_MS = 5000;
+const AGENTS_END_TIMEOUT_MS = 8000;
+const LAST_INPUTS_TIMEOUT_MS = 5000;
 
 type CallNamesOf<Each> = Each extends { calls: infer Own } ? keyof Own : never;
 
@@ -87,31 +87,29 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     snapshotFirst: (threadId, type) =>
       type === 'answer' ? workspaces.beforeAnswer(threadId) : workspaces.beforeMessage(threadId),
   });
+  const cleanups = new Cleanups(store.db, log);
+  const reader = new Reader(engine, store);
+  const core: Core = { paths, config, log, clock, store, engine, gate, feed, reader, cleanups };
+
   const indexer = new Indexer(store, log, () => engine.live.size > 0);
   const terminals = new Terminals(store);
+  const host = runnerHost(paths, config, log);
   const link = new RunnerLink({
+    ...core,
     terminals,
-    engine,
-    store,
-    clock,
-    log,
-    host: runnerHost(paths, config, log),
+    host,
     build: BUILD_ID,
-    launchOf: (agent) => agents.get(agent).launch,
+    launchOf: (name) => agents.get(name).launch,
   });
-  const reader = new Reader(engine, store);
-  const notifier = new Notifier({ store, engine, reader, feed, clock, log, hooks: config.notify ?? [] });
+  const notifier = new Notifier({ ...core, hooks: config.notify ?? [] });
   const startedAt = Date.now();
-  const machines = new Machines({ store, reader, log, startedAt, notified: (told) => notifier.passOn(told) });
-  const commands = new CommandRunner({ store, paths, log });
-  const setups = new Setups({ engine, store, commands, log, notes: workspaces.notes });
+  const machines = new Machines({ ...core, startedAt, notified: (told) => notifier.passOn(told) });
+  const commands = new CommandRunner(core);
+  const setups = new Setups({ ...core, commands, notes: workspaces.notes });
   const access = new Access(store.db, paths.token);
   const callLog = new CallLog(store.db, log);
-  const cleanups = new Cleanups(store.db, log);
   // Filled in below. A feature that makes another feature's calls finds them here.
   const calls = {} as Calls;
-
-  const core: Core = { paths, config, log, clock, store, engine, gate, feed, reader, cleanups };
   const shared = { agents, catalogs, link, workspaces, commands, setups, terminals, indexer, machines, notifier };
   const parts = { ...core, ...shared, access, callLog, calls, serving, startedAt };
 
@@ -168,12 +166,12 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     try {
       if (!keepAgents) {
         engine.stopAllAgents();
-        await settlesWithin(clock, AGENTS_END_MS, link.noAgentLeft());
+        await settlesWithin(clock, AGENTS_END_TIMEOUT_MS, link.noAgentLeft());
         await link.retire();
       }
       link.close();
       // A rewind that is cut short stays half done until the next start.
-      await settlesWithin(clock, LAST_INPUTS_MS, gate.drained());
+      await settlesWithin(clock, LAST_INPUTS_TIMEOUT_MS, gate.drained());
       await Promise.all([...stopped, ...features.map((feature) => feature.close?.())]);
       engine.flush();
     } finally {

@@ -2,7 +2,6 @@
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { FileList } from '../../protocol/git.ts';
 import type { Input } from '../../protocol/inputs.ts';
-import type { TurnRecord } from '../../protocol/records.ts';
 import { checkoutVersion } from '../../workspace/checkout-version.ts';
 import {
   branchAt,
@@ -27,14 +26,8 @@ export type Parts = Core & { workspaces: Workspaces };
 /** Counting changed lines reads every file, so a list with more files than this has no counts. */
 const MAX_COUNTED_FILES = 100;
 
-export function turnOf({ engine, store }: Parts, threadId: string, turnId: string): TurnRecord {
-  const turn = store.records.find(engine.state(threadId).head.id, 'turn', turnId);
-  if (!turn) throw new AfterturnError('not_found', `This thread has no turn ${turnId}.`);
-  return turn;
-}
-
 export async function turnDiff(parts: Parts, threadId: string, turnId: string, counts?: boolean): Promise<FileList> {
-  const turn = turnOf(parts, threadId, turnId);
+  const turn = parts.reader.whole(threadId, 'turn', turnId);
   const tracker = parts.workspaces.trackerOf(threadId);
   const stored = await tracker.snapshotsOf(turn);
   const { shadow } = await tracker.checkout.snapshots();

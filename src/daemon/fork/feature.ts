@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import type { TurnRecord } from '../../protocol/records.ts';
 import { newThread } from '../../thread/state.ts';
 import { branchBefore, settingsFor } from '../agents/switch.ts';
 import type { Feature } from '../core/feature.ts';
@@ -18,19 +17,13 @@ export function forkFeature(parts: Parts) {
   /** Forks in progress, by the new thread's id, so that a repeated call waits for the first. */
   const forks = new Map<string, Promise<void>>();
 
-  function turnOf(threadId: string, turnId: string): TurnRecord {
-    const turn = store.records.find(threadId, 'turn', turnId);
-    if (!turn) throw new AfterturnError('not_found', `This thread has no turn ${turnId}.`);
-    return turn;
-  }
-
   /** The `seq` of the first turn that the fork does not copy. */
   function endOfFork(threadId: string, turnId: string | undefined): number {
     const { turn: running, head } = engine.state(threadId);
     if (turnId === undefined) return running?.seq ?? head.rev + 1;
     if (turnId === running?.id)
       throw new AfterturnError('session_busy', 'That turn is still running. Wait for it, or fork from an earlier one.');
-    return store.records.firstTurn(threadId, turnOf(threadId, turnId).seq)?.seq ?? head.rev + 1;
+    return store.records.firstTurn(threadId, reader.whole(threadId, 'turn', turnId).seq)?.seq ?? head.rev + 1;
   }
 
   const calls = {

@@ -5,7 +5,6 @@ import type { Input } from '../../protocol/inputs.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { RewindPreview } from '../../protocol/rewind.ts';
 import { refuseEmpty } from '../../thread/queue.ts';
-import { turnOf } from '../diffs/diffs.ts';
 import { requireTrust } from '../trust/trust.ts';
 import { planRewind } from './candidates.ts';
 import type { Parts } from './parts.ts';
@@ -13,7 +12,7 @@ import { choose } from './plan.ts';
 import { carryOut, newStep, requireAsShown, stepsOf } from './steps.ts';
 
 export async function previewRewind(parts: Parts, threadId: string, turnId: string): Promise<RewindPreview> {
-  return (await planRewind(parts, threadId, turnOf(parts, threadId, turnId))).preview;
+  return (await planRewind(parts, threadId, parts.reader.whole(threadId, 'turn', turnId))).preview;
 }
 
 export async function rewind(parts: Parts, threadId: string, input: Input<'rewind'>): Promise<Output<'rewind'>> {
@@ -28,7 +27,7 @@ export async function rewind(parts: Parts, threadId: string, input: Input<'rewin
   const { head } = engine.state(threadId);
   const unanswered = head.lastRewind && stepsOf(parts).details(head.lastRewind.id).unanswered;
   if (unanswered?.turnId === turnId) return unanswered.answer;
-  const turn = turnOf(parts, threadId, turnId);
+  const turn = parts.reader.whole(threadId, 'turn', turnId);
   const lastTurnId = requireAsShown(parts, threadId, input);
   const message = messageOfTurn(parts, threadId, turnId);
   const resent =

@@ -1,14 +1,12 @@
 // Watches threads for the moments at which their checkouts need a snapshot.
 import type { Change } from '../../protocol/changes.ts';
 import { SnapshotStore } from '../../store/snapshot-store.ts';
-import type { Store } from '../../store/store.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import type { Head } from '../../thread/state.ts';
 import { isBusy } from '../../thread/status.ts';
 import { mayBeRepository } from '../../workspace/repository.ts';
 import { copySnapshots, deleteSnapshots } from '../../workspace/snapshots.ts';
-import type { Engine } from '../core/engine.ts';
-import type { Entry } from '../core/feature.ts';
+import type { Core, Entry } from '../core/feature.ts';
 import { hasMoved, requireFolder } from '../folders/folders.ts';
 import { Checkout, type CheckoutParts } from './checkout.ts';
 import { namesFile } from './file-times.ts';
@@ -16,14 +14,14 @@ import { TurnTracker } from './turn-tracker.ts';
 
 /** Above this number, the trackers of threads that have no agent process are dropped. */
 const MAX_TRACKERS = 64;
-const LAST_SNAPSHOTS_MS = 1000;
+const CLOSE_TIMEOUT_MS = 1000;
 
 export class Workspaces {
   readonly notes: SnapshotStore;
-  readonly #parts: CheckoutParts & { engine: Engine };
+  readonly #parts: CheckoutParts & Pick<Core, 'engine'>;
   readonly #trackers = new Map<string, TurnTracker>();
 
-  constructor(parts: Omit<CheckoutParts, 'notes'> & { engine: Engine; store: Store }) {
+  constructor(parts: Omit<CheckoutParts, 'notes'> & Pick<Core, 'engine' | 'store'>) {
     this.notes = new SnapshotStore(parts.store.db);
     this.#parts = { ...parts, notes: this.notes };
   }
@@ -92,7 +90,7 @@ export class Workspaces {
 
   async close(): Promise<void> {
     const checkouts = [...this.#trackers.values()].map(({ checkout }) => checkout);
-    await settlesWithin(systemClock, LAST_SNAPSHOTS_MS, Promise.all(checkouts.map(({ queue }) => queue(() => {}))));
+    await settlesWithin(systemClock, CLOSE_TIMEOUT_MS, Promise.all(checkouts.map(({ queue }) => queue(() => {}))));
     await Promise.all(checkouts.map((checkout) => checkout.close()));
   }
 
