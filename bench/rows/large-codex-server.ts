@@ -31,6 +31,6 @@ export const measure = () =>
         await codex.call('thread/resume', { threadId, excludeTurns: true });
         begin();
         await codex.heard('turn/completed');
-        return codex.told('item/completed').findLast(({ item }) => item.type === 'agentMessage').item.text;
+        return codex.received('item/completed').findLast(({ item }) => item.type === 'agentMessage').item.text;
       }),
   });

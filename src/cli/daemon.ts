@@ -16,9 +16,7 @@ export function retryingCall(client: Client): Client['call'] {
   return (...args) => withRetries(() => client.call(...args));
 }
 
-/**
- * Retries a call while the daemon is unreachable, as during a restart. Use it only for calls that are safe to repeat.
- */
+/** Retries a call while the daemon is unreachable, as during a restart. The call must be safe to repeat. */
 export async function withRetries<Result>(call: () => Promise<Result>, timeoutMs = RECONNECT_MS): Promise<Result> {
   for (const deadline = Date.now() + timeoutMs; ; await sleep(RETRY_MS)) {
     try {

@@ -34,9 +34,7 @@ export function add(parent: Command, usage: string, summary: string, handler: Ha
   });
 }
 
-/**
- * Adds a command that has subcommands. A mistyped subcommand is refused, not taken as an argument of the default one.
- */
+/** Adds a command with subcommands. A mistyped subcommand is refused, not passed to the default one. */
 export function addGroup(parent: Command, name: string, summary: string): Command {
   return throwOnUsageError(parent.command(name).description(summary)).hook('preSubcommand', (group, chosen) => {
     const [word, next] = group.args;

@@ -60,10 +60,7 @@ export async function* everyThread(client: Client, query: { archived?: boolean; 
   } while (after);
 }
 
-/**
- * The current folder as the daemon names it. On Windows, `process.cwd()` keeps the case and the links that the user
- * typed.
- */
+/** The current folder's real path, as the daemon names it. On Windows, `process.cwd()` can differ from it. */
 export const currentFolder = () => realpathSync.native('.');
 
 /** Resolves the folder that the user typed. A path on another machine is left for that machine to resolve. */

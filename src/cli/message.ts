@@ -38,9 +38,7 @@ export function upload(client: Client, threadId: string, files: Upload[]) {
   return uploaded(retryingCall(client), threadId, files);
 }
 
-/**
- * Joins the arguments and any piped input into one text. A last argument of `-` waits for stdin without a time limit.
- */
+/** Joins the arguments and any piped input. A last argument of `-` waits for stdin without a time limit. */
 export async function readText(words: string[], mayBeEmpty = false): Promise<string> {
   const asksForStdin = words.at(-1) === '-';
   const typed = (asksForStdin ? words.slice(0, -1) : words).join(' ');

@@ -37,10 +37,7 @@ export class Connection {
   readonly grants = new SessionGrants();
   /** The subagents that the client knows of, by the id of the thread that represents each. */
   readonly subagents = new Map<string, Subagent>();
-  /**
-   * Subagents that had already ended when the client opened them, in the state it got. One is watched only if it
-   * resumes.
-   */
+  /** Subagents that had already ended when the client opened them. Each is watched only if it resumes. */
   readonly endedSubagents = new Map<string, Thread>();
   /** The client's own message ids, by ours. They differ when the client's id is not a UUID. */
   readonly clientIds = new Map<string, string>();

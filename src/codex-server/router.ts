@@ -53,8 +53,7 @@ export function serveClient(
     if (draft?.atUpstream) {
       if (model) draft.atUpstream.chosen = (await ourModel(connection, model)) !== undefined;
       if (!BEGINS_WORK.test(method)) return draft.atUpstream.chosen;
-      // The upstream server keeps a thread with the same id, which must never get a message, even after ours is
-      // deleted.
+      // The upstream thread with the same id must never get a message, even after ours is deleted.
       if (draft.atUpstream.chosen) ourThreads.add(threadId);
       else for (const known of [connection.drafts, ourThreads]) known.delete(threadId);
       return draft.atUpstream.chosen;
@@ -80,8 +79,7 @@ export function serveClient(
     const general = SHARED.get(name) ?? (upstream ? undefined : STANDALONE.get(name));
     if (general) return general;
     if (typeof threadId === 'string' ? !(await isOurs(threadId, name, params)) : upstream) return undefined;
-    // The upstream server can answer calls such as listing hooks, but only without the id of a thread that it does not
-    // know.
+    // The upstream server can answer calls such as listing hooks, but it would reject our thread's id.
     if (upstream && !ABOUT_A_THREAD.test(name)) return () => upstream.call(name, rest);
     if (connection.subagents.has(String(threadId)))
       return ON_SUBAGENT.get(name) ?? unknown('A subagent can only be read and stopped.');

@@ -43,9 +43,7 @@ export class Watch {
     if (this.thread?.status !== 'idle')
       this.#connection.notify('warning', { threadId: this.#threadId, message: UNREACHABLE });
   });
-  /**
-   * This is false while missing pages load. Changes are skipped meanwhile, so the next sync must compare whole states.
-   */
+  /** This is false while missing pages load. Changes are skipped then, so the next sync compares states. */
   #isInStep = true;
   /** The latest state that has been sent to the client. */
   thread?: Thread;

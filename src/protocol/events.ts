@@ -137,9 +137,7 @@ export type AgentCommand =
       ifLost?: string;
       fork?: Checkpoint;
       settings: Settings;
-      /**
-       * The settings that a new session in this folder last used. A resumed session would otherwise keep its old ones.
-       */
+      /** What a new session in this folder last used. A resumed session would keep its old settings. */
       defaults?: Settings;
     }
   /** `handOver` goes ahead of the text, unless the agent has forked. */

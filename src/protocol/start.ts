@@ -9,8 +9,5 @@ export interface Announcement {
   runId?: string;
 }
 
-/**
- * What a daemon that was started in the background tells its parent. `taken` means that another daemon is already using
- * the data folder.
- */
+/** What a daemon started in the background tells its parent. `taken` means that another daemon is running. */
 export type StartReport = { outcome: 'ready' | 'taken' } | { outcome: 'failed'; error: ErrorBody };

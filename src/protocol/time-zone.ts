@@ -1,7 +1,4 @@
-/**
- * Returns the local time zone under a name that the daemon accepts. Intl gives no such name if `TZ` is an offset or is
- * empty.
- */
+/** Returns the local time zone's name for the daemon. Intl gives no usable name if `TZ` is an offset or empty. */
 export function runtimeTimeZone(): string {
   const named = new Intl.DateTimeFormat().resolvedOptions().timeZone;
   if (named && !/^(Etc\/Unknown$|(GMT)?[+-])/.test(named)) return named;

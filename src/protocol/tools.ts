@@ -1,10 +1,7 @@
 // The MCP tools that an agent uses to delegate. They are plain JSON Schema, so that listing them loads no validator.
 import { LIMITS } from './limits.ts';
 
-/**
- * The name is not "afterturn", because a user may have given that name to `afterturn mcp`, and agents merge servers
- * that have the same name.
- */
+/** A user may have named `afterturn mcp` "afterturn", and agents merge servers that have the same name. */
 export const TOOL_SERVER = 'afterturn_threads';
 
 export interface ToolInputs {

@@ -140,8 +140,7 @@ export class Database implements Queries {
       const problem = `${this.#file} has format ${version}, from a newer Afterturn; this one reads up to ${migrations.length}.`;
       throw new AfterturnError('bad_store', `${problem} Upgrade Afterturn. Nothing was changed.`);
     }
-    // Small pages suit this data: most commits touch a few small rows in several trees, and a row can leave half a page
-    // unused.
+    // Pages are small because most commits touch a few small rows, and a row can leave half a page unused.
     if (version === 0) this.exec('PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL');
     this.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304');
     this.exec('PRAGMA secure_delete = ON');
@@ -213,8 +212,7 @@ function mayHold(copy: string, threadId: string): boolean {
   let sqlite: Sqlite.DatabaseSyncInstance | undefined;
   try {
     sqlite = new DatabaseSync(copy, { readOnly: true });
-    // This avoids a prepared statement, which keeps the file open until garbage collection. Windows cannot delete an
-    // open file.
+    // A prepared statement would keep the file open until garbage collection, and Windows could not delete it.
     const ids = new Set<unknown>();
     sqlite.function('collect', (id: unknown) => void ids.add(id));
     sqlite.exec('SELECT collect(id) FROM threads');
@@ -226,10 +224,7 @@ function mayHold(copy: string, threadId: string): boolean {
   }
 }
 
-/**
- * Locks `file` until it is released or the process ends for any reason. Returns nothing if another process has the
- * lock.
- */
+/** Locks `file` until it is released or the process ends. Returns nothing if another process has the lock. */
 export function tryLock(file: string): { release(): void } | undefined {
   const lock = new DatabaseSync(file);
   try {

@@ -11,20 +11,14 @@ export const FREE_KEY =
 
 export class Leftovers {
   readonly #db: Database;
-  /**
-   * The keys that forks are being copied to. They are kept only in memory, so an unfinished fork is deleted after a
-   * crash.
-   */
+  /** The keys that forks are being copied to. They are not stored, so a crash leaves no unfinished fork. */
   readonly #filling = new Set<number>();
 
   constructor(db: Database) {
     this.#db = db;
   }
 
-  /**
-   * Reserves a thread key for `fill` to write records under. They are deleted unless `fill` creates a thread with that
-   * key.
-   */
+  /** Reserves a thread key for `fill` to write records under. They are deleted unless a thread gets the key. */
   async reserving<Result>(id: string, fill: (key: number) => Promise<Result>): Promise<Result> {
     const { key } = this.#db.get(`INSERT INTO leftovers VALUES (${FREE_KEY}, ?) RETURNING key`, id) as { key: number };
     this.#filling.add(key);

@@ -28,9 +28,7 @@ export class MachineStore {
     });
   }
 
-  /**
-   * If an id is already in use, for example after a backup was restored on another machine, its first owner keeps it.
-   */
+  /** If an id is already in use, as after restoring a backup on another machine, its first owner keeps it. */
   put(machine: string, threads: ThreadSummary[]): void {
     this.#db.transaction(false, () => {
       for (const thread of threads) {

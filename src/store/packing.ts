@@ -2,9 +2,7 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Item } from '../protocol/records.ts';
 
-/**
- * This dictionary lets even a short item compress. Never change it: stored items cannot be read with a different one.
- */
+/** This lets even a short item compress. Never change it: stored items cannot be read with a different one. */
 const dictionary = Buffer.from(
   '"diffs":[{"path":"","change":"edit","patch":"@@ -","added":,"removed":}],"clipped":true,"exitCode":0,"cancelled"' +
     '{"kind":"reasoning"{"kind":"user","status":"completed","text":"","attachments":[]' +

@@ -1,5 +1,4 @@
-// Records which thread each agent session belongs to. A thread gets further sessions through rewinds, agent switches
-// and /clear.
+// Records which thread each agent session belongs to. Rewinds, agent switches and /clear give a thread new sessions.
 import type { Database } from './database.ts';
 import { THREAD } from './record-store.ts';
 

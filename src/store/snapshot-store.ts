@@ -11,10 +11,7 @@ export interface Activity {
   requests: Request[];
 }
 
-/**
- * Selects the records of thread `?1` that changed since the start of the turn that ran at time `?2`, including hidden
- * ones.
- */
+/** Selects thread `?1`'s records, hidden ones too, that changed since the start of its turn at time `?2`. */
 const SINCE = `records INDEXED BY records_by_rev WHERE thread = (SELECT key FROM threads WHERE id = ?1) AND rev > coalesce((
   SELECT seq FROM records WHERE thread = (SELECT key FROM threads WHERE id = ?1) AND kind = 'turn' AND owner = ''
     AND json ->> 'startedAt' < ?2 ORDER BY seq DESC LIMIT 1

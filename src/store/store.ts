@@ -16,10 +16,7 @@ export interface RunnerAddress {
   socket: string;
 }
 
-/**
- * The last event received from a runner and the last command given to it. It is committed with the changes that they
- * cause.
- */
+/** The last event from a runner and the last command to it. It is committed with the changes that they cause. */
 export interface LinkCursor {
   runner?: RunnerAddress;
   seq: number;

@@ -3,10 +3,7 @@ import type { Usage } from '../protocol/records.ts';
 import type { PlanLimit, Totals, UsageReport } from '../protocol/usage.ts';
 import type { Database } from './database.ts';
 
-/**
- * Usage is summed per quarter hour. Every time zone's midnight falls on one, so the sums can be grouped into local
- * days.
- */
+/** Usage is summed per quarter hour, because midnight falls on a quarter hour in every time zone. */
 export const SLOT_MS = 15 * 60_000;
 
 export type Sums = Omit<Totals, 'tokens' | 'costUsd'> & { costUsd: number };

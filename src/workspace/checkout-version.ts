@@ -6,10 +6,7 @@ import { operationIn } from './commit-preview.ts';
 import { git } from './git.ts';
 import { type Shadow, statsOf, versionOf } from './shadow.ts';
 
-/**
- * Returns a hash that changes when a file, the index, a branch or a remote changes. The shadow's index must be a copy
- * of the user's.
- */
+/** Changes when a file, the index, a branch or a remote does. The shadow's index must be a copy of the user's. */
 export async function checkoutVersion(review: Shadow): Promise<string> {
   const { repository } = review;
   const { root, gitFolder, commonFolder } = repository;

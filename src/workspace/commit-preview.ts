@@ -27,10 +27,7 @@ const Preview = Position.extend({
 });
 export type Preview = z.infer<typeof Preview>;
 
-/**
- * The files in which git records an operation in progress. A rebase is listed first, because it can be in the middle of
- * a cherry-pick or a merge.
- */
+/** The files in which git records an operation in progress. A rebase is first, as it can include the others. */
 const OPERATIONS: [string, Operation][] = [
   ['rebase-merge', 'rebase'],
   ['rebase-apply', 'rebase'],
@@ -67,9 +64,7 @@ export function previewOf(position: Position, { changed, skipped }: Captured, ch
   };
 }
 
-/**
- * Stores the preview as a git blob beside the file versions that it names, so it survives a restart. Returns its id.
- */
+/** Stores the preview as a git blob, so that it survives a restart, and returns its id. */
 export function savePreview(review: Shadow, preview: Preview): Promise<string> {
   return textOf(review.git(['hash-object', '-w', '--stdin'], { input: JSON.stringify(preview) }));
 }

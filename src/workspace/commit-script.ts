@@ -16,10 +16,7 @@ export interface Prepared extends Position {
   message: string;
   /** The entries that must be written to the user's index to bring it up to date with the commit. */
   entries: Entry[];
-  /**
-   * The commit includes everything that was staged, so its index can replace the user's. That is faster than updating
-   * theirs.
-   */
+  /** The commit has all that was staged, so its index can replace the user's, which is faster than an update. */
   takesAllStaged: boolean;
 }
 

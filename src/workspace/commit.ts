@@ -206,10 +206,7 @@ async function versionsOf({ root }: Repository, files: RawPath[]): Promise<Map<R
   return new Map([...(await statsOf(root, files))].map(([file, stats]) => [file, versionOf(stats)]));
 }
 
-/**
- * Removes folders left by a daemon that was killed while staging. Recent ones may belong to a commit that is still
- * running.
- */
+/** Removes folders left by a killed daemon. Recent ones may belong to a commit that is still running. */
 async function removeOldScratchFolders(scratch: string): Promise<void> {
   for (const name of await fs.readdir(scratch)) {
     const folder = path.join(scratch, name);

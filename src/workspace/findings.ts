@@ -93,10 +93,7 @@ async function inSubmodules(root: string): Promise<Found[]> {
   return findings;
 }
 
-/**
- * A push to a local folder runs that repository's hooks on this machine, and a downloaded archive can contain such a
- * folder.
- */
+/** A push to a local folder runs its hooks on this machine, and a downloaded archive can hold such a folder. */
 async function inLocalRemotes(repository: Repository): Promise<Found[]> {
   const { root, commonFolder } = repository;
   const remote = await remoteOf(repository, await currentBranch(repository));

@@ -20,10 +20,7 @@ export function parentsOf(raw: RawPath): RawPath[] {
 
 export const settingArgs = (settings: string[]): string[] => settings.flatMap((setting) => ['-c', setting]);
 
-/**
- * Runs git without running anything that the repository names: hooks, the file system monitor and fetches of missing
- * objects are all disabled.
- */
+/** Runs git with hooks, the file system monitor and lazy fetches off, so the repository cannot run a program. */
 export function git(args: string[], options: RunOptions): Promise<Buffer> {
   const inert = settingArgs(['core.fsmonitor=false', `core.hooksPath=${devNull}`]);
   const env = { GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', ...options.env };

@@ -32,10 +32,7 @@ export async function describeSwitch(repository: Repository, from?: GitHead, to?
   return from?.branch && from.branch === to?.branch ? undefined : describeMove(repository, from, to);
 }
 
-/**
- * Whether HEAD moved only by ordinary commits. Only the reflog can tell a commit from a pull, so this is false without
- * one.
- */
+/** Whether HEAD moved only by ordinary commits. Without a reflog, a pull looks the same, so this is false. */
 async function onlyCommitted({ root }: Repository, from: GitHead, to: GitHead): Promise<boolean> {
   const args = ['log', '-g', '--no-show-signature', `-n${MAX_REFLOG_ENTRIES}`, '--format=%H %gs', 'HEAD', '--'];
   const lines = (await textOf(git(args, { cwd: root, allow: [128] }))).split('\n');

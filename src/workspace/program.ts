@@ -22,15 +22,11 @@ export interface RunOptions {
 
 const TIMEOUT_MS = 30_000;
 const KILL_AFTER_MS = 1000;
-/**
- * How long to wait for output after the program exits. A process that it left running can keep the pipes open forever.
- */
+/** How long to wait for output after exit. A process that the program left running can keep the pipes open. */
 const LAST_OUTPUT_MS = 500;
 const MAX_OUTPUT_BYTES = 400 * 1024 * 1024;
 const REASON_CHARS = 8000;
-/**
- * A daemon started from a git hook inherits these variables, which would point every command at that hook's repository.
- */
+/** A daemon started from a git hook inherits these, and they would point git at that hook's repository. */
 const REPOSITORY_VARIABLES =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE|DIFF_OPTS|\w+_PATHSPECS)$/;
 
@@ -41,9 +37,7 @@ export function cleanEnvironment(): NodeJS.ProcessEnv {
   return inherited;
 }
 
-/**
- * Resolves with stdout. On failure it waits until the program has ended, and rejects with the program's error output.
- */
+/** Resolves with stdout. On failure, it rejects with the program's error output once the program has ended. */
 export function runProgram(program: string, args: string[], options: RunOptions): Promise<Buffer> {
   const { cwd, env, input, signal, allow = [], timeoutMs = TIMEOUT_MS } = options;
   return new Promise((resolve, reject) => {

@@ -38,10 +38,7 @@ async function headArgs(repository: Repository, { branch, url }: BranchState): P
   return [`--head=${owners.some((other) => other !== owner) ? `${owner}:` : ''}${branch}`];
 }
 
-/**
- * Refuses a pull request from the base branch itself. Call it before the push, which would put the work directly on
- * that branch.
- */
+/** Call this before the push, which would otherwise put the work directly on the pull request's base branch. */
 export async function refuseOwnBase(
   repository: Repository,
   { branch, remote }: BranchState,

@@ -76,8 +76,7 @@ export async function restore(shadow: Shadow, changes: Replacement[], cwd: strin
     onReady?.([...changes.filter(isRewritten).map(({ before }) => before.path), ...obstructed(root, changes)]);
     for (const [at, change] of [...deleted, ...written].entries()) {
       if (at % FILES_AT_ONCE === FILES_AT_ONCE - 1) await letOthersRun();
-      // Nothing is awaited between this check and the change, so another writer has almost no time to come between
-      // them.
+      // Nothing is awaited between this check and the change, so another writer can hardly come between them.
       const { before, after } = change;
       if (isRewritten(change) || (before.mode === ABSENT && isObstructed(root, before.path))) continue;
       if (after.mode === ABSENT) remove(root, after.path, cwd);

@@ -1,5 +1,4 @@
-// A diff that updates live stores every version that it lists, such as each state of a growing log, so their total size
-// is limited.
+// A live diff stores every version that it lists, such as each state of a growing log, so the total is limited.
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Shadow } from './shadow.ts';

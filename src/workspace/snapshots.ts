@@ -15,10 +15,7 @@ export interface Snapshot {
   at: number;
   /** Files whose state at the boundary is unknown, because they were written before the snapshot read them. */
   unsure?: RawPath[];
-  /**
-   * The id of a blob that lists what was on disk but is not in `tree`: ignored files, skipped files and nested
-   * repositories.
-   */
+  /** The id of a blob that lists the ignored files, skipped files and nested repositories that `tree` lacks. */
   unseen?: string;
   /** Files that changed since the snapshot before, and are too large or unreadable. */
   skipped?: RawPath[];
@@ -27,14 +24,9 @@ export interface Snapshot {
   permissions?: [RawPath, number][];
 }
 
-/**
- * The moment that a snapshot should represent. Agents do not wait for a slow snapshot, so it may be taken a little
- * later.
- */
+/** The moment that a snapshot represents. Agents do not wait for a slow one, so it may be taken a bit later. */
 export interface Boundary {
-  /**
-   * Files written after this time keep their state from the previous snapshot. It is set once an agent may write again.
-   */
+  /** Files written after this time keep their previous state. It is set once an agent may write again. */
   cutoff?: number;
   /** Files written after this time are included, but marked as `unsure`. */
   doubtAfter?: number;
@@ -74,9 +66,7 @@ export class Snapshots {
     this.review = new Shadow(repository, { ...options, folder: review, borrows, exact: false });
   }
 
-  /**
-   * Takes a snapshot. Calls must not overlap. Files that `carried` lists as skipped are listed again if still skipped.
-   */
+  /** Takes a snapshot. Calls must not overlap. Skipped files that `carried` lists are listed again. */
   async take(boundary: Boundary, previous?: Snapshot, carried?: Snapshot): Promise<Snapshot> {
     try {
       return await this.#take(boundary, previous, carried);

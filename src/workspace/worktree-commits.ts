@@ -21,10 +21,7 @@ export async function commitsOnlyIn(root: string, branch: string | undefined): P
   return [...detached, ...(await listCommits(root, [tip], elsewhere))];
 }
 
-/**
- * A submodule's clone is deleted with the worktree, so its branches and stashes count unless the project's copy has
- * them too.
- */
+/** A submodule is deleted with the worktree, so its commits count unless the project's copy has them too. */
 export async function submoduleCommitsOnlyIn(root: string, original: string | undefined): Promise<string[]> {
   const stashes = await linesOf(git(['stash', 'list', '--format=%H'], { cwd: root }));
   const commits = await listCommits(root, ['--all', ...stashes, ...(await detachedTips(root))], ['--remotes']);
@@ -39,9 +36,7 @@ function listCommits(cwd: string, tips: string[], elsewhere = ['--branches', '--
   return linesOf(git(['rev-list', ...format, ...tips, '--not', ...elsewhere, '--'], { cwd }));
 }
 
-/**
- * Finds commits that were made on a detached HEAD and then left behind. Only this checkout's reflog still reaches them.
- */
+/** Finds commits that were made on a detached HEAD and left behind. Only this checkout's reflog has them. */
 async function detachedTips(cwd: string): Promise<string[]> {
   const log = ['log', '--walk-reflogs', '--no-show-signature', '--format=%H %gs', 'HEAD', '--'];
   const entries = await linesOf(git(log, { cwd, allow: [128] }));

@@ -26,9 +26,7 @@ export interface Checkout {
   tip?: string;
 }
 
-/**
- * Makes a branch name from a title in any script. The `id` also avoids clashes with branches that only a remote has.
- */
+/** Makes a branch name from a title in any script. The `id` avoids clashes, also with remote branches. */
 export function branchFor(title: string, id: string): string {
   const words =
     title
@@ -42,9 +40,7 @@ export function branchFor(title: string, id: string): string {
   return `afterturn/${slug && `${slug}-`}${id}`;
 }
 
-/**
- * Creates a worktree, and returns a message for each submodule that stays empty. `env` marks the git processes as ours.
- */
+/** Returns a message for each submodule that stays empty. `env` marks the git processes as ours. */
 export async function addWorktree(repository: Repository, place: Place, env = {}): Promise<string[]> {
   const { root, branch, baseCommit } = place;
   const options = { cwd: repository.root, timeoutMs: CHECKOUT_TIMEOUT_MS, env };
@@ -88,10 +84,7 @@ export async function copiesIn(gitFolder: string): Promise<Map<RawPath, string>>
   }
 }
 
-/**
- * Returns a branch's current name after any `git branch -m`, found through its reflog. Returns nothing if it was
- * deleted.
- */
+/** Finds a branch's current name after any `git branch -m`. Returns nothing if the branch was deleted. */
 export async function followRenames(root: string, branch: string): Promise<string | undefined> {
   if (await commitOf({ root }, `refs/heads/${branch}`)) return branch;
   const renamed = ['--fixed-strings', `--grep-reflog=Branch: renamed refs/heads/${branch} to `];

@@ -102,7 +102,7 @@ async function greet(write: (text: string) => void, read: (take: (text: string) 
     heard,
     frameWhere,
     answer: (request, result) => write(JSON.stringify({ id: request.id, result })),
-    told: (method: string) => frames.filter((frame) => frame.method === method).map(({ params }) => params),
+    received: (method: string) => frames.filter((frame) => frame.method === method).map(({ params }) => params),
     /** Sends a message and resolves with its turn when that has ended. */
     async turn(threadId: string, text: string, more = {}) {
       const { turn } = await call('turn/start', { threadId, input: typed(text), ...more });

@@ -48,7 +48,7 @@ test("on stdio, our threads and Codex's own work side by side, and Codex's confi
   await codex.call('thread/queue/add', { threadId: queued, input: typed('##queued'), clientUserMessageId: 'mine' });
   await codex.heard('turn/completed', queued);
   const said = codex
-    .told('item/completed')
+    .received('item/completed')
     .filter(({ item }) => item.type === 'agentMessage' && item.phase !== 'commentary');
   expect(said.map(({ threadId, item }) => [threadId, item.text])).toEqual([
     [own, 'own-0'],
@@ -115,7 +115,7 @@ test('over SSH, a chosen agent takes every new thread, and its reply goes on thr
   expect(thread.turns).toMatchObject([{ id: turn.id, status: 'inProgress', items: [{ type: 'userMessage' }] }]);
   cut.open();
   await second.heard('turn/completed', turn.id);
-  expect(second.told('item/completed')).toMatchObject([{ item: { text: 'Before. After.' } }]);
+  expect(second.received('item/completed')).toMatchObject([{ item: { text: 'Before. After.' } }]);
 
   server.kill();
   await once(server, 'exit');

@@ -70,8 +70,8 @@ test('a client is told all that happened while its daemon was away, however many
   await host.start();
   await codex.heard('item/completed', 'ask 39');
   const asked = count(40).map((at) => `ask ${at}`);
-  expect(codex.told('item/completed').map(labelOf)).toEqual(['##first', 'first-0', 'long', ...steps, ...asked]);
-  expect(codex.told('turn/started')).toHaveLength(42);
+  expect(codex.received('item/completed').map(labelOf)).toEqual(['##first', 'first-0', 'long', ...steps, ...asked]);
+  expect(codex.received('turn/started')).toHaveLength(42);
 });
 
 test('a client that opens a thread long after a background command began is told of a daemon that is away, and of its end', async () => {
@@ -101,5 +101,5 @@ test('a client that opens a thread in mid-turn is told the end of a tool that be
   await codex.call('thread/resume', { threadId: thread.id, excludeTurns: true });
   await thread.call('stop');
   await codex.heard('turn/completed');
-  expect(codex.told('item/completed').filter(({ item }) => item.command?.includes('sleep 600'))).toHaveLength(1);
+  expect(codex.received('item/completed').filter(({ item }) => item.command?.includes('sleep 600'))).toHaveLength(1);
 });

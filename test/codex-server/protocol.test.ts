@@ -10,7 +10,7 @@ import { outline } from '../support/thread.ts';
 import { checked } from './checks.ts';
 import { everyPage, overStdio, typed, writeWrapper } from './client.ts';
 
-async function openDoor(plays = {}, options = {}) {
+async function openServer(plays = {}, options = {}) {
   const host = await startHost(plays, options);
   const wrapper = await writeWrapper(host);
   const connect = async () => checked(await overStdio(host, wrapper));
@@ -19,13 +19,13 @@ async function openDoor(plays = {}, options = {}) {
   return { host, codex, threadId, connect };
 }
 
-const completed = (codex) => codex.told('item/completed').map(({ item }) => item);
+const completed = (codex) => codex.received('item/completed').map(({ item }) => item);
 const spoken = ({ items }) => items.map((item) => item.text ?? item.content?.[0]?.text ?? item.type);
 
 test('reasoning, commands, diffs, questions and usage show live, and the same in history', async () => {
   const content = Array.from({ length: 2000 }, (_, at) => `line ${at}\n`).join('');
   const options = ['Red', 'Blue'].map((label) => ({ label, description: label }));
-  const { host, codex, threadId } = await openDoor({
+  const { host, codex, threadId } = await openServer({
     work: [
       reply(think('Let me see.'), say('Looking.'), use(shell("echo 'it' > ran; cat ran"))),
       use(tool('Write', { file_path: 'big.txt', content })),
@@ -57,11 +57,11 @@ test('reasoning, commands, diffs, questions and usage show live, and the same in
   ]);
   expect(JSON.stringify((await host.model.requested('work', 4)).results)).toContain('\\"Which?\\"=\\"Green\\"');
   expect(fs.existsSync(path.join(host.cwd, 'refused'))).toBe(false);
-  expect(codex.told('serverRequest/resolved')).toHaveLength(4);
+  expect(codex.received('serverRequest/resolved')).toHaveLength(4);
   const stored = await host.client.call('getThread', { threadId });
   const [{ startedAt, endedAt, usage }] = stored.turns;
   expect(turn).toMatchObject({ status: 'completed', durationMs: endedAt - startedAt });
-  expect(codex.told('thread/tokenUsage/updated').at(-1).tokenUsage).toMatchObject({
+  expect(codex.received('thread/tokenUsage/updated').at(-1).tokenUsage).toMatchObject({
     total: { outputTokens: usage.outputTokens },
     last: { totalTokens: stored.context.usedTokens },
   });
@@ -75,7 +75,7 @@ test('reasoning, commands, diffs, questions and usage show live, and the same in
 });
 
 test("a plan, and a tool that Codex has no approval for, are put as questions; Codex's cancel stops the turn", async () => {
-  const { host, codex, threadId } = await openDoor(
+  const { host, codex, threadId } = await openServer(
     {
       plan: [
         ({ text }) =>
@@ -114,7 +114,7 @@ test("a plan, and a tool that Codex has no approval for, are put as questions; C
 
 test('tasks settle between turns, and an approval answered elsewhere closes for every client', async () => {
   const looking = gate();
-  const { host, codex, threadId, connect } = await openDoor({
+  const { host, codex, threadId, connect } = await openServer({
     go: [use(backgroundShell('sleep 600'), subagent('scout')), say('Both run.')],
     scout: [reply(say(looking), use(shell('touch found'))), say('Found it.')],
     wake: [say('Noted.')],
@@ -148,7 +148,7 @@ test('tasks settle between turns, and an approval answered elsewhere closes for 
 test('a subagent that is resumed goes on live in its thread, whether that was opened before or after its end', async () => {
   const [first, second] = [gate(), gate()];
   let to: string;
-  const { host, codex, threadId, connect } = await openDoor({
+  const { host, codex, threadId, connect } = await openServer({
     go: [use(subagent('child'))],
     child: [say('first ', first, 'report')],
     again: [() => use(tool('SendMessage', { to, summary: 'more', message: '##more' }))],
@@ -193,7 +193,7 @@ test("a resumed thread has, once, what was done in the agent's own terminal", as
 
 test("the queue is the daemon's: it is edited, held by Stop, and whole after the daemon is killed in mid-reply", async () => {
   const [crash, stop] = [gate(), gate()];
-  const { host, codex, threadId } = await openDoor({ long: [say('Before. ', crash, 'After. ', stop)] });
+  const { host, codex, threadId } = await openServer({ long: [say('Before. ', crash, 'After. ', stop)] });
   const { turn } = await codex.call('turn/start', { threadId, input: typed('##long') });
   const queued = [];
   for (const text of ['##a', '##b', '##c']) {
@@ -229,7 +229,7 @@ test("the queue is the daemon's: it is edited, held by Stop, and whole after the
 });
 
 test('a steer that Stop left undelivered reaches the agent once when the client sends it again', async () => {
-  const { host, codex, threadId } = await openDoor({ long: [say('Going. ', gate())] });
+  const { host, codex, threadId } = await openServer({ long: [say('Going. ', gate())] });
   const { turn } = await codex.call('turn/start', { threadId, input: typed('##long') });
   await codex.heard('item/agentMessage/delta');
   const steer = await codex.call('turn/steer', { threadId, input: typed('##more'), expectedTurnId: turn.id });
@@ -243,20 +243,20 @@ test('a steer that Stop left undelivered reaches the agent once when the client 
 });
 
 test('the first message can name the folder, and a message that is repeated runs once', async () => {
-  const { host, codex, threadId } = await openDoor();
+  const { host, codex, threadId } = await openServer();
   const cwd = path.join(host.cwd, 'inner');
   fs.mkdirSync(cwd);
   const clientUserMessageId = crypto.randomUUID();
   const first = await codex.turn(threadId, '##one', { cwd, clientUserMessageId });
   await codex.turn(threadId, '##two', { cwd: host.cwd });
-  expect(codex.told('warning')).toMatchObject([{ message: expect.stringContaining(`works in ${cwd}, not in`) }]);
+  expect(codex.received('warning')).toMatchObject([{ message: expect.stringContaining(`works in ${cwd}, not in`) }]);
   expect((await codex.turn(threadId, '##one', { clientUserMessageId })).id).toBe(first.id);
   expect(await host.client.call('getThread', { threadId })).toMatchObject({ cwd, turns: [{}, {}] });
 });
 
 test('the model at the first message binds the agent, and a thread forks and goes back by turn', async () => {
   const config = { agents: { second: { adapter: 'claude' } } };
-  const { host, codex, threadId } = await openDoor({}, { config });
+  const { host, codex, threadId } = await openServer({}, { config });
   const { data: models } = await codex.call('model/list');
   expect(models.map(({ id }) => id)).toEqual(expect.arrayContaining(['claude/default', 'second/default']));
   const one = await codex.turn(threadId, '##one', { model: 'second/sonnet', effort: 'low' });
@@ -283,7 +283,7 @@ test('the model at the first message binds the agent, and a thread forks and goe
 
 test('a message that cannot run says why and how to go on, and leaves no empty thread', async () => {
   const config = { agents: { gone: { adapter: 'claude', command: '/nowhere/claude' } } };
-  const { host, codex, threadId } = await openDoor({}, { config });
+  const { host, codex, threadId } = await openServer({}, { config });
   const start = (input, more = {}) => codex.call('turn/start', { threadId, input, ...more });
   codex.write('[not json');
   await codex.frameWhere((frame) => frame.error?.code === -32700);
@@ -318,7 +318,7 @@ test('a message that cannot run says why and how to go on, and leaves no empty t
 
 test('"don\'t ask again" covers that command for this client, and grants no rule of the agent\'s', async () => {
   const twice = [use(shell('touch a')), use(shell('touch a'))];
-  const { host, codex, threadId } = await openDoor({ work: [...twice, use(shell('touch b')), say('Done.')] });
+  const { host, codex, threadId } = await openServer({ work: [...twice, use(shell('touch b')), say('Done.')] });
   const asked = 'item/commandExecution/requestApproval';
   const ending = codex.turn(threadId, '##work');
   codex.answer(await codex.heard(asked, 'touch a'), { decision: 'acceptForSession' });

@@ -70,9 +70,7 @@ async function answer(name: string, words: string[], options: JsonOption & { req
   await submit(found, { answers }, `Answered "${excerpt(shown.join(', '))}"`, options);
 }
 
-/**
- * Returns the options that the text names, or else the text itself. A numeric label is preferred to an option's number.
- */
+/** Returns the options that the text names, or else the text. A label such as "2" wins over option number 2. */
 function choicesIn(text: string, { options, multiple, default: preset = [] }: Question): string[] {
   if (!text.trim()) return preset;
   const labelOf = (word: string) =>

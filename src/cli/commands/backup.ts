@@ -15,8 +15,7 @@ async function backup(folder: string, options: JsonOption): Promise<void> {
   const target = typedPath(folder);
   const { worktreesOutside = [] } = await (await daemon()).call('backUp', { path: target });
   const { worktrees } = dataPaths();
-  // Lists the containing folder once for each worktree. The root of an outside worktree is two levels below that
-  // folder.
+  // One entry per worktree: the folder that holds it, which is two levels above an outside worktree's root.
   const places = [
     ...(existsSync(worktrees) ? readdirSync(worktrees).map(() => worktrees) : []),
     ...worktreesOutside.map((root) => path.resolve(root, '../..')),

@@ -1,5 +1,4 @@
-// Runs on this machine when another machine's daemon connects to it. It adds the token here, so that the token never
-// leaves this machine.
+// Relays another machine's requests to this daemon. It adds the token here, so the token never leaves this machine.
 import { createServer, type ServerHttp2Stream } from 'node:http2';
 import { connect } from 'node:net';
 import { pipeline, Transform } from 'node:stream';

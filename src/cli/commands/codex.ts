@@ -61,10 +61,7 @@ async function serverOptions({ agent }: CodexOptions, settings?: Settings): Prom
   return { client, call, agent, settings, cwd: process.cwd(), attachmentsFolder: dataPaths().attachments };
 }
 
-/**
- * Finds the real Codex. The wrapper is removed from the environment, so neither we nor a new daemon mistake it for
- * Codex.
- */
+/** Finds the real Codex, and hides the wrapper so that neither we nor a new daemon mistake it for Codex. */
 async function locateCodex({ codex }: CodexOptions): Promise<Located> {
   const folders = process.env.PATH?.split(path.delimiter) ?? [];
   process.env.PATH = folders.filter((folder) => path.resolve(folder) !== wrapperFolder()).join(path.delimiter);

@@ -31,8 +31,7 @@ async function pair(name: string | undefined, options: PairOptions): Promise<voi
   if (options.tailscale) await client.call('startTailscale');
   const link = await client.call('createPairingLink', { name });
   if (options.json) return report(options, link);
-  // The blocks draw the QR code's light squares, so the colours are set explicitly in case the terminal's theme is
-  // light.
+  // The blocks draw the QR code's light squares, so the colours are set in case the terminal's theme is light.
   const code = renderUnicodeCompact(link.url, { border: 2 }).split('\n');
   note(...code.map((line) => paint.bgBlack(paint.whiteBright(line))), '');
   note('Scan this, or open the link on the device. It works once, for five minutes.');

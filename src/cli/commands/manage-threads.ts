@@ -91,10 +91,7 @@ async function remove(names: string[], options: RemoveOptions): Promise<void> {
   );
 }
 
-/**
- * Asks for confirmation, and returns true if the user gave it. Without a terminal, it throws if anything would be
- * ended.
- */
+/** Returns true if the user confirmed. Without a terminal to ask on, it throws if anything would be ended. */
 async function confirmRemoval(verb: 'Archive' | 'Delete', all: Named[], previews: Preview[], options: RemoveOptions) {
   const threads = all.map(({ summary }, at) => ({ label: labelOf(summary), endings: [], ...previews[at] }));
   const about = threads.flatMap(({ label, endings, worktree }) => [

@@ -23,9 +23,7 @@ async function open(name: string | undefined, options: JsonOption & { print?: bo
   report(options, link, link.url);
 }
 
-/**
- * The daemon serves the web app from disk. After an upgrade, an old daemon would serve an app that needs newer calls.
- */
+/** After an upgrade, an old daemon would serve the new web app from disk but lack the calls that it needs. */
 async function restartIfUpgraded(): Promise<void> {
   const running = await findDaemon();
   if (!(await running?.call('status'))?.outdated) return;

@@ -13,19 +13,13 @@ import { isTerminal, type JsonOption, note, paint, report } from '../text/output
 const { stdin, stdout } = process;
 /** The key is Ctrl-], as in telnet. */
 const DETACH_KEY = '\x1d';
-/**
- * Resets the modes that a program may have set (margins, colours, hidden cursor, keys, mouse) without moving the
- * cursor.
- */
+/** Resets margins, colours, cursor visibility, and key and mouse modes, without moving the cursor. */
 const PLAIN_MODES =
   '\x1b7\x1b[?6l\x1b[r\x1b8\x1b[0m\x1b(B\x1b[4l\x1b>\x1b[?7;25h\x1b[?1;9;1000;1002;1003;1004;1006;2004l';
 /** The cursor is saved first, because leaving the alternate screen restores it even if that screen was not active. */
 const RESET = `\x1b7\x1b[?1049l${PLAIN_MODES}`;
 
-/**
- * Even in raw mode, Node adds a carriage return to each line feed, but a full-screen program expects to keep its
- * column.
- */
+/** Even in raw mode, Node adds a carriage return to a line feed. Full-screen programs expect it not to. */
 const BARE_LINE_FEED = /(?<!\r)\n/g;
 const LINE_DOWN = '\x1bD';
 

@@ -90,10 +90,7 @@ function plain(text: string): string {
   return oneLine(text).replace(/[\\`*_[\]<>]/g, '\\$&');
 }
 
-/**
- * Makes Markdown safe to view. A block with HTML or an image could hide text or send it to a server, so it becomes
- * code.
- */
+/** Turns blocks with HTML or images into code, because they could hide text or send it to a server. */
 function inert(text: string): string {
   const markdown = clean(text).trimEnd();
   if (!/<|!\[/.test(markdown)) return markdown;

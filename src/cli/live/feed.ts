@@ -25,9 +25,7 @@ export class Feed implements Source {
   #afterSeq?: number;
   #open?: { turn: TurnRecord; items: ItemTracker };
   readonly #tasks = new Map<string, Pick<Task, 'status' | 'endedAt'>>();
-  /**
-   * When a task ends and its turn is not loaded, the view drops it. Its final state is taken from the changes instead.
-   */
+  /** The view drops an ended task whose turn is not loaded, so its final state is taken from the changes. */
   readonly #changedTasks = new Map<string, Task>();
   /** Task starts and ends before this time are not reported. */
   #since?: number;
@@ -103,9 +101,7 @@ export class Feed implements Source {
     for (const item of items) if (isAfterEnd(turn, item)) this.#emit({ type: 'item', item });
   }
 
-  /**
-   * Returns a function that emits the task starts and ends up to a given time, so they can be interleaved with items.
-   */
+  /** Returns a function that emits task starts and ends up to a time, to interleave them with items. */
   #taskEvents(tasks: Iterable<Task>, since: number, isFirst: boolean): (time: number) => void {
     const events: { type: 'task.started' | 'task.ended'; task: Task; time: number }[] = [];
     for (const task of tasks) {

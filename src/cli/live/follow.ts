@@ -105,8 +105,7 @@ class Following {
     const isOwnMessage = event.type === 'item' && event.item.id === goal.messageId;
     goal.note(event);
     if (isOwnMessage && !this.#options.json) return;
-    // A turn starts before its message appears, so JSON output includes every turn event in order not to miss that
-    // start.
+    // A turn starts before its message appears, so JSON output has every turn event, or it would miss that start.
     const isTurnMark = event.type.startsWith('turn.') && this.#options.json;
     if (goal.hasBegun || isTurnMark) this.#display.show(event);
   }
@@ -134,9 +133,7 @@ class Following {
     else this.#subscription.end(new CommandError(code, [message, ...left].join('\n')));
   }
 
-  /**
-   * Ctrl-C stops the turn only for the command that sent the message, or for one that shows the thread on a terminal.
-   */
+  /** Ctrl-C stops the turn only if this command sent the message, or shows the thread on a terminal. */
   get #mayStop(): boolean {
     const { messageId, product } = this.#plan;
     return messageId !== undefined || (product === 'transcript' && this.#display.isLive);

@@ -11,9 +11,7 @@ import { paint } from '../text/output.ts';
 import { ask } from './ask.ts';
 import type { Emit } from './events.ts';
 
-/**
- * Shows a thread's open requests. With a dialog it asks them one at a time; without one it prints how to answer each.
- */
+/** Shows a thread's open requests: one at a time in a dialog, or else all with the commands to answer them. */
 export class RequestPrompter {
   readonly #client: Client;
   readonly #printer: Printer;

@@ -19,9 +19,7 @@ export interface SubscriptionOptions {
 
 export type Followed = FollowedThread & { thread: ThreadView };
 
-/**
- * Passes a thread's states to a source until `end` is called, the thread is deleted, or the daemon stays unreachable.
- */
+/** Passes a thread's states to a source until `end` is called, or the thread or the daemon is gone. */
 export class Subscription {
   readonly follower: TrimmingFollower;
   readonly #outage: OutageTimer;

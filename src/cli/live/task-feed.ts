@@ -68,10 +68,7 @@ export class TaskFeed implements Source {
     return true;
   }
 
-  /**
-   * The daemon keeps only the end of a running task's output and gives no offset, so the new part is found by
-   * searching.
-   */
+  /** The daemon sends only the end of a task's output, with no offset, so the new part is found by searching. */
   #resyncOutput(output: string): void {
     if (!output) return;
     const at = this.#anchor.length < ANCHOR_CHARS ? output.indexOf(this.#anchor) : output.lastIndexOf(this.#anchor);

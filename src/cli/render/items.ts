@@ -96,10 +96,7 @@ export function diffLines(diffs: Diff[], safe: (text: string) => string, withPat
 
 export type PlanEntries = NonNullable<ItemOf<'plan'>['entries']>;
 
-/**
- * Formats a heading and only the entries that differ from `previous`, because agents resend the whole list for each
- * change.
- */
+/** Formats only the entries that differ from `previous`, because agents resend the whole list for each change. */
 export function planLines(
   { text, entries = [] }: ItemOf<'plan'>,
   previous: PlanEntries,

@@ -103,9 +103,7 @@ export class Printer {
     this.#isUnderPlan = false;
   }
 
-  /**
-   * A written plan arrives both as an item and in its request. This is true only the first time, so it is printed once.
-   */
+  /** A plan arrives both as an item and in its request. This is true only the first time, so it prints once. */
   isNewPlan(text: string): boolean {
     const isNew = text !== this.#printedPlan;
     this.#printedPlan = text;

@@ -15,9 +15,7 @@ import { launchdPlist, plistString, type ServiceDefinition, systemdCommand, syst
 const COPIED_VARIABLES = ['PATH', 'LANG', 'WSL_DISTRO_NAME'];
 const MANAGER_TIMEOUT_MS = 30_000;
 const RETRY_MS = 250;
-/**
- * `launchctl bootstrap` exits with these codes (EIO and EALREADY) while a job of the same name is still being removed.
- */
+/** `launchctl bootstrap` exits with EIO or EALREADY while a job of the same name is still being removed. */
 const STILL_LOADED = [5, 37];
 /** `launchctl bootstrap` exits with these codes if the user is not logged in at the Mac's screen. */
 const NO_DOMAIN = [112, 125];

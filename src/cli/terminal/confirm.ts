@@ -2,10 +2,7 @@ import { Dialog } from './dialog.ts';
 import { type AskOptions, Keyboard } from './keyboard.ts';
 import { Screen } from './screen.ts';
 
-/**
- * Asks a yes-or-no question on the terminal, with no as the default. Returns undefined if there is no terminal to ask
- * on.
- */
+/** Asks a yes-or-no question, with no as the default. Returns undefined if there is no terminal to ask on. */
 export async function confirm(
   options: AskOptions,
   about: string[],

@@ -1,9 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 
-/**
- * Returns false for a background job (`&`), which would be suspended for reading keys and would draw over the prompt.
- */
+/** A background job (`&`) would be suspended for reading keys, and would draw over the shell's prompt. */
 export function isInForeground(): boolean {
   if (process.platform === 'win32') return true;
   const [group, foreground] = process.platform === 'linux' ? fromProc() : fromPs();

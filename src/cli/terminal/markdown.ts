@@ -14,9 +14,7 @@ const LIST_MARK = /^ {0,12}(?:[-*+]|\d{1,3}[.)]) /;
 export class MarkdownStream {
   readonly #columns: () => number;
   #pending = '';
-  /**
-   * The indentation of the pending line's remaining rows. It is set once some of that line's rows have been printed.
-   */
+  /** The indentation of the pending line's remaining rows, once some of its rows have been printed. */
   #hang?: number;
   #fence?: string;
 

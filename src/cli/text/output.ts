@@ -23,9 +23,7 @@ export function isTerminal(stream: NodeJS.WriteStream): boolean {
 
 let closedPipeExit = 0;
 
-/**
- * Sets the exit code for a closed output pipe. It is for commands whose exit code 0 would mean that the work succeeded.
- */
+/** Sets the exit code for a closed output pipe, for commands where 0 would mean that the work succeeded. */
 export function onClosedPipeExitWith(code: number): void {
   closedPipeExit = code;
 }

@@ -17,8 +17,7 @@ function surelyFits(line: string, columns: number): boolean {
 
 export function fitted(line: string, columns: number): string {
   if (surelyFits(line, columns)) return line;
-  // `truncate` reads its whole input, so it gets only a prefix. The prefix stays too wide even if it ends inside an
-  // escape code.
+  // `truncate` is slow on long input, so it gets only a prefix that is safely wider than the terminal.
   let length = columns + 4 * SLACK_COLUMNS;
   while (length < line.length && widthOf(line.slice(0, length)) <= columns + SLACK_COLUMNS) length *= 2;
   return truncate(line.slice(0, length), columns);

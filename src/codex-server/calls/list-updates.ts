@@ -30,9 +30,7 @@ function sendChange(connection: Connection, old: ThreadSummary | undefined, thre
   if (old.status !== status) connection.notify('thread/status/changed', { threadId, status: statusOf(thread) });
 }
 
-/**
- * A thread leaves the list when it is archived, deleted or pushed off the first page. This finds out which happened.
- */
+/** Finds out why a thread left the list: it was archived, deleted, or only pushed off the first page. */
 function sendRemoval(connection: Connection, threadId: string): void {
   connection.load(threadId).then(
     ({ archived }) => archived && connection.notify('thread/archived', { threadId }),

@@ -8,10 +8,7 @@ import { followList } from './list-updates.ts';
 import { flag, limit, type Methods, method, text, unknownCursor } from './method.ts';
 
 const THREADS_PER_PAGE = 25;
-/**
- * The upstream server gives this originator to the sessions of our own Codex threads. They are filtered out so that
- * they are not listed twice.
- */
+/** Our own Codex threads have this originator upstream. They are filtered out so they are not listed twice. */
 const OUR_ORIGINATOR = 'afterturn';
 
 const names = z.array(z.string()).nullish();

@@ -12,9 +12,7 @@ import { codexHome } from '../upstream.ts';
 import { type Methods, method, onThread, text } from './method.ts';
 import { enterPlan, leavePlan, modeForDraft } from './modes.ts';
 
-/**
- * The first model list must be quick, because the terminal UI waits for it before drawing. Its picker asks again later.
- */
+/** The terminal UI waits for the first model list before it draws, so that one gets a short timeout. */
 const FIRST_LIST_MS = 500;
 const LIST_MS = 10_000;
 
@@ -77,10 +75,7 @@ const hasCodexPermissions = (connection: Connection, params: Choices) =>
   !modeIn(connection, params) &&
   Boolean(params.sandboxPolicy || params.permissions || (params.approvalPolicy ?? APPROVAL_POLICY) !== APPROVAL_POLICY);
 
-/**
- * A client starts a thread in advance, and may name its folder only with the first message. Only a draft can still
- * move.
- */
+/** A client may name its folder only with the first message, so a draft can move. A real thread cannot. */
 async function moveTo(connection: Connection, threadId: string, folder: string): Promise<void> {
   const head = await connection.headOf(threadId);
   const cwd = path.resolve(head.cwd, folder);
@@ -128,9 +123,7 @@ function modelsOf({ name, label, capabilities }: AgentInfo, { models }: Pick<Cat
   }));
 }
 
-/**
- * An agent that fails to start is left out. One that is slow to start is listed with only its default model for now.
- */
+/** An agent that fails to start is left out. One that is still starting is listed with only its default model. */
 async function ourModels(connection: Connection) {
   const { agents, defaultAgent } = await connection.call('listAgents');
   const first = connection.options.agent ?? defaultAgent;
@@ -157,10 +150,7 @@ async function ourModels(connection: Connection) {
 
 const Edit = z.looseObject({ keyPath: z.string(), value: z.unknown() });
 
-/**
- * Clients save the chosen model in Codex's config. Our model names would break plain `codex`, so those edits are
- * dropped.
- */
+/** Drops edits that save one of our models in Codex's config, because they would break plain `codex`. */
 async function writeConfig(connection: Connection, edits: z.output<typeof Edit>[], params: object) {
   const model = edits.find(({ keyPath }) => /(^|\.)model$/.test(keyPath));
   const isOurs = !connection.upstream || (await ourModel(connection, model?.value));
@@ -181,8 +171,7 @@ export const modelMethods: Methods = {
       params.cursor ? [] : ourModels(connection),
       connection.upstream?.call<{ data: object[]; nextCursor: string | null }>('model/list', params),
     ]);
-    // With `--agent`, every new thread runs on that agent, so listing the upstream server's models would mislead the
-    // user.
+    // With `--agent`, every new thread runs on that agent, so the upstream models would mislead the user.
     if (!theirs || connection.options.agent) return { data: ours, nextCursor: null };
     return { ...theirs, data: [...theirs.data, ...ours] };
   }),
@@ -201,8 +190,7 @@ export const settingsMethods: Methods = {
     // Accepting Codex's permission settings would make the user believe in a sandbox that does not exist.
     if (hasCodexPermissions(connection, params) && !params.model && !params.effort) throw new RpcError(OWN_PERMISSIONS);
     const { threadId } = params;
-    // The mode is applied only here. Clients repeat it with each message, which could undo a stricter mode chosen
-    // elsewhere.
+    // Only this call sets the mode. Each message repeats it, which could undo a stricter mode chosen elsewhere.
     await applyChoices(connection, threadId, params, modeIn(connection, params));
     // The terminal UI holds messages back until it gets this notification, even if nothing has changed.
     const threadSettings = settingsOf(await connection.headOf(threadId));

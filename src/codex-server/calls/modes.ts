@@ -24,9 +24,7 @@ export function enterPlan(connection: Connection, { id, agent, settings }: Head)
   return PLAN;
 }
 
-/**
- * Returns the mode that the thread had before Plan, or else one that asks. The agent's default could allow anything.
- */
+/** Returns the mode from before Plan, or else one that asks, since the agent's default may allow anything. */
 export async function leavePlan(connection: Connection, threadId: string, agent: string): Promise<string | null> {
   const before = connection.modesBeforePlan.get(`${threadId} ${agent}`);
   connection.modesBeforePlan.delete(`${threadId} ${agent}`);

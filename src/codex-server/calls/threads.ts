@@ -32,9 +32,7 @@ async function draftHead(connection: Connection, id: string, cwd: string, model?
   return { id, agent, cwd, settings, title: '', status: 'idle', createdAt: Date.now(), updatedAt: Date.now() };
 }
 
-/**
- * Opens a thread with a new subscription, so that the notifications start exactly where the response's history ends.
- */
+/** Subscribes again, so that the notifications start exactly where the history in the response ends. */
 async function open(connection: Connection, params: z.output<z.ZodObject<typeof OPENING>>, answered: Promise<unknown>) {
   connection.unwatch(params.threadId);
   const stored = await connection.load(params.threadId);

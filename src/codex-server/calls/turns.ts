@@ -10,9 +10,7 @@ import { applyChoices, CHOICES } from './models.ts';
 
 const WITHDRAWN = 'The message was withdrawn.';
 
-/**
- * Creates the thread, and returns whether it is empty. It may not be, if the response to an earlier message was lost.
- */
+/** Creates the thread and returns whether it is empty. It has a message already if a response was lost. */
 async function create(connection: Connection, { id, agent, cwd, title, settings }: Head): Promise<boolean> {
   const { turns, queue } = await connection.call('createThread', {
     id,
@@ -24,10 +22,7 @@ async function create(connection: Connection, { id, agent, cwd, title, settings 
   return !turns.length && !queue.length;
 }
 
-/**
- * Sends a message. The first message also creates the thread, which fixes its agent and checks that its folder is
- * trusted.
- */
+/** Sends a message. The first one also creates the thread, which checks that its folder is trusted. */
 export async function send(
   connection: Connection,
   threadId: string,
@@ -57,13 +52,11 @@ export async function send(
 
 /** As in Codex, a message sent during a turn joins it. */
 async function sendNow(connection: Connection, threadId: string, sending: Sending, answered: Promise<unknown>) {
-  // Waits for a Stop to finish, because a turn can end before the agent has returned the messages that it did not
-  // process.
+  // Wait for a Stop to finish, because a turn can end before the agent has returned its unread messages.
   await connection.watches.get(threadId)?.until(({ activity }) => activity?.kind !== 'stopping' || undefined);
   const { watch, message, state } = await send(connection, threadId, sending, 'steer', answered);
   const { id } = message;
-  // A client resends a message if it lost the response. No change will report that message again, so it is answered
-  // here.
+  // A client resends a message if it lost the response. No change will report it again, so answer it here.
   if (state === 'withdrawn') throw new RpcError(WITHDRAWN);
   if (state === 'delivered') {
     const { turnId = threadId, startedAt } = await connection.call('getItem', { threadId, itemId: id });
@@ -99,8 +92,7 @@ export async function turnFor(watch: Watch, messageId: string, stale?: Message) 
       return new RpcError(message.heldReason ?? 'The message is held.');
     if (!message && wasWaiting) return new RpcError(WITHDRAWN);
     wasWaiting = message !== undefined;
-    // If the agent asks something before the turn starts, the response goes out now, or the client would never show the
-    // request.
+    // If the agent asks something before the turn starts, respond now, or the client would never show it.
     return message && requests.some(({ taskId }) => !taskId) ? { id: messageId, startedAt: Date.now() } : undefined;
   });
   if (outcome instanceof RpcError) throw outcome;

@@ -14,10 +14,7 @@ interface Streamed {
   turnId: string;
   item: Item;
   begun: boolean;
-  /**
-   * The text that was already streamed. After a crash the daemon can have less than this, and then sends the rest
-   * again.
-   */
+  /** The text streamed so far. After a crash the daemon can have less, and then sends the rest again. */
   text: string;
   output: string;
 }
@@ -72,9 +69,7 @@ export class ItemStreamer {
     this.#checklists.clear();
   }
 
-  /**
-   * Sends a complete message. It waits while other text is streaming, because a client would split that text in two.
-   */
+  /** Sends a complete message once no other text is streaming, because a client would split that text. */
   addAside(turnId: string, item: CodexItem): void {
     this.#asides.push([turnId, item]);
     this.#flushAsides();
@@ -88,9 +83,7 @@ export class ItemStreamer {
     if (streamed || !written) this.addAside(turnId, { type: 'agentMessage', id: written?.id ?? `plan-${id}`, text });
   }
 
-  /**
-   * Starts the item that an approval refers to, unless the client has it. Returns true if the caller must complete it.
-   */
+  /** Starts the item that an approval refers to, if needed. Returns true if the caller must complete it. */
   introduce(turnId: string, item: CodexItem): boolean {
     const streamed = this.#open.get(item.id);
     if (!streamed?.begun) this.started(turnId, item, Date.now());
@@ -106,9 +99,7 @@ export class ItemStreamer {
     this.#sink.notify('item/completed', { threadId: this.#place.threadId, turnId, item, completedAtMs });
   }
 
-  /**
-   * Live output keeps only its end, so the new part comes from the changes, or else from comparing with the old output.
-   */
+  /** Live output keeps only its end, so the new part comes from the changes, or else from a comparison. */
   outputGrew(turnId: string, itemId: string, before: string, now: string, appended: string): void {
     const delta = appended || (now.startsWith(before) ? now.slice(before.length) : '');
     if (delta) this.#delta('item/commandExecution/outputDelta', { turnId, itemId, delta });

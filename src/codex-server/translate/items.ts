@@ -37,8 +37,7 @@ export function itemOf(item: Item, place: Place): CodexItem | undefined {
     case 'reasoning':
       return { type: 'reasoning', id, summary: item.text ? [item.text] : [], content: [] };
     case 'plan':
-      // This is sent as a message, because after a `plan` item the terminal UI would ask for a second approval of its
-      // own.
+      // This is a message, because after a `plan` item the terminal UI would ask for a second approval.
       return item.text ? { type: 'agentMessage', id, text: item.text } : undefined;
     case 'notice':
       return aside(id, item.text);
@@ -67,10 +66,7 @@ export function inputOf({ text, attachments }: Pick<Message, 'text' | 'attachmen
 /** Such an item must be fetched in full, because a shortened diff would look like the whole change. */
 export const hasCutDiff = (item: Item) => Boolean(item.kind === 'tool' && item.clipped && item.diffs);
 
-/**
- * Whether a tool call's arguments are known. A call is recorded earlier, but Codex's clients read its arguments only
- * once.
- */
+/** Whether a call's arguments are known. It must wait for them, because clients read them only once. */
 export function isDescribed(tool: Tool): boolean {
   if (tool.status !== 'running') return true;
   if (tool.category === 'edit') return Boolean(tool.diffs?.length);
@@ -137,9 +133,7 @@ export function fileChangeOf(id: string, diffs: Diff[], status: string, cwd: str
 
 export const taskItemId = (task: Task) => `task-${task.id}`;
 
-/**
- * A subagent becomes one marker at its start and one at its end. Any other task becomes a Codex background terminal.
- */
+/** A subagent becomes a marker at its start and its end. Other tasks become Codex background terminals. */
 export function taskItemOf(task: Task, { cwd, subagentIdOf }: Place): CodexItem {
   const { status, endedAt } = task;
   if (task.kind === 'subagent') {

@@ -1,5 +1,4 @@
-// Codex's clients treat a subagent as a thread of its own. Here it is a thread with one turn that can be read and
-// stopped.
+// Codex's clients treat a subagent as a thread. Here it is a thread with one turn that can be read and stopped.
 import { createHash } from 'node:crypto';
 import type { ItemPage, Task, Thread } from '../../protocol/records.ts';
 
@@ -24,10 +23,7 @@ const TURN_STATUS = {
 
 const NONE: never[] = [];
 
-/**
- * Presents a subagent as a thread. Its requests and tasks are left out, because they show in the parent, where the user
- * is.
- */
+/** Presents a subagent as a thread. Its requests and tasks show in the parent instead, where the user is. */
 export function subagentThread(parent: Thread, task: Task, transcript: ItemPage): Thread & { subagentOf: string } {
   const { id, seq, title, startedAt, endedAt, summary } = task;
   const status = TURN_STATUS[task.status];

@@ -15,10 +15,7 @@ export interface Listener extends NotificationSink {
 export const REQUEST_PREFIX = 'afterturn/';
 export const requestIdOf = (threadId: string, request: Request) => `${REQUEST_PREFIX}${threadId}/${request.id}`;
 
-/**
- * The seq at which history ends and live notifications begin. An item that is still running is sent live from its
- * start.
- */
+/** The seq at which history ends and notifications begin. A running item is sent live from its start. */
 export function firstLiveSeq({ turns, tasks }: Pick<Thread, 'turns' | 'tasks'>): number {
   const turn = turns.at(-1);
   const running = turn?.items.find(({ status, kind }) => status === 'running' && kind !== 'plan');
@@ -53,9 +50,7 @@ export class ThreadStreamer {
     this.sync(thread, []);
   }
 
-  /**
-   * Says what must be loaded before `sync`, when the newest page does not reach back to what the client already has.
-   */
+  /** Says what to load before `sync` if the newest page does not reach back to what the client has. */
   gapIn({ turns, hasEarlierTurns, tasks }: Thread): 'turns' | Turn | undefined {
     const knownSeq = this.#turn?.seq ?? 0;
     // When a task ends and its turn is not loaded, the view drops it, so that turn must be loaded.

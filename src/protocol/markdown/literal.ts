@@ -1,5 +1,4 @@
-// Agents write paths, patterns and arithmetic without backticks. These checks keep Markdown from reading their
-// characters as formatting.
+// Agents write paths, patterns and arithmetic without backticks. These checks keep them from being read as formatting.
 import type { Lexer, Tokens } from 'marked';
 
 /** Whether emphasis marks are really plain text. `before` and `after` are the source on either side of the token. */

@@ -77,10 +77,7 @@ function asAlert({ raw, text, tokens }: Tokens.Blockquote): MarkdownToken | unde
   return { type: 'alert', raw, kind, tokens: [...opening, ...rest] };
 }
 
-/**
- * Collects the link definitions (`[name]: address`) and footnotes that the text uses. Each block is parsed by itself
- * and needs them.
- */
+/** Collects the link definitions and footnotes that the text uses, because each block is parsed by itself. */
 export function definitionsIn(blocks: string[]): string {
   const defining = blocks.filter((block) => /^ {0,3}\[(?:\^[^\]\s]+\]:|[^\]\n]+\]: *\S+( +["(].*)?\s*$)/.test(block));
   if (!defining.length) return '';

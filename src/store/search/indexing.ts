@@ -6,10 +6,7 @@ import { searchedAt, textOf } from './text.ts';
 
 const KEYS_AT_ONCE = 64;
 const PIECE_CHARS = 8192;
-/**
- * FTS5 inserts a record's terms in one blocking step, which this limit keeps short. A megabyte of source code has
- * fewer.
- */
+/** FTS5 inserts a record's terms in one blocking step, so they are limited. A megabyte of code has fewer. */
 const MAX_TERMS = 50_000;
 const MERGE_PAGES = 64;
 /** A level of the index is rewritten once this share of its entries has been removed. */
@@ -35,10 +32,7 @@ export class SearchIndex {
     return this.#db.get('SELECT 1 FROM search_queue WHERE key < 0 LIMIT 1') !== undefined;
   }
 
-  /**
-   * Indexes queued records for up to `forMs`. Removals must come first, because a new record can reuse a deleted one's
-   * key.
-   */
+  /** Indexes queued records for up to `forMs`. Removals come first, because a new record can reuse a key. */
   addSlice(forMs: number): void {
     const db = this.#db;
     const deadline = performance.now() + forMs;

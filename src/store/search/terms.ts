@@ -1,9 +1,7 @@
 // Turns a text into index terms, and a query into an FTS5 expression. Every term of a substring is also a term of the
 // whole word, so the index may return too many records but never too few.
 
-/**
- * Only this much of a query's word is looked up, so a long text can be indexed in pieces that overlap by this length.
- */
+/** Only this much of a word is looked up, so a long text can be indexed in pieces that overlap by this much. */
 export const LOOKED_UP_CHARS = 64;
 /** A record with too many terms is indexed under this single term, which makes it a candidate for every query. */
 export const ANYTHING = '~any~';
