@@ -38,6 +38,17 @@ export interface Adapter {
   terminal?: AgentTerminal;
 }
 
+/** When you add a capability here, turn it off in each adapter whose agent lacks it. */
+export const ALL_CAPABILITIES: Capabilities = {
+  steer: true,
+  stopTask: true,
+  stopSparesTasks: true,
+  images: true,
+  resume: true,
+  fork: true,
+  delegate: true,
+};
+
 /** Starts the agent, in the runner. It rejects with an `AgentFailure` if the agent cannot start. */
 export type Connect = (context: AgentContext) => Promise<Connection>;
 

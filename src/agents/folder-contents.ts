@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import type { Found } from '../protocol/agents.ts';
+import { tryOr } from '../system/try-or.ts';
 import { realPath, repositoryOf } from './common/folders.ts';
 import { scriptsNamedIn } from './common/named-scripts.ts';
 import { parseSettings } from './common/rules.ts';
@@ -66,11 +67,7 @@ function filesOf(found: Found): Found[] {
 }
 
 export function namesIn(folder: string): string[] | undefined {
-  try {
-    return statSync(folder).isDirectory() ? readdirSync(folder).slice(0, MAX_FILES) : undefined;
-  } catch {
-    return undefined;
-  }
+  return tryOr(() => (statSync(folder).isDirectory() ? readdirSync(folder).slice(0, MAX_FILES) : undefined), undefined);
 }
 
 /** Settings are parsed, so that a change of formatting does not count as a change. */

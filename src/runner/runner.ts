@@ -1,6 +1,7 @@
+import type { AgentContext } from '../agents/adapter.ts';
 import type { AgentEvent, Launch } from '../protocol/events.ts';
 import { type DaemonFrame, LINK_VERSION, type NumberedCommand, type RunnerFrame, type Wire } from '../protocol/link.ts';
-import type { Checkpoint, Failure, Settings } from '../protocol/records.ts';
+import type { Failure } from '../protocol/records.ts';
 import type { Clock } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
 import { type AgentProcess, AgentRun } from './agent-run.ts';
@@ -14,18 +15,13 @@ const CATALOG_TIMEOUT_MS = 30_000;
 /** With no work and no daemon, the runner waits this long, so that a restarting daemon still finds it. */
 const IDLE_TIMEOUT_MS = 30_000;
 
-export interface AgentStart {
+type SharedField = 'launch' | 'cwd' | 'sessionId' | 'fork' | 'settings' | 'defaults' | 'claimed';
+
+export interface AgentStart extends Pick<AgentContext, SharedField> {
   /** The key is unique within this runner. */
   key: string;
   /** A start that only reads the agent's catalog has no thread. */
   threadId?: string;
-  launch: Launch;
-  cwd: string;
-  sessionId?: string;
-  fork?: Checkpoint;
-  settings: Settings;
-  defaults?: Settings;
-  claimed?: Promise<void>;
 }
 
 export interface RunnerParts {

@@ -2,6 +2,7 @@
 // the environment of system programs and of processes that set their title, and Windows hides every environment.
 import type { ChildProcess } from 'node:child_process';
 import { identity, type ProcessEntry } from './process-table.ts';
+import { tryOr } from './try-or.ts';
 
 interface MarkedChild {
   child: ChildProcess;
@@ -52,10 +53,4 @@ export function runningChildren(): { pid: number; mark: string }[] {
   return [...marked].filter(({ child }) => isRunning(child));
 }
 
-function hasMembers(group: number): boolean {
-  try {
-    return process.platform !== 'win32' && process.kill(-group, 0);
-  } catch {
-    return false;
-  }
-}
+const hasMembers = (group: number) => tryOr(() => process.platform !== 'win32' && process.kill(-group, 0), false);

@@ -1,12 +1,9 @@
 import { readdirSync, readlinkSync } from 'node:fs';
+import { tryOr } from './try-or.ts';
 
 function targetOf(pid: string, fd: number): string | undefined {
-  try {
-    return readlinkSync(`/proc/${pid}/fd/${fd}`);
-  } catch {
-    // The process has ended or is another user's, or this system has no /proc.
-    return undefined;
-  }
+  // The process has ended or is another user's, or this system has no /proc.
+  return tryOr(() => readlinkSync(`/proc/${pid}/fd/${fd}`), undefined);
 }
 
 /** Whether stdin is piped from another process's stdout, and not merely left open. It is always false outside Linux. */

@@ -3,6 +3,7 @@ import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { OWNER_VARIABLE } from './owner.ts';
+import { tryOr } from './try-or.ts';
 
 const OWNER_IN_ENVIRON = new RegExp(`(?:^|\0)${OWNER_VARIABLE}=([^\0]*)`);
 /** Matches the last occurrence, because `ps` prints the environment after arguments that could hold the same text. */
@@ -61,13 +62,7 @@ function fromProc(name: string, setting?: string): ProcessEntry[] {
 }
 
 /** Returns an empty string if the process has just ended or belongs to another user. */
-function read(file: string): string {
-  try {
-    return readFileSync(file, 'latin1');
-  } catch {
-    return '';
-  }
-}
+const read = (file: string) => tryOr(() => readFileSync(file, 'latin1'), '');
 
 async function fromPs(setting?: string): Promise<ProcessEntry[]> {
   // This environment gives dates in the C locale's format, and keeps non-ASCII characters in paths.

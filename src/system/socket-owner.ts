@@ -4,6 +4,7 @@ import { readFile } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 import { release } from 'node:os';
 import { promisify } from 'node:util';
+import { tryOr } from './try-or.ts';
 
 const MAX_LISTING_MS = 10_000;
 const MAX_LISTING_BYTES = 64 * 1024 * 1024;
@@ -61,11 +62,7 @@ async function byNetstat({ remoteAddress, remotePort, localAddress, localPort }:
     ([, from, to]) => from === `${remoteAddress}:${remotePort}` && to === `${localAddress}:${localPort}`,
   );
   const pid = Number(row?.at(-1));
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch {
-    return false;
-  }
+  return tryOr(() => pid > 0 && process.kill(pid, 0), false);
 }
 
 async function list(program: string, args: string[]): Promise<string> {

@@ -37,7 +37,7 @@ test('a Claude that cannot run says why', async () => {
   expect(check).toMatchObject({ state: 'broken', fix: expect.stringContaining('libfoo is missing') });
 });
 
-test('a set-up whose arguments end in a list is still seen to be ready', async () => {
+test('a profile whose arguments end in a list is still seen to be ready', async () => {
   const { host } = await begin({}, { config: { agents: { claude: { args: ['--allowedTools', 'Read', 'Grep'] } } } });
   expect(await host.client.call('checkAgent', { agent: 'claude' })).toMatchObject({ state: 'ready' });
 });

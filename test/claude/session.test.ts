@@ -1,4 +1,4 @@
-// The user's own set-up, settings, commands, usage, resume and failures, on the real CLI.
+// The user's own configuration, settings, commands, usage, resume and failures, on the real CLI.
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';

@@ -4,11 +4,11 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readLines } from '../../src/system/lines.ts';
 
-async function read(bytes: Buffer, cuts: number[], mostBytes: number) {
+async function read(bytes: Buffer, cuts: number[], maxBytes: number) {
   const edges = [0, ...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
   const source = Readable.from(edges.slice(1).map((end, at) => bytes.subarray(edges[at], end)));
   const lines = [];
-  readLines(source, mostBytes, (line) => lines.push(line));
+  readLines(source, maxBytes, (line) => lines.push(line));
   return { lines, error: await finished(source).catch((error) => error.message) };
 }
 
@@ -22,11 +22,11 @@ test('lines come out whole however the bytes are cut, up to the first that is to
       fc.array(line),
       fc.array(fc.nat()),
       fc.integer({ min: 1, max: 150 }),
-      async (lines, cuts, mostBytes) => {
-        const tooLong = lines.findIndex((text) => Buffer.byteLength(text) > mostBytes);
-        expect(await read(Buffer.from(lines.map((text) => `${text}\n`).join('')), cuts, mostBytes)).toEqual({
+      async (lines, cuts, maxBytes) => {
+        const tooLong = lines.findIndex((text) => Buffer.byteLength(text) > maxBytes);
+        expect(await read(Buffer.from(lines.map((text) => `${text}\n`).join('')), cuts, maxBytes)).toEqual({
           lines: lines.slice(0, tooLong === -1 ? undefined : tooLong).filter(Boolean),
-          error: tooLong === -1 ? undefined : `A line is longer than ${mostBytes} bytes.`,
+          error: tooLong === -1 ? undefined : `A line is longer than ${maxBytes} bytes.`,
         });
       },
     ),

@@ -1,14 +1,9 @@
 // Translates the text, reasoning and plans of one session, which is the root agent's or a subagent's.
-import type { ItemOf } from '../../protocol/records.ts';
-import { type Fields, list, string } from '../common/fields.ts';
+import { type Fields, string } from '../common/fields.ts';
+import { planEntriesOf } from '../common/tool-call.ts';
 import { type Host, remember } from './frames.ts';
 
 export type ProseKind = 'text' | 'reasoning';
-
-const PLAN_STATUS = new Map<unknown, 'active' | 'done'>([
-  ['in_progress', 'active'],
-  ['completed', 'done'],
-]);
 
 export class Transcript {
   /** A subagent's latest reply, which becomes the summary of its task. */
@@ -66,7 +61,7 @@ export class Transcript {
   /** Each turn that changes a plan gets one item for it. */
   plan({ planId, entries, content }: Fields): void {
     const key = string(planId) ?? '';
-    const patch = Array.isArray(entries) ? { entries: entriesOf(entries) } : { text: string(content) };
+    const patch = Array.isArray(entries) ? { entries: planEntriesOf(entries) } : { text: string(content) };
     const known = this.#plans.get(key);
     if (known) return this.#host.emit({ type: 'item.updated', id: known, patch });
     if (!patch.text && !patch.entries?.length) return;
@@ -87,10 +82,4 @@ export class Transcript {
   #piecesOf(kind: ProseKind, messageId: string): string[] {
     return this.#pieces.get(kind + messageId) ?? [];
   }
-}
-
-function entriesOf(entries: unknown): ItemOf<'plan'>['entries'] {
-  return list(entries)
-    .filter(({ status }) => status !== 'cancelled')
-    .map(({ content, status }) => ({ text: string(content) ?? '', status: PLAN_STATUS.get(status) ?? 'pending' }));
 }

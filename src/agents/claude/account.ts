@@ -5,6 +5,7 @@ import path from 'node:path';
 import type { AccountInfo } from '@anthropic-ai/claude-agent-sdk';
 import type { Launch } from '../../protocol/events.ts';
 import type { Account } from '../../protocol/records.ts';
+import { tryOr } from '../../system/try-or.ts';
 import { fields, string } from '../common/fields.ts';
 import { readEnd } from '../common/files.ts';
 import { homeIn } from '../common/folders.ts';
@@ -68,13 +69,7 @@ function terminalState(env: Launch['env']) {
   };
 }
 
-function objectIn(json: string) {
-  try {
-    return fields(JSON.parse(json));
-  } catch {
-    return undefined;
-  }
-}
+const objectIn = (json: string) => tryOr(() => fields(JSON.parse(json)), undefined);
 
 /** Asks Claude whether it is signed in, so that no credential passes through Afterturn. */
 export async function readAuthStatus(program: Located, { args }: Launch) {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { Adapter } from '../adapter.ts';
+import { type Adapter, ALL_CAPABILITIES } from '../adapter.ts';
 import { EFFORTS, MODES, RANKS } from './choices.ts';
 import { durableSchedulesFile } from './durable-schedules.ts';
 import { inspectFolder } from './folder.ts';
@@ -7,15 +7,7 @@ import { rulesIn } from './rules.ts';
 
 export const claude: Adapter = {
   label: 'Claude',
-  capabilities: {
-    steer: true,
-    stopTask: true,
-    stopSparesTasks: true,
-    images: true,
-    resume: true,
-    fork: true,
-    delegate: true,
-  },
+  capabilities: ALL_CAPABILITIES,
   modes: MODES,
   ranks: RANKS,
   bypassArgs: ['--dangerously-skip-permissions'],

@@ -1,6 +1,7 @@
 // Finds the Claude program to run, and checks that its version is supported.
 import { createRequire } from 'node:module';
 import type { Launch } from '../../protocol/events.ts';
+import { tryOr } from '../../system/try-or.ts';
 import { AgentFailure } from '../adapter.ts';
 import type { Located } from '../discovery.ts';
 
@@ -48,13 +49,9 @@ export function capabilityProblem(capabilities: string[] = []): string | undefin
 function bundledProgram(): string | undefined {
   const { resolve } = createRequire(createRequire(import.meta.url).resolve(SDK));
   const file = process.platform === 'win32' ? 'claude.exe' : 'claude';
-  const [plain, musl] = ['', '-musl'].map((libc) => {
-    try {
-      return resolve(`${SDK}-${process.platform}-${process.arch}${libc}/${file}`);
-    } catch {
-      return undefined;
-    }
-  });
+  const [plain, musl] = ['', '-musl'].map((libc) =>
+    tryOr(() => resolve(`${SDK}-${process.platform}-${process.arch}${libc}/${file}`), undefined),
+  );
   if (!plain || !musl) return plain ?? musl;
   const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
   return header.glibcVersionRuntime ? plain : musl;

@@ -1,4 +1,4 @@
-import type { Adapter } from '../adapter.ts';
+import { type Adapter, ALL_CAPABILITIES } from '../adapter.ts';
 import { inspectFolder } from './folder.ts';
 import { MODES, RANKS } from './modes.ts';
 import { rulesIn } from './rules.ts';
@@ -6,15 +6,7 @@ import { rulesIn } from './rules.ts';
 export const codex: Adapter = {
   label: 'Codex',
   startsWithoutTrace: () => true,
-  capabilities: {
-    steer: true,
-    stopTask: true,
-    stopSparesTasks: true,
-    images: true,
-    resume: true,
-    fork: true,
-    delegate: true,
-  },
+  capabilities: ALL_CAPABILITIES,
   modes: MODES,
   ranks: RANKS,
   rulesIn,

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { parse } from 'smol-toml';
 import type { Found } from '../../protocol/agents.ts';
 import type { Launch } from '../../protocol/events.ts';
+import { tryOr } from '../../system/try-or.ts';
 import { eachEntry, foldersUpFrom, homeIn, inspectFile, realPath, type Setting } from '../common/folders.ts';
 
 /** Every other key needs trust, including the ones that future releases add. */
@@ -40,10 +41,6 @@ function risksIn(config: string): Setting[] {
 }
 
 function filesIn(folder: string, pattern: RegExp, what: string): Found[] {
-  try {
-    const names = fs.readdirSync(folder).filter((name) => pattern.test(name));
-    return names.map((name) => ({ path: path.join(folder, name), what }));
-  } catch {
-    return [];
-  }
+  const names = tryOr(() => fs.readdirSync(folder), []).filter((name) => pattern.test(name));
+  return names.map((name) => ({ path: path.join(folder, name), what }));
 }

@@ -1,5 +1,6 @@
 // Safe reads of other programs' files, which can be of any size and need not be regular files.
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { tryOr } from '../../system/try-or.ts';
 
 const MAX_WHOLE_BYTES = 2 * 1024 * 1024;
 
@@ -12,6 +13,13 @@ export function readWhole(file: string): string | null | undefined {
     const { code } = error as NodeJS.ErrnoException;
     return code === 'ENOENT' || code === 'ENOTDIR' ? null : undefined;
   }
+}
+
+/** Parses a file into a list. A file that we cannot read or parse gives `unknown`, as the agent may still use it. */
+export function parseFile<Entry>(file: string, parse: (text: string) => Entry[], unknown: Entry): Entry[] {
+  const text = readWhole(file);
+  if (text === null) return [];
+  return text === undefined ? [unknown] : tryOr(() => parse(text), [unknown]);
 }
 
 export function readEnd(file: string, maxBytes: number): { text: string; skippedBytes: number } | undefined {

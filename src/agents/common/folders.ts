@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Found } from '../../protocol/agents.ts';
 import type { Launch } from '../../protocol/events.ts';
-import { readWhole } from './files.ts';
+import { parseFile } from './files.ts';
 
 const MAX_LINKS = 8;
 
@@ -32,14 +32,8 @@ export type Setting = Omit<Found, 'path'>;
 
 /** `find` returns the settings in the file's text that need trust, and throws if the text is malformed. */
 export function inspectFile(file: string, find: (text: string) => Setting[]): Found[] {
-  const text = readWhole(file);
-  if (text === null) return [];
-  try {
-    if (text !== undefined) return find(text).map((setting) => ({ path: file, ...setting }));
-  } catch {
-    // The agent may accept a file that we cannot parse, so the whole file needs trust.
-  }
-  return [{ path: file, what: 'A file that could not be read, so it may hold anything' }];
+  const unknown = { what: 'A file that could not be read, so it may hold anything' };
+  return parseFile(file, find, unknown).map((setting) => ({ path: file, ...setting }));
 }
 
 /** Makes each entry of a table or list its own setting, so that removing one does not ask for trust in the rest. */

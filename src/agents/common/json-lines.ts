@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { LIMITS } from '../../protocol/limits.ts';
+import { tryOr } from '../../system/try-or.ts';
 
 const NEWLINE = 0x0a;
 const CHUNK_BYTES = 256 * 1024;
@@ -91,10 +92,6 @@ async function beginsBy(file: string, offset: number, time: number): Promise<boo
 const textOf = (parts: Buffer[]) => Buffer.concat(parts).toString().trim();
 
 function parsed<Entry>(line: string): Entry | undefined {
-  try {
-    const value = JSON.parse(line);
-    return typeof value === 'object' && value ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = tryOr(() => JSON.parse(line), undefined);
+  return typeof value === 'object' && value ? value : undefined;
 }

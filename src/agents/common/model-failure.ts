@@ -1,5 +1,6 @@
 import type { Failure } from '../../protocol/records.ts';
 import { firstChars } from '../../protocol/text.ts';
+import { tryOr } from '../../system/try-or.ts';
 import { fields, string } from './fields.ts';
 
 const MAX_CHARS = 2000;
@@ -16,9 +17,5 @@ export function modelFailure({ status, message }: { status?: number; message: st
 
 /** Extracts the message from an API's JSON error body, which some agents pass on whole. */
 export function withoutEnvelope(reason: string): string {
-  try {
-    return string(fields(JSON.parse(reason).error).message) ?? reason;
-  } catch {
-    return reason;
-  }
+  return tryOr(() => string(fields(JSON.parse(reason).error).message) ?? reason, reason);
 }

@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import type { Found } from '../../protocol/agents.ts';
 import { isInside } from '../../system/paths.ts';
+import { tryOr } from '../../system/try-or.ts';
 import { readWhole } from './files.ts';
 import { linesRunBy } from './recipes.ts';
 
@@ -174,18 +175,6 @@ class ScriptFinder {
   }
 }
 
-function packageScripts(file: string): Record<string, unknown> {
-  try {
-    return JSON.parse(readWhole(file) ?? '').scripts ?? {};
-  } catch {
-    return {};
-  }
-}
+const packageScripts = (file: string) => tryOr(() => JSON.parse(readWhole(file) ?? '').scripts ?? {}, {});
 
-function isFile(file: string): boolean {
-  try {
-    return statSync(file, { throwIfNoEntry: false })?.isFile() ?? false;
-  } catch {
-    return false;
-  }
-}
+const isFile = (file: string) => tryOr(() => statSync(file, { throwIfNoEntry: false })?.isFile() ?? false, false);

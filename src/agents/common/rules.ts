@@ -3,8 +3,9 @@ import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { type ParseError, parse } from 'jsonc-parser';
+import { tryOr } from '../../system/try-or.ts';
 import type { Rule } from '../adapter.ts';
-import { readWhole } from './files.ts';
+import { parseFile } from './files.ts';
 
 /** Maps a setting's dotted path to the effect of its rules. */
 export type RuleSettings = Record<string, Rule['effect']>;
@@ -17,14 +18,7 @@ export function hashedRule(name: string, value: unknown, effect: Rule['effect'])
 
 /** `find` returns the rules in the file's text, and throws if the text is malformed. */
 export function rulesInFile(file: string, find: (text: string) => Rule[]): Rule[] {
-  const text = readWhole(file);
-  if (text === null) return [];
-  try {
-    if (text !== undefined) return find(text);
-  } catch {
-    // The agent may accept a file that we cannot parse, so the file counts as one unknown rule.
-  }
-  return [{ text: `${file}, which could not be read`, effect: 'either' }];
+  return parseFile(file, find, { text: `${file}, which could not be read`, effect: 'either' });
 }
 
 export function parseSettings(text: string) {
@@ -54,11 +48,7 @@ export function rulesInArguments(args: string[], options: RegExp): Rule[] {
 }
 
 export function filesIn(folder: string, ending = ''): string[] {
-  try {
-    return readdirSync(folder).flatMap((name) => (name.endsWith(ending) ? path.join(folder, name) : []));
-  } catch {
-    return [];
-  }
+  return tryOr(() => readdirSync(folder).flatMap((name) => (name.endsWith(ending) ? path.join(folder, name) : [])), []);
 }
 
 /** Returns the folder in which an administrator keeps a program's settings. */

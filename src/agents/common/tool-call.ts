@@ -1,5 +1,6 @@
 import type { ItemOf } from '../../protocol/records.ts';
 import { shownPath } from './diff.ts';
+import { list, string } from './fields.ts';
 import { oneLine } from './one-line.ts';
 
 type Category = ItemOf<'tool'>['category'];
@@ -12,4 +13,16 @@ export function describeCall(name: string, category: Category, args: Record<stri
   const subject = command ?? first('pattern', 'url', 'query') ?? (file && shownPath(cwd, file)) ?? first('description');
   const title = oneLine(subject ?? '') || name;
   return { name, category, title, input: command ?? (Object.keys(args).length ? JSON.stringify(args) : undefined) };
+}
+
+const PLAN_STATUS = new Map<unknown, 'active' | 'done'>([
+  ['in_progress', 'active'],
+  ['completed', 'done'],
+]);
+
+/** Converts a to-do list in the format that ACP and OpenCode share. */
+export function planEntriesOf(entries: unknown): ItemOf<'plan'>['entries'] {
+  return list(entries)
+    .filter(({ status }) => status !== 'cancelled')
+    .map(({ content, status }) => ({ text: string(content) ?? '', status: PLAN_STATUS.get(status) ?? 'pending' }));
 }

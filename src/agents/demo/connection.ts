@@ -33,14 +33,14 @@ export async function connect(context: AgentContext): Promise<Connection> {
     `--allowedTools=${ALLOWED_TOOLS}`,
   ];
   const emit = (event: AgentEvent) => {
-    if (event.type !== 'account') context.emit(withoutUsage(event));
+    // The demo has no account and costs nothing, so neither is reported.
+    if (event.type !== 'account') context.emit(event.type === 'turn.ended' ? { ...event, usage: undefined } : event);
   };
-  const inner = await ClaudeConnection.open({ ...context, launch: { ...context.launch, args, env }, emit }).catch(
-    async (error) => {
-      await model.close();
-      throw error;
-    },
-  );
+  const launch = { ...context.launch, args, env };
+  const inner = await ClaudeConnection.open({ ...context, launch, emit }).catch(async (error) => {
+    await model.close();
+    throw error;
+  });
 
   return {
     send(message) {
@@ -54,9 +54,4 @@ export async function connect(context: AgentContext): Promise<Connection> {
     configure: (settings) => inner.configure(settings),
     close: (isWanted) => inner.close(isWanted).finally(model.close),
   };
-}
-
-/** The demo costs nothing, so its turns must not show a cost. */
-function withoutUsage(event: AgentEvent): AgentEvent {
-  return event.type === 'turn.ended' ? { ...event, usage: undefined } : event;
 }

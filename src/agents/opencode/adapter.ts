@@ -1,5 +1,5 @@
 import { RANK } from '../../protocol/ranks.ts';
-import type { Adapter } from '../adapter.ts';
+import { type Adapter, ALL_CAPABILITIES } from '../adapter.ts';
 import { checkProgram, runProbe } from '../discovery.ts';
 import { ASK_MODE, PROGRAM, SIGN_IN } from './facts.ts';
 import { inspectFolder } from './folder.ts';
@@ -9,15 +9,7 @@ import { temporaryState } from './temporary-state.ts';
 export const opencode: Adapter = {
   label: 'OpenCode',
   startsWithoutTrace: () => true,
-  capabilities: {
-    steer: true,
-    stopTask: true,
-    stopSparesTasks: false,
-    images: true,
-    resume: true,
-    fork: true,
-    delegate: true,
-  },
+  capabilities: { ...ALL_CAPABILITIES, stopSparesTasks: false },
   // OpenCode's MCP servers belong to a folder, not a session, so a thread could not have its own MCP credential.
   relaysTools: true,
   // OpenCode's other modes have no rank, because they can run commands unless the user's config forbids it.

@@ -4,6 +4,7 @@ import type { Failure } from '../../protocol/records.ts';
 import { modelFailure } from '../common/model-failure.ts';
 import { addedOutput } from '../common/output.ts';
 import { StreamedTexts } from '../common/streamed-texts.ts';
+import { planEntriesOf } from '../common/tool-call.ts';
 import { SIGN_IN } from './facts.ts';
 import { reasonOf, type SessionError, type TranscriptPorts } from './frames.ts';
 import { describeTool, metadataOf, toolItemId, toolOutcome } from './tools.ts';
@@ -119,9 +120,7 @@ export class Transcript {
   }
 
   todos(todos: Todo[]): void {
-    const entries = todos
-      .filter(({ status }) => status !== 'cancelled')
-      .map(({ content: text, status }) => ({ text, status: TODO_STATES.get(status) ?? ('pending' as const) }));
+    const entries = planEntriesOf(todos);
     if (this.#planId) return this.#ports.emit({ type: 'item.updated', id: this.#planId, patch: { entries } });
     this.#planId = this.#ports.newId();
     const item = { id: this.#planId, kind: 'plan', status: 'completed', taskId: this.taskId, entries } as const;
@@ -153,8 +152,3 @@ export class Transcript {
     }
   }
 }
-
-const TODO_STATES = new Map<string, 'active' | 'done'>([
-  ['in_progress', 'active'],
-  ['completed', 'done'],
-]);

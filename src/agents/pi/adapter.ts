@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { Adapter } from '../adapter.ts';
+import { type Adapter, ALL_CAPABILITIES } from '../adapter.ts';
 import { checkProgram, runProbe } from '../discovery.ts';
 import { EFFORTS, MODES, PROGRAM, RANKS, SIGN_IN } from './facts.ts';
 import { rulesIn } from './rules.ts';
@@ -15,15 +15,7 @@ const PROJECT_RESOURCES = {
 export const pi: Adapter = {
   label: 'Pi',
   startsWithoutTrace: () => true,
-  capabilities: {
-    steer: true,
-    stopTask: false,
-    stopSparesTasks: true,
-    images: true,
-    resume: true,
-    fork: true,
-    delegate: true,
-  },
+  capabilities: { ...ALL_CAPABILITIES, stopTask: false },
   relaysTools: true,
   modes: MODES,
   ranks: RANKS,
