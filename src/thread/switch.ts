@@ -33,24 +33,10 @@ export function stillResolved({ settings: old, resolved }: Pick<Head, 'settings'
   return Object.fromEntries(keys.filter((key) => old[key] === settings[key]).map((key) => [key, resolved[key]]));
 }
 
-function keptOf({
-  agent,
-  settings,
-  resolved,
-  lastTurn,
-  sessionId,
-  fork,
-  handOver,
-  context,
-  notices,
-}: Head): SwitchedFrom {
-  return {
-    agent,
-    settings,
-    resolved,
-    lastTurnId: lastTurn?.id,
-    session: { sessionId, fork, handOver, context, notices },
-  };
+function keptOf({ agent, settings, resolved, lastTurn, ...head }: Head): SwitchedFrom {
+  const { sessionId, fork, handOver, context, notices } = head;
+  const session = { sessionId, fork, handOver, context, notices };
+  return { agent, settings, resolved, lastTurnId: lastTurn?.id, session };
 }
 
 function mark(draft: Draft, text: string): string | undefined {

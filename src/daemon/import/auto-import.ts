@@ -6,9 +6,6 @@ import { statusOf } from '../../thread/status.ts';
 import { findParallelWork, importParallelWork } from './parallel-work.ts';
 import type { Parts } from './parts.ts';
 
-/** How long an importer may be silent while a message waits for it. */
-const SILENCE_TIMEOUT_MS = 60_000;
-
 /** Does nothing while an import that the user asked for is writing to the thread. */
 export function importInOrder(parts: Parts, threadId: string): Promise<Output<'catchUp'>> {
   return parts.gate.inOrder(threadId, () => importTerminalWork(parts, threadId));
@@ -52,7 +49,7 @@ async function importTerminalWork(parts: Parts, threadId: string): Promise<Outpu
   if (parts.gate.isImporting(threadId)) return { turns: 0 };
   const found = await findParallelWork(parts, threadId);
   if (!found.length) return importNewTurns(parts, threadId);
-  return importParallelWork(parts, threadId, found, SILENCE_TIMEOUT_MS).then(
+  return importParallelWork(parts, threadId, found).then(
     async (asideIds) => ({ ...(await importNewTurns(parts, threadId)), asideIds }),
     failed,
   );
@@ -64,25 +61,16 @@ function failed(error: unknown): Output<'catchUp'> {
 }
 
 async function importNewTurns(parts: Parts, threadId: string): Promise<Output<'catchUp'>> {
-  const { engine, gate, agents, paths } = parts;
+  const { engine, gate } = parts;
   if (gate.isImporting(threadId) || !(await isBehind(parts, threadId))) return { turns: 0 };
-  const [{ importSession }, { ImporterProcess }] = await Promise.all([
-    import('./import-session.ts'),
-    import('./importer-process.ts'),
-  ]);
+  const { importSession, withImporter } = await import('./import-session.ts');
   const state = engine.state(threadId);
   const { sessionId: id, agent, title, cwd, updatedAt } = state.head;
   // The thread may have changed during the check.
   if (!id || gate.isImporting(threadId) || statusOf(state) !== 'idle') return { turns: 0 };
-  let importer: InstanceType<typeof ImporterProcess> | undefined;
-  try {
-    importer = new ImporterProcess(agents.get(agent).launch, paths, SILENCE_TIMEOUT_MS);
-    const outcome = await importSession(parts, importer, { id, agent, title, cwd, updatedAt, threadId });
-    return { turns: outcome.threadId === threadId ? outcome.turns : 0 };
-  } catch (error) {
-    return failed(error);
-  } finally {
-    // The importer's agent process must have ended before the thread's agent opens the session.
-    await importer?.close();
-  }
+  const session = { id, agent, title, cwd, updatedAt, threadId };
+  return withImporter(parts, agent, (importer) => importSession(parts, importer, session)).then(
+    (outcome) => ({ turns: outcome.threadId === threadId ? outcome.turns : 0 }),
+    failed,
+  );
 }

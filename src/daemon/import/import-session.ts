@@ -9,7 +9,7 @@ import { requireIdle } from '../../thread/rewind.ts';
 import { type Head, newThread } from '../../thread/state.ts';
 import { settingsAfterImport } from '../agents/switch.ts';
 import { handOverOf } from '../core/hand-over.ts';
-import type { ImporterProcess } from './importer-process.ts';
+import { ImporterProcess } from './importer-process.ts';
 import type { Parts } from './parts.ts';
 
 export type Outcome = Pick<ImportResult, 'outcome' | 'turns' | 'skipped' | 'threadId'>;
@@ -32,6 +32,15 @@ const DIVERGED =
   "You went back in the agent's terminal, so the conversation that followed there was imported as a separate thread.";
 const EMPTIED = "You took every turn back in the agent's terminal, so this thread continues in a new session.";
 
+/** How long an importer may be silent while a message waits for it. */
+const SILENCE_TIMEOUT_MS = 60_000;
+
+/** Resolves only after the importer's agent process has ended, so that the thread's agent can then open the session. */
+export async function withImporter<T>(parts: Parts, agent: string, work: (importer: ImporterProcess) => Promise<T>) {
+  const importer = new ImporterProcess(parts.agents.get(agent).launch, parts.paths, SILENCE_TIMEOUT_MS);
+  return work(importer).finally(() => importer.close());
+}
+
 /** If this throws, `importer` cannot be used again. */
 export function importSession(
   parts: Parts,
@@ -40,28 +49,8 @@ export function importSession(
   onProgress: OnProgress = () => {},
 ): Promise<Outcome> {
   const { threadId = randomUUID() } = session;
-  // The importer saves images before the daemon stores their turn. They are deleted if the thread ends up not existing.
-  return parts.cleanups.around({ kind: 'thread', threadId }, () =>
-    importAs(threadId, parts, importer, session, onProgress),
-  );
-}
-
-async function importAs(
-  threadId: string,
-  parts: Parts,
-  importer: ImporterProcess,
-  session: SessionToImport,
-  onProgress: OnProgress,
-): Promise<Outcome> {
   const { engine, gate, store } = parts;
-  if (session.threadId) {
-    gate.refuseIfImporting(threadId);
-    requireIdle(engine.state(threadId));
-    // A running agent process would not know of the imported turns.
-    engine.act(threadId, { type: 'release' });
-  }
-  const [last] = lastTurns(parts, threadId);
-  const importAll = async (): Promise<Outcome> => {
+  const importAll = async (last?: TurnRecord): Promise<Outcome> => {
     const importedAt = Math.max(Date.now(), session.updatedAt);
     const cwd = await realpath(session.cwd).catch(() => session.cwd);
     const read = (start: Start) => readInto(parts, importer, { ...session, cwd, threadId }, start, onProgress);
@@ -83,14 +72,24 @@ async function importAs(
     const outcome = !session.threadId ? 'imported' : hasChanged ? 'updated' : 'unchanged';
     return { outcome, turns: Math.max(0, turnCounts(store.db, threadId).all - had.all), skipped, threadId };
   };
-  try {
-    return await gate.whileImporting(threadId, importAll);
-  } catch (error) {
-    await importer.close();
-    throw error;
-  } finally {
-    withdrawIfRan(parts, threadId, last);
-  }
+  // The importer saves images before the daemon stores their turn. They are deleted if the thread ends up not existing.
+  return parts.cleanups.around({ kind: 'thread', threadId }, async () => {
+    if (session.threadId) {
+      gate.refuseIfImporting(threadId);
+      requireIdle(engine.state(threadId));
+      // A running agent process would not know of the imported turns.
+      engine.act(threadId, { type: 'release' });
+    }
+    const [last] = lastTurns(parts, threadId);
+    try {
+      return await gate.whileImporting(threadId, () => importAll(last));
+    } catch (error) {
+      await importer.close();
+      throw error;
+    } finally {
+      withdrawIfRan(parts, threadId, last);
+    }
+  });
 }
 
 /**

@@ -131,12 +131,8 @@ export class Imports {
       }),
     );
     // Two profiles of an agent can share their sessions. These are listed under the first profile.
-    const sessions = new Map(
-      lists
-        .flat()
-        .reverse()
-        .map((session) => [session.id, session]),
-    );
+    const reversed = lists.flat().reverse();
+    const sessions = new Map(reversed.map((session) => [session.id, session]));
     return { sessions: [...sessions.values()].sort((a, b) => b.updatedAt - a.updatedAt), problems };
   }
 
@@ -147,7 +143,7 @@ export class Imports {
     if (!threadId) return { ...session, agent, state: 'new' };
     const changed = await (leftAt
       ? hasNewEntries(this.#parts, agent, { id, cwd, since: leftAt, withSubagents: false })
-      : (await this.#hasParallelWork(threadId)) || isBehind(this.#parts, threadId, updatedAt));
+      : (await findParallelWork(this.#parts, threadId)).length || isBehind(this.#parts, threadId, updatedAt));
     // There can be thousands of sessions, and some checks are synchronous, so other requests are served in between.
     await letOthersRun();
     // The session was continued after its thread left it, so only a new thread can show that work.
@@ -155,23 +151,15 @@ export class Imports {
     return { ...session, agent, threadId, state: changed ? 'changed' : 'owned' };
   }
 
-  async #hasParallelWork(threadId: string): Promise<boolean> {
-    return (await findParallelWork(this.#parts, threadId)).length > 0;
-  }
-
   /** Imports the terminal work that needs threads of its own. Returns no outcomes if there is none. */
   async #importParallelWork(threadId?: string): Promise<Outcome[]> {
-    if (!threadId || !(await this.#hasParallelWork(threadId))) return [];
+    if (!threadId || !(await findParallelWork(this.#parts, threadId)).length) return [];
     const { turns, problem, asideIds = [] } = await importInOrder(this.#parts, threadId);
     if (problem) throw new Error(problem);
-    const outcomes = asideIds.map(
-      (id): Outcome => ({
-        outcome: 'imported',
-        turns: turnCounts(this.#parts.store.db, id).all,
-        skipped: {},
-        threadId: id,
-      }),
-    );
+    const { db } = this.#parts.store;
+    const outcomes: Outcome[] = [];
+    for (const id of asideIds)
+      outcomes.push({ outcome: 'imported', turns: turnCounts(db, id).all, skipped: {}, threadId: id });
     return turns ? [...outcomes, { outcome: 'updated', turns, skipped: {}, threadId }] : outcomes;
   }
 

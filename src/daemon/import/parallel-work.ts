@@ -54,17 +54,12 @@ export async function findParallelWork(parts: Parts, threadId: string): Promise<
 }
 
 /** Returns the ids of the threads that it created or updated. */
-export async function importParallelWork(parts: Parts, threadId: string, found: TerminalWork[], silenceMs: number) {
-  const [{ importBranch }, { ImporterProcess }] = await Promise.all([
-    import('./import-session.ts'),
-    import('./importer-process.ts'),
-  ]);
-  const { engine, agents, paths } = parts;
-  const { sessionId: id = '', agent, cwd, title: ownTitle } = engine.state(threadId).head;
+export async function importParallelWork(parts: Parts, threadId: string, found: TerminalWork[]) {
+  const { importBranch, withImporter } = await import('./import-session.ts');
+  const { sessionId: id = '', agent, cwd, title: ownTitle } = parts.engine.state(threadId).head;
   const title = `From the terminal: ${ownTitle}`;
-  const importer = new ImporterProcess(agents.get(agent).launch, paths, silenceMs);
   const threadIds: string[] = [];
-  try {
+  return withImporter(parts, agent, async (importer) => {
     for (const { after, last } of found) {
       const branchId = branchIdOf(parts, threadId, after);
       const session = { id, agent, cwd, title, updatedAt: last.at, threadId: branchId };
@@ -75,9 +70,7 @@ export async function importParallelWork(parts: Parts, threadId: string, found: 
       if (hasTurns) threadIds.push(branchId);
     }
     return threadIds;
-  } finally {
-    await importer.close();
-  }
+  });
 }
 
 function noteCheck(
