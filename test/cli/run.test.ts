@@ -117,7 +117,7 @@ test('a failed start is an error, and the message is held', async () => {
   for (const more of [[], ['--detach']]) {
     const { code, stderr } = await host.cli(['run', 'hello', ...more]);
     expect(code).toBe(1);
-    expect(stderr).toMatch(/held.*\/no\/such\/claude[\s\S]*afterturn queue resume \w{8}/);
+    expect(stderr).toMatch(/queue is paused.*\/no\/such\/claude[\s\S]*afterturn queue resume \w{8}/);
   }
   expect(waitingIn((await onlyThread(host)).view)).toEqual([['hello', 'held']]);
 });
