@@ -60,7 +60,7 @@ test('an agent that cannot be ended is named to its thread, and to `daemon stop`
 
 test('a setup command is stopped', async () => {
   const home = pretendToBeOn('linux', { taskkill: WORKS });
-  const engine = { find() {} };
+  const engine = { find() {}, onEffect() {} };
   const parts = { store: { setMeta() {} }, paths: dataPaths(home), log };
   const setups = new Setups({ ...parts, engine, notes: { set() {} }, commands: new CommandRunner(parts) });
   const id = randomUUID();
