@@ -13,7 +13,9 @@ const MAX_ANONYMOUS_BYTES = 1024;
 
 export async function readInput(name: CallName, request: IncomingMessage, query: URLSearchParams) {
   const { method, inputIn, bytesIn, who } = routeOf(name);
-  const limit = bytesIn ? LIMITS.attachmentBytes : who === 'anyone' ? MAX_ANONYMOUS_BYTES : LIMITS.bodyBytes;
+  const [fileLimit, jsonLimit] =
+    who === 'anyone' ? [LIMITS.triggerBodyBytes, MAX_ANONYMOUS_BYTES] : [LIMITS.attachmentBytes, LIMITS.bodyBytes];
+  const limit = bytesIn ? fileLimit : jsonLimit;
   const bytes = method === 'GET' ? new Uint8Array() : await readBody(request, limit);
   const given = inputIn === 'query' ? Object.fromEntries(query) : parseJson(bytes);
   const schema = (INPUTS as Partial<Record<CallName, z.ZodObject>>)[name];

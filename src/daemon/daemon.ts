@@ -46,6 +46,7 @@ import { tailscaleFeature } from './tailscale/feature.ts';
 import { terminalsFeature } from './terminals/feature.ts';
 import { Terminals } from './terminals/terminals.ts';
 import { threadsFeature } from './threads/feature.ts';
+import { triggersFeature } from './triggers/feature.ts';
 import { trustFeature } from './trust/feature.ts';
 import { startBlocker } from './trust/trust.ts';
 import { usageFeature } from './usage/feature.ts';
@@ -144,6 +145,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     tailscale,
     accessFeature({ ...parts, tailscalePort: tailscale.port }),
     schedulesFeature(parts),
+    triggersFeature(parts),
   ] as const;
   const features: readonly Feature[] = listed;
   const gather = (hook: keyof Feature) => Object.assign({}, ...features.map((feature) => feature[hook]));

@@ -3,8 +3,9 @@ import type { NewRequest } from './events.ts';
 import { LIMITS } from './limits.ts';
 import type { Item, ItemOf } from './records.ts';
 import { titleFrom } from './title.ts';
-import { TOOL_SERVER, TOOLS, type ToolAnswer, type ToolName } from './tools.ts';
+import { DELEGATION_TOOLS, type DelegationInputs, TOOL_SERVER, type ToolAnswer } from './tools.ts';
 
+type ToolName = keyof DelegationInputs;
 type Call = ItemOf<'tool'>;
 type Arguments = Record<string, unknown>;
 
@@ -25,7 +26,7 @@ const FULL_NAME = new RegExp(`^(?:mcp__${TOOL_SERVER}__|${TOOL_SERVER}_)(\\w+)$`
 
 function toolOf({ name }: Call): ToolName | undefined {
   const own = FULL_NAME.exec(name)?.[1];
-  return own ? TOOLS.find((tool) => tool.name === own)?.name : undefined;
+  return own ? DELEGATION_TOOLS.find((tool) => tool.name === own)?.name : undefined;
 }
 
 /** Applies `patch` to any tool call, and describes it if it is one of Afterturn's. `startedId` is the thread that it started. */

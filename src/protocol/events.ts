@@ -26,7 +26,9 @@ type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Unio
  */
 export type NewItem = Without<Item, 'seq' | 'turnId' | 'startedAt' | 'endedAt' | 'clipped' | 'decision'>;
 export type ItemPatch = Partial<Without<NewItem, 'id' | 'kind' | 'taskId'>>;
-export type NewTask = Pick<Task, 'id' | 'kind' | 'title' | 'parentId' | 'itemId' | 'detail' | 'threadId'>;
+export type NewTask = Pick<Task, 'id' | 'title' | 'parentId' | 'itemId' | 'detail' | 'threadId'> & {
+  kind: Exclude<Task['kind'], 'trigger'>;
+};
 export type NewRequest = Without<Request, 'seq' | 'status' | 'createdAt' | 'closedAt' | 'answer'>;
 export type TaskEnd = 'completed' | 'failed' | 'stopped';
 

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { OBJECT_ID } from './git-objects.ts';
 import { LIMITS } from './limits.ts';
 import { PushSubscription } from './notifications.ts';
+import { COMMAND_WARNING } from './project-commands.ts';
 import { RANK_NAMES } from './ranks.ts';
 import { Answer, Attachment, HoldKind, WhenBusy } from './records.ts';
 import { MachineAccess, MachineName } from './remote.ts';
@@ -56,6 +57,14 @@ const attachments = z
   .max(LIMITS.attachmentsPerMessage)
   .optional()
   .describe('The attachments, as the upload call returned them');
+const hostCommand = argument(LIMITS.triggerCommandChars).regex(/\S/, 'must not be blank');
+const check = z
+  .strictObject({
+    command: hostCommand,
+    rounds: z.int().min(1).max(LIMITS.checkRounds).optional().describe('Default: 10'),
+  })
+  .optional()
+  .describe(`A command to run whenever the agent comes to rest, until it passes. ${COMMAND_WARNING}`);
 const scheduled = {
   text: z.string().max(LIMITS.scheduledChars),
   attachments,
@@ -181,6 +190,7 @@ export const INPUTS = {
     id: z.uuid().optional().describe('Repeating the call with the same id has no further effect'),
     whenBusy: WhenBusy.optional(),
     attachments,
+    check,
   }),
   updateMessage: z.strictObject({
     text: text.optional(),
@@ -226,6 +236,18 @@ export const INPUTS = {
     at: moment.describe('Epoch milliseconds. Default: a minute after the limit resets'),
     agent: name.optional().describe('Switch to this agent and continue now'),
     mode: setting.describe('With `agent`. Default: a mode that allows no more than the current one'),
+  }),
+  listTriggers: z.strictObject({ threadId: z.uuid().optional() }),
+  createTrigger: z.strictObject({
+    id: z.uuid().optional().describe('Repeating the call with the same id has no further effect'),
+    text: z.string().max(LIMITS.scheduledChars).regex(/\S/, 'must not be blank').describe('What the agent is told'),
+    until: hostCommand.optional().describe(`Wait until this command exits with 0. ${COMMAND_WARNING}`),
+    everyMs: z.int().min(100).max(86_400_000).optional().describe('How often to run `until`. Default: 30,000'),
+    file: argument(4096).optional().describe("Wait until this file changes. It can be relative to the thread's folder"),
+    at: moment.describe('Wait until this time, in epoch milliseconds'),
+    afterThreadId: z.uuid().optional().describe('Wait until this thread, on the same machine, is idle'),
+    url: z.literal(true).optional().describe('Wait for a POST to the secret URL in the answer'),
+    expiresAt: moment.describe('The end date, in epoch milliseconds. Default: in 7 days, or 7 days after `at`'),
   }),
   getUsage: z.strictObject({
     days: count(366).describe('The number of days, ending today. Default: 30'),

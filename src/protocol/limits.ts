@@ -62,6 +62,16 @@ export const LIMITS = {
   terminalBacklogChars: MiB / 2,
   schedules: 200,
   scheduledChars: 20_000,
+  triggers: 500,
+  triggersPerThread: 20,
+  triggerDays: 90,
+  /** The body of a request to a trigger's URL. */
+  triggerBodyBytes: MiB,
+  /** The command of a trigger or a check. */
+  triggerCommandChars: 4000,
+  checkRounds: 100,
   notificationsKept: 200,
   pushSubscriptions: 100,
 } as const;
+
+export const DEFAULT_CHECK_ROUNDS = 10;

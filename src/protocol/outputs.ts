@@ -255,6 +255,13 @@ export const OUTPUTS = {
     z.object({ schedule: Schedule.optional() }),
   ),
 
+  listTriggers: call(
+    'The triggers that are waiting, and the checks that are under way',
+    z.object({ triggers: z.array(z.object({ threadId: z.string(), task: Task })) }),
+  ),
+  createTrigger: call('Wake the agent once when something happens. `stopTask` stops the trigger', Task),
+  postToTrigger: call('Fire a trigger through its secret URL. The body is quoted to the agent', done),
+
   getCost: call("A thread's cost by agent, and the turns that it leaves out", ThreadCost),
   getUsage: call('Tokens and cost by day, project, agent and model, and plan limits', UsageReport),
 

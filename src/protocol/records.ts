@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { PullRequest, TurnChanges, Worktree } from './git.ts';
 import { RewindSummary } from './rewind.ts';
+import { Check, CheckRequest, Goal, Trigger } from './triggers.ts';
 
 const time = z.number().describe('Epoch milliseconds');
 const seq = z.number().describe("Orders a thread's records by creation, and serves as the paging cursor");
@@ -84,6 +85,7 @@ export const Message = z.object({
     .optional()
     .describe('It interrupted a turn, and runs before any message that interrupts later'),
   delegated: z.literal(true).optional().describe('Written by another agent, not by the user'),
+  check: CheckRequest.optional().describe('The check that begins when the agent takes this message up'),
   hold: HoldKind.optional(),
   heldReason: z.string().optional().describe('Why the message is held, as text for the user'),
   editingUntil: time.optional().describe('Someone is editing it, so it is not sent before then'),
@@ -112,6 +114,7 @@ export const TurnRecord = z.object({
   startedAt: time,
   endedAt: time.optional(),
   cause: Cause.optional().describe('Why the turn started without a message from the user'),
+  isWake: z.literal(true).optional().describe('Afterturn started it, for a trigger or a check, and not the agent'),
   failure: Failure.optional(),
   usage: Usage.optional(),
   changes: TurnChanges.optional(),
@@ -181,8 +184,9 @@ export type ItemOf<Kind extends Item['kind']> = Extract<Item, { kind: Kind }>;
 export const Task = z.object({
   id: z.string(),
   seq,
-  kind: z.enum(['shell', 'subagent', 'monitor', 'schedule', 'thread']),
+  kind: z.enum(['shell', 'subagent', 'monitor', 'schedule', 'thread', 'trigger']),
   title: z.string(),
+  trigger: Trigger.optional(),
   threadId: z.string().optional().describe('Of kind `thread`: the thread that the work was delegated to'),
   waits: z.boolean().optional().describe('That thread, or one that it delegated to, has an open request'),
   status: z.enum(['running', 'completed', 'failed', 'stopped', 'lost']),
@@ -268,6 +272,9 @@ export const ThreadSummary = z.object({
   status: z.enum(['waiting', 'running', 'background', 'idle']),
   activity: Activity.optional(),
   continuationDue: z.boolean(),
+  agentAtRest: z.literal(true).optional().describe('The thread is not idle only because of its triggers or its check'),
+  check: Check.optional(),
+  goal: Goal.optional(),
   heldMessages: z.number().describe('How many messages would be sent if the queue were resumed'),
   lastTurnStatus: TurnRecord.shape.status.optional(),
   settings: Settings.describe('What the user chose'),

@@ -112,6 +112,15 @@ export const ROUTES = {
   deleteSchedule: { http: 'DELETE /threads/:threadId/schedules/:scheduleId', who: 'paired' },
   carryOn: { http: 'POST /threads/:threadId/carry-on', who: 'paired' },
 
+  listTriggers: { http: 'GET /triggers', who: 'paired' },
+  createTrigger: { http: 'POST /threads/:threadId/triggers', who: 'paired', repeatable: 'byId' },
+  postToTrigger: {
+    http: 'POST /threads/:threadId/triggers/:taskId/:secret',
+    who: 'anyone',
+    bytesIn: true,
+    repeatable: true,
+  },
+
   getCost: { http: 'GET /threads/:threadId/cost', who: 'paired' },
   getUsage: { http: 'GET /usage', who: 'paired' },
 

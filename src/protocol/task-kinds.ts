@@ -14,6 +14,7 @@ export const TASK_KINDS: Record<Task['kind'], TaskTraits> = {
   schedule: { content: 'output', writesFiles: false },
   subagent: { content: 'transcript', writesFiles: true },
   thread: { content: 'report', writesFiles: false },
+  trigger: { content: 'output', writesFiles: false },
 };
 
 export const hasTranscript = (kind: Task['kind']) => TASK_KINDS[kind].content === 'transcript';

@@ -1,16 +1,31 @@
-// The MCP tools that an agent uses to delegate. They are plain JSON Schema, so that listing them loads no validator.
+// The MCP tools that Afterturn gives an agent. They are plain JSON Schema, so that listing them loads no validator.
 import { LIMITS } from './limits.ts';
 
 /** A user may have named `afterturn mcp` "afterturn", and agents merge servers that have the same name. */
 export const TOOL_SERVER = 'afterturn_threads';
 
-export interface ToolInputs {
+export interface DelegationInputs {
   list_agents: object;
   start_thread: { agent: string; prompt: string; title?: string; model?: string; mode?: string; worktree?: boolean };
   send_message: { threadId: string; text: string; whenBusy?: 'queue' | 'steer' | 'interrupt' };
   wait_for_thread: { threadId: string; seconds?: number };
   read_thread: { threadId: string; turns?: number };
   stop_thread: { threadId: string };
+}
+
+export interface ToolInputs extends DelegationInputs {
+  add_trigger: {
+    note: string;
+    command?: string;
+    everySeconds?: number;
+    file?: string;
+    afterSeconds?: number;
+    threadId?: string;
+    url?: boolean;
+    giveUpAfterSeconds?: number;
+  };
+  list_triggers: object;
+  stop_trigger: { triggerId: string };
 }
 export type ToolName = keyof ToolInputs;
 
@@ -37,15 +52,28 @@ export interface ToolResult {
 }
 
 const string = (description: string, maxLength = 200) => ({ type: 'string', pattern: '\\S', maxLength, description });
+const seconds = (description: string, max = LIMITS.triggerDays * 86_400) => ({
+  type: 'integer',
+  minimum: 1,
+  maximum: max,
+  description,
+});
+const READ_ONLY: ToolName[] = ['list_agents', 'wait_for_thread', 'read_thread', 'list_triggers'];
 const threadId = { type: 'string', pattern: '^[0-9a-f-]{36}$', description: 'From start_thread' };
 
-function tool(name: ToolName, description: string, properties: Record<string, object>, required: string[]) {
-  const readOnlyHint = name === 'list_agents' || name === 'wait_for_thread' || name === 'read_thread';
+function tool<Name extends ToolName>(
+  name: Name,
+  description: string,
+  properties: Record<string, object>,
+  required: string[],
+) {
+  const readOnlyHint = READ_ONLY.includes(name);
   const inputSchema = { type: 'object' as const, properties, required, additionalProperties: false };
   return { name, description, inputSchema, annotations: { readOnlyHint } };
 }
 
-export const TOOLS = [
+/** A program outside Afterturn gets only these. */
+export const DELEGATION_TOOLS = [
   tool('list_agents', 'The coding agents that start_thread can use, with the permission modes open to you.', {}, []),
   tool(
     'start_thread',
@@ -84,6 +112,34 @@ export const TOOLS = [
     ['threadId'],
   ),
   tool('stop_thread', 'Stop all work in a thread that you started.', { threadId }, ['threadId']),
+];
+
+export const TOOLS = [
+  ...DELEGATION_TOOLS,
+  tool(
+    'add_trigger',
+    'Have Afterturn wake you once when something happens. Use it for a long wait, in place of sleeping or polling: it ' +
+      'costs nothing and outlasts restarts. Give exactly one of command, file, afterSeconds, threadId and url.',
+    {
+      note: string('What to do when you are woken', LIMITS.scheduledChars),
+      command: {
+        ...string(
+          'Wait until this shell command exits with 0. The user may have to allow it',
+          LIMITS.triggerCommandChars,
+        ),
+        pattern: '^[^\\x00]+$',
+      },
+      everySeconds: seconds('How often to run the command. Default: 30', 86_400),
+      file: string('Wait until this file is changed, created or deleted', 4096),
+      afterSeconds: seconds('Wait this long'),
+      threadId: { ...threadId, description: 'Wait until this thread is done. Not needed for one that you started' },
+      url: { type: 'boolean', description: 'Wait for a POST to a secret URL, which is returned' },
+      giveUpAfterSeconds: seconds('Wake you then even if it has not happened. Default: 7 days'),
+    },
+    ['note'],
+  ),
+  tool('list_triggers', 'Your triggers that are still waiting.', {}, []),
+  tool('stop_trigger', 'Cancel one of your triggers.', { triggerId: string('From add_trigger') }, ['triggerId']),
 ];
 
 /** The tools with a prefix, for agents that list them among their own tools, where short names could clash. */

@@ -23,8 +23,8 @@ const FROM_TURN_ON = `seq >= ?2 AND iif(kind = 'task', 'task:' || id, owner) NOT
   ))
 )`;
 
-/** Messages are kept, so that a repeated send with an old id is still recognized. */
-const CUT = `thread = ${threadKey('?1')} AND kind IN ('turn', 'item', 'task', 'request') AND ${FROM_TURN_ON}`;
+/** Messages are kept, so that a repeated send with an old id is still recognized. So are triggers that still wait. */
+const CUT = `thread = ${threadKey('?1')} AND kind IN ('turn', 'item', 'task', 'request') AND NOT open AND ${FROM_TURN_ON}`;
 
 export function cutRecords(db: Database, threadId: string, seq: number): void {
   db.run(`DELETE FROM records WHERE ${CUT}`, threadId, seq);

@@ -4,7 +4,7 @@ import { requestSummary } from '../protocol/decisions.ts';
 import type { Draft } from './draft.ts';
 import type { Alert } from './facts.ts';
 import type { ThreadState } from './state.ts';
-import { statusOf } from './status.ts';
+import { hasReplied, isAtRest } from './status.ts';
 
 /** A continuation that was due and has not begun may be only slow, so "done" gives it this much longer. */
 export const LATE_WAKE_MS = 10_000;
@@ -20,10 +20,18 @@ export function raiseAlerts(draft: Draft, before: ThreadState, cause: string): v
   if (failure) raise(failure);
 
   const doneAt = failure ? undefined : doneAtNow(draft, before, cause);
-  const isDone = doneAt !== undefined && doneAt <= draft.now && statusOf(draft.state) === 'idle';
-  if (isDone) raise({ kind: 'done', turnId: draft.head.lastTurn?.id });
+  const isDone = doneAt !== undefined && doneAt <= draft.now && hasReplied(draft.state);
+  if (isDone) raise(doneAlert(draft.state));
   const left = isDone ? undefined : doneAt;
   if (left !== draft.head.doneAt) draft.edit({ doneAt: left });
+}
+
+/** While a trigger waits, the work is not done, but the user still hears of the reply. */
+function doneAlert({ head, tasks }: ThreadState): Alert {
+  const turnId = head.lastTurn?.id;
+  if (!tasks[0]) return { kind: 'done', turnId };
+  const what = tasks.length > 1 ? `${tasks.length} triggers are waiting` : `It goes on: ${tasks[0].title}`;
+  return { kind: 'replied', turnId, text: `(${what}.)` };
 }
 
 function wasStopped({ head }: ThreadState): boolean {
@@ -52,7 +60,7 @@ function failureSince(draft: Draft, before: ThreadState): Alert | undefined {
   if (!run || run.closing || run.id === draft.head.run?.id) return undefined;
   // Delegated threads and their wakes outlive the process.
   const tasks = before.tasks.filter(({ threadId }) => !threadId);
-  return statusOf({ ...before, tasks, head: { ...before.head, pendingWakes: undefined, wake: undefined } }) !== 'idle'
+  return !isAtRest({ ...before, tasks, head: { ...before.head, pendingWakes: undefined, wake: undefined } })
     ? { kind: 'failed', text: "The agent's process ended, and its background work with it." }
     : undefined;
 }
@@ -68,7 +76,7 @@ function doneAtNow(draft: Draft, before: ThreadState, cause: string): number | u
   if (head.doneAt === undefined || cause === 'rewind') return undefined;
   const lastTask = before.tasks.length === 1 && !draft.state.tasks.length ? before.tasks[0] : undefined;
   if (lastTask && draft.find('task', lastTask.id)?.status === 'stopped') return undefined;
-  if (!head.run && statusOf(draft.state) === 'idle') return draft.now;
+  if (!head.run && hasReplied(draft.state)) return draft.now;
   const lapsed = cause === 'tick' && before.head.dueAt !== undefined && head.dueAt === undefined;
   return lapsed ? draft.now + LATE_WAKE_MS : head.doneAt;
 }

@@ -9,6 +9,8 @@ import type { Draft } from './draft.ts';
 import { addItem } from './items.ts';
 import { sendFirst } from './queue.ts';
 import { closeRequest } from './requests.ts';
+import { isTriggerRequest } from './status.ts';
+import { answerTriggerRequest } from './triggers.ts';
 
 export function answerRequest(draft: Draft, id: string, given: Answer): void {
   const request = draft.find('request', id);
@@ -20,6 +22,11 @@ export function answerRequest(draft: Draft, id: string, given: Answer): void {
   closeRequest(draft, request, 'answered', shown);
   if (isConsent(id)) return takeConsent(draft, id, answer);
   showDecision(draft, { ...request, answer: shown });
+  if (isTriggerRequest(request)) {
+    // The host asked, so no agent waits for this answer.
+    if (answer.message) sendFirst(draft, `${leadOfNote(request, answer)}\n\n${answer.message}`);
+    return answerTriggerRequest(draft, request.taskId, answer);
+  }
   const command = { type: 'answer', requestId: id, secret: shown === answer ? undefined : true } as const;
   const { carriesNote = answer.decision === 'deny' ? 'always' : 'never' } = request;
   if (!answer.message || carriesNote === 'always') return draft.command({ ...command, answer });

@@ -2,11 +2,13 @@
 import type { Draft, Timing } from './draft.ts';
 import { forceClose, releaseIfIdle } from './process.ts';
 import type { ThreadState } from './state.ts';
-import { statusOf } from './status.ts';
+import { hasReplied, isAtRest, statusOf, waitingTriggers } from './status.ts';
 
 const STOP_GRACE_MS = 10_000;
 export const DUE_MS = 2000;
 const SILENCE_MS = 30_000;
+/** A trigger can wait for days, so its thread does not keep an agent for the usual idle time. */
+const WAITING_RELEASE_MS = 5000;
 
 interface Deadline {
   at: number;
@@ -22,9 +24,11 @@ function deadlines(state: ThreadState, { idleReleaseMs, listeningSince }: Timing
   if (head.stop) list.push({ at: Math.max(head.stop.at, listeningSince) + STOP_GRACE_MS, act: forceClose });
   if (head.dueAt !== undefined && !turn)
     list.push({ at: head.dueAt + DUE_MS, act: (draft) => draft.edit({ dueAt: undefined }) });
-  if (status === 'idle') list.push({ at: heardAt + idleReleaseMs, act: releaseIfIdle });
+  if (isAtRest(state)) list.push({ at: heardAt + idleReleaseMs, act: releaseIfIdle });
+  if (hasReplied(state) && waitingTriggers(state).length && head.run.warmedAfter !== (head.lastTurn?.id ?? ''))
+    list.push({ at: Math.max(heardAt + WAITING_RELEASE_MS, head.doneAt ?? 0), act: releaseIfIdle });
   // No action is needed, because every tick raises the alerts that are due.
-  if (status === 'idle' && head.doneAt !== undefined) list.push({ at: head.doneAt, act: () => {} });
+  if (hasReplied(state) && head.doneAt !== undefined) list.push({ at: head.doneAt, act: () => {} });
   for (const message of queue) {
     const { editingUntil: at } = message;
     if (at !== undefined)

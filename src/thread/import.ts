@@ -49,7 +49,7 @@ function close(draft: Draft, taskStatus: 'lost' | 'stopped'): void {
   const { turn, items, tasks } = draft.state;
   for (const item of items) draft.put('item', { ...item, status: 'cancelled', endedAt: item.startedAt });
   for (const { progress, waits, ...task } of tasks)
-    draft.put('task', { ...task, status: taskStatus, endedAt: task.startedAt });
+    if (task.kind !== 'trigger') draft.put('task', { ...task, status: taskStatus, endedAt: task.startedAt });
   if (turn) {
     draft.put('turn', { ...turn, status: 'interrupted', endedAt: turn.startedAt });
     draft.edit({ lastTurn: { id: turn.id, status: 'interrupted' } });

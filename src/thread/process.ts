@@ -6,7 +6,7 @@ import type { Draft } from './draft.ts';
 import { failed, holdQueue, takeBack } from './hold.ts';
 import { withdrawRequests } from './requests.ts';
 import { settleSpending } from './spending.ts';
-import { statusOf } from './status.ts';
+import { isAtRest, isTriggerRequest, waitingTriggers } from './status.ts';
 import { endTask } from './tasks.ts';
 import { endTurn } from './turns.ts';
 import { retryWake } from './wake.ts';
@@ -25,9 +25,18 @@ export function startProcess(draft: Draft): void {
   draft.command({ type: 'start', agent, cwd, sessionId, fork, settings, defaults });
 }
 
+/** Starts the agent because the user has begun to type. */
+export function warmProcess(draft: Draft): void {
+  startProcess(draft);
+  const { run, lastTurn } = draft.head;
+  const warmedAfter = lastTurn?.id ?? '';
+  if (run && run.warmedAfter !== warmedAfter && waitingTriggers(draft.state).length)
+    draft.edit({ run: { ...run, warmedAfter } });
+}
+
 export function releaseIfIdle(draft: Draft): void {
   const { run } = draft.head;
-  if (!run || run.closing || statusOf(draft.state) !== 'idle') return;
+  if (!run || run.closing || !isAtRest(draft.state)) return;
   draft.edit({ run: { ...run, closing: 'release' } });
   draft.command({ type: 'close', force: false });
 }
@@ -41,8 +50,8 @@ export function forceClose(draft: Draft): void {
 }
 
 /**
- * Ends the turn, tasks and requests of a process that has exited. Delegated threads have their own processes, so they
- * go on.
+ * Ends the turn, tasks and requests of a process that has exited. Delegated threads and triggers do not need that
+ * process, so they go on.
  */
 export function settle(draft: Draft, failure = UNEXPLAINED): void {
   const { turn, tasks, queue, head } = draft.state;
@@ -50,11 +59,12 @@ export function settle(draft: Draft, failure = UNEXPLAINED): void {
   const stopped = head.run.closing === 'stop';
   // Tasks count as stopped only after Stop everything. A forced close was meant to end just the turn, so its tasks are lost.
   const taskStatus = stopped && !head.stop ? 'stopped' : 'lost';
-  for (const { id, threadId } of tasks) if (!threadId) endTask(draft, id, { status: taskStatus });
+  for (const { id, threadId, kind } of tasks)
+    if (!threadId && kind !== 'trigger') endTask(draft, id, { status: taskStatus });
   const usage = settleSpending(draft);
   if (turn)
     endTurn(draft, turn.id, stopped ? { status: 'cancelled', usage } : { status: 'interrupted', failure, usage });
-  withdrawRequests(draft, ({ id }) => !isConsent(id));
+  withdrawRequests(draft, (request) => !isConsent(request.id) && !isTriggerRequest(request));
   for (const { id } of queue) takeBack(draft, id, failure.message);
   retryWake(draft, failure.message);
   if (!head.run.closing) holdQueue(draft, failed(failure.message));

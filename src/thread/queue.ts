@@ -21,6 +21,7 @@ export interface NewMessage {
   attachments: Attachment[];
   whenBusy: WhenBusy;
   delegated?: true;
+  check?: Message['check'];
 }
 
 export function acceptMessage(draft: Draft, { whenBusy, ...given }: NewMessage): void {
@@ -103,7 +104,7 @@ export function releaseWake(draft: Draft): void {
   forgetFinishedWake(draft);
   const { pendingWakes, stop, run, worktree, agent } = draft.head;
   if (!pendingWakes || stop || run?.closing || isWakeSent(draft.head) || isBusy(draft.state)) return;
-  if (worktree?.setup?.status === 'running') return;
+  if (worktree?.setup?.status === 'running' || draft.world.isShuttingDown) return;
   const blocker = draft.world.startBlocker?.(agent);
   if (blocker) return giveUpWake(draft, blocker.message);
   startProcess(draft);

@@ -1,11 +1,13 @@
 import { AfterturnError } from '../protocol/errors.ts';
 import type { TurnRecord } from '../protocol/records.ts';
 import type { RewindSummary } from '../protocol/rewind.ts';
+import { stopCheck } from './check.ts';
 import type { Draft } from './draft.ts';
 import { releaseIfIdle } from './process.ts';
 import { acceptMessage, type NewMessage } from './queue.ts';
 import type { Head, ThreadState } from './state.ts';
-import { statusOf } from './status.ts';
+import { isAtRest } from './status.ts';
+import { stopRewoundTriggers } from './triggers.ts';
 
 /** The point from which a conversation continues: its last turn, and what gives a new session the conversation so far. */
 export type Branch = Pick<Head, 'lastTurn' | 'fork' | 'handOver'>;
@@ -25,8 +27,10 @@ export interface Rewind {
   message?: NewMessage;
 }
 
+const REWOUND = 'The thread was rewound.';
+
 export function requireIdle(state: ThreadState): void {
-  if (statusOf(state) === 'idle') return;
+  if (isAtRest(state)) return;
   throw new AfterturnError(
     'session_busy',
     'The agent is still at work. Wait until the thread is idle, or stop everything first.',
@@ -36,11 +40,14 @@ export function requireIdle(state: ThreadState): void {
 /** The agent's current session is not changed. The next message starts a new session, or resumes the one in `branch`. */
 export function rewind(draft: Draft, { turn, branch, latest, message }: Rewind): void {
   draft.edit({ lastRewind: latest });
-  if (!branch) return;
+  if (!branch) return stopCheck(draft, REWOUND);
   requireIdle(draft.state);
   releaseIfIdle(draft);
   // An undo removes no turn, but the cut makes clients reload and see the restored turns.
   draft.cutAt(turn?.seq ?? draft.nextSeq());
   draft.edit({ sessionId: undefined, context: undefined, ...branch, notices: [], updatedAt: draft.now });
+  stopCheck(draft, REWOUND);
+  draft.edit({ check: undefined, goal: undefined });
+  if (turn) stopRewoundTriggers(draft, turn.seq);
   if (message) acceptMessage(draft, message);
 }

@@ -12,7 +12,7 @@ import type {
 } from '../protocol/records.ts';
 import type { WakeReason } from './wake-reason.ts';
 
-type Derived = 'status' | 'continuationDue' | 'heldMessages' | 'lastTurnStatus' | 'parentId';
+type Derived = 'status' | 'continuationDue' | 'agentAtRest' | 'heldMessages' | 'lastTurnStatus' | 'parentId';
 
 /** Who delegated work to this thread: the agent of `parentId`, or an MCP client that runs in the folder `outside`. */
 export interface Delegation {
@@ -48,6 +48,20 @@ export interface TerminalCheck {
   setAsideUpTo?: number;
 }
 
+/** What the check loop remembers, and clients do not need. */
+export interface CheckNotes {
+  /** Identifies the run of the command that is under way. */
+  runId?: number;
+  /** The turn that the last wake followed. If it is still the newest, that wake never reached the agent. */
+  answeredTurnId?: string;
+  /** The fingerprint of the previous round's result. */
+  fingerprint?: string;
+  /** The agent has called a tool in this round. */
+  usedTools?: true;
+  /** How often the agent was woken in this round because its turn was cut off. */
+  restarts?: number;
+}
+
 /** What is stored of a thread besides its records. */
 export interface Head extends Omit<ThreadSummary, Derived> {
   /** The revision. It increases with every change except streamed text. */
@@ -72,6 +86,8 @@ export interface Head extends Omit<ThreadSummary, Derived> {
     id: number;
     closing?: 'release' | 'stop';
     forked?: true;
+    /** The user began a message after the turn with this id, so the process is kept although a trigger waits. */
+    warmedAfter?: string;
     /** The hand-over that the open turn was given, until the model has said or done something. */
     unanswered?: string;
   };
@@ -81,6 +97,7 @@ export interface Head extends Omit<ThreadSummary, Derived> {
   /** Set while a "done" alert is pending. It is raised once this time has come and the thread is idle. */
   doneAt?: number;
   delegation?: Delegation;
+  checkNotes?: CheckNotes;
   /** What the agent will be woken for once it is free. */
   pendingWakes?: WakeReason[];
   /** The wake that was sent to the agent, until its turn has ended. */

@@ -1,5 +1,6 @@
 import { isResumable } from '../protocol/changes.ts';
-import type { ThreadStatus, ThreadSummary } from '../protocol/records.ts';
+import type { Request, Task, ThreadStatus, ThreadSummary } from '../protocol/records.ts';
+import type { Trigger } from '../protocol/triggers.ts';
 import type { Head, ThreadState } from './state.ts';
 import { isWakeDue } from './wake.ts';
 
@@ -12,6 +13,32 @@ export function statusOf(state: ThreadState): ThreadStatus {
   if (state.requests.length) return 'waiting';
   if (isBusy(state)) return 'running';
   return state.tasks.length || isContinuationDue(state.head) ? 'background' : 'idle';
+}
+
+/** The prefix of the id of a request to allow a trigger's command. */
+export const TRIGGER_REQUEST_ID = 'trigger-';
+export const isTriggerRequest = ({ id }: Pick<Request, 'id'>) => id.startsWith(TRIGGER_REQUEST_ID);
+
+/**
+ * Whether the agent has nothing to do. The thread may still wait for triggers or run its check, which need no agent. At
+ * rest, the agent can be released or switched, and the conversation can be rewound or imported into.
+ */
+export function isAtRest(state: ThreadState): boolean {
+  if (isBusy(state) || isContinuationDue(state.head)) return false;
+  return state.requests.every(isTriggerRequest) && state.tasks.every(({ kind }) => kind === 'trigger');
+}
+
+export const isCheckActive = ({ check }: Head) => check?.state === 'working' || check?.state === 'checking';
+
+/** Whether the agent has had its last word for now, so that the user can be told. */
+export const hasReplied = (state: ThreadState) =>
+  isAtRest(state) && !isCheckActive(state.head) && !state.requests.length;
+
+export type WaitingTrigger = Task & { trigger: Trigger };
+
+/** The task of a check is not among them. */
+export function waitingTriggers({ tasks }: ThreadState): WaitingTrigger[] {
+  return tasks.filter((task): task is WaitingTrigger => task.trigger !== undefined);
 }
 
 /** Whether the thread is on the list's first page, however old it is. */
@@ -39,6 +66,9 @@ export function summaryOf(state: ThreadState): ThreadSummary {
     status,
     activity: stopping ? { kind: 'stopping' as const } : head.activity,
     continuationDue: isContinuationDue(head),
+    agentAtRest: status !== 'idle' && isAtRest(state) ? (true as const) : undefined,
+    check: head.check,
+    goal: head.goal,
     heldMessages: queue.filter(isResumable).length,
     lastTurnStatus: head.lastTurn?.status,
     settings: head.settings,

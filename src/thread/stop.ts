@@ -1,13 +1,16 @@
+import { stopCheck } from './check.ts';
 import { stopAsking } from './consent.ts';
 import type { Draft } from './draft.ts';
 import { holdQueue, STOPPED } from './hold.ts';
 import type { ThreadState } from './state.ts';
-import { isBusy } from './status.ts';
+import { isBusy, waitingTriggers } from './status.ts';
 import { endTask } from './tasks.ts';
+import { stopTrigger } from './triggers.ts';
 import { stopWake } from './wake.ts';
 
 export function stopTurn(draft: Draft, turnId?: string): void {
   draft.effects.push('stopSetup');
+  if (!turnId || turnId === draft.head.lastTurn?.id) stopCheck(draft);
   if (!isBusy(draft.state) || (turnId && turnId !== draft.state.turn?.id)) return;
   holdQueue(draft, STOPPED);
   askToCancel(draft, true);
@@ -19,6 +22,10 @@ export function stopEverything(draft: Draft): void {
   holdQueue(draft, STOPPED);
   for (const { id, threadId } of draft.state.tasks) if (threadId) endTask(draft, id, { status: 'stopped' });
   stopWake(draft);
+  if (!draft.world.isShuttingDown) {
+    stopCheck(draft);
+    for (const { id } of waitingTriggers(draft.state)) stopTrigger(draft, id);
+  }
   const { run } = draft.head;
   if (!run) return;
   draft.edit({ run: { ...run, closing: run.closing ?? 'stop' }, stop: undefined, dueAt: undefined });

@@ -19,7 +19,7 @@ export function switchAgent(draft: Draft, { agent, settings, fork, handOver, not
   const from = draft.head.switchedFrom ?? keptOf(draft.head);
   if (from.noticeId && draft.find('item', from.noticeId)) draft.removeItem(from.noticeId);
   const fresh = { sessionId: undefined, fork, handOver, context: undefined, notices: [] };
-  draft.edit({ agent, settings, resolved: {}, account: undefined, switchedFrom: undefined, ...fresh });
+  draft.edit({ agent, settings, resolved: {}, account: undefined, goal: undefined, switchedFrom: undefined, ...fresh });
   if (agent !== from.agent) return draft.edit({ switchedFrom: { ...from, noticeId: mark(draft, notice) } });
   draft.edit({ resolved: stillResolved(from, settings) });
   // JSON drops undefined fields, so `from.session` may lack these two. They must not keep the values from `fresh`.

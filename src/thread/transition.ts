@@ -7,6 +7,7 @@ import { requireStartable } from './admission.ts';
 import { observe } from './agent-events.ts';
 import { raiseAlerts } from './alerts.ts';
 import { answerRequest } from './answers.ts';
+import { advanceCheck, type CheckInput, noteCheckResult, stopCheck } from './check.ts';
 import { type CheckoutInput, noteCheckout } from './checkout.ts';
 import { isMoot } from './consent.ts';
 import { meetDeadlines } from './deadlines.ts';
@@ -16,7 +17,7 @@ import { failed, holdQueue, resumeQueue } from './hold.ts';
 import { applyImport, type ImportStep } from './import.ts';
 import { addItem } from './items.ts';
 import { type Move, move } from './move.ts';
-import { releaseIfIdle, settle, startProcess } from './process.ts';
+import { releaseIfIdle, settle, warmProcess } from './process.ts';
 import { acceptMessage, type NewMessage, releaseMessages, releaseWake, sendNow } from './queue.ts';
 import { editMessage, markEditing, moveMessage, restoreMessage, withdrawMessage } from './queue-edits.ts';
 import { withdrawRequests } from './requests.ts';
@@ -25,6 +26,7 @@ import type { Head, TerminalCheck, ThreadState } from './state.ts';
 import { forgetStopOnceObeyed, stopEverything, stopTurn } from './stop.ts';
 import { type AgentSwitch, stillResolved, switchAgent } from './switch.ts';
 import { stopTask } from './tasks.ts';
+import { noteTrigger, stopTrigger, type TriggerInput } from './triggers.ts';
 import { cancelWake, requestWake, type WakeInput } from './wake.ts';
 
 export type ThreadInput =
@@ -46,6 +48,8 @@ export type ThreadInput =
   | Move
   | DelegationInput
   | WakeInput
+  | TriggerInput
+  | CheckInput
   | { type: 'terminalChecked'; check: TerminalCheck; notice?: { id: string; text: string } }
   | { type: 'import'; step: ImportStep }
   | { type: 'warm' }
@@ -74,7 +78,10 @@ export function transition(state: ThreadState, input: ThreadInput, world: World)
     withdrawRequests(draft, (request) => isMoot(draft, request));
     forgetStopOnceObeyed(draft);
     releaseMessages(draft);
+    advanceCheck(draft);
     releaseWake(draft);
+    // The wake may have been given up, which pauses the check.
+    advanceCheck(draft);
     // Time spent waiting for the user is not the agent's silence.
     if (input.type === 'answer' || input.type === 'rewind') draft.state = { ...draft.state, heardAt: world.now };
   }
@@ -108,7 +115,8 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
       draft.effects.push('pauseSchedules');
       return stopEverything(draft);
     case 'stopTask':
-      return stopTask(draft, input.id);
+      if (input.id === draft.head.check?.id) return stopCheck(draft);
+      return draft.find('task', input.id)?.trigger ? stopTrigger(draft, input.id) : stopTask(draft, input.id);
     case 'answer':
       return answerRequest(draft, input.id, input.answer);
     case 'update':
@@ -133,12 +141,20 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
       return requestWake(draft, input.wake);
     case 'cancelWake':
       return cancelWake(draft, input.id);
+    case 'sendWakes':
+      return draft.edit({});
+    case 'addTrigger':
+    case 'triggerProgress':
+    case 'triggerEnded':
+      return noteTrigger(draft, input);
+    case 'checkEnded':
+      return noteCheckResult(draft, input);
     case 'terminalChecked':
       if (input.notice)
         addItem(draft, { ...input.notice, kind: 'notice', status: 'completed', level: 'warning' }, { atOnce: true });
       return draft.edit({ terminalCheck: input.check });
     case 'warm':
-      return startProcess(draft);
+      return warmProcess(draft);
     case 'release':
       return releaseIfIdle(draft);
     case 'tick':

@@ -1,6 +1,7 @@
 import { canCarryHandOver } from '../protocol/events.ts';
 import type { Cause, TurnRecord } from '../protocol/records.ts';
 import { isWake } from '../protocol/wake-id.ts';
+import { noteCheckOfMessage } from './check.ts';
 import { isConsent } from './consent.ts';
 import type { Draft } from './draft.ts';
 import { checkpointAt, noteHandedOver, settleHandOver } from './hand-over.ts';
@@ -9,7 +10,7 @@ import { addItem, closeItems } from './items.ts';
 import { withdrawRequests } from './requests.ts';
 import { frontOf } from './state.ts';
 import { cancelIfStopped } from './stop.ts';
-import { markWake } from './wake.ts';
+import { includesOwnWake, markWake } from './wake.ts';
 
 export function startTurn(draft: Draft, id: string, messageIds: string[], cause?: Cause): void {
   if (draft.find('turn', id)) return;
@@ -17,7 +18,8 @@ export function startTurn(draft: Draft, id: string, messageIds: string[], cause?
   if (draft.state.turn) endTurn(draft, draft.state.turn.id, { status: 'completed' });
   const origin = messageIds.every(isWake) ? 'agent' : 'user';
   const { notices, agent } = draft.head;
-  draft.put('turn', { id, seq: draft.nextSeq(), agent, origin, status: 'running', startedAt: draft.now, cause });
+  const turn = { id, seq: draft.nextSeq(), agent, origin, status: 'running', startedAt: draft.now, cause } as const;
+  draft.put('turn', includesOwnWake(draft.head, messageIds) ? { ...turn, isWake: true } : turn);
   draft.edit({
     lastTurn: { id, status: 'running' },
     dueAt: undefined,
@@ -41,12 +43,14 @@ export function deliver(draft: Draft, id: string): void {
   if (canCarryHandOver(message)) noteHandedOver(draft);
   addItem(draft, { id, kind: 'user', status: 'completed', text: message.text, attachments: message.attachments });
   draft.put('message', { ...queued(message), state: 'delivered', turnId, text: '', attachments: [] });
+  noteCheckOfMessage(draft, id, message.check);
 }
 
 /** The open turn proved to be a continuation and not the reply to this message, so the message goes back to the queue. */
 export function disownTurn(draft: Draft, id: string, messageId: string): void {
   const { turn } = draft.state;
-  if (turn?.id === id && markWake(draft, messageId, false)) draft.put('turn', { ...turn, cause: undefined });
+  if (turn?.id === id && markWake(draft, messageId, false))
+    draft.put('turn', { ...turn, cause: undefined, isWake: undefined });
   const message = draft.find('message', messageId);
   const item = draft.find('item', messageId);
   if (turn?.id !== id || message?.turnId !== id || item?.kind !== 'user') return;

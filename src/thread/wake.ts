@@ -12,7 +12,11 @@ import { causeOf, shortened, wakeText } from './wake-text.ts';
 const MAX_WAKE_ATTEMPTS = 3;
 const MAX_PENDING_WAKES = 50;
 
-export type WakeInput = { type: 'wake'; wake: Wake } | { type: 'cancelWake'; id: string };
+export type WakeInput =
+  | { type: 'wake'; wake: Wake }
+  | { type: 'cancelWake'; id: string }
+  /** Sends the wakes that the previous daemon left pending when it stopped its agents. */
+  | { type: 'sendWakes' };
 
 export type WakeStatus =
   | { state: 'unknown' | 'pending' }
@@ -22,6 +26,11 @@ export type WakeStatus =
 
 export const isWakeSent = ({ wake }: Head) => wake !== undefined && !wake.taken && !wake.stopped;
 export const isWakeDue = (head: Head) => head.pendingWakes !== undefined || isWakeSent(head);
+
+/** Whether one of these messages is a wake that a feature asked for, and not just the end of a delegated thread. */
+export function includesOwnWake({ wake }: Head, messageIds: string[]): boolean {
+  return wake !== undefined && messageIds.includes(wake.id) && !wake.reasons.every(isDelegated);
+}
 
 /** A wake that was delivered or dropped leaves a closed message, as those outlast even a rewind. */
 const receiptId = (id: string) => `${WAKE_ID}for-${id}`;
@@ -65,6 +74,8 @@ export function stopWake(draft: Draft): void {
   const { wake, pendingWakes = [] } = draft.head;
   if (!isWakeDue(draft.head)) return;
   const sent = wake && isWakeSent(draft.head) ? wake.reasons : [];
+  // A daemon that ends stops delegated work for good, but leaves any other wake to the next daemon.
+  if (draft.world.isShuttingDown && ![...sent, ...pendingWakes].every(isDelegated)) return;
   putReceipts(draft, [...sent, ...pendingWakes], { heldReason: 'You stopped the agent.' });
   draft.edit({ pendingWakes: undefined, wake: wake && { ...wake, stopped: true }, missedWakes: undefined });
 }

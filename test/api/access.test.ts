@@ -6,14 +6,15 @@ import { say, shell, use } from '../../src/scripted/steps.ts';
 import { startHost } from '../support/host.ts';
 import { rawRequest, UPGRADE } from '../support/http.ts';
 
-test('every call but signing in needs the token', async () => {
+test('every call but signing in and the secret URL of a trigger needs the token', async () => {
   const host = await startHost();
   for (const [name, { http }] of Object.entries(ROUTES)) {
     for (const token of ['', 'wrong', `${host.token}x`]) {
       const { status, error } = await rawRequest(host, http.replace(' ', ' /api'), { token });
-      expect([name, status, error.code]).toEqual(
-        name === 'signIn' ? [name, 400, 'invalid_input'] : [name, 401, 'unauthorized'],
-      );
+      expect([name, status, error.code]).toEqual([
+        name,
+        ...({ signIn: [400, 'invalid_input'], postToTrigger: [404, 'not_found'] }[name] ?? [401, 'unauthorized']),
+      ]);
     }
   }
 });

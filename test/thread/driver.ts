@@ -12,6 +12,7 @@ export const MINUTE = 60_000;
 export class Driver {
   now = 1000;
   listeningSince = 0;
+  isShuttingDown = false;
   state = newThread({ id: 'thread', agent: 'some', cwd: '/work', settings: {} }, this.now);
   changes = [];
   facts = [];
@@ -31,6 +32,7 @@ export class Driver {
       freshRunId: ++this.#runIds,
       idleReleaseMs: 10 * MINUTE,
       listeningSince: this.listeningSince,
+      isShuttingDown: this.isShuttingDown,
       find: (kind, id) => this.find(kind, id),
     };
   }

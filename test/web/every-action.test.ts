@@ -18,7 +18,7 @@ import { appIn, gone, newPage, sees } from './browser.ts';
 import { ACTIONS, unsteady } from './unsteady.ts';
 
 const SEED = Number(process.env.SEED ?? 1);
-const NOT_IN_THE_PAGE: CallName[] = ['shutDown', 'backUp', 'createSignInLink', 'callTool'];
+const NOT_IN_THE_PAGE: CallName[] = ['shutDown', 'backUp', 'createSignInLink', 'callTool', 'postToTrigger'];
 const covered = new Set<CallName>();
 
 type Open = (host: Host, threadId?: string) => ReturnType<typeof open>;

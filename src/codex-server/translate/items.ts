@@ -158,5 +158,7 @@ export function taskItemOf(task: Task, { cwd, subagentIdOf }: Place): CodexItem 
 }
 
 export function commandOf({ kind, detail, title }: Task): string {
-  return { shell: detail || title, monitor: title, schedule: title, subagent: title, thread: title }[kind];
+  return { shell: detail || title, monitor: title, schedule: title, subagent: title, thread: title, trigger: title }[
+    kind
+  ];
 }

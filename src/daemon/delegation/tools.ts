@@ -8,6 +8,7 @@ import type { WhenBusy } from '../../protocol/records.ts';
 import { firstChars } from '../../protocol/text.ts';
 import { titleFrom } from '../../protocol/title.ts';
 import {
+  type DelegationInputs,
   TOOLS,
   type ToolAnswer,
   type ToolCall,
@@ -16,13 +17,15 @@ import {
   type ToolResult,
 } from '../../protocol/tools.ts';
 import { statusOf } from '../../thread/status.ts';
+import { triggerTools } from '../triggers/tools.ts';
 import { callerOf, childOf, type Origin, requireRoom } from './callers.ts';
 import { consentFor, differences } from './consent.ts';
 import type { Parts } from './parts.ts';
 import { isUnranked, modeForChild, requireWithin } from './permission.ts';
 import { reportOn, transcriptOf, untilIdle } from './reading.ts';
 
-type Tools = { [Name in ToolName]: (input: ToolInputs[Name]) => ToolAnswer | Promise<ToolAnswer> };
+type Tools = { [Name in ToolName]: (input: ToolInputs[Name]) => Answer<Name> | Promise<Answer<Name>> };
+type Answer<Name> = Name extends keyof DelegationInputs ? ToolAnswer : object;
 
 /** An error is returned as a result, so that the model reads it. `abandoned` fires when the caller stops waiting. */
 export async function runTool(
@@ -87,7 +90,11 @@ function toolsFor(parts: Parts, origin: Origin, callId: string, abandoned?: Abor
     engine.act(threadId, { type: 'delegated', by: mark, message, prompt, consent });
   }
 
+  const mayRunAnything = () => caller().ceiling === RANK.anything;
+
   return {
+    ...triggerTools(parts, { threadId: parentId, callId, mayRunAnything }),
+
     list_agents() {
       const { ceiling } = caller();
       const listed = agents.list().flatMap(({ name, label, scripted }) => {

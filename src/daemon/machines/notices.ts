@@ -12,6 +12,7 @@ export interface Notices {
 const STILL_TRUE_WHILE = {
   request: 'waiting',
   done: 'idle',
+  replied: 'background',
   failed: undefined,
   extra_usage: undefined,
   test: undefined,

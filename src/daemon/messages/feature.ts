@@ -2,6 +2,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { AfterturnError } from '../../protocol/errors.ts';
+import { DEFAULT_CHECK_ROUNDS } from '../../protocol/limits.ts';
 import type { Message } from '../../protocol/records.ts';
 import { mediaTypeOf, saveAttachment, storedAttachment } from '../../system/attachments.ts';
 import type { GatedInput } from '../../thread/admission.ts';
@@ -44,10 +45,11 @@ export function messagesFeature({ engine, gate, agents, store, paths, cleanups }
     warmThread: ({ threadId }) => submit(threadId, { type: 'warm' }),
     resumeQueue: ({ threadId, only }) => submit(threadId, { type: 'resumeQueue', only }),
 
-    async sendMessage({ threadId, id = randomUUID(), text, attachments = [], whenBusy = 'queue' }) {
+    async sendMessage({ threadId, id = randomUUID(), text, attachments = [], whenBusy = 'queue', check: asked }) {
       if (!store.records.find(threadId, 'message', id))
         for (const attachment of attachments) storedFile(threadId, attachment.id);
-      await gate.submit(threadId, { type: 'send', message: { id, text, attachments, whenBusy } });
+      const check = asked && { command: asked.command, maxRounds: asked.rounds ?? DEFAULT_CHECK_ROUNDS };
+      await gate.submit(threadId, { type: 'send', message: { id, text, attachments, whenBusy, check } });
       return receipt(threadId, id);
     },
 
@@ -79,7 +81,8 @@ export function messagesFeature({ engine, gate, agents, store, paths, cleanups }
     stopTask({ threadId, taskId }) {
       const { head, tasks } = engine.state(threadId);
       const { label, capabilities } = agents.get(head.agent).info;
-      if (!capabilities.stopTask && !tasks.some((task) => task.threadId === taskId))
+      const isHosts = store.records.find(threadId, 'task', taskId)?.kind === 'trigger';
+      if (!capabilities.stopTask && !isHosts && !tasks.some((task) => task.threadId === taskId))
         throw new AfterturnError('unsupported', `${label} cannot stop one task alone. Use Stop everything.`);
       return submit(threadId, { type: 'stopTask', id: taskId });
     },

@@ -103,7 +103,10 @@ export class Notifier {
       // Later notifications wait too, because other machines forward only ids above the last one that they saw.
       if (wasSeen === undefined) return;
       const withheld = wasSeen ? 'watched' : reason === 'watched' ? undefined : reason;
-      const said = firstChars(raw.text || this.#lastReply(raw), MAX_SOURCE_CHARS);
+      const said = firstChars(
+        raw.kind === 'replied' ? `${raw.text} ${this.#lastReply(raw)}` : raw.text || this.#lastReply(raw),
+        MAX_SOURCE_CHARS,
+      );
       const notification = worded(raw, this.#resetText(raw) + (this.#isMarkdown(raw) ? withoutMarkdown(said) : said));
       if (withheld) this.#deliveries.drop(notification, withheld);
       else this.#announce(notification);
@@ -194,6 +197,7 @@ export class Notifier {
     const state = this.#parts.engine.find(threadId);
     if (!state) return this.#reasonToWithholdRemote(kind, threadId);
     if (kind === 'request' && !state.requests.some(({ id }) => id === requestId)) return 'outdated';
+    if (kind === 'replied' && state.head.lastTurn?.id !== turnId) return 'outdated';
     if (kind === 'done' && (statusOf(state) !== 'idle' || state.head.lastTurn?.id !== turnId)) return 'outdated';
     return this.watchers.has(threadId) ? 'watched' : undefined;
   }

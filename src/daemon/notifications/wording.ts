@@ -4,6 +4,7 @@ const OPENINGS: Record<Notification['kind'], string> = {
   request: 'Needs you',
   failed: 'Failed',
   done: 'Done',
+  replied: 'Replied',
   extra_usage: 'Extra cost',
   test: 'Test',
 };

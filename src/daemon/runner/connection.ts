@@ -1,6 +1,6 @@
 import { type DaemonFrame, LINK_VERSION, type RunnerFrame, type ToolFrame, type Wire } from '../../protocol/link.ts';
 import type { WireListener } from '../../system/wire.ts';
-import { statusOf } from '../../thread/status.ts';
+import { isAtRest } from '../../thread/status.ts';
 import { RETRY_MS } from '../core/engine.ts';
 import type { Core } from '../core/feature.ts';
 import { RunnerHeartbeat } from './heartbeat.ts';
@@ -102,7 +102,7 @@ export class RunnerConnection {
   }
 
   get #awaitsRunner(): boolean {
-    return [...this.#parts.engine.live.values()].some((state) => state.head.run?.closing || statusOf(state) !== 'idle');
+    return [...this.#parts.engine.live.values()].some((state) => state.head.run?.closing || !isAtRest(state));
   }
 
   /** The connection stays open while the store refuses writes, so that a Stop still reaches the agent. */

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Schedule } from '../../protocol/schedules.ts';
-import { zonedTime } from '../../protocol/time-zone.ts';
 import { storedAttachment } from '../../system/attachments.ts';
 import { localTimeZone } from '../../system/clock.ts';
 import { refuseEmpty } from '../../thread/queue.ts';
@@ -11,9 +10,8 @@ import type { Calls, Core, Feature } from '../core/feature.ts';
 import type { Notifier } from '../notifications/notifier.ts';
 import { requireTrust } from '../trust/trust.ts';
 import { derivedId, Scheduler, type Sender } from './scheduler.ts';
+import { CLOCK_SLACK_MS, requireFutureTime } from './times.ts';
 
-/** The caller's clock can differ from ours. So can the provider's, which must also have passed a limit's reset time. */
-const CLOCK_SLACK_MS = 60_000;
 const CARRY_ON = 'A usage limit cut the last turn short. Carry on with what was asked.';
 
 type Parts = Core & { agents: Agents; notifier: Notifier; calls: Sender & Pick<Calls, 'updateThread'> };
@@ -26,8 +24,7 @@ export function schedulesFeature(parts: Parts) {
   async function firstRunOf({ at, cron, timeZone }: When): Promise<number> {
     if (cron && at === undefined) return (await import('./cron.ts')).firstRun(cron, timeZone, Date.now());
     if (cron || at === undefined) throw new AfterturnError('invalid_input', 'Give either one time or a cron pattern.');
-    if (at >= Date.now() - CLOCK_SLACK_MS) return at;
-    throw new AfterturnError('invalid_input', `${zonedTime(at, timeZone)} has passed. Give a time in the future.`);
+    return requireFutureTime(at, timeZone);
   }
 
   /** Folder trust is checked now, while the user can still grant it, and again at each run. */

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { Schedule, ScheduleRun } from '../../protocol/schedules.ts';
+import { Alarm } from '../../system/alarm.ts';
 import { MAX_TIMER_MS } from '../../system/clock.ts';
 import type { Calls, Core } from '../core/feature.ts';
 
@@ -23,14 +24,15 @@ export function derivedId(...words: (string | number)[]): string {
 /** Sends each scheduled message when it is due. A message's id is derived from its time, so a run is never sent twice. */
 export class Scheduler {
   readonly #parts: Parts;
+  readonly #alarm: Alarm;
   #sender?: Sender;
-  #cancelWait?: () => void;
   #isRunning = false;
   /** The clock's time at the last check. It starts as Infinity, because the clock may have gone back before the start. */
   #checkedAt = Infinity;
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    this.#alarm = new Alarm(parts.clock, () => void this.#runSoonest());
     parts.engine.onEffect('pauseSchedules', (threadId) => this.#pauseAll(threadId));
   }
 
@@ -41,7 +43,7 @@ export class Scheduler {
 
   close(): void {
     this.#sender = undefined;
-    this.#cancelWait?.();
+    this.#alarm.set(undefined);
   }
 
   save(schedule: Schedule): Schedule {
@@ -67,11 +69,8 @@ export class Scheduler {
 
   #plan(leastMs = 0): void {
     const { store, clock } = this.#parts;
-    this.#cancelWait?.();
     const soonest = this.#sender && !this.#isRunning && store.schedules.soonest();
-    if (!soonest) return;
-    const waitMs = Math.min(Math.max(soonest.nextAt - clock.now(), leastMs), MAX_TIMER_MS);
-    this.#cancelWait = clock.after(waitMs, () => void this.#runSoonest());
+    this.#alarm.set(soonest ? Math.max(soonest.nextAt, clock.now() + leastMs) : undefined);
   }
 
   async #runSoonest(): Promise<void> {

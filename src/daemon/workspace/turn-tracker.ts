@@ -78,11 +78,11 @@ export class TurnTracker {
 
   started(turn: TurnRecord): void {
     this.#cut(turn.startedAt);
-    const opening = turn.origin === 'user' ? this.#opening?.taken : undefined;
+    const opening = isContinuation(turn) ? undefined : this.#opening?.taken;
     this.#opening = undefined;
     void this.#work(async () => {
       const lastEnd = this.checkout.last;
-      const continued = turn.origin === 'agent' ? lastEnd : undefined;
+      const continued = isContinuation(turn) ? lastEnd : undefined;
       const before = continued ?? (await (opening ?? this.checkout.attempt({ cutoff: turn.startedAt })));
       if (!isSnapshot(before) && before.off) return;
       this.#write(turn.id, { before, lastEnd: lastEnd?.tree === (before as Snapshot).tree ? undefined : lastEnd });
@@ -188,7 +188,7 @@ export class TurnTracker {
     const stored = this.read(turn.id);
     if (stored?.after || (!stored && !isSnapshot(after))) return;
     const noStart = { missed: 'No snapshot was taken at its start.' };
-    const before = (turn.origin === 'agent' ? stored?.lastEnd : undefined) ?? stored?.before ?? noStart;
+    const before = (isContinuation(turn) ? stored?.lastEnd : undefined) ?? stored?.before ?? noStart;
     let result: TurnSnapshots = { before, after };
     let counts = { files: 0, added: 0, removed: 0 };
     if (isSnapshot(before) && isSnapshot(after)) {
@@ -208,9 +208,10 @@ export class TurnTracker {
       this.#parts.engine.act(checkout.threadId, { type: 'turnChanged', turnId: turn.id, changes: { ...counts, gap } });
   }
 
-  async #written({ startedAt, origin, endedAt = Infinity }: TurnRecord, before: Snapshot): Promise<RawPath[]> {
+  async #written(turn: TurnRecord, before: Snapshot): Promise<RawPath[]> {
+    const { startedAt, endedAt = Infinity } = turn;
     const { threadId, cwd } = this.checkout;
-    const edits = this.#parts.notes.editsSince(threadId, origin === 'agent' ? before.at : startedAt);
+    const edits = this.#parts.notes.editsSince(threadId, isContinuation(turn) ? before.at : startedAt);
     const { root } = (await this.checkout.snapshots()).shadow.repository;
     return filesWritten(
       edits.filter((edit) => edit.startedAt <= endedAt),
@@ -239,6 +240,9 @@ export class TurnTracker {
     });
   }
 }
+
+/** Its diff starts where the last turn's ended. A wake can come days later, so it gets a snapshot as a message does. */
+const isContinuation = ({ origin, isWake }: TurnRecord) => origin === 'agent' && !isWake;
 
 function countsOf(changes: Change[], { skipped = [] }: Snapshot) {
   const total = (field: 'added' | 'removed') =>

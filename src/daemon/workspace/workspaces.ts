@@ -4,6 +4,7 @@ import { SnapshotStore } from '../../store/snapshot-store.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import type { Head } from '../../thread/state.ts';
 import { isBusy } from '../../thread/status.ts';
+import { includesOwnWake } from '../../thread/wake.ts';
 import { mayBeRepository } from '../../workspace/repository.ts';
 import { copySnapshots, deleteSnapshots } from '../../workspace/snapshots.ts';
 import type { Core, Entry } from '../core/feature.ts';
@@ -38,7 +39,8 @@ export class Workspaces {
     if (!before || before.head === head || deleted) return;
     if (hasMoved(before.head, head)) this.#forgetTracker(head.id);
     const [starts, exits] = [head.run && !before.head.run, before.head.run && !head.run];
-    if (!starts && !exits && !changes.some(concernsFiles)) return;
+    const isWoken = head.wake?.id !== before.head.wake?.id && includesOwnWake(head, [head.wake?.id ?? '']);
+    if (!starts && !exits && !isWoken && !changes.some(concernsFiles)) return;
     if (!this.#trackers.has(head.id) && !mayBeRepository(head.cwd)) return;
     const tracker = this.#tracker(head);
     let openId = before.turn?.id;
@@ -58,7 +60,8 @@ export class Workspaces {
         tracker.ended(turn);
       }
     }
-    if (starts && !isBusy(state)) tracker.prime();
+    if (isWoken) tracker.messageSent();
+    else if (starts && !isBusy(state)) tracker.prime();
     if (exits) tracker.checkout.rest().catch(() => {});
   }
 

@@ -20,7 +20,14 @@ const STATES = {
   off: 'Notifications appear only inside this page. Turn them on to get them outside it too.',
   unsupported: 'Notifications appear only in this page. On an iPhone or iPad, add it to the Home Screen.',
 };
-const TONES = { request: 'waiting', failed: 'bad', extra_usage: 'waiting', done: 'good', test: 'idle' } as const;
+const TONES = {
+  request: 'waiting',
+  failed: 'bad',
+  extra_usage: 'waiting',
+  done: 'good',
+  replied: 'agent',
+  test: 'idle',
+} as const;
 const WITHHELD = { watched: 'Not sent: you were watching', outdated: 'Not sent: it was already out of date' };
 
 export async function show(): Promise<void> {

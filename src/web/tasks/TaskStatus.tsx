@@ -1,4 +1,13 @@
-import { Activity, Bot, CalendarClock, CircleStop, type LucideIcon, MessagesSquare, Terminal } from 'lucide-react';
+import {
+  Activity,
+  BellRing,
+  Bot,
+  CalendarClock,
+  CircleStop,
+  type LucideIcon,
+  MessagesSquare,
+  Terminal,
+} from 'lucide-react';
 import type { Task } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
 import { client } from '../connection/daemon.ts';
@@ -13,6 +22,7 @@ export const TASK_ICONS: Record<Task['kind'], LucideIcon> = {
   monitor: Activity,
   schedule: CalendarClock,
   thread: MessagesSquare,
+  trigger: BellRing,
 };
 
 export const TASK_STATES: Record<Task['status'], [string, Tone]> = {
@@ -29,7 +39,11 @@ export function TaskStatus({ task }: { task: Task }) {
   return (
     <span className={`status-word toned tone-${tone}`}>
       {task.status === 'running' && <Dot tone={tone} />}
-      {word === 'Running' && task.kind === 'schedule' ? 'Scheduled' : word}
+      {word === 'Running' && task.kind === 'schedule'
+        ? 'Scheduled'
+        : word === 'Running' && task.trigger
+          ? 'Watching'
+          : word}
     </span>
   );
 }
@@ -37,7 +51,8 @@ export function TaskStatus({ task }: { task: Task }) {
 export function StopTask({ task }: { task: Task }) {
   const { threadId } = useOpenThread();
   const { capabilities } = useAgent(useThread(({ agent }) => agent));
-  if (task.status !== 'running' || (capabilities?.stopTask === false && !task.threadId)) return null;
+  if (task.status !== 'running' || (capabilities?.stopTask === false && !task.threadId && task.kind !== 'trigger'))
+    return null;
   const stop = () => attempt(client.call('stopTask', { threadId, taskId: task.id }));
   return <IconButton className="small stop-task" icon={CircleStop} label={`Stop ${task.title}`} onClick={stop} />;
 }

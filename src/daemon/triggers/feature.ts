@@ -1,0 +1,89 @@
+// Triggers and the check loop. Their rules are in thread/triggers.ts and thread/check.ts.
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import path from 'node:path';
+import { AfterturnError } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { firstChars } from '../../protocol/text.ts';
+import type { ThreadState } from '../../thread/state.ts';
+import type { Agents } from '../agents/agents.ts';
+import type { Feature } from '../core/feature.ts';
+import { requireTrust } from '../trust/trust.ts';
+import { Checks } from './checks.ts';
+import { createTrigger, fileVersion, listTriggers, type TriggerParts } from './create.ts';
+import { Poller } from './polls.ts';
+import { type RunCheckParts, runCheck } from './run-check.ts';
+import { TriggerWatcher } from './watcher.ts';
+import { fired } from './wording.ts';
+
+type Parts = TriggerParts & RunCheckParts & { agents: Agents };
+
+export function triggersFeature(parts: Parts) {
+  const { engine, gate, store, agents, commands, clock, paths, log } = parts;
+  const pollFolder = path.join(paths.folder, 'polls');
+  const poller = new Poller(commands, clock, pollFolder);
+  const watcher = new TriggerWatcher({ ...parts, fileVersion, poll: (poll) => poller.poll(poll) });
+  const checks = new Checks({ ...parts, runCheck: (...args) => runCheck(parts, ...args) });
+  let phase: 'starting' | 'serving' | 'ending' = 'starting';
+
+  function follow(threadId: string, state?: ThreadState): void {
+    if (phase !== 'serving') return;
+    watcher.follow(threadId, state);
+    checks.follow(threadId, state);
+  }
+
+  async function resume(): Promise<void> {
+    await rm(pollFolder, { recursive: true, force: true }).catch(() => {});
+    if (phase === 'ending') return;
+    phase = 'serving';
+    for (const { id, pendingWakes, run } of store.heads.leading()) {
+      follow(id, engine.state(id));
+      // A daemon that stopped with its agents left this wake unsent.
+      if (pendingWakes && !run)
+        gate.submit(id, { type: 'sendWakes' }).catch((error: unknown) => log(`cannot wake thread ${id}`, error));
+    }
+  }
+
+  const calls = {
+    listTriggers: ({ threadId }) => ({ triggers: listTriggers(parts, threadId) }),
+
+    createTrigger(request) {
+      const { agent, cwd } = engine.state(request.threadId).head;
+      // Trust is asked for now, while the user is here, and is checked again for the wake.
+      requireTrust(store, agents.get(agent), cwd);
+      return createTrigger(parts, request);
+    },
+
+    async postToTrigger({ threadId, taskId, secret }, body = new Uint8Array()) {
+      const find = () => (engine.find(threadId) ? engine.findRecord(threadId, 'task', taskId) : undefined);
+      const task = find();
+      const trigger = task?.trigger;
+      if (!task || trigger?.on !== 'url' || !isSame(secret, path.posix.basename(trigger.url)))
+        throw new AfterturnError('not_found', 'No trigger has this URL.');
+      const text = firstChars(new TextDecoder().decode(body), LIMITS.reportChars);
+      if (task.status === 'running')
+        await gate.submit(threadId, fired({ ...task, trigger }, 'Its URL was posted to', text));
+      // A sender that repeats its request gets the same answer.
+      if (find()?.status === 'completed') return {};
+      throw new AfterturnError('already_closed', 'This trigger was stopped, or its end date has passed.');
+    },
+  } satisfies Feature['calls'];
+
+  return {
+    calls,
+    start: () => void resume().catch((error: unknown) => log('cannot resume the triggers', error)),
+    observe({ before, state, deleted }) {
+      if (deleted || before?.head !== state.head) follow(state.head.id, deleted ? undefined : state);
+    },
+    stop() {
+      phase = 'ending';
+      watcher.close();
+      checks.close();
+    },
+  } satisfies Feature;
+}
+
+function isSame(given: string, secret: string): boolean {
+  const digestOf = (text: string) => createHash('sha256').update(text).digest();
+  return timingSafeEqual(digestOf(given), digestOf(secret));
+}
