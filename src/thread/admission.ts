@@ -1,7 +1,7 @@
 // Decides whether a user's input may go ahead, and what must happen before it does.
 import { isConsent } from './consent.ts';
 import type { Draft } from './draft.ts';
-import type { ThreadInput } from './transition.ts';
+import type { ThreadInput } from './input.ts';
 
 export interface Prerequisites {
   /** The input changes the conversation or the queue, so it is refused while an import writes to the thread. */

@@ -1,7 +1,7 @@
 // What one thread's transition means for its parent and children. It joins the same commit, so no crash can part them.
 import { newsOf } from './delegation.ts';
 import type { Outcome, World } from './draft.ts';
-import type { ThreadInput } from './transition.ts';
+import type { ThreadInput } from './input.ts';
 
 type Consequence = [threadId: string, input: ThreadInput];
 

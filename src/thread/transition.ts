@@ -1,64 +1,33 @@
 // A thread changes only through `transition`. It is synchronous and pure, so nothing can happen between a check and its
 // write.
 
-import type { AgentEvent } from '../protocol/events.ts';
-import type { Answer, Failure, HoldKind, Settings } from '../protocol/records.ts';
+import type { Settings } from '../protocol/records.ts';
 import { requireStartable } from './admission.ts';
 import { observe } from './agent-events.ts';
 import { raiseAlerts } from './alerts.ts';
 import { answerRequest } from './answers.ts';
-import { advanceCheck, type CheckInput, noteCheckResult, stopCheck } from './check.ts';
-import { type CheckoutInput, noteCheckout } from './checkout.ts';
+import { advanceCheck, noteCheckResult, stopCheck } from './check.ts';
+import { noteCheckout } from './checkout.ts';
 import { isMoot } from './consent.ts';
 import { meetDeadlines } from './deadlines.ts';
-import { type DelegationInput, noteDelegation, noteUserJoined } from './delegation.ts';
+import { noteDelegation, noteUserJoined } from './delegation.ts';
 import { Draft, type Outcome, type World } from './draft.ts';
 import { failed, holdQueue, resumeQueue } from './hold.ts';
-import { applyImport, type ImportStep } from './import.ts';
+import { applyImport } from './import.ts';
+import type { ThreadInput, ThreadPatch } from './input.ts';
 import { addItem } from './items.ts';
-import { type Move, move } from './move.ts';
+import { move } from './move.ts';
 import { releaseIfIdle, settle, warmProcess } from './process.ts';
-import { acceptMessage, type NewMessage, releaseMessages, releaseWake, sendNow } from './queue.ts';
+import { acceptMessage, releaseMessages, releaseWake, sendNow } from './queue.ts';
 import { editMessage, markEditing, moveMessage, restoreMessage, withdrawMessage } from './queue-edits.ts';
 import { withdrawRequests } from './requests.ts';
-import { type Rewind, rewind } from './rewind.ts';
-import type { Head, TerminalCheck, ThreadState } from './state.ts';
+import { rewind } from './rewind.ts';
+import type { ThreadState } from './state.ts';
 import { forgetStopOnceObeyed, stopEverything, stopTurn } from './stop.ts';
-import { type AgentSwitch, stillResolved, switchAgent } from './switch.ts';
+import { stillResolved, switchAgent } from './switch.ts';
 import { stopTask } from './tasks.ts';
-import { noteTrigger, stopTrigger, type TriggerInput } from './triggers.ts';
-import { cancelWake, requestWake, type WakeInput } from './wake.ts';
-
-export type ThreadInput =
-  | { type: 'event'; run: number; event: AgentEvent }
-  | { type: 'send'; message: NewMessage }
-  | { type: 'sendNow'; id: string; whenBusy: 'steer' | 'interrupt' }
-  | { type: 'updateMessage'; id: string; text?: string; index?: number; editing?: boolean }
-  | { type: 'withdrawMessage'; id: string }
-  | { type: 'restoreMessage'; id: string }
-  | { type: 'resumeQueue'; only?: HoldKind }
-  | { type: 'stop'; turnId?: string }
-  | { type: 'stopEverything' }
-  | { type: 'stopTask'; id: string }
-  | { type: 'answer'; id: string; answer: Answer }
-  | { type: 'update'; patch: ThreadPatch }
-  | { type: 'switchAgent'; to: AgentSwitch }
-  | { type: 'rewind'; rewind: Rewind }
-  | CheckoutInput
-  | Move
-  | DelegationInput
-  | WakeInput
-  | TriggerInput
-  | CheckInput
-  | { type: 'terminalChecked'; check: TerminalCheck; notice?: { id: string; text: string } }
-  | { type: 'import'; step: ImportStep }
-  | { type: 'warm' }
-  | { type: 'release' }
-  | { type: 'tick' }
-  /** The runner is gone. With `unsure`, the machine may have lost power, and the last commits with it. */
-  | { type: 'runnerLost'; failure: Failure; unsure: boolean };
-
-export type ThreadPatch = Partial<Pick<Head, 'title' | 'pinned' | 'archived' | 'unread' | 'settings'>>;
+import { noteTrigger, stopTrigger } from './triggers.ts';
+import { cancelWake, requestWake } from './wake.ts';
 
 /** Skips far more revisions than a power cut can lose, so that no client's cursor matches a reused revision. */
 const REVISION_LEAP = 1_000_000;
