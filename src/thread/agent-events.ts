@@ -1,11 +1,11 @@
 import { describeApproval } from '../protocol/delegation-text.ts';
 import type { AgentEvent } from '../protocol/events.ts';
 import { noteAccount, noteLimits } from './account.ts';
+import { withId } from './by-id.ts';
 import type { Draft } from './draft.ts';
 import { noteFork } from './hand-over.ts';
 import { takeBack } from './hold.ts';
 import { addItem, dropItem, namesIn, noteSkipped, updateItem } from './items.ts';
-import { withId } from './places.ts';
 import { settle } from './process.ts';
 import { openRequest, withdrawRequests } from './requests.ts';
 import { enterSession, loseSession } from './session.ts';

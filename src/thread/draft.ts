@@ -3,8 +3,8 @@ import type { AfterturnError } from '../protocol/errors.ts';
 import type { AgentCommand } from '../protocol/events.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { RecordKind, Records, Settings } from '../protocol/records.ts';
+import { replaced, withId } from './by-id.ts';
 import type { Fact } from './facts.ts';
-import { replaced, withId } from './places.ts';
 import type { Head, ThreadState } from './state.ts';
 
 export interface Timing {

@@ -22,7 +22,7 @@ import { type Batch, type Entry, Ledger } from './ledger.ts';
 
 /** Streamed text is committed this often, so a power cut loses at most this much. A crash of the daemon loses none. */
 const FLUSH_MS = 1000;
-const HURRIED_RELEASE_MS = 2000;
+const OLD_BUILD_RELEASE_MS = 2000;
 /** How soon a write that the store refused is tried again. */
 export const RETRY_MS = 1000;
 
@@ -67,7 +67,7 @@ export class Engine {
   #listener?: EngineListener;
   #cancelFlush?: () => void;
   #settledCommand = 0;
-  #keepsTime = false;
+  #watchesDeadlines = false;
 
   constructor(parts: EngineParts) {
     this.#parts = parts;
@@ -93,16 +93,16 @@ export class Engine {
    * Deadlines are paused while the runner replays its backlog, because those events may show that the agent answered in
    * time.
    */
-  keepTime(keep: boolean): void {
-    if (keep === this.#keepsTime) return;
-    this.#keepsTime = keep;
+  watchDeadlines(watch: boolean): void {
+    if (watch === this.#watchesDeadlines) return;
+    this.#watchesDeadlines = watch;
     this.#timing.listeningSince = this.#parts.clock.now();
     for (const [id, state] of this.ledger.live) this.#planTick(id, state);
   }
 
-  /** A runner of another build has its agents released sooner, so that it can be replaced. Call it before `keepTime`. */
+  /** A runner of another build has its agents released sooner, so that it can be replaced. Call it before `watchDeadlines`. */
   noteRunnerBuild(isOwn: boolean): void {
-    this.#timing.idleReleaseMs = Math.min(isOwn ? Infinity : HURRIED_RELEASE_MS, this.#parts.idleReleaseMs);
+    this.#timing.idleReleaseMs = Math.min(isOwn ? Infinity : OLD_BUILD_RELEASE_MS, this.#parts.idleReleaseMs);
     this.#check = isOwn ? undefined : (this.#check ?? new EventCheck());
   }
 
@@ -237,7 +237,7 @@ export class Engine {
   }
 
   close(): void {
-    this.keepTime(false);
+    this.watchDeadlines(false);
     this.#cancelFlush?.();
   }
 
@@ -258,7 +258,7 @@ export class Engine {
    * skipped.
    */
   #takeAlone(numbered: NumberedEvent): void {
-    for (const events of [[numbered.event], standInsFor(numbered.event)]) {
+    for (const events of [[numbered.event], fallbacksFor(numbered.event)]) {
       try {
         return this.#take(
           events.map((event) => ({ ...numbered, event })),
@@ -366,7 +366,7 @@ export class Engine {
   }
 
   #planTick(id: string, state: ThreadState | undefined, notBefore = 0): void {
-    const deadline = state && this.#keepsTime ? nextDeadline(state, this.#timing) : undefined;
+    const deadline = state && this.#watchesDeadlines ? nextDeadline(state, this.#timing) : undefined;
     const planned = this.#timers.get(id);
     // An earlier timer can stay: its tick does nothing and then sets the next timer.
     if (deadline !== undefined && planned && planned.at <= deadline) return;
@@ -400,7 +400,7 @@ function isStoreDown(error: unknown): boolean {
 }
 
 /** Replaces a failing event with a notice. An end is kept without its details, or the thread would stay busy forever. */
-function standInsFor(event: AgentEvent): AgentEvent[] {
+function fallbacksFor(event: AgentEvent): AgentEvent[] {
   const skipped = { type: 'skipped' } as const;
   if (event.type === 'exited') return [skipped, { type: event.type }];
   if (event.type === 'turn.ended') return [skipped, { type: event.type, id: event.id, status: event.status }];

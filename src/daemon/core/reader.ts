@@ -8,7 +8,7 @@ import type { ThreadFrame } from '../../protocol/live.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { Records, Task, Thread, Turn, TurnPage } from '../../protocol/records.ts';
 import type { Store } from '../../store/store.ts';
-import { withId } from '../../thread/places.ts';
+import { withId } from '../../thread/by-id.ts';
 import type { ThreadState } from '../../thread/state.ts';
 import { summaryOf } from '../../thread/status.ts';
 import type { Engine } from './engine.ts';
@@ -55,7 +55,7 @@ export class Reader {
    * The frame that updates a client that has seen `cursor`. Open records are sent whole, since text may have streamed
    * into them.
    */
-  catchUp(id: string, cursor: number | undefined, size: PageSize): ThreadFrame {
+  resync(id: string, cursor: number | undefined, size: PageSize): ThreadFrame {
     const state = this.#engine.state(id);
     const { rev, resetRev } = state.head;
     const usable = cursor !== undefined && cursor >= resetRev && cursor <= rev;

@@ -1,5 +1,5 @@
 import { appended, type Change, isProse } from '../../protocol/changes.ts';
-import { withId } from '../../thread/places.ts';
+import { withId } from '../../thread/by-id.ts';
 import type { ThreadState } from '../../thread/state.ts';
 
 /** A thread's changes since the last commit, at most one per record. */

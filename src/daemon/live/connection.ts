@@ -85,7 +85,7 @@ export function followThread(
   }
 
   function resync(): void {
-    sendRead(() => reader.catchUp(id, cursor, size));
+    sendRead(() => reader.resync(id, cursor, size));
     // A resync alone can fill the backlog again. Answering at least one request keeps them from waiting for ever.
     answerRequests(1);
   }

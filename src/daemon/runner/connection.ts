@@ -70,7 +70,7 @@ export class RunnerConnection {
     this.#phase = 'disconnected';
     this.#cancelTimer();
     this.#heartbeat.stop();
-    this.#parts.engine.keepTime(false);
+    this.#parts.engine.watchDeadlines(false);
     this.#wire.close();
     this.#resolve?.(why);
   }
@@ -118,7 +118,7 @@ export class RunnerConnection {
       log('the store refused events; trying again', error);
       this.#cancelTimer = clock.after(RETRY_MS, () => this.#ingest());
     }
-    engine.keepTime(this.#waiting.length === 0);
+    engine.watchDeadlines(this.#waiting.length === 0);
     replayed();
   }
 }

@@ -3,30 +3,30 @@
 type Entry = { id: string };
 
 /** Caches the index of each id in a list. Lists are immutable, and a copy made by `replaced` has the same indexes. */
-const places = new WeakMap<readonly Entry[], Map<string, number>>();
+const indexes = new WeakMap<readonly Entry[], Map<string, number>>();
 
 export function withId<Found extends Entry>(list: readonly Found[], id: string): Found | undefined {
-  return list[placeOf(list, id)];
+  return list[indexOf(list, id)];
 }
 
 /** The list must have a record with that id. */
 export function replaced<Found extends Entry>(list: readonly Found[], record: Found): Found[] {
   // `Array.with` would be slower, because it copies one element at a time.
   const copy = list.slice();
-  copy[placeOf(list, record.id)] = record;
-  places.set(copy, placesIn(list));
+  copy[indexOf(list, record.id)] = record;
+  indexes.set(copy, indexesIn(list));
   return copy;
 }
 
-function placeOf(list: readonly Entry[], id: string): number {
-  const known = placesIn(list);
-  const place = known.get(id) ?? list.findLastIndex((entry) => entry.id === id);
-  if (place >= 0) known.set(id, place);
-  return place;
+function indexOf(list: readonly Entry[], id: string): number {
+  const known = indexesIn(list);
+  const index = known.get(id) ?? list.findLastIndex((entry) => entry.id === id);
+  if (index >= 0) known.set(id, index);
+  return index;
 }
 
-function placesIn(list: readonly Entry[]): Map<string, number> {
-  const known = places.get(list) ?? new Map();
-  places.set(list, known);
+function indexesIn(list: readonly Entry[]): Map<string, number> {
+  const known = indexes.get(list) ?? new Map();
+  indexes.set(list, known);
   return known;
 }
