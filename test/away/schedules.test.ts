@@ -87,7 +87,7 @@ test('after a usage limit, a thread carries on when it resets with its held mess
   };
   const host = await startHost(plays, { setUp: (place) => ({ ...codexEnvironment(place), TZ: 'Asia/Tokyo' }) });
   const thread = await host.thread({ agent: 'codex' });
-  await expect(thread.call('carryOn')).rejects.toThrow('no usage limit');
+  await expect(thread.call('carryOn')).rejects.toThrow('did not hit a usage limit');
   await thread.send('##first');
   await held.reached;
   await thread.send('##queued');
