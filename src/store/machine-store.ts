@@ -61,7 +61,7 @@ export class MachineStore {
   }
 
   /** Returns the id of the last notification received from that machine, or nothing before the first connection. */
-  told(name: string): number | undefined {
+  lastNotificationId(name: string): number | undefined {
     return this.#db.get<{ told: number | null }>('SELECT told FROM machines WHERE name = ?', name)?.told ?? undefined;
   }
 

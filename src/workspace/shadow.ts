@@ -158,7 +158,7 @@ export class Shadow {
   }
 
   /** Removes the index, and any temporary files left by a git process that was killed. */
-  async tidy(): Promise<void> {
+  async cleanUp(): Promise<void> {
     await this.dropIndex();
     const objects = path.join(this.folder, 'objects');
     for (const name of await fs.readdir(objects).catch(() => [])) await removeIn(path.join(objects, name), /^tmp_/);

@@ -71,15 +71,15 @@ export class Snapshots {
     try {
       return await this.#take(boundary, previous, carried);
     } catch (error) {
-      await this.rest();
+      await this.releaseIndex();
       throw error;
     }
   }
 
   /** Frees the disk space of the indexes. The next snapshot starts from the user's index again. */
-  async rest(): Promise<void> {
+  async releaseIndex(): Promise<void> {
     this.#tree = undefined;
-    await this.shadow.tidy();
+    await this.shadow.cleanUp();
   }
 
   async #take(boundary: Boundary, previous?: Snapshot, carried?: Snapshot): Promise<Snapshot> {

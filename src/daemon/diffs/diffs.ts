@@ -106,7 +106,7 @@ async function withIndexCopy<Result>(checkout: Checkout, work: (review: Shadow) 
       await review.dropIndex();
       return result;
     } catch (error) {
-      await review.tidy();
+      await review.cleanUp();
       throw error;
     }
   });

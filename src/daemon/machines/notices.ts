@@ -24,7 +24,7 @@ export function passOn(
   { notifications, isBacklog }: Notices,
   tell: (notification: Notification) => void,
 ): void {
-  const told = store.told(machine) ?? Infinity;
+  const told = store.lastNotificationId(machine) ?? Infinity;
   const fresh = notifications.filter(({ id }) => id > told);
   if (!fresh.length && !isBacklog) return;
   // A thread's latest notification replaces its earlier ones, except one about extra usage, which is sent only once.

@@ -120,7 +120,7 @@ export class Checkout {
     return this.queue(async () => {
       const snapshots = await this.#snapshots?.catch(() => undefined);
       this.latestDiff = undefined;
-      await snapshots?.rest();
+      await snapshots?.releaseIndex();
     });
   }
 }
