@@ -213,7 +213,7 @@ test('a merge is committed whole, and only once its conflicts are resolved, in a
   await expect(commit()).rejects.toThrow('in conflict');
   write(cwd, { 'in/a': 'both\n' });
   git(cwd, 'add', 'in/a');
-  await expect(commit({ previewId: beforeMerge })).rejects.toMatchObject(refusal('A merge was begun'));
+  await expect(commit({ previewId: beforeMerge })).rejects.toMatchObject(refusal('A merge was started'));
   expect((await thread.call('getDiff')).commit.operation).toBe('merge');
   await expect(commit({ paths: ['in'] })).rejects.toThrow('must also include out/b');
   await commit({ paths: ['in', 'out'] });
