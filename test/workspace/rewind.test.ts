@@ -48,7 +48,7 @@ test('what a person changes while the agent waits stays, and a rewind does exact
     'tool.txt edit',
     'two.txt command',
   ]);
-  expect(paths(leftOut.filter(({ reason }) => reason.includes('yours')))).toEqual([
+  expect(paths(leftOut.filter(({ reason }) => reason.includes('you edited it')))).toEqual([
     'README.md',
     'both.txt',
     'essay.md',
