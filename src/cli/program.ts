@@ -34,6 +34,7 @@ const COMMAND_FILES: Record<string, Record<string, LoadFile>> = {
   'Review and publish': {
     'diff comment': () => import('./commands/diff.ts'),
     'fanout compare setup': () => import('./commands/worktrees.ts'),
+    'branch update-branch merge': () => import('./commands/merge.ts'),
     'pr commit push': () => import('./commands/publish.ts'),
   },
   'Rewind, fork and import': {

@@ -32,6 +32,7 @@ import { requireImported } from './import/auto-import.ts';
 import { importFeature } from './import/feature.ts';
 import { machinesFeature } from './machines/feature.ts';
 import { Machines } from './machines/machines.ts';
+import { mergeFeature } from './merge/feature.ts';
 import { messagesFeature } from './messages/feature.ts';
 import { notificationsFeature } from './notifications/feature.ts';
 import { Notifier } from './notifications/notifier.ts';
@@ -137,6 +138,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     importFeature(parts),
     diffsFeature(parts),
     shippingFeature(parts),
+    mergeFeature(parts),
     backupFeature(parts),
     usageFeature(parts),
     delegationFeature(parts),

@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { OBJECT_ID } from './git-objects.ts';
 import { LIMITS } from './limits.ts';
+import { MergeMethod } from './merge.ts';
 import { PushSubscription } from './notifications.ts';
 import { COMMAND_WARNING } from './project-commands.ts';
 import { RANK_NAMES } from './ranks.ts';
@@ -72,6 +73,18 @@ const scheduled = {
   cron: name.optional().describe('Send repeatedly, on this cron pattern of five fields'),
   timeZone: TimeZone.optional(),
 };
+
+const branchUpdate = z.strictObject({
+  id: z.uuid().optional().describe("The id of the thread's latest merge or update changes nothing"),
+  base: revision.optional().describe('Default: the branch that the worktree started from'),
+  message: argument(30_000)
+    .regex(/\S/, 'is empty')
+    .optional()
+    .describe("For the commits that it makes. Default: the thread's title"),
+  resolve: z.boolean().optional().describe("Wake the thread's agent to fix a conflict or a failed check"),
+  tries: count(LIMITS.maxMergeTries).describe(`With \`resolve\`: how often. Default: ${LIMITS.mergeTries}`),
+  version: z.string().regex(OBJECT_ID).optional().describe("The status's. It is refused if the work has changed since"),
+});
 
 export const INPUTS = {
   shutDown: z.strictObject({
@@ -268,6 +281,20 @@ export const INPUTS = {
   previewRewind: z.strictObject({ turnId: name }),
   previewUndo: z.strictObject({ rewindId }),
   undoRewind: z.strictObject({ rewindId, ...SHOWN_FIELDS }),
+  getBranchStatus: z.strictObject({
+    others: z
+      .enum(['fresh', 'recent', 'none'])
+      .optional()
+      .describe("`recent` takes other threads' files as they were last read, which is quicker. Default: `fresh`"),
+  }),
+  updateFromBase: branchUpdate,
+  merge: branchUpdate.extend({
+    method: MergeMethod.optional().describe('Default: `merge`'),
+    check: z
+      .union([argument(10_000), z.literal(false)])
+      .optional()
+      .describe("The command that must pass. Default: the project's own, once it has been given here"),
+  }),
   commit: z.strictObject({
     message: argument(30_000),
     paths: z

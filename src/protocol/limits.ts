@@ -40,6 +40,13 @@ export const LIMITS = {
   patchChars: 2_000_000,
   patchesPerCall: 200,
   commandOutputChars: 100_000,
+  queuedMerges: 200,
+  /** How often a merge wakes its agent: by default, and at most. */
+  mergeTries: 3,
+  maxMergeTries: 10,
+  mergeListedFiles: 200,
+  /** The most recently used worktrees, whose statuses are kept current and which are compared with each other. */
+  comparedWorktrees: 200,
   hitsPerPage: 20,
   searchPageMs: 2000,
   delegationDepth: 3,

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { AgentCheck, AgentInfo, Catalog, Finding } from './agents.ts';
 import { BranchState, FileList, Patch, PullRequest, Setup } from './git.ts';
 import { AgentProblem, ImportJob, ListedSession } from './imports.ts';
+import { BranchDetails, Merge } from './merge.ts';
 import { Notification } from './notifications.ts';
 import { Attachment, Item, ItemPage, Message, Task, Thread, ThreadSummary, TurnPage, TurnRecord } from './records.ts';
 import { Device, Machine, TailscaleState } from './remote.ts';
@@ -24,6 +25,11 @@ const trust = z.object({
 const pullRequest = z.object({ pullRequest: PullRequest.optional() });
 
 const call = <Schema extends z.ZodType>(summary: string, schema: Schema) => ({ summary, schema });
+
+const followedMerge = Merge.extend({
+  threadStatus: ThreadSummary.shape.status,
+  output: z.string().describe("The end of the check's output"),
+});
 
 export const OUTPUTS = {
   status: call(
@@ -290,6 +296,11 @@ export const OUTPUTS = {
   ),
   previewUndo: call('Preview undoing a rewind or an undo', UndoPreview),
   undoRewind: call('Bring back the turns and files that a rewind or an undo replaced', UndoPreview),
+  getBranchStatus: call("How a worktree stands to its base and to the project's other threads", BranchDetails),
+  updateFromBase: call("Queue an update of a worktree's branch from its base", Merge),
+  merge: call('Queue a merge of a worktree into its base', Merge),
+  getMerge: call("A thread's latest merge or update", followedMerge),
+  cancelMerge: call('Take a merge or an update out of the queue', followedMerge),
   commit: call("Commit in a thread's checkout", z.object({ commit: z.string(), paths: z.array(z.string()) })),
   push: call("Push a thread's branch", z.object({ remote: z.string(), branch: z.string() })),
   createPullRequest: call("Push a thread's branch and open a pull request with gh", pullRequest),

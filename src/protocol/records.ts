@@ -1,6 +1,7 @@
 // The records that make up a thread. The OpenAPI document uses the schemas; other code imports only the types.
 import { z } from 'zod';
 import { PullRequest, TurnChanges, Worktree } from './git.ts';
+import { BranchStatus, Merge } from './merge.ts';
 import { RewindSummary } from './rewind.ts';
 import { Check, CheckRequest, Goal, Trigger } from './triggers.ts';
 
@@ -285,6 +286,8 @@ export const ThreadSummary = z.object({
   parentId: z.string().optional().describe('The thread whose agent delegated to this one'),
   forkOf: z.string().optional().describe('The thread that this one was forked from'),
   worktree: Worktree.optional(),
+  branchStatus: BranchStatus.optional().describe('How its worktree stood to its base when that was last worked out'),
+  merge: Merge.optional().describe('Its latest merge or update'),
   pullRequest: PullRequest.optional().describe('As it was when last looked up'),
   lastRewind: RewindSummary.optional().describe('The newest rewind or undo that can be undone'),
   pinned: z.boolean(),

@@ -65,6 +65,11 @@ export class HeadStore {
     return this.#heads(`archived = 0 ${NEWEST_FIRST} LIMIT ?`, count);
   }
 
+  /** Returns the threads that have a worktree and are not archived, the most recently used first. */
+  openWorktrees(count: number): Head[] {
+    return this.#heads(`archived = 0 AND head ->> '$.worktree.root' NOTNULL ${NEWEST_FIRST} LIMIT ?`, count);
+  }
+
   withPrefix(prefix: string, count: number): Listed {
     return this.#listed(`threads WHERE id >= ?1 AND id < ?1 || '~' ${NEWEST_FIRST} LIMIT ?2`, prefix, count);
   }

@@ -55,6 +55,8 @@ interface Meta {
   [scripts: `${CommandName}-scripts:${string}`]: Grant[];
   /** The owner marks of the commands that are running. */
   commands: string[];
+  /** The threads in the merge queue, in order. */
+  merges: string[];
   /** The threads whose setup command is running. */
   setups: string[];
   [catalog: `catalog:${string}`]: { catalog: Catalog; at: number };

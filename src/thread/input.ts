@@ -4,6 +4,7 @@ import type { CheckInput } from './check.ts';
 import type { CheckoutInput } from './checkout.ts';
 import type { DelegationInput } from './delegation.ts';
 import type { ImportStep } from './import.ts';
+import type { MergeInput } from './merge.ts';
 import type { Move } from './move.ts';
 import type { NewMessage } from './queue.ts';
 import type { Rewind } from './rewind.ts';
@@ -28,6 +29,7 @@ export type ThreadInput =
   | { type: 'switchAgent'; to: AgentSwitch }
   | { type: 'rewind'; rewind: Rewind }
   | CheckoutInput
+  | MergeInput
   | Move
   | DelegationInput
   | WakeInput

@@ -79,6 +79,8 @@ export function summaryOf(state: ThreadState): ThreadSummary {
     parentId: head.delegation?.parentId,
     forkOf: head.forkOf,
     worktree: head.worktree,
+    branchStatus: head.branchStatus,
+    merge: head.merge,
     pullRequest: head.pullRequest,
     lastRewind: head.lastRewind,
     pinned: head.pinned,

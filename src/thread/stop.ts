@@ -2,6 +2,7 @@ import { stopCheck } from './check.ts';
 import { stopAsking } from './consent.ts';
 import type { Draft } from './draft.ts';
 import { holdQueue, STOPPED } from './hold.ts';
+import { isUnderWay } from './merge.ts';
 import type { ThreadState } from './state.ts';
 import { isBusy, waitingTriggers } from './status.ts';
 import { endTask } from './tasks.ts';
@@ -18,6 +19,7 @@ export function stopTurn(draft: Draft, turnId?: string): void {
 
 export function stopEverything(draft: Draft): void {
   draft.effects.push('stopSetup');
+  if (isUnderWay(draft.head.merge)) draft.effects.push('cancelMerge');
   stopAsking(draft);
   holdQueue(draft, STOPPED);
   for (const { id, threadId } of draft.state.tasks) if (threadId) endTask(draft, id, { status: 'stopped' });

@@ -16,6 +16,7 @@ import { failed, holdQueue, resumeQueue } from './hold.ts';
 import { applyImport } from './import.ts';
 import type { ThreadInput, ThreadPatch } from './input.ts';
 import { addItem } from './items.ts';
+import { noteMerge } from './merge.ts';
 import { move } from './move.ts';
 import { releaseIfIdle, settle, warmProcess } from './process.ts';
 import { acceptMessage, releaseMessages, releaseWake, sendNow } from './queue.ts';
@@ -101,6 +102,9 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
     case 'setupEnded':
     case 'pullRequest':
       return noteCheckout(draft, input);
+    case 'branchStatus':
+    case 'merge':
+      return noteMerge(draft, input);
     case 'delegated':
     case 'childStarted':
     case 'childChanged':

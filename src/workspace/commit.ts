@@ -60,7 +60,7 @@ export async function commit(repository: Repository, request: CommitRequest) {
     if ('commit' in outcome) return { commit: outcome.commit, paths: pathsIn(chosen).map(shownPath) };
     if ('moved' in outcome) throw outdated('The branch changed while the hooks ran.');
     const next = 'If the hook does so every time, commit in a terminal.';
-    throw outdated(`A hook changed what was to be committed: ${named(outcome.changedByHook)}.`, next);
+    throw outdated(`A hook changed what was to be committed: ${namedFiles(outcome.changedByHook)}.`, next);
   } finally {
     await fs.rm(folder, { recursive: true, force: true });
   }
@@ -68,7 +68,7 @@ export async function commit(repository: Repository, request: CommitRequest) {
 
 const pathsIn = ({ files, large }: Preview) => [...files, ...large].map((file) => file.path);
 
-function named(files: RawPath[]): string {
+export function namedFiles(files: RawPath[]): string {
   const more = files.length > MAX_NAMED_FILES ? ` and ${files.length - MAX_NAMED_FILES} more` : '';
   return files.slice(0, MAX_NAMED_FILES).map(shownPath).join(', ') + more;
 }
@@ -121,7 +121,7 @@ async function choose(repository: Repository, shown: Preview, paths: string[]): 
   if (inTheWay.length)
     throw new AfterturnError(
       'invalid_input',
-      `A chosen file replaces ${named(inTheWay)}. Commit that deletion with it.`,
+      `A chosen file replaces ${namedFiles(inTheWay)}. Commit that deletion with it.`,
     );
   return chosen;
 }
@@ -155,7 +155,8 @@ async function stage(repository: Repository, folder: string, chosen: Preview, { 
       ...suspects.filter((file) => !isAsShown(file)),
       ...chosen.large.filter((file) => versions.get(file.path) !== file.version),
     ];
-    if (changed.length) throw outdated(`Changed since the list was made: ${named(changed.map((file) => file.path))}.`);
+    if (changed.length)
+      throw outdated(`Changed since the list was made: ${namedFiles(changed.map((file) => file.path))}.`);
   }
 
   await copyIndexFile(path.join(repository.gitFolder, 'index'), original);
@@ -198,7 +199,7 @@ function refusePartial(repository: Repository, shown: Preview, unchosen: Entry[]
   if (leftOut.length)
     throw new AfterturnError(
       'git_failed',
-      `A ${operation} is in progress, so the commit must also include ${named(leftOut)}.`,
+      `A ${operation} is in progress, so the commit must also include ${namedFiles(leftOut)}.`,
     );
 }
 

@@ -9,7 +9,7 @@ import type { RunOptions } from './program.ts';
 import { currentBranch, lookUp, mayAccess, type Repository, remoteOf } from './repository.ts';
 
 /** The git operation to check. Each one can also run all the programs of the ones before it. */
-export type Occasion = 'checkout' | 'commit' | 'push';
+export type Occasion = 'checkout' | 'commit' | 'merge' | 'push';
 
 /**
  * The settings that can run a program at checkout. A conditional include counts, because it can add a filter that
@@ -20,6 +20,7 @@ const AT_CHECKOUT = /^((filter|lfs\.extension)\..+\.(clean|smudge|process)|(lfs\
 const PARTIAL_CLONE = /^(extensions\.partialclone|remote\..+\.(promisor|partialclonefilter))$/;
 const PROGRAMS =
   /^(core\.(fsmonitor|hookspath|sshcommand|gitproxy|askpass|alternaterefscommand)|credential\.(.+\.)?helper|gpg\.(.+\.)?(program|defaultkeycommand)|remote\..+\.(receivepack|uploadpack|vcs)|protocol\.(.+\.)?allow|(hook|trailer)\..+\.(command|cmd)|diff\..+\.textconv|gc\.recentobjectshook)$/;
+const AT_MERGE = /^merge\..+\.driver$/;
 /** These settings extend a push to submodules, which have hooks and remotes of their own. */
 const AT_PUSH = /^(push\.recursesubmodules|submodule\.recurse|receive\.denycurrentbranch)$/;
 /** The suffixes that git tries on a remote's path when it looks for the repository. */
@@ -42,7 +43,11 @@ async function configuredIn(options: RunOptions, file: string, at: Occasion): Pr
   const mayConnect = at !== 'checkout' || own.some(({ key }) => PARTIAL_CLONE.test(key));
   return own
     .filter(
-      ({ key }) => AT_CHECKOUT.test(key) || (mayConnect && PROGRAMS.test(key)) || (at === 'push' && AT_PUSH.test(key)),
+      ({ key }) =>
+        AT_CHECKOUT.test(key) ||
+        (mayConnect && PROGRAMS.test(key)) ||
+        ((at === 'merge' || at === 'push') && AT_MERGE.test(key)) ||
+        (at === 'push' && AT_PUSH.test(key)),
     )
     .map(({ key, value }) => ({
       path: file,

@@ -94,7 +94,7 @@ function rowOf(thread: ThreadSummary): string[] {
     ago(thread.updatedAt),
     excerpt(thread.agent),
     thread.machine ? `${paint.cyan(thread.machine)}:${cut}` : cut,
-    `${thread.pinned ? paint.yellow('* ') : ''}${excerpt(thread.title, 200)}${thread.worktree ? paint.dim(` [${excerpt(thread.worktree.branch)}]`) : ''}`,
+    `${thread.pinned ? paint.yellow('* ') : ''}${excerpt(thread.title, 200)}${thread.worktree ? paint.dim(` [${excerpt(thread.worktree.branch)}${branchNote(thread)}]`) : ''}`,
   ];
 }
 
@@ -105,4 +105,11 @@ function statusCell({ status, lastTurnStatus, heldMessages, unreachable }: Threa
   if (wentWrong) parts.push(paint.red(lastTurnStatus));
   if (heldMessages) parts.push(paint.yellow(`${heldMessages} paused`));
   return parts.join(', ');
+}
+
+function branchNote({ merge, branchStatus }: ThreadSummary): string {
+  if (merge && !merge.endedAt) return merge.goal === 'merge' ? ', merging' : ', updating';
+  const { state, behind } = branchStatus ?? {};
+  if (state === 'merged' || state === 'conflict') return `, ${state}`;
+  return `${state === 'ahead' ? ', ahead' : ''}${behind ? ', behind' : ''}`;
 }

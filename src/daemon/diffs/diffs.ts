@@ -97,7 +97,10 @@ async function capture(review: Shadow) {
   return Promise.all(both);
 }
 
-async function withIndexCopy<Result>(checkout: Checkout, work: (review: Shadow) => Promise<Result>): Promise<Result> {
+export async function withIndexCopy<Result>(
+  checkout: Checkout,
+  work: (review: Shadow) => Promise<Result>,
+): Promise<Result> {
   const { review } = await checkout.snapshots();
   return checkout.reviews(async () => {
     try {

@@ -3,6 +3,7 @@ import { Ellipsis } from 'lucide-react';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
 import { threadList } from '../connection/daemon.ts';
+import { KeepBar } from '../merge/KeepBar.tsx';
 import { outbox } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
 import { openThread } from '../shell/routes.ts';
@@ -28,7 +29,7 @@ export function Compare({ group }: { group: string }) {
       </TopBar>
       <div className="compare">
         {threads?.map((thread) => (
-          <Column key={thread.id} thread={thread} />
+          <Column key={thread.id} thread={thread} group={threads} />
         ))}
         {threads?.length === 0 && <div className="empty">These threads were deleted or archived.</div>}
       </div>
@@ -39,7 +40,7 @@ export function Compare({ group }: { group: string }) {
   );
 }
 
-function Column({ thread }: { thread: ThreadSummary }) {
+function Column({ thread, group }: { thread: ThreadSummary; group: ThreadSummary[] }) {
   const { id: threadId, status, updatedAt } = thread;
   const { label } = useAgent(thread.agent);
   const { diff, error } = useDiff(threadId, { view: 'branch' }, `${status} ${updatedAt}`, true);
@@ -52,6 +53,7 @@ function Column({ thread }: { thread: ThreadSummary }) {
         <Button onClick={() => openThread(threadId)}>Open</Button>
         <MenuButton icon={Ellipsis} label="Thread actions" entries={() => threadActions(thread)} />
       </div>
+      <KeepBar thread={thread} group={group} />
       <DiffBody {...{ threadId, diff, error }} isSplit={false} />
     </section>
   );

@@ -5,6 +5,7 @@ import { Link } from 'wouter';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
 import { agentList } from '../connection/daemon.ts';
+import { branchWord } from '../merge/entries.tsx';
 import { drawerOpen, threadPath } from '../shell/routes.ts';
 import { threadActions } from '../thread/actions.tsx';
 import { StatusWord } from '../thread/status.tsx';
@@ -27,7 +28,7 @@ export const ThreadLink = memo(function ThreadLink({ thread, namesProject, isOpe
   const details = [
     namesProject && placeName(thread),
     scripted ? 'Scripted' : (!isUsualAgent || thread.worktree?.group) && label,
-    thread.parentId ? 'Delegated' : thread.worktree && 'Worktree',
+    thread.parentId ? 'Delegated' : thread.worktree && branchWord(thread),
     formatAge(thread.updatedAt, now),
   ];
   const openMenu = (event: MouseEvent) => {

@@ -13,6 +13,7 @@ import { client, threadList, useShortPath } from '../connection/daemon.ts';
 import { QUIETLY } from '../connection/page-client.ts';
 import { RecentRewind } from '../history/entries.tsx';
 import { useImportOnFocus } from '../history/useImportOnFocus.ts';
+import { BranchNote } from '../merge/entries.tsx';
 import { useWatching } from '../notifications/listen.ts';
 import { outbox } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
@@ -105,6 +106,7 @@ function Content() {
                 <ArchivedNote />
                 <FolderNote />
                 <SetupNote />
+                <BranchNote />
                 <RecentRewind />
                 <div className="tray">
                   <TaskDock />

@@ -7,6 +7,7 @@ import { KEYS } from '../commands/keys.ts';
 import { clearDraft } from '../composer/drafts.ts';
 import { client } from '../connection/daemon.ts';
 import { historyActions } from '../history/entries.tsx';
+import { mergeActions } from '../merge/entries.tsx';
 import { commentsOf, NO_COMMENTS } from '../review/comments.ts';
 import { showSearch } from '../search/Search.tsx';
 import { isThreadOpen, openNewThread } from '../shell/routes.ts';
@@ -32,6 +33,7 @@ export function threadActions(thread: ThreadSummary): (MenuItem & { keys?: strin
     ...(thread.status === 'idle' ? [] : [stop]),
     { label: 'Search this thread', icon: TextSearch, keys: KEYS.searchThread, run: () => showSearch(id) },
     { label: 'Rename thread', icon: Pencil, run: () => attempt(rename(thread)) },
+    ...mergeActions(thread),
     ...historyActions(thread),
     {
       label: pinned ? 'Unpin thread' : 'Pin thread',
@@ -64,7 +66,7 @@ async function rename({ id, title: old }: ThreadSummary) {
   if (title !== undefined) clearFormDraft(key);
 }
 
-async function archive({ id: threadId }: ThreadSummary) {
+export async function archive({ id: threadId }: ThreadSummary) {
   const { endings } = await client.call('previewArchive', { threadId });
   if (endings.length && !(await (await import('./Removal.tsx')).confirmArchive(endings))) return;
   await client.call('updateThread', { threadId, archived: true });

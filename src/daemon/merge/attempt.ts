@@ -1,0 +1,210 @@
+// One pass of a thread through the queue: update its branch, run the check on the result, and move the base.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { Merge, MergeProblem } from '../../protocol/merge.ts';
+import { isInside } from '../../system/paths.ts';
+import { commandOf } from '../../system/process-table.ts';
+import { ProcessTree } from '../../system/process-tree.ts';
+import type { ThreadState } from '../../thread/state.ts';
+import { isAtRest, isBusy } from '../../thread/status.ts';
+import { namedFiles } from '../../workspace/commit.ts';
+import { positionOf } from '../../workspace/commit-preview.ts';
+import { git } from '../../workspace/git.ts';
+import { advanceCheckout, advanceRef } from '../../workspace/merge/advance.ts';
+import { type Base, isAncestor } from '../../workspace/merge/base.ts';
+import { uncommittedIn } from '../../workspace/merge/in-the-way.ts';
+import { type TrustedCheckout, trustedCheckout } from '../../workspace/merge/trusted-checkout.ts';
+import { commitOf, findRepository } from '../../workspace/repository.ts';
+import { USER_GIT_TIMEOUT_MS } from '../../workspace/user-git.ts';
+import type { CommandRun } from '../commands/runner.ts';
+import type { Engine } from '../core/engine.ts';
+import { requireFolder } from '../folders/folders.ts';
+import { requireGitTrust } from '../trust/git-trust.ts';
+import { holderOf } from './holder.ts';
+import { type JobNotes, ownerOf, readNotes, writeNotes } from './job.ts';
+import type { Parts } from './parts.ts';
+import { prepare } from './prepare.ts';
+import type { Statuses } from './statuses.ts';
+import { requireBase, worktreeOf } from './target.ts';
+
+export type Outcome =
+  | { done: true; commit?: string }
+  | { problem: MergeProblem }
+  /** It was stopped, or an agent began to work in the worktree. */
+  | { again: true };
+
+type Candidate = NonNullable<JobNotes['candidate']>;
+
+const AGAIN = { again: true } as const;
+/** How often it starts over because the base has moved. */
+const MAX_ROUNDS = 5;
+const MAX_LEFT_BY_CHECK = 20_000;
+const MAX_NOTES = 20;
+const POLL_MS = 250;
+const WRITING_GIT = /^git (merge|hook|update-|checkout-index|-c )/;
+
+/** Whether no agent can write in the thread's worktree. A fork shares it. */
+export function isQuiet(engine: Engine, state: ThreadState): boolean {
+  const { root = state.head.cwd, setup } = state.head.worktree ?? {};
+  if (!isAtRest(state) || setup?.status === 'running') return false;
+  return ![...engine.live.values()].some((other) => isBusy(other) && isInside(root, other.head.cwd));
+}
+
+export class Attempt {
+  readonly #parts: Parts;
+  readonly #statuses: Statuses;
+  readonly #threadId: string;
+  readonly #save: (change: Partial<Merge>) => void;
+  readonly #stopping = new AbortController();
+  #check?: CommandRun;
+
+  constructor(parts: Parts, statuses: Statuses, threadId: string, save: (change: Partial<Merge>) => void) {
+    this.#parts = parts;
+    this.#statuses = statuses;
+    this.#threadId = threadId;
+    this.#save = save;
+  }
+
+  /** Ends the check at once. Git finishes the step that it is in. */
+  stop(): void {
+    this.#stopping.abort();
+  }
+
+  checkOutput(): string | undefined {
+    return this.#check?.output().output;
+  }
+
+  async run(isResumed: boolean): Promise<Outcome> {
+    const { store } = this.#parts;
+    if (isResumed) await earlierGitEnded(this.#threadId);
+    const cwd = requireFolder(this.#state.head);
+    const own = trustedCheckout(await findRepository({ cwd }), ownerOf(this.#threadId));
+    const requireTrust = () => requireGitTrust(store, own.repository, cwd, 'merge');
+    const left = readNotes(this.#parts, this.#threadId)?.candidate;
+    if (left) {
+      await requireTrust();
+      await this.#noteLeftovers(own, left);
+      if (await this.#settle(own, left)) return { done: true, commit: left.commit };
+    }
+    for (let round = 1; round <= MAX_ROUNDS; round++) {
+      const outcome = await this.#round(own, requireTrust);
+      if (outcome) return outcome;
+    }
+    throw new AfterturnError('git_failed', `${this.#merge.base} moved ${MAX_ROUNDS} times meanwhile. Merge again.`);
+  }
+
+  /** Returns nothing if the base has moved. */
+  async #round(own: TrustedCheckout, requireTrust: () => Promise<void>): Promise<Outcome | undefined> {
+    const { engine, gate } = this.#parts;
+    const threadId = this.#threadId;
+    const { signal } = this.#stopping;
+    if (signal.aborted) return AGAIN;
+    const base = await requireBase(own.repository, this.#merge.base);
+    // Messages wait meanwhile, so that no turn begins while git changes the files.
+    const prepared = await gate.inOrder(threadId, async () => {
+      if (signal.aborted || !isQuiet(engine, this.#state)) return AGAIN;
+      this.#save({ state: 'updating', problem: undefined });
+      await requireTrust();
+      const note = (text: string) => this.#note(text);
+      const context = { parts: this.#parts, statuses: this.#statuses, threadId, merge: this.#merge, own, base };
+      const result = await prepare({ ...context, requireTrust, note });
+      if (!('candidate' in result)) return result;
+      const candidate = { ...result.candidate, lastTurnId: this.#state.head.lastTurn?.id };
+      writeNotes(this.#parts, threadId, { candidate });
+      return { candidate };
+    });
+    if (!('candidate' in prepared)) return prepared;
+
+    const { candidate } = prepared;
+    try {
+      // Both commits have the same files, so only the branch moves. The check then sees the very commit that is merged.
+      await moveRef(own, candidate.ref, candidate.from, candidate.commit);
+      const outcome = await this.#runCheck(own, candidate);
+      if (outcome || signal.aborted) return outcome ?? AGAIN;
+      await requireTrust();
+      return (await this.#advance(own, base, candidate.commit)) ? { done: true, commit: candidate.commit } : undefined;
+    } finally {
+      await this.#settle(own, candidate);
+    }
+  }
+
+  /** Returns nothing if the commit has passed. */
+  async #runCheck(own: TrustedCheckout, candidate: Candidate): Promise<Outcome | undefined> {
+    const { check: command } = this.#merge;
+    if (!command) return undefined;
+    const { root, project } = worktreeOf(this.#state.head);
+    this.#save({ state: 'checking' });
+    const env = { AFTERTURN_PROJECT: project };
+    this.#check = this.#parts.commands.start({ command, cwd: root, env, signal: this.#stopping.signal });
+    const { outcome, failure, output } = await this.#check.result;
+    writeNotes(this.#parts, this.#threadId, { output });
+    const changed = await this.#noteLeftovers(own, candidate);
+    if (outcome === 'stopped' || outcome === 'interrupted' || this.#hasAgentWorked(candidate)) return AGAIN;
+    if (outcome !== 'passed') return { problem: { kind: 'check', message: `The check ${failure}.` } };
+    if (!changed.length && (await positionOf(own.repository)).head === candidate.commit) return undefined;
+    const what = changed.length
+      ? `These files changed while the check ran: ${namedFiles(changed)}.`
+      : 'The branch moved while the check ran.';
+    throw new AfterturnError(
+      'files_changed',
+      `${what} So the check did not test what would be merged. Look, and merge again.`,
+    );
+  }
+
+  /** Remembers the untracked files that the check has left. Returns the tracked files that have changed. */
+  async #noteLeftovers({ repository }: TrustedCheckout, candidate: Candidate) {
+    if (!this.#merge.check || this.#hasAgentWorked(candidate)) return [];
+    const files = await uncommittedIn(repository, 'all');
+    const leftByCheck = files.flatMap(({ path, isTracked }) => (isTracked ? [] : path)).slice(0, MAX_LEFT_BY_CHECK);
+    writeNotes(this.#parts, this.#threadId, { leftByCheck });
+    if (leftByCheck.length) this.#note(`Left out files that appeared while the check ran: ${namedFiles(leftByCheck)}.`);
+    return files.flatMap(({ path, isTracked }) => (isTracked ? path : []));
+  }
+
+  #hasAgentWorked({ lastTurnId }: Candidate): boolean {
+    const state = this.#state;
+    return state.head.lastTurn?.id !== lastTurnId || !isQuiet(this.#parts.engine, state);
+  }
+
+  async #advance(own: TrustedCheckout, base: Base, commit: string): Promise<boolean> {
+    const holder = await holderOf(this.#parts, this.#state.head, own, base);
+    return holder ? advanceCheckout(holder, base, commit) : advanceRef(own, base, commit);
+  }
+
+  /** Returns whether the base has the candidate. If not, the thread's branch goes back to its own commits. */
+  async #settle(own: TrustedCheckout, { commit, ref, from, note }: Candidate): Promise<boolean> {
+    const baseTip = await commitOf(own.repository, `refs/heads/${this.#merge.base}`);
+    const isMerged = !!baseTip && (await isAncestor(own.repository, commit, baseTip));
+    if (isMerged && note) this.#note(note);
+    if (!isMerged && (await commitOf(own.repository, ref)) === commit) await moveRef(own, ref, commit, from);
+    writeNotes(this.#parts, this.#threadId, { candidate: undefined });
+    return isMerged;
+  }
+
+  #note(text: string): void {
+    const { notes } = this.#merge;
+    if (!notes.includes(text)) this.#save({ notes: [...notes, text].slice(-MAX_NOTES) });
+  }
+
+  get #state(): ThreadState {
+    return this.#parts.engine.state(this.#threadId);
+  }
+
+  get #merge(): Merge {
+    return this.#state.head.merge as Merge;
+  }
+}
+
+async function moveRef({ repository }: TrustedCheckout, ref: string, from: string, to: string): Promise<void> {
+  await git(['update-ref', '-m', 'afterturn: prepare a merge', ref, to, from], { cwd: repository.root });
+}
+
+/** What a hook has left in the background carries the mark too, so only the git commands themselves are waited for. */
+async function earlierGitEnded(threadId: string): Promise<void> {
+  const tree = new ProcessTree(ownerOf(threadId));
+  for (const deadline = Date.now() + USER_GIT_TIMEOUT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    const leaders = (await tree.look()).filter(({ pid, group }) => pid === group);
+    const commands = await Promise.all(leaders.map(({ pid }) => commandOf(pid)));
+    if (!commands.some((command) => WRITING_GIT.test(command))) return;
+  }
+}

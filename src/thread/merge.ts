@@ -1,0 +1,21 @@
+// What a thread records of its branch and of its merge.
+import type { BranchStatus, Merge } from '../protocol/merge.ts';
+import type { Draft } from './draft.ts';
+
+export type MergeInput = { type: 'branchStatus'; status?: BranchStatus } | { type: 'merge'; merge: Merge };
+
+export const isUnderWay = (merge?: Merge): merge is Merge => merge !== undefined && merge.endedAt === undefined;
+
+export function noteMerge(draft: Draft, input: MergeInput): void {
+  if (input.type === 'branchStatus') {
+    if (JSON.stringify(input.status) !== JSON.stringify(draft.head.branchStatus))
+      draft.edit({ branchStatus: input.status });
+    return;
+  }
+  const { merge } = input;
+  draft.edit({ merge });
+  if (merge.state !== 'failed') return;
+  const text = `The ${merge.goal} failed. ${merge.problem?.message ?? ''}`;
+  draft.edit({ unread: true });
+  draft.facts.push({ type: 'alert', at: draft.now, alert: { kind: 'failed', text } });
+}

@@ -1,0 +1,141 @@
+// Shows above the composer how the thread's branch stands, and how its merge is going.
+import { Archive, ArrowDownToLine, GitBranch, GitMerge, Wrench } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { describeMerge } from '../../client/merge.ts';
+import type { Merge } from '../../protocol/merge.ts';
+import type { ThreadSummary } from '../../protocol/records.ts';
+import { Output } from '../code/Output.tsx';
+import { client, threadList } from '../connection/daemon.ts';
+import { stepsEnded } from '../ship/ShipForm.tsx';
+import { archive } from '../thread/actions.tsx';
+import { useOpenThread } from '../thread/context.ts';
+import { Button } from '../ui/Button.tsx';
+import { useSeconds } from '../ui/clock.tsx';
+import { clearFormDraft, readFormDraft, useFormDraft } from '../ui/form-drafts.ts';
+import { revealed } from '../ui/format.ts';
+import { useAsync, useIsPageVisible } from '../ui/hooks.ts';
+import { Sentence } from '../ui/marks.tsx';
+import { useStore } from '../ui/store.ts';
+import { attempt } from '../ui/Toasts.tsx';
+import * as actions from './actions.ts';
+import { openMerge } from './entries.tsx';
+import { BranchWord, Conflicts, FileNames } from './parts.tsx';
+
+export function BranchNote() {
+  const { threadId, shown } = useOpenThread();
+  // The list's summary does not change with each delta.
+  const listed = useStore(threadList, ({ threads }) => threads?.find(({ id }) => id === threadId));
+  const own = useStore(shown, ({ thread }) => (listed ? undefined : thread));
+  const thread = listed ?? own;
+  return thread && <Note thread={thread} />;
+}
+
+function Note({ thread }: { thread: ThreadSummary }) {
+  const { id: threadId, merge, branchStatus, status } = thread;
+  const isUnderWay = !!merge && !merge.endedAt;
+  const isBusy = status === 'running' || status === 'waiting';
+  const wantsDetails = useIsPageVisible() && !isBusy && !isUnderWay;
+  const { value: details } = useAsync(
+    () => (wantsDetails ? client.call('getBranchStatus', { threadId, others: 'recent' }) : undefined),
+    [threadId, wantsDetails, JSON.stringify(branchStatus), useStore(stepsEnded)],
+  );
+  const [dismissed, dismiss] = useFormDraft(`merge-seen.${threadId}`, '');
+  const isMerged = merge?.goal === 'merge' && merge.state === 'done';
+  useEffect(() => (isMerged ? clearFormDraft(actions.messageKey(threadId)) : undefined), [isMerged, threadId]);
+
+  const { state, behind = 0, base, uncommitted } = branchStatus ?? {};
+  const failed = merge?.state === 'failed' && merge.id !== dismissed && state !== 'merged' ? merge : undefined;
+  const hasWork = state === 'ahead' || state === 'conflict';
+  if (!isUnderWay && (isBusy || !(failed || hasWork || behind || state === 'merged'))) return null;
+  const mayUpdate = !isUnderWay && behind > 0 && state !== 'merged';
+  const isFixable = failed?.problem && failed.problem.kind !== 'other';
+  const notes = isUnderWay || failed || (isMerged && state === 'merged') ? merge?.notes : undefined;
+  return (
+    <section className={`code-frame branch-note ${failed ? 'failed' : ''}`} aria-label="Branch">
+      <header>
+        <GitBranch />
+        <span className="grow" role="status">
+          <BranchWord thread={thread} />
+        </span>
+        <div className="actions">
+          {isUnderWay && (
+            <Button className="small" onClick={() => attempt(client.call('cancelMerge', { threadId }))}>
+              Cancel {merge.goal}
+            </Button>
+          )}
+          {failed && (
+            <Button look="quiet" className="small" onClick={() => dismiss(failed.id)}>
+              Dismiss
+            </Button>
+          )}
+          {(isFixable || (mayUpdate && state === 'conflict')) && (
+            <Button className="small" icon={Wrench} onClick={() => attempt(handToAgent(threadId, isFixable && failed))}>
+              {isFixable && failed.goal === 'merge' ? 'Have the agent fix it, and merge' : 'Have the agent resolve it'}
+            </Button>
+          )}
+          {mayUpdate && state !== 'conflict' && (
+            <Button className="small" icon={ArrowDownToLine} onClick={() => attempt(actions.update({ threadId }))}>
+              Update from {revealed(base ?? '')}
+            </Button>
+          )}
+          {!isUnderWay && hasWork && (
+            <Button className="small" icon={GitMerge} onClick={() => openMerge(thread)}>
+              Merge…
+            </Button>
+          )}
+          {!isUnderWay && state === 'merged' && (
+            <Button className="small" icon={Archive} onClick={() => attempt(archive(thread))}>
+              Archive
+            </Button>
+          )}
+        </div>
+      </header>
+      <div className="branch-details">
+        {failed && (
+          <p role="alert" className="problem toned tone-bad">
+            {revealed(describeMerge(failed))}. <Sentence text={failed.problem?.message ?? ''} hasLinks={false} />
+          </p>
+        )}
+        {merge?.state === 'resolving' && <p>{merge.problem?.message}</p>}
+        {notes?.map((text) => (
+          <p key={text}>{revealed(text)}</p>
+        ))}
+        {!isUnderWay && details && <Conflicts details={details} withBase={failed?.problem?.kind !== 'conflict'} />}
+        {mayUpdate && !!uncommitted && details && (
+          <p>
+            An update first commits <FileNames files={details.uncommittedFiles} count={details.uncommitted} />
+          </p>
+        )}
+      </div>
+      {merge && (merge.state === 'checking' || failed?.problem?.kind === 'check') && (
+        <CheckOutput threadId={threadId} merge={merge} />
+      )}
+    </section>
+  );
+}
+
+function handToAgent(threadId: string, failed?: Merge | false): Promise<unknown> {
+  if (!failed || failed.goal === 'update')
+    return actions.update({ threadId, resolve: true, base: failed ? failed.base : undefined });
+  const { base, method, check = false } = failed;
+  const message = readFormDraft<string>(actions.messageKey(threadId))?.trim() || undefined;
+  return actions.merge({ threadId, resolve: true, base, method, check, message });
+}
+
+function CheckOutput({ threadId, merge: { id, state, check = '' } }: { threadId: string; merge: Merge }) {
+  const isRunning = state === 'checking';
+  const [isOpen, setIsOpen] = useState(false);
+  const second = useSeconds(isRunning && isOpen);
+  const { value } = useAsync(
+    () => (isOpen ? client.call('getMerge', { threadId }) : undefined),
+    [id, isOpen, isRunning && second],
+  );
+  return (
+    <details onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
+      <summary className="truncate">
+        Output of <span className="mono">{revealed(check)}</span>
+      </summary>
+      {value?.output && <Output text={value.output} live />}
+    </details>
+  );
+}

@@ -1,0 +1,198 @@
+// Chooses which of a project's worktrees go into the merge queue, and how.
+import { type FormEvent, useEffect, useState } from 'react';
+import { hasCode, messageOf } from '../../protocol/errors.ts';
+import type { BranchDetails, MergeMethod } from '../../protocol/merge.ts';
+import { COMMAND_WARNING, PROJECT_FILE } from '../../protocol/project-commands.ts';
+import type { ThreadSummary } from '../../protocol/records.ts';
+import { client, threadList } from '../connection/daemon.ts';
+import { Button } from '../ui/Button.tsx';
+import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { useFormDraft } from '../ui/form-drafts.ts';
+import { plural, projectOf, revealed } from '../ui/format.ts';
+import { useAsync } from '../ui/hooks.ts';
+import { Problem } from '../ui/marks.tsx';
+import { useStore } from '../ui/store.ts';
+import { attempt, toast } from '../ui/Toasts.tsx';
+import { merge, messageKey } from './actions.ts';
+import { BranchWord, Conflicts, FileNames } from './parts.tsx';
+
+const METHODS: Record<MergeMethod, string> = { merge: 'Merge commit', squash: 'Squash', rebase: 'Rebase' };
+
+/** With `isAlone`, the project's other threads are not offered. */
+export function showMerge(thread: ThreadSummary, isAlone: boolean) {
+  return showDialog((close) => <MergeDialog first={thread} isAlone={isAlone} close={() => close()} />);
+}
+
+function MergeDialog({ first, isAlone, close }: { first: ThreadSummary; isAlone: boolean; close(): void }) {
+  const all = useStore(threadList, ({ threads }) => threads) ?? [];
+  const isOffered = (thread: ThreadSummary) =>
+    thread.worktree &&
+    thread.machine === first.machine &&
+    projectOf(thread) === projectOf(first) &&
+    thread.worktree.root !== first.worktree?.root &&
+    thread.branchStatus?.state !== 'merged';
+  const others = isAlone ? [] : all.filter(isOffered).sort((a, b) => a.createdAt - b.createdAt);
+  const threads = [all.find(({ id }) => id === first.id) ?? first, ...others];
+  const [ticked, setTicked] = useState([first.id]);
+  const chosen = ticked.flatMap((id) => threads.find((thread) => thread.id === id && !isQueued(thread)) ?? []);
+  const [shown, setShown] = useState<Record<string, BranchDetails | undefined>>({});
+  const [method, setMethod] = useFormDraft<MergeMethod>(`merge-method.${projectOf(first)}`, 'merge');
+  const [resolve, setResolve] = useState(false);
+  const [message, setMessage] = useFormDraft(messageKey(chosen[0]?.id ?? first.id), '');
+  const [round, setRound] = useState(0);
+  const [isWorking, setIsWorking] = useState(false);
+  const [problem, setProblem] = useState<string>();
+  const known = chosen.flatMap(({ id }) => shown[id] ?? []);
+  const checks = [...new Set(known.flatMap(({ check }) => check ?? []))];
+  const bases = [...new Set(known.map(({ into, base }) => into ?? base))];
+
+  async function queueAll(): Promise<void> {
+    let declined: false | undefined;
+    setIsWorking(true);
+    try {
+      for (const { id: threadId, status } of chosen) {
+        const { version, check } = shown[threadId] ?? {};
+        const text = (chosen.length === 1 && message.trim()) || undefined;
+        // A working agent's files are still changing, and are merged as it leaves them.
+        const bound = status === 'idle' ? version : undefined;
+        const queued = await merge({ threadId, method, resolve, message: text, version: bound, check: declined });
+        if (check && !queued.check) declined = false;
+      }
+      close();
+      if (chosen.length > 1) toast(`${chosen.length} threads are in the merge queue.`);
+    } catch (error) {
+      setProblem(messageOf(error));
+      if (hasCode(error, 'files_changed')) setRound(round + 1);
+    } finally {
+      setIsWorking(false);
+    }
+  }
+  function onSubmit(event: FormEvent) {
+    event.preventDefault();
+    attempt(queueAll());
+  }
+  return (
+    <Dialog
+      title={`Merge${bases.length ? ` into ${revealed(bases.join(', '))}` : ''}`}
+      className="wide-dialog"
+      onClose={close}
+    >
+      <form onSubmit={onSubmit}>
+        <ul className="bare-list boxed merge-threads" aria-label="Threads to merge">
+          {threads.map((thread) => (
+            <Row
+              key={thread.id}
+              thread={thread}
+              place={chosen.indexOf(thread) + 1}
+              isNumbered={chosen.length > 1}
+              round={round}
+              onTick={(isTicked) =>
+                setTicked([...ticked.filter((id) => id !== thread.id), ...(isTicked ? [thread.id] : [])])
+              }
+              onShown={setShown}
+            />
+          ))}
+        </ul>
+        <div className="merge-methods" role="radiogroup" aria-label="Method">
+          {Object.entries(METHODS).map(([value, label]) => (
+            <label key={value} className="check">
+              <input
+                type="radio"
+                name="method"
+                checked={value === method}
+                onChange={() => setMethod(value as MergeMethod)}
+              />
+              {label}
+            </label>
+          ))}
+        </div>
+        {chosen.length === 1 && (
+          <textarea
+            className="field"
+            aria-label="Commit message"
+            placeholder="Commit message (default: the thread's title)"
+            rows={2}
+            value={message}
+            onChange={({ target }) => setMessage(target.value)}
+          />
+        )}
+        <label className="check">
+          <input type="checkbox" checked={resolve} onChange={({ target }) => setResolve(target.checked)} />
+          Wake the agent to fix a conflict or a failed check
+        </label>
+        {known.length > 0 && (
+          <p className="muted">
+            {checks.length ? (
+              <>
+                <code>{revealed(checks.join(', '))}</code> must pass first. {COMMAND_WARNING}
+              </>
+            ) : (
+              <>
+                No check will run. To have one, put a <code>check</code> command in <code>{PROJECT_FILE}</code>.
+              </>
+            )}{' '}
+            Nothing is pushed.
+          </p>
+        )}
+        <Problem text={problem} />
+        <div className="actions">
+          <Button onClick={close}>Cancel</Button>
+          <Button look="primary" type="submit" disabled={isWorking || !chosen.length || known.length < chosen.length}>
+            {chosen.length > 1 ? `Merge ${plural(chosen.length, 'thread')}` : 'Merge'}
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}
+
+const isQueued = ({ merge: own }: ThreadSummary) => !!own && !own.endedAt;
+
+interface RowProps {
+  thread: ThreadSummary;
+  /** From 1 in the order of the queue, or 0 if it is not chosen. */
+  place: number;
+  isNumbered: boolean;
+  round: number;
+  onTick(isTicked: boolean): void;
+  onShown(change: (all: Record<string, BranchDetails | undefined>) => Record<string, BranchDetails | undefined>): void;
+}
+
+function Row({ thread, place, isNumbered, round, onTick, onShown }: RowProps) {
+  const { id: threadId, title, status } = thread;
+  const isChosen = place > 0;
+  const { value: details, error } = useAsync(
+    () => (isChosen ? client.call('getBranchStatus', { threadId, others: 'recent' }) : undefined),
+    [isChosen, round, status],
+  );
+  useEffect(() => onShown((all) => ({ ...all, [threadId]: details })), [onShown, threadId, details]);
+  return (
+    <li>
+      <label className="check">
+        <input
+          type="checkbox"
+          checked={isChosen}
+          disabled={isQueued(thread)}
+          onChange={({ target }) => onTick(target.checked)}
+        />
+        <span className="grow">
+          {isChosen && isNumbered && <span className="muted figure">{place}. </span>}
+          {title}
+        </span>
+        <BranchWord thread={thread} />
+      </label>
+      {isChosen && (
+        <div className="branch-details">
+          <Problem text={error} />
+          {status !== 'idle' && <p>It is merged when its agent is done, with all that it has written by then.</p>}
+          {!!details?.uncommitted && (
+            <p>
+              First commits <FileNames files={details.uncommittedFiles} count={details.uncommitted} />
+            </p>
+          )}
+          {details && <Conflicts details={details} />}
+        </div>
+      )}
+    </li>
+  );
+}

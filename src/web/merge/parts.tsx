@@ -1,0 +1,50 @@
+import './merge.css';
+import { Link } from 'wouter';
+import { describeBranch, describeMerge } from '../../client/merge.ts';
+import type { BranchDetails, BranchStatus } from '../../protocol/merge.ts';
+import type { ThreadSummary } from '../../protocol/records.ts';
+import { threadPath } from '../shell/routes.ts';
+import { revealed } from '../ui/format.ts';
+import { Status, type Tone } from '../ui/marks.tsx';
+
+const TONES: Record<BranchStatus['state'], Tone> = {
+  unchanged: 'idle',
+  ahead: 'idle',
+  merged: 'good',
+  conflict: 'bad',
+};
+const MAX_NAMED = 8;
+
+/** The merge while it is under way, and otherwise how the branch stands. */
+export function BranchWord({ thread: { merge, branchStatus, status } }: { thread: ThreadSummary }) {
+  if (merge && !merge.endedAt)
+    return <Status tone="running" word={revealed(describeMerge(merge, status === 'idle'))} />;
+  return branchStatus && <Status tone={TONES[branchStatus.state]} word={revealed(describeBranch(branchStatus))} />;
+}
+
+export function FileNames({ files, count = files.length }: { files: string[]; count?: number }) {
+  return (
+    <span className="mono" title={revealed(files.join(', '))}>
+      {revealed(files.slice(0, MAX_NAMED).join(', '))}
+      {count > MAX_NAMED && ` and ${count - MAX_NAMED} more`}
+    </span>
+  );
+}
+
+export function Conflicts({ details, withBase = true }: { details: BranchDetails; withBase?: boolean }) {
+  const { base, conflicts, others } = details;
+  return (
+    <>
+      {withBase && conflicts.length > 0 && (
+        <p>
+          Would conflict with {revealed(base)} in <FileNames files={conflicts} />
+        </p>
+      )}
+      {others.map(({ threadId, title, conflicts: files }) => (
+        <p key={threadId}>
+          Would conflict with <Link href={threadPath(threadId)}>{title}</Link> in <FileNames files={files} />
+        </p>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,84 @@
+// Merges the base into a worktree's branch with the user's own git, and finishes that merge once it is resolved.
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { AfterturnError } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { operationIn } from '../commit-preview.ts';
+import { git, joinNul, onDisk, type RawPath, splitNul } from '../git.ts';
+import { ABSENT, statsAt } from '../shadow.ts';
+import type { Base } from './base.ts';
+import { changesFrom, refuseOverwrite } from './in-the-way.ts';
+import { trialMerge } from './trial.ts';
+import type { TrustedCheckout } from './trusted-checkout.ts';
+
+/** These overrule settings such as `merge.ff` and `branch.NAME.mergeOptions`, which would make it something else. */
+const PLAIN_MERGE = ['merge', '--quiet', '--no-edit', '--commit', '--no-squash', '--ff', '--no-autostash'];
+/** The base is merged by its full name, so this line is from our merge and not from a file about conflicts. */
+const OWN_MARKER = '^>{7,} refs/(heads|remotes)/';
+const ANY_MARKER = `^<{7,} HEAD|${OWN_MARKER}`;
+
+/** Returns the files that conflict, if it stopped for a conflict. After any other failure the merge is aborted. */
+export async function mergeBaseIn(checkout: TrustedCheckout, base: Base, branch: string) {
+  const { repository, run } = checkout;
+  const trial = await trialMerge(run, 'HEAD', base.tip);
+  await refuseOverwrite(repository, await changesFrom(run, 'HEAD', trial.tree));
+  try {
+    await run([...PLAIN_MERGE, '--no-overwrite-ignore', '-m', `Merge branch '${base.name}' into ${branch}`, base.ref]);
+    return undefined;
+  } catch (error) {
+    if (operationIn(repository) !== 'merge') throw error;
+    const conflicts = await unmergedIn(checkout);
+    if (conflicts.length || !trial.isClean) return conflicts.length ? conflicts : trial.conflicts;
+    await run(['merge', '--abort']);
+    throw error;
+  }
+}
+
+async function unmergedIn({ run }: TrustedCheckout): Promise<RawPath[]> {
+  const lines = splitNul(await run(['ls-files', '-z', '--unmerged']));
+  return [...new Set(lines.map((line) => line.slice(line.indexOf('\t') + 1)))];
+}
+
+/**
+ * Stages the resolved files of a merge in progress, because a sandbox may keep the agent from doing so. Returns the others.
+ * A binary or deleted file gets no markers, so a file also counts as unresolved until it has been written or removed.
+ */
+export async function stageResolved(checkout: TrustedCheckout): Promise<RawPath[]> {
+  const { root, gitFolder } = checkout.repository;
+  const stoppedAt = (await fs.stat(path.join(gitFolder, 'MERGE_HEAD'))).mtimeMs;
+  const unmerged = await unmergedIn(checkout);
+  const unresolved: RawPath[] = [];
+  for (const file of unmerged) {
+    const isUntouched = (statsAt(root, file)?.ctimeMs ?? Infinity) <= stoppedAt;
+    if (isUntouched || (await hasMarker(root, file, ANY_MARKER))) unresolved.push(file);
+  }
+  if (unmerged.length && !unresolved.length)
+    await checkout.run(['update-index', '--add', '--remove', '-z', '--stdin'], { input: joinNul(unmerged) });
+  return unresolved;
+}
+
+/** The files that were committed with the markers of an update still in them. */
+export async function committedMarkers({ repository: { root } }: TrustedCheckout, base: Base): Promise<RawPath[]> {
+  const pickaxe = (args: string[]) => git([...args.slice(0, 1), `-G${OWN_MARKER}`, ...args.slice(1)], { cwd: root });
+  const files: RawPath[] = [];
+  for (const { after } of await changesFrom(pickaxe, base.tip, 'HEAD')) {
+    if (after.mode !== ABSENT && (await hasMarker(root, after.path, OWN_MARKER))) files.push(after.path);
+  }
+  return files;
+}
+
+async function hasMarker(root: string, file: RawPath, pattern: string): Promise<boolean> {
+  const stats = statsAt(root, file);
+  if (!stats?.isFile() || stats.size > LIMITS.snapshotNewBytes) return false;
+  return new RegExp(pattern, 'm').test(await fs.readFile(onDisk(root, file), 'latin1'));
+}
+
+/** A merge in progress is no obstacle, because it may be an update whose conflict has been resolved since. */
+export function refuseOperation({ repository }: TrustedCheckout, except?: 'merge'): void {
+  const operation = operationIn(repository);
+  if (operation && operation !== except)
+    throw new AfterturnError(
+      'git_failed',
+      `A ${operation} is in progress in ${repository.root}. Finish or abort it first.`,
+    );
+}
