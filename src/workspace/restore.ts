@@ -11,8 +11,6 @@ import { ABSENT, type Entry, type Shadow, statsAt } from './shadow.ts';
 export interface Version extends Entry {
   /** Git keeps only the executable bit, and a private file must not come back readable by all. */
   permissions?: number;
-  /** This version may contain work that did not come from the rewound turns. */
-  isForeign?: boolean;
 }
 
 export interface Replacement {

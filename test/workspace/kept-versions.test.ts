@@ -71,5 +71,27 @@ test('it outlasts a fork, git gc, a backup and a moved project, and a deletion t
   fs.rmSync(moved, { recursive: true });
   const { savedVersions } = await thread.call('deleteThread', { versionsId });
   const saved = fs.readdirSync(savedVersions).map((step) => read(savedVersions, `${step}/a.txt`));
-  expect([saved, fs.readdirSync(host.paths.snapshots)]).toEqual([['mine\n', 'mine again\n'], []]);
+  // The first is from before the turn. The undo replaced it, and it could be the person's too.
+  expect([saved, fs.readdirSync(host.paths.snapshots)]).toEqual([['a\n', 'mine\n', 'mine again\n'], []]);
+});
+
+test("a file that the person saved during one of the agent's commands is saved when the thread is deleted", async () => {
+  const start = gate();
+  const command = 'touch ~/running; until [ -e ~/saved ]; do sleep 0.05; done';
+  const host = await startHost(
+    { wait: [after(start, use(shell(command))), say('Done.')] },
+    inRepository({ 'a.txt': 'a\n' }),
+  );
+  const thread = await host.thread();
+  const turnId = await begin(thread, '##wait', start);
+  await expect.poll(() => read(host.home, 'running')).toBe('');
+  write(host.cwd, { 'a.txt': 'mine\n' });
+  write(host.home, { saved: '' });
+  await thread.until(({ status, turns }) => status === 'idle' && turns[0].changes);
+  expect((await thread.call('previewRewind', { turnId })).files).toMatchObject([{ path: 'a.txt', by: 'command' }]);
+  await thread.call('rewind', { turnId, files: true });
+
+  expect((await thread.call('previewDelete')).endings).toEqual([{ kind: 'version', name: 'a.txt' }]);
+  const { savedVersions } = await thread.call('deleteThread');
+  expect([read(host.cwd, 'a.txt'), read(savedVersions, '1/a.txt')]).toEqual(['a\n', 'mine\n']);
 });

@@ -14,12 +14,15 @@ const MAX_NAMED_VERSIONS = 100;
 const SHA1_CHARS = 40;
 const SAVE_TIMEOUT_MS = 10 * 60_000;
 
-/** One list for each rewind or undo that has any, newest first. */
+/**
+ * One list for each rewind or undo that has any, newest first. Versions that seem to be the agent's are included, since
+ * a file that a person saved while one of its tools ran looks just the same.
+ */
 function keptVersions(parts: Parts, threadId: string): Version[][] {
   const steps = stepsOf(parts);
   return steps
     .list(threadId)
-    .map(({ id }) => steps.details(id).changes.flatMap(({ before }) => (before.isForeign ? before : [])))
+    .map(({ id }) => steps.details(id).changes.flatMap(({ before }) => (before.mode === ABSENT ? [] : before)))
     .filter(({ length }) => length);
 }
 

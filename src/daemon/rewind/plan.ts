@@ -63,8 +63,7 @@ export async function planFor(checkout: Checkout, candidates: Candidates, ifChan
     const stats = seen.get(file);
     const entry = entryOf(file);
     const known = expected.find((version) => isSame(version, entry));
-    const isForeign = entry.mode !== ABSENT && Boolean(leftOut ?? blocked ?? (!known || known.isForeign));
-    const before = { ...entry, isForeign, permissions: stats?.isFile() ? stats.mode & 0o777 : undefined };
+    const before = { ...entry, permissions: stats?.isFile() ? stats.mode & 0o777 : undefined };
     const leave = (reason: string) => preview.leftOut.push({ path: shownPath(file), reason });
     const change = target && { before, after: target, by };
     if (!change || snapshots.hasSkipped(file)) leave(leftOut ?? TOO_LARGE);
