@@ -6,6 +6,7 @@ import type { CallName } from '../../src/protocol/routes.ts';
 import { backgroundShell, gate, say, shell, use } from '../../src/scripted/steps.ts';
 import { limitReached } from '../away/limited.ts';
 import { untilFile } from '../cli/support.ts';
+import { HOLD, holding, startProject, worktreeWith } from '../merge/rig.ts';
 import { commandTo } from '../remote/rig.ts';
 import { withTailscale } from '../remote/tailnet.ts';
 import { Random } from '../simulation/random.ts';
@@ -13,7 +14,17 @@ import { codexEnvironment } from '../support/codex.ts';
 import { type Host, startHost } from '../support/host.ts';
 import { writeClaudeSession } from '../support/long-session.ts';
 import { askedIn, waitingIn } from '../support/thread.ts';
-import { git, inRepository, PULL_REQUEST, read, runs, standIn, withRemote, write } from '../workspace/repos.ts';
+import {
+  commitAll,
+  git,
+  inRepository,
+  PULL_REQUEST,
+  read,
+  runs,
+  standIn,
+  withRemote,
+  write,
+} from '../workspace/repos.ts';
 import { appIn, gone, newPage, sees } from './browser.ts';
 import { ACTIONS, unsteady } from './unsteady.ts';
 
@@ -336,3 +347,23 @@ function fakePushService(endpoint: string) {
     getSubscription: async () => subscription,
   });
 }
+
+scenario('a worktree is updated and merged', ['updateFromBase', 'merge', 'cancelMerge'], async (open) => {
+  const host = await startProject({ '.afterturn.json': JSON.stringify({ check: HOLD }) });
+  const thread = await worktreeWith(host, 'work', { 'work.txt': 'work' });
+  commitAll(host.cwd, { 'main.txt': 'main' });
+  const { press, button, inDialog, region } = await open(host, thread.id);
+  await press(button('Update from main'), 'updateFromBase');
+  await sees(region('Branch'), '2 ahead');
+  const hold = holding(host);
+  await button('Merge…').click();
+  await press(inDialog('Merge'));
+  await press(inDialog('Approve and run'), 'merge');
+  await expect.poll(hold.isReached).toBe(true);
+  await press(button('Cancel merge'), 'cancelMerge');
+  hold.release();
+  await button('Merge…').click();
+  await press(inDialog('Merge'), 'merge');
+  await sees(region('Branch'), /^Merged into main/);
+  expect(git(host.cwd, 'reflog', 'main').match(/afterturn: merge/g)).toHaveLength(1);
+});
