@@ -1,7 +1,8 @@
-// An agent, a person and a second thread change one checkout at random, between rewinds, undos, commits, deletions and kills.
+// An agent, a person and a second thread change one checkout at random, between rewinds, undos, commits, merges, deletions and kills.
 import fs from 'node:fs';
 import { expect, onTestFailed, test } from 'vitest';
 import { deleteThread, proveUndos, step } from './random-edits/acts.ts';
+import { merge } from './random-edits/merging.ts';
 import { World } from './random-edits/world.ts';
 import { git } from './repos.ts';
 
@@ -19,6 +20,8 @@ test.each(seeds)(
     onTestFailed(() => console.error(world.trace.join('\n')));
     await world.open();
     for (let count = 0; count < Number(FUZZ_STEPS); count++) await step(world);
+    // A short run would often have no merge.
+    await merge(world);
     await proveUndos(world);
     while (world.threads.length) await deleteThread(world, world.threads.at(-1));
 

@@ -3,14 +3,26 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
 import { git } from '../repos.ts';
+import { merge } from './merging.ts';
 import { blobId, differing, idsIn } from './oracle.ts';
 import { Turn } from './turns.ts';
 import { ifGone, type World } from './world.ts';
 
 type Act = (world: World, threadId: string) => Promise<unknown>;
 
-const ACTS: Record<string, Act> = { turn, rewind, undo, commit, archive, remove, kill, collectGarbage };
-const AT_REST = { edit: 4, turn: 5, rewind: 6, undo: 3, commit: 3, archive: 1, remove: 2, kill: 1, collectGarbage: 1 };
+const ACTS: Record<string, Act> = { turn, rewind, undo, commit, merge, archive, remove, kill, collectGarbage };
+const AT_REST = {
+  edit: 4,
+  turn: 5,
+  rewind: 6,
+  undo: 3,
+  commit: 3,
+  merge: 3,
+  archive: 1,
+  remove: 2,
+  kill: 1,
+  collectGarbage: 1,
+};
 const IN_A_TURN = { edit: 10, turn: 1, rewind: 1, undo: 1, commit: 1, kill: 2 };
 const RESTORE_COMMANDS = ['ls-files', 'checkout-index', 'checkout-index', 'checkout-index'];
 
