@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Worktree } from '../protocol/git.ts';
 import type { Item, ItemOf, Request, Task, TurnRecord } from '../protocol/records.ts';
 import type { Database } from './database.ts';
@@ -17,6 +18,9 @@ const SINCE = `records INDEXED BY records_by_rev WHERE thread = (SELECT key FROM
     AND json ->> 'startedAt' < ?2 ORDER BY seq DESC LIMIT 1
 ), 0)`;
 
+/** The start of the name under which a thread stores when the user last edited a file. The file's path follows. */
+const USER_EDIT = 'user-edit:';
+
 /** Stores named values about a thread's checkout, and has the queries that diffs and rewinds run on its records. */
 export class SnapshotStore {
   readonly #db: Database;
@@ -35,12 +39,32 @@ export class SnapshotStore {
     this.#db.run(sql, name, JSON.stringify(value), threadId);
   }
 
-  /** Gives a fork the snapshots of the turns that it copied. */
+  /** Tells each thread in the checkout at `root` that the user has edited these files, given by absolute path. */
+  addUserEdits(root: string, files: string[], time: number): void {
+    const folders = "SELECT DISTINCT head ->> 'cwd' AS cwd FROM threads WHERE instr((head ->> 'cwd') || ?1, ?2) = 1";
+    const sql = "INSERT OR REPLACE INTO snapshots SELECT key, ?, ? FROM threads WHERE head ->> 'cwd' = ?";
+    this.#db.transaction(true, () => {
+      // A relative path stays right when the folder is moved.
+      for (const { cwd } of this.#db.all<{ cwd: string }>(folders, path.sep, path.join(root, path.sep)))
+        for (const file of files) this.#db.run(sql, USER_EDIT + path.relative(cwd, file), String(time), cwd);
+    });
+  }
+
+  /** Returns the files that the user edited through Afterturn from `time` on, relative to the thread's folder. */
+  userEditsSince(threadId: string, time: number): string[] {
+    const sql = `SELECT name FROM snapshots WHERE thread = ${THREAD} AND name GLOB '${USER_EDIT}*' AND json + 0 >= ?`;
+    return this.#db.all<{ name: string }>(sql, threadId, time).map(({ name }) => name.slice(USER_EDIT.length));
+  }
+
+  /** Gives a fork the snapshots of the turns that it copied, and the user's edits. */
   copyTurns(fromId: string, toId: string): void {
     const sql = `INSERT INTO snapshots SELECT records.thread, name, snapshots.json FROM records
       CROSS JOIN snapshots ON snapshots.thread = ${THREAD} AND name = 'turn:' || id
       WHERE records.thread = ${THREAD} AND kind = 'turn' AND snapshots.json -> 'after' NOTNULL`;
     this.#db.run(sql, fromId, toId);
+    const edits = `INSERT OR IGNORE INTO snapshots SELECT ${THREAD}, name, json FROM snapshots
+      WHERE thread = ${THREAD} AND name GLOB '${USER_EDIT}*'`;
+    this.#db.run(edits, toId, fromId);
   }
 
   /** Returns the turns from `seq` on, oldest first. */

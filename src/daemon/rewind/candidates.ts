@@ -1,5 +1,6 @@
 // Finds the files that a turn and all later ones changed, and plans how to restore them.
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { SUBMODULE } from '../../protocol/git-objects.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
@@ -11,7 +12,7 @@ import { isInside } from '../../workspace/repository.ts';
 import { statsOf } from '../../workspace/shadow.ts';
 import { isAmong, type Snapshot } from '../../workspace/snapshots.ts';
 import { isSnapshot } from '../workspace/checkout.ts';
-import { filesWritten, pathsWritten } from '../workspace/tool-writes.ts';
+import { filesWritten, inCheckout, pathsWritten } from '../workspace/tool-writes.ts';
 import type { TurnSnapshots } from '../workspace/turn-tracker.ts';
 import type { Parts } from './parts.ts';
 import { type Candidate, type Candidates, CHANGED_SINCE, isSame, type Plan, planFor, TOO_LARGE } from './plan.ts';
@@ -19,6 +20,7 @@ import { type Candidate, type Candidates, CHANGED_SINCE, isSame, type Plan, plan
 type Covered = TurnSnapshots & { before: Snapshot; after: Snapshot };
 
 const BY_PERSON = 'It changed while the agent was running nothing, so Afterturn assumes that you edited it.';
+const BY_USER = 'You edited it in Afterturn.';
 const IGNORED = 'Git ignores it, or it is in another repository, so it cannot be taken back.';
 const NO_SNAPSHOTS =
   'A turn to be taken back has no snapshots, so its files cannot be rewound. Rewind only the conversation, or to a later turn.';
@@ -36,6 +38,7 @@ export async function planRewind(parts: Parts, threadId: string, first: TurnReco
   // The last turn's snapshot was taken late, and these files were written after the turn ended.
   for (const file of turns.at(-1)?.after.unsure ?? []) mark(candidates, file, { blocked: CHANGED_SINCE });
   leaveToOtherThreads(parts, threadId, candidates, since, shadow.repository.root);
+  leaveToUser(parts, threadId, candidates, start.at, shadow.repository.root);
 
   return checkout.queue(async () => {
     const plan = await planFor(checkout, candidates, 'blocked');
@@ -111,6 +114,15 @@ function leaveToOtherThreads(parts: Parts, threadId: string, candidates: Candida
     const edits = notes.editsSince(other, Math.max(since, createdAt));
     for (const file of filesWritten(edits, cwd, root))
       mark(candidates, file, { by: undefined, leftOut: writtenBy(parts, other) });
+  }
+}
+
+/** Leaves out files that the user edited through Afterturn, whatever the agent was running then or wrote afterwards. */
+function leaveToUser(parts: Parts, threadId: string, candidates: Candidates, since: number, root: string) {
+  const { cwd } = parts.engine.state(threadId).head;
+  for (const edited of parts.workspaces.notes.userEditsSince(threadId, since)) {
+    const file = inCheckout(root, resolve(cwd, edited));
+    if (file) mark(candidates, file, { by: undefined, leftOut: BY_USER });
   }
 }
 

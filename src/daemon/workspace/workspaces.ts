@@ -78,6 +78,18 @@ export class Workspaces {
     return turn && mayBeRepository(head.cwd) ? this.#tracker(head).look(turn.id) : undefined;
   }
 
+  /**
+   * Runs `write`, which changes files of the checkout at `root` for the user, so that a rewind leaves them even if an
+   * agent was at work. The paths are absolute. Refuse a stale request before this, since the files are marked either way.
+   */
+  async editAsUser<Result>(root: string, files: string[], write: () => Result | Promise<Result>): Promise<Result> {
+    // The first mark survives a kill. The second covers a turn that started during the write.
+    this.notes.addUserEdits(root, files, Date.now());
+    const result = await write();
+    this.notes.addUserEdits(root, files, Date.now());
+    return result;
+  }
+
   /** Copies a thread's snapshots for a fork. It first waits for any snapshot that is being taken. */
   async copy(fromId: string, toId: string): Promise<void> {
     const copy = () => copySnapshots(this.#parts.paths.snapshots, fromId, toId);
