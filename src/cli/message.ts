@@ -4,6 +4,7 @@ import { fstatSync } from 'node:fs';
 import type { Client } from '../client/client.ts';
 import { readUpload, type Upload, uploaded } from '../client/files.ts';
 import { AfterturnError } from '../protocol/errors.ts';
+import type { Input } from '../protocol/inputs.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { WhenBusy } from '../protocol/records.ts';
 import { titleFrom } from '../protocol/title.ts';
@@ -17,6 +18,7 @@ export interface Draft {
   id: string;
   text: string;
   files: Upload[];
+  check?: Input<'sendMessage'>['check'];
 }
 
 export async function draft(words: string[], attach: string[] = []): Promise<Draft> {
@@ -29,9 +31,14 @@ export async function draft(words: string[], attach: string[] = []): Promise<Dra
 
 export const titleOf = ({ text, files }: Draft) => titleFrom({ text, attachments: files });
 
-export async function deliver(client: Client, threadId: string, { id, text, files }: Draft, whenBusy?: WhenBusy) {
+export async function deliver(
+  client: Client,
+  threadId: string,
+  { id, text, files, check }: Draft,
+  whenBusy?: WhenBusy,
+) {
   const attachments = await upload(client, threadId, files);
-  return withRetries(() => client.call('sendMessage', { threadId, id, text, attachments, whenBusy }));
+  return withRetries(() => client.call('sendMessage', { threadId, id, text, attachments, whenBusy, check }));
 }
 
 export function upload(client: Client, threadId: string, files: Upload[]) {

@@ -1,13 +1,21 @@
 // Option parsers, and the options that several commands share.
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { AfterturnError } from '../protocol/errors.ts';
+import { DEFAULT_CHECK_ROUNDS, LIMITS } from '../protocol/limits.ts';
+import { COMMAND_WARNING } from '../protocol/project-commands.ts';
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 /** Node fires a timer at once if its delay is longer than this. */
 const MAX_DURATION_MS = 2 ** 31 - 1;
 
-export function parseDuration(text: string): number {
+/** Returns `NaN` for a text that is no duration. */
+export function durationOf(text: string): number {
   const [, amount, unit = 's'] = /^(\d+(?:\.\d+)?)(ms|s|m|h|d)?$/.exec(text) ?? [];
-  const ms = Number(amount) * (UNIT_MS[unit] ?? 0);
+  return Number(amount) * (UNIT_MS[unit] ?? 0);
+}
+
+export function parseDuration(text: string): number {
+  const ms = durationOf(text);
   if (ms > 0 && ms <= MAX_DURATION_MS) return ms;
   throw new InvalidArgumentError('Give a time such as 30s, 5m or 2h, of 24 days at most.');
 }
@@ -40,6 +48,27 @@ export function withPrompt(command: Command): Command {
 
 export function withMessage(command: Command): Command {
   return withPrompt(command).option('-q, --quiet', "print only the agent's text and what needs an answer");
+}
+
+export interface CheckOptions {
+  check?: string;
+  rounds?: number;
+}
+
+export function withCheck(command: Command): Command {
+  return command
+    .option('--check <command>', `keep the agent at work until this command passes. ${COMMAND_WARNING}`)
+    .option(
+      '--rounds <count>',
+      `give up after this many (default: ${DEFAULT_CHECK_ROUNDS})`,
+      wholeNumber(1, LIMITS.checkRounds),
+    );
+}
+
+export function checkOf({ check, rounds }: CheckOptions) {
+  if (check?.trim()) return { command: check, rounds };
+  if (check === undefined && !rounds) return undefined;
+  throw new AfterturnError('invalid_input', 'Give --check a command, such as --check "npm test".');
 }
 
 export function withFollowing(command: Command): Command {

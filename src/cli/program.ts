@@ -41,7 +41,8 @@ const COMMAND_FILES: Record<string, Record<string, LoadFile>> = {
     'turns rewind rewinds fork': () => import('./commands/rewind.ts'),
     import: () => import('./commands/import.ts'),
   },
-  'Schedules, notifications and usage': {
+  'Triggers, schedules, notifications and usage': {
+    trigger: () => import('./commands/trigger.ts'),
     'schedule carry-on': () => import('./commands/schedule.ts'),
     notifications: () => import('./commands/notifications.ts'),
     usage: () => import('./commands/usage.ts'),

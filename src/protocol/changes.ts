@@ -1,7 +1,7 @@
 // The changes to a thread's records. The thread rules produce them, the store writes them and clients apply them.
 
 import { LIMITS } from './limits.ts';
-import type { Item, Message, RecordKind, Records, Task } from './records.ts';
+import type { Item, Message, RecordKind, Records, Task, ThreadSummary } from './records.ts';
 import { lastChars } from './text.ts';
 
 export type Put = { [Kind in RecordKind]: { type: 'put'; kind: Kind; record: Records[Kind] } }[RecordKind];
@@ -54,4 +54,9 @@ export function without<Entry extends { id: string }>(list: readonly Entry[], id
 /** Sorts threads newest first. Ties are broken by id, in the same way as in the store. */
 export function byRecency(a: { id: string; updatedAt: number }, b: typeof a): number {
   return b.updatedAt - a.updatedAt || (a.id < b.id ? 1 : -1);
+}
+
+/** Whether the thread's check will go on by itself. */
+export function isChecking({ check }: Pick<ThreadSummary, 'check'>): boolean {
+  return check?.state === 'working' || check?.state === 'checking';
 }

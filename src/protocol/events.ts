@@ -16,6 +16,7 @@ import type {
   Task,
   Usage,
 } from './records.ts';
+import type { Goal } from './triggers.ts';
 import type { ExtraUsage, PlanLimit } from './usage.ts';
 
 type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
@@ -47,6 +48,8 @@ export type AgentEvent =
   /** Reports how much of the account's plan is used. Limits that the event leaves out keep their earlier values. */
   | { type: 'limits'; limits: PlanLimit[]; extraUsage?: ExtraUsage }
   | { type: 'account'; account: Account }
+  /** The agent's own `/goal` has changed. With no `goal`, it has none. */
+  | { type: 'goal'; goal?: Goal }
   /**
    * Reports the tokens of one model call, by the agent or a subagent, as soon as they are known. They are counted if
    * the process ends before `turn.ended` gives their sum. An importer uses the same `call` id for the same call, also

@@ -242,6 +242,15 @@ export const INPUTS = {
   listSchedules: z.strictObject({ threadId: z.uuid().optional() }),
   createSchedule: z.strictObject({
     ...scheduled,
+    check,
+    newThread: z
+      .boolean()
+      .optional()
+      .describe("Start a thread in a new worktree for each run, with this thread's project, agent and settings"),
+    setup: z
+      .union([argument(10_000), z.literal(false)])
+      .optional()
+      .describe('With `newThread`, as in `createThread`'),
     id: z.uuid().optional().describe('Repeating the call with the same id has no further effect'),
   }),
   updateSchedule: z.strictObject({ ...scheduled, paused: z.boolean() }).partial(),

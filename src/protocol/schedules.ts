@@ -33,6 +33,13 @@ export const Schedule = z.object({
   nextAt: z.number(),
   paused: z.boolean(),
   afterLimit: z.boolean().optional().describe('Made by `carryOn`'),
+  check: z.object({ command: z.string(), rounds: z.number().optional() }).optional(),
+  newThread: z.boolean().optional().describe('Each run starts a new thread, in a new worktree'),
+  setup: z
+    .union([z.string(), z.literal(false)])
+    .optional()
+    .describe("Replaces the repository's setup command in those worktrees"),
+  lastThreadId: z.string().optional().describe('The thread that the last run started'),
   lastRun: ScheduleRun.optional(),
   lastMessageId: z.string().optional(),
 });

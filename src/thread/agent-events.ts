@@ -3,6 +3,7 @@ import type { AgentEvent } from '../protocol/events.ts';
 import { noteAccount, noteLimits } from './account.ts';
 import { withId } from './by-id.ts';
 import type { Draft } from './draft.ts';
+import { noteGoal } from './goal.ts';
 import { noteFork } from './hand-over.ts';
 import { takeBack } from './hold.ts';
 import { addItem, dropItem, namesIn, noteSkipped, updateItem } from './items.ts';
@@ -25,6 +26,7 @@ const ABOUT_THE_SESSION: readonly AgentEvent['type'][] = [
   'context',
   'limits',
   'account',
+  'goal',
 ];
 
 /** Records what the agent did. The queue and holds apply only to input, so they never delay this. */
@@ -76,6 +78,8 @@ function record(draft: Draft, event: AgentEvent): void {
       return noteLimits(draft, event.limits, event.extraUsage);
     case 'account':
       return noteAccount(draft, event.account);
+    case 'goal':
+      return noteGoal(draft, event.goal);
     case 'used':
       return noteCall(draft, event.call, event.usage);
     case 'activity':

@@ -1,12 +1,12 @@
 // The check loop: whenever the agent comes to rest, the host runs a command, and wakes the agent if that fails.
 
-import type { Change } from '../protocol/changes.ts';
+import { type Change, isChecking } from '../protocol/changes.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { firstChars } from '../protocol/text.ts';
 import type { Check, CheckRequest } from '../protocol/triggers.ts';
 import type { Draft } from './draft.ts';
 import type { CheckNotes } from './state.ts';
-import { isAtRest, isCheckActive } from './status.ts';
+import { isAtRest } from './status.ts';
 import { endTriggerTask, reportFailure, startTriggerTask, stopTrigger } from './triggers.ts';
 import { requestWake } from './wake.ts';
 
@@ -89,7 +89,7 @@ export function advanceCheck(draft: Draft): void {
 export function noteCheckResult(draft: Draft, { runId, result }: CheckInput): void {
   const { check, checkNotes: notes, lastTurn } = draft.head;
   const task = draft.state.tasks.find(({ id }) => id === check?.id);
-  if (!check || !task || !isCheckActive(draft.head) || notes?.runId !== runId) return;
+  if (!check || !task || !isChecking(draft.head) || notes?.runId !== runId) return;
   const { failure, output, fingerprint, coversFiles } = result;
   const { round, maxRounds } = check;
   draft.put('task', { ...task, output, progress: failure && `Round ${round} ${failure}` });
@@ -135,11 +135,4 @@ function end(draft: Draft, state: 'passed' | 'gave_up', summary: string): void {
   endTriggerTask(draft, draft.head.check?.id ?? '', { status: passed ? 'completed' : 'failed', summary });
   draft.edit({ checkNotes: undefined, unread: true, updatedAt: draft.now });
   if (!passed) reportFailure(draft, summary);
-}
-
-declare module './draft.ts' {
-  interface World {
-    /** The daemon is stopping all agents because it ends. */
-    isShuttingDown?: boolean;
-  }
 }

@@ -17,6 +17,8 @@ export interface Timing {
 export interface World extends Timing {
   now: number;
   canSteer: boolean;
+  /** The daemon is stopping all agents because it ends. Triggers, checks and their wakes wait for the next daemon. */
+  isShuttingDown?: boolean;
   /** An id for a new agent process. It is unique across all threads, including deleted ones whose agent is still exiting. */
   freshRunId: number;
   /** Why this agent may not start in the thread's folder now: the folder is missing, or not trusted. */

@@ -3,6 +3,7 @@
 import type { Failure } from '../protocol/records.ts';
 import { isConsent } from './consent.ts';
 import type { Draft } from './draft.ts';
+import { pauseGoal } from './goal.ts';
 import { failed, holdQueue, takeBack } from './hold.ts';
 import { withdrawRequests } from './requests.ts';
 import { settleSpending } from './spending.ts';
@@ -67,6 +68,7 @@ export function settle(draft: Draft, failure = UNEXPLAINED): void {
   withdrawRequests(draft, (request) => !isConsent(request.id) && !isTriggerRequest(request));
   for (const { id } of queue) takeBack(draft, id, failure.message);
   retryWake(draft, failure.message);
+  pauseGoal(draft);
   if (!head.run.closing) holdQueue(draft, failed(failure.message));
   draft.edit({ run: undefined, stop: undefined, dueAt: undefined, activity: undefined });
 }

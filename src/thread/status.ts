@@ -1,4 +1,4 @@
-import { isResumable } from '../protocol/changes.ts';
+import { isChecking, isResumable } from '../protocol/changes.ts';
 import type { Request, Task, ThreadStatus, ThreadSummary } from '../protocol/records.ts';
 import type { Trigger } from '../protocol/triggers.ts';
 import type { Head, ThreadState } from './state.ts';
@@ -28,11 +28,8 @@ export function isAtRest(state: ThreadState): boolean {
   return state.requests.every(isTriggerRequest) && state.tasks.every(({ kind }) => kind === 'trigger');
 }
 
-export const isCheckActive = ({ check }: Head) => check?.state === 'working' || check?.state === 'checking';
-
 /** Whether the agent has had its last word for now, so that the user can be told. */
-export const hasReplied = (state: ThreadState) =>
-  isAtRest(state) && !isCheckActive(state.head) && !state.requests.length;
+export const hasReplied = (state: ThreadState) => isAtRest(state) && !isChecking(state.head) && !state.requests.length;
 
 export type WaitingTrigger = Task & { trigger: Trigger };
 

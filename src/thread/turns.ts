@@ -4,6 +4,7 @@ import { isWake } from '../protocol/wake-id.ts';
 import { noteCheckOfMessage } from './check.ts';
 import { isConsent } from './consent.ts';
 import type { Draft } from './draft.ts';
+import { noteTurnForGoal } from './goal.ts';
 import { checkpointAt, noteHandedOver, settleHandOver } from './hand-over.ts';
 import { failed, holdQueue, queued } from './hold.ts';
 import { addItem, closeItems } from './items.ts';
@@ -27,6 +28,7 @@ export function startTurn(draft: Draft, id: string, messageIds: string[], cause?
     switchedFrom: undefined,
     updatedAt: draft.now,
   });
+  if (!messageIds.some(isWake)) noteTurnForGoal(draft, origin === 'agent');
   for (const messageId of messageIds) deliver(draft, messageId);
   for (const notice of notices) addItem(draft, notice);
   cancelIfStopped(draft);

@@ -20,6 +20,7 @@ import type {
   Settings,
   Usage,
 } from '../../protocol/records.ts';
+import type { Goal } from '../../protocol/triggers.ts';
 import type { ExtraUsage, PlanLimit } from '../../protocol/usage.ts';
 import type { IdKind } from './event-ids.ts';
 import {
@@ -96,6 +97,13 @@ const account = objectOf<Account>({
   label,
   user: optional(label),
   note: optional(explanation),
+});
+
+const goal = objectOf<Goal>({
+  objective: label,
+  state: orElse(oneOf<Goal['state']>({ working: 1, paused: 1, reached: 1 }), 'paused'),
+  round: optional(count),
+  lastResult: optional(label),
 });
 
 const activity = unionOf<Activity, 'kind'>('kind', {
@@ -221,6 +229,7 @@ export const agentEvent = unionOf<AgentEvent, 'type'>('type', {
     extraUsage: optional(objectOf<ExtraUsage>({ endsAt: optional(time) })),
   },
   account: { account },
+  goal: { goal: optional(goal) },
   used: { call: newId('call'), usage, partOf: optionalIdOf('call') },
   activity: { activity: optional(activity) },
   due: { due: flag },

@@ -7,12 +7,21 @@ import { add } from '../grammar.ts';
 import { placeOf } from '../ids.ts';
 import { followAnswer, type MessageOptions, receiptFor } from '../live/answer.ts';
 import { deliver, draft, titleOf } from '../message.ts';
-import { withFollowing, withMessage, withSettings, withVerbose, withWorktree } from '../options.ts';
+import {
+  type CheckOptions,
+  checkOf,
+  withCheck,
+  withFollowing,
+  withMessage,
+  withSettings,
+  withVerbose,
+  withWorktree,
+} from '../options.ts';
 import { report } from '../text/output.ts';
 import { withTrust } from '../trust.ts';
 import { createThread, showWorktree, type WorktreeOptions } from '../worktree.ts';
 
-interface RunOptions extends MessageOptions, Settings, WorktreeOptions {
+interface RunOptions extends MessageOptions, CheckOptions, Settings, WorktreeOptions {
   cwd?: string;
   machine?: string;
   agent?: string;
@@ -29,13 +38,13 @@ export function define(program: Command): void {
     .addOption(new Option('-d, --detach', "print the thread's id and return").conflicts('until'))
     .option('-w, --worktree', 'work in a new worktree, on a new branch')
     .option('--branch <name>', "the worktree's branch");
-  withVerbose(withFollowing(withMessage(withSettings(withWorktree(command)))));
+  withVerbose(withFollowing(withCheck(withMessage(withSettings(withWorktree(command))))));
 }
 
 async function run(words: string[], options: RunOptions): Promise<void> {
   if (!options.worktree && (options.branch || options.base || options.setup))
     throw new AfterturnError('invalid_input', '--branch, --base and --setup are about a worktree. Add --worktree.');
-  const message = await draft(words, options.attach);
+  const message = { check: checkOf(options), ...(await draft(words, options.attach)) };
   const client = await daemon();
   const { agent, model, effort, mode } = options;
   // A worktree needs the title now, because its branch is named after it.

@@ -1,35 +1,38 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
-import { AfterturnError, messageOf } from '../../protocol/errors.ts';
+import { AfterturnError } from '../../protocol/errors.ts';
 import type { Schedule } from '../../protocol/schedules.ts';
 import { localTimeZone } from '../../system/clock.ts';
+import { withApproval } from '../approval.ts';
 import { daemon, withRetries } from '../daemon.ts';
+import { fromEveryMachine } from '../every-machine.ts';
 import { add, addGroup } from '../grammar.ts';
 import { namedThread, pick } from '../ids.ts';
-import { parseMoment, refuseMisreadTimeZone } from '../local-time.ts';
 import { draft, readText, upload } from '../message.ts';
-import { parseDuration, withPrompt } from '../options.ts';
+import { type CheckOptions, checkOf, withCheck, withPrompt } from '../options.ts';
 import { oneLine } from '../text/clean.ts';
 import { clockTime, excerpt, shortId } from '../text/format.ts';
-import { type JsonOption, note, paint, report } from '../text/output.ts';
+import { type JsonOption, paint, report } from '../text/output.ts';
 import { reportList } from '../text/table.ts';
 import { type TrustOptions, withTrust } from '../trust.ts';
+import { type MomentOptions, momentOf, withMoment } from '../when.ts';
 
-interface WhenOptions extends TrustOptions {
-  at?: number;
-  in?: number;
+interface WhenOptions extends TrustOptions, MomentOptions, CheckOptions {
+  newThread?: true;
+  setup?: string | false;
   cron?: string;
   timeZone?: string;
   attach?: string[];
 }
 
-const momentOf = (options: WhenOptions) => (options.in ? Math.round(Date.now() + options.in) : options.at);
-
 export function define(program: Command): void {
   const trust = ['--trust', 'trust the folder without asking'] as const;
   const group = addGroup(program, 'schedule', 'send messages later, or repeatedly');
   add(group, 'list [thread]', 'list them (the default)', list, { isDefault: true }).alias('ls');
-  withWhen(withPrompt(add(group, 'add <thread>', 'schedule a message', addSchedule)));
+  withCheck(withWhen(withPrompt(add(group, 'add <thread>', 'schedule a message', addSchedule))))
+    .option('--new-thread', "start a thread in a new worktree each time, with this thread's project and agent")
+    .option('--setup <command>', "the setup command of those worktrees; naming the repository's own approves it")
+    .option('--no-setup', "do not run the repository's setup command");
   withWhen(add(group, 'edit <schedule> [prompt...]', 'change its text or time', edit));
   add(group, 'pause <schedule>', 'send nothing until it is resumed', pause);
   add(group, 'resume <schedule>', 'let it run again', resume).option(...trust);
@@ -39,20 +42,6 @@ export function define(program: Command): void {
     .option('--agent <name>', 'switch to this agent and continue now')
     .option('--mode <mode>', "that agent's permission mode; by default one that allows no more")
     .option(...trust);
-}
-
-function withMoment(command: Command, others: string[]): Command {
-  return command
-    .addOption(
-      new Option('--at <time>', 'at 18:30, or at "2030-01-31 09:00"')
-        .argParser((text) => parseMoment(text))
-        .conflicts(['in', ...others]),
-    )
-    .addOption(new Option('--in <time>', 'after this long, such as 90m').argParser(parseDuration).conflicts(others))
-    .hook('preAction', () => {
-      const { at, cron, timeZone } = command.opts();
-      if (at || (cron && !timeZone)) refuseMisreadTimeZone();
-    });
 }
 
 function withWhen(command: Command): Command {
@@ -82,14 +71,15 @@ async function addSchedule(name: string, words: string[], options: WhenOptions):
   const at = momentOf(options);
   if (at === undefined && cron === undefined)
     throw new AfterturnError('invalid_input', 'Say when: --at, --in or --cron.');
+  const check = checkOf(options);
   const { id, text, files } = await draft(words, options.attach);
   const { client, threadId, summary } = await namedThread(name);
   const attachments = await upload(client, threadId, files);
-  const input = { threadId, id, text, attachments, at, cron, timeZone };
-  reportSchedule(
-    options,
-    await withTrust(client, summary, options, () => withRetries(() => client.call('createSchedule', input))),
-  );
+  const input = { threadId, id, text, attachments, at, cron, timeZone, check, newThread: options.newThread };
+  const create = (answer?: string | false) =>
+    withRetries(() => client.call('createSchedule', { ...input, setup: answer ?? options.setup }));
+  const approved = () => withApproval({ name: 'setup', isOptional: true }, options, create);
+  reportSchedule(options, await withTrust(client, summary, options, approved));
 }
 
 async function edit(prefix: string, words: string[], options: WhenOptions): Promise<void> {
@@ -156,21 +146,14 @@ async function ofThread(name: string): Promise<Schedule[]> {
   return (await client.call('listSchedules', { threadId })).schedules;
 }
 
-/** Lists this machine's schedules, followed by those of each other machine. */
-async function everywhere(client: Client): Promise<Schedule[]> {
-  const { machines } = await client.call('listMachines');
-  const lists = [undefined, ...machines.map(({ name }) => name)].map(async (machine) => {
-    try {
-      return (await client.call('listSchedules', { machine })).schedules;
-    } catch (error) {
-      if (!machine) throw error;
-      note(`The schedules on ${machine} are left out. ${oneLine(messageOf(error))}`);
-      return [];
-    }
-  });
-  return (await Promise.all(lists)).flat();
+function everywhere(client: Client): Promise<Schedule[]> {
+  return fromEveryMachine(
+    client,
+    'schedules',
+    async (machine) => (await client.call('listSchedules', { machine })).schedules,
+  );
 }
 
-function wordsOf({ text, attachments = [] }: Schedule): string {
-  return [...attachments.map(({ name }) => `[${name}]`), text].join(' ');
+function wordsOf({ text, attachments = [], newThread }: Schedule): string {
+  return [...(newThread ? ['(in a new thread)'] : []), ...attachments.map(({ name }) => `[${name}]`), text].join(' ');
 }

@@ -5,12 +5,12 @@ import { currentState, importedThread } from '../ids.ts';
 import { followAnswer, type MessageOptions, receiptFor } from '../live/answer.ts';
 import { currentSeq } from '../live/follow.ts';
 import { deliver, draft } from '../message.ts';
-import { withFollowing, withMessage, withVerbose } from '../options.ts';
+import { type CheckOptions, checkOf, withCheck, withFollowing, withMessage, withVerbose } from '../options.ts';
 import { shortId } from '../text/format.ts';
 import { report } from '../text/output.ts';
 import { withTrust } from '../trust.ts';
 
-interface SendOptions extends MessageOptions {
+interface SendOptions extends MessageOptions, CheckOptions {
   follow?: boolean;
   whenBusy?: WhenBusy;
 }
@@ -30,11 +30,11 @@ export function define(program: Command): void {
     .addOption(
       new Option('--interrupt', 'cancel the running turn and send this next').implies({ whenBusy: 'interrupt' }),
     );
-  withVerbose(withFollowing(withMessage(command)));
+  withVerbose(withFollowing(withCheck(withMessage(command))));
 }
 
 async function send(name: string, words: string[], options: SendOptions): Promise<void> {
-  const message = await draft(words, options.attach);
+  const message = { check: checkOf(options), ...(await draft(words, options.attach)) };
   const { client, threadId, summary } = await importedThread(name, { required: true });
   const afterSeq = currentSeq(await currentState({ client, threadId }));
   await withTrust(client, summary, options, () => deliver(client, threadId, message, options.whenBusy));

@@ -13,7 +13,7 @@ import { headerLines } from '../render/items.ts';
 import { STATUS_PAINT } from '../render/paints.ts';
 import { Printer } from '../render/printer.ts';
 import { howToAnswer, requestLines } from '../render/requests.ts';
-import { heldLines, limitHint, runningTasks, runningTurn, statusText, workRows } from '../render/status.ts';
+import { aimLines, heldLines, limitHint, runningTasks, runningTurn, statusText, workRows } from '../render/status.ts';
 import { Screen } from '../terminal/screen.ts';
 import { oneLine } from '../text/clean.ts';
 import { clockTime, dollars, dotted, excerpt, shortId, tokens } from '../text/format.ts';
@@ -55,6 +55,7 @@ async function show(name: string | undefined, options: JsonOption & { turns: num
 
 function printPresent(printer: Printer, thread: Thread, schedules: Schedule[], cost: ThreadCost): void {
   const { id, status, context } = thread;
+  printer.print('work', aimLines(thread), true);
   printer.print('work', workRows(runningTurn(thread)?.items ?? [], runningTasks(thread)), true);
   for (const request of thread.requests) {
     const lines = requestLines(request, thread.tasks, printer.layout.columns);

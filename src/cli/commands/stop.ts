@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { isChecking } from '../../protocol/changes.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Thread } from '../../protocol/records.ts';
 import { withRetries } from '../daemon.ts';
@@ -32,12 +33,12 @@ async function stop(name: string, prefix: string | undefined, options: JsonOptio
 }
 
 async function stopTurn(named: Named, before: Thread): Promise<[string, Thread]> {
-  if (!isBusy(before)) return ['No turn is running.', before];
+  if (!isBusy(before) && !isChecking(before)) return ['No turn is running.', before];
   const { client, threadId } = named;
   const turnId = runningTurn(before)?.id;
   await withRetries(() => client.call('stop', { threadId, turnId }));
   const hasEnded = (thread: Thread) => (turnId ? runningTurn(thread)?.id !== turnId : !thread.activity);
-  return ['Stopped the turn.', await settled(named, hasEnded)];
+  return [isBusy(before) ? 'Stopped the turn.' : 'Stopped the check.', await settled(named, hasEnded)];
 }
 
 async function stopAll(named: Named): Promise<[string, Thread]> {

@@ -1,5 +1,7 @@
 // Follows a thread for `run`, `send`, `watch`, `wait` and `demo`.
+
 import type { Client } from '../../client/client.ts';
+import { isChecking } from '../../protocol/changes.ts';
 import { hasCode } from '../../protocol/errors.ts';
 import type { Thread } from '../../protocol/records.ts';
 import { withRetries } from '../daemon.ts';
@@ -51,7 +53,7 @@ class Following {
   #thread?: Thread;
   #isIntroduced = false;
   /** Set from Ctrl-C until the turn that it stops has ended. */
-  #stopping?: { turnId?: string };
+  #stopping?: { turnId?: string; isCheck?: boolean };
 
   constructor(client: Client, threadId: string, plan: Plan, options: FollowOptions) {
     this.#client = client;
@@ -116,10 +118,12 @@ class Following {
     if (this.#plan.until !== 'accepted') this.#prompter.showNew(thread);
     this.#display.update(thread);
     if (this.#stopping) {
-      const { turnId } = this.#stopping;
+      const { turnId, isCheck } = this.#stopping;
+      if (isCheck && isChecking(thread)) return;
+      const stoppedWhat = isCheck ? 'You stopped the check.' : 'You stopped the turn.';
       if (turnId ? runningTurn(thread)?.id === turnId : isBusy(thread)) return;
       this.#stopping = undefined;
-      if (this.#plan.until !== 'never') return this.#leave('interrupted', 'You stopped the turn.');
+      if (this.#plan.until !== 'never') return this.#leave('interrupted', stoppedWhat);
     }
     const verdict = this.#goal.judge(thread);
     if (verdict instanceof CommandError) this.#leave(verdict.code, verdict.message);
@@ -142,12 +146,18 @@ class Following {
   async #interrupt(): Promise<void> {
     const thread = this.#subscription.follower.getState().thread;
     const { messageId } = this.#plan;
-    if (!thread || !this.#mayStop || this.#stopping || this.#subscription.isDisconnected || !isBusy(thread)) {
+    if (
+      !thread ||
+      !this.#mayStop ||
+      this.#stopping ||
+      this.#subscription.isDisconnected ||
+      !(isBusy(thread) || isChecking(thread))
+    ) {
       return this.#leave('interrupted', 'Left the thread.');
     }
     const threadId = thread.id;
     const turnId = runningTurn(thread)?.id;
-    this.#stopping = { turnId };
+    this.#stopping = { turnId, isCheck: !isBusy(thread) };
     if (messageId && thread.queue.some(({ id, state }) => id === messageId && state === 'queued')) {
       try {
         await this.#client.call('withdrawMessage', { threadId, messageId });

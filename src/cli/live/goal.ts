@@ -1,4 +1,6 @@
 // Decides when a command should stop following a thread, and with what outcome.
+
+import { isChecking } from '../../protocol/changes.ts';
 import type { Thread, TurnRecord } from '../../protocol/records.ts';
 import { CommandError } from '../exit.ts';
 import { askingChildLines, heldLines, isBusy, limitHint, resumeHint, runningTurn } from '../render/status.ts';
@@ -57,13 +59,26 @@ export class Goal {
     if (!this.hasBegun) return this.#judgeWaiting(thread);
     if (until === 'accepted') return 'reached';
     if (until === 'turn' && this.#firstEnded) return outcomeOf(this.#firstEnded, thread);
-    if (isBusy(thread)) return undefined;
+    // A check goes on after a turn that was interrupted.
+    if (isBusy(thread) || (until !== 'turn' && isChecking(thread))) return undefined;
     const outcome = outcomeOf(this.#lastEnded ?? thread.turns.at(-1), thread);
     // After a failure, the sender should not have to wait for background tasks such as a dev server.
     if (this.messageId && outcome !== 'reached') return outcome;
+    const checked = outcome === 'reached' && until !== 'turn' ? this.#judgeCheck(thread) : undefined;
+    if (checked) return checked;
     if (thread.status !== 'idle' && until !== 'turn') return undefined;
     const isStuck = outcome === 'reached' && !this.messageId && thread.heldMessages > 0;
     return isStuck ? new CommandError('failed', heldLines(thread).join('\n')) : outcome;
+  }
+
+  /** A command that began a check ends with that check, even if the thread has other tasks. */
+  #judgeCheck({ id, check }: Thread): Verdict {
+    if (!check) return undefined;
+    const isOwn = check.id === this.messageId;
+    if (check.state === 'passed') return isOwn ? 'reached' : undefined;
+    if (check.state === 'stopped') return isOwn ? new CommandError('stopped', 'The check was stopped.') : undefined;
+    const next = `\`afterturn tasks ${shortId(id)} ${shortId(check.id)}\` shows its last output.`;
+    return new CommandError('failed', `${check.reason}\n${next}`);
   }
 
   #judgeWaiting(thread: Thread): Verdict {

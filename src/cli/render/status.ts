@@ -50,7 +50,26 @@ export function statusText(thread: Thread): string {
   if (turn) return turn.items.at(-1)?.kind === 'reasoning' ? 'Thinking' : 'Working';
   if (thread.status === 'running') return 'Waiting for the agent to begin';
   if (thread.continuationDue) return 'The agent is about to continue';
+  if (thread.check?.state === 'checking')
+    return `Running the check, round ${thread.check.round} of ${thread.check.maxRounds}`;
+  if (thread.agentAtRest) return `Waiting for ${counted(tasks, 'trigger')}`;
   return tasks ? `Waiting for ${counted(tasks, 'background task')}` : 'Idle';
+}
+
+/** The state of the thread's check and of its agent's own goal. */
+export function aimLines({ check, goal }: Thread): string[] {
+  const round = check && `round ${check.round} of ${check.maxRounds}`;
+  return [
+    check &&
+      dotted(
+        `Check \`${excerpt(check.command)}\``,
+        check.state.replace('_', ' '),
+        round,
+        check.reason ?? check.lastResult,
+      ),
+    goal &&
+      dotted(`Goal "${excerpt(goal.objective)}"`, goal.state, goal.round && `round ${goal.round}`, goal.lastResult),
+  ].flatMap((line) => (line ? excerpt(line, 400) : []));
 }
 
 export function spinner(): string {

@@ -14,7 +14,7 @@ import type { ImportStep, OpenRecords } from '../../thread/import.ts';
 import type { ThreadInput } from '../../thread/input.ts';
 import { usageFacts } from '../../thread/spending.ts';
 import { type Head, type NewThread, newThread, type ThreadState } from '../../thread/state.ts';
-import { statusOf } from '../../thread/status.ts';
+import { isAtRest } from '../../thread/status.ts';
 import { transition } from '../../thread/transition.ts';
 import type { Feed } from './feed.ts';
 import { handOverOf } from './hand-over.ts';
@@ -68,6 +68,7 @@ export class Engine {
   #cancelFlush?: () => void;
   #settledCommand = 0;
   #watchesDeadlines = false;
+  #isShuttingDown = false;
 
   constructor(parts: EngineParts) {
     this.#parts = parts;
@@ -86,6 +87,7 @@ export class Engine {
   /** Stops all agents because the daemon is ending. The user did not stop these threads, so no effect is carried out. */
   stopAllAgents(): void {
     this.#effectHandlers.clear();
+    this.#isShuttingDown = true;
     for (const id of [...this.ledger.live.keys()]) this.act(id, { type: 'stopEverything' });
   }
 
@@ -304,6 +306,7 @@ export class Engine {
       timeZone: localTimeZone,
       warnedUntil: (key) => this.ledger.warnedUntil(batch, key),
       canSteer: this.#parts.canSteer(entry.state.head.agent),
+      isShuttingDown: this.#isShuttingDown,
       idleReleaseMs: this.#timing.idleReleaseMs,
       listeningSince: this.#timing.listeningSince,
       find,
@@ -318,7 +321,7 @@ export class Engine {
 
   #makeRoom(batch: Batch): void {
     const running = [...this.ledger.live.values()].filter(({ head }) => !head.run?.closing);
-    const idle = running.filter((state) => statusOf(state) === 'idle').sort((a, b) => a.heardAt - b.heardAt);
+    const idle = running.filter(isAtRest).sort((a, b) => a.heardAt - b.heardAt);
     const excess = Math.max(0, running.length + 1 - this.#parts.maxLiveAgents);
     for (const { head } of idle.slice(0, excess)) this.#step(batch, head.id, { type: 'release' });
   }

@@ -9,6 +9,7 @@ import type { Agents } from '../agents/agents.ts';
 import type { Calls, Core, Feature } from '../core/feature.ts';
 import type { Notifier } from '../notifications/notifier.ts';
 import { requireTrust } from '../trust/trust.ts';
+import { prepareNewThreads } from './new-thread.ts';
 import { derivedId, Scheduler, type Sender } from './scheduler.ts';
 import { CLOCK_SLACK_MS, requireFutureTime } from './times.ts';
 
@@ -32,6 +33,11 @@ export function schedulesFeature(parts: Parts) {
     const { threadId, text, attachments = [] } = schedule;
     const { agent, cwd } = engine.state(threadId).head;
     refuseEmpty({ text, attachments });
+    if (schedule.newThread && attachments.length)
+      throw new AfterturnError(
+        'invalid_input',
+        'A schedule that starts new threads cannot carry files. Give their paths.',
+      );
     if (!schedule.paused) {
       for (const { id } of attachments) storedAttachment(paths.attachments, threadId, id);
       requireTrust(store, agents.get(agent), cwd);
@@ -50,10 +56,26 @@ export function schedulesFeature(parts: Parts) {
   const calls = {
     listSchedules: ({ threadId }) => ({ schedules: store.schedules.list(threadId) }),
 
-    async createSchedule({ threadId, id = randomUUID(), text, attachments, at, cron, timeZone = localTimeZone() }) {
+    async createSchedule({
+      threadId,
+      id = randomUUID(),
+      text,
+      attachments,
+      at,
+      cron,
+      timeZone = localTimeZone(),
+      ...more
+    }) {
+      const { check, newThread } = more;
+      if (more.setup !== undefined && !newThread)
+        throw new AfterturnError(
+          'invalid_input',
+          'A setup command applies only to a schedule that starts new threads.',
+        );
+      const setup = newThread ? await prepareNewThreads(parts, threadId, more.setup) : undefined;
       const nextAt = await firstRunOf({ at, cron, timeZone });
       if (store.schedules.get(id)) return existing(threadId, id);
-      return save({ id, threadId, text, attachments, cron, timeZone, nextAt, paused: false });
+      return save({ id, threadId, text, attachments, cron, timeZone, nextAt, paused: false, check, newThread, setup });
     },
 
     async updateSchedule({ threadId, scheduleId, at, ...change }) {

@@ -3,7 +3,9 @@ import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { Schedule, ScheduleRun } from '../../protocol/schedules.ts';
 import { Alarm } from '../../system/alarm.ts';
 import { MAX_TIMER_MS } from '../../system/clock.ts';
+import { statusOf } from '../../thread/status.ts';
 import type { Calls, Core } from '../core/feature.ts';
+import { newThreadInput } from './new-thread.ts';
 
 /** A smaller step back is only the usual correction of a clock that runs fast. */
 const SET_BACK_MS = 60_000;
@@ -11,7 +13,7 @@ const SET_BACK_MS = 60_000;
 const patterns = () => import('./cron.ts');
 
 /** A schedule makes the same calls as a user, so that all their checks apply, folder trust above all. */
-export type Sender = Pick<Calls, 'sendMessage' | 'resumeQueue' | 'catchUp'>;
+export type Sender = Pick<Calls, 'sendMessage' | 'resumeQueue' | 'catchUp' | 'createThread' | 'deleteThread'>;
 
 type Parts = Pick<Core, 'store' | 'engine' | 'feed' | 'clock' | 'log'> & { alerted(): void };
 
@@ -113,11 +115,12 @@ export class Scheduler {
     const { store, clock, engine } = this.#parts;
     const messageId = derivedId(due.id, due.nextAt);
     const { head } = engine.state(due.threadId);
-    const wasSent = store.records.find(due.threadId, 'message', messageId) !== undefined;
+    const targetId = due.newThread ? derivedId(messageId, 'thread') : due.threadId;
+    const wasSent = store.records.find(targetId, 'message', messageId) !== undefined;
     // The thread was continued in another way, so this message is not needed.
     if (due.afterLimit && !wasSent && head.lastTurn?.status !== 'failed') return this.delete(due);
     const reason = wasSent ? undefined : this.#reasonToSkip(due);
-    const result = reason ? { outcome: 'skipped' as const, reason } : await this.#send(due, messageId);
+    const result = reason ? { outcome: 'skipped' as const, reason } : await this.#send(due, targetId, messageId);
     // The next run is counted from now, so that all missed runs together send one message.
     const nextAt = due.cron && (await patterns()).nextRun(due.cron, due.timeZone, Math.max(clock.now(), due.nextAt));
 
@@ -132,6 +135,7 @@ export class Scheduler {
       paused: schedule.paused || !nextAt || head.archived,
       lastRun: { dueAt: due.nextAt, ...result },
       lastMessageId: isSent ? messageId : schedule.lastMessageId,
+      lastThreadId: isSent && due.newThread ? targetId : schedule.lastThreadId,
     });
     // A schedule that keeps failing for the same reason causes only one notification.
     if (result.outcome !== 'failed' || (due.cron && result.reason === due.lastRun?.reason)) return;
@@ -140,20 +144,29 @@ export class Scheduler {
     this.#parts.alerted();
   }
 
-  #reasonToSkip({ threadId, lastMessageId }: Schedule): string | undefined {
+  #reasonToSkip({ threadId, lastMessageId, lastThreadId }: Schedule): string | undefined {
     const { head, queue } = this.#parts.engine.state(threadId);
     if (head.archived) return 'The thread is archived.';
+    const last = lastThreadId && this.#parts.engine.find(lastThreadId);
+    if (last && statusOf(last) !== 'idle') return 'The thread of its last run was still at work.';
     return queue.some(({ id }) => id === lastMessageId) ? 'Its last message was still waiting.' : undefined;
   }
 
-  async #send({ threadId, text, attachments, afterLimit }: Schedule, id: string): Promise<Omit<ScheduleRun, 'dueAt'>> {
+  async #send(schedule: Schedule, threadId: string, id: string): Promise<Omit<ScheduleRun, 'dueAt'>> {
+    const { text, attachments, check, afterLimit, newThread } = schedule;
+    const { engine } = this.#parts;
     const sender = this.#sender as Sender;
     try {
-      await sender.sendMessage({ threadId, id, text, attachments });
+      if (newThread)
+        await sender.createThread(newThreadInput(engine.state(schedule.threadId).head, schedule, threadId));
+      await sender.sendMessage({ threadId, id, text, attachments, check });
       if (afterLimit) await sender.resumeQueue({ threadId, only: 'failed' });
       return { outcome: 'sent' };
     } catch (error) {
       if (error instanceof AfterturnError && ['disk_full', 'bad_store'].includes(error.code)) throw error;
+      // A refused message leaves no empty thread behind.
+      const made = newThread ? engine.find(threadId) : undefined;
+      if (made && !made.head.lastTurn && !made.queue.length) await sender.deleteThread({ threadId });
       return { outcome: 'failed', reason: messageOf(error) };
     }
   }

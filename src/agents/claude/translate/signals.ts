@@ -2,6 +2,7 @@
 import type {
   CanUseTool,
   ModelUsage,
+  SDKActiveGoalMessage,
   SDKAssistantMessage,
   SDKMessage,
   SDKPartialAssistantMessage,
@@ -29,6 +30,7 @@ export type WakeupSource = 'schedule_wakeup' | 'loop_wakeup';
 
 export type Frame =
   | Exclude<SDKMessage, SDKSystemMessage | SDKResultMessage | SDKPartialAssistantMessage | SDKAssistantMessage>
+  | SDKActiveGoalMessage
   | InitFrame
   | ResultFrame
   | StreamFrame

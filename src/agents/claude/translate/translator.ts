@@ -6,6 +6,7 @@ import { Calls } from './calls.ts';
 import { Content } from './content.ts';
 import { ContextMeter } from './context-meter.ts';
 import { proposedDiff } from './diffs.ts';
+import { goalEvent } from './goal.ts';
 import { Notices } from './notices.ts';
 import { Outcome } from './outcome.ts';
 import { Prompts } from './prompts.ts';
@@ -100,6 +101,8 @@ export class Translator {
         this.#tools.todos.clear();
         this.#meter.set(0);
         return this.#notices.add(signal.uuid, 'info', 'The context was cleared. Claude remembers nothing above this.');
+      case 'active_goal':
+        return this.#host.emit(goalEvent(signal));
       case 'auth_status':
         return this.#notices.signingIn(signal);
       case 'tool_progress':

@@ -1,3 +1,4 @@
+import type { AgentEvent } from '../../../protocol/events.ts';
 import type { Cause } from '../../../protocol/records.ts';
 import { oneLine } from '../../common/one-line.ts';
 import type { Goal } from '../wire.ts';
@@ -15,6 +16,16 @@ const nameOf = ({ objective }: Goal) => oneLine(objective, 80);
 export function describeGoal(goal: Goal | null): string {
   if (!goal) return 'There is no goal. Set one with `/goal` and an objective.';
   return `The goal “${nameOf(goal)}” ${STATES[goal.status] ?? `is ${goal.status}`}.`;
+}
+
+export function goalEvent(goal: Goal | null): AgentEvent {
+  if (!goal) return { type: 'goal' };
+  const { objective, status } = goal;
+  const state = status === 'active' ? 'working' : status === 'complete' ? 'reached' : 'paused';
+  return {
+    type: 'goal',
+    goal: { objective, state, lastResult: state === 'paused' ? `It ${STATES[status] ?? `is ${status}`}.` : undefined },
+  };
 }
 
 export function goalCause(goal: Goal | null): Cause | undefined {

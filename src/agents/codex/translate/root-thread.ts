@@ -6,7 +6,7 @@ import type { Goal, RateLimits, ThreadItem, TokenUsage, Turn, TurnError } from '
 import { messageIdOf } from './client-ids.ts';
 import { CodexThread, textOf } from './codex-thread.ts';
 import { failureOf, resetOf, retryOf } from './failures.ts';
-import { describeGoal, goalCause } from './goal.ts';
+import { describeGoal, goalCause, goalEvent } from './goal.ts';
 import type { Output } from './output.ts';
 import { extraUsageOf, planLimitsOf } from './plan-limits.ts';
 import type { Proposal, Requests } from './requests.ts';
@@ -97,6 +97,7 @@ export class RootThread extends CodexThread {
       if (this.#goal) this.#reportSession();
       const id = this.#turn?.shown ? undefined : this.out.freshId();
       emit(id ? { type: 'turn.started', id, messageIds: [messageId] } : { type: 'message.delivered', id: messageId });
+      emit(goalEvent(this.#goal));
       this.out.notice('info', describeGoal(this.#goal));
       this.#reportDue();
       if (id) emit({ type: 'turn.ended', id, status: 'completed' });
@@ -109,6 +110,7 @@ export class RootThread extends CodexThread {
   goalChanged(goal: Goal | null): void {
     const isNews = goal && goal.status !== 'active' && goal.status !== (this.#goal?.status ?? 'complete');
     if (isNews && ![...this.#expected.values()].includes('goal')) this.out.notice('info', describeGoal(goal));
+    if (goal || this.#goal) this.out.to.emit(goalEvent(goal));
     this.#goal = goal;
   }
 
