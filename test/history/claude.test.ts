@@ -77,7 +77,7 @@ test('going back in the terminal shows in the next import, and a thread takes in
   ]);
   await thread.send('##on');
   const { turns } = await thread.ended(6);
-  expect(turns[5].items.find(({ kind }) => kind === 'notice').text).toContain('a thread of its own');
+  expect(turns[5].items.find(({ kind }) => kind === 'notice').text).toContain('imported as a separate thread');
   expect([await known(host, 'on'), await callsCounted(host)]).toEqual([['badger'], 9]);
 });
 
