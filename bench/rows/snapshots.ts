@@ -7,7 +7,7 @@ import { besideSmall } from '../figure.ts';
 import { meter, settled } from '../proc.ts';
 import { each, interleaved, timed } from '../sampling.ts';
 
-function files(count: number, folder: string): Record<string, string> {
+export function files(count: number, folder: string): Record<string, string> {
   const nameOf = (at: number) => `${folder}/${at % 20}/${at % 1000}/file-${at}.txt`;
   return Object.fromEntries(Array.from({ length: count }, (_, at) => [nameOf(at), `${folder} ${at}\n`.repeat(20)]));
 }

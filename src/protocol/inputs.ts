@@ -291,6 +291,7 @@ export const INPUTS = {
   previewUndo: z.strictObject({ rewindId }),
   undoRewind: z.strictObject({ rewindId, ...SHOWN_FIELDS }),
   getBranchStatus: z.strictObject({
+    base: branchUpdate.shape.base,
     others: z
       .enum(['fresh', 'recent', 'none'])
       .optional()

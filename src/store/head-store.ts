@@ -14,6 +14,7 @@ type Listed = Uint8Array;
 
 export const START: ListPosition = { updatedAt: Number.MAX_SAFE_INTEGER, id: '' };
 
+const MAX_SEARCHED_FOR_WORKTREES = 1000;
 const NEWEST_FIRST = 'ORDER BY updated_at DESC, id DESC';
 const BEHIND = 'archived = ?1 AND (updated_at, id) < (?2, ?3)';
 
@@ -65,9 +66,10 @@ export class HeadStore {
     return this.#heads(`archived = 0 ${NEWEST_FIRST} LIMIT ?`, count);
   }
 
-  /** Returns the threads that have a worktree and are not archived, the most recently used first. */
+  /** Returns the recently used threads that have a worktree and are not archived, the latest first. */
   openWorktrees(count: number): Head[] {
-    return this.#heads(`archived = 0 AND head ->> '$.worktree.root' NOTNULL ${NEWEST_FIRST} LIMIT ?`, count);
+    const recent = `SELECT key FROM threads WHERE archived = 0 ${NEWEST_FIRST} LIMIT ${MAX_SEARCHED_FOR_WORKTREES}`;
+    return this.#heads(`key IN (${recent}) AND head ->> '$.worktree.root' NOTNULL ${NEWEST_FIRST} LIMIT ?`, count);
   }
 
   withPrefix(prefix: string, count: number): Listed {

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { addSubmodule, commitAll, git, read, standIn, write } from '../workspace/repos.ts';
+import { addSubmodule, commitAll, git, read, standIn, withRemote, write } from '../workspace/repos.ts';
 import { addHook, HOLD, holding, startProject, stateOf, worktreeWith } from './rig.ts';
 
 const saying = (text: string) => ({ state: 'failed', problem: { message: expect.stringContaining(text) } });
@@ -63,7 +63,7 @@ test.each(['merge', 'squash', 'rebase'])(
     };
     for (const entry of Object.entries({ ...settings, ...hostile })) git(cwd, 'config', ...entry);
     addHook(host, 'commit-msg', 'printf "\\nHooked: yes\\n" >> "$1"');
-    addHook(host, 'post-merge', 'pwd >> ~/post-merge');
+    addHook(host, 'post-merge', 'pwd >> ~/post-merge; sleep 900 &');
 
     const flags = method === 'merge' ? [] : [`--${method}`];
     expect(await host.cli(['merge', thread.id, ...flags])).toMatchObject({ code: 4 });
@@ -151,6 +151,7 @@ test("a merge that would overwrite anything of the user's, or that git cannot fi
   git(cwd, 'update-index', '--assume-unchanged', 'a.txt');
   write(cwd, { 'a.txt': 'hidden from git' });
   expect([(await thread.merge()).state, read(cwd, 'a.txt')]).toEqual(['failed', 'hidden from git']);
+  expect(git(cwd, 'ls-files', '-v', 'a.txt')).toBe('h a.txt');
   write(cwd, { 'a.txt': 'a\n' });
   git(cwd, 'update-index', '--no-assume-unchanged', 'a.txt');
   expect([(await thread.merge()).state, read(cwd, 'folder')]).toEqual(['done', 'a file']);
@@ -270,6 +271,37 @@ test('a daemon that is killed while the base moves finds the merge whole', async
     `${commit}\n${commit}`,
     '',
   ]);
+});
+
+test('a worktree from a remote branch or a commit is merged into a local branch', async () => {
+  const host = await startProject({}, {}, { setUp: withRemote });
+  const { cwd } = host;
+  commitAll(cwd, { 'upstream.txt': 'u' });
+  git(cwd, 'push', '-q');
+  git(cwd, 'reset', '-q', '--hard', 'HEAD~');
+  const remote = await worktreeWith(host, 'remote', { 'one.txt': '1' }, { base: 'origin/main' });
+  await expect(remote.call('merge')).rejects.toThrow('main is behind origin/main');
+  git(cwd, 'pull', '-q');
+  expect(await remote.merge({ method: 'squash' })).toMatchObject({ state: 'done', base: 'main' });
+  expect((await remote.load()).branchStatus).toMatchObject({ state: 'merged', base: 'origin/main' });
+
+  const loose = await worktreeWith(host, 'loose', { 'two.txt': '2' }, { base: 'HEAD~' });
+  await expect(loose.call('merge')).rejects.toThrow('did not start from a branch');
+  expect((await host.cli(['branch', loose.id, '--base', 'main'])).stdout).toContain('1 behind, 1 uncommitted');
+  expect([(await loose.merge({ base: 'main' })).state, read(cwd, 'two.txt')]).toEqual(['done', '2']);
+});
+
+test('deleting a thread ends its check, and its branch keeps its own commits', async () => {
+  const host = await startProject();
+  const thread = await worktreeWith(host, 'work');
+  for (const name of ['one', 'two']) commitAll(thread.root, { [name]: name });
+  const tip = git(host.cwd, 'rev-parse', 'work');
+  const hold = holding(host);
+  await thread.call('merge', { check: HOLD, method: 'squash' });
+  await expect.poll(hold.isReached).toBe(true);
+  expect(await thread.call('deleteThread')).toHaveProperty('keptWorktree');
+  await expect.poll(() => git(host.cwd, 'rev-parse', 'work')).toBe(tip);
+  expect(host.processes().filter(({ command }) => command.includes('hold'))).toEqual([]);
 });
 
 test('a git without merge-tree is named', async () => {

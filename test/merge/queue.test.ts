@@ -102,6 +102,7 @@ test('an agent gets a bounded number of tries, and markers or an untouched binar
 
   await thread.send('##keep');
   expect((await thread.merge()).problem.files).toEqual(['a.txt']);
+  expect(await thread.call('getBranchStatus')).toMatchObject({ state: 'conflict', conflicts: ['a.txt'] });
   commitAll(thread.root);
   expect((await thread.merge()).problem.files).toEqual(['a.txt']);
   expect(git(host.cwd, 'rev-parse', 'main')).toBe(base);

@@ -365,5 +365,5 @@ scenario('a worktree is updated and merged', ['updateFromBase', 'merge', 'cancel
   await button('Merge…').click();
   await press(inDialog('Merge'), 'merge');
   await sees(region('Branch'), /^Merged into main/);
-  expect(git(host.cwd, 'reflog', 'main').match(/afterturn: merge/g)).toHaveLength(1);
+  expect(git(host.cwd, 'reflog', 'main').match(/merge by Afterturn/g)).toHaveLength(1);
 });

@@ -49,7 +49,7 @@ test("on a phone, another machine's threads are merged, and their agents fix a c
   await note.getByText('no bad files', { exact: true }).waitFor();
   await expectAccessible(page);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.viewport.width);
-  await button('Have the agent fix it, and merge').click();
+  await button('Have the agent fix and merge').click();
   await sees(note, /^Merged into main/);
   expect([read(far.cwd, 'a.txt'), read(far.cwd, 'bad.txt'), git(far.cwd, 'rev-list', '--count', 'main')]).toEqual([
     'both\n',

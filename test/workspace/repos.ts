@@ -5,7 +5,7 @@ import path from 'node:path';
 import { type Gate, say, shell, tool, use } from '../../src/scripted/steps.ts';
 import type { HostOptions } from '../support/host.ts';
 
-const IDENTITY = {
+export const IDENTITY = {
   GIT_AUTHOR_NAME: 'Test',
   GIT_AUTHOR_EMAIL: 'test@localhost',
   GIT_COMMITTER_NAME: 'Test',

@@ -10,7 +10,7 @@ import type { Output } from '../../protocol/outputs.ts';
 import { COMMAND_WARNING } from '../../protocol/project-commands.ts';
 import { withApproval } from '../approval.ts';
 import { withRetries } from '../daemon.ts';
-import { CommandError, EXIT } from '../exit.ts';
+import { CommandError, EXIT, exitWith } from '../exit.ts';
 import { add } from '../grammar.ts';
 import { type Named, namedThread } from '../ids.ts';
 import { parseDuration, wholeNumber } from '../options.ts';
@@ -32,6 +32,7 @@ type Followed = Named & { merge?: Merge & Partial<Output<'getMerge'>>; error?: s
 const POLL_MS = 200;
 const POLL_MS_PER_THREAD = 30;
 const OUTPUT_LINES = 30;
+const TO_FOLLOW = 'Run the same command to follow it, or add --cancel to end it.';
 const ENDED = 'ended';
 
 export function define(program: Command): void {
@@ -52,7 +53,12 @@ export function define(program: Command): void {
       .option('--cancel', 'take it out of the queue instead');
   const merge = (names: string[], options: Options) => run('merge', names, options);
   const update = (names: string[], options: Options) => run('update', names, options);
-  add(program, 'branch [thread]', "show how a worktree stands to its base and to the project's other threads", branch);
+  add(
+    program,
+    'branch [thread]',
+    "show how a worktree stands to its base and to the project's other threads",
+    branch,
+  ).option('--base <branch>', 'compare with this branch');
   withQueue(add(program, 'update-branch <thread...>', "bring the base into a worktree's branch", update));
   withQueue(
     add(program, 'merge <thread...>', 'merge worktrees into their base, one at a time, if the check passes', merge)
@@ -63,9 +69,9 @@ export function define(program: Command): void {
   );
 }
 
-async function branch(name: string | undefined, options: JsonOption): Promise<void> {
+async function branch(name: string | undefined, options: JsonOption & { base?: string }): Promise<void> {
   const { client, threadId, summary } = await namedThread(name);
-  const details = await client.call('getBranchStatus', { threadId });
+  const details = await client.call('getBranchStatus', { threadId, base: options.base });
   const { base, ahead, behind, conflicts, uncommitted, uncommittedFiles, others } = details;
   const list = (heading: string, files: string[]) => (files.length ? [oneLine(heading), ...indented(files)] : []);
   const counts = details.state === 'conflict' ? ` (${ahead} ahead, ${behind} behind)` : '';
@@ -94,6 +100,9 @@ async function run(goal: Merge['goal'], names: string[], options: Options): Prom
       thread.error = messageOf(error);
     }
   }
+  process.once('SIGINT', () =>
+    exitWith(new CommandError('interrupted', `The queue goes on. ${TO_FOLLOW}`), options.json),
+  );
   await follow(threads, options);
   if (options.json)
     report(options, { merges: threads.map(({ threadId, merge, error }) => ({ threadId, ...merge, error })) });
@@ -127,8 +136,7 @@ async function follow(threads: Followed[], options: Options): Promise<void> {
     if (!options.json) for (const thread of threads) show(thread);
     const open = threads.filter(({ merge, error }) => !error && !merge?.endedAt);
     if (!open.length || options.detach) return;
-    if (Date.now() > deadline)
-      throw new CommandError('timeout', 'The time is up, and the queue goes on. Run the same command to follow it.');
+    if (Date.now() > deadline) throw new CommandError('timeout', `The time is up, and the queue goes on. ${TO_FOLLOW}`);
     await sleep(Math.max(POLL_MS, POLL_MS_PER_THREAD * open.length));
     for (const thread of open) await poll(thread);
   }

@@ -56,6 +56,8 @@ export class Attempt {
   readonly #threadId: string;
   readonly #save: (change: Partial<Merge>) => void;
   readonly #stopping = new AbortController();
+  /** It is kept because the thread can be deleted before its branch is put back. */
+  readonly #baseName: string;
   #check?: CommandRun;
 
   constructor(parts: Parts, statuses: Statuses, threadId: string, save: (change: Partial<Merge>) => void) {
@@ -63,6 +65,7 @@ export class Attempt {
     this.#statuses = statuses;
     this.#threadId = threadId;
     this.#save = save;
+    this.#baseName = this.#merge.base;
   }
 
   /** Ends the check at once. Git finishes the step that it is in. */
@@ -173,7 +176,7 @@ export class Attempt {
 
   /** Returns whether the base has the candidate. If not, the thread's branch goes back to its own commits. */
   async #settle(own: TrustedCheckout, { commit, ref, from, note }: Candidate): Promise<boolean> {
-    const baseTip = await commitOf(own.repository, `refs/heads/${this.#merge.base}`);
+    const baseTip = await commitOf(own.repository, `refs/heads/${this.#baseName}`);
     const isMerged = !!baseTip && (await isAncestor(own.repository, commit, baseTip));
     if (isMerged && note) this.#note(note);
     if (!isMerged && (await commitOf(own.repository, ref)) === commit) await moveRef(own, ref, commit, from);

@@ -1,5 +1,4 @@
 // How each worktree stands to its base, updates from the base, and the merge queue.
-import { isBusy } from '../../thread/status.ts';
 import type { Feature } from '../core/feature.ts';
 import type { Parts } from './parts.ts';
 import type { MergeQueue } from './queue.ts';
@@ -33,7 +32,7 @@ export function mergeFeature(parts: Parts) {
   engine.onEffect('cancelMerge', (threadId) => queue?.cancel(threadId));
   return {
     calls: {
-      getBranchStatus: async ({ threadId, others }) => (await load()).statuses.details(threadId, others),
+      getBranchStatus: async ({ threadId, ...query }) => (await load()).statuses.details(threadId, query),
       merge: async ({ threadId, ...wishes }) => (await load()).queue.add(threadId, 'merge', wishes),
       updateFromBase: async ({ threadId, ...wishes }) => (await load()).queue.add(threadId, 'update', wishes),
       getMerge: async ({ threadId }) => (await load()).queue.get(threadId),
@@ -53,7 +52,7 @@ export function mergeFeature(parts: Parts) {
     observe({ before, state, deleted }) {
       const { head } = state;
       if (before?.head === head && !deleted) return;
-      if (!isBusy(state)) queue?.lookSoon();
+      queue?.observe(state);
       if (!head.worktree) return;
       const hasChanged =
         !before ||

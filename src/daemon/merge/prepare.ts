@@ -13,7 +13,13 @@ import { changesFrom, uncommittedIn } from '../../workspace/merge/in-the-way.ts'
 import { isContained } from '../../workspace/merge/merged.ts';
 import { changedPaths, type GitRun, trialMerge } from '../../workspace/merge/trial.ts';
 import type { TrustedCheckout } from '../../workspace/merge/trusted-checkout.ts';
-import { committedMarkers, mergeBaseIn, refuseOperation, stageResolved } from '../../workspace/merge/update.ts';
+import {
+  committedMarkers,
+  mergeBaseIn,
+  refuseOperation,
+  stageResolved,
+  unresolvedIn,
+} from '../../workspace/merge/update.ts';
 import { commitChanges } from '../shipping/commits.ts';
 import { holderOf } from './holder.ts';
 import { type JobNotes, readNotes } from './job.ts';
@@ -50,9 +56,9 @@ export async function prepare(context: Context): Promise<Prepared> {
       `The worktree has ${base.name} itself checked out. Switch it to its own branch.`,
     );
   if (merging) {
-    const unresolved = await stageResolved(own);
+    const unresolved = await unresolvedIn(repository);
     if (unresolved.length) return conflict(base, unresolved);
-    await commitWork(context, `Merge branch '${base.name}' into ${branch}`, true);
+    await commitWork(context, await stageResolved(own), true);
   }
   const early = await lookAhead(context);
   if (early) return early;
@@ -86,7 +92,9 @@ async function lookAhead(context: Context): Promise<Prepared | undefined> {
   const { leftByCheck } = readNotes(parts, threadId) ?? {};
   const leftovers = new Set(leftByCheck);
   const isCommitted = work.uncommitted.every((file) => leftovers.has(file));
-  if (merge.goal === 'update' && !merge.tries && (await isAncestor(repository, base.tip, work.head))) return DONE;
+  if (merge.goal === 'update' && (await isAncestor(repository, base.tip, work.head))) {
+    if (!(await committedMarkers(own, base)).length) return DONE;
+  }
   if (merge.goal === 'merge' && isCommitted && (await isContained(repository.root, work.head, base.tip)))
     return (await workToCommit(context)).length ? undefined : DONE;
 

@@ -5,7 +5,8 @@ import type { Merge, MergeProblem } from '../../protocol/merge.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import { settlesWithin } from '../../system/clock.ts';
 import { isUnderWay } from '../../thread/merge.ts';
-import { statusOf } from '../../thread/status.ts';
+import type { ThreadState } from '../../thread/state.ts';
+import { isBusy, statusOf } from '../../thread/status.ts';
 import { wakeStatus } from '../../thread/wake.ts';
 import { Attempt, isQuiet, type Outcome } from './attempt.ts';
 import { readNotes, writeNotes } from './job.ts';
@@ -44,7 +45,7 @@ export class MergeQueue {
       const { lane, isCancelled } = readNotes(parts, threadId) ?? { lane: threadId };
       this.#jobs.set(threadId, { threadId, lane, isCancelled, isResumed: true });
     }
-    this.lookSoon();
+    this.#lookSoon();
   }
 
   async add(threadId: string, goal: Merge['goal'], wishes: Wishes): Promise<Merge> {
@@ -72,7 +73,7 @@ export class MergeQueue {
       store.setMeta('merges', [...this.#jobs.keys(), threadId]);
     });
     this.#jobs.set(threadId, { threadId, lane });
-    this.lookSoon();
+    this.#lookSoon();
     return merge;
   }
 
@@ -97,7 +98,13 @@ export class MergeQueue {
     if (job.running) await settlesWithin(this.#parts.clock, STOP_TIMEOUT_MS, job.running.done);
   }
 
-  lookSoon(): void {
+  /** A check is of no use once the agent changes the files, and the agent should find its branch as it left it. */
+  observe(state: ThreadState): void {
+    if (!isBusy(state)) this.#lookSoon();
+    else if (state.head.merge?.state === 'checking') this.#jobs.get(state.head.id)?.running?.attempt.stop();
+  }
+
+  #lookSoon(): void {
     if (!this.#jobs.size || this.#isLookPlanned) return;
     this.#isLookPlanned = true;
     setImmediate(() => {
@@ -146,7 +153,7 @@ export class MergeQueue {
       .catch((error: unknown): Outcome => ({ problem: { kind: 'other', message: messageOf(error) } }))
       .then((outcome) => this.#conclude(job, outcome))
       .then(
-        () => this.lookSoon(),
+        () => this.#lookSoon(),
         (error: unknown) => this.#retryLater(error),
       )
       .finally(() => {
@@ -203,7 +210,7 @@ export class MergeQueue {
   #retryLater(error: unknown): void {
     if (this.#isStopped) return;
     this.#parts.log('the merge queue cannot go on, and tries again', error);
-    this.#parts.clock.after(RETRY_MS, () => this.lookSoon());
+    this.#parts.clock.after(RETRY_MS, () => this.#lookSoon());
   }
 }
 

@@ -56,9 +56,9 @@ export class Statuses {
     for (const each of folder ? [folder] : this.#watchers.keys()) this.#lookSoon(each);
   }
 
-  async details(threadId: string, others: Input<'getBranchStatus'>['others'] = 'fresh'): Promise<BranchDetails> {
+  async details(threadId: string, { others, base: named }: Input<'getBranchStatus'>): Promise<BranchDetails> {
     const { head } = this.#parts.engine.state(threadId);
-    const { review, work, base, standing } = await this.measure(threadId);
+    const { review, work, base, standing } = await this.measure(threadId, { named });
     const into = await localBase(review.repository, base);
     const [check, conflicting] = await Promise.all([
       // A mistake in the project's file is reported when a merge needs the command.
@@ -78,19 +78,19 @@ export class Statuses {
     };
   }
 
-  /** Compares the thread with its base, and stores the result. Without `known`, it reads the worktree first. */
-  async measure(threadId: string, known?: Work) {
+  /** Compares the thread with its base and stores the result, unless another base is `named`. `known` spares reading its files. */
+  async measure(threadId: string, { known, named }: { known?: Work; named?: string } = {}) {
     const { engine, workspaces } = this.#parts;
     const worktree = worktreeOf(engine.state(threadId).head);
     const { review } = await workspaces.trackerOf(threadId).checkout.snapshots();
     await requireMergeTree(worktree.root);
     const [base, work] = await Promise.all([
-      requireBase(review.repository, worktree.base),
+      requireBase(review.repository, named ?? worktree.base),
       known ?? this.capture(threadId),
     ]);
     const standing = await standingOf(review, work, base, worktree.branch);
     const { conflicts, ...status } = standing;
-    if (!this.#isStopped && engine.find(threadId)) {
+    if (base.name === worktree.base && !this.#isStopped && engine.find(threadId)) {
       engine.act(threadId, { type: 'branchStatus', status });
       workspaces.notes.set(threadId, 'branchTips', `${base.tip} ${work.head}`);
     }
@@ -181,7 +181,7 @@ export class Statuses {
       if (!isStale && workspaces.notes.get(id, 'branchTips') === `${tipOf(worktree.base)} ${tipOf(worktree.branch)}`)
         continue;
       const known = this.#work.get(id);
-      await this.measure(id, known?.head === tipOf(worktree.branch) ? known : undefined).catch((error: unknown) => {
+      await this.measure(id, known?.head === tipOf(worktree.branch) ? { known } : {}).catch((error: unknown) => {
         // The details call gives the reason to whoever asks.
         if (!hasCode(error, 'not_found') && !this.#isStopped && engine.find(id))
           engine.act(id, { type: 'branchStatus' });

@@ -18,7 +18,7 @@ export async function requireBase(repository: Repository, name: string | undefin
   const base = name && (await findBase(repository, name));
   if (base) return base;
   const problem = name ? `There is no branch "${name}".` : 'The worktree did not start from a branch.';
-  throw new AfterturnError('invalid_input', `${problem} Name the branch to use, with \`--base\` on the command line.`);
+  throw new AfterturnError('invalid_input', `${problem} Name the base branch to use.`);
 }
 
 /** A worktree that started from `origin/main` is merged into `main`, since nothing is pushed. */

@@ -1,5 +1,5 @@
 // Shows above the composer how the thread's branch stands, and how its merge is going.
-import { Archive, ArrowDownToLine, GitBranch, GitMerge, Wrench } from 'lucide-react';
+import { Archive, ArrowDownToLine, GitBranch, GitMerge, Wrench, X } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { describeMerge } from '../../client/merge.ts';
 import type { Merge } from '../../protocol/merge.ts';
@@ -9,7 +9,7 @@ import { client, threadList } from '../connection/daemon.ts';
 import { stepsEnded } from '../ship/ShipForm.tsx';
 import { archive } from '../thread/actions.tsx';
 import { useOpenThread } from '../thread/context.ts';
-import { Button } from '../ui/Button.tsx';
+import { Button, IconButton } from '../ui/Button.tsx';
 import { useSeconds } from '../ui/clock.tsx';
 import { clearFormDraft, readFormDraft, useFormDraft } from '../ui/form-drafts.ts';
 import { revealed } from '../ui/format.ts';
@@ -35,10 +35,12 @@ function Note({ thread }: { thread: ThreadSummary }) {
   const isUnderWay = !!merge && !merge.endedAt;
   const isBusy = status === 'running' || status === 'waiting';
   const wantsDetails = useIsPageVisible() && !isBusy && !isUnderWay;
-  const { value: details } = useAsync(
+  const [round, setRound] = useState(0);
+  const { value, loading } = useAsync(
     () => (wantsDetails ? client.call('getBranchStatus', { threadId, others: 'recent' }) : undefined),
-    [threadId, wantsDetails, JSON.stringify(branchStatus), useStore(stepsEnded)],
+    [threadId, wantsDetails, JSON.stringify(branchStatus), useStore(stepsEnded), round],
   );
+  const details = loading ? undefined : value;
   const [dismissed, dismiss] = useFormDraft(`merge-seen.${threadId}`, '');
   const isMerged = merge?.goal === 'merge' && merge.state === 'done';
   useEffect(() => (isMerged ? clearFormDraft(actions.messageKey(threadId)) : undefined), [isMerged, threadId]);
@@ -50,6 +52,9 @@ function Note({ thread }: { thread: ThreadSummary }) {
   const mayUpdate = !isUnderWay && behind > 0 && state !== 'merged';
   const isFixable = failed?.problem && failed.problem.kind !== 'other';
   const notes = isUnderWay || failed || (isMerged && state === 'merged') ? merge?.notes : undefined;
+  // An update commits what is uncommitted, so it is bound to the files that are shown.
+  const update = (resolve: boolean) =>
+    actions.update({ threadId, resolve, version: details?.version }).finally(() => setRound(round + 1));
   return (
     <section className={`code-frame branch-note ${failed ? 'failed' : ''}`} aria-label="Branch">
       <header>
@@ -57,24 +62,24 @@ function Note({ thread }: { thread: ThreadSummary }) {
         <span className="grow" role="status">
           <BranchWord thread={thread} />
         </span>
+        {failed && <IconButton className="small" icon={X} label="Dismiss" onClick={() => dismiss(failed.id)} />}
         <div className="actions">
           {isUnderWay && (
             <Button className="small" onClick={() => attempt(client.call('cancelMerge', { threadId }))}>
               Cancel {merge.goal}
             </Button>
           )}
-          {failed && (
-            <Button look="quiet" className="small" onClick={() => dismiss(failed.id)}>
-              Dismiss
-            </Button>
-          )}
           {(isFixable || (mayUpdate && state === 'conflict')) && (
-            <Button className="small" icon={Wrench} onClick={() => attempt(handToAgent(threadId, isFixable && failed))}>
-              {isFixable && failed.goal === 'merge' ? 'Have the agent fix it, and merge' : 'Have the agent resolve it'}
+            <Button
+              className="small"
+              icon={Wrench}
+              onClick={() => attempt(isFixable ? retryWithAgent(threadId, failed) : update(true))}
+            >
+              {isFixable && failed.goal === 'merge' ? 'Have the agent fix and merge' : 'Have the agent resolve it'}
             </Button>
           )}
           {mayUpdate && state !== 'conflict' && (
-            <Button className="small" icon={ArrowDownToLine} onClick={() => attempt(actions.update({ threadId }))}>
+            <Button className="small" icon={ArrowDownToLine} onClick={() => attempt(update(false))}>
               Update from {revealed(base ?? '')}
             </Button>
           )}
@@ -114,12 +119,10 @@ function Note({ thread }: { thread: ThreadSummary }) {
   );
 }
 
-function handToAgent(threadId: string, failed?: Merge | false): Promise<unknown> {
-  if (!failed || failed.goal === 'update')
-    return actions.update({ threadId, resolve: true, base: failed ? failed.base : undefined });
-  const { base, method, check = false } = failed;
+function retryWithAgent(threadId: string, { goal, base, method, check }: Merge): Promise<unknown> {
+  if (goal === 'update') return actions.update({ threadId, resolve: true, base });
   const message = readFormDraft<string>(actions.messageKey(threadId))?.trim() || undefined;
-  return actions.merge({ threadId, resolve: true, base, method, check, message });
+  return actions.merge({ threadId, resolve: true, base, method, check: check ?? false, message });
 }
 
 function CheckOutput({ threadId, merge: { id, state, check = '' } }: { threadId: string; merge: Merge }) {

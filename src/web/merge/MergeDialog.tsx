@@ -39,6 +39,7 @@ function MergeDialog({ first, isAlone, close }: { first: ThreadSummary; isAlone:
   const [method, setMethod] = useFormDraft<MergeMethod>(`merge-method.${projectOf(first)}`, 'merge');
   const [resolve, setResolve] = useState(false);
   const [message, setMessage] = useFormDraft(messageKey(chosen[0]?.id ?? first.id), '');
+  const [base, setBase] = useState<string>();
   const [round, setRound] = useState(0);
   const [isWorking, setIsWorking] = useState(false);
   const [problem, setProblem] = useState<string>();
@@ -55,7 +56,7 @@ function MergeDialog({ first, isAlone, close }: { first: ThreadSummary; isAlone:
         const text = (chosen.length === 1 && message.trim()) || undefined;
         // A working agent's files are still changing, and are merged as it leaves them.
         const bound = status === 'idle' ? version : undefined;
-        const queued = await merge({ threadId, method, resolve, message: text, version: bound, check: declined });
+        const queued = await merge({ threadId, base, method, resolve, message: text, version: bound, check: declined });
         if (check && !queued.check) declined = false;
       }
       close();
@@ -86,6 +87,8 @@ function MergeDialog({ first, isAlone, close }: { first: ThreadSummary; isAlone:
               place={chosen.indexOf(thread) + 1}
               isNumbered={chosen.length > 1}
               round={round}
+              base={base}
+              onBase={setBase}
               onTick={(isTicked) =>
                 setTicked([...ticked.filter((id) => id !== thread.id), ...(isTicked ? [thread.id] : [])])
               }
@@ -154,18 +157,29 @@ interface RowProps {
   place: number;
   isNumbered: boolean;
   round: number;
+  /** The branch that the user has named in place of the threads' own bases. */
+  base?: string;
+  onBase(base?: string): void;
   onTick(isTicked: boolean): void;
   onShown(change: (all: Record<string, BranchDetails | undefined>) => Record<string, BranchDetails | undefined>): void;
 }
 
-function Row({ thread, place, isNumbered, round, onTick, onShown }: RowProps) {
+function Row({ thread, place, isNumbered, round, base, onBase, onTick, onShown }: RowProps) {
   const { id: threadId, title, status } = thread;
   const isChosen = place > 0;
-  const { value: details, error } = useAsync(
-    () => (isChosen ? client.call('getBranchStatus', { threadId, others: 'recent' }) : undefined),
-    [isChosen, round, status],
+  const {
+    value: details,
+    error,
+    loading,
+  } = useAsync(
+    () => (isChosen ? client.call('getBranchStatus', { threadId, base, others: 'recent' }) : undefined),
+    [isChosen, round, status, base],
   );
-  useEffect(() => onShown((all) => ({ ...all, [threadId]: details })), [onShown, threadId, details]);
+  // A worktree has no base if that branch was deleted, or if it started from a commit.
+  const [hadError, setHadError] = useState(false);
+  if (error && !hadError) setHadError(true);
+  const current = loading || error ? undefined : details;
+  useEffect(() => onShown((all) => ({ ...all, [threadId]: current })), [onShown, threadId, current]);
   return (
     <li>
       <label className="check">
@@ -184,6 +198,16 @@ function Row({ thread, place, isNumbered, round, onTick, onShown }: RowProps) {
       {isChosen && (
         <div className="branch-details">
           <Problem text={error} />
+          {hadError && (
+            <input
+              className="field mono"
+              aria-label="Base branch"
+              placeholder="Base branch, such as main"
+              autoCapitalize="none"
+              value={base ?? ''}
+              onChange={({ target }) => onBase(target.value.trim() || undefined)}
+            />
+          )}
           {status !== 'idle' && <p>It is merged when its agent is done, with all that it has written by then.</p>}
           {!!details?.uncommitted && (
             <p>

@@ -7,12 +7,15 @@ import type { Shadow } from '../shadow.ts';
 import { type Base, isLocal } from './base.ts';
 import { isContained, isMerged } from './merged.ts';
 import { changedPaths, type GitRun, inShadow, trialCommit, trialMerge } from './trial.ts';
+import { unresolvedIn } from './update.ts';
 
 export interface Work {
   head: string;
   /** `head`, or a commit on top of it with the uncommitted work, which only the thread's own object folders have. */
   commit: string;
   uncommitted: RawPath[];
+  /** The files that a merge in progress still has in conflict. */
+  unresolved: RawPath[];
 }
 
 export interface Standing extends BranchStatus {
@@ -25,12 +28,14 @@ const NO_WORK = /^(branch: |Branch: |reset: |(merge|pull)\b.*: Fast-forward|reba
 /** The shadow's index must be a copy of the user's. */
 export async function captureWork(review: Shadow): Promise<Work> {
   const run = inShadow(review);
-  const { head } = await positionOf(review.repository);
+  const { head, merging } = await positionOf(review.repository);
   const { skipped } = await review.capture();
   const tree = await review.writeTree();
   const changed = await changedPaths(run, head, tree);
-  const commit = changed.length ? await trialCommit(run, tree, [head]) : head;
-  return { head, commit, uncommitted: [...new Set([...changed, ...skipped.keys()])] };
+  const unresolved = merging ? await unresolvedIn(review.repository) : [];
+  const parents = [head, ...(merging?.trim().split('\n') ?? [])];
+  const commit = changed.length || merging ? await trialCommit(run, tree, parents) : head;
+  return { head, commit, unresolved, uncommitted: [...new Set([...changed, ...skipped.keys()])] };
 }
 
 export async function standingOf(review: Shadow, work: Work, base: Base, branch: string): Promise<Standing> {
@@ -38,6 +43,7 @@ export async function standingOf(review: Shadow, work: Work, base: Base, branch:
   const counts = await lookUp(repository, 'rev-list', '--left-right', '--count', `${base.tip}...${work.head}`, '--');
   const [behind = 0, ahead = 0] = counts?.split('\t').map(Number) ?? [];
   const known = { base: base.name, ahead, behind, uncommitted: work.uncommitted.length, conflicts: [] };
+  if (work.unresolved.length) return { ...known, state: 'conflict', conflicts: work.unresolved.map(shownPath) };
   const isIn = () =>
     isLocal(base) ? isContained(repository.root, work.head, base.tip) : isMerged(repository, work.head, base.name);
   if (!known.uncommitted && (!ahead || (await isIn())))

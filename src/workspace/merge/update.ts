@@ -3,16 +3,15 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { operationIn } from '../commit-preview.ts';
+import { operationIn, positionOf } from '../commit-preview.ts';
 import { git, joinNul, onDisk, type RawPath, splitNul } from '../git.ts';
+import type { Repository } from '../repository.ts';
 import { ABSENT, statsAt } from '../shadow.ts';
 import type { Base } from './base.ts';
 import { changesFrom, refuseOverwrite } from './in-the-way.ts';
 import { trialMerge } from './trial.ts';
-import type { TrustedCheckout } from './trusted-checkout.ts';
+import { runMerge, type TrustedCheckout } from './trusted-checkout.ts';
 
-/** These overrule settings such as `merge.ff` and `branch.NAME.mergeOptions`, which would make it something else. */
-const PLAIN_MERGE = ['merge', '--quiet', '--no-edit', '--commit', '--no-squash', '--ff', '--no-autostash'];
 /** The base is merged by its full name, so this line is from our merge and not from a file about conflicts. */
 const OWN_MARKER = '^>{7,} refs/(heads|remotes)/';
 const ANY_MARKER = `^<{7,} HEAD|${OWN_MARKER}`;
@@ -23,38 +22,44 @@ export async function mergeBaseIn(checkout: TrustedCheckout, base: Base, branch:
   const trial = await trialMerge(run, 'HEAD', base.tip);
   await refuseOverwrite(repository, await changesFrom(run, 'HEAD', trial.tree));
   try {
-    await run([...PLAIN_MERGE, '--no-overwrite-ignore', '-m', `Merge branch '${base.name}' into ${branch}`, base.ref]);
+    const message = `Merge branch '${base.name}' into ${branch}`;
+    await runMerge(checkout, await positionOf(repository), ['--ff', '--no-edit', '-m', message, base.ref]);
     return undefined;
   } catch (error) {
     if (operationIn(repository) !== 'merge') throw error;
-    const conflicts = await unmergedIn(checkout);
+    const conflicts = await unmergedIn(repository);
     if (conflicts.length || !trial.isClean) return conflicts.length ? conflicts : trial.conflicts;
     await run(['merge', '--abort']);
     throw error;
   }
 }
 
-async function unmergedIn({ run }: TrustedCheckout): Promise<RawPath[]> {
-  const lines = splitNul(await run(['ls-files', '-z', '--unmerged']));
+async function unmergedIn({ root }: Repository): Promise<RawPath[]> {
+  const lines = splitNul(await git(['ls-files', '-z', '--unmerged'], { cwd: root }));
   return [...new Set(lines.map((line) => line.slice(line.indexOf('\t') + 1)))];
 }
 
 /**
- * Stages the resolved files of a merge in progress, because a sandbox may keep the agent from doing so. Returns the others.
- * A binary or deleted file gets no markers, so a file also counts as unresolved until it has been written or removed.
+ * The files of a merge in progress that are still in conflict. A binary or deleted file gets no markers, so a file also
+ * counts until it has been written or removed.
  */
-export async function stageResolved(checkout: TrustedCheckout): Promise<RawPath[]> {
-  const { root, gitFolder } = checkout.repository;
+export async function unresolvedIn(repository: Repository): Promise<RawPath[]> {
+  const { root, gitFolder } = repository;
   const stoppedAt = (await fs.stat(path.join(gitFolder, 'MERGE_HEAD'))).mtimeMs;
-  const unmerged = await unmergedIn(checkout);
   const unresolved: RawPath[] = [];
-  for (const file of unmerged) {
+  for (const file of await unmergedIn(repository)) {
     const isUntouched = (statsAt(root, file)?.ctimeMs ?? Infinity) <= stoppedAt;
     if (isUntouched || (await hasMarker(root, file, ANY_MARKER))) unresolved.push(file);
   }
-  if (unmerged.length && !unresolved.length)
-    await checkout.run(['update-index', '--add', '--remove', '-z', '--stdin'], { input: joinNul(unmerged) });
   return unresolved;
+}
+
+/** Marks all conflicts as resolved, because a sandbox may keep the agent from doing so. Returns the merge's message. */
+export async function stageResolved({ repository, run }: TrustedCheckout): Promise<string> {
+  const input = joinNul(await unmergedIn(repository));
+  await run(['update-index', '--add', '--remove', '-z', '--stdin'], { input });
+  const message = await fs.readFile(path.join(repository.gitFolder, 'MERGE_MSG')).catch(() => 'Merge');
+  return (await run(['stripspace', '--strip-comments'], { input: message })).toString();
 }
 
 /** The files that were committed with the markers of an update still in them. */
