@@ -10,6 +10,7 @@ import { BIN } from '../support/host.ts';
 import { outline } from '../support/thread.ts';
 import { allow, allowTools, begin, childOf, claudeCalls, codexCalls, startingCall, threadIn } from './rig.ts';
 
+const READS = 'Codex may do this, but Claude may not: read files outside its folder without asking';
 const review = { agent: 'codex', prompt: '##review', title: 'Review' };
 const WOKEN = ['agent', 'completed', '', 'other-0'];
 
@@ -27,9 +28,12 @@ test('Claude delegates to Codex, whose approval goes to the user, and is woken o
   expect(await allow(parent)).toMatchObject(worded);
   expect(await startingCall(parent)).toMatchObject({ ...worded, category: 'delegation' });
   const child = await childOf(host, parent);
-  await parent.until(({ tasks, status }) => tasks[0].waits && status === 'background');
+  expect((await allow(child)).input).toBe(READS);
+  await parent.until(
+    ({ tasks, status }) => tasks[0].waits && tasks[0].progress.includes('touch') && status === 'background',
+  );
   const progress = expect.stringMatching(/^Waits for the user: .*: touch made$/);
-  expect(parent.view.tasks).toMatchObject([{ kind: 'thread', title: 'Review', progress }]);
+  expect(parent.view.tasks).toMatchObject([{ kind: 'thread', title: 'Review', waits: true, progress }]);
   expect(child.view).toMatchObject({ agent: 'codex', parentId: parent.id, settings: { mode: 'read-only' } });
   expect((await host.cli(['tasks', parent.id])).stdout).toMatch(/thread +waiting/);
   expect((await host.cli(['allow', parent.id])).stderr).toContain(`afterturn show ${child.id.slice(0, 8)}`);
@@ -180,6 +184,7 @@ test("a parent's deny rule binds a child of its own kind; any other, or one with
   expect(input.split('\n')).toEqual([
     'Claude may not do this, but Codex could: permissions.deny: Bash(rm:*)',
     'Codex may do this, but Claude may not: allow commands that begin ["touch"]',
+    READS,
   ]);
   expect((await parent.ended(4)).tasks[1]).toMatchObject({ status: 'failed', summary: 'The user did not allow this.' });
   expect(host.model.count('review')).toBe(0);

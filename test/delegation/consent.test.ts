@@ -12,12 +12,14 @@ const json = JSON.stringify;
 const claude = (permissions, more = {}) => ({ '.claude/settings.json': json({ permissions, ...more }) });
 const opencode = (config) => ({ '.config/opencode/opencode.json': json(config) });
 const DENY = claude({ deny: ['Read(.env)'] });
+const ONLY_READS = /^Codex may do this, but Claude may not: read files outside its folder without asking$/;
 const CODEX_ALLOWS = { '.codex/rules/default.rules': 'prefix_rule(pattern=["git", "push"], decision="allow")\n' };
 
 test.each([
   ['claude default', 'claude', claude({ deny: ['Read(.env)'], allow: ['Bash(rm:*)'] }), undefined],
-  ['claude default', 'codex', claude({ allow: ['Bash(rm:*)'] }), undefined],
-  ['claude default', 'codex', claude({}, { sandbox: { enabled: false, autoAllowBashIfSandboxed: false } }), undefined],
+  ['claude default', 'codex', claude({ allow: ['Bash(rm:*)'] }), ONLY_READS],
+  ['claude default', 'codex', claude({}, { sandbox: { enabled: false, autoAllowBashIfSandboxed: false } }), ONLY_READS],
+  ['codex auto', 'codex', {}, undefined],
   [
     'claude default',
     'codex',
@@ -28,7 +30,12 @@ test.each([
   ['claude bypassPermissions', 'codex', CODEX_ALLOWS, undefined],
   ['codex auto', 'claude', claude({ deny: ['Edit'], allow: ['mcp__afterturn_threads'] }), undefined],
   ['claude default', 'pi', DENY, /^Claude may not do this, but Pi could: permissions.deny: Read\(.env\)$/],
-  ['claude default', 'codex', CODEX_ALLOWS, /^Codex may do this, but Claude may not: .*\["git", "push"\]$/],
+  [
+    'claude default',
+    'codex',
+    CODEX_ALLOWS,
+    /^Codex may do this, but Claude may not: .*\["git", "push"\]\n.*outside its folder/,
+  ],
   ['claude auto', 'pi', claude({}, { hooks: { PreToolUse: [{ secret: 'heron' }] } }), /PreToolUse \(#\w{8}\)$/],
   ['claude default', 'codex', { '.claude/settings.json': '{' }, /could not be read/],
   ['claude auto', 'codex', { '.codex/config.toml': 'sandbox_workspace_write.network_access = true' }, /network/],

@@ -22,6 +22,9 @@ test("the task leads to the child's approval, and the child back to the report",
   await timeline.getByRole('button', { name: 'Delegate to Codex: Review Needs you' }).click();
   await expectAccessible(page);
   await page.getByRole('link', { name: 'Open the thread to answer' }).click();
+  await sees(page, 'read files outside its folder');
+  await button('Allow once').click();
+  await sees(page, 'touch made');
   await button('Allow once').click();
   await page.getByRole('link', { name: 'Delegated', exact: true }).click();
   await sees(timeline, '"Review" finished');

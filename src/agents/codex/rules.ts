@@ -25,6 +25,9 @@ const OPTIONS = /\b(sandbox_workspace_write|permissions|hooks|\w*approval_mode)\
 /** Matches the line that Codex writes for "Always allow". */
 const ALLOWED_PREFIX = /^prefix_rule\(pattern=(\[.*\]), decision="allow"\)$/;
 
+/** Codex's sandbox limits writes and the network, but not reads. The other agents ask before they read outside their folder. */
+const READS_EVERYWHERE: Rule = { text: 'read files outside its folder without asking', effect: 'grants' };
+
 export function rulesIn(cwd: string, { env, args }: Launch): Rule[] {
   const home = path.join(env.HOME ?? homedir(), '.codex');
   const projects = foldersUpFrom(cwd).map((folder) => path.join(folder, '.codex'));
@@ -40,6 +43,7 @@ export function rulesIn(cwd: string, { env, args }: Launch): Rule[] {
       ),
     ]),
     ...rulesInArguments(args, OPTIONS),
+    READS_EVERYWHERE,
   ];
 }
 
