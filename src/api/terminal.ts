@@ -4,18 +4,20 @@ import { connect } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import { AfterturnError } from '../protocol/errors.ts';
 import { LIVE_PROTOCOL } from '../protocol/live.ts';
+import { targetOf } from './http.ts';
 import type { Parts } from './parts.ts';
 
 const HANDSHAKE = ['upgrade', 'connection', 'sec-websocket-key', 'sec-websocket-version'];
 
 export function acceptTerminal(
   { terminals }: Parts,
-  { headers }: IncomingMessage,
+  request: IncomingMessage,
   socket: Duplex,
   head: Buffer,
   threadId: string,
 ): void {
-  const address = terminals.socketOf(threadId);
+  const { headers } = request;
+  const address = terminals.socketOf(threadId, targetOf(request).query.get('name') ?? undefined);
   if (!address) throw new AfterturnError('not_found', 'No terminal is open there. A POST to the same path opens one.');
   // Only these headers are passed on, so the terminal never sees the token.
   const lines = HANDSHAKE.map((name) => `${name}: ${headers[name] ?? ''}`);

@@ -13,6 +13,7 @@ const COMMAND_FILES: Record<string, Record<string, LoadFile>> = {
     wait: () => import('./commands/wait.ts'),
     demo: () => import('./commands/demo.ts'),
     open: () => import('./commands/open.ts'),
+    preview: () => import('./commands/preview.ts'),
     terminal: () => import('./commands/terminal.ts'),
     codex: () => import('./commands/codex.ts'),
     mcp: () => import('./commands/mcp.ts'),

@@ -5,6 +5,7 @@ export const ENDING_LABELS: Record<Ending['kind'], string> = {
   turn: 'The running turn',
   setup: 'Setup command',
   task: 'Task',
+  server: 'Dev server',
   delegated: 'Delegated thread',
   message: 'Unsent message',
   schedule: 'Scheduled message',

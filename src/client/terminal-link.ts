@@ -21,16 +21,16 @@ export class TerminalLink {
   #connection?: object;
   #isClosed = false;
 
-  constructor(client: Client, threadId: string, on: TerminalListener) {
+  constructor(client: Client, threadId: string, on: TerminalListener, name?: string) {
     this.#on = on;
     this.#link = new LiveLink<TerminalFrame>(client, {
       path: `/threads/${threadId}/terminal`,
-      query: () => ({}),
+      query: () => ({ name }),
       frame: (frame, first) => this.#receive(frame, first),
       lost: (connectivity) => {
         this.#connection = undefined;
         on.connectivity(connectivity);
-        client.call('getTerminal', { threadId }).then(
+        client.call('getTerminal', { threadId, name }).then(
           ({ open }) => open || this.#end(),
           ({ code }) => code === 'not_found' && this.#end(),
         );

@@ -24,6 +24,8 @@ import { Gate } from './core/gate.ts';
 import { Reader } from './core/reader.ts';
 import { delegationFeature } from './delegation/feature.ts';
 import { demoFeature } from './demo/feature.ts';
+import { devServersFeature } from './dev-servers/feature.ts';
+import { Ports } from './dev-servers/ports.ts';
 import { diffsFeature } from './diffs/feature.ts';
 import { foldersFeature } from './folders/feature.ts';
 import { forkFeature } from './fork/feature.ts';
@@ -95,6 +97,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
 
   const indexer = new Indexer(store, log, () => engine.live.size > 0);
   const terminals = new Terminals(store);
+  const ports = new Ports({ engine, terminals });
   const host = runnerHost(paths, config, log);
   const link = new RunnerLink({
     ...core,
@@ -113,7 +116,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
   // Filled in below. A feature that makes another feature's calls finds them here.
   const calls = {} as Calls;
   const shared = { agents, catalogs, link, workspaces, commands, setups, terminals, indexer, machines, notifier };
-  const parts = { ...core, ...shared, access, callLog, calls, serving, startedAt };
+  const parts = { ...core, ...shared, ports, access, callLog, calls, serving, startedAt };
 
   const tailscale = tailscaleFeature(parts);
   const listed = [
@@ -134,6 +137,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     messagesFeature(parts),
     searchFeature(parts),
     terminalsFeature(parts),
+    devServersFeature(parts),
     forkFeature(parts),
     importFeature(parts),
     diffsFeature(parts),

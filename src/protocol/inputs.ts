@@ -44,6 +44,11 @@ const shownId = (source: string) =>
     .regex(/^[0-9a-f]{12,64}$/, 'is not the id of a preview')
     .optional()
     .describe(`The id from ${source}. If anything has changed since that preview, nothing is done`);
+const terminalName = z
+  .string()
+  .regex(/^([1-9]\d?|run)$/, 'must be a number from 1 to 99, or "run"')
+  .optional()
+  .describe("Default: 1. `run` is the dev server's");
 const pageSize = {
   turns: count(200),
   items: count(5000).describe('The maximum number of items per turn. A page of large items has fewer'),
@@ -230,9 +235,33 @@ export const INPUTS = {
       .describe("The previous page's `next`"),
     limit: count(200),
   }),
-  openTerminal: z.strictObject({ cols: count(LIMITS.terminalCells), rows: count(LIMITS.terminalCells) }),
+  getTerminal: z.strictObject({ name: terminalName }),
+  openTerminal: z.strictObject({
+    name: z
+      .string()
+      .regex(/^[1-9]\d?$/, 'must be a number from 1 to 99')
+      .optional()
+      .describe('Default: 1'),
+    cols: count(LIMITS.terminalCells),
+    rows: count(LIMITS.terminalCells),
+  }),
+  closeTerminal: z.strictObject({ name: terminalName }),
+  startDevServer: z.strictObject({
+    command: argument(10_000)
+      .regex(/\S/, 'must not be blank')
+      .optional()
+      .describe(
+        `Default: the thread's last typed command, or the project's. Giving that approves it. ${COMMAND_WARNING}`,
+      ),
+    restart: z.boolean().optional().describe('Start it again even if it is up'),
+  }),
+  updateTask: z.strictObject({ isDevServer: z.boolean() }),
+  previewStop: z.strictObject({ scope: z.enum(['agent', 'all']) }),
   stop: z.strictObject({
-    scope: z.enum(['turn', 'all']).optional(),
+    scope: z
+      .enum(['turn', 'agent', 'all'])
+      .optional()
+      .describe('`agent` ends only what is in the way of a rewind or a switch, and answers once that has ended'),
     turnId: name.optional().describe('Do nothing unless this turn is still the running one'),
   }),
   answerRequest: Answer,

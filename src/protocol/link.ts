@@ -39,9 +39,12 @@ export const PREWARM_TIMEOUT_MS = 120_000;
 export interface TerminalLaunch extends TerminalSize {
   cwd: string;
   env: Record<string, string | undefined>;
+  /** Runs this in place of an interactive shell, and saves its `TerminalLog` in `logFile` when it ends. */
+  run?: { command: string; logFile: string };
 }
 
 export interface TerminalState {
+  /** In the frames about terminals, this is followed by `/NAME` for each terminal but a thread's first. */
   threadId: string;
   /** `changing` means that the terminal is starting or ending. */
   phase: 'open' | 'changing' | 'ended';

@@ -12,6 +12,7 @@ import { Ending, WorktreeContents } from './removal.ts';
 import { RewindPreview, RewindSummary, UndoPreview } from './rewind.ts';
 import type { CallName } from './routes.ts';
 import { Schedule } from './schedules.ts';
+import { DevServer, ListeningPort } from './serving.ts';
 import { ThreadCost, UsageReport } from './usage.ts';
 
 const done = z.object({});
@@ -234,11 +235,23 @@ export const OUTPUTS = {
   ),
   getTerminal: call(
     "Whether a thread's terminal is open. A WebSocket on this path attaches to it",
-    z.object({ open: z.boolean() }),
+    z.object({ open: z.boolean(), names: z.array(z.string()).describe("All of the thread's open terminals") }),
   ),
-  openTerminal: call("Start a shell in the thread's folder, unless it has one", done),
+  openTerminal: call("Start a shell in the thread's folder, unless it has one of that name", done),
   closeTerminal: call("End a thread's terminal and all that was started in it", done),
 
+  getDevServer: call(
+    "A thread's dev server with the end of its output, and the ports that the thread listens on",
+    z.object({ devServer: DevServer.optional(), ports: z.array(ListeningPort), output: z.string() }),
+  ),
+  startDevServer: call(
+    'Start the dev server with $PORT set, unless it is up. Its `url` appears in the thread once it answers',
+    z.object({ devServer: DevServer.optional() }),
+  ),
+  stopDevServer: call('End the dev server and all that it started', done),
+  updateTask: call('Mark a running command as a dev server, or as work that is waited for', done),
+
+  previewStop: call('What a stop with this scope would end', z.object({ endings: z.array(Ending) })),
   stop: call('Cancel the running turn, or with scope `all` end every task and process too', done),
   stopTask: call('End one task', done),
   answerRequest: call('Answer an approval, a question or a plan', done),

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { PullRequest, TurnChanges, Worktree } from './git.ts';
 import { BranchStatus, Merge } from './merge.ts';
 import { RewindSummary } from './rewind.ts';
+import { DevServer, ListeningPort } from './serving.ts';
 import { Check, CheckRequest, Goal, Trigger } from './triggers.ts';
 
 const time = z.number().describe('Epoch milliseconds');
@@ -195,6 +196,7 @@ export const Task = z.object({
   turnId: z.string().optional().describe('The turn that began it or its topmost ancestor'),
   itemId: z.string().optional().describe('The tool call that began it'),
   detail: z.string().optional().describe('The command, prompt or schedule'),
+  isDevServer: z.boolean().optional().describe('A dev server does not keep its thread from being idle'),
   progress: z.string().optional().describe('What it is doing now'),
   output: z.string().optional().describe('The end of its output so far'),
   summary: z.string().optional().describe("How it ended; a subagent's summary is its report"),
@@ -273,6 +275,7 @@ export const ThreadSummary = z.object({
   status: z.enum(['waiting', 'running', 'background', 'idle']),
   activity: Activity.optional(),
   continuationDue: z.boolean(),
+  hostsServer: z.literal(true).optional().describe("A server runs under the agent's process, and would end with it"),
   agentAtRest: z.literal(true).optional().describe('The thread is not idle only because of its triggers or its check'),
   check: Check.optional(),
   goal: Goal.optional(),
@@ -289,6 +292,8 @@ export const ThreadSummary = z.object({
   branchStatus: BranchStatus.optional().describe('How its worktree stood to its base when that was last worked out'),
   merge: Merge.optional().describe('Its latest merge or update'),
   pullRequest: PullRequest.optional().describe('As it was when last looked up'),
+  ports: z.array(ListeningPort).optional().describe('The ports that its processes listen on, the likeliest first'),
+  devServer: DevServer.optional().describe('The server that Run started last'),
   lastRewind: RewindSummary.optional().describe('The newest rewind or undo that can be undone'),
   pinned: z.boolean(),
   archived: z.boolean(),

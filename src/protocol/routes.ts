@@ -95,6 +95,12 @@ export const ROUTES = {
   openTerminal: { http: 'POST /threads/:threadId/terminal', who: 'paired', repeatable: true },
   closeTerminal: { http: 'DELETE /threads/:threadId/terminal', who: 'paired', repeatable: true },
 
+  getDevServer: { http: 'GET /threads/:threadId/dev-server', who: 'paired' },
+  startDevServer: { http: 'POST /threads/:threadId/dev-server', who: 'paired' },
+  stopDevServer: { http: 'DELETE /threads/:threadId/dev-server', who: 'paired', repeatable: true },
+  updateTask: { http: 'PATCH /threads/:threadId/tasks/:taskId', who: 'paired', repeatable: true },
+
+  previewStop: { http: 'GET /threads/:threadId/stop', who: 'paired' },
   stop: { http: 'POST /threads/:threadId/stop', who: 'paired', repeatable: true },
   stopTask: { http: 'POST /threads/:threadId/tasks/:taskId/stop', who: 'paired', repeatable: true },
   answerRequest: { http: 'POST /threads/:threadId/requests/:requestId', who: 'paired', repeatable: true },

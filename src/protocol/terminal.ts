@@ -4,6 +4,18 @@
 /** This environment variable holds the thread's id in the shell of the thread's terminal. */
 export const TERMINAL_VARIABLE = 'AFTERTURN_TERMINAL';
 
+/** A thread's shells are named by numbers. A call that names no terminal means this one. */
+export const FIRST_TERMINAL = '1';
+/** The terminal in which the dev server runs. */
+export const RUN_TERMINAL = 'run';
+
+/** What a terminal's process answers to a plain GET, and saves when its command has ended. */
+export interface TerminalLog {
+  /** The last lines, without colours. */
+  output: string;
+  exitCode?: number;
+}
+
 export interface TerminalSize {
   cols: number;
   rows: number;

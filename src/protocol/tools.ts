@@ -24,6 +24,8 @@ export interface ToolInputs extends DelegationInputs {
     url?: boolean;
     giveUpAfterSeconds?: number;
   };
+  start_dev_server: { restart?: boolean };
+  read_dev_server: { lines?: number };
   list_triggers: object;
   stop_trigger: { triggerId: string };
 }
@@ -58,7 +60,7 @@ const seconds = (description: string, max = LIMITS.triggerDays * 86_400) => ({
   maximum: max,
   description,
 });
-const READ_ONLY: ToolName[] = ['list_agents', 'wait_for_thread', 'read_thread', 'list_triggers'];
+const READ_ONLY: ToolName[] = ['list_agents', 'wait_for_thread', 'read_thread', 'list_triggers', 'read_dev_server'];
 const threadId = { type: 'string', pattern: '^[0-9a-f-]{36}$', description: 'From start_thread' };
 
 function tool<Name extends ToolName>(
@@ -116,6 +118,19 @@ export const DELEGATION_TOOLS = [
 
 export const TOOLS = [
   ...DELEGATION_TOOLS,
+  tool(
+    'start_dev_server',
+    "Start this project's dev server on a port of its own, unless it is up, and get its address and log. Use it in " +
+      'place of running the server yourself: the user can see it, and it outlives your process.',
+    { restart: { type: 'boolean', description: 'Start it again even if it is up' } },
+    [],
+  ),
+  tool(
+    'read_dev_server',
+    "The dev server's status, its address and the end of its log.",
+    { lines: { type: 'integer', minimum: 1, maximum: 500, description: 'Default: 50' } },
+    [],
+  ),
   tool(
     'add_trigger',
     'Have Afterturn wake you once when something happens. Use it for a long wait, in place of sleeping or polling: it ' +

@@ -57,6 +57,12 @@ interface Meta {
   commands: string[];
   /** The threads in the merge queue, in order. */
   merges: string[];
+  /** The $PORT of each checkout, by its root. */
+  ports: Record<string, number>;
+  /** The threads that listen on a port, or whose dev server is up. */
+  serving: string[];
+  /** The digests of the package scripts that the user has let the run command run, by the repository's git folder. */
+  [scripts: `run-package:${string}`]: string[];
   /** The threads whose setup command is running. */
   setups: string[];
   [catalog: `catalog:${string}`]: { catalog: Catalog; at: number };

@@ -48,11 +48,16 @@ const hex = (number: number, digits: number) => number.toString(16).toUpperCase(
 
 /** Uses lsof, because macOS has no /proc. */
 export async function byLsof({ remoteAddress, remotePort, localAddress, localPort }: Ends): Promise<boolean> {
-  const program = process.platform === 'darwin' ? '/usr/sbin/lsof' : 'lsof';
-  const args = ['-nPw', '-Fn', '-a', '-u', String(process.geteuid?.()), `-iTCP:${remotePort}`];
-  // lsof exits with code 1 when it finds nothing.
-  const listing = await list(program, args).catch((error) => (error.code === 1 ? error.stdout : Promise.reject(error)));
+  const listing = await lsof(['-Fn', `-iTCP:${remotePort}`]);
   return listing.split('\n').includes(`n${remoteAddress}:${remotePort}->${localAddress}:${localPort}`);
+}
+
+/** Lists the open files of this user's processes that `selection` matches. */
+export function lsof(selection: string[]): Promise<string> {
+  const program = process.platform === 'darwin' ? '/usr/sbin/lsof' : 'lsof';
+  const args = ['-nPw', '-a', '-u', String(process.geteuid?.()), ...selection];
+  // lsof exits with code 1 when it finds nothing.
+  return list(program, args).catch((error) => (error.code === 1 ? error.stdout : Promise.reject(error)));
 }
 
 /** netstat names the client's process, and Windows lets only the same user or an administrator signal it. */

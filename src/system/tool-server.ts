@@ -9,7 +9,7 @@ export const SERVER_OPTIONS = {
   capabilities: { tools: {} },
   /** If an agent loads tools on demand, this text is all that its model sees of them at first. */
   instructions:
-    'Hand work to other coding agents, such as Claude or Codex, and get their reports. Have yourself woken when something happens.',
+    'Hand work to other coding agents, such as Claude or Codex, and get their reports. Have yourself woken when something happens. Start the dev server and read its log.',
 };
 
 export async function toolServer(

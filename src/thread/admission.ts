@@ -44,6 +44,7 @@ export const PREREQUISITES = {
   stop: {},
   stopEverything: {},
   stopTask: {},
+  markTask: {},
 } satisfies { [Type in ThreadInput['type']]?: Prerequisites };
 
 export type GatedInput = Extract<ThreadInput, { type: keyof typeof PREREQUISITES }>;

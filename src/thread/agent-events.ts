@@ -37,8 +37,13 @@ export function observe(draft: Draft, event: AgentEvent): void {
   if (!isTaskOutput(draft.state, event)) {
     draft.state = { ...draft.state, heardAt: draft.now };
     if (draft.head.activity && endsActivity(draft.state, event)) draft.edit({ activity: undefined });
-  }
+  } else if (draft.head.doneAt !== undefined && !isServerOutput(draft.state, event))
+    draft.state = { ...draft.state, taskHeardAt: draft.now };
   record(draft, event);
+}
+
+function isServerOutput({ tasks }: ThreadState, event: AgentEvent): boolean {
+  return event.type === 'task.appended' && !!withId(tasks, event.id)?.isDevServer;
 }
 
 function isTaskOutput({ items }: ThreadState, event: AgentEvent): boolean {

@@ -1,8 +1,9 @@
 // What happens when time passes. Deadlines are derived from the state, so a restart loses none.
+import { alertLingering, lingeringAlertAt } from './alerts.ts';
 import type { Draft, Timing } from './draft.ts';
 import { forceClose, releaseIfIdle } from './process.ts';
 import type { ThreadState } from './state.ts';
-import { hasReplied, isAtRest, statusOf, waitingTriggers } from './status.ts';
+import { canRelease, hasReplied, statusOf, waitingTriggers } from './status.ts';
 
 const STOP_GRACE_MS = 10_000;
 export const DUE_MS = 2000;
@@ -24,11 +25,18 @@ function deadlines(state: ThreadState, { idleReleaseMs, listeningSince }: Timing
   if (head.stop) list.push({ at: Math.max(head.stop.at, listeningSince) + STOP_GRACE_MS, act: forceClose });
   if (head.dueAt !== undefined && !turn)
     list.push({ at: head.dueAt + DUE_MS, act: (draft) => draft.edit({ dueAt: undefined }) });
-  if (isAtRest(state)) list.push({ at: heardAt + idleReleaseMs, act: releaseIfIdle });
-  if (hasReplied(state) && waitingTriggers(state).length && head.run.warmedAfter !== (head.lastTurn?.id ?? ''))
+  if (canRelease(state)) list.push({ at: heardAt + idleReleaseMs, act: releaseIfIdle });
+  if (
+    canRelease(state) &&
+    hasReplied(state) &&
+    waitingTriggers(state).length &&
+    head.run.warmedAfter !== (head.lastTurn?.id ?? '')
+  )
     list.push({ at: Math.max(heardAt + WAITING_RELEASE_MS, head.doneAt ?? 0), act: releaseIfIdle });
   // No action is needed, because every tick raises the alerts that are due.
   if (hasReplied(state) && head.doneAt !== undefined) list.push({ at: head.doneAt, act: () => {} });
+  const lingersAt = lingeringAlertAt(state);
+  if (lingersAt !== undefined) list.push({ at: lingersAt, act: alertLingering });
   for (const message of queue) {
     const { editingUntil: at } = message;
     if (at !== undefined)

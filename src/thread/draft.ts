@@ -36,7 +36,7 @@ export interface World extends Timing {
 }
 
 /** Work outside the thread that a transition asks for. The feature that owns it does it after the commit. */
-export type Effect = 'cancelMerge' | 'stopSetup' | 'pauseSchedules';
+export type Effect = 'stopDevServer' | 'cancelMerge' | 'stopSetup' | 'pauseSchedules';
 
 export interface Outcome {
   state: ThreadState;

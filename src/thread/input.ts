@@ -8,6 +8,7 @@ import type { MergeInput } from './merge.ts';
 import type { Move } from './move.ts';
 import type { NewMessage } from './queue.ts';
 import type { Rewind } from './rewind.ts';
+import type { ServingInput } from './serving.ts';
 import type { Head, TerminalCheck } from './state.ts';
 import type { AgentSwitch } from './switch.ts';
 import type { TriggerInput } from './triggers.ts';
@@ -22,7 +23,8 @@ export type ThreadInput =
   | { type: 'restoreMessage'; id: string }
   | { type: 'resumeQueue'; only?: HoldKind }
   | { type: 'stop'; turnId?: string }
-  | { type: 'stopEverything' }
+  /** With `onlyAgent`, whatever needs no agent goes on: the dev server, schedules, triggers and the setup command. */
+  | { type: 'stopEverything'; onlyAgent?: true }
   | { type: 'stopTask'; id: string }
   | { type: 'answer'; id: string; answer: Answer }
   | { type: 'update'; patch: ThreadPatch }
@@ -35,6 +37,7 @@ export type ThreadInput =
   | WakeInput
   | TriggerInput
   | CheckInput
+  | ServingInput
   | { type: 'terminalChecked'; check: TerminalCheck; notice?: { id: string; text: string } }
   | { type: 'import'; step: ImportStep }
   | { type: 'warm' }

@@ -7,7 +7,7 @@ import { pauseGoal } from './goal.ts';
 import { failed, holdQueue, takeBack } from './hold.ts';
 import { withdrawRequests } from './requests.ts';
 import { settleSpending } from './spending.ts';
-import { isAtRest, isTriggerRequest, waitingTriggers } from './status.ts';
+import { canRelease, isTriggerRequest, waitingTriggers } from './status.ts';
 import { endTask } from './tasks.ts';
 import { endTurn } from './turns.ts';
 import { retryWake } from './wake.ts';
@@ -37,7 +37,7 @@ export function warmProcess(draft: Draft): void {
 
 export function releaseIfIdle(draft: Draft): void {
   const { run } = draft.head;
-  if (!run || run.closing || !isAtRest(draft.state)) return;
+  if (!run || run.closing || !canRelease(draft.state)) return;
   draft.edit({ run: { ...run, closing: 'release' } });
   draft.command({ type: 'close', force: false });
 }

@@ -6,7 +6,7 @@ import type { Draft } from './draft.ts';
 import { releaseIfIdle } from './process.ts';
 import { acceptMessage, type NewMessage } from './queue.ts';
 import type { Head, ThreadState } from './state.ts';
-import { isAtRest } from './status.ts';
+import { canRelease, isAtRest } from './status.ts';
 import { stopRewoundTriggers } from './triggers.ts';
 
 /** The point from which a conversation continues: its last turn, and what gives a new session the conversation so far. */
@@ -30,7 +30,12 @@ export interface Rewind {
 const REWOUND = 'The thread was rewound.';
 
 export function requireIdle(state: ThreadState): void {
-  if (isAtRest(state)) return;
+  if (canRelease(state)) return;
+  if (isAtRest(state))
+    throw new AfterturnError(
+      'session_busy',
+      "This would end the agent's process, and with it a dev server that the agent started. Stop that first.",
+    );
   throw new AfterturnError(
     'session_busy',
     'The agent is still at work. Wait until the thread is idle, or stop everything first.',

@@ -12,7 +12,8 @@ import type {
 } from '../protocol/records.ts';
 import type { WakeReason } from './wake-reason.ts';
 
-type Derived = 'status' | 'continuationDue' | 'agentAtRest' | 'heldMessages' | 'lastTurnStatus' | 'parentId';
+type Derived =
+  'status' | 'continuationDue' | 'agentAtRest' | 'hostsServer' | 'heldMessages' | 'lastTurnStatus' | 'parentId';
 
 /** Who delegated work to this thread: the agent of `parentId`, or an MCP client that runs in the folder `outside`. */
 export interface Delegation {
@@ -96,6 +97,8 @@ export interface Head extends Omit<ThreadSummary, Derived> {
   dueAt?: number;
   /** Set while a "done" alert is pending. It is raised once this time has come and the thread is idle. */
   doneAt?: number;
+  /** The user has been told that the agent replied in this turn while tasks still run. */
+  repliedTurnId?: string;
   delegation?: Delegation;
   checkNotes?: CheckNotes;
   /** What the agent will be woken for once it is free. */
@@ -122,6 +125,8 @@ export interface ThreadState {
   queue: Message[];
   /** When the agent last reported anything. Not stored: it changes with every delta. */
   heardAt: number;
+  /** When a task last showed progress. It is not stored either. */
+  taskHeardAt?: number;
 }
 
 /** Returns a position ahead of every message in the queue. */

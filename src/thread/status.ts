@@ -1,6 +1,7 @@
 import { isChecking, isResumable } from '../protocol/changes.ts';
 import type { Request, Task, ThreadStatus, ThreadSummary } from '../protocol/records.ts';
 import type { Trigger } from '../protocol/triggers.ts';
+import { hostsServer } from './serving.ts';
 import type { Head, ThreadState } from './state.ts';
 import { isWakeDue } from './wake.ts';
 
@@ -12,7 +13,7 @@ export function isBusy({ turn, queue }: ThreadState): boolean {
 export function statusOf(state: ThreadState): ThreadStatus {
   if (state.requests.length) return 'waiting';
   if (isBusy(state)) return 'running';
-  return state.tasks.length || isContinuationDue(state.head) ? 'background' : 'idle';
+  return state.tasks.some(({ isDevServer }) => !isDevServer) || isContinuationDue(state.head) ? 'background' : 'idle';
 }
 
 /** The prefix of the id of a request to allow a trigger's command. */
@@ -20,13 +21,22 @@ export const TRIGGER_REQUEST_ID = 'trigger-';
 export const isTriggerRequest = ({ id }: Pick<Request, 'id'>) => id.startsWith(TRIGGER_REQUEST_ID);
 
 /**
- * Whether the agent has nothing to do. The thread may still wait for triggers or run its check, which need no agent. At
- * rest, the agent can be released or switched, and the conversation can be rewound or imported into.
+ * Whether the agent has nothing to do. The thread may still serve, wait for triggers or run its check.
  */
 export function isAtRest(state: ThreadState): boolean {
   if (isBusy(state) || isContinuationDue(state.head)) return false;
-  return state.requests.every(isTriggerRequest) && state.tasks.every(({ kind }) => kind === 'trigger');
+  return state.requests.every(isTriggerRequest) && !state.tasks.some(isAgentWork);
 }
+
+const isAgentWork = ({ kind, isDevServer }: Task) => kind !== 'trigger' && !isDevServer;
+
+/** The tasks that keep an agent from rest although it has replied and no turn is on its way. */
+export function lingeringTasks(state: ThreadState): Task[] {
+  return statusOf(state) === 'background' && !isContinuationDue(state.head) ? state.tasks.filter(isAgentWork) : [];
+}
+
+/** Whether the agent's process can end without loss. Only then can it be switched, or its conversation be changed. */
+export const canRelease = (state: ThreadState) => isAtRest(state) && !hostsServer(state);
 
 /** Whether the agent has had its last word for now, so that the user can be told. */
 export const hasReplied = (state: ThreadState) => isAtRest(state) && !isChecking(state.head) && !state.requests.length;
@@ -64,6 +74,9 @@ export function summaryOf(state: ThreadState): ThreadSummary {
     activity: stopping ? { kind: 'stopping' as const } : head.activity,
     continuationDue: isContinuationDue(head),
     agentAtRest: status !== 'idle' && isAtRest(state) ? (true as const) : undefined,
+    hostsServer: hostsServer(state) || undefined,
+    ports: head.ports,
+    devServer: head.devServer,
     check: head.check,
     goal: head.goal,
     heldMessages: queue.filter(isResumable).length,

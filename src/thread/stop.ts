@@ -3,6 +3,7 @@ import { stopAsking } from './consent.ts';
 import type { Draft } from './draft.ts';
 import { holdQueue, STOPPED } from './hold.ts';
 import { isUnderWay } from './merge.ts';
+import { stopDevServer } from './serving.ts';
 import type { ThreadState } from './state.ts';
 import { isBusy, waitingTriggers } from './status.ts';
 import { endTask } from './tasks.ts';
@@ -20,14 +21,18 @@ export function stopTurn(draft: Draft, turnId?: string): void {
 export function stopEverything(draft: Draft): void {
   draft.effects.push('stopSetup');
   if (isUnderWay(draft.head.merge)) draft.effects.push('cancelMerge');
+  stopDevServer(draft);
+  stopAgent(draft);
+  if (!draft.world.isShuttingDown) for (const { id } of waitingTriggers(draft.state)) stopTrigger(draft, id);
+}
+
+/** Ends the agent's process and its work, which is all that can be in the way of a rewind or a switch. */
+export function stopAgent(draft: Draft): void {
   stopAsking(draft);
   holdQueue(draft, STOPPED);
   for (const { id, threadId } of draft.state.tasks) if (threadId) endTask(draft, id, { status: 'stopped' });
   stopWake(draft);
-  if (!draft.world.isShuttingDown) {
-    stopCheck(draft);
-    for (const { id } of waitingTriggers(draft.state)) stopTrigger(draft, id);
-  }
+  if (!draft.world.isShuttingDown) stopCheck(draft);
   const { run } = draft.head;
   if (!run) return;
   draft.edit({ run: { ...run, closing: run.closing ?? 'stop' }, stop: undefined, dueAt: undefined });

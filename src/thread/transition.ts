@@ -23,8 +23,9 @@ import { acceptMessage, releaseMessages, releaseWake, sendNow } from './queue.ts
 import { editMessage, markEditing, moveMessage, restoreMessage, withdrawMessage } from './queue-edits.ts';
 import { withdrawRequests } from './requests.ts';
 import { rewind } from './rewind.ts';
+import { dropClosedPorts, noteServing } from './serving.ts';
 import type { ThreadState } from './state.ts';
-import { forgetStopOnceObeyed, stopEverything, stopTurn } from './stop.ts';
+import { forgetStopOnceObeyed, stopAgent, stopEverything, stopTurn } from './stop.ts';
 import { stillResolved, switchAgent } from './switch.ts';
 import { stopTask } from './tasks.ts';
 import { noteTrigger, stopTrigger } from './triggers.ts';
@@ -47,6 +48,7 @@ export function transition(state: ThreadState, input: ThreadInput, world: World)
   if (draft.head !== state.head) {
     withdrawRequests(draft, (request) => isMoot(draft, request));
     forgetStopOnceObeyed(draft);
+    dropClosedPorts(draft);
     releaseMessages(draft);
     advanceCheck(draft);
     releaseWake(draft);
@@ -82,6 +84,7 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
     case 'stop':
       return stopTurn(draft, input.turnId);
     case 'stopEverything':
+      if (input.onlyAgent) return stopAgent(draft);
       draft.effects.push('pauseSchedules');
       return stopEverything(draft);
     case 'stopTask':
@@ -120,6 +123,10 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
     case 'triggerProgress':
     case 'triggerEnded':
       return noteTrigger(draft, input);
+    case 'portsFound':
+    case 'markTask':
+    case 'devServerChanged':
+      return noteServing(draft, input);
     case 'checkEnded':
       return noteCheckResult(draft, input);
     case 'terminalChecked':

@@ -20,6 +20,7 @@ interface ListOptions extends JsonOption {
   status?: ThreadStatus;
 }
 
+const MAX_PORTS = 2;
 const FOLDER_CHARS = 28;
 
 export async function define(program: Command): Promise<void> {
@@ -98,11 +99,20 @@ function rowOf(thread: ThreadSummary): string[] {
   ];
 }
 
-function statusCell({ status, lastTurnStatus, heldMessages, unreachable }: ThreadSummary): string {
+function statusCell({ status, lastTurnStatus, heldMessages, unreachable, ports }: ThreadSummary): string {
   if (unreachable) return paint.red('unreachable');
   const wentWrong = status === 'idle' && (lastTurnStatus === 'failed' || lastTurnStatus === 'interrupted');
   const parts = [STATUS_PAINT[status](status)];
   if (wentWrong) parts.push(paint.red(lastTurnStatus));
+  if (ports)
+    parts.push(
+      paint.green(
+        ports
+          .slice(0, MAX_PORTS)
+          .map(({ port }) => `:${port}`)
+          .join(' '),
+      ),
+    );
   if (heldMessages) parts.push(paint.yellow(`${heldMessages} paused`));
   return parts.join(', ');
 }

@@ -1,13 +1,14 @@
 import { type Command, Option } from 'commander';
-import { ENDING_LABELS, WORK_LABELS } from '../../client/removal.ts';
+import { WORK_LABELS } from '../../client/removal.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
-import type { Ending, WorktreeContents } from '../../protocol/removal.ts';
+import type { WorktreeContents } from '../../protocol/removal.ts';
 import { CommandError } from '../exit.ts';
 import { add } from '../grammar.ts';
 import { type Named, namedThread } from '../ids.ts';
+import { endingText } from '../in-the-way.ts';
 import { confirm } from '../terminal/confirm.ts';
 import { spelledOut } from '../text/clean.ts';
 import { counted, excerpt, shortId, shownPath } from '../text/format.ts';
@@ -108,10 +109,6 @@ async function confirmRemoval(verb: 'Archive' | 'Delete', all: Named[], previews
   const ended = busy.endings.map(endingText).join('; ');
   const problem = `${busy.label} is in use. This would end: ${ended}.`;
   throw new AfterturnError('session_busy', `${problem} Add --force to ${verb.toLowerCase()} it anyway.`);
-}
-
-function endingText({ kind, name }: Ending): string {
-  return `${ENDING_LABELS[kind]}${name && ` "${excerpt(name)}"`}`;
 }
 
 function worktreeLines(worktree: WorktreeContents, wish: RemoveOptions['worktree']): string[] {

@@ -4,6 +4,7 @@ import { CommandError } from '../exit.ts';
 import { chosenTurn, turnsOf } from '../find-turn.ts';
 import { add } from '../grammar.ts';
 import { importedThread, shortener } from '../ids.ts';
+import { STOP_FLAG, type StopOption, withStopOffer } from '../in-the-way.ts';
 import { type FileOptions, fileLines, onlyOf, withChoices } from '../rewind-files.ts';
 import { confirm } from '../terminal/confirm.ts';
 import { oneLine } from '../text/clean.ts';
@@ -12,7 +13,7 @@ import { type JsonOption, note, report } from '../text/output.ts';
 import { table } from '../text/table.ts';
 import { type TrustOptions, withTrust } from '../trust.ts';
 
-interface RewindOptions extends TrustOptions, FileOptions {
+interface RewindOptions extends TrustOptions, FileOptions, StopOption {
   files?: boolean;
   onlyFiles?: boolean;
   undo?: string | true;
@@ -30,6 +31,7 @@ export function define(program: Command): void {
     .option('--resend <text>', "send this in place of that turn's message")
     .option('--preview', 'only show what would change')
     .option('-f, --force', 'do not ask')
+    .option(...STOP_FLAG)
     .option('--keep <path...>', 'leave these files or folders as they are')
     .option('--include <path...>', 'also revert these files, which the preview leaves out or lists as blocked')
     .addOption(
@@ -89,7 +91,9 @@ async function rewind(name: string, which: string | undefined, options: RewindOp
     if (!isSure) throw new CommandError('stopped', 'Nothing was changed.');
   }
   const input = { threadId, turnId: turn.id, lastTurnId: all.at(-1)?.id, only, conversation, text: options.resend };
-  const done = await withTrust(client, summary, options, () => client.call('rewind', input));
+  const done = await withStopOffer(thread, options, () =>
+    withTrust(client, summary, options, () => client.call('rewind', input)),
+  );
   const next = [
     (conversation || done.files?.files.length) && `\`afterturn rewind ${shortId(threadId)} --undo\` brings it back.`,
     done.sentId && `Sent. Follow with \`afterturn watch ${shortId(threadId)}\`.`,
@@ -115,12 +119,9 @@ async function undo({ client, threadId }: Awaited<ReturnType<typeof importedThre
   ];
   if (options.preview) return report(options, shown, ...lines('This brings back', shown));
   const { lastTurnId } = preview;
-  const done = await client.call('undoRewind', {
-    threadId,
-    rewindId: preview.rewind.id,
-    lastTurnId,
-    only: onlyOf(shown),
-  });
+  const done = await withStopOffer({ client, threadId }, options, () =>
+    client.call('undoRewind', { threadId, rewindId: preview.rewind.id, lastTurnId, only: onlyOf(shown) }),
+  );
   const [kept] = done.laterTurns || done.files.length ? await listed() : [];
   const redo = kept
     ? [`\`afterturn rewind ${shortId(threadId)} --undo ${shortId(kept.id)}\` brings back what it replaced.`]

@@ -8,6 +8,7 @@ import { daemon, withRetries } from '../daemon.ts';
 import { fromEveryMachine } from '../every-machine.ts';
 import { add, addGroup } from '../grammar.ts';
 import { namedThread, pick } from '../ids.ts';
+import { STOP_FLAG, type StopOption, withStopOffer } from '../in-the-way.ts';
 import { draft, readText, upload } from '../message.ts';
 import { type CheckOptions, checkOf, withCheck, withPrompt } from '../options.ts';
 import { oneLine } from '../text/clean.ts';
@@ -41,6 +42,7 @@ export function define(program: Command): void {
   withMoment(command, ['agent'])
     .option('--agent <name>', 'switch to this agent and continue now')
     .option('--mode <mode>', "that agent's permission mode; by default one that allows no more")
+    .option(...STOP_FLAG)
     .option(...trust);
 }
 
@@ -102,10 +104,15 @@ async function remove(prefix: string, options: JsonOption): Promise<void> {
   report(options, await client.call('deleteSchedule', ids), `Removed: ${excerpt(text)}`);
 }
 
-async function carryOn(name: string, options: WhenOptions & { agent?: string; mode?: string }): Promise<void> {
+async function carryOn(
+  name: string,
+  options: WhenOptions & StopOption & { agent?: string; mode?: string },
+): Promise<void> {
   const { client, threadId, summary } = await namedThread(name);
   const input = { threadId, agent: options.agent, mode: options.mode, at: momentOf(options) };
-  const answer = await withTrust(client, summary, options, () => client.call('carryOn', input));
+  const answer = await withStopOffer({ client, threadId }, options, () =>
+    withTrust(client, summary, options, () => client.call('carryOn', input)),
+  );
   const { schedule } = answer;
   const { mode } = (await namedThread(threadId)).summary.settings;
   const inMode = mode ? ` in the mode ${oneLine(mode)}` : '';

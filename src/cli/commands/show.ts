@@ -13,7 +13,16 @@ import { headerLines } from '../render/items.ts';
 import { STATUS_PAINT } from '../render/paints.ts';
 import { Printer } from '../render/printer.ts';
 import { howToAnswer, requestLines } from '../render/requests.ts';
-import { aimLines, heldLines, limitHint, runningTasks, runningTurn, statusText, workRows } from '../render/status.ts';
+import {
+  aimLines,
+  heldLines,
+  limitHint,
+  runningTasks,
+  runningTurn,
+  servingLines,
+  statusText,
+  workRows,
+} from '../render/status.ts';
 import { Screen } from '../terminal/screen.ts';
 import { oneLine } from '../text/clean.ts';
 import { clockTime, dollars, dotted, excerpt, shortId, tokens } from '../text/format.ts';
@@ -76,6 +85,7 @@ function printPresent(printer: Printer, thread: Thread, schedules: Schedule[], c
     thread.hasEarlierTurns && `earlier turns: add --turns, or \`afterturn export ${shortId(id)}\``,
   );
   printer.print('mark', [dotted(STATUS_PAINT[status](statusText(thread)), facts && paint.dim(facts))], true);
+  printer.print('mark', servingLines(thread));
   if (thread.account) printer.print('mark', [paint.dim(`  Paid by: ${oneLine(accountText(thread.account))}`)]);
   const parts = costParts(cost, dollars);
   const isPlain = parts.length === 1 && cost.agents[0]?.agent === thread.agent && sum === dollars(cost.costUsd ?? 0);

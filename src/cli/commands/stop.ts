@@ -7,10 +7,13 @@ import { CommandError } from '../exit.ts';
 import { findTask } from '../find-task.ts';
 import { add } from '../grammar.ts';
 import { currentState, type Named, namedThread } from '../ids.ts';
+import { endingLines } from '../in-the-way.ts';
 import { Subscription } from '../live/subscription.ts';
 import { heldLines, isBusy, leftBehindLines, runningTasks, runningTurn } from '../render/status.ts';
+import { confirm } from '../terminal/confirm.ts';
+import type { AskOptions } from '../terminal/keyboard.ts';
 import { counted, excerpt, shortId } from '../text/format.ts';
-import { type JsonOption, report } from '../text/output.ts';
+import { type JsonOption, note, report } from '../text/output.ts';
 
 /** This is longer than the time that the daemon gives an agent before it kills the agent's process. */
 const STOP_TIMEOUT_MS = 30_000;
@@ -18,18 +21,30 @@ const STOP_TIMEOUT_MS = 30_000;
 export function define(program: Command): void {
   add(program, 'stop <thread> [task]', 'stop the running turn, or one task', stop).option(
     '--all',
-    'end every task and process too',
+    'end every task, process and dev server too',
   );
 }
 
-async function stop(name: string, prefix: string | undefined, options: JsonOption & { all?: boolean }) {
+async function stop(name: string, prefix: string | undefined, options: JsonOption & AskOptions & { all?: boolean }) {
   if (prefix !== undefined && options.all) throw new AfterturnError('invalid_input', 'Give a task or --all, not both.');
   const named = await namedThread(name);
   const before = await currentState(named);
+  if (options.all) await warnOfServers(named, options);
   const [outcome, thread] =
     prefix !== undefined ? await stopTask(named, prefix) : await (options.all ? stopAll : stopTurn)(named, before);
   const { id, status, heldMessages } = thread;
   report(options, { id, status, heldMessages }, outcome, ...heldLines(thread), ...leftBehindLines(thread));
+}
+
+/** A server is easy to forget, because its thread is idle. With no terminal to ask on, it is only named. */
+async function warnOfServers({ client, threadId }: Named, options: JsonOption & AskOptions): Promise<void> {
+  const { endings } = await withRetries(() => client.call('previewStop', { threadId, scope: 'all' }));
+  const servers = endings.filter(({ kind }) => kind === 'server');
+  if (!servers.length) return;
+  const about = ['This also ends:', ...endingLines(servers)];
+  const isSure = await confirm(options, about, 'Stop everything?', 'Stop everything');
+  if (isSure === false) throw new CommandError('stopped', 'Nothing was stopped.');
+  if (!isSure && !options.json) note(about.join('\n'));
 }
 
 async function stopTurn(named: Named, before: Thread): Promise<[string, Thread]> {

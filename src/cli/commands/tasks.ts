@@ -3,6 +3,7 @@ import { History } from '../../client/history.ts';
 import type { Item, Task } from '../../protocol/records.ts';
 import { hasTranscript, TASK_KINDS } from '../../protocol/task-kinds.ts';
 import { retryingCall } from '../daemon.ts';
+import { CommandError } from '../exit.ts';
 import { findTask, listTasks } from '../find-task.ts';
 import { add } from '../grammar.ts';
 import { type Named, namedThread, shortener } from '../ids.ts';
@@ -21,16 +22,20 @@ import { reportList } from '../text/table.ts';
 interface TasksOptions extends DisplayOptions {
   follow?: boolean;
   all?: boolean;
+  devServer?: boolean;
 }
 
 export function define(program: Command): void {
   withVerbose(add(program, 'tasks [thread] [task]', "list tasks, or print one's output or transcript", tasks))
     .option('-f, --follow', 'follow the task until it ends')
-    .option('-a, --all', 'list the tasks of every turn, not only of the latest 200');
+    .option('-a, --all', 'list the tasks of every turn, not only of the latest 200')
+    .option('--dev-server', 'mark the task as a dev server, which the thread does not wait for')
+    .option('--no-dev-server', 'mark the task as work that the thread waits for');
 }
 
 async function tasks(name: string | undefined, prefix: string | undefined, options: TasksOptions) {
   const named = await namedThread(name);
+  if (options.devServer !== undefined) return mark(named, prefix, options.devServer, options);
   if (prefix === undefined) return printTree(await listTasks(named, () => !options.all), options);
   const history = new History(retryingCall(named.client), named.threadId);
   const task = await history.wholeTask(await findTask(named, prefix));
@@ -39,6 +44,14 @@ async function tasks(name: string | undefined, prefix: string | undefined, optio
   const items: Item[] = [];
   for await (const item of history.wholeItems({ taskId: task.id })) items.push(item);
   report(options, { ...task, items });
+}
+
+async function mark(named: Named, prefix: string | undefined, isDevServer: boolean, options: TasksOptions) {
+  if (prefix === undefined) throw new CommandError('usage', 'Name the task to mark. `afterturn tasks` lists them.');
+  const { id, title } = await findTask(named, prefix);
+  await named.client.call('updateTask', { threadId: named.threadId, taskId: id, isDevServer });
+  const what = isDevServer ? 'a dev server, so the thread does not wait for it' : 'work that the thread waits for';
+  report(options, { id, isDevServer }, `"${excerpt(title)}" is ${what}.`);
 }
 
 async function printTree(list: Task[], options: TasksOptions): Promise<void> {
@@ -52,7 +65,7 @@ async function printTree(list: Task[], options: TasksOptions): Promise<void> {
       const [branch, trunk] = parentId === undefined ? ['', ''] : isLast ? ['└─ ', '   '] : ['├─ ', '│  '];
       const title = `${paint.dim(indent + branch)}${excerpt(task.title)}${task.progress ? paint.dim(`  ${excerpt(task.progress)}`) : ''}`;
       const status = task.waits ? STATUS_PAINT.waiting('waiting') : STATUS_PAINT[task.status](task.status);
-      const row = [oneLine(short(task.id)), task.kind, status, elapsed(task), title];
+      const row = [oneLine(short(task.id)), task.isDevServer ? 'dev server' : task.kind, status, elapsed(task), title];
       return [row, ...rowsBelow(task.id, indent + trunk)];
     });
   const header = ['ID', 'KIND', 'STATUS', 'TIME', 'TITLE'];

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { OutageTimer } from '../../client/outage-timer.ts';
 import { TerminalLink, type TerminalListener } from '../../client/terminal-link.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
-import { TERMINAL_VARIABLE } from '../../protocol/terminal.ts';
+import { FIRST_TERMINAL, RUN_TERMINAL, TERMINAL_VARIABLE } from '../../protocol/terminal.ts';
 import { RECONNECT_MS } from '../daemon.ts';
 import { exitOnceWritten } from '../exit.ts';
 import { add } from '../grammar.ts';
@@ -28,35 +28,51 @@ type Outcome = { how: 'detached' | 'lost' } | { how: 'ended'; exitCode?: number 
 const size = () => ({ cols: stdout.columns || 80, rows: stdout.rows || 24 });
 
 export function define(program: Command): void {
-  add(program, 'terminal [thread]', "attach to a shell in the thread's folder; Ctrl-] detaches", terminal).option(
-    '--end',
-    'end the terminal and every process started in it',
-  );
+  add(program, 'terminal [thread]', "attach to a shell in the thread's folder; Ctrl-] detaches", terminal)
+    .option('--name <name>', `which terminal: a number, or "${RUN_TERMINAL}" for the dev server's`, FIRST_TERMINAL)
+    .option('--list', "list the thread's open terminals")
+    .option('--end', 'end the terminal and every process started in it');
 }
 
-async function terminal(name: string | undefined, options: JsonOption & { end?: boolean }): Promise<void> {
-  const named = await namedThread(name);
+type Options = JsonOption & { name: string; list?: boolean; end?: boolean };
+
+async function terminal(thread: string | undefined, options: Options): Promise<void> {
+  const named = await namedThread(thread);
   const { client, threadId } = named;
+  const { name } = options;
+  const { open, names } = await client.call('getTerminal', { threadId, name });
+  if (options.list)
+    return report(options, { names }, ...(names.length ? names : ['This thread has no terminal open.']));
   if (options.end) {
-    const { open } = await client.call('getTerminal', { threadId });
-    await client.call('closeTerminal', { threadId });
-    return report(options, { ended: open }, open ? 'Ended the terminal.' : 'This thread has no terminal open.');
+    await client.call('closeTerminal', { threadId, name });
+    return report(
+      options,
+      { ended: open },
+      open ? 'Ended the terminal.' : `This thread has no ${names.length ? 'such ' : ''}terminal open.`,
+    );
   }
   if (!stdin.isTTY || !isTerminal(stdout))
     throw new AfterturnError('invalid_input', 'Attaching needs a terminal. Run it with no pipe or redirection.');
-  if (process.env[TERMINAL_VARIABLE] === threadId)
+  // The dev server's terminal has no shell, so attaching to it cannot make a loop.
+  if (process.env[TERMINAL_VARIABLE] === threadId && name !== RUN_TERMINAL)
     throw new AfterturnError('invalid_input', "This is that thread's terminal already.");
-  await client.call('openTerminal', { threadId });
+  if (name !== RUN_TERMINAL) await client.call('openTerminal', { threadId, name });
+  else if (!open) throw new AfterturnError('not_found', 'No dev server is running. `afterturn preview` starts one.');
   note(paint.dim('Ctrl-] detaches and leaves the terminal running.'));
-  const outcome = await attach(named);
+  const outcome = await attach(named, name);
   if (outcome.how === 'lost')
     throw new AfterturnError('daemon_unavailable', 'The daemon no longer answers. See `afterturn daemon status`.');
   if (outcome.how === 'ended') note(paint.dim('The terminal has ended.'));
-  else note(paint.dim(`Detached. \`afterturn terminal ${shortId(threadId)}\` goes back.`));
+  else
+    note(
+      paint.dim(
+        `Detached. \`afterturn terminal ${shortId(threadId)}${name === FIRST_TERMINAL ? '' : ` --name ${name}`}\` goes back.`,
+      ),
+    );
   await exitOnceWritten(outcome.how === 'ended' ? (outcome.exitCode ?? 0) : 0);
 }
 
-function attach({ client, threadId }: Named): Promise<Outcome> {
+function attach({ client, threadId }: Named, name: string): Promise<Outcome> {
   return new Promise((resolve) => {
     const outage = new OutageTimer(RECONNECT_MS, () => leave({ how: 'lost' }));
     // These newlines scroll the user's screen into the scrollback, so that clearing the screen does not erase it.
@@ -71,7 +87,7 @@ function attach({ client, threadId }: Named): Promise<Outcome> {
       connectivity: (connectivity) => outage.note(connectivity),
       ended: (exitCode) => leave({ how: 'ended', exitCode }),
     };
-    const link = new TerminalLink(client, threadId, listener);
+    const link = new TerminalLink(client, threadId, listener, name);
     function leave(outcome: Outcome): void {
       link.close();
       stdin.setRawMode(false).pause();

@@ -44,7 +44,7 @@ export function activityText(activity: Activity): string {
 
 export function statusText(thread: Thread): string {
   const turn = runningTurn(thread);
-  const tasks = runningTasks(thread).length;
+  const tasks = runningTasks(thread).filter(({ isDevServer }) => !isDevServer).length;
   if (thread.requests.length) return 'Waiting for an answer';
   if (thread.activity) return activityText(thread.activity);
   if (turn) return turn.items.at(-1)?.kind === 'reasoning' ? 'Thinking' : 'Working';
@@ -127,6 +127,10 @@ export function heldLines({ id, queue }: Thread): string[] {
   if (!held.length) return [];
   const reason = oneLine(held[0]?.heldReason ?? '');
   return [`${counted(held.length, 'message')} paused${reason ? `: ${reason}` : '.'}`, resumeHint(id)];
+}
+
+export function servingLines({ ports }: Thread): string[] {
+  return ports ? [`Serving on ${ports.map(({ port }) => `http://localhost:${port}`).join(', ')}`] : [];
 }
 
 /** Lists what is still running, for a command that exits before the thread is idle. */

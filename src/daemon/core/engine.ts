@@ -14,7 +14,7 @@ import type { ImportStep, OpenRecords } from '../../thread/import.ts';
 import type { ThreadInput } from '../../thread/input.ts';
 import { usageFacts } from '../../thread/spending.ts';
 import { type Head, type NewThread, newThread, type ThreadState } from '../../thread/state.ts';
-import { isAtRest } from '../../thread/status.ts';
+import { canRelease } from '../../thread/status.ts';
 import { transition } from '../../thread/transition.ts';
 import type { Feed } from './feed.ts';
 import { handOverOf } from './hand-over.ts';
@@ -321,7 +321,7 @@ export class Engine {
 
   #makeRoom(batch: Batch): void {
     const running = [...this.ledger.live.values()].filter(({ head }) => !head.run?.closing);
-    const idle = running.filter(isAtRest).sort((a, b) => a.heardAt - b.heardAt);
+    const idle = running.filter(canRelease).sort((a, b) => a.heardAt - b.heardAt);
     const excess = Math.max(0, running.length + 1 - this.#parts.maxLiveAgents);
     for (const { head } of idle.slice(0, excess)) this.#step(batch, head.id, { type: 'release' });
   }

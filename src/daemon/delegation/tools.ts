@@ -17,6 +17,7 @@ import {
   type ToolResult,
 } from '../../protocol/tools.ts';
 import { statusOf } from '../../thread/status.ts';
+import { devServerTools } from '../dev-servers/tools.ts';
 import { triggerTools } from '../triggers/tools.ts';
 import { callerOf, childOf, type Origin, requireRoom } from './callers.ts';
 import { consentFor, differences } from './consent.ts';
@@ -93,6 +94,7 @@ function toolsFor(parts: Parts, origin: Origin, callId: string, abandoned?: Abor
   const mayRunAnything = () => caller().ceiling === RANK.anything;
 
   return {
+    ...devServerTools(parts, parentId, abandoned),
     ...triggerTools(parts, { threadId: parentId, callId, mayRunAnything }),
 
     list_agents() {

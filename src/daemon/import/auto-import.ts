@@ -2,7 +2,7 @@
 import type { AgentTerminal } from '../../agents/adapter.ts';
 import { importFailed, messageOf } from '../../protocol/errors.ts';
 import type { Output } from '../../protocol/outputs.ts';
-import { isAtRest } from '../../thread/status.ts';
+import { canRelease } from '../../thread/status.ts';
 import { findParallelWork, importParallelWork } from './parallel-work.ts';
 import type { Parts } from './parts.ts';
 
@@ -25,7 +25,7 @@ export async function isBehind(parts: Parts, threadId: string, changedAt = 0): P
   const { engine, store } = parts;
   const state = engine.state(threadId);
   const { sessionId: id, importedAt, agent, cwd, createdAt } = state.head;
-  if (!id || !isAtRest(state)) return false;
+  if (!id || !canRelease(state)) return false;
   const [last] = store.records.turns(threadId, 1).entries;
   const isImported = Boolean(last?.imported);
   if (isImported && (importedAt === 0 || changedAt > (importedAt ?? Infinity))) return true;
@@ -67,7 +67,7 @@ async function importNewTurns(parts: Parts, threadId: string): Promise<Output<'c
   const state = engine.state(threadId);
   const { sessionId: id, agent, title, cwd, updatedAt } = state.head;
   // The thread may have changed during the check.
-  if (!id || gate.isImporting(threadId) || !isAtRest(state)) return { turns: 0 };
+  if (!id || gate.isImporting(threadId) || !canRelease(state)) return { turns: 0 };
   const session = { id, agent, title, cwd, updatedAt, threadId };
   return withImporter(parts, agent, (importer) => importSession(parts, importer, session)).then(
     (outcome) => ({ turns: outcome.threadId === threadId ? outcome.turns : 0 }),

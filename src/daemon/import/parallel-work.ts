@@ -5,7 +5,7 @@ import { hasCode } from '../../protocol/errors.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
 import { turnCounts } from '../../store/session-store.ts';
 import type { TerminalCheck } from '../../thread/state.ts';
-import { isAtRest, statusOf } from '../../thread/status.ts';
+import { canRelease, statusOf } from '../../thread/status.ts';
 import type { Parts } from './parts.ts';
 import { exposedTurns, type TerminalWork, terminalWorkIn } from './terminal-work.ts';
 
@@ -23,7 +23,8 @@ export async function findParallelWork(parts: Parts, threadId: string): Promise<
   const { adapter, launch } = agents.find(agent) ?? {};
   const entriesSince = adapter?.terminal?.entriesSince;
   if (!id || !launch || !entriesSince) return [];
-  const isInBackground = (state = engine.state(threadId)) => statusOf(state) === 'background' && !isAtRest(state);
+  const isInBackground = (state = engine.state(threadId)) =>
+    ['background', 'idle'].includes(statusOf(state)) && !canRelease(state);
   let turns = workspaces.notes.turnsFrom(threadId, check.fromSeq);
   // Every message waits for this check, so only a continuation can have started after unnoticed terminal work.
   const hasContinuation = turns.slice(1).some(({ origin, imported }) => origin === 'agent' && !imported);

@@ -1,6 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { DEFAULT_CHECK_ROUNDS } from '../../protocol/limits.ts';
 import type { Message } from '../../protocol/records.ts';
@@ -12,6 +13,10 @@ import type { Core, Feature } from '../core/feature.ts';
 import { rememberConsent } from '../delegation/consent.ts';
 import { requireFolder } from '../folders/folders.ts';
 import { readPicture } from './pictures.ts';
+
+/** This is longer than the runner takes to end an agent that ignores every request to exit. */
+const AGENT_END_TIMEOUT_MS = 15_000;
+const POLL_MS = 25;
 
 declare module '../core/cleanups.ts' {
   interface CleanupKinds {
@@ -75,8 +80,14 @@ export function messagesFeature({ engine, gate, agents, store, paths, cleanups }
     getAttachment: ({ threadId, attachmentId }) => readFile(storedFile(threadId, attachmentId)),
     getPicture: ({ threadId, path }) => readPicture(requireFolder(engine.state(threadId).head), path),
 
-    stop: ({ threadId, scope, turnId }) =>
-      submit(threadId, scope === 'all' ? { type: 'stopEverything' } : { type: 'stop', turnId }),
+    async stop({ threadId, scope, turnId }) {
+      if (scope !== 'agent')
+        return submit(threadId, scope === 'all' ? { type: 'stopEverything' } : { type: 'stop', turnId });
+      await submit(threadId, { type: 'stopEverything', onlyAgent: true });
+      const isClosing = () => engine.live.get(threadId)?.head.run?.closing;
+      for (const until = Date.now() + AGENT_END_TIMEOUT_MS; isClosing() && Date.now() < until; ) await sleep(POLL_MS);
+      return {};
+    },
 
     stopTask({ threadId, taskId }) {
       const { head, tasks } = engine.state(threadId);

@@ -85,6 +85,10 @@ export class RunnerLink {
     });
   }
 
+  get isOwnBuild(): boolean {
+    return this.#isOwnBuild;
+  }
+
   get pid(): number | null {
     return this.#runner?.pid ?? null;
   }

@@ -1,4 +1,4 @@
-import { TERMINAL_VARIABLE } from '../../protocol/terminal.ts';
+import { FIRST_TERMINAL, TERMINAL_VARIABLE } from '../../protocol/terminal.ts';
 import type { Core, Feature } from '../core/feature.ts';
 import { requireFolder } from '../folders/folders.ts';
 import type { Terminals } from './terminals.ts';
@@ -8,19 +8,23 @@ type Parts = Core & { terminals: Terminals };
 export function terminalsFeature({ engine, terminals }: Parts) {
   const headOf = (threadId: string) => engine.state(threadId).head;
   const calls = {
-    getTerminal: ({ threadId }) => ({ open: terminals.socketOf(headOf(threadId).id) !== undefined }),
+    getTerminal({ threadId, name = FIRST_TERMINAL }) {
+      const { id } = headOf(threadId);
+      const names = terminals.namesOf(id).filter((one) => terminals.socketOf(id, one));
+      return { open: names.includes(name), names: names.sort((a, b) => a.localeCompare(b, 'en', { numeric: true })) };
+    },
 
-    async openTerminal({ threadId, cols = 80, rows = 24 }) {
+    async openTerminal({ threadId, name, cols = 80, rows = 24 }) {
       const head = headOf(threadId);
       const { id } = head;
-      if (terminals.socketOf(id)) return {};
+      if (terminals.socketOf(id, name)) return {};
       const env = { ...process.env, [TERMINAL_VARIABLE]: id };
-      await terminals.open(id, { cwd: requireFolder(head), env, cols, rows });
+      await terminals.open(id, { cwd: requireFolder(head), env, cols, rows }, name);
       return {};
     },
 
-    async closeTerminal({ threadId }) {
-      await terminals.close(headOf(threadId).id);
+    async closeTerminal({ threadId, name = FIRST_TERMINAL }) {
+      await terminals.close(headOf(threadId).id, name);
       return {};
     },
   } satisfies Feature['calls'];

@@ -6,8 +6,9 @@ import { changedSettings } from '../agents/agents.ts';
 import { switchTo } from '../agents/switch.ts';
 import type { Feature } from '../core/feature.ts';
 import { requireTrust } from '../trust/trust.ts';
+import { previewArchive, previewStop } from './endings.ts';
 import type { Parts } from './parts.ts';
-import { cleanUpThread, deleteThread, previewArchive, previewDelete } from './removal.ts';
+import { cleanUpThread, deleteThread, previewDelete } from './removal.ts';
 
 const worktrees = () => import('../worktrees/create.ts');
 
@@ -52,6 +53,7 @@ export function threadsFeature(parts: Parts) {
       return summaryOf(engine.state(threadId));
     },
 
+    previewStop: ({ threadId, scope }) => ({ endings: previewStop(engine.state(threadId), scope) }),
     previewArchive: ({ threadId }) => previewArchive(parts, threadId),
     previewDelete: ({ threadId }) => previewDelete(parts, threadId),
     deleteThread: ({ threadId, ...options }) => deleteThread(parts, threadId, options),

@@ -104,7 +104,8 @@ function runsOf({ threadId, activity: { items, tasks, requests } }: Worker): Run
     const waits = requests.filter(({ taskId }) => item.category === 'subagent' || taskId === item.taskId);
     return runOf(item, waits);
   });
-  const writing = tasks.filter(({ kind }) => TASK_KINDS[kind].writesFiles);
+  // A dev server runs for hours, and would be taken for the author of everything that a person edits meanwhile.
+  const writing = tasks.filter(({ kind, isDevServer }) => TASK_KINDS[kind].writesFiles && !isDevServer);
   return [...tools, ...writing.map((task) => runOf(task, task.kind === 'subagent' ? requests : []))];
 }
 

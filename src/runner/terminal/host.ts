@@ -1,6 +1,7 @@
 import type { WebSocket } from 'ws';
 import { LIMITS } from '../../protocol/limits.ts';
-import type { TerminalSize, ViewerFrame } from '../../protocol/terminal.ts';
+import type { TerminalLog, TerminalSize, ViewerFrame } from '../../protocol/terminal.ts';
+import { lastChars } from '../../protocol/text.ts';
 import { Screen } from './screen.ts';
 import type { Shell } from './shell.ts';
 import { Viewer } from './viewer.ts';
@@ -8,10 +9,13 @@ import { Viewer } from './viewer.ts';
 const POLICY_VIOLATION = 1008;
 const MAX_UNPARSED_CHARS = 64 * 1024;
 const CLOSE_GRACE_MS = 1000;
+const MAX_LOG_CHARS = 64_000;
 const BELL = '\x07';
 
 /** Connects a shell, its screen and its viewers. The shell's output pauses for the emulator, but never for a viewer. */
 export class TerminalHost {
+  /** Called once, before the viewers are told. */
+  ended?: (log: TerminalLog) => void;
   readonly #shell: Shell;
   readonly #screen: Screen;
   readonly #viewers = new Set<Viewer>();
@@ -27,6 +31,10 @@ export class TerminalHost {
     shell.pty.onExit(({ exitCode, signal }) =>
       this.#screen.write('', () => this.end(signal ? 128 + signal : exitCode)),
     );
+  }
+
+  get log(): TerminalLog {
+    return { output: lastChars(this.#screen.text(), MAX_LOG_CHARS) };
   }
 
   attach(client: WebSocket): void {
@@ -50,6 +58,7 @@ export class TerminalHost {
   end(exitCode?: number): void {
     if (this.#hasEnded) return;
     this.#hasEnded = true;
+    this.ended?.({ ...this.log, exitCode });
     for (const viewer of this.#viewers) viewer.end(exitCode);
     setTimeout(this.#finished, this.#viewers.size ? CLOSE_GRACE_MS : 0);
   }

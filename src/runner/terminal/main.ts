@@ -1,9 +1,11 @@
 // A terminal's entry point. Each has its own process, so that heavy output or native code cannot delay an agent.
+import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { WebSocketServer } from 'ws';
 import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { LIVE_PROTOCOL } from '../../protocol/live.ts';
+import { tryOr } from '../../system/try-or.ts';
 import type { TerminalReport, TerminalStart } from '../terminals.ts';
 import { TerminalHost } from './host.ts';
 import { startShell } from './shell.ts';
@@ -12,12 +14,16 @@ const report = (message: TerminalReport) => process.send?.(message);
 
 function serve(start: TerminalStart): void {
   const host = new TerminalHost(startShell(start), () => process.exit(0));
+  const { run } = start;
+  // No daemon may be running when the command ends. The folder is gone if the thread was deleted.
+  if (run)
+    host.ended = (log) => tryOr(() => writeFileSync(run.logFile, JSON.stringify(log), { mode: 0o600 }), undefined);
   const sockets = new WebSocketServer({
     noServer: true,
     maxPayload: LIMITS.terminalInputBytes,
     handleProtocols: () => LIVE_PROTOCOL,
   });
-  createServer()
+  createServer((_, response) => response.end(JSON.stringify(host.log)))
     .on('upgrade', (request, socket, head) =>
       sockets.handleUpgrade(request, socket, head, (client) => host.attach(client)),
     )

@@ -51,6 +51,14 @@ export class Screen {
     this.#terminal.write(whole, () => shown(whole.replace(NOT_FOR_VIEWERS, '')));
   }
 
+  /** The scrollback and the screen as plain text, with wrapped lines joined. */
+  text(): string {
+    const { active } = this.#terminal.buffer;
+    const rows = Array.from({ length: active.length }, (_, at) => active.getLine(at));
+    const lines = rows.map((row) => `${row?.isWrapped ? '' : '\n'}${row?.translateToString(true) ?? ''}`);
+    return lines.join('').replace(/^\n+/, '').trimEnd();
+  }
+
   /** Returns the output that brings a freshly reset terminal of the same size to the current state. */
   snapshot(): string {
     const { rows, modes, buffer } = this.#terminal;

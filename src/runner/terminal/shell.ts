@@ -16,14 +16,14 @@ export interface Shell {
   type(text: string): boolean;
 }
 
-export function startShell({ cwd, env, cols, rows }: TerminalStart): Shell {
+export function startShell({ cwd, env, cols, rows, run }: TerminalStart): Shell {
   const onWindows = process.platform === 'win32';
-  const program = onWindows ? process.env.ComSpec || 'cmd.exe' : env.SHELL || '/bin/sh';
+  // A project's command is written for the system's shell, whichever one the user prefers.
+  const program = onWindows ? process.env.ComSpec || 'cmd.exe' : (!run && env.SHELL) || '/bin/sh';
   if (!which.sync(program, { nothrow: true, path: env.PATH }))
     throw new Error(`The shell ${program} cannot be run. Set SHELL to another, then run \`afterturn daemon restart\`.`);
   const own = Object.entries(env).filter(([name]) => !PARENT_TERMINAL_VARIABLES.test(name));
-  // Terminals on macOS start login shells, and users' startup files rely on that.
-  const pty = loadPty().spawn(program, process.platform === 'darwin' ? ['-l'] : [], {
+  const pty = loadPty().spawn(program, argumentsFor(run?.command), {
     name: 'xterm-256color',
     env: { ...Object.fromEntries(own), COLORTERM: 'truecolor' },
     cwd,
@@ -38,6 +38,13 @@ export function startShell({ cwd, env, cols, rows }: TerminalStart): Shell {
       return true;
     },
   };
+}
+
+function argumentsFor(command?: string): string | string[] {
+  // node-pty passes a string to Windows as it is, without quoting it again.
+  if (command) return process.platform === 'win32' ? `/d /s /c "${command}"` : ['-c', command];
+  // Terminals on macOS start login shells, and users' startup files rely on that.
+  return process.platform === 'darwin' ? ['-l'] : [];
 }
 
 function loadPty(): typeof Pty {

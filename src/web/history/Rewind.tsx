@@ -8,6 +8,7 @@ import { draftOf } from '../composer/drafts.ts';
 import { storeFile } from '../composer/files.ts';
 import { client } from '../connection/daemon.ts';
 import type { OpenThread } from '../thread/context.ts';
+import { Endings } from '../thread/Removal.tsx';
 import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -18,6 +19,7 @@ import { Problem } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
 import { attempt } from '../ui/Toasts.tsx';
 import { FileChoices, useFileChoices } from './FileChoices.tsx';
+import { useInTheWay } from './useInTheWay.ts';
 
 interface Props {
   open: OpenThread;
@@ -44,21 +46,23 @@ function Rewind({ open: { threadId, follower }, turnId, original, close }: Props
   const [problem, setProblem] = useState<string>();
   const [isPending, setPending] = useState(false);
   const [tries, setTries] = useState(0);
+  const { isFree, endings } = useInTheWay(
+    threadId,
+    useStore(follower, ({ thread }) => thread),
+  );
   const lastTurnId = useStore(follower, ({ thread }) => thread?.turns.at(-1)?.id);
-  const isIdle = useStore(follower, ({ thread }) => thread?.status === 'idle');
   const removed = useStore(follower, ({ thread }) => thread && turnsFrom(turnId, thread));
   const preview = useAsync(
     () => client.call('previewRewind', { threadId, turnId }),
-    [threadId, turnId, lastTurnId, isIdle, tries],
+    [threadId, turnId, lastTurnId, isFree, tries],
   );
   const choices = useFileChoices(preview.value);
   const only = wantsFiles && choices.only.length ? choices.only : undefined;
   const files = only !== undefined;
 
   async function rewind() {
-    if (!isIdle) {
-      await client.call('stop', { threadId, scope: 'all' });
-      await follower.until(({ thread }) => thread?.status === 'idle');
+    if (!isFree) {
+      await client.call('stop', { threadId, scope: 'agent' });
       // The agent may have changed more files before it stopped. The user must confirm the new preview first.
       if (files) return;
     }
@@ -118,6 +122,7 @@ function Rewind({ open: { threadId, follower }, turnId, original, close }: Props
           </span>
         </label>
         {preview.value && <FileChoices preview={preview.value} choices={choices} disabled={!wantsFiles} />}
+        {endings && <Endings endings={endings} />}
         <Problem text={problem} />
         <div className="actions">
           <Button data-autofocus={edits ? undefined : true} onClick={() => close()}>
@@ -128,7 +133,7 @@ function Rewind({ open: { threadId, follower }, turnId, original, close }: Props
             type="submit"
             disabled={isPending || (wantsFiles && preview.loading) || !(conversation || files)}
           >
-            {isIdle ? verb : files ? 'Stop everything' : `Stop everything and ${verb.toLowerCase()}`}
+            {isFree ? verb : files ? 'Stop' : `Stop and ${verb.toLowerCase()}`}
           </Button>
         </div>
       </form>

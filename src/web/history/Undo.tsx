@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import { type RewindSummary, rewindSize, type UndoPreview } from '../../protocol/rewind.ts';
 import { client, threadList } from '../connection/daemon.ts';
+import { Endings } from '../thread/Removal.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { formatTime, plural } from '../ui/format.ts';
@@ -10,6 +11,7 @@ import { useAsync } from '../ui/hooks.ts';
 import { Problem } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
 import { FileChoices, useFileChoices } from './FileChoices.tsx';
+import { useInTheWay } from './useInTheWay.ts';
 
 interface Props {
   threadId: string;
@@ -62,18 +64,19 @@ function nameOf({ kind, state }: RewindSummary): string {
 function Confirmation({ threadId, rewindId, close }: Props & { rewindId: string }) {
   const [problem, setProblem] = useState<string>();
   const [tries, setTries] = useState(0);
-  const status = useStore(threadList, ({ threads }) => threads?.find(({ id }) => id === threadId)?.status ?? 'idle');
+  const thread = useStore(threadList, ({ threads }) => threads?.find(({ id }) => id === threadId));
+  const { isFree, endings } = useInTheWay(threadId, thread);
   const preview = useAsync(
     () => client.call('previewUndo', { threadId, rewindId }),
-    [threadId, rewindId, status, tries],
+    [threadId, rewindId, isFree, tries],
   );
   const choices = useFileChoices(preview.value);
 
   async function undo({ lastTurnId }: UndoPreview) {
     try {
       // Stop first and keep the dialog open: the agent may change more files, and the user must see them.
-      if (status !== 'idle') {
-        await client.call('stop', { threadId, scope: 'all' });
+      if (!isFree) {
+        await client.call('stop', { threadId, scope: 'agent' });
         return;
       }
       await client.call('undoRewind', { threadId, rewindId, lastTurnId, only: choices.only });
@@ -96,13 +99,14 @@ function Confirmation({ threadId, rewindId, close }: Props & { rewindId: string 
         </p>
       )}
       {value && <FileChoices preview={value} choices={choices} />}
+      {endings && <Endings endings={endings} />}
       <Problem text={problem ?? preview.error ?? value?.refusal} />
       <div className="actions">
         <Button data-autofocus onClick={() => close()}>
           Cancel
         </Button>
         <Button look="primary" disabled={!value || preview.loading} onClick={() => value && undo(value)}>
-          {status === 'idle' ? 'Undo' : 'Stop everything'}
+          {isFree ? 'Undo' : 'Stop'}
         </Button>
       </div>
     </>

@@ -2,20 +2,19 @@ import {
   COMMAND_WARNING,
   type CommandName,
   PROJECT_COMMANDS,
-  PROJECT_FILE,
   type UnapprovedCommand,
 } from '../../protocol/project-commands.ts';
 import { Findings } from '../trust/TrustDialog.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
-import { revealed } from '../ui/format.ts';
+import { baseName, revealed } from '../ui/format.ts';
 
 /** Resolves with the command if it is approved, `false` if it is skipped, or undefined if the dialog is closed. */
 export function askApproval(name: CommandName, { file, command, changed }: UnapprovedCommand, isOptional?: boolean) {
   return showDialog<string | false>((close) => (
     <Dialog title={`Run this project's ${name} command?`} onClose={close}>
       <p>
-        Its <code>{PROJECT_FILE}</code> asks to run this {PROJECT_COMMANDS[name].when}. You are asked again if it
+        Its <code>{baseName(file)}</code> asks to run this {PROJECT_COMMANDS[name].when}. You are asked again if it
         changes.
       </p>
       <div className="code-frame">
@@ -23,7 +22,7 @@ export function askApproval(name: CommandName, { file, command, changed }: Unapp
           <pre className="code">{revealed(command)}</pre>
         </div>
       </div>
-      {changed.length > 0 && <Findings cwd={file.slice(0, -PROJECT_FILE.length - 1)} findings={changed} />}
+      {changed.length > 0 && <Findings cwd={file.slice(0, -baseName(file).length - 1)} findings={changed} />}
       <p className="muted">{COMMAND_WARNING}</p>
       <div className="actions">
         {/* This button has the focus, so that a key meant for the composer cannot approve the command. */}

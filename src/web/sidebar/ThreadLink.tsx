@@ -26,6 +26,10 @@ export const ThreadLink = memo(function ThreadLink({ thread, namesProject, isOpe
   const { scripted, label } = useAgent(thread.agent);
   const isUsualAgent = useStore(agentList, (list) => !list || list.defaultAgent === thread.agent);
   const details = [
+    thread.ports
+      ?.slice(0, 2)
+      .map(({ port }) => `:${port}`)
+      .join(' '),
     namesProject && placeName(thread),
     scripted ? 'Scripted' : (!isUsualAgent || thread.worktree?.group) && label,
     thread.parentId ? 'Delegated' : thread.worktree && branchWord(thread),

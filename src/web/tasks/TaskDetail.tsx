@@ -12,6 +12,7 @@ import { Button } from '../ui/Button.tsx';
 import { Elapsed } from '../ui/clock.tsx';
 import { useAsync } from '../ui/hooks.ts';
 import { Sentence } from '../ui/marks.tsx';
+import { attempt } from '../ui/Toasts.tsx';
 import { ChildThread } from './ChildThread.tsx';
 import { StopTask, TASK_ICONS, TaskStatus } from './TaskStatus.tsx';
 
@@ -41,6 +42,7 @@ export function TaskDetail({ taskId }: { taskId: string }) {
         <Elapsed from={task.startedAt} to={isRunning ? undefined : (task.endedAt ?? task.startedAt)} />
         <StopTask task={task} />
       </div>
+      {isRunning && (task.kind === 'shell' || task.kind === 'monitor') && <DevServerChoice task={task} />}
       <Body task={task} />
       {task.clipped && !whole && !isRunning && (
         <div className="task-more">
@@ -48,6 +50,17 @@ export function TaskDetail({ taskId }: { taskId: string }) {
         </div>
       )}
     </>
+  );
+}
+
+function DevServerChoice({ task: { id: taskId, isDevServer = false } }: { task: Task }) {
+  const { threadId } = useOpenThread();
+  const mark = () => attempt(client.call('updateTask', { threadId, taskId, isDevServer: !isDevServer }));
+  return (
+    <div className="task-more">
+      <Button onClick={mark}>{isDevServer ? 'Wait for it to end' : 'Mark as a dev server'}</Button>{' '}
+      <span className="muted">The thread {isDevServer ? 'is idle' : 'is not done'} while this runs.</span>
+    </div>
   );
 }
 

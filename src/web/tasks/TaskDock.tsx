@@ -1,5 +1,6 @@
 import { ChevronRight } from 'lucide-react';
 import { useMemo, useState } from 'react';
+import type { ThreadSummary } from '../../protocol/records.ts';
 import { stopEverything } from '../thread/actions.tsx';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
@@ -11,7 +12,7 @@ import { currentTasks } from './tree.ts';
 
 /** Lists the running tasks, and those that have ended since the user's last turn began. */
 export function TaskDock() {
-  const { threadId } = useOpenThread();
+  const { shown } = useOpenThread();
   const everyTask = useThread((thread) => thread.tasks);
   const isAsking = useThread(({ requests }) => requests.length > 0);
   const isActive = useThread(({ status }) => status !== 'idle');
@@ -38,7 +39,11 @@ export function TaskDock() {
           </button>
         </h2>
         {running > 0 && (
-          <Button look="quiet" className="small" onClick={() => stopEverything(threadId)}>
+          <Button
+            look="quiet"
+            className="small"
+            onClick={() => stopEverything(shown.getState().thread as ThreadSummary)}
+          >
             Stop everything
           </Button>
         )}

@@ -39,11 +39,13 @@ export function TaskStatus({ task }: { task: Task }) {
   return (
     <span className={`status-word toned tone-${tone}`}>
       {task.status === 'running' && <Dot tone={tone} />}
-      {word === 'Running' && task.kind === 'schedule'
-        ? 'Scheduled'
-        : word === 'Running' && task.trigger
-          ? 'Watching'
-          : word}
+      {word === 'Running' && task.isDevServer
+        ? 'Serving'
+        : word === 'Running' && task.kind === 'schedule'
+          ? 'Scheduled'
+          : word === 'Running' && task.trigger
+            ? 'Watching'
+            : word}
     </span>
   );
 }

@@ -8,16 +8,20 @@ import {
   ClipboardPaste,
   Maximize2,
   Minimize2,
+  Plus,
   Trash2,
   X,
 } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
+import { RUN_TERMINAL } from '../../protocol/terminal.ts';
 import { client } from '../connection/daemon.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { isTouchScreen, useIsNarrow } from '../ui/hooks.ts';
 import { useBackToClose } from '../ui/layers.ts';
 import { attempt } from '../ui/Toasts.tsx';
+import { showTerminal } from './TerminalSlot.tsx';
 import { useTerminal } from './useTerminal.ts';
+import { useTerminalTabs } from './useTerminalTabs.ts';
 
 const ARROWS = [
   { label: 'Left', icon: ArrowLeft, letter: 'D' },
@@ -45,7 +49,17 @@ export function TerminalPanel({
     setHoldsControl(false);
     return holdsControl && /^[ @-~]$/.test(keys) ? String.fromCharCode(keys.charCodeAt(0) & 0x1f) : keys;
   }
-  const { terminal, phase, start } = useTerminal({ threadId, box, takeOpenIntent, translate, exited: hide });
+  const { name, names, version, add, leave } = useTerminalTabs(threadId, hide);
+  const isRun = name === RUN_TERMINAL;
+  const { terminal, phase, start } = useTerminal({
+    threadId,
+    name,
+    version,
+    box,
+    takeOpenIntent,
+    translate,
+    exited: leave,
+  });
   useEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
     return () => {
@@ -57,14 +71,31 @@ export function TerminalPanel({
     <section className={`terminal-panel ${isNarrow || isEnlarged ? 'whole' : ''}`} aria-label="Terminal">
       <header>
         <h2>Terminal</h2>
+        {(names.length > 1 || isRun) && (
+          <div className="terminal-tabs">
+            {names.map((one) => (
+              <Button
+                key={one}
+                look="quiet"
+                className="small"
+                aria-label={one === RUN_TERMINAL ? undefined : `Terminal ${one}`}
+                aria-pressed={one === name}
+                onClick={() => showTerminal(threadId, one)}
+              >
+                {one === RUN_TERMINAL ? 'Dev server' : one}
+              </Button>
+            ))}
+          </div>
+        )}
+        <IconButton icon={Plus} label="New terminal" onClick={add} />
         <span className="grow muted" role="status">
           {NOTES[phase.is]}
         </span>
-        {phase.is === 'live' && (
+        {phase.is === 'live' && !isRun && (
           <IconButton
             icon={Trash2}
             label="End the shell and its programs"
-            onClick={() => attempt(client.call('closeTerminal', { threadId }).then(hide))}
+            onClick={() => attempt(client.call('closeTerminal', { threadId, name }).then(leave))}
           />
         )}
         {!isNarrow && (
@@ -82,8 +113,8 @@ export function TerminalPanel({
       <div ref={box} className="terminal-box" />
       {phase.is === 'over' && (
         <div className="callout" role="alert">
-          <p>{phase.why}</p>
-          <Button onClick={start}>Start a shell</Button>
+          <p>{isRun ? 'The dev server is not running.' : phase.why}</p>
+          {!isRun && <Button onClick={start}>Start a shell</Button>}
         </div>
       )}
       {terminal && phase.is !== 'over' && isTouchScreen() && (

@@ -1,16 +1,21 @@
 import { type RefObject, useEffect, useEffectEvent, useState } from 'react';
-import { TerminalLink } from '../../client/terminal-link.ts';
+import { TerminalLink, type TerminalListener } from '../../client/terminal-link.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import { RUN_TERMINAL } from '../../protocol/terminal.ts';
 import { client } from '../connection/daemon.ts';
 import { useIsDark } from '../shell/appearance.ts';
 import { createEmulator, type Emulator, fontLoaded } from './emulator.ts';
-import { holdKeys, takeHeldKeys } from './type-ahead.ts';
+import { showTerminal } from './TerminalSlot.tsx';
+import { takeHeldKeys } from './type-ahead.ts';
 
 type Phase = { is: 'connecting' | 'live' | 'reconnecting' } | { is: 'over'; why: string };
 
 interface Wiring {
   threadId: string;
+  name: string;
+  /** When this changes, the emulator attaches again. */
+  version?: string;
   box: RefObject<HTMLElement | null>;
   /** Whether the user has just opened the terminal. It returns true only once for each opening. */
   takeOpenIntent(): boolean;
@@ -20,7 +25,7 @@ interface Wiring {
 }
 
 /** Creates an emulator in `box` and attaches it to the thread's terminal. `start` opens a new shell after an exit. */
-export function useTerminal({ threadId, box, ...wiring }: Wiring) {
+export function useTerminal({ threadId, name, version, box, ...wiring }: Wiring) {
   const [emulator, setEmulator] = useState<Emulator>();
   const [phase, setPhase] = useState<Phase>({ is: 'connecting' });
   const [starts, setStarts] = useState(0);
@@ -36,13 +41,15 @@ export function useTerminal({ threadId, box, ...wiring }: Wiring) {
   }, [box]);
   useEffect(() => emulator?.setDark(isDark), [emulator, isDark]);
 
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `version` and `starts` only make it attach again
   useEffect(() => {
     if (!emulator || !box.current) return;
     const { terminal, fitting } = emulator;
-    const isAsked = takeOpenIntent() || starts > 0;
+    const isAsked = takeOpenIntent() && name !== RUN_TERMINAL;
     let link: TerminalLink | undefined;
     let isLeft = false;
     setPhase({ is: 'connecting' });
+    terminal.reset();
     /** Enters a phase. The buffered keys are sent if the terminal is live, and are dropped if it is not. */
     function settle(next: Phase): void {
       const { keys, wantsFocus } = takeHeldKeys();
@@ -53,9 +60,9 @@ export function useTerminal({ threadId, box, ...wiring }: Wiring) {
     async function attach(): Promise<void> {
       const { cols, rows } = fitting();
       const size = { cols: Math.min(cols, LIMITS.terminalCells), rows: Math.min(rows, LIMITS.terminalCells) };
-      if (isAsked) await client.call('openTerminal', { threadId, ...size });
+      if (isAsked) await client.call('openTerminal', { threadId, name, ...size });
       if (isLeft) return;
-      link = new TerminalLink(client, threadId, {
+      const listener: TerminalListener = {
         size: fitting,
         // The resize is queued behind the output that xterm is still drawing.
         resized: ({ cols, rows }) => terminal.write('', () => terminal.resize(cols, rows)),
@@ -65,7 +72,8 @@ export function useTerminal({ threadId, box, ...wiring }: Wiring) {
           settle({ is: 'over', why: exitCode ? `The shell ended with code ${exitCode}.` : 'No shell is running.' });
           if (exitCode === 0) exited();
         },
-      });
+      };
+      link = new TerminalLink(client, threadId, listener, name);
     }
     attach().catch((error: unknown) => isLeft || settle({ is: 'over', why: messageOf(error) }));
     const typing = terminal.onData((keys) => link?.type(translate(keys)));
@@ -77,10 +85,10 @@ export function useTerminal({ threadId, box, ...wiring }: Wiring) {
       resizes.disconnect();
       link?.close();
     };
-  }, [emulator, threadId, box, starts]);
+  }, [emulator, threadId, name, version, box, starts]);
 
   function start(): void {
-    holdKeys();
+    showTerminal(threadId, name, true);
     setStarts(starts + 1);
   }
   return { terminal: emulator?.terminal, phase, start };

@@ -1,9 +1,10 @@
-// Asks for confirmation before a thread is archived or deleted, and lists what would be stopped or lost.
+// Asks for confirmation before a thread is stopped, archived or deleted, and lists what would be stopped or lost.
 import './removal.css';
 import { useState } from 'react';
 import { ENDING_LABELS, WORK_LABELS } from '../../client/removal.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { Ending, WorktreeContents } from '../../protocol/removal.ts';
+import { client } from '../connection/daemon.ts';
 import { Confirm } from '../ui/Confirm.tsx';
 import { showDialog } from '../ui/Dialog.tsx';
 import { revealed } from '../ui/format.ts';
@@ -15,6 +16,28 @@ export function confirmArchive(endings: Ending[]) {
       <List label="What would end" labels={ENDING_LABELS} entries={endings} />
     </Confirm>
   ));
+}
+
+/** With scope `agent`, this offers to stop what is in the way of another action. It is false if nothing would end. */
+export async function confirmStop(threadId: string, scope: 'agent' | 'all') {
+  const { endings } = await client.call('previewStop', { threadId, scope });
+  if (!endings.length) return scope === 'all';
+  const [title, verb] =
+    scope === 'all' ? ['Stop everything?', 'Stop everything'] : ['Stop what is in the way?', 'Stop and continue'];
+  return showDialog<true>((close) => (
+    <Confirm {...{ title, verb, close }} agree={() => close(true)}>
+      <Endings endings={endings} />
+    </Confirm>
+  ));
+}
+
+export function Endings({ endings }: { endings: Ending[] }) {
+  return (
+    <>
+      <p>This ends:</p>
+      <List label="What would end" labels={ENDING_LABELS} entries={endings} />
+    </>
+  );
 }
 
 export function confirmDelete(title: string, preview: Output<'previewDelete'>) {

@@ -11,6 +11,7 @@ import { useCommands } from '../commands/registry.ts';
 import { ThreadComposer } from '../composer/ThreadComposer.tsx';
 import { client, threadList, useShortPath } from '../connection/daemon.ts';
 import { QUIETLY } from '../connection/page-client.ts';
+import { RunButton, runActions, ServerSlot } from '../dev-server/entries.tsx';
 import { RecentRewind } from '../history/entries.tsx';
 import { useImportOnFocus } from '../history/useImportOnFocus.ts';
 import { BranchNote } from '../merge/entries.tsx';
@@ -109,6 +110,7 @@ function Content() {
                 <BranchNote />
                 <RecentRewind />
                 <div className="tray">
+                  <ServerSlot />
                   <TaskDock />
                   <Queue />
                   <Schedules />
@@ -201,6 +203,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
       </div>
       {thread.pullRequest && <PullRequestLink thread={thread} />}
       <ChangesButtons thread={thread} />
+      <RunButton thread={thread} />
       <TerminalButton />
       <IconButton
         icon={ChartGantt}
@@ -209,7 +212,11 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
         aria-pressed={isPaneOpen}
         onClick={togglePane}
       />
-      <MenuButton icon={Ellipsis} label="Thread actions" entries={() => [terminalAction, ...threadActions(thread)]} />
+      <MenuButton
+        icon={Ellipsis}
+        label="Thread actions"
+        entries={() => [...runActions(thread), terminalAction, ...threadActions(thread)]}
+      />
     </>
   );
 }

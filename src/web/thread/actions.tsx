@@ -6,6 +6,7 @@ import type { ThreadSummary } from '../../protocol/records.ts';
 import { KEYS } from '../commands/keys.ts';
 import { clearDraft } from '../composer/drafts.ts';
 import { client } from '../connection/daemon.ts';
+import { isServing } from '../dev-server/entries.tsx';
 import { historyActions } from '../history/entries.tsx';
 import { mergeActions } from '../merge/entries.tsx';
 import { commentsOf, NO_COMMENTS } from '../review/comments.ts';
@@ -21,16 +22,25 @@ export function updateThread(threadId: string, patch: Input<'updateThread'>): vo
   attempt(client.call('updateThread', { threadId, ...patch }));
 }
 
-export function stopEverything(threadId: string): void {
-  attempt(client.call('stop', { threadId, scope: 'all' }));
+/** A server is easy to forget, so the user is asked before one is ended. */
+export function stopEverything(thread: ThreadSummary): void {
+  const threadId = thread.id;
+  const stop = () => client.call('stop', { threadId, scope: 'all' });
+  if (!isServing(thread)) return attempt(stop());
+  attempt(import('./Removal.tsx').then(async ({ confirmStop }) => (await confirmStop(threadId, 'all')) && stop()));
 }
 
 /** Returns the actions for a thread's menus and for the command palette. */
 export function threadActions(thread: ThreadSummary): (MenuItem & { keys?: string })[] {
   const { id, pinned, archived } = thread;
-  const stop = { label: 'Stop everything', icon: OctagonX, keys: KEYS.stopEverything, run: () => stopEverything(id) };
+  const stop = {
+    label: 'Stop everything',
+    icon: OctagonX,
+    keys: KEYS.stopEverything,
+    run: () => stopEverything(thread),
+  };
   return [
-    ...(thread.status === 'idle' ? [] : [stop]),
+    ...(thread.status === 'idle' && !isServing(thread) ? [] : [stop]),
     { label: 'Search this thread', icon: TextSearch, keys: KEYS.searchThread, run: () => showSearch(id) },
     { label: 'Rename thread', icon: Pencil, run: () => attempt(rename(thread)) },
     ...mergeActions(thread),

@@ -1,4 +1,5 @@
 import type { ThreadSummary } from '../../protocol/records.ts';
+import { isServing } from '../dev-server/entries.tsx';
 import { Status, type Tone } from '../ui/marks.tsx';
 
 function endedBadly({ lastTurnStatus }: ThreadSummary): boolean {
@@ -18,7 +19,7 @@ function statusOf(thread: ThreadSummary): [string, Tone] {
   if (thread.heldMessages) return ['Paused', 'waiting'];
   if (thread.status === 'background') return ['Background', 'agent'];
   if (endedBadly(thread)) return [thread.lastTurnStatus === 'failed' ? 'Failed' : 'Interrupted', 'bad'];
-  return ['Idle', 'idle'];
+  return isServing(thread) ? ['Serving', 'good'] : ['Idle', 'idle'];
 }
 
 export function StatusWord({ thread }: { thread: ThreadSummary }) {
