@@ -4,6 +4,7 @@ import type { Ending, Work } from '../protocol/removal.ts';
 export const ENDING_LABELS: Record<Ending['kind'], string> = {
   turn: 'The running turn',
   setup: 'Setup command',
+  merge: 'The queued merge or update with',
   task: 'Task',
   server: 'Dev server',
   delegated: 'Delegated thread',

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 
 export const Ending = z.object({
-  kind: z.enum(['turn', 'setup', 'task', 'server', 'delegated', 'message', 'schedule', 'terminal', 'version']),
+  kind: z.enum(['turn', 'setup', 'merge', 'task', 'server', 'delegated', 'message', 'schedule', 'terminal', 'version']),
   name: z
     .string()
     .describe(

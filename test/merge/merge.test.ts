@@ -291,7 +291,7 @@ test('a worktree from a remote branch or a commit is merged into a local branch'
   expect([(await loose.merge({ base: 'main' })).state, read(cwd, 'two.txt')]).toEqual(['done', '2']);
 });
 
-test('deleting a thread ends its check, and its branch keeps its own commits', async () => {
+test('a check runs again after a restart, and ends with its thread, whose branch keeps its own commits', async () => {
   const host = await startProject();
   const thread = await worktreeWith(host, 'work');
   for (const name of ['one', 'two']) commitAll(thread.root, { [name]: name });
@@ -299,6 +299,12 @@ test('deleting a thread ends its check, and its branch keeps its own commits', a
   const hold = holding(host);
   await thread.call('merge', { check: HOLD, method: 'squash' });
   await expect.poll(hold.isReached).toBe(true);
+  await host.kill('SIGINT');
+  const again = holding(host);
+  expect(git(host.cwd, 'rev-parse', 'work')).toBe(tip);
+  await host.start();
+  await expect.poll(again.isReached).toBe(true);
+  expect((await thread.call('previewArchive')).endings).toEqual([{ kind: 'merge', name: 'main' }]);
   expect(await thread.call('deleteThread')).toHaveProperty('keptWorktree');
   await expect.poll(() => git(host.cwd, 'rev-parse', 'work')).toBe(tip);
   expect(host.processes().filter(({ command }) => command.includes('hold'))).toEqual([]);

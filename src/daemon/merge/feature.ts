@@ -52,7 +52,9 @@ export function mergeFeature(parts: Parts) {
     observe({ before, state, deleted }) {
       const { head } = state;
       if (before?.head === head && !deleted) return;
-      queue?.observe(state);
+      // Deleting a thread runs no effects.
+      if (deleted && head.merge) inBackground((loaded) => loaded.queue.cancel(head.id));
+      else queue?.observe(state);
       if (!head.worktree) return;
       const hasChanged =
         !before ||
