@@ -6,6 +6,7 @@ import { RUN_TERMINAL } from '../../protocol/terminal.ts';
 import { titleFrom } from '../../protocol/title.ts';
 import { commandOf } from '../../system/process-table.ts';
 import { ProcessTree } from '../../system/process-tree.ts';
+import { isUnderWay } from '../../thread/merge.ts';
 import { isUp } from '../../thread/serving.ts';
 import type { ThreadState } from '../../thread/state.ts';
 import { isAtRest } from '../../thread/status.ts';
@@ -31,6 +32,8 @@ export function previewStop(state: ThreadState, scope: 'agent' | 'all'): Ending[
   if (turn || (!endings.length && !isAtRest(state))) endings.unshift({ kind: 'turn', name: '' });
   if (scope === 'agent') return endings;
   if (worktree?.setup?.status === 'running') endings.unshift(ending('setup', worktree.setup.command));
+  const { merge } = state.head;
+  if (isUnderWay(merge)) endings.push(ending('merge', merge.base));
   return devServer && isUp(devServer) ? [...endings, ending('server', devServer.command)] : endings;
 }
 
