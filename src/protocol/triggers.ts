@@ -13,6 +13,10 @@ export const Trigger = z
       on: z.literal('command'),
       command: z.string(),
       everyMs: z.number(),
+      allowedBy: z
+        .string()
+        .optional()
+        .describe('The agent and mode that needed no approval. If they change, the user is asked'),
       needsApproval: z.literal(true).optional().describe('The command does not run until the user allows it'),
     }),
     waiting.extend({

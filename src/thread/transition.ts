@@ -28,7 +28,7 @@ import type { ThreadState } from './state.ts';
 import { forgetStopOnceObeyed, stopAgent, stopEverything, stopTurn } from './stop.ts';
 import { stillResolved, switchAgent } from './switch.ts';
 import { stopTask } from './tasks.ts';
-import { noteTrigger, stopTrigger } from './triggers.ts';
+import { noteTrigger, reviewUnaskedCommands, stopTrigger } from './triggers.ts';
 import { cancelWake, requestWake } from './wake.ts';
 
 /** Skips far more revisions than a power cut can lose, so that no client's cursor matches a reused revision. */
@@ -47,6 +47,7 @@ export function transition(state: ThreadState, input: ThreadInput, world: World)
   apply(draft, input);
   if (draft.head !== state.head) {
     withdrawRequests(draft, (request) => isMoot(draft, request));
+    reviewUnaskedCommands(draft);
     forgetStopOnceObeyed(draft);
     dropClosedPorts(draft);
     releaseMessages(draft);

@@ -5,9 +5,10 @@ import type { Decided } from '../protocol/events.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { COMMAND_WARNING } from '../protocol/project-commands.ts';
 import type { Task } from '../protocol/records.ts';
-import type { Trigger } from '../protocol/triggers.ts';
+import type { Trigger, TriggerOn } from '../protocol/triggers.ts';
 import type { Draft } from './draft.ts';
 import { openRequest } from './requests.ts';
+import type { Head } from './state.ts';
 import { TRIGGER_REQUEST_ID, waitingTriggers } from './status.ts';
 import { endTask } from './tasks.ts';
 import { cancelWake, requestWake } from './wake.ts';
@@ -43,7 +44,25 @@ function addTrigger(draft: Draft, { id, title, trigger }: TriggerInput & { type:
   if (waitingTriggers(draft.state).length >= max)
     throw new AfterturnError('too_large', `This thread has ${max} triggers already. Stop some of them.`);
   startTriggerTask(draft, { id, title, trigger, detail: trigger.text });
-  if (trigger.on !== 'command' || !trigger.needsApproval) return;
+  if (trigger.on === 'command' && trigger.needsApproval) askToAllow(draft, id, trigger);
+}
+
+/** Names the agent and its mode, both as chosen and as reported. */
+export function permissionOf({ agent, settings, resolved }: Head): string {
+  return [agent, ...new Set([settings.mode ?? resolved.mode, resolved.mode ?? settings.mode])].join(' ');
+}
+
+/** A command that ran unasked because its agent could run anything waits for approval once that may have changed. */
+export function reviewUnaskedCommands(draft: Draft): void {
+  for (const task of waitingTriggers(draft.state)) {
+    const { trigger } = task;
+    if (trigger.on !== 'command' || !trigger.allowedBy || trigger.allowedBy === permissionOf(draft.head)) continue;
+    draft.put('task', { ...task, trigger: { ...trigger, allowedBy: undefined, needsApproval: true } });
+    askToAllow(draft, task.id, trigger);
+  }
+}
+
+function askToAllow(draft: Draft, id: string, trigger: TriggerOn<'command'>): void {
   const until = new Date(trigger.expiresAt).toUTCString();
   openRequest(draft, {
     id: TRIGGER_REQUEST_ID + id,

@@ -85,6 +85,20 @@ test.each([
   expect(thread.state.tasks.filter(({ trigger }) => trigger.needsApproval)).toEqual([]);
 });
 
+test.each([
+  ['another mode', { type: 'update', patch: { settings: { mode: 'plan' } } }],
+  ['another agent', { type: 'switchAgent', to: { agent: 'other', settings: { mode: 'all' }, notice: 'Switched.' } }],
+])('a command that needed no approval does after a change to %s', (_, change) => {
+  const thread = add(resting().do({ type: 'update', patch: { settings: { mode: 'all' } } }), 'one', {
+    allowedBy: 'some all',
+  });
+  expect(thread.hear('settings.resolved', { settings: { mode: 'all' } }).state.requests).toEqual([]);
+  expect(thread.do(change).state).toMatchObject({
+    requests: [{ taskId: 'one' }],
+    tasks: [{ trigger: { needsApproval: true } }],
+  });
+});
+
 test('a trigger that fails with no wake notifies the user', () => {
   const thread = add(resting());
   alerts(thread);

@@ -1,6 +1,6 @@
 // Checks a request for a trigger, and adds the trigger to its thread.
 import { randomBytes, randomUUID } from 'node:crypto';
-import { stat } from 'node:fs/promises';
+import { lstat, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
@@ -9,7 +9,9 @@ import type { Task } from '../../protocol/records.ts';
 import { zonedTime } from '../../protocol/time-zone.ts';
 import type { Trigger } from '../../protocol/triggers.ts';
 import { localTimeZone } from '../../system/clock.ts';
+import { isInside } from '../../system/paths.ts';
 import { waitingTriggers } from '../../thread/status.ts';
+import { permissionOf } from '../../thread/triggers.ts';
 import type { Core, Serving } from '../core/feature.ts';
 import { requireFutureTime } from '../schedules/times.ts';
 import { brief } from './wording.ts';
@@ -35,6 +37,8 @@ export async function createTrigger(
   const stored = () => engine.findRecord(engine.state(threadId).head.id, 'task', id);
   await gate.admit(threadId, 'addTrigger', async () => {
     if (stored()) return;
+    if (agent && request.file !== undefined && !agent.mayRunAnything())
+      await requireInside(engine.state(threadId).head.cwd, request.file);
     const [title, condition] = await conditionOf(parts, { ...request, id });
     const expiresAt = request.expiresAt ?? Math.max(at ?? 0, clock.now()) + DEFAULT_WAIT_MS;
     if (expiresAt <= Math.max(at ?? 0, clock.now()))
@@ -44,8 +48,11 @@ export async function createTrigger(
     if (listTriggers(parts).length >= LIMITS.triggers)
       throw new AfterturnError('too_large', `${LIMITS.triggers} triggers are waiting already. Stop some of them.`);
     const trigger: Trigger = { ...condition, text, expiresAt, byAgent: agent && true };
+    const { head } = engine.state(threadId);
     // This also refuses an agent that has been stopped, so it is asked for every kind of trigger.
-    if (agent && !agent.mayRunAnything() && trigger.on === 'command') trigger.needsApproval = true;
+    const isConfined = agent && !agent.mayRunAnything();
+    if (agent && trigger.on === 'command')
+      Object.assign(trigger, isConfined ? { needsApproval: true } : { allowedBy: permissionOf(head) });
     engine.act(threadId, { type: 'addTrigger', id, title, trigger });
   });
   return stored() as Task;
@@ -73,7 +80,7 @@ async function conditionOf(parts: TriggerParts, request: Request & { id: string 
   if (file !== undefined) {
     const { cwd } = parts.engine.state(threadId).head;
     const full = path.resolve(cwd, file);
-    const shown = full.startsWith(cwd + path.sep) ? path.relative(cwd, full) : full;
+    const shown = (isInside(cwd, full) && path.relative(cwd, full)) || full;
     return [`When ${brief(shown)} changes`, { on: 'file', path: full, version: await fileVersion(full) }];
   }
   if (at !== undefined) {
@@ -92,6 +99,20 @@ async function conditionOf(parts: TriggerParts, request: Request & { id: string 
   return ['When its URL is posted to', { on: 'url', url: address }];
 }
 
+/** Whether a file exists and when it changes is more than a confined agent may learn outside its folder. */
+async function requireInside(cwd: string, file: string): Promise<void> {
+  // The file may not exist yet, so links are resolved in its nearest folder that does.
+  for (let place = path.resolve(cwd, file); isInside(cwd, place); place = path.dirname(place)) {
+    if (!(await lstat(place).catch(() => undefined))) continue;
+    if (isInside(await realpath(cwd), await realpath(place).catch(() => ''))) return;
+    break;
+  }
+  throw new AfterturnError(
+    'forbidden',
+    'You can watch only files in your own folder. Ask the user to add this trigger.',
+  );
+}
+
 /** The thread, and every thread that must finish before it can. */
 function awaitedBy({ engine }: Core, threadId: string): Set<string> {
   const found = new Set([threadId]);
@@ -104,8 +125,6 @@ function awaitedBy({ engine }: Core, threadId: string): Set<string> {
   return found;
 }
 
-export const NO_FILE = 'missing';
-
 /** It is stored with the trigger, so a change while the daemon is down counts too. */
 export async function fileVersion(file: string): Promise<string> {
   try {
@@ -113,7 +132,7 @@ export async function fileVersion(file: string): Promise<string> {
     return `${mtimeMs}:${size}`;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    if (code === 'ENOENT' || code === 'ENOTDIR') return NO_FILE;
+    if (code === 'ENOENT' || code === 'ENOTDIR') return 'missing';
     throw invalid(`Afterturn cannot look at ${file} (${code}). Check the path and its permissions.`);
   }
 }

@@ -54,7 +54,7 @@ export class TriggerWatcher {
       const watch = known.find((old) => old.task.id === task.id);
       return watch ? Object.assign(watch, { task, cwd }) : { threadId, cwd, task, dueAt: 0 };
     });
-    for (const old of known) if (!watches.includes(old)) old.looking?.abort();
+    for (const old of known) if (!watches.includes(old) || needsApproval(old)) stopLooking(old);
     if (watches.length) this.#byThread.set(threadId, watches);
     else this.#byThread.delete(threadId);
 
@@ -89,8 +89,7 @@ export class TriggerWatcher {
       // The clock may have been set back.
       if (!watch.ending) watch.dueAt = Math.min(watch.dueAt, nextLookOf(watch, now));
       if (!watch.ending && trigger.expiresAt <= now) {
-        watch.looking?.abort();
-        watch.looking = undefined;
+        stopLooking(watch);
         this.#found(watch, expired(watch.task));
       }
       if (nextTimeOf(watch) <= now) void this.#look(watch);
@@ -174,9 +173,18 @@ export class TriggerWatcher {
   }
 }
 
-function nextTimeOf({ task: { trigger }, dueAt, looking, ending }: Watch): number {
-  const isHeld = looking || (trigger.on === 'command' && trigger.needsApproval && !ending);
-  return Math.min(isHeld ? Infinity : dueAt, ending ? Infinity : trigger.expiresAt);
+function needsApproval({ task: { trigger }, ending }: Watch): boolean {
+  return trigger.on === 'command' && trigger.needsApproval === true && !ending;
+}
+
+function stopLooking(watch: Watch): void {
+  watch.looking?.abort();
+  watch.looking = undefined;
+}
+
+function nextTimeOf(watch: Watch): number {
+  const { task, dueAt, looking, ending } = watch;
+  return Math.min(looking || needsApproval(watch) ? Infinity : dueAt, ending ? Infinity : task.trigger.expiresAt);
 }
 
 /** Looks fall on multiples of their interval, so that the daemon does many at once and sleeps in between. */

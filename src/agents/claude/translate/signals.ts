@@ -2,7 +2,6 @@
 import type {
   CanUseTool,
   ModelUsage,
-  SDKActiveGoalMessage,
   SDKAssistantMessage,
   SDKMessage,
   SDKPartialAssistantMessage,
@@ -19,7 +18,10 @@ export type ResultFrame = SDKResultMessage & {
   local_command?: string;
 };
 export type StreamFrame = SDKPartialAssistantMessage & { abandoned_blocks?: { from_block_index: number } };
-export type AssistantFrame = SDKAssistantMessage & { local_command_outcome?: { kind: string } };
+export type AssistantFrame = SDKAssistantMessage & {
+  local_command_outcome?: { kind: string };
+  local_command_run?: { command: string; args: string };
+};
 export interface LifecycleFrame {
   type: 'command_lifecycle';
   command_uuid: string;
@@ -30,7 +32,6 @@ export type WakeupSource = 'schedule_wakeup' | 'loop_wakeup';
 
 export type Frame =
   | Exclude<SDKMessage, SDKSystemMessage | SDKResultMessage | SDKPartialAssistantMessage | SDKAssistantMessage>
-  | SDKActiveGoalMessage
   | InitFrame
   | ResultFrame
   | StreamFrame

@@ -6,7 +6,7 @@ import { Calls } from './calls.ts';
 import { Content } from './content.ts';
 import { ContextMeter } from './context-meter.ts';
 import { proposedDiff } from './diffs.ts';
-import { goalEvent } from './goal.ts';
+import { GoalTracker } from './goal.ts';
 import { Notices } from './notices.ts';
 import { Outcome } from './outcome.ts';
 import { Prompts } from './prompts.ts';
@@ -45,6 +45,7 @@ export class Translator {
   readonly #outcome: Outcome;
   readonly #meter: ContextMeter;
   readonly #calls: Calls;
+  readonly #goal: GoalTracker;
   readonly #isNewKind = firstTimeFilter();
   readonly #dispatchGuarded: (signal: Signal) => void;
   #sessionId?: string;
@@ -60,6 +61,7 @@ export class Translator {
     this.#outcome = new Outcome(host);
     this.#meter = new ContextMeter(host);
     this.#calls = new Calls(host);
+    this.#goal = new GoalTracker(host);
     this.#notices = new Notices(host);
     this.#content = new Content(host, { prose: this.#prose, tools: this.#tools, notices: this.#notices });
     this.turns = new Turns(host, this.#wakes);
@@ -101,8 +103,6 @@ export class Translator {
         this.#tools.todos.clear();
         this.#meter.set(0);
         return this.#notices.add(signal.uuid, 'info', 'The context was cleared. Claude remembers nothing above this.');
-      case 'active_goal':
-        return this.#host.emit(goalEvent(signal));
       case 'auth_status':
         return this.#notices.signingIn(signal);
       case 'tool_progress':
@@ -239,6 +239,7 @@ export class Translator {
     // The error's text is not shown here, because the result frame repeats it.
     else if (frame.error) this.#outcome.errored(frame.error);
     else this.#content.add(frame);
+    this.#goal.commandRan(frame);
   }
 
   #onUser(frame: FrameOf<'user'>): void {
@@ -249,6 +250,7 @@ export class Translator {
       if (call && !block.is_error) this.schedules.called(call, frame.tool_use_result);
     }
     if (!frame.parent_tool_use_id) this.prompts.echoed(frame);
+    this.#goal.judged(frame);
   }
 
   #onWorkflowStep(agentId: string, step: WorkflowStep): void {
@@ -272,6 +274,7 @@ export class Translator {
     this.turns.showStarted(frame.uuid);
     this.prompts.segmentEnded(frame);
     this.#outcome.spend(frame);
+    this.#goal.turnEnded(frame, this.tasks.runningIds.length > 0);
     this.#meter.segmentEnded(frame, this.#outcome.model);
     this.turns.endSegment(() => ({ ...this.#outcome.end(frame), checkpoint: this.#checkpoint }));
     this.#checkpoint = undefined;
