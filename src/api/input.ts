@@ -15,7 +15,7 @@ export async function readInput(name: CallName, request: IncomingMessage, query:
   const { method, inputIn, bytesIn, who } = routeOf(name);
   const [fileLimit, jsonLimit] =
     who === 'anyone' ? [LIMITS.triggerBodyBytes, MAX_ANONYMOUS_BYTES] : [LIMITS.attachmentBytes, LIMITS.bodyBytes];
-  const limit = bytesIn ? fileLimit : jsonLimit;
+  const limit = bytesIn ? fileLimit : name === 'saveFile' ? LIMITS.saveBodyBytes : jsonLimit;
   const bytes = method === 'GET' ? new Uint8Array() : await readBody(request, limit);
   const given = inputIn === 'query' ? Object.fromEntries(query) : parseJson(bytes);
   const schema = (INPUTS as Partial<Record<CallName, z.ZodObject>>)[name];

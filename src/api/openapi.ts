@@ -14,6 +14,13 @@ const ErrorAnswer = z.object({
     retryable: z.boolean(),
     findings: z.array(Finding).optional(),
     fields: z.array(z.string()).optional().describe('The fields of the input that are wrong'),
+    versions: z
+      .object({
+        yours: z.object({ text: z.string(), version: z.string().nullable() }),
+        current: z.object({ text: z.string(), version: z.string() }).nullable(),
+      })
+      .optional()
+      .describe('For a save that was refused: the text that was sent, and the file as it is'),
   }),
 });
 const BYTES = { 'application/octet-stream': {} };

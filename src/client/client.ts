@@ -1,4 +1,4 @@
-import { AfterturnError, type ErrorBody, messageOf } from '../protocol/errors.ts';
+import { AfterturnError, ConflictError, type ErrorBody, messageOf } from '../protocol/errors.ts';
 import type { Input } from '../protocol/inputs.ts';
 import { LIVE_PROTOCOL, TOKEN_PROTOCOL } from '../protocol/live.ts';
 import type { Output } from '../protocol/outputs.ts';
@@ -118,8 +118,8 @@ function parse(body: Uint8Array): unknown {
 
 function errorIn(body: Uint8Array, status: number): AfterturnError {
   try {
-    const { code, message, findings, fields } = (parse(body) as { error: ErrorBody }).error;
-    return new AfterturnError(code, message, findings, fields);
+    const { code, message, findings, fields, versions } = (parse(body) as { error: ErrorBody }).error;
+    return versions ? new ConflictError(message, versions) : new AfterturnError(code, message, findings, fields);
   } catch {
     return new AfterturnError('daemon_unavailable', `Something other than the daemon answered, with HTTP ${status}.`);
   }

@@ -27,6 +27,7 @@ import { demoFeature } from './demo/feature.ts';
 import { devServersFeature } from './dev-servers/feature.ts';
 import { Ports } from './dev-servers/ports.ts';
 import { diffsFeature } from './diffs/feature.ts';
+import { filesFeature } from './files/feature.ts';
 import { foldersFeature } from './folders/feature.ts';
 import { forkFeature } from './fork/feature.ts';
 import { hostFeature } from './host/feature.ts';
@@ -141,6 +142,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     forkFeature(parts),
     importFeature(parts),
     diffsFeature(parts),
+    filesFeature(parts),
     shippingFeature(parts),
     mergeFeature(parts),
     backupFeature(parts),

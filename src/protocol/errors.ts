@@ -40,6 +40,13 @@ export interface ErrorBody {
   retryable: boolean;
   findings?: Finding[];
   fields?: string[];
+  versions?: FileVersions;
+}
+
+/** The two versions of a file whose save was refused. `current` is null if the file has been deleted. */
+export interface FileVersions {
+  yours: { text: string; version: string | null };
+  current: { text: string; version: string } | null;
 }
 
 /** An expected failure, whose message names the cause and the next step. The daemon and its clients both use it. */
@@ -69,6 +76,20 @@ export class AfterturnError extends Error {
   toJSON(): ErrorBody {
     const { code, message, retryable, findings, fields } = this;
     return { code, message, retryable, findings, fields };
+  }
+}
+
+/** A save that was refused, because the file changed meanwhile. */
+export class ConflictError extends AfterturnError {
+  readonly versions: FileVersions;
+
+  constructor(message: string, versions: FileVersions) {
+    super('files_changed', message);
+    this.versions = versions;
+  }
+
+  override toJSON(): ErrorBody {
+    return { ...super.toJSON(), versions: this.versions };
   }
 }
 

@@ -33,6 +33,7 @@ const argument = (max: number) =>
     .min(1)
     .max(max)
     .regex(/^[^\0]*$/, 'must not hold a NUL character');
+const checkoutPath = argument(4096).describe('From the root of the checkout, or absolute');
 const revision = z
   .string()
   .max(200)
@@ -312,6 +313,19 @@ export const INPUTS = {
     counts: flag.describe('Count lines, also in a list of over 100 files'),
   }),
   getPicture: z.strictObject({ path: path.describe("Absolute, or from the thread's folder") }),
+  getFile: z.strictObject({ path: checkoutPath }),
+  saveFile: z.strictObject({
+    path: checkoutPath,
+    text: z.string().describe("Its line ends are changed to the file's own"),
+    version: name.nullable().describe('The version that was edited, or `null` to create the file'),
+  }),
+  getFileBytes: z.strictObject({ path: checkoutPath }),
+  listFiles: z.strictObject({ path: checkoutPath.optional() }),
+  searchFiles: z.strictObject({ q: z.string().max(200) }),
+  locateFiles: z.strictObject({
+    names: z.array(argument(4096)).max(LIMITS.locatedNames),
+    exact: z.boolean().optional().describe('Take each name only as a path from the root of the checkout'),
+  }),
   getPatch: z.strictObject({ before: objectId, after: objectId, context: count(1_000_000) }),
   getPatches: z.strictObject({
     files: z.array(z.strictObject({ before: objectId, after: objectId })).max(LIMITS.patchesPerCall),

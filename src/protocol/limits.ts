@@ -37,6 +37,14 @@ export const LIMITS = {
   /** How many new files one snapshot includes, and their total size. New files are neither tracked nor ignored. */
   snapshotNewFiles: 20_000,
   snapshotNewBytes: 500 * MiB,
+  /** A larger file is read-only, and only its first `previewedFileBytes` are shown. */
+  editedFileBytes: 16 * MiB,
+  previewedFileBytes: 2 * MiB,
+  /** The body of a save, which has room for JSON's escapes. */
+  saveBodyBytes: 64 * MiB,
+  rawFileBytes: 64 * MiB,
+  folderEntries: 20_000,
+  locatedNames: 200,
   patchChars: 2_000_000,
   patchesPerCall: 200,
   commandOutputChars: 100_000,

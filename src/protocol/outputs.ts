@@ -2,6 +2,7 @@
 
 import { z } from 'zod';
 import { AgentCheck, AgentInfo, Catalog, Finding } from './agents.ts';
+import { FileContent, FilePlace, FolderListing, SavedFile } from './files.ts';
 import { BranchState, FileList, Patch, PullRequest, Setup } from './git.ts';
 import { AgentProblem, ImportJob, ListedSession } from './imports.ts';
 import { BranchDetails, Merge } from './merge.ts';
@@ -295,6 +296,15 @@ export const OUTPUTS = {
   getDiffVersion: call(
     'A value that changes when its checkout does. Cheaper than a diff',
     z.object({ version: z.string() }),
+  ),
+  getFile: call("A file of a thread's checkout, as text", FileContent),
+  saveFile: call('Save a file, unless it has changed since that version', SavedFile),
+  getFileBytes: call("The bytes of a file of a thread's checkout", z.custom<Uint8Array>()),
+  listFiles: call("A folder of a thread's checkout", FolderListing),
+  searchFiles: call("The checkout's files whose paths match, best first", z.object({ files: z.array(z.string()) })),
+  locateFiles: call(
+    'The file that each name in a text means, or `null`',
+    z.object({ files: z.array(FilePlace.nullable()) }),
   ),
   getPatch: call('The changed lines between two versions of a file', Patch),
   getPatches: call(

@@ -132,6 +132,13 @@ export const ROUTES = {
 
   callTool: { http: 'POST /tools/:name', who: 'paired' },
 
+  getFile: { http: 'GET /threads/:threadId/file', who: 'paired' },
+  saveFile: { http: 'POST /threads/:threadId/file', who: 'paired', repeatable: true },
+  getFileBytes: { http: 'GET /threads/:threadId/file/bytes', who: 'paired', bytesOut: true },
+  listFiles: { http: 'GET /threads/:threadId/files', who: 'paired' },
+  searchFiles: { http: 'GET /threads/:threadId/files/search', who: 'paired' },
+  locateFiles: { http: 'POST /threads/:threadId/files/locate', who: 'paired', passive: true },
+
   getRepository: { http: 'GET /repository', who: 'paired' },
   getSetup: { http: 'GET /threads/:threadId/setup', who: 'paired' },
   getDiff: { http: 'GET /threads/:threadId/diff', who: 'paired' },

@@ -39,6 +39,8 @@ export interface Entry {
 type CommandOptions = Partial<RunOptions> & { borrows?: string[] };
 
 export const ABSENT = '000000';
+/** The temporary file of a save starts with this. Snapshots and diffs leave it out. */
+export const SAVE_PREFIX = '.afterturn-save-';
 const SETTINGS = [
   'core.bare=false',
   'core.splitIndex=false',
@@ -182,7 +184,7 @@ export class Shadow {
       HEAD: 'ref: refs/heads/none\n',
       config: `[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${objectFormat}\n`,
       'info/attributes': exact ? '* -text -filter -ident !working-tree-encoding\n' : '',
-      'info/exclude': inside ? `/${inside.replace(/[\\*?[ ]/g, '\\$&')}/\n` : '',
+      'info/exclude': `${SAVE_PREFIX}*\n${inside ? `/${inside.replace(/[\\*?[ ]/g, '\\$&')}/\n` : ''}`,
     };
     for (const name of ['objects/pack', 'refs', 'info'])
       await fs.mkdir(path.join(this.folder, name), { recursive: true, mode: 0o700 });
