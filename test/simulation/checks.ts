@@ -143,7 +143,8 @@ function checkStore(world: World, { id }): void {
   const { ledger } = engine;
   if (!ledger.live.has(id) || ledger.committedSeq !== ledger.cursor.seq) return;
   const reopened = new Ledger(store, 0).live.get(id);
-  same(world, 'the reopened store', { ...reopened, heardAt: 0 }, { ...ledger.live.get(id), heardAt: 0 });
+  const notStored = { heardAt: 0, taskHeardAt: 0 };
+  same(world, 'the reopened store', { ...reopened, ...notStored }, { ...ledger.live.get(id), ...notStored });
 }
 
 /** A client holds the newest part of a thread: all of that part, and nothing else. */

@@ -7,32 +7,37 @@ import type { Host } from '../support/host.ts';
 
 export const withBash = { setUp: () => ({ SHELL: '/bin/bash' }) };
 
-export async function attach(host: Host, threadId: string, size = { cols: 80, rows: 24 }) {
+export async function attach(host: Host, threadId: string, size = { cols: 80, rows: 24 }, name?: string) {
   const terminal = new xterm.Terminal({ ...size, scrollback: 100_000, allowProposedApi: true });
   const changes = new EventEmitter();
   const seen = { screens: 0, chars: 0, ended: undefined as { exitCode?: number } | undefined };
   let held: (() => void)[] | undefined;
-  await host.client.call('openTerminal', { threadId });
-  const link = new TerminalLink(host.client, threadId, {
-    size: () => size,
-    resized: ({ cols, rows }) => terminal.write('', () => terminal.resize(cols, rows)),
-    draw(data, afresh, drawn) {
-      seen.chars += data.length;
-      terminal.write(afresh ? `\x1bc${data}` : data, () => {
-        seen.screens += Number(afresh);
-        if (held) held.push(drawn);
-        else drawn();
-        changes.emit('change');
-      });
+  await host.client.call('openTerminal', { threadId, name });
+  const link = new TerminalLink(
+    host.client,
+    threadId,
+    {
+      size: () => size,
+      resized: ({ cols, rows }) => terminal.write('', () => terminal.resize(cols, rows)),
+      draw(data, afresh, drawn) {
+        seen.chars += data.length;
+        terminal.write(afresh ? `\x1bc${data}` : data, () => {
+          seen.screens += Number(afresh);
+          if (held) held.push(drawn);
+          else drawn();
+          changes.emit('change');
+        });
+      },
+      connectivity() {},
+      ended(exitCode) {
+        terminal.write('', () => {
+          seen.ended = { exitCode };
+          changes.emit('change');
+        });
+      },
     },
-    connectivity() {},
-    ended(exitCode) {
-      terminal.write('', () => {
-        seen.ended = { exitCode };
-        changes.emit('change');
-      });
-    },
-  });
+    name,
+  );
   // As every real terminal does, it answers the questions that reach it.
   terminal.onData((answer) => link.type(answer));
   const lines = () => {

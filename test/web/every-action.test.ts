@@ -239,6 +239,28 @@ scenario(
 );
 
 scenario(
+  'a dev server is run and stopped, and a task is marked as one',
+  ['startDevServer', 'stopDevServer', 'updateTask'],
+  async (open) => {
+    const plays = { serve: [use(backgroundShell(untilFile('never'), 'Watch')), say('Watching.')] };
+    const host = await startHost(plays, inRepository());
+    const thread = await host.thread();
+    await thread.call('startDevServer', { command: 'echo ran >> runs; sleep 600' });
+    await expect.poll(() => read(host.cwd, 'runs')).toBe('ran\n');
+    await thread.send('##serve');
+    const { press, button, region, tasks, status } = await open(host, thread.id);
+    await press(button('Restart the dev server'), 'startDevServer');
+    await expect.poll(() => read(host.cwd, 'runs')).toBe('ran\nran\n');
+    await press(button('Stop the dev server'), 'stopDevServer');
+    await gone(region('Servers'));
+    await tasks.getByRole('button', { name: 'Watch', exact: true }).click();
+    await press(button('Mark as a dev server'), 'updateTask');
+    await status('Serving');
+    expect(read(host.cwd, 'runs')).toBe('ran\nran\n');
+  },
+);
+
+scenario(
   'machines and devices come and go',
   ['addMachine', 'reconnectMachine', 'removeMachine', 'createPairingLink', 'revokeDevice'],
   async (open) => {

@@ -58,7 +58,7 @@ test('a message is edited with its files taken back, a busy thread is rewound, a
   await send('##slow');
   await sees(timeline, 'thinking');
   await button('Rewind to before this turn').last().click();
-  await button('Stop everything and rewind').click();
+  await button('Stop and rewind').click();
   await gone(timeline.getByText('edited-0'));
   await eventually(() => message.inputValue()).toBe('##edited');
 

@@ -20,6 +20,7 @@ const SERVING = new RegExp(
     'php (?:localhost|[\\d.]+):\\d+',
   ].join('|')})(?: |$)`,
 );
+const TAKES_VALUE = /^(--(prefix|filter|cwd|dir|workspace|config|mode|port|base)|-[CFw])$/;
 const TESTING = /^(?:(?:npm|pnpm|yarn|bun|deno)(?: run)? test|vitest|jest|mocha|playwright|cypress|pytest)\b/;
 /** These commands only prepare the shell, so they never listen. */
 const PREPARING = /^(?:cd|export|unset|set|source|\.|nvm|sleep|echo|\w+=\S*)(?: |$)/;
@@ -50,11 +51,19 @@ function stepsOf(command: string): Step[] {
 
 /** A process shows its command with full paths, an interpreter and sometimes no flags, so all of those are left out. */
 function essenceOf(words: string[]): string {
-  const names = words
-    .filter((word) => word && !word.startsWith('-'))
-    .map((word) => (/^\w+=/.test(word) ? 'name=' : word.replace(/^.*\/|(\.([cm]?js|py)|@[\w.]+)$/g, '')));
-  return names.join(' ').replace(LAUNCHER, '');
+  const named = words.filter((word, at) => word && !word.startsWith('-') && !TAKES_VALUE.test(words[at - 1] ?? ''));
+  return named.map(nameOf).join(' ').replace(LAUNCHER, '');
 }
+
+/** A project's own file keeps its extension, so that `serve.js` is not taken for the program `serve`. */
+function nameOf(word: string): string {
+  if (isAssignment(word)) return 'name=';
+  const isTool = /node_modules\/|(^|\/)(pnpm|yarn|manage)\.\w+$/.test(word);
+  const name = word.replace(/^.*\/|@[\w.]+$/g, '');
+  return isTool ? name.replace(/\.([cm]?js|py)$/, '') : name;
+}
+
+const isAssignment = (word: string) => /^\w+=/.test(word);
 
 const essenceOfProcess = (commandLine: string) => essenceOf(commandLine.split(' '));
 
@@ -65,7 +74,7 @@ function mainStep(command: string): { main?: Step; earlier: Step[] } {
 }
 
 /** The words of a command that runs one program and nothing else. */
-export function soleProgram(command: string): string[] | undefined {
+function soleProgram(command: string): string[] | undefined {
   const steps = stepsOf(command);
   return steps.length === 1 && !/[#;&|<>\n]/.test(command) ? steps[0]?.words : undefined;
 }
@@ -77,25 +86,22 @@ export const isServingProcess = (commandLine: string) => SERVING.test(essenceOfP
  * of its ancestors. Whatever else the task would do afterwards or meanwhile makes it unfinished work.
  */
 export function isPlainlyServing(command: string, processes: string[], runCommands: string[]): boolean {
-  if (processes.some((line) => TESTING.test(essenceOfProcess(line)))) return false;
+  if (processes.some((line) => TESTING.test(essenceOfProcess(line)) || /^\S*node .*--test\b/.test(line))) return false;
   if (runCommands.some((run) => run.trim() === command.trim())) return true;
   const { main, earlier } = mainStep(command);
   if (!main || [...earlier, main].some(({ after }) => after && after !== '&&' && after !== ';')) return false;
   const essence = essenceOf(main.words);
-  const isKnown = (text: string) =>
-    SERVING.test(text) || runCommands.some((run) => text === essenceOf(soleProgram(run) ?? ['\0']));
-  if (!isKnown(essence)) return false;
+  const plain = (words: string[] = []) => words.filter((word) => !isAssignment(word)).join(' ');
+  const isRunCommand = runCommands.some((run) => plain(soleProgram(run)) === plain(main.words));
+  if (!isRunCommand && !SERVING.test(essence)) return false;
+  const isServer = (line: string) => isServingProcess(line) || essenceOfProcess(line) === essence;
   // In `npm test && npm run dev`, the port may belong to the tests.
-  return earlier.every(({ words }) => PREPARING.test(words.join(' '))) || processes.map(essenceOfProcess).some(isKnown);
+  return earlier.every(({ words }) => PREPARING.test(words.join(' '))) || processes.some(isServer);
 }
 
 /** How much of a task's command a process shows. It is 0 if the command did not start that process. */
 export function likeness(command: string, commandLine: string): number {
-  const unquoted = (text: string) =>
-    ` ${text
-      .replace(/['"\\]/g, '')
-      .replace(/\s+/g, ' ')
-      .trim()} `;
+  const unquoted = (text: string) => ` ${text} `.replace(/['"\\]/g, '').replace(/\s+/g, ' ');
   if (unquoted(commandLine).includes(unquoted(command))) return command.length;
   // A shell replaces itself with the last program of its command. The values of variables are not known here.
   const essence = essenceOf(mainStep(command).main?.words ?? []).replace(/ \S*\$.*/, '');
