@@ -3,7 +3,7 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import type { AgentCheck, Capabilities, Found } from '../protocol/agents.ts';
-import type { AgentEvent, Decided, Launch, OutgoingMessage } from '../protocol/events.ts';
+import type { AgentEvent, Decided, Launch, OutgoingMessage, SessionSource } from '../protocol/events.ts';
 import type { FoundSession } from '../protocol/imports.ts';
 import type { Ranks } from '../protocol/ranks.ts';
 import type { Attachment, Checkpoint, Choice, Failure, Settings } from '../protocol/records.ts';
@@ -116,6 +116,11 @@ export interface AgentContext {
   defaults?: Settings;
   /** True if the agent is started only to report a `catalog`. It gets no message, and must save no session. */
   catalogOnly: boolean;
+  /**
+   * Set if the agent is started to answer one side question. It must offer the model no tool and keep no session. If it
+   * can load a copy of `source`, it emits `forked`. The thread's own process may be writing to that session meanwhile.
+   */
+  throwaway?: { source?: SessionSource };
   /** Set if the agent is started ahead. It resolves when a thread takes over, so wait for it before saving anything. */
   claimed?: Promise<void>;
   /** The MCP server to give the agent, if the adapter declares the `delegate` capability. */

@@ -27,6 +27,7 @@ const COMMAND_FILES: Record<string, Record<string, LoadFile>> = {
   },
   'Answer and steer': {
     'allow deny answer': () => import('./commands/answer.ts'),
+    'ask draft': () => import('./commands/ask.ts'),
     stop: () => import('./commands/stop.ts'),
     queue: () => import('./commands/queue.ts'),
     set: () => import('./commands/set.ts'),

@@ -23,6 +23,7 @@ export function costParts(cost: ThreadCost, money: Money, labelOf = (agent: stri
     return `${labelOf(agent)}: ${parts.filter(Boolean).join(', ')}`;
   });
   if (cost.rewoundUsd) shares.push(`Rewound turns: ${money(cost.rewoundUsd)}`);
+  if (cost.questionsUsd) shares.push(`Side questions and drafts: ${money(cost.questionsUsd)}`);
   if (cost.forkedTurns) shares.push(`From before the fork: ${turns(cost.forkedTurns)} not counted`);
   return shares;
 }

@@ -39,6 +39,7 @@ import { mergeFeature } from './merge/feature.ts';
 import { messagesFeature } from './messages/feature.ts';
 import { notificationsFeature } from './notifications/feature.ts';
 import { Notifier } from './notifications/notifier.ts';
+import { questionsFeature } from './questions/feature.ts';
 import { rewindFeature } from './rewind/feature.ts';
 import { runnerHost } from './runner/host.ts';
 import { RunnerLink } from './runner/link.ts';
@@ -144,6 +145,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     diffsFeature(parts),
     filesFeature(parts),
     shippingFeature(parts),
+    questionsFeature(parts),
     mergeFeature(parts),
     backupFeature(parts),
     usageFeature(parts),

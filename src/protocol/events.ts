@@ -114,6 +114,9 @@ export type AgentEvent =
   /** This is the last event of a process. It closes every turn, task and request that the process left open. */
   | { type: 'exited'; failure?: Failure };
 
+/** A session to copy: up to the checkpoint `at`, or else all of it. */
+export type SessionSource = Pick<Checkpoint, 'sessionId'> & Partial<Checkpoint>;
+
 export interface OutgoingMessage {
   id: string;
   text: string;

@@ -24,6 +24,7 @@ const after = z.coerce
   .optional()
   .describe('Use instead of `before` to get the first records with a higher `seq`');
 const rewindId = name.optional().describe('The id of a rewind or an undo. Default: the newest rewind');
+const questionId = name.optional().describe('An id of your choice, with which `cancelQuestion` can cancel it');
 const flag = z.union([z.boolean(), z.stringbool()]).optional();
 const setting = name.nullable().optional().describe("`null` goes back to the agent's own default");
 /** A string that is passed to a program as an argument, and so cannot contain a NUL. */
@@ -329,6 +330,13 @@ export const INPUTS = {
   getPatch: z.strictObject({ before: objectId, after: objectId, context: count(1_000_000) }),
   getPatches: z.strictObject({
     files: z.array(z.strictObject({ before: objectId, after: objectId })).max(LIMITS.patchesPerCall),
+  }),
+  askQuestion: z.strictObject({ id: questionId, text: text.trim().min(1) }),
+  draftText: z.strictObject({
+    id: questionId,
+    kind: z.enum(['commit', 'pull_request', 'title']),
+    paths: z.array(path).min(1).optional().describe('For a commit: the files and folders in it. Default: all changes'),
+    base: argument(200).optional().describe('For a pull request: the branch to merge into'),
   }),
   previewRewind: z.strictObject({ turnId: name }),
   previewUndo: z.strictObject({ rewindId }),

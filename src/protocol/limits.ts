@@ -55,6 +55,10 @@ export const LIMITS = {
   mergeListedFiles: 200,
   /** The most recently used worktrees, whose statuses are kept current and which are compared with each other. */
   comparedWorktrees: 200,
+  /** How long a side question or a draft may take, how many can be open at once, and the length of an answer. */
+  questionMs: 3 * 60_000,
+  openQuestions: 8,
+  answerChars: 100_000,
   hitsPerPage: 20,
   searchPageMs: 2000,
   delegationDepth: 3,

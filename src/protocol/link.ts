@@ -1,8 +1,8 @@
 // The frames between the daemon and the runner: one JSON object per line on a private socket.
 
 import type { Catalog } from './agents.ts';
-import type { AgentCommand, AgentEvent, Launch } from './events.ts';
-import type { Failure } from './records.ts';
+import type { AgentCommand, AgentEvent, Launch, SessionSource } from './events.ts';
+import type { Failure, Settings, Usage } from './records.ts';
 import type { TerminalSize } from './terminal.ts';
 import type { ToolCall, ToolResult } from './tools.ts';
 
@@ -65,7 +65,32 @@ export interface ToolResultFrame {
   result: ToolResult;
 }
 
+/** A one-off question to a thread's agent, which a throwaway process answers. */
+export interface Question {
+  id: string;
+  threadId: string;
+  agent: string;
+  launch: Launch;
+  cwd: string;
+  settings: Settings;
+  source?: SessionSource;
+  /** This goes ahead of the text, unless the agent has loaded a copy of `source`. */
+  handOver?: string;
+  text: string;
+}
+
+/** It has either `text` or `failure`. `usage` has what was spent in both cases. */
+export interface QuestionResult {
+  text?: string;
+  failure?: Failure;
+  usage: Usage[];
+}
+
+export type QuestionAnswer = QuestionResult & Pick<Question, 'id' | 'threadId' | 'agent'>;
+
 export type DaemonFrame =
+  | ({ type: 'question' } & Question)
+  | { type: 'cancelQuestion'; id: string }
   | ToolResultFrame
   /** Asks for every event after `seq`. */
   | { type: 'attach'; seq: number }
@@ -95,7 +120,16 @@ export type DaemonFrame =
 export type RunnerFrame =
   | ToolFrame
   /** The replay of unacknowledged events is complete once the daemon has the event `lastSeq`. */
-  | { type: 'hello'; link: number; build: string; lastCommand: number; lastSeq: number; terminals: TerminalState[] }
+  | {
+      type: 'hello' /** An older runner would ignore a `question`. */;
+      answersQuestions?: true;
+      link: number;
+      build: string;
+      lastCommand: number;
+      lastSeq: number;
+      terminals: TerminalState[];
+    }
+  | ({ type: 'answer' } & QuestionAnswer)
   | { type: 'pong' }
   | ({ type: 'terminal' } & TerminalState)
   | { type: 'events'; events: NumberedEvent[]; lastCommand: number }

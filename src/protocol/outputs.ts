@@ -312,6 +312,18 @@ export const OUTPUTS = {
     z.object({ patches: z.array(Patch) }),
   ),
   getBlob: call("A file version's bytes", z.custom<Uint8Array>()),
+  askQuestion: call(
+    "Ask a thread's agent a side question. It uses no tools and stays out of the conversation",
+    z.object({ answer: z.string() }),
+  ),
+  draftText: call(
+    "Have a thread's agent draft a commit message, a pull request or a title. Nothing is saved",
+    z.object({ title: z.string().describe('The title, or the subject of a commit'), body: z.string() }),
+  ),
+  cancelQuestion: call(
+    'Cancel a side question or a draft',
+    z.object({ cancelled: z.boolean().describe('False if it has ended or has not arrived') }),
+  ),
   previewRewind: call('Preview restoring the files to their state before a turn', RewindPreview),
   listRewinds: call(
     'The rewinds and undos that can be undone, newest first',

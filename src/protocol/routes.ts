@@ -90,6 +90,10 @@ export const ROUTES = {
   getAttachment: { http: 'GET /threads/:threadId/attachments/:attachmentId', who: 'paired', bytesOut: true },
   getPicture: { http: 'GET /threads/:threadId/picture', who: 'paired', bytesOut: true },
 
+  askQuestion: { http: 'POST /threads/:threadId/questions', who: 'paired' },
+  draftText: { http: 'POST /threads/:threadId/drafts', who: 'paired' },
+  cancelQuestion: { http: 'DELETE /threads/:threadId/questions/:questionId', who: 'paired', repeatable: true },
+
   search: { http: 'GET /search', who: 'paired' },
   getTerminal: { http: 'GET /threads/:threadId/terminal', who: 'paired' },
   openTerminal: { http: 'POST /threads/:threadId/terminal', who: 'paired', repeatable: true },

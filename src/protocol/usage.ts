@@ -53,6 +53,7 @@ export const ThreadCost = z.object({
     )
     .describe('In the order of their first turns'),
   rewoundUsd: z.number().describe('The part of `costUsd` for turns that a rewind removed'),
+  questionsUsd: z.number().optional().describe('The part of `costUsd` for side questions and drafts'),
   forkedTurns: z.number().describe('Turns that count in the thread that this one was forked from'),
 });
 export type ThreadCost = z.infer<typeof ThreadCost>;

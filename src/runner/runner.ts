@@ -7,6 +7,7 @@ import type { Log } from '../system/log.ts';
 import { type AgentProcess, AgentRun } from './agent-run.ts';
 import type { KeepAwake } from './keep-awake.ts';
 import type { Outbox } from './outbox.ts';
+import { Questions } from './questions.ts';
 import { StartAhead } from './start-ahead.ts';
 import type { Terminals } from './terminals.ts';
 import { ToolRelay } from './tools/relay.ts';
@@ -15,12 +16,12 @@ const CATALOG_TIMEOUT_MS = 30_000;
 /** With no work and no daemon, the runner waits this long, so that a restarting daemon still finds it. */
 const IDLE_TIMEOUT_MS = 30_000;
 
-type SharedField = 'launch' | 'cwd' | 'sessionId' | 'fork' | 'settings' | 'defaults' | 'claimed';
+type SharedField = 'launch' | 'cwd' | 'sessionId' | 'fork' | 'settings' | 'defaults' | 'claimed' | 'throwaway';
 
 export interface AgentStart extends Pick<AgentContext, SharedField> {
   /** The key is unique within this runner. */
   key: string;
-  /** A start that only reads the agent's catalog has no thread. */
+  /** A start that only reads the agent's catalog or answers a side question has no thread. */
   threadId?: string;
 }
 
@@ -44,6 +45,7 @@ export class Runner {
   readonly #parts: RunnerParts;
   readonly #runs = new Map<string, AgentRun>();
   readonly #ahead: StartAhead;
+  readonly #questions: Questions;
   #startsAhead = 0;
   #wire?: Wire<RunnerFrame>;
   #sentSeq = 0;
@@ -60,6 +62,15 @@ export class Runner {
       // An early start gets its own key, so that ending it cannot end the processes of the thread's real start.
       this.#start({ ...command, ...start, claimed, key: `${start.threadId}/ahead-${++this.#startsAhead}` }, emit),
     );
+    this.#questions = new Questions({
+      clock: parts.clock,
+      start: ({ id, launch, cwd, settings, source }, emit) =>
+        this.#start({ key: `question/${id}`, launch, cwd, settings, throwaway: { source } }, emit),
+      send: (answer) => {
+        this.#wire?.send({ type: 'answer', ...answer });
+        return this.#wire !== undefined;
+      },
+    });
     parts.terminals.changed = (state) => this.#wire?.send({ type: 'terminal', ...state });
     this.tools = new ToolRelay(parts.clock, (frame) => {
       // Events go first, because the daemon checks a tool call against the turn and mode in which it was made.
@@ -91,6 +102,10 @@ export class Runner {
         return this.#stopping ? undefined : this.#ahead.expect(frame);
       case 'catalog':
         return this.#readCatalog(frame);
+      case 'question':
+        return this.#stopping ? undefined : this.#questions.ask(frame);
+      case 'cancelQuestion':
+        return this.#questions.cancel(frame.id);
       case 'openTerminal':
         return this.#stopping ? undefined : this.#parts.terminals.open(frame.threadId, frame.launch);
       case 'closeTerminal':
@@ -105,6 +120,8 @@ export class Runner {
   detach(wire: Wire<RunnerFrame>): void {
     if (wire !== this.#wire) return;
     this.#wire = undefined;
+    // Nobody is left to read the answers.
+    this.#questions.cancelAll();
     this.#waitForDaemon();
   }
 
@@ -141,6 +158,7 @@ export class Runner {
     wire.send({
       type: 'hello',
       link: LINK_VERSION,
+      answersQuestions: true,
       build,
       lastCommand: this.#lastCommand,
       lastSeq: outbox.lastSeq,
@@ -148,6 +166,7 @@ export class Runner {
     });
     this.#flush();
     this.tools.resendOpenCalls();
+    this.#questions.sendAnswers();
   }
 
   #waitForDaemon(): void {

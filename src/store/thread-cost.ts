@@ -8,7 +8,7 @@ type Row = ThreadCost['agents'][number] & { forkedTurns: number };
 
 const rounded = (usd: number) => Number(usd.toFixed(6));
 
-export function threadCost(db: Database, { id, costUsd, forkOf, createdAt }: Head): ThreadCost {
+export function threadCost(db: Database, { id, costUsd, questionsUsd, forkOf, createdAt }: Head): ThreadCost {
   // A turn that used no tokens, or failed before it reported any, is taken to have cost nothing.
   const sql = `SELECT agent, sum(cost) AS costUsd, total(source = 'fork') AS forkedTurns,
       total(source = 'import') AS importedTurns, total(source = 'own' AND worked) AS unpricedTurns
@@ -26,7 +26,8 @@ export function threadCost(db: Database, { id, costUsd, forkOf, createdAt }: Hea
     agents: rows
       .filter((row) => row.costUsd || row.unpricedTurns || row.importedTurns)
       .map(({ forkedTurns, ...share }) => ({ ...share, costUsd: share.costUsd && rounded(share.costUsd) })),
-    rewoundUsd: Math.max(0, rounded((costUsd ?? 0) - sum('costUsd'))),
+    rewoundUsd: Math.max(0, rounded((costUsd ?? 0) - (questionsUsd ?? 0) - sum('costUsd'))),
+    questionsUsd: questionsUsd && rounded(questionsUsd),
     forkedTurns: sum('forkedTurns'),
   };
 }

@@ -1,5 +1,5 @@
 import type { AgentEvent } from '../protocol/events.ts';
-import type { Answer, Failure, HoldKind } from '../protocol/records.ts';
+import type { Answer, Failure, HoldKind, Usage } from '../protocol/records.ts';
 import type { CheckInput } from './check.ts';
 import type { CheckoutInput } from './checkout.ts';
 import type { DelegationInput } from './delegation.ts';
@@ -40,6 +40,7 @@ export type ThreadInput =
   | ServingInput
   | { type: 'terminalChecked'; check: TerminalCheck; notice?: { id: string; text: string } }
   | { type: 'import'; step: ImportStep }
+  | { type: 'questionAnswered'; agent: string; usage: Usage[] }
   | { type: 'warm' }
   | { type: 'release' }
   | { type: 'tick' }

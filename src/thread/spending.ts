@@ -21,6 +21,15 @@ export function noteSpending(draft: Draft, { id, usage, byModel }: Extract<Agent
     spend(draft, { agent: turn.agent, parts: (byModel ?? [usage]).map((part) => withModel(draft, part)) });
 }
 
+/** Counts a side question or a draft, which belongs to no turn. */
+export function noteQuestion(draft: Draft, agent: string, parts: Usage[]): void {
+  draft.facts.push(...usageFacts({ agent, parts: parts.map((part) => withModel(draft, part)) }, draft.now));
+  const usd = parts.reduce((sum, part) => sum + (part.costUsd ?? 0), 0);
+  const { costUsd, questionsUsd = 0 } = draft.head;
+  // The head is edited even without a price, because the engine commits nothing for an input that leaves it unchanged.
+  draft.edit({ costUsd: usd ? (costUsd ?? 0) + usd : costUsd, questionsUsd: questionsUsd + usd });
+}
+
 /** The process has ended. Returns what it had used since the last turn's end. */
 export function settleSpending(draft: Draft): Usage | undefined {
   const { unsummed } = draft.head;

@@ -109,6 +109,8 @@ export interface Head extends Omit<ThreadSummary, Derived> {
   missedWakes?: number;
   /** Tokens that the agent has reported and no turn's end has summed yet, by model. */
   unsummed?: { agent: string; parts: Usage[] };
+  /** The part of `costUsd` for side questions and drafts. */
+  questionsUsd?: number;
   lastTurn?: Pick<TurnRecord, 'id' | 'status'>;
   /** Notices that came with no turn open. */
   notices: NewItem[];

@@ -24,6 +24,7 @@ import { editMessage, markEditing, moveMessage, restoreMessage, withdrawMessage 
 import { withdrawRequests } from './requests.ts';
 import { rewind } from './rewind.ts';
 import { dropClosedPorts, noteServing } from './serving.ts';
+import { noteQuestion } from './spending.ts';
 import type { ThreadState } from './state.ts';
 import { forgetStopOnceObeyed, stopAgent, stopEverything, stopTurn } from './stop.ts';
 import { stillResolved, switchAgent } from './switch.ts';
@@ -134,6 +135,8 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
       if (input.notice)
         addItem(draft, { ...input.notice, kind: 'notice', status: 'completed', level: 'warning' }, { atOnce: true });
       return draft.edit({ terminalCheck: input.check });
+    case 'questionAnswered':
+      return noteQuestion(draft, input.agent, input.usage);
     case 'warm':
       return warmProcess(draft);
     case 'release':

@@ -23,6 +23,7 @@ import { type Program, prepare } from './launch.ts';
 import { failureOf, reasonIn } from './outcome.ts';
 import type { Preset } from './presets.ts';
 import { defaultsFor, settingsSetter } from './settings.ts';
+import { THROWAWAY_META, throwawayContext } from './throwaway.ts';
 import { Translator } from './translator.ts';
 
 /** This is generous because a first start may download the agent, and loading a session resends its whole history. */
@@ -36,9 +37,13 @@ const TICK_MS = 250;
 const SCHEDULE_TICK_MS = 1000;
 const CANCEL_REQUEST = '$/cancel_request';
 
-export async function connect(preset: Preset, context: AgentContext): Promise<Connection> {
+export async function connect(preset: Preset, given: AgentContext): Promise<Connection> {
+  const context = given.throwaway ? throwawayContext(preset, given) : given;
   const program = await prepare(preset, context.launch);
-  const child = context.spawn(program.file, program.args, { env: environmentOf(program, context.stateFolder) });
+  const child = context.spawn(program.file, program.args, {
+    cwd: context.cwd,
+    env: environmentOf(program, context.stateFolder),
+  });
   const connection = new AcpConnection(context, program, child);
   await unlessSigningIn(connection.open(preset.ranks), program, child.stdout);
   return connection;
@@ -165,7 +170,8 @@ class AcpConnection implements Connection {
     if (!turns.takesPrompt) await this.interrupt();
     if (this.#offer.canClose) await this.#rpc.call('session/close', session).catch(() => {});
     else await Promise.race([this.#rpc.ended, this.#until(() => turns.takesPrompt || turns.waitsForQuiet)]);
-    if (this.#context.catalogOnly && this.#offer.canDelete) await this.#rpc.call('session/delete', session);
+    const { catalogOnly, throwaway } = this.#context;
+    if ((catalogOnly || throwaway) && this.#offer.canDelete) await this.#rpc.call('session/delete', session);
   }
 
   async #openSession(ranks?: Ranks): Promise<void> {
@@ -202,10 +208,10 @@ class AcpConnection implements Connection {
   }
 
   async #begin(method: string, sessionId?: string): Promise<void> {
-    const { cwd, tools } = this.#context;
+    const { cwd, tools, throwaway } = this.#context;
     const headers = Object.entries(tools?.headers ?? {}).map(([name, value]) => ({ name, value }));
     const mcpServers = tools && this.#offer.httpMcp ? [{ ...tools, type: 'http', headers }] : [];
-    const session = await this.#rpc.call(method, { sessionId, cwd, mcpServers });
+    const session = await this.#rpc.call(method, { sessionId, cwd, mcpServers, _meta: throwaway && THROWAWAY_META });
     this.#sessionId = sessionId ?? string(session.sessionId) ?? '';
     this.#translator.begin(this.#sessionId, this.#offer.protocol, sessionId !== undefined, this.#offer.name);
     this.#translator.options.take(session);

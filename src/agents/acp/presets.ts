@@ -13,6 +13,8 @@ export interface Preset extends Program {
   env?: Record<string, string>;
   signIn: string;
   ranks?: Ranks;
+  /** A policy file that denies every tool, and the flag that loads it. */
+  noTools?: { flag: string; toml: string };
   rulesIn?: Adapter['rulesIn'];
   /** The text that the program prints when it waits for a sign-in instead of speaking ACP. */
   loginPrompt?: string;
@@ -41,6 +43,7 @@ const GEMINI: Preset = {
   loginPrompt: 'Please visit the following URL to authorize',
   ranks: { plan: RANK.plans, default: RANK.asks, autoEdit: RANK.edits, yolo: RANK.anything },
   rulesIn: geminiRulesIn,
+  noTools: { flag: '--admin-policy', toml: '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n' },
   install: 'npm install -g @google/gemini-cli',
   signIn: 'Run `gemini` in a terminal and sign in, or set GEMINI_API_KEY.',
   projectFiles: {

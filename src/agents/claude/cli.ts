@@ -77,7 +77,7 @@ export class Cli {
       env,
       resume: sessionId,
       resumeSessionAt: forkAt,
-      forkSession: forkAt !== undefined,
+      forkSession: forkAt !== undefined || (sessionId !== undefined && context.throwaway !== undefined),
       model: settings.model,
       effort: settings.effort as EffortLevel | undefined,
       permissionMode: settings.mode as PermissionMode | undefined,
@@ -99,7 +99,8 @@ export class Cli {
         return child;
       },
     };
-    if (context.catalogOnly) {
+    if (context.throwaway) options.tools = [];
+    if (context.catalogOnly || context.throwaway) {
       Object.assign(options, { persistSession: false, strictMcpConfig: true, settings: { disableAllHooks: true } });
       // Claude rejects settings on stdin if the profile has its own `--settings`. These hold no secret.
       options.settingsDelivery = 'argv';

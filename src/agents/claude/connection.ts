@@ -129,7 +129,8 @@ export class ClaudeConnection implements Connection {
   }
 
   async #resumeOrStartNew(): Promise<void> {
-    const { fork, emit, log } = this.#context;
+    const { throwaway, emit, log } = this.#context;
+    const fork = throwaway?.source ?? this.#context.fork;
     if (fork && !this.#sessionId) {
       try {
         await this.#start(fork.sessionId, fork.at);

@@ -7,10 +7,12 @@ import { CodexConnection } from './connection.ts';
 import { resolvedSettings, type SessionConfig } from './modes.ts';
 import { signInOf, startServer } from './program.ts';
 import { openSession, readDefaults, SessionSettings, waitForTools } from './session.ts';
+import { startThrowaway } from './throwaway.ts';
 import { Output } from './translate/output.ts';
 import { Translator } from './translate/translator.ts';
 
-export const connect = (context: AgentContext) => withinStartLimit('Codex', start(context));
+export const connect = (context: AgentContext) =>
+  withinStartLimit('Codex', context.throwaway ? startThrowaway(context) : start(context));
 
 async function start(context: AgentContext): Promise<Connection> {
   const { cwd, emit, log, saveAttachment, catalogOnly } = context;

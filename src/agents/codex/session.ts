@@ -134,10 +134,15 @@ export class SessionSettings {
  * this starts a temporary session, which is never saved and starts no MCP servers, and reads its config.
  */
 export async function readDefaults(server: AppServer, cwd: string): Promise<SessionConfig> {
-  const { config } = await server.call('config/read', { cwd });
-  const off = Object.keys(config.mcp_servers ?? {}).map((name) => [name, { enabled: false }]);
-  const params = { cwd, ephemeral: true, config: { mcp_servers: Object.fromEntries(off) } };
+  const params = { cwd, ephemeral: true, config: await withoutMcpServers(server, cwd) };
   const session = await server.call('thread/start', params);
   await server.call('thread/unsubscribe', { threadId: session.thread.id });
   return configOf(session);
+}
+
+/** Returns a session's config that turns off each of the user's MCP servers. */
+export async function withoutMcpServers(server: AppServer, cwd: string) {
+  const { config } = await server.call('config/read', { cwd });
+  const off = Object.keys(config.mcp_servers ?? {}).map((name) => [name, { enabled: false }]);
+  return { mcp_servers: Object.fromEntries(off) };
 }

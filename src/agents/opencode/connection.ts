@@ -18,6 +18,7 @@ import { deleteLeftovers, forkSession, moveSession } from './history.ts';
 import { reportMcpSignIns } from './mcp-sign-in.ts';
 import { announceMode, sendMessage } from './prompts.ts';
 import { joinServer, type Member } from './server.ts';
+import { openThrowaway } from './throwaway.ts';
 import { Translator } from './translator.ts';
 
 const ABORT_TIMEOUT_MS = 2000;
@@ -51,10 +52,12 @@ export async function connect(context: AgentContext): Promise<Connection> {
     if (!choices.catalog.models.length && !context.catalogOnly)
       throw new AgentFailure('signed_out', `OpenCode is not signed in. ${SIGN_IN}`);
     connection = new OpenCodeConnection(context, client, choices, leave);
-    if (context.sessionId) await withinStartLimit('OpenCode', connection.resume(context.sessionId));
+    if (context.throwaway)
+      connection.translator.sessionId = await withinStartLimit('OpenCode', openThrowaway(client, context));
+    else if (context.sessionId) await withinStartLimit('OpenCode', connection.resume(context.sessionId));
     else if (context.fork) await withinStartLimit('OpenCode', connection.fork(context.fork));
     context.emit({ type: 'catalog', catalog: choices.catalog });
-    if (!context.catalogOnly && !context.sessionId)
+    if (!context.catalogOnly && !context.throwaway && !context.sessionId)
       reportMcpSignIns(client, context).catch((error) => context.log('OpenCode did not list its MCP servers', error));
     return connection;
   } catch (error) {
@@ -167,11 +170,18 @@ class OpenCodeConnection implements Connection {
 
   async close(): Promise<void> {
     this.#closed = true;
-    const stopped = this.#queue(() => {}).then(() => this.interrupt());
+    const stopped = this.#queue(() => {})
+      .then(() => this.interrupt())
+      .finally(() => this.#deleteThrowaway());
     const left = settlesWithin(systemClock, ABORT_TIMEOUT_MS, stopped).then((inTime) => this.#leave(!inTime));
     const { sessionId } = this.translator;
     closing.set(sessionId, left);
     await left.finally(() => closing.delete(sessionId));
+  }
+
+  async #deleteThrowaway(): Promise<void> {
+    const { sessionId: sessionID } = this.translator;
+    if (this.#context.throwaway && sessionID) await this.#client.session.delete({ sessionID }, THROW);
   }
 
   get #session() {

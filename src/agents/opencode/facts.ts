@@ -15,3 +15,6 @@ export interface PluginFrame {
   id: number;
   call?: { sessionId: string; name: string; input: Record<string, unknown> };
 }
+
+/** OpenCode stores every session, so one for a side question gets this title. Import skips it until it is deleted. */
+export const THROWAWAY_TITLE = 'Afterturn side question (temporary)';

@@ -1,7 +1,7 @@
 // Reads and edits a session's history. OpenCode stores a message on arrival, and keeps it even after an abort.
 import { randomBytes } from 'node:crypto';
 import type { Message, OpencodeClient, Part, Session } from '@opencode-ai/sdk/v2/client';
-import type { Checkpoint } from '../../protocol/records.ts';
+import type { SessionSource } from '../../protocol/events.ts';
 import { realPath } from '../common/folders.ts';
 import { THROW } from './choices.ts';
 
@@ -38,7 +38,11 @@ export async function* pagesOf(client: OpencodeClient, sessionID: string) {
 }
 
 /** OpenCode copies everything before the message that it is given, so it gets the message after the checkpoint. */
-export async function forkSession(client: OpencodeClient, { sessionId: sessionID, at }: Checkpoint): Promise<Session> {
+export async function forkSession(
+  client: OpencodeClient,
+  { sessionId: sessionID, at }: SessionSource,
+): Promise<Session> {
+  if (!at) return (await client.session.fork({ sessionID }, THROW)).data;
   let messageID: string | undefined;
   for await (const { messages } of pagesOf(client, sessionID)) {
     for (const { info } of messages.toReversed()) {

@@ -8,7 +8,7 @@ import { locateUsable } from '../discovery.ts';
 import { type EndStatus, type ImportWriter, imageIn, type Prompt } from '../import-writer.ts';
 import { THROW } from './choices.ts';
 import { messageIdsOf } from './database.ts';
-import { PROGRAM } from './facts.ts';
+import { PROGRAM, THROWAWAY_TITLE } from './facts.ts';
 import type { TranscriptPorts } from './frames.ts';
 import { pageOf, pagesOf } from './history.ts';
 import { wakeIn } from './inbox.ts';
@@ -38,9 +38,11 @@ export async function openImporter(context: AgentContext): Promise<Importer> {
       const all = { directory: '', archived: true, limit: MAX_SESSIONS };
       const { data } = await client.experimental.session.list(all, THROW);
       return rootsOf(
-        data.map(({ id, parentID: parentId, title, directory: cwd, time }) => {
-          return { id, parentId, title, cwd, updatedAt: time.updated, archived: Boolean(time.archived) };
-        }),
+        data
+          .filter(({ title }) => title !== THROWAWAY_TITLE)
+          .map(({ id, parentID: parentId, title, directory: cwd, time }) => {
+            return { id, parentId, title, cwd, updatedAt: time.updated, archived: Boolean(time.archived) };
+          }),
       );
     },
     read: ({ id }, writer) => new SessionReader(client, writer).root(id),

@@ -15,11 +15,13 @@ import { withFileUpTo } from './fork.ts';
 import type { Frame, Model, Response, SlashCommand, State } from './frames.ts';
 import { Rpc } from './rpc.ts';
 import { folderOf } from './session-file.ts';
+import { NO_TOOLS, temporarySessionFolder } from './throwaway.ts';
 import { Translator } from './translator.ts';
 
 export async function connect(context: AgentContext): Promise<Connection> {
   const { sessionId: sessionFile, catalogOnly } = context;
   const located = await locateUsable(PROGRAM, context.launch);
+  if (context.throwaway) return connectThrowaway(context, located);
   if (sessionFile && existsSync(sessionFile)) {
     // Pi resumes a session only in the folder where it began. After a move, a fork copies it to the current folder.
     const folder = await folderOf(sessionFile).catch(() => undefined);
@@ -46,6 +48,23 @@ export async function connect(context: AgentContext): Promise<Connection> {
   await fresh.started;
   if (sessionFile) context.emit({ type: 'session.lost' });
   return fresh;
+}
+
+async function connectThrowaway(context: AgentContext, located: Located): Promise<Connection> {
+  const source = context.throwaway?.source;
+  async function start(args: string[], cleanUp?: () => Promise<void>) {
+    const connection = new PiConnection(context, located, [...NO_TOOLS, ...args]);
+    connection.exit.then(cleanUp).catch((error) => context.log("could not delete a copy of Pi's session", error));
+    await connection.started;
+    return connection;
+  }
+  const copy =
+    source &&
+    (await withFileUpTo(source, context.stateFolder, async (file) => {
+      const { folder, remove } = await temporarySessionFolder(context.stateFolder);
+      return start(['--fork', file, '--session-dir', folder], remove);
+    }).catch((error) => context.log('Pi could not fork', error)));
+  return copy ?? start(['--no-session']);
 }
 
 class PiConnection implements Connection {
@@ -81,6 +100,10 @@ class PiConnection implements Connection {
       after: (ms, action) => void setTimeout(action, ms).unref(),
     });
     this.started = withinStartLimit('Pi', this.#load(args.includes('--fork')));
+  }
+
+  get exit(): Promise<unknown> {
+    return this.#rpc.exit;
   }
 
   get hasContext(): boolean {

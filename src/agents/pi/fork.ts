@@ -3,15 +3,16 @@ import { randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
 import { copyFile, mkdir, rm, truncate } from 'node:fs/promises';
 import path from 'node:path';
-import type { Checkpoint } from '../../protocol/records.ts';
+import type { SessionSource } from '../../protocol/events.ts';
 import { checkpointOf } from './frames.ts';
 import { entriesIn } from './session-file.ts';
 
 export async function withFileUpTo<Result>(
-  { sessionId: file, at }: Checkpoint,
+  { sessionId: file, at }: SessionSource,
   folder: string,
   use: (shortened: string) => Promise<Result>,
 ): Promise<Result> {
+  if (!at) return use(file);
   let length = 0;
   for await (const { entry, end } of entriesIn(file))
     if (entry?.message && checkpointOf(entry.message) === at) length = end;

@@ -18,6 +18,7 @@ export interface ConnectionParts extends Pick<Core, 'engine' | 'clock' | 'log'> 
   /** The events that the runner had at its hello are in the store, or the store has refused them for now. */
   replayed(): void;
   catalog(answer: FrameOf<'catalog'>): void;
+  answer(answer: FrameOf<'answer'>): void;
   tool(frame: ToolFrame): void;
   terminal(state: FrameOf<'terminal'>): void;
 }
@@ -93,6 +94,8 @@ export class RunnerConnection {
         return this.#awaitsRunner ? undefined : this.#heartbeat.stop();
       case 'catalog':
         return this.#parts.catalog(frame);
+      case 'answer':
+        return this.#parts.answer(frame);
       case 'tool':
       case 'toolAbandoned':
         return this.#parts.tool(frame);

@@ -7,6 +7,9 @@ import {
   type NumberedCommand,
   type NumberedEvent,
   PREWARM_TIMEOUT_MS,
+  type Question,
+  type QuestionAnswer,
+  type QuestionResult,
   type RunnerFrame,
   type ToolFrame,
   type ToolResultFrame,
@@ -22,6 +25,7 @@ import type { Terminals } from '../terminals/terminals.ts';
 import { CatalogRequests } from './catalog-requests.ts';
 import { type FrameOf, RunnerConnection } from './connection.ts';
 import { HUNG_AFTER_MS } from './heartbeat.ts';
+import { QuestionRequests } from './question-requests.ts';
 
 /** An idle runner is kept this long, because a message often follows soon after a Stop or a look at the model list. */
 const RETIRE_AFTER_MS = 5000;
@@ -58,6 +62,8 @@ export class RunnerLink {
   serveTool?: (frame: ToolFrame, reply: (answer: ToolResultFrame) => void) => void;
   readonly #parts: LinkParts;
   readonly #catalogRequests = new CatalogRequests();
+  readonly #questions: QuestionRequests;
+  #answersQuestions = false;
   #connection?: RunnerConnection;
   #supervising?: Promise<void>;
   /** An earlier daemon's runner has not answered yet. If it never does, the machine may have lost power. */
@@ -71,6 +77,7 @@ export class RunnerLink {
 
   constructor(parts: LinkParts) {
     this.#parts = parts;
+    this.#questions = new QuestionRequests(parts.clock, (frame) => this.#connection?.send(frame));
     this.#unsure = this.#runner !== undefined;
     parts.terminals.tell = (frame) => {
       this.#connection?.send(frame);
@@ -108,6 +115,25 @@ export class RunnerLink {
     return catalog;
   }
 
+  ask(question: Question, signal: AbortSignal): Promise<QuestionResult> {
+    const result = this.#questions.add(question, signal);
+    if (this.#connection?.isOpen) this.#questions.sendNew(this.#answersQuestions);
+    this.#review();
+    return result.finally(() => this.#review());
+  }
+
+  /** The cost is counted even if the question was cancelled, or was asked by the daemon before this one. */
+  #answered({ id, threadId, agent, ...result }: QuestionAnswer): void {
+    const { engine, log } = this.#parts;
+    const { usage } = result;
+    try {
+      if (usage.length && engine.find(threadId)) engine.act(threadId, { type: 'questionAnswered', agent, usage });
+    } catch (error) {
+      log("could not count a side question's cost", error);
+    }
+    this.#questions.answer(id, result);
+  }
+
   /** Starts an agent before its thread exists. It replaces any agent that was started this way before. */
   startAhead(start: ExpectedStart): void {
     this.#forgetAhead();
@@ -135,6 +161,7 @@ export class RunnerLink {
   /** Leaves the runner working, for the next daemon. */
   close(): void {
     this.#closed = true;
+    this.#questions.failAll({ message: 'Afterturn is stopping.' });
     this.#forgetAhead();
     this.#connection?.disconnect('closed');
     this.#review();
@@ -165,7 +192,12 @@ export class RunnerLink {
   #review(): void {
     const { engine, clock } = this.#parts;
     const hasAgents = engine.live.size > 0;
-    const hasWork = hasAgents || this.#parts.terminals.needRunner || !this.#catalogRequests.isEmpty || !!this.#ahead;
+    const hasWork =
+      hasAgents ||
+      this.#parts.terminals.needRunner ||
+      !this.#catalogRequests.isEmpty ||
+      !this.#questions.isEmpty ||
+      !!this.#ahead;
     if (!hasAgents) this.#onNoAgent?.();
     if (!this.#closed && (hasWork || this.#runner)) this.#supervising ??= this.#supervise();
     if (!hasWork && this.#connection?.isOpen) {
@@ -205,6 +237,7 @@ export class RunnerLink {
         this.#review();
       },
       tool: (frame) => this.serveTool?.(frame, (answer) => this.#connection?.send(answer)),
+      answer: (answer) => this.#answered(answer),
       catalog: (answer) => {
         this.#catalogRequests.answer(answer);
         this.#review();
@@ -254,6 +287,7 @@ export class RunnerLink {
 
   #lose(failure: Failure): void {
     this.#catalogRequests.failAll(failure);
+    this.#questions.failAll(failure);
     this.#forgetAhead();
     this.#parts.terminals.lose('The runner ended. See `afterturn daemon logs`.');
     this.#parts.engine.loseRunner(failure, this.#unsure);
@@ -267,6 +301,8 @@ export class RunnerLink {
     this.#isOwnBuild = hello.build === build;
     engine.noteRunnerBuild(this.#isOwnBuild);
     this.#parts.terminals.greeted(hello.terminals);
+    this.#answersQuestions = hello.answersQuestions ?? false;
+    this.#questions.sendNew(this.#answersQuestions);
     for (const frame of this.#catalogRequests.frames) this.#connection?.send(frame);
     if (this.#ahead) this.#connection?.send({ type: 'startAhead', ...this.#ahead.start });
     this.#committed(engine.committedSeq, store.commandsAfter(hello.lastCommand));
