@@ -42,7 +42,7 @@ export function causeOf(draft: Draft, reasons: WakeReason[]): Cause {
   ];
   return {
     text: firstChars(texts.join('; '), LIMITS.labelChars),
-    taskIds: reasons.flatMap((reason) => (isDelegated(reason) ? reason.id : (reason.taskId ?? []))),
+    taskIds: [...new Set([...tasks.map(({ id }) => id), ...wakes.flatMap(({ taskId }) => taskId ?? [])])],
   };
 }
 

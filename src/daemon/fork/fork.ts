@@ -42,11 +42,15 @@ export async function fork(parts: Parts, fromId: string, end: number, fresh: Thr
   }
 }
 
-/** The tasks of the copied turns that still run in the original, with their open items. They do not run in the fork. */
+/**
+ * The tasks of the copied turns that still run in the original, with their open items. They do not run in the fork.
+ * A trigger belongs to no turn, so it stays with the original.
+ */
 function runningBefore({ engine, store }: Parts, threadId: string, end: number): OpenRecords {
   const { items, tasks } = engine.state(threadId);
   const copied = tasks.filter(
-    ({ turnId = '', seq }) => (store.records.find(threadId, 'turn', turnId)?.seq ?? seq) < end,
+    ({ kind, turnId = '', seq }) =>
+      kind !== 'trigger' && (store.records.find(threadId, 'turn', turnId)?.seq ?? seq) < end,
   );
   return { tasks: copied, items: items.filter(({ taskId }) => copied.some(({ id }) => id === taskId)) };
 }

@@ -14,7 +14,7 @@ import { waitingTriggers } from '../../thread/status.ts';
 import { permissionOf } from '../../thread/triggers.ts';
 import type { Core, Serving } from '../core/feature.ts';
 import { requireFutureTime } from '../schedules/times.ts';
-import { brief } from './wording.ts';
+import { brief, shownPath } from './wording.ts';
 
 const DAY_MS = 86_400_000;
 const DEFAULT_EVERY_MS = 30_000;
@@ -80,8 +80,7 @@ async function conditionOf(parts: TriggerParts, request: Request & { id: string 
   if (file !== undefined) {
     const { cwd } = parts.engine.state(threadId).head;
     const full = path.resolve(cwd, file);
-    const shown = (isInside(cwd, full) && path.relative(cwd, full)) || full;
-    return [`When ${brief(shown)} changes`, { on: 'file', path: full, version: await fileVersion(full) }];
+    return [`When ${shownPath(cwd, full)} changes`, { on: 'file', path: full, version: await fileVersion(full) }];
   }
   if (at !== undefined) {
     requireFutureTime(at, localTimeZone());

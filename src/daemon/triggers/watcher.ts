@@ -7,7 +7,7 @@ import type { ThreadState } from '../../thread/state.ts';
 import { statusOf, type WaitingTrigger, waitingTriggers } from '../../thread/status.ts';
 import type { Core } from '../core/feature.ts';
 import type { Poll, PollResult } from './polls.ts';
-import { brief, expired, fired, type TriggerEnded } from './wording.ts';
+import { brief, expired, fired, shownPath, type TriggerEnded } from './wording.ts';
 
 const FILE_EVERY_MS = 3000;
 const FIRST_RETRY_MS = 1000;
@@ -130,7 +130,7 @@ export class TriggerWatcher {
         return this.#poll(watch, trigger, signal);
       case 'file':
         if ((await this.#parts.fileVersion(trigger.path)) === trigger.version) return undefined;
-        return fired(task, `${brief(trigger.path)} changed`);
+        return fired(task, `${shownPath(watch.cwd, trigger.path)} changed`);
       case 'time':
         return trigger.at <= this.#parts.clock.now() ? fired(task, 'The set time came') : undefined;
       case 'thread':

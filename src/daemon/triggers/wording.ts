@@ -1,13 +1,18 @@
 // What a trigger is called, and what the user and the agent are told when it ends.
+import path from 'node:path';
 import { LIMITS } from '../../protocol/limits.ts';
 import { firstChars } from '../../protocol/text.ts';
 import type { Trigger } from '../../protocol/triggers.ts';
+import { isInside } from '../../system/paths.ts';
 import type { WaitingTrigger } from '../../thread/status.ts';
 import type { TriggerInput } from '../../thread/triggers.ts';
 
 export type TriggerEnded = TriggerInput & { type: 'triggerEnded' };
 
 export const brief = (text: string) => firstChars(text.replace(/\s+/g, ' '), LIMITS.titleChars / 2);
+
+export const shownPath = (cwd: string, file: string) =>
+  brief((isInside(cwd, file) && path.relative(cwd, file)) || file);
 
 const OUTPUT_SOURCES: Partial<Record<Trigger['on'], string>> = {
   command: 'the output of the command',
