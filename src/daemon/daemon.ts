@@ -89,6 +89,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
   });
   const workspaces = new Workspaces({ engine, store, paths, log, timeoutMs: config.snapshotTimeoutSeconds * 1000 });
   const gate: Gate = new Gate(engine, {
+    worktreeFirst: async (threadId) => (await import('./worktrees/archive.ts')).restoreWorktree(parts, threadId),
     importFirst: (threadId) => requireImported(parts, threadId),
     snapshotFirst: (threadId, type) =>
       type === 'answer' ? workspaces.beforeAnswer(threadId) : workspaces.beforeMessage(threadId),

@@ -8,6 +8,20 @@ export const Setup = z.object({
 });
 export type Setup = z.infer<typeof Setup>;
 
+export const Dependencies = z.object({
+  status: z.enum(['cloning', 'cloned', 'missing']),
+  install: z.string().optional().describe('The command that the lockfiles imply, for what is missing'),
+  reason: z.string().optional().describe('Why `node_modules` was not cloned'),
+});
+export type Dependencies = z.infer<typeof Dependencies>;
+
+const RemovedWorktree = z.object({
+  commit: z.string().describe('The commit that it had checked out'),
+  from: z.string().describe("The branch's own change is the difference from this commit to `to`"),
+  to: z.string(),
+});
+export type RemovedWorktree = z.infer<typeof RemovedWorktree>;
+
 export const Worktree = z.object({
   project: z.string().describe('The folder that the worktree was created from'),
   root: z.string(),
@@ -15,6 +29,11 @@ export const Worktree = z.object({
   createdBranch: z.string().optional().describe('The branch that was created for it, if that is not `branch`'),
   base: z.string().optional().describe('The branch that it started from'),
   baseCommit: z.string(),
+  startCommit: z.string().optional().describe('The last commit of the branch or pull request that it started on'),
+  keepsBranch: z.boolean().optional().describe('It started on an existing branch, which is never deleted'),
+  isFromFork: z.boolean().optional().describe("It holds a fork's pull request, and does not share the project's trust"),
+  dependencies: Dependencies.optional().describe('Messages stay queued while they are cloned'),
+  removed: RemovedWorktree.optional().describe('Set while its folder is removed. Restoring the thread brings it back'),
   group: z.string().optional().describe('Shared by the threads that got the same prompt'),
   setup: Setup.optional().describe('The setup command. Messages stay queued while it runs'),
 });

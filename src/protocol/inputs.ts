@@ -35,6 +35,12 @@ const argument = (max: number) =>
     .max(max)
     .regex(/^[^\0]*$/, 'must not hold a NUL character');
 const checkoutPath = argument(4096).describe('From the root of the checkout, or absolute');
+const teardown = {
+  teardown: argument(10_000)
+    .optional()
+    .describe("Runs before the worktree is removed. Passing the repository's own command approves it"),
+  skipTeardown: flag,
+};
 const revision = z
   .string()
   .max(200)
@@ -140,6 +146,13 @@ export const INPUTS = {
     ...settings,
     worktree: z.boolean().optional().describe('Work in a new worktree of the repository, on a new branch'),
     branch: revision.optional().describe("The worktree's new branch. Default: named after `title`"),
+    onBranch: revision
+      .optional()
+      .describe('Work in a new worktree on this existing branch, which may be only on a remote'),
+    pullRequest: z
+      .union([z.int().positive().transform(String), argument(2000)])
+      .optional()
+      .describe('Work in a new worktree on the pull request with this number or address'),
     base: revision.optional().describe('The commit or branch that the worktree starts from. Default: HEAD'),
     setup: z
       .union([argument(10_000), z.literal(false)])
@@ -147,7 +160,23 @@ export const INPUTS = {
       .describe("The worktree's setup command. Default: the repository's own, once you approve it by passing it here"),
     group: z.uuid().optional().describe('Give the same id to threads whose worktrees you want to compare'),
   }),
+  runSetup: z.strictObject({
+    command: argument(10_000)
+      .optional()
+      .describe("Default: the command that you gave last, or else the repository's own"),
+  }),
+  copyIgnoredFiles: z.strictObject({
+    paths: z.array(path).min(1).max(100).describe('From `uncopied`'),
+    always: z.boolean().optional().describe("Also adds them to the project's `.worktreeinclude`"),
+  }),
+  listWorktrees: z.strictObject({ sizes: flag.describe('`false` leaves out the sizes, which take time to count') }),
+  removeWorktree: z.strictObject({
+    root: path,
+    version: name.optional().describe('From the list. If it is given, the work that was listed is discarded'),
+    ...teardown,
+  }),
   deleteThread: z.strictObject({
+    ...teardown,
     worktree: z
       .enum(['keep', 'discard'])
       .optional()
@@ -164,7 +193,9 @@ export const INPUTS = {
   updateThread: z.strictObject({
     title: title.optional(),
     pinned: z.boolean().optional(),
-    archived: z.boolean().optional().describe('Archiving stops everything'),
+    archived: z.boolean().optional().describe('Archiving stops everything, and removes a merged, clean worktree'),
+    keepWorktree: z.boolean().optional().describe('Archives the thread and leaves its worktree'),
+    ...teardown,
     unread: z.boolean().optional(),
     agent: name.optional().describe('Switches an idle thread; the new agent is told of the conversation so far'),
     ...settings,

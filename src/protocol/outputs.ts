@@ -15,6 +15,7 @@ import type { CallName } from './routes.ts';
 import { Schedule } from './schedules.ts';
 import { DevServer, ListeningPort } from './serving.ts';
 import { ThreadCost, UsageReport } from './usage.ts';
+import { KeptWorktree, ListedWorktree, Readiness } from './worktrees.ts';
 
 const done = z.object({});
 const receipt = Message.pick({ id: true, state: true });
@@ -113,7 +114,10 @@ export const OUTPUTS = {
   ),
   createThread: call('Make a thread. No agent starts until a message is sent', Thread),
   getThread: call('A thread with its newest turns, streaming text included', Thread),
-  updateThread: call('Rename, pin, archive, or change the agent, model, effort or permission mode', ThreadSummary),
+  updateThread: call(
+    'Rename, pin, archive, or change the agent, model, effort or permission mode',
+    ThreadSummary.extend({ keptWorktree: KeptWorktree.optional().describe('After archiving, a worktree that stays') }),
+  ),
   previewArchive: call('What archiving a thread would end', z.object({ endings: z.array(Ending) })),
   previewDelete: call(
     'What deleting a thread would end, and the work that exists only in its worktree',
@@ -125,7 +129,15 @@ export const OUTPUTS = {
   ),
   checkFolder: call(
     "Whether a thread's folder, worktree or project is gone",
-    z.object({ missing: z.object({ folder: z.string(), message: z.string() }).optional() }),
+    z.object({
+      missing: z
+        .object({
+          folder: z.string(),
+          message: z.string(),
+          isRemoved: z.boolean().optional().describe('Archiving removed it'),
+        })
+        .optional(),
+    }),
   ),
   moveThread: call(
     'Point an idle thread at the new place of its folder',
@@ -137,7 +149,7 @@ export const OUTPUTS = {
   deleteThread: call(
     'Stop everything in a thread and delete it',
     z.object({
-      keptWorktree: WorktreeContents.required({ reason: true }).optional(),
+      keptWorktree: KeptWorktree.optional(),
       savedVersions: z
         .string()
         .optional()
@@ -291,6 +303,17 @@ export const OUTPUTS = {
   getSetup: call(
     "A worktree's setup command, with the end of its output",
     Setup.extend({ output: z.string(), dropped: z.number().describe('Characters before `output`') }),
+  ),
+  runSetup: call("Run a worktree's setup command again, or run another. Messages wait for it", Setup),
+  getReadiness: call("A worktree's setup command, its dependencies, and the ignored files that it lacks", Readiness),
+  copyIgnoredFiles: call("Copy ignored files from the project to a thread's worktree", Readiness),
+  listWorktrees: call(
+    'The worktrees on disk, also those of deleted threads',
+    z.object({ worktrees: z.array(ListedWorktree) }),
+  ),
+  removeWorktree: call(
+    'Remove a worktree and archive its threads. Its branch stays',
+    z.object({ keptWorktree: KeptWorktree.optional() }),
   ),
   getDiff: call('The files that a turn or a branch changed, or that are uncommitted. Waits for a snapshot', FileList),
   getDiffVersion: call(

@@ -20,6 +20,7 @@ export type Work = z.infer<typeof Work>;
 export const WorktreeContents = z.object({
   root: z.string(),
   branch: z.string(),
+  keepsBranch: z.boolean().optional().describe('The branch stays even if the worktree goes'),
   work: z.array(Work).describe('The work that exists only in the worktree, up to 100 of each kind'),
   unlisted: z.number().describe('How much more work was found'),
   version: z.string().optional().describe('Changes with the work. Absent if the worktree stays even when discarded'),

@@ -145,6 +145,11 @@ export const ROUTES = {
 
   getRepository: { http: 'GET /repository', who: 'paired' },
   getSetup: { http: 'GET /threads/:threadId/setup', who: 'paired' },
+  runSetup: { http: 'POST /threads/:threadId/setup', who: 'paired' },
+  getReadiness: { http: 'GET /threads/:threadId/readiness', who: 'paired' },
+  copyIgnoredFiles: { http: 'POST /threads/:threadId/ignored-files', who: 'paired' },
+  listWorktrees: { http: 'GET /worktrees', who: 'paired' },
+  removeWorktree: { http: 'POST /worktrees/remove', who: 'paired' },
   getDiff: { http: 'GET /threads/:threadId/diff', who: 'paired' },
   getDiffVersion: { http: 'GET /threads/:threadId/diff/version', who: 'paired' },
   getPatch: { http: 'GET /threads/:threadId/patch', who: 'paired' },

@@ -10,6 +10,8 @@ export interface Prerequisites {
   importFirst?: true;
   /** The input lets the agent write files, so a snapshot first records them as the user left them. */
   snapshotFirst?: true;
+  /** The input restores an archived thread, so a worktree that was removed comes back first. */
+  worktreeFirst?: true;
   /** The input can start the agent, so the folder must exist and be trusted. */
   startsAgent?: true;
 }
@@ -18,7 +20,7 @@ const EDITS = { notDuringImport: true } as const;
 const BUILDS_ON_CONVERSATION = { ...EDITS, importFirst: true } as const;
 /** Nobody is there to get an error, so the rules check the folder when they send the wake, and notify the user. */
 const WAKES = { ...BUILDS_ON_CONVERSATION, snapshotFirst: true } as const;
-const STARTS_TURN = { ...BUILDS_ON_CONVERSATION, snapshotFirst: true, startsAgent: true } as const;
+const STARTS_TURN = { ...BUILDS_ON_CONVERSATION, worktreeFirst: true, snapshotFirst: true, startsAgent: true } as const;
 
 /** Every input that goes through the daemon's gate. Each also waits for the thread's earlier inputs. */
 export const PREREQUISITES = {

@@ -3,7 +3,7 @@ import { AfterturnError } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Attachment, Message, WhenBusy } from '../protocol/records.ts';
 import { titleFrom } from '../protocol/title.ts';
-import { setupHold } from './checkout.ts';
+import { isPreparing, setupHold } from './checkout.ts';
 import type { Draft } from './draft.ts';
 import { awaitsHandOver } from './hand-over.ts';
 import { held, holdOf, holdQueue, queued } from './hold.ts';
@@ -59,7 +59,7 @@ export function releaseMessages(draft: Draft): void {
   if (!ready.length) return;
   // The thread is restored, because nobody would see the work or the requests of an archived thread.
   if (head.archived) draft.edit({ archived: false });
-  if (head.stop || head.run?.closing || head.worktree?.setup?.status === 'running') return;
+  if (head.stop || head.run?.closing || isPreparing(head.worktree)) return;
   const steers = ready.filter((message) => message.steer);
   const next = ready[0]?.interrupts ? ready[0] : (steers[0] ?? ready[0]);
   if (turn) for (const message of steers) send(draft, message);
@@ -104,7 +104,7 @@ export function releaseWake(draft: Draft): void {
   forgetFinishedWake(draft);
   const { pendingWakes, stop, run, worktree, agent } = draft.head;
   if (!pendingWakes || stop || run?.closing || isWakeSent(draft.head) || isBusy(draft.state)) return;
-  if (worktree?.setup?.status === 'running' || draft.world.isShuttingDown) return;
+  if (isPreparing(worktree) || draft.world.isShuttingDown) return;
   const blocker = draft.world.startBlocker?.(agent);
   if (blocker) return giveUpWake(draft, blocker.message);
   startProcess(draft);

@@ -105,6 +105,7 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
     case 'branchChanged':
     case 'turnChanged':
     case 'setupEnded':
+    case 'worktreeChanged':
     case 'pullRequest':
       return noteCheckout(draft, input);
     case 'branchStatus':

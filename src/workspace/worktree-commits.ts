@@ -1,18 +1,20 @@
 // Finds the commits that would be lost if a worktree and its branch were deleted. Stashes and other branches belong to
 // the repository, so they are not at risk.
+import type { RemovedWorktree, Worktree } from '../protocol/git.ts';
 import { git, linesOf } from './git.ts';
 import { hasSamePatches } from './merge/merged.ts';
 import { changedPaths } from './merge/trial.ts';
-import { commitOf } from './repository.ts';
+import { commitOf, lookUp } from './repository.ts';
 import { hasRepository } from './submodules.ts';
 
 /** Returns each commit as its short id and subject, newest first. */
-export async function commitsOnlyIn(root: string, branch: string | undefined): Promise<string[]> {
+export async function commitsOnlyIn(root: string, branch: string | undefined, known?: string): Promise<string[]> {
   const tip = branch && (await commitOf({ root }, `refs/heads/${branch}`));
   // A pushed copy of the branch is excluded, because it does not mean that the work was merged.
   const elsewhere = branch
     ? [`--exclude=${branch}`, '--branches', `--exclude=*/${branch}`, '--remotes']
     : ['--branches', '--remotes'];
+  if (known && (await commitOf({ root }, known))) elsewhere.push(known);
   const detached = await listCommits(root, ['HEAD', '--glob=refs/worktree', ...(await detachedTips(root))]);
   if (!tip) return detached;
   const own = await linesOf(git(['rev-list', '--boundary', tip, '--not', ...elsewhere, '--'], { cwd: root }));
@@ -56,4 +58,19 @@ async function wasRewritten(cwd: string, tip: string, starts: string[], elsewher
   if (!start || second) return false;
   const paths = await changedPaths(run, start, tip);
   return paths.length > 0 && hasSamePatches(cwd, { tip, start, paths }, elsewhere);
+}
+
+/** The worktree's last commit, and two commits whose difference is its own change, even once the base has that change. */
+export async function changeOf({ root, base, baseCommit }: Worktree): Promise<RemovedWorktree> {
+  const commit = (await commitOf({ root }, 'HEAD')) ?? baseCommit;
+  const baseTip = base && (await commitOf({ root }, base));
+  const point = baseTip && (await lookUp({ root }, 'merge-base', commit, baseTip));
+  if (point !== commit || !baseCommit) return { commit, from: point || baseCommit, to: commit };
+  // Merging may have moved the branch to the base's commit, which has the work of other branches too.
+  const log = ['log', '--walk-reflogs', '--no-show-signature', '--format=%H %gs', 'HEAD', '--'];
+  const entries = await linesOf(git(log, { cwd: root, allow: [128] }));
+  const to = entries.map((entry) => entry.match(/^(\w+) (commit|cherry-pick|revert)\b/)?.[1]).find(Boolean) ?? commit;
+  const merges = ['rev-list', '--first-parent', '--merges', '--parents', '-n1', `${baseCommit}..${to}`, '--'];
+  const [lastUpdate] = await linesOf(git(merges, { cwd: root, allow: [128] }));
+  return { commit, from: lastUpdate?.split(' ')[2] ?? baseCommit, to };
 }

@@ -9,8 +9,8 @@ import { canBeRegenerated, isOutputFolder, isSameIn, stampOf } from './ignored-f
 import { isInside } from './repository.ts';
 import { statsAt } from './shadow.ts';
 import { hasRepository, submodulesOf } from './submodules.ts';
-import { copiesIn } from './worktree.ts';
 import { commitsOnlyIn, submoduleCommitsOnlyIn } from './worktree-commits.ts';
+import { copiesIn } from './worktree-includes.ts';
 
 /** After this many files, a folder is reported as a whole instead of being searched. */
 const MAX_FILES_VISITED = 20_000;
@@ -22,6 +22,8 @@ export interface Searched {
   gitFolder: string;
   /** The branch that would be deleted with the worktree. */
   branch?: string;
+  /** A commit that the branch was started at and that exists elsewhere, such as a pull request's. */
+  startCommit?: string;
   /** The root of the checkout that the worktree was created from. */
   original?: string;
 }
@@ -38,7 +40,7 @@ export async function workIn(searched: Searched): Promise<{ work: Work[]; versio
       search.add('worktree', path.relative(root, folder));
   for (const [file, name] of Object.entries(OPERATIONS))
     if (existsSync(path.join(gitFolder, file))) search.add('operation', name);
-  for (const commit of await commitsOnlyIn(root, branch)) search.add('commit', commit);
+  for (const commit of await commitsOnlyIn(root, branch, searched.startCommit)) search.add('commit', commit);
   return search.result();
 }
 

@@ -14,6 +14,7 @@ import type { Store } from '../../store/store.ts';
 import { projectCommand } from '../../workspace/project-file.ts';
 import { findRepository, type Repository } from '../../workspace/repository.ts';
 import { grantOf, type Named, review, withGrants } from '../trust/review.ts';
+import { holdsFork } from '../worktrees/forks.ts';
 
 /** The command is read at `root`. An approval holds for all checkouts that share `commonFolder`. */
 export type Project = Pick<Repository, 'root' | 'commonFolder'>;
@@ -42,8 +43,11 @@ export function isApproved(store: Store, project: Project, name: CommandName, co
   return approvedTexts(store, project, name).includes(command);
 }
 
-const approvedTexts = (store: Store, { commonFolder }: Project, name: CommandName) =>
-  [store.getMeta(`${name}:${commonFolder}`) ?? []].flat();
+/** The same text runs other code in a fork's pull request, so that worktree has approvals of its own. */
+const scopeOf = (store: Store, { root, commonFolder }: Project) => (holdsFork(store, root) ? root : commonFolder);
+
+const approvedTexts = (store: Store, project: Project, name: CommandName) =>
+  [store.getMeta(`${name}:${scopeOf(store, project)}`) ?? []].flat();
 
 /** The command to run, if any. Rejects if that is the project's own and the user has not approved it. */
 export async function approvedCommand(store: Store, project: Project, name: CommandName, given: GivenCommand) {
@@ -62,11 +66,11 @@ export function approve(
   if (!own || (given && given !== own)) return { command: given };
   if (given) {
     const others = approvedTexts(store, project, name).filter((text) => text !== own);
-    store.setMeta(`${name}:${project.commonFolder}`, [...others, own].slice(-MAX_APPROVED_TEXTS));
+    store.setMeta(`${name}:${scopeOf(store, project)}`, [...others, own].slice(-MAX_APPROVED_TEXTS));
   } else if (!isApproved(store, project, name, own)) throw refusal(project, name, own, []);
 
   const checkScripts = (root: string) => {
-    const key = `${name}-scripts:${project.commonFolder}` as const;
+    const key = `${name}-scripts:${scopeOf(store, project)}` as const;
     // Format 1 kept only the command's text.
     const grants = store.getMeta(key) ?? scriptsOf(own, project, project.root).map(grantOf);
     const scripts = scriptsOf(own, project, root);

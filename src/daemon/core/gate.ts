@@ -6,6 +6,7 @@ import type { Engine } from './engine.ts';
 
 /** What the features do for the gate. */
 export interface GateSteps {
+  worktreeFirst(threadId: string): Promise<unknown>;
   /** Throws if the turns cannot be imported. */
   importFirst(threadId: string): Promise<unknown>;
   snapshotFirst(threadId: string, type: GatedInput['type']): Promise<unknown> | undefined;
@@ -31,13 +32,20 @@ export class Gate {
 
   /** For an input that can only be built once it is its turn. `work` builds it and gives it to the engine. */
   admit<Result>(threadId: string, type: GatedInput['type'], work: () => Result | Promise<Result>): Promise<Result> {
-    const { notDuringImport, importFirst, snapshotFirst }: Prerequisites = PREREQUISITES[type];
+    const { notDuringImport, worktreeFirst, importFirst, snapshotFirst }: Prerequisites = PREREQUISITES[type];
     return this.inOrder(threadId, async () => {
+      if (worktreeFirst && this.#engine.find(threadId)?.head.worktree?.removed)
+        await this.#steps.worktreeFirst(threadId);
       if (importFirst) await this.#steps.importFirst(threadId);
       if (snapshotFirst) await this.#steps.snapshotFirst(threadId, type);
       if (notDuringImport) this.refuseIfImporting(threadId);
       return work();
     });
+  }
+
+  /** Brings back a worktree that was removed when the thread was archived. */
+  requireWorktree(threadId: string): Promise<unknown> {
+    return this.inOrder(threadId, () => this.#steps.worktreeFirst(threadId));
   }
 
   /** Runs `work` after the thread's earlier inputs. Later inputs wait for it, so it must not use the gate itself. */

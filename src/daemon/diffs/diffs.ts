@@ -28,11 +28,15 @@ const MAX_COUNTED_FILES = 100;
 
 export async function turnDiff(parts: Parts, threadId: string, turnId: string, counts?: boolean): Promise<FileList> {
   const turn = parts.reader.whole(threadId, 'turn', turnId);
-  const tracker = parts.workspaces.trackerOf(threadId);
-  const stored = await tracker.snapshotsOf(turn);
+  const tracker = parts.workspaces.readerOf(threadId);
+  const { worktree } = parts.engine.state(threadId).head;
+  const stored = worktree?.removed ? tracker.read(turn.id) : await tracker.snapshotsOf(turn);
   const { shadow } = await tracker.checkout.snapshots();
   const { before, after, written, headMoved } = stored ?? { before: { missed: 'No snapshots were taken for it.' } };
-  const about = { root: shadow.repository.root, gap: gapIn({ before, after, headMoved }) };
+  const about = {
+    root: worktree?.removed ? worktree.root : shadow.repository.root,
+    gap: gapIn({ before, after, headMoved }),
+  };
   if (!isSnapshot(before) || !isSnapshot(after)) return { ...about, files: [], skipped: [] };
   const byAgent = new Set(written);
   const latest = tracker.checkout.latestDiff;
@@ -50,7 +54,14 @@ export async function checkoutDiff(
   { view, base, counts }: Input<'getDiff'>,
 ): Promise<FileList> {
   const { worktree } = parts.engine.state(threadId).head;
-  const { checkout } = parts.workspaces.trackerOf(threadId);
+  const { checkout } = parts.workspaces.readerOf(threadId);
+  if (worktree?.removed) {
+    const { root, removed } = worktree;
+    if (view !== 'branch') return { root, files: [], skipped: [] };
+    const { review } = await checkout.snapshots();
+    const changes = await listChanges((flags) => changesBetween(review, removed.from, removed.to, flags), counts);
+    return { root, files: changes.map(describeChange), skipped: [], base: worktree.base };
+  }
   const { repository } = (await checkout.snapshots()).review;
   if (base && !(await commitOf(repository, base)))
     throw new AfterturnError('invalid_input', `There is no branch or commit "${base}" to compare with.`);

@@ -10,7 +10,7 @@ const diffs = () => import('./diffs.ts');
 
 export function diffsFeature(parts: Parts) {
   const { workspaces } = parts;
-  const reviewOf = async (threadId: string) => (await workspaces.trackerOf(threadId).checkout.snapshots()).review;
+  const reviewOf = async (threadId: string) => (await workspaces.readerOf(threadId).checkout.snapshots()).review;
 
   const calls = {
     async getDiff({ threadId, turn, ...rest }) {
@@ -21,7 +21,9 @@ export function diffsFeature(parts: Parts) {
     },
 
     getDiffVersion: async ({ threadId }) => ({
-      version: await (await diffs()).diffVersion(workspaces.trackerOf(threadId).checkout),
+      version:
+        parts.engine.state(threadId).head.worktree?.removed?.commit ??
+        (await (await diffs()).diffVersion(workspaces.trackerOf(threadId).checkout)),
     }),
 
     getPatch: async ({ threadId, before, after, context }) =>

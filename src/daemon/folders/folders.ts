@@ -46,6 +46,14 @@ export function missingFolder({ id, cwd, worktree }: Placed): Output<'checkFolde
     const hasRoot = isFolder(root);
     if (hasRoot ? gitFolder && !existsSync(gitFolder) : !isFolder(project))
       return gone(isFolder(project) ? "worktree's repository in" : 'project folder', project);
+    if (!hasRoot && worktree.removed) {
+      const next = `Restore the thread, or run \`afterturn archive --undo ${id.slice(0, 8)}\`, to bring it back.`;
+      return {
+        folder: root,
+        isRemoved: true,
+        message: `This thread's worktree was removed when it was archived. ${next}`,
+      };
+    }
     if (!hasRoot) {
       const command = ['git', '-C', project, 'worktree', 'add', '--force', root, branch].map(quoted).join(' ');
       return gone('worktree', root, ` Or check out its commits again with \`${command}\`.`);
@@ -97,5 +105,6 @@ function isFolder(folder: string): boolean {
 }
 
 export function hasMoved(before: Head, after: Head): boolean {
-  return before.cwd !== after.cwd || before.worktree?.project !== after.worktree?.project;
+  const [was, is] = [before.worktree, after.worktree];
+  return before.cwd !== after.cwd || was?.project !== is?.project || !was?.removed !== !is?.removed;
 }

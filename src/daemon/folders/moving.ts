@@ -7,10 +7,11 @@ import type { Worktree } from '../../protocol/git.ts';
 import { isInside } from '../../system/paths.ts';
 import type { Head } from '../../thread/state.ts';
 import { git } from '../../workspace/git.ts';
-import { findRepository, type Repository } from '../../workspace/repository.ts';
+import { commitOf, findRepository, type Repository } from '../../workspace/repository.ts';
 import { branchIn, gitFolderOf, rootOf } from '../../workspace/worktree-links.ts';
 import type { Core } from '../core/feature.ts';
 import type { Workspaces } from '../workspace/workspaces.ts';
+import { recordProject } from '../worktrees/forks.ts';
 import { existingFolder, missingFolder } from './folders.ts';
 
 export type Parts = Core & { workspaces: Workspaces };
@@ -58,7 +59,7 @@ async function setPlace({ engine, store, gate }: Parts, head: Head, place: Place
   const { cwd, worktree } = place;
   if (cwd === head.cwd && JSON.stringify(worktree) === JSON.stringify(head.worktree)) return;
   await gate.admit(head.id, 'moved', () => {
-    if (worktree) store.setMeta(`worktree:${cwd}`, worktree.project);
+    if (worktree) recordProject(store, cwd, worktree);
     engine.act(head.id, { type: 'moved', cwd, worktree });
   });
 }
@@ -75,7 +76,7 @@ async function placeAfter(head: Head, folder: string): Promise<Place> {
     if (moved) return { cwd: path.join(moved, within), worktree: { ...worktree, root: moved } };
   }
   if (repository && repository.root !== root && (!existsSync(project) || (existsSync(root) && !isIntact))) {
-    if (hasWorktree(repository, root)) {
+    if (worktree.removed ? await commitOf(repository, worktree.baseCommit) : hasWorktree(repository, root)) {
       if (existsSync(root) && !isIntact) await repair(repository, root);
       return { cwd: head.cwd, worktree: { ...worktree, project: path.join(repository.root, within) } };
     }

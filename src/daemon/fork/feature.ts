@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import { sharedWith } from '../../thread/checkout.ts';
 import { newThread } from '../../thread/state.ts';
 import { branchBefore, settingsFor } from '../agents/switch.ts';
 import type { Feature } from '../core/feature.ts';
@@ -29,6 +30,7 @@ export function forkFeature(parts: Parts) {
   const calls = {
     async forkThread({ threadId, turnId, id: given = randomUUID(), title, agent: name, mode }) {
       const id = given.toLowerCase();
+      if (engine.find(threadId)?.head.worktree?.removed) await parts.gate.requireWorktree(threadId);
       if (turnId === undefined) await importInOrder(parts, threadId);
       if (forks.has(id)) await forks.get(id);
       if (engine.find(id)) return reader.thread(id);
@@ -41,7 +43,7 @@ export function forkFeature(parts: Parts) {
           agent: agent.info.name,
           cwd: requireTrust(store, agent, requireFolder(source)),
           title: title ?? forkTitle(source.title),
-          worktree: source.worktree && { ...source.worktree, setup: undefined, group: undefined },
+          worktree: sharedWith(source.worktree),
           settings: settingsFor(parts, source, agent, { mode }),
         },
         Date.now(),

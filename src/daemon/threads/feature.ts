@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { AfterturnError } from '../../protocol/errors.ts';
+import { sharedWith } from '../../thread/checkout.ts';
 import type { Head } from '../../thread/state.ts';
 import { summaryOf } from '../../thread/status.ts';
 import { changedSettings } from '../agents/agents.ts';
@@ -11,6 +12,7 @@ import type { Parts } from './parts.ts';
 import { cleanUpThread, deleteThread, previewDelete } from './removal.ts';
 
 const worktrees = () => import('../worktrees/create.ts');
+const archive = () => import('../worktrees/archive.ts');
 
 export function threadsFeature(parts: Parts) {
   const { engine, gate, reader, agents, store, cleanups, workspaces, machines } = parts;
@@ -18,7 +20,7 @@ export function threadsFeature(parts: Parts) {
   /** A thread that starts in another thread's worktree shares it, as a fork does. The last one deleted removes it. */
   function sharedWorktree(cwd: string): Head['worktree'] {
     const found = store.getMeta(`worktree:${cwd}`) ? workspaces.notes.worktreeAt(cwd) : undefined;
-    return found && { ...found, setup: undefined, group: undefined };
+    return sharedWith(found);
   }
 
   const calls = {
@@ -34,14 +36,15 @@ export function threadsFeature(parts: Parts) {
       const agent = agents.get(name);
       const settings = changedSettings(agent, agent.defaults, rest);
       const thread = { id, agent: agent.info.name, cwd: requireTrust(store, agent, cwd), title, settings };
-      if (worktree) await (await worktrees()).createInWorktree(parts, thread, rest);
+      if (worktree || rest.onBranch || rest.pullRequest)
+        await (await worktrees()).createInWorktree(parts, thread, rest);
       else if (rest.branch || rest.base || rest.setup || rest.group)
         throw new AfterturnError('invalid_input', 'A branch, a base, a setup command and a group need a worktree.');
       else engine.create({ ...thread, worktree: sharedWorktree(thread.cwd) });
       return reader.thread(id);
     },
 
-    async updateThread({ threadId, agent, model, effort, mode, ...patch }) {
+    async updateThread({ threadId, agent, model, effort, mode, keepWorktree, teardown, skipTeardown, ...patch }) {
       const switches = agent !== undefined && agent !== engine.state(threadId).head.agent;
       if (switches) await switchTo(parts, threadId, agents.get(agent), { model, effort, mode });
       const { head } = engine.state(threadId);
@@ -50,7 +53,13 @@ export function threadsFeature(parts: Parts) {
         ? changedSettings(agents.get(head.agent), head.settings, { model, effort, mode })
         : undefined;
       await gate.submit(threadId, { type: 'update', patch: { ...patch, settings } });
-      return summaryOf(engine.state(threadId));
+      const { worktree } = engine.state(threadId).head;
+      if (patch.archived === false && worktree?.removed) await gate.requireWorktree(threadId);
+      const removes = patch.archived && worktree && !keepWorktree;
+      const keptWorktree = removes
+        ? await (await archive()).removeIfDone(parts, threadId, { teardown, skipTeardown })
+        : undefined;
+      return { ...summaryOf(engine.state(threadId)), keptWorktree };
     },
 
     previewStop: ({ threadId, scope }) => ({ endings: previewStop(engine.state(threadId), scope) }),

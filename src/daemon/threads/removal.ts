@@ -29,7 +29,8 @@ const keptVersions = () => import('../rewind/kept-versions.ts');
 
 export async function previewDelete(parts: Parts, threadId: string): Promise<Output<'previewDelete'>> {
   const { id, worktree, lastRewind } = parts.engine.state(threadId).head;
-  const found = worktree && (await (await worktrees()).inspectWorktree(parts, id, worktree));
+  const found =
+    worktree && !worktree.removed ? await (await worktrees()).inspectWorktree(parts, id, worktree) : undefined;
   const { endings } = await previewArchive(parts, id);
   const kept = lastRewind && (await keptVersions()).describeVersions(parts, id);
   return {
@@ -42,15 +43,17 @@ export async function previewDelete(parts: Parts, threadId: string): Promise<Out
 export async function deleteThread(
   parts: Parts,
   threadId: string,
-  { worktree: choice, version, versionsId }: Input<'deleteThread'>,
+  input: Input<'deleteThread'>,
 ): Promise<Output<'deleteThread'>> {
+  const { worktree: choice, version, versionsId } = input;
   const { engine, gate } = parts;
   if (version && choice === 'discard') await requireAsShown(parts, threadId, version);
-  const { cwd, worktree } = engine.state(threadId).head;
-  const retired = worktree && { cwd, worktree, wish: choice, version };
   const { versionsToSave, saveVersions } = await keptVersions();
   // This waits for a running rewind, which may keep more file versions.
-  const answer = await gate.inOrder(threadId, () => {
+  const answer = await gate.inOrder(threadId, async () => {
+    const { cwd, worktree } = engine.state(threadId).head;
+    const teardown = worktree && (await (await worktrees()).teardownForDeletion(parts, threadId, worktree, input));
+    const retired = worktree && { cwd, worktree, wish: choice, version, teardown };
     const versions = versionsToSave(parts, threadId, versionsId);
     return parts.cleanups.around({ kind: 'thread', threadId, retired, versions }, async () => {
       engine.delete(threadId);

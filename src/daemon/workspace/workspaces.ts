@@ -33,6 +33,13 @@ export class Workspaces {
     return this.#tracker(head);
   }
 
+  /** For reading snapshots only. A thread whose worktree is removed reads them through its project. */
+  readerOf(threadId: string): TurnTracker {
+    const { head } = this.#parts.engine.state(threadId);
+    if (!head.worktree?.removed) return this.trackerOf(threadId);
+    return new TurnTracker(new Checkout(threadId, head.worktree.project, this.#parts), this.#parts);
+  }
+
   /** Streamed text does not change the thread's head, so this returns at once for it. */
   observe({ before, state, changes, deleted }: Entry): void {
     const { head } = state;
