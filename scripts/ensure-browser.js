@@ -25,7 +25,7 @@ export function launchBrowser(moreArgs = []) {
   if (!executablePath) throw new Error('There is no Chromium on PATH. Run: node scripts/ensure-browser.js');
   const args = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
   const onlyLoopback =
-    '--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost';
+    '--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost';
   return chromium.launch({
     executablePath,
     args: [...args, '--disable-sync', '--no-first-run', onlyLoopback, ...moreArgs],

@@ -5,6 +5,7 @@ import { type CallName, isAction, KEY_HEADER, ROUTES, routeOf } from '../protoco
 import { asApiError } from './failure.ts';
 import { type PortRules, requireOwnOrigin, requireOwnUser, requirePermission, requireToken } from './guard.ts';
 import type { Parts } from './parts.ts';
+import { isForPreview } from './preview.ts';
 import { marked, nameGivenBy, relayCall, relayFor } from './relay.ts';
 
 const LINGER_MS = 2000;
@@ -14,7 +15,10 @@ export function targetOf(request: IncomingMessage): { path: string; query: URLSe
   return { path, query: new URLSearchParams(query.join('?')) };
 }
 
-export function httpHandler({ calls, callsAcrossMachines, access, callLog, log, machines }: Parts, rules: PortRules) {
+export function httpHandler(
+  { calls, callsAcrossMachines, access, callLog, log, machines, previews }: Parts,
+  rules: PortRules,
+) {
   const callsForClients = { ...calls, ...callsAcrossMachines };
   const router = createRouter<CallName>();
   for (const name of Object.keys(ROUTES) as CallName[]) {
@@ -23,9 +27,13 @@ export function httpHandler({ calls, callsAcrossMachines, access, callLog, log, 
   }
 
   async function respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (isForPreview(request, rules)) {
+      await requireOwnUser(request, undefined, rules);
+      return (await previews()).request(request, response, rules.scheme);
+    }
     requireOwnOrigin(request, rules);
     const { path, query } = targetOf(request);
-    if (!path.startsWith('/api/')) return (await import('./pages.ts')).servePage(request, response);
+    if (!path.startsWith('/api/')) return (await import('./pages.ts')).servePage(request, response, rules);
 
     const route = findRoute(router, request.method, path);
     const caller = route && routeOf(route.data).who === 'anyone' ? undefined : requireToken(request, access, rules);

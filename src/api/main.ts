@@ -12,6 +12,7 @@ import { fileLog, type Log } from '../system/log.ts';
 import { type DataPaths, dataPaths } from '../system/paths.ts';
 import { asApiError } from './failure.ts';
 import { LOOPBACK } from './guard.ts';
+import type { openOuterPort } from './outer.ts';
 import { listen, SERVER_OPTIONS, serveApi } from './server.ts';
 
 /** Resolves once the daemon is serving or has failed to start. After that, the daemon decides when the process ends. */
@@ -47,6 +48,7 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
   const daemon = assembleDaemon(paths, config, log, {
     url: () => url,
     outerUrl: () => outer?.url,
+    outerTls: () => outer?.certificate,
     publicUrl: (): string => daemon.store.getMeta('tailscale')?.url ?? outer?.url ?? url,
     serverForDevices: (host): Server =>
       serveApi(createServer(SERVER_OPTIONS), daemon, { scheme: 'https', hosts: [host], pairedOnly: true }),
@@ -55,7 +57,7 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
   });
   const server = serveApi(createServer(SERVER_OPTIONS), daemon, LOOPBACK);
   let closing = false;
-  let outer: { server: Server; url: string } | undefined;
+  let outer: Awaited<ReturnType<typeof openOuterPort>> | undefined;
 
   async function shutDown(keepAgents: boolean): Promise<void> {
     if (closing) return;

@@ -7,18 +7,25 @@ import { createServer as createTlsServer } from 'node:https';
 import { type AddressInfo, isIP } from 'node:net';
 import path from 'node:path';
 import type { RemoteAccess } from '../config/schema.ts';
+import type { Serving } from '../daemon/core/feature.ts';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import { withoutPort } from './guard.ts';
 import type { Parts } from './parts.ts';
 import { SERVER_OPTIONS, serveApi } from './server.ts';
+
+type Certificate = NonNullable<ReturnType<Serving['outerTls']>>;
 
 export async function openOuterPort(parts: Parts, config: RemoteAccess) {
   const { tls, port, address = '127.0.0.1' } = config;
   const hosts = config.hosts.map(withoutPort);
   const refuse = (problem: string) => new AfterturnError('bad_config', `${parts.paths.config}: ${problem}`);
   let server: Server;
+  let certificate: Certificate | undefined;
   try {
-    server = tls === 'proxy' ? createPlainServer(SERVER_OPTIONS) : tlsServer(parts.paths.folder, tls, hosts);
+    certificate = tls === 'proxy' ? undefined : readCertificate(parts.paths.folder, tls, hosts);
+    server = certificate
+      ? createTlsServer({ ...SERVER_OPTIONS, cert: certificate.cert, key: certificate.key, handshakeTimeout: 10_000 })
+      : createPlainServer(SERVER_OPTIONS);
   } catch (error) {
     throw refuse(`remoteAccess.tls: ${messageOf(error)}. Give a certificate and its key, as PEM files.`);
   }
@@ -32,16 +39,16 @@ export async function openOuterPort(parts: Parts, config: RemoteAccess) {
   const [host = ''] = config.hosts;
   // A proxy listens on its own port. The configured host name includes that port, unless it is 443.
   const ownPort = tls === 'proxy' || /:\d+$/.test(host) ? '' : `:${bound}`;
-  return { server, url: new URL(`https://${host}${ownPort}`).origin };
+  return { server, certificate, url: new URL(`https://${host}${ownPort}`).origin };
 }
 
-function tlsServer(folder: string, files: { cert: string; key: string }, hosts: string[]): Server {
+function readCertificate(folder: string, files: { cert: string; key: string }, hosts: string[]): Certificate {
   const cert = readFileSync(path.resolve(folder, files.cert));
   const key = readFileSync(path.resolve(folder, files.key));
   const certificate = new X509Certificate(cert);
+  const covers = (host: string) => !!(isIP(host) ? certificate.checkIP(host) : certificate.checkHost(host));
   for (const host of hosts.map((name) => name.replace(/^\[|\]$/g, ''))) {
-    if (!(isIP(host) ? certificate.checkIP(host) : certificate.checkHost(host)))
-      throw new Error(`the certificate is not for ${host}`);
+    if (!covers(host)) throw new Error(`the certificate is not for ${host}`);
   }
-  return createTlsServer({ ...SERVER_OPTIONS, cert, key, handshakeTimeout: 10_000 });
+  return { cert, key, covers };
 }

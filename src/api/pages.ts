@@ -2,6 +2,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import sirv from 'sirv';
 import { builtFile } from '../system/build.ts';
+import type { PortRules } from './guard.ts';
+import { previewSources } from './preview.ts';
 
 const CONTENT_SECURITY_POLICY = [
   "default-src 'none'",
@@ -10,7 +12,6 @@ const CONTENT_SECURITY_POLICY = [
   "style-src 'self' 'unsafe-inline'",
   "img-src 'self' blob: data:",
   "font-src 'self'",
-  "connect-src 'self'",
   "manifest-src 'self'",
   "worker-src 'self'",
   "base-uri 'none'",
@@ -30,12 +31,14 @@ const serve = sirv(builtFile('web'), {
       'cache-control',
       path.startsWith('/assets/') ? 'public, max-age=31536000, immutable' : 'no-cache',
     );
-    response.setHeader('content-security-policy', CONTENT_SECURITY_POLICY);
     response.setHeader('referrer-policy', 'no-referrer');
     response.setHeader('x-content-type-options', 'nosniff');
   },
 });
 
-export function servePage(request: IncomingMessage, response: ServerResponse): void {
+export function servePage(request: IncomingMessage, response: ServerResponse, rules: PortRules): void {
+  const previews = previewSources(request.headers.host ?? '', rules);
+  const policy = `${CONTENT_SECURITY_POLICY}; connect-src 'self' ${previews}; frame-src ${previews}`;
+  response.setHeader('content-security-policy', policy);
   serve(request, response);
 }

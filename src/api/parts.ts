@@ -3,6 +3,7 @@ import type { CallLog } from '../daemon/access/call-log.ts';
 import type { Calls, Core, Feature } from '../daemon/core/feature.ts';
 import type { Machines } from '../daemon/machines/machines.ts';
 import type { Notifier } from '../daemon/notifications/notifier.ts';
+import type { Previews } from '../daemon/preview/previews.ts';
 import type { Terminals } from '../daemon/terminals/terminals.ts';
 
 /** What the HTTP and WebSocket servers use of the daemon. */
@@ -14,4 +15,5 @@ export interface Parts extends Pick<Core, 'paths' | 'log' | 'store' | 'feed' | '
   machines: Machines;
   notifier: Notifier;
   terminals: Terminals;
+  previews(): Promise<Previews>;
 }

@@ -8,7 +8,8 @@ import { asApiError } from './failure.ts';
 import { type PortRules, requireOwnOrigin, requireOwnUser, requireToken } from './guard.ts';
 import { httpHandler, targetOf } from './http.ts';
 import type { Parts } from './parts.ts';
-import { relayFor, relayUpgrade } from './relay.ts';
+import { isForPreview } from './preview.ts';
+import { nameGivenBy, relayFor, relayUpgrade } from './relay.ts';
 
 const USUAL_PORT = 4727;
 
@@ -17,6 +18,10 @@ export const SERVER_OPTIONS = { noDelay: true, keepAliveTimeout: 65_000 };
 
 export function serveApi(server: Server, parts: Parts, rules: PortRules): Server {
   async function upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
+    if (isForPreview(request, rules)) {
+      await requireOwnUser(request, undefined, rules);
+      return (await parts.previews()).upgrade(request, socket, head, rules.scheme);
+    }
     requireOwnOrigin(request, rules);
     const caller = requireToken(request, parts.access, rules);
     socket.once(
@@ -29,6 +34,9 @@ export function serveApi(server: Server, parts: Parts, rules: PortRules): Server
     if (relay) return relayUpgrade(relay, request, socket, head);
     const terminalOf = path.match(/^\/api\/threads\/([^/]+)\/terminal$/)?.[1];
     if (terminalOf) return (await import('./terminal.ts')).acceptTerminal(parts, request, socket, head, terminalOf);
+    const [, threadId, port] = path.match(/^\/api\/threads\/([^/]+)\/ports\/(\d{1,5})$/) ?? [];
+    if (threadId && nameGivenBy(request))
+      return (await parts.previews()).tunnel({ threadId, port: Number(port) }, socket, head);
     if (path !== '/api/live')
       throw new AfterturnError('not_found', 'The WebSockets are at /api/live and /api/threads/ID/terminal.');
     (await import('./live.ts')).acceptLive(parts, request, socket, head, query, rules);

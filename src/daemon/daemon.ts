@@ -39,6 +39,7 @@ import { mergeFeature } from './merge/feature.ts';
 import { messagesFeature } from './messages/feature.ts';
 import { notificationsFeature } from './notifications/feature.ts';
 import { Notifier } from './notifications/notifier.ts';
+import { previewFeature } from './preview/feature.ts';
 import { questionsFeature } from './questions/feature.ts';
 import { rewindFeature } from './rewind/feature.ts';
 import { runnerHost } from './runner/host.ts';
@@ -122,6 +123,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
   const parts = { ...core, ...shared, ports, access, callLog, calls, serving, startedAt };
 
   const tailscale = tailscaleFeature(parts);
+  const preview = previewFeature({ ...parts, tailscalePort: tailscale.port });
   const listed = [
     // These recover in this order. Trust comes first, because the runner's replayed events can start agents.
     trustFeature(parts),
@@ -154,6 +156,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     machinesFeature(parts),
     notificationsFeature(parts),
     tailscale,
+    preview,
     accessFeature({ ...parts, tailscalePort: tailscale.port }),
     schedulesFeature(parts),
     triggersFeature(parts),
@@ -195,5 +198,12 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     }
   }
 
-  return { ...parts, callsAcrossMachines: gather('callsAcrossMachines'), recover, start, close };
+  return {
+    ...parts,
+    previews: preview.previews,
+    callsAcrossMachines: gather('callsAcrossMachines'),
+    recover,
+    start,
+    close,
+  };
 }

@@ -344,6 +344,15 @@ export const INPUTS = {
     base: revision.optional().describe('What the branch is compared with'),
     counts: flag.describe('Count lines, also in a list of over 100 files'),
   }),
+  openPreview: z.strictObject({
+    port: z.int().min(1).max(65535).describe("A port that one of the thread's processes listens on"),
+    path: path.startsWith('/').optional().describe('The page that the link leads to. Default: /'),
+    from: z
+      .url({ protocol: /^https?$/ })
+      .max(300)
+      .optional()
+      .describe('The origin at which the browser reaches Afterturn. Default: that of a sign-in or pairing link'),
+  }),
   getPicture: z.strictObject({ path: path.describe("Absolute, or from the thread's folder") }),
   getFile: z.strictObject({ path: checkoutPath }),
   saveFile: z.strictObject({

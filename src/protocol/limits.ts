@@ -79,6 +79,12 @@ export const LIMITS = {
   terminalInputBytes: 4 * MiB,
   /** A viewer with this much undrawn output gets no more. It is sent the whole screen once it has drawn the rest. */
   terminalBacklogChars: MiB / 2,
+  /** How many previews keep their origin, and how many of the extra ports for paired devices are open at once. */
+  previewOrigins: 1000,
+  previewPorts: 16,
+  /** How many of a previewed page's errors are kept, and the length of each error or picked element. */
+  previewErrors: 20,
+  previewTextChars: 2000,
   schedules: 200,
   scheduledChars: 20_000,
   triggers: 500,

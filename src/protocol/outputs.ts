@@ -222,6 +222,14 @@ export const OUTPUTS = {
   resumeQueue: call('Resume the queue, so that held messages are sent', done),
   uploadAttachment: call('Store the request body as a file that a message can carry', Attachment),
   getAttachment: call("An attachment's bytes", z.custom<Uint8Array>()),
+  openPreview: call(
+    "Serve one of a thread's ports at an origin of its own, to the calling device",
+    z.object({
+      origin: z.string(),
+      url: z.string().describe('A link that signs a browser in to that origin. It works once'),
+      expiresAt: z.number(),
+    }),
+  ),
   getPicture: call("The bytes of a picture in the thread's folder", z.custom<Uint8Array>()),
 
   search: call(

@@ -94,6 +94,9 @@ export const ROUTES = {
   draftText: { http: 'POST /threads/:threadId/drafts', who: 'paired' },
   cancelQuestion: { http: 'DELETE /threads/:threadId/questions/:questionId', who: 'paired', repeatable: true },
 
+  // This is not relayed: the daemon that the device reaches serves the preview, wherever the thread is.
+  openPreview: { http: 'POST /threads/:threadId/preview', who: 'paired', notRelayed: true, passive: true },
+
   search: { http: 'GET /search', who: 'paired' },
   getTerminal: { http: 'GET /threads/:threadId/terminal', who: 'paired' },
   openTerminal: { http: 'POST /threads/:threadId/terminal', who: 'paired', repeatable: true },

@@ -40,6 +40,8 @@ interface Meta {
   warned: Record<string, number>;
   /** Where Tailscale serves paired devices, while that is turned on. */
   tailscale: { url: string };
+  /** The ports that have been previewed, so that each keeps its origin. */
+  previews: { targets: { threadId: string; port: number; ownPort?: number }[]; portsUsed: number };
   pushKeys: { publicKey: string; privateKey: string };
   /** `true` is from format 1, and is replaced when the daemon starts. */
   [trust: `trusted:${string}`]: Grant[] | true;

@@ -50,7 +50,10 @@ async function preview(name: string | undefined, options: PreviewOptions): Promi
     client.call('startDevServer', { threadId, command: answer || options.command, restart: options.restart }),
   );
   const devServer = await answering(named, options.timeout ?? ANSWER_TIMEOUT_MS);
-  if (summary.machine && !options.json) note(paint.dim(`This is its address on the machine ${summary.machine}.`));
+  if (summary.machine && devServer.url && !options.json) {
+    const { url } = await client.call('openPreview', { threadId, port: Number(new URL(devServer.url).port || 80) });
+    note(paint.dim(`This is its address on the machine ${summary.machine}. This link opens it here, once:\n${url}`));
+  }
   report(options, devServer, devServer.url ?? '');
 }
 

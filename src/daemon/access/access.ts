@@ -1,4 +1,4 @@
-import { createHash, randomBytes, randomUUID, timingSafeEqual } from 'node:crypto';
+import { createHash, createHmac, randomBytes, randomUUID, timingSafeEqual } from 'node:crypto';
 import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Device } from '../../protocol/remote.ts';
@@ -6,7 +6,7 @@ import type { Database } from '../../store/database.ts';
 import { runToken } from '../../system/run-token.ts';
 import type { Caller } from '../core/feature.ts';
 
-const CODE_LIFETIME_MS = 5 * 60_000;
+export const CODE_LIFETIME_MS = 5 * 60_000;
 const LAST_SEEN_PRECISION_MS = 60 * 60_000;
 
 type Grant = Pick<Device, 'paired' | 'loopbackOnly'> & { name?: string };
@@ -71,8 +71,19 @@ export class Access {
     return this.#devices('ORDER BY rowid DESC');
   }
 
+  device(id: string): Device | undefined {
+    return this.#devices('WHERE id = ?', id)[0];
+  }
+
+  /** The key comes from the token file, so a signature outlasts a restart and cannot be made from the database. */
+  sign(text: string): string {
+    return createHmac('sha256', this.#ownerHashes[0] as Buffer)
+      .update(text)
+      .digest('base64url');
+  }
+
   revoke(id: string): void {
-    if (!this.#devices('WHERE id = ?', id).length)
+    if (!this.device(id))
       throw new AfterturnError('not_found', `There is no device ${id}. See \`afterturn device ls\`.`);
     this.#db.transaction(true, () => this.#db.run('DELETE FROM devices WHERE id = ?', id));
     // The revoked device may have created one of the unused codes.

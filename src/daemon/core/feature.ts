@@ -69,6 +69,8 @@ export interface Serving {
   url(): string;
   /** The URL for paired devices, if the config has `remoteAccess`. */
   outerUrl(): string | undefined;
+  /** The certificate of `remoteAccess`, unless a proxy provides TLS. */
+  outerTls(): { cert: Buffer; key: Buffer; covers(host: string): boolean } | undefined;
   /** The URL that a phone is most likely to reach, for links in notifications. */
   publicUrl(): string;
   /** A new server that accepts only paired devices, under this host name. It does not listen yet. */

@@ -6,6 +6,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { ListFrame } from '../../protocol/live.ts';
 import type { Notification } from '../../protocol/notifications.ts';
 import type { Output } from '../../protocol/outputs.ts';
+import type { ThreadSummary } from '../../protocol/records.ts';
 import type { Machine, MachineAccess } from '../../protocol/remote.ts';
 import { MachineStore } from '../../store/machine-store.ts';
 import type { Greeting } from '../../system/bridge-stream.ts';
@@ -93,6 +94,11 @@ export class Machines {
     const found = Promise.any(mirrored.map((each) => each.then(() => holder() ?? Promise.reject())));
     await settlesWithin(systemClock, MIRROR_TIMEOUT_MS, found);
     return holder();
+  }
+
+  /** The last known summary of another machine's thread. */
+  mirrored(threadId: string): ThreadSummary | undefined {
+    return this.#store.thread(this.#store.machineOf(threadId) ?? '', threadId);
   }
 
   list(query: Input<'listThreads'>): Output<'listThreads'> {

@@ -1,7 +1,7 @@
 // A port for paired devices behind Tailscale Serve, which is opened and closed while the daemon runs.
 
 import { once } from 'node:events';
-import type { Socket } from 'node:net';
+import type { Server, Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
@@ -29,6 +29,8 @@ interface Parts extends Pick<Core, 'store' | 'log'> {
 export class TailscalePort {
   readonly #parts: Parts;
   #open?: { serve: Serve; close(): Promise<void> };
+  /** For each further port that is served, the function that closes it. */
+  readonly #others = new Set<() => void>();
   #problem = 'Tailscale Serve is starting.';
   readonly #queue = pLimit(1);
   #retry?: NodeJS.Timeout;
@@ -60,6 +62,29 @@ export class TailscalePort {
   /** Like `turnOn`, but only if it is turned on already, and only at the URL that it had. */
   resume(): Promise<string | undefined> {
     return this.#enqueue(async () => this.state() && this.#serve({ mayMove: false }));
+  }
+
+  /** Serves `server` at another port of the same name, until the returned function is called or `onEnd` is. */
+  serveAlso(port: number, server: Server, onEnd: () => void): Promise<() => void> {
+    // Tailscale refuses a change to its settings while another is being made.
+    return this.#queue(async () => {
+      if (!this.#open) throw refusal(this.#problem);
+      const program = await findTailscale();
+      if ((await serveSettings(program)).ports.includes(port))
+        throw Object.assign(new Error(`Another Serve setting has port ${port}.`), { code: 'EADDRINUSE' });
+      const serve = new Serve(program, port, server);
+      const end = () => {
+        this.#others.delete(onEnd);
+        void serve.end();
+      };
+      this.#others.add(onEnd);
+      await serve.ready.catch((error: unknown) => {
+        end();
+        throw error;
+      });
+      void serve.ended.then(onEnd);
+      return end;
+    });
   }
 
   /** Called when the daemon ends. Tailscale stays turned on for the next daemon. */
@@ -127,6 +152,7 @@ export class TailscalePort {
     let serve: Serve | undefined;
     const close = async () => {
       this.#open = undefined;
+      for (const closeOther of this.#others) closeOther();
       const ended = serve?.end();
       server.close();
       for (const socket of sockets) socket.destroy();

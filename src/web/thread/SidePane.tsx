@@ -13,7 +13,13 @@ import { type Pane, useOpenThread } from './context.ts';
 
 const Review = onDemand(async () => (await import('../review/Review.tsx')).Review, 'The changes');
 const TaskDetail = onDemand(async () => (await import('../tasks/TaskDetail.tsx')).TaskDetail, 'The task');
-const TITLES: Record<Pane['kind'], string> = { review: 'Changes', activity: 'Turns and tasks', task: 'Task' };
+const Preview = onDemand(async () => (await import('../preview/Preview.tsx')).Preview, 'The preview');
+const TITLES: Record<Pane['kind'], string> = {
+  review: 'Changes',
+  activity: 'Turns and tasks',
+  task: 'Task',
+  preview: 'Preview',
+};
 
 /** Shows the pane beside the thread on a wide screen, and as a dialog over the thread on a narrower one. */
 export function SidePane() {
@@ -62,6 +68,7 @@ function Content({ shown }: { shown: Pane }) {
       </header>
       <Boundary what="This pane" resetOn={shown}>
         {shown.kind === 'task' && <TaskDetail key={shown.taskId} taskId={shown.taskId} />}
+        {shown.kind === 'preview' && <Preview request={shown} />}
         {shown.kind === 'activity' && <AllActivity />}
         {shown.kind === 'review' && <Review of={shown.of} />}
       </Boundary>

@@ -19,6 +19,7 @@ import { useWatching } from '../notifications/listen.ts';
 import { outbox } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
 import { Queue } from '../outbox/Queue.tsx';
+import { PreviewButton, usePreviewAction } from '../preview/entries.tsx';
 import { MachineBadge, UnreachableNote, useShowMachine } from '../remote/machines.tsx';
 import { Requests } from '../requests/Requests.tsx';
 import { ChangesButtons } from '../review/entries.tsx';
@@ -164,6 +165,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
   const shortPath = useShortPath();
   const isVisible = useIsPageVisible();
   const terminalAction = useTerminalAction();
+  const previewAction = usePreviewAction();
   const togglePane = () => pane.set(isPaneOpen ? undefined : { kind: 'activity' });
 
   useEffect(() => {
@@ -204,6 +206,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
       {thread.pullRequest && <PullRequestLink thread={thread} />}
       <ChangesButtons thread={thread} />
       <RunButton thread={thread} />
+      <PreviewButton />
       <TerminalButton />
       <IconButton
         icon={ChartGantt}
@@ -215,7 +218,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
       <MenuButton
         icon={Ellipsis}
         label="Thread actions"
-        entries={() => [...runActions(thread), terminalAction, ...threadActions(thread)]}
+        entries={() => [...runActions(thread), previewAction, terminalAction, ...threadActions(thread)]}
       />
     </>
   );

@@ -8,7 +8,11 @@ export const PAGE = { turns: 10, items: 200, bytes: 256 * 1024 };
 
 export type Reviewed = { turn: string } | { view: 'uncommitted' | 'branch' };
 
-export type Pane = { kind: 'review'; of?: Reviewed } | { kind: 'activity' } | { kind: 'task'; taskId: string };
+export type Pane =
+  | { kind: 'review'; of?: Reviewed }
+  | { kind: 'activity' }
+  | { kind: 'preview'; url?: string }
+  | { kind: 'task'; taskId: string };
 
 export interface OpenThread {
   threadId: string;

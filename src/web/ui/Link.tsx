@@ -1,11 +1,19 @@
-import { memo, type ReactNode } from 'react';
+import { type MouseEvent, memo, type ReactNode, use } from 'react';
+import { localAddressOf } from '../../protocol/preview.ts';
+import { ThreadContext } from '../thread/context.ts';
 import { splitAtUrls } from './urls.ts';
 
 /** Links to a web or mail address. Any other target, such as a file path, is shown as text with a tooltip. */
 export function Link({ href, children }: { href: string; children: ReactNode }) {
   if (!/^(https?:\/\/|mailto:)/i.test(href)) return <span title={href}>{children}</span>;
+  // In a thread, `localhost` means the thread's machine, which this device may reach only through the preview.
+  const thread = localAddressOf(href) && use(ThreadContext);
+  function openPreview(event: MouseEvent): void {
+    event.preventDefault();
+    thread?.pane.set({ kind: 'preview', url: href });
+  }
   return (
-    <a href={href} title={href} target="_blank" rel="noopener noreferrer">
+    <a href={href} title={href} target="_blank" rel="noopener noreferrer" onClick={thread && openPreview}>
       {children}
     </a>
   );
