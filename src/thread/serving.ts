@@ -1,5 +1,6 @@
 // The rules for what a thread serves. A dev server never ends by itself, so it does not count as unfinished work.
 import { AfterturnError } from '../protocol/errors.ts';
+import { isUp } from '../protocol/is-serving.ts';
 import type { Task } from '../protocol/records.ts';
 import type { DevServer, ListeningPort } from '../protocol/serving.ts';
 import type { Draft } from './draft.ts';
@@ -13,7 +14,6 @@ export type ServingInput =
 
 export const runsCommand = ({ kind }: Task) => kind === 'shell' || kind === 'monitor';
 export const commandOfTask = ({ detail, title }: Task) => detail ?? title;
-export const isUp = (devServer?: DevServer) => devServer?.status === 'starting' || devServer?.status === 'running';
 
 /** Whether ending the agent's process would end a server. */
 export function hostsServer({ head, tasks }: ThreadState): boolean {

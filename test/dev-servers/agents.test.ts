@@ -34,7 +34,10 @@ describe.each(['claude', 'codex'] as const)('on %s', (agent) => {
       { maxLiveAgents: 1 },
     );
     const mode = agent === 'codex' ? ['--mode', 'full-access'] : [];
-    expect(await host.cli(['run', '--agent', agent, ...mode, '##serve'])).toMatchObject({ code: 0 });
+    expect(await host.cli(['run', '--agent', agent, ...mode, '##serve'])).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('Serving on http://localhost:'),
+    });
     const [listed] = (await host.client.call('listThreads', {})).threads;
     const thread = await host.follow(listed.id);
     const [task] = thread.view.tasks;

@@ -31,6 +31,10 @@ test('each worktree keeps its own port, also for a tool that ignores $PORT, and 
   expect([urls[0], devServer.command]).toEqual([`http://localhost:${port}`, `npm run dev -- --port ${port}`]);
   expect([status, ports]).toEqual(['idle', [{ port, source: 'run' }]]);
 
+  const shell = await attach(host, one.id);
+  shell.run('echo "port $PORT"');
+  await shell.shows(`port ${port}`);
+
   const before = serversOf(host);
   await host.kill();
   await host.start();

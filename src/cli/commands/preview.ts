@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { isUp } from '../../protocol/is-serving.ts';
 import { COMMAND_WARNING } from '../../protocol/project-commands.ts';
 import type { DevServer } from '../../protocol/serving.ts';
 import { withApproval } from '../approval.ts';
@@ -41,7 +42,7 @@ async function preview(name: string | undefined, options: PreviewOptions): Promi
     return report(options, found, found.devServer ? clean(found.output) : 'This thread has not run a dev server.');
   }
   if (options.stop) {
-    const stopped = ['starting', 'running'].includes(summary.devServer?.status ?? '');
+    const stopped = isUp(summary.devServer);
     await client.call('stopDevServer', { threadId });
     return report(options, { stopped }, stopped ? 'Stopped the dev server.' : 'No dev server is running.');
   }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { isChecking } from '../../protocol/changes.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
+import { isServing } from '../../protocol/is-serving.ts';
 import type { Thread } from '../../protocol/records.ts';
 import { withRetries } from '../daemon.ts';
 import { CommandError } from '../exit.ts';
@@ -29,7 +30,7 @@ async function stop(name: string, prefix: string | undefined, options: JsonOptio
   if (prefix !== undefined && options.all) throw new AfterturnError('invalid_input', 'Give a task or --all, not both.');
   const named = await namedThread(name);
   const before = await currentState(named);
-  if (options.all) await warnOfServers(named, options);
+  if (options.all && isServing(before)) await warnOfServers(named, options);
   const [outcome, thread] =
     prefix !== undefined ? await stopTask(named, prefix) : await (options.all ? stopAll : stopTurn)(named, before);
   const { id, status, heldMessages } = thread;

@@ -80,7 +80,9 @@ export class Display {
     this.#announced = reason;
     if (activity) this.remark([activityText(activity)]);
     else if (isOnTasks) {
-      const titles = runningTasks(thread).map(({ title }) => excerpt(title, 40));
+      const titles = runningTasks(thread)
+        .filter(({ isDevServer }) => !isDevServer)
+        .map(({ title }) => excerpt(title, 40));
       this.remark([`${statusText(thread)}: ${titles.join(', ')}`]);
     }
   }

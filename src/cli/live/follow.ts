@@ -6,7 +6,16 @@ import { hasCode } from '../../protocol/errors.ts';
 import type { Thread } from '../../protocol/records.ts';
 import { withRetries } from '../daemon.ts';
 import { CommandError, EXIT } from '../exit.ts';
-import { isBusy, leftBehindLines, runningTasks, runningTurn, spinner, statusRow, workRows } from '../render/status.ts';
+import {
+  isBusy,
+  leftBehindLines,
+  runningTasks,
+  runningTurn,
+  servingLines,
+  spinner,
+  statusRow,
+  workRows,
+} from '../render/status.ts';
 import { duration } from '../text/format.ts';
 import { onClosedPipeExitWith, paint } from '../text/output.ts';
 import { Display, type DisplayOptions, type Product } from './display.ts';
@@ -127,7 +136,10 @@ class Following {
     }
     const verdict = this.#goal.judge(thread);
     if (verdict instanceof CommandError) this.#leave(verdict.code, verdict.message);
-    else if (verdict) this.#subscription.end();
+    else if (verdict) {
+      if (thread.status === 'idle' && thread.ports) this.#display.remark(servingLines(thread));
+      this.#subscription.end();
+    }
   }
 
   #leave(code: CommandError['code'], message: string): void {

@@ -3,17 +3,17 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { AfterturnError } from '../../protocol/errors.ts';
+import { isUp } from '../../protocol/is-serving.ts';
 import type { DevServer } from '../../protocol/serving.ts';
 import { RUN_TERMINAL } from '../../protocol/terminal.ts';
 import { queueByKey } from '../../system/queue.ts';
-import { isUp } from '../../thread/serving.ts';
 import { cleanEnvironment } from '../../workspace/program.ts';
 import { requireFolder } from '../folders/folders.ts';
 import { withPortFlag } from './commands.ts';
 import { liveLog, logFileOf, savedLog } from './log.ts';
 import type { Parts } from './parts.ts';
 import { chooseCommand, type RunCommand, recordApproval, requireApproval } from './run-command.ts';
-import { portFor } from './stable-port.ts';
+import { usablePort } from './stable-port.ts';
 
 const SIZE = { cols: 120, rows: 24 };
 const SETUP_POLL_MS = 250;
@@ -113,7 +113,7 @@ export class Servers {
     const devServer = await this.#choosing(async () => {
       const others = (store.getMeta('serving') ?? []).filter((id) => id !== threadId);
       const claimed = others.map((id) => engine.find(id)?.head.devServer).filter(isUp);
-      const port = await portFor(
+      const port = await usablePort(
         store,
         run.project.root,
         claimed.flatMap((other) => other?.port ?? []),

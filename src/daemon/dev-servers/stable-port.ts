@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
+import pLimit from 'p-limit';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Store } from '../../store/store.ts';
 
@@ -12,20 +13,32 @@ const SPACING = 10;
 const SLOTS = 1000;
 const CONNECT_TIMEOUT_MS = 500;
 
-/** The checkout's port. While it is in use, or `claimed` by a server that is starting, another one stands in for it. */
-export async function portFor(store: Store, root: string, claimed: number[]): Promise<number> {
-  const assigned = Object.fromEntries(
-    Object.entries(store.getMeta('ports') ?? {}).filter(([folder]) => existsSync(folder)),
-  );
-  const own = assigned[root];
-  if (own && !claimed.includes(own) && (await isFree(own))) return own;
-  const taken = new Set([...Object.values(assigned), ...claimed]);
+/** One port is assigned at a time, so that no two checkouts get the same. */
+const assigning = pLimit(1);
+
+export function ownPort(store: Store, root: string): Promise<number> {
+  return assigning(async () => {
+    const own = store.getMeta('ports')?.[root];
+    if (own) return own;
+    const port = await unassignedPort(store, root, []);
+    const kept = Object.entries(store.getMeta('ports') ?? {}).filter(([folder]) => existsSync(folder));
+    store.setMeta('ports', { ...Object.fromEntries(kept), [root]: port });
+    return port;
+  });
+}
+
+/** The checkout's own port. While that is in use, or `claimed` by a server that is starting, another stands in for it. */
+export async function usablePort(store: Store, root: string, claimed: number[]): Promise<number> {
+  const own = await ownPort(store, root);
+  return !claimed.includes(own) && (await isFree(own)) ? own : unassignedPort(store, root, claimed);
+}
+
+async function unassignedPort(store: Store, root: string, claimed: number[]): Promise<number> {
+  const taken = new Set([...Object.values(store.getMeta('ports') ?? {}), ...claimed]);
   const firstSlot = createHash('sha256').update(root).digest().readUInt32BE();
   for (let step = 0; step < SLOTS; step++) {
     const port = FIRST_PORT + ((firstSlot + step) % SLOTS) * SPACING;
-    if (taken.has(port) || !(await isFree(port))) continue;
-    if (!own) store.setMeta('ports', { ...assigned, [root]: port });
-    return port;
+    if (!taken.has(port) && (await isFree(port))) return port;
   }
   throw new AfterturnError('queue_full', 'No port is free for the dev server. Delete some worktrees.');
 }

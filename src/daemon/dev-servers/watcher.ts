@@ -1,7 +1,8 @@
+import { isUp } from '../../protocol/is-serving.ts';
 import type { Task } from '../../protocol/records.ts';
 import type { DevServer, ListeningPort } from '../../protocol/serving.ts';
 import { RUN_TERMINAL } from '../../protocol/terminal.ts';
-import { commandOfTask, isUp, runsCommand } from '../../thread/serving.ts';
+import { commandOfTask, runsCommand } from '../../thread/serving.ts';
 import type { ThreadState } from '../../thread/state.ts';
 import { urlOf } from './answering.ts';
 import { isPlainlyServing } from './commands.ts';
@@ -141,7 +142,9 @@ export class Watcher {
     // A container's port belongs to no process of the thread, so $PORT is also tried when no port is known.
     const candidates = own.includes(devServer.port) || !own.length ? [devServer.port] : waits ? [] : own;
     const isCurrent = devServer.url && (!own.length || candidates.some((port) => devServer.url?.endsWith(`:${port}`)));
-    if (isCurrent || this.#asking.has(threadId)) return;
+    // During a restart, the earlier process could still answer.
+    const isOpen = this.#parts.terminals.socketOf(threadId, RUN_TERMINAL);
+    if (isCurrent || !isOpen || this.#asking.has(threadId)) return;
     this.#asking.add(threadId);
     try {
       for (const port of candidates) {

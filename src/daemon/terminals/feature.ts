@@ -5,7 +5,7 @@ import type { Terminals } from './terminals.ts';
 
 type Parts = Core & { terminals: Terminals };
 
-export function terminalsFeature({ engine, terminals }: Parts) {
+export function terminalsFeature({ engine, store, terminals }: Parts) {
   const headOf = (threadId: string) => engine.state(threadId).head;
   const calls = {
     getTerminal({ threadId, name = FIRST_TERMINAL }) {
@@ -18,8 +18,12 @@ export function terminalsFeature({ engine, terminals }: Parts) {
       const head = headOf(threadId);
       const { id } = head;
       if (terminals.socketOf(id, name)) return {};
-      const env = { ...process.env, [TERMINAL_VARIABLE]: id };
-      await terminals.open(id, { cwd: requireFolder(head), env, cols, rows }, name);
+      const cwd = requireFolder(head);
+      // A server that is started by hand then also stays clear of those in other worktrees.
+      const port =
+        head.worktree && (await (await import('../dev-servers/stable-port.ts')).ownPort(store, head.worktree.root));
+      const env = { ...process.env, ...(port && { PORT: String(port) }), [TERMINAL_VARIABLE]: id };
+      await terminals.open(id, { cwd, env, cols, rows }, name);
       return {};
     },
 

@@ -1,4 +1,6 @@
 // Says beforehand what stopping or archiving a thread would end.
+
+import { isUp } from '../../protocol/is-serving.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { Attachment, Task } from '../../protocol/records.ts';
 import type { Ending } from '../../protocol/removal.ts';
@@ -7,7 +9,6 @@ import { titleFrom } from '../../protocol/title.ts';
 import { commandOf } from '../../system/process-table.ts';
 import { ProcessTree } from '../../system/process-tree.ts';
 import { isUnderWay } from '../../thread/merge.ts';
-import { isUp } from '../../thread/serving.ts';
 import type { ThreadState } from '../../thread/state.ts';
 import { isAtRest } from '../../thread/status.ts';
 import type { Parts } from './parts.ts';

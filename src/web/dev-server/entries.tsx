@@ -1,5 +1,6 @@
 // This is the dev server's code in the first bundle. The rest loads on demand.
 import { Play } from 'lucide-react';
+import { isUp } from '../../protocol/is-serving.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { useCommands } from '../commands/registry.ts';
 import { useThread } from '../thread/context.ts';
@@ -10,18 +11,13 @@ import { attempt } from '../ui/Toasts.tsx';
 
 const ServerBar = onDemand(async () => (await import('./ServerBar.tsx')).ServerBar, 'The dev server');
 
-const isUp = ({ devServer }: ThreadSummary) => devServer?.status === 'starting' || devServer?.status === 'running';
-
-/** Whether the agent or Run has started a server. A terminal's programs do not count, because no Stop ends them. */
-export const isServing = (thread: ThreadSummary) => !!thread.hostsServer || isUp(thread);
-
 export function runDevServer(threadId: string, restart?: true): void {
   attempt(import('./run.tsx').then(({ run }) => run(threadId, { restart })));
 }
 
 export function runActions(thread: ThreadSummary) {
   const action = { label: 'Run the dev server', icon: Play, run: () => runDevServer(thread.id) };
-  return isUp(thread) || thread.archived ? [] : [action];
+  return isUp(thread.devServer) || thread.archived ? [] : [action];
 }
 
 /** A phone's header has no room for this button, so there it is in the thread's menu. */

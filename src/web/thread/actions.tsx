@@ -1,12 +1,12 @@
 import { Archive, ArchiveRestore, Mail, OctagonX, Pencil, Pin, PinOff, TextSearch, Trash2 } from 'lucide-react';
 import { hasCode } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
+import { isServing } from '../../protocol/is-serving.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { KEYS } from '../commands/keys.ts';
 import { clearDraft } from '../composer/drafts.ts';
 import { client } from '../connection/daemon.ts';
-import { isServing } from '../dev-server/entries.tsx';
 import { historyActions } from '../history/entries.tsx';
 import { mergeActions } from '../merge/entries.tsx';
 import { commentsOf, NO_COMMENTS } from '../review/comments.ts';

@@ -1,5 +1,5 @@
+import { isServing } from '../../protocol/is-serving.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
-import { isServing } from '../dev-server/entries.tsx';
 import { Status, type Tone } from '../ui/marks.tsx';
 
 function endedBadly({ lastTurnStatus }: ThreadSummary): boolean {
