@@ -83,6 +83,8 @@ export function withFollowing(command: Command): Command {
 export function withWorktree(command: Command): Command {
   return command
     .option('--base <ref>', 'start the worktree here (default: HEAD)')
+    .option('--on-branch <name>', 'work in a worktree on this existing branch, which may be only on a remote')
+    .option('--pr <number>', 'work in a worktree on the pull request with this number or address')
     .option('--setup <command>', "run this setup command in the worktree; naming the repository's own approves it")
     .option('--no-setup', "do not run the repository's setup command");
 }

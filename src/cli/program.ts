@@ -35,6 +35,7 @@ const COMMAND_FILES: Record<string, Record<string, LoadFile>> = {
   },
   'Review and publish': {
     'diff comment': () => import('./commands/diff.ts'),
+    worktrees: () => import('./commands/worktree-list.ts'),
     'fanout compare setup': () => import('./commands/worktrees.ts'),
     'branch update-branch merge': () => import('./commands/merge.ts'),
     'pr commit push': () => import('./commands/publish.ts'),

@@ -1,6 +1,5 @@
 import { type Command, Option } from 'commander';
-import { WORK_LABELS } from '../../client/removal.ts';
-import { AfterturnError } from '../../protocol/errors.ts';
+import { AfterturnError, hasCode } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
@@ -10,22 +9,32 @@ import { add } from '../grammar.ts';
 import { type Named, namedThread } from '../ids.ts';
 import { endingText } from '../in-the-way.ts';
 import { confirm } from '../terminal/confirm.ts';
-import { spelledOut } from '../text/clean.ts';
 import { counted, excerpt, shortId, shownPath } from '../text/format.ts';
-import { type JsonOption, report } from '../text/output.ts';
+import { type JsonOption, note, report } from '../text/output.ts';
+import {
+  choiceOf,
+  keptLines,
+  type TeardownOptions,
+  withTeardown,
+  withTeardownOptions,
+  workLines,
+} from '../worktree-removal.ts';
 
 type Preview = Output<'previewDelete'>;
 type ForceOption = { force?: boolean };
-type RemoveOptions = JsonOption & Input<'deleteThread'> & ForceOption;
+type RemoveOptions = JsonOption & Pick<Input<'deleteThread'>, 'worktree'> & ForceOption & TeardownOptions;
 type UndoOptions = JsonOption & { undo?: boolean };
 
 export function define(program: Command): void {
   add(program, 'rename <thread> <title...>', 'give a thread another title', rename);
   add(program, 'pin <thread...>', 'keep threads at the top of the list', pin).option('--undo', 'unpin them');
-  add(program, 'archive <thread...>', 'stop threads and hide them from the list', archive)
+  withTeardownOptions(
+    add(program, 'archive <thread...>', 'stop and hide threads, and remove their merged, clean worktrees', archive),
+  )
+    .option('--keep-worktree', 'leave their worktrees')
     .option('-f, --force', 'do not ask, even if something would end')
     .option('--undo', 'unarchive them');
-  add(program, 'rm <thread...>', 'delete threads permanently', remove)
+  withTeardownOptions(add(program, 'rm <thread...>', 'delete threads permanently', remove))
     .option('-f, --force', 'do not ask, even if something would end')
     .addOption(
       new Option(
@@ -45,13 +54,39 @@ async function pin(names: string[], options: UndoOptions): Promise<void> {
   return update(await resolveAll(names), { pinned: !options.undo }, options.undo ? 'Unpinned' : 'Pinned', options);
 }
 
-async function archive(names: string[], options: UndoOptions & ForceOption): Promise<void> {
+async function archive(
+  names: string[],
+  options: UndoOptions & RemoveOptions & { keepWorktree?: boolean },
+): Promise<void> {
   const all = await resolveAll(names);
   if (!options.undo && !options.force) {
     const previews = await Promise.all(all.map(({ client, threadId }) => client.call('previewArchive', { threadId })));
     if (previews.some(({ endings }) => endings.length)) await confirmRemoval('Archive', all, previews, options);
   }
-  return update(all, { archived: !options.undo }, options.undo ? 'Unarchived' : 'Archived', options);
+  if (options.undo) return update(all, { archived: false }, 'Unarchived', options);
+  const threads: Output<'updateThread'>[] = [];
+  const lines: string[] = [];
+  const { keepWorktree } = options;
+  for (const { client, threadId, summary } of all) {
+    const patch = { threadId, archived: true, keepWorktree };
+    let thread = await client.call('updateThread', { ...patch, ...choiceOf(options) });
+    const kept = thread.keptWorktree;
+    if (kept?.needsApproval) {
+      const remove = (choice: object) =>
+        client.call('removeWorktree', { root: kept.root, machine: summary.machine, ...choice });
+      const { keptWorktree } = await withTeardown(options, remove).catch((error: unknown) => {
+        if (!hasCode(error, 'command_unapproved')) throw error;
+        note(error.message);
+        return { keptWorktree: kept };
+      });
+      thread = { ...(await client.call('updateThread', { threadId })), keptWorktree };
+    }
+    threads.push(thread);
+    lines.push(`Archived ${labelOf(thread)}`);
+    if (thread.keptWorktree) lines.push(...keptLines(thread.keptWorktree));
+    else if (thread.worktree?.removed) lines.push('Its worktree is removed. Restoring the thread brings it back.');
+  }
+  report(options, { threads }, ...lines);
 }
 
 async function remove(names: string[], options: RemoveOptions): Promise<void> {
@@ -68,12 +103,9 @@ async function remove(names: string[], options: RemoveOptions): Promise<void> {
     // Work that the user was not shown is never discarded. That can happen when two of these threads share a worktree.
     const wish = wasShown && !version && options.worktree === 'discard' ? undefined : options.worktree;
     const versionsId = wasShown ? previews[at]?.versionsId : undefined;
-    const { keptWorktree, savedVersions } = await client.call('deleteThread', {
-      threadId,
-      worktree: wish,
-      version,
-      versionsId,
-    });
+    const { keptWorktree, savedVersions } = await withTeardown(options, (choice) =>
+      client.call('deleteThread', { threadId, worktree: wish, version, versionsId, ...choice }),
+    );
     lines.push(`Deleted ${labelOf(summary)}`);
     if (savedVersions) {
       saved.push(savedVersions);
@@ -81,8 +113,7 @@ async function remove(names: string[], options: RemoveOptions): Promise<void> {
     }
     if (!keptWorktree) continue;
     kept.push(keptWorktree);
-    const { root, reason } = keptWorktree;
-    lines.push(`Kept the worktree ${shownPath(root)}. ${excerpt(reason, 300)}`, ...workLines(keptWorktree));
+    lines.push(...keptLines(keptWorktree));
   }
   const deleted = all.map(({ threadId }) => threadId);
   report(
@@ -115,18 +146,13 @@ function worktreeLines(worktree: WorktreeContents, wish: RemoveOptions['worktree
   const { root, reason, work } = worktree;
   const name = `Its worktree ${shownPath(root)}`;
   if (wish === 'keep') return [`${name} stays.`];
-  if (!reason) return [`${name} and its branch will be deleted too.`];
+  const deleted = worktree.keepsBranch
+    ? 'will be deleted too, but not its branch'
+    : 'and its branch will be deleted too';
+  if (!reason) return [`${name} ${deleted}.`];
   if (!work.length) return [`${name} stays. ${excerpt(reason, 300)}`];
-  const fate =
-    wish === 'discard'
-      ? 'and its branch will be deleted too, with'
-      : 'stays, unless you add --worktree discard. It has';
+  const fate = wish === 'discard' ? `${deleted}, with` : 'stays, unless you add --worktree discard. It has';
   return [`${name} ${fate} this work that exists only there:`, ...workLines(worktree)];
-}
-
-function workLines({ work, unlisted }: WorktreeContents): string[] {
-  const lines = work.map(({ kind, name }) => `  ${WORK_LABELS[kind]}: ${spelledOut(name).replaceAll('\n', '\\n')}`);
-  return unlisted ? [...lines, `  And ${unlisted} more`] : lines;
 }
 
 async function update(

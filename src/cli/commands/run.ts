@@ -20,6 +20,7 @@ import {
 import { report } from '../text/output.ts';
 import { withTrust } from '../trust.ts';
 import { createThread, showWorktree, type WorktreeOptions } from '../worktree.ts';
+import { deleteUnused } from '../worktree-removal.ts';
 
 interface RunOptions extends MessageOptions, CheckOptions, Settings, WorktreeOptions {
   cwd?: string;
@@ -42,6 +43,7 @@ export function define(program: Command): void {
 }
 
 async function run(words: string[], options: RunOptions): Promise<void> {
+  if (options.onBranch || options.pr) options.worktree = true;
   if (!options.worktree && (options.branch || options.base || options.setup))
     throw new AfterturnError('invalid_input', '--branch, --base and --setup are about a worktree. Add --worktree.');
   const message = { check: checkOf(options), ...(await draft(words, options.attach)) };
@@ -57,7 +59,7 @@ async function run(words: string[], options: RunOptions): Promise<void> {
   const own = { ...place, cwd: made.cwd, removedIfRefused: options.worktree };
   await withTrust(client, own, options, () => deliver(client, threadId, message)).catch(async (error: unknown) => {
     // A refused message should not leave an empty thread. If the daemon did not answer, the message may have arrived.
-    if (!hasCode(error, 'daemon_unavailable')) await client.call('deleteThread', { threadId }).catch(() => {});
+    if (!hasCode(error, 'daemon_unavailable')) await deleteUnused(client, threadId).catch(() => {});
     throw error;
   });
   if (!options.json && !options.quiet) await showWorktree(client, made);

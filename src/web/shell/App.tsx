@@ -1,5 +1,5 @@
 import './shell.css';
-import { Archive, Bell, ChartColumn, Keyboard, PanelLeft, SquarePen, TextSearch } from 'lucide-react';
+import { Archive, Bell, ChartColumn, GitBranch, Keyboard, PanelLeft, SquarePen, TextSearch } from 'lucide-react';
 import { useEffect, useLayoutEffect } from 'react';
 import { Redirect, Route, Switch, useLocation } from 'wouter';
 import { KEYS } from '../commands/keys.ts';
@@ -22,6 +22,7 @@ import { preloadMenus } from '../ui/Menu.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { useStore } from '../ui/store.ts';
 import { Toasts } from '../ui/Toasts.tsx';
+import { showWorktrees } from '../worktree/entries.tsx';
 import { sidebarHidden, THEMES, theme } from './appearance.ts';
 import { drawerOpen, openNewThread, openUsage, threadPath } from './routes.ts';
 import { useToggleSidebar } from './TopBar.tsx';
@@ -65,6 +66,7 @@ function Shell() {
     { label: 'Search all threads', icon: TextSearch, keys: KEYS.search, run: () => showSearch() },
     { label: 'Show or hide the sidebar', icon: PanelLeft, keys: KEYS.sidebar, run: toggleSidebar },
     { label: 'Archived threads', icon: Archive, run: showArchived },
+    { label: 'Worktrees', icon: GitBranch, run: showWorktrees },
     { label: 'Notifications', icon: Bell, run: showNotifications },
     { label: 'Usage', icon: ChartColumn, run: openUsage },
     { label: 'Keyboard shortcuts', icon: Keyboard, keys: KEYS.help, run: showShortcuts },

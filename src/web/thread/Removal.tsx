@@ -5,9 +5,19 @@ import { ENDING_LABELS, WORK_LABELS } from '../../client/removal.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { Ending, WorktreeContents } from '../../protocol/removal.ts';
 import { client } from '../connection/daemon.ts';
+import { withApproval } from '../project/approval.ts';
 import { Confirm } from '../ui/Confirm.tsx';
 import { showDialog } from '../ui/Dialog.tsx';
 import { revealed } from '../ui/format.ts';
+
+/** Runs `action`, and asks for approval of the teardown command if it needs that. */
+export function withTeardown<Result>(
+  action: (choice: { teardown?: string; skipTeardown?: boolean }) => Promise<Result>,
+) {
+  return withApproval({ name: 'teardown', isOptional: true }, (teardown) =>
+    action(teardown === false ? { skipTeardown: true } : { teardown }),
+  );
+}
 
 export function confirmArchive(endings: Ending[]) {
   return showDialog<true>((close) => (
@@ -75,6 +85,8 @@ function Delete({ title, endings, worktree, close }: DeleteProps) {
 
 function worktreeOutcome(worktree: WorktreeContents | undefined, discards: boolean): string {
   if (!worktree) return 'Files in its folder stay.';
+  if (worktree.keepsBranch && (discards || !worktree.reason))
+    return `Its worktree is deleted too${discards ? ', with this work that exists only there' : ''}. The branch ${worktree.branch} stays.`;
   if (!worktree.reason) return 'Its worktree and branch are deleted too. They hold no work that exists only there.';
   if (!worktree.work.length) return `Its worktree stays. ${worktree.reason}`;
   return `Its worktree and branch ${discards ? 'are deleted, with' : 'stay, because of'} this work that exists only there.`;
@@ -87,7 +99,7 @@ interface ListProps<Kind extends string> {
   more?: number;
 }
 
-function List<Kind extends string>({ label, labels, entries, more }: ListProps<Kind>) {
+export function List<Kind extends string>({ label, labels, entries, more }: ListProps<Kind>) {
   if (!entries.length) return null;
   return (
     <ul className="removal-list" aria-label={label}>

@@ -18,7 +18,7 @@ export function FolderNote() {
   const unsent = useStore(outbox);
   const shortPath = useShortPath();
   const { value } = useAsync(() => client.call('checkFolder', { threadId }), [threadId, state, isVisible, unsent]);
-  const folder = value?.missing?.folder;
+  const folder = value?.missing?.isRemoved ? undefined : value?.missing?.folder;
   if (!folder) return null;
   return (
     <div className="callout">

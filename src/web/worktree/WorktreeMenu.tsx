@@ -1,6 +1,6 @@
 // Lets the user choose where a new thread works: in the folder, in a worktree, or in one worktree for each agent.
 import './worktree.css';
-import { ChevronDown, Columns3, GitBranch, Settings2 } from 'lucide-react';
+import { ChevronDown, Columns3, GitBranch, Settings2, Trash2 } from 'lucide-react';
 import type { Input } from '../../protocol/inputs.ts';
 import { useRealAgents } from '../agents/agents.ts';
 import { checks } from '../agents/checks.ts';
@@ -12,8 +12,9 @@ import { useAsync } from '../ui/hooks.ts';
 import { MenuButton, type MenuEntry } from '../ui/Menu.tsx';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
+import { showWorktrees } from './entries.tsx';
 
-type Place = { worktree?: boolean; base?: string; setup?: string };
+type Place = { worktree?: boolean; base?: string; setup?: string; onBranch?: string; pullRequest?: string };
 
 /** The user's last choice for each folder. */
 export const places = new Stored<Record<string, Place>>('places', {});
@@ -21,6 +22,12 @@ export const places = new Stored<Record<string, Place>>('places', {});
 export function placeIn(cwd: string): Partial<Input<'createThread'>> {
   const place = places.getState()[cwd];
   return place?.worktree ? place : {};
+}
+
+/** A branch or a pull request is chosen for one thread only. */
+export function forgetStart(cwd: string): void {
+  const { onBranch, pullRequest, ...rest } = places.getState()[cwd] ?? {};
+  if (onBranch ?? pullRequest) places.set({ ...places.getState(), [cwd]: rest });
 }
 
 interface Props {
@@ -38,7 +45,7 @@ export function WorktreeMenu({ cwd, machine, agent, otherAgents, onCompareWith }
   const agents = useRealAgents().filter(({ name }) => checked.get(name)?.state !== 'missing');
   const { value, error } = useAsync(() => client.call('getRepository', { cwd, machine }), [cwd, machine]);
   const change = (patch: Place, others: string[] = []) => {
-    places.set({ ...places.getState(), [cwd]: { ...place, ...patch } });
+    places.set({ ...places.getState(), [cwd]: { ...place, onBranch: undefined, pullRequest: undefined, ...patch } });
     onCompareWith(others);
   };
 
@@ -86,6 +93,39 @@ export function WorktreeMenu({ cwd, machine, agent, otherAgents, onCompareWith }
       );
     });
 
+  const chooseStart = () =>
+    void showDialog((close) => {
+      function save(form: FormData) {
+        const given = form.get('start')?.toString().trim();
+        const isPullRequest = /^([#!]?\d+|https?:\/\/.+)$/.test(given ?? '');
+        if (given)
+          change({ worktree: true, base: undefined, [isPullRequest ? 'pullRequest' : 'onBranch']: given }, otherAgents);
+        clearFormDraft(`start.${cwd}`);
+        close();
+      }
+      return (
+        <Dialog title="Start on a branch or pull request" onClose={close}>
+          <form action={save}>
+            <DraftField
+              label="Branch, or number or address of a pull request"
+              cwd={cwd}
+              name="start"
+              saved={start}
+              placeholder="fix-login or 128"
+            />
+            <div className="actions">
+              <Button look="primary" type="submit">
+                Done
+              </Button>
+            </div>
+          </form>
+        </Dialog>
+      );
+    });
+
+  const start = place.onBranch ?? place.pullRequest;
+  const startLabel =
+    place.onBranch ?? (start && `Pull request ${start.match(/\d+(?=(\/[a-z]*)?([?#].*)?$)/)?.[0] ?? ''}`);
   const from = place.base ?? value?.branch ?? 'HEAD';
   const here = { label: 'In this folder', checked: !place.worktree, run: () => change({ worktree: false }) };
   const entries = (): MenuEntry[] =>
@@ -96,9 +136,11 @@ export function WorktreeMenu({ cwd, machine, agent, otherAgents, onCompareWith }
           {
             label: 'In a new worktree',
             description: `On a new branch from ${from}. Uncommitted changes stay here`,
-            checked: !!place.worktree,
+            checked: !!place.worktree && !start,
             run: () => change({ worktree: true }, otherAgents),
           },
+          { label: 'On a branch or pull request…', checked: !!start, run: chooseStart },
+          { label: 'Clean up worktrees…', icon: Trash2, run: showWorktrees },
           { label: 'Worktree options…', icon: Settings2, run: choose('Worktrees') },
         ];
   const count = place.worktree ? otherAgents.length + 1 : 0;
@@ -109,7 +151,13 @@ export function WorktreeMenu({ cwd, machine, agent, otherAgents, onCompareWith }
       icon={count > 1 ? Columns3 : GitBranch}
       entries={entries}
     >
-      {count > 1 ? `${count} agents, a worktree each` : count ? 'New worktree' : 'This folder'}
+      {count > 1 ? (
+        `${count} agents, a worktree each`
+      ) : count ? (
+        <span className="truncate">{startLabel ?? 'New worktree'}</span>
+      ) : (
+        'This folder'
+      )}
       <ChevronDown />
     </MenuButton>
   );

@@ -3,6 +3,7 @@ import { client } from '../connection/daemon.ts';
 import type { PageCallOptions } from '../connection/page-client.ts';
 import { withApproval } from '../project/approval.ts';
 import { withTrust } from '../trust/trust.tsx';
+import { forgetStart } from './WorktreeMenu.tsx';
 
 /** The latest creation on each machine. A machine that does not answer must not delay the others. */
 const creating = new Map<string | undefined, Promise<unknown>>();
@@ -10,7 +11,9 @@ let groupWithoutSetup: string | undefined;
 
 /** Creates threads one at a time, so that several threads for one prompt ask about trust and setup only once. */
 export function createThread(input: Args<'createThread'>, options: PageCallOptions): Promise<unknown> {
-  const created = Promise.resolve(creating.get(input.machine)).then(() => create(input, options));
+  const created = Promise.resolve(creating.get(input.machine))
+    .then(() => create(input, options))
+    .then(() => forgetStart(input.cwd));
   creating.set(
     input.machine,
     created.catch(() => {}),

@@ -1,0 +1,200 @@
+// What a worktree needs before it can run: its dependencies, its setup command, and the project's ignored files.
+import './readiness.css';
+import { ChevronRight, X } from 'lucide-react';
+import { useState } from 'react';
+import type { Dependencies, Setup, Worktree } from '../../protocol/git.ts';
+import { COMMAND_WARNING } from '../../protocol/project-commands.ts';
+import type { Readiness } from '../../protocol/worktrees.ts';
+import { Output } from '../code/Output.tsx';
+import { client } from '../connection/daemon.ts';
+import { withApproval } from '../project/approval.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { useSeconds } from '../ui/clock.tsx';
+import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { revealed } from '../ui/format.ts';
+import { useAsync } from '../ui/hooks.ts';
+import { Dot, Problem, type Tone } from '../ui/marks.tsx';
+import { Stored } from '../ui/storage.ts';
+import { Store, useStore } from '../ui/store.ts';
+import { attempt } from '../ui/Toasts.tsx';
+
+const STATES: Record<Setup['status'], [string, Tone]> = {
+  running: ['Setting up', 'running'],
+  completed: ['Setup done', 'good'],
+  failed: ['Setup failed', 'bad'],
+};
+const MAX_NAMED_IN_NOTE = 4;
+
+/** For each project, the ignored files that the user does not want to hear of again. */
+const dismissed = new Stored<Record<string, string[]>>('uncopied', {});
+/** Counts this page's actions, so that the note and the dialog both load the new state. */
+const actions = new Store(0);
+const act = (call: Promise<unknown>) => attempt(call.finally(() => actions.set(actions.getState() + 1)));
+
+function runSetup(threadId: string, given?: string): void {
+  act(withApproval({ name: 'setup' }, (answer) => client.call('runSetup', { threadId, command: answer || given })));
+}
+
+export function ReadinessNote({ threadId, worktree }: { threadId: string; worktree: Worktree }) {
+  const { setup, dependencies, project } = worktree;
+  const count = useStore(actions);
+  const { value } = useAsync(() => client.call('getReadiness', { threadId }), [threadId, setup?.status, count]);
+  const hidden = useStore(dismissed)[project] ?? [];
+  // A setup command may be about to make these files.
+  const names = setup?.status === 'running' ? [] : (value?.uncopied ?? []).filter((name) => !hidden.includes(name));
+  const dismiss = () => dismissed.set({ ...dismissed.getState(), [project]: value?.uncopied ?? [] });
+  return (
+    <>
+      <Preparation {...{ threadId, setup, dependencies }} />
+      {names.length > 0 && (
+        <section className="callout readiness" aria-label="Ignored files">
+          <p>
+            Not copied, because git ignores {names.length > 1 ? 'them' : 'it'}:{' '}
+            <span className="mono">{names.slice(0, MAX_NAMED_IN_NOTE).map(revealed).join(', ')}</span>
+            {names.length > MAX_NAMED_IN_NOTE && ` and ${names.length - MAX_NAMED_IN_NOTE} more`}
+          </p>
+          {names.length <= MAX_NAMED_IN_NOTE && (
+            <Button onClick={() => act(client.call('copyIgnoredFiles', { threadId, paths: names }))}>Include</Button>
+          )}
+          <Button onClick={() => void show(threadId)}>Choose…</Button>
+          <IconButton icon={X} label="Do not mention these again" onClick={dismiss} />
+        </section>
+      )}
+    </>
+  );
+}
+
+function Preparation({
+  threadId,
+  setup,
+  dependencies,
+}: { threadId: string } & Pick<Readiness, 'setup' | 'dependencies'>) {
+  if (dependencies?.status === 'cloning')
+    return (
+      <section className="callout readiness" aria-label="Dependencies">
+        <Dot tone="running" pulse />
+        <p>Cloning node_modules from the project</p>
+        <Button onClick={() => act(client.call('stop', { threadId }))}>Stop setup</Button>
+      </section>
+    );
+  const isProposed = dependencies?.status === 'missing' && setup?.status !== 'running';
+  return (
+    <>
+      {setup && <Command threadId={threadId} setup={setup} />}
+      {isProposed && (!setup || setup.command !== dependencies.install) && (
+        <Proposal threadId={threadId} {...dependencies} />
+      )}
+    </>
+  );
+}
+
+function Proposal({ threadId, install, reason }: { threadId: string } & Dependencies) {
+  return (
+    <section className="callout readiness" aria-label="Dependencies">
+      <p>
+        Dependencies are not installed. {revealed(reason ?? '')}{' '}
+        {install && (
+          <>
+            Run <code>{revealed(install)}</code>? <span className="muted">{COMMAND_WARNING}</span>
+          </>
+        )}
+      </p>
+      {install && <Button onClick={() => runSetup(threadId, install)}>Install</Button>}
+    </section>
+  );
+}
+
+function Command({ threadId, setup: { command, status } }: { threadId: string; setup: Setup }) {
+  const isRunning = status === 'running';
+  const [chosen, setChosen] = useState<boolean>();
+  const isOpen = chosen ?? status !== 'completed';
+  const second = useSeconds(isRunning && isOpen);
+  const { value } = useAsync(
+    () => (isOpen ? client.call('getSetup', { threadId }) : undefined),
+    [isOpen, status, isRunning && second, useStore(actions)],
+  );
+  const [word, tone] = STATES[status];
+  return (
+    <section className="code-frame setup-note" aria-label="Setup">
+      <header>
+        <button type="button" className="grow" aria-expanded={isOpen} onClick={() => setChosen(!isOpen)}>
+          <Dot tone={tone} pulse={isRunning} />
+          {word}
+          <span className="truncate mono muted">{revealed(command)}</span>
+          <ChevronRight className="chevron" />
+        </button>
+        {isRunning && (
+          <Button look="quiet" className="small" onClick={() => act(client.call('stop', { threadId }))}>
+            Stop setup
+          </Button>
+        )}
+        {status === 'failed' && (
+          <Button look="quiet" className="small" onClick={() => runSetup(threadId)}>
+            Run again
+          </Button>
+        )}
+      </header>
+      {value?.output && <Output text={value.output} live />}
+    </section>
+  );
+}
+
+export const show = (threadId: string) => showDialog((close) => <ReadinessDialog {...{ threadId, close }} />);
+
+function ReadinessDialog({ threadId, close }: { threadId: string; close(): void }) {
+  const [isBusy, setIsBusy] = useState(false);
+  const second = useSeconds(isBusy);
+  const { value, error } = useAsync(async () => {
+    const loaded = await client.call('getReadiness', { threadId });
+    setIsBusy(loaded.setup?.status === 'running' || loaded.dependencies?.status === 'cloning');
+    return loaded;
+  }, [useStore(actions), isBusy && second]);
+  function copy(form: FormData) {
+    const paths = form.getAll('path').map(String);
+    if (paths.length) act(client.call('copyIgnoredFiles', { threadId, paths, always: form.has('always') }));
+  }
+  return (
+    <Dialog title="Worktree setup" onClose={close}>
+      {error && <Problem text={error} />}
+      {value && <Preparation threadId={threadId} {...value} />}
+      <form action={(form) => runSetup(threadId, form.get('command')?.toString().trim() || undefined)}>
+        <label className="labelled">
+          Setup command
+          <input
+            className="field"
+            name="command"
+            autoCapitalize="off"
+            placeholder={value?.setup?.command ?? "The repository's own"}
+          />
+        </label>
+        <p className="muted">{COMMAND_WARNING}</p>
+        <div className="actions">
+          <Button type="submit" disabled={isBusy}>
+            Run setup
+          </Button>
+        </div>
+      </form>
+      {!!value?.uncopied.length && (
+        <form action={copy}>
+          <fieldset className="uncopied">
+            <legend>Ignored files of the project that this worktree lacks</legend>
+            {value.uncopied.map((name) => (
+              <label key={name} className="check mono">
+                <input type="checkbox" name="path" value={name} />
+                {revealed(name)}
+              </label>
+            ))}
+            {value.unlisted > 0 && <p className="muted">And {value.unlisted} more</p>}
+          </fieldset>
+          <label className="check">
+            <input type="checkbox" name="always" />
+            Include them in every new worktree, through .worktreeinclude
+          </label>
+          <div className="actions">
+            <Button type="submit">Include chosen</Button>
+          </div>
+        </form>
+      )}
+    </Dialog>
+  );
+}
