@@ -5,6 +5,7 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Serv
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { SIDE_QUESTION } from '../protocol/events.ts';
 import { anthropic } from './anthropic.ts';
 import { chat } from './chat.ts';
 import { type Dialect, type Prompt, sendJson } from './dialect.ts';
@@ -59,7 +60,8 @@ export async function startScriptedModel(
   const named = (name: string) => requests.filter((request) => request.name === name);
 
   function locate({ text, results, aside }: Prompt): StepPosition {
-    const name = aside ? 'aside' : pick(text);
+    // The user's side question offers no tools either, but it is not a request that the agent makes for itself.
+    const name = aside && !text.includes(SIDE_QUESTION) ? 'aside' : pick(text);
     if (name) return { name, index: 0 };
     const continued = afterCall.get(results.at(-1)?.callId ?? '');
     return continued ?? { name: text.includes('<task-notification>') ? 'wake' : 'other', index: 0 };

@@ -44,7 +44,8 @@ export async function connect(context: AgentContext): Promise<Connection> {
 
   return {
     send(message) {
-      if (message.text.trim()) unanswered.add(message.text.trim());
+      // The plays call tools, so a side question gets the reply that explains the demo.
+      if (message.text.trim() && !context.throwaway) unanswered.add(message.text.trim());
       return inner.send(message);
     },
     withdraw: (messageId) => inner.withdraw(messageId),
