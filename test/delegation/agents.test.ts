@@ -79,6 +79,7 @@ test('a wait lives through a restart on another port, spares the wake, and a fol
   const thread = await host.thread({ mode: 'default' });
   await thread.send('##go');
   const child = await childOf(host, thread);
+  await allow(child);
   await thread.until(({ turns }) => turns[0].items.some(({ name }) => name?.endsWith('wait_for_thread')));
   await host.kill();
   await host.start(BIN, '0');
@@ -130,6 +131,7 @@ test('Gemini CLI delegates over ACP, and is woken', async () => {
   expect(await allow(parent)).toMatchObject({ title, input: input.prompt, reason: 'mode: read-only' });
   expect(await startingCall(parent)).toMatchObject({ title, input: `mode: read-only\n\n${input.prompt}` });
   expect((await parent.ended(1)).tasks).toHaveLength(1);
+  await allow(await childOf(host, parent));
   expect(outline(await parent.ended(2))[1]).toEqual(WOKEN);
   expect(parent.view.tasks).toMatchObject([{ status: 'completed', summary: 'review-0' }]);
 });
