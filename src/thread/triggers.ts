@@ -79,11 +79,11 @@ export function startTriggerTask(draft: Draft, task: Pick<Task, 'id' | 'title' |
   draft.put('task', { ...task, kind: 'trigger', status: 'running', seq: draft.nextSeq(), startedAt: draft.now });
 }
 
-/** An ended task is listed with its turn, so it gets the newest one. */
+/** An ended task is listed with its turn, and must come after that turn's start. So it moves to the newest turn. */
 export function endTriggerTask(draft: Draft, id: string, end: End): void {
   const task = draft.state.tasks.find((running) => running.id === id);
   if (!task) return;
-  draft.put('task', { ...task, turnId: draft.head.lastTurn?.id });
+  draft.put('task', { ...task, turnId: draft.head.lastTurn?.id, seq: draft.nextSeq() });
   endTask(draft, id, end);
 }
 
