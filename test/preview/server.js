@@ -26,4 +26,5 @@ new WebSocketServer({ server }).on('connection', (socket, request) => {
   socket.on('message', (data) => socket.send(String(data)));
   socket.on('close', () => record({ url: 'closed' }));
 });
-server.listen(process.env.PORT, '127.0.0.1');
+const api = http.createServer(({ headers, url }, response) => response.end(`API at ${headers.host}${url}`));
+server.listen(process.env.PORT, '127.0.0.1', () => api.listen(0, '127.0.0.1'));

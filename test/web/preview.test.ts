@@ -18,11 +18,13 @@ const NAME = 'box.test';
 const VITE = `'${process.execPath}' '${path.resolve(import.meta.dirname, '../../node_modules/vite/bin/vite.js')}' --port $PORT`;
 const APP = {
   'index.html':
-    '<!doctype html><html lang="en"><title>Shop</title><h1></h1><input aria-label="Note"><script type="module" src="/main.js"></script>',
+    '<!doctype html><html lang="en"><title>Shop</title><h1></h1><input aria-label="Note">' +
+    // Vite's client logs this when its WebSocket is open, which can be before any module of the app has run.
+    `<script>console.debug = (text) => text === '[vite] connected.' && (document.body.dataset.hot = 'on')</script>` +
+    '<script type="module" src="/main.js"></script>',
   'main.js': `import title from '/title.js';
 const show = (text) => (document.querySelector('h1').textContent = text);
 show(title);
-import.meta.hot.on('vite:ws:connect', () => (document.body.dataset.hot = 'on'));
 import.meta.hot.accept('/title.js', (changed) => show(changed.default));`,
   'title.js': 'export default "Plain shop"',
 };
@@ -139,7 +141,12 @@ test.each(['loopback', 'certificate', 'proxy'])(
       return tab;
     }
 
+    const portsOf = async ({ threadId }) => (await host.client.call('getThread', { threadId })).ports ?? [];
+    await eventually(() => portsOf(victim)).toHaveLength(2);
+    const api = `localhost:${(await portsOf(victim))[1].port}`;
     const other = await show(victim.port);
+    const callApi = (url: string) => fetch(new Request(url)).then((answer) => answer.text());
+    expect(await (await frame()).evaluate(callApi, `http://${api}/items?a=1`)).toBe(`API at ${api}/items?a=1`);
     const next = `/home?${new URLSearchParams({ 'x-frame-options': 'deny', 'content-security-policy': "frame-ancestors 'none'; script-src 'nonce-n'" })}`;
     const login = {
       status: 302,
@@ -181,7 +188,7 @@ test.each(['loopback', 'certificate', 'proxy'])(
 
     await inside.getByRole('heading').click();
     const got = await (await frame()).evaluate(
-      async ({ app, other, port }) => {
+      async ({ app, other, port, otherPort }) => {
         const socket = (url) =>
           new Promise((resolve, reject) => {
             const opened = new WebSocket(url.replace('http', 'ws'));
@@ -210,6 +217,7 @@ test.each(['loopback', 'certificate', 'proxy'])(
             .then(attempt)
             .catch(() => 'refused');
         await read(`${other}/attack`, { method: 'POST', mode: 'no-cors' }).catch(() => {});
+        await read(`/.afterturn/ports/${otherPort}/attack`);
         await Promise.all([loaded('img', `${other}/attack`), loaded('iframe', `${other}/attack`)]);
         // This goes to its own dev server by the app's host name, past the proxy, with whatever cookies the browser adds.
         await new Promise((done) =>
@@ -224,7 +232,7 @@ test.each(['loopback', 'certificate', 'proxy'])(
           );
         return results;
       },
-      { app, other, port: hostile.port },
+      { app, other, port: hostile.port, otherPort: victim.port },
     );
     const { ownSocket, storage, cookies: readable, ...attacks } = got;
     expect([ownSocket, storage, readable, ...new Set(Object.values(attacks))]).toEqual(['open', '{}', '', 'refused']);

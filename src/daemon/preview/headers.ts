@@ -16,7 +16,7 @@ export interface Visit {
 const FRONT_PROXY_HEADER = /^(x-forwarded-|forwarded$|x-real-ip$|tailscale-|cf-|proxy-)/;
 /** These act on a whole host or site, or would let other pages read or frame the preview, or keep the app from it. */
 const DROPPED_HEADER =
-  /^(strict-transport-security|alt-svc|clear-site-data|access-control-.*|x-frame-options|x-accel-.*|(.*cdn-cache|surrogate)-control)$/;
+  /^(strict-transport-security|alt-svc|clear-site-data|access-control-.*|x-frame-options|x-accel-(redirect|expires)|(.*cdn-cache|surrogate)-control)$/;
 
 export const cookiesIn = ({ cookie = '' }: IncomingHttpHeaders) => cookie.split(/; */).filter(Boolean);
 
