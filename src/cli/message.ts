@@ -21,12 +21,12 @@ export interface Draft {
   check?: Input<'sendMessage'>['check'];
 }
 
-export async function draft(words: string[], attach: string[] = []): Promise<Draft> {
+export async function draft(words: string[], attach: string[] = [], mayBeEmpty = false): Promise<Draft> {
   if (attach.length > LIMITS.attachmentsPerMessage) {
     throw new AfterturnError('too_large', `A message can carry ${LIMITS.attachmentsPerMessage} files at most.`);
   }
   const files = await Promise.all(attach.map(readUpload));
-  return { id: randomUUID(), text: await readText(words, files.length > 0), files };
+  return { id: randomUUID(), text: await readText(words, mayBeEmpty || files.length > 0), files };
 }
 
 export const titleOf = ({ text, files }: Draft) => titleFrom({ text, attachments: files });

@@ -38,7 +38,8 @@ const COMMAND_FILES: Record<string, Record<string, LoadFile>> = {
     worktrees: () => import('./commands/worktree-list.ts'),
     'fanout compare setup': () => import('./commands/worktrees.ts'),
     'branch update-branch merge': () => import('./commands/merge.ts'),
-    'pr commit push': () => import('./commands/publish.ts'),
+    'commit push': () => import('./commands/publish.ts'),
+    pr: () => import('./commands/pull-request.ts'),
   },
   'Rewind, fork and import': {
     'turns rewind rewinds fork': () => import('./commands/rewind.ts'),

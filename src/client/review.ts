@@ -1,6 +1,5 @@
 // The command line and the web app share this code for patches and review comments.
 
-import type { Check } from '../protocol/git.ts';
 import { firstChars } from '../protocol/text.ts';
 
 export interface PatchLine {
@@ -58,11 +57,6 @@ export function reviewMessage(comments: LineComment[]): string {
     'Please address these review comments. Paths start at the top of the repository.',
     ...commentTexts(comments),
   ].join('\n\n');
-}
-
-/** Returns the worst status among the checks, or undefined if there are none or all were skipped. */
-export function verdictOf(checks: Check[]): Check['status'] | undefined {
-  return (['failed', 'pending', 'passed'] as const).find((status) => checks.some((check) => check.status === status));
 }
 
 export function totalsOf(files: { added?: number; removed?: number }[]): { added: number; removed: number } {

@@ -11,6 +11,7 @@ const DEFAULTS = {
   daemonWaitMinutes: 30,
   keepAwake: true,
   snapshotTimeoutSeconds: 30,
+  pullRequestPollSeconds: 15,
   delegation: true,
   agents: {},
 };

@@ -98,6 +98,13 @@ export const ConfigFile = z.strictObject({
     .refine((folder) => path.isAbsolute(expandHome(folder)), 'give a full path, such as "~/worktrees"')
     .optional()
     .describe('Where new worktrees go. Default: in the data folder, or ~/.afterturn/worktrees if that has a space'),
+  pullRequestPollSeconds: z
+    .number()
+    .min(0.1)
+    .max(3600)
+    .optional()
+    .describe('The shortest time between two lookups of the pull requests on a host. Default: 15'),
+  pullRequestBots: z.array(word).optional().describe('Bots whose comments may wake an agent. Default: none'),
   notify: z.array(Hook).optional().describe('Commands and webhooks that get each notification. Default: none'),
   delegation: z.boolean().optional().describe('Offer agents the tools to hand work to other agents. Default: true'),
   agents: z.record(z.string().regex(/^[a-z][a-z0-9_-]*$/, 'use lower-case letters, digits, - and _'), Agent).optional(),

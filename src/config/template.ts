@@ -34,6 +34,12 @@ export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. 
   // Where new worktrees go. Without this, in the data folder, or in ~/.afterturn/worktrees if its path has a space.
   // "worktreeFolder": "~/worktrees",
 
+  // The shortest time between two lookups of the pull requests on a host. It grows while nothing changes.
+  // "pullRequestPollSeconds": 15,
+
+  // Bots whose comments on a pull request may wake an agent while "Keep it green" is on.
+  // "pullRequestBots": ["review-bot"],
+
   // Commands and webhooks for when a thread needs you, fails or is done. \`afterturn notifications test\` tries them.
   // "notify": [{ "command": ["my-notifier"] }, { "webhook": "https://example.com/hook", "on": ["request", "failed"] }],
 

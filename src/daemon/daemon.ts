@@ -40,6 +40,7 @@ import { messagesFeature } from './messages/feature.ts';
 import { notificationsFeature } from './notifications/feature.ts';
 import { Notifier } from './notifications/notifier.ts';
 import { previewFeature } from './preview/feature.ts';
+import { pullRequestsFeature } from './pull-requests/feature.ts';
 import { questionsFeature } from './questions/feature.ts';
 import { rewindFeature } from './rewind/feature.ts';
 import { runnerHost } from './runner/host.ts';
@@ -148,6 +149,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     diffsFeature(parts),
     filesFeature(parts),
     shippingFeature(parts),
+    pullRequestsFeature(parts),
     questionsFeature(parts),
     mergeFeature(parts),
     backupFeature(parts),

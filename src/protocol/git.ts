@@ -1,4 +1,4 @@
-// The schemas of worktrees, diffs and pull requests, as records and API responses carry them.
+// The schemas of worktrees, diffs and branches, as records and API responses carry them.
 import { z } from 'zod';
 
 export const Setup = z.object({
@@ -109,19 +109,3 @@ export const BranchState = z.object({
     .describe('Pass it with a push or a pull request to require this branch, these commits and this remote'),
 });
 export type BranchState = z.infer<typeof BranchState>;
-
-export const Check = z.object({
-  name: z.string(),
-  status: z.enum(['pending', 'passed', 'failed', 'skipped']),
-  url: z.string().optional(),
-});
-export type Check = z.infer<typeof Check>;
-
-export const PullRequest = z.object({
-  url: z.string(),
-  number: z.number(),
-  title: z.string(),
-  state: z.enum(['open', 'draft', 'merged', 'closed']),
-  checks: z.array(Check),
-});
-export type PullRequest = z.infer<typeof PullRequest>;

@@ -406,9 +406,37 @@ export const INPUTS = {
     previewId: shownId('the uncommitted diff'),
   }),
   push: z.strictObject({ previewId: shownId('GET /repository') }),
+  sendPullRequestFeedback: z.strictObject({
+    id: z.uuid().optional().describe('Repeating the call with the same id has no further effect'),
+    checks: z.array(path).max(LIMITS.pullRequestFeedback).optional().describe('The ids or names of failed checks'),
+    comments: z.array(name).max(LIMITS.pullRequestFeedback).optional().describe('The ids of comments'),
+  }),
+  keepGreen: z.strictObject({
+    previewId: shownId('GET /repository'),
+    bots: z
+      .array(name)
+      .max(100)
+      .optional()
+      .describe('Bots whose comments may wake the agent, besides `pullRequestBots`'),
+    merge: z
+      .union([z.boolean(), MergeMethod])
+      .optional()
+      .describe("Merge the pull request once it is green. `true` uses the forge's default method"),
+  }),
+  mergePullRequest: z.strictObject({
+    commit: z
+      .string()
+      .regex(/^[0-9a-f]{7,64}$/, 'is not the id of a commit')
+      .describe('The `headCommit` that you saw. If the branch has moved since, nothing is merged'),
+    method: MergeMethod.optional().describe("Default: the forge's own"),
+  }),
+  getIssue: z.strictObject({
+    cwd: path,
+    issue: argument(2048).describe("A link, or a number in the folder's project"),
+  }),
   createPullRequest: z.strictObject({
     previewId: shownId('GET /repository'),
-    title: argument(256).optional().describe('Without it, gh takes the title and body from the commits'),
+    title: argument(256).optional().describe('Without it, the title and body come from the commits'),
     body: z.string().max(65_536).optional(),
     base: revision.optional(),
     draft: z.boolean().optional(),

@@ -95,6 +95,15 @@ export const LIMITS = {
   /** The command of a trigger or a check. */
   triggerCommandChars: 4000,
   checkRounds: 100,
+  keepGreenDays: 30,
+  /** The checks in a pull request's summary. Failed and pending ones come first. */
+  pullRequestChecks: 200,
+  /** The checks in one wake, and also the comments. */
+  pullRequestFeedback: 20,
+  /** The pages of one list on a forge, with 100 entries each. */
+  forgePages: 100,
+  /** The recent threads whose branches are searched for a pull request after a restart. */
+  searchedBranches: 100,
   notificationsKept: 200,
   pushSubscriptions: 100,
 } as const;

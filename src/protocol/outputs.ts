@@ -3,10 +3,11 @@
 import { z } from 'zod';
 import { AgentCheck, AgentInfo, Catalog, Finding } from './agents.ts';
 import { FileContent, FilePlace, FolderListing, SavedFile } from './files.ts';
-import { BranchState, FileList, Patch, PullRequest, Setup } from './git.ts';
+import { BranchState, FileList, Patch, Setup } from './git.ts';
 import { AgentProblem, ImportJob, ListedSession } from './imports.ts';
 import { BranchDetails, Merge } from './merge.ts';
 import { Notification } from './notifications.ts';
+import { Issue, PullRequest, PullRequestDetails } from './pull-requests.ts';
 import { Attachment, Item, ItemPage, Message, Task, Thread, ThreadSummary, TurnPage, TurnRecord } from './records.ts';
 import { Device, Machine, TailscaleState } from './remote.ts';
 import { Ending, WorktreeContents } from './removal.ts';
@@ -369,8 +370,22 @@ export const OUTPUTS = {
   cancelMerge: call('Take a merge or an update out of the queue', followedMerge),
   commit: call("Commit in a thread's checkout", z.object({ commit: z.string(), paths: z.array(z.string()) })),
   push: call("Push a thread's branch", z.object({ remote: z.string(), branch: z.string() })),
-  createPullRequest: call("Push a thread's branch and open a pull request with gh", pullRequest),
-  refreshPullRequest: call("Look up a thread's pull request and its checks with gh", pullRequest),
+  createPullRequest: call("Push a thread's branch and open a pull request with gh or glab", pullRequest),
+  refreshPullRequest: call("Look up a thread's pull request now, without waiting for the next poll", pullRequest),
+  getPullRequest: call(
+    "A thread's pull request and its comments, as they were when last looked up",
+    PullRequestDetails,
+  ),
+  sendPullRequestFeedback: call(
+    "Wake the agent with failed checks' logs or with comments",
+    z.object({ sent: z.array(z.string()).describe('Their ids') }),
+  ),
+  keepGreen: call(
+    'Turn "Keep it green" on, or change its settings. Stopping its task turns it off',
+    PullRequestDetails,
+  ),
+  mergePullRequest: call("Merge a thread's pull request on its forge", pullRequest),
+  getIssue: call('Read an issue, to start a thread from it', Issue),
 } satisfies Record<CallName, { summary: string; schema: z.ZodType }>;
 
 export type Output<Name extends CallName> = z.output<(typeof OUTPUTS)[Name]['schema']>;

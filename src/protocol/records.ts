@@ -1,7 +1,8 @@
 // The records that make up a thread. The OpenAPI document uses the schemas; other code imports only the types.
 import { z } from 'zod';
-import { PullRequest, TurnChanges, Worktree } from './git.ts';
+import { TurnChanges, Worktree } from './git.ts';
 import { BranchStatus, Merge } from './merge.ts';
+import { PullRequest } from './pull-requests.ts';
 import { RewindSummary } from './rewind.ts';
 import { DevServer, ListeningPort } from './serving.ts';
 import { Check, CheckRequest, Goal, Trigger } from './triggers.ts';

@@ -171,6 +171,11 @@ export const ROUTES = {
   push: { http: 'POST /threads/:threadId/push', who: 'paired', repeatable: true },
   createPullRequest: { http: 'POST /threads/:threadId/pull-request', who: 'paired' },
   refreshPullRequest: { http: 'POST /threads/:threadId/pull-request/refresh', who: 'paired', passive: true },
+  getPullRequest: { http: 'GET /threads/:threadId/pull-request', who: 'paired' },
+  sendPullRequestFeedback: { http: 'POST /threads/:threadId/pull-request/send', who: 'paired', repeatable: 'byId' },
+  keepGreen: { http: 'POST /threads/:threadId/pull-request/keep-green', who: 'paired' },
+  mergePullRequest: { http: 'POST /threads/:threadId/pull-request/merge', who: 'paired', repeatable: true },
+  getIssue: { http: 'GET /issue', who: 'paired' },
 } as const satisfies Record<string, Route>;
 
 export type CallName = keyof typeof ROUTES;

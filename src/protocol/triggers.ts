@@ -1,5 +1,6 @@
 // The schemas of triggers, which wake an agent when something happens, and of the check loop.
 import { z } from 'zod';
+import { MergeMethod } from './merge.ts';
 
 const waiting = z.object({
   text: z.string().describe('What the agent is told when it is woken'),
@@ -27,6 +28,22 @@ export const Trigger = z
     waiting.extend({ on: z.literal('time'), at: z.number() }),
     waiting.extend({ on: z.literal('thread'), threadId: z.string() }),
     waiting.extend({ on: z.literal('url'), url: z.string().describe('Anyone who knows it can post to it') }),
+    waiting
+      .extend({
+        on: z.literal('pull_request'),
+        url: z.string(),
+        branch: z.string(),
+        remote: z
+          .string()
+          .describe('Fixes are pushed to `branch` on this remote, while it has the address `remoteUrl`'),
+        remoteUrl: z.string().optional(),
+        bots: z.array(z.string()).describe('Bots whose comments may wake the agent'),
+        merge: z
+          .enum([...MergeMethod.options, 'default'])
+          .optional()
+          .describe('How it is merged once it is green'),
+      })
+      .describe('"Keep it green", which wakes the agent for each failed check and comment'),
   ])
   .describe('What a task of kind `trigger` waits for');
 export type Trigger = z.infer<typeof Trigger>;

@@ -72,6 +72,11 @@ export class HeadStore {
     return this.#heads(`key IN (${recent}) AND head ->> '$.worktree.root' NOTNULL ${NEWEST_FIRST} LIMIT ?`, count);
   }
 
+  /** Returns the threads that are not archived, and whose pull request is open. */
+  withOpenPullRequest(): Head[] {
+    return this.#heads("archived = 0 AND head ->> '$.pullRequest.state' IN ('open', 'draft')");
+  }
+
   withPrefix(prefix: string, count: number): Listed {
     return this.#listed(`threads WHERE id >= ?1 AND id < ?1 || '~' ${NEWEST_FIRST} LIMIT ?2`, prefix, count);
   }

@@ -1,5 +1,5 @@
-// Records facts about a thread's checkout: a turn's changes, the branch, the pull request and the setup command.
-import type { PullRequest, TurnChanges, Worktree } from '../protocol/git.ts';
+// Records facts about a thread's checkout: a turn's changes, the branch and the setup command.
+import type { TurnChanges, Worktree } from '../protocol/git.ts';
 import type { Message } from '../protocol/records.ts';
 import type { Draft } from './draft.ts';
 import { type Hold, holdQueue, resumeQueue } from './hold.ts';
@@ -9,8 +9,7 @@ export type CheckoutInput =
   | { type: 'turnChanged'; turnId: string; changes: TurnChanges }
   | { type: 'setupEnded'; failure?: string; restartsAgent?: boolean }
   | { type: 'worktreeChanged'; patch: Partial<Worktree> }
-  | { type: 'branchChanged'; branch: string }
-  | { type: 'pullRequest'; pullRequest?: PullRequest };
+  | { type: 'branchChanged'; branch: string };
 
 /** Messages and wakes wait while this is true. */
 export const isPreparing = (worktree?: Worktree) =>
@@ -21,13 +20,10 @@ export const sharedWith = (worktree?: Worktree): Worktree | undefined =>
   worktree && { ...worktree, setup: undefined, dependencies: undefined, group: undefined };
 
 export function noteCheckout(draft: Draft, input: CheckoutInput): void {
-  const { worktree, pullRequest } = draft.head;
+  const { worktree } = draft.head;
   if (input.type === 'turnChanged') {
     const turn = draft.find('turn', input.turnId);
     if (turn) draft.put('turn', { ...turn, changes: input.changes });
-  } else if (input.type === 'pullRequest') {
-    if (JSON.stringify(pullRequest) !== JSON.stringify(input.pullRequest))
-      draft.edit({ pullRequest: input.pullRequest });
   } else if (input.type === 'branchChanged') {
     const made = worktree?.createdBranch ?? worktree?.branch;
     const createdBranch = made === input.branch ? undefined : made;

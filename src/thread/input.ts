@@ -6,6 +6,7 @@ import type { DelegationInput } from './delegation.ts';
 import type { ImportStep } from './import.ts';
 import type { MergeInput } from './merge.ts';
 import type { Move } from './move.ts';
+import type { PullRequestInput } from './pull-request.ts';
 import type { NewMessage } from './queue.ts';
 import type { Rewind } from './rewind.ts';
 import type { ServingInput } from './serving.ts';
@@ -32,6 +33,7 @@ export type ThreadInput =
   | { type: 'rewind'; rewind: Rewind }
   | CheckoutInput
   | MergeInput
+  | PullRequestInput
   | Move
   | DelegationInput
   | WakeInput

@@ -19,6 +19,7 @@ import { addItem } from './items.ts';
 import { noteMerge } from './merge.ts';
 import { move } from './move.ts';
 import { releaseIfIdle, settle, warmProcess } from './process.ts';
+import { notePullRequest } from './pull-request.ts';
 import { acceptMessage, releaseMessages, releaseWake, sendNow } from './queue.ts';
 import { editMessage, markEditing, moveMessage, restoreMessage, withdrawMessage } from './queue-edits.ts';
 import { withdrawRequests } from './requests.ts';
@@ -106,8 +107,11 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
     case 'turnChanged':
     case 'setupEnded':
     case 'worktreeChanged':
-    case 'pullRequest':
       return noteCheckout(draft, input);
+    case 'pullRequest':
+    case 'keepGreen':
+    case 'pullRequestNeedsUser':
+      return notePullRequest(draft, input);
     case 'branchStatus':
     case 'merge':
       return noteMerge(draft, input);

@@ -1,4 +1,4 @@
-// Runs git and gh without a shell or a terminal, and with limits on their time and output.
+// Runs git, gh and glab without a shell or a terminal, and with limits on their time and output.
 
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
@@ -16,6 +16,8 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Exit codes other than 0 that are a result and not a failure. */
   allow?: number[];
+  /** Tells from the output whether any other exit code is a result too. */
+  isAnswer?(output: Buffer): boolean;
   /** Runs the program at the lowest priority, so that it does not slow agents down. */
   background?: boolean;
 }
@@ -97,7 +99,7 @@ export function runProgram(program: string, args: string[], options: RunOptions)
       signal?.removeEventListener('abort', abort);
       const output = Buffer.concat(chunks);
       if (stoppedFor) return fail(stoppedFor);
-      if (code === 0 || allow.includes(code ?? -1)) return resolve(output);
+      if (code === 0 || allow.includes(code ?? -1) || options.isAnswer?.(output)) return resolve(output);
       const silent = `${program} ended with ${code ?? child.signalCode}.`;
       fail(stderr.trim() || output.subarray(-REASON_CHARS).toString().trim() || silent);
     }

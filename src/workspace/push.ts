@@ -53,13 +53,17 @@ export async function shownState(repository: Repository, previewId?: string): Pr
   );
 }
 
-/** Pushes to the remote branch of the same name, never by force and without tags. */
-export async function push(repository: Repository, { branch, remote }: BranchState) {
+/** Pushes to the remote branch of the same name, never by force and without tags. With `commit`, it pushes no later one. */
+export async function push(
+  repository: Repository,
+  { branch, remote }: Pick<BranchState, 'branch' | 'remote'>,
+  commit?: string,
+) {
   if (!branch) throw new AfterturnError('git_failed', 'No branch is checked out. Make one with `git switch -c NAME`.');
   if (!remote) throw new AfterturnError('git_failed', 'The repository has no remote. Add one with `git remote add`.');
   const tracks = await lookUp(repository, 'config', '--get', `branch.${branch}.merge`);
   const ref = `refs/heads/${branch}`;
-  const flags = ['--quiet', '--no-follow-tags', ...(tracks ? [] : ['--set-upstream'])];
-  await userGit(repository, ['push', ...flags, '--', remote, `${ref}:${ref}`]);
+  const flags = ['--quiet', '--no-follow-tags', ...(tracks || commit ? [] : ['--set-upstream'])];
+  await userGit(repository, ['push', ...flags, '--', remote, `${commit ?? ref}:${ref}`]);
   return { remote, branch };
 }

@@ -28,6 +28,7 @@ interface RunOptions extends MessageOptions, CheckOptions, Settings, WorktreeOpt
   agent?: string;
   title?: string;
   detach?: boolean;
+  issue?: string;
 }
 
 export function define(program: Command): void {
@@ -35,6 +36,7 @@ export function define(program: Command): void {
     .option('-C, --cwd <folder>', 'work in this folder')
     .option('--machine <name>', 'work on another machine; needs -C')
     .option('--agent <name>', 'the agent; `afterturn doctor` lists them')
+    .option('--issue <issue>', 'work on the issue with this number or link; a prompt is added to it')
     .option('--title <title>', "the thread's title")
     .addOption(new Option('-d, --detach', "print the thread's id and return").conflicts('until'))
     .option('-w, --worktree', 'work in a new worktree, on a new branch')
@@ -42,15 +44,25 @@ export function define(program: Command): void {
   withVerbose(withFollowing(withCheck(withMessage(withSettings(withWorktree(command))))));
 }
 
+async function readIssue(issue: string, { cwd, machine }: RunOptions) {
+  const { number, title, prompt } = await (await daemon()).call('getIssue', { ...placeOf(cwd, machine), issue });
+  return { prompt, title: titleOf({ id: '', text: `${title} (#${number})`, files: [] }) };
+}
+
 async function run(words: string[], options: RunOptions): Promise<void> {
   if (options.onBranch || options.pr) options.worktree = true;
   if (!options.worktree && (options.branch || options.base || options.setup))
     throw new AfterturnError('invalid_input', '--branch, --base and --setup are about a worktree. Add --worktree.');
-  const message = { check: checkOf(options), ...(await draft(words, options.attach)) };
+  const issue = options.issue === undefined ? undefined : await readIssue(options.issue, options);
+  const message = {
+    check: checkOf(options),
+    ...(await draft(issue && !words.length ? [''] : words, options.attach, !!issue)),
+  };
+  if (issue) message.text = [message.text, issue.prompt].filter(Boolean).join('\n\n');
   const client = await daemon();
   const { agent, model, effort, mode } = options;
   // A worktree needs the title now, because its branch is named after it.
-  const title = options.title ?? (options.worktree ? titleOf(message) : undefined);
+  const title = options.title ?? issue?.title ?? (options.worktree ? titleOf(message) : undefined);
   const place = placeOf(options.cwd, options.machine);
   const threadId = randomUUID();
   const thread = { id: threadId, ...place, agent, title, model, effort, mode };

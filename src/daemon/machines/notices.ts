@@ -15,6 +15,7 @@ const STILL_TRUE_WHILE = {
   replied: 'background',
   failed: undefined,
   extra_usage: undefined,
+  pull_request: undefined,
   test: undefined,
 };
 

@@ -6,6 +6,7 @@ const OPENINGS: Record<Notification['kind'], string> = {
   done: 'Done',
   replied: 'Replied',
   extra_usage: 'Extra cost',
+  pull_request: 'Pull request',
   test: 'Test',
 };
 /** Together with the title, this fits in a push message's 4 KB in any writing system. */

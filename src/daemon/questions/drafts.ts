@@ -4,7 +4,7 @@ import { AfterturnError } from '../../protocol/errors.ts';
 import type { ChangedFile } from '../../protocol/git.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import { changesBetween, describeChange } from '../../workspace/diff.ts';
-import { baseFrom } from '../../workspace/pull-request.ts';
+import { baseFrom } from '../../workspace/forge/create.ts';
 import { branchPoint, commitOf } from '../../workspace/repository.ts';
 import { commitMessages, pullRequestTemplate } from '../../workspace/style.ts';
 import { checkoutDiff } from '../diffs/diffs.ts';

@@ -136,6 +136,7 @@ export class TriggerWatcher {
       case 'thread':
         return this.#threadEnd(watch, trigger.threadId, this.#parts.engine.find(trigger.threadId));
       case 'url':
+      case 'pull_request':
         return undefined;
     }
   }
@@ -190,7 +191,7 @@ function nextTimeOf(watch: Watch): number {
 /** Looks fall on multiples of their interval, so that the daemon does many at once and sleeps in between. */
 function nextLookOf({ task: { trigger } }: Watch, now: number): number {
   if (trigger.on === 'time') return trigger.at;
-  if (trigger.on === 'thread' || trigger.on === 'url') return Infinity;
+  if (trigger.on === 'thread' || trigger.on === 'url' || trigger.on === 'pull_request') return Infinity;
   const everyMs = trigger.on === 'command' ? trigger.everyMs : FILE_EVERY_MS;
   return (Math.floor(now / everyMs) + 1) * everyMs;
 }

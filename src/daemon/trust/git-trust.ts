@@ -1,9 +1,11 @@
 import type { Found } from '../../protocol/agents.ts';
 import type { Grant, Store } from '../../store/store.ts';
+import type { Head } from '../../thread/state.ts';
 import { type Occasion, programsOf } from '../../workspace/findings.ts';
 import { findRepository, type Repository } from '../../workspace/repository.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Core } from '../core/feature.ts';
+import { requireFolder } from '../folders/folders.ts';
 import { grantOf } from './review.ts';
 import { foundBy, namedContents, refuseUntrusted, trustIn } from './trust.ts';
 
@@ -12,6 +14,14 @@ type Parts = Core & { agents: Agents };
 /** Call this before a git command that would run programs from the repository's own config or hooks. */
 export async function requireGitTrust(store: Store, repository: Repository, cwd: string, at: Occasion) {
   refuseUntrusted(trustIn(store, cwd, await programsOf(repository, at)), 'when git works there');
+}
+
+/** The thread's repository, if git may run its programs. */
+export async function trustedRepository(store: Store, head: Head, at: Occasion): Promise<Repository> {
+  const cwd = requireFolder(head);
+  const repository = await findRepository({ cwd });
+  await requireGitTrust(store, repository, cwd, at);
+  return repository;
 }
 
 /** Finds everything in the folder that any agent, or git, would run. */

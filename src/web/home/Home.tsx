@@ -15,6 +15,7 @@ import { agentList, client, onShownMachine, threadList, useShortPath } from '../
 import { IMPORT } from '../history/entries.tsx';
 import { lastCreated, outbox, type Pending, retry, submit } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
+import { IssueButton } from '../pull-request/entries.tsx';
 import { MachineChoice, UnreachableNote, useChosenMachine, useShowMachine } from '../remote/machines.tsx';
 import { chosenFolder, openComparison, openThread, openWhenCreated } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
@@ -140,6 +141,7 @@ export function Home() {
               <ChevronDown />
             </Button>
             {cwd && <WorktreeMenu {...{ cwd, machine, agent, otherAgents }} onCompareWith={setOtherAgents} />}
+            {cwd && <IssueButton {...{ cwd, machine }} />}
           </div>
           <UnreachableNote />
           <div className="tray">

@@ -26,6 +26,7 @@ const TONES = {
   extra_usage: 'waiting',
   done: 'good',
   replied: 'agent',
+  pull_request: 'agent',
   test: 'idle',
 } as const;
 const WITHHELD = { watched: 'Not sent: you were watching', outdated: 'Not sent: it was already out of date' };

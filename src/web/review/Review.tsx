@@ -2,6 +2,7 @@ import { ChevronDown, Columns2, ListTree, Maximize2, RotateCw } from 'lucide-rea
 import { useState } from 'react';
 import type { Turn } from '../../protocol/records.ts';
 import { firstChars } from '../../protocol/text.ts';
+import { PullRequestPanel } from '../pull-request/PullRequestPanel.tsx';
 import { ShipBar } from '../ship/ShipBar.tsx';
 import { stepsEnded } from '../ship/ShipForm.tsx';
 import { type Reviewed, useOpenThread, useThread } from '../thread/context.ts';
@@ -122,6 +123,7 @@ export function Review({ of: chosen }: { of?: Reviewed }) {
         )}
         <DiffBody {...{ threadId, diff, error, isSplit, target }} takesComments />
       </div>
+      <PullRequestPanel />
       <footer>
         <SendComments hidesThread={!isBeside || isExpanded} outdated={outdated} />
         <ShipBar stamp={`${stamp} ${round}`} />

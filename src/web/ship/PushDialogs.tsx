@@ -13,7 +13,7 @@ interface Props extends StepProps {
   machine?: string;
 }
 
-function usePreview({ threadId, close, cwd, machine }: Props) {
+export function usePreview({ threadId, close, cwd, machine }: Props) {
   const [round, setRound] = useState(0);
   const { value: state, error, loading } = useAsync(() => client.call('getRepository', { cwd, machine }), [round]);
   const form = { threadId, close, disabled: loading || !state, reload: () => setRound(round + 1) };

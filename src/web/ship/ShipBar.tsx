@@ -1,6 +1,7 @@
 import './ship.css';
 import { ArrowUp, GitBranch, GitCommitHorizontal, GitPullRequest, TriangleAlert } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
+import { isOpen } from '../../protocol/pull-request-state.ts';
 import { client } from '../connection/daemon.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
@@ -11,16 +12,12 @@ import { PullRequestDialog, PushDialog } from './PushDialogs.tsx';
 import { type Step, type StepProps, useStep } from './ShipForm.tsx';
 
 export function ShipBar({ stamp }: { stamp: string }) {
-  const { threadId } = useOpenThread();
   const cwd = useThread((thread) => thread.cwd);
   const machine = useThread((thread) => thread.machine);
   const title = useThread((thread) => thread.title);
-  const hasOpen = useThread(({ pullRequest }) => pullRequest?.state === 'open' || pullRequest?.state === 'draft');
+  const hasOpen = useThread(({ pullRequest }) => isOpen(pullRequest));
   // If git is not available here, the bar is hidden, and the diff above it shows the reason.
   const { value: state } = useAsync(() => client.call('getRepository', { cwd, machine }), [cwd, stamp]);
-  // The agent or the user may have opened a pull request directly with `gh`.
-  const mayHaveOne = !!state?.isPushed && !hasOpen;
-  useAsync(() => (mayHaveOne ? client.call('refreshPullRequest', { threadId }) : undefined), [mayHaveOne]);
   if (!state) return null;
   const { branch, remote, unpushed, isPushed } = state;
   const lack = !branch ? 'No branch is checked out' : !remote ? 'The repository has no remote' : undefined;

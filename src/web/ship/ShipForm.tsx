@@ -9,7 +9,7 @@ import { clearFormDraft, useFormDraft, writeFormDraft } from '../ui/form-drafts.
 import { Store, useStore } from '../ui/store.ts';
 import { attempt, lastingToast } from '../ui/Toasts.tsx';
 
-export type Step = 'commit' | 'push' | 'pull request';
+export type Step = 'commit' | 'push' | 'pull request' | 'merge' | 'start of Keep it green';
 
 export interface StepProps {
   threadId: string;

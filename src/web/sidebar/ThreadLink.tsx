@@ -6,6 +6,7 @@ import type { ThreadSummary } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
 import { agentList } from '../connection/daemon.ts';
 import { branchWord } from '../merge/entries.tsx';
+import { pullRequestWord } from '../pull-request/entries.tsx';
 import { drawerOpen, threadPath } from '../shell/routes.ts';
 import { threadActions } from '../thread/actions.tsx';
 import { StatusWord } from '../thread/status.tsx';
@@ -30,6 +31,7 @@ export const ThreadLink = memo(function ThreadLink({ thread, namesProject, isOpe
       ?.slice(0, 2)
       .map(({ port }) => `:${port}`)
       .join(' '),
+    pullRequestWord(thread),
     namesProject && placeName(thread),
     scripted ? 'Scripted' : (!isUsualAgent || thread.worktree?.group) && label,
     thread.parentId ? 'Delegated' : thread.worktree && branchWord(thread),

@@ -46,7 +46,7 @@ import { type OpenThread, PAGE, type Pane, ThreadContext, useOpenThread, useThre
 import { SidePane } from './SidePane.tsx';
 import { StatusWord } from './status.tsx';
 
-const PullRequestLink = onDemand(async () => (await import('../ship/PullRequestLink.tsx')).PullRequestLink);
+const PullRequestLink = onDemand(async () => (await import('../pull-request/PullRequestLink.tsx')).PullRequestLink);
 
 /** Whether a change must show in the next frame. Items and tasks can lag a little; messages and requests cannot. */
 function isUrgent({ changes }: FollowedThread): boolean {
@@ -203,7 +203,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
           <StatusWord thread={thread} />
         </div>
       </div>
-      {thread.pullRequest && <PullRequestLink thread={thread} />}
+      {thread.pullRequest && <PullRequestLink pullRequest={thread.pullRequest} />}
       <ChangesButtons thread={thread} />
       <RunButton thread={thread} />
       <PreviewButton />

@@ -1,0 +1,99 @@
+// Tells the files of an agent's fix from a person's own uncommitted work in the same checkout.
+import path from 'node:path';
+import { AfterturnError } from '../../protocol/errors.ts';
+import type { TurnRecord } from '../../protocol/records.ts';
+import { namedFiles } from '../../workspace/commit.ts';
+import type { Preview } from '../../workspace/commit-preview.ts';
+import { changesBetween } from '../../workspace/diff.ts';
+import { type RawPath, rawPath, shownPath } from '../../workspace/git.ts';
+import { ABSENT } from '../../workspace/shadow.ts';
+import { isSnapshot } from '../workspace/checkout.ts';
+import type { Parts } from './parts.ts';
+
+export interface Fix {
+  /** The commit on which the agent began. */
+  start: string;
+  /** The files that only the agent changed, with the id of the content that it left. */
+  files: Map<RawPath, { id: string; isNew: boolean; isCertain: boolean }>;
+  /** Files that were too large for a snapshot. */
+  skipped: RawPath[];
+}
+
+export const needsReview = (problem: string) =>
+  new AfterturnError('files_changed', `${problem} Nothing was pushed. Look at the changes, and commit and push them.`);
+
+const refuseMixed = (files: RawPath[]) => {
+  if (files.length) throw needsReview(`The fix is mixed with other uncommitted changes in ${namedFiles(files)}.`);
+};
+
+/** Reads the snapshots of a round's turns. Rejects if a file has both the agent's changes and somebody else's. */
+export async function fixOf({ workspaces, engine }: Parts, threadId: string, turns: TurnRecord[]): Promise<Fix> {
+  const tracker = workspaces.trackerOf(threadId);
+  const { shadow } = await tracker.checkout.snapshots();
+  const { cwd } = engine.state(threadId).head;
+  const since = turns[0]?.startedAt ?? 0;
+  const editedByUser = workspaces.notes
+    .userEditsSince(threadId, since)
+    .map((file) => rawPath(path.relative(shadow.repository.root, path.join(cwd, file)).replaceAll(path.sep, '/')));
+  const said = workspaces.notes
+    .closedSince(threadId, since)
+    .items.filter(({ startedAt }) => startedAt >= since)
+    .map((item) =>
+      item.kind === 'text'
+        ? item.text
+        : item.kind === 'tool' && item.category === 'command'
+          ? (item.input ?? item.title)
+          : '',
+    )
+    .join('\n');
+
+  const fix: Fix = { start: '', files: new Map(), skipped: [] };
+  const mixed = new Set<RawPath>();
+  for (const turn of turns) {
+    const { before, after, written = [], foreign = [] } = (await tracker.snapshotsOf(turn)) ?? {};
+    if (!isSnapshot(before) || !isSnapshot(after) || !before.head)
+      throw needsReview("A snapshot is missing, so the agent's changes cannot be told from others.");
+    fix.start ||= before.head.commit;
+    fix.skipped.push(...(after.skipped ?? []));
+    const dirty = new Set((await changesBetween(shadow, fix.start, before.tree)).map((change) => change.after.path));
+    const byOthers = new Set([...foreign.map(({ file }) => file), ...editedByUser]);
+    for (const change of await changesBetween(shadow, before.tree, after.tree)) {
+      const { path: file, id } = change.after;
+      const earlier = fix.files.get(file);
+      const isCertain = !!earlier?.isCertain || written.includes(file) || isNamedIn(said, file);
+      const hadOtherChanges = earlier ? earlier.id !== change.before.id : dirty.has(file);
+      if (byOthers.has(file) && !earlier && !written.includes(file)) continue;
+      if (byOthers.has(file) || hadOtherChanges) mixed.add(file);
+      else fix.files.set(file, { id, isCertain, isNew: earlier?.isNew ?? change.before.mode === ABSENT });
+    }
+  }
+  refuseMixed([...mixed]);
+  return fix;
+}
+
+function isNamedIn(text: string, file: RawPath): boolean {
+  const name = path.posix.basename(shownPath(file)).replace(/[^\w]/g, '\\$&');
+  return new RegExp(`(?<![\\w.-])${name}(?![\\w-])`).test(text);
+}
+
+/**
+ * Chooses what to commit. Times alone cannot show who changed a file while one of the agent's commands ran, so a file
+ * counts as the agent's only if its edit tool wrote it, or if it named the file in a command or a reply.
+ */
+export function filesToCommit({ files, skipped }: Fix, preview: Preview) {
+  const uncommitted = preview.files.flatMap(({ path: file, id }) => {
+    const left = files.get(file);
+    return left ? { ...left, file, isAsLeft: left.id === id } : [];
+  });
+  const pathsOf = (test: (entry: (typeof uncommitted)[number]) => boolean) =>
+    uncommitted.filter(test).map(({ file }) => file);
+  refuseMixed(pathsOf(({ isCertain, isAsLeft }) => isCertain && !isAsLeft));
+  // Without a changed file, the fix may be incomplete. A new one is more likely a command's output.
+  const doubtful = pathsOf(({ isCertain, isNew }) => !isCertain && !isNew);
+  if (doubtful.length)
+    throw needsReview(`It is not certain that the agent made the changes in ${namedFiles(doubtful)}.`);
+  return {
+    chosen: pathsOf(({ isCertain }) => isCertain),
+    leftOut: [...pathsOf(({ isCertain }) => !isCertain), ...skipped],
+  };
+}

@@ -1,0 +1,104 @@
+import { useState } from 'react';
+import type { MergeMethod } from '../../protocol/merge.ts';
+import { verdictOf } from '../../protocol/pull-request-state.ts';
+import type { PullRequest } from '../../protocol/pull-requests.ts';
+import { client } from '../connection/daemon.ts';
+import { usePreview } from '../ship/PushDialogs.tsx';
+import { ShipForm, type StepProps } from '../ship/ShipForm.tsx';
+import { revealed } from '../ui/format.ts';
+import { toast } from '../ui/Toasts.tsx';
+
+interface Props extends StepProps {
+  cwd: string;
+  machine?: string;
+  pullRequest: PullRequest;
+}
+
+const VERDICTS = {
+  passed: 'Its checks have passed.',
+  failed: 'A check has failed.',
+  pending: 'Its checks are still running.',
+  skipped: 'It has no checks.',
+};
+
+function useMethod({ url }: PullRequest) {
+  const [method, setMethod] = useState<MergeMethod>();
+  const choice = (
+    <label className="labelled">
+      Method
+      <select
+        className="field"
+        value={method ?? ''}
+        onChange={({ target }) => setMethod((target.value as MergeMethod) || undefined)}
+      >
+        <option value="">The usual one for this project</option>
+        <option value="merge">Merge commit</option>
+        <option value="squash">Squash</option>
+        {!url.includes('/merge_requests/') && <option value="rebase">Rebase</option>}
+      </select>
+    </label>
+  );
+  return { method, choice };
+}
+
+export function KeepGreenDialog(props: Props) {
+  const { threadId, pullRequest } = props;
+  const { state, form, preview } = usePreview(props);
+  const { method, choice } = useMethod(pullRequest);
+  const [bots, setBots] = useState('');
+  const [merges, setMerges] = useState(false);
+  const run = () =>
+    client.call('keepGreen', {
+      threadId,
+      bots: bots.split(/[\s,]+/).filter(Boolean),
+      merge: merges && (method ?? true),
+      previewId: state?.previewId,
+    });
+  return (
+    <ShipForm
+      {...form}
+      step="start of Keep it green"
+      title={`Keep #${pullRequest.number} green`}
+      verb="Turn on"
+      run={run}
+    >
+      <p>
+        A failed check, or a comment by you or by someone with write access, wakes the agent, even with this page
+        closed. Afterturn then commits the agent's fix and pushes it without asking. Your own uncommitted files are left
+        out.
+      </p>
+      {preview}
+      <label className="labelled">
+        Bots whose comments also wake the agent
+        <input className="field" value={bots} placeholder="None" onChange={({ target }) => setBots(target.value)} />
+      </label>
+      <label className="check">
+        <input type="checkbox" checked={merges} onChange={({ target }) => setMerges(target.checked)} />
+        Merge it once it is green
+      </label>
+      {merges && choice}
+    </ShipForm>
+  );
+}
+
+/** It keeps the pull request as it was when the dialog opened, so only that commit can be merged. */
+export function MergeDialog({ threadId, close, pullRequest }: Props) {
+  const { number, title, base = 'its base', headCommit: commit = '', checks, review } = pullRequest;
+  const { method, choice } = useMethod(pullRequest);
+  async function run() {
+    await client.call('mergePullRequest', { threadId, commit, method });
+    toast(`Merged #${number}.`);
+  }
+  return (
+    <ShipForm {...{ threadId, close, run }} reload={() => {}} step="merge" title={`Merge #${number}`} verb="Merge">
+      <p className="ship-target">
+        Merge “{revealed(title)}” at <code>{commit.slice(0, 10)}</code> into <code>{revealed(base)}</code>.{' '}
+        <strong>
+          {VERDICTS[verdictOf(checks) ?? 'skipped']}
+          {review === 'changes_requested' && ' A reviewer has asked for changes.'}
+        </strong>
+      </p>
+      {choice}
+    </ShipForm>
+  );
+}

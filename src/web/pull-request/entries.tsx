@@ -1,0 +1,20 @@
+// The ways into pull requests and issues. The rest is loaded on demand.
+import { standingOf } from '../../protocol/pull-request-state.ts';
+import type { ThreadSummary } from '../../protocol/records.ts';
+import { Button } from '../ui/Button.tsx';
+import { attempt } from '../ui/Toasts.tsx';
+
+export function IssueButton(place: { cwd: string; machine?: string }) {
+  return (
+    <Button
+      look="quiet"
+      onClick={() => attempt(import('./IssueDialog.tsx').then((dialog) => dialog.startFromIssue(place)))}
+    >
+      From an issue
+    </Button>
+  );
+}
+
+/** For a thread's row in the sidebar. */
+export const pullRequestWord = ({ pullRequest }: ThreadSummary) =>
+  pullRequest && `#${pullRequest.number} ${standingOf(pullRequest)}`;
