@@ -3,6 +3,7 @@ import { findDaemon } from '../../client/local.ts';
 import { daemon } from '../daemon.ts';
 import { add } from '../grammar.ts';
 import { namedThread } from '../ids.ts';
+import { openLink } from '../open-link.ts';
 import { forwarding } from '../text/format.ts';
 import { type JsonOption, note, report } from '../text/output.ts';
 
@@ -16,7 +17,9 @@ async function open(name: string | undefined, options: JsonOption & { print?: bo
   const opens = !options.print && !options.json;
   const link = await client.call('createSignInLink', threadId || !opens ? { threadId } : { cwd: process.cwd() });
   if (opens) {
-    const lead = (await openBrowser(link.url)) ? 'Opening your browser. If nothing appears, use' : 'Open';
+    const lead = (await openLink(link.url, process.env.BROWSER))
+      ? 'Opening your browser. If nothing appears, use'
+      : 'Open';
     note(`${lead} this link, which signs one browser in:`);
     if (process.env.SSH_CONNECTION) note(`(Forward its port first: ${forwarding(link.url)})`);
   }
@@ -29,19 +32,4 @@ async function restartIfUpgraded(): Promise<void> {
   if (!(await running?.call('status'))?.outdated) return;
   note('Afterturn was upgraded, so its daemon restarts. Agents keep working.');
   await (await import('./daemon.ts')).replaceDaemon(running);
-}
-
-async function openBrowser(url: string): Promise<boolean> {
-  const { env, platform } = process;
-  const hasDesktop =
-    platform === 'linux' ? env.DISPLAY || env.WAYLAND_DISPLAY || env.WSL_DISTRO_NAME : !env.SSH_CONNECTION;
-  if (!hasDesktop && !env.BROWSER) return false;
-  try {
-    const { default: launch } = await import('open');
-    const opener = await launch(url, env.BROWSER ? { app: { name: env.BROWSER } } : {});
-    opener.on('error', () => {});
-    return opener.pid !== undefined;
-  } catch {
-    return false;
-  }
 }

@@ -29,8 +29,12 @@ export function onClosedPipeExitWith(code: number): void {
 }
 
 export function write(stream: NodeJS.WriteStream, text: string): boolean {
+  return writeExactly(stream, isTerminal(stream) && !process.env.NO_COLOR ? text : unpainted(text));
+}
+
+export function writeExactly(stream: NodeJS.WriteStream, data: string | Uint8Array): boolean {
   if (!stream.listeners('error').includes(onWriteError)) stream.on('error', onWriteError);
-  return stream.write(isTerminal(stream) && !process.env.NO_COLOR ? text : unpainted(text));
+  return stream.write(data);
 }
 
 function onWriteError(this: NodeJS.WriteStream, error: NodeJS.ErrnoException): void {

@@ -1,6 +1,7 @@
 import './code.css';
 import { UnfoldVertical } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
+import { withPaths } from '../files/paths.tsx';
 import { Button } from '../ui/Button.tsx';
 import { plural } from '../ui/format.ts';
 import { Linked } from '../ui/Link.tsx';
@@ -8,7 +9,7 @@ import { clip, countLines, endOfHead, guessLines, PIECE } from './clip.ts';
 
 interface Props {
   text: string;
-  /** Renders the start of the text. Without it, URLs in the start and the end become links. */
+  /** Renders the start of the text. Without it, URLs and paths in the start and the end become links. */
   renderHead?(head: string): ReactNode;
 }
 
@@ -19,7 +20,7 @@ export function Clipped({ text, renderHead }: Props) {
   const lines = showsAll ? 0 : countLines(middle);
   return (
     <>
-      {renderHead ? renderHead(head) : <Linked text={head} />}
+      {renderHead ? renderHead(head) : <Linked text={head} rest={withPaths} />}
       {middle && showsAll && <Pieces text={middle} />}
       {middle && !showsAll && (
         <ShowMore
@@ -27,7 +28,7 @@ export function Clipped({ text, renderHead }: Props) {
           onClick={() => setShowsAll(true)}
         />
       )}
-      {renderHead ? tail : <Linked text={tail} />}
+      {renderHead ? tail : <Linked text={tail} rest={withPaths} />}
     </>
   );
 }

@@ -1,5 +1,6 @@
 import { totalsOf } from '../../client/review.ts';
 import type { Diff } from '../../protocol/records.ts';
+import { firstChangedLine, inFolder, OpenFileButton } from '../files/entries.tsx';
 import { relativeTo, revealed } from '../ui/format.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import { WhenNear } from '../ui/WhenNear.tsx';
@@ -35,6 +36,9 @@ export function Diffs({ diffs, cwd, untitled }: { diffs: Diff[]; cwd: string; un
       <>
         {CHANGES[change]}
         <DiffStat diffs={[diff]} />
+        {change !== 'delete' && (
+          <OpenFileButton path={inFolder(cwd, path.replace(/^.* → /, ''))} line={firstChangedLine(patch)} />
+        )}
       </>
     );
     const frame = (

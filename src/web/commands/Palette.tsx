@@ -1,6 +1,8 @@
 import { Archive, MessageSquare } from 'lucide-react';
 import { useState } from 'react';
 import { threadList, threadPages } from '../connection/daemon.ts';
+import { threadWithFiles } from '../files/entries.tsx';
+import { useFoundFiles } from '../files/search.ts';
 import { openThread } from '../shell/routes.ts';
 import { threadsMatching, useArchived } from '../sidebar/useArchived.ts';
 import { StatusWord } from '../thread/status.tsx';
@@ -32,7 +34,9 @@ function Palette({ close }: { close(run?: () => void): void }) {
   const isSearching = !!searching && !error;
   // Archived threads are listed last, so that a page that arrives late never changes the highlighted thread.
   const archived = useArchived(query, query && !isSearching ? MATCHING_ARCHIVED : 0);
-  const isLoading = isSearching || archived.isLoading;
+  const thread = useStore(threadWithFiles);
+  const files = useFoundFiles(thread, query);
+  const isLoading = isSearching || archived.isLoading || files.isLoading;
 
   const listed = [...found.slice(0, query ? MATCHING_THREADS : RECENT_THREADS), ...archived.found];
   const threadOptions = listed.map<Option>((thread) => ({
@@ -54,16 +58,28 @@ function Palette({ close }: { close(run?: () => void): void }) {
       aside: keys && <Keys keys={keys} />,
       pick: () => close(run),
     }));
+  // The files of an earlier query are left out, so that Enter cannot open one of them.
+  const fileOptions = (files.isLoading ? [] : files.found).map<Option>(({ open, ...file }) => ({
+    ...file,
+    group: 'Files',
+    pick: () => close(open),
+  }));
   return (
     <Picker
       title="Command palette"
-      placeholder="Find a thread or a command"
+      placeholder={thread ? 'Find a thread, a file or a command' : 'Find a thread or a command'}
       query={query}
       onQuery={setQuery}
-      options={query ? [...commandOptions, ...threadOptions] : [...threadOptions, ...commandOptions]}
-      isPending={isLoading && !commandOptions.length && !threadOptions.length}
+      options={query ? [...commandOptions, ...threadOptions, ...fileOptions] : [...threadOptions, ...commandOptions]}
+      isPending={isLoading && !commandOptions.length && !threadOptions.length && !fileOptions.length}
       empty={
-        error ?? archived.error ?? (isLoading ? 'Looking through older threads…' : 'No thread or command matches.')
+        error ??
+        archived.error ??
+        (isSearching || archived.isLoading
+          ? 'Looking through older threads…'
+          : isLoading
+            ? 'Looking for files…'
+            : 'No thread or command matches.')
       }
       onClose={close}
     />

@@ -6,6 +6,7 @@ const MEANINGS: Record<keyof typeof KEYS, string> = {
   send: 'Send, or queue while the agent works',
   steer: 'Steer the running turn',
   newLine: 'New line',
+  save: 'Save the open file',
   stop: 'Stop the turn',
   stopEverything: 'Stop everything',
   accept: 'Allow, approve or answer a request',

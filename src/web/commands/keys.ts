@@ -18,6 +18,7 @@ export const KEYS = {
   newLine: 'Shift+Enter',
   steer: 'Mod+Enter',
   submit: 'Mod+Enter',
+  save: 'Mod+S',
   stop: 'Mod+.',
   stopEverything: 'Mod+Shift+.',
   goToRequest: 'Mod+J',

@@ -1,7 +1,9 @@
 // Shows the images in Markdown. Nothing here is loaded from another host.
 import { ImageOff } from 'lucide-react';
+import { use } from 'react';
 import { pictureTypeOf } from '../../protocol/pictures.ts';
 import { client } from '../connection/daemon.ts';
+import { DocumentFolders, pathIn } from '../files/document.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { baseName } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
@@ -16,20 +18,9 @@ interface Props {
 /** Remote images are not loaded: the request would leak whatever the agent put in the URL to that host. */
 export function Picture({ href, alt }: Props) {
   if (/^data:image\//i.test(href)) return <img src={href} alt={alt} />;
-  const path = pathIn(href);
+  const path = pathIn(href, use(DocumentFolders));
   const type = path && pictureTypeOf(path);
   return type ? <FilePicture {...{ href, alt, path, type }} /> : <NotLoaded {...{ href, alt }} />;
-}
-
-function pathIn(href: string): string | undefined {
-  const path = href.replace(/^file:\/\/(\/(?=\w:))?/i, '');
-  if (/^(\w[\w+.-]+:|\/\/)/.test(path)) return undefined;
-  try {
-    return decodeURIComponent(path);
-  } catch {
-    // The path is not valid URL encoding, so its percent sign is part of the file name.
-    return path;
-  }
 }
 
 function FilePicture({ href, alt, path, type }: Props & { path: string; type: string }) {

@@ -4,9 +4,10 @@ import type { Token, Tokens } from 'marked';
 import { createElement, Fragment, type ReactNode } from 'react';
 import type { AlertKind, MarkdownToken } from '../../protocol/markdown/syntax.ts';
 import { CodeBlock, Scrollable } from '../code/CodeBlock.tsx';
+import { PathLink, withPaths } from '../files/paths.tsx';
 import { BoundedCache } from '../ui/cache.ts';
 import { humanized } from '../ui/format.ts';
-import { Link } from '../ui/Link.tsx';
+import { isAddress, Link } from '../ui/Link.tsx';
 import { Diagram } from './Diagram.tsx';
 import { Formula } from './Formula.tsx';
 import { Picture } from './Picture.tsx';
@@ -24,18 +25,19 @@ function inOrder(tag: string | typeof Fragment, children: ReactNode[]): ReactNod
   return createElement(tag, null, ...children);
 }
 
-export function renderTokens(tokens: Token[] = [], growing = false): ReactNode {
+export function renderTokens(tokens: Token[] = [], growing = false, inLink = false): ReactNode {
   const shown = tokens.filter(({ type }) => type !== 'space' && type !== 'def');
   return inOrder(
     Fragment,
-    shown.map((token, index) => render(token as MarkdownToken, growing && index === shown.length - 1)),
+    shown.map((token, index) => render(token as MarkdownToken, growing && index === shown.length - 1, inLink)),
   );
 }
 
-function render(token: MarkdownToken, growing: boolean): ReactNode {
+function render(token: MarkdownToken, growing: boolean, inLink: boolean): ReactNode {
+  const linked = (text: string, isCode?: boolean) => (inLink ? text : withPaths(text, isCode));
   switch (token.type) {
     case 'text':
-      return token.tokens ? renderTokens(token.tokens) : decoded(token.text);
+      return token.tokens ? renderTokens(token.tokens, false, inLink) : linked(decoded(token.text));
     case 'escape':
       return token.text;
     case 'paragraph':
@@ -47,12 +49,12 @@ function render(token: MarkdownToken, growing: boolean): ReactNode {
     case 'em':
     case 'del':
     case 'blockquote':
-      return createElement(token.type, null, renderTokens(token.tokens, growing));
+      return createElement(token.type, null, renderTokens(token.tokens, growing, inLink));
     case 'br':
     case 'hr':
       return createElement(token.type);
     case 'codespan':
-      return <code>{token.text}</code>;
+      return <code>{linked(token.text, true)}</code>;
     case 'code': {
       const [language = ''] = (token.lang ?? '').split(/\s/, 1);
       if (language === 'mermaid' && !growing) return <Diagram source={token.text} />;
@@ -96,8 +98,11 @@ function render(token: MarkdownToken, growing: boolean): ReactNode {
       );
     case 'table':
       return <Table table={token} />;
-    case 'link':
-      return <Link href={decoded(token.href)}>{renderTokens(token.tokens)}</Link>;
+    case 'link': {
+      const href = decoded(token.href);
+      const Tag = isAddress(href) ? Link : PathLink;
+      return <Tag href={href}>{renderTokens(token.tokens, false, true)}</Tag>;
+    }
     case 'image':
       return <Picture href={decoded(token.href)} alt={decoded(token.text)} />;
     case 'html':

@@ -1,15 +1,6 @@
-import { withoutMentions } from '../../protocol/events.ts';
-import { draftOf } from '../composer/drafts.ts';
+import { quoteInComposer as quote } from '../composer/quote.ts';
 
-/** Characters that the user would not see in the composer, but the agent would read. */
-const HIDDEN = /(?![\n\t])[\p{C}\p{Default_Ignorable_Code_Point}]/gu;
-
-/** Adds a page's text to the draft, in a fence that it cannot close. Only the user sends the draft. */
+/** A page's text is full of blank lines, which say nothing. */
 export function quoteInComposer(threadId: string, heading: string, text: string): void {
-  const quoted = withoutMentions(text.replace(HIDDEN, '').replace(/\n\s*\n/g, '\n'));
-  const fence = '`'.repeat(Math.max(2, ...(quoted.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
-  const draft = draftOf(threadId);
-  const { text: typed, files } = draft.getState();
-  const before = typed.trim() ? `${typed.trimEnd()}\n\n` : '';
-  draft.set({ text: `${before}${heading}\n${fence}\n${quoted}\n${fence}\n`, files });
+  quote(threadId, heading, text.replace(/\n\s*\n/g, '\n'));
 }

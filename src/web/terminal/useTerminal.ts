@@ -4,7 +4,9 @@ import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { RUN_TERMINAL } from '../../protocol/terminal.ts';
 import { client } from '../connection/daemon.ts';
+import { fileLinks } from '../files/terminal-links.ts';
 import { useIsDark } from '../shell/appearance.ts';
+import { useOpenThread } from '../thread/context.ts';
 import { createEmulator, type Emulator, fontLoaded } from './emulator.ts';
 import { showTerminal } from './TerminalSlot.tsx';
 import { takeHeldKeys } from './type-ahead.ts';
@@ -39,6 +41,11 @@ export function useTerminal({ threadId, name, version, box, ...wiring }: Wiring)
     void made.then(setEmulator);
     return () => void made.then((old) => old?.terminal.dispose());
   }, [box]);
+  const thread = useOpenThread();
+  useEffect(() => {
+    const links = emulator?.terminal.registerLinkProvider(fileLinks(emulator.terminal, thread));
+    return () => links?.dispose();
+  }, [emulator, thread]);
   useEffect(() => emulator?.setDark(isDark), [emulator, isDark]);
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: `version` and `starts` only make it attach again

@@ -12,10 +12,12 @@ import { useStore } from '../ui/store.ts';
 import { type Pane, useOpenThread } from './context.ts';
 
 const Review = onDemand(async () => (await import('../review/Review.tsx')).Review, 'The changes');
+const Files = onDemand(async () => (await import('../files/Files.tsx')).Files, 'The files');
 const TaskDetail = onDemand(async () => (await import('../tasks/TaskDetail.tsx')).TaskDetail, 'The task');
 const Preview = onDemand(async () => (await import('../preview/Preview.tsx')).Preview, 'The preview');
 const TITLES: Record<Pane['kind'], string> = {
   review: 'Changes',
+  files: 'Files',
   activity: 'Turns and tasks',
   task: 'Task',
   preview: 'Preview',
@@ -70,6 +72,7 @@ function Content({ shown }: { shown: Pane }) {
         {shown.kind === 'task' && <TaskDetail key={shown.taskId} taskId={shown.taskId} />}
         {shown.kind === 'preview' && <Preview request={shown} />}
         {shown.kind === 'activity' && <AllActivity />}
+        {shown.kind === 'files' && <Files shown={shown} />}
         {shown.kind === 'review' && <Review of={shown.of} />}
       </Boundary>
     </section>

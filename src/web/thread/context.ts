@@ -10,6 +10,7 @@ export type Reviewed = { turn: string } | { view: 'uncommitted' | 'branch' };
 
 export type Pane =
   | { kind: 'review'; of?: Reviewed }
+  | { kind: 'files'; path?: string; line?: number; endLine?: number }
   | { kind: 'activity' }
   | { kind: 'preview'; url?: string }
   | { kind: 'task'; taskId: string };

@@ -20,6 +20,8 @@ import { Code, languageOf, Scrollable } from '../code/CodeBlock.tsx';
 import { DiffStat, Diffs } from '../code/Diffs.tsx';
 import { Output } from '../code/Output.tsx';
 import { client } from '../connection/daemon.ts';
+import { firstChangedLine, inFolder, OpenFileButton } from '../files/entries.tsx';
+import { NamedFiles } from '../files/paths.tsx';
 import { Markdown } from '../markdown/Markdown.tsx';
 import { TaskStatus } from '../tasks/TaskStatus.tsx';
 import { useOpenThread, useThread } from '../thread/context.ts';
@@ -116,15 +118,18 @@ function ToolCall({ tool, open, onToggle }: Fold & { tool: Tool }) {
     : { 'aria-expanded': open, onClick: onToggle };
   return (
     <>
-      <button type="button" className="step-line" {...action}>
-        <Icon />
-        {verb && <span>{verb}</span>}
-        <span className={`truncate soft ${isProse ? '' : 'mono'} ${isPath ? 'path' : ''}`}>
-          <span dir="ltr">{tool.title !== verb && relativeTo(cwd, tool.title)}</span>
-        </span>
-        {!!tool.diffs?.length && <DiffStat diffs={tool.diffs} />}
-        {task ? <TaskStatus task={task} /> : <Outcome tool={tool} />}
-      </button>
+      <div className="step-head">
+        <button type="button" className="step-line" {...action}>
+          <Icon />
+          {verb && <span>{verb}</span>}
+          <span className={`truncate soft ${isProse ? '' : 'mono'} ${isPath ? 'path' : ''}`}>
+            <span dir="ltr">{tool.title !== verb && relativeTo(cwd, tool.title)}</span>
+          </span>
+          {!!tool.diffs?.length && <DiffStat diffs={tool.diffs} />}
+          {task ? <TaskStatus task={task} /> : <Outcome tool={tool} />}
+        </button>
+        {isPath && <OpenToolFile {...{ tool, cwd }} />}
+      </div>
       {tool.decision && <DecisionDetails decision={tool.decision} />}
       {open && <ToolBody tool={tool} cwd={cwd} />}
       {!!tool.images?.length && (
@@ -134,6 +139,15 @@ function ToolCall({ tool, open, onToggle }: Fold & { tool: Tool }) {
       )}
     </>
   );
+}
+
+function OpenToolFile({ tool: { title, input, diffs = [], status }, cwd }: { tool: Tool; cwd: string }) {
+  const [diff] = diffs;
+  // With several files, each diff has its own button.
+  if (status !== 'completed' || diffs.length > 1 || diff?.change === 'delete') return null;
+  const path = inFolder(cwd, (diff?.path ?? title).replace(/^.* → /, ''));
+  const offset = Number(/"(?:offset|line)": ?(\d+)/.exec(input ?? '')?.[1]) || undefined;
+  return <OpenFileButton path={path} line={diff ? firstChangedLine(diff.patch) : offset} />;
 }
 
 function Outcome({ tool: { id, status, exitCode, startedAt, decision } }: { tool: Tool }) {
@@ -185,6 +199,7 @@ function ToolBody({ tool: preview, cwd }: { tool: Tool; cwd: string }) {
           {showsOutput && <Output text={output} live={status === 'running'} />}
         </div>
       )}
+      {showsInput && <NamedFiles text={input} />}
       {!input && !output && !diffs.length && <p className="muted">No output.</p>}
       {hasMore && !whole.value && (
         <Button className="small" disabled={whole.loading} data-unfolds onClick={() => setTries(tries + 1)}>

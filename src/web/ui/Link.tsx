@@ -1,11 +1,13 @@
-import { type MouseEvent, memo, type ReactNode, use } from 'react';
+import { Fragment, type MouseEvent, memo, type ReactNode, use } from 'react';
 import { localAddressOf } from '../../protocol/preview.ts';
 import { ThreadContext } from '../thread/context.ts';
 import { splitAtUrls } from './urls.ts';
 
+export const isAddress = (href: string) => /^(https?:\/\/|mailto:)/i.test(href);
+
 /** Links to a web or mail address. Any other target, such as a file path, is shown as text with a tooltip. */
 export function Link({ href, children }: { href: string; children: ReactNode }) {
-  if (!/^(https?:\/\/|mailto:)/i.test(href)) return <span title={href}>{children}</span>;
+  if (!isAddress(href)) return <span title={href}>{children}</span>;
   // In a thread, `localhost` means the thread's machine, which this device may reach only through the preview.
   const thread = localAddressOf(href) && use(ThreadContext);
   function openPreview(event: MouseEvent): void {
@@ -19,8 +21,8 @@ export function Link({ href, children }: { href: string; children: ReactNode }) 
   );
 }
 
-/** Shows plain text and turns the URLs in it into links. */
-export const Linked = memo(function Linked({ text }: { text: string }) {
+/** Shows plain text and turns the URLs in it into links. `rest` renders the text between them. */
+export const Linked = memo(function Linked({ text, rest }: { text: string; rest?(text: string): ReactNode }) {
   return splitAtUrls(text).map((part, index) =>
     index % 2 ? (
       // biome-ignore lint/suspicious/noArrayIndexKey: the parts have no identity but their place
@@ -28,7 +30,8 @@ export const Linked = memo(function Linked({ text }: { text: string }) {
         {part}
       </Link>
     ) : (
-      part
+      // biome-ignore lint/suspicious/noArrayIndexKey: as above
+      <Fragment key={index}>{rest ? rest(part) : part}</Fragment>
     ),
   );
 });

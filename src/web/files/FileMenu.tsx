@@ -1,0 +1,65 @@
+import { Copy, Ellipsis, ExternalLink, Undo2 } from 'lucide-react';
+import { EDITORS, type Editor, editorLink, fullPath, isJetBrains } from '../../client/editors.ts';
+import { shownMachine } from '../connection/daemon.ts';
+import { useMachines } from '../remote/machines.tsx';
+import { Dialog, showDialog } from '../ui/Dialog.tsx';
+import { MenuButton, type MenuEntry } from '../ui/Menu.tsx';
+import { Stored } from '../ui/storage.ts';
+import { useStore } from '../ui/store.ts';
+import { attempt, toast } from '../ui/Toasts.tsx';
+import type { OpenFile } from './open-file.ts';
+
+const lastEditor = new Stored<Editor>('editor', 'vscode');
+const ALL = Object.keys(EDITORS) as Editor[];
+
+export function FileMenu({ file }: { file: OpenFile }) {
+  const machine = useStore(shownMachine);
+  const ssh = useMachines().find(({ name }) => name === machine)?.ssh;
+
+  function editorEntries(root: string): MenuEntry[] {
+    if (machine && !ssh) return [`No editor can open it, because ${machine} is not reached over SSH.`];
+    const { doc, selection } = file.getState().editor ?? {};
+    const at = selection?.main.from ?? 0;
+    const { number: line = 1, from = 0 } = doc?.lineAt(at) ?? {};
+    // Gateway serves all JetBrains IDEs.
+    const editors = ssh
+      ? ALL.filter((editor) => !isJetBrains(editor) || editor === 'idea')
+      : ALL.toSorted((one, other) => Number(other === lastEditor.getState()) - Number(one === lastEditor.getState()));
+    return editors.map((editor) => ({
+      label: `Open in ${ssh && isJetBrains(editor) ? 'JetBrains Gateway' : EDITORS[editor]}`,
+      icon: ExternalLink,
+      run() {
+        lastEditor.set(editor);
+        window.open(editorLink(editor, { root, path: file.path, line, column: at - from + 1, ssh }), '_self');
+      },
+    }));
+  }
+
+  function entries(): MenuEntry[] {
+    const { info, isUnsaved } = file.getState();
+    return [
+      { label: 'Copy path', icon: Copy, run: () => attempt(copy(file.path)) },
+      ...(info ? [{ label: 'Copy full path', icon: Copy, run: () => attempt(copy(fullPath(info))) }] : []),
+      ...(isUnsaved ? [{ label: 'Discard my edits', icon: Undo2, run: () => file.discard() }] : []),
+      ...(info ? editorEntries(info.root) : []),
+    ];
+  }
+  return <MenuButton icon={Ellipsis} label="File actions" entries={entries} />;
+}
+
+async function copy(path: string): Promise<void> {
+  if (navigator.clipboard) return navigator.clipboard.writeText(path).then(() => toast('Copied the path.'));
+  // Browsers offer no clipboard to a page on plain HTTP, other than on loopback.
+  await showDialog((close) => (
+    <Dialog title="Copy path" onClose={close}>
+      <input
+        className="field"
+        readOnly
+        data-autofocus
+        aria-label="Path"
+        value={path}
+        onFocus={({ target }) => target.select()}
+      />
+    </Dialog>
+  ));
+}

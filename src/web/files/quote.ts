@@ -1,0 +1,29 @@
+import { fullPath } from '../../client/editors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { quoteInComposer } from '../composer/quote.ts';
+import { useOpenThread, useThread } from '../thread/context.ts';
+import { relativeTo } from '../ui/format.ts';
+import { useIsWide } from '../ui/hooks.ts';
+import { toast } from '../ui/Toasts.tsx';
+import type { OpenFile } from './open-file.ts';
+
+/** Returns a function that adds the selected lines, or the cursor's line, to the composer. */
+export function useQuote(file: OpenFile): () => void {
+  const { threadId, pane } = useOpenThread();
+  const cwd = useThread((thread) => thread.cwd);
+  const isWide = useIsWide();
+  return () => {
+    const { editor, info, isUnsaved } = file.getState();
+    if (!editor) return;
+    const { from, to } = editor.selection.main;
+    // A selection of whole lines ends at the start of the next one.
+    const [first, last] = [editor.doc.lineAt(from), editor.doc.lineAt(Math.max(from, to - 1))];
+    if (last.to - first.from > LIMITS.messageChars) return toast('That is too much for a message. Select fewer lines.');
+    const path = info ? relativeTo(cwd, fullPath(info)) : file.path;
+    const lines = first.number === last.number ? first.number : `${first.number}-${last.number}`;
+    const heading = `${path}:${lines}${isUnsaved ? ' (with edits that are not saved)' : ''}`;
+    quoteInComposer(threadId, heading, editor.sliceDoc(first.from, last.to));
+    if (isWide) document.querySelector<HTMLElement>('.dock textarea[aria-label="Message"]')?.focus();
+    else pane.set(undefined);
+  };
+}
