@@ -34,6 +34,7 @@ const COMMAND_FILES: Record<string, Record<string, LoadFile>> = {
     models: () => import('./commands/models.ts'),
   },
   'Review and publish': {
+    file: () => import('./commands/file.ts'),
     'diff comment': () => import('./commands/diff.ts'),
     worktrees: () => import('./commands/worktree-list.ts'),
     'fanout compare setup': () => import('./commands/worktrees.ts'),

@@ -12,6 +12,7 @@ import { ThreadComposer } from '../composer/ThreadComposer.tsx';
 import { client, threadList, useShortPath } from '../connection/daemon.ts';
 import { QUIETLY } from '../connection/page-client.ts';
 import { RunButton, runActions, ServerSlot } from '../dev-server/entries.tsx';
+import { FilesButton, useFilesAction } from '../files/entries.tsx';
 import { RecentRewind } from '../history/entries.tsx';
 import { useImportOnFocus } from '../history/useImportOnFocus.ts';
 import { BranchNote } from '../merge/entries.tsx';
@@ -164,6 +165,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
   const { label, scripted } = useAgent(thread.agent);
   const shortPath = useShortPath();
   const isVisible = useIsPageVisible();
+  const filesAction = useFilesAction();
   const terminalAction = useTerminalAction();
   const previewAction = usePreviewAction();
   const togglePane = () => pane.set(isPaneOpen ? undefined : { kind: 'activity' });
@@ -207,6 +209,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
       <ChangesButtons thread={thread} />
       <RunButton thread={thread} />
       <PreviewButton />
+      <FilesButton />
       <TerminalButton />
       <IconButton
         icon={ChartGantt}
@@ -218,7 +221,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
       <MenuButton
         icon={Ellipsis}
         label="Thread actions"
-        entries={() => [...runActions(thread), previewAction, terminalAction, ...threadActions(thread)]}
+        entries={() => [...runActions(thread), previewAction, filesAction, terminalAction, ...threadActions(thread)]}
       />
     </>
   );
