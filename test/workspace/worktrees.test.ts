@@ -115,7 +115,11 @@ test('a set-up that fails, is stopped or loses its daemon holds the messages and
     "The worktree's setup command was cut off when the daemon ended.",
     '',
   ]);
-  expect(host.processes().map(({ pid }) => pid)).toEqual([host.daemon.pid]);
+  const left = async () => {
+    const { runnerPid } = await host.client.call('status');
+    return host.processes().flatMap(({ pid }) => (pid === runnerPid ? [] : pid));
+  };
+  await expect.poll(left).toEqual([host.daemon.pid]);
   const told = async () => (await host.client.call('listNotifications', {})).notifications.map(({ text }) => text);
   await expect
     .poll(told)

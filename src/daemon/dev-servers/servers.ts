@@ -7,6 +7,7 @@ import { isUp } from '../../protocol/is-serving.ts';
 import type { DevServer } from '../../protocol/serving.ts';
 import { RUN_TERMINAL } from '../../protocol/terminal.ts';
 import { queueByKey } from '../../system/queue.ts';
+import { isPreparing } from '../../thread/checkout.ts';
 import { cleanEnvironment } from '../../workspace/program.ts';
 import { requireFolder } from '../folders/folders.ts';
 import { withPortFlag } from './commands.ts';
@@ -149,12 +150,12 @@ export class Servers {
     );
   }
 
-  /** A new worktree has no dependencies until its setup command has ended. That command has its own time limit. */
+  /** A new worktree has no dependencies until its clone and its setup command have ended. Both have their own time limits. */
   async #setupEnded(threadId: string): Promise<void> {
-    const setup = () => this.#parts.engine.state(threadId).head.worktree?.setup;
-    if (setup()?.status !== 'running') return;
-    while (setup()?.status === 'running') await sleep(SETUP_POLL_MS, undefined, { ref: false });
-    const failure = setup()?.failure;
+    const worktree = () => this.#parts.engine.state(threadId).head.worktree;
+    if (!isPreparing(worktree())) return;
+    while (isPreparing(worktree())) await sleep(SETUP_POLL_MS, undefined, { ref: false });
+    const failure = worktree()?.setup?.failure;
     if (failure) throw new AfterturnError('interrupted', `The dev server was not started. ${failure}`);
   }
 }

@@ -5,6 +5,7 @@ import type { Merge, MergeProblem } from '../../protocol/merge.ts';
 import { isInside } from '../../system/paths.ts';
 import { commandOf } from '../../system/process-table.ts';
 import { ProcessTree } from '../../system/process-tree.ts';
+import { isPreparing } from '../../thread/checkout.ts';
 import type { ThreadState } from '../../thread/state.ts';
 import { isAtRest, isBusy } from '../../thread/status.ts';
 import { namedFiles } from '../../workspace/commit.ts';
@@ -45,8 +46,8 @@ const WRITING_GIT = /^git (merge|hook|update-|checkout-index|-c )/;
 
 /** Whether no agent can write in the thread's worktree. A fork shares it. */
 export function isQuiet(engine: Engine, state: ThreadState): boolean {
-  const { root = state.head.cwd, setup } = state.head.worktree ?? {};
-  if (!isAtRest(state) || setup?.status === 'running') return false;
+  const { root = state.head.cwd } = state.head.worktree ?? {};
+  if (!isAtRest(state) || isPreparing(state.head.worktree)) return false;
   return ![...engine.live.values()].some((other) => isBusy(other) && isInside(root, other.head.cwd));
 }
 

@@ -133,7 +133,8 @@ export class Setups {
       if (run && !how && hasInstalled && dependencies)
         engine.act(threadId, { type: 'worktreeChanged', patch: { dependencies: undefined } });
       const failure = how && `The worktree's setup command ${how}.`;
-      if (setup) engine.act(threadId, { type: 'setupEnded', failure, restartsAgent });
+      // After a failure the user may finish the setup by hand, and an agent that had started would miss that too.
+      if (setup) engine.act(threadId, { type: 'setupEnded', failure, restartsAgent: restartsAgent || Boolean(how) });
       this.#remember();
     } catch (error) {
       log(`cannot record the end of the setup command of thread ${threadId}`, error);
