@@ -36,6 +36,7 @@ const COMMAND_FILES: Record<string, Record<string, LoadFile>> = {
   'Review and publish': {
     file: () => import('./commands/file.ts'),
     'diff comment': () => import('./commands/diff.ts'),
+    'discard viewed': () => import('./commands/discard.ts'),
     worktrees: () => import('./commands/worktree-list.ts'),
     'fanout compare setup': () => import('./commands/worktrees.ts'),
     'branch update-branch merge': () => import('./commands/merge.ts'),

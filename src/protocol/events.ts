@@ -117,9 +117,6 @@ export type AgentEvent =
 /** A session to copy: up to the checkpoint `at`, or else all of it. */
 export type SessionSource = Pick<Checkpoint, 'sessionId'> & Partial<Checkpoint>;
 
-/** Every side question opens with these words. */
-export const SIDE_QUESTION = 'This is a side question.';
-
 export interface OutgoingMessage {
   id: string;
   text: string;

@@ -65,8 +65,22 @@ export const ChangedFile = z.object({
   removed: z.number().optional(),
   binary: z.boolean().optional(),
   byAgent: z.boolean().optional().describe("In a turn's diff: one of the agent's edit tools wrote it"),
+  viewed: z.boolean().optional().describe('The user has marked this change as viewed'),
 });
 export type ChangedFile = z.infer<typeof ChangedFile>;
+
+export const ShownFile = ChangedFile.pick({ path: true, before: true, after: true }).describe(
+  'A file as a diff lists it',
+);
+export type ShownFile = z.infer<typeof ShownFile>;
+
+const Conflict = z.object({
+  path: z.string(),
+  kind: z
+    .enum(['unmerged', 'markers'])
+    .describe('`unmerged`: git waits for it to be resolved and added. `markers`: its change adds conflict markers'),
+});
+export type Conflict = z.infer<typeof Conflict>;
 
 export const Operation = z.enum(['merge', 'rebase', 'cherry-pick', 'revert']);
 export type Operation = z.infer<typeof Operation>;
@@ -82,6 +96,7 @@ export const FileList = z.object({
   root: z.string(),
   files: z.array(ChangedFile),
   skipped: z.array(z.string()).describe('Files that also changed, but are too large or unreadable'),
+  conflicts: z.array(Conflict).optional().describe("Present if there are any, but not in a turn's diff"),
   base: z.string().optional().describe('What a branch is compared with'),
   commit: CommitPreview.optional().describe('Present in the list of uncommitted changes'),
   gap: Gap.optional(),

@@ -1,6 +1,7 @@
 // The input schema of each API call, without its path parameters.
 
 import { z } from 'zod';
+import { ShownFile } from './git.ts';
 import { OBJECT_ID } from './git-objects.ts';
 import { LIMITS } from './limits.ts';
 import { MergeMethod } from './merge.ts';
@@ -46,6 +47,12 @@ const revision = z
   .max(200)
   .regex(/^[^-\s\0][^\s\0]*$/, 'is not a name that git takes');
 const objectId = z.string().regex(OBJECT_ID).optional().describe("A file version's `id`, as a diff gives it");
+const diffSource = {
+  turn: name.optional().describe("A turn's id"),
+  view: z.enum(['uncommitted', 'branch']).optional().describe('Default, with no `turn`: uncommitted'),
+  base: revision.optional().describe('What the branch is compared with'),
+};
+const ignoreWhitespace = flag.describe('Treat lines that differ only in whitespace as unchanged');
 const shownId = (source: string) =>
   z
     .string()
@@ -339,9 +346,7 @@ export const INPUTS = {
   }),
   getRepository: z.strictObject({ cwd: path }),
   getDiff: z.strictObject({
-    turn: name.optional().describe("A turn's id"),
-    view: z.enum(['uncommitted', 'branch']).optional().describe('Default, with no `turn`: uncommitted'),
-    base: revision.optional().describe('What the branch is compared with'),
+    ...diffSource,
     counts: flag.describe('Count lines, also in a list of over 100 files'),
   }),
   openPreview: z.strictObject({
@@ -367,9 +372,21 @@ export const INPUTS = {
     names: z.array(argument(4096)).max(LIMITS.locatedNames),
     exact: z.boolean().optional().describe('Take each name only as a path from the root of the checkout'),
   }),
-  getPatch: z.strictObject({ before: objectId, after: objectId, context: count(1_000_000) }),
+  getPatch: z.strictObject({ before: objectId, after: objectId, context: count(1_000_000), ignoreWhitespace }),
   getPatches: z.strictObject({
     files: z.array(z.strictObject({ before: objectId, after: objectId })).max(LIMITS.patchesPerCall),
+    ignoreWhitespace,
+  }),
+  markViewed: z.strictObject({ files: z.array(ShownFile).max(LIMITS.patchesPerCall), viewed: z.boolean() }),
+  discard: z.strictObject({
+    ...diffSource,
+    file: ShownFile,
+    hunk: z
+      .string()
+      .max(1000)
+      .optional()
+      .describe("The @@ line of a hunk in the file's patch with the default context. Default: the whole file"),
+    ignoreWhitespace,
   }),
   askQuestion: z.strictObject({ id: questionId, text: text.trim().min(1) }),
   draftText: z.strictObject({
@@ -404,6 +421,7 @@ export const INPUTS = {
       .optional()
       .describe('Relative to the root of the checkout. Default: all changes'),
     previewId: shownId('the uncommitted diff'),
+    conflictMarkers: z.boolean().optional().describe('Commit even if that adds conflict markers'),
   }),
   push: z.strictObject({ previewId: shownId('GET /repository') }),
   sendPullRequestFeedback: z.strictObject({

@@ -47,6 +47,8 @@ export const LIMITS = {
   locatedNames: 200,
   patchChars: 2_000_000,
   patchesPerCall: 200,
+  /** How many "viewed" marks a thread keeps. */
+  viewedFiles: 5000,
   commandOutputChars: 100_000,
   queuedMerges: 200,
   /** How often a merge wakes its agent: by default, and at most. */

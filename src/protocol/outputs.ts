@@ -356,6 +356,11 @@ export const OUTPUTS = {
     'Cancel a side question or a draft',
     z.object({ cancelled: z.boolean().describe('False if it has ended or has not arrived') }),
   ),
+  markViewed: call('Mark files of a diff as viewed or not, until they change', z.object({ viewed: z.boolean() })),
+  discard: call(
+    "Discard a file's change or one hunk, unless the file has changed since the diff",
+    z.object({ rewindId: z.string().describe('Pass it to `undoRewind`'), paths: z.array(z.string()) }),
+  ),
   previewRewind: call('Preview restoring the files to their state before a turn', RewindPreview),
   listRewinds: call(
     'The rewinds and undos that can be undone, newest first',

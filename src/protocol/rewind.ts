@@ -30,11 +30,15 @@ export type RewindPreview = z.infer<typeof RewindPreview>;
 
 export const RewindSummary = z.object({
   id: z.string(),
-  kind: z.enum(['rewind', 'undo']),
+  kind: z.enum(['rewind', 'discard', 'undo']),
+  isDiscard: z.boolean().optional().describe('A discard or its undo, which can be undone while the agent works'),
   at: z.number().describe('Epoch milliseconds'),
   turns: z.number().describe('How many turns an undo of it brings back'),
   files: z.number().describe('How many files it changed'),
-  about: z.string().optional().describe('The start of the message that began the first of those turns'),
+  about: z
+    .string()
+    .optional()
+    .describe('The start of the message that began the first of those turns, or the discarded file'),
   state: z
     .enum(['running', 'failed', 'done', 'partly_undone'])
     .describe('`failed` means that only some files were changed, and no turns'),

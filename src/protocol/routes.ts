@@ -158,6 +158,8 @@ export const ROUTES = {
   getPatch: { http: 'GET /threads/:threadId/patch', who: 'paired' },
   getPatches: { http: 'POST /threads/:threadId/patches', who: 'paired', passive: true },
   getBlob: { http: 'GET /threads/:threadId/blobs/:blobId', who: 'paired', bytesOut: true },
+  markViewed: { http: 'POST /threads/:threadId/viewed', who: 'paired', repeatable: true },
+  discard: { http: 'POST /threads/:threadId/discard', who: 'paired' },
   previewRewind: { http: 'GET /threads/:threadId/rewind', who: 'paired' },
   listRewinds: { http: 'GET /threads/:threadId/rewinds', who: 'paired' },
   previewUndo: { http: 'GET /threads/:threadId/rewind/undo', who: 'paired' },

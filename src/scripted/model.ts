@@ -5,7 +5,6 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Serv
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SIDE_QUESTION } from '../protocol/events.ts';
 import { anthropic } from './anthropic.ts';
 import { chat } from './chat.ts';
 import { type Dialect, type Prompt, sendJson } from './dialect.ts';
@@ -13,6 +12,8 @@ import { gemini } from './gemini.ts';
 import { responses } from './responses.ts';
 import { type Hold, type Piece, type Step, say } from './steps.ts';
 
+/** The daemon opens every side question with these words. */
+const SIDE_QUESTION = 'This is a side question.';
 const DIALECTS: Dialect[] = [anthropic, responses, chat, gemini];
 
 /** Identifies a step by the name of its play and its index in that play. */

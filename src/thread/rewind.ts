@@ -23,6 +23,8 @@ export interface Rewind {
   branch?: Resumable;
   /** What the thread shows as its newest rewind or undo after this one. */
   latest?: RewindSummary;
+  /** A discard is the user's own edit, so a check that is under way goes on. */
+  isDiscard?: boolean;
   /** A new message that replaces the first one that was taken back. */
   message?: NewMessage;
 }
@@ -43,8 +45,9 @@ export function requireIdle(state: ThreadState): void {
 }
 
 /** The agent's current session is not changed. The next message starts a new session, or resumes the one in `branch`. */
-export function rewind(draft: Draft, { turn, branch, latest, message }: Rewind): void {
+export function rewind(draft: Draft, { turn, branch, latest, isDiscard, message }: Rewind): void {
   draft.edit({ lastRewind: latest });
+  if (isDiscard) return;
   if (!branch) return stopCheck(draft, REWOUND);
   requireIdle(draft.state);
   releaseIfIdle(draft);

@@ -6,8 +6,9 @@ import path from 'node:path';
 import { AfterturnError } from '../protocol/errors.ts';
 import { branchAt, operationIn, type Position, type Preview, positionOf } from './commit-preview.ts';
 import { runCommit } from './commit-script.ts';
+import { withNewMarkers } from './conflicts.ts';
 import { parseChanges, SINCE_ARGS } from './diff.ts';
-import { joinNul, parentsOf, type RawPath, shownPath, splitNul, textOf } from './git.ts';
+import { git, joinNul, parentsOf, type RawPath, shownPath, splitNul, textOf } from './git.ts';
 import { lookUp, type Repository } from './repository.ts';
 import { ABSENT, copyIndexFile, type Entry, indexInfo, statsOf, versionOf } from './shadow.ts';
 import { USER_GIT_TIMEOUT_MS, userGit } from './user-git.ts';
@@ -19,6 +20,8 @@ export interface CommitRequest {
   position: Position;
   /** The files or folders to commit, named as in the diff. By default, everything in `shown` is committed. */
   paths?: string[];
+  /** The user knows that the commit adds conflict markers. */
+  conflictMarkers?: boolean;
   /** Lists the uncommitted changes again. */
   list(): Promise<Preview>;
   /** The folder in which the copy of the index is made. */
@@ -56,6 +59,7 @@ export async function commit(repository: Repository, request: CommitRequest) {
   const folder = await fs.mkdtemp(path.join(scratch, SCRATCH_PREFIX));
   try {
     const staged = await stage(repository, folder, chosen, request);
+    if (!request.conflictMarkers) await refuseMarkers(repository, position.head, staged.tree);
     const outcome = await runCommit(repository, { ...position, ...staged, folder, message });
     if ('commit' in outcome) return { commit: outcome.commit, paths: pathsIn(chosen).map(shownPath) };
     if ('moved' in outcome) throw outdated('The branch changed while the hooks ran.');
@@ -64,6 +68,16 @@ export async function commit(repository: Repository, request: CommitRequest) {
   } finally {
     await fs.rm(folder, { recursive: true, force: true });
   }
+}
+
+async function refuseMarkers({ root }: Repository, head: string, tree: string): Promise<void> {
+  const marked = await withNewMarkers(
+    (args) => git(args, { cwd: root }),
+    ['diff-tree', '-r', '-z', '--raw', head, tree],
+  );
+  if (!marked.length) return;
+  const message = `Nothing was committed, since this would add conflict markers to ${namedFiles(marked)}. Resolve the conflicts, or choose to commit the markers.`;
+  throw new AfterturnError('git_failed', message, undefined, ['conflictMarkers']);
 }
 
 const pathsIn = ({ files, large }: Preview) => [...files, ...large].map((file) => file.path);

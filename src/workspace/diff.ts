@@ -93,11 +93,27 @@ export async function readBlob(shadow: Shadow, id: string): Promise<Buffer> {
   return shadow.git(['cat-file', 'blob', id]);
 }
 
+export interface PatchOptions {
+  context?: number;
+  ignoreWhitespace?: boolean;
+}
+
+/** The user's settings for `git diff` are overridden, so that every client sees the hunks that a discard finds. */
+export function diffOfBlobs(
+  shadow: Shadow,
+  before: string,
+  after: string,
+  { context = 3, ignoreWhitespace }: PatchOptions,
+) {
+  const plain = ['--no-ext-diff', '--no-textconv', '--no-color', '--diff-algorithm=myers', '--inter-hunk-context=0'];
+  return shadow.git(['diff', ...plain, `-U${context}`, ...(ignoreWhitespace ? ['-w'] : []), before, after]);
+}
+
 export async function patchBetween(
   shadow: Shadow,
   before: string | undefined,
   after: string | undefined,
-  context = 3,
+  options: PatchOptions = {},
 ): Promise<Patch> {
   const ids = [before, after].filter((id) => id !== undefined);
   if (!ids.length) throw new AfterturnError('invalid_input', 'Give `before`, `after` or both.');
@@ -106,9 +122,7 @@ export async function patchBetween(
   if (Math.max(...sizes) > LIMITS.snapshotFileBytes) return { ...about, omitted: 'too_large', patch: '' };
   const patch =
     before && after
-      ? hunksIn(
-          await shadow.git(['diff', '--no-ext-diff', '--no-textconv', '--no-color', `-U${context}`, before, after]),
-        )
+      ? hunksIn(await diffOfBlobs(shadow, before, after, options))
       : wholeFile(await shadow.git(['cat-file', 'blob', ...ids]), after ? '+' : '-');
   return { ...about, ...patchOf(patch) };
 }

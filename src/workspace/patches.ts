@@ -11,7 +11,7 @@ interface Versions {
 }
 
 /** Returns patches for as many of the first files as fit in memory together, and always for at least one. */
-export async function patchesBetween(shadow: Shadow, files: Versions[]): Promise<Patch[]> {
+export async function patchesBetween(shadow: Shadow, files: Versions[], ignoreWhitespace = false): Promise<Patch[]> {
   const ids = files.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
   const sizes = ids.length ? await sizesOf(shadow, ids) : [];
   const bytesOf = (id?: string) => (id && sizes[ids.indexOf(id)]) || 0;
@@ -26,7 +26,7 @@ export async function patchesBetween(shadow: Shadow, files: Versions[]): Promise
   const treeOf = (side: keyof Versions) =>
     taken.map((file, at) => (file[side] && isShown(file) ? `100644 blob ${file[side]}\t${at}\n` : '')).join('');
   const trees = await textOf(shadow.git(['mktree', '--batch'], { input: `${treeOf('before')}\n${treeOf('after')}\n` }));
-  const output = await shadow.git(['diff-tree', '-p', ...trees.split('\n')]);
+  const output = await shadow.git(['diff-tree', '-p', ...(ignoreWhitespace ? ['-w'] : []), ...trees.split('\n')]);
   const parts = output.toString().split(/(?<=\n)(?=diff --git a\/)/);
   const byPlace = new Map(parts.map((part) => [Number.parseInt(part.slice('diff --git a/'.length), 10), part]));
   return taken.map((file, at) =>

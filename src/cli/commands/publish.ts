@@ -8,14 +8,13 @@ import { oneLine } from '../text/clean.ts';
 import { dotted } from '../text/format.ts';
 import { note, paint, print, report } from '../text/output.ts';
 import { table } from '../text/table.ts';
-import { statRow } from './diff.ts';
+import { conflictNotes, statRow } from './diff.ts';
 
 export function define(program: Command): void {
   withPreview(
-    add(program, 'commit [thread] [path...]', "commit a thread's changes, or those paths", commit).option(
-      '-m, --message <text>',
-      'the commit message',
-    ),
+    add(program, 'commit [thread] [path...]', "commit a thread's changes, or those paths", commit)
+      .option('-m, --message <text>', 'the commit message')
+      .option('--conflict-markers', 'commit even if that adds conflict markers'),
   );
   withPreview(add(program, 'push [thread]', "push a thread's branch", push));
 }
@@ -23,12 +22,17 @@ export function define(program: Command): void {
 async function commit(
   name: string | undefined,
   paths: string[],
-  options: PublishOptions & { message?: string },
+  options: PublishOptions & { message?: string; conflictMarkers?: boolean },
 ): Promise<void> {
-  const { message, preview, expect: previewId } = options;
+  const { message, conflictMarkers, preview, expect: previewId } = options;
   if (preview) return previewCommit(name, paths, options);
   if (message === undefined) throw new AfterturnError('invalid_input', 'Give the commit message with -m.');
-  const made = await publish(name, options, 'commit', { message, paths: paths.length ? paths : undefined, previewId });
+  const made = await publish(name, options, 'commit', {
+    message,
+    paths: paths.length ? paths : undefined,
+    previewId,
+    conflictMarkers,
+  });
   if (!options.json) note(made.paths.map((file) => paint.dim(fileName(file))));
   report(options, made, `Committed ${made.commit.slice(0, 10)}`);
 }
@@ -42,6 +46,7 @@ async function previewCommit(name: string | undefined, paths: string[], options:
   const { previewId, branch = 'no branch', operation, repositories } = list.commit;
   const rows = [...list.files.map(statRow), ...list.skipped.map((file) => ['large', fileName(file)])];
   print(oneLine(dotted(`On ${branch}`, operation && `a ${operation} is in progress`)), await table(rows));
+  note(conflictNotes(list));
   note(repositories.map((folder) => `Another repository, and left out: ${fileName(folder)}`));
   expectHint(previewId);
 }

@@ -9,10 +9,10 @@ export function fileName(name: string): string {
 
 const PATCH_PAINT: Record<string, (line: string) => string> = { '+': paint.green, '-': paint.red, '@': paint.cyan };
 
-/** Colours a patch. `safe` either removes control characters or shows them as escapes. */
-export function patchLines(patch: string, safe: (text: string) => string): string[] {
+/** Colours a patch. `safe` either removes control characters or shows them as escapes, and `mark` adds emphasis. */
+export function patchLines(patch: string, safe: (text: string) => string, mark = (lines: string[]) => lines): string[] {
   const lines = patch ? safe(patch.replaceAll('\r\n', '\n')).replace(/\n$/, '').split('\n') : [];
-  return lines.map((line) => PATCH_PAINT[line.charAt(0)]?.(line) ?? line);
+  return mark(lines).map((line) => PATCH_PAINT[line.charAt(0)]?.(line) ?? line);
 }
 
 export function countsOf({

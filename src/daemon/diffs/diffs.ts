@@ -1,6 +1,6 @@
 // The lists of changed files: of a turn, of what is uncommitted, and of a whole branch.
 import { AfterturnError } from '../../protocol/errors.ts';
-import type { FileList } from '../../protocol/git.ts';
+import type { Conflict, FileList } from '../../protocol/git.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import { checkoutVersion } from '../../workspace/checkout-version.ts';
 import {
@@ -11,7 +11,15 @@ import {
   previewOf,
   savePreview,
 } from '../../workspace/commit-preview.ts';
-import { type Change, changesBetween, changesSince, type DiffFlag, describeChange } from '../../workspace/diff.ts';
+import { unmergedIn, withNewMarkers } from '../../workspace/conflicts.ts';
+import {
+  type Change,
+  changesBetween,
+  changesSince,
+  type DiffFlag,
+  describeChange,
+  SINCE_ARGS,
+} from '../../workspace/diff.ts';
 import { shownPath } from '../../workspace/git.ts';
 import { branchPoint, commitOf } from '../../workspace/repository.ts';
 import { limitStoredVersions } from '../../workspace/review-objects.ts';
@@ -20,13 +28,28 @@ import type { Core } from '../core/feature.ts';
 import { type Checkout, isSnapshot } from '../workspace/checkout.ts';
 import { gapIn } from '../workspace/turn-tracker.ts';
 import type { Workspaces } from '../workspace/workspaces.ts';
+import { withViewed } from './viewed.ts';
 
 export type Parts = Core & { workspaces: Workspaces };
 
 /** Counting changed lines reads every file, so a list with more files than this has no counts. */
 const MAX_COUNTED_FILES = 100;
 
-export async function turnDiff(parts: Parts, threadId: string, turnId: string, counts?: boolean): Promise<FileList> {
+/** `changes` are the listed files as git has them. */
+type Listing = FileList & { changes: Change[] };
+
+export function listDiff(parts: Parts, threadId: string, { turn, ...rest }: Input<'getDiff'>): Promise<Listing> {
+  if (turn && (rest.view || rest.base))
+    throw new AfterturnError('invalid_input', 'Choose either a turn, or a view and its base.');
+  return turn ? turnDiff(parts, threadId, turn, rest.counts) : checkoutDiff(parts, threadId, rest);
+}
+
+export async function getDiff(parts: Parts, threadId: string, input: Input<'getDiff'>): Promise<FileList> {
+  const { changes: _, ...list } = await listDiff(parts, threadId, input);
+  return { ...list, files: withViewed(parts.workspaces.notes, threadId, list.files) };
+}
+
+async function turnDiff(parts: Parts, threadId: string, turnId: string, counts?: boolean): Promise<Listing> {
   const turn = parts.reader.whole(threadId, 'turn', turnId);
   const tracker = parts.workspaces.readerOf(threadId);
   const { worktree } = parts.engine.state(threadId).head;
@@ -37,7 +60,7 @@ export async function turnDiff(parts: Parts, threadId: string, turnId: string, c
     root: worktree?.removed ? worktree.root : shadow.repository.root,
     gap: gapIn({ before, after, headMoved }),
   };
-  if (!isSnapshot(before) || !isSnapshot(after)) return { ...about, files: [], skipped: [] };
+  if (!isSnapshot(before) || !isSnapshot(after)) return { ...about, files: [], changes: [], skipped: [] };
   const byAgent = new Set(written);
   const latest = tracker.checkout.latestDiff;
   const isLatest = latest?.from === before.tree && latest.to === after.tree;
@@ -45,22 +68,22 @@ export async function turnDiff(parts: Parts, threadId: string, turnId: string, c
     ? latest.changes
     : await listChanges((flags) => changesBetween(shadow, before.tree, after.tree, flags), counts);
   const files = changes.map((change) => ({ ...describeChange(change), byAgent: byAgent.has(change.after.path) }));
-  return { ...about, files, skipped: (after.skipped ?? []).map(shownPath) };
+  return { ...about, files, changes, skipped: (after.skipped ?? []).map(shownPath) };
 }
 
 export async function checkoutDiff(
   parts: Parts,
   threadId: string,
   { view, base, counts }: Input<'getDiff'>,
-): Promise<FileList> {
+): Promise<Listing> {
   const { worktree } = parts.engine.state(threadId).head;
   const { checkout } = parts.workspaces.readerOf(threadId);
   if (worktree?.removed) {
     const { root, removed } = worktree;
-    if (view !== 'branch') return { root, files: [], skipped: [] };
+    if (view !== 'branch') return { root, files: [], changes: [], skipped: [] };
     const { review } = await checkout.snapshots();
     const changes = await listChanges((flags) => changesBetween(review, removed.from, removed.to, flags), counts);
-    return { root, files: changes.map(describeChange), skipped: [], base: worktree.base };
+    return { root, files: changes.map(describeChange), changes, skipped: [], base: worktree.base };
   }
   const { repository } = (await checkout.snapshots()).review;
   if (base && !(await commitOf(repository, base)))
@@ -75,14 +98,17 @@ export async function checkoutDiff(
     const save = (changes: Change[]) =>
       point ? undefined : savePreview(review, previewOf(position, captured, changes));
     const bare = await list(counts ? ['-M', '--numstat'] : ['-M']);
-    const [changes, id] = await Promise.all([
+    const [changes, id, conflicts] = await Promise.all([
       counts === undefined && isCountable(bare) ? list(['-M', '--numstat']) : bare,
       save(bare),
+      conflictsIn(review, point?.commit ?? position.head, bare),
     ]);
     const repositories = captured.repositories.map(shownPath);
     return {
       root: repository.root,
       files: changes.map(describeChange),
+      changes,
+      conflicts: conflicts.length ? conflicts : undefined,
       skipped: [...captured.skipped.keys()].map(shownPath),
       base: point?.name,
       commit: id
@@ -90,6 +116,16 @@ export async function checkoutDiff(
         : undefined,
     };
   });
+}
+
+/** Looking for markers reads every changed file, so a long list is not searched. A commit always checks for them. */
+async function conflictsIn(review: Shadow, from: string, changes: Change[]): Promise<Conflict[]> {
+  const [unmerged, marked] = await Promise.all([
+    unmergedIn(review.repository),
+    isCountable(changes) ? withNewMarkers((args) => review.git(args), [...SINCE_ARGS, from, '--']) : [],
+  ]);
+  const kindOf = (file: string) => (unmerged.includes(file) ? 'unmerged' : 'markers');
+  return [...new Set([...unmerged, ...marked])].map((file) => ({ path: shownPath(file), kind: kindOf(file) }));
 }
 
 export function previewCommit(checkout: Checkout): Promise<Preview> {

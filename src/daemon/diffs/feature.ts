@@ -13,11 +13,11 @@ export function diffsFeature(parts: Parts) {
   const reviewOf = async (threadId: string) => (await workspaces.readerOf(threadId).checkout.snapshots()).review;
 
   const calls = {
-    async getDiff({ threadId, turn, ...rest }) {
-      if (turn && (rest.view || rest.base))
-        throw new AfterturnError('invalid_input', 'Choose either a turn, or a view and its base.');
-      const { turnDiff, checkoutDiff } = await diffs();
-      return turn ? turnDiff(parts, threadId, turn, rest.counts) : checkoutDiff(parts, threadId, rest);
+    getDiff: async ({ threadId, ...input }) => (await diffs()).getDiff(parts, threadId, input),
+
+    async markViewed({ threadId, files, viewed }) {
+      (await import('./viewed.ts')).setViewed(workspaces.notes, parts.engine.state(threadId).head.id, files, viewed);
+      return { viewed };
     },
 
     getDiffVersion: async ({ threadId }) => ({
@@ -26,10 +26,12 @@ export function diffsFeature(parts: Parts) {
         (await (await diffs()).diffVersion(workspaces.trackerOf(threadId).checkout)),
     }),
 
-    getPatch: async ({ threadId, before, after, context }) =>
-      patchBetween(await reviewOf(threadId), before, after, context),
+    getPatch: async ({ threadId, before, after, ...options }) =>
+      patchBetween(await reviewOf(threadId), before, after, options),
 
-    getPatches: async ({ threadId, files }) => ({ patches: await patchesBetween(await reviewOf(threadId), files) }),
+    getPatches: async ({ threadId, files, ignoreWhitespace }) => ({
+      patches: await patchesBetween(await reviewOf(threadId), files, ignoreWhitespace),
+    }),
 
     async getBlob({ threadId, blobId }) {
       if (!OBJECT_ID.test(blobId))

@@ -1,14 +1,13 @@
 // Asks a thread's agent a one-off question. A second process answers it, so the thread's own turn is not disturbed.
 import { randomUUID } from 'node:crypto';
 import { AfterturnError } from '../../protocol/errors.ts';
-import { SIDE_QUESTION } from '../../protocol/events.ts';
 import { handOverOf } from '../core/hand-over.ts';
 import { startBlocker } from '../trust/trust.ts';
 import type { Parts } from './parts.ts';
 
+/** The scripted model recognizes a side question by the first sentence. */
 const PREFACE = [
-  SIDE_QUESTION,
-  'Your main work goes on elsewhere, so do not continue it or apologize for an interruption.',
+  'This is a side question. Your main work goes on elsewhere, so do not continue it or apologize for an interruption.',
   'You have no tools here and get one reply. Answer from what you already know, and say so if you do not know.',
 ].join(' ');
 

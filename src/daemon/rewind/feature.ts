@@ -24,6 +24,8 @@ export function rewindFeature(parts: Parts) {
 
     rewind: ({ threadId, ...input }) =>
       gate.admit(threadId, 'rewind', async () => (await rewinding()).rewind(parts, threadId, input)),
+    discard: ({ threadId, ...input }) =>
+      gate.inOrder(threadId, async () => (await import('./discard.ts')).discard(parts, threadId, input)),
     previewRewind: async ({ threadId, turnId }) => (await rewinding()).previewRewind(parts, threadId, turnId),
     listRewinds: ({ threadId }) => ({ rewinds: new RewindStore(store.db).list(engine.state(threadId).head.id) }),
     undoRewind: ({ threadId, ...input }) =>

@@ -8,7 +8,7 @@ import { restore, type Version } from '../../workspace/restore.ts';
 import { ABSENT, statsAt } from '../../workspace/shadow.ts';
 import { Snapshots } from '../../workspace/snapshots.ts';
 import type { Parts } from './parts.ts';
-import { stepsOf } from './steps.ts';
+import { type Details, stepsOf } from './steps.ts';
 
 const MAX_NAMED_VERSIONS = 100;
 const SHA1_CHARS = 40;
@@ -22,8 +22,17 @@ function keptVersions(parts: Parts, threadId: string): Version[][] {
   const steps = stepsOf(parts);
   return steps
     .list(threadId)
-    .map(({ id }) => steps.details(id).changes.flatMap(({ before }) => (before.mode === ABSENT ? [] : before)))
+    .map(({ id }) => replacedBy(steps.details(id)))
     .filter(({ length }) => length);
+}
+
+/** A staged version that a discard replaced can differ from the file's, and is then kept under a name of its own. */
+function replacedBy({ changes, staged = [] }: Details): Version[] {
+  const files = changes.map(({ before }) => before);
+  const onlyStaged = staged
+    .map(({ before }) => ({ ...before, path: `${before.path}.staged` }))
+    .filter(({ id }) => !changes.some(({ before, after }) => before.id === id || after.id === id));
+  return [...files, ...onlyStaged].filter(({ mode }) => mode !== ABSENT);
 }
 
 /** There is no `versionsId` if they are too many to name. */

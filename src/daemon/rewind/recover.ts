@@ -4,7 +4,7 @@ import { clearStage } from '../../workspace/restore.ts';
 import type { Parts } from './parts.ts';
 import { type Candidates, choose, planFor } from './plan.ts';
 import { messageOfTurn } from './rewind.ts';
-import { carryOut, markFailed, requireAsShown, type Step, stepsOf } from './steps.ts';
+import { carryOut, markFailed, requireUnchangedTurns, type Step, stepsOf } from './steps.ts';
 
 /** Never rejects. A step that cannot be finished is kept as failed, and can be undone. */
 export function finishSteps(parts: Parts, threadId: string): Promise<void> {
@@ -31,7 +31,7 @@ async function finishStep(parts: Parts, threadId: string, { summary, details }: 
   await clearStage(shadow);
   if (parts.engine.state(threadId).head.lastRewind?.id !== summary.id)
     throw new Error('A later rewind has replaced it.');
-  requireAsShown(parts, threadId, { lastTurnId: intent.lastTurnId ?? null });
+  requireUnchangedTurns(parts, threadId, { summary, details });
   const candidates: Candidates = new Map(
     changes.map(({ before, after }) => [before.path, { target: after, expected: [before] }]),
   );

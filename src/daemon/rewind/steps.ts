@@ -1,6 +1,7 @@
-// Carries out a rewind or an undo. Each is a step that the thread keeps, with all that it replaced, so each can be undone.
+// Carries out a rewind, a discard or an undo. The thread keeps each step with all that it replaced, so it can be undone.
 // A step is on disk before it touches a file, and the conversation changes in the commit that marks it as done.
 import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
@@ -9,11 +10,13 @@ import { countTurnsFrom, openingsOf, restoreTurns, stashTurns } from '../../stor
 import { RewindStore } from '../../store/rewind-store.ts';
 import type { NewMessage } from '../../thread/queue.ts';
 import { type Rewind, requireIdle } from '../../thread/rewind.ts';
+import { isAtRest } from '../../thread/status.ts';
 import { type RawPath, shownPath } from '../../workspace/git.ts';
 import type { GitHead } from '../../workspace/head.ts';
-import { type Replacement, restore } from '../../workspace/restore.ts';
+import { type Replacement, type RestoreOptions, restore } from '../../workspace/restore.ts';
+import { replaceStaged } from '../../workspace/staged.ts';
 import { branchBefore } from '../agents/switch.ts';
-import { isSnapshot } from '../workspace/checkout.ts';
+import { type Checkout, isSnapshot } from '../workspace/checkout.ts';
 import { type KeptConversation, keepConversation, resumed } from './conversation.ts';
 import type { Parts } from './parts.ts';
 import { CHANGED_SINCE, type Plan, refuseStale } from './plan.ts';
@@ -32,6 +35,8 @@ export interface Intent {
 
 export interface Details {
   changes: Replacement[];
+  /** What a discard or its undo replaces in the user's index. */
+  staged?: Replacement[];
   head?: GitHead;
   /** Absent if the step changed only files. */
   conversation?: KeptConversation;
@@ -70,6 +75,23 @@ export function requireAsShown({ engine, gate }: Parts, threadId: string, { last
   return newest;
 }
 
+/** A discard and its undo leave the turns alone, so they do not need an idle thread. */
+export function requireUnchangedTurns(parts: Parts, threadId: string, { summary, details }: Step): void {
+  if (!summary.isDiscard) requireAsShown(parts, threadId, { lastTurnId: details.intent?.lastTurnId ?? null });
+}
+
+/** Runs `write`. A discard and its undo are the user's own edits, so a later rewind leaves their files. */
+function asAuthor({ workspaces }: Parts, root: string, { summary, details }: Step, write: () => Promise<void>) {
+  const files = details.changes.map(({ after }) => join(root, shownPath(after.path)));
+  return summary.isDiscard ? workspaces.editAsUser(root, files, write) : write();
+}
+
+/** Changes the index for the files that were replaced. Repeating it does no harm. */
+async function updateIndex(checkout: Checkout, { details: { staged = [], changes } }: Step): Promise<void> {
+  const due = staged.filter(({ after }) => changes.some((change) => change.after.path === after.path));
+  if (due.length) await replaceStaged((await checkout.snapshots()).review, due);
+}
+
 /** `done` are the step's changes that were made before this call. Returns what became of the plan's files. */
 export async function carryOut(parts: Parts, threadId: string, step: Step, plan?: Plan, done: Replacement[] = []) {
   const { checkout } = parts.workspaces.trackerOf(threadId);
@@ -77,24 +99,29 @@ export async function carryOut(parts: Parts, threadId: string, step: Step, plan?
   const made = [...done];
   const asMade = (): Step => ({ ...step, details: { ...step.details, changes: made } });
   if (!plan || !changes.length) {
+    await updateIndex(checkout, asMade());
     finish(parts, threadId, asMade());
     return plan?.preview;
   }
   return checkout.queue(async () => {
     save(parts, threadId, step);
     try {
-      await restore((await checkout.snapshots()).shadow, changes, checkout.cwd, {
+      const { shadow } = await checkout.snapshots();
+      const options: RestoreOptions = {
         seen: plan.seen,
         onReady(changed) {
           refuseStale(changed.map((file) => ({ path: shownPath(file), reason: 'It has changed.' })));
-          requireAsShown(parts, threadId, { lastTurnId: step.details.intent?.lastTurnId ?? null });
+          requireUnchangedTurns(parts, threadId, step);
           const intent = { ...step.details.intent, hasBegunReplacing: true };
           save(parts, threadId, { ...step, details: { ...step.details, intent } });
         },
         onReplaced: (change) => made.push(change),
-      });
+      };
+      await asAuthor(parts, plan.root, step, () => restore(shadow, changes, checkout.cwd, options));
+      await updateIndex(checkout, asMade());
       // Without a new snapshot, the next continuation would count these changes as its own.
-      const after = await checkout.attempt();
+      // While the agent works, a new snapshot would hide its changes from that continuation too.
+      const after = isAtRest(parts.engine.state(threadId)) ? await checkout.attempt() : undefined;
       if (isSnapshot(after)) checkout.last = after;
       const wasMade = new Set(made);
       const missed = changes.flatMap((change) => (wasMade.has(change) ? [] : change.after.path));
@@ -109,19 +136,28 @@ export async function carryOut(parts: Parts, threadId: string, step: Step, plan?
 }
 
 /** Marks the step as failed. It is kept only if it changed some files, so that those can be undone. */
-export function markFailed(parts: Parts, threadId: string, { summary, details: { changes, head } }: Step): void {
+export function markFailed(
+  parts: Parts,
+  threadId: string,
+  { summary, details: { changes, staged, head } }: Step,
+): void {
   const steps = stepsOf(parts);
-  const failed: Step = { summary: { ...summary, files: changes.length, state: 'failed' }, details: { changes, head } };
+  const failed: Step = {
+    summary: { ...summary, files: changes.length, state: 'failed' },
+    details: { changes, staged, head },
+  };
   if (changes.length) return save(parts, threadId, failed);
   const latest = steps.list(threadId).find(({ id }) => id !== summary.id);
-  parts.engine.act(threadId, { type: 'rewind', rewind: { latest } }, () => steps.delete(summary.id));
+  parts.engine.act(threadId, { type: 'rewind', rewind: { latest, isDiscard: summary.isDiscard } }, () =>
+    steps.delete(summary.id),
+  );
 }
 
 function save(parts: Parts, threadId: string, { summary, details }: Step): void {
   const steps = stepsOf(parts);
   const listed = steps.list(threadId);
   const isOlder = listed.findIndex(({ id }) => id === summary.id) > 0;
-  const rewind = { latest: isOlder ? listed[0] : summary };
+  const rewind = { latest: isOlder ? listed[0] : summary, isDiscard: summary.isDiscard };
   parts.engine.act(threadId, { type: 'rewind', rewind }, () => steps.put(threadId, summary, details));
 }
 
@@ -134,7 +170,7 @@ function finish(parts: Parts, threadId: string, step: Step): void {
     ...step.summary,
     turns: turn ? countTurnsFrom(db, threadId, turn.seq) : 0,
     files: rest.changes.length,
-    about: turn && openingsOf(db, threadId, turn.id)[0]?.about,
+    about: turn ? openingsOf(db, threadId, turn.id)[0]?.about : step.summary.about,
     state: 'done',
   };
   const details = { ...rest, conversation: branch && keepConversation(parts, threadId, afterTurnId) };
@@ -145,7 +181,7 @@ function finish(parts: Parts, threadId: string, step: Step): void {
   const latest = isKept ? summary : others.find(({ id }) => id !== summary.id);
   const rev = parts.engine.state(threadId).head.rev + 1;
   // The rules cut turns after these writes, so an undo passes no turn: the cut would remove the turns just restored.
-  const rewind = { turn: undoes ? undefined : turn, branch, latest, message };
+  const rewind = { turn: undoes ? undefined : turn, branch, latest, message, isDiscard: summary.isDiscard };
   parts.engine.act(threadId, { type: 'rewind', rewind }, () => {
     if (turn) stashTurns(db, threadId, turn.seq, summary.id);
     if (undoes) restoreTurns(db, threadId, undoes.id, rev);
@@ -188,13 +224,13 @@ export function firstReplaced({ store: { records } }: Parts, threadId: string, {
 /** The step that remains after a partial undo, so that the other files can still be restored later. */
 function remainderOf(parts: Parts, listed: RewindSummary[], undoes: NonNullable<Intent['undoes']>): Step | undefined {
   const summary = listed.find(({ id }) => id === undoes.id);
-  const { changes: all, head } = stepsOf(parts).details(undoes.id);
+  const { changes: all, staged, head } = stepsOf(parts).details(undoes.id);
   const except = new Set(undoes.except);
   const changes = all.filter(({ before }) => except.has(before.path));
   if (!summary || !changes.length) return undefined;
   return {
     summary: { ...summary, turns: 0, files: changes.length, state: 'partly_undone' },
-    details: { changes, head },
+    details: { changes, staged, head },
   };
 }
 

@@ -6,7 +6,15 @@ import { countTurnsFrom } from '../../store/branch-store.ts';
 import { describeSwitch } from '../../workspace/head.ts';
 import type { Parts } from './parts.ts';
 import { type Candidates, choose, type Plan, planFor } from './plan.ts';
-import { carryOut, type Details, firstReplaced, newStep, requireAsShown, stepsOf } from './steps.ts';
+import {
+  carryOut,
+  type Details,
+  firstReplaced,
+  newStep,
+  requireAsShown,
+  requireUnchangedTurns,
+  stepsOf,
+} from './steps.ts';
 
 const NO_FILES: RewindPreview = { files: [], leftOut: [], blocked: [] };
 
@@ -23,18 +31,23 @@ export async function previewUndo(parts: Parts, threadId: string, rewindId?: str
 
 export async function undoRewind(parts: Parts, threadId: string, input: Input<'undoRewind'>): Promise<UndoPreview> {
   const { details, ...about } = describeUndo(parts, threadId, input.rewindId);
-  const lastTurnId = requireAsShown(parts, threadId, input);
+  const { isDiscard } = about.rewind;
+  const lastTurnId = isDiscard ? undefined : requireAsShown(parts, threadId, input);
   // With no file chosen it needs no git, so the turns come back even if the folder is gone.
   const whole = input.only?.length === 0 ? undefined : await planUndo(parts, threadId, details);
   const plan = whole && choose(whole, input.only);
   if (!plan) await parts.workspaces.trackerOf(threadId).settled();
-  requireAsShown(parts, threadId, { lastTurnId: lastTurnId ?? null });
   const chosen = new Set([...(plan?.changes.values() ?? [])].map(({ after }) => after.path));
   const except = details.changes
     .map(({ before }) => before.path)
     .filter((file) => !chosen.has(file) && !plan?.settled.has(file));
-  const kind = about.rewind.kind === 'rewind' ? 'undo' : 'rewind';
+  const kind = about.rewind.kind !== 'undo' ? 'undo' : isDiscard ? 'discard' : 'rewind';
   const step = newStep(kind, { lastTurnId, undoes: { id: about.rewind.id, except } }, plan);
+  if (isDiscard) {
+    Object.assign(step.summary, { isDiscard, about: about.rewind.about });
+    step.details.staged = details.staged?.map(({ before, after }) => ({ before: after, after: before }));
+  }
+  requireUnchangedTurns(parts, threadId, step);
   const files = (await carryOut(parts, threadId, step, plan)) ?? NO_FILES;
   return { ...about, ...files, lastTurnId: parts.engine.state(threadId).head.lastTurn?.id ?? null };
 }

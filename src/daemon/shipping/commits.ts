@@ -15,7 +15,7 @@ export function commitChanges(
   checkout: Checkout,
   repository: Repository,
   requireTrust: () => Promise<void>,
-  { message, paths, previewId }: Input<'commit'>,
+  { previewId, ...request }: Input<'commit'>,
 ) {
   return enqueue(repository.gitFolder, async () => {
     const { review } = await checkout.snapshots();
@@ -26,6 +26,6 @@ export function commitChanges(
       readyPosition(repository),
       requireTrust(),
     ]);
-    return commit(repository, { message, paths, shown, position, list, scratch: review.folder });
+    return commit(repository, { ...request, shown, position, list, scratch: review.folder });
   });
 }

@@ -3,6 +3,7 @@ import { Undo2, X } from 'lucide-react';
 import { type RewindSummary, rewindSize } from '../../protocol/rewind.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { useFormDraft } from '../ui/form-drafts.ts';
+import { revealed } from '../ui/format.ts';
 
 export function RewindNote({ threadId, rewind, undo }: { threadId: string; rewind: RewindSummary; undo(): void }) {
   const [dismissedId, dismiss] = useFormDraft(`rewind-note.${threadId}`, '');
@@ -20,5 +21,7 @@ export function RewindNote({ threadId, rewind, undo }: { threadId: string; rewin
 }
 
 function describe(rewind: RewindSummary): string {
+  if (rewind.isDiscard)
+    return `You ${rewind.kind === 'undo' ? 'brought back' : 'discarded'} a change to ${revealed(rewind.about ?? '')}.`;
   return `${rewind.kind === 'undo' ? 'The undo replaced' : 'The rewind took back'} ${rewindSize(rewind)}.`;
 }

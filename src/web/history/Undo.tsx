@@ -18,17 +18,18 @@ interface Props {
   close(): void;
 }
 
-export function showUndo(threadId: string): Promise<unknown> {
-  return showDialog((close) => <Undo {...{ threadId, close }} />);
+export function showUndo(threadId: string, chosenId?: string): Promise<unknown> {
+  return showDialog((close) => <Undo {...{ threadId, chosenId, close }} />);
 }
 
-function Undo({ threadId, close }: Props) {
+function Undo({ threadId, chosenId, close }: Props & { chosenId?: string }) {
   const listed = useAsync(() => client.call('listRewinds', { threadId }), [threadId]);
-  const [picked, setPicked] = useState<string>();
+  const [picked, setPicked] = useState(chosenId);
   const rewinds = listed.value?.rewinds ?? [];
   const rewindId = picked ?? rewinds[0]?.id;
+  const isDiscard = rewinds.find(({ id }) => id === rewindId)?.isDiscard;
   return (
-    <Dialog title="Undo a rewind" className="history" onClose={close}>
+    <Dialog title={isDiscard ? 'Undo a discard' : 'Undo a rewind'} className="history" onClose={close}>
       <Problem text={listed.error} />
       {listed.value && !rewinds.length && <p>This thread has no rewind to undo.</p>}
       {rewinds.length > 1 && (
@@ -51,21 +52,22 @@ function Undo({ threadId, close }: Props) {
           ))}
         </ul>
       )}
-      {rewindId && <Confirmation key={rewindId} {...{ threadId, rewindId, close }} />}
+      {rewindId && <Confirmation key={rewindId} {...{ threadId, rewindId, isDiscard, close }} />}
     </Dialog>
   );
 }
 
 function nameOf({ kind, state }: RewindSummary): string {
-  if (state === 'done') return kind === 'undo' ? 'Undo' : 'Rewind';
+  if (state === 'done') return { undo: 'Undo', rewind: 'Rewind', discard: 'Discard' }[kind];
   return state === 'partly_undone' ? `Rest of the ${kind}` : `Unfinished ${kind}`;
 }
 
-function Confirmation({ threadId, rewindId, close }: Props & { rewindId: string }) {
+function Confirmation({ threadId, rewindId, isDiscard, close }: Props & { rewindId: string; isDiscard?: boolean }) {
   const [problem, setProblem] = useState<string>();
   const [tries, setTries] = useState(0);
   const thread = useStore(threadList, ({ threads }) => threads?.find(({ id }) => id === threadId));
-  const { isFree, endings } = useInTheWay(threadId, thread);
+  const inTheWay = useInTheWay(threadId, thread);
+  const { isFree, endings } = isDiscard ? { isFree: true, endings: undefined } : inTheWay;
   const preview = useAsync(
     () => client.call('previewUndo', { threadId, rewindId }),
     [threadId, rewindId, isFree, tries],

@@ -29,7 +29,15 @@ export function RecentRewind() {
 }
 
 export const historyActions = (thread: ThreadSummary) => [
-  ...(thread.lastRewind ? [{ label: 'Undo a rewind', icon: Undo2, run: () => undo(thread.id) }] : []),
+  ...(thread.lastRewind
+    ? [
+        {
+          label: `Undo a ${thread.lastRewind.isDiscard ? 'discard' : 'rewind'}`,
+          icon: Undo2,
+          run: () => undo(thread.id),
+        },
+      ]
+    : []),
   { label: 'Fork thread', icon: GitFork, run: () => attempt(fork(thread.id)) },
   {
     label: "Open in the agent's terminal",
