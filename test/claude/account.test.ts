@@ -151,6 +151,6 @@ test("each line of a sign-in shows once, on frames written from the SDK's types"
   expect(trace(replay(frames.map((frame, at) => ({ type: 'auth_status', uuid: `u${at}`, ...frame }))).events)).toEqual([
     expect.stringMatching(/signing in:⏎Open the link$/),
     expect.stringMatching(/signing in:⏎Code: ABCD$/),
-    expect.stringMatching(/said: Timed out$/),
+    expect.stringMatching(/reported an error: Timed out$/),
   ]);
 });
