@@ -64,7 +64,12 @@ async function openAt(page: Page, { url }, threadId: string) {
   await page.goto(url.replace(/(\/\/[^/]+)\/[^#]*/, `$1/threads/${threadId}`));
   await app.message.waitFor();
   const frame = async () => (await page.locator('iframe').elementHandle()).contentFrame();
-  return { ...app, frame, inside: page.frameLocator('iframe'), address: page.getByLabel('Address') };
+  const inside = page.frameLocator('iframe');
+  async function startPointing() {
+    await app.button('Point at an element').click();
+    await inside.locator('html > div').waitFor({ state: 'attached' });
+  }
+  return { ...app, frame, inside, startPointing, address: page.getByLabel('Address') };
 }
 
 test("a Vite app in two worktrees hot-reloads after the agent's edit, at the desk and on a phone through a second machine", async () => {
@@ -100,7 +105,7 @@ test("a Vite app in two worktrees hot-reloads after the agent's edit, at the des
   await phone.timeline.getByRole('link', { name: /from=reply/ }).click();
   await sees(phone.inside, 'blue shop');
   expect(await phone.address.inputValue()).toBe(`localhost:${ports.blue}/?from=reply`);
-  await phone.button('Point at an element').click();
+  await phone.startPointing();
   await phone.inside.getByRole('heading').tap();
   await gone(phone.region('Preview'));
   expect(await phone.message.inputValue()).toContain('body > h1\n<h1>blue shop</h1>');
@@ -111,7 +116,8 @@ test("a Vite app in two worktrees hot-reloads after the agent's edit, at the des
   await eventually(() => desk.inside.getByLabel('Note').inputValue()).toBe('');
   await desk.inside.locator('body[data-hot]').waitFor();
   fs.writeFileSync(path.join(red.view.cwd, 'title.js'), 'export default "unclosed');
-  await desk.button(/^Add \d errors? to the message$/).click();
+  // The button appears where the frame was, and a busy browser can still send a click there to the frame.
+  await desk.button(/^Add \d errors? to the message$/).press('Enter');
   expect(await desk.message.inputValue()).toContain('title.js');
   await desk.address.fill(String(ports.blue));
   await desk.address.press('Enter');
@@ -129,7 +135,7 @@ test.each(['loopback', 'certificate', 'proxy'])(
     page.context().on('request', (request) => secrets.push(...(request.url().match(/(?<=code=)[\w-]{43}/) ?? [])));
     const link = await host.client.call(way === 'loopback' ? 'createSignInLink' : 'createPairingLink', {});
     const app = new URL(link.url).origin;
-    const { button, inside, frame, address, message } = await openAt(page, link, victim.threadId);
+    const { button, inside, frame, address, message, startPointing } = await openAt(page, link, victim.threadId);
     async function show(port: number) {
       await button('Preview').click();
       await sees(inside, `Page on ${port}`);
@@ -239,12 +245,12 @@ test.each(['loopback', 'certificate', 'proxy'])(
 
     await button('Add 20 errors to the message').waitFor();
     expect(await message.inputValue()).toBe('');
-    await button('Add 20 errors to the message').click();
+    await button('Add 20 errors to the message').press('Enter');
     const draft = await message.inputValue();
     expect(draft.length).toBeLessThan(41_000);
     expect(draft).toMatch(/^The console's errors.*\n````\n[^\u202e]*\n````\n$/);
     expect(draft).not.toMatch(/[^\\]@|\u{e0041}/u);
-    await button('Point at an element').click();
+    await startPointing();
     await inside.getByRole('button').click();
     await eventually(() => message.inputValue()).toMatch(/button#buy\n<button.*>Buy</);
     expect((await host.client.call('getThread', { threadId: hostile.threadId })).turns).toEqual([]);
