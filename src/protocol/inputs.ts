@@ -328,6 +328,7 @@ export const INPUTS = {
     agent: name.optional().describe('Switch to this agent and continue now'),
     mode: setting.describe('With `agent`. Default: a mode that allows no more than the current one'),
   }),
+  getProjectCheck: z.strictObject({ cwd: path }),
   listTriggers: z.strictObject({ threadId: z.uuid().optional() }),
   createTrigger: z.strictObject({
     id: z.uuid().optional().describe('Repeating the call with the same id has no further effect'),

@@ -296,6 +296,10 @@ export const OUTPUTS = {
     z.object({ schedule: Schedule.optional() }),
   ),
 
+  getProjectCheck: call(
+    "The `check` command in a folder's `.afterturn.json`",
+    z.object({ command: z.string().optional() }),
+  ),
   listTriggers: call(
     'The triggers that are waiting, and the checks that are under way',
     z.object({ triggers: z.array(z.object({ threadId: z.string(), task: Task })) }),

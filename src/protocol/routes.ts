@@ -125,6 +125,7 @@ export const ROUTES = {
   deleteSchedule: { http: 'DELETE /threads/:threadId/schedules/:scheduleId', who: 'paired' },
   carryOn: { http: 'POST /threads/:threadId/carry-on', who: 'paired' },
 
+  getProjectCheck: { http: 'GET /project-check', who: 'paired' },
   listTriggers: { http: 'GET /triggers', who: 'paired' },
   createTrigger: { http: 'POST /threads/:threadId/triggers', who: 'paired', repeatable: 'byId' },
   postToTrigger: {

@@ -238,6 +238,21 @@ scenario(
   },
 );
 
+scenario('a trigger is added and stopped', ['createTrigger', 'stopTask'], async (open) => {
+  const host = await startHost();
+  const thread = await host.thread();
+  const { press, button, item, dialog, inDialog, status } = await open(host, thread.id);
+  await button('Thread actions').click();
+  await item('Add a trigger').click();
+  await dialog.getByLabel('Command', { exact: true }).fill('false');
+  await dialog.getByLabel('Then tell it').fill('Go on.');
+  await press(inDialog('Add trigger'), 'createTrigger');
+  await status('Watching');
+  expect((await thread.call('listTriggers')).triggers).toHaveLength(1);
+  await press(button('Stop When `false` succeeds'), 'stopTask');
+  await status('Idle');
+});
+
 scenario(
   'a dev server is run and stopped, and a task is marked as one',
   ['startDevServer', 'stopDevServer', 'updateTask'],

@@ -6,8 +6,11 @@ import { AfterturnError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { firstChars } from '../../protocol/text.ts';
 import type { ThreadState } from '../../thread/state.ts';
+import { projectCommand } from '../../workspace/project-file.ts';
 import type { Agents } from '../agents/agents.ts';
+import { projectAt } from '../commands/approval.ts';
 import type { Feature } from '../core/feature.ts';
+import { existingFolder } from '../folders/folders.ts';
 import { requireTrust } from '../trust/trust.ts';
 import { Checks } from './checks.ts';
 import { createTrigger, fileVersion, listTriggers, type TriggerParts } from './create.ts';
@@ -45,6 +48,11 @@ export function triggersFeature(parts: Parts) {
   }
 
   const calls = {
+    async getProjectCheck({ cwd }) {
+      const { root } = await projectAt(existingFolder(cwd));
+      return { command: await projectCommand(root, 'check') };
+    },
+
     listTriggers: ({ threadId }) => ({ triggers: listTriggers(parts, threadId) }),
 
     createTrigger(request) {

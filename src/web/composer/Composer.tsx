@@ -6,6 +6,7 @@ import type { Settings } from '../../protocol/records.ts';
 import { useAgent, useCatalog } from '../agents/agents.ts';
 import { SettingPickers, type SettingsChange } from '../agents/SettingPickers.tsx';
 import { isComposing, isPressed, isSendPressed, KEYS, keyLabels } from '../commands/keys.ts';
+import { CheckButton, CheckField } from '../triggers/entries.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { plural } from '../ui/format.ts';
 import { hasScreenKeyboard, isTouchScreen } from '../ui/hooks.ts';
@@ -35,7 +36,7 @@ interface Props {
 export function Composer(props: Props) {
   const { agent, cwd, busy, settings, resolved = {}, onSettings, onTyping, onSubmit } = props;
   const draft = draftOf(props.draftKey);
-  const { text, files } = useStore(draft);
+  const { text, files, check } = useStore(draft);
   const { label, capabilities } = useAgent(agent);
   const field = useRef<HTMLTextAreaElement>(null);
   const chooser = useRef<HTMLInputElement>(null);
@@ -66,7 +67,7 @@ export function Composer(props: Props) {
   }, [text]);
 
   function edit({ value, selectionEnd }: HTMLTextAreaElement) {
-    draft.set(value || files.length ? { text: value, files } : EMPTY_DRAFT);
+    draft.set(value || files.length || check ? { text: value, files, check } : EMPTY_DRAFT);
     setCaret(selectionEnd);
     if (value) onTyping?.();
   }
@@ -82,7 +83,8 @@ export function Composer(props: Props) {
     if (text.length > LIMITS.messageChars) {
       return toast(`A message can have at most ${plural(LIMITS.messageChars, 'character')}. Attach a file instead.`);
     }
-    if (onSubmit({ text: text.trim(), files }, steer)) draft.set(EMPTY_DRAFT);
+    if (check && !check.command.trim()) return toast('Give the check a command, or remove it.');
+    if (onSubmit({ text: text.trim(), files, check }, steer)) draft.set(EMPTY_DRAFT);
   }
 
   function onKeyDown(event: KeyboardEvent) {
@@ -123,6 +125,7 @@ export function Composer(props: Props) {
           attach(event.clipboardData.files);
         }}
       />
+      {check && <CheckField draft={draft} cwd={cwd} onEnter={() => send(false)} />}
       <div className="composer-bar">
         <IconButton icon={Plus} label="Attach files" onClick={() => chooser.current?.click()} />
         <input
@@ -135,6 +138,7 @@ export function Composer(props: Props) {
             target.value = '';
           }}
         />
+        <CheckButton draft={draft} busy={busy} />
         <div className="composer-settings">
           {props.leading}
           <SettingPickers {...{ catalog, settings, resolved }} onOpen={() => setWasAsked(true)} onChange={onSettings} />

@@ -4,6 +4,7 @@ import { deleteFiles, type LocalFile } from './files.ts';
 export interface Draft {
   text: string;
   files: LocalFile[];
+  check?: { command: string; rounds?: number };
 }
 
 export const EMPTY_DRAFT: Draft = { text: '', files: [] };

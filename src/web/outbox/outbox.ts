@@ -4,7 +4,7 @@ import type { Args } from '../../client/client.ts';
 import { hasCode, messageOf } from '../../protocol/errors.ts';
 import type { Attachment, WhenBusy } from '../../protocol/records.ts';
 import { titleFrom } from '../../protocol/title.ts';
-import { draftOf, EMPTY_DRAFT, NEW_THREAD } from '../composer/drafts.ts';
+import { type Draft, draftOf, EMPTY_DRAFT, NEW_THREAD } from '../composer/drafts.ts';
 import { deleteFiles, type LocalFile, newId, uploadFile } from '../composer/files.ts';
 import { client, onConnected, threadList } from '../connection/daemon.ts';
 import type { PageCallOptions } from '../connection/page-client.ts';
@@ -21,6 +21,7 @@ export interface Pending {
   createdAt: number;
   text: string;
   whenBusy?: WhenBusy;
+  check?: Draft['check'];
   files: LocalFile[];
   /** The entries of `files` that have been uploaded so far, in the same order. */
   attachments: Attachment[];
@@ -93,8 +94,8 @@ export function takeOut(message: Pending, why: NonNullable<Pending['recalled']>)
   const { id, threadId, isInDoubt } = message;
   if (why === 'edit') {
     const draft = draftFor(message);
-    const { text, files } = draft.getState();
-    draft.set({ text: [message.text, text].filter(Boolean).join('\n\n'), files: [...message.files, ...files] });
+    const { text, files, check = message.check } = draft.getState();
+    draft.set({ text: [message.text, text].filter(Boolean).join('\n\n'), files: [...message.files, ...files], check });
   }
   if (isInDoubt) amend(id, { recalled: why, refusal: undefined });
   else remove(message);
@@ -138,7 +139,7 @@ async function drain(threadId: string): Promise<void> {
 
 /** Does a message's next step (create the thread, upload a file, or send) and stores the progress for a reload. */
 async function advance(message: Pending, options: PageCallOptions): Promise<void> {
-  const { id, threadId, text, whenBusy, files, attachments, newThread } = message;
+  const { id, threadId, text, whenBusy, check, files, attachments, newThread } = message;
   const file = files[attachments.length];
   const keys = keysOf(message);
   if (newThread) {
@@ -153,7 +154,7 @@ async function advance(message: Pending, options: PageCallOptions): Promise<void
     const attachment = await uploadFile(threadId, file, options);
     amend(id, { attachments: [...attachments, attachment] });
   } else {
-    const input = { threadId, id, text, whenBusy, attachments };
+    const input = { threadId, id, text, whenBusy, attachments, check };
     amend(id, { isInDoubt: true });
     await withTrust({ threadId }, () => client.call('sendMessage', input, undefined, { ...options, key: keys.send }));
     if (!find(id)?.recalled) remove(message);

@@ -56,9 +56,9 @@ export function useUnsentReplies(threadId: string, requests: Request[], answerin
 
 function addToDraft(threadId: string, words: string): void {
   const draft = draftOf(threadId);
-  const { text, files } = draft.getState();
+  const { text } = draft.getState();
   // Another tab may have moved the text already.
   if (text.endsWith(words)) return;
-  draft.set({ text: text ? `${text}\n\n${words}` : words, files });
+  draft.set({ ...draft.getState(), text: text ? `${text}\n\n${words}` : words });
   toast('The request closed before your reply was sent. That text is in your draft.');
 }

@@ -6,6 +6,7 @@ import type { Schedule } from '../../protocol/schedules.ts';
 import { clearDraft, draftOf } from '../composer/drafts.ts';
 import { newId, uploadFile } from '../composer/files.ts';
 import { client } from '../connection/daemon.ts';
+import { withApproval } from '../project/approval.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -32,6 +33,7 @@ interface Plan {
   at?: number;
   cron?: string;
   timeZone: string;
+  newThread?: boolean;
 }
 
 interface Props {
@@ -57,11 +59,14 @@ export function scheduleDraft(threadId: string): Promise<unknown> {
   async function save(plan: Plan) {
     // Skip the files that an earlier, refused attempt has already uploaded.
     for (const file of given.files.slice(attachments.length)) attachments.push(await uploadFile(threadId, file));
-    await client.call('createSchedule', { threadId, id, attachments, ...plan });
+    const input = { threadId, id, attachments, check: given.check, ...plan };
+    await withApproval({ name: 'setup', isOptional: true }, (setup) =>
+      client.call('createSchedule', { ...input, setup }),
+    );
     const { text, files } = draft.getState();
     if (text === plan.text && files.length === given.files.length) clearDraft(threadId);
   }
-  return askWhen({ title: 'Schedule a message', threadId, given: {}, files: given.files, save });
+  return askWhen({ title: 'Schedule a message', threadId, given: { check: given.check }, files: given.files, save });
 }
 
 export function editSchedule(given: Schedule): Promise<unknown> {
@@ -75,7 +80,7 @@ export function editSchedule(given: Schedule): Promise<unknown> {
 
 function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, close }: Props & { close(): void }) {
   const key = `schedule.${threadId}.${given.id ?? title}`;
-  const [changed, setChanged] = useFormDraft<{ text?: string; when?: When }>(key, {});
+  const [changed, setChanged] = useFormDraft<{ text?: string; when?: When; newThread?: boolean }>(key, {});
   const [initialWhen] = useState(() => whenOf(given.nextAt ?? Date.now() + HOUR_MS, given.cron));
   const when = changed.when ?? initialWhen;
   const { repeat, moment, time, weekday, pattern } = when;
@@ -97,7 +102,13 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
 
   function submit(event: FormEvent) {
     event.preventDefault();
-    const plan = { text, cron, timeZone, at: cron ? undefined : new Date(moment).getTime() };
+    const plan = {
+      text,
+      cron,
+      timeZone,
+      at: cron ? undefined : new Date(moment).getTime(),
+      newThread: changed.newThread,
+    };
     setIsSaving(true);
     withTrust({ threadId }, () => save(plan))
       .finally(() => setIsSaving(false))
@@ -121,6 +132,11 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
           </label>
         )}
         {files.length > 0 && <p className="muted">With {files.map(({ name }) => name).join(', ')}</p>}
+        {given.check && (
+          <p className="muted">
+            Until <code>{given.check.command}</code> passes
+          </p>
+        )}
         <div className="schedule-when">
           {!timeOnly && (
             <label>
@@ -164,6 +180,16 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
             <Field label="Time" type="time" value={time} onChange={(time) => change({ time })} />
           )}
         </div>
+        {!timeOnly && !given.id && (
+          <label className="schedule-option">
+            <input
+              type="checkbox"
+              checked={!!changed.newThread}
+              onChange={({ target }) => setChanged({ ...changed, newThread: target.checked || undefined })}
+            />
+            Start a new thread in a new worktree each time
+          </label>
+        )}
         <p className="muted" role="status">
           {cron !== undefined && `${inWords(cron) ?? 'Minute, hour, day, month and weekday'}, in ${timeZone}. `}
           If Afterturn is not running at that time, the message is sent once when it next starts.

@@ -28,6 +28,7 @@ export function ScheduleList({ schedules }: { schedules: Schedule[] }) {
 
 function Row({ schedule }: { schedule: Schedule }) {
   const { id: scheduleId, threadId, text, attachments, cron, timeZone, nextAt, paused, afterLimit, lastRun } = schedule;
+  const { check, newThread, setup } = schedule;
   const ids = { threadId, scheduleId };
   const toggle = () => withTrust({ threadId }, () => client.call('updateSchedule', { ...ids, paused: !paused }));
   const repeats = cron && `${inWords(cron) ?? cron}${timeZone === ownTimeZone ? '' : ` (${timeZone})`}`;
@@ -38,7 +39,17 @@ function Row({ schedule }: { schedule: Schedule }) {
     const warning = afterLimit ? 'The thread will not continue by itself.' : 'Its message is deleted, and is not sent.';
     if (!canUndo && !(await confirmed('Remove this schedule?', warning, 'Remove'))) return;
     await client.call('deleteSchedule', ids);
-    const again = { threadId, text, attachments, cron, timeZone, at: cron ? undefined : Math.max(nextAt, Date.now()) };
+    const again = {
+      threadId,
+      text,
+      attachments,
+      check,
+      newThread,
+      setup,
+      cron,
+      timeZone,
+      at: cron ? undefined : Math.max(nextAt, Date.now()),
+    };
     const undo = { label: 'Undo', run: () => attempt(client.call('createSchedule', again)) };
     toast('Schedule removed.', canUndo ? undo : undefined);
   }
@@ -57,6 +68,8 @@ function Row({ schedule }: { schedule: Schedule }) {
           </span>
         )}
         {repeats && <span className="muted"> · {repeats}</span>}
+        {newThread && <span className="muted"> · in a new thread</span>}
+        {check && <span className="muted"> · until {check.command} passes</span>}
       </span>
       <span className="waiting-actions">
         <IconButton

@@ -8,6 +8,7 @@ import { useChosenHit } from '../search/chosen-hit.ts';
 import { useRevealTaskHit } from '../search/useRevealHit.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { RowList, useRowBuilder } from '../timeline/RowList.tsx';
+import { TriggerFacts } from '../triggers/entries.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Elapsed } from '../ui/clock.tsx';
 import { useAsync } from '../ui/hooks.ts';
@@ -43,6 +44,7 @@ export function TaskDetail({ taskId }: { taskId: string }) {
         <StopTask task={task} />
       </div>
       {isRunning && (task.kind === 'shell' || task.kind === 'monitor') && <DevServerChoice task={task} />}
+      {isRunning && task.trigger && <TriggerFacts task={task} />}
       <Body task={task} />
       {task.clipped && !whole && !isRunning && (
         <div className="task-more">

@@ -16,11 +16,16 @@ export function TaskDock() {
   const everyTask = useThread((thread) => thread.tasks);
   const isAsking = useThread(({ requests }) => requests.length > 0);
   const isActive = useThread(({ status }) => status !== 'idle');
+  // The check has a row of its own.
+  const checkId = useThread(({ check }) => check?.id);
   const everyTurn = useTurnRecords();
   const isNarrow = useIsNarrow();
   const [choice, setChoice] = useState<boolean>();
   const since = everyTurn.findLast(({ origin }) => origin === 'user')?.startedAt ?? 0;
-  const tasks = useMemo(() => currentTasks(everyTask, since), [everyTask, since]);
+  const tasks = useMemo(
+    () => currentTasks(everyTask, since).filter(({ id }) => id !== checkId),
+    [everyTask, since, checkId],
+  );
   if (!tasks.length) return null;
 
   const running = tasks.filter(({ status }) => status === 'running').length;

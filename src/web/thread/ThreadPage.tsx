@@ -30,6 +30,7 @@ import { TopBar } from '../shell/TopBar.tsx';
 import { TaskDock } from '../tasks/TaskDock.tsx';
 import { TerminalButton, TerminalSlot, useTerminalAction } from '../terminal/TerminalSlot.tsx';
 import { Timeline } from '../timeline/Timeline.tsx';
+import { AimsSlot } from '../triggers/entries.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { baseName, projectOf } from '../ui/format.ts';
@@ -113,6 +114,7 @@ function Content() {
                 <RecentRewind />
                 <div className="tray">
                   <ServerSlot />
+                  <AimsSlot />
                   <TaskDock />
                   <Queue />
                   <Schedules />

@@ -12,6 +12,7 @@ import { mergeActions } from '../merge/entries.tsx';
 import { commentsOf, NO_COMMENTS } from '../review/comments.ts';
 import { showSearch } from '../search/Search.tsx';
 import { isThreadOpen, openNewThread } from '../shell/routes.ts';
+import { triggerActions } from '../triggers/entries.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { clearFormDraft, clearFormDraftsOf, useFormDraft } from '../ui/form-drafts.ts';
@@ -44,6 +45,7 @@ export function threadActions(thread: ThreadSummary): (MenuItem & { keys?: strin
     { label: 'Search this thread', icon: TextSearch, keys: KEYS.searchThread, run: () => showSearch(id) },
     { label: 'Rename thread', icon: Pencil, run: () => attempt(rename(thread)) },
     ...mergeActions(thread),
+    ...triggerActions(thread),
     ...historyActions(thread),
     {
       label: pinned ? 'Unpin thread' : 'Pin thread',

@@ -2,8 +2,8 @@ import { isServing } from '../../protocol/is-serving.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { Status, type Tone } from '../ui/marks.tsx';
 
-function endedBadly({ lastTurnStatus }: ThreadSummary): boolean {
-  return lastTurnStatus === 'failed' || lastTurnStatus === 'interrupted';
+function endedBadly({ lastTurnStatus, check }: ThreadSummary): boolean {
+  return check?.state === 'gave_up' || lastTurnStatus === 'failed' || lastTurnStatus === 'interrupted';
 }
 
 export function needsUser(thread: ThreadSummary): boolean {
@@ -17,7 +17,10 @@ function statusOf(thread: ThreadSummary): [string, Tone] {
   if (thread.status === 'waiting') return ['Needs you', 'waiting'];
   if (thread.status === 'running') return ['Running', 'running'];
   if (thread.heldMessages) return ['Paused', 'waiting'];
+  if (thread.check?.state === 'checking') return ['Checking', 'running'];
+  if (thread.status === 'background' && thread.agentAtRest) return ['Watching', 'agent'];
   if (thread.status === 'background') return ['Background', 'agent'];
+  if (thread.check?.state === 'gave_up') return ['Check failed', 'bad'];
   if (endedBadly(thread)) return [thread.lastTurnStatus === 'failed' ? 'Failed' : 'Interrupted', 'bad'];
   return isServing(thread) ? ['Serving', 'good'] : ['Idle', 'idle'];
 }
