@@ -191,7 +191,8 @@ export class Agent {
   /** A runner can die before it has told of this, and then only the user may have the message sent again. */
   takeUp({ id, text }): void {
     this.inbox = this.inbox.filter((message) => message.id !== id);
-    for (const childId of toldOf(text) ?? []) this.world.threads.get(childId).isOwed = false;
+    for (const child of toldOf(text)?.flatMap((taskId) => this.world.threads.get(taskId) ?? []) ?? [])
+      child.isOwed = false;
     if (toldOf(text)) return;
     const known = this.world.threads.get(this.threadId).messages.get(id);
     this.world.expect(!known.hasRun, `${id} ran again unasked`);

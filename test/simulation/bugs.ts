@@ -101,6 +101,24 @@ export const BUGS = {
     "if (status === 'completed' || status === 'failed') endTask",
     /shows as running/,
   ),
+  "a trigger's wake is lost when the agent exits before taking it up": bug(
+    'thread/wake',
+    'scheduleWake(draft, wake.reasons);',
+    'if (wake.reasons.every(isDelegated)) scheduleWake(draft, wake.reasons);',
+    /never woken for trigger/,
+  ),
+  "a trigger's wake is lost when the daemon stops its agents": bug(
+    'thread/wake',
+    'draft.world.isShuttingDown && ',
+    'false && ',
+    /never woken for trigger/,
+  ),
+  'a trigger wakes the agent again when its process exits during that turn': bug(
+    'thread/wake',
+    'if (!wake || !isWakeSent(draft.head)) return;',
+    'if (!wake || wake.stopped) return;',
+    /woken twice for trigger/,
+  ),
   'Stop does not hold the queue': bug(
     'thread/stop',
     'holdQueue(draft, STOPPED);\n  askToCancel',

@@ -111,7 +111,7 @@ function checkOutput(world: World, thread, fresh): void {
     return { id, origin, status, startedAt, cause: cause?.taskIds[0], items: itemsOf(turn) };
   });
   const tasks = fresh.tasks
-    .filter(({ kind }) => kind !== 'thread')
+    .filter(({ kind }) => kind !== 'thread' && kind !== 'trigger')
     .map(({ id, parentId, status, summary, output }) => {
       return { id, parentId, status, summary, output, items: itemsOf(fresh.transcripts[id]) };
     });

@@ -9,6 +9,7 @@ import { Store } from '../../src/store/store.ts';
 import { settlesWithin } from '../../src/system/clock.ts';
 import { RunnerProcess } from './runner-process.ts';
 import { Socket } from './socket.ts';
+import { watchTriggers } from './triggers.ts';
 import type { World } from './world.ts';
 
 const NEVER = () => new Promise(() => {});
@@ -28,6 +29,7 @@ export class DaemonProcess {
   readonly link: RunnerLink;
   readonly #world: World;
   readonly #clock;
+  readonly #triggers;
   readonly #sockets: Socket[] = [];
 
   constructor(world: World) {
@@ -42,7 +44,12 @@ export class DaemonProcess {
       maxLiveAgents: world.maxLiveAgents,
       canSteer: (agent) => agent === 'steering',
       catalogReported() {},
+      tookEffect: ({ before, state, deleted }) => {
+        if (this.isUp && (deleted || before?.head !== state.head))
+          this.#triggers.follow(state.head.id, deleted ? undefined : state);
+      },
     });
+    this.#triggers = watchTriggers(world, { ...shared, engine }, () => this.isUp);
     const link = new RunnerLink({
       ...shared,
       engine,
@@ -64,6 +71,10 @@ export class DaemonProcess {
   async open(): Promise<void> {
     await this.link.open();
     this.isUp = this.alive;
+    for (const { id, pendingWakes, run } of this.isUp ? this.store.heads.leading() : []) {
+      this.#triggers.follow(id, this.engine.state(id));
+      if (pendingWakes && !run) this.#triggers.sendWakes(id);
+    }
   }
 
   /** Called by the disk, while the ledger still has the cursor from before the commit. */
@@ -76,8 +87,9 @@ export class DaemonProcess {
   async shutDown(keepAgents: boolean): Promise<void> {
     const { engine, link } = this;
     this.isUp = false;
+    this.#triggers.close();
     if (!keepAgents) {
-      for (const id of [...engine.ledger.live.keys()]) this.#world.user.stopEverything(this.#world.threads.get(id));
+      this.#world.user.stopAllAgents();
       await settlesWithin(this.#clock, AGENTS_END_MS, link.noAgentLeft());
       await link.retire();
     }

@@ -2,10 +2,10 @@
 import { statusOf } from '../../src/thread/status.ts';
 import type { World } from './world.ts';
 
-/** The threads that a wake tells of. Absent for any other message. */
+/** The tasks that a wake tells of. Absent for any other message. */
 export function toldOf(text?: string): string[] | undefined {
-  if (!text?.startsWith('<delegated-results>')) return undefined;
-  return JSON.parse(text.slice(text.indexOf('['), text.lastIndexOf(']') + 1)).map(({ threadId }) => threadId);
+  if (!text || !/^<(delegated-results|afterturn-wake)>/.test(text)) return undefined;
+  return [...text.matchAll(/"threadId": "(\w+)"|\[task (\w+)\]/g)].map(([, threadId, taskId]) => threadId ?? taskId);
 }
 
 export function childrenOf(world: World, parent) {

@@ -2,6 +2,7 @@
 import { checkList, checkNoLitter, checkThread, unsettled } from './checks.ts';
 import { checkWakes } from './delegation.ts';
 import { FAULTS } from './faults.ts';
+import { checkTriggers } from './triggers.ts';
 import { Viewer } from './viewer.ts';
 import { type Options, World } from './world.ts';
 
@@ -67,5 +68,6 @@ async function settle(world: World): Promise<void> {
   for (const thread of world.threads.values()) checkThread(world, thread);
   checkList(world);
   checkWakes(world);
+  checkTriggers(world);
   checkNoLitter(world);
 }

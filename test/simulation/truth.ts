@@ -11,6 +11,9 @@ export class Truth {
   turns = [];
   tasks = new Map();
   requests = new Map();
+  /** How many turns each task has woken the agent for, counting those that were rewound. */
+  timesWoken = new Map<string, number>();
+  #wokenFor: string[] = [];
   #items = new Map();
   /** The turn that each task belongs to. */
   #begunIn = new Map();
@@ -55,9 +58,12 @@ export class Truth {
         const cause = (woken ?? event.cause?.taskIds)?.[0];
         this.#turn = { id, origin, status: 'running', startedAt: at, cause, items: [] };
         this.turns.push(this.#turn);
+        this.#wokenFor = woken ?? [];
+        this.#countWakes(1);
         return origin === 'user' && this.#turn.items.push({ id: messageId, text: event.heard, isOpen: false });
       }
       case 'turn.disowned':
+        this.#countWakes(-1);
         if (this.#turn.origin === 'agent') this.#turn.cause = undefined;
         else this.#turn.items.shift();
         this.#turn.origin = 'agent';
@@ -106,6 +112,10 @@ export class Truth {
       case 'exited':
         return this.#exit();
     }
+  }
+
+  #countWakes(by: number): void {
+    for (const id of this.#wokenFor) this.timesWoken.set(id, (this.timesWoken.get(id) ?? 0) + by);
   }
 
   #cut(keptTurns: number): void {

@@ -1,9 +1,10 @@
 // Acts on threads, and remembers what the daemon acknowledged.
 import { AfterturnError } from '../../src/protocol/errors.ts';
-import { isBusy, statusOf } from '../../src/thread/status.ts';
+import { isAtRest, isBusy } from '../../src/thread/status.ts';
 import { EVERYTHING } from './checks.ts';
 import { childrenOf } from './delegation.ts';
 import { forkThread } from './fork.ts';
+import { markOf, newTrigger } from './triggers.ts';
 import { Viewer } from './viewer.ts';
 import type { World } from './world.ts';
 
@@ -22,6 +23,8 @@ export const ACT_WEIGHTS = {
   branch: 2,
   fork: 2,
   delegate: 3,
+  addTrigger: 3,
+  sendWithCheck: 2,
   other: 1,
 };
 
@@ -49,6 +52,30 @@ export class User {
     if (whenBusy !== 'queue' && whenBusy !== 'reject') this.#noteRun(thread, this.#world.stoppedRuns);
     const input = { type: 'send', message: { id, text: `Text of ${id}`, attachments: [], whenBusy } };
     if (this.#act(thread, input)) thread.messages.set(id, { input, text: input.message.text });
+  }
+
+  sendWithCheck(thread): void {
+    const id = this.#world.newId('message');
+    const check = { command: markOf(id), maxRounds: 3 };
+    const input = { type: 'send', message: { id, text: `Text of ${id}`, attachments: [], whenBusy: 'queue', check } };
+    if (this.#act(thread, input)) thread.messages.set(id, { input, text: input.message.text });
+  }
+
+  addTrigger(thread): void {
+    const input = newTrigger(this.#world);
+    if (!this.#act(thread, input)) return;
+    thread.triggers = new Map(thread.triggers).set(input.id, { isOwed: true });
+    this.#maybeSoon(thread, ['stop', 'send', 'branch']);
+  }
+
+  /** As `daemon stop` does. Triggers stay owed, except in delegated threads, which may be stopped with their parents. */
+  stopAllAgents(): void {
+    const { daemon, threads, stoppedRuns } = this.#world;
+    for (const id of daemon.engine.ledger.live.keys()) {
+      this.#noteClosed(threads.get(id), { keepsTriggers: true });
+      this.#noteRun(threads.get(id), stoppedRuns);
+    }
+    daemon.engine.stopAllAgents();
   }
 
   steer(thread): void {
@@ -106,6 +133,7 @@ export class User {
 
   stopTask(thread, task = this.#world.random.pick(this.#state(thread).tasks)): void {
     if (task?.threadId) this.#noteClosed(this.#world.threads.get(task.threadId));
+    if (task?.trigger) thread.triggers.get(task.id).isOwed = false;
     if (task) this.#act(thread, { type: 'stopTask', id: task.id });
   }
 
@@ -125,7 +153,7 @@ export class User {
   /** Both are refused unless the thread is idle, though its agent may be about to wake. */
   branch(thread): void {
     const world = this.#world;
-    if (statusOf(this.#state(thread)) === 'idle') this.#noteRun(thread, world.closedRuns);
+    if (isAtRest(this.#state(thread))) this.#noteRun(thread, world.closedRuns);
     const { turns } = world.daemon.reader.thread(thread.id, EVERYTHING);
     const at = world.random.upTo(turns.length);
     if (turns[at]) return this.#rewind(thread, turns.slice(at), turns[at - 1]);
@@ -171,7 +199,7 @@ export class User {
     const { queue, tasks, requests } = this.#state(thread);
     if (queue.length) this.resume(thread);
     for (const request of requests) this.answer(thread, request);
-    for (const task of tasks) if (!task.threadId) this.stopTask(thread, task);
+    for (const task of tasks) if (!task.threadId && task.kind !== 'trigger') this.stopTask(thread, task);
   }
 
   /** Left to chance alone, these would seldom fall into so short a time. */
@@ -220,7 +248,8 @@ export class User {
     return accepted;
   }
 
-  #noteClosed(thread): void {
+  #noteClosed(thread, { keepsTriggers = false } = {}): void {
+    for (const trigger of keepsTriggers ? [] : (thread.triggers?.values() ?? [])) trigger.isOwed = false;
     this.#noteRun(thread, this.#world.closedRuns);
     for (const child of childrenOf(this.#world, thread)) {
       child.isOwed = false;
