@@ -57,6 +57,7 @@ export class Shadow {
   readonly folder: string;
   readonly index: string;
   readonly #options: ShadowOptions;
+  readonly #running = new Set<Promise<Buffer>>();
   #made?: Promise<void>;
 
   constructor(repository: Repository, options: ShadowOptions) {
@@ -66,7 +67,18 @@ export class Shadow {
     this.#options = options;
   }
 
-  async git(args: string[], { borrows = [], ...options }: CommandOptions = {}) {
+  git(args: string[], options: CommandOptions = {}): Promise<Buffer> {
+    const running = this.#git(args, options).finally(() => this.#running.delete(running));
+    this.#running.add(running);
+    return running;
+  }
+
+  /** Resolves when the commands that are running have ended, so that the folder can be deleted. */
+  async settled(): Promise<void> {
+    await Promise.allSettled(this.#running);
+  }
+
+  async #git(args: string[], { borrows = [], ...options }: CommandOptions) {
     await this.#make();
     const { root, fileSettings } = this.repository;
     const { signal, timeoutMs } = this.#options;

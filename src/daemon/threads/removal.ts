@@ -78,7 +78,11 @@ export async function cleanUpThread(parts: Parts, cleanup: CleanupKinds['thread'
   await deleteFiles(parts, threadId);
   if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   if (created) await (await worktrees()).undoCreation(parts, threadId, created);
-  if (retired) await (await worktrees()).retireWorktree(parts, threadId, retired);
+  if (!retired) return;
+  const retiring = (await worktrees()).retireWorktree(parts, threadId, retired);
+  // A teardown command can take minutes, and a starting daemon serves no call until this returns.
+  if (retired.teardown) retiring.catch((error: unknown) => parts.log('cannot remove a worktree', error));
+  else await retiring;
 }
 
 async function requireAsShown(parts: Parts, threadId: string, version: string): Promise<void> {

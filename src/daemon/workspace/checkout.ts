@@ -113,6 +113,9 @@ export class Checkout {
   async close(): Promise<void> {
     this.#ending.abort();
     await Promise.all([this.queue(() => {}), this.reviews(() => {})]);
+    // Diffs and trial merges run outside those queues.
+    const snapshots = await this.#snapshots?.catch(() => undefined);
+    await Promise.all([snapshots?.shadow.settled(), snapshots?.review.settled()]);
     await this.rest();
   }
 

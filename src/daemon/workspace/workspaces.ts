@@ -36,8 +36,7 @@ export class Workspaces {
   /** For reading snapshots only. A thread whose worktree is removed reads them through its project. */
   readerOf(threadId: string): TurnTracker {
     const { head } = this.#parts.engine.state(threadId);
-    if (!head.worktree?.removed) return this.trackerOf(threadId);
-    return new TurnTracker(new Checkout(threadId, head.worktree.project, this.#parts), this.#parts);
+    return head.worktree?.removed ? this.#tracker({ ...head, cwd: head.worktree.project }) : this.trackerOf(threadId);
   }
 
   /** Streamed text does not change the thread's head, so this returns at once for it. */
@@ -45,6 +44,7 @@ export class Workspaces {
     const { head } = state;
     if (!before || before.head === head || deleted) return;
     if (hasMoved(before.head, head)) this.#forgetTracker(head.id);
+    if (head.worktree?.removed) return;
     const [starts, exits] = [head.run && !before.head.run, before.head.run && !head.run];
     const isWoken = head.wake?.id !== before.head.wake?.id && includesOwnWake(head, [head.wake?.id ?? '']);
     if (!starts && !exits && !isWoken && !changes.some(concernsFiles)) return;
