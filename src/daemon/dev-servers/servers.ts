@@ -146,7 +146,7 @@ export class Servers {
     if (!this.#parts.terminals.socketOf(threadId, RUN_TERMINAL)) return;
     throw new AfterturnError(
       'unsupported',
-      'The runner is from an older version that cannot run a dev server. It is replaced once all threads are idle and no terminal is open.',
+      'The runner is from an older version that cannot run a dev server. It is replaced once all threads are idle, and no terminal or server runs.',
     );
   }
 
