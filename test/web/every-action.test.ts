@@ -404,3 +404,20 @@ scenario('a worktree is updated and merged', ['updateFromBase', 'merge', 'cancel
   await sees(region('Branch'), /^Merged into main/);
   expect(git(host.cwd, 'reflog', 'main').match(/merge by Afterturn/g)).toHaveLength(1);
 });
+
+scenario('a worktree is made ready and removed', ['runSetup', 'copyIgnoredFiles', 'removeWorktree'], async (open) => {
+  const host = await startProject();
+  write(host.cwd, { 'env.local': 'secret' });
+  const thread = await worktreeWith(host, 'work', {}, { setup: 'echo ran >> ~/setups; test $(wc -l < ~/setups) = 2' });
+  const { page, press, button, inDialog, region, dialog } = await open(host, thread.id);
+  await press(button('Run again'), 'runSetup');
+  await sees(region('Setup'), 'Setup done');
+  await press(button('Include'), 'copyIgnoredFiles');
+  await gone(region('Ignored files'));
+  expect([read(host.home, 'setups'), read(thread.root, 'env.local')]).toEqual(['ran\nran\n', 'secret']);
+  await page.keyboard.press('Control+k');
+  await page.getByRole('option', { name: 'Worktrees', exact: true }).click();
+  await inDialog('Remove…').click();
+  await press(inDialog('Remove'), 'removeWorktree');
+  await sees(dialog, 'There are no worktrees.');
+});

@@ -1,4 +1,4 @@
-import { Archive, ArchiveRestore, Mail, OctagonX, Pencil, Pin, PinOff, TextSearch, Trash2 } from 'lucide-react';
+import { Archive, ArchiveRestore, Mail, OctagonX, Pencil, Pin, PinOff, TextSearch, Trash2, Wrench } from 'lucide-react';
 import { hasCode } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import { isServing } from '../../protocol/is-serving.ts';
@@ -18,6 +18,7 @@ import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { clearFormDraft, clearFormDraftsOf, useFormDraft } from '../ui/form-drafts.ts';
 import type { MenuItem } from '../ui/Menu.tsx';
 import { attempt, toast } from '../ui/Toasts.tsx';
+import { showReadiness } from '../worktree/entries.tsx';
 
 export function updateThread(threadId: string, patch: Input<'updateThread'>): void {
   attempt(client.call('updateThread', { threadId, ...patch }));
@@ -47,6 +48,9 @@ export function threadActions(thread: ThreadSummary): (MenuItem & { keys?: strin
     ...mergeActions(thread),
     ...triggerActions(thread),
     ...historyActions(thread),
+    ...(thread.worktree && !thread.worktree.removed
+      ? [{ label: 'Worktree setup…', icon: Wrench, run: () => showReadiness(id) }]
+      : []),
     {
       label: pinned ? 'Unpin thread' : 'Pin thread',
       icon: pinned ? PinOff : Pin,
@@ -78,17 +82,25 @@ async function rename({ id, title: old }: ThreadSummary) {
   if (title !== undefined) clearFormDraft(key);
 }
 
-export async function archive({ id: threadId }: ThreadSummary) {
+export async function archive({ id: threadId, machine }: ThreadSummary) {
   const { endings } = await client.call('previewArchive', { threadId });
   if (endings.length && !(await (await import('./Removal.tsx')).confirmArchive(endings))) return;
-  await client.call('updateThread', { threadId, archived: true });
+  const { worktree, keptWorktree } = await client.call('updateThread', { threadId, archived: true });
   leave(threadId);
-  toast('Thread archived.', { label: 'Undo', run: () => updateThread(threadId, { archived: false }) });
+  let kept = keptWorktree;
+  if (kept?.needsApproval) {
+    const { withTeardown } = await import('./Removal.tsx');
+    const { root } = kept;
+    const removal = withTeardown((choice) => client.call('removeWorktree', { root, machine, ...choice }));
+    kept = (await removal.catch(() => ({ keptWorktree }))).keptWorktree;
+  }
+  const outcome = kept ? ` Its worktree stays. ${kept.reason}` : worktree ? ' Its worktree is removed.' : '';
+  toast(`Thread archived.${outcome}`, { label: 'Undo', run: () => updateThread(threadId, { archived: false }) });
 }
 
 async function remove(thread: ThreadSummary): Promise<void> {
   const { id: threadId, title } = thread;
-  const [preview, { confirmDelete }] = await Promise.all([
+  const [preview, { confirmDelete, withTeardown }] = await Promise.all([
     client.call('previewDelete', { threadId }),
     import('./Removal.tsx'),
   ]);
@@ -97,11 +109,9 @@ async function remove(thread: ThreadSummary): Promise<void> {
   const discard = answer === 'discard' ? { worktree: answer, version: preview.worktree?.version } : undefined;
   try {
     const { versionsId } = preview;
-    const { keptWorktree: kept, savedVersions } = await client.call('deleteThread', {
-      threadId,
-      versionsId,
-      ...discard,
-    });
+    const { keptWorktree: kept, savedVersions } = await withTeardown((choice) =>
+      client.call('deleteThread', { threadId, versionsId, ...discard, ...choice }),
+    );
     if (savedVersions) toast(`File versions from its undo history were saved in ${savedVersions}.`);
     if (kept) toast(`The worktree stays, in ${kept.root}. ${kept.reason}`);
   } catch (error) {
