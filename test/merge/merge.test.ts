@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { addSubmodule, commitAll, git, read, standIn, withRemote, write } from '../workspace/repos.ts';
+import { addSubmodule, commitAll, git, listed, read, runs, standIn, withRemote, write } from '../workspace/repos.ts';
 import { addHook, HOLD, holding, startProject, stateOf, worktreeWith } from './rig.ts';
 
 const saying = (text: string) => ({ state: 'failed', problem: { message: expect.stringContaining(text) } });
@@ -285,6 +285,16 @@ test('a worktree from a remote branch or a commit is merged into a local branch'
   expect(await remote.merge({ method: 'squash' })).toMatchObject({ state: 'done', base: 'main' });
   expect((await remote.load()).branchStatus).toMatchObject({ state: 'merged', base: 'origin/main' });
 
+  // A squash does not rewrite a branch that has been pushed.
+  const pushed = await worktreeWith(host, 'pushed');
+  for (const name of ['p1', 'p2']) commitAll(pushed.root, { [name]: name });
+  git(pushed.root, 'push', '-q', 'origin', 'pushed');
+  expect((await pushed.merge({ method: 'squash' })).state).toBe('done');
+  expect([git(cwd, 'rev-parse', 'pushed'), (await pushed.load()).branchStatus.state]).toEqual([
+    git(cwd, 'rev-parse', 'origin/pushed'),
+    'merged',
+  ]);
+
   const loose = await worktreeWith(host, 'loose', { 'two.txt': '2' }, { base: 'HEAD~' });
   await expect(loose.call('merge')).rejects.toThrow('did not start from a branch');
   expect((await host.cli(['branch', loose.id, '--base', 'main'])).stdout).toContain('1 behind, 1 uncommitted');
@@ -308,6 +318,19 @@ test('a check runs again after a restart, and ends with its thread, whose branch
   expect(await thread.call('deleteThread')).toHaveProperty('keptWorktree');
   await expect.poll(() => git(host.cwd, 'rev-parse', 'work')).toBe(tip);
   expect(host.processes().filter(({ command }) => command.includes('hold'))).toEqual([]);
+});
+
+test('a check that the user typed for a turn is approved for the merge, after which the worktree can go', async () => {
+  const host = await startProject(
+    { '.afterturn.json': '{"check": "test -e new.txt"}' },
+    { work: runs('echo new > new.txt') },
+  );
+  expect((await host.cli(['run', '-w', '--check', 'test -e new.txt', '##work'])).code).toBe(0);
+  const [{ id: threadId, cwd }] = (await host.client.call('listThreads')).threads;
+  commitAll(host.cwd, { 'main.txt': 'main' });
+  for (const command of ['merge', 'archive']) expect(await host.cli([command, 'last'])).toMatchObject({ code: 0 });
+  expect([read(host.cwd, 'new.txt'), fs.existsSync(cwd)]).toEqual(['new\n', false]);
+  expect(listed(await host.client.call('getDiff', { threadId, view: 'branch' }))).toEqual(['add new.txt']);
 });
 
 test('a git without merge-tree is named', async () => {

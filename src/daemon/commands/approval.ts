@@ -54,7 +54,12 @@ export async function approvedCommand(store: Store, project: Project, name: Comm
   return approve(store, project, name, given, given === false ? undefined : await projectCommand(project.root, name));
 }
 
-/** The same, for a caller that has read or detected the project's `own` command itself. */
+/** For a command that the user has typed: if the project has the same one, that needs no further approval. */
+export async function approveTyped(store: Store, cwd: string, name: CommandName, command: string): Promise<void> {
+  approve(store, await projectAt(cwd), name, command, command);
+}
+
+/** Like `approvedCommand`, for a caller that has read or detected the project's `own` command itself. */
 export function approve(
   store: Store,
   project: Project,
@@ -91,7 +96,7 @@ function scriptsOf(command: string, project: Project, root: string): Named[] {
     });
 }
 
-function refusal({ root }: Project, name: CommandName, command: string, changed: Finding[]): AfterturnError {
+export function refusal({ root }: Project, name: CommandName, command: string, changed: Finding[]): AfterturnError {
   const file = path.join(root, PROJECT_FILE);
   const names = changed.map(({ path }) => path).join(', ');
   const change = names && `What it runs has changed: ${names}. `;

@@ -176,11 +176,12 @@ export class Attempt {
   }
 
   /** Returns whether the base has the candidate. If not, the thread's branch goes back to its own commits. */
-  async #settle(own: TrustedCheckout, { commit, ref, from, note }: Candidate): Promise<boolean> {
+  async #settle(own: TrustedCheckout, { commit, ref, from, note, keepsCommits }: Candidate): Promise<boolean> {
     const baseTip = await commitOf(own.repository, `refs/heads/${this.#baseName}`);
     const isMerged = !!baseTip && (await isAncestor(own.repository, commit, baseTip));
     if (isMerged && note) this.#note(note);
-    if (!isMerged && (await commitOf(own.repository, ref)) === commit) await moveRef(own, ref, commit, from);
+    if ((!isMerged || keepsCommits) && (await commitOf(own.repository, ref)) === commit)
+      await moveRef(own, ref, commit, from);
     writeNotes(this.#parts, this.#threadId, { candidate: undefined });
     return isMerged;
   }

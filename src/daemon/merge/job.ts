@@ -8,7 +8,14 @@ export interface JobNotes {
   message?: string;
   isCancelled?: boolean;
   /** Set while the thread's branch is at the commit that the base is to move to. */
-  candidate?: { commit: string; ref: string; from: string; lastTurnId?: string; note?: string };
+  candidate?: {
+    commit: string;
+    ref: string;
+    from: string;
+    lastTurnId?: string;
+    note?: string /** The branch goes back to `from` even if it is merged. */;
+    keepsCommits?: boolean;
+  };
   /** Untracked files that appeared while the check ran. They are not the thread's work, so they are not committed. */
   leftByCheck?: RawPath[];
   /** The end of the latest check's output. */

@@ -20,6 +20,7 @@ import {
   stageResolved,
   unresolvedIn,
 } from '../../workspace/merge/update.ts';
+import { lookUp } from '../../workspace/repository.ts';
 import { commitChanges } from '../shipping/commits.ts';
 import { holderOf } from './holder.ts';
 import { type JobNotes, readNotes } from './job.ts';
@@ -45,7 +46,7 @@ const DONE = { done: true } as const;
 export async function prepare(context: Context): Promise<Prepared> {
   const { parts, threadId, merge, own, base } = context;
   const { repository } = own;
-  const { title } = parts.engine.state(threadId).head;
+  const { title, worktree } = parts.engine.state(threadId).head;
   const { message } = readNotes(parts, threadId) ?? {};
   refuseOperation(own, 'merge');
   const { ref, merging, head: start } = await positionOf(repository);
@@ -81,7 +82,9 @@ export async function prepare(context: Context): Promise<Prepared> {
     combined && combined > 1
       ? `The last ${combined} commits became one, because they conflict with ${base.name} one by one.`
       : undefined;
-  return { candidate: { commit, ref, from: tip, note } };
+  // A branch that the user had before, or that others may have fetched, must not be rewritten.
+  const isShared = worktree?.keepsBranch || !!(await lookUp(repository, 'for-each-ref', `refs/remotes/*/${branch}`));
+  return { candidate: { commit, ref, from: tip, note, keepsCommits: isShared && merge.method !== 'merge' } };
 }
 
 /** Finds out what it can before anything is changed. Returns nothing if the work is to go on. */

@@ -6,7 +6,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { Merge } from '../../protocol/merge.ts';
 import { requireMergeTree } from '../../workspace/merge/trial.ts';
 import { findRepository } from '../../workspace/repository.ts';
-import { approve } from '../commands/approval.ts';
+import { approve, refusal } from '../commands/approval.ts';
 import { requireFolder } from '../folders/folders.ts';
 import { requireGitTrust } from '../trust/git-trust.ts';
 import { requireTrust } from '../trust/trust.ts';
@@ -35,6 +35,9 @@ export async function planMerge(
   await requireGitTrust(store, repository, cwd, 'merge');
   if (wishes.resolve) requireTrust(store, agents.get(head.agent), cwd);
   const own = goal === 'merge' && wishes.check !== false ? await checkOf(repository, base, worktree) : undefined;
+  // The check would run a stranger's code, which an approval for the user's own branches does not cover.
+  if (own?.command && worktree.isFromFork && !wishes.check)
+    throw refusal({ ...repository, root: own.root }, 'check', own.command, []);
   const check = own && approve(store, { ...repository, root: own.root }, 'check', wishes.check, own.command).command;
   if (wishes.version && wishes.version !== (await statuses.capture(threadId)).commit)
     throw new AfterturnError('files_changed', "The thread's work has changed since it was shown. Look at it again.");

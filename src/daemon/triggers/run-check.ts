@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import type { CheckResult } from '../../thread/check.ts';
 import { mayBeRepository } from '../../workspace/repository.ts';
+import { approveTyped } from '../commands/approval.ts';
 import type { CommandRunner } from '../commands/runner.ts';
 import type { Core } from '../core/feature.ts';
 import { isSnapshot } from '../workspace/checkout.ts';
@@ -19,6 +20,8 @@ export async function runCheck(
 ): Promise<CheckResult | undefined> {
   const cwd = parts.engine.find(threadId)?.head.cwd;
   if (!cwd) return undefined;
+  // Approval only spares a later question, so a failure to record it must not keep the check from running.
+  await approveTyped(parts.store, cwd, 'check', command).catch(() => {});
   const tree = await treeOf(parts, threadId, cwd).catch(() => undefined);
   const { outcome, failure, output } = await parts.commands.run({ command, cwd, signal });
   if (outcome === 'stopped' || outcome === 'interrupted') return undefined;

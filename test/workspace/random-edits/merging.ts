@@ -42,9 +42,13 @@ async function outOfWorktree(world: World) {
   writeElsewhere(world, host.cwd);
   git(host.cwd, 'commit', '-qm', 'Meanwhile');
   const [before, base] = [oracle.files, git(root, 'rev-parse', 'main')];
-  const fromBase = differing(idsIn(root, git(root, 'merge-base', 'HEAD', base)), idsIn(root, base));
+  const start = git(root, 'merge-base', 'HEAD', base);
+  const fromBase = differing(idsIn(root, start), idsIn(root, base));
   const name = random.pick(['merge', 'updateFromBase']);
-  const { state } = await carryOut(world, name, threadId);
+  const hadWork = differing(idsIn(root, start), new Map([...before].map(([file, text]) => [file, blobId(text)]))).some(
+    (file) => file !== '.env',
+  );
+  const { state, commit } = await carryOut(world, name, threadId);
 
   const now = filesIn(root);
   expect(state === 'done' ? fromBase : []).toEqual(expect.arrayContaining(differing(before, now)));
@@ -56,7 +60,7 @@ async function outOfWorktree(world: World) {
     gone.filter((line) => !`${inGit}\n`.includes(line)),
     'lines that are neither on disk nor in git',
   ).toEqual([]);
-  if (name === 'merge' && state === 'done')
+  if (name === 'merge' && state === 'done' && (commit || hadWork))
     expect(differing(now, filesIn(host.cwd)).filter((file) => file !== '.env')).toEqual([]);
   else expect(git(root, 'rev-parse', 'main')).toBe(base);
   expect(git(host.cwd, 'status', '--porcelain')).toBe('');
