@@ -10,13 +10,16 @@ export interface PatchLine {
   text: string;
   /** This is the file's last line, and it has no line break. */
   unended?: boolean;
+  /** The first line of each hunk has the hunk's `@@` header. */
+  hunk?: string;
 }
 
 export function parsePatch(patch: string): PatchLine[] {
   const lines: PatchLine[] = [];
   let [before, after] = [1, 1];
+  let header: string | undefined;
   for (const line of patch ? patch.replace(/\r?\n$/, '').split(/\r?\n/) : []) {
-    const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
+    const hunk = /^@@ -(\d+)\S* \+(\d+)\S*( @@)?/.exec(line);
     const text = line.slice(1);
     if (hunk) [before, after] = [Number(hunk[1]), Number(hunk[2])];
     if (line.startsWith('@@')) {
@@ -25,6 +28,8 @@ export function parsePatch(patch: string): PatchLine[] {
     else if (line.startsWith('-')) lines.push({ kind: 'removed', before: before++, text });
     else if (line.startsWith('\\')) Object.assign(lines.at(-1) ?? {}, { unended: true });
     else lines.push({ kind: 'same', before: before++, after: after++, text });
+    if (header) Object.assign(lines.at(-1) ?? {}, { hunk: header });
+    header = hunk?.[0];
   }
   return lines;
 }

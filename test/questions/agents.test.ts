@@ -1,6 +1,7 @@
 // Side questions on each real agent.
 import fs from 'node:fs';
 import path from 'node:path';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
 import { fail, gate, say, shell, tool, use } from '../../src/scripted/steps.ts';
 import { claudeAcp, gemini, opencodeAcp } from '../acp/rigs.ts';
@@ -74,7 +75,9 @@ test.for(Object.keys(RIGS))('%s answers a side question during a turn, with no t
   expect(toolsOffered(body)).toEqual([]);
   expect(await tokens()).toBeGreaterThan(tokensBefore);
 
-  await expect(thread.call('askQuestion', { text: '##sneak' })).rejects.toMatchObject({ code: 'agent_unavailable' });
+  // An agent either reports the call, which ends the question, or refuses it silently and asks the model again.
+  await thread.call('askQuestion', { text: '##sneak' }).catch((error) => expect(error.code).toBe('agent_unavailable'));
+  expect(host.model.count('sneak')).toBeGreaterThan(0);
   expect(fs.existsSync(made)).toBe(false);
 
   held.open();
@@ -86,7 +89,6 @@ test.for(Object.keys(RIGS))('%s answers a side question during a turn, with no t
   const saved = fs.readdirSync(host.home, { recursive: true, encoding: 'utf8' }).filter(isTranscript);
   expect(saved.filter((file) => fs.readFileSync(path.join(host.home, file), 'utf8').includes('##side'))).toEqual([]);
   if (name.startsWith('opencode')) {
-    const { DatabaseSync } = await import('node:sqlite');
     const file = fs
       .readdirSync(host.home, { recursive: true, encoding: 'utf8' })
       .find((each) => each.endsWith('opencode.db'));

@@ -1,12 +1,14 @@
 // Shows one file's changed lines, in a unified or a split view.
 import './diff.css';
 import { Fragment, memo, type ReactNode, useMemo, useState } from 'react';
+import { cutAt, partnersIn, type Span, spansOf } from '../../client/changed-words.ts';
 import { type PatchLine, parsePatch } from '../../client/review.ts';
 import { extensionOf, plural, revealed } from '../ui/format.ts';
 import { WhenNear } from '../ui/WhenNear.tsx';
 import { Clipped, ShowMore } from './Clipped.tsx';
 import { guessLines } from './clip.ts';
-import { Coloured, useHighlighted } from './highlight.tsx';
+import { type ConflictSide, conflictSides } from './conflict-sides.ts';
+import { Coloured, type Line, useHighlighted } from './highlight.tsx';
 import { indexesIn, type PatchRow, partsOf } from './patch-parts.ts';
 
 const INITIAL_PARTS = 3;
@@ -23,11 +25,17 @@ interface Props {
   patch: string;
   isSplit?: boolean;
   commenting?: Commenting;
+  hasConflicts?: boolean;
+  /** Returns the controls to show above a hunk. */
+  aboveHunk?(header: string, line: number): ReactNode;
 }
 
-export const DiffLines = memo(function DiffLines({ path, patch, isSplit = false, commenting }: Props) {
+export const DiffLines = memo(function DiffLines(props: Props) {
+  const { path, patch, isSplit = false, commenting, hasConflicts, aboveHunk } = props;
   const lines = useMemo(() => parsePatch(revealed(patch)), [patch]);
   const parts = useMemo(() => partsOf(lines, isSplit), [lines, isSplit]);
+  const partners = useMemo(() => partnersIn(lines), [lines]);
+  const conflicts = useMemo(() => (hasConflicts ? conflictSides(lines) : undefined), [lines, hasConflicts]);
   const [showsAll, setShowsAll] = useState(false);
   const shown = useMemo(
     () =>
@@ -43,7 +51,7 @@ export const DiffLines = memo(function DiffLines({ path, patch, isSplit = false,
     <div className={`code diff ${isSplit ? 'split' : ''}`}>
       {shown.map(({ text, height, ...part }, at) => (
         <WhenNear key={`${isSplit} ${part.indexes[0]}`} startsNear={at === 0} {...{ text, height }}>
-          <Part {...part} {...{ lines, commenting }} language={extensionOf(path)} />
+          <Part {...part} {...{ lines, partners, conflicts, commenting, aboveHunk }} language={extensionOf(path)} />
         </WhenNear>
       ))}
       {hidden > 0 && <ShowMore what={plural(hidden, 'more line')} onClick={() => setShowsAll(true)} />}
@@ -51,7 +59,27 @@ export const DiffLines = memo(function DiffLines({ path, patch, isSplit = false,
   );
 });
 
-interface PartProps {
+/** Marks the changed words within a line's coloured tokens. */
+function withMarks(tokens: Line, spans: Span[]): ReactNode {
+  let offset = 0;
+  return tokens.flatMap(({ content, color }) =>
+    cutAt(content, spans, offset).flatMap((piece, at) => {
+      const Tag = at % 2 ? 'mark' : 'span';
+      offset += piece.length;
+      return piece ? (
+        <Tag key={offset} style={{ color }}>
+          {piece}
+        </Tag>
+      ) : (
+        []
+      );
+    }),
+  );
+}
+
+interface PartProps extends Pick<Props, 'aboveHunk'> {
+  partners: Map<number, number>;
+  conflicts?: (ConflictSide | undefined)[];
   lines: PatchLine[];
   rows: PatchRow[];
   indexes: number[];
@@ -59,9 +87,16 @@ interface PartProps {
   commenting?: Commenting;
 }
 
-const Part = memo(function Part({ lines, rows, indexes, language, commenting }: PartProps) {
+const Part = memo(function Part(props: PartProps) {
+  const { lines, rows, indexes, partners, conflicts, language, commenting, aboveHunk } = props;
   const code = indexes.map((index) => lines[index]?.text.slice(0, MAX_LINE_CHARS)).join('\n');
   const coloured = useHighlighted(code, language);
+  const changed = useMemo(() => indexes.map((index) => spansOf(lines, partners, index)), [lines, partners, indexes]);
+
+  function hunkBar([index]: number[]) {
+    const { hunk, before = 1, after = before } = lines[index ?? -1] ?? {};
+    return hunk && aboveHunk && <div className="hunk-bar">{aboveHunk(hunk, after)}</div>;
+  }
 
   function cell(index = -1, side: number, { length: sides }: PatchRow) {
     const line = lines[index];
@@ -70,8 +105,9 @@ const Part = memo(function Part({ lines, rows, indexes, language, commenting }: 
     const Tag = kind === 'added' ? 'ins' : kind === 'removed' ? 'del' : 'span';
     const number = sides === 2 && side === 0 ? before : (after ?? before);
     const tokens = coloured[indexes.indexOf(index)];
+    const spans = changed[indexes.indexOf(index)] ?? [];
     return (
-      <div key={side} className={`diff-line ${kind}`}>
+      <div key={side} className={`diff-line ${kind}`} data-conflict={conflicts?.[index]}>
         {commenting ? (
           <button
             type="button"
@@ -85,6 +121,8 @@ const Part = memo(function Part({ lines, rows, indexes, language, commenting }: 
         <Tag data-unended={unended}>
           {text.length > MAX_LINE_CHARS ? (
             <Clipped text={text} renderHead={String} />
+          ) : spans.length ? (
+            withMarks(tokens ?? [{ content: text }], spans)
           ) : tokens ? (
             <Coloured line={tokens} />
           ) : (
@@ -99,6 +137,7 @@ const Part = memo(function Part({ lines, rows, indexes, language, commenting }: 
     <div className="diff-rows">
       {rows.map((row) => (
         <Fragment key={row.join()}>
+          {hunkBar(indexesIn([row]))}
           {row.map(cell)}
           {commenting &&
             indexesIn([row]).map((index) => (

@@ -1,4 +1,4 @@
-import { useMemo } from 'react';
+import { type ComponentProps, useMemo } from 'react';
 import { type PatchLine, parsePatch, QUOTED_CHARS } from '../../client/review.ts';
 import type { ChangedFile } from '../../protocol/git.ts';
 import { firstChars } from '../../protocol/text.ts';
@@ -7,7 +7,7 @@ import { useStore } from '../ui/store.ts';
 import { CommentBox, focusComment, QuotedComments } from './CommentBox.tsx';
 import { commentsOf, isOn, isSamePlace, type Place, setComment } from './comments.ts';
 
-interface Props {
+interface Props extends Pick<ComponentProps<typeof DiffLines>, 'hasConflicts' | 'aboveHunk'> {
   threadId: string;
   file: ChangedFile;
   patch: string;
@@ -25,7 +25,7 @@ function placeOf(file: ChangedFile, { before = 0, after, text }: PatchLine): Pla
   };
 }
 
-export function CommentedLines({ threadId, file, patch, isSplit }: Props) {
+export function CommentedLines({ threadId, file, patch, ...shown }: Props) {
   const comments = useStore(commentsOf(threadId));
   const commenting = useMemo<Commenting>(() => {
     const commentOn = (line: PatchLine) => comments.find((comment) => isSamePlace(comment, placeOf(file, line)));
@@ -50,7 +50,7 @@ export function CommentedLines({ threadId, file, patch, isSplit }: Props) {
   );
   return (
     <>
-      <DiffLines path={file.path} {...{ patch, isSplit, commenting }} />
+      <DiffLines path={file.path} {...{ patch, commenting }} {...shown} />
       <QuotedComments threadId={threadId} comments={offPatch} />
     </>
   );

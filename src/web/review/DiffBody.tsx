@@ -2,7 +2,7 @@ import './review.css';
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { TriangleAlert } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
-import type { ChangedFile, FileList } from '../../protocol/git.ts';
+import type { ChangedFile, Conflict, FileList } from '../../protocol/git.ts';
 import { DiffStat } from '../code/Diffs.tsx';
 import { plural, revealed } from '../ui/format.ts';
 import { Sentence } from '../ui/marks.tsx';
@@ -13,17 +13,25 @@ interface Props extends Viewing {
   diff?: FileList & { key: string };
   error?: string;
   target?: { index: number };
+  onViewed?(file: ChangedFile, viewed: boolean): void;
 }
 
-const MAX_SKIPPED_NAMED = 5;
+const MAX_NAMED_FILES = 5;
+
+function naming(what: string, paths: string[]): string | undefined {
+  const more = paths.length > MAX_NAMED_FILES ? ` and ${paths.length - MAX_NAMED_FILES} more` : '';
+  return paths.length ? `${what}: ${revealed(paths.slice(0, MAX_NAMED_FILES).join(', '))}${more}` : undefined;
+}
 
 export function Totals({ diff }: { diff?: FileList }) {
+  const viewed = diff?.files.filter((file) => file.viewed).length;
   const isCounted = diff?.files.some(({ added }) => added !== undefined);
   return (
     <span className="grow truncate muted totals">
       {diff && isCounted && <DiffStat diffs={diff.files} />}
       {diff && plural(diff.files.length, 'file')}
       {diff?.base && ` since ${/^[0-9a-f]{40,}$/.test(diff.base) ? diff.base.slice(0, 8) : diff.base}`}
+      {!!viewed && `, ${viewed} viewed`}
     </span>
   );
 }
@@ -39,10 +47,14 @@ export function DiffBody({ diff, error, ...rest }: Props) {
         )}
       </div>
     );
-  const { gap, skipped, files } = diff;
-  const more = skipped.length > MAX_SKIPPED_NAMED ? ` and ${skipped.length - MAX_SKIPPED_NAMED} more` : '';
-  const leftOut = `Too large or unreadable, and left out: ${revealed(skipped.slice(0, MAX_SKIPPED_NAMED).join(', '))}${more}`;
-  const warnings = [gap?.text, skipped.length > 0 && leftOut].filter(Boolean);
+  const { gap, skipped, files, conflicts = [] } = diff;
+  const pathsOf = (kind: Conflict['kind']) => conflicts.flatMap((each) => (each.kind === kind ? each.path : []));
+  const warnings = [
+    gap?.text,
+    naming('In conflict, until you resolve and stage them', pathsOf('unmerged')),
+    naming('Conflict markers are left in', pathsOf('markers')),
+    naming('Too large or unreadable, and left out', skipped),
+  ].filter(Boolean);
   return (
     <div className="diff-body">
       {warnings.length > 0 && (
@@ -51,16 +63,23 @@ export function DiffBody({ diff, error, ...rest }: Props) {
           <p>{warnings.join('\n')}</p>
         </div>
       )}
-      {files.length > 0 && <Files key={diff.key} files={files} {...rest} />}
+      {files.length > 0 && <Files key={diff.key} {...{ files, conflicts }} {...rest} />}
       {!files.length && !warnings.length && <div className="empty">No changes.</div>}
     </div>
   );
 }
 
 /** Only the files near the screen are drawn, and only those fetch their lines. */
-function Files({ files, target, ...viewing }: Omit<Props, 'diff'> & { files: ChangedFile[] }) {
+function Files({
+  files,
+  conflicts,
+  target,
+  onViewed,
+  ...viewing
+}: Omit<Props, 'diff'> & Pick<FileList, 'files' | 'conflicts'>) {
   const scroller = useRef<HTMLElement>(null);
-  const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
+  /** The files that the user folded, and the viewed ones that they opened again. */
+  const [flipped, setFlipped] = useState<ReadonlySet<string>>(new Set());
   const virtual = useVirtualizer({
     count: files.length,
     getScrollElement: () => scroller.current,
@@ -79,14 +98,20 @@ function Files({ files, target, ...viewing }: Omit<Props, 'diff'> & { files: Cha
       <div style={{ height: virtual.getTotalSize() }}>
         {virtual.getVirtualItems().map(({ index, start }) => {
           const file = files[index] as ChangedFile;
+          const flipKey = `${!!file.viewed} ${file.path}`;
           return (
             <div key={index} ref={virtual.measureElement} data-index={index} style={{ top: start }}>
               <FileCard
                 key={`${file.path} ${file.before?.id} ${file.after?.id}`}
                 {...viewing}
                 file={file}
-                isFolded={folded.has(file.path)}
-                onFold={() => setFolded(toggled(folded, file.path))}
+                conflict={conflicts?.find(({ path }) => path === file.path)?.kind}
+                isFolded={flipped.has(flipKey) !== !!file.viewed}
+                onFold={() => setFlipped(toggled(flipped, flipKey))}
+                onViewed={(viewed) => {
+                  setFlipped(new Set([...flipped].filter((key) => key !== `${viewed} ${file.path}`)));
+                  onViewed?.(file, viewed);
+                }}
               />
             </div>
           );

@@ -1,23 +1,30 @@
 import './file-card.css';
-import { ChevronRight, PencilLine, UnfoldVertical } from 'lucide-react';
+import { ChevronRight, PencilLine, Square, SquareCheck, Undo2, UnfoldVertical } from 'lucide-react';
 import { useState } from 'react';
-import type { ChangedFile, Patch } from '../../protocol/git.ts';
+import type { ChangedFile, Conflict, Patch } from '../../protocol/git.ts';
 import { SUBMODULE } from '../../protocol/git-objects.ts';
+import type { Input } from '../../protocol/inputs.ts';
 import { pictureTypeOf } from '../../protocol/pictures.ts';
 import { DiffLines } from '../code/DiffLines.tsx';
 import { DiffStat } from '../code/Diffs.tsx';
 import { client } from '../connection/daemon.ts';
-import { IconButton } from '../ui/Button.tsx';
+import type { Reviewed } from '../thread/context.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
 import { BoundedCache } from '../ui/cache.ts';
 import { plural, revealed } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { blobOf, useBlobUrl } from '../ui/pictures.tsx';
+import { attempt } from '../ui/Toasts.tsx';
 import { CommentedLines } from './CommentedLines.tsx';
+import { discard } from './discard.ts';
 
 export interface Viewing {
   threadId: string;
   isSplit: boolean;
   takesComments?: boolean;
+  ignoreWhitespace?: boolean;
+  /** The diff that is shown. With it, changes can be discarded and marked as viewed. */
+  of?: Reviewed;
 }
 
 export const CHANGES = {
@@ -31,33 +38,60 @@ const WHOLE_FILE = 1_000_000;
 /** A file version never changes, so patches are cached. A file that is scrolled back to then renders at once. */
 const patches = new BoundedCache<Patch>(200);
 
-function usePatch(threadId: string, file: ChangedFile, context: number | undefined, isWanted: boolean) {
+function usePatch(
+  threadId: string,
+  file: ChangedFile,
+  options: Pick<Input<'getPatch'>, 'context' | 'ignoreWhitespace'>,
+  isWanted: boolean,
+) {
   const { before, after } = file;
-  const key = `${before?.id} ${after?.id} ${context}`;
+  const key = `${before?.id} ${after?.id} ${JSON.stringify(options)}`;
   const { value, error } = useAsync(() => {
     if (!isWanted || patches.has(key)) return undefined;
-    return client.call('getPatch', { threadId, before: before?.id, after: after?.id, context }).then((patch) => {
+    return client.call('getPatch', { threadId, before: before?.id, after: after?.id, ...options }).then((patch) => {
       patches.set(key, patch);
-      return patch;
+      return { key, patch };
     });
     // Each refresh creates a new `file` object, which retries a failed load.
   }, [key, isWanted, file]);
-  return { patch: patches.get(key) ?? value, error };
+  return { patch: patches.get(key) ?? (value?.key === key ? value.patch : undefined), error };
 }
 
 interface Props extends Viewing {
   file: ChangedFile;
   isFolded: boolean;
+  conflict?: Conflict['kind'];
   onFold(): void;
+  onViewed(viewed: boolean): void;
 }
 
-export function FileCard({ threadId, isSplit, takesComments, file, isFolded, onFold }: Props) {
+export function FileCard(props: Props) {
+  const { threadId, isSplit, takesComments, ignoreWhitespace, of, file, conflict, isFolded, onFold, onViewed } = props;
   const { path, oldPath, change, before, after, added, byAgent } = file;
   const [isWhole, setIsWhole] = useState(false);
   const isSubmodule = [before?.mode, after?.mode].includes(SUBMODULE);
-  const { patch, error } = usePatch(threadId, file, isWhole ? WHOLE_FILE : undefined, !isFolded && !isSubmodule);
+  const { patch, error } = usePatch(
+    threadId,
+    file,
+    { context: isWhole ? WHOLE_FILE : undefined, ignoreWhitespace },
+    !isFolded && !isSubmodule,
+  );
   const { word, tone } = CHANGES[change];
   const mediaType = pictureTypeOf(path);
+
+  const source = isSubmodule || conflict === 'unmerged' ? undefined : of;
+  const hunkControls = (hunk: string, line: number) =>
+    source && (
+      <Button
+        look="quiet"
+        className="small"
+        icon={Undo2}
+        aria-label={`Discard hunk at line ${line}`}
+        onClick={() => attempt(discard(threadId, source, file, { hunk, ignoreWhitespace }))}
+      >
+        Discard hunk
+      </Button>
+    );
 
   function body() {
     if (isSubmodule)
@@ -80,8 +114,12 @@ export function FileCard({ threadId, isSplit, takesComments, file, isFolded, onF
       bytes === undefined ? [] : plural(bytes, 'byte'),
     );
     if (patch.omitted) return <p>Binary file, {sizes.join(' → ')}</p>;
+    if (!patch.patch && before && after && before.id !== after.id) return <p>Only whitespace changed.</p>;
     if (!patch.patch) return <p>{before && after ? 'The content is the same.' : 'An empty file.'}</p>;
-    const lines = { patch: patch.patch, isSplit: isSplit && !!before && !!after };
+    const isEdit = !!before && !!after;
+    // The whole file is one large hunk, and so is a new or deleted file.
+    const aboveHunk = source && isEdit && !isWhole ? hunkControls : undefined;
+    const lines = { patch: patch.patch, isSplit: isSplit && isEdit, hasConflicts: !!conflict, aboveHunk };
     return takesComments ? <CommentedLines {...{ threadId, file }} {...lines} /> : <DiffLines path={path} {...lines} />;
   }
 
@@ -105,6 +143,7 @@ export function FileCard({ threadId, isSplit, takesComments, file, isFolded, onF
             {before.mode} → {after.mode}
           </span>
         )}
+        {conflict && <span className="badge tone-bad">Conflict</span>}
         {word && <span className={`badge tone-${tone}`}>{word}</span>}
         {!!(added || file.removed) && <DiffStat diffs={[file]} />}
         {before && after && (patch?.patch || isWhole) && (
@@ -114,6 +153,23 @@ export function FileCard({ threadId, isSplit, takesComments, file, isFolded, onF
             label="Whole file"
             aria-pressed={isWhole}
             onClick={() => setIsWhole(!isWhole)}
+          />
+        )}
+        {source && (
+          <IconButton
+            className="small"
+            icon={Undo2}
+            label="Discard this file's change"
+            onClick={() => attempt(discard(threadId, source, file))}
+          />
+        )}
+        {of && (
+          <IconButton
+            className="small"
+            icon={file.viewed ? SquareCheck : Square}
+            label="Viewed"
+            aria-pressed={!!file.viewed}
+            onClick={() => onViewed(!file.viewed)}
           />
         )}
       </header>

@@ -1,5 +1,5 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { ChevronRight } from 'lucide-react';
+import { Check, ChevronRight } from 'lucide-react';
 import { useMemo, useRef, useState } from 'react';
 import type { ChangedFile } from '../../protocol/git.ts';
 import { revealed } from '../ui/format.ts';
@@ -65,6 +65,7 @@ export function FileTree({ files, onChoose }: { files: ChangedFile[]; onChoose(i
                 <ChevronRight className="chevron" />
               )}
               <span className="truncate">{revealed(name)}</span>
+              {files[index ?? -1]?.viewed && <Check role="img" aria-label="Viewed" />}
             </button>
           );
         })}

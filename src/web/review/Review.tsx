@@ -1,4 +1,4 @@
-import { ChevronDown, Columns2, ListTree, Maximize2, RotateCw } from 'lucide-react';
+import { ChevronDown, Columns2, ListTree, Maximize2, RotateCw, Space } from 'lucide-react';
 import { useState } from 'react';
 import type { Turn } from '../../protocol/records.ts';
 import { firstChars } from '../../protocol/text.ts';
@@ -12,6 +12,7 @@ import { useIsNarrow, useIsWide } from '../ui/hooks.ts';
 import { MenuButton, type MenuEntry } from '../ui/Menu.tsx';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
+import { attempt } from '../ui/Toasts.tsx';
 import { QuotedComments } from './CommentBox.tsx';
 import { commentsOf, isOn } from './comments.ts';
 import { DiffBody, Totals } from './DiffBody.tsx';
@@ -21,6 +22,7 @@ import { useDiff } from './useDiff.ts';
 
 const VIEWS = { uncommitted: 'Uncommitted', branch: 'Whole branch' };
 const TURNS_LISTED = 15;
+const whitespaceHidden = new Stored('hideWhitespace', false);
 const splitChosen = new Stored('split', false);
 
 function labelOf({ items, origin, startedAt }: Turn): string {
@@ -39,12 +41,13 @@ export function Review({ of: chosen }: { of?: Reviewed }) {
     const turn = turns.find(({ id }) => id === of.turn);
     return turn ? `Turn: ${labelOf(turn)}` : 'Turn';
   });
-  const { diff, error, loading, round, reload } = useDiff(threadId, of, stamp);
+  const { diff, error, loading, round, reload, markViewed } = useDiff(threadId, of, stamp);
   const outdated = useStore(commentsOf(threadId)).filter(
     (comment) => diff && !diff.files.some((file) => isOn(comment, file)),
   );
   const isNarrow = useIsNarrow();
   const isSplit = useStore(splitChosen) && !isNarrow;
+  const ignoreWhitespace = useStore(whitespaceHidden);
   const [showsTree, setShowsTree] = useState(!isNarrow);
   const isBeside = useIsWide();
   const [isExpanded, setIsExpanded] = useState(false);
@@ -87,6 +90,12 @@ export function Review({ of: chosen }: { of?: Reviewed }) {
           aria-pressed={showsTree}
           onClick={() => setShowsTree(!showsTree)}
         />
+        <IconButton
+          icon={Space}
+          label="Hide whitespace"
+          aria-pressed={ignoreWhitespace}
+          onClick={() => whitespaceHidden.set(!ignoreWhitespace)}
+        />
         {!isNarrow && (
           <IconButton
             icon={Columns2}
@@ -121,7 +130,11 @@ export function Review({ of: chosen }: { of?: Reviewed }) {
             }}
           />
         )}
-        <DiffBody {...{ threadId, diff, error, isSplit, target }} takesComments />
+        <DiffBody
+          {...{ threadId, diff, error, isSplit, ignoreWhitespace, of, target }}
+          onViewed={(file, viewed) => attempt(markViewed(file, viewed))}
+          takesComments
+        />
       </div>
       <PullRequestPanel />
       <footer>

@@ -1,8 +1,16 @@
-import { useEffect, useState } from 'react';
+import { useEffect, useMemo, useState } from 'react';
 import { hasCode, messageOf } from '../../protocol/errors.ts';
+import { isSameChange, shownFile } from '../../protocol/file-version.ts';
+import type { ChangedFile } from '../../protocol/git.ts';
 import { client } from '../connection/daemon.ts';
 import type { Reviewed } from '../thread/context.ts';
 import { useAsync, useIsPageVisible } from '../ui/hooks.ts';
+
+interface Mark {
+  file: ChangedFile;
+  viewed: boolean;
+  storedAt?: number;
+}
 
 const MIN_POLL_MS = 1500;
 const MAX_POLL_MS = 30_000;
@@ -52,9 +60,32 @@ export function useDiff(threadId: string, of: Reviewed, stamp: unknown, counts?:
   const followed = 'view' in of && changes;
   const key = JSON.stringify(of);
   const { value, error, loading } = useAsync(async () => {
+    const askedAt = Date.now();
     const diff = await client.call('getDiff', { threadId, ...of, counts });
-    return { ...diff, key, files: diff.files.sort((a, b) => (a.path < b.path ? -1 : 1)) };
+    return { ...diff, key, askedAt, files: diff.files.sort((a, b) => (a.path < b.path ? -1 : 1)) };
   }, [threadId, key, stamp, round, followed]);
-  const diff = value?.key === key ? value : undefined;
-  return { diff, error, loading, round: round + changes, reload: () => setRound(round + 1) };
+  // Marks show at once. Those that the daemon has stored are dropped when the next list arrives, which has them too.
+  const [marks, setMarks] = useState<Mark[]>([]);
+  const diff = useMemo(() => {
+    if (value?.key !== key) return undefined;
+    const newer = marks.filter(({ storedAt = Infinity }) => storedAt >= value.askedAt);
+    const markOf = (file: ChangedFile) => newer.findLast((mark) => isSameChange(mark.file, file));
+    return {
+      ...value,
+      files: value.files.map((file) => (markOf(file) ? { ...file, viewed: markOf(file)?.viewed } : file)),
+    };
+  }, [value, key, marks]);
+
+  async function markViewed(file: ChangedFile, viewed: boolean) {
+    const mark: Mark = { file, viewed };
+    setMarks((all) => [...all.filter((other) => other.file.path !== file.path), mark]);
+    try {
+      await client.call('markViewed', { threadId, files: [shownFile(file)], viewed });
+      mark.storedAt = Date.now();
+    } catch (error) {
+      setMarks((all) => all.filter((other) => other !== mark));
+      throw error;
+    }
+  }
+  return { diff, markViewed, error, loading, round: round + changes, reload: () => setRound(round + 1) };
 }

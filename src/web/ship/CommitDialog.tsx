@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import type { FileList } from '../../protocol/git.ts';
 import { client } from '../connection/daemon.ts';
+import { DraftButton, wholeText } from '../questions/DraftButton.tsx';
 import { CHANGES } from '../review/FileCard.tsx';
 import { Button } from '../ui/Button.tsx';
 import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
@@ -25,12 +26,15 @@ interface Draft {
 const NO_DRAFT: Draft = { message: '', ticks: {} };
 const ROWS_PER_PAGE = 500;
 
-function rowsOf({ files, skipped }: FileList): Row[] {
+function rowsOf({ files, skipped, conflicts }: FileList): Row[] {
   const large = new Set(skipped);
+  const conflicted = new Set(conflicts?.map(({ path }) => path));
   const oldPaths = new Map(files.map(({ path, oldPath }) => [path, oldPath]));
   return [
     ...skipped.map((path) => ({ path, oldPath: oldPaths.get(path), word: 'Large', isLarge: true })),
-    ...files.flatMap((file) => (large.has(file.path) ? [] : { ...file, word: CHANGES[file.change].word })),
+    ...files.flatMap((file) =>
+      large.has(file.path) ? [] : { ...file, word: conflicted.has(file.path) ? 'Conflict' : CHANGES[file.change].word },
+    ),
   ];
 }
 
@@ -49,10 +53,23 @@ export function CommitDialog({ threadId, close }: StepProps) {
   // A merge needs a commit even if it changes no file.
   const isEmptyMerge = operation === 'merge' && !rows.length;
 
+  const some = chosen.flatMap(({ path, oldPath }) => (oldPath ? [oldPath, path] : path));
+  const paths = chosen.length < rows.length ? some : undefined;
+  // A long list is not searched for markers, so the daemon's refusal can be the first sign of them.
+  const [wasRefused, setWasRefused] = useState(false);
+  const hasMarkers =
+    wasRefused || value?.conflicts?.some(({ path, kind }) => kind === 'markers' && some.includes(path));
+  /** The consent holds only for the list that was shown when it was given. */
+  const [consentedTo, setConsentedTo] = useState<string>();
+  const conflictMarkers = hasMarkers && consentedTo === previewId;
+
   async function run() {
-    const some = chosen.flatMap(({ path, oldPath }) => (oldPath ? [oldPath, path] : path));
-    const paths = chosen.length < rows.length ? some : undefined;
-    const { commit } = await client.call('commit', { threadId, message: message.trim(), paths, previewId });
+    const { commit } = await client
+      .call('commit', { threadId, message: message.trim(), paths, previewId, conflictMarkers })
+      .catch((error) => {
+        if (error.fields?.includes('conflictMarkers')) setWasRefused(true);
+        throw error;
+      });
     clearFormDraft(key);
     toast(`Committed ${commit.slice(0, 8)}.`);
   }
@@ -74,6 +91,13 @@ export function CommitDialog({ threadId, close }: StepProps) {
         value={message}
         onChange={({ target }) => setDraft({ message: target.value, ticks })}
         data-autofocus
+      />
+      <DraftButton
+        threadId={threadId}
+        wanted={{ kind: 'commit', paths }}
+        disabled={!(chosen.length || isEmptyMerge)}
+        isTyped={message.trim() !== ''}
+        fill={(drafted) => setDraft({ message: wholeText(drafted), ticks })}
       />
       {error && <p className="muted">{error}</p>}
       {value && (
@@ -109,6 +133,16 @@ export function CommitDialog({ threadId, close }: StepProps) {
           </Button>
         )}
       </div>
+      {hasMarkers && (
+        <label className="check">
+          <input
+            type="checkbox"
+            checked={!!conflictMarkers}
+            onChange={({ target }) => setConsentedTo(target.checked ? previewId : undefined)}
+          />
+          Commit the conflict markers too
+        </label>
+      )}
     </ShipForm>
   );
 }

@@ -2,6 +2,7 @@
 import { useState } from 'react';
 import type { BranchState } from '../../protocol/git.ts';
 import { client } from '../connection/daemon.ts';
+import { DraftButton } from '../questions/DraftButton.tsx';
 import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
 import { plural, revealed } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
@@ -91,6 +92,12 @@ export function PullRequestDialog(props: Props & { title: string }) {
         Description
         <textarea {...field('body')} rows={6} />
       </label>
+      <DraftButton
+        threadId={threadId}
+        wanted={{ kind: 'pull_request', base: typed.base.trim() || undefined }}
+        isTyped={typed.body.trim() !== '' || !['', props.title].includes(typed.title)}
+        fill={(drafted) => setTyped({ ...typed, ...drafted })}
+      />
       <label className="labelled">
         Merge into
         <input {...field('base')} placeholder="The branch it started from, or the default branch" />

@@ -1,0 +1,31 @@
+// Discards without asking first, because the toast and the conversation both offer an undo.
+import { shownFile } from '../../protocol/file-version.ts';
+import type { ChangedFile } from '../../protocol/git.ts';
+import type { Input } from '../../protocol/inputs.ts';
+import { client } from '../connection/daemon.ts';
+import { stepsEnded } from '../ship/ShipForm.tsx';
+import type { Reviewed } from '../thread/context.ts';
+import { withTrust } from '../trust/trust.tsx';
+import { revealed } from '../ui/format.ts';
+import { attempt, toast } from '../ui/Toasts.tsx';
+
+type Part = Pick<Input<'discard'>, 'hunk' | 'ignoreWhitespace'>;
+
+const reloadDiffs = () => stepsEnded.set(stepsEnded.getState() + 1);
+
+export async function discard(threadId: string, of: Reviewed, file: ChangedFile, part: Part = {}): Promise<void> {
+  const input = { threadId, ...of, ...part, file: shownFile(file) };
+  const { rewindId } = await withTrust({ threadId }, () => client.call('discard', input)).finally(reloadDiffs);
+  toast(`Discarded ${part.hunk ? 'a hunk of' : 'the change to'} ${revealed(file.path)}.`, {
+    label: 'Undo',
+    run: () => attempt(undo(threadId, rewindId).finally(reloadDiffs)),
+  });
+}
+
+/** If the file has changed since the discard, the user first sees what the undo would replace. */
+async function undo(threadId: string, rewindId: string): Promise<unknown> {
+  const { files, leftOut, blocked } = await client.call('previewUndo', { threadId, rewindId });
+  if ([...files, ...leftOut, ...blocked].some(({ reason }) => reason))
+    return (await import('../history/Undo.tsx')).showUndo(threadId, rewindId);
+  return client.call('undoRewind', { threadId, rewindId, only: files.map(({ path, version }) => ({ path, version })) });
+}
