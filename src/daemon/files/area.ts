@@ -1,5 +1,5 @@
 // The part of the disk that a thread's file calls may reach. Every path from a caller is resolved here.
-import { lstatSync, realpathSync, type Stats } from 'node:fs';
+import { existsSync, lstatSync, realpathSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { AfterturnError, hasCode, messageOf } from '../../protocol/errors.ts';
 import { isInside } from '../../system/paths.ts';
@@ -59,10 +59,9 @@ export class Area {
   }
 
   #firstOf(given: string, folders: string[]): Place {
-    const named = [...new Set(folders.map((folder) => path.resolve(folder, given)))];
-    const inside = named.filter((file) => isInside(this.root, file));
-    const places = (inside.length ? inside : named).map((file) => this.#placeOf(file, given));
-    return places.find(({ stats }) => stats) ?? (places[0] as Place);
+    const named = folders.map((folder) => path.resolve(folder, given));
+    const existing = named.find((file) => isInside(this.root, file) && existsSync(file));
+    return this.#placeOf(existing ?? (named[0] as string), given);
   }
 
   #placeOf(named: string, given: string): Place {

@@ -6,6 +6,7 @@ import { AfterturnError } from '../../protocol/errors.ts';
 import type { FilePlace, FolderEntry, FolderListing } from '../../protocol/files.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { expandHome } from '../../system/paths.ts';
+import { mayBeRepository } from '../../workspace/repository.ts';
 import { SAVE_PREFIX, versionOf as stampOf } from '../../workspace/shadow.ts';
 import { filesEndingWith, findFiles } from '../folders/file-finder.ts';
 import { type Area, diskError, ifAllowed, isGitFolder, type Place } from './area.ts';
@@ -59,7 +60,8 @@ export async function locateFiles(area: Area, names: string[], exact?: boolean):
 async function guess(area: Area, name: string): Promise<FilePlace | null> {
   // Git's diffs put `a/` and `b/` before a path.
   const inDiff = /^[ab]\//.test(name) && fileAt(() => area.resolve(name.slice(2)));
-  if (inDiff || path.isAbsolute(name)) return inDiff || null;
+  // A folder without git may be a whole home folder, which is not searched just because a text is shown.
+  if (inDiff || path.isAbsolute(name) || !mayBeRepository(area.root)) return inDiff || null;
   const [only, another] = await filesEndingWith(area.root, name.replace(/^(\.\.?\/)+/, ''));
   return only && !another ? fileAt(() => area.resolve(only)) : null;
 }

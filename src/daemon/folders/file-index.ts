@@ -53,7 +53,12 @@ export class FileIndex {
     if (found.size < limit)
       for (const texts of columns) for (const at of texts.find(letters, holdsLetters, limit, maxChecks)) found.add(at);
     const candidates = [...found].map((at) => fuzzysort.prepare(this.#files[at] as string));
-    return fuzzysort.go(query, candidates, { limit, threshold: 0 }).map(({ target }) => target);
+    const ranked = fuzzysort
+      .go(query, candidates, { limit: candidates.length, threshold: 0 })
+      .map(({ target }) => target);
+    // A file whose name starts with the query comes first, however long its path is.
+    const startsName = (file: string) => Number(nameOf(file).toLowerCase().startsWith(words.join(' ')));
+    return ranked.sort((one, other) => startsName(other) - startsName(one)).slice(0, limit);
   }
 
   /** Returns up to `limit` paths whose last folders and name are `end`. */

@@ -49,7 +49,7 @@ export function baseExtensions(path: string, doc: Text): Extension {
     // By default a stray CR would become a line break, and the next save would change it.
     EditorState.lineSeparator.of('\n'),
     EditorView.clipboardInputFilter.of((text) => text.replace(/\r\n?/g, '\n')),
-    EditorView.contentAttributes.of({ 'aria-label': `Text of ${path}` }),
+    EditorView.contentAttributes.of({ 'aria-label': `Text of ${path}`, tabindex: '0' }),
     EditorView.lineWrapping,
     indentUnit.of(indent ?? '  '),
     lineNumbers(),

@@ -186,7 +186,7 @@ export class OpenFile extends Store<FileState> {
   #compareWith(theirs: Version | undefined): void {
     // The comparison keeps its first text when it is only reconfigured, so it is removed first.
     if (this.getState().theirs) this.#dispatch({ effects: comparison.reconfigure([]) });
-    if (theirs) this.#dispatch({ effects: comparison.reconfigure(comparedWith(theirs.doc)) });
+    if (theirs) this.#dispatch({ effects: comparison.reconfigure(comparedWith(theirs.doc)), scrollIntoView: true });
     this.#patch({ theirs });
   }
 

@@ -1,5 +1,6 @@
 import { X } from 'lucide-react';
 import { useLayoutEffect, useRef } from 'react';
+import { OpenFileButton } from '../files/entries.tsx';
 import { IconButton } from '../ui/Button.tsx';
 import { revealed } from '../ui/format.ts';
 import { type Comment, isSamePlace, type Place, setComment } from './comments.ts';
@@ -51,6 +52,7 @@ export function CommentBox({ threadId, comment }: Props) {
           if (!comment.text.trim()) setComment(threadId, comment);
         }}
       />
+      {!comment.removed && <OpenFileButton path={comment.path} line={comment.line} />}
       <IconButton className="small" icon={X} label="Delete comment" onClick={() => setComment(threadId, comment)} />
     </div>
   );

@@ -5,6 +5,7 @@ import { expect } from 'vitest';
 import { git } from '../repos.ts';
 import { merge } from './merging.ts';
 import { blobId, differing, idsIn } from './oracle.ts';
+import { save } from './saving.ts';
 import { Turn } from './turns.ts';
 import { ifGone, type World } from './world.ts';
 
@@ -13,6 +14,7 @@ type Act = (world: World, threadId: string) => Promise<unknown>;
 const ACTS: Record<string, Act> = { turn, rewind, undo, commit, merge, archive, remove, kill, collectGarbage };
 const AT_REST = {
   edit: 4,
+  save: 3,
   turn: 5,
   rewind: 6,
   undo: 3,
@@ -23,7 +25,7 @@ const AT_REST = {
   kill: 1,
   collectGarbage: 1,
 };
-const IN_A_TURN = { edit: 10, turn: 1, rewind: 1, undo: 1, commit: 1, kill: 2 };
+const IN_A_TURN = { edit: 8, save: 6, turn: 1, rewind: 1, undo: 1, commit: 1, kill: 2 };
 const RESTORE_COMMANDS = ['ls-files', 'checkout-index', 'checkout-index', 'checkout-index'];
 
 const pathsOf = (files) => files.map((file) => file.path);
@@ -37,6 +39,7 @@ export async function step(world: World, file?: string): Promise<void> {
   const threadId = random.pick(world.threads.filter((id) => !world.busy.has(id)).flatMap(moreOftenFirst));
   const name = threadId ? random.pick(random.someOf(file ? IN_A_TURN : AT_REST, 1)) : 'edit';
   if (name === 'edit') world.personEdits(file ? [file] : []);
+  else if (name === 'save') await save(world, file);
   else await ACTS[name](world, threadId);
   oracle.expectUntouched();
   oracle.expectNoneLost();
