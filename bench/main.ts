@@ -10,7 +10,16 @@ const ROW_TIMEOUT_MS = 10 * 60_000;
 const SECTIONS = {
   'Beside the peers': ['start', 'reply', 'lag', 'first-token', 'turns', 'page', 'page-stream'],
   Growth: ['long-thread', 'many-threads', 'search', 'crowd', 'database', 'ls', 'snapshots', 'files', 'merge'],
-  'Other clients and features': ['ssh-lag', 'codex-server', 'delegation', 'terminal', 'worktree', 'preview', 'usage'],
+  'Other clients and features': [
+    'ssh-lag',
+    'codex-server',
+    'delegation',
+    'triggers',
+    'terminal',
+    'worktree',
+    'preview',
+    'usage',
+  ],
   'Large inputs': ['agent-load', 'large-api', 'import', 'large-web', 'large-cli', 'large-codex-server'],
 };
 const ROWS = Object.values(SECTIONS).flat();

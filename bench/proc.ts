@@ -17,14 +17,18 @@ export const peakRssBytes = (pids: number[]) => 1024 * sum(pids, 'status', field
 
 const writtenBytes = (pids: number[]) => sum(pids, 'io', field('write_bytes'));
 
-export const cpuMs = (pids: number[]) =>
+const timesMs = (firstField: number) => (pids: number[]) =>
   sum(pids, 'stat', (text) => {
     const [user, system] = text
       .slice(text.lastIndexOf(')') + 2)
       .split(' ')
-      .slice(11, 13);
+      .slice(firstField, firstField + 2);
     return (Number(user) + Number(system)) * MS_PER_TICK;
   });
+
+export const cpuMs = timesMs(11);
+/** Of their children that have ended. */
+export const childrenCpuMs = timesMs(13);
 
 /** The function that it returns tells what the processes have used since this call. */
 export function meter(pids: number[]) {

@@ -95,7 +95,12 @@ export function markWake(draft: Draft, id: string, taken: boolean): Cause | unde
   if (wake?.id !== id) return undefined;
   draft.edit({ wake: { ...wake, taken }, missedWakes: undefined });
   putReceipts(draft, wake.reasons, { turnId: taken ? lastTurn?.id : undefined });
-  return causeOf(draft, wake.reasons);
+  const cause = causeOf(draft, wake.reasons);
+  // An ended task is listed with its turn, and a trigger that fired before the thread's first turn has none yet.
+  for (const task of cause.taskIds.flatMap((taskId) => draft.find('task', taskId) ?? []))
+    if (task.status !== 'running' && !task.turnId)
+      draft.put('task', { ...task, turnId: lastTurn?.id, seq: draft.nextSeq() });
+  return cause;
 }
 
 /** The head is written in every commit, so it does not keep a wake's text after that wake's turn. */

@@ -1,5 +1,6 @@
 // Triggers and checks: the production watchers on simulated commands, and the rule that each trigger wakes exactly once.
 import { Checks } from '../../src/daemon/triggers/checks.ts';
+import { submitWithRetries } from '../../src/daemon/triggers/retry.ts';
 import { TriggerWatcher } from '../../src/daemon/triggers/watcher.ts';
 import { Truth } from './truth.ts';
 import type { World } from './world.ts';
@@ -48,15 +49,12 @@ export function watchTriggers(world: World, parts, isUp: () => boolean) {
     follow(threadId: string, state) {
       for (const watcher of watchers) watcher.follow(threadId, state);
     },
-    sendWakes: (threadId: string) => retried(clock, () => gate.submit(threadId, { type: 'sendWakes' })),
+    sendWakes: (threadId: string) =>
+      submitWithRetries({ ...parts, gate }, threadId, { type: 'sendWakes' }, new AbortController().signal),
     close() {
       for (const watcher of watchers) watcher.close();
     },
   };
-}
-
-function retried(clock, work: () => Promise<void>): void {
-  work().catch(({ code }) => code === 'not_found' || clock.after(1000, () => retried(clock, work)));
 }
 
 /** Once all has settled. A trigger is `isOwed` until the user stops it or its thread. */

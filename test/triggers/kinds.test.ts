@@ -5,8 +5,9 @@ import { expect, test } from 'vitest';
 import { after, gate, say } from '../../src/scripted/steps.ts';
 import { json } from '../cli/support.ts';
 import { family } from '../delegation/family.ts';
+import { runOwn } from '../history/rigs.ts';
 import { startHost } from '../support/host.ts';
-import { outline } from '../support/thread.ts';
+import { outline, saidIn } from '../support/thread.ts';
 import { commitAll, git, inRepository, read, write } from '../workspace/repos.ts';
 import { added, eventually, killBoth } from './rig.ts';
 
@@ -24,7 +25,7 @@ test('a file, a time, a URL and another thread each wake the agent once, also af
   expect((await host.cli(['trigger', 'add', other.id, '--after', thread.id, 'x'])).stderr).toContain('never end');
 
   await killBoth(host, () => write(host.cwd, { 'a.txt': 'edited by a person' }));
-  await thread.ended(1);
+  expect((await thread.ended(1)).tasks.map(({ status }) => status)).toEqual(['running', 'running', 'completed']);
   const post = async (url) => (await fetch(url, { method: 'POST', body: 'deploy @ok' })).status;
   expect([await post(`${hook}x`), await post(hook), await post(hook)]).toEqual([404, 200, 200]);
   expect((await host.model.requested('hook')).text).toContain('the body of the request">\ndeploy \\@ok');
@@ -105,6 +106,19 @@ test('a trigger outlasts a rewind and its undo, is not forked, and ends at its e
     [{ afterThreadId: thread.id }, 'never end'],
   ] as const)
     await expect(thread.call('createTrigger', { text: 'x', ...input })).rejects.toThrow(error);
+});
+
+test("a wake comes after what the user did in the agent's own terminal during the wait", async () => {
+  const host = await startHost();
+  const thread = await host.thread();
+  await thread.send('##one');
+  await thread.ended(1);
+  const { trigger } = await thread.call('createTrigger', { url: true, text: '##woken' });
+  await eventually(async () => (await host.client.call('status')).runnerPid).toBeNull();
+  await runOwn(host, 'claude', 'badger ##there', true);
+  await fetch(trigger.url, { method: 'POST' });
+  expect((await thread.ended(3)).turns.map(saidIn)).toEqual(['one-0', 'there-0', 'woken-0']);
+  expect(JSON.stringify((await host.model.requested('woken')).body)).toContain('badger');
 });
 
 test('a confined agent watches files only in its own folder', async () => {

@@ -1,12 +1,9 @@
 // Runs a thread's check for as long as its rules ask for that. A run that a restart cuts off is simply run again.
-import { messageOf } from '../../protocol/errors.ts';
 import type { CheckResult } from '../../thread/check.ts';
 import type { ThreadState } from '../../thread/state.ts';
-import type { Core } from '../core/feature.ts';
-import { retryMs } from './watcher.ts';
+import { type SubmitParts, submitWithRetries } from './retry.ts';
 
-export type CheckParts = Pick<Core, 'clock' | 'log'> & {
-  gate: Pick<Core['gate'], 'submit'>;
+export type CheckParts = SubmitParts & {
   /** Resolves with nothing if the run was cut off. */
   runCheck(threadId: string, command: string, signal: AbortSignal): Promise<CheckResult | undefined>;
 };
@@ -38,15 +35,7 @@ export class Checks {
   }
 
   async #run(threadId: string, command: string, runId: number, signal: AbortSignal): Promise<void> {
-    const { gate, clock, log, runCheck } = this.#parts;
-    const result = await runCheck(threadId, command, signal);
-    for (let failures = 0; result && !signal.aborted; failures++) {
-      try {
-        return await gate.submit(threadId, { type: 'checkEnded', runId, result });
-      } catch (error) {
-        log(`cannot record a check of thread ${threadId}; trying again: ${messageOf(error)}`);
-        await new Promise<void>((resolve) => clock.after(retryMs(failures), resolve));
-      }
-    }
+    const result = await this.#parts.runCheck(threadId, command, signal);
+    if (result) await submitWithRetries(this.#parts, threadId, { type: 'checkEnded', runId, result }, signal);
   }
 }

@@ -15,6 +15,7 @@ import { requireTrust } from '../trust/trust.ts';
 import { Checks } from './checks.ts';
 import { createTrigger, fileVersion, listTriggers, type TriggerParts } from './create.ts';
 import { Poller } from './polls.ts';
+import { submitWithRetries } from './retry.ts';
 import { type RunCheckParts, runCheck } from './run-check.ts';
 import { TriggerWatcher } from './watcher.ts';
 import { fired } from './wording.ts';
@@ -27,23 +28,23 @@ export function triggersFeature(parts: Parts) {
   const poller = new Poller(commands, clock, pollFolder);
   const watcher = new TriggerWatcher({ ...parts, fileVersion, poll: (poll) => poller.poll(poll) });
   const checks = new Checks({ ...parts, runCheck: (...args) => runCheck(parts, ...args) });
-  let phase: 'starting' | 'serving' | 'ending' = 'starting';
+  const ending = new AbortController();
+  let isServing = false;
 
   function follow(threadId: string, state?: ThreadState): void {
-    if (phase !== 'serving') return;
+    if (!isServing) return;
     watcher.follow(threadId, state);
     checks.follow(threadId, state);
   }
 
   async function resume(): Promise<void> {
     await rm(pollFolder, { recursive: true, force: true }).catch(() => {});
-    if (phase === 'ending') return;
-    phase = 'serving';
+    if (ending.signal.aborted) return;
+    isServing = true;
     for (const { id, pendingWakes, run } of store.heads.leading()) {
       follow(id, engine.state(id));
       // A daemon that stopped with its agents left this wake unsent.
-      if (pendingWakes && !run)
-        gate.submit(id, { type: 'sendWakes' }).catch((error: unknown) => log(`cannot wake thread ${id}`, error));
+      if (pendingWakes && !run) void submitWithRetries(parts, id, { type: 'sendWakes' }, ending.signal);
     }
   }
 
@@ -84,7 +85,8 @@ export function triggersFeature(parts: Parts) {
       if (deleted || before?.head !== state.head) follow(state.head.id, deleted ? undefined : state);
     },
     stop() {
-      phase = 'ending';
+      isServing = false;
+      ending.abort();
       watcher.close();
       checks.close();
     },

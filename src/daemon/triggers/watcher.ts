@@ -7,20 +7,16 @@ import type { ThreadState } from '../../thread/state.ts';
 import { statusOf, type WaitingTrigger, waitingTriggers } from '../../thread/status.ts';
 import type { Core } from '../core/feature.ts';
 import type { Poll, PollResult } from './polls.ts';
+import { retryMs, type SubmitParts } from './retry.ts';
 import { brief, expired, fired, shownPath, type TriggerEnded } from './wording.ts';
 
 const FILE_EVERY_MS = 3000;
-const FIRST_RETRY_MS = 1000;
-const MAX_RETRY_MS = 5 * 60_000;
 
-/** How long to wait after `failures` failed tries to hand a result to its thread. */
-export const retryMs = (failures: number) => Math.min(FIRST_RETRY_MS * 2 ** failures, MAX_RETRY_MS);
-
-export type WatcherParts = Pick<Core, 'engine' | 'store' | 'clock' | 'log'> & {
-  gate: Pick<Core['gate'], 'submit'>;
-  poll(poll: Poll): Promise<PollResult>;
-  fileVersion(path: string): Promise<string>;
-};
+export type WatcherParts = SubmitParts &
+  Pick<Core, 'engine' | 'store'> & {
+    poll(poll: Poll): Promise<PollResult>;
+    fileVersion(path: string): Promise<string>;
+  };
 
 interface Watch {
   threadId: string;
