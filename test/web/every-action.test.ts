@@ -421,3 +421,35 @@ scenario('a worktree is made ready and removed', ['runSetup', 'copyIgnoredFiles'
   await press(inDialog('Remove'), 'removeWorktree');
   await sees(dialog, 'There are no worktrees.');
 });
+
+scenario(
+  'changes are viewed and discarded, and the agent is asked',
+  ['askQuestion', 'cancelQuestion', 'markViewed', 'discard', 'draftText'],
+  async (open) => {
+    const held = gate();
+    const host = await startHost(
+      { side: [say('Blue.')], slow: [say('Well', held)], other: [say('Say two')] },
+      inRepository({ 'a.txt': 'one\n', 'b.txt': 'one\n' }),
+    );
+    write(host.cwd, { 'a.txt': 'two\n', 'b.txt': 'two\n' });
+    const thread = await host.thread();
+    const { page, press, button, inDialog, dialog, message, region } = await open(host, thread.id);
+    await message.fill('/btw ##side');
+    await press(button('Send'), 'askQuestion');
+    await sees(region('Side question'), 'Blue.');
+    await message.fill('/btw ##slow');
+    await button('Send').click();
+    await held.reached;
+    await press(button('Cancel the question'), 'cancelQuestion');
+
+    await button('Changes').click();
+    const card = (name: string) => page.getByRole('article', { name });
+    await press(card('b.txt').getByRole('button', { name: "Discard this file's change" }), 'discard');
+    await gone(card('b.txt'));
+    await card('a.txt').getByRole('button', { name: 'Viewed' }).click();
+    await press(button('Commit'), 'markViewed');
+    await press(inDialog('Draft with the agent'), 'draftText');
+    await expect.poll(() => dialog.getByLabel('Commit message').inputValue()).toBe('Say two');
+    expect([host.model.count('side'), host.model.count('other'), read(host.cwd, 'b.txt')]).toEqual([1, 1, 'one\n']);
+  },
+);

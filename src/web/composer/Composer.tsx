@@ -1,6 +1,7 @@
 import './composer.css';
 import { ArrowUp, ListEnd, Navigation, Plus } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
+import type { Catalog } from '../../protocol/agents.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Settings } from '../../protocol/records.ts';
 import { useAgent, useCatalog } from '../agents/agents.ts';
@@ -26,6 +27,8 @@ interface Props {
   resolved?: Settings;
   onSettings(change: SettingsChange): void;
   onTyping?(): void;
+  /** A slash command that Afterturn handles itself. It replaces the agent's command of that name. */
+  ownCommand?: Catalog['commands'][number];
   /** Returns true if the draft was accepted, and the composer then clears it. */
   onSubmit(draft: Draft, steer: boolean): boolean;
   /** `leading` is shown before the settings, and `trailing` before the send button. */
@@ -51,7 +54,10 @@ export function Composer(props: Props) {
   const catalog = useCatalog(agent, cwd, isWanted, needsDefaults);
   const { attach, isDropping, isReading } = useAttaching(draft);
   const beforeCaret = caret === undefined ? '' : text.slice(0, caret);
-  const { options, isPending } = useCompletions(beforeCaret, { cwd, commands: catalog.value?.commands ?? [], replace });
+  const { ownCommand } = props;
+  const agentCommands = catalog.value?.commands.filter(({ name }) => name !== ownCommand?.name) ?? [];
+  const commands = agentCommands.concat(ownCommand ?? []);
+  const { options, isPending } = useCompletions(beforeCaret, { cwd, commands, replace });
   const list = useOptions(options, beforeCaret, { isPending, onNoOption: () => hasScreenKeyboard() || send(false) });
   const canSend = (text.trim() !== '' || files.length > 0) && !isReading;
   const steerLabel = capabilities?.steer === false ? 'Interrupt' : 'Steer';

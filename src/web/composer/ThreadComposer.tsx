@@ -8,6 +8,7 @@ import { KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
 import { client } from '../connection/daemon.ts';
 import { submit } from '../outbox/outbox.ts';
+import { askIfBtw, BTW, SideAnswer } from '../questions/entries.tsx';
 import { SendLater } from '../schedules/entries.tsx';
 import { updateThread } from '../thread/actions.tsx';
 import { isBusy, useOpenThread, useThread } from '../thread/context.ts';
@@ -62,12 +63,16 @@ export function ThreadComposer() {
           <Button onClick={() => attempt(review(findings))}>Review</Button>
         </div>
       )}
+      <SideAnswer threadId={threadId} />
       <Composer
+        ownCommand={BTW}
         draftKey={threadId}
         {...{ agent, cwd, busy, settings, resolved }}
         onSettings={(change) => updateThread(threadId, change)}
         onTyping={() => !busy && Date.now() - warmedAt.current > WARM_AGAIN_MS && warm()}
         onSubmit={(draft, steer) => {
+          const isAsked = askIfBtw(threadId, draft);
+          if (isAsked !== undefined) return isAsked;
           setFindings(undefined);
           submit({ threadId, ...draft, whenBusy: steer ? 'steer' : 'queue' });
           return true;

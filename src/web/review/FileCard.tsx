@@ -8,6 +8,7 @@ import { pictureTypeOf } from '../../protocol/pictures.ts';
 import { DiffLines } from '../code/DiffLines.tsx';
 import { DiffStat } from '../code/Diffs.tsx';
 import { client } from '../connection/daemon.ts';
+import { firstChangedLine, OpenFileButton } from '../files/entries.tsx';
 import type { Reviewed } from '../thread/context.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { BoundedCache } from '../ui/cache.ts';
@@ -155,6 +156,7 @@ export function FileCard(props: Props) {
             onClick={() => setIsWhole(!isWhole)}
           />
         )}
+        {of && after && !isSubmodule && <OpenFileButton path={path} line={firstChangedLine(patch?.patch)} />}
         {source && (
           <IconButton
             className="small"

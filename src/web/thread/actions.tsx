@@ -9,6 +9,7 @@ import { clearDraft } from '../composer/drafts.ts';
 import { client } from '../connection/daemon.ts';
 import { historyActions } from '../history/entries.tsx';
 import { mergeActions } from '../merge/entries.tsx';
+import { DraftButton } from '../questions/entries.tsx';
 import { commentsOf, NO_COMMENTS } from '../review/comments.ts';
 import { showSearch } from '../search/Search.tsx';
 import { isThreadOpen, openNewThread } from '../shell/routes.ts';
@@ -77,7 +78,7 @@ function leave(threadId: string): void {
 
 async function rename({ id, title: old }: ThreadSummary) {
   const key = `title.${id}`;
-  const title = await showDialog<string>((close) => <Rename draftKey={key} title={old} close={close} />);
+  const title = await showDialog<string>((close) => <Rename threadId={id} draftKey={key} title={old} close={close} />);
   if (title) await client.call('updateThread', { threadId: id, title });
   if (title !== undefined) clearFormDraft(key);
 }
@@ -125,8 +126,15 @@ async function remove(thread: ThreadSummary): Promise<void> {
   leave(threadId);
 }
 
+interface RenameProps {
+  threadId: string;
+  draftKey: string;
+  title: string;
+  close(title?: string): void;
+}
+
 /** Cancel closes the dialog with an empty title, which tells the caller to discard what was typed. */
-function Rename({ draftKey, title: old, close }: { draftKey: string; title: string; close(title?: string): void }) {
+function Rename({ threadId, draftKey, title: old, close }: RenameProps) {
   const [title, setTitle] = useFormDraft(draftKey, old);
   return (
     <Dialog title="Rename thread" onClose={close}>
@@ -139,6 +147,12 @@ function Rename({ draftKey, title: old, close }: { draftKey: string; title: stri
           value={title}
           onFocus={({ target }) => target.select()}
           onChange={({ target }) => setTitle(target.value)}
+        />
+        <DraftButton
+          threadId={threadId}
+          wanted={{ kind: 'title' }}
+          isTyped={!['', old].includes(title)}
+          fill={(drafted) => setTitle(drafted.title)}
         />
         <div className="actions">
           <Button onClick={() => close('')}>Cancel</Button>
