@@ -96,7 +96,7 @@ test('no path leads out of the checkout or into git, and a FIFO blocks nothing',
         /^(forbidden|not_found|invalid_input)$/,
       );
   expect(fs.readdirSync(`${home}/outside`)).toEqual(['secret']);
-  for (const folder of ['out', '..', 'git']) await expect(call('listFiles', { path: folder })).rejects.toThrow();
+  for (const folder of ['out', '../..', 'git']) await expect(call('listFiles', { path: folder })).rejects.toThrow();
   const { entries } = await call('listFiles');
   expect(entries.filter(({ kind }) => kind !== 'other').map(({ name }) => name)).toEqual(['lib', 'src', 'README.md']);
 

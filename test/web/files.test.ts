@@ -11,7 +11,6 @@ const FILES = {
   'docs/logo.png': PICTURE,
   'old.txt': Buffer.from('café', 'latin1'),
 };
-const shot = (page, name) => page.screenshot({ path: `/tmp/files-${name}.png` }); // SHOT
 
 test('a path opens its file at the line, and edits survive a reload, a lost daemon and a change on disk', async () => {
   const reply = 'The fault is in `src/main.ts:150`, not in missing.ts.';
@@ -28,14 +27,12 @@ test('a path opens its file at the line, and edits survive a reload, a lost daem
   expect(await timeline.getByRole('link').count()).toBe(1);
   await eventually(activeLine).toBe(LINES[149]);
   await page.keyboard.type('// mine\n');
-  await shot(page, 'edit'); // SHOT
   await page.reload();
   await button('Save').waitFor();
   await sees(pane, '// mine');
 
   write(host.cwd, { 'src/main.ts': onDisk().replace('line152 ', 'theirs ') });
   await sees(pane, 'changed on disk');
-  await shot(page, 'conflict'); // SHOT
   await page.reload();
   await button('Keep both changes').click();
   await host.kill();
@@ -90,7 +87,6 @@ test('on a phone, the tree leads to Markdown, pictures and a file that is delete
   await button('Thread actions').click();
   await choose('Files');
   await button('docs').click();
-  await shot(page, 'tree'); // SHOT
   await button('logo.png').click();
   await eventually(() => pane.getByRole('img', { name: 'logo.png' }).evaluate((img) => img.naturalWidth)).toBe(192);
   await button('All files').click();
@@ -103,7 +99,6 @@ test('on a phone, the tree leads to Markdown, pictures and a file that is delete
   await page.keyboard.type('// phone');
   fs.rmSync(`${host.cwd}/src`, { recursive: true });
   await button('Create it again').waitFor();
-  await shot(page, 'phone'); // SHOT
   await button('Create it again').click();
   await button('Saved').waitFor();
   expect(read(host.cwd, 'src/main.ts')).toContain('// phone');
