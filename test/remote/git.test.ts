@@ -25,7 +25,8 @@ test('worktrees, diffs, rewinds and a fan-out work on another machine', async ()
   expect((await thread.call('getPatch', { before: before.id, after: now.id })).patch).toBe('@@ -1 +1,2 @@\n a\n+new\n');
   await thread.call('rewind', { turnId, files: true });
   expect(read(cwd, 'a.txt')).toBe('a\n');
-  expect([await thread.call('deleteThread'), fs.existsSync(cwd)]).toEqual([{}, false]);
+  const { savedVersions, ...rest } = await thread.call('deleteThread');
+  expect([rest, read(savedVersions, '1/a.txt'), fs.existsSync(cwd)]).toEqual([{}, 'a\nnew\n', false]);
 
   const place = ['--machine', 'far', '-C', far.cwd];
   const { threads } = await json(near, ['fanout', ...place, '--setup', 'echo ready', 'claude,claude', '##work']);

@@ -64,7 +64,9 @@ async function collectGarbage(world: World) {
 
 async function archive(world: World, threadId: string) {
   await world.attempt('updateThread', { threadId, archived: true }, ['']);
-  if (world.random.chance(0.5)) await world.call('updateThread', { threadId, archived: false });
+  // A worktree that was merged and clean is gone, and must come back with the same bytes.
+  if (world.random.chance(0.5) || !fs.existsSync(world.root))
+    await world.call('updateThread', { threadId, archived: false });
 }
 
 async function rewind(world: World, threadId: string) {
