@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { changedWords, cutAt, partnersIn } from '../../src/client/changed-words.ts';
 import { gate, say, shell, use } from '../../src/scripted/steps.ts';
+import { commandTo, listOf } from '../remote/rig.ts';
 import { startHost } from '../support/host.ts';
 import { begin, commitAll, git, inRepository, listed, read, write } from './repos.ts';
 
@@ -212,4 +213,17 @@ test('changed words are found, except in lines that are huge or unlike', () => {
   expect(added('a '.repeat(1e6), 'a '.repeat(1e6).concat('b'))).toEqual([]);
   const kinds = ['removed', 'removed', 'added', 'same', 'added', 'removed', 'added', 'added'] as const;
   expect(Object.fromEntries(partnersIn(kinds.map((kind) => ({ kind }))))).toEqual({ 0: 2, 2: 0, 5: 6, 6: 5 });
+});
+
+test("another machine's thread is reviewed and asked in the same way", async () => {
+  const far = await startHost({ other: [say('Say two')] }, inRepository({ 'a.txt': 'one\n', 'b.txt': 'one\n' }));
+  const near = await startHost();
+  await near.client.call('addMachine', { name: 'far', ...commandTo(far) });
+  const { id } = await far.thread();
+  await listOf(near).thread(id);
+  write(far.cwd, { 'a.txt': 'two\n', 'b.txt': 'two\n' });
+  await near.cli(['discard', id, 'a.txt', '--force']);
+  await near.cli(['viewed', id, 'b.txt']);
+  expect((await far.client.call('getDiff', { threadId: id })).files).toMatchObject([{ path: 'b.txt', viewed: true }]);
+  expect((await near.cli(['draft', 'commit', id])).stdout).toBe('Say two\n');
 });

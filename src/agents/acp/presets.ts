@@ -15,6 +15,8 @@ export interface Preset extends Program {
   ranks?: Ranks;
   /** A policy file that denies every tool, and the flag that loads it. */
   noTools?: { flag: string; toml: string };
+  /** No mode makes it ask before it runs code, so it cannot be given a side question. */
+  runsCodeUnasked?: true;
   rulesIn?: Adapter['rulesIn'];
   /** The text that the program prints when it waits for a sign-in instead of speaking ACP. */
   loginPrompt?: string;
@@ -114,6 +116,7 @@ const ompFiles = (name: string) =>
 const OMP: Preset = {
   label: 'OMP',
   name: 'omp',
+  runsCodeUnasked: true,
   args: ['acp'],
   install: 'bun install -g @oh-my-pi/pi-coding-agent',
   signIn: 'Run `omp` in a terminal and use /login, or set the key of a provider.',

@@ -3,7 +3,7 @@
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { RANK } from '../../protocol/ranks.ts';
-import type { AgentContext } from '../adapter.ts';
+import { type AgentContext, AgentFailure } from '../adapter.ts';
 import { installSource } from '../common/install-source.ts';
 import type { Preset } from './presets.ts';
 
@@ -16,7 +16,12 @@ export const THROWAWAY_META = {
   },
 };
 
-export function throwawayContext({ noTools, ranks = {} }: Preset, context: AgentContext): AgentContext {
+export function throwawayContext(preset: Preset, context: AgentContext): AgentContext {
+  const { label, noTools, ranks = {} } = preset;
+  if (preset.runsCodeUnasked) {
+    const message = `${label} cannot be kept from running tools, so it makes no drafts and takes no side questions. Send it a message instead.`;
+    throw new AgentFailure('agent_unavailable', message);
+  }
   const { launch, settings, stateFolder } = context;
   const cwd = path.join(stateFolder, 'side-questions');
   mkdirSync(cwd, { recursive: true, mode: 0o700 });
