@@ -1,7 +1,8 @@
-// An agent, a person and a second thread change one checkout at random, between rewinds, undos, commits, merges, deletions and kills.
+// An agent, a person and a second thread change one checkout at random, between rewinds, discards, undos, commits, merges, deletions and kills.
 import fs from 'node:fs';
 import { expect, onTestFailed, test } from 'vitest';
 import { deleteThread, proveUndos, step } from './random-edits/acts.ts';
+import { discard } from './random-edits/discarding.ts';
 import { merge } from './random-edits/merging.ts';
 import { World } from './random-edits/world.ts';
 import { git } from './repos.ts';
@@ -22,6 +23,7 @@ test.each(seeds)(
     for (let count = 0; count < Number(FUZZ_STEPS); count++) await step(world);
     // A short run would often have no merge.
     await merge(world);
+    await discard(world, world.threads[0]);
     await proveUndos(world);
     while (world.threads.length) await deleteThread(world, world.threads.at(-1));
 

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
 import { git } from '../repos.ts';
+import { discard } from './discarding.ts';
 import { merge } from './merging.ts';
 import { blobId, differing, idsIn } from './oracle.ts';
 import { save } from './saving.ts';
@@ -11,12 +12,13 @@ import { ifGone, type World } from './world.ts';
 
 type Act = (world: World, threadId: string) => Promise<unknown>;
 
-const ACTS: Record<string, Act> = { turn, rewind, undo, commit, merge, archive, remove, kill, collectGarbage };
+const ACTS: Record<string, Act> = { turn, rewind, discard, undo, commit, merge, archive, remove, kill, collectGarbage };
 const AT_REST = {
   edit: 4,
   save: 3,
   turn: 5,
   rewind: 6,
+  discard: 4,
   undo: 3,
   commit: 3,
   merge: 3,
@@ -25,7 +27,7 @@ const AT_REST = {
   kill: 1,
   collectGarbage: 1,
 };
-const IN_A_TURN = { edit: 8, save: 6, turn: 1, rewind: 1, undo: 1, commit: 1, kill: 2 };
+const IN_A_TURN = { edit: 8, save: 6, turn: 1, rewind: 1, discard: 2, undo: 1, commit: 1, kill: 2 };
 const RESTORE_COMMANDS = ['ls-files', 'checkout-index', 'checkout-index', 'checkout-index'];
 
 const pathsOf = (files) => files.map((file) => file.path);
@@ -87,9 +89,10 @@ async function rewind(world: World, threadId: string) {
 async function undo(world: World, threadId: string) {
   const { rewinds } = await world.call('listRewinds', { threadId });
   if (!rewinds.length) return rewind(world, threadId);
-  const args = { threadId, rewindId: world.random.pick(rewinds).id };
+  const { id: rewindId, isDiscard } = world.random.pick(rewinds);
+  const args = { threadId, rewindId };
   const preview = world.random.chance(0.6) ? await world.call('previewUndo', args).catch(ifOutOfOrder) : undefined;
-  await restore(world, 'undoRewind', args, preview);
+  await restore(world, 'undoRewind', args, preview, isDiscard);
 }
 
 /** The turns of one rewind can follow those of another, which must then be undone first. */
@@ -98,7 +101,7 @@ function ifOutOfOrder(error): undefined {
 }
 
 /** A rewind or an undo. With a preview, some of its files are chosen, and the person may edit before confirming. */
-async function restore(world: World, name: string, args, preview) {
+async function restore(world: World, name: string, args, preview, isDiscard = false) {
   const { random, oracle, root } = world;
   const chosen = preview && choicesIn(preview).filter(() => random.chance(0.8));
   const shown = oracle.files;
@@ -109,7 +112,9 @@ async function restore(world: World, name: string, args, preview) {
   const changed = new Set<string>();
   const look = () => {
     for (const file of oracle.afterRestore(args.threadId, isAgents)) changed.add(file);
-    expect(differing(index, idsIn(root)), 'changes to the index').toEqual([]);
+    // The undo of a discard also stages again what that took out of the index.
+    const restaged = differing(index, idsIn(root)).filter((file) => !(isDiscard && changed.has(file)));
+    expect(restaged, 'changes to the index').toEqual([]);
   };
   const only = chosen && bound(chosen);
   const { answer, error } = await world.attempt(name, { ...args, only }, RESTORE_COMMANDS, () => {

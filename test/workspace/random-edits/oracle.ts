@@ -80,6 +80,11 @@ export class Oracle {
     for (const [file, text] of this.files) this.#versions.add(`${file}\0${text}`);
   }
 
+  /** A discarded hunk leaves a file in a state that nobody wrote. */
+  allow(file: string, text?: string): void {
+    this.#versions.add(`${file}\0${text}`);
+  }
+
   expectUntouched(): void {
     expect(differing(this.files, filesIn(this.#root)), 'files that changed unasked').toEqual([]);
   }
