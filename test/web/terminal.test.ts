@@ -47,7 +47,7 @@ test('the terminal loads on demand, and keeps its screen through a flood, a relo
   await button('Start a shell').click();
   await button('End the shell and its programs').click();
   await gone(terminal);
-  expect(await host.client.call('getTerminal', { threadId })).toEqual({ open: false });
+  expect(await host.client.call('getTerminal', { threadId })).toEqual({ open: false, names: [] });
 });
 
 test('keys typed while the terminal opens reach its shell, and none reaches the page', async () => {
