@@ -87,7 +87,6 @@ export async function archive({ id: threadId, machine }: ThreadSummary) {
   const { endings } = await client.call('previewArchive', { threadId });
   if (endings.length && !(await (await import('./Removal.tsx')).confirmArchive(endings))) return;
   const { worktree, keptWorktree } = await client.call('updateThread', { threadId, archived: true });
-  leave(threadId);
   let kept = keptWorktree;
   if (kept?.needsApproval) {
     const { withTeardown } = await import('./Removal.tsx');
@@ -95,6 +94,8 @@ export async function archive({ id: threadId, machine }: ThreadSummary) {
     const removal = withTeardown((choice) => client.call('removeWorktree', { root, machine, ...choice }));
     kept = (await removal.catch(() => ({ keptWorktree }))).keptWorktree;
   }
+  // Leaving the page closes its dialogs, so this comes after the question.
+  leave(threadId);
   const outcome = kept ? ` Its worktree stays. ${kept.reason}` : worktree ? ' Its worktree is removed.' : '';
   toast(`Thread archived.${outcome}`, { label: 'Undo', run: () => updateThread(threadId, { archived: false }) });
 }

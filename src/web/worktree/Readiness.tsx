@@ -53,11 +53,13 @@ export function ReadinessNote({ threadId, worktree }: { threadId: string; worktr
             <span className="mono">{names.slice(0, MAX_NAMED_IN_NOTE).map(revealed).join(', ')}</span>
             {names.length > MAX_NAMED_IN_NOTE && ` and ${names.length - MAX_NAMED_IN_NOTE} more`}
           </p>
-          {names.length <= MAX_NAMED_IN_NOTE && (
-            <Button onClick={() => act(client.call('copyIgnoredFiles', { threadId, paths: names }))}>Include</Button>
-          )}
-          <Button onClick={() => void show(threadId)}>Choose…</Button>
-          <IconButton icon={X} label="Do not mention these again" onClick={dismiss} />
+          <div className="choices">
+            {names.length <= MAX_NAMED_IN_NOTE && (
+              <Button onClick={() => act(client.call('copyIgnoredFiles', { threadId, paths: names }))}>Include</Button>
+            )}
+            <Button onClick={() => void show(threadId)}>Choose…</Button>
+            <IconButton icon={X} label="Do not mention these again" onClick={dismiss} />
+          </div>
         </section>
       )}
     </>
