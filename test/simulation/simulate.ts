@@ -69,5 +69,8 @@ async function settle(world: World): Promise<void> {
   checkList(world);
   checkWakes(world);
   checkTriggers(world);
+  // This check writes to the store itself. Those writes are not counted, or a crash would be planned for the check.
+  const { boundaries } = world;
   checkNoLitter(world);
+  world.boundaries = boundaries;
 }
