@@ -453,3 +453,15 @@ scenario(
     expect([host.model.count('side'), host.model.count('other'), read(host.cwd, 'b.txt')]).toEqual([1, 1, 'one\n']);
   },
 );
+
+scenario('a file is saved', ['saveFile'], async (open) => {
+  const host = await startHost({}, inRepository({ 'a.txt': 'a' }));
+  const { id } = await host.client.call('createThread', { cwd: host.cwd });
+  const { page, press, button } = await open(host, id);
+  await button('Files').click();
+  await button('a.txt').click();
+  await page.getByRole('textbox', { name: 'Text of a.txt' }).fill('b');
+  await press(button('Save'), 'saveFile');
+  await button('Saved').waitFor();
+  expect(read(host.cwd, 'a.txt')).toBe('b');
+});

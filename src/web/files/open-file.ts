@@ -186,8 +186,13 @@ export class OpenFile extends Store<FileState> {
   #compareWith(theirs: Version | undefined): void {
     // The comparison keeps its first text when it is only reconfigured, so it is removed first.
     if (this.getState().theirs) this.#dispatch({ effects: comparison.reconfigure([]) });
-    if (theirs) this.#dispatch({ effects: comparison.reconfigure(comparedWith(theirs.doc)), scrollIntoView: true });
+    if (theirs) this.#dispatch({ effects: comparison.reconfigure(comparedWith(theirs.doc)) });
     this.#patch({ theirs });
+    // The comparison changes the heights of the lines, which would move the cursor off the screen.
+    if (theirs)
+      requestAnimationFrame(() =>
+        this.view?.dispatch({ effects: EditorView.scrollIntoView(this.view.state.selection.main, { y: 'center' }) }),
+      );
   }
 
   #dispatch(spec: TransactionSpec): void {
