@@ -26,7 +26,8 @@ export interface CheckResult {
 
 export type CheckInput = { type: 'checkEnded'; runId: number; result: CheckResult };
 
-const nameOf = ({ command }: CheckRequest) => `\`${firstChars(command.replace(/\s+/g, ' '), LIMITS.titleChars / 2)}\``;
+const briefOf = ({ command }: CheckRequest) => firstChars(command.replace(/\s+/g, ' '), LIMITS.titleChars / 2);
+const nameOf = (check: CheckRequest) => `\`${briefOf(check)}\``;
 
 /** A loop begins when the agent takes up its message, so it waits, is held and is withdrawn with that message. */
 export function noteCheckOfMessage(draft: Draft, id: string, request?: CheckRequest): void {
@@ -47,7 +48,7 @@ function startTask(draft: Draft): void {
   const { check } = draft.head;
   if (!check) return;
   const { output } = draft.find('task', check.id) ?? {};
-  startTriggerTask(draft, { id: check.id, title: `Until ${nameOf(check)} passes`, detail: check.command, output });
+  startTriggerTask(draft, { id: check.id, title: `Until "${briefOf(check)}" passes`, detail: check.command, output });
 }
 
 export function stopCheck(draft: Draft, summary?: string): void {

@@ -95,7 +95,7 @@ test('a trigger outlasts a rewind and its undo, is not forked, and ends at its e
   await added(host, thread.id, '--until', 'false', '--ends', '3s', 'Never.');
   await thread.until(({ tasks }) => tasks[1]?.status === 'failed');
   const lastNotification = async () => (await host.client.call('listNotifications', {})).notifications[0]?.text;
-  await eventually(lastNotification).toMatch(/`false` succeeds. Its end date passed/);
+  await eventually(lastNotification).toMatch(/"false" succeeds. Its end date passed/);
   for (const [input, error] of [
     [{}, 'exactly one'],
     [{ until: 'true', url: true }, 'exactly one'],

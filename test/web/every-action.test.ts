@@ -249,7 +249,7 @@ scenario('a trigger is added and stopped', ['createTrigger', 'stopTask'], async 
   await press(inDialog('Add trigger'), 'createTrigger');
   await status('Watching');
   expect((await thread.call('listTriggers')).triggers).toHaveLength(1);
-  await press(button('Stop When `false` succeeds'), 'stopTask');
+  await press(button('Stop When "false" succeeds'), 'stopTask');
   await status('Idle');
 });
 

@@ -73,10 +73,7 @@ async function conditionOf(parts: TriggerParts, request: Request & { id: string 
   if (everyMs !== undefined && until === undefined) throw invalid('An interval applies only to a command.');
 
   if (until !== undefined)
-    return [
-      `When \`${brief(until)}\` succeeds`,
-      { on: 'command', command: until, everyMs: everyMs ?? DEFAULT_EVERY_MS },
-    ];
+    return [`When "${brief(until)}" succeeds`, { on: 'command', command: until, everyMs: everyMs ?? DEFAULT_EVERY_MS }];
   if (file !== undefined) {
     const { cwd } = parts.engine.state(threadId).head;
     const full = path.resolve(cwd, file);
