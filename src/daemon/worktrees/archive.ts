@@ -22,6 +22,7 @@ import {
   removeWorktree,
 } from '../../workspace/worktree.ts';
 import { changeOf } from '../../workspace/worktree-commits.ts';
+import { includeFiles } from '../../workspace/worktree-includes.ts';
 import { gitFolderOf } from '../../workspace/worktree-links.ts';
 import { approvedCommand, isApproved } from '../commands/approval.ts';
 import type { CleanupKinds } from '../core/cleanups.ts';
@@ -29,7 +30,7 @@ import { missingFolder } from '../folders/folders.ts';
 import { requireGitTrust } from '../trust/git-trust.ts';
 import { claimWorktree } from './folder.ts';
 import type { Parts } from './parts.ts';
-import { placesOf, preparationOf } from './readiness.ts';
+import { includedFor, placesOf, preparationOf } from './readiness.ts';
 import { changing, type Inspection, inspectFolder, ownerOf, removeUnlessNeeded, stays } from './removal.ts';
 import { type TeardownChoice, teardownOf } from './teardown.ts';
 
@@ -156,6 +157,8 @@ export function restoreWorktree(parts: Parts, threadId: string): Promise<void> {
       claimWorktree(parts, root);
       await addWorktree(repository, { ...worktree, branch, start }, { [OWNER_VARIABLE]: ownerOf(threadId) });
       for (const other of threadsIn(parts, root)) mkdirSync(other.head.cwd, { recursive: true });
+      const included = threadsIn(parts, root).flatMap((other) => includedFor(parts, other.head.id));
+      if (included.length) await includeFiles(repository.root, root, included);
       const { command, refused } = await setupToRepeat(parts, repository, worktree);
       const preparation = await preparationOf(await placesOf(cwd, worktree), command);
       const restored = { ...worktree, ...patch, ...preparation, ...refused, removed: undefined };

@@ -44,6 +44,10 @@ export async function getReadiness(parts: Parts, threadId: string): Promise<Read
   return { setup, dependencies, uncopied, unlisted: names.length - uncopied.length };
 }
 
+/** The files that the user had copied, which are copied again when the worktree comes back. */
+export const includedFor = ({ workspaces }: Parts, threadId: string) =>
+  workspaces.notes.get<string[]>(threadId, 'included') ?? [];
+
 export async function copyIgnored(parts: Parts, threadId: string, { paths, always }: Input<'copyIgnoredFiles'>) {
   const { root, project } = worktreeOf(parts, threadId);
   const from = (await findRepository({ cwd: project })).root;
@@ -56,6 +60,7 @@ export async function copyIgnored(parts: Parts, threadId: string, { paths, alway
       throw new AfterturnError('invalid_input', `${problem} \`afterturn setup\` lists those.`);
     });
     await includeFiles(from, root, names, always);
+    parts.workspaces.notes.set(threadId, 'included', [...new Set([...includedFor(parts, threadId), ...names])]);
   });
   return getReadiness(parts, threadId);
 }

@@ -42,6 +42,7 @@ function WorktreesDialog({ close }: { close(): void }) {
 }
 
 function OnMachine({ machine }: { machine?: string }) {
+  const hasOthers = useMachines().length > 0;
   const [removals, setRemovals] = useState(0);
   const { value, error } = useAsync(() => client.call('listWorktrees', { machine, sizes: false }), [removals]);
   // Sizes take longer to count, so they are filled in afterwards.
@@ -51,7 +52,7 @@ function OnMachine({ machine }: { machine?: string }) {
     attempt(removeAll(chosen, machine).finally(() => setRemovals((count) => count + 1)));
   return (
     <section className="worktrees" aria-label={machine ?? 'This machine'}>
-      {machine && <strong>{machine}</strong>}
+      {hasOthers && <strong>{machine ?? 'This machine'}</strong>}
       {error ? (
         <Problem text={error} />
       ) : (
