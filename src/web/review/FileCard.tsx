@@ -147,33 +147,35 @@ export function FileCard(props: Props) {
         {conflict && <span className="badge tone-bad">Conflict</span>}
         {word && <span className={`badge tone-${tone}`}>{word}</span>}
         {!!(added || file.removed) && <DiffStat diffs={[file]} />}
-        {before && after && (patch?.patch || isWhole) && (
-          <IconButton
-            className="small"
-            icon={UnfoldVertical}
-            label="Whole file"
-            aria-pressed={isWhole}
-            onClick={() => setIsWhole(!isWhole)}
-          />
-        )}
-        {of && after && !isSubmodule && <OpenFileButton path={path} line={firstChangedLine(patch?.patch)} />}
-        {source && (
-          <IconButton
-            className="small"
-            icon={Undo2}
-            label="Discard this file's change"
-            onClick={() => attempt(discard(threadId, source, file))}
-          />
-        )}
-        {of && (
-          <IconButton
-            className="small"
-            icon={file.viewed ? SquareCheck : Square}
-            label="Viewed"
-            aria-pressed={!!file.viewed}
-            onClick={() => onViewed(!file.viewed)}
-          />
-        )}
+        <span className="file-actions">
+          {before && after && (patch?.patch || isWhole) && (
+            <IconButton
+              className="small"
+              icon={UnfoldVertical}
+              label="Whole file"
+              aria-pressed={isWhole}
+              onClick={() => setIsWhole(!isWhole)}
+            />
+          )}
+          {of && after && !isSubmodule && <OpenFileButton path={path} line={firstChangedLine(patch?.patch)} />}
+          {source && (
+            <IconButton
+              className="small"
+              icon={Undo2}
+              label="Discard this file's change"
+              onClick={() => attempt(discard(threadId, source, file))}
+            />
+          )}
+          {of && (
+            <IconButton
+              className="small"
+              icon={file.viewed ? SquareCheck : Square}
+              label="Viewed"
+              aria-pressed={!!file.viewed}
+              onClick={() => onViewed(!file.viewed)}
+            />
+          )}
+        </span>
       </header>
       {!isFolded && body()}
     </article>
