@@ -251,6 +251,8 @@ test("an update keeps the worktree's ignored files, is undone if a hook refuses 
   ]);
   fs.rmSync(path.join(cwd, '.git/hooks/pre-merge-commit'));
   expect([(await thread.update()).state, read(thread.root, 'x.local')]).toEqual(['done', 'theirs']);
+  expect([read(thread.root, 'lib/lib.txt'), git(thread.root, 'status', '--porcelain')]).toEqual(['newer', '']);
+  git(path.join(thread.root, 'lib'), 'checkout', '-q', 'HEAD~');
   expect(await thread.merge()).toMatchObject(saying('git submodule update'));
 });
 
@@ -331,6 +333,22 @@ test('a check that the user typed for a turn is approved for the merge, after wh
   for (const command of ['merge', 'archive']) expect(await host.cli([command, 'last'])).toMatchObject({ code: 0 });
   expect([read(host.cwd, 'new.txt'), fs.existsSync(cwd)]).toEqual(['new\n', false]);
   expect(listed(await host.client.call('getDiff', { threadId, view: 'branch' }))).toEqual(['add new.txt']);
+});
+
+test.each([
+  ['shallow', '--depth=1'],
+  ['sparse', '--sparse'],
+  ['separate', '--separate-git-dir=separate.git'],
+])('a %s clone is merged into', async (name, flag) => {
+  const host = await startProject();
+  commitAll(host.cwd, { 'folder/b.txt': 'b' });
+  git(host.home, 'clone', '-q', flag, `file://${host.cwd}`, name);
+  const cwd = path.join(host.home, name);
+  const thread = await worktreeWith(host, 'work', { ':odd\nnamé': 'x' }, { cwd });
+  commitAll(cwd, { 'main.txt': 'main' });
+  expect(await thread.call('getBranchStatus')).toMatchObject({ state: 'ahead', behind: 1, uncommitted: 1 });
+  expect((await thread.merge({ method: 'rebase' })).state).toBe('done');
+  expect([read(cwd, ':odd\nnamé'), git(cwd, 'status', '--porcelain')]).toEqual(['x', '']);
 });
 
 test('a git without merge-tree is named', async () => {

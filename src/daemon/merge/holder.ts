@@ -11,10 +11,11 @@ import { worktreeOf } from './target.ts';
 
 /** The checkout that has the base, if any has. Its hooks can differ from the worktree's, so they need trust too. */
 export async function holderOf({ store }: Parts, head: Head, own: TrustedCheckout, base: Base) {
-  const root = await checkoutOf(own.repository, base);
+  const { project } = worktreeOf(head);
+  const root = await checkoutOf(own.repository, base, project);
   if (!root) return undefined;
   const repository = await findRepository({ cwd: root });
-  const { trusted } = trustIn(store, worktreeOf(head).project, await programsOf(repository, 'merge'));
+  const { trusted } = trustIn(store, project, await programsOf(repository, 'merge'));
   if (!trusted) await requireGitTrust(store, repository, root, 'merge');
   return trustedCheckout(repository, ownerOf(head.id));
 }

@@ -15,6 +15,7 @@ import { changedPaths, type GitRun, trialMerge } from '../../workspace/merge/tri
 import type { TrustedCheckout } from '../../workspace/merge/trusted-checkout.ts';
 import {
   committedMarkers,
+  followSubmodules,
   mergeBaseIn,
   refuseOperation,
   stageResolved,
@@ -68,6 +69,7 @@ export async function prepare(context: Context): Promise<Prepared> {
   const ownTip = (await positionOf(repository)).head;
   const isBehind = !(await isAncestor(repository, base.tip, ownTip));
   const conflicts = isBehind ? await mergeBaseIn(own, base, branch) : undefined;
+  if (isBehind && worktree) await followSubmodules(own, ownTip, worktree.project);
   if (conflicts) return conflict(base, conflicts);
   const marked = await committedMarkers(own, base);
   if (marked.length) return conflict(base, marked);
@@ -75,7 +77,7 @@ export async function prepare(context: Context): Promise<Prepared> {
 
   const tip = (await positionOf(repository)).head;
   if (!(await changedPaths(own.run, base.tip, tip)).length) return DONE;
-  // An update does not check out a submodule's new commit, and the check would run on the old one.
+  // The check must not run on a submodule that could not be brought to its new commit.
   if (isBehind && merge.check) await workToCommit(context);
   const { commit, combined } = await makeCandidate(own, { ...merge, base, branch, tip, ownTip, title, message });
   const note =

@@ -38,7 +38,7 @@ export async function requireLocalBase(repository: Repository, base: Base, workt
 
 /** It is never read from the thread's own worktree, where its agent could remove it. */
 export async function checkOf(repository: Repository, base: Base, { project }: Worktree) {
-  const holder = await checkoutOf(repository, base).catch(() => undefined);
+  const holder = await checkoutOf(repository, base, project).catch(() => undefined);
   const onDisk = holder && holder !== repository.root && (await projectCommand(holder, 'check'));
   if (holder && onDisk) return { root: holder, command: onDisk };
   const { root } = await findRepository({ cwd: project }).catch(() => repository);

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { git, shownPath, splitNul } from '../git.ts';
-import { lookUp, type Repository } from '../repository.ts';
+import { findRepository, lookUp, type Repository } from '../repository.ts';
 
 export interface Base {
   name: string;
@@ -37,7 +37,11 @@ export async function isAncestor(repository: Pick<Repository, 'root'>, commit: s
 }
 
 /** The top of the checkout that has the branch, if any has. Rejects where moving the branch would confuse git. */
-export async function checkoutOf({ root, commonFolder }: Repository, { name, ref }: Base): Promise<string | undefined> {
+export async function checkoutOf(
+  { root, commonFolder }: Repository,
+  { name, ref }: Base,
+  project = root,
+): Promise<string | undefined> {
   const linked = path.join(commonFolder, 'worktrees');
   const gitFolders = [
     commonFolder,
@@ -53,7 +57,9 @@ export async function checkoutOf({ root, commonFolder }: Repository, { name, ref
       ? (lines.findLast((each, before) => before < at && each.startsWith('worktree ')) ?? [])
       : [],
   );
-  const [first, second] = await Promise.all(folders.map((line) => topOf(line.slice('worktree '.length), commonFolder)));
+  const [first, second] = await Promise.all(
+    folders.map((line) => topOf(line.slice('worktree '.length), commonFolder, project)),
+  );
   if (second)
     throw new AfterturnError(
       'git_failed',
@@ -66,9 +72,12 @@ export async function checkoutOf({ root, commonFolder }: Repository, { name, ref
   return first;
 }
 
-/** For a submodule, git lists the git folder in place of the main checkout. */
-async function topOf(listed: string, commonFolder: string): Promise<string> {
+/** Where the git folder is not in the main checkout, as for a submodule, git lists that folder in its place. */
+async function topOf(listed: string, commonFolder: string, project: string): Promise<string> {
   const folder = path.resolve(listed);
-  const named = folder === commonFolder && (await lookUp({ root: folder }, 'config', '--get', 'core.worktree'));
-  return named ? path.resolve(folder, named) : folder;
+  if (folder !== commonFolder) return folder;
+  const named = await lookUp({ root: folder }, 'config', '--get', 'core.worktree');
+  if (named) return path.resolve(folder, named);
+  const found = await findRepository({ cwd: project }).catch(() => undefined);
+  return found?.gitFolder === commonFolder ? found.root : folder;
 }

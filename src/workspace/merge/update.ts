@@ -2,11 +2,14 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { AfterturnError } from '../../protocol/errors.ts';
+import { SUBMODULE } from '../../protocol/git-objects.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { operationIn, positionOf } from '../commit-preview.ts';
-import { git, joinNul, onDisk, type RawPath, splitNul } from '../git.ts';
-import type { Repository } from '../repository.ts';
+import { parseChanges, SINCE_ARGS } from '../diff.ts';
+import { git, joinNul, onDisk, type RawPath, shownPath, splitNul } from '../git.ts';
+import { commitOf, findRepository, type Repository } from '../repository.ts';
 import { ABSENT, statsAt } from '../shadow.ts';
+import { hasRepository } from '../submodules.ts';
 import type { Base } from './base.ts';
 import { changesFrom, refuseOverwrite } from './in-the-way.ts';
 import { trialMerge } from './trial.ts';
@@ -31,6 +34,25 @@ export async function mergeBaseIn(checkout: TrustedCheckout, base: Base, branch:
     if (conflicts.length || !trial.isClean) return conflicts.length ? conflicts : trial.conflicts;
     await run(['merge', '--abort']);
     throw error;
+  }
+}
+
+/**
+ * A merge leaves a submodule at its old commit. This checks out the new one, from the project's copy and without the
+ * network. It must have no changes of its own. One that cannot follow stays as it is, and `git status` then lists it.
+ */
+export async function followSubmodules({ repository: { root }, run }: TrustedCheckout, since: string, project: string) {
+  for (const { before, after } of parseChanges(await run([...SINCE_ARGS, since, '--']))) {
+    const cwd = path.join(root, shownPath(after.path));
+    if (before.mode !== SUBMODULE || after.mode !== SUBMODULE || !hasRepository(cwd)) continue;
+    try {
+      const copy = path.join((await findRepository({ cwd: project })).root, shownPath(after.path));
+      if (!(await commitOf({ root: cwd }, after.id)))
+        await git(['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--', copy, after.id], { cwd });
+      await git(['checkout', '--quiet', '--detach', '--no-overwrite-ignore', after.id, '--'], { cwd });
+    } catch {
+      // The merge is refused for this submodule before any check or commit would use it.
+    }
   }
 }
 
