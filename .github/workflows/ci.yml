@@ -22,7 +22,7 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
-      # Fetches a Node for Windows, and a newer one for the agents that need it.
+      # Fetches gh, glab, a Node for Windows, and a newer one for the agents that need it.
       - uses: mamba-org/setup-micromamba@v2
       # Codex's sandbox needs user namespaces, which this image restricts.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0

@@ -53,7 +53,9 @@ function following(count: number, versionOf: () => unknown) {
     clock: { now: () => Date.now(), after },
     log: (text: string) => expect.unreachable(text),
     engine: { find, state: find, act: (id, { pullRequest }) => Object.assign(find(id).head, { pullRequest }) },
-    workspaces: { notes: { get: (id, name) => notes.get(id + name), set: (id, name, value) => notes.set(id + name, value) } },
+    workspaces: {
+      notes: { get: (id, name) => notes.get(id + name), set: (id, name, value) => notes.set(id + name, value) },
+    },
   } as never;
   const follower = new Follower(parts, new Hosts(parts), () => {});
   for (const id of states.keys()) follower.track(id);
@@ -63,23 +65,26 @@ function following(count: number, versionOf: () => unknown) {
 test.each([
   ['with running checks', () => 1],
   ['that all get comments all the time', () => Date.now()],
-])("50 pull requests in 50 projects %s take under a tenth of GitHub's 5,000 points an hour", async (what, versionOf) => {
-  const { spent, states, follower } = following(50, versionOf);
-  await vi.advanceTimersByTimeAsync(HOUR_MS);
-  console.log(`50 pull requests ${what}: ${spent.points} points and ${spent.polls} polls in an hour`);
-  expect(spent.points).toBeLessThan(500);
-  expect(spent.polls).toBeGreaterThan(30);
-  // Each gets its turn, however short of points the polls are.
-  expect([...states.values()].filter(({ head }) => head.pullRequest.comments !== 0)).toEqual([]);
+])(
+  "50 pull requests in 50 projects %s take under a tenth of GitHub's 5,000 points an hour",
+  async (what, versionOf) => {
+    const { spent, states, follower } = following(50, versionOf);
+    await vi.advanceTimersByTimeAsync(HOUR_MS);
+    console.log(`50 pull requests ${what}: ${spent.points} points and ${spent.polls} polls in an hour`);
+    expect(spent.points).toBeLessThan(500);
+    expect(spent.polls).toBeGreaterThan(30);
+    // Each gets its turn, however short of points the polls are.
+    expect([...states.values()].filter(({ head }) => head.pullRequest.comments !== 0)).toEqual([]);
 
-  for (const [id, { head }] of states) {
-    head.archived = true;
-    follower.track(id);
-  }
-  const { points } = spent;
-  await vi.advanceTimersByTimeAsync(HOUR_MS);
-  expect([spent.points, vi.getTimerCount()]).toEqual([points, 0]);
-});
+    for (const [id, { head }] of states) {
+      head.archived = true;
+      follower.track(id);
+    }
+    const { points } = spent;
+    await vi.advanceTimersByTimeAsync(HOUR_MS);
+    expect([spent.points, vi.getTimerCount()]).toEqual([points, 0]);
+  },
+);
 
 test('polls slow down while nothing changes or the forge fails, and a pause that the forge asks for is kept', () => {
   const pace = new Pace(() => HOUR_MS, 15_000);
@@ -111,7 +116,11 @@ test('addresses of remotes and links are understood, and nothing else is', () =>
     const remote = parseRemote(url);
     expect(remote && `${remote.host} ${remote.path}`, url).toBe(expected);
   }
-  expect(parseLink('https://gitlab.com/a/b/c/-/issues/12#note_1')).toMatchObject({ kind: 'gitlab', path: 'a/b/c', number: 12 });
+  expect(parseLink('https://gitlab.com/a/b/c/-/issues/12#note_1')).toMatchObject({
+    kind: 'gitlab',
+    path: 'a/b/c',
+    number: 12,
+  });
   expect(parseLink('https://github.com/a/b/pull/3/files')).toMatchObject({ kind: 'github', isIssue: false });
   expect(parseLink('https://github.com/a/../issues/3')).toBeUndefined();
 });

@@ -19,7 +19,12 @@ describe.each(KINDS)('%s', (kind) => {
     };
     expect(thread.view).toMatchObject({
       status: 'idle',
-      pullRequest: { number: 8, state: 'open', branch: 'sum', checks: [{ name: 'unit', status: 'failed' }, { name: 'lint' }] },
+      pullRequest: {
+        number: 8,
+        state: 'open',
+        branch: 'sum',
+        checks: [{ name: 'unit', status: 'failed' }, { name: 'lint' }],
+      },
     });
     expect(JSON.stringify(thread.view.pullRequest)).not.toContain('javascript:');
 
@@ -77,7 +82,9 @@ describe.each(KINDS)('%s', (kind) => {
     project.issues.set(3, issue);
     for (let count = 1; count <= 120; count++) project.post(issue, 'stranger', `Me too ${count}.`);
     expect((await host.cli(['run', '--issue', '4'])).stderr).toContain('has no issue 4');
-    expect((await host.cli(['run', '--issue', 'https://elsewhere.test/a/b/issues/3'])).stderr).toContain('signed in to');
+    expect((await host.cli(['run', '--issue', 'https://elsewhere.test/a/b/issues/3'])).stderr).toContain(
+      'signed in to',
+    );
     const { url, prompt } = await host.client.call('getIssue', { cwd: host.cwd, issue: '#3' });
     expect([prompt.includes(' @notes'), prompt.match(/<\/quoted>/g).length]).toEqual([false, 41]);
     expect(await host.cli(['run', '--issue', url, '-w', 'Be brief.'])).toMatchObject({ code: 0 });
@@ -90,7 +97,9 @@ describe.each(KINDS)('%s', (kind) => {
     const refusal = (cause: RegExp) => expect(thread.call('createPullRequest')).rejects.toThrow(cause);
     const tool = path.join(host.home, 'bin', kind === 'github' ? 'gh' : 'glab');
     fs.renameSync(tool, `${tool}.away`);
-    await refusal(/^Nothing was pushed. (gh|glab) could not be started/);
+    // The system may have a copy of its own.
+    if (!fs.existsSync(path.join('/usr/bin', path.basename(tool))))
+      await refusal(/^Nothing was pushed. (gh|glab) could not be started/);
     fs.renameSync(`${tool}.away`, tool);
     const file = kind === 'github' ? '.config/gh/hosts.yml' : '.config/glab-cli/config.yml';
     const signedIn = read(host.home, file);
@@ -99,13 +108,18 @@ describe.each(KINDS)('%s', (kind) => {
     expect(branches()).toBe('main');
     write(host.home, { [file]: signedIn });
     const { pullRequest } = await thread.call('createPullRequest', { title: 'Sum', body: 'Says $(4).', draft: true });
-    expect(pullRequest).toMatchObject({ number: 7, state: 'draft', checks: [{ status: 'passed' }, { status: 'passed' }] });
+    expect(pullRequest).toMatchObject({
+      number: 7,
+      state: 'draft',
+      checks: [{ status: 'passed' }, { status: 'passed' }],
+    });
     expect(project.pulls).toMatchObject([{ body: 'Says $(4).', branch: thread.view.worktree.branch }]);
   });
 
   test('every page is read, and a failing forge is reported once and recovered from', async () => {
     const { project, options } = await startForge(kind);
-    project.ci = () => Array.from({ length: 250 }, (_, at) => ({ name: `job ${at}`, status: at < 249 ? 'passed' : 'failed' }));
+    project.ci = () =>
+      Array.from({ length: 250 }, (_, at) => ({ name: `job ${at}`, status: at < 249 ? 'passed' : 'failed' }));
     const host = await startHost({}, options);
     const { thread, pull } = await redThread(host, project);
     expect(thread.view.pullRequest.checks[0]).toMatchObject({ name: 'job 249', status: 'failed' });
@@ -121,8 +135,9 @@ describe.each(KINDS)('%s', (kind) => {
     console.log(`${kind}: 1,000 comments read in ${readAt - startedAt} ms, served in ${performance.now() - readAt} ms`);
     expect(comments.map(({ text }) => Number.parseInt(text.slice(8), 10))).toEqual([...Array(1000).keys()]);
 
+    // Without this header, the pause would be a minute, and three failures would outlast the test's patience.
     project.fault = { status: 429, headers: { 'retry-after': '1' }, body: { message: 'Slow down' } };
-    await thread.until(({ pullRequest }) => pullRequest.problem?.includes('limiting requests'));
+    await expect.poll(() => thread.view.pullRequest.problem).toContain('limiting requests');
     expect(thread.view.pullRequest.comments).toBe(1000);
     project.fault = undefined;
     await thread.until(({ pullRequest }) => !pullRequest.problem);
@@ -139,7 +154,9 @@ test("another machine's pull request is shown, sent and merged from this one", a
   expect(await near.cli(['pr', 'send', thread.id])).toMatchObject({ code: 0 });
   await relayed.ended(1);
   expect((await near.cli(['pr', 'keep-green', thread.id, '--trust'])).stdout).toContain('pushed to origin/sum');
-  expect(await near.cli(['pr', 'merge', thread.id, '--expect', relayed.view.pullRequest.headCommit])).toMatchObject({ code: 0 });
+  expect(await near.cli(['pr', 'merge', thread.id, '--expect', relayed.view.pullRequest.headCommit])).toMatchObject({
+    code: 0,
+  });
   expect(pull.state).toBe('merged');
   await relayed.until(({ tasks }) => tasks[0].status === 'completed');
   await expect.poll(() => newsOf(near)).toContain('#7: It was merged.');

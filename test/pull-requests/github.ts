@@ -1,7 +1,17 @@
 // GitHub on loopback. It runs each query against GitHub's published schema, so a wrong query fails as it would there.
 import { schema as published } from '@octokit/graphql-schema';
 import { buildClientSchema, graphql, parse, visit } from 'graphql';
-import { connection, NOT_FOUND, PATH, PEOPLE, type Post, type Project, type Pull, type Request, type Run } from './project.ts';
+import {
+  connection,
+  NOT_FOUND,
+  PATH,
+  PEOPLE,
+  type Post,
+  type Project,
+  type Pull,
+  type Request,
+  type Run,
+} from './project.ts';
 
 const schema = buildClientSchema(published.json as never);
 const ORIGIN = 'https://github.test';
@@ -85,7 +95,11 @@ export function gitHub(project: Project) {
       latestOpinionatedReviews: pageOf(reviews.filter(({ state }) => state !== 'PENDING').slice(-1)),
       reviews: pageOf(reviews),
       comments: pageOf(posts.filter(({ review, thread }) => !review && !thread).map(postOf)),
-      reviewThreads: (args) => connection(threads.map((name) => threadOf(name, posts)), args),
+      reviewThreads: (args) =>
+        connection(
+          threads.map((name) => threadOf(name, posts)),
+          args,
+        ),
     };
   }
   const repository = {
@@ -93,15 +107,24 @@ export function gitHub(project: Project) {
     name: 'project',
     owner: { __typename: 'Organization', id: 'team', login: 'team' },
     url: `${ORIGIN}/${PATH}`,
+    sshUrl: `git@github.test:${PATH}.git`,
     viewerPermission: 'WRITE',
     viewerDefaultMergeMethod: 'SQUASH',
     defaultBranchRef: { name: 'main' },
     ...Object.fromEntries(
-      ['hasIssuesEnabled', 'hasWikiEnabled', 'mergeCommitAllowed', 'rebaseMergeAllowed', 'squashMergeAllowed'].map((name) => [name, true]),
+      ['hasIssuesEnabled', 'hasWikiEnabled', 'mergeCommitAllowed', 'rebaseMergeAllowed', 'squashMergeAllowed'].map(
+        (name) => [name, true],
+      ),
     ),
     pullRequest: ({ number }) => (project.pull(number) ? pullOf(project.pull(number)) : missing('a PullRequest')),
     pullRequests: (args) =>
-      connection(project.pulls.filter(({ branch }) => branch === args.headRefName).map(pullOf).reverse(), args),
+      connection(
+        project.pulls
+          .filter(({ branch }) => branch === args.headRefName)
+          .map(pullOf)
+          .reverse(),
+        args,
+      ),
     issue({ number }) {
       const issue = project.issues.get(number);
       const more = { url: `${ORIGIN}/${PATH}/issues/${number}`, author: { __typename: 'User', login: 'stranger' } };
@@ -114,7 +137,12 @@ export function gitHub(project: Project) {
     node({ id }) {
       const [, kind, name] = /(\w+)-(.*)/.exec(id);
       if (kind === 'run') return runOf(project.run(name));
-      return kind === 'commit' ? commitOf(name) : threadOf(name, project.pulls.flatMap(({ posts }) => posts));
+      return kind === 'commit'
+        ? commitOf(name)
+        : threadOf(
+            name,
+            project.pulls.flatMap(({ posts }) => posts),
+          );
     },
     createPullRequest: ({ input: { headRefName, title, body, draft } }) => ({
       pullRequest: pullOf(project.open(headRefName, { title, body, isDraft: draft })),
@@ -126,14 +154,20 @@ export function gitHub(project: Project) {
       const cost = costOf(input.query);
       project.points += cost - 1;
       const rootValue = { ...root, rateLimit: { cost } };
-      const { data, errors } = await graphql({ schema, source: input.query, variableValues: input.variables, rootValue });
+      const { data, errors } = await graphql({
+        schema,
+        source: input.query,
+        variableValues: input.variables,
+        rootValue,
+      });
       const typeOf = (error) => error.originalError?.type;
       return { body: { data, errors: errors?.map((error) => ({ ...error.toJSON(), type: typeOf(error) })) } };
     }
     if (url.pathname === '/api/v3/') return { body: {} };
     if (url.pathname.startsWith('/logs/'))
       return { body: `2026-01-01T00:00:00.0000000Z ${project.run(url.pathname.slice(6)).log}\n` };
-    const [, what, name] = url.pathname.match(`^/api/v3/repos/${PATH}/(collaborators|actions/jobs|pulls)/([^/]+)/`) ?? [];
+    const [, what, name] =
+      url.pathname.match(`^/api/v3/repos/${PATH}/(collaborators|actions/jobs|pulls)/([^/]+)/`) ?? [];
     if (what === 'actions/jobs') return { status: 302, headers: { location: `${ORIGIN}/logs/${name}` }, body: '' };
     // Everyone may read a public project.
     if (what === 'collaborators') return { body: { permission: PEOPLE[name] === 'write' ? 'write' : 'read' } };

@@ -1,6 +1,16 @@
 // GitLab on loopback. GitLab publishes no schema as a package, so this one has only the fields that Afterturn asks for.
 import { buildSchema, graphql } from 'graphql';
-import { connection, NOT_FOUND, PATH, PEOPLE, type Post, type Project, type Pull, type Reply, type Request } from './project.ts';
+import {
+  connection,
+  NOT_FOUND,
+  PATH,
+  PEOPLE,
+  type Post,
+  type Project,
+  type Pull,
+  type Reply,
+  type Request,
+} from './project.ts';
 
 const schema = buildSchema(`
   type Query { project(fullPath: ID!): Project }
@@ -44,7 +54,13 @@ function discussionsOf(posts: Post[], { searchParams }: URL): Reply {
     resolved: isResolved,
     position: thread && { new_path: 'sum.txt', new_line: 1 },
   });
-  const system = { id: 1, body: 'added 1 commit', author: userOf('writer'), created_at: '2026-01-01T00:00:00Z', system: true };
+  const system = {
+    id: 1,
+    body: 'added 1 commit',
+    author: userOf('writer'),
+    created_at: '2026-01-01T00:00:00Z',
+    system: true,
+  };
   const written = posts.filter(({ review }) => review !== 'PENDING');
   const all = [system, ...written.map(noteOf)].map((note) => ({ notes: [note] }));
   const [page, size] = ['page', 'per_page'].map((name) => Number(searchParams.get(name)));
@@ -56,7 +72,12 @@ export function gitLab(project: Project) {
   const urlOf = ({ number }: Pull) => `${ORIGIN}/${PATH}/-/merge_requests/${number}`;
   function pipelineOf(sha: string) {
     const runs = project.runsOf(sha);
-    const jobs = runs.map(({ id, name, status }) => ({ id: `gid://gitlab/Ci::Build/${id}`, name, status: STATUSES[status], allowFailure: false }));
+    const jobs = runs.map(({ id, name, status }) => ({
+      id: `gid://gitlab/Ci::Build/${id}`,
+      name,
+      status: STATUSES[status],
+      allowFailure: false,
+    }));
     const status = Object.values(STATUSES).find((worst) => jobs.some((job) => job.status === worst));
     const ids = { id: 'gid://gitlab/Ci::Pipeline/1', iid: sha };
     return status && { ...ids, sha, status, project: { fullPath: PATH }, jobs: (args) => connection(jobs, args) };
@@ -70,7 +91,8 @@ export function gitLab(project: Project) {
     updatedAt: pull.posts.at(-1)?.at ?? '2026-01-01T00:00:00Z',
     userNotesCount: pull.posts.length,
     conflicts: !!pull.hasConflicts,
-    detailedMergeStatus: pull.posts.findLast(({ review }) => review)?.review === 'CHANGES_REQUESTED' ? 'REQUESTED_CHANGES' : 'MERGEABLE',
+    detailedMergeStatus:
+      pull.posts.findLast(({ review }) => review)?.review === 'CHANGES_REQUESTED' ? 'REQUESTED_CHANGES' : 'MERGEABLE',
     sourceBranch: pull.branch,
     targetBranch: 'main',
     diffHeadSha: project.headOf(pull),

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { after, gate, say, shell, tool, use } from '../../src/scripted/steps.ts';
 import { codexEnvironment, sandboxed } from '../support/codex.ts';
@@ -37,7 +38,10 @@ describe.each(Object.keys(AGENTS))('on %s', (agent) => {
       },
       options,
     );
-    const { thread, cwd, pull } = await redThread(host, project, { agent, mode: agent === 'claude' ? undefined : 'full-access' });
+    const { thread, cwd, pull } = await redThread(host, project, {
+      agent,
+      mode: agent === 'claude' ? undefined : 'full-access',
+    });
     const stored = () => host.client.call('getThread', { threadId: thread.id });
     thread.follower.close();
     write(cwd, { 'notes.txt': 'My own edit.', 'secret.txt': 'My own file.' });
@@ -68,10 +72,11 @@ describe.each(Object.keys(AGENTS))('on %s', (agent) => {
 });
 
 test('a named bot wakes the agent, commits of others come first, and the commit that passed is merged', async () => {
-  const { host, project, thread, pull, cwd } = await startRed('github', { fix: runs(FIX) });
-  git(host.cwd, 'switch', '-q', '--detach', 'sum');
-  commitAll(host.cwd, { 'theirs.txt': 'From a colleague.' });
-  git(host.cwd, 'push', '-q', project.bare, 'HEAD:sum');
+  const { host, project, thread, pull, cwd } = await startRed('github', { fix: runs("printf '4\\r\\n' > sum.txt") });
+  const theirs = path.join(host.home, 'theirs');
+  git(host.home, 'clone', '-q', '-b', 'sum', project.bare, theirs);
+  commitAll(theirs, { 'theirs.txt': 'From a colleague.', '.gitattributes': 'sum.txt eol=crlf', 'sum.txt': '5\n' });
+  git(theirs, 'push', '-q');
   const ci = project.ci;
   project.ci = (commit) => [...ci(commit), { name: 'slow', status: 'pending' }];
   project.post(pull, 'lint-bot', 'Wrong sum. ##fix', { thread: 'sum' });
@@ -123,7 +128,10 @@ test("nothing is pushed that is mixed with a person's work, or after Keep it gre
   expect((await host.cli(['pr', 'keep-green', thread.id, '--off'])).stdout).toBe('Keep it green is off.\n');
   held.open();
   await thread.idle();
-  for (const end of [() => thread.call('stop', { scope: 'all' }), () => thread.call('updateThread', { archived: true })]) {
+  for (const end of [
+    () => thread.call('stop', { scope: 'all' }),
+    () => thread.call('updateThread', { archived: true }),
+  ]) {
     await thread.call('keepGreen');
     await end();
     expect(thread.view.tasks.at(-1)).toMatchObject({ kind: 'trigger', status: 'stopped' });

@@ -115,7 +115,8 @@ export class Project {
 
   /** Resolves after this many more requests. */
   async asked(times: number): Promise<void> {
-    for (const wanted = this.requests.length + times; this.requests.length < wanted; ) await once(this.#events, 'request');
+    for (const wanted = this.requests.length + times; this.requests.length < wanted; )
+      await once(this.#events, 'request');
   }
 
   serve(answer: (request: Request) => Reply | Promise<Reply>): Server {
@@ -129,7 +130,10 @@ export class Project {
       const refusal = isSignedIn ? undefined : { status: 401, body: { message: 'Bad credentials' } };
       const reply: Reply = this.fault ?? refusal ?? (await answer({ method, url, input }));
       const isText = typeof reply.body === 'string';
-      response.writeHead(reply.status ?? 200, { 'content-type': isText ? 'text/plain' : 'application/json', ...reply.headers });
+      response.writeHead(reply.status ?? 200, {
+        'content-type': isText ? 'text/plain' : 'application/json',
+        ...reply.headers,
+      });
       response.end(isText ? reply.body : JSON.stringify(reply.body));
       this.points++;
       this.requests.push(`${method} ${url.pathname}`);
@@ -141,7 +145,10 @@ export class Project {
 export const NOT_FOUND: Reply = { status: 404, body: { message: 'Not Found' } };
 
 /** One page of a GraphQL connection. */
-export function connection<Node>(all: Node[], { first, last, after }: { first?: number; last?: number; after?: string }) {
+export function connection<Node>(
+  all: Node[],
+  { first, last, after }: { first?: number; last?: number; after?: string },
+) {
   if (!((first ?? last) <= 100)) throw new Error('You must provide a `first` or `last` value of at most 100.');
   const start = last ? Math.max(0, all.length - last) : Number(after ?? 0);
   const end = start + (first ?? last);

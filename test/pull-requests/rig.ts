@@ -18,7 +18,12 @@ export const KINDS = ['github', 'gitlab'] as const;
 export type Kind = (typeof KINDS)[number];
 
 const TOOLS = { github: 'gh', gitlab: 'glab' };
-const QUIET = { GH_TELEMETRY: 'false', GH_NO_UPDATE_NOTIFIER: '1', GLAB_SEND_TELEMETRY: 'false', GLAB_CHECK_UPDATE: 'false' };
+const QUIET = {
+  GH_TELEMETRY: 'false',
+  GH_NO_UPDATE_NOTIFIER: '1',
+  GLAB_SEND_TELEMETRY: 'false',
+  GLAB_CHECK_UPDATE: 'false',
+};
 
 /** Returns the project, and the options for a host whose folder is a clone of it. */
 export async function startForge(kind: Kind, options: HostOptions = {}) {
@@ -43,11 +48,21 @@ export async function startForge(kind: Kind, options: HostOptions = {}) {
     };
     write(home, config, 0o600);
     // Git's own programs serve the repository, in place of a connection.
-    write(home, { 'bin/git-ssh': `#!/bin/sh\nfor last; do :; done\nexec git $(echo "$last" | sed 's/^git-//; s/ .*//') '${project.bare}'\n` }, 0o755);
+    write(
+      home,
+      {
+        'bin/git-ssh': `#!/bin/sh\nfor last; do :; done\nexec git $(echo "$last" | sed 's/^git-//; s/ .*//') '${project.bare}'\n`,
+      },
+      0o755,
+    );
     fs.symlinkSync(tool, path.join(home, 'bin', TOOLS[kind]));
     git(cwd, 'remote', 'add', 'origin', `git@${kind}.test:${PATH}.git`);
     pushFrom(project, cwd, 'main');
-    const env = { ...options.setUp?.(place), GIT_SSH_COMMAND: path.join(home, 'bin/git-ssh'), GIT_SSH_VARIANT: 'simple' };
+    const env = {
+      ...options.setUp?.(place),
+      GIT_SSH_COMMAND: path.join(home, 'bin/git-ssh'),
+      GIT_SSH_VARIANT: 'simple',
+    };
     return { ...env, ...QUIET, PATH: `${path.join(home, 'bin')}${path.delimiter}${AGENTS_PATH}` };
   }
   const config = { pullRequestPollSeconds: 0.3, ...options.config };
@@ -81,5 +96,8 @@ export const progressOf = ({ tasks }) => tasks.findLast(({ trigger }) => trigger
 
 export async function newsOf(host: Host): Promise<string[]> {
   const { notifications } = await host.client.call('listNotifications');
-  return notifications.filter(({ kind }) => kind === 'pull_request').sort((a, b) => a.id - b.id).map(({ text }) => text.replace('Pull request: ', ''));
+  return notifications
+    .filter(({ kind }) => kind === 'pull_request')
+    .sort((a, b) => a.id - b.id)
+    .map(({ text }) => text.replace('Pull request: ', ''));
 }

@@ -76,27 +76,31 @@ export function withRemote({ home, cwd }) {
     `echo "$@" >> ~/gh-calls
 if [ -f ~/gh-fails ]; then cat ~/gh-fails >&2; exit 1; fi
 if [ "$2" = create ]; then cat > ~/gh-body; echo ${PULL_REQUEST.url}; exit; fi
-if [ -f ~/gh-body ]; then cat ~/gh-view; else echo 'no pull requests found for branch "x"' >&2; exit 1; fi`,
+if [ "$1" = api ]; then cat > /dev/null; printf 'HTTP/2.0 200 OK\\n\\n'; cat ~/gh-view; fi`,
   );
 }
 
-export const PULL_REQUEST = {
+const pageOf = (...nodes: object[]) => ({ nodes, pageInfo: { hasNextPage: false } });
+const contexts = pageOf(
+  { id: 'a', name: 'unit', conclusion: 'FAILURE', detailsUrl: 'https://forge.test/1' },
+  { id: 'b', name: 'lint', conclusion: null, detailsUrl: 'javascript:void 0' },
+  { id: 'c', context: 'deploy', state: 'SUCCESS', targetUrl: '' },
+);
+const pullRequest = {
   url: 'https://forge.test/team/project/pull/7',
   number: 7,
   title: 'Greet',
   state: 'OPEN',
-  isDraft: false,
-  statusCheckRollup: [
-    {
-      __typename: 'CheckRun',
-      name: 'unit',
-      status: 'COMPLETED',
-      conclusion: 'FAILURE',
-      detailsUrl: 'https://forge.test/1',
-    },
-    { __typename: 'CheckRun', name: 'lint', status: 'IN_PROGRESS', conclusion: '', detailsUrl: 'javascript:void 0' },
-    { __typename: 'StatusContext', context: 'deploy', state: 'SUCCESS', targetUrl: '' },
-  ],
+  headRefOid: 'abc',
+  commits: pageOf({ commit: { oid: 'abc', statusCheckRollup: { contexts } } }),
+  comments: pageOf(),
+  reviews: pageOf(),
+  reviewThreads: pageOf(),
+};
+/** What that `gh` answers to every query. The tests in test/pull-requests use the real one. */
+export const PULL_REQUEST = {
+  url: pullRequest.url,
+  data: { r0: { pullRequest, pullRequests: pageOf() }, repository: { pullRequest } },
 };
 
 /** Plays. */

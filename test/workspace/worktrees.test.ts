@@ -201,10 +201,13 @@ test('work is reviewed, committed, pushed and opened as a pull request with its 
     number: 7,
     title: 'Greet',
     state: 'open',
+    headCommit: 'abc',
+    hasConflicts: false,
+    comments: 0,
     checks: [
-      { name: 'unit', status: 'failed', url: 'https://forge.test/1' },
-      { name: 'lint', status: 'pending' },
-      { name: 'deploy', status: 'passed' },
+      { id: 'a', name: 'unit', status: 'failed', url: 'https://forge.test/1' },
+      { id: 'b', name: 'lint', status: 'pending' },
+      { id: 'c', name: 'deploy', status: 'passed' },
     ],
   });
 

@@ -4,10 +4,12 @@ import { AfterturnError } from '../../protocol/errors.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
 import { namedFiles } from '../../workspace/commit.ts';
 import type { Preview } from '../../workspace/commit-preview.ts';
-import { changesBetween } from '../../workspace/diff.ts';
-import { type RawPath, rawPath, shownPath } from '../../workspace/git.ts';
-import { ABSENT } from '../../workspace/shadow.ts';
-import { isSnapshot } from '../workspace/checkout.ts';
+import { changesBetween, entriesIn } from '../../workspace/diff.ts';
+import { type RawPath, rawPath, shownPath, textOf } from '../../workspace/git.ts';
+import { changesFrom } from '../../workspace/merge/in-the-way.ts';
+import { inShadow } from '../../workspace/merge/trial.ts';
+import { ABSENT, type Entry } from '../../workspace/shadow.ts';
+import { type Checkout, isSnapshot } from '../workspace/checkout.ts';
 import type { Parts } from './parts.ts';
 
 export interface Fix {
@@ -29,7 +31,16 @@ const refuseMixed = (files: RawPath[]) => {
 /** Reads the snapshots of a round's turns. Rejects if a file has both the agent's changes and somebody else's. */
 export async function fixOf({ workspaces, engine }: Parts, threadId: string, turns: TurnRecord[]): Promise<Fix> {
   const tracker = workspaces.trackerOf(threadId);
-  const { shadow } = await tracker.checkout.snapshots();
+  const { shadow, review } = await tracker.checkout.snapshots();
+  const withHistory = inShadow(shadow, [path.join(shadow.repository.commonFolder, 'objects')]);
+  /** A snapshot has a file's exact bytes, and a commit may have other line endings. */
+  async function differs({ path: file, id, mode }: Entry, committedId?: string): Promise<boolean> {
+    if (!committedId || mode === ABSENT) return !!committedId;
+    const input = await shadow.git(['cat-file', 'blob', id]);
+    return (
+      committedId !== (await textOf(review.git(['hash-object', '--stdin', `--path=${shownPath(file)}`], { input })))
+    );
+  }
   const { cwd } = engine.state(threadId).head;
   const since = turns[0]?.startedAt ?? 0;
   const editedByUser = workspaces.notes
@@ -55,14 +66,17 @@ export async function fixOf({ workspaces, engine }: Parts, threadId: string, tur
       throw needsReview("A snapshot is missing, so the agent's changes cannot be told from others.");
     fix.start ||= before.head.commit;
     fix.skipped.push(...(after.skipped ?? []));
-    const dirty = new Set((await changesBetween(shadow, fix.start, before.tree)).map((change) => change.after.path));
+    const uncommitted = await changesFrom(withHistory, fix.start, before.tree);
+    const committedIds = new Map(uncommitted.map((change) => [change.before.path, change.before.id]));
     const byOthers = new Set([...foreign.map(({ file }) => file), ...editedByUser]);
     for (const change of await changesBetween(shadow, before.tree, after.tree)) {
       const { path: file, id } = change.after;
       const earlier = fix.files.get(file);
       const isCertain = !!earlier?.isCertain || written.includes(file) || isNamedIn(said, file);
-      const hadOtherChanges = earlier ? earlier.id !== change.before.id : dirty.has(file);
       if (byOthers.has(file) && !earlier && !written.includes(file)) continue;
+      const hadOtherChanges = earlier
+        ? earlier.id !== change.before.id
+        : await differs(change.before, committedIds.get(file));
       if (byOthers.has(file) || hadOtherChanges) mixed.add(file);
       else fix.files.set(file, { id, isCertain, isNew: earlier?.isNew ?? change.before.mode === ABSENT });
     }
@@ -80,10 +94,13 @@ function isNamedIn(text: string, file: RawPath): boolean {
  * Chooses what to commit. Times alone cannot show who changed a file while one of the agent's commands ran, so a file
  * counts as the agent's only if its edit tool wrote it, or if it named the file in a command or a reply.
  */
-export function filesToCommit({ files, skipped }: Fix, preview: Preview) {
-  const uncommitted = preview.files.flatMap(({ path: file, id }) => {
+export async function filesToCommit(checkout: Checkout, { files, skipped }: Fix, preview: Preview) {
+  // The commit refuses a file that changes after the preview, and this snapshot finds one that changed before it.
+  const { tree } = await checkout.queue(() => checkout.take());
+  const entryOf = await entriesIn((await checkout.snapshots()).shadow, tree);
+  const uncommitted = preview.files.flatMap(({ path: file }) => {
     const left = files.get(file);
-    return left ? { ...left, file, isAsLeft: left.id === id } : [];
+    return left ? { ...left, file, isAsLeft: left.id === entryOf(file).id } : [];
   });
   const pathsOf = (test: (entry: (typeof uncommitted)[number]) => boolean) =>
     uncommitted.filter(test).map(({ file }) => file);

@@ -11,13 +11,11 @@ import { findRepository } from '../../workspace/repository.ts';
 import { requireFolder } from '../folders/folders.ts';
 import { type Branch, Branches } from './branches.ts';
 import type { Host, Hosts } from './hosts.ts';
-import { findPullRequests, lookUpPullRequests, noteProblem, type Wanted } from './lookup.ts';
+import { FAILURES_BEFORE_PROBLEM, findPullRequests, lookUpPullRequests, noteProblem, type Wanted } from './lookup.ts';
 import { type Parts, SEARCH_MS } from './parts.ts';
 
 /** Lets the snapshot after a turn go first. */
 const SETTLE_MS = 1000;
-/** A laptop that is offline for a moment is no news. */
-const FAILURES_BEFORE_PROBLEM = 3;
 
 interface Search {
   cwd: string;

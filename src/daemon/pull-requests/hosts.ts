@@ -16,6 +16,8 @@ export interface Host {
   pace: Pace;
   /** Lookups go through it, so that an older answer never replaces a newer one. */
   queue: LimitFunction;
+  /** How often in a row each pull request's comments could not be read. */
+  commentFailures: Map<string, number>;
 }
 
 export class Hosts {
@@ -39,7 +41,8 @@ export class Hosts {
     if (known) return known;
     const pace = new Pace(() => this.#parts.clock.now(), this.pollMs);
     const api = new Api(project, pace, this.#ending.signal);
-    const host = { api, pace, forge: project.kind === 'github' ? new GitHub(api) : new GitLab(api), queue: pLimit(1) };
+    const forge = project.kind === 'github' ? new GitHub(api) : new GitLab(api);
+    const host = { api, pace, forge, queue: pLimit(1), commentFailures: new Map() };
     this.#hosts.set(project.host, host);
     return host;
   }

@@ -14,6 +14,9 @@ import type { Parts } from './parts.ts';
 /** Resolving a comment does not change the pull request's version, so comments are also read again at times. */
 const COMMENTS_MAX_AGE_MS = 30 * 60_000;
 
+/** A laptop that is offline for a moment is no news. */
+export const FAILURES_BEFORE_PROBLEM = 3;
+
 /** The pull request to look up, by the id of its thread. */
 export type Wanted = Map<string, Numbered>;
 
@@ -45,7 +48,12 @@ interface Options {
 /** Returns the cost of the statuses alone, and the threads whose record is complete and current. */
 export async function lookUpPullRequests(parts: Parts, host: Host, wanted: Wanted, { byUser }: Options = {}) {
   const { engine } = parts;
-  const pulls = [...new Map([...wanted.values()].map((pull) => [keyOf(pull), pull])).values()];
+  // When points are short, the comments that were read longest ago go first.
+  const readAt = (threadId: string) => (engine.find(threadId) && readNotes(parts, threadId).commentsRead?.at) || 0;
+  const longestFirst = [...wanted]
+    .map(([id, pull]) => ({ pull, at: readAt(id) }))
+    .sort((one, other) => one.at - other.at);
+  const pulls = [...new Map(longestFirst.map(({ pull }) => [keyOf(pull), pull])).values()];
   const spentBefore = host.pace.spent;
   const statuses = await host.forge.statuses(pulls);
   const outcome = { cost: host.pace.spent - spentBefore, hasChanged: false, current: [] as string[] };
@@ -58,13 +66,7 @@ export async function lookUpPullRequests(parts: Parts, host: Host, wanted: Wante
       continue;
     }
     const isStale = byUser || threadIds.some((threadId) => needsComments(parts, threadId, status));
-    let problem: string | undefined;
-    const read = () =>
-      host.forge.comments(pull).catch((error: unknown) => {
-        problem = messageOf(error);
-        return undefined;
-      });
-    const comments = isStale && (byUser || host.pace.hasRoom) ? await read() : undefined;
+    const { comments, problem } = isStale ? await readComments(host, pull, byUser) : {};
     for (const [index, threadId] of threadIds.filter((id) => engine.find(id)).entries()) {
       const before = engine.state(threadId).head.pullRequest;
       const pullRequest = { ...summarize(status, comments, before), problem };
@@ -77,6 +79,22 @@ export async function lookUpPullRequests(parts: Parts, host: Host, wanted: Wante
     }
   }
   return outcome;
+}
+
+/** One pull request's failure does not hold up the others. */
+async function readComments({ forge, pace, commentFailures }: Host, pull: Numbered, byUser?: boolean) {
+  const key = keyOf(pull);
+  if (!byUser && !pace.hasRoom) return {};
+  try {
+    const comments = await forge.comments(pull);
+    commentFailures.delete(key);
+    return { comments };
+  } catch (error) {
+    if (byUser) throw error;
+    const failures = (commentFailures.get(key) ?? 0) + 1;
+    commentFailures.set(key, failures);
+    return { problem: failures >= FAILURES_BEFORE_PROBLEM ? messageOf(error) : undefined };
+  }
 }
 
 /** One notification is enough for a problem that many threads have. */

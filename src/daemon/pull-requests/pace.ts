@@ -5,6 +5,8 @@ const HOUR_MS = 3_600_000;
 /** Together, these stay under a tenth of GitHub's 5,000 points an hour, which is the lowest allowance. */
 const BURST_POINTS = 100;
 const POINTS_PER_HOUR = 350;
+/** A user who sets a shorter interval than this gets more points in proportion. */
+const USUAL_BASE_MS = 15_000;
 /** While nothing changes, the wait doubles after this many polls. */
 const POLLS_PER_DOUBLING = 4;
 const MAX_ACTIVE_FACTOR = 4;
@@ -25,6 +27,7 @@ export class Pace implements Meter {
   failures = 0;
   readonly #now: () => number;
   readonly #baseMs: number;
+  readonly #msPerPoint: number;
   /** When all that was spent will have been earned back. */
   #repaidAt = 0;
   #pausedUntil = 0;
@@ -36,11 +39,12 @@ export class Pace implements Meter {
   constructor(now: () => number, baseMs: number) {
     this.#now = now;
     this.#baseMs = baseMs;
+    this.#msPerPoint = (HOUR_MS / POINTS_PER_HOUR) * Math.min(1, baseMs / USUAL_BASE_MS);
   }
 
   spend(points: number): void {
     this.spent += points;
-    this.#repaidAt = Math.max(this.#repaidAt, this.#now()) + (points * HOUR_MS) / POINTS_PER_HOUR;
+    this.#repaidAt = Math.max(this.#repaidAt, this.#now()) + points * this.#msPerPoint;
   }
 
   pause(ms: number): void {
@@ -79,6 +83,6 @@ export class Pace implements Meter {
   }
 
   #roomAt(points: number): number {
-    return Math.max(this.#pausedUntil, this.#repaidAt - ((BURST_POINTS - points) * HOUR_MS) / POINTS_PER_HOUR);
+    return Math.max(this.#pausedUntil, this.#repaidAt - (BURST_POINTS - points) * this.#msPerPoint);
   }
 }

@@ -4,4 +4,4 @@ import type { Workspaces } from '../workspace/workspaces.ts';
 export type Parts = Core & { workspaces: Workspaces };
 
 /** A branch is searched for a pull request for this long after its thread was last used. */
-export const SEARCH_MS = 24 * 3_600_000;
+export const SEARCH_MS = 7 * 86_400_000;

@@ -76,7 +76,11 @@ export class PullRequests {
     const open = await prepareToOpen(repository, shown, (project) => this.#hosts.of(project).api);
     // The forge took a while to answer, so the branch is compared with the preview once more.
     await push(repository, await shownState(repository, shown.previewId));
-    const url = await open({ ...wishes, base });
+    const url = await open({ ...wishes, base }).catch(async (error: unknown) => {
+      // The branch may have one already, and the thread should then show it.
+      await this.follower.refresh(threadId).catch(() => {});
+      throw error;
+    });
     // The pull request is recorded at once, because it exists even if its checks cannot be read.
     const known = { url, number: parseLink(url)?.number ?? 0, title: wishes.title ?? '', checks: [] };
     engine.act(threadId, { type: 'pullRequest', pullRequest: { ...known, state: wishes.draft ? 'draft' : 'open' } });

@@ -80,7 +80,7 @@ export async function commitFix(parts: Parts, threadId: string, target: Target, 
   );
   if (others.length) throw needsReview(`A new commit has changes that are not the agent's, in ${namedFiles(others)}.`);
 
-  const { chosen, leftOut } = filesToCommit(fix, preview);
+  const { chosen, leftOut } = await filesToCommit(checkout, fix, preview);
   const note = leftOut.length ? ` It leaves out ${namedFiles(leftOut)}.` : '';
   if (!chosen.length) return { commit: preview.head === fix.start ? undefined : preview.head, note };
   const previewId = await savePreview((await checkout.snapshots()).review, preview);

@@ -112,10 +112,13 @@ export class Api {
     const { data, errors = [] } = await this.json<Answer>('graphql', 'POST', { query, variables });
     this.#meter.spend(Math.max(0, (data?.rateLimit?.cost ?? 1) - 1));
     if (errors.some(({ type }) => type?.startsWith('RATE_LIMIT'))) this.#meter.pause(DEFAULT_PAUSE_MS);
-    const isMissing = ({ type, path }: Problem) => type === 'NOT_FOUND' || (type === 'FORBIDDEN' && path?.length === 1);
-    const problem = errors.find((error) => !data || !isMissing(error));
+    const isUnseen = ({ type, path }: Problem) =>
+      type === 'NOT_FOUND' || (type === 'FORBIDDEN' && /^r\d+$/.test(String(path?.[0])));
+    const problem = errors.find((error) => !data || !isUnseen(error));
     if (problem || !data) throw new ForgeError(`${this.host} refused a query: ${brief(problem?.message ?? 'no data')}`);
-    return data;
+    // A part that may be read only in part is left out whole. Without one of its checks, it could pass for green.
+    const forbidden = errors.flatMap(({ type, path }) => (type === 'FORBIDDEN' ? [[path?.[0], null]] : []));
+    return { ...data, ...Object.fromEntries(forbidden) };
   }
 
   async #request(endpoint: string, flags: string[] = [], input?: object) {
@@ -136,7 +139,7 @@ export class Api {
     const [, code, head = '', body = ''] =
       /^HTTP\/\S+ (\d+)[^\n]*\n((?:[^\r\n]+\r?\n)*)\r?\n([\s\S]*)/.exec(printed) ?? [];
     const lines = Array.from(
-      head.matchAll(/^([^:]+): *(.*)$/gm),
+      head.matchAll(/^([\w-]+): *(.*)$/gm),
       ([, name = '', value = '']) => [name, value] as const,
     );
     const headers = new Map(lines.map(([name, value]) => [name.toLowerCase().replace(/^x-(?=rate)/, ''), value]));
