@@ -33,7 +33,7 @@ function following(count: number, versionOf: () => unknown) {
       ...Object.fromEntries(asked.map(([, number], at) => [`r${at}`, { pullRequest: pullOf(number as number) }])),
     };
     spent.points += data.rateLimit.cost;
-    if (variables.number0 === 1) spent.polls++;
+    if (asked.some(([, number]) => number === 1)) spent.polls++;
     return Buffer.from(`HTTP/2.0 200 OK\n\r\n${JSON.stringify({ data })}`);
   });
 

@@ -23,10 +23,8 @@ test('on a phone, a pull request is read, sent to the agent, kept green and merg
   await button('Send again: the log of unit').waitFor();
   await button('Keep it green…').click();
   await expectAccessible(page);
-  await page.screenshot({ path: '/tmp/forge-s1.png' });
   await button('Turn on').click();
   await sees(panel, 'No write access');
-  await page.screenshot({ path: '/tmp/forge-s2.png' });
   project.post(pull, 'writer', 'Make it 4. ##fix');
   await sees(panel, 'It is green');
 
@@ -51,5 +49,4 @@ test('the sidebar shows how a pull request stands, and an issue goes into the co
   await page.getByLabel('Number or link').fill('3');
   await button('Add to the message').click();
   await eventually(() => message.inputValue()).toMatch(/<quoted[^>]*>\nThe sum is wrong\n\nIt says 2.\n<\/quoted>$/);
-  await page.screenshot({ path: '/tmp/forge-s3.png' });
 });
