@@ -7,6 +7,7 @@ import { backgroundShell, gate, say, shell, use } from '../../src/scripted/steps
 import { limitReached } from '../away/limited.ts';
 import { untilFile } from '../cli/support.ts';
 import { HOLD, holding, startProject, worktreeWith } from '../merge/rig.ts';
+import { startRed } from '../pull-requests/rig.ts';
 import { commandTo } from '../remote/rig.ts';
 import { withTailscale } from '../remote/tailnet.ts';
 import { Random } from '../simulation/random.ts';
@@ -180,7 +181,7 @@ scenario(
     expect(git(host.home, '-C', 'remote.git', 'log', '--format=%s', 'work')).toBe('Say two\nCommit');
     await button('Pull request').click();
     await press(inDialog(/^(Push and open|Open)/), 'createPullRequest');
-    await button(/#7/).waitFor();
+    await button(/^Pull request #7/).waitFor();
     expect(read(host.home, 'gh-calls').match(/pr create/g)).toHaveLength(1);
 
     await press(button('Fork from here').last(), 'forkThread');
@@ -465,3 +466,23 @@ scenario('a file is saved', ['saveFile'], async (open) => {
   await button('Saved').waitFor();
   expect(read(host.cwd, 'a.txt')).toBe('b');
 });
+
+scenario(
+  'a pull request is sent to the agent, kept green and merged',
+  ['sendPullRequestFeedback', 'keepGreen', 'stopTask', 'mergePullRequest'],
+  async (open) => {
+    const { host, project, thread } = await startRed('github');
+    const { page, press, button, inDialog, timeline } = await open(host, thread.id);
+    await button(/^Pull request #7/).click();
+    await press(button(/^Send (to agent|again): the log/), 'sendPullRequestFeedback');
+    await sees(timeline, 'other-0');
+    await button('Keep it green…').click();
+    await press(inDialog('Turn on'), 'keepGreen');
+    await press(button('Stop keeping it green'), 'stopTask');
+    await button('Merge #7…').click();
+    await press(inDialog('Merge'), 'mergePullRequest');
+    await sees(page, 'Merged #7.');
+    expect(await thread.load()).toMatchObject({ turns: [{ origin: 'agent' }], tasks: [{ status: 'stopped' }] });
+    expect(project.requests.filter((request) => request.startsWith('PUT'))).toHaveLength(1);
+  },
+);

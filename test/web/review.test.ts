@@ -83,8 +83,8 @@ test("a turn's changes are reviewed, commented on, committed and opened as a pul
   await sees(page.getByRole('alert'), 'HTTP 401: Bad credentials');
   fs.rmSync(path.join(host.home, 'gh-fails'));
   await button('Push and open').click();
-  await button(/#7\s*checks failed/).click();
-  await sees(page.getByRole('menu'), 'deploy');
+  await button('Pull request #7: failed').click();
+  await sees(region('Pull request'), 'deploy');
   expect(git(host.home, '-C', 'remote.git', 'log', '-1', '--format=%s', 'greet')).toBe('Say hello');
 });
 
