@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { AlertKind } from '../protocol/notifications.ts';
+import { UnattendedLimits } from '../protocol/unattended.ts';
 import { expandHome } from '../system/paths.ts';
 
 const minutes = z.number().positive().max(10_000).optional();
@@ -105,6 +106,7 @@ export const ConfigFile = z.strictObject({
     .optional()
     .describe('The shortest time between two lookups of the pull requests on a host. Default: 15'),
   pullRequestBots: z.array(word).optional().describe('Bots whose comments may wake an agent. Default: none'),
+  unattended: UnattendedLimits.optional().describe('The limits of automatic work. A thread can have its own'),
   notify: z.array(Hook).optional().describe('Commands and webhooks that get each notification. Default: none'),
   delegation: z.boolean().optional().describe('Offer agents the tools to hand work to other agents. Default: true'),
   agents: z.record(z.string().regex(/^[a-z][a-z0-9_-]*$/, 'use lower-case letters, digits, - and _'), Agent).optional(),

@@ -57,6 +57,7 @@ import { triggersFeature } from './triggers/feature.ts';
 import { trustFeature } from './trust/feature.ts';
 import { startBlocker } from './trust/trust.ts';
 import { usageFeature } from './usage/feature.ts';
+import { storedSpending } from './usage/spending.ts';
 import { Workspaces } from './workspace/workspaces.ts';
 import { worktreesFeature } from './worktrees/feature.ts';
 import { Setups } from './worktrees/setups.ts';
@@ -82,6 +83,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     maxLiveAgents: config.maxLiveAgents,
     canSteer: (agent) => agents.find(agent)?.info.capabilities.steer ?? false,
     labelOf: (agent) => agents.find(agent)?.info.label,
+    spending: storedSpending(store, config),
     startBlocker: (head, agent) => startBlocker(store, agents, head, agent),
     tookEffect(entry) {
       for (const observe of observers) observe(entry);

@@ -1,7 +1,7 @@
 // The schemas of the notifications that Afterturn sends to a user who is not looking at a thread.
 import { z } from 'zod';
 
-export const AlertKind = z.enum(['request', 'failed', 'done', 'replied', 'extra_usage', 'pull_request']);
+export const AlertKind = z.enum(['request', 'failed', 'done', 'replied', 'paused', 'extra_usage', 'pull_request']);
 export type AlertKind = z.infer<typeof AlertKind>;
 
 export const Delivery = z.object({

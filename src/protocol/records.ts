@@ -1,4 +1,5 @@
 // The records that make up a thread. The OpenAPI document uses the schemas; other code imports only the types.
+
 import { z } from 'zod';
 import { TurnChanges, Worktree } from './git.ts';
 import { BranchStatus, Merge } from './merge.ts';
@@ -6,6 +7,7 @@ import { PullRequest } from './pull-requests.ts';
 import { RewindSummary } from './rewind.ts';
 import { DevServer, ListeningPort } from './serving.ts';
 import { Check, CheckRequest, Goal, Trigger } from './triggers.ts';
+import { Unattended } from './unattended.ts';
 
 const time = z.number().describe('Epoch milliseconds');
 const seq = z.number().describe("Orders a thread's records by creation, and serves as the paging cursor");
@@ -71,7 +73,7 @@ export const WhenBusy = z.enum(['queue', 'steer', 'interrupt', 'reject']);
 export type WhenBusy = z.infer<typeof WhenBusy>;
 
 export const HoldKind = z
-  .enum(['stopped', 'failed', 'setup', 'untrusted', 'consent', 'denied'])
+  .enum(['stopped', 'failed', 'setup', 'untrusted', 'limit', 'consent', 'denied'])
   .describe('With `consent`, only allowing its request lets the message run. With `denied`, it never runs');
 export type HoldKind = z.infer<typeof HoldKind>;
 
@@ -88,6 +90,7 @@ export const Message = z.object({
     .optional()
     .describe('It interrupted a turn, and runs before any message that interrupts later'),
   delegated: z.literal(true).optional().describe('Written by another agent, not by the user'),
+  automatic: z.literal(true).optional().describe('A recurring schedule or a parent thread sent it, so limits apply'),
   check: CheckRequest.optional().describe('The check that begins when the agent takes this message up'),
   hold: HoldKind.optional(),
   heldReason: z.string().optional().describe('Why the message is held, as text for the user'),
@@ -280,6 +283,7 @@ export const ThreadSummary = z.object({
   agentAtRest: z.literal(true).optional().describe('The thread is not idle only because of its triggers or its check'),
   check: Check.optional(),
   goal: Goal.optional(),
+  unattended: Unattended.optional().describe('Absent until an automatic turn runs or has to wait'),
   heldMessages: z.number().describe('How many messages would be sent if the queue were resumed'),
   lastTurnStatus: TurnRecord.shape.status.optional(),
   settings: Settings.describe('What the user chose'),

@@ -67,6 +67,7 @@ export const Goal = z
     state: z.enum(['working', 'paused', 'reached']),
     round: z.number().optional(),
     lastResult: z.string().optional().describe('Why it is not reached yet, or why it is paused'),
+    resumeWith: z.string().optional().describe('The command that resumes it, if the agent needs one'),
   })
   .describe("The agent's own `/goal`");
 export type Goal = z.infer<typeof Goal>;

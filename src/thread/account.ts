@@ -8,7 +8,7 @@ import { addItem } from './items.ts';
 /** Claude's own warning is not used, because it depends on the pace of use and can come at 25% of the limit. */
 const NEAR_PERCENT = 80;
 /** Used when the agent does not say when a limit's window ends. */
-const DEFAULT_WINDOW_MS = 5 * 3_600_000;
+export const DEFAULT_WINDOW_MS = 5 * 3_600_000;
 /** Two reports of the same window can give slightly different end times. */
 const RESET_DRIFT_MS = 30 * 60_000;
 
@@ -22,7 +22,10 @@ export function noteAccount(draft: Draft, account: Account): void {
 }
 
 export function noteLimits(draft: Draft, limits: PlanLimit[], extraUsage?: ExtraUsage): void {
-  const { id, agent, account } = draft.head;
+  const { id, agent, account, meter } = draft.head;
+  const until = extraUsage && (extraUsage.endsAt ?? draft.now + DEFAULT_WINDOW_MS);
+  if (until !== meter?.extraUsage?.until)
+    draft.edit({ meter: { ...meter, extraUsage: until ? { agent, until } : undefined } });
   draft.facts.push({ type: 'limits', at: draft.now, agent, limits });
   // Several agents in the config can share one sign-in.
   const payer = account?.user ? accountText(account) : agent;

@@ -32,6 +32,8 @@ export const PREREQUISITES = {
   wake: WAKES,
   sendWakes: WAKES,
   cancelWake: {},
+  goOn: WAKES,
+  setLimits: WAKES,
   addTrigger: EDITS,
   triggerEnded: WAKES,
   checkEnded: WAKES,

@@ -94,6 +94,7 @@ function failureSince(draft: Draft, before: ThreadState): Alert | undefined {
 /** The time from which an idle thread gets its "done" alert. There is none after a Stop, or if it was already raised. */
 function doneAtNow(draft: Draft, before: ThreadState, cause: string): number | undefined {
   const { head } = draft;
+  if (head.unattended?.pause) return undefined;
   if (head.stop?.holds || head.run?.closing === 'stop' || before.head.run?.closing === 'stop') return undefined;
   // A delegated thread reports to its parent. The user is notified when the parent is done.
   if (head.delegation?.parentId && !head.delegation.joined) return undefined;

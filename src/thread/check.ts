@@ -73,7 +73,7 @@ export function advanceCheck(draft: Draft): void {
   const isFree = isAtRest({ ...draft.state, tasks });
   // The result of a run that the agent has overtaken would be about older files.
   if (check.state === 'checking') return isFree ? undefined : update(draft, { state: 'working' }, { runId: undefined });
-  if (!isFree) return;
+  if (!isFree || draft.head.unattended?.pause) return;
 
   if (lastTurn?.id === notes.answeredTurnId) return pause(draft, 'The agent could not be woken.');
   if (lastTurn?.status === 'completed') return update(draft, { state: 'checking' }, { runId: draft.nextSeq() });

@@ -59,7 +59,7 @@ function acceptWork(draft: Draft, { by, message, consent }: DelegationInput & { 
   const asked = consent ? { digest: consent.digest, messageId: message.id } : delegation?.asked;
   if (statusOf(draft.state) === 'idle' || run?.closing || !delegation)
     draft.edit({ delegation: { ...by, asked, since: draft.nextSeq() } });
-  acceptMessage(draft, { ...message, delegated: true });
+  acceptMessage(draft, { ...message, delegated: true, automatic: by.parentId ? true : undefined });
   if (consent) openRequest(draft, holdForConsent(draft, message.id, consent.request));
 }
 
@@ -85,6 +85,8 @@ export function newsOf(child: ThreadState, find: World['find']): ChildState {
   const status = statusOf(child);
   if (status === 'idle') return outcomeOf(child, find);
   const [request] = child.requests;
+  const paused = !request && child.head.unattended?.pause;
+  if (paused) return { status: 'running', progress: firstChars(`Paused: ${paused.reason}`, MAX_PROGRESS_CHARS) };
   const asking = request ? undefined : child.tasks.find(({ waits }) => waits);
   if (asking) return { status: 'running', progress: asking.progress, waits: true };
   const doing = child.items.findLast((item) => item.kind === 'tool')?.title ?? child.tasks.at(-1)?.title;

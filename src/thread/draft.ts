@@ -5,6 +5,7 @@ import { LIMITS } from '../protocol/limits.ts';
 import type { RecordKind, Records, Settings } from '../protocol/records.ts';
 import { replaced, withId } from './by-id.ts';
 import type { Fact } from './facts.ts';
+import type { Spending, UnattendedInput } from './meter.ts';
 import type { Head, ThreadState } from './state.ts';
 
 export interface Timing {
@@ -31,6 +32,9 @@ export interface World extends Timing {
   timeZone?(): string;
   /** The `until` of the last `warned` fact with this key, from any thread. */
   warnedUntil?(key: string): number | undefined;
+  spending?: Spending;
+  /** Another thread of the same family. */
+  stateOf?(threadId: string): ThreadState | undefined;
   /** Looks up a record that may have closed long ago. */
   find<Kind extends RecordKind>(kind: Kind, id: string): Records[Kind] | undefined;
 }
@@ -44,6 +48,8 @@ export interface Outcome {
   commands: { run: number; command: AgentCommand }[];
   facts?: Fact[];
   effects?: Effect[];
+  /** Inputs for the thread's parent and children, which join the same commit. */
+  relatives?: [threadId: string, input: UnattendedInput][];
   /** The turn with this `seq` and all later turns are removed. */
   cut?: number;
 }
@@ -56,6 +62,7 @@ export class Draft implements Outcome {
   readonly commands: Outcome['commands'] = [];
   readonly facts: Fact[] = [];
   readonly effects: Effect[] = [];
+  readonly relatives: NonNullable<Outcome['relatives']> = [];
   cut?: number;
 
   constructor(state: ThreadState, world: World) {

@@ -5,8 +5,12 @@ import type { ThreadInput } from './input.ts';
 
 type Consequence = [threadId: string, input: ThreadInput];
 
-export function consequencesOf(input: ThreadInput, { state, changes }: Outcome, find: World['find']): Consequence[] {
-  const consequences: Consequence[] = [];
+export function consequencesOf(
+  input: ThreadInput,
+  { state, changes, relatives = [] }: Outcome,
+  find: World['find'],
+): Consequence[] {
+  const consequences: Consequence[] = [...relatives];
   // A child that reports its own stop needs no other.
   for (const change of input.type === 'childChanged' ? [] : changes) {
     if (change.type !== 'put' || change.kind !== 'task') continue;

@@ -5,6 +5,7 @@ import type { CheckoutInput } from './checkout.ts';
 import type { DelegationInput } from './delegation.ts';
 import type { ImportStep } from './import.ts';
 import type { MergeInput } from './merge.ts';
+import type { UnattendedInput } from './meter.ts';
 import type { Move } from './move.ts';
 import type { PullRequestInput } from './pull-request.ts';
 import type { NewMessage } from './queue.ts';
@@ -39,6 +40,7 @@ export type ThreadInput =
   | WakeInput
   | TriggerInput
   | CheckInput
+  | UnattendedInput
   | ServingInput
   | { type: 'terminalChecked'; check: TerminalCheck; notice?: { id: string; text: string } }
   | { type: 'import'; step: ImportStep }

@@ -7,6 +7,7 @@ import { isPreparing, setupHold } from './checkout.ts';
 import type { Draft } from './draft.ts';
 import { awaitsHandOver } from './hand-over.ts';
 import { held, holdOf, holdQueue, queued } from './hold.ts';
+import { pauseAtLimit } from './pause.ts';
 import { startProcess } from './process.ts';
 import { frontOf } from './state.ts';
 import { isBusy } from './status.ts';
@@ -21,6 +22,7 @@ export interface NewMessage {
   attachments: Attachment[];
   whenBusy: WhenBusy;
   delegated?: true;
+  automatic?: true;
   check?: Message['check'];
 }
 
@@ -64,6 +66,11 @@ export function releaseMessages(draft: Draft): void {
   const next = ready[0]?.interrupts ? ready[0] : (steers[0] ?? ready[0]);
   if (turn) for (const message of steers) send(draft, message);
   else if (next && !isWakeSent(head) && !queue.some((message) => message.state === 'sent')) {
+    const paused = next.automatic && pauseAtLimit(draft);
+    if (paused) {
+      draft.put('message', held(next, { kind: 'limit', reason: paused.reason }));
+      return releaseMessages(draft);
+    }
     // The folder may have changed since the message was queued.
     const reason = draft.world.startBlocker?.(head.agent)?.message;
     if (reason) holdQueue(draft, { kind: 'untrusted', reason });
@@ -104,7 +111,7 @@ export function releaseWake(draft: Draft): void {
   forgetFinishedWake(draft);
   const { pendingWakes, stop, run, worktree, agent } = draft.head;
   if (!pendingWakes || stop || run?.closing || isWakeSent(draft.head) || isBusy(draft.state)) return;
-  if (isPreparing(worktree) || draft.world.isShuttingDown) return;
+  if (isPreparing(worktree) || draft.world.isShuttingDown || pauseAtLimit(draft)) return;
   const blocker = draft.world.startBlocker?.(agent);
   if (blocker) return giveUpWake(draft, blocker.message);
   startProcess(draft);

@@ -10,6 +10,7 @@ import type {
   TurnRecord,
   Usage,
 } from '../protocol/records.ts';
+import type { Meter } from './meter.ts';
 import type { WakeReason } from './wake-reason.ts';
 
 type Derived =
@@ -101,6 +102,7 @@ export interface Head extends Omit<ThreadSummary, Derived> {
   repliedTurnId?: string;
   delegation?: Delegation;
   checkNotes?: CheckNotes;
+  meter?: Meter;
   /** What the agent will be woken for once it is free. */
   pendingWakes?: WakeReason[];
   /** The wake that was sent to the agent, until its turn has ended. */

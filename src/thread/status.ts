@@ -3,7 +3,7 @@ import type { Request, Task, ThreadStatus, ThreadSummary } from '../protocol/rec
 import type { Trigger } from '../protocol/triggers.ts';
 import { hostsServer } from './serving.ts';
 import type { Head, ThreadState } from './state.ts';
-import { isWakeDue } from './wake.ts';
+import { isWakeDue, isWakeSent } from './wake.ts';
 
 /** A queued message makes a thread busy even with no turn open, because it is about to be sent. */
 export function isBusy({ turn, queue }: ThreadState): boolean {
@@ -13,6 +13,7 @@ export function isBusy({ turn, queue }: ThreadState): boolean {
 export function statusOf(state: ThreadState): ThreadStatus {
   if (state.requests.length) return 'waiting';
   if (isBusy(state)) return 'running';
+  if (state.head.unattended?.pause) return 'background';
   return state.tasks.some(({ isDevServer }) => !isDevServer) || isContinuationDue(state.head) ? 'background' : 'idle';
 }
 
@@ -21,7 +22,7 @@ export const TRIGGER_REQUEST_ID = 'trigger-';
 export const isTriggerRequest = ({ id }: Pick<Request, 'id'>) => id.startsWith(TRIGGER_REQUEST_ID);
 
 /**
- * Whether the agent has nothing to do. The thread may still serve, wait for triggers or run its check.
+ * Whether the agent has nothing to do. The thread may still serve, wait for triggers or at a limit, or run its check.
  */
 export function isAtRest(state: ThreadState): boolean {
   if (isBusy(state) || isContinuationDue(state.head)) return false;
@@ -39,7 +40,8 @@ export function lingeringTasks(state: ThreadState): Task[] {
 export const canRelease = (state: ThreadState) => isAtRest(state) && !hostsServer(state);
 
 /** Whether the agent has had its last word for now, so that the user can be told. */
-export const hasReplied = (state: ThreadState) => isAtRest(state) && !isChecking(state.head) && !state.requests.length;
+export const hasReplied = (state: ThreadState) =>
+  isAtRest(state) && !isChecking(state.head) && !state.requests.length && !state.head.unattended?.pause;
 
 export type WaitingTrigger = Task & { trigger: Trigger };
 
@@ -54,7 +56,7 @@ export function leadsList({ pinned, status }: ThreadSummary): boolean {
 }
 
 function isContinuationDue(head: Head): boolean {
-  return head.dueAt !== undefined || isWakeDue(head);
+  return head.dueAt !== undefined || (head.unattended?.pause ? isWakeSent(head) : isWakeDue(head));
 }
 
 /**
@@ -79,6 +81,7 @@ export function summaryOf(state: ThreadState): ThreadSummary {
     devServer: head.devServer,
     check: head.check,
     goal: head.goal,
+    unattended: head.unattended,
     heldMessages: queue.filter(isResumable).length,
     lastTurnStatus: head.lastTurn?.status,
     settings: head.settings,

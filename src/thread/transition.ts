@@ -31,6 +31,7 @@ import { forgetStopOnceObeyed, stopAgent, stopEverything, stopTurn } from './sto
 import { stillResolved, switchAgent } from './switch.ts';
 import { stopTask } from './tasks.ts';
 import { noteTrigger, reviewUnaskedCommands, stopTrigger } from './triggers.ts';
+import { dropEmptyPause, meterWork, noteAttendance, noteUnattended } from './unattended.ts';
 import { cancelWake, requestWake } from './wake.ts';
 
 /** Skips far more revisions than a power cut can lose, so that no client's cursor matches a reused revision. */
@@ -46,8 +47,11 @@ export function transition(state: ThreadState, input: ThreadInput, world: World)
   }
   requireStartable(draft, input);
   noteUserJoined(draft, input.type);
+  noteAttendance(draft, input);
   apply(draft, input);
   if (draft.head !== state.head) {
+    meterWork(draft, state, input);
+    dropEmptyPause(draft);
     withdrawRequests(draft, (request) => isMoot(draft, request));
     reviewUnaskedCommands(draft);
     forgetStopOnceObeyed(draft);
@@ -134,6 +138,11 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
     case 'markTask':
     case 'devServerChanged':
       return noteServing(draft, input);
+    case 'setLimits':
+    case 'goOn':
+    case 'childSpent':
+    case 'childPaused':
+      return noteUnattended(draft, input);
     case 'checkEnded':
       return noteCheckResult(draft, input);
     case 'terminalChecked':

@@ -75,7 +75,8 @@ export function stopWake(draft: Draft): void {
   if (!isWakeDue(draft.head)) return;
   const sent = wake && isWakeSent(draft.head) ? wake.reasons : [];
   // A daemon that ends stops delegated work for good, but leaves any other wake to the next daemon.
-  if (draft.world.isShuttingDown && ![...sent, ...pendingWakes].every(isDelegated)) return;
+  const outlasts = draft.head.unattended?.pause || ![...sent, ...pendingWakes].every(isDelegated);
+  if (draft.world.isShuttingDown && outlasts) return;
   putReceipts(draft, [...sent, ...pendingWakes], { heldReason: 'You stopped the agent.' });
   draft.edit({ pendingWakes: undefined, wake: wake && { ...wake, stopped: true }, missedWakes: undefined });
 }

@@ -9,7 +9,12 @@ test("Codex's goal shows with its round, and then as paused and cleared", async 
   const thread = await host.thread({ agent: 'codex' });
   await thread.send('/goal Finish ##aim');
   await thread.until(({ goal }) => goal?.round);
-  expect(thread.view.goal).toEqual({ objective: 'Finish ##aim', state: 'working', round: 1 });
+  expect(thread.view.goal).toEqual({
+    objective: 'Finish ##aim',
+    state: 'working',
+    round: 1,
+    resumeWith: '/goal resume',
+  });
   await thread.call('stop');
   await thread.until(({ goal, status }) => goal.state === 'paused' && status === 'idle');
   expect((await host.cli(['show', thread.id])).stdout).toContain('Goal "Finish ##aim" · paused · round 1');

@@ -104,6 +104,7 @@ const goal = objectOf<Goal>({
   state: orElse(oneOf<Goal['state']>({ working: 1, paused: 1, reached: 1 }), 'paused'),
   round: optional(count),
   lastResult: optional(label),
+  resumeWith: optional(label),
 });
 
 const activity = unionOf<Activity, 'kind'>('kind', {

@@ -19,6 +19,7 @@ import { transition } from '../../thread/transition.ts';
 import type { Feed } from './feed.ts';
 import { handOverOf } from './hand-over.ts';
 import { type Batch, type Entry, Ledger } from './ledger.ts';
+import { spendingOf } from './spent.ts';
 
 /** Streamed text is committed this often, so a power cut loses at most this much. A crash of the daemon loses none. */
 const FLUSH_MS = 1000;
@@ -35,6 +36,7 @@ export interface EngineParts {
   maxLiveAgents: number;
   canSteer(agent: string): boolean;
   labelOf?: World['labelOf'];
+  spending?: World['spending'];
   defaultsOf?(head: Head): Head['settings'] | undefined;
   startBlocker?(head: Head, agent: string): AfterturnError | undefined;
   /** Called for each thread that a batch changed, after its clients were told. */
@@ -304,6 +306,8 @@ export class Engine {
       defaults: () => this.#parts.defaultsOf?.(head),
       labelOf: this.#parts.labelOf,
       timeZone: localTimeZone,
+      spending: this.#parts.spending && spendingOf(batch, this.#parts.spending),
+      stateOf: (other) => batch.entries.get(other)?.state ?? this.ledger.state(other),
       warnedUntil: (key) => this.ledger.warnedUntil(batch, key),
       canSteer: this.#parts.canSteer(entry.state.head.agent),
       isShuttingDown: this.#isShuttingDown,

@@ -33,7 +33,10 @@ export interface Core {
 }
 
 /** The device that makes a call. It has no fields when the caller uses the token file. */
-export type Caller = Partial<Device>;
+export type Caller = Partial<Device> & {
+  /** A recurring schedule makes the call, and no user. */
+  automatic?: true;
+};
 
 export type Call<Name extends CallName, Answer = Output<Name>> = (
   args: PathParams<Name> & Input<Name>,

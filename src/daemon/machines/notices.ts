@@ -13,6 +13,7 @@ const STILL_TRUE_WHILE = {
   request: 'waiting',
   done: 'idle',
   replied: 'background',
+  paused: 'background',
   failed: undefined,
   extra_usage: undefined,
   pull_request: undefined,

@@ -47,7 +47,7 @@ const WRITING_GIT = /^git (merge|hook|update-|checkout-index|-c )/;
 /** Whether no agent can write in the thread's worktree. A fork shares it. */
 export function isQuiet(engine: Engine, state: ThreadState): boolean {
   const { root = state.head.cwd } = state.head.worktree ?? {};
-  if (!isAtRest(state) || isPreparing(state.head.worktree)) return false;
+  if (!isAtRest(state) || state.head.unattended?.pause || isPreparing(state.head.worktree)) return false;
   return ![...engine.live.values()].some((other) => isBusy(other) && isInside(root, other.head.cwd));
 }
 

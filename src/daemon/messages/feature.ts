@@ -9,7 +9,7 @@ import { mediaTypeOf, saveAttachment, storedAttachment } from '../../system/atta
 import type { GatedInput } from '../../thread/admission.ts';
 import { isConsent } from '../../thread/consent.ts';
 import type { Agents } from '../agents/agents.ts';
-import type { Core, Feature } from '../core/feature.ts';
+import type { Caller, Core, Feature } from '../core/feature.ts';
 import { rememberConsent } from '../delegation/consent.ts';
 import { requireFolder } from '../folders/folders.ts';
 import { readPicture } from './pictures.ts';
@@ -50,11 +50,15 @@ export function messagesFeature({ engine, gate, agents, store, paths, cleanups }
     warmThread: ({ threadId }) => submit(threadId, { type: 'warm' }),
     resumeQueue: ({ threadId, only }) => submit(threadId, { type: 'resumeQueue', only }),
 
-    async sendMessage({ threadId, id = randomUUID(), text, attachments = [], whenBusy = 'queue', check: asked }) {
+    async sendMessage(
+      { threadId, id = randomUUID(), text, attachments = [], whenBusy = 'queue', check: asked },
+      _bytes?: Uint8Array,
+      { automatic }: Caller = {},
+    ) {
       if (!store.records.find(threadId, 'message', id))
         for (const attachment of attachments) storedFile(threadId, attachment.id);
       const check = asked && { command: asked.command, maxRounds: asked.rounds ?? DEFAULT_CHECK_ROUNDS };
-      await gate.submit(threadId, { type: 'send', message: { id, text, attachments, whenBusy, check } });
+      await gate.submit(threadId, { type: 'send', message: { id, text, attachments, whenBusy, check, automatic } });
       return receipt(threadId, id);
     },
 

@@ -5,6 +5,7 @@ const OPENINGS: Record<Notification['kind'], string> = {
   failed: 'Failed',
   done: 'Done',
   replied: 'Replied',
+  paused: 'Paused',
   extra_usage: 'Extra cost',
   pull_request: 'Pull request',
   test: 'Test',

@@ -159,7 +159,11 @@ export class Scheduler {
     try {
       if (newThread)
         await sender.createThread(newThreadInput(engine.state(schedule.threadId).head, schedule, threadId));
-      await sender.sendMessage({ threadId, id, text, attachments, check });
+      await sender.sendMessage(
+        { threadId, id, text, attachments, check },
+        undefined,
+        schedule.cron ? { automatic: true } : {},
+      );
       if (afterLimit) await sender.resumeQueue({ threadId, only: 'failed' });
       return { outcome: 'sent' };
     } catch (error) {

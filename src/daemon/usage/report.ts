@@ -1,7 +1,7 @@
 import type { Share, Totals, UsageReport } from '../../protocol/usage.ts';
-import { SLOT_MS, type Sums, type UsageStore } from '../../store/usage-store.ts';
+import type { Sums, UsageStore } from '../../store/usage-store.ts';
+import { daysUpTo } from './days.ts';
 
-const DAY_MS = 86_400_000;
 const NOTHING: Sums = {
   inputTokens: 0,
   outputTokens: 0,
@@ -38,21 +38,4 @@ function totalOf(rows: Sums[]): Totals {
   const tokens = sums.inputTokens + sums.outputTokens + sums.cacheReadTokens + sums.cacheWriteTokens;
   const isUnknown = tokens > 0 && sums.unpricedTokens === tokens && !sums.costUsd;
   return { ...sums, tokens, costUsd: isUnknown ? null : Number(sums.costUsd.toFixed(6)) };
-}
-
-/** Oldest first. Days differ in length when clocks change, so each day's start is found by stepping through the slots. */
-function daysUpTo(now: number, count: number, timeZone: string) {
-  // Swedish dates are written as YYYY-MM-DD.
-  const { format: dateAt } = new Intl.DateTimeFormat('sv', { timeZone });
-  const days = [];
-  let to = now - (now % SLOT_MS) + SLOT_MS;
-  while (days.length < count) {
-    const name = dateAt(to - 1);
-    let from = to - DAY_MS;
-    while (dateAt(from) < name) from += SLOT_MS;
-    while (dateAt(from - 1) === name) from -= SLOT_MS;
-    days.push({ name, from, to });
-    to = from;
-  }
-  return days.reverse();
 }

@@ -23,6 +23,7 @@ const STATES = {
 const TONES = {
   request: 'waiting',
   failed: 'bad',
+  paused: 'waiting',
   extra_usage: 'waiting',
   done: 'good',
   replied: 'agent',

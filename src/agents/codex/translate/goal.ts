@@ -22,10 +22,8 @@ export function goalEvent(goal: Goal | null): AgentEvent {
   if (!goal) return { type: 'goal' };
   const { objective, status } = goal;
   const state = status === 'active' ? 'working' : status === 'complete' ? 'reached' : 'paused';
-  return {
-    type: 'goal',
-    goal: { objective, state, lastResult: state === 'paused' ? `It ${STATES[status] ?? `is ${status}`}.` : undefined },
-  };
+  const lastResult = state === 'paused' ? `It ${STATES[status] ?? `is ${status}`}.` : undefined;
+  return { type: 'goal', goal: { objective, state, lastResult, resumeWith: '/goal resume' } };
 }
 
 export function goalCause(goal: Goal | null): Cause | undefined {
