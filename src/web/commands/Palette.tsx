@@ -58,8 +58,8 @@ function Palette({ close }: { close(run?: () => void): void }) {
       aside: keys && <Keys keys={keys} />,
       pick: () => close(run),
     }));
-  // The files of an earlier query are left out, so that Enter cannot open one of them.
-  const fileOptions = (files.isLoading ? [] : files.found).map<Option>(({ open, ...file }) => ({
+  // Files come once all else has loaded, so that Enter opens neither an old match nor one that a thread would displace.
+  const fileOptions = (isLoading ? [] : files.found).map<Option>(({ open, ...file }) => ({
     ...file,
     group: 'Files',
     pick: () => close(open),
