@@ -20,6 +20,8 @@ export class QuestionRun {
   readonly #clock: Clock;
   readonly #messageId = randomUUID();
   readonly #texts = new Map<string, string>();
+  #openTurnId?: string;
+  /** The turn that has the question. A resumed agent may start another by itself. */
   #turnId?: string;
   #model?: string;
   /** The usage of single model calls, which counts if the turn's end reports no total. */
@@ -58,7 +60,11 @@ export class QuestionRun {
         return;
       case 'used':
         return void this.#calls.push(event.usage);
+      case 'message.delivered':
+        this.#turnId = this.#openTurnId;
+        return;
       case 'turn.started':
+        this.#openTurnId = event.id;
         if (event.messageIds.includes(this.#messageId)) this.#turnId = event.id;
         return;
       case 'item.added':

@@ -18,7 +18,7 @@ import { deleteLeftovers, forkSession, moveSession } from './history.ts';
 import { reportMcpSignIns } from './mcp-sign-in.ts';
 import { announceMode, sendMessage } from './prompts.ts';
 import { joinServer, type Member } from './server.ts';
-import { openThrowaway } from './throwaway.ts';
+import { fromQuestionOn, openThrowaway } from './throwaway.ts';
 import { Translator } from './translator.ts';
 
 const ABORT_TIMEOUT_MS = 2000;
@@ -31,6 +31,7 @@ export async function connect(context: AgentContext): Promise<Connection> {
   if (context.sessionId) await closing.get(context.sessionId);
   let connection: OpenCodeConnection | undefined;
   const wrongFolder = mistakenFolder(context.cwd);
+  const isWanted = context.throwaway ? fromQuestionOn(() => connection?.translator.sessionId) : () => true;
   const member: Member = {
     cwd: context.cwd,
     sessionId: () => connection?.translator.sessionId,
@@ -40,7 +41,7 @@ export async function connect(context: AgentContext): Promise<Connection> {
       if (wrongFolder && folder === wrongFolder && frame.properties.sessionID === member.sessionId?.()) {
         const message = `This OpenCode takes the folder ${context.cwd} for ${folder}, so it was stopped. Take the % out of the folder's name, or use another agent.`;
         context.emit({ type: 'exited', failure: { code: 'agent_error', message } });
-      } else connection?.translator.read(frame);
+      } else if (isWanted(frame)) connection?.translator.read(frame);
     }),
     serverEnded: (failure) => context.emit({ type: 'exited', failure }),
   };

@@ -14,6 +14,8 @@ export function newMessageId(): string {
   return `msg_${time.padStart(12, '0')}${randomBytes(4).toString('hex')}${MARK}`;
 }
 
+export const isOurMessage = (id: string) => id.endsWith(MARK);
+
 /** Deletes returned messages, which the model would otherwise see with the next prompt. A busy session refuses this. */
 export async function deleteLeftovers(client: OpencodeClient, sessionID: string): Promise<void> {
   for (;;) {
@@ -69,7 +71,7 @@ function leftoversIn(messages: { info: Message; parts: Part[] }[]): string[] {
   const isCompact = (parts: Part[] = []) => parts.some((part) => part.type === 'compaction' && !part.auto);
   const unanswered = messages
     .slice(parentAt + 1)
-    .filter(({ info, parts }) => info.id.endsWith(MARK) || isCompact(parts));
+    .filter(({ info, parts }) => isOurMessage(info.id) || isCompact(parts));
   // An interrupted /compact is deleted too, or it would run again instead of the answer to the next message.
   const cutShort = step && !step.finish && isCompact(messages[parentAt]?.parts) ? [step.id, step.parentID] : [];
   return [...unanswered.map(({ info }) => info.id), ...cutShort];

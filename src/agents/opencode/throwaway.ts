@@ -4,7 +4,8 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { AgentContext } from '../adapter.ts';
 import { THROW } from './choices.ts';
 import { THROWAWAY_TITLE } from './facts.ts';
-import { forkSession } from './history.ts';
+import type { Frame } from './frames.ts';
+import { forkSession, isOurMessage } from './history.ts';
 
 /** A session's rules come after its mode's, and OpenCode does not offer a tool that is denied outright. */
 const THROWAWAY = {
@@ -23,6 +24,19 @@ export async function openThrowaway(client: OpencodeClient, { throwaway, emit, l
   });
   emit({ type: 'forked' });
   return copy.id;
+}
+
+/**
+ * Returns a filter that passes a session's frames from its question on. OpenCode announces a fork's messages as if they
+ * were new, and those frames can arrive after its response. A copied unfinished step would pass for the answer.
+ */
+export function fromQuestionOn(sessionId: () => string | undefined): (frame: Frame) => boolean {
+  let isAsked = false;
+  return (frame) => {
+    if (frame.type === 'message.updated' && frame.properties.sessionID === sessionId())
+      isAsked ||= isOurMessage(frame.properties.info.id);
+    return isAsked || frame.type === 'session.error';
+  };
 }
 
 /** Deletes the sessions that a killed runner left. A recent one may belong to a question that is still open. */
