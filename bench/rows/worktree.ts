@@ -1,4 +1,4 @@
-// The project is Afterturn's own manifest and lockfile. npm installs them from its local cache, without a network.
+// The project is Afterturn's own manifest and lockfile. The first install fills npm's cache, which the timed ones use.
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import fs from 'node:fs/promises';
@@ -19,7 +19,7 @@ export async function measure(): Promise<Figure[]> {
   const files = { 'package.json': await own('package.json'), 'package-lock.json': await own('package-lock.json') };
   initRepository(cwd, { ...files, '.gitignore': 'node_modules\n' });
   write(host.home, { '.claude/settings.json': JSON.stringify({ permissions: { allow: ['Bash'] } }) });
-  const flags = ['--offline', '--ignore-scripts', '--no-audit', '--no-fund'];
+  const flags = ['--prefer-offline', '--ignore-scripts', '--no-audit', '--no-fund'];
   const install = (folder: string) =>
     promisify(execFile)('npm', ['ci', ...flags], { cwd: folder, timeout: INSTALL_TIMEOUT_MS });
   await install(cwd);
