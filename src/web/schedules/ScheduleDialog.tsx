@@ -187,7 +187,7 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
               checked={!!changed.newThread}
               onChange={({ target }) => setChanged({ ...changed, newThread: target.checked || undefined })}
             />
-            Start a new thread in a new worktree each time
+            Start a new thread in a new worktree for each run
           </label>
         )}
         <p className="muted" role="status">
