@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'rolldown';
 import license from 'rollup-plugin-license';
+import { packChunks } from './pack-chunks.js';
 
 const root = path.resolve(import.meta.dirname, '..');
 const dist = path.resolve(root, process.env.AFTERTURN_DIST ?? 'dist');
@@ -71,7 +72,7 @@ const parts = {
       charset: 'ascii',
       comments: { jsdoc: false, annotation: false },
     };
-    // The long-lived processes are one file each: they must not need a chunk that an upgrade has removed.
+    // The other long-lived processes are one file each: they must not need a chunk that an upgrade has removed.
     const whole = (input) => ({ ...shared, input, output: { ...output, codeSplitting: false } });
     // Nearly every command needs these, and a dozen small files take longer to load than they do to run.
     const everyCommand = {
@@ -79,7 +80,13 @@ const parts = {
       test: /src[\\/](client[\\/]local|cli[\\/](daemon|ids|render[\\/]paints|text[\\/]table))\.ts$/,
     };
     await build([
-      { ...whole({ daemon: 'src/api/main.ts' }), plugins: [rawImports, notices('daemon')] },
+      {
+        ...shared,
+        input: { daemon: 'src/api/main.ts' },
+        output,
+        preserveEntrySignatures: 'allow-extension',
+        plugins: [rawImports, notices('daemon'), packChunks('daemon.pack')],
+      },
       { ...whole({ importer: 'src/runner/import-main.ts' }), plugins: [rawImports, notices('importer')] },
       { ...whole({ terminal: 'src/runner/terminal/main.ts' }), plugins: [notices('terminal')] },
       { ...whole({ runner: 'src/runner/main.ts' }), plugins: [rawImports, notices('runner')] },

@@ -1,4 +1,4 @@
-// The daemon's entry. It is bundled into one file, so that an upgrade cannot replace code that a running daemon needs.
+// The daemon's entry. It takes the data folder's lock, assembles the daemon and opens its ports.
 
 import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';

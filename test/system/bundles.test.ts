@@ -1,12 +1,27 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { inflateRawSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { CONNECTORS } from '../../src/agents/connectors.ts';
 import { IMPORTERS } from '../../src/agents/importers.ts';
 import { ADAPTERS } from '../../src/agents/registry.ts';
 import { BIN } from '../support/host.ts';
 
-const built = (name: string) => fs.readFileSync(path.join(path.dirname(BIN), name), 'utf8');
+const bytesOf = (name: string) => fs.readFileSync(path.join(path.dirname(BIN), name));
+
+/** The daemon's code includes its packed chunks. */
+function built(name: string): string {
+  const code = bytesOf(name).toString();
+  const chunks = [...code.matchAll(/\.js":\[(\d+),(\d+)\]/g)].map(([, from, to]) =>
+    inflateRawSync(bytesOf('daemon.pack').subarray(Number(from), Number(to))),
+  );
+  return code + chunks.join('');
+}
+
+test('the daemon parses its validator only on demand', () => {
+  expect(bytesOf('daemon.js').includes('ZodError')).toBe(false);
+  expect(built('daemon.js')).toContain('ZodError');
+});
 
 test('the daemon and the runner start without the Agent SDK', () => {
   const sdkLoads = (name: string) => built(name).match(/\w+(?=\("@anthropic-ai\/claude-agent-sdk"\))/g);
