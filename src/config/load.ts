@@ -12,6 +12,7 @@ const DEFAULTS = {
   keepAwake: true,
   snapshotTimeoutSeconds: 30,
   pullRequestPollSeconds: 15,
+  pullRequestBots: [],
   delegation: true,
   agents: {},
 };

@@ -38,7 +38,7 @@ export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. 
   // "pullRequestPollSeconds": 15,
 
   // Bots whose comments on a pull request may wake an agent while "Keep it green" is on.
-  // "pullRequestBots": ["review-bot"],
+  // "pullRequestBots": [],
 
   // Automatic work pauses at these limits. Only "maxTurns" has a default. \`afterturn limits\` sets a thread's own.
   // "unattended": { "maxTurns": 50, "threadUsd": 20, "dayUsd": 100, "reservePercent": 20, "resumeAtReset": true },

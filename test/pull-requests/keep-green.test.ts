@@ -2,8 +2,9 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { after, gate, say, shell, tool, use } from '../../src/scripted/steps.ts';
 import { codexEnvironment, sandboxed } from '../support/codex.ts';
-import { type Host, startHost } from '../support/host.ts';
+import { startHost } from '../support/host.ts';
 import { piEnvironment } from '../support/pi.ts';
+import { killBoth } from '../triggers/rig.ts';
 import { commitAll, git, read, runs, write } from '../workspace/repos.ts';
 import { newsOf, progressOf, pushFrom, redThread, startForge, startRed } from './rig.ts';
 
@@ -17,14 +18,6 @@ const AGENTS = {
   },
   pi: { kind: 'gitlab', setUp: piEnvironment, run: (command: string) => tool('bash', { command }) },
 } as const;
-
-async function killBoth(host: Host, meanwhile = () => {}): Promise<void> {
-  const { runnerPid } = await host.client.call('status');
-  await host.kill();
-  if (runnerPid) process.kill(runnerPid, 'SIGKILL');
-  meanwhile();
-  await host.start();
-}
 
 describe.each(Object.keys(AGENTS))('on %s', (agent) => {
   test('a pull request goes from a red check and a review comment to green, with no client and through kills', async () => {
@@ -137,4 +130,26 @@ test("nothing is pushed that is mixed with a person's work, or after Keep it gre
     expect(thread.view.tasks.at(-1)).toMatchObject({ kind: 'trigger', status: 'stopped' });
   }
   expect([git(project.bare, 'rev-parse', 'sum'), thread.view.turns.length]).toEqual([tip, 5]);
+});
+
+test('a pull request that the agent opens is picked up, and a push that a kill cuts off is finished without a second wake', async () => {
+  const { project, options } = await startForge('github');
+  const opens =
+    'git switch -qc sum && git commit -q --allow-empty -m Sum && git push -qu origin sum && gh pr create --fill';
+  const host = await startHost({ open: runs(opens), other: runs(FIX) }, options);
+  const thread = await host.thread();
+  await thread.send('##open');
+  await thread.until(({ pullRequest }) => pullRequest?.checks.length);
+
+  const hook = 'test -e ../reached && exit; echo > ../reached; while test ! -e ../go; do sleep 0.1; done; exit 1';
+  write(project.bare, { 'hooks/pre-receive': `#!/bin/sh\n${hook}\n` }, 0o755);
+  await thread.call('keepGreen');
+  await expect.poll(() => read(project.bare, '../reached')).toBeDefined();
+  await killBoth(host, () => write(project.bare, { '../go': '' }));
+  await thread.until((view) => progressOf(view) === 'It is green');
+  expect(git(project.bare, 'log', '--format=%s', 'main..sum')).toBe('Fix failed checks\nSum');
+  expect(thread.view.turns.map(({ origin }) => origin)).toEqual(['user', 'agent']);
+
+  await thread.call('deleteThread');
+  expect(await host.client.call('listTriggers')).toEqual({ triggers: [] });
 });

@@ -8,6 +8,7 @@ export function IssueButton(place: { cwd: string; machine?: string }) {
   return (
     <Button
       look="quiet"
+      className="issue-choice"
       onClick={() => attempt(import('./IssueDialog.tsx').then((dialog) => dialog.startFromIssue(place)))}
     >
       From an issue
