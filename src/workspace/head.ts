@@ -12,6 +12,8 @@ export interface GitHead {
 const MAX_REFLOG_ENTRIES = 1000;
 /** Matches the reflog entry of an ordinary commit, which only records files that were already in the checkout. */
 const PLAIN_COMMIT = /^commit( \(amend\))?:/;
+/** The reflog entry of a move to or from a commit with the same files, on which a merge's check runs. */
+export const PREPARE_MERGE = 'afterturn: prepare a merge';
 
 /** Returns nothing on a branch that has no commit yet. */
 export async function headOf(options: RunOptions): Promise<GitHead | undefined> {
@@ -42,7 +44,7 @@ async function onlyCommitted({ root }: Repository, from: GitHead, to: GitHead): 
   let leadsToTarget = false;
   for (const [at, { commit, action }] of entries.entries()) {
     if (at > newest && commit === from.commit) return leadsToTarget;
-    const changesNoFile = PLAIN_COMMIT.test(action) || commit === entries[at + 1]?.commit;
+    const changesNoFile = PLAIN_COMMIT.test(action) || action === PREPARE_MERGE || commit === entries[at + 1]?.commit;
     leadsToTarget = (leadsToTarget || commit === to.commit) && changesNoFile;
   }
   return false;

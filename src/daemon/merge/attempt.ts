@@ -1,5 +1,6 @@
 // One pass of a thread through the queue: update its branch, run the check on the result, and move the base.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isChecking } from '../../protocol/changes.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Merge, MergeProblem } from '../../protocol/merge.ts';
 import { isInside } from '../../system/paths.ts';
@@ -11,9 +12,9 @@ import { isAtRest, isBusy } from '../../thread/status.ts';
 import { namedFiles } from '../../workspace/commit.ts';
 import { positionOf } from '../../workspace/commit-preview.ts';
 import { git } from '../../workspace/git.ts';
+import { PREPARE_MERGE } from '../../workspace/head.ts';
 import { advanceCheckout, advanceRef } from '../../workspace/merge/advance.ts';
 import { type Base, isAncestor } from '../../workspace/merge/base.ts';
-import { uncommittedIn } from '../../workspace/merge/in-the-way.ts';
 import { type TrustedCheckout, trustedCheckout } from '../../workspace/merge/trusted-checkout.ts';
 import { commitOf, findRepository } from '../../workspace/repository.ts';
 import { USER_GIT_TIMEOUT_MS } from '../../workspace/user-git.ts';
@@ -21,8 +22,10 @@ import type { CommandRun } from '../commands/runner.ts';
 import type { Engine } from '../core/engine.ts';
 import { requireFolder } from '../folders/folders.ts';
 import { requireGitTrust } from '../trust/git-trust.ts';
+import { rememberChange } from '../worktrees/own-change.ts';
 import { holderOf } from './holder.ts';
 import { type JobNotes, ownerOf, readNotes, writeNotes } from './job.ts';
+import { sortAfterCheck } from './leftovers.ts';
 import type { Parts } from './parts.ts';
 import { prepare } from './prepare.ts';
 import type { Statuses } from './statuses.ts';
@@ -39,7 +42,6 @@ type Candidate = NonNullable<JobNotes['candidate']>;
 const AGAIN = { again: true } as const;
 /** How often it starts over because the base has moved. */
 const MAX_ROUNDS = 5;
-const MAX_LEFT_BY_CHECK = 20_000;
 const MAX_NOTES = 20;
 const POLL_MS = 250;
 const WRITING_GIT = /^git (merge|hook|update-|checkout-index|-c )/;
@@ -48,7 +50,9 @@ const WRITING_GIT = /^git (merge|hook|update-|checkout-index|-c )/;
 export function isQuiet(engine: Engine, state: ThreadState): boolean {
   const { root = state.head.cwd } = state.head.worktree ?? {};
   if (!isAtRest(state) || state.head.unattended?.pause || isPreparing(state.head.worktree)) return false;
-  return ![...engine.live.values()].some((other) => isBusy(other) && isInside(root, other.head.cwd));
+  // A thread's own check wakes its agent again until it passes.
+  const isAtWork = (other: ThreadState) => isBusy(other) || isChecking(other.head);
+  return ![state, ...engine.live.values()].some((other) => isAtWork(other) && isInside(root, other.head.cwd));
 }
 
 export class Attempt {
@@ -107,6 +111,7 @@ export class Attempt {
     // Messages wait meanwhile, so that no turn begins while git changes the files.
     const prepared = await gate.inOrder(threadId, async () => {
       if (signal.aborted || !isQuiet(engine, this.#state)) return AGAIN;
+      this.#refuseUnfinishedWork();
       this.#save({ state: 'updating', problem: undefined });
       await requireTrust();
       const note = (text: string) => this.#note(text);
@@ -155,14 +160,25 @@ export class Attempt {
     );
   }
 
-  /** Remembers the untracked files that the check has left. Returns the tracked files that have changed. */
+  /** Remembers the untracked files that the check has left. Returns the files of the thread's work that have changed. */
   async #noteLeftovers({ repository }: TrustedCheckout, candidate: Candidate) {
     if (!this.#merge.check || this.#hasAgentWorked(candidate)) return [];
-    const files = await uncommittedIn(repository, 'all');
-    const leftByCheck = files.flatMap(({ path, isTracked }) => (isTracked ? [] : path)).slice(0, MAX_LEFT_BY_CHECK);
-    writeNotes(this.#parts, this.#threadId, { leftByCheck });
-    if (leftByCheck.length) this.#note(`Left out files that appeared while the check ran: ${namedFiles(leftByCheck)}.`);
-    return files.flatMap(({ path, isTracked }) => (isTracked ? path : []));
+    const { leftovers, changed } = await sortAfterCheck(this.#parts, this.#threadId, repository, candidate.madeAt);
+    if (leftovers.length) this.#note(`Left out files that appeared while the check ran: ${namedFiles(leftovers)}.`);
+    return changed;
+  }
+
+  /** A merge that waited for the agent takes its work unseen, so that work must be finished. The queue judges its own wakes. */
+  #refuseUnfinishedWork(): void {
+    const { lastTurn, check } = this.#state.head;
+    const { goal, queuedAt, tries } = this.#merge;
+    const turn = lastTurn && this.#parts.engine.findRecord(this.#threadId, 'turn', lastTurn.id);
+    if (!turn?.endedAt || turn.endedAt <= queuedAt || (turn.isWake && tries)) return;
+    const next = `Look at its work, and ${goal} again.`;
+    if (turn.status !== 'completed')
+      throw new AfterturnError('files_changed', `The agent's last turn did not finish. ${next}`);
+    if (check?.state === 'gave_up')
+      throw new AfterturnError('files_changed', `The agent did not get the thread's own check to pass. ${next}`);
   }
 
   #hasAgentWorked({ lastTurnId }: Candidate): boolean {
@@ -176,10 +192,13 @@ export class Attempt {
   }
 
   /** Returns whether the base has the candidate. If not, the thread's branch goes back to its own commits. */
-  async #settle(own: TrustedCheckout, { commit, ref, from, note, keepsCommits }: Candidate): Promise<boolean> {
+  async #settle(own: TrustedCheckout, candidate: Candidate): Promise<boolean> {
+    const { commit, ref, from, onto, note, keepsCommits } = candidate;
     const baseTip = await commitOf(own.repository, `refs/heads/${this.#baseName}`);
     const isMerged = !!baseTip && (await isAncestor(own.repository, commit, baseTip));
     if (isMerged && note) this.#note(note);
+    const change = { commit: keepsCommits ? from : commit, from: onto, to: commit };
+    if (isMerged) rememberChange(this.#parts.workspaces, this.#threadId, change);
     if ((!isMerged || keepsCommits) && (await commitOf(own.repository, ref)) === commit)
       await moveRef(own, ref, commit, from);
     writeNotes(this.#parts, this.#threadId, { candidate: undefined });
@@ -201,7 +220,7 @@ export class Attempt {
 }
 
 async function moveRef({ repository }: TrustedCheckout, ref: string, from: string, to: string): Promise<void> {
-  await git(['update-ref', '-m', 'afterturn: prepare a merge', ref, to, from], { cwd: repository.root });
+  await git(['update-ref', '-m', PREPARE_MERGE, ref, to, from], { cwd: repository.root });
 }
 
 /** What a hook has left in the background carries the mark too, so only the git commands themselves are waited for. */

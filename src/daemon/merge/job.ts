@@ -12,12 +12,16 @@ export interface JobNotes {
     commit: string;
     ref: string;
     from: string;
+    /** The commit of the base that it was made on. */
+    onto: string;
+    madeAt: number;
     lastTurnId?: string;
-    note?: string /** The branch goes back to `from` even if it is merged. */;
+    note?: string;
+    /** The branch goes back to `from` even if it is merged. */
     keepsCommits?: boolean;
   };
-  /** Untracked files that appeared while the check ran. They are not the thread's work, so they are not committed. */
-  leftByCheck?: RawPath[];
+  /** Untracked files that appeared while the check ran, each with its version then. */
+  leftByCheck?: [RawPath, string][];
   /** The end of the latest check's output. */
   output?: string;
 }

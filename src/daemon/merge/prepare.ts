@@ -9,7 +9,7 @@ import { type RawPath, shownPath } from '../../workspace/git.ts';
 import { requireReady } from '../../workspace/merge/advance.ts';
 import { type Base, isAncestor } from '../../workspace/merge/base.ts';
 import { makeCandidate } from '../../workspace/merge/candidate.ts';
-import { changesFrom, uncommittedIn } from '../../workspace/merge/in-the-way.ts';
+import { changesFrom, type Uncommitted, uncommittedIn } from '../../workspace/merge/in-the-way.ts';
 import { isContained } from '../../workspace/merge/merged.ts';
 import { changedPaths, type GitRun, trialMerge } from '../../workspace/merge/trial.ts';
 import type { TrustedCheckout } from '../../workspace/merge/trusted-checkout.ts';
@@ -21,10 +21,12 @@ import {
   stageResolved,
   unresolvedIn,
 } from '../../workspace/merge/update.ts';
-import { lookUp } from '../../workspace/repository.ts';
+import { lookUp, type Repository } from '../../workspace/repository.ts';
+import { copiesIn } from '../../workspace/worktree-includes.ts';
 import { commitChanges } from '../shipping/commits.ts';
 import { holderOf } from './holder.ts';
 import { type JobNotes, readNotes } from './job.ts';
+import { leftoversIn } from './leftovers.ts';
 import type { Parts } from './parts.ts';
 import type { Statuses } from './statuses.ts';
 
@@ -86,7 +88,8 @@ export async function prepare(context: Context): Promise<Prepared> {
       : undefined;
   // A branch that the user had before, or that others may have fetched, must not be rewritten.
   const isShared = worktree?.keepsBranch || !!(await lookUp(repository, 'for-each-ref', `refs/remotes/*/${branch}`));
-  return { candidate: { commit, ref, from: tip, note, keepsCommits: isShared && merge.method !== 'merge' } };
+  const keepsCommits = isShared && merge.method !== 'merge';
+  return { candidate: { commit, ref, from: tip, onto: base.tip, madeAt: Date.now(), note, keepsCommits } };
 }
 
 /** Finds out what it can before anything is changed. Returns nothing if the work is to go on. */
@@ -94,8 +97,7 @@ async function lookAhead(context: Context): Promise<Prepared | undefined> {
   const { parts, statuses, threadId, merge, own, base } = context;
   const { repository } = own;
   const work = await statuses.capture(threadId);
-  const { leftByCheck } = readNotes(parts, threadId) ?? {};
-  const leftovers = new Set(leftByCheck);
+  const leftovers = leftoversIn(parts, threadId, repository);
   const isCommitted = work.uncommitted.every((file) => leftovers.has(file));
   if (merge.goal === 'update' && (await isAncestor(repository, base.tip, work.head))) {
     if (!(await committedMarkers(own, base)).length) return DONE;
@@ -124,7 +126,7 @@ async function commitWork(context: Context, message: string, concludesMerge = fa
   const files = await workToCommit(context);
   if (!files.length && !concludesMerge) return;
   const { checkout } = parts.workspaces.trackerOf(threadId);
-  const hasLeftovers = files.length > 0 && !!readNotes(parts, threadId)?.leftByCheck?.length;
+  const hasLeftovers = files.length > 0 && leftoversIn(parts, threadId, own.repository).size > 0;
   const paths = hasLeftovers ? files.map(shownPath) : undefined;
   const { head } = await positionOf(own.repository);
   await commitChanges(checkout, own.repository, requireTrust, { message, paths }).catch(async (error: unknown) => {
@@ -140,15 +142,26 @@ async function commitWork(context: Context, message: string, concludesMerge = fa
 
 /** Rejects for work that a commit would leave out, or would get wrong. */
 async function workToCommit({ parts, threadId, own: { repository } }: Context): Promise<RawPath[]> {
-  const leftovers = new Set(readNotes(parts, threadId)?.leftByCheck);
+  const leftovers = leftoversIn(parts, threadId, repository);
   const files = (await uncommittedIn(repository, 'all')).filter(
     ({ path, isTracked }) => isTracked || !leftovers.has(path),
   );
+  await refusePrivateFiles(repository, files);
   const repositories = files.filter(({ isRepository }) => isRepository).map(({ path }) => path);
   if (!repositories.length) return files.map(({ path }) => path);
   const problem = `These submodules or repositories in ${repository.root} differ from what is committed`;
   const next = 'Commit them, ignore them, or run `git submodule update` there, and try again.';
   throw new AfterturnError('git_failed', `${problem}: ${namedFiles(repositories)}. ${next}`);
+}
+
+/** A file such as `.env` was copied because the project ignores it, and the branch's `.gitignore` may say otherwise. */
+async function refusePrivateFiles({ root, gitFolder }: Repository, files: Uncommitted[]): Promise<void> {
+  const copies = await copiesIn(gitFolder);
+  const exposed = files.flatMap(({ path, isTracked }) => (!isTracked && copies.has(path) ? path : []));
+  if (!exposed.length) return;
+  const problem = `These files were copied from the project's ignored files, but ${root} does not ignore them`;
+  const next = 'Ignore, delete or commit them there, and try again.';
+  throw new AfterturnError('git_failed', `${problem}: ${namedFiles(exposed)}. ${next}`);
 }
 
 function conflict({ name }: Base, files: RawPath[]): Prepared {

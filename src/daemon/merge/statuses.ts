@@ -13,6 +13,7 @@ import { inShadow, requireMergeTree } from '../../workspace/merge/trial.ts';
 import type { Shadow } from '../../workspace/shadow.ts';
 import { gitFolderOf } from '../../workspace/worktree-links.ts';
 import { withIndexCopy } from '../diffs/diffs.ts';
+import { leftoversIn } from './leftovers.ts';
 import type { Parts } from './parts.ts';
 import { RefWatcher } from './ref-watcher.ts';
 import { checkOf, requireBase, worktreeOf } from './target.ts';
@@ -67,10 +68,14 @@ export class Statuses {
         ? []
         : this.#conflictsWithOthers(head, { review, work, base }, others === 'recent'),
     ]);
+    // The next try of a merge that did not succeed leaves these out too.
+    const leftovers = head.merge?.state === 'done' ? undefined : leftoversIn(this.#parts, threadId, review.repository);
+    const uncommitted = work.uncommitted.filter((file) => !leftovers?.has(file));
     return {
       ...standing,
+      uncommitted: uncommitted.length,
       conflicts: standing.conflicts.slice(0, LIMITS.mergeListedFiles),
-      uncommittedFiles: work.uncommitted.slice(0, LIMITS.mergeListedFiles).map(shownPath),
+      uncommittedFiles: uncommitted.slice(0, LIMITS.mergeListedFiles).map(shownPath),
       others: conflicting,
       into: into?.name,
       check: check?.command,

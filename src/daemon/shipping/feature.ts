@@ -1,4 +1,5 @@
 // Commits and pushes.
+import { refuseDuringMerge } from '../../thread/merge.ts';
 import { findRepository } from '../../workspace/repository.ts';
 import type { Core, Feature } from '../core/feature.ts';
 import { existingFolder, requireFolder } from '../folders/folders.ts';
@@ -15,7 +16,9 @@ export function shippingFeature({ engine, store, workspaces }: Parts) {
     getRepository: async ({ cwd }) => (await ship()).branchState(await findRepository({ cwd: existingFolder(cwd) })),
 
     async commit({ threadId, ...options }) {
-      const cwd = requireFolder(engine.state(threadId).head);
+      const { head } = engine.state(threadId);
+      refuseDuringMerge(head.merge);
+      const cwd = requireFolder(head);
       const [{ commitChanges }, repository] = await Promise.all([commits(), findRepository({ cwd })]);
       const requireTrust = () => requireGitTrust(store, repository, cwd, 'commit');
       return commitChanges(workspaces.trackerOf(threadId).checkout, repository, requireTrust, options);

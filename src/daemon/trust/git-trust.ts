@@ -1,5 +1,6 @@
 import type { Found } from '../../protocol/agents.ts';
 import type { Grant, Store } from '../../store/store.ts';
+import { refuseDuringMerge } from '../../thread/merge.ts';
 import type { Head } from '../../thread/state.ts';
 import { type Occasion, programsOf } from '../../workspace/findings.ts';
 import { findRepository, type Repository } from '../../workspace/repository.ts';
@@ -16,8 +17,9 @@ export async function requireGitTrust(store: Store, repository: Repository, cwd:
   refuseUntrusted(trustIn(store, cwd, await programsOf(repository, at)), 'when git works there');
 }
 
-/** The thread's repository, if git may run its programs. */
+/** The thread's repository, if git may run its programs and no merge is changing its branch. */
 export async function trustedRepository(store: Store, head: Head, at: Occasion): Promise<Repository> {
+  refuseDuringMerge(head.merge);
   const cwd = requireFolder(head);
   const repository = await findRepository({ cwd });
   await requireGitTrust(store, repository, cwd, at);

@@ -21,7 +21,6 @@ import {
   moveToTrash,
   removeWorktree,
 } from '../../workspace/worktree.ts';
-import { changeOf } from '../../workspace/worktree-commits.ts';
 import { includeFiles } from '../../workspace/worktree-includes.ts';
 import { gitFolderOf } from '../../workspace/worktree-links.ts';
 import { approvedCommand, isApproved } from '../commands/approval.ts';
@@ -29,6 +28,7 @@ import type { CleanupKinds } from '../core/cleanups.ts';
 import { missingFolder } from '../folders/folders.ts';
 import { requireGitTrust } from '../trust/git-trust.ts';
 import { claimWorktree } from './folder.ts';
+import { ownChangeOf } from './own-change.ts';
 import type { Parts } from './parts.ts';
 import { includedFor, placesOf, preparationOf } from './readiness.ts';
 import { changing, type Inspection, inspectFolder, ownerOf, removeUnlessNeeded, stays } from './removal.ts';
@@ -93,7 +93,8 @@ export async function removeUnused(
   const remove = async (checkout: Checkout) => {
     const [server] = await serversIn(root);
     if (server) throw new Error(`A server still runs in it, on port ${server.port}: ${server.command.slice(0, 200)}`);
-    const removed = await changeOf(worktree);
+    const threadIds = threadsIn(parts, root).map(({ head }) => head.id);
+    const removed = await ownChangeOf(parts.workspaces, threadIds, worktree);
     await parts.cleanups.around({ kind: 'archivedWorktree', checkout, removed }, () => {
       // A message can restore one of the threads at any time, so nothing is awaited until they are marked.
       if (!isFree(parts, root)) throw new Error(IN_USE);
