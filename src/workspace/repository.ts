@@ -100,11 +100,14 @@ export async function currentBranch(repository: Repository): Promise<string | un
   return (await lookUp(repository, 'symbolic-ref', '--quiet', 'HEAD'))?.replace(/^refs\/heads\//, '');
 }
 
-/** Finds where the current branch diverged from the first of `bases` that exists, or else from the main branch. */
-export async function branchPoint(repository: Repository, bases: string[]): Promise<{ name: string; commit: string }> {
+/**
+ * Finds where the current branch diverged from the first of `bases` that exists, or else from the main branch.
+ * The commits in `merging` count as if their merge into the branch were finished.
+ */
+export async function branchPoint(repository: Repository, bases: string[], merging: string[] = []) {
   for (const name of [...bases, 'origin/HEAD', 'origin/main', 'origin/master', 'main', 'master']) {
     const tip = await commitOf(repository, name);
-    const commit = tip && (await lookUp(repository, 'merge-base', 'HEAD', tip));
+    const commit = tip && (await lookUp(repository, 'merge-base', tip, 'HEAD', ...merging));
     if (commit) return { name, commit };
   }
   throw new AfterturnError('git_off', 'There is no main branch to compare with. Name one as the base.');

@@ -84,3 +84,12 @@ test("an archived thread's diff has none of the base's work, also after a restor
     expect([await archivedDiff(), await archivedDiff()]).toEqual([[`add ${method}.txt`], [`add ${method}.txt`]]);
   }
 });
+
+test("while an update is stopped at a conflict, the branch's diff has none of the base's work to discard", async () => {
+  const host = await startProject();
+  const thread = await worktreeWith(host, 'work', { 'a.txt': 'work\n' });
+  commitAll(host.cwd, { 'a.txt': 'main\n', 'theirs.txt': 't' });
+  expect(await thread.update({ resolve: true, tries: 1 })).toMatchObject(failedWith('a.txt'));
+  const diff = await thread.call('getDiff', { view: 'branch' });
+  expect([listed(diff), diff.conflicts]).toEqual([['edit a.txt'], [{ path: 'a.txt', kind: 'unmerged' }]]);
+});

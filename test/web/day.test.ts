@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { say } from '../../src/scripted/steps.ts';
 import { startProject, worktreeWith } from '../merge/rig.ts';
 import { git, read, runs, write } from '../workspace/repos.ts';
-import { eventually, gone, sees, signedIn } from './browser.ts';
+import { eventually, gone, PHONE, sees, signedIn } from './browser.ts';
 
 const code = (first: string, last: string) =>
   [first, ...Array.from({ length: 10 }, (_, at) => `// line ${at}`), last, ''].join('\n');
@@ -57,4 +57,31 @@ test('from a clicked path, through an edit, a discarded hunk and a commit, to a 
   await button('Changes').click();
   await sees(region('Changes'), '// Measured.');
   expect(await region('Changes').getByRole('article').count()).toBe(1);
+  expect(await button(/^(Discard|Undo|Open the file)/).count()).toBe(0);
+});
+
+test("on a phone, a saved file is merged with a drafted message, and the check's output stays behind", async () => {
+  const host = await startProject(
+    { '.afterturn.json': '{"check": "touch report.txt"}' },
+    { other: [say('Say it twice')] },
+  );
+  const thread = await worktreeWith(host, 'twice');
+  const { page, region, button } = await signedIn(host, thread.id, PHONE);
+  await thread.until(({ branchStatus }) => branchStatus?.state === 'unchanged');
+  await page.goto(`${host.url}/threads/${thread.id}?file=a.txt&line=1`);
+  await region('Files').locator('.cm-line').first().click();
+  await page.keyboard.type('a');
+  await button('Save').click();
+  await thread.until(({ branchStatus }) => branchStatus?.uncommitted === 1);
+  await region('Files')
+    .getByRole('button', { name: /^Close/ })
+    .click();
+  await button('Merge…').click();
+  await button('Draft with the agent').click();
+  await eventually(() => page.getByLabel('Commit message').inputValue()).toBe('Say it twice');
+  await page.getByRole('dialog').getByRole('button', { name: 'Merge', exact: true }).click();
+  await button('Approve and run').click();
+  await sees(region('Branch'), 'The last merge into main succeeded.');
+  await sees(region('Branch'), 'appeared while the check ran: report.txt');
+  expect([git(host.cwd, 'log', '-1', '--format=%s'), read(host.cwd, 'a.txt')]).toEqual(['Say it twice', 'aa\n']);
 });

@@ -89,7 +89,9 @@ export async function checkoutDiff(
   if (base && !(await commitOf(repository, base)))
     throw new AfterturnError('invalid_input', `There is no branch or commit "${base}" to compare with.`);
   const bases = [base, worktree?.base, worktree?.baseCommit].filter((name) => name !== undefined);
-  const point = view === 'branch' ? await branchPoint(repository, bases) : undefined;
+  // During an update that has stopped for a conflict, the base's changes are in the files, but are not the branch's work.
+  const merging = operationIn(repository) === 'merge' ? await commitOf(repository, 'MERGE_HEAD') : undefined;
+  const point = view === 'branch' ? await branchPoint(repository, bases, merging ? [merging] : []) : undefined;
   return withIndexCopy(checkout, async (review) => {
     const listedAt = Date.now();
     const [position, captured] = await capture(review);

@@ -5,6 +5,7 @@ import { EditorView } from '@codemirror/view';
 import { ConflictError, hasCode, messageOf } from '../../protocol/errors.ts';
 import type { FileContent } from '../../protocol/files.ts';
 import { client } from '../connection/daemon.ts';
+import { noteCheckoutChange } from '../thread/checkout-changes.ts';
 import { BoundedCache } from '../ui/cache.ts';
 import { Store } from '../ui/store.ts';
 import { FileDraft, type Version } from './drafts.ts';
@@ -90,6 +91,7 @@ export class OpenFile extends Store<FileState> {
       const { info } = this.getState();
       this.#patch({ info: info && { ...info, ...saved }, isDeleted: false });
       this.#rebase({ version: saved.version, doc: editor.doc }, this.#sinceSave);
+      noteCheckoutChange();
     } catch (error) {
       const current = error instanceof ConflictError && error.versions.current;
       if (current) this.#reconcile({ version: current.version, doc: docOf(current.text) });

@@ -21,7 +21,8 @@ const RewindNote = onDemand(async () => (await import('./RewindNote.tsx')).Rewin
 /** Offers to undo the latest rewind until two more turns have started. The thread's menu always offers it. */
 export function RecentRewind() {
   const { threadId } = useOpenThread();
-  const rewind = useThread(({ lastRewind, turns }) => {
+  const rewind = useThread(({ lastRewind, turns, worktree }) => {
+    if (worktree?.removed) return undefined;
     const isRecent = lastRewind?.state === 'done' && (turns.at(-2)?.startedAt ?? 0) < lastRewind.at;
     return isRecent || lastRewind?.state === 'failed' ? lastRewind : undefined;
   });

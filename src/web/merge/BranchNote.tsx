@@ -6,8 +6,8 @@ import type { Merge } from '../../protocol/merge.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { Output } from '../code/Output.tsx';
 import { client, threadList } from '../connection/daemon.ts';
-import { stepsEnded } from '../ship/ShipForm.tsx';
 import { archive } from '../thread/actions.tsx';
+import { checkoutChanges } from '../thread/checkout-changes.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { useSeconds } from '../ui/clock.tsx';
@@ -38,7 +38,7 @@ function Note({ thread }: { thread: ThreadSummary }) {
   const [round, setRound] = useState(0);
   const { value, loading } = useAsync(
     () => (wantsDetails ? client.call('getBranchStatus', { threadId, others: 'recent' }) : undefined),
-    [threadId, wantsDetails, JSON.stringify(branchStatus), useStore(stepsEnded), round],
+    [threadId, wantsDetails, JSON.stringify(branchStatus), useStore(checkoutChanges), round],
   );
   const details = loading ? undefined : value;
   const [dismissed, dismiss] = useFormDraft(`merge-seen.${threadId}`, '');
@@ -51,7 +51,9 @@ function Note({ thread }: { thread: ThreadSummary }) {
   if (!isUnderWay && (isBusy || !(failed || hasWork || behind || state === 'merged'))) return null;
   const mayUpdate = !isUnderWay && behind > 0 && state !== 'merged';
   const isFixable = failed?.problem && failed.problem.kind !== 'other';
-  const notes = isUnderWay || failed || (isMerged && state === 'merged') ? merge?.notes : undefined;
+  // The state does not say `merged` while there are files that the check has left.
+  const hasWorkLeft = isMerged && hasWork && !branchStatus?.ahead && thread.updatedAt <= (merge.endedAt ?? 0);
+  const notes = isUnderWay || failed || hasWorkLeft || (isMerged && state === 'merged') ? merge?.notes : undefined;
   // An update commits what is uncommitted, so it is bound to the files that are shown.
   const update = (resolve: boolean) =>
     actions.update({ threadId, resolve, version: details?.version }).finally(() => setRound(round + 1));
@@ -102,6 +104,7 @@ function Note({ thread }: { thread: ThreadSummary }) {
           </p>
         )}
         {merge?.state === 'resolving' && <p>{merge.problem?.message}</p>}
+        {hasWorkLeft && <p>The last merge into {revealed(merge.base)} succeeded.</p>}
         {notes?.map((text) => (
           <p key={text}>{revealed(text)}</p>
         ))}

@@ -5,6 +5,7 @@ import type { BranchDetails, MergeMethod } from '../../protocol/merge.ts';
 import { COMMAND_WARNING, PROJECT_FILE } from '../../protocol/project-commands.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { client, threadList } from '../connection/daemon.ts';
+import { DraftButton, wholeText } from '../questions/DraftButton.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { useFormDraft } from '../ui/form-drafts.ts';
@@ -46,6 +47,8 @@ function MergeDialog({ first, isAlone, close }: { first: ThreadSummary; isAlone:
   const known = chosen.flatMap(({ id }) => shown[id] ?? []);
   const checks = [...new Set(known.flatMap(({ check }) => check ?? []))];
   const bases = [...new Set(known.map(({ into, base }) => into ?? base))];
+  // A draft describes the uncommitted work, so it is offered only if that is all the work.
+  const toDraft = chosen.length === 1 && known[0]?.uncommitted && !known[0].ahead ? chosen[0] : undefined;
 
   async function queueAll(): Promise<void> {
     let declined: false | undefined;
@@ -117,6 +120,15 @@ function MergeDialog({ first, isAlone, close }: { first: ThreadSummary; isAlone:
             rows={2}
             value={message}
             onChange={({ target }) => setMessage(target.value)}
+          />
+        )}
+        {toDraft && (
+          <DraftButton
+            key={toDraft.id}
+            threadId={toDraft.id}
+            wanted={{ kind: 'commit' }}
+            isTyped={message.trim() !== ''}
+            fill={(drafted) => setMessage(wholeText(drafted))}
           />
         )}
         <label className="check">

@@ -26,6 +26,8 @@ export interface Viewing {
   ignoreWhitespace?: boolean;
   /** The diff that is shown. With it, changes can be discarded and marked as viewed. */
   of?: Reviewed;
+  /** The worktree is removed, so there are no files to open or change. */
+  isRemoved?: boolean;
 }
 
 export const CHANGES = {
@@ -80,7 +82,8 @@ export function FileCard(props: Props) {
   const { word, tone } = CHANGES[change];
   const mediaType = pictureTypeOf(path);
 
-  const source = isSubmodule || conflict === 'unmerged' ? undefined : of;
+  const hasFile = !isSubmodule && !props.isRemoved;
+  const source = hasFile && conflict !== 'unmerged' ? of : undefined;
   const hunkControls = (hunk: string, line: number) =>
     source && (
       <Button
@@ -157,7 +160,7 @@ export function FileCard(props: Props) {
               onClick={() => setIsWhole(!isWhole)}
             />
           )}
-          {of && after && !isSubmodule && <OpenFileButton path={path} line={firstChangedLine(patch?.patch)} />}
+          {of && after && hasFile && <OpenFileButton path={path} line={firstChangedLine(patch?.patch)} />}
           {source && (
             <IconButton
               className="small"

@@ -4,7 +4,7 @@ import type { Turn } from '../../protocol/records.ts';
 import { firstChars } from '../../protocol/text.ts';
 import { PullRequestPanel } from '../pull-request/PullRequestPanel.tsx';
 import { ShipBar } from '../ship/ShipBar.tsx';
-import { stepsEnded } from '../ship/ShipForm.tsx';
+import { checkoutChanges } from '../thread/checkout-changes.ts';
 import { type Reviewed, useOpenThread, useThread } from '../thread/context.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { formatTime, plural } from '../ui/format.ts';
@@ -33,9 +33,10 @@ function labelOf({ items, origin, startedAt }: Turn): string {
 export function Review({ of: chosen }: { of?: Reviewed }) {
   const { threadId, pane, shown } = useOpenThread();
   const hasWorktree = useThread(({ worktree }) => !!worktree);
+  const isRemoved = useThread(({ worktree }) => !!worktree?.removed);
   const of = chosen ?? { view: hasWorktree ? 'branch' : 'uncommitted' };
   const lastTurn = useThread(({ turns }) => `${turns.at(-1)?.id} ${turns.at(-1)?.status}`);
-  const stamp = `${lastTurn} ${useStore(stepsEnded)}`;
+  const stamp = `${lastTurn} ${useStore(checkoutChanges)}`;
   const title = useThread(({ turns }) => {
     if ('view' in of) return VIEWS[of.view];
     const turn = turns.find(({ id }) => id === of.turn);
@@ -131,7 +132,7 @@ export function Review({ of: chosen }: { of?: Reviewed }) {
           />
         )}
         <DiffBody
-          {...{ threadId, diff, error, isSplit, ignoreWhitespace, of, target }}
+          {...{ threadId, diff, error, isSplit, ignoreWhitespace, of, isRemoved, target }}
           onViewed={(file, viewed) => attempt(markViewed(file, viewed))}
           takesComments
         />

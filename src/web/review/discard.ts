@@ -3,7 +3,7 @@ import { shownFile } from '../../protocol/file-version.ts';
 import type { ChangedFile } from '../../protocol/git.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import { client } from '../connection/daemon.ts';
-import { stepsEnded } from '../ship/ShipForm.tsx';
+import { noteCheckoutChange } from '../thread/checkout-changes.ts';
 import type { Reviewed } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { revealed } from '../ui/format.ts';
@@ -11,14 +11,12 @@ import { attempt, toast } from '../ui/Toasts.tsx';
 
 type Part = Pick<Input<'discard'>, 'hunk' | 'ignoreWhitespace'>;
 
-const reloadDiffs = () => stepsEnded.set(stepsEnded.getState() + 1);
-
 export async function discard(threadId: string, of: Reviewed, file: ChangedFile, part: Part = {}): Promise<void> {
   const input = { threadId, ...of, ...part, file: shownFile(file) };
-  const { rewindId } = await withTrust({ threadId }, () => client.call('discard', input)).finally(reloadDiffs);
+  const { rewindId } = await withTrust({ threadId }, () => client.call('discard', input)).finally(noteCheckoutChange);
   toast(`Discarded ${part.hunk ? 'a hunk of' : 'the change to'} ${revealed(file.path)}.`, {
     label: 'Undo',
-    run: () => attempt(undo(threadId, rewindId).finally(reloadDiffs)),
+    run: () => attempt(undo(threadId, rewindId).finally(noteCheckoutChange)),
   });
 }
 

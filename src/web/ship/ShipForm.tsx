@@ -2,6 +2,7 @@
 import { type FormEvent, type ReactNode, useEffect } from 'react';
 import { hasCode, messageOf } from '../../protocol/errors.ts';
 import { Output } from '../code/Output.tsx';
+import { noteCheckoutChange } from '../thread/checkout-changes.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
@@ -29,8 +30,6 @@ interface Props extends StepProps {
 
 const MAX_TOAST_CHARS = 300;
 const NO_OUTCOME = 'This step started, but the page did not get its result. Check whether it went through.';
-/** Counts the finished commits, pushes and pull requests, so that views of the repository reload after each. */
-export const stepsEnded = new Store(0);
 const running = new Store<Record<string, boolean>>({});
 const openForms = new Map<string, Pick<Props, 'close' | 'reload'>>();
 const toastEnds = new Map<string, () => void>();
@@ -61,7 +60,7 @@ async function perform({ threadId, step, run }: Props): Promise<void> {
     if (!form) toastEnds.set(key, lastingToast(`The ${step} failed: ${end}`));
   } finally {
     running.set({ ...running.getState(), [key]: false });
-    stepsEnded.set(stepsEnded.getState() + 1);
+    noteCheckoutChange();
   }
 }
 
