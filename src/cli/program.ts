@@ -49,6 +49,7 @@ const COMMAND_FILES: Record<string, Record<string, LoadFile>> = {
   },
   'Triggers, schedules, notifications and usage': {
     trigger: () => import('./commands/trigger.ts'),
+    'limits go-on': () => import('./commands/limits.ts'),
     'schedule carry-on': () => import('./commands/schedule.ts'),
     notifications: () => import('./commands/notifications.ts'),
     usage: () => import('./commands/usage.ts'),

@@ -56,6 +56,7 @@ import { threadsFeature } from './threads/feature.ts';
 import { triggersFeature } from './triggers/feature.ts';
 import { trustFeature } from './trust/feature.ts';
 import { startBlocker } from './trust/trust.ts';
+import { unattendedFeature } from './unattended/feature.ts';
 import { usageFeature } from './usage/feature.ts';
 import { storedSpending } from './usage/spending.ts';
 import { Workspaces } from './workspace/workspaces.ts';
@@ -74,6 +75,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
   const agents = new Agents(config, paths.agents);
   const catalogs = new Catalogs(store, path.join(paths.agents, 'empty'));
   const feed = new Feed();
+  const spending = storedSpending(store, config);
   const engine: Engine = new Engine({
     store,
     feed,
@@ -83,7 +85,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     maxLiveAgents: config.maxLiveAgents,
     canSteer: (agent) => agents.find(agent)?.info.capabilities.steer ?? false,
     labelOf: (agent) => agents.find(agent)?.info.label,
-    spending: storedSpending(store, config),
+    spending,
     startBlocker: (head, agent) => startBlocker(store, agents, head, agent),
     tookEffect(entry) {
       for (const observe of observers) observe(entry);
@@ -123,7 +125,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
   // Filled in below. A feature that makes another feature's calls finds them here.
   const calls = {} as Calls;
   const shared = { agents, catalogs, link, workspaces, commands, setups, terminals, indexer, machines, notifier };
-  const parts = { ...core, ...shared, ports, access, callLog, calls, serving, startedAt };
+  const parts = { ...core, ...shared, ports, access, callLog, calls, serving, startedAt, spending };
 
   const tailscale = tailscaleFeature(parts);
   const preview = previewFeature({ ...parts, tailscalePort: tailscale.port });
@@ -164,6 +166,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     accessFeature({ ...parts, tailscalePort: tailscale.port }),
     schedulesFeature(parts),
     triggersFeature(parts),
+    unattendedFeature(parts),
   ] as const;
   const features: readonly Feature[] = listed;
   const gather = (hook: keyof Feature) => Object.assign({}, ...features.map((feature) => feature[hook]));

@@ -13,7 +13,9 @@ import { MachineAccess, MachineName } from './remote.ts';
 import { SHOWN_FIELDS } from './rewind.ts';
 import type { CallName } from './routes.ts';
 import { TimeZone } from './schedules.ts';
+import { UnattendedLimits } from './unattended.ts';
 
+const limit = <Key extends keyof UnattendedLimits>(key: Key) => UnattendedLimits.shape[key].nullable();
 const name = z.string().min(1).max(200);
 const path = z.string().min(1).max(4096);
 const title = z.string().trim().min(1).max(LIMITS.titleChars);
@@ -326,6 +328,22 @@ export const INPUTS = {
   carryOn: z.strictObject({
     at: moment.describe('Epoch milliseconds. Default: a minute after the limit resets'),
     agent: name.optional().describe('Switch to this agent and continue now'),
+    mode: setting.describe('With `agent`. Default: a mode that allows no more than the current one'),
+  }),
+  setLimits: z
+    .strictObject({
+      maxTurns: limit('maxTurns'),
+      threadUsd: limit('threadUsd'),
+      dayUsd: limit('dayUsd'),
+      reservePercent: limit('reservePercent'),
+      extraUsage: limit('extraUsage'),
+      resumeAtReset: limit('resumeAtReset'),
+      fallbackAgent: limit('fallbackAgent'),
+    })
+    .describe("`null` goes back to the config's value"),
+  goOn: z.strictObject({
+    pauseId: z.number().optional().describe('The pause that the user saw. A later one is not lifted'),
+    agent: name.optional().describe('Switch to this agent first'),
     mode: setting.describe('With `agent`. Default: a mode that allows no more than the current one'),
   }),
   getProjectCheck: z.strictObject({ cwd: path }),

@@ -15,6 +15,7 @@ import { RewindPreview, RewindSummary, UndoPreview } from './rewind.ts';
 import type { CallName } from './routes.ts';
 import { Schedule } from './schedules.ts';
 import { DevServer, ListeningPort } from './serving.ts';
+import { Pause, ThreadLimits } from './unattended.ts';
 import { ThreadCost, UsageReport } from './usage.ts';
 import { KeptWorktree, ListedWorktree, Readiness } from './worktrees.ts';
 
@@ -32,6 +33,7 @@ const call = <Schema extends z.ZodType>(summary: string, schema: Schema) => ({ s
 
 const followedMerge = Merge.extend({
   threadStatus: ThreadSummary.shape.status,
+  pause: Pause.optional().describe('The thread waits at a limit, and the merge with it'),
   output: z.string().describe("The end of the check's output"),
 });
 
@@ -295,6 +297,10 @@ export const OUTPUTS = {
     'After a usage limit, continue when it resets, or now with another agent',
     z.object({ schedule: Schedule.optional() }),
   ),
+
+  getLimits: call("The limits of a thread's automatic work, and how much is used", ThreadLimits),
+  setLimits: call("Set a thread's own limits", ThreadLimits),
+  goOn: call('Continue automatic work that is paused at a limit', ThreadSummary),
 
   getProjectCheck: call(
     "The `check` command in a folder's `.afterturn.json`",

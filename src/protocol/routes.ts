@@ -125,6 +125,10 @@ export const ROUTES = {
   deleteSchedule: { http: 'DELETE /threads/:threadId/schedules/:scheduleId', who: 'paired' },
   carryOn: { http: 'POST /threads/:threadId/carry-on', who: 'paired' },
 
+  getLimits: { http: 'GET /threads/:threadId/limits', who: 'paired' },
+  setLimits: { http: 'PATCH /threads/:threadId/limits', who: 'paired', repeatable: true },
+  goOn: { http: 'POST /threads/:threadId/go-on', who: 'paired' },
+
   getProjectCheck: { http: 'GET /project-check', who: 'paired' },
   listTriggers: { http: 'GET /triggers', who: 'paired' },
   createTrigger: { http: 'POST /threads/:threadId/triggers', who: 'paired', repeatable: 'byId' },

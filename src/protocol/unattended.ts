@@ -22,9 +22,11 @@ export type LimitKind = z.infer<typeof LimitKind>;
 export const Pause = z.object({
   id: z.number().describe('Differs for each pause of a thread'),
   limits: z.array(LimitKind).describe('The limits that were reached'),
+  agent: z.string().describe('The agent whose work reached them'),
   reason: z.string().describe('As text for the user'),
   resetsAt: z.number().optional().describe('When all of these limits have reset, if they do'),
   resumesAt: z.number().optional().describe('When the work goes on by itself'),
+  fallbackAgent: z.string().optional().describe('The agent that takes over once the thread is at rest'),
   ended: z.string().optional().describe("What ended with the agent's process, if that had to be closed"),
   childId: z.string().optional().describe('The delegated thread that reached the limit'),
 });

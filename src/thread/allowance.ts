@@ -37,6 +37,11 @@ export function limitsOf({ meter }: Pick<Head, 'meter'>, spending?: Spending): U
   return { maxTurns: DEFAULT_MAX_TURNS, ...spending?.defaults, ...meter?.limits };
 }
 
+export const isOfPlan = (kind: LimitKind) => kind === 'reserve' || kind === 'extra_usage';
+
+/** Going past the limit of one agent's plan says nothing about another's. */
+export const waiverKey = (kind: LimitKind, agent: string) => (isOfPlan(kind) ? `${kind} ${agent}` : kind);
+
 export const threadUsdOf = ({ costUsd = 0, meter }: Head) => costUsd + (meter?.childrenUsd ?? 0);
 
 export const hasUnknownCost = ({ id, meter }: Head, spending?: Spending) =>
@@ -59,7 +64,7 @@ export function limitsReached(draft: Draft, { inTurn = false } = {}): Reached[] 
     const text = `${turns} automatic ${turns === 1 ? 'turn has' : 'turns have'} run since you last wrote, and the limit is ${limits.maxTurns}.`;
     reached.unshift({ kind: 'turns', text });
   }
-  return reached.filter(({ kind }) => (root.meter?.waived?.[kind] ?? 0) <= draft.now);
+  return reached.filter(({ kind }) => (root.meter?.waived?.[waiverKey(kind, draft.head.agent)] ?? 0) <= draft.now);
 }
 
 const dollars = (usd: number) => `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;

@@ -1,5 +1,5 @@
 // The types behind the limits of unattended work.
-import type { LimitKind, Pause, UnattendedLimits } from '../protocol/unattended.ts';
+import type { Pause, UnattendedLimits } from '../protocol/unattended.ts';
 import type { UsageReport } from '../protocol/usage.ts';
 
 /** What a thread remembers for its limits, and clients do not need. */
@@ -13,7 +13,7 @@ export interface Meter {
   threadFromUsd?: number;
   dayFrom?: { usd: number; until: number };
   /** The limits that the user has gone past. Each is lifted until that time, or until the user next speaks. */
-  waived?: { [Kind in LimitKind]?: number };
+  waived?: Record<string, number>;
   /** The agent last reported that it is on paid extra usage. */
   extraUsage?: { agent: string; until: number };
   /** The agent's process was closed at a limit, so the agent must be told to go on. */
@@ -42,8 +42,11 @@ export interface Spent {
 
 export type UnattendedInput =
   | { type: 'setLimits'; limits: UnattendedLimits }
-  /** With `byUser`, the work goes past the limits of this pause. Otherwise they are checked again. */
-  | { type: 'goOn'; pauseId?: number; byUser?: true }
+  /**
+   * With `byUser`, the work goes past the limits of this pause. Otherwise they are checked again. `failure` says why the
+   * fallback agent could not take over, and leaves the thread paused.
+   */
+  | { type: 'goOn'; pauseId?: number; byUser?: true; failure?: string }
   /** These two go from a delegated thread to its parent. */
   | { type: 'childSpent'; spent: Spent }
   | { type: 'childPaused'; pause: Pause };

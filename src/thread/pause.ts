@@ -1,7 +1,7 @@
 // Pauses a thread's automatic work at a limit. The host's own work just waits, but the agent's has to be stopped.
 import { firstChars } from '../protocol/text.ts';
 import type { Pause, Unattended } from '../protocol/unattended.ts';
-import { limitsOf, limitsReached, rootOf, waitingParent } from './allowance.ts';
+import { isOfPlan, limitsOf, limitsReached, rootOf, waitingParent } from './allowance.ts';
 import type { Draft } from './draft.ts';
 import { addItem } from './items.ts';
 import type { Meter } from './meter.ts';
@@ -28,7 +28,7 @@ export function pauseAtLimit(draft: Draft, options?: { inTurn: boolean }): Pause
     const resets = reached.map(({ resetsAt = Infinity }) => resetsAt);
     const resetsAt = resets.includes(Infinity) ? undefined : Math.max(...resets);
     const limits = [...new Set(reached.map(({ kind }) => kind))];
-    pause(draft, { limits, reason: reached.map(({ text }) => text).join(' '), resetsAt });
+    pause(draft, { limits, agent: draft.head.agent, reason: reached.map(({ text }) => text).join(' '), resetsAt });
   }
   return draft.head.unattended?.pause;
 }
@@ -37,7 +37,7 @@ export function pauseAtLimit(draft: Draft, options?: { inTurn: boolean }): Pause
 export function pause(draft: Draft, given: Omit<Pause, 'id'>): void {
   if (draft.head.unattended?.pause) return;
   const parent = waitingParent(draft.state, draft.world);
-  const paused = { ...given, id: draft.nextSeq(), resumesAt: parent ? undefined : resumeTime(draft, given) };
+  const paused = { ...given, id: draft.nextSeq(), ...wayOn(draft, given) };
   editUnattended(draft, { pause: paused });
   draft.edit({ unread: true, updatedAt: draft.now });
   notice(draft, `Automatic work is paused. ${paused.reason}`);
@@ -46,8 +46,13 @@ export function pause(draft: Draft, given: Omit<Pause, 'id'>): void {
   else draft.facts.push({ type: 'alert', at: draft.now, alert: { kind: 'paused', text: paused.reason } });
 }
 
-export function resumeTime(draft: Draft, { resetsAt }: Pick<Pause, 'resetsAt'>): number | undefined {
-  return resetsAt && limitsOf(draft.head, draft.world.spending).resumeAtReset ? resetsAt + RESET_SLACK_MS : undefined;
+/** How the pause ends by itself. The topmost thread does that for all that it waits for. */
+export function wayOn(draft: Draft, { resetsAt, limits, agent }: Omit<Pause, 'id'>): Partial<Pause> {
+  const own = waitingParent(draft.state, draft.world) ? undefined : limitsOf(draft.head, draft.world.spending);
+  return {
+    resumesAt: resetsAt && own?.resumeAtReset ? resetsAt + RESET_SLACK_MS : undefined,
+    fallbackAgent: limits.every(isOfPlan) && own?.fallbackAgent !== agent ? own?.fallbackAgent : undefined,
+  };
 }
 
 /**

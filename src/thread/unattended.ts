@@ -1,16 +1,18 @@
 // Counts the work that a thread does without its user, and ends a pause. `pause.ts` begins one.
+
 import type { AgentEvent } from '../protocol/events.ts';
 import type { Usage } from '../protocol/records.ts';
 import type { Pause } from '../protocol/unattended.ts';
 import { isWake } from '../protocol/wake-id.ts';
-import { dayCostOf, limitsReached, threadUsdOf, waitingParent } from './allowance.ts';
+import { dayCostOf, limitsReached, threadUsdOf, waitingParent, waiverKey } from './allowance.ts';
 import type { Draft } from './draft.ts';
 import { held, resumeQueue, STOPPED } from './hold.ts';
 import type { ThreadInput } from './input.ts';
 import type { Spent, UnattendedInput } from './meter.ts';
-import { editMeter, editUnattended, pause, resumeTime, stopAgentAtLimit } from './pause.ts';
+import { editMeter, editUnattended, pause, stopAgentAtLimit, wayOn } from './pause.ts';
 import { sendFirst } from './queue.ts';
 import type { ThreadState } from './state.ts';
+import { reportFailure } from './triggers.ts';
 import { isWakeSent, scheduleWake } from './wake.ts';
 
 const FOR_EVER = Number.MAX_SAFE_INTEGER;
@@ -25,12 +27,13 @@ export function noteUnattended(draft: Draft, input: UnattendedInput): void {
       return pause(draft, { ...input.pause, ended: undefined });
     case 'setLimits':
       editMeter(draft, { limits: input.limits, threadFromUsd: undefined, dayFrom: undefined, waived: undefined });
-      editUnattended(draft, { pause: paused && { ...paused, resumesAt: resumeTime(draft, paused) } });
+      editUnattended(draft, { pause: paused && { ...paused, ...wayOn(draft, paused) } });
       if (paused && !limitsReached(draft).some(({ kind }) => paused.limits.includes(kind))) goOn(draft);
       return;
     case 'goOn':
       // A second click, or one on an outdated page, must not lift a later pause.
       if (!paused || (input.pauseId ?? paused.id) !== paused.id) return;
+      if (input.failure) return giveUpFallback(draft, paused, input.failure);
       if (input.byUser) goPast(draft, paused);
       return goOn(draft);
   }
@@ -108,15 +111,22 @@ function count(draft: Draft, spent: Spent): void {
   if (parent) draft.relatives.push([parent.head.id, { type: 'childSpent', spent }]);
 }
 
+function giveUpFallback(draft: Draft, paused: Pause, failure: string): void {
+  const why = `The work could not go on with ${paused.fallbackAgent}. ${failure}`;
+  editUnattended(draft, { pause: { ...paused, fallbackAgent: undefined, reason: `${paused.reason} ${why}` } });
+  reportFailure(draft, why);
+}
+
 /** Lifts only the limits that the user was shown. */
-function goPast(draft: Draft, { limits, resetsAt = FOR_EVER }: Pause): void {
+function goPast(draft: Draft, { limits, agent, resetsAt = FOR_EVER }: Pause): void {
   editUnattended(draft, { turns: 0 });
   for (const kind of limits) {
     if (kind === 'thread_cost') editMeter(draft, { threadFromUsd: threadUsdOf(draft.head) });
     else if (kind === 'day_cost') {
       const { usd, endsAt } = dayCostOf(draft);
       editMeter(draft, { dayFrom: { usd, until: endsAt } });
-    } else if (kind !== 'turns') editMeter(draft, { waived: { ...draft.head.meter?.waived, [kind]: resetsAt } });
+    } else if (kind !== 'turns')
+      editMeter(draft, { waived: { ...draft.head.meter?.waived, [waiverKey(kind, agent)]: resetsAt } });
     if (kind === 'unknown_cost') editMeter(draft, { hasUnpriced: false });
   }
 }

@@ -99,10 +99,11 @@ function rowOf(thread: ThreadSummary): string[] {
   ];
 }
 
-function statusCell({ status, lastTurnStatus, heldMessages, unreachable, ports }: ThreadSummary): string {
+function statusCell({ status, lastTurnStatus, heldMessages, unreachable, ports, unattended }: ThreadSummary): string {
   if (unreachable) return paint.red('unreachable');
   const wentWrong = status === 'idle' && (lastTurnStatus === 'failed' || lastTurnStatus === 'interrupted');
   const parts = [STATUS_PAINT[status](status)];
+  if (unattended?.pause) parts.push(paint.yellow('at a limit'));
   if (wentWrong) parts.push(paint.red(lastTurnStatus));
   if (ports)
     parts.push(

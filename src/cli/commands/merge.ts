@@ -15,6 +15,7 @@ import { add } from '../grammar.ts';
 import { type Named, namedThread } from '../ids.ts';
 import { parseDuration, wholeNumber } from '../options.ts';
 import { fileName } from '../render/changes.ts';
+import { describePause } from '../render/status.ts';
 import { clean, oneLine } from '../text/clean.ts';
 import { excerpt, shortId } from '../text/format.ts';
 import { type JsonOption, note, paint, print, report } from '../text/output.ts';
@@ -136,6 +137,11 @@ async function follow(threads: Followed[], options: Options): Promise<void> {
     if (!options.json) for (const thread of threads) show(thread);
     const open = threads.filter(({ merge, error }) => !error && !merge?.endedAt);
     if (!open.length || options.detach) return;
+    const pauses = open.flatMap(({ threadId, merge }) =>
+      merge?.pause && !merge.pause.fallbackAgent ? describePause(threadId, merge.pause).join('\n') : [],
+    );
+    if (pauses.length === open.length)
+      throw new CommandError('needs_user', `${pauses.join('\n')}\nThe queue then goes on. ${TO_FOLLOW}`);
     if (Date.now() > deadline) throw new CommandError('timeout', `The time is up, and the queue goes on. ${TO_FOLLOW}`);
     await sleep(Math.max(POLL_MS, POLL_MS_PER_THREAD * open.length));
     for (const thread of open) await poll(thread);

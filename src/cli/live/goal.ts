@@ -3,7 +3,15 @@
 import { isChecking } from '../../protocol/changes.ts';
 import type { Thread, TurnRecord } from '../../protocol/records.ts';
 import { CommandError } from '../exit.ts';
-import { askingChildLines, heldLines, isBusy, limitHint, resumeHint, runningTurn } from '../render/status.ts';
+import {
+  askingChildLines,
+  heldLines,
+  isBusy,
+  limitHint,
+  pauseLines,
+  resumeHint,
+  runningTurn,
+} from '../render/status.ts';
 import { shortId } from '../text/format.ts';
 import type { FeedEvent } from './events.ts';
 
@@ -58,6 +66,11 @@ export class Goal {
     if (thread.queue.some(({ id }) => id === this.messageId)) this.#isDelivered = false;
     if (!this.hasBegun) return this.#judgeWaiting(thread);
     if (until === 'accepted') return 'reached';
+    const pause = thread.unattended?.pause;
+    const hasItsTurn = until === 'turn' && this.#firstEnded?.status === 'completed';
+    // A parent's turn can stay open while its agent waits for the paused thread.
+    if (pause && !hasItsTurn && (pause.childId || !isBusy(thread)))
+      return pause.fallbackAgent ? undefined : new CommandError('needs_user', pauseLines(thread).join('\n'));
     if (until === 'turn' && this.#firstEnded) return outcomeOf(this.#firstEnded, thread);
     // A check goes on after a turn that was interrupted.
     if (isBusy(thread) || (until !== 'turn' && isChecking(thread))) return undefined;

@@ -1,6 +1,7 @@
 import { isResumable } from '../../protocol/changes.ts';
-import type { Activity, Item, ItemOf, Message, Task, Thread } from '../../protocol/records.ts';
+import type { Activity, Item, ItemOf, Message, Task, Thread, ThreadSummary } from '../../protocol/records.ts';
 import { lastChars } from '../../protocol/text.ts';
+import type { Pause } from '../../protocol/unattended.ts';
 import { oneLine } from '../text/clean.ts';
 import { clockTime, counted, dotted, duration, elapsed, excerpt, shortId } from '../text/format.ts';
 import { paint } from '../text/output.ts';
@@ -49,6 +50,7 @@ export function statusText(thread: Thread): string {
   if (thread.activity) return activityText(thread.activity);
   if (turn) return turn.items.at(-1)?.kind === 'reasoning' ? 'Thinking' : 'Working';
   if (thread.status === 'running') return 'Waiting for the agent to begin';
+  if (thread.unattended?.pause) return 'Paused at a limit';
   if (thread.continuationDue) return 'The agent is about to continue';
   if (thread.check?.state === 'checking')
     return `Running the check, round ${thread.check.round} of ${thread.check.maxRounds}`;
@@ -56,8 +58,9 @@ export function statusText(thread: Thread): string {
   return tasks ? `Waiting for ${counted(tasks, 'background task')}` : 'Idle';
 }
 
-/** The state of the thread's check and of its agent's own goal. */
-export function aimLines({ check, goal }: Thread): string[] {
+/** The state of the thread's check, of its agent's own goal, and of its automatic turns. */
+export function aimLines(thread: Thread): string[] {
+  const { check, goal, unattended } = thread;
   const round = check && `round ${check.round} of ${check.maxRounds}`;
   return [
     check &&
@@ -69,7 +72,22 @@ export function aimLines({ check, goal }: Thread): string[] {
       ),
     goal &&
       dotted(`Goal "${excerpt(goal.objective)}"`, goal.state, goal.round && `round ${goal.round}`, goal.lastResult),
-  ].flatMap((line) => (line ? excerpt(line, 400) : []));
+    unattended && `Automatic turns: ${unattended.turns} of ${unattended.maxTurns}`,
+  ]
+    .flatMap((line) => (line ? excerpt(line, 400) : []))
+    .concat(pauseLines(thread));
+}
+
+export function pauseLines({ id, unattended }: ThreadSummary): string[] {
+  return unattended?.pause ? describePause(id, unattended.pause) : [];
+}
+
+export function describePause(threadId: string, { reason, ended = '', resumesAt }: Pause): string[] {
+  const later = resumesAt ? ` Otherwise it goes on at ${clockTime(resumesAt)}.` : '';
+  return [
+    oneLine(`Automatic work is paused. ${reason} ${ended}`.trim()),
+    `Continue with \`afterturn go-on ${shortId(threadId)}\`.${later}`,
+  ];
 }
 
 export function spinner(): string {
@@ -80,7 +98,9 @@ export function statusRow(thread: Thread, keys: string): string {
   const turn = runningTurn(thread);
   const waiting = (state: Message['state']) => thread.queue.filter((message) => message.state === state).length;
   const [queued, held] = [waiting('queued'), waiting('held')];
-  const more = dotted(turn && elapsed(turn), queued && `${queued} queued`, held && `${held} paused`, keys);
+  const { turns, maxTurns } = thread.unattended ?? {};
+  const automatic = turns && `automatic turn ${turns} of ${maxTurns}`;
+  const more = dotted(turn && elapsed(turn), automatic, queued && `${queued} queued`, held && `${held} paused`, keys);
   const text = thread.activity ? paint.yellow(statusText(thread)) : statusText(thread);
   return `${thread.status === 'idle' ? paint.dim('○') : spinner()} ${text}${more && paint.dim(` · ${more}`)}`;
 }

@@ -82,7 +82,8 @@ export class MergeQueue {
     const { merge } = state.head;
     if (!merge) throw new AfterturnError('not_found', 'This thread has had no merge or update.');
     const live = this.#jobs.get(threadId)?.running?.attempt.checkOutput();
-    return { ...merge, threadStatus: statusOf(state), output: live ?? readNotes(this.#parts, threadId)?.output ?? '' };
+    const output = live ?? readNotes(this.#parts, threadId)?.output ?? '';
+    return { ...merge, threadStatus: statusOf(state), pause: state.head.unattended?.pause, output };
   }
 
   /** It comes too late for a merge that is already moving the base. A turn that the agent has begun goes on. */

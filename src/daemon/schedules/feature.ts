@@ -98,8 +98,13 @@ export function schedulesFeature(parts: Parts) {
     async carryOn({ threadId, agent, mode, at }) {
       if (mode !== undefined && !agent)
         throw new AfterturnError('invalid_input', 'A mode can be given only together with another agent.');
-      const { lastTurn } = engine.state(threadId).head;
+      const { lastTurn, unattended } = engine.state(threadId).head;
       const turn = lastTurn && store.records.find(threadId, 'turn', lastTurn.id);
+      if (turn?.failure?.code !== 'usage_limit' && unattended?.pause)
+        throw new AfterturnError(
+          'invalid_input',
+          'This thread is paused at one of your limits. Use `afterturn go-on`.',
+        );
       if (turn?.failure?.code !== 'usage_limit')
         throw new AfterturnError('invalid_input', 'The last turn did not hit a usage limit. Send a message instead.');
       const id = derivedId(threadId, 'after a limit');

@@ -157,8 +157,11 @@ export class Scheduler {
     const { engine } = this.#parts;
     const sender = this.#sender as Sender;
     try {
-      if (newThread)
-        await sender.createThread(newThreadInput(engine.state(schedule.threadId).head, schedule, threadId));
+      if (newThread) {
+        const { head } = engine.state(schedule.threadId);
+        await sender.createThread(newThreadInput(head, schedule, threadId));
+        if (head.meter?.limits) engine.act(threadId, { type: 'setLimits', limits: head.meter.limits });
+      }
       await sender.sendMessage(
         { threadId, id, text, attachments, check },
         undefined,

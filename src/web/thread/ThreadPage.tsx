@@ -1,3 +1,4 @@
+import { CounterSlot } from '../unattended/entries.tsx';
 import './dock.css';
 import './heading.css';
 import { ArchiveRestore, ChartGantt, Ellipsis } from 'lucide-react';
@@ -115,6 +116,7 @@ function Content() {
                 <div className="tray">
                   <ServerSlot />
                   <AimsSlot />
+                  <CounterSlot />
                   <TaskDock />
                   <Queue />
                   <Schedules />

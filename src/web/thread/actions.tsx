@@ -19,6 +19,7 @@ import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { clearFormDraft, clearFormDraftsOf, useFormDraft } from '../ui/form-drafts.ts';
 import type { MenuItem } from '../ui/Menu.tsx';
 import { attempt, toast } from '../ui/Toasts.tsx';
+import { limitsAction } from '../unattended/entries.tsx';
 import { showReadiness } from '../worktree/entries.tsx';
 
 export function updateThread(threadId: string, patch: Input<'updateThread'>): void {
@@ -48,6 +49,7 @@ export function threadActions(thread: ThreadSummary): (MenuItem & { keys?: strin
     { label: 'Rename thread', icon: Pencil, run: () => attempt(rename(thread)) },
     ...mergeActions(thread),
     ...triggerActions(thread),
+    limitsAction(thread),
     ...historyActions(thread),
     ...(thread.worktree && !thread.worktree.removed
       ? [{ label: 'Worktree setup…', icon: Wrench, run: () => showReadiness(id) }]

@@ -8,7 +8,7 @@ function endedBadly({ lastTurnStatus, check }: ThreadSummary): boolean {
 
 export function needsUser(thread: ThreadSummary): boolean {
   if (thread.unreachable) return false;
-  if (thread.status === 'waiting') return true;
+  if (thread.status === 'waiting' || thread.unattended?.pause) return true;
   return thread.status !== 'running' && (thread.heldMessages > 0 || (thread.unread && endedBadly(thread)));
 }
 
@@ -16,7 +16,7 @@ function statusOf(thread: ThreadSummary): [string, Tone] {
   if (thread.unreachable) return ['Unreachable', 'idle'];
   if (thread.status === 'waiting') return ['Needs you', 'waiting'];
   if (thread.status === 'running') return ['Running', 'running'];
-  if (thread.heldMessages) return ['Paused', 'waiting'];
+  if (thread.heldMessages || thread.unattended?.pause) return ['Paused', 'waiting'];
   if (thread.check?.state === 'checking') return ['Checking', 'running'];
   if (thread.status === 'background' && thread.agentAtRest) return ['Watching', 'agent'];
   if (thread.status === 'background') return ['Background', 'agent'];
