@@ -10,6 +10,7 @@ import { ProcessTree } from '../../system/process-tree.ts';
 import { serversIn } from '../../system/servers-in.ts';
 import { isPreparing } from '../../thread/checkout.ts';
 import type { ThreadState } from '../../thread/state.ts';
+import { placesOf } from '../../workspace/dependencies/clone.ts';
 import { checkoutOf } from '../../workspace/merge/base.ts';
 import { isMerged } from '../../workspace/merge/merged.ts';
 import { commitOf, findRepository, type Repository } from '../../workspace/repository.ts';
@@ -30,7 +31,7 @@ import { requireGitTrust } from '../trust/git-trust.ts';
 import { claimWorktree } from './folder.ts';
 import { ownChangeOf } from './own-change.ts';
 import type { Parts } from './parts.ts';
-import { includedFor, placesOf, preparationOf } from './readiness.ts';
+import { includedFor, preparationOf } from './readiness.ts';
 import { changing, type Inspection, inspectFolder, ownerOf, removeUnlessNeeded, stays } from './removal.ts';
 import { type TeardownChoice, teardownOf } from './teardown.ts';
 

@@ -15,10 +15,6 @@ import { installsDependencies } from './setups.ts';
 
 const MAX_LISTED_FILES = 100;
 
-export async function placesOf(cwd: string, { root, project }: Worktree): Promise<Places> {
-  return { project: (await findRepository({ cwd: project })).root, worktree: root, cwd };
-}
-
 /** The fields with which a worktree that was just checked out begins. Give them to `Setups.start` if it `isPreparing`. */
 export async function preparationOf(
   places: Places,

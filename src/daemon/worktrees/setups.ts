@@ -94,10 +94,7 @@ export class Setups {
     const { engine } = this.#parts;
     let dependencies: Dependencies;
     try {
-      const [{ cloneDependencies }, { placesOf }] = await Promise.all([
-        import('../../workspace/dependencies/clone.ts'),
-        import('./readiness.ts'),
-      ]);
+      const { cloneDependencies, placesOf } = await import('../../workspace/dependencies/clone.ts');
       const places = await placesOf(engine.state(threadId).head.cwd, worktree);
       dependencies = await cloneDependencies({ ...places, signal, env: { [OWNER_VARIABLE]: setupOwner(threadId) } });
     } catch (error) {

@@ -1,15 +1,16 @@
 // Gives a worktree its own copy of the project's `node_modules`. Nothing in the copy shares an inode with the original or
 // leads back into the project, so no write in one reaches the other.
+
 import { constants, lstatSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import { messageOf } from '../../protocol/errors.ts';
-import type { Dependencies } from '../../protocol/git.ts';
+import type { Dependencies, Worktree } from '../../protocol/git.ts';
 import { git, joinNul, rawPath, splitNul } from '../git.ts';
 import { runProgram } from '../program.ts';
-import { isInside } from '../repository.ts';
+import { findRepository, isInside } from '../repository.ts';
 import { departure, differingFile } from './agreement.ts';
 import { installCommand, NODE_MODULES, type PackageRoot, packageRoots, readText } from './packages.ts';
 import { readTree, type Tree } from './tree.ts';
@@ -179,4 +180,8 @@ async function replacePaths({ project, worktree }: Job, { texts }: Tree): Promis
     const replaced = text?.replace(wholePath, (found) => (found === project ? worktree : inJson(worktree)));
     if (replaced && replaced !== text && !/[\0\uFFFD]/.test(replaced)) await fs.writeFile(file, replaced);
   });
+}
+
+export async function placesOf(cwd: string, { root, project }: Worktree): Promise<Places> {
+  return { project: (await findRepository({ cwd: project })).root, worktree: root, cwd };
 }
