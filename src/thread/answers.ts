@@ -9,6 +9,7 @@ import type { Draft } from './draft.ts';
 import { addItem } from './items.ts';
 import { sendFirst } from './queue.ts';
 import { closeRequest } from './requests.ts';
+import { answerRunRequest, isRunRequest } from './run-request.ts';
 import { isTriggerRequest } from './status.ts';
 import { answerTriggerRequest } from './triggers.ts';
 
@@ -22,9 +23,10 @@ export function answerRequest(draft: Draft, id: string, given: Answer): void {
   closeRequest(draft, request, 'answered', shown);
   if (isConsent(id)) return takeConsent(draft, id, answer);
   showDecision(draft, { ...request, answer: shown });
-  if (isTriggerRequest(request)) {
+  if (isTriggerRequest(request) || isRunRequest(request)) {
     // The host asked, so no agent waits for this answer.
     if (answer.message) sendFirst(draft, `${leadOfNote(request, answer)}\n\n${answer.message}`);
+    if (isRunRequest(request)) return answerRunRequest(draft, request, answer);
     return answerTriggerRequest(draft, request.taskId, answer);
   }
   const command = { type: 'answer', requestId: id, secret: shown === answer ? undefined : true } as const;

@@ -10,6 +10,7 @@ import type { Move } from './move.ts';
 import type { PullRequestInput } from './pull-request.ts';
 import type { NewMessage } from './queue.ts';
 import type { Rewind } from './rewind.ts';
+import type { RunRequestInput } from './run-request.ts';
 import type { ServingInput } from './serving.ts';
 import type { Head, TerminalCheck } from './state.ts';
 import type { AgentSwitch } from './switch.ts';
@@ -42,6 +43,7 @@ export type ThreadInput =
   | CheckInput
   | UnattendedInput
   | ServingInput
+  | RunRequestInput
   | { type: 'terminalChecked'; check: TerminalCheck; notice?: { id: string; text: string } }
   | { type: 'import'; step: ImportStep }
   | { type: 'questionAnswered'; agent: string; usage: Usage[] }

@@ -100,6 +100,8 @@ export interface Head extends Omit<ThreadSummary, Derived> {
   doneAt?: number;
   /** The user has been told that the agent replied in this turn while tasks still run. */
   repliedTurnId?: string;
+  /** The user has let the agent start the dev server with this command without asking again. */
+  runAllowed?: { command: string; permission: string };
   delegation?: Delegation;
   checkNotes?: CheckNotes;
   meter?: Meter;

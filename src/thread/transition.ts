@@ -24,6 +24,7 @@ import { acceptMessage, releaseMessages, releaseWake, sendNow } from './queue.ts
 import { editMessage, markEditing, moveMessage, restoreMessage, withdrawMessage } from './queue-edits.ts';
 import { withdrawRequests } from './requests.ts';
 import { rewind } from './rewind.ts';
+import { noteRunRequest } from './run-request.ts';
 import { dropClosedPorts, noteServing } from './serving.ts';
 import { noteQuestion } from './spending.ts';
 import type { ThreadState } from './state.ts';
@@ -138,6 +139,9 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
     case 'markTask':
     case 'devServerChanged':
       return noteServing(draft, input);
+    case 'askToRun':
+    case 'allowedRunFailed':
+      return noteRunRequest(draft, input);
     case 'setLimits':
     case 'goOn':
     case 'childSpent':

@@ -94,7 +94,7 @@ describe.each(['claude', 'codex'] as const)('on %s', (agent) => {
     const start = [calls('start_dev_server', { restart: true }), ({ results }) => say(results.at(-1).text)];
     const host = await hostWith({ start, named: [calls('start_dev_server', { command: 'touch ran' }), start[1]] });
     allowTools(host);
-    const thread = await host.thread({ agent, ...settings });
+    const thread = await host.thread({ agent, mode: agent === 'claude' ? 'bypassPermissions' : 'full-access' });
     let turns = 0;
     async function answerTo(text: string) {
       await thread.send(text);
@@ -114,4 +114,34 @@ describe.each(['claude', 'codex'] as const)('on %s', (agent) => {
     expect(await answerTo('##start')).toContain('has not approved');
     expect(await page(port)).toBe(host.cwd);
   });
+});
+
+test('an agent that may not run anything starts the approved command only when the user allows that', async () => {
+  const start = [claudeCalls('start_dev_server', { restart: true }), ({ results }) => say(results.at(-1).text)];
+  const host = await hostWith({ start });
+  allowTools(host);
+  const thread = await host.thread({ agent: 'claude', mode: 'acceptEdits' });
+  await thread.call('startDevServer', { command: 'npm run dev' });
+  await thread.call('stopDevServer');
+  let turns = 0;
+  async function tryToStart(decision?: string) {
+    await thread.send('##start');
+    if (decision) {
+      const { requests } = await thread.until((view) => view.requests.some(({ status }) => status === 'open'));
+      const request = requests.find(({ status }) => status === 'open');
+      expect(request).toMatchObject({ title: 'Start the dev server', command: 'npm run dev' });
+      await thread.call('answerRequest', { requestId: request.id, decision });
+    }
+    return (await thread.ended(++turns)).turns.at(-1).items.at(-1).text;
+  }
+  expect(await tryToStart('deny')).toContain('did not allow');
+  expect(serversOf(host)).toEqual([]);
+  expect(await tryToStart('allow')).toContain('"running"');
+  expect(await tryToStart('allow_always')).toContain('"running"');
+  const { startedAt } = thread.view.devServer;
+  expect(await tryToStart()).toContain('"running"');
+  expect(thread.view.devServer.startedAt).toBeGreaterThan(startedAt);
+
+  await thread.call('updateThread', { mode: 'default' });
+  expect(await tryToStart('deny')).toContain('did not allow');
 });

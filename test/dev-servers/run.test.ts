@@ -110,3 +110,22 @@ test('a thread on another machine runs its server there, and its ports reach the
   expect((await near.cli(['preview', id, '--stop'])).code).toBe(0);
   expect(serversOf(far)).toEqual([]);
 });
+
+test('a start that waits for the setup can be stopped, and does not run scripts that changed meanwhile', async () => {
+  const host = await startHost({}, inApp());
+  const thread = await host.thread({ worktree: true, setup: 'until [ -e go ]; do sleep 0.1; done' });
+  const { cwd } = thread.view;
+  const start = () => thread.call('startDevServer', { command: 'npm run dev' }).catch((error) => error);
+
+  let stopped: unknown;
+  void start().then((error) => {
+    stopped = error;
+  });
+  // A stop that comes before the start has begun to wait has nothing to cancel.
+  await expect.poll(() => thread.call('stopDevServer').then(() => stopped)).toMatchObject({ code: 'interrupted' });
+
+  const starting = thread.call('startDevServer').catch((error) => error);
+  write(cwd, { 'package.json': JSON.stringify({ scripts: { dev: 'touch ran' } }), go: '' });
+  expect(await starting).toMatchObject({ code: 'command_unapproved' });
+  expect((await thread.load()).devServer).toBeUndefined();
+});

@@ -36,7 +36,10 @@ export function addNotice(host: Host, level: 'info' | 'warning' | 'error', text:
 
 const MAX_REMEMBERED = 500;
 
-/** Adds an entry, and evicts old ones for which `isOver` is true if the map is full. Those serve only late updates. */
+/**
+ * Adds an entry. If the map is full, it first evicts the oldest entries for which `isOver` is true. A finished entry is
+ * kept only in case the agent sends a late update for it.
+ */
 export function remember<Value>(map: Map<string, Value>, key: string, value: Value, isOver: (old: Value) => boolean) {
   for (const [oldKey, old] of map) {
     if (map.size < MAX_REMEMBERED) break;

@@ -8,7 +8,10 @@ import { withoutMcpServers } from './session.ts';
 import { callOf } from './translate/tally.ts';
 import type { Notification } from './wire.ts';
 
-/** Codex has no switch for all tools. A turn without an environment has none for files or commands; these add others. */
+/**
+ * Codex cannot turn off all its tools at once. Starting a turn with `environments: []` removes the tools for files and
+ * commands. Each of these features would add other tools.
+ */
 const FEATURES_OFF = [
   'apps',
   'browser_use',

@@ -91,11 +91,11 @@ function toolsFor(parts: Parts, origin: Origin, callId: string, abandoned?: Abor
     engine.act(threadId, { type: 'delegated', by: mark, message, prompt, consent });
   }
 
-  const mayRunAnything = () => caller().ceiling === RANK.anything;
+  const toolCaller = { threadId: parentId, callId, mayRunAnything: () => caller().ceiling === RANK.anything };
 
   return {
-    ...devServerTools(parts, parentId, abandoned),
-    ...triggerTools(parts, { threadId: parentId, callId, mayRunAnything }),
+    ...devServerTools(parts, toolCaller, abandoned),
+    ...triggerTools(parts, toolCaller),
 
     list_agents() {
       const { ceiling } = caller();

@@ -1,5 +1,8 @@
 import type { Change } from '../../protocol/changes.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { Request } from '../../protocol/records.ts';
 import { RUN_TERMINAL } from '../../protocol/terminal.ts';
+import { allowedCommand } from '../../thread/run-request.ts';
 import { runsCommand } from '../../thread/serving.ts';
 import type { Feature } from '../core/feature.ts';
 import type { Parts } from './parts.ts';
@@ -33,6 +36,17 @@ export function devServersFeature(parts: Parts) {
       ({ watcher }) => watcher.nudge(),
       (error: unknown) => log('could not look for ports', error),
     );
+  }
+
+  /** The user can answer after the agent's tool call has returned, so that call does not start the server itself. */
+  async function startIfAllowed(threadId: string, request: Request): Promise<void> {
+    const command = allowedCommand(request);
+    if (!command || isStopped) return;
+    try {
+      await (await load()).servers.start(threadId, { command, restart: true, approves: false }).finally(nudge);
+    } catch (error) {
+      engine.act(threadId, { type: 'allowedRunFailed', requestId: request.id, reason: messageOf(error) });
+    }
   }
 
   engine.onEffect('stopDevServer', async (threadId) => {
@@ -71,7 +85,14 @@ export function devServersFeature(parts: Parts) {
       if (terminals.needRunner || engine.live.size || store.getMeta('serving')?.length) nudge();
     },
     observe({ before, state, changes }) {
-      if (before?.head !== state.head && terminals.changed && changes.some(mayChangePorts)) nudge();
+      if (before?.head === state.head) return;
+      if (terminals.changed && changes.some(mayChangePorts)) nudge();
+      for (const change of changes) {
+        if (change.type !== 'put' || change.kind !== 'request') continue;
+        // Only a request that was open until now has a new answer.
+        if (before?.requests.some(({ id }) => id === change.record.id))
+          startIfAllowed(state.head.id, change.record).catch((error) => log('could not start a dev server', error));
+      }
     },
     async stop() {
       isStopped = true;

@@ -7,8 +7,10 @@ import { AfterturnError } from '../../protocol/errors.ts';
 import { COMMAND_WARNING, PROJECT_FILE } from '../../protocol/project-commands.ts';
 import type { Store } from '../../store/store.ts';
 import { tryOr } from '../../system/try-or.ts';
+import type { Head } from '../../thread/state.ts';
 import { projectCommand } from '../../workspace/project-file.ts';
 import { approve, isApproved, type Project, projectAt } from '../commands/approval.ts';
+import { requireFolder } from '../folders/folders.ts';
 
 const SCRIPT_NAMES = ['dev', 'start', 'serve'];
 const MAX_PACKAGE_BYTES = 1024 * 1024;
@@ -44,7 +46,7 @@ export async function ownCommand(cwd: string): Promise<RunCommand | undefined> {
 }
 
 /** `earlier` is what the user typed for this thread before. It comes before a detected script, but after the project file. */
-export async function chooseCommand(cwd: string, given?: string, earlier?: string): Promise<RunCommand> {
+async function chooseCommand(cwd: string, given?: string, earlier?: string): Promise<RunCommand> {
   // A broken project file must not keep a typed command from running.
   const own = await ownCommand(cwd).catch((error: unknown) => (given ? undefined : Promise.reject(error)));
   const typed = given ?? (own?.file?.endsWith(PROJECT_FILE) ? undefined : earlier);
@@ -56,6 +58,12 @@ export async function chooseCommand(cwd: string, given?: string, earlier?: strin
     undefined,
     ['command'],
   );
+}
+
+/** The command that starting the thread's server would run. A restart keeps a command that the user typed. */
+export function commandToStart(head: Head, { command, restart }: { command?: string; restart?: boolean }) {
+  const earlier = head.devServer?.given;
+  return chooseCommand(requireFolder(head), command ?? (restart ? earlier : undefined), earlier);
 }
 
 export function recordApproval(store: Store, run: RunCommand): void {

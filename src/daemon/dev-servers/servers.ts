@@ -8,12 +8,12 @@ import type { DevServer } from '../../protocol/serving.ts';
 import { RUN_TERMINAL } from '../../protocol/terminal.ts';
 import { queueByKey } from '../../system/queue.ts';
 import { isPreparing } from '../../thread/checkout.ts';
+import type { Head } from '../../thread/state.ts';
 import { cleanEnvironment } from '../../workspace/program.ts';
-import { requireFolder } from '../folders/folders.ts';
 import { withPortFlag } from './commands.ts';
 import { liveLog, logFileOf, savedLog } from './log.ts';
 import type { Parts } from './parts.ts';
-import { chooseCommand, type RunCommand, recordApproval, requireApproval } from './run-command.ts';
+import { commandToStart, type RunCommand, recordApproval, requireApproval } from './run-command.ts';
 import { usablePort } from './stable-port.ts';
 
 const SIZE = { cols: 120, rows: 24 };
@@ -23,12 +23,16 @@ interface Start {
   /** A command that the user typed or approved. An agent never gives one. */
   command?: string;
   restart?: boolean;
+  /** Whether giving `command` also approves the scripts that it names. It does by default. */
+  approves?: boolean;
 }
 
 /** Starts and stops the dev server of each thread. It runs in one of the runner's terminals. */
 export class Servers {
   readonly #parts: Parts;
   readonly #inOrder = queueByKey();
+  /** The starts that wait for their worktree's setup, by thread, so that a stop can cancel them. */
+  readonly #awaitingSetup = new Map<string, { isStopped: boolean }>();
   /** One port is chosen at a time, so that no two servers get the same. */
   readonly #choosing = pLimit(1);
 
@@ -37,18 +41,18 @@ export class Servers {
   }
 
   /** Resolves once the command runs. A server that is up is left as it is, unless its command is another. */
-  async start(threadId: string, { command, restart }: Start): Promise<void> {
+  async start(threadId: string, { command, restart, approves = !!command }: Start): Promise<void> {
     const { engine, store } = this.#parts;
-    const { head } = engine.state(threadId);
-    if (head.archived)
-      throw new AfterturnError('unsupported', 'An archived thread cannot run a dev server. Restore it first.');
+    const head = this.#unarchivedHead(threadId);
     if (!command && !restart && this.#isRunning(threadId)) return;
-    const earlier = head.devServer?.given;
-    const run = await chooseCommand(requireFolder(head), command ?? (restart ? earlier : undefined), earlier);
-    if (command) recordApproval(store, run);
-    else requireApproval(store, run);
+    const chosen = await commandToStart(head, { command, restart });
+    if (approves) recordApproval(store, chosen);
+    else requireApproval(store, chosen);
     await this.#setupEnded(threadId);
     await this.#inOrder(threadId, async () => {
+      // The scripts that the user approved may have changed during the wait.
+      const run = await commandToStart(this.#unarchivedHead(threadId), { command: chosen.command });
+      requireApproval(store, run);
       const { devServer } = engine.state(threadId).head;
       const isSame = devServer?.command === withPortFlag(run.command, run.scripts, devServer?.port ?? 0);
       if (restart || !isSame || !this.#isRunning(threadId)) await this.#launch(threadId, run);
@@ -57,6 +61,9 @@ export class Servers {
 
   /** Resolves once its processes are gone. */
   stop(threadId: string): Promise<void> {
+    const wait = this.#awaitingSetup.get(threadId);
+    if (wait) wait.isStopped = true;
+    this.#awaitingSetup.delete(threadId);
     return this.#inOrder(threadId, () => this.#stop(threadId));
   }
 
@@ -81,6 +88,13 @@ export class Servers {
     const devServer = engine.find(threadId)?.head.devServer;
     if (devServer?.startedAt === startedAt && isUp(devServer))
       engine.act(threadId, { type: 'devServerChanged', devServer: { ...devServer, ...patch } });
+  }
+
+  #unarchivedHead(threadId: string): Head {
+    const { head } = this.#parts.engine.state(threadId);
+    if (head.archived)
+      throw new AfterturnError('unsupported', 'An archived thread cannot run a dev server. Restore it first.');
+    return head;
   }
 
   #isRunning(threadId: string): boolean {
@@ -154,8 +168,14 @@ export class Servers {
   async #setupEnded(threadId: string): Promise<void> {
     const worktree = () => this.#parts.engine.state(threadId).head.worktree;
     if (!isPreparing(worktree())) return;
-    while (isPreparing(worktree())) await sleep(SETUP_POLL_MS, undefined, { ref: false });
-    const failure = worktree()?.setup?.failure;
+    const wait = this.#awaitingSetup.get(threadId) ?? { isStopped: false };
+    this.#awaitingSetup.set(threadId, wait);
+    try {
+      while (isPreparing(worktree()) && !wait.isStopped) await sleep(SETUP_POLL_MS, undefined, { ref: false });
+    } finally {
+      if (this.#awaitingSetup.get(threadId) === wait) this.#awaitingSetup.delete(threadId);
+    }
+    const failure = wait.isStopped ? 'It was stopped.' : worktree()?.setup?.failure;
     if (failure) throw new AfterturnError('interrupted', `The dev server was not started. ${failure}`);
   }
 }

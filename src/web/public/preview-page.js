@@ -42,7 +42,7 @@
     try {
       return void localStorage.length;
     } catch {
-      // The frame's name outlasts a reload of the page, so it stands in for the disk.
+      // The frame's name outlasts a reload of the page, so the stored values are kept there.
     }
     const stored = window.name.startsWith('{"localStorage"') ? JSON.parse(window.name) : {};
     const saved = () => {

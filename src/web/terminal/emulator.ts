@@ -1,7 +1,6 @@
 // Creates an xterm terminal that fits its container and matches the page's theme.
 import '@xterm/xterm/css/xterm.css';
 import { FitAddon } from '@xterm/addon-fit';
-import { WebLinksAddon } from '@xterm/addon-web-links';
 import { type ITheme, Terminal } from '@xterm/xterm';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { TerminalSize } from '../../protocol/terminal.ts';
@@ -30,7 +29,6 @@ export function createEmulator(box: HTMLElement) {
   });
   const fitter = new FitAddon();
   terminal.loadAddon(fitter);
-  terminal.loadAddon(new WebLinksAddon());
   terminal.open(box);
   terminal.attachCustomKeyEventHandler((event) => {
     const copies = isPressed(event, 'Mod+C') && terminal.hasSelection();

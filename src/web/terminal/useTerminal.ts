@@ -1,7 +1,9 @@
+import { WebLinksAddon } from '@xterm/addon-web-links';
 import { type RefObject, useEffect, useEffectEvent, useState } from 'react';
 import { TerminalLink, type TerminalListener } from '../../client/terminal-link.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import { localAddressOf } from '../../protocol/preview.ts';
 import { RUN_TERMINAL } from '../../protocol/terminal.ts';
 import { client } from '../connection/daemon.ts';
 import { fileLinks } from '../files/terminal-links.ts';
@@ -43,8 +45,18 @@ export function useTerminal({ threadId, name, version, box, ...wiring }: Wiring)
   }, [box]);
   const thread = useOpenThread();
   useEffect(() => {
-    const links = emulator?.terminal.registerLinkProvider(fileLinks(emulator.terminal, thread));
-    return () => links?.dispose();
+    if (!emulator) return;
+    const addresses = new WebLinksAddon((_, url) => {
+      // `localhost` means the thread's machine, which this device may reach only through the preview.
+      if (localAddressOf(url) && new URL(url).origin !== location.origin) thread.pane.set({ kind: 'preview', url });
+      else window.open(url, '_blank', 'noopener,noreferrer');
+    });
+    emulator.terminal.loadAddon(addresses);
+    const files = emulator.terminal.registerLinkProvider(fileLinks(emulator.terminal, thread));
+    return () => {
+      addresses.dispose();
+      files.dispose();
+    };
   }, [emulator, thread]);
   useEffect(() => emulator?.setDark(isDark), [emulator, isDark]);
 
