@@ -1,5 +1,11 @@
 // The words for a branch's status and for a merge, which the web app and the CLI share.
+import { isChecking } from '../protocol/changes.ts';
 import type { BranchStatus, Merge } from '../protocol/merge.ts';
+import type { ThreadSummary } from '../protocol/records.ts';
+
+/** Whether a merge would start without waiting for the agent. A trigger or a dev server does not hold it up. */
+export const isAgentDone = (thread: ThreadSummary) =>
+  thread.status === 'idle' || (thread.status === 'background' && !!thread.agentAtRest && !isChecking(thread));
 
 export function describeBranch({ state, base, ahead, behind, uncommitted }: BranchStatus): string {
   if (state === 'merged') return `Merged into ${base}`;

@@ -23,7 +23,14 @@ test("a queued merge takes no half-done work, and waits for the thread's own che
   await thread.call('stop');
   expect(await thread.mergeEnded(stopped)).toMatchObject(failedWith('did not finish'));
 
-  const hold = holding(host);
+  let hold = holding(host);
+  await thread.send('##claim', { check: { command: `${HOLD}; false`, rounds: 1 } });
+  await expect.poll(hold.isReached).toBe(true);
+  const hopeless = await thread.call('merge');
+  hold.release();
+  expect(await thread.mergeEnded(hopeless)).toMatchObject(failedWith('own check'));
+
+  hold = holding(host);
   await thread.send('##claim', { check: { command: `${HOLD}; grep whole work.txt` } });
   await expect.poll(hold.isReached).toBe(true);
   const waiting = await thread.call('merge');
@@ -92,4 +99,15 @@ test("while an update is stopped at a conflict, the branch's diff has none of th
   expect(await thread.update({ resolve: true, tries: 1 })).toMatchObject(failedWith('a.txt'));
   const diff = await thread.call('getDiff', { view: 'branch' });
   expect([listed(diff), diff.conflicts]).toEqual([['edit a.txt'], [{ path: 'a.txt', kind: 'unmerged' }]]);
+});
+
+test('a thread with a waiting trigger is merged at once into a renamed base, and can then be archived', async () => {
+  const host = await startProject();
+  const thread = await worktreeWith(host, 'work', { 'work.txt': 'w' });
+  await host.cli(['trigger', 'add', thread.id, '--until', 'false', 'Go on']);
+  git(host.cwd, 'branch', '--move', 'main', 'trunk');
+  const { code, stderr } = await host.cli(['merge', thread.id, '--base', 'trunk']);
+  expect([code, stderr]).toEqual([0, expect.stringContaining('Queued to merge')]);
+  expect((await thread.load()).branchStatus).toMatchObject({ state: 'merged', base: 'trunk' });
+  expect((await host.cli(['archive', thread.id, '--force'])).stdout).toContain('Its worktree is removed.');
 });

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
-import { describeBranch, describeMerge } from '../../client/merge.ts';
+import { describeBranch, describeMerge, isAgentDone } from '../../client/merge.ts';
 import { hasCode, messageOf } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -176,13 +176,11 @@ function show(thread: Followed): void {
       output.map((line) => paint.dim(`    ${line}`)),
     );
   } else {
+    const status = merge.threadStatus ?? thread.summary.status;
     const cause = merge.state === 'resolving' ? `${merge.problem?.message} ` : '';
     const answer =
       merge.threadStatus === 'waiting' ? `. It needs your answer: afterturn watch ${shortId(threadId)}` : '';
-    progress(
-      thread,
-      `${cause}${describeMerge(merge, (merge.threadStatus ?? thread.summary.status) === 'idle')}${answer}`,
-    );
+    progress(thread, `${cause}${describeMerge(merge, isAgentDone({ ...thread.summary, status }))}${answer}`);
     return;
   }
   thread.shown = ENDED;

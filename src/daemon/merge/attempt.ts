@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isChecking } from '../../protocol/changes.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
+import type { RemovedWorktree } from '../../protocol/git.ts';
 import type { Merge, MergeProblem } from '../../protocol/merge.ts';
 import { isInside } from '../../system/paths.ts';
 import { commandOf } from '../../system/process-table.ts';
@@ -14,7 +15,7 @@ import { positionOf } from '../../workspace/commit-preview.ts';
 import { git } from '../../workspace/git.ts';
 import { PREPARE_MERGE } from '../../workspace/head.ts';
 import { advanceCheckout, advanceRef } from '../../workspace/merge/advance.ts';
-import { type Base, isAncestor } from '../../workspace/merge/base.ts';
+import { type Base, findBase, isAncestor } from '../../workspace/merge/base.ts';
 import { type TrustedCheckout, trustedCheckout } from '../../workspace/merge/trusted-checkout.ts';
 import { commitOf, findRepository } from '../../workspace/repository.ts';
 import { USER_GIT_TIMEOUT_MS } from '../../workspace/user-git.ts';
@@ -197,12 +198,21 @@ export class Attempt {
     const baseTip = await commitOf(own.repository, `refs/heads/${this.#baseName}`);
     const isMerged = !!baseTip && (await isAncestor(own.repository, commit, baseTip));
     if (isMerged && note) this.#note(note);
-    const change = { commit: keepsCommits ? from : commit, from: onto, to: commit };
-    if (isMerged) rememberChange(this.#parts.workspaces, this.#threadId, change);
+    if (isMerged) await this.#recordMerged(own, { commit: keepsCommits ? from : commit, from: onto, to: commit });
     if ((!isMerged || keepsCommits) && (await commitOf(own.repository, ref)) === commit)
       await moveRef(own, ref, commit, from);
     writeNotes(this.#parts, this.#threadId, { candidate: undefined });
     return isMerged;
+  }
+
+  /** A worktree whose base is gone takes this one, so that it shows as merged and archiving can remove it. */
+  async #recordMerged({ repository }: TrustedCheckout, change: RemovedWorktree): Promise<void> {
+    const { engine, workspaces } = this.#parts;
+    const threadId = this.#threadId;
+    rememberChange(workspaces, threadId, change);
+    const base = engine.find(threadId)?.head.worktree?.base;
+    if (base && (await findBase(repository, base))) return;
+    if (engine.find(threadId)) engine.act(threadId, { type: 'worktreeChanged', patch: { base: this.#baseName } });
   }
 
   #note(text: string): void {

@@ -1,5 +1,6 @@
 // Chooses which of a project's worktrees go into the merge queue, and how.
 import { type FormEvent, useEffect, useState } from 'react';
+import { isAgentDone } from '../../client/merge.ts';
 import { hasCode, messageOf } from '../../protocol/errors.ts';
 import type { BranchDetails, MergeMethod } from '../../protocol/merge.ts';
 import { COMMAND_WARNING, PROJECT_FILE } from '../../protocol/project-commands.ts';
@@ -54,11 +55,12 @@ function MergeDialog({ first, isAlone, close }: { first: ThreadSummary; isAlone:
     let declined: false | undefined;
     setIsWorking(true);
     try {
-      for (const { id: threadId, status } of chosen) {
+      for (const thread of chosen) {
+        const threadId = thread.id;
         const { version, check } = shown[threadId] ?? {};
         const text = (chosen.length === 1 && message.trim()) || undefined;
         // A working agent's files are still changing, and are merged as it leaves them.
-        const bound = status === 'idle' ? version : undefined;
+        const bound = isAgentDone(thread) ? version : undefined;
         const queued = await merge({ threadId, base, method, resolve, message: text, version: bound, check: declined });
         if (check && !queued.check) declined = false;
       }
@@ -220,7 +222,7 @@ function Row({ thread, place, isNumbered, round, base, onBase, onTick, onShown }
               onChange={({ target }) => onBase(target.value.trim() || undefined)}
             />
           )}
-          {status !== 'idle' && <p>It is merged when its agent is done, with all that it has written by then.</p>}
+          {!isAgentDone(thread) && <p>It is merged when its agent is done, with all that it has written by then.</p>}
           {!!details?.uncommitted && (
             <p>
               First commits <FileNames files={details.uncommittedFiles} count={details.uncommitted} />

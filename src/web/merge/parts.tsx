@@ -1,6 +1,6 @@
 import './merge.css';
 import { Link } from 'wouter';
-import { describeBranch, describeMerge } from '../../client/merge.ts';
+import { describeBranch, describeMerge, isAgentDone } from '../../client/merge.ts';
 import type { BranchDetails, BranchStatus } from '../../protocol/merge.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { threadPath } from '../shell/routes.ts';
@@ -16,9 +16,10 @@ const TONES: Record<BranchStatus['state'], Tone> = {
 const MAX_NAMED = 8;
 
 /** The merge while it is under way, and otherwise how the branch stands. */
-export function BranchWord({ thread: { merge, branchStatus, status } }: { thread: ThreadSummary }) {
+export function BranchWord({ thread }: { thread: ThreadSummary }) {
+  const { merge, branchStatus } = thread;
   if (merge && !merge.endedAt)
-    return <Status tone="running" word={revealed(describeMerge(merge, status === 'idle'))} />;
+    return <Status tone="running" word={revealed(describeMerge(merge, isAgentDone(thread)))} />;
   return branchStatus && <Status tone={TONES[branchStatus.state]} word={revealed(describeBranch(branchStatus))} />;
 }
 
