@@ -4,7 +4,7 @@ import type { DevServer, ListeningPort } from '../../protocol/serving.ts';
 import { RUN_TERMINAL } from '../../protocol/terminal.ts';
 import { Output } from '../code/Output.tsx';
 import { client } from '../connection/daemon.ts';
-import { showTerminal } from '../terminal/TerminalSlot.tsx';
+import { showTerminal } from '../terminal/shown.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { revealed } from '../ui/format.ts';
@@ -12,7 +12,7 @@ import { useAsync } from '../ui/hooks.ts';
 import { Link } from '../ui/Link.tsx';
 import { Dot } from '../ui/marks.tsx';
 import { attempt } from '../ui/Toasts.tsx';
-import { runDevServer } from './entries.tsx';
+import { runDevServer } from './actions.ts';
 import { runTyped } from './run.tsx';
 
 /** Shows the server that Run started, and every other port that the thread listens on. */

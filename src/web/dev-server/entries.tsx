@@ -1,24 +1,15 @@
 // This is the dev server's code in the first bundle. The rest loads on demand.
+
 import { Play } from 'lucide-react';
-import { isUp } from '../../protocol/is-serving.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { useCommands } from '../commands/registry.ts';
 import { useThread } from '../thread/context.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { useIsNarrow } from '../ui/hooks.ts';
 import { onDemand } from '../ui/on-demand.tsx';
-import { attempt } from '../ui/Toasts.tsx';
+import { runActions } from './actions.ts';
 
 const ServerBar = onDemand(async () => (await import('./ServerBar.tsx')).ServerBar, 'The dev server');
-
-export function runDevServer(threadId: string, restart?: true): void {
-  attempt(import('./run.tsx').then(({ run }) => run(threadId, { restart })));
-}
-
-export function runActions(thread: ThreadSummary) {
-  const action = { label: 'Run the dev server', icon: Play, run: () => runDevServer(thread.id) };
-  return isUp(thread.devServer) || thread.archived ? [] : [action];
-}
 
 /** A phone's header has no room for this button, so there it is in the thread's menu. */
 export function RunButton({ thread }: { thread: ThreadSummary }) {

@@ -18,7 +18,7 @@ import { Sentence } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
 import { attempt } from '../ui/Toasts.tsx';
 import * as actions from './actions.ts';
-import { openMerge } from './entries.tsx';
+import { openMerge } from './open.ts';
 import { BranchWord, Conflicts, FileNames } from './parts.tsx';
 
 export function BranchNote() {

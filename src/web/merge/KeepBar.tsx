@@ -4,7 +4,7 @@ import { archive } from '../thread/actions.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Problem } from '../ui/marks.tsx';
 import { attempt } from '../ui/Toasts.tsx';
-import { openMerge } from './entries.tsx';
+import { openMerge } from './open.ts';
 import { BranchWord } from './parts.tsx';
 
 /** Merges one of the compared threads, and then offers to archive the rest. */

@@ -2,7 +2,7 @@ import './preview.css';
 import { CircleAlert, ExternalLink, MousePointerClick, RotateCw, Smartphone } from 'lucide-react';
 import { type Ref, useRef, useState } from 'react';
 import { type LocalAddress, localAddressOf } from '../../protocol/preview.ts';
-import { runActions } from '../dev-server/entries.tsx';
+import { runActions } from '../dev-server/actions.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { plural } from '../ui/format.ts';

@@ -5,7 +5,7 @@ import { Link } from 'wouter';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
 import { agentList } from '../connection/daemon.ts';
-import { branchWord } from '../merge/entries.tsx';
+import { branchWord } from '../merge/open.ts';
 import { pullRequestWord } from '../pull-request/entries.tsx';
 import { drawerOpen, threadPath } from '../shell/routes.ts';
 import { threadActions } from '../thread/actions.tsx';

@@ -19,7 +19,7 @@ import { Button, IconButton } from '../ui/Button.tsx';
 import { isTouchScreen, useIsNarrow } from '../ui/hooks.ts';
 import { useBackToClose } from '../ui/layers.ts';
 import { attempt } from '../ui/Toasts.tsx';
-import { showTerminal } from './TerminalSlot.tsx';
+import { showTerminal } from './shown.ts';
 import { useTerminal } from './useTerminal.ts';
 import { useTerminalTabs } from './useTerminalTabs.ts';
 

@@ -1,4 +1,5 @@
 // This is the terminal code in the first bundle. The panel and xterm load on demand.
+
 import { SquareTerminal } from 'lucide-react';
 import { useEffect } from 'react';
 import { RUN_TERMINAL } from '../../protocol/terminal.ts';
@@ -8,33 +9,11 @@ import { useOpenThread } from '../thread/context.ts';
 import { Boundary } from '../ui/Boundary.tsx';
 import { IconButton } from '../ui/Button.tsx';
 import { useIsNarrow, useModule } from '../ui/hooks.ts';
-import { Stored } from '../ui/storage.ts';
-import { Store, useStore } from '../ui/store.ts';
-import { holdKeys, takeHeldKeys } from './type-ahead.ts';
+import { useStore } from '../ui/store.ts';
+import { asked, chosenTerminals, setShown, shownIn, showTerminal } from './shown.ts';
+import { takeHeldKeys } from './type-ahead.ts';
 
-const MAX_REMEMBERED = 32;
 const loadPanel = () => import('./TerminalPanel.tsx');
-const shownIn = new Stored<string[]>('terminalShownIn', []);
-/** The threads whose terminal the user just opened. Only that starts a shell; a reload or a visit only attaches. */
-const asked = new Set<string>();
-
-/** The terminal that each thread's panel shows. */
-export const chosenTerminals = new Store<Record<string, string | undefined>>({});
-
-function setShown(threadId: string, shown: boolean): void {
-  const others = shownIn.getState().filter((id) => id !== threadId);
-  shownIn.set(shown ? [...others, threadId].slice(-MAX_REMEMBERED) : others);
-}
-
-/** With `starts`, a shell is started if none has that name. */
-export function showTerminal(threadId: string, name?: string, starts?: boolean): void {
-  if (starts) {
-    asked.add(threadId);
-    holdKeys();
-  }
-  chosenTerminals.set({ ...chosenTerminals.getState(), [threadId]: name });
-  setShown(threadId, true);
-}
 
 function useShown() {
   const { threadId } = useOpenThread();

@@ -10,7 +10,7 @@ import { fileLinks } from '../files/terminal-links.ts';
 import { useIsDark } from '../shell/appearance.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { createEmulator, type Emulator, fontLoaded } from './emulator.ts';
-import { showTerminal } from './TerminalSlot.tsx';
+import { showTerminal } from './shown.ts';
 import { takeHeldKeys } from './type-ahead.ts';
 
 type Phase = { is: 'connecting' | 'live' | 'reconnecting' } | { is: 'over'; why: string };

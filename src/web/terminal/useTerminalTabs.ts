@@ -4,7 +4,7 @@ import { useThread } from '../thread/context.ts';
 import { useSeconds } from '../ui/clock.tsx';
 import { useAsync } from '../ui/hooks.ts';
 import { useStore } from '../ui/store.ts';
-import { chosenTerminals, showTerminal } from './TerminalSlot.tsx';
+import { chosenTerminals, showTerminal } from './shown.ts';
 
 /** Lists the thread's terminals, and says which one is shown. `hide` is called when the last shell has been left. */
 export function useTerminalTabs(threadId: string, hide: () => void) {

@@ -8,7 +8,7 @@ import { KEYS } from '../commands/keys.ts';
 import { clearDraft } from '../composer/drafts.ts';
 import { client } from '../connection/daemon.ts';
 import { historyActions } from '../history/entries.tsx';
-import { mergeActions } from '../merge/entries.tsx';
+import { mergeActions } from '../merge/open.ts';
 import { DraftButton } from '../questions/entries.tsx';
 import { commentsOf, NO_COMMENTS } from '../review/comments.ts';
 import { showSearch } from '../search/Search.tsx';

@@ -1,0 +1,21 @@
+// What menus and the sidebar need of merging. The dialog loads on demand.
+
+import { GitMerge } from 'lucide-react';
+import type { ThreadSummary } from '../../protocol/records.ts';
+import { attempt } from '../ui/Toasts.tsx';
+
+export function openMerge(thread: ThreadSummary, isAlone = false): void {
+  attempt(import('./MergeDialog.tsx').then(({ showMerge }) => showMerge(thread, isAlone)));
+}
+
+export function mergeActions(thread: ThreadSummary) {
+  return thread.worktree && !thread.archived ? [{ label: 'Merge…', icon: GitMerge, run: () => openMerge(thread) }] : [];
+}
+
+/** For a worktree's row in the sidebar. */
+export function branchWord({ merge, branchStatus }: ThreadSummary): string {
+  if (merge && !merge.endedAt) return merge.goal === 'merge' ? 'Merging' : 'Updating';
+  const { state, behind } = branchStatus ?? {};
+  if (state === 'ahead') return behind ? 'Ahead and behind' : 'Ahead';
+  return state === 'merged' ? 'Merged' : state === 'conflict' ? 'Conflicts' : behind ? 'Behind' : 'Worktree';
+}
