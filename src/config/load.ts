@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
+import { DEFAULT_MAX_AUTOMATIC_TURNS } from '../protocol/limits.ts';
 import type { DataPaths } from '../system/paths.ts';
 import { withHomeExpanded } from './home.ts';
 import type { ConfigFile } from './schema.ts';
@@ -13,6 +14,7 @@ const DEFAULTS = {
   snapshotTimeoutSeconds: 30,
   pullRequestPollSeconds: 15,
   pullRequestBots: [],
+  unattended: { maxTurns: DEFAULT_MAX_AUTOMATIC_TURNS, reservePercent: 0, extraUsage: false, resumeAtReset: false },
   delegation: true,
   agents: {},
 };

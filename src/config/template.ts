@@ -40,8 +40,9 @@ export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. 
   // Bots whose comments on a pull request may wake an agent while "Keep it green" is on.
   // "pullRequestBots": [],
 
-  // Automatic work pauses at these limits. Only "maxTurns" has a default. \`afterturn limits\` sets a thread's own.
-  // "unattended": { "maxTurns": 50, "threadUsd": 20, "dayUsd": 100, "reservePercent": 20, "resumeAtReset": true },
+  // Automatic work pauses at these limits. Add threadUsd and dayUsd to limit its cost.
+  // \`afterturn limits\` sets a thread's own.
+  // "unattended": { "maxTurns": 50, "reservePercent": 0, "extraUsage": false, "resumeAtReset": false },
 
   // Commands and webhooks for when a thread needs you, fails or is done. \`afterturn notifications test\` tries them.
   // "notify": [{ "command": ["my-notifier"] }, { "webhook": "https://example.com/hook", "on": ["request", "failed"] }],

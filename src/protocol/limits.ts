@@ -111,3 +111,6 @@ export const LIMITS = {
 } as const;
 
 export const DEFAULT_CHECK_ROUNDS = 10;
+
+/** A check of ten rounds and a handful of subagents stay far below this. */
+export const DEFAULT_MAX_AUTOMATIC_TURNS = 50;

@@ -1,4 +1,5 @@
 // Works out which limits of unattended work a thread has reached.
+import { DEFAULT_MAX_AUTOMATIC_TURNS } from '../protocol/limits.ts';
 import { zonedTime } from '../protocol/time-zone.ts';
 import type { LimitKind, UnattendedLimits } from '../protocol/unattended.ts';
 import type { PlanLimit } from '../protocol/usage.ts';
@@ -6,9 +7,6 @@ import { DEFAULT_WINDOW_MS } from './account.ts';
 import type { Draft, World } from './draft.ts';
 import type { DayCost, Spending } from './meter.ts';
 import type { Head, ThreadState } from './state.ts';
-
-/** A check of ten rounds and a handful of subagents stay far below this. */
-export const DEFAULT_MAX_TURNS = 50;
 
 export interface Reached {
   kind: LimitKind;
@@ -34,7 +32,7 @@ export function rootOf(state: ThreadState, family: Family): ThreadState {
 }
 
 export function limitsOf({ meter }: Pick<Head, 'meter'>, spending?: Spending): UnattendedLimits & { maxTurns: number } {
-  return { maxTurns: DEFAULT_MAX_TURNS, ...spending?.defaults, ...meter?.limits };
+  return { maxTurns: DEFAULT_MAX_AUTOMATIC_TURNS, ...spending?.defaults, ...meter?.limits };
 }
 
 export const isOfPlan = (kind: LimitKind) => kind === 'reserve' || kind === 'extra_usage';

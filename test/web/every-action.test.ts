@@ -239,6 +239,23 @@ scenario(
   },
 );
 
+scenario('a limit is set, and the thread goes on past it', ['setLimits', 'goOn'], async (open) => {
+  const host = await startHost();
+  const thread = await host.thread();
+  const { press, button, item, dialog, inDialog, status } = await open(host, thread.id);
+  await button('Thread actions').click();
+  await item('Limits…').click();
+  await dialog.getByLabel('Automatic turns since you last wrote').fill('1');
+  await press(inDialog('Save'), 'setLimits');
+  await thread.call('createTrigger', { until: 'true', text: '##first' });
+  await thread.ended(1);
+  await thread.call('createTrigger', { until: 'true', text: '##second' });
+  await status('Paused');
+  await press(button('Go on'), 'goOn');
+  await status('Idle');
+  expect(host.model.count('second')).toBe(1);
+});
+
 scenario('a trigger is added and stopped', ['createTrigger', 'stopTask'], async (open) => {
   const host = await startHost();
   const thread = await host.thread();
