@@ -173,12 +173,14 @@ export class Attempt {
   #refuseUnfinishedWork(): void {
     const { lastTurn, check } = this.#state.head;
     const { goal, queuedAt, tries } = this.#merge;
-    const turn = lastTurn && this.#parts.engine.findRecord(this.#threadId, 'turn', lastTurn.id);
-    if (!turn?.endedAt || turn.endedAt <= queuedAt || (turn.isWake && tries)) return;
+    const { engine } = this.#parts;
+    const turn = lastTurn && engine.findRecord(this.#threadId, 'turn', lastTurn.id);
+    const checkTask = check && engine.findRecord(this.#threadId, 'task', check.id);
+    const wasWaitedFor = (record?: { endedAt?: number }) => (record?.endedAt ?? 0) > queuedAt;
     const next = `Look at its work, and ${goal} again.`;
-    if (turn.status !== 'completed')
+    if (wasWaitedFor(turn) && turn?.status !== 'completed' && !(turn?.isWake && tries))
       throw new AfterturnError('files_changed', `The agent's last turn did not finish. ${next}`);
-    if (check?.state === 'gave_up')
+    if (wasWaitedFor(checkTask) && check?.state === 'gave_up')
       throw new AfterturnError('files_changed', `The agent did not get the thread's own check to pass. ${next}`);
   }
 
