@@ -32,3 +32,8 @@ export function wellFormedJson(value: unknown): string {
 export function wellFormed<Value extends object>(value: Value): Value {
   return JSON.parse(wellFormedJson(value));
 }
+
+/** At least `min` backticks, and more than any run of them in the text, so that the text cannot close them. */
+export function backticksAround(text: string, min: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((max, run) => Math.max(max, run.length + 1), min));
+}

@@ -2,6 +2,7 @@
 import { accessSync, existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { AfterturnError } from '../protocol/errors.ts';
+import { isInside } from '../system/paths.ts';
 import { git, shownPath, splitNul, textOf } from './git.ts';
 import type { RunOptions } from './program.ts';
 import { gitFolderOf } from './worktree-links.ts';
@@ -29,10 +30,6 @@ export function mayBeRepository(folder: string): boolean {
   )
     return true;
   return path.dirname(folder) !== folder && mayBeRepository(path.dirname(folder));
-}
-
-export function isInside(folder: string, inner: string): boolean {
-  return inner === folder || inner.startsWith(path.join(folder, path.sep));
 }
 
 /** Rejects with `git_off` and the reason if the git features cannot work in this folder. */

@@ -4,8 +4,8 @@ import { createHash } from 'node:crypto';
 import fs, { type Stats } from 'node:fs';
 import path from 'node:path';
 import { setImmediate as letOthersRun } from 'node:timers/promises';
+import { isInside } from '../system/paths.ts';
 import { onDisk, parentsOf, type RawPath } from './git.ts';
-import { isInside } from './repository.ts';
 import { ABSENT, type Entry, type Shadow, statsAt } from './shadow.ts';
 
 export interface Version extends Entry {

@@ -6,9 +6,10 @@ import path from 'node:path';
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { AfterturnError } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
+import { isInside } from '../system/paths.ts';
 import { git, joinNul, onDisk, parentsOf, type RawPath, settingArgs, splitNul, textOf } from './git.ts';
 import type { RunOptions } from './program.ts';
-import { isInside, mayAccess, type Repository } from './repository.ts';
+import { mayAccess, type Repository } from './repository.ts';
 
 export interface ShadowOptions extends Pick<RunOptions, 'signal' | 'timeoutMs'> {
   folder: string;

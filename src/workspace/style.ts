@@ -3,8 +3,9 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { LIMITS } from '../protocol/limits.ts';
 import { firstChars } from '../protocol/text.ts';
+import { isInside } from '../system/paths.ts';
 import { git, textOf } from './git.ts';
-import { isInside, type Repository } from './repository.ts';
+import type { Repository } from './repository.ts';
 
 const MAX_MESSAGE_CHARS = 600;
 const MAX_TEMPLATE_CHARS = 8000;

@@ -4,6 +4,7 @@ import type { History } from '../../client/history.ts';
 import { detailLines } from '../../protocol/decisions.ts';
 import type { Item, ItemOf, Task, Thread, TurnRecord } from '../../protocol/records.ts';
 import { hasTranscript } from '../../protocol/task-kinds.ts';
+import { backticksAround } from '../../protocol/text.ts';
 import { leadOf } from '../../protocol/tool-label.ts';
 import { clean, oneLine } from '../text/clean.ts';
 import { dollars, dotted, elapsed } from '../text/format.ts';
@@ -104,11 +105,6 @@ function hasHtmlOrImage(block: Token): boolean {
     found ||= type === 'html' || type === 'image';
   });
   return found;
-}
-
-/** Returns more backticks than any run in the text, so that the text cannot close its own block. */
-function backticksAround(text: string, min: number): string {
-  return '`'.repeat((text.match(/`+/g) ?? []).reduce((max, run) => Math.max(max, run.length + 1), min));
 }
 
 function code(text: string): string {

@@ -1,6 +1,6 @@
 // Codex's clients treat a subagent as a thread. Here it is a thread with one turn that can be read and stopped.
-import { createHash } from 'node:crypto';
 import type { ItemPage, Task, Thread } from '../../protocol/records.ts';
+import { derivedId } from '../../system/derived-id.ts';
 
 export interface Subagent {
   threadId: string;
@@ -9,8 +9,7 @@ export interface Subagent {
 
 /** Derives a stable UUID from the task, because Codex's clients accept only UUIDs as thread ids. */
 export function subagentThreadId({ threadId, taskId }: Subagent): string {
-  const hex = createHash('sha256').update(`${threadId}/${taskId}`).digest('hex');
-  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
+  return derivedId(`${threadId}/${taskId}`);
 }
 
 const TURN_STATUS = {

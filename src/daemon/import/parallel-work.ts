@@ -1,9 +1,10 @@
 // Parallel work is work done in the agent's terminal while the thread's own agent was also running. It cannot be added to
 // the thread, whose agent never saw it, so it is imported as a separate thread.
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { hasCode } from '../../protocol/errors.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
 import { turnCounts } from '../../store/session-store.ts';
+import { derivedId } from '../../system/derived-id.ts';
 import type { TerminalCheck } from '../../thread/state.ts';
 import { canRelease, statusOf } from '../../thread/status.ts';
 import type { Parts } from './parts.ts';
@@ -89,8 +90,7 @@ function noteCheck(
  * continued that thread, a new id is used.
  */
 function branchIdOf({ engine, store }: Parts, threadId: string, after: TurnRecord): string {
-  const hash = createHash('sha256').update(`${threadId}/${after.id}`).digest('hex');
-  const id = hash.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
+  const id = derivedId(`${threadId}/${after.id}`, 4);
   const state = engine.find(id);
   if (!state) return id;
   const { all, imported } = turnCounts(store.db, id);

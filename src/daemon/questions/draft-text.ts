@@ -1,5 +1,4 @@
-// Quotes a repository's text in the question for a draft, and reads the agent's reply.
-import { withoutMentions } from '../../protocol/events.ts';
+// Describes the changes in the question for a draft, and reads the agent's reply.
 import type { ChangedFile } from '../../protocol/git.ts';
 import { SUBMODULE } from '../../protocol/git-objects.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -12,11 +11,6 @@ const MAX_NAMED_FILES = 200;
 const MAX_PATCHED_FILES = 60;
 const MAX_BODY_CHARS = 20_000;
 const CUT = '\n[The rest is left out.]';
-
-/** The text can neither close its tag nor mention a file, which agents would read in without asking. */
-export function quoted(source: string, text: string): string {
-  return `<quoted source="${source}">\n${withoutMentions(text.replace(/<(?=[\s/]*quoted)/gi, '&lt;'))}\n</quoted>`;
-}
 
 /** Short patches are kept whole, and the long ones share the room that is left, so a lock file cannot crowd out the rest. */
 export async function diffText(review: Shadow, files: ChangedFile[], large: string[] = []): Promise<string> {

@@ -3,13 +3,14 @@
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { ChangedFile } from '../../protocol/git.ts';
 import type { Input } from '../../protocol/inputs.ts';
+import { quoted } from '../../thread/wake-text.ts';
 import { changesBetween, describeChange } from '../../workspace/diff.ts';
 import { baseFrom } from '../../workspace/forge/create.ts';
 import { branchPoint, commitOf } from '../../workspace/repository.ts';
 import { commitMessages, pullRequestTemplate } from '../../workspace/style.ts';
 import { checkoutDiff } from '../diffs/diffs.ts';
 import { ask } from './ask.ts';
-import { diffText, parseDraft, quoted } from './draft-text.ts';
+import { diffText, parseDraft } from './draft-text.ts';
 import type { Parts } from './parts.ts';
 
 type Wanted = Omit<Input<'draftText'>, 'id'>;
@@ -52,8 +53,11 @@ const QUESTIONS: Record<Wanted['kind'], (parts: Parts, threadId: string, wanted:
       throw new AfterturnError('invalid_input', 'There is nothing to commit, so there is no message to draft.');
     return [
       QUOTES,
-      quoted('recent commit messages', await commitMessages(review.repository, 'HEAD', EXAMPLE_COMMITS)),
-      quoted('changes to commit', await diffText(review, files, large)),
+      quoted({
+        source: 'recent commit messages',
+        text: await commitMessages(review.repository, 'HEAD', EXAMPLE_COMMITS),
+      }),
+      quoted({ source: 'changes to commit', text: await diffText(review, files, large) }),
       operation ? `A ${operation} is in progress, and this commit becomes part of it.` : '',
       'Write the commit message for exactly these changes: a subject line, and a body after a blank line if one is useful.',
       'Follow the recent messages in language, format, prefixes and length.',
@@ -76,13 +80,16 @@ const QUESTIONS: Record<Wanted['kind'], (parts: Parts, threadId: string, wanted:
     const template = await pullRequestTemplate(repository);
     return [
       QUOTES,
-      quoted('earlier commit messages', await commitMessages(repository, point.commit, EXAMPLE_COMMITS)),
-      quoted(
-        "the branch's commit messages",
-        await commitMessages(repository, `${point.commit}..${tip}`, MAX_BRANCH_COMMITS),
-      ),
-      quoted("the branch's changes", await diffText(review, files)),
-      template ? quoted('pull request template', template) : '',
+      quoted({
+        source: 'earlier commit messages',
+        text: await commitMessages(repository, point.commit, EXAMPLE_COMMITS),
+      }),
+      quoted({
+        source: "the branch's commit messages",
+        text: await commitMessages(repository, `${point.commit}..${tip}`, MAX_BRANCH_COMMITS),
+      }),
+      quoted({ source: "the branch's changes", text: await diffText(review, files) }),
+      template ? quoted({ source: 'pull request template', text: template }) : '',
       'Write the pull request for this branch: its title on the first line, then a blank line, then its description in Markdown.',
       'Write the title in the language and style of the earlier commit subjects. Claim no test or check that was not run.',
       template

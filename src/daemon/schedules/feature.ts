@@ -4,13 +4,14 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { Schedule } from '../../protocol/schedules.ts';
 import { storedAttachment } from '../../system/attachments.ts';
 import { localTimeZone } from '../../system/clock.ts';
+import { derivedId } from '../../system/derived-id.ts';
 import { refuseEmpty } from '../../thread/queue.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Calls, Core, Feature } from '../core/feature.ts';
 import type { Notifier } from '../notifications/notifier.ts';
 import { requireTrust } from '../trust/trust.ts';
 import { prepareNewThreads } from './new-thread.ts';
-import { derivedId, Scheduler, type Sender } from './scheduler.ts';
+import { Scheduler, type Sender } from './scheduler.ts';
 import { CLOCK_SLACK_MS, requireFutureTime } from './times.ts';
 
 const CARRY_ON = 'A usage limit cut the last turn short. Carry on with what was asked.';
@@ -107,12 +108,12 @@ export function schedulesFeature(parts: Parts) {
         );
       if (turn?.failure?.code !== 'usage_limit')
         throw new AfterturnError('invalid_input', 'The last turn did not hit a usage limit. Send a message instead.');
-      const id = derivedId(threadId, 'after a limit');
+      const id = derivedId(`${threadId} after a limit`);
       if (agent) {
         if (at !== undefined)
           throw new AfterturnError('invalid_input', 'Give either a time to carry on at, or an agent to carry on now.');
         await parts.calls.updateThread({ threadId, agent, mode });
-        await parts.calls.sendMessage({ threadId, id: derivedId(threadId, turn.id, agent), text: CARRY_ON });
+        await parts.calls.sendMessage({ threadId, id: derivedId(`${threadId} ${turn.id} ${agent}`), text: CARRY_ON });
         await parts.calls.resumeQueue({ threadId, only: 'failed' });
         const planned = store.schedules.get(id);
         if (planned) scheduler.delete(planned);

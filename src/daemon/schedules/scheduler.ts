@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { Schedule, ScheduleRun } from '../../protocol/schedules.ts';
 import { Alarm } from '../../system/alarm.ts';
 import { MAX_TIMER_MS } from '../../system/clock.ts';
+import { derivedId } from '../../system/derived-id.ts';
 import { statusOf } from '../../thread/status.ts';
 import type { Calls, Core } from '../core/feature.ts';
 import { newThreadInput } from './new-thread.ts';
@@ -16,12 +16,6 @@ const patterns = () => import('./cron.ts');
 export type Sender = Pick<Calls, 'sendMessage' | 'resumeQueue' | 'catchUp' | 'createThread' | 'deleteThread'>;
 
 type Parts = Pick<Core, 'store' | 'engine' | 'feed' | 'clock' | 'log'> & { alerted(): void };
-
-/** Returns a version 8 UUID made from the SHA-256 of the words, so the same words always give the same id. */
-export function derivedId(...words: (string | number)[]): string {
-  const hex = createHash('sha256').update(words.join(' ')).digest('hex');
-  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
-}
 
 /** Sends each scheduled message when it is due. A message's id is derived from its time, so a run is never sent twice. */
 export class Scheduler {
@@ -113,9 +107,9 @@ export class Scheduler {
 
   async #run(due: Schedule): Promise<void> {
     const { store, clock, engine } = this.#parts;
-    const messageId = derivedId(due.id, due.nextAt);
+    const messageId = derivedId(`${due.id} ${due.nextAt}`);
     const { head } = engine.state(due.threadId);
-    const targetId = due.newThread ? derivedId(messageId, 'thread') : due.threadId;
+    const targetId = due.newThread ? derivedId(`${messageId} thread`) : due.threadId;
     const wasSent = store.records.find(targetId, 'message', messageId) !== undefined;
     // The thread was continued in another way, so this message is not needed.
     if (due.afterLimit && !wasSent && head.lastTurn?.status !== 'failed') return this.delete(due);

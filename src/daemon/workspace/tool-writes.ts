@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { ItemOf } from '../../protocol/records.ts';
+import { isInside } from '../../system/paths.ts';
 import { type RawPath, rawPath } from '../../workspace/git.ts';
-import { isInside } from '../../workspace/repository.ts';
 
 /** The absolute paths that these edit calls wrote. A move is shown as "old → new". */
 export function pathsWritten(edits: ItemOf<'tool'>[], cwd: string): string[] {

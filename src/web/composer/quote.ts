@@ -1,4 +1,5 @@
 import { withoutMentions } from '../../protocol/events.ts';
+import { backticksAround } from '../../protocol/text.ts';
 import { draftOf } from './drafts.ts';
 
 /** Characters that the user would not see in the composer, but the agent would read. */
@@ -7,7 +8,7 @@ const HIDDEN = /(?![\n\t])[\p{C}\p{Default_Ignorable_Code_Point}]/gu;
 /** Adds text to the draft, in a fence that it cannot close. Only the user sends the draft. */
 export function quoteInComposer(threadId: string, heading: string, text: string): void {
   const quoted = withoutMentions(text.replace(HIDDEN, ''));
-  const fence = '`'.repeat(Math.max(2, ...(quoted.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  const fence = backticksAround(quoted, 3);
   const draft = draftOf(threadId);
   const { text: typed, files } = draft.getState();
   const before = typed.trim() ? `${typed.trimEnd()}\n\n` : '';
