@@ -1,4 +1,5 @@
 // Pauses a thread's automatic work at a limit. The host's own work just waits, but the agent's has to be stopped.
+import type { Message } from '../protocol/records.ts';
 import { firstChars } from '../protocol/text.ts';
 import type { Pause, Unattended } from '../protocol/unattended.ts';
 import { isOfPlan, limitsOf, limitsReached, rootOf, waitingParent } from './allowance.ts';
@@ -63,7 +64,9 @@ export function stopAgentAtLimit(draft: Draft, options?: { inTurn: boolean }): b
   const { head, queue, tasks } = draft.state;
   const { run, goal, agent } = head;
   // Closing the process would hold back a message that is on its way. The limits are checked again after its turn.
-  const hasMessage = queue.some(({ state, automatic }) => state === 'sent' || (state === 'queued' && !automatic));
+  // A goal that runs within one turn would never reach that turn, so a message that is only queued does not protect it.
+  const isNext = ({ state, automatic }: Message) => state === 'queued' && !automatic && !options?.inTurn;
+  const hasMessage = queue.some((message) => message.state === 'sent' || isNext(message));
   const paused = run && !run.closing && !hasMessage && pauseAtLimit(draft, options);
   if (!paused) return false;
   const own = tasks.filter(({ threadId, kind }) => !threadId && kind !== 'trigger');

@@ -119,6 +119,18 @@ export const BUGS = {
     'if (!wake || wake.stopped) return;',
     /woken twice for trigger/,
   ),
+  'a wake is sent past the limit': bug(
+    'thread/queue',
+    ' || pauseAtLimit(draft)) return;',
+    ') return;',
+    /past its limit/,
+  ),
+  'a pause loses the wakes that wait': bug(
+    'thread/unattended',
+    "resumeQueue(draft, 'limit');",
+    "resumeQueue(draft, 'limit'); draft.edit({ pendingWakes: undefined });",
+    /never woken for trigger/,
+  ),
   'Stop does not hold the queue': bug(
     'thread/stop',
     'holdQueue(draft, STOPPED);\n  askToCancel',

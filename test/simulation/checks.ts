@@ -75,8 +75,8 @@ export function unsettled(world: World): string | undefined {
   if (daemon.openCatalogAsks) return 'a catalog was never answered';
   if (!viewers.every((viewer) => viewer.isCurrent)) return 'a client has not caught up';
   const busy = world.liveThreads.find(({ id }) => {
-    const { turn, items, tasks, requests, queue } = daemon.engine.state(id);
-    return turn || items.length || tasks.length || requests.length || queue.length;
+    const { head, turn, items, tasks, requests, queue } = daemon.engine.state(id);
+    return head.unattended?.pause || turn || items.length || tasks.length || requests.length || queue.length;
   });
   return busy && `${busy.id} has something open`;
 }
@@ -126,7 +126,7 @@ function checkOutput(world: World, thread, fresh): void {
 
   const runs = ({ status }) => status === 'running';
   const busy = turns.some(runs) || fresh.queue.some(({ state }) => state !== 'held');
-  const quiet = fresh.tasks.some(runs) || fresh.continuationDue ? 'background' : 'idle';
+  const quiet = fresh.tasks.some(runs) || fresh.continuationDue || fresh.unattended?.pause ? 'background' : 'idle';
   same(world, 'status', fresh.status, fresh.requests.length ? 'waiting' : busy ? 'running' : quiet);
 }
 

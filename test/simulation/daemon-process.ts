@@ -1,4 +1,5 @@
 // The production daemon below its HTTP door, in a process that can be killed.
+
 import { Engine } from '../../src/daemon/core/engine.ts';
 import { Feed } from '../../src/daemon/core/feed.ts';
 import { Reader } from '../../src/daemon/core/reader.ts';
@@ -7,6 +8,7 @@ import { RunnerLink } from '../../src/daemon/runner/link.ts';
 import { Terminals } from '../../src/daemon/terminals/terminals.ts';
 import { Store } from '../../src/store/store.ts';
 import { settlesWithin } from '../../src/system/clock.ts';
+import { checkLimit, isClosedAtLimit, spendingIn } from './limits.ts';
 import { RunnerProcess } from './runner-process.ts';
 import { Socket } from './socket.ts';
 import { watchTriggers } from './triggers.ts';
@@ -43,8 +45,11 @@ export class DaemonProcess {
       idleReleaseMs: world.idleReleaseMs,
       maxLiveAgents: world.maxLiveAgents,
       canSteer: (agent) => agent === 'steering',
+      spending: spendingIn(world),
       catalogReported() {},
       tookEffect: ({ before, state, deleted }) => {
+        if (this.alive) checkLimit(world, { before, state });
+        if (isClosedAtLimit(state)) world.closedRuns.add(`${state.head.id}/${state.head.run.id}`);
         if (this.isUp && (deleted || before?.head !== state.head))
           this.#triggers.follow(state.head.id, deleted ? undefined : state);
       },

@@ -27,7 +27,9 @@ export function checkWakes(world: World): void {
     const { status } = store.records.find(parent.id, 'task', id) ?? {};
     const isUnheard = status === 'completed' || status === 'failed';
     const items = reader.thread(parent.id, { turns: 10_000, items: 10_000 }).turns.flatMap((turn) => turn.items);
-    const saysSo = [...items, ...engine.state(parent.id).head.notices].some(({ level }) => level === 'warning');
+    const saysSo = [...items, ...engine.state(parent.id).head.notices].some(
+      ({ id, level }) => level === 'warning' && !id.startsWith('limit-'),
+    );
     world.expect(!isUnheard || saysSo, `${parent.id} was never woken for ${id}`);
   }
 }

@@ -25,6 +25,7 @@ export const ACT_WEIGHTS = {
   delegate: 3,
   addTrigger: 3,
   sendWithCheck: 2,
+  goOn: 2,
   other: 1,
 };
 
@@ -117,6 +118,10 @@ export class User {
       for (const { id } of held) Object.assign(thread.messages.get(id), RELEASED);
   }
 
+  goOn(thread): void {
+    if (this.#state(thread).head.unattended?.pause) this.#act(thread, { type: 'goOn', byUser: true });
+  }
+
   stop(thread): void {
     const state = this.#state(thread);
     const turnId = this.#world.random.pick([undefined, state.turn?.id]);
@@ -197,6 +202,7 @@ export class User {
   /** Clears all that a thread may be waiting on a user for. */
   tidy(thread): void {
     const { queue, tasks, requests } = this.#state(thread);
+    this.goOn(thread);
     if (queue.length) this.resume(thread);
     for (const request of requests) this.answer(thread, request);
     for (const task of tasks) if (!task.threadId && task.kind !== 'trigger') this.stopTask(thread, task);

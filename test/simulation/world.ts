@@ -56,6 +56,7 @@ export class World {
     this.mostSteps = random.pick([2, 5, 10]);
     this.idleReleaseMs = random.pick([500, 5000, 600_000]);
     this.maxLiveAgents = random.pick([1, 10]);
+    this.maxTurns = [1, 3, 50, 50][seed % 4];
     this.outboxChars = this.quirks.includes('fullOutbox') ? 500 : LIMITS.outboxChars;
     this.#startDaemon();
   }

@@ -110,6 +110,13 @@ test('a goal is stopped before its next turn, and resumed with its command', () 
   expect(thread.hear('exited').goOn().lastCommand.message.text).toBe('/goal resume');
 });
 
+test('a queued message does not let a goal run on within one turn, and is sent once that has ended', () => {
+  const thread = limited({ maxTurns: 1 }).send('goal').start('long', 'goal').send('next');
+  for (const round of [2, 3]) thread.hear('goal', { goal: { objective: 'All', state: 'working', round } });
+  expect(thread.lastCommand.type).toBe('close');
+  expect(thread.hear('exited').queue).toEqual(['next sent']);
+});
+
 test("a limit never holds back the user's message, and a cost limit allows the same again", () => {
   const thread = limited({ threadUsd: 2 }).wake().wake();
   expect(thread.pause.reason).toBe('This thread has cost $2.00, and its limit is $2.00.');
