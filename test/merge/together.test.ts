@@ -1,6 +1,7 @@
 // Merging together with the features that share a worktree with it.
 import { expect, test } from 'vitest';
 import { after, gate, say, shell, use } from '../../src/scripted/steps.ts';
+import { installed, NPM_PROJECT } from '../workspace/packages.ts';
 import { commitAll, git, listed, read, runs, write } from '../workspace/repos.ts';
 import { HOLD, holding, startProject, worktreeWith } from './rig.ts';
 
@@ -59,9 +60,13 @@ test("a file made during the check is not taken for the check's output, and the 
   expect(merged).toEqual(['mine', 'filled in', undefined]);
 });
 
-test('a turn that interrupts the check can be rewound, and a copied secret is never committed', async () => {
-  const host = await startProject({ '.worktreeinclude': 'env.local\n' }, { unignore: runs('echo dist > .gitignore') });
-  write(host.cwd, { 'env.local': 'secret' });
+test('a turn that interrupts the check can be rewound, and a copied secret or node_modules is never committed', async () => {
+  const ignored = '*.local\nnode_modules\n';
+  const host = await startProject(
+    { ...NPM_PROJECT, '.gitignore': ignored, '.worktreeinclude': 'env.local\n' },
+    { unignore: runs('echo dist > .gitignore') },
+  );
+  write(host.cwd, { ...installed(), 'env.local': 'secret' });
   const thread = await worktreeWith(host, 'work', { 'work.txt': 'w' });
   const hold = holding(host);
   const merge = await thread.call('merge', { check: HOLD });
@@ -69,10 +74,10 @@ test('a turn that interrupts the check can be rewound, and a copied secret is ne
   await thread.send('##unignore');
   expect(await thread.mergeEnded(merge)).toMatchObject(failedWith('env.local'));
   commitAll(host.cwd, { 'theirs.txt': 't' });
-  expect(await thread.update()).toMatchObject(failedWith('does not ignore them: env.local'));
+  expect(await thread.update()).toMatchObject(failedWith('does not ignore them: env.local, node_modules/.'));
   expect(git(host.cwd, 'log', '--all', '--oneline', '--', 'env.local')).toBe('');
   await thread.call('rewind', { turnId: thread.view.turns[0].id, files: true });
-  expect([read(thread.root, '.gitignore'), read(thread.root, 'env.local')]).toEqual(['*.local\n', 'secret']);
+  expect([read(thread.root, '.gitignore'), read(thread.root, 'env.local')]).toEqual([ignored, 'secret']);
 });
 
 test("an archived thread's diff has none of the base's work, also after a restore and a second merge", async () => {

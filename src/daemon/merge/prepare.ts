@@ -146,7 +146,7 @@ async function workToCommit({ parts, threadId, own: { repository } }: Context): 
   const files = (await uncommittedIn(repository, 'all')).filter(
     ({ path, isTracked }) => isTracked || !leftovers.has(path),
   );
-  await refusePrivateFiles(repository, files);
+  await refuseCopies(repository, files, parts.engine.state(threadId).head.worktree?.dependencies?.status === 'cloned');
   const repositories = files.filter(({ isRepository }) => isRepository).map(({ path }) => path);
   if (!repositories.length) return files.map(({ path }) => path);
   const problem = `These submodules or repositories in ${repository.root} differ from what is committed`;
@@ -154,10 +154,11 @@ async function workToCommit({ parts, threadId, own: { repository } }: Context): 
   throw new AfterturnError('git_failed', `${problem}: ${namedFiles(repositories)}. ${next}`);
 }
 
-/** A file such as `.env` was copied because the project ignores it, and the branch's `.gitignore` may say otherwise. */
-async function refusePrivateFiles({ root, gitFolder }: Repository, files: Uncommitted[]): Promise<void> {
+/** `.env` or `node_modules` was copied because the project ignores it, and the branch's `.gitignore` may say otherwise. */
+async function refuseCopies({ root, gitFolder }: Repository, files: Uncommitted[], hasClone: boolean): Promise<void> {
   const copies = await copiesIn(gitFolder);
-  const exposed = files.flatMap(({ path, isTracked }) => (!isTracked && copies.has(path) ? path : []));
+  const copyOf = (file: RawPath) => (copies.has(file) ? file : hasClone && /^(.*?\/)??node_modules\//.exec(file)?.[0]);
+  const exposed = [...new Set(files.flatMap(({ path, isTracked }) => (!isTracked && copyOf(path)) || []))];
   if (!exposed.length) return;
   const problem = `These files were copied from the project's ignored files, but ${root} does not ignore them`;
   const next = 'Ignore, delete or commit them there, and try again.';

@@ -10,7 +10,7 @@ import { projectCommand } from '../../workspace/project-file.ts';
 import type { Agents } from '../agents/agents.ts';
 import { projectAt } from '../commands/approval.ts';
 import type { Feature } from '../core/feature.ts';
-import { existingFolder } from '../folders/folders.ts';
+import { existingFolder, requireFolder } from '../folders/folders.ts';
 import { requireTrust } from '../trust/trust.ts';
 import { Checks } from './checks.ts';
 import { createTrigger, fileVersion, listTriggers, type TriggerParts } from './create.ts';
@@ -57,9 +57,9 @@ export function triggersFeature(parts: Parts) {
     listTriggers: ({ threadId }) => ({ triggers: listTriggers(parts, threadId) }),
 
     createTrigger(request) {
-      const { agent, cwd } = engine.state(request.threadId).head;
+      const { head } = engine.state(request.threadId);
       // Trust is asked for now, while the user is here, and is checked again for the wake.
-      requireTrust(store, agents.get(agent), cwd);
+      requireTrust(store, agents.get(head.agent), requireFolder(head));
       return createTrigger(parts, request);
     },
 

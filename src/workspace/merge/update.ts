@@ -5,8 +5,9 @@ import { AfterturnError } from '../../protocol/errors.ts';
 import { SUBMODULE } from '../../protocol/git-objects.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { operationIn, positionOf } from '../commit-preview.ts';
+import { unmergedIn } from '../conflicts.ts';
 import { parseChanges, SINCE_ARGS } from '../diff.ts';
-import { git, joinNul, onDisk, type RawPath, shownPath, splitNul } from '../git.ts';
+import { git, joinNul, onDisk, type RawPath, shownPath } from '../git.ts';
 import { commitOf, findRepository, type Repository } from '../repository.ts';
 import { ABSENT, statsAt } from '../shadow.ts';
 import { hasRepository } from '../submodules.ts';
@@ -54,11 +55,6 @@ export async function followSubmodules({ repository: { root }, run }: TrustedChe
       // The merge is refused for this submodule before any check or commit would use it.
     }
   }
-}
-
-async function unmergedIn({ root }: Repository): Promise<RawPath[]> {
-  const lines = splitNul(await git(['ls-files', '-z', '--unmerged'], { cwd: root }));
-  return [...new Set(lines.map((line) => line.slice(line.indexOf('\t') + 1)))];
 }
 
 /**
