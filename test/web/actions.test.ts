@@ -94,7 +94,7 @@ test('on a network that drops everything, a send and an answer show as pending a
   await button('Stop').tap();
   await button('Take back').tap();
   network.restore();
-  await sees(page, 'taken back before it arrived');
+  await sees(page, 'cancelled before it arrived');
   expect((await thread.load()).status).toBe('running');
 });
 
