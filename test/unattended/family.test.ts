@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { passOnLimits } from '../../src/daemon/schedules/new-thread.ts';
 import { unattendedFeature } from '../../src/daemon/unattended/feature.ts';
 import { family } from '../delegation/family.ts';
 
@@ -28,6 +29,16 @@ test("a child's cost counts for its parent, and further delegated work waits", a
   expect(await daemon.calls.getLimits({ threadId: second.id })).toMatchObject({ threadId: parent.id, threadUsd: 2 });
   await daemon.calls.goOn({ threadId: parent.id });
   expect(second.sent()).toHaveLength(1);
+});
+
+test("a schedule's new thread takes over its limits and the last run's count", async () => {
+  const { parent, daemon, engine, cwd } = await family();
+  await daemon.calls.setLimits({ threadId: parent.id, maxTurns: 1 });
+  parent.end().hear('turn.started', { id: 'own', messageIds: [] }).end('own');
+  engine.create({ id: 'next', agent: 'claude', cwd, settings: {} });
+  passOnLimits(engine, { threadId: parent.id, lastThreadId: parent.id }, 'next');
+  await daemon.calls.sendMessage({ threadId: 'next', text: 'Again' }, undefined, { automatic: true });
+  expect(engine.state('next').head.unattended.pause.limits).toEqual(['turns']);
 });
 
 test('a pause ends by itself after the reset, if that was chosen', async ({ onTestFinished }) => {

@@ -36,3 +36,15 @@ export function newThreadInput(
   const title = `${firstChars(titleFrom({ text, attachments: [] }), LIMITS.titleChars / 2)} (${time})`;
   return { id, agent: head.agent, cwd: projectOf(head), title, model, effort, mode, worktree: true, setup };
 }
+
+/**
+ * A new thread gets the limits of the schedule's thread. It also takes over the last run's count of automatic turns, or
+ * the schedule would never reach that limit. A thread that the user has archived or deleted was not left unattended.
+ */
+export function passOnLimits(engine: Core['engine'], { threadId, lastThreadId = '' }: Schedule, newId: string): void {
+  const limits = engine.state(threadId).head.meter?.limits;
+  if (limits) engine.act(newId, { type: 'setLimits', limits });
+  const last = engine.find(lastThreadId)?.head;
+  if (!last?.unattended || last.archived || engine.state(newId).head.unattended) return;
+  engine.act(newId, { type: 'childSpent', spent: { turns: last.unattended.turns, usd: 0, hasUnpriced: false } });
+}

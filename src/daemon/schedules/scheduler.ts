@@ -5,7 +5,7 @@ import { MAX_TIMER_MS } from '../../system/clock.ts';
 import { derivedId } from '../../system/derived-id.ts';
 import { statusOf } from '../../thread/status.ts';
 import type { Calls, Core } from '../core/feature.ts';
-import { newThreadInput } from './new-thread.ts';
+import { newThreadInput, passOnLimits } from './new-thread.ts';
 
 /** A smaller step back is only the usual correction of a clock that runs fast. */
 const SET_BACK_MS = 60_000;
@@ -154,7 +154,7 @@ export class Scheduler {
       if (newThread) {
         const { head } = engine.state(schedule.threadId);
         await sender.createThread(newThreadInput(head, schedule, threadId));
-        if (head.meter?.limits) engine.act(threadId, { type: 'setLimits', limits: head.meter.limits });
+        passOnLimits(engine, schedule, threadId);
       }
       await sender.sendMessage(
         { threadId, id, text, attachments, check },
