@@ -91,6 +91,7 @@ test("nothing is pushed that is mixed with a person's work, or after Keep it gre
     sweep: runs('git commit -qam Everything'),
     fix: runs(FIX),
     unnamed: runs('sh ../../../../edit.sh'),
+    swept: runs('sh ../../../../edit.sh && git add -A && git commit -qm Everything'),
     late: [use(shell('echo late > late.txt')), say('Nearly.', held)],
   });
   project.ci = () => [{ name: 'unit', status: 'cancelled' }];
@@ -115,6 +116,8 @@ test("nothing is pushed that is mixed with a person's work, or after Keep it gre
   await isHeld('fix', 'other commits that are not pushed');
   write(host.home, { 'edit.sh': 'echo who >> notes.txt' });
   await isHeld('unnamed', 'not certain that the agent made the changes in notes.txt');
+  write(host.home, { 'edit.sh': 'echo key > secret.txt' });
+  await isHeld('swept', 'not certain that the agent made the changes in secret.txt');
 
   project.post(pull, 'writer', '##late');
   await held.reached;
@@ -129,7 +132,7 @@ test("nothing is pushed that is mixed with a person's work, or after Keep it gre
     await end();
     expect(thread.view.tasks.at(-1)).toMatchObject({ kind: 'trigger', status: 'stopped' });
   }
-  expect([git(project.bare, 'rev-parse', 'sum'), thread.view.turns.length]).toEqual([tip, 5]);
+  expect([git(project.bare, 'rev-parse', 'sum'), thread.view.turns.length]).toEqual([tip, 6]);
 });
 
 test('a pull request that the agent opens is picked up, and a push that a kill cuts off is finished without a second wake', async () => {

@@ -10,6 +10,7 @@ import { changesFrom } from '../../workspace/merge/in-the-way.ts';
 import { inShadow } from '../../workspace/merge/trial.ts';
 import { ABSENT, type Entry } from '../../workspace/shadow.ts';
 import { type Checkout, isSnapshot } from '../workspace/checkout.ts';
+import { namedIn } from './named-files.ts';
 import type { Parts } from './parts.ts';
 
 export interface Fix {
@@ -72,7 +73,7 @@ export async function fixOf({ workspaces, engine }: Parts, threadId: string, tur
     for (const change of await changesBetween(shadow, before.tree, after.tree)) {
       const { path: file, id } = change.after;
       const earlier = fix.files.get(file);
-      const isCertain = !!earlier?.isCertain || written.includes(file) || isNamedIn(said, file);
+      const isCertain = !!earlier?.isCertain || written.includes(file);
       if (byOthers.has(file) && !earlier && !written.includes(file)) continue;
       const hadOtherChanges = earlier
         ? earlier.id !== change.before.id
@@ -82,35 +83,39 @@ export async function fixOf({ workspaces, engine }: Parts, threadId: string, tur
     }
   }
   refuseMixed([...mixed]);
+  const isNamed = namedIn(said, [...fix.files.keys()].map(shownPath), shadow.repository.root);
+  for (const [file, left] of fix.files) left.isCertain ||= isNamed(shownPath(file));
   return fix;
-}
-
-function isNamedIn(text: string, file: RawPath): boolean {
-  const name = path.posix.basename(shownPath(file)).replace(/[^\w]/g, '\\$&');
-  return new RegExp(`(?<![\\w.-])${name}(?![\\w-])`).test(text);
 }
 
 /**
  * Chooses what to commit. Times alone cannot show who changed a file while one of the agent's commands ran, so a file
  * counts as the agent's only if its edit tool wrote it, or if it named the file in a command or a reply.
+ * That also goes for `committed`, the files in the commits that were made since the agent began.
  */
-export async function filesToCommit(checkout: Checkout, { files, skipped }: Fix, preview: Preview) {
+export async function filesToCommit(
+  checkout: Checkout,
+  { files, skipped }: Fix,
+  preview: Preview,
+  committed: RawPath[],
+) {
   // The commit refuses a file that changes after the preview, and this snapshot finds one that changed before it.
   const { tree } = await checkout.queue(() => checkout.take());
   const entryOf = await entriesIn((await checkout.snapshots()).shadow, tree);
-  const uncommitted = preview.files.flatMap(({ path: file }) => {
+  const uncommitted = preview.files.map(({ path: file }) => file);
+  const isCommitted = new Set(committed);
+  const changed = [...new Set([...uncommitted, ...committed])].flatMap((file) => {
     const left = files.get(file);
     return left ? { ...left, file, isAsLeft: left.id === entryOf(file).id } : [];
   });
-  const pathsOf = (test: (entry: (typeof uncommitted)[number]) => boolean) =>
-    uncommitted.filter(test).map(({ file }) => file);
+  const pathsOf = (test: (entry: (typeof changed)[number]) => boolean) => changed.filter(test).map(({ file }) => file);
   refuseMixed(pathsOf(({ isCertain, isAsLeft }) => isCertain && !isAsLeft));
   // Without a changed file, the fix may be incomplete. A new one is more likely a command's output.
-  const doubtful = pathsOf(({ isCertain, isNew }) => !isCertain && !isNew);
+  const doubtful = pathsOf(({ file, isCertain, isNew }) => !isCertain && (!isNew || isCommitted.has(file)));
   if (doubtful.length)
     throw needsReview(`It is not certain that the agent made the changes in ${namedFiles(doubtful)}.`);
   return {
-    chosen: pathsOf(({ isCertain }) => isCertain),
+    chosen: uncommitted.filter((file) => files.get(file)?.isCertain),
     leftOut: [...pathsOf(({ isCertain }) => !isCertain), ...skipped],
   };
 }

@@ -75,12 +75,11 @@ export async function commitFix(parts: Parts, threadId: string, target: Target, 
   const allowed = tips.filter((tip) => tip !== undefined);
   if (await lookUp(repository, 'rev-list', '--max-count=1', '--ignore-missing', fix.start, '--not', ...allowed, '--'))
     throw needsReview('The branch has other commits that are not pushed.');
-  const others = (await changedPaths(runIn(repository), fix.start, preview.head)).filter(
-    (file) => !fix.files.has(file),
-  );
+  const committed = await changedPaths(runIn(repository), fix.start, preview.head);
+  const others = committed.filter((file) => !fix.files.has(file));
   if (others.length) throw needsReview(`A new commit has changes that are not the agent's, in ${namedFiles(others)}.`);
 
-  const { chosen, leftOut } = await filesToCommit(checkout, fix, preview);
+  const { chosen, leftOut } = await filesToCommit(checkout, fix, preview, committed);
   const note = leftOut.length ? ` It leaves out ${namedFiles(leftOut)}.` : '';
   if (!chosen.length) return { commit: preview.head === fix.start ? undefined : preview.head, note };
   const previewId = await savePreview((await checkout.snapshots()).review, preview);
