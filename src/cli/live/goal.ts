@@ -1,7 +1,7 @@
 // Decides when a command should stop following a thread, and with what outcome.
 
 import { isChecking } from '../../protocol/changes.ts';
-import type { Thread, TurnRecord } from '../../protocol/records.ts';
+import type { Task, Thread, TurnRecord } from '../../protocol/records.ts';
 import { CommandError } from '../exit.ts';
 import {
   askingChildLines,
@@ -29,6 +29,8 @@ export class Goal {
   /** The first and the latest turn that ended, counting from the turn that received the message. */
   #firstEnded?: TurnRecord;
   #lastEnded?: TurnRecord;
+  /** The task of the check that the message began. It outlasts the thread's `check`, which a later message replaces. */
+  #ownCheck?: Task;
 
   constructor(until: Until, messageId?: string) {
     this.#until = until;
@@ -66,6 +68,8 @@ export class Goal {
     if (thread.queue.some(({ id }) => id === this.messageId)) this.#isDelivered = false;
     if (!this.hasBegun) return this.#judgeWaiting(thread);
     if (until === 'accepted') return 'reached';
+    const replaced = until === 'turn' ? undefined : this.#judgeReplacedCheck(thread);
+    if (replaced) return replaced;
     const pause = thread.unattended?.pause;
     const hasItsTurn = until === 'turn' && this.#firstEnded?.status === 'completed';
     // A parent's turn can stay open while its agent waits for the paused thread.
@@ -85,13 +89,25 @@ export class Goal {
   }
 
   /** A command that began a check ends with that check, even if the thread has other tasks. */
-  #judgeCheck({ id, check }: Thread): Verdict {
+  #judgeCheck({ id, check, status, tasks, turns }: Thread): Verdict {
     if (!check) return undefined;
     const isOwn = check.id === this.messageId;
     if (check.state === 'passed') return isOwn ? 'reached' : undefined;
-    if (check.state === 'stopped') return isOwn ? new CommandError('stopped', 'The check was stopped.') : undefined;
+    if (check.state === 'stopped') {
+      const isLastEvent = tasks.some((task) => task.id === check.id && task.turnId === turns.at(-1)?.id);
+      return isOwn || (!this.messageId && status === 'idle' && isLastEvent) ? checkStopped() : undefined;
+    }
     const next = `\`afterturn tasks ${shortId(id)} ${shortId(check.id)}\` shows its last output.`;
     return new CommandError('failed', `${check.reason}\n${next}`);
+  }
+
+  /** What the thread does after the check has ended says nothing about whether that check passed. */
+  #judgeReplacedCheck({ check, tasks }: Thread): Verdict {
+    this.#ownCheck = tasks.find(({ id, kind }) => kind === 'trigger' && id === this.messageId) ?? this.#ownCheck;
+    if (!this.#ownCheck || check?.id === this.messageId) return undefined;
+    const { status, summary } = this.#ownCheck;
+    if (status === 'completed') return 'reached';
+    return status === 'failed' ? new CommandError('failed', summary ?? 'The check failed.') : checkStopped(summary);
   }
 
   #judgeWaiting(thread: Thread): Verdict {
@@ -107,6 +123,8 @@ export class Goal {
     return this.#until === 'accepted' && runningTurn(thread) ? 'reached' : undefined;
   }
 }
+
+const checkStopped = (why = '') => new CommandError('stopped', `The check was stopped. ${why}`.trim());
 
 function outcomeOf(turn: TurnRecord | undefined, thread: Thread): 'reached' | CommandError {
   if (!turn || turn.status === 'completed') return 'reached';
