@@ -1,9 +1,13 @@
-// Only the agent may see the answer to a secret question, so it is masked wherever it is stored or shown.
+// Masks secrets. Only the agent may see the answer to a secret question, so it is masked wherever it is stored or shown.
 import type { AgentCommand } from './events.ts';
 import type { Answer, Question, Request } from './records.ts';
 
 const MASK = '••••••';
 const LOST = 'Afterturn restarted before it could pass on my secret answer. Ask for it again.';
+
+/** For text that is passed on to others. Whoever has a trigger's URL can wake the agent, with a text of their own. */
+export const maskTriggerUrls = (text: string) =>
+  text.replace(/(\/api\/threads\/[\w-]+\/triggers\/[^\s/]+\/)[\w-]+/g, `$1${MASK}`);
 
 export function secretQuestionsOf(request: Request): Question[] {
   return request.kind === 'question' ? request.questions.filter(({ secret }) => secret) : [];

@@ -24,6 +24,9 @@ test('a file, a time, a URL and another thread each wake the agent once, also af
   expect((await host.cli(['trigger'])).stdout).toMatch(/URL is posted to.*a\.txt changes.*"Build" finishes/s);
   expect((await host.cli(['trigger', 'add', other.id, '--after', thread.id, 'x'])).stderr).toContain('never end');
 
+  const exported = (await host.cli(['export', thread.id, '--json'])).stdout;
+  expect([JSON.parse(exported).tasks.length, exported.includes(path.basename(hook))]).toEqual([3, false]);
+
   await killBoth(host, () => write(host.cwd, { 'a.txt': 'edited by a person' }));
   expect((await thread.ended(1)).tasks.map(({ status }) => status)).toEqual(['running', 'running', 'completed']);
   const post = async (url) => (await fetch(url, { method: 'POST', body: 'deploy @ok' })).status;
@@ -145,6 +148,35 @@ test('`run --check` exits with 1 when it gives up, and `send --check` with 0 whe
   ]);
   expect((await host.cli(['send', 'last', '-f', '--check', 'true', 'Go'])).code).toBe(0);
   expect((await host.cli(['run', '--rounds', '2', 'Go'])).stderr).toContain('Give --check a command');
+});
+
+test('a check that is replaced or stopped does not count as passed', async () => {
+  const host = await startHost();
+  const thread = await host.thread();
+  const isChecking = ({ check }) => check?.state === 'checking';
+  const first = host.cli(['send', thread.id, '-f', '--check', 'sleep 600', 'Go']);
+  await thread.until(isChecking);
+  expect((await host.cli(['send', thread.id, '-f', '--check', 'true', 'Go'])).code).toBe(0);
+  expect(await first).toMatchObject({ code: 7, stderr: expect.stringContaining('A new check took its place') });
+
+  await host.cli(['send', thread.id, '--check', 'sleep 600', 'Go']);
+  await thread.until(isChecking);
+  await thread.call('stop', {});
+  expect((await host.cli(['wait', thread.id])).code).toBe(7);
+});
+
+test('a wake that waits for the agent is listed before a stop', async () => {
+  const held = gate();
+  const host = await startHost({ slow: [after(held, say('Done.'))] });
+  const thread = await host.thread();
+  await thread.send('##slow');
+  await held.reached;
+  const { trigger } = await thread.call('createTrigger', { url: true, text: 'Deploy the badger.' });
+  await fetch(trigger.url, { method: 'POST' });
+  const { endings } = await thread.call('previewArchive');
+  expect(endings).toContainEqual({ kind: 'task', name: 'Wake the agent: Its URL was posted to' });
+  held.open();
+  await thread.ended(2);
 });
 
 test('a schedule starts a thread in a new worktree, with its check, once the setup command is approved', async () => {

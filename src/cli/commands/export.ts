@@ -4,6 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
 import { History } from '../../client/history.ts';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
+import { maskTriggerUrls } from '../../protocol/secrets.ts';
 import { retryingCall } from '../daemon.ts';
 import { asJson } from '../export/json.ts';
 import { add } from '../grammar.ts';
@@ -24,9 +25,13 @@ async function exportThread(name: string | undefined, options: JsonOption & { ou
   const named = await importedThread(name);
   const format =
     options.json || output?.endsWith('.json') ? asJson : (await import('../export/markdown.ts')).asMarkdown;
-  const pieces = format(await currentState(named), new History(retryingCall(named.client), named.threadId));
+  const pieces = masked(format(await currentState(named), new History(retryingCall(named.client), named.threadId)));
   if (output) return save(pieces, output);
   for await (const piece of pieces) if (!write(process.stdout, piece)) await once(process.stdout, 'drain');
+}
+
+async function* masked(pieces: AsyncIterable<string>): AsyncGenerator<string> {
+  for await (const piece of pieces) yield maskTriggerUrls(piece);
 }
 
 /** Writes to a temporary file first, so that a failed export leaves no partial file. */

@@ -79,7 +79,12 @@ function lineOf(item: Item): string[] {
 
 function reportOf(task?: Task): string[] {
   if (!task?.summary) return [];
-  return [`Task "${shortened(task.title, 200)}" (${task.status}): ${shortened(task.summary, MAX_CHARS_PER_TEXT)}`];
+  const { title, status, summary, trigger } = task;
+  const report = `Task "${shortened(title, 200)}" (${status}): ${shortened(summary, MAX_CHARS_PER_TEXT)}`;
+  if (!trigger || trigger.on === 'pull_request') return [report];
+  // A wake's turn has no item with the text that it was woken with.
+  const author = trigger.byAgent ? "The agent's note" : "The user's message";
+  return [`${report}\n${author} for that moment: ${shortened(trigger.text, MAX_CHARS_PER_TEXT)}`];
 }
 
 function changedFiles(edits: Item[]): string {

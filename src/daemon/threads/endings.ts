@@ -11,6 +11,7 @@ import { ProcessTree } from '../../system/process-tree.ts';
 import { isUnderWay } from '../../thread/merge.ts';
 import type { ThreadState } from '../../thread/state.ts';
 import { isAtRest } from '../../thread/status.ts';
+import { isDelegated } from '../../thread/wake-reason.ts';
 import type { Parts } from './parts.ts';
 
 const SHELL_ALONE = /^\S*?\b(\w*sh|fish|nu|elvish)( -l)?$/;
@@ -31,6 +32,9 @@ export function previewStop(state: ThreadState, scope: 'agent' | 'all'): Ending[
   ];
   // A thread that is about to start a turn counts as having one.
   if (turn || (!endings.length && !isAtRest(state))) endings.unshift({ kind: 'turn', name: '' });
+  // A trigger that has fired is no task any more, but its wake may still wait for the agent.
+  for (const wake of head.pendingWakes ?? [])
+    if (!isDelegated(wake)) endings.push(ending('task', `Wake the agent: ${wake.cause}`));
   if (scope === 'agent') return endings;
   if (worktree?.setup?.status === 'running') endings.unshift(ending('setup', worktree.setup.command));
   const { merge } = state.head;
