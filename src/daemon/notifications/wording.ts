@@ -1,4 +1,5 @@
 import type { Notification } from '../../protocol/notifications.ts';
+import { maskTriggerUrls } from '../../protocol/secrets.ts';
 
 const OPENINGS: Record<Notification['kind'], string> = {
   request: 'Needs you',
@@ -17,7 +18,7 @@ export const MAX_SOURCE_CHARS = 10 * MAX_TEXT_CHARS;
 
 /** Makes one line without control characters, so that no receiver treats any of it as formatting. */
 function plain(text: string): string {
-  const line = text.slice(0, MAX_SOURCE_CHARS).replace(/[\s\p{Cc}\p{Cs}\p{Bidi_Control}]+/gu, ' ');
+  const line = maskTriggerUrls(text.slice(0, MAX_SOURCE_CHARS)).replace(/[\s\p{Cc}\p{Cs}\p{Bidi_Control}]+/gu, ' ');
   const characters = [...line.trim()];
   return characters.length > MAX_TEXT_CHARS
     ? `${characters.slice(0, MAX_TEXT_CHARS - 1).join('')}…`
