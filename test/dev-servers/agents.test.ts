@@ -1,7 +1,7 @@
 // Servers that real agents start themselves, or through Afterturn's tool.
 import { describe, expect, test } from 'vitest';
 import { backgroundShell, say, shell, use } from '../../src/scripted/steps.ts';
-import { allowTools, claudeCalls, codexCalls } from '../delegation/rig.ts';
+import { allow, allowTools, claudeCalls, codexCalls } from '../delegation/rig.ts';
 import { codexEnvironment, inBackground, sandboxed } from '../support/codex.ts';
 import { startHost } from '../support/host.ts';
 import { inRepository, write } from '../workspace/repos.ts';
@@ -94,10 +94,11 @@ describe.each(['claude', 'codex'] as const)('on %s', (agent) => {
     const start = [calls('start_dev_server', { restart: true }), ({ results }) => say(results.at(-1).text)];
     const host = await hostWith({ start, named: [calls('start_dev_server', { command: 'touch ran' }), start[1]] });
     allowTools(host);
-    const thread = await host.thread({ agent, mode: agent === 'claude' ? 'bypassPermissions' : 'full-access' });
+    const thread = await host.thread({ agent, ...settings });
     let turns = 0;
-    async function answerTo(text: string) {
+    async function answerTo(text: string, asks = false) {
       await thread.send(text);
+      if (asks) await allow(thread);
       return (await thread.ended(++turns)).turns.at(-1).items.at(-1).text;
     }
     expect(await answerTo('##start')).toContain('has not approved');
@@ -107,7 +108,10 @@ describe.each(['claude', 'codex'] as const)('on %s', (agent) => {
     await thread.call('startDevServer', { command: 'npm run dev' });
     await thread.call('stopDevServer');
     const { port } = thread.view.devServer;
-    expect(await answerTo('##start')).toMatch(new RegExp(`running.*http://localhost:${port}.*ready ${port}`, 's'));
+    // Codex may run anything here, so only Claude has to ask.
+    expect(await answerTo('##start', agent === 'claude')).toMatch(
+      new RegExp(`running.*http://localhost:${port}.*ready ${port}`, 's'),
+    );
     expect((await thread.idle()).hostsServer).toBeUndefined();
 
     write(host.cwd, { 'package.json': JSON.stringify({ scripts: { predev: 'touch ran', dev: 'vite' } }) });
