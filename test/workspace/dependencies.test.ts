@@ -114,4 +114,8 @@ test('a setup command that installs is told from one that needs the dependencies
     'node_modules/.bin/x',
   ];
   expect(commands.map(installsDependencies)).toEqual([true, true, true, true, false, false]);
+  expect(['npm install -g pnpm', 'npm i --global pnpm && pnpm install'].map(installsDependencies)).toEqual([
+    false,
+    true,
+  ]);
 });
