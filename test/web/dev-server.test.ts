@@ -24,13 +24,15 @@ test('a dev server is run, watched and stopped, and one that the agent started i
   await button('New terminal').click();
   await page.keyboard.type('echo "one $((1 + 1))"\n');
   await sees(region('Terminal'), 'one 2');
-  await page.keyboard.type(`echo http://localhost:${port}/car$(echo t)\n`);
-  const link = region('Terminal').getByText(`http://localhost:${port}/cart`).first();
+  // Nothing is served at this address, so the pane opens without a request to another origin.
+  const unserved = `localhost:${port + 1}`;
+  await page.keyboard.type(`echo http://${unserved}/car$(echo t)\n`);
+  const link = region('Terminal').getByText(`http://${unserved}/cart`).first();
   // The terminal finds a link only under the pointer, and the text itself takes no clicks.
   await link.hover({ force: true });
   await region('Terminal').locator('.xterm-cursor-pointer').waitFor();
   await link.click({ force: true });
-  await expect.poll(() => page.getByLabel('Address').inputValue()).toBe(`localhost:${port}/cart`);
+  await expect.poll(() => page.getByLabel('Address').inputValue()).toBe(`${unserved}/cart`);
   await button('Preview').click();
   await button('Dev server').click();
   await sees(region('Terminal'), `ready ${port}`);
