@@ -163,6 +163,11 @@ test('a check that is replaced or stopped does not count as passed', async () =>
   await thread.until(isChecking);
   await thread.call('stop', {});
   expect((await host.cli(['wait', thread.id])).code).toBe(7);
+
+  const waiter = await host.thread();
+  await waiter.call('createTrigger', { afterThreadId: thread.id, text: 'Deploy the badger.' });
+  const { turns } = await waiter.ended(1);
+  expect(turns[0].cause.text).toContain('ended (its check did not pass)');
 });
 
 test('a wake that waits for the agent is listed before a stop', async () => {

@@ -146,9 +146,10 @@ export class TriggerWatcher {
 
   #threadEnd({ task }: Watch, threadId: string, state: ThreadState | undefined): TriggerEnded | undefined {
     if (!state) return fired(task, 'The thread that this one waited for was deleted');
-    const { lastTurn, title } = state.head;
+    const { lastTurn, title, check } = state.head;
     if (!lastTurn || statusOf(state) !== 'idle') return undefined;
-    const how = lastTurn.status === 'completed' ? 'finished' : `ended (${lastTurn.status})`;
+    const result = check && check.state !== 'passed' ? 'its check did not pass' : lastTurn.status;
+    const how = result === 'completed' ? 'finished' : `ended (${result})`;
     // An agent may not read threads that it did not start.
     const reply = task.trigger.byAgent ? undefined : this.#lastReply(threadId, lastTurn.id);
     return fired(task, `"${brief(title)}" ${how}`, reply);
