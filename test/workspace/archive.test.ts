@@ -56,6 +56,20 @@ test('a merged worktree goes, its diffs stay, and a message or a restore brings 
   expect([await thread.call('deleteThread'), branches(host)]).toEqual([{}, ['main']]);
 });
 
+test('a typed setup command does not run again unasked on work that is not merged', async () => {
+  const host = await startProject();
+  const thread = await worktreeWith(host, 'work', {}, { setup: 'echo ran >> ~/setups' });
+  await thread.until(({ worktree }) => worktree.setup.status === 'completed');
+  const before = git(host.cwd, 'rev-parse', 'main');
+  commitAll(thread.root, { 'b.txt': 'b' });
+  git(host.cwd, 'merge', '-q', 'work');
+  expect(await archive(thread)).toBeUndefined();
+  git(host.cwd, 'reset', '-q', '--hard', before);
+  const { worktree } = await thread.call('updateThread', { archived: false });
+  expect(worktree.setup).toMatchObject({ status: 'failed', failure: expect.stringContaining('not merged') });
+  expect([read(thread.root, 'b.txt'), read(host.home, 'setups')]).toEqual(['b', 'ran\n']);
+});
+
 test('unmerged work, a fork and a server each keep it, and a stash outlives it', async () => {
   const host = await startProject();
   const thread = await worktreeWith(host, 'work');

@@ -114,6 +114,7 @@ test('a setup command that installs is told from one that needs the dependencies
     'node_modules/.bin/x',
   ];
   expect(commands.map(installsDependencies)).toEqual([true, true, true, true, false, false]);
+  expect(['cd docs && npm ci', 'npm ci && cd docs && npm ci'].map(installsDependencies)).toEqual([false, true]);
   expect(['npm install -g pnpm', 'npm i --global pnpm && pnpm install'].map(installsDependencies)).toEqual([
     false,
     true,

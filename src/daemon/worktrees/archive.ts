@@ -194,15 +194,27 @@ async function branchToRestore(repository: Repository, worktree: Worktree, title
 }
 
 /** The command that set the worktree up runs again. If it needs approval by now, it is shown as failed instead. */
-async function setupToRepeat({ store }: Parts, repository: Repository, { root, setup, isFromFork }: Worktree) {
+async function setupToRepeat(
+  { store }: Parts,
+  repository: Repository,
+  { root, setup, isFromFork, base }: Worktree,
+): Promise<{ command?: string; refused?: Pick<Worktree, 'setup'> }> {
   if (!setup || isFromFork) return {};
-  if (!isApproved(store, repository, 'setup', setup.command)) return { command: setup.command };
+  const refuse = (why: string) => {
+    const failure = `The worktree's setup command ${why}. Run it to approve it.`;
+    return { refused: { setup: { command: setup.command, status: 'failed', failure } as const } };
+  };
+  if (!isApproved(store, repository, 'setup', setup.command)) {
+    // The user typed this command before the agent edited the code that it runs. Merging that code accepted it.
+    const tip = await commitOf({ ...repository, root }, 'HEAD');
+    if (base && tip && (await isMerged(repository, tip, base))) return { command: setup.command };
+    return refuse('did not run, because the branch has work that is not merged');
+  }
   try {
     const { command, checkScripts } = await approvedCommand(store, repository, 'setup', undefined);
     checkScripts?.(root);
     return { command };
   } catch {
-    const failure = "The worktree's setup command has changed, and did not run. Run it to approve it.";
-    return { refused: { setup: { command: setup.command, status: 'failed', failure } as const } };
+    return refuse('has changed, and did not run');
   }
 }

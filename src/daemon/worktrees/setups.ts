@@ -21,11 +21,13 @@ const CUT_OFF = 'was cut off when the daemon ended';
 
 /** A global install, such as `npm install -g pnpm`, puts nothing in the worktree. */
 const GLOBAL_INSTALL = /\b(npm|pnpm|bun) [^;&|\n]*?(?<= )(-g|--global)(?![\w=-])/g;
+/** An install that follows `cd` is for another folder. */
+const AFTER_CD = /\bcd\s[\s\S]*/;
 
 /** Whether a command sees to the Node dependencies itself, so that cloning them would be wasted or in its way. */
 export const installsDependencies = (command = '') =>
   /\b((npm|pnpm|yarn|bun) +(ci|i|install)|node_modules)(?![\w/:-])|\byarn *($|[;&|]|--)/m.test(
-    command.replace(GLOBAL_INSTALL, ''),
+    command.replace(GLOBAL_INSTALL, '').replace(AFTER_CD, ''),
   );
 
 export class Setups {
