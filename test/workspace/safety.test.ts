@@ -63,7 +63,8 @@ test('a rewind never deletes a file that was there before the turn, also when it
 });
 
 test('a Stop or a deletion does not overtake a message or a rewind that waits for git', async () => {
-  const slow = `case "$*" in *checkout-index*) touch ~/waiting; until [ -e ~/go ]; do sleep 0.05; done; rm ~/go ~/waiting;; esac; exec /usr/bin/git "$@"`;
+  // Git is held while it restores files, but not while the deletion saves the replaced versions.
+  const slow = `case "$*" in */saved/*) ;; *checkout-index*) touch ~/waiting; until [ -e ~/go ]; do sleep 0.05; done; rm ~/go ~/waiting;; esac; exec /usr/bin/git "$@"`;
   const held = gate();
   const host = await startHost(
     { edit: [after(held, use(shell('echo new > a.txt'))), say('Done.')], never: [after(gate(), say('No.'))] },
