@@ -5,7 +5,7 @@ import { expect, test, vi } from 'vitest';
 import { Thread } from '../../src/protocol/records.ts';
 import { gate, say } from '../../src/scripted/steps.ts';
 import { checked } from '../codex-server/checks.ts';
-import { overStdio, writeStandIn } from '../codex-server/client.ts';
+import { overStdio, writeWrapper } from '../codex-server/client.ts';
 import { damagedRecording } from '../recordings/damage.ts';
 import { act, playerFor, SCENES } from '../recordings/scenes.ts';
 import { startHost } from '../support/host.ts';
@@ -26,7 +26,7 @@ test.each(Object.keys(SCENES))('damaged frames of %s hurt no other thread and no
   const bystander = await host.thread();
   await bystander.send('##beside');
   await bystander.saying('one');
-  const codex = checked(await overStdio(host, await writeStandIn(host)));
+  const codex = checked(await overStdio(host, await writeWrapper(host)));
   // Only rows near the screen are drawn.
   const { page, message, sidebar } = await signedIn(host, undefined, { viewport: { width: 1200, height: 4000 } });
   await sidebar.waitFor();

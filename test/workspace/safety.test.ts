@@ -164,7 +164,7 @@ test('a worktree stays for work that `git status` does not show', async () => {
   initRepository(cwd, { '.gitignore': 'nested\n', settings: 'shared' });
   const place = { root: path.join(scratchFolder(), 'tree'), branch: 'work', baseCommit: 'HEAD' };
   const { root } = place;
-  await addWorktree(await findRepository({ cwd }), place);
+  await addWorktree(await findRepository({ cwd }), { ...place, start: place.baseCommit });
   for (const flag of ['assume-unchanged', 'skip-worktree']) {
     git(root, 'update-index', `--${flag}`, 'settings');
     write(root, { settings: 'mine' });
@@ -183,7 +183,7 @@ test('a branch counts as merged once all its work is squashed into another, down
   initRepository(cwd, { a: `top\n${middle}end\n` });
   const place = { root: path.join(scratchFolder(), 'tree'), branch: 'work', baseCommit: 'HEAD' };
   const { root } = place;
-  await addWorktree(await findRepository({ cwd }), place);
+  await addWorktree(await findRepository({ cwd }), { ...place, start: place.baseCommit });
   commitAll(root, { a: `top\n${middle}mine\n` });
   commitAll(cwd, { other: '' });
   git(root, 'merge', '-q', '--no-edit', 'main');
