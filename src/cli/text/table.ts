@@ -22,13 +22,15 @@ export async function reportList(options: JsonOption, value: unknown, listing: L
 /** Aligns rows into lines that fit the terminal's width. Cells must already be cleaned and on one line. */
 export async function table(rows: string[][], header?: string[]): Promise<string[]> {
   const all = header ? [header.map(paint.dim), ...rows] : rows;
-  // Loading Unicode's width tables would slow every `ls`, and max tables are Latin.
+  // Loading Unicode's width tables would slow every `ls`, and most tables are Latin.
   const wide = all.every((row) => isNarrow(unpainted(row.join('')))) ? undefined : await import('./width.ts');
   const widthOf = wide?.widthOf ?? ((cell: string) => unpainted(cell).length);
   const widths: number[] = [];
   for (const row of all) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, widthOf(cell));
   const lines = all.map((row) =>
     row
+      // An empty cell can still hold colour codes, which would keep the spaces before it from being trimmed.
+      .map((cell) => (unpainted(cell) ? cell : ''))
       .map((cell, at) => cell + ' '.repeat((widths[at] ?? 0) - widthOf(cell)))
       .join(GAP)
       .trimEnd(),
