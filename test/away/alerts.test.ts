@@ -11,7 +11,7 @@ const failure = { code: 'agent_error', message: 'No.' };
 test.for<[string, () => Driver, string[]]>([
   ['a turn ends', () => working().end('t1'), ['done']],
   ['a queue runs out', () => working().send('next').end('t1').start('t2', 'next').end('t2'), ['done']],
-  ['a task still runs', inBackground, []],
+  ['a task still runs long after the reply', inBackground, ['replied']],
   ['a task ends and wakes the agent', () => taskEnded().start('t2').end('t2'), ['done']],
   [
     'the wake is slow',
