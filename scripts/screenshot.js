@@ -9,7 +9,7 @@ const host = await openHost();
 const browser = await launchBrowser();
 try {
   const page = await browser.newPage({
-    viewport: { width: 1280, height: 966 },
+    viewport: { width: 1280, height: 1026 },
     deviceScaleFactor: 1.5,
     reducedMotion: 'reduce',
   });
