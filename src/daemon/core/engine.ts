@@ -355,14 +355,20 @@ export class Engine {
     }
   }
 
+  /** This runs for every batch of streamed text too, which has no effects. */
   #runEffects({ entries }: Batch): Applied {
-    const run = async (effect: Effect, id: string) => this.#effectHandlers.get(effect)?.(id);
-    const effects = [...entries].flatMap(([id, { effects = [] }]) =>
-      effects.map((effect) =>
-        run(effect, id).catch((error) => this.#parts.log(`${effect} failed in thread ${id}`, error)),
-      ),
-    );
+    const effects: Applied['effects'] = [];
+    for (const [id, entry] of entries)
+      if (entry.effects) effects.push(...entry.effects.map((effect) => this.#runEffect(effect, id)));
     return { effects };
+  }
+
+  async #runEffect(effect: Effect, id: string): Promise<void> {
+    try {
+      await this.#effectHandlers.get(effect)?.(id);
+    } catch (error) {
+      this.#parts.log(`${effect} failed in thread ${id}`, error);
+    }
   }
 
   #planFlush(): void {
