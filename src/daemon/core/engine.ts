@@ -16,6 +16,7 @@ import { usageFacts } from '../../thread/spending.ts';
 import { type Head, type NewThread, newThread, type ThreadState } from '../../thread/state.ts';
 import { canRelease } from '../../thread/status.ts';
 import { transition } from '../../thread/transition.ts';
+import { DeadlineTimers } from './deadline-timers.ts';
 import type { Feed } from './feed.ts';
 import { handOverOf } from './hand-over.ts';
 import { type Batch, type Entry, Ledger } from './ledger.ts';
@@ -61,7 +62,7 @@ export class Engine {
   /** Private to the compiler only, because the simulation's checks read it. */
   private readonly ledger: Ledger;
   readonly #parts: EngineParts;
-  readonly #timers = new Map<string, { at: number; cancel(): void }>();
+  readonly #timers: DeadlineTimers;
   readonly #timing: Timing;
   readonly #effectHandlers = new Map<Effect, (threadId: string) => unknown>();
   /** Checks events from a runner of another build. A runner of this build has already checked its own. */
@@ -76,6 +77,15 @@ export class Engine {
     this.#parts = parts;
     this.#timing = { idleReleaseMs: parts.idleReleaseMs, listeningSince: 0 };
     this.ledger = new Ledger(parts.store, parts.clock.now());
+    this.#timers = new DeadlineTimers({
+      clock: parts.clock,
+      retryMs: RETRY_MS,
+      deadlineOf: (id) => {
+        const state = this.#watchesDeadlines ? this.ledger.live.get(id) : undefined;
+        return state && nextDeadline(state, this.#timing);
+      },
+      tick: (id) => this.#attempt(() => this.act(id, { type: 'tick' })),
+    });
   }
 
   listen(listener: EngineListener): void {
@@ -101,7 +111,7 @@ export class Engine {
     if (watch === this.#watchesDeadlines) return;
     this.#watchesDeadlines = watch;
     this.#timing.listeningSince = this.#parts.clock.now();
-    for (const [id, state] of this.ledger.live) this.#planTick(id, state);
+    for (const id of this.ledger.live.keys()) this.#timers.plan(id);
   }
 
   /** A runner of another build has its agents released sooner, so that it can be replaced. Call it before `watchDeadlines`. */
@@ -337,7 +347,7 @@ export class Engine {
     if (committed) this.#listener?.committed(batch.cursor.seq, batch.commands);
     else this.#planFlush();
     for (const [id, entry] of batch.entries) {
-      if (committed) this.#planTick(id, this.ledger.live.get(id));
+      if (committed) this.#timers.plan(id);
       this.#announce(entry);
     }
   }
@@ -376,24 +386,6 @@ export class Engine {
       this.#cancelFlush = undefined;
       if (!this.#attempt(() => this.flush())) this.#planFlush();
     });
-  }
-
-  #planTick(id: string, state: ThreadState | undefined, notBefore = 0): void {
-    const deadline = state && this.#watchesDeadlines ? nextDeadline(state, this.#timing) : undefined;
-    const planned = this.#timers.get(id);
-    // An earlier timer can stay: its tick does nothing and then sets the next timer.
-    if (deadline !== undefined && planned && planned.at <= deadline) return;
-    planned?.cancel();
-    this.#timers.delete(id);
-    if (deadline === undefined) return;
-    const { clock } = this.#parts;
-    const at = Math.max(deadline, notBefore);
-    const cancel = clock.after(at - clock.now(), () => {
-      this.#timers.delete(id);
-      const ticked = this.#attempt(() => this.act(id, { type: 'tick' }));
-      this.#planTick(id, this.ledger.live.get(id), ticked ? 0 : clock.now() + RETRY_MS);
-    });
-    this.#timers.set(id, { at, cancel });
   }
 
   #attempt(work: () => void): boolean {
