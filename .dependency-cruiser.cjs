@@ -36,7 +36,7 @@ module.exports = {
       name: 'pure',
       comment: 'The rules and the protocol do no I/O.',
       severity: 'error',
-      from: { path: '^src/(thread|protocol|web)/', pathNot: 'vite\\.config' },
+      from: { path: '^src/(thread|protocol|web)/', pathNot: 'vite\\.config|^src/web/language/build/' },
       to: { dependencyTypes: ['core'] },
     },
     {

@@ -1,0 +1,54 @@
+// Finds text for the user that is written outside `t` and `tx`. It goes by the place and the look of a string.
+import { isMessageCall, lineAt, type Node, walk } from './syntax.ts';
+
+/** A comment with these words exempts its own line and the statement, property or element that starts on the next. */
+const EXEMPTION = 'not translated:';
+
+/** Attributes and properties whose value is shown, however short it is. */
+const SHOWN = /^(alt|aria-(label|description|valuetext)|detail|heading|hint|label|placeholder|title|what)$/;
+/** Attributes and properties whose value is for the browser. */
+const TECHNICAL = /^(accept|allow|className|d|fontFamily|keys?|rel|rootMargin|sandbox|style|aria-keyshortcuts)$/;
+/** Calls whose arguments are for the browser or for developers. */
+const TECHNICAL_CALLS = /^(closest|endsWith|includes|matchMedia|querySelector(All)?|RegExp|startsWith|useMedia\w*)$/;
+const SKIPPED = /^(Import(Declaration|Expression)|ExportAllDeclaration|TS(LiteralType|TypeAliasDeclaration))$/;
+/** The nodes through which a string is still the value of what is around them. */
+const PASSING = /^(ConditionalExpression|LogicalExpression|TemplateLiteral|TSAsExpression|JSXExpressionContainer)$/;
+
+const NAMES = /\b(Afterturn|Claude|Codex|OpenCode|GitHub|GitLab|Ctrl|Shift|Alt|Enter|Escape|Esc|Tab)\b/g;
+const hasWord = (text: string) => /\p{L}{2}/u.test(text.replace(NAMES, ''));
+/** A capitalized word at the start, or a plain word beside a space. */
+const looksLikeProse = (text: string) =>
+  /^[A-Z][a-z]+(?![\w/-])|(^|\s)[a-z]{2,}[.,:?…]?\s|\s[a-z]{2,}[.,:?…]?$/.test(text.replace(NAMES, '0'));
+
+function stringOf(node: Node): string | undefined {
+  if (node.type === 'TemplateLiteral') return node.quasis.map((part: Node) => part.value.cooked).join('0');
+  return /^(Literal|JSXText)$/.test(node.type) && typeof node.value === 'string' ? node.value : undefined;
+}
+
+function isProse(node: Node, text: string, ancestors: Node[]): boolean {
+  const owner = ancestors.find(({ type }) => !PASSING.test(type)) as Node;
+  if (isMessageCall(owner) || owner.key === node || owner.test === node || owner.property === node) return false;
+  if (/^[!=]==$/.test(owner.operator ?? '') || owner.type === 'ExportNamedDeclaration') return false;
+  if (TECHNICAL_CALLS.test(owner.callee?.property?.name ?? owner.callee?.name ?? '')) return false;
+  if (/^JSX(Element|Fragment)$/.test(owner.type))
+    return !/^(code|kbd|pre)$/.test(owner.openingElement?.name.name ?? '') && hasWord(text);
+  const name = owner.name?.name ?? owner.key?.name ?? owner.key?.value ?? owner.id?.name ?? '';
+  if (name === 'context' || TECHNICAL.test(name)) return false;
+  return SHOWN.test(name) ? hasWord(text) : looksLikeProse(text);
+}
+
+export function proseIn(file: string, code: string): { node: Node; ancestors: Node[]; text: string }[] {
+  const lines = code.split('\n');
+  const exempt = new Set(
+    lines.flatMap((line, index) => (line.includes(EXEMPTION) ? index + (/^\s*(\/\/|\{\/\*)/.test(line) ? 2 : 1) : [])),
+  );
+  const found: ReturnType<typeof proseIn> = [];
+  walk(file, code, (node, ancestors) => {
+    if (SKIPPED.test(node.type)) return false;
+    if (exempt.size && ancestors.length && exempt.has(lineAt(code, node.start))) return false;
+    const text = stringOf(node);
+    if (text && isProse(node, text, ancestors)) found.push({ node, ancestors, text: text.trim().replace(/\s+/g, ' ') });
+    return true;
+  });
+  return found;
+}
