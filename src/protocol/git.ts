@@ -41,11 +41,12 @@ export type Worktree = z.infer<typeof Worktree>;
 
 const Gap = z.object({ kind: z.enum(['late', 'missed', 'moved']), text: z.string() });
 
+export const DiffSize = z.object({ files: z.number(), added: z.number(), removed: z.number() });
+export type DiffSize = z.infer<typeof DiffSize>;
+
 export const TurnChanges = z
   .object({
-    files: z.number(),
-    added: z.number(),
-    removed: z.number(),
+    ...DiffSize.shape,
     gap: Gap.optional().describe(
       'Why the counts may be wrong: a snapshot was late or missing, or HEAD moved during the turn',
     ),

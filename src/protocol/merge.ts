@@ -1,5 +1,6 @@
 // How a worktree stands to its base, and the merges and updates that the queue carries out.
 import { z } from 'zod';
+import { DiffSize } from './git.ts';
 
 export const BranchStatus = z.object({
   base: z.string(),
@@ -9,6 +10,7 @@ export const BranchStatus = z.object({
   ahead: z.number().describe('Commits that the base lacks'),
   behind: z.number().describe('Commits of the base that it lacks'),
   uncommitted: z.number().describe('Files'),
+  changes: DiffSize.optional().describe('The work that the base lacks, committed or not'),
 });
 export type BranchStatus = z.infer<typeof BranchStatus>;
 

@@ -1,7 +1,7 @@
 // The records that make up a thread. The OpenAPI document uses the schemas; other code imports only the types.
 
 import { z } from 'zod';
-import { TurnChanges, Worktree } from './git.ts';
+import { DiffSize, TurnChanges, Worktree } from './git.ts';
 import { BranchStatus, Merge } from './merge.ts';
 import { PullRequest } from './pull-requests.ts';
 import { RewindSummary } from './rewind.ts';
@@ -286,6 +286,12 @@ export const ThreadSummary = z.object({
   unattended: Unattended.optional().describe('Absent until an automatic turn runs or has to wait'),
   heldMessages: z.number().describe('How many messages would be sent if the queue were resumed'),
   lastTurnStatus: TurnRecord.shape.status.optional(),
+  lastReply: z.string().optional().describe('The end of its last reply, as one line of plain text'),
+  question: z.string().optional().describe('The question to the user that this reply ends in, until the user writes'),
+  failure: z.string().optional().describe('Why its last turn failed'),
+  step: z.string().optional().describe('What it is doing or waiting for. Absent while it is idle'),
+  changes: DiffSize.optional().describe("Its worktree's unmerged work, or else its latest turn that changed files"),
+  dismissed: z.array(z.string()).optional().describe('The reasons for attention that the user has set aside'),
   settings: Settings.describe('What the user chose'),
   resolved: Settings.describe('What the agent last said that it uses'),
   account: Account.optional(),

@@ -1,5 +1,5 @@
 import type { Head, ThreadState } from '../thread/state.ts';
-import { leadsList, summaryOf } from '../thread/status.ts';
+import { LEAD, leadOf, summaryOf } from '../thread/status.ts';
 import type { Database } from './database.ts';
 import { FREE_KEY } from './leftovers.ts';
 import { THREAD } from './record-store.ts';
@@ -59,7 +59,7 @@ export class HeadStore {
 
   /** Returns the threads that are pinned or not idle, which are always on the first page of the list. */
   leading(): Head[] {
-    return this.#heads('leads');
+    return this.#heads(`leads AND leads = ${LEAD.pinnedOrBusy}`);
   }
 
   recent(count: number): Head[] {
@@ -81,7 +81,7 @@ export class HeadStore {
     return this.#listed(`threads WHERE id >= ?1 AND id < ?1 || '~' ${NEWEST_FIRST} LIMIT ?2`, prefix, count);
   }
 
-  /** The first page also includes older threads that are pinned or not idle, and later pages leave those out. */
+  /** The first page also includes older threads that are pinned, busy or unfinished, and later pages leave those out. */
   page(archived: boolean, count: number, after?: ListPosition): { parts: Listed[]; last?: ListPosition } {
     const behind = ({ updatedAt, id }: ListPosition) => [Number(archived), updatedAt, id];
     const range = `threads WHERE ${BEHIND} ${after ? 'AND NOT leads' : ''} ${NEWEST_FIRST}`;
@@ -117,5 +117,5 @@ export class HeadStore {
 function rowOf(state: ThreadState) {
   const { updatedAt, archived, run } = state.head;
   const summary = summaryOf(state);
-  return { summary, columns: [updatedAt, Number(archived), Number(leadsList(summary)), Number(run !== undefined)] };
+  return { summary, columns: [updatedAt, Number(archived), leadOf(summary), Number(run !== undefined)] };
 }

@@ -1,5 +1,6 @@
 import type { Queries } from './queries.ts';
 import { showStoredDecisions } from './upgrade-decisions.ts';
+import { addRecaps } from './upgrade-recaps.ts';
 
 /**
  * The format version is the number of steps applied, kept in `user_version`. A released step never changes.
@@ -188,4 +189,5 @@ export const MIGRATIONS: readonly string[] = [
 /** The part of an upgrade that SQL cannot do. It runs in the same transaction, once the tables have the newest format. */
 export function upgradeRecords(db: Queries, fromFormat: number): void {
   if (fromFormat === 1) showStoredDecisions(db);
+  if (fromFormat <= 2) addRecaps(db);
 }

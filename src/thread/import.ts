@@ -2,6 +2,7 @@
 import type { ImportedEvent } from '../protocol/imports.ts';
 import { observe } from './agent-events.ts';
 import type { Draft } from './draft.ts';
+import { noteImportedRecap, readReply } from './recap.ts';
 import type { Head, ThreadState } from './state.ts';
 
 export type OpenRecords = Pick<ThreadState, 'turn' | 'items' | 'tasks'>;
@@ -40,6 +41,7 @@ function importEvent(draft: Draft, { at, event }: ImportedEvent): void {
   if (turn && !turn.imported) draft.put('turn', { ...turn, imported: true });
   const { rev, updatedAt, lastTurn, costUsd, notices } = draft.head;
   draft.state = { ...draft.state, queue, requests, head: { ...head, rev, updatedAt, lastTurn, costUsd, notices } };
+  noteImportedRecap(draft);
   // Usage is counted by model call and not by turn, because a turn can be imported again, or from a fork of its session.
   draft.facts.length = 0;
   if (event.type === 'used') draft.facts.push({ ...event, type: 'usage', at, agent: head.agent });
@@ -54,6 +56,8 @@ function close(draft: Draft, taskStatus: 'lost' | 'stopped'): void {
     draft.put('turn', { ...turn, status: 'interrupted', endedAt: turn.startedAt });
     draft.edit({ lastTurn: { id: turn.id, status: 'interrupted' } });
   }
+  if (draft.head.step) draft.edit({ step: undefined });
+  readReply(draft);
   // Imported records are not broadcast, so a client that reconnects must load the thread again.
   draft.edit({ resetRev: draft.head.rev + 1 });
 }

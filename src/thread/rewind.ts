@@ -5,12 +5,13 @@ import { stopCheck } from './check.ts';
 import type { Draft } from './draft.ts';
 import { releaseIfIdle } from './process.ts';
 import { acceptMessage, type NewMessage } from './queue.ts';
+import type { Recap } from './recap.ts';
 import type { Head, ThreadState } from './state.ts';
 import { canRelease, isAtRest } from './status.ts';
 import { stopRewoundTriggers } from './triggers.ts';
 
 /** The point from which a conversation continues: its last turn, and what gives a new session the conversation so far. */
-export type Branch = Pick<Head, 'lastTurn' | 'fork' | 'handOver'>;
+export type Branch = Pick<Head, 'lastTurn' | 'fork' | 'handOver'> & Recap;
 
 /** A branch that can resume its own session, if it has one. */
 export type Resumable = Branch & Pick<Head, 'sessionId' | 'context' | 'importedAt'>;

@@ -116,6 +116,8 @@ export interface Head extends Omit<ThreadSummary, Derived> {
   /** The part of `costUsd` for side questions and drafts. */
   questionsUsd?: number;
   lastTurn?: Pick<TurnRecord, 'id' | 'status'>;
+  /** The item that `lastReply` is the end of. */
+  reply?: Pick<Item, 'id' | 'seq'>;
   /** Notices that came with no turn open. */
   notices: NewItem[];
 }

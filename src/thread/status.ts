@@ -1,5 +1,8 @@
 import { isChecking, isResumable } from '../protocol/changes.ts';
+import { requestSummary } from '../protocol/decisions.ts';
+import { isUnfinished } from '../protocol/inbox.ts';
 import type { Request, Task, ThreadStatus, ThreadSummary } from '../protocol/records.ts';
+import { firstChars } from '../protocol/text.ts';
 import type { Trigger } from '../protocol/triggers.ts';
 import { hostsServer } from './serving.ts';
 import type { Head, ThreadState } from './state.ts';
@@ -50,9 +53,27 @@ export function waitingTriggers({ tasks }: ThreadState): WaitingTrigger[] {
   return tasks.filter((task): task is WaitingTrigger => task.trigger !== undefined);
 }
 
-/** Whether the thread is on the list's first page, however old it is. */
-export function leadsList({ pinned, status }: ThreadSummary): boolean {
-  return pinned || status !== 'idle';
+/** Why a thread is on the list's first page, however old it is. These numbers are stored. */
+export const LEAD = { none: 0, pinnedOrBusy: 1, unfinished: 2 };
+
+export function leadOf(thread: ThreadSummary): number {
+  if (thread.pinned || thread.status !== 'idle') return LEAD.pinnedOrBusy;
+  return isUnfinished(thread) ? LEAD.unfinished : LEAD.none;
+}
+
+export const leadsList = (thread: ThreadSummary) => leadOf(thread) !== LEAD.none;
+
+const MAX_STEP_CHARS = 200;
+
+export function asStep(text?: string): string | undefined {
+  if (!text || text.length <= MAX_STEP_CHARS) return text || undefined;
+  return `${firstChars(text, MAX_STEP_CHARS)}…`;
+}
+
+function stepOf({ head, turn, requests: [request], tasks }: ThreadState): string | undefined {
+  if (request) return asStep(request.kind === 'question' ? request.questions[0]?.text : requestSummary(request));
+  if (turn) return head.step;
+  return asStep((tasks.findLast(isAgentWork) ?? tasks.findLast(({ isDevServer }) => !isDevServer))?.title);
 }
 
 function isContinuationDue(head: Head): boolean {
@@ -64,7 +85,7 @@ function isContinuationDue(head: Head): boolean {
  * some.
  */
 export function summaryOf(state: ThreadState): ThreadSummary {
-  const { head, queue } = state;
+  const { head, queue, turn } = state;
   const status = statusOf(state);
   const stopping = status !== 'idle' && (head.stop !== undefined || head.run?.closing === 'stop');
   return {
@@ -84,6 +105,12 @@ export function summaryOf(state: ThreadState): ThreadSummary {
     unattended: head.unattended,
     heldMessages: queue.filter(isResumable).length,
     lastTurnStatus: head.lastTurn?.status,
+    lastReply: head.lastReply,
+    question: turn ? undefined : head.question,
+    failure: head.failure,
+    step: stepOf(state),
+    changes: head.branchStatus ? head.branchStatus.changes : head.changes,
+    dismissed: head.dismissed,
     settings: head.settings,
     resolved: head.resolved,
     account: head.account,

@@ -22,6 +22,7 @@ import { releaseIfIdle, settle, warmProcess } from './process.ts';
 import { notePullRequest } from './pull-request.ts';
 import { acceptMessage, releaseMessages, releaseWake, sendNow } from './queue.ts';
 import { editMessage, markEditing, moveMessage, restoreMessage, withdrawMessage } from './queue-edits.ts';
+import { dismiss, noteRecap } from './recap.ts';
 import { withdrawRequests } from './requests.ts';
 import { rewind } from './rewind.ts';
 import { noteRunRequest } from './run-request.ts';
@@ -62,6 +63,7 @@ export function transition(state: ThreadState, input: ThreadInput, world: World)
     releaseWake(draft);
     // The wake may have been given up, which pauses the check.
     advanceCheck(draft);
+    noteRecap(draft, state.head);
     // Time spent waiting for the user is not the agent's silence.
     if (input.type === 'answer' || input.type === 'rewind') draft.state = { ...draft.state, heardAt: world.now };
   }
@@ -178,6 +180,7 @@ function update(draft: Draft, patch: ThreadPatch): void {
     unread = draft.head.unread,
   } = patch;
   draft.edit({ title, pinned, archived, unread, titled: draft.head.titled || patch.title !== undefined });
+  if (patch.dismissed !== undefined) dismiss(draft, patch.dismissed);
   if (patch.archived) stopEverything(draft);
   if (patch.settings) configure(draft, patch.settings);
 }

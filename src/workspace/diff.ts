@@ -40,6 +40,12 @@ export async function changesBetween(shadow: Shadow, from: string, to: string, f
   return from === to ? [] : parseChanges(await shadow.git(['diff-tree', '-r', '-z', '--raw', ...flags, from, to]));
 }
 
+export function diffSizeOf(changes: Change[]) {
+  const total = (field: 'added' | 'removed') =>
+    changes.reduce((sum, { lines }) => sum + (typeof lines === 'object' ? lines[field] : 0), 0);
+  return { files: changes.length, added: total('added'), removed: total('removed') };
+}
+
 /** Compares a tree with the index, as a commit would take it. */
 export const SINCE_ARGS = [
   'diff-index',

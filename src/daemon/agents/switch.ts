@@ -2,6 +2,7 @@
 import { AfterturnError } from '../../protocol/errors.ts';
 import { carriedMode, isWithin, RANK, rankOf } from '../../protocol/ranks.ts';
 import type { Settings, TurnRecord } from '../../protocol/records.ts';
+import { recapBefore } from '../../store/recap-store.ts';
 import type { Branch } from '../../thread/rewind.ts';
 import type { Head } from '../../thread/state.ts';
 import { handOverOf } from '../core/hand-over.ts';
@@ -11,7 +12,10 @@ import type { Parts } from './parts.ts';
 /** What a new session of this agent needs in order to know the turns before `seq`, or all turns if there is no `seq`. */
 export function branchBefore({ store }: Parts, threadId: string, seq: number | undefined, agent: Agent): Branch {
   const [last] = store.records.turns(threadId, 1, seq).entries;
-  return branchAfter(last, handOverOf(store.records, threadId, seq), agent);
+  return {
+    ...branchAfter(last, handOverOf(store.records, threadId, seq), agent),
+    ...recapBefore(store.db, threadId, seq),
+  };
 }
 
 export function branchAfter(last: TurnRecord | undefined, handOver: string | undefined, { info }: Agent): Branch {

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { realpath } from 'node:fs/promises';
 import type { ImportRange, ImportResult, ListedSession } from '../../protocol/imports.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
+import { recapBefore } from '../../store/recap-store.ts';
 import { dropTranscript, subagentEnds, turnCounts } from '../../store/session-store.ts';
 import type { ImportStep, OpenRecords } from '../../thread/import.ts';
 import { requireIdle } from '../../thread/rewind.ts';
@@ -181,7 +182,9 @@ async function readInto(
   let open: OpenRecords = { items: [], tasks: [] };
 
   function removeReplacedTurns(): void {
-    if (cut) engine.import(threadId, [{ type: 'edit', patch: { ...cut.head, importedAt: 0 }, cut: cut.seq }]);
+    if (!cut) return;
+    const patch = { ...cut.head, ...recapBefore(store.db, threadId, cut.seq), importedAt: 0 };
+    engine.import(threadId, [{ type: 'edit', patch, cut: cut.seq }]);
   }
 
   const outcome = await importer.read({ session, threadId, known }, (events, fraction) => {

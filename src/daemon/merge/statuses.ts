@@ -8,7 +8,7 @@ import type { BranchDetails } from '../../protocol/merge.ts';
 import type { Head } from '../../thread/state.ts';
 import { git, linesOf, shownPath } from '../../workspace/git.ts';
 import { type Base, localBase } from '../../workspace/merge/base.ts';
-import { captureWork, conflictsBetween, standingOf, type Work } from '../../workspace/merge/status.ts';
+import { captureWork, conflictsBetween, sizeOfWork, standingOf, type Work } from '../../workspace/merge/status.ts';
 import { inShadow, requireMergeTree } from '../../workspace/merge/trial.ts';
 import type { Shadow } from '../../workspace/shadow.ts';
 import { gitFolderOf } from '../../workspace/worktree-links.ts';
@@ -93,7 +93,11 @@ export class Statuses {
       requireBase(review.repository, named ?? worktree.base),
       known ?? this.capture(threadId),
     ]);
-    const standing = await standingOf(review, work, base, worktree.branch);
+    const [standing, size] = await Promise.all([
+      standingOf(review, work, base, worktree.branch),
+      work.commit === base.tip ? undefined : sizeOfWork(review, work, base),
+    ]);
+    if (standing.state !== 'merged') standing.changes = size;
     const { conflicts, ...status } = standing;
     if (base.name === worktree.base && !this.#isStopped && engine.find(threadId)) {
       engine.act(threadId, { type: 'branchStatus', status });

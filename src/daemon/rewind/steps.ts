@@ -7,6 +7,7 @@ import type { Output } from '../../protocol/outputs.ts';
 import type { TurnRecord } from '../../protocol/records.ts';
 import type { RewindPreview, RewindSummary, Shown } from '../../protocol/rewind.ts';
 import { countTurnsFrom, openingsOf, restoreTurns, stashTurns } from '../../store/branch-store.ts';
+import { recapBefore } from '../../store/recap-store.ts';
 import { RewindStore } from '../../store/rewind-store.ts';
 import type { NewMessage } from '../../thread/queue.ts';
 import { type Rewind, requireIdle } from '../../thread/rewind.ts';
@@ -207,7 +208,9 @@ function turnChangeOf(
   const kept = undoes && stepsOf(parts).details(undoes.id).conversation;
   if (!kept) return {};
   const { afterTurnId } = kept;
-  return { turn: firstReplaced(parts, threadId, kept), afterTurnId, branch: resumed(parts, threadId, kept) };
+  const replaced = firstReplaced(parts, threadId, kept);
+  const recap = recapBefore(store.db, threadId, replaced?.seq, undoes.id);
+  return { turn: replaced, afterTurnId, branch: { ...resumed(parts, threadId, kept), ...recap } };
 }
 
 /** The first turn that was added after the rewind, and that an undo replaces. */

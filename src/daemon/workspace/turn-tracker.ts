@@ -5,7 +5,7 @@ import type { TurnRecord } from '../../protocol/records.ts';
 import type { SnapshotStore } from '../../store/snapshot-store.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { isInside } from '../../system/paths.ts';
-import { type Change, changesBetween } from '../../workspace/diff.ts';
+import { type Change, changesBetween, diffSizeOf } from '../../workspace/diff.ts';
 import type { RawPath } from '../../workspace/git.ts';
 import { describeMove } from '../../workspace/head.ts';
 import type { Boundary, Snapshot } from '../../workspace/snapshots.ts';
@@ -245,9 +245,7 @@ export class TurnTracker {
 const isContinuation = ({ origin, isWake }: TurnRecord) => origin === 'agent' && !isWake;
 
 function countsOf(changes: Change[], { skipped = [] }: Snapshot) {
-  const total = (field: 'added' | 'removed') =>
-    changes.reduce((sum, { lines }) => sum + (typeof lines === 'object' ? lines[field] : 0), 0);
-  return { files: changes.length + skipped.length, added: total('added'), removed: total('removed') };
+  return { ...diffSizeOf(changes), files: changes.length + skipped.length };
 }
 
 export function gapIn({ before, after, headMoved }: TurnSnapshots): TurnChanges['gap'] {

@@ -1,6 +1,7 @@
 // Compares a worktree, uncommitted work included, with its base and with another worktree. It changes no checkout.
 import type { BranchStatus } from '../../protocol/merge.ts';
 import { positionOf } from '../commit-preview.ts';
+import { diffSizeOf, parseChanges } from '../diff.ts';
 import { git, linesOf, type RawPath, shownPath, textOf } from '../git.ts';
 import { lookUp } from '../repository.ts';
 import type { Shadow } from '../shadow.ts';
@@ -51,6 +52,13 @@ export async function standingOf(review: Shadow, work: Work, base: Base, branch:
   const trial = behind ? await trialMerge(inShadow(review), work.commit, base.tip) : undefined;
   if (!trial || trial.isClean) return { ...known, state: 'ahead' };
   return { ...known, state: 'conflict', conflicts: trial.conflicts.map(shownPath) };
+}
+
+/** Git refuses if there is not exactly one merge base, and then the size is unknown. */
+export async function sizeOfWork(review: Shadow, work: Work, base: Base): Promise<BranchStatus['changes']> {
+  const args = ['diff-tree', '-r', '-z', '--raw', '-M', '--numstat', '--merge-base', base.tip, work.commit];
+  const changes = parseChanges(await inShadow(review)(args, { allow: [128] }));
+  return changes.length ? diffSizeOf(changes) : undefined;
 }
 
 /** Only the reflog tells a branch that was merged from one that never had a commit of its own. */
