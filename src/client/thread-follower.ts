@@ -38,8 +38,9 @@ export class ThreadFollower extends Observable<FollowedThread> {
   /** The daemon has accepted the thread id and the page size. */
   #isAccepted = false;
 
-  constructor(client: Client, threadId: string, pageSize: PageSize = {}) {
-    super({ changes: [], connectivity: 'connecting', deleted: false });
+  /** `known` is a copy from an earlier follower. It is the state at once, and is resynced from its cursor. */
+  constructor(client: Client, threadId: string, pageSize: PageSize = {}, known?: ThreadView) {
+    super({ thread: known, changes: [], connectivity: 'connecting', deleted: false });
     this.#pageSize = pageSize;
     this.#link = new LiveLink<ThreadFrame>(client, {
       query: () => ({ thread: threadId, cursor: this.getState().thread?.cursor, ...pageSize }),

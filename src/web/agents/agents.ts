@@ -1,18 +1,17 @@
 import type { AgentInfo, Catalog } from '../../protocol/agents.ts';
-import { agentList, client, onShownMachine, shownMachine } from '../connection/daemon.ts';
+import { client, useAgentList, useMachine } from '../connection/daemon.ts';
 import { humanized } from '../ui/format.ts';
 import { type Loaded, useAsync } from '../ui/hooks.ts';
 import { readStored, writeStored } from '../ui/storage.ts';
-import { useStore } from '../ui/store.ts';
 
 /** Returns an agent's details. Only a label is known before the list loads, or if the agent is not configured. */
 export function useAgent(name: string): Partial<AgentInfo> & { label: string } {
-  return useStore(agentList, (list) => list?.agents.find((agent) => agent.name === name)) ?? { label: humanized(name) };
+  return useAgentList()?.agents.find((agent) => agent.name === name) ?? { label: humanized(name) };
 }
 
 /** Returns the configured agents without the scripted demo agent. */
 export function useRealAgents(): AgentInfo[] {
-  return useStore(agentList)?.agents.filter(({ scripted }) => !scripted) ?? [];
+  return useAgentList()?.agents.filter(({ scripted }) => !scripted) ?? [];
 }
 
 /**
@@ -25,11 +24,11 @@ export function useCatalog(
   wanted: boolean,
   needsDefaults = false,
 ): Loaded<Catalog> {
-  const machine = useStore(shownMachine);
+  const machine = useMachine();
   const key = `catalog.${agent}${machine ? `@${machine}` : ''}`;
   const { value, ...state } = useAsync(() => {
     if (!agent || (!wanted && (!cwd || (!needsDefaults && readStored(key))))) return undefined;
-    return client.call('getCatalog', { agent, cwd, known: !wanted, ...onShownMachine() }).then((catalog) => {
+    return client.call('getCatalog', { agent, cwd, known: !wanted, machine }).then((catalog) => {
       if (!wanted && !catalog.models.length && !catalog.defaults) return undefined;
       // Commands and defaults differ by folder, so they are left out of the stored copy.
       writeStored(key, { ...catalog, commands: [], defaults: undefined });

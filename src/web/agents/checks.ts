@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import type { AgentCheck } from '../../protocol/agents.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import { client, shownMachine } from '../connection/daemon.ts';
+import { client, shownMachine, useMachine } from '../connection/daemon.ts';
 import { whenWorthRetrying } from '../ui/hooks.ts';
 import type { MenuEntry } from '../ui/Menu.tsx';
 import type { Tone } from '../ui/marks.tsx';
@@ -36,7 +36,9 @@ function record(agent: string, check: Check): void {
  */
 export function useOtherAgents(own: string) {
   const agents = useRealAgents();
-  const checked = useStore(checks);
+  const shownChecks = useStore(checks);
+  // The checks are those of the active thread's machine, which says nothing about a thread beside it.
+  const checked = useMachine() === useStore(shownMachine) ? shownChecks : new Map<string, Check>();
   const others = agents
     .filter(({ name }) => name !== own)
     .map(({ name, label }) => ({ name, label, state: checked.get(name)?.state ?? 'checking' }));
@@ -50,7 +52,7 @@ export function useOtherAgents(own: string) {
       ...closing,
     ],
     problem: problemOf(checked.get(own)?.state),
-    onOpen: () => checked.size === 0 && checkAgents(agents.map(({ name }) => name)),
+    onOpen: () => checks.getState().size === 0 && checkAgents(agents.map(({ name }) => name)),
   };
 }
 

@@ -20,6 +20,7 @@ const MEANINGS: Record<keyof typeof KEYS, string> = {
   nextThread: 'Next thread',
   nextWaiting: 'Next thread that needs you',
   sidebar: 'Show or hide the sidebar',
+  beside: 'Open a thread side by side, or go to the other side',
   activity: 'Show or hide turns and tasks',
   changes: 'Show or hide changes',
   terminal: 'Show or hide the terminal',

@@ -5,6 +5,7 @@ export const KEYS = {
   palette: 'Mod+K',
   newThread: 'Mod+Shift+O',
   sidebar: 'Mod+B',
+  beside: 'Mod+\\',
   previousThread: 'Alt+ArrowUp',
   nextThread: 'Alt+ArrowDown',
   nextWaiting: 'Alt+Shift+ArrowDown',

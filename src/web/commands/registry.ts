@@ -1,6 +1,8 @@
 // Mounted components register their commands here. The palette lists them, and their shortcuts run them.
 import type { LucideIcon } from 'lucide-react';
-import { useLayoutEffect, useRef } from 'react';
+import { use, useLayoutEffect, useRef } from 'react';
+import { activeThread } from '../shell/routes.ts';
+import { ThreadContext } from '../thread/context.ts';
 import { isDialogOpen } from '../ui/Dialog.tsx';
 import { isPressed } from './keys.ts';
 
@@ -14,21 +16,26 @@ export interface Command {
 }
 
 type Offered = (Command | false | undefined)[];
-const offers = new Set<{ current: Offered }>();
+/** Each component's commands, with the thread that it is part of. */
+const offers = new Map<{ current: Offered }, string | undefined>();
 
 export function useCommands(commands: Offered): void {
   const offer = useRef(commands);
+  const threadId = use(ThreadContext)?.threadId;
   useLayoutEffect(() => {
     offer.current = commands;
   });
   useLayoutEffect(() => {
-    offers.add(offer);
+    offers.set(offer, threadId);
     return () => void offers.delete(offer);
-  }, []);
+  }, [threadId]);
 }
 
+/** Of two threads side by side, only the active one offers commands. */
 export function currentCommands(): Command[] {
-  return [...offers].flatMap((offer) => offer.current.filter((command) => !!command));
+  return [...offers].flatMap(([offer, threadId]) =>
+    threadId && threadId !== activeThread() ? [] : offer.current.filter((command) => !!command),
+  );
 }
 
 export function runShortcut(event: KeyboardEvent): void {

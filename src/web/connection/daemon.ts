@@ -1,5 +1,6 @@
 // Holds the page's connection to the daemon, and the state from it that all screens share.
 
+import { createContext, useContext } from 'react';
 import { type FollowedList, ListFollower } from '../../client/list-follower.ts';
 import type { ListEvent } from '../../protocol/live.ts';
 import type { Output } from '../../protocol/outputs.ts';
@@ -11,6 +12,11 @@ import { throttled } from '../ui/throttle.ts';
 import { PageClient } from './page-client.ts';
 import { token } from './token.ts';
 
+interface Description {
+  agents?: Output<'listAgents'>;
+  home?: string;
+}
+
 export const client = new PageClient({
   url: location.origin,
   get token() {
@@ -20,9 +26,12 @@ export const client = new PageClient({
 
 export const threadList = new Store<FollowedList>({ connectivity: 'connecting' });
 export const agentList = new Store<Output<'listAgents'> | undefined>(undefined);
-/** The machine of the open page, or undefined for this one. `agentList` and `homeFolder` describe that machine. */
+/** The machine of the open page, or undefined for this one. `agentList` describes that machine. */
 export const shownMachine = new Store<string | undefined>(undefined);
-const homeFolder = new Store<string | undefined>(undefined);
+/** The machine of the thread that a component is part of. Two threads side by side can be on different machines. */
+export const ThreadMachine = createContext<{ name?: string } | undefined>(undefined);
+/** What is known of each machine that was shown, by name. This machine's name is empty. */
+const described = new Store<Record<string, Description | undefined>>({});
 const caller = new Store<{ paired?: boolean }>({ paired: true });
 const newsListeners = new Set<(news: ListEvent) => void>();
 let follower: ListFollower | undefined;
@@ -41,8 +50,8 @@ export function connect(): () => void {
   const ends = [
     onConnected(recover),
     onConnected(describeCaller),
-    onConnected(describeMachine),
-    shownMachine.subscribe(describeMachine),
+    onConnected(describeShown),
+    shownMachine.subscribe(describeShown),
   ];
   return () => {
     for (const end of ends) end();
@@ -73,14 +82,35 @@ export function useMayCall(): (name: CallName) => boolean {
   return (name) => mayCall(known, name);
 }
 
-function describeMachine(): void {
-  const asked = onShownMachine();
-  const isCurrent = () => asked.machine === shownMachine.getState();
+function describeShown(): void {
+  const known = described.getState()[shownMachine.getState() ?? '']?.agents;
+  if (known) agentList.set(known);
+  describeMachine(shownMachine.getState());
+}
+
+export function describeMachine(machine: string | undefined): void {
+  function learn(part: Description): void {
+    const all = described.getState();
+    described.set({ ...all, [machine ?? '']: { ...all[machine ?? ''], ...part } });
+    if (part.agents && machine === shownMachine.getState()) agentList.set(part.agents);
+  }
   // A failure here means that the connection dropped. The calls are repeated when it is back.
   Promise.all([
-    client.call('listAgents', asked).then((agents) => isCurrent() && agentList.set(agents)),
-    client.call('status', asked).then(({ home }) => isCurrent() && homeFolder.set(home)),
+    client.call('listAgents', { machine }).then((agents) => learn({ agents })),
+    client.call('status', { machine }).then(({ home }) => learn({ home })),
   ]).catch(() => {});
+}
+
+/** Returns the machine of the component's thread, or else that of the page. */
+export function useMachine(): string | undefined {
+  const shown = useStore(shownMachine);
+  const own = useContext(ThreadMachine);
+  return own ? own.name : shown;
+}
+
+export function useAgentList(): Output<'listAgents'> | undefined {
+  const machine = useMachine();
+  return useStore(described, (all) => all[machine ?? '']?.agents);
 }
 
 /** Resolves when a thread no longer needs an answer. It reads the follower, as `threadList` is throttled and lags. */
@@ -112,7 +142,8 @@ export function useConnectivity() {
 
 /** Returns a function that writes the home folder in a path as `~`. */
 export function useShortPath(): (path: string) => string {
-  const home = useStore(homeFolder);
+  const machine = useMachine();
+  const home = useStore(described, (all) => all[machine ?? '']?.home);
   return (path) => {
     if (path === home) return '~';
     const inside = home ? relativeTo(home, path) : path;

@@ -1,11 +1,10 @@
 import { Copy, Ellipsis, ExternalLink, Undo2 } from 'lucide-react';
 import { EDITORS, type Editor, editorLink, fullPath, isJetBrains } from '../../client/editors.ts';
-import { shownMachine } from '../connection/daemon.ts';
 import { useMachines } from '../remote/machines.tsx';
+import { useThread } from '../thread/context.ts';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { MenuButton, type MenuEntry } from '../ui/Menu.tsx';
 import { Stored } from '../ui/storage.ts';
-import { useStore } from '../ui/store.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
 import type { OpenFile } from './open-file.ts';
 
@@ -13,7 +12,7 @@ const lastEditor = new Stored<Editor>('editor', 'vscode');
 const ALL = Object.keys(EDITORS) as Editor[];
 
 export function FileMenu({ file }: { file: OpenFile }) {
-  const machine = useStore(shownMachine);
+  const machine = useThread((thread) => thread.machine);
   const ssh = useMachines().find(({ name }) => name === machine)?.ssh;
 
   function editorEntries(root: string): MenuEntry[] {

@@ -2,6 +2,7 @@
 import { FolderTree, SquareArrowOutUpRight } from 'lucide-react';
 import { useEffect } from 'react';
 import { useCommands } from '../commands/registry.ts';
+import { useActiveThread } from '../shell/routes.ts';
 import { type OpenThread, type Pane, useOpenThread } from '../thread/context.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { useIsNarrow } from '../ui/hooks.ts';
@@ -31,9 +32,13 @@ export function FilesButton() {
       : JSON.parse(sessionStorage.getItem(shownKey(thread.threadId)) ?? 'null');
     if (path) history.replaceState(history.state, '', location.pathname);
     if (shown) thread.pane.set(shown);
+  }, [thread]);
+  const isActive = useActiveThread() === thread.threadId;
+  useEffect(() => {
+    if (!isActive) return;
     threadWithFiles.set(thread);
     return () => threadWithFiles.set(undefined);
-  }, [thread]);
+  }, [thread, isActive]);
   // A phone's header has no room for it, so there it is in the thread's menu only.
   return !useIsNarrow() && <IconButton icon={FolderTree} label="Files" aria-pressed={isOpen} onClick={action.run} />;
 }

@@ -2,8 +2,8 @@ import { fullPath } from '../../client/editors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { quoteInComposer } from '../composer/quote.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
+import { focusComposer, useIsPaneBeside } from '../thread/sides.ts';
 import { relativeTo } from '../ui/format.ts';
-import { useIsWide } from '../ui/hooks.ts';
 import { toast } from '../ui/Toasts.tsx';
 import type { OpenFile } from './open-file.ts';
 
@@ -11,7 +11,7 @@ import type { OpenFile } from './open-file.ts';
 export function useQuote(file: OpenFile): () => void {
   const { threadId, pane } = useOpenThread();
   const cwd = useThread((thread) => thread.cwd);
-  const isWide = useIsWide();
+  const isBeside = useIsPaneBeside();
   return () => {
     const { editor, info, isUnsaved } = file.getState();
     if (!editor) return;
@@ -23,7 +23,7 @@ export function useQuote(file: OpenFile): () => void {
     const lines = first.number === last.number ? first.number : `${first.number}-${last.number}`;
     const heading = `${path}:${lines}${isUnsaved ? ' (with edits that are not saved)' : ''}`;
     quoteInComposer(threadId, heading, editor.sliceDoc(first.from, last.to));
-    if (isWide) document.querySelector<HTMLElement>('.dock textarea[aria-label="Message"]')?.focus();
+    if (isBeside) focusComposer(threadId);
     else pane.set(undefined);
   };
 }

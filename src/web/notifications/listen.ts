@@ -49,6 +49,15 @@ function notify(news: ListEvent): void {
   else toast(`${title} · ${text}`, open, answered);
 }
 
+const watchedRemote = new Set<string>();
+
+/** The page's connection names one watched thread of another machine, so of two it names the later. */
+function watchRemote(threadId: string, watching: boolean): void {
+  if (watching) watchedRemote.add(threadId);
+  else watchedRemote.delete(threadId);
+  watchRemoteThread([...watchedRemote].at(-1));
+}
+
 /** Tells the daemon to send no notifications for the open thread while the page is visible and the user is active. */
 export function useWatching(): void {
   const { threadId, follower, shown } = useOpenThread();
@@ -57,7 +66,7 @@ export function useWatching(): void {
   useEffect(() => {
     function setWatching(watching: boolean) {
       follower.setWatching(watching);
-      if (isRemote) watchRemoteThread(watching ? threadId : undefined);
+      if (isRemote) watchRemote(threadId, watching);
     }
     if (!isVisible) return setWatching(false);
     let awayTimer: number | undefined;
@@ -76,7 +85,7 @@ export function useWatching(): void {
     return () => {
       ending.abort();
       clearTimeout(awayTimer);
-      if (isRemote) watchRemoteThread();
+      if (isRemote) watchRemote(threadId, false);
     };
   }, [threadId, follower, isRemote, isVisible]);
 }

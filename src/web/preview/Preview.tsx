@@ -4,9 +4,10 @@ import { type Ref, useRef, useState } from 'react';
 import { type LocalAddress, localAddressOf } from '../../protocol/preview.ts';
 import { runActions } from '../dev-server/actions.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
+import { useIsPaneBeside } from '../thread/sides.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { plural } from '../ui/format.ts';
-import { reconnects, useAsync, useIsNarrow, useIsWide } from '../ui/hooks.ts';
+import { reconnects, useAsync, useIsNarrow } from '../ui/hooks.ts';
 import { Problem } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
@@ -30,7 +31,7 @@ export function Preview({ request }: { request: { url?: string } }) {
   const { threadId, pane } = useOpenThread();
   const ports = useThread((thread) => thread.ports) ?? [];
   const isElsewhere = useThread(({ machine }) => !!machine) || location.protocol !== 'http:';
-  const [isNarrow, isWide] = [useIsNarrow(), useIsWide()];
+  const [isNarrow, isBeside] = [useIsNarrow(), useIsPaneBeside()];
   const [isPhoneWidth, setIsPhoneWidth] = useState(false);
   const [handled, setHandled] = useState<object>();
   const [visit, setVisit] = useState<Visit>();
@@ -65,7 +66,7 @@ export function Preview({ request }: { request: { url?: string } }) {
       `${what}, as the previewed page reports it:`,
       `${address && addressText(address)}\n${text}`,
     );
-    if (!isWide) pane.set(undefined);
+    if (!isBeside) pane.set(undefined);
   }
   const page = usePage(frame, origin, {
     onPath(reported) {
@@ -101,14 +102,14 @@ export function Preview({ request }: { request: { url?: string } }) {
           className="field grow"
           aria-label="Address"
           placeholder="localhost:3000"
-          list="preview-ports"
+          list={`ports-${threadId}`}
           inputMode="url"
           autoCapitalize="off"
           spellCheck={false}
           value={typed ?? (address ? addressText(address) : '')}
           onChange={({ target }) => setTyped(target.value)}
         />
-        <datalist id="preview-ports">
+        <datalist id={`ports-${threadId}`}>
           {ports.map(({ port }) => (
             <option key={port} value={addressText({ port, path: '/' })} />
           ))}

@@ -3,7 +3,7 @@ import './remote.css';
 import { ChevronDown, Laptop, Server, Unplug } from 'lucide-react';
 import { useLayoutEffect, useState } from 'react';
 import type { Machine } from '../../protocol/remote.ts';
-import { client, shownMachine, threadList } from '../connection/daemon.ts';
+import { client, shownMachine, threadList, useMachine } from '../connection/daemon.ts';
 import { chosenFolder, chosenMachine } from '../shell/routes.ts';
 import { Button } from '../ui/Button.tsx';
 import { MenuButton } from '../ui/Menu.tsx';
@@ -18,8 +18,10 @@ export function useMachines(): Machine[] {
 }
 
 /** A page calls this to set the machine whose agents, folders and files it shows. */
-export function useShowMachine(name: string | undefined): void {
-  useLayoutEffect(() => shownMachine.set(name), [name]);
+export function useShowMachine(name: string | undefined, isActive = true): void {
+  useLayoutEffect(() => {
+    if (isActive) shownMachine.set(name);
+  }, [name, isActive]);
 }
 
 /** Returns the machine on which a new thread starts. If that machine was removed, the choice is reset. */
@@ -88,7 +90,7 @@ export function TryNow({ name }: { name: string }) {
 
 /** Shows a warning if the open page's machine is unreachable. */
 export function UnreachableNote() {
-  const name = useStore(shownMachine);
+  const name = useMachine();
   const machine = useMachines().find((each) => each.name === name);
   if (machine?.state !== 'unreachable') return null;
   return (

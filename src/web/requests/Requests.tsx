@@ -1,6 +1,6 @@
 import './requests.css';
 import { ChevronDown, ChevronRight, ListTodo, ShieldQuestion } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useEffect, useId, useState } from 'react';
 import { hasCode, messageOf } from '../../protocol/errors.ts';
 import type { Answer, Request } from '../../protocol/records.ts';
 import { Code, languageOf, Scrollable } from '../code/CodeBlock.tsx';
@@ -8,11 +8,10 @@ import { Diffs } from '../code/Diffs.tsx';
 import { client } from '../connection/daemon.ts';
 import { Markdown } from '../markdown/Markdown.tsx';
 import { useOpenThread, useThread } from '../thread/context.ts';
+import { focusComposer } from '../thread/sides.ts';
 import { Button } from '../ui/Button.tsx';
 import { relativeTo, revealed } from '../ui/format.ts';
-import { isTouchScreen } from '../ui/hooks.ts';
 import { MenuButton } from '../ui/Menu.tsx';
-
 import { toast } from '../ui/Toasts.tsx';
 import { Card, NoteField, RequestContext, useRequest } from './Card.tsx';
 import { Questions } from './Questions.tsx';
@@ -48,7 +47,7 @@ export function Requests() {
   const answer = (given: Answer) => {
     setAnsweringId(request.id);
     // The card is about to disappear, so move the focus to the composer.
-    if (!isTouchScreen()) document.querySelector<HTMLElement>('.composer textarea')?.focus();
+    focusComposer(threadId);
     const sending = client.call('answerRequest', { threadId, requestId: request.id, ...given });
     trackAnswer(threadId, request.id, given, sending).catch((error) => {
       setAnsweringId(undefined);
@@ -78,6 +77,7 @@ export function Requests() {
 }
 
 function Approval({ request: { title, command, diffs, input, reason, always } }: { request: RequestOf<'approval'> }) {
+  const alwaysId = useId();
   const { answer, locked, reply } = useRequest();
   const cwd = useThread((thread) => thread.cwd);
   const deny = () => answer({ decision: 'deny', message: reply.note?.trim() || undefined });
@@ -106,12 +106,12 @@ function Approval({ request: { title, command, diffs, input, reason, always } }:
           <Button
             className="small"
             disabled={locked}
-            aria-describedby="always"
+            aria-describedby={alwaysId}
             onClick={() => answer({ decision: 'allow_always' })}
           >
             Always allow
           </Button>
-          <p id="always">{revealed(always)}</p>
+          <p id={alwaysId}>{revealed(always)}</p>
         </div>
       )}
     </Card>

@@ -6,9 +6,10 @@ import { PullRequestPanel } from '../pull-request/PullRequestPanel.tsx';
 import { ShipBar } from '../ship/ShipBar.tsx';
 import { checkoutChanges } from '../thread/checkout-changes.ts';
 import { type Reviewed, useOpenThread, useThread } from '../thread/context.ts';
+import { useIsPaneBeside } from '../thread/sides.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { formatTime, plural } from '../ui/format.ts';
-import { useIsNarrow, useIsWide } from '../ui/hooks.ts';
+import { useIsNarrow } from '../ui/hooks.ts';
 import { MenuButton, type MenuEntry } from '../ui/Menu.tsx';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
@@ -50,7 +51,7 @@ export function Review({ of: chosen }: { of?: Reviewed }) {
   const isSplit = useStore(splitChosen) && !isNarrow;
   const ignoreWhitespace = useStore(whitespaceHidden);
   const [showsTree, setShowsTree] = useState(!isNarrow);
-  const isBeside = useIsWide();
+  const isBeside = useIsPaneBeside();
   const [isExpanded, setIsExpanded] = useState(false);
   const [target, setTarget] = useState<{ index: number }>();
 

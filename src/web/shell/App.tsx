@@ -14,17 +14,18 @@ import { startOutbox } from '../outbox/outbox.ts';
 import { showSearch } from '../search/Search.tsx';
 import { showArchived } from '../sidebar/Archived.tsx';
 import { Sidebar } from '../sidebar/Sidebar.tsx';
-import { ThreadPage } from '../thread/ThreadPage.tsx';
+import { Threads } from '../thread/Threads.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { Dialog, Dialogs } from '../ui/Dialog.tsx';
 import { useIsNarrow } from '../ui/hooks.ts';
 import { preloadMenus } from '../ui/Menu.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
+import { Splitter } from '../ui/Splitter.tsx';
 import { useStore } from '../ui/store.ts';
 import { Toasts } from '../ui/Toasts.tsx';
 import { showWorktrees } from '../worktree/entries.tsx';
 import { sidebarHidden, THEMES, theme } from './appearance.ts';
-import { drawerOpen, openNewThread, openUsage, threadPath } from './routes.ts';
+import { drawerOpen, openNewThread, openUsage, useActiveThread } from './routes.ts';
 import { useToggleSidebar } from './TopBar.tsx';
 
 const PREPARE_AFTER_MS = 4000;
@@ -75,7 +76,7 @@ function Shell() {
 
   return (
     <div className="shell">
-      <TabTitle path={path} />
+      <TabTitle />
       {isNarrow && isDrawerOpen ? (
         <Dialog bare title="Threads" className="drawer" onClose={toggleSidebar}>
           <Sidebar />
@@ -83,10 +84,11 @@ function Shell() {
       ) : (
         <Sidebar hidden={isNarrow || isHidden} />
       )}
+      {!isNarrow && !isHidden && <Splitter name="sidebar" label="Resize the sidebar" pane="left" />}
       <main>
         <Boundary what="This page" resetOn={path}>
           <Switch>
-            <Route path="/threads/:id">{({ id }) => <ThreadPage key={id} id={id} />}</Route>
+            <Route path="/threads/:id/*?" component={Threads} />
             <Route path="/compare/:group">{({ group }) => <Compare group={group} />}</Route>
             <Route path="/usage">{() => <Usage />}</Route>
             <Route path="/" component={Home} />
@@ -100,10 +102,11 @@ function Shell() {
   );
 }
 
-function TabTitle({ path }: { path: string }) {
+function TabTitle() {
+  const activeId = useActiveThread();
   const title = useStore(threadList, ({ threads = [] }) => {
     const waiting = threads.filter(({ status }) => status === 'waiting').length;
-    const open = threads.find(({ id }) => threadPath(id) === path);
+    const open = threads.find(({ id }) => id === activeId);
     return `${waiting ? `(${waiting}) ` : ''}${open ? `${open.title} · ` : ''}Afterturn`;
   });
   useEffect(() => {

@@ -18,7 +18,6 @@ import {
   Unplug,
 } from 'lucide-react';
 import { useCallback, useMemo, useRef, useState } from 'react';
-import { useRoute } from 'wouter';
 import { KEYS } from '../commands/keys.ts';
 import { showPalette } from '../commands/Palette.tsx';
 import { useCommands } from '../commands/registry.ts';
@@ -30,7 +29,7 @@ import { showDevices, showMachines } from '../remote/dialogs.ts';
 import { MachineBadge } from '../remote/machines.tsx';
 import { showSearch } from '../search/Search.tsx';
 import { THEMES, theme } from '../shell/appearance.ts';
-import { openNewThread, openThread, openUsage } from '../shell/routes.ts';
+import { openNewThread, openThread, openUsage, useActiveThread } from '../shell/routes.ts';
 import { useToggleSidebar } from '../shell/TopBar.tsx';
 import { needsUser } from '../thread/status.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -55,7 +54,7 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
   const collapsed = useStore(collapsedProjects);
   const chosenTheme = useStore(theme);
   const [unfolded, setUnfolded] = useState<ReadonlySet<string>>(new Set());
-  const openId = useRoute('/threads/:id')[1]?.id;
+  const openId = useActiveThread();
   const toggleSidebar = useToggleSidebar();
   const mayCall = useMayCall();
   const elsewhere = [

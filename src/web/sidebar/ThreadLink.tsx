@@ -7,7 +7,7 @@ import { useAgent } from '../agents/agents.ts';
 import { agentList } from '../connection/daemon.ts';
 import { branchWord } from '../merge/open.ts';
 import { pullRequestWord } from '../pull-request/entries.tsx';
-import { drawerOpen, threadPath } from '../shell/routes.ts';
+import { openThread, threadPath } from '../shell/routes.ts';
 import { threadActions } from '../thread/actions.tsx';
 import { StatusWord } from '../thread/status.tsx';
 import { useMinutes } from '../ui/clock.tsx';
@@ -47,7 +47,10 @@ export const ThreadLink = memo(function ThreadLink({ thread, namesProject, isOpe
         href={threadPath(thread.id)}
         aria-current={isOpen ? 'page' : undefined}
         className={thread.unread ? 'unread' : undefined}
-        onClick={() => drawerOpen.set(false)}
+        onClick={(event) => {
+          event.preventDefault();
+          openThread(thread.id);
+        }}
         onContextMenu={openMenu}
       >
         <span className="thread-title">

@@ -18,6 +18,7 @@ import { client } from '../connection/daemon.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { isTouchScreen, useIsNarrow } from '../ui/hooks.ts';
 import { useBackToClose } from '../ui/layers.ts';
+import { Splitter } from '../ui/Splitter.tsx';
 import { attempt } from '../ui/Toasts.tsx';
 import { showTerminal } from './shown.ts';
 import { useTerminal } from './useTerminal.ts';
@@ -68,59 +69,62 @@ export function TerminalPanel({
   }, []);
 
   return (
-    <section className={`terminal-panel ${isNarrow || isEnlarged ? 'whole' : ''}`} aria-label="Terminal">
-      <header>
-        <h2>Terminal</h2>
-        {(names.length > 1 || isRun) && (
-          <div className="terminal-tabs">
-            {names.map((one) => (
-              <Button
-                key={one}
-                look="quiet"
-                className="small"
-                aria-label={one === RUN_TERMINAL ? undefined : `Terminal ${one}`}
-                aria-pressed={one === name}
-                onClick={() => showTerminal(threadId, one)}
-              >
-                {one === RUN_TERMINAL ? 'Dev server' : one}
-              </Button>
-            ))}
+    <>
+      {!isNarrow && !isEnlarged && <Splitter name="terminal" label="Resize the terminal" pane="below" scales />}
+      <section className={`terminal-panel ${isNarrow || isEnlarged ? 'whole' : ''}`} aria-label="Terminal">
+        <header>
+          <h2>Terminal</h2>
+          {(names.length > 1 || isRun) && (
+            <div className="terminal-tabs">
+              {names.map((one) => (
+                <Button
+                  key={one}
+                  look="quiet"
+                  className="small"
+                  aria-label={one === RUN_TERMINAL ? undefined : `Terminal ${one}`}
+                  aria-pressed={one === name}
+                  onClick={() => showTerminal(threadId, one)}
+                >
+                  {one === RUN_TERMINAL ? 'Dev server' : one}
+                </Button>
+              ))}
+            </div>
+          )}
+          <IconButton icon={Plus} label="New terminal" onClick={add} />
+          <span className="grow muted" role="status">
+            {NOTES[phase.is]}
+          </span>
+          {phase.is === 'live' && !isRun && (
+            <IconButton
+              icon={Trash2}
+              label="End the shell and its programs"
+              onClick={() => attempt(client.call('closeTerminal', { threadId, name }).then(leave))}
+            />
+          )}
+          {!isNarrow && (
+            <IconButton
+              icon={isEnlarged ? Minimize2 : Maximize2}
+              label={isEnlarged ? 'Shrink the terminal' : 'Enlarge the terminal'}
+              onClick={() => {
+                setIsEnlarged(!isEnlarged);
+                terminal?.focus();
+              }}
+            />
+          )}
+          <IconButton icon={X} label="Hide the terminal" onClick={hide} />
+        </header>
+        <div ref={box} className="terminal-box" />
+        {phase.is === 'over' && (
+          <div className="callout" role="alert">
+            <p>{isRun ? 'The dev server is not running.' : phase.why}</p>
+            {!isRun && <Button onClick={start}>Start a shell</Button>}
           </div>
         )}
-        <IconButton icon={Plus} label="New terminal" onClick={add} />
-        <span className="grow muted" role="status">
-          {NOTES[phase.is]}
-        </span>
-        {phase.is === 'live' && !isRun && (
-          <IconButton
-            icon={Trash2}
-            label="End the shell and its programs"
-            onClick={() => attempt(client.call('closeTerminal', { threadId, name }).then(leave))}
-          />
+        {terminal && phase.is !== 'over' && isTouchScreen() && (
+          <KeyRow {...{ terminal, holdsControl, setHoldsControl }} />
         )}
-        {!isNarrow && (
-          <IconButton
-            icon={isEnlarged ? Minimize2 : Maximize2}
-            label={isEnlarged ? 'Shrink the terminal' : 'Enlarge the terminal'}
-            onClick={() => {
-              setIsEnlarged(!isEnlarged);
-              terminal?.focus();
-            }}
-          />
-        )}
-        <IconButton icon={X} label="Hide the terminal" onClick={hide} />
-      </header>
-      <div ref={box} className="terminal-box" />
-      {phase.is === 'over' && (
-        <div className="callout" role="alert">
-          <p>{isRun ? 'The dev server is not running.' : phase.why}</p>
-          {!isRun && <Button onClick={start}>Start a shell</Button>}
-        </div>
-      )}
-      {terminal && phase.is !== 'over' && isTouchScreen() && (
-        <KeyRow {...{ terminal, holdsControl, setHoldsControl }} />
-      )}
-    </section>
+      </section>
+    </>
   );
 }
 

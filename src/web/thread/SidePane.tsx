@@ -1,6 +1,7 @@
 import './side-pane.css';
 import { ArrowLeft, X } from 'lucide-react';
 import { useEffect, useRef } from 'react';
+import { activeThread } from '../shell/routes.ts';
 import { AllActivity } from '../tasks/TaskDock.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { IconButton } from '../ui/Button.tsx';
@@ -8,8 +9,10 @@ import { Dialog } from '../ui/Dialog.tsx';
 import { useIsWide } from '../ui/hooks.ts';
 import { useBackToClose } from '../ui/layers.ts';
 import { onDemand } from '../ui/on-demand.tsx';
+import { Splitter } from '../ui/Splitter.tsx';
 import { useStore } from '../ui/store.ts';
 import { type Pane, useOpenThread } from './context.ts';
+import { threadAt, useIsPaneBeside } from './sides.ts';
 
 const Review = onDemand(async () => (await import('../review/Review.tsx')).Review, 'The changes');
 const Files = onDemand(async () => (await import('../files/Files.tsx')).Files, 'The files');
@@ -39,24 +42,34 @@ export function SidePane() {
 
 function Beside({ shown }: { shown: Pane }) {
   const { pane } = useOpenThread();
+  const fits = useIsPaneBeside();
   useBackToClose(() => pane.set(undefined));
-  return <Content shown={shown} />;
+  return (
+    <>
+      {fits && (
+        <Splitter name={shown.kind === 'task' ? 'activity' : shown.kind} label="Resize the side pane" pane="right" />
+      )}
+      <Content shown={shown} covers={!fits} />
+    </>
+  );
 }
 
-function Content({ shown }: { shown: Pane }) {
-  const { pane } = useOpenThread();
+function Content({ shown, covers }: { shown: Pane; covers?: boolean }) {
+  const { threadId, pane } = useOpenThread();
   const ref = useRef<HTMLElement>(null);
   useEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
-    return () => opener?.focus({ preventScroll: true });
-  }, []);
+    return () => {
+      if (threadAt(opener) === threadId) opener?.focus({ preventScroll: true });
+    };
+  }, [threadId]);
   useEffect(() => {
-    if (shown) ref.current?.focus();
-  }, [shown]);
+    if (shown && activeThread() === threadId) ref.current?.focus();
+  }, [shown, threadId]);
   return (
     <section
       ref={ref}
-      className={`side-pane ${shown.kind}-pane`}
+      className={`side-pane ${shown.kind}-pane ${covers ? 'covers' : ''}`}
       aria-label={TITLES[shown.kind]}
       tabIndex={-1}
       onKeyDown={({ key }) => key === 'Escape' && pane.set(undefined)}

@@ -2,7 +2,7 @@ import { CounterSlot } from '../unattended/entries.tsx';
 import './dock.css';
 import './heading.css';
 import { ArchiveRestore, ChartGantt, Ellipsis } from 'lucide-react';
-import { useEffect, useLayoutEffect, useState } from 'react';
+import { type ReactNode, useEffect, useLayoutEffect, useMemo, useState } from 'react';
 import { Link } from 'wouter';
 import { type FollowedThread, ThreadFollower } from '../../client/thread-follower.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
@@ -10,7 +10,7 @@ import { useAgent } from '../agents/agents.ts';
 import { KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
 import { ThreadComposer } from '../composer/ThreadComposer.tsx';
-import { client, threadList, useShortPath } from '../connection/daemon.ts';
+import { client, describeMachine, ThreadMachine, threadList, useShortPath } from '../connection/daemon.ts';
 import { QUIETLY } from '../connection/page-client.ts';
 import { runActions } from '../dev-server/actions.ts';
 import { RunButton, ServerSlot } from '../dev-server/entries.tsx';
@@ -27,7 +27,7 @@ import { MachineBadge, UnreachableNote, useShowMachine } from '../remote/machine
 import { Requests } from '../requests/Requests.tsx';
 import { ChangesButtons } from '../review/entries.tsx';
 import { Schedules } from '../schedules/entries.tsx';
-import { openNewThread, threadPath } from '../shell/routes.ts';
+import { activeThread, openNewThread, threadPath, useActiveThread, useShownThreads } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
 import { TaskDock } from '../tasks/TaskDock.tsx';
 import { TerminalButton, TerminalSlot, useTerminalAction } from '../terminal/TerminalSlot.tsx';
@@ -36,7 +36,7 @@ import { AimsSlot } from '../triggers/entries.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { baseName, projectOf } from '../ui/format.ts';
-import { useIsPageVisible } from '../ui/hooks.ts';
+import { reconnects, useIsPageVisible } from '../ui/hooks.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 import { Problem } from '../ui/marks.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
@@ -46,7 +46,9 @@ import { SetupNote } from '../worktree/entries.tsx';
 import { FolderNote } from '../worktree/FolderNote.tsx';
 import { Announcer } from './Announcer.tsx';
 import { threadActions, updateThread } from './actions.tsx';
+import { CloseSideButton } from './beside.tsx';
 import { type OpenThread, PAGE, type Pane, ThreadContext, useOpenThread, useThread } from './context.ts';
+import { keepThread, recentThread } from './recent.ts';
 import { SidePane } from './SidePane.tsx';
 import { StatusWord } from './status.tsx';
 
@@ -60,21 +62,43 @@ function isUrgent({ changes }: FollowedThread): boolean {
 export function ThreadPage({ id }: { id: string }) {
   const [open, setOpen] = useState<OpenThread>();
   useLayoutEffect(() => {
-    const follower = new ThreadFollower(client, id, PAGE);
+    const { thread, place = {} } = recentThread(id) ?? {};
+    const follower = new ThreadFollower(client, id, PAGE, thread);
     setOpen({
       threadId: id,
       follower,
       shown: throttled(follower, isUrgent),
       pane: new Store<Pane | undefined>(undefined),
+      place,
     });
-    return () => follower.close();
+    return () => {
+      follower.close();
+      const last = follower.getState();
+      keepThread(id, last.deleted || last.refusal ? undefined : last.thread, place);
+    };
   }, [id]);
   if (!open) return null;
   return (
     <ThreadContext value={open}>
-      <Content />
+      <OnItsMachine>
+        <Content />
+      </OnItsMachine>
     </ThreadContext>
   );
+}
+
+function OnItsMachine({ children }: { children: ReactNode }) {
+  const { threadId, shown } = useOpenThread();
+  const listed = useStore(threadList, ({ threads }) => threads?.find(({ id }) => id === threadId)?.machine);
+  const name = useStore(shown, ({ thread }) => thread?.machine) ?? listed;
+  const isActive = useActiveThread() === threadId;
+  useShowMachine(name, isActive);
+  // The page keeps only the active thread's machine up to date.
+  const connection = useStore(reconnects);
+  useEffect(() => {
+    if (connection && activeThread() !== threadId) describeMachine(name);
+  }, [threadId, name, connection]);
+  return <ThreadMachine value={useMemo(() => ({ name }), [name])}>{children}</ThreadMachine>;
 }
 
 function Content() {
@@ -139,7 +163,10 @@ function Missing({ threadId }: { threadId: string }) {
   const unsent = useStore(outbox).filter((message) => message.threadId === threadId);
   return (
     <div className="page">
-      <TopBar />
+      <TopBar>
+        <span className="grow" />
+        <CloseSideButton />
+      </TopBar>
       <div className="empty">
         <h1>There is no such thread</h1>
         <p>It was deleted, or this link is for another daemon.</p>
@@ -160,12 +187,18 @@ function Header() {
   // Prefer the list's summary, which is ready at once and does not change with each delta. Unlisted threads lack it.
   const own = useStore(shown, ({ thread }) => (listed ? undefined : thread));
   const thread = listed ?? own;
-  useShowMachine(thread?.machine);
-  return <TopBar>{thread && <HeaderContent thread={thread} />}</TopBar>;
+  return (
+    <TopBar>
+      {thread ? <HeaderContent thread={thread} /> : <span className="grow" />}
+      <CloseSideButton />
+    </TopBar>
+  );
 }
 
 function HeaderContent({ thread }: { thread: ThreadSummary }) {
   const { pane } = useOpenThread();
+  // The thread's actions depend on what else is on screen.
+  useShownThreads();
   const isPaneOpen = useStore(pane, (shown) => shown?.kind === 'activity' || shown?.kind === 'task');
   const { label, scripted } = useAgent(thread.agent);
   const shortPath = useShortPath();
@@ -212,10 +245,12 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
       </div>
       {thread.pullRequest && <PullRequestLink pullRequest={thread.pullRequest} />}
       <ChangesButtons thread={thread} />
-      <RunButton thread={thread} />
-      <PreviewButton />
-      <FilesButton />
-      <TerminalButton />
+      <span className="in-thread-menu">
+        <RunButton thread={thread} />
+        <PreviewButton />
+        <FilesButton />
+        <TerminalButton />
+      </span>
       <IconButton
         icon={ChartGantt}
         label="Turns and tasks"

@@ -12,7 +12,7 @@ import { mergeActions } from '../merge/open.ts';
 import { DraftButton } from '../questions/entries.tsx';
 import { commentsOf, NO_COMMENTS } from '../review/comments.ts';
 import { showSearch } from '../search/Search.tsx';
-import { isThreadOpen, openNewThread } from '../shell/routes.ts';
+import { closeThread } from '../shell/routes.ts';
 import { triggerActions } from '../triggers/entries.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -21,6 +21,7 @@ import type { MenuItem } from '../ui/Menu.tsx';
 import { attempt, toast } from '../ui/Toasts.tsx';
 import { limitsAction } from '../unattended/entries.tsx';
 import { showReadiness } from '../worktree/entries.tsx';
+import { besideActions } from './beside.tsx';
 
 export function updateThread(threadId: string, patch: Input<'updateThread'>): void {
   attempt(client.call('updateThread', { threadId, ...patch }));
@@ -46,6 +47,7 @@ export function threadActions(thread: ThreadSummary): (MenuItem & { keys?: strin
   return [
     ...(thread.status === 'idle' && !isServing(thread) ? [] : [stop]),
     { label: 'Search this thread', icon: TextSearch, keys: KEYS.searchThread, run: () => showSearch(id) },
+    ...besideActions(id),
     { label: 'Rename thread', icon: Pencil, run: () => attempt(rename(thread)) },
     ...mergeActions(thread),
     ...triggerActions(thread),
@@ -63,7 +65,7 @@ export function threadActions(thread: ThreadSummary): (MenuItem & { keys?: strin
       label: 'Mark as unread',
       icon: Mail,
       run() {
-        leave(id);
+        closeThread(id);
         updateThread(id, { unread: true });
       },
     },
@@ -72,10 +74,6 @@ export function threadActions(thread: ThreadSummary): (MenuItem & { keys?: strin
       : { label: 'Archive thread', icon: Archive, run: () => attempt(archive(thread)) },
     { label: 'Delete thread', icon: Trash2, danger: true, run: () => attempt(remove(thread)) },
   ];
-}
-
-function leave(threadId: string): void {
-  if (isThreadOpen(threadId)) openNewThread();
 }
 
 async function rename({ id, title: old }: ThreadSummary) {
@@ -97,7 +95,7 @@ export async function archive({ id: threadId, machine }: ThreadSummary) {
     kept = (await removal.catch(() => ({ keptWorktree }))).keptWorktree;
   }
   // Leaving the page closes its dialogs, so this comes after the question.
-  leave(threadId);
+  closeThread(threadId);
   const outcome = kept ? ` Its worktree stays. ${kept.reason}` : worktree ? ' Its worktree is removed.' : '';
   toast(`Thread archived.${outcome}`, { label: 'Undo', run: () => updateThread(threadId, { archived: false }) });
 }
@@ -126,7 +124,7 @@ async function remove(thread: ThreadSummary): Promise<void> {
   commentsOf(threadId).set(NO_COMMENTS);
   clearDraft(threadId);
   clearFormDraftsOf(threadId);
-  leave(threadId);
+  closeThread(threadId);
 }
 
 interface RenameProps {

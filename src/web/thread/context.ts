@@ -3,6 +3,7 @@ import type { FollowedThread, ThreadFollower } from '../../client/thread-followe
 import type { ThreadView } from '../../client/thread-view.ts';
 import type { Thread } from '../../protocol/records.ts';
 import { type Source, type Store, useStore } from '../ui/store.ts';
+import type { Place } from './recent.ts';
 
 export const PAGE = { turns: 10, items: 200, bytes: 256 * 1024 };
 
@@ -21,6 +22,7 @@ export interface OpenThread {
   /** The follower's state, throttled to a rate that is cheap to render. */
   shown: Source<FollowedThread>;
   pane: Store<Pane | undefined>;
+  place: Place;
 }
 
 export const ThreadContext = createContext<OpenThread | undefined>(undefined);

@@ -6,19 +6,25 @@ import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } fr
 import { useChosenHit } from '../search/chosen-hit.ts';
 import { useRevealHit } from '../search/useRevealHit.ts';
 import { useThread } from '../thread/context.ts';
+import type { Place } from '../thread/recent.ts';
 import { Boundary } from '../ui/Boundary.tsx';
 import { IconButton } from '../ui/Button.tsx';
 import { toggled as withToggled } from '../ui/store.ts';
 import { RowView } from './RowView.tsx';
 import { type Folds, type Row, RowBuilder } from './rows.ts';
+import { useKeptPlace } from './useKeptPlace.ts';
 import { useStickToEnd } from './useStickToEnd.ts';
 
 const LOAD_WITHIN_PX = 1200;
+const PADDING_START_PX = 8;
 
 /** Returns a `RowBuilder`, the state of which rows are expanded, and a function that toggles a row. */
-export function useRowBuilder() {
+export function useRowBuilder(place?: Place) {
   const [builder] = useState(() => new RowBuilder());
-  const [toggled, setToggled] = useState<ReadonlySet<string>>(new Set());
+  const [toggled, setToggled] = useState<ReadonlySet<string>>(place?.toggled ?? new Set());
+  useEffect(() => {
+    if (place) place.toggled = toggled;
+  }, [place, toggled]);
   const tasks = useThread((thread) => thread.tasks);
   const launcherIds = useMemo(() => tasks.map(({ itemId }) => itemId).join('\n'), [tasks]);
   const hitId = useChosenHit()?.itemId;
@@ -42,22 +48,30 @@ interface Props {
   toggle(key: string): void;
   /** It is called while the list is scrolled near its top. It is undefined if there is nothing earlier to load. */
   loadEarlier?(): void;
-  /** The list scrolls to its end whenever this value changes. */
+  /** The list scrolls to its end whenever this changes to a new value. */
   jumpOn?: unknown;
+  /** The list starts at this place, and records its own there when it is removed. */
+  place?: Place;
 }
 
 /** Renders only the rows near the screen. It starts at the end and keeps the scroll position when rows change. */
-export function RowList({ label, rows, toggle, loadEarlier, jumpOn }: Props) {
+export function RowList({ label, rows, toggle, loadEarlier, jumpOn, place }: Props) {
   const scroller = useRef<HTMLElement>(null);
-  const { keep, adjust, toEnd, unfolding, isAway } = useStickToEnd(scroller);
+  const heightOf = (row?: Row) => place?.heights?.get(row?.key) ?? estimate(row);
+  const offsetOf = (index: number) => rows.slice(0, index).reduce((sum, row) => sum + heightOf(row), PADDING_START_PX);
+  const [keptOffset] = useState(() => {
+    const index = rows.findIndex(({ key }) => key === place?.anchor?.key);
+    return index < 0 ? undefined : offsetOf(index) + (place?.anchor?.px ?? 0);
+  });
+  const { keep, adjust, toEnd, unfolding, isAway, isFollowing } = useStickToEnd(scroller, keptOffset === undefined);
   const virtual = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
     getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
-    estimateSize: (index) => estimate(rows[index]),
-    initialOffset: () => Math.max(0, rows.reduce((sum, row) => sum + estimate(row), 0) - innerHeight / 2),
+    estimateSize: (index) => heightOf(rows[index]),
+    initialOffset: () => keptOffset ?? Math.max(0, offsetOf(rows.length) - innerHeight / 2),
     overscan: 4,
-    paddingStart: 8,
+    paddingStart: PADDING_START_PX,
     paddingEnd: 16,
     // This keeps the visible row in place when rows are added above. `useStickToEnd` handles following the end.
     anchorTo: 'end',
@@ -69,8 +83,12 @@ export function RowList({ label, rows, toggle, loadEarlier, jumpOn }: Props) {
   });
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new count changes the height before any row is measured
   useLayoutEffect(keep, [keep, rows.length]);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the change itself is the signal
-  useLayoutEffect(toEnd, [toEnd, jumpOn]);
+  const jumpedOn = useRef(jumpOn);
+  useLayoutEffect(() => {
+    if (jumpOn && jumpOn !== jumpedOn.current) toEnd();
+    jumpedOn.current = jumpOn;
+  }, [toEnd, jumpOn]);
+  useKeptPlace(place, virtual, isFollowing);
   useRevealHit(scroller, rows, (index) => virtual.getOffsetForIndex(index, 'center')?.[0], unfolding);
   const isNearTop = (virtual.scrollOffset ?? 0) < LOAD_WITHIN_PX;
   useEffect(() => {

@@ -10,13 +10,13 @@ import { RowList, useRowBuilder } from './RowList.tsx';
 import type { Row } from './rows.ts';
 
 export function Timeline() {
-  const { follower } = useOpenThread();
+  const { threadId, follower, place } = useOpenThread();
   const turns = useThread((thread) => thread.turns);
   const hasEarlierTurns = useThread((thread) => thread.hasEarlierTurns);
   const gaps = useThread((thread) => thread.gaps);
   const { leaving } = usePlacedMessages();
-  const { builder, folds, toggle } = useRowBuilder();
-  const submitted = useStore(lastSubmitted);
+  const { builder, folds, toggle } = useRowBuilder(place);
+  const submitted = useStore(lastSubmitted, (message) => (message?.threadId === threadId ? message : undefined));
   useLoadChosenHit();
 
   const rows = useMemo(() => {
@@ -34,7 +34,7 @@ export function Timeline() {
 
   if (!rows.length) return <NoTurns />;
   const loadEarlier = hasEarlierTurns ? () => follower.loadEarlierTurns() : undefined;
-  return <RowList label="Conversation" jumpOn={submitted} {...{ rows, toggle, loadEarlier }} />;
+  return <RowList label="Conversation" jumpOn={submitted} {...{ rows, toggle, loadEarlier, place }} />;
 }
 
 function NoTurns() {

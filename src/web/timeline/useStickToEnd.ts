@@ -6,8 +6,12 @@ const PAUSE_MS = 250;
 
 const distanceToEnd = (box: HTMLElement) => box.scrollHeight - box.clientHeight - box.scrollTop;
 
-export function createStick(scroller: RefObject<HTMLElement | null>, setIsAway: (isAway: boolean) => void) {
-  let sticks = true;
+export function createStick(
+  scroller: RefObject<HTMLElement | null>,
+  setIsAway: (isAway: boolean) => void,
+  startsAtEnd = true,
+) {
+  let sticks = startsAtEnd;
   let seen = { top: 0, height: 0 };
   /** The scroll position that the virtual list knows: from the last scroll event, or from its own last scroll. */
   let knownTop = 0;
@@ -47,6 +51,7 @@ export function createStick(scroller: RefObject<HTMLElement | null>, setIsAway: 
 
   return {
     keep,
+    isFollowing: () => sticks,
     /** Pauses automatic scrolling. Firefox scrolls on another thread, and drops a user's scroll if a script scrolls. */
     pause() {
       clearTimeout(pauseTimer);
@@ -87,9 +92,9 @@ export function createStick(scroller: RefObject<HTMLElement | null>, setIsAway: 
  * Keeps a scrolling element at its end as content grows. It stops following when the user scrolls up, or expands a row,
  * because that row must stay under the pointer.
  */
-export function useStickToEnd(scroller: RefObject<HTMLElement | null>) {
+export function useStickToEnd(scroller: RefObject<HTMLElement | null>, startsAtEnd: boolean) {
   const [isAway, setIsAway] = useState(false);
-  const [stick] = useState(() => createStick(scroller, setIsAway));
+  const [stick] = useState(() => createStick(scroller, setIsAway, startsAtEnd));
 
   useLayoutEffect(() => {
     const box = scroller.current;

@@ -4,7 +4,7 @@ import { useEffect, useRef } from 'react';
 import { DEFAULT_CHECK_ROUNDS, LIMITS } from '../../protocol/limits.ts';
 import { COMMAND_WARNING } from '../../protocol/project-commands.ts';
 import type { Draft } from '../composer/drafts.ts';
-import { client, onShownMachine } from '../connection/daemon.ts';
+import { client, useMachine } from '../connection/daemon.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { revealed } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
@@ -15,9 +15,10 @@ import { useStore } from '../ui/store.ts';
 export function CheckField({ draft, cwd, onEnter }: { draft: Stored<Draft>; cwd?: string; onEnter(): void }) {
   const { command = '', rounds } = useStore(draft, ({ check }) => check) ?? {};
   const set = (check?: Draft['check']) => draft.set({ ...draft.getState(), check });
+  const machine = useMachine();
   const { value: own } = useAsync(
-    () => (cwd ? client.call('getProjectCheck', { cwd, ...onShownMachine() }) : undefined),
-    [cwd],
+    () => (cwd ? client.call('getProjectCheck', { cwd, machine }) : undefined),
+    [cwd, machine],
   );
   const field = useRef<HTMLInputElement>(null);
   useEffect(() => {

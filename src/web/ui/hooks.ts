@@ -89,11 +89,14 @@ function mediaFlag(query: string): Source<boolean> {
 
 const narrow = mediaFlag('(max-width: 760px)');
 const wide = mediaFlag('(min-width: 1100px)');
+const veryWide = mediaFlag('(min-width: 2200px)');
 const prefersDark = mediaFlag('(prefers-color-scheme: dark)');
 const visible = flag(document, 'visibilitychange', () => !document.hidden);
 
 export const useIsNarrow = () => useStore(narrow);
 export const useIsWide = () => useStore(wide);
+export const isWide = wide.getState;
+export const useIsVeryWide = () => useStore(veryWide);
 export const usePrefersDark = () => useStore(prefersDark);
 export const useIsPageVisible = () => useStore(visible);
 /** On a touch screen, focusing a text field opens a keyboard over what the user came to read. */
