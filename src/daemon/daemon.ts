@@ -40,6 +40,7 @@ import { messagesFeature } from './messages/feature.ts';
 import { notificationsFeature } from './notifications/feature.ts';
 import { Notifier } from './notifications/notifier.ts';
 import { previewFeature } from './preview/feature.ts';
+import { promptsFeature } from './prompts/feature.ts';
 import { pullRequestsFeature } from './pull-requests/feature.ts';
 import { questionsFeature } from './questions/feature.ts';
 import { rewindFeature } from './rewind/feature.ts';
@@ -145,6 +146,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     demoFeature(parts),
     foldersFeature(parts),
     messagesFeature(parts),
+    promptsFeature(parts),
     searchFeature(parts),
     terminalsFeature(parts),
     devServersFeature(parts),

@@ -267,6 +267,7 @@ export const INPUTS = {
       .describe('Only messages with this `hold`'),
   }),
   sendMessageNow: z.strictObject({ whenBusy: WhenBusy.extract(['steer', 'interrupt']).optional() }),
+  listRecentPrompts: z.strictObject({ thread: z.uuid().optional().describe("This thread's prompts come first") }),
   uploadAttachment: z.strictObject({ name: z.string().min(1).max(255), mediaType: name }),
   search: z.strictObject({
     q: z.string().max(1000).describe('An item must hold every word, in any order and any case'),

@@ -11,6 +11,11 @@ export const LIMITS = {
   editingMs: 3 * 60_000,
   attachmentsPerMessage: 20,
   attachmentBytes: 20 * MiB,
+  /** Recall reads the most recent threads, and ends after this many prompts or with the one that reaches this size. */
+  recalledThreads: 50,
+  recalledPrompts: 200,
+  recalledChars: 2_000_000,
+  savedPromptChars: 20_000,
   bodyBytes: 8 * MiB,
   jsonDepth: 32,
   jsonValues: 10_000,

@@ -223,6 +223,10 @@ export const OUTPUTS = {
   restoreMessage: call('Put a withdrawn message back in its place', receipt),
   sendMessageNow: call('Send a queued message now. On a busy thread it joins the running turn by default', receipt),
   resumeQueue: call('Resume the queue, so that held messages are sent', done),
+  listRecentPrompts: call(
+    'The distinct messages that the user has sent lately, the newest first',
+    z.object({ prompts: z.array(z.object({ threadId: z.string(), text: z.string(), at: z.number() })) }),
+  ),
   uploadAttachment: call('Store the request body as a file that a message can carry', Attachment),
   getAttachment: call("An attachment's bytes", z.custom<Uint8Array>()),
   openPreview: call(

@@ -90,6 +90,8 @@ export const ROUTES = {
   getAttachment: { http: 'GET /threads/:threadId/attachments/:attachmentId', who: 'paired', bytesOut: true },
   getPicture: { http: 'GET /threads/:threadId/picture', who: 'paired', bytesOut: true },
 
+  listRecentPrompts: { http: 'GET /prompts/recent', who: 'paired' },
+
   askQuestion: { http: 'POST /threads/:threadId/questions', who: 'paired' },
   draftText: { http: 'POST /threads/:threadId/drafts', who: 'paired' },
   cancelQuestion: { http: 'DELETE /threads/:threadId/questions/:questionId', who: 'paired', repeatable: true },

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
+import { PASTE_TYPE } from '../../src/protocol/pastes.ts';
 import type { Plays } from '../../src/scripted/model.ts';
 import { fail, gate, type Step, say, type ToolCall, use } from '../../src/scripted/steps.ts';
 import { importAll } from '../history/rigs.ts';
@@ -72,6 +73,17 @@ export function describeContract(rig: Rig) {
         ['user', 'completed', '##go', 'one two three'],
         answered('next'),
       ]);
+    });
+
+    test('a long paste reaches the model whole, and is not taken for a command', async () => {
+      const { host, thread } = await begin({});
+      const lines = Array.from({ length: 4000 }, (_, at) => `\t${at} 日志 "quoted" <b> 🙂`);
+      const paste = `/compact ##pasted\n${lines.join('\n')}`;
+      const file = await thread.call('uploadAttachment', { name: 'paste', mediaType: PASTE_TYPE }, Buffer.from(paste));
+      await thread.send('', { attachments: [file] });
+      const { body } = await host.model.requested('pasted');
+      expect(JSON.stringify(body).includes(JSON.stringify(paste).slice(1, -1))).toBe(true);
+      expect((await thread.ended(1)).turns[0].status).toBe('completed');
     });
 
     test.for([

@@ -12,6 +12,7 @@ import type { Agents } from '../agents/agents.ts';
 import type { Caller, Core, Feature } from '../core/feature.ts';
 import { rememberConsent } from '../delegation/consent.ts';
 import { requireFolder } from '../folders/folders.ts';
+import { withPastesInline } from './pastes.ts';
 import { readPicture } from './pictures.ts';
 
 /** This is longer than the runner takes to end an agent that ignores every request to exit. */
@@ -55,10 +56,11 @@ export function messagesFeature({ engine, gate, agents, store, paths, cleanups }
       _bytes?: Uint8Array,
       { automatic }: Caller = {},
     ) {
-      if (!store.records.find(threadId, 'message', id))
-        for (const attachment of attachments) storedFile(threadId, attachment.id);
+      const content = store.records.find(threadId, 'message', id)
+        ? { text, attachments }
+        : withPastesInline({ text, attachments }, (attachment) => storedFile(threadId, attachment.id));
       const check = asked && { command: asked.command, maxRounds: asked.rounds ?? DEFAULT_CHECK_ROUNDS };
-      await gate.submit(threadId, { type: 'send', message: { id, text, attachments, whenBusy, check, automatic } });
+      await gate.submit(threadId, { type: 'send', message: { id, ...content, whenBusy, check, automatic } });
       return receipt(threadId, id);
     },
 

@@ -6,6 +6,8 @@ const MEANINGS: Record<keyof typeof KEYS, string> = {
   send: 'Send, or queue while the agent works',
   steer: 'Steer the running turn',
   newLine: 'New line',
+  recall: 'Recall an earlier prompt',
+  quote: 'Quote the selection, or the last reply',
   save: 'Save the open file',
   stop: 'Stop the turn',
   stopEverything: 'Stop everything',

@@ -17,6 +17,8 @@ export const KEYS = {
   help: 'Mod+/',
   send: 'Enter',
   newLine: 'Shift+Enter',
+  recall: 'ArrowUp',
+  quote: "Mod+'",
   steer: 'Mod+Enter',
   submit: 'Mod+Enter',
   save: 'Mod+S',
@@ -33,7 +35,7 @@ const LABELS: Record<string, string> = isApple
   ? { ...ARROWS, Mod: '⌘', Shift: '⇧', Alt: '⌥', Enter: '↩' }
   : { ...ARROWS, Mod: 'Ctrl' };
 /** Shift changes the character that these keys type, so they are also matched by their physical key code. */
-const CODES: Record<string, string> = { '.': 'Period', '/': 'Slash', ';': 'Semicolon' };
+const CODES: Record<string, string> = { '.': 'Period', '/': 'Slash', ';': 'Semicolon', "'": 'Quote' };
 
 export function keyLabels(keys: string): string {
   return keys

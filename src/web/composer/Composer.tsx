@@ -1,12 +1,23 @@
 import './composer.css';
-import { ArrowUp, ListEnd, Navigation, Plus } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { ArrowUp, History, ListEnd, Navigation, Plus } from 'lucide-react';
+import {
+  type ClipboardEvent,
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react';
 import type { Catalog } from '../../protocol/agents.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Settings } from '../../protocol/records.ts';
 import { useAgent, useCatalog } from '../agents/agents.ts';
 import { SettingPickers, type SettingsChange } from '../agents/SettingPickers.tsx';
 import { isComposing, isPressed, isSendPressed, KEYS, keyLabels } from '../commands/keys.ts';
+import { useCommands } from '../commands/registry.ts';
+import { pickPrompt } from '../prompts/entries.ts';
+import { activeThread } from '../shell/routes.ts';
 import { CheckButton, CheckField } from '../triggers/entries.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { plural } from '../ui/format.ts';
@@ -16,7 +27,8 @@ import { useStore } from '../ui/store.ts';
 import { toast } from '../ui/Toasts.tsx';
 import { useCompletions } from './completions.ts';
 import { DraftFiles, useAttaching } from './DraftFiles.tsx';
-import { type Draft, draftOf, EMPTY_DRAFT } from './drafts.ts';
+import { continuedDraft, type Draft, draftOf, finishDraft, NEW_THREAD, setDraftText } from './drafts.ts';
+import { useRecall } from './useRecall.ts';
 
 interface Props {
   draftKey: string;
@@ -37,8 +49,8 @@ interface Props {
 }
 
 export function Composer(props: Props) {
-  const { agent, cwd, busy, settings, resolved = {}, onSettings, onTyping, onSubmit } = props;
-  const draft = draftOf(props.draftKey);
+  const { draftKey, agent, cwd, busy, settings, resolved = {}, onSettings, onTyping, onSubmit } = props;
+  const draft = draftOf(draftKey);
   const { text, files, check } = useStore(draft);
   const { label, capabilities } = useAgent(agent);
   const field = useRef<HTMLTextAreaElement>(null);
@@ -52,7 +64,10 @@ export function Composer(props: Props) {
   const isWanted = !props.resolved || wasAsked || text.startsWith('/') || hasAgentStarted;
   const needsDefaults = !(settings.model ?? resolved.model) || !(settings.mode ?? resolved.mode);
   const catalog = useCatalog(agent, cwd, isWanted, needsDefaults);
-  const { attach, isDropping, isReading } = useAttaching(draft);
+  const { attach, fold, isDropping, isReading } = useAttaching(draftKey);
+  const recall = useRecall(draftKey);
+  /** A send that waits until a paste or a file has been stored. */
+  const [delayed, setDelayed] = useState<{ steer: boolean }>();
   const beforeCaret = caret === undefined ? '' : text.slice(0, caret);
   const { ownCommand } = props;
   const agentCommands = catalog.value?.commands.filter(({ name }) => name !== ownCommand?.name) ?? [];
@@ -63,9 +78,25 @@ export function Composer(props: Props) {
   const steerLabel = capabilities?.steer === false ? 'Interrupt' : 'Steer';
 
   useEffect(() => {
-    if (!isTouchScreen()) field.current?.focus();
+    if (!isTouchScreen() && (activeThread() ?? NEW_THREAD) === draftKey) field.current?.focus();
     field.current?.setSelectionRange(field.current.value.length, field.current.value.length);
-  }, []);
+  }, [draftKey]);
+  useEffect(() => {
+    const toEnd = () => {
+      const { current } = field;
+      current?.focus();
+      current?.setSelectionRange(current.value.length, current.value.length);
+      current?.scrollTo({ top: current.scrollHeight });
+    };
+    // The draft's new text is rendered first.
+    return continuedDraft.subscribe(() => continuedDraft.getState().threadId === draftKey && queueMicrotask(toEnd));
+  }, [draftKey]);
+  useEffect(() => {
+    if (!delayed || isReading) return;
+    setDelayed(undefined);
+    send(delayed.steer);
+  });
+  useCommands([{ label: 'Saved and earlier prompts', icon: History, run: () => pickPrompt(draftKey, cwd) }]);
   useLayoutEffect(() => {
     if (!field.current || CSS.supports('field-sizing', 'content')) return;
     field.current.style.height = 'auto';
@@ -73,7 +104,8 @@ export function Composer(props: Props) {
   }, [text]);
 
   function edit({ value, selectionEnd }: HTMLTextAreaElement) {
-    draft.set(value || files.length || check ? { text: value, files, check } : EMPTY_DRAFT);
+    setDraftText(draftKey, value);
+    recall.onEdit();
     setCaret(selectionEnd);
     if (value) onTyping?.();
   }
@@ -85,27 +117,51 @@ export function Composer(props: Props) {
   }
 
   function send(steer: boolean) {
+    if (isReading) return setDelayed({ steer });
     if (!canSend) return;
     if (text.length > LIMITS.messageChars) {
       return toast(`A message can have at most ${plural(LIMITS.messageChars, 'character')}. Attach a file instead.`);
     }
     if (check && !check.command.trim()) return toast('Give the check a command, or remove it.');
-    if (onSubmit({ text: text.trim(), files, check }, steer)) draft.set(EMPTY_DRAFT);
+    if (onSubmit({ text: text.trim(), files, check }, steer)) finishDraft(draftKey);
   }
 
-  function onKeyDown(event: KeyboardEvent) {
+  function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>) {
     if (isComposing(event.nativeEvent) || list.onKeyDown(event)) return;
-    if (event.key === 'Escape') setCaret(undefined);
+    if (recall.onKeyDown(event) || event.key === 'Escape') setCaret(undefined);
     const steers = isPressed(event.nativeEvent, KEYS.steer);
     if (!steers && !isSendPressed(event.nativeEvent)) return;
     event.preventDefault();
-    send(steers);
+    // The Enter that inserted a saved prompt must not also send it.
+    if (!event.repeat) send(steers);
+  }
+
+  function onPaste(event: ClipboardEvent<HTMLTextAreaElement>) {
+    const { clipboardData, currentTarget } = event;
+    // Office programs also put a picture of copied text on the clipboard. Paste the text, not the picture.
+    if (clipboardData.files.length && !clipboardData.types.includes('text/rtf')) {
+      event.preventDefault();
+      return attach(clipboardData.files);
+    }
+    // Afterturn's own command takes no attachments.
+    if ((ownCommand && text.startsWith(`/${ownCommand.name} `)) || !fold(clipboardData.getData('text/plain'))) return;
+    event.preventDefault();
+    currentTarget.setRangeText('');
+    edit(currentTarget);
   }
 
   return (
     <div className={`composer ${isDropping ? 'dropping' : ''}`}>
       <Options list={list} label="Completions" />
-      <DraftFiles draft={draft} files={files} />
+      <DraftFiles {...{ draftKey, files }} />
+      {recall.hasDraftAside && (
+        <p className="composer-aside">
+          Your draft is set aside.
+          <Button look="quiet" className="small" onClick={recall.backToDraft}>
+            Back to the draft
+          </Button>
+        </p>
+      )}
       {capabilities?.images === false && files.some(({ mediaType }) => mediaType.startsWith('image/')) && (
         <p className="composer-note">{label} cannot look at images.</p>
       )}
@@ -124,12 +180,7 @@ export function Composer(props: Props) {
         onSelect={({ currentTarget }) => caret !== undefined && setCaret(currentTarget.selectionEnd)}
         onBlur={() => setCaret(undefined)}
         onKeyDown={onKeyDown}
-        onPaste={(event) => {
-          // Office programs also put a picture of copied text on the clipboard. Paste the text, not the picture.
-          if (!event.clipboardData.files.length || event.clipboardData.types.includes('text/rtf')) return;
-          event.preventDefault();
-          attach(event.clipboardData.files);
-        }}
+        onPaste={onPaste}
       />
       {check && <CheckField draft={draft} cwd={cwd} onEnter={() => send(false)} />}
       <div className="composer-bar">
@@ -144,6 +195,7 @@ export function Composer(props: Props) {
             target.value = '';
           }}
         />
+        <IconButton icon={History} label="Saved and earlier prompts" onClick={() => pickPrompt(draftKey, cwd)} />
         <CheckButton draft={draft} busy={busy} />
         <div className="composer-settings">
           {props.leading}

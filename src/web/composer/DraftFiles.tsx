@@ -2,39 +2,56 @@ import './draft-files.css';
 import { File as FileIcon, X } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
 import { LIMITS } from '../../protocol/limits.ts';
+import { PASTE_TYPE } from '../../protocol/pastes.ts';
 import { isPicture } from '../../protocol/pictures.ts';
+import { threadAt } from '../thread/sides.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { useAsync } from '../ui/hooks.ts';
 import { useBlobUrl } from '../ui/pictures.tsx';
-import type { Store } from '../ui/store.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
-import type { Draft } from './drafts.ts';
-import { deleteFiles, type LocalFile, readFile, storeFile } from './files.ts';
+import { appendToDraft, draftOf, NEW_THREAD, removeFromDraft } from './drafts.ts';
+import { type LocalFile, readFile, storeFile } from './files.ts';
+import { isLongPaste, linesIn, loadPasteDialog, PasteButton, pasteFile } from './pastes.tsx';
 
 /** Attaches files to a draft, including files that are dropped anywhere on the page. */
-export function useAttaching(draft: Store<Draft>) {
+export function useAttaching(draftKey: string) {
+  const draft = draftOf(draftKey);
   const [reading, setReading] = useState(0);
   const [isDropping, setIsDropping] = useState(false);
 
+  const roomLeft = () => LIMITS.attachmentsPerMessage - draft.getState().files.length - reading;
+
+  function add(file: File, lines?: number): Promise<void> {
+    setReading((count) => count + 1);
+    return storeFile(file)
+      .then((kept) => draft.set({ ...draft.getState(), files: [...draft.getState().files, { ...kept, lines }] }))
+      .finally(() => setReading((count) => count - 1));
+  }
+
+  /** Attaches a long paste. Returns false if the text should go into the field as usual. */
+  function fold(text: string): boolean {
+    if (!isLongPaste(text) || roomLeft() < 1) return false;
+    const file = pasteFile(text);
+    const added = add(file, linesIn(text));
+    // A browser that cannot store files still takes the text.
+    attempt(file.size > LIMITS.attachmentBytes ? added : added.catch(() => appendToDraft(draftKey, text)));
+    return true;
+  }
+
   function attach(files: Iterable<File>) {
-    const room = LIMITS.attachmentsPerMessage - draft.getState().files.length - reading;
+    const room = roomLeft();
     const all = [...files];
     if (all.length > room)
       toast(`A message can have at most ${LIMITS.attachmentsPerMessage} files. Send the rest in another message.`);
-    for (const file of all.slice(0, Math.max(0, room))) {
-      setReading((count) => count + 1);
-      const added = storeFile(file).then((kept) =>
-        draft.set({ ...draft.getState(), files: [...draft.getState().files, kept] }),
-      );
-      attempt(added.finally(() => setReading((count) => count - 1)));
-    }
+    for (const file of all.slice(0, Math.max(0, room))) attempt(add(file));
   }
 
   const onDrag = useEffectEvent((event: DragEvent) => {
     if (!event.dataTransfer?.types.includes('Files')) return;
     event.preventDefault();
-    setIsDropping(event.type === 'dragover');
-    if (event.type === 'drop') attach(event.dataTransfer.files);
+    const isHere = (threadAt(event.target) ?? NEW_THREAD) === draftKey;
+    setIsDropping(isHere && event.type === 'dragover');
+    if (isHere && event.type === 'drop') attach(event.dataTransfer.files);
   });
   useEffect(() => {
     const listeners = new AbortController();
@@ -43,22 +60,31 @@ export function useAttaching(draft: Store<Draft>) {
     return () => listeners.abort();
   }, []);
 
-  return { attach, isDropping, isReading: reading > 0 };
+  return { attach, fold, isDropping, isReading: reading > 0 };
 }
 
-export function DraftFiles({ draft, files }: { draft: Store<Draft>; files: LocalFile[] }) {
+export function DraftFiles({ draftKey, files }: { draftKey: string; files: LocalFile[] }) {
   if (!files.length) return null;
-  const remove = (file: LocalFile) => {
-    draft.set({ ...draft.getState(), files: files.filter((other) => other !== file) });
-    deleteFiles([file]);
-  };
+  const show = (file: LocalFile) =>
+    attempt(loadPasteDialog().then(({ showDraftPaste }) => showDraftPaste(draftKey, file)));
   return (
     <ul className="bare-list draft-files" aria-label="Attached files">
       {files.map((file) => (
         <li key={file.id}>
-          <Preview file={file} />
-          <span className="truncate">{file.name}</span>
-          <IconButton className="small" icon={X} label={`Remove ${file.name}`} onClick={() => remove(file)} />
+          {file.mediaType === PASTE_TYPE ? (
+            <PasteButton look="quiet" lines={file.lines} onClick={() => show(file)} />
+          ) : (
+            <>
+              <Preview file={file} />
+              <span className="truncate">{file.name}</span>
+            </>
+          )}
+          <IconButton
+            className="small"
+            icon={X}
+            label={`Remove ${file.name}`}
+            onClick={() => removeFromDraft(draftKey, file)}
+          />
         </li>
       ))}
     </ul>

@@ -12,6 +12,8 @@ export interface LocalFile {
   id: string;
   name: string;
   mediaType: string;
+  /** The length of a folded paste. */
+  lines?: number;
 }
 
 /** Returns a version 4 UUID. `crypto.randomUUID` is missing on plain HTTP, which a phone may use. */

@@ -1,16 +1,19 @@
 import { withoutMentions } from '../../protocol/events.ts';
+import { withoutHidden } from '../../protocol/hidden.ts';
 import { backticksAround } from '../../protocol/text.ts';
-import { draftOf } from './drafts.ts';
+import { appendToDraft } from './drafts.ts';
 
-/** Characters that the user would not see in the composer, but the agent would read. */
-const HIDDEN = /(?![\n\t])[\p{C}\p{Default_Ignorable_Code_Point}]/gu;
+const inert = (text: string) => withoutMentions(withoutHidden(text));
 
 /** Adds text to the draft, in a fence that it cannot close. Only the user sends the draft. */
 export function quoteInComposer(threadId: string, heading: string, text: string): void {
-  const quoted = withoutMentions(text.replace(HIDDEN, ''));
+  const quoted = inert(text);
   const fence = backticksAround(quoted, 3);
-  const draft = draftOf(threadId);
-  const { text: typed, files } = draft.getState();
-  const before = typed.trim() ? `${typed.trimEnd()}\n\n` : '';
-  draft.set({ text: `${before}${heading}\n${fence}\n${quoted}\n${fence}\n`, files });
+  appendToDraft(threadId, `${heading}\n${fence}\n${quoted}\n${fence}\n`);
+}
+
+/** Adds the agent's own words to the draft, as a Markdown quotation. */
+export function quoteReply(threadId: string, text: string): void {
+  const lines = inert(text).replace(/^\n+/, '').trimEnd().split('\n');
+  appendToDraft(threadId, `${lines.map((line) => (line ? `> ${line}` : '>')).join('\n')}\n\n`);
 }

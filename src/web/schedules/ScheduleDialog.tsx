@@ -3,8 +3,8 @@ import { type FormEvent, useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Attachment } from '../../protocol/records.ts';
 import type { Schedule } from '../../protocol/schedules.ts';
-import { clearDraft, draftOf } from '../composer/drafts.ts';
-import { newId, uploadFile } from '../composer/files.ts';
+import { draftOf, finishDraft } from '../composer/drafts.ts';
+import { deleteFiles, newId, uploadFile } from '../composer/files.ts';
 import { client } from '../connection/daemon.ts';
 import { withApproval } from '../project/approval.ts';
 import { withTrust } from '../trust/trust.tsx';
@@ -64,7 +64,9 @@ export function scheduleDraft(threadId: string): Promise<unknown> {
       client.call('createSchedule', { ...input, setup }),
     );
     const { text, files } = draft.getState();
-    if (text === plan.text && files.length === given.files.length) clearDraft(threadId);
+    if (text !== plan.text || files.length !== given.files.length) return;
+    finishDraft(threadId);
+    deleteFiles(files);
   }
   return askWhen({ title: 'Schedule a message', threadId, given: { check: given.check }, files: given.files, save });
 }

@@ -9,11 +9,14 @@ import { useThread } from '../thread/context.ts';
 import type { Place } from '../thread/recent.ts';
 import { Boundary } from '../ui/Boundary.tsx';
 import { IconButton } from '../ui/Button.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
 import { toggled as withToggled } from '../ui/store.ts';
 import { RowView } from './RowView.tsx';
 import { type Folds, type Row, RowBuilder } from './rows.ts';
 import { useKeptPlace } from './useKeptPlace.ts';
 import { useStickToEnd } from './useStickToEnd.ts';
+
+const QuoteSelection = onDemand(async () => (await import('../composer/QuoteSelection.tsx')).QuoteSelection);
 
 const LOAD_WITHIN_PX = 1200;
 const PADDING_START_PX = 8;
@@ -114,6 +117,7 @@ export function RowList({ label, rows, toggle, loadEarlier, jumpOn, place }: Pro
           })}
         </div>
       </section>
+      <QuoteSelection list={scroller} />
       {isAway && (
         <IconButton look="plain" className="to-end" icon={ArrowDown} label="Go to the latest" onClick={toEnd} />
       )}

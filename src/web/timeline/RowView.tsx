@@ -1,8 +1,11 @@
 import './items.css';
 import { Circle, CircleAlert, CircleCheck, CircleDot, Info, ListTodo, Navigation, TriangleAlert } from 'lucide-react';
 import { memo, useState } from 'react';
+import { LIMITS } from '../../protocol/limits.ts';
+import { splitPastes } from '../../protocol/pastes.ts';
 import type { ItemOf } from '../../protocol/records.ts';
 import { Clipped, ShowMore } from '../code/Clipped.tsx';
+import { MessageActions, SentPastes } from '../composer/MessageParts.tsx';
 import { Blocks, Markdown, PlainText } from '../markdown/Markdown.tsx';
 import { PAGE, useOpenThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
@@ -71,13 +74,22 @@ function Gap({ after, before }: { after: number; before: number }) {
 }
 
 function UserMessage({ message, note }: { message: ShownMessage; note?: 'sending' | 'steered' }) {
+  const { typed, pastes } = splitPastes(message.text, LIMITS.attachmentsPerMessage);
   return (
     <>
       <h2 className="sr-only">You</h2>
       <Attachments attachments={message.attachments} />
+      {typed && <SentPastes pastes={pastes} />}
       {message.text && (
-        <div className={`bubble ${note ?? ''}`}>
-          <PlainText text={message.text} />
+        <div className="message-line">
+          <MessageActions text={message.text} />
+          {typed ? (
+            <div className={`bubble ${note ?? ''}`}>
+              <PlainText text={typed} />
+            </div>
+          ) : (
+            <SentPastes pastes={pastes} />
+          )}
         </div>
       )}
       {note === 'steered' && (

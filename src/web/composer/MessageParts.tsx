@@ -1,0 +1,29 @@
+// What the conversation shows of a user's message besides its text: folded pastes, and ways to reuse it.
+import './message-parts.css';
+import { CopyButton } from '../ui/Button.tsx';
+import { attempt } from '../ui/Toasts.tsx';
+import { linesIn, loadPasteDialog, PasteButton } from './pastes.tsx';
+
+export function SentPastes({ pastes }: { pastes: string[] }) {
+  if (!pastes.length) return null;
+  return (
+    <div className="attachments">
+      {pastes.map((text, index) => (
+        <PasteButton
+          // biome-ignore lint/suspicious/noArrayIndexKey: the same text can be pasted twice
+          key={index}
+          lines={linesIn(text)}
+          onClick={() => attempt(loadPasteDialog().then(({ showPaste }) => showPaste(text)))}
+        />
+      ))}
+    </div>
+  );
+}
+
+export function MessageActions({ text }: { text: string }) {
+  return (
+    <div className="message-actions">
+      <CopyButton label="Copy message" text={text} />
+    </div>
+  );
+}

@@ -1,0 +1,20 @@
+import { ClipboardList } from 'lucide-react';
+import { PASTE_TYPE } from '../../protocol/pastes.ts';
+import { Button } from '../ui/Button.tsx';
+import { plural } from '../ui/format.ts';
+
+const MAX_INLINE = { chars: 4000, lines: 40 };
+
+export const linesIn = (text: string) => text.trimEnd().split('\n').length;
+export const isLongPaste = (text: string) => text.length > MAX_INLINE.chars || linesIn(text) > MAX_INLINE.lines;
+export const pasteFile = (text: string) => new File([text], 'Pasted text', { type: PASTE_TYPE });
+export const loadPasteDialog = () => import('./PasteDialog.tsx');
+
+export function PasteButton({ lines, ...rest }: { lines?: number; look?: 'quiet'; onClick(): void }) {
+  return (
+    <Button icon={ClipboardList} {...rest}>
+      Pasted text
+      {!!lines && <span className="muted figure">{plural(lines, 'line')}</span>}
+    </Button>
+  );
+}
