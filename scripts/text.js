@@ -1,7 +1,8 @@
 // `npm run text -- [--write] [FOLDER...]`: checks the text of the web app's folders against their catalogs.
 // With --write, it first gives each new message an empty entry and removes the entries that are no longer used.
 import { parseArgs } from 'node:util';
-import { folderProblems, updateCatalogs, webFolders } from '../src/web/language/build/check.ts';
+import { folderProblems, updateCatalogs } from '../src/web/language/build/check.ts';
+import { webFolders } from '../src/web/language/build/syntax.ts';
 
 const { values, positionals } = parseArgs({ options: { write: { type: 'boolean' } }, allowPositionals: true });
 const known = webFolders();

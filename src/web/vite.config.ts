@@ -3,6 +3,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 import { defineConfig, type Plugin } from 'vite';
+import { catalogs } from './language/build/plugin.ts';
 
 const brotli = promisify(zlib.brotliCompress);
 const gzip = promisify(zlib.gzip);
@@ -11,7 +12,7 @@ const gzip = promisify(zlib.gzip);
 const precompress: Plugin = {
   name: 'precompress',
   async writeBundle({ dir = '' }, bundle) {
-    const names = Object.keys(bundle).filter((name) => /\.(js|css)$/.test(name));
+    const names = Object.keys(bundle).filter((name) => /\.(js|css|json)$/.test(name));
     await Promise.all(
       names.map(async (name) => {
         const file = path.join(dir, name);
@@ -51,7 +52,7 @@ const onlyWoff2: Plugin = {
 
 export default defineConfig({
   logLevel: 'warn',
-  plugins: [onlyWoff2, retriableImports, precompress],
+  plugins: [catalogs(), onlyWoff2, retriableImports, precompress],
   worker: { format: 'es' },
   build: {
     // These are the first versions with both light-dark() and :has(). iOS needs prefixes that desktop Safari does not.

@@ -1,5 +1,4 @@
-// Decides the page's language, which then holds until the page is reloaded. The build loads this file by itself,
-// ahead of the main bundle, so it imports nothing.
+// Decides the page's language, which then holds until the page is reloaded.
 
 /** The first is the one that the source is written in. */
 export const LANGUAGES = ['en', 'zh-CN'] as const;
@@ -26,12 +25,3 @@ const hasPage = typeof document !== 'undefined';
 /** The language that the user picked in this browser, or null to follow the browser's. */
 export const chosenLanguage = hasPage ? localStorage.getItem(LANGUAGE_KEY) : null;
 export const { language, locale } = negotiate(hasPage ? navigator.languages : [], chosenLanguage);
-
-const address = hasPage && document.querySelector<HTMLMetaElement>(`meta[name="catalog-${language}"]`)?.content;
-
-/** The request for the first page's text, which gives nothing for English and if it fails. */
-export const firstCatalog: Promise<unknown> | undefined = address
-  ? fetch(address)
-      .then((response) => response.json())
-      .catch(() => undefined)
-  : undefined;

@@ -1,24 +1,40 @@
 import type { ThreadSummary } from '../../protocol/records.ts';
+import { locale } from '../language/choice.ts';
+import { t } from '../language/text.ts';
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
 const DAY_MS = 24 * HOUR_MS;
 
+// Each format is created on first use, because Intl's tables take tens of milliseconds to load.
+function numberFormat(options: Intl.NumberFormatOptions): (value: number) => string {
+  let format: Intl.NumberFormat | undefined;
+  return (value) => {
+    format ??= new Intl.NumberFormat(locale, options);
+    return format.format(value);
+  };
+}
+
+export const formatNumber = numberFormat({});
+const formatTenths = numberFormat({ minimumFractionDigits: 1, maximumFractionDigits: 1 });
+const formatDollars = numberFormat({ style: 'currency', currency: 'USD' });
+const formatShortened = numberFormat({ notation: 'compact' });
+const formatShortenedFinely = numberFormat({ notation: 'compact', maximumFractionDigits: 1 });
+
 export function formatDuration(ms: number): string {
-  if (ms < 950) return `${Math.max(0.1, ms / 1000).toFixed(1)} s`;
   const seconds = Math.round(ms / 1000);
   const minutes = Math.floor(seconds / 60);
-  if (seconds < 60) return `${seconds} s`;
-  if (minutes < 60) return `${minutes} min ${seconds % 60} s`;
-  return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  if (seconds < 60) return t('{seconds} s', { seconds: ms < 950 ? formatTenths(Math.max(0.1, ms / 1000)) : seconds });
+  if (minutes < 60) return t('{minutes} min {seconds} s', { minutes, seconds: seconds % 60 });
+  return t('{hours} h {minutes} min', { hours: Math.floor(minutes / 60), minutes: minutes % 60 });
 }
 
 export function formatAge(time: number, now: number): string {
   const ms = now - time;
-  if (ms < MINUTE_MS) return 'now';
-  if (ms < HOUR_MS) return `${Math.floor(ms / MINUTE_MS)} min`;
-  if (ms < DAY_MS) return `${Math.floor(ms / HOUR_MS)} h`;
-  return `${Math.floor(ms / DAY_MS)} d`;
+  if (ms < MINUTE_MS) return t('now');
+  if (ms < HOUR_MS) return t('{minutes} min', { minutes: Math.floor(ms / MINUTE_MS) });
+  if (ms < DAY_MS) return t('{hours} h', { hours: Math.floor(ms / HOUR_MS) });
+  return t('{days} d', { days: Math.floor(ms / DAY_MS) });
 }
 
 const DATE_PARTS = {
@@ -26,7 +42,6 @@ const DATE_PARTS = {
   year: { month: 'short', day: 'numeric' },
   ever: { year: 'numeric', month: 'short', day: 'numeric' },
 } as const;
-// Each format is created on first use, because Intl's tables take tens of milliseconds to load.
 const timeFormats: Partial<Record<keyof typeof DATE_PARTS, Intl.DateTimeFormat>> = {};
 
 /** Formats a time. It leaves out the date if it is today, and the year if it is this year. */
@@ -34,7 +49,7 @@ export function formatTime(time: number): string {
   const [date, now] = [new Date(time), new Date()];
   const within =
     date.toDateString() === now.toDateString() ? 'day' : date.getFullYear() === now.getFullYear() ? 'year' : 'ever';
-  timeFormats[within] ??= new Intl.DateTimeFormat(undefined, {
+  timeFormats[within] ??= new Intl.DateTimeFormat(locale, {
     ...DATE_PARTS[within],
     hour: 'numeric',
     minute: '2-digit',
@@ -43,13 +58,20 @@ export function formatTime(time: number): string {
 }
 
 export function formatCost(usd: number): string {
-  return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`;
+  return usd > 0 && usd < 0.005 ? `<${formatDollars(0.01)}` : formatDollars(usd);
 }
 
+/** Shortens a count, as to 12k or 1.2M. The small k is how the agents write token counts. */
 export function formatCompact(count: number): string {
-  if (count < 1000) return String(count);
-  if (count >= 999_950_000) return `${Number((count / 1e9).toFixed(1))}B`;
-  return count < 999_500 ? `${Math.round(count / 1000)}k` : `${Number((count / 1e6).toFixed(1))}M`;
+  const isInThousands = count < 999_500 && locale.startsWith('en');
+  return isInThousands
+    ? formatShortened(count < 1000 ? count : Math.round(count / 1000) * 1000).replace('K', 'k')
+    : formatShortenedFinely(count);
+}
+
+/** Joins words as "a, b, c", or with `and` as "a, b, and c". */
+export function formatList(items: string[], joint?: 'and'): string {
+  return new Intl.ListFormat(locale, { style: joint ? 'long' : 'narrow' }).format(items);
 }
 
 export function plural(count: number, one: string, many = `${one}s`): string {
@@ -91,5 +113,5 @@ export function revealed(text: string): string {
 /** Returns the name of a thread's project folder, followed by its machine if that is a remote one. */
 export function placeName(place: Pick<ThreadSummary, 'cwd' | 'worktree' | 'machine'>): string {
   const name = baseName(projectOf(place));
-  return place.machine ? `${name} on ${place.machine}` : name;
+  return place.machine ? t('{name} on {machine}', { name, machine: place.machine }) : name;
 }

@@ -1,11 +1,10 @@
 // Checks that a folder's text is all in its catalogs, and that each translation fits its English.
-import fs from 'node:fs';
 import path from 'node:path';
 import { type MessageFormatElement, parse, TYPE } from '@formatjs/icu-messageformat-parser';
 import { type Catalog, catalogFile, readCatalog, TRANSLATED, writeCatalog } from './catalogs.ts';
-import { type Message, messagesIn } from './messages.ts';
+import { folderMessages, type Message, messagesIn } from './messages.ts';
 import { proseIn } from './prose.ts';
-import { folderOf, lineAt, sourceFiles } from './syntax.ts';
+import { folderSources, lineAt } from './syntax.ts';
 
 const PLAIN_TAGS = /^<(b|code|em|kbd|strong)>$/;
 
@@ -62,19 +61,11 @@ export function catalogProblems(messages: Message[], catalog: Catalog): string[]
   return [...problems, ...[...catalog.keys()].filter((key) => !used.has(key)).map((key) => `stale: ${key}`)];
 }
 
-export const webFolders = () => [...new Set(sourceFiles().map(folderOf))];
-
-function readFolder(folder: string) {
-  const files = sourceFiles().filter((file) => folderOf(file) === folder);
-  const sources = files.map((file) => ({ file, code: fs.readFileSync(file, 'utf8') }));
-  return { sources, messages: sources.flatMap(({ file, code }) => messagesIn(file, code)) };
-}
-
 export function folderProblems(folder: string): string[] {
-  const { sources, messages } = readFolder(folder);
+  const messages = folderMessages(folder);
   const at = (file: string, problems: string[]) => problems.map((problem) => `${path.relative('', file)}:${problem}`);
   return [
-    ...sources.flatMap(({ file, code }) => at(file, sourceProblems(file, code))),
+    ...folderSources(folder).flatMap(({ file, code }) => at(file, sourceProblems(file, code))),
     ...TRANSLATED.flatMap((language) =>
       at(catalogFile(folder, language), catalogProblems(messages, readCatalog(folder, language))),
     ),
@@ -83,7 +74,7 @@ export function folderProblems(folder: string): string[] {
 
 /** Gives each new message an empty entry to fill in, and removes the entries that are no longer used. */
 export function updateCatalogs(folder: string): void {
-  const keys = readFolder(folder).messages.flatMap(({ key }) => key || []);
+  const keys = folderMessages(folder).flatMap(({ key }) => key || []);
   for (const language of TRANSLATED) {
     const old = readCatalog(folder, language);
     writeCatalog(folder, language, new Map(keys.map((key) => [key, old.get(key) ?? ''])));

@@ -1,7 +1,8 @@
 // Finds the calls of `t` and `tx` in a source file.
-import { isMessageCall, type Node, textOf, walk } from './syntax.ts';
+import { folderOf, folderSources, isMessageCall, type Node, textOf, walk } from './syntax.ts';
 
 export interface Message {
+  folder: string;
   /** The first argument. */
   node: Node;
   /** It is undefined if the argument is not a literal. */
@@ -22,6 +23,7 @@ export function messagesIn(file: string, code: string): Message[] {
     const context = textOf(properties?.find(({ key }) => key?.name === 'context')?.value);
     const english = textOf(node);
     messages.push({
+      folder: folderOf(file),
       node,
       english,
       key: context ? `${english} @${context}` : (english ?? ''),
@@ -29,5 +31,8 @@ export function messagesIn(file: string, code: string): Message[] {
       given: properties?.every(({ key }) => key?.name) ? properties.map(({ key }) => key.name) : undefined,
     });
   });
-  return messages;
+  return messages.sort((one, other) => one.node.start - other.node.start);
 }
+
+export const folderMessages = (folder: string) =>
+  folderSources(folder).flatMap(({ file, code }) => messagesIn(file, code));

@@ -14,7 +14,7 @@ const SKIPPED = /^(Import(Declaration|Expression)|ExportAllDeclaration|TS(Litera
 /** The nodes through which a string is still the value of what is around them. */
 const PASSING = /^(ConditionalExpression|LogicalExpression|TemplateLiteral|TSAsExpression|JSXExpressionContainer)$/;
 
-const NAMES = /\b(Afterturn|Claude|Codex|OpenCode|GitHub|GitLab|Ctrl|Shift|Alt|Enter|Escape|Esc|Tab)\b/g;
+const NAMES = /\b(Afterturn|Claude|Codex|OpenCode|GitHub|GitLab|Mod|Ctrl|Shift|Alt|Enter|Escape|Esc|Tab)\b/g;
 const hasWord = (text: string) => /\p{L}{2}/u.test(text.replace(NAMES, ''));
 /** A capitalized word at the start, or a plain word beside a space. */
 const looksLikeProse = (text: string) =>

@@ -23,6 +23,13 @@ export function sourceFiles(): string[] {
     .sort();
 }
 
+export const webFolders = () => [...new Set(sourceFiles().map(folderOf))];
+
+export function folderSources(folder: string): { file: string; code: string }[] {
+  const files = sourceFiles().filter((file) => folderOf(file) === folder);
+  return files.map((file) => ({ file, code: fs.readFileSync(file, 'utf8') }));
+}
+
 /** Calls `visit` with each node and its ancestors, nearest first. Returning false skips a node's children. */
 export function walk(file: string, code: string, visit: (node: Node, ancestors: Node[]) => unknown): void {
   const enter = (node: Node | null, ancestors: Node[]) => {

@@ -1,0 +1,20 @@
+// The page's first script. Modules word their constants as they load, so it starts the main bundle only once the text
+// is there. The two are fetched side by side. A top-level await in the bundle would stop the bundler merging chunks.
+import { language } from './choice.ts';
+
+/** The build fills in the addresses of the main bundle, and of the first page's text in each language. */
+declare const __ENTRY__: string;
+declare const __CATALOGS__: Record<string, string>;
+
+const TEXT_TIMEOUT_MS = 15_000;
+
+async function loadText(address: string): Promise<void> {
+  const response = await fetch(address, { signal: AbortSignal.timeout(TEXT_TIMEOUT_MS) });
+  globalThis.firstCatalog = await response.json();
+  document.documentElement.lang = language;
+}
+
+const address = __CATALOGS__[language];
+// Without its text the page still works, in English.
+if (address) await loadText(address).catch(() => {});
+await import(/* @vite-ignore */ __ENTRY__);
