@@ -19,6 +19,7 @@ try {
 
   // The agent has woken by itself, and asks to make its edit.
   await page.getByRole('region', { name: 'Request' }).locator('[style*=keyword]').first().waitFor();
+  await page.getByRole('button', { name: /^Details/ }).click();
   await page.getByRole('button', { name: /tasks? ended/ }).click();
   await page.locator('.wake-line circle').waitFor();
   await page.getByRole('textbox', { name: 'Message' }).focus();

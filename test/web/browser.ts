@@ -26,6 +26,13 @@ export async function newPage(host: Host, device?: BrowserContextOptions): Promi
 
 export async function newPageIn(browser: Browser, origin: string, device: BrowserContextOptions = DESK): Promise<Page> {
   const context = await browser.newContext({ reducedMotion: 'reduce', locale: 'en-US', ...device });
+  // Most tests use the rows above the composer, so their user has opened the details before.
+  await context.addInitScript((own) => {
+    if (window === top && location.origin === own && !localStorage.getItem('hasVisited')) {
+      localStorage.setItem('hasVisited', 'true');
+      localStorage.setItem('afterturn.detailsOpen', 'true');
+    }
+  }, origin);
   const faults: string[] = [];
   context.setDefaultTimeout(PATIENCE_MS);
   context.on('weberror', (error) => faults.push(String(error.error().stack)));

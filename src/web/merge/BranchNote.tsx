@@ -5,13 +5,13 @@ import { describeMerge } from '../../client/merge.ts';
 import type { Merge } from '../../protocol/merge.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { Output } from '../code/Output.tsx';
-import { client, threadList } from '../connection/daemon.ts';
+import { client } from '../connection/daemon.ts';
 import { archive } from '../thread/actions.tsx';
 import { checkoutChanges } from '../thread/checkout-changes.ts';
-import { useOpenThread } from '../thread/context.ts';
+import { useSummary } from '../thread/summary.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { useSeconds } from '../ui/clock.tsx';
-import { clearFormDraft, readFormDraft, useFormDraft } from '../ui/form-drafts.ts';
+import { clearFormDraft, readFormDraft } from '../ui/form-drafts.ts';
 import { revealed } from '../ui/format.ts';
 import { useAsync, useIsPageVisible } from '../ui/hooks.ts';
 import { Sentence } from '../ui/marks.tsx';
@@ -20,20 +20,16 @@ import { attempt } from '../ui/Toasts.tsx';
 import * as actions from './actions.ts';
 import { openMerge } from './open.ts';
 import { BranchWord, Conflicts, FileNames } from './parts.tsx';
+import { useBranchStanding } from './standing.ts';
 
 export function BranchNote() {
-  const { threadId, shown } = useOpenThread();
-  // The list's summary does not change with each delta.
-  const listed = useStore(threadList, ({ threads }) => threads?.find(({ id }) => id === threadId));
-  const own = useStore(shown, ({ thread }) => (listed ? undefined : thread));
-  const thread = listed ?? own;
+  const thread = useSummary();
   return thread && <Note thread={thread} />;
 }
 
 function Note({ thread }: { thread: ThreadSummary }) {
-  const { id: threadId, merge, branchStatus, status } = thread;
-  const isUnderWay = !!merge && !merge.endedAt;
-  const isBusy = status === 'running' || status === 'waiting';
+  const { id: threadId, merge, branchStatus } = thread;
+  const { isShown, isUnderWay, isBusy, failed, hasWork, dismiss } = useBranchStanding(thread);
   const wantsDetails = useIsPageVisible() && !isBusy && !isUnderWay;
   const [round, setRound] = useState(0);
   const { value, loading } = useAsync(
@@ -41,14 +37,11 @@ function Note({ thread }: { thread: ThreadSummary }) {
     [threadId, wantsDetails, JSON.stringify(branchStatus), useStore(checkoutChanges), round],
   );
   const details = loading ? undefined : value;
-  const [dismissed, dismiss] = useFormDraft(`merge-seen.${threadId}`, '');
   const isMerged = merge?.goal === 'merge' && merge.state === 'done';
   useEffect(() => (isMerged ? clearFormDraft(actions.messageKey(threadId)) : undefined), [isMerged, threadId]);
 
   const { state, behind = 0, base, uncommitted } = branchStatus ?? {};
-  const failed = merge?.state === 'failed' && merge.id !== dismissed && state !== 'merged' ? merge : undefined;
-  const hasWork = state === 'ahead' || state === 'conflict';
-  if (!isUnderWay && (isBusy || !(failed || hasWork || behind || state === 'merged'))) return null;
+  if (!isShown) return null;
   const mayUpdate = !isUnderWay && behind > 0 && state !== 'merged';
   const isFixable = failed?.problem && failed.problem.kind !== 'other';
   // The state does not say `merged` while there are files that the check has left.
@@ -58,7 +51,7 @@ function Note({ thread }: { thread: ThreadSummary }) {
   const update = (resolve: boolean) =>
     actions.update({ threadId, resolve, version: details?.version }).finally(() => setRound(round + 1));
   return (
-    <section className={`code-frame branch-note ${failed ? 'failed' : ''}`} aria-label="Branch">
+    <section className="branch-note" aria-label="Branch">
       <header>
         <GitBranch />
         <span className="grow" role="status">
@@ -68,7 +61,7 @@ function Note({ thread }: { thread: ThreadSummary }) {
         <div className="actions">
           {isUnderWay && (
             <Button className="small" onClick={() => attempt(client.call('cancelMerge', { threadId }))}>
-              Cancel {merge.goal}
+              Cancel {merge?.goal}
             </Button>
           )}
           {(isFixable || (mayUpdate && state === 'conflict')) && (

@@ -12,10 +12,10 @@ import { onDemand } from '../ui/on-demand.tsx';
 import { useStore } from '../ui/store.ts';
 import { attempt } from '../ui/Toasts.tsx';
 
-const ScheduleList = onDemand(async () => (await import('./ScheduleList.tsx')).ScheduleList);
+export const ScheduleList = onDemand(async () => (await import('./ScheduleList.tsx')).ScheduleList);
 export const LimitActions = onDemand(async () => (await import('./LimitActions.tsx')).LimitActions);
 
-export function Schedules() {
+export function useSchedules() {
   const { threadId } = useOpenThread();
   const [changes, setChanges] = useState(0);
   const { value } = useAsync(() => client.call('listSchedules', { threadId }), [threadId, changes]);
@@ -29,7 +29,7 @@ export function Schedules() {
       for (const end of ends) end();
     };
   }, [threadId]);
-  return value?.schedules.length ? <ScheduleList schedules={value.schedules} /> : null;
+  return value?.schedules ?? [];
 }
 
 export function SendLater() {

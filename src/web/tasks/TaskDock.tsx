@@ -10,27 +10,32 @@ import { useIsNarrow } from '../ui/hooks.ts';
 import { TaskTree, useTurnRecords } from './TaskTree.tsx';
 import { currentTasks } from './tree.ts';
 
-/** Lists the running tasks, and those that have ended since the user's last turn began. */
-export function TaskDock() {
-  const { shown } = useOpenThread();
+/** Returns the running tasks, and those that have ended since the user's last turn began. */
+export function useCurrentTasks() {
   const everyTask = useThread((thread) => thread.tasks);
-  const isAsking = useThread(({ requests }) => requests.length > 0);
-  const isActive = useThread(({ status }) => status !== 'idle');
   // The check has a row of its own.
   const checkId = useThread(({ check }) => check?.id);
   const everyTurn = useTurnRecords();
-  const isNarrow = useIsNarrow();
-  const [choice, setChoice] = useState<boolean>();
   const since = everyTurn.findLast(({ origin }) => origin === 'user')?.startedAt ?? 0;
   const tasks = useMemo(
     () => currentTasks(everyTask, since).filter(({ id }) => id !== checkId),
     [everyTask, since, checkId],
   );
+  return { tasks, everyTurn, since };
+}
+
+export function TaskDock() {
+  const { shown } = useOpenThread();
+  const { tasks, everyTurn, since } = useCurrentTasks();
+  const isAsking = useThread(({ requests }) => requests.length > 0);
+  const isActive = useThread(({ status }) => status !== 'idle');
+  const isNarrow = useIsNarrow();
+  const [choice, setChoice] = useState<boolean>();
   if (!tasks.length) return null;
 
   const running = tasks.filter(({ status }) => status === 'running').length;
   const ended = tasks.length - running;
-  const isOpen = choice ?? (isActive && !isNarrow && !isAsking);
+  const isOpen = choice ?? (!isAsking && ((isActive && !isNarrow) || tasks.some(({ waits }) => waits)));
   const firstStart = tasks.reduce((time, { startedAt }) => Math.min(time, startedAt), since);
   const turns = everyTurn.filter(({ endedAt = firstStart }) => endedAt >= firstStart);
   return (

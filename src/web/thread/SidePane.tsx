@@ -2,7 +2,6 @@ import './side-pane.css';
 import { ArrowLeft, X } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import { activeThread } from '../shell/routes.ts';
-import { AllActivity } from '../tasks/TaskDock.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { IconButton } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
@@ -16,6 +15,7 @@ import { threadAt, useIsPaneBeside } from './sides.ts';
 
 const Review = onDemand(async () => (await import('../review/Review.tsx')).Review, 'The changes');
 const Files = onDemand(async () => (await import('../files/Files.tsx')).Files, 'The files');
+const AllActivity = onDemand(async () => (await import('../tasks/TaskDock.tsx')).AllActivity, 'The tasks');
 const TaskDetail = onDemand(async () => (await import('../tasks/TaskDetail.tsx')).TaskDetail, 'The task');
 const Preview = onDemand(async () => (await import('../preview/Preview.tsx')).Preview, 'The preview');
 const TITLES: Record<Pane['kind'], string> = {

@@ -1,4 +1,3 @@
-import { CounterSlot } from '../unattended/entries.tsx';
 import './dock.css';
 import './heading.css';
 import { ArchiveRestore, ChartGantt, Ellipsis } from 'lucide-react';
@@ -13,11 +12,10 @@ import { ThreadComposer } from '../composer/ThreadComposer.tsx';
 import { client, describeMachine, ThreadMachine, threadList, useShortPath } from '../connection/daemon.ts';
 import { QUIETLY } from '../connection/page-client.ts';
 import { runActions } from '../dev-server/actions.ts';
-import { RunButton, ServerSlot } from '../dev-server/entries.tsx';
+import { RunButton } from '../dev-server/entries.tsx';
 import { FilesButton, useFilesAction } from '../files/entries.tsx';
 import { RecentRewind } from '../history/entries.tsx';
 import { useImportOnFocus } from '../history/useImportOnFocus.ts';
-import { BranchNote } from '../merge/entries.tsx';
 import { useWatching } from '../notifications/listen.ts';
 import { outbox } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
@@ -26,13 +24,11 @@ import { PreviewButton, usePreviewAction } from '../preview/entries.tsx';
 import { MachineBadge, UnreachableNote, useShowMachine } from '../remote/machines.tsx';
 import { Requests } from '../requests/Requests.tsx';
 import { ChangesButtons } from '../review/entries.tsx';
-import { Schedules } from '../schedules/entries.tsx';
+import { useSchedules } from '../schedules/entries.tsx';
 import { activeThread, openNewThread, threadPath, useActiveThread, useShownThreads } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
-import { TaskDock } from '../tasks/TaskDock.tsx';
 import { TerminalButton, TerminalSlot, useTerminalAction } from '../terminal/TerminalSlot.tsx';
 import { Timeline } from '../timeline/Timeline.tsx';
-import { AimsSlot } from '../triggers/entries.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { baseName, projectOf } from '../ui/format.ts';
@@ -51,8 +47,9 @@ import { type OpenThread, PAGE, type Pane, ThreadContext, useOpenThread, useThre
 import { keepThread, recentThread } from './recent.ts';
 import { SidePane } from './SidePane.tsx';
 import { StatusWord } from './status.tsx';
+import { useSummary } from './summary.ts';
 
-const PullRequestLink = onDemand(async () => (await import('../pull-request/PullRequestLink.tsx')).PullRequestLink);
+const Details = onDemand(async () => (await import('./Details.tsx')).Details, 'The details');
 
 /** Whether a change must show in the next frame. Items and tasks can lag a little; messages and requests cannot. */
 function isUrgent({ changes }: FollowedThread): boolean {
@@ -136,15 +133,10 @@ function Content() {
                 <ArchivedNote />
                 <FolderNote />
                 <SetupNote />
-                <BranchNote />
                 <RecentRewind />
                 <div className="tray">
-                  <ServerSlot />
-                  <AimsSlot />
-                  <CounterSlot />
-                  <TaskDock />
                   <Queue />
-                  <Schedules />
+                  <DetailsSlot />
                 </div>
               </div>
               <ThreadComposer />
@@ -182,11 +174,7 @@ function Missing({ threadId }: { threadId: string }) {
 }
 
 function Header() {
-  const { threadId, shown } = useOpenThread();
-  const listed = useStore(threadList, ({ threads }) => threads?.find(({ id }) => id === threadId));
-  // Prefer the list's summary, which is ready at once and does not change with each delta. Unlisted threads lack it.
-  const own = useStore(shown, ({ thread }) => (listed ? undefined : thread));
-  const thread = listed ?? own;
+  const thread = useSummary();
   return (
     <TopBar>
       {thread ? <HeaderContent thread={thread} /> : <span className="grow" />}
@@ -243,7 +231,6 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
           <StatusWord thread={thread} />
         </div>
       </div>
-      {thread.pullRequest && <PullRequestLink pullRequest={thread.pullRequest} />}
       <ChangesButtons thread={thread} />
       <span className="in-thread-menu">
         <RunButton thread={thread} />
@@ -265,6 +252,17 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
       />
     </>
   );
+}
+
+/** Most threads have no details, and never load the code for them. */
+function DetailsSlot() {
+  const thread = useSummary();
+  const schedules = useSchedules();
+  const hasTasks = useThread(({ tasks }) => tasks.length > 0);
+  if (!thread) return null;
+  const { worktree, pullRequest, devServer, ports, check, goal, unattended } = thread;
+  const parts = [worktree, pullRequest, devServer, ports, check, goal, unattended, hasTasks, schedules.length];
+  return parts.some(Boolean) && <Details {...{ thread, schedules }} />;
 }
 
 function ArchivedNote() {
