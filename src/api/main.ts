@@ -2,7 +2,8 @@
 
 import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
-import { loadConfig } from '../config/load.ts';
+import { LiveConfig } from '../config/live.ts';
+import type { Serving } from '../daemon/core/feature.ts';
 import { assembleDaemon } from '../daemon/daemon.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import type { Announcement, StartReport } from '../protocol/start.ts';
@@ -11,9 +12,8 @@ import { VERSION } from '../system/build.ts';
 import { fileLog, type Log } from '../system/log.ts';
 import { type DataPaths, dataPaths } from '../system/paths.ts';
 import { asApiError } from './failure.ts';
-import { LOOPBACK } from './guard.ts';
-import type { openOuterPort } from './outer.ts';
-import { listen, SERVER_OPTIONS, serveApi } from './server.ts';
+import { Listeners } from './listeners.ts';
+import { SERVER_OPTIONS, serveApi } from './server.ts';
 
 /** Resolves once the daemon is serving or has failed to start. After that, the daemon decides when the process ends. */
 export async function startDaemon(port?: number): Promise<StartReport> {
@@ -44,20 +44,25 @@ function refuseUnfinishedBackup({ folder, unfinishedBackup }: DataPaths): void {
 
 async function serve(paths: DataPaths, log: Log, port: number | undefined): Promise<void> {
   rmSync(paths.announcement, { force: true });
-  const config = await loadConfig(paths);
+  const config = await LiveConfig.open(paths);
   const daemon = assembleDaemon(paths, config, log, {
-    url: () => url,
-    outerUrl: () => outer?.url,
-    outerTls: () => outer?.certificate,
-    publicUrl: (): string => daemon.store.getMeta('tailscale')?.url ?? outer?.url ?? url,
+    url: (): string => listeners.url,
+    outerUrl: (): string | undefined => listeners.outer?.url,
+    outerTls: (): ReturnType<Serving['outerTls']> => listeners.outer?.certificate,
+    publicUrl: (): string => daemon.store.getMeta('tailscale')?.url ?? listeners.outer?.url ?? listeners.url,
+    movePorts: (wanted): Promise<void> => listeners.move(wanted),
+    portProblems: (): string[] => listeners.problems,
     serverForDevices: (host): Server =>
       serveApi(createServer(SERVER_OPTIONS), daemon, { scheme: 'https', hosts: [host], pairedOnly: true }),
     openApi: async () => (await import('./openapi.ts')).openApiDocument(),
     shutDown,
   });
-  const server = serveApi(createServer(SERVER_OPTIONS), daemon, LOOPBACK);
+  const listeners = new Listeners(daemon, () => {
+    if (closing) return;
+    publishUrl();
+    daemon.addressChanged();
+  });
   let closing = false;
-  let outer: Awaited<ReturnType<typeof openOuterPort>> | undefined;
 
   async function shutDown(keepAgents: boolean): Promise<void> {
     if (closing) return;
@@ -66,33 +71,36 @@ async function serve(paths: DataPaths, log: Log, port: number | undefined): Prom
     rmSync(paths.announcement, { force: true });
     // This lets the answer to the `shutDown` call be sent first.
     await new Promise(setImmediate);
-    for (const each of [server, outer?.server]) each?.close().closeAllConnections();
+    listeners.close();
     await daemon.close(keepAgents).catch((error: unknown) => log('while ending', error));
     process.exit(0);
   }
 
   async function giveUp(error: unknown): Promise<never> {
-    server.close();
+    listeners.close();
     await daemon.close(true);
     throw error;
   }
 
+  function publishUrl(): void {
+    const { url } = listeners;
+    announce(paths, { pid: process.pid, url, runId: daemon.access.runId });
+    log(`version ${VERSION} serves ${url}`);
+    try {
+      daemon.store.setMeta('port', Number(new URL(url).port));
+    } catch (error) {
+      log('cannot remember the port', error);
+    }
+  }
+
   await daemon.recover();
-  const url: string = await listen(server, daemon, port ?? config.port).catch(giveUp);
-  const { remoteAccess } = config;
-  outer = remoteAccess && (await (await import('./outer.ts')).openOuterPort(daemon, remoteAccess).catch(giveUp));
+  await listeners.open(config.current, port).catch(giveUp);
 
   // A service manager restarts the daemon with SIGTERM, so agents keep working. Ctrl-C stops the agents too.
   process.on('SIGTERM', () => shutDown(true)).on('SIGHUP', () => shutDown(true));
   process.on('SIGINT', () => shutDown(false));
-  announce(paths, { pid: process.pid, url, runId: daemon.access.runId });
-  log(`version ${VERSION} serves ${url}`);
+  publishUrl();
   daemon.start();
-  try {
-    daemon.store.setMeta('port', Number(new URL(url).port));
-  } catch (error) {
-    log('cannot remember the port', error);
-  }
 }
 
 function announce(paths: DataPaths, announcement: Announcement): void {

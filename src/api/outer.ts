@@ -15,10 +15,11 @@ import { SERVER_OPTIONS, serveApi } from './server.ts';
 
 type Certificate = NonNullable<ReturnType<Serving['outerTls']>>;
 
-export async function openOuterPort(parts: Parts, config: RemoteAccess) {
-  const { tls, port, address = '127.0.0.1' } = config;
+/** Throws if the certificate is wrong. The port is not opened yet. */
+export function outerPort(parts: Parts, config: RemoteAccess) {
+  const { tls, address = '127.0.0.1' } = config;
   const hosts = config.hosts.map(withoutPort);
-  const refuse = (problem: string) => new AfterturnError('bad_config', `${parts.paths.config}: ${problem}`);
+  const refuse = (problem: string) => new AfterturnError('bad_config', problem);
   let server: Server;
   let certificate: Certificate | undefined;
   try {
@@ -30,16 +31,20 @@ export async function openOuterPort(parts: Parts, config: RemoteAccess) {
     throw refuse(`remoteAccess.tls: ${messageOf(error)}. Give a certificate and its key, as PEM files.`);
   }
   serveApi(server, parts, { scheme: 'https', hosts, pairedOnly: true });
-  await once(server.listen(port, address), 'listening').catch((error: unknown) => {
-    throw refuse(`remoteAccess: ${messageOf(error)}. Choose another "port" or "address".`);
-  });
-  server.on('error', (error) => parts.log('on the port for paired devices', error));
-  const bound = (server.address() as AddressInfo).port;
-  parts.log(`serves paired devices on port ${bound} of ${address}`);
-  const [host = ''] = config.hosts;
-  // A proxy listens on its own port. The configured host name includes that port, unless it is 443.
-  const ownPort = tls === 'proxy' || /:\d+$/.test(host) ? '' : `:${bound}`;
-  return { server, certificate, url: new URL(`https://${host}${ownPort}`).origin };
+
+  async function open(wanted: number) {
+    await once(server.listen(wanted, address), 'listening').catch((error: unknown) => {
+      throw refuse(`remoteAccess: ${messageOf(error)}. Choose another "port" or "address".`);
+    });
+    server.on('error', (error) => parts.log('on the port for paired devices', error));
+    const { port } = server.address() as AddressInfo;
+    parts.log(`serves paired devices on port ${port} of ${address}`);
+    const [host = ''] = config.hosts;
+    // A proxy listens on its own port. The configured host name includes that port, unless it is 443.
+    const ownPort = tls === 'proxy' || /:\d+$/.test(host) ? '' : `:${port}`;
+    return { server, certificate, port, address, url: new URL(`https://${host}${ownPort}`).origin };
+  }
+  return { open };
 }
 
 function readCertificate(folder: string, files: { cert: string; key: string }, hosts: string[]): Certificate {

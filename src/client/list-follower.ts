@@ -72,5 +72,5 @@ export class ListFollower extends Observable<FollowedList> {
 }
 
 function isNews(frame: ListFrame): frame is ListEvent {
-  return frame.type === 'notification' || frame.type === 'undelivered' || frame.type === 'schedules';
+  return ['notification', 'undelivered', 'schedules', 'config'].includes(frame.type);
 }

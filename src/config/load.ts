@@ -1,11 +1,11 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import { DEFAULT_MAX_AUTOMATIC_TURNS } from '../protocol/limits.ts';
 import type { DataPaths } from '../system/paths.ts';
 import { withHomeExpanded } from './home.ts';
 import type { ConfigFile } from './schema.ts';
 
-const DEFAULTS = {
+export const DEFAULTS = {
   defaultAgent: 'claude',
   idleReleaseMinutes: 10,
   maxLiveAgents: 12,
@@ -21,15 +21,31 @@ const DEFAULTS = {
 
 export type Config = ConfigFile & Required<Pick<ConfigFile, keyof typeof DEFAULTS>>;
 
+const MAX_FILE_BYTES = 1024 * 1024;
+
 /** Rejects with an error that names the file and line of each fault. */
 export async function loadConfig(paths: DataPaths): Promise<Config> {
-  let bytes: Buffer;
+  return inForce(await valuesIn(paths.config, readConfigFile(paths.config)));
+}
+
+/** Returns nothing if there is no file. */
+export function readConfigFile(file: string): Buffer | undefined {
   try {
-    bytes = readFileSync(paths.config);
+    const stats = statSync(file);
+    // A pipe or a device would block the read.
+    if (!stats.isFile() || stats.size > MAX_FILE_BYTES) throw new Error('it is not a file of at most 1 MiB.');
+    return readFileSync(file);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return DEFAULTS;
-    throw new AfterturnError('bad_config', `Cannot read ${paths.config}: ${messageOf(error)}`);
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    throw new AfterturnError('bad_config', `Cannot read ${file}: ${messageOf(error)}`);
   }
-  const { parseConfig } = await import('./parse.ts');
-  return { ...DEFAULTS, ...withHomeExpanded(parseConfig(paths.config, bytes)) };
+}
+
+/** The parser and the schema are slow to load, so they are loaded only if there is a file. */
+export async function valuesIn(file: string, bytes?: Uint8Array): Promise<ConfigFile> {
+  return bytes ? (await import('./parse.ts')).parseConfig(file, bytes) : {};
+}
+
+export function inForce(written: ConfigFile): Config {
+  return { ...DEFAULTS, ...withHomeExpanded(written) };
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { DataPaths } from '../system/paths.ts';
 import { ConfigFile } from './schema.ts';
 
-export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. \`afterturn daemon restart\` applies a change, and agents keep working.
+export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. A change applies when you save the file.
 {
   "$schema": "./config.schema.json",
 
@@ -63,11 +63,15 @@ export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. 
 }
 `;
 
-/** Writes the schema, and the commented file unless one exists. Returns whether it made that file. */
-export function writeConfigTemplate(paths: DataPaths): boolean {
+export function writeConfigSchema(paths: DataPaths): void {
   mkdirSync(paths.folder, { recursive: true, mode: 0o700 });
   const schema = { ...z.toJSONSchema(ConfigFile, { target: 'draft-7' }), allowTrailingCommas: true };
   writeFileSync(paths.configSchema, `${JSON.stringify(schema, null, 2)}\n`, { mode: 0o600 });
+}
+
+/** Writes the schema, and the commented file unless one exists. Returns whether it made that file. */
+export function writeConfigTemplate(paths: DataPaths): boolean {
+  writeConfigSchema(paths);
   if (existsSync(paths.config)) return false;
   writeFileSync(paths.config, CONFIG_TEMPLATE, { mode: 0o600, flag: 'wx' });
   return true;

@@ -1,7 +1,7 @@
 // Builds the core and the parts that features share, and lists the features.
 
 import path from 'node:path';
-import type { Config } from '../config/load.ts';
+import type { LiveConfig } from '../config/live.ts';
 import { Database } from '../store/database.ts';
 import { Store } from '../store/store.ts';
 import { BUILD_ID } from '../system/build.ts';
@@ -49,6 +49,7 @@ import { RunnerLink } from './runner/link.ts';
 import { schedulesFeature } from './schedules/feature.ts';
 import { searchFeature } from './search/feature.ts';
 import { Indexer } from './search/indexer.ts';
+import { settingsFeature } from './settings/feature.ts';
 import { shippingFeature } from './shipping/feature.ts';
 import { tailscaleFeature } from './tailscale/feature.ts';
 import { terminalsFeature } from './terminals/feature.ts';
@@ -70,10 +71,10 @@ const LAST_INPUTS_TIMEOUT_MS = 5000;
 
 type CallNamesOf<Each> = Each extends { calls: infer Own } ? keyof Own : never;
 
-export function assembleDaemon(paths: DataPaths, config: Config, log: Log, serving: Serving) {
+export function assembleDaemon(paths: DataPaths, config: LiveConfig, log: Log, serving: Serving) {
   const clock = systemClock;
   const store = new Store(new Database(paths.database));
-  const agents = new Agents(config, paths.agents);
+  const agents = new Agents(config.current, paths.agents);
   const catalogs = new Catalogs(store, path.join(paths.agents, 'empty'));
   const feed = new Feed();
   const spending = storedSpending(store, config);
@@ -82,8 +83,8 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     feed,
     clock,
     log,
-    idleReleaseMs: config.idleReleaseMinutes * MINUTE_MS,
-    maxLiveAgents: config.maxLiveAgents,
+    idleReleaseMs: config.current.idleReleaseMinutes * MINUTE_MS,
+    maxLiveAgents: config.current.maxLiveAgents,
     canSteer: (agent) => agents.find(agent)?.info.capabilities.steer ?? false,
     labelOf: (agent) => agents.find(agent)?.info.label,
     spending,
@@ -94,7 +95,13 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     defaultsOf: ({ agent, cwd }) => catalogs.defaults(agent, cwd),
     catalogReported: ({ agent, cwd }, catalog) => catalogs.remember(agent, cwd, catalog),
   });
-  const workspaces = new Workspaces({ engine, store, paths, log, timeoutMs: config.snapshotTimeoutSeconds * 1000 });
+  const workspaces = new Workspaces({
+    engine,
+    store,
+    paths,
+    log,
+    timeoutMs: config.current.snapshotTimeoutSeconds * 1000,
+  });
   const gate: Gate = new Gate(engine, {
     worktreeFirst: async (threadId) => (await import('./worktrees/archive.ts')).restoreWorktree(parts, threadId),
     importFirst: (threadId) => requireImported(parts, threadId),
@@ -116,7 +123,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     build: BUILD_ID,
     launchOf: (name) => agents.get(name).launch,
   });
-  const notifier = new Notifier({ ...core, hooks: config.notify ?? [] });
+  const notifier = new Notifier(core);
   const startedAt = Date.now();
   const machines = new Machines({ ...core, startedAt, notified: (told) => notifier.passOn(told) });
   const commands = new CommandRunner(core);
@@ -142,6 +149,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
 
     { observe: workspaces.observe.bind(workspaces), close: () => workspaces.close() },
     hostFeature(parts),
+    settingsFeature(parts),
     agentsFeature(parts),
     demoFeature(parts),
     foldersFeature(parts),
@@ -176,6 +184,9 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
   Object.assign(calls, gather('calls') as Pick<Calls, CallNamesOf<(typeof listed)[number]>> satisfies Calls);
   Object.assign(cleanups.handlers, gather('cleanups'));
   const observers = features.flatMap(({ observe }) => observe ?? []);
+  config.onChange((before) => {
+    for (const feature of features) feature.reconfigure?.(before);
+  });
 
   async function recover(): Promise<void> {
     for (const feature of features) await feature.recover?.();
@@ -183,6 +194,10 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
 
   function start(): void {
     for (const feature of features) feature.start?.();
+  }
+
+  function addressChanged(): void {
+    for (const feature of features) feature.addressChanged?.();
   }
 
   /** With `keepAgents`, the runner and its agents keep working, and the next daemon takes them over. */
@@ -213,6 +228,7 @@ export function assembleDaemon(paths: DataPaths, config: Config, log: Log, servi
     callsAcrossMachines: gather('callsAcrossMachines'),
     recover,
     start,
+    addressChanged,
     close,
   };
 }

@@ -13,6 +13,7 @@ import { MachineAccess, MachineName } from './remote.ts';
 import { SHOWN_FIELDS } from './rewind.ts';
 import type { CallName } from './routes.ts';
 import { TimeZone } from './schedules.ts';
+import { FileChange } from './settings-files.ts';
 import { UnattendedLimits } from './unattended.ts';
 
 const limit = <Key extends keyof UnattendedLimits>(key: Key) => UnattendedLimits.shape[key].nullable();
@@ -348,6 +349,9 @@ export const INPUTS = {
     agent: name.optional().describe('Switch to this agent first'),
     mode: setting.describe('With `agent`. Default: a mode that allows no more than the current one'),
   }),
+  changeConfig: FileChange,
+  getProjectFile: z.strictObject({ cwd: path }),
+  changeProjectFile: FileChange.extend({ cwd: path }),
   getProjectCheck: z.strictObject({ cwd: path }),
   listTriggers: z.strictObject({ threadId: z.uuid().optional() }),
   createTrigger: z.strictObject({

@@ -27,7 +27,9 @@ export type ThreadFrame =
 export type ListEvent =
   | { type: 'notification'; notification: Notification }
   | { type: 'undelivered'; delivery: Delivery }
-  | { type: 'schedules'; threadId: string };
+  | { type: 'schedules'; threadId: string }
+  /** The config file of this machine, or of the one that is named, has changed. */
+  | { type: 'config'; machine?: string };
 
 /**
  * The frames for a client that names no thread: the first page of the list, then each summary that changes. The page is

@@ -15,6 +15,7 @@ import { RewindPreview, RewindSummary, UndoPreview } from './rewind.ts';
 import type { CallName } from './routes.ts';
 import { Schedule } from './schedules.ts';
 import { DevServer, ListeningPort } from './serving.ts';
+import { ConfigView, ProjectFileView } from './settings-files.ts';
 import { Pause, ThreadLimits } from './unattended.ts';
 import { ThreadCost, UsageReport } from './usage.ts';
 import { KeptWorktree, ListedWorktree, Readiness } from './worktrees.ts';
@@ -50,8 +51,18 @@ export const OUTPUTS = {
       home: z.string().describe("The user's home folder"),
       dataFolder: z.string(),
       paired: z.boolean().optional().describe('The caller is a paired device'),
+      configProblems: z.array(z.string()).optional().describe('Why the config file, or a part of it, is not in force'),
     }),
   ),
+  getConfig: call('The config, without its secrets', ConfigView),
+  changeConfig: call(
+    'Change keys of the config file, and apply it',
+    ConfigView.extend({
+      movedTo: z.string().optional().describe('For a browser, if `port` has changed: a link that signs it in there'),
+    }),
+  ),
+  getProjectFile: call("The `.afterturn.json` of a folder's project", ProjectFileView),
+  changeProjectFile: call('Change keys of that file. A command that is given is approved by that', ProjectFileView),
   openApi: call('This document', z.record(z.string(), z.unknown())),
   shutDown: call('End the daemon', done),
   backUp: call(

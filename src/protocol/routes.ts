@@ -38,6 +38,12 @@ export const ROUTES = {
   stopTailscale: { http: 'DELETE /tailscale', who: 'owner', repeatable: true },
   cancelCall: { http: 'DELETE /calls/:key', who: 'paired', repeatable: true },
 
+  // A paired device may change only the keys that `isOpenToPaired` lists.
+  getConfig: { http: 'GET /config', who: 'paired', bare: true },
+  changeConfig: { http: 'PATCH /config', who: 'paired' },
+  getProjectFile: { http: 'GET /project-file', who: 'paired' },
+  changeProjectFile: { http: 'PATCH /project-file', who: 'paired' },
+
   listMachines: { http: 'GET /machines', who: 'paired', bare: true },
   addMachine: { http: 'POST /machines', who: 'owner' },
   reconnectMachine: { http: 'POST /machines/:name/reconnect', who: 'paired', repeatable: true },

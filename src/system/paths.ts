@@ -23,6 +23,7 @@ export function dataPaths(folder = dataFolder()) {
   return {
     folder,
     config: inside('config.jsonc'),
+    lastGoodConfig: inside('config.last-good.json'),
     configSchema: inside('config.schema.json'),
     token: inside('token'),
     announcement: inside('daemon.json'),

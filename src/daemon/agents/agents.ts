@@ -22,12 +22,21 @@ export type SettingsChange = { [Key in keyof Settings]?: string | null };
 
 /** The built-in agents and the user's profiles, by name. */
 export class Agents {
-  readonly defaultName: string;
+  defaultName = '';
   readonly #agents = new Map<string, Agent>();
+  readonly #stateRoot: string;
+  readonly #inherited: Record<string, string>;
 
   constructor(config: Config, stateRoot: string, env = process.env) {
+    this.#stateRoot = stateRoot;
+    this.#inherited = { ...env } as Record<string, string>;
+    this.configure(config);
+  }
+
+  /** An agent that is running keeps its program and environment until its process ends. */
+  configure(config: Config): void {
     this.defaultName = config.defaultAgent;
-    const inherited = { ...env } as Record<string, string>;
+    this.#agents.clear();
     const builtIn: [string, AgentConfig][] = [...ADAPTERS]
       .filter(([, adapter]) => !adapter.needsCommand)
       .map(([name]) => [name, {}]);
@@ -50,12 +59,12 @@ export class Agents {
         info,
         adapter,
         defaults,
-        stateFolder: path.join(stateRoot, adapterName),
+        stateFolder: path.join(this.#stateRoot, adapterName),
         launch: {
           adapter: adapterName,
           command,
           args,
-          env: { ...inherited, ...added },
+          env: { ...this.#inherited, ...added },
           configuredEnv: added && Object.keys(added),
           delegates: capabilities.delegate,
         },

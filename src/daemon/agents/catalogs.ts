@@ -13,6 +13,8 @@ export class Catalogs {
   readonly #store: Store;
   readonly #neutralFolder: string;
   readonly #pending = new Map<string, Promise<Catalog>>();
+  /** When each agent's profile was last changed. */
+  readonly #changedAt = new Map<string, number>();
 
   constructor(store: Store, neutralFolder: string) {
     this.#store = store;
@@ -23,6 +25,11 @@ export class Catalogs {
   remember(agent: string, cwd: string, catalog: Catalog): void {
     const defaults = catalog.defaults ?? this.defaults(agent, cwd);
     this.#store.setMeta(`catalog:${agent}:${cwd}`, { catalog: { ...catalog, defaults }, at: Date.now() });
+  }
+
+  /** Another program or account may offer other models, so the agent is asked again. */
+  expire(agent: string): void {
+    this.#changedAt.set(agent, Date.now());
   }
 
   defaults(agent: string, cwd: string): Catalog['defaults'] {
@@ -38,7 +45,8 @@ export class Catalogs {
     const cwd = trust?.trusted ? trust.cwd : this.#neutralFolder;
     const key = `catalog:${agent.info.name}:${cwd}` as const;
     const known = this.#store.getMeta(key);
-    if (known?.catalog.defaults && known.at > Date.now() - MAX_AGE_MS) return known.catalog;
+    const validFrom = Math.max(Date.now() - MAX_AGE_MS, this.#changedAt.get(agent.info.name) ?? 0);
+    if (known?.catalog.defaults && known.at > validFrom) return known.catalog;
     mkdirSync(this.#neutralFolder, { recursive: true, mode: 0o700 });
     const pending = this.#pending.get(key) ?? link.catalog(agent.launch, cwd);
     this.#pending.set(key, pending);

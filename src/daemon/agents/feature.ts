@@ -5,7 +5,7 @@ import { requireTrust } from '../trust/trust.ts';
 import { changedSettings } from './agents.ts';
 import type { Parts } from './parts.ts';
 
-export function agentsFeature({ agents, catalogs, link, store, engine }: Parts & { link: RunnerLink }) {
+export function agentsFeature({ agents, catalogs, link, store, engine, config }: Parts & { link: RunnerLink }) {
   const calls = {
     listAgents: () => ({ agents: agents.list(), defaultAgent: agents.defaultName }),
 
@@ -27,5 +27,16 @@ export function agentsFeature({ agents, catalogs, link, store, engine }: Parts &
       return {};
     },
   } satisfies Feature['calls'];
-  return { calls };
+  return {
+    calls,
+    reconfigure(before) {
+      const launchIn = (profiles: typeof before.agents, name: string) => {
+        const { adapter, command, args, env } = profiles[name] ?? {};
+        return JSON.stringify([adapter, command, args, env]);
+      };
+      agents.configure(config.current);
+      for (const { name } of agents.list())
+        if (launchIn(before.agents, name) !== launchIn(config.current.agents, name)) catalogs.expire(name);
+    },
+  } satisfies Feature;
 }

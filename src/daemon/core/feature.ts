@@ -1,5 +1,6 @@
 // What a feature gets from the daemon, and what it gives back. Each feature's folder has a `feature.ts`.
 import type { Server } from 'node:http';
+import type { LiveConfig } from '../../config/live.ts';
 import type { Config } from '../../config/load.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import type { Output } from '../../protocol/outputs.ts';
@@ -21,7 +22,7 @@ export type { Entry };
 /** The parts that every feature may use. A feature adds each other part that it needs to its own `Parts`. */
 export interface Core {
   paths: DataPaths;
-  config: Config;
+  config: LiveConfig;
   log: Log;
   clock: Clock;
   store: Store;
@@ -60,6 +61,10 @@ export interface Feature {
   start?(): void;
   /** Runs after every change to a thread, streamed text included, so it must return at once when it has no work. */
   observe?(entry: Entry): void;
+  /** Runs when the config has changed. A feature that reads `config.current` at each use does not need it. */
+  reconfigure?(before: Config): void;
+  /** Runs when the daemon has moved to another port, or `remoteAccess` has changed. */
+  addressChanged?(): void;
   /** Runs when shutdown begins, before agents are stopped. The feature starts no new work after this. */
   stop?(): unknown;
   /** Runs when no more events come from agents. The store stays open until this and `stop` have settled. */
@@ -78,6 +83,10 @@ export interface Serving {
   publicUrl(): string;
   /** A new server that accepts only paired devices, under this host name. It does not listen yet. */
   serverForDevices(host: string): Server;
+  /** Listens where this config says. A port that cannot be opened leaves the old one in use. */
+  movePorts(config: Config): Promise<void>;
+  /** Why the last move failed. Each begins with its key of the config. */
+  portProblems(): string[];
   openApi: Calls['openApi'];
   shutDown(keepAgents: boolean): void;
 }

@@ -43,6 +43,6 @@ export async function checkOf(repository: Repository, base: Base, { project }: W
   if (holder && onDisk) return { root: holder, command: onDisk };
   const { root } = await findRepository({ cwd: project }).catch(() => repository);
   const bytes = await git(['cat-file', 'blob', `${base.tip}:${PROJECT_FILE}`], { cwd: repository.root, allow: [128] });
-  const committed = bytes.length ? commandIn(bytes, 'check', `${base.name}:${PROJECT_FILE}`) : undefined;
+  const committed = bytes.length ? await commandIn(bytes, 'check', `${base.name}:${PROJECT_FILE}`) : undefined;
   return { root, command: committed ?? (root === repository.root ? undefined : await projectCommand(root, 'check')) };
 }

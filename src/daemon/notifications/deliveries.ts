@@ -1,13 +1,12 @@
 // Sends notifications through their channels. Each step is stored first, so the next daemon knows what may have been sent.
 
-import type { Hook } from '../../config/schema.ts';
 import type { Delivery, Notification } from '../../protocol/notifications.ts';
 import type { Core } from '../core/feature.ts';
 import { type Channel, hookChannel, pushChannel } from './channels.ts';
 import { RetryableError } from './post.ts';
 import { afterFailure, MAX_RETRY_AFTER_MS } from './retry.ts';
 
-export type DeliveryParts = Pick<Core, 'store' | 'feed' | 'clock' | 'log'> & { hooks: Hook[] };
+export type DeliveryParts = Pick<Core, 'store' | 'feed' | 'clock' | 'log' | 'config'>;
 
 const CUT_SHORT = 'The daemon ended while sending this, so it may not have arrived.';
 
@@ -79,7 +78,8 @@ export class Deliveries {
   }
 
   #channels({ kind }: Notification): Channel[] {
-    const { store, hooks } = this.#parts;
+    const { store, config } = this.#parts;
+    const { notify: hooks = [] } = config.current;
     return [
       ...store.notifications.subscriptions().map((subscription) => pushChannel(store, subscription)),
       ...hooks.filter(({ on }) => kind === 'test' || (on?.includes(kind) ?? true)).map(hookChannel),

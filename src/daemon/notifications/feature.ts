@@ -21,6 +21,7 @@ export function notificationsFeature({ store, notifier, serving }: Core & { noti
   return {
     calls,
     start: () => notifier.start(serving.publicUrl()),
+    addressChanged: () => notifier.start(serving.publicUrl()),
     observe({ facts }) {
       if (facts?.some(({ type }) => type === 'alert')) notifier.wake();
     },

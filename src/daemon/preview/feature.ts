@@ -16,6 +16,8 @@ export function previewFeature(parts: Parts) {
     observe({ state: { head }, deleted }) {
       if (deleted || head.archived) loaded?.listeners.close(head.id);
     },
+    // These ports have the address and the certificate of `remoteAccess`, which may be gone.
+    addressChanged: () => loaded?.listeners.close(),
     stop: () => loaded?.listeners.close(),
   } satisfies Feature;
   return { ...feature, previews };

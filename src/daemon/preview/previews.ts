@@ -78,7 +78,7 @@ export class Previews {
     if (/^http:\/\/(127\.0\.0\.1|localhost|\[::1\])(:|$)/.test(app.origin)) return under('localhost');
     if (app.origin === store.getMeta('tailscale')?.url)
       return this.listeners.open(target, app.hostname, { tailscale: await tailscalePort() });
-    const { hosts = [], address = '127.0.0.1' } = config.remoteAccess ?? {};
+    const { hosts = [], address = '127.0.0.1' } = config.current.remoteAccess ?? {};
     if (app.protocol !== 'https:' || !hosts.some((host) => new URL(`https://${host}`).hostname === app.hostname))
       throw new AfterturnError(
         'invalid_input',

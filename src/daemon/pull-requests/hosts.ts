@@ -21,15 +21,17 @@ export interface Host {
 }
 
 export class Hosts {
-  /** The shortest time between two polls. Other waits are multiples of it. */
-  readonly pollMs: number;
   readonly #parts: Parts;
   readonly #hosts = new Map<string, Host>();
   readonly #ending = new AbortController();
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    this.pollMs = parts.config.pullRequestPollSeconds * 1000;
+  }
+
+  /** The shortest time between two polls. Other waits are multiples of it. */
+  get pollMs(): number {
+    return this.#parts.config.current.pullRequestPollSeconds * 1000;
   }
 
   get isClosed(): boolean {

@@ -113,7 +113,7 @@ export class KeepGreen {
     const unsent = readComments(this.#parts, threadId).filter(
       ({ id, text, isResolved, verdict }) => text.trim() && !isResolved && verdict !== 'approved' && !isSent.has(id),
     );
-    const bots = [...task.trigger.bots, ...config.pullRequestBots];
+    const bots = [...task.trigger.bots, ...config.current.pullRequestBots];
     const { allowed, isComplete } = await allowedAmong(this.#parts, this.#hosts, threadId, unsent, bots);
 
     if (checks.length || allowed.length) {

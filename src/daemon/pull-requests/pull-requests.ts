@@ -48,7 +48,7 @@ export class PullRequests {
     // This first frees what a stopped round never sent.
     this.keepGreen.roundOf(threadId);
     const notes = readNotes(this.#parts, threadId);
-    const bots = [...(task?.trigger.bots ?? []), ...this.#parts.config.pullRequestBots];
+    const bots = [...(task?.trigger.bots ?? []), ...this.#parts.config.current.pullRequestBots];
     return {
       pullRequest: state.head.pullRequest,
       comments: readComments(this.#parts, threadId).map((comment) => {

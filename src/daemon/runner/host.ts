@@ -14,8 +14,8 @@ import {
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import type { Config } from '../../config/load.ts';
-import { type DaemonFrame, LINK_VERSION, type RunnerFrame, type SavedOutbox } from '../../protocol/link.ts';
+import type { LiveConfig } from '../../config/live.ts';
+import { type DaemonFrame, LINK_VERSION, type RunnerFrame, type SavedOutbox, type Wire } from '../../protocol/link.ts';
 import type { RunnerAddress } from '../../store/store.ts';
 import { builtFile } from '../../system/build.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
@@ -43,14 +43,17 @@ const LOW_MEMORY = {
   env: { MALLOC_MMAP_THRESHOLD_: '32768' },
 };
 
-export function runnerHost(paths: DataPaths, config: Config, log: Log): RunnerHost {
-  const daemonWaitMs = config.daemonWaitMinutes * 60_000;
+export function runnerHost(paths: DataPaths, config: LiveConfig, log: Log): RunnerHost {
+  const daemonWaitMs = () => config.current.daemonWaitMinutes * 60_000;
+  let connected: Wire<DaemonFrame> | undefined;
+  const sendConfig = () => connected?.send({ type: 'keepAwake', isEnabled: config.current.keepAwake });
+  config.onChange(sendConfig);
   return {
     start() {
       const instance = randomBytes(6).toString('hex');
       const socket = socketPath(paths, instance);
       const logFile = openSync(paths.log, 'a', 0o600);
-      const args = [...LOW_MEMORY.args, builtFile('runner.js'), instance, socket, String(daemonWaitMs)];
+      const args = [...LOW_MEMORY.args, builtFile('runner.js'), instance, socket, String(daemonWaitMs())];
       const runner = spawn(nodePath(), args, {
         cwd: paths.folder,
         env: { ...process.env, ...LOW_MEMORY.env, AFTERTURN_HOME: paths.folder, [OWNER_VARIABLE]: instance },
@@ -75,9 +78,9 @@ export function runnerHost(paths: DataPaths, config: Config, log: Log): RunnerHo
     },
 
     connect({ socket }, on) {
-      const wire = socketWire<DaemonFrame, RunnerFrame>(connect(socket), mergingDeltas(on), log);
-      wire.send({ type: 'keepAwake', isEnabled: config.keepAwake });
-      return wire;
+      connected = socketWire<DaemonFrame, RunnerFrame>(connect(socket), mergingDeltas(on), log);
+      sendConfig();
+      return connected;
     },
 
     async end(runner) {

@@ -1,4 +1,4 @@
-import type { Config } from '../../config/load.ts';
+import type { LiveConfig } from '../../config/live.ts';
 import type { Store } from '../../store/store.ts';
 import { threadCost } from '../../store/thread-cost.ts';
 import { localTimeZone } from '../../system/clock.ts';
@@ -6,10 +6,12 @@ import type { Spending } from '../../thread/meter.ts';
 import { DAY_MS, daysUpTo } from './days.ts';
 
 /** What the limits of unattended work are checked against. Days follow the daemon's time zone. */
-export function storedSpending(store: Store, config: Config): Spending {
+export function storedSpending(store: Store, config: LiveConfig): Spending {
   const startOfDay = (time: number) => daysUpTo(time, 1, localTimeZone())[0]?.from ?? time;
   return {
-    defaults: config.unattended ?? {},
+    get defaults() {
+      return config.current.unattended;
+    },
     today() {
       const from = startOfDay(Date.now());
       // Noon of the next day is in that day, even if the clocks change.

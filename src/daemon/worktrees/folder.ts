@@ -6,7 +6,7 @@ import type { Core } from '../core/feature.ts';
 
 /** Creates the folder for new worktrees, and returns its real path. */
 export function makeWorktreeFolder({ config, paths }: Core): string {
-  const worktreeFolder = config.worktreeFolder ?? defaultWorktreeFolder(paths);
+  const worktreeFolder = config.current.worktreeFolder ?? defaultWorktreeFolder(paths);
   try {
     mkdirSync(worktreeFolder, { recursive: true, mode: 0o700 });
     return realpathSync.native(worktreeFolder);
