@@ -1,3 +1,4 @@
+import { backoff } from '../protocol/backoff.ts';
 import { hasCode } from '../protocol/errors.ts';
 import { HEARTBEAT_MS } from '../protocol/live.ts';
 import type { Client } from './client.ts';
@@ -29,7 +30,7 @@ export class LiveLink<Frame extends { type: string }> {
   #socket?: Socket;
   #retry?: ReturnType<typeof setTimeout>;
   #watchdog?: ReturnType<typeof setTimeout>;
-  #retryMs = FIRST_RETRY_MS;
+  #failures = 0;
   #silenceMs = SILENCE_MS;
   #lastFrameAt = 0;
   #closed = false;
@@ -63,7 +64,7 @@ export class LiveLink<Frame extends { type: string }> {
       {
         frame: (text) => {
           if (this.#socket !== socket) return;
-          this.#retryMs = FIRST_RETRY_MS;
+          this.#failures = 0;
           this.#lastFrameAt = Date.now();
           const frame: Frame = JSON.parse(text);
           // The daemon sends a heartbeat only when it is idle, so no large frame needs the longer timeout.
@@ -101,8 +102,8 @@ export class LiveLink<Frame extends { type: string }> {
     // The daemon was unreachable, so a large frame did not cause the silence. Reset the timeout.
     if (isDown) this.#silenceMs = SILENCE_MS;
     if (wasDown && !isDown) return this.#connect();
-    this.#retry = setTimeout(() => (isDown ? this.#recover(false, true) : this.#connect()), this.#retryMs);
-    this.#retryMs = Math.min(this.#retryMs * 2, MAX_RETRY_MS);
+    const waitMs = backoff(this.#failures++, FIRST_RETRY_MS, MAX_RETRY_MS);
+    this.#retry = setTimeout(() => (isDown ? this.#recover(false, true) : this.#connect()), waitMs);
   }
 
   #probe(): Promise<unknown> {

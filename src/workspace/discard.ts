@@ -4,7 +4,8 @@ import { AfterturnError } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { type Change, diffOfBlobs } from './diff.ts';
 import { git, joinNul, onDisk, type RawPath, shownPath, splitNul, textOf } from './git.ts';
-import { withLineEndsOf, withoutHunk } from './hunks.ts';
+import { withoutHunk } from './hunks.ts';
+import { withLineEndsOf } from './line-ends.ts';
 import type { Replacement } from './restore.ts';
 import { ABSENT, type Entry, statsAt } from './shadow.ts';
 import type { Snapshots } from './snapshots.ts';
@@ -113,8 +114,7 @@ async function planHunk({ shadow, review }: Snapshots, request: DiscardRequest, 
 
   async function convertedBack(text: string): Promise<Buffer> {
     if (present.equals(from)) return bytes(text);
-    if (chars(present).replaceAll('\r\n', '\n') === chars(from))
-      return bytes(withLineEndsOf(chars(present), chars(from), text));
+    if (chars(present).replaceAll('\r\n', '\n') === chars(from)) return bytes(withLineEndsOf(chars(present), text));
     return review.git(['cat-file', '--filters', `--path=${name}`, await storeBlob(review, bytes(text))]);
   }
   const content = await convertedBack(edited);

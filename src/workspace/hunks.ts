@@ -35,20 +35,3 @@ export function withoutHunk(before: string, after: string, patch: string, header
     .map((line, index, all) => (line.endsWith('\n') || index === all.length - 1 ? line : line + lineEnd))
     .join('');
 }
-
-/**
- * Gives `edited` the line ends of the file on disk, where git has converted them to LF in `stored`. The lines that the
- * edit left alone keep their own, and restored lines get the file's usual one.
- */
-export function withLineEndsOf(onDisk: string, stored: string, edited: string): string {
-  const [disk, old, lines] = [linesOf(onDisk), linesOf(stored), linesOf(edited)];
-  const shared = Math.min(old.length, lines.length);
-  let [head, tail] = [0, 0];
-  while (head < shared && old[head] === lines[head]) head++;
-  while (head + tail < shared && old.at(-1 - tail) === lines.at(-1 - tail)) tail++;
-  const usesCrlf = disk.filter((line) => line.endsWith('\r\n')).length * 2 >= disk.length - 1;
-  const middle = lines
-    .slice(head, lines.length - tail)
-    .map((line) => (usesCrlf ? line.replace(/\r?\n$/, '\r\n') : line));
-  return [...disk.slice(0, head), ...middle, ...disk.slice(disk.length - tail)].join('');
-}

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { editorLink } from '../../src/client/editors.ts';
-import { withLineEndsOf } from '../../src/daemon/files/line-ends.ts';
 import { FileIndex } from '../../src/daemon/folders/file-index.ts';
 import { splitLines } from '../../src/protocol/line-ends.ts';
 import { mentionsIn } from '../../src/web/files/mentions.ts';
+import { withLineEndsOf } from '../../src/workspace/line-ends.ts';
 
 test('a text that goes through the editor unchanged is saved as it was', () => {
   const texts = fc.string({ unit: fc.constantFrom('a', 'b', '\n', '\r', '\r\n'), maxLength: 30 });

@@ -7,9 +7,9 @@ import { AfterturnError, ConflictError } from '../../protocol/errors.ts';
 import type { FileContent, SavedFile } from '../../protocol/files.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import { withLineEndsOf } from '../../workspace/line-ends.ts';
 import { SAVE_PREFIX, versionOf as stampOf } from '../../workspace/shadow.ts';
 import { type Area, diskError, type Parts, type Place } from './area.ts';
-import { withLineEndsOf } from './line-ends.ts';
 import { BOM, contentOf, readStart, summaryOf } from './read.ts';
 
 /** A file that is written during a save is read again, since it may only have been touched. */

@@ -1,4 +1,5 @@
 // One other machine. Its link reconnects automatically.
+import { backoff } from '../../protocol/backoff.ts';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { Machine, MachineAccess } from '../../protocol/remote.ts';
 import type { Greeting } from '../../system/bridge-stream.ts';
@@ -28,7 +29,7 @@ export class Peer {
   #mirror?: Mirror;
   #attempt?: Promise<void>;
   #retry?: NodeJS.Timeout;
-  #retryMs = FIRST_RETRY_MS;
+  #failures = 0;
   #closed = false;
 
   constructor(name: string, reach: MachineAccess, events: PeerEvents) {
@@ -87,8 +88,8 @@ export class Peer {
     settled();
     if (this.#closed) return;
     const needsUser = 'needsUser' in fault && fault.needsUser;
-    this.#retry = setTimeout(() => this.connect(), needsUser ? NEEDS_USER_RETRY_MS : this.#retryMs);
-    this.#retryMs = Math.min(this.#retryMs * 2, MAX_RETRY_MS);
+    const waitMs = backoff(this.#failures++, FIRST_RETRY_MS, MAX_RETRY_MS);
+    this.#retry = setTimeout(() => this.connect(), needsUser ? NEEDS_USER_RETRY_MS : waitMs);
   }
 
   /** Opens one link, and resolves with the reason when that link ends. */
@@ -121,7 +122,7 @@ export class Peer {
     });
     const since = Date.now();
     const fault = await link.closed;
-    if (Date.now() - since > STEADY_MS) this.#retryMs = FIRST_RETRY_MS;
+    if (Date.now() - since > STEADY_MS) this.#failures = 0;
     return fault;
   }
 }

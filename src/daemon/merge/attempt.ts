@@ -1,15 +1,11 @@
 // One pass of a thread through the queue: update its branch, run the check on the result, and move the base.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isChecking } from '../../protocol/changes.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { RemovedWorktree } from '../../protocol/git.ts';
 import type { Merge, MergeProblem } from '../../protocol/merge.ts';
-import { isInside } from '../../system/paths.ts';
 import { commandOf } from '../../system/process-table.ts';
 import { ProcessTree } from '../../system/process-tree.ts';
-import { isPreparing } from '../../thread/checkout.ts';
 import type { ThreadState } from '../../thread/state.ts';
-import { isAtRest, isBusy } from '../../thread/status.ts';
 import { namedFiles } from '../../workspace/commit.ts';
 import { positionOf } from '../../workspace/commit-preview.ts';
 import { git } from '../../workspace/git.ts';
@@ -20,7 +16,6 @@ import { type TrustedCheckout, trustedCheckout } from '../../workspace/merge/tru
 import { commitOf, findRepository } from '../../workspace/repository.ts';
 import { USER_GIT_TIMEOUT_MS } from '../../workspace/user-git.ts';
 import type { CommandRun } from '../commands/runner.ts';
-import type { Engine } from '../core/engine.ts';
 import { requireFolder } from '../folders/folders.ts';
 import { requireGitTrust } from '../trust/git-trust.ts';
 import { rememberChange } from '../worktrees/own-change.ts';
@@ -29,6 +24,7 @@ import { type JobNotes, ownerOf, readNotes, writeNotes } from './job.ts';
 import { sortAfterCheck } from './leftovers.ts';
 import type { Parts } from './parts.ts';
 import { prepare } from './prepare.ts';
+import { isQuiet } from './quiet.ts';
 import type { Statuses } from './statuses.ts';
 import { requireBase, worktreeOf } from './target.ts';
 
@@ -46,15 +42,6 @@ const MAX_ROUNDS = 5;
 const MAX_NOTES = 20;
 const POLL_MS = 250;
 const WRITING_GIT = /^git (merge|hook|update-|checkout-index|-c )/;
-
-/** Whether no agent can write in the thread's worktree. A fork shares it. */
-export function isQuiet(engine: Engine, state: ThreadState): boolean {
-  const { root = state.head.cwd } = state.head.worktree ?? {};
-  if (!isAtRest(state) || state.head.unattended?.pause || isPreparing(state.head.worktree)) return false;
-  // A thread's own check wakes its agent again until it passes.
-  const isAtWork = (other: ThreadState) => isBusy(other) || isChecking(other.head);
-  return ![state, ...engine.live.values()].some((other) => isAtWork(other) && isInside(root, other.head.cwd));
-}
 
 export class Attempt {
   readonly #parts: Parts;

@@ -8,9 +8,10 @@ import { isUnderWay } from '../../thread/merge.ts';
 import type { ThreadState } from '../../thread/state.ts';
 import { isBusy, statusOf } from '../../thread/status.ts';
 import { wakeStatus } from '../../thread/wake.ts';
-import { Attempt, isQuiet, type Outcome } from './attempt.ts';
+import { Attempt, type Outcome } from './attempt.ts';
 import { readNotes, writeNotes } from './job.ts';
 import type { Parts } from './parts.ts';
+import { isQuiet } from './quiet.ts';
 import { planMerge, type Wishes } from './request.ts';
 import type { Statuses } from './statuses.ts';
 import { wakeFor, wakeIdOf } from './wakes.ts';
@@ -108,7 +109,7 @@ export class MergeQueue {
   #lookSoon(): void {
     if (!this.#jobs.size || this.#isLookPlanned) return;
     this.#isLookPlanned = true;
-    setImmediate(() => {
+    this.#parts.clock.after(0, () => {
       this.#isLookPlanned = false;
       this.#look();
     });
@@ -199,7 +200,7 @@ export class MergeQueue {
     const { engine } = this.#parts;
     const merge = engine.find(job.threadId)?.head.merge;
     if (merge?.tries) engine.act(job.threadId, { type: 'cancelWake', id: wakeIdOf(merge) });
-    this.#save(job, { ...change, endedAt: Date.now() });
+    this.#save(job, { ...change, endedAt: this.#parts.clock.now() });
     this.#remove(job);
   }
 

@@ -1,5 +1,6 @@
 // Whether and when a delivery that failed is tried again.
 
+import { backoff } from '../../protocol/backoff.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Delivery } from '../../protocol/notifications.ts';
 import { lastChars } from '../../protocol/text.ts';
@@ -27,7 +28,7 @@ export function afterFailure(
   const tries = next.tries + 1;
   const refusals = next.refusals + (thrown.kind === 'unreached' ? 0 : 1);
   if (tries >= MAX_TRIES || refusals >= MAX_REFUSALS) return failed;
-  const waitMs = Math.max(Math.min(FIRST_WAIT_MS * 2 ** next.tries, MAX_WAIT_MS), retryAfterMs(thrown, now));
+  const waitMs = Math.max(backoff(next.tries, FIRST_WAIT_MS, MAX_WAIT_MS), retryAfterMs(thrown, now));
   return { to, state: 'waiting', error, next: { ...next, at: now + waitMs, tries, refusals } };
 }
 

@@ -1,4 +1,5 @@
 // Decides when a host is asked next. It does no I/O.
+import { backoff } from '../../protocol/backoff.ts';
 import type { Meter } from '../../workspace/forge/api.ts';
 
 const HOUR_MS = 3_600_000;
@@ -67,13 +68,13 @@ export class Pace implements Meter {
     this.#cost = Math.min(Math.max(1, cost), BURST_POINTS / 2);
     this.failures = 0;
     this.#quietPolls = hasChanged ? 0 : this.#quietPolls + 1;
-    const factor = 2 ** Math.floor(this.#quietPolls / POLLS_PER_DOUBLING);
-    this.#factor = Math.min(factor, isActive ? MAX_ACTIVE_FACTOR : MAX_QUIET_FACTOR);
+    const doublings = Math.floor(this.#quietPolls / POLLS_PER_DOUBLING);
+    this.#factor = backoff(doublings, 1, isActive ? MAX_ACTIVE_FACTOR : MAX_QUIET_FACTOR);
   }
 
   failed(): void {
     this.#polledAt = this.#now();
-    this.#factor = Math.min(2 ** ++this.failures, MAX_FAILING_FACTOR);
+    this.#factor = backoff(++this.failures, 1, MAX_FAILING_FACTOR);
   }
 
   /** Something happened here that the forge will soon show, such as a push. */

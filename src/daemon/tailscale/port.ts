@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import type { Server, Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { backoff } from '../../protocol/backoff.ts';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { TailscaleState } from '../../protocol/remote.ts';
 import type { Core, Serving } from '../core/feature.ts';
@@ -34,7 +35,7 @@ export class TailscalePort {
   #problem = 'Tailscale Serve is starting.';
   readonly #queue = pLimit(1);
   #retry?: NodeJS.Timeout;
-  #retryMs = FIRST_RETRY_MS;
+  #failures = 0;
   #isClosed = false;
 
   constructor(parts: Parts) {
@@ -105,8 +106,8 @@ export class TailscalePort {
       } finally {
         clearTimeout(this.#retry);
         if (!this.#isClosed && !this.#open && this.state()) {
-          this.#retry = setTimeout(() => this.resume().catch(() => {}), this.#retryMs);
-          this.#retryMs = Math.min(this.#retryMs * 2, MAX_RETRY_MS);
+          const waitMs = backoff(this.#failures++, FIRST_RETRY_MS, MAX_RETRY_MS);
+          this.#retry = setTimeout(() => this.resume().catch(() => {}), waitMs);
         }
       }
     });
@@ -173,7 +174,7 @@ export class TailscalePort {
     void serve.ended.then((reason) =>
       this.#enqueue(async () => {
         if (this.#open?.serve !== serve) return;
-        if (Date.now() - openedAt > MAX_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
+        if (Date.now() - openedAt > MAX_RETRY_MS) this.#failures = 0;
         this.#noteProblem(reason);
         await close();
       }).catch((error: unknown) => this.#parts.log('cannot keep Tailscale Serve going', error)),

@@ -1,6 +1,6 @@
 // Gives edited text the line ends of the text that it replaces.
 import { diffArrays } from 'diff';
-import { endsLinesWithCr, splitLines } from '../../protocol/line-ends.ts';
+import { endsLinesWithCr, splitLines } from '../protocol/line-ends.ts';
 
 /** Comparing lines blocks the daemon, so it is given up after this long. */
 const DIFF_TIMEOUT_MS = 200;
