@@ -26,7 +26,7 @@ export type ThreadInput =
   | { type: 'restoreMessage'; id: string }
   | { type: 'resumeQueue'; only?: HoldKind }
   | { type: 'stop'; turnId?: string }
-  /** With `onlyAgent`, whatever needs no agent goes on: the dev server, schedules, triggers and the setup command. */
+  /** With `onlyAgent`, whatever needs no agent goes on: the dev server, schedules, triggers, wakes and the setup command. */
   | { type: 'stopEverything'; onlyAgent?: true }
   | { type: 'stopTask'; id: string }
   | { type: 'answer'; id: string; answer: Answer }

@@ -10,7 +10,7 @@ import { settleSpending } from './spending.ts';
 import { canRelease, isTriggerRequest, waitingTriggers } from './status.ts';
 import { endTask } from './tasks.ts';
 import { endTurn } from './turns.ts';
-import { retryWake } from './wake.ts';
+import { doubtSentWake, retryWake } from './wake.ts';
 
 const UNEXPLAINED: Failure = {
   code: 'agent_exited',
@@ -67,6 +67,7 @@ export function settle(draft: Draft, failure = UNEXPLAINED): void {
     endTurn(draft, turn.id, stopped ? { status: 'cancelled', usage } : { status: 'interrupted', failure, usage });
   withdrawRequests(draft, (request) => !isConsent(request.id) && !isTriggerRequest(request));
   for (const { id } of queue) takeBack(draft, id, failure.message);
+  doubtSentWake(draft);
   retryWake(draft, failure.message);
   pauseGoal(draft);
   if (!head.run.closing) holdQueue(draft, failed(failure.message));

@@ -109,8 +109,8 @@ function ownMessage(draft: Draft, text: string): Message {
 /** Once the agent is free. Held messages do not stand in its way. */
 export function releaseWake(draft: Draft): void {
   forgetFinishedWake(draft);
-  const { pendingWakes, stop, run, worktree, agent } = draft.head;
-  if (!pendingWakes || stop || run?.closing || isWakeSent(draft.head) || isBusy(draft.state)) return;
+  const { pendingWakes, wakesHeld, stop, run, worktree, agent } = draft.head;
+  if (!pendingWakes || wakesHeld || stop || run?.closing || isWakeSent(draft.head) || isBusy(draft.state)) return;
   if (isPreparing(worktree) || draft.world.isShuttingDown || pauseAtLimit(draft)) return;
   const blocker = draft.world.startBlocker?.(agent);
   if (blocker) return giveUpWake(draft, blocker.message);

@@ -9,6 +9,7 @@ import type { Recap } from './recap.ts';
 import type { Head, ThreadState } from './state.ts';
 import { canRelease, isAtRest } from './status.ts';
 import { stopRewoundTriggers } from './triggers.ts';
+import { cancelRewoundWakes } from './wake.ts';
 
 /** The point from which a conversation continues: its last turn, and what gives a new session the conversation so far. */
 export type Branch = Pick<Head, 'lastTurn' | 'fork' | 'handOver'> & Recap;
@@ -19,7 +20,7 @@ export type Resumable = Branch & Pick<Head, 'sessionId' | 'context' | 'importedA
 /** A rewind or an undo. */
 export interface Rewind {
   /** The first turn to take back. Absent in an undo, whose caller exchanges the turns in the same commit. */
-  turn?: Pick<TurnRecord, 'seq'>;
+  turn?: Pick<TurnRecord, 'seq' | 'startedAt'>;
   /** Absent when only files change. */
   branch?: Resumable;
   /** What the thread shows as its newest rewind or undo after this one. */
@@ -52,11 +53,12 @@ export function rewind(draft: Draft, { turn, branch, latest, isDiscard, message 
   if (!branch) return stopCheck(draft, REWOUND);
   requireIdle(draft.state);
   releaseIfIdle(draft);
+  if (turn) cancelRewoundWakes(draft, turn);
   // An undo removes no turn, but the cut makes clients reload and see the restored turns.
   draft.cutAt(turn?.seq ?? draft.nextSeq());
   draft.edit({ sessionId: undefined, context: undefined, ...branch, notices: [], updatedAt: draft.now });
   stopCheck(draft, REWOUND);
-  draft.edit({ check: undefined, goal: undefined });
+  draft.edit({ check: undefined, goal: undefined, wakesHeld: undefined });
   if (turn) stopRewoundTriggers(draft, turn.seq);
   if (message) acceptMessage(draft, message);
 }

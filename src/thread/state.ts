@@ -107,6 +107,8 @@ export interface Head extends Omit<ThreadSummary, Derived> {
   meter?: Meter;
   /** What the agent will be woken for once it is free. */
   pendingWakes?: WakeReason[];
+  /** The agent was ended for a rewind or a switch, which a wake must not get ahead of. */
+  wakesHeld?: true;
   /** The wake that was sent to the agent, until its turn has ended. */
   wake?: { id: string; reasons: WakeReason[]; taken?: boolean; stopped?: boolean };
   /** Wakes in a row that the agent did not take up. */

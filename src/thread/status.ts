@@ -16,7 +16,7 @@ export function isBusy({ turn, queue }: ThreadState): boolean {
 export function statusOf(state: ThreadState): ThreadStatus {
   if (state.requests.length) return 'waiting';
   if (isBusy(state)) return 'running';
-  if (state.head.unattended?.pause) return 'background';
+  if (isHeldUp(state.head)) return 'background';
   return state.tasks.some(({ isDevServer }) => !isDevServer) || isContinuationDue(state.head) ? 'background' : 'idle';
 }
 
@@ -44,7 +44,7 @@ export const canRelease = (state: ThreadState) => isAtRest(state) && !hostsServe
 
 /** Whether the agent has had its last word for now, so that the user can be told. */
 export const hasReplied = (state: ThreadState) =>
-  isAtRest(state) && !isChecking(state.head) && !state.requests.length && !state.head.unattended?.pause;
+  isAtRest(state) && !isChecking(state.head) && !state.requests.length && !isHeldUp(state.head);
 
 export type WaitingTrigger = Task & { trigger: Trigger };
 
@@ -76,8 +76,11 @@ function stepOf({ head, turn, requests: [request], tasks }: ThreadState): string
   return asStep((tasks.findLast(isAgentWork) ?? tasks.findLast(({ isDevServer }) => !isDevServer))?.title);
 }
 
+/** Whether automatic work waits for something other than the agent. */
+const isHeldUp = ({ unattended, wakesHeld }: Head) => !!(unattended?.pause || wakesHeld);
+
 function isContinuationDue(head: Head): boolean {
-  return head.dueAt !== undefined || (head.unattended?.pause ? isWakeSent(head) : isWakeDue(head));
+  return head.dueAt !== undefined || (isHeldUp(head) ? isWakeSent(head) : isWakeDue(head));
 }
 
 /**

@@ -22,6 +22,7 @@ export function stopEverything(draft: Draft): void {
   draft.effects.push('stopSetup');
   if (isUnderWay(draft.head.merge)) draft.effects.push('cancelMerge');
   stopDevServer(draft);
+  stopWake(draft);
   stopAgent(draft);
   if (!draft.world.isShuttingDown) for (const { id } of waitingTriggers(draft.state)) stopTrigger(draft, id);
 }
@@ -31,7 +32,6 @@ export function stopAgent(draft: Draft): void {
   stopAsking(draft);
   holdQueue(draft, STOPPED);
   for (const { id, threadId } of draft.state.tasks) if (threadId) endTask(draft, id, { status: 'stopped' });
-  stopWake(draft);
   if (!draft.world.isShuttingDown) stopCheck(draft);
   const { run } = draft.head;
   if (!run) return;

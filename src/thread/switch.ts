@@ -16,6 +16,7 @@ export interface AgentSwitch extends Pick<Head, 'fork' | 'handOver'> {
 export function switchAgent(draft: Draft, { agent, settings, fork, handOver, notice }: AgentSwitch): void {
   requireIdle(draft.state);
   releaseIfIdle(draft);
+  draft.edit({ wakesHeld: undefined });
   const from = draft.head.switchedFrom ?? keptOf(draft.head);
   if (from.noticeId && draft.find('item', from.noticeId)) draft.removeItem(from.noticeId);
   const fresh = { sessionId: undefined, fork, handOver, context: undefined, notices: [] };

@@ -34,7 +34,7 @@ import { stillResolved, switchAgent } from './switch.ts';
 import { stopTask } from './tasks.ts';
 import { noteTrigger, reviewUnaskedCommands, stopTrigger } from './triggers.ts';
 import { dropEmptyPause, meterWork, noteAttendance, noteUnattended } from './unattended.ts';
-import { cancelWake, requestWake } from './wake.ts';
+import { cancelWake, doubtPendingWakes, holdWakes, requestWake } from './wake.ts';
 
 /** Skips far more revisions than a power cut can lose, so that no client's cursor matches a reused revision. */
 const REVISION_LEAP = 1_000_000;
@@ -94,7 +94,10 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
     case 'stop':
       return stopTurn(draft, input.turnId);
     case 'stopEverything':
-      if (input.onlyAgent) return stopAgent(draft);
+      if (input.onlyAgent) {
+        stopAgent(draft);
+        return holdWakes(draft);
+      }
       draft.effects.push('pauseSchedules');
       return stopEverything(draft);
     case 'stopTask':
@@ -132,7 +135,7 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
     case 'cancelWake':
       return cancelWake(draft, input.id);
     case 'sendWakes':
-      return draft.edit({});
+      return draft.edit({ wakesHeld: undefined });
     case 'addTrigger':
     case 'triggerProgress':
     case 'triggerEnded':
@@ -165,6 +168,7 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
       return meetDeadlines(draft);
     case 'runnerLost':
       if (input.unsure) draft.edit({ rev: draft.head.rev + REVISION_LEAP, resetRev: draft.head.rev + REVISION_LEAP });
+      if (input.unsure) doubtPendingWakes(draft);
       settle(draft, input.failure);
       // The queue is held even if the process was closing, because a power cut may have lost the record that a message
       // already ran.

@@ -20,6 +20,7 @@ export interface DelegatedWake {
   delegated: true;
 }
 
-export type WakeReason = Wake | DelegatedWake;
+/** With `mayRepeat`, a process died after it was sent, so the agent may have read it already. */
+export type WakeReason = (Wake | DelegatedWake) & { mayRepeat?: true };
 
 export const isDelegated = (reason: WakeReason): reason is DelegatedWake => 'delegated' in reason;

@@ -1,7 +1,7 @@
 // A wake is a turn that the host starts. The adapter gets it as a message like any other.
 
 import { AfterturnError } from '../protocol/errors.ts';
-import type { Cause, TurnRecord } from '../protocol/records.ts';
+import type { Cause, Task, TurnRecord } from '../protocol/records.ts';
 import { WAKE_ID } from '../protocol/wake-id.ts';
 import type { Draft, World } from './draft.ts';
 import { addItem } from './items.ts';
@@ -15,7 +15,7 @@ const MAX_PENDING_WAKES = 50;
 export type WakeInput =
   | { type: 'wake'; wake: Wake }
   | { type: 'cancelWake'; id: string }
-  /** Sends the wakes that the previous daemon left pending when it stopped its agents. */
+  /** Sends the wakes that are held, or that the previous daemon left pending when it stopped its agents. */
   | { type: 'sendWakes' };
 
 export type WakeStatus =
@@ -81,6 +81,41 @@ export function stopWake(draft: Draft): void {
   draft.edit({ pendingWakes: undefined, wake: wake && { ...wake, stopped: true }, missedWakes: undefined });
 }
 
+/** Keeps the wakes until the rewind or the switch is made. If neither follows, the daemon sends them after a while. */
+export function holdWakes(draft: Draft): void {
+  if (isWakeDue(draft.head)) draft.edit({ wakesHeld: true });
+}
+
+/** The agent will not remember the work that it delegated in these turns, or the triggers that it added in them. */
+export function cancelRewoundWakes(draft: Draft, from: Pick<TurnRecord, 'seq' | 'startedAt'>): void {
+  for (const reason of draft.head.pendingWakes ?? []) {
+    const task = taskOf(draft, reason);
+    // A trigger's task moves to the newest turn when it ends, so only its time says where it was added.
+    const isRewound = task?.trigger
+      ? task.trigger.byAgent && task.startedAt >= from.startedAt
+      : task && task.seq > from.seq;
+    if (isRewound) cancelWake(draft, reason.id);
+  }
+}
+
+function taskOf(draft: Draft, reason: WakeReason): Task | undefined {
+  const id = isDelegated(reason) ? reason.id : reason.taskId;
+  return id === undefined ? undefined : draft.find('task', id);
+}
+
+const asRepeat = (reason: WakeReason): WakeReason => ({ ...reason, mayRepeat: true });
+
+/** The agent's process has ended, and may have read the wake that it was sent without reporting so. */
+export function doubtSentWake(draft: Draft): void {
+  const { wake } = draft.head;
+  if (wake && isWakeSent(draft.head)) draft.edit({ wake: { ...wake, reasons: wake.reasons.map(asRepeat) } });
+}
+
+/** A power cut can lose the record that these were sent. */
+export function doubtPendingWakes(draft: Draft): void {
+  draft.edit({ pendingWakes: draft.head.pendingWakes?.map(asRepeat) });
+}
+
 /** All the wakes that are pending share one turn. */
 export function sendWake(draft: Draft, reasons: WakeReason[]): void {
   const id = WAKE_ID + draft.nextSeq();
@@ -107,6 +142,7 @@ export function markWake(draft: Draft, id: string, taken: boolean): Cause | unde
 /** The head is written in every commit, so it does not keep a wake's text after that wake's turn. */
 export function forgetFinishedWake(draft: Draft): void {
   if (draft.head.wake?.taken && !draft.state.turn) draft.edit({ wake: undefined });
+  if (draft.head.wakesHeld && !isWakeDue(draft.head)) draft.edit({ wakesHeld: undefined });
 }
 
 /** The agent returned the wake, or exited before taking it up. */
@@ -115,7 +151,10 @@ export function retryWake(draft: Draft, reason: string): void {
   if (!wake || !isWakeSent(draft.head)) return;
   draft.edit({ wake: undefined, missedWakes: missedWakes + 1 });
   scheduleWake(draft, wake.reasons);
-  if (missedWakes + 1 >= MAX_WAKE_ATTEMPTS) giveUpWake(draft, reason);
+  // Stopping a check cannot cancel a wake that is already on its way.
+  for (const each of wake.reasons) if (taskOf(draft, each)?.status === 'stopped') cancelWake(draft, each.id);
+  if (!draft.head.pendingWakes) draft.edit({ missedWakes: undefined });
+  else if (missedWakes + 1 >= MAX_WAKE_ATTEMPTS) giveUpWake(draft, reason);
 }
 
 export function giveUpWake(draft: Draft, reason: string): void {

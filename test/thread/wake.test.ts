@@ -64,6 +64,45 @@ test('quoted text cannot close its quote, forge a wake or mention a file, and is
   expect(sent.length).toBeLessThan(33_000);
 });
 
+const END_AGENT = { type: 'stopEverything', onlyAgent: true };
+const rewindOf = (thread) => ({ type: 'rewind', rewind: { turn: thread.find('turn', 't1'), branch: {} } });
+
+test.each([
+  ['a switch', () => ({ type: 'switchAgent', to: { agent: 'other', settings: {}, notice: 'Switched.' } })],
+  ['a rewind', rewindOf],
+  ['the wait for either', () => ({ type: 'sendWakes' })],
+])('a wake, sent or not, outlasts the end of the agent and goes after %s', (_, next) => {
+  for (const thread of [working(), resting()]) {
+    ask(thread, 'one').told();
+    thread.do(END_AGENT).hear('exited');
+    expect([thread.told(), thread.summary.status]).toEqual([['close'], 'background']);
+    takeUp(thread.do(next(thread)), 't2').end('t2');
+    expect([statusOf(thread, 'one').state, thread.summary.status]).toEqual(['ended', 'idle']);
+  }
+});
+
+test("a rewind drops the wake of a trigger that the agent added in the removed turns, and keeps the user's", () => {
+  const thread = working();
+  for (const [id, byAgent] of [['mine'], ['its', true]]) {
+    thread.do({ type: 'addTrigger', id, title: id, trigger: { on: 'time', at: 0, text: id, byAgent } });
+    thread.do({ type: 'triggerEnded', id, end: { status: 'completed' }, wake: { cause: id, text: id } });
+  }
+  thread.do(END_AGENT).hear('exited').do(rewindOf(thread));
+  expect(['mine', 'its'].map((id) => statusOf(thread, `trigger-${id}`).state)).toEqual(['pending', 'dropped']);
+});
+
+test('a wake that the agent may have read before a crash is marked as a repeat', () => {
+  const lost = (unsure) => ({ type: 'runnerLost', failure: { code: 'agent_exited', message: 'Gone.' }, unsure });
+  const isMarked = (thread) => thread.lastCommand.message.text.includes('sent again after a crash');
+  const threads = [
+    ask(resting(), 'one'),
+    ask(working(), 'one').do(lost(false)),
+    ask(resting(), 'one').do(lost(false)),
+    ask(working(), 'one').do(lost(true)),
+  ];
+  expect(threads.map(isMarked)).toEqual([false, false, true, true]);
+});
+
 test('the number of pending wakes is bounded', () => {
   const thread = working();
   for (let count = 0; count < 50; count++) ask(thread, `w${count}`);

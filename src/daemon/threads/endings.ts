@@ -32,10 +32,10 @@ export function previewStop(state: ThreadState, scope: 'agent' | 'all'): Ending[
   ];
   // A thread that is about to start a turn counts as having one.
   if (turn || (!endings.length && !isAtRest(state))) endings.unshift({ kind: 'turn', name: '' });
+  if (scope === 'agent') return endings;
   // A trigger that has fired is no task any more, but its wake may still wait for the agent.
   for (const wake of head.pendingWakes ?? [])
     if (!isDelegated(wake)) endings.push(ending('task', `Wake the agent: ${wake.cause}`));
-  if (scope === 'agent') return endings;
   if (worktree?.setup?.status === 'running') endings.unshift(ending('setup', worktree.setup.command));
   const { merge } = state.head;
   if (isUnderWay(merge)) endings.push(ending('merge', merge.base));

@@ -15,8 +15,8 @@ import { requireTrust } from '../trust/trust.ts';
 import { Checks } from './checks.ts';
 import { createTrigger, fileVersion, listTriggers, type TriggerParts } from './create.ts';
 import { Poller } from './polls.ts';
-import { submitWithRetries } from './retry.ts';
 import { type RunCheckParts, runCheck } from './run-check.ts';
+import { WaitingWakes } from './waiting-wakes.ts';
 import { TriggerWatcher } from './watcher.ts';
 import { fired } from './wording.ts';
 
@@ -28,6 +28,7 @@ export function triggersFeature(parts: Parts) {
   const poller = new Poller(commands, clock, pollFolder);
   const watcher = new TriggerWatcher({ ...parts, fileVersion, poll: (poll) => poller.poll(poll) });
   const checks = new Checks({ ...parts, runCheck: (...args) => runCheck(parts, ...args) });
+  const wakes = new WaitingWakes(parts);
   const ending = new AbortController();
   let isServing = false;
 
@@ -35,16 +36,16 @@ export function triggersFeature(parts: Parts) {
     if (!isServing) return;
     watcher.follow(threadId, state);
     checks.follow(threadId, state);
+    wakes.follow(threadId, state);
   }
 
   async function resume(): Promise<void> {
     await rm(pollFolder, { recursive: true, force: true }).catch(() => {});
     if (ending.signal.aborted) return;
     isServing = true;
-    for (const { id, pendingWakes, run } of store.heads.leading()) {
-      follow(id, engine.state(id));
-      // A daemon that stopped with its agents left this wake unsent.
-      if (pendingWakes && !run) void submitWithRetries(parts, id, { type: 'sendWakes' }, ending.signal);
+    for (const head of store.heads.leading()) {
+      follow(head.id, engine.state(head.id));
+      wakes.resume(head);
     }
   }
 
@@ -89,6 +90,7 @@ export function triggersFeature(parts: Parts) {
       ending.abort();
       watcher.close();
       checks.close();
+      wakes.close();
     },
   } satisfies Feature;
 }
