@@ -93,6 +93,8 @@ test('on a network that drops everything, a send and an answer show as pending a
   network.dropAll();
   await button('Stop').tap();
   await button('Take back').tap();
+  // Until the page sends its cancellation, a try of the Stop can still be on its way, and would then arrive first.
+  await eventually(network.dropped).toContain('DELETE /api/calls/');
   network.restore();
   await sees(page, 'cancelled before it arrived');
   expect((await thread.load()).status).toBe('running');

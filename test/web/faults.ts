@@ -18,6 +18,10 @@ export async function doubleClick(control: Locator, between?: () => Promise<unkn
 export async function lossyNetwork(host: Host) {
   const drops = { requests: false, answers: false };
   const sockets = new Set<net.Socket>();
+  let dropped = '';
+  const drop = (bytes: Buffer) => {
+    dropped += bytes;
+  };
   const server = net.createServer((near) => {
     const far = net.connect(Number(new URL(host.url).port), '127.0.0.1');
     for (const [from, to, direction] of [
@@ -25,7 +29,7 @@ export async function lossyNetwork(host: Host) {
       [far, near, 'answers'],
     ] as const) {
       sockets.add(from);
-      from.on('data', (bytes) => drops[direction] || to.write(bytes));
+      from.on('data', (bytes) => (drops[direction] ? drop(bytes) : to.write(bytes)));
       from.on('error', () => {}).on('close', () => drops[direction] || to.end());
     }
   });
@@ -44,6 +48,7 @@ export async function lossyNetwork(host: Host) {
     url: `http://127.0.0.1:${(server.address() as net.AddressInfo).port}`,
     dropAnswers: () => Object.assign(drops, { answers: true }),
     dropAll: () => Object.assign(drops, { requests: true, answers: true }),
+    dropped: () => dropped,
     restore,
   };
 }
