@@ -5,6 +5,7 @@ import { withApproval } from '../project/approval.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
+import { submitted } from '../ui/submitted.ts';
 
 /** Starts the dev server. It asks for approval, or for a command, if it has to. */
 export async function run(threadId: string, { restart }: { restart?: true }): Promise<void> {
@@ -38,7 +39,7 @@ function CommandDialog({ draftKey, suggested, close }: Props) {
   const [command, setCommand] = useFormDraft(draftKey, suggested);
   return (
     <Dialog title="Run a dev server" onClose={close}>
-      <form action={() => close(command.trim())}>
+      <form onSubmit={submitted(() => close(command.trim()))}>
         <p>
           Give a command that listens on <code>$PORT</code>. To keep it for the project, save it as <code>run</code> in{' '}
           <code>.afterturn.json</code>.

@@ -1,3 +1,4 @@
+import { submitted } from '../ui/submitted.ts';
 import './history.css';
 import { useState } from 'react';
 import type { ThreadView } from '../../client/thread-view.ts';
@@ -86,7 +87,7 @@ function Rewind({ open: { threadId, follower }, turnId, original, close }: Props
   const verb = edits ? 'Resend' : 'Rewind';
   return (
     <Dialog title={edits ? 'Edit and resend' : 'Rewind to before this turn'} className="history" onClose={close}>
-      <form action={submit}>
+      <form onSubmit={submitted(submit)}>
         {edits && (
           <textarea
             className="field"

@@ -8,6 +8,7 @@ import { QUIETLY } from '../connection/page-client.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
+import { submitted } from '../ui/submitted.ts';
 import { submit } from './outbox.ts';
 
 const RENEW_MS = LIMITS.editingMs / 6;
@@ -49,7 +50,7 @@ export function EditMessage({ threadId, message, close }: { threadId: string; me
 
   return (
     <Dialog title="Edit the queued message" onClose={close}>
-      <form action={save}>
+      <form onSubmit={submitted(save)}>
         <textarea
           className="field"
           aria-label="Text"

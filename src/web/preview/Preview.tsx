@@ -1,3 +1,4 @@
+import { submitted } from '../ui/submitted.ts';
 import './preview.css';
 import { CircleAlert, ExternalLink, MousePointerClick, RotateCw, Smartphone } from 'lucide-react';
 import { type Ref, useRef, useState } from 'react';
@@ -96,7 +97,7 @@ export function Preview({ request }: { request: { url?: string } }) {
         page.pick(false);
       }}
     >
-      <form className="preview-bar" action={goToTyped}>
+      <form className="preview-bar" onSubmit={submitted(goToTyped)}>
         <IconButton icon={RotateCw} label="Reload" disabled={!visit} onClick={() => go(address)} />
         <input
           className="field grow"

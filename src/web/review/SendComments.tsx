@@ -7,6 +7,7 @@ import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
 import { plural } from '../ui/format.ts';
 import { useStore } from '../ui/store.ts';
+import { submitted } from '../ui/submitted.ts';
 import { toast } from '../ui/Toasts.tsx';
 import { type Comment, commentsOf, setComment } from './comments.ts';
 
@@ -54,7 +55,7 @@ function Message({ draftKey, comments, close }: MessageProps) {
   const text = edited ? [edited.text, ...commentTexts(later)].join('\n\n') : reviewMessage(comments);
   return (
     <Dialog title="Send comments" className="wide-dialog" onClose={close}>
-      <form action={() => close(text)}>
+      <form onSubmit={submitted(() => close(text))}>
         <textarea
           className="field"
           aria-label="Review message"

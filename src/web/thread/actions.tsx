@@ -18,6 +18,7 @@ import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { clearFormDraft, clearFormDraftsOf, useFormDraft } from '../ui/form-drafts.ts';
 import type { MenuItem } from '../ui/Menu.tsx';
+import { submitted } from '../ui/submitted.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
 import { limitsAction } from '../unattended/entries.tsx';
 import { showReadiness } from '../worktree/entries.tsx';
@@ -139,7 +140,7 @@ function Rename({ threadId, draftKey, title: old, close }: RenameProps) {
   const [title, setTitle] = useFormDraft(draftKey, old);
   return (
     <Dialog title="Rename thread" onClose={close}>
-      <form action={() => close(title.trim())}>
+      <form onSubmit={submitted(() => close(title.trim()))}>
         <input
           className="field"
           aria-label="Title"

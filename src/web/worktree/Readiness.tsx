@@ -1,4 +1,5 @@
 // What a worktree needs before it can run: its dependencies, its setup command, and the project's ignored files.
+import { submitted } from '../ui/submitted.ts';
 import './readiness.css';
 import { ChevronRight, X } from 'lucide-react';
 import { useState } from 'react';
@@ -159,7 +160,7 @@ function ReadinessDialog({ threadId, close }: { threadId: string; close(): void 
     <Dialog title="Worktree setup" onClose={close}>
       {error && <Problem text={error} />}
       {value && <Preparation threadId={threadId} {...value} />}
-      <form action={(form) => runSetup(threadId, form.get('command')?.toString().trim() || undefined)}>
+      <form onSubmit={submitted((form) => runSetup(threadId, form.get('command')?.toString().trim() || undefined))}>
         <label className="labelled">
           Setup command
           <input
@@ -177,7 +178,7 @@ function ReadinessDialog({ threadId, close }: { threadId: string; close(): void 
         </div>
       </form>
       {!!value?.uncopied.length && (
-        <form action={copy}>
+        <form onSubmit={submitted(copy)}>
           <fieldset className="uncopied">
             <legend>Ignored files of the project that this worktree lacks</legend>
             {value.uncopied.map((name) => (

@@ -1,4 +1,5 @@
 // Lets the user choose where a new thread works: in the folder, in a worktree, or in one worktree for each agent.
+import { submitted } from '../ui/submitted.ts';
 import './worktree.css';
 import { ChevronDown, Columns3, GitBranch, Settings2, Trash2 } from 'lucide-react';
 import type { Input } from '../../protocol/inputs.ts';
@@ -59,7 +60,7 @@ export function WorktreeMenu({ cwd, machine, agent, otherAgents, onCompareWith }
       }
       return (
         <Dialog title={title} onClose={close}>
-          <form action={save}>
+          <form onSubmit={submitted(save)}>
             <fieldset className="other-agents">
               <legend>Also send the prompt to these agents, each in a worktree of its own</legend>
               {agents.map(({ name, label }) => (
@@ -105,7 +106,7 @@ export function WorktreeMenu({ cwd, machine, agent, otherAgents, onCompareWith }
       }
       return (
         <Dialog title="Start on a branch or pull request" onClose={close}>
-          <form action={save}>
+          <form onSubmit={submitted(save)}>
             <DraftField
               label="Branch, or number or address of a pull request"
               cwd={cwd}
