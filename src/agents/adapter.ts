@@ -3,10 +3,10 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import type { AgentCheck, Capabilities, Found } from '../protocol/agents.ts';
-import type { AgentEvent, Decided, Launch, OutgoingMessage, SessionSource } from '../protocol/events.ts';
+import type { AgentEvent, Decided, Keep, Launch, OutgoingMessage, SessionSource } from '../protocol/events.ts';
 import type { FoundSession } from '../protocol/imports.ts';
 import type { Ranks } from '../protocol/ranks.ts';
-import type { Attachment, Checkpoint, Choice, Failure, Settings } from '../protocol/records.ts';
+import type { Attachment, Checkpoint, Choice, Failure, ItemOf, Settings } from '../protocol/records.ts';
 import type { ToolCall, ToolResult } from '../protocol/tools.ts';
 import type { ImportWriter } from './import-writer.ts';
 
@@ -184,6 +184,15 @@ export interface Connection {
    * `isWanted` is false after a failure. In that case, keep whatever outlives the process, such as durable schedules.
    */
   close(isWanted: boolean): Promise<void>;
+  /** What only the adapter knows of what a release would lose. The runner finds leftover processes by itself. */
+  keeping?: {
+    /** This is asked whenever the agent has come to rest. */
+    current?(): Keep | undefined;
+    /** Whether a call of this tool can leave state in the process. The default is true for the category `other`. */
+    mayHoldState?(tool: Pick<ItemOf<'tool'>, 'name' | 'category'>): boolean;
+    /** Whether "Always allow" on this open request outlives the process, or is covered by `current`. */
+    savesGrant?(requestId: string): boolean;
+  };
 }
 
 export class AgentFailure extends Error {

@@ -33,6 +33,13 @@ export type NewTask = Pick<Task, 'id' | 'title' | 'parentId' | 'itemId' | 'detai
 export type NewRequest = Without<Request, 'seq' | 'status' | 'createdAt' | 'closedAt' | 'answer'>;
 export type TaskEnd = 'completed' | 'failed' | 'stopped';
 
+/**
+ * What would be lost with an agent's process, from least to most. `unknown`: the agent does not say. `state`: something
+ * that the next turn may build on, such as an MCP server's memory. `work`: a command, a schedule or an "Always allow".
+ */
+export const KEEPS = ['unknown', 'state', 'work'] as const;
+export type Keep = (typeof KEEPS)[number];
+
 export type AgentEvent =
   /** Gives the id of the agent's session. An adapter must report it only once the session can be resumed. */
   | { type: 'session'; sessionId: string }
@@ -109,6 +116,8 @@ export type AgentEvent =
   | { type: 'task.ended'; id: string; status: TaskEnd; summary?: string; output?: string }
   | { type: 'request.opened'; request: NewRequest }
   | { type: 'request.withdrawn'; id: string }
+  /** The runner reports this, shortly after the agent has come to rest. With no `keep`, nothing would be lost. */
+  | { type: 'keep'; keep?: Keep }
   /** Some of the agent's output could not be read or stored. The thread shows a notice about this once per turn. */
   | { type: 'skipped' }
   /** This is the last event of a process. It closes every turn, task and request that the process left open. */

@@ -11,6 +11,7 @@ import { attachmentPath, saveAttachment } from '../system/attachments.ts';
 import type { Log } from '../system/log.ts';
 import { OWNER_VARIABLE } from '../system/owner.ts';
 import type { DataPaths } from '../system/paths.ts';
+import { startedBy } from '../system/process-table.ts';
 import { markChild, ProcessTree } from '../system/process-tree.ts';
 import { describeSurvivors, noteSurvivors } from '../system/survivors.ts';
 import type { AgentProcess } from './agent-run.ts';
@@ -44,6 +45,7 @@ export function agentProcess(
   const owner = `${instance}/${key}`;
   const tree = new ProcessTree(owner);
   const ended = new AbortController();
+  let sessionId = start.sessionId;
   let report: AgentContext['emit'] | undefined;
 
   function gate(source: Readable, writer?: ChildProcess): Readable {
@@ -132,7 +134,23 @@ export function agentProcess(
       }
       const tools = servesMcp ? await toolEndpoint?.offer(threadId, ended.signal) : undefined;
       const callTool = delegates && !servesMcp ? toolEndpoint?.direct(threadId, ended.signal) : undefined;
-      return connect({ ...context(emit), tools, callTool });
+      const noteSession: typeof emit = (event) => {
+        if (event.type === 'session') sessionId = event.sessionId;
+        emit(event);
+      };
+      return connect({ ...context(noteSession), tools, callTool });
+    },
+
+    async hasLeftRunning(toolsUsedSince) {
+      if (onWindows) return undefined;
+      // A shared server marks each command with its session.
+      const [own, shared] = await Promise.all([tree.look(), new ProcessTree(`${instance}/shared`).look()]);
+      if (shared.some((entry) => entry.owner?.endsWith(`/${sessionId}`))) return true;
+      // What the agent started before its first tool call is part of it, such as its MCP servers, unless it was orphaned.
+      const parents = new Set(own.map(({ pid }) => pid));
+      return own.some(
+        (entry) => entry.parent !== process.pid && (!parents.has(entry.parent) || startedBy(entry) >= toolsUsedSince),
+      );
     },
 
     async recordDescendants() {

@@ -8,6 +8,7 @@ import type { Failure } from '../protocol/records.ts';
 import { wellFormed } from '../protocol/text.ts';
 import { type Clock, settlesWithin } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
+import { Keeping } from './keeping.ts';
 import { SentMessages } from './sent-messages.ts';
 
 const CLOSE_GRACE_MS = 3000;
@@ -20,6 +21,8 @@ export interface AgentProcess {
   connect(emit: (event: AgentEvent) => void): Promise<Connection>;
   /** Records the current descendants. After a graceful close they are orphans, and harder to find. */
   recordDescendants(): Promise<void>;
+  /** Whether a process outlives the tool call or hook that started it. Undefined means that this system cannot tell. */
+  hasLeftRunning?(toolsUsedSince: number): Promise<boolean | undefined>;
   /** Resolves when no process of the run is left. */
   end(force: boolean): Promise<void>;
 }
@@ -44,6 +47,7 @@ export class AgentRun {
   readonly #turnIds = new Set<string>();
   readonly #check = new EventCheck();
   readonly #messages = new SentMessages();
+  readonly #keeping: Keeping;
   readonly #queue = pLimit(1);
   #openTurnId?: string;
   #ending?: Promise<void>;
@@ -57,8 +61,13 @@ export class AgentRun {
   constructor(process: AgentProcess, deps: RunDependencies) {
     this.#process = process;
     this.#deps = deps;
+    this.#keeping = new Keeping({ ...deps, hasLeftRunning: async (since) => process.hasLeftRunning?.(since) });
     this.#connection = process
       .connect((event) => this.#report(event))
+      .then((connection) => {
+        this.#keeping.agent = connection.keeping;
+        return connection;
+      })
       .catch((error: unknown) => {
         // An `AgentFailure` is not logged, because the caller that asked for the start receives all of it.
         if (!(error instanceof AgentFailure)) deps.log('an agent did not start', error);
@@ -86,6 +95,7 @@ export class AgentRun {
     if (!this.#ending) {
       const exited = { type: 'exited', failure } as const;
       this.#cancelAcceptTimeout?.();
+      this.#keeping.end();
       this.#failed ||= failure !== undefined;
       this.#ending = this.#end(force).then(() => this.#deps.emit(this.#check.repair(exited) ?? exited));
     }
@@ -136,6 +146,7 @@ export class AgentRun {
         const session = this.#session;
         if (session === 'lost') this.#session = undefined;
         this.#messages.sent(message, connection);
+        this.#keeping.sent(message.text);
         if (session === 'forked' || (!handOver && !session)) return connection.send(wellFormed(message));
         if (handOver && canCarryHandOver(message))
           return connection.send(wellFormed({ ...message, text: `${handOver}\n\n${message.text}` }));
@@ -152,6 +163,8 @@ export class AgentRun {
         return connection.stopTask(this.#check.originalId(command.taskId));
       case 'answer':
         this.#messages.answered(command.requestId);
+        if (command.answer.decision === 'allow_always')
+          this.#keeping.allowedAlways(this.#check.originalId(command.requestId));
         return connection.answer(this.#check.originalId(command.requestId), wellFormed(command.answer));
       case 'configure':
         return connection.configure(wellFormed(command.settings));
@@ -197,6 +210,7 @@ export class AgentRun {
     }
     if (event.type === 'turn.ended' && event.id === this.#openTurnId) this.#openTurnId = undefined;
     this.#deps.emit(this.#messages.follow(event));
+    this.#keeping.follow(event);
     this.#updateAcceptTimeout();
   }
 }

@@ -1,6 +1,7 @@
 // Lists this user's processes with the owner mark that each inherited.
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { uptime } from 'node:os';
 import { promisify } from 'node:util';
 import { OWNER_VARIABLE } from './owner.ts';
 import { tryOr } from './try-or.ts';
@@ -20,6 +21,12 @@ export interface ProcessEntry {
 }
 
 export const identity = ({ pid, startTime }: ProcessEntry) => `${pid}@${startTime}`;
+
+/** The latest time at which the process can have started. Linux counts hundredths of a second since boot, and `ps` seconds. */
+export function startedBy({ startTime }: ProcessEntry): number {
+  if (process.platform !== 'linux') return Date.parse(startTime) + 1000;
+  return Date.now() - uptime() * 1000 + (Number(startTime) + 1) * 10;
+}
 
 /** Another user's process also counts as existing, and so does a zombie. */
 export function exists(pid: number): boolean {

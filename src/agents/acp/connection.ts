@@ -50,6 +50,12 @@ export async function connect(preset: Preset, given: AgentContext): Promise<Conn
 }
 
 class AcpConnection implements Connection {
+  readonly keeping: Connection['keeping'] = {
+    current: () =>
+      this.#translator.schedules.mayHaveUnreported || !this.#offer.resumeMethods.length ? 'work' : 'unknown',
+    // The agent's shell may remember its folder and its variables.
+    mayHoldState: ({ category }) => category === 'command' || category === 'other',
+  };
   readonly #context: AgentContext;
   readonly #host: Host;
   readonly #translator: Translator;

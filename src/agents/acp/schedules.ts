@@ -13,6 +13,9 @@ export class Schedules {
   readonly #tasks: Tasks;
   /** The schedules by Claude's id. `endsAt` is when a one-time schedule fires, or when a recurring one expires. */
   readonly #live = new Map<string, { taskId: string; endsAt: number }>();
+  readonly #reported = new Set<string>();
+  /** The calls that may have made a schedule, and whose result was not forwarded. */
+  readonly #unreported = new Set<string>();
 
   constructor(host: Host, tasks: Tasks) {
     this.#host = host;
@@ -23,9 +26,18 @@ export class Schedules {
     return Math.min(...[...this.#live.values()].map(({ endsAt }) => endsAt));
   }
 
+  get mayHaveUnreported(): boolean {
+    return this.#unreported.size > 0;
+  }
+
   take(call: Fields, itemId: string): void {
     const { toolName, toolResponse } = fields(fields(call._meta).claudeCode);
+    const schedules = toolName === 'CronCreate' || toolName === 'ScheduleWakeup';
+    const isShown = this.#reported.has(itemId);
+    if (schedules && !toolResponse && !isShown && call.status !== 'failed') this.#unreported.add(itemId);
+    else if (toolResponse || call.status === 'failed') this.#unreported.delete(itemId);
     if (!toolResponse) return;
+    if (schedules) this.#reported.add(itemId);
     const result = fields(toolResponse);
     const id = string(result.id);
     if (toolName === 'CronDelete') this.#end(result.endedLoopWakeup ? WAKEUP : (id ?? ''), 'stopped');

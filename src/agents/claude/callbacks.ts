@@ -9,9 +9,10 @@ import type {
   OnElicitation,
   PermissionResult,
 } from '@anthropic-ai/claude-agent-sdk';
-import type { Decided } from '../../protocol/events.ts';
+import type { Decided, Keep } from '../../protocol/events.ts';
 import type { AgentContext } from '../adapter.ts';
 import { readWhole } from '../common/files.ts';
+import { realPath } from '../common/folders.ts';
 import { elicitationOf } from '../common/form.ts';
 import { notice } from '../common/notice.ts';
 import { withProblem } from '../common/request.ts';
@@ -36,6 +37,11 @@ function forSessionOnly(reply: PermissionResult): PermissionResult {
   };
 }
 
+/** A change of mode does not count, because it becomes the thread's setting. */
+const addsUnsavedRule = (reply: PermissionResult) =>
+  reply.behavior === 'allow' &&
+  !!reply.updatedPermissions?.some(({ type, destination }) => type === 'addRules' && !destination.endsWith('Settings'));
+
 /** The SDK queues frames but runs callbacks immediately, so each callback first waits for the earlier frames. */
 export class Callbacks {
   readonly #translator: Translator;
@@ -45,11 +51,19 @@ export class Callbacks {
   readonly config: ConfigGuard;
   /** Once the connection is closing, no prompt may reach the model. */
   closing = false;
+  #hasUnsavedRule = false;
+  #shellFolder?: string;
 
   constructor(translator: Translator, context: AgentContext) {
     this.#translator = translator;
     this.#context = context;
     this.config = new ConfigGuard(context);
+  }
+
+  /** A resumed Claude has forgotten the rules that it did not save, and its shell is back in the thread's folder. */
+  get keep(): Keep | undefined {
+    if (this.#hasUnsavedRule) return 'work';
+    return this.#shellFolder && realPath(this.#shellFolder) !== realPath(this.#context.cwd) ? 'state' : undefined;
   }
 
   answer(requestId: string, answer: Decided): void {
@@ -67,8 +81,11 @@ export class Callbacks {
     const answer = await answering;
     if (answer?.decision === 'allow_always') {
       // Saving a rule makes Claude reload all its settings without calling a hook, so changed settings forbid saving.
-      if (!this.config.mayReload()) return forSessionOnly(replyTo(ask, answer));
-      this.#remember(projectRulesOf(ask));
+      const maySave = this.config.mayReload();
+      const reply = maySave ? replyTo(ask, answer) : forSessionOnly(replyTo(ask, answer));
+      this.#hasUnsavedRule ||= addsUnsavedRule(reply);
+      if (maySave) this.#remember(projectRulesOf(ask));
+      return reply;
     }
     if (answer) return replyTo(ask, answer);
     this.#translator.accept({ type: 'host.ask_withdrawn', requestId });
@@ -123,6 +140,7 @@ export class Callbacks {
   readonly #hook: HookCallback = async (input) => {
     await framesDrained();
     if (input.agent_id) return {};
+    this.#shellFolder = input.cwd;
     if (input.hook_event_name === 'Stop' && input.session_crons) {
       const durable = readDurableSchedules(this.#context.cwd, input.session_id);
       this.#remember(

@@ -25,6 +25,11 @@ import { followSteps } from './workflow-steps.ts';
 const STOP_TIMEOUT_MS = 1000;
 
 export class ClaudeConnection implements Connection {
+  readonly keeping: Connection['keeping'] = {
+    current: () => this.#callbacks.keep,
+    mayHoldState: ({ name }) => name.startsWith('mcp__'),
+    savesGrant: () => true,
+  };
   readonly #context: AgentContext;
   readonly #program: Claude;
   readonly #translator: Translator;

@@ -27,6 +27,7 @@ interface Parts {
 }
 
 export class CodexConnection implements Connection {
+  readonly keeping: Connection['keeping'] = { savesGrant: (requestId) => this.#parts.translator.savesGrant(requestId) };
   readonly #parts: Parts;
   readonly #root: RootThread;
   readonly #delivery: Delivery;

@@ -2,7 +2,7 @@
 // new field, variant or status fails the build until it is added here.
 import type { Catalog } from '../../protocol/agents.ts';
 import { boundedOutput } from '../../protocol/clip.ts';
-import type { AgentEvent, ItemPatch, NewItem, NewRequest, NewTask, TaskEnd } from '../../protocol/events.ts';
+import type { AgentEvent, ItemPatch, Keep, NewItem, NewRequest, NewTask, TaskEnd } from '../../protocol/events.ts';
 import type { FoundSession } from '../../protocol/imports.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type {
@@ -262,6 +262,7 @@ export const agentEvent = unionOf<AgentEvent, 'type'>('type', {
   },
   'request.opened': { request },
   'request.withdrawn': { id: idOf('request') },
+  keep: { keep: optional(oneOf<Keep>({ unknown: 1, state: 1, work: 1 })) },
   skipped: {},
   exited: { failure: optional(failure) },
 });

@@ -14,6 +14,7 @@ import { PROGRAM, SIGN_IN } from './facts.ts';
 import { withFileUpTo } from './fork.ts';
 import type { Frame, Model, Response, SlashCommand, State } from './frames.ts';
 import { Rpc } from './rpc.ts';
+import { loadsExtensions } from './rules.ts';
 import { folderOf } from './session-file.ts';
 import { NO_TOOLS, temporarySessionFolder } from './throwaway.ts';
 import { Translator } from './translator.ts';
@@ -68,6 +69,10 @@ async function connectThrowaway(context: AgentContext, located: Located): Promis
 }
 
 class PiConnection implements Connection {
+  /** Pi does not say whether an extension has set a timer or remembers something. */
+  readonly keeping: Connection['keeping'] = {
+    current: () => (loadsExtensions(this.#context.cwd, this.#context.launch) ? 'state' : undefined),
+  };
   /** Resolves when Pi has loaded, and rejects if it could not start. */
   readonly started: Promise<void>;
   readonly #context: AgentContext;

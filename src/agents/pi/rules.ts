@@ -28,3 +28,6 @@ export function rulesIn(cwd: string, { env, args }: Launch): Rule[] {
     ...rulesInArguments(args, OPTIONS).map((rule): Rule => ({ ...rule, effect: 'limits' })),
   ];
 }
+
+export const loadsExtensions = (cwd: string, launch: Launch) =>
+  rulesIn(cwd, launch).some(({ text }) => /^(extensions|packages|--extension|-e)\b/.test(text));

@@ -20,6 +20,7 @@ export interface Answered {
 
 interface Open extends AgentRequest {
   nativeId: RequestId;
+  savesGrant: boolean;
   taskId?: string;
   itemId?: string;
 }
@@ -41,7 +42,9 @@ export class Requests {
     const prompt = promptOf(request, this.#out.to.cwd, tool);
     if (!prompt) return false;
     beforeShowing();
-    this.#show({ ...prompt, nativeId: request.id, taskId, itemId: tool?.id });
+    // Only for a command does Codex write the rule to a file.
+    const savesGrant = request.method === 'item/commandExecution/requestApproval';
+    this.#show({ ...prompt, nativeId: request.id, savesGrant, taskId, itemId: tool?.id });
     return true;
   }
 
@@ -80,6 +83,10 @@ export class Requests {
     this.#proposal = undefined;
     if (proposal) this.#out.to.emit({ type: 'request.withdrawn', id: proposal.id });
     return proposal;
+  }
+
+  savesGrant(id: string): boolean {
+    return this.#open.get(id)?.savesGrant ?? false;
   }
 
   answer(id: string, answer: Decided): Answered {

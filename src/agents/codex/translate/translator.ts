@@ -58,6 +58,10 @@ export class Translator {
     return this.#requests.answer(requestId, answer);
   }
 
+  savesGrant(requestId: string): boolean {
+    return this.#requests.savesGrant(requestId);
+  }
+
   stopTask(taskId: string): void {
     for (const thread of this.#threads.values()) {
       if (thread instanceof Subagent && thread.task.id === taskId) thread.stop();

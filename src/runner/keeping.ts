@@ -1,0 +1,93 @@
+// Finds out what would be lost with an agent's process, so that the rules do not release it too soon.
+import type { Connection } from '../agents/adapter.ts';
+import { type AgentEvent, isSlashCommand, KEEPS, type Keep, type NewItem } from '../protocol/events.ts';
+import { TOOL_SERVER } from '../protocol/tools.ts';
+import type { Clock } from '../system/clock.ts';
+import type { Log } from '../system/log.ts';
+
+/** This is well before the earliest release, and late enough that turns in quick succession share one check. */
+const FIRST_CHECK_MS = 1000;
+const RECHECK_MS = 15_000;
+/** An agent can report a tool call a little after it has started the call's process. */
+const REPORT_DELAY_MS = 2000;
+
+export interface KeepingParts {
+  clock: Clock;
+  log: Log;
+  /** Whether the agent has left a process running. Undefined means that this system cannot tell. */
+  hasLeftRunning(toolsUsedSince: number): Promise<boolean | undefined>;
+  emit(event: AgentEvent): void;
+}
+
+export class Keeping {
+  /** The adapter's own knowledge. It is set once the agent has started. */
+  agent: Connection['keeping'];
+  readonly #parts: KeepingParts;
+  /** Reasons that hold until the process ends. */
+  readonly #lasting = new Set<Keep>();
+  #reported?: Keep;
+  #turnStartedAt?: number;
+  #toolsUsedSince = Infinity;
+  #cancelCheck?: () => void;
+  #hasEnded = false;
+
+  constructor(parts: KeepingParts) {
+    this.#parts = parts;
+  }
+
+  /** A slash command can change a setting that only this process has. */
+  sent(text: string): void {
+    if (isSlashCommand(text)) this.#lasting.add('state');
+  }
+
+  /** Call this before the agent gets the answer. */
+  allowedAlways(requestId: string): void {
+    if (!this.agent?.savesGrant?.(requestId)) this.#lasting.add('work');
+  }
+
+  follow(event: AgentEvent): void {
+    if (event.type === 'turn.started') this.#turnStartedAt = this.#parts.clock.now();
+    else if (event.type === 'item.added' && event.item.kind === 'tool') this.#toolUsed(event.item);
+    else if (event.type === 'turn.ended') this.#turnStartedAt = undefined;
+    if (event.type === 'turn.ended' || event.type === 'task.ended' || event.type === 'catalog')
+      this.#plan(FIRST_CHECK_MS);
+  }
+
+  end(): void {
+    this.#hasEnded = true;
+    this.#cancelCheck?.();
+  }
+
+  #toolUsed(tool: Extract<NewItem, { kind: 'tool' }>): void {
+    const earliest = Math.max(this.#turnStartedAt ?? 0, this.#parts.clock.now() - REPORT_DELAY_MS);
+    this.#toolsUsedSince = Math.min(this.#toolsUsedSince, earliest);
+    // Afterturn's own tools keep their state in the daemon.
+    if (tool.category === 'delegation' || tool.name.replace(/^mcp__/, '').startsWith(`${TOOL_SERVER}_`)) return;
+    if (this.agent?.mayHoldState?.(tool) ?? tool.category === 'other') this.#lasting.add('state');
+  }
+
+  #plan(delayMs: number): void {
+    this.#cancelCheck?.();
+    if (this.#hasEnded) return;
+    const { clock, log } = this.#parts;
+    this.#cancelCheck = clock.after(delayMs, () => {
+      // The end of the open turn plans another check.
+      if (this.#turnStartedAt === undefined)
+        this.#check().catch((error) => log('could not list what an agent left running', error));
+    });
+  }
+
+  async #check(): Promise<void> {
+    const planned = this.#cancelCheck;
+    const hasLeftRunning = await this.#parts.hasLeftRunning(this.#toolsUsedSince);
+    if (this.#hasEnded || planned !== this.#cancelCheck) return;
+    const reasons = new Set([...this.#lasting, this.agent?.current?.()]);
+    if (hasLeftRunning) {
+      reasons.add('work');
+      this.#plan(RECHECK_MS);
+    } else if (hasLeftRunning === undefined && this.#toolsUsedSince < Infinity) reasons.add('state');
+    const keep = KEEPS.findLast((level) => reasons.has(level));
+    if (keep !== this.#reported) this.#parts.emit({ type: 'keep', keep });
+    this.#reported = keep;
+  }
+}
