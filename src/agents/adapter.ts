@@ -7,6 +7,7 @@ import type { AgentEvent, Decided, Keep, Launch, OutgoingMessage, SessionSource 
 import type { FoundSession } from '../protocol/imports.ts';
 import type { Ranks } from '../protocol/ranks.ts';
 import type { Attachment, Checkpoint, Choice, Failure, ItemOf, Settings } from '../protocol/records.ts';
+import type { McpSignIn, ThreadTools } from '../protocol/thread-tools.ts';
 import type { ToolCall, ToolResult } from '../protocol/tools.ts';
 import type { ImportWriter } from './import-writer.ts';
 
@@ -47,6 +48,7 @@ export const ALL_CAPABILITIES: Capabilities = {
   resume: true,
   fork: true,
   delegate: true,
+  listsTools: true,
 };
 
 /** Starts the agent, in the runner. It rejects with an `AgentFailure` if the agent cannot start. */
@@ -114,6 +116,8 @@ export interface AgentContext {
   settings: Settings;
   /** The last catalog's `defaults`, for a resume or fork, where the session may have restored its old settings. */
   defaults?: Settings;
+  /** The user asked for a restart, so no process that has already read the agent's configuration may be used. */
+  fresh?: true;
   /** True if the agent is started only to report a `catalog`. It gets no message, and must save no session. */
   catalogOnly: boolean;
   /**
@@ -167,6 +171,8 @@ export interface SpawnOptions {
  * Only `close` can come at any time. Results are reported as events. When the agent dies, emit `exited`.
  */
 export interface Connection {
+  /** An adapter with the `listsTools` capability sets this while its agent runs. */
+  readonly inspector?: Inspector;
   /** Emit `turn.started`, `message.delivered` or `message.returned` for it. A returned message may be sent again. */
   send(message: OutgoingMessage): Promise<void>;
   /** Whether this slash command is a prompt for the model, and so needs a reply. Omit it if the agent cannot tell. */
@@ -193,6 +199,18 @@ export interface Connection {
     /** Whether "Always allow" on this open request outlives the process, or is covered by `current`. */
     savesGrant?(requestId: string): boolean;
   };
+}
+
+/** Reads and repairs the agent's MCP servers and skills. Its calls can come at any time, even during a turn. */
+export interface Inspector {
+  list(): Promise<ThreadTools>;
+  /** The values in the servers' configuration and the environment that must be hidden in any error. */
+  secrets(): Promise<string[]>;
+  reconnect(server: string): Promise<unknown>;
+  /** Starts the agent's own OAuth sign-in. The agent receives and stores the token. */
+  signIn(server: string): Promise<McpSignIn>;
+  /** Takes the address to which the browser was redirected. Without this, it is passed to the agent's own listener. */
+  finishSignIn?(server: string, redirectUrl: URL): Promise<unknown>;
 }
 
 export class AgentFailure extends Error {

@@ -27,15 +27,25 @@ export async function withStopOffer<Result>(
     return await action();
   } catch (error) {
     if (!hasCode(error, 'session_busy')) throw error;
-    const { endings } = await client.call('previewStop', { threadId, scope: 'agent' });
-    if (!endings.length) throw error;
-    const about = ['This is in the way:', ...endingLines(endings)];
-    const { confirm } = await import('./terminal/confirm.ts');
-    const agrees = options.stop || (await confirm(options, about, 'Stop it?', 'Stop it and go on'));
-    if (agrees === undefined)
-      throw new AfterturnError('session_busy', [error.message, ...about, 'Add --stop to stop it first.'].join('\n'));
-    if (!agrees) throw new CommandError('stopped', 'Nothing was changed.');
+    await agreedEndings({ client, threadId }, options, error);
     await client.call('stop', { threadId, scope: 'agent' });
     return action();
   }
+}
+
+/** Shows the work that made an action fail with `error`, and returns it if the user agrees to stop it. */
+export async function agreedEndings(
+  { client, threadId }: Pick<Named, 'client' | 'threadId'>,
+  options: StopOption,
+  error: AfterturnError,
+): Promise<Ending[]> {
+  const { endings } = await client.call('previewStop', { threadId, scope: 'agent' });
+  if (!endings.length) throw error;
+  const about = ['This is in the way:', ...endingLines(endings)];
+  const { confirm } = await import('./terminal/confirm.ts');
+  const agrees = options.stop || (await confirm(options, about, 'Stop it?', 'Stop it and go on'));
+  if (agrees === undefined)
+    throw new AfterturnError('session_busy', [error.message, ...about, 'Add --stop to stop it first.'].join('\n'));
+  if (!agrees) throw new CommandError('stopped', 'Nothing was changed.');
+  return endings;
 }

@@ -32,6 +32,7 @@ const COMMAND_FILES: Record<string, Record<string, LoadFile>> = {
     queue: () => import('./commands/queue.ts'),
     set: () => import('./commands/set.ts'),
     models: () => import('./commands/models.ts'),
+    'tools restart': () => import('./commands/tools.ts'),
   },
   'Review and publish': {
     file: () => import('./commands/file.ts'),

@@ -54,6 +54,7 @@ import { shippingFeature } from './shipping/feature.ts';
 import { tailscaleFeature } from './tailscale/feature.ts';
 import { terminalsFeature } from './terminals/feature.ts';
 import { Terminals } from './terminals/terminals.ts';
+import { threadToolsFeature } from './thread-tools/feature.ts';
 import { threadsFeature } from './threads/feature.ts';
 import { triggersFeature } from './triggers/feature.ts';
 import { trustFeature } from './trust/feature.ts';
@@ -165,6 +166,7 @@ export function assembleDaemon(paths: DataPaths, config: LiveConfig, log: Log, s
     shippingFeature(parts),
     pullRequestsFeature(parts),
     questionsFeature(parts),
+    threadToolsFeature(parts),
     mergeFeature(parts),
     backupFeature(parts),
     usageFeature(parts),

@@ -9,6 +9,9 @@ export const Capabilities = z.object({
   images: z.boolean().describe('Attached images reach the model'),
   fork: z.boolean().describe('A rewind or fork keeps the whole context; otherwise it is handed over as text'),
   delegate: z.boolean().describe('The agent is offered the tools to delegate work to other agents'),
+  listsTools: z
+    .boolean()
+    .describe('The agent lists its MCP servers and skills, and can reconnect and sign in to a server'),
   resume: z.boolean().describe('A new process can resume the session of an earlier one'),
 });
 export type Capabilities = z.infer<typeof Capabilities>;

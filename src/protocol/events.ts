@@ -152,6 +152,8 @@ export type AgentCommand =
       sessionId?: string;
       /** The hand-over, sent only to a runner of another build, which may not know `needsHandOver`. */
       ifLost?: string;
+      /** The user asked for a restart. See `AgentContext.fresh`. */
+      fresh?: true;
       fork?: Checkpoint;
       settings: Settings;
       /** What a new session in this folder last used. A resumed session would keep its old settings. */

@@ -10,6 +10,7 @@ import { COMMAND_WARNING } from './project-commands.ts';
 import { RANK_NAMES } from './ranks.ts';
 import { Answer, Attachment, HoldKind, WhenBusy } from './records.ts';
 import { MachineAccess, MachineName } from './remote.ts';
+import { Ending } from './removal.ts';
 import { SHOWN_FIELDS } from './rewind.ts';
 import type { CallName } from './routes.ts';
 import { TimeZone } from './schedules.ts';
@@ -412,6 +413,18 @@ export const INPUTS = {
       .optional()
       .describe("The @@ line of a hunk in the file's patch with the default context. Default: the whole file"),
     ignoreWhitespace,
+  }),
+  reconnectMcpServer: z.strictObject({ server: name }),
+  startMcpSignIn: z.strictObject({ server: name }),
+  finishMcpSignIn: z.strictObject({
+    server: name,
+    redirectUrl: z.string().trim().max(10_000).describe('The address on which the browser ended after the sign-in'),
+  }),
+  restartAgent: z.strictObject({
+    shown: z
+      .array(Ending)
+      .optional()
+      .describe('What may be ended, from `previewStop` with scope `agent`. Any other work gives `session_busy`'),
   }),
   askQuestion: z.strictObject({ id: questionId, text: text.trim().min(1) }),
   draftText: z.strictObject({

@@ -64,6 +64,10 @@ export const LIMITS = {
   comparedWorktrees: 200,
   /** How long a side question or a draft may take, how many can be open at once, and the length of an answer. */
   questionMs: 3 * 60_000,
+  /** The wait for an agent to start and report its MCP servers, which may have to start too. */
+  inspectionMs: 120_000,
+  /** The MCP servers, and the skills, that are listed for a thread. */
+  listedTools: 1000,
   openQuestions: 8,
   answerChars: 100_000,
   hitsPerPage: 20,

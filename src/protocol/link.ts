@@ -1,9 +1,11 @@
 // The frames between the daemon and the runner: one JSON object per line on a private socket.
 
 import type { Catalog } from './agents.ts';
+import type { ErrorCode } from './errors.ts';
 import type { AgentCommand, AgentEvent, Launch, SessionSource } from './events.ts';
 import type { Failure, Settings, Usage } from './records.ts';
 import type { TerminalSize } from './terminal.ts';
+import type { Inspection, InspectionResult } from './thread-tools.ts';
 import type { ToolCall, ToolResult } from './tools.ts';
 
 /**
@@ -88,7 +90,23 @@ export interface QuestionResult {
 
 export type QuestionAnswer = QuestionResult & Pick<Question, 'id' | 'threadId' | 'agent'>;
 
+/** A request about the MCP servers and skills of a thread's running agent. */
+export interface InspectionRequest {
+  id: string;
+  threadId: string;
+  run: number;
+  asked: Inspection;
+}
+
+/** It has either `result` or `error`. */
+export interface InspectionAnswer {
+  id: string;
+  result?: InspectionResult;
+  error?: { code: ErrorCode; message: string };
+}
+
 export type DaemonFrame =
+  | ({ type: 'inspect' } & InspectionRequest)
   | ({ type: 'question' } & Question)
   | { type: 'cancelQuestion'; id: string }
   | ToolResultFrame
@@ -121,8 +139,11 @@ export type RunnerFrame =
   | ToolFrame
   /** The replay of unacknowledged events is complete once the daemon has the event `lastSeq`. */
   | {
-      type: 'hello' /** An older runner would ignore a `question`. */;
+      type: 'hello';
+      /** An older runner would ignore a `question`. */
       answersQuestions?: true;
+      /** An older runner would ignore an `inspect`. */
+      inspects?: true;
       link: number;
       build: string;
       lastCommand: number;
@@ -130,6 +151,7 @@ export type RunnerFrame =
       terminals: TerminalState[];
     }
   | ({ type: 'answer' } & QuestionAnswer)
+  | ({ type: 'inspected' } & InspectionAnswer)
   | { type: 'pong' }
   | ({ type: 'terminal' } & TerminalState)
   | { type: 'events'; events: NumberedEvent[]; lastCommand: number }

@@ -16,6 +16,7 @@ import type { CallName } from './routes.ts';
 import { Schedule } from './schedules.ts';
 import { DevServer, ListeningPort } from './serving.ts';
 import { ConfigView, ProjectFileView } from './settings-files.ts';
+import { McpSignIn, ThreadTools } from './thread-tools.ts';
 import { Pause, ThreadLimits } from './unattended.ts';
 import { ThreadCost, UsageReport } from './usage.ts';
 import { KeptWorktree, ListedWorktree, Readiness } from './worktrees.ts';
@@ -369,6 +370,14 @@ export const OUTPUTS = {
     z.object({ patches: z.array(Patch) }),
   ),
   getBlob: call("A file version's bytes", z.custom<Uint8Array>()),
+  getThreadTools: call(
+    "The MCP servers and skills of a thread's agent. It starts an agent that was released",
+    ThreadTools,
+  ),
+  reconnectMcpServer: call('Have the agent connect to an MCP server again', ThreadTools),
+  startMcpSignIn: call("Start the agent's own sign-in to an MCP server", McpSignIn),
+  finishMcpSignIn: call('Finish a sign-in whose redirect did not reach the agent', ThreadTools),
+  restartAgent: call("Restart a thread's agent on its session, so that it reads its configuration again", done),
   askQuestion: call(
     "Ask a thread's agent a side question. It uses no tools and stays out of the conversation",
     z.object({ answer: z.string() }),

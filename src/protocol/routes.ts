@@ -98,6 +98,12 @@ export const ROUTES = {
 
   listRecentPrompts: { http: 'GET /prompts/recent', who: 'paired' },
 
+  getThreadTools: { http: 'GET /threads/:threadId/tools', who: 'paired' },
+  reconnectMcpServer: { http: 'POST /threads/:threadId/tools/reconnect', who: 'paired', repeatable: true },
+  startMcpSignIn: { http: 'POST /threads/:threadId/tools/sign-in', who: 'paired', repeatable: true },
+  finishMcpSignIn: { http: 'POST /threads/:threadId/tools/sign-in/finish', who: 'paired' },
+  restartAgent: { http: 'POST /threads/:threadId/restart', who: 'paired' },
+
   askQuestion: { http: 'POST /threads/:threadId/questions', who: 'paired' },
   draftText: { http: 'POST /threads/:threadId/drafts', who: 'paired' },
   cancelQuestion: { http: 'DELETE /threads/:threadId/questions/:questionId', who: 'paired', repeatable: true },

@@ -109,6 +109,7 @@ export function agentProcess(
     fork: start.fork,
     settings: start.settings,
     defaults: start.defaults,
+    fresh: start.fresh,
     catalogOnly: start.threadId === undefined && !start.throwaway,
     throwaway: start.throwaway,
     claimed: start.claimed,

@@ -56,6 +56,7 @@ export class AgentRun {
   readonly #tasksAskedToStop = new Set<string>();
   #cancelAcceptTimeout?: () => void;
   #failed = false;
+  #startFailure?: Failure;
   #hasExited = false;
 
   constructor(process: AgentProcess, deps: RunDependencies) {
@@ -71,9 +72,17 @@ export class AgentRun {
       .catch((error: unknown) => {
         // An `AgentFailure` is not logged, because the caller that asked for the start receives all of it.
         if (!(error instanceof AgentFailure)) deps.log('an agent did not start', error);
-        void this.end({ failure: failureOf(error), force: true });
+        this.#startFailure = failureOf(error);
+        void this.end({ failure: this.#startFailure, force: true });
         return undefined;
       });
+  }
+
+  /** Resolves once the agent has started, and rejects with the reason if it has not. */
+  async connected(): Promise<Connection> {
+    const connection = await this.#connection;
+    if (connection && !this.#ending) return connection;
+    throw new Error(this.#startFailure?.message ?? 'The agent has ended. Try again.');
   }
 
   execute(command: Exclude<AgentCommand, { type: 'start' }>): void {

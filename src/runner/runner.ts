@@ -1,6 +1,15 @@
 import type { AgentContext } from '../agents/adapter.ts';
+import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import type { AgentEvent, Launch } from '../protocol/events.ts';
-import { type DaemonFrame, LINK_VERSION, type NumberedCommand, type RunnerFrame, type Wire } from '../protocol/link.ts';
+import {
+  type DaemonFrame,
+  type InspectionAnswer,
+  type InspectionRequest,
+  LINK_VERSION,
+  type NumberedCommand,
+  type RunnerFrame,
+  type Wire,
+} from '../protocol/link.ts';
 import type { Failure } from '../protocol/records.ts';
 import type { Clock } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
@@ -16,7 +25,8 @@ const CATALOG_TIMEOUT_MS = 30_000;
 /** With no work and no daemon, the runner waits this long, so that a restarting daemon still finds it. */
 const IDLE_TIMEOUT_MS = 30_000;
 
-type SharedField = 'launch' | 'cwd' | 'sessionId' | 'fork' | 'settings' | 'defaults' | 'claimed' | 'throwaway';
+type SharedField =
+  'launch' | 'cwd' | 'sessionId' | 'fork' | 'settings' | 'defaults' | 'fresh' | 'claimed' | 'throwaway';
 
 export interface AgentStart extends Pick<AgentContext, SharedField> {
   /** The key is unique within this runner. */
@@ -104,6 +114,8 @@ export class Runner {
         return this.#readCatalog(frame);
       case 'question':
         return this.#stopping ? undefined : this.#questions.ask(frame);
+      case 'inspect':
+        return void this.#inspect(frame).then((answer) => this.#wire?.send({ type: 'inspected', ...answer }));
       case 'cancelQuestion':
         return this.#questions.cancel(frame.id);
       case 'openTerminal':
@@ -159,6 +171,7 @@ export class Runner {
       type: 'hello',
       link: LINK_VERSION,
       answersQuestions: true,
+      inspects: true,
       build,
       lastCommand: this.#lastCommand,
       lastSeq: outbox.lastSeq,
@@ -234,6 +247,18 @@ export class Runner {
       // The end is deferred, because an adapter may report its catalog while it is still connecting.
       clock.after(0, end);
     });
+  }
+
+  async #inspect({ id, threadId, run, asked }: InspectionRequest): Promise<InspectionAnswer> {
+    try {
+      const agent = this.#runs.get(`${threadId}/${run}`);
+      if (!agent) throw new Error('The agent has ended. Try again.');
+      const [{ inspector }, { inspect }] = await Promise.all([agent.connected(), import('./inspection.ts')]);
+      return { id, result: await inspect(inspector, asked) };
+    } catch (error) {
+      const code = error instanceof AfterturnError ? error.code : 'agent_unavailable';
+      return { id, error: { code, message: messageOf(error) } };
+    }
   }
 
   #record(threadId: string, run: number, event: AgentEvent): void {

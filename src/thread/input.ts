@@ -47,7 +47,7 @@ export type ThreadInput =
   | { type: 'terminalChecked'; check: TerminalCheck; notice?: { id: string; text: string } }
   | { type: 'import'; step: ImportStep }
   | { type: 'questionAnswered'; agent: string; usage: Usage[] }
-  | { type: 'warm' }
+  | { type: 'warm'; fresh?: true }
   | { type: 'release' }
   | { type: 'tick' }
   /** The runner is gone. With `unsure`, the machine may have lost power, and the last commits with it. */

@@ -17,18 +17,20 @@ const UNEXPLAINED: Failure = {
   message: "The agent's process ended. The next message starts it again.",
 };
 
-export function startProcess(draft: Draft): void {
+export function startProcess(draft: Draft, fresh?: true): void {
   if (draft.head.run) return;
   draft.edit({ run: { id: draft.world.freshRunId } });
   draft.state = { ...draft.state, heardAt: draft.now };
   const { agent, cwd, sessionId, fork, settings } = draft.head;
   const defaults = sessionId || fork ? draft.world.defaults?.() : undefined;
-  draft.command({ type: 'start', agent, cwd, sessionId, fork, settings, defaults });
+  draft.command({ type: 'start', agent, cwd, sessionId, fork, settings, defaults, ...(fresh && { fresh }) });
 }
 
-/** Starts the agent because the user has begun to type. */
-export function warmProcess(draft: Draft): void {
-  startProcess(draft);
+/** Starts the agent because the user has begun to type, looks at its tools, or restarts it (`fresh`). */
+export function warmProcess(draft: Draft, fresh?: true): void {
+  startProcess(draft, fresh);
+  // The idle time begins again, so that the agent is not released under the user, such as during a sign-in.
+  if (canRelease(draft.state)) draft.state = { ...draft.state, heardAt: draft.now };
   const { run, lastTurn } = draft.head;
   const warmedAfter = lastTurn?.id ?? '';
   if (run && run.warmedAfter !== warmedAfter && waitingTriggers(draft.state).length)

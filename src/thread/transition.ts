@@ -161,7 +161,7 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
     case 'questionAnswered':
       return noteQuestion(draft, input.agent, input.usage);
     case 'warm':
-      return warmProcess(draft);
+      return warmProcess(draft, input.fresh);
     case 'release':
       return releaseIfIdle(draft);
     case 'tick':

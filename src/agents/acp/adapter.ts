@@ -16,6 +16,7 @@ export function acp(preset: Preset): Adapter {
       resume: true,
       fork: false,
       delegate: true,
+      listsTools: false,
     },
     ranks: preset.ranks,
     startsWithoutTrace: () => true,

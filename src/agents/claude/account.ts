@@ -51,12 +51,15 @@ export function whyKeyIsUnused({ keyChoice, env }: Claude): string | undefined {
   return keyChoice && !env[KEY] ? NOTES[keyChoice] : undefined;
 }
 
+export function globalConfigFile(env: Launch['env']): string {
+  const legacy = path.join(env.CLAUDE_CONFIG_DIR || path.join(homeIn(env), '.claude'), '.config.json');
+  return existsSync(legacy) ? legacy : path.join(env.CLAUDE_CONFIG_DIR || homeIn(env), '.claude.json');
+}
+
 /** Reads Claude's state file, which has its answers about keys and its account. Credentials are never opened. */
 function terminalState(env: Launch['env']) {
   const folder = env.CLAUDE_CONFIG_DIR || path.join(homeIn(env), '.claude');
-  const legacy = path.join(folder, '.config.json');
-  const file = existsSync(legacy) ? legacy : path.join(env.CLAUDE_CONFIG_DIR || homeIn(env), '.claude.json');
-  const text = readEnd(file, MAX_STATE_BYTES)?.text;
+  const text = readEnd(globalConfigFile(env), MAX_STATE_BYTES)?.text;
   const state = text === undefined ? {} : objectIn(text);
   const { approved, rejected } = fields(state?.customApiKeyResponses);
   const hasSignedIn = Boolean(state?.oauthAccount);

@@ -4,6 +4,7 @@ import type { ChildProcess } from 'node:child_process';
 import { PassThrough } from 'node:stream';
 import type {
   EffortLevel,
+  McpServerStatus,
   Options,
   PermissionMode,
   Query,
@@ -25,6 +26,12 @@ export interface Controls extends Query {
   cancelAsyncMessage(uuid: string): Promise<boolean>;
   getTaskOutput(taskId: string): Promise<{ output: string; total_bytes: number }>;
   getSettings(): Promise<KnownSettings>;
+  getMcpStatus(options: {
+    withConfigErrors: true;
+  }): Promise<{ mcpServers: McpServerStatus[]; configErrors?: string[] }>;
+  getSkillsDialog(): Promise<{ skills: { name: string; description: string; source: string; state: string }[] }>;
+  mcpAuthenticate(server: string): Promise<{ authUrl?: string }>;
+  mcpSubmitOAuthCallbackUrl(server: string, url: string): Promise<unknown>;
   initializationResult(): Promise<Greeting>;
 }
 

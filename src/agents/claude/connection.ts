@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { WorkflowOutput } from '@anthropic-ai/claude-agent-sdk/sdk-tools';
 import type { AgentEvent, Decided, OutgoingMessage } from '../../protocol/events.ts';
 import type { Failure, Settings } from '../../protocol/records.ts';
-import { type AgentContext, AgentFailure, type Connection } from '../adapter.ts';
+import { type AgentContext, AgentFailure, type Connection, type Inspector } from '../adapter.ts';
 import { contentOf } from '../common/attachments.ts';
 import { notice } from '../common/notice.ts';
 import { withinStartLimit } from '../common/process.ts';
@@ -13,6 +13,7 @@ import { Callbacks } from './callbacks.ts';
 import { catalogOf } from './choices.ts';
 import { Cli, type Greeting } from './cli.ts';
 import { removeDurableSchedule } from './durable-schedules.ts';
+import { inspectorOf } from './inspector.ts';
 import { LiveSettings } from './live-settings.ts';
 import { capabilityProblem, locateClaude, signInCommand, versionProblem } from './program.ts';
 import { promptOf } from './prompt.ts';
@@ -25,6 +26,7 @@ import { followSteps } from './workflow-steps.ts';
 const STOP_TIMEOUT_MS = 1000;
 
 export class ClaudeConnection implements Connection {
+  inspector?: Inspector;
   readonly keeping: Connection['keeping'] = {
     current: () => this.#callbacks.keep,
     mayHoldState: ({ name }) => name.startsWith('mcp__'),
@@ -177,6 +179,7 @@ export class ClaudeConnection implements Connection {
     });
 
     this.#cli = cli;
+    this.inspector = inspectorOf(cli.controls, this.#context);
     this.#models = greeting.models;
     void ended.then((failure) => {
       if (this.#cli !== cli) return;
@@ -202,6 +205,7 @@ export class ClaudeConnection implements Connection {
   async #restart(): Promise<void> {
     const old = this.#cli;
     this.#cli = undefined;
+    this.inspector = undefined;
     await old?.end();
     await this.#resumeOrStartNew().catch((error: AgentFailure) => this.#exit(error.failure));
   }

@@ -2,12 +2,13 @@
 import { messageOf } from '../../protocol/errors.ts';
 import type { Decided, OutgoingMessage } from '../../protocol/events.ts';
 import type { Settings } from '../../protocol/records.ts';
-import type { AgentContext, Connection } from '../adapter.ts';
+import type { AgentContext, Connection, Inspector } from '../adapter.ts';
 import { contentOf } from '../common/attachments.ts';
 import { slashCommandIn } from '../common/slash-command.ts';
 import type { AppServer } from './app-server.ts';
 import { skillsIn } from './catalog.ts';
 import { Delivery } from './delivery.ts';
+import { inspectorOf } from './inspector.ts';
 import { readRollout, reviewCalls } from './rollout.ts';
 import type { SessionSettings } from './session.ts';
 import { changeGoal, turnCallOf } from './slash.ts';
@@ -27,6 +28,7 @@ interface Parts {
 }
 
 export class CodexConnection implements Connection {
+  readonly inspector: Inspector;
   readonly keeping: Connection['keeping'] = { savesGrant: (requestId) => this.#parts.translator.savesGrant(requestId) };
   readonly #parts: Parts;
   readonly #root: RootThread;
@@ -36,6 +38,7 @@ export class CodexConnection implements Connection {
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    this.inspector = inspectorOf(parts.server, parts.threadId, parts.context);
     this.#chosen = parts.context.settings;
     this.#root = parts.translator.adoptRoot(parts.threadId);
     this.#delivery = new Delivery(parts.server, this.#root, parts.context);

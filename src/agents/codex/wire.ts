@@ -232,7 +232,25 @@ export interface Skill {
   name: string;
   description: string;
   path: string;
+  scope: string;
   enabled: boolean;
+}
+
+export interface McpStatus {
+  name: string;
+  /** This is null if the server's configuration has changed since it started. */
+  runtimeStatus:
+    | 'notStarted'
+    | 'starting'
+    | 'connected'
+    | 'authenticationRequired'
+    | 'failed'
+    | 'cancelled'
+    | 'disabled'
+    | null;
+  authStatus: string;
+  tools: Record<string, unknown>;
+  toolsError: string | null;
 }
 
 /** The results of the calls whose answer is used. The calls in `Lists` return one page at a time. */
@@ -240,7 +258,8 @@ export interface Results {
   initialize: { userAgent: string };
   'account/read': { account: CodexAccount | null; requiresOpenaiAuth: boolean };
   'config/read': { config: { mcp_servers?: Record<string, unknown> } };
-  'skills/list': { data: { skills: Skill[] }[] };
+  'skills/list': { data: { skills: Skill[]; errors: { path: string; message: string }[] }[] };
+  'mcpServer/oauth/login': { authorizationUrl: string };
   'thread/start': Session;
   'thread/resume': Session;
   'thread/read': { thread: { historyMode: string; path: string | null; turns: StoredTurn[] } };
@@ -264,6 +283,7 @@ export interface Lists {
   'thread/turns/list': StoredTurn;
   'thread/items/list': { item: ThreadItem; startedAtMs: number | null };
   'model/list': Model;
+  'mcpServerStatus/list': McpStatus;
   'thread/queue/list': { id: string; clientUserMessageId: string };
   'thread/backgroundTerminals/list': { itemId: string; processId: string };
 }

@@ -7,7 +7,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import type { Decided, OutgoingMessage } from '../../protocol/events.ts';
 import type { Checkpoint, Settings } from '../../protocol/records.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
-import { type AgentContext, AgentFailure, type Connection } from '../adapter.ts';
+import { type AgentContext, AgentFailure, type Connection, type Inspector } from '../adapter.ts';
 import { guarded } from '../common/guarded.ts';
 import { mistakenFolder } from '../common/mistaken-folder.ts';
 import { withinStartLimit } from '../common/process.ts';
@@ -15,6 +15,7 @@ import { locateUsable } from '../discovery.ts';
 import { type Choices, readChoices, THROW } from './choices.ts';
 import { PROGRAM, SIGN_IN } from './facts.ts';
 import { deleteLeftovers, forkSession, moveSession } from './history.ts';
+import { inspectorOf } from './inspector.ts';
 import { reportMcpSignIns } from './mcp-sign-in.ts';
 import { announceMode, sendMessage } from './prompts.ts';
 import { joinServer, type Member } from './server.ts';
@@ -68,6 +69,7 @@ export async function connect(context: AgentContext): Promise<Connection> {
 }
 
 class OpenCodeConnection implements Connection {
+  readonly inspector: Inspector;
   readonly translator: Translator;
   readonly #context: AgentContext;
   readonly #client: OpencodeClient;
@@ -85,6 +87,7 @@ class OpenCodeConnection implements Connection {
   ) {
     this.#context = context;
     this.#client = client;
+    this.inspector = inspectorOf(client, context);
     this.#choices = choices;
     this.#leave = leave;
     this.#settings = context.settings;

@@ -41,7 +41,8 @@ const servers = new Map<string, Server>();
 
 export function joinServer(context: AgentContext, located: Located, member: Member): Server {
   const key = JSON.stringify([located, context.launch.args, context.launch.delegates]);
-  const server = servers.get(key) ?? new Server(context, located, key);
+  // A server reads the user's own config only once. An earlier one keeps its threads, and ends with the last of them.
+  const server = (!context.fresh && servers.get(key)) || new Server(context, located, key);
   servers.set(key, server);
   server.members.add(member);
   return server;

@@ -13,6 +13,7 @@ import { catalogOf, modelId } from './catalog.ts';
 import { PROGRAM, SIGN_IN } from './facts.ts';
 import { withFileUpTo } from './fork.ts';
 import type { Frame, Model, Response, SlashCommand, State } from './frames.ts';
+import { PiInspector } from './inspector.ts';
 import { Rpc } from './rpc.ts';
 import { loadsExtensions } from './rules.ts';
 import { folderOf } from './session-file.ts';
@@ -69,6 +70,7 @@ async function connectThrowaway(context: AgentContext, located: Located): Promis
 }
 
 class PiConnection implements Connection {
+  inspector?: PiInspector;
   /** Pi does not say whether an extension has set a timer or remembers something. */
   readonly keeping: Connection['keeping'] = {
     current: () => (loadsExtensions(this.#context.cwd, this.#context.launch) ? 'state' : undefined),
@@ -133,6 +135,7 @@ class PiConnection implements Connection {
     if (this.#defaults.model !== present.model || this.#defaults.effort !== present.effort) this.#settings = present;
     this.#models = models;
     this.#commands = commands;
+    this.inspector = new PiInspector(this.#rpc, this.#context, commands);
     this.#context.emit({ type: 'catalog', catalog: { ...catalogOf(models, commands), defaults: known } });
     await this.configure(this.#context.settings);
     void this.#rpc.exit.then((failure) => this.#context.emit({ type: 'exited', failure }));
@@ -204,6 +207,7 @@ class PiConnection implements Connection {
   }
 
   #read(frame: Exclude<Frame, Response>): void {
+    if (frame.type === 'extension_ui_request' && this.inspector?.takes(frame)) return;
     this.#translator.read(frame);
     // Pi creates its session file only with the first message.
     if (frame.type === 'message_end' && !this.#hasSession) this.#refresh();

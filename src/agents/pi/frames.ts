@@ -41,6 +41,7 @@ export interface SlashCommand {
   name: string;
   description?: string;
   source: string;
+  sourceInfo?: { scope?: string };
 }
 
 export interface TokenUsage {

@@ -16,7 +16,7 @@ const SETTINGS: RuleSettings = { defaultTools: 'limits', extensions: 'limits', p
 const OPTIONS = /^(--((exclude-|no-|no-builtin-)?tools|extension|no-extensions|no-approve)|-(x?t|nb?t|n?e|na))\b/;
 
 export function rulesIn(cwd: string, { env, args }: Launch): Rule[] {
-  const layers = [env.PI_CODING_AGENT_DIR ?? path.join(env.HOME ?? homedir(), '.pi/agent'), path.join(cwd, '.pi')];
+  const layers = settingsFolders(cwd, env);
   return [
     ...layers.flatMap((layer) => [
       ...rulesInFile(path.join(layer, 'settings.json'), (text) => rulesInSettings(parseSettings(text), SETTINGS)),
@@ -31,3 +31,8 @@ export function rulesIn(cwd: string, { env, args }: Launch): Rule[] {
 
 export const loadsExtensions = (cwd: string, launch: Launch) =>
   rulesIn(cwd, launch).some(({ text }) => /^(extensions|packages|--extension|-e)\b/.test(text));
+
+/** The user's folder of settings, and then the project's. */
+export function settingsFolders(cwd: string, env: Launch['env']): string[] {
+  return [env.PI_CODING_AGENT_DIR ?? path.join(env.HOME ?? homedir(), '.pi/agent'), path.join(cwd, '.pi')];
+}

@@ -1,7 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { DEFAULT_CHECK_ROUNDS } from '../../protocol/limits.ts';
 import type { Message } from '../../protocol/records.ts';
@@ -12,12 +11,9 @@ import type { Agents } from '../agents/agents.ts';
 import type { Caller, Core, Feature } from '../core/feature.ts';
 import { rememberConsent } from '../delegation/consent.ts';
 import { requireFolder } from '../folders/folders.ts';
+import { agentClosed } from '../threads/agent-closed.ts';
 import { withPastesInline } from './pastes.ts';
 import { readPicture } from './pictures.ts';
-
-/** This is longer than the runner takes to end an agent that ignores every request to exit. */
-const AGENT_END_TIMEOUT_MS = 15_000;
-const POLL_MS = 25;
 
 declare module '../core/cleanups.ts' {
   interface CleanupKinds {
@@ -90,8 +86,7 @@ export function messagesFeature({ engine, gate, agents, store, paths, cleanups }
       if (scope !== 'agent')
         return submit(threadId, scope === 'all' ? { type: 'stopEverything' } : { type: 'stop', turnId });
       await submit(threadId, { type: 'stopEverything', onlyAgent: true });
-      const isClosing = () => engine.live.get(threadId)?.head.run?.closing;
-      for (const until = Date.now() + AGENT_END_TIMEOUT_MS; isClosing() && Date.now() < until; ) await sleep(POLL_MS);
+      await agentClosed(engine, threadId);
       return {};
     },
 

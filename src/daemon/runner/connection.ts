@@ -19,6 +19,7 @@ export interface ConnectionParts extends Pick<Core, 'engine' | 'clock' | 'log'> 
   replayed(): void;
   catalog(answer: FrameOf<'catalog'>): void;
   answer(answer: FrameOf<'answer'>): void;
+  inspected(answer: FrameOf<'inspected'>): void;
   tool(frame: ToolFrame): void;
   terminal(state: FrameOf<'terminal'>): void;
 }
@@ -96,6 +97,8 @@ export class RunnerConnection {
         return this.#parts.catalog(frame);
       case 'answer':
         return this.#parts.answer(frame);
+      case 'inspected':
+        return this.#parts.inspected(frame);
       case 'tool':
       case 'toolAbandoned':
         return this.#parts.tool(frame);

@@ -25,6 +25,7 @@ import type { Terminals } from '../terminals/terminals.ts';
 import { CatalogRequests } from './catalog-requests.ts';
 import { type FrameOf, RunnerConnection } from './connection.ts';
 import { HUNG_AFTER_MS } from './heartbeat.ts';
+import { InspectionRequests } from './inspection-requests.ts';
 import { QuestionRequests } from './question-requests.ts';
 
 /** An idle runner is kept this long, because a message often follows soon after a Stop or a look at the model list. */
@@ -60,6 +61,7 @@ const HUNG: Failure = {
 /** Keeps a runner going while there is work for one. It starts it, connects to it, and cleans up when it ends. */
 export class RunnerLink {
   serveTool?: (frame: ToolFrame, reply: (answer: ToolResultFrame) => void) => void;
+  readonly inspections: InspectionRequests;
   readonly #parts: LinkParts;
   readonly #catalogRequests = new CatalogRequests();
   readonly #questions: QuestionRequests;
@@ -78,6 +80,7 @@ export class RunnerLink {
   constructor(parts: LinkParts) {
     this.#parts = parts;
     this.#questions = new QuestionRequests(parts.clock, (frame) => this.#connection?.send(frame));
+    this.inspections = new InspectionRequests(parts.clock, (frame) => this.#connection?.send(frame));
     this.#unsure = this.#runner !== undefined;
     parts.terminals.tell = (frame) => {
       this.#connection?.send(frame);
@@ -162,6 +165,7 @@ export class RunnerLink {
   close(): void {
     this.#closed = true;
     this.#questions.failAll({ message: 'Afterturn is stopping.' });
+    this.inspections.failAll({ message: 'Afterturn is stopping.' });
     this.#forgetAhead();
     this.#connection?.disconnect('closed');
     this.#review();
@@ -238,6 +242,7 @@ export class RunnerLink {
       },
       tool: (frame) => this.serveTool?.(frame, (answer) => this.#connection?.send(answer)),
       answer: (answer) => this.#answered(answer),
+      inspected: (answer) => this.inspections.answer(answer),
       catalog: (answer) => {
         this.#catalogRequests.answer(answer);
         this.#review();
@@ -247,6 +252,7 @@ export class RunnerLink {
     if (reason === 'closed') return;
     if (reason === 'retired') {
       // The runner is forgotten first, so that a message sent while it exits goes to a new runner and is not held.
+      this.inspections.failAll(LOST);
       engine.loseRunner(LOST, false);
       return this.#discard(runner);
     }
@@ -288,6 +294,7 @@ export class RunnerLink {
   #lose(failure: Failure): void {
     this.#catalogRequests.failAll(failure);
     this.#questions.failAll(failure);
+    this.inspections.failAll(failure);
     this.#forgetAhead();
     this.#parts.terminals.lose('The runner ended. See `afterturn daemon logs`.');
     this.#parts.engine.loseRunner(failure, this.#unsure);
@@ -306,6 +313,7 @@ export class RunnerLink {
     for (const frame of this.#catalogRequests.frames) this.#connection?.send(frame);
     if (this.#ahead) this.#connection?.send({ type: 'startAhead', ...this.#ahead.start });
     this.#committed(engine.committedSeq, store.commandsAfter(hello.lastCommand));
+    this.inspections.greeted(hello.inspects ?? false);
   }
 
   #frameOf(numbered: NumberedCommand): DaemonFrame {

@@ -1,0 +1,59 @@
+// Asks a running Codex about one session's MCP servers and skills.
+import type { McpServer } from '../../protocol/thread-tools.ts';
+import type { AgentContext, Inspector } from '../adapter.ts';
+import { secretsIn } from '../common/mcp-secrets.ts';
+import type { AppServer } from './app-server.ts';
+import type { McpStatus } from './wire.ts';
+
+const STATES: Record<NonNullable<McpStatus['runtimeStatus']>, McpServer['state']> = {
+  connected: 'connected',
+  notStarted: 'disconnected',
+  starting: 'starting',
+  authenticationRequired: 'needs_sign_in',
+  failed: 'failed',
+  cancelled: 'disconnected',
+  disabled: 'disabled',
+};
+
+export function inspectorOf(server: AppServer, threadId: string, { cwd, launch }: AgentContext): Inspector {
+  const signingIn = new Set<string>();
+  const statuses = () => server.list('mcpServerStatus/list', { threadId, detail: 'toolsAndAuthOnly' });
+  /** Codex has no call for one server. This one keeps the connections that work and are unchanged. */
+  const reload = () => server.call('config/mcpServer/reload', {});
+
+  /** A server stays disconnected after its sign-in until the servers are reloaded. */
+  async function currentStatuses(): Promise<McpStatus[]> {
+    const listed = await statuses();
+    const signedIn = listed.filter(({ name, authStatus }) => authStatus === 'oAuth' && signingIn.delete(name));
+    return signedIn.length ? reload().then(statuses) : listed;
+  }
+
+  return {
+    async list() {
+      const [listed, { data }] = await Promise.all([currentStatuses(), server.call('skills/list', { cwds: [cwd] })]);
+      return {
+        servers: listed.map(({ name, runtimeStatus, tools, toolsError }) => ({
+          name,
+          state: (runtimeStatus && STATES[runtimeStatus]) ?? 'disconnected',
+          error: toolsError ?? undefined,
+          toolCount: runtimeStatus === 'connected' ? Object.keys(tools).length : undefined,
+        })),
+        skills: data.flatMap(({ skills }) =>
+          skills
+            .filter(({ enabled }) => enabled)
+            .map(({ name, description, scope }) => ({ name, description, source: scope })),
+        ),
+        problems: data.flatMap(({ errors }) => errors.map(({ path, message }) => `${path}: ${message}`)),
+      };
+    },
+
+    secrets: async () => secretsIn([(await server.call('config/read', { cwd })).config.mcp_servers, launch.env]),
+    reconnect: reload,
+
+    async signIn(name) {
+      const { authorizationUrl } = await server.call('mcpServer/oauth/login', { name, threadId });
+      signingIn.add(name);
+      return { url: authorizationUrl };
+    },
+  };
+}

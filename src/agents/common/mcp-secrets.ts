@@ -1,0 +1,47 @@
+// An MCP server's error can repeat its address, headers or environment. These functions take them out.
+import { readFile } from 'node:fs/promises';
+import { stripVTControlCharacters } from 'node:util';
+
+const HIDDEN = '(hidden)';
+/** A shorter value, such as `true` or `debug`, is no secret, and hiding it would garble the text. */
+const MIN_SECRET_CHARS = 6;
+const SECRET_NAME = /key|token|secret|pass(word|wd|phrase)|authorization|credential/i;
+/** Everything under such a key of a server's configuration counts as secret. */
+const SECRET_SECTION = /^env(ironment)?$|headers$/i;
+const ASSIGNED_SECRET = new RegExp(
+  `((?:${SECRET_NAME.source})\\w{0,40}["']?(?:=| ?: ?["'])|\\b(?:Bearer|Basic) )[\\w+/=.~%-]{8,}`,
+  'gi',
+);
+/** Hosted servers put their key in the user, the path or the query of their address. */
+const ADDRESS = /\b([a-z][a-z\d+]{1,20}:\/\/)(?:[^\s/@]{1,500}@)?([^\s/?#"')]+)([^\s"')]*)/gi;
+
+/** The values in `config` that may be secret. It can be any agent's configuration, or a part of one. */
+export function secretsIn(config: unknown, isSecret = false): string[] {
+  if (typeof config === 'string') return isSecret ? [config, config.replace(/^(Bearer|Basic) /i, '')] : [];
+  if (Array.isArray(config))
+    return config.flatMap((value, at) =>
+      // In a list of arguments, a secret follows its flag.
+      secretsIn(value, isSecret || (/^-[\w-]+$/.test(config[at - 1]) && SECRET_NAME.test(config[at - 1]))),
+    );
+  return Object.entries(config ?? {}).flatMap(([key, value]) =>
+    secretsIn(value, isSecret || SECRET_SECTION.test(key) || (typeof value === 'string' && SECRET_NAME.test(key))),
+  );
+}
+
+/** A file that is missing or is not JSON has none. */
+export async function secretsInFiles(files: string[]): Promise<string[]> {
+  const read = (file: string) => readFile(file, 'utf8').then(JSON.parse);
+  return secretsIn(await Promise.all(files.map((file) => read(file).catch(() => undefined))));
+}
+
+export function withoutSecrets(text: string, secrets: string[] = []): string {
+  const longestFirst = secrets.filter(({ length }) => length >= MIN_SECRET_CHARS).sort((a, b) => b.length - a.length);
+  const withoutAddresses = stripVTControlCharacters(text).replace(
+    ADDRESS,
+    (whole, scheme: string, host: string, rest: string) =>
+      scheme === 'file://' ? whole : `${scheme}${host}${/^\/?(mcp|sse)?\/?[.,:]?$/.test(rest) ? rest : '/…'}`,
+  );
+  return longestFirst
+    .reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), withoutAddresses)
+    .replace(ASSIGNED_SECRET, `$1${HIDDEN}`);
+}

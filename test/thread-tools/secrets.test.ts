@@ -1,0 +1,22 @@
+import { expect, test } from 'vitest';
+import { secretsIn, withoutSecrets } from '../../src/agents/common/mcp-secrets.ts';
+
+const config = {
+  one: {
+    command: 'node',
+    args: ['server.js', '--api-key', 'from-a-flag'],
+    env: { LOGIN: 'from-the-env', DEBUG: 'true' },
+  },
+  two: { http_headers: { 'X-Team': 'Bearer from-a-header' }, oauth: { clientSecret: 'from-oauth' } },
+};
+
+test.for([
+  ['node server.js refused from-a-flag and from-the-env: true', 'node server.js refused (hidden) and (hidden): true'],
+  ['401 for from-a-header, from-oauth', '401 for (hidden), (hidden)'],
+  ['GET https://me:pw@mcp.example.com/s/abc123/mcp?k=1 failed', 'GET https://mcp.example.com/… failed'],
+  ['no answer (http://127.0.0.1:9/mcp)', 'no answer (http://127.0.0.1:9/mcp)'],
+  ['sent Bearer abcdefgh123 and {"api_key": "zyxwvuts"}', 'sent Bearer (hidden) and {"api_key": "(hidden)"}'],
+  ['Invalid token: unauthorized', 'Invalid token: unauthorized'],
+])("a server's error loses its secrets: %s", ([error, shown]) => {
+  expect(withoutSecrets(error, secretsIn(config))).toBe(shown);
+});
