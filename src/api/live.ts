@@ -3,6 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type ServerOptions, type WebSocket, WebSocketServer } from 'ws';
 import { followList, followThread, type Sink } from '../daemon/live/connection.ts';
+import { noteSeen } from '../daemon/live/seen.ts';
 import { LiveInput, LiveQuery } from '../protocol/inputs.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { HEARTBEAT_MS, LIVE_PROTOCOL } from '../protocol/live.ts';
@@ -59,11 +60,15 @@ export function acceptLive(
       const heartbeat = setInterval(() => client.bufferedAmount === 0 && client.send(HEARTBEAT), HEARTBEAT_MS);
       socket.on('drain', drained);
       const { watchers } = parts.notifier;
+      let shown: string | undefined;
       client.on('message', (data) =>
         guarded(() => {
           const input = checked(LiveInput, JSON.parse(String(data)));
-          if (input.type === 'watching') watchers.set(client, input.watching ? (thread ?? input.thread) : undefined);
-          else connection.ask(input);
+          if (input.type !== 'watching') return connection.ask(input);
+          const before = shown;
+          shown = input.watching ? (thread ?? input.thread) : undefined;
+          watchers.set(client, shown);
+          if (shown) noteSeen(parts, shown, shown !== before);
         }),
       );
       client.on('close', () => {

@@ -1,5 +1,6 @@
 import type { Access } from '../daemon/access/access.ts';
 import type { CallLog } from '../daemon/access/call-log.ts';
+import type { Agents } from '../daemon/agents/agents.ts';
 import type { Calls, Core, Feature } from '../daemon/core/feature.ts';
 import type { Machines } from '../daemon/machines/machines.ts';
 import type { Notifier } from '../daemon/notifications/notifier.ts';
@@ -7,7 +8,8 @@ import type { Previews } from '../daemon/preview/previews.ts';
 import type { Terminals } from '../daemon/terminals/terminals.ts';
 
 /** What the HTTP and WebSocket servers use of the daemon. */
-export interface Parts extends Pick<Core, 'paths' | 'log' | 'store' | 'feed' | 'reader'> {
+export interface Parts extends Pick<Core, 'paths' | 'log' | 'store' | 'feed' | 'reader' | 'engine' | 'gate'> {
+  agents: Agents;
   calls: Calls;
   callsAcrossMachines: NonNullable<Feature['callsAcrossMachines']>;
   access: Access;

@@ -7,7 +7,6 @@ import type { ConfigFile } from './schema.ts';
 
 export const DEFAULTS = {
   defaultAgent: 'claude',
-  idleReleaseMinutes: 10,
   maxLiveAgents: 12,
   daemonWaitMinutes: 30,
   keepAwake: true,

@@ -81,7 +81,9 @@ export const ConfigFile = z.strictObject({
     .describe('The port on 127.0.0.1. Default: the last one used, or else a free one'),
   remoteAccess: RemoteAccess.optional().describe('A second port, for paired devices. Default: none'),
   defaultAgent: word.optional().describe('The agent for new threads. Default: claude'),
-  idleReleaseMinutes: minutes.describe('How long an agent may be idle before its process is ended. Default: 10'),
+  idleReleaseMinutes: minutes.describe(
+    'How long an agent may be idle before its process is ended. Default: 45 s if nobody looks at it and nothing would be lost',
+  ),
   maxLiveAgents: z
     .int()
     .min(1)

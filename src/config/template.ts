@@ -17,6 +17,7 @@ export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. 
   // "defaultAgent": "claude",
 
   // An idle agent's process ends after this long, and resumes with its context on the next message.
+  // Without this, it ends after 45 s if nobody looks at it, and is kept if something would be lost with it.
   // "idleReleaseMinutes": 10,
 
   // Above this many agent processes, those that have been idle longest are ended. A working agent is never ended.

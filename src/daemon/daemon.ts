@@ -84,7 +84,7 @@ export function assembleDaemon(paths: DataPaths, config: LiveConfig, log: Log, s
     feed,
     clock,
     log,
-    idleReleaseMs: config.current.idleReleaseMinutes * MINUTE_MS,
+    idleReleaseMs: config.current.idleReleaseMinutes && config.current.idleReleaseMinutes * MINUTE_MS,
     maxLiveAgents: config.current.maxLiveAgents,
     canSteer: (agent) => agents.find(agent)?.info.capabilities.steer ?? false,
     labelOf: (agent) => agents.find(agent)?.info.label,

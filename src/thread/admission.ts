@@ -38,6 +38,7 @@ export const PREREQUISITES = {
   triggerEnded: WAKES,
   checkEnded: WAKES,
   warm: { ...EDITS, startsAgent: true },
+  opened: { ...BUILDS_ON_CONVERSATION, startsAgent: true },
   switchAgent: { ...BUILDS_ON_CONVERSATION, startsAgent: true },
   rewind: BUILDS_ON_CONVERSATION,
   answer: { snapshotFirst: true },

@@ -8,6 +8,7 @@ import { noteFork } from './hand-over.ts';
 import { takeBack } from './hold.ts';
 import { addItem, dropItem, namesIn, noteSkipped, updateItem } from './items.ts';
 import { settle } from './process.ts';
+import { noteKeep } from './release.ts';
 import { openRequest, withdrawRequests } from './requests.ts';
 import { enterSession, loseSession } from './session.ts';
 import { noteCall, noteSpending } from './spending.ts';
@@ -31,6 +32,8 @@ const ABOUT_THE_SESSION: readonly AgentEvent['type'][] = [
 
 /** Records what the agent did. The queue and holds apply only to input, so they never delay this. */
 export function observe(draft: Draft, event: AgentEvent): void {
+  // This comes from the runner, so it is no sign of life from the agent.
+  if (event.type === 'keep') return noteKeep(draft, event.keep);
   // A released process must not change the session's details, because the thread may have switched agent since.
   if (draft.head.run?.closing === 'release' && ABOUT_THE_SESSION.includes(event.type)) return;
   // Output from a background task does not count as activity, or it would hide that the model has gone silent.
@@ -59,7 +62,7 @@ function endsActivity({ head, turn, items }: ThreadState, event: AgentEvent): bo
   return head.activity?.kind === 'silent' && (event.type === 'turn.started' || event.type === 'request.opened');
 }
 
-function record(draft: Draft, event: AgentEvent): void {
+function record(draft: Draft, event: Exclude<AgentEvent, { type: 'keep' }>): void {
   switch (event.type) {
     case 'item.appended':
       return draft.appendToItem(event.id, event.text);

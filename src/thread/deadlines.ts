@@ -1,22 +1,22 @@
 // What happens when time passes. Deadlines are derived from the state, so a restart loses none.
 import { alertLingering, lingeringAlertAt } from './alerts.ts';
 import type { Draft, Timing } from './draft.ts';
-import { forceClose, releaseIfIdle } from './process.ts';
+import { forceClose } from './process.ts';
+import { releaseTime, releaseUntilOpened } from './release.ts';
 import type { ThreadState } from './state.ts';
-import { canRelease, hasReplied, statusOf, waitingTriggers } from './status.ts';
+import { hasReplied, statusOf } from './status.ts';
 
 const STOP_GRACE_MS = 10_000;
 export const DUE_MS = 2000;
 const SILENCE_MS = 30_000;
-/** A trigger can wait for days, so its thread does not keep an agent for the usual idle time. */
-const WAITING_RELEASE_MS = 5000;
 
 interface Deadline {
   at: number;
   act(draft: Draft): void;
 }
 
-function deadlines(state: ThreadState, { idleReleaseMs, listeningSince }: Timing): Deadline[] {
+function deadlines(state: ThreadState, timing: Timing): Deadline[] {
+  const { listeningSince } = timing;
   const { head, turn, items, queue, heardAt } = state;
   if (!head.run || head.run.closing) return [];
   const status = statusOf(state);
@@ -25,14 +25,8 @@ function deadlines(state: ThreadState, { idleReleaseMs, listeningSince }: Timing
   if (head.stop) list.push({ at: Math.max(head.stop.at, listeningSince) + STOP_GRACE_MS, act: forceClose });
   if (head.dueAt !== undefined && !turn)
     list.push({ at: head.dueAt + DUE_MS, act: (draft) => draft.edit({ dueAt: undefined }) });
-  if (canRelease(state)) list.push({ at: heardAt + idleReleaseMs, act: releaseIfIdle });
-  if (
-    canRelease(state) &&
-    hasReplied(state) &&
-    waitingTriggers(state).length &&
-    head.run.warmedAfter !== (head.lastTurn?.id ?? '')
-  )
-    list.push({ at: Math.max(heardAt + WAITING_RELEASE_MS, head.doneAt ?? 0), act: releaseIfIdle });
+  const releasesAt = releaseTime(state, timing);
+  if (releasesAt !== undefined) list.push({ at: releasesAt, act: releaseUntilOpened });
   // No action is needed, because every tick raises the alerts that are due.
   if (hasReplied(state) && head.doneAt !== undefined) list.push({ at: head.doneAt, act: () => {} });
   const lingersAt = lingeringAlertAt(state);

@@ -9,7 +9,10 @@ import type { Spending, UnattendedInput } from './meter.ts';
 import type { Head, ThreadState } from './state.ts';
 
 export interface Timing {
-  idleReleaseMs: number;
+  /** The user's own time for releasing an idle agent. Without it, `release.ts` chooses one. */
+  idleReleaseMs?: number;
+  /** When a page last said that it shows this thread. */
+  seenAt?(threadId: string): number | undefined;
   /** The time since which the daemon has been connected to the runner without a break. */
   listeningSince: number;
 }

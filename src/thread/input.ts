@@ -48,6 +48,8 @@ export type ThreadInput =
   | { type: 'import'; step: ImportStep }
   | { type: 'questionAnswered'; agent: string; usage: Usage[] }
   | { type: 'warm'; fresh?: true }
+  /** A page has begun to show the thread. */
+  | { type: 'opened' }
   | { type: 'release' }
   | { type: 'tick' }
   /** The runner is gone. With `unsure`, the machine may have lost power, and the last commits with it. */

@@ -7,7 +7,7 @@ import { pauseGoal } from './goal.ts';
 import { failed, holdQueue, takeBack } from './hold.ts';
 import { withdrawRequests } from './requests.ts';
 import { settleSpending } from './spending.ts';
-import { canRelease, isTriggerRequest, waitingTriggers } from './status.ts';
+import { canRelease, isTriggerRequest } from './status.ts';
 import { endTask } from './tasks.ts';
 import { endTurn } from './turns.ts';
 import { doubtSentWake, retryWake } from './wake.ts';
@@ -19,7 +19,7 @@ const UNEXPLAINED: Failure = {
 
 export function startProcess(draft: Draft, fresh?: true): void {
   if (draft.head.run) return;
-  draft.edit({ run: { id: draft.world.freshRunId } });
+  draft.edit({ run: { id: draft.world.freshRunId }, startsWhenOpened: undefined });
   draft.state = { ...draft.state, heardAt: draft.now };
   const { agent, cwd, sessionId, fork, settings } = draft.head;
   const defaults = sessionId || fork ? draft.world.defaults?.() : undefined;
@@ -33,8 +33,7 @@ export function warmProcess(draft: Draft, fresh?: true): void {
   if (canRelease(draft.state)) draft.state = { ...draft.state, heardAt: draft.now };
   const { run, lastTurn } = draft.head;
   const warmedAfter = lastTurn?.id ?? '';
-  if (run && run.warmedAfter !== warmedAfter && waitingTriggers(draft.state).length)
-    draft.edit({ run: { ...run, warmedAfter } });
+  if (run && run.warmedAfter !== warmedAfter) draft.edit({ run: { ...run, warmedAfter } });
 }
 
 export function releaseIfIdle(draft: Draft): void {

@@ -1,4 +1,4 @@
-import type { NewItem } from '../protocol/events.ts';
+import type { Keep, NewItem } from '../protocol/events.ts';
 import type {
   Checkpoint,
   Item,
@@ -88,11 +88,14 @@ export interface Head extends Omit<ThreadSummary, Derived> {
     id: number;
     closing?: 'release' | 'stop';
     forked?: true;
-    /** The user began a message after the turn with this id, so the process is kept although a trigger waits. */
+    keep?: Keep;
+    /** The user began a message after the turn with this id, so the process is not released early. */
     warmedAfter?: string;
     /** The hand-over that the open turn was given, until the model has said or done something. */
     unanswered?: string;
   };
+  /** The agent was released for being idle, so it is started again when the user opens the thread. */
+  startsWhenOpened?: true;
   /** Set from a Stop or an interrupting message until the agent has obeyed it. No message is sent meanwhile. */
   stop?: { holds: boolean; at: number; turnId?: string };
   dueAt?: number;

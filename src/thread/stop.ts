@@ -33,7 +33,8 @@ export function stopAgent(draft: Draft): void {
   holdQueue(draft, STOPPED);
   for (const { id, threadId } of draft.state.tasks) if (threadId) endTask(draft, id, { status: 'stopped' });
   if (!draft.world.isShuttingDown) stopCheck(draft);
-  const { run } = draft.head;
+  const { run, startsWhenOpened } = draft.head;
+  if (startsWhenOpened && !draft.world.isShuttingDown) draft.edit({ startsWhenOpened: undefined });
   if (!run) return;
   draft.edit({ run: { ...run, closing: run.closing ?? 'stop' }, stop: undefined, dueAt: undefined });
   draft.command({ type: 'close', force: false });

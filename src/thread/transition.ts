@@ -23,6 +23,7 @@ import { notePullRequest } from './pull-request.ts';
 import { acceptMessage, releaseMessages, releaseWake, sendNow } from './queue.ts';
 import { editMessage, markEditing, moveMessage, restoreMessage, withdrawMessage } from './queue-edits.ts';
 import { dismiss, noteRecap } from './recap.ts';
+import { startIfReleased } from './release.ts';
 import { withdrawRequests } from './requests.ts';
 import { rewind } from './rewind.ts';
 import { noteRunRequest } from './run-request.ts';
@@ -162,6 +163,8 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
       return noteQuestion(draft, input.agent, input.usage);
     case 'warm':
       return warmProcess(draft, input.fresh);
+    case 'opened':
+      return startIfReleased(draft);
     case 'release':
       return releaseIfIdle(draft);
     case 'tick':

@@ -17,6 +17,7 @@ export class Driver {
   changes = [];
   facts = [];
   #commands = [];
+  timing: object = { idleReleaseMs: 10 * MINUTE };
   #records = new Map();
   #canSteer;
   #runIds = 0;
@@ -30,7 +31,7 @@ export class Driver {
       now: this.now,
       canSteer: this.#canSteer,
       freshRunId: ++this.#runIds,
-      idleReleaseMs: 10 * MINUTE,
+      ...this.timing,
       listeningSince: this.listeningSince,
       isShuttingDown: this.isShuttingDown,
       find: (kind, id) => this.find(kind, id),

@@ -12,6 +12,7 @@ import type { Effect, Timing, World } from '../../thread/draft.ts';
 import { consequencesOf } from '../../thread/family.ts';
 import type { ImportStep, OpenRecords } from '../../thread/import.ts';
 import type { ThreadInput } from '../../thread/input.ts';
+import { releaseOrder } from '../../thread/release.ts';
 import { usageFacts } from '../../thread/spending.ts';
 import { type Head, type NewThread, newThread, type ThreadState } from '../../thread/state.ts';
 import { canRelease } from '../../thread/status.ts';
@@ -33,7 +34,7 @@ export interface EngineParts {
   feed: Feed;
   clock: Clock;
   log: Log;
-  idleReleaseMs: number;
+  idleReleaseMs?: number;
   maxLiveAgents: number;
   canSteer(agent: string): boolean;
   labelOf?: World['labelOf'];
@@ -63,6 +64,8 @@ export class Engine {
   private readonly ledger: Ledger;
   readonly #parts: EngineParts;
   readonly #timers: DeadlineTimers;
+  /** When a page last showed each thread that has an agent process. */
+  readonly #seenAt = new Map<string, number>();
   readonly #timing: Timing;
   readonly #effectHandlers = new Map<Effect, (threadId: string) => unknown>();
   /** Checks events from a runner of another build. A runner of this build has already checked its own. */
@@ -75,7 +78,7 @@ export class Engine {
 
   constructor(parts: EngineParts) {
     this.#parts = parts;
-    this.#timing = { idleReleaseMs: parts.idleReleaseMs, listeningSince: 0 };
+    this.#timing = { idleReleaseMs: parts.idleReleaseMs, listeningSince: 0, seenAt: (id) => this.#seenAt.get(id) };
     this.ledger = new Ledger(parts.store, parts.clock.now());
     this.#timers = new DeadlineTimers({
       clock: parts.clock,
@@ -116,8 +119,14 @@ export class Engine {
 
   /** A runner of another build has its agents released sooner, so that it can be replaced. Call it before `watchDeadlines`. */
   noteRunnerBuild(isOwn: boolean): void {
-    this.#timing.idleReleaseMs = Math.min(isOwn ? Infinity : OLD_BUILD_RELEASE_MS, this.#parts.idleReleaseMs);
+    const { idleReleaseMs } = this.#parts;
+    this.#timing.idleReleaseMs = isOwn ? idleReleaseMs : Math.min(OLD_BUILD_RELEASE_MS, idleReleaseMs ?? Infinity);
     this.#check = isOwn ? undefined : (this.#check ?? new EventCheck());
+  }
+
+  /** This can only postpone a release, so no timer needs to be reset. */
+  noteSeen(id: string): void {
+    if (this.ledger.live.has(id)) this.#seenAt.set(id, this.#parts.clock.now());
   }
 
   /** The threads that have an agent process. */
@@ -323,6 +332,7 @@ export class Engine {
       isShuttingDown: this.#isShuttingDown,
       idleReleaseMs: this.#timing.idleReleaseMs,
       listeningSince: this.#timing.listeningSince,
+      seenAt: this.#timing.seenAt,
       find,
     });
     this.ledger.add(batch, entry, outcome);
@@ -335,7 +345,7 @@ export class Engine {
 
   #makeRoom(batch: Batch): void {
     const running = [...this.ledger.live.values()].filter(({ head }) => !head.run?.closing);
-    const idle = running.filter(canRelease).sort((a, b) => a.heardAt - b.heardAt);
+    const idle = running.filter(canRelease).sort(releaseOrder);
     const excess = Math.max(0, running.length + 1 - this.#parts.maxLiveAgents);
     for (const { head } of idle.slice(0, excess)) this.#step(batch, head.id, { type: 'release' });
   }
@@ -348,6 +358,7 @@ export class Engine {
     else this.#planFlush();
     for (const [id, entry] of batch.entries) {
       if (committed) this.#timers.plan(id);
+      if (!entry.state.head.run || entry.deleted) this.#seenAt.delete(id);
       this.#announce(entry);
     }
   }
