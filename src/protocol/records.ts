@@ -290,6 +290,10 @@ export const ThreadSummary = z.object({
   question: z.string().optional().describe('The question to the user that this reply ends in, until the user writes'),
   failure: z.string().optional().describe('Why its last turn failed'),
   step: z.string().optional().describe('What it is doing or waiting for. Absent while it is idle'),
+  approval: z
+    .object({ id: z.string(), title: z.string(), command: z.string(), reason: z.string().optional() })
+    .optional()
+    .describe('Its first open request, if that is a command short enough to be given here whole'),
   changes: DiffSize.optional().describe("Its worktree's unmerged work, or else its latest turn that changed files"),
   dismissed: z.array(z.string()).optional().describe('The reasons for attention that the user has set aside'),
   settings: Settings.describe('What the user chose'),

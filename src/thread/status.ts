@@ -70,6 +70,16 @@ export function asStep(text?: string): string | undefined {
   return `${firstChars(text, MAX_STEP_CHARS)}…`;
 }
 
+const MAX_APPROVAL = { chars: 600, lines: 6 };
+
+function approvalOf([request]: Request[]): ThreadSummary['approval'] {
+  if (request?.kind !== 'approval' || !request.command || request.diffs?.length) return undefined;
+  const { id, title, command, reason } = request;
+  const all = [title, command, reason].join('');
+  const isShort = all.length <= MAX_APPROVAL.chars && all.split('\n').length <= MAX_APPROVAL.lines;
+  return isShort ? { id, title, command, reason } : undefined;
+}
+
 function stepOf({ head, turn, requests: [request], tasks }: ThreadState): string | undefined {
   if (request) return asStep(request.kind === 'question' ? request.questions[0]?.text : requestSummary(request));
   if (turn) return head.step;
@@ -112,6 +122,7 @@ export function summaryOf(state: ThreadState): ThreadSummary {
     question: turn ? undefined : head.question,
     failure: head.failure,
     step: stepOf(state),
+    approval: approvalOf(state.requests),
     changes: head.branchStatus ? head.branchStatus.changes : head.changes,
     dismissed: head.dismissed,
     settings: head.settings,

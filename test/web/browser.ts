@@ -48,10 +48,22 @@ export async function newPageIn(browser: Browser, origin: string, device: Browse
   return context.newPage();
 }
 
+/** Opens the thread, or without one the page for a new thread. */
 export async function signedIn(host: Host, threadId?: string, device?: BrowserContextOptions) {
   const page = await newPage(host, device);
-  await page.goto((await host.client.call('createSignInLink', { threadId })).url);
+  const link = new URL((await host.client.call('createSignInLink', { threadId })).url);
+  if (!threadId) link.pathname = '/new';
+  await page.goto(link.href);
   return appIn(page);
+}
+
+/** The first page, which is the inbox if the host has threads. */
+export async function openInbox(host: Host, device?: BrowserContextOptions) {
+  const page = await newPage(host, device);
+  await page.goto((await host.client.call('createSignInLink', {})).url);
+  const row = (title: string) =>
+    page.getByRole('listitem').filter({ has: page.getByRole('link', { name: title, exact: true }) });
+  return { ...appIn(page), row };
 }
 
 /** A host with one empty thread, open in a browser. */

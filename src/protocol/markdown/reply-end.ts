@@ -13,9 +13,9 @@ const [ITEM, CODE, QUOTED_MARK, QUOTED_WIDE_MARK] = ['\ue000', '\ue001', '\ue002
 
 const FENCE = /^[ \t>]*(`{3,}(?=[^`\n]*$)|~{3,})(.*)$/gm;
 const ADDRESS = /\b(?:[a-z][a-z\d+.-]{1,20}:\/\/|www\.)[!-~]*[\w/=&#]/gi;
-const SENTENCE_END = /(?<=[.!?]["'”’)]?)\s+|(?<=[。！？][”’）」]?)(?![”’）」。！？])\s*/;
+const SENTENCE_END = /(?<=[.!?]["'”’)]?)\s+(?!\p{Extended_Pictographic})|(?<=[。！？][”’）」]?)(?![”’）」。！？])\s*/u;
 const OPTION = new RegExp(
-  `^(?:${ITEM}|[•①-⑩]|[(（]?[a-z\\d][.)）、:：]|(?:option|方案|选项) ?[a-z\\d一二三四五]\\b)`,
+  `^(?:${ITEM}|[•①-⑩]|[(（]?[a-z\\d][.)）、:：]|option \\w\\b|(?:方案|选项) ?[a-z\\d一二三四五])`,
   'i',
 );
 const ENDS_IN_QUESTION = /[?？][!！]?(?:[\s)）\p{Extended_Pictographic}]|\ufe0f)*$|[吗嗎]。?$/u;

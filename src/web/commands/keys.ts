@@ -27,6 +27,16 @@ export const KEYS = {
   goToRequest: 'Mod+J',
   accept: 'Mod+Shift+Enter',
   refuse: 'Mod+Shift+X',
+  inbox: 'Mod+I',
+  nextRow: 'J',
+  previousRow: 'K',
+  selectRow: 'X',
+  openRow: 'R',
+  closeRow: 'Escape',
+  allowRows: 'A',
+  mergeRows: 'M',
+  dismissRows: 'D',
+  archiveRows: 'E',
 } as const;
 
 const isApple = /Mac|iPhone|iPad/.test(navigator.userAgent);

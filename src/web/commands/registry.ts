@@ -12,6 +12,8 @@ export interface Command {
   keys?: string;
   /** The command has a shortcut but is not listed in the palette. */
   unlisted?: boolean;
+  /** It runs again and again while its key is held down. */
+  repeats?: boolean;
   run(): void;
 }
 
@@ -34,15 +36,22 @@ export function useCommands(commands: Offered): void {
 /** Of two threads side by side, only the active one offers commands. */
 export function currentCommands(): Command[] {
   return [...offers].flatMap(([offer, threadId]) =>
-    threadId && threadId !== activeThread() ? [] : offer.current.filter((command) => !!command),
+    threadId && threadId !== (activeThread() ?? threadId) ? [] : offer.current.filter((command) => !!command),
   );
 }
 
+/** A field or a menu keeps the keys that have no modifier, apart from Escape. */
+function isTaken({ target, key, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
+  if (ctrlKey || metaKey || altKey || !(target instanceof Element)) return false;
+  const fields = 'input:not([type="checkbox"]), textarea, select, [contenteditable]';
+  return !!target.closest('[role="menu"]') || (key !== 'Escape' && target.matches(fields));
+}
+
 export function runShortcut(event: KeyboardEvent): void {
-  if (event.defaultPrevented || isDialogOpen()) return;
+  if (event.defaultPrevented || isDialogOpen() || isTaken(event)) return;
   const command = currentCommands().find(({ keys }) => keys && isPressed(event, keys));
   if (!command) return;
   event.preventDefault();
   // Ignore auto-repeat: a key that is held down must not approve the next request too.
-  if (!event.repeat) command.run();
+  if (!event.repeat || command.repeats) command.run();
 }

@@ -1,6 +1,6 @@
 // The token is kept in localStorage, which is separate for each port. A cookie would also go to local dev servers.
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
-import { openNewThread } from '../shell/routes.ts';
+import { choosePlace } from '../shell/routes.ts';
 import { Stored } from '../ui/storage.ts';
 import { PageClient, QUIETLY } from './page-client.ts';
 
@@ -41,6 +41,6 @@ export async function signInFromAddress(): Promise<string | undefined> {
   history.replaceState(null, '', location.pathname);
   const problem = await signIn(code);
   // Any web page can link here, so the link's folder is used only if its code was valid.
-  if (folder && !problem) openNewThread(folder);
+  if (folder && !problem) choosePlace(folder);
   return problem;
 }

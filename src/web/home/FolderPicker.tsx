@@ -1,6 +1,7 @@
 import { Check, CornerLeftUp, Folder, History } from 'lucide-react';
 import { useState } from 'react';
 import { client, onShownMachine, useShortPath } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { showDialog } from '../ui/Dialog.tsx';
 import { baseName } from '../ui/format.ts';
@@ -30,15 +31,20 @@ function FolderPicker({ close }: { close(folder?: string): void }) {
   const browse = (folder: string) => setQuery(shortPath(folder).replace(/[\\/]?$/, '/'));
   const browsing = (folder: string) => {
     const pick = () => browse(folder);
-    return { id: `open ${folder}`, group: `Folders in ${shortPath(value?.path ?? '')}`, pick, complete: pick };
+    return {
+      id: t('open {folder}', { folder }),
+      group: `Folders in ${shortPath(value?.path ?? '')}`,
+      pick,
+      complete: pick,
+    };
   };
 
   const options: Option[] = (recent.value?.projects ?? [])
     .filter((project) => !isPath && matches(query, shortPath(project)))
     .slice(0, RECENT_PROJECTS)
     .map((project) => ({
-      id: `recent ${project}`,
-      group: 'Recent projects',
+      id: t('recent {project}', { project }),
+      group: t('Recent projects'),
       icon: History,
       label: baseName(project),
       detail: shortPath(project),
@@ -48,20 +54,25 @@ function FolderPicker({ close }: { close(folder?: string): void }) {
     const { path, parent, folders } = value;
     const isNamed = /[\\/~]$/.test(value.typed) || baseName(value.typed) === baseName(path);
     if (query && isNamed)
-      options.push({ id: `use ${path}`, icon: Check, label: `Use ${baseName(path)}`, pick: () => close(path) });
+      options.push({
+        id: t('use {path}', { path }),
+        icon: Check,
+        label: t('Use {name}', { name: baseName(path) }),
+        pick: () => close(path),
+      });
     options.push(...folders.map((folder) => ({ ...browsing(folder), icon: Folder, label: baseName(folder) })));
-    if (parent && isNamed) options.push({ ...browsing(parent), icon: CornerLeftUp, label: 'Parent folder' });
+    if (parent && isNamed) options.push({ ...browsing(parent), icon: CornerLeftUp, label: t('Parent folder') });
   }
 
   return (
     <Picker
-      title="Choose a folder"
-      placeholder="Find a project, or type a path"
+      title={t('Choose a folder')}
+      placeholder={t('Find a project, or type a path')}
       query={query}
       onQuery={setQuery}
       options={options}
       isPending={recent.loading || loading || (!error && value?.typed !== typed)}
-      empty={error ?? (value ? 'No folder matches.' : '')}
+      empty={error ?? (value ? t('No folder matches.') : '')}
       onClose={close}
       footer={({ active, withHighlighted }) => (
         <>
@@ -71,7 +82,7 @@ function FolderPicker({ close }: { close(folder?: string): void }) {
             disabled={!options.length && !loading}
             onClick={() => withHighlighted((option) => option && close(folderOf(option)))}
           >
-            Use this folder
+            {t('Use this folder')}
           </Button>
         </>
       )}

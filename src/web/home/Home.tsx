@@ -13,6 +13,8 @@ import { type Draft, draftOf, EMPTY_DRAFT, NEW_THREAD } from '../composer/drafts
 import { newId } from '../composer/files.ts';
 import { agentList, client, onShownMachine, threadList, useShortPath } from '../connection/daemon.ts';
 import { IMPORT } from '../history/entries.tsx';
+import { Inbox, loadInbox, useIsInboxShown } from '../inbox/entries.tsx';
+import { t } from '../language/text.ts';
 import { lastCreated, outbox, type Pending, retry, submit } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
 import { IssueButton } from '../pull-request/entries.tsx';
@@ -21,20 +23,33 @@ import { chosenFolder, openComparison, openThread, openWhenCreated } from '../sh
 import { TopBar } from '../shell/TopBar.tsx';
 import { Button } from '../ui/Button.tsx';
 import { baseName, projectOf } from '../ui/format.ts';
-import { useIsNarrow } from '../ui/hooks.ts';
+import { useModule } from '../ui/hooks.ts';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
 import { placeIn, places, WorktreeMenu } from '../worktree/WorktreeMenu.tsx';
 import { pickFolder } from './FolderPicker.tsx';
-import { LatestThreads } from './LatestThreads.tsx';
 import { useWarmAgent } from './useWarmAgent.ts';
 
 const chosenAgent = new Stored<string | undefined>('agent', undefined);
 /** The last model and effort for each agent. The mode is not kept, so a permissive one is never reused unnoticed. */
 const chosenModels = new Stored<Record<string, Omit<SettingsChange, 'mode'>>>('models', {});
 
+/** Waits until it is known whether there are threads, and fetches the inbox meanwhile. */
+export function FirstPage() {
+  useModule(loadInbox);
+  const isKnown = useRef(false);
+  if (useIsInboxShown() !== undefined) isKnown.current = true;
+  return isKnown.current && <Home />;
+}
+
+/** Starts a thread. On the first page it does so in a few lines, above the inbox. */
 export function Home() {
+  const hasInbox = useIsInboxShown();
+  const scroller = useRef<HTMLDivElement>(null);
+  const [isComposing, setIsComposing] = useState(false);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: an inbox that appears later must not interrupt typing
+  useEffect(() => void (hasInbox && scroller.current?.focus()), []);
   const machine = useChosenMachine();
   useShowMachine(machine);
   const agents = useRealAgents();
@@ -53,7 +68,6 @@ export function Home() {
   const settings = { ...useAgent(agent).defaults, ...useStore(chosenModels)[agent], ...modes[agent] };
   const pending = useStore(outbox).filter(({ newThread }) => newThread);
   const shortPath = useShortPath();
-  const isNarrow = useIsNarrow();
 
   const [otherAgents, setOtherAgents] = useState<string[]>([]);
   const group = useRef<string>(undefined);
@@ -70,7 +84,7 @@ export function Home() {
       ),
     [],
   );
-  useCommands([{ label: 'Choose a folder', icon: Folder, run: chooseFolder }]);
+  useCommands([{ label: t('Choose a folder'), icon: Folder, run: chooseFolder }]);
 
   function change({ mode, ...patch }: SettingsChange) {
     const all = chosenModels.getState();
@@ -104,7 +118,9 @@ export function Home() {
     const tooPermissive = agents.find(({ name }) => compared.includes(name) && !modeFor(name));
     if (tooPermissive) {
       toast(
-        `${tooPermissive.label} has no mode as strict as this one. Choose another mode, or leave it out of the comparison.`,
+        t('{label} has no mode as strict as this one. Choose another mode, or leave it out of the comparison.', {
+          label: tooPermissive.label,
+        }),
       );
       return false;
     }
@@ -129,14 +145,18 @@ export function Home() {
 
   return (
     <div className="page">
-      <TopBar />
-      <div className="home">
-        <div className="column">
-          <h1>What shall we work on?</h1>
+      <TopBar>{hasInbox && <h1 className="inbox-heading">{t('Inbox')}</h1>}</TopBar>
+      <div
+        ref={scroller}
+        tabIndex={-1}
+        className={`home ${hasInbox ? 'with-inbox' : ''} ${isComposing ? 'composing' : ''}`}
+      >
+        <div className="column" onPointerUpCapture={() => setIsComposing(true)}>
+          {!hasInbox && <h1>{t('What shall we work on?')}</h1>}
           <div className="place-choice">
             <MachineChoice chosen={machine} />
             <Button look="quiet" className="folder-choice" icon={Folder} onClick={chooseFolder}>
-              <strong className="truncate">{cwd ? baseName(cwd) : 'Choose a folder'}</strong>
+              <strong className="truncate">{cwd ? baseName(cwd) : t('Choose a folder')}</strong>
               {cwd && <span className="truncate">{shortPath(cwd)}</span>}
               <ChevronDown />
             </Button>
@@ -154,12 +174,18 @@ export function Home() {
             onSubmit={(draft) => start(draft)}
             leading={<AgentPicker agent={agent} onChange={(name) => attempt(chooseAgent(name))} />}
           />
-          <div className="home-cards">
-            {isNarrow && <LatestThreads />}
-            <Readiness chosen={agent} />
-            <Demo />
-          </div>
+          {!hasInbox && (
+            <div className="home-cards">
+              <Readiness chosen={agent} />
+              <Demo />
+            </div>
+          )}
         </div>
+        {hasInbox && (
+          <div className="column">
+            <Inbox />
+          </div>
+        )}
       </div>
     </div>
   );
@@ -182,16 +208,17 @@ function Demo() {
   // Wait for the agent list, which is shown beside this card and would move it on arrival.
   if (!isListed) return null;
   return (
-    <section className="demo" aria-label="Demo">
+    <section className="demo" aria-label={t('Demo')}>
       <header>
-        <h2>New here?</h2>
+        <h2>{t('New here?')}</h2>
       </header>
       <p>
-        Watch an agent start background work, end its turn and wake by itself; the demo needs no account. Or import the
-        sessions that you began in a terminal.
+        {t(
+          'Watch an agent start background work, end its turn and wake by itself; the demo needs no account. Or import the sessions that you began in a terminal.',
+        )}
       </p>
       <Button icon={Play} disabled={isStarting} onClick={run}>
-        Run the demo
+        {t('Run the demo')}
       </Button>{' '}
       <Button look="quiet" icon={IMPORT.icon} onClick={IMPORT.run}>
         {IMPORT.label}

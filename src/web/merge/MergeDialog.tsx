@@ -20,12 +20,22 @@ import { BranchWord, Conflicts, FileNames } from './parts.tsx';
 
 const METHODS: Record<MergeMethod, string> = { merge: 'Merge commit', squash: 'Squash', rebase: 'Rebase' };
 
-/** With `isAlone`, the project's other threads are not offered. */
-export function showMerge(thread: ThreadSummary, isAlone: boolean) {
-  return showDialog((close) => <MergeDialog first={thread} isAlone={isAlone} close={() => close()} />);
+/** With `isAlone`, the project's other threads are not offered. Those in `also` start ticked. It is true once queued. */
+export function showMerge(thread: ThreadSummary, isAlone: boolean, also: ThreadSummary[] = []) {
+  return showDialog<true>((close) => (
+    <MergeDialog first={thread} {...{ isAlone, also }} close={() => close()} done={() => close(true)} />
+  ));
 }
 
-function MergeDialog({ first, isAlone, close }: { first: ThreadSummary; isAlone: boolean; close(): void }) {
+interface Props {
+  first: ThreadSummary;
+  isAlone: boolean;
+  also: ThreadSummary[];
+  close(): void;
+  done(): void;
+}
+
+function MergeDialog({ first, isAlone, also, close, done }: Props) {
   const all = useStore(threadList, ({ threads }) => threads) ?? [];
   const isOffered = (thread: ThreadSummary) =>
     thread.worktree &&
@@ -35,7 +45,7 @@ function MergeDialog({ first, isAlone, close }: { first: ThreadSummary; isAlone:
     thread.branchStatus?.state !== 'merged';
   const others = isAlone ? [] : all.filter(isOffered).sort((a, b) => a.createdAt - b.createdAt);
   const threads = [all.find(({ id }) => id === first.id) ?? first, ...others];
-  const [ticked, setTicked] = useState([first.id]);
+  const [ticked, setTicked] = useState([first, ...also].map(({ id }) => id));
   const chosen = ticked.flatMap((id) => threads.find((thread) => thread.id === id && !isQueued(thread)) ?? []);
   const [shown, setShown] = useState<Record<string, BranchDetails | undefined>>({});
   const [method, setMethod] = useFormDraft<MergeMethod>(`merge-method.${projectOf(first)}`, 'merge');
@@ -64,7 +74,7 @@ function MergeDialog({ first, isAlone, close }: { first: ThreadSummary; isAlone:
         const queued = await merge({ threadId, base, method, resolve, message: text, version: bound, check: declined });
         if (check && !queued.check) declined = false;
       }
-      close();
+      done();
       if (chosen.length > 1) toast(`${chosen.length} threads are in the merge queue.`);
     } catch (error) {
       setProblem(messageOf(error));

@@ -7,6 +7,7 @@ import { useAgent } from '../agents/agents.ts';
 import { Scrollable } from '../code/CodeBlock.tsx';
 import { isPressed, KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
+import { t } from '../language/text.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import type { Reply } from './reply.ts';
@@ -57,12 +58,12 @@ export function Card({ icon: Icon, asks, accept, refuse, extras, children }: Pro
   // If the card is folded, a shortcut only unfolds it. The user must see a request before answering it.
   const byKey = (action: Action) => () => (isFolded ? setIsFolded(false) : locked || action.run?.());
   useCommands([
-    { label: 'Go to the request', icon: Icon, keys: KEYS.goToRequest, run: focus },
+    { label: t('Go to the request'), icon: Icon, keys: KEYS.goToRequest, run: focus },
     { label: accept.label, keys: KEYS.accept, unlisted: true, run: byKey(accept) },
     { label: refuse.label, keys: KEYS.refuse, unlisted: true, run: byKey(refuse) },
   ]);
   return (
-    <section ref={card} className={`request ${isFolded ? 'folded' : ''}`} aria-label="Request">
+    <section ref={card} className={`request ${isFolded ? 'folded' : ''}`} aria-label={t('Request')}>
       <header>
         <Icon />
         <h2 className="truncate grow">
@@ -71,14 +72,14 @@ export function Card({ icon: Icon, asks, accept, refuse, extras, children }: Pro
               Subagent{' '}
               <button
                 type="button"
-                title="Show its transcript"
+                title={t('Show its transcript')}
                 onClick={() => pane.set({ kind: 'task', taskId: task.id })}
               >
                 {firstChars(task.title, 60)}
               </button>
             </>
           ) : request.taskId ? (
-            'A subagent'
+            t('A subagent')
           ) : (
             label
           )}{' '}
@@ -88,7 +89,7 @@ export function Card({ icon: Icon, asks, accept, refuse, extras, children }: Pro
         <IconButton
           className="small"
           icon={isFolded ? ChevronUp : ChevronDown}
-          label={isFolded ? 'Unfold the request' : 'Fold the request'}
+          label={isFolded ? t('Unfold the request') : t('Fold the request')}
           aria-expanded={!isFolded}
           onClick={() => setIsFolded(!isFolded)}
         />

@@ -2,6 +2,7 @@ import { MessageCircleQuestion } from 'lucide-react';
 import { type KeyboardEvent, useId, useState } from 'react';
 import type { Question } from '../../protocol/records.ts';
 import { isPressed } from '../commands/keys.ts';
+import { t } from '../language/text.ts';
 import { toggled } from '../ui/store.ts';
 import { Card, ReplyField, takesEnter, useRequest } from './Card.tsx';
 import type { Choice } from './reply.ts';
@@ -34,9 +35,9 @@ export function Questions({ questions }: { questions: Question[] }) {
   return (
     <Card
       icon={MessageCircleQuestion}
-      asks={questions.length > 1 ? `has ${questions.length} questions` : 'has a question'}
-      accept={{ label: 'Answer', run: unanswered < 0 ? send : undefined }}
-      refuse={{ label: 'Skip', run: () => answer({ decision: 'deny' }) }}
+      asks={questions.length > 1 ? t('has {count} questions', { count: questions.length }) : t('has a question')}
+      accept={{ label: t('Answer'), run: unanswered < 0 ? send : undefined }}
+      refuse={{ label: t('Skip'), run: () => answer({ decision: 'deny' }) }}
     >
       {questions.map((question, index) => (
         <QuestionFields
@@ -99,7 +100,7 @@ function QuestionFields({ question, elementId, choice, onChange, onEnter }: Prop
       ))}
       {!optionsOnly && (
         <ReplyField
-          label={options.length > 1 ? 'Something else' : 'Your answer'}
+          label={options.length > 1 ? t('Something else') : t('Your answer')}
           value={choice.own}
           isSecret={secret}
           onChange={(own) => onChange({ picked: multiple ? choice.picked : [], own })}

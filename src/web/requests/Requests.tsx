@@ -6,6 +6,7 @@ import type { Answer, Request } from '../../protocol/records.ts';
 import { Code, languageOf, Scrollable } from '../code/CodeBlock.tsx';
 import { Diffs } from '../code/Diffs.tsx';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { Markdown } from '../markdown/Markdown.tsx';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { focusComposer } from '../thread/sides.ts';
@@ -52,7 +53,7 @@ export function Requests() {
     trackAnswer(threadId, request.id, given, sending).catch((error) => {
       setAnsweringId(undefined);
       const isLate = hasCode(error, 'already_closed');
-      toast(isLate ? 'That request was already answered or withdrawn.' : messageOf(error));
+      toast(isLate ? t('That request was already answered or withdrawn.') : messageOf(error));
     });
   };
   const locked = answeringId === requestId || (settledId !== undefined && settledId !== requestId);
@@ -60,7 +61,7 @@ export function Requests() {
     <Button
       look="quiet"
       className="small"
-      title="Next request"
+      title={t('Next request')}
       onClick={() => setChosenId(requests[(index + 1) % requests.length]?.id)}
     >
       {index + 1} of {requests.length}
@@ -86,10 +87,10 @@ function Approval({ request: { title, command, diffs, input, reason, always } }:
   return (
     <Card
       icon={ShieldQuestion}
-      asks={onlyNamesFile ? 'asks to change a file' : 'asks for permission'}
-      accept={{ label: 'Allow once', run: () => answer({ decision: 'allow' }) }}
-      refuse={{ label: 'Deny', run: deny }}
-      extras={<NoteField label="Deny with a reason" onEnter={deny} />}
+      asks={onlyNamesFile ? t('asks to change a file') : t('asks for permission')}
+      accept={{ label: t('Allow once'), run: () => answer({ decision: 'allow' }) }}
+      refuse={{ label: t('Deny'), run: deny }}
+      extras={<NoteField label={t('Deny with a reason')} onEnter={deny} />}
     >
       {!onlyNamesFile && <h3>{revealed(title)}</h3>}
       {reason && <p className="muted">{revealed(reason)}</p>}
@@ -109,7 +110,7 @@ function Approval({ request: { title, command, diffs, input, reason, always } }:
             aria-describedby={alwaysId}
             onClick={() => answer({ decision: 'allow_always' })}
           >
-            Always allow
+            {t('Always allow')}
           </Button>
           <p id={alwaysId}>{revealed(always)}</p>
         </div>
@@ -127,14 +128,14 @@ function PlanApproval({ request: { plan, modes } }: { request: RequestOf<'plan'>
   return (
     <Card
       icon={ListTodo}
-      asks="proposes a plan"
-      accept={{ label: 'Approve plan', run: () => answer({ decision: 'allow', mode: mode?.id, message }) }}
-      refuse={{ label: 'Keep planning', run: refuse }}
+      asks={t('proposes a plan')}
+      accept={{ label: t('Approve plan'), run: () => answer({ decision: 'allow', mode: mode?.id, message }) }}
+      refuse={{ label: t('Keep planning'), run: refuse }}
       extras={
         <>
-          <NoteField label="Ask for changes" onEnter={refuse} />
+          <NoteField label={t('Ask for changes')} onEnter={refuse} />
           {mode && (
-            <MenuButton label="Permissions after approval" side="top" entries={entries}>
+            <MenuButton label={t('Permissions after approval')} side="top" entries={entries}>
               {mode.label}
               <ChevronDown />
             </MenuButton>

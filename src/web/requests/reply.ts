@@ -1,7 +1,9 @@
 // Stores what the user has typed or chosen on a request's card until the daemon has received the answer.
+
 import { useEffect } from 'react';
 import type { Answer, Request } from '../../protocol/records.ts';
 import { draftOf } from '../composer/drafts.ts';
+import { t } from '../language/text.ts';
 import { clearFormDraft, formDraftKeys, readFormDraft, useFormDraft, writeFormDraft } from '../ui/form-drafts.ts';
 import { toast } from '../ui/Toasts.tsx';
 
@@ -60,5 +62,5 @@ function addToDraft(threadId: string, words: string): void {
   // Another tab may have moved the text already.
   if (text.endsWith(words)) return;
   draft.set({ ...draft.getState(), text: text ? `${text}\n\n${words}` : words });
-  toast('The request closed before your reply was sent. That text is in your draft.');
+  toast(t('The request closed before your reply was sent. That text is in your draft.'));
 }

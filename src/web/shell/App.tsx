@@ -8,7 +8,7 @@ import { runShortcut, useCommands } from '../commands/registry.ts';
 import { showShortcuts } from '../commands/Shortcuts.tsx';
 import { connect, threadList, useConnectivity } from '../connection/daemon.ts';
 import { SignIn } from '../connection/SignIn.tsx';
-import { Home } from '../home/Home.tsx';
+import { FirstPage, Home } from '../home/Home.tsx';
 import { listenForNotifications, showNotifications } from '../notifications/listen.ts';
 import { startOutbox } from '../outbox/outbox.ts';
 import { showSearch } from '../search/Search.tsx';
@@ -91,7 +91,8 @@ function Shell() {
             <Route path="/threads/:id/*?" component={Threads} />
             <Route path="/compare/:group">{({ group }) => <Compare group={group} />}</Route>
             <Route path="/usage">{() => <Usage />}</Route>
-            <Route path="/" component={Home} />
+            <Route path="/new" component={Home} />
+            <Route path="/" component={FirstPage} />
             <Redirect to="/" replace />
           </Switch>
         </Boundary>

@@ -88,11 +88,17 @@ export function openComparison(group: string): void {
   goTo(`/compare/${group}`);
 }
 
+export function choosePlace(cwd: string, machine?: string): void {
+  chosenMachine.set(machine);
+  chosenFolder.set(cwd);
+}
+
 export function openNewThread(cwd?: string, machine?: string): void {
-  if (cwd) {
-    chosenMachine.set(machine);
-    chosenFolder.set(cwd);
-  }
+  if (cwd) choosePlace(cwd, machine);
+  goTo('/new');
+}
+
+export function openInbox(): void {
   goTo('/');
 }
 

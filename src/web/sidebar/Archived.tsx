@@ -1,5 +1,6 @@
 import { Archive } from 'lucide-react';
 import { useState } from 'react';
+import { t } from '../language/text.ts';
 import { openThread } from '../shell/routes.ts';
 import { showDialog } from '../ui/Dialog.tsx';
 import { formatTime, placeName } from '../ui/format.ts';
@@ -18,8 +19,8 @@ function Archived({ close }: { close(id?: string): void }) {
   const { found, error, isLoading } = useArchived(query, MAX_SHOWN);
   return (
     <Picker
-      title="Archived threads"
-      placeholder="Find an archived thread"
+      title={t('Archived threads')}
+      placeholder={t('Find an archived thread')}
       query={query}
       onQuery={setQuery}
       options={found.map(({ id, title, updatedAt, ...place }) => ({
@@ -30,7 +31,9 @@ function Archived({ close }: { close(id?: string): void }) {
         pick: () => close(id),
       }))}
       isPending={isLoading && !found.length}
-      empty={error ?? (isLoading ? 'Loading…' : query ? 'No archived thread matches.' : 'No thread is archived.')}
+      empty={
+        error ?? (isLoading ? t('Loading…') : query ? t('No archived thread matches.') : t('No thread is archived.'))
+      }
       onClose={close}
     />
   );

@@ -7,6 +7,7 @@ import {
   ChartColumn,
   ChevronRight,
   Command,
+  Inbox,
   Keyboard,
   MonitorSmartphone,
   PanelLeft,
@@ -24,12 +25,14 @@ import { useCommands } from '../commands/registry.ts';
 import { showShortcuts } from '../commands/Shortcuts.tsx';
 import { threadList, threadPages, useMayCall } from '../connection/daemon.ts';
 import { IMPORT } from '../history/entries.tsx';
+import { Projects, useIsInboxShown } from '../inbox/entries.tsx';
+import { t } from '../language/text.ts';
 import { showNotifications } from '../notifications/listen.ts';
 import { showDevices, showMachines } from '../remote/dialogs.ts';
 import { MachineBadge } from '../remote/machines.tsx';
 import { showSearch } from '../search/Search.tsx';
 import { THEMES, theme } from '../shell/appearance.ts';
-import { openNewThread, openThread, openUsage, useActiveThread } from '../shell/routes.ts';
+import { openInbox, openNewThread, openThread, openUsage, useActiveThread } from '../shell/routes.ts';
 import { useToggleSidebar } from '../shell/TopBar.tsx';
 import { needsUser } from '../thread/status.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -45,8 +48,8 @@ import { ThreadLink } from './ThreadLink.tsx';
 
 const HEIGHTS: Record<SidebarRow['kind'], number> = { heading: 40, project: 44, thread: 50, more: 32 };
 const collapsedProjects = new Stored<string[]>('collapsedProjects', []);
-const MACHINES = { label: 'Machines', icon: Server, run: showMachines };
-const DEVICES = { label: 'Devices', icon: Smartphone, run: showDevices };
+const MACHINES = { label: t('Machines'), icon: Server, run: showMachines };
+const DEVICES = { label: t('Devices'), icon: Smartphone, run: showDevices };
 
 /** While `hidden`, the sidebar renders nothing, but its keyboard shortcuts still work. */
 export function Sidebar({ hidden }: { hidden?: boolean }) {
@@ -56,6 +59,7 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
   const [unfolded, setUnfolded] = useState<ReadonlySet<string>>(new Set());
   const openId = useActiveThread();
   const toggleSidebar = useToggleSidebar();
+  const isInboxShown = useIsInboxShown();
   const mayCall = useMayCall();
   const elsewhere = [
     IMPORT,
@@ -76,10 +80,11 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
   }
   useCommands([
     ...elsewhere,
-    { label: 'Previous thread', keys: KEYS.previousThread, unlisted: true, run: () => step(-1) },
-    { label: 'Next thread', keys: KEYS.nextThread, unlisted: true, run: () => step(1) },
+    { label: t('Inbox'), icon: Inbox, keys: KEYS.inbox, run: openInbox },
+    { label: t('Previous thread'), keys: KEYS.previousThread, unlisted: true, run: () => step(-1) },
+    { label: t('Next thread'), keys: KEYS.nextThread, unlisted: true, run: () => step(1) },
     {
-      label: 'Next thread that needs you',
+      label: t('Next thread that needs you'),
       icon: BellDot,
       keys: KEYS.nextWaiting,
       run: () => step(1, threads?.filter(needsUser)),
@@ -89,28 +94,43 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
   if (hidden) return null;
   const away = machines?.filter(({ state }) => state === 'unreachable').map(({ name }) => name);
   return (
-    <nav className="sidebar" aria-label="Threads">
+    <nav className="sidebar" aria-label={t('Threads')}>
       <header>
         <Logo size={22} />
         <strong className="grow">Afterturn</strong>
-        <IconButton icon={PanelLeft} label="Hide threads" keys={KEYS.sidebar} onClick={toggleSidebar} />
+        <IconButton icon={PanelLeft} label={t('Hide threads')} keys={KEYS.sidebar} onClick={toggleSidebar} />
       </header>
       <div className="sidebar-actions">
+        {threads?.length !== 0 && (
+          <Button
+            look="quiet"
+            icon={Inbox}
+            keys={KEYS.inbox}
+            aria-current={isInboxShown ? 'page' : undefined}
+            onClick={openInbox}
+          >
+            {t('Inbox')}
+          </Button>
+        )}
         <Button look="quiet" icon={SquarePen} keys={KEYS.newThread} onClick={() => openNewThread()}>
-          New thread
+          {t('New thread')}
         </Button>
         <Button look="quiet" icon={Command} keys={KEYS.palette} onClick={showPalette}>
-          Go to…
+          {t('Go to…')}
         </Button>
         <Button look="quiet" icon={Search} keys={KEYS.search} onClick={() => showSearch()}>
-          Search
+          {t('Search')}
         </Button>
         <Button look="quiet" icon={ChartColumn} onClick={openUsage}>
-          Usage
+          {t('Usage')}
         </Button>
       </div>
       {threads?.length === 0 ? (
-        <p className="sidebar-empty">Your threads will show here, by project.</p>
+        <p className="sidebar-empty">{t('Your threads will show here, by project.')}</p>
+      ) : isInboxShown ? (
+        <div className="sidebar-rows">
+          <Projects threads={threads ?? []} />
+        </div>
       ) : (
         <Rows {...{ rows, openId }} hasOlder={!!next} unfold={(project) => setUnfolded(toggled(unfolded, project))} />
       )}
@@ -121,19 +141,19 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
       )}
       <footer>
         <Button look="quiet" icon={Archive} onClick={showArchived}>
-          Archived
+          {t('Archived')}
         </Button>
         <span className="grow" />
         <MenuButton
-          label={elsewhere.length > 1 ? 'Import, machines and devices' : 'Import'}
+          label={elsewhere.length > 1 ? t('Import, machines and devices') : t('Import')}
           side="top"
           icon={MonitorSmartphone}
           entries={() => elsewhere}
         />
-        <IconButton icon={Bell} label="Notifications" onClick={showNotifications} />
-        <IconButton className="keyboard-only" icon={Keyboard} label="Keyboard shortcuts" onClick={showShortcuts} />
+        <IconButton icon={Bell} label={t('Notifications')} onClick={showNotifications} />
+        <IconButton className="keyboard-only" icon={Keyboard} label={t('Keyboard shortcuts')} onClick={showShortcuts} />
         <MenuButton
-          label="Theme"
+          label={t('Theme')}
           side="top"
           icon={THEMES.find(({ id }) => id === chosenTheme)?.icon}
           entries={() =>
@@ -184,7 +204,7 @@ function Rows({ rows, openId, hasOlder, unfold }: RowsProps) {
       </div>
       {hasOlder && (
         <Button look="quiet" onClick={() => attempt(threadPages.loadMore())}>
-          Load older threads
+          {t('Load older threads')}
         </Button>
       )}
     </div>
@@ -206,7 +226,7 @@ function Project({ row }: { row: Extract<SidebarRow, { kind: 'project' }> }) {
       <IconButton
         className="small on-hover"
         icon={Plus}
-        label={`New thread in ${placeName(row)}`}
+        label={t('New thread in {place}', { place: placeName(row) })}
         onClick={() => openNewThread(cwd, machine)}
       />
     </>

@@ -5,6 +5,7 @@ import { Link } from 'wouter';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
 import { agentList } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { branchWord } from '../merge/open.ts';
 import { pullRequestWord } from '../pull-request/entries.tsx';
 import { openThread, threadPath } from '../shell/routes.ts';
@@ -33,8 +34,8 @@ export const ThreadLink = memo(function ThreadLink({ thread, namesProject, isOpe
       .join(' '),
     pullRequestWord(thread),
     namesProject && placeName(thread),
-    scripted ? 'Scripted' : (!isUsualAgent || thread.worktree?.group) && label,
-    thread.parentId ? 'Delegated' : thread.worktree && branchWord(thread),
+    scripted ? t('Scripted') : (!isUsualAgent || thread.worktree?.group) && label,
+    thread.parentId ? t('Delegated') : thread.worktree && branchWord(thread),
     formatAge(thread.updatedAt, now),
   ];
   const openMenu = (event: MouseEvent) => {
@@ -58,7 +59,7 @@ export const ThreadLink = memo(function ThreadLink({ thread, namesProject, isOpe
           {thread.unread && (
             <>
               <Dot tone="agent" />
-              <span className="sr-only">Unread</span>
+              <span className="sr-only">{t('Unread')}</span>
             </>
           )}
         </span>
@@ -70,7 +71,7 @@ export const ThreadLink = memo(function ThreadLink({ thread, namesProject, isOpe
       <MenuButton
         className="small on-hover"
         icon={Ellipsis}
-        label={`Actions for ${thread.title}`}
+        label={t('Actions for {title}', { title: thread.title })}
         entries={() => threadActions(thread)}
       />
     </>

@@ -1,4 +1,6 @@
 import type { ThreadSummary } from '../../protocol/records.ts';
+import { projectKey } from '../inbox/filter.ts';
+import { t } from '../language/text.ts';
 import { needsUser } from '../thread/status.tsx';
 import { projectOf } from '../ui/format.ts';
 
@@ -18,10 +20,6 @@ interface Folding {
   openId?: string;
 }
 
-function groupOf(thread: ThreadSummary): string {
-  return thread.machine ? `${thread.machine}:${projectOf(thread)}` : projectOf(thread);
-}
-
 /** Lists the threads that need the user, then the pinned ones, then each project. `threads` must be newest first. */
 export function sidebarRows(threads: ThreadSummary[], { collapsed, unfolded, openId }: Folding): SidebarRow[] {
   const needing: ThreadSummary[] = [];
@@ -30,14 +28,17 @@ export function sidebarRows(threads: ThreadSummary[], { collapsed, unfolded, ope
   for (const thread of threads) {
     if (needsUser(thread)) needing.push(thread);
     else if (thread.pinned) pinned.push(thread);
-    else if (!projects.get(groupOf(thread))?.push(thread)) projects.set(groupOf(thread), [thread]);
+    else if (!projects.get(projectKey(thread))?.push(thread)) projects.set(projectKey(thread), [thread]);
   }
 
   const rows: SidebarRow[] = [];
   const add = (list: ThreadSummary[], namesProject: boolean) => {
     for (const thread of list) rows.push({ kind: 'thread', key: thread.id, thread, namesProject });
   };
-  for (const [label, list] of Object.entries({ 'Needs you': needing, Pinned: pinned })) {
+  for (const [label, list] of [
+    [t('Needs you'), needing],
+    [t('Pinned'), pinned],
+  ] as const) {
     if (list.length) rows.push({ kind: 'heading', key: label, label });
     add(list, true);
   }

@@ -1,5 +1,7 @@
+import { placementOf } from '../../protocol/inbox.ts';
 import { isServing } from '../../protocol/is-serving.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
+import { t } from '../language/text.ts';
 import { Status, type Tone } from '../ui/marks.tsx';
 
 function endedBadly({ lastTurnStatus, check }: ThreadSummary): boolean {
@@ -7,22 +9,21 @@ function endedBadly({ lastTurnStatus, check }: ThreadSummary): boolean {
 }
 
 export function needsUser(thread: ThreadSummary): boolean {
-  if (thread.unreachable) return false;
-  if (thread.status === 'waiting' || thread.unattended?.pause) return true;
-  return thread.status !== 'running' && (thread.heldMessages > 0 || (thread.unread && endedBadly(thread)));
+  return !thread.unreachable && placementOf(thread).group === 'needs_you';
 }
 
 function statusOf(thread: ThreadSummary): [string, Tone] {
-  if (thread.unreachable) return ['Unreachable', 'idle'];
-  if (thread.status === 'waiting') return ['Needs you', 'waiting'];
-  if (thread.status === 'running') return ['Running', 'running'];
-  if (thread.heldMessages || thread.unattended?.pause) return ['Paused', 'waiting'];
-  if (thread.check?.state === 'checking') return ['Checking', 'running'];
-  if (thread.status === 'background' && thread.agentAtRest) return ['Watching', 'agent'];
-  if (thread.status === 'background') return ['Background', 'agent'];
-  if (thread.check?.state === 'gave_up') return ['Check failed', 'bad'];
-  if (endedBadly(thread)) return [thread.lastTurnStatus === 'failed' ? 'Failed' : 'Interrupted', 'bad'];
-  return isServing(thread) ? ['Serving', 'good'] : ['Idle', 'idle'];
+  if (thread.unreachable) return [t('Unreachable'), 'idle'];
+  if (thread.status === 'waiting') return [t('Needs you'), 'waiting'];
+  if (thread.status === 'running') return [t('Running'), 'running'];
+  if (thread.heldMessages || thread.unattended?.pause) return [t('Paused'), 'waiting'];
+  if (placementOf(thread).reason === 'question') return [t('Asks you'), 'waiting'];
+  if (thread.check?.state === 'checking') return [t('Checking'), 'running'];
+  if (thread.status === 'background' && thread.agentAtRest) return [t('Watching'), 'agent'];
+  if (thread.status === 'background') return [t('Background'), 'agent'];
+  if (thread.check?.state === 'gave_up') return [t('Check failed'), 'bad'];
+  if (endedBadly(thread)) return [thread.lastTurnStatus === 'failed' ? t('Failed') : t('Interrupted'), 'bad'];
+  return isServing(thread) ? [t('Serving'), 'good'] : [t('Idle'), 'idle'];
 }
 
 export function StatusWord({ thread }: { thread: ThreadSummary }) {
