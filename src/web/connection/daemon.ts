@@ -32,7 +32,8 @@ export const shownMachine = new Store<string | undefined>(undefined);
 export const ThreadMachine = createContext<{ name?: string } | undefined>(undefined);
 /** What is known of each machine that was shown, by name. This machine's name is empty. */
 const described = new Store<Record<string, Description | undefined>>({});
-const caller = new Store<{ paired?: boolean }>({ paired: true });
+/** What this machine's daemon says of itself and of this device. */
+const status = new Store<Pick<Output<'status'>, 'paired' | 'configProblems'>>({ paired: true });
 const newsListeners = new Set<(news: ListEvent) => void>();
 let follower: ListFollower | undefined;
 
@@ -49,9 +50,14 @@ export function connect(): () => void {
   shown.subscribe(() => threadList.set(shown.getState()));
   const ends = [
     onConnected(recover),
-    onConnected(describeCaller),
+    onConnected(loadStatus),
     onConnected(describeShown),
     shownMachine.subscribe(describeShown),
+    onNews((news) => {
+      if (news.type !== 'config') return;
+      describeMachine(news.machine);
+      loadStatus();
+    }),
   ];
   return () => {
     for (const end of ends) end();
@@ -69,18 +75,20 @@ export function onShownMachine(): { machine?: string } {
   return { machine: shownMachine.getState() };
 }
 
-function describeCaller(): void {
+function loadStatus(): void {
   client.call('status').then(
-    ({ paired }) => caller.set({ paired }),
+    (answer) => status.set(answer),
     () => {},
   );
 }
 
 /** Tells which calls this device may make. Until the daemon answers, it assumes the limits of a paired device. */
 export function useMayCall(): (name: CallName) => boolean {
-  const known = useStore(caller);
+  const known = useStore(status);
   return (name) => mayCall(known, name);
 }
+
+export const useHasConfigProblem = () => useStore(status, ({ configProblems }) => !!configProblems?.length);
 
 function describeShown(): void {
   const known = described.getState()[shownMachine.getState() ?? '']?.agents;

@@ -1,5 +1,15 @@
 import './shell.css';
-import { Archive, Bell, ChartColumn, GitBranch, Keyboard, PanelLeft, SquarePen, TextSearch } from 'lucide-react';
+import {
+  Archive,
+  Bell,
+  ChartColumn,
+  GitBranch,
+  Keyboard,
+  PanelLeft,
+  Settings2,
+  SquarePen,
+  TextSearch,
+} from 'lucide-react';
 import { useEffect, useLayoutEffect } from 'react';
 import { Redirect, Route, Switch, useLocation } from 'wouter';
 import { KEYS } from '../commands/keys.ts';
@@ -9,6 +19,7 @@ import { showShortcuts } from '../commands/Shortcuts.tsx';
 import { connect, threadList, useConnectivity } from '../connection/daemon.ts';
 import { SignIn } from '../connection/SignIn.tsx';
 import { FirstPage, Home } from '../home/Home.tsx';
+import { t } from '../language/text.ts';
 import { listenForNotifications, showNotifications } from '../notifications/listen.ts';
 import { startOutbox } from '../outbox/outbox.ts';
 import { showSearch } from '../search/Search.tsx';
@@ -25,11 +36,12 @@ import { useStore } from '../ui/store.ts';
 import { Toasts } from '../ui/Toasts.tsx';
 import { showWorktrees } from '../worktree/entries.tsx';
 import { sidebarHidden, THEMES, theme } from './appearance.ts';
-import { drawerOpen, openNewThread, openUsage, useActiveThread } from './routes.ts';
+import { drawerOpen, openNewThread, openSettings, openUsage, useActiveThread } from './routes.ts';
 import { useToggleSidebar } from './TopBar.tsx';
 
 const PREPARE_AFTER_MS = 4000;
 const Usage = onDemand(async () => (await import('../usage/Usage.tsx')).Usage, 'Usage');
+const Settings = onDemand(async () => (await import('../settings/Settings.tsx')).Settings, t('Settings'));
 const Compare = onDemand(async () => (await import('../review/Compare.tsx')).Compare, 'The comparison');
 
 /** Fetches what the page will need while the daemon is down. A failure is ignored, as the page works without it. */
@@ -70,6 +82,7 @@ function Shell() {
     { label: 'Worktrees', icon: GitBranch, run: showWorktrees },
     { label: 'Notifications', icon: Bell, run: showNotifications },
     { label: 'Usage', icon: ChartColumn, run: openUsage },
+    { label: t('Settings'), icon: Settings2, run: () => openSettings() },
     { label: 'Keyboard shortcuts', icon: Keyboard, keys: KEYS.help, run: showShortcuts },
     ...THEMES.map(({ id, label, icon }) => ({ label, icon, run: () => theme.set(id) })),
   ]);
@@ -91,6 +104,7 @@ function Shell() {
             <Route path="/threads/:id/*?" component={Threads} />
             <Route path="/compare/:group">{({ group }) => <Compare group={group} />}</Route>
             <Route path="/usage">{() => <Usage />}</Route>
+            <Route path="/settings/:section?">{({ section }) => <Settings section={section} />}</Route>
             <Route path="/new" component={Home} />
             <Route path="/" component={FirstPage} />
             <Redirect to="/" replace />

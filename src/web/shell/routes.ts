@@ -102,6 +102,10 @@ export function openInbox(): void {
   goTo('/');
 }
 
+export function openSettings(section?: string): void {
+  goTo(section ? `/settings/${section}` : '/settings');
+}
+
 export function openUsage(): void {
   goTo('/usage');
 }

@@ -14,6 +14,7 @@ import {
   Plus,
   Search,
   Server,
+  Settings2,
   Smartphone,
   SquarePen,
   Unplug,
@@ -23,7 +24,7 @@ import { KEYS } from '../commands/keys.ts';
 import { showPalette } from '../commands/Palette.tsx';
 import { useCommands } from '../commands/registry.ts';
 import { showShortcuts } from '../commands/Shortcuts.tsx';
-import { threadList, threadPages, useMayCall } from '../connection/daemon.ts';
+import { threadList, threadPages, useHasConfigProblem, useMayCall } from '../connection/daemon.ts';
 import { IMPORT } from '../history/entries.tsx';
 import { Projects, useIsInboxShown } from '../inbox/entries.tsx';
 import { t } from '../language/text.ts';
@@ -32,13 +33,13 @@ import { showDevices, showMachines } from '../remote/dialogs.ts';
 import { MachineBadge } from '../remote/machines.tsx';
 import { showSearch } from '../search/Search.tsx';
 import { THEMES, theme } from '../shell/appearance.ts';
-import { openInbox, openNewThread, openThread, openUsage, useActiveThread } from '../shell/routes.ts';
+import { openInbox, openNewThread, openSettings, openThread, openUsage, useActiveThread } from '../shell/routes.ts';
 import { useToggleSidebar } from '../shell/TopBar.tsx';
 import { needsUser } from '../thread/status.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { baseName, placeName } from '../ui/format.ts';
 import { MenuButton } from '../ui/Menu.tsx';
-import { Logo } from '../ui/marks.tsx';
+import { Logo, Status } from '../ui/marks.tsx';
 import { Stored } from '../ui/storage.ts';
 import { toggled, useStore } from '../ui/store.ts';
 import { attempt } from '../ui/Toasts.tsx';
@@ -60,6 +61,7 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
   const openId = useActiveThread();
   const toggleSidebar = useToggleSidebar();
   const isInboxShown = useIsInboxShown();
+  const hasConfigProblem = useHasConfigProblem();
   const mayCall = useMayCall();
   const elsewhere = [
     IMPORT,
@@ -123,6 +125,10 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
         </Button>
         <Button look="quiet" icon={ChartColumn} onClick={openUsage}>
           {t('Usage')}
+        </Button>
+        <Button look="quiet" icon={Settings2} onClick={() => openSettings()}>
+          {t('Settings')}
+          {hasConfigProblem && <Status word={t('Not applied')} tone="bad" />}
         </Button>
       </div>
       {threads?.length === 0 ? (
