@@ -47,7 +47,9 @@ export function withPrompt(command: Command): Command {
 }
 
 export function withMessage(command: Command): Command {
-  return withPrompt(command).option('-q, --quiet', "print only the agent's text and what needs an answer");
+  return withPrompt(command)
+    .option('--saved <name>', "begin with this saved prompt; a project's is project:NAME")
+    .option('-q, --quiet', "print only the agent's text and what needs an answer");
 }
 
 export interface CheckOptions {

@@ -9,6 +9,7 @@ const COMMAND_FILES: Record<string, Record<string, LoadFile>> = {
   'Start and follow': {
     run: () => import('./commands/run.ts'),
     send: () => import('./commands/send.ts'),
+    prompt: () => import('./commands/prompt.ts'),
     watch: () => import('./commands/watch.ts'),
     wait: () => import('./commands/wait.ts'),
     demo: () => import('./commands/demo.ts'),

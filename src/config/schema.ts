@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { AlertKind } from '../protocol/notifications.ts';
+import { PromptsByName } from '../protocol/prompts.ts';
 import { UnattendedLimits } from '../protocol/unattended.ts';
 import { expandHome } from '../system/paths.ts';
 
@@ -110,6 +111,7 @@ export const ConfigFile = z.strictObject({
   pullRequestBots: z.array(word).optional().describe('Bots whose comments may wake an agent. Default: none'),
   unattended: UnattendedLimits.optional().describe('The limits of automatic work. A thread can have its own'),
   notify: z.array(Hook).optional().describe('Commands and webhooks that get each notification. Default: none'),
+  prompts: PromptsByName.optional().describe('Saved prompts by name, which the composer lists after a /'),
   delegation: z.boolean().optional().describe('Offer agents the tools to hand work to other agents. Default: true'),
   agents: z.record(z.string().regex(/^[a-z][a-z0-9_-]*$/, 'use lower-case letters, digits, - and _'), Agent).optional(),
 });

@@ -48,6 +48,9 @@ export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. 
   // Commands and webhooks for when a thread needs you, fails or is done. \`afterturn notifications test\` tries them.
   // "notify": [{ "command": ["my-notifier"] }, { "webhook": "https://example.com/hook", "on": ["request", "failed"] }],
 
+  // Saved prompts. Typing /review in the web app puts this text into the message.
+  // "prompts": { "review": "Review the uncommitted changes." },
+
   // Whether agents are offered the tools to hand work to other agents.
   // "delegation": true,
 

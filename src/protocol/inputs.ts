@@ -269,6 +269,7 @@ export const INPUTS = {
       .describe('Only messages with this `hold`'),
   }),
   sendMessageNow: z.strictObject({ whenBusy: WhenBusy.extract(['steer', 'interrupt']).optional() }),
+  listSavedPrompts: z.strictObject({ cwd: path.optional().describe("Also list the prompts of this folder's project") }),
   listRecentPrompts: z.strictObject({ thread: z.uuid().optional().describe("This thread's prompts come first") }),
   uploadAttachment: z.strictObject({ name: z.string().min(1).max(255), mediaType: name }),
   search: z.strictObject({

@@ -7,6 +7,7 @@ import { BranchState, FileList, Patch, Setup } from './git.ts';
 import { AgentProblem, ImportJob, ListedSession } from './imports.ts';
 import { BranchDetails, Merge } from './merge.ts';
 import { Notification } from './notifications.ts';
+import { SavedPrompt } from './prompts.ts';
 import { Issue, PullRequest, PullRequestDetails } from './pull-requests.ts';
 import { Attachment, Item, ItemPage, Message, Task, Thread, ThreadSummary, TurnPage, TurnRecord } from './records.ts';
 import { Device, Machine, TailscaleState } from './remote.ts';
@@ -235,6 +236,13 @@ export const OUTPUTS = {
   restoreMessage: call('Put a withdrawn message back in its place', receipt),
   sendMessageNow: call('Send a queued message now. On a busy thread it joins the running turn by default', receipt),
   resumeQueue: call('Resume the queue, so that held messages are sent', done),
+  listSavedPrompts: call(
+    "The user's saved prompts, then the project's. `changeConfig` and `changeProjectFile` change them",
+    z.object({
+      prompts: z.array(SavedPrompt),
+      problems: z.array(z.string()).describe('What is wrong with their files'),
+    }),
+  ),
   listRecentPrompts: call(
     'The distinct messages that the user has sent lately, the newest first',
     z.object({ prompts: z.array(z.object({ threadId: z.string(), text: z.string(), at: z.number() })) }),

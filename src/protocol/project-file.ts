@@ -1,6 +1,7 @@
 // The schema of a project's `.afterturn.json`. Other keys are ignored, because a teammate may have a newer Afterturn.
 import { z } from 'zod';
 import type { CommandName } from './project-commands.ts';
+import { PromptsByName } from './prompts.ts';
 
 const MAX_COMMAND_CHARS = 10_000;
 
@@ -17,5 +18,6 @@ const commands = { setup: command, run: command, check: command, teardown: comma
 
 export const ProjectFile = z.object({
   ...commands,
+  prompts: PromptsByName.optional(),
 });
 export type ProjectFile = z.infer<typeof ProjectFile>;

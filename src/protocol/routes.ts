@@ -96,6 +96,7 @@ export const ROUTES = {
   getAttachment: { http: 'GET /threads/:threadId/attachments/:attachmentId', who: 'paired', bytesOut: true },
   getPicture: { http: 'GET /threads/:threadId/picture', who: 'paired', bytesOut: true },
 
+  listSavedPrompts: { http: 'GET /prompts', who: 'paired' },
   listRecentPrompts: { http: 'GET /prompts/recent', who: 'paired' },
 
   getThreadTools: { http: 'GET /threads/:threadId/tools', who: 'paired' },

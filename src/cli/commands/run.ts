@@ -17,6 +17,7 @@ import {
   withVerbose,
   withWorktree,
 } from '../options.ts';
+import { withSaved } from '../saved-prompt.ts';
 import { report } from '../text/output.ts';
 import { withTrust } from '../trust.ts';
 import { createThread, showWorktree, type WorktreeOptions } from '../worktree.ts';
@@ -29,6 +30,7 @@ interface RunOptions extends MessageOptions, CheckOptions, Settings, WorktreeOpt
   title?: string;
   detach?: boolean;
   issue?: string;
+  saved?: string;
 }
 
 export function define(program: Command): void {
@@ -54,16 +56,18 @@ async function run(words: string[], options: RunOptions): Promise<void> {
   if (!options.worktree && (options.branch || options.base || options.setup))
     throw new AfterturnError('invalid_input', '--branch, --base and --setup are about a worktree. Add --worktree.');
   const issue = options.issue === undefined ? undefined : await readIssue(options.issue, options);
+  const hasText = !!issue || options.saved !== undefined;
   const message = {
     check: checkOf(options),
-    ...(await draft(issue && !words.length ? [''] : words, options.attach, !!issue)),
+    ...(await draft(hasText && !words.length ? [''] : words, options.attach, hasText)),
   };
+  const place = placeOf(options.cwd, options.machine);
+  message.text = await withSaved(message.text, options.saved, place);
   if (issue) message.text = [message.text, issue.prompt].filter(Boolean).join('\n\n');
   const client = await daemon();
   const { agent, model, effort, mode } = options;
   // A worktree needs the title now, because its branch is named after it.
   const title = options.title ?? issue?.title ?? (options.worktree ? titleOf(message) : undefined);
-  const place = placeOf(options.cwd, options.machine);
   const threadId = randomUUID();
   const thread = { id: threadId, ...place, agent, title, model, effort, mode };
   const made = await createThread(client, thread, options);

@@ -6,12 +6,14 @@ import { followAnswer, type MessageOptions, receiptFor } from '../live/answer.ts
 import { currentSeq } from '../live/follow.ts';
 import { deliver, draft } from '../message.ts';
 import { type CheckOptions, checkOf, withCheck, withFollowing, withMessage, withVerbose } from '../options.ts';
+import { withSaved } from '../saved-prompt.ts';
 import { shortId } from '../text/format.ts';
 import { report } from '../text/output.ts';
 import { withTrust } from '../trust.ts';
 
 interface SendOptions extends MessageOptions, CheckOptions {
   follow?: boolean;
+  saved?: string;
   whenBusy?: WhenBusy;
 }
 
@@ -34,8 +36,13 @@ export function define(program: Command): void {
 }
 
 async function send(name: string, words: string[], options: SendOptions): Promise<void> {
-  const message = { check: checkOf(options), ...(await draft(words, options.attach)) };
+  const hasText = options.saved !== undefined;
+  const message = {
+    check: checkOf(options),
+    ...(await draft(hasText && !words.length ? [''] : words, options.attach, hasText)),
+  };
   const { client, threadId, summary } = await importedThread(name, { required: true });
+  message.text = await withSaved(message.text, options.saved, summary);
   const afterSeq = currentSeq(await currentState({ client, threadId }));
   await withTrust(client, summary, options, () => deliver(client, threadId, message, options.whenBusy));
   const sent = { client, threadId, messageId: message.id, afterSeq };

@@ -1,9 +1,36 @@
+import { messageOf } from '../../protocol/errors.ts';
+import type { SavedPrompt } from '../../protocol/prompts.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Core, Feature } from '../core/feature.ts';
+import { existingFolder } from '../folders/folders.ts';
+
+function listed(scope: SavedPrompt['scope'], byName: Record<string, string> = {}): SavedPrompt[] {
+  return Object.entries(byName).map(([name, text]) => ({ name, text, scope }));
+}
+
+/** A folder that is gone must not hide the user's own prompts. */
+async function ofProject(cwd: string) {
+  const { projectAt } = await import('../commands/approval.ts');
+  const { projectSettings } = await import('../../workspace/project-file.ts');
+  try {
+    const { values, problems } = await projectSettings((await projectAt(existingFolder(cwd))).root);
+    return { prompts: listed('project', values.prompts), problems };
+  } catch (error) {
+    return { prompts: [], problems: [messageOf(error)] };
+  }
+}
 
 export function promptsFeature(parts: Core & { agents: Agents }) {
-  const { store, agents } = parts;
+  const { store, agents, config } = parts;
   const calls = {
+    async listSavedPrompts({ cwd }) {
+      const { prompts, problems } = cwd ? await ofProject(cwd) : { prompts: [], problems: [] };
+      return {
+        prompts: [...listed('user', config.current.prompts), ...prompts],
+        problems: [...config.problems, ...problems],
+      };
+    },
+
     async listRecentPrompts({ thread }) {
       const { recentPrompts, threadsToRecall } = await import('../../store/recent-prompts.ts');
       // The demo writes its own messages.

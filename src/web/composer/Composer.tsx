@@ -16,13 +16,16 @@ import { useAgent, useCatalog } from '../agents/agents.ts';
 import { SettingPickers, type SettingsChange } from '../agents/SettingPickers.tsx';
 import { isComposing, isPressed, isSendPressed, KEYS, keyLabels } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
+import { threadList } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { pickPrompt } from '../prompts/entries.ts';
+import { expanded, useSavedPrompts } from '../prompts/saved.ts';
 import { activeThread } from '../shell/routes.ts';
 import { CheckButton, CheckField } from '../triggers/entries.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { plural } from '../ui/format.ts';
 import { hasScreenKeyboard, isTouchScreen } from '../ui/hooks.ts';
-import { Options, useOptions } from '../ui/Options.tsx';
+import { matches, Options, useOptions } from '../ui/Options.tsx';
 import { useStore } from '../ui/store.ts';
 import { toast } from '../ui/Toasts.tsx';
 import { useCompletions } from './completions.ts';
@@ -66,16 +69,22 @@ export function Composer(props: Props) {
   const catalog = useCatalog(agent, cwd, isWanted, needsDefaults);
   const { attach, fold, isDropping, isReading } = useAttaching(draftKey);
   const recall = useRecall(draftKey);
-  /** A send that waits until a paste or a file has been stored. */
-  const [delayed, setDelayed] = useState<{ steer: boolean }>();
+  /** A send that waits until a file has been stored, or until it is known whether its `/name` is a saved prompt. */
+  const [delayed, setDelayed] = useState<{ text: string; steer: boolean }>();
   const beforeCaret = caret === undefined ? '' : text.slice(0, caret);
   const { ownCommand } = props;
   const agentCommands = catalog.value?.commands.filter(({ name }) => name !== ownCommand?.name) ?? [];
   const commands = agentCommands.concat(ownCommand ?? []);
-  const { options, isPending } = useCompletions(beforeCaret, { cwd, commands, replace });
+  const isLive = useStore(threadList, ({ connectivity }) => connectivity === 'live');
+  const saved = useSavedPrompts(cwd, text.startsWith('/') && isLive);
+  const { prompts } = saved;
+  // A prompt must not win only because the agent's command of that name is not listed yet.
+  const mayBePrompt = prompts.some(({ name }) => matches(text.slice(1).split(/\s/, 1)[0] ?? '', name));
+  const isLoading = saved.isPending || (mayBePrompt && catalog.loading);
+  const { options, isPending } = useCompletions(beforeCaret, { cwd, commands, prompts, isLoading, replace });
   const list = useOptions(options, beforeCaret, { isPending, onNoOption: () => hasScreenKeyboard() || send(false) });
   const canSend = (text.trim() !== '' || files.length > 0) && !isReading;
-  const steerLabel = capabilities?.steer === false ? 'Interrupt' : 'Steer';
+  const steerLabel = capabilities?.steer === false ? t('Interrupt') : t('Steer');
 
   useEffect(() => {
     if (!isTouchScreen() && (activeThread() ?? NEW_THREAD) === draftKey) field.current?.focus();
@@ -92,11 +101,11 @@ export function Composer(props: Props) {
     return continuedDraft.subscribe(() => continuedDraft.getState().threadId === draftKey && queueMicrotask(toEnd));
   }, [draftKey]);
   useEffect(() => {
-    if (!delayed || isReading) return;
+    if (!delayed || isReading || isLoading) return;
     setDelayed(undefined);
-    send(delayed.steer);
+    if (delayed.text === text) send(delayed.steer);
   });
-  useCommands([{ label: 'Saved and earlier prompts', icon: History, run: () => pickPrompt(draftKey, cwd) }]);
+  useCommands([{ label: t('Saved and earlier prompts'), icon: History, run: () => pickPrompt(draftKey, cwd) }]);
   useLayoutEffect(() => {
     if (!field.current || CSS.supports('field-sizing', 'content')) return;
     field.current.style.height = 'auto';
@@ -117,12 +126,18 @@ export function Composer(props: Props) {
   }
 
   function send(steer: boolean) {
-    if (isReading) return setDelayed({ steer });
+    if (isReading || isLoading) return setDelayed({ text, steer });
     if (!canSend) return;
+    // A saved prompt is only put into the text, so that the user sees what will be sent.
+    const whole = expanded(
+      text,
+      prompts.filter(({ name }) => !commands.some((command) => command.name === name)),
+    );
+    if (whole !== undefined) return setDraftText(draftKey, whole);
     if (text.length > LIMITS.messageChars) {
       return toast(`A message can have at most ${plural(LIMITS.messageChars, 'character')}. Attach a file instead.`);
     }
-    if (check && !check.command.trim()) return toast('Give the check a command, or remove it.');
+    if (check && !check.command.trim()) return toast(t('Give the check a command, or remove it.'));
     if (onSubmit({ text: text.trim(), files, check }, steer)) finishDraft(draftKey);
   }
 
@@ -152,13 +167,13 @@ export function Composer(props: Props) {
 
   return (
     <div className={`composer ${isDropping ? 'dropping' : ''}`}>
-      <Options list={list} label="Completions" />
+      <Options list={list} label={t('Completions')} />
       <DraftFiles {...{ draftKey, files }} />
       {recall.hasDraftAside && (
         <p className="composer-aside">
           Your draft is set aside.
           <Button look="quiet" className="small" onClick={recall.backToDraft}>
-            Back to the draft
+            {t('Back to the draft')}
           </Button>
         </p>
       )}
@@ -167,13 +182,13 @@ export function Composer(props: Props) {
       )}
       <textarea
         ref={field}
-        aria-label="Message"
+        aria-label={t('Message')}
         {...list.field}
         rows={1}
         placeholder={
           busy
             ? `Queue a message${isTouchScreen() ? '' : `, or ${steerLabel.toLowerCase()} with ${keyLabels(KEYS.steer)}`}`
-            : 'Ask anything. @ for files, / for commands'
+            : t('Ask anything. @ for files, / for commands')
         }
         value={text}
         onChange={({ target }) => edit(target)}
@@ -184,7 +199,7 @@ export function Composer(props: Props) {
       />
       {check && <CheckField draft={draft} cwd={cwd} onEnter={() => send(false)} />}
       <div className="composer-bar">
-        <IconButton icon={Plus} label="Attach files" onClick={() => chooser.current?.click()} />
+        <IconButton icon={Plus} label={t('Attach files')} onClick={() => chooser.current?.click()} />
         <input
           ref={chooser}
           type="file"
@@ -195,7 +210,7 @@ export function Composer(props: Props) {
             target.value = '';
           }}
         />
-        <IconButton icon={History} label="Saved and earlier prompts" onClick={() => pickPrompt(draftKey, cwd)} />
+        <IconButton icon={History} label={t('Saved and earlier prompts')} onClick={() => pickPrompt(draftKey, cwd)} />
         <CheckButton draft={draft} busy={busy} />
         <div className="composer-settings">
           {props.leading}
@@ -216,7 +231,7 @@ export function Composer(props: Props) {
           <IconButton
             look="primary"
             icon={busy ? ListEnd : ArrowUp}
-            label={busy ? 'Queue' : 'Send'}
+            label={busy ? t('Queue') : t('Send')}
             keys={KEYS.send}
             disabled={!canSend}
             onClick={() => send(false)}

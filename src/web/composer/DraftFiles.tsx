@@ -4,6 +4,7 @@ import { useEffect, useEffectEvent, useState } from 'react';
 import { LIMITS } from '../../protocol/limits.ts';
 import { PASTE_TYPE } from '../../protocol/pastes.ts';
 import { isPicture } from '../../protocol/pictures.ts';
+import { t } from '../language/text.ts';
 import { threadAt } from '../thread/sides.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { useAsync } from '../ui/hooks.ts';
@@ -42,7 +43,11 @@ export function useAttaching(draftKey: string) {
     const room = roomLeft();
     const all = [...files];
     if (all.length > room)
-      toast(`A message can have at most ${LIMITS.attachmentsPerMessage} files. Send the rest in another message.`);
+      toast(
+        t('A message can have at most {attachmentsPerMessage} files. Send the rest in another message.', {
+          attachmentsPerMessage: LIMITS.attachmentsPerMessage,
+        }),
+      );
     for (const file of all.slice(0, Math.max(0, room))) attempt(add(file));
   }
 
@@ -68,7 +73,7 @@ export function DraftFiles({ draftKey, files }: { draftKey: string; files: Local
   const show = (file: LocalFile) =>
     attempt(loadPasteDialog().then(({ showDraftPaste }) => showDraftPaste(draftKey, file)));
   return (
-    <ul className="bare-list draft-files" aria-label="Attached files">
+    <ul className="bare-list draft-files" aria-label={t('Attached files')}>
       {files.map((file) => (
         <li key={file.id}>
           {file.mediaType === PASTE_TYPE ? (
@@ -82,7 +87,7 @@ export function DraftFiles({ draftKey, files }: { draftKey: string; files: Local
           <IconButton
             className="small"
             icon={X}
-            label={`Remove ${file.name}`}
+            label={t('Remove {name}', { name: file.name })}
             onClick={() => removeFromDraft(draftKey, file)}
           />
         </li>

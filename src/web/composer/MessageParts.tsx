@@ -1,6 +1,10 @@
 // What the conversation shows of a user's message besides its text: folded pastes, and ways to reuse it.
 import './message-parts.css';
-import { CopyButton } from '../ui/Button.tsx';
+import { BookmarkPlus } from 'lucide-react';
+import { t } from '../language/text.ts';
+import { savePromptFrom } from '../prompts/entries.ts';
+import { useThread } from '../thread/context.ts';
+import { CopyButton, IconButton } from '../ui/Button.tsx';
 import { attempt } from '../ui/Toasts.tsx';
 import { linesIn, loadPasteDialog, PasteButton } from './pastes.tsx';
 
@@ -21,9 +25,16 @@ export function SentPastes({ pastes }: { pastes: string[] }) {
 }
 
 export function MessageActions({ text }: { text: string }) {
+  const cwd = useThread((thread) => thread.cwd);
   return (
     <div className="message-actions">
-      <CopyButton label="Copy message" text={text} />
+      <IconButton
+        className="small"
+        icon={BookmarkPlus}
+        label={t('Save as a prompt')}
+        onClick={() => savePromptFrom(text, cwd)}
+      />
+      <CopyButton label={t('Copy message')} text={text} />
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { costParts, costSum } from '../../client/cost.ts';
 import { accountText } from '../../protocol/account.ts';
 import { agentList, client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { formatCompact, formatCost } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
@@ -27,13 +28,13 @@ export function Meter() {
   const details = [
     context && `Context: ${used}${windowTokens ? ` of ${formatCompact(windowTokens)}` : ''} tokens`,
     account && `Paid by: ${accountText(account)}`,
-    sum ? `Cost so far: ${sum}` : error,
+    sum ? t('Cost so far: {sum}', { sum }) : error,
     ...(cost ? costParts(cost, formatCost, labelOf) : []),
   ].filter((line) => line !== undefined);
   // The button has little room, so "+ unknown" is shortened to "+".
-  const figure = cost?.costUsd ? sum?.replace(' + unknown', '+') : !context && 'Cost unknown';
+  const figure = cost?.costUsd ? sum?.replace(' + unknown', '+') : !context && t('Cost unknown');
   return (
-    <MenuButton className="meter" label="Context and cost" side="top" entries={() => details}>
+    <MenuButton className="meter" label={t('Context and cost')} side="top" entries={() => details}>
       {percent !== undefined && (
         <svg viewBox="0 0 16 16" aria-hidden className={percent >= 80 ? 'tone-waiting' : undefined}>
           <circle cx="8" cy="8" r="6" />

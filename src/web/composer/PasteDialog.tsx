@@ -1,4 +1,5 @@
 import './paste-dialog.css';
+import { t } from '../language/text.ts';
 import { PlainText } from '../markdown/Markdown.tsx';
 import { Button, CopyButton } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -8,14 +9,14 @@ import { type LocalFile, readFile } from './files.ts';
 /** Shows a paste. Resolves with true if the user wants it back in the text. */
 export function showPaste(text: string, offersInline = false) {
   return showDialog<true>((close) => (
-    <Dialog title="Pasted text" className="wide-dialog" onClose={close}>
+    <Dialog title={t('Pasted text')} className="wide-dialog" onClose={close}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <section className="pasted-text" aria-label="Text" tabIndex={0} data-autofocus>
+      <section className="pasted-text" aria-label={t('Text')} tabIndex={0} data-autofocus>
         <PlainText text={text} />
       </section>
       <div className="actions">
-        <CopyButton label="Copy" text={text} />
-        {offersInline && <Button onClick={() => close(true)}>Put back inline</Button>}
+        <CopyButton label={t('Copy')} text={text} />
+        {offersInline && <Button onClick={() => close(true)}>{t('Put back inline')}</Button>}
       </div>
     </Dialog>
   ));

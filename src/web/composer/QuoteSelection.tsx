@@ -3,6 +3,7 @@ import { TextQuote } from 'lucide-react';
 import { type RefObject, useEffect, useState } from 'react';
 import { KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
+import { t } from '../language/text.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
 import { isTouchScreen } from '../ui/hooks.ts';
@@ -77,7 +78,7 @@ export function QuoteSelection({ list }: { list: RefObject<HTMLElement | null> }
   const isMain = !list.current?.closest('.side-pane');
   useCommands([
     (isMain || selected) && {
-      label: selected ? 'Quote the selection' : 'Quote the last reply',
+      label: selected ? t('Quote the selection') : t('Quote the last reply'),
       icon: TextQuote,
       keys: KEYS.quote,
       run: () => (selected ? quote(selected.text) : getSelection()?.isCollapsed !== false && quoteLast()),
@@ -99,7 +100,7 @@ export function QuoteSelection({ list }: { list: RefObject<HTMLElement | null> }
       }}
       onClick={() => quote(selected.text)}
     >
-      Quote
+      {t('Quote')}
     </Button>
   );
 }

@@ -7,6 +7,7 @@ import { switchAgent } from '../agents/switch.ts';
 import { KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { submit } from '../outbox/outbox.ts';
 import { askIfBtw, BTW, SideAnswer } from '../questions/entries.tsx';
 import { SendLater } from '../schedules/entries.tsx';
@@ -20,7 +21,7 @@ import { Meter } from './Meter.tsx';
 
 /** This is much shorter than the time after which the daemon releases an idle agent. */
 const WARM_AGAIN_MS = 60_000;
-const SWITCH_NOTE = 'If you switch, the new agent gets the conversation so far with your next message.';
+const SWITCH_NOTE = t('If you switch, the new agent gets the conversation so far with your next message.');
 
 export function ThreadComposer() {
   const { threadId } = useOpenThread();
@@ -38,7 +39,7 @@ export function ThreadComposer() {
 
   const stop = () => attempt(client.call('stop', { threadId, turnId }));
 
-  const stopLabel = capabilities?.stopSparesTasks === false ? 'Stop, background tasks too' : 'Stop';
+  const stopLabel = capabilities?.stopSparesTasks === false ? t('Stop, background tasks too') : t('Stop');
   useCommands([busy && { label: stopLabel, icon: Square, keys: KEYS.stop, run: stop }]);
 
   function warm() {
@@ -59,8 +60,8 @@ export function ThreadComposer() {
       {findings && (
         <div className="callout tone-waiting" role="status">
           <ShieldAlert />
-          <p>This folder needs your trust before an agent starts in it.</p>
-          <Button onClick={() => attempt(review(findings))}>Review</Button>
+          <p>{t('This folder needs your trust before an agent starts in it.')}</p>
+          <Button onClick={() => attempt(review(findings))}>{t('Review')}</Button>
         </div>
       )}
       <SideAnswer threadId={threadId} />

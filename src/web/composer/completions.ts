@@ -1,6 +1,8 @@
 import { File, SquareSlash } from 'lucide-react';
 import type { Catalog } from '../../protocol/agents.ts';
+import type { SavedPrompt } from '../../protocol/prompts.ts';
 import { client, onShownMachine } from '../connection/daemon.ts';
+import { promptOption } from '../prompts/option.tsx';
 import { baseName } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { matches, type Option } from '../ui/Options.tsx';
@@ -10,6 +12,9 @@ const MAX_OPTIONS = 30;
 interface Sources {
   cwd?: string;
   commands: Catalog['commands'];
+  prompts: SavedPrompt[];
+  /** The commands or the prompts are still loading. */
+  isLoading: boolean;
   /** Replaces the `length` characters before the caret with `text`. */
   replace(length: number, text: string): void;
 }
@@ -20,8 +25,9 @@ interface Completions {
   isPending?: boolean;
 }
 
-/** Returns the slash commands or files that complete the text before the caret. */
-export function useCompletions(beforeCaret: string, { cwd, commands, replace }: Sources): Completions {
+/** Returns the slash commands, saved prompts or files that complete the text before the caret. */
+export function useCompletions(beforeCaret: string, sources: Sources): Completions {
+  const { cwd, commands, prompts, isLoading, replace } = sources;
   const command = /^\/(\S*)$/.exec(beforeCaret)?.[1];
   const file = /(?:^|\s)@(\S{0,200})$/.exec(beforeCaret.slice(-202))?.[1];
   const found = useAsync(
@@ -35,17 +41,21 @@ export function useCompletions(beforeCaret: string, { cwd, commands, replace }: 
 
   if (command !== undefined) {
     const starts = (name: string) => Number(name.startsWith(command)) + Number(name === command);
-    const options = commands
+    // The sort is stable, so of equal names the agent's command comes first, and the project's prompt last.
+    const options = [...commands, ...prompts]
       .filter(({ name }) => matches(command, name))
       .sort((a, b) => starts(b.name) - starts(a.name))
       .slice(0, MAX_OPTIONS)
-      .map(({ name, description, argumentHint }) => ({
-        ...completing(command, `/${name}`),
-        icon: SquareSlash,
-        label: `/${name}`,
-        detail: [description, argumentHint].filter(Boolean).join(' · '),
-      }));
-    return { options };
+      .map((entry): Option => {
+        if ('scope' in entry) {
+          const option = promptOption(entry, (text) => replace(command.length + 1, text));
+          return { ...option, complete: option.pick };
+        }
+        const { name, description, argumentHint } = entry;
+        const detail = [description, argumentHint].filter(Boolean).join(' · ');
+        return { ...completing(command, `/${name}`), icon: SquareSlash, label: `/${name}`, detail };
+      });
+    return { options, isPending: isLoading };
   }
   if (file === undefined) return { options: [] };
   const options = (found.value?.files ?? []).slice(0, MAX_OPTIONS).map((path) => ({

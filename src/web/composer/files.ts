@@ -6,6 +6,7 @@ import type { Attachment } from '../../protocol/records.ts';
 import { lastChars } from '../../protocol/text.ts';
 import { client } from '../connection/daemon.ts';
 import type { PageCallOptions } from '../connection/page-client.ts';
+import { t } from '../language/text.ts';
 import { readStored, storedKeys } from '../ui/storage.ts';
 
 export interface LocalFile {
@@ -28,7 +29,12 @@ export function newId(): string {
 export async function storeFile(file: File): Promise<LocalFile> {
   if (file.size > LIMITS.attachmentBytes) {
     const limit = LIMITS.attachmentBytes / 2 ** 20;
-    throw new Error(`${file.name} is larger than ${limit} MiB. Put it in the project's folder and name it with @.`);
+    throw new Error(
+      t("{name} is larger than {limit} MiB. Put it in the project's folder and name it with @.", {
+        name: file.name,
+        limit,
+      }),
+    );
   }
   const id = newId();
   // Store the bytes, because a File is only a reference to a file on disk that can change.
@@ -38,7 +44,7 @@ export async function storeFile(file: File): Promise<LocalFile> {
 
 export async function readFile({ id, name, mediaType }: LocalFile): Promise<Blob> {
   const bytes = await get<ArrayBuffer>(id);
-  if (!bytes) throw new Error(`This browser no longer has ${name}. Edit the message and attach it again.`);
+  if (!bytes) throw new Error(t('This browser no longer has {name}. Edit the message and attach it again.', { name }));
   return new Blob([bytes], { type: mediaType });
 }
 

@@ -1,43 +1,70 @@
-import { History } from 'lucide-react';
+import { BookmarkPlus, History } from 'lucide-react';
 import { useState } from 'react';
-import { titleFrom } from '../../protocol/title.ts';
-import { appendToDraft, continueDraft, NEW_THREAD } from '../composer/drafts.ts';
+import { withoutOpeningTag } from '../../protocol/pastes.ts';
+import { firstChars } from '../../protocol/text.ts';
+import { appendToDraft, continueDraft, draftOf, NEW_THREAD } from '../composer/drafts.ts';
+import { t } from '../language/text.ts';
+import { Button } from '../ui/Button.tsx';
 import { showDialog } from '../ui/Dialog.tsx';
 import { useAsync } from '../ui/hooks.ts';
+import { Problem } from '../ui/marks.tsx';
 import { matches } from '../ui/Options.tsx';
 import { Picker } from '../ui/Picker.tsx';
+import { promptOption } from './option.tsx';
+import { showPromptDialog } from './PromptDialog.tsx';
 import { recentPrompts } from './recent.ts';
+import { useSavedPrompts } from './saved.ts';
 
-/** Adds the prompt that the user picks to the draft. */
+type Choice = { text: string } | 'save';
+
+/** Adds the prompt that the user picks to the draft, or saves the draft as a prompt. */
 export async function showPromptPicker(draftKey: string, cwd?: string): Promise<void> {
-  const text = await showDialog<string>((close) => <PromptPicker {...{ draftKey, cwd, close }} />);
-  if (!text) return;
-  appendToDraft(draftKey, text);
-  continueDraft(draftKey);
+  const choice = await showDialog<Choice>((close) => <PromptPicker {...{ draftKey, cwd, close }} />);
+  if (choice === 'save') await showPromptDialog({ text: draftOf(draftKey).getState().text.trim(), cwd });
+  else if (choice) {
+    appendToDraft(draftKey, choice.text);
+    continueDraft(draftKey);
+  }
 }
 
-function PromptPicker({ draftKey, close }: { draftKey: string; cwd?: string; close(text?: string): void }) {
+function PromptPicker({ draftKey, cwd, close }: { draftKey: string; cwd?: string; close(choice?: Choice): void }) {
   const [query, setQuery] = useState('');
+  const saved = useSavedPrompts(cwd);
   const recent = useAsync(() => recentPrompts(draftKey === NEW_THREAD ? undefined : draftKey), [draftKey]);
-  const options = (recent.value ?? []).flatMap((text, index) =>
-    matches(query, text)
-      ? {
-          id: `${index}`,
-          group: 'Earlier',
-          icon: History,
-          label: titleFrom({ text, attachments: [] }),
-          pick: () => close(text),
-        }
-      : [],
-  );
+  const isPending = saved.isPending || !(recent.value || recent.error);
+  const options = [
+    ...saved.prompts
+      .filter(({ name, text }) => matches(query, `/${name} ${text}`))
+      .map((prompt) => ({ ...promptOption(prompt, (text) => close({ text })), group: t('Saved') })),
+    ...(recent.value ?? [])
+      .filter((text) => matches(query, text))
+      .map((text, index) => ({
+        id: `${index}`,
+        group: t('Earlier'),
+        icon: History,
+        label: firstChars(withoutOpeningTag(text), 200),
+        pick: () => close({ text }),
+      })),
+  ];
   return (
     <Picker
-      title="Prompts"
-      placeholder="Search prompts"
-      {...{ query, options }}
+      title={t('Prompts')}
+      placeholder={t('Search prompts')}
+      {...{ query, isPending }}
+      // The two lists arrive apart, and the first must not move under a finger.
+      options={isPending ? [] : options}
       onQuery={setQuery}
-      isPending={recent.loading}
-      empty={recent.error ?? (recent.loading ? 'Loading…' : 'No prompts found')}
+      empty={isPending ? t('Loading…') : t('No prompts found')}
+      footer={
+        <>
+          <div className="grow">
+            <Problem text={recent.error ?? saved.problem} />
+          </div>
+          <Button icon={BookmarkPlus} onClick={() => close('save')}>
+            {draftOf(draftKey).getState().text.trim() ? t('Save the draft as a prompt') : t('New prompt')}
+          </Button>
+        </>
+      }
       onClose={() => close()}
     />
   );
