@@ -1,9 +1,11 @@
 import type { Account } from './records.ts';
 import { zonedTime } from './time-zone.ts';
 import type { PlanLimit } from './usage.ts';
+import { t } from './wording.ts';
 
 export function accountText({ kind, label, user }: Account): string {
-  return `${label}${user ? ` (${user})` : ''}${kind === 'api_key' ? ', billed per token' : ''}`;
+  const account = user ? `${label} (${user})` : label;
+  return kind === 'api_key' ? t('{account}, billed per token', { account }) : account;
 }
 
 /** The email address is left out, because timelines get exported and shared. */

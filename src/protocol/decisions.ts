@@ -2,6 +2,7 @@
 
 import type { Decision, Request } from './records.ts';
 import { firstChars } from './text.ts';
+import { t } from './wording.ts';
 
 const MAX_TEXT_CHARS = 2000;
 
@@ -36,11 +37,11 @@ export function decisionOf(request: Request): Decision | undefined {
 }
 
 /** The lines that describe a decision's answers, mode and note. The outcome is not among them. */
-export function detailLines({ answers = [], mode, note }: Decision, who = 'You'): string[] {
+export function detailLines({ answers = [], mode, note }: Decision, who?: string): string[] {
   return [
     ...answers.map(({ question, answer }) => `${question} → ${answer}`),
-    ...(mode ? [`Mode: ${mode}`] : []),
-    ...(note ? [`${who} said: ${note}`] : []),
+    ...(mode ? [t('Mode: {mode}', { mode })] : []),
+    ...(note ? [who ? t('{who} said: {note}', { who, note }) : t('You said: {note}', { note })] : []),
   ];
 }
 

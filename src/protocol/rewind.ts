@@ -1,5 +1,7 @@
 // The schemas for the preview of a rewind or an undo, and for the summary that a thread keeps of each.
+
 import { z } from 'zod';
+import { t } from './wording.ts';
 
 const Action = z.enum(['restore', 'delete']);
 
@@ -69,8 +71,10 @@ export type Shown = z.infer<z.ZodObject<typeof SHOWN_FIELDS>>;
 
 /** Describes the size of a rewind, for example "2 turns and 1 file". */
 export function rewindSize({ turns, files }: Pick<RewindSummary, 'turns' | 'files'>): string {
-  const counted = (count: number, noun: string) => (count ? `${count} ${noun}${count === 1 ? '' : 's'}` : []);
-  return [counted(turns, 'turn'), counted(files, 'file')].flat().join(' and ') || 'nothing';
+  const turnsText = turns === 1 ? t('1 turn') : t('{count} turns', { count: turns });
+  const filesText = files === 1 ? t('1 file') : t('{count} files', { count: files });
+  if (turns && files) return t('{turns} and {files}', { turns: turnsText, files: filesText });
+  return turns ? turnsText : files ? filesText : t('nothing');
 }
 
 /** The files of a preview that `only` can name. */

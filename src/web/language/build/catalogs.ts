@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { LANGUAGES } from '../choice.ts';
-import { WEB_ROOT } from './syntax.ts';
+import { folderPath } from './syntax.ts';
 
 export type Catalog = Map<string, string>;
 
@@ -12,7 +12,7 @@ export const TRANSLATED = LANGUAGES.slice(1);
 const CREDIT_KEY = '//';
 const MODEL_CREDIT = 'Model-translated. No native speaker has reviewed this file.';
 
-export const catalogFile = (folder: string, language: string) => path.join(WEB_ROOT, folder, `${language}.json`);
+export const catalogFile = (folder: string, language: string) => path.join(folderPath(folder), `${language}.json`);
 
 function readEntries(file: string): Record<string, string> {
   return fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, 'utf8')) : {};

@@ -4,7 +4,7 @@ import { type MessageFormatElement, parse, TYPE } from '@formatjs/icu-messagefor
 import { type Catalog, catalogFile, readCatalog, TRANSLATED, writeCatalog } from './catalogs.ts';
 import { folderMessages, type Message, messagesIn } from './messages.ts';
 import { proseIn } from './prose.ts';
-import { folderSources, lineAt } from './syntax.ts';
+import { folderOf, folderSources, isShared, lineAt } from './syntax.ts';
 
 const PLAIN_TAGS = /^<(b|code|em|kbd|strong)>$/;
 
@@ -28,10 +28,11 @@ function placeholdersOf(text: string, hasTags: boolean): string[] | undefined {
   }
 }
 
-function callProblem({ english, hasTags, given }: Message): string | undefined {
+function callProblem({ folder, english, hasTags, given }: Message): string | undefined {
   if (english === undefined) return 'the message must be a literal; pass what varies as values';
   const needed = placeholdersOf(english, hasTags);
   if (!needed) return `not valid ICU syntax: ${english}`;
+  if (isShared(folder) && /\{\w+,|''/.test(english)) return 'shared text can have only plain placeholders';
   const absent = needed.find(
     (name) => !PLAIN_TAGS.test(name) && given && !given.includes(name.match(/\w+/)?.[0] ?? ''),
   );
@@ -44,7 +45,10 @@ function callProblem({ english, hasTags, given }: Message): string | undefined {
 export function sourceProblems(file: string, code: string): string[] {
   const problems = [
     ...messagesIn(file, code).map((message) => ({ node: message.node, problem: callProblem(message) })),
-    ...proseIn(file, code).map(({ node, text }) => ({ node, problem: `outside t(): ${text}` })),
+    ...(isShared(folderOf(file)) ? [] : proseIn(file, code)).map(({ node, text }) => ({
+      node,
+      problem: `outside t(): ${text}`,
+    })),
   ];
   return problems.flatMap(({ node, problem }) => (problem ? `${lineAt(code, node.start)}: ${problem}` : []));
 }

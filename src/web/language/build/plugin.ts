@@ -49,8 +49,14 @@ function replaceMessages(byFile: Map<string, Message[]>): Plugin {
   return {
     name: 'messages',
     enforce: 'pre',
+    resolveId: {
+      filter: { id: /(protocol|^\.)\/wording\.ts$/ },
+      handler(_, importer) {
+        return this.resolve(path.join(WEB_ROOT, 'language/text.ts'), importer);
+      },
+    },
     transform: {
-      filter: { id: { include: /\.tsx?$/, exclude: /node_modules/ }, code: /language\/text\.ts'|'\.\/text\.ts'/ },
+      filter: { id: { include: /\.tsx?$/, exclude: /node_modules/ }, code: /\btx?\(/ },
       handler(code, file) {
         const messages = messagesIn(file, code);
         byFile.set(file, messages);

@@ -5,21 +5,32 @@ import { parseAst } from 'rolldown/parseAst';
 
 export const WEB_ROOT = path.resolve(import.meta.dirname, '../..');
 
+/** The folders beside src/web that word text for the page too, with the `t` of protocol/wording.ts. */
+const SHARED_FOLDERS = ['client', 'protocol'];
+export const isShared = (folder: string) => SHARED_FOLDERS.includes(folder);
+export const folderPath = (folder: string) => path.join(WEB_ROOT, isShared(folder) ? '..' : '.', folder);
+
 /** An ESTree node. Its other fields depend on its type. */
 // biome-ignore lint/suspicious/noExplicitAny: the callers test `type` before they read a field
 export type Node = { type: string; start: number; end: number; [field: string]: any };
 
 /** Returns the folder whose catalogs hold a file's text, which is '.' for a file at the top. */
 export function folderOf(file: string): string {
-  const [first = '.', ...rest] = path.relative(WEB_ROOT, file).split(path.sep);
+  const [first = '.', ...rest] = path
+    .relative(WEB_ROOT, file)
+    .replace(/^\.\.[\\/]/, '')
+    .split(path.sep);
   return rest.length ? first : '.';
 }
 
-/** Lists the source files that run in the page. */
+/** Lists the source files that can run in the page. */
 export function sourceFiles(): string[] {
-  return (fs.readdirSync(WEB_ROOT, { recursive: true }) as string[])
-    .filter((name) => /\.tsx?$/.test(name) && !/^(vite\.config|language[\\/]build)/.test(name))
-    .map((name) => path.join(WEB_ROOT, name))
+  return [WEB_ROOT, ...SHARED_FOLDERS.map(folderPath)]
+    .flatMap((root) =>
+      (fs.readdirSync(root, { recursive: true }) as string[])
+        .filter((name) => /\.tsx?$/.test(name) && !/^(vite\.config|language[\\/]build)/.test(name))
+        .map((name) => path.join(root, name)),
+    )
     .sort();
 }
 
