@@ -2,8 +2,8 @@ import './code.css';
 import { UnfoldVertical } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
 import { withPaths } from '../files/paths.tsx';
+import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
-import { plural } from '../ui/format.ts';
 import { Linked } from '../ui/Link.tsx';
 import { clip, countLines, endOfHead, guessLines, PIECE } from './clip.ts';
 
@@ -24,7 +24,11 @@ export function Clipped({ text, renderHead }: Props) {
       {middle && showsAll && <Pieces text={middle} />}
       {middle && !showsAll && (
         <ShowMore
-          what={lines > 1 ? plural(lines, 'more line') : plural(middle.length, 'more character')}
+          what={
+            lines > 1
+              ? t('{count, plural, one {# more line} other {# more lines}}', { count: lines })
+              : t('{count, plural, one {# more character} other {# more characters}}', { count: middle.length })
+          }
           onClick={() => setShowsAll(true)}
         />
       )}
@@ -37,7 +41,7 @@ export function ShowMore({ what, onClick }: { what: string; onClick(): void }) {
   return (
     <span className="clip-gap">
       <Button className="small" icon={UnfoldVertical} data-unfolds onClick={onClick}>
-        Show {what}
+        {t('Show {what}', { what })}
       </Button>
     </span>
   );

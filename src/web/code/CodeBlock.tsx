@@ -1,4 +1,5 @@
 import type { ComponentProps, ReactNode } from 'react';
+import { t } from '../language/text.ts';
 import { CopyButton } from '../ui/Button.tsx';
 import { Clipped } from './Clipped.tsx';
 import { Highlighted } from './highlight.tsx';
@@ -47,11 +48,11 @@ export function Code({ code, language, growing }: Props) {
 export function CodeBlock({ actions, ...props }: Props & { actions?: ReactNode }) {
   return (
     <CodeFrame
-      title={props.language || 'text'}
+      title={props.language || t('text')}
       actions={
         <>
           {actions}
-          <CopyButton label="Copy code" text={props.code} />
+          <CopyButton label={t('Copy code')} text={props.code} />
         </>
       }
     >

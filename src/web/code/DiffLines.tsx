@@ -3,7 +3,8 @@ import './diff.css';
 import { Fragment, memo, type ReactNode, useMemo, useState } from 'react';
 import { cutAt, partnersIn, type Span, spansOf } from '../../client/changed-words.ts';
 import { type PatchLine, parsePatch } from '../../client/review.ts';
-import { extensionOf, plural, revealed } from '../ui/format.ts';
+import { t } from '../language/text.ts';
+import { extensionOf, revealed } from '../ui/format.ts';
 import { WhenNear } from '../ui/WhenNear.tsx';
 import { Clipped, ShowMore } from './Clipped.tsx';
 import { guessLines } from './clip.ts';
@@ -54,7 +55,12 @@ export const DiffLines = memo(function DiffLines(props: Props) {
           <Part {...part} {...{ lines, partners, conflicts, commenting, aboveHunk }} language={extensionOf(path)} />
         </WhenNear>
       ))}
-      {hidden > 0 && <ShowMore what={plural(hidden, 'more line')} onClick={() => setShowsAll(true)} />}
+      {hidden > 0 && (
+        <ShowMore
+          what={t('{count, plural, one {# more line} other {# more lines}}', { count: hidden })}
+          onClick={() => setShowsAll(true)}
+        />
+      )}
     </div>
   );
 });
@@ -111,7 +117,9 @@ const Part = memo(function Part(props: PartProps) {
         {commenting ? (
           <button
             type="button"
-            aria-label={after ? `Comment on line ${after}` : `Comment on removed line ${before}`}
+            aria-label={
+              after ? t('Comment on line {after}', { after }) : t('Comment on removed line {before}', { before })
+            }
             data-number={number}
             onClick={() => commenting.begin(line)}
           />

@@ -1,14 +1,15 @@
 import { totalsOf } from '../../client/review.ts';
 import type { Diff } from '../../protocol/records.ts';
 import { firstChangedLine, inFolder, OpenFileButton } from '../files/entries.tsx';
+import { t } from '../language/text.ts';
 import { relativeTo, revealed } from '../ui/format.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import { WhenNear } from '../ui/WhenNear.tsx';
 import { CodeFrame } from './CodeBlock.tsx';
 
-const DiffLines = onDemand(async () => (await import('./DiffLines.tsx')).DiffLines, 'The diff');
+const DiffLines = onDemand(async () => (await import('./DiffLines.tsx')).DiffLines, t('The diff'));
 const FILES_ALWAYS_DRAWN = 10;
-const CHANGES = { add: 'New', delete: 'Deleted', edit: '' };
+const CHANGES = { add: t('New'), delete: t('Deleted'), edit: '' };
 
 export function DiffStat({ diffs }: { diffs: Partial<Pick<Diff, 'added' | 'removed'>>[] }) {
   const { added, removed } = totalsOf(diffs);

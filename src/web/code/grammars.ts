@@ -1,6 +1,7 @@
 import type { LanguageRegistration } from 'shiki/core';
 
 /** The names and file extensions of each language that is highlighted. */
+// not translated: names of languages
 export const GRAMMARS: [names: string, load: () => Promise<{ default: LanguageRegistration[] }>][] = [
   ['c h', () => import('shiki/langs/c.mjs')],
   ['cpp c++ cc cxx hpp', () => import('shiki/langs/cpp.mjs')],

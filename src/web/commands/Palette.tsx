@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { threadList, threadPages } from '../connection/daemon.ts';
 import { threadWithFiles } from '../files/entries.tsx';
 import { useFoundFiles } from '../files/search.ts';
+import { t } from '../language/text.ts';
 import { openThread } from '../shell/routes.ts';
 import { threadsMatching, useArchived } from '../sidebar/useArchived.ts';
 import { StatusWord } from '../thread/status.tsx';
@@ -41,7 +42,7 @@ function Palette({ close }: { close(run?: () => void): void }) {
   const listed = [...found.slice(0, query ? MATCHING_THREADS : RECENT_THREADS), ...archived.found];
   const threadOptions = listed.map<Option>((thread) => ({
     id: thread.id,
-    group: thread.archived ? 'Archived' : 'Threads',
+    group: thread.archived ? t('Archived') : t('Threads'),
     icon: thread.archived ? Archive : MessageSquare,
     label: thread.title,
     detail: placeName(thread),
@@ -52,7 +53,7 @@ function Palette({ close }: { close(run?: () => void): void }) {
     .filter(({ label, unlisted }) => !unlisted && matches(query, label))
     .map<Option>(({ label, icon, keys, run }) => ({
       id: label,
-      group: 'Commands',
+      group: t('Commands'),
       icon,
       label,
       aside: keys && <Keys keys={keys} />,
@@ -61,13 +62,13 @@ function Palette({ close }: { close(run?: () => void): void }) {
   // Files come once all else has loaded, so that Enter opens neither an old match nor one that a thread would displace.
   const fileOptions = (isLoading ? [] : files.found).map<Option>(({ open, ...file }) => ({
     ...file,
-    group: 'Files',
+    group: t('Files'),
     pick: () => close(open),
   }));
   return (
     <Picker
-      title="Command palette"
-      placeholder={thread ? 'Find a thread, a file or a command' : 'Find a thread or a command'}
+      title={t('Command palette')}
+      placeholder={thread ? t('Find a thread, a file or a command') : t('Find a thread or a command')}
       query={query}
       onQuery={setQuery}
       options={query ? [...commandOptions, ...threadOptions, ...fileOptions] : [...threadOptions, ...commandOptions]}
@@ -76,10 +77,10 @@ function Palette({ close }: { close(run?: () => void): void }) {
         error ??
         archived.error ??
         (isSearching || archived.isLoading
-          ? 'Looking through older threads…'
+          ? t('Looking through older threads…')
           : isLoading
-            ? 'Looking for files…'
-            : 'No thread or command matches.')
+            ? t('Looking for files…')
+            : t('No thread or command matches.'))
       }
       onClose={close}
     />

@@ -12,7 +12,7 @@ const MEANINGS: Record<keyof typeof KEYS, string> = {
   save: t('Save the open file'),
   stop: t('Stop the turn'),
   stopEverything: t('Stop everything'),
-  accept: 'Allow, approve or answer a request',
+  accept: t('Allow, approve or answer a request'),
   refuse: t('Deny a request'),
   goToRequest: t('Go to the request'),
   palette: t('Command palette'),

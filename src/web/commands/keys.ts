@@ -45,6 +45,7 @@ const LABELS: Record<string, string> = isApple
   ? { ...ARROWS, Mod: '⌘', Shift: '⇧', Alt: '⌥', Enter: '↩' }
   : { ...ARROWS, Mod: 'Ctrl' };
 /** Shift changes the character that these keys type, so they are also matched by their physical key code. */
+// not translated: key codes
 const CODES: Record<string, string> = { '.': 'Period', '/': 'Slash', ';': 'Semicolon', "'": 'Quote' };
 
 export function keyLabels(keys: string): string {
@@ -55,7 +56,7 @@ export function keyLabels(keys: string): string {
 }
 
 export function ariaKeys(keys?: string): string | undefined {
-  return keys?.replace('Mod', isApple ? 'Meta' : 'Control');
+  return keys?.replace('Mod', isApple ? 'Meta' : 'Control'); // not translated: key names
 }
 
 /** Safari ends an IME composition before the confirming key's event, and marks that event only with key code 229. */

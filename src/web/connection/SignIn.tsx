@@ -1,12 +1,13 @@
 import './sign-in.css';
 import { type SubmitEvent, useEffect, useState } from 'react';
+import { t, tx } from '../language/text.ts';
 import { Button, CopyButton } from '../ui/Button.tsx';
 import { Logo } from '../ui/marks.tsx';
 import { codeIn, signIn, token } from './token.ts';
 
 /** Only the port for paired devices uses TLS, so HTTPS means that this browser has to be paired. */
 const IS_PAIRING = location.protocol === 'https:';
-const COMMAND = IS_PAIRING ? 'afterturn pair' : 'afterturn open';
+const COMMAND = IS_PAIRING ? 'afterturn pair' : 'afterturn open'; // not translated: commands
 
 export function SignIn({ problem: first }: { problem?: string }) {
   const [problem, setProblem] = useState(first);
@@ -17,27 +18,28 @@ export function SignIn({ problem: first }: { problem?: string }) {
   async function submit(event: SubmitEvent) {
     event.preventDefault();
     const code = codeIn(link.trim());
-    setProblem(code ? await signIn(code) : 'That is not a sign-in link. A sign-in link contains #code=.');
+    setProblem(code ? await signIn(code) : t('That is not a sign-in link. A sign-in link contains #code=.'));
   }
 
   return (
     <main className="sign-in">
       <Logo size={44} />
-      <h1>Sign in to Afterturn</h1>
+      <h1>{t('Sign in to Afterturn')}</h1>
       <p>
-        Run this on the machine where your agents work. It {IS_PAIRING ? 'shows a QR code' : 'opens a link'} that signs
-        this browser in.
+        {IS_PAIRING
+          ? t('Run this on the machine where your agents work. It shows a QR code that signs this browser in.')
+          : t('Run this on the machine where your agents work. It opens a link that signs this browser in.')}
       </p>
       <div className="sign-in-command">
         <span className="mono">{COMMAND}</span>
-        <CopyButton label="Copy command" text={COMMAND} />
+        <CopyButton label={t('Copy command')} text={COMMAND} />
       </div>
       <form onSubmit={submit}>
         <label htmlFor="link">
-          Or paste a link from <code>{IS_PAIRING ? COMMAND : `${COMMAND} --print`}</code>
+          {tx('Or paste a link from <code>{command}</code>', { command: IS_PAIRING ? COMMAND : `${COMMAND} --print` })}
         </label>
         <input id="link" className="field" autoComplete="off" value={link} onChange={(e) => setLink(e.target.value)} />
-        <Button type="submit">Sign in</Button>
+        <Button type="submit">{t('Sign in')}</Button>
       </form>
       <p role="alert" className="toned tone-bad">
         {problem}

@@ -1,9 +1,11 @@
 // The page makes all its calls through this client. Each try has a timeout, and an action (a call that changes
 // something) is retried with the same idempotency key until it is answered, so it takes effect exactly once.
+
 import { type Args, type CallOptions, Client } from '../../client/client.ts';
 import { AfterturnError, hasCode } from '../../protocol/errors.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import { type CallName, isAction, routeOf } from '../../protocol/routes.ts';
+import { t } from '../language/text.ts';
 import { showProgress } from './pending.ts';
 
 /** Actions time out sooner: a retried action only waits for the first try, but a retried read repeats the work. */
@@ -114,7 +116,7 @@ export class PageClient extends Client {
       if (Date.now() - startedAt > MAX_PENDING_MS)
         throw new AfterturnError(
           'daemon_unavailable',
-          'Afterturn never answered. Check whether the action took effect.',
+          t('Afterturn never answered. Check whether the action took effect.'),
         );
     }
   }
@@ -123,7 +125,7 @@ export class PageClient extends Client {
   #wait(ms: number, minMs: number, signal?: AbortSignal): AbortController {
     const wait = new AbortController();
     const since = Date.now();
-    const end = () => wait.abort(new Error('no answer in time'));
+    const end = () => wait.abort(new Error(t('no answer in time')));
     const endIfOld = () => Date.now() - since >= minMs && end();
     const timer = setTimeout(end, ms);
     this.#waits.add(endIfOld);

@@ -1,20 +1,22 @@
 // Shows a toast while the daemon has not answered an action, and then reports the action's result.
+
 import { type AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { CallName } from '../../protocol/routes.ts';
+import { t } from '../language/text.ts';
 import { markPressedBusy } from '../ui/double-click.ts';
 import { lastingToast, toast } from '../ui/Toasts.tsx';
 
 const SUBJECTS: Partial<Record<CallName, string>> = {
-  answerRequest: 'Your answer',
-  stop: 'Stop',
-  stopTask: 'Stop',
-  withdrawMessage: 'Withdraw',
-  deleteThread: 'Delete',
-  forkThread: 'The fork',
-  rewind: 'The rewind',
-  commit: 'The commit',
-  push: 'The push',
-  createPullRequest: 'The pull request',
+  answerRequest: t('Your answer'),
+  stop: t('Stop'),
+  stopTask: t('Stop'),
+  withdrawMessage: t('Withdraw'),
+  deleteThread: t('Delete'),
+  forkThread: t('The fork'),
+  rewind: t('The rewind'),
+  commit: t('The commit'),
+  push: t('The push'),
+  createPullRequest: t('The pull request'),
 };
 
 /** Actions with the same subject share one toast, which stays until the last of them ends. */
@@ -26,14 +28,11 @@ function showPending(subject: string, action: AbortController, canTakeBack: bool
     for (const each of actions) each.abort();
     showPending(subject, action, false);
   };
-  const next = action.signal.aborted
-    ? 'It is cancelled unless it has already arrived.'
-    : 'Afterturn has not answered yet.';
+  const text = action.signal.aborted
+    ? t('{subject} is pending. It is cancelled unless it has already arrived.', { subject })
+    : t('{subject} is pending. Afterturn has not answered yet.', { subject });
   shown.get(subject)?.hide();
-  const hide = lastingToast(
-    `${subject} is pending. ${next}`,
-    canTakeBack ? { label: 'Take back', run: takeBack } : undefined,
-  );
+  const hide = lastingToast(text, canTakeBack ? { label: t('Take back'), run: takeBack } : undefined);
   shown.set(subject, { actions, hide });
 }
 
@@ -49,7 +48,7 @@ export async function showProgress<Answer>(
   name: CallName,
   run: (takenBack: AbortSignal, onLate: (lost?: AfterturnError) => void) => Promise<Answer>,
 ): Promise<Answer> {
-  const subject = SUBJECTS[name] ?? 'Your change';
+  const subject = SUBJECTS[name] ?? t('Your change');
   const takingBack = new AbortController();
   const release = markPressedBusy();
   let wasLost = false;
@@ -59,7 +58,12 @@ export async function showProgress<Answer>(
       wasLost = !!lost;
       showPending(subject, takingBack, wasLost);
     });
-    if (wasLost) toast(`${subject} ${takingBack.signal.aborted ? 'had already arrived' : 'went through'}.`);
+    if (wasLost)
+      toast(
+        takingBack.signal.aborted
+          ? t('{subject} had already arrived.', { subject })
+          : t('{subject} went through.', { subject }),
+      );
     return answer;
   } catch (error) {
     if (wasLost) toast(messageOf(error));

@@ -1,5 +1,7 @@
 // The token is kept in localStorage, which is separate for each port. A cookie would also go to local dev servers.
+
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
+import { t } from '../language/text.ts';
 import { choosePlace } from '../shell/routes.ts';
 import { Stored } from '../ui/storage.ts';
 import { PageClient, QUIETLY } from './page-client.ts';
@@ -15,9 +17,11 @@ export function codeIn(link: string): string | undefined {
 /** Names this browser for the device list. Order matters: Edge's user agent also contains "Chrome" and "Safari". */
 function deviceName(): string {
   const named = (names: string[]) => names.find((name) => navigator.userAgent.includes(name));
-  const browser = named(['Firefox', 'Edg', 'Chrome', 'Safari'])?.replace('Edg', 'Edge') ?? 'Browser';
+  // not translated: product names
+  const browser = named(['Firefox', 'Edg', 'Chrome', 'Safari'])?.replace('Edg', 'Edge') ?? t('Browser');
+  // not translated: product names
   const system = named(['iPhone', 'iPad', 'Android', 'Windows', 'Mac', 'Linux']);
-  return system ? `${browser} on ${system}` : browser;
+  return system ? t('{browser} on {system}', { browser, system }) : browser;
 }
 
 /** Exchanges a sign-in code for a token. Returns an error message if that fails. */
@@ -28,9 +32,9 @@ export async function signIn(code: string): Promise<string | undefined> {
     token.set((await anonymous.call('signIn', { code, name: deviceName() }, undefined, { ...QUIETLY, signal })).token);
     return undefined;
   } catch (error) {
-    if (signal.aborted) return 'Afterturn does not answer. Open the link again when it is back.';
+    if (signal.aborted) return t('Afterturn does not answer. Open the link again when it is back.');
     const isRefused = error instanceof AfterturnError && error.code === 'unauthorized';
-    return isRefused ? 'That link has expired or was already used.' : messageOf(error);
+    return isRefused ? t('That link has expired or was already used.') : messageOf(error);
   }
 }
 

@@ -1,4 +1,5 @@
 // Offers a reload after an upgrade. A tab can stay open for weeks, and would otherwise keep running the old app.
+import { t } from '../language/text.ts';
 import { lastingToast } from '../ui/Toasts.tsx';
 import { onConnected } from './daemon.ts';
 
@@ -9,7 +10,7 @@ async function offerReload(): Promise<void> {
   const html = await (await fetch('/')).text();
   const served = entryOf(new DOMParser().parseFromString(html, 'text/html'));
   if (served && served !== entryOf(document))
-    lastingToast('Afterturn was updated.', { label: 'Reload', run: () => location.reload() });
+    lastingToast(t('Afterturn was updated.'), { label: t('Reload'), run: () => location.reload() });
 }
 
 /** An upgrade restarts the daemon, so the page checks for one at every connection except the first. */

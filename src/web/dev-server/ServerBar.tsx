@@ -4,6 +4,7 @@ import type { DevServer, ListeningPort } from '../../protocol/serving.ts';
 import { RUN_TERMINAL } from '../../protocol/terminal.ts';
 import { Output } from '../code/Output.tsx';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { showTerminal } from '../terminal/shown.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { IconButton } from '../ui/Button.tsx';
@@ -21,11 +22,11 @@ export function ServerBar() {
   const ports = useThread((thread) => thread.ports) ?? [];
   const others = ports.filter(({ port }) => !devServer?.url?.endsWith(`:${port}`));
   return (
-    <section className="server-bar" aria-label="Servers">
+    <section className="server-bar" aria-label={t('Servers')}>
       {devServer && <RunRow devServer={devServer} />}
       {others.length > 0 && (
         <div className="tray-title">
-          <h2>{devServer ? 'Other ports' : 'Listening on'}</h2>
+          <h2>{devServer ? t('Other ports') : t('Listening on')}</h2>
           {others.map((port) => (
             <Port key={port.port} {...port} />
           ))}
@@ -35,12 +36,14 @@ export function ServerBar() {
   );
 }
 
+const SOURCES = { agent: t('agent'), task: t('task'), terminal: t('terminal') };
+
 function Port({ port, source, taskId }: ListeningPort) {
   const title = useThread(({ tasks }) => tasks.find(({ id }) => id === taskId)?.title);
   return (
     <span className="truncate">
-      <Link href={`http://localhost:${port}/`}>localhost:{port}</Link>{' '}
-      {source !== 'run' && <span className="muted">{revealed(title ?? source)}</span>}
+      <Link href={`http://localhost:${port}/`}>{`localhost:${port}`}</Link>{' '}
+      {source !== 'run' && <span className="muted">{revealed(title ?? SOURCES[source])}</span>}
     </span>
   );
 }
@@ -52,13 +55,13 @@ function RunRow({ devServer: { status, url, command, given, exitCode, startedAt 
     () => (hasExited ? client.call('getDevServer', { threadId }) : undefined),
     [threadId, hasExited, startedAt],
   );
-  const ended = exitCode ? `Exited with code ${exitCode}` : 'Ended';
+  const ended = exitCode ? t('Exited with code {exitCode}', { exitCode }) : t('Ended');
   return (
     <>
       <div className="tray-title run-row">
         <Dot tone={hasExited ? 'bad' : url ? 'good' : 'running'} pulse={status === 'starting'} />
         <h2 role="status">
-          {url ? <Link href={`${url}/`}>{new URL(url).host}</Link> : hasExited ? ended : 'Starting…'}
+          {url ? <Link href={`${url}/`}>{new URL(url).host}</Link> : hasExited ? ended : t('Starting…')}
         </h2>
         <span className="truncate grow mono muted" title={revealed(command)}>
           {revealed(command)}
@@ -68,26 +71,26 @@ function RunRow({ devServer: { status, url, command, given, exitCode, startedAt 
             <IconButton
               className="small"
               icon={ScrollText}
-              label="Show the dev server's output"
+              label={t("Show the dev server's output")}
               onClick={() => showTerminal(threadId, RUN_TERMINAL)}
             />
           )}
           <IconButton
             className="small"
             icon={Pencil}
-            label="Run another command"
+            label={t('Run another command')}
             onClick={() => attempt(runTyped(threadId, given ?? ''))}
           />
           <IconButton
             className="small"
             icon={RotateCw}
-            label="Restart the dev server"
+            label={t('Restart the dev server')}
             onClick={() => runDevServer(threadId, true)}
           />
           <IconButton
             className="small"
             icon={hasExited ? X : CircleStop}
-            label={hasExited ? 'Dismiss' : 'Stop the dev server'}
+            label={hasExited ? t('Dismiss') : t('Stop the dev server')}
             onClick={() => attempt(client.call('stopDevServer', { threadId }))}
           />
         </span>

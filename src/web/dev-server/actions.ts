@@ -3,6 +3,7 @@
 import { Play } from 'lucide-react';
 import { isUp } from '../../protocol/is-serving.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
+import { t } from '../language/text.ts';
 import { attempt } from '../ui/Toasts.tsx';
 
 export function runDevServer(threadId: string, restart?: true): void {
@@ -10,6 +11,6 @@ export function runDevServer(threadId: string, restart?: true): void {
 }
 
 export function runActions(thread: ThreadSummary) {
-  const action = { label: 'Run the dev server', icon: Play, run: () => runDevServer(thread.id) };
+  const action = { label: t('Run the dev server'), icon: Play, run: () => runDevServer(thread.id) };
   return isUp(thread.devServer) || thread.archived ? [] : [action];
 }

@@ -1,6 +1,7 @@
 import { hasCode } from '../../protocol/errors.ts';
-import { COMMAND_WARNING } from '../../protocol/project-commands.ts';
+import { COMMAND_WARNING, PROJECT_COMMANDS } from '../../protocol/project-commands.ts';
 import { client } from '../connection/daemon.ts';
+import { t, tx } from '../language/text.ts';
 import { withApproval } from '../project/approval.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -38,16 +39,17 @@ interface Props {
 function CommandDialog({ draftKey, suggested, close }: Props) {
   const [command, setCommand] = useFormDraft(draftKey, suggested);
   return (
-    <Dialog title="Run a dev server" onClose={close}>
+    <Dialog title={t('Run a dev server')} onClose={close}>
       <form onSubmit={submitted(() => close(command.trim()))}>
         <p>
-          Give a command that listens on <code>$PORT</code>. To keep it for the project, save it as <code>run</code> in{' '}
-          <code>.afterturn.json</code>.
+          {tx(
+            'Give a command that listens on <code>$PORT</code>. To keep it for the project, save it as <code>run</code> in <code>.afterturn.json</code>.',
+          )}
         </p>
         <input
           className="field mono"
-          aria-label="Command"
-          placeholder="npm run dev"
+          aria-label={t('Command')}
+          placeholder={PROJECT_COMMANDS.run.example}
           autoCapitalize="off"
           spellCheck={false}
           data-autofocus
@@ -56,9 +58,9 @@ function CommandDialog({ draftKey, suggested, close }: Props) {
         />
         <p className="muted">{COMMAND_WARNING}</p>
         <div className="actions">
-          <Button onClick={() => close('')}>Cancel</Button>
+          <Button onClick={() => close('')}>{t('Cancel')}</Button>
           <Button look="primary" type="submit" disabled={!command.trim()}>
-            Run
+            {t('Run')}
           </Button>
         </div>
       </form>

@@ -1,5 +1,6 @@
 import { Copy, Ellipsis, ExternalLink, Undo2 } from 'lucide-react';
 import { EDITORS, type Editor, editorLink, fullPath, isJetBrains } from '../../client/editors.ts';
+import { t } from '../language/text.ts';
 import { useMachines } from '../remote/machines.tsx';
 import { useThread } from '../thread/context.ts';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -16,7 +17,7 @@ export function FileMenu({ file }: { file: OpenFile }) {
   const ssh = useMachines().find(({ name }) => name === machine)?.ssh;
 
   function editorEntries(root: string): MenuEntry[] {
-    if (machine && !ssh) return [`No editor can open it, because ${machine} is not reached over SSH.`];
+    if (machine && !ssh) return [t('No editor can open it, because {machine} is not reached over SSH.', { machine })];
     const { doc, selection } = file.getState().editor ?? {};
     const at = selection?.main.from ?? 0;
     const { number: line = 1, from = 0 } = doc?.lineAt(at) ?? {};
@@ -25,7 +26,7 @@ export function FileMenu({ file }: { file: OpenFile }) {
       ? ALL.filter((editor) => !isJetBrains(editor) || editor === 'idea')
       : ALL.toSorted((one, other) => Number(other === lastEditor.getState()) - Number(one === lastEditor.getState()));
     return editors.map((editor) => ({
-      label: `Open in ${ssh && isJetBrains(editor) ? 'JetBrains Gateway' : EDITORS[editor]}`,
+      label: t('Open in {editor}', { editor: ssh && isJetBrains(editor) ? 'JetBrains Gateway' : EDITORS[editor] }),
       icon: ExternalLink,
       run() {
         lastEditor.set(editor);
@@ -37,25 +38,25 @@ export function FileMenu({ file }: { file: OpenFile }) {
   function entries(): MenuEntry[] {
     const { info, isUnsaved } = file.getState();
     return [
-      { label: 'Copy path', icon: Copy, run: () => attempt(copy(file.path)) },
-      ...(info ? [{ label: 'Copy full path', icon: Copy, run: () => attempt(copy(fullPath(info))) }] : []),
-      ...(isUnsaved ? [{ label: 'Discard my edits', icon: Undo2, run: () => file.discard() }] : []),
+      { label: t('Copy path'), icon: Copy, run: () => attempt(copy(file.path)) },
+      ...(info ? [{ label: t('Copy full path'), icon: Copy, run: () => attempt(copy(fullPath(info))) }] : []),
+      ...(isUnsaved ? [{ label: t('Discard my edits'), icon: Undo2, run: () => file.discard() }] : []),
       ...(info ? editorEntries(info.root) : []),
     ];
   }
-  return <MenuButton icon={Ellipsis} label="File actions" entries={entries} />;
+  return <MenuButton icon={Ellipsis} label={t('File actions')} entries={entries} />;
 }
 
 async function copy(path: string): Promise<void> {
-  if (navigator.clipboard) return navigator.clipboard.writeText(path).then(() => toast('Copied the path.'));
+  if (navigator.clipboard) return navigator.clipboard.writeText(path).then(() => toast(t('Copied the path.')));
   // Browsers offer no clipboard to a page on plain HTTP, other than on loopback.
   await showDialog((close) => (
-    <Dialog title="Copy path" onClose={close}>
+    <Dialog title={t('Copy path')} onClose={close}>
       <input
         className="field"
         readOnly
         data-autofocus
-        aria-label="Path"
+        aria-label={t('Path')}
         value={path}
         onFocus={({ target }) => target.select()}
       />

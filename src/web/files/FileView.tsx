@@ -5,6 +5,7 @@ import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from 'react'
 import { pictureTypeOf } from '../../protocol/pictures.ts';
 import { isPressed, KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
+import { t } from '../language/text.ts';
 import { type Pane, useOpenThread } from '../thread/context.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { revealed } from '../ui/format.ts';
@@ -30,7 +31,7 @@ export function FileView({ path, shown }: { path: string; shown: Shown }) {
   const quote = useQuote(file);
   const save = () => attempt(file.save());
   usePolling(() => file.refresh(), REFRESH_MS, file);
-  useCommands([isUnsaved && { label: 'Save the file', keys: KEYS.save, run: save }]);
+  useCommands([isUnsaved && { label: t('Save the file'), keys: KEYS.save, run: save }]);
 
   const isPicture = !!pictureTypeOf(path);
   const isText = !!editor && !isPicture && info?.readOnly?.cause !== 'binary';
@@ -54,7 +55,7 @@ export function FileView({ path, shown }: { path: string; shown: Shown }) {
         <IconButton
           className="to-tree"
           icon={ArrowLeft}
-          label="All files"
+          label={t('All files')}
           onClick={() => pane.set({ kind: 'files' })}
         />
         <h3 className="grow truncate mono" title={revealed(path)}>
@@ -63,15 +64,15 @@ export function FileView({ path, shown }: { path: string; shown: Shown }) {
         {canRender && (
           <IconButton
             icon={isSource ? Eye : Code}
-            label={isSource ? 'Show the preview' : 'Edit the source'}
+            label={isSource ? t('Show the preview') : t('Edit the source')}
             onClick={() => setChosen({ shown, isSource: !isSource })}
           />
         )}
-        {isSource && <IconButton icon={TextQuote} label="Quote the selected lines" onClick={quote} />}
+        {isSource && <IconButton icon={TextQuote} label={t('Quote the selected lines')} onClick={quote} />}
         <FileMenu file={file} />
         {isSource && !info?.readOnly && (
           <Button look={isUnsaved ? 'primary' : 'plain'} disabled={!isUnsaved || isSaving} onClick={save}>
-            {isSaving ? 'Saving…' : isUnsaved ? 'Save' : 'Saved'}
+            {isSaving ? t('Saving…') : isUnsaved ? t('Save') : t('Saved')}
           </Button>
         )}
       </header>
@@ -123,7 +124,7 @@ function Notes({ file }: { file: OpenFile }) {
       info?.readOnly && (
         <div className="callout" role="status">
           <Lock />
-          <p>Read-only. {info.readOnly.message}</p>
+          <p>{t('Read-only. {reason}', { reason: info.readOnly.message })}</p>
         </div>
       )
     );
@@ -131,22 +132,22 @@ function Notes({ file }: { file: OpenFile }) {
     <div className="callout tone-waiting" role="alert">
       <TriangleAlert />
       {isDeleted ? (
-        <p>This file has been deleted or moved.</p>
+        <p>{t('This file has been deleted or moved.')}</p>
       ) : (
-        <p>This file changed on disk while you edited it. Its lines are shown in red, and yours in green.</p>
+        <p>{t('This file changed on disk while you edited it. Its lines are shown in red, and yours in green.')}</p>
       )}
       <div className="file-choices">
         {!isDeleted && combine && (
           <Button look="primary" onClick={combine}>
-            Keep both changes
+            {t('Keep both changes')}
           </Button>
         )}
         {!info?.readOnly && (
           <Button onClick={() => attempt(file.save(isDeleted ? null : theirs?.version))}>
-            {isDeleted ? 'Create it again' : 'Overwrite with mine'}
+            {isDeleted ? t('Create it again') : t('Overwrite with mine')}
           </Button>
         )}
-        {(isUnsaved || theirs) && <Button onClick={() => file.discard()}>Discard mine</Button>}
+        {(isUnsaved || theirs) && <Button onClick={() => file.discard()}>{t('Discard mine')}</Button>}
       </div>
     </div>
   );

@@ -2,7 +2,9 @@
 import './files.css';
 import { Pencil } from 'lucide-react';
 import { useEffect, useState } from 'react';
+import { isComposing } from '../commands/keys.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { type Pane, useOpenThread } from '../thread/context.ts';
 import { revealed } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
@@ -29,27 +31,29 @@ export function Files({ shown }: { shown: Extract<Pane, { kind: 'files' }> }) {
         <input
           className="field"
           type="search"
-          aria-label="Find a file"
-          placeholder="Find a file"
+          aria-label={t('Find a file')}
+          placeholder={t('Find a file')}
           autoCapitalize="off"
           spellCheck={false}
           value={query}
           onChange={({ target }) => setQuery(target.value)}
-          onKeyDown={({ key }) => key === 'Enter' && !isLoading && found[0]?.open()}
+          onKeyDown={({ key, nativeEvent }) =>
+            key === 'Enter' && !isComposing(nativeEvent) && !isLoading && found[0]?.open()
+          }
         />
         {unsaved.length > 0 && (
-          <nav className="files-list unsaved" aria-label="Unsaved files">
+          <nav className="files-list unsaved" aria-label={t('Unsaved files')}>
             {unsaved.map((other) => (
               <button key={other} type="button" onClick={() => pane.set({ kind: 'files', path: other })}>
                 <Pencil />
                 <span className="truncate">{revealed(other)}</span>
-                <span className="muted">Unsaved</span>
+                <span className="muted">{t('Unsaved')}</span>
               </button>
             ))}
           </nav>
         )}
         {query.trim() ? (
-          <nav className="files-list" aria-label="Found files">
+          <nav className="files-list" aria-label={t('Found files')}>
             {found.map(({ id, icon: Icon, label, detail, open }) => (
               <button key={id} type="button" title={detail + label} onClick={open}>
                 <Icon />
@@ -58,7 +62,7 @@ export function Files({ shown }: { shown: Extract<Pane, { kind: 'files' }> }) {
                 </span>
               </button>
             ))}
-            {!found.length && !isLoading && <p className="muted">No file matches.</p>}
+            {!found.length && !isLoading && <p className="muted">{t('No file matches.')}</p>}
           </nav>
         ) : (
           <Tree current={path} />

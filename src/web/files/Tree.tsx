@@ -1,10 +1,12 @@
 // The checkout's folders. Each is read when it is opened, so the size of the checkout does not matter.
+
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { ChevronRight, File } from 'lucide-react';
 import { useEffect, useMemo, useRef, useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import type { FolderEntry, FolderListing } from '../../protocol/files.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { revealed } from '../ui/format.ts';
 import { isTouchScreen } from '../ui/hooks.ts';
@@ -21,13 +23,13 @@ type Row = { name: string; path: string; depth: number; kind: FolderEntry['kind'
 function rowsOf(listings: Listings, opened: ReadonlySet<string>, folder = '/', depth = 0): Row[] {
   const listing = listings[folder];
   const note = (name: string): Row[] => [{ name, path: `${folder}/`, depth, kind: 'note' }];
-  if (typeof listing !== 'object') return note(listing ?? 'Loading…');
-  if (!listing.entries.length) return note('Empty');
+  if (typeof listing !== 'object') return note(listing ?? t('Loading…'));
+  if (!listing.entries.length) return note(t('Empty'));
   const rows = listing.entries.flatMap(({ name, kind }) => {
     const path = kind === 'folder' ? `${folder}${name}/` : folder + name;
     return [{ name, path, depth, kind }, ...(opened.has(path) ? rowsOf(listings, opened, path, depth + 1) : [])];
   });
-  return listing.more ? [...rows, ...note('There are more. Find them by name.')] : rows;
+  return listing.more ? [...rows, ...note(t('There are more. Find them by name.'))] : rows;
 }
 
 export function Tree({ current }: { current?: string }) {
@@ -54,7 +56,7 @@ export function Tree({ current }: { current?: string }) {
     overscan: 10,
   });
   return (
-    <nav ref={scroller} className="files-list" aria-label="File tree">
+    <nav ref={scroller} className="files-list" aria-label={t('File tree')}>
       <div style={{ height: virtual.getTotalSize() }}>
         {virtual.getVirtualItems().map(({ index, start, size }) => {
           const { name, path, depth, kind } = rows[index] as Row;

@@ -1,7 +1,9 @@
 // Keeps unsaved edits in the browser. The changes go to localStorage at each keystroke, because that write cannot be cut
 // off by a reload. The text that they apply to can be large, so it goes to IndexedDB once.
+
 import { ChangeSet, Text } from '@codemirror/state';
 import { del, get, set } from 'idb-keyval';
+import { t } from '../language/text.ts';
 import { readStored, storedKeys, writeStored } from '../ui/storage.ts';
 import { toast } from '../ui/Toasts.tsx';
 
@@ -35,7 +37,7 @@ export class FileDraft {
     const lines = version === onDisk?.version ? undefined : await get<string[]>(this.#baseKey()).catch(() => {});
     const base = lines ? { version, doc: Text.of(lines) } : onDisk;
     if (base?.version === version) return { base, changes: ChangeSet.fromJSON(stored.changes) };
-    toast('The file has changed, and this browser has lost the text that your unsaved edits were made to.');
+    toast(t('The file has changed, and this browser has lost the text that your unsaved edits were made to.'));
     this.clear();
     return undefined;
   }

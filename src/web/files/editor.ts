@@ -1,4 +1,5 @@
 // The editor's extensions: its keys, its look and its languages.
+
 import { defaultKeymap, history, historyKeymap, indentWithTab } from '@codemirror/commands';
 import {
   bracketMatching,
@@ -21,7 +22,9 @@ import {
 } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { splitLines } from '../../protocol/line-ends.ts';
+import { t } from '../language/text.ts';
 import { baseName } from '../ui/format.ts';
+import { phrases } from './phrases.ts';
 
 const INDENT_SAMPLE_CHARS = 10_000;
 export const DIFF_CONFIG = { scanLimit: 5000, timeout: 500 };
@@ -49,9 +52,10 @@ export function baseExtensions(path: string, doc: Text): Extension {
     // By default a stray CR would become a line break, and the next save would change it.
     EditorState.lineSeparator.of('\n'),
     EditorView.clipboardInputFilter.of((text) => text.replace(/\r\n?/g, '\n')),
-    EditorView.contentAttributes.of({ 'aria-label': `Text of ${path}`, tabindex: '0' }),
+    EditorView.contentAttributes.of({ 'aria-label': t('Text of {path}', { path }), tabindex: '0' }),
     EditorView.lineWrapping,
     indentUnit.of(indent ?? '  '),
+    phrases,
     lineNumbers(),
     highlightSpecialChars(),
     highlightActiveLine(),
@@ -70,8 +74,5 @@ export function languageFor(path: string): Promise<Extension> | undefined {
 
 /** Shows the lines of `theirs` above the user's, wherever the two differ. */
 export function comparedWith(theirs: Text): Extension {
-  return [
-    EditorState.phrases.of({ Accept: 'Keep mine', Reject: 'Take theirs' }),
-    unifiedMergeView({ original: theirs, diffConfig: DIFF_CONFIG }),
-  ];
+  return unifiedMergeView({ original: theirs, diffConfig: DIFF_CONFIG });
 }

@@ -1,7 +1,9 @@
 // These are the ways to open the file pane. The pane itself loads on demand.
+
 import { FolderTree, SquareArrowOutUpRight } from 'lucide-react';
 import { useEffect } from 'react';
 import { useCommands } from '../commands/registry.ts';
+import { t } from '../language/text.ts';
 import { useActiveThread } from '../shell/routes.ts';
 import { type OpenThread, type Pane, useOpenThread } from '../thread/context.ts';
 import { IconButton } from '../ui/Button.tsx';
@@ -16,7 +18,7 @@ export const shownKey = (threadId: string) => `afterturn.files.${threadId}`;
 export function useFilesAction() {
   const { pane } = useOpenThread();
   const run = () => pane.set(pane.getState()?.kind === 'files' ? undefined : { kind: 'files' });
-  return { label: 'Files', icon: FolderTree, run };
+  return { label: t('Files'), icon: FolderTree, run };
 }
 
 export function FilesButton() {
@@ -40,14 +42,18 @@ export function FilesButton() {
     return () => threadWithFiles.set(undefined);
   }, [thread, isActive]);
   // A phone's header has no room for it, so there it is in the thread's menu only.
-  return !useIsNarrow() && <IconButton icon={FolderTree} label="Files" aria-pressed={isOpen} onClick={action.run} />;
+  return (
+    !useIsNarrow() && <IconButton icon={FolderTree} label={t('Files')} aria-pressed={isOpen} onClick={action.run} />
+  );
 }
 
 /** `path` is absolute, or from the root of the checkout. Outside a thread's page, there is no button. */
 export function OpenFileButton({ path, line }: { path: string; line?: number }) {
   const { pane } = (useOpenThread() as OpenThread | undefined) ?? {};
   const open = () => pane?.set({ kind: 'files', path, line });
-  return pane && <IconButton className="small" icon={SquareArrowOutUpRight} label="Open the file" onClick={open} />;
+  return (
+    pane && <IconButton className="small" icon={SquareArrowOutUpRight} label={t('Open the file')} onClick={open} />
+  );
 }
 
 /** Returns the number that a patch's first change has in the new file. */

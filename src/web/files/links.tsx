@@ -2,6 +2,7 @@
 import './links.css';
 import { type ReactNode, use, useMemo } from 'react';
 import { type FilePosition, parsePosition } from '../../protocol/file-position.ts';
+import { t } from '../language/text.ts';
 import { ThreadContext, useOpenThread, useThread } from '../thread/context.ts';
 import { reconnects, useAsync } from '../ui/hooks.ts';
 import { useStore } from '../ui/store.ts';
@@ -33,7 +34,7 @@ function FileLink({ position, path, children }: { position: FilePosition; path: 
     <a
       className="file-link"
       href={`?${new URLSearchParams({ file: path, ...(line && { line: String(line) }) })}`}
-      title={`Open ${path}`}
+      title={t('Open {path}', { path })}
       onClick={(event) => {
         if (event.ctrlKey || event.metaKey) return;
         event.preventDefault();

@@ -18,7 +18,7 @@ export function useFoundFiles(thread: OpenThread | undefined, query: string) {
     [thread, q],
   );
   const found = (value?.files ?? []).map((path) => ({
-    id: `file ${path}`,
+    id: `file:${path}`,
     icon: File,
     label: revealed(baseName(path)),
     detail: revealed(path.slice(0, -baseName(path).length)),

@@ -2,6 +2,7 @@ import { Code, Workflow } from 'lucide-react';
 import { useState } from 'react';
 import { firstChars } from '../../protocol/text.ts';
 import { CodeBlock, CodeFrame, Scrollable } from '../code/CodeBlock.tsx';
+import { t } from '../language/text.ts';
 import { useIsDark } from '../shell/appearance.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { BoundedCache } from '../ui/cache.ts';
@@ -25,19 +26,23 @@ export function Diagram({ source }: { source: string }) {
     <IconButton
       className="small"
       icon={showsSource ? Workflow : Code}
-      label={showsSource ? 'Show diagram' : 'Show source'}
+      label={showsSource ? t('Show diagram') : t('Show source')}
       data-unfolds
       onClick={() => setShowsSource(!showsSource)}
     />
   );
   if (!drawing || showsSource) {
-    const actions = drawing ? toggle : error && <span title={error}>Could not be drawn&ensp;</span>;
+    const actions = drawing ? toggle : error && <span title={error}>{t('Could not be drawn')}&ensp;</span>;
     return <CodeBlock code={source} language="mermaid" actions={actions} />;
   }
   return (
-    <CodeFrame title="Diagram" actions={toggle}>
+    <CodeFrame title={t('Diagram')} actions={toggle}>
       <Scrollable className="code-scroll diagram">
-        <img {...drawing} alt={`Diagram: ${firstChars(source, 300)}`} style={{ minWidth: drawing.width * 0.65 }} />
+        <img
+          {...drawing}
+          alt={t('Diagram: {source}', { source: firstChars(source, 300) })}
+          style={{ minWidth: drawing.width * 0.65 }}
+        />
       </Scrollable>
     </CodeFrame>
   );

@@ -1,9 +1,11 @@
 // Shows the images in Markdown. Nothing here is loaded from another host.
+
 import { ImageOff } from 'lucide-react';
 import { use } from 'react';
 import { pictureTypeOf } from '../../protocol/pictures.ts';
 import { client } from '../connection/daemon.ts';
 import { DocumentFolders, pathIn } from '../files/document.ts';
+import { t } from '../language/text.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { baseName } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
@@ -36,7 +38,7 @@ function FilePicture({ href, alt, path, type }: Props & { path: string; type: st
 function NotLoaded({ href, alt, why }: Props & { why?: string }) {
   return (
     <Link href={href}>
-      <ImageOff role="img" aria-label="Image, not loaded:" aria-hidden={false} />{' '}
+      <ImageOff role="img" aria-label={t('Image, not loaded:')} aria-hidden={false} />{' '}
       <span title={why && `${href}: ${why}`}>{alt || href}</span>
     </Link>
   );

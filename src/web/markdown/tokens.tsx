@@ -1,10 +1,12 @@
 // Markdown tokens become React elements. No string is ever parsed as markup, so HTML from an agent stays text.
+
 import { Check } from 'lucide-react';
 import type { Token, Tokens } from 'marked';
 import { createElement, Fragment, type ReactNode } from 'react';
 import type { AlertKind, MarkdownToken } from '../../protocol/markdown/syntax.ts';
 import { CodeBlock, Scrollable } from '../code/CodeBlock.tsx';
 import { PathLink, withPaths } from '../files/paths.tsx';
+import { t } from '../language/text.ts';
 import { BoundedCache } from '../ui/cache.ts';
 import { humanized } from '../ui/format.ts';
 import { isAddress, Link } from '../ui/Link.tsx';
@@ -92,7 +94,7 @@ function render(token: MarkdownToken, growing: boolean, inLink: boolean): ReactN
       );
     case 'checkbox':
       return (
-        <span className="checkbox" role="img" aria-label={token.checked ? 'Done' : 'Not done'}>
+        <span className="checkbox" role="img" aria-label={token.checked ? t('Done') : t('Not done')}>
           {token.checked && <Check />}
         </span>
       );

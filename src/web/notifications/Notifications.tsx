@@ -4,6 +4,7 @@ import { useEffect, useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Notification } from '../../protocol/notifications.ts';
 import { client, onNews } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { openThread } from '../shell/routes.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -15,10 +16,10 @@ import { systemNotifications } from './setting.ts';
 import { isSupported, turnOff, turnOn } from './system.ts';
 
 const STATES = {
-  push: 'Notifications are on in this browser, even while the page is closed.',
-  page: 'Notifications are on only while a tab is open, because this browser has no push service.',
-  off: 'Notifications appear only inside this page. Turn them on to get them outside it too.',
-  unsupported: 'Notifications appear only in this page. On an iPhone or iPad, add it to the Home Screen.',
+  push: t('Notifications are on in this browser, even while the page is closed.'),
+  page: t('Notifications are on only while a tab is open, because this browser has no push service.'),
+  off: t('Notifications appear only inside this page. Turn them on to get them outside it too.'),
+  unsupported: t('Notifications appear only in this page. On an iPhone or iPad, add it to the Home Screen.'),
 };
 const TONES = {
   request: 'waiting',
@@ -30,7 +31,7 @@ const TONES = {
   pull_request: 'agent',
   test: 'idle',
 } as const;
-const WITHHELD = { watched: 'Not sent: you were watching', outdated: 'Not sent: it was already out of date' };
+const WITHHELD = { watched: t('Not sent: you were watching'), outdated: t('Not sent: it was already out of date') };
 
 export async function show(): Promise<void> {
   const threadId = await showDialog<string>((close) => <Notifications close={close} />);
@@ -53,25 +54,25 @@ function Notifications({ close }: { close(threadId?: string): void }) {
   }
 
   return (
-    <Dialog title="Notifications" className="notifications" onClose={close}>
-      <p>You are notified when a thread that you are not watching needs you, fails or finishes all its work.</p>
+    <Dialog title={t('Notifications')} className="notifications" onClose={close}>
+      <p>{t('You are notified when a thread that you are not watching needs you, fails or finishes all its work.')}</p>
       <div className={`callout ${delivery ? 'tone-good' : ''}`}>
         {delivery ? <Bell /> : <BellOff />}
         <p role="status">{STATES[isSupported ? (delivery ?? 'off') : 'unsupported']}</p>
         {isSupported && (
           <Button look={delivery ? 'plain' : 'primary'} onClick={() => run(delivery ? turnOff : turnOn)}>
-            {delivery ? 'Turn off' : 'Turn on'}
+            {delivery ? t('Turn off') : t('Turn on')}
           </Button>
         )}
       </div>
       <Problem text={problem ?? error} />
       <div className="actions">
-        <h3 className="grow">Latest</h3>
+        <h3 className="grow">{t('Latest')}</h3>
         <Button className="small" onClick={() => run(() => client.call('testNotification'))}>
-          Send a test
+          {t('Send a test')}
         </Button>
       </div>
-      {value?.notifications.length === 0 && <p>There are no notifications yet.</p>}
+      {value?.notifications.length === 0 && <p>{t('There are no notifications yet.')}</p>}
       <ol className="bare-list">
         {value?.notifications.map((notification) => (
           <Row key={notification.id} notification={notification} open={() => close(notification.threadId)} />
@@ -84,7 +85,9 @@ function Notifications({ close }: { close(threadId?: string): void }) {
 function Row({ notification, open }: { notification: Notification; open(): void }) {
   const { kind, title, text, at, withheld, deliveries } = notification;
   const failures = deliveries.flatMap(({ to, error, next }) =>
-    error === undefined ? [] : `${to}: ${error}${next ? ` Next try at ${formatTime(next.at)}.` : ''}`,
+    error === undefined
+      ? []
+      : `${to}: ${error}${next ? ` ${t('Next try at {time}.', { time: formatTime(next.at) })}` : ''}`,
   );
   return (
     <li>

@@ -1,7 +1,9 @@
 // This is the notification code in the first bundle. The rest loads when notifications are turned on or opened.
+
 import { useEffect } from 'react';
 import type { ListEvent } from '../../protocol/live.ts';
 import { onConnected, onNews, untilAnswered, watchRemoteThread } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { openThread } from '../shell/routes.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { useIsPageVisible } from '../ui/hooks.ts';
@@ -32,7 +34,10 @@ export function listenForNotifications(): () => void {
 
 function notify(news: ListEvent): void {
   if (news.type === 'undelivered')
-    toast(`A notification did not get through: ${news.delivery.to}.`, { label: 'Details', run: showNotifications });
+    toast(t('A notification did not get through: {to}.', { to: news.delivery.to }), {
+      label: t('Details'),
+      run: showNotifications,
+    });
   if (news.type !== 'notification') return;
   const { notification } = news;
   const { kind, title, text, threadId } = notification;
@@ -43,7 +48,7 @@ function notify(news: ListEvent): void {
     attempt(answered.then(system).then(({ closeNotification }) => closeNotification(notification)));
   // The push already shows this notification, so the page must not show it again.
   if (delivery === 'push') return;
-  const open = threadId ? { label: 'Open', run: () => openThread(threadId) } : undefined;
+  const open = threadId ? { label: t('Open'), run: () => openThread(threadId) } : undefined;
   if (delivery && !document.hasFocus())
     attempt(system().then(({ showNotification }) => showNotification(notification)));
   else toast(`${title} · ${text}`, open, answered);

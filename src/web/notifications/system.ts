@@ -1,6 +1,8 @@
 // Shows the operating system's notifications through the service worker.
+
 import type { Notification as Told } from '../../protocol/notifications.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { systemNotifications } from './setting.ts';
 
 /** A browser that cannot reach its push service may never answer. */
@@ -8,14 +10,22 @@ const SUBSCRIBE_TIMEOUT_MS = 15_000;
 
 export const isSupported = 'serviceWorker' in navigator && 'Notification' in window;
 
+/** The worker has no catalog, so it gets the words of its waiting page in its address. */
+const WORKER_TEXT = {
+  lang: document.documentElement.lang,
+  title: t('Afterturn does not answer'),
+  text: t('This page keeps trying, and your drafts and unsent messages are kept.'),
+  advice: t('If the daemon was stopped, run `afterturn`.'),
+};
+
 async function worker(): Promise<ServiceWorkerRegistration> {
-  await navigator.serviceWorker.register('/service-worker.js');
+  await navigator.serviceWorker.register(`/service-worker.js?${new URLSearchParams(WORKER_TEXT)}`);
   return navigator.serviceWorker.ready;
 }
 
 export async function turnOn(): Promise<void> {
   if ((await Notification.requestPermission()) !== 'granted')
-    throw new Error("The browser blocks notifications. Allow them in this site's settings, then try again.");
+    throw new Error(t("The browser blocks notifications. Allow them in this site's settings, then try again."));
   await worker();
   systemNotifications.set('page');
   await renew();

@@ -1,3 +1,4 @@
+import { t } from '../language/text.ts';
 import { submitted } from '../ui/submitted.ts';
 import './preview.css';
 import { CircleAlert, ExternalLink, MousePointerClick, RotateCw, Smartphone } from 'lucide-react';
@@ -7,7 +8,6 @@ import { runActions } from '../dev-server/actions.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { useIsPaneBeside } from '../thread/sides.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { plural } from '../ui/format.ts';
 import { reconnects, useAsync, useIsNarrow } from '../ui/hooks.ts';
 import { Problem } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
@@ -18,6 +18,7 @@ import { quoteInComposer } from './quote.ts';
 import { usePage } from './usePage.ts';
 
 /** The page keeps its own origin and storage. It cannot navigate the app, and neither can a window that it opens. */
+// not translated: an attribute's value
 const SANDBOX =
   'allow-scripts allow-same-origin allow-forms allow-modals allow-popups allow-downloads allow-pointer-lock';
 /** By thread, so that the pane opens again at the page that it last showed. */
@@ -64,7 +65,7 @@ export function Preview({ request }: { request: { url?: string } }) {
     // The page chooses its path, so that is quoted too.
     quoteInComposer(
       threadId,
-      `${what}, as the previewed page reports it:`,
+      t('{what}, as the previewed page reports it:', { what }),
       `${address && addressText(address)}\n${text}`,
     );
     if (!isBeside) pane.set(undefined);
@@ -77,13 +78,13 @@ export function Preview({ request }: { request: { url?: string } }) {
       setPath(shown.path);
       lastShown.set(threadId, shown);
     },
-    onPicked: (element) => quote('The element that I pointed at', element),
+    onPicked: (element) => quote(t('The element that I pointed at'), element),
   });
 
   function goToTyped(): void {
     const to = typed === undefined ? address : typedAddress(typed, visit?.port);
     if (to) go(to);
-    else toast("The preview shows this thread's own servers. Type a path, or an address such as localhost:3000.");
+    else toast(t("The preview shows this thread's own servers. Type a path, or an address such as localhost:3000."));
   }
 
   return (
@@ -98,10 +99,10 @@ export function Preview({ request }: { request: { url?: string } }) {
       }}
     >
       <form className="preview-bar" onSubmit={submitted(goToTyped)}>
-        <IconButton icon={RotateCw} label="Reload" disabled={!visit} onClick={() => go(address)} />
+        <IconButton icon={RotateCw} label={t('Reload')} disabled={!visit} onClick={() => go(address)} />
         <input
           className="field grow"
-          aria-label="Address"
+          aria-label={t('Address')}
           placeholder="localhost:3000"
           list={`ports-${threadId}`}
           inputMode="url"
@@ -117,7 +118,7 @@ export function Preview({ request }: { request: { url?: string } }) {
         </datalist>
         <IconButton
           icon={MousePointerClick}
-          label="Point at an element"
+          label={t('Point at an element')}
           disabled={!origin}
           aria-pressed={page.isPicking}
           onClick={() => page.pick(!page.isPicking)}
@@ -125,14 +126,14 @@ export function Preview({ request }: { request: { url?: string } }) {
         {!isNarrow && (
           <IconButton
             icon={Smartphone}
-            label="Phone width"
+            label={t('Phone width')}
             aria-pressed={isPhoneWidth}
             onClick={() => setIsPhoneWidth(!isPhoneWidth)}
           />
         )}
         <IconButton
           icon={ExternalLink}
-          label="Open in a new tab"
+          label={t('Open in a new tab')}
           disabled={!origin}
           onClick={() => origin && address && attempt(openInNewTab(threadId, origin, address))}
         />
@@ -143,11 +144,11 @@ export function Preview({ request }: { request: { url?: string } }) {
         )}
         {(!visit || error) && (
           <div className="preview-note">
-            {error ? <Problem text={error} /> : <p className="muted">This thread serves nothing yet.</p>}
+            {error ? <Problem text={error} /> : <p className="muted">{t('This thread serves nothing yet.')}</p>}
             <RunOffer />
             {address && !isElsewhere && (
               <a href={`http://${addressText(address)}`} target="_blank" rel="noopener noreferrer">
-                Open {addressText(address)} without Afterturn
+                {t('Open {address} without Afterturn', { address: addressText(address) })}
               </a>
             )}
           </div>
@@ -160,11 +161,13 @@ export function Preview({ request }: { request: { url?: string } }) {
           <Button
             className="small"
             onClick={() => {
-              quote("The console's errors", page.errors.join('\n'));
+              quote(t("The console's errors"), page.errors.join('\n'));
               page.clearErrors();
             }}
           >
-            Add {plural(page.errors.length, 'error')} to the message
+            {t('{count, plural, one {Add # error to the message} other {Add # errors to the message}}', {
+              count: page.errors.length,
+            })}
           </Button>
         </div>
       )}
@@ -175,10 +178,13 @@ export function Preview({ request }: { request: { url?: string } }) {
 function RunOffer() {
   const thread = useThread((whole) => whole);
   const [action] = runActions(thread);
-  if (!action) return thread.devServer?.status === 'starting' && <p role="status">The dev server is starting…</p>;
+  if (!action)
+    return thread.devServer?.status === 'starting' && <p role="status">{t('The dev server is starting…')}</p>;
   return (
     <>
-      {thread.devServer?.status === 'exited' && <p>The dev server has ended. Its output is above the composer.</p>}
+      {thread.devServer?.status === 'exited' && (
+        <p>{t('The dev server has ended. Its output is above the composer.')}</p>
+      )}
       <Button icon={action.icon} onClick={action.run}>
         {action.label}
       </Button>
@@ -189,5 +195,5 @@ function RunOffer() {
 /** Only the first `src` counts, because the page navigates by itself after that. */
 function Frame({ src, ref }: { src: string; ref: Ref<HTMLIFrameElement> }) {
   const [first] = useState(src);
-  return <iframe ref={ref} title="The previewed page" src={first} sandbox={SANDBOX} referrerPolicy="origin" />;
+  return <iframe ref={ref} title={t('The previewed page')} src={first} sandbox={SANDBOX} referrerPolicy="origin" />;
 }

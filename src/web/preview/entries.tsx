@@ -1,6 +1,8 @@
 // The ways to open the preview. The pane itself loads on demand.
+
 import { AppWindow } from 'lucide-react';
 import { useCommands } from '../commands/registry.ts';
+import { t } from '../language/text.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { useIsNarrow } from '../ui/hooks.ts';
@@ -9,7 +11,7 @@ import { useStore } from '../ui/store.ts';
 export function usePreviewAction() {
   const { pane } = useOpenThread();
   const run = () => pane.set(pane.getState()?.kind === 'preview' ? undefined : { kind: 'preview' });
-  return { label: 'Preview', icon: AppWindow, run };
+  return { label: t('Preview'), icon: AppWindow, run };
 }
 
 /** A phone's header has no room for this button, so there the preview is opened from the thread's menu. */

@@ -1,5 +1,6 @@
 import { AfterturnError } from '../../protocol/errors.ts';
 import { type CommandName, unapprovedCode, unapprovedCommand } from '../../protocol/project-commands.ts';
+import { t } from '../language/text.ts';
 
 interface Approval {
   name: CommandName;
@@ -19,6 +20,6 @@ export async function withApproval<Result>(
     if (!unapproved) throw error;
     const answer = await (await import('./ApprovalDialog.tsx')).askApproval(name, unapproved, isOptional);
     if (answer !== undefined) return action(answer);
-    throw new AfterturnError(unapprovedCode(name), `The project's ${name} command needs your approval.`);
+    throw new AfterturnError(unapprovedCode(name), t("The project's {name} command needs your approval.", { name }));
   }
 }

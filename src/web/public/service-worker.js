@@ -9,14 +9,28 @@ self.addEventListener('install', (event) => {
 });
 self.addEventListener('activate', (event) => event.waitUntil(self.clients.claim()));
 
+/** A browser updates a worker under the address that it was registered with, which may hold no text. */
+const ENGLISH = {
+  lang: 'en',
+  title: 'Afterturn does not answer',
+  text: 'This page keeps trying, and your drafts and unsent messages are kept.',
+  advice: 'If the daemon was stopped, run `afterturn`.',
+};
+
+/** Returns as HTML a text that the page has put in this worker's address, in the page's language. */
+const worded = (name) =>
+  (new URLSearchParams(self.location.search).get(name) ?? ENGLISH[name])
+    .replace(/[<&"]/g, (character) => `&#${character.charCodeAt(0)};`)
+    .replace(/`(.+?)`/g, '<code>$1</code>');
+
 const WAITING_PAGE = `<!doctype html>
-<html lang="en">
+<html lang="${worded('lang')}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
 <title>Afterturn</title>
 <main style="margin: 35vh 24px 0; font: 15px/1.6 system-ui; text-align: center">
-<h1 style="font-size: 20px">Afterturn does not answer</h1>
-<p>This page keeps trying, and your drafts and unsent messages are kept.<br>If the daemon was stopped, run <code>afterturn</code>.
+<h1 style="font-size: 20px">${worded('title')}</h1>
+<p>${worded('text')}<br>${worded('advice')}
 </main>
 <script>setTimeout(() => location.reload(), 2000)</script>`;
 

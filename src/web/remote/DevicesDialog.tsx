@@ -5,6 +5,7 @@ import { renderSVG } from 'uqr';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import { client } from '../connection/daemon.ts';
+import { t, tx } from '../language/text.ts';
 import { Button, CopyButton } from '../ui/Button.tsx';
 import { confirmed } from '../ui/Confirm.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -55,20 +56,20 @@ function DevicesDialog({ close }: { close(): void }) {
   }
 
   async function stopTailscale() {
-    const warning = 'Devices cannot reach Afterturn through Tailscale until you turn it on again. They stay paired.';
-    if (!(await confirmed('Stop serving through Tailscale?', warning, 'Stop serving'))) return;
+    const warning = t('Devices cannot reach Afterturn through Tailscale until you turn it on again. They stay paired.');
+    if (!(await confirmed(t('Stop serving through Tailscale?'), warning, t('Stop serving')))) return;
     await client.call('stopTailscale');
     setOffer(undefined);
     setRound((last) => last + 1);
   }
 
   async function revoke(deviceId: string, name: string) {
-    const who = deviceId === value?.ownId ? 'This browser' : name;
+    const who = deviceId === value?.ownId ? t('This browser') : name;
     if (
       !(await confirmed(
-        'Revoke this device?',
-        `${who} is signed out at once, and needs a new link to get back in.`,
-        'Revoke',
+        t('Revoke this device?'),
+        t('{who} is signed out at once, and needs a new link to get back in.', { who }),
+        t('Revoke'),
       ))
     )
       return;
@@ -79,23 +80,24 @@ function DevicesDialog({ close }: { close(): void }) {
   }
 
   return (
-    <Dialog title="Devices" className="remote" onClose={close}>
-      <p>Each of these devices can run agents as you. Revoking one signs it out at once.</p>
+    <Dialog title={t('Devices')} className="remote" onClose={close}>
+      <p>{t('Each of these devices can run agents as you. Revoking one signs it out at once.')}</p>
       {devices && (
         <ul className="bare-list boxed remote-list">
           {devices.map(({ id, name, paired, createdAt, lastSeenAt }) => (
             <li key={id}>
               <div>
                 <strong>{name}</strong>
-                {id === value?.ownId && <span className="badge">This browser</span>}
-                {paired && <span className="badge">Paired</span>}
+                {id === value?.ownId && <span className="badge">{t('This browser')}</span>}
+                {paired && <span className="badge">{t('Paired')}</span>}
                 <span className="muted">
-                  Added {formatTime(createdAt)}
-                  {lastSeenAt > createdAt && `, seen ${formatTime(lastSeenAt)}`}
+                  {lastSeenAt > createdAt
+                    ? t('Added {added}, seen {seen}', { added: formatTime(createdAt), seen: formatTime(lastSeenAt) })
+                    : t('Added {added}', { added: formatTime(createdAt) })}
                 </span>
               </div>
-              <Button look="quiet" aria-label={`Revoke ${name}`} onClick={() => run(revoke(id, name))}>
-                Revoke
+              <Button look="quiet" aria-label={t('Revoke {name}', { name })} onClick={() => run(revoke(id, name))}>
+                {t('Revoke')}
               </Button>
             </li>
           ))}
@@ -108,8 +110,8 @@ function DevicesDialog({ close }: { close(): void }) {
               <strong>Tailscale</strong>
               <span className="mono muted truncate">{tailscale.url}</span>
             </div>
-            <Button look="quiet" aria-label="Turn off Tailscale Serve" onClick={() => run(stopTailscale())}>
-              Turn off
+            <Button look="quiet" aria-label={t('Turn off Tailscale Serve')} onClick={() => run(stopTailscale())}>
+              {t('Turn off')}
             </Button>
             {tailscale.problem && tailscale.problem !== problem && (
               <p className="remote-problem">
@@ -124,12 +126,12 @@ function DevicesDialog({ close }: { close(): void }) {
         <div className="actions">
           {(!tailscale || tailscale.problem) && (
             <Button disabled={isStarting} onClick={() => run(pairThroughTailscale())}>
-              {isStarting ? 'Setting up…' : 'Pair through Tailscale'}
+              {isStarting ? t('Setting up…') : t('Pair through Tailscale')}
             </Button>
           )}
           {!link && (
             <Button look="primary" icon={QrCode} data-autofocus onClick={() => run(pair())}>
-              Pair a device
+              {t('Pair a device')}
             </Button>
           )}
         </div>
@@ -143,19 +145,24 @@ function Pairing({ link: { url, loopbackOnly }, isOnTailnet }: { link: Link; isO
   const image = `data:image/svg+xml,${encodeURIComponent(renderSVG(url, { border: 3 }))}`;
   return (
     <div className="pairing">
-      <img src={image} alt="QR code of the pairing link" />
+      <img src={image} alt={t('QR code of the pairing link')} />
       <p>
-        Scan this on the device. It works once, for five minutes. <CopyButton label="Copy link" text={url} />
+        {t('Scan this on the device. It works once, for five minutes.')}{' '}
+        <CopyButton label={t('Copy link')} text={url} />
       </p>
       {isOnTailnet && (
         <p className="muted">
-          The device must be on your tailnet. The first visit can take a minute, while Tailscale gets a certificate.
+          {t(
+            'The device must be on your tailnet. The first visit can take a minute, while Tailscale gets a certificate.',
+          )}
         </p>
       )}
       {loopbackOnly && (
         <p className="muted">
-          Afterturn listens only on this machine, so the device must forward port {new URL(url).port} over SSH. Or pair
-          through Tailscale, or set <code>remoteAccess</code> in the config.
+          {tx(
+            'Afterturn listens only on this machine, so the device must forward port {port} over SSH. Or pair through Tailscale, or set <code>remoteAccess</code> in the config.',
+            { port: new URL(url).port },
+          )}
         </p>
       )}
     </div>

@@ -3,6 +3,7 @@ import { type ChangeEvent, type SubmitEvent, useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Machine } from '../../protocol/remote.ts';
 import { client, useMayCall } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { confirmed } from '../ui/Confirm.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -11,9 +12,9 @@ import { Problem, Sentence, Status, type Tone } from '../ui/marks.tsx';
 import { TryNow, useMachines } from './machines.tsx';
 
 const STATES: Record<Machine['state'], [string, Tone]> = {
-  connected: ['Connected', 'good'],
-  connecting: ['Connecting…', 'running'],
-  unreachable: ['Unreachable', 'waiting'],
+  connected: [t('Connected'), 'good'],
+  connecting: [t('Connecting…'), 'running'],
+  unreachable: [t('Unreachable'), 'waiting'],
 };
 const VERBATIM = { autoComplete: 'off', autoCapitalize: 'off', spellCheck: false, required: true };
 const EMPTY_FORM = { name: '', ssh: '', program: '' };
@@ -45,13 +46,18 @@ function MachinesDialog({ close }: { close(): void }) {
   }
 
   async function remove(name: string) {
-    const warning = `The threads on “${name}” keep running there, but you no longer see them or get their notifications.`;
-    if (await confirmed('Remove this machine?', warning, 'Remove')) await client.call('removeMachine', { name });
+    const warning = t(
+      'The threads on “{name}” keep running there, but you no longer see them or get their notifications.',
+      { name },
+    );
+    if (await confirmed(t('Remove this machine?'), warning, t('Remove'))) await client.call('removeMachine', { name });
   }
 
   return (
-    <Dialog title="Machines" className="remote" onClose={close}>
-      <p>Add a machine to see its threads here. It needs Afterturn, and is reached with your SSH config and keys.</p>
+    <Dialog title={t('Machines')} className="remote" onClose={close}>
+      <p>
+        {t('Add a machine to see its threads here. It needs Afterturn, and is reached with your SSH config and keys.')}
+      </p>
       {machines.length > 0 && (
         <ul className="bare-list boxed remote-list">
           {machines.map(({ name, state, ssh, command, problem }) => (
@@ -59,12 +65,13 @@ function MachinesDialog({ close }: { close(): void }) {
               <div>
                 <strong>{name}</strong>
                 <Status word={STATES[state][0]} tone={STATES[state][1]} />
+                {/* not translated: a command */}
                 <span className="mono muted truncate">{ssh ? `ssh ${ssh}` : command?.join(' ')}</span>
               </div>
               {state === 'unreachable' && <TryNow name={name} />}
               {mayCall('removeMachine') && (
-                <Button look="quiet" aria-label={`Remove ${name}`} onClick={() => run(remove(name))}>
-                  Remove
+                <Button look="quiet" aria-label={t('Remove {name}', { name })} onClick={() => run(remove(name))}>
+                  {t('Remove')}
                 </Button>
               )}
               {problem && (
@@ -80,18 +87,19 @@ function MachinesDialog({ close }: { close(): void }) {
         <form onSubmit={add}>
           <div className="remote-fields">
             <label>
-              Name
+              {t('Name')}
+              {/* not translated: an example of a name */}
               <input className="field" placeholder="work" {...field('name')} />
             </label>
             <label>
-              SSH destination
+              {t('SSH destination')}
               <input className="field" placeholder="user@host" {...field('ssh')} />
             </label>
             <Button type="submit" look="primary" disabled={isAdding}>
-              {isAdding ? 'Connecting…' : 'Add'}
+              {isAdding ? t('Connecting…') : t('Add')}
             </Button>
             <label>
-              Path of afterturn there, if it is not on the PATH
+              {t('Path of afterturn there, if it is not on the PATH')}
               <input className="field" placeholder="~/.local/bin/afterturn" {...field('program')} required={false} />
             </label>
           </div>

@@ -4,6 +4,7 @@ import { ChevronDown, Laptop, Server, Unplug } from 'lucide-react';
 import { useLayoutEffect, useState } from 'react';
 import type { Machine } from '../../protocol/remote.ts';
 import { client, shownMachine, threadList, useMachine } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { chosenFolder, chosenMachine } from '../shell/routes.ts';
 import { Button } from '../ui/Button.tsx';
 import { MenuButton } from '../ui/Menu.tsx';
@@ -44,10 +45,10 @@ export function MachineChoice({ chosen }: { chosen?: string }) {
   const machines = useMachines();
   if (!machines.length) return null;
   const entries = () => [
-    { label: 'This machine', checked: !chosen, run: () => choose(undefined) },
+    { label: t('This machine'), checked: !chosen, run: () => choose(undefined) },
     ...machines.map(({ name, state }) => ({
       label: name,
-      description: state === 'unreachable' ? 'Unreachable' : undefined,
+      description: state === 'unreachable' ? t('Unreachable') : undefined,
       checked: name === chosen,
       run: () => choose(name),
     })),
@@ -56,10 +57,10 @@ export function MachineChoice({ chosen }: { chosen?: string }) {
     <MenuButton
       className="folder-choice machine-choice"
       icon={chosen ? Server : Laptop}
-      label="Machine"
+      label={t('Machine')}
       {...{ entries }}
     >
-      <strong className="truncate">{chosen ?? 'This machine'}</strong>
+      <strong className="truncate">{chosen ?? t('This machine')}</strong>
       <ChevronDown />
     </MenuButton>
   );
@@ -68,7 +69,7 @@ export function MachineChoice({ chosen }: { chosen?: string }) {
 export function MachineBadge({ name }: { name?: string }) {
   if (!name) return null;
   return (
-    <span className="badge machine-badge" title={`On the machine ${name}`}>
+    <span className="badge machine-badge" title={t('On the machine {name}', { name })}>
       <Server />
       <span className="truncate">{name}</span>
     </span>
@@ -83,7 +84,7 @@ export function TryNow({ name }: { name: string }) {
   }
   return (
     <Button disabled={isTrying} onClick={run}>
-      Try now
+      {t('Try now')}
     </Button>
   );
 }
@@ -97,7 +98,9 @@ export function UnreachableNote() {
     <div className="callout tone-waiting" role="status">
       <Unplug />
       <p>
-        <strong>{machine.name} is unreachable. Its agents keep running, and your messages wait here.</strong>
+        <strong>
+          {t('{name} is unreachable. Its agents keep running, and your messages wait here.', { name: machine.name })}
+        </strong>
         <Sentence text={machine.problem ?? ''} />
       </p>
       <TryNow name={machine.name} />

@@ -3,6 +3,7 @@ import { ArrowRightLeft, CalendarClock } from 'lucide-react';
 import { useOtherAgents } from '../agents/checks.ts';
 import { switchAgent } from '../agents/switch.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
@@ -24,24 +25,24 @@ export function LimitActions({ resetsAt }: { resetsAt?: number }) {
   const goWith = (agent: string) => attempt(switchAgent({ threadId, cwd }, agent, (mode) => carryOn({ agent, mode })));
   const ask = () =>
     attempt(
-      askWhen({ title: 'Continue later', threadId, given: {}, timeOnly: true, save: ({ at }) => carryOn({ at }) }),
+      askWhen({ title: t('Continue later'), threadId, given: {}, timeOnly: true, save: ({ at }) => carryOn({ at }) }),
     );
   return (
     <div className="carry-on">
       <Button icon={CalendarClock} onClick={resetsAt ? go : ask}>
-        {!resetsAt ? 'Continue later' : resetsAt > now ? 'Continue after the limit resets' : 'Continue now'}
+        {!resetsAt ? t('Continue later') : resetsAt > now ? t('Continue after the limit resets') : t('Continue now')}
       </Button>
       <MenuButton
         look="plain"
         icon={ArrowRightLeft}
-        label="Continue with another agent"
+        label={t('Continue with another agent')}
         onOpen={onOpen}
         entries={() => [
-          'The new agent gets the conversation so far, and no more permissions than this one.',
+          t('The new agent gets the conversation so far, and no more permissions than this one.'),
           ...entriesOf(goWith),
         ]}
       >
-        Switch agent
+        {t('Switch agent')}
       </MenuButton>
     </div>
   );

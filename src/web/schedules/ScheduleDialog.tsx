@@ -6,13 +6,16 @@ import type { Schedule } from '../../protocol/schedules.ts';
 import { draftOf, finishDraft } from '../composer/drafts.ts';
 import { deleteFiles, newId, uploadFile } from '../composer/files.ts';
 import { client } from '../connection/daemon.ts';
+import { t, tx } from '../language/text.ts';
 import { withApproval } from '../project/approval.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
+import { formatList } from '../ui/format.ts';
 import { Problem } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
+import { loadCronWords } from './cron-words.ts';
 import {
   fieldValue,
   inWords,
@@ -46,7 +49,8 @@ interface Props {
   save(plan: Plan): Promise<unknown>;
 }
 
-export function askWhen(props: Props): Promise<unknown> {
+export async function askWhen(props: Props): Promise<unknown> {
+  await loadCronWords();
   return showDialog((close) => <ScheduleDialog {...props} close={close} />);
 }
 
@@ -68,7 +72,7 @@ export function scheduleDraft(threadId: string): Promise<unknown> {
     finishDraft(threadId);
     deleteFiles(files);
   }
-  return askWhen({ title: 'Schedule a message', threadId, given: { check: given.check }, files: given.files, save });
+  return askWhen({ title: t('Schedule a message'), threadId, given: { check: given.check }, files: given.files, save });
 }
 
 export function editSchedule(given: Schedule): Promise<unknown> {
@@ -77,7 +81,7 @@ export function editSchedule(given: Schedule): Promise<unknown> {
     const isMoved = at !== undefined && (!!given.cron || fieldValue(at) !== fieldValue(nextAt));
     return client.call('updateSchedule', { threadId, scheduleId, ...plan, at: isMoved ? at : undefined });
   }
-  return askWhen({ title: 'Edit schedule', threadId, given, files: given.attachments, save });
+  return askWhen({ title: t('Edit schedule'), threadId, given, files: given.attachments, save });
 }
 
 function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, close }: Props & { close(): void }) {
@@ -122,7 +126,7 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
       <form onSubmit={submit} onChange={() => setProblem(undefined)}>
         {!timeOnly && (
           <label>
-            Text
+            {t('Text')}
             <textarea
               className="field"
               required={!files.length}
@@ -133,16 +137,16 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
             />
           </label>
         )}
-        {files.length > 0 && <p className="muted">With {files.map(({ name }) => name).join(', ')}</p>}
+        {files.length > 0 && (
+          <p className="muted">{t('With {files}', { files: formatList(files.map(({ name }) => name)) })}</p>
+        )}
         {given.check && (
-          <p className="muted">
-            Until <code>{given.check.command}</code> passes
-          </p>
+          <p className="muted">{tx('Until <code>{command}</code> passes', { command: given.check.command })}</p>
         )}
         <div className="schedule-when">
           {!timeOnly && (
             <label>
-              Repeat
+              {t('Repeat')}
               <select
                 className="field"
                 value={repeat}
@@ -158,7 +162,7 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
           )}
           {repeat === 'weekly' && (
             <label>
-              Day
+              {t('Day')}
               <select
                 className="field"
                 value={weekday}
@@ -173,13 +177,13 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
             </label>
           )}
           {repeat === 'once' && (
-            <Field label="Time" type="datetime-local" value={moment} onChange={(moment) => change({ moment })} />
+            <Field label={t('Time')} type="datetime-local" value={moment} onChange={(moment) => change({ moment })} />
           )}
           {repeat === 'cron' && (
-            <Field label="Pattern" type="text" value={pattern} onChange={(pattern) => change({ pattern })} />
+            <Field label={t('Pattern')} type="text" value={pattern} onChange={(pattern) => change({ pattern })} />
           )}
           {repeat !== 'once' && repeat !== 'cron' && (
-            <Field label="Time" type="time" value={time} onChange={(time) => change({ time })} />
+            <Field label={t('Time')} type="time" value={time} onChange={(time) => change({ time })} />
           )}
         </div>
         {!timeOnly && !given.id && (
@@ -189,18 +193,19 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
               checked={!!changed.newThread}
               onChange={({ target }) => setChanged({ ...changed, newThread: target.checked || undefined })}
             />
-            Start a new thread in a new worktree for each run
+            {t('Start a new thread in a new worktree for each run')}
           </label>
         )}
         <p className="muted" role="status">
-          {cron !== undefined && `${inWords(cron) ?? 'Minute, hour, day, month and weekday'}, in ${timeZone}. `}
-          If Afterturn is not running at that time, the message is sent once when it next starts.
+          {cron !== undefined &&
+            `${t('{pattern}, in {timeZone}.', { pattern: inWords(cron) ?? t('Minute, hour, day, month and weekday'), timeZone })} `}
+          {t('If Afterturn is not running at that time, the message is sent once when it next starts.')}
         </p>
         <Problem text={problem} />
         <div className="actions">
-          <Button onClick={finish}>Cancel</Button>
+          <Button onClick={finish}>{t('Cancel')}</Button>
           <Button look="primary" type="submit" disabled={isSaving}>
-            {given.id ? 'Save' : 'Schedule'}
+            {given.id ? t('Save') : t('Schedule')}
           </Button>
         </div>
       </form>

@@ -2,20 +2,23 @@ import './schedules.css';
 import { CalendarClock, Paperclip, Pause, Pencil, Play, X } from 'lucide-react';
 import type { Schedule } from '../../protocol/schedules.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { IconButton } from '../ui/Button.tsx';
 import { confirmed } from '../ui/Confirm.tsx';
-import { formatTime, plural } from '../ui/format.ts';
+import { formatList, formatTime } from '../ui/format.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
 import { editSchedule } from './ScheduleDialog.tsx';
 import { inWords, ownTimeZone } from './when.ts';
 
 export function ScheduleList({ schedules }: { schedules: Schedule[] }) {
   return (
-    <section aria-label="Schedules">
+    <section aria-label={t('Schedules')}>
       <div className="tray-title">
         <CalendarClock />
-        <h2 className="figure">{plural(schedules.length, 'message')} scheduled</h2>
+        <h2 className="figure">
+          {t('{count, plural, one {# message scheduled} other {# messages scheduled}}', { count: schedules.length })}
+        </h2>
       </div>
       <ol className="bare-list waiting">
         {schedules.map((schedule) => (
@@ -36,8 +39,10 @@ function Row({ schedule }: { schedule: Schedule }) {
   async function remove() {
     // Undo creates a new schedule, which would lose the pause or the link to the usage limit. Those ask first.
     const canUndo = !paused && !afterLimit;
-    const warning = afterLimit ? 'The thread will not continue by itself.' : 'Its message is deleted, and is not sent.';
-    if (!canUndo && !(await confirmed('Remove this schedule?', warning, 'Remove'))) return;
+    const warning = afterLimit
+      ? t('The thread will not continue by itself.')
+      : t('Its message is deleted, and is not sent.');
+    if (!canUndo && !(await confirmed(t('Remove this schedule?'), warning, t('Remove')))) return;
     await client.call('deleteSchedule', ids);
     const again = {
       threadId,
@@ -50,45 +55,45 @@ function Row({ schedule }: { schedule: Schedule }) {
       timeZone,
       at: cron ? undefined : Math.max(nextAt, Date.now()),
     };
-    const undo = { label: 'Undo', run: () => attempt(client.call('createSchedule', again)) };
-    toast('Schedule removed.', canUndo ? undo : undefined);
+    const undo = { label: t('Undo'), run: () => attempt(client.call('createSchedule', again)) };
+    toast(t('Schedule removed.'), canUndo ? undo : undefined);
   }
 
   return (
     <li>
       <span className={`badge ${paused ? 'tone-waiting' : 'tone-agent'}`}>
-        {paused ? 'Paused' : formatTime(nextAt)}
+        {paused ? t('Paused') : formatTime(nextAt)}
       </span>
       <span className="waiting-text">
-        {afterLimit ? 'Continue after the usage limit' : text}
+        {afterLimit ? t('Continue after the usage limit') : text}
         {!!attachments?.length && (
           <span className="muted">
             {' '}
-            <Paperclip /> {attachments.map(({ name }) => name).join(', ')}
+            <Paperclip /> {formatList(attachments.map(({ name }) => name))}
           </span>
         )}
         {repeats && <span className="muted"> · {repeats}</span>}
-        {newThread && <span className="muted"> · in a new thread</span>}
-        {check && <span className="muted"> · until {check.command} passes</span>}
+        {newThread && <span className="muted"> · {t('in a new thread')}</span>}
+        {check && <span className="muted"> · {t('until {command} passes', { command: check.command })}</span>}
       </span>
       <span className="waiting-actions">
         <IconButton
           className="small"
           icon={Pencil}
-          label="Edit schedule"
+          label={t('Edit schedule')}
           onClick={() => attempt(editSchedule(schedule))}
         />
         <IconButton
           className="small"
           icon={paused ? Play : Pause}
-          label={paused ? 'Resume schedule' : 'Pause schedule'}
+          label={paused ? t('Resume schedule') : t('Pause schedule')}
           onClick={() => attempt(toggle())}
         />
-        <IconButton className="small" icon={X} label="Remove schedule" onClick={() => attempt(remove())} />
+        <IconButton className="small" icon={X} label={t('Remove schedule')} onClick={() => attempt(remove())} />
       </span>
       {lastRun?.reason && (
         <span className={`waiting-note toned ${lastRun.outcome === 'failed' ? 'tone-bad' : 'tone-idle'}`}>
-          Not sent at {formatTime(lastRun.dueAt)}. {lastRun.reason}
+          {t('Not sent at {time}. {reason}', { time: formatTime(lastRun.dueAt), reason: lastRun.reason })}
         </span>
       )}
     </li>

@@ -1,20 +1,24 @@
 import cronstrue from 'cronstrue';
 import { runtimeTimeZone } from '../../protocol/time-zone.ts';
+import { locale } from '../language/choice.ts';
+import { t } from '../language/text.ts';
+import { cronLocale } from './cron-words.ts';
 
 export const ownTimeZone = runtimeTimeZone();
 
 export const REPEATS = {
-  once: 'Once',
-  hourly: 'Every hour',
-  daily: 'Every day',
-  weekdays: 'Monday to Friday',
-  weekly: 'Every week',
-  cron: 'Cron pattern',
+  once: t('Once'),
+  hourly: t('Every hour'),
+  daily: t('Every day'),
+  weekdays: t('Monday to Friday'),
+  weekly: t('Every week'),
+  cron: t('Cron pattern'),
 };
 export type Repeat = keyof typeof REPEATS;
 
-/** A day's index is its number in a cron pattern. */
-export const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
+const weekdayFormat = new Intl.DateTimeFormat(locale, { weekday: 'long' });
+/** A day's index is its number in a cron pattern. The year 2023 began on a Sunday. */
+export const WEEKDAYS = Array.from({ length: 7 }, (_, day) => weekdayFormat.format(new Date(2023, 0, day + 1)));
 
 /** The schedule dialog's time fields. `repeat` decides which of them are used. */
 export interface When {
@@ -73,7 +77,7 @@ export function withRepeat(when: When, repeat: Repeat): When {
 
 export function inWords(cron: string): string | undefined {
   try {
-    return cronstrue.toString(cron);
+    return cronstrue.toString(cron, { locale: cronLocale });
   } catch {
     return undefined;
   }

@@ -1,4 +1,6 @@
 import type { Item } from '../../protocol/records.ts';
+import { t } from '../language/text.ts';
+import { formatList } from '../ui/format.ts';
 import './search.css';
 import {
   Bot,
@@ -61,31 +63,38 @@ function Search({ threadId, close }: { threadId?: string; close(hit?: ChosenHit)
   }));
   // An option's id is its index, so the highlight moves from "Show more" to the first hit that it loads.
   if (found.hasMore && options.length)
-    options.push({ id: String(options.length), icon: Ellipsis, label: 'Show more', pick: loadMore });
-  const place = thread ? 'this thread' : 'all threads';
+    options.push({ id: String(options.length), icon: Ellipsis, label: t('Show more'), pick: loadMore });
   const nothing = found.q
-    ? `Nothing in ${place} has all of these words.`
-    : 'Search titles, messages, replies, commands and their output.';
-  const skipped = found.skipped?.join(', ');
+    ? thread
+      ? t('Nothing in this thread has all of these words.')
+      : t('Nothing in all threads has all of these words.')
+    : t('Search titles, messages, replies, commands and their output.');
+  const skipped = found.skipped && formatList(found.skipped);
   const footer = (threadId || skipped) && (
     <>
-      <span className="grow">{skipped ? `No answer from ${skipped}` : `Searching ${place}`}</span>
+      <span className="grow">
+        {skipped
+          ? t('No answer from {skipped}', { skipped })
+          : thread
+            ? t('Searching this thread')
+            : t('Searching all threads')}
+      </span>
       {threadId && (
         <Button
           className="small"
           onMouseDown={(event) => event.preventDefault()}
           onClick={() => setThread(thread ? undefined : threadId)}
         >
-          {thread ? 'Search all threads' : 'Only this thread'}
+          {thread ? t('Search all threads') : t('Only this thread')}
         </Button>
       )}
     </>
   );
   return (
     <Picker
-      title="Search"
+      title={t('Search')}
       replacesQuery
-      placeholder={`Search ${place}`}
+      placeholder={thread ? t('Search this thread') : t('Search all threads')}
       query={query}
       onQuery={(typed) => {
         lastQuery = typed;
@@ -93,7 +102,7 @@ function Search({ threadId, close }: { threadId?: string; close(hit?: ChosenHit)
       }}
       options={options}
       isPending={isPending}
-      empty={isPending ? 'Searching…' : (found.error ?? nothing)}
+      empty={isPending ? t('Searching…') : (found.error ?? nothing)}
       footer={footer}
       onClose={close}
     />

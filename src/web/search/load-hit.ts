@@ -1,3 +1,4 @@
+import { t } from '../language/text.ts';
 import type { OpenThread } from '../thread/context.ts';
 import { toast } from '../ui/Toasts.tsx';
 import type { Hit } from './useHits.ts';
@@ -22,7 +23,7 @@ export async function loadHit({ follower, pane }: OpenThread, hit: Hit, signal: 
       askedForTurn = true;
       follower.loadTurns({ after: turnSeq - 1 });
     } else if (page || !follower.isLoading) {
-      toast('That search result is no longer in this thread.');
+      toast(t('That search result is no longer in this thread.'));
       return true;
     }
     return false;

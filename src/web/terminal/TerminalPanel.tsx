@@ -15,6 +15,7 @@ import {
 import { useEffect, useRef, useState } from 'react';
 import { RUN_TERMINAL } from '../../protocol/terminal.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { isTouchScreen, useIsNarrow } from '../ui/hooks.ts';
 import { useBackToClose } from '../ui/layers.ts';
@@ -25,12 +26,12 @@ import { useTerminal } from './useTerminal.ts';
 import { useTerminalTabs } from './useTerminalTabs.ts';
 
 const ARROWS = [
-  { label: 'Left', icon: ArrowLeft, letter: 'D' },
-  { label: 'Down', icon: ArrowDown, letter: 'B' },
-  { label: 'Up', icon: ArrowUp, letter: 'A' },
-  { label: 'Right', icon: ArrowRight, letter: 'C' },
+  { label: t('Left'), icon: ArrowLeft, letter: 'D' },
+  { label: t('Down'), icon: ArrowDown, letter: 'B' },
+  { label: t('Up'), icon: ArrowUp, letter: 'A' },
+  { label: t('Right'), icon: ArrowRight, letter: 'C' },
 ];
-const NOTES = { connecting: 'Connecting…', reconnecting: 'Reconnecting…', live: '', over: '' };
+const NOTES = { connecting: t('Connecting…'), reconnecting: t('Reconnecting…'), live: '', over: '' };
 
 export function TerminalPanel({
   threadId,
@@ -70,10 +71,10 @@ export function TerminalPanel({
 
   return (
     <>
-      {!isNarrow && !isEnlarged && <Splitter name="terminal" label="Resize the terminal" pane="below" scales />}
-      <section className={`terminal-panel ${isNarrow || isEnlarged ? 'whole' : ''}`} aria-label="Terminal">
+      {!isNarrow && !isEnlarged && <Splitter name="terminal" label={t('Resize the terminal')} pane="below" scales />}
+      <section className={`terminal-panel ${isNarrow || isEnlarged ? 'whole' : ''}`} aria-label={t('Terminal')}>
         <header>
-          <h2>Terminal</h2>
+          <h2>{t('Terminal')}</h2>
           {(names.length > 1 || isRun) && (
             <div className="terminal-tabs">
               {names.map((one) => (
@@ -81,43 +82,43 @@ export function TerminalPanel({
                   key={one}
                   look="quiet"
                   className="small"
-                  aria-label={one === RUN_TERMINAL ? undefined : `Terminal ${one}`}
+                  aria-label={one === RUN_TERMINAL ? undefined : t('Terminal {one}', { one })}
                   aria-pressed={one === name}
                   onClick={() => showTerminal(threadId, one)}
                 >
-                  {one === RUN_TERMINAL ? 'Dev server' : one}
+                  {one === RUN_TERMINAL ? t('Dev server') : one}
                 </Button>
               ))}
             </div>
           )}
-          <IconButton icon={Plus} label="New terminal" onClick={add} />
+          <IconButton icon={Plus} label={t('New terminal')} onClick={add} />
           <span className="grow muted" role="status">
             {NOTES[phase.is]}
           </span>
           {phase.is === 'live' && !isRun && (
             <IconButton
               icon={Trash2}
-              label="End the shell and its programs"
+              label={t('End the shell and its programs')}
               onClick={() => attempt(client.call('closeTerminal', { threadId, name }).then(leave))}
             />
           )}
           {!isNarrow && (
             <IconButton
               icon={isEnlarged ? Minimize2 : Maximize2}
-              label={isEnlarged ? 'Shrink the terminal' : 'Enlarge the terminal'}
+              label={isEnlarged ? t('Shrink the terminal') : t('Enlarge the terminal')}
               onClick={() => {
                 setIsEnlarged(!isEnlarged);
                 terminal?.focus();
               }}
             />
           )}
-          <IconButton icon={X} label="Hide the terminal" onClick={hide} />
+          <IconButton icon={X} label={t('Hide the terminal')} onClick={hide} />
         </header>
         <div ref={box} className="terminal-box" />
         {phase.is === 'over' && (
           <div className="callout" role="alert">
-            <p>{isRun ? 'The dev server is not running.' : phase.why}</p>
-            {!isRun && <Button onClick={start}>Start a shell</Button>}
+            <p>{isRun ? t('The dev server is not running.') : phase.why}</p>
+            {!isRun && <Button onClick={start}>{t('Start a shell')}</Button>}
           </div>
         )}
         {terminal && phase.is !== 'over' && isTouchScreen() && (
@@ -140,7 +141,12 @@ function KeyRow({ terminal, holdsControl, setHoldsControl }: KeyRowProps) {
   const paste = async () => terminal.paste(await navigator.clipboard.readText());
   return (
     // Keep the focus in the terminal, or the on-screen keyboard would close.
-    <div className="terminal-keys" role="toolbar" aria-label="Keys" onMouseDown={(event) => event.preventDefault()}>
+    <div
+      className="terminal-keys"
+      role="toolbar"
+      aria-label={t('Keys')}
+      onMouseDown={(event) => event.preventDefault()}
+    >
       <Button look="quiet" onClick={() => terminal.input('\x1b')}>
         Esc
       </Button>
@@ -153,7 +159,7 @@ function KeyRow({ terminal, holdsControl, setHoldsControl }: KeyRowProps) {
       {ARROWS.map(({ label, icon, letter }) => (
         <IconButton key={label} icon={icon} label={label} onClick={() => terminal.input(arrow(letter))} />
       ))}
-      <IconButton icon={ClipboardPaste} label="Paste" onClick={() => attempt(paste())} />
+      <IconButton icon={ClipboardPaste} label={t('Paste')} onClick={() => attempt(paste())} />
     </div>
   );
 }

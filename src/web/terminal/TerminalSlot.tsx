@@ -5,6 +5,7 @@ import { useEffect } from 'react';
 import { RUN_TERMINAL } from '../../protocol/terminal.ts';
 import { KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
+import { t } from '../language/text.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { Boundary } from '../ui/Boundary.tsx';
 import { IconButton } from '../ui/Button.tsx';
@@ -29,7 +30,7 @@ function useShown() {
 export function useTerminalAction() {
   const { isShown, show } = useShown();
   return {
-    label: isShown ? 'Hide the terminal' : 'Show the terminal',
+    label: isShown ? t('Hide the terminal') : t('Show the terminal'),
     icon: SquareTerminal,
     keys: KEYS.terminal,
     run: () => show(!isShown),
@@ -43,7 +44,13 @@ export function TerminalButton() {
   useCommands([action]);
   if (useIsNarrow()) return null;
   return (
-    <IconButton icon={action.icon} label="Terminal" keys={action.keys} aria-pressed={isShown} onClick={action.run} />
+    <IconButton
+      icon={action.icon}
+      label={t('Terminal')}
+      keys={action.keys}
+      aria-pressed={isShown}
+      onClick={action.run}
+    />
   );
 }
 
@@ -57,9 +64,9 @@ function Loaded() {
   // Stop capturing keys when the terminal is hidden or fails to load.
   useEffect(() => () => void takeHeldKeys(), []);
   useEffect(() => void (error && takeHeldKeys()), [error]);
-  if (!value) return error && <p className="callout tone-bad">The terminal did not load. {error}</p>;
+  if (!value) return error && <p className="callout tone-bad">{t('The terminal did not load. {error}', { error })}</p>;
   return (
-    <Boundary what="The terminal">
+    <Boundary what={t('The terminal')}>
       <value.TerminalPanel threadId={threadId} takeOpenIntent={() => asked.delete(threadId)} hide={() => show(false)} />
     </Boundary>
   );

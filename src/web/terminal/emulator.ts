@@ -7,7 +7,7 @@ import type { TerminalSize } from '../../protocol/terminal.ts';
 import { isPressed, KEYS } from '../commands/keys.ts';
 
 const FONT_PX = 13;
-const FONT = '"Geist Mono Variable", ui-monospace, monospace';
+const FONT = '"Geist Mono Variable", ui-monospace, monospace'; // not translated: fonts
 const THEMES: Record<'light' | 'dark', ITheme> = {
   light: { background: '#f6f6f4', foreground: '#1d1d1f', cursor: '#1d1d1f', selectionBackground: '#1663c440' },
   dark: { background: '#1b1b1e', foreground: '#ececee', cursor: '#ececee', selectionBackground: '#72b1ff50' },

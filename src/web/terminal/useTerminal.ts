@@ -7,6 +7,7 @@ import { localAddressOf } from '../../protocol/preview.ts';
 import { RUN_TERMINAL } from '../../protocol/terminal.ts';
 import { client } from '../connection/daemon.ts';
 import { fileLinks } from '../files/terminal-links.ts';
+import { t } from '../language/text.ts';
 import { useIsDark } from '../shell/appearance.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { createEmulator, type Emulator, fontLoaded } from './emulator.ts';
@@ -88,7 +89,10 @@ export function useTerminal({ threadId, name, version, box, ...wiring }: Wiring)
         draw: (data, reset, drawn) => terminal.write(reset ? `\x1bc\x1b[?25h${data}` : data, drawn),
         connectivity: (now) => settle({ is: now === 'live' ? now : 'reconnecting' }),
         ended(exitCode) {
-          settle({ is: 'over', why: exitCode ? `The shell ended with code ${exitCode}.` : 'No shell is running.' });
+          settle({
+            is: 'over',
+            why: exitCode ? t('The shell ended with code {exitCode}.', { exitCode }) : t('No shell is running.'),
+          });
           if (exitCode === 0) exited();
         },
       };

@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { isChecking } from '../../protocol/changes.ts';
 import type { Check, Goal } from '../../protocol/triggers.ts';
 import { client } from '../connection/daemon.ts';
+import { t, tx } from '../language/text.ts';
 import { submit } from '../outbox/outbox.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -12,13 +13,13 @@ import { Sentence, Status, type Tone } from '../ui/marks.tsx';
 import { attempt } from '../ui/Toasts.tsx';
 
 const STATES: Record<Check['state'] | Goal['state'], [string, Tone]> = {
-  working: ['Working', 'running'],
-  checking: ['Checking', 'running'],
-  paused: ['Paused', 'waiting'],
-  passed: ['Passed', 'good'],
-  reached: ['Reached', 'good'],
-  gave_up: ['Gave up', 'bad'],
-  stopped: ['Stopped', 'idle'],
+  working: [t('Working'), 'running'],
+  checking: [t('Checking'), 'running'],
+  paused: [t('Paused'), 'waiting'],
+  passed: [t('Passed'), 'good'],
+  reached: [t('Reached'), 'good'],
+  gave_up: [t('Gave up'), 'bad'],
+  stopped: [t('Stopped'), 'idle'],
 };
 
 export function Aims() {
@@ -28,8 +29,8 @@ export function Aims() {
     <>
       {check && check.state !== 'stopped' && <CheckRow check={check} />}
       {goal && (
-        <Row label="Goal" icon={Target} title={goal.objective} state={goal.state} note={goal.lastResult}>
-          {goal.round && <span className="muted figure">Round {goal.round}</span>}
+        <Row label={t('Goal')} icon={Target} title={goal.objective} state={goal.state} note={goal.lastResult}>
+          {goal.round && <span className="muted figure">{t('Round {round}', { round: goal.round })}</span>}
         </Row>
       )}
     </>
@@ -40,27 +41,26 @@ function CheckRow({ check }: { check: Check }) {
   const { threadId, pane } = useOpenThread();
   const { id: taskId, command, round, maxRounds, state, lastResult, reason } = check;
   const hasQueue = useThread(({ queue }) => queue.length > 0);
-  const failure = lastResult && lastResult !== 'passed' ? `The last check ${lastResult}.` : undefined;
-  const text = 'Keep working until the check passes.';
+  const failure =
+    lastResult && lastResult !== 'passed' ? t('The last check {result}.', { result: lastResult }) : undefined;
+  const text = t('Keep working until the check passes.');
   const again = () => submit({ threadId, text, check: { command, rounds: maxRounds } });
   const stop = () => attempt(client.call('stopTask', { threadId, taskId }));
   return (
-    <Row label="Check" icon={ListChecks} title={<code>{command}</code>} state={state} note={reason ?? failure}>
-      <span className="muted figure">
-        Round {round} of {maxRounds}
-      </span>
+    <Row label={t('Check')} icon={ListChecks} title={<code>{command}</code>} state={state} note={reason ?? failure}>
+      <span className="muted figure">{t('Round {round} of {maxRounds}', { round, maxRounds })}</span>
       {lastResult && (
         <Button look="quiet" className="small" onClick={() => pane.set({ kind: 'task', taskId })}>
-          Output
+          {t('Output')}
         </Button>
       )}
       {(state === 'gave_up' || state === 'paused') && !hasQueue && (
         <Button className="small" onClick={again}>
-          Keep going
+          {t('Keep going')}
         </Button>
       )}
       {(isChecking({ check }) || state === 'paused') && (
-        <IconButton className="small" icon={CircleStop} label="Stop the check" onClick={stop} />
+        <IconButton className="small" icon={CircleStop} label={t('Stop the check')} onClick={stop} />
       )}
     </Row>
   );
@@ -81,9 +81,7 @@ function Row({ label, icon: Icon, title, state, note, children }: RowProps) {
     <section aria-label={label} className="aim">
       <div className="tray-title">
         <Icon />
-        <h2 className="truncate">
-          {label}: {title}
-        </h2>
+        <h2 className="truncate">{tx('{label}: {title}', { label, title })}</h2>
         <Status word={word} tone={tone} />
         {children}
       </div>

@@ -2,9 +2,11 @@ import './triggers.css';
 import { X } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import { DEFAULT_CHECK_ROUNDS, LIMITS } from '../../protocol/limits.ts';
-import { COMMAND_WARNING } from '../../protocol/project-commands.ts';
+import { COMMAND_WARNING, PROJECT_COMMANDS } from '../../protocol/project-commands.ts';
+import { isComposing } from '../commands/keys.ts';
 import type { Draft } from '../composer/drafts.ts';
 import { client, useMachine } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { revealed } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
@@ -29,21 +31,21 @@ export function CheckField({ draft, cwd, onEnter }: { draft: Stored<Draft>; cwd?
   return (
     <div className="check-field">
       <label className="grow">
-        Until this passes
+        {t('Until this passes')}
         <input
           ref={field}
           className="field"
-          placeholder="npm test"
+          placeholder={PROJECT_COMMANDS.check.example}
           spellCheck={false}
           autoCapitalize="off"
           maxLength={LIMITS.triggerCommandChars}
           value={command}
           onChange={({ target }) => set({ command: target.value, rounds })}
-          onKeyDown={({ key, nativeEvent }) => key === 'Enter' && !nativeEvent.isComposing && onEnter()}
+          onKeyDown={({ key, nativeEvent }) => key === 'Enter' && !isComposing(nativeEvent) && onEnter()}
         />
       </label>
       <label>
-        Rounds
+        {t('Rounds')}
         <input
           className="field"
           type="number"
@@ -54,17 +56,19 @@ export function CheckField({ draft, cwd, onEnter }: { draft: Stored<Draft>; cwd?
           onChange={({ target }) => set({ command, rounds: roundsOf(target.valueAsNumber) })}
         />
       </label>
-      <IconButton className="small" icon={X} label="Remove the check" onClick={() => set()} />
+      <IconButton className="small" icon={X} label={t('Remove the check')} onClick={() => set()} />
       {/* A repository's command is shown whole, and is used only after a click. */}
       {own?.command && !command && (
         <p>
           <Button className="small" onClick={() => set({ command: own.command ?? '', rounds })}>
-            Use the project's check
+            {t("Use the project's check")}
           </Button>{' '}
           <code>{revealed(own.command)}</code>
         </p>
       )}
-      <p className="muted">Afterturn runs this command whenever the agent finishes. {COMMAND_WARNING}</p>
+      <p className="muted">
+        {t('Afterturn runs this command whenever the agent finishes.')} {COMMAND_WARNING}
+      </p>
     </div>
   );
 }

@@ -6,6 +6,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { COMMAND_WARNING } from '../../protocol/project-commands.ts';
 import { newId } from '../composer/files.ts';
 import { client, threadList } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -16,11 +17,11 @@ import { SecretUrl } from './TriggerFacts.tsx';
 
 const DAY_MS = 86_400_000;
 const KINDS = {
-  command: 'A command succeeds',
-  file: 'A file changes',
-  time: 'A time comes',
-  thread: 'Another thread finishes',
-  url: 'A secret URL is posted to',
+  command: t('A command succeeds'),
+  file: t('A file changes'),
+  time: t('A time comes'),
+  thread: t('Another thread finishes'),
+  url: t('A secret URL is posted to'),
 };
 const EMPTY = { on: 'command', command: '', seconds: '30', file: '', time: '', thread: '', days: '7', text: '' };
 type Form = typeof EMPTY;
@@ -83,21 +84,21 @@ function TriggerDialog({ threadId, machine, close }: Props) {
 
   if (url)
     return (
-      <Dialog title="The trigger's URL" className="trigger" onClose={close}>
-        <p>A POST to this URL wakes the agent once. Anyone who knows the URL and can reach it can do that.</p>
+      <Dialog title={t("The trigger's URL")} className="trigger" onClose={close}>
+        <p>{t('A POST to this URL wakes the agent once. Anyone who knows the URL and can reach it can do that.')}</p>
         <SecretUrl url={url} />
         <div className="actions">
           <Button look="primary" data-autofocus onClick={() => close()}>
-            Done
+            {t('Done')}
           </Button>
         </div>
       </Dialog>
     );
   return (
-    <Dialog title="Add a trigger" className="trigger" onClose={close}>
+    <Dialog title={t('Add a trigger')} className="trigger" onClose={close}>
       <form onSubmit={submit} onChange={() => setProblem(undefined)}>
         <label>
-          Wake the agent when
+          {t('Wake the agent when')}
           <select {...bound('on')} data-autofocus>
             {Object.entries(KINDS).map(([value, label]) => (
               <option key={value} value={value}>
@@ -106,15 +107,19 @@ function TriggerDialog({ threadId, machine, close }: Props) {
             ))}
           </select>
         </label>
-        {form.on === 'command' && field('Command', 'command', { maxLength: LIMITS.triggerCommandChars })}
-        {form.on === 'command' && <p className="muted">Afterturn runs the command. {COMMAND_WARNING}</p>}
-        {form.on === 'file' && field('Path', 'file', { placeholder: 'dist/report.json' })}
-        {form.on === 'time' && field('Time', 'time', { type: 'datetime-local' })}
+        {form.on === 'command' && field(t('Command'), 'command', { maxLength: LIMITS.triggerCommandChars })}
+        {form.on === 'command' && (
+          <p className="muted">
+            {t('Afterturn runs the command.')} {COMMAND_WARNING}
+          </p>
+        )}
+        {form.on === 'file' && field(t('Path'), 'file', { placeholder: 'dist/report.json' })}
+        {form.on === 'time' && field(t('Time'), 'time', { type: 'datetime-local' })}
         {form.on === 'thread' && (
           <label>
-            Thread
+            {t('Thread')}
             <select {...bound('thread')}>
-              <option value="">Choose a thread</option>
+              <option value="">{t('Choose a thread')}</option>
               {threads
                 .filter((other) => other.id !== threadId && other.machine === machine)
                 .map((other) => (
@@ -128,19 +133,19 @@ function TriggerDialog({ threadId, machine, close }: Props) {
         {form.on !== 'time' && (
           <div className="trigger-times">
             {form.on === 'command' &&
-              field('Seconds between tries', 'seconds', { type: 'number', min: 1, max: 86_400 })}
-            {field('Days to wait at most', 'days', { type: 'number', min: 1, max: LIMITS.triggerDays })}
+              field(t('Seconds between tries'), 'seconds', { type: 'number', min: 1, max: 86_400 })}
+            {field(t('Days to wait at most'), 'days', { type: 'number', min: 1, max: LIMITS.triggerDays })}
           </div>
         )}
         <label>
-          Then tell it
+          {t('Then tell it')}
           <textarea {...bound('text')} rows={3} maxLength={LIMITS.scheduledChars} />
         </label>
         <Problem text={problem} />
         <div className="actions">
-          <Button onClick={finish}>Cancel</Button>
+          <Button onClick={finish}>{t('Cancel')}</Button>
           <Button look="primary" type="submit">
-            Add trigger
+            {t('Add trigger')}
           </Button>
         </div>
       </form>

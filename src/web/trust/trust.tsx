@@ -2,6 +2,7 @@ import { digestsOf } from '../../client/trust.ts';
 import type { Finding } from '../../protocol/agents.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { showDialog } from '../ui/Dialog.tsx';
 
 interface Place {
@@ -31,7 +32,7 @@ export async function withTrust<Result>(place: Place | { threadId: string }, cal
       if (!findings) throw error;
       const folder = 'cwd' in place ? place : await client.call('getThread', { ...place, turns: 1, items: 1 });
       if (!(await askTrust(folder, findings)))
-        throw new AfterturnError('folder_untrusted', 'No agent starts in this folder until you trust it.');
+        throw new AfterturnError('folder_untrusted', t('No agent starts in this folder until you trust it.'));
     }
   }
 }

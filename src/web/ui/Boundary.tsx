@@ -1,6 +1,7 @@
 import { Component, type ReactNode } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import { firstChars } from '../../protocol/text.ts';
+import { t } from '../language/text.ts';
 import { Button } from './Button.tsx';
 
 interface Props {
@@ -33,9 +34,9 @@ export function NotShown({ what, error }: { what: string; error?: string }) {
   return (
     <div className="callout">
       <p>
-        {what} could not be shown. <span className="muted">{firstChars(error, 200)}</span>
+        {t('{what} could not be shown.', { what })} <span className="muted">{firstChars(error, 200)}</span>
       </p>
-      <Button onClick={() => location.reload()}>Reload</Button>
+      <Button onClick={() => location.reload()}>{t('Reload')}</Button>
     </div>
   );
 }

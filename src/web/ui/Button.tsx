@@ -1,6 +1,7 @@
 import { Check, Copy, type LucideIcon } from 'lucide-react';
 import { type ComponentProps, useState } from 'react';
 import { ariaKeys, keyLabels } from '../commands/keys.ts';
+import { t } from '../language/text.ts';
 
 type Props = ComponentProps<'button'> & {
   look?: 'primary' | 'plain' | 'quiet' | 'danger';
@@ -45,5 +46,7 @@ export function CopyButton({ label, text }: { label: string; text: string | (() 
     setCopied(true);
     setTimeout(() => setCopied(false), 1500);
   };
-  return <IconButton className="small" icon={copied ? Check : Copy} label={copied ? 'Copied' : label} onClick={copy} />;
+  return (
+    <IconButton className="small" icon={copied ? Check : Copy} label={copied ? t('Copied') : label} onClick={copy} />
+  );
 }

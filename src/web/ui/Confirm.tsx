@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { t } from '../language/text.ts';
 import { Button } from './Button.tsx';
 import { Dialog, showDialog } from './Dialog.tsx';
 
@@ -17,7 +18,7 @@ export function Confirm({ title, verb, close, agree, children }: Props) {
       {children}
       <div className="actions">
         <Button data-autofocus onClick={() => close()}>
-          Cancel
+          {t('Cancel')}
         </Button>
         <Button look="danger" onClick={agree}>
           {verb}

@@ -1,6 +1,7 @@
 import { X } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { isPressed, KEYS } from '../commands/keys.ts';
+import { t } from '../language/text.ts';
 import { IconButton } from './Button.tsx';
 import { isForEarlierPage, shownPage, useBackToClose } from './layers.ts';
 import { Store, useStore } from './store.ts';
@@ -90,7 +91,7 @@ export function Dialog({ title, bare, className = '', onClose, children }: Props
         <div className="dialog-body" onInput={() => setIsEdited(true)}>
           <header>
             <h2>{title}</h2>
-            <IconButton icon={X} label="Close" onClick={() => onClose()} />
+            <IconButton icon={X} label={t('Close')} onClick={() => onClose()} />
           </header>
           {children}
         </div>

@@ -1,4 +1,5 @@
 import { type ComponentProps, type ReactNode, useState } from 'react';
+import { t } from '../language/text.ts';
 import { Button } from './Button.tsx';
 import { useBackToClose } from './layers.ts';
 import type { MenuEntry, MenuItem, PopupProps } from './MenuPopup.tsx';
@@ -7,7 +8,7 @@ import { onDemand } from './on-demand.tsx';
 export type { MenuEntry, MenuItem };
 
 const loadPopup = async () => (await import('./MenuPopup.tsx')).MenuPopup;
-const MenuPopup = onDemand(loadPopup, 'The menu');
+const MenuPopup = onDemand(loadPopup, t('The menu'));
 
 /** Loads the menu code early, so that menus still open if the daemon goes down. */
 export function preloadMenus(): void {

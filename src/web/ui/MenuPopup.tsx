@@ -2,6 +2,7 @@ import { Menu } from '@base-ui/react/menu';
 import { Check, type LucideIcon } from 'lucide-react';
 import { useState } from 'react';
 import { isPressed, KEYS } from '../commands/keys.ts';
+import { t } from '../language/text.ts';
 import { isTouchScreen } from './hooks.ts';
 import { matches } from './Options.tsx';
 
@@ -36,7 +37,7 @@ export function MenuPopup({ anchor, label, entries: all, side, onClose }: PopupP
   const items = all.filter((entry) => typeof entry !== 'string');
   const hasFilter = items.filter(({ checked }) => checked !== undefined).length > MAX_UNFILTERED;
   const found = items.filter((item) => matches(query, `${item.label} ${item.description ?? ''}`));
-  const entries = !query ? all : found.length ? found : ['Nothing matches.'];
+  const entries = !query ? all : found.length ? found : [t('Nothing matches.')];
   const close = () => {
     anchor.focus();
     onClose();
@@ -57,8 +58,8 @@ export function MenuPopup({ anchor, label, entries: all, side, onClose }: PopupP
               <input
                 ref={focusField}
                 className="field menu-filter"
-                aria-label="Filter"
-                placeholder="Filter…"
+                aria-label={t('Filter')}
+                placeholder={t('Filter…')}
                 autoCapitalize="off"
                 spellCheck={false}
                 value={query}

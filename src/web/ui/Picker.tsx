@@ -1,5 +1,6 @@
 import { Search, X } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { t } from '../language/text.ts';
 import { IconButton } from './Button.tsx';
 import { Dialog } from './Dialog.tsx';
 import { type Option, type OptionList, Options, useOptions } from './Options.tsx';
@@ -42,7 +43,7 @@ export function Picker(props: Props) {
           onChange={({ target }) => onQuery(target.value)}
           onKeyDown={(event) => void list.onKeyDown(event)}
         />
-        <IconButton icon={X} label="Close" onClick={() => onClose()} />
+        <IconButton icon={X} label={t('Close')} onClick={() => onClose()} />
       </div>
       <Options list={list} label={title} ignoresHover={isAboutHighlight} />
       {!options.length && <p className="picker-empty">{empty}</p>}

@@ -1,6 +1,7 @@
 import { X } from 'lucide-react';
 import { createPortal } from 'react-dom';
 import { messageOf } from '../../protocol/errors.ts';
+import { t } from '../language/text.ts';
 import { Button, IconButton } from './Button.tsx';
 import { modals } from './Dialog.tsx';
 import { trackWork } from './layers.ts';
@@ -56,7 +57,7 @@ export function Toasts() {
               {shown.action.label}
             </Button>
           )}
-          <IconButton icon={X} label="Dismiss" onClick={() => dismiss(shown)} />
+          <IconButton icon={X} label={t('Dismiss')} onClick={() => dismiss(shown)} />
         </div>
       ))}
     </div>,

@@ -1,5 +1,6 @@
 import './pictures.css';
 import { useEffect, useState } from 'react';
+import { t } from '../language/text.ts';
 import { Dialog, showDialog } from './Dialog.tsx';
 
 export function blobOf(bytes: Uint8Array, type: string): Blob {
@@ -21,7 +22,7 @@ export function Thumbnail({ name, blob }: { name: string; blob?: Blob }) {
   const url = useBlobUrl(blob);
   const enlarge = () => showDialog((close) => <Enlarged {...{ name, blob, close }} />);
   return (
-    <button type="button" className="thumbnail" aria-label={`Enlarge ${name}`} onClick={enlarge}>
+    <button type="button" className="thumbnail" aria-label={t('Enlarge {name}', { name })} onClick={enlarge}>
       {url && <img src={url} alt={name} />}
     </button>
   );

@@ -1,3 +1,4 @@
+import { t } from '../language/text.ts';
 import { Store } from './store.ts';
 import { toast } from './Toasts.tsx';
 
@@ -12,7 +13,7 @@ export function writeStored(key: string, value: unknown): void {
   try {
     localStorage.setItem(PREFIX + key, JSON.stringify(value));
   } catch {
-    toast("This browser's storage is full, so unsent text will not survive a reload.");
+    toast(t("This browser's storage is full, so unsent text will not survive a reload."));
   }
 }
 

@@ -5,10 +5,11 @@ import type { Pause } from '../../protocol/unattended.ts';
 import { useOtherAgents } from '../agents/checks.ts';
 import { switchAgent } from '../agents/switch.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
-import { formatTime } from '../ui/format.ts';
+import { formatList, formatTime } from '../ui/format.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 import { Status } from '../ui/marks.tsx';
 import { attempt } from '../ui/Toasts.tsx';
@@ -16,12 +17,12 @@ import { showLimits } from './LimitsDialog.tsx';
 
 /** What going on allows at each limit. */
 const ALLOWS: Record<Pause['limits'][number], string> = {
-  turns: 'as many turns again',
-  thread_cost: 'the same cost again',
-  day_cost: 'the same cost again',
-  unknown_cost: 'work of unknown cost',
-  reserve: 'use of your share',
-  extra_usage: 'paid extra usage',
+  turns: t('as many turns again'),
+  thread_cost: t('the same cost again'),
+  day_cost: t('the same cost again'),
+  unknown_cost: t('work of unknown cost'),
+  reserve: t('use of your share'),
+  extra_usage: t('paid extra usage'),
 };
 
 export function Counter() {
@@ -31,15 +32,13 @@ export function Counter() {
   if (!unattended) return null;
   const { turns, maxTurns, pause } = unattended;
   return (
-    <section aria-label="Automatic turns" className="unattended">
+    <section aria-label={t('Automatic turns')} className="unattended">
       <div className="tray-title">
         <Gauge />
-        <h2 className="truncate">
-          Automatic turns: {turns} of {maxTurns}
-        </h2>
-        {pause && <Status word="Paused" tone="waiting" />}
+        <h2 className="truncate">{t('Automatic turns: {turns} of {maxTurns}', { turns, maxTurns })}</h2>
+        {pause && <Status word={t('Paused')} tone="waiting" />}
         <Button look="quiet" className="small" onClick={() => attempt(showLimits(threadId, machine))}>
-          Limits
+          {t('Limits')}
         </Button>
       </div>
       {pause && <Paused pause={pause} />}
@@ -62,28 +61,30 @@ function Paused({ pause }: { pause: Pause }) {
   return (
     <div className="unattended-pause">
       <p>
-        {childId && 'A delegated thread is paused. '}
+        {childId && `${t('A delegated thread is paused.')} `}
         {reason} {ended}
       </p>
       <p className="muted">
-        {fallbackAgent && `It goes on with ${fallbackAgent} once the agent is at rest. `}
-        {resumesAt && `It goes on by itself at ${formatTime(resumesAt)}. `}
-        Going on now allows {[...new Set(limits.map((kind) => ALLOWS[kind]))].join(' and ')}.
+        {fallbackAgent && `${t('It goes on with {agent} once the agent is at rest.', { agent: fallbackAgent })} `}
+        {resumesAt && `${t('It goes on by itself at {time}.', { time: formatTime(resumesAt) })} `}
+        {t('Going on now allows {what}.', {
+          what: formatList([...new Set(limits.map((kind) => ALLOWS[kind]))], 'and'),
+        })}
       </p>
       <div>
         <Button look="primary" className="small" onClick={go}>
-          Go on
+          {t('Go on')}
         </Button>
         {limits.every((kind) => kind === 'reserve' || kind === 'extra_usage') && (
           <MenuButton
             look="plain"
             className="small"
             icon={ArrowRightLeft}
-            label="Go on with another agent"
+            label={t('Go on with another agent')}
             onOpen={onOpen}
             entries={() => entriesOf(goWith)}
           >
-            Switch agent
+            {t('Switch agent')}
           </MenuButton>
         )}
       </div>

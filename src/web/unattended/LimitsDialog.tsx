@@ -4,6 +4,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import type { ThreadLimits } from '../../protocol/unattended.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { formatCost } from '../ui/format.ts';
@@ -24,7 +25,8 @@ export async function showLimits(threadId: string, machine?: string): Promise<un
   return showDialog((close) => <LimitsDialog {...{ threadId, limits, agents, close }} />);
 }
 
-const soFar = (usd: number, hasUnknown: boolean) => `${formatCost(usd)}${hasUnknown ? ' + unknown' : ''} so far`;
+const soFar = (usd: number, hasUnknown: boolean) =>
+  hasUnknown ? t('{cost} + unknown so far', { cost: formatCost(usd) }) : t('{cost} so far', { cost: formatCost(usd) });
 
 function LimitsDialog({ threadId, limits, agents, close }: Props) {
   const { own, defaults } = limits;
@@ -39,7 +41,7 @@ function LimitsDialog({ threadId, limits, agents, close }: Props) {
         type="number"
         {...range}
         defaultValue={own[key]}
-        placeholder={String(defaults[key] ?? 'None')}
+        placeholder={String(defaults[key] ?? t('None'))}
         onChange={({ target }) => setChange({ ...change, [key]: target.value ? Number(target.value) : null })}
       />
     </label>
@@ -65,29 +67,35 @@ function LimitsDialog({ threadId, limits, agents, close }: Props) {
   }
 
   return (
-    <Dialog title="Limits of automatic work" className="limits" onClose={close}>
+    <Dialog title={t('Limits of automatic work')} className="limits" onClose={close}>
       <form onSubmit={submit} onChange={() => setProblem(undefined)}>
         <p className="muted">
-          They never hold back a message that you send. An empty field follows the config.
-          {limits.threadId !== threadId && ' This thread shares them with the thread that delegated to it.'}
+          {t('They never hold back a message that you send. An empty field follows the config.')}
+          {limits.threadId !== threadId && ` ${t('This thread shares them with the thread that delegated to it.')}`}
         </p>
-        {number('Automatic turns since you last wrote', 'maxTurns', { min: 1, 'data-autofocus': true })}
+        {number(t('Automatic turns since you last wrote'), 'maxTurns', { min: 1, 'data-autofocus': true })}
         {number(
-          `Cost of this thread in US$ (${soFar(limits.threadUsd, limits.hasUnknownThreadCost)})`,
+          t('Cost of this thread in US$ ({soFar})', { soFar: soFar(limits.threadUsd, limits.hasUnknownThreadCost) }),
           'threadUsd',
           usd,
         )}
-        {number(`Cost of all threads today in US$ (${soFar(limits.dayUsd, limits.hasUnknownDayCost)})`, 'dayUsd', usd)}
-        {number("Percent of a plan's window to keep for yourself", 'reservePercent', { min: 0, max: 99 })}
+        {number(
+          t('Cost of all threads today in US$ ({soFar})', { soFar: soFar(limits.dayUsd, limits.hasUnknownDayCost) }),
+          'dayUsd',
+          usd,
+        )}
+        {number(t("Percent of a plan's window to keep for yourself"), 'reservePercent', { min: 0, max: 99 })}
         <label>
-          At a limit of the plan, go on with
+          {t('At a limit of the plan, go on with')}
           <select
             className="field"
             defaultValue={own.fallbackAgent}
             onChange={({ target }) => setChange({ ...change, fallbackAgent: target.value || null })}
           >
             <option value="">
-              {defaults.fallbackAgent ? `The config's (${defaults.fallbackAgent})` : 'No other agent'}
+              {defaults.fallbackAgent
+                ? t("The config's ({fallbackAgent})", { fallbackAgent: defaults.fallbackAgent })
+                : t('No other agent')}
             </option>
             {agents.map(({ name, label }) => (
               <option key={name} value={name}>
@@ -96,13 +104,13 @@ function LimitsDialog({ threadId, limits, agents, close }: Props) {
             ))}
           </select>
         </label>
-        {flag("Go on when the plan's window or the day resets", 'resumeAtReset')}
-        {flag('Allow paid extra usage', 'extraUsage')}
+        {flag(t("Go on when the plan's window or the day resets"), 'resumeAtReset')}
+        {flag(t('Allow paid extra usage'), 'extraUsage')}
         <Problem text={problem} />
         <div className="actions">
-          <Button onClick={() => close()}>Cancel</Button>
+          <Button onClick={() => close()}>{t('Cancel')}</Button>
           <Button look="primary" type="submit">
-            Save
+            {t('Save')}
           </Button>
         </div>
       </form>

@@ -2,6 +2,7 @@
 
 import { Gauge } from 'lucide-react';
 import type { ThreadSummary } from '../../protocol/records.ts';
+import { t } from '../language/text.ts';
 import { useThread } from '../thread/context.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import { attempt } from '../ui/Toasts.tsx';
@@ -14,5 +15,5 @@ export function CounterSlot() {
 
 export function limitsAction({ id, machine }: ThreadSummary) {
   const run = () => attempt(import('./LimitsDialog.tsx').then(({ showLimits }) => showLimits(id, machine)));
-  return { label: 'Limits…', icon: Gauge, run };
+  return { label: t('Limits…'), icon: Gauge, run };
 }

@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { runtimeTimeZone } from '../../protocol/time-zone.ts';
 import type { UsageReport } from '../../protocol/usage.ts';
 import { agentList, client, threadList, useShortPath } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { TopBar } from '../shell/TopBar.tsx';
 import { Button } from '../ui/Button.tsx';
 import { formatCompact, formatTime } from '../ui/format.ts';
@@ -10,15 +11,15 @@ import { useAsync } from '../ui/hooks.ts';
 import { useStore } from '../ui/store.ts';
 import { costOf, Days, type Measure, Shares } from './charts.tsx';
 
-const PERIODS = { 7: '7 days', 30: '30 days', 90: '90 days', 365: 'Year' };
-const MEASURES = { tokens: 'Tokens', costUsd: 'Cost' };
+const PERIODS = { 7: t('7 days'), 30: t('30 days'), 90: t('90 days'), 365: t('Year') };
+const MEASURES = { tokens: t('Tokens'), costUsd: t('Cost') };
 
 export function Usage() {
   const [days, setDays] = useState('30');
   const [measure, setMeasure] = useState<Measure>('tokens');
   const [machine, setMachine] = useState('');
   const machines = useStore(threadList, (list) => list.machines) ?? [];
-  const places = Object.fromEntries([['', 'This machine'], ...machines.map(({ name }) => [name, name])]);
+  const places = Object.fromEntries([['', t('This machine')], ...machines.map(({ name }) => [name, name])]);
   // This value changes when a turn ends or a session is imported, which reloads the report.
   const lastActivity = useStore(threadList, ({ threads }) => `${threads?.[0]?.updatedAt} ${threads?.length}`);
   const { value, error } = useAsync(() => {
@@ -28,14 +29,16 @@ export function Usage() {
   return (
     <div className="page">
       <TopBar>
-        <h1 className="usage-title">Usage</h1>
+        <h1 className="usage-title">{t('Usage')}</h1>
       </TopBar>
       <div className="usage">
         <div className="column">
           <div className="usage-choices">
-            <Choices name="Period" choices={PERIODS} chosen={days} choose={setDays} />
-            {machines.length > 0 && <Choices name="Machine" choices={places} chosen={machine} choose={setMachine} />}
-            <Choices name="Chart" choices={MEASURES} chosen={measure} choose={(id) => setMeasure(id as Measure)} />
+            <Choices name={t('Period')} choices={PERIODS} chosen={days} choose={setDays} />
+            {machines.length > 0 && (
+              <Choices name={t('Machine')} choices={places} chosen={machine} choose={setMachine} />
+            )}
+            <Choices name={t('Chart')} choices={MEASURES} chosen={measure} choose={(id) => setMeasure(id as Measure)} />
           </div>
           {error && <p role="alert">{error}</p>}
           {value && !error && <Report report={value} measure={measure} />}
@@ -62,18 +65,18 @@ function Report({ report, measure }: { report: UsageReport; measure: Measure }) 
   const shortPath = useShortPath();
   const known = useStore(agentList)?.agents;
   const labelOf = (agent: string) => known?.find(({ name }) => name === agent)?.label ?? agent;
-  const figures = {
-    Cost: costOf(total),
-    Input: formatCompact(total.inputTokens),
-    Output: formatCompact(total.outputTokens),
-    Cache: formatCompact(total.cacheReadTokens + total.cacheWriteTokens),
-  };
+  const figures = [
+    [t('Cost'), costOf(total)],
+    [t('Input'), formatCompact(total.inputTokens)],
+    [t('Output'), formatCompact(total.outputTokens)],
+    [t('Cache'), formatCompact(total.cacheReadTokens + total.cacheWriteTokens)],
+  ];
   return (
     <>
       {agents.length ? (
         <>
           <dl className="usage-totals">
-            {Object.entries(figures).map(([name, figure]) => (
+            {figures.map(([name, figure]) => (
               <div key={name}>
                 <dt className="muted">{name}</dt>
                 <dd>{figure}</dd>
@@ -83,15 +86,16 @@ function Report({ report, measure }: { report: UsageReport; measure: Measure }) 
           <Days days={days} measure={measure} />
         </>
       ) : (
-        <p className="empty">No agent has reported any usage in this period.</p>
+        <p className="empty">{t('No agent has reported any usage in this period.')}</p>
       )}
       {limits.length > 0 && <Limits limits={limits} labelOf={labelOf} />}
-      <Shares of="Project" shares={projects} measure={measure} labelOf={shortPath} />
-      <Shares of="Agent" shares={agents} measure={measure} labelOf={labelOf} />
-      <Shares of="Model" shares={models} measure={measure} />
+      <Shares of={t('Project')} label={t('By project')} shares={projects} measure={measure} labelOf={shortPath} />
+      <Shares of={t('Agent')} label={t('By agent')} shares={agents} measure={measure} labelOf={labelOf} />
+      <Shares of={t('Model')} label={t('By model')} shares={models} measure={measure} />
       <p className="muted usage-note">
-        A cost is the agent's own estimate, also on a subscription, and not a bill.
-        {total.unpricedTokens > 0 && ` ${formatCompact(total.unpricedTokens)} tokens came with no price.`}
+        {t("A cost is the agent's own estimate, also on a subscription, and not a bill.")}
+        {total.unpricedTokens > 0 &&
+          ` ${t('{tokens} tokens came with no price.', { tokens: formatCompact(total.unpricedTokens) })}`}
       </p>
     </>
   );
@@ -102,22 +106,23 @@ function Limits({ limits, labelOf }: { limits: UsageReport['limits']; labelOf(ag
     <table>
       <thead>
         <tr>
-          <th scope="col">Plan limit</th>
-          <th scope="col">Used</th>
-          <th scope="col">Resets</th>
+          <th scope="col">{t('Plan limit')}</th>
+          <th scope="col">{t('Used')}</th>
+          <th scope="col">{t('Resets')}</th>
         </tr>
       </thead>
       <tbody>
         {limits.map(({ agent, name, usedPercent, resetsAt, reportedAt }) => (
           <tr key={`${agent} ${name}`}>
             <th scope="row">
-              {labelOf(agent)}, {name} <span className="muted figure">as of {formatTime(reportedAt)}</span>
+              {t('{agent}, {limit}', { agent: labelOf(agent), limit: name })}{' '}
+              <span className="muted figure">{t('as of {time}', { time: formatTime(reportedAt) })}</span>
               <span className={`usage-bar full ${(usedPercent ?? 0) >= 80 ? 'tone-waiting' : ''}`}>
                 <span style={{ width: `${Math.min(100, usedPercent ?? 0)}%` }} />
               </span>
             </th>
-            <td>{usedPercent === undefined ? 'unknown' : `${Math.round(usedPercent)}%`}</td>
-            <td>{resetsAt ? formatTime(resetsAt) : 'unknown'}</td>
+            <td>{usedPercent === undefined ? t('unknown') : `${Math.round(usedPercent)}%`}</td>
+            <td>{resetsAt ? formatTime(resetsAt) : t('unknown')}</td>
           </tr>
         ))}
       </tbody>

@@ -1,18 +1,25 @@
 // These are the usage charts. Every figure that a bar shows is also available as text in a table.
+
 import { useState } from 'react';
 import type { Share, Totals } from '../../protocol/usage.ts';
-import { formatCompact, formatCost } from '../ui/format.ts';
+import { locale } from '../language/choice.ts';
+import { t } from '../language/text.ts';
+import { formatCompact, formatCost, formatNumber } from '../ui/format.ts';
 
 export type Measure = 'tokens' | 'costUsd';
 
-const dayFormat = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', timeZone: 'UTC' });
+const dayFormat = new Intl.DateTimeFormat(locale, { month: 'short', day: 'numeric', timeZone: 'UTC' });
 const dayLabel = (day: string) => dayFormat.format(new Date(day));
 const maxOf = (shares: Share[], measure: Measure) =>
   shares.reduce((max, share) => Math.max(max, share[measure] ?? 0), 0);
 const percent = (figure: number | null, max: number) => `${figure ? Math.max(1, (100 * figure) / max) : 0}%`;
 
 export function costOf({ costUsd, unpricedTokens }: Totals): string {
-  return costUsd === null ? 'unknown' : `${formatCost(costUsd)}${unpricedTokens ? ' + unknown' : ''}`;
+  return costUsd === null
+    ? t('unknown')
+    : unpricedTokens
+      ? t('{cost} + unknown', { cost: formatCost(costUsd) })
+      : formatCost(costUsd);
 }
 
 export function Days({ days, measure }: { days: Share[]; measure: Measure }) {
@@ -23,16 +30,20 @@ export function Days({ days, measure }: { days: Share[]; measure: Measure }) {
   const peak = isCost ? formatCost(max) : formatCompact(max);
   const hasUnknown = isCost && days.some(({ unpricedTokens }) => unpricedTokens);
   return (
-    <section aria-label="By day">
+    <section aria-label={t('By day')}>
       <div className="usage-axis">
         <span>{max > 0 && peak}</span>
         <span className="figure">
-          {dayLabel(shown.name)} · {formatCompact(shown.tokens)} tokens · {costOf(shown)}
+          {dayLabel(shown.name)} · {t('{tokens} tokens', { tokens: formatCompact(shown.tokens) })} · {costOf(shown)}
         </span>
       </div>
       <div
         role="img"
-        aria-label={`${isCost ? 'Cost' : 'Tokens'} by day. The figures are in the table below.`}
+        aria-label={
+          isCost
+            ? t('Cost by day. The figures are in the table below.')
+            : t('Tokens by day. The figures are in the table below.')
+        }
         className="usage-days"
         onPointerLeave={({ pointerType }) => pointerType === 'mouse' && pointAt(undefined)}
       >
@@ -48,13 +59,14 @@ export function Days({ days, measure }: { days: Share[]; measure: Measure }) {
       </div>
       <div className="usage-axis">
         <span>{dayLabel((days[0] as Share).name)}</span>
-        {hasUnknown && <span>Hatched: some cost is unknown</span>}
-        <span>Today</span>
+        {hasUnknown && <span>{t('Hatched: some cost is unknown')}</span>}
+        <span>{t('Today')}</span>
       </div>
       <details>
-        <summary>Days as a table</summary>
+        <summary>{t('Days as a table')}</summary>
         <Shares
-          of="Day"
+          of={t('Day')}
+          label={t('By day')}
           shares={days.filter(({ tokens, costUsd }) => tokens || costUsd).reverse()}
           labelOf={dayLabel}
         />
@@ -65,23 +77,24 @@ export function Days({ days, measure }: { days: Share[]; measure: Measure }) {
 
 interface SharesProps {
   of: string;
+  label: string;
   shares: Share[];
   /** If it is set, the rows are sorted by this measure and get a bar. */
   measure?: Measure;
   labelOf?(name: string): string;
 }
 
-export function Shares({ of, shares, measure, labelOf = String }: SharesProps) {
+export function Shares({ of, label, shares, measure, labelOf = String }: SharesProps) {
   if (!shares.length) return null;
   const max = measure ? maxOf(shares, measure) : 0;
   const sorted = measure ? shares.toSorted((a, b) => (b[measure] ?? 0) - (a[measure] ?? 0)) : shares;
   return (
-    <table aria-label={`By ${of.toLowerCase()}`}>
+    <table aria-label={label}>
       <thead>
         <tr>
           <th scope="col">{of}</th>
-          <th scope="col">Tokens</th>
-          <th scope="col">Cost</th>
+          <th scope="col">{t('Tokens')}</th>
+          <th scope="col">{t('Cost')}</th>
         </tr>
       </thead>
       <tbody>
@@ -95,7 +108,7 @@ export function Shares({ of, shares, measure, labelOf = String }: SharesProps) {
                 </span>
               )}
             </th>
-            <td title={share.tokens.toLocaleString()}>{formatCompact(share.tokens)}</td>
+            <td title={formatNumber(share.tokens)}>{formatCompact(share.tokens)}</td>
             <td>{costOf(share)}</td>
           </tr>
         ))}

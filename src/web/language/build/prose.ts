@@ -7,17 +7,23 @@ const EXEMPTION = 'not translated:';
 /** Attributes and properties whose value is shown, however short it is. */
 const SHOWN = /^(alt|aria-(label|description|valuetext)|detail|heading|hint|label|placeholder|title|what)$/;
 /** Attributes and properties whose value is for the browser. */
-const TECHNICAL = /^(accept|allow|className|d|fontFamily|keys?|rel|rootMargin|sandbox|style|aria-keyshortcuts)$/;
+const TECHNICAL = /^(className|containIntrinsic\w+|d|fontFamily|keys?|rel|rootMargin|sandbox|style|aria-keyshortcuts)$/;
 /** Calls whose arguments are for the browser or for developers. */
 const TECHNICAL_CALLS = /^(closest|endsWith|includes|matchMedia|querySelector(All)?|RegExp|startsWith|useMedia\w*)$/;
 const SKIPPED = /^(Import(Declaration|Expression)|ExportAllDeclaration|TS(LiteralType|TypeAliasDeclaration))$/;
 /** The nodes through which a string is still the value of what is around them. */
 const PASSING = /^(ConditionalExpression|LogicalExpression|TemplateLiteral|TSAsExpression|JSXExpressionContainer)$/;
 
-const NAMES = /\b(Afterturn|Claude|Codex|OpenCode|GitHub|GitLab|Mod|Ctrl|Shift|Alt|Enter|Escape|Esc|Tab)\b/g;
-const hasWord = (text: string) => /\p{L}{2}/u.test(text.replace(NAMES, ''));
+const NAMES =
+  /\b(Afterturn|Claude|Codex|OpenCode|GitHub|GitLab|Tailscale|JetBrains Gateway|Mod|Ctrl|Shift|Alt|Enter|Escape|Esc|Tab)\b/g;
+const SELECTOR = /\[[a-z-]+(\^?=".*")?\]/;
+/** An address or a path, as in a field's example. */
+const ADDRESS = /^\S*\w[/@:]\w\S*$/;
+const hasWord = (text: string) =>
+  !ADDRESS.test(text) && /\p{L}{2}/u.test(text.replace(NAMES, '').replace(/&\w+;/g, ''));
 /** A capitalized word at the start, or a plain word beside a space. */
 const looksLikeProse = (text: string) =>
+  !SELECTOR.test(text) &&
   /^[A-Z][a-z]+(?![\w/-])|(^|\s)[a-z]{2,}[.,:?…]?\s|\s[a-z]{2,}[.,:?…]?$/.test(text.replace(NAMES, '0'));
 
 function stringOf(node: Node): string | undefined {
@@ -28,7 +34,7 @@ function stringOf(node: Node): string | undefined {
 function isProse(node: Node, text: string, ancestors: Node[]): boolean {
   const owner = ancestors.find(({ type }) => !PASSING.test(type)) as Node;
   if (isMessageCall(owner) || owner.key === node || owner.test === node || owner.property === node) return false;
-  if (/^[!=]==$/.test(owner.operator ?? '') || owner.type === 'ExportNamedDeclaration') return false;
+  if (/^([!=]==|in)$/.test(owner.operator ?? '') || owner.type === 'ExportNamedDeclaration') return false;
   if (TECHNICAL_CALLS.test(owner.callee?.property?.name ?? owner.callee?.name ?? '')) return false;
   if (/^JSX(Element|Fragment)$/.test(owner.type))
     return !/^(code|kbd|pre)$/.test(owner.openingElement?.name.name ?? '') && hasWord(text);
