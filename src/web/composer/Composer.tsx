@@ -23,7 +23,6 @@ import { expanded, useSavedPrompts } from '../prompts/saved.ts';
 import { activeThread } from '../shell/routes.ts';
 import { CheckButton, CheckField } from '../triggers/entries.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { plural } from '../ui/format.ts';
 import { hasScreenKeyboard, isTouchScreen } from '../ui/hooks.ts';
 import { matches, Options, useOptions } from '../ui/Options.tsx';
 import { useStore } from '../ui/store.ts';
@@ -84,7 +83,8 @@ export function Composer(props: Props) {
   const { options, isPending } = useCompletions(beforeCaret, { cwd, commands, prompts, isLoading, replace });
   const list = useOptions(options, beforeCaret, { isPending, onNoOption: () => hasScreenKeyboard() || send(false) });
   const canSend = (text.trim() !== '' || files.length > 0) && !isReading;
-  const steerLabel = capabilities?.steer === false ? t('Interrupt') : t('Steer');
+  const canSteer = capabilities?.steer !== false;
+  const keys = keyLabels(KEYS.steer);
 
   useEffect(() => {
     if (!isTouchScreen() && (activeThread() ?? NEW_THREAD) === draftKey) field.current?.focus();
@@ -135,7 +135,11 @@ export function Composer(props: Props) {
     );
     if (whole !== undefined) return setDraftText(draftKey, whole);
     if (text.length > LIMITS.messageChars) {
-      return toast(`A message can have at most ${plural(LIMITS.messageChars, 'character')}. Attach a file instead.`);
+      return toast(
+        t('A message can have at most {count, number} characters. Attach a file instead.', {
+          count: LIMITS.messageChars,
+        }),
+      );
     }
     if (check && !check.command.trim()) return toast(t('Give the check a command, or remove it.'));
     if (onSubmit({ text: text.trim(), files, check }, steer)) finishDraft(draftKey);
@@ -165,31 +169,35 @@ export function Composer(props: Props) {
     edit(currentTarget);
   }
 
+  function placeholder(): string {
+    if (!busy) return t('Ask anything. @ for files, / for commands');
+    if (isTouchScreen()) return t('Queue a message');
+    return canSteer
+      ? t('Queue a message, or steer with {keys}', { keys })
+      : t('Queue a message, or interrupt with {keys}', { keys });
+  }
+
   return (
-    <div className={`composer ${isDropping ? 'dropping' : ''}`}>
+    <div className={`composer ${isDropping ? 'dropping' : ''}`} data-drop-text={t('Drop to attach')}>
       <Options list={list} label={t('Completions')} />
       <DraftFiles {...{ draftKey, files }} />
       {recall.hasDraftAside && (
         <p className="composer-aside">
-          Your draft is set aside.
+          {t('Your draft is set aside.')}
           <Button look="quiet" className="small" onClick={recall.backToDraft}>
             {t('Back to the draft')}
           </Button>
         </p>
       )}
       {capabilities?.images === false && files.some(({ mediaType }) => mediaType.startsWith('image/')) && (
-        <p className="composer-note">{label} cannot look at images.</p>
+        <p className="composer-note">{t('{agent} cannot look at images.', { agent: label })}</p>
       )}
       <textarea
         ref={field}
         aria-label={t('Message')}
         {...list.field}
         rows={1}
-        placeholder={
-          busy
-            ? `Queue a message${isTouchScreen() ? '' : `, or ${steerLabel.toLowerCase()} with ${keyLabels(KEYS.steer)}`}`
-            : t('Ask anything. @ for files, / for commands')
-        }
+        placeholder={placeholder()}
         value={text}
         onChange={({ target }) => edit(target)}
         onSelect={({ currentTarget }) => caret !== undefined && setCaret(currentTarget.selectionEnd)}
@@ -221,10 +229,17 @@ export function Composer(props: Props) {
           <Button
             icon={Navigation}
             className="steer"
-            title={`${steerLabel === 'Steer' ? 'Send into this turn' : `${label} cannot take a message during a turn, so this stops the turn first`} (${keyLabels(KEYS.steer)})`}
+            title={
+              canSteer
+                ? t('Send into this turn ({keys})', { keys })
+                : t('{agent} cannot take a message during a turn, so this stops the turn first ({keys})', {
+                    agent: label,
+                    keys,
+                  })
+            }
             onClick={() => send(true)}
           >
-            {steerLabel}
+            {canSteer ? t('Steer') : t('Interrupt')}
           </Button>
         )}
         {(!busy || canSend) && (

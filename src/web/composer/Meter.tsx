@@ -24,15 +24,18 @@ export function Meter() {
   if (!usedTokens && !sum) return null;
   const percent = usedTokens && windowTokens ? Math.min(100, Math.ceil((100 * usedTokens) / windowTokens)) : undefined;
   const used = formatCompact(usedTokens);
-  const context = usedTokens ? (percent === undefined ? `${used} tokens` : `${percent}%`) : undefined;
+  const context = usedTokens ? (percent === undefined ? t('{used} tokens', { used }) : `${percent}%`) : undefined;
   const details = [
-    context && `Context: ${used}${windowTokens ? ` of ${formatCompact(windowTokens)}` : ''} tokens`,
-    account && `Paid by: ${accountText(account)}`,
+    context &&
+      (windowTokens
+        ? t('Context: {used} of {size} tokens', { used, size: formatCompact(windowTokens) })
+        : t('Context: {used} tokens', { used })),
+    account && t('Paid by: {account}', { account: accountText(account) }),
     sum ? t('Cost so far: {sum}', { sum }) : error,
     ...(cost ? costParts(cost, formatCost, labelOf) : []),
   ].filter((line) => line !== undefined);
   // The button has little room, so "+ unknown" is shortened to "+".
-  const figure = cost?.costUsd ? sum?.replace(' + unknown', '+') : !context && t('Cost unknown');
+  const figure = cost?.costUsd ? sum?.replace(/ \+ .*/, '+') : !context && t('Cost unknown');
   return (
     <MenuButton className="meter" label={t('Context and cost')} side="top" entries={() => details}>
       {percent !== undefined && (

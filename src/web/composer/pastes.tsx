@@ -2,7 +2,6 @@ import { ClipboardList } from 'lucide-react';
 import { PASTE_TYPE } from '../../protocol/pastes.ts';
 import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
-import { plural } from '../ui/format.ts';
 
 const MAX_INLINE = { chars: 4000, lines: 40 };
 
@@ -14,8 +13,8 @@ export const loadPasteDialog = () => import('./PasteDialog.tsx');
 export function PasteButton({ lines, ...rest }: { lines?: number; look?: 'quiet'; onClick(): void }) {
   return (
     <Button icon={ClipboardList} {...rest}>
-      Pasted text
-      {!!lines && <span className="muted figure">{plural(lines, 'line')}</span>}
+      {t('Pasted text')}
+      {!!lines && <span className="muted figure">{t('{lines, plural, one {# line} other {# lines}}', { lines })}</span>}
     </Button>
   );
 }

@@ -1,4 +1,4 @@
-import { type FormEvent, useState } from 'react';
+import { useState } from 'react';
 import { changePrompt } from '../../client/saved-prompts.ts';
 import { hasCode, messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -9,6 +9,7 @@ import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
 import { Problem } from '../ui/marks.tsx';
+import { submitted } from '../ui/submitted.ts';
 import { toast } from '../ui/Toasts.tsx';
 
 interface Props {
@@ -43,8 +44,7 @@ function PromptDialog({
     clearFormDraft(key);
   }
 
-  async function save(event: FormEvent): Promise<void> {
-    event.preventDefault();
+  async function save(): Promise<void> {
     if (text.length > LIMITS.savedPromptChars)
       return setProblem(
         t('A saved prompt can have at most {count, number} characters.', { count: LIMITS.savedPromptChars }),
@@ -61,8 +61,8 @@ function PromptDialog({
 
   return (
     <Dialog title={old ? t('Edit the prompt') : t('Save a prompt')} onClose={close}>
-      <form onSubmit={save} onInput={() => setProblem(undefined)}>
-        <label>
+      <form onSubmit={submitted(save)} onInput={() => setProblem(undefined)}>
+        <label className="labelled">
           {t('Name')}
           <input
             className="field"
@@ -75,7 +75,7 @@ function PromptDialog({
             onChange={({ target }) => setPrompt({ ...prompt, name: target.value })}
           />
         </label>
-        <label>
+        <label className="labelled">
           {t('Text')}
           <textarea
             className="field"
@@ -86,7 +86,7 @@ function PromptDialog({
           />
         </label>
         {!fixed && cwd && (
-          <label>
+          <label className="labelled">
             {t('For')}
             <select
               className="field"

@@ -1,10 +1,12 @@
-import './prompts.css';
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { changePrompt } from '../../client/saved-prompts.ts';
 import type { SavedPrompt } from '../../protocol/prompts.ts';
+import { firstChars } from '../../protocol/text.ts';
 import { client, onShownMachine } from '../connection/daemon.ts';
 import { t } from '../language/text.ts';
+import { useOpenFile } from '../settings/context.ts';
+import { Group, Row } from '../settings/Field.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { confirmed } from '../ui/Confirm.tsx';
 import { revealed } from '../ui/format.ts';
@@ -12,18 +14,15 @@ import { attempt } from '../ui/Toasts.tsx';
 import { showPromptDialog } from './PromptDialog.tsx';
 import { useSavedPrompts } from './saved.ts';
 
-interface Props {
-  /** The project whose prompts are shown. Without it, they are the user's own. */
-  cwd?: string;
-  /** The version of their file. The list loads again when it changes. */
-  version?: string;
-}
+const MAX_SHOWN_CHARS = 160;
 
-/** Lists saved prompts in the settings page, which also says what is wrong with their file. */
-export function SavedPrompts({ cwd, version }: Props) {
+/** The prompts of the project in `cwd`, or else the user's own, as a part of the settings page. */
+export function SavedPrompts({ cwd }: { cwd?: string }) {
+  const { view, isLocked } = useOpenFile();
+  const disabled = isLocked(['prompts']);
   const scope = cwd ? 'project' : 'user';
   const [changes, setChanges] = useState(0);
-  const saved = useSavedPrompts(cwd, true, `${version} ${changes}`);
+  const saved = useSavedPrompts(cwd, true, `${view.version} ${changes}`);
   const prompts = saved.prompts.filter((prompt) => prompt.scope === scope);
   const act = (action: Promise<unknown>) => attempt(action.finally(() => setChanges((count) => count + 1)));
 
@@ -33,33 +32,35 @@ export function SavedPrompts({ cwd, version }: Props) {
   }
 
   return (
-    <div className="saved-prompts">
-      <p className="muted">{t('Type / in a message to put one into the text. They work on every agent.')}</p>
-      {prompts.length > 0 && (
-        <ul className="bare-list" aria-label={t('Saved prompts')}>
-          {prompts.map((prompt) => (
-            <li key={prompt.name}>
-              <div className="grow">
-                <strong>/{prompt.name}</strong>
-                <p className="muted truncate">{revealed(prompt.text)}</p>
-              </div>
-              <IconButton
-                icon={Pencil}
-                label={t('Edit /{name}', { name: prompt.name })}
-                onClick={() => act(showPromptDialog({ old: prompt, cwd }))}
-              />
-              <IconButton
-                icon={Trash2}
-                label={t('Delete /{name}', { name: prompt.name })}
-                onClick={() => act(remove(prompt))}
-              />
-            </li>
-          ))}
-        </ul>
-      )}
-      <Button icon={Plus} onClick={() => act(showPromptDialog({ scope, cwd }))}>
-        {t('New prompt')}
-      </Button>
-    </div>
+    <Group
+      title={t('Saved prompts')}
+      help={t('Type / in a message to put one into the text. They work on every agent.')}
+    >
+      {prompts.map((prompt) => {
+        const { name, text } = prompt;
+        const excerpt = firstChars(text, MAX_SHOWN_CHARS);
+        return (
+          <Row key={name} label={`/${name}`} help={revealed(excerpt === text ? text : `${excerpt}…`)}>
+            <IconButton
+              icon={Pencil}
+              label={t('Edit /{name}', { name })}
+              disabled={disabled}
+              onClick={() => act(showPromptDialog({ old: prompt, cwd }))}
+            />
+            <IconButton
+              icon={Trash2}
+              label={t('Delete /{name}', { name })}
+              disabled={disabled}
+              onClick={() => act(remove(prompt))}
+            />
+          </Row>
+        );
+      })}
+      <Row keys="prompts" label={cwd ? t('For everyone in this project') : t('For you, in every project')}>
+        <Button icon={Plus} disabled={disabled} onClick={() => act(showPromptDialog({ scope, cwd }))}>
+          {t('New prompt')}
+        </Button>
+      </Row>
+    </Group>
   );
 }

@@ -5,6 +5,7 @@ import { type CommandName, PROJECT_COMMANDS, PROJECT_FILE } from '../../protocol
 import { client, shownMachine, useShortPath } from '../connection/daemon.ts';
 import { pickFolder } from '../home/FolderPicker.tsx';
 import { t, tx } from '../language/text.ts';
+import { SavedPrompts } from '../prompts/SavedPrompts.tsx';
 import { chosenFolder, chosenMachine } from '../shell/routes.ts';
 import { Button } from '../ui/Button.tsx';
 import { baseName } from '../ui/format.ts';
@@ -69,6 +70,7 @@ function ProjectFile({ cwd, machine }: { cwd: string; machine?: string }) {
           />
         ))}
       </Group>
+      <SavedPrompts cwd={cwd} />
     </ProjectContext.Provider>
   );
 }

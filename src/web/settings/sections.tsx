@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { t } from '../language/text.ts';
+import { SavedPrompts } from '../prompts/SavedPrompts.tsx';
 import { Access } from './Access.tsx';
 import { Browser } from './Browser.tsx';
 import { Hooks } from './Hooks.tsx';
@@ -22,6 +23,7 @@ export const SECTIONS: [Section, ...Section[]] = [
   { id: 'general', label: t('General'), own: <Browser />, content: <Machine /> },
   { id: 'programs', label: t('Agent programs'), content: <Programs /> },
   { id: 'project', label: t('Project'), content: <Project /> },
+  { id: 'prompts', label: t('Saved prompts'), content: <SavedPrompts /> },
   { id: 'limits', label: t('Automatic work'), content: <Limits /> },
   { id: 'notifications', label: t('Notifications'), content: <Hooks /> },
   { id: 'access', label: t('Access'), content: <Access /> },
