@@ -208,6 +208,7 @@ export const INPUTS = {
     keepWorktree: z.boolean().optional().describe('Archives the thread and leaves its worktree'),
     ...teardown,
     unread: z.boolean().optional(),
+    seenSeq: z.int().min(0).optional().describe('The user has seen the turns and items up to this `seq`'),
     dismissed: z.boolean().optional().describe('Moves it to "done" in the inbox, until something new happens'),
     agent: name.optional().describe('Switches an idle thread; the new agent is told of the conversation so far'),
     ...settings,

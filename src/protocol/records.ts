@@ -313,6 +313,7 @@ export const ThreadSummary = z.object({
   pinned: z.boolean(),
   archived: z.boolean(),
   unread: z.boolean(),
+  seenSeq: z.number().optional().describe('The user has seen the turns and items up to this `seq`'),
   createdAt: time,
   updatedAt: time,
 });

@@ -55,6 +55,6 @@ export type ThreadInput =
   /** The runner is gone. With `unsure`, the machine may have lost power, and the last commits with it. */
   | { type: 'runnerLost'; failure: Failure; unsure: boolean };
 
-export type ThreadPatch = Partial<Pick<Head, 'title' | 'pinned' | 'archived' | 'unread' | 'settings'>> & {
+export type ThreadPatch = Partial<Pick<Head, 'title' | 'pinned' | 'archived' | 'unread' | 'seenSeq' | 'settings'>> & {
   dismissed?: boolean;
 };

@@ -140,6 +140,7 @@ export function summaryOf(state: ThreadState): ThreadSummary {
     pinned: head.pinned,
     archived: head.archived,
     unread: head.unread,
+    seenSeq: head.seenSeq,
     createdAt: head.createdAt,
     updatedAt: head.updatedAt,
   } satisfies Record<Exclude<keyof ThreadSummary, 'machine' | 'unreachable'>, unknown>;

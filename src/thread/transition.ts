@@ -27,6 +27,7 @@ import { startIfReleased } from './release.ts';
 import { withdrawRequests } from './requests.ts';
 import { rewind } from './rewind.ts';
 import { noteRunRequest } from './run-request.ts';
+import { noteSeen } from './seen.ts';
 import { dropClosedPorts, noteServing } from './serving.ts';
 import { noteQuestion } from './spending.ts';
 import type { ThreadState } from './state.ts';
@@ -187,6 +188,7 @@ function update(draft: Draft, patch: ThreadPatch): void {
     unread = draft.head.unread,
   } = patch;
   draft.edit({ title, pinned, archived, unread, titled: draft.head.titled || patch.title !== undefined });
+  noteSeen(draft, patch);
   if (patch.dismissed !== undefined) dismiss(draft, patch.dismissed);
   if (patch.archived) stopEverything(draft);
   if (patch.settings) configure(draft, patch.settings);

@@ -9,6 +9,7 @@ import { checkpointAt, noteHandedOver, settleHandOver } from './hand-over.ts';
 import { failed, holdQueue, queued } from './hold.ts';
 import { addItem, closeItems } from './items.ts';
 import { withdrawRequests } from './requests.ts';
+import { seenAtStart } from './seen.ts';
 import { frontOf } from './state.ts';
 import { cancelIfStopped } from './stop.ts';
 import { includesOwnWake, markWake } from './wake.ts';
@@ -23,6 +24,7 @@ export function startTurn(draft: Draft, id: string, messageIds: string[], cause?
   draft.put('turn', includesOwnWake(draft.head, messageIds) ? { ...turn, isWake: true } : turn);
   draft.edit({
     lastTurn: { id, status: 'running' },
+    seenSeq: seenAtStart(draft, turn.seq),
     dueAt: undefined,
     notices: [],
     switchedFrom: undefined,

@@ -10,7 +10,6 @@ import { KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
 import { ThreadComposer } from '../composer/ThreadComposer.tsx';
 import { client, describeMachine, ThreadMachine, threadList, useShortPath } from '../connection/daemon.ts';
-import { QUIETLY } from '../connection/page-client.ts';
 import { runActions } from '../dev-server/actions.ts';
 import { RunButton } from '../dev-server/entries.tsx';
 import { FilesButton, useFilesAction } from '../files/entries.tsx';
@@ -32,7 +31,7 @@ import { Timeline } from '../timeline/Timeline.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { baseName, projectOf } from '../ui/format.ts';
-import { reconnects, useIsPageVisible } from '../ui/hooks.ts';
+import { reconnects } from '../ui/hooks.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 import { Problem } from '../ui/marks.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
@@ -190,18 +189,11 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
   const isPaneOpen = useStore(pane, (shown) => shown?.kind === 'activity' || shown?.kind === 'task');
   const { label, scripted } = useAgent(thread.agent);
   const shortPath = useShortPath();
-  const isVisible = useIsPageVisible();
   const filesAction = useFilesAction();
   const terminalAction = useTerminalAction();
   const previewAction = usePreviewAction();
   const togglePane = () => pane.set(isPaneOpen ? undefined : { kind: 'activity' });
 
-  useEffect(() => {
-    if (!thread.unread || !isVisible) return;
-    client.call('updateThread', { threadId: thread.id, unread: false }, undefined, QUIETLY).catch(() => {
-      // The thread stays unread, and the call is tried again when its summary next changes.
-    });
-  }, [thread, isVisible]);
   useCommands([
     { label: 'Turns and tasks', icon: ChartGantt, keys: KEYS.activity, run: togglePane },
     ...threadActions(thread),

@@ -9,6 +9,8 @@ const ITEM_CHARS = 300;
 
 /** How the user left a conversation. The timeline fills it in. */
 export interface Place {
+  /** How far this page has shown the thread. */
+  seenSeq?: number;
   /** The keys of the rows that were toggled. */
   toggled?: ReadonlySet<string>;
   /** The measured heights of rows, by key. */

@@ -12,17 +12,19 @@ import { IconButton } from '../ui/Button.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { toggled as withToggled } from '../ui/store.ts';
 import { RowView } from './RowView.tsx';
-import { type Folds, type Row, RowBuilder } from './rows.ts';
+import { type Folds, type Row, RowBuilder, UNREAD_KEY } from './rows.ts';
+import type { UnreadRange } from './unread.ts';
 import { useKeptPlace } from './useKeptPlace.ts';
 import { useStickToEnd } from './useStickToEnd.ts';
 
 const QuoteSelection = onDemand(async () => (await import('../composer/QuoteSelection.tsx')).QuoteSelection);
 
+const UnreadJump = onDemand(async () => (await import('./UnreadJump.tsx')).UnreadJump);
 const LOAD_WITHIN_PX = 1200;
 const PADDING_START_PX = 8;
 
 /** Returns a `RowBuilder`, the state of which rows are expanded, and a function that toggles a row. */
-export function useRowBuilder(place?: Place) {
+export function useRowBuilder(place?: Place, unreadId?: string) {
   const [builder] = useState(() => new RowBuilder());
   const [toggled, setToggled] = useState<ReadonlySet<string>>(place?.toggled ?? new Set());
   useEffect(() => {
@@ -32,8 +34,8 @@ export function useRowBuilder(place?: Place) {
   const launcherIds = useMemo(() => tasks.map(({ itemId }) => itemId).join('\n'), [tasks]);
   const hitId = useChosenHit()?.itemId;
   const folds = useMemo<Folds>(
-    () => ({ toggled, launchers: new Set(launcherIds.split('\n')), hitId }),
-    [toggled, launcherIds, hitId],
+    () => ({ toggled, launchers: new Set(launcherIds.split('\n')), hitId, unreadId }),
+    [toggled, launcherIds, hitId, unreadId],
   );
   const toggle = useCallback((key: string) => setToggled((keys) => withToggled(keys, key)), []);
   return { builder, folds, toggle };
@@ -55,10 +57,11 @@ interface Props {
   jumpOn?: unknown;
   /** The list starts at this place, and records its own there when it is removed. */
   place?: Place;
+  unread?: UnreadRange;
 }
 
 /** Renders only the rows near the screen. It starts at the end and keeps the scroll position when rows change. */
-export function RowList({ label, rows, toggle, loadEarlier, jumpOn, place }: Props) {
+export function RowList({ label, rows, toggle, loadEarlier, jumpOn, place, unread }: Props) {
   const scroller = useRef<HTMLElement>(null);
   const heightOf = (row?: Row) => place?.heights?.get(row?.key) ?? estimate(row);
   const offsetOf = (index: number) => rows.slice(0, index).reduce((sum, row) => sum + heightOf(row), PADDING_START_PX);
@@ -118,6 +121,17 @@ export function RowList({ label, rows, toggle, loadEarlier, jumpOn, place }: Pro
         </div>
       </section>
       <QuoteSelection list={scroller} />
+      {unread && (
+        <UnreadJump
+          key={unread.after}
+          range={unread}
+          scroller={scroller}
+          index={rows.findLastIndex(({ key }) => key === UNREAD_KEY)}
+          isDrawn={virtual.getVirtualItems().some(({ key }) => key === UNREAD_KEY)}
+          offsetOf={(index) => virtual.getOffsetForIndex(index, 'start')?.[0]}
+          stopFollowing={unfolding}
+        />
+      )}
       {isAway && (
         <IconButton look="plain" className="to-end" icon={ArrowDown} label="Go to the latest" onClick={toEnd} />
       )}

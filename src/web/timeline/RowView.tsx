@@ -6,6 +6,7 @@ import { splitPastes } from '../../protocol/pastes.ts';
 import type { ItemOf } from '../../protocol/records.ts';
 import { Clipped, ShowMore } from '../code/Clipped.tsx';
 import { MessageActions, SentPastes } from '../composer/MessageParts.tsx';
+import { t } from '../language/text.ts';
 import { Blocks, Markdown, PlainText } from '../markdown/Markdown.tsx';
 import { PAGE, useOpenThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
@@ -28,6 +29,8 @@ export const RowView = memo(function RowView(row: Content & { id: string; toggle
       return <Earlier owner={row.owner} loaded={row.loaded} />;
     case 'gap':
       return <Gap after={row.after} before={row.before} />;
+    case 'unread':
+      return <h2 className="unread-marker">{t('Unread from here')}</h2>;
     case 'user':
       return <UserMessage message={row.message} note={row.note} />;
     case 'text':

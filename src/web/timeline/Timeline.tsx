@@ -8,6 +8,8 @@ import { useOpenThread, useThread } from '../thread/context.ts';
 import { useStore } from '../ui/store.ts';
 import { RowList, useRowBuilder } from './RowList.tsx';
 import type { Row } from './rows.ts';
+import { unreadStart } from './unread.ts';
+import { useUnread } from './useUnread.ts';
 
 export function Timeline() {
   const { threadId, follower, place } = useOpenThread();
@@ -15,7 +17,9 @@ export function Timeline() {
   const hasEarlierTurns = useThread((thread) => thread.hasEarlierTurns);
   const gaps = useThread((thread) => thread.gaps);
   const { leaving } = usePlacedMessages();
-  const { builder, folds, toggle } = useRowBuilder(place);
+  const range = useUnread();
+  const start = range && unreadStart({ turns, gaps, hasEarlierTurns }, range);
+  const { builder, folds, toggle } = useRowBuilder(place, start?.id);
   const submitted = useStore(lastSubmitted, (message) => (message?.threadId === threadId ? message : undefined));
   useLoadChosenHit();
 
@@ -34,7 +38,14 @@ export function Timeline() {
 
   if (!rows.length) return <NoTurns />;
   const loadEarlier = hasEarlierTurns ? () => follower.loadEarlierTurns() : undefined;
-  return <RowList label="Conversation" jumpOn={submitted} {...{ rows, toggle, loadEarlier, place }} />;
+  return (
+    <RowList
+      label="Conversation"
+      jumpOn={submitted}
+      unread={start && range}
+      {...{ rows, toggle, loadEarlier, place }}
+    />
+  );
 }
 
 function NoTurns() {

@@ -13,6 +13,7 @@ export type Row = { key: string; inContinuation?: boolean } & (
   | { kind: 'wake'; turn: Turn }
   | { kind: 'earlier'; owner: Owner; loaded: number }
   | { kind: 'gap'; after: number; before: number }
+  | { kind: 'unread' }
   | { kind: 'user'; message: ShownMessage; note?: 'sending' | 'steered' }
   | { kind: 'text'; blocks: string[]; definitions: string; growing: boolean }
   | { kind: 'work'; steps: Step[]; open: boolean; live: boolean }
@@ -30,8 +31,11 @@ export interface Folds {
   launchers: ReadonlySet<string>;
   /** The id of the item with the chosen search hit, which stays visible even in a collapsed group. */
   hitId?: string;
+  /** The id of the turn or item that the unread marker stands before. */
+  unreadId?: string;
 }
 
+export const UNREAD_KEY = 'unread';
 const LIVE_STEPS = 3;
 const DIFFS_OPEN_PER_TURN = 2;
 const SMALL_DIFF_CHARS = 1500;
@@ -59,7 +63,11 @@ export class RowBuilder {
     const key = `end ${turn.id}`;
     rows.push(isLive ? { kind: 'working', key, since: turn.startedAt } : { kind: 'end', key, turn });
     if (turn.origin === 'agent') for (const row of rows) row.inContinuation = true;
-    for (const item of later) if (item.kind === 'notice') rows.push({ kind: 'notice', key: item.id, item });
+    if (turn.id === folds.unreadId) rows.unshift({ kind: 'unread', key: UNREAD_KEY });
+    for (const item of later) {
+      if (item.id === folds.unreadId) rows.push({ kind: 'unread', key: UNREAD_KEY });
+      if (item.kind === 'notice') rows.push({ kind: 'notice', key: item.id, item });
+    }
     this.#built.set(turn, { folds, rows });
     return rows;
   }
@@ -75,6 +83,10 @@ export class RowBuilder {
       steps = [];
     };
     for (const item of items) {
+      if (item.id === folds.unreadId) {
+        closeWork(false);
+        rows.push({ kind: 'unread', key: UNREAD_KEY });
+      }
       if (isStep(item)) steps.push(item);
       else if (item.kind !== 'text' || /\S/.test(item.text)) {
         closeWork(false);
