@@ -57,7 +57,7 @@ const COMMAND_FILES: Record<string, Record<string, LoadFile>> = {
     usage: () => import('./commands/usage.ts'),
   },
   'Manage threads': {
-    'rename pin archive rm': () => import('./commands/manage-threads.ts'),
+    'rename pin done archive rm': () => import('./commands/manage-threads.ts'),
     move: () => import('./commands/move.ts'),
   },
   'Other machines and phones': {

@@ -17,7 +17,9 @@ test('threads are named by the start of their id, and an ambiguous start lists t
 
   await host.cli(['rename', 'abca', 'new', 'name']);
   await host.cli(['archive', 'ABCB']);
-  expect((await host.cli(['ls'])).stdout).toMatch(/^ID .*\nabca0000 +idle +just now +claude +~\/project +new name\n$/);
+  expect((await host.cli(['ls'])).stdout).toMatch(
+    /^Done\nabca0000 +new name +~\/project · claude · just now\n +idle\n$/,
+  );
   expect((await json(host, ['ls', '--archived'])).threads.map(({ title }) => title)).toEqual(['b']);
   await host.cli(['archive', 'abcb', '--undo']);
   await host.cli(['rm', 'abca']);

@@ -32,7 +32,7 @@ test('a reply goes on while the link is cut, and arrives whole and once when it 
     code: 'daemon_unavailable',
     message: expect.stringContaining('work is unreachable'),
   });
-  expect((await near.cli(['ls'])).stdout).toMatch(/unreachable .* work:.*project/s);
+  expect((await near.cli(['ls'])).stdout).toMatch(/ work:.*project.*unreachable/s);
 
   // The last known list outlives this daemon too.
   await near.kill();

@@ -7,11 +7,15 @@ import type { AgentEvent } from '../../src/protocol/events.ts';
 import { Database } from '../../src/store/database.ts';
 import { Store } from '../../src/store/store.ts';
 import { systemClock } from '../../src/system/clock.ts';
+import type { ThreadInput } from '../../src/thread/input.ts';
+import type { NewThread } from '../../src/thread/state.ts';
 
 export interface Seeder {
-  thread(title?: string): string;
-  /** One whole turn: the user asks, and the agent does what `events` say, in batches of `batchSize`. */
-  turn(threadId: string, asked: string, events: AgentEvent[], batchSize?: number): void;
+  thread(title?: string, fields?: Partial<NewThread>): string;
+  /** Gives the rules an input that a feature would give. */
+  act(threadId: string, input: ThreadInput): void;
+  /** One whole turn: the user asks, and the agent does what `events` say, in batches of `batchSize`. It returns the turn's id. */
+  turn(threadId: string, asked: string, events: AgentEvent[], batchSize?: number): string;
 }
 
 class UnsyncedDatabase extends Database {
@@ -59,9 +63,10 @@ export function seed<Result>({ paths, cwd }, fill: (seeder: Seeder) => Result): 
     catalogReported() {},
   });
   const result = fill({
-    thread(title) {
+    act: (threadId, input) => void engine.act(threadId, input),
+    thread(title, fields) {
       const id = randomUUID();
-      engine.create({ id, agent: 'claude', cwd, title, settings: {} });
+      engine.create({ id, agent: 'claude', cwd, title, settings: {}, ...fields });
       return id;
     },
     turn(threadId, text, events, batchSize = Number.POSITIVE_INFINITY) {
@@ -71,7 +76,8 @@ export function seed<Result>({ paths, cwd }, fill: (seeder: Seeder) => Result): 
       const { seq, lastCommand } = engine.ledger.cursor;
       const all = [
         { type: 'turn.started', id, messageIds: [id] },
-        ...events,
+        // A turn ends only once, so the first of these ends counts.
+        ...events.map((event) => (event.type === 'turn.ended' ? { ...event, id } : event)),
         { type: 'turn.ended', id, status: 'completed' },
         { type: 'exited' },
       ];
@@ -80,6 +86,7 @@ export function seed<Result>({ paths, cwd }, fill: (seeder: Seeder) => Result): 
         engine.ingest(numbered.slice(start, start + batchSize), lastCommand);
         engine.flush();
       }
+      return id;
     },
   });
   engine.close();

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { backgroundShell, gate, say, shell, tool, use } from '../../src/scripted/steps.ts';
 import { startHost } from '../support/host.ts';
-import { eventually, expectAccessible, gone, openThread, PHONE, sees, signedIn } from './browser.ts';
+import { eventually, expectAccessible, gone, openInbox, openThread, PHONE, sees } from './browser.ts';
 
 const WIDE = `${'unbroken'.repeat(30)}\n\n\`\`\`\n${'wide '.repeat(60)}\n\`\`\`\n\nThe end.`;
 const isInReach = (element) => {
@@ -97,18 +97,16 @@ test("a phone's first page lists the threads, those that need the user first, an
   const host = await startHost({ run: [() => use(tool('Write', { file_path: `${host.cwd}/${file}`, content: 'x' }))] });
   const { id } = await host.client.call('createThread', { cwd: host.cwd, title: 'Asks' });
   await host.client.call('sendMessage', { threadId: id, text: '##run' });
-  const { region, button, request, timeline } = await signedIn(host, undefined, PHONE);
-  const links = region('Latest threads').getByRole('link');
-  await sees(links, 'Needs you');
+  const { page, message, button, request, timeline } = await openInbox(host, PHONE);
+  const links = page.locator('main').getByRole('link');
+  await sees(page, 'Needs you');
   await host.client.call('createThread', { cwd: host.cwd, title: 'Newer', agent: 'codex' });
-  await eventually(() => links.allTextContents()).toEqual([
-    expect.stringMatching(/^Asks.*Needs you· project · \w/),
-    expect.stringMatching(/^Newer.*Idle· project · Codex · \w/),
-  ]);
+  await eventually(() => links.allTextContents()).toEqual(['Asks', 'Newer']);
 
   const folder = `${host.home}/${'long-name-'.repeat(8)}`;
   fs.mkdirSync(folder);
   await host.client.call('createThread', { cwd: folder });
+  await message.tap();
   const { x, width } = await button(/^long-name-/)
     .locator('strong')
     .boundingBox();

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { AfterturnError, hasCode } from '../../protocol/errors.ts';
+import { placementOf } from '../../protocol/inbox.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
@@ -28,6 +29,10 @@ type UndoOptions = JsonOption & { undo?: boolean };
 export function define(program: Command): void {
   add(program, 'rename <thread> <title...>', 'give a thread another title', rename);
   add(program, 'pin <thread...>', 'keep threads at the top of the list', pin).option('--undo', 'unpin them');
+  add(program, 'done <thread...>', 'mark threads as dealt with, until something new happens', done).option(
+    '--undo',
+    'show them again',
+  );
   withTeardownOptions(
     add(program, 'archive <thread...>', 'stop and hide threads, and remove their merged, clean worktrees', archive),
   )
@@ -52,6 +57,18 @@ async function rename(name: string, words: string[], options: JsonOption): Promi
 
 async function pin(names: string[], options: UndoOptions): Promise<void> {
   return update(await resolveAll(names), { pinned: !options.undo }, options.undo ? 'Unpinned' : 'Pinned', options);
+}
+
+async function done(names: string[], options: UndoOptions): Promise<void> {
+  const all = await resolveAll(names);
+  const open = all.find(
+    ({ summary }) => !options.undo && !placementOf(summary).isDismissible && placementOf(summary).group !== 'done',
+  );
+  if (open) {
+    const problem = `${labelOf(open.summary)} is still at work, or waits for an answer.`;
+    throw new AfterturnError('session_busy', `${problem} See \`afterturn show ${shortId(open.threadId)}\`.`);
+  }
+  return update(all, { dismissed: !options.undo }, options.undo ? 'Marked as not done:' : 'Marked as done:', options);
 }
 
 async function archive(
@@ -157,7 +174,7 @@ function worktreeLines(worktree: WorktreeContents, wish: RemoveOptions['worktree
 
 async function update(
   all: Named[],
-  patch: { pinned?: boolean; archived?: boolean },
+  patch: { pinned?: boolean; archived?: boolean; dismissed?: boolean },
   verb: string,
   options: JsonOption,
 ) {

@@ -1,4 +1,5 @@
 import { LIMITS } from '../../protocol/limits.ts';
+import { withoutMarkdown } from '../../protocol/markdown/plain-text.ts';
 import type { Delivery, Notification } from '../../protocol/notifications.ts';
 import { firstChars } from '../../protocol/text.ts';
 import { zonedTime } from '../../protocol/time-zone.ts';
@@ -36,8 +37,6 @@ export class Notifier {
   #cancelWake?: () => void;
   #cancelRetry?: () => void;
   #cancelRecheck?: () => void;
-  /** Loaded at the first wake, to keep the Markdown parser out of the daemon's start. */
-  #withoutMarkdown?: (markdown: string) => string;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -57,9 +56,8 @@ export class Notifier {
     if (!this.#url) return;
     this.#cancelWake ??= this.#parts.clock.after(afterMs, () => {
       this.#cancelWake = undefined;
-      if (!this.#withoutMarkdown) return void this.#loadAndWake();
       try {
-        this.#takeNew(this.#withoutMarkdown);
+        this.#takeNew();
         this.#sendDue();
       } catch (error) {
         this.#storeRefused(error);
@@ -91,12 +89,7 @@ export class Notifier {
     await settlesWithin(this.#parts.clock, CLOSE_TIMEOUT_MS, Promise.all(ends));
   }
 
-  async #loadAndWake(): Promise<void> {
-    this.#withoutMarkdown = (await import('../../protocol/markdown/plain-text.ts')).withoutMarkdown;
-    this.wake();
-  }
-
-  #takeNew(withoutMarkdown: (markdown: string) => string): void {
+  #takeNew(): void {
     for (const raw of this.#parts.store.notifications.at('new')) {
       const reason = this.#reasonToWithhold(raw);
       const wasSeen = (reason === 'watched' || this.#check?.id === raw.id) && this.#wasSeen(raw);

@@ -15,8 +15,8 @@ export function pickFolder(): Promise<string | undefined> {
   return showDialog<string>((close) => <FolderPicker close={close} />);
 }
 
-/** An option's id is its kind, a space, and its folder. */
-const folderOf = ({ id }: Option) => id.slice(id.indexOf(' ') + 1);
+/** An option's id is its kind, a colon, and its folder. */
+const folderOf = ({ id }: Option) => id.slice(id.indexOf(':') + 1);
 
 function FolderPicker({ close }: { close(folder?: string): void }) {
   const [query, setQuery] = useState('');
@@ -32,8 +32,8 @@ function FolderPicker({ close }: { close(folder?: string): void }) {
   const browsing = (folder: string) => {
     const pick = () => browse(folder);
     return {
-      id: t('open {folder}', { folder }),
-      group: `Folders in ${shortPath(value?.path ?? '')}`,
+      id: `open:${folder}`,
+      group: t('Folders in {folder}', { folder: shortPath(value?.path ?? '') }),
       pick,
       complete: pick,
     };
@@ -43,7 +43,7 @@ function FolderPicker({ close }: { close(folder?: string): void }) {
     .filter((project) => !isPath && matches(query, shortPath(project)))
     .slice(0, RECENT_PROJECTS)
     .map((project) => ({
-      id: t('recent {project}', { project }),
+      id: `recent:${project}`,
       group: t('Recent projects'),
       icon: History,
       label: baseName(project),
@@ -55,7 +55,7 @@ function FolderPicker({ close }: { close(folder?: string): void }) {
     const isNamed = /[\\/~]$/.test(value.typed) || baseName(value.typed) === baseName(path);
     if (query && isNamed)
       options.push({
-        id: t('use {path}', { path }),
+        id: `use:${path}`,
         icon: Check,
         label: t('Use {name}', { name: baseName(path) }),
         pick: () => close(path),

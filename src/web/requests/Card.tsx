@@ -7,7 +7,7 @@ import { useAgent } from '../agents/agents.ts';
 import { Scrollable } from '../code/CodeBlock.tsx';
 import { isPressed, KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
-import { t } from '../language/text.ts';
+import { t, tx } from '../language/text.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import type { Reply } from './reply.ts';
@@ -34,8 +34,8 @@ interface Action {
 
 interface Props {
   icon: LucideIcon;
-  /** The words after the agent's name in the heading, such as "asks for permission". */
-  asks: string;
+  /** `who` names the agent or subagent that asks. */
+  heading(who: ReactNode): ReactNode;
   accept: Action;
   refuse: Action;
   /** More controls, which are shown before the two buttons. */
@@ -44,7 +44,7 @@ interface Props {
 }
 
 /** The frame of a request. It never takes the focus by itself, so a key meant for the composer cannot answer it. */
-export function Card({ icon: Icon, asks, accept, refuse, extras, children }: Props) {
+export function Card({ icon: Icon, heading, accept, refuse, extras, children }: Props) {
   const { request, locked, pager } = useRequest();
   const { pane } = useOpenThread();
   const { label } = useAgent(useThread(({ agent }) => agent));
@@ -62,29 +62,17 @@ export function Card({ icon: Icon, asks, accept, refuse, extras, children }: Pro
     { label: accept.label, keys: KEYS.accept, unlisted: true, run: byKey(accept) },
     { label: refuse.label, keys: KEYS.refuse, unlisted: true, run: byKey(refuse) },
   ]);
+  const link = task && (
+    <button type="button" title={t('Show its transcript')} onClick={() => pane.set({ kind: 'task', taskId: task.id })}>
+      {firstChars(task.title, 60)}
+    </button>
+  );
+  const who = link ? tx('Subagent {link}', { link }) : request.taskId ? t('A subagent') : label;
   return (
     <section ref={card} className={`request ${isFolded ? 'folded' : ''}`} aria-label={t('Request')}>
       <header>
         <Icon />
-        <h2 className="truncate grow">
-          {task ? (
-            <>
-              Subagent{' '}
-              <button
-                type="button"
-                title={t('Show its transcript')}
-                onClick={() => pane.set({ kind: 'task', taskId: task.id })}
-              >
-                {firstChars(task.title, 60)}
-              </button>
-            </>
-          ) : request.taskId ? (
-            t('A subagent')
-          ) : (
-            label
-          )}{' '}
-          {asks}
-        </h2>
+        <h2 className="truncate grow">{heading(who)}</h2>
         {pager}
         <IconButton
           className="small"

@@ -2,7 +2,7 @@ import { MessageCircleQuestion } from 'lucide-react';
 import { type KeyboardEvent, useId, useState } from 'react';
 import type { Question } from '../../protocol/records.ts';
 import { isPressed } from '../commands/keys.ts';
-import { t } from '../language/text.ts';
+import { t, tx } from '../language/text.ts';
 import { toggled } from '../ui/store.ts';
 import { Card, ReplyField, takesEnter, useRequest } from './Card.tsx';
 import type { Choice } from './reply.ts';
@@ -35,7 +35,9 @@ export function Questions({ questions }: { questions: Question[] }) {
   return (
     <Card
       icon={MessageCircleQuestion}
-      asks={questions.length > 1 ? t('has {count} questions', { count: questions.length }) : t('has a question')}
+      heading={(who) =>
+        tx('{who} has {count, plural, one {a question} other {# questions}}', { who, count: questions.length })
+      }
       accept={{ label: t('Answer'), run: unanswered < 0 ? send : undefined }}
       refuse={{ label: t('Skip'), run: () => answer({ decision: 'deny' }) }}
     >

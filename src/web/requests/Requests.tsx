@@ -6,7 +6,7 @@ import type { Answer, Request } from '../../protocol/records.ts';
 import { Code, languageOf, Scrollable } from '../code/CodeBlock.tsx';
 import { Diffs } from '../code/Diffs.tsx';
 import { client } from '../connection/daemon.ts';
-import { t } from '../language/text.ts';
+import { t, tx } from '../language/text.ts';
 import { Markdown } from '../markdown/Markdown.tsx';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { focusComposer } from '../thread/sides.ts';
@@ -64,7 +64,7 @@ export function Requests() {
       title={t('Next request')}
       onClick={() => setChosenId(requests[(index + 1) % requests.length]?.id)}
     >
-      {index + 1} of {requests.length}
+      {t('{place, number} of {count, number}', { place: index + 1, count: requests.length })}
       <ChevronRight />
     </Button>
   );
@@ -87,7 +87,9 @@ function Approval({ request: { title, command, diffs, input, reason, always } }:
   return (
     <Card
       icon={ShieldQuestion}
-      asks={onlyNamesFile ? t('asks to change a file') : t('asks for permission')}
+      heading={(who) =>
+        onlyNamesFile ? tx('{who} asks to change a file', { who }) : tx('{who} asks for permission', { who })
+      }
       accept={{ label: t('Allow once'), run: () => answer({ decision: 'allow' }) }}
       refuse={{ label: t('Deny'), run: deny }}
       extras={<NoteField label={t('Deny with a reason')} onEnter={deny} />}
@@ -128,7 +130,7 @@ function PlanApproval({ request: { plan, modes } }: { request: RequestOf<'plan'>
   return (
     <Card
       icon={ListTodo}
-      asks={t('proposes a plan')}
+      heading={(who) => tx('{who} proposes a plan', { who })}
       accept={{ label: t('Approve plan'), run: () => answer({ decision: 'allow', mode: mode?.id, message }) }}
       refuse={{ label: t('Keep planning'), run: refuse }}
       extras={

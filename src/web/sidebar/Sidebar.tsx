@@ -142,7 +142,7 @@ export function Sidebar({ hidden }: { hidden?: boolean }) {
       )}
       {!!away?.length && (
         <Button look="quiet" className="machines-away" icon={Unplug} onClick={showMachines}>
-          <span className="truncate">Unreachable: {away.join(', ')}</span>
+          <span className="truncate">{t('Unreachable: {names}', { names: away.join(', ') })}</span>
         </Button>
       )}
       <footer>
@@ -201,7 +201,7 @@ function Rows({ rows, openId, hasOlder, unfold }: RowsProps) {
               )}
               {row.kind === 'more' && (
                 <Button look="quiet" onClick={() => unfold(row.project)}>
-                  Show {row.count} more
+                  {t('Show {count, number} more', { count: row.count })}
                 </Button>
               )}
             </div>
