@@ -8,18 +8,21 @@ const ROW_TIMEOUT_MS = 10 * 60_000;
 
 /** Each is one table. */
 const SECTIONS = {
-  'Beside the peers': ['start', 'reply', 'lag', 'first-token', 'turns', 'page', 'page-stream'],
-  Growth: ['long-thread', 'many-threads', 'search', 'crowd', 'database', 'ls', 'snapshots', 'files', 'merge'],
-  'Other clients and features': [
-    'ssh-lag',
-    'codex-server',
-    'delegation',
-    'triggers',
-    'terminal',
-    'worktree',
-    'preview',
-    'usage',
+  'What the machine pays, agents included': ['resting', 'new-thread', 'opencode-hosted', 'worktree'],
+  'The host alone, beside the peers': ['start', 'reply', 'lag', 'first-token', 'turns', 'page', 'page-stream'],
+  Growth: [
+    'long-thread',
+    'many-threads',
+    'search',
+    'crowd',
+    'crowd-light',
+    'database',
+    'ls',
+    'snapshots',
+    'files',
+    'merge',
   ],
+  'Other clients and features': ['ssh-lag', 'codex-server', 'delegation', 'triggers', 'terminal', 'preview', 'usage'],
   'Large inputs': ['agent-load', 'large-api', 'import', 'large-web', 'large-cli', 'large-codex-server'],
 };
 const ROWS = Object.values(SECTIONS).flat();

@@ -1,6 +1,8 @@
 // What processes have used, from proc(5). Each figure is a sum over the given processes, without their living children.
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { tryOr } from '../src/system/try-or.ts';
+import type { Host } from '../test/support/host.ts';
 
 /** USER_HZ, which is 100 on every architecture that Node runs on. */
 const MS_PER_TICK = 10;
@@ -14,6 +16,14 @@ const field = (name: string) => (text: string) => Number(text.match(new RegExp(`
 
 export const rssBytes = (pids: number[]) => 1024 * sum(pids, 'status', field('VmRSS'));
 export const peakRssBytes = (pids: number[]) => 1024 * sum(pids, 'status', field('VmHWM'));
+
+/** Each shared page is divided among the processes that map it, so the sum over a tree counts it once. */
+export const pssBytes = (pids: number[]) =>
+  // A short-lived process, such as git, can end between the listing and the reading.
+  1024 * pids.reduce((total, pid) => total + (tryOr(() => sum([pid], 'smaps_rollup', field('Pss')), 0) || 0), 0);
+
+/** Every process that a contestant has started, agents included. */
+export const treeOf = (host: Host) => host.processes().map(({ pid }) => pid);
 
 const writtenBytes = (pids: number[]) => sum(pids, 'io', field('write_bytes'));
 

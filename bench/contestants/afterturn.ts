@@ -4,18 +4,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser, BrowserContextOptions } from 'playwright-core';
 import type { TurnPage } from '../../src/protocol/records.ts';
 import type { Plays } from '../../src/scripted/model.ts';
-import { openHost } from '../../test/support/host.ts';
+import { type HostOptions, openHost } from '../../test/support/host.ts';
 import { saidIn } from '../../test/support/thread.ts';
 import { closedLater } from '../cleanup.ts';
 import type { Conversation } from './contestant.ts';
 
-export async function afterturn(plays?: Plays, config?: object) {
-  const host = closedLater(await openHost(plays, { start: false, config }));
+export async function afterturn(plays?: Plays, config?: object, setUp?: HostOptions['setUp']) {
+  const host = closedLater(await openHost(plays, { start: false, config, setUp }));
   let signedIn: BrowserContextOptions | undefined;
 
-  async function resume(threadId: string): Promise<Conversation> {
+  async function resume(threadId: string, { isTyping } = { isTyping: true }): Promise<Conversation> {
     const thread = await host.follow(threadId);
-    await host.client.call('warmThread', { threadId });
+    if (isTyping) await host.client.call('warmThread', { threadId });
     return {
       id: threadId,
       async ask(text, onText) {
@@ -33,6 +33,7 @@ export async function afterturn(plays?: Plays, config?: object) {
         ]);
         return saidIn(thread.view.turns.at(-1));
       },
+      show: async () => thread.follower.setWatching(true),
       async stored() {
         const page: TurnPage = await host.client.call('listTurns', { threadId, turns: 200 });
         const rest = await host.client.call('listTurns', { threadId, before: page.turns[0]?.seq });
@@ -68,6 +69,7 @@ export async function afterturn(plays?: Plays, config?: object) {
       const { pid, runnerPid } = await host.client.call('status');
       return runnerPid ? [pid, runnerPid] : [pid];
     },
-    open: async () => resume((await host.client.call('createThread', { cwd: host.cwd, title: 'Benchmark' })).id),
+    open: async (how?: { isTyping: boolean }) =>
+      resume((await host.client.call('createThread', { cwd: host.cwd, title: 'Benchmark' })).id, how),
   };
 }

@@ -12,14 +12,16 @@ export interface Contestant {
   pids(): Promise<number[]>;
   /** Resolves once all is indexed for search. Absent where there is no index. */
   indexed?(): Promise<void>;
-  /** A new thread, as a user who is about to type has it. */
-  open(): Promise<Conversation>;
+  /** A new thread, as a user who is about to type has it. Without `isTyping`, as a script has it. */
+  open(how?: { isTyping: boolean }): Promise<Conversation>;
 }
 
 export interface Conversation {
   id: string;
   /** Resolves when the turn is over, with the text as it was streamed. `onText` hears how much of it has come. */
   ask(prompt: string, onText?: (chars: number) => void): Promise<string>;
+  /** Tells the host what its page would when the user opens the thread. Absent where there is no page. */
+  show?(): Promise<unknown>;
   /** Every reply as the store gives it back. Absent where nothing is stored. */
   stored?(): Promise<string[]>;
 }

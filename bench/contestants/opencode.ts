@@ -18,11 +18,14 @@ interface Message {
 }
 
 export async function opencode(plays?: Plays) {
-  const { cwd, env } = closedLater(await openHost(plays, { start: false, setUp: opencodeEnvironment }));
+  const host = closedLater(await openHost(plays, { start: false, setUp: opencodeEnvironment }));
+  const { cwd, env } = host;
   const password = randomUUID();
   const headers = { authorization: `Basic ${btoa(`opencode:${password}`)}` };
   let server: ChildProcess;
   let url = '';
+  let listening: Promise<void> | undefined;
+  const turns = new Map<string, ReturnType<typeof turnListener>>();
 
   async function send(path: string, body?: object): Promise<IncomingMessage> {
     const options = { method: body ? 'POST' : 'GET', headers: { ...headers, 'content-type': 'application/json' } };
@@ -32,10 +35,8 @@ export async function opencode(plays?: Plays) {
   }
   const call = async (path: string, body?: object) => JSON.parse((await text(await send(path, body))) || '{}');
 
-  async function open(): Promise<Conversation> {
-    // With a title it does not ask the model for one.
-    const { id } = await call('/session', { title: 'Benchmark' });
-    let turn = turnListener();
+  /** One stream carries every session's events, as in opencode's own page. */
+  async function listen(): Promise<void> {
     const events = await send('/event');
     closedLater({ close: () => events.destroy() });
     readLines(
@@ -43,18 +44,26 @@ export async function opencode(plays?: Plays) {
       Number.POSITIVE_INFINITY,
       (line) => {
         const { type, properties } = JSON.parse(line.slice('data:'.length));
-        if (properties.sessionID !== id) return;
-        if (type === 'message.part.delta') turn.add(properties.delta);
-        if (type === 'session.idle') turn.end();
+        if (type === 'message.part.delta') turns.get(properties.sessionID)?.add(properties.delta);
+        if (type === 'session.idle') turns.get(properties.sessionID)?.end();
       },
     );
+  }
+
+  async function open(): Promise<Conversation> {
+    // With a title it does not ask the model for one.
+    const { id } = await call('/session', { title: 'Benchmark' });
+    listening ??= listen();
+    await listening;
     return {
       id,
       async ask(prompt, onText) {
-        turn = turnListener(onText);
+        const turn = turnListener(onText);
+        turns.set(id, turn);
         await call(`/session/${id}/prompt_async`, { parts: [{ type: 'text', text: prompt }] });
         return turn.whole;
       },
+      show: () => call(`/session/${id}/message`),
       async stored() {
         const messages: Message[] = await call(`/session/${id}/message`);
         const replies = messages.filter(({ info }) => info.role === 'assistant');
@@ -64,6 +73,7 @@ export async function opencode(plays?: Plays) {
   }
 
   return {
+    host,
     open,
     addressOf: (id: string) => `${url}/server/${Buffer.from(url).toString('base64url')}/session/${id}`,
     signIn: async () => ({ extraHTTPHeaders: headers }),
@@ -74,6 +84,7 @@ export async function opencode(plays?: Plays) {
         stdio: ['ignore', 'pipe', 'inherit'],
       });
       server = child;
+      listening = undefined;
       const [line] = await once(createInterface(child.stdout), 'line');
       url = line.match(/http:\S+/)[0];
       // Its cheapest call: any other first sets up the project.

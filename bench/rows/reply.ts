@@ -11,9 +11,9 @@ export async function measure(): Promise<Figure[]> {
   );
   const figure = besideOpencode(scores);
   return [
-    figure('A reply of 20,000 deltas: CPU', 'cpuMs', 'ms', { oneIn: 4 }),
-    figure('The same: bytes written', 'writtenBytes', 'bytes', { oneIn: 2 }),
+    figure('A reply of 20,000 deltas: CPU', 'cpuMs', 'ms', { oneIn: 6 }),
+    figure('The same: bytes written', 'writtenBytes', 'bytes', { oneIn: 8 }),
     { measure: 'The same: bytes written later, to index it', unit: 'bytes', ours: scores.afterturn.indexBytes },
-    figure('The same: peak RSS', 'peakRss', 'memory', { oneIn: 4 }),
+    figure('The same: peak RSS', 'peakRss', 'memory', { oneIn: 5 }),
   ];
 }

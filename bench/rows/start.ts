@@ -18,7 +18,7 @@ export async function measure() {
   });
   const figure = besideOpencode(scores);
   return [
-    figure('Spawn to first API answer', 'startMs', 'ms', { oneIn: 4 }),
-    figure('Idle RSS, no thread open', 'rss', 'memory', { oneIn: 3 }),
+    figure('Spawn to first API answer', 'startMs', 'ms', { oneIn: 10 }),
+    figure('Idle RSS, no thread open', 'rss', 'memory', { oneIn: 4 }),
   ];
 }
