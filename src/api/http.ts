@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { addRoute, createRouter, findRoute } from 'rou3';
 import { AfterturnError } from '../protocol/errors.ts';
-import { type CallName, isAction, KEY_HEADER, ROUTES, routeOf } from '../protocol/routes.ts';
+import { type CallName, isAction, KEY_HEADER, PAIRED_HEADER, ROUTES, routeOf } from '../protocol/routes.ts';
 import { asApiError } from './failure.ts';
 import { type PortRules, requireOwnOrigin, requireOwnUser, requirePermission, requireToken } from './guard.ts';
 import type { Parts } from './parts.ts';
@@ -36,7 +36,8 @@ export function httpHandler(
     if (!path.startsWith('/api/')) return (await import('./pages.ts')).servePage(request, response, rules);
 
     const route = findRoute(router, request.method, path);
-    const caller = route && routeOf(route.data).who === 'anyone' ? undefined : requireToken(request, access, rules);
+    const known = route && routeOf(route.data).who === 'anyone' ? undefined : requireToken(request, access, rules);
+    const caller = known && request.headers[PAIRED_HEADER] ? { ...known, paired: true } : known;
     await requireOwnUser(request, caller, rules);
     if (!route) {
       const advice = 'If Afterturn was updated, run `afterturn daemon restart` and reload the page.';
@@ -46,7 +47,7 @@ export function httpHandler(
     const { bare, bytesOut, notRelayed } = routeOf(name);
     if (caller) requirePermission(caller, name);
     const relay = caller && !notRelayed && (await relayFor(machines, request, { path, query }));
-    if (relay) return relayCall(relay, request, response);
+    if (relay) return relayCall(relay, request, response, caller);
 
     const machine = nameGivenBy(request);
     const { input, bytes } =

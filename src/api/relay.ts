@@ -1,11 +1,12 @@
 // Forwards a request that is meant for another machine. It works the same way for every call.
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { type Duplex, pipeline } from 'node:stream';
+import type { Caller } from '../daemon/core/feature.ts';
 import type { Machines } from '../daemon/machines/machines.ts';
 import type { Peer } from '../daemon/machines/peer.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { TOKEN_PROTOCOL } from '../protocol/live.ts';
-import { KEY_HEADER, MACHINE_HEADER } from '../protocol/routes.ts';
+import { KEY_HEADER, MACHINE_HEADER, PAIRED_HEADER } from '../protocol/routes.ts';
 
 /** Only these headers are forwarded, in either direction, so that no token or cookie crosses. */
 const PASSED_HEADER =
@@ -40,9 +41,15 @@ export async function relayFor(
   return peer && { peer, target: query.size ? `${path}?${query}` : path };
 }
 
-export async function relayCall({ peer, target }: Relay, request: IncomingMessage, response: ServerResponse) {
+export async function relayCall(
+  { peer, target }: Relay,
+  request: IncomingMessage,
+  response: ServerResponse,
+  { paired }: Caller,
+) {
+  const headers = { ...passed(request.headers), ...(paired && { [PAIRED_HEADER]: '1' }) };
   const link = await peer.link();
-  const answer = await link.request(request.method ?? '', target, passed(request.headers), request).catch(() => {
+  const answer = await link.request(request.method ?? '', target, headers, request).catch(() => {
     throw peer.unreachable();
   });
   const safe = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' };

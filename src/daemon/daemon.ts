@@ -2,6 +2,7 @@
 
 import path from 'node:path';
 import type { LiveConfig } from '../config/live.ts';
+import type { Config } from '../config/load.ts';
 import { Database } from '../store/database.ts';
 import { Store } from '../store/store.ts';
 import { BUILD_ID } from '../system/build.ts';
@@ -72,6 +73,10 @@ const LAST_INPUTS_TIMEOUT_MS = 5000;
 
 type CallNamesOf<Each> = Each extends { calls: infer Own } ? keyof Own : never;
 
+function agentLimits({ idleReleaseMinutes, maxLiveAgents }: Config) {
+  return { idleReleaseMs: idleReleaseMinutes && idleReleaseMinutes * MINUTE_MS, maxLiveAgents };
+}
+
 export function assembleDaemon(paths: DataPaths, config: LiveConfig, log: Log, serving: Serving) {
   const clock = systemClock;
   const store = new Store(new Database(paths.database));
@@ -84,8 +89,7 @@ export function assembleDaemon(paths: DataPaths, config: LiveConfig, log: Log, s
     feed,
     clock,
     log,
-    idleReleaseMs: config.current.idleReleaseMinutes && config.current.idleReleaseMinutes * MINUTE_MS,
-    maxLiveAgents: config.current.maxLiveAgents,
+    ...agentLimits(config.current),
     canSteer: (agent) => agents.find(agent)?.info.capabilities.steer ?? false,
     labelOf: (agent) => agents.find(agent)?.info.label,
     spending,
@@ -101,7 +105,7 @@ export function assembleDaemon(paths: DataPaths, config: LiveConfig, log: Log, s
     store,
     paths,
     log,
-    timeoutMs: config.current.snapshotTimeoutSeconds * 1000,
+    timeoutMs: () => config.current.snapshotTimeoutSeconds * 1000,
   });
   const gate: Gate = new Gate(engine, {
     worktreeFirst: async (threadId) => (await import('./worktrees/archive.ts')).restoreWorktree(parts, threadId),
@@ -188,6 +192,7 @@ export function assembleDaemon(paths: DataPaths, config: LiveConfig, log: Log, s
   const observers = features.flatMap(({ observe }) => observe ?? []);
   config.onChange((before) => {
     for (const feature of features) feature.reconfigure?.(before);
+    engine.limitAgents(agentLimits(config.current));
   });
 
   async function recover(): Promise<void> {

@@ -128,8 +128,8 @@ export type DaemonFrame =
   | { type: 'catalog'; id: number; launch: Launch; cwd: string }
   | { type: 'openTerminal'; threadId: string; launch: TerminalLaunch }
   | { type: 'closeTerminal'; threadId: string }
-  /** Passes on the config's `keepAwake` setting. It can be sent before `attach`. */
-  | { type: 'keepAwake'; isEnabled: boolean }
+  /** Passes on the config's `keepAwake` and `daemonWaitMinutes`. It can be sent before `attach`. */
+  | { type: 'keepAwake'; isEnabled: boolean; daemonWaitMs?: number }
   /** Has the same effect as SIGTERM, which Windows cannot deliver. It can be sent before `attach`. */
   | { type: 'terminate' }
   /** Tells the runner to end all agents and exit. The daemon wants no more events. */

@@ -205,6 +205,8 @@ export type CallName = keyof typeof ROUTES;
 export const KEY_HEADER = 'idempotency-key';
 /** A daemon sets this header on a request that it relays. The value is its own name for the receiving machine. */
 export const MACHINE_HEADER = 'afterturn-machine';
+/** A daemon sets this header when it relays for a paired device, which must not get the owner's rights over there. */
+export const PAIRED_HEADER = 'afterturn-paired';
 
 type ParamsIn<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
   ? Name | ParamsIn<Rest>

@@ -92,7 +92,10 @@ export class Runner {
 
   receive(wire: Wire<RunnerFrame>, frame: DaemonFrame): void {
     if (frame.type === 'terminate') return this.terminate();
-    if (frame.type === 'keepAwake') return this.#parts.keepAwake?.enable(frame.isEnabled);
+    if (frame.type === 'keepAwake') {
+      this.#parts.daemonWaitMs = frame.daemonWaitMs ?? this.#parts.daemonWaitMs;
+      return this.#parts.keepAwake?.enable(frame.isEnabled);
+    }
     if (frame.type === 'attach') this.#attach(wire, frame.seq);
     if (wire !== this.#wire) return;
     switch (frame.type) {

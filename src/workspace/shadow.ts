@@ -11,7 +11,9 @@ import { git, joinNul, onDisk, parentsOf, type RawPath, settingArgs, splitNul, t
 import type { RunOptions } from './program.ts';
 import { mayAccess, type Repository } from './repository.ts';
 
-export interface ShadowOptions extends Pick<RunOptions, 'signal' | 'timeoutMs'> {
+export interface ShadowOptions extends Pick<RunOptions, 'signal'> {
+  /** The time that one git command may take. It is asked each time, because the config can change it. */
+  timeoutMs?(): number;
   folder: string;
   /** Other object folders that the shadow can read, as git alternates. */
   borrows: string[];
@@ -92,7 +94,7 @@ export class Shadow {
       ...options.env,
     };
     const settings = settingArgs([...fileSettings, ...SETTINGS]);
-    return git([...settings, ...args], { cwd: root, signal, timeoutMs, ...options, env });
+    return git([...settings, ...args], { cwd: root, signal, timeoutMs: timeoutMs?.(), ...options, env });
   }
 
   /** Copies the user's index. It records which files are unchanged, so those need not be read. */

@@ -91,7 +91,7 @@ export class Snapshots {
     const [{ changed, skipped, repositories }, ignored, head] = await Promise.all([
       shadow.capture(seed?.unread),
       shadow.ignored(),
-      headOf({ cwd: shadow.repository.root, ...this.#limits }),
+      headOf({ cwd: shadow.repository.root, ...this.#limits, timeoutMs: this.#limits.timeoutMs?.() }),
     ]);
     const asRead = await statsOf(shadow.repository.root, changed);
     const early = this.#writtenAfter(boundary.cutoff, asRead);

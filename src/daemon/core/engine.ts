@@ -29,13 +29,16 @@ const OLD_BUILD_RELEASE_MS = 2000;
 /** How soon a write that the store refused is tried again. */
 export const RETRY_MS = 1000;
 
-export interface EngineParts {
+interface AgentLimits {
+  idleReleaseMs?: number;
+  maxLiveAgents: number;
+}
+
+export interface EngineParts extends AgentLimits {
   store: Store;
   feed: Feed;
   clock: Clock;
   log: Log;
-  idleReleaseMs?: number;
-  maxLiveAgents: number;
   canSteer(agent: string): boolean;
   labelOf?: World['labelOf'];
   spending?: World['spending'];
@@ -74,10 +77,13 @@ export class Engine {
   #cancelFlush?: () => void;
   #settledCommand = 0;
   #watchesDeadlines = false;
+  #isOwnBuild = true;
+  #limits: AgentLimits;
   #isShuttingDown = false;
 
   constructor(parts: EngineParts) {
     this.#parts = parts;
+    this.#limits = parts;
     this.#timing = { idleReleaseMs: parts.idleReleaseMs, listeningSince: 0, seenAt: (id) => this.#seenAt.get(id) };
     this.ledger = new Ledger(parts.store, parts.clock.now());
     this.#timers = new DeadlineTimers({
@@ -119,9 +125,18 @@ export class Engine {
 
   /** A runner of another build has its agents released sooner, so that it can be replaced. Call it before `watchDeadlines`. */
   noteRunnerBuild(isOwn: boolean): void {
-    const { idleReleaseMs } = this.#parts;
+    const { idleReleaseMs } = this.#limits;
+    this.#isOwnBuild = isOwn;
     this.#timing.idleReleaseMs = isOwn ? idleReleaseMs : Math.min(OLD_BUILD_RELEASE_MS, idleReleaseMs ?? Infinity);
     this.#check = isOwn ? undefined : (this.#check ?? new EventCheck());
+  }
+
+  /** Applies new limits, also to the agents that are already running. */
+  limitAgents(limits: AgentLimits): void {
+    this.#limits = limits;
+    this.noteRunnerBuild(this.#isOwnBuild);
+    for (const id of this.ledger.live.keys()) this.#timers.plan(id);
+    for (const id of this.#beyondLimit(0)) this.#attempt(() => this.act(id, { type: 'release' }));
   }
 
   /** This can only postpone a release, so no timer needs to be reset. */
@@ -344,10 +359,15 @@ export class Engine {
   }
 
   #makeRoom(batch: Batch): void {
+    for (const id of this.#beyondLimit(1)) this.#step(batch, id, { type: 'release' });
+  }
+
+  /** The idle threads to release, so that this many more agents fit. */
+  #beyondLimit(starting: number): string[] {
     const running = [...this.ledger.live.values()].filter(({ head }) => !head.run?.closing);
     const idle = running.filter(canRelease).sort(releaseOrder);
-    const excess = Math.max(0, running.length + 1 - this.#parts.maxLiveAgents);
-    for (const { head } of idle.slice(0, excess)) this.#step(batch, head.id, { type: 'release' });
+    const excess = Math.max(0, running.length + starting - this.#limits.maxLiveAgents);
+    return idle.slice(0, excess).map(({ head }) => head.id);
   }
 
   #apply(batch: Batch, how: Parameters<Ledger['apply']>[1]): void {

@@ -87,7 +87,7 @@ export class Area {
 export const isGitFolder = (name: string) => /^\.git[. ]*$/i.test(name);
 
 /** Resolves the links in as much of the path as exists. */
-function realPathOf(file: string): string {
+export function realPathOf(file: string): string {
   try {
     return realpathSync.native(file);
   } catch {

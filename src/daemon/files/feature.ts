@@ -19,9 +19,9 @@ export function filesFeature(parts: Parts) {
       getFile: async ({ threadId, path }) => (await read()).readFile(await areaOf(threadId), path),
       getFileBytes: async ({ threadId, path }) => (await read()).readBytes(await areaOf(threadId), path),
       // A save waits for a rewind or a merge that is changing the checkout, and a later message waits for the save.
-      saveFile: ({ threadId, ...input }) =>
+      saveFile: ({ threadId, ...input }, _bytes, caller) =>
         parts.gate.inOrder(threadId, async () =>
-          (await import('./save.ts')).saveFile(parts, await areaOf(threadId), input),
+          (await import('./save.ts')).saveFile(parts, await areaOf(threadId), input, caller),
         ),
       listFiles: async ({ threadId, path }) => (await browse()).listFolder(await areaOf(threadId), path),
       searchFiles: async ({ threadId, q }) => ({

@@ -1,26 +1,30 @@
-// Saves a file by writing a temporary file beside it and renaming that, so the file is never half written.
-import { randomBytes } from 'node:crypto';
-import { renameSync, type Stats } from 'node:fs';
-import fs from 'node:fs/promises';
-import path from 'node:path';
+// Saves the text of a file, unless the file has changed since it was opened.
 import { AfterturnError, ConflictError } from '../../protocol/errors.ts';
 import type { FileContent, SavedFile } from '../../protocol/files.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { withLineEndsOf } from '../../workspace/line-ends.ts';
-import { SAVE_PREFIX, versionOf as stampOf } from '../../workspace/shadow.ts';
+import type { Caller } from '../core/feature.ts';
 import { type Area, diskError, type Parts, type Place } from './area.ts';
+import { requireNoSettingsFile } from './guard.ts';
 import { BOM, contentOf, readStart, summaryOf } from './read.ts';
+import { replaceInCheckout } from './replace.ts';
 
 /** A file that is written during a save is read again, since it may only have been touched. */
 const MAX_TRIES = 3;
 
-export async function saveFile(parts: Parts, area: Area, input: Input<'saveFile'>): Promise<SavedFile> {
+export async function saveFile(
+  parts: Parts,
+  area: Area,
+  input: Input<'saveFile'>,
+  caller?: Caller,
+): Promise<SavedFile> {
   const { text, version } = input;
   if (/[\0\p{Cs}]/u.test(text))
     throw new AfterturnError('invalid_input', 'The text holds a NUL or half of a surrogate pair. Remove it.');
   for (let tries = 0; ; tries++) {
     const place = area.resolve(input.path);
+    if (caller?.paired) requireNoSettingsFile(parts, area, place, input.path);
     const read = place.stats && (await readStart(area, place, LIMITS.editedFileBytes));
     const current = read && contentOf(area, place, read);
     const isStale = (current?.version ?? null) !== version;
@@ -34,9 +38,11 @@ export async function saveFile(parts: Parts, area: Area, input: Input<'saveFile'
     if (isStale || tries === MAX_TRIES) throw conflict(place, input, current);
     if (bytes.length > LIMITS.editedFileBytes)
       throw new AfterturnError('too_large', `A file can be saved with up to ${LIMITS.editedFileBytes / 2 ** 20} MiB.`);
-    const stats = await replace(parts, area, { ...place, stats: read?.stats }, bytes).catch((error: unknown) => {
-      throw diskError(error, `${place.path} cannot be saved`);
-    });
+    const stats = await replaceInCheckout(parts, area, { ...place, stats: read?.stats }, bytes).catch(
+      (error: unknown) => {
+        throw diskError(error, `${place.path} cannot be saved`);
+      },
+    );
     if (stats) return summaryOf(place, { bytes, stats });
   }
 }
@@ -52,40 +58,4 @@ function conflict({ path: file }: Place, { text, version }: Input<'saveFile'>, c
   const what = !current ? 'has been deleted' : version === null ? 'exists already' : 'has changed since you opened it';
   const theirs = current ? { text: current.text, version: current.version } : null;
   return new ConflictError(`${file} ${what}, so nothing was saved.`, { yours: { text, version }, current: theirs });
-}
-
-/** Returns the new file's stats, or nothing if the file no longer matches `place.stats` and so was left alone. */
-async function replace({ cleanups, workspaces }: Parts, area: Area, place: Place, bytes: Buffer) {
-  const folder = path.dirname(place.file);
-  const temporary = path.join(folder, SAVE_PREFIX + randomBytes(8).toString('hex'));
-  const isUnchanged = () => stampOf(area.recheck(place).stats) === stampOf(place.stats);
-  return cleanups.around({ kind: 'save', temporary }, async () => {
-    if (!place.stats) await fs.mkdir(folder, { recursive: true });
-    const handle = await fs.open(temporary, 'wx', place.stats ? 0o600 : 0o666);
-    try {
-      await handle.writeFile(bytes);
-      if (place.stats) await copyOwnerAndMode(handle, place.stats);
-      await handle.sync();
-      await handle.close();
-      if (!isUnchanged()) return undefined;
-      return await workspaces.editAsUser(area.root, [place.file], () => {
-        // Nothing is awaited between this check and the rename, so another writer can hardly come between them.
-        if (!isUnchanged()) return undefined;
-        renameSync(temporary, place.file);
-        return area.recheck(place).stats;
-      });
-    } finally {
-      await handle.close();
-      await fs.rm(temporary, { force: true });
-    }
-  });
-}
-
-async function copyOwnerAndMode(handle: fs.FileHandle, { uid, gid, mode }: Stats): Promise<void> {
-  // Only root may give a file away, but anyone may choose one of their own groups.
-  await handle
-    .chown(uid, gid)
-    .catch(() => handle.chown(-1, gid))
-    .catch(() => {});
-  await handle.chmod(mode & 0o7777);
 }

@@ -7,7 +7,12 @@ import type { RunnerLink } from '../runner/link.ts';
 
 type Parts = Core & { link: RunnerLink; serving: Serving; startedAt: number };
 
-export function hostFeature({ link, engine, paths, serving, startedAt }: Parts) {
+export function hostFeature({ link, engine, paths, serving, startedAt, config }: Parts) {
+  function problems(): string[] | undefined {
+    const all = [...config.problems, ...serving.portProblems()];
+    return all.length ? all : undefined;
+  }
+
   const calls = {
     status: (_input, _bytes, caller) => ({
       paired: caller?.paired,
@@ -19,6 +24,7 @@ export function hostFeature({ link, engine, paths, serving, startedAt }: Parts) 
       liveAgents: engine.live.size,
       home: homedir(),
       dataFolder: paths.folder,
+      configProblems: problems(),
     }),
     openApi: (input) => serving.openApi(input),
     shutDown({ keepAgents = false }) {

@@ -144,6 +144,7 @@ export class Machines {
       rescheduled: (threadId) => {
         if (store.machineOf(threadId) === machine) tell(this.#followers, { type: 'schedules', threadId });
       },
+      reconfigured: () => tell(this.#followers, { type: 'config', machine }),
       stateChanged: () => {
         const { state, problem = '' } = peer.info;
         this.#parts.log(`machine ${machine} is ${state}. ${problem}`.trim());

@@ -24,6 +24,7 @@ export interface MirrorListener {
   deleted(threadId: string): void;
   notified(notices: Notices): void;
   rescheduled(threadId: string): void;
+  reconfigured(): void;
   /** All pages are read. The machine has exactly these threads. */
   completed(ids: Set<string>): void;
 }
@@ -79,6 +80,7 @@ export class Mirror {
       else this.#listener.notified({ notifications: [notification], isBacklog: false });
     }
     if (frame.type === 'schedules') this.#listener.rescheduled(String(frame.threadId));
+    if (frame.type === 'config') this.#listener.reconfigured();
     if (frame.type === 'deleted') {
       this.#seen?.add(frame.threadId);
       this.#listener.deleted(frame.threadId);

@@ -112,6 +112,7 @@ export class Peer {
       deleted: whileLinked(this.#events.deleted),
       notified: whileLinked(this.#events.notified),
       rescheduled: whileLinked(this.#events.rescheduled),
+      reconfigured: whileLinked<void>(this.#events.reconfigured),
       completed: whileLinked((ids) => {
         this.#events.completed(ids);
         this.#state = 'connected';

@@ -59,6 +59,10 @@ export function pullRequestsFeature(parts: Parts) {
       isOn = true;
       cancelStart = clock.after(START_DELAY_MS, resume);
     },
+    reconfigure(before) {
+      if (loading && before.pullRequestPollSeconds !== parts.config.current.pullRequestPollSeconds)
+        inBackground(({ follower }) => follower.repace());
+    },
     observe({ before, state, deleted }) {
       const { head } = state;
       if (before?.head === head && !deleted) return;

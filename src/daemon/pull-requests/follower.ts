@@ -143,6 +143,15 @@ export class Follower {
     return !isFinished && this.#wantsAnother(threadId, branch);
   }
 
+  /** Applies a changed `pullRequestPollSeconds` to the waits that have already begun. */
+  repace(): void {
+    for (const host of this.#hosts.all) {
+      host.pace.baseMs = this.#hosts.pollMs;
+      this.#schedule(host);
+    }
+    if (this.#searches.size) this.#scanAlarm.set(this.#parts.clock.now() + SETTLE_MS);
+  }
+
   #schedule(host: Host): void {
     if (this.#hosts.isClosed) return;
     const alarm = this.#alarms.get(host) ?? new Alarm(this.#parts.clock, () => void host.queue(() => this.#poll(host)));

@@ -49,6 +49,10 @@ export class Hosts {
     return host;
   }
 
+  get all(): Host[] {
+    return [...this.#hosts.values()];
+  }
+
   /** Throws if the thread has no pull request. */
   ofThread(threadId: string): Host & { pullRequest: PullRequest; link: Link } {
     const { pullRequest } = this.#parts.engine.state(threadId).head;

@@ -26,9 +26,9 @@ export class Pace implements Meter {
   /** All the points so far. */
   spent = 0;
   failures = 0;
+  /** The shortest time between two polls. */
+  baseMs: number;
   readonly #now: () => number;
-  readonly #baseMs: number;
-  readonly #msPerPoint: number;
   /** When all that was spent will have been earned back. */
   #repaidAt = 0;
   #pausedUntil = 0;
@@ -39,8 +39,11 @@ export class Pace implements Meter {
 
   constructor(now: () => number, baseMs: number) {
     this.#now = now;
-    this.#baseMs = baseMs;
-    this.#msPerPoint = (HOUR_MS / POINTS_PER_HOUR) * Math.min(1, baseMs / USUAL_BASE_MS);
+    this.baseMs = baseMs;
+  }
+
+  get #msPerPoint(): number {
+    return (HOUR_MS / POINTS_PER_HOUR) * Math.min(1, this.baseMs / USUAL_BASE_MS);
   }
 
   spend(points: number): void {
@@ -60,7 +63,7 @@ export class Pace implements Meter {
   get dueAt(): number {
     // A poll leaves some points for the comments that it finds.
     const roomAt = this.#roomAt(this.#cost + 1);
-    return Math.max(roomAt, Math.min(this.#polledAt, this.#now()) + this.#baseMs * Math.max(this.#factor, this.#cost));
+    return Math.max(roomAt, Math.min(this.#polledAt, this.#now()) + this.baseMs * Math.max(this.#factor, this.#cost));
   }
 
   polled({ cost, hasChanged, isActive }: PollOutcome): void {

@@ -57,7 +57,7 @@ export async function saveVersions({ paths }: Parts, threadId: string, versions:
   await fs.mkdir(root, { recursive: true, mode: 0o700 });
   const objectFormat = versions[0]?.id.length === SHA1_CHARS ? 'sha1' : 'sha256';
   const place = { root, gitFolder: root, commonFolder: root, objectFormat, fileSettings: [] };
-  const options = { dataFolder: paths.folder, timeoutMs: SAVE_TIMEOUT_MS };
+  const options = { dataFolder: paths.folder, timeoutMs: () => SAVE_TIMEOUT_MS };
   const { shadow } = new Snapshots(place, paths.snapshots, threadId, options);
   const changes = versions.map((after) => ({ before: { ...after, mode: ABSENT }, after }));
   const isDue = ({ after }: (typeof changes)[number]) => !statsAt(root, after.path);

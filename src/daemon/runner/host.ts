@@ -46,7 +46,8 @@ const LOW_MEMORY = {
 export function runnerHost(paths: DataPaths, config: LiveConfig, log: Log): RunnerHost {
   const daemonWaitMs = () => config.current.daemonWaitMinutes * 60_000;
   let connected: Wire<DaemonFrame> | undefined;
-  const sendConfig = () => connected?.send({ type: 'keepAwake', isEnabled: config.current.keepAwake });
+  const sendConfig = () =>
+    connected?.send({ type: 'keepAwake', isEnabled: config.current.keepAwake, daemonWaitMs: daemonWaitMs() });
   config.onChange(sendConfig);
   return {
     start() {

@@ -69,6 +69,15 @@ export function unattendedFeature(parts: Parts) {
   return {
     calls,
     start: () => resumer.start(),
+    // A pause ends if the config lifts its limit, as it does when the thread's own limits do.
+    reconfigure(before) {
+      if (JSON.stringify(before.unattended) === JSON.stringify(parts.config.current.unattended)) return;
+      for (const { id, unattended } of store.heads.leading())
+        if (unattended?.pause)
+          calls
+            .setLimits({ threadId: id })
+            .catch((error: unknown) => parts.log(`cannot apply the new limits to thread ${id}`, error));
+    },
     observe({ before, state, deleted }) {
       if (deleted || before?.head !== state.head) resumer.follow(state.head.id, deleted ? undefined : state.head);
     },

@@ -9,7 +9,7 @@ import { findRepository } from '../../workspace/repository.ts';
 import { type Boundary, type Snapshot, Snapshots } from '../../workspace/snapshots.ts';
 import type { Core } from '../core/feature.ts';
 
-export type CheckoutParts = Pick<Core, 'paths' | 'log'> & { notes: SnapshotStore; timeoutMs: number };
+export type CheckoutParts = Pick<Core, 'paths' | 'log'> & { notes: SnapshotStore; timeoutMs(): number };
 
 /** A snapshot, or the reason why there is none. `off` means that the folder has no git commit, which is not an error. */
 export type Taken = Snapshot | { missed: string; off?: boolean };
@@ -54,7 +54,7 @@ export class Checkout {
   snapshots(): Promise<Snapshots> {
     const { paths, timeoutMs } = this.#parts;
     const options = { signal: this.#ending.signal, timeoutMs };
-    this.#snapshots ??= findRepository({ cwd: this.cwd, ...options }).then(
+    this.#snapshots ??= findRepository({ cwd: this.cwd, ...options, timeoutMs: timeoutMs() }).then(
       (found) =>
         new Snapshots(found, paths.snapshots, this.threadId, {
           ...options,
