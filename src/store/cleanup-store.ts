@@ -13,7 +13,7 @@ export class CleanupStore<Cleanup> {
 
   /** Returns the entry's key. It is not synced: if a power cut loses it, some files are left over but none is lost. */
   add(cleanup: Cleanup): string {
-    const key = `cleanup:${randomUUID()}`;
+    const key = `cleanup:${Date.now()}:${randomUUID()}`;
     this.#db.run('INSERT INTO meta VALUES (?, ?)', key, JSON.stringify(cleanup));
     return key;
   }
@@ -23,8 +23,11 @@ export class CleanupStore<Cleanup> {
     this.#db.transaction(synced, () => this.#db.run('DELETE FROM meta WHERE key = ?', key));
   }
 
+  /** The newest is first, because it can be a step inside an older operation and need that one's files. */
   all(): { key: string; cleanup: Cleanup }[] {
-    const rows = this.#db.all<{ key: string; json: string }>(`SELECT key, json FROM meta WHERE ${ALL}`);
+    const rows = this.#db.all<{ key: string; json: string }>(
+      `SELECT key, json FROM meta WHERE ${ALL} ORDER BY key DESC`,
+    );
     return rows.map(({ key, json }) => ({ key, cleanup: JSON.parse(json) }));
   }
 

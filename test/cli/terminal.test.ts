@@ -194,5 +194,7 @@ test('the demo says that it is scripted, and runs to its end with one key', asyn
   demo.press(KEY.enter);
   const { code, text } = await demo.done;
   expect(code).toBe(0);
-  expect(text).toMatch(/Continued by itself[\s\S]*That was the scripted demo/);
+  expect(text).toMatch(
+    /Continued by itself[\s\S]*The check caught[\s\S]*http:[\s\S]*Merged[\s\S]*That was the scripted demo/,
+  );
 });

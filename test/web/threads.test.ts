@@ -76,7 +76,7 @@ test('the demo runs in one click, and is labelled as scripted', async () => {
   await button('Run the demo').click();
   await sees(sidebar, /Scripted/);
   await button('Allow once').click();
-  await sees(timeline, /all \d+ tests pass/);
+  await sees(timeline, "the receipt shows each guest's own");
   await expectAccessible(page);
 });
 

@@ -5,7 +5,7 @@ import { scriptedEnvironment } from '../../scripted/environment.ts';
 import { startScriptedModel } from '../../scripted/model.ts';
 import type { AgentContext, Connection } from '../adapter.ts';
 import { ClaudeConnection } from '../claude/connection.ts';
-import { ALLOWED_TOOLS, playFor, playsIn, SEARCH_PROMPT } from './script.ts';
+import { ALLOWED_TOOLS, CUES, playFor, playsIn } from './script.ts';
 
 export async function connect(context: AgentContext): Promise<Connection> {
   const home = path.join(context.stateFolder, 'home');
@@ -16,7 +16,7 @@ export async function connect(context: AgentContext): Promise<Connection> {
   function pick(prompt: string): string | undefined {
     const asked = [...unanswered].filter((text) => prompt.includes(text));
     for (const text of asked) unanswered.delete(text);
-    const newest = asked.at(-1) ?? (prompt.includes(SEARCH_PROMPT) ? SEARCH_PROMPT : undefined);
+    const newest = CUES.find((cue) => prompt.includes(cue)) ?? asked.at(-1);
     return newest === undefined ? undefined : playFor(newest);
   }
 

@@ -1,4 +1,4 @@
-// The demo's repository is a small library with one real bug.
+// The demo's repository is a small web app with one real bug, whose obvious fix breaks something else.
 import { execFile } from 'node:child_process';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
@@ -10,6 +10,8 @@ export const DEMO = {
     'Split bills sometimes come out a cent short. Find out why and fix it.',
     'While the tests run: what does a three-way split of $100 give today?',
   ],
+  check: 'node test/run.js --quick',
+  run: 'node server.js',
 };
 
 export const FAULT = `  const share = Math.floor(totalCents / people);
@@ -20,7 +22,11 @@ export const FIX = `  const share = Math.floor(totalCents / people);
   // The first few people pay one cent more, so that the shares add up.
   return Array.from({ length: people }, (_, at) => share + (at < leftover ? 1 : 0));`;
 
+export const EQUAL_RECEIPT = '  return shares.map((_, at) => ({ guest: at + 1, cents: shares[0] }));';
+export const TRUE_RECEIPT = '  return shares.map((cents, at) => ({ guest: at + 1, cents }));';
+
 const FILES = {
+  '.afterturn.json': `${JSON.stringify({ run: DEMO.run, check: DEMO.check }, null, 2)}\n`,
   'README.md': '# Tab\n\nSplits a restaurant bill. This is the sample repository of the Afterturn demo.\n',
   'package.json': `{
   "name": "tab",
@@ -46,9 +52,42 @@ export function settle({ dishes, tipPercent, people }) {
   return split(subtotal + tip(subtotal, tipPercent), people);
 }
 `,
+  'src/receipt.js': `/** Lists what each guest pays. */
+export function receipt(shares) {
+${EQUAL_RECEIPT}
+}
+`,
+  'server.js': `import { execFileSync } from 'node:child_process';
+import { createServer } from 'node:http';
+
+// A new process draws each page, so that a reload shows the code as it is now.
+createServer((_request, response) => {
+  response.setHeader('content-type', 'text/html; charset=utf-8');
+  response.end(execFileSync(process.execPath, ['src/page.js']));
+}).listen(process.env.PORT ?? 3000, '127.0.0.1');
+`,
+  'src/page.js': `import { sum } from './bill.js';
+import { receipt } from './receipt.js';
+import { split } from './split.js';
+
+const lines = receipt(split(10000, 3));
+const row = (name, cents) => \`<tr><td>\${name}<td align="right">$\${(cents / 100).toFixed(2)}\`;
+
+console.log(\`<!doctype html>
+<html lang="en">
+<meta name="viewport" content="width=device-width">
+<title>Tab</title>
+<body style="font: 18px/2 system-ui; max-width: 18em; margin: 3em auto">
+<h2>$100.00 for three</h2>
+<table width="100%">
+\${lines.map(({ guest, cents }) => row(\`Guest \${guest}\`, cents)).join('')}
+<tfoot style="font-weight: bold">\${row('Collected', sum(lines.map(({ cents }) => cents)))}
+</table>\`);
+`,
   'test/run.js': `import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { settle, sum, tip } from '../src/bill.js';
+import { receipt } from '../src/receipt.js';
 import { split } from '../src/split.js';
 
 const tests = {
@@ -61,13 +100,17 @@ const tests = {
   'split: an even total gives equal shares': () => assert.deepEqual(split(9000, 3), [3000, 3000, 3000]),
   'split: needs at least one person': () => assert.throws(() => split(100, 0), RangeError),
   'split: shares add up to the total': () => assert.equal(sum(split(10000, 3)), 10000),
+  'receipt: charges what the shares add up to': () =>
+    assert.equal(sum(receipt(split(10000, 3)).map(({ cents }) => cents)), sum(split(10000, 3))),
 };
 
 // Slow on purpose, so that there is something to watch.
-const pauseMs = process.argv.includes('--quick') ? 0 : 1400;
+const pauseMs = process.argv.includes('--quick') ? 0 : 1200;
+const only = process.argv.slice(2).find((word) => !word.startsWith('--')) ?? '';
+const chosen = Object.entries(tests).filter(([name]) => name.startsWith(only));
 
 let failed = 0;
-for (const [name, run] of Object.entries(tests)) {
+for (const [name, run] of chosen) {
   await sleep(pauseMs);
   try {
     run();
@@ -77,12 +120,13 @@ for (const [name, run] of Object.entries(tests)) {
     console.log('✗', name, '\\n    expected', String(expected), 'but got', String(actual));
   }
 }
-console.log(\`\\n\${Object.keys(tests).length - failed} passed, \${failed} failed\`);
+console.log(\`\\n\${chosen.length - failed} passed, \${failed} failed\`);
 process.exitCode = failed ? 1 : 0;
 `,
 };
 
-export async function createSample(folder: string): Promise<void> {
+/** Writes the sample, and returns whether git could make it a repository. */
+export async function createSample(folder: string): Promise<boolean> {
   for (const [name, text] of Object.entries(FILES)) {
     const file = path.join(folder, name);
     await mkdir(path.dirname(file), { recursive: true });
@@ -90,13 +134,17 @@ export async function createSample(folder: string): Promise<void> {
   }
   // The user's git settings are left out, so that no hook runs and nothing asks for a signature.
   const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
-  const author = ['-c', 'user.name=Afterturn demo', '-c', 'user.email=demo@localhost'];
-  const git = (...args: string[]) => promisify(execFile)('git', [...author, ...args], { cwd: folder, env });
+  const git = (...args: string[]) => promisify(execFile)('git', args, { cwd: folder, env });
   try {
     await git('init', '--initial-branch=main');
+    // These are stored, so that the demo's merge works for someone who has not set up git.
+    await git('config', 'user.name', 'Afterturn demo');
+    await git('config', 'user.email', 'demo@localhost');
+    await git('config', 'commit.gpgSign', 'false');
     await git('add', '.');
     await git('commit', '--message=Split a bill');
+    return true;
   } catch {
-    // The demo also works without git.
+    return false;
   }
 }

@@ -36,6 +36,8 @@ const OUTPUT_LINES = 30;
 const TO_FOLLOW = 'Run the same command to follow it, or add --cancel to end it.';
 const ENDED = 'ended';
 
+export const merge = (names: string[], options: Options) => run('merge', names, options);
+
 export function define(program: Command): void {
   const withQueue = (command: Command) =>
     command
@@ -52,7 +54,6 @@ export function define(program: Command): void {
       .option('-d, --detach', 'queue it and return')
       .option('--timeout <time>', 'return after this long and leave the queue running', parseDuration)
       .option('--cancel', 'take it out of the queue instead');
-  const merge = (names: string[], options: Options) => run('merge', names, options);
   const update = (names: string[], options: Options) => run('update', names, options);
   add(
     program,

@@ -34,7 +34,7 @@ export function define(program: Command): void {
     .addOption(new Option('--log', 'print the end of its output').conflicts(starting));
 }
 
-async function preview(name: string | undefined, options: PreviewOptions): Promise<void> {
+export async function preview(name: string | undefined, options: PreviewOptions): Promise<void> {
   const named = await namedThread(name);
   const { client, threadId, summary } = named;
   if (options.log) {

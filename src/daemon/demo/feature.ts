@@ -2,10 +2,12 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
-import type { Core, Feature } from '../core/feature.ts';
-import { existingFolder } from '../folders/folders.ts';
+import { approveTyped } from '../commands/approval.ts';
+import type { Calls, Core, Feature } from '../core/feature.ts';
 
-export function demoFeature({ engine, reader, paths, cleanups }: Core) {
+type Parts = Core & { calls: Pick<Calls, 'createThread' | 'sendMessage'> };
+
+export function demoFeature({ store, reader, paths, cleanups, calls: others }: Parts) {
   const calls = {
     async startDemo() {
       const { createSample, DEMO } = await import('../../agents/demo/sample.ts');
@@ -14,11 +16,14 @@ export function demoFeature({ engine, reader, paths, cleanups }: Core) {
       await cleanups.around({ kind: 'thread', threadId: id, folder }, async () => {
         const sample = path.join(folder, 'sample');
         mkdirSync(sample, { recursive: true, mode: 0o700 });
-        await createSample(sample);
-        engine.create({ id, agent: 'demo', cwd: existingFolder(sample), title: DEMO.title, settings: {} });
+        const branch = (await createSample(sample)) ? 'fix-lost-cent' : undefined;
+        // The sample's commands are Afterturn's own, so the user is not asked to approve them.
+        for (const name of ['run', 'check'] as const) await approveTyped(store, sample, name, DEMO[name]);
+        await others.createThread({ id, agent: 'demo', cwd: sample, title: DEMO.title, worktree: !!branch, branch });
       });
-      for (const text of DEMO.messages) {
-        engine.act(id, { type: 'send', message: { id: randomUUID(), text, attachments: [], whenBusy: 'queue' } });
+      for (const [at, text] of DEMO.messages.entries()) {
+        const check = at === 0 ? { command: DEMO.check } : undefined;
+        await others.sendMessage({ threadId: id, text, check, whenBusy: 'queue' });
       }
       return reader.thread(id);
     },
