@@ -51,7 +51,7 @@ test('the marker begins where the user left, also within a turn, on every device
   expect(await around(timeline)).toHaveLength(1);
   await button('Thread actions').click();
   await choose('Mark as unread');
-  await sidebar.getByRole('link', { name: /Unread/ }).click();
+  await page.getByRole('main').getByRole('link', { name: '##work' }).click();
   await eventually(() => around(timeline)).toEqual([
     expect.stringContaining('After leaving.'),
     expect.stringContaining('##more'),

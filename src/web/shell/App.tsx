@@ -40,9 +40,9 @@ import { drawerOpen, openNewThread, openSettings, openUsage, useActiveThread } f
 import { useToggleSidebar } from './TopBar.tsx';
 
 const PREPARE_AFTER_MS = 4000;
-const Usage = onDemand(async () => (await import('../usage/Usage.tsx')).Usage, 'Usage');
+const Usage = onDemand(async () => (await import('../usage/Usage.tsx')).Usage, t('Usage'));
 const Settings = onDemand(async () => (await import('../settings/Settings.tsx')).Settings, t('Settings'));
-const Compare = onDemand(async () => (await import('../review/Compare.tsx')).Compare, 'The comparison');
+const Compare = onDemand(async () => (await import('../review/Compare.tsx')).Compare, t('The comparison'));
 
 /** Fetches what the page will need while the daemon is down. A failure is ignored, as the page works without it. */
 function prepareForOutage(): void {
@@ -53,7 +53,7 @@ function prepareForOutage(): void {
 export function App() {
   useLayoutEffect(connect, []);
   const isSignedOut = useConnectivity() === 'unauthorized';
-  return isSignedOut ? <SignIn problem="This browser's sign-in is no longer valid." /> : <Shell />;
+  return isSignedOut ? <SignIn problem={t("This browser's sign-in is no longer valid.")} /> : <Shell />;
 }
 
 function Shell() {
@@ -74,16 +74,16 @@ function Shell() {
     };
   }, []);
   useCommands([
-    { label: 'Command palette', keys: KEYS.palette, unlisted: true, run: showPalette },
-    { label: 'New thread', icon: SquarePen, keys: KEYS.newThread, run: () => openNewThread() },
-    { label: 'Search all threads', icon: TextSearch, keys: KEYS.search, run: () => showSearch() },
-    { label: 'Show or hide the sidebar', icon: PanelLeft, keys: KEYS.sidebar, run: toggleSidebar },
-    { label: 'Archived threads', icon: Archive, run: showArchived },
-    { label: 'Worktrees', icon: GitBranch, run: showWorktrees },
-    { label: 'Notifications', icon: Bell, run: showNotifications },
-    { label: 'Usage', icon: ChartColumn, run: openUsage },
+    { label: t('Command palette'), keys: KEYS.palette, unlisted: true, run: showPalette },
+    { label: t('New thread'), icon: SquarePen, keys: KEYS.newThread, run: () => openNewThread() },
+    { label: t('Search all threads'), icon: TextSearch, keys: KEYS.search, run: () => showSearch() },
+    { label: t('Show or hide the sidebar'), icon: PanelLeft, keys: KEYS.sidebar, run: toggleSidebar },
+    { label: t('Archived threads'), icon: Archive, run: showArchived },
+    { label: t('Worktrees'), icon: GitBranch, run: showWorktrees },
+    { label: t('Notifications'), icon: Bell, run: showNotifications },
+    { label: t('Usage'), icon: ChartColumn, run: openUsage },
     { label: t('Settings'), icon: Settings2, run: () => openSettings() },
-    { label: 'Keyboard shortcuts', icon: Keyboard, keys: KEYS.help, run: showShortcuts },
+    { label: t('Keyboard shortcuts'), icon: Keyboard, keys: KEYS.help, run: showShortcuts },
     ...THEMES.map(({ id, label, icon }) => ({ label, icon, run: () => theme.set(id) })),
   ]);
 
@@ -91,15 +91,15 @@ function Shell() {
     <div className="shell">
       <TabTitle />
       {isNarrow && isDrawerOpen ? (
-        <Dialog bare title="Threads" className="drawer" onClose={toggleSidebar}>
+        <Dialog bare title={t('Threads')} className="drawer" onClose={toggleSidebar}>
           <Sidebar />
         </Dialog>
       ) : (
         <Sidebar hidden={isNarrow || isHidden} />
       )}
-      {!isNarrow && !isHidden && <Splitter name="sidebar" label="Resize the sidebar" pane="left" />}
+      {!isNarrow && !isHidden && <Splitter name="sidebar" label={t('Resize the sidebar')} pane="left" />}
       <main>
-        <Boundary what="This page" resetOn={path}>
+        <Boundary what={t('This page')} resetOn={path}>
           <Switch>
             <Route path="/threads/:id/*?" component={Threads} />
             <Route path="/compare/:group">{({ group }) => <Compare group={group} />}</Route>

@@ -2,6 +2,7 @@ import { PanelLeft } from 'lucide-react';
 import { type ReactNode, use } from 'react';
 import { KEYS } from '../commands/keys.ts';
 import { threadList, useConnectivity } from '../connection/daemon.ts';
+import { t, tx } from '../language/text.ts';
 import { ThreadContext } from '../thread/context.ts';
 import { needsUser } from '../thread/status.tsx';
 import { IconButton } from '../ui/Button.tsx';
@@ -30,7 +31,7 @@ export function TopBar({ children }: { children?: ReactNode }) {
   return (
     <header className="top-bar">
       {(isNarrow || isHidden) && !isRightSide && (
-        <IconButton icon={PanelLeft} label="Show threads" keys={KEYS.sidebar} onClick={toggleSidebar}>
+        <IconButton icon={PanelLeft} label={t('Show threads')} keys={KEYS.sidebar} onClick={toggleSidebar}>
           {isNeededElsewhere && <Dot tone="waiting" />}
         </IconButton>
       )}
@@ -39,9 +40,9 @@ export function TopBar({ children }: { children?: ReactNode }) {
         {isDown && (
           <p>
             <Dot tone="waiting" pulse />
-            Reconnecting…{' '}
+            {t('Reconnecting…')}{' '}
             <span className="muted">
-              Messages wait here. If the daemon was stopped, run <code>afterturn</code>.
+              {tx('Messages wait here. If the daemon was stopped, run <code>afterturn</code>.')}
             </span>
           </p>
         )}

@@ -1,12 +1,13 @@
 import { Monitor, Moon, Sun } from 'lucide-react';
+import { t } from '../language/text.ts';
 import { usePrefersDark } from '../ui/hooks.ts';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
 
 export const THEMES = [
-  { id: 'system', label: 'System theme', icon: Monitor },
-  { id: 'light', label: 'Light theme', icon: Sun },
-  { id: 'dark', label: 'Dark theme', icon: Moon },
+  { id: 'system', label: t('System theme'), icon: Monitor },
+  { id: 'light', label: t('Light theme'), icon: Sun },
+  { id: 'dark', label: t('Dark theme'), icon: Moon },
 ] as const;
 
 export const theme = new Stored<(typeof THEMES)[number]['id']>('theme', 'system');

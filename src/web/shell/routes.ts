@@ -1,4 +1,5 @@
 import { navigate } from 'wouter/use-browser-location';
+import { t } from '../language/text.ts';
 import { isWide, useIsWide } from '../ui/hooks.ts';
 import { shownPage } from '../ui/layers.ts';
 import { Stored } from '../ui/storage.ts';
@@ -81,7 +82,7 @@ export async function openWhenCreated(making: Promise<{ id: string }>): Promise<
   const from = location.pathname;
   const { id } = await making;
   if (location.pathname === from) openThread(id);
-  else toast('The new thread is ready.', { label: 'Open', run: () => openThread(id) });
+  else toast(t('The new thread is ready.'), { label: t('Open'), run: () => openThread(id) });
 }
 
 export function openComparison(group: string): void {

@@ -1,6 +1,7 @@
 import { Link } from 'wouter';
 import type { Task } from '../../protocol/records.ts';
 import { Output } from '../code/Output.tsx';
+import { t } from '../language/text.ts';
 import { Markdown } from '../markdown/Markdown.tsx';
 import { threadPath } from '../shell/routes.ts';
 import { ThreadContext, useOpenThread } from '../thread/context.ts';
@@ -11,7 +12,7 @@ export function ChildThread({ task: { threadId = '', detail, progress, summary, 
   return (
     <div className="task-output child-thread">
       <p>
-        <Link href={threadPath(threadId)}>{waits ? 'Open the thread to answer' : 'Open the thread'}</Link>{' '}
+        <Link href={threadPath(threadId)}>{waits ? t('Open the thread to answer') : t('Open the thread')}</Link>{' '}
         <span className="muted">{progress}</span>
       </p>
       {detail && (

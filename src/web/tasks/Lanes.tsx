@@ -1,6 +1,6 @@
 import type { Task, TurnRecord } from '../../protocol/records.ts';
+import { t } from '../language/text.ts';
 import { useSeconds } from '../ui/clock.tsx';
-import { plural } from '../ui/format.ts';
 import { TASK_STATES } from './TaskStatus.tsx';
 
 type Span = Pick<Task, 'startedAt' | 'endedAt'>;
@@ -40,7 +40,10 @@ export function Lanes({ turns, tasks }: { turns: TurnRecord[]; tasks: Task[] }) 
     }),
   );
   const continuations = turns.filter(({ origin }) => origin === 'agent').length;
-  const label = `Chart of ${plural(turns.length, 'turn')}, ${continuations} begun by the agent, and ${plural(tasks.length, 'task')}`;
+  const label = t(
+    'Chart of {turns, plural, one {# turn} other {# turns}}, {continuations, number} begun by the agent, and {tasks, plural, one {# task} other {# tasks}}',
+    { turns: turns.length, continuations, tasks: tasks.length },
+  );
   return (
     <svg className="lanes" role="img" aria-label={label}>
       {tasks.map((task, index) => (
@@ -54,7 +57,7 @@ export function Lanes({ turns, tasks }: { turns: TurnRecord[]; tasks: Task[] }) 
       ))}
       {turns.map((turn) => (
         <rect key={turn.id} className={`turn-bar ${turn.origin}`} {...bar(turn, 0)}>
-          <title>{turn.origin === 'user' ? 'Your turn' : (turn.cause?.text ?? "The agent's own turn")}</title>
+          <title>{turn.origin === 'user' ? t('Your turn') : (turn.cause?.text ?? t("The agent's own turn"))}</title>
         </rect>
       ))}
     </svg>

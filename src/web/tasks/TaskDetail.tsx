@@ -4,6 +4,7 @@ import type { Task } from '../../protocol/records.ts';
 import { TASK_KINDS } from '../../protocol/task-kinds.ts';
 import { Output } from '../code/Output.tsx';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { useChosenHit } from '../search/chosen-hit.ts';
 import { useRevealTaskHit } from '../search/useRevealHit.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
@@ -48,7 +49,7 @@ export function TaskDetail({ taskId }: { taskId: string }) {
       <Body task={task} />
       {task.clipped && !whole && !isRunning && (
         <div className="task-more">
-          <Button onClick={() => setWantsAll(true)}>Load the rest</Button> {error}
+          <Button onClick={() => setWantsAll(true)}>{t('Load the rest')}</Button> {error}
         </div>
       )}
     </>
@@ -60,8 +61,10 @@ function DevServerChoice({ task: { id: taskId, isDevServer = false } }: { task: 
   const mark = () => attempt(client.call('updateTask', { threadId, taskId, isDevServer: !isDevServer }));
   return (
     <div className="task-more">
-      <Button onClick={mark}>{isDevServer ? 'Wait for it to end' : 'Mark as a dev server'}</Button>{' '}
-      <span className="muted">The thread {isDevServer ? 'is idle' : 'is not done'} while this runs.</span>
+      <Button onClick={mark}>{isDevServer ? t('Wait for it to end') : t('Mark as a dev server')}</Button>{' '}
+      <span className="muted">
+        {isDevServer ? t('The thread is idle while this runs.') : t('The thread is not done while this runs.')}
+      </span>
     </div>
   );
 }
@@ -78,7 +81,10 @@ function TaskOutput({ task: { id, detail, output, summary, status, clipped } }: 
       )}
       <div className="code-frame">
         {detail && <Output text={detail} live={false} />}
-        <Output text={output || (status === 'running' ? 'No output yet.' : 'No output.')} live={status === 'running'} />
+        <Output
+          text={output || (status === 'running' ? t('No output yet.') : t('No output.'))}
+          live={status === 'running'}
+        />
       </div>
     </div>
   );
@@ -106,6 +112,6 @@ function Transcript({ task }: { task: Task }) {
     return builder.ofItems({ ...page, items }, { taskId: id }, status === 'running', folds);
   }, [page, id, status, detail, summary, startedAt, builder, folds]);
 
-  if (!rows.length) return <p className="empty">{page && 'Nothing yet.'}</p>;
-  return <RowList label="Transcript" rows={rows} toggle={toggle} />;
+  if (!rows.length) return <p className="empty">{page && t('Nothing yet.')}</p>;
+  return <RowList label={t('Transcript')} rows={rows} toggle={toggle} />;
 }

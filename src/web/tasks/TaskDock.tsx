@@ -1,10 +1,10 @@
 import { ChevronRight } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { ThreadSummary } from '../../protocol/records.ts';
+import { t } from '../language/text.ts';
 import { stopEverything } from '../thread/actions.tsx';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
-import { plural } from '../ui/format.ts';
 import { useIsNarrow } from '../ui/hooks.ts';
 
 import { TaskTree, useTurnRecords } from './TaskTree.tsx';
@@ -39,13 +39,15 @@ export function TaskDock() {
   const firstStart = tasks.reduce((time, { startedAt }) => Math.min(time, startedAt), since);
   const turns = everyTurn.filter(({ endedAt = firstStart }) => endedAt >= firstStart);
   return (
-    <section aria-label="Tasks">
+    <section aria-label={t('Tasks')}>
       <div className="tray-title task-dock-title">
         <h2 className="grow">
           <button type="button" aria-expanded={isOpen} onClick={() => setChoice(!isOpen)}>
             <ChevronRight className="chevron" />
-            {running ? `${plural(running, 'task')} running` : `${plural(ended, 'task')} ended`}
-            {running > 0 && ended > 0 && <span className="muted">{ended} ended</span>}
+            {running
+              ? t('{count, plural, one {# task} other {# tasks}} running', { count: running })
+              : t('{count, plural, one {# task} other {# tasks}} ended', { count: ended })}
+            {running > 0 && ended > 0 && <span className="muted">{t('{ended, number} ended', { ended })}</span>}
           </button>
         </h2>
         {running > 0 && (
@@ -54,7 +56,7 @@ export function TaskDock() {
             className="small"
             onClick={() => stopEverything(shown.getState().thread as ThreadSummary)}
           >
-            Stop everything
+            {t('Stop everything')}
           </Button>
         )}
       </div>
@@ -70,8 +72,8 @@ export function AllActivity() {
   if (tasks.length) return <TaskTree tasks={tasks} turns={turns} />;
   return (
     <div className="empty">
-      <h3>{hasEarlierTurns ? 'No tasks in the latest turns' : 'No tasks yet'}</h3>
-      <p>Background commands, subagents and schedules show here, beside the turns that they wake.</p>
+      <h3>{hasEarlierTurns ? t('No tasks in the latest turns') : t('No tasks yet')}</h3>
+      <p>{t('Background commands, subagents and schedules show here, beside the turns that they wake.')}</p>
     </div>
   );
 }

@@ -11,6 +11,7 @@ import {
 import type { Task } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { Dot, type Tone } from '../ui/marks.tsx';
@@ -26,25 +27,26 @@ export const TASK_ICONS: Record<Task['kind'], LucideIcon> = {
 };
 
 export const TASK_STATES: Record<Task['status'], [string, Tone]> = {
-  running: ['Running', 'running'],
-  completed: ['Done', 'good'],
-  failed: ['Failed', 'bad'],
-  stopped: ['Stopped', 'idle'],
-  lost: ['Lost', 'bad'],
+  running: [t('Running'), 'running'],
+  completed: [t('Done'), 'good'],
+  failed: [t('Failed'), 'bad'],
+  stopped: [t('Stopped'), 'idle'],
+  lost: [t('Lost'), 'bad'],
 };
 
 export function TaskStatus({ task }: { task: Task }) {
   const isAsking = useThread(({ requests }) => requests.some(({ taskId }) => taskId === task.id));
-  const [word, tone] = isAsking || task.waits ? ['Needs you', 'waiting' as const] : TASK_STATES[task.status];
+  const [word, tone] = isAsking || task.waits ? [t('Needs you'), 'waiting' as const] : TASK_STATES[task.status];
+  const isRunning = tone === 'running';
   return (
     <span className={`status-word toned tone-${tone}`}>
       {task.status === 'running' && <Dot tone={tone} />}
-      {word === 'Running' && task.isDevServer
-        ? 'Serving'
-        : word === 'Running' && task.kind === 'schedule'
-          ? 'Scheduled'
-          : word === 'Running' && task.trigger
-            ? 'Watching'
+      {isRunning && task.isDevServer
+        ? t('Serving')
+        : isRunning && task.kind === 'schedule'
+          ? t('Scheduled')
+          : isRunning && task.trigger
+            ? t('Watching')
             : word}
     </span>
   );
@@ -56,5 +58,12 @@ export function StopTask({ task }: { task: Task }) {
   if (task.status !== 'running' || (capabilities?.stopTask === false && !task.threadId && task.kind !== 'trigger'))
     return null;
   const stop = () => attempt(client.call('stopTask', { threadId, taskId: task.id }));
-  return <IconButton className="small stop-task" icon={CircleStop} label={`Stop ${task.title}`} onClick={stop} />;
+  return (
+    <IconButton
+      className="small stop-task"
+      icon={CircleStop}
+      label={t('Stop {title}', { title: task.title })}
+      onClick={stop}
+    />
+  );
 }

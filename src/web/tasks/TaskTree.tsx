@@ -1,6 +1,7 @@
 import './tasks.css';
 import { memo, useMemo } from 'react';
 import type { Task, TurnRecord } from '../../protocol/records.ts';
+import { t } from '../language/text.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Elapsed } from '../ui/clock.tsx';
 import { WhenNear } from '../ui/WhenNear.tsx';
@@ -31,9 +32,9 @@ export function TaskTree({ tasks, turns }: { tasks: Task[]; turns: TurnRecord[] 
     <div className="task-tree" data-scrolls>
       <div>
         <div className="task-row turns-key">
-          <span>Turns</span>
-          <span className="user">yours</span>
-          <span className="agent">agent's own</span>
+          <span>{t('Turns')}</span>
+          <span className="user">{t('yours')}</span>
+          <span className="agent">{t("agent's own")}</span>
         </div>
         {parts.map((part, at) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: a part is a place in the list
@@ -63,7 +64,7 @@ const TaskRow = memo(function TaskRow({ task, depth }: TreeRow) {
         onClick={() => pane.set({ kind: 'task', taskId: task.id })}
       >
         <Icon />
-        {depth > 0 && <span className="sr-only">Level {depth + 1}:</span>}
+        {depth > 0 && <span className="sr-only">{t('Level {level}', { level: depth + 1 })}:</span>}
         <span className="truncate">
           {task.title} {isRunning && <span className="muted">{task.progress}</span>}
         </span>

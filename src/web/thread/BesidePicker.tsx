@@ -1,6 +1,7 @@
 import { MessageSquare } from 'lucide-react';
 import { useState } from 'react';
 import { threadList, threadPages } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { openBeside, shownThreads } from '../shell/routes.ts';
 import { threadsMatching } from '../sidebar/useArchived.ts';
 import { showDialog } from '../ui/Dialog.tsx';
@@ -27,8 +28,8 @@ function BesidePicker({ threadId, close }: { threadId: string; close(otherId?: s
   const isSearching = !!searching && !error;
   return (
     <Picker
-      title="Open side by side"
-      placeholder="Find the other thread"
+      title={t('Open side by side')}
+      placeholder={t('Find the other thread')}
       query={query}
       onQuery={setQuery}
       options={found.slice(0, MAX_LISTED).map((thread) => ({
@@ -40,7 +41,7 @@ function BesidePicker({ threadId, close }: { threadId: string; close(otherId?: s
         pick: () => close(thread.id),
       }))}
       isPending={isSearching && !found.length}
-      empty={error ?? (isSearching ? 'Looking through older threads…' : 'No other thread matches.')}
+      empty={error ?? (isSearching ? t('Looking through older threads…') : t('No other thread matches.'))}
       onClose={() => close()}
     />
   );

@@ -5,6 +5,7 @@ import { ENDING_LABELS, WORK_LABELS } from '../../client/removal.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import type { Ending, WorktreeContents } from '../../protocol/removal.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { withApproval } from '../project/approval.ts';
 import { Confirm } from '../ui/Confirm.tsx';
 import { showDialog } from '../ui/Dialog.tsx';
@@ -21,9 +22,9 @@ export function withTeardown<Result>(
 
 export function confirmArchive(endings: Ending[]) {
   return showDialog<true>((close) => (
-    <Confirm title="Archive this thread?" verb="Stop and archive" close={close} agree={() => close(true)}>
-      <p>Archiving stops what is running, and sends none of these messages while the thread is archived.</p>
-      <List label="What would end" labels={ENDING_LABELS} entries={endings} />
+    <Confirm title={t('Archive this thread?')} verb={t('Stop and archive')} close={close} agree={() => close(true)}>
+      <p>{t('Archiving stops what is running, and sends none of these messages while the thread is archived.')}</p>
+      <List label={t('What would end')} labels={ENDING_LABELS} entries={endings} />
     </Confirm>
   ));
 }
@@ -33,7 +34,9 @@ export async function confirmStop(threadId: string, scope: 'agent' | 'all') {
   const { endings } = await client.call('previewStop', { threadId, scope });
   if (!endings.length) return scope === 'all';
   const [title, verb] =
-    scope === 'all' ? ['Stop everything?', 'Stop everything'] : ['Stop what is in the way?', 'Stop and continue'];
+    scope === 'all'
+      ? [t('Stop everything?'), t('Stop everything')]
+      : [t('Stop what is in the way?'), t('Stop and continue')];
   return showDialog<true>((close) => (
     <Confirm {...{ title, verb, close }} agree={() => close(true)}>
       <Endings endings={endings} />
@@ -44,8 +47,8 @@ export async function confirmStop(threadId: string, scope: 'agent' | 'all') {
 export function Endings({ endings }: { endings: Ending[] }) {
   return (
     <>
-      <p>This ends:</p>
-      <List label="What would end" labels={ENDING_LABELS} entries={endings} />
+      <p>{t('This ends:')}</p>
+      <List label={t('What would end')} labels={ENDING_LABELS} entries={endings} />
     </>
   );
 }
@@ -60,22 +63,29 @@ function Delete({ title, endings, worktree, close }: DeleteProps) {
   const [discards, setDiscards] = useState(false);
   return (
     <Confirm
-      title="Delete this thread?"
-      verb="Delete"
+      title={t('Delete this thread?')}
+      verb={t('Delete')}
       close={close}
       agree={() => close(discards ? 'discard' : 'delete')}
     >
       <p>
-        This deletes the history of “{title}” permanently{endings.length ? ', and ends the following.' : '.'}
+        {endings.length
+          ? t('This deletes the history of “{title}” permanently, and ends the following.', { title })
+          : t('This deletes the history of “{title}” permanently.', { title })}
       </p>
-      <List label="What would end" labels={ENDING_LABELS} entries={endings} />
+      <List label={t('What would end')} labels={ENDING_LABELS} entries={endings} />
       <p>{worktreeOutcome(worktree, discards)}</p>
       {!!worktree?.work.length && (
         <>
-          <List label="Work in the worktree" labels={WORK_LABELS} entries={worktree.work} more={worktree.unlisted} />
+          <List
+            label={t('Work in the worktree')}
+            labels={WORK_LABELS}
+            entries={worktree.work}
+            more={worktree.unlisted}
+          />
           <label className="check">
             <input type="checkbox" checked={discards} onChange={({ target }) => setDiscards(target.checked)} />
-            Discard that work too
+            {t('Discard that work too')}
           </label>
         </>
       )}
@@ -84,12 +94,18 @@ function Delete({ title, endings, worktree, close }: DeleteProps) {
 }
 
 function worktreeOutcome(worktree: WorktreeContents | undefined, discards: boolean): string {
-  if (!worktree) return 'Files in its folder stay.';
+  if (!worktree) return t('Files in its folder stay.');
   if (worktree.keepsBranch && (discards || !worktree.reason))
-    return `Its worktree is deleted too${discards ? ', with this work that exists only there' : ''}. The branch ${worktree.branch} stays.`;
-  if (!worktree.reason) return 'Its worktree and branch are deleted too. They hold no work that exists only there.';
-  if (!worktree.work.length) return `Its worktree stays. ${worktree.reason}`;
-  return `Its worktree and branch ${discards ? 'are deleted, with' : 'stay, because of'} this work that exists only there.`;
+    return discards
+      ? t('Its worktree is deleted too, with this work that exists only there. The branch {branch} stays.', {
+          branch: worktree.branch,
+        })
+      : t('Its worktree is deleted too. The branch {branch} stays.', { branch: worktree.branch });
+  if (!worktree.reason) return t('Its worktree and branch are deleted too. They hold no work that exists only there.');
+  if (!worktree.work.length) return t('Its worktree stays. {reason}', { reason: worktree.reason });
+  return discards
+    ? t('Its worktree and branch are deleted, with this work that exists only there.')
+    : t('Its worktree and branch stay, because of this work that exists only there.');
 }
 
 interface ListProps<Kind extends string> {
@@ -108,7 +124,7 @@ export function List<Kind extends string>({ label, labels, entries, more }: List
           <span className="muted">{labels[kind]}</span> {revealed(name)}
         </li>
       ))}
-      {!!more && <li className="muted">And {more} more</li>}
+      {!!more && <li className="muted">{t('And {more, number} more', { more })}</li>}
     </ul>
   );
 }

@@ -1,6 +1,7 @@
 import './side-pane.css';
 import { ArrowLeft, X } from 'lucide-react';
 import { useEffect, useRef } from 'react';
+import { t } from '../language/text.ts';
 import { activeThread } from '../shell/routes.ts';
 import { Boundary } from '../ui/Boundary.tsx';
 import { IconButton } from '../ui/Button.tsx';
@@ -13,17 +14,17 @@ import { useStore } from '../ui/store.ts';
 import { type Pane, useOpenThread } from './context.ts';
 import { threadAt, useIsPaneBeside } from './sides.ts';
 
-const Review = onDemand(async () => (await import('../review/Review.tsx')).Review, 'The changes');
-const Files = onDemand(async () => (await import('../files/Files.tsx')).Files, 'The files');
-const AllActivity = onDemand(async () => (await import('../tasks/TaskDock.tsx')).AllActivity, 'The tasks');
-const TaskDetail = onDemand(async () => (await import('../tasks/TaskDetail.tsx')).TaskDetail, 'The task');
-const Preview = onDemand(async () => (await import('../preview/Preview.tsx')).Preview, 'The preview');
+const Review = onDemand(async () => (await import('../review/Review.tsx')).Review, t('The changes'));
+const Files = onDemand(async () => (await import('../files/Files.tsx')).Files, t('The files'));
+const AllActivity = onDemand(async () => (await import('../tasks/TaskDock.tsx')).AllActivity, t('The tasks'));
+const TaskDetail = onDemand(async () => (await import('../tasks/TaskDetail.tsx')).TaskDetail, t('The task'));
+const Preview = onDemand(async () => (await import('../preview/Preview.tsx')).Preview, t('The preview'));
 const TITLES: Record<Pane['kind'], string> = {
-  review: 'Changes',
-  files: 'Files',
-  activity: 'Turns and tasks',
-  task: 'Task',
-  preview: 'Preview',
+  review: t('Changes'),
+  files: t('Files'),
+  activity: t('Turns and tasks'),
+  task: t('Task'),
+  preview: t('Preview'),
 };
 
 /** Shows the pane beside the thread on a wide screen, and as a dialog over the thread on a narrower one. */
@@ -47,7 +48,11 @@ function Beside({ shown }: { shown: Pane }) {
   return (
     <>
       {fits && (
-        <Splitter name={shown.kind === 'task' ? 'activity' : shown.kind} label="Resize the side pane" pane="right" />
+        <Splitter
+          name={shown.kind === 'task' ? 'activity' : shown.kind}
+          label={t('Resize the side pane')}
+          pane="right"
+        />
       )}
       <Content shown={shown} covers={!fits} />
     </>
@@ -76,12 +81,16 @@ function Content({ shown, covers }: { shown: Pane; covers?: boolean }) {
     >
       <header>
         {shown.kind === 'task' && (
-          <IconButton icon={ArrowLeft} label="All turns and tasks" onClick={() => pane.set({ kind: 'activity' })} />
+          <IconButton
+            icon={ArrowLeft}
+            label={t('All turns and tasks')}
+            onClick={() => pane.set({ kind: 'activity' })}
+          />
         )}
         <h2 className="grow">{TITLES[shown.kind]}</h2>
-        <IconButton icon={X} label="Close" onClick={() => pane.set(undefined)} />
+        <IconButton icon={X} label={t('Close')} onClick={() => pane.set(undefined)} />
       </header>
-      <Boundary what="This pane" resetOn={shown}>
+      <Boundary what={t('This pane')} resetOn={shown}>
         {shown.kind === 'task' && <TaskDetail key={shown.taskId} taskId={shown.taskId} />}
         {shown.kind === 'preview' && <Preview request={shown} />}
         {shown.kind === 'activity' && <AllActivity />}

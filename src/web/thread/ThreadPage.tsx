@@ -15,6 +15,7 @@ import { RunButton } from '../dev-server/entries.tsx';
 import { FilesButton, useFilesAction } from '../files/entries.tsx';
 import { RecentRewind } from '../history/entries.tsx';
 import { useImportOnFocus } from '../history/useImportOnFocus.ts';
+import { t } from '../language/text.ts';
 import { useWatching } from '../notifications/listen.ts';
 import { outbox } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
@@ -48,7 +49,7 @@ import { SidePane } from './SidePane.tsx';
 import { StatusWord } from './status.tsx';
 import { useSummary } from './summary.ts';
 
-const Details = onDemand(async () => (await import('./Details.tsx')).Details, 'The details');
+const Details = onDemand(async () => (await import('./Details.tsx')).Details, t('The details'));
 
 /** Whether a change must show in the next frame. Items and tasks can lag a little; messages and requests cannot. */
 function isUrgent({ changes }: FollowedThread): boolean {
@@ -115,7 +116,9 @@ function Content() {
             <Problem
               text={
                 refusal &&
-                `The daemon refuses to show this thread. Reload, or update Afterturn where it runs. ${refusal}`
+                t('The daemon refuses to show this thread. Reload, or update Afterturn where it runs. {refusal}', {
+                  refusal,
+                })
               }
             />
           </div>
@@ -125,7 +128,7 @@ function Content() {
             <Timeline />
             <div className="dock column">
               <div className="dock-notes">
-                <Boundary what="The request">
+                <Boundary what={t('The request')}>
                   <Requests />
                 </Boundary>
                 <UnreachableNote />
@@ -159,9 +162,9 @@ function Missing({ threadId }: { threadId: string }) {
         <CloseSideButton />
       </TopBar>
       <div className="empty">
-        <h1>There is no such thread</h1>
-        <p>It was deleted, or this link is for another daemon.</p>
-        <Button onClick={() => openNewThread()}>New thread</Button>
+        <h1>{t('There is no such thread')}</h1>
+        <p>{t('It was deleted, or this link is for another daemon.')}</p>
+        <Button onClick={() => openNewThread()}>{t('New thread')}</Button>
       </div>
       <div className="column">
         <div className="tray">
@@ -195,7 +198,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
   const togglePane = () => pane.set(isPaneOpen ? undefined : { kind: 'activity' });
 
   useCommands([
-    { label: 'Turns and tasks', icon: ChartGantt, keys: KEYS.activity, run: togglePane },
+    { label: t('Turns and tasks'), icon: ChartGantt, keys: KEYS.activity, run: togglePane },
     ...threadActions(thread),
   ]);
 
@@ -211,13 +214,13 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
           </span>
           <MachineBadge name={thread.machine} />
           {thread.parentId && (
-            <Link className="badge" href={threadPath(thread.parentId)} title="Open the thread that delegated this">
-              Delegated
+            <Link className="badge" href={threadPath(thread.parentId)} title={t('Open the thread that delegated this')}>
+              {t('Delegated')}
             </Link>
           )}
           {scripted && (
-            <span className="badge" title="The model's replies come from a script">
-              Scripted
+            <span className="badge" title={t("The model's replies come from a script")}>
+              {t('Scripted')}
             </span>
           )}
           <StatusWord thread={thread} />
@@ -232,14 +235,14 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
       </span>
       <IconButton
         icon={ChartGantt}
-        label="Turns and tasks"
+        label={t('Turns and tasks')}
         keys={KEYS.activity}
         aria-pressed={isPaneOpen}
         onClick={togglePane}
       />
       <MenuButton
         icon={Ellipsis}
-        label="Thread actions"
+        label={t('Thread actions')}
         entries={() => [...runActions(thread), previewAction, filesAction, terminalAction, ...threadActions(thread)]}
       />
     </>
@@ -262,9 +265,9 @@ function ArchivedNote() {
   if (!useThread(({ archived }) => archived)) return null;
   return (
     <div className="callout">
-      <p>This thread is archived.</p>
+      <p>{t('This thread is archived.')}</p>
       <Button icon={ArchiveRestore} onClick={() => updateThread(threadId, { archived: false })}>
-        Restore
+        {t('Restore')}
       </Button>
     </div>
   );

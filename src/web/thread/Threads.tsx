@@ -1,5 +1,6 @@
 import './threads.css';
 import { Fragment } from 'react';
+import { t } from '../language/text.ts';
 import { activateThread, useActiveThread, useShownThreads } from '../shell/routes.ts';
 import { Boundary } from '../ui/Boundary.tsx';
 import { Splitter } from '../ui/Splitter.tsx';
@@ -12,15 +13,15 @@ export function Threads() {
   const isSplit = ids.length > 1;
   return ids.map((id, side) => (
     <Fragment key={id}>
-      {side > 0 && <Splitter name="split" label="Resize the two threads" pane="left" scales />}
+      {side > 0 && <Splitter name="split" label={t('Resize the two threads')} pane="left" scales />}
       <div
         className={`thread ${isSplit ? 'side' : ''} ${id === activeId ? 'active' : ''}`}
         data-thread={id}
-        {...(isSplit && { role: 'group', 'aria-label': side ? 'Right thread' : 'Left thread' })}
+        {...(isSplit && { role: 'group', 'aria-label': side ? t('Right thread') : t('Left thread') })}
         onPointerDownCapture={() => activateThread(id)}
         onFocusCapture={() => activateThread(id)}
       >
-        <Boundary what="This page">
+        <Boundary what={t('This page')}>
           <ThreadPage id={id} />
         </Boundary>
       </div>

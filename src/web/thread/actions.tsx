@@ -8,6 +8,7 @@ import { KEYS } from '../commands/keys.ts';
 import { clearDraft } from '../composer/drafts.ts';
 import { client } from '../connection/daemon.ts';
 import { historyActions } from '../history/entries.tsx';
+import { t } from '../language/text.ts';
 import { mergeActions } from '../merge/open.ts';
 import { DraftButton } from '../questions/entries.tsx';
 import { commentsOf, NO_COMMENTS } from '../review/comments.ts';
@@ -40,30 +41,30 @@ export function stopEverything(thread: ThreadSummary): void {
 export function threadActions(thread: ThreadSummary): (MenuItem & { keys?: string })[] {
   const { id, pinned, archived } = thread;
   const stop = {
-    label: 'Stop everything',
+    label: t('Stop everything'),
     icon: OctagonX,
     keys: KEYS.stopEverything,
     run: () => stopEverything(thread),
   };
   return [
     ...(thread.status === 'idle' && !isServing(thread) ? [] : [stop]),
-    { label: 'Search this thread', icon: TextSearch, keys: KEYS.searchThread, run: () => showSearch(id) },
+    { label: t('Search this thread'), icon: TextSearch, keys: KEYS.searchThread, run: () => showSearch(id) },
     ...besideActions(id),
-    { label: 'Rename thread', icon: Pencil, run: () => attempt(rename(thread)) },
+    { label: t('Rename thread'), icon: Pencil, run: () => attempt(rename(thread)) },
     ...mergeActions(thread),
     ...triggerActions(thread),
     limitsAction(thread),
     ...historyActions(thread),
     ...(thread.worktree && !thread.worktree.removed
-      ? [{ label: 'Worktree setup…', icon: Wrench, run: () => showReadiness(id) }]
+      ? [{ label: t('Worktree setup…'), icon: Wrench, run: () => showReadiness(id) }]
       : []),
     {
-      label: pinned ? 'Unpin thread' : 'Pin thread',
+      label: pinned ? t('Unpin thread') : t('Pin thread'),
       icon: pinned ? PinOff : Pin,
       run: () => updateThread(id, { pinned: !pinned }),
     },
     {
-      label: 'Mark as unread',
+      label: t('Mark as unread'),
       icon: Mail,
       run() {
         closeThread(id);
@@ -71,9 +72,9 @@ export function threadActions(thread: ThreadSummary): (MenuItem & { keys?: strin
       },
     },
     archived
-      ? { label: 'Restore thread', icon: ArchiveRestore, run: () => updateThread(id, { archived: false }) }
-      : { label: 'Archive thread', icon: Archive, run: () => attempt(archive(thread)) },
-    { label: 'Delete thread', icon: Trash2, danger: true, run: () => attempt(remove(thread)) },
+      ? { label: t('Restore thread'), icon: ArchiveRestore, run: () => updateThread(id, { archived: false }) }
+      : { label: t('Archive thread'), icon: Archive, run: () => attempt(archive(thread)) },
+    { label: t('Delete thread'), icon: Trash2, danger: true, run: () => attempt(remove(thread)) },
   ];
 }
 
@@ -97,8 +98,15 @@ export async function archive({ id: threadId, machine }: ThreadSummary) {
   }
   // Leaving the page closes its dialogs, so this comes after the question.
   closeThread(threadId);
-  const outcome = kept ? ` Its worktree stays. ${kept.reason}` : worktree ? ' Its worktree is removed.' : '';
-  toast(`Thread archived.${outcome}`, { label: 'Undo', run: () => updateThread(threadId, { archived: false }) });
+  const outcome = kept
+    ? t('Thread archived. Its worktree stays. {reason}', { reason: kept.reason })
+    : worktree
+      ? t('Thread archived. Its worktree is removed.')
+      : t('Thread archived.');
+  toast(outcome, {
+    label: t('Undo'),
+    run: () => updateThread(threadId, { archived: false }),
+  });
 }
 
 async function remove(thread: ThreadSummary): Promise<void> {
@@ -115,8 +123,9 @@ async function remove(thread: ThreadSummary): Promise<void> {
     const { keptWorktree: kept, savedVersions } = await withTeardown((choice) =>
       client.call('deleteThread', { threadId, versionsId, ...discard, ...choice }),
     );
-    if (savedVersions) toast(`File versions from its undo history were saved in ${savedVersions}.`);
-    if (kept) toast(`The worktree stays, in ${kept.root}. ${kept.reason}`);
+    if (savedVersions)
+      toast(t('File versions from its undo history were saved in {savedVersions}.', { savedVersions }));
+    if (kept) toast(t('The worktree stays, in {root}. {reason}', { root: kept.root, reason: kept.reason }));
   } catch (error) {
     if (!hasCode(error, 'files_changed')) throw error;
     toast(error.message);
@@ -139,11 +148,11 @@ interface RenameProps {
 function Rename({ threadId, draftKey, title: old, close }: RenameProps) {
   const [title, setTitle] = useFormDraft(draftKey, old);
   return (
-    <Dialog title="Rename thread" onClose={close}>
+    <Dialog title={t('Rename thread')} onClose={close}>
       <form onSubmit={submitted(() => close(title.trim()))}>
         <input
           className="field"
-          aria-label="Title"
+          aria-label={t('Title')}
           data-autofocus
           maxLength={LIMITS.titleChars}
           value={title}
@@ -157,9 +166,9 @@ function Rename({ threadId, draftKey, title: old, close }: RenameProps) {
           fill={(drafted) => setTitle(drafted.title)}
         />
         <div className="actions">
-          <Button onClick={() => close('')}>Cancel</Button>
+          <Button onClick={() => close('')}>{t('Cancel')}</Button>
           <Button look="primary" type="submit" disabled={!title.trim()}>
-            Rename
+            {t('Rename')}
           </Button>
         </div>
       </form>

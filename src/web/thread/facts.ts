@@ -69,7 +69,7 @@ export function tasksFact(tasks: Task[]): Fact | undefined {
   const failed = tasks.filter(({ status }) => status === 'failed' || status === 'lost');
   const { length: count } = [running, failed, tasks].find(({ length }) => length) ?? tasks;
   const needsUser = running.some(({ waits }) => waits);
-  const values = { icon, short: count, needsUser };
+  const values = { icon, short: t('{count, plural, one {# task} other {# tasks}}', { count }), needsUser };
   if (running.length)
     return { ...values, text: t('{count, plural, one {# task} other {# tasks}} running', { count }), tone: 'running' };
   if (failed.length)

@@ -2,6 +2,7 @@ import { File as FileIcon } from 'lucide-react';
 import { isPicture } from '../../protocol/pictures.ts';
 import type { Attachment } from '../../protocol/records.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
 import { useAsync } from '../ui/hooks.ts';
@@ -40,7 +41,7 @@ function AttachmentView({ attachment }: { attachment: Attachment }) {
 
   if (!isPicture(mediaType) || error) {
     return (
-      <Button icon={FileIcon} title={`Save ${name}`} onClick={() => attempt(save())}>
+      <Button icon={FileIcon} title={t('Save {name}', { name })} onClick={() => attempt(save())}>
         <span className="truncate">{name}</span>
       </Button>
     );

@@ -3,6 +3,7 @@ import './turn.css';
 import { elementScroll, useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown } from 'lucide-react';
 import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { t } from '../language/text.ts';
 import { useChosenHit } from '../search/chosen-hit.ts';
 import { useRevealHit } from '../search/useRevealHit.ts';
 import { useThread } from '../thread/context.ts';
@@ -111,7 +112,7 @@ export function RowList({ label, rows, toggle, loadEarlier, jumpOn, place, unrea
             return (
               <div key={key} ref={virtual.measureElement} data-index={index} className="row column">
                 <div className={`row-${row.kind} ${inContinuation ? 'in-continuation' : ''}`}>
-                  <Boundary what="This item" resetOn={rows[index]}>
+                  <Boundary what={t('This item')} resetOn={rows[index]}>
                     <RowView id={key} toggle={toggle} {...row} />
                   </Boundary>
                 </div>
@@ -133,7 +134,7 @@ export function RowList({ label, rows, toggle, loadEarlier, jumpOn, place, unrea
         />
       )}
       {isAway && (
-        <IconButton look="plain" className="to-end" icon={ArrowDown} label="Go to the latest" onClick={toEnd} />
+        <IconButton look="plain" className="to-end" icon={ArrowDown} label={t('Go to the latest')} onClick={toEnd} />
       )}
     </div>
   );

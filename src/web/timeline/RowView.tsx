@@ -10,7 +10,6 @@ import { t } from '../language/text.ts';
 import { Blocks, Markdown, PlainText } from '../markdown/Markdown.tsx';
 import { PAGE, useOpenThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
-import { plural } from '../ui/format.ts';
 import { Sentence } from '../ui/marks.tsx';
 import { Attachments } from './Attachments.tsx';
 import type { Owner, Row, ShownMessage } from './rows.ts';
@@ -56,7 +55,7 @@ function Earlier({ owner, loaded }: { owner: Owner; loaded: number }) {
   const count = Math.min(Math.max(loaded, PAGE.items), MAX_ITEMS_PER_LOAD);
   return (
     <Button className="small" onClick={() => follower.loadEarlierItems(owner, count)}>
-      Load earlier steps
+      {t('Load earlier steps')}
     </Button>
   );
 }
@@ -66,11 +65,11 @@ function Gap({ after, before }: { after: number; before: number }) {
   return (
     <>
       <Button className="small" data-unfolds onClick={() => follower.loadTurns({ after })}>
-        Load later turns
+        {t('Load later turns')}
       </Button>
-      <p>Turns in between are not loaded</p>
+      <p>{t('Turns in between are not loaded')}</p>
       <Button className="small" data-unfolds onClick={() => follower.loadTurns({ before })}>
-        Load earlier turns
+        {t('Load earlier turns')}
       </Button>
     </>
   );
@@ -80,7 +79,7 @@ function UserMessage({ message, note }: { message: ShownMessage; note?: 'sending
   const { typed, pastes } = splitPastes(message.text, LIMITS.attachmentsPerMessage);
   return (
     <>
-      <h2 className="sr-only">You</h2>
+      <h2 className="sr-only">{t('You')}</h2>
       <Attachments attachments={message.attachments} />
       {typed && <SentPastes pastes={pastes} />}
       {message.text && (
@@ -97,7 +96,7 @@ function UserMessage({ message, note }: { message: ShownMessage; note?: 'sending
       )}
       {note === 'steered' && (
         <small>
-          <Navigation /> Steered
+          <Navigation /> {t('Steered')}
         </small>
       )}
     </>
@@ -105,6 +104,7 @@ function UserMessage({ message, note }: { message: ShownMessage; note?: 'sending
 }
 
 const INITIAL_ENTRIES = 100;
+const ENTRY_LABELS = { pending: t('pending'), active: t('active'), done: t('done') };
 const ENTRY_ICONS = { pending: Circle, active: CircleDot, done: CircleCheck };
 
 function Plan({ plan: { text, entries = [] } }: { plan: ItemOf<'plan'> }) {
@@ -115,8 +115,10 @@ function Plan({ plan: { text, entries = [] } }: { plan: ItemOf<'plan'> }) {
     <div className="plan">
       <header>
         <ListTodo />
-        <strong className="grow">Plan</strong>
-        {entries.length > 0 && <span className="figure">{`${done} of ${entries.length} done`}</span>}
+        <strong className="grow">{t('Plan')}</strong>
+        {entries.length > 0 && (
+          <span className="figure">{t('{done} of {count} done', { done, count: entries.length })}</span>
+        )}
       </header>
       {text && <Markdown text={text} />}
       {entries.length > 0 && (
@@ -126,7 +128,7 @@ function Plan({ plan: { text, entries = [] } }: { plan: ItemOf<'plan'> }) {
             return (
               // biome-ignore lint/suspicious/noArrayIndexKey: entries have no ids, and two can read the same
               <li key={index} className={status}>
-                <Icon role="img" aria-label={status} aria-hidden={false} />
+                <Icon role="img" aria-label={ENTRY_LABELS[status]} aria-hidden={false} />
                 <span>
                   <Clipped text={entry} />
                 </span>
@@ -136,7 +138,10 @@ function Plan({ plan: { text, entries = [] } }: { plan: ItemOf<'plan'> }) {
         </ol>
       )}
       {shown.length < entries.length && (
-        <ShowMore what={plural(entries.length - shown.length, 'more step')} onClick={() => setShowsAll(true)} />
+        <ShowMore
+          what={t('{count, plural, one {# more step} other {# more steps}}', { count: entries.length - shown.length })}
+          onClick={() => setShowsAll(true)}
+        />
       )}
     </div>
   );

@@ -22,12 +22,13 @@ import { Output } from '../code/Output.tsx';
 import { client } from '../connection/daemon.ts';
 import { firstChangedLine, inFolder, OpenFileButton } from '../files/entries.tsx';
 import { NamedFiles } from '../files/paths.tsx';
+import { t, tx } from '../language/text.ts';
 import { Markdown } from '../markdown/Markdown.tsx';
 import { TaskStatus } from '../tasks/TaskStatus.tsx';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
 import { Elapsed } from '../ui/clock.tsx';
-import { plural, relativeTo } from '../ui/format.ts';
+import { relativeTo } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { Dot } from '../ui/marks.tsx';
 import { Attachments } from './Attachments.tsx';
@@ -35,15 +36,49 @@ import type { Step } from './rows.ts';
 
 type Tool = ItemOf<'tool'>;
 
-const CATEGORIES: Record<Tool['category'], { icon: LucideIcon; verb?: string; one: string; many?: string }> = {
-  command: { icon: Terminal, verb: 'Run', one: 'command' },
-  read: { icon: FileText, verb: 'Read', one: 'read' },
-  edit: { icon: Pencil, verb: 'Edit', one: 'edit' },
-  search: { icon: Search, verb: 'Search', one: 'search', many: 'searches' },
-  web: { icon: Globe, verb: 'Web', one: 'web request' },
-  subagent: { icon: Bot, verb: 'Subagent', one: 'subagent' },
-  delegation: { icon: MessagesSquare, one: 'delegation call' },
-  other: { icon: Wrench, one: 'tool call' },
+const CATEGORIES: Record<Tool['category'], { icon: LucideIcon; verb?: string; counted(count: number): string }> = {
+  command: {
+    icon: Terminal,
+    verb: t('Run'),
+    counted: (count) => t('{count, plural, one {# command} other {# commands}}', { count }),
+  },
+  read: {
+    icon: FileText,
+    verb: t('Read'),
+    counted: (count) => t('{count, plural, one {# read} other {# reads}}', { count }),
+  },
+  edit: {
+    icon: Pencil,
+    verb: t('Edit'),
+    counted: (count) => t('{count, plural, one {# edit} other {# edits}}', { count }),
+  },
+  search: {
+    icon: Search,
+    verb: t('Search'),
+    counted: (count) => t('{count, plural, one {# search} other {# searches}}', { count }),
+  },
+  web: {
+    icon: Globe,
+    verb: t('Web'),
+    counted: (count) => t('{count, plural, one {# web request} other {# web requests}}', { count }),
+  },
+  subagent: {
+    icon: Bot,
+    verb: t('Subagent'),
+    counted: (count) => t('{count, plural, one {# subagent} other {# subagents}}', { count }),
+  },
+  delegation: {
+    icon: MessagesSquare,
+    counted: (count) => t('{count, plural, one {# delegation call} other {# delegation calls}}', { count }),
+  },
+  other: { icon: Wrench, counted: (count) => t('{count, plural, one {# tool call} other {# tool calls}}', { count }) },
+};
+
+const DECISIONS: Record<Decision['outcome'], string> = {
+  allowed: t('You allowed'),
+  denied: t('You denied'),
+  answered: t('You answered'),
+  approved: t('You approved'),
 };
 
 /** A title shorter than this fits on the step's line, even on a phone. */
@@ -57,9 +92,9 @@ interface Fold {
 export function WorkLine({ steps, live, open, onToggle }: Fold & { steps: Step[]; live: boolean }) {
   const tools = steps.filter((step) => step.kind === 'tool');
   const failed = tools.filter(({ status, decision }) => status === 'failed' && decision?.outcome !== 'denied').length;
-  const counts = Object.entries(CATEGORIES).flatMap(([name, { one, many }]) => {
+  const counts = Object.entries(CATEGORIES).flatMap(([name, { counted }]) => {
     const count = tools.filter(({ category }) => category === name).length;
-    return count ? [plural(count, one, many)] : [];
+    return count ? [counted(count)] : [];
   });
   const from = steps[0]?.startedAt ?? 0;
   const to = steps.reduce((latest, step) => Math.max(latest, step.endedAt ?? step.startedAt), from);
@@ -67,16 +102,12 @@ export function WorkLine({ steps, live, open, onToggle }: Fold & { steps: Step[]
     <button type="button" className="step-line" aria-expanded={open} onClick={onToggle}>
       <ChevronRight className="chevron" />
       <span className="soft">
-        {live ? (
-          plural(steps.length, 'step')
-        ) : (
-          <>
-            Worked for <Elapsed from={from} to={to} />
-          </>
-        )}
+        {live
+          ? t('{count, plural, one {# step} other {# steps}}', { count: steps.length })
+          : tx('Worked for {time}', { time: <Elapsed from={from} to={to} /> })}
       </span>
       <span className="truncate">{counts.join(', ')}</span>
-      {failed > 0 && <span className="toned tone-bad">{failed} failed</span>}
+      {failed > 0 && <span className="toned tone-bad">{t('{failed, number} failed', { failed })}</span>}
     </button>
   );
 }
@@ -88,18 +119,18 @@ export function StepView({ step, ...fold }: Fold & { step: Step }) {
 function Reasoning({ reasoning, open, onToggle }: Fold & { reasoning: ItemOf<'reasoning'> }) {
   const { text, status, startedAt, endedAt } = reasoning;
   const growing = status === 'running';
+  const time = <Elapsed from={startedAt} to={growing ? undefined : (endedAt ?? startedAt)} />;
   return (
     <>
       <button type="button" className="step-line" aria-expanded={open} onClick={onToggle}>
         <Brain />
         <span className="soft">
-          {growing ? 'Thinking' : 'Thought'} for{' '}
-          <Elapsed from={startedAt} to={growing ? undefined : (endedAt ?? startedAt)} />
+          {growing ? tx('Thinking for {time}', { time }) : tx('Thought for {time}', { time })}
         </span>
       </button>
       {open && (
         <div className="step-body reasoning">
-          <Markdown text={text || 'The agent did not share this reasoning.'} growing={growing} />
+          <Markdown text={text || t('The agent did not share this reasoning.')} growing={growing} />
         </div>
       )}
     </>
@@ -114,7 +145,7 @@ function ToolCall({ tool, open, onToggle }: Fold & { tool: Tool }) {
   const isProse = ['subagent', 'delegation', 'other'].includes(tool.category);
   const isPath = tool.category === 'read' || tool.category === 'edit';
   const action = task
-    ? { title: 'Show the task', onClick: () => pane.set({ kind: 'task', taskId: task.id }) }
+    ? { title: t('Show the task'), onClick: () => pane.set({ kind: 'task', taskId: task.id }) }
     : { 'aria-expanded': open, onClick: onToggle };
   return (
     <>
@@ -153,9 +184,10 @@ function OpenToolFile({ tool: { title, input, diffs = [], status }, cwd }: { too
 function Outcome({ tool: { id, status, exitCode, startedAt, decision } }: { tool: Tool }) {
   const isAsking = useThread(({ requests }) => requests.some(({ itemId }) => itemId === id));
   if (decision && (decision.outcome === 'denied' || status === 'completed'))
-    return <span className="badge">You {decision.outcome}</span>;
-  if (status === 'failed') return <span className="toned tone-bad">{exitCode ? `Exit ${exitCode}` : 'Failed'}</span>;
-  if (status === 'cancelled') return <span>Cancelled</span>;
+    return <span className="badge">{DECISIONS[decision.outcome]}</span>;
+  if (status === 'failed')
+    return <span className="toned tone-bad">{exitCode ? t('Exit {exitCode}', { exitCode }) : t('Failed')}</span>;
+  if (status === 'cancelled') return <span>{t('Cancelled')}</span>;
   if (status === 'completed' || isAsking) return null;
   return (
     <>
@@ -200,10 +232,10 @@ function ToolBody({ tool: preview, cwd }: { tool: Tool; cwd: string }) {
         </div>
       )}
       {showsInput && <NamedFiles text={input} />}
-      {!input && !output && !diffs.length && <p className="muted">No output.</p>}
+      {!input && !output && !diffs.length && <p className="muted">{t('No output.')}</p>}
       {hasMore && !whole.value && (
         <Button className="small" disabled={whole.loading} data-unfolds onClick={() => setTries(tries + 1)}>
-          Load the rest
+          {t('Load the rest')}
         </Button>
       )}
       {whole.error && <p className="toned tone-bad">{whole.error}</p>}

@@ -1,6 +1,7 @@
 import { useMemo } from 'react';
 import { useAgent } from '../agents/agents.ts';
 import { useShortPath } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { lastSubmitted } from '../outbox/outbox.ts';
 import { usePlacedMessages } from '../outbox/placement.ts';
 import { useLoadChosenHit } from '../search/chosen-hit.ts';
@@ -40,7 +41,7 @@ export function Timeline() {
   const loadEarlier = hasEarlierTurns ? () => follower.loadEarlierTurns() : undefined;
   return (
     <RowList
-      label="Conversation"
+      label={t('Conversation')}
       jumpOn={submitted}
       unread={start && range}
       {...{ rows, toggle, loadEarlier, place }}
@@ -53,10 +54,8 @@ function NoTurns() {
   const cwd = useShortPath()(useThread((thread) => thread.cwd));
   return (
     <div className="empty">
-      <h2>Nothing here yet</h2>
-      <p className="plain-text">
-        Send a message, and {label} starts in {cwd}.
-      </p>
+      <h2>{t('Nothing here yet')}</h2>
+      <p className="plain-text">{t('Send a message, and {label} starts in {cwd}.', { label, cwd })}</p>
     </div>
   );
 }

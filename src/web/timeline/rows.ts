@@ -146,6 +146,7 @@ function addWork(
   const staysVisible = (step: Step) =>
     launchers.has(step.id) || (step.kind === 'tool' && !!(step.diffs?.length || step.images?.length || step.decision));
   // An expanded group keeps its key, and so stays open, when earlier steps are loaded into it.
+  // not translated: a key
   const key = `work ${(steps.find(({ id }) => toggled.has(`work ${id}`)) ?? steps[0])?.id}`;
   const folds = steps.length > 1 && !steps.every(staysVisible);
   const open = !folds || toggled.has(key);

@@ -3,6 +3,8 @@
 import { CircleAlert, CornerDownRight } from 'lucide-react';
 import type { Activity, Failure, Turn } from '../../protocol/records.ts';
 import { TurnActions } from '../history/entries.tsx';
+import { locale } from '../language/choice.ts';
+import { t } from '../language/text.ts';
 import { submit } from '../outbox/outbox.ts';
 import { TurnChangesLink } from '../review/entries.tsx';
 import { LimitActions } from '../schedules/entries.tsx';
@@ -19,12 +21,12 @@ export function Wake({ turn: { cause } }: { turn: Turn }) {
   return (
     <h2>
       <CornerDownRight />
-      <strong>Continued by itself</strong>
+      <strong>{t('Continued by itself')}</strong>
       {taskId ? (
         <button
           type="button"
           className="truncate"
-          title="Show the task"
+          title={t('Show the task')}
           onClick={() => pane.set({ kind: 'task', taskId })}
         >
           {text}
@@ -40,18 +42,25 @@ function describe(activity: Activity, now: number): string {
   switch (activity.kind) {
     case 'retrying': {
       const { attempt, maxAttempts, retryAt = 0, reason } = activity;
-      const wait = retryAt - now >= 1000 ? ` in ${formatDuration(retryAt - now)}` : '';
-      const count = attempt ? ` (attempt ${attempt}${maxAttempts ? ` of ${maxAttempts}` : ''})` : '';
-      return `Retrying${wait}${count}: ${reason}`;
+      const retrying =
+        retryAt - now >= 1000
+          ? t('Retrying in {duration}', { duration: formatDuration(retryAt - now) })
+          : t('Retrying');
+      if (!attempt) return t('{retrying}: {reason}', { retrying, reason });
+      return maxAttempts
+        ? t('{retrying} (attempt {attempt} of {maxAttempts}): {reason}', { retrying, attempt, maxAttempts, reason })
+        : t('{retrying} (attempt {attempt}): {reason}', { retrying, attempt, reason });
     }
     case 'rate_limited':
-      return `Rate limited${activity.resetsAt ? ` until ${formatTime(activity.resetsAt)}` : ''}: ${activity.reason}`;
+      return activity.resetsAt
+        ? t('Rate limited until {time}: {reason}', { time: formatTime(activity.resetsAt), reason: activity.reason })
+        : t('Rate limited: {reason}', { reason: activity.reason });
     case 'compacting':
-      return 'Compacting the context';
+      return t('Compacting the context');
     case 'silent':
-      return `No output for ${formatDuration(now - activity.since)}`;
+      return t('No output for {duration}', { duration: formatDuration(now - activity.since) });
     case 'stopping':
-      return 'Stopping';
+      return t('Stopping');
   }
 }
 
@@ -61,7 +70,7 @@ export function Working({ since }: { since?: number }) {
   const isAsking = useThread(({ requests }) => requests.some(({ taskId }) => !taskId));
   const now = useSeconds(!!activity);
   const isTroubled = activity && activity.kind !== 'compacting' && activity.kind !== 'stopping';
-  const word = isAsking ? 'Needs you' : activity ? describe(activity, now) : since ? 'Working' : 'Starting';
+  const word = isAsking ? t('Needs you') : activity ? describe(activity, now) : since ? t('Working') : t('Starting');
   return (
     <div className="turn-line">
       <Dot tone={isAsking || isTroubled ? 'waiting' : 'running'} pulse={!isAsking} />
@@ -79,12 +88,12 @@ export function TurnEnd({ turn }: { turn: Turn }) {
     <>
       {(status === 'failed' || status === 'interrupted') && <Failed turn={turn} />}
       <div className="turn-line">
-        {status === 'cancelled' && <span className="badge">Stopped</span>}
-        <span className="figure" title={new Date(endedAt).toString()}>
+        {status === 'cancelled' && <span className="badge">{t('Stopped')}</span>}
+        <span className="figure" title={new Date(endedAt).toLocaleString(locale)}>
           {facts.filter(Boolean).join(' · ')}
         </span>
         <TurnChangesLink turn={turn} />
-        {texts.length > 0 && <CopyButton label="Copy reply" text={() => texts.join('\n\n')} />}
+        {texts.length > 0 && <CopyButton label={t('Copy reply')} text={() => texts.join('\n\n')} />}
         <TurnActions turn={turn} />
       </div>
     </>
@@ -92,12 +101,12 @@ export function TurnEnd({ turn }: { turn: Turn }) {
 }
 
 const FAILURES: Record<Failure['code'], string> = {
-  signed_out: 'The agent is signed out',
-  unknown_model: 'The model is not available',
-  usage_limit: 'A usage limit was reached',
-  agent_unavailable: 'The agent could not start',
-  agent_exited: "The agent's process ended",
-  agent_error: 'The turn failed',
+  signed_out: t('The agent is signed out'),
+  unknown_model: t('The model is not available'),
+  usage_limit: t('A usage limit was reached'),
+  agent_unavailable: t('The agent could not start'),
+  agent_exited: t("The agent's process ended"),
+  agent_error: t('The turn failed'),
 };
 
 function Failed({ turn: { id, status, failure, items } }: { turn: Turn }) {
@@ -107,18 +116,19 @@ function Failed({ turn: { id, status, failure, items } }: { turn: Turn }) {
   // If the agent had begun work, ask it to continue. Sending the original message again could repeat that work.
   const hasBegun = items.some(({ kind }) => kind !== 'user' && kind !== 'notice');
   const asked = hasBegun ? undefined : items.find((item) => item.kind === 'user');
+  // not translated: it is sent to the agent
   const continueTurn = () => submit({ threadId, text: asked?.text ?? 'Continue.', attachments: asked?.attachments });
   return (
     <div className="callout tone-bad">
       <CircleAlert />
       <p>
         <strong>
-          {status === 'interrupted' ? 'The turn was interrupted' : FAILURES[failure?.code ?? 'agent_error']}
+          {status === 'interrupted' ? t('The turn was interrupted') : FAILURES[failure?.code ?? 'agent_error']}
         </strong>
-        <Sentence text={failure?.message ?? 'The next message resumes the session.'} />
-        {failure?.resetsAt && ` It resets at ${formatTime(failure.resetsAt)}.`}
+        <Sentence text={failure?.message ?? t('The next message resumes the session.')} />
+        {failure?.resetsAt && ` ${t('It resets at {time}.', { time: formatTime(failure.resetsAt) })}`}
       </p>
-      {canContinue && <Button onClick={continueTurn}>{asked ? 'Try again' : 'Continue'}</Button>}
+      {canContinue && <Button onClick={continueTurn}>{asked ? t('Try again') : t('Continue')}</Button>}
       {isLast && failure?.code === 'usage_limit' && <LimitActions resetsAt={failure.resetsAt} />}
     </div>
   );
