@@ -59,7 +59,10 @@ export function limitsReached(draft: Draft, { inTurn = false } = {}): Reached[] 
   const turns = root.unattended?.turns ?? 0;
   const reached = [...costsReached(draft, root, limits, inTurn), ...windowsReached(draft, limits)];
   if (turns >= limits.maxTurns) {
-    const text = `${turns} automatic ${turns === 1 ? 'turn has' : 'turns have'} run since you last wrote, and the limit is ${limits.maxTurns}.`;
+    const text =
+      turns === 1
+        ? `1 automatic turn has run since you last wrote, and the limit is ${limits.maxTurns}.`
+        : `${turns} automatic turns have run since you last wrote, and the limit is ${limits.maxTurns}.`;
     reached.unshift({ kind: 'turns', text });
   }
   return reached.filter(({ kind }) => (root.meter?.waived?.[waiverKey(kind, draft.head.agent)] ?? 0) <= draft.now);

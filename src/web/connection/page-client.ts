@@ -5,6 +5,7 @@ import { type Args, type CallOptions, Client } from '../../client/client.ts';
 import { AfterturnError, hasCode } from '../../protocol/errors.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import { type CallName, isAction, routeOf } from '../../protocol/routes.ts';
+import { fromDaemon } from '../language/daemon-text.ts';
 import { t } from '../language/text.ts';
 import { showProgress } from './pending.ts';
 
@@ -105,6 +106,7 @@ export class PageClient extends Client {
           for (const link of this.links) link.reconnectIfSilent(startedAt);
         return answer;
       } catch (error) {
+        if (error instanceof AfterturnError) error.message = fromDaemon(error.message);
         if (!hasCode(error, 'daemon_unavailable') || tries >= maxTries || signal?.aborted) throw error;
         if (limit.signal.aborted) silences++;
         onLate?.(error);

@@ -5,6 +5,7 @@ import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from 'react'
 import { pictureTypeOf } from '../../protocol/pictures.ts';
 import { isPressed, KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
+import { fromDaemon } from '../language/daemon-text.ts';
 import { t } from '../language/text.ts';
 import { type Pane, useOpenThread } from '../thread/context.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -124,7 +125,7 @@ function Notes({ file }: { file: OpenFile }) {
       info?.readOnly && (
         <div className="callout" role="status">
           <Lock />
-          <p>{t('Read-only. {reason}', { reason: info.readOnly.message })}</p>
+          <p>{t('Read-only. {reason}', { reason: fromDaemon(info.readOnly.message) })}</p>
         </div>
       )
     );

@@ -8,6 +8,8 @@ export interface BuiltCatalog {
   messages: Record<string, Parsed>;
   /** The file with the text of each chunk that is loaded on demand, by the chunk's file. */
   chunks?: Record<string, string>;
+  /** The daemon's sentences, by their English. */
+  daemon?: Record<string, string>;
 }
 
 declare global {
@@ -18,6 +20,7 @@ declare global {
 const first = globalThis.firstCatalog;
 
 export const translations = first?.messages ?? {};
+export const daemonSentences = first?.daemon;
 
 /** Returns the file with a chunk's text, unless the chunk has none or the page is in English. */
 export const catalogOf = (chunk: string) => first?.chunks?.[chunk];

@@ -12,6 +12,7 @@ import { formatTime } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { Dot, Problem } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
+import { textOf } from './openings.ts';
 import { systemNotifications } from './setting.ts';
 import { isSupported, turnOff, turnOn } from './system.ts';
 
@@ -83,7 +84,7 @@ function Notifications({ close }: { close(threadId?: string): void }) {
 }
 
 function Row({ notification, open }: { notification: Notification; open(): void }) {
-  const { kind, title, text, at, withheld, deliveries } = notification;
+  const { kind, title, at, withheld, deliveries } = notification;
   const failures = deliveries.flatMap(({ to, error, next }) =>
     error === undefined
       ? []
@@ -95,7 +96,7 @@ function Row({ notification, open }: { notification: Notification; open(): void 
         <Dot tone={TONES[kind]} />
         <strong className="truncate">{title}</strong>
         <span className="muted figure">{formatTime(at)}</span>
-        <span className="notification-text">{text}</span>
+        <span className="notification-text">{textOf(notification)}</span>
         {withheld && !deliveries.length && <small className="muted">{WITHHELD[withheld]}</small>}
         {failures.length > 0 && <small className="toned tone-bad">{failures.join('\n')}</small>}
       </button>

@@ -9,6 +9,7 @@ import { useOpenThread } from '../thread/context.ts';
 import { useIsPageVisible } from '../ui/hooks.ts';
 import { useStore } from '../ui/store.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
+import { textOf } from './openings.ts';
 import { systemNotifications } from './setting.ts';
 
 const AWAY_AFTER_MS = 3 * 60_000;
@@ -40,7 +41,7 @@ function notify(news: ListEvent): void {
     });
   if (news.type !== 'notification') return;
   const { notification } = news;
-  const { kind, title, text, threadId } = notification;
+  const { kind, title, threadId } = notification;
   const delivery = systemNotifications.getState();
   const system = () => import('./system.ts');
   const answered = kind === 'request' && threadId ? untilAnswered(threadId) : undefined;
@@ -51,7 +52,7 @@ function notify(news: ListEvent): void {
   const open = threadId ? { label: t('Open'), run: () => openThread(threadId) } : undefined;
   if (delivery && !document.hasFocus())
     attempt(system().then(({ showNotification }) => showNotification(notification)));
-  else toast(`${title} · ${text}`, open, answered);
+  else toast(`${title} · ${textOf(notification)}`, open, answered);
 }
 
 const watchedRemote = new Set<string>();

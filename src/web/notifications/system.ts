@@ -3,6 +3,7 @@
 import type { Notification as Told } from '../../protocol/notifications.ts';
 import { client } from '../connection/daemon.ts';
 import { t } from '../language/text.ts';
+import { OPENINGS, textOf } from './openings.ts';
 import { systemNotifications } from './setting.ts';
 
 /** A browser that cannot reach its push service may never answer. */
@@ -10,8 +11,9 @@ const SUBSCRIBE_TIMEOUT_MS = 15_000;
 
 export const isSupported = 'serviceWorker' in navigator && 'Notification' in window;
 
-/** The worker has no catalog, so it gets the words of its waiting page in its address. */
+/** The worker has no catalog, so it gets its words in its address. */
 const WORKER_TEXT = {
+  ...OPENINGS,
   lang: document.documentElement.lang,
   title: t('Afterturn does not answer'),
   text: t('This page keeps trying, and your drafts and unsent messages are kept.'),
@@ -69,15 +71,16 @@ async function withNotificationLock(work: (notices: ServiceWorkerRegistration) =
 }
 
 /** Every open tab calls this. They use the same tag, so the user sees only one notification. */
-export function showNotification({ id, title, text, threadId }: Told): Promise<void> {
-  const options = { body: text, tag: String(id), icon: '/icon-192.png', data: { threadId } };
+export function showNotification(told: Told): Promise<void> {
+  const { id, title, threadId } = told;
+  const options = { body: textOf(told), tag: String(id), icon: '/icon-192.png', data: { threadId } };
   return withNotificationLock((notices) => notices.showNotification(title, options));
 }
 
 /** Closes a notification, whether a page or a push showed it. */
-export function closeNotification({ text, threadId }: Told): Promise<void> {
+export function closeNotification(told: Told): Promise<void> {
   return withNotificationLock(async (notices) => {
     for (const shown of await notices.getNotifications())
-      if (shown.data?.threadId === threadId && shown.body === text) shown.close();
+      if (shown.data?.threadId === told.threadId && shown.body === textOf(told)) shown.close();
   });
 }

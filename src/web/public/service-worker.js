@@ -9,6 +9,9 @@ self.addEventListener('install', (event) => {
 });
 self.addEventListener('activate', (event) => event.waitUntil(self.clients.claim()));
 
+/** The page puts this worker's words in its address, in the page's language. */
+const given = new URLSearchParams(self.location.search);
+
 /** A browser updates a worker under the address that it was registered with, which may hold no text. */
 const ENGLISH = {
   lang: 'en',
@@ -17,9 +20,9 @@ const ENGLISH = {
   advice: 'If the daemon was stopped, run `afterturn`.',
 };
 
-/** Returns as HTML a text that the page has put in this worker's address, in the page's language. */
+/** Returns a text of the waiting page as HTML. */
 const worded = (name) =>
-  (new URLSearchParams(self.location.search).get(name) ?? ENGLISH[name])
+  (given.get(name) ?? ENGLISH[name])
     .replace(/[<&"]/g, (character) => `&#${character.charCodeAt(0)};`)
     .replace(/`(.+?)`/g, '<code>$1</code>');
 
@@ -51,7 +54,8 @@ async function notify({ kind, title, text, at, threadId }) {
   const tag = kind === 'extra_usage' ? kind : (threadId ?? 'test');
   const [shown] = await self.registration.getNotifications({ tag });
   const renotify = !(shown?.timestamp >= at);
-  const options = { body: text, timestamp: at, tag, renotify, data: { threadId }, icon: '/icon-192.png' };
+  const body = text.replace(/^[^:.]+/, (opening) => given.get(kind) ?? opening);
+  const options = { body, timestamp: at, tag, renotify, data: { threadId }, icon: '/icon-192.png' };
   return self.registration.showNotification(title, options);
 }
 

@@ -2,6 +2,7 @@ import './schedules.css';
 import { CalendarClock, Paperclip, Pause, Pencil, Play, X } from 'lucide-react';
 import type { Schedule } from '../../protocol/schedules.ts';
 import { client } from '../connection/daemon.ts';
+import { fromDaemon } from '../language/daemon-text.ts';
 import { t } from '../language/text.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { IconButton } from '../ui/Button.tsx';
@@ -93,7 +94,7 @@ function Row({ schedule }: { schedule: Schedule }) {
       </span>
       {lastRun?.reason && (
         <span className={`waiting-note toned ${lastRun.outcome === 'failed' ? 'tone-bad' : 'tone-idle'}`}>
-          {t('Not sent at {time}. {reason}', { time: formatTime(lastRun.dueAt), reason: lastRun.reason })}
+          {t('Not sent at {time}. {reason}', { time: formatTime(lastRun.dueAt), reason: fromDaemon(lastRun.reason) })}
         </span>
       )}
     </li>

@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { isChecking } from '../../protocol/changes.ts';
 import type { Check, Goal } from '../../protocol/triggers.ts';
 import { client } from '../connection/daemon.ts';
+import { fromDaemon } from '../language/daemon-text.ts';
 import { t, tx } from '../language/text.ts';
 import { submit } from '../outbox/outbox.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
@@ -42,7 +43,9 @@ function CheckRow({ check }: { check: Check }) {
   const { id: taskId, command, round, maxRounds, state, lastResult, reason } = check;
   const hasQueue = useThread(({ queue }) => queue.length > 0);
   const failure =
-    lastResult && lastResult !== 'passed' ? t('The last check {result}.', { result: lastResult }) : undefined;
+    lastResult && lastResult !== 'passed'
+      ? t('The last check {result}.', { result: fromDaemon(lastResult) })
+      : undefined;
   const text = t('Keep working until the check passes.');
   const again = () => submit({ threadId, text, check: { command, rounds: maxRounds } });
   const stop = () => attempt(client.call('stopTask', { threadId, taskId }));

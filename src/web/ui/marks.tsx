@@ -1,4 +1,5 @@
 import { Fragment } from 'react';
+import { fromDaemon } from '../language/daemon-text.ts';
 import { Linked } from './Link.tsx';
 
 export type Tone = 'running' | 'waiting' | 'agent' | 'good' | 'bad' | 'idle';
@@ -34,8 +35,10 @@ export function Logo({ size }: { size: number }) {
 /** Shows a message from the daemon. Text in backticks becomes code, and there is no other markup. */
 export function Sentence({ text, hasLinks = true }: { text: string; hasLinks?: boolean }) {
   const shown = (part: string) => (hasLinks ? <Linked text={part} /> : part);
-  return text.split(/`([^`]+)`/).map((part, index) => (
-    // biome-ignore lint/suspicious/noArrayIndexKey: the parts have no identity but their place
-    <Fragment key={index}>{index % 2 ? <code>{shown(part)}</code> : shown(part)}</Fragment>
-  ));
+  return fromDaemon(text)
+    .split(/`([^`]+)`/)
+    .map((part, index) => (
+      // biome-ignore lint/suspicious/noArrayIndexKey: the parts have no identity but their place
+      <Fragment key={index}>{index % 2 ? <code>{shown(part)}</code> : shown(part)}</Fragment>
+    ));
 }

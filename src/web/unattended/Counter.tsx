@@ -5,6 +5,7 @@ import type { Pause } from '../../protocol/unattended.ts';
 import { useOtherAgents } from '../agents/checks.ts';
 import { switchAgent } from '../agents/switch.ts';
 import { client } from '../connection/daemon.ts';
+import { fromDaemon } from '../language/daemon-text.ts';
 import { t } from '../language/text.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
@@ -62,7 +63,7 @@ function Paused({ pause }: { pause: Pause }) {
     <div className="unattended-pause">
       <p>
         {childId && `${t('A delegated thread is paused.')} `}
-        {reason} {ended}
+        {fromDaemon(reason)} {ended && fromDaemon(ended)}
       </p>
       <p className="muted">
         {fallbackAgent && `${t('It goes on with {agent} once the agent is at rest.', { agent: fallbackAgent })} `}

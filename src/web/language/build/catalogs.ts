@@ -24,6 +24,8 @@ export function readCatalog(folder: string, language: string): Catalog {
   return catalog;
 }
 
+export const readDaemonCatalog = (language: string) => readCatalog('language', `daemon.${language}`);
+
 export function writeCatalog(folder: string, language: string, catalog: Catalog): void {
   const file = catalogFile(folder, language);
   const entries = [[CREDIT_KEY, readEntries(file)[CREDIT_KEY] ?? MODEL_CREDIT], ...catalog];

@@ -7,7 +7,7 @@ import { parse, TYPE } from '@formatjs/icu-messageformat-parser';
 import { build } from 'rolldown';
 import type { Plugin, Rolldown } from 'vite';
 import type { BuiltCatalog, Parsed } from '../catalog.ts';
-import { type Catalog, readCatalog, TRANSLATED } from './catalogs.ts';
+import { type Catalog, readCatalog, readDaemonCatalog, TRANSLATED } from './catalogs.ts';
 import { folderMessages, type Message, messagesIn } from './messages.ts';
 import { WEB_ROOT, webFolders } from './syntax.ts';
 
@@ -104,6 +104,7 @@ function emitCatalogs(byFile: Map<string, Message[]>): Plugin {
         const catalog: BuiltCatalog = {
           messages: translate([...first].flatMap(messagesOf)),
           chunks: Object.fromEntries(later),
+          daemon: Object.fromEntries(readDaemonCatalog(language)),
         };
         return emit(`index-${language}.json`, JSON.stringify(catalog));
       });
@@ -136,7 +137,12 @@ const serveCatalogs: Plugin = {
   configureServer({ middlewares }) {
     for (const language of TRANSLATED)
       middlewares.use(`/catalogs/${language}`, (_, response) =>
-        response.end(JSON.stringify({ messages: translator(language)(webFolders().flatMap(folderMessages)) })),
+        response.end(
+          JSON.stringify({
+            messages: translator(language)(webFolders().flatMap(folderMessages)),
+            daemon: Object.fromEntries(readDaemonCatalog(language)),
+          }),
+        ),
       );
   },
   transformIndexHtml: { order: 'pre', handler: (html) => html.replace('./main.tsx', `/${BOOT_FILE}`) },

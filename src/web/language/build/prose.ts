@@ -1,5 +1,5 @@
 // Finds text for the user that is written outside `t` and `tx`. It goes by the place and the look of a string.
-import { isMessageCall, lineAt, type Node, walk } from './syntax.ts';
+import { isMessageCall, lineAt, type Node, stringOf, walk } from './syntax.ts';
 
 /** A comment with these words exempts its own line and the statement, property or element that starts on the next. */
 const EXEMPTION = 'not translated:';
@@ -25,11 +25,6 @@ const hasWord = (text: string) =>
 const looksLikeProse = (text: string) =>
   !SELECTOR.test(text) &&
   /^[A-Z][a-z]+(?![\w/-])|(^|\s)[a-z]{2,}[.,:?…]?\s|\s[a-z]{2,}[.,:?…]?$/.test(text.replace(NAMES, '0'));
-
-function stringOf(node: Node): string | undefined {
-  if (node.type === 'TemplateLiteral') return node.quasis.map((part: Node) => part.value.cooked).join('0');
-  return /^(Literal|JSXText)$/.test(node.type) && typeof node.value === 'string' ? node.value : undefined;
-}
 
 function isProse(node: Node, text: string, ancestors: Node[]): boolean {
   const owner = ancestors.find(({ type }) => !PASSING.test(type)) as Node;

@@ -59,4 +59,10 @@ export function textOf(node?: Node): string | undefined {
   return node?.type === 'Literal' && typeof node.value === 'string' ? node.value : undefined;
 }
 
+/** Returns the text of any string, with a 0 for each expression of a template. */
+export function stringOf(node: Node): string | undefined {
+  if (node.type === 'TemplateLiteral') return node.quasis.map((part: Node) => part.value.cooked).join('0');
+  return /^(Literal|JSXText)$/.test(node.type) && typeof node.value === 'string' ? node.value : undefined;
+}
+
 export const lineAt = (code: string, offset: number) => code.slice(0, offset).split('\n').length;
