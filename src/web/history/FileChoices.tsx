@@ -1,6 +1,8 @@
 // Lists the files in the preview of a rewind or an undo, each with a checkbox.
+
 import { type ReactNode, useState } from 'react';
 import { choicesIn, type ExcludedFile, type RewindFile, type RewindPreview } from '../../protocol/rewind.ts';
+import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { revealed } from '../ui/format.ts';
 
@@ -44,7 +46,7 @@ export function FileChoices({ preview: { files, leftOut, blocked }, ...props }: 
   if (!groups.length) return null;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
-    <section className="boxed history-box rewind-files" aria-label="Files" tabIndex={0}>
+    <section className="boxed history-box rewind-files" aria-label={t('Files')} tabIndex={0}>
       {groups.map(([title, rows]) => (
         <Group key={title} {...{ title, rows }} {...props} />
       ))}
@@ -65,7 +67,7 @@ function Group({ title, rows, ...props }: Props & { title: string; rows: Row[] }
         <li key={row.version ?? row.path}>
           <Choice rows={[row]} {...props}>
             <span className="mono">{revealed(row.path)}</span>
-            {row.action && <span className="muted"> {row.action === 'delete' ? 'Delete' : 'Restore'}</span>}
+            {row.action && <span className="muted"> {row.action === 'delete' ? t('Delete') : t('Restore')}</span>}
             {row.reason && <small>{row.reason}</small>}
           </Choice>
         </li>

@@ -6,6 +6,7 @@ import type { Input } from '../../protocol/inputs.ts';
 import { useAgent } from '../agents/agents.ts';
 import { client, onShownMachine } from '../connection/daemon.ts';
 import { QUIETLY } from '../connection/page-client.ts';
+import { t } from '../language/text.ts';
 import { openThread } from '../shell/routes.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -17,11 +18,11 @@ import { attempt } from '../ui/Toasts.tsx';
 
 const MAX_SHOWN = 100;
 const OUTCOMES: Record<ImportResult['outcome'], string> = {
-  imported: 'Imported',
-  updated: 'Updated',
-  unchanged: 'Nothing new',
-  empty: 'Has no turns',
-  failed: 'Failed',
+  imported: t('Imported'),
+  updated: t('Updated'),
+  unchanged: t('Nothing new'),
+  empty: t('Has no turns'),
+  failed: t('Failed'),
 };
 
 type Wanted = Input<'startImport'> & { machine?: string };
@@ -63,8 +64,8 @@ function ImportDialog({ only, close }: { only?: Wanted; close: Close }) {
     });
   }
 
-  const unlisted = value?.problems.map(
-    ({ agent, message }) => `The sessions of ${agent} could not be listed: ${message}`,
+  const unlisted = value?.problems.map(({ agent, message }) =>
+    t('The sessions of {agent} could not be listed: {message}', { agent, message }),
   );
   const cancel = ({ id }: ImportJob) => attempt(client.call('cancelImport', { ...place, importId: id }));
   return (
@@ -83,7 +84,7 @@ function ImportDialog({ only, close }: { only?: Wanted; close: Close }) {
       ) : value ? (
         <Choice sessions={value.sessions.filter(({ state }) => state !== 'owned')} start={start} isStarting={!!job} />
       ) : (
-        !error && <p role="status">Asking the agents for their sessions…</p>
+        !error && <p role="status">{t('Asking the agents for their sessions…')}</p>
       )}
     </Dialog>
   );
@@ -101,19 +102,20 @@ function Choice({
   const [query, setQuery] = useState('');
   const [chosen, setChosen] = useState<ReadonlySet<string>>(new Set());
   if (!sessions.length)
-    return <p>There is nothing to import: every session that the agents have is a thread already.</p>;
+    return <p>{t('There is nothing to import: every session that the agents have is a thread already.')}</p>;
   const found = sessions.filter(({ title, cwd, agent }) => matches(query, `${title} ${cwd} ${agent}`));
   const ids = chosen.size ? [...chosen] : query ? found.map(({ id }) => id) : undefined;
   return (
     <>
       <p>
-        Sessions begun in an agent's own terminal become threads that you can continue here. Importing does not change
-        them.
+        {t(
+          "Sessions begun in an agent's own terminal become threads that you can continue here. Importing does not change them.",
+        )}
       </p>
       <input
         className="field"
-        aria-label="Find a session"
-        placeholder="Find by title, folder or agent"
+        aria-label={t('Find a session')}
+        placeholder={t('Find by title, folder or agent')}
         value={query}
         onChange={({ target }) => setQuery(target.value)}
       />
@@ -127,11 +129,15 @@ function Choice({
           />
         ))}
         {found.length > MAX_SHOWN && <li className="muted">And {found.length - MAX_SHOWN} more. Type to find them.</li>}
-        {!found.length && <li className="muted">No session matches.</li>}
+        {!found.length && <li className="muted">{t('No session matches.')}</li>}
       </ul>
       <div className="actions">
         <Button look="primary" disabled={isStarting || ids?.length === 0} onClick={() => start(ids)}>
-          {isStarting ? 'Starting…' : ids ? `Import ${plural(ids.length, 'session')}` : `Import all ${sessions.length}`}
+          {isStarting
+            ? t('Starting…')
+            : ids
+              ? `Import ${plural(ids.length, 'session')}`
+              : t('Import all {count}', { count: sessions.length })}
         </Button>
       </div>
     </>
@@ -145,7 +151,7 @@ function Session({ session, isChosen, toggle }: { session: ListedSession; isChos
     baseName(cwd),
     formatTime(updatedAt),
     archived && 'archived',
-    state === 'changed' && 'has new turns to import',
+    state === 'changed' && t('has new turns to import'),
   ];
   return (
     <li>
@@ -166,7 +172,7 @@ function Progress({ job, close, cancel }: { job: ImportJob; close: Close; cancel
   const shown = results.toSorted((a, b) => Number(!!b.problem) - Number(!!a.problem)).slice(0, MAX_SHOWN);
   return (
     <>
-      <progress aria-label="Import" max={total || 1} value={finished + (current?.fraction ?? 0)} />
+      <progress aria-label={t('Import')} max={total || 1} value={finished + (current?.fraction ?? 0)} />
       <p role="status" className="truncate">
         {state === 'running'
           ? `${finished + 1} of ${total}${current ? ` · ${plural(current.turns, 'turn')} · ${current.title}` : ''}`
@@ -191,7 +197,7 @@ function Progress({ job, close, cancel }: { job: ImportJob; close: Close; cancel
               </span>
               {threadId && (
                 <Button className="small" onClick={() => close(threadId)}>
-                  Open
+                  {t('Open')}
                 </Button>
               )}
             </li>
@@ -199,9 +205,9 @@ function Progress({ job, close, cancel }: { job: ImportJob; close: Close; cancel
         </ul>
       )}
       <div className="actions">
-        {state === 'running' && <Button onClick={cancel}>Stop importing</Button>}
+        {state === 'running' && <Button onClick={cancel}>{t('Stop importing')}</Button>}
         <Button look="primary" onClick={() => close()}>
-          {state === 'running' ? 'Continue in the background' : 'Done'}
+          {state === 'running' ? t('Continue in the background') : t('Done')}
         </Button>
       </div>
     </>

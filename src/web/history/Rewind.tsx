@@ -1,3 +1,4 @@
+import { t } from '../language/text.ts';
 import { submitted } from '../ui/submitted.ts';
 import './history.css';
 import { useState } from 'react';
@@ -84,14 +85,14 @@ function Rewind({ open: { threadId, follower }, turnId, original, close }: Props
       .finally(() => setPending(false));
   }
 
-  const verb = edits ? 'Resend' : 'Rewind';
+  const verb = edits ? t('Resend') : t('Rewind');
   return (
-    <Dialog title={edits ? 'Edit and resend' : 'Rewind to before this turn'} className="history" onClose={close}>
+    <Dialog title={edits ? t('Edit and resend') : t('Rewind to before this turn')} className="history" onClose={close}>
       <form onSubmit={submitted(submit)}>
         {edits && (
           <textarea
             className="field"
-            aria-label="Edited message"
+            aria-label={t('Edited message')}
             data-autofocus
             rows={5}
             value={text}
@@ -127,14 +128,14 @@ function Rewind({ open: { threadId, follower }, turnId, original, close }: Props
         <Problem text={problem} />
         <div className="actions">
           <Button data-autofocus={edits ? undefined : true} onClick={() => close()}>
-            Cancel
+            {t('Cancel')}
           </Button>
           <Button
             look={edits ? 'primary' : 'danger'}
             type="submit"
             disabled={isPending || (wantsFiles && preview.loading) || !(conversation || files)}
           >
-            {isFree ? verb : files ? 'Stop' : `Stop and ${verb.toLowerCase()}`}
+            {isFree ? verb : files ? t('Stop') : `Stop and ${verb.toLowerCase()}`}
           </Button>
         </div>
       </form>
@@ -146,17 +147,17 @@ function turnsFrom(turnId: string, { turns, gaps }: ThreadView): string {
   const at = turns.findIndex(({ id }) => id === turnId);
   const later = turns.slice(at + 1);
   // Some of the later turns are not loaded, so they cannot be counted.
-  if (at === -1 || later.some(({ id }) => gaps?.includes(id))) return 'This turn and all turns after it are';
-  return later.length ? `This turn and the ${plural(later.length, 'turn')} after it are` : 'This turn is';
+  if (at === -1 || later.some(({ id }) => gaps?.includes(id))) return t('This turn and all turns after it are');
+  return later.length ? `This turn and the ${plural(later.length, 'turn')} after it are` : t('This turn is');
 }
 
 function describe(preview: RewindPreview | undefined, count: number): string {
-  if (!preview) return 'Looking at what changed…';
+  if (!preview) return t('Looking at what changed…');
   if (preview.refusal) return preview.refusal;
   if (count) return `${plural(count, 'file')} would change. This can be undone.`;
   return preview.leftOut.length + preview.blocked.length
-    ? 'The files below stay as they are.'
-    : 'No file would change.';
+    ? t('The files below stay as they are.')
+    : t('No file would change.');
 }
 
 /** Puts a rewound message back in the composer, before any text that is already there. */

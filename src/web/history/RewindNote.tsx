@@ -1,6 +1,7 @@
 import './history.css';
 import { Undo2, X } from 'lucide-react';
 import { type RewindSummary, rewindSize } from '../../protocol/rewind.ts';
+import { t } from '../language/text.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { useFormDraft } from '../ui/form-drafts.ts';
 import { revealed } from '../ui/format.ts';
@@ -12,10 +13,10 @@ export function RewindNote({ threadId, rewind, undo }: { threadId: string; rewin
   return (
     <div className={`callout rewind-note ${isCutShort ? 'tone-bad' : ''}`} role="status">
       <p>{isCutShort ? `The ${rewind.kind} was interrupted after ${rewindSize(rewind)}.` : describe(rewind)}</p>
-      <Button icon={Undo2} aria-label={`Undo the ${rewind.kind}`} onClick={undo}>
-        Undo
+      <Button icon={Undo2} aria-label={t('Undo the {kind}', { kind: rewind.kind })} onClick={undo}>
+        {t('Undo')}
       </Button>
-      <IconButton icon={X} label="Dismiss" onClick={() => dismiss(rewind.id)} />
+      <IconButton icon={X} label={t('Dismiss')} onClick={() => dismiss(rewind.id)} />
     </div>
   );
 }

@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import { type RewindSummary, rewindSize, type UndoPreview } from '../../protocol/rewind.ts';
 import { client, threadList } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { Endings } from '../thread/Removal.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -29,11 +30,11 @@ function Undo({ threadId, chosenId, close }: Props & { chosenId?: string }) {
   const rewindId = picked ?? rewinds[0]?.id;
   const isDiscard = rewinds.find(({ id }) => id === rewindId)?.isDiscard;
   return (
-    <Dialog title={isDiscard ? 'Undo a discard' : 'Undo a rewind'} className="history" onClose={close}>
+    <Dialog title={isDiscard ? t('Undo a discard') : t('Undo a rewind')} className="history" onClose={close}>
       <Problem text={listed.error} />
-      {listed.value && !rewinds.length && <p>This thread has no rewind to undo.</p>}
+      {listed.value && !rewinds.length && <p>{t('This thread has no rewind to undo.')}</p>}
       {rewinds.length > 1 && (
-        <ul className="bare-list boxed history-box rewind-steps" aria-label="Rewinds">
+        <ul className="bare-list boxed history-box rewind-steps" aria-label={t('Rewinds')}>
           {rewinds.map((rewind) => (
             <li key={rewind.id}>
               <label className="history-choice">
@@ -58,8 +59,8 @@ function Undo({ threadId, chosenId, close }: Props & { chosenId?: string }) {
 }
 
 function nameOf({ kind, state }: RewindSummary): string {
-  if (state === 'done') return { undo: 'Undo', rewind: 'Rewind', discard: 'Discard' }[kind];
-  return state === 'partly_undone' ? `Rest of the ${kind}` : `Unfinished ${kind}`;
+  if (state === 'done') return { undo: t('Undo'), rewind: t('Rewind'), discard: t('Discard') }[kind];
+  return state === 'partly_undone' ? t('Rest of the {kind}', { kind }) : t('Unfinished {kind}', { kind });
 }
 
 function Confirmation({ threadId, rewindId, isDiscard, close }: Props & { rewindId: string; isDiscard?: boolean }) {
@@ -97,7 +98,7 @@ function Confirmation({ threadId, rewindId, isDiscard, close }: Props & { rewind
         <p>
           {value && changes
             ? `This brings back ${rewindSize(changes)}. ${whatIsKept(value)}`
-            : 'Looking at what changed…'}
+            : t('Looking at what changed…')}
         </p>
       )}
       {value && <FileChoices preview={value} choices={choices} />}
@@ -105,10 +106,10 @@ function Confirmation({ threadId, rewindId, isDiscard, close }: Props & { rewind
       <Problem text={problem ?? preview.error ?? value?.refusal} />
       <div className="actions">
         <Button data-autofocus onClick={() => close()}>
-          Cancel
+          {t('Cancel')}
         </Button>
         <Button look="primary" disabled={!value || preview.loading} onClick={() => value && undo(value)}>
-          {isFree ? 'Undo' : 'Stop'}
+          {isFree ? t('Undo') : t('Stop')}
         </Button>
       </div>
     </>
@@ -117,5 +118,5 @@ function Confirmation({ threadId, rewindId, isDiscard, close }: Props & { rewind
 
 function whatIsKept({ laterTurns }: UndoPreview): string {
   const later = laterTurns ? `It takes back the ${plural(laterTurns, 'turn')} made since. ` : '';
-  return `${later}What it replaces is kept, so you can undo this too.`;
+  return t('{later}What it replaces is kept, so you can undo this too.', { later });
 }

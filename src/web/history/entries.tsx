@@ -1,7 +1,9 @@
 // These are the buttons and menu entries for rewind, fork and import. Their dialogs load on demand.
+
 import { GitFork, Import, Pencil, SquareTerminal, Undo2 } from 'lucide-react';
 import type { ThreadSummary, Turn } from '../../protocol/records.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { openWhenCreated } from '../shell/routes.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
@@ -10,7 +12,7 @@ import { onDemand } from '../ui/on-demand.tsx';
 import { attempt } from '../ui/Toasts.tsx';
 
 export const IMPORT = {
-  label: 'Import sessions',
+  label: t('Import sessions'),
   icon: Import,
   run: () => attempt(import('./ImportDialog.tsx').then(({ showImport }) => showImport())),
 };
@@ -39,9 +41,9 @@ export const historyActions = (thread: ThreadSummary) => [
         },
       ]
     : []),
-  { label: 'Fork thread', icon: GitFork, run: () => attempt(fork(thread.id)) },
+  { label: t('Fork thread'), icon: GitFork, run: () => attempt(fork(thread.id)) },
   {
-    label: "Open in the agent's terminal",
+    label: t("Open in the agent's terminal"),
     icon: SquareTerminal,
     run: () => attempt(import('./Resume.tsx').then(({ showResume }) => showResume(thread))),
   },
@@ -58,13 +60,18 @@ export function TurnActions({ turn: { id, origin } }: { turn: Turn }) {
   return (
     <>
       {origin === 'user' && (
-        <IconButton className="small" icon={Pencil} label="Edit and resend" onClick={() => rewind(true)} />
+        <IconButton className="small" icon={Pencil} label={t('Edit and resend')} onClick={() => rewind(true)} />
       )}
-      <IconButton className="small" icon={Undo2} label="Rewind to before this turn" onClick={() => rewind(false)} />
+      <IconButton
+        className="small"
+        icon={Undo2}
+        label={t('Rewind to before this turn')}
+        onClick={() => rewind(false)}
+      />
       <IconButton
         className="small"
         icon={GitFork}
-        label="Fork from here"
+        label={t('Fork from here')}
         onClick={() => attempt(fork(open.threadId, id))}
       />
     </>

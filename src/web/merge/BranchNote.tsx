@@ -1,4 +1,5 @@
 // Shows above the composer how the thread's branch stands, and how its merge is going.
+
 import { Archive, ArrowDownToLine, GitBranch, GitMerge, Wrench, X } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { describeMerge } from '../../client/merge.ts';
@@ -6,6 +7,7 @@ import type { Merge } from '../../protocol/merge.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { Output } from '../code/Output.tsx';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { archive } from '../thread/actions.tsx';
 import { checkoutChanges } from '../thread/checkout-changes.ts';
 import { useSummary } from '../thread/summary.ts';
@@ -51,13 +53,13 @@ function Note({ thread }: { thread: ThreadSummary }) {
   const update = (resolve: boolean) =>
     actions.update({ threadId, resolve, version: details?.version }).finally(() => setRound(round + 1));
   return (
-    <section className="branch-note" aria-label="Branch">
+    <section className="branch-note" aria-label={t('Branch')}>
       <header>
         <GitBranch />
         <span className="grow" role="status">
           <BranchWord thread={thread} />
         </span>
-        {failed && <IconButton className="small" icon={X} label="Dismiss" onClick={() => dismiss(failed.id)} />}
+        {failed && <IconButton className="small" icon={X} label={t('Dismiss')} onClick={() => dismiss(failed.id)} />}
         <div className="actions">
           {isUnderWay && (
             <Button className="small" onClick={() => attempt(client.call('cancelMerge', { threadId }))}>
@@ -70,7 +72,9 @@ function Note({ thread }: { thread: ThreadSummary }) {
               icon={Wrench}
               onClick={() => attempt(isFixable ? retryWithAgent(threadId, failed) : update(true))}
             >
-              {isFixable && failed.goal === 'merge' ? 'Have the agent fix and merge' : 'Have the agent resolve it'}
+              {isFixable && failed.goal === 'merge'
+                ? t('Have the agent fix and merge')
+                : t('Have the agent resolve it')}
             </Button>
           )}
           {mayUpdate && state !== 'conflict' && (
@@ -80,12 +84,12 @@ function Note({ thread }: { thread: ThreadSummary }) {
           )}
           {!isUnderWay && hasWork && (
             <Button className="small" icon={GitMerge} onClick={() => openMerge(thread)}>
-              Merge…
+              {t('Merge…')}
             </Button>
           )}
           {!isUnderWay && state === 'merged' && (
             <Button className="small" icon={Archive} onClick={() => attempt(archive(thread))}>
-              Archive
+              {t('Archive')}
             </Button>
           )}
         </div>
@@ -104,7 +108,7 @@ function Note({ thread }: { thread: ThreadSummary }) {
         {!isUnderWay && details && <Conflicts details={details} withBase={failed?.problem?.kind !== 'conflict'} />}
         {mayUpdate && !!uncommitted && details && (
           <p>
-            An update first commits <FileNames files={details.uncommittedFiles} count={details.uncommitted} />
+            {t('An update first commits')} <FileNames files={details.uncommittedFiles} count={details.uncommitted} />
           </p>
         )}
       </div>

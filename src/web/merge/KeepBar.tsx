@@ -1,5 +1,6 @@
 import { Archive, GitMerge } from 'lucide-react';
 import type { ThreadSummary } from '../../protocol/records.ts';
+import { t } from '../language/text.ts';
 import { archive } from '../thread/actions.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Problem } from '../ui/marks.tsx';
@@ -22,12 +23,12 @@ export function KeepBar({ thread, group }: { thread: ThreadSummary; group: Threa
       </span>
       {!isMerged && (
         <Button icon={GitMerge} disabled={!!merge && !merge.endedAt} onClick={() => openMerge(thread, true)}>
-          Keep this one
+          {t('Keep this one')}
         </Button>
       )}
       {isMerged && rest.length > 0 && (
         <Button icon={Archive} onClick={() => attempt(archiveRest())}>
-          Archive the others
+          {t('Archive the others')}
         </Button>
       )}
       <Problem text={merge?.state === 'failed' && !isMerged ? merge.problem?.message : undefined} />

@@ -1,4 +1,5 @@
 // Chooses which of a project's worktrees go into the merge queue, and how.
+
 import { type FormEvent, useEffect, useState } from 'react';
 import { isAgentDone } from '../../client/merge.ts';
 import { hasCode, messageOf } from '../../protocol/errors.ts';
@@ -6,6 +7,7 @@ import type { BranchDetails, MergeMethod } from '../../protocol/merge.ts';
 import { COMMAND_WARNING, PROJECT_FILE } from '../../protocol/project-commands.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { client, threadList } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { DraftButton, wholeText } from '../questions/DraftButton.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -18,7 +20,7 @@ import { attempt, toast } from '../ui/Toasts.tsx';
 import { merge, messageKey } from './actions.ts';
 import { BranchWord, Conflicts, FileNames } from './parts.tsx';
 
-const METHODS: Record<MergeMethod, string> = { merge: 'Merge commit', squash: 'Squash', rebase: 'Rebase' };
+const METHODS: Record<MergeMethod, string> = { merge: t('Merge commit'), squash: t('Squash'), rebase: t('Rebase') };
 
 /** With `isAlone`, the project's other threads are not offered. Those in `also` start ticked. It is true once queued. */
 export function showMerge(thread: ThreadSummary, isAlone: boolean, also: ThreadSummary[] = []) {
@@ -75,7 +77,7 @@ function MergeDialog({ first, isAlone, also, close, done }: Props) {
         if (check && !queued.check) declined = false;
       }
       done();
-      if (chosen.length > 1) toast(`${chosen.length} threads are in the merge queue.`);
+      if (chosen.length > 1) toast(t('{count} threads are in the merge queue.', { count: chosen.length }));
     } catch (error) {
       setProblem(messageOf(error));
       if (hasCode(error, 'files_changed')) setRound(round + 1);
@@ -94,7 +96,7 @@ function MergeDialog({ first, isAlone, also, close, done }: Props) {
       onClose={close}
     >
       <form onSubmit={onSubmit}>
-        <ul className="bare-list boxed merge-threads" aria-label="Threads to merge">
+        <ul className="bare-list boxed merge-threads" aria-label={t('Threads to merge')}>
           {threads.map((thread) => (
             <Row
               key={thread.id}
@@ -111,7 +113,7 @@ function MergeDialog({ first, isAlone, also, close, done }: Props) {
             />
           ))}
         </ul>
-        <div className="merge-methods" role="radiogroup" aria-label="Method">
+        <div className="merge-methods" role="radiogroup" aria-label={t('Method')}>
           {Object.entries(METHODS).map(([value, label]) => (
             <label key={value} className="check">
               <input
@@ -127,8 +129,8 @@ function MergeDialog({ first, isAlone, also, close, done }: Props) {
         {chosen.length === 1 && (
           <textarea
             className="field"
-            aria-label="Commit message"
-            placeholder="Commit message (default: the thread's title)"
+            aria-label={t('Commit message')}
+            placeholder={t("Commit message (default: the thread's title)")}
             rows={2}
             value={message}
             onChange={({ target }) => setMessage(target.value)}
@@ -145,7 +147,7 @@ function MergeDialog({ first, isAlone, also, close, done }: Props) {
         )}
         <label className="check">
           <input type="checkbox" checked={resolve} onChange={({ target }) => setResolve(target.checked)} />
-          Wake the agent to fix a conflict or a failed check
+          {t('Wake the agent to fix a conflict or a failed check')}
         </label>
         {known.length > 0 && (
           <p className="muted">
@@ -163,9 +165,9 @@ function MergeDialog({ first, isAlone, also, close, done }: Props) {
         )}
         <Problem text={problem} />
         <div className="actions">
-          <Button onClick={close}>Cancel</Button>
+          <Button onClick={close}>{t('Cancel')}</Button>
           <Button look="primary" type="submit" disabled={isWorking || !chosen.length || known.length < chosen.length}>
-            {chosen.length > 1 ? `Merge ${plural(chosen.length, 'thread')}` : 'Merge'}
+            {chosen.length > 1 ? `Merge ${plural(chosen.length, 'thread')}` : t('Merge')}
           </Button>
         </div>
       </form>
@@ -225,17 +227,19 @@ function Row({ thread, place, isNumbered, round, base, onBase, onTick, onShown }
           {hadError && (
             <input
               className="field mono"
-              aria-label="Base branch"
-              placeholder="Base branch, such as main"
+              aria-label={t('Base branch')}
+              placeholder={t('Base branch, such as main')}
               autoCapitalize="none"
               value={base ?? ''}
               onChange={({ target }) => onBase(target.value.trim() || undefined)}
             />
           )}
-          {!isAgentDone(thread) && <p>It is merged when its agent is done, with all that it has written by then.</p>}
+          {!isAgentDone(thread) && (
+            <p>{t('It is merged when its agent is done, with all that it has written by then.')}</p>
+          )}
           {!!details?.uncommitted && (
             <p>
-              First commits <FileNames files={details.uncommittedFiles} count={details.uncommitted} />
+              {t('First commits')} <FileNames files={details.uncommittedFiles} count={details.uncommitted} />
             </p>
           )}
           {details && <Conflicts details={details} />}

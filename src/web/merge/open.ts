@@ -2,6 +2,7 @@
 
 import { GitMerge } from 'lucide-react';
 import type { ThreadSummary } from '../../protocol/records.ts';
+import { t } from '../language/text.ts';
 import { attempt } from '../ui/Toasts.tsx';
 
 export function openMerge(thread: ThreadSummary, isAlone = false): void {
@@ -9,13 +10,21 @@ export function openMerge(thread: ThreadSummary, isAlone = false): void {
 }
 
 export function mergeActions(thread: ThreadSummary) {
-  return thread.worktree && !thread.archived ? [{ label: 'Merge…', icon: GitMerge, run: () => openMerge(thread) }] : [];
+  return thread.worktree && !thread.archived
+    ? [{ label: t('Merge…'), icon: GitMerge, run: () => openMerge(thread) }]
+    : [];
 }
 
 /** For a worktree's row in the sidebar. */
 export function branchWord({ merge, branchStatus }: ThreadSummary): string {
-  if (merge && !merge.endedAt) return merge.goal === 'merge' ? 'Merging' : 'Updating';
+  if (merge && !merge.endedAt) return merge.goal === 'merge' ? t('Merging') : t('Updating');
   const { state, behind } = branchStatus ?? {};
-  if (state === 'ahead') return behind ? 'Ahead and behind' : 'Ahead';
-  return state === 'merged' ? 'Merged' : state === 'conflict' ? 'Conflicts' : behind ? 'Behind' : 'Worktree';
+  if (state === 'ahead') return behind ? t('Ahead and behind') : t('Ahead');
+  return state === 'merged'
+    ? t('Merged')
+    : state === 'conflict'
+      ? t('Conflicts')
+      : behind
+        ? t('Behind')
+        : t('Worktree');
 }

@@ -5,6 +5,7 @@ import type { Message } from '../../protocol/records.ts';
 import { isSendPressed, KEYS } from '../commands/keys.ts';
 import { client } from '../connection/daemon.ts';
 import { QUIETLY } from '../connection/page-client.ts';
+import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
@@ -49,11 +50,11 @@ export function EditMessage({ threadId, message, close }: { threadId: string; me
   }
 
   return (
-    <Dialog title="Edit the queued message" onClose={close}>
+    <Dialog title={t('Edit the queued message')} onClose={close}>
       <form onSubmit={submitted(save)}>
         <textarea
           className="field"
-          aria-label="Text"
+          aria-label={t('Text')}
           data-autofocus
           rows={5}
           value={text}
@@ -72,9 +73,9 @@ export function EditMessage({ threadId, message, close }: { threadId: string; me
           <span role="alert" className="grow toned tone-bad">
             {problem !== undefined && messageOf(problem)}
           </span>
-          <Button onClick={finish}>Cancel</Button>
+          <Button onClick={finish}>{t('Cancel')}</Button>
           <Button look="primary" type="submit" keys={KEYS.send}>
-            {isTooLate ? 'Send as a new message' : 'Save'}
+            {isTooLate ? t('Send as a new message') : t('Save')}
           </Button>
         </div>
       </form>

@@ -1,4 +1,5 @@
 import { firstChars } from '../../protocol/text.ts';
+import { t } from '../language/text.ts';
 import './outbox.css';
 import { Paperclip, Pencil, RotateCw, X } from 'lucide-react';
 import { CopyButton, IconButton } from '../ui/Button.tsx';
@@ -28,28 +29,28 @@ interface Props {
 export function PendingMessages({ messages, orphaned, onRetry = retry }: Props) {
   if (!messages.length) return null;
   return (
-    <ul className="bare-list waiting" aria-label="Pending messages">
+    <ul className="bare-list waiting" aria-label={t('Pending messages')}>
       {messages.map((message) => (
         <li key={message.id}>
           <span className={`badge ${message.refusal ? 'tone-bad' : 'tone-waiting'}`}>
-            {message.refusal ? 'Not sent' : message.recalled ? 'Taking back' : 'Pending'}
+            {message.refusal ? t('Not sent') : message.recalled ? t('Taking back') : t('Pending')}
           </span>
           <MessageText {...message} />
           <div className="waiting-actions">
             {message.refusal && (
-              <IconButton className="small" icon={RotateCw} label="Try again" onClick={() => onRetry(message)} />
+              <IconButton className="small" icon={RotateCw} label={t('Try again')} onClick={() => onRetry(message)} />
             )}
             {orphaned || message.recalled ? (
-              <CopyButton label="Copy" text={message.text} />
+              <CopyButton label={t('Copy')} text={message.text} />
             ) : (
-              <IconButton className="small" icon={Pencil} label="Edit" onClick={() => takeOut(message, 'edit')} />
+              <IconButton className="small" icon={Pencil} label={t('Edit')} onClick={() => takeOut(message, 'edit')} />
             )}
             {!message.recalled && (
-              <IconButton className="small" icon={X} label="Discard" onClick={() => takeOut(message, 'discard')} />
+              <IconButton className="small" icon={X} label={t('Discard')} onClick={() => takeOut(message, 'discard')} />
             )}
           </div>
           {message.recalled && !message.refusal && (
-            <p className="waiting-note muted">The message may have arrived. Waiting for Afterturn to confirm.</p>
+            <p className="waiting-note muted">{t('The message may have arrived. Waiting for Afterturn to confirm.')}</p>
           )}
           {message.refusal && (
             <p role="alert" className="waiting-note toned tone-bad">

@@ -5,6 +5,7 @@ import type { Message } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
 import { useCommands } from '../commands/registry.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { isBusy, useOpenThread, useThread } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -26,7 +27,7 @@ export function Queue() {
   const count = waiting.filter(({ hold }) => hold !== 'denied').length + (held ? 0 : pending.length);
   const movable = waiting.filter(({ state }) => state !== 'sent');
   const resume = () => attempt(withTrust({ threadId }, () => client.call('resumeQueue', { threadId })));
-  useCommands([held && { label: 'Resume queue', icon: Play, run: resume }]);
+  useCommands([held && { label: t('Resume queue'), icon: Play, run: resume }]);
   const list = useRef<HTMLOListElement>(null);
   const newest = useStore(lastSubmitted, (sent) => waiting.findIndex(({ id }) => id === sent?.id));
   const hasArrived = newest >= 0 && waiting[newest]?.id;
@@ -34,16 +35,16 @@ export function Queue() {
   useEffect(() => void list.current?.children[newest]?.scrollIntoView({ block: 'nearest' }), [hasArrived]);
   if (!waiting.length && !pending.length) return null;
   return (
-    <section aria-label="Queue">
+    <section aria-label={t('Queue')}>
       <div className="tray-title">
         {held ? <Pause className="toned tone-waiting" /> : <ListEnd />}
         <h2 className="figure">
-          {count ? `${plural(count, 'message')} ${held ? 'paused' : 'queued'}` : 'Not allowed'}
+          {count ? `${plural(count, 'message')} ${held ? 'paused' : 'queued'}` : t('Not allowed')}
         </h2>
         <span className="muted grow held-reason">{held?.heldReason}</span>
         {held && (
           <Button look="primary" className="small" icon={Play} onClick={resume}>
-            Resume queue
+            {t('Resume queue')}
           </Button>
         )}
       </div>
@@ -75,7 +76,7 @@ function QueuedMessage({ message, index, count }: { message: Message; index: num
   const restore = () => attempt(withTrust({ threadId }, () => client.call('restoreMessage', ids)));
   async function withdraw() {
     await client.call('withdrawMessage', ids);
-    toast('Message withdrawn.', lacksConsent(message) ? undefined : { label: 'Undo', run: restore });
+    toast(t('Message withdrawn.'), lacksConsent(message) ? undefined : { label: t('Undo'), run: restore });
   }
   const dragging = index >= 0 && {
     draggable: true,
@@ -85,8 +86,8 @@ function QueuedMessage({ message, index, count }: { message: Message; index: num
       dataTransfer.getData(DRAG_TYPE) && move(dataTransfer.getData(DRAG_TYPE), index),
   };
   const moves = [
-    ...(index > 0 ? [{ label: 'Move up', icon: ArrowUp, run: () => move(message.id, index - 1) }] : []),
-    ...(index < count - 1 ? [{ label: 'Move down', icon: ArrowDown, run: () => move(message.id, index + 1) }] : []),
+    ...(index > 0 ? [{ label: t('Move up'), icon: ArrowUp, run: () => move(message.id, index - 1) }] : []),
+    ...(index < count - 1 ? [{ label: t('Move down'), icon: ArrowDown, run: () => move(message.id, index + 1) }] : []),
   ];
   return (
     <li {...dragging}>
@@ -96,26 +97,32 @@ function QueuedMessage({ message, index, count }: { message: Message; index: num
         {index >= 0 && !lacksConsent(message) && (
           <>
             <Button look="quiet" className="small" onClick={sendNow}>
-              {!busy ? 'Send only this' : capabilities?.steer === false ? 'Interrupt and send' : 'Send into this turn'}
+              {!busy
+                ? t('Send only this')
+                : capabilities?.steer === false
+                  ? t('Interrupt and send')
+                  : t('Send into this turn')}
             </Button>
             <MenuButton
               className="small"
               icon={Ellipsis}
-              label="Edit or move"
+              label={t('Edit or move')}
               side="top"
-              entries={() => [{ label: 'Edit', icon: Pencil, run: () => attempt(edit()) }, ...moves]}
+              entries={() => [{ label: t('Edit'), icon: Pencil, run: () => attempt(edit()) }, ...moves]}
             />
           </>
         )}
-        {index >= 0 && <IconButton className="small" icon={X} label="Withdraw" onClick={() => attempt(withdraw())} />}
+        {index >= 0 && (
+          <IconButton className="small" icon={X} label={t('Withdraw')} onClick={() => attempt(withdraw())} />
+        )}
       </div>
     </li>
   );
 }
 
 function Place({ message: { state, steer, hold, editingUntil }, index }: { message: Message; index: number }) {
-  if (state === 'sent') return <span className="badge tone-running">{steer ? 'Steering' : 'Next'}</span>;
-  if (hold === 'denied') return <span className="badge tone-bad">Denied</span>;
-  if (editingUntil) return <span className="badge tone-waiting">Being edited</span>;
+  if (state === 'sent') return <span className="badge tone-running">{steer ? t('Steering') : t('Next')}</span>;
+  if (hold === 'denied') return <span className="badge tone-bad">{t('Denied')}</span>;
+  if (editingUntil) return <span className="badge tone-waiting">{t('Being edited')}</span>;
   return <span className="waiting-place figure">{index + 1}</span>;
 }

@@ -1,5 +1,6 @@
 // The outbox holds messages that the daemon has not acknowledged yet. They survive reloads and are resent until it
 // does. Each has its own id, so sending one twice, even from another tab, has no further effect.
+
 import type { Args } from '../../client/client.ts';
 import { hasCode, messageOf } from '../../protocol/errors.ts';
 import type { Attachment, WhenBusy } from '../../protocol/records.ts';
@@ -8,6 +9,7 @@ import { type Draft, draftOf, EMPTY_DRAFT, NEW_THREAD } from '../composer/drafts
 import { deleteFiles, type LocalFile, newId, uploadFile } from '../composer/files.ts';
 import { client, onConnected, threadList } from '../connection/daemon.ts';
 import type { PageCallOptions } from '../connection/page-client.ts';
+import { t } from '../language/text.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { onStoredByOtherTab, readStored, storedKeys, writeStored } from '../ui/storage.ts';
 import { Store } from '../ui/store.ts';
@@ -166,12 +168,14 @@ async function settleRecalled(message: Pending): Promise<void> {
   const outcome = await recall(message);
   remove(message);
   const named = `“${titleFrom({ text: message.text, attachments: message.files })}”`;
-  if (outcome === 'withdrawn') lastingToast(`${named} had already arrived, and was withdrawn before it ran.`);
+  if (outcome === 'withdrawn')
+    lastingToast(t('{named} had already arrived, and was withdrawn before it ran.', { named }));
   if (outcome !== 'delivered') return;
-  lastingToast(`${named} had already arrived, and the agent has it.`);
+  lastingToast(t('{named} had already arrived, and the agent has it.', { named }));
   if (message.recalled !== 'edit') return;
   const draft = draftFor(message);
   const copy = firstOf(message.threadId);
-  if (copy) amend(copy.id, { refusal: 'The message that you edited had already arrived. Try again to send this too.' });
+  if (copy)
+    amend(copy.id, { refusal: t('The message that you edited had already arrived. Try again to send this too.') });
   else if (draft.getState().text === message.text && !message.files.length) draft.set(EMPTY_DRAFT);
 }

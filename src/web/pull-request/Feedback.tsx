@@ -1,7 +1,9 @@
 // A pull request's checks and comments. Strangers write both, so they are shown as plain text and load nothing.
+
 import { type ReactNode, useState } from 'react';
 import { placeOfComment } from '../../protocol/pull-request-state.ts';
 import type { Check, PullRequestDetails } from '../../protocol/pull-requests.ts';
+import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { formatTime, humanized, plural, revealed } from '../ui/format.ts';
 import { Status, type Tone } from '../ui/marks.tsx';
@@ -27,7 +29,7 @@ export function ForgeLink({ url, children }: { url?: string; children: ReactNode
 }
 
 function SendButton({ what, isSent, onClick }: { what: string; isSent: boolean; onClick(): void }) {
-  const verb = isSent ? 'Send again' : 'Send to agent';
+  const verb = isSent ? t('Send again') : t('Send to agent');
   return (
     <Button className="small" aria-label={`${verb}: ${what}`} onClick={onClick}>
       {verb}
@@ -38,17 +40,21 @@ function SendButton({ what, isSent, onClick }: { what: string; isSent: boolean; 
 export function Checks({ checks, sent, send }: Props & { checks: Check[] }) {
   const [showsAll, setShowsAll] = useState(false);
   const shown = checks.filter(({ status }, at) => showsAll || at < FIRST_CHECKS || status === 'failed');
-  if (!checks.length) return <p className="muted">No checks.</p>;
+  if (!checks.length) return <p className="muted">{t('No checks.')}</p>;
   return (
-    <ul className="bare-list" aria-label="Checks">
+    <ul className="bare-list" aria-label={t('Checks')}>
       {shown.map(({ id, name, status, cancelled, url }) => (
         <li key={id ?? name} className="pull-request-row pull-request-check">
-          <Status word={cancelled ? 'Not run' : humanized(status)} tone={TONES[status]} />
+          <Status word={cancelled ? t('Not run') : humanized(status)} tone={TONES[status]} />
           <span className="truncate grow">
             <ForgeLink url={url}>{revealed(name)}</ForgeLink>
           </span>
           {status === 'failed' && id && (
-            <SendButton what={`the log of ${name}`} isSent={sent.has(id)} onClick={() => send({ checks: [id] })} />
+            <SendButton
+              what={t('the log of {name}', { name })}
+              isSent={sent.has(id)}
+              onClick={() => send({ checks: [id] })}
+            />
           )}
         </li>
       ))}
@@ -70,14 +76,14 @@ export function Comments({ comments, sent, send }: Props & Pick<PullRequestDetai
   if (!comments.length) return null;
   return (
     <>
-      <ul className="bare-list" aria-label="Comments, newest first">
+      <ul className="bare-list" aria-label={t('Comments, newest first')}>
         {wanted.slice(0, count).map((comment) => {
           const { id, author, at, text, url, verdict, isBot, isOutdated, isResolved, mayWake } = comment;
           const marks = [
             verdict && humanized(verdict),
-            isBot ? 'Bot' : mayWake === false && 'No write access',
-            isOutdated && 'Outdated',
-            isResolved && 'Resolved',
+            isBot ? t('Bot') : mayWake === false && t('No write access'),
+            isOutdated && t('Outdated'),
+            isResolved && t('Resolved'),
           ];
           return (
             <li key={id} className="pull-request-comment">
@@ -91,7 +97,7 @@ export function Comments({ comments, sent, send }: Props & Pick<PullRequestDetai
                 </span>
                 {text.trim() && (
                   <SendButton
-                    what={`the comment by ${author}`}
+                    what={t('the comment by {author}', { author })}
                     isSent={sent.has(id)}
                     onClick={() => send({ comments: [id] })}
                   />

@@ -1,8 +1,10 @@
 // Puts an issue into the composer, where the user can read it and add to it before an agent gets it.
+
 import { type FormEvent, useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import { draftOf, NEW_THREAD } from '../composer/drafts.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { Problem } from '../ui/marks.tsx';
@@ -31,10 +33,10 @@ function IssueDialog({ place, close }: { place: Place; close(prompt?: string): v
     );
   }
   return (
-    <Dialog title="Start from an issue" onClose={() => close()}>
+    <Dialog title={t('Start from an issue')} onClose={() => close()}>
       <form onSubmit={onSubmit}>
         <label className="labelled">
-          Number or link
+          {t('Number or link')}
           <input
             className="field"
             value={issue}
@@ -45,9 +47,9 @@ function IssueDialog({ place, close }: { place: Place; close(prompt?: string): v
         </label>
         <Problem text={error} />
         <div className="actions">
-          <Button onClick={() => close()}>Cancel</Button>
+          <Button onClick={() => close()}>{t('Cancel')}</Button>
           <Button look="primary" type="submit" disabled={isReading}>
-            {isReading ? 'Reading…' : 'Add to the message'}
+            {isReading ? t('Reading…') : t('Add to the message')}
           </Button>
         </div>
       </form>

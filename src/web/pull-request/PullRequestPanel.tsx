@@ -5,6 +5,7 @@ import { useState } from 'react';
 import { isOpen, standingOf } from '../../protocol/pull-request-state.ts';
 import type { PullRequest } from '../../protocol/pull-requests.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { showDialog } from '../ui/Dialog.tsx';
@@ -17,14 +18,14 @@ import { KeepGreenDialog, MergeDialog } from './dialogs.tsx';
 import { Checks, Comments, ForgeLink, type Send } from './Feedback.tsx';
 import { isPanelOpen, toneOf } from './standing.ts';
 
-const REVIEWS = { approved: 'Approved', changes_requested: 'Changes requested', required: 'Needs a review' };
+const REVIEWS = { approved: t('Approved'), changes_requested: t('Changes requested'), required: t('Needs a review') };
 
 export function PullRequestPanel() {
   const pullRequest = useThread((thread) => thread.pullRequest);
   const isShown = useStore(isPanelOpen);
   if (!pullRequest) return null;
   return (
-    <section className="pull-request" aria-label="Pull request">
+    <section className="pull-request" aria-label={t('Pull request')}>
       <button
         type="button"
         className="pull-request-heading"
@@ -56,13 +57,13 @@ function Details({ pullRequest }: { pullRequest: PullRequest }) {
   const { url, state, checks, base, hasConflicts, review, comments, problem } = pullRequest;
   const send: Send = (what) => {
     const sent = client.call('sendPullRequestFeedback', { threadId, ...what });
-    attempt(sent.then(() => toast('Sent to the agent.')).finally(reload));
+    attempt(sent.then(() => toast(t('Sent to the agent.'))).finally(reload));
   };
   const feedback = { sent: new Set(details?.sent), send };
   const facts = [
-    state === 'draft' && 'Draft',
-    base && `Into ${base}`,
-    hasConflicts && isOpen(pullRequest) && 'Has conflicts',
+    state === 'draft' && t('Draft'),
+    base && t('Into {base}', { base }),
+    hasConflicts && isOpen(pullRequest) && t('Has conflicts'),
     review && REVIEWS[review],
     !!comments && plural(comments, 'comment'),
   ];
@@ -77,23 +78,23 @@ function Details({ pullRequest }: { pullRequest: PullRequest }) {
         </span>
         <IconButton
           icon={RotateCw}
-          label="Look up the pull request"
+          label={t('Look up the pull request')}
           onClick={() => attempt(client.call('refreshPullRequest', { threadId }).then(reload))}
         />
       </div>
-      <Problem text={error ?? (problem && `This is not up to date. ${problem}`)} />
+      <Problem text={error ?? (problem && t('This is not up to date. {problem}', { problem }))} />
       {isOpen(pullRequest) && (
         <div className="pull-request-row">
           {task ? (
             <Button icon={ShieldCheck} onClick={() => attempt(client.call('stopTask', { threadId, taskId: task.id }))}>
-              Stop keeping it green
+              {t('Stop keeping it green')}
             </Button>
           ) : (
             <Button
               icon={ShieldCheck}
               onClick={() => showDialog((close) => <KeepGreenDialog {...ship} close={() => close()} />)}
             >
-              Keep it green…
+              {t('Keep it green…')}
             </Button>
           )}
           <Button

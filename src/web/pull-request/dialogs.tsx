@@ -3,6 +3,7 @@ import type { MergeMethod } from '../../protocol/merge.ts';
 import { verdictOf } from '../../protocol/pull-request-state.ts';
 import type { PullRequest } from '../../protocol/pull-requests.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { usePreview } from '../ship/PushDialogs.tsx';
 import { ShipForm, type StepProps } from '../ship/ShipForm.tsx';
 import { revealed } from '../ui/format.ts';
@@ -15,10 +16,10 @@ interface Props extends StepProps {
 }
 
 const VERDICTS = {
-  passed: 'Its checks have passed.',
-  failed: 'A check has failed.',
-  pending: 'Its checks are still running.',
-  skipped: 'It has no checks.',
+  passed: t('Its checks have passed.'),
+  failed: t('A check has failed.'),
+  pending: t('Its checks are still running.'),
+  skipped: t('It has no checks.'),
 };
 
 function useMethod({ url }: PullRequest) {
@@ -31,10 +32,10 @@ function useMethod({ url }: PullRequest) {
         value={method ?? ''}
         onChange={({ target }) => setMethod((target.value as MergeMethod) || undefined)}
       >
-        <option value="">The usual one for this project</option>
-        <option value="merge">Merge commit</option>
-        <option value="squash">Squash</option>
-        {!url.includes('/merge_requests/') && <option value="rebase">Rebase</option>}
+        <option value="">{t('The usual one for this project')}</option>
+        <option value="merge">{t('Merge commit')}</option>
+        <option value="squash">{t('Squash')}</option>
+        {!url.includes('/merge_requests/') && <option value="rebase">{t('Rebase')}</option>}
       </select>
     </label>
   );
@@ -57,24 +58,29 @@ export function KeepGreenDialog(props: Props) {
   return (
     <ShipForm
       {...form}
-      step="start of Keep it green"
-      title={`Keep #${pullRequest.number} green`}
-      verb="Turn on"
+      step={t('start of Keep it green')}
+      title={t('Keep #{number} green', { number: pullRequest.number })}
+      verb={t('Turn on')}
       run={run}
     >
       <p>
-        A failed check, or a comment by you or by someone with write access, wakes the agent, even with this page
-        closed. Afterturn then commits the agent's fix and pushes it without asking. Your own uncommitted files are left
-        out.
+        {t(
+          "A failed check, or a comment by you or by someone with write access, wakes the agent, even with this page closed. Afterturn then commits the agent's fix and pushes it without asking. Your own uncommitted files are left out.",
+        )}
       </p>
       {preview}
       <label className="labelled">
-        Bots whose comments also wake the agent
-        <input className="field" value={bots} placeholder="None" onChange={({ target }) => setBots(target.value)} />
+        {t('Bots whose comments also wake the agent')}
+        <input
+          className="field"
+          value={bots}
+          placeholder={t('None')}
+          onChange={({ target }) => setBots(target.value)}
+        />
       </label>
       <label className="check">
         <input type="checkbox" checked={merges} onChange={({ target }) => setMerges(target.checked)} />
-        Merge it once it is green
+        {t('Merge it once it is green')}
       </label>
       {merges && choice}
     </ShipForm>
@@ -83,14 +89,20 @@ export function KeepGreenDialog(props: Props) {
 
 /** It keeps the pull request as it was when the dialog opened, so only that commit can be merged. */
 export function MergeDialog({ threadId, close, pullRequest }: Props) {
-  const { number, title, base = 'its base', headCommit: commit = '', checks, review } = pullRequest;
+  const { number, title, base = t('its base'), headCommit: commit = '', checks, review } = pullRequest;
   const { method, choice } = useMethod(pullRequest);
   async function run() {
     await client.call('mergePullRequest', { threadId, commit, method });
-    toast(`Merged #${number}.`);
+    toast(t('Merged #{number}.', { number }));
   }
   return (
-    <ShipForm {...{ threadId, close, run }} reload={() => {}} step="merge" title={`Merge #${number}`} verb="Merge">
+    <ShipForm
+      {...{ threadId, close, run }}
+      reload={() => {}}
+      step="merge"
+      title={t('Merge #{number}', { number })}
+      verb={t('Merge')}
+    >
       <p className="ship-target">
         Merge “{revealed(title)}” at <code>{commit.slice(0, 10)}</code> into <code>{revealed(base)}</code>.{' '}
         <strong>

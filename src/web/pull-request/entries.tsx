@@ -1,6 +1,8 @@
 // The ways into pull requests and issues. The rest is loaded on demand.
+
 import { standingOf } from '../../protocol/pull-request-state.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
+import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { attempt } from '../ui/Toasts.tsx';
 
@@ -11,7 +13,7 @@ export function IssueButton(place: { cwd: string; machine?: string }) {
       className="issue-choice"
       onClick={() => attempt(import('./IssueDialog.tsx').then((dialog) => dialog.startFromIssue(place)))}
     >
-      From an issue
+      {t('From an issue')}
     </Button>
   );
 }

@@ -7,6 +7,7 @@ import type { Input } from '../../protocol/inputs.ts';
 import type { Output } from '../../protocol/outputs.ts';
 import { client } from '../connection/daemon.ts';
 import { QUIETLY } from '../connection/page-client.ts';
+import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { Problem } from '../ui/marks.tsx';
 import { cancellable } from './cancellable.ts';
@@ -46,7 +47,7 @@ export function DraftButton(props: Props) {
       setOffered(form.current.isTyped ? drafted : undefined);
       if (!form.current.isTyped) form.current.fill(drafted);
     } catch (error) {
-      if (!run.signal.aborted) setProblem(`No draft was made. ${messageOf(error)}`);
+      if (!run.signal.aborted) setProblem(t('No draft was made. {reason}', { reason: messageOf(error) }));
     } finally {
       if (!run.signal.aborted) setRunning(undefined);
     }
@@ -63,28 +64,28 @@ export function DraftButton(props: Props) {
         <Button
           className="small"
           icon={Sparkles}
-          title="The thread's agent writes it, which counts in your usage"
+          title={t("The thread's agent writes it, which counts in your usage")}
           disabled={disabled || !!running}
           onClick={draft}
         >
-          {running ? 'Drafting…' : 'Draft with the agent'}
+          {running ? t('Drafting…') : t('Draft with the agent')}
         </Button>
         {running && (
           <Button look="quiet" className="small" onClick={() => setRunning(undefined)}>
-            Stop drafting
+            {t('Stop drafting')}
           </Button>
         )}
       </div>
       <Problem text={problem} />
       {offered && (
-        <section className="side-text" aria-label="The agent's draft">
+        <section className="side-text" aria-label={t("The agent's draft")}>
           <p className="drafted">{wholeText(offered)}</p>
           <div className="drafting-bar">
             <Button className="small" onClick={() => take(offered)}>
-              Replace my text
+              {t('Replace my text')}
             </Button>
             <Button look="quiet" className="small" onClick={() => setOffered(undefined)}>
-              Keep mine
+              {t('Keep mine')}
             </Button>
           </div>
         </section>

@@ -4,6 +4,7 @@ import { useEffect } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import { client } from '../connection/daemon.ts';
 import { QUIETLY } from '../connection/page-client.ts';
+import { t } from '../language/text.ts';
 import { Markdown } from '../markdown/Markdown.tsx';
 import { CopyButton, IconButton } from '../ui/Button.tsx';
 import { Problem } from '../ui/marks.tsx';
@@ -26,30 +27,30 @@ export function SideQuestion({ threadId, asked }: { threadId: string; asked: Ask
   const isOpen = answer === undefined && problem === undefined;
   useEffect(() => void send(threadId, asked), [threadId, asked]);
   return (
-    <section className="side-text side-question" aria-label="Side question">
+    <section className="side-text side-question" aria-label={t('Side question')}>
       <header>
         <b className="grow truncate" title={text}>
           {text}
         </b>
-        {answer && <CopyButton label="Copy the answer" text={answer} />}
+        {answer && <CopyButton label={t('Copy the answer')} text={answer} />}
         {problem && (
           <IconButton
             className="small"
             icon={RotateCw}
-            label="Ask again"
+            label={t('Ask again')}
             onClick={() => setAsked(threadId, { text })}
           />
         )}
         <IconButton
           className="small"
           icon={X}
-          label={isOpen ? 'Cancel the question' : 'Dismiss the answer'}
+          label={isOpen ? t('Cancel the question') : t('Dismiss the answer')}
           onClick={() => setAsked(threadId)}
         />
       </header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <div className="side-answer" role="status" tabIndex={0}>
-        {isOpen && <p className="muted">Answering. This stays out of the conversation.</p>}
+        {isOpen && <p className="muted">{t('Answering. This stays out of the conversation.')}</p>}
         {answer && <Markdown text={answer} />}
       </div>
       <Problem text={problem} />

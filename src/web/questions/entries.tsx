@@ -1,14 +1,16 @@
 // What the first page needs of side questions and drafts. The rest loads on demand.
+
 import type { Draft } from '../composer/drafts.ts';
+import { t } from '../language/text.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import { useStore } from '../ui/store.ts';
 import { toast } from '../ui/Toasts.tsx';
 import { setAsked, sideQuestions } from './asked.ts';
 
-export const BTW = { name: 'btw', description: 'Ask a side question, which stays out of the conversation' };
+export const BTW = { name: 'btw', description: t('Ask a side question, which stays out of the conversation') };
 
 export const DraftButton = onDemand(async () => (await import('./DraftButton.tsx')).DraftButton);
-const Panel = onDemand(async () => (await import('./SideQuestion.tsx')).SideQuestion, 'The side question');
+const Panel = onDemand(async () => (await import('./SideQuestion.tsx')).SideQuestion, t('The side question'));
 
 /** Returns whether the question was accepted, or nothing if the draft is an ordinary message. */
 export function askIfBtw(threadId: string, { text, files }: Draft): boolean | undefined {
@@ -16,7 +18,7 @@ export function askIfBtw(threadId: string, { text, files }: Draft): boolean | un
   if (question === undefined) return undefined;
   const isValid = question !== '' && !files.length;
   if (isValid) setAsked(threadId, { text: question });
-  else toast('Write the question after /btw, with no attachments.');
+  else toast(t('Write the question after /btw, with no attachments.'));
   return isValid;
 }
 

@@ -1,6 +1,7 @@
 import { X } from 'lucide-react';
 import { useLayoutEffect, useRef } from 'react';
 import { OpenFileButton } from '../files/entries.tsx';
+import { t } from '../language/text.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { revealed } from '../ui/format.ts';
 import { type Comment, isSamePlace, type Place, setComment } from './comments.ts';
@@ -39,8 +40,8 @@ export function CommentBox({ threadId, comment }: Props) {
       <textarea
         ref={ref}
         className="field"
-        aria-label={`Your comment on line ${comment.line}`}
-        placeholder="Tell the agent what to change"
+        aria-label={t('Your comment on line {line}', { line: comment.line })}
+        placeholder={t('Tell the agent what to change')}
         value={comment.text}
         onChange={({ target }) => setComment(threadId, comment, target.value)}
         onKeyDown={(event) => {
@@ -53,7 +54,12 @@ export function CommentBox({ threadId, comment }: Props) {
         }}
       />
       {!comment.removed && <OpenFileButton path={comment.path} line={comment.line} />}
-      <IconButton className="small" icon={X} label="Delete comment" onClick={() => setComment(threadId, comment)} />
+      <IconButton
+        className="small"
+        icon={X}
+        label={t('Delete comment')}
+        onClick={() => setComment(threadId, comment)}
+      />
     </div>
   );
 }

@@ -1,8 +1,10 @@
 // Shows side by side the branches of several threads that were given the same prompt.
+
 import { Ellipsis } from 'lucide-react';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
 import { threadList } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { KeepBar } from '../merge/KeepBar.tsx';
 import { outbox } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
@@ -31,7 +33,7 @@ export function Compare({ group }: { group: string }) {
         {threads?.map((thread) => (
           <Column key={thread.id} thread={thread} group={threads} />
         ))}
-        {threads?.length === 0 && <div className="empty">These threads were deleted or archived.</div>}
+        {threads?.length === 0 && <div className="empty">{t('These threads were deleted or archived.')}</div>}
       </div>
       <div className="tray">
         <PendingMessages messages={refused} />
@@ -45,13 +47,13 @@ function Column({ thread, group }: { thread: ThreadSummary; group: ThreadSummary
   const { label } = useAgent(thread.agent);
   const { diff, error } = useDiff(threadId, { view: 'branch' }, `${status} ${updatedAt}`, true);
   return (
-    <section aria-label={`${label} on ${thread.worktree?.branch}`}>
+    <section aria-label={t('{label} on {branch}', { label, branch: thread.worktree?.branch })}>
       <div className="review-bar">
         <h2>{label}</h2>
         <StatusWord thread={thread} />
         <Totals diff={diff && { ...diff, base: undefined }} />
-        <Button onClick={() => openThread(threadId)}>Open</Button>
-        <MenuButton icon={Ellipsis} label="Thread actions" entries={() => threadActions(thread)} />
+        <Button onClick={() => openThread(threadId)}>{t('Open')}</Button>
+        <MenuButton icon={Ellipsis} label={t('Thread actions')} entries={() => threadActions(thread)} />
       </div>
       <KeepBar thread={thread} group={group} />
       <DiffBody {...{ threadId, diff, error }} isSplit={false} />

@@ -4,6 +4,7 @@ import { TriangleAlert } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import type { ChangedFile, Conflict, FileList } from '../../protocol/git.ts';
 import { DiffStat } from '../code/Diffs.tsx';
+import { t } from '../language/text.ts';
 import { plural, revealed } from '../ui/format.ts';
 import { Sentence } from '../ui/marks.tsx';
 import { toggled } from '../ui/store.ts';
@@ -31,7 +32,7 @@ export function Totals({ diff }: { diff?: FileList }) {
       {diff && isCounted && <DiffStat diffs={diff.files} />}
       {diff && plural(diff.files.length, 'file')}
       {diff?.base && ` since ${/^[0-9a-f]{40,}$/.test(diff.base) ? diff.base.slice(0, 8) : diff.base}`}
-      {!!viewed && `, ${viewed} viewed`}
+      {!!viewed && t(', {viewed} viewed', { viewed })}
     </span>
   );
 }
@@ -51,9 +52,9 @@ export function DiffBody({ diff, error, ...rest }: Props) {
   const pathsOf = (kind: Conflict['kind']) => conflicts.flatMap((each) => (each.kind === kind ? each.path : []));
   const warnings = [
     gap?.text,
-    naming('In conflict, until you resolve and stage them', pathsOf('unmerged')),
-    naming('Conflict markers are left in', pathsOf('markers')),
-    naming('Too large or unreadable, and left out', skipped),
+    naming(t('In conflict, until you resolve and stage them'), pathsOf('unmerged')),
+    naming(t('Conflict markers are left in'), pathsOf('markers')),
+    naming(t('Too large or unreadable, and left out'), skipped),
   ].filter(Boolean);
   return (
     <div className="diff-body">
@@ -64,7 +65,7 @@ export function DiffBody({ diff, error, ...rest }: Props) {
         </div>
       )}
       {files.length > 0 && <Files key={diff.key} {...{ files, conflicts }} {...rest} />}
-      {!files.length && !warnings.length && <div className="empty">No changes.</div>}
+      {!files.length && !warnings.length && <div className="empty">{t('No changes.')}</div>}
     </div>
   );
 }
@@ -94,7 +95,7 @@ function Files({
   }, [target]);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-    <section ref={scroller} className="file-list" aria-label="Changed files" tabIndex={0} data-scrolls>
+    <section ref={scroller} className="file-list" aria-label={t('Changed files')} tabIndex={0} data-scrolls>
       <div style={{ height: virtual.getTotalSize() }}>
         {virtual.getVirtualItems().map(({ index, start }) => {
           const file = files[index] as ChangedFile;

@@ -9,6 +9,7 @@ import { DiffLines } from '../code/DiffLines.tsx';
 import { DiffStat } from '../code/Diffs.tsx';
 import { client } from '../connection/daemon.ts';
 import { firstChangedLine, OpenFileButton } from '../files/entries.tsx';
+import { t } from '../language/text.ts';
 import type { Reviewed } from '../thread/context.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { BoundedCache } from '../ui/cache.ts';
@@ -31,9 +32,9 @@ export interface Viewing {
 }
 
 export const CHANGES = {
-  add: { letter: 'A', word: 'New', tone: 'good' },
-  delete: { letter: 'D', word: 'Deleted', tone: 'bad' },
-  rename: { letter: 'R', word: 'Renamed', tone: 'running' },
+  add: { letter: 'A', word: t('New'), tone: 'good' },
+  delete: { letter: 'D', word: t('Deleted'), tone: 'bad' },
+  rename: { letter: 'R', word: t('Renamed'), tone: 'running' },
   edit: { letter: 'M', word: '', tone: 'waiting' },
 };
 
@@ -90,10 +91,10 @@ export function FileCard(props: Props) {
         look="quiet"
         className="small"
         icon={Undo2}
-        aria-label={`Discard hunk at line ${line}`}
+        aria-label={t('Discard hunk at line {line}', { line })}
         onClick={() => attempt(discard(threadId, source, file, { hunk, ignoreWhitespace }))}
       >
-        Discard hunk
+        {t('Discard hunk')}
       </Button>
     );
 
@@ -101,16 +102,16 @@ export function FileCard(props: Props) {
     if (isSubmodule)
       return (
         <p>
-          Submodule: {before?.id.slice(0, 10) ?? 'none'} → {after?.id.slice(0, 10) ?? 'none'}
+          Submodule: {before?.id.slice(0, 10) ?? t('none')} → {after?.id.slice(0, 10) ?? t('none')}
         </p>
       );
     if (!patch) return <p className={error ? undefined : 'lines-to-come'}>{error}</p>;
-    if (patch.omitted === 'too_large') return <p>Too large to show.</p>;
+    if (patch.omitted === 'too_large') return <p>{t('Too large to show.')}</p>;
     if (patch.omitted && mediaType) {
       return (
         <div className="pictures">
-          {before && <Picture label="Before" id={before.id} threadId={threadId} mediaType={mediaType} />}
-          {after && <Picture label="After" id={after.id} threadId={threadId} mediaType={mediaType} />}
+          {before && <Picture label={t('Before')} id={before.id} threadId={threadId} mediaType={mediaType} />}
+          {after && <Picture label={t('After')} id={after.id} threadId={threadId} mediaType={mediaType} />}
         </div>
       );
     }
@@ -118,8 +119,8 @@ export function FileCard(props: Props) {
       bytes === undefined ? [] : plural(bytes, 'byte'),
     );
     if (patch.omitted) return <p>Binary file, {sizes.join(' → ')}</p>;
-    if (!patch.patch && before && after && before.id !== after.id) return <p>Only whitespace changed.</p>;
-    if (!patch.patch) return <p>{before && after ? 'The content is the same.' : 'An empty file.'}</p>;
+    if (!patch.patch && before && after && before.id !== after.id) return <p>{t('Only whitespace changed.')}</p>;
+    if (!patch.patch) return <p>{before && after ? t('The content is the same.') : t('An empty file.')}</p>;
     const isEdit = !!before && !!after;
     // The whole file is one large hunk, and so is a new or deleted file.
     const aboveHunk = source && isEdit && !isWhole ? hunkControls : undefined;
@@ -138,8 +139,8 @@ export function FileCard(props: Props) {
           </span>
         </button>
         {byAgent && (
-          <PencilLine role="img" aria-label="Written by an edit tool">
-            <title>Written by an edit tool</title>
+          <PencilLine role="img" aria-label={t('Written by an edit tool')}>
+            <title>{t('Written by an edit tool')}</title>
           </PencilLine>
         )}
         {before && after && before.mode !== after.mode && (
@@ -147,7 +148,7 @@ export function FileCard(props: Props) {
             {before.mode} → {after.mode}
           </span>
         )}
-        {conflict && <span className="badge tone-bad">Conflict</span>}
+        {conflict && <span className="badge tone-bad">{t('Conflict')}</span>}
         {word && <span className={`badge tone-${tone}`}>{word}</span>}
         {!!(added || file.removed) && <DiffStat diffs={[file]} />}
         <span className="file-actions">
@@ -155,7 +156,7 @@ export function FileCard(props: Props) {
             <IconButton
               className="small"
               icon={UnfoldVertical}
-              label="Whole file"
+              label={t('Whole file')}
               aria-pressed={isWhole}
               onClick={() => setIsWhole(!isWhole)}
             />
@@ -165,7 +166,7 @@ export function FileCard(props: Props) {
             <IconButton
               className="small"
               icon={Undo2}
-              label="Discard this file's change"
+              label={t("Discard this file's change")}
               onClick={() => attempt(discard(threadId, source, file))}
             />
           )}
@@ -173,7 +174,7 @@ export function FileCard(props: Props) {
             <IconButton
               className="small"
               icon={file.viewed ? SquareCheck : Square}
-              label="Viewed"
+              label={t('Viewed')}
               aria-pressed={!!file.viewed}
               onClick={() => onViewed(!file.viewed)}
             />
@@ -194,7 +195,7 @@ function Picture({ label, id, threadId, mediaType }: Record<'label' | 'id' | 'th
   return (
     <figure>
       <figcaption>{error ?? label}</figcaption>
-      {url && <img src={url} alt={`${label} the change`} />}
+      {url && <img src={url} alt={t('{label} the change', { label })} />}
     </figure>
   );
 }

@@ -2,6 +2,7 @@ import { useVirtualizer } from '@tanstack/react-virtual';
 import { Check, ChevronRight } from 'lucide-react';
 import { useMemo, useRef, useState } from 'react';
 import type { ChangedFile } from '../../protocol/git.ts';
+import { t } from '../language/text.ts';
 import { revealed } from '../ui/format.ts';
 import { isTouchScreen } from '../ui/hooks.ts';
 import { toggled } from '../ui/store.ts';
@@ -43,7 +44,7 @@ export function FileTree({ files, onChoose }: { files: ChangedFile[]; onChoose(i
     overscan: 5,
   });
   return (
-    <nav ref={scroller} className="file-tree" aria-label="Files">
+    <nav ref={scroller} className="file-tree" aria-label={t('Files')}>
       <div style={{ height: virtual.getTotalSize() }}>
         {virtual.getVirtualItems().map(({ index: at, start, size }) => {
           const { name, path, depth, index } = rows[at] as Row;
@@ -65,7 +66,7 @@ export function FileTree({ files, onChoose }: { files: ChangedFile[]; onChoose(i
                 <ChevronRight className="chevron" />
               )}
               <span className="truncate">{revealed(name)}</span>
-              {files[index ?? -1]?.viewed && <Check role="img" aria-label="Viewed" />}
+              {files[index ?? -1]?.viewed && <Check role="img" aria-label={t('Viewed')} />}
             </button>
           );
         })}

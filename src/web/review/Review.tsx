@@ -2,6 +2,7 @@ import { ChevronDown, Columns2, ListTree, Maximize2, RotateCw, Space } from 'luc
 import { useState } from 'react';
 import type { Turn } from '../../protocol/records.ts';
 import { firstChars } from '../../protocol/text.ts';
+import { t } from '../language/text.ts';
 import { PullRequestPanel } from '../pull-request/PullRequestPanel.tsx';
 import { ShipBar } from '../ship/ShipBar.tsx';
 import { checkoutChanges } from '../thread/checkout-changes.ts';
@@ -21,14 +22,14 @@ import { FileTree } from './FileTree.tsx';
 import { SendComments } from './SendComments.tsx';
 import { useDiff } from './useDiff.ts';
 
-const VIEWS = { uncommitted: 'Uncommitted', branch: 'Whole branch' };
+const VIEWS = { uncommitted: t('Uncommitted'), branch: t('Whole branch') };
 const TURNS_LISTED = 15;
 const whitespaceHidden = new Stored('hideWhitespace', false);
 const splitChosen = new Stored('split', false);
 
 function labelOf({ items, origin, startedAt }: Turn): string {
   const asked = firstChars(items.find((item) => item.kind === 'user')?.text ?? '', 60) || undefined;
-  return (origin === 'agent' ? 'Continued by itself' : asked) || formatTime(startedAt);
+  return (origin === 'agent' ? t('Continued by itself') : asked) || formatTime(startedAt);
 }
 
 export function Review({ of: chosen }: { of?: Reviewed }) {
@@ -41,7 +42,7 @@ export function Review({ of: chosen }: { of?: Reviewed }) {
   const title = useThread(({ turns }) => {
     if ('view' in of) return VIEWS[of.view];
     const turn = turns.find(({ id }) => id === of.turn);
-    return turn ? `Turn: ${labelOf(turn)}` : 'Turn';
+    return turn ? `Turn: ${labelOf(turn)}` : t('Turn');
   });
   const { diff, error, loading, round, reload, markViewed } = useDiff(threadId, of, stamp);
   const outdated = useStore(commentsOf(threadId)).filter(
@@ -74,34 +75,34 @@ export function Review({ of: chosen }: { of?: Reviewed }) {
         .slice(-TURNS_LISTED)
         .reverse()
         .map((turn) => entry(labelOf(turn), { turn: turn.id }, about(turn))),
-      ...(leavesOut ? ['Earlier turns open from their place in the conversation.'] : []),
+      ...(leavesOut ? [t('Earlier turns open from their place in the conversation.')] : []),
     ];
   }
 
   return (
     <div className={`review ${isExpanded ? 'expanded' : ''}`}>
       <div className="review-bar">
-        <MenuButton look="plain" className="review-choice" label="Show" entries={entries}>
+        <MenuButton look="plain" className="review-choice" label={t('Show')} entries={entries}>
           <span className="truncate">{title}</span>
           <ChevronDown />
         </MenuButton>
         <Totals diff={diff} />
         <IconButton
           icon={ListTree}
-          label="File tree"
+          label={t('File tree')}
           aria-pressed={showsTree}
           onClick={() => setShowsTree(!showsTree)}
         />
         <IconButton
           icon={Space}
-          label="Hide whitespace"
+          label={t('Hide whitespace')}
           aria-pressed={ignoreWhitespace}
           onClick={() => whitespaceHidden.set(!ignoreWhitespace)}
         />
         {!isNarrow && (
           <IconButton
             icon={Columns2}
-            label="Split view"
+            label={t('Split view')}
             aria-pressed={isSplit}
             onClick={() => splitChosen.set(!isSplit)}
           />
@@ -109,16 +110,16 @@ export function Review({ of: chosen }: { of?: Reviewed }) {
         {isBeside && (
           <IconButton
             icon={Maximize2}
-            label="Full width"
+            label={t('Full width')}
             aria-pressed={isExpanded}
             onClick={() => setIsExpanded(!isExpanded)}
           />
         )}
-        <IconButton icon={RotateCw} label="Refresh" aria-busy={loading} onClick={reload} />
+        <IconButton icon={RotateCw} label={t('Refresh')} aria-busy={loading} onClick={reload} />
       </div>
       {outdated.length > 0 && (
-        <section className="outdated-comments" aria-label="Comments on other versions" tabIndex={-1}>
-          <p className="muted">Your comments on other versions of these files</p>
+        <section className="outdated-comments" aria-label={t('Comments on other versions')} tabIndex={-1}>
+          <p className="muted">{t('Your comments on other versions of these files')}</p>
           <QuotedComments threadId={threadId} comments={outdated} />
         </section>
       )}

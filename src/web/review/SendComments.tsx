@@ -1,5 +1,6 @@
 import { MessageSquare } from 'lucide-react';
 import { commentTexts, reviewMessage } from '../../client/review.ts';
+import { t } from '../language/text.ts';
 import { submit } from '../outbox/outbox.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
@@ -26,7 +27,7 @@ export function SendComments({ hidesThread, outdated }: { hidesThread: boolean; 
       const run = () => {
         for (const comment of comments) setComment(threadId, comment, comment.text);
       };
-      toast(`Discarded ${plural(comments.length, 'comment')}.`, { label: 'Undo', run });
+      toast(`Discarded ${plural(comments.length, 'comment')}.`, { label: t('Undo'), run });
     }
     clearFormDraft(key);
     for (const comment of comments) setComment(threadId, comment);
@@ -54,11 +55,11 @@ function Message({ draftKey, comments, close }: MessageProps) {
   const later = comments.filter((_, at) => !edited?.covers.includes(covers[at] as string));
   const text = edited ? [edited.text, ...commentTexts(later)].join('\n\n') : reviewMessage(comments);
   return (
-    <Dialog title="Send comments" className="wide-dialog" onClose={close}>
+    <Dialog title={t('Send comments')} className="wide-dialog" onClose={close}>
       <form onSubmit={submitted(() => close(text))}>
         <textarea
           className="field"
-          aria-label="Review message"
+          aria-label={t('Review message')}
           rows={14}
           required
           value={text}
@@ -66,10 +67,10 @@ function Message({ draftKey, comments, close }: MessageProps) {
         />
         <div className="actions">
           <Button look="quiet" onClick={() => close('')}>
-            Discard all
+            {t('Discard all')}
           </Button>
           <Button look="primary" type="submit" data-autofocus>
-            Send to the agent
+            {t('Send to the agent')}
           </Button>
         </div>
       </form>

@@ -1,8 +1,10 @@
 // Discards without asking first, because the toast and the conversation both offer an undo.
+
 import { shownFile } from '../../protocol/file-version.ts';
 import type { ChangedFile } from '../../protocol/git.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { noteCheckoutChange } from '../thread/checkout-changes.ts';
 import type { Reviewed } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
@@ -15,7 +17,7 @@ export async function discard(threadId: string, of: Reviewed, file: ChangedFile,
   const input = { threadId, ...of, ...part, file: shownFile(file) };
   const { rewindId } = await withTrust({ threadId }, () => client.call('discard', input)).finally(noteCheckoutChange);
   toast(`Discarded ${part.hunk ? 'a hunk of' : 'the change to'} ${revealed(file.path)}.`, {
-    label: 'Undo',
+    label: t('Undo'),
     run: () => attempt(undo(threadId, rewindId).finally(noteCheckoutChange)),
   });
 }

@@ -5,6 +5,7 @@ import type { ThreadSummary, Turn } from '../../protocol/records.ts';
 import { DiffStat } from '../code/Diffs.tsx';
 import { KEYS } from '../commands/keys.ts';
 import { useCommands } from '../commands/registry.ts';
+import { t } from '../language/text.ts';
 import { openComparison } from '../shell/routes.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -17,13 +18,13 @@ export function ChangesButtons({ thread }: { thread: ThreadSummary }) {
   const toggle = () => pane.set(isOpen ? undefined : { kind: 'review' });
   const group = thread.worktree?.group;
   useCommands([
-    { label: 'Changes', icon: FileDiff, keys: KEYS.changes, run: toggle },
-    !!group && { label: 'Compare agents', icon: Columns3, run: () => openComparison(group) },
+    { label: t('Changes'), icon: FileDiff, keys: KEYS.changes, run: toggle },
+    !!group && { label: t('Compare agents'), icon: Columns3, run: () => openComparison(group) },
   ]);
   return (
     <>
-      {group && <IconButton icon={Columns3} label="Compare agents" onClick={() => openComparison(group)} />}
-      <IconButton icon={FileDiff} label="Changes" keys={KEYS.changes} aria-pressed={isOpen} onClick={toggle} />
+      {group && <IconButton icon={Columns3} label={t('Compare agents')} onClick={() => openComparison(group)} />}
+      <IconButton icon={FileDiff} label={t('Changes')} keys={KEYS.changes} aria-pressed={isOpen} onClick={toggle} />
     </>
   );
 }
@@ -41,9 +42,9 @@ export function TurnChangesLink({ turn: { id, changes } }: { turn: Turn }) {
         title={gap?.text}
         onClick={() => pane.set({ kind: 'review', of: { turn: id } })}
       >
-        {gap?.kind === 'missed' ? 'No snapshot' : `${plural(files, 'file')} changed`}
-        {gap?.kind === 'late' && ', late snapshot'}
-        {gap?.kind === 'moved' && ', HEAD moved'}
+        {gap?.kind === 'missed' ? t('No snapshot') : `${plural(files, 'file')} changed`}
+        {gap?.kind === 'late' && t(', late snapshot')}
+        {gap?.kind === 'moved' && t(', HEAD moved')}
         {files > 0 && <DiffStat diffs={[changes]} />}
       </Button>
     </span>

@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import type { FileList } from '../../protocol/git.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { DraftButton, wholeText } from '../questions/DraftButton.tsx';
 import { CHANGES } from '../review/FileCard.tsx';
 import { Button } from '../ui/Button.tsx';
@@ -31,9 +32,11 @@ function rowsOf({ files, skipped, conflicts }: FileList): Row[] {
   const conflicted = new Set(conflicts?.map(({ path }) => path));
   const oldPaths = new Map(files.map(({ path, oldPath }) => [path, oldPath]));
   return [
-    ...skipped.map((path) => ({ path, oldPath: oldPaths.get(path), word: 'Large', isLarge: true })),
+    ...skipped.map((path) => ({ path, oldPath: oldPaths.get(path), word: t('Large'), isLarge: true })),
     ...files.flatMap((file) =>
-      large.has(file.path) ? [] : { ...file, word: conflicted.has(file.path) ? 'Conflict' : CHANGES[file.change].word },
+      large.has(file.path)
+        ? []
+        : { ...file, word: conflicted.has(file.path) ? t('Conflict') : CHANGES[file.change].word },
     ),
   ];
 }
@@ -77,15 +80,15 @@ export function CommitDialog({ threadId, close }: StepProps) {
     <ShipForm
       {...{ threadId, close, run }}
       step="commit"
-      title="Commit"
+      title={t('Commit')}
       verb={`Commit ${plural(chosen.length, 'file')}`}
       disabled={loading || !(chosen.length || isEmptyMerge)}
       reload={() => setRound(round + 1)}
     >
       <textarea
         className="field"
-        aria-label="Commit message"
-        placeholder="Commit message"
+        aria-label={t('Commit message')}
+        placeholder={t('Commit message')}
         rows={4}
         required
         value={message}
@@ -103,13 +106,13 @@ export function CommitDialog({ threadId, close }: StepProps) {
       {value && (
         <p className="muted">
           {!rows.length && !isEmptyMerge ? (
-            'There is nothing to commit.'
+            t('There is nothing to commit.')
           ) : branch ? (
             <>
               On <code>{revealed(branch)}</code>.
             </>
           ) : (
-            'No branch is checked out.'
+            t('No branch is checked out.')
           )}
           {operation && ` A ${operation} is in progress, and this commit becomes part of it.`}
           {repositories.length > 0 && ` Other repositories are left out: ${revealed(repositories.join(', '))}`}
@@ -140,7 +143,7 @@ export function CommitDialog({ threadId, close }: StepProps) {
             checked={!!conflictMarkers}
             onChange={({ target }) => setConsentedTo(target.checked ? previewId : undefined)}
           />
-          Commit the conflict markers too
+          {t('Commit the conflict markers too')}
         </label>
       )}
     </ShipForm>

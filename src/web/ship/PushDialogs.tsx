@@ -1,7 +1,9 @@
 // These are the push and pull request dialogs. The daemon pushes only the commits and remote that they showed.
+
 import { useState } from 'react';
 import type { BranchState } from '../../protocol/git.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { DraftButton } from '../questions/DraftButton.tsx';
 import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
 import { plural, revealed } from '../ui/format.ts';
@@ -22,7 +24,7 @@ export function usePreview({ threadId, close, cwd, machine }: Props) {
 }
 
 function Commits({
-  state: { branch = 'no branch', remote = 'no remote', url, unpushed, commits },
+  state: { branch = t('no branch'), remote = t('no remote'), url, unpushed, commits },
 }: {
   state: BranchState;
 }) {
@@ -35,7 +37,7 @@ function Commits({
       </p>
       {commits.length > 0 && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-        <ul className="bare-list ship-files" aria-label="Commits" tabIndex={0}>
+        <ul className="bare-list ship-files" aria-label={t('Commits')} tabIndex={0}>
           {commits.map(({ id, subject }) => (
             <li key={id} className="truncate">
               <span className="mono muted">{id.slice(0, 8)}</span> {revealed(subject)}
@@ -54,10 +56,16 @@ export function PushDialog(props: Props) {
   const { state, form, preview } = usePreview(props);
   async function run() {
     const { branch, remote } = await client.call('push', { threadId: props.threadId, previewId: state?.previewId });
-    toast(`Pushed ${branch} to ${remote}.`);
+    toast(t('Pushed {branch} to {remote}.', { branch, remote }));
   }
   return (
-    <ShipForm {...form} step="push" title="Push" verb={state?.remote ? `Push to ${state.remote}` : 'Push'} run={run}>
+    <ShipForm
+      {...form}
+      step="push"
+      title={t('Push')}
+      verb={state?.remote ? t('Push to {remote}', { remote: state.remote }) : t('Push')}
+      run={run}
+    >
       {preview}
     </ShipForm>
   );
@@ -81,15 +89,15 @@ export function PullRequestDialog(props: Props & { title: string }) {
     clearFormDraft(key);
   }
   return (
-    <ShipForm {...form} step="pull request" title="Open a pull request" verb="Push and open" run={run}>
+    <ShipForm {...form} step={t('pull request')} title={t('Open a pull request')} verb={t('Push and open')} run={run}>
       {preview}
       {!!uncommitted && <p className="soft">That leaves out {plural(uncommitted, 'uncommitted file')}.</p>}
       <label className="labelled">
-        Title
+        {t('Title')}
         <input {...field('title')} maxLength={256} required data-autofocus />
       </label>
       <label className="labelled">
-        Description
+        {t('Description')}
         <textarea {...field('body')} rows={6} />
       </label>
       <DraftButton
@@ -99,8 +107,8 @@ export function PullRequestDialog(props: Props & { title: string }) {
         fill={(drafted) => setTyped({ ...typed, ...drafted })}
       />
       <label className="labelled">
-        Merge into
-        <input {...field('base')} placeholder="The branch it started from, or the default branch" />
+        {t('Merge into')}
+        <input {...field('base')} placeholder={t('The branch it started from, or the default branch')} />
       </label>
       <label className="check">
         <input
@@ -108,7 +116,7 @@ export function PullRequestDialog(props: Props & { title: string }) {
           checked={typed.draft}
           onChange={({ target }) => setTyped({ ...typed, draft: target.checked })}
         />
-        Draft
+        {t('Draft')}
       </label>
     </ShipForm>
   );

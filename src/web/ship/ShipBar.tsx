@@ -3,6 +3,7 @@ import { ArrowUp, GitBranch, GitCommitHorizontal, GitPullRequest, TriangleAlert 
 import type { ComponentProps, ReactNode } from 'react';
 import { isOpen } from '../../protocol/pull-request-state.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
 import { showDialog } from '../ui/Dialog.tsx';
@@ -20,16 +21,16 @@ export function ShipBar({ stamp }: { stamp: string }) {
   const { value: state } = useAsync(() => client.call('getRepository', { cwd, machine }), [cwd, stamp]);
   if (!state) return null;
   const { branch, remote, unpushed, isPushed } = state;
-  const lack = !branch ? 'No branch is checked out' : !remote ? 'The repository has no remote' : undefined;
+  const lack = !branch ? t('No branch is checked out') : !remote ? t('The repository has no remote') : undefined;
   return (
     <>
       <span className="ship-branch muted" title={branch}>
         <GitBranch />
-        <span className="truncate">{branch ?? 'No branch'}</span>
+        <span className="truncate">{branch ?? t('No branch')}</span>
       </span>
       <div className="actions">
         <StepButton step="commit" icon={GitCommitHorizontal} dialog={(props) => <CommitDialog {...props} />}>
-          Commit
+          {t('Commit')}
         </StepButton>
         <StepButton
           step="push"
@@ -42,13 +43,13 @@ export function ShipBar({ stamp }: { stamp: string }) {
         </StepButton>
         {!hasOpen && (
           <StepButton
-            step="pull request"
+            step={t('pull request')}
             icon={GitPullRequest}
             title={lack}
             disabled={!!lack}
             dialog={(props) => <PullRequestDialog {...props} {...{ cwd, machine, title }} />}
           >
-            Pull request
+            {t('Pull request')}
           </StepButton>
         )}
       </div>

@@ -1,7 +1,9 @@
 // The form for a commit, push or pull request. Git hooks can take minutes, so the work continues if it is closed.
+
 import { type FormEvent, type ReactNode, useEffect } from 'react';
 import { hasCode, messageOf } from '../../protocol/errors.ts';
 import { Output } from '../code/Output.tsx';
+import { t } from '../language/text.ts';
 import { noteCheckoutChange } from '../thread/checkout-changes.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
@@ -29,7 +31,7 @@ interface Props extends StepProps {
 }
 
 const MAX_TOAST_CHARS = 300;
-const NO_OUTCOME = 'This step started, but the page did not get its result. Check whether it went through.';
+const NO_OUTCOME = t('This step started, but the page did not get its result. Check whether it went through.');
 const running = new Store<Record<string, boolean>>({});
 const openForms = new Map<string, Pick<Props, 'close' | 'reload'>>();
 const toastEnds = new Map<string, () => void>();
@@ -57,7 +59,7 @@ async function perform({ threadId, step, run }: Props): Promise<void> {
     writeFormDraft(key, reason);
     if (hasCode(error, 'files_changed', 'invalid_input')) form?.reload();
     const end = reason.length > MAX_TOAST_CHARS ? `…${reason.slice(-MAX_TOAST_CHARS)}` : reason;
-    if (!form) toastEnds.set(key, lastingToast(`The ${step} failed: ${end}`));
+    if (!form) toastEnds.set(key, lastingToast(t('The {step} failed: {end}', { step, end })));
   } finally {
     running.set({ ...running.getState(), [key]: false });
     noteCheckoutChange();
@@ -94,9 +96,9 @@ export function ShipForm(props: Props) {
           </div>
         )}
         <div className="actions">
-          <Button onClick={dismiss}>{isWorking ? 'Close' : 'Cancel'}</Button>
+          <Button onClick={dismiss}>{isWorking ? t('Close') : t('Cancel')}</Button>
           <Button look="primary" type="submit" disabled={isWorking || disabled}>
-            {isWorking ? 'Working…' : verb}
+            {isWorking ? t('Working…') : verb}
           </Button>
         </div>
       </form>

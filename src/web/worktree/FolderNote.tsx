@@ -1,6 +1,7 @@
 import { FolderSearch } from 'lucide-react';
 import { client, useShortPath } from '../connection/daemon.ts';
 import { pickFolder } from '../home/FolderPicker.tsx';
+import { t } from '../language/text.ts';
 import { outbox } from '../outbox/outbox.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
@@ -23,13 +24,13 @@ export function FolderNote() {
   return (
     <div className="callout">
       <p>
-        The {folder === root ? 'worktree' : 'folder'} {shortPath(folder)} is gone.{' '}
+        The {folder === root ? t('worktree') : t('folder')} {shortPath(folder)} is gone.{' '}
         {folder === root
-          ? 'Choose its new location, or another folder to continue without it.'
-          : 'If it has moved, choose its new location. Its other threads move too.'}
+          ? t('Choose its new location, or another folder to continue without it.')
+          : t('If it has moved, choose its new location. Its other threads move too.')}
       </p>
       <Button icon={FolderSearch} onClick={() => attempt(locate(threadId))}>
-        Choose folder
+        {t('Choose folder')}
       </Button>
     </div>
   );

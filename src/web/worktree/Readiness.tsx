@@ -1,4 +1,5 @@
 // What a worktree needs before it can run: its dependencies, its setup command, and the project's ignored files.
+import { t } from '../language/text.ts';
 import { submitted } from '../ui/submitted.ts';
 import './readiness.css';
 import { ChevronRight, X } from 'lucide-react';
@@ -20,9 +21,9 @@ import { Store, useStore } from '../ui/store.ts';
 import { attempt } from '../ui/Toasts.tsx';
 
 const STATES: Record<Setup['status'], [string, Tone]> = {
-  running: ['Setting up', 'running'],
-  completed: ['Setup done', 'good'],
-  failed: ['Setup failed', 'bad'],
+  running: [t('Setting up'), 'running'],
+  completed: [t('Setup done'), 'good'],
+  failed: [t('Setup failed'), 'bad'],
 };
 const MAX_NAMED_IN_NOTE = 4;
 
@@ -48,18 +49,20 @@ export function ReadinessNote({ threadId, worktree }: { threadId: string; worktr
     <>
       <Preparation {...{ threadId, setup, dependencies }} />
       {names.length > 0 && (
-        <section className="callout readiness" aria-label="Ignored files">
+        <section className="callout readiness" aria-label={t('Ignored files')}>
           <p>
-            Not copied, because git ignores {names.length > 1 ? 'them' : 'it'}:{' '}
+            Not copied, because git ignores {names.length > 1 ? t('them') : t('it')}:{' '}
             <span className="mono">{names.slice(0, MAX_NAMED_IN_NOTE).map(revealed).join(', ')}</span>
             {names.length > MAX_NAMED_IN_NOTE && ` and ${names.length - MAX_NAMED_IN_NOTE} more`}
           </p>
           <div className="choices">
             {names.length <= MAX_NAMED_IN_NOTE && (
-              <Button onClick={() => act(client.call('copyIgnoredFiles', { threadId, paths: names }))}>Include</Button>
+              <Button onClick={() => act(client.call('copyIgnoredFiles', { threadId, paths: names }))}>
+                {t('Include')}
+              </Button>
             )}
-            <Button onClick={() => void show(threadId)}>Choose…</Button>
-            <IconButton icon={X} label="Do not mention these again" onClick={dismiss} />
+            <Button onClick={() => void show(threadId)}>{t('Choose…')}</Button>
+            <IconButton icon={X} label={t('Do not mention these again')} onClick={dismiss} />
           </div>
         </section>
       )}
@@ -74,10 +77,10 @@ function Preparation({
 }: { threadId: string } & Pick<Readiness, 'setup' | 'dependencies'>) {
   if (dependencies?.status === 'cloning')
     return (
-      <section className="callout readiness" aria-label="Dependencies">
+      <section className="callout readiness" aria-label={t('Dependencies')}>
         <Dot tone="running" pulse />
-        <p>Cloning node_modules from the project</p>
-        <Button onClick={() => act(client.call('stop', { threadId }))}>Stop setup</Button>
+        <p>{t('Cloning node_modules from the project')}</p>
+        <Button onClick={() => act(client.call('stop', { threadId }))}>{t('Stop setup')}</Button>
       </section>
     );
   const isProposed = dependencies?.status === 'missing' && setup?.status !== 'running';
@@ -93,7 +96,7 @@ function Preparation({
 
 function Proposal({ threadId, install, reason }: { threadId: string } & Dependencies) {
   return (
-    <section className="callout readiness" aria-label="Dependencies">
+    <section className="callout readiness" aria-label={t('Dependencies')}>
       <p>
         Dependencies are not installed. {revealed(reason ?? '')}{' '}
         {install && (
@@ -102,7 +105,7 @@ function Proposal({ threadId, install, reason }: { threadId: string } & Dependen
           </>
         )}
       </p>
-      {install && <Button onClick={() => runSetup(threadId, install)}>Install</Button>}
+      {install && <Button onClick={() => runSetup(threadId, install)}>{t('Install')}</Button>}
     </section>
   );
 }
@@ -118,7 +121,7 @@ function Command({ threadId, setup: { command, status } }: { threadId: string; s
   );
   const [word, tone] = STATES[status];
   return (
-    <section className="code-frame setup-note" aria-label="Setup">
+    <section className="code-frame setup-note" aria-label={t('Setup')}>
       <header>
         <button type="button" className="grow" aria-expanded={isOpen} onClick={() => setChosen(!isOpen)}>
           <Dot tone={tone} pulse={isRunning} />
@@ -128,12 +131,12 @@ function Command({ threadId, setup: { command, status } }: { threadId: string; s
         </button>
         {isRunning && (
           <Button look="quiet" className="small" onClick={() => act(client.call('stop', { threadId }))}>
-            Stop setup
+            {t('Stop setup')}
           </Button>
         )}
         {status === 'failed' && (
           <Button look="quiet" className="small" onClick={() => runSetup(threadId)}>
-            Run again
+            {t('Run again')}
           </Button>
         )}
       </header>
@@ -157,30 +160,30 @@ function ReadinessDialog({ threadId, close }: { threadId: string; close(): void 
     if (paths.length) act(client.call('copyIgnoredFiles', { threadId, paths, always: form.has('always') }));
   }
   return (
-    <Dialog title="Worktree setup" onClose={close}>
+    <Dialog title={t('Worktree setup')} onClose={close}>
       {error && <Problem text={error} />}
       {value && <Preparation threadId={threadId} {...value} />}
       <form onSubmit={submitted((form) => runSetup(threadId, form.get('command')?.toString().trim() || undefined))}>
         <label className="labelled">
-          Setup command
+          {t('Setup command')}
           <input
             className="field"
             name="command"
             autoCapitalize="off"
-            placeholder={value?.setup?.command ?? "The repository's own"}
+            placeholder={value?.setup?.command ?? t("The repository's own")}
           />
         </label>
         <p className="muted">{COMMAND_WARNING}</p>
         <div className="actions">
           <Button type="submit" disabled={isBusy}>
-            Run setup
+            {t('Run setup')}
           </Button>
         </div>
       </form>
       {!!value?.uncopied.length && (
         <form onSubmit={submitted(copy)}>
           <fieldset className="uncopied">
-            <legend>Ignored files of the project that this worktree lacks</legend>
+            <legend>{t('Ignored files of the project that this worktree lacks')}</legend>
             {value.uncopied.map((name) => (
               <label key={name} className="check mono">
                 <input type="checkbox" name="path" value={name} />
@@ -191,10 +194,10 @@ function ReadinessDialog({ threadId, close }: { threadId: string; close(): void 
           </fieldset>
           <label className="check">
             <input type="checkbox" name="always" />
-            Include them in every new worktree, through .worktreeinclude
+            {t('Include them in every new worktree, through .worktreeinclude')}
           </label>
           <div className="actions">
-            <Button type="submit">Include chosen</Button>
+            <Button type="submit">{t('Include chosen')}</Button>
           </div>
         </form>
       )}

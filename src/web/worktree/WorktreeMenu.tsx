@@ -1,4 +1,5 @@
 // Lets the user choose where a new thread works: in the folder, in a worktree, or in one worktree for each agent.
+import { t } from '../language/text.ts';
 import { submitted } from '../ui/submitted.ts';
 import './worktree.css';
 import { ChevronDown, Columns3, GitBranch, Settings2, Trash2 } from 'lucide-react';
@@ -62,31 +63,31 @@ export function WorktreeMenu({ cwd, machine, agent, otherAgents, onCompareWith }
         <Dialog title={title} onClose={close}>
           <form onSubmit={submitted(save)}>
             <fieldset className="other-agents">
-              <legend>Also send the prompt to these agents, each in a worktree of its own</legend>
+              <legend>{t('Also send the prompt to these agents, each in a worktree of its own')}</legend>
               {agents.map(({ name, label }) => (
                 <label key={name} className="check">
                   <input type="checkbox" name="agent" value={name} defaultChecked={otherAgents.includes(name)} />
-                  {name === agent ? `A second ${label}` : label}
+                  {name === agent ? t('A second {label}', { label }) : label}
                 </label>
               ))}
             </fieldset>
             <DraftField
-              label="Start from"
+              label={t('Start from')}
               cwd={cwd}
               name="base"
               saved={place.base}
-              placeholder={value?.branch ?? 'HEAD'}
+              placeholder={value?.branch ?? t('HEAD')}
             />
             <DraftField
-              label="Setup command"
+              label={t('Setup command')}
               cwd={cwd}
               name="setup"
               saved={place.setup}
-              placeholder="The repository's own, if it has one"
+              placeholder={t("The repository's own, if it has one")}
             />
             <div className="actions">
               <Button look="primary" type="submit">
-                Done
+                {t('Done')}
               </Button>
             </div>
           </form>
@@ -105,18 +106,18 @@ export function WorktreeMenu({ cwd, machine, agent, otherAgents, onCompareWith }
         close();
       }
       return (
-        <Dialog title="Start on a branch or pull request" onClose={close}>
+        <Dialog title={t('Start on a branch or pull request')} onClose={close}>
           <form onSubmit={submitted(save)}>
             <DraftField
-              label="Branch, or number or address of a pull request"
+              label={t('Branch, or number or address of a pull request')}
               cwd={cwd}
               name="start"
               saved={start}
-              placeholder="fix-login or 128"
+              placeholder={t('fix-login or 128')}
             />
             <div className="actions">
               <Button look="primary" type="submit">
-                Done
+                {t('Done')}
               </Button>
             </div>
           </form>
@@ -128,36 +129,36 @@ export function WorktreeMenu({ cwd, machine, agent, otherAgents, onCompareWith }
   const startLabel =
     place.onBranch ?? (start && `Pull request ${start.match(/\d+(?=(\/[a-z]*)?([?#].*)?$)/)?.[0] ?? ''}`);
   const from = place.base ?? value?.branch ?? 'HEAD';
-  const here = { label: 'In this folder', checked: !place.worktree, run: () => change({ worktree: false }) };
+  const here = { label: t('In this folder'), checked: !place.worktree, run: () => change({ worktree: false }) };
   const entries = (): MenuEntry[] =>
     error
-      ? [here, `No worktrees here. ${error}`]
+      ? [here, t('No worktrees here. {error}', { error })]
       : [
           here,
           {
-            label: 'In a new worktree',
-            description: `On a new branch from ${from}. Uncommitted changes stay here`,
+            label: t('In a new worktree'),
+            description: t('On a new branch from {from}. Uncommitted changes stay here', { from }),
             checked: !!place.worktree && !start,
             run: () => change({ worktree: true }, otherAgents),
           },
-          { label: 'On a branch or pull request…', checked: !!start, run: chooseStart },
-          { label: 'Clean up worktrees…', icon: Trash2, run: showWorktrees },
-          { label: 'Worktree options…', icon: Settings2, run: choose('Worktrees') },
+          { label: t('On a branch or pull request…'), checked: !!start, run: chooseStart },
+          { label: t('Clean up worktrees…'), icon: Trash2, run: showWorktrees },
+          { label: t('Worktree options…'), icon: Settings2, run: choose(t('Worktrees')) },
         ];
   const count = place.worktree ? otherAgents.length + 1 : 0;
   return (
     <MenuButton
       className="worktree-choice"
-      label="Where to work"
+      label={t('Where to work')}
       icon={count > 1 ? Columns3 : GitBranch}
       entries={entries}
     >
       {count > 1 ? (
-        `${count} agents, a worktree each`
+        t('{count} agents, a worktree each', { count })
       ) : count ? (
-        <span className="truncate">{startLabel ?? 'New worktree'}</span>
+        <span className="truncate">{startLabel ?? t('New worktree')}</span>
       ) : (
-        'This folder'
+        t('This folder')
       )}
       <ChevronDown />
     </MenuButton>

@@ -6,6 +6,7 @@ import { WORK_LABELS } from '../../client/removal.ts';
 import { sizeText, WORKTREE_STATES } from '../../client/worktrees.ts';
 import type { ListedWorktree } from '../../protocol/worktrees.ts';
 import { client } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { useMachines } from '../remote/machines.tsx';
 import { List, withTeardown } from '../thread/Removal.tsx';
 import { Button } from '../ui/Button.tsx';
@@ -29,9 +30,9 @@ export const show = () => showDialog((close) => <WorktreesDialog close={close} /
 function WorktreesDialog({ close }: { close(): void }) {
   const machines = useMachines();
   return (
-    <Dialog title="Worktrees" className="remote" onClose={close}>
+    <Dialog title={t('Worktrees')} className="remote" onClose={close}>
       <p className="muted">
-        Removing a worktree archives its threads and keeps its branch. Restoring a thread brings it back.
+        {t('Removing a worktree archives its threads and keeps its branch. Restoring a thread brings it back.')}
       </p>
       <OnMachine />
       {machines.map(({ name }) => (
@@ -51,12 +52,12 @@ function OnMachine({ machine }: { machine?: string }) {
   const remove = (chosen: ListedWorktree[]) =>
     attempt(removeAll(chosen, machine).finally(() => setRemovals((count) => count + 1)));
   return (
-    <section className="worktrees" aria-label={machine ?? 'This machine'}>
-      {hasOthers && <strong>{machine ?? 'This machine'}</strong>}
+    <section className="worktrees" aria-label={machine ?? t('This machine')}>
+      {hasOthers && <strong>{machine ?? t('This machine')}</strong>}
       {error ? (
         <Problem text={error} />
       ) : (
-        !value?.worktrees.length && <p>{value ? 'There are no worktrees.' : 'Loading…'}</p>
+        !value?.worktrees.length && <p>{value ? t('There are no worktrees.') : t('Loading…')}</p>
       )}
       {!!value?.worktrees.length && (
         <ul className="bare-list boxed remote-list">
@@ -67,13 +68,15 @@ function OnMachine({ machine }: { machine?: string }) {
             return (
               <li key={root}>
                 <div>
-                  <strong>{titles.join(', ') || 'No thread'}</strong>
+                  <strong>{titles.join(', ') || t('No thread')}</strong>
                   <Status tone={TONES[state]} word={WORKTREE_STATES[state]} />
                   <span className="muted" title={root}>
                     {revealed([size, baseName(project), branch, reason].filter(Boolean).join(' · '))}
                   </span>
                 </div>
-                {state !== 'busy' && state !== 'kept' && <Button onClick={() => remove([worktree])}>Remove…</Button>}
+                {state !== 'busy' && state !== 'kept' && (
+                  <Button onClick={() => remove([worktree])}>{t('Remove…')}</Button>
+                )}
               </li>
             );
           })}
@@ -92,15 +95,15 @@ async function removeAll(chosen: ListedWorktree[], machine?: string): Promise<vo
   const isAgreed = await showDialog<true>((close) => (
     <Confirm
       title={`Remove ${plural(chosen.length, 'worktree')}?`}
-      verb={chosen.some(({ work }) => work.length) ? 'Discard work and remove' : 'Remove'}
+      verb={chosen.some(({ work }) => work.length) ? t('Discard work and remove') : t('Remove')}
       close={close}
       agree={() => close(true)}
     >
       {chosen.map(({ root, work, unlisted }) => (
         <div key={root} className="worktrees">
           <p className="mono">{revealed(root)}</p>
-          {work.length > 0 && <p>This work exists only there, and is deleted permanently:</p>}
-          <List label="Work in the worktree" labels={WORK_LABELS} entries={work} more={unlisted} />
+          {work.length > 0 && <p>{t('This work exists only there, and is deleted permanently:')}</p>}
+          <List label={t('Work in the worktree')} labels={WORK_LABELS} entries={work} more={unlisted} />
         </div>
       ))}
     </Confirm>
@@ -112,7 +115,7 @@ async function removeAll(chosen: ListedWorktree[], machine?: string): Promise<vo
     );
     if (!kept) continue;
     const skip = () => attempt(client.call('removeWorktree', { ...input, skipTeardown: true }));
-    const action = kept.teardownFailed ? { label: 'Remove without it', run: skip } : undefined;
-    toast(`The worktree stays, in ${kept.root}. ${kept.reason}`, action);
+    const action = kept.teardownFailed ? { label: t('Remove without it'), run: skip } : undefined;
+    toast(t('The worktree stays, in {root}. {reason}', { root: kept.root, reason: kept.reason }), action);
   }
 }
