@@ -37,11 +37,11 @@ interface Props {
 export function FileChoices({ preview: { files, leftOut, blocked }, ...props }: Props & { preview: RewindPreview }) {
   const others = [...blocked, ...leftOut];
   const groups = Object.entries({
-    "Written by the agent's edit tools": files.filter(({ by }) => by === 'edit'),
-    'Changed while the agent ran a command': files.filter(({ by }) => by === 'command'),
-    'Files to restore': files.filter(({ by }) => !by),
-    'Not changed unless you tick them': others.filter(({ action }) => action),
-    'Cannot be restored': others.filter(({ action }) => !action),
+    [t("Written by the agent's edit tools")]: files.filter(({ by }) => by === 'edit'),
+    [t('Changed while the agent ran a command')]: files.filter(({ by }) => by === 'command'),
+    [t('Files to restore')]: files.filter(({ by }) => !by),
+    [t('Not changed unless you tick them')]: others.filter(({ action }) => action),
+    [t('Cannot be restored')]: others.filter(({ action }) => !action),
   }).filter(([, rows]) => rows.length);
   if (!groups.length) return null;
   return (
@@ -75,7 +75,7 @@ function Group({ title, rows, ...props }: Props & { title: string; rows: Row[] }
       {rows.length > shown && (
         <li>
           <Button look="quiet" onClick={() => setShown(shown + 5 * ROWS_PER_PAGE)}>
-            Show more of these {rows.length}
+            {t('Show more of these {count}', { count: rows.length })}
           </Button>
         </li>
       )}

@@ -10,7 +10,7 @@ import { t } from '../language/text.ts';
 import { openThread } from '../shell/routes.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
-import { baseName, formatTime, plural } from '../ui/format.ts';
+import { baseName, formatTime } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { matches } from '../ui/Options.tsx';
 import { toggled } from '../ui/store.ts';
@@ -24,6 +24,8 @@ const OUTCOMES: Record<ImportResult['outcome'], string> = {
   empty: t('Has no turns'),
   failed: t('Failed'),
 };
+
+const turnCount = (count: number) => t('{count, plural, one {# turn} other {# turns}}', { count });
 
 type Wanted = Input<'startImport'> & { machine?: string };
 type Close = (threadId?: string) => void;
@@ -70,7 +72,7 @@ function ImportDialog({ only, close }: { only?: Wanted; close: Close }) {
   const cancel = ({ id }: ImportJob) => attempt(client.call('cancelImport', { ...place, importId: id }));
   return (
     <Dialog
-      title={`Import sessions${place.machine ? ` on ${place.machine}` : ''}`}
+      title={place.machine ? t('Import sessions on {machine}', { machine: place.machine }) : t('Import sessions')}
       className="history wide"
       onClose={close}
     >
@@ -128,7 +130,9 @@ function Choice({
             toggle={() => setChosen(toggled(chosen, session.id))}
           />
         ))}
-        {found.length > MAX_SHOWN && <li className="muted">And {found.length - MAX_SHOWN} more. Type to find them.</li>}
+        {found.length > MAX_SHOWN && (
+          <li className="muted">{t('And {count} more. Type to find them.', { count: found.length - MAX_SHOWN })}</li>
+        )}
         {!found.length && <li className="muted">{t('No session matches.')}</li>}
       </ul>
       <div className="actions">
@@ -136,7 +140,7 @@ function Choice({
           {isStarting
             ? t('Starting…')
             : ids
-              ? `Import ${plural(ids.length, 'session')}`
+              ? t('Import {count, plural, one {# session} other {# sessions}}', { count: ids.length })
               : t('Import all {count}', { count: sessions.length })}
         </Button>
       </div>
@@ -150,7 +154,7 @@ function Session({ session, isChosen, toggle }: { session: ListedSession; isChos
     useAgent(agent).label,
     baseName(cwd),
     formatTime(updatedAt),
-    archived && 'archived',
+    archived && t('archived'),
     state === 'changed' && t('has new turns to import'),
   ];
   return (
@@ -175,8 +179,16 @@ function Progress({ job, close, cancel }: { job: ImportJob; close: Close; cancel
       <progress aria-label={t('Import')} max={total || 1} value={finished + (current?.fraction ?? 0)} />
       <p role="status" className="truncate">
         {state === 'running'
-          ? `${finished + 1} of ${total}${current ? ` · ${plural(current.turns, 'turn')} · ${current.title}` : ''}`
-          : `${state === 'done' ? 'Done' : 'Cancelled'}: ${finished} of ${plural(total, 'session')} read.`}
+          ? [
+              t('{number} of {total}', { number: finished + 1, total }),
+              ...(current ? [turnCount(current.turns), current.title] : []),
+            ].join(' · ')
+          : state === 'done'
+            ? t('Done: {finished} of {total, plural, one {# session} other {# sessions}} read.', { finished, total })
+            : t('Cancelled: {finished} of {total, plural, one {# session} other {# sessions}} read.', {
+                finished,
+                total,
+              })}
       </p>
       {shown.length > 0 && (
         <ul className="bare-list boxed history-box sessions">
@@ -188,8 +200,10 @@ function Progress({ job, close, cancel }: { job: ImportJob; close: Close; cancel
                   {[
                     OUTCOMES[outcome],
                     problem,
-                    turns && plural(turns, 'turn'),
-                    ...Object.entries(skipped).map(([why, count]) => `skipped ${plural(count, 'record')} ${why}`),
+                    turns && turnCount(turns),
+                    ...Object.entries(skipped).map(([why, count]) =>
+                      t('skipped {count, plural, one {# record} other {# records}} {why}', { count, why }),
+                    ),
                   ]
                     .filter(Boolean)
                     .join(' · ')}

@@ -15,7 +15,6 @@ import { withTrust } from '../trust/trust.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
-import { plural } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { Problem } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
@@ -107,8 +106,8 @@ function Rewind({ open: { threadId, follower }, turnId, original, close }: Props
             onChange={({ target }) => setConversation(target.checked)}
           />
           <span>
-            Take back the conversation
-            <small>{removed} taken back. This can be undone.</small>
+            {t('Take back the conversation')}
+            <small>{removed}</small>
           </span>
         </label>
         <label className="history-choice">
@@ -119,7 +118,7 @@ function Rewind({ open: { threadId, follower }, turnId, original, close }: Props
             onChange={({ target }) => setWantsFiles(target.checked)}
           />
           <span>
-            Take back the files
+            {t('Take back the files')}
             <small>{preview.error ?? describe(preview.value, choices.only.length)}</small>
           </span>
         </label>
@@ -135,7 +134,7 @@ function Rewind({ open: { threadId, follower }, turnId, original, close }: Props
             type="submit"
             disabled={isPending || (wantsFiles && preview.loading) || !(conversation || files)}
           >
-            {isFree ? verb : files ? t('Stop') : `Stop and ${verb.toLowerCase()}`}
+            {isFree ? verb : files ? t('Stop') : edits ? t('Stop and resend') : t('Stop and rewind')}
           </Button>
         </div>
       </form>
@@ -147,14 +146,20 @@ function turnsFrom(turnId: string, { turns, gaps }: ThreadView): string {
   const at = turns.findIndex(({ id }) => id === turnId);
   const later = turns.slice(at + 1);
   // Some of the later turns are not loaded, so they cannot be counted.
-  if (at === -1 || later.some(({ id }) => gaps?.includes(id))) return t('This turn and all turns after it are');
-  return later.length ? `This turn and the ${plural(later.length, 'turn')} after it are` : t('This turn is');
+  if (at === -1 || later.some(({ id }) => gaps?.includes(id)))
+    return t('This turn and all turns after it are taken back. This can be undone.');
+  return later.length
+    ? t(
+        'This turn and the {count, plural, one {# turn} other {# turns}} after it are taken back. This can be undone.',
+        { count: later.length },
+      )
+    : t('This turn is taken back. This can be undone.');
 }
 
 function describe(preview: RewindPreview | undefined, count: number): string {
   if (!preview) return t('Looking at what changed…');
   if (preview.refusal) return preview.refusal;
-  if (count) return `${plural(count, 'file')} would change. This can be undone.`;
+  if (count) return t('{count, plural, one {# file} other {# files}} would change. This can be undone.', { count });
   return preview.leftOut.length + preview.blocked.length
     ? t('The files below stay as they are.')
     : t('No file would change.');

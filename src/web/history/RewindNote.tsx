@@ -12,8 +12,12 @@ export function RewindNote({ threadId, rewind, undo }: { threadId: string; rewin
   const isCutShort = rewind.state === 'failed';
   return (
     <div className={`callout rewind-note ${isCutShort ? 'tone-bad' : ''}`} role="status">
-      <p>{isCutShort ? `The ${rewind.kind} was interrupted after ${rewindSize(rewind)}.` : describe(rewind)}</p>
-      <Button icon={Undo2} aria-label={t('Undo the {kind}', { kind: rewind.kind })} onClick={undo}>
+      <p>{describe(rewind)}</p>
+      <Button
+        icon={Undo2}
+        aria-label={t('Undo the {kind, select, undo {undo} discard {discard} other {rewind}}', { kind: rewind.kind })}
+        onClick={undo}
+      >
         {t('Undo')}
       </Button>
       <IconButton icon={X} label={t('Dismiss')} onClick={() => dismiss(rewind.id)} />
@@ -22,7 +26,16 @@ export function RewindNote({ threadId, rewind, undo }: { threadId: string; rewin
 }
 
 function describe(rewind: RewindSummary): string {
+  const { kind } = rewind;
+  const [size, file] = [rewindSize(rewind), revealed(rewind.about ?? '')];
+  if (rewind.state === 'failed')
+    return t('The {kind, select, undo {undo} discard {discard} other {rewind}} was interrupted after {size}.', {
+      kind,
+      size,
+    });
   if (rewind.isDiscard)
-    return `You ${rewind.kind === 'undo' ? 'brought back' : 'discarded'} a change to ${revealed(rewind.about ?? '')}.`;
-  return `${rewind.kind === 'undo' ? 'The undo replaced' : 'The rewind took back'} ${rewindSize(rewind)}.`;
+    return kind === 'undo'
+      ? t('You brought back a change to {file}.', { file })
+      : t('You discarded a change to {file}.', { file });
+  return kind === 'undo' ? t('The undo replaced {size}.', { size }) : t('The rewind took back {size}.', { size });
 }

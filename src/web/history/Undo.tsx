@@ -7,7 +7,7 @@ import { t } from '../language/text.ts';
 import { Endings } from '../thread/Removal.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
-import { formatTime, plural } from '../ui/format.ts';
+import { formatTime } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { Problem } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
@@ -45,7 +45,11 @@ function Undo({ threadId, chosenId, close }: Props & { chosenId?: string }) {
                   onChange={() => setPicked(rewind.id)}
                 />
                 <span>
-                  {nameOf(rewind)} at {formatTime(rewind.at)}: {rewindSize(rewind)}
+                  {t('{name} at {time}: {size}', {
+                    name: nameOf(rewind),
+                    time: formatTime(rewind.at),
+                    size: rewindSize(rewind),
+                  })}
                   {rewind.about && <small className="truncate">{rewind.about}</small>}
                 </span>
               </label>
@@ -60,7 +64,9 @@ function Undo({ threadId, chosenId, close }: Props & { chosenId?: string }) {
 
 function nameOf({ kind, state }: RewindSummary): string {
   if (state === 'done') return { undo: t('Undo'), rewind: t('Rewind'), discard: t('Discard') }[kind];
-  return state === 'partly_undone' ? t('Rest of the {kind}', { kind }) : t('Unfinished {kind}', { kind });
+  return state === 'partly_undone'
+    ? t('Rest of the {kind, select, undo {undo} discard {discard} other {rewind}}', { kind })
+    : t('Unfinished {kind, select, undo {undo} discard {discard} other {rewind}}', { kind });
 }
 
 function Confirmation({ threadId, rewindId, isDiscard, close }: Props & { rewindId: string; isDiscard?: boolean }) {
@@ -95,11 +101,7 @@ function Confirmation({ threadId, rewindId, isDiscard, close }: Props & { rewind
   return (
     <>
       {!preview.error && (
-        <p>
-          {value && changes
-            ? `This brings back ${rewindSize(changes)}. ${whatIsKept(value)}`
-            : t('Looking at what changed…')}
-        </p>
+        <p>{value && changes ? describe(rewindSize(changes), value) : t('Looking at what changed…')}</p>
       )}
       {value && <FileChoices preview={value} choices={choices} />}
       {endings && <Endings endings={endings} />}
@@ -116,7 +118,11 @@ function Confirmation({ threadId, rewindId, isDiscard, close }: Props & { rewind
   );
 }
 
-function whatIsKept({ laterTurns }: UndoPreview): string {
-  const later = laterTurns ? `It takes back the ${plural(laterTurns, 'turn')} made since. ` : '';
-  return t('{later}What it replaces is kept, so you can undo this too.', { later });
+function describe(size: string, { laterTurns }: UndoPreview): string {
+  return laterTurns
+    ? t(
+        'This brings back {size}. It takes back the {laterTurns, plural, one {# turn} other {# turns}} made since. What it replaces is kept, so you can undo this too.',
+        { size, laterTurns },
+      )
+    : t('This brings back {size}. What it replaces is kept, so you can undo this too.', { size });
 }

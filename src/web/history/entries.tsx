@@ -35,7 +35,7 @@ export const historyActions = (thread: ThreadSummary) => [
   ...(thread.lastRewind
     ? [
         {
-          label: `Undo a ${thread.lastRewind.isDiscard ? 'discard' : 'rewind'}`,
+          label: thread.lastRewind.isDiscard ? t('Undo a discard') : t('Undo a rewind'),
           icon: Undo2,
           run: () => undo(thread.id),
         },

@@ -7,7 +7,7 @@ import type { Merge } from '../../protocol/merge.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { Output } from '../code/Output.tsx';
 import { client } from '../connection/daemon.ts';
-import { t } from '../language/text.ts';
+import { t, tx } from '../language/text.ts';
 import { archive } from '../thread/actions.tsx';
 import { checkoutChanges } from '../thread/checkout-changes.ts';
 import { useSummary } from '../thread/summary.ts';
@@ -63,7 +63,7 @@ function Note({ thread }: { thread: ThreadSummary }) {
         <div className="actions">
           {isUnderWay && (
             <Button className="small" onClick={() => attempt(client.call('cancelMerge', { threadId }))}>
-              Cancel {merge?.goal}
+              {merge?.goal === 'update' ? t('Cancel update') : t('Cancel merge')}
             </Button>
           )}
           {(isFixable || (mayUpdate && state === 'conflict')) && (
@@ -79,7 +79,7 @@ function Note({ thread }: { thread: ThreadSummary }) {
           )}
           {mayUpdate && state !== 'conflict' && (
             <Button className="small" icon={ArrowDownToLine} onClick={() => attempt(update(false))}>
-              Update from {revealed(base ?? '')}
+              {t('Update from {base}', { base: revealed(base ?? '') })}
             </Button>
           )}
           {!isUnderWay && hasWork && (
@@ -101,7 +101,7 @@ function Note({ thread }: { thread: ThreadSummary }) {
           </p>
         )}
         {merge?.state === 'resolving' && <p>{merge.problem?.message}</p>}
-        {hasWorkLeft && <p>The last merge into {revealed(merge.base)} succeeded.</p>}
+        {hasWorkLeft && <p>{t('The last merge into {base} succeeded.', { base: revealed(merge.base) })}</p>}
         {notes?.map((text) => (
           <p key={text}>{revealed(text)}</p>
         ))}
@@ -136,7 +136,7 @@ function CheckOutput({ threadId, merge: { id, state, check = '' } }: { threadId:
   return (
     <details onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
       <summary className="truncate">
-        Output of <span className="mono">{revealed(check)}</span>
+        {tx('Output of {command}', { command: <span className="mono">{revealed(check)}</span> })}
       </summary>
       {value?.output && <Output text={value.output} live />}
     </details>

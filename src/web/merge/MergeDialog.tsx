@@ -7,12 +7,12 @@ import type { BranchDetails, MergeMethod } from '../../protocol/merge.ts';
 import { COMMAND_WARNING, PROJECT_FILE } from '../../protocol/project-commands.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { client, threadList } from '../connection/daemon.ts';
-import { t } from '../language/text.ts';
+import { t, tx } from '../language/text.ts';
 import { DraftButton, wholeText } from '../questions/DraftButton.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { useFormDraft } from '../ui/form-drafts.ts';
-import { plural, projectOf, revealed } from '../ui/format.ts';
+import { projectOf, revealed } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { Problem } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
@@ -91,7 +91,7 @@ function MergeDialog({ first, isAlone, also, close, done }: Props) {
   }
   return (
     <Dialog
-      title={`Merge${bases.length ? ` into ${revealed(bases.join(', '))}` : ''}`}
+      title={bases.length ? t('Merge into {base}', { base: revealed(bases.join(', ')) }) : t('Merge')}
       className="wide-dialog"
       onClose={close}
     >
@@ -153,21 +153,24 @@ function MergeDialog({ first, isAlone, also, close, done }: Props) {
           <p className="muted">
             {checks.length ? (
               <>
-                <code>{revealed(checks.join(', '))}</code> must pass first. {COMMAND_WARNING}
+                {tx('<code>{command}</code> must pass first.', { command: revealed(checks.join(', ')) })}{' '}
+                {COMMAND_WARNING}
               </>
             ) : (
-              <>
-                No check will run. To have one, put a <code>check</code> command in <code>{PROJECT_FILE}</code>.
-              </>
+              tx('No check will run. To have one, put a <code>check</code> command in <code>{file}</code>.', {
+                file: PROJECT_FILE,
+              })
             )}{' '}
-            Nothing is pushed.
+            {t('Nothing is pushed.')}
           </p>
         )}
         <Problem text={problem} />
         <div className="actions">
           <Button onClick={close}>{t('Cancel')}</Button>
           <Button look="primary" type="submit" disabled={isWorking || !chosen.length || known.length < chosen.length}>
-            {chosen.length > 1 ? `Merge ${plural(chosen.length, 'thread')}` : t('Merge')}
+            {chosen.length > 1
+              ? t('Merge {count, plural, one {# thread} other {# threads}}', { count: chosen.length })
+              : t('Merge')}
           </Button>
         </div>
       </form>

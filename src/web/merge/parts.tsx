@@ -3,6 +3,7 @@ import { Link } from 'wouter';
 import { describeBranch, describeMerge, isAgentDone } from '../../client/merge.ts';
 import type { BranchDetails, BranchStatus } from '../../protocol/merge.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
+import { t, tx } from '../language/text.ts';
 import { threadPath } from '../shell/routes.ts';
 import { revealed } from '../ui/format.ts';
 import { Status, type Tone } from '../ui/marks.tsx';
@@ -24,10 +25,10 @@ export function BranchWord({ thread }: { thread: ThreadSummary }) {
 }
 
 export function FileNames({ files, count = files.length }: { files: string[]; count?: number }) {
+  const names = revealed(files.slice(0, MAX_NAMED).join(', '));
   return (
     <span className="mono" title={revealed(files.join(', '))}>
-      {revealed(files.slice(0, MAX_NAMED).join(', '))}
-      {count > MAX_NAMED && ` and ${count - MAX_NAMED} more`}
+      {count > MAX_NAMED ? t('{names} and {count} more', { names, count: count - MAX_NAMED }) : names}
     </span>
   );
 }
@@ -38,12 +39,18 @@ export function Conflicts({ details, withBase = true }: { details: BranchDetails
     <>
       {withBase && conflicts.length > 0 && (
         <p>
-          Would conflict with {revealed(base)} in <FileNames files={conflicts} />
+          {tx('Would conflict with {other} in {files}', {
+            other: revealed(base),
+            files: <FileNames files={conflicts} />,
+          })}
         </p>
       )}
       {others.map(({ threadId, title, conflicts: files }) => (
         <p key={threadId}>
-          Would conflict with <Link href={threadPath(threadId)}>{title}</Link> in <FileNames files={files} />
+          {tx('Would conflict with {other} in {files}', {
+            other: <Link href={threadPath(threadId)}>{title}</Link>,
+            files: <FileNames files={files} />,
+          })}
         </p>
       ))}
     </>

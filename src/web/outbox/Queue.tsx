@@ -10,7 +10,6 @@ import { isBusy, useOpenThread, useThread } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { showDialog } from '../ui/Dialog.tsx';
-import { plural } from '../ui/format.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 import { useStore } from '../ui/store.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
@@ -39,7 +38,11 @@ export function Queue() {
       <div className="tray-title">
         {held ? <Pause className="toned tone-waiting" /> : <ListEnd />}
         <h2 className="figure">
-          {count ? `${plural(count, 'message')} ${held ? 'paused' : 'queued'}` : t('Not allowed')}
+          {!count
+            ? t('Not allowed')
+            : held
+              ? t('{count, plural, one {# message} other {# messages}} paused', { count })
+              : t('{count, plural, one {# message} other {# messages}} queued', { count })}
         </h2>
         <span className="muted grow held-reason">{held?.heldReason}</span>
         {held && (

@@ -5,7 +5,7 @@ import { placeOfComment } from '../../protocol/pull-request-state.ts';
 import type { Check, PullRequestDetails } from '../../protocol/pull-requests.ts';
 import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
-import { formatTime, humanized, plural, revealed } from '../ui/format.ts';
+import { formatTime, revealed } from '../ui/format.ts';
 import { Status, type Tone } from '../ui/marks.tsx';
 
 export type Send = (what: { checks?: string[]; comments?: string[] }) => void;
@@ -15,6 +15,12 @@ interface Props {
   send: Send;
 }
 
+const WORDS: Record<Check['status'], string> = {
+  passed: t('Passed'),
+  failed: t('Failed'),
+  pending: t('Pending'),
+  skipped: t('Skipped'),
+};
 const TONES: Record<Check['status'], Tone> = { passed: 'good', failed: 'bad', pending: 'running', skipped: 'idle' };
 const FIRST_CHECKS = 5;
 const COMMENTS_PER_PAGE = 30;
@@ -31,7 +37,11 @@ export function ForgeLink({ url, children }: { url?: string; children: ReactNode
 function SendButton({ what, isSent, onClick }: { what: string; isSent: boolean; onClick(): void }) {
   const verb = isSent ? t('Send again') : t('Send to agent');
   return (
-    <Button className="small" aria-label={`${verb}: ${what}`} onClick={onClick}>
+    <Button
+      className="small"
+      aria-label={isSent ? t('Send again: {what}', { what }) : t('Send to agent: {what}', { what })}
+      onClick={onClick}
+    >
       {verb}
     </Button>
   );
@@ -45,7 +55,7 @@ export function Checks({ checks, sent, send }: Props & { checks: Check[] }) {
     <ul className="bare-list" aria-label={t('Checks')}>
       {shown.map(({ id, name, status, cancelled, url }) => (
         <li key={id ?? name} className="pull-request-row pull-request-check">
-          <Status word={cancelled ? t('Not run') : humanized(status)} tone={TONES[status]} />
+          <Status word={cancelled ? t('Not run') : WORDS[status]} tone={TONES[status]} />
           <span className="truncate grow">
             <ForgeLink url={url}>{revealed(name)}</ForgeLink>
           </span>
@@ -61,7 +71,9 @@ export function Checks({ checks, sent, send }: Props & { checks: Check[] }) {
       {shown.length < checks.length && (
         <li>
           <Button look="quiet" className="small" onClick={() => setShowsAll(true)}>
-            Show {plural(checks.length - shown.length, 'more check')}
+            {t('Show {count, plural, one {# more check} other {# more checks}}', {
+              count: checks.length - shown.length,
+            })}
           </Button>
         </li>
       )}
@@ -80,7 +92,7 @@ export function Comments({ comments, sent, send }: Props & Pick<PullRequestDetai
         {wanted.slice(0, count).map((comment) => {
           const { id, author, at, text, url, verdict, isBot, isOutdated, isResolved, mayWake } = comment;
           const marks = [
-            verdict && humanized(verdict),
+            verdict && (verdict === 'approved' ? t('Approved') : t('Changes requested')),
             isBot ? t('Bot') : mayWake === false && t('No write access'),
             isOutdated && t('Outdated'),
             isResolved && t('Resolved'),
@@ -112,12 +124,14 @@ export function Comments({ comments, sent, send }: Props & Pick<PullRequestDetai
       <div className="pull-request-row">
         {wanted.length > count && (
           <Button look="quiet" className="small" onClick={() => setCount(count + COMMENTS_PER_PAGE)}>
-            Show earlier comments ({wanted.length - count})
+            {t('Show earlier comments ({count})', { count: wanted.length - count })}
           </Button>
         )}
         {wanted.length < comments.length && (
           <Button look="quiet" className="small" onClick={() => setShowsResolved(true)}>
-            Show {plural(comments.length - wanted.length, 'resolved comment')}
+            {t('Show {count, plural, one {# resolved comment} other {# resolved comments}}', {
+              count: comments.length - wanted.length,
+            })}
           </Button>
         )}
       </div>

@@ -1,14 +1,14 @@
 import { GitPullRequest } from 'lucide-react';
-import { standingOf } from '../../protocol/pull-request-state.ts';
 import type { PullRequest } from '../../protocol/pull-requests.ts';
+import { t } from '../language/text.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dot } from '../ui/marks.tsx';
-import { isPanelOpen, toneOf } from './standing.ts';
+import { isPanelOpen, toneOf, wordOf } from './standing.ts';
 
 export function PullRequestLink({ pullRequest }: { pullRequest: PullRequest }) {
   const { pane } = useOpenThread();
-  const name = `Pull request #${pullRequest.number}: ${standingOf(pullRequest)}`;
+  const name = t('Pull request #{number}: {standing}', { number: pullRequest.number, standing: wordOf(pullRequest) });
   function show() {
     isPanelOpen.set(true);
     if (pane.getState()?.kind !== 'review') pane.set({ kind: 'review' });

@@ -2,21 +2,21 @@
 import './pull-request.css';
 import { ChevronDown, ChevronRight, GitMerge, RotateCw, ShieldCheck } from 'lucide-react';
 import { useState } from 'react';
-import { isOpen, standingOf } from '../../protocol/pull-request-state.ts';
+import { isOpen } from '../../protocol/pull-request-state.ts';
 import type { PullRequest } from '../../protocol/pull-requests.ts';
 import { client } from '../connection/daemon.ts';
 import { t } from '../language/text.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { showDialog } from '../ui/Dialog.tsx';
-import { humanized, plural, revealed } from '../ui/format.ts';
+import { humanized, revealed } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { Problem, Status } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
 import { KeepGreenDialog, MergeDialog } from './dialogs.tsx';
 import { Checks, Comments, ForgeLink, type Send } from './Feedback.tsx';
-import { isPanelOpen, toneOf } from './standing.ts';
+import { isPanelOpen, toneOf, wordOf } from './standing.ts';
 
 const REVIEWS = { approved: t('Approved'), changes_requested: t('Changes requested'), required: t('Needs a review') };
 
@@ -36,7 +36,7 @@ export function PullRequestPanel() {
         <span className="truncate grow">
           #{pullRequest.number} {revealed(pullRequest.title)}
         </span>
-        <Status word={humanized(standingOf(pullRequest))} tone={toneOf(pullRequest)} />
+        <Status word={humanized(wordOf(pullRequest))} tone={toneOf(pullRequest)} />
       </button>
       {isShown && <Details pullRequest={pullRequest} />}
     </section>
@@ -65,7 +65,7 @@ function Details({ pullRequest }: { pullRequest: PullRequest }) {
     base && t('Into {base}', { base }),
     hasConflicts && isOpen(pullRequest) && t('Has conflicts'),
     review && REVIEWS[review],
-    !!comments && plural(comments, 'comment'),
+    !!comments && t('{comments, plural, one {# comment} other {# comments}}', { comments }),
   ];
   const ship = { threadId, cwd, machine, pullRequest };
   return (
@@ -74,7 +74,7 @@ function Details({ pullRequest }: { pullRequest: PullRequest }) {
       <div className="pull-request-row">
         <span className="soft grow">
           {revealed(facts.filter(Boolean).join(' · '))}{' '}
-          <ForgeLink url={url}>Open on {URL.canParse(url) && new URL(url).host}</ForgeLink>
+          <ForgeLink url={url}>{t('Open on {host}', { host: URL.canParse(url) ? new URL(url).host : '' })}</ForgeLink>
         </span>
         <IconButton
           icon={RotateCw}
@@ -102,7 +102,7 @@ function Details({ pullRequest }: { pullRequest: PullRequest }) {
             disabled={state === 'draft' || !pullRequest.headCommit}
             onClick={() => showDialog((close) => <MergeDialog {...ship} close={() => close()} />)}
           >
-            Merge #{pullRequest.number}…
+            {t('Merge #{number}…', { number: pullRequest.number })}
           </Button>
         </div>
       )}

@@ -3,7 +3,7 @@ import type { MergeMethod } from '../../protocol/merge.ts';
 import { verdictOf } from '../../protocol/pull-request-state.ts';
 import type { PullRequest } from '../../protocol/pull-requests.ts';
 import { client } from '../connection/daemon.ts';
-import { t } from '../language/text.ts';
+import { t, tx } from '../language/text.ts';
 import { usePreview } from '../ship/PushDialogs.tsx';
 import { ShipForm, type StepProps } from '../ship/ShipForm.tsx';
 import { revealed } from '../ui/format.ts';
@@ -26,7 +26,7 @@ function useMethod({ url }: PullRequest) {
   const [method, setMethod] = useState<MergeMethod>();
   const choice = (
     <label className="labelled">
-      Method
+      {t('Method')}
       <select
         className="field"
         value={method ?? ''}
@@ -58,7 +58,7 @@ export function KeepGreenDialog(props: Props) {
   return (
     <ShipForm
       {...form}
-      step={t('start of Keep it green')}
+      step="start of Keep it green" // not translated: it is an id
       title={t('Keep #{number} green', { number: pullRequest.number })}
       verb={t('Turn on')}
       run={run}
@@ -104,10 +104,14 @@ export function MergeDialog({ threadId, close, pullRequest }: Props) {
       verb={t('Merge')}
     >
       <p className="ship-target">
-        Merge “{revealed(title)}” at <code>{commit.slice(0, 10)}</code> into <code>{revealed(base)}</code>.{' '}
+        {tx('Merge “{title}” at <code>{commit}</code> into <code>{base}</code>.', {
+          title: revealed(title),
+          commit: commit.slice(0, 10),
+          base: revealed(base),
+        })}{' '}
         <strong>
           {VERDICTS[verdictOf(checks) ?? 'skipped']}
-          {review === 'changes_requested' && ' A reviewer has asked for changes.'}
+          {review === 'changes_requested' && ` ${t('A reviewer has asked for changes.')}`}
         </strong>
       </p>
       {choice}

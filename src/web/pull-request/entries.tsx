@@ -1,10 +1,10 @@
 // The ways into pull requests and issues. The rest is loaded on demand.
 
-import { standingOf } from '../../protocol/pull-request-state.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { attempt } from '../ui/Toasts.tsx';
+import { wordOf } from './standing.ts';
 
 export function IssueButton(place: { cwd: string; machine?: string }) {
   return (
@@ -20,4 +20,4 @@ export function IssueButton(place: { cwd: string; machine?: string }) {
 
 /** For a thread's row in the sidebar. */
 export const pullRequestWord = ({ pullRequest }: ThreadSummary) =>
-  pullRequest && `#${pullRequest.number} ${standingOf(pullRequest)}`;
+  pullRequest && `#${pullRequest.number} ${wordOf(pullRequest)}`;

@@ -1,5 +1,6 @@
 import { type Standing, standingOf } from '../../protocol/pull-request-state.ts';
 import type { PullRequest } from '../../protocol/pull-requests.ts';
+import { t } from '../language/text.ts';
 import type { Tone } from '../ui/marks.tsx';
 import { Store } from '../ui/store.ts';
 
@@ -21,3 +22,19 @@ const TONES: Record<Standing, Tone> = {
 };
 
 export const toneOf = (pullRequest: PullRequest) => TONES[standingOf(pullRequest)];
+
+const WORDS: Record<Standing, string> = {
+  failed: t('failed'),
+  conflicts: t('conflicts'),
+  'changes requested': t('changes requested'),
+  'not up to date': t('not up to date'),
+  checking: t('checking'),
+  passed: t('passed'),
+  approved: t('approved'),
+  merged: t('merged'),
+  open: t('open'),
+  draft: t('draft'),
+  closed: t('closed'),
+};
+
+export const wordOf = (pullRequest: PullRequest) => WORDS[standingOf(pullRequest)];

@@ -5,7 +5,7 @@ import { useEffect, useRef, useState } from 'react';
 import type { ChangedFile, Conflict, FileList } from '../../protocol/git.ts';
 import { DiffStat } from '../code/Diffs.tsx';
 import { t } from '../language/text.ts';
-import { plural, revealed } from '../ui/format.ts';
+import { revealed } from '../ui/format.ts';
 import { Sentence } from '../ui/marks.tsx';
 import { toggled } from '../ui/store.ts';
 import { FileCard, type Viewing } from './FileCard.tsx';
@@ -19,9 +19,17 @@ interface Props extends Viewing {
 
 const MAX_NAMED_FILES = 5;
 
-function naming(what: string, paths: string[]): string | undefined {
-  const more = paths.length > MAX_NAMED_FILES ? ` and ${paths.length - MAX_NAMED_FILES} more` : '';
-  return paths.length ? `${what}: ${revealed(paths.slice(0, MAX_NAMED_FILES).join(', '))}${more}` : undefined;
+function totalsOf({ files: { length: count }, base: whole }: FileList, viewed?: number): string {
+  const base = whole?.replace(/^([0-9a-f]{8})[0-9a-f]{32,}$/, '$1');
+  const files = base
+    ? t('{count, plural, one {# file} other {# files}} since {base}', { count, base })
+    : t('{count, plural, one {# file} other {# files}}', { count });
+  return viewed ? t('{files}, {viewed} viewed', { files, viewed }) : files;
+}
+
+function naming(paths: string[], sentence: (files: string) => string): string | undefined {
+  const [names, count] = [revealed(paths.slice(0, MAX_NAMED_FILES).join(', ')), paths.length - MAX_NAMED_FILES];
+  return paths.length ? sentence(count > 0 ? t('{names} and {count} more', { names, count }) : names) : undefined;
 }
 
 export function Totals({ diff }: { diff?: FileList }) {
@@ -30,9 +38,7 @@ export function Totals({ diff }: { diff?: FileList }) {
   return (
     <span className="grow truncate muted totals">
       {diff && isCounted && <DiffStat diffs={diff.files} />}
-      {diff && plural(diff.files.length, 'file')}
-      {diff?.base && ` since ${/^[0-9a-f]{40,}$/.test(diff.base) ? diff.base.slice(0, 8) : diff.base}`}
-      {!!viewed && t(', {viewed} viewed', { viewed })}
+      {diff && totalsOf(diff, viewed)}
     </span>
   );
 }
@@ -52,9 +58,9 @@ export function DiffBody({ diff, error, ...rest }: Props) {
   const pathsOf = (kind: Conflict['kind']) => conflicts.flatMap((each) => (each.kind === kind ? each.path : []));
   const warnings = [
     gap?.text,
-    naming(t('In conflict, until you resolve and stage them'), pathsOf('unmerged')),
-    naming(t('Conflict markers are left in'), pathsOf('markers')),
-    naming(t('Too large or unreadable, and left out'), skipped),
+    naming(pathsOf('unmerged'), (files) => t('In conflict, until you resolve and stage them: {files}', { files })),
+    naming(pathsOf('markers'), (files) => t('Conflict markers are left in: {files}', { files })),
+    naming(skipped, (files) => t('Too large or unreadable, and left out: {files}', { files })),
   ].filter(Boolean);
   return (
     <div className="diff-body">

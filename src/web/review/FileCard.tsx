@@ -13,7 +13,7 @@ import { t } from '../language/text.ts';
 import type { Reviewed } from '../thread/context.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { BoundedCache } from '../ui/cache.ts';
-import { plural, revealed } from '../ui/format.ts';
+import { revealed } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { blobOf, useBlobUrl } from '../ui/pictures.tsx';
 import { attempt } from '../ui/Toasts.tsx';
@@ -102,7 +102,10 @@ export function FileCard(props: Props) {
     if (isSubmodule)
       return (
         <p>
-          Submodule: {before?.id.slice(0, 10) ?? t('none')} → {after?.id.slice(0, 10) ?? t('none')}
+          {t('Submodule: {before} → {after}', {
+            before: before?.id.slice(0, 10) ?? t('none'),
+            after: after?.id.slice(0, 10) ?? t('none'),
+          })}
         </p>
       );
     if (!patch) return <p className={error ? undefined : 'lines-to-come'}>{error}</p>;
@@ -110,15 +113,31 @@ export function FileCard(props: Props) {
     if (patch.omitted && mediaType) {
       return (
         <div className="pictures">
-          {before && <Picture label={t('Before')} id={before.id} threadId={threadId} mediaType={mediaType} />}
-          {after && <Picture label={t('After')} id={after.id} threadId={threadId} mediaType={mediaType} />}
+          {before && (
+            <Picture
+              label={t('Before')}
+              alt={t('Before the change')}
+              id={before.id}
+              threadId={threadId}
+              mediaType={mediaType}
+            />
+          )}
+          {after && (
+            <Picture
+              label={t('After')}
+              alt={t('After the change')}
+              id={after.id}
+              threadId={threadId}
+              mediaType={mediaType}
+            />
+          )}
         </div>
       );
     }
     const sizes = [patch.beforeBytes, patch.afterBytes].flatMap((bytes) =>
-      bytes === undefined ? [] : plural(bytes, 'byte'),
+      bytes === undefined ? [] : t('{bytes, plural, one {# byte} other {# bytes}}', { bytes }),
     );
-    if (patch.omitted) return <p>Binary file, {sizes.join(' → ')}</p>;
+    if (patch.omitted) return <p>{t('Binary file, {sizes}', { sizes: sizes.join(' → ') })}</p>;
     if (!patch.patch && before && after && before.id !== after.id) return <p>{t('Only whitespace changed.')}</p>;
     if (!patch.patch) return <p>{before && after ? t('The content is the same.') : t('An empty file.')}</p>;
     const isEdit = !!before && !!after;
@@ -186,7 +205,13 @@ export function FileCard(props: Props) {
   );
 }
 
-function Picture({ label, id, threadId, mediaType }: Record<'label' | 'id' | 'threadId' | 'mediaType', string>) {
+function Picture({
+  label,
+  alt,
+  id,
+  threadId,
+  mediaType,
+}: Record<'label' | 'alt' | 'id' | 'threadId' | 'mediaType', string>) {
   const { value, error } = useAsync(
     async () => blobOf(await client.call('getBlob', { threadId, blobId: id }), mediaType),
     [id],
@@ -195,7 +220,7 @@ function Picture({ label, id, threadId, mediaType }: Record<'label' | 'id' | 'th
   return (
     <figure>
       <figcaption>{error ?? label}</figcaption>
-      {url && <img src={url} alt={t('{label} the change', { label })} />}
+      {url && <img src={url} alt={alt} />}
     </figure>
   );
 }

@@ -9,7 +9,7 @@ import { checkoutChanges } from '../thread/checkout-changes.ts';
 import { type Reviewed, useOpenThread, useThread } from '../thread/context.ts';
 import { useIsPaneBeside } from '../thread/sides.ts';
 import { IconButton } from '../ui/Button.tsx';
-import { formatTime, plural } from '../ui/format.ts';
+import { formatTime } from '../ui/format.ts';
 import { useIsNarrow } from '../ui/hooks.ts';
 import { MenuButton, type MenuEntry } from '../ui/Menu.tsx';
 import { Stored } from '../ui/storage.ts';
@@ -42,7 +42,7 @@ export function Review({ of: chosen }: { of?: Reviewed }) {
   const title = useThread(({ turns }) => {
     if ('view' in of) return VIEWS[of.view];
     const turn = turns.find(({ id }) => id === of.turn);
-    return turn ? `Turn: ${labelOf(turn)}` : t('Turn');
+    return turn ? t('Turn: {label}', { label: labelOf(turn) }) : t('Turn');
   });
   const { diff, error, loading, round, reload, markViewed } = useDiff(threadId, of, stamp);
   const outdated = useStore(commentsOf(threadId)).filter(
@@ -67,7 +67,12 @@ export function Review({ of: chosen }: { of?: Reviewed }) {
     const turns = (thread?.turns ?? []).filter(({ changes, status }) => changes || status === 'running');
     const leavesOut = thread?.hasEarlierTurns || turns.length > TURNS_LISTED;
     const about = ({ changes, startedAt }: Turn) =>
-      `Turn at ${formatTime(startedAt)} · ${changes ? plural(changes.files, 'file') : 'so far'}`;
+      changes
+        ? t('Turn at {time} · {count, plural, one {# file} other {# files}}', {
+            time: formatTime(startedAt),
+            count: changes.files,
+          })
+        : t('Turn at {time} · so far', { time: formatTime(startedAt) });
     return [
       entry(VIEWS.uncommitted, { view: 'uncommitted' }),
       entry(VIEWS.branch, { view: 'branch' }),

@@ -6,7 +6,6 @@ import { useOpenThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
-import { plural } from '../ui/format.ts';
 import { useStore } from '../ui/store.ts';
 import { submitted } from '../ui/submitted.ts';
 import { toast } from '../ui/Toasts.tsx';
@@ -27,7 +26,10 @@ export function SendComments({ hidesThread, outdated }: { hidesThread: boolean; 
       const run = () => {
         for (const comment of comments) setComment(threadId, comment, comment.text);
       };
-      toast(`Discarded ${plural(comments.length, 'comment')}.`, { label: t('Undo'), run });
+      toast(t('Discarded {count, plural, one {# comment} other {# comments}}.', { count: comments.length }), {
+        label: t('Undo'),
+        run,
+      });
     }
     clearFormDraft(key);
     for (const comment of comments) setComment(threadId, comment);
@@ -36,7 +38,7 @@ export function SendComments({ hidesThread, outdated }: { hidesThread: boolean; 
 
   return (
     <Button look="primary" icon={MessageSquare} onClick={send}>
-      Send {plural(comments.length, 'comment')}
+      {t('Send {count, plural, one {# comment} other {# comments}}', { count: comments.length })}
     </Button>
   );
 }

@@ -16,7 +16,8 @@ type Part = Pick<Input<'discard'>, 'hunk' | 'ignoreWhitespace'>;
 export async function discard(threadId: string, of: Reviewed, file: ChangedFile, part: Part = {}): Promise<void> {
   const input = { threadId, ...of, ...part, file: shownFile(file) };
   const { rewindId } = await withTrust({ threadId }, () => client.call('discard', input)).finally(noteCheckoutChange);
-  toast(`Discarded ${part.hunk ? 'a hunk of' : 'the change to'} ${revealed(file.path)}.`, {
+  const path = revealed(file.path);
+  toast(part.hunk ? t('Discarded a hunk of {path}.', { path }) : t('Discarded the change to {path}.', { path }), {
     label: t('Undo'),
     run: () => attempt(undo(threadId, rewindId).finally(noteCheckoutChange)),
   });

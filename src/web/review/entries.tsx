@@ -9,7 +9,6 @@ import { t } from '../language/text.ts';
 import { openComparison } from '../shell/routes.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { plural } from '../ui/format.ts';
 import { useStore } from '../ui/store.ts';
 
 export function ChangesButtons({ thread }: { thread: ThreadSummary }) {
@@ -42,9 +41,12 @@ export function TurnChangesLink({ turn: { id, changes } }: { turn: Turn }) {
         title={gap?.text}
         onClick={() => pane.set({ kind: 'review', of: { turn: id } })}
       >
-        {gap?.kind === 'missed' ? t('No snapshot') : `${plural(files, 'file')} changed`}
-        {gap?.kind === 'late' && t(', late snapshot')}
-        {gap?.kind === 'moved' && t(', HEAD moved')}
+        {gap?.kind === 'missed'
+          ? t('No snapshot')
+          : t(
+              '{files, plural, one {# file} other {# files}} changed{gap, select, late {, late snapshot} moved {, HEAD moved} other {}}',
+              { files, gap: gap?.kind ?? 'none' },
+            )}
         {files > 0 && <DiffStat diffs={[changes]} />}
       </Button>
     </span>

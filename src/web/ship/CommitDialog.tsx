@@ -1,12 +1,12 @@
 import { useState } from 'react';
 import type { FileList } from '../../protocol/git.ts';
 import { client } from '../connection/daemon.ts';
-import { t } from '../language/text.ts';
+import { t, tx } from '../language/text.ts';
 import { DraftButton, wholeText } from '../questions/DraftButton.tsx';
 import { CHANGES } from '../review/FileCard.tsx';
 import { Button } from '../ui/Button.tsx';
 import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
-import { plural, revealed } from '../ui/format.ts';
+import { revealed } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { toast } from '../ui/Toasts.tsx';
 import { ShipForm, type StepProps } from './ShipForm.tsx';
@@ -74,14 +74,14 @@ export function CommitDialog({ threadId, close }: StepProps) {
         throw error;
       });
     clearFormDraft(key);
-    toast(`Committed ${commit.slice(0, 8)}.`);
+    toast(t('Committed {commit}.', { commit: commit.slice(0, 8) }));
   }
   return (
     <ShipForm
       {...{ threadId, close, run }}
       step="commit"
       title={t('Commit')}
-      verb={`Commit ${plural(chosen.length, 'file')}`}
+      verb={t('Commit {count, plural, one {# file} other {# files}}', { count: chosen.length })}
       disabled={loading || !(chosen.length || isEmptyMerge)}
       reload={() => setRound(round + 1)}
     >
@@ -105,17 +105,14 @@ export function CommitDialog({ threadId, close }: StepProps) {
       {error && <p className="muted">{error}</p>}
       {value && (
         <p className="muted">
-          {!rows.length && !isEmptyMerge ? (
-            t('There is nothing to commit.')
-          ) : branch ? (
-            <>
-              On <code>{revealed(branch)}</code>.
-            </>
-          ) : (
-            t('No branch is checked out.')
-          )}
-          {operation && ` A ${operation} is in progress, and this commit becomes part of it.`}
-          {repositories.length > 0 && ` Other repositories are left out: ${revealed(repositories.join(', '))}`}
+          {!rows.length && !isEmptyMerge
+            ? t('There is nothing to commit.')
+            : branch
+              ? tx('On <code>{branch}</code>.', { branch: revealed(branch) })
+              : t('No branch is checked out.')}
+          {operation && ` ${t('A {operation} is in progress, and this commit becomes part of it.', { operation })}`}
+          {repositories.length > 0 &&
+            ` ${t('Other repositories are left out: {names}', { names: revealed(repositories.join(', ')) })}`}
         </p>
       )}
       <div className="ship-files">
@@ -132,7 +129,7 @@ export function CommitDialog({ threadId, close }: StepProps) {
         ))}
         {rows.length > shown && (
           <Button look="quiet" className="small" onClick={() => setShown(shown + ROWS_PER_PAGE)}>
-            {plural(rows.length - shown, 'more file')}
+            {t('{count, plural, one {# more file} other {# more files}}', { count: rows.length - shown })}
           </Button>
         )}
       </div>

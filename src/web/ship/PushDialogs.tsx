@@ -3,10 +3,10 @@
 import { useState } from 'react';
 import type { BranchState } from '../../protocol/git.ts';
 import { client } from '../connection/daemon.ts';
-import { t } from '../language/text.ts';
+import { t, tx } from '../language/text.ts';
 import { DraftButton } from '../questions/DraftButton.tsx';
 import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
-import { plural, revealed } from '../ui/format.ts';
+import { revealed } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { toast } from '../ui/Toasts.tsx';
 import { ShipForm, type StepProps } from './ShipForm.tsx';
@@ -28,12 +28,21 @@ function Commits({
 }: {
   state: BranchState;
 }) {
+  const target = {
+    branch: revealed(branch),
+    remote: revealed(remote),
+    url: url ? <span className="muted"> ({revealed(url)})</span> : '',
+  };
   return (
     <>
+      {' '}
       <p className="ship-target">
-        Push {unpushed > 0 && `${plural(unpushed, 'commit')} of `}
-        <code>{revealed(branch)}</code> to <code>{revealed(remote)}</code>
-        {url && <span className="muted"> ({revealed(url)})</span>}.
+        {unpushed > 0
+          ? tx(
+              'Push {unpushed, plural, one {# commit} other {# commits}} of <code>{branch}</code> to <code>{remote}</code>{url}.',
+              { unpushed, ...target },
+            )
+          : tx('Push <code>{branch}</code> to <code>{remote}</code>{url}.', target)}
       </p>
       {commits.length > 0 && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
@@ -44,7 +53,11 @@ function Commits({
             </li>
           ))}
           {unpushed > commits.length && (
-            <li className="muted">and {plural(unpushed - commits.length, 'earlier one')}</li>
+            <li className="muted">
+              {t('and {count, plural, one {# earlier one} other {# earlier ones}}', {
+                count: unpushed - commits.length,
+              })}
+            </li>
           )}
         </ul>
       )}
@@ -89,9 +102,21 @@ export function PullRequestDialog(props: Props & { title: string }) {
     clearFormDraft(key);
   }
   return (
-    <ShipForm {...form} step={t('pull request')} title={t('Open a pull request')} verb={t('Push and open')} run={run}>
+    <ShipForm
+      {...form}
+      step="pull request" // not translated: it is an id
+      title={t('Open a pull request')}
+      verb={t('Push and open')}
+      run={run}
+    >
       {preview}
-      {!!uncommitted && <p className="soft">That leaves out {plural(uncommitted, 'uncommitted file')}.</p>}
+      {!!uncommitted && (
+        <p className="soft">
+          {t('That leaves out {uncommitted, plural, one {# uncommitted file} other {# uncommitted files}}.', {
+            uncommitted,
+          })}
+        </p>
+      )}
       <label className="labelled">
         {t('Title')}
         <input {...field('title')} maxLength={256} required data-autofocus />

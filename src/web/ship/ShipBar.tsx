@@ -39,11 +39,15 @@ export function ShipBar({ stamp }: { stamp: string }) {
           disabled={!!lack || (isPushed && !unpushed)}
           dialog={(props) => <PushDialog {...props} {...{ cwd, machine }} />}
         >
-          Push{remote && `${unpushed ? ` ${unpushed}` : ''} to ${remote}`}
+          {!remote
+            ? t('Push')
+            : unpushed
+              ? t('Push {unpushed} to {remote}', { unpushed, remote })
+              : t('Push to {remote}', { remote })}
         </StepButton>
         {!hasOpen && (
           <StepButton
-            step={t('pull request')}
+            step="pull request" // not translated: it is an id
             icon={GitPullRequest}
             title={lack}
             disabled={!!lack}

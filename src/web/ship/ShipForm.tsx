@@ -32,6 +32,13 @@ interface Props extends StepProps {
 
 const MAX_TOAST_CHARS = 300;
 const NO_OUTCOME = t('This step started, but the page did not get its result. Check whether it went through.');
+const FAILURES: Record<Step, (reason: string) => string> = {
+  commit: (reason) => t('The commit failed: {reason}', { reason }),
+  push: (reason) => t('The push failed: {reason}', { reason }),
+  'pull request': (reason) => t('The pull request failed: {reason}', { reason }),
+  merge: (reason) => t('The merge failed: {reason}', { reason }),
+  'start of Keep it green': (reason) => t('The start of Keep it green failed: {reason}', { reason }),
+};
 const running = new Store<Record<string, boolean>>({});
 const openForms = new Map<string, Pick<Props, 'close' | 'reload'>>();
 const toastEnds = new Map<string, () => void>();
@@ -59,7 +66,7 @@ async function perform({ threadId, step, run }: Props): Promise<void> {
     writeFormDraft(key, reason);
     if (hasCode(error, 'files_changed', 'invalid_input')) form?.reload();
     const end = reason.length > MAX_TOAST_CHARS ? `…${reason.slice(-MAX_TOAST_CHARS)}` : reason;
-    if (!form) toastEnds.set(key, lastingToast(t('The {step} failed: {end}', { step, end })));
+    if (!form) toastEnds.set(key, lastingToast(FAILURES[step](end)));
   } finally {
     running.set({ ...running.getState(), [key]: false });
     noteCheckoutChange();

@@ -5,7 +5,6 @@ import { t } from '../language/text.ts';
 import { outbox } from '../outbox/outbox.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
 import { Button } from '../ui/Button.tsx';
-import { plural } from '../ui/format.ts';
 import { useAsync, useIsPageVisible } from '../ui/hooks.ts';
 import { useStore } from '../ui/store.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
@@ -24,7 +23,9 @@ export function FolderNote() {
   return (
     <div className="callout">
       <p>
-        The {folder === root ? t('worktree') : t('folder')} {shortPath(folder)} is gone.{' '}
+        {folder === root
+          ? t('The worktree {path} is gone.', { path: shortPath(folder) })
+          : t('The folder {path} is gone.', { path: shortPath(folder) })}{' '}
         {folder === root
           ? t('Choose its new location, or another folder to continue without it.')
           : t('If it has moved, choose its new location. Its other threads move too.')}
@@ -40,5 +41,10 @@ async function locate(threadId: string): Promise<void> {
   const cwd = await pickFolder();
   if (!cwd) return;
   const { others } = await client.call('moveThread', { threadId, cwd });
-  if (others.length) toast(`${plural(others.length, 'other thread')} in that folder moved too.`);
+  if (others.length)
+    toast(
+      t('{count, plural, one {# other thread} other {# other threads}} in that folder moved too.', {
+        count: others.length,
+      }),
+    );
 }

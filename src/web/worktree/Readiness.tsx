@@ -1,5 +1,5 @@
 // What a worktree needs before it can run: its dependencies, its setup command, and the project's ignored files.
-import { t } from '../language/text.ts';
+import { t, tx } from '../language/text.ts';
 import { submitted } from '../ui/submitted.ts';
 import './readiness.css';
 import { ChevronRight, X } from 'lucide-react';
@@ -51,9 +51,14 @@ export function ReadinessNote({ threadId, worktree }: { threadId: string; worktr
       {names.length > 0 && (
         <section className="callout readiness" aria-label={t('Ignored files')}>
           <p>
-            Not copied, because git ignores {names.length > 1 ? t('them') : t('it')}:{' '}
-            <span className="mono">{names.slice(0, MAX_NAMED_IN_NOTE).map(revealed).join(', ')}</span>
-            {names.length > MAX_NAMED_IN_NOTE && ` and ${names.length - MAX_NAMED_IN_NOTE} more`}
+            {tx(
+              'Not copied, because git ignores {count, plural, one {it} other {them}}: {names}{more, plural, =0 {} other { and # more}}',
+              {
+                count: names.length,
+                names: <span className="mono">{names.slice(0, MAX_NAMED_IN_NOTE).map(revealed).join(', ')}</span>,
+                more: Math.max(0, names.length - MAX_NAMED_IN_NOTE),
+              },
+            )}
           </p>
           <div className="choices">
             {names.length <= MAX_NAMED_IN_NOTE && (
@@ -98,10 +103,11 @@ function Proposal({ threadId, install, reason }: { threadId: string } & Dependen
   return (
     <section className="callout readiness" aria-label={t('Dependencies')}>
       <p>
-        Dependencies are not installed. {revealed(reason ?? '')}{' '}
+        {t('Dependencies are not installed.')} {revealed(reason ?? '')}{' '}
         {install && (
           <>
-            Run <code>{revealed(install)}</code>? <span className="muted">{COMMAND_WARNING}</span>
+            {tx('Run <code>{command}</code>?', { command: revealed(install) })}{' '}
+            <span className="muted">{COMMAND_WARNING}</span>
           </>
         )}
       </p>
@@ -190,7 +196,7 @@ function ReadinessDialog({ threadId, close }: { threadId: string; close(): void 
                 {revealed(name)}
               </label>
             ))}
-            {value.unlisted > 0 && <p className="muted">And {value.unlisted} more</p>}
+            {value.unlisted > 0 && <p className="muted">{t('And {count} more', { count: value.unlisted })}</p>}
           </fieldset>
           <label className="check">
             <input type="checkbox" name="always" />

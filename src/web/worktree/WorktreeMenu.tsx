@@ -127,7 +127,8 @@ export function WorktreeMenu({ cwd, machine, agent, otherAgents, onCompareWith }
 
   const start = place.onBranch ?? place.pullRequest;
   const startLabel =
-    place.onBranch ?? (start && `Pull request ${start.match(/\d+(?=(\/[a-z]*)?([?#].*)?$)/)?.[0] ?? ''}`);
+    place.onBranch ??
+    (start && t('Pull request {number}', { number: start.match(/\d+(?=(\/[a-z]*)?([?#].*)?$)/)?.[0] ?? '' }));
   const from = place.base ?? value?.branch ?? 'HEAD';
   const here = { label: t('In this folder'), checked: !place.worktree, run: () => change({ worktree: false }) };
   const entries = (): MenuEntry[] =>

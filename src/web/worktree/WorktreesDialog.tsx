@@ -12,7 +12,7 @@ import { List, withTeardown } from '../thread/Removal.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Confirm } from '../ui/Confirm.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
-import { baseName, plural, revealed } from '../ui/format.ts';
+import { baseName, revealed } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { Problem, Status, type Tone } from '../ui/marks.tsx';
 import { attempt, toast } from '../ui/Toasts.tsx';
@@ -63,7 +63,9 @@ function OnMachine({ machine }: { machine?: string }) {
         <ul className="bare-list boxed remote-list">
           {value.worktrees.map((worktree) => {
             const { root, state, threads, branch, project, reason } = worktree;
-            const titles = threads.map(({ title, archived }) => `${title}${archived ? ' (archived)' : ''}`);
+            const titles = threads.map(({ title, archived }) =>
+              archived ? t('{title} (archived)', { title }) : title,
+            );
             const size = sizeText(sized?.worktrees.find((each) => each.root === root)?.bytes);
             return (
               <li key={root}>
@@ -84,7 +86,7 @@ function OnMachine({ machine }: { machine?: string }) {
       )}
       {merged.length > 1 && (
         <div className="actions">
-          <Button onClick={() => remove(merged)}>Remove {merged.length} merged…</Button>
+          <Button onClick={() => remove(merged)}>{t('Remove {count} merged…', { count: merged.length })}</Button>
         </div>
       )}
     </section>
@@ -94,7 +96,7 @@ function OnMachine({ machine }: { machine?: string }) {
 async function removeAll(chosen: ListedWorktree[], machine?: string): Promise<void> {
   const isAgreed = await showDialog<true>((close) => (
     <Confirm
-      title={`Remove ${plural(chosen.length, 'worktree')}?`}
+      title={t('Remove {count, plural, one {# worktree} other {# worktrees}}?', { count: chosen.length })}
       verb={chosen.some(({ work }) => work.length) ? t('Discard work and remove') : t('Remove')}
       close={close}
       agree={() => close(true)}
