@@ -37,6 +37,22 @@ export interface Adapter {
   /** Set this when the agent has an entry in `importers.ts`. */
   canImport?: boolean;
   terminal?: AgentTerminal;
+  upkeep?: Upkeep;
+}
+
+/** The agent's own commands, which Afterturn types into a terminal for the user to run. */
+export interface Upkeep {
+  locate(launch: Launch): Promise<{ path: string; env: Launch['env'] }>;
+  /** The program's arguments for signing in. With none, the user signs in inside the program. */
+  signIn: string[];
+  /** A whole command line. */
+  install: string;
+  /** The program's arguments for updating itself. Without them, installing again updates it. */
+  update?: string[];
+  /** The program comes with Afterturn, so it is installed and updated only if the config gives a `command`. */
+  isBundled?: boolean;
+  /** The folder that the agent uses when `terminal.homeVariable` is not set. */
+  usualHome?: string;
 }
 
 /** When you add a capability here, turn it off in each adapter whose agent lacks it. */

@@ -4,8 +4,9 @@ import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
+import { AGENT_TERMINALS, agentTerminalName } from '../protocol/terminal.ts';
 import { asApiError } from './failure.ts';
-import { type PortRules, requireOwnOrigin, requireOwnUser, requireToken } from './guard.ts';
+import { type PortRules, requireOwnOrigin, requireOwnUser, requirePermission, requireToken } from './guard.ts';
 import { httpHandler, targetOf } from './http.ts';
 import type { Parts } from './parts.ts';
 import { isForPreview } from './preview.ts';
@@ -30,10 +31,16 @@ export function serveApi(server: Server, parts: Parts, rules: PortRules): Server
     );
     await requireOwnUser(request, caller, rules);
     const { path, query } = targetOf(request);
+    const agent = path.match(/^\/api\/agents\/([^/]+)\/terminal$/)?.[1];
+    if (agent) requirePermission(caller, 'getAgentTerminal');
     const relay = await relayFor(parts.machines, request, { path, query });
     if (relay) return relayUpgrade(relay, request, socket, head);
     const terminalOf = path.match(/^\/api\/threads\/([^/]+)\/terminal$/)?.[1];
-    if (terminalOf) return (await import('./terminal.ts')).acceptTerminal(parts, request, socket, head, terminalOf);
+    // Without the second test, a thread's path would lead a paired device to an agent's terminal.
+    const terminal = agent
+      ? { threadId: AGENT_TERMINALS, name: agentTerminalName({ agent, action: query.get('action') ?? '' }) }
+      : terminalOf && terminalOf !== AGENT_TERMINALS && { threadId: terminalOf, name: query.get('name') ?? undefined };
+    if (terminal) return (await import('./terminal.ts')).acceptTerminal(parts, request, socket, head, terminal);
     const [, threadId, port] = path.match(/^\/api\/threads\/([^/]+)\/ports\/(\d{1,5})$/) ?? [];
     if (threadId && nameGivenBy(request))
       return (await parts.previews()).tunnel({ threadId, port: Number(port) }, socket, head);

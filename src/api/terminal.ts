@@ -4,7 +4,6 @@ import { connect } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import { AfterturnError } from '../protocol/errors.ts';
 import { LIVE_PROTOCOL } from '../protocol/live.ts';
-import { targetOf } from './http.ts';
 import type { Parts } from './parts.ts';
 
 const HANDSHAKE = ['upgrade', 'connection', 'sec-websocket-key', 'sec-websocket-version'];
@@ -14,13 +13,13 @@ export function acceptTerminal(
   request: IncomingMessage,
   socket: Duplex,
   head: Buffer,
-  threadId: string,
+  { threadId, name }: { threadId: string; name?: string },
 ): void {
   const { headers } = request;
-  const address = terminals.socketOf(threadId, targetOf(request).query.get('name') ?? undefined);
+  const address = terminals.socketOf(threadId, name);
   if (!address) throw new AfterturnError('not_found', 'No terminal is open there. A POST to the same path opens one.');
   // Only these headers are passed on, so the terminal never sees the token.
-  const lines = HANDSHAKE.map((name) => `${name}: ${headers[name] ?? ''}`);
+  const lines = HANDSHAKE.map((header) => `${header}: ${headers[header] ?? ''}`);
   if (headers['sec-websocket-protocol']) lines.push(`sec-websocket-protocol: ${LIVE_PROTOCOL}`);
   const terminal = connect(address);
   terminal.write(`GET / HTTP/1.1\r\nhost: terminal\r\n${lines.join('\r\n')}\r\n\r\n`);

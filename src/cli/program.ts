@@ -68,6 +68,7 @@ const COMMAND_FILES: Record<string, Record<string, LoadFile>> = {
   'Configure and maintain': {
     trust: () => import('./commands/trust.ts'),
     doctor: () => import('./commands/doctor.ts'),
+    agents: () => import('./commands/agents.ts'),
     config: () => import('./commands/config.ts'),
     daemon: () => import('./commands/daemon.ts'),
     serve: () => import('./commands/serve.ts'),

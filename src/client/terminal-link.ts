@@ -1,4 +1,4 @@
-import type { TerminalFrame, TerminalSize, ViewerFrame } from '../protocol/terminal.ts';
+import type { AgentTerminalPlace, TerminalFrame, TerminalSize, ViewerFrame } from '../protocol/terminal.ts';
 import type { Client } from './client.ts';
 import { type Connectivity, LiveLink } from './live-link.ts';
 
@@ -13,7 +13,7 @@ export interface TerminalListener {
   ended(exitCode?: number): void;
 }
 
-/** Attaches to a thread's open terminal, and reattaches after a disconnect or a daemon restart. */
+/** Attaches to an open terminal of a thread (by its id) or of an agent, and reattaches after a disconnect or a daemon restart. */
 export class TerminalLink {
   readonly #link: LiveLink<TerminalFrame>;
   readonly #on: TerminalListener;
@@ -21,16 +21,19 @@ export class TerminalLink {
   #connection?: object;
   #isClosed = false;
 
-  constructor(client: Client, threadId: string, on: TerminalListener, name?: string) {
+  constructor(client: Client, owner: string | AgentTerminalPlace, on: TerminalListener, name?: string) {
     this.#on = on;
+    const isThread = typeof owner === 'string';
+    const look = () =>
+      isThread ? client.call('getTerminal', { threadId: owner, name }) : client.call('getAgentTerminal', owner);
     this.#link = new LiveLink<TerminalFrame>(client, {
-      path: `/threads/${threadId}/terminal`,
-      query: () => ({ name }),
+      path: isThread ? `/threads/${owner}/terminal` : `/agents/${owner.agent}/terminal`,
+      query: () => (isThread ? { name } : { action: owner.action, machine: owner.machine }),
       frame: (frame, first) => this.#receive(frame, first),
       lost: (connectivity) => {
         this.#connection = undefined;
         on.connectivity(connectivity);
-        client.call('getTerminal', { threadId, name }).then(
+        look().then(
           ({ open }) => open || this.#end(),
           ({ code }) => code === 'not_found' && this.#end(),
         );

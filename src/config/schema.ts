@@ -24,6 +24,15 @@ const Agent = z.strictObject({
   mode: word.optional().describe("Permission mode for new threads. Default: the agent's own"),
 });
 
+const Project = z.strictObject({
+  agent: word.optional().describe('The agent for new threads in this project'),
+  agents: z
+    .record(word, Agent.pick({ model: true, effort: true, mode: true }))
+    .optional()
+    .describe("Each agent's defaults in this project"),
+});
+export type ProjectConfig = z.infer<typeof Project>;
+
 const hostsAdvice = 'list the names that devices will use, such as "box.example.com" or "box.example.com:8443"';
 const RemoteAccess = z.strictObject({
   hosts: z
@@ -114,6 +123,7 @@ export const ConfigFile = z.strictObject({
   prompts: PromptsByName.optional().describe('Saved prompts by name, which the composer lists after a /'),
   delegation: z.boolean().optional().describe('Offer agents the tools to hand work to other agents. Default: true'),
   agents: z.record(z.string().regex(/^[a-z][a-z0-9_-]*$/, 'use lower-case letters, digits, - and _'), Agent).optional(),
+  projects: z.record(word, Project).optional().describe("Defaults for new threads, by the project's folder"),
 });
 export type ConfigFile = z.infer<typeof ConfigFile>;
 export type AgentConfig = z.infer<typeof Agent>;

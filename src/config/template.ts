@@ -54,6 +54,9 @@ export const CONFIG_TEMPLATE = `// Afterturn's settings. Every key is optional. 
   // Whether agents are offered the tools to hand work to other agents.
   // "delegation": true,
 
+  // Defaults for the new threads of one project and its worktrees.
+  // "projects": { "~/code/shop": { "agent": "codex", "agents": { "claude": { "mode": "plan" } } } },
+
   "agents": {
     // Defaults for new threads. Without them, an agent follows its own settings.
     // "claude": { "model": "opus", "effort": "high", "mode": "acceptEdits" },

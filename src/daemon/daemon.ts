@@ -12,6 +12,7 @@ import type { DataPaths } from '../system/paths.ts';
 import { Access } from './access/access.ts';
 import { CallLog } from './access/call-log.ts';
 import { accessFeature } from './access/feature.ts';
+import { accountsFeature } from './accounts/feature.ts';
 import { Agents } from './agents/agents.ts';
 import { Catalogs } from './agents/catalogs.ts';
 import { agentsFeature } from './agents/feature.ts';
@@ -156,6 +157,7 @@ export function assembleDaemon(paths: DataPaths, config: LiveConfig, log: Log, s
     hostFeature(parts),
     settingsFeature(parts),
     agentsFeature(parts),
+    accountsFeature(parts),
     demoFeature(parts),
     foldersFeature(parts),
     messagesFeature(parts),

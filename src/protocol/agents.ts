@@ -1,6 +1,7 @@
 // The schemas for what an agent reports about itself, and for the files in a folder that need the user's trust.
 import { z } from 'zod';
 import { Account, Choice, Settings } from './records.ts';
+import { AGENT_ACTIONS } from './terminal.ts';
 
 export const Capabilities = z.object({
   steer: z.boolean().describe('A message can join a running turn; otherwise a steer interrupts'),
@@ -38,6 +39,9 @@ export const AgentInfo = z.object({
     .record(z.string(), z.number())
     .optional()
     .describe('How much each mode allows without asking, from 0 (only planning) to 5 (anything)'),
+  actions: z.array(z.enum(AGENT_ACTIONS)).optional().describe('The commands that `openAgentTerminal` can type for it'),
+  hasAccounts: z.boolean().optional().describe('`addAccount` can add another account of this agent'),
+  isProfile: z.boolean().optional().describe('It exists only in the config, and can be removed'),
   scripted: z.boolean().describe('The agent uses a scripted model for the demo. Do not offer it for real work'),
 });
 export type AgentInfo = z.infer<typeof AgentInfo>;

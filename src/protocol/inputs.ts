@@ -15,6 +15,7 @@ import { SHOWN_FIELDS } from './rewind.ts';
 import type { CallName } from './routes.ts';
 import { TimeZone } from './schedules.ts';
 import { FileChange } from './settings-files.ts';
+import { AGENT_ACTIONS } from './terminal.ts';
 import { UnattendedLimits } from './unattended.ts';
 
 const limit = <Key extends keyof UnattendedLimits>(key: Key) => UnattendedLimits.shape[key].nullable();
@@ -282,6 +283,21 @@ export const INPUTS = {
       .optional()
       .describe("The previous page's `next`"),
     limit: count(200),
+  }),
+  listAgents: z.strictObject({ cwd: path.optional().describe("Gives the defaults of this folder's project") }),
+  addAccount: z.strictObject({
+    label: z.string().trim().min(1).max(60).describe('What to call the account, such as "work"'),
+    folder: argument(4096).optional().describe("Where the agent keeps the account's files. Default: `~/.AGENT-LABEL`"),
+  }),
+  getAgentTerminal: z.strictObject({ action: z.enum(AGENT_ACTIONS) }),
+  openAgentTerminal: z.strictObject({
+    action: z.enum(AGENT_ACTIONS),
+    cols: count(LIMITS.terminalCells),
+    rows: count(LIMITS.terminalCells),
+  }),
+  closeAgentTerminal: z.strictObject({
+    action: z.enum(AGENT_ACTIONS),
+    ifIdle: flag.describe('Leave it open if a program is running in it'),
   }),
   getTerminal: z.strictObject({ name: terminalName }),
   openTerminal: z.strictObject({

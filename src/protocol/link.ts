@@ -41,6 +41,8 @@ export const PREWARM_TIMEOUT_MS = 120_000;
 export interface TerminalLaunch extends TerminalSize {
   cwd: string;
   env: Record<string, string | undefined>;
+  /** This is typed at the shell's first prompt, without Enter. */
+  typed?: string;
   /** Runs this in place of an interactive shell, and saves its `TerminalLog` in `logFile` when it ends. */
   run?: { command: string; logFile: string };
 }

@@ -23,6 +23,14 @@ import { ThreadCost, UsageReport } from './usage.ts';
 import { KeptWorktree, ListedWorktree, Readiness } from './worktrees.ts';
 
 const done = z.object({});
+const isOpen = z.object({ open: z.boolean() });
+const profileRemoval = z.object({
+  threads: z
+    .number()
+    .describe('The threads that use it. They take no message until they are switched to another agent'),
+  folder: z.string().optional().describe('Its own folder, which is never deleted'),
+  isDefault: z.boolean().describe('It is the default agent, in general or for a project. That setting is removed too'),
+});
 const receipt = Message.pick({ id: true, state: true });
 const trust = z.object({
   cwd: z.string(),
@@ -110,7 +118,24 @@ export const OUTPUTS = {
   reconnectMachine: call('Retry the connection to an unreachable machine now', Machine),
   removeMachine: call('Forget a machine. Its threads keep running on that machine', done),
 
-  listAgents: call('The configured agents', z.object({ agents: z.array(AgentInfo), defaultAgent: z.string() })),
+  listAgents: call(
+    'The configured agents',
+    z.object({
+      agents: z.array(AgentInfo),
+      defaultAgent: z.string(),
+      project: z.string().optional().describe('The key of `projects` in the config that applies to `cwd`'),
+      variesByProject: z.boolean().optional().describe('Some projects have their own defaults, which `cwd` gives'),
+    }),
+  ),
+  addAccount: call(
+    'Add a profile of this agent that has its own sign-in',
+    z.object({ name: z.string(), label: z.string(), folder: z.string() }),
+  ),
+  previewRemoveProfile: call('What removing a profile would affect', profileRemoval),
+  removeProfile: call('Remove a profile from the config. Its folder and its threads stay', profileRemoval),
+  getAgentTerminal: call("Whether an agent's terminal is open. A WebSocket on this path attaches to it", isOpen),
+  openAgentTerminal: call("Start a shell with the agent's own command typed, and not run", done),
+  closeAgentTerminal: call("End an agent's terminal", isOpen),
   checkAgent: call('Whether an agent is installed and signed in', AgentCheck),
   getCatalog: call("An agent's models, permission modes and slash commands", Catalog),
   startDemo: call('Start the scripted demo in a fresh sample repository', Thread),

@@ -53,6 +53,13 @@ export const ROUTES = {
   checkAgent: { http: 'GET /agents/:agent/check', who: 'paired', bare: true },
   getCatalog: { http: 'GET /agents/:agent/catalog', who: 'paired' },
   warmAgent: { http: 'POST /agents/:agent/warm', who: 'paired', passive: true },
+  addAccount: { http: 'POST /agents/:agent/accounts', who: 'owner' },
+  previewRemoveProfile: { http: 'GET /agents/:agent/removal', who: 'owner' },
+  removeProfile: { http: 'DELETE /agents/:agent', who: 'owner' },
+  // These shells have a profile's environment, and can replace the programs that the daemon runs.
+  getAgentTerminal: { http: 'GET /agents/:agent/terminal', who: 'owner' },
+  openAgentTerminal: { http: 'POST /agents/:agent/terminal', who: 'owner', repeatable: true },
+  closeAgentTerminal: { http: 'DELETE /agents/:agent/terminal', who: 'owner', repeatable: true },
   startDemo: { http: 'POST /demo', who: 'paired' },
 
   listProjects: { http: 'GET /projects', who: 'paired', bare: true },

@@ -9,6 +9,19 @@ export const FIRST_TERMINAL = '1';
 /** The terminal in which the dev server runs. */
 export const RUN_TERMINAL = 'run';
 
+/** Stands in for a thread's id as the owner of the terminals that hold an agent's own commands. */
+export const AGENT_TERMINALS = 'agents';
+export const AGENT_ACTIONS = ['sign-in', 'install', 'update'] as const;
+export type AgentAction = (typeof AGENT_ACTIONS)[number];
+
+export interface AgentTerminalPlace {
+  agent: string;
+  action: AgentAction;
+  machine?: string;
+}
+
+export const agentTerminalName = ({ agent, action }: { agent: string; action: string }) => `${agent}.${action}`;
+
 /** What a terminal's process answers to a plain GET, and saves when its command has ended. */
 export interface TerminalLog {
   /** The last lines, without colours. */

@@ -62,6 +62,11 @@ export class HeadStore {
     return this.#heads(`leads AND leads = ${LEAD.pinnedOrBusy}`);
   }
 
+  countWithAgent(agent: string): number {
+    const sql = "SELECT count(*) AS count FROM threads WHERE head ->> '$.agent' = ?";
+    return this.#db.get<{ count: number }>(sql, agent)?.count ?? 0;
+  }
+
   recent(count: number): Head[] {
     return this.#heads(`archived = 0 ${NEWEST_FIRST} LIMIT ?`, count);
   }

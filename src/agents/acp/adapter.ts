@@ -1,5 +1,6 @@
 import type { Adapter } from '../adapter.ts';
 import { findProjectFiles } from '../common/folders.ts';
+import { locate } from '../discovery.ts';
 import type { Preset } from './presets.ts';
 
 export function acp(preset: Preset): Adapter {
@@ -21,6 +22,9 @@ export function acp(preset: Preset): Adapter {
     ranks: preset.ranks,
     startsWithoutTrace: () => true,
     rulesIn: preset.rulesIn,
+    upkeep: needsCommand
+      ? undefined
+      : { locate: (launch) => locate(preset, launch), signIn: preset.signInArgs ?? [], install: preset.install },
 
     inspectFolder(cwd, launch, stateFolder) {
       const read = (preset.alsoReads ?? []).flatMap((inspect) => inspect(cwd, launch, stateFolder));

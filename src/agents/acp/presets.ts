@@ -12,6 +12,8 @@ export interface Preset extends Program {
   args: string[];
   env?: Record<string, string>;
   signIn: string;
+  /** The arguments of the program's sign-in command, if it has one. */
+  signInArgs?: string[];
   ranks?: Ranks;
   /** A policy file that denies every tool, and the flag that loads it. */
   noTools?: { flag: string; toml: string };
@@ -64,6 +66,7 @@ const CURSOR: Preset = {
   args: ['acp'],
   install: 'curl https://cursor.com/install -fsS | bash',
   signIn: 'Run `cursor-agent login` in a terminal, or set CURSOR_API_KEY.',
+  signInArgs: ['login'],
   projectFiles: { '.cursor/mcp.json': MCP, '.cursor/hooks.json': CODE, '.cursor/cli.json': 'Permission rules' },
   alsoReads: [claudeFiles],
 };
@@ -74,6 +77,7 @@ const GROK: Preset = {
   args: ['agent', 'stdio'],
   install: 'curl -fsSL https://x.ai/cli/install.sh | bash',
   signIn: 'Run `grok login` in a terminal.',
+  signInArgs: ['login'],
   projectFiles: { '.grok/config.toml': SETTINGS, '.grok/hooks': CODE, '.grok/plugins': CODE, ...CURSOR.projectFiles },
   alsoReads: [claudeFiles],
 };
@@ -172,6 +176,7 @@ const COPILOT: Preset = {
   },
   install: 'npm install -g @github/copilot',
   signIn: 'Run `copilot login` in a terminal.',
+  signInArgs: ['login'],
   projectFiles: {
     '.github/copilot': SETTINGS,
     ...each(CODE, ['.github/hooks', '.github/extensions']),

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { type Adapter, ALL_CAPABILITIES } from '../adapter.ts';
-import { EFFORTS, MODES, RANKS } from './choices.ts';
+import { EFFORTS, INSTALL, MODES, RANKS } from './choices.ts';
 import { durableSchedulesFile } from './durable-schedules.ts';
 import { inspectFolder } from './folder.ts';
 import { rulesIn } from './rules.ts';
@@ -16,6 +16,14 @@ export const claude: Adapter = {
   inspectFolder,
   startsWithoutTrace: (cwd) => !existsSync(durableSchedulesFile(cwd)),
   check: async (launch) => (await import('./check.ts')).check(launch),
+  upkeep: {
+    locate: async (launch) => (await import('./program.ts')).locateClaude(launch),
+    signIn: ['auth', 'login'],
+    install: INSTALL,
+    update: ['update'],
+    isBundled: true,
+    usualHome: '~/.claude',
+  },
   canImport: true,
   terminal: {
     program: 'claude',

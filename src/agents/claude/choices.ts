@@ -3,6 +3,8 @@ import type { Catalog } from '../../protocol/agents.ts';
 import { RANK, type Ranks } from '../../protocol/ranks.ts';
 import type { Choice } from '../../protocol/records.ts';
 
+export const INSTALL = 'npm install -g @anthropic-ai/claude-code';
+
 export const MODES: (Choice & { id: PermissionMode })[] = [
   { id: 'default', label: 'Ask first', description: 'Asks before edits and commands that no rule of yours allows' },
   { id: 'acceptEdits', label: 'Accept edits', description: 'Edits files in the project without asking' },

@@ -31,7 +31,6 @@ export interface Controls extends Query {
   }): Promise<{ mcpServers: McpServerStatus[]; configErrors?: string[] }>;
   getSkillsDialog(): Promise<{ skills: { name: string; description: string; source: string; state: string }[] }>;
   mcpAuthenticate(server: string): Promise<{ authUrl?: string }>;
-  mcpSubmitOAuthCallbackUrl(server: string, url: string): Promise<unknown>;
   initializationResult(): Promise<Greeting>;
 }
 

@@ -45,6 +45,5 @@ export function inspectorOf(controls: Controls, { cwd, launch }: AgentContext): 
 
     reconnect: (server) => controls.reconnectMcpServer(server),
     signIn: async (server) => ({ url: (await controls.mcpAuthenticate(server)).authUrl }),
-    finishSignIn: (server, redirectUrl) => controls.mcpSubmitOAuthCallbackUrl(server, redirectUrl.href),
   };
 }

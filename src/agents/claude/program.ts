@@ -4,6 +4,7 @@ import type { Launch } from '../../protocol/events.ts';
 import { tryOr } from '../../system/try-or.ts';
 import { AgentFailure } from '../adapter.ts';
 import type { Located } from '../discovery.ts';
+import { INSTALL } from './choices.ts';
 
 const SDK = '@anthropic-ai/claude-agent-sdk';
 
@@ -23,7 +24,7 @@ const UPGRADE = 'Update it, or remove its "command" from the config to use the C
 export async function locateClaude(launch: Launch): Promise<Located> {
   if (launch.command) {
     const { locate } = await import('../discovery.ts');
-    return locate({ name: 'claude', install: 'npm install -g @anthropic-ai/claude-code' }, launch);
+    return locate({ name: 'claude', install: INSTALL }, launch);
   }
   const path = bundledProgram();
   if (path) return { path, env: launch.env };

@@ -1,4 +1,6 @@
 import { type Adapter, ALL_CAPABILITIES } from '../adapter.ts';
+import { locate } from '../discovery.ts';
+import { CODEX } from './facts.ts';
 import { inspectFolder } from './folder.ts';
 import { MODES, RANKS } from './modes.ts';
 import { rulesIn } from './rules.ts';
@@ -12,6 +14,13 @@ export const codex: Adapter = {
   rulesIn,
   inspectFolder,
   check: async (launch) => (await import('./program.ts')).check(launch),
+  upkeep: {
+    locate: (launch) => locate(CODEX, launch),
+    signIn: ['login'],
+    install: CODEX.install,
+    update: ['update'],
+    usualHome: '~/.codex',
+  },
   canImport: true,
   terminal: {
     program: 'codex',

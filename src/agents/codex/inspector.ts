@@ -17,9 +17,24 @@ const STATES: Record<NonNullable<McpStatus['runtimeStatus']>, McpServer['state']
 
 export function inspectorOf(server: AppServer, threadId: string, { cwd, launch }: AgentContext): Inspector {
   const signingIn = new Set<string>();
-  const statuses = () => server.list('mcpServerStatus/list', { threadId, detail: 'toolsAndAuthOnly' });
+  let names: string[] | undefined;
+  const read = (serverName?: string) =>
+    server.list('mcpServerStatus/list', { threadId, serverName, detail: 'toolsAndAuthOnly' });
+
+  /**
+   * Asked for all servers, Codex starts a second copy of each, so that is done only to learn their names. Asked for one,
+   * it uses the session's own connection, and opens it after a reload.
+   */
+  async function statuses(): Promise<McpStatus[]> {
+    names ??= (await read()).map(({ name }) => name);
+    return (await Promise.all(names.map((name) => read(name)))).flat();
+  }
+
   /** Codex has no call for one server. This one keeps the connections that work and are unchanged. */
-  const reload = () => server.call('config/mcpServer/reload', {});
+  async function reload(): Promise<void> {
+    await server.call('config/mcpServer/reload', {});
+    names = undefined;
+  }
 
   /** A server stays disconnected after its sign-in until the servers are reloaded. */
   async function currentStatuses(): Promise<McpStatus[]> {

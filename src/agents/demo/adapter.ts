@@ -9,6 +9,7 @@ export const demo: Adapter = {
   scripted: true,
   canImport: false,
   terminal: undefined,
+  upkeep: undefined,
   capabilities: { ...claude.capabilities, delegate: false },
   // Nothing needs trust, because the demo starts Claude without the folder's settings, servers or schedules.
   inspectFolder: () => [],

@@ -1,6 +1,6 @@
 import { RANK } from '../../protocol/ranks.ts';
 import { type Adapter, ALL_CAPABILITIES } from '../adapter.ts';
-import { checkProgram, runProbe } from '../discovery.ts';
+import { checkProgram, locate, runProbe } from '../discovery.ts';
 import { ASK_MODE, PROGRAM, SIGN_IN } from './facts.ts';
 import { inspectFolder } from './folder.ts';
 import { rulesIn } from './rules.ts';
@@ -27,6 +27,13 @@ export const opencode: Adapter = {
       return code === 0 && !stdout.trim() ? SIGN_IN : undefined;
     }),
 
+  upkeep: {
+    locate: (launch) => locate(PROGRAM, launch),
+    signIn: ['auth', 'login'],
+    install: PROGRAM.install,
+    update: ['upgrade'],
+    usualHome: '~/.local/share',
+  },
   canImport: true,
   terminal: {
     program: 'opencode',

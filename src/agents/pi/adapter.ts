@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type Adapter, ALL_CAPABILITIES } from '../adapter.ts';
-import { checkProgram, runProbe } from '../discovery.ts';
+import { checkProgram, locate, runProbe } from '../discovery.ts';
 import { EFFORTS, MODES, PROGRAM, RANKS, SIGN_IN } from './facts.ts';
 import { rulesIn } from './rules.ts';
 
@@ -33,6 +33,13 @@ export const pi: Adapter = {
       return stdout.startsWith('No models available') ? SIGN_IN : undefined;
     }),
 
+  upkeep: {
+    locate: (launch) => locate(PROGRAM, launch),
+    signIn: [],
+    install: PROGRAM.install,
+    update: ['update'],
+    usualHome: '~/.pi/agent',
+  },
   canImport: true,
   terminal: {
     program: 'pi',

@@ -22,7 +22,7 @@ async function models(
   const { client, summary } = name === undefined ? { client: await daemon() } : await namedThread(name);
   const machine = summary ? summary.machine : options.machine;
   const cwd = summary?.cwd ?? (machine ? undefined : process.cwd());
-  const agent = options.agent ?? summary?.agent ?? (await client.call('listAgents', { machine })).defaultAgent;
+  const agent = options.agent ?? summary?.agent ?? (await client.call('listAgents', { machine, cwd })).defaultAgent;
   const catalog = await client.call('getCatalog', { agent, cwd, machine });
   if (options.json) return report(options, catalog);
   if (options.commands) {

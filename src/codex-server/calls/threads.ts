@@ -22,7 +22,7 @@ const noEphemeral = () => new RpcError('Afterturn keeps every thread, so it has 
 
 async function draftHead(connection: Connection, id: string, cwd: string, model?: unknown): Promise<Head> {
   const chosen = await ourModel(connection, model);
-  const usual = connection.options.agent ?? (await connection.call('listAgents')).defaultAgent;
+  const usual = connection.options.agent ?? (await connection.call('listAgents', { cwd })).defaultAgent;
   const agent = chosen?.agent ?? usual;
   const settings = {
     ...(agent === usual && connection.options.settings),

@@ -8,6 +8,7 @@ import { AfterturnError } from '../../protocol/errors.ts';
 import type { Launch } from '../../protocol/events.ts';
 import { RANK, type Ranks } from '../../protocol/ranks.ts';
 import type { Settings } from '../../protocol/records.ts';
+import { AGENT_ACTIONS } from '../../protocol/terminal.ts';
 
 export interface Agent {
   info: AgentInfo;
@@ -47,12 +48,16 @@ export class Agents {
       const capabilities = { ...adapter.capabilities, delegate: adapter.capabilities.delegate && config.delegation };
       // Such an argument lets the agent do anything, whichever mode is chosen.
       const bypasses = args.some((arg) => adapter.bypassArgs?.includes(arg));
-      const info = {
+      const isBundled = adapter.upkeep?.isBundled && !command;
+      const info: AgentInfo = {
         name,
         label: label ?? (adapterName === name ? adapter.label : `${adapter.label} (${name})`),
         capabilities,
         defaults,
         ranks: bypasses ? unlimited(adapter.ranks) : adapter.ranks,
+        actions: adapter.upkeep && (isBundled ? ['sign-in'] : [...AGENT_ACTIONS]),
+        hasAccounts: adapter.terminal ? true : undefined,
+        isProfile: ADAPTERS.has(name) ? undefined : true,
         scripted,
       };
       this.#agents.set(name, {

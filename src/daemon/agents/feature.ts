@@ -4,10 +4,12 @@ import type { RunnerLink } from '../runner/link.ts';
 import { requireTrust } from '../trust/trust.ts';
 import { changedSettings } from './agents.ts';
 import type { Parts } from './parts.ts';
+import { agentIn, agentListIn } from './project-defaults.ts';
 
-export function agentsFeature({ agents, catalogs, link, store, engine, config }: Parts & { link: RunnerLink }) {
+export function agentsFeature(parts: Parts & { link: RunnerLink }) {
+  const { agents, catalogs, link, store, engine, config } = parts;
   const calls = {
-    listAgents: () => ({ agents: agents.list(), defaultAgent: agents.defaultName }),
+    listAgents: ({ cwd }) => agentListIn(parts, cwd),
 
     checkAgent({ agent }) {
       const { adapter, launch } = agents.get(agent);
@@ -19,7 +21,7 @@ export function agentsFeature({ agents, catalogs, link, store, engine, config }:
 
     warmAgent({ agent: name, id: given, cwd: folder, ...change }) {
       const id = given.toLowerCase();
-      const agent = agents.get(name);
+      const agent = agentIn(parts, folder, name);
       const cwd = requireTrust(store, agent, folder);
       const settings = changedSettings(agent, agent.defaults, change);
       if (engine.find(id) || !agent.adapter.startsWithoutTrace?.(cwd)) return {};

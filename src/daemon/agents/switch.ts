@@ -8,6 +8,7 @@ import type { Head } from '../../thread/state.ts';
 import { handOverOf } from '../core/hand-over.ts';
 import { type Agent, changedSettings, type SettingsChange } from './agents.ts';
 import type { Parts } from './parts.ts';
+import { agentIn } from './project-defaults.ts';
 
 /** What a new session of this agent needs in order to know the turns before `seq`, or all turns if there is no `seq`. */
 export function branchBefore({ store }: Parts, threadId: string, seq: number | undefined, agent: Agent): Branch {
@@ -27,7 +28,8 @@ export function branchAfter(last: TurnRecord | undefined, handOver: string | und
 }
 
 /** The settings with which `to` continues this thread. The mode allows more only if the user chose it. */
-export function settingsFor(parts: Parts, head: Head, to: Agent, change: SettingsChange): Settings {
+export function settingsFor(parts: Parts, head: Head, { info }: Agent, change: SettingsChange): Settings {
+  const to = agentIn(parts, head.cwd, info.name);
   const own = [head, head.switchedFrom].find((had) => had?.agent === to.info.name);
   if (own) return changedSettings(to, own.settings, change);
   if (change.mode !== undefined) return changedSettings(to, to.defaults, change);

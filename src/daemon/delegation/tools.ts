@@ -17,6 +17,7 @@ import {
   type ToolResult,
 } from '../../protocol/tools.ts';
 import { statusOf } from '../../thread/status.ts';
+import { agentIn } from '../agents/project-defaults.ts';
 import { devServerTools } from '../dev-servers/tools.ts';
 import { triggerTools } from '../triggers/tools.ts';
 import { callerOf, childOf, type Origin, requireRoom } from './callers.ts';
@@ -114,7 +115,7 @@ function toolsFor(parts: Parts, origin: Origin, callId: string, abandoned?: Abor
       const { cwd, ceiling } = sender;
       // If some of the parent's rules would not apply to the child, the child gets a mode that asks the user first.
       const usual = differences(sender, agents.get(agent), { cwd }).unbound.length ? RANK.asks : ceiling;
-      const mode = modeForChild(agents.get(agent), { ceiling, usual, asked }) ?? null;
+      const mode = modeForChild(agentIn(parts, cwd, agent), { ceiling, usual, asked }) ?? null;
       requireRoom(parts, sender);
       const isNew = !engine.find(callId);
       const named = title?.trim() || titleFrom({ text: prompt, attachments: [] });

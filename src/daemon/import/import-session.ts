@@ -1,4 +1,5 @@
 // Imports one session into a new thread, or updates the thread that already has it.
+
 import { randomUUID } from 'node:crypto';
 import { realpath } from 'node:fs/promises';
 import type { ImportRange, ImportResult, ListedSession } from '../../protocol/imports.ts';
@@ -8,6 +9,7 @@ import { dropTranscript, subagentEnds, turnCounts } from '../../store/session-st
 import type { ImportStep, OpenRecords } from '../../thread/import.ts';
 import { requireIdle } from '../../thread/rewind.ts';
 import { type Head, newThread } from '../../thread/state.ts';
+import { agentIn } from '../agents/project-defaults.ts';
 import { settingsAfterImport } from '../agents/switch.ts';
 import { handOverOf } from '../core/hand-over.ts';
 import { ImporterProcess } from './importer-process.ts';
@@ -168,12 +170,13 @@ function leaveSession({ engine, store }: Parts, threadId: string, warning?: stri
 }
 
 async function readInto(
-  { engine, store, agents }: Parts,
+  parts: Parts,
   importer: ImporterProcess,
   { threadId, ...session }: SessionToImport & { threadId: string },
   { known, cut, branchHead }: Start,
   onProgress: OnProgress,
 ) {
+  const { engine, store } = parts;
   const { id: sessionId, agent, cwd, title, archived = false } = session;
   let isNew = !engine.find(threadId);
   let turns = 0;
@@ -206,7 +209,7 @@ async function readInto(
       { type: 'edit', patch: branchHead ?? {} },
     ];
     const fresh = isNew
-      ? newThread({ id: threadId, agent, cwd, title, settings: agents.get(agent).defaults }, events[0].at)
+      ? newThread({ id: threadId, agent, cwd, title, settings: agentIn(parts, cwd, agent).defaults }, events[0].at)
       : undefined;
     open = engine.import(threadId, steps, { fresh });
     isNew = false;

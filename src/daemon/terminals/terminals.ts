@@ -2,7 +2,7 @@ import path from 'node:path';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { DaemonFrame, TerminalLaunch, TerminalState } from '../../protocol/link.ts';
-import { FIRST_TERMINAL } from '../../protocol/terminal.ts';
+import { AGENT_TERMINALS, FIRST_TERMINAL } from '../../protocol/terminal.ts';
 import type { Store } from '../../store/store.ts';
 
 interface Pending {
@@ -132,6 +132,6 @@ export class Terminals {
   }
 
   #isArchivedOrDeleted(threadId: string): boolean {
-    return this.#store.heads.get(threadId)?.archived ?? true;
+    return threadId !== AGENT_TERMINALS && (this.#store.heads.get(threadId)?.archived ?? true);
   }
 }

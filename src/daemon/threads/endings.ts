@@ -56,7 +56,11 @@ export async function previewArchive(parts: Parts, threadId: string): Promise<Ou
 }
 
 /** The programs that still run in a terminal. A shell that only waits at its prompt is not listed. */
-async function terminalPrograms({ terminals, engine }: Parts, threadId: string, name: string): Promise<string[]> {
+export async function terminalPrograms(
+  { terminals, engine }: Pick<Parts, 'terminals' | 'engine'>,
+  threadId: string,
+  name: string,
+): Promise<string[]> {
   const [mark, { runner }] = [terminals.markOf(threadId, name), engine.cursor];
   if (!mark || !runner) return [];
   if (process.platform === 'win32') return ['whatever runs there'];

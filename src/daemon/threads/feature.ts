@@ -4,6 +4,7 @@ import { sharedWith } from '../../thread/checkout.ts';
 import type { Head } from '../../thread/state.ts';
 import { summaryOf } from '../../thread/status.ts';
 import { changedSettings } from '../agents/agents.ts';
+import { agentIn } from '../agents/project-defaults.ts';
 import { switchTo } from '../agents/switch.ts';
 import type { Feature } from '../core/feature.ts';
 import { requireTrust } from '../trust/trust.ts';
@@ -33,7 +34,7 @@ export function threadsFeature(parts: Parts) {
 
     async createThread({ id: given = randomUUID(), agent: name, cwd, title, worktree, ...rest }) {
       const id = given.toLowerCase();
-      const agent = agents.get(name);
+      const agent = agentIn(parts, cwd, name);
       const settings = changedSettings(agent, agent.defaults, rest);
       const thread = { id, agent: agent.info.name, cwd: requireTrust(store, agent, cwd), title, settings };
       if (worktree || rest.onBranch || rest.pullRequest)

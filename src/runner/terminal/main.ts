@@ -8,13 +8,15 @@ import { LIVE_PROTOCOL } from '../../protocol/live.ts';
 import { tryOr } from '../../system/try-or.ts';
 import type { TerminalReport, TerminalStart } from '../terminals.ts';
 import { TerminalHost } from './host.ts';
-import { startShell } from './shell.ts';
+import { startShell, typeAtPrompt } from './shell.ts';
 
 const report = (message: TerminalReport) => process.send?.(message);
 
 function serve(start: TerminalStart): void {
-  const host = new TerminalHost(startShell(start), () => process.exit(0));
-  const { run } = start;
+  const shell = startShell(start);
+  const host = new TerminalHost(shell, () => process.exit(0));
+  const { run, typed } = start;
+  if (typed) typeAtPrompt(shell, typed);
   // No daemon may be running when the command ends. The folder is gone if the thread was deleted.
   if (run)
     host.ended = (log) => tryOr(() => writeFileSync(run.logFile, JSON.stringify(log), { mode: 0o600 }), undefined);

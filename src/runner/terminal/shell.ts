@@ -7,6 +7,8 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { TerminalStart } from '../terminals.ts';
 
 const RETRY_MS = 5;
+const PROMPT_QUIET_MS = 200;
+const PROMPT_TIMEOUT_MS = 5000;
 /** These variables describe the terminal that the daemon was started from, so the new shell must not get them. */
 const PARENT_TERMINAL_VARIABLES = /^(TMUX(_PANE)?|STY|WINDOW(ID)?|TERMCAP|COLUMNS|LINES|TERM_(PROGRAM.*|SESSION_ID))$/;
 
@@ -38,6 +40,22 @@ export function startShell({ cwd, env, cols, rows, run }: TerminalStart): Shell 
       return true;
     },
   };
+}
+
+/** Types once the shell's output has paused, which it does at its prompt. Earlier input would be shown twice. */
+export function typeAtPrompt({ pty, type }: Shell, text: string): void {
+  const finish = () => {
+    watching.dispose();
+    clearTimeout(latest);
+    clearTimeout(quiet);
+    type(text);
+  };
+  const latest = setTimeout(finish, PROMPT_TIMEOUT_MS);
+  let quiet: NodeJS.Timeout | undefined;
+  const watching = pty.onData(() => {
+    clearTimeout(quiet);
+    quiet = setTimeout(finish, PROMPT_QUIET_MS);
+  });
 }
 
 function argumentsFor(command?: string): string | string[] {
