@@ -16,7 +16,7 @@ test.for([
   const started = await host.client.call('startDemo');
   expect(waitingIn(started).at(-1)).toEqual([DEMO.messages[1], 'queued']);
   const thread = await host.follow(started.id);
-  await thread.until(({ tasks }) => tasks[1]?.status === 'running' && tasks[1].output?.includes('✓'));
+  await thread.until(({ tasks }) => tasks.some(({ status, output }) => status === 'running' && output?.includes('✓')));
   const request = await thread.request();
   expect(request.diffs).toMatchObject([{ path: 'src/split.js', added: 3, removed: 1 }]);
   await thread.call('answerRequest', { requestId: request.id, decision });
@@ -30,9 +30,9 @@ test.for([
   expect(turns[2].cause.text).toBe('`node test/run.js` failed');
   expect(check).toMatchObject({ round: 2, state: decision === 'allow' ? 'passed' : 'gave_up' });
   expect(tasks).toMatchObject([
-    { kind: 'trigger' },
     { kind: 'shell', status: 'failed' },
     { kind: 'subagent', status: 'completed' },
+    { kind: 'trigger', status: decision === 'allow' ? 'completed' : 'failed' },
   ]);
   const failed = turns.flatMap((turn) => itemsOf(turn, 'tool')).filter(({ status }) => status !== 'completed');
   expect(failed.map(({ name }) => name)).toEqual(decision === 'allow' ? [] : ['Edit']);
