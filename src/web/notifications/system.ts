@@ -3,25 +3,17 @@
 import type { Notification as Told } from '../../protocol/notifications.ts';
 import { client } from '../connection/daemon.ts';
 import { t } from '../language/text.ts';
-import { OPENINGS, textOf } from './openings.ts';
+import { textOf } from './openings.ts';
 import { systemNotifications } from './setting.ts';
+import { registerWorker } from './worker.ts';
 
 /** A browser that cannot reach its push service may never answer. */
 const SUBSCRIBE_TIMEOUT_MS = 15_000;
 
 export const isSupported = 'serviceWorker' in navigator && 'Notification' in window;
 
-/** The worker has no catalog, so it gets its words in its address. */
-const WORKER_TEXT = {
-  ...OPENINGS,
-  lang: document.documentElement.lang,
-  title: t('Afterturn does not answer'),
-  text: t('This page keeps trying, and your drafts and unsent messages are kept.'),
-  advice: t('If the daemon was stopped, run `afterturn`.'),
-};
-
 async function worker(): Promise<ServiceWorkerRegistration> {
-  await navigator.serviceWorker.register(`/service-worker.js?${new URLSearchParams(WORKER_TEXT)}`);
+  await registerWorker();
   return navigator.serviceWorker.ready;
 }
 

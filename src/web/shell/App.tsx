@@ -21,6 +21,7 @@ import { SignIn } from '../connection/SignIn.tsx';
 import { FirstPage, Home } from '../home/Home.tsx';
 import { t } from '../language/text.ts';
 import { listenForNotifications, showNotifications } from '../notifications/listen.ts';
+import { registerWorker } from '../notifications/worker.ts';
 import { startOutbox } from '../outbox/outbox.ts';
 import { showSearch } from '../search/Search.tsx';
 import { showArchived } from '../sidebar/Archived.tsx';
@@ -47,7 +48,7 @@ const Compare = onDemand(async () => (await import('../review/Compare.tsx')).Com
 /** Fetches what the page will need while the daemon is down. A failure is ignored, as the page works without it. */
 function prepareForOutage(): void {
   preloadMenus();
-  navigator.serviceWorker?.register('/service-worker.js').catch(() => {});
+  registerWorker().catch(() => {});
 }
 
 export function App() {

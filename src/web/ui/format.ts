@@ -1,5 +1,6 @@
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { locale } from '../language/choice.ts';
+import { fromDaemon } from '../language/daemon-text.ts';
 import { t } from '../language/text.ts';
 
 const MINUTE_MS = 60_000;
@@ -18,8 +19,7 @@ function numberFormat(options: Intl.NumberFormatOptions): (value: number) => str
 export const formatNumber = numberFormat({});
 const formatTenths = numberFormat({ minimumFractionDigits: 1, maximumFractionDigits: 1 });
 const formatDollars = numberFormat({ style: 'currency', currency: 'USD' });
-const formatShortened = numberFormat({ notation: 'compact' });
-const formatShortenedFinely = numberFormat({ notation: 'compact', maximumFractionDigits: 1 });
+const formatShortened = numberFormat({ notation: 'compact', maximumFractionDigits: 1 });
 
 export function formatDuration(ms: number): string {
   const seconds = Math.round(ms / 1000);
@@ -61,12 +61,9 @@ export function formatCost(usd: number): string {
   return usd > 0 && usd < 0.005 ? `<${formatDollars(0.01)}` : formatDollars(usd);
 }
 
-/** Shortens a count, as to 12k or 1.2M. The small k is how the agents write token counts. */
+/** Shortens a count, as to 12k or 1.2M in English. */
 export function formatCompact(count: number): string {
-  const isInThousands = count < 999_500 && locale.startsWith('en');
-  return isInThousands
-    ? formatShortened(count < 1000 ? count : Math.round(count / 1000) * 1000).replace('K', 'k')
-    : formatShortenedFinely(count);
+  return formatShortened(count < 1000 ? count : Math.round(count / 1000) * 1000).replace('K', 'k');
 }
 
 /** Joins words as "a, b, c", or with `and` as "a, b, and c". */
@@ -91,6 +88,11 @@ export function baseName(path: string): string {
 /** Returns a file's extension in lower case. For a name without a dot, such as Makefile, it returns the name. */
 export function extensionOf(path: string): string {
   return baseName(path).split('.').at(-1)?.toLowerCase() ?? '';
+}
+
+/** A thread's title. Until its first message, that is the daemon's placeholder. */
+export function titleOf({ title }: { title: string }): string {
+  return title === 'New thread' ? fromDaemon(title) : title;
 }
 
 /** The folder that a thread is listed under. */
