@@ -192,6 +192,12 @@ export function Composer(props: Props) {
       {capabilities?.images === false && files.some(({ mediaType }) => mediaType.startsWith('image/')) && (
         <p className="composer-note">{t('{agent} cannot look at images.', { agent: label })}</p>
       )}
+      <IconButton
+        className="composer-prompts"
+        icon={History}
+        label={t('Saved and earlier prompts')}
+        onClick={() => pickPrompt(draftKey, cwd)}
+      />
       <textarea
         ref={field}
         aria-label={t('Message')}
@@ -218,7 +224,6 @@ export function Composer(props: Props) {
             target.value = '';
           }}
         />
-        <IconButton icon={History} label={t('Saved and earlier prompts')} onClick={() => pickPrompt(draftKey, cwd)} />
         <CheckButton draft={draft} busy={busy} />
         <div className="composer-settings">
           {props.leading}

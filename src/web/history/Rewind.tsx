@@ -4,10 +4,13 @@ import './history.css';
 import { useState } from 'react';
 import type { ThreadView } from '../../client/thread-view.ts';
 import { messageOf } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { splitPastes } from '../../protocol/pastes.ts';
 import type { Message } from '../../protocol/records.ts';
 import type { RewindPreview } from '../../protocol/rewind.ts';
 import { draftOf } from '../composer/drafts.ts';
 import { storeFile } from '../composer/files.ts';
+import { linesIn, pasteFile } from '../composer/pastes.tsx';
 import { client } from '../connection/daemon.ts';
 import type { OpenThread } from '../thread/context.ts';
 import { Endings } from '../thread/Removal.tsx';
@@ -166,10 +169,16 @@ function describe(preview: RewindPreview | undefined, count: number): string {
 }
 
 /** Puts a rewound message back in the composer, before any text that is already there. */
-async function addToDraft(threadId: string, { text, attachments }: Pick<Message, 'text' | 'attachments'>) {
+async function addToDraft(threadId: string, message: Pick<Message, 'text' | 'attachments'>) {
+  const { attachments } = message;
+  const { typed: text, pastes } = splitPastes(message.text, LIMITS.attachmentsPerMessage - attachments.length);
   const draft = draftOf(threadId);
   const typed = draft.getState().text;
   if (typed !== text) draft.set({ ...draft.getState(), text: [text, typed].filter(Boolean).join('\n\n') });
+  for (const paste of pastes) {
+    const file = { ...(await storeFile(pasteFile(paste))), lines: linesIn(paste) };
+    draft.set({ ...draft.getState(), files: [...draft.getState().files, file] });
+  }
   for (const { id, name, mediaType } of attachments) {
     const bytes = await client.call('getAttachment', { threadId, attachmentId: id });
     const file = await storeFile(new File([bytes as BlobPart], name, { type: mediaType }));

@@ -1,3 +1,5 @@
+import { LIMITS } from '../../protocol/limits.ts';
+import { splitPastes } from '../../protocol/pastes.ts';
 import { firstChars } from '../../protocol/text.ts';
 import { t } from '../language/text.ts';
 import './outbox.css';
@@ -6,13 +8,15 @@ import { CopyButton, IconButton } from '../ui/Button.tsx';
 import { type Pending, retry, takeOut } from './outbox.ts';
 
 export function MessageText({ text, files }: { text: string; files: { name: string }[] }) {
+  const { typed, pastes } = splitPastes(text, LIMITS.attachmentsPerMessage);
+  const names = [...files.map(({ name }) => name), ...pastes.map(() => t('Pasted text'))];
   return (
     <p className="waiting-text">
-      {firstChars(text, 500)}
-      {files.length > 0 && (
+      {firstChars(typed, 500)}
+      {names.length > 0 && (
         <span className="muted">
           {' '}
-          <Paperclip /> {files.map(({ name }) => name).join(', ')}
+          <Paperclip /> {names.join(', ')}
         </span>
       )}
     </p>
