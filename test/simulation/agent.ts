@@ -1,6 +1,6 @@
 // An agent that does at random all that the adapter contract allows, and a little that it does not.
 import { AgentFailure } from '../../src/agents/adapter.ts';
-import { toldOf } from './delegation.ts';
+import { checkRepeat, toldOf } from './delegation.ts';
 import type { RunnerProcess } from './runner-process.ts';
 import { takeStep } from './steps.ts';
 import type { World } from './world.ts';
@@ -52,7 +52,9 @@ export class Agent {
 
   async connect(emit) {
     this.#emit = emit;
-    await new Promise<void>((resolve) => this.runner.clock.after(this.world.random.delay(), resolve));
+    await new Promise<void>((resolve) =>
+      this.runner.clock.after(this.world.choose.delay('agent start delay'), resolve),
+    );
     if (this.world.mayFail('failStart', 0.2)) throw new AgentFailure('signed_out', 'Sign in.');
     if (!this.threadId) emit({ type: 'catalog', catalog: {} });
     return this;
@@ -64,7 +66,7 @@ export class Agent {
 
   async end() {
     this.#isSilent = true;
-    await new Promise<void>((resolve) => this.runner.clock.after(this.world.random.delay(), resolve));
+    await new Promise<void>((resolve) => this.runner.clock.after(this.world.choose.delay('agent end delay'), resolve));
     this.isRunning = false;
   }
 
@@ -87,14 +89,14 @@ export class Agent {
     if (!turn) return;
     turn.wasInterrupted = true;
     if (this.ignoresStop) turn.stuckUntil ??= this.world.clock.now() + STUBBORN_MS;
-    else this.later(this.world.random.delay(), () => this.finish(turn, 'cancelled'));
+    else this.later(this.world.choose.delay('cancel delay'), () => this.finish(turn, 'cancelled'));
   }
 
   async stopTask(id) {
     const task = this.tasks.get(id);
     if (!task) return;
     task.wasToldToStop = true;
-    this.later(this.world.random.delay(), () => this.finish(task, 'stopped'));
+    this.later(this.world.choose.delay('task stop delay'), () => this.finish(task, 'stopped'));
   }
 
   async answer(id) {
@@ -104,12 +106,16 @@ export class Agent {
     if (work) this.goOn(work);
   }
 
+  async hasLeftRunning() {
+    return !this.world.isSettling && this.world.choose.chance('process is left running', 0.2);
+  }
+
   async configure() {}
 
   async close() {
     if (this.ignoresStop) return new Promise(() => {});
     this.#isSilent = true;
-    if (!this.runner.alive || this.world.random.chance(0.5)) return;
+    if (!this.runner.alive || this.world.choose.chance('agent closes silently', 0.5)) return;
     const ends = [...this.tasks.keys()].map((id) => ({ type: 'task.ended', id, status: 'stopped' }));
     if (this.turn) ends.push({ type: 'turn.ended', id: this.turn.id, status: 'cancelled' });
     for (const event of ends) {
@@ -125,7 +131,7 @@ export class Agent {
   crash(): void {
     if (this.#isSilent || !this.runner.alive) return;
     this.#isSilent = true;
-    this.#emit({ type: 'exited', failure: this.world.random.pick([CRASHED, undefined]) });
+    this.#emit({ type: 'exited', failure: this.world.choose.pick('exit reason', [CRASHED, undefined]) });
   }
 
   /** Tells the runner, and notes it as the truth. Repeats and nonsense are not noted: they must change nothing. */
@@ -138,7 +144,9 @@ export class Agent {
     if (HARMLESS_AGAIN.includes(event.type)) this.said.push(event);
     if (!world.mayFail('oddFrames', 0.2)) return;
     const atOnce = event.type.endsWith('.appended') ? [] : [event];
-    this.#emit(world.random.pick([...atOnce, world.random.pick(NONSENSE), ...this.said.slice(-8)]));
+    this.#emit(
+      world.choose.pick('odd frame', [...atOnce, world.choose.pick('nonsense', NONSENSE), ...this.said.slice(-8)]),
+    );
   }
 
   /** A full outbox stops the reading of an agent's output, and so in the end the agent. */
@@ -147,7 +155,7 @@ export class Agent {
     this.runner.clock.after(ms, () => this.runner.outbox.whenThereIsRoom(act));
   }
 
-  goOn(work, ms = this.world.random.delay()): void {
+  goOn(work, ms = this.world.choose.delay('step delay')): void {
     work.waitsFor = undefined;
     this.later(ms, () => {
       if (work.isOver) return;
@@ -159,8 +167,14 @@ export class Agent {
   }
 
   startTask(task): void {
-    const { random } = this.world;
-    const work = { task, taskId: task.id, items: [], steps: random.upTo(4), isEndless: random.chance(0.15) };
+    const { choose } = this.world;
+    const work = {
+      task,
+      taskId: task.id,
+      items: [],
+      steps: choose.upTo('task steps', 4),
+      isEndless: choose.chance('task is endless', 0.15),
+    };
     this.tasks.set(task.id, work);
     this.report({ type: 'task.started', task });
     this.goOn(work);
@@ -179,7 +193,7 @@ export class Agent {
     if (work.task) {
       this.tasks.delete(work.taskId);
       if (work.task.kind === 'subagent') this.endedSubagents.push(work.task);
-      if (!this.world.isSettling && this.world.random.chance(0.7))
+      if (!this.world.isSettling && this.world.choose.chance('task wakes agent', 0.7))
         this.wake = { text: 'It ended', taskIds: [work.taskId] };
     } else this.turn = undefined;
     if (this.wake) this.report({ type: 'due', due: true });
@@ -193,7 +207,7 @@ export class Agent {
     this.inbox = this.inbox.filter((message) => message.id !== id);
     for (const child of toldOf(text)?.flatMap((taskId) => this.world.threads.get(taskId) ?? []) ?? [])
       child.isOwed = false;
-    if (toldOf(text)) return;
+    if (toldOf(text)) return checkRepeat(this.world, text);
     const known = this.world.threads.get(this.threadId).messages.get(id);
     this.world.expect(!known.hasRun, `${id} ran again unasked`);
     this.world.expect(!known.isWithdrawn, `${id} ran after it was withdrawn`);
@@ -210,14 +224,14 @@ export class Agent {
 
   /** A message can be accepted and still run after a continuation. */
   #planTurn(): void {
-    const { random } = this.world;
-    this.later(random.delay(), () => {
+    const { choose } = this.world;
+    this.later(choose.delay('turn delay'), () => {
       if (this.turn || !(this.wake || this.inbox.length)) return;
-      const message = this.wake && random.chance(0.6) ? undefined : this.inbox[0];
+      const message = this.wake && choose.chance('continuation goes first', 0.6) ? undefined : this.inbox[0];
       if (message) this.takeUp(message);
       const cause = message ? undefined : this.wake;
       if (cause) this.wake = undefined;
-      this.turn = { id: this.world.newId('turn'), items: [], steps: random.upTo(this.world.mostSteps) };
+      this.turn = { id: this.world.newId('turn'), items: [], steps: choose.upTo('turn steps', this.world.maxSteps) };
       if (cause && this.world.mayFail('misattribute', 0.7)) this.turn.mistakenFor = this.inbox[0];
       const named = message ?? this.turn.mistakenFor;
       const messageIds = named ? [named.id] : [];

@@ -119,6 +119,49 @@ export const BUGS = {
     'if (!wake || wake.stopped) return;',
     /woken twice for trigger/,
   ),
+  "a trigger's wake is lost when the agent is ended for a rewind": bug(
+    'thread/wake',
+    'if (isWakeDue(draft.head)) draft.edit({ wakesHeld: true });',
+    'stopWake(draft);',
+    /never woken for trigger/,
+  ),
+  'a held wake waits for ever for a rewind that does not come': bug(
+    'daemon/triggers/waiting-wakes',
+    '() => this.#send(threadId)',
+    '() => {}',
+    /^never settled/,
+  ),
+  'a wake is repeated after a crash as if it were new': bug(
+    'thread/process',
+    '  doubtSentWake(draft);',
+    '',
+    /read again as if it were new/,
+  ),
+  'a check that a restart cuts off is not run again': bug(
+    'daemon/triggers/checks',
+    'if (!check || runId === undefined) return;',
+    `if (runId === undefined) (this.seen ??= new Set()).add(threadId);
+     if (runId === undefined || !this.seen?.has(threadId)) return;`,
+    /^never settled/,
+  ),
+  'a restart forgets the merge queue': bug(
+    'daemon/merge/queue',
+    "parts.store.getMeta('merges') ?? []",
+    '[]',
+    /^never settled/,
+  ),
+  'two merges into one base run at once': bug(
+    'daemon/merge/queue',
+    'running && (lane === job.lane || running.root === root)',
+    'false',
+    /beside another merge/,
+  ),
+  'a merge that is cancelled too late shows as cancelled': bug(
+    'daemon/merge/queue',
+    "if ('done' in outcome) return this.#end",
+    "if ('done' in outcome && !job.isCancelled) return this.#end",
+    /its base says otherwise/,
+  ),
   'a wake is sent past the limit': bug(
     'thread/queue',
     ' || pauseAtLimit(draft)) return;',

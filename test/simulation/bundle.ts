@@ -13,6 +13,11 @@ export interface Bug {
   with: string;
 }
 
+function withoutGit(source: string, importer?: string): string | undefined {
+  const isGit = importer === path.join(root, 'src/daemon/merge/queue.ts') && /^\.\/(attempt|request)\.ts$/.test(source);
+  return isGit ? path.join(import.meta.dirname, 'merge-attempt.ts') : undefined;
+}
+
 /** Bundling makes calls between modules cheap, puts simulated time in the place of Node's, and is where a bug can be planted. */
 export async function loadSimulation(bug?: Bug): Promise<typeof import('./simulate.ts').simulate> {
   const plant = (code: string, file: string) => {
@@ -29,15 +34,16 @@ export async function loadSimulation(bug?: Bug): Promise<typeof import('./simula
     await build({
       input: path.join(import.meta.dirname, 'simulate.ts'),
       platform: 'node',
-      plugins: bug ? [{ name: 'plant', transform: plant }] : [],
+      plugins: [{ name: 'plant', transform: bug && plant, resolveId: withoutGit }],
       resolve: {
         alias: {
           'node:timers/promises': clock,
+          'node:zlib': path.join(import.meta.dirname, 'no-zlib.ts'),
           '../threads/thread-files.ts': path.join(import.meta.dirname, 'no-files.ts'),
         },
       },
       transform: { inject: Object.fromEntries(TIMERS.map((name) => [name, [clock, name]])) },
-      output: { file, format: 'cjs' },
+      output: { file, format: 'cjs', codeSplitting: false },
     });
     return createRequire(import.meta.url)(file).simulate;
   } finally {

@@ -1,5 +1,6 @@
 // What must hold at any moment, and what must hold in the end.
 import { Ledger } from '../../src/daemon/core/ledger.ts';
+import { isUnderWay } from '../../src/thread/merge.ts';
 import { summaryOf } from '../../src/thread/status.ts';
 import { MOMENT_MS } from './daemon-process.ts';
 import { checkChildren, toldOf } from './delegation.ts';
@@ -76,6 +77,7 @@ export function unsettled(world: World): string | undefined {
   if (!viewers.every((viewer) => viewer.isCurrent)) return 'a client has not caught up';
   const busy = world.liveThreads.find(({ id }) => {
     const { head, turn, items, tasks, requests, queue } = daemon.engine.state(id);
+    if (head.pendingWakes || isUnderWay(head.merge)) return true;
     return head.unattended?.pause || turn || items.length || tasks.length || requests.length || queue.length;
   });
   return busy && `${busy.id} has something open`;
@@ -126,7 +128,8 @@ function checkOutput(world: World, thread, fresh): void {
 
   const runs = ({ status }) => status === 'running';
   const busy = turns.some(runs) || fresh.queue.some(({ state }) => state !== 'held');
-  const quiet = fresh.tasks.some(runs) || fresh.continuationDue || fresh.unattended?.pause ? 'background' : 'idle';
+  const isHeldUp = fresh.unattended?.pause || world.daemon.engine.state(thread.id).head.wakesHeld;
+  const quiet = fresh.tasks.some(runs) || fresh.continuationDue || isHeldUp ? 'background' : 'idle';
   same(world, 'status', fresh.status, fresh.requests.length ? 'waiting' : busy ? 'running' : quiet);
 }
 

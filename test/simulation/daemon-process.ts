@@ -8,13 +8,16 @@ import { RunnerLink } from '../../src/daemon/runner/link.ts';
 import { Terminals } from '../../src/daemon/terminals/terminals.ts';
 import { Store } from '../../src/store/store.ts';
 import { settlesWithin } from '../../src/system/clock.ts';
-import { checkLimit, isClosedAtLimit, spendingIn } from './limits.ts';
+import { checkLoopChange } from './check-loops.ts';
+import { checkLimit, noteClosedAtLimit, spendingIn } from './limits.ts';
+import { checkMergeChange, startMergeQueue } from './merges.ts';
 import { RunnerProcess } from './runner-process.ts';
 import { Socket } from './socket.ts';
-import { watchTriggers } from './triggers.ts';
+import { slowGate, watchTriggers } from './triggers.ts';
 import type { World } from './world.ts';
 
 const NEVER = () => new Promise(() => {});
+const CHECKS_OF_A_CHANGE = [checkLimit, checkLoopChange, checkMergeChange];
 const AGENTS_END_MS = 8000;
 /** Time for a few frames to cross a socket. */
 export const MOMENT_MS = 50;
@@ -24,6 +27,7 @@ export class DaemonProcess {
   /** It has caught up with its runner, and takes calls. */
   isUp = false;
   openCatalogAsks = 0;
+  merges: ReturnType<typeof startMergeQueue>;
   readonly feed = new Feed();
   readonly store: Store;
   readonly engine: Engine;
@@ -31,6 +35,7 @@ export class DaemonProcess {
   readonly link: RunnerLink;
   readonly #world: World;
   readonly #clock;
+  readonly #parts;
   readonly #triggers;
   readonly #sockets: Socket[] = [];
 
@@ -48,13 +53,15 @@ export class DaemonProcess {
       spending: spendingIn(world),
       catalogReported() {},
       tookEffect: ({ before, state, deleted }) => {
-        if (this.alive) checkLimit(world, { before, state });
-        if (isClosedAtLimit(state)) world.closedRuns.add(`${state.head.id}/${state.head.run.id}`);
-        if (this.isUp && (deleted || before?.head !== state.head))
-          this.#triggers.follow(state.head.id, deleted ? undefined : state);
+        noteClosedAtLimit(world, { before, state });
+        if (this.alive && !deleted) for (const check of CHECKS_OF_A_CHANGE) check(world, { before, state });
+        if (!this.isUp || (!deleted && before?.head === state.head)) return;
+        this.#triggers.follow(state.head.id, deleted ? undefined : state);
+        this.merges.observe({ state, deleted });
       },
     });
-    this.#triggers = watchTriggers(world, { ...shared, engine }, () => this.isUp);
+    this.#parts = { ...shared, engine, gate: slowGate(world, { ...shared, engine }, () => this.isUp) };
+    this.#triggers = watchTriggers(world, this.#parts);
     const link = new RunnerLink({
       ...shared,
       engine,
@@ -75,10 +82,12 @@ export class DaemonProcess {
 
   async open(): Promise<void> {
     await this.link.open();
-    this.isUp = this.alive;
-    for (const { id, pendingWakes, run } of this.isUp ? this.store.heads.leading() : []) {
-      this.#triggers.follow(id, this.engine.state(id));
-      if (pendingWakes && !run) this.#triggers.sendWakes(id);
+    if (!this.alive) return;
+    this.isUp = true;
+    this.merges = startMergeQueue(this.#world, this.#parts);
+    for (const head of this.store.heads.leading()) {
+      this.#triggers.follow(head.id, this.engine.state(head.id));
+      this.#triggers.resume(head);
     }
   }
 
@@ -93,6 +102,8 @@ export class DaemonProcess {
     const { engine, link } = this;
     this.isUp = false;
     this.#triggers.close();
+    await this.merges.stop();
+    if (!this.alive) return;
     if (!keepAgents) {
       this.#world.user.stopAllAgents();
       await settlesWithin(this.#clock, AGENTS_END_MS, link.noAgentLeft());
@@ -128,7 +139,7 @@ export class DaemonProcess {
 
   #host() {
     const world = this.#world;
-    const pause = () => new Promise<void>((resolve) => this.#clock.after(world.random.delay(), resolve));
+    const pause = () => new Promise<void>((resolve) => this.#clock.after(world.choose.delay('runner delay'), resolve));
     return {
       start: async () => {
         if (!this.alive) return NEVER();

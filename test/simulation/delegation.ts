@@ -8,6 +8,20 @@ export function toldOf(text?: string): string[] | undefined {
   return [...text.matchAll(/"threadId": "(\w+)"|\[task (\w+)\]/g)].map(([, threadId, taskId]) => threadId ?? taskId);
 }
 
+/** The tries of merges and the runs of checks that a wake tells of. */
+export const failuresIn = (text = '') => [...text.matchAll(/\[(?:merge|check) (\w+)\]/g)].map(([, mark]) => mark);
+
+/** Run on each wake that an agent reads. */
+export function checkRepeat(world: World, text: string): void {
+  for (const part of text.split('<afterturn-wake>')) {
+    const mark = /\[(?:task trigger\d+|(?:merge|check) \w+)\]/.exec(part)?.[0];
+    if (!mark) continue;
+    const isMarked = part.includes('sent again after a crash');
+    world.expect(isMarked || !world.wakesRead.has(mark), `${mark} was read again as if it were new`);
+    world.wakesRead.add(mark);
+  }
+}
+
 export function childrenOf(world: World, parent) {
   return world.liveThreads.filter((thread) => thread.parent === parent);
 }

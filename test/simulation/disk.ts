@@ -17,6 +17,7 @@ export class Disk {
   commits = 0;
   readonly #world: World;
   #hasUnsynced = false;
+  #isWriting = false;
 
   constructor(world: World) {
     this.#world = world;
@@ -28,20 +29,28 @@ export class Disk {
     const world = this.#world;
     const transaction = (synced, work) => {
       const attempt = () => {
-        work();
+        this.#isWriting = true;
+        try {
+          work();
+        } finally {
+          this.#isWriting = false;
+        }
         world.boundary();
         if (!daemon.alive || this.isFull) throw REFUSAL;
       };
       if (!daemon.alive) throw REFUSAL;
+      // Syncing means nothing in memory, and asking for it takes time.
       if (world.cutsPower) this.#revocably(synced, attempt);
-      else database.transaction(synced, attempt);
+      else database.transaction(false, attempt);
       this.commits++;
       daemon.committed();
       world.boundary();
     };
     return {
       transaction,
-      run: database.run.bind(database),
+      // Outside a transaction, a statement is a commit of its own.
+      run: (sql, ...values) =>
+        this.#isWriting ? database.run(sql, ...values) : transaction(false, () => database.run(sql, ...values)),
       all: database.all.bind(database),
       get: database.get.bind(database),
       reading: database.reading.bind(database),
@@ -66,7 +75,7 @@ export class Disk {
     } finally {
       database.run('RELEASE one');
     }
-    if (!synced && !this.#world.random.chance(0.1)) return;
+    if (!synced && !this.#world.choose.chance('disk writes back', 0.1)) return;
     database.run('COMMIT');
     this.#hasUnsynced = false;
   }

@@ -46,15 +46,16 @@ export const CRASHES = {
 export const FAULTS = {
   ...CRASHES,
 
-  killDaemonForLong: (world: World) => world.replaceDaemon(DAEMON_WAIT_MS + world.random.pick([-10, 100, 60_000])),
+  killDaemonForLong: (world: World) =>
+    world.replaceDaemon(DAEMON_WAIT_MS + world.choose.value('downtime offset', [-10, 100, 60_000])),
 
   terminateRunner: (world: World) => world.daemon.runner?.terminate(),
 
   hangRunner: (world: World) => world.daemon.runner?.hang(),
 
-  crashAgent: (world: World) => world.random.pick(world.daemon.runner?.agents ?? [])?.crash(),
+  crashAgent: (world: World) => world.choose.pick('crashed agent', world.daemon.runner?.agents ?? [])?.crash(),
 
-  restartDaemon(world: World, keepAgents = world.random.chance(0.6)) {
+  restartDaemon(world: World, keepAgents = world.choose.chance('agents are kept', 0.6)) {
     const { daemon } = world;
     if (!daemon.isUp) return;
     void daemon
@@ -67,37 +68,37 @@ export const FAULTS = {
     const { runner } = world.daemon;
     world.replaceDaemon();
     world.build = world.newId('build');
-    if (runner && world.random.chance(0.5)) runner.speaksAnotherVersion = runner.mayLose = true;
+    if (runner && world.choose.chance('link version differs', 0.5)) runner.speaksAnotherVersion = runner.mayLose = true;
   },
 
   upsetLink(world: World) {
     const { runner } = world.daemon;
     // A link that breaks before its hello looks like a runner that is gone.
     if (!world.linkIsCalm) return;
-    const stallMs = world.random.pick([0, 0, 30, 300]);
+    const stallMs = world.choose.value('link stall', [0, 0, 30, 300]);
     if (stallMs) runner.socket.stall(stallMs);
     else runner.socket.cut();
     runner.calmAt = world.clock.now() + stallMs + MOMENT_MS;
   },
 
-  upsetViewer({ random, viewers }: World) {
-    const socket = random.pick(viewers)?.socket;
-    if (random.chance(0.5)) socket?.cut();
-    else socket?.stall(random.pick([100, 1000, 100_000]));
+  upsetViewer({ choose, viewers }: World) {
+    const socket = choose.pick('upset viewer', viewers)?.socket;
+    if (choose.chance('viewer is cut', 0.5)) socket?.cut();
+    else socket?.stall(choose.value('viewer stall', [100, 1000, 100_000]));
   },
 
   fillDisk(world: World) {
-    const { disk, clock, random } = world;
+    const { disk, clock, choose } = world;
     if (disk.isFull) return;
-    const fullMs = random.pick([5, 300, 2500, 15_000, 50_000]);
+    const fullMs = choose.value('disk full for', [5, 300, 2500, 15_000, 50_000]);
     disk.isFull = true;
     disk.calmAt = clock.now() + fullMs + RETRY_MS + MOMENT_MS;
     clock.after(fullMs, () => {
       disk.isFull = false;
     });
-    if (random.chance(0.7)) return;
-    clock.after(random.upTo(fullMs), () => {
-      const thread = random.pick(world.liveThreads);
+    if (choose.chance('nobody stops', 0.7)) return;
+    clock.after(choose.upTo('stop delay', fullMs), () => {
+      const thread = choose.pick('stopped thread', world.liveThreads);
       if (thread && world.daemon.isUp) world.user.stopEverything(thread);
     });
   },

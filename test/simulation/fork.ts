@@ -8,12 +8,12 @@ import type { World } from './world.ts';
 
 /** Once made, it is a thread like any other. */
 export async function forkThread(world: World, original): Promise<void> {
-  const { daemon, random } = world;
+  const { daemon, choose } = world;
   const { turns, cursor, agent } = daemon.reader.thread(original.id, EVERYTHING);
-  const count = random.upTo(turns.filter(({ status }) => status !== 'running').length);
+  const count = choose.upTo('turns in fork', turns.filter(({ status }) => status !== 'running').length);
   const last = turns[count - 1];
   const id = world.newId('thread');
-  const fresh = newThread({ id, agent, cwd: '/', settings: {} }, world.clock.now());
+  const fresh = newThread({ id, agent, cwd: `/${id}`, settings: {} }, world.clock.now());
   fresh.head.lastTurn = last && { id: last.id, status: last.status };
   world.trace?.('user', original.id, 'fork', count, id);
   world.forksUnderWay++;

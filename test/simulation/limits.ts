@@ -1,6 +1,5 @@
 // The limit on automatic turns. Some seeds have one so low that threads keep reaching it.
 import type { Entry } from '../../src/daemon/core/ledger.ts';
-import type { ThreadState } from '../../src/thread/state.ts';
 import type { World } from './world.ts';
 
 export const spendingIn = ({ maxTurns }: World) => ({
@@ -10,8 +9,11 @@ export const spendingIn = ({ maxTurns }: World) => ({
   hasUnpricedTurns: () => false,
 });
 
-/** Whether the limit is closing this thread's agent, which may then be in the middle of work. */
-export const isClosedAtLimit = ({ head }: ThreadState) => head.run?.closing === 'stop' && !!head.meter?.cutOff;
+/** A limit closes an agent that may be in the middle of work. The run can be gone by the end of the same commit. */
+export function noteClosedAtLimit(world: World, { before, state }: Entry): void {
+  const { id, meter, run = before?.head.run } = state.head;
+  if (run && meter?.cutOff && meter.cutOff !== before?.head.meter?.cutOff) world.closedRuns.add(`${id}/${run.id}`);
+}
 
 export function checkLimit(world: World, { before, state }: Entry): void {
   const [had, has] = [before?.head, state.head];

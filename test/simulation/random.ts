@@ -1,4 +1,4 @@
-/** Mulberry32: every choice in a simulation comes from here, so a seed replays exactly. */
+/** Mulberry32: the same seed gives the same numbers, so a run replays exactly. */
 export class Random {
   #state: number;
 

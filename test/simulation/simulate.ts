@@ -1,7 +1,9 @@
-// The bundle's entry: one seed from its first thread until everything has settled.
+// The bundle's entry: one seed or scenario, from its first thread until everything has settled.
 import { checkList, checkNoLitter, checkThread, unsettled } from './checks.ts';
 import { checkWakes } from './delegation.ts';
 import { FAULTS } from './faults.ts';
+import { checkMerges } from './merges.ts';
+import type { Scenario, Step } from './scenario.ts';
 import { checkTriggers } from './triggers.ts';
 import { Viewer } from './viewer.ts';
 import { type Options, World } from './world.ts';
@@ -9,43 +11,72 @@ import { type Options, World } from './world.ts';
 const MAX_SETTLING_MS = 4 * 60 * 60_000;
 const MAX_PAGES = 20_000;
 
-export async function simulate(seed: number, options: Options = {}) {
-  const world = new World(seed, options);
+export async function simulate(source: number | Scenario, options: Options = {}) {
+  const world = new World(source, options);
+  const steps: Step[] = [];
   const fail = (error) => world.expect(false, error.stack);
   process.on('unhandledRejection', fail);
   try {
-    await misbehave(world);
-    await settle(world);
+    for (const step of typeof source === 'number' ? drawSteps(world) : source.steps) {
+      if (world.failure) break;
+      steps.push(step);
+      world.choose.begin(step);
+      await (step.do === 'settle' ? settle(world) : take(world, step));
+    }
   } catch (error) {
     fail(error);
   } finally {
     process.off('unhandledRejection', fail);
     world.disk.loseUnsynced();
   }
-  return { failure: world.failure, boundaries: world.boundaries, commits: world.disk.commits };
+  const { failure, boundaries, machine, counts, disk } = world;
+  if (steps.at(-1).do !== 'settle') steps.push({ do: 'settle' });
+  return { failure, boundaries, counts: { ...counts, commits: disk.commits }, scenario: { machine, steps } };
 }
 
-async function misbehave(world: World): Promise<void> {
-  const { random, clock, user } = world;
-  const mostThreads = random.pick([1, 1, 2, 3]);
-  await clock.run(0);
-  if (random.chance(0.3)) world.viewers.push(new Viewer(world));
-  for (let rounds = 3 + random.upTo(random.pick([2, 2, 4, 4, 6, 8, 32])); rounds > 0 && !world.failure; rounds--) {
-    if (world.faults.length && world.threads.size && random.chance(0.25)) {
-      const fault = random.pick(world.faults);
-      world.trace?.('fault', fault);
-      FAULTS[fault](world);
-    } else if (world.daemon.isUp) {
-      const isNew = world.liveThreads.length < mostThreads;
-      const thread = isNew ? user.create() : random.pick(world.liveThreads);
-      if (thread && world.daemon.isUp) user[isNew ? 'send' : random.pick(world.acts)](thread);
-    }
-    await clock.run(random.chance(0.04) ? 12_000 : random.delay());
-    for (let ms = 500; !world.daemon.isUp && random.chance(0.8); ms *= 4) await clock.run(ms);
-    if (world.daemon.isUp && world.threads.size && random.chance(0.3)) {
-      checkThread(world, random.pick([...world.threads.values()]));
-      checkList(world);
-    }
+/** Each step is drawn after the one before it was taken. */
+function* drawSteps(world: World): Generator<Step> {
+  const { random } = world;
+  const maxThreads = random.pick([1, 1, 2, 3]);
+  yield { do: 'begin' };
+  for (let rounds = 3 + random.upTo(random.pick([2, 2, 4, 4, 6, 8, 32])); rounds > 0; rounds--) {
+    const thenMs = random.chance(0.04) ? 12_000 : random.delay();
+    const threads = world.liveThreads.length;
+    if (world.faults.length && world.threads.size && random.chance(0.25))
+      yield { do: random.pick(world.faults), thenMs };
+    else if (threads < maxThreads) yield { do: 'newThread', thenMs };
+    else yield { do: random.pick(world.acts), thread: random.upTo(threads - 1), thenMs };
+  }
+  yield { do: 'settle' };
+}
+
+async function take(world: World, step: Step): Promise<void> {
+  const { choose, clock } = world;
+  act(world, step);
+  await clock.run(step.thenMs ?? 0);
+  for (
+    let ms = 500;
+    !world.daemon.isUp && ms < MAX_SETTLING_MS && !choose.chance('daemon is not awaited', 0.2);
+    ms *= 4
+  )
+    await clock.run(ms);
+  if (world.daemon.isUp && world.threads.size && choose.chance('thread is checked', 0.3)) {
+    checkThread(world, choose.pick('checked thread', [...world.threads.values()]));
+    checkList(world);
+  }
+}
+
+function act(world: World, { do: name, thread: place = 0 }: Step): void {
+  const { user, liveThreads } = world;
+  if (name === 'begin') {
+    world.startDaemon();
+    if (world.choose.chance('list is viewed', 0.3)) world.clock.after(0, () => world.viewers.push(new Viewer(world)));
+  } else if (name in FAULTS) {
+    world.trace?.('fault', name);
+    FAULTS[name](world);
+  } else if (world.daemon.isUp) {
+    const thread = name === 'newThread' ? user.create() : liveThreads[Math.min(place, liveThreads.length - 1)];
+    if (thread && world.daemon.isUp) user[name === 'newThread' ? 'send' : name](thread);
   }
 }
 
@@ -69,6 +100,7 @@ async function settle(world: World): Promise<void> {
   checkList(world);
   checkWakes(world);
   checkTriggers(world);
+  checkMerges(world);
   // This check writes to the store itself. Those writes are not counted, or a crash would be planned for the check.
   const { boundaries } = world;
   checkNoLitter(world);

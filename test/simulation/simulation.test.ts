@@ -3,13 +3,11 @@ import { loadSimulation } from './bundle.ts';
 import { firstFailure, SEEDS, upTo } from './seeds.ts';
 
 const SWEPT_SEEDS = 6;
-/** Each of these once failed. A change to the simulation, or to what the daemon writes, gives a seed a new story. */
-const KEPT_SEEDS = [4, 918, 7820, 10_608, 11_906, 14_228, 14_273, 17_129, 40_075, 120_900, 160_155, 170_599, 374_612];
 
 const simulate = await loadSimulation();
 
 test(`nothing is lost, repeated, late or misfiled in ${SEEDS} seeds`, async () => {
-  expect(await firstFailure(simulate, [...KEPT_SEEDS, ...upTo(SEEDS)])).toBeUndefined();
+  expect(await firstFailure(simulate, upTo(SEEDS))).toBeUndefined();
 });
 
 test.each(['killDaemon', 'killRunner', 'killBoth'])('nor with %s at each write boundary in turn', async (name) => {

@@ -38,10 +38,15 @@ class Pipe {
 
   #plan(): void {
     if (this.#planned || !this.#texts.length) return;
-    const { clock, random } = this.#world;
+    const { clock, choose } = this.#world;
     this.#planned = true;
-    clock.after(Math.max(random.upTo(2), this.stalledUntil - clock.now()), () => {
-      for (let count = random.chance(0.7) ? this.#texts.length : 1; count && this.#texts.length; count--) this.#pass();
+    clock.after(Math.max(choose.upTo('socket delay', 2), this.stalledUntil - clock.now()), () => {
+      for (
+        let count = choose.chance('frame comes alone', 0.3) ? 1 : this.#texts.length;
+        count && this.#texts.length;
+        count--
+      )
+        this.#pass();
       this.#planned = false;
       if (this.isQuiet) this.drained?.();
       this.#plan();
@@ -78,10 +83,11 @@ export class Socket {
 
   /** What was on its way may or may not arrive. */
   cut(): void {
-    for (const pipe of [this.toServer, this.toClient]) pipe.end(this.#world.random.upTo(2));
+    for (const pipe of [this.toServer, this.toClient]) pipe.end(this.#world.choose.upTo('frames before cut', 2));
   }
 
   stall(ms: number): void {
-    this.#world.random.pick([this.toServer, this.toClient]).stalledUntil = this.#world.clock.now() + ms;
+    this.#world.choose.pick('stalled direction', [this.toServer, this.toClient]).stalledUntil =
+      this.#world.clock.now() + ms;
   }
 }

@@ -6,13 +6,15 @@ const SILENT_MS = 35_000;
 
 /** Each is named by a number of its own, so a piece that is lost, repeated or moved shows. */
 function words({ world }: Agent): string {
-  return `${world.newId('w')}${world.random.pick([' ', ' ', '\n', '\0', '😀'])}`;
+  return `${world.newId('w')}${world.choose.value('word end', [' ', ' ', '\n', '\0', '😀'])}`;
 }
 
 function output(agent: Agent): string {
   const { world } = agent;
   if (!world.mayFail('largeOutput', 0.5)) return words(agent);
-  const chars = world.random.chance(0.005) ? LIMITS.outputChars : world.random.pick([5000, LIMITS.previewChars]);
+  const chars = world.choose.chance('output is huge', 0.005)
+    ? LIMITS.outputChars
+    : world.choose.value('output size', [5000, LIMITS.previewChars]);
   return words(agent) + '.'.repeat(chars) + words(agent);
 }
 
@@ -24,7 +26,10 @@ function open(agent: Agent, work, fields): void {
 
 const STEPS = {
   speak(agent: Agent, work) {
-    open(agent, work, { kind: agent.world.random.pick(['text', 'reasoning', 'plan']), text: words(agent) });
+    open(agent, work, {
+      kind: agent.world.choose.value('item kind', ['text', 'reasoning', 'plan']),
+      text: words(agent),
+    });
   },
 
   useTool(agent: Agent, work) {
@@ -33,15 +38,15 @@ const STEPS = {
 
   stream(agent: Agent, work) {
     if (!work.items.length) STEPS.speak(agent, work);
-    const { id, kind } = agent.world.random.pick(work.items);
-    for (let count = agent.world.random.upTo(2); count >= 0; count--) {
+    const { id, kind } = agent.world.choose.pick('streamed item', work.items);
+    for (let count = agent.world.choose.upTo('more deltas', 2); count >= 0; count--) {
       agent.report({ type: 'item.appended', id, text: kind === 'tool' ? output(agent) : words(agent) });
     }
   },
 
   update(agent: Agent, work) {
-    const { id, kind } = agent.world.random.pick(work.items) ?? {};
-    const ends = agent.world.random.chance(0.6);
+    const { id, kind } = agent.world.choose.pick('updated item', work.items) ?? {};
+    const ends = agent.world.choose.chance('item ends', 0.6);
     const patch = { status: ends ? 'completed' : undefined, output: kind === 'tool' ? output(agent) : undefined };
     if (ends) work.items = work.items.filter((item) => item.id !== id);
     if (id) agent.report({ type: 'item.updated', id, patch });
@@ -55,8 +60,8 @@ const STEPS = {
 
   startTask(agent: Agent, work) {
     const { world } = agent;
-    if (world.isSettling || (work.task && world.random.chance(0.5))) return;
-    const kind = world.random.pick(['shell', 'subagent']);
+    if (world.isSettling || (work.task && world.choose.chance('task starts none', 0.5))) return;
+    const kind = world.choose.value('task kind', ['shell', 'subagent']);
     agent.startTask({ id: world.newId('task'), kind, title: kind, parentId: work.taskId });
   },
 
@@ -69,8 +74,8 @@ const STEPS = {
     const id = agent.world.newId('request');
     work.waitsFor = id;
     agent.report({ type: 'request.opened', request: { id, kind: 'approval', title: 'Go?', taskId: work.taskId } });
-    if (agent.world.random.chance(0.7)) return;
-    agent.later(agent.world.random.delay(), () => {
+    if (agent.world.choose.chance('request stays', 0.7)) return;
+    agent.later(agent.world.choose.delay('withdrawal delay'), () => {
       if (work.waitsFor !== id) return;
       agent.report({ type: 'request.withdrawn', id });
       agent.goOn(work);
@@ -80,7 +85,8 @@ const STEPS = {
   keepBooks(agent: Agent, work) {
     const { world } = agent;
     if (work.task) agent.report({ type: 'task.progress', id: work.taskId, progress: words(agent) });
-    else if (world.random.chance(0.5)) agent.report({ type: 'session', sessionId: world.newId('session') });
+    else if (world.choose.chance('session changes', 0.5))
+      agent.report({ type: 'session', sessionId: world.newId('session') });
     else agent.report({ type: 'activity', activity: { kind: 'retrying', reason: 'Overloaded' } });
   },
 };
@@ -100,12 +106,12 @@ export const STEP_WEIGHTS = {
 export function takeStep(agent: Agent, work): void {
   const { world } = agent;
   const steer = !work.task && agent.inbox.find((message) => message.steer);
-  if (steer && world.random.chance(0.6)) {
+  if (steer && world.choose.chance('agent takes steer', 0.6)) {
     agent.disown();
     agent.takeUp(steer);
     agent.report({ type: 'message.delivered', id: steer.id, heard: steer.text });
   }
   if (work.task?.kind === 'shell') agent.report({ type: 'task.appended', id: work.taskId, text: output(agent) });
-  else STEPS[world.random.pick(world.steps)](agent, work);
+  else STEPS[world.choose.value('agent step', world.steps)](agent, work);
   if (!work.waitsFor) agent.goOn(work, world.mayFail('silence', 0.1) ? SILENT_MS : undefined);
 }

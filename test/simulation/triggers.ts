@@ -1,7 +1,8 @@
 // Triggers and checks: the production watchers on simulated commands, and the rule that each trigger wakes exactly once.
 import { Checks } from '../../src/daemon/triggers/checks.ts';
-import { submitWithRetries } from '../../src/daemon/triggers/retry.ts';
+import { WaitingWakes } from '../../src/daemon/triggers/waiting-wakes.ts';
 import { TriggerWatcher } from '../../src/daemon/triggers/watcher.ts';
+import { runCheck } from './check-loops.ts';
 import { Truth } from './truth.ts';
 import type { World } from './world.ts';
 
@@ -11,22 +12,21 @@ const DAY_MS = 86_400_000;
 export const markOf = (taskId: string) => `[task ${taskId}]`;
 
 export function newTrigger(world: World) {
-  const { random, clock } = world;
+  const { choose, clock } = world;
   const id = world.newId('trigger');
-  const at = clock.now() + random.pick([0, random.delay(), 8000]);
-  const condition = random.pick([
-    { on: 'time', at },
-    { on: 'command', command: String(at), everyMs: random.pick([100, 2000]) },
-  ]);
+  const at = clock.now() + choose.delay('trigger delay') + choose.value('trigger is late by', [0, 0, 8000]);
+  const condition = choose.chance('trigger polls', 0.5)
+    ? { on: 'command', command: String(at), everyMs: choose.value('poll interval', [100, 2000]) }
+    : { on: 'time', at };
   return { type: 'addTrigger', id, title: id, trigger: { ...condition, text: markOf(id), expiresAt: at + DAY_MS } };
 }
 
-/** Returns the function to call with each thread at the start, and after each change. */
-export function watchTriggers(world: World, parts, isUp: () => boolean) {
-  const { random } = world;
-  const { clock, engine } = parts;
-  const pause = () => new Promise((resolve) => clock.after(random.delay(), resolve));
-  const gate = {
+/** The gate keeps the host's inputs waiting for a while, as a snapshot does. */
+export function slowGate(world: World, { clock, engine }, isUp: () => boolean) {
+  const { choose } = world;
+  const pause = () => new Promise((resolve) => clock.after(choose.delay('host delay'), resolve));
+  return {
+    pause,
     async submit(threadId, input) {
       await pause();
       if (!isUp()) await new Promise(() => {});
@@ -34,23 +34,28 @@ export function watchTriggers(world: World, parts, isUp: () => boolean) {
       engine.act(threadId, input);
     },
   };
+}
+
+/** Its `follow` is to be called with each thread at the start, and after each change. */
+export function watchTriggers(world: World, parts) {
+  const { clock, gate } = parts;
+  const { pause } = gate;
   /** A command is the time from which it succeeds. */
   async function poll({ command }) {
     await pause();
     return { failure: clock.now() < Number(command) ? 'failed' : undefined, output: () => '' };
   }
-  async function runCheck() {
-    await pause();
-    const fails = random.chance(0.6);
-    return { failure: fails ? 'failed' : undefined, output: '', fingerprint: `${random.upTo(3)}`, coversFiles: true };
-  }
-  const watchers = [new TriggerWatcher({ ...parts, gate, poll }), new Checks({ ...parts, gate, runCheck })];
+  const wakes = new WaitingWakes(parts);
+  const watchers = [
+    new TriggerWatcher({ ...parts, poll }),
+    new Checks({ ...parts, runCheck: (id) => runCheck(world, parts, id) }),
+    wakes,
+  ];
   return {
     follow(threadId: string, state) {
       for (const watcher of watchers) watcher.follow(threadId, state);
     },
-    sendWakes: (threadId: string) =>
-      submitWithRetries({ ...parts, gate }, threadId, { type: 'sendWakes' }, new AbortController().signal),
+    resume: (head) => wakes.resume(head),
     close() {
       for (const watcher of watchers) watcher.close();
     },
@@ -63,9 +68,11 @@ export function checkTriggers(world: World): void {
   for (const thread of world.liveThreads) {
     const { timesWoken } = new Truth(world, thread);
     const sql = "SELECT 1 FROM notifications WHERE json ->> 'threadId' = ? AND json ->> 'text' LIKE '%not be woken%'";
+    // A check's task and a delegated thread can rightly wake an agent many times.
+    for (const [id, times] of timesWoken)
+      world.expect(times < 2 || /^(message|thread)/.test(id), `${thread.id} was woken twice for ${id}`);
     for (const [id, { isOwed }] of thread.triggers ?? []) {
       const times = timesWoken.get(id) ?? 0;
-      world.expect(times < 2, `${thread.id} was woken twice for ${id}`);
       world.expect(times || !isOwed || db.get(sql, thread.id), `${thread.id} was never woken for ${id}`);
     }
   }

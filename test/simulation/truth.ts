@@ -1,7 +1,7 @@
 // What a thread must show, worked out from what its agents did. It shares no code with the thread rules.
 import { boundedOutput } from '../../src/protocol/clip.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
-import { toldOf } from './delegation.ts';
+import { failuresIn, toldOf } from './delegation.ts';
 import type { World } from './world.ts';
 
 /** Of a turn or task that an exit ended after a Stop: which of the two came first is not known here. */
@@ -58,7 +58,7 @@ export class Truth {
         const cause = (woken ?? event.cause?.taskIds)?.[0];
         this.#turn = { id, origin, status: 'running', startedAt: at, cause, items: [] };
         this.turns.push(this.#turn);
-        this.#wokenFor = woken ?? [];
+        this.#wokenFor = woken ? [...woken, ...failuresIn(event.heard)] : [];
         this.#countWakes(1);
         return origin === 'user' && this.#turn.items.push({ id: messageId, text: event.heard, isOpen: false });
       }

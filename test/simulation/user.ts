@@ -25,6 +25,9 @@ export const ACT_WEIGHTS = {
   delegate: 3,
   addTrigger: 3,
   sendWithCheck: 2,
+  merge: 3,
+  cancelMerge: 1,
+  endAgent: 2,
   goOn: 2,
   other: 1,
 };
@@ -41,14 +44,15 @@ export class User {
   create() {
     const world = this.#world;
     const thread = { id: world.newId('thread'), facts: [], messages: new Map(), answered: new Set() };
-    const agent = world.random.pick(['steering', 'steering', 'plain']);
-    if (!this.#try((engine) => engine.create({ id: thread.id, agent, cwd: '/', settings: {} }))) return undefined;
+    const agent = world.choose.value('agent', ['steering', 'steering', 'plain']);
+    if (!this.#try((engine) => engine.create({ id: thread.id, agent, cwd: `/${thread.id}`, settings: {} })))
+      return undefined;
     world.threads.set(thread.id, thread);
-    if (world.random.chance(0.8)) world.viewers.push(new Viewer(world, thread.id));
+    if (world.choose.chance('thread is viewed', 0.8)) world.viewers.push(new Viewer(world, thread.id));
     return thread;
   }
 
-  send(thread, whenBusy = this.#world.random.chance(0.85) ? 'queue' : 'reject'): void {
+  send(thread, whenBusy = this.#world.choose.chance('message rejects', 0.15) ? 'reject' : 'queue'): void {
     const id = this.#world.newId('message');
     if (whenBusy !== 'queue' && whenBusy !== 'reject') this.#noteRun(thread, this.#world.stoppedRuns);
     const input = { type: 'send', message: { id, text: `Text of ${id}`, attachments: [], whenBusy } };
@@ -65,8 +69,37 @@ export class User {
   addTrigger(thread): void {
     const input = newTrigger(this.#world);
     if (!this.#act(thread, input)) return;
+    this.#world.counts.triggers++;
     thread.triggers = new Map(thread.triggers).set(input.id, { isOwed: true });
-    this.#maybeSoon(thread, ['stop', 'send', 'branch']);
+    this.#maybeSoon(thread, ['stop', 'send', 'branch', 'endAgent']);
+  }
+
+  merge(thread): void {
+    const world = this.#world;
+    const { choose, daemon } = world;
+    const [id, base] = [world.newId('merge'), choose.value('base', ['main', 'main', 'next'])];
+    const wishes = { id, base, resolve: !choose.chance('merge wakes nobody', 0.2) };
+    world.trace?.('user', thread.id, 'merge', wishes);
+    if (this.#state(thread).head.archived) return;
+    void daemon.merges.add(thread.id, wishes).then((merge) => {
+      if (merge?.id !== id) return;
+      Object.assign(thread, { mergeId: id, mayBeCancelled: false });
+      world.counts.merges++;
+    });
+    this.#maybeSoon(thread, ['send', 'cancelMerge', 'stop']);
+  }
+
+  cancelMerge(thread): void {
+    this.#world.trace?.('user', thread.id, 'cancel the merge');
+    thread.mayBeCancelled = true;
+    void this.#world.daemon.merges.cancel(thread.id);
+  }
+
+  /** As before a rewind or a switch. Triggers and merges go on. */
+  endAgent(thread): void {
+    this.#noteClosed(thread, { keepsTriggers: true });
+    this.#stop(thread, { type: 'stopEverything', onlyAgent: true });
+    this.#maybeSoon(thread, ['branch']);
   }
 
   /** As `daemon stop` does. Triggers stay owed, except in delegated threads, which may be stopped with their parents. */
@@ -89,25 +122,34 @@ export class User {
 
   /** As after a lost acknowledgement. */
   sendAgain(thread): void {
-    const message = this.#world.random.pick([...thread.messages.values()]);
+    const message = this.#world.choose.pick('repeated message', [...thread.messages.values()]);
     if (message?.input) this.#act(thread, message.input);
   }
 
   editQueue(thread): void {
-    const { random } = this.#world;
-    const [withdrawn, known] = random.pick([...thread.messages].filter(([, { isWithdrawn }]) => isWithdrawn)) ?? [];
-    if (withdrawn && random.chance(0.3) && this.#act(thread, { type: 'restoreMessage', id: withdrawn }))
+    const { choose } = this.#world;
+    const [withdrawn, known] =
+      choose.pick(
+        'restored message',
+        [...thread.messages].filter(([, { isWithdrawn }]) => isWithdrawn),
+      ) ?? [];
+    if (
+      withdrawn &&
+      choose.chance('message is restored', 0.3) &&
+      this.#act(thread, { type: 'restoreMessage', id: withdrawn })
+    )
       Object.assign(known, { isWithdrawn: false }, RELEASED);
-    const { id } = random.pick(this.#state(thread).queue) ?? {};
+    const { id } = choose.pick('edited message', this.#state(thread).queue) ?? {};
     if (!id) return;
     const text = this.#world.newId('Edited ');
-    const [input, outcome] = random.pick([
-      [{ type: 'updateMessage', id, text }, { text }],
-      [{ type: 'updateMessage', id, index: random.upTo(3) }, {}],
-      [{ type: 'updateMessage', id, editing: random.chance(0.7) }, {}],
-      [{ type: 'withdrawMessage', id }, { isWithdrawn: true }],
-      [{ type: 'sendNow', id, whenBusy: random.pick(['steer', 'interrupt']) }, RELEASED],
-    ]);
+    const edits = {
+      text: [{ type: 'updateMessage', id, text }, { text }],
+      move: [{ type: 'updateMessage', id, index: choose.upTo('new place', 3) }, {}],
+      open: [{ type: 'updateMessage', id, editing: choose.chance('editing begins', 0.7) }, {}],
+      withdraw: [{ type: 'withdrawMessage', id }, { isWithdrawn: true }],
+      sendNow: [{ type: 'sendNow', id, whenBusy: choose.value('sent now as', ['steer', 'interrupt']) }, RELEASED],
+    };
+    const [input, outcome] = edits[choose.value('edit', Object.keys(edits))];
     if (input.type === 'sendNow') this.#noteRun(thread, this.#world.stoppedRuns);
     if (this.#act(thread, input)) Object.assign(thread.messages.get(id), outcome);
   }
@@ -124,7 +166,7 @@ export class User {
 
   stop(thread): void {
     const state = this.#state(thread);
-    const turnId = this.#world.random.pick([undefined, state.turn?.id]);
+    const turnId = this.#world.choose.pick('stop names turn', [undefined, state.turn?.id]);
     if (isBusy(state)) this.#stop(thread, { type: 'stop', turnId });
   }
 
@@ -136,23 +178,23 @@ export class User {
     world.expect(this.#stop(thread, input) || excused || !world.daemon.alive, 'Stop everything was refused');
   }
 
-  stopTask(thread, task = this.#world.random.pick(this.#state(thread).tasks)): void {
+  stopTask(thread, task = this.#world.choose.pick('stopped task', this.#state(thread).tasks)): void {
     if (task?.threadId) this.#noteClosed(this.#world.threads.get(task.threadId));
     if (task?.trigger) thread.triggers.get(task.id).isOwed = false;
     if (task) this.#act(thread, { type: 'stopTask', id: task.id });
   }
 
-  answer(thread, request = this.#world.random.pick(this.#state(thread).requests)): void {
+  answer(thread, request = this.#world.choose.pick('answered request', this.#state(thread).requests)): void {
     if (request && this.#act(thread, { type: 'answer', id: request.id, answer: { decision: 'allow' } })) {
       thread.answered.add(request.id);
     }
   }
 
   browse(thread): void {
-    const { random, viewers } = this.#world;
+    const { choose, viewers } = this.#world;
     const own = viewers.filter((viewer) => viewer.threadId === thread.id);
-    if (own.length < 2 && random.chance(0.5)) viewers.push(new Viewer(this.#world, thread.id));
-    for (const viewer of own) viewer.browse(() => random.chance(0.6));
+    if (own.length < 2 && choose.chance('another viewer', 0.5)) viewers.push(new Viewer(this.#world, thread.id));
+    for (const viewer of own) viewer.browse(() => choose.chance('page is loaded', 0.6));
   }
 
   /** Both are refused unless the thread is idle, though its agent may be about to wake. */
@@ -160,9 +202,9 @@ export class User {
     const world = this.#world;
     if (isAtRest(this.#state(thread))) this.#noteRun(thread, world.closedRuns);
     const { turns } = world.daemon.reader.thread(thread.id, EVERYTHING);
-    const at = world.random.upTo(turns.length);
+    const at = world.choose.upTo('rewound turn', turns.length);
     if (turns[at]) return this.#rewind(thread, turns.slice(at), turns[at - 1]);
-    const to = { agent: world.random.pick(['steering', 'plain']), settings: {}, notice: 'Switched.' };
+    const to = { agent: world.choose.value('new agent', ['steering', 'plain']), settings: {}, notice: 'Switched.' };
     this.#act(thread, { type: 'switchAgent', to });
   }
 
@@ -175,10 +217,15 @@ export class User {
   delegate(parent): void {
     const world = this.#world;
     if (!this.#state(parent).turn) return;
-    const child = world.random.pick([undefined, ...childrenOf(world, parent)]) ?? this.create();
+    const child = world.choose.pick('child', [undefined, ...childrenOf(world, parent)]) ?? this.create();
     if (!child || !world.daemon.isUp) return;
     const id = world.newId('message');
-    const message = { id, text: `Text of ${id}`, attachments: [], whenBusy: world.random.pick(['queue', 'steer']) };
+    const message = {
+      id,
+      text: `Text of ${id}`,
+      attachments: [],
+      whenBusy: world.choose.value('delegated as', ['queue', 'steer']),
+    };
     if (message.whenBusy === 'steer') this.#noteRun(child, world.stoppedRuns);
     const input = { type: 'delegated', by: { parentId: parent.id, depth: 1 }, message, prompt: message.text };
     if (!this.#act(child, input)) return;
@@ -189,14 +236,17 @@ export class User {
 
   other(thread): void {
     const world = this.#world;
-    world.random.pick([
-      () => this.#act(thread, { type: 'warm' }),
-      () => this.#act(thread, { type: 'update', patch: { settings: { model: world.newId('model') } } }),
-      () => this.stopEverything(thread, { type: 'update', patch: { archived: true } }),
-      () => this.#delete(thread),
-      () => this.#try(() => world.daemon.store.leftovers.sweepSlice(0)),
-      () => this.#askForCatalog(),
-    ])();
+    const acts = {
+      warm: () =>
+        this.#act(thread, { type: 'warm', fresh: world.choose.chance('agent is restarted', 0.3) || undefined }),
+      open: () => this.#act(thread, { type: 'opened' }),
+      configure: () => this.#act(thread, { type: 'update', patch: { settings: { model: world.newId('model') } } }),
+      archive: () => this.stopEverything(thread, { type: 'update', patch: { archived: true } }),
+      delete: () => this.#delete(thread),
+      sweep: () => this.#try(() => world.daemon.store.leftovers.sweepSlice(0)),
+      catalog: () => this.#askForCatalog(),
+    };
+    acts[world.choose.value('other act', Object.keys(acts))]();
   }
 
   /** Clears all that a thread may be waiting on a user for. */
@@ -211,9 +261,12 @@ export class User {
   /** Left to chance alone, these would seldom fall into so short a time. */
   #maybeSoon(thread, acts: string[]): void {
     const world = this.#world;
-    if (world.random.chance(0.5)) return;
-    const act = world.random.pick(acts);
-    world.clock.after(world.random.delay(), () => world.daemon.isUp && !thread.isDeleted && this[act](thread));
+    const act = world.choose.rarely('soon after', 0.5, acts);
+    if (!act) return;
+    world.clock.after(
+      world.choose.delay('soon delay'),
+      () => world.daemon.isUp && !thread.isDeleted && this[act](thread),
+    );
   }
 
   #rewind(thread, turns, last): void {
@@ -256,6 +309,7 @@ export class User {
 
   #noteClosed(thread, { keepsTriggers = false } = {}): void {
     for (const trigger of keepsTriggers ? [] : (thread.triggers?.values() ?? [])) trigger.isOwed = false;
+    thread.mayBeCancelled ||= !keepsTriggers;
     this.#noteRun(thread, this.#world.closedRuns);
     for (const child of childrenOf(this.#world, thread)) {
       child.isOwed = false;

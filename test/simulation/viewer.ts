@@ -13,8 +13,8 @@ export class Viewer {
   socket: Socket;
 
   constructor(world: World, threadId?: string) {
-    const { random } = world;
-    const charBytes = random.pick([1, 1000, 100_000]);
+    const { choose } = world;
+    const charBytes = choose.value('bytes per char', [1, 1000, 100_000]);
     const connect = (url, _, on) => {
       const query = [...new URLSearchParams(url.split('?')[1])];
       const socket = new Socket(world);
@@ -27,7 +27,10 @@ export class Viewer {
     // A follower's calls wait for a daemon, which spares a long outage its hundreds of retries.
     const request = () => world.daemonIsBack.then(() => STATUS);
     const client = new Client({ url: 'http://daemon', token: '', transport: { connect, request } });
-    const pageSize = { turns: random.pick([1, 2, undefined]), items: random.pick([1, 2, undefined]) };
+    const pageSize = {
+      turns: choose.value('turns per page', [undefined, 1, 2]),
+      items: choose.value('items per page', [undefined, 1, 2]),
+    };
     if (charBytes === 1000) pageSize.bytes = 1500;
     this.threadId = threadId;
     this.follower = threadId ? new ThreadFollower(client, threadId, pageSize) : new ListFollower(client);

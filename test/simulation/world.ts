@@ -1,6 +1,7 @@
 import { AgentFailure } from '../../src/agents/adapter.ts';
 import { AfterturnError } from '../../src/protocol/errors.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
+import { Choices } from './choices.ts';
 import { SimulatedClock } from './clock.ts';
 import { DaemonProcess } from './daemon-process.ts';
 import { brief } from './difference.ts';
@@ -8,6 +9,7 @@ import { Disk } from './disk.ts';
 import { CRASHES, FAULT_WEIGHTS, QUIRKS } from './faults.ts';
 import { Random } from './random.ts';
 import type { RunnerProcess } from './runner-process.ts';
+import type { Scenario } from './scenario.ts';
 import { STEP_WEIGHTS } from './steps.ts';
 import { ACT_WEIGHTS, User } from './user.ts';
 import type { Viewer } from './viewer.ts';
@@ -16,7 +18,11 @@ export interface Options {
   /** Strike with this crash at the write boundary with this number. */
   crash?: { name: keyof typeof CRASHES; boundary: number };
   trace?: (line: string) => void;
+  /** Whether to keep the seed's choices, for a scenario. */
+  record?: boolean;
 }
+
+const PLAINEST = { maxLiveAgents: 10, maxTurns: 50 };
 
 /** One seed's machine: what it is like, what runs on it, and the first thing that went wrong. */
 export class World {
@@ -29,6 +35,17 @@ export class World {
   readonly stoppedRuns = new Set<string>();
   readonly closedRuns = new Set<string>();
   readonly answersHeard = new Set<string>();
+  readonly wakesRead = new Set<string>();
+  readonly checkRuns = new Map();
+  /** The merges that a base has. */
+  readonly merged = new Set<string>();
+  readonly counts = { triggers: 0, checks: 0, merges: 0 };
+  /** Only for choosing the machine and the next step. All else goes through `choose`. */
+  readonly random: Random;
+  readonly choose: Choices;
+  steps = ['stream'];
+  crashes: string[] = [];
+  maxSteps = 10;
   daemon: DaemonProcess;
   daemonIsBack: Promise<void>;
   build = 'build';
@@ -41,24 +58,33 @@ export class World {
   #announce?: () => void;
   #lastId = 0;
 
-  constructor(seed: number, { crash, trace }: Options) {
-    const random = new Random(seed);
-    this.random = random;
+  constructor(source: number | Scenario, { crash, trace, record }: Options) {
+    const isDrawn = typeof source === 'number';
+    this.random = new Random(isDrawn ? source : 0);
+    this.choose = new Choices(this.random, isDrawn ? (record ? 'record' : undefined) : 'replay');
     this.#crash = crash;
     if (trace) this.trace = (...parts) => trace(`${this.clock.now()} ${parts.map(brief).join(' ')}`);
+    this.machine = isDrawn ? this.#drawMachine() : source.machine;
+    Object.assign(this, PLAINEST, this.machine);
+    this.quirks ??= [];
+    this.cutsPower = this.quirks.includes('losesUnsynced');
+    this.outboxChars = this.quirks.includes('fullOutbox') ? 500 : LIMITS.outboxChars;
+  }
 
+  /** Also draws the mix of actions and faults, which a scenario does not need because it names each one. */
+  #drawMachine(): Scenario['machine'] {
+    const { random } = this;
     this.acts = ['send', ...random.someOf(ACT_WEIGHTS, 0.7)];
     this.steps = ['stream', ...random.someOf(STEP_WEIGHTS, 0.7)];
     this.faults = random.someOf(FAULT_WEIGHTS, random.pick([0.1, 0.3, 0.5]));
-    this.quirks = random.someOf(QUIRKS, 0.2);
     this.crashes = this.faults.filter((name) => name in CRASHES);
-    this.cutsPower = this.faults.includes('cutPower');
-    this.mostSteps = random.pick([2, 5, 10]);
-    this.idleReleaseMs = random.pick([500, 5000, 600_000]);
-    this.maxLiveAgents = random.pick([1, 10]);
-    this.maxTurns = [1, 3, 50, 50][seed % 4];
-    this.outboxChars = this.quirks.includes('fullOutbox') ? 500 : LIMITS.outboxChars;
-    this.#startDaemon();
+    this.maxSteps = random.pick([2, 5, 10]);
+    return {
+      quirks: [...random.someOf(QUIRKS, 0.2), ...(this.faults.includes('cutPower') ? ['losesUnsynced'] : [])],
+      idleReleaseMs: random.pick([500, 5000, 600_000, undefined]),
+      maxLiveAgents: random.pick([1, 10]),
+      maxTurns: random.pick([1, 3, 50, 50]),
+    };
   }
 
   get liveThreads() {
@@ -84,7 +110,7 @@ export class World {
   }
 
   mayFail(quirk: keyof typeof QUIRKS, odds: number): boolean {
-    return !this.isSettling && this.quirks.includes(quirk) && this.random.chance(odds);
+    return !this.isSettling && this.quirks.includes(quirk) && this.choose.chance(quirk, odds);
   }
 
   /** Only the errors that the simulation causes may reach a log. */
@@ -99,21 +125,20 @@ export class World {
   /** Called before and after each commit, and before each frame on the link and the saving of an outbox. */
   boundary(): void {
     const planned = ++this.boundaries === this.#crash?.boundary && this.#crash.name;
-    const byChance = !this.isSettling && this.crashes.length && this.random.chance(0.005);
-    const name = planned || (byChance && this.random.pick(this.crashes));
+    const name = planned || (!this.isSettling && this.choose.rarely('crash at boundary', 0.005, this.crashes));
     if (!name) return;
     this.trace?.('crash at a boundary', name);
     CRASHES[name](this);
   }
 
-  replaceDaemon(downMs = this.random.chance(0.1) ? 40_000 : this.random.delay()): void {
+  replaceDaemon(downMs = this.choose.chance('long downtime', 0.1) ? 40_000 : this.choose.delay('downtime')): void {
     if (!this.daemon.alive) return;
     this.daemon.kill();
     if (!this.#announce) this.daemonIsBack = new Promise((resolve) => (this.#announce = resolve));
-    this.clock.after(downMs, () => this.#startDaemon());
+    this.clock.after(downMs, () => this.startDaemon());
   }
 
-  #startDaemon(): void {
+  startDaemon(): void {
     if (this.lostPower) this.disk.loseUnsynced();
     this.lostPower = false;
     this.trace?.('a daemon starts');
