@@ -73,6 +73,12 @@ export class SnapshotStore {
     return this.#parsed(sql, threadId, seq);
   }
 
+  /** Returns the ids that begin with `prefix`, of the messages that were delivered in this turn. */
+  messagesIn(threadId: string, turnId: string, prefix: string): string[] {
+    const sql = `SELECT id FROM records WHERE thread = ${THREAD} AND kind = 'message' AND id GLOB ? AND json ->> 'turnId' = ?`;
+    return this.#db.all<{ id: string }>(sql, threadId, `${prefix}*`, turnId).map(({ id }) => id);
+  }
+
   /** Returns the edit tool calls that were running or finished after `time`, including those of subagents. */
   editsSince(threadId: string, time: number): ItemOf<'tool'>[] {
     return this.#db

@@ -33,7 +33,8 @@ export function includesOwnWake({ wake }: Head, messageIds: string[]): boolean {
 }
 
 /** A wake that was delivered or dropped leaves a closed message, as those outlast even a rewind. */
-const receiptId = (id: string) => `${WAKE_ID}for-${id}`;
+export const RECEIPT_ID = `${WAKE_ID}for-`;
+const receiptId = (id: string) => RECEIPT_ID + id;
 
 export function wakeStatus(head: Head, find: World['find'], id: string): WakeStatus {
   const sent = isWakeSent(head) ? head.wake?.reasons : undefined;

@@ -135,6 +135,56 @@ test("nothing is pushed that is mixed with a person's work, or after Keep it gre
   expect([git(project.bare, 'rev-parse', 'sum'), thread.view.turns.length]).toEqual([tip, 6]);
 });
 
+test("a person's edit during a command, a steer and another trigger's work stay out of the fix", async () => {
+  const [steered, later] = [gate(), gate()];
+  const testRun = 'cat notes.txt; touch ~/began; until test -e ~/go; do sleep 0.05; done; rm ~/go ~/began';
+  const writeDoc = use(tool('Write', { file_path: 'doc.md', content: 'Sums' }));
+  const { host, project, thread, pull, cwd } = await startRed('github', {
+    named: [use(shell(testRun)), say('I changed notes.txt.')],
+    edited: [writeDoc, use(shell(testRun)), say('Done.')],
+    steered: [after(steered, use(shell(FIX))), say('Done.')],
+    secret: runs('echo key > secret.txt'),
+    later: [writeDoc, say('Done.', later)],
+  });
+  project.ci = () => [{ name: 'unit', status: 'cancelled' }];
+  commitAll(cwd, { 'more.txt': '' });
+  pushFrom(project, cwd, 'sum');
+  const tip = git(cwd, 'rev-parse', 'HEAD');
+  await thread.call('keepGreen');
+  async function isHeld(reason: string) {
+    await thread.until((view) => progressOf(view).includes(reason));
+    expect(git(project.bare, 'rev-parse', 'sum')).toBe(tip);
+    git(cwd, 'reset', '-q', '--hard', tip);
+    git(cwd, 'clean', '-qf');
+  }
+
+  for (const [play, file] of [
+    ['named', 'notes.txt'],
+    ['edited', 'doc.md'],
+  ]) {
+    project.post(pull, 'writer', `##${play}`);
+    await expect.poll(() => read(host.home, 'began')).toBeDefined();
+    write(cwd, { [file]: 'Mine.' });
+    write(host.home, { go: '' });
+    await isHeld(`not certain that the agent made the changes in ${file}`);
+  }
+
+  project.post(pull, 'writer', '##steered');
+  await steered.reached;
+  await thread.call('sendMessage', { text: '##secret', whenBusy: 'steer' });
+  await thread.until(({ queue }) => queue[0]?.state === 'sent');
+  steered.open();
+  await isHeld('A message reached the agent');
+
+  project.post(pull, 'writer', '##later');
+  await later.reached;
+  const { trigger } = await thread.call('createTrigger', { url: true, text: '##secret' });
+  await fetch(trigger.url, { method: 'POST' });
+  later.open();
+  await expect.poll(() => git(project.bare, 'log', '--format=', '--name-only', `${tip}..sum`)).toBe('doc.md');
+  expect(git(cwd, 'status', '--short')).toBe('?? secret.txt');
+});
+
 test('a pull request that the agent opens is picked up, and a push that a kill cuts off is finished without a second wake', async () => {
   const { project, options } = await startForge('github');
   const opens =

@@ -16,6 +16,7 @@ import { allowedAmong } from './access.ts';
 import type { Follower } from './follower.ts';
 import type { Hosts } from './hosts.ts';
 import { type Round, readComments, readNotes, updateNotes } from './notes.ts';
+import { ownTurns } from './own-turns.ts';
 import type { Parts } from './parts.ts';
 import { checkoutFor, commitFix, includeCommit } from './push-fix.ts';
 import { commitMessageFor, type Feedback, idsOf, wakeAfterCutOff, wakeFor } from './wakes.ts';
@@ -152,7 +153,7 @@ export class KeepGreen {
   }
 
   async #continueRound(threadId: string, task: KeepGreenTask, round: Round, isCurrent?: boolean): Promise<void> {
-    const { engine, workspaces } = this.#parts;
+    const { engine } = this.#parts;
     const status = this.#statusOf(threadId, round);
     if (status.state === 'unknown') return this.#wake(threadId, round);
     if (status.state === 'dropped') {
@@ -162,7 +163,7 @@ export class KeepGreen {
     }
     if (status.state !== 'ended' || !this.#isAtRest(threadId)) return;
     const fromSeq = round.fromSeq ?? status.turn?.seq;
-    const turns = status.turn && fromSeq !== undefined ? ownTurns(workspaces.notes.turnsFrom(threadId, fromSeq)) : [];
+    const turns = status.turn && fromSeq !== undefined ? ownTurns(this.#parts, threadId, fromSeq) : [];
     const outcome = turns.at(-1)?.status;
     const restarts = (round.restarts ?? 0) + 1;
     if (outcome === 'interrupted' && restarts <= MAX_RESTARTS) {
@@ -263,13 +264,6 @@ export class KeepGreen {
 }
 
 const wakeOf = ({ wake, restarts }: Round) => (restarts ? wakeAfterCutOff(wake, restarts) : wake);
-
-/** A message from the user begins other work, unless it lets the agent finish a turn that failed. */
-function ownTurns(turns: TurnRecord[]): TurnRecord[] {
-  const isFinished = (turn?: TurnRecord) => turn?.status === 'completed' || turn?.status === 'cancelled';
-  const end = turns.findIndex(({ origin }, at) => origin === 'user' && isFinished(turns[at - 1]));
-  return end < 0 ? turns : turns.slice(0, end);
-}
 
 /** Why the pull request is not ready to merge. */
 function obstacleOf({ state, checks, hasConflicts, review, base }: PullRequest): string | undefined {

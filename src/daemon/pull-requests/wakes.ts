@@ -14,6 +14,7 @@ const MAX_LOG_CHARS = 2_000_000;
 
 const WHEN_PUSHED = [
   'Leave your changes uncommitted: Afterturn commits and pushes them when you are done.',
+  'Change files with your edit tool, or in a command that does nothing else. Other changes wait for the user.',
   'Name each file that you changed in your reply. Do not push, merge or post on the pull request.',
 ].join(' ');
 const WHEN_NOT_PUSHED = 'Do not push, merge or post on the pull request, unless the user has told you to.';

@@ -5,6 +5,7 @@ import type { TurnRecord } from '../../protocol/records.ts';
 import type { SnapshotStore } from '../../store/snapshot-store.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { isInside } from '../../system/paths.ts';
+import { keepGreenTask } from '../../thread/pull-request.ts';
 import { type Change, changesBetween, diffSizeOf } from '../../workspace/diff.ts';
 import type { RawPath } from '../../workspace/git.ts';
 import { describeMove } from '../../workspace/head.ts';
@@ -28,10 +29,13 @@ export interface TurnSnapshots {
   looked?: Pick<Snapshot, 'tree' | 'at'> & { sightings: Sighting[] };
   /** Changes by a person or by another thread. A rewind leaves those files alone. */
   foreign?: ForeignChange[];
+  /** When each file changed. It is kept only while "Keep it green" is on, which must account for every change. */
+  sightings?: Sighting[];
   /** Describes how HEAD moved, unless it moved only by ordinary commits. */
   headMoved?: string;
 }
 
+type Covered = TurnSnapshots & { before: Snapshot; after: Snapshot };
 type Parts = Pick<Core, 'engine' | 'log'> & { notes: SnapshotStore };
 
 /** A message waits at most this long for its snapshot, and only in checkouts where snapshots are quick. */
@@ -150,13 +154,18 @@ export class TurnTracker {
   }
 
   /** Finds the changes that the thread's own agent did not make. Call it right after `after` was taken. */
-  async foreignIn(snapshots: TurnSnapshots & { before: Snapshot; after: Snapshot }): Promise<ForeignChange[]> {
+  async foreignIn(snapshots: Covered): Promise<ForeignChange[]> {
+    return (await this.#changesIn(snapshots)).foreign;
+  }
+
+  async #changesIn(snapshots: Covered): Promise<{ sightings: Sighting[]; foreign: ForeignChange[] }> {
     const { engine, notes } = this.#parts;
     const { before, after } = snapshots;
     const { root } = (await this.checkout.snapshots()).shadow.repository;
     const seen = await this.#sightings(snapshots, before, after);
     const changed = new Set(seen.map(({ file }) => file));
     const noted = this.fileTimes.between(before.at, after.at, root).filter(({ file }) => changed.has(file));
+    const sightings = [...seen, ...noted];
     const workerOf = (threadId: string): Worker => {
       const { head, items, tasks, requests } = engine.state(threadId);
       const closed = notes.closedSince(threadId, before.at);
@@ -172,7 +181,8 @@ export class TurnTracker {
     const others = notes
       .threadsActiveSince(before.at)
       .filter((id) => id !== this.checkout.threadId && isInside(root, engine.state(id).head.cwd));
-    return foreignChanges([...seen, ...noted], workerOf(this.checkout.threadId), others.map(workerOf), root);
+    const foreign = foreignChanges(sightings, workerOf(this.checkout.threadId), others.map(workerOf), root);
+    return { sightings, foreign };
   }
 
   async #sightings({ looked }: TurnSnapshots, start: Snapshot, now: Snapshot): Promise<Sighting[]> {
@@ -197,9 +207,10 @@ export class TurnTracker {
       const changes = await changesBetween(snapshots.shadow, before.tree, after.tree, ['-M', '--numstat']);
       if (changes.length) checkout.latestDiff = { from: before.tree, to: after.tree, changes };
       const uncovered = await snapshots.uncovered(changes, before);
-      const foreign = changes.length ? await this.foreignIn({ ...stored, before, after }) : undefined;
+      const seen = changes.length ? await this.#changesIn({ ...stored, before, after }) : undefined;
+      const sightings = keepGreenTask(this.#parts.engine.state(checkout.threadId)) && seen?.sightings;
       const headMoved = await describeMove(snapshots.shadow.repository, before.head, after.head);
-      result = { before, after, written, uncovered, foreign, headMoved };
+      result = { before, after, written, uncovered, foreign: seen?.foreign, sightings, headMoved };
       counts = countsOf(changes, after);
     }
     this.#write(turn.id, result);

@@ -2,7 +2,7 @@
 import type { Change } from '../../protocol/changes.ts';
 import { SnapshotStore } from '../../store/snapshot-store.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
-import type { Head } from '../../thread/state.ts';
+import type { Head, ThreadState } from '../../thread/state.ts';
 import { isBusy } from '../../thread/status.ts';
 import { includesOwnWake } from '../../thread/wake.ts';
 import { mayBeRepository } from '../../workspace/repository.ts';
@@ -47,7 +47,7 @@ export class Workspaces {
     if (head.worktree?.removed) return;
     const [starts, exits] = [head.run && !before.head.run, before.head.run && !head.run];
     const isWoken = head.wake?.id !== before.head.wake?.id && includesOwnWake(head, [head.wake?.id ?? '']);
-    if (!starts && !exits && !isWoken && !changes.some(concernsFiles)) return;
+    if (!starts && !exits && !isWoken && !changes.some((change) => concernsFiles(change, state))) return;
     if (!this.#trackers.has(head.id) && !mayBeRepository(head.cwd)) return;
     const tracker = this.#tracker(head);
     let openId = before.turn?.id;
@@ -55,7 +55,7 @@ export class Workspaces {
       if (change.type !== 'put') continue;
       if (change.kind === 'message' && change.record.state === 'sent' && !openId) tracker.messageSent();
       if (change.kind === 'request' && change.record.status === 'open' && openId) void tracker.look(openId);
-      if (change.kind === 'item' && namesFile(change.record) && state.turn)
+      if (change.kind === 'item' && namesFile(change.record, state) && state.turn)
         tracker.fileTimes.note(change.record, state, state.turn);
       if (change.kind !== 'turn') continue;
       const turn = change.record;
@@ -136,9 +136,9 @@ export class Workspaces {
   }
 }
 
-function concernsFiles(change: Change): boolean {
+function concernsFiles(change: Change, state: ThreadState): boolean {
   if (change.type !== 'put') return false;
-  if (change.kind === 'item') return namesFile(change.record);
+  if (change.kind === 'item') return namesFile(change.record, state);
   const isSent = change.kind === 'message' && change.record.state === 'sent';
   return change.kind === 'turn' || change.kind === 'request' || isSent;
 }
