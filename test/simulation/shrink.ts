@@ -1,7 +1,8 @@
 // Takes from a failing scenario every step and choice that the failure does not need.
 import type { Scenario } from './scenario.ts';
 
-const MAX_RUNS = 5000;
+/** A run that never settles can take seconds. */
+const MAX_CPU_MS = 15_000;
 
 /** Names the parts that can go, by kind: steps, settings, choices, choices of thread, and waits. */
 const partsOf = ({ machine, steps }: Scenario): string[][] => [
@@ -34,12 +35,13 @@ function without({ machine, steps }: Scenario, gone: Set<string>): Scenario {
 /** Tries without large groups of parts first, and then without ever smaller ones. */
 export async function shrink(failing: Scenario, stillFails: (scenario: Scenario) => Promise<boolean>) {
   let best = without(failing, new Set());
-  let runs = 0;
+  const started = process.cpuUsage();
+  const hasTime = () => process.cpuUsage(started).user / 1000 < MAX_CPU_MS;
   for (let before = ''; before !== JSON.stringify(best); ) {
     before = JSON.stringify(best);
     for (const kind of partsOf(best).keys()) {
       for (let size = partsOf(best)[kind].length; size > 0; size >>= 1) {
-        for (let at = 0; at < partsOf(best)[kind].length && runs++ < MAX_RUNS; ) {
+        for (let at = 0; at < partsOf(best)[kind].length && hasTime(); ) {
           const smaller = without(best, new Set(partsOf(best)[kind].slice(at, at + size)));
           if (await stillFails(smaller)) best = smaller;
           else at += size;
