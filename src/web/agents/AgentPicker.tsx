@@ -1,4 +1,5 @@
 import { Bot, ChevronDown } from 'lucide-react';
+import { t } from '../language/text.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 import { useAgent } from './agents.ts';
 import { useOtherAgents } from './checks.ts';
@@ -19,7 +20,7 @@ export function AgentPicker({ agent, note, onChange }: Props) {
     ...(note ? [note] : []),
   ];
   return (
-    <MenuButton className="setting setting-agent" icon={Bot} label="Agent" {...{ entries, onOpen }}>
+    <MenuButton className="setting setting-agent" icon={Bot} label={t('Agent')} {...{ entries, onOpen }}>
       <span className="truncate">{chosen.label}</span>
       <ChevronDown />
     </MenuButton>

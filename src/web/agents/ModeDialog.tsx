@@ -1,5 +1,6 @@
 import './mode-dialog.css';
 import { RANK, rankOf } from '../../protocol/ranks.ts';
+import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { Problem } from '../ui/marks.tsx';
@@ -15,8 +16,12 @@ function ModeDialog({ agent, cwd, close }: { agent: string; cwd?: string; close(
   const rank = (mode: string) => rankOf(ranks, mode) ?? RANK.anything;
   const modes = value?.modes.toSorted((a, b) => rank(a.id) - rank(b.id));
   return (
-    <Dialog title={`Choose a mode for ${label}`} onClose={() => close()}>
-      <p>{label} has no mode that is known to be as strict as the current one. It may do more without asking.</p>
+    <Dialog title={t('Choose a mode for {label}', { label })} onClose={() => close()}>
+      <p>
+        {t('{label} has no mode that is known to be as strict as the current one. It may do more without asking.', {
+          label,
+        })}
+      </p>
       <ul className="bare-list mode-choices">
         {modes?.map(({ id, label: name, description }) => (
           <li key={id}>
@@ -25,13 +30,13 @@ function ModeDialog({ agent, cwd, close }: { agent: string; cwd?: string; close(
           </li>
         ))}
       </ul>
-      {!modes && !error && <p className="muted">Asking the agent…</p>}
+      {!modes && !error && <p className="muted">{t('Asking the agent…')}</p>}
       <Problem text={error} />
       <div className="actions">
         <Button data-autofocus onClick={() => close()}>
-          Cancel
+          {t('Cancel')}
         </Button>
-        {modes?.length === 0 && <Button onClick={() => close(null)}>Use the agent's defaults</Button>}
+        {modes?.length === 0 && <Button onClick={() => close(null)}>{t("Use the agent's defaults")}</Button>}
       </div>
     </Dialog>
   );

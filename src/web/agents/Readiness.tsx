@@ -1,50 +1,36 @@
 import './readiness.css';
 import { ChevronRight, RotateCw } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useState } from 'react';
 import { accountText } from '../../protocol/account.ts';
 import type { AgentInfo } from '../../protocol/agents.ts';
-import { agentList } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { IconButton } from '../ui/Button.tsx';
-import { plural } from '../ui/format.ts';
 import { Sentence, Status } from '../ui/marks.tsx';
-import { useStore } from '../ui/store.ts';
-import { useRealAgents } from './agents.ts';
-import { CHECK_STATES, type Check, checkAgents, checks } from './checks.ts';
+import { CHECK_STATES, type Check, useAgentChecks } from './checks.ts';
 
 /** Lists which agents are ready. The instructions for fixing an agent start expanded only for the `chosen` one. */
 export function Readiness({ chosen }: { chosen: string }) {
-  const agents = useRealAgents();
-  const checked = useStore(checks);
+  const { agents, checkOf, checkAgain } = useAgentChecks();
   const [showsAll, setShowsAll] = useState(false);
-  const names = agents.map(({ name }) => name).join('\n');
-  // `agentList` is replaced after a reconnect or a change of machine, and that triggers new checks.
-  const list = useStore(agentList);
-  useEffect(() => {
-    if (list && names) checkAgents(names.split('\n'));
-  }, [list, names]);
   if (!agents.length) return null;
 
-  const checkOf = ({ name }: AgentInfo): Check => checked.get(name) ?? { state: 'checking' };
   const others = agents.filter((agent) => agent.name !== chosen && /missing|checking/.test(checkOf(agent).state));
   const isChecking = others.some((agent) => checkOf(agent).state === 'checking');
   const row = (agent: AgentInfo) => (
     <AgentState key={agent.name} label={agent.label} check={checkOf(agent)} isChosen={agent.name === chosen} />
   );
   return (
-    <section className="readiness" aria-label="Agents">
+    <section className="readiness" aria-label={t('Agents')}>
       <header>
-        <h2 className="grow">Agents</h2>
-        <IconButton
-          className="small"
-          icon={RotateCw}
-          label="Check again"
-          onClick={() => checkAgents(names.split('\n'), true)}
-        />
+        <h2 className="grow">{t('Agents')}</h2>
+        <IconButton className="small" icon={RotateCw} label={t('Check again')} onClick={checkAgain} />
       </header>
       {agents.filter((agent) => !others.includes(agent)).map(row)}
       {others.length > 0 && (
         <button type="button" className="muted" aria-expanded={showsAll} onClick={() => setShowsAll(!showsAll)}>
-          {isChecking ? 'Looking for other agents…' : `${plural(others.length, 'other')} not installed`}
+          {isChecking
+            ? t('Looking for other agents…')
+            : t('{count, plural, one {# other} other {# others}} not installed', { count: others.length })}
           <ChevronRight className="chevron" />
         </button>
       )}
@@ -72,7 +58,7 @@ function AgentState({
       </summary>
       {account && (
         <p>
-          Paid by: {accountText(account)}. {account.note}
+          {t('Paid by: {account}.', { account: accountText(account) })} {account.note}
         </p>
       )}
       <p>{fix ? <Sentence text={fix} /> : <span className="mono">{path}</span>}</p>

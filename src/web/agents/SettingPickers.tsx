@@ -1,6 +1,7 @@
 import { ChevronDown, Gauge, type LucideIcon, Shield, Sparkle } from 'lucide-react';
 import type { Catalog } from '../../protocol/agents.ts';
 import type { Choice, Settings } from '../../protocol/records.ts';
+import { t } from '../language/text.ts';
 import { humanized } from '../ui/format.ts';
 import type { Loaded } from '../ui/hooks.ts';
 import { MenuButton, type MenuEntry } from '../ui/Menu.tsx';
@@ -38,17 +39,17 @@ export function SettingPickers({ catalog, settings, resolved, onOpen, onChange }
       choices.find(({ id }) => id === value)?.label ?? (key === 'model' ? value : value && humanized(value));
     const entries = (): MenuEntry[] => [
       {
-        label: "Agent's default",
-        description: own[key] && `Uses ${nameOf(own[key])}`,
+        label: t("Agent's default"),
+        description: own[key] && t('Uses {name}', { name: nameOf(own[key]) ?? '' }),
         checked: !settings[key],
         run: () => choose(key, null),
       },
       ...choices.map(({ id, ...choice }) => ({ ...choice, checked: id === settings[key], run: () => choose(key, id) })),
-      ...(catalog.error ? [catalog.error] : catalog.value ? [] : ['Asking the agent…']),
+      ...(catalog.error ? [catalog.error] : catalog.value ? [] : [t('Asking the agent…')]),
     ];
     return (
       <MenuButton className={`setting setting-${key}`} side="top" {...{ label, icon, entries, onOpen }}>
-        <span className="truncate">{nameOf(current) ?? 'Default'}</span>
+        <span className="truncate">{nameOf(current) ?? t('Default')}</span>
         <ChevronDown />
       </MenuButton>
     );
@@ -56,14 +57,14 @@ export function SettingPickers({ catalog, settings, resolved, onOpen, onChange }
 
   return (
     <>
-      {picker('model', 'Model', Sparkle, models)}
+      {picker('model', t('Model'), Sparkle, models)}
       {picker(
         'effort',
-        'Effort',
+        t('Effort'),
         Gauge,
         efforts.map((id) => ({ id, label: humanized(id) })),
       )}
-      {picker('mode', 'Permissions', Shield, modes)}
+      {picker('mode', t('Permissions'), Shield, modes)}
     </>
   );
 }

@@ -1,7 +1,9 @@
 import pLimit from 'p-limit';
+import { useEffect } from 'react';
 import type { AgentCheck } from '../../protocol/agents.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import { client, shownMachine, useMachine } from '../connection/daemon.ts';
+import { agentList, client, shownMachine, useMachine } from '../connection/daemon.ts';
+import { t } from '../language/text.ts';
 import { whenWorthRetrying } from '../ui/hooks.ts';
 import type { MenuEntry } from '../ui/Menu.tsx';
 import type { Tone } from '../ui/marks.tsx';
@@ -11,13 +13,13 @@ import { useRealAgents } from './agents.ts';
 export type Check = Omit<AgentCheck, 'state'> & { state: AgentCheck['state'] | 'checking' | 'unknown' };
 
 export const CHECK_STATES: Record<Check['state'], [string, Tone]> = {
-  ready: ['Ready', 'good'],
-  missing: ['Not installed', 'idle'],
-  too_old: ['Too old', 'waiting'],
-  signed_out: ['Signed out', 'waiting'],
-  broken: ['Does not start', 'bad'],
-  checking: ['Checking…', 'idle'],
-  unknown: ['Not checked', 'idle'],
+  ready: [t('Ready'), 'good'],
+  missing: [t('Not installed'), 'idle'],
+  too_old: [t('Too old'), 'waiting'],
+  signed_out: [t('Signed out'), 'waiting'],
+  broken: [t('Does not start'), 'bad'],
+  checking: [t('Checking…'), 'idle'],
+  unknown: [t('Not checked'), 'idle'],
 };
 
 /** A check starts the agent's program and is slow. A browser has only six connections, and the user needs some. */
@@ -45,14 +47,30 @@ export function useOtherAgents(own: string) {
   const pending = others.findIndex(({ state }) => state === 'checking');
   const installed = (pending < 0 ? others : others.slice(0, pending)).filter(({ state }) => state !== 'missing');
   const closing =
-    pending >= 0 ? ['Looking for other agents…'] : installed.length ? [] : ['No other agent is installed.'];
+    pending >= 0 ? [t('Looking for other agents…')] : installed.length ? [] : [t('No other agent is installed.')];
   return {
     entriesOf: (run: (agent: string) => void): MenuEntry[] => [
       ...installed.map(({ name, label, state }) => ({ label, description: problemOf(state), run: () => run(name) })),
       ...closing,
     ],
     problem: problemOf(checked.get(own)?.state),
-    onOpen: () => checks.getState().size === 0 && checkAgents(agents.map(({ name }) => name)),
+    onOpen: () => checkAgents(agents.flatMap(({ name }) => (checks.getState().has(name) ? [] : name))),
+  };
+}
+
+/** Checks the agents of the shown machine, and again whenever their list is replaced, as after a reconnect. */
+export function useAgentChecks() {
+  const agents = useRealAgents();
+  const checked = useStore(checks);
+  const names = agents.map(({ name }) => name).join('\n');
+  const list = useStore(agentList);
+  useEffect(() => {
+    if (list && names) checkAgents(names.split('\n'));
+  }, [list, names]);
+  return {
+    agents,
+    checkOf: ({ name }: { name: string }): Check => checked.get(name) ?? { state: 'checking' },
+    checkAgain: () => checkAgents(names.split('\n'), true),
   };
 }
 

@@ -3,10 +3,11 @@ import { ChevronDown, Folder, Play } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import { carriedMode } from '../../protocol/ranks.ts';
 import { AgentPicker } from '../agents/AgentPicker.tsx';
-import { useAgent, useRealAgents } from '../agents/agents.ts';
+import { useRealAgents } from '../agents/agents.ts';
 import { Readiness } from '../agents/Readiness.tsx';
 import type { SettingsChange } from '../agents/SettingPickers.tsx';
 import { askMode } from '../agents/switch.ts';
+import { useNewThread } from '../agents/useNewThread.ts';
 import { useCommands } from '../commands/registry.ts';
 import { Composer } from '../composer/Composer.tsx';
 import { type Draft, draftOf, EMPTY_DRAFT, NEW_THREAD } from '../composer/drafts.ts';
@@ -24,16 +25,11 @@ import { TopBar } from '../shell/TopBar.tsx';
 import { Button } from '../ui/Button.tsx';
 import { baseName, projectOf } from '../ui/format.ts';
 import { useModule } from '../ui/hooks.ts';
-import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
 import { placeIn, places, WorktreeMenu } from '../worktree/WorktreeMenu.tsx';
 import { pickFolder } from './FolderPicker.tsx';
 import { useWarmAgent } from './useWarmAgent.ts';
-
-const chosenAgent = new Stored<string | undefined>('agent', undefined);
-/** The last model and effort for each agent. The mode is not kept, so a permissive one is never reused unnoticed. */
-const chosenModels = new Stored<Record<string, Omit<SettingsChange, 'mode'>>>('models', {});
 
 /** Waits until it is known whether there are threads, and fetches the inbox meanwhile. */
 export function FirstPage() {
@@ -53,10 +49,6 @@ export function Home() {
   const machine = useChosenMachine();
   useShowMachine(machine);
   const agents = useRealAgents();
-  const defaultAgent = useStore(agentList, (list) => list?.defaultAgent);
-  const remembered = useStore(chosenAgent);
-  const isGone = agents.length > 0 && !agents.some(({ name }) => name === remembered);
-  const agent = (isGone ? undefined : remembered) ?? defaultAgent ?? '';
   const recentFolder = useStore(threadList, ({ threads }) => {
     const recent = threads?.find(
       (thread) => thread.machine === machine && agents.some(({ name }) => name === thread.agent),
@@ -65,7 +57,8 @@ export function Home() {
   });
   const cwd = useStore(chosenFolder) ?? recentFolder;
   const [modes, setModes] = useState<Record<string, Pick<SettingsChange, 'mode'>>>({});
-  const settings = { ...useAgent(agent).defaults, ...useStore(chosenModels)[agent], ...modes[agent] };
+  const { agent, infoOf, settingsOf, pickAgent, pickModel } = useNewThread(cwd);
+  const settings = { ...settingsOf(agent), ...modes[agent] };
   const pending = useStore(outbox).filter(({ newThread }) => newThread);
   const shortPath = useShortPath();
 
@@ -87,14 +80,13 @@ export function Home() {
   useCommands([{ label: t('Choose a folder'), icon: Folder, run: chooseFolder }]);
 
   function change({ mode, ...patch }: SettingsChange) {
-    const all = chosenModels.getState();
-    if (mode === undefined) chosenModels.set({ ...all, [agent]: { ...all[agent], ...patch } });
+    if (mode === undefined) pickModel(agent, patch);
     else setModes({ ...modes, [agent]: { mode } });
   }
 
   /** Maps the mode that the user picked to another agent. Returns undefined if that agent has no mode as strict. */
   function modeFor(name: string): Pick<SettingsChange, 'mode'> | undefined {
-    const [from = {}, to = {}] = [agent, name].map((wanted) => agents.find((each) => each.name === wanted));
+    const [from = {}, to = {}] = [agent, name].map(infoOf);
     const picked = modes[agent]?.mode;
     return picked ? carriedMode(from, picked, to) : {};
   }
@@ -104,12 +96,16 @@ export function Home() {
     const mode = chosen ? chosen.mode : await askMode(name, cwd);
     if (!chosen && mode === undefined) return;
     if (mode !== undefined) setModes({ ...modes, [name]: { mode } });
-    chosenAgent.set(name);
+    pickAgent(name);
   }
 
   function start(draft: Draft, folder = cwd): boolean {
     if (!folder) {
-      void chooseFolder().then((picked) => picked && start(draft, picked) && draftOf(NEW_THREAD).set(EMPTY_DRAFT));
+      // A project may have its own agent and mode, which the user must see before anything is sent.
+      const sends = !agentList.getState()?.variesByProject;
+      void chooseFolder().then(
+        (picked) => picked && sends && start(draft, picked) && draftOf(NEW_THREAD).set(EMPTY_DRAFT),
+      );
       return false;
     }
     const place = placeIn(folder);
@@ -124,7 +120,7 @@ export function Home() {
       );
       return false;
     }
-    const others = compared.map((name) => ({ agent: name, ...chosenModels.getState()[name], ...modeFor(name) }));
+    const others = compared.map((name) => ({ agent: name, ...settingsOf(name), ...modeFor(name) }));
     for (const who of [{ agent: agent || undefined, ...settings }, ...others])
       submit({
         threadId: takeThreadId(),

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Accounts } from '../accounts/Accounts.tsx';
 import { t } from '../language/text.ts';
 import { SavedPrompts } from '../prompts/SavedPrompts.tsx';
 import { Access } from './Access.tsx';
@@ -21,6 +22,7 @@ export interface Section {
 
 export const SECTIONS: [Section, ...Section[]] = [
   { id: 'general', label: t('General'), own: <Browser />, content: <Machine /> },
+  { id: 'agents', label: t('Agents and accounts'), keys: 'projects', content: <Accounts /> },
   { id: 'programs', label: t('Agent programs'), content: <Programs /> },
   { id: 'project', label: t('Project'), content: <Project /> },
   { id: 'prompts', label: t('Saved prompts'), content: <SavedPrompts /> },

@@ -1,17 +1,5 @@
 import './terminal.css';
-import type { Terminal } from '@xterm/xterm';
-import {
-  ArrowDown,
-  ArrowLeft,
-  ArrowRight,
-  ArrowUp,
-  ClipboardPaste,
-  Maximize2,
-  Minimize2,
-  Plus,
-  Trash2,
-  X,
-} from 'lucide-react';
+import { Maximize2, Minimize2, Plus, Trash2, X } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import { RUN_TERMINAL } from '../../protocol/terminal.ts';
 import { client } from '../connection/daemon.ts';
@@ -21,16 +9,12 @@ import { isTouchScreen, useIsNarrow } from '../ui/hooks.ts';
 import { useBackToClose } from '../ui/layers.ts';
 import { Splitter } from '../ui/Splitter.tsx';
 import { attempt } from '../ui/Toasts.tsx';
+import { KeyRow, useControlKey } from './KeyRow.tsx';
 import { showTerminal } from './shown.ts';
 import { useTerminal } from './useTerminal.ts';
 import { useTerminalTabs } from './useTerminalTabs.ts';
+import { useThreadLinks } from './useThreadLinks.ts';
 
-const ARROWS = [
-  { label: t('Left'), icon: ArrowLeft, letter: 'D' },
-  { label: t('Down'), icon: ArrowDown, letter: 'B' },
-  { label: t('Up'), icon: ArrowUp, letter: 'A' },
-  { label: t('Right'), icon: ArrowRight, letter: 'C' },
-];
 const NOTES = { connecting: t('Connecting…'), reconnecting: t('Reconnecting…'), live: '', over: '' };
 
 export function TerminalPanel({
@@ -46,15 +30,11 @@ export function TerminalPanel({
   const isNarrow = useIsNarrow();
   const [isEnlarged, setIsEnlarged] = useState(false);
   useBackToClose(hide, isNarrow || isEnlarged);
-  const [holdsControl, setHoldsControl] = useState(false);
-  function translate(keys: string): string {
-    setHoldsControl(false);
-    return holdsControl && /^[ @-~]$/.test(keys) ? String.fromCharCode(keys.charCodeAt(0) & 0x1f) : keys;
-  }
+  const { translate, ...control } = useControlKey();
   const { name, names, version, add, leave } = useTerminalTabs(threadId, hide);
   const isRun = name === RUN_TERMINAL;
   const { terminal, phase, start } = useTerminal({
-    threadId,
+    owner: threadId,
     name,
     version,
     box,
@@ -62,6 +42,7 @@ export function TerminalPanel({
     translate,
     exited: leave,
   });
+  useThreadLinks(terminal);
   useEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
     return () => {
@@ -121,45 +102,8 @@ export function TerminalPanel({
             {!isRun && <Button onClick={start}>{t('Start a shell')}</Button>}
           </div>
         )}
-        {terminal && phase.is !== 'over' && isTouchScreen() && (
-          <KeyRow {...{ terminal, holdsControl, setHoldsControl }} />
-        )}
+        {terminal && phase.is !== 'over' && isTouchScreen() && <KeyRow terminal={terminal} {...control} />}
       </section>
     </>
-  );
-}
-
-interface KeyRowProps {
-  terminal: Terminal;
-  holdsControl: boolean;
-  setHoldsControl(holds: boolean): void;
-}
-
-/** Shows buttons for the keys that a phone's keyboard lacks. */
-function KeyRow({ terminal, holdsControl, setHoldsControl }: KeyRowProps) {
-  const arrow = (letter: string) => `\x1b${terminal.modes.applicationCursorKeysMode ? 'O' : '['}${letter}`;
-  const paste = async () => terminal.paste(await navigator.clipboard.readText());
-  return (
-    // Keep the focus in the terminal, or the on-screen keyboard would close.
-    <div
-      className="terminal-keys"
-      role="toolbar"
-      aria-label={t('Keys')}
-      onMouseDown={(event) => event.preventDefault()}
-    >
-      <Button look="quiet" onClick={() => terminal.input('\x1b')}>
-        Esc
-      </Button>
-      <Button look="quiet" onClick={() => terminal.input('\t')}>
-        Tab
-      </Button>
-      <Button look="quiet" aria-pressed={holdsControl} onClick={() => setHoldsControl(!holdsControl)}>
-        Ctrl
-      </Button>
-      {ARROWS.map(({ label, icon, letter }) => (
-        <IconButton key={label} icon={icon} label={label} onClick={() => terminal.input(arrow(letter))} />
-      ))}
-      <IconButton icon={ClipboardPaste} label={t('Paste')} onClick={() => attempt(paste())} />
-    </div>
   );
 }

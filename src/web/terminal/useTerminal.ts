@@ -1,15 +1,11 @@
-import { WebLinksAddon } from '@xterm/addon-web-links';
 import { type RefObject, useEffect, useEffectEvent, useState } from 'react';
 import { TerminalLink, type TerminalListener } from '../../client/terminal-link.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { localAddressOf } from '../../protocol/preview.ts';
-import { RUN_TERMINAL } from '../../protocol/terminal.ts';
+import { type AgentTerminalPlace, RUN_TERMINAL } from '../../protocol/terminal.ts';
 import { client } from '../connection/daemon.ts';
-import { fileLinks } from '../files/terminal-links.ts';
 import { t } from '../language/text.ts';
 import { useIsDark } from '../shell/appearance.ts';
-import { useOpenThread } from '../thread/context.ts';
 import { createEmulator, type Emulator, fontLoaded } from './emulator.ts';
 import { showTerminal } from './shown.ts';
 import { takeHeldKeys } from './type-ahead.ts';
@@ -17,8 +13,9 @@ import { takeHeldKeys } from './type-ahead.ts';
 type Phase = { is: 'connecting' | 'live' | 'reconnecting' } | { is: 'over'; why: string };
 
 interface Wiring {
-  threadId: string;
-  name: string;
+  /** A thread's id, or an agent's terminal. */
+  owner: string | AgentTerminalPlace;
+  name?: string;
   /** When this changes, the emulator attaches again. */
   version?: string;
   box: RefObject<HTMLElement | null>;
@@ -29,8 +26,8 @@ interface Wiring {
   exited(): void;
 }
 
-/** Creates an emulator in `box` and attaches it to the thread's terminal. `start` opens a new shell after an exit. */
-export function useTerminal({ threadId, name, version, box, ...wiring }: Wiring) {
+/** Creates an emulator in `box` and attaches it to a terminal. `start` opens a new shell after an exit. */
+export function useTerminal({ owner, name, version, box, ...wiring }: Wiring) {
   const [emulator, setEmulator] = useState<Emulator>();
   const [phase, setPhase] = useState<Phase>({ is: 'connecting' });
   const [starts, setStarts] = useState(0);
@@ -44,21 +41,6 @@ export function useTerminal({ threadId, name, version, box, ...wiring }: Wiring)
     void made.then(setEmulator);
     return () => void made.then((old) => old?.terminal.dispose());
   }, [box]);
-  const thread = useOpenThread();
-  useEffect(() => {
-    if (!emulator) return;
-    const addresses = new WebLinksAddon((_, url) => {
-      // `localhost` means the thread's machine, which this device may reach only through the preview.
-      if (localAddressOf(url) && new URL(url).origin !== location.origin) thread.pane.set({ kind: 'preview', url });
-      else window.open(url, '_blank', 'noopener,noreferrer');
-    });
-    emulator.terminal.loadAddon(addresses);
-    const files = emulator.terminal.registerLinkProvider(fileLinks(emulator.terminal, thread));
-    return () => {
-      addresses.dispose();
-      files.dispose();
-    };
-  }, [emulator, thread]);
   useEffect(() => emulator?.setDark(isDark), [emulator, isDark]);
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: `version` and `starts` only make it attach again
@@ -80,7 +62,8 @@ export function useTerminal({ threadId, name, version, box, ...wiring }: Wiring)
     async function attach(): Promise<void> {
       const { cols, rows } = fitting();
       const size = { cols: Math.min(cols, LIMITS.terminalCells), rows: Math.min(rows, LIMITS.terminalCells) };
-      if (isAsked) await client.call('openTerminal', { threadId, name, ...size });
+      if (isAsked && typeof owner === 'string') await client.call('openTerminal', { threadId: owner, name, ...size });
+      if (isAsked && typeof owner !== 'string') await client.call('openAgentTerminal', { ...owner, ...size });
       if (isLeft) return;
       const listener: TerminalListener = {
         size: fitting,
@@ -96,7 +79,7 @@ export function useTerminal({ threadId, name, version, box, ...wiring }: Wiring)
           if (exitCode === 0) exited();
         },
       };
-      link = new TerminalLink(client, threadId, listener, name);
+      link = new TerminalLink(client, owner, listener, name);
     }
     attach().catch((error: unknown) => isLeft || settle({ is: 'over', why: messageOf(error) }));
     const typing = terminal.onData((keys) => link?.type(translate(keys)));
@@ -108,10 +91,10 @@ export function useTerminal({ threadId, name, version, box, ...wiring }: Wiring)
       resizes.disconnect();
       link?.close();
     };
-  }, [emulator, threadId, name, version, box, starts]);
+  }, [emulator, owner, name, version, box, starts]);
 
   function start(): void {
-    showTerminal(threadId, name, true);
+    if (typeof owner === 'string') showTerminal(owner, name, true);
     setStarts(starts + 1);
   }
   return { terminal: emulator?.terminal, phase, start };

@@ -14,6 +14,7 @@ import { DraftButton } from '../questions/entries.tsx';
 import { commentsOf, NO_COMMENTS } from '../review/comments.ts';
 import { showSearch } from '../search/Search.tsx';
 import { closeThread } from '../shell/routes.ts';
+import { toolsActions } from '../tools/entries.ts';
 import { triggerActions } from '../triggers/entries.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -54,6 +55,7 @@ export function threadActions(thread: ThreadSummary): (MenuItem & { keys?: strin
     ...mergeActions(thread),
     ...triggerActions(thread),
     limitsAction(thread),
+    ...toolsActions(thread),
     ...historyActions(thread),
     ...(thread.worktree && !thread.worktree.removed
       ? [{ label: t('Worktree setup…'), icon: Wrench, run: () => showReadiness(id) }]

@@ -10,6 +10,7 @@ import { formatCompact, formatTime } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { useStore } from '../ui/store.ts';
 import { costOf, Days, type Measure, Shares } from './charts.tsx';
+import { LimitBar } from './LimitBar.tsx';
 
 const PERIODS = { 7: t('7 days'), 30: t('30 days'), 90: t('90 days'), 365: t('Year') };
 const MEASURES = { tokens: t('Tokens'), costUsd: t('Cost') };
@@ -117,9 +118,7 @@ function Limits({ limits, labelOf }: { limits: UsageReport['limits']; labelOf(ag
             <th scope="row">
               {t('{agent}, {limit}', { agent: labelOf(agent), limit: name })}{' '}
               <span className="muted figure">{t('as of {time}', { time: formatTime(reportedAt) })}</span>
-              <span className={`usage-bar full ${(usedPercent ?? 0) >= 80 ? 'tone-waiting' : ''}`}>
-                <span style={{ width: `${Math.min(100, usedPercent ?? 0)}%` }} />
-              </span>
+              <LimitBar usedPercent={usedPercent} />
             </th>
             <td>{usedPercent === undefined ? t('unknown') : `${Math.round(usedPercent)}%`}</td>
             <td>{resetsAt ? formatTime(resetsAt) : t('unknown')}</td>

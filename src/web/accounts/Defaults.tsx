@@ -1,0 +1,124 @@
+// The agent, model, effort and mode of new threads, for all projects or for one.
+import { Folder } from 'lucide-react';
+import { useId, useState } from 'react';
+import type { AgentInfo } from '../../protocol/agents.ts';
+import { type KeyPath, valueAt } from '../../protocol/key-paths.ts';
+import type { Choice, Settings } from '../../protocol/records.ts';
+import { useCatalog } from '../agents/agents.ts';
+import { agentList, client, onShownMachine, useShortPath } from '../connection/daemon.ts';
+import { pickFolder } from '../home/FolderPicker.tsx';
+import { t } from '../language/text.ts';
+import { useConfig } from '../settings/context.ts';
+import { Field, Group, Row } from '../settings/Field.tsx';
+import { IconButton } from '../ui/Button.tsx';
+import { humanized } from '../ui/format.ts';
+import { useAsync } from '../ui/hooks.ts';
+import { Problem } from '../ui/marks.tsx';
+import { useStore } from '../ui/store.ts';
+import { attempt } from '../ui/Toasts.tsx';
+
+export function Defaults({ agents, offered }: { agents: AgentInfo[]; offered: AgentInfo[] }) {
+  const id = useId();
+  const { view } = useConfig();
+  const shortPath = useShortPath();
+  const recent = useAsync(() => client.call('listProjects', onShownMachine()), []).value?.projects ?? [];
+  const [picked, setPicked] = useState('');
+  const [edited, setEdited] = useState<string>();
+  // The config may write a folder with `~`. Its own key comes first, so that no second entry is made.
+  const written = Object.keys(valueAt(view.values, ['projects']) ?? {});
+  const all = [...written, ...recent, ...(picked ? [picked] : [])];
+  const keyOf = (folder: string) => all.find((other) => shortPath(other) === shortPath(folder)) ?? folder;
+  const project = picked && keyOf(picked);
+  const base: KeyPath = project ? ['projects', project] : [];
+
+  const usual = useStore(agentList, (list) => list?.defaultAgent);
+  const named = (name: unknown) => agents.find((each) => each.name === name);
+  const agent = named(edited) ?? named(valueAt(view.values, [...base, 'agent'])) ?? named(usual);
+  const choices = agents
+    .filter((each) => each === agent || each.name === usual || offered.includes(each))
+    .map(({ name, label }) => ({ id: name, label }));
+  return (
+    <Group title={t('Defaults for new threads')} help={t('They apply in the app, on the command line and in the API.')}>
+      <Row id={`${id}-project`} label={t('Project')} help={t("A project's defaults cover its worktrees too.")}>
+        <select
+          id={`${id}-project`}
+          className="field"
+          value={project}
+          onChange={({ currentTarget }) => setPicked(currentTarget.value)}
+        >
+          <option value="">{t('All projects')}</option>
+          {[...new Set(all.map(keyOf))].map((folder) => (
+            <option key={folder} value={folder}>
+              {shortPath(folder)}
+            </option>
+          ))}
+        </select>
+        <IconButton
+          icon={Folder}
+          label={t('Choose another project')}
+          onClick={() => attempt(pickFolder().then((folder) => folder && setPicked(folder)))}
+        />
+      </Row>
+      <Field
+        key={project}
+        path={project ? [...base, 'agent'] : ['defaultAgent']}
+        kind="choice"
+        label={t('Default agent')}
+        otherwise={named(usual)?.label}
+        choices={choices}
+      />
+      <Row id={`${id}-agent`} label={t('Show the defaults of')}>
+        <select
+          id={`${id}-agent`}
+          className="field"
+          value={agent?.name}
+          onChange={({ currentTarget }) => setEdited(currentTarget.value)}
+        >
+          {choices.map((choice) => (
+            <option key={choice.id} value={choice.id}>
+              {choice.label}
+            </option>
+          ))}
+        </select>
+      </Row>
+      {agent && (
+        <AgentDefaults
+          key={`${project} ${agent.name}`}
+          {...{ agent, project }}
+          path={[...base, 'agents', agent.name]}
+        />
+      )}
+    </Group>
+  );
+}
+
+function AgentDefaults({ agent, project, path }: { agent: AgentInfo; project: string; path: KeyPath }) {
+  const { view } = useConfig();
+  const { value: catalog, error } = useCatalog(agent.name, project || undefined, true);
+  const inherited = project ? agent.defaults : {};
+  const chosen: Settings = { ...inherited, ...(valueAt(view.values, path) as Settings | undefined) };
+  const { models = [], modes = [], defaults } = catalog ?? {};
+  const modelId = chosen.model ?? defaults?.model;
+  const model = models.find(({ id, resolvesTo }) => id === modelId || (modelId && resolvesTo === modelId)) ?? models[0];
+
+  function field(key: keyof Settings, label: string, choices: Choice[]) {
+    const find = (wanted?: string) => choices.find(({ id }) => id === wanted);
+    return (
+      <Field
+        {...{ label, choices }}
+        path={[...path, key]}
+        kind="choice"
+        help={key === 'mode' && find(chosen.mode)?.description ? `${find(chosen.mode)?.description}.` : undefined}
+        otherwise={find(inherited[key])?.label ?? inherited[key] ?? t("the agent's own")}
+        note={key === 'model' && <Problem text={error} />}
+      />
+    );
+  }
+  return (
+    <>
+      {field('model', t('Model'), models)}
+      {field('effort', t('Effort'), model?.efforts.map((id) => ({ id, label: humanized(id) })) ?? [])}
+      {field('mode', t('Permissions'), modes)}
+    </>
+  );
+}
