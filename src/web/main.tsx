@@ -5,6 +5,7 @@ import { signInFromAddress, token } from './connection/token.ts';
 import { watchForUpgrades } from './connection/upgrade.ts';
 import { App } from './shell/App.tsx';
 import { followTheme, followVisualViewport } from './shell/appearance.ts';
+import { keepThread } from './thread/recent.ts';
 import { Boundary } from './ui/Boundary.tsx';
 import { guardAgainstDoubleClicks } from './ui/double-click.ts';
 import { followHistory } from './ui/layers.ts';
@@ -16,6 +17,8 @@ async function start() {
   followVisualViewport();
   watchForUpgrades();
   const problem = await signInFromAddress();
+  const thread = await globalThis.firstThread;
+  if (thread) keepThread(thread.id, { ...thread, transcripts: {} }, {});
   createRoot(document.getElementById('root') as HTMLElement).render(
     <Boundary what="The page">{token.getState() ? <App /> : <SignIn problem={problem} />}</Boundary>,
   );

@@ -5,8 +5,6 @@ import type { Thread } from '../../protocol/records.ts';
 import { type Source, type Store, useStore } from '../ui/store.ts';
 import type { Place } from './recent.ts';
 
-export const PAGE = { turns: 10, items: 200, bytes: 256 * 1024 };
-
 export type Reviewed = { turn: string } | { view: 'uncommitted' | 'branch' };
 
 export type Pane =

@@ -12,7 +12,7 @@ import { folderMessages, type Message, messagesIn } from './messages.ts';
 import { WEB_ROOT, webFolders } from './syntax.ts';
 
 const PARSER = '@formatjs/icu-messageformat-parser';
-const BOOT_FILE = 'language/boot.ts';
+const BOOT_FILE = 'boot.ts';
 
 /** Two of 3,000 messages get the same id in about one of 200 versions. The build then fails and names them. */
 const ID_CHARS = 5;

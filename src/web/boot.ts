@@ -1,6 +1,7 @@
 // The page's first script. Modules word their constants as they load, so it starts the main bundle only once the text
 // is there. The two are fetched side by side. A top-level await in the bundle would stop the bundler merging chunks.
-import { language } from './choice.ts';
+import { language } from './language/choice.ts';
+import { fetchFirstThread } from './thread/first-page.ts';
 
 /** The build fills in the addresses of the main bundle, and of the first page's text in each language. */
 declare const __ENTRY__: string;
@@ -14,6 +15,7 @@ async function loadText(address: string): Promise<void> {
   document.documentElement.lang = language;
 }
 
+globalThis.firstThread = fetchFirstThread();
 const address = __CATALOGS__[language];
 // Without its text the page still works, in English.
 if (address) await loadText(address).catch(() => {});
