@@ -37,7 +37,7 @@ export const LIMITS = {
   itemsPerPage: 500,
   /** Once the items in a page of turns reach this size, the remaining turns share the same amount again equally. */
   pageBytes: MiB,
-  threadsPerPage: 200,
+  threadsPerPage: 100,
   snapshotFileBytes: 10 * MiB,
   /** How many new files one snapshot includes, and their total size. New files are neither tracked nor ignored. */
   snapshotNewFiles: 20_000,

@@ -150,7 +150,7 @@ export const OUTPUTS = {
   setTrust: call('Trust a folder, or revoke its trust', trust),
 
   listThreads: call(
-    'Threads, most recent first. The first page also has every pinned thread and every one that is not idle',
+    'Threads, most recent first. The first page also has every thread that is pinned, not idle or unfinished',
     z.object({ threads: z.array(ThreadSummary), next: z.string().optional() }),
   ),
   createThread: call('Make a thread. No agent starts until a message is sent', Thread),

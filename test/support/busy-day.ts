@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { backgroundShell, gate, say, shell, tool, use } from '../../src/scripted/steps.ts';
-import { commitAll, inRepository } from '../workspace/repos.ts';
+import { commitAll, inRepository, write } from '../workspace/repos.ts';
 import { type Host, startHost } from './host.ts';
 import { type Seeder, seed, textItem } from './seed.ts';
 
@@ -120,6 +120,7 @@ export async function startBusyDay() {
     },
     { ...inRepository({ 'a.txt': 'a\n' }), start: false },
   );
+  write(host.home, { '.claude/settings.json': JSON.stringify({ permissions: { allow: [`Bash(${FOREVER})`] } }) });
   seed(host, (seeder) => store(host, seeder));
   await host.start();
 
@@ -141,14 +142,13 @@ export async function startBusyDay() {
   ];
   commitAll(host.cwd, { 'a.txt': 'ours\n' });
   const asks = ({ requests }) => requests.length;
-  const free = { mode: 'bypassPermissions' };
   const [held] = await Promise.all([
     start('Rewrite the search box', 'hang', ({ turns }) => turns[0]?.items[1]),
     start('Index the orders table', 'migrate', asks),
     start('Clean the build folder', 'clean', asks),
     start('Take card payments', 'ask', asks),
-    start('Fix the flaky checkout test', 'test', ({ step }) => step, free),
-    start('Speed up the build', 'build', ({ status }) => status === 'background', free),
+    start('Fix the flaky checkout test', 'test', ({ step }) => step),
+    start('Speed up the build', 'build', ({ status }) => status === 'background'),
   ]);
   await held.send('Then update the docs.');
   await held.call('stop');
