@@ -1,4 +1,4 @@
-// Installs Afterturn as a user would, outside the checkout, and runs it on each Node that is at hand.
+// Installs Afterturn as a user would, outside the checkout, and runs it on released data and each Node at hand.
 // It needs the registry, so it is apart from `npm test`: npm run test:install
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
@@ -7,6 +7,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
+import { loadFormat1, recorded } from './store/formats/load-1.ts';
 import { openHost } from './support/host.ts';
 
 const root = path.resolve(import.meta.dirname, '..');
@@ -41,10 +42,16 @@ async function fromGitUrl() {
   return { bin: path.join(project, 'node_modules/.bin/afterturn'), project };
 }
 
+const textsOf = ({ turns }) => turns.flatMap(({ items }) => items.map(({ text }) => text));
+
 async function use({ bin, project }, node) {
   const host = await openHost({}, { start: false, setUp: () => ({ PATH: `${path.dirname(node)}:/usr/bin:/bin` }) });
   const afterturn = (...args) => run(bin, args, { cwd: host.cwd, env: host.env });
   try {
+    loadFormat1(host);
+    const { summary, thread } = recorded.answers.threads.stopped;
+    const old = JSON.parse(await afterturn('show', summary.id, '--json'));
+    assert.deepEqual(textsOf(old), textsOf(thread));
     assert.equal((await afterturn('run', 'Hello ##go')).trim(), 'go-0');
     const link = (await afterturn('open', '--print')).trim();
     const [, script] = (await (await fetch(link)).text()).match(/<script[^>]* src="([^"]+)"/);

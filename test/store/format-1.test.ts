@@ -1,28 +1,16 @@
 // Data that commit 2b35e28 wrote, opened by this build.
-import fs from 'node:fs';
-import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { Database } from '../../src/store/database.ts';
-import { MIGRATIONS } from '../../src/store/migrations.ts';
 import { codexEnvironment } from '../support/codex.ts';
 import { startHost } from '../support/host.ts';
 import { outline } from '../support/thread.ts';
 import { inRepository, write } from '../workspace/repos.ts';
 import { answersOf, HOOKS } from './formats/answers.ts';
+import { loadFormat1, recorded } from './formats/load-1.ts';
 
-const recorded = JSON.parse(gunzipSync(fs.readFileSync(new URL('formats/1.json.gz', import.meta.url))).toString());
-
-/** The folders were in another throwaway home, so their paths are moved to this one. */
 async function upgraded() {
   const host = await startHost({}, { ...inRepository({}, { setUp: codexEnvironment }), start: false });
   write(host.cwd, HOOKS);
-  fs.writeFileSync(host.paths.database, recorded.database, 'base64');
-  const db = new Database(host.paths.database, MIGRATIONS.slice(0, 1));
-  for (const place of ['threads.head', 'threads.summary', 'meta.key', 'meta.json']) {
-    const [table, column] = place.split('.');
-    db.run(`UPDATE ${table} SET ${column} = replace(${column}, ?, ?)`, recorded.home, host.home);
-  }
-  db.close();
+  loadFormat1(host);
   await host.start();
   return { host, follow: (title: string) => host.follow(recorded.answers.threads[title].summary.id) };
 }
