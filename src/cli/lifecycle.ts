@@ -18,7 +18,7 @@ export async function startDaemon(): Promise<Client> {
   const service = installedService(dataPaths());
   if (!service) return connect();
   // The config is checked first, because a mistake in it would otherwise show only as a service that never starts.
-  await (await import('../config/load.ts')).loadConfig(dataPaths());
+  await (await import('../config/live.ts')).LiveConfig.open(dataPaths());
   try {
     await service.start();
     return await serviceDaemon();

@@ -124,7 +124,8 @@ function repeatedKeys(node: Node): PlacedFault[] {
   const seen = new Set<unknown>();
   const own = (node.type === 'object' ? (node.children ?? []) : []).flatMap(({ children, offset }) => {
     const key = children?.[0]?.value;
-    const repeated = seen.has(key);
+    // Plain JSON has no comments, so people write them under the key "//".
+    const repeated = seen.has(key) && key !== '//';
     seen.add(key);
     return repeated ? [{ offset, problem: `${shownKey(key)}: given twice. Keep one.` }] : [];
   });

@@ -231,7 +231,7 @@ test('a request that opened while watched is told once the user has left, also b
     }
     return daemon.store.notifications.newest(9).map(({ text, withheld }) => [text, withheld]);
   }
-  const first = new Notifier({ ...daemon, clock, hooks: [] });
+  const first = new Notifier({ ...daemon, clock });
   first.watchers.set({ ping() {}, once: (_, pong) => pong() }, parent.id);
   for (const id of ['answered', 'left'])
     parent.hear('request.opened', { request: { id, kind: 'approval', title: id } });
@@ -241,7 +241,7 @@ test('a request that opened while watched is told once the user has left, also b
   parent.answer('allow');
   await first.close();
   for (const _ of [1, 2]) {
-    new Notifier({ ...daemon, clock, hooks: [] }).start('http://here');
+    new Notifier({ ...daemon, clock }).start('http://here');
     expect(await waitLong()).toEqual([['Needs you: left', undefined], ...withheld]);
   }
 });

@@ -23,7 +23,7 @@ test.for([
   ['{ "agents": { "claude": { "args": ["a\\u0000"] } } }', /args.0: holds a NUL/],
   ['{ "agents": { "claude": { "label": "a\\nb" } } }', /label: holds a line break/],
   ['{\n  "port": 1\n  "maxLiveAgents": 2\n}', /^config.jsonc:3: comma expected/],
-  ['{\n  “port”: 1\n}', /^config.jsonc:2: invalid symbol at "“port”"/],
+  ['{\n  “port”: 1\n}', /^config.jsonc:2: invalid symbol at column 3/],
   ['{\n  "port": 1,\n  "port": 2\n}', /^config.jsonc:3: port: given twice/],
   ['{\n  "defaultAgent": "clod"\n}', /^config.jsonc:2: defaultAgent: "clod" is not one of: claude/],
   ['{ "agents": {\n "work": {} } }', /^config.jsonc:2: agents.work: .*"adapter"/],

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { loadConfig } from '../../src/config/load.ts';
+import { LiveConfig } from '../../src/config/live.ts';
 import { assembleDaemon } from '../../src/daemon/daemon.ts';
 import { runTool } from '../../src/daemon/delegation/tools.ts';
 import { dataPaths } from '../../src/system/paths.ts';
@@ -21,7 +21,7 @@ export async function family(settings = { mode: 'default' }, agent = 'claude') {
   for (const name of Object.keys(process.env))
     if (/^(CLAUDE|CODEX|GEMINI|OPENCODE|PI|XDG)_/.test(name)) vi.stubEnv(name, undefined);
   vi.stubEnv('HOME', home);
-  const daemon = assembleDaemon(paths, await loadConfig(paths), () => {});
+  const daemon = assembleDaemon(paths, await LiveConfig.open(paths), () => {});
   vi.unstubAllEnvs();
   const { engine, reader } = daemon;
   const commands = [];

@@ -39,7 +39,7 @@ test("a project's command needs approval for each name and text, and a typed one
   write({ check: 'make other' });
   await expect(check()).rejects.toThrow('make other');
   write({ check: ['make'] });
-  await expect(check()).rejects.toThrow('"check" is not a string');
+  await expect(check()).rejects.toThrow('.afterturn.json:1: check: give text in double quotes');
 });
 
 test('a command gives its outcome and the end of its output, and leaves no process', async () => {

@@ -4,11 +4,13 @@ import { createServer } from 'node:net';
 import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import { connect, findDaemon } from '../../client/local.ts';
+import { LiveConfig } from '../../config/live.ts';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import { VERSION } from '../../system/build.ts';
 import { dataPaths } from '../../system/paths.ts';
 import { ProcessTree } from '../../system/process-tree.ts';
 import { describeSurvivors, takeSurvivors } from '../../system/survivors.ts';
+import { problemLines } from '../config-keys.ts';
 import { daemon } from '../daemon.ts';
 import { EXIT, exitOnceWritten } from '../exit.ts';
 import { add, addGroup } from '../grammar.ts';
@@ -46,6 +48,10 @@ async function status(options: JsonOption): Promise<void> {
   const found = await findDaemon().catch(messageOf);
   if (typeof found === 'object') {
     const now = await found.call('status');
+    // The daemon may not have noticed an edit that was saved a moment ago.
+    await readConfig().catch((error: unknown) => {
+      now.configProblems = messageOf(error).split('\n');
+    });
     return report(
       options,
       { running: true, url: found.url, ...now, log: paths.log, service },
@@ -53,9 +59,10 @@ async function status(options: JsonOption): Promise<void> {
       `version  ${now.version}${now.version === VERSION && !now.outdated ? '' : `; \`afterturn daemon restart\` moves it to the installed ${VERSION}`}`,
       `runner   ${now.runnerPid ? `pid ${now.runnerPid}, with ${counted(now.liveAgents, 'live agent')}` : 'not needed now'}`,
       ...places,
+      ...problemLines(now.configProblems),
     );
   }
-  const problem = found ?? (await readConfig().then(() => undefined, messageOf));
+  const problem = found ?? (await LiveConfig.open(paths).then(() => undefined, messageOf));
   const runnerPid = (await findRunners())[0]?.pid ?? null;
   const lastLines = logTail(paths.log, 5);
   const left = `runner   pid ${runnerPid} is still running; \`afterturn daemon start\` takes it over, \`afterturn daemon stop\` ends it`;
@@ -126,5 +133,10 @@ async function stop(options: JsonOption): Promise<void> {
 async function announce(client: Client, verb: string, options: JsonOption): Promise<void> {
   const now = await client.call('status');
   const kept = now.liveAgents ? `, with ${counted(now.liveAgents, 'live agent')}` : '';
-  report(options, { running: true, url: client.url, ...now }, `${verb} at ${client.url}, pid ${now.pid}${kept}.`);
+  report(
+    options,
+    { running: true, url: client.url, ...now },
+    `${verb} at ${client.url}, pid ${now.pid}${kept}.`,
+    ...problemLines(now.configProblems),
+  );
 }

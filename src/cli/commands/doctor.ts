@@ -7,6 +7,7 @@ import type { AgentCheck } from '../../protocol/agents.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { VERSION } from '../../system/build.ts';
 import { dataPaths } from '../../system/paths.ts';
+import { LAST_GOOD } from '../config-keys.ts';
 import { daemon } from '../daemon.ts';
 import { EXIT, exitOnceWritten } from '../exit.ts';
 import { add } from '../grammar.ts';
@@ -39,7 +40,7 @@ async function doctor(only: string | undefined, options: JsonOption): Promise<vo
   const checks = [
     checkNode(),
     checkFolder(),
-    checkConfig(config),
+    await checkConfig(config, client),
     await checkDaemon(client, config),
     ...checkService(),
     ...(await checkAgents(
@@ -89,8 +90,11 @@ function checkFolder(): Check {
   }
 }
 
-function checkConfig(config: Config | string): Check {
-  if (typeof config === 'string') return { name: 'config', state: 'problem', detail: config };
+async function checkConfig(config: Config | string, client: Client | string): Promise<Check> {
+  const isRunning = typeof client !== 'string';
+  const unapplied = isRunning ? (await client.call('status')).configProblems?.join('\n') : undefined;
+  const problem = typeof config === 'string' ? config : unapplied;
+  if (problem) return { name: 'config', state: 'problem', detail: problem, fix: isRunning ? LAST_GOOD : undefined };
   const detail = existsSync(paths.config) ? shownPath(paths.config) : 'none, so the defaults apply';
   return { name: 'config', state: 'ok', detail };
 }

@@ -39,7 +39,7 @@ async function test(options: JsonOption): Promise<void> {
   report(options, notification, ...deliveries.map(deliveryLine));
   if (deliveries.some(hasFailed)) process.exitCode = 1;
   if (deliveries.length) return;
-  const next = 'Add "notify" to the config and run `afterturn daemon restart`, or turn them on in the web app.';
+  const next = 'Add "notify" to the config, or turn them on in the web app.';
   throw new AfterturnError('not_found', `No command, webhook or browser gets notifications. ${next}`);
 }
 

@@ -1,6 +1,7 @@
 // Shows and changes a project's `.afterturn.json`.
 import { accessSync, constants } from 'node:fs';
 import path from 'node:path';
+import { AfterturnError } from '../../protocol/errors.ts';
 import { type CommandName, PROJECT_COMMANDS, PROJECT_FILE } from '../../protocol/project-commands.ts';
 import { ProjectFile } from '../../protocol/project-file.ts';
 import type { FileChange, ProjectFileView } from '../../protocol/settings-files.ts';
@@ -22,6 +23,14 @@ export async function viewProjectFile(parts: Parts, cwd: string): Promise<Projec
 }
 
 export async function changeProjectFile(parts: Parts, cwd: string, change: FileChange, caller?: Caller) {
+  // The schema ignores a key that it does not know, but a mistyped one must not be added.
+  const keys = Object.keys(ProjectFile.shape);
+  const unknown = change.changes.find(({ path: [key], value }) => value !== null && !keys.includes(String(key)));
+  if (unknown)
+    throw new AfterturnError(
+      'invalid_input',
+      `${PROJECT_FILE} has no key "${unknown.path[0]}". Choose one of: ${keys.join(', ')}.`,
+    );
   const project = await projectAt(existingFolder(cwd));
   return inTurn(project.root, async () => {
     await write(parts, project, change, caller);

@@ -38,7 +38,7 @@ interface RowProps {
 
 export function Row({ label, help, id, keys, isWide, below, children }: RowProps) {
   return (
-    <div className={`setting ${isWide ? 'wide' : ''}`} data-keys={keys}>
+    <div className={`setting-row ${isWide ? 'wide' : ''}`} data-keys={keys}>
       <div className="setting-text">
         {id ? <label htmlFor={id}>{label}</label> : <strong>{label}</strong>}
         {help && (
