@@ -79,7 +79,7 @@ test.for([
   '{ "notify": [{ "https://example.com/s3cret": true }] }',
   '{ "notify": [{ "webhook": "ftp://s3cret", "headers": { "Authorization: s3cret": "" } }] }',
 ])('a wrong file is not rewritten, and the error does not quote it: %s', (text) => {
-  expect(() => edit(text, [{ path: ['keepAwake'], value: false }])).toThrow(/^(?![^]*s3cret)config:1: /);
+  expect(() => edit(text, [{ path: ['keepAwake'], value: false }])).toThrow(/^(?!.*s3cret)config:1: /s);
 });
 
 test('a change is refused if its key or its version is out of date', () => {
