@@ -43,12 +43,10 @@ test('the template changes no default, every example in it is valid, and it neve
   const defaults = await loadConfig(paths);
   expect(writeConfigTemplate(paths)).toBe(true);
   expect(await loadConfig(paths)).toEqual({ ...defaults, $schema: './config.schema.json' });
-  const { $schema, port, remoteAccess, worktreeFolder, notify, agents, ...stated } = parse(
-    CONFIG_TEMPLATE.replace(/\/\/ (?=")/g, ''),
-  );
-  expect(defaults).toMatchObject(stated);
+  const stated = parse(CONFIG_TEMPLATE.replace(/\/\/ (?=")/g, ''));
+  expect({ ...stated, agents: {} }).toMatchObject(defaults);
   expect(Object.keys(JSON.parse(fs.readFileSync(paths.configSchema, 'utf8')).properties).sort()).toEqual(
-    ['$schema', 'port', 'remoteAccess', 'worktreeFolder', 'notify', 'agents', ...Object.keys(stated)].sort(),
+    Object.keys(stated).sort(),
   );
   fs.writeFileSync(paths.config, '// only a comment');
   expect([writeConfigTemplate(paths), await loadConfig(paths)]).toEqual([false, defaults]);

@@ -472,6 +472,24 @@ scenario(
   },
 );
 
+scenario('settings are changed', ['changeConfig', 'changeProjectFile'], async (open) => {
+  const host = await startHost({}, inRepository({ 'a.txt': 'a' }));
+  const { id } = await host.client.call('createThread', { cwd: host.cwd });
+  const { page, press, button, inDialog, dialog } = await open(host, id);
+  await button('Settings').click();
+  await page.getByRole('link', { name: 'Notifications' }).click();
+  await button('Add a webhook').click();
+  await dialog.getByLabel('URL').fill('http://127.0.0.1/hook');
+  await press(inDialog('Save'), 'changeConfig');
+  await gone(dialog);
+  await page.getByRole('link', { name: 'Project', exact: true }).click();
+  await page.getByLabel('Check command').fill('true');
+  await press(button('Save'), 'changeProjectFile');
+  await page.getByText('Saved', { exact: true }).waitFor();
+  expect((await host.client.call('getConfig')).values.notify).toHaveLength(1);
+  expect(JSON.parse(read(host.cwd, '.afterturn.json'))).toEqual({ check: 'true' });
+});
+
 scenario('a file is saved', ['saveFile'], async (open) => {
   const host = await startHost({}, inRepository({ 'a.txt': 'a' }));
   const { id } = await host.client.call('createThread', { cwd: host.cwd });

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { hasCode } from '../../protocol/errors.ts';
 import { APPEND, isRecord, valueAt } from '../../protocol/key-paths.ts';
-import type { KeyChange } from '../../protocol/settings-files.ts';
+import type { ConfigView, KeyChange } from '../../protocol/settings-files.ts';
 import { dataPaths } from '../../system/paths.ts';
 import { jsonIn, keyLines, pathOf, problemLines, withDefaults } from '../config-keys.ts';
 import { daemon } from '../daemon.ts';
@@ -42,7 +42,7 @@ async function open({ project, cwd: folder, machine }: FileOptions) {
   const client = await daemon();
   const cwd = project || folder ? placeOf(folder, machine).cwd : undefined;
   const view = await (cwd ? client.call('getProjectFile', { cwd, machine }) : client.call('getConfig', { machine }));
-  function change(path: KeyChange['path'], value: unknown) {
+  function change(path: KeyChange['path'], value: unknown): Promise<Pick<ConfigView, 'file' | 'version'>> {
     const version = path.some((key) => typeof key === 'number' && key !== APPEND) ? view.version : undefined;
     const input = { changes: [{ path, value }], version, machine };
     return cwd ? client.call('changeProjectFile', { ...input, cwd }) : client.call('changeConfig', input);

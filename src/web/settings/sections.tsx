@@ -25,7 +25,7 @@ export const SECTIONS: [Section, ...Section[]] = [
   { id: 'agents', label: t('Agents and accounts'), keys: 'projects', content: <Accounts /> },
   { id: 'programs', label: t('Agent programs'), content: <Programs /> },
   { id: 'project', label: t('Project'), content: <Project /> },
-  { id: 'prompts', label: t('Saved prompts'), content: <SavedPrompts /> },
+  { id: 'prompts', label: t('Saved prompts'), keys: 'prompts', content: <SavedPrompts /> },
   { id: 'limits', label: t('Automatic work'), content: <Limits /> },
   { id: 'notifications', label: t('Notifications'), content: <Hooks /> },
   { id: 'access', label: t('Access'), content: <Access /> },
