@@ -1,6 +1,8 @@
 import { messageOf } from '../../protocol/errors.ts';
 import type { SavedPrompt } from '../../protocol/prompts.ts';
+import { projectSettings } from '../../workspace/project-file.ts';
 import type { Agents } from '../agents/agents.ts';
+import { projectAt } from '../commands/approval.ts';
 import type { Core, Feature } from '../core/feature.ts';
 import { existingFolder } from '../folders/folders.ts';
 
@@ -10,8 +12,6 @@ function listed(scope: SavedPrompt['scope'], byName: Record<string, string> = {}
 
 /** A folder that is gone must not hide the user's own prompts. */
 async function ofProject(cwd: string) {
-  const { projectAt } = await import('../commands/approval.ts');
-  const { projectSettings } = await import('../../workspace/project-file.ts');
   try {
     const { values, problems } = await projectSettings((await projectAt(existingFolder(cwd))).root);
     return { prompts: listed('project', values.prompts), problems };

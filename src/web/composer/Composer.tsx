@@ -119,10 +119,16 @@ export function Composer(props: Props) {
     if (value) onTyping?.();
   }
 
-  function replace(length: number, completed: string) {
-    if (!field.current || caret === undefined) return;
-    field.current.setRangeText(completed, caret - length, caret, 'end');
+  /** React does not notice `setRangeText`, and would then ignore an edit that brings back the earlier text. */
+  function splice(start: number, end: number, inserted: string) {
+    if (!field.current) return;
+    field.current.value = field.current.value.slice(0, start) + inserted + field.current.value.slice(end);
+    field.current.setSelectionRange(start + inserted.length, start + inserted.length);
     edit(field.current);
+  }
+
+  function replace(length: number, completed: string) {
+    if (caret !== undefined) splice(caret - length, caret, completed);
   }
 
   function send(steer: boolean) {
@@ -165,8 +171,7 @@ export function Composer(props: Props) {
     // Afterturn's own command takes no attachments.
     if ((ownCommand && text.startsWith(`/${ownCommand.name} `)) || !fold(clipboardData.getData('text/plain'))) return;
     event.preventDefault();
-    currentTarget.setRangeText('');
-    edit(currentTarget);
+    splice(currentTarget.selectionStart, currentTarget.selectionEnd, '');
   }
 
   function placeholder(): string {

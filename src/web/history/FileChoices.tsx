@@ -2,6 +2,7 @@
 
 import { type ReactNode, useState } from 'react';
 import { choicesIn, type ExcludedFile, type RewindFile, type RewindPreview } from '../../protocol/rewind.ts';
+import { fromDaemon } from '../language/daemon-text.ts';
 import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { revealed } from '../ui/format.ts';
@@ -68,7 +69,7 @@ function Group({ title, rows, ...props }: Props & { title: string; rows: Row[] }
           <Choice rows={[row]} {...props}>
             <span className="mono">{revealed(row.path)}</span>
             {row.action && <span className="muted"> {row.action === 'delete' ? t('Delete') : t('Restore')}</span>}
-            {row.reason && <small>{row.reason}</small>}
+            {row.reason && <small>{fromDaemon(row.reason)}</small>}
           </Choice>
         </li>
       ))}

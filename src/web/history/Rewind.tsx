@@ -1,3 +1,4 @@
+import { fromDaemon } from '../language/daemon-text.ts';
 import { t } from '../language/text.ts';
 import { submitted } from '../ui/submitted.ts';
 import './history.css';
@@ -161,7 +162,7 @@ function turnsFrom(turnId: string, { turns, gaps }: ThreadView): string {
 
 function describe(preview: RewindPreview | undefined, count: number): string {
   if (!preview) return t('Looking at what changed…');
-  if (preview.refusal) return preview.refusal;
+  if (preview.refusal) return fromDaemon(preview.refusal);
   if (count) return t('{count, plural, one {# file} other {# files}} would change. This can be undone.', { count });
   return preview.leftOut.length + preview.blocked.length
     ? t('The files below stay as they are.')

@@ -7,6 +7,7 @@ import type { Merge } from '../../protocol/merge.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import { Output } from '../code/Output.tsx';
 import { client } from '../connection/daemon.ts';
+import { fromDaemon } from '../language/daemon-text.ts';
 import { t, tx } from '../language/text.ts';
 import { archive } from '../thread/actions.tsx';
 import { checkoutChanges } from '../thread/checkout-changes.ts';
@@ -100,7 +101,7 @@ function Note({ thread }: { thread: ThreadSummary }) {
             {revealed(describeMerge(failed))}. <Sentence text={failed.problem?.message ?? ''} hasLinks={false} />
           </p>
         )}
-        {merge?.state === 'resolving' && <p>{merge.problem?.message}</p>}
+        {merge?.state === 'resolving' && <p>{fromDaemon(merge.problem?.message ?? '')}</p>}
         {hasWorkLeft && <p>{t('The last merge into {base} succeeded.', { base: revealed(merge.base) })}</p>}
         {notes?.map((text) => (
           <p key={text}>{revealed(text)}</p>

@@ -5,6 +5,7 @@ import type { Message } from '../../protocol/records.ts';
 import { useAgent } from '../agents/agents.ts';
 import { useCommands } from '../commands/registry.ts';
 import { client } from '../connection/daemon.ts';
+import { fromDaemon } from '../language/daemon-text.ts';
 import { t } from '../language/text.ts';
 import { isBusy, useOpenThread, useThread } from '../thread/context.ts';
 import { withTrust } from '../trust/trust.tsx';
@@ -44,7 +45,7 @@ export function Queue() {
               ? t('{count, plural, one {# message} other {# messages}} paused', { count })
               : t('{count, plural, one {# message} other {# messages}} queued', { count })}
         </h2>
-        <span className="muted grow held-reason">{held?.heldReason}</span>
+        <span className="muted grow held-reason">{fromDaemon(held?.heldReason ?? '')}</span>
         {held && (
           <Button look="primary" className="small" icon={Play} onClick={resume}>
             {t('Resume queue')}

@@ -6,6 +6,7 @@ import { WORK_LABELS } from '../../client/removal.ts';
 import { sizeText, WORKTREE_STATES } from '../../client/worktrees.ts';
 import type { ListedWorktree } from '../../protocol/worktrees.ts';
 import { client } from '../connection/daemon.ts';
+import { fromDaemon } from '../language/daemon-text.ts';
 import { t } from '../language/text.ts';
 import { useMachines } from '../remote/machines.tsx';
 import { List, withTeardown } from '../thread/Removal.tsx';
@@ -118,6 +119,6 @@ async function removeAll(chosen: ListedWorktree[], machine?: string): Promise<vo
     if (!kept) continue;
     const skip = () => attempt(client.call('removeWorktree', { ...input, skipTeardown: true }));
     const action = kept.teardownFailed ? { label: t('Remove without it'), run: skip } : undefined;
-    toast(t('The worktree stays, in {root}. {reason}', { root: kept.root, reason: kept.reason }), action);
+    toast(t('The worktree stays, in {root}. {reason}', { root: kept.root, reason: fromDaemon(kept.reason) }), action);
   }
 }
