@@ -119,7 +119,7 @@ test('an MCP server that needs a sign-in is named once', async () => {
   const { host, thread, ask } = await begin();
   write(host.home, '.claude/.claude.json', { mcpServers: { docs: { type: 'http', url } } });
   await ask('##go');
-  const notice = expect.stringMatching(/^The MCP server "docs" needs a sign-in.*claude mcp login/);
+  const notice = expect.stringMatching(/^The MCP server "docs" needs a sign-in.*afterturn tools sign-in/);
   await thread.until((view) => noticesOf(view).length);
   await ask('##again');
   expect(noticesOf(thread.view)).toEqual([notice]);

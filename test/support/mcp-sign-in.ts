@@ -25,6 +25,8 @@ export async function mcpThatNeedsSignIn(): Promise<string> {
       const call = JSON.parse(body);
       return call.id === undefined ? response.writeHead(202).end() : json(200, answerTo(call));
     }
+    if (pathname.includes('oauth-protected-resource'))
+      return json(200, { resource: `${url}/mcp`, authorization_servers: [url] });
     if (!pathname.includes('oauth-authorization-server')) return json(404, {});
     json(200, {
       issuer: url,

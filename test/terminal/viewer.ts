@@ -3,19 +3,26 @@ import { EventEmitter, once } from 'node:events';
 import xterm from '@xterm/headless';
 import { onTestFinished } from 'vitest';
 import { TerminalLink } from '../../src/client/terminal-link.ts';
+import type { AgentTerminalPlace } from '../../src/protocol/terminal.ts';
 import type { Host } from '../support/host.ts';
 
 export const withBash = { setUp: () => ({ SHELL: '/bin/bash' }) };
 
-export async function attach(host: Host, threadId: string, size = { cols: 80, rows: 24 }, name?: string) {
+export async function attach(
+  host: Host,
+  owner: string | AgentTerminalPlace,
+  size = { cols: 80, rows: 24 },
+  name?: string,
+) {
   const terminal = new xterm.Terminal({ ...size, scrollback: 100_000, allowProposedApi: true });
   const changes = new EventEmitter();
   const seen = { screens: 0, chars: 0, ended: undefined as { exitCode?: number } | undefined };
   let held: (() => void)[] | undefined;
-  await host.client.call('openTerminal', { threadId, name });
+  if (typeof owner === 'string') await host.client.call('openTerminal', { threadId: owner, name });
+  else await host.client.call('openAgentTerminal', { ...owner, ...size });
   const link = new TerminalLink(
     host.client,
-    threadId,
+    owner,
     {
       size: () => size,
       resized: ({ cols, rows }) => terminal.write('', () => terminal.resize(cols, rows)),

@@ -8,7 +8,7 @@ export async function reportMcpSignIns(client: OpencodeClient, { emit }: AgentCo
   const { data = {} } = await client.mcp.status();
   for (const [name, { status }] of Object.entries(data)) {
     if (status !== 'needs_auth' && status !== 'needs_client_registration') continue;
-    const text = `The MCP server "${name}" needs a sign-in, so OpenCode lacks its tools. Run \`opencode mcp auth\` in this folder.`;
+    const text = `The MCP server "${name}" needs a sign-in, so OpenCode lacks its tools. Sign in under "Tools and skills" in the thread's menu, or with \`afterturn tools sign-in\`.`;
     emit(notice(randomUUID(), 'warning', text));
   }
 }

@@ -3,6 +3,7 @@
 import type { Activity } from '../../protocol/records.ts';
 import { firstChars } from '../../protocol/text.ts';
 import type { MessageContent } from '../common/attachments.ts';
+import { withoutSecrets } from '../common/mcp-secrets.ts';
 import { notice } from '../common/notice.ts';
 import { modelId } from './catalog.ts';
 import { Dialogs } from './dialogs.ts';
@@ -273,7 +274,8 @@ export class Translator {
   #uiRequest(frame: UiRequest): void {
     const { method, message, notifyType } = frame;
     if (method === 'notify' && message) {
-      this.#notice(notifyType === 'warning' || notifyType === 'error' ? notifyType : 'info', message);
+      const text = message.startsWith('MCP servers need attention') ? withoutSecrets(message) : message;
+      this.#notice(notifyType === 'warning' || notifyType === 'error' ? notifyType : 'info', text);
     } else if (DIALOGS.has(method)) {
       this.dialogs.open(frame);
       if (this.#turn?.stopping) this.dialogs.dismissAll();

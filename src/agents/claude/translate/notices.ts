@@ -30,7 +30,7 @@ export class Notices {
     const problems = [
       ...servers
         .filter(({ status }) => status === 'failed')
-        .map(({ name }) => `The MCP server "${name}" did not start. \`claude mcp list\` in this folder checks it.`),
+        .map(({ name }) => `The MCP server "${name}" did not start. "Tools and skills" in the thread's menu says why.`),
       ...errors.map(({ plugin, message }) => `The plugin "${plugin}" did not load: ${message}`),
     ];
     for (const [at, text] of problems.entries()) this.once(`${uuid}-${at}`, 'warning', text);
@@ -39,7 +39,7 @@ export class Notices {
     const names = signedOut.map(({ name }) => `"${name}"`).join(', ');
     const [subject, their] =
       signedOut.length > 1 ? [`servers ${names} need`, 'their'] : [`server ${names} needs`, 'its'];
-    const advice = 'Run `claude mcp login NAME` in this folder, then Stop everything to restart Claude.';
+    const advice = 'Sign in under "Tools and skills" in the thread\'s menu, or with `afterturn tools sign-in`.';
     // A claude.ai account comes with connectors that the user may never have wanted, so those cause no warning.
     const level = signedOut.every(({ source }) => source === 'claudeai') ? 'info' : 'warning';
     this.add(`${uuid}-sign-in`, level, `The MCP ${subject} a sign-in, so Claude lacks ${their} tools. ${advice}`);

@@ -1,6 +1,8 @@
 // Turns Codex's frames into events, with no I/O. This file routes each frame to its thread.
+
 import type { Decided } from '../../../protocol/events.ts';
 import { firstTimeFilter } from '../../common/first-times.ts';
+import { withoutSecrets } from '../../common/mcp-secrets.ts';
 import type { Notification, ServerRequest, ThreadItem } from '../wire.ts';
 import type { CodexThread } from './codex-thread.ts';
 import type { Output } from './output.ts';
@@ -86,7 +88,7 @@ export class Translator {
       // Codex repeats these warnings at every start, so they are shown only for a new session.
       if (!this.#resumed) warnOnce([params.summary, params.details].filter(Boolean).join('\n'));
     } else if (method === 'mcpServer/startupStatus/updated') {
-      if (params.error) warnOnce(params.error);
+      if (params.error) warnOnce(withoutSecrets(params.error));
     } else if (method === 'hook/completed') {
       const problems = params.run.entries.filter(({ kind }) => kind !== 'context');
       for (const { text } of problems) thread?.warn(`A hook said: ${text}`);
