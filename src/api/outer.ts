@@ -1,9 +1,9 @@
 // The second port, for paired devices. It exists only if the config asks for it.
 import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, unwatchFile, watchFile } from 'node:fs';
 import { createServer as createPlainServer, type Server } from 'node:http';
-import { createServer as createTlsServer } from 'node:https';
+import { createServer as createTlsServer, type Server as TlsServer } from 'node:https';
 import { type AddressInfo, isIP } from 'node:net';
 import path from 'node:path';
 import type { RemoteAccess } from '../config/schema.ts';
@@ -14,6 +14,9 @@ import type { Parts } from './parts.ts';
 import { SERVER_OPTIONS, serveApi } from './server.ts';
 
 type Certificate = NonNullable<ReturnType<Serving['outerTls']>>;
+type PemFiles = Exclude<RemoteAccess['tls'], 'proxy'>;
+
+const RENEWAL_POLL_MS = 2000;
 
 /** Throws if the certificate is wrong. The port is not opened yet. */
 export function outerPort(parts: Parts, config: RemoteAccess) {
@@ -37,6 +40,7 @@ export function outerPort(parts: Parts, config: RemoteAccess) {
       throw refuse(`remoteAccess: ${messageOf(error)}. Choose another "port" or "address".`);
     });
     server.on('error', (error) => parts.log('on the port for paired devices', error));
+    if (certificate && tls !== 'proxy') followRenewals(parts, server as TlsServer, certificate, tls, hosts);
     const { port } = server.address() as AddressInfo;
     parts.log(`serves paired devices on port ${port} of ${address}`);
     const [host = ''] = config.hosts;
@@ -47,7 +51,25 @@ export function outerPort(parts: Parts, config: RemoteAccess) {
   return { open };
 }
 
-function readCertificate(folder: string, files: { cert: string; key: string }, hosts: string[]): Certificate {
+/** A certificate and its key are replaced one after the other, so a pair that does not match is only logged. */
+function followRenewals({ paths, log }: Parts, server: TlsServer, inUse: Certificate, tls: PemFiles, hosts: string[]) {
+  function renew() {
+    try {
+      const { cert, key, covers } = readCertificate(paths.folder, tls, hosts);
+      server.setSecureContext({ cert, key });
+      Object.assign(inUse, { cert, key, covers });
+    } catch (error) {
+      log(`the old certificate stays in use: ${messageOf(error)}`);
+    }
+  }
+  const files = [tls.cert, tls.key].map((file) => path.resolve(paths.folder, file));
+  for (const file of files) watchFile(file, { interval: RENEWAL_POLL_MS, persistent: false }, renew);
+  server.once('close', () => {
+    for (const file of files) unwatchFile(file, renew);
+  });
+}
+
+function readCertificate(folder: string, files: PemFiles, hosts: string[]): Certificate {
   const cert = readFileSync(path.resolve(folder, files.cert));
   const key = readFileSync(path.resolve(folder, files.key));
   const certificate = new X509Certificate(cert);

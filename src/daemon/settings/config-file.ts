@@ -24,7 +24,7 @@ export function viewConfig({ config, paths, serving }: Parts): ConfigView {
 }
 
 /** Writes the file. The caller then reloads it, also after a failure, because the ports may have moved. */
-export async function writeConfig({ paths, cleanups, serving }: Parts, change: FileChange, caller?: Caller) {
+export async function writeConfig({ paths, cleanups, serving, config }: Parts, change: FileChange, caller?: Caller) {
   const file = existsSync(paths.config) ? realpathSync.native(paths.config) : paths.config;
   const statsNow = () => statSync(paths.config, { throwIfNoEntry: false });
   const stats = statsNow();
@@ -33,6 +33,7 @@ export async function writeConfig({ paths, cleanups, serving }: Parts, change: F
   const editable = { ...CONFIG_FORMAT, file: paths.config, blank: CONFIG_TEMPLATE, shown: withoutSecrets };
   const next = changed({ ...editable, kind: 'config' }, readConfigFile(paths.config), change, caller);
   if (!next) return;
+  const url = serving.url();
   try {
     // A rename would also replace a file that the user has made read-only.
     if (stats) accessSync(file, constants.W_OK);
@@ -49,6 +50,8 @@ export async function writeConfig({ paths, cleanups, serving }: Parts, change: F
     if (!(await replaceFile(cleanups, next.bytes, { file, stats, statsNow, newMode: 0o600 })))
       throw stale(paths.config);
   } catch (error) {
+    // A config without a port would leave the daemon on the new one.
+    if (serving.url() !== url) await serving.movePorts({ ...config.current, port: Number(new URL(url).port) });
     throw diskError(error, `${paths.config} cannot be saved`);
   }
 }
