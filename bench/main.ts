@@ -22,7 +22,16 @@ const SECTIONS = {
     'files',
     'merge',
   ],
-  'Other clients and features': ['ssh-lag', 'codex-server', 'delegation', 'triggers', 'terminal', 'preview', 'usage'],
+  'Other clients and features': [
+    'switch-back',
+    'ssh-lag',
+    'codex-server',
+    'delegation',
+    'triggers',
+    'terminal',
+    'preview',
+    'usage',
+  ],
   'Large inputs': ['agent-load', 'large-api', 'import', 'large-web', 'large-cli', 'large-codex-server'],
 };
 const ROWS = Object.values(SECTIONS).flat();
