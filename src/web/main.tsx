@@ -3,6 +3,7 @@ import { createRoot } from 'react-dom/client';
 import { SignIn } from './connection/SignIn.tsx';
 import { signInFromAddress, token } from './connection/token.ts';
 import { watchForUpgrades } from './connection/upgrade.ts';
+import { t } from './language/text.ts';
 import { App } from './shell/App.tsx';
 import { followTheme, followVisualViewport } from './shell/appearance.ts';
 import { keepThread } from './thread/recent.ts';
@@ -20,7 +21,7 @@ async function start() {
   const thread = await globalThis.firstThread;
   if (thread) keepThread(thread.id, { ...thread, transcripts: {} }, {});
   createRoot(document.getElementById('root') as HTMLElement).render(
-    <Boundary what="The page">{token.getState() ? <App /> : <SignIn problem={problem} />}</Boundary>,
+    <Boundary what={t('The page')}>{token.getState() ? <App /> : <SignIn problem={problem} />}</Boundary>,
   );
   // Opening a sign-in link in a tab that already shows this page changes only the fragment, so reload to read it.
   addEventListener('hashchange', () => location.hash.includes('code=') && location.reload());

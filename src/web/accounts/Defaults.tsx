@@ -1,17 +1,19 @@
 // The agent, model, effort and mode of new threads, for all projects or for one.
+
 import { Folder } from 'lucide-react';
 import { useId, useState } from 'react';
 import type { AgentInfo } from '../../protocol/agents.ts';
 import { type KeyPath, valueAt } from '../../protocol/key-paths.ts';
 import type { Choice, Settings } from '../../protocol/records.ts';
 import { useCatalog } from '../agents/agents.ts';
+import { effortChoice } from '../agents/efforts.ts';
 import { agentList, client, onShownMachine, useShortPath } from '../connection/daemon.ts';
 import { pickFolder } from '../home/FolderPicker.tsx';
+import { choiceFromDaemon } from '../language/daemon-text.ts';
 import { t } from '../language/text.ts';
 import { useConfig } from '../settings/context.ts';
 import { Field, Group, Row } from '../settings/Field.tsx';
 import { IconButton } from '../ui/Button.tsx';
-import { humanized } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { Problem } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
@@ -117,8 +119,8 @@ function AgentDefaults({ agent, project, path }: { agent: AgentInfo; project: st
   return (
     <>
       {field('model', t('Model'), models)}
-      {field('effort', t('Effort'), model?.efforts.map((id) => ({ id, label: humanized(id) })) ?? [])}
-      {field('mode', t('Permissions'), modes)}
+      {field('effort', t('Effort'), model?.efforts.map(effortChoice) ?? [])}
+      {field('mode', t('Permissions'), modes.map(choiceFromDaemon))}
     </>
   );
 }

@@ -1,5 +1,6 @@
 import './mode-dialog.css';
 import { RANK, rankOf } from '../../protocol/ranks.ts';
+import { choiceFromDaemon } from '../language/daemon-text.ts';
 import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
@@ -14,7 +15,7 @@ function ModeDialog({ agent, cwd, close }: { agent: string; cwd?: string; close(
   const { label, ranks } = useAgent(agent);
   const { value, error } = useCatalog(agent, cwd, true);
   const rank = (mode: string) => rankOf(ranks, mode) ?? RANK.anything;
-  const modes = value?.modes.toSorted((a, b) => rank(a.id) - rank(b.id));
+  const modes = value?.modes.map(choiceFromDaemon).toSorted((a, b) => rank(a.id) - rank(b.id));
   return (
     <Dialog title={t('Choose a mode for {label}', { label })} onClose={() => close()}>
       <p>

@@ -1,10 +1,12 @@
 import { ChevronDown, Gauge, type LucideIcon, Shield, Sparkle } from 'lucide-react';
 import type { Catalog } from '../../protocol/agents.ts';
 import type { Choice, Settings } from '../../protocol/records.ts';
+import { choiceFromDaemon, fromDaemon } from '../language/daemon-text.ts';
 import { t } from '../language/text.ts';
 import { humanized } from '../ui/format.ts';
 import type { Loaded } from '../ui/hooks.ts';
 import { MenuButton, type MenuEntry } from '../ui/Menu.tsx';
+import { effortChoice } from './efforts.ts';
 
 /** A value of `null` resets the setting to the agent's default. */
 export type SettingsChange = { [Key in keyof Settings]?: string | null };
@@ -36,7 +38,10 @@ export function SettingPickers({ catalog, settings, resolved, onOpen, onChange }
     const current = key === 'model' ? model : (settings[key] ?? resolved[key] ?? own[key]);
     if (catalog.value && !choices.length && !(key === 'effort' ? settings.effort : current)) return null;
     const nameOf = (value?: string) =>
-      choices.find(({ id }) => id === value)?.label ?? (key === 'model' ? value : value && humanized(value));
+      choices.find(({ id }) => id === value)?.label ??
+      (key === 'model'
+        ? value
+        : value && (key === 'effort' ? effortChoice(value).label : fromDaemon(humanized(value))));
     const entries = (): MenuEntry[] => [
       {
         label: t("Agent's default"),
@@ -58,13 +63,8 @@ export function SettingPickers({ catalog, settings, resolved, onOpen, onChange }
   return (
     <>
       {picker('model', t('Model'), Sparkle, models)}
-      {picker(
-        'effort',
-        t('Effort'),
-        Gauge,
-        efforts.map((id) => ({ id, label: humanized(id) })),
-      )}
-      {picker('mode', t('Permissions'), Shield, modes)}
+      {picker('effort', t('Effort'), Gauge, efforts.map(effortChoice))}
+      {picker('mode', t('Permissions'), Shield, modes.map(choiceFromDaemon))}
     </>
   );
 }

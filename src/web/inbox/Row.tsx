@@ -9,7 +9,7 @@ import { threadPath } from '../shell/routes.ts';
 import { threadActions, updateThread } from '../thread/actions.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { placeName } from '../ui/format.ts';
+import { placeName, titleOf } from '../ui/format.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 import { Status, type Tone } from '../ui/marks.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
@@ -71,7 +71,7 @@ export const Row = memo(function Row({ thread, isSelected, isOpen, select, open 
       </label>
       <div className="inbox-title">
         <Link className="truncate" href={threadPath(id)}>
-          {title}
+          {titleOf({ title })}
         </Link>
         {thread.unread && <span className="sr-only">{t('Unread')}</span>}
         {thread.pinned && <Pin role="img" aria-label={t('Pinned')} />}

@@ -8,12 +8,18 @@ import { CodeBlock, Scrollable } from '../code/CodeBlock.tsx';
 import { PathLink, withPaths } from '../files/paths.tsx';
 import { t } from '../language/text.ts';
 import { BoundedCache } from '../ui/cache.ts';
-import { humanized } from '../ui/format.ts';
 import { isAddress, Link } from '../ui/Link.tsx';
 import { Diagram } from './Diagram.tsx';
 import { Formula } from './Formula.tsx';
 import { Picture } from './Picture.tsx';
 
+const ALERT_NAMES: Record<AlertKind, string> = {
+  note: t('Note'),
+  tip: t('Tip'),
+  important: t('Important'),
+  warning: t('Warning'),
+  caution: t('Caution'),
+};
 const ALERT_TONES: Record<AlertKind, string> = {
   note: 'running',
   tip: 'good',
@@ -68,7 +74,7 @@ function render(token: MarkdownToken, growing: boolean, inLink: boolean): ReactN
     case 'alert':
       return (
         <div className={`alert tone-${ALERT_TONES[token.kind]}`} role="note">
-          <strong>{humanized(token.kind)}</strong>
+          <strong>{ALERT_NAMES[token.kind]}</strong>
           {renderTokens(token.tokens, growing)}
         </div>
       );

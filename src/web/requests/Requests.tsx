@@ -6,6 +6,7 @@ import type { Answer, Request } from '../../protocol/records.ts';
 import { Code, languageOf, Scrollable } from '../code/CodeBlock.tsx';
 import { Diffs } from '../code/Diffs.tsx';
 import { client } from '../connection/daemon.ts';
+import { choiceFromDaemon } from '../language/daemon-text.ts';
 import { t, tx } from '../language/text.ts';
 import { Markdown } from '../markdown/Markdown.tsx';
 import { useOpenThread, useThread } from '../thread/context.ts';
@@ -121,7 +122,8 @@ function Approval({ request: { title, command, diffs, input, reason, always } }:
   );
 }
 
-function PlanApproval({ request: { plan, modes } }: { request: RequestOf<'plan'> }) {
+function PlanApproval({ request: { plan, modes: offered } }: { request: RequestOf<'plan'> }) {
+  const modes = offered.map(choiceFromDaemon);
   const { answer, reply } = useRequest();
   const [mode, setMode] = useState(modes[0]);
   const message = reply.note?.trim() || undefined;

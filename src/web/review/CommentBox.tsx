@@ -1,5 +1,6 @@
 import { X } from 'lucide-react';
 import { useLayoutEffect, useRef } from 'react';
+import { isComposing } from '../commands/keys.ts';
 import { OpenFileButton } from '../files/entries.tsx';
 import { t } from '../language/text.ts';
 import { IconButton } from '../ui/Button.tsx';
@@ -45,7 +46,7 @@ export function CommentBox({ threadId, comment }: Props) {
         value={comment.text}
         onChange={({ target }) => setComment(threadId, comment, target.value)}
         onKeyDown={(event) => {
-          if (event.key !== 'Escape') return;
+          if (event.key !== 'Escape' || isComposing(event.nativeEvent)) return;
           // Escape leaves the comment box. It must not also close the pane.
           event.preventDefault();
           event.stopPropagation();

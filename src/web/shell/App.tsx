@@ -29,6 +29,7 @@ import { Sidebar } from '../sidebar/Sidebar.tsx';
 import { Threads } from '../thread/Threads.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { Dialog, Dialogs } from '../ui/Dialog.tsx';
+import { titleOf } from '../ui/format.ts';
 import { useIsNarrow } from '../ui/hooks.ts';
 import { preloadMenus } from '../ui/Menu.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
@@ -123,7 +124,7 @@ function TabTitle() {
   const title = useStore(threadList, ({ threads = [] }) => {
     const waiting = threads.filter(({ status }) => status === 'waiting').length;
     const open = threads.find(({ id }) => id === activeId);
-    return `${waiting ? `(${waiting}) ` : ''}${open ? `${open.title} · ` : ''}Afterturn`;
+    return `${waiting ? `(${waiting}) ` : ''}${open ? `${titleOf(open)} · ` : ''}Afterturn`;
   });
   useEffect(() => {
     document.title = title;

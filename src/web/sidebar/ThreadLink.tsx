@@ -12,7 +12,7 @@ import { openThread, threadPath } from '../shell/routes.ts';
 import { threadActions } from '../thread/actions.tsx';
 import { StatusWord } from '../thread/status.tsx';
 import { useMinutes } from '../ui/clock.tsx';
-import { formatAge, placeName } from '../ui/format.ts';
+import { formatAge, placeName, titleOf } from '../ui/format.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 import { Dot } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
@@ -55,7 +55,7 @@ export const ThreadLink = memo(function ThreadLink({ thread, namesProject, isOpe
         onContextMenu={openMenu}
       >
         <span className="thread-title">
-          <span className="truncate">{thread.title}</span>
+          <span className="truncate">{titleOf(thread)}</span>
           {thread.unread && (
             <>
               <Dot tone="agent" />

@@ -1,6 +1,7 @@
 import './side-pane.css';
 import { ArrowLeft, X } from 'lucide-react';
 import { useEffect, useRef } from 'react';
+import { isComposing } from '../commands/keys.ts';
 import { t } from '../language/text.ts';
 import { activeThread } from '../shell/routes.ts';
 import { Boundary } from '../ui/Boundary.tsx';
@@ -77,7 +78,7 @@ function Content({ shown, covers }: { shown: Pane; covers?: boolean }) {
       className={`side-pane ${shown.kind}-pane ${covers ? 'covers' : ''}`}
       aria-label={TITLES[shown.kind]}
       tabIndex={-1}
-      onKeyDown={({ key }) => key === 'Escape' && pane.set(undefined)}
+      onKeyDown={({ key, nativeEvent }) => key === 'Escape' && !isComposing(nativeEvent) && pane.set(undefined)}
     >
       <header>
         {shown.kind === 'task' && (

@@ -31,7 +31,7 @@ import { TerminalButton, TerminalSlot, useTerminalAction } from '../terminal/Ter
 import { Timeline } from '../timeline/Timeline.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { baseName, projectOf } from '../ui/format.ts';
+import { baseName, projectOf, titleOf } from '../ui/format.ts';
 import { reconnects } from '../ui/hooks.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 import { Problem } from '../ui/marks.tsx';
@@ -206,7 +206,7 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
   return (
     <>
       <div className="thread-heading">
-        <h1 className="truncate">{thread.title}</h1>
+        <h1 className="truncate">{titleOf(thread)}</h1>
         <div>
           <span className="truncate muted" title={shortPath(thread.cwd)}>
             {baseName(projectOf(thread))}

@@ -71,10 +71,6 @@ export function formatList(items: string[], joint?: 'and'): string {
   return new Intl.ListFormat(locale, { style: joint ? 'long' : 'narrow' }).format(items);
 }
 
-export function plural(count: number, one: string, many = `${one}s`): string {
-  return `${count < 1000 ? count : count.toLocaleString('en')} ${count === 1 ? one : many}`;
-}
-
 /** Turns an id such as "acceptEdits" or "too_old" into words: "Accept edits", "Too old". */
 export function humanized(id: string): string {
   const words = id.replace(/([a-z])([A-Z])|_/g, '$1 $2').toLowerCase();

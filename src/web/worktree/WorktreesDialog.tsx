@@ -6,6 +6,7 @@ import { WORK_LABELS } from '../../client/removal.ts';
 import { sizeText, WORKTREE_STATES } from '../../client/worktrees.ts';
 import type { ListedWorktree } from '../../protocol/worktrees.ts';
 import { client } from '../connection/daemon.ts';
+import { locale } from '../language/choice.ts';
 import { fromDaemon } from '../language/daemon-text.ts';
 import { t } from '../language/text.ts';
 import { useMachines } from '../remote/machines.tsx';
@@ -67,7 +68,7 @@ function OnMachine({ machine }: { machine?: string }) {
             const titles = threads.map(({ title, archived }) =>
               archived ? t('{title} (archived)', { title }) : title,
             );
-            const size = sizeText(sized?.worktrees.find((each) => each.root === root)?.bytes);
+            const size = sizeText(sized?.worktrees.find((each) => each.root === root)?.bytes, locale);
             return (
               <li key={root}>
                 <div>

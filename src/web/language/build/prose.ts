@@ -7,7 +7,8 @@ const EXEMPTION = 'not translated:';
 /** Attributes and properties whose value is shown, however short it is. */
 const SHOWN = /^(alt|aria-(label|description|valuetext)|detail|heading|hint|label|placeholder|title|what)$/;
 /** Attributes and properties whose value is for the browser. */
-const TECHNICAL = /^(className|containIntrinsic\w+|d|fontFamily|keys?|rel|rootMargin|sandbox|style|aria-keyshortcuts)$/;
+const TECHNICAL =
+  /^(authorization|className|containIntrinsic\w+|d|fontFamily|keys?|rel|rootMargin|sandbox|style|aria-keyshortcuts)$/;
 /** Calls whose arguments are for the browser or for developers. */
 const TECHNICAL_CALLS = /^(closest|endsWith|includes|matchMedia|querySelector(All)?|RegExp|startsWith|useMedia\w*)$/;
 const SKIPPED = /^(Import(Declaration|Expression)|ExportAllDeclaration|TS(LiteralType|TypeAliasDeclaration))$/;
