@@ -78,11 +78,13 @@ test('commands are turns of the user, and going back in the terminal is followed
     ['user', 'completed', '/compact', ''],
   ];
   expect(outline(thread.view)).toEqual([...kept, ['user', 'completed', '##undone', 'undone-0']]);
+  expect(thread.view.lastReply).toBe('undone-0');
   expect(thread.view.turns[1].items.map(({ kind }) => kind)).toEqual(['user', 'notice', 'text']);
 
   await takeBackLast();
   await thread.call('catchUp');
   expect(outline(await thread.load())).toEqual(kept);
+  expect((await thread.load()).lastReply).toBe('look-0');
   await ask('##instead');
   await server.end();
   expect(await thread.call('catchUp')).toEqual({ turns: 1 });

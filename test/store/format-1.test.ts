@@ -1,5 +1,6 @@
 // Data that commit 2b35e28 wrote, opened by this build.
 import { expect, test } from 'vitest';
+import { endOfReply } from '../../src/protocol/markdown/reply-end.ts';
 import { codexEnvironment } from '../support/codex.ts';
 import { startHost } from '../support/host.ts';
 import { outline } from '../support/thread.ts';
@@ -23,6 +24,10 @@ test('everything reads as it did, and each held message has the kind of its hold
   for (const title of ['denied', 'unanswered', 'asking'])
     for (const part of ['summary', 'thread']) expected.threads[title][part].heldMessages = 0;
   expect(answers).toMatchObject(expected);
+  for (const { summary, thread } of Object.values(answers.threads)) {
+    const reply = thread.turns.flatMap(({ items }) => items).findLast(({ kind }) => kind === 'text');
+    expect(summary.lastReply, thread.title).toBe(reply && endOfReply(reply.text).lastReply);
+  }
   const holds = Object.values(answers.threads).flatMap(({ thread }) =>
     thread.queue.map(({ hold }) => [thread.title, hold]),
   );

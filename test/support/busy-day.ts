@@ -155,7 +155,7 @@ export async function startBusyDay() {
   await held.until(({ status, heldMessages }) => status === 'idle' && heldMessages);
   for (const title of ['Deploy after the nightly run', 'Check the certificate tomorrow']) {
     const thread = await host.thread({ title });
-    await thread.call('addTrigger', { at: Date.now() + 86_400_000, text: 'Go on.' });
+    await thread.call('createTrigger', { at: Date.now() + 86_400_000, text: 'Go on.' });
   }
   await (await host.thread({ title: 'Ideas for next quarter' })).call('updateThread', { pinned: true });
   for (const title of [

@@ -37,6 +37,7 @@ interface Props {
   agent: string;
   cwd?: string;
   busy?: boolean;
+  placeholder?: string;
   settings: SettingsChange;
   resolved?: Settings;
   onSettings(change: SettingsChange): void;
@@ -208,7 +209,7 @@ export function Composer(props: Props) {
         aria-label={t('Message')}
         {...list.field}
         rows={1}
-        placeholder={placeholder()}
+        placeholder={props.placeholder ?? placeholder()}
         value={text}
         onChange={({ target }) => edit(target)}
         onSelect={({ currentTarget }) => caret !== undefined && setCaret(currentTarget.selectionEnd)}

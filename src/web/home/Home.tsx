@@ -165,6 +165,7 @@ export function Home() {
           </div>
           <Composer
             draftKey={NEW_THREAD}
+            placeholder={hasInbox ? t('Start a new thread') : undefined}
             {...{ agent, cwd, settings, onTyping }}
             onSettings={change}
             onSubmit={(draft) => start(draft)}

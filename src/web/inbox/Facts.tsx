@@ -3,14 +3,12 @@ import type { ThreadSummary } from '../../protocol/records.ts';
 import { t } from '../language/text.ts';
 import { branchWord } from '../merge/open.ts';
 import { pullRequestWord } from '../pull-request/entries.tsx';
-import { useMinutes } from '../ui/clock.tsx';
-import { formatAge, formatCost, formatNumber } from '../ui/format.ts';
+import { formatCost, formatNumber } from '../ui/format.ts';
 
 const MAX_PORTS = 2;
 
 export function Facts({ thread, said }: { thread: ThreadSummary; said?: string }) {
   const { changes, worktree, check, ports, devServer, costUsd } = thread;
-  const now = useMinutes();
   const branch = worktree && branchWord(thread);
   const checkWord =
     check &&
@@ -40,7 +38,6 @@ export function Facts({ thread, said }: { thread: ThreadSummary; said?: string }
       ))}
       {!served.length && devServer?.status === 'exited' && <span>{t('Server exited')}</span>}
       {!!costUsd && <span>{formatCost(costUsd)}</span>}
-      <span>{formatAge(thread.updatedAt, now)}</span>
     </p>
   );
 }

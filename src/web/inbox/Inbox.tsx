@@ -99,7 +99,13 @@ export function Inbox() {
     { label: t('Select'), keys: KEYS.selectRow, unlisted: true, run: withCursor(select) },
     { label: t('Reply'), keys: KEYS.openRow, unlisted: true, run: withCursor(setOpenId) },
     (!!openId || selected.length > 0) && { label: t('Close'), keys: KEYS.closeRow, unlisted: true, run: close },
-    ...ACTIONS.map(({ action, label, keys }) => ({ label, keys, unlisted: !selected.length, run: () => run(action) })),
+    // The field of an open row can go while the user types in it, and the next letter must not archive the thread.
+    ...(openId ? [] : ACTIONS).map(({ action, label, keys }) => ({
+      label,
+      keys,
+      unlisted: !selected.length,
+      run: () => run(action),
+    })),
   ]);
 
   return (

@@ -1,15 +1,18 @@
 import { Check, Ellipsis, Pin, Reply, Undo2 } from 'lucide-react';
 import { memo } from 'react';
 import { Link } from 'wouter';
-import { gistOf, placementOf } from '../../protocol/inbox.ts';
+import { gistOf, placementOf, type Reason } from '../../protocol/inbox.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
+import { useAgent } from '../agents/agents.ts';
+import { agentList } from '../connection/daemon.ts';
 import { t } from '../language/text.ts';
 import { outbox } from '../outbox/outbox.ts';
 import { threadPath } from '../shell/routes.ts';
 import { threadActions, updateThread } from '../thread/actions.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { placeName, titleOf } from '../ui/format.ts';
+import { useMinutes } from '../ui/clock.tsx';
+import { formatAge, placeName, titleOf } from '../ui/format.ts';
 import { MenuButton } from '../ui/Menu.tsx';
 import { Status, type Tone } from '../ui/marks.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
@@ -75,14 +78,14 @@ export const Row = memo(function Row({ thread, isSelected, isOpen, select, open 
         </Link>
         {thread.unread && <span className="sr-only">{t('Unread')}</span>}
         {thread.pinned && <Pin role="img" aria-label={t('Pinned')} />}
-        <span className="muted truncate">{placeName(thread)}</span>
+        <Origin thread={thread} />
       </div>
       <Facts thread={thread} said={word} />
       {showsApproval ? (
         <Approval thread={thread} />
       ) : (
         <p className="inbox-gist">
-          {word && <Status word={word} tone={tone} />} {!isOpen && gistOf(thread)}
+          {word && <Status word={word} tone={tone} />} {!isOpen && (gistOf(thread) ?? thread.worktree?.branch)}
         </p>
       )}
       <div className="inbox-actions" data-settles>
@@ -99,7 +102,12 @@ export const Row = memo(function Row({ thread, isSelected, isOpen, select, open 
         ) : (
           <NextStep thread={thread} isOpen={isOpen} toggle={toggle} />
         )}
-        <MenuButton className="small" icon={Ellipsis} label={t('Actions for {title}', { title })} entries={entries} />
+        <MenuButton
+          className="small inbox-menu"
+          icon={Ellipsis}
+          label={t('Actions for {title}', { title })}
+          entries={entries}
+        />
       </div>
       {isOpen && (
         <div className="inbox-details" data-settles>
@@ -112,10 +120,24 @@ export const Row = memo(function Row({ thread, isSelected, isOpen, select, open 
   );
 });
 
+/** The agent is named only where it tells threads apart. */
+function Origin({ thread }: { thread: ThreadSummary }) {
+  const { label } = useAgent(thread.agent);
+  const isUsualAgent = useStore(agentList, (list) => !list || list.defaultAgent === thread.agent);
+  const parts = [
+    placeName(thread),
+    (!isUsualAgent || thread.worktree?.group) && label,
+    thread.parentId && t('Delegated'),
+    formatAge(thread.updatedAt, useMinutes()),
+  ];
+  return <span className="muted truncate">{parts.filter(Boolean).join(' · ')}</span>;
+}
+
+const OPENERS: Partial<Record<Reason, string>> = { request: t('Answer…'), held: t('Resume…'), paused: t('Go on…') };
+
 function NextStep({ thread, isOpen, toggle }: { thread: ThreadSummary; isOpen: boolean; toggle(): void }) {
   const { reason, group } = placementOf(thread);
   const isMergeNext = offers('merge', thread) && ['unmerged', 'conflict', 'merge_failed'].includes(reason);
-  const isAsked = reason === 'request' || reason === 'paused' || reason === 'held';
   return (
     <>
       {offers('dismiss', thread) && (
@@ -136,7 +158,7 @@ function NextStep({ thread, isOpen, toggle }: { thread: ThreadSummary; isOpen: b
           aria-expanded={isOpen}
           onClick={toggle}
         >
-          {isOpen ? t('Close') : isAsked ? t('Answer…') : t('Reply')}
+          {isOpen ? t('Close') : (OPENERS[reason] ?? t('Reply'))}
         </Button>
       )}
     </>
