@@ -36,12 +36,11 @@ test('typing warms the agent, and completes files and slash commands', async () 
 });
 
 test("typing a new thread's first message starts the agent that then answers it", async () => {
-  const { host, page, message, button, timeline } = await openThread();
+  const { host, page, message, timeline } = await openThread();
   // The one that only lists the models runs with hooks off.
   const agents = () => host.processes().filter(({ command }) => /claude --output(?!.*disableAllHooks)/.test(command));
   await message.waitFor();
-  await page.goto(host.url);
-  await button('Run the demo').waitFor();
+  await page.goto(`${host.url}/new`);
   await page.locator('.folder-choice').getByText('project', { exact: true }).waitFor();
   await message.fill('##go');
   await eventually(agents).toHaveLength(1);

@@ -63,7 +63,7 @@ test('Up and Down go through earlier prompts as in a shell, and lose no text', a
   await press('ArrowUp', '##first edited');
   await press('ArrowDown', '你');
 
-  await page.goto(host.url);
+  await page.goto(`${host.url}/new`);
   await press('ArrowUp', '##first edited');
   await press('ArrowUp', '##elsewhere');
   await press('ArrowDown', '##first edited');
@@ -80,6 +80,8 @@ test("a saved prompt becomes text to read first, and a project's takes no name f
   );
   const prompts = { tidy: '##theirs', compact: '##hijack', ship: '##ship\u202e it' };
   fs.writeFileSync(path.join(host.cwd, '.afterturn.json'), JSON.stringify({ prompts }));
+  await message.fill('/');
+  await page.getByRole('option', { name: /^\/compact.*Project's/ }).waitFor();
   await send('/compact');
   await shows(message, '/compact ');
   await send('/tidy');
@@ -219,6 +221,11 @@ test('a long paste folds, can be read, removed or put back, survives a reload, a
   await chip.click();
   await sees(page.getByRole('dialog'), 'line 299');
   await button('Close').click();
+
+  await page.keyboard.press('Control+F');
+  await page.keyboard.type('line 299');
+  await page.getByRole('option').first().click();
+  await sees(timeline, 'line 299');
 
   await button('Rewind to before this turn').click();
   await button('Rewind').click();

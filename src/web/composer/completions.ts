@@ -8,6 +8,7 @@ import { useAsync } from '../ui/hooks.ts';
 import { matches, type Option } from '../ui/Options.tsx';
 
 const MAX_OPTIONS = 30;
+const MAX_PROMPTS = 200;
 
 interface Sources {
   cwd?: string;
@@ -42,10 +43,11 @@ export function useCompletions(beforeCaret: string, sources: Sources): Completio
   if (command !== undefined) {
     const starts = (name: string) => Number(name.startsWith(command)) + Number(name === command);
     // The sort is stable, so of equal names the agent's command comes first, and the project's prompt last.
-    const options = [...commands, ...prompts]
+    // A lone slash lists the prompts first, because an agent has more commands than are shown.
+    const options = (command ? [...commands, ...prompts] : [...prompts, ...commands])
       .filter(({ name }) => matches(command, name))
       .sort((a, b) => starts(b.name) - starts(a.name))
-      .slice(0, MAX_OPTIONS)
+      .slice(0, MAX_OPTIONS + Math.min(prompts.length, MAX_PROMPTS))
       .map((entry): Option => {
         if ('scope' in entry) {
           const option = promptOption(entry, (text) => replace(command.length + 1, text));

@@ -1,6 +1,7 @@
 import { BookmarkPlus, History } from 'lucide-react';
 import { useState } from 'react';
-import { withoutOpeningTag } from '../../protocol/pastes.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { splitPastes } from '../../protocol/pastes.ts';
 import { firstChars } from '../../protocol/text.ts';
 import { appendToDraft, continueDraft, draftOf, NEW_THREAD } from '../composer/drafts.ts';
 import { t } from '../language/text.ts';
@@ -27,6 +28,12 @@ export async function showPromptPicker(draftKey: string, cwd?: string): Promise<
   }
 }
 
+function excerptOf(text: string) {
+  const { typed, pastes } = splitPastes(text, LIMITS.attachmentsPerMessage);
+  const [label = '', detail] = [typed, ...pastes].filter(Boolean).map((part) => firstChars(part, 200));
+  return { label, detail };
+}
+
 function PromptPicker({ draftKey, cwd, close }: { draftKey: string; cwd?: string; close(choice?: Choice): void }) {
   const [query, setQuery] = useState('');
   const saved = useSavedPrompts(cwd);
@@ -42,7 +49,7 @@ function PromptPicker({ draftKey, cwd, close }: { draftKey: string; cwd?: string
         id: `${index}`,
         group: t('Earlier'),
         icon: History,
-        label: firstChars(withoutOpeningTag(text), 200),
+        ...excerptOf(text),
         pick: () => close({ text }),
       })),
   ];

@@ -8,6 +8,7 @@ import { Clipped, ShowMore } from '../code/Clipped.tsx';
 import { MessageActions, SentPastes } from '../composer/MessageParts.tsx';
 import { t } from '../language/text.ts';
 import { Blocks, Markdown, PlainText } from '../markdown/Markdown.tsx';
+import { useChosenHit } from '../search/chosen-hit.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { PAGE } from '../thread/first-page.ts';
 import { Button } from '../ui/Button.tsx';
@@ -77,7 +78,9 @@ function Gap({ after, before }: { after: number; before: number }) {
 }
 
 function UserMessage({ message, note }: { message: ShownMessage; note?: 'sending' | 'steered' }) {
-  const { typed, pastes } = splitPastes(message.text, LIMITS.attachmentsPerMessage);
+  // The words that were searched for may be in a paste.
+  const isHit = useChosenHit()?.itemId === message.id;
+  const { typed, pastes } = splitPastes(message.text, isHit ? 0 : LIMITS.attachmentsPerMessage);
   return (
     <>
       <h2 className="sr-only">{t('You')}</h2>
