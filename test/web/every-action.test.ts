@@ -1,4 +1,5 @@
 // Each action of the page happens once, and the page tells the truth, with double presses and lost requests and answers.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -14,7 +15,9 @@ import { Random } from '../simulation/random.ts';
 import { codexEnvironment } from '../support/codex.ts';
 import { type Host, startHost } from '../support/host.ts';
 import { writeClaudeSession } from '../support/long-session.ts';
+import { mcpThatNeedsSignIn } from '../support/mcp-sign-in.ts';
 import { askedIn, waitingIn } from '../support/thread.ts';
+import { approve, RIGS, shop } from '../thread-tools/rigs.ts';
 import {
   commitAll,
   git,
@@ -519,5 +522,49 @@ scenario(
     await sees(page, 'Merged #7.');
     expect(await thread.load()).toMatchObject({ turns: [{ origin: 'agent' }], tasks: [{ status: 'stopped' }] });
     expect(project.requests.filter((request) => request.startsWith('PUT'))).toHaveLength(1);
+  },
+);
+
+scenario(
+  "a thread's MCP servers are repaired, and its agent is restarted",
+  ['reconnectMcpServer', 'startMcpSignIn', 'finishMcpSignIn', 'restartAgent'],
+  async (open) => {
+    const tickets = { url: await mcpThatNeedsSignIn() };
+    const host = await startHost(
+      {},
+      { setUp: (place) => RIGS.claude.configure(place, { shop: shop(place.home), tickets }) },
+    );
+    const { id } = await host.client.call('createThread', { cwd: host.cwd });
+    const { press, button, item, dialog, inDialog } = await open(host, id);
+    const server = (name: string) => dialog.getByRole('listitem', { name });
+    await button('Thread actions').click();
+    await item('Tools and skills…').click();
+    await press(server('shop').getByRole('button', { name: 'Reconnect' }), 'reconnectMcpServer');
+    await press(inDialog('Sign in'), 'startMcpSignIn');
+    await dialog.getByRole('textbox').fill(await approve(await dialog.getByRole('link').getAttribute('href')));
+    await press(inDialog('Finish signing in'), 'finishMcpSignIn');
+    await sees(server('tickets'), 'Connected');
+    await press(inDialog('Restart the agent'), 'restartAgent');
+    await sees(dialog, 'The agent was restarted.');
+  },
+);
+
+scenario(
+  'an account is added, offered its sign-in and removed',
+  ['addAccount', 'openAgentTerminal', 'closeAgentTerminal', 'removeProfile'],
+  async (open) => {
+    const host = await startHost();
+    const { page, press, button, item, region, dialog, inDialog } = await open(host);
+    await page.goto(`${host.url}/settings/agents`);
+    await button('Add an account').click();
+    await page.getByLabel('Name of the account').fill('Work');
+    await press(inDialog('Save'), 'addAccount', 'openAgentTerminal');
+    await sees(dialog, 'CLAUDE_CONFIG_DIR');
+    await press(inDialog('End the shell'), 'closeAgentTerminal');
+    await button('More for Claude (Work)').click();
+    await item('Remove…').click();
+    await press(inDialog('Remove'), 'removeProfile');
+    await gone(region('Claude (Work)'));
+    expect((await host.client.call('getConfig')).values.agents ?? {}).toEqual({});
   },
 );

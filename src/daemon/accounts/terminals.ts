@@ -45,13 +45,16 @@ async function commandFor({ adapter, launch, info }: Agent, action: AgentAction)
   const isWindows = process.platform === 'win32';
   // The shell's startup files may set this variable too, and the command would then act on another account.
   const account = !isWindows && env[variable] ? ['env', `${variable}=${env[variable]}`] : [];
-  const words = [...account, path, ...launch.args, ...args];
-  const typed = words.map(isWindows ? (word) => (/[\s&|<>^()]/.test(word) ? `"${word}"` : word) : quoted).join(' ');
+  const quote = isWindows ? (word: string) => (/[\s&|<>^()]/.test(word) ? `"${word}"` : word) : quoted;
+  // The profile's arguments may hold a token, so the screen shows only the variables that carry them.
+  const hidden = Object.fromEntries(launch.args.map((arg, index) => [`AFTERTURN_ARG_${index + 1}`, arg]));
+  const references = Object.keys(hidden).map((name) => (isWindows ? `"%${name}%"` : `"$${name}"`));
+  const typed = [...[...account, path].map(quote), ...references, ...args].join(' ');
   // A line break would run the command, and other control characters are keys to the shell.
   if (/\p{Cc}/u.test(typed))
     throw new AfterturnError(
       'unsupported',
       `The config of ${info.label} has a control character, which cannot be typed.`,
     );
-  return { typed, env };
+  return { typed, env: { ...env, ...hidden } };
 }

@@ -42,6 +42,11 @@ export function Defaults({ agents, offered }: { agents: AgentInfo[]; offered: Ag
   return (
     <Group title={t('Defaults for new threads')} help={t('They apply in the app, on the command line and in the API.')}>
       <Row id={`${id}-project`} label={t('Project')} help={t("A project's defaults cover its worktrees too.")}>
+        <IconButton
+          icon={Folder}
+          label={t('Choose another project')}
+          onClick={() => attempt(pickFolder().then((folder) => folder && setPicked(folder)))}
+        />
         <select
           id={`${id}-project`}
           className="field"
@@ -55,11 +60,6 @@ export function Defaults({ agents, offered }: { agents: AgentInfo[]; offered: Ag
             </option>
           ))}
         </select>
-        <IconButton
-          icon={Folder}
-          label={t('Choose another project')}
-          onClick={() => attempt(pickFolder().then((folder) => folder && setPicked(folder)))}
-        />
       </Row>
       <Field
         key={project}
@@ -105,14 +105,14 @@ function AgentDefaults({ agent, project, path }: { agent: AgentInfo; project: st
 
   function field(key: keyof Settings, label: string, choices: Choice[]) {
     const find = (wanted?: string) => choices.find(({ id }) => id === wanted);
+    const about = find(chosen[key])?.description;
     return (
       <Field
         {...{ label, choices }}
         path={[...path, key]}
         kind="choice"
-        help={key === 'mode' && find(chosen.mode)?.description ? `${find(chosen.mode)?.description}.` : undefined}
         otherwise={find(inherited[key])?.label ?? inherited[key] ?? t("the agent's own")}
-        note={key === 'model' && <Problem text={error} />}
+        note={key === 'model' ? <Problem text={error} /> : about && <p className="account-note muted">{about}</p>}
       />
     );
   }

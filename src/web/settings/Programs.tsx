@@ -1,14 +1,17 @@
 // How each agent is started: its program, arguments and environment.
+
 import { Plus } from 'lucide-react';
 import { useId, useState } from 'react';
 import { valueAt } from '../../protocol/key-paths.ts';
+import { removeProfile } from '../accounts/profiles.tsx';
 import { useRealAgents } from '../agents/agents.ts';
 import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
+import { attempt } from '../ui/Toasts.tsx';
 import { useConfig } from './context.ts';
 import { Field, Group, Row } from './Field.tsx';
 import { Input, Lines, showForm } from './FormDialog.tsx';
-import { NamedSecrets, SecretArguments, useRemoval } from './Secrets.tsx';
+import { NamedSecrets, SecretArguments } from './Secrets.tsx';
 
 export function Programs() {
   const id = useId();
@@ -57,10 +60,8 @@ export function Programs() {
 
 function ProfileFields({ name }: { name: string }) {
   const { view, isLocked } = useConfig();
-  const remove = useRemoval();
   const path = ['agents', name];
   const adapter = valueAt(view.values, [...path, 'adapter']);
-  const loss = t('Its hidden values are deleted from the config file. Its threads stay, but need another agent.');
   return (
     <>
       <Field path={[...path, 'label']} kind="text" label={t('Name in the app')} otherwise={t("the agent's own")} />
@@ -72,9 +73,9 @@ function ProfileFields({ name }: { name: string }) {
         help={t('Added to those that the agent inherits.')}
         addLabel={t('Add a variable')}
       />
-      {typeof adapter === 'string' && (
+      {typeof adapter === 'string' && adapter !== name && (
         <Row label={t('Profile')} help={t('{name} is a profile that is based on {adapter}.', { name, adapter })}>
-          <Button disabled={isLocked(path)} onClick={() => remove(name, path, loss)}>
+          <Button disabled={isLocked(path)} onClick={() => attempt(removeProfile({ name, label: name }))}>
             {t('Remove')}
           </Button>
         </Row>

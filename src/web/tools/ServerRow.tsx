@@ -54,11 +54,11 @@ export function ServerRow({ threadId, server: { name, state, error, toolCount, s
         {state !== 'disabled' && (
           <Button
             className="small"
-            look={state === 'connected' || state === 'starting' ? 'quiet' : 'plain'}
+            look={state === 'connected' || state === 'starting' || (needsSignIn && signIn?.url) ? 'quiet' : 'plain'}
             disabled={isBusy}
             onClick={needsSignIn ? startSignIn : () => act(() => client.call('reconnectMcpServer', target))}
           >
-            {needsSignIn ? t('Sign in') : t('Reconnect')}
+            {needsSignIn ? (signIn?.url ? t('Start again') : t('Sign in')) : t('Reconnect')}
           </Button>
         )}
       </div>
