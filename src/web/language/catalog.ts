@@ -5,7 +5,8 @@ import type { MessageFormatElement } from '@formatjs/icu-messageformat-parser';
 export type Parsed = string | MessageFormatElement[];
 
 export interface BuiltCatalog {
-  messages: Record<string, Parsed>;
+  /** Messages with consecutive ids, by the id of the first. Ids for each would be a third of the file. */
+  runs: Record<string, Parsed[]>;
   /** The file with the text of each chunk that is loaded on demand, by the chunk's file. */
   chunks?: Record<string, string>;
   /** The daemon's sentences, by their English. */
@@ -19,12 +20,14 @@ declare global {
 
 const first = globalThis.firstCatalog;
 
-export const translations = first?.messages ?? {};
+export const translations: Record<string, Parsed> = {};
+if (first) addCatalog(first);
 export const daemonSentences = first?.daemon;
 
 /** Returns the file with a chunk's text, unless the chunk has none or the page is in English. */
 export const catalogOf = (chunk: string) => first?.chunks?.[chunk];
 
-export function addCatalog({ messages }: BuiltCatalog): void {
-  Object.assign(translations, messages);
+export function addCatalog({ runs }: BuiltCatalog): void {
+  for (const [id, run] of Object.entries(runs))
+    for (const [index, text] of run.entries()) translations[index ? Number(id) + index : id] = text;
 }

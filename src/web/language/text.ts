@@ -10,9 +10,9 @@ type Values<Value> = Record<string, Value> & { context?: string };
 type Tag = (content: ReactNode) => ReactNode;
 
 /** What the build puts in the place of a message, so that the page needs no parser. */
-type Built = [id: string, english: Parsed];
+type Built = [id: number | string, english: Parsed];
 
-const formats = new Map<string, IntlMessageFormat>();
+const formats = new Map<Built[0], IntlMessageFormat>();
 
 function format(message: string | Built, values: Record<string, unknown> | undefined, ignoreTag: boolean): unknown {
   const isBuilt = typeof message !== 'string';

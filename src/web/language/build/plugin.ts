@@ -1,6 +1,5 @@
-// Builds the catalogs into the app. Each message in the source becomes a short id and its parsed English. Each chunk
+// Builds the catalogs into the app. Each message in the source becomes a number and its parsed English. Each chunk
 // gets one file of text for each other language, so a page loads only the text of the code that it has loaded.
-import { createHash } from 'node:crypto';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { parse, TYPE } from '@formatjs/icu-messageformat-parser';
@@ -14,11 +13,25 @@ import { WEB_ROOT, webFolders } from './syntax.ts';
 const PARSER = '@formatjs/icu-messageformat-parser';
 const BOOT_FILE = 'boot.ts';
 
-/** Two of 3,000 messages get the same id in about one of 200 versions. The build then fails and names them. */
-const ID_CHARS = 5;
+/** What the plugins share. The dev server numbers no message, because its catalogs change while it runs. */
+interface Found {
+  byFile: Map<string, Message[]>;
+  numbers: Map<string, number>;
+}
 
-const idOf = ({ folder, key }: Message) =>
-  createHash('sha256').update(`${folder}/${key}`).digest('base64url').slice(0, ID_CHARS);
+/** A message that has no number goes by its name. */
+function idOf({ folder, key }: Message, { numbers }: Found): number | string {
+  const name = `${folder}/${key}`;
+  return numbers.get(name) ?? name;
+}
+
+/** Numbers the messages in the catalogs' order, so that those of one file are neighbours. */
+function numberMessages(): Found['numbers'] {
+  const names = webFolders().flatMap((folder) =>
+    TRANSLATED.flatMap((language) => [...readCatalog(folder, language).keys()].map((key) => `${folder}/${key}`)),
+  );
+  return new Map([...new Set(names)].map((name, index) => [name, index]));
+}
 
 function parsed(text: string, { hasTags }: Message): Parsed {
   const elements = parse(text, { ignoreTag: !hasTags, captureLocation: false });
@@ -27,16 +40,24 @@ function parsed(text: string, { hasTags }: Message): Parsed {
 }
 
 /** Returns a function that gives the translations of some messages, by id. One that is missing stays English. */
-function translator(language: string): (messages: Message[]) => BuiltCatalog['messages'] {
+function translator(language: string, found: Found): (messages: Message[]) => BuiltCatalog['runs'] {
   const catalogs: Record<string, Catalog> = {};
-  return (messages) =>
-    Object.fromEntries(
-      messages.flatMap((message) => {
-        catalogs[message.folder] ??= readCatalog(message.folder, language);
-        const text = catalogs[message.folder]?.get(message.key);
-        return text ? [[idOf(message), parsed(text, message)]] : [];
-      }),
-    );
+  return (messages) => {
+    const byId: Record<string, Parsed> = {};
+    for (const message of messages) {
+      catalogs[message.folder] ??= readCatalog(message.folder, language);
+      const text = catalogs[message.folder]?.get(message.key);
+      if (text) byId[idOf(message, found)] = parsed(text, message);
+    }
+    const runs: BuiltCatalog['runs'] = {};
+    let run: Parsed[] = [];
+    // An object lists its numeric keys in order.
+    for (const [id, text] of Object.entries(byId)) {
+      if (!(Number(id) - 1 in byId)) runs[id] = run = [];
+      run.push(text);
+    }
+    return runs;
+  };
 }
 
 /** The constants of boot.ts. */
@@ -45,7 +66,7 @@ const bootAddresses = (entry: string, catalogOf: (language: string) => string) =
   __CATALOGS__: JSON.stringify(Object.fromEntries(TRANSLATED.map((language) => [language, `/${catalogOf(language)}`]))),
 });
 
-function replaceMessages(byFile: Map<string, Message[]>): Plugin {
+function replaceMessages(found: Found): Plugin {
   return {
     name: 'messages',
     enforce: 'pre',
@@ -59,10 +80,10 @@ function replaceMessages(byFile: Map<string, Message[]>): Plugin {
       filter: { id: { include: /\.tsx?$/, exclude: /node_modules/ }, code: /\btx?\(/ },
       handler(code, file) {
         const messages = messagesIn(file, code);
-        byFile.set(file, messages);
+        found.byFile.set(file, messages);
         return messages.reduceRight((result, message) => {
           const { node, english = this.error('The first argument of t() must be a literal.', node.start) } = message;
-          const built = JSON.stringify([idOf(message), parsed(english, message)]);
+          const built = JSON.stringify([idOf(message, found), parsed(english, message)]);
           return result.slice(0, node.start) + built + result.slice(node.end);
         }, code);
       },
@@ -70,7 +91,7 @@ function replaceMessages(byFile: Map<string, Message[]>): Plugin {
   };
 }
 
-function emitCatalogs(byFile: Map<string, Message[]>): Plugin {
+function emitCatalogs(found: Found): Plugin {
   let boot = '';
   return {
     name: 'catalogs',
@@ -78,31 +99,28 @@ function emitCatalogs(byFile: Map<string, Message[]>): Plugin {
     config: () => ({
       resolve: { alias: { [PARSER]: createRequire(import.meta.url).resolve(`${PARSER}/no-parser.js`) } },
     }),
+    buildStart() {
+      found.numbers = numberMessages();
+    },
     async generateBundle(_, bundle) {
-      const names = new Map<string, string>();
-      for (const message of [...byFile.values()].flat()) {
-        const [id, name] = [idOf(message), `${message.folder}: ${message.key}`];
-        if ((names.get(id) ?? name) !== name) this.error(`"${name}" has the id of "${names.get(id)}". Reword one.`);
-        names.set(id, name);
-      }
-
       const chunks = Object.values(bundle).filter((file) => file.type === 'chunk');
       const entry = chunks.find((chunk) => chunk.isEntry) as Rolldown.OutputChunk;
       const first = new Set([entry]);
       for (const chunk of first) for (const name of chunk.imports) first.add(bundle[name] as Rolldown.OutputChunk);
-      const messagesOf = (chunk: Rolldown.OutputChunk) => chunk.moduleIds.flatMap((file) => byFile.get(file) ?? []);
+      const messagesOf = (chunk: Rolldown.OutputChunk) =>
+        chunk.moduleIds.flatMap((file) => found.byFile.get(file) ?? []);
       const emit = (name: string, source: string) => this.getFileName(this.emitFile({ type: 'asset', name, source }));
 
       const define = bootAddresses(entry.fileName, (language) => {
-        const translate = translator(language);
+        const translate = translator(language, found);
         const later = chunks
           .filter((chunk) => !first.has(chunk) && messagesOf(chunk).length)
           .map((chunk) => [
             chunk.fileName,
-            emit(`${language}.json`, JSON.stringify({ messages: translate(messagesOf(chunk)) })),
+            emit(`${language}.json`, JSON.stringify({ runs: translate(messagesOf(chunk)) })),
           ]);
         const catalog: BuiltCatalog = {
-          messages: translate([...first].flatMap(messagesOf)),
+          runs: translate([...first].flatMap(messagesOf)),
           chunks: Object.fromEntries(later),
           daemon: Object.fromEntries(readDaemonCatalog(language)),
         };
@@ -127,7 +145,7 @@ function emitCatalogs(byFile: Map<string, Message[]>): Plugin {
 }
 
 /** The dev server has no chunks, so it serves all of a language's text in one file. */
-const serveCatalogs: Plugin = {
+const serveCatalogs = (found: Found): Plugin => ({
   name: 'dev-catalogs',
   apply: 'serve',
   config: () => ({
@@ -139,16 +157,16 @@ const serveCatalogs: Plugin = {
       middlewares.use(`/catalogs/${language}`, (_, response) =>
         response.end(
           JSON.stringify({
-            messages: translator(language)(webFolders().flatMap(folderMessages)),
+            runs: translator(language, found)(webFolders().flatMap(folderMessages)),
             daemon: Object.fromEntries(readDaemonCatalog(language)),
           }),
         ),
       );
   },
   transformIndexHtml: { order: 'pre', handler: (html) => html.replace('./main.tsx', `/${BOOT_FILE}`) },
-};
+});
 
 export function catalogs(): Plugin[] {
-  const byFile = new Map<string, Message[]>();
-  return [replaceMessages(byFile), emitCatalogs(byFile), serveCatalogs];
+  const found: Found = { byFile: new Map(), numbers: new Map() };
+  return [replaceMessages(found), emitCatalogs(found), serveCatalogs(found)];
 }
