@@ -2,12 +2,14 @@
 import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
+import { connect } from 'node:tls';
 import { expect, onTestFinished, test } from 'vitest';
 import { Client } from '../../src/client/client.ts';
 import { ListFollower } from '../../src/client/list-follower.ts';
 import { nodeTransport } from '../../src/client/node-transport.ts';
 import { receiver } from '../away/receiver.ts';
 import { commandTo } from '../remote/rig.ts';
+import { certificate } from '../support/certificate.ts';
 import { type Host, startHost } from '../support/host.ts';
 import { reservePort } from '../support/ports.ts';
 import { inRepository, read } from '../workspace/repos.ts';
@@ -62,6 +64,19 @@ test('both ports move without a restart, and one that cannot be opened leaves th
   await set(host.client, 'keepAwake', false);
   expect((await set(host.client, 'remoteAccess', null)).portProblems).toEqual([expect.stringContaining('is in use')]);
   expect(await statusAt(outer, 'two.test')).toBe('closed');
+});
+
+test('a renewed certificate is served without a restart', async () => {
+  const [tls, renewed, port] = [certificate('box.test'), certificate('box.test'), await freePort()];
+  await startHost({}, { config: { remoteAccess: { hosts: ['box.test'], tls, port } } });
+  const isRenewed = () =>
+    new Promise((resolve) => {
+      const options = { host: '127.0.0.1', port, servername: 'box.test', ca: fs.readFileSync(renewed.cert) };
+      const socket = connect(options, () => resolve(!!socket.destroy())).on('error', () => resolve(false));
+    });
+  expect(await isRenewed()).toBe(false);
+  for (const part of ['cert', 'key']) fs.copyFileSync(renewed[part], tls[part]);
+  await expect.poll(isRenewed).toBe(true);
 });
 
 test('a paired device has the same limits on another machine, and in the file editor', async () => {

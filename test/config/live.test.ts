@@ -2,8 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { say } from '../../src/scripted/steps.ts';
 import { receiver } from '../away/receiver.ts';
 import { json } from '../cli/support.ts';
+import { claudeCalls } from '../delegation/rig.ts';
 import { type Host, startHost } from '../support/host.ts';
 import { inRepository, read } from '../workspace/repos.ts';
 
@@ -73,10 +75,33 @@ test('new values reach the agents and the runner that are already running, and a
   await set('unattended.maxTurns', 5);
   await thread.ended(3);
 
+  await set('agents.claude.args', ['--key=s3cret']);
+  await set('notify', [{ command: ['ls', 's3cret'] }]);
+  const failing = await host.thread();
+  await failing.send('Hello');
+  const errors = [
+    (await failing.ended(1)).turns,
+    await host.client.call('checkAgent', { agent: 'claude' }),
+    await host.client.call('testNotification'),
+  ];
+  for (const error of errors) expect(JSON.stringify(error)).toMatch(/^(?!.*s3cret).*\(hidden\)/);
+
   const { runnerPid } = await host.client.call('status');
   await set('daemonWaitMinutes', 0.001);
   await host.kill('SIGTERM');
   await expect.poll(() => host.processes().map(({ pid }) => pid)).not.toContain(runnerPid);
+});
+
+test('an agent that is already running loses its tools when delegation is turned off', async () => {
+  const host = await startHost({
+    look: [claudeCalls('start_thread', { agent: 'codex', prompt: 'Hello' }), say('Done.')],
+  });
+  const thread = await host.thread({ mode: 'bypassPermissions' });
+  await thread.send('Hello');
+  await thread.ended(1);
+  await host.client.call('changeConfig', { changes: [{ path: ['delegation'], value: false }] });
+  await thread.send('##look');
+  expect(JSON.stringify((await thread.ended(2)).turns)).toContain('turned off');
 });
 
 test('the command line changes a linked file, and keeps its comments, line ends, BOM and mode', async () => {

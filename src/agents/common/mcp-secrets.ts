@@ -1,10 +1,8 @@
 // An MCP server's error can repeat its address, headers or environment. These functions take them out.
 import { readFile } from 'node:fs/promises';
 import { stripVTControlCharacters } from 'node:util';
+import { HIDDEN_IN_TEXT, hiding } from '../../system/secrets.ts';
 
-const HIDDEN = '(hidden)';
-/** A shorter value, such as `true` or `debug`, is no secret, and hiding it would garble the text. */
-const MIN_SECRET_CHARS = 6;
 const SECRET_NAME = /key|token|secret|pass(word|wd|phrase)|authorization|credential/i;
 /** Everything under such a key of a server's configuration counts as secret. */
 const SECRET_SECTION = /^env(ironment)?$|headers$/i;
@@ -35,13 +33,10 @@ export async function secretsInFiles(files: string[]): Promise<string[]> {
 }
 
 export function withoutSecrets(text: string, secrets: string[] = []): string {
-  const longestFirst = secrets.filter(({ length }) => length >= MIN_SECRET_CHARS).sort((a, b) => b.length - a.length);
   const withoutAddresses = stripVTControlCharacters(text).replace(
     ADDRESS,
     (whole, scheme: string, host: string, rest: string) =>
       scheme === 'file://' ? whole : `${scheme}${host}${/^\/?(mcp|sse)?\/?[.,:]?$/.test(rest) ? rest : '/…'}`,
   );
-  return longestFirst
-    .reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), withoutAddresses)
-    .replace(ASSIGNED_SECRET, `$1${HIDDEN}`);
+  return hiding(secrets, withoutAddresses).replace(ASSIGNED_SECRET, `$1${HIDDEN_IN_TEXT}`);
 }

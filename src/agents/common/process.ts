@@ -9,6 +9,7 @@ import type { Failure } from '../../protocol/records.ts';
 import { lastChars } from '../../protocol/text.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { readLines } from '../../system/lines.ts';
+import { hiding, secretsOfChild } from '../../system/secrets.ts';
 import { type AgentContext, AgentFailure } from '../adapter.ts';
 
 const MAX_STDERR_CHARS = 600;
@@ -41,7 +42,7 @@ export function exitOf(child: ChildProcessWithoutNullStreams, label: string): Pr
   });
   return new Promise((resolve) => {
     const finish = (how: string) => {
-      const said = stripVTControlCharacters(stderr).trim();
+      const said = hiding(secretsOfChild.get(child) ?? [], stripVTControlCharacters(stderr)).trim();
       const message = `${label} ${how}${said && `, saying: ${said}`}. The next message starts it again.`;
       resolve({ code: 'agent_exited', message });
     };

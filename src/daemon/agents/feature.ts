@@ -1,4 +1,5 @@
 // The agents that can be used, and what each one offers.
+import { hiding, secretsOfLaunch } from '../../system/secrets.ts';
 import type { Feature } from '../core/feature.ts';
 import type { RunnerLink } from '../runner/link.ts';
 import { requireTrust } from '../trust/trust.ts';
@@ -11,9 +12,10 @@ export function agentsFeature(parts: Parts & { link: RunnerLink }) {
   const calls = {
     listAgents: ({ cwd }) => agentListIn(parts, cwd),
 
-    checkAgent({ agent }) {
+    async checkAgent({ agent }) {
       const { adapter, launch } = agents.get(agent);
-      return adapter.check(launch);
+      const check = await adapter.check(launch);
+      return { ...check, fix: check.fix && hiding(secretsOfLaunch(launch), check.fix) };
     },
 
     getCatalog: ({ agent, cwd, known }) =>

@@ -3,8 +3,10 @@ import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Hook } from '../../config/schema.ts';
+import { messageOf } from '../../protocol/errors.ts';
 import type { Notification, PushSubscription } from '../../protocol/notifications.ts';
 import type { Store } from '../../store/store.ts';
+import { hiding, secretsAmong } from '../../system/secrets.ts';
 import { runProgram } from '../../workspace/program.ts';
 import { describeAnswer, post, requireSuccess } from './post.ts';
 
@@ -60,6 +62,8 @@ export function hookChannel({ command, webhook, headers, timeoutSeconds = TIMEOU
           AFTERTURN_THREAD_ID: payload.threadId ?? '',
           AFTERTURN_URL: payload.url,
         },
+      }).catch((error: unknown) => {
+        throw new Error(hiding(secretsAmong(args), messageOf(error)));
       });
     },
   };

@@ -44,7 +44,7 @@ export function Access() {
         kind="number"
         label={t('Port on this machine')}
         help={t('Other open pages must then be opened again.')}
-        otherwise={t('the last one used')}
+        otherwise={t('automatic')}
       />
       <Row
         label={t('Port for paired devices')}

@@ -165,7 +165,11 @@ export function Field({ path, label, help, kind, otherwise, choices = [], note }
       <Problem text={outcome?.problem} />
     </>
   );
-  const explained = [help, byDefault && t('Default: {value}.', { value: byDefault })].filter(Boolean).join(' ');
+  // An empty field and a choice show the default themselves.
+  const namesDefault = kind === 'flag' || (kind !== 'choice' && value !== null);
+  const explained = [help, namesDefault && byDefault && t('Default: {value}.', { value: byDefault })]
+    .filter(Boolean)
+    .join(' ');
   const isWide = kind === 'command' || kind === 'text';
 
   return (

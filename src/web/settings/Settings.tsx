@@ -1,4 +1,5 @@
 import './settings.css';
+import { useEffect, useRef } from 'react';
 import { Link } from 'wouter';
 import { shownMachine, threadList, useShortPath } from '../connection/daemon.ts';
 import { t, tx } from '../language/text.ts';
@@ -22,6 +23,11 @@ export function Settings({ section: id }: { section?: string }) {
   const isGone = useStore(threadList, (list) => list.threads && !list.machines?.some(({ name }) => name === chosen));
   const machine = isGone ? undefined : chosen;
   useShowMachine(machine);
+  const nav = useRef<HTMLElement>(null);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: on a phone the sections are one row, which scrolls
+  useEffect(() => {
+    nav.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' });
+  }, [section]);
   const isShown = useStore(shownMachine) === machine;
   return (
     <div className="page">
@@ -43,7 +49,7 @@ export function Settings({ section: id }: { section?: string }) {
       </TopBar>
       <div className="settings">
         <div className="settings-layout">
-          <nav aria-label={t('Sections of the settings')}>
+          <nav ref={nav} aria-label={t('Sections of the settings')}>
             {SECTIONS.map((each) => (
               <Link
                 key={each.id}
