@@ -33,6 +33,8 @@ export interface Adapter {
   inspectFolder(cwd: string, launch: Launch, stateFolder: string): Found[];
   /** Whether the agent can be started ahead in `cwd`: until a message comes, it does no work and saves nothing. */
   startsWithoutTrace?(cwd: string): boolean;
+  /** Whether a spare process can be started before its folder is known. It needs an entry in `PARKERS`. */
+  canPark?(launch: Launch): boolean;
   check(launch: Launch): Promise<AgentCheck>;
   /** Set this when the agent has an entry in `importers.ts`. */
   canImport?: boolean;
@@ -69,6 +71,9 @@ export const ALL_CAPABILITIES: Capabilities = {
 
 /** Starts the agent, in the runner. It rejects with an `AgentFailure` if the agent cannot start. */
 export type Connect = (context: AgentContext) => Promise<Connection>;
+
+/** Starts a spare process, for a context that has no folder yet. The result becomes `parked` for `Connect`. */
+export type Park = (context: AgentContext) => Promise<unknown>;
 
 /** Runs in its own process, with the launch's environment. It must not change a session or run a project's code. */
 export type OpenImporter = (context: AgentContext) => Promise<Importer>;
@@ -142,7 +147,9 @@ export interface AgentContext {
    */
   throwaway?: { source?: SessionSource };
   /** Set if the agent is started ahead. It resolves when a thread takes over, so wait for it before saving anything. */
-  claimed?: Promise<void>;
+  claimed?: Promise<unknown>;
+  /** The adapter's own spare process, with the same launch and settings. Use it or end it. */
+  parked?: unknown;
   /** The MCP server to give the agent, if the adapter declares the `delegate` capability. */
   tools?: ToolOffer;
   callTool?: CallTool;

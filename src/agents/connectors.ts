@@ -1,7 +1,7 @@
 // Only the runner imports this registry. The code behind it would double what the daemon parses at its start.
 
 import { PRESETS } from './acp/presets.ts';
-import type { Connect } from './adapter.ts';
+import type { Connect, Park } from './adapter.ts';
 
 export const CONNECTORS: ReadonlyMap<string, Connect> = new Map<string, Connect>([
   ['claude', async (context) => (await import('./claude/connection.ts')).ClaudeConnection.open(context)],
@@ -13,4 +13,8 @@ export const CONNECTORS: ReadonlyMap<string, Connect> = new Map<string, Connect>
     async (context) => (await import('./acp/connection.ts')).connect(preset, context),
   ]),
   ['demo', async (context) => (await import('./demo/connection.ts')).connect(context)],
+]);
+
+export const PARKERS: ReadonlyMap<string, Park> = new Map<string, Park>([
+  ['claude', async (context) => (await import('./claude/spare.ts')).ParkedClaude.start(context)],
 ]);

@@ -118,6 +118,8 @@ export type AgentEvent =
   | { type: 'request.withdrawn'; id: string }
   /** The runner reports this, shortly after the agent has come to rest. With no `keep`, nothing would be lost. */
   | { type: 'keep'; keep?: Keep }
+  /** The process was a spare, so its owner mark has this in place of the thread's id. */
+  | { type: 'marked'; mark: string }
   /** Some of the agent's output could not be read or stored. The thread shows a notice about this once per turn. */
   | { type: 'skipped' }
   /** This is the last event of a process. It closes every turn, task and request that the process left open. */

@@ -5,7 +5,7 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { pipeline, type Readable, Transform } from 'node:stream';
 import spawn from 'cross-spawn';
-import { type AgentContext, AgentFailure, type Connect, type SpawnOptions } from '../agents/adapter.ts';
+import { type AgentContext, AgentFailure, type Connect, type Park, type SpawnOptions } from '../agents/adapter.ts';
 import { ADAPTERS } from '../agents/registry.ts';
 import { attachmentPath, saveAttachment } from '../system/attachments.ts';
 import type { Log } from '../system/log.ts';
@@ -30,16 +30,19 @@ export interface RunnerEnvironment {
   outbox: Outbox;
   /** The import process has no connectors, because it needs only the context. */
   connectors?: ReadonlyMap<string, Connect>;
+  parkers?: ReadonlyMap<string, Park>;
   toolEndpoint?: ToolEndpoint;
   log: Log;
 }
 
 export function agentProcess(
   start: AgentStart,
-  { instance, paths, outbox, connectors, toolEndpoint, log }: RunnerEnvironment,
+  { instance, paths, outbox, connectors, parkers, toolEndpoint, log }: RunnerEnvironment,
 ): AgentProcess & { context(emit: AgentContext['emit']): AgentContext } {
-  const { key, threadId = 'catalog', cwd } = start;
-  const delegates = start.launch.delegates && start.threadId !== undefined;
+  const { key } = start;
+  let { threadId = 'catalog', cwd } = start;
+  const isForThread = start.threadId !== undefined || start.spare !== undefined;
+  const delegates = start.launch.delegates && isForThread;
   const servesMcp = delegates && !ADAPTERS.get(start.launch.adapter)?.relaysTools;
   const launch = servesMcp ? withoutLoopbackProxy(start.launch) : start.launch;
   const owner = `${instance}/${key}`;
@@ -110,7 +113,7 @@ export function agentProcess(
     settings: start.settings,
     defaults: start.defaults,
     fresh: start.fresh,
-    catalogOnly: start.threadId === undefined && !start.throwaway,
+    catalogOnly: !isForThread && !start.throwaway,
     throwaway: start.throwaway,
     claimed: start.claimed,
     stateFolder: path.join(paths.agents, launch.adapter),
@@ -133,13 +136,21 @@ export function agentProcess(
         const message = `The runner is from an older version that does not know "${launch.adapter}". It is replaced once all threads are idle.`;
         throw new AgentFailure('agent_unavailable', message);
       }
+      let parked: unknown;
+      if (start.spare) {
+        const parking = parkers?.get(launch.adapter)?.(context(emit));
+        parked = await parking?.catch((error) => log(`${key}: a spare agent did not start`, error));
+        const claim = await start.spare;
+        [threadId, cwd] = [claim.threadId, claim.command.cwd];
+        emit({ type: 'marked', mark: key });
+      }
       const tools = servesMcp ? await toolEndpoint?.offer(threadId, ended.signal) : undefined;
       const callTool = delegates && !servesMcp ? toolEndpoint?.direct(threadId, ended.signal) : undefined;
       const noteSession: typeof emit = (event) => {
         if (event.type === 'session') sessionId = event.sessionId;
         emit(event);
       };
-      return connect({ ...context(noteSession), tools, callTool });
+      return connect({ ...context(noteSession), tools, callTool, parked });
     },
 
     async hasLeftRunning(toolsUsedSince) {

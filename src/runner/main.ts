@@ -2,7 +2,7 @@
 
 import { renameSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { CONNECTORS } from '../agents/connectors.ts';
+import { CONNECTORS, PARKERS } from '../agents/connectors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { type DaemonFrame, LINK_VERSION, type RunnerFrame, type SavedOutbox } from '../protocol/link.ts';
 import { BUILD_ID } from '../system/build.ts';
@@ -33,7 +33,8 @@ const runner: Runner = new Runner({
   terminals: new Terminals(instance, socketPath),
   keepAwake: new KeepAwake(systemClock, sleepInhibitors(log)),
   daemonWaitMs: Number(daemonWaitMs),
-  agentProcess: (start) => agentProcess(start, { instance, paths, outbox, connectors: CONNECTORS, toolEndpoint, log }),
+  agentProcess: (start) =>
+    agentProcess(start, { instance, paths, outbox, connectors: CONNECTORS, parkers: PARKERS, toolEndpoint, log }),
   finished: (unacknowledged) => void exit(unacknowledged),
 });
 

@@ -3,6 +3,7 @@ import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import type { AgentEvent, Launch } from '../protocol/events.ts';
 import {
   type DaemonFrame,
+  type ExpectedStart,
   type InspectionAnswer,
   type InspectionRequest,
   LINK_VERSION,
@@ -17,6 +18,7 @@ import { type AgentProcess, AgentRun } from './agent-run.ts';
 import type { KeepAwake } from './keep-awake.ts';
 import type { Outbox } from './outbox.ts';
 import { Questions } from './questions.ts';
+import { Spare } from './spare.ts';
 import { StartAhead } from './start-ahead.ts';
 import type { Terminals } from './terminals.ts';
 import { ToolRelay } from './tools/relay.ts';
@@ -33,6 +35,8 @@ export interface AgentStart extends Pick<AgentContext, SharedField> {
   key: string;
   /** A start that only reads the agent's catalog or answers a side question has no thread. */
   threadId?: string;
+  /** Set for a spare process, which learns its thread and folder from this. */
+  spare?: Promise<ExpectedStart>;
 }
 
 export interface RunnerParts {
@@ -55,6 +59,7 @@ export class Runner {
   readonly #parts: RunnerParts;
   readonly #runs = new Map<string, AgentRun>();
   readonly #ahead: StartAhead;
+  readonly #spare: Spare;
   readonly #questions: Questions;
   #startsAhead = 0;
   #wire?: Wire<RunnerFrame>;
@@ -71,6 +76,9 @@ export class Runner {
     this.#ahead = new StartAhead(parts.clock, ({ command, ...start }, emit, claimed) =>
       // An early start gets its own key, so that ending it cannot end the processes of the thread's real start.
       this.#start({ ...command, ...start, claimed, key: `${start.threadId}/ahead-${++this.#startsAhead}` }, emit),
+    );
+    this.#spare = new Spare(parts.clock, ({ command, launch }, emit, spare) =>
+      this.#start({ ...command, launch, spare, key: `spare-${++this.#startsAhead}` }, emit),
     );
     this.#questions = new Questions({
       clock: parts.clock,
@@ -151,6 +159,7 @@ export class Runner {
     this.#cancelWait?.();
     const failure: Failure | undefined = reason ? { code: 'agent_exited', message: reason } : undefined;
     if (reason) this.#heldExits = [];
+    this.#spare.close();
     const agentsEnded = [...this.#runs.values()].map((run) => run.end({ failure, force: false }));
     await Promise.all([...agentsEnded, this.#parts.terminals.closeAll()]);
     const { outbox, clock } = this.#parts;
@@ -212,6 +221,7 @@ export class Runner {
       this.#runs.set(
         key,
         this.#ahead.take({ threadId, command, launch }, emit) ??
+          this.#spare.take({ threadId, command, launch }, emit) ??
           this.#start({ ...command, key, threadId, launch }, emit),
       );
   }

@@ -11,23 +11,25 @@ const MAX_EVENTS = 100;
 const DISQUALIFYING: readonly AgentEvent['type'][] = ['turn.started', 'task.started', 'exited'];
 
 type Emit = (event: AgentEvent) => void;
-type Start = (expected: ExpectedStart, emit: Emit, claimed: Promise<void>) => AgentRun;
+export type Start = (expected: ExpectedStart, emit: Emit, claimed: Promise<ExpectedStart>) => AgentRun;
 
 interface Waiting {
   expected: ExpectedStart;
   run: AgentRun;
   /** Sends the buffered events, and all later ones, to `emit`. */
-  reportTo(emit: Emit): void;
+  reportTo(emit: Emit, start: ExpectedStart): void;
 }
 
 /** Holds at most one agent that was started ahead. */
 export class StartAhead {
   readonly #clock: Clock;
   readonly #start: Start;
+  readonly #endsByForce: boolean;
   #waiting?: Waiting;
   #cancelEnd?: () => void;
 
-  constructor(clock: Clock, start: Start) {
+  constructor(clock: Clock, start: Start, { endsByForce = false } = {}) {
+    this.#endsByForce = endsByForce;
     this.#clock = clock;
     this.#start = start;
   }
@@ -35,19 +37,20 @@ export class StartAhead {
   expect({ threadId, command, launch }: ExpectedStart): void {
     const expected = { threadId, command, launch };
     if (!isDeepStrictEqual(expected, this.#waiting?.expected)) {
-      this.#end();
+      this.end();
       this.#waiting = this.#begin(expected);
     }
     this.#cancelEnd?.();
-    this.#cancelEnd = this.#clock.after(PREWARM_TIMEOUT_MS, () => this.#end());
+    this.#cancelEnd = this.#clock.after(PREWARM_TIMEOUT_MS, () => this.end());
   }
 
-  take(start: ExpectedStart, emit: Emit): AgentRun | undefined {
+  /** `whole` is what the agent is told, if `start` leaves out what could not be expected. */
+  take(start: ExpectedStart, emit: Emit, whole = start): AgentRun | undefined {
     if (start.threadId !== this.#waiting?.expected.threadId) return undefined;
-    if (!isDeepStrictEqual(start, this.#waiting.expected)) return void this.#end();
+    if (!isDeepStrictEqual(start, this.#waiting.expected)) return void this.end();
     const { run, reportTo } = this.#waiting;
     this.#waiting = undefined;
-    reportTo(emit);
+    reportTo(emit, whole);
     return run;
   }
 
@@ -55,25 +58,25 @@ export class StartAhead {
     const events: AgentEvent[] = [];
     let report: Emit = (event) => {
       const isTooMany = events.push(event) > MAX_EVENTS;
-      if (this.#waiting?.expected === expected && (isTooMany || DISQUALIFYING.includes(event.type))) this.#end();
+      if (this.#waiting?.expected === expected && (isTooMany || DISQUALIFYING.includes(event.type))) this.end();
     };
-    let claim = () => {};
-    const claimed = new Promise<void>((resolve) => {
+    let claim = (_: ExpectedStart) => {};
+    const claimed = new Promise<ExpectedStart>((resolve) => {
       claim = resolve;
     });
     return {
       expected,
       run: this.#start(expected, (event) => report(event), claimed),
-      reportTo(emit) {
+      reportTo(emit, start) {
         report = emit;
-        claim();
+        claim(start);
         for (const event of events.splice(0)) emit(event);
       },
     };
   }
 
-  #end(): void {
-    void this.#waiting?.run.end({ force: false });
+  end(): void {
+    void this.#waiting?.run.end({ force: this.#endsByForce });
     this.#waiting = undefined;
   }
 }

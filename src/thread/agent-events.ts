@@ -74,6 +74,8 @@ function record(draft: Draft, event: Exclude<AgentEvent, { type: 'keep' }>): voi
       return loseSession(draft);
     case 'forked':
       return noteFork(draft);
+    case 'marked':
+      return draft.edit({ run: draft.head.run && { ...draft.head.run, mark: event.mark } });
     case 'catalog':
       return;
     case 'settings.changed':

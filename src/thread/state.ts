@@ -89,6 +89,8 @@ export interface Head extends Omit<ThreadSummary, Derived> {
     closing?: 'release' | 'stop';
     forked?: true;
     keep?: Keep;
+    /** What the owner marks of its processes have in place of the thread's id. */
+    mark?: string;
     /** The user began a message after the turn with this id, so the process is not released early. */
     warmedAfter?: string;
     /** The hand-over that the open turn was given, until the model has said or done something. */

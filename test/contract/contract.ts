@@ -8,6 +8,7 @@ import { fail, gate, type Step, say, type ToolCall, use } from '../../src/script
 import { importAll } from '../history/rigs.ts';
 import { type HostOptions, startHost } from '../support/host.ts';
 import { askedIn, outline, saidIn, waitingIn } from '../support/thread.ts';
+import { testRelease } from './release.ts';
 
 export interface Rig extends HostOptions {
   /** Its name in the config. */
@@ -102,6 +103,8 @@ export function describeContract(rig: Rig) {
       expect([tool.category, tool.status === 'completed']).toEqual(['command', runs]);
       if (runs) expect(tool.output).toContain('made it');
     });
+
+    testRelease(rig);
 
     test('Stop withdraws an open approval', async () => {
       const { host, thread } = await begin({ go: [use(rig.command('touch made.txt'))] });

@@ -59,8 +59,7 @@ export function globalConfigFile(env: Launch['env']): string {
 /** Reads Claude's state file, which has its answers about keys and its account. Credentials are never opened. */
 function terminalState(env: Launch['env']) {
   const folder = env.CLAUDE_CONFIG_DIR || path.join(homeIn(env), '.claude');
-  const text = readEnd(globalConfigFile(env), MAX_STATE_BYTES)?.text;
-  const state = text === undefined ? {} : objectIn(text);
+  const state = readGlobalConfig(env);
   const { approved, rejected } = fields(state?.customApiKeyResponses);
   const hasSignedIn = Boolean(state?.oauthAccount);
   const hasToken = Boolean(env.CLAUDE_CODE_OAUTH_TOKEN) || existsSync(path.join(folder, '.credentials.json'));
@@ -70,6 +69,12 @@ function terminalState(env: Launch['env']) {
     hasSignedIn,
     mayBeSignedIn: hasSignedIn || hasToken || !state,
   };
+}
+
+/** Returns nothing if the file is malformed. */
+export function readGlobalConfig(env: Launch['env']) {
+  const text = readEnd(globalConfigFile(env), MAX_STATE_BYTES)?.text;
+  return text === undefined ? {} : objectIn(text);
 }
 
 const objectIn = (json: string) => tryOr(() => fields(JSON.parse(json)), undefined);

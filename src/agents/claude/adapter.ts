@@ -15,6 +15,8 @@ export const claude: Adapter = {
   rulesIn,
   inspectFolder,
   startsWithoutTrace: (cwd) => !existsSync(durableSchedulesFile(cwd)),
+  // A wrapper script or an argument can depend on the folder in which Claude starts.
+  canPark: ({ command, args }) => !command && !args.length,
   check: async (launch) => (await import('./check.ts')).check(launch),
   upkeep: {
     locate: async (launch) => (await import('./program.ts')).locateClaude(launch),

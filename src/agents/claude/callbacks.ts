@@ -166,9 +166,5 @@ export class Callbacks {
     return { decision: 'block', reason: CONFIG_BLOCKED };
   };
 
-  readonly hooks = {
-    ConfigChange: [{ hooks: [this.#configChanged] }],
-    UserPromptSubmit: [{ hooks: [this.#hook] }],
-    Stop: [{ hooks: [this.#hook] }],
-  };
+  readonly hooks = { ConfigChange: this.#configChanged, UserPromptSubmit: this.#hook, Stop: this.#hook };
 }

@@ -4,6 +4,7 @@ import type { ChildProcess } from 'node:child_process';
 import { PassThrough } from 'node:stream';
 import type {
   EffortLevel,
+  HookCallback,
   McpServerStatus,
   Options,
   PermissionMode,
@@ -14,7 +15,7 @@ import type {
 } from '@anthropic-ai/claude-agent-sdk';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Failure, Settings } from '../../protocol/records.ts';
-import { TOOLS } from '../../protocol/tools.ts';
+import { TOOL_SERVER, TOOLS } from '../../protocol/tools.ts';
 import type { AgentContext } from '../adapter.ts';
 import { exitOf } from '../common/process.ts';
 import type { Located } from '../discovery.ts';
@@ -25,6 +26,7 @@ export interface Controls extends Query {
   interrupt(options?: { cancelQueued: true; cancelLoopWakeups: true }): ReturnType<Query['interrupt']>;
   cancelAsyncMessage(uuid: string): Promise<boolean>;
   getTaskOutput(taskId: string): Promise<{ output: string; total_bytes: number }>;
+  claimSession(claim: { cwd: string; permission_mode?: string; sdk_mcp_servers: string[] }): Promise<unknown>;
   getSettings(): Promise<KnownSettings>;
   getMcpStatus(options: {
     withConfigErrors: true;
@@ -51,7 +53,15 @@ export type Greeting = SDKControlInitializeResponse & {
   work_in_flight?: { session_cron_list?: Cron[] };
 };
 
-export interface CliStart extends Required<Pick<Options, 'canUseTool' | 'onElicitation' | 'hooks'>> {
+const HOOKS = ['ConfigChange', 'UserPromptSubmit', 'Stop'] as const;
+
+export interface CliCallbacks extends Required<Pick<Options, 'canUseTool' | 'onElicitation'>> {
+  hooks: Record<(typeof HOOKS)[number], HookCallback>;
+}
+
+export interface CliStart {
+  /** Without these, the process is a spare that waits for `claim`. */
+  callbacks?: CliCallbacks;
   program: Located;
   sessionId?: string;
   /** If set, Claude continues in a copy of the session that ends with this message. */
@@ -61,8 +71,9 @@ export interface CliStart extends Required<Pick<Options, 'canUseTool' | 'onElici
 
 export class Cli {
   readonly controls: Controls;
-  readonly toolsOffered?: Promise<unknown>;
+  toolsOffered?: Promise<unknown>;
   readonly #input = new PassThrough({ objectMode: true });
+  #callbacks?: CliCallbacks;
   #child?: ChildProcess;
   #exit?: Promise<Failure>;
 
@@ -74,8 +85,9 @@ export class Cli {
   private constructor(
     query: typeof sdkQuery,
     context: AgentContext,
-    { program, sessionId, forkAt, settings, ...callbacks }: CliStart,
+    { program, sessionId, forkAt, settings, callbacks }: CliStart,
   ) {
+    this.#callbacks = callbacks;
     // A daemon started inside a Claude session inherits these variables, but this Claude is not part of that session.
     const { CLAUDECODE, CLAUDE_CODE_ENTRYPOINT, ...env } = program.env;
     const options: Options = {
@@ -95,7 +107,9 @@ export class Cli {
       askWhenAutoModeCannotCheck: true,
       // `replay-user-messages` echoes input, the only sign that a task's notification has joined a running turn.
       extraArgs: { 'replay-user-messages': null, 'thinking-display': 'summarized', 'enable-auth-status': null },
-      ...callbacks,
+      canUseTool: async (...args) => this.#owner.canUseTool(...args),
+      onElicitation: async (...args) => this.#owner.onElicitation(...args),
+      hooks: Object.fromEntries(HOOKS.map((name) => [name, [{ hooks: [this.#hook(name)] }]])),
       // A name without a script extension stops the SDK from putting an interpreter before the arguments.
       pathToClaudeCodeExecutable: 'claude',
       spawnClaudeCodeProcess: ({ args, env }) => {
@@ -105,6 +119,7 @@ export class Cli {
         return child;
       },
     };
+    if (!callbacks) options.extraArgs = { ...options.extraArgs, 'await-claim': null };
     if (context.throwaway) options.tools = [];
     if (context.catalogOnly || context.throwaway) {
       Object.assign(options, { persistSession: false, strictMcpConfig: true, settings: { disableAllHooks: true } });
@@ -112,21 +127,41 @@ export class Cli {
       options.settingsDelivery = 'argv';
       options.env = { ...env, CLAUDE_CODE_DISABLE_CRON: '1' };
     }
-    const { tools, log } = context;
     const readOnly = TOOLS.filter(({ annotations }) => annotations.readOnlyHint);
     // The SDK's `allowedTools` option logs a warning at every start, so the flag is passed directly.
-    if (tools)
+    if (context.tools || (!callbacks && context.launch.delegates))
       options.extraArgs = {
         ...options.extraArgs,
-        allowedTools: readOnly.map(({ name }) => `mcp__${tools.name}__${name}`).join(),
+        allowedTools: readOnly.map(({ name }) => `mcp__${TOOL_SERVER}__${name}`).join(),
       };
     this.controls = query({ prompt: this.#input, options }) as Controls;
-    // The SDK's `mcpServers` option would expose the credential in the process's arguments, so use the control channel.
+    this.#offerTools(context);
+  }
+
+  /** The SDK's `mcpServers` option would expose the credential in the process's arguments, so use the control channel. */
+  #offerTools({ tools, log }: AgentContext): void {
     this.toolsOffered =
       tools &&
       this.controls
         .setMcpServers({ [tools.name]: { type: 'http', url: tools.url, headers: tools.headers } })
         .catch((error) => log('Claude did not accept the tools', error));
+  }
+
+  get #owner(): CliCallbacks {
+    if (!this.#callbacks) throw new Error('This process has no thread yet.');
+    return this.#callbacks;
+  }
+
+  #hook(name: (typeof HOOKS)[number]): HookCallback {
+    return async (...args) => (this.#callbacks ? this.#callbacks.hooks[name](...args) : {});
+  }
+
+  /** Gives a spare its folder, with the request that the SDK's `prewarm` makes. Rejects if Claude refuses the folder. */
+  async claim(context: AgentContext, callbacks: CliCallbacks): Promise<void> {
+    this.#callbacks = callbacks;
+    await this.controls.initializationResult();
+    await this.controls.claimSession({ cwd: context.cwd, permission_mode: context.settings.mode, sdk_mcp_servers: [] });
+    this.#offerTools(context);
   }
 
   send(message: SDKUserMessage): void {

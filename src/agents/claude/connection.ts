@@ -17,6 +17,7 @@ import { inspectorOf } from './inspector.ts';
 import { LiveSettings } from './live-settings.ts';
 import { capabilityProblem, locateClaude, signInCommand, versionProblem } from './program.ts';
 import { promptOf } from './prompt.ts';
+import type { ParkedClaude } from './spare.ts';
 import { finalOutput, followOutput } from './task-output.ts';
 import type { Frame } from './translate/signals.ts';
 import { Translator } from './translate/translator.ts';
@@ -43,6 +44,7 @@ export class ClaudeConnection implements Connection {
   readonly #unacknowledged = new Map<string, 'wanted' | 'withdrawn'>();
   #models: Greeting['models'] = [];
   #sessionId?: string;
+  #parked?: ParkedClaude;
 
   static async open(context: AgentContext): Promise<Connection> {
     const program = await chooseAccount(await locateClaude(context.launch), context.launch);
@@ -55,6 +57,7 @@ export class ClaudeConnection implements Connection {
     this.#program = program;
     this.#context = context;
     this.#sessionId = context.sessionId;
+    this.#parked = context.parked as ParkedClaude | undefined;
     this.#settings = new LiveSettings(context);
     this.#translator = new Translator({
       cwd: context.cwd,
@@ -159,18 +162,14 @@ export class ClaudeConnection implements Connection {
   }
 
   async #start(sessionId: string | undefined, forkAt?: string): Promise<void> {
-    const { canUseTool, onElicitation, hooks, config } = this.#callbacks;
-    config.starting();
+    const callbacks = this.#callbacks;
+    callbacks.config.starting();
     this.#settings.starting();
-    const cli = await Cli.start(this.#context, {
-      program: this.#program,
-      sessionId,
-      forkAt,
-      settings: this.#settings.chosen,
-      canUseTool,
-      onElicitation,
-      hooks,
-    });
+    const [parked, program] = [this.#parked, this.#program];
+    this.#parked = undefined;
+    const cli =
+      (parked && (await withinStartLimit('Claude', parked.claim(this.#context, program, callbacks)))) ??
+      (await Cli.start(this.#context, { program, sessionId, forkAt, settings: this.#settings.chosen, callbacks }));
     const ended = cli.read((frame) => this.#receive(cli, frame));
     const greeting = await withinStartLimit('Claude', usableGreeting(cli, ended)).catch((error) => {
       // This process is ended here, because the caller may start another one in its place.

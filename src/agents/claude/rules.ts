@@ -27,7 +27,7 @@ const SETTINGS: RuleSettings = {
 };
 const OPTIONS = /^--((dis)?allowed-?tools|tools|add-dir|settings|setting-sources|managed-settings|agent|plugin-dir)\b/i;
 const RELATIVE = /^permissions\.(deny|ask): (Read|Edit|Write)\((?!\/\/|~)/;
-const MANAGED = systemFolder({ linux: 'claude-code', mac: 'ClaudeCode', windows: 'Program Files\\ClaudeCode' });
+export const MANAGED = systemFolder({ linux: 'claude-code', mac: 'ClaudeCode', windows: 'Program Files\\ClaudeCode' });
 
 export function rulesIn(cwd: string, { env, args }: Launch): Rule[] {
   const own = env.CLAUDE_CONFIG_DIR ?? path.join(env.HOME ?? homedir(), '.claude');

@@ -263,6 +263,7 @@ export const agentEvent = unionOf<AgentEvent, 'type'>('type', {
   'request.opened': { request },
   'request.withdrawn': { id: idOf('request') },
   keep: { keep: optional(oneOf<Keep>({ unknown: 1, state: 1, work: 1 })) },
+  marked: { mark: exactText },
   skipped: {},
   exited: { failure: optional(failure) },
 });

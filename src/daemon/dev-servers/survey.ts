@@ -57,7 +57,7 @@ export class Survey {
     const isShared = first === 'shared';
     const state = isShared
       ? [...engine.live.values()].find(({ head }) => sessionId && head.sessionId === sessionId)
-      : engine.live.get(first);
+      : (engine.live.get(first) ?? [...engine.live.values()].find(({ head }) => head.run?.mark === first));
     if (!state) return undefined;
     const threadId = state.head.id;
     const task = this.#taskOf(socket, state);
