@@ -41,7 +41,7 @@ const MEANINGS: Record<keyof typeof KEYS, string> = {
   help: t('This list'),
 };
 
-export function showShortcuts(): void {
+export function show(): void {
   void showDialog((close) => (
     <Dialog title={t('Keyboard shortcuts')} onClose={close}>
       <dl className="shortcuts">

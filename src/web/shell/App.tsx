@@ -12,10 +12,10 @@ import {
 } from 'lucide-react';
 import { useEffect, useLayoutEffect } from 'react';
 import { Redirect, Route, Switch, useLocation } from 'wouter';
+import { showShortcuts } from '../commands/entries.ts';
 import { KEYS } from '../commands/keys.ts';
 import { showPalette } from '../commands/Palette.tsx';
 import { runShortcut, useCommands } from '../commands/registry.ts';
-import { showShortcuts } from '../commands/Shortcuts.tsx';
 import { connect, threadList, useConnectivity } from '../connection/daemon.ts';
 import { SignIn } from '../connection/SignIn.tsx';
 import { FirstPage, Home } from '../home/Home.tsx';

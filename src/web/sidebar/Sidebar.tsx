@@ -20,10 +20,10 @@ import {
   Unplug,
 } from 'lucide-react';
 import { useCallback, useMemo, useRef, useState } from 'react';
+import { showShortcuts } from '../commands/entries.ts';
 import { KEYS } from '../commands/keys.ts';
 import { showPalette } from '../commands/Palette.tsx';
 import { useCommands } from '../commands/registry.ts';
-import { showShortcuts } from '../commands/Shortcuts.tsx';
 import { threadList, threadPages, useHasConfigProblem, useMayCall } from '../connection/daemon.ts';
 import { IMPORT } from '../history/entries.tsx';
 import { Projects, useIsInboxShown } from '../inbox/entries.tsx';
