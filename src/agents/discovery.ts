@@ -12,7 +12,7 @@ import type { Launch } from '../protocol/events.ts';
 import { lastChars } from '../protocol/text.ts';
 import { killGroup } from '../system/process-tree.ts';
 import { AgentFailure } from './adapter.ts';
-import { homeIn } from './common/folders.ts';
+import { homeIn } from './folders.ts';
 
 const LOGIN_SHELL_TIMEOUT_MS = 3000;
 const PROBE_TIMEOUT_MS = 20_000;

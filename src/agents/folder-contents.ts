@@ -5,9 +5,9 @@ import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import type { Found } from '../protocol/agents.ts';
 import { tryOr } from '../system/try-or.ts';
-import { realPath, repositoryOf } from './common/folders.ts';
 import { scriptsNamedIn } from './common/named-scripts.ts';
 import { parseSettings } from './common/rules.ts';
+import { realPath, repositoryOf } from './folders.ts';
 
 export interface Content {
   path: string;

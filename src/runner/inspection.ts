@@ -1,7 +1,7 @@
 // Carries out the daemon's requests about one running agent's MCP servers and skills. Every answer is rebuilt here from
 // named fields, cut to size and cleared of secrets, whatever the adapter returned.
 import type { Inspector } from '../agents/adapter.ts';
-import { withoutSecrets } from '../agents/common/mcp-secrets.ts';
+import { withoutSecrets } from '../agents/mcp-secrets.ts';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { firstChars } from '../protocol/text.ts';
@@ -18,10 +18,11 @@ const signInPages = new WeakMap<Inspector, Map<string, URL>>();
 export async function inspect(inspector: Inspector | undefined, asked: Inspection): Promise<InspectionResult> {
   if (asked.action === 'ready') return {};
   if (!inspector) throw new AfterturnError('session_busy', 'The agent is starting again. Try again in a moment.');
-  const secrets = await inspector.secrets();
+  let secrets: string[] = [];
   const safe = (text: string) => firstChars(withoutSecrets(text, secrets), MAX_TEXT_CHARS);
   const list = async () => shown(await inspector.list(), safe);
   try {
+    secrets = await inspector.secrets();
     if (asked.action === 'list') return await list();
     const { server } = asked;
     requireServer(await list(), server);

@@ -4,6 +4,8 @@ import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
 export const MCP_TOKEN = 'made-up-access-token';
+/** The methods that each server has been called with after a sign-in, by its address. */
+export const mcpCalls = new Map<string, string[]>();
 
 /** The address of an MCP server that asks every client to sign in with OAuth. Its sign-in page approves at once. */
 export async function mcpThatNeedsSignIn(): Promise<string> {
@@ -23,6 +25,7 @@ export async function mcpThatNeedsSignIn(): Promise<string> {
         return response.writeHead(401, { 'www-authenticate': 'Bearer' }).end();
       if (request.method !== 'POST') return response.writeHead(405).end();
       const call = JSON.parse(body);
+      mcpCalls.set(`${url}/mcp`, [...(mcpCalls.get(`${url}/mcp`) ?? []), call.method]);
       return call.id === undefined ? response.writeHead(202).end() : json(200, answerTo(call));
     }
     if (pathname.includes('oauth-protected-resource'))

@@ -1,13 +1,16 @@
 // A thread's MCP servers and skills, and the restart, on each real agent.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { backgroundShell, gate, say, use } from '../../src/scripted/steps.ts';
 import { gemini } from '../acp/rigs.ts';
+import { commandTo, listOf } from '../remote/rig.ts';
 import { startHost } from '../support/host.ts';
-import { MCP_TOKEN, mcpThatNeedsSignIn } from '../support/mcp-sign-in.ts';
+import { MCP_TOKEN, mcpCalls, mcpThatNeedsSignIn } from '../support/mcp-sign-in.ts';
 import { PATIENCE_MS } from '../support/patience.ts';
 import { outline, waitingIn } from '../support/thread.ts';
+import { attach } from '../terminal/viewer.ts';
 import { addSkill, approve, RIGS, SECRET, shop } from './rigs.ts';
 
 test.for(Object.keys(RIGS))(
@@ -132,4 +135,59 @@ test('an ACP agent says that it cannot list its tools, and restarts with its con
   await thread.call('restartAgent');
   await thread.send('##last');
   expect(JSON.stringify((await host.model.requested('last')).body)).toContain('The password is tulip.');
+});
+
+test.for(['codex', 'pi'])(
+  '%s keeps an open sign-in through a Stop, and has the server in its next turn',
+  async (agent) => {
+    const tickets = { url: await mcpThatNeedsSignIn() };
+    const host = await startHost(
+      { go: [say('one ', gate())], next: [say('Yes.')] },
+      { setUp: (place) => RIGS[agent].configure(place, { tickets }) },
+    );
+    const thread = await host.thread({ agent });
+    await thread.call('startMcpSignIn', { server: 'tickets' });
+    const { url } = await thread.call('startMcpSignIn', { server: 'tickets' });
+    await thread.send('##go');
+    await thread.saying('one');
+    await thread.call('stop');
+    await thread.ended(1);
+    await fetch(await approve(url));
+    // The agent fetches its token after it has answered the browser, and nothing announces that.
+    async function nextTurn() {
+      const count = thread.view.turns.length;
+      await thread.send('##next');
+      await thread.ended(count + 1);
+      return mcpCalls.get(tickets.url);
+    }
+    await expect.poll(nextTurn, { timeout: PATIENCE_MS }).toContain('tools/list');
+    expect(thread.view.requests).toEqual([]);
+  },
+);
+
+test("a restart picks up the profile's environment, also on another machine, and says why an agent does not start", async () => {
+  const far = await startHost({ first: [say('One.')], next: [say('Two.')] });
+  const near = await startHost();
+  await near.client.call('addMachine', { name: 'far', ...commandTo(far) });
+  const thread = await far.thread();
+  await thread.send('##first');
+  await thread.ended(1);
+  const [call, machine, threadId] = [near.client.call.bind(near.client), 'far', thread.id];
+  await listOf(near).thread(threadId);
+  const change = (key: string, value: unknown) =>
+    call('changeConfig', { machine, changes: [{ path: ['agents', 'claude', key], value }] });
+
+  await change('env', { ANTHROPIC_MODEL: 'claude-haiku-4-5' });
+  await call('restartAgent', { threadId });
+  expect(await call('getThreadTools', { threadId })).toEqual({ servers: [], skills: [], problems: [] });
+  await thread.send('##next');
+  expect((await far.model.requested('next')).body.model).toContain('haiku');
+  await thread.ended(2);
+
+  const { name: agent, folder } = await call('addAccount', { machine, agent: 'claude', label: 'b' });
+  expect(folder).toBe(path.join(far.home, '.claude-b'));
+  await (await attach(near, { machine, agent, action: 'sign-in' }, { cols: 400, rows: 24 })).shows('auth login');
+
+  await change('command', '/no/such/claude');
+  await expect(call('restartAgent', { threadId })).rejects.toThrow('/no/such/claude is not a program');
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { secretsIn, withoutSecrets } from '../../src/agents/common/mcp-secrets.ts';
+import { secretsIn, withoutSecrets } from '../../src/agents/mcp-secrets.ts';
 
 const config = {
   one: {

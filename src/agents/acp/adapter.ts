@@ -1,6 +1,6 @@
 import type { Adapter } from '../adapter.ts';
-import { findProjectFiles } from '../common/folders.ts';
 import { locate } from '../discovery.ts';
+import { findProjectFiles } from '../folders.ts';
 import type { Preset } from './presets.ts';
 
 export function acp(preset: Preset): Adapter {

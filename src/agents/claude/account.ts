@@ -8,8 +8,8 @@ import type { Account } from '../../protocol/records.ts';
 import { tryOr } from '../../system/try-or.ts';
 import { fields, string } from '../common/fields.ts';
 import { readEnd } from '../common/files.ts';
-import { homeIn } from '../common/folders.ts';
 import type { Located } from '../discovery.ts';
+import { homeIn } from '../folders.ts';
 
 const KEY = 'ANTHROPIC_API_KEY';
 /** Claude's terminal identifies a key by this many of its last characters. */

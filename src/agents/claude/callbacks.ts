@@ -12,10 +12,10 @@ import type {
 import type { Decided, Keep } from '../../protocol/events.ts';
 import type { AgentContext } from '../adapter.ts';
 import { readWhole } from '../common/files.ts';
-import { realPath } from '../common/folders.ts';
 import { elicitationOf } from '../common/form.ts';
 import { notice } from '../common/notice.ts';
 import { withProblem } from '../common/request.ts';
+import { realPath } from '../folders.ts';
 import { ConfigGuard } from './config-guard.ts';
 import { readDurableSchedules } from './durable-schedules.ts';
 import { projectOf } from './folder.ts';

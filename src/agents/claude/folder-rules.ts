@@ -1,7 +1,7 @@
 // Finds what can run code or grant permission in Claude's project files. Each function throws on a malformed file.
 import { firstChars } from '../../protocol/text.ts';
 import { fields } from '../common/fields.ts';
-import type { Setting } from '../common/folders.ts';
+import type { Setting } from '../folders.ts';
 
 /** These settings only restrict Claude or change its style. Every other setting needs trust, including future ones. */
 const HARMLESS = new Set([

@@ -3,8 +3,8 @@ import path from 'node:path';
 import type { Found } from '../../protocol/agents.ts';
 import type { Launch } from '../../protocol/events.ts';
 import { readWhole } from '../common/files.ts';
-import { foldersUpFrom, homeIn, inspectFile, realPath, repositoryOf } from '../common/folders.ts';
 import { namesIn } from '../folder-contents.ts';
+import { foldersUpFrom, homeIn, inspectFile, realPath, repositoryOf } from '../folders.ts';
 import { definitionFindings, mcpFindings, scheduleFindings, settingsFindings } from './folder-rules.ts';
 import { ownRuleTest } from './own-rules.ts';
 

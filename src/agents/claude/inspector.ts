@@ -3,8 +3,8 @@ import path from 'node:path';
 import type { McpServerStatus } from '@anthropic-ai/claude-agent-sdk';
 import type { McpServer } from '../../protocol/thread-tools.ts';
 import type { AgentContext, Inspector } from '../adapter.ts';
-import { foldersUpFrom } from '../common/folders.ts';
-import { secretsIn, secretsInFiles } from '../common/mcp-secrets.ts';
+import { foldersUpFrom } from '../folders.ts';
+import { secretsIn, secretsInFiles } from '../mcp-secrets.ts';
 import { globalConfigFile } from './account.ts';
 import type { Controls } from './cli.ts';
 

@@ -3,7 +3,6 @@ import path from 'node:path';
 import type { Launch } from '../../protocol/events.ts';
 import { TOOL_SERVER } from '../../protocol/tools.ts';
 import type { Rule } from '../adapter.ts';
-import { repositoryOf } from '../common/folders.ts';
 import {
   filesIn,
   parseSettings,
@@ -13,6 +12,7 @@ import {
   rulesInSettings,
   systemFolder,
 } from '../common/rules.ts';
+import { repositoryOf } from '../folders.ts';
 import { projectOf } from './folder.ts';
 
 const SETTINGS: RuleSettings = {

@@ -2,13 +2,13 @@
 import { messageOf } from '../../protocol/errors.ts';
 import type { Decided, OutgoingMessage } from '../../protocol/events.ts';
 import type { Settings } from '../../protocol/records.ts';
-import type { AgentContext, Connection, Inspector } from '../adapter.ts';
+import type { AgentContext, Connection } from '../adapter.ts';
 import { contentOf } from '../common/attachments.ts';
 import { slashCommandIn } from '../common/slash-command.ts';
 import type { AppServer } from './app-server.ts';
 import { skillsIn } from './catalog.ts';
 import { Delivery } from './delivery.ts';
-import { inspectorOf } from './inspector.ts';
+import { type CodexInspector, inspectorOf } from './inspector.ts';
 import { readRollout, reviewCalls } from './rollout.ts';
 import type { SessionSettings } from './session.ts';
 import { changeGoal, turnCallOf } from './slash.ts';
@@ -28,7 +28,7 @@ interface Parts {
 }
 
 export class CodexConnection implements Connection {
-  readonly inspector: Inspector;
+  readonly inspector: CodexInspector;
   readonly keeping: Connection['keeping'] = { savesGrant: (requestId) => this.#parts.translator.savesGrant(requestId) };
   readonly #parts: Parts;
   readonly #root: RootThread;
@@ -48,6 +48,9 @@ export class CodexConnection implements Connection {
     const { server, threadId } = this.#parts;
     const slash = content.attachments.length ? undefined : slashCommandIn(content.text);
     if (slash?.name === 'goal') return this.#root.runGoalCommand(id, changeGoal(server, threadId, slash.rest));
+    await this.inspector
+      .applySignIns()
+      ?.catch((error) => this.#parts.context.log('Codex did not apply a sign-in', error));
     const call = slash && turnCallOf(slash);
     const input = call ? [] : await this.#inputOf({ id, steer, ...content });
     return this.#delivery.send({ clientId: messageClientId(id), input, steer, call });

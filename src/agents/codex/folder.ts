@@ -6,7 +6,7 @@ import { parse } from 'smol-toml';
 import type { Found } from '../../protocol/agents.ts';
 import type { Launch } from '../../protocol/events.ts';
 import { tryOr } from '../../system/try-or.ts';
-import { eachEntry, foldersUpFrom, homeIn, inspectFile, realPath, type Setting } from '../common/folders.ts';
+import { eachEntry, foldersUpFrom, homeIn, inspectFile, realPath, type Setting } from '../folders.ts';
 
 /** Every other key needs trust, including the ones that future releases add. */
 const HARMLESS_KEY =

@@ -1,7 +1,7 @@
 // Asks a running Codex about one session's MCP servers and skills.
 import type { McpServer } from '../../protocol/thread-tools.ts';
 import type { AgentContext, Inspector } from '../adapter.ts';
-import { secretsIn } from '../common/mcp-secrets.ts';
+import { secretsIn } from '../mcp-secrets.ts';
 import type { AppServer } from './app-server.ts';
 import type { McpStatus } from './wire.ts';
 
@@ -15,7 +15,12 @@ const STATES: Record<NonNullable<McpStatus['runtimeStatus']>, McpServer['state']
   disabled: 'disabled',
 };
 
-export function inspectorOf(server: AppServer, threadId: string, { cwd, launch }: AgentContext): Inspector {
+export interface CodexInspector extends Inspector {
+  /** Connects the servers whose sign-in has finished since the last look, so that the next turn has their tools. */
+  applySignIns(): Promise<unknown> | undefined;
+}
+
+export function inspectorOf(server: AppServer, threadId: string, { cwd, launch }: AgentContext): CodexInspector {
   const signingIn = new Set<string>();
   let names: string[] | undefined;
   const read = (serverName?: string) =>
@@ -64,6 +69,7 @@ export function inspectorOf(server: AppServer, threadId: string, { cwd, launch }
 
     secrets: async () => secretsIn([(await server.call('config/read', { cwd })).config.mcp_servers, launch.env]),
     reconnect: reload,
+    applySignIns: () => (signingIn.size ? currentStatuses() : undefined),
 
     async signIn(name) {
       const { authorizationUrl } = await server.call('mcpServer/oauth/login', { name, threadId });

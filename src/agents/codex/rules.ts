@@ -3,7 +3,6 @@ import path from 'node:path';
 import { parse } from 'smol-toml';
 import type { Launch } from '../../protocol/events.ts';
 import type { Rule } from '../adapter.ts';
-import { foldersUpFrom } from '../common/folders.ts';
 import {
   filesIn,
   hashedRule,
@@ -12,6 +11,7 @@ import {
   rulesInFile,
   rulesInSettings,
 } from '../common/rules.ts';
+import { foldersUpFrom } from '../folders.ts';
 
 const SETTINGS: RuleSettings = {
   'sandbox_workspace_write.writable_roots': 'grants',

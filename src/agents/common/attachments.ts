@@ -4,7 +4,7 @@ import type { OutgoingMessage } from '../../protocol/events.ts';
 import type { Attachment } from '../../protocol/records.ts';
 import { mediaTypeOf } from '../../system/attachments.ts';
 import type { AgentContext } from '../adapter.ts';
-import { realPath } from './folders.ts';
+import { realPath } from '../folders.ts';
 
 /** The image types that the models of every vendor accept. */
 const IMAGE_TYPES = new Set(['image/png', 'image/jpeg', 'image/gif', 'image/webp']);

@@ -6,8 +6,8 @@ import path from 'node:path';
 import type { Found } from '../../protocol/agents.ts';
 import type { Launch } from '../../protocol/events.ts';
 import { firstChars } from '../../protocol/text.ts';
-import { eachEntry, foldersUpFrom, inspectFile, realPath, type Setting } from '../common/folders.ts';
 import { parseSettings } from '../common/rules.ts';
+import { eachEntry, foldersUpFrom, inspectFile, realPath, type Setting } from '../folders.ts';
 
 /** Every other setting needs trust, including future ones. */
 const HARMLESS = new Set([

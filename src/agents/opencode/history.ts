@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Message, OpencodeClient, Part, Session } from '@opencode-ai/sdk/v2/client';
 import type { SessionSource } from '../../protocol/events.ts';
-import { realPath } from '../common/folders.ts';
+import { realPath } from '../folders.ts';
 import { THROW } from './choices.ts';
 
 const MARK = 'Afterturn';

@@ -2,7 +2,7 @@
 import type { McpStatus, OpencodeClient } from '@opencode-ai/sdk/v2/client';
 import type { McpServer } from '../../protocol/thread-tools.ts';
 import type { AgentContext, Inspector } from '../adapter.ts';
-import { secretsIn } from '../common/mcp-secrets.ts';
+import { secretsIn } from '../mcp-secrets.ts';
 import { THROW } from './choices.ts';
 
 const STATES: Record<McpStatus['status'], McpServer['state']> = {

@@ -3,8 +3,8 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Launch } from '../../protocol/events.ts';
 import type { Rule } from '../adapter.ts';
-import { foldersUpFrom } from '../common/folders.ts';
 import { filesIn, hashedRule, parseSettings, rulesInFile, rulesInSettings, systemFolder } from '../common/rules.ts';
+import { foldersUpFrom } from '../folders.ts';
 
 const MANAGED = systemFolder({ linux: 'opencode', mac: 'opencode', windows: 'ProgramData\\opencode' });
 

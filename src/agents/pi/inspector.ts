@@ -4,7 +4,7 @@ import path from 'node:path';
 import pLimit from 'p-limit';
 import type { McpServer, McpSignIn, ThreadTools } from '../../protocol/thread-tools.ts';
 import type { AgentContext, Inspector } from '../adapter.ts';
-import { secretsIn, secretsInFiles } from '../common/mcp-secrets.ts';
+import { secretsIn, secretsInFiles } from '../mcp-secrets.ts';
 import type { SlashCommand, UiRequest } from './frames.ts';
 import type { Rpc } from './rpc.ts';
 import { settingsFolders } from './rules.ts';
@@ -52,7 +52,9 @@ export class PiInspector implements Inspector {
   /** Returns true if the frame answers one of our commands, and so must not appear in the thread. */
   takes(frame: UiRequest): boolean {
     const server = frame.title?.match(SIGN_IN_PROMPT)?.[1];
-    if (!server || !this.#signIns.has(server)) return this.#take?.(frame) ?? false;
+    // A later dialog for the same server belongs to a `/mcp login` that the user has sent.
+    const isOurs = server && this.#signIns.has(server) && !this.#signIns.get(server);
+    if (!isOurs) return this.#take?.(frame) ?? false;
     this.#signIns.set(server, frame.id);
     return true;
   }

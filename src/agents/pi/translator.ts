@@ -3,8 +3,8 @@
 import type { Activity } from '../../protocol/records.ts';
 import { firstChars } from '../../protocol/text.ts';
 import type { MessageContent } from '../common/attachments.ts';
-import { withoutSecrets } from '../common/mcp-secrets.ts';
 import { notice } from '../common/notice.ts';
+import { withoutSecrets } from '../mcp-secrets.ts';
 import { modelId } from './catalog.ts';
 import { Dialogs } from './dialogs.ts';
 import {

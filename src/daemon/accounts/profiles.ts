@@ -1,7 +1,7 @@
 // A second account is a profile whose agent keeps its sign-in, settings and sessions in a folder of its own.
 import { mkdir, rmdir } from 'node:fs/promises';
 import path from 'node:path';
-import { realPath } from '../../agents/common/folders.ts';
+import { realPath } from '../../agents/folders.ts';
 import { ADAPTERS } from '../../agents/registry.ts';
 import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';

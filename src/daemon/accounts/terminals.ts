@@ -1,5 +1,5 @@
 // Opens a shell in a profile's environment, with one of the agent's own commands typed. The user runs it.
-import { homeIn } from '../../agents/common/folders.ts';
+import { homeIn } from '../../agents/folders.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import { AGENT_TERMINALS, type AgentAction, agentTerminalName } from '../../protocol/terminal.ts';

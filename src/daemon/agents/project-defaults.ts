@@ -2,7 +2,7 @@
 // because a file there must never choose an agent's permission.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { foldersUpFrom, realPath, repositoryOf } from '../../agents/common/folders.ts';
+import { foldersUpFrom, realPath, repositoryOf } from '../../agents/folders.ts';
 import type { ProjectConfig } from '../../config/schema.ts';
 import { expandHome } from '../../system/paths.ts';
 import { tryOr } from '../../system/try-or.ts';

@@ -40,57 +40,62 @@ export function Defaults({ agents, offered }: { agents: AgentInfo[]; offered: Ag
     .filter((each) => each === agent || each.name === usual || offered.includes(each))
     .map(({ name, label }) => ({ id: name, label }));
   return (
-    <Group title={t('Defaults for new threads')} help={t('They apply in the app, on the command line and in the API.')}>
-      <Row id={`${id}-project`} label={t('Project')} help={t("A project's defaults cover its worktrees too.")}>
-        <IconButton
-          icon={Folder}
-          label={t('Choose another project')}
-          onClick={() => attempt(pickFolder().then((folder) => folder && setPicked(folder)))}
+    <div className="account-defaults">
+      <Group
+        title={t('Defaults for new threads')}
+        help={t('They apply in the app, on the command line and in the API.')}
+      >
+        <Row id={`${id}-project`} label={t('Project')} help={t("A project's defaults cover its worktrees too.")}>
+          <IconButton
+            icon={Folder}
+            label={t('Choose another project')}
+            onClick={() => attempt(pickFolder().then((folder) => folder && setPicked(folder)))}
+          />
+          <select
+            id={`${id}-project`}
+            className="field"
+            value={project}
+            onChange={({ currentTarget }) => setPicked(currentTarget.value)}
+          >
+            <option value="">{t('All projects')}</option>
+            {[...new Set(all.map(keyOf))].map((folder) => (
+              <option key={folder} value={folder}>
+                {shortPath(folder)}
+              </option>
+            ))}
+          </select>
+        </Row>
+        <Field
+          key={project}
+          path={project ? [...base, 'agent'] : ['defaultAgent']}
+          kind="choice"
+          label={t('Default agent')}
+          otherwise={named(usual)?.label}
+          choices={choices}
         />
-        <select
-          id={`${id}-project`}
-          className="field"
-          value={project}
-          onChange={({ currentTarget }) => setPicked(currentTarget.value)}
-        >
-          <option value="">{t('All projects')}</option>
-          {[...new Set(all.map(keyOf))].map((folder) => (
-            <option key={folder} value={folder}>
-              {shortPath(folder)}
-            </option>
-          ))}
-        </select>
-      </Row>
-      <Field
-        key={project}
-        path={project ? [...base, 'agent'] : ['defaultAgent']}
-        kind="choice"
-        label={t('Default agent')}
-        otherwise={named(usual)?.label}
-        choices={choices}
-      />
-      <Row id={`${id}-agent`} label={t('Show the defaults of')}>
-        <select
-          id={`${id}-agent`}
-          className="field"
-          value={agent?.name}
-          onChange={({ currentTarget }) => setEdited(currentTarget.value)}
-        >
-          {choices.map((choice) => (
-            <option key={choice.id} value={choice.id}>
-              {choice.label}
-            </option>
-          ))}
-        </select>
-      </Row>
-      {agent && (
-        <AgentDefaults
-          key={`${project} ${agent.name}`}
-          {...{ agent, project }}
-          path={[...base, 'agents', agent.name]}
-        />
-      )}
-    </Group>
+        <Row id={`${id}-agent`} label={t('Show the defaults of')}>
+          <select
+            id={`${id}-agent`}
+            className="field"
+            value={agent?.name}
+            onChange={({ currentTarget }) => setEdited(currentTarget.value)}
+          >
+            {choices.map((choice) => (
+              <option key={choice.id} value={choice.id}>
+                {choice.label}
+              </option>
+            ))}
+          </select>
+        </Row>
+        {agent && (
+          <AgentDefaults
+            key={`${project} ${agent.name}`}
+            {...{ agent, project }}
+            path={[...base, 'agents', agent.name]}
+          />
+        )}
+      </Group>
+    </div>
   );
 }
 

@@ -2,7 +2,7 @@
 
 import type { Decided } from '../../../protocol/events.ts';
 import { firstTimeFilter } from '../../common/first-times.ts';
-import { withoutSecrets } from '../../common/mcp-secrets.ts';
+import { withoutSecrets } from '../../mcp-secrets.ts';
 import type { Notification, ServerRequest, ThreadItem } from '../wire.ts';
 import type { CodexThread } from './codex-thread.ts';
 import type { Output } from './output.ts';

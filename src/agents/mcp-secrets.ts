@@ -1,7 +1,7 @@
 // An MCP server's error can repeat its address, headers or environment. These functions take them out.
 import { readFile } from 'node:fs/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { HIDDEN_IN_TEXT, hiding } from '../../system/secrets.ts';
+import { HIDDEN_IN_TEXT, hiding } from '../system/secrets.ts';
 
 const SECRET_NAME = /key|token|secret|pass(word|wd|phrase)|authorization|credential/i;
 /** Everything under such a key of a server's configuration counts as secret. */

@@ -1,9 +1,9 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import type { Found } from '../../protocol/agents.ts';
-import type { Launch } from '../../protocol/events.ts';
-import { parseFile } from './files.ts';
+import type { Found } from '../protocol/agents.ts';
+import type { Launch } from '../protocol/events.ts';
+import { parseFile } from './common/files.ts';
 
 const MAX_LINKS = 8;
 
