@@ -13,6 +13,7 @@ import { OWNER_VARIABLE } from '../system/owner.ts';
 import type { DataPaths } from '../system/paths.ts';
 import { startedBy } from '../system/process-table.ts';
 import { markChild, ProcessTree } from '../system/process-tree.ts';
+import { secretsOfChild, secretsOfLaunch } from '../system/secrets.ts';
 import { describeSurvivors, noteSurvivors } from '../system/survivors.ts';
 import type { AgentProcess } from './agent-run.ts';
 import type { Outbox } from './outbox.ts';
@@ -82,6 +83,7 @@ export function agentProcess(
     const child = spawn(command, args, { cwd: options.cwd ?? cwd, env, detached: !onWindows, windowsHide: true });
     if (options.shared) sharedMarks.set(child, mark);
     markChild(child, mark);
+    secretsOfChild.set(child, secretsOfLaunch(launch));
     // A failed write to an agent that has just died must not crash the runner and its other agents.
     child.stdin?.on('error', () => {});
     if (child.stdout) child.stdout = gate(child.stdout, child);

@@ -45,7 +45,7 @@ function useFile<View extends { problems: string[] }>(
   const [reloads, setReloads] = useState(0);
   const [view, setView] = useState<View>();
   const reload = () => setReloads((count) => count + 1);
-  const isPaired = !useMayCall()('shutDown');
+  const isPaired = !useMayCall()('listDevices');
   const loaded = useAsync(load, [reloads, useStore(reconnects), useIsPageVisible()]);
   useEffect(() => loaded.value && setView(loaded.value), [loaded.value]);
   // biome-ignore lint/correctness/useExhaustiveDependencies: the file does not change
