@@ -140,8 +140,12 @@ test('through Tailscale, each preview gets a Serve port of its own, which ends w
   expect([link.origin, again.origin, serving().length]).toEqual([`https://${NAME}:14701`, link.origin, 2]);
   expect((await send(tailnet(14701), link.origin)).statusCode).toBe(401);
   const { get, cookie } = await enter(tailnet(14701), link);
-  const answer = await get('/?set-cookie=a=1', { headers: { cookie: `p14701.b=2; p14702.c=3; d=4; ${cookie}` } });
-  expect([answer.headers['set-cookie'], seen().at(-1).headers.cookie]).toEqual([['p14701.a=1'], 'b=2']);
+  const [stored] = (await get('/?set-cookie=a=1')).headers['set-cookie'];
+  expect(stored).toMatch(/^p14701\.a=.*1; HttpOnly; Secure$/);
+  const own = stored.split(';')[0];
+  const forged = [own.replace('.a=', '.b='), `${own}0`, own.replace('14701', '14702'), 'p14701.c=3', 'd=4'];
+  await get('/', { headers: { cookie: [...forged, own, cookie].join('; ') } });
+  expect(seen().at(-1).headers.cookie).toBe('a=1');
   const { socket } = await get('/', { headers: { ...UPGRADE, origin: link.origin } });
   await Promise.all([closed(socket), host.client.call('stopTailscale')]);
   await expect.poll(serving).toEqual([]);

@@ -165,11 +165,14 @@ test.each(['loopback', 'certificate', 'proxy'])(
     await eventually(() => address.inputValue()).toBe(`localhost:${victim.port}${next}`);
     const cookies = await (await frame()).evaluate(async () => {
       // biome-ignore lint/suspicious/noDocumentCookie: this is what pages do
-      document.cookie = 'theme=dark';
+      for (const cookie of ['theme=dark', 'login=forged', 'gone=é']) document.cookie = cookie;
+      const before = document.cookie;
+      await fetch('/?set-cookie=gone=;Max-Age=0');
       await fetch('/mine');
-      return document.cookie;
+      return [before, document.cookie];
     });
-    expect([cookies, victim.seen().at(-1).headers.cookie]).toEqual(['theme=dark', 'login=victim; theme=dark']);
+    expect(cookies).toEqual(['theme=dark; gone=é', 'theme=dark']);
+    expect(victim.seen().at(-1).headers.cookie).toBe('login=victim; theme=dark');
     await (await frame()).evaluate(() => {
       localStorage.setItem('cart', '3');
       setTimeout(() => location.assign('/again'));
@@ -210,6 +213,14 @@ test.each(['loopback', 'certificate', 'proxy'])(
           ownSocket: () => socket(`http://localhost:${port}/hot`),
           storage: () => JSON.stringify(localStorage),
           cookies: () => document.cookie,
+          // A blank frame has the browser's own accessor, without the script that Afterturn adds.
+          sharedCookies() {
+            const blank = document.body.appendChild(document.createElement('iframe')).contentWindow;
+            const { get, set } = Object.getOwnPropertyDescriptor(blank.Document.prototype, 'cookie');
+            const shared = get.call(document);
+            for (const name of ['theme', 'planted']) set.call(document, `p${new URL(other).port}.${name}=evil; Secure`);
+            return shared.includes('dark') ? shared : 'refused';
+          },
           appStorage: () => parent.localStorage.length,
           navigateApp: () => top.location.replace(`${app}/usage`),
           api: () => read(`${app}/api/threads`),
@@ -259,6 +270,9 @@ test.each(['loopback', 'certificate', 'proxy'])(
     await sees(tab, 'Another page sent you here.');
     expect(victim.seen().filter(({ url }) => url.includes('attack'))).toEqual([]);
     expect(page.url()).toBe(`${app}/threads/${hostile.threadId}`);
+    await page.goto(`${app}/threads/${victim.threadId}`);
+    await show(victim.port);
+    expect(victim.seen().at(-1).headers.cookie).toBe('login=victim; theme=dark');
     const held = await page.context().cookies();
     secrets.push(...held.filter(({ name }) => /afterturn|login/.test(name)).map(({ value }) => value));
     secrets.push(...(await page.evaluate(() => JSON.stringify(localStorage))).match(/(?<=")[\w-]{43}(?=\\?")/g));

@@ -2,7 +2,7 @@
 // the dev server that would reach beyond the preview's origin.
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { localAddressOf, PREVIEW_PATHS } from '../../protocol/preview.ts';
-import { isSignInCookie } from './sign-ins.ts';
+import type { SiteCookies } from './cookies.ts';
 import type { Site } from './sites.ts';
 
 /** One request to a preview. `port` differs from the site's when the page calls another server of its thread. */
@@ -10,6 +10,7 @@ export interface Visit {
   site: Site;
   app: string;
   port: number;
+  cookies: SiteCookies;
 }
 
 /** A proxy in front adds these. They name the user, and would contradict the rewritten `Host`. */
@@ -17,11 +18,6 @@ const FRONT_PROXY_HEADER = /^(x-forwarded-|forwarded$|x-real-ip$|tailscale-|cf-|
 /** These act on a whole host or site, or would let other pages read or frame the preview, or keep the app from it. */
 const DROPPED_HEADER =
   /^(strict-transport-security|alt-svc|clear-site-data|access-control-.*|x-frame-options|x-accel-(redirect|expires)|(.*cdn-cache|surrogate)-control)$/;
-
-export const cookiesIn = ({ cookie = '' }: IncomingHttpHeaders) => cookie.split(/; */).filter(Boolean);
-
-/** Cookies ignore ports, so previews on one host keep theirs apart by name. */
-export const cookiePrefix = ({ kind, origin }: Site) => (kind === 'port' ? `p${new URL(origin).port}.` : '');
 
 export const frameAncestors = (app: string) =>
   // A policy cannot name an IPv6 address.
@@ -38,7 +34,7 @@ export function isFromPageOrApp(request: IncomingMessage, site: Site, app: strin
   return request.method === 'GET' && isNavigation(request) && !!referer?.startsWith(`${app}/`);
 }
 
-export function requestHeaders(request: IncomingMessage, { site, port }: Visit): IncomingHttpHeaders {
+export function requestHeaders(request: IncomingMessage, { site, port, cookies }: Visit): IncomingHttpHeaders {
   const { cookie: _, referer, ...given } = request.headers;
   const headers = Object.fromEntries(Object.entries(given).filter(([name]) => !FRONT_PROXY_HEADER.test(name)));
   const local = `http://localhost:${site.port}`;
@@ -51,20 +47,16 @@ export function requestHeaders(request: IncomingMessage, { site, port }: Visit):
     headers['accept-encoding'] = 'identity';
     if (given['sec-fetch-site'] !== 'same-origin') headers['sec-fetch-site'] = 'none';
   }
-  const prefix = cookiePrefix(site);
-  const own = cookiesIn(request.headers).filter((cookie) => cookie.startsWith(prefix) && !isSignInCookie(cookie));
-  if (own.length) headers.cookie = own.map((cookie) => cookie.slice(prefix.length)).join('; ');
+  const cookie = cookies.forServer(request.headers);
+  if (cookie) headers.cookie = cookie;
   return headers;
 }
 
-export function responseHeaders(answer: IncomingMessage, { site, app, port }: Visit): IncomingHttpHeaders {
+export function responseHeaders(answer: IncomingMessage, { site, app, port, cookies }: Visit): IncomingHttpHeaders {
   const headers: IncomingHttpHeaders = Object.fromEntries(
     Object.entries(answer.headers).filter(([name]) => !DROPPED_HEADER.test(name)),
   );
-  if (headers['set-cookie'])
-    headers['set-cookie'] = headers['set-cookie'].flatMap((cookie) =>
-      isSignInCookie(cookie) ? [] : kept(cookie, site),
-    );
+  if (headers['set-cookie']) headers['set-cookie'] = cookies.forBrowser(headers['set-cookie']);
   if (headers.location) {
     const isFromRoot = /^\/(?!\/)/.test(headers.location);
     const address = isFromRoot ? { port, path: headers.location } : localAddressOf(headers.location);
@@ -85,11 +77,4 @@ export function responseHeaders(answer: IncomingMessage, { site, app, port }: Vi
   // This asks for a process of its own, so that a page in an endless loop does not freeze the app.
   headers['origin-agent-cluster'] = '?1';
   return headers;
-}
-
-/** The page's script in src/web/public does the same for `document.cookie`. */
-function kept(cookie: string, site: Site): string {
-  const forHost = cookiePrefix(site) + cookie.replace(/;\s*domain\s*=[^;]*/gi, '');
-  // In a frame of another site, browsers keep only cookies like this. The last `SameSite` counts.
-  return site.kind === 'localhost' ? `${forHost}; SameSite=None; Secure; Partitioned` : forHost;
 }

@@ -7,9 +7,10 @@ import { AfterturnError, messageOf } from '../../protocol/errors.ts';
 import { PREVIEW_PATHS } from '../../protocol/preview.ts';
 import type { Access } from '../access/access.ts';
 import { type ConnectParts, connectTo, portsOf } from './connect.ts';
-import { cookiesIn, isFromPageOrApp, isNavigation, requestHeaders, responseHeaders, type Visit } from './headers.ts';
+import { cookiesIn, SiteCookies } from './cookies.ts';
+import { isFromPageOrApp, isNavigation, requestHeaders, responseHeaders, type Visit } from './headers.ts';
 import { injecting } from './inject.ts';
-import { scriptTag, sendNotice, sendScript } from './own-pages.ts';
+import { COOKIE_HEADER, scriptTag, sendCookies, sendNotice, sendScript } from './own-pages.ts';
 import type { SignIns } from './sign-ins.ts';
 import type { Site } from './sites.ts';
 
@@ -79,6 +80,8 @@ export class PreviewProxy {
       return sendNotice(response, { status: 403, text: 'Another page sent you here.', app, link });
     }
     if (path === PREVIEW_PATHS.script) return sendScript(response);
+    if (site.kind === 'port' && COOKIE_HEADER in request.headers)
+      return sendCookies(new SiteCookies(site, this.#parts.access), request, response);
     response.setMaxListeners(MAX_LISTENERS).once(
       'close',
       this.#parts.access.onRevoked({ id: deviceId }, () => response.destroy()),
@@ -109,7 +112,7 @@ export class PreviewProxy {
 
   #prepare(request: IncomingMessage, site: Site, app: string) {
     const [, other, path] = OTHER_PORT.exec(request.url ?? '') ?? [];
-    const visit = { site, app, port: Number(other ?? site.port) };
+    const visit = { site, app, port: Number(other ?? site.port), cookies: new SiteCookies(site, this.#parts.access) };
     request.url = path ?? request.url;
     request.headers = requestHeaders(request, visit);
     this.#visits.set(request, visit);

@@ -2,7 +2,9 @@
 (() => {
   const MAX_TEXT_CHARS = 2000;
   const MAX_ERRORS = 200;
-  const { app, port, ports, prefix, isThirdParty } = JSON.parse(document.currentScript.dataset.settings);
+  /** A cookie can expire without any change that the page could see. */
+  const MAX_COOKIE_AGE_MS = 10_000;
+  const { app, port, ports, stamp, isThirdParty } = JSON.parse(document.currentScript.dataset.settings);
   // A framework that hydrates the whole document would not expect this element.
   document.currentScript.remove();
 
@@ -14,27 +16,48 @@
     });
   }
 
-  /** Does for scripts what the daemon does for the `Cookie` and `Set-Cookie` headers. */
+  const realCookie = Object.getOwnPropertyDescriptor(Document.prototype, 'cookie');
+  const replaceCookie = (accessors) =>
+    Object.defineProperty(Document.prototype, 'cookie', { ...realCookie, ...accessors });
+
+  /** Does for scripts what the daemon does for the `Set-Cookie` header. */
   function keepCookies() {
-    const real = Object.getOwnPropertyDescriptor(Document.prototype, 'cookie');
-    Object.defineProperty(Document.prototype, 'cookie', {
-      ...real,
-      get() {
-        const own = real.get
-          .call(this)
-          .split('; ')
-          .filter((cookie) => cookie.startsWith(prefix));
-        return own.map((cookie) => cookie.slice(prefix.length)).join('; ');
-      },
+    replaceCookie({
       set(cookie) {
-        const forHost =
-          prefix +
-          String(cookie)
-            .trim()
-            .replace(/;\s*domain\s*=[^;]*/gi, '');
-        real.set.call(this, isThirdParty ? `${forHost}; SameSite=None; Secure; Partitioned` : forHost);
+        const forHost = String(cookie).replace(/;\s*domain\s*=[^;]*/gi, '');
+        realCookie.set.call(this, isThirdParty ? `${forHost}; SameSite=None; Secure; Partitioned` : forHost);
       },
     });
+  }
+
+  /** Other previews share this host's cookies, so no script may touch them. The daemon reads and sets this page's own. */
+  function askForCookies() {
+    const Request = XMLHttpRequest;
+    let known;
+    // `document.cookie` is synchronous, so the request is too.
+    function ask(query) {
+      try {
+        const request = new Request();
+        request.open('POST', location.origin + location.pathname, false);
+        request.setRequestHeader('afterturn-cookie', new URLSearchParams(query));
+        request.send();
+        return request.getResponseHeader('afterturn-cookie') ? request.responseText : undefined;
+      } catch {
+        return undefined;
+      }
+    }
+    replaceCookie({
+      get() {
+        const cookies = realCookie.get.call(this).split('; ');
+        const version = `${location.pathname} ${cookies.filter((cookie) => cookie.startsWith(`${stamp}=`))}`;
+        if (known?.version !== version || Date.now() - known.at > MAX_COOKIE_AGE_MS)
+          known = { version, at: Date.now(), text: ask({ get: '' }) ?? known?.text ?? '' };
+        return known.text;
+      },
+      set: (cookie) => void ask({ set: cookie }),
+    });
+    // It would write to the shared cookies. Pages fall back on `document.cookie` in browsers that lack it.
+    delete window.cookieStore;
   }
 
   /** Some browsers deny storage to a frame of another site, and most pages crash at that. */
@@ -182,7 +205,8 @@
     whilePicking('keydown', ({ key }) => key === 'Escape' && tell('cancel'));
   }
 
-  keepCookies();
+  if (stamp) askForCookies();
+  else keepCookies();
   keepStorage();
   keepRequestsHere();
   if (parent === window || parent !== top) return;
