@@ -38,6 +38,7 @@ export async function loadSimulation(bug?: Bug): Promise<typeof import('./simula
       resolve: {
         alias: {
           'node:timers/promises': clock,
+          '../agents/registry.ts': path.join(import.meta.dirname, 'no-adapters.ts'),
           'node:zlib': path.join(import.meta.dirname, 'no-zlib.ts'),
           '../threads/thread-files.ts': path.join(import.meta.dirname, 'no-files.ts'),
         },

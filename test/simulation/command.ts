@@ -8,6 +8,7 @@ import { fileOf, formatScenario, readScenario } from './scenario.ts';
 import { shrink } from './shrink.ts';
 
 const MAX_FAILURES = 20;
+const MAX_PRINTED_CHARS = 10_000;
 const PROGRESS_SEEDS = 50_000;
 
 const text = { type: 'string' } as const;
@@ -71,7 +72,7 @@ async function showScenario(seed: number, failure: string) {
     await setImmediate();
     return isSame((await simulate(smaller)).failure);
   });
-  console.log(formatScenario(shrunk));
+  console.log(formatScenario(shrunk).slice(0, MAX_PRINTED_CHARS));
   if (!values.save) return;
   writeFileSync(fileOf(values.save), formatScenario(shrunk));
   console.log(`Saved as ${fileOf(values.save)}`);

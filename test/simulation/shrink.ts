@@ -35,6 +35,9 @@ function without({ machine, steps }: Scenario, gone: Set<string>): Scenario {
 /** Tries without large groups of parts first, and then without ever smaller ones. */
 export async function shrink(failing: Scenario, stillFails: (scenario: Scenario) => Promise<boolean>) {
   let best = without(failing, new Set());
+  // A run that never settles makes thousands of choices at its end, and seldom needs one.
+  const plainEnd = { ...best, steps: best.steps.with(-1, { do: 'settle' }) };
+  if (await stillFails(plainEnd)) best = plainEnd;
   const started = process.cpuUsage();
   const hasTime = () => process.cpuUsage(started).user / 1000 < MAX_CPU_MS;
   for (let before = ''; before !== JSON.stringify(best); ) {
