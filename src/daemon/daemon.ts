@@ -35,6 +35,7 @@ import { forkFeature } from './fork/feature.ts';
 import { hostFeature } from './host/feature.ts';
 import { requireImported } from './import/auto-import.ts';
 import { importFeature } from './import/feature.ts';
+import { keepAwakeFeature } from './keep-awake/feature.ts';
 import { machinesFeature } from './machines/feature.ts';
 import { Machines } from './machines/machines.ts';
 import { mergeFeature } from './merge/feature.ts';
@@ -185,6 +186,7 @@ export function assembleDaemon(paths: DataPaths, config: LiveConfig, log: Log, s
     schedulesFeature(parts),
     triggersFeature(parts),
     unattendedFeature(parts),
+    keepAwakeFeature(parts),
   ] as const;
   const features: readonly Feature[] = listed;
   const gather = (hook: keyof Feature) => Object.assign({}, ...features.map((feature) => feature[hook]));

@@ -1,9 +1,8 @@
 import type { AgentEvent } from '../protocol/events.ts';
 import type { Clock } from '../system/clock.ts';
 import type { Inhibitor } from '../system/inhibitor.ts';
+import { AFTER_WORK_MS } from '../system/sleep-inhibitors.ts';
 
-/** A machine can sleep as soon as the lock is released, so leave time for a queued message or a notification. */
-export const AFTER_WORK_MS = 15_000;
 /** The user gets this long to answer from a phone. An unanswered request must not drain the battery. */
 export const AFTER_REQUEST_MS = 10 * 60_000;
 

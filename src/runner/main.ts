@@ -10,13 +10,13 @@ import { systemClock } from '../system/clock.ts';
 import { fileLog } from '../system/log.ts';
 import { dataPaths } from '../system/paths.ts';
 import { ProcessTree } from '../system/process-tree.ts';
+import { sleepInhibitors } from '../system/sleep-inhibitors.ts';
 import { noteSurvivors } from '../system/survivors.ts';
 import { socketWire } from '../system/wire.ts';
 import { agentProcess } from './agent-process.ts';
 import { KeepAwake } from './keep-awake.ts';
 import { Outbox } from './outbox.ts';
 import { Runner } from './runner.ts';
-import { sleepInhibitors } from './sleep-inhibitors.ts';
 import { Terminals } from './terminals.ts';
 import { ToolEndpoint } from './tools/server.ts';
 

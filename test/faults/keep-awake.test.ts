@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { connect } from 'node:net';
 import { expect, test } from 'vitest';
 import { backgroundShell, gate, say, use } from '../../src/scripted/steps.ts';
+import { HOLD, holding, startProject, worktreeWith } from '../merge/rig.ts';
 import { startHost } from '../support/host.ts';
 import { standIns } from '../support/stand-ins.ts';
 
@@ -38,6 +39,33 @@ test.runIf(process.platform === 'linux')(
     await host.kill();
     host.killAll(/runner\.js/);
     await expect.poll(() => running('cat')).toBe(0);
+  },
+);
+
+test.runIf(process.platform === 'linux')(
+  'the machine is kept awake for a merge, and for a check that a restart runs again',
+  async () => {
+    const setUp = ({ home }) => ({ PATH: standIns(home, { 'systemd-inhibit': 'shift $(($# - 1)); exec "$1"' }) });
+    const host = await startProject({}, {}, { setUp });
+    const locks = () => host.processes().filter(({ command }) => command === 'cat').length;
+    const thread = await worktreeWith(host, 'work', { 'work.txt': 'w' });
+    let hold = holding(host);
+    const merge = await thread.call('merge', { check: HOLD });
+    await expect.poll(hold.isReached).toBe(true);
+    expect(locks()).toBe(1);
+    hold.release();
+    await thread.mergeEnded(merge);
+
+    hold = holding(host);
+    await thread.call('sendMessage', { text: 'Hello', check: { command: HOLD } });
+    await expect.poll(hold.isReached).toBe(true);
+    await host.kill();
+    host.killAll(/runner\.js/);
+    await expect.poll(locks).toBe(0);
+    await host.start();
+    await expect.poll(locks).toBe(1);
+    await thread.call('stop');
+    await expect.poll(locks).toBe(0);
   },
 );
 

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { AFTER_REQUEST_MS, AFTER_WORK_MS, KeepAwake } from '../../src/runner/keep-awake.ts';
-import { sleepInhibitors } from '../../src/runner/sleep-inhibitors.ts';
+import { AFTER_REQUEST_MS, KeepAwake } from '../../src/runner/keep-awake.ts';
 import { systemClock } from '../../src/system/clock.ts';
 import { exists } from '../../src/system/process-table.ts';
+import { AFTER_WORK_MS, sleepInhibitors } from '../../src/system/sleep-inhibitors.ts';
 import { linesIn, pretendToBeOn } from '../support/stand-ins.ts';
 
 test('turns and subagents keep the machine awake, an unanswered request for a while, and a server not at all', () => {

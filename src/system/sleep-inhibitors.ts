@@ -1,8 +1,10 @@
 // The commands that keep each operating system from sleeping. The screen can still turn off and lock.
-import { type Command, Inhibitor } from '../system/inhibitor.ts';
-import type { Log } from '../system/log.ts';
-import { isWsl } from '../system/wsl.ts';
+import { type Command, Inhibitor } from './inhibitor.ts';
+import type { Log } from './log.ts';
+import { isWsl } from './wsl.ts';
 
+/** A machine can sleep as soon as the lock is released, so leave time for a queued message or a notification. */
+export const AFTER_WORK_MS = 15_000;
 const REASON = 'An agent is working';
 
 /** ES_CONTINUOUS | ES_SYSTEM_REQUIRED, in decimal: PowerShell reads 0x80000001 as a negative number. */
