@@ -1,4 +1,5 @@
 // Forwards a request that is meant for another machine. It works the same way for every call.
+
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { type Duplex, pipeline } from 'node:stream';
 import type { Caller } from '../daemon/core/feature.ts';
@@ -7,6 +8,7 @@ import type { Peer } from '../daemon/machines/peer.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { TOKEN_PROTOCOL } from '../protocol/live.ts';
 import { KEY_HEADER, MACHINE_HEADER, PAIRED_HEADER } from '../protocol/routes.ts';
+import { joinStreams } from '../system/join-streams.ts';
 
 /** Only these headers are forwarded, in either direction, so that no token or cookie crosses. */
 const PASSED_HEADER =
@@ -74,8 +76,7 @@ export async function relayUpgrade({ peer, target }: Relay, request: IncomingMes
   const remote = link.connect();
   remote.write(`GET ${target} HTTP/1.1\r\n${headers.map(([name, value]) => `${name}: ${value}\r\n`).join('')}\r\n`);
   remote.write(head);
-  pipeline(socket, remote, () => {});
-  pipeline(remote, socket, () => socket.destroy());
+  joinStreams(socket, remote);
 }
 
 function passed(headers: IncomingHttpHeaders): IncomingHttpHeaders {

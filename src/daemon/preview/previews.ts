@@ -1,9 +1,10 @@
 // Chooses a preview's origin by the way in which the device reaches the app, and routes requests to it.
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import { isIP } from 'node:net';
-import { type Duplex, pipeline } from 'node:stream';
+import type { Duplex } from 'node:stream';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { PREVIEW_PATHS } from '../../protocol/preview.ts';
+import { joinStreams } from '../../system/join-streams.ts';
 import type { Access } from '../access/access.ts';
 import type { Call, Core, Serving } from '../core/feature.ts';
 import type { TailscalePort } from '../tailscale/port.ts';
@@ -66,8 +67,7 @@ export class Previews {
     const server = await connectHere(this.#parts, target);
     socket.write(`HTTP/1.1 101 Switching Protocols\r\nconnection: upgrade\r\nupgrade: ${TUNNEL_PROTOCOL}\r\n\r\n`);
     server.write(head);
-    pipeline(socket, server, () => {});
-    pipeline(server, socket, () => socket.destroy());
+    joinStreams(socket, server);
   }
 
   async #originFor(target: Target, app: URL): Promise<string> {
