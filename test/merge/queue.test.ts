@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { after, gate, say, shell, use } from '../../src/scripted/steps.ts';
 import { piped } from '../cli/support.ts';
+import { installed, NPM_PROJECT } from '../workspace/packages.ts';
 import { commitAll, git, read, runs, withRemote, write } from '../workspace/repos.ts';
 import { HOLD, holding, startProject, worktreeWith } from './rig.ts';
 
@@ -128,7 +129,7 @@ test('a merge waits for a working agent, starts over if one works during the che
   const [slow, quick] = [await worktreeWith(host, 'slow'), await worktreeWith(host, 'quick', { 'quick.txt': 'q' })];
   await slow.send('##slow');
   await working.reached;
-  const queued = await slow.call('merge', { check: HOLD });
+  const queued = await slow.call('merge', { check: `test -e more.txt || echo out > output.txt; ${HOLD}` });
   expect((await quick.merge()).state).toBe('done');
   expect(slow.view.merge.state).toBe('queued');
   const hold = holding(host);
@@ -138,7 +139,11 @@ test('a merge waits for a working agent, starts over if one works during the che
   await slow.ended(2);
   hold.release();
   expect((await slow.mergeEnded(queued)).state).toBe('done');
-  expect(['late.txt', 'more.txt'].map((name) => read(host.cwd, name))).toEqual(['late\n', 'more\n']);
+  expect(['late', 'more', 'output'].map((name) => read(host.cwd, `${name}.txt`))).toEqual([
+    'late\n',
+    'more\n',
+    undefined,
+  ]);
 
   write(slow.root, { 'bad.txt': 'bad' });
   const failing = await slow.call('merge', { check: 'false', resolve: true });
@@ -148,4 +153,18 @@ test('a merge waits for a working agent, starts over if one works during the che
     tries: 1,
     problem: { message: expect.stringContaining('stopped') },
   });
+});
+
+test('a check never runs on a node_modules that the base has outdated', async () => {
+  const host = await startProject({ ...NPM_PROJECT, '.gitignore': 'node_modules\n' });
+  write(host.cwd, installed());
+  const thread = await worktreeWith(host, 'work', { 'work.txt': 'w' });
+  await thread.until(({ worktree }) => worktree.dependencies?.status === 'cloned');
+  commitAll(host.cwd, { 'package-lock.json': NPM_PROJECT['package-lock.json'].replace('1.0.0', '1.1.0') });
+  expect((await thread.update()).state).toBe('done');
+  expect((await thread.merge({ check: 'true' })).problem.message).toMatch(/another version of a .* Run `npm ci`/);
+
+  write(host.cwd, installed('1.1.0'));
+  const merge = await thread.merge({ check: 'grep -q 1.1.0 node_modules/a/package.json' });
+  expect([merge.state, merge.notes.join()]).toEqual(['done', expect.stringContaining('Cloned')]);
 });

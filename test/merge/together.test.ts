@@ -80,7 +80,7 @@ test('a turn that interrupts the check can be rewound, and a copied secret or no
   expect([read(thread.root, '.gitignore'), read(thread.root, 'env.local')]).toEqual([ignored, 'secret']);
 });
 
-test("an archived thread's diff has none of the base's work, also after a restore and a second merge", async () => {
+test("a merged or archived thread's diff has none of the base's work, also after a restore and a second merge", async () => {
   const host = await startProject();
   const thread = await worktreeWith(host, 'work');
   async function archivedDiff() {
@@ -93,7 +93,8 @@ test("an archived thread's diff has none of the base's work, also after a restor
     write(thread.root, { [`${method}.txt`]: method });
     commitAll(host.cwd, { [`theirs-${method}.txt`]: method });
     expect((await thread.merge({ method })).state).toBe('done');
-    expect([await archivedDiff(), await archivedDiff()]).toEqual([[`add ${method}.txt`], [`add ${method}.txt`]]);
+    const merged = listed(await thread.call('getDiff', { view: 'branch' }));
+    expect([merged, await archivedDiff(), await archivedDiff()]).toEqual(Array(3).fill([`add ${method}.txt`]));
   }
 });
 

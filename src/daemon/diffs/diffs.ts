@@ -1,6 +1,6 @@
 // The lists of changed files: of a turn, of what is uncommitted, and of a whole branch.
 import { AfterturnError } from '../../protocol/errors.ts';
-import type { Conflict, FileList } from '../../protocol/git.ts';
+import type { Conflict, FileList, RemovedWorktree, Worktree } from '../../protocol/git.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import { checkoutVersion } from '../../workspace/checkout-version.ts';
 import {
@@ -28,6 +28,7 @@ import type { Core } from '../core/feature.ts';
 import { type Checkout, isSnapshot } from '../workspace/checkout.ts';
 import { gapIn } from '../workspace/turn-tracker.ts';
 import type { Workspaces } from '../workspace/workspaces.ts';
+import { ownChangeOf } from '../worktrees/own-change.ts';
 import { withViewed } from './viewed.ts';
 
 export type Parts = Core & { workspaces: Workspaces };
@@ -76,14 +77,12 @@ export async function checkoutDiff(
   threadId: string,
   { view, base, counts }: Input<'getDiff'>,
 ): Promise<Listing> {
-  const { worktree } = parts.engine.state(threadId).head;
+  const { worktree, branchStatus } = parts.engine.state(threadId).head;
   const { checkout } = parts.workspaces.readerOf(threadId);
   if (worktree?.removed) {
     const { root, removed } = worktree;
     if (view !== 'branch') return { root, files: [], changes: [], skipped: [] };
-    const { review } = await checkout.snapshots();
-    const changes = await listChanges((flags) => changesBetween(review, removed.from, removed.to, flags), counts);
-    return { root, files: changes.map(describeChange), changes, skipped: [], base: worktree.base };
+    return ownChangeDiff(checkout, worktree, removed, counts);
   }
   const { repository } = (await checkout.snapshots()).review;
   if (base && !(await commitOf(repository, base)))
@@ -92,7 +91,7 @@ export async function checkoutDiff(
   // During an update that has stopped for a conflict, the base's changes are in the files, but are not the branch's work.
   const merging = operationIn(repository) === 'merge' ? await commitOf(repository, 'MERGE_HEAD') : undefined;
   const point = view === 'branch' ? await branchPoint(repository, bases, merging ? [merging] : []) : undefined;
-  return withIndexCopy(checkout, async (review) => {
+  const listing = await withIndexCopy(checkout, async (review): Promise<Listing> => {
     const listedAt = Date.now();
     const [position, captured] = await capture(review);
     await limitStoredVersions(review, listedAt);
@@ -118,6 +117,16 @@ export async function checkoutDiff(
         : undefined,
     };
   });
+  const isEmpty = !listing.changes.length && !listing.skipped.length;
+  // Once it is merged, the base has all of the branch. Its own change is shown until it gets more work.
+  if (!point || base || !worktree || !isEmpty || branchStatus?.state !== 'merged') return listing;
+  return ownChangeDiff(checkout, worktree, await ownChangeOf(parts.workspaces, [threadId], worktree), counts);
+}
+
+async function ownChangeDiff(checkout: Checkout, { root, base }: Worktree, change: RemovedWorktree, counts?: boolean) {
+  const { review } = await checkout.snapshots();
+  const changes = await listChanges((flags) => changesBetween(review, change.from, change.to, flags), counts);
+  return { root, files: changes.map(describeChange), changes, skipped: [], base };
 }
 
 /** Looking for markers reads every changed file, so a long list is not searched. A commit always checks for them. */

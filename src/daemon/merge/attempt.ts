@@ -19,6 +19,7 @@ import type { CommandRun } from '../commands/runner.ts';
 import { requireFolder } from '../folders/folders.ts';
 import { requireGitTrust } from '../trust/git-trust.ts';
 import { rememberChange } from '../worktrees/own-change.ts';
+import { requireCurrentDependencies } from './dependencies.ts';
 import { holderOf } from './holder.ts';
 import { type JobNotes, ownerOf, readNotes, writeNotes } from './job.ts';
 import { sortAfterCheck } from './leftovers.ts';
@@ -131,14 +132,28 @@ export class Attempt {
     if (!command) return undefined;
     const { root, project } = worktreeOf(this.#state.head);
     this.#save({ state: 'checking' });
+    const { signal } = this.#stopping;
+    const context = { parts: this.#parts, threadId: this.#threadId, own, signal, note: this.#note.bind(this) };
+    const problem = await requireCurrentDependencies(context, candidate.commit).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    });
+    if (signal.aborted) return AGAIN;
+    if (problem) {
+      writeNotes(this.#parts, this.#threadId, { output: problem.message });
+      return { problem };
+    }
     const env = { AFTERTURN_PROJECT: project };
-    this.#check = this.#parts.commands.start({ command, cwd: root, env, signal: this.#stopping.signal });
+    this.#check = this.#parts.commands.start({ command, cwd: root, env, signal });
     const { outcome, failure, output } = await this.#check.result;
     writeNotes(this.#parts, this.#threadId, { output });
     const changed = await this.#noteLeftovers(own, candidate);
-    if (outcome === 'stopped' || outcome === 'interrupted' || this.#hasAgentWorked(candidate)) return AGAIN;
-    if (outcome !== 'passed') return { problem: { kind: 'check', message: `The check ${failure}.` } };
-    if (!changed.length && (await positionOf(own.repository)).head === candidate.commit) return undefined;
+    const hasAgentWorked = this.#hasAgentWorked(candidate);
+    // The next pass would commit what the check has changed as the agent's work.
+    if (!hasAgentWorked || !changed.length) {
+      if (outcome === 'stopped' || outcome === 'interrupted' || hasAgentWorked) return AGAIN;
+      if (outcome !== 'passed') return { problem: { kind: 'check', message: `The check ${failure}.` } };
+      if (!changed.length && (await positionOf(own.repository)).head === candidate.commit) return undefined;
+    }
     const what = changed.length
       ? `These files changed while the check ran: ${namedFiles(changed)}.`
       : 'The branch moved while the check ran.';
@@ -150,7 +165,7 @@ export class Attempt {
 
   /** Remembers the untracked files that the check has left. Returns the files of the thread's work that have changed. */
   async #noteLeftovers({ repository }: TrustedCheckout, candidate: Candidate) {
-    if (!this.#merge.check || this.#hasAgentWorked(candidate)) return [];
+    if (!this.#merge.check) return [];
     const { leftovers, changed } = await sortAfterCheck(this.#parts, this.#threadId, repository, candidate.madeAt);
     if (leftovers.length) this.#note(`Left out files that appeared while the check ran: ${namedFiles(leftovers)}.`);
     return changed;

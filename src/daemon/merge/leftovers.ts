@@ -1,9 +1,12 @@
 // The untracked files that a check leaves in a worktree. They are not the thread's work, so a merge does not commit them.
 import path from 'node:path';
+import { isInside } from '../../system/paths.ts';
 import type { RawPath } from '../../workspace/git.ts';
 import { uncommittedIn } from '../../workspace/merge/in-the-way.ts';
 import type { Repository } from '../../workspace/repository.ts';
 import { statsAt, versionOf } from '../../workspace/shadow.ts';
+import { changedAt } from '../../workspace/snapshots.ts';
+import { START_LAG_MS } from '../workspace/authors.ts';
 import { inCheckout } from '../workspace/tool-writes.ts';
 import { readNotes, writeNotes } from './job.ts';
 import type { Parts } from './parts.ts';
@@ -16,11 +19,39 @@ export function leftoversIn(parts: Parts, threadId: string, { root }: Repository
   return new Set(known.flatMap(([file, version]) => (versionOf(statsAt(root, file)) === version ? file : [])));
 }
 
-/** Sorts what is uncommitted after a check that began at `since` into its leftovers, which are stored, and changed work. */
+/** The earliest time after `since` at which an agent can have written in the worktree. Agents write only through tools. */
+function agentsBeganAt(
+  { engine, workspaces: { notes } }: Parts,
+  threadId: string,
+  root: string,
+  since: number,
+): number {
+  const starts = [...new Set([threadId, ...notes.threadsActiveSince(since)])].flatMap((id) => {
+    const { head, turn, items } = engine.state(id);
+    if (!isInside(root, head.cwd)) return [];
+    const calls = [...notes.closedSince(id, since).items, ...items].filter(
+      ({ kind, startedAt }) => kind === 'tool' && startedAt >= since,
+    );
+    // A call can be reported late, but it does not run before its turn.
+    const turnStartOf = (turnId = '') => engine.findRecord(id, 'turn', turnId)?.startedAt ?? since;
+    const unreported = turn ? [{ startedAt: Date.now(), turnId: turn.id }] : [];
+    return [...calls, ...unreported].map(({ startedAt, turnId }) =>
+      Math.max(startedAt - START_LAG_MS, turnStartOf(turnId)),
+    );
+  });
+  return starts.reduce((earliest, time) => Math.min(earliest, time), Infinity);
+}
+
+/**
+ * Sorts what is uncommitted after a check that began at `since` into its leftovers, which are stored, and changed work.
+ * If a message has interrupted the check, what the agent may have written since is neither.
+ */
 export async function sortAfterCheck(parts: Parts, threadId: string, repository: Repository, since: number) {
   const { root } = repository;
   const { cwd } = parts.engine.state(threadId).head;
-  const files = await uncommittedIn(repository, 'all');
+  const uncommitted = await uncommittedIn(repository, 'all');
+  const until = agentsBeganAt(parts, threadId, root, since);
+  const files = uncommitted.filter(({ path: file }) => changedAt(root, file, statsAt(root, file)) < until);
   const edits = parts.workspaces.notes.userEditsSince(threadId, since);
   const saved = new Set(edits.map((file) => inCheckout(root, path.resolve(cwd, file))));
   const unsaved = files.filter((file) => !saved.has(file.path));

@@ -34,7 +34,7 @@ export interface Places {
   worktree: string;
   cwd: string;
 }
-type Job = Places & { signal: AbortSignal; env: Record<string, string> };
+export type Job = Places & { signal: AbortSignal; env: Record<string, string> };
 
 /** The copy is made beside the worktree and then renamed, so that the worktree never has half of one. */
 export const stagingOf = (worktree: string) => `${worktree}.cloning`;
@@ -72,7 +72,7 @@ async function neededRoots({ project, worktree, cwd }: Places): Promise<PackageR
 }
 
 /** Returns why the root cannot be cloned, which is empty if that needs no explaining. */
-async function obstacleTo({ project, worktree }: Places, root: PackageRoot): Promise<string | undefined> {
+export async function obstacleTo({ project, worktree }: Places, root: PackageRoot): Promise<string | undefined> {
   if (!root.manager) return root.name === 'package.json' ? 'No lockfile is committed.' : '';
   const own = statsAt(project, root.folder, NODE_MODULES);
   if (!own) return 'The project has no node_modules to clone.';
@@ -83,7 +83,7 @@ async function obstacleTo({ project, worktree }: Places, root: PackageRoot): Pro
 }
 
 /** Returns why it failed, if it did. */
-async function cloneRoot(job: Job, root: PackageRoot): Promise<string | undefined> {
+export async function cloneRoot(job: Job, root: PackageRoot): Promise<string | undefined> {
   const { project, worktree, signal } = job;
   const stamp = () => INSTALL_MARKS.map((file) => statsAt(project, root.folder, NODE_MODULES, file)?.mtimeMs).join();
   try {
