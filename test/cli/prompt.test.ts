@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import { PASTE_TYPE } from '../../src/protocol/pastes.ts';
+import { commandTo } from '../remote/rig.ts';
 import { startHost } from '../support/host.ts';
 import { askedIn } from '../support/thread.ts';
 import { json, onlyThread } from './support.ts';
@@ -52,4 +53,15 @@ test("a fork's turns are recalled, and a paste that is too long for a message st
   expect((await host.client.call('listRecentPrompts', {})).prompts).toMatchObject([
     { threadId: fork.id, text: '##go' },
   ]);
+});
+
+test('a thread on another machine uses the prompts of that machine', async () => {
+  const far = await startHost();
+  const thread = await far.thread();
+  const near = await startHost();
+  await near.client.call('addMachine', { name: 'far', ...commandTo(far) });
+  await json(near, ['prompt', 'save', 'there', '##go', '--machine', 'far']);
+  expect((await json(near, ['prompt', 'list'])).prompts).toEqual([]);
+  expect((await near.cli(['send', thread.id, '--saved', 'there', '-f'])).stdout).toBe('go-0\n');
+  expect((await json(near, ['prompt', 'history', thread.id])).prompts).toMatchObject([{ text: '##go' }]);
 });

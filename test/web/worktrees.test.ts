@@ -57,7 +57,7 @@ test('a thread starts on a branch, gets what it lacks, is archived and comes bac
   await sees(page.getByRole('dialog'), 'later.local');
   await expectAccessible(page);
 
-  await page.goto(near.url);
+  await page.goto(`${near.url}/new`);
   await page.locator('.worktree-choice').click();
   await item(/^Clean up worktrees/);
   await sees(region('far'), /kB · project · fix/);
