@@ -10,34 +10,31 @@ import { interleaved, percentile, timed } from '../sampling.ts';
 const THREADS = 10;
 const PAUSE_MS = 1000;
 
-export async function measure() {
-  const scores = await interleaved(HOSTS, { rounds: 3 }, (entrant) =>
+function series(pauseMs: number) {
+  return interleaved(HOSTS, { rounds: 3 }, (entrant) =>
     scoped(async () => {
       const contestant = await inRepository(entrant, { hello: [say('Hello.')] });
       async function createAndAsk() {
         const conversation = await contestant.open({ isTyping: false });
         assert.equal(await conversation.ask('##hello'), 'Hello.');
       }
-      async function series(pauseMs: number) {
-        const times: number[] = [];
-        while (times.length < THREADS) {
-          if (pauseMs) await sleep(pauseMs);
-          times.push(await timed(createAndAsk));
-        }
-        return times;
+      const times: number[] = [];
+      while (times.length < THREADS) {
+        if (pauseMs) await sleep(pauseMs);
+        times.push(await timed(createAndAsk));
       }
-      const inRow = await series(0);
-      return {
-        firstMs: inRow[0] as number,
-        rowMs: percentile(inRow, 0.5),
-        apartMs: percentile(await series(PAUSE_MS), 0.5),
-      };
+      const [firstMs = 0, secondMs = 0] = times;
+      return { firstMs, secondMs, medianMs: percentile(times, 0.5) };
     }),
   );
-  const figure = besideOpencode(scores);
+}
+
+export async function measure() {
+  const [inRow, apart] = [besideOpencode(await series(0)), besideOpencode(await series(PAUSE_MS))];
   return [
-    figure('From creating a thread to the end of its reply, ten in a row', 'rowMs', 'ms', { times: 1 }),
-    figure('The same, 1 s apart', 'apartMs', 'ms', { times: 1 }),
-    figure('The same, for the first thread after a start', 'firstMs', 'ms'),
+    inRow('From creating a thread to the end of its reply, ten in a row', 'medianMs', 'ms', { times: 1 }),
+    apart('The same, 1 s apart', 'medianMs', 'ms', { times: 1 }),
+    apart('The same, for the first thread after a start', 'firstMs', 'ms'),
+    apart('The same, for the second, which finds no spare process', 'secondMs', 'ms'),
   ];
 }

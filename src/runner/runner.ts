@@ -215,6 +215,8 @@ export class Runner {
       keepAwake?.follow(key, event);
     };
     if (command.type === 'answer') keepAwake?.answered(key, command.requestId);
+    // An agent is ended when the user stops work, things go quiet or too many run. None of these calls for a spare.
+    if (command.type === 'close') this.#spare.close();
     if (command.type !== 'start') this.#runs.get(key)?.execute(command);
     else if (!launch) emit({ type: 'exited', failure });
     else

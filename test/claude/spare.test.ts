@@ -69,7 +69,7 @@ test("a spare takes any folder, with that folder's present instructions, rules, 
   expect(await spares(host)).toEqual(['spare-1', 'spare-2']);
 
   await thread.call('stop', { scope: 'all' });
-  await expect.poll(() => spares(host)).toEqual(['spare-2']);
+  await expect.poll(() => spares(host)).toEqual([]);
   await thread.send('##again');
   expect(await bodyOf(host, 'again')).toContain('pwd > where');
   await host.client.call('shutDown', {});

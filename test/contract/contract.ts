@@ -21,6 +21,8 @@ export interface Rig extends HostOptions {
    */
   continuation?(file: string, wake: Step): Plays;
   imports?: boolean;
+  /** Replaces `setUp` where that adds something which keeps the agent from being released. */
+  plainSetUp?: HostOptions['setUp'];
   /** Matches the command line of the process whose death ends the agent. */
   process: RegExp;
 }
@@ -104,7 +106,7 @@ export function describeContract(rig: Rig) {
       if (runs) expect(tool.output).toContain('made it');
     });
 
-    testRelease(rig);
+    testRelease({ ...rig, setUp: rig.plainSetUp ?? rig.setUp });
 
     test('Stop withdraws an open approval', async () => {
       const { host, thread } = await begin({ go: [use(rig.command('touch made.txt'))] });

@@ -22,6 +22,7 @@ describeContract({
     fs.writeFileSync(path.join(place.home, '.pi/agent/extensions/waker.js'), WAKER);
     return env;
   },
+  plainSetUp: piEnvironment,
   command: (command) => tool('bash', { command }),
   continuation: (_, wake) => ({
     go: [{ tools: [tool('bash', { command: 'touch wake-me' })] }, say('started')],
