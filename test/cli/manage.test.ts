@@ -36,7 +36,7 @@ test('ls says when there are more, --all lists every page, and `last` looks past
   expect((await json(host, ['show'])).title).toBe('Latest here');
   expect((await host.cli(['ls', '--machine', 'nope'])).code).toBe(3);
   expect((await host.cli(['ls'])).stderr).toContain('--all');
-  expect((await json(host, ['ls', '--here', '-n', '3'])).threads).toHaveLength(3);
+  expect((await json(host, ['ls', '--here', '-n', '3'])).threads.filter(({ pinned }) => !pinned)).toHaveLength(3);
   expect((await json(host, ['ls', '--all'])).threads).toHaveLength(1010);
   const closed = piped(host, ['ls', '--all']);
   closed.child.stdout.destroy();

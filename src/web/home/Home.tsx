@@ -147,7 +147,7 @@ export function Home() {
         tabIndex={-1}
         className={`home ${hasInbox ? 'with-inbox' : ''} ${isComposing ? 'composing' : ''}`}
       >
-        <div className="column" onPointerUpCapture={() => setIsComposing(true)}>
+        <div className="column" onClickCapture={() => setIsComposing(true)}>
           {!hasInbox && <h1>{t('What shall we work on?')}</h1>}
           <div className="place-choice">
             <MachineChoice chosen={machine} />
