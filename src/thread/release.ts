@@ -26,10 +26,15 @@ export function releaseTime(state: ThreadState, { idleReleaseMs, seenAt }: Timin
   return at < Infinity ? at : undefined;
 }
 
-/** Puts first the agent to release when there are too many: the one with the least to lose, and then the longest idle. */
-export function releaseOrder(a: ThreadState, b: ThreadState): number {
+/**
+ * The agents to release so that `starting` more fit: those with the least to lose, and then the longest idle. An agent
+ * that holds work goes only at twice the limit, so that their number has a bound.
+ */
+export function releasedForRoom(running: ThreadState[], starting: number, maxLiveAgents: number): ThreadState[] {
   const loss = ({ head }: ThreadState) => (head.run?.keep ? KEEPS.indexOf(head.run.keep) : -1);
-  return loss(a) - loss(b) || a.heardAt - b.heardAt;
+  const idle = running.filter(canRelease).sort((a, b) => loss(a) - loss(b) || a.heardAt - b.heardAt);
+  const limitFor = ({ head }: ThreadState) => maxLiveAgents * (head.run?.keep === 'work' ? 2 : 1);
+  return idle.filter((state, gone) => running.length + starting - gone > limitFor(state));
 }
 
 export function noteKeep(draft: Draft, keep?: Keep): void {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { releasedForRoom } from '../../src/thread/release.ts';
 import { MINUTE, resting } from './driver.ts';
 
 const HOUR = 60 * MINUTE;
@@ -51,4 +52,10 @@ test('opening a thread starts an agent that was released, and not one that was s
   expect(opened.lastCommand).toMatchObject({ type: 'start', sessionId: 's' });
   expect(opened.wait(45_000).told()).toEqual(['start', 'close']);
   expect(released().do({ type: 'stopEverything' }).do({ type: 'opened' }).told()).toEqual([]);
+});
+
+test('room is made with the agents that have the least to lose', () => {
+  const running = ['work', 'state', 'work', undefined].map((keep) => rested().hear('keep', { keep }).state);
+  const released = (max) => releasedForRoom(running, 1, max).map(({ head }) => head.run.keep ?? 'nothing');
+  expect([5, 4, 2, 1].map(released)).toEqual([[], ['nothing'], ['nothing', 'state'], ['nothing', 'state', 'work']]);
 });

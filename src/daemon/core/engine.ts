@@ -12,10 +12,9 @@ import type { Effect, Timing, World } from '../../thread/draft.ts';
 import { consequencesOf } from '../../thread/family.ts';
 import type { ImportStep, OpenRecords } from '../../thread/import.ts';
 import type { ThreadInput } from '../../thread/input.ts';
-import { releaseOrder } from '../../thread/release.ts';
+import { releasedForRoom } from '../../thread/release.ts';
 import { usageFacts } from '../../thread/spending.ts';
 import { type Head, type NewThread, newThread, type ThreadState } from '../../thread/state.ts';
-import { canRelease } from '../../thread/status.ts';
 import { transition } from '../../thread/transition.ts';
 import { DeadlineTimers } from './deadline-timers.ts';
 import type { Feed } from './feed.ts';
@@ -365,9 +364,7 @@ export class Engine {
   /** The idle threads to release, so that this many more agents fit. */
   #beyondLimit(starting: number): string[] {
     const running = [...this.ledger.live.values()].filter(({ head }) => !head.run?.closing);
-    const idle = running.filter(canRelease).sort(releaseOrder);
-    const excess = Math.max(0, running.length + starting - this.#limits.maxLiveAgents);
-    return idle.slice(0, excess).map(({ head }) => head.id);
+    return releasedForRoom(running, starting, this.#limits.maxLiveAgents).map(({ head }) => head.id);
   }
 
   #apply(batch: Batch, how: Parameters<Ledger['apply']>[1]): void {
