@@ -170,7 +170,7 @@ test('a check that is replaced or stopped does not count as passed', async () =>
   expect(turns[0].cause.text).toContain('ended (its check did not pass)');
 });
 
-test('a wake that waits for the agent is listed before a stop', async () => {
+test('a wake that waits for the agent is listed before an archive, and outlasts a rewind', async () => {
   const held = gate();
   const host = await startHost({ slow: [after(held, say('Done.'))] });
   const thread = await host.thread();
@@ -180,8 +180,11 @@ test('a wake that waits for the agent is listed before a stop', async () => {
   await fetch(trigger.url, { method: 'POST' });
   const { endings } = await thread.call('previewArchive');
   expect(endings).toContainEqual({ kind: 'task', name: 'Wake the agent: Its URL was posted to' });
-  held.open();
-  await thread.ended(2);
+  const turnId = (await thread.until(({ turns }) => turns.length)).turns[0].id;
+  await thread.call('stop', { scope: 'agent' });
+  await thread.call('rewind', { turnId });
+  const { turns } = await thread.until(({ status, turns }) => status === 'idle' && turns[0]?.origin === 'agent');
+  expect(turns.map(({ status, cause }) => [status, cause.text])).toEqual([['completed', 'Its URL was posted to']]);
 });
 
 test('a schedule starts a thread in a new worktree, with its check, once the setup command is approved', async () => {

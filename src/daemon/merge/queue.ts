@@ -205,8 +205,10 @@ export class MergeQueue {
   }
 
   #remove({ threadId }: Job): void {
+    const rest = [...this.#jobs.keys()].filter((id) => id !== threadId);
+    // If the store refuses this, the job must stay so that it is tried again.
+    this.#parts.store.setMeta('merges', rest.length ? rest : undefined);
     this.#jobs.delete(threadId);
-    this.#parts.store.setMeta('merges', this.#jobs.size ? [...this.#jobs.keys()] : undefined);
   }
 
   #retryLater(error: unknown): void {
