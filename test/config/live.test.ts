@@ -80,7 +80,7 @@ test('new values reach the agents and the runner that are already running, and a
   const failing = await host.thread();
   await failing.send('Hello');
   const errors = [
-    (await failing.ended(1)).turns,
+    await failing.until((view) => JSON.stringify(view).includes('unknown option')),
     await host.client.call('checkAgent', { agent: 'claude' }),
     await host.client.call('testNotification'),
   ];
