@@ -219,6 +219,8 @@ export interface Connection {
     current?(): Keep | undefined;
     /** Whether a call of this tool can leave state in the process. The default is true for the category `other`. */
     mayHoldState?(tool: Pick<ItemOf<'tool'>, 'name' | 'category'>): boolean;
+    /** Whether the agent started this process for its own use, and would start it again when needed. */
+    isHelper?(process: { command: string; isInAgentsGroup: boolean }): boolean;
     /** Whether "Always allow" on this open request outlives the process, or is covered by `current`. */
     savesGrant?(requestId: string): boolean;
   };

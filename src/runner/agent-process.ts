@@ -11,11 +11,11 @@ import { attachmentPath, saveAttachment } from '../system/attachments.ts';
 import type { Log } from '../system/log.ts';
 import { OWNER_VARIABLE } from '../system/owner.ts';
 import type { DataPaths } from '../system/paths.ts';
-import { startedBy } from '../system/process-table.ts';
 import { markChild, ProcessTree } from '../system/process-tree.ts';
 import { secretsOfChild, secretsOfLaunch } from '../system/secrets.ts';
 import { describeSurvivors, noteSurvivors } from '../system/survivors.ts';
 import type { AgentProcess } from './agent-run.ts';
+import { anyLeftRunning } from './left-running.ts';
 import type { Outbox } from './outbox.ts';
 import type { AgentStart } from './runner.ts';
 import { withoutLoopbackProxy } from './tools/no-proxy.ts';
@@ -155,16 +155,12 @@ export function agentProcess(
       return connect({ ...context(noteSession), tools, callTool, parked });
     },
 
-    async hasLeftRunning(toolsUsedSince) {
+    async hasLeftRunning(traits) {
       if (onWindows) return undefined;
       // A shared server marks each command with its session.
       const [own, shared] = await Promise.all([tree.look(), new ProcessTree(`${instance}/shared`).look()]);
       if (shared.some((entry) => entry.owner?.endsWith(`/${sessionId}`))) return true;
-      // What the agent started before its first tool call is part of it, such as its MCP servers, unless it was orphaned.
-      const parents = new Set(own.map(({ pid }) => pid));
-      return own.some(
-        (entry) => entry.parent !== process.pid && (!parents.has(entry.parent) || startedBy(entry) >= toolsUsedSince),
-      );
+      return anyLeftRunning(own, traits);
     },
 
     async recordDescendants() {

@@ -9,6 +9,7 @@ import { wellFormed } from '../protocol/text.ts';
 import { type Clock, settlesWithin } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
 import { Keeping } from './keeping.ts';
+import type { AgentTraits } from './left-running.ts';
 import { SentMessages } from './sent-messages.ts';
 
 const CLOSE_GRACE_MS = 3000;
@@ -22,7 +23,7 @@ export interface AgentProcess {
   /** Records the current descendants. After a graceful close they are orphans, and harder to find. */
   recordDescendants(): Promise<void>;
   /** Whether a process outlives the tool call or hook that started it. Undefined means that this system cannot tell. */
-  hasLeftRunning?(toolsUsedSince: number): Promise<boolean | undefined>;
+  hasLeftRunning?(traits: AgentTraits): Promise<boolean | undefined>;
   /** Resolves when no process of the run is left. */
   end(force: boolean): Promise<void>;
 }
@@ -62,7 +63,7 @@ export class AgentRun {
   constructor(process: AgentProcess, deps: RunDependencies) {
     this.#process = process;
     this.#deps = deps;
-    this.#keeping = new Keeping({ ...deps, hasLeftRunning: async (since) => process.hasLeftRunning?.(since) });
+    this.#keeping = new Keeping({ ...deps, hasLeftRunning: async (traits) => process.hasLeftRunning?.(traits) });
     this.#connection = process
       .connect((event) => this.#report(event))
       .then((connection) => {

@@ -4,6 +4,7 @@ import { type AgentEvent, isSlashCommand, KEEPS, type Keep, type NewItem } from 
 import { TOOL_SERVER } from '../protocol/tools.ts';
 import type { Clock } from '../system/clock.ts';
 import type { Log } from '../system/log.ts';
+import type { AgentTraits } from './left-running.ts';
 
 /** This is well before the earliest release, and late enough that turns in quick succession share one check. */
 const FIRST_CHECK_MS = 1000;
@@ -15,7 +16,7 @@ export interface KeepingParts {
   clock: Clock;
   log: Log;
   /** Whether the agent has left a process running. Undefined means that this system cannot tell. */
-  hasLeftRunning(toolsUsedSince: number): Promise<boolean | undefined>;
+  hasLeftRunning(traits: AgentTraits): Promise<boolean | undefined>;
   emit(event: AgentEvent): void;
 }
 
@@ -79,7 +80,10 @@ export class Keeping {
 
   async #check(): Promise<void> {
     const planned = this.#cancelCheck;
-    const hasLeftRunning = await this.#parts.hasLeftRunning(this.#toolsUsedSince);
+    const hasLeftRunning = await this.#parts.hasLeftRunning({
+      toolsUsedSince: this.#toolsUsedSince,
+      isHelper: this.agent?.isHelper,
+    });
     if (this.#hasEnded || planned !== this.#cancelCheck) return;
     const reasons = new Set([...this.#lasting, this.agent?.current?.()]);
     if (hasLeftRunning) {

@@ -138,7 +138,7 @@ export class Cli {
     this.#offerTools(context);
   }
 
-  /** The SDK's `mcpServers` option would expose the credential in the process's arguments, so use the control channel. */
+  /** This uses the control channel, because a spare process gets its thread's credential only after its start. */
   #offerTools({ tools, log }: AgentContext): void {
     this.toolsOffered =
       tools &&

@@ -31,6 +31,8 @@ export class ClaudeConnection implements Connection {
   readonly keeping: Connection['keeping'] = {
     current: () => this.#callbacks.keep,
     mayHoldState: ({ name }) => name.startsWith('mcp__'),
+    // Claude gives each command a group of its own, and keeps its language and MCP servers in its own.
+    isHelper: ({ isInAgentsGroup }) => isInAgentsGroup,
     savesGrant: () => true,
   };
   readonly #context: AgentContext;

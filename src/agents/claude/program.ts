@@ -46,6 +46,9 @@ export function capabilityProblem(capabilities: string[] = []): string | undefin
   return missing.length ? `This Claude lacks ${missing.join(', ')}, which Afterturn needs. ${UPGRADE}` : undefined;
 }
 
+/** The report that tells this is slow to make, so it is made once. */
+let hasGlibc: boolean | undefined;
+
 /** This repeats the SDK's own search, because calling that would load the whole SDK into the daemon. */
 function bundledProgram(): string | undefined {
   const { resolve } = createRequire(createRequire(import.meta.url).resolve(SDK));
@@ -54,6 +57,6 @@ function bundledProgram(): string | undefined {
     tryOr(() => resolve(`${SDK}-${process.platform}-${process.arch}${libc}/${file}`), undefined),
   );
   if (!plain || !musl) return plain ?? musl;
-  const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
-  return header.glibcVersionRuntime ? plain : musl;
+  hasGlibc ??= 'glibcVersionRuntime' in (process.report.getReport() as { header: object }).header;
+  return hasGlibc ? plain : musl;
 }

@@ -29,7 +29,10 @@ interface Parts {
 
 export class CodexConnection implements Connection {
   readonly inspector: CodexInspector;
-  readonly keeping: Connection['keeping'] = { savesGrant: (requestId) => this.#parts.translator.savesGrant(requestId) };
+  readonly keeping: Connection['keeping'] = {
+    isHelper: ({ command }) => command.includes('codex-code-mode-host --listen'),
+    savesGrant: (requestId) => this.#parts.translator.savesGrant(requestId),
+  };
   readonly #parts: Parts;
   readonly #root: RootThread;
   readonly #delivery: Delivery;
