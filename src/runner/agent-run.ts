@@ -214,13 +214,15 @@ export class AgentRun {
     if (event.type === 'session.lost') this.#session = 'lost';
     const wasAsked = event.type === 'task.ended' && this.#tasksAskedToStop.delete(event.id);
     if (this.#failed && !wasAsked && isCancellation(event)) return;
+    const turnBefore = this.#openTurnId;
     if (event.type === 'turn.started' && !this.#turnIds.has(event.id)) {
       this.#turnIds.add(event.id);
       this.#openTurnId = event.id;
     }
     if (event.type === 'turn.ended' && event.id === this.#openTurnId) this.#openTurnId = undefined;
     this.#deps.emit(this.#messages.follow(event));
-    this.#keeping.follow(event);
+    // A repeated start would look like a turn that never ends, and the agent would be kept for ever.
+    if (event.type !== 'turn.started' || turnBefore !== this.#openTurnId) this.#keeping.follow(event);
     this.#updateAcceptTimeout();
   }
 }

@@ -72,6 +72,7 @@ export function unsettled(world: World): string | undefined {
   if (daemon.engine.ledger.live.size) return 'a thread still has an agent';
   if (daemon.runner || runners.some((runner) => runner.alive)) return 'a runner is left';
   if (runners.some(({ agents }) => agents.some((agent) => agent.isRunning))) return "an agent's process is left";
+  if (daemon.store.getMeta('merges')) return 'the store keeps a merge queue';
   if (world.forksUnderWay) return 'a fork never ended';
   if (daemon.openCatalogAsks) return 'a catalog was never answered';
   if (!viewers.every((viewer) => viewer.isCurrent)) return 'a client has not caught up';

@@ -41,7 +41,6 @@ export function checkMergeChange(world: World, { before, state }): void {
 /** Once all has settled. */
 export function checkMerges(world: World): void {
   const { engine, store } = world.daemon;
-  world.expect(!store.getMeta('merges'), 'the store keeps a merge queue that nothing needs');
   for (const thread of world.liveThreads.filter(({ mergeId }) => mergeId)) {
     const { merge } = engine.state(thread.id).head;
     world.expect(merge?.id === thread.mergeId, `${thread.mergeId} was lost`);
