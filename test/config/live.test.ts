@@ -2,12 +2,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { TOOL_SERVER } from '../../src/protocol/tools.ts';
 import { say } from '../../src/scripted/steps.ts';
 import { receiver } from '../away/receiver.ts';
 import { json } from '../cli/support.ts';
 import { claudeCalls } from '../delegation/rig.ts';
 import { type Host, startHost } from '../support/host.ts';
-import { inRepository, read } from '../workspace/repos.ts';
+import { inRepository, read, write } from '../workspace/repos.ts';
 
 /** As most editors save. */
 function saveByHand({ paths }: Host, config: object | string) {
@@ -75,8 +76,15 @@ test('new values reach the agents and the runner that are already running, and a
   await set('unattended.maxTurns', 5);
   await thread.ended(3);
 
-  await set('agents.claude.args', ['--key=s3cret']);
-  await set('notify', [{ command: ['ls', 's3cret'] }]);
+  const { runnerPid } = await host.client.call('status');
+  await set('daemonWaitMinutes', 0.001);
+  await host.kill('SIGTERM');
+  await expect.poll(() => host.processes().map(({ pid }) => pid)).not.toContain(runnerPid);
+});
+
+test('a secret that a failing program repeats is hidden', async () => {
+  const config = { agents: { claude: { args: ['--key=s3cret'] } }, notify: [{ command: ['ls', 's3cret'] }] };
+  const host = await startHost({}, { config });
   const failing = await host.thread();
   await failing.send('Hello');
   const errors = [
@@ -85,18 +93,14 @@ test('new values reach the agents and the runner that are already running, and a
     await host.client.call('testNotification'),
   ];
   for (const error of errors) expect(JSON.stringify(error)).toMatch(/^(?!.*s3cret).*\(hidden\)/);
-
-  const { runnerPid } = await host.client.call('status');
-  await set('daemonWaitMinutes', 0.001);
-  await host.kill('SIGTERM');
-  await expect.poll(() => host.processes().map(({ pid }) => pid)).not.toContain(runnerPid);
 });
 
 test('an agent that is already running loses its tools when delegation is turned off', async () => {
   const host = await startHost({
     look: [claudeCalls('start_thread', { agent: 'codex', prompt: 'Hello' }), say('Done.')],
   });
-  const thread = await host.thread({ mode: 'bypassPermissions' });
+  write(host.home, { '.claude/settings.json': JSON.stringify({ permissions: { allow: [`mcp__${TOOL_SERVER}`] } }) });
+  const thread = await host.thread();
   await thread.send('Hello');
   await thread.ended(1);
   await host.client.call('changeConfig', { changes: [{ path: ['delegation'], value: false }] });
