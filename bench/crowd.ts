@@ -11,7 +11,7 @@ import { closedLater, scoped } from './cleanup.ts';
 import { afterturn } from './contestants/afterturn.ts';
 import { turnListener } from './contestants/contestant.ts';
 import { besideSmall } from './figure.ts';
-import { meter, settled } from './proc.ts';
+import { cpuMeter, meter, settled } from './proc.ts';
 import { interleaved, percentile } from './sampling.ts';
 import { DELTAS_PER_SECOND, pacedReply, words } from './workloads.ts';
 
@@ -69,7 +69,7 @@ export async function streamToCrowd(config?: object) {
     const agents = (await listProcesses()).flatMap(({ pid, parent }) => (parent === runnerPid ? pid : []));
     await settled(agents);
     const used = meter(await pids());
-    const usedByRest = meter([...agents, process.pid]);
+    const usedByRest = cpuMeter([...agents, process.pid]);
     begin.open();
     for (const deadline = Date.now() + DELIVERY_TIMEOUT_MS; lags.length < count * CLIENTS * DELTAS; await sleep(10)) {
       assert(Date.now() < deadline, 'Some deltas never arrived.');

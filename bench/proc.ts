@@ -49,10 +49,17 @@ export function meter(pids: number[]) {
   });
 }
 
+/** Like `meter`, for CPU alone and for processes that may end meanwhile, such as an idle agent. Those count for nothing. */
+export function cpuMeter(pids: number[]) {
+  const read = (pid: number) => tryOr(() => cpuMs([pid]), Number.NaN);
+  const starts = pids.map((pid) => ({ pid, start: read(pid) }));
+  return () => ({ cpuMs: starts.reduce((total, { pid, start }) => total + (read(pid) - start || 0), 0) });
+}
+
 /** Waits for work that outlasts an answer, such as indexing or compiling, so that it counts where it was caused. */
 export async function settled(pids: number[]): Promise<void> {
   for (let looks = 0; looks < MAX_LOOKS; looks++) {
-    const used = meter(pids);
+    const used = cpuMeter(pids);
     await sleep(QUIET_MS);
     if (used().cpuMs <= MS_PER_TICK) return;
   }
