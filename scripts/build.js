@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'rolldown';
 import license from 'rollup-plugin-license';
+import { deferImports } from './defer-imports.js';
 import { packChunks } from './pack-chunks.js';
 
 const root = path.resolve(import.meta.dirname, '..');
@@ -85,14 +86,19 @@ const parts = {
         input: { daemon: 'src/api/main.ts' },
         output,
         preserveEntrySignatures: 'allow-extension',
-        plugins: [rawImports, notices('daemon'), packChunks('daemon.pack')],
+        plugins: [
+          rawImports,
+          deferImports('marked', 'jsonc-parser', 'smol-toml', 'diff'),
+          notices('daemon'),
+          packChunks('daemon'),
+        ],
       },
       { ...whole({ importer: 'src/runner/import-main.ts' }), plugins: [rawImports, notices('importer')] },
       { ...whole({ terminal: 'src/runner/terminal/main.ts' }), plugins: [notices('terminal')] },
       { ...whole({ runner: 'src/runner/main.ts' }), plugins: [rawImports, notices('runner')] },
       {
         ...shared,
-        plugins: [rawImports, notices('afterturn')],
+        plugins: [rawImports, deferImports('./width-libraries.ts'), notices('afterturn')],
         input: { afterturn: 'src/cli/main.ts' },
         output: { ...output, codeSplitting: { groups: [everyCommand] } },
       },

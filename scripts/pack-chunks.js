@@ -26,12 +26,13 @@ function packedRequire(nodeRequire, entry, entryName, packName, places) {
   }, nodeRequire);
 }
 
-/** A Rolldown plugin for a CommonJS build with one entry. */
-export const packChunks = (packName) => ({
+/** A Rolldown plugin for a CommonJS build that is started from one entry. */
+export const packChunks = (entryName) => ({
   name: 'pack-chunks',
   generateBundle(_, bundle) {
     const chunks = Object.values(bundle).filter(({ type }) => type === 'chunk');
-    const entry = chunks.find(({ isEntry }) => isEntry);
+    const entry = chunks.find(({ name }) => name === entryName);
+    const packName = `${entryName}.pack`;
     const [parts, places] = [[], {}];
     let end = 0;
     for (const { fileName, code } of chunks.filter((chunk) => chunk !== entry)) {

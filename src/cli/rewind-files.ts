@@ -1,6 +1,7 @@
 // Applies `--keep` and `--include` to the files of a rewind or an undo, and formats the list of those files.
 import { AfterturnError } from '../protocol/errors.ts';
-import { choicesIn, type ExcludedFile, type RewindFile, type RewindPreview } from '../protocol/rewind.ts';
+import type { ExcludedFile, RewindFile, RewindPreview } from '../protocol/rewind.ts';
+import { choicesIn } from '../protocol/rewind-choices.ts';
 import { CommandError } from './exit.ts';
 import { oneLine } from './text/clean.ts';
 import { paint } from './text/output.ts';

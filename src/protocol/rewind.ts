@@ -1,7 +1,6 @@
 // The schemas for the preview of a rewind or an undo, and for the summary that a thread keeps of each.
 
 import { z } from 'zod';
-import { t } from './wording.ts';
 
 const Action = z.enum(['restore', 'delete']);
 
@@ -68,16 +67,3 @@ export const SHOWN_FIELDS = {
     .describe("If this is not the thread's newest turn, nothing is done. `null` stands for no turn"),
 };
 export type Shown = z.infer<z.ZodObject<typeof SHOWN_FIELDS>>;
-
-/** Describes the size of a rewind, for example "2 turns and 1 file". */
-export function rewindSize({ turns, files }: Pick<RewindSummary, 'turns' | 'files'>): string {
-  const turnsText = turns === 1 ? t('1 turn') : t('{count} turns', { count: turns });
-  const filesText = files === 1 ? t('1 file') : t('{count} files', { count: files });
-  if (turns && files) return t('{turns} and {files}', { turns: turnsText, files: filesText });
-  return turns ? turnsText : files ? filesText : t('nothing');
-}
-
-/** The files of a preview that `only` can name. */
-export function choicesIn({ files, leftOut, blocked }: RewindPreview): RewindFile[] {
-  return [...files, ...leftOut, ...blocked].filter((file): file is RewindFile => file.action !== undefined);
-}

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import { rewindSize, type UndoPreview } from '../../protocol/rewind.ts';
+import type { UndoPreview } from '../../protocol/rewind.ts';
+import { rewindSize } from '../../protocol/rewind-choices.ts';
 import { CommandError } from '../exit.ts';
 import { chosenTurn, turnsOf } from '../find-turn.ts';
 import { add } from '../grammar.ts';

@@ -1,12 +1,10 @@
 // Measures, cuts and wraps coloured text by the columns that it takes on a terminal.
-import truncate from 'cli-truncate';
-import stringWidth from 'string-width';
-import wrapAnsi from 'wrap-ansi';
 import { isNarrow, unpainted } from './output.ts';
+import { stringWidth, truncate, wrapAnsi } from './width-libraries.ts';
 
 const SLACK_COLUMNS = 16;
 
-export const widthOf = stringWidth;
+export const widthOf = (text: string) => stringWidth(text);
 
 /** A cheap check that avoids measuring, which is the slowest step in printing a line. */
 function surelyFits(line: string, columns: number): boolean {

@@ -3,7 +3,8 @@ import { createHash } from 'node:crypto';
 import type { Stats } from 'node:fs';
 import { AfterturnError } from '../../protocol/errors.ts';
 import { SUBMODULE } from '../../protocol/git-objects.ts';
-import { choicesIn, type RewindFile, type RewindPreview, type Shown } from '../../protocol/rewind.ts';
+import type { RewindFile, RewindPreview, Shown } from '../../protocol/rewind.ts';
+import { choicesIn } from '../../protocol/rewind-choices.ts';
 import { entriesIn } from '../../workspace/diff.ts';
 import { type RawPath, shownPath } from '../../workspace/git.ts';
 import {

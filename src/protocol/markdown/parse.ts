@@ -1,7 +1,7 @@
 // Parses an agent's Markdown, for the web app and for notifications.
 import { Lexer, type Token, type Tokens } from 'marked';
 import { isLiteralBackslash, isLiteralEmphasis, isLiteralLink, keepWholeRows } from './literal.ts';
-import { type AlertKind, type MarkdownToken, SYNTAX } from './syntax.ts';
+import { type AlertKind, type MarkdownToken, syntax } from './syntax.ts';
 
 const ALERT = /^\[!(note|tip|important|warning|caution)\][ \t]*(?:\n|$)/i;
 /** This much of the text before a token is kept, which is enough to see whether the token is inside a path. */
@@ -9,7 +9,7 @@ const CONTEXT_CHARS = 200;
 
 const literal = (raw: string): MarkdownToken => ({ type: 'escape', raw, text: raw });
 
-export const newLexer = () => new Lexer({ ...SYNTAX });
+export const newLexer = () => new Lexer({ ...syntax() });
 
 /** `source` can be one block of a longer text. `definitions` holds that text's link and footnote definitions. */
 export function parseMarkdown(source: string, definitions = ''): MarkdownToken[] {

@@ -1,5 +1,5 @@
 // The syntax that agents use beyond GitHub Flavored Markdown: mathematics, footnotes and alerts.
-import { Marked, type MarkedToken, type Token, type TokenizerExtension } from 'marked';
+import { Marked, type MarkedOptions, type MarkedToken, type Token, type TokenizerExtension } from 'marked';
 
 export type AlertKind = 'note' | 'tip' | 'important' | 'warning' | 'caution';
 
@@ -67,10 +67,16 @@ const spans: TokenizerExtension = {
   },
 };
 
-export const SYNTAX = new Marked({
-  gfm: true,
-  breaks: true,
-  extensions: [blocks, spans],
-  // A log line such as `[ERROR]: failed` defines no link. `false` leaves the line to marked's own rule.
-  tokenizer: { def: (source) => (/^ {0,3}\[[^\]]{1,999}\]:\s*\S{0,200}[/:#.]\w/.test(source) ? false : undefined) },
-}).defaults;
+let options: MarkedOptions | undefined;
+
+/** The options are made on first use, so that the daemon starts without loading the parser. */
+export function syntax(): MarkedOptions {
+  options ??= new Marked({
+    gfm: true,
+    breaks: true,
+    extensions: [blocks, spans],
+    // A log line such as `[ERROR]: failed` defines no link. `false` leaves the line to marked's own rule.
+    tokenizer: { def: (source) => (/^ {0,3}\[[^\]]{1,999}\]:\s*\S{0,200}[/:#.]\w/.test(source) ? false : undefined) },
+  }).defaults;
+  return options;
+}

@@ -1,7 +1,8 @@
 // Lists the files in the preview of a rewind or an undo, each with a checkbox.
 
 import { type ReactNode, useState } from 'react';
-import { choicesIn, type ExcludedFile, type RewindFile, type RewindPreview } from '../../protocol/rewind.ts';
+import type { ExcludedFile, RewindFile, RewindPreview } from '../../protocol/rewind.ts';
+import { choicesIn } from '../../protocol/rewind-choices.ts';
 import { fromDaemon } from '../language/daemon-text.ts';
 import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';

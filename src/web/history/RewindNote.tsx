@@ -1,6 +1,7 @@
 import './history.css';
 import { Undo2, X } from 'lucide-react';
-import { type RewindSummary, rewindSize } from '../../protocol/rewind.ts';
+import type { RewindSummary } from '../../protocol/rewind.ts';
+import { rewindSize } from '../../protocol/rewind-choices.ts';
 import { t } from '../language/text.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { useFormDraft } from '../ui/form-drafts.ts';

@@ -1,7 +1,8 @@
 import './history.css';
 import { useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
-import { type RewindSummary, rewindSize, type UndoPreview } from '../../protocol/rewind.ts';
+import type { RewindSummary, UndoPreview } from '../../protocol/rewind.ts';
+import { rewindSize } from '../../protocol/rewind-choices.ts';
 import { client, threadList } from '../connection/daemon.ts';
 import { t } from '../language/text.ts';
 import { Endings } from '../thread/Removal.tsx';
