@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import { build } from 'rolldown';
 import license from 'rollup-plugin-license';
@@ -99,7 +100,7 @@ const parts = {
       {
         ...shared,
         plugins: [rawImports, deferImports('./width-libraries.ts'), notices('afterturn')],
-        input: { afterturn: 'src/cli/main.ts' },
+        input: { afterturn: 'src/cli/main.ts', program: 'src/cli/program.ts' },
         output: { ...output, codeSplitting: { groups: [everyCommand] } },
       },
       {
@@ -111,6 +112,8 @@ const parts = {
     ]);
     declareFormat(dist, 'commonjs');
     fs.chmodSync(path.join(dist, 'afterturn.js'), 0o755);
+    const outline = await createRequire(import.meta.url)(path.join(dist, 'program.js')).makeOutline();
+    fs.writeFileSync(path.join(dist, 'commands.json'), JSON.stringify(outline));
   },
 
   async web() {

@@ -8,7 +8,11 @@ const PREFIX = 'deferred:';
 /** This function's source goes into the bundle. */
 function deferred(load) {
   let loaded;
-  return new Proxy({}, { get: (_, name) => (loaded ??= load())[name] });
+  function get(_, name) {
+    loaded ??= load();
+    return loaded[name];
+  }
+  return new Proxy({}, { get });
 }
 
 const fileOf = (source) => `deferred-${path.parse(source).name}.js`;

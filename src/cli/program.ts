@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { VERSION } from '../system/build.ts';
 import { add, explain, termOf, throwOnUsageError } from './grammar.ts';
+import { outlineOf, storedOutline } from './outline.ts';
 
 type LoadFile = () => Promise<{ define(program: Command): void | Promise<void> }>;
 
@@ -78,6 +79,8 @@ const COMMAND_FILES: Record<string, Record<string, LoadFile>> = {
   },
 };
 
+const HELP_WORDS = ['--help', '-h', 'help'];
+
 const EXAMPLES = `
 Examples:
   afterturn demo                        see it work, with no account
@@ -89,7 +92,7 @@ With no command, the web app opens.`;
 
 /**
  * Builds the parser for a command line. To start quickly, it loads only the file that defines the typed command. If no
- * file lists that word, it loads them all, because help and spelling suggestions need every command.
+ * file lists that word, it loads them all, unless the stored outline is enough.
  */
 export async function loadProgram(words: string[] = []): Promise<Command> {
   const program = throwOnUsageError(new Command('afterturn'))
@@ -108,11 +111,20 @@ export async function loadProgram(words: string[] = []): Promise<Command> {
   // `complete -- run --ag` needs the file of `run` and its own, once the word `run` is finished.
   const completed = firstWord === 'complete' && rest.length > 2 ? filesOf(rest[1]) : [];
   const named = completed.length ? [...new Set([...completed, ...filesOf('completion')])] : filesOf(firstWord);
-  for (const { heading, load } of named.length ? named : files) {
-    await (await load()).define(program.commandsGroup(`${heading}:`));
+  const isFirstTab = firstWord === 'complete' && rest.length <= 2;
+  const outline = isFirstTab || (HELP_WORDS.includes(firstWord) && !rest.length) ? storedOutline() : undefined;
+  for (const { heading, names, load } of named.length ? named : files) {
+    program.commandsGroup(`${heading}:`);
+    const listed = isFirstTab && names.includes('completion') ? undefined : outline;
+    if (!listed) await (await load()).define(program);
+    for (const { name, term, summary } of listed ?? [])
+      if (names.includes(name)) program.command(term).description(summary);
   }
   add(program.helpCommand(false), 'help [command...]', 'explain a command', (words: string[]) =>
     explain(program, words),
   );
   return program;
 }
+
+/** The build calls this. */
+export const makeOutline = async () => outlineOf(await loadProgram());

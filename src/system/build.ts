@@ -12,7 +12,7 @@ export const BUILD_ID = __BUILD_ID__;
 export const SMALL_HEAP = ['--max-semi-space-size=2', '--heap-growing-percent=20'];
 
 export function builtFile(
-  name: 'afterturn.js' | 'daemon.js' | 'importer.js' | 'runner.js' | 'terminal.js' | 'web',
+  name: 'afterturn.js' | 'commands.json' | 'daemon.js' | 'importer.js' | 'runner.js' | 'terminal.js' | 'web',
 ): string {
   return fileURLToPath(new URL(name, import.meta.url));
 }

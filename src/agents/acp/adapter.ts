@@ -1,5 +1,4 @@
 import type { Adapter } from '../adapter.ts';
-import { locate } from '../discovery.ts';
 import { findProjectFiles } from '../folders.ts';
 import type { Preset } from './presets.ts';
 
@@ -24,7 +23,11 @@ export function acp(preset: Preset): Adapter {
     rulesIn: preset.rulesIn,
     upkeep: needsCommand
       ? undefined
-      : { locate: (launch) => locate(preset, launch), signIn: preset.signInArgs ?? [], install: preset.install },
+      : {
+          locate: async (launch) => (await import('../discovery.ts')).locate(preset, launch),
+          signIn: preset.signInArgs ?? [],
+          install: preset.install,
+        },
 
     inspectFolder(cwd, launch, stateFolder) {
       const read = (preset.alsoReads ?? []).flatMap((inspect) => inspect(cwd, launch, stateFolder));

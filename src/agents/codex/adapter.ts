@@ -1,5 +1,4 @@
 import { type Adapter, ALL_CAPABILITIES } from '../adapter.ts';
-import { locate } from '../discovery.ts';
 import { CODEX } from './facts.ts';
 import { inspectFolder } from './folder.ts';
 import { MODES, RANKS } from './modes.ts';
@@ -15,7 +14,7 @@ export const codex: Adapter = {
   inspectFolder,
   check: async (launch) => (await import('./program.ts')).check(launch),
   upkeep: {
-    locate: (launch) => locate(CODEX, launch),
+    locate: async (launch) => (await import('../discovery.ts')).locate(CODEX, launch),
     signIn: ['login'],
     install: CODEX.install,
     update: ['update'],

@@ -1,6 +1,5 @@
 import { RANK } from '../../protocol/ranks.ts';
 import { type Adapter, ALL_CAPABILITIES } from '../adapter.ts';
-import { checkProgram, locate, runProbe } from '../discovery.ts';
 import { ASK_MODE, PROGRAM, SIGN_IN } from './facts.ts';
 import { inspectFolder } from './folder.ts';
 import { rulesIn } from './rules.ts';
@@ -17,18 +16,20 @@ export const opencode: Adapter = {
   rulesIn,
   inspectFolder,
 
-  check: (launch) =>
-    checkProgram(PROGRAM, launch, async (located) => {
+  async check(launch) {
+    const { checkProgram, runProbe } = await import('../discovery.ts');
+    return checkProgram(PROGRAM, launch, async (located) => {
       const state = temporaryState();
       // OpenCode lists only the models that it has credentials for, so an empty list means that it is signed out.
       const { code, stdout } = await runProbe({ ...located, env: { ...located.env, ...state.env } }, [
         'models',
       ]).finally(state.remove);
       return code === 0 && !stdout.trim() ? SIGN_IN : undefined;
-    }),
+    });
+  },
 
   upkeep: {
-    locate: (launch) => locate(PROGRAM, launch),
+    locate: async (launch) => (await import('../discovery.ts')).locate(PROGRAM, launch),
     signIn: ['auth', 'login'],
     install: PROGRAM.install,
     update: ['upgrade'],

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type Adapter, ALL_CAPABILITIES } from '../adapter.ts';
-import { checkProgram, locate, runProbe } from '../discovery.ts';
 import { EFFORTS, MODES, PROGRAM, RANKS, SIGN_IN } from './facts.ts';
 import { rulesIn } from './rules.ts';
 
@@ -27,14 +26,16 @@ export const pi: Adapter = {
       .map(([name, what]) => ({ path: path.join(cwd, '.pi', name), what }))
       .filter((finding) => existsSync(finding.path)),
 
-  check: (launch) =>
-    checkProgram(PROGRAM, launch, async (located) => {
+  async check(launch) {
+    const { checkProgram, runProbe } = await import('../discovery.ts');
+    return checkProgram(PROGRAM, launch, async (located) => {
       const { stdout } = await runProbe(located, [...launch.args, '--no-approve', '--list-models']);
       return stdout.startsWith('No models available') ? SIGN_IN : undefined;
-    }),
+    });
+  },
 
   upkeep: {
-    locate: (launch) => locate(PROGRAM, launch),
+    locate: async (launch) => (await import('../discovery.ts')).locate(PROGRAM, launch),
     signIn: [],
     install: PROGRAM.install,
     update: ['update'],
