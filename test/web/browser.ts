@@ -54,6 +54,8 @@ export async function signedIn(host: Host, threadId?: string, device?: BrowserCo
   const link = new URL((await host.client.call('createSignInLink', { threadId })).url);
   if (!threadId) link.pathname = '/new';
   await page.goto(link.href);
+  // Leaving the page before this would abandon the sign-in.
+  await page.locator('.shell').waitFor();
   return appIn(page);
 }
 
