@@ -1,4 +1,4 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { addRoute, createRouter, findRoute } from 'rou3';
 import { AfterturnError } from '../protocol/errors.ts';
 import { type CallName, isAction, KEY_HEADER, PAIRED_HEADER, ROUTES, routeOf } from '../protocol/routes.ts';
@@ -9,6 +9,7 @@ import { isForPreview } from './preview.ts';
 import { marked, nameGivenBy, relayCall, relayFor } from './relay.ts';
 
 const LINGER_MS = 2000;
+const MIN_COMPRESSED_BYTES = 1400;
 
 export function targetOf(request: IncomingMessage): { path: string; query: URLSearchParams } {
   const [path = '', ...query] = (request.url ?? '').split('?');
@@ -64,13 +65,18 @@ export function httpHandler(
     const work = (given: object) => call(given, bytes, caller);
     const key = isAction(name) ? (request.headers[KEY_HEADER] as string | undefined) : undefined;
     const answer = await (key === undefined ? work(args) : callLog.once({ key, caller, name, args, bytes }, work));
-    send(response, 200, marked(answer, machine), bytesOut ? 'application/octet-stream' : undefined);
+    const body = bodyOf(marked(answer, machine));
+    if (bytesOut) send(response, 200, body, { 'content-type': 'application/octet-stream' });
+    // Browsers accept Brotli, and may be on a slow network. Node's clients do not, and are spared the work.
+    else if (body.length >= MIN_COMPRESSED_BYTES && request.headers['accept-encoding']?.includes('br'))
+      send(response, 200, await (await import('./compress.ts')).compress(body), { 'content-encoding': 'br' });
+    else send(response, 200, body);
   }
 
   return (request: IncomingMessage, response: ServerResponse): void => {
     respond(request, response).catch((thrown: unknown) => {
       const error = asApiError(thrown, log);
-      if (!response.headersSent) send(response, error.httpStatus, { error });
+      if (!response.headersSent) send(response, error.httpStatus, bodyOf({ error }));
       if (!request.complete) discardBody(request);
     });
   };
@@ -89,13 +95,15 @@ function discardBody(request: IncomingMessage): void {
   request.on('end', () => clearTimeout(timer)).resume();
 }
 
-function send(response: ServerResponse, status: number, answer: unknown, type = 'application/json'): void {
-  const body = answer instanceof Uint8Array ? answer : Buffer.from(JSON.stringify(answer));
+const bodyOf = (answer: unknown) => (answer instanceof Uint8Array ? answer : Buffer.from(JSON.stringify(answer)));
+
+function send(response: ServerResponse, status: number, body: Uint8Array, headers?: OutgoingHttpHeaders): void {
   response.writeHead(status, {
-    'content-type': type,
+    'content-type': 'application/json',
     'content-length': body.length,
     'cache-control': 'no-store',
     'x-content-type-options': 'nosniff',
+    ...headers,
   });
   response.end(body);
 }

@@ -1,11 +1,11 @@
 import './ui/index.css';
 import { createRoot } from 'react-dom/client';
-import { SignIn } from './connection/SignIn.tsx';
 import { signInFromAddress, token } from './connection/token.ts';
 import { watchForUpgrades } from './connection/upgrade.ts';
 import { t } from './language/text.ts';
 import { App } from './shell/App.tsx';
 import { followTheme, followVisualViewport } from './shell/appearance.ts';
+import { SignIn } from './shell/pages.ts';
 import { keepThread } from './thread/recent.ts';
 import { Boundary } from './ui/Boundary.tsx';
 import { guardAgainstDoubleClicks } from './ui/double-click.ts';

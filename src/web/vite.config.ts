@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 import { defineConfig, type Plugin } from 'vite';
 import { catalogs } from './language/build/plugin.ts';
+import { PAGE_GROUPS } from './page-chunks.ts';
 
 const brotli = promisify(zlib.brotliCompress);
 const gzip = promisify(zlib.gzip);
@@ -50,9 +51,21 @@ const onlyWoff2: Plugin = {
   },
 };
 
+/** Each shape of an icon has a random key, which does not compress. A counter does the same job. */
+const shortIconKeys: Plugin = {
+  name: 'short-icon-keys',
+  transform: {
+    filter: { id: /lucide-react.*[\\/]icons[\\/]/ },
+    handler(code) {
+      let count = 0;
+      return code.replace(/\bkey: "\w+"/g, () => `key: ${count++}`);
+    },
+  },
+};
+
 export default defineConfig({
   logLevel: 'warn',
-  plugins: [catalogs(), onlyWoff2, retriableImports, precompress],
+  plugins: [catalogs(), onlyWoff2, shortIconKeys, retriableImports, precompress],
   worker: { format: 'es' },
   build: {
     // These are the first versions with both light-dark() and :has(). iOS needs prefixes that desktop Safari does not.
@@ -69,6 +82,7 @@ export default defineConfig({
     rolldownOptions: {
       // React's "use client" means nothing without server components.
       checks: { pluginTimings: false, moduleLevelDirective: false },
+      output: { codeSplitting: { groups: PAGE_GROUPS } },
     },
   },
 });

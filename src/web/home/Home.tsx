@@ -14,7 +14,8 @@ import { type Draft, draftOf, EMPTY_DRAFT, NEW_THREAD } from '../composer/drafts
 import { newId } from '../composer/files.ts';
 import { agentList, client, onShownMachine, threadList, useShortPath } from '../connection/daemon.ts';
 import { IMPORT } from '../history/entries.tsx';
-import { Inbox, loadInbox, useIsInboxShown } from '../inbox/entries.tsx';
+import { useIsInboxShown } from '../inbox/entries.tsx';
+import { Inbox } from '../inbox/Inbox.tsx';
 import { t } from '../language/text.ts';
 import { lastCreated, outbox, type Pending, retry, submit } from '../outbox/outbox.ts';
 import { PendingMessages } from '../outbox/PendingMessages.tsx';
@@ -24,16 +25,15 @@ import { chosenFolder, openComparison, openThread, openWhenCreated } from '../sh
 import { TopBar } from '../shell/TopBar.tsx';
 import { Button } from '../ui/Button.tsx';
 import { baseName, projectOf } from '../ui/format.ts';
-import { useModule } from '../ui/hooks.ts';
 import { useStore } from '../ui/store.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
-import { placeIn, places, WorktreeMenu } from '../worktree/WorktreeMenu.tsx';
+import { placeIn, places } from '../worktree/places.ts';
+import { WorktreeMenu } from '../worktree/WorktreeMenu.tsx';
 import { pickFolder } from './FolderPicker.tsx';
 import { useWarmAgent } from './useWarmAgent.ts';
 
-/** Waits until it is known whether there are threads, and fetches the inbox meanwhile. */
+/** Waits until it is known whether there are threads. */
 export function FirstPage() {
-  useModule(loadInbox);
   const isKnown = useRef(false);
   if (useIsInboxShown() !== undefined) isKnown.current = true;
   return isKnown.current && <Home />;

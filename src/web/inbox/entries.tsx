@@ -1,13 +1,10 @@
 // The ways in to the inbox. It is not part of a thread's first load.
 import { useRoute } from 'wouter';
 import { threadList } from '../connection/daemon.ts';
-import { t } from '../language/text.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import { useStore } from '../ui/store.ts';
 
-export const loadInbox = () => import('./Inbox.tsx');
-export const Inbox = onDemand(async () => (await loadInbox()).Inbox, t('The inbox'));
-export const Projects = onDemand(async () => (await loadInbox()).Projects);
+export const Projects = onDemand(async () => (await import('./Inbox.tsx')).Projects);
 
 /** The first page is the inbox once there are threads. It is undefined until that is known. */
 export function useIsInboxShown(): boolean | undefined {

@@ -17,16 +17,13 @@ import { KEYS } from '../commands/keys.ts';
 import { showPalette } from '../commands/Palette.tsx';
 import { runShortcut, useCommands } from '../commands/registry.ts';
 import { connect, threadList, useConnectivity } from '../connection/daemon.ts';
-import { SignIn } from '../connection/SignIn.tsx';
-import { FirstPage, Home } from '../home/Home.tsx';
 import { t } from '../language/text.ts';
 import { listenForNotifications, showNotifications } from '../notifications/listen.ts';
 import { registerWorker } from '../notifications/worker.ts';
 import { startOutbox } from '../outbox/outbox.ts';
-import { showSearch } from '../search/Search.tsx';
+import { showSearch } from '../search/entries.ts';
 import { showArchived } from '../sidebar/Archived.tsx';
 import { Sidebar } from '../sidebar/Sidebar.tsx';
-import { Threads } from '../thread/Threads.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { Dialog, Dialogs } from '../ui/Dialog.tsx';
 import { titleOf } from '../ui/format.ts';
@@ -38,9 +35,11 @@ import { useStore } from '../ui/store.ts';
 import { Toasts } from '../ui/Toasts.tsx';
 import { showWorktrees } from '../worktree/entries.tsx';
 import { sidebarHidden, THEMES, theme } from './appearance.ts';
+import { FirstPage, Home, preloadPages, SignIn, Threads } from './pages.ts';
 import { drawerOpen, openNewThread, openSettings, openUsage, useActiveThread } from './routes.ts';
 import { useToggleSidebar } from './TopBar.tsx';
 
+const PRELOAD_AFTER_MS = 1000;
 const PREPARE_AFTER_MS = 4000;
 const Usage = onDemand(async () => (await import('../usage/Usage.tsx')).Usage, t('Usage'));
 const Settings = onDemand(async () => (await import('../settings/Settings.tsx')).Settings, t('Settings'));
@@ -69,10 +68,10 @@ function Shell() {
   useLayoutEffect(listenForNotifications, []);
   useEffect(() => {
     addEventListener('keydown', runShortcut);
-    const timer = setTimeout(prepareForOutage, PREPARE_AFTER_MS);
+    const timers = [setTimeout(preloadPages, PRELOAD_AFTER_MS), setTimeout(prepareForOutage, PREPARE_AFTER_MS)];
     return () => {
       removeEventListener('keydown', runShortcut);
-      clearTimeout(timer);
+      for (const timer of timers) clearTimeout(timer);
     };
   }, []);
   useCommands([
@@ -103,12 +102,12 @@ function Shell() {
       <main>
         <Boundary what={t('This page')} resetOn={path}>
           <Switch>
-            <Route path="/threads/:id/*?" component={Threads} />
+            <Route path="/threads/:id/*?">{() => <Threads />}</Route>
             <Route path="/compare/:group">{({ group }) => <Compare group={group} />}</Route>
             <Route path="/usage">{() => <Usage />}</Route>
             <Route path="/settings/:section?">{({ section }) => <Settings section={section} />}</Route>
-            <Route path="/new" component={Home} />
-            <Route path="/" component={FirstPage} />
+            <Route path="/new">{() => <Home />}</Route>
+            <Route path="/">{() => <FirstPage />}</Route>
             <Redirect to="/" replace />
           </Switch>
         </Boundary>

@@ -1,6 +1,5 @@
 import { FolderSearch } from 'lucide-react';
 import { client, useShortPath } from '../connection/daemon.ts';
-import { pickFolder } from '../home/FolderPicker.tsx';
 import { t } from '../language/text.ts';
 import { outbox } from '../outbox/outbox.ts';
 import { useOpenThread, useThread } from '../thread/context.ts';
@@ -38,7 +37,7 @@ export function FolderNote() {
 }
 
 async function locate(threadId: string): Promise<void> {
-  const cwd = await pickFolder();
+  const cwd = await (await import('../home/FolderPicker.tsx')).pickFolder();
   if (!cwd) return;
   const { others } = await client.call('moveThread', { threadId, cwd });
   if (others.length)

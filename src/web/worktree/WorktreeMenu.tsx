@@ -3,7 +3,6 @@ import { t } from '../language/text.ts';
 import { submitted } from '../ui/submitted.ts';
 import './worktree.css';
 import { ChevronDown, Columns3, GitBranch, Settings2, Trash2 } from 'lucide-react';
-import type { Input } from '../../protocol/inputs.ts';
 import { useRealAgents } from '../agents/agents.ts';
 import { checks } from '../agents/checks.ts';
 import { client } from '../connection/daemon.ts';
@@ -12,25 +11,9 @@ import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { MenuButton, type MenuEntry } from '../ui/Menu.tsx';
-import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
 import { showWorktrees } from './entries.tsx';
-
-type Place = { worktree?: boolean; base?: string; setup?: string; onBranch?: string; pullRequest?: string };
-
-/** The user's last choice for each folder. */
-export const places = new Stored<Record<string, Place>>('places', {});
-
-export function placeIn(cwd: string): Partial<Input<'createThread'>> {
-  const place = places.getState()[cwd];
-  return place?.worktree ? place : {};
-}
-
-/** A branch or a pull request is chosen for one thread only. */
-export function forgetStart(cwd: string): void {
-  const { onBranch, pullRequest, ...rest } = places.getState()[cwd] ?? {};
-  if (onBranch ?? pullRequest) places.set({ ...places.getState(), [cwd]: rest });
-}
+import { type Place, places } from './places.ts';
 
 interface Props {
   cwd: string;

@@ -3,7 +3,7 @@ import { client } from '../connection/daemon.ts';
 import type { PageCallOptions } from '../connection/page-client.ts';
 import { withApproval } from '../project/approval.ts';
 import { withTrust } from '../trust/trust.tsx';
-import { forgetStart } from './WorktreeMenu.tsx';
+import { forgetStart } from './places.ts';
 
 /** The latest creation on each machine. A machine that does not answer must not delay the others. */
 const creating = new Map<string | undefined, Promise<unknown>>();

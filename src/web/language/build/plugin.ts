@@ -5,6 +5,7 @@ import path from 'node:path';
 import { parse, TYPE } from '@formatjs/icu-messageformat-parser';
 import { build } from 'rolldown';
 import type { Plugin, Rolldown } from 'vite';
+import { PAGES } from '../../page-chunks.ts';
 import type { BuiltCatalog, Parsed } from '../catalog.ts';
 import { type Catalog, readCatalog, readDaemonCatalog, TRANSLATED } from './catalogs.ts';
 import { folderMessages, type Message, messagesIn } from './messages.ts';
@@ -62,6 +63,7 @@ function translator(language: string, found: Found): (messages: Message[]) => Bu
 
 /** The constants of boot.ts. */
 const bootAddresses = (entry: string, catalogOf: (language: string) => string) => ({
+  __PAGE_FILES__: '{}',
   __ENTRY__: JSON.stringify(`/${entry}`),
   __CATALOGS__: JSON.stringify(Object.fromEntries(TRANSLATED.map((language) => [language, `/${catalogOf(language)}`]))),
 });
@@ -111,21 +113,36 @@ function emitCatalogs(found: Found): Plugin {
         chunk.moduleIds.flatMap((file) => found.byFile.get(file) ?? []);
       const emit = (name: string, source: string) => this.getFileName(this.emitFile({ type: 'asset', name, source }));
 
-      const define = bootAddresses(entry.fileName, (language) => {
+      /** Each page's script and styles, and what its language needs: a file of text, or the font. */
+      const pageFiles = (languageFile: (chunk: string) => string | undefined) =>
+        Object.fromEntries(
+          Object.keys(PAGES).map((page) => {
+            const { fileName, viteMetadata } = chunks.find(
+              ({ name }) => name === `index-${page}`,
+            ) as Rolldown.OutputChunk;
+            return [page, [fileName, ...(viteMetadata?.importedCss ?? []), languageFile(fileName)].filter(Boolean)];
+          }),
+        );
+      const font = Object.keys(bundle).find((name) => name.includes('geist-basic'));
+      const byLanguage: Record<string, unknown> = { en: pageFiles(() => font) };
+
+      const addresses = bootAddresses(entry.fileName, (language) => {
         const translate = translator(language, found);
         const later = chunks
           .filter((chunk) => !first.has(chunk) && messagesOf(chunk).length)
           .map((chunk) => [
             chunk.fileName,
-            emit(`${language}.json`, JSON.stringify({ runs: translate(messagesOf(chunk)) })),
+            emit(`${chunk.name}-${language}.json`, JSON.stringify({ runs: translate(messagesOf(chunk)) })),
           ]);
         const catalog: BuiltCatalog = {
           runs: translate([...first].flatMap(messagesOf)),
           chunks: Object.fromEntries(later),
           daemon: Object.fromEntries(readDaemonCatalog(language)),
         };
+        byLanguage[language] = pageFiles((chunk) => catalog.chunks?.[chunk]);
         return emit(`index-${language}.json`, JSON.stringify(catalog));
       });
+      const define = { ...addresses, __PAGE_FILES__: JSON.stringify(byLanguage) };
       const input = path.join(WEB_ROOT, BOOT_FILE);
       const { output } = await build({ input, transform: { define }, output: { minify: true }, write: false });
       boot = emit('index-boot.js', output[0].code);
