@@ -21,7 +21,7 @@ import { t } from '../language/text.ts';
 import { listenForNotifications, showNotifications } from '../notifications/listen.ts';
 import { registerWorker } from '../notifications/worker.ts';
 import { startOutbox } from '../outbox/outbox.ts';
-import { showSearch } from '../search/entries.ts';
+import { showSearch } from '../search/Search.tsx';
 import { showArchived } from '../sidebar/Archived.tsx';
 import { Sidebar } from '../sidebar/Sidebar.tsx';
 import { Boundary } from '../ui/Boundary.tsx';

@@ -1,6 +1,5 @@
 // The pages that a visit can begin with. Each is loaded on demand, so that none waits for another's code.
 import { t } from '../language/text.ts';
-import { loadSearch } from '../search/entries.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 
 const loadThreads = () => import('../thread/Threads.tsx');
@@ -11,7 +10,7 @@ export const Home = onDemand(async () => (await loadHome()).Home, t('This page')
 export const FirstPage = onDemand(async () => (await loadHome()).FirstPage, t('This page'));
 export const SignIn = onDemand(async () => (await import('../connection/SignIn.tsx')).SignIn, t('This page'));
 
-/** Fetches what the user may type into next. A failure is ignored, because each is loaded again when it is opened. */
+/** A failure is ignored, because a page is loaded again when it is opened. */
 export function preloadPages(): void {
-  Promise.all([loadThreads(), loadHome(), loadSearch()]).catch(() => {});
+  Promise.all([loadThreads(), loadHome()]).catch(() => {});
 }

@@ -31,7 +31,7 @@ import { t } from '../language/text.ts';
 import { showNotifications } from '../notifications/listen.ts';
 import { showDevices, showMachines } from '../remote/dialogs.ts';
 import { MachineBadge } from '../remote/machines.tsx';
-import { showSearch } from '../search/entries.ts';
+import { showSearch } from '../search/Search.tsx';
 import { THEMES, theme } from '../shell/appearance.ts';
 import { openInbox, openNewThread, openSettings, openThread, openUsage, useActiveThread } from '../shell/routes.ts';
 import { useToggleSidebar } from '../shell/TopBar.tsx';

@@ -12,7 +12,7 @@ import { t } from '../language/text.ts';
 import { mergeActions } from '../merge/open.ts';
 import { DraftButton } from '../questions/entries.tsx';
 import { commentsOf, NO_COMMENTS } from '../review/comments.ts';
-import { showSearch } from '../search/entries.ts';
+import { showSearch } from '../search/Search.tsx';
 import { closeThread } from '../shell/routes.ts';
 import { toolsActions } from '../tools/entries.ts';
 import { triggerActions } from '../triggers/entries.tsx';
