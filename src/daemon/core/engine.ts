@@ -286,7 +286,7 @@ export class Engine {
       batch.cursor.seq = numbered.seq;
       this.#observe(batch, numbered);
     }
-    this.#apply(batch, how);
+    this.#apply(batch, changesThreadWithoutAgent(batch) ? 'synced' : how);
     this.#runEffects(batch);
   }
 
@@ -425,6 +425,15 @@ export class Engine {
       return false;
     }
   }
+}
+
+/**
+ * A delegated thread's events can change its parent. After a power cut, only the clients of threads that had an agent
+ * are made to reload, so any other thread must not lose a commit.
+ */
+function changesThreadWithoutAgent({ entries }: Batch): boolean {
+  for (const { before, state } of entries.values()) if (before !== state && !before?.head.run) return true;
+  return false;
 }
 
 /** Whether the disk is full, or the database is locked or damaged. Such an error is not caused by any one event. */
