@@ -1,6 +1,7 @@
 // Sorts threads by what the user should do next. The store, the CLI and the web app all decide from a summary alone.
 import { isOpen, standingOf } from './pull-request-state.ts';
 import type { ThreadSummary } from './records.ts';
+import { t } from './wording.ts';
 
 export const GROUPS = ['needs_you', 'review', 'working', 'waiting', 'done'] as const;
 export type Group = (typeof GROUPS)[number];
@@ -96,6 +97,14 @@ export function isUnfinished(thread: ThreadSummary): boolean {
   return !thread.archived && reason !== 'done' && reason !== 'changed';
 }
 
+function conflictOf(thread: ThreadSummary): string | undefined {
+  const { branchStatus, merge } = thread;
+  if (branchStatus?.state !== 'conflict') return undefined;
+  // A merge that failed on the conflict has named its files.
+  if (hasFailedMerge(thread) && merge?.problem?.kind === 'conflict') return merge.problem.message;
+  return t('It does not merge cleanly into {base}.', { base: branchStatus.base });
+}
+
 /** The one text that says most about where the thread stands. */
 export function gistOf(thread: ThreadSummary): string | undefined {
   const { step, lastReply, check, merge } = thread;
@@ -111,6 +120,7 @@ export function gistOf(thread: ThreadSummary): string | undefined {
     check_failed: check?.reason,
     check_paused: check?.reason,
     goal_paused: thread.goal?.lastResult,
+    conflict: conflictOf(thread),
     merge_failed: merge?.problem?.message,
   };
   return texts[placementOf(thread).reason] ?? step ?? lastReply;

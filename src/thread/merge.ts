@@ -22,7 +22,7 @@ export function noteMerge(draft: Draft, input: MergeInput): void {
   const { merge } = input;
   draft.edit({ merge });
   if (merge.state !== 'failed') return;
-  const text = `The ${merge.goal} failed. ${merge.problem?.message ?? ''}`;
+  const text = `${merge.goal === 'merge' ? 'Not merged' : 'Not updated'}. ${merge.problem?.message ?? ''}`;
   draft.edit({ unread: true });
   draft.facts.push({ type: 'alert', at: draft.now, alert: { kind: 'failed', text } });
 }

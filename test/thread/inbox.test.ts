@@ -68,6 +68,13 @@ test('a dismissed thread is done until something new happens, and a held message
   expect(reasonOf(thread.do(dismiss))).toBe('held');
 });
 
+test("a conflict's row says what conflicts, in place of the last reply", () => {
+  const summary = { ...resting().summary, lastReply: 'Done.', branchStatus: { state: 'conflict', base: 'main' } };
+  expect(gistOf(summary)).toBe('It does not merge cleanly into main.');
+  const problem = { kind: 'conflict', message: 'It conflicts with main in a.txt.' };
+  expect(gistOf({ ...summary, merge: { state: 'failed', endedAt: summary.updatedAt, problem } })).toBe(problem.message);
+});
+
 const pullRequest = (fields) => ({ pullRequest: { state: 'open', checks: [], ...fields } });
 const changes = { files: 1, added: 1, removed: 0 };
 

@@ -41,7 +41,7 @@ test('opened from a repository, the app starts there; a link without a good code
   await button('project ~/project').waitFor();
 });
 
-test('a reload in the middle of a reply loses and repeats nothing, the draft included', async () => {
+test('a reload and a lost network in the middle of a reply lose and repeat nothing, the draft included', async () => {
   const held = gate();
   const { page, send, message, timeline, status } = await openThread({ talk: [say('one ', 'two ', held, 'three')] });
   await send('##talk');
@@ -51,7 +51,10 @@ test('a reload in the middle of a reply loses and repeats nothing, the draft inc
   await sees(timeline, 'one two');
   await status('Running');
   expect(await message.inputValue()).toBe('half a thought');
+  await page.context().setOffline(true);
+  await sees(page, 'Reconnecting');
   held.open();
+  await page.context().setOffline(false);
   await status('Idle');
   await eventually(() => timeline.locator('.markdown').allInnerTexts()).toEqual(['one two three']);
 });

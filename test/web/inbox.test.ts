@@ -23,7 +23,7 @@ test('thirty threads are grouped, and are dealt with from their rows, by keyboar
   await isIn('Needs you', 'Round prices to cents');
   const groups = ['Needs you', 'Ready to review', 'Working', 'Waiting on something', 'Done'];
   expect(await Promise.all(groups.map(async (group) => (await titlesIn(group)).length))).toEqual([9, 4, 2, 4, 11]);
-  expect(await row('Add coupon codes').innerText()).toMatch(/\+128 −0\s+Ahead/);
+  expect(await row('Add coupon codes').innerText()).toMatch(/\+128 −0\s+Unmerged/);
   expect(await row('Cache the product list').innerText()).toMatch(/\+96 −7\s+#409 failed\s+\$1\.63/);
   await sees(row('Fix the flaky checkout test'), 'tail -f README.md');
   await sees(row('Index the orders table'), MIGRATE);

@@ -25,6 +25,7 @@ test("on a phone, another machine's threads are merged, and their agents fix a c
   await sees(note, '1 uncommitted');
   await sees(note, 'Would conflict with two in a.txt');
 
+  await button('Hide details').click();
   await button('Merge…').click();
   await dialog.getByRole('checkbox', { name: /^two/ }).check();
   await sees(dialog, 'First commits a.txt, bad.txt');
@@ -33,6 +34,7 @@ test("on a phone, another machine's threads are merged, and their agents fix a c
   await expectAccessible(page);
   await button('Merge 2 threads').click();
   await button('Approve and run').click();
+  await button(/^Details:.*Merged/).click();
   await sees(note, /^Merged into main/);
   await button('Archive').click();
   await one.until(({ archived }) => archived);

@@ -102,12 +102,17 @@ function factsOf(thread: ThreadSummary): string[] {
   return [
     changes && `${paint.green(`+${changes.added}`)} ${paint.red(`-${changes.removed}`)}`,
     worktree && `[${excerpt(worktree.branch, 48)}${branchNote(thread)}]`,
-    check && `check ${check.state.replace('_', ' ')}`,
+    check && checkNote(check),
     pullRequest && `#${pullRequest.number} ${standingOf(pullRequest)}`,
     served.length
       ? paint.green(served.join(' '))
       : devServer && devServer.status !== 'stopped' && `server ${devServer.status}`,
   ].filter((fact) => typeof fact === 'string');
+}
+
+function checkNote({ state, round }: NonNullable<ThreadSummary['check']>): string {
+  if (state === 'working') return `check: round ${round}`;
+  return state === 'checking' ? 'check running' : `check ${state.replace('_', ' ')}`;
 }
 
 function branchNote({ merge, branchStatus }: ThreadSummary): string {

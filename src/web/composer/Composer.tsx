@@ -176,7 +176,7 @@ export function Composer(props: Props) {
   }
 
   function placeholder(): string {
-    if (!busy) return t('Ask anything. @ for files, / for commands');
+    if (!busy) return isTouchScreen() ? t('Ask anything') : t('Ask anything. @ for files, / for commands');
     if (isTouchScreen()) return t('Queue a message');
     return canSteer
       ? t('Queue a message, or steer with {keys}', { keys })

@@ -48,7 +48,9 @@ export function connect(): () => void {
   follower = list;
   const shown = throttled(list, ({ connectivity }) => connectivity !== threadList.getState().connectivity);
   shown.subscribe(() => threadList.set(shown.getState()));
+  addEventListener('offline', reconnect);
   const ends = [
+    () => removeEventListener('offline', reconnect),
     onConnected(recover),
     onConnected(loadStatus),
     onConnected(describeShown),
@@ -63,6 +65,11 @@ export function connect(): () => void {
     for (const end of ends) end();
     list.close();
   };
+}
+
+/** A socket can look open for half a minute after the network has gone. One on loopback is back at once. */
+function reconnect(): void {
+  for (const link of client.links) link.reconnectIfSilent(Number.POSITIVE_INFINITY);
 }
 
 function recover(): void {

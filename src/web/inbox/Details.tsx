@@ -60,6 +60,14 @@ function Content({ close }: { close(): void }) {
     // A question's first option takes the focus. A button never does, so that no stray key approves anything.
     if (!isTouchScreen()) box.current?.querySelector<HTMLElement>('fieldset input, textarea')?.focus();
   }, [isLoaded]);
+  useEffect(() => {
+    const row = box.current?.closest('li');
+    if (!isAsking || !row) return;
+    // A request's diff loads late, and would push its buttons off a phone's screen.
+    const growth = new ResizeObserver(() => row.scrollIntoView({ block: 'nearest' }));
+    growth.observe(row);
+    return () => growth.disconnect();
+  }, [isAsking]);
   return (
     <div ref={box}>
       <Problem text={refusal} />

@@ -16,10 +16,12 @@ export function mergeActions(thread: ThreadSummary) {
 }
 
 /** For a worktree's row in the sidebar. */
-export function branchWord({ merge, branchStatus }: ThreadSummary): string {
+export function branchWord({ merge, branchStatus, pullRequest }: ThreadSummary): string {
   if (merge && !merge.endedAt) return merge.goal === 'merge' ? t('Merging') : t('Updating');
-  const { state, behind } = branchStatus ?? {};
-  if (state === 'ahead') return behind ? t('Ahead and behind') : t('Ahead');
+  const { state, behind, uncommitted } = branchStatus ?? {};
+  // The local base lacks a merged pull request until it is pulled, so its standing would mislead.
+  if (pullRequest?.state === 'merged' && !uncommitted && state !== 'merged') return t('Worktree');
+  if (state === 'ahead') return behind ? t('Unmerged, behind') : t('Unmerged');
   return state === 'merged'
     ? t('Merged')
     : state === 'conflict'

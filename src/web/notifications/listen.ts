@@ -4,11 +4,12 @@ import { useEffect } from 'react';
 import type { ListEvent } from '../../protocol/live.ts';
 import { onConnected, onNews, untilAnswered, watchRemoteThread } from '../connection/daemon.ts';
 import { t } from '../language/text.ts';
-import { openThread } from '../shell/routes.ts';
+import { isThreadOpen, openThread } from '../shell/routes.ts';
 import { useOpenThread } from '../thread/context.ts';
 import { useIsPageVisible } from '../ui/hooks.ts';
+import { shownPage } from '../ui/layers.ts';
 import { useStore } from '../ui/store.ts';
-import { attempt, toast } from '../ui/Toasts.tsx';
+import { attempt, TOAST_MS, toast } from '../ui/Toasts.tsx';
 import { textOf } from './openings.ts';
 import { systemNotifications } from './setting.ts';
 
@@ -52,7 +53,16 @@ function notify(news: ListEvent): void {
   const open = threadId ? { label: t('Open'), run: () => openThread(threadId) } : undefined;
   if (delivery && !document.hasFocus())
     attempt(system().then(({ showNotification }) => showNotification(notification)));
-  else toast(`${title} · ${textOf(notification)}`, open, answered);
+  else toast(`${title} · ${textOf(notification)}`, open, threadId ? untilOutdated(threadId, answered) : undefined);
+}
+
+/** Resolves when the request is answered or the user goes to its thread. */
+function untilOutdated(threadId: string, answered?: Promise<void>): Promise<void> {
+  return new Promise((resolve) => {
+    void answered?.then(resolve);
+    const end = shownPage.subscribe(() => isThreadOpen(threadId) && resolve());
+    setTimeout(end, TOAST_MS);
+  });
 }
 
 const watchedRemote = new Set<string>();

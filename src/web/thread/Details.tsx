@@ -1,15 +1,17 @@
 import './details.css';
-import { ChevronUp } from 'lucide-react';
+import { ChevronUp, GitMerge } from 'lucide-react';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import type { Schedule } from '../../protocol/schedules.ts';
 import { ServerSlot } from '../dev-server/entries.tsx';
 import { t } from '../language/text.ts';
 import { BranchNote } from '../merge/entries.tsx';
+import { openMerge } from '../merge/open.ts';
 import { useBranchStanding } from '../merge/standing.ts';
 import { PullRequestLink } from '../pull-request/PullRequestLink.tsx';
 import { ScheduleList } from '../schedules/entries.tsx';
 import { TaskDock, useCurrentTasks } from '../tasks/TaskDock.tsx';
 import { AimsSlot } from '../triggers/entries.tsx';
+import { Button } from '../ui/Button.tsx';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
 import { CounterSlot } from '../unattended/entries.tsx';
@@ -20,8 +22,9 @@ const detailsOpen = new Stored('detailsOpen', false);
 /** Sums up the thread's branch, servers, check, tasks and schedules in one line, which opens to a row for each. */
 export function Details({ thread, schedules }: { thread: ThreadSummary; schedules: Schedule[] }) {
   const isOpen = useStore(detailsOpen);
+  const standing = useBranchStanding(thread);
   const facts = {
-    branch: branchFact(thread, useBranchStanding(thread)),
+    branch: branchFact(thread, standing),
     server: serverFact(thread),
     aim: aimFact(thread),
     counter: counterFact(thread),
@@ -31,6 +34,10 @@ export function Details({ thread, schedules }: { thread: ThreadSummary; schedule
   const hasRow = (fact?: Fact) => isOpen || !!fact?.needsUser;
   const folded = Object.entries(facts).flatMap(([name, fact]) => (fact && !fact.needsUser ? { name, ...fact } : []));
   const { pullRequest } = thread;
+  // The next step must not be hidden in a folded row. With a pull request, that step is on the forge.
+  const isAtRest = !standing.isUnderWay && (thread.status === 'idle' || thread.agentAtRest);
+  const offersMerge = facts.branch && !hasRow(facts.branch) && standing.hasWork && isAtRest && !pullRequest;
+  const count = folded.length + (pullRequest || offersMerge ? 1 : 0);
   return (
     <>
       {/* This row is mounted while it is folded too, because it has the daemon work out how the branch stands. */}
@@ -43,7 +50,7 @@ export function Details({ thread, schedules }: { thread: ThreadSummary; schedule
       {hasRow(facts.tasks) && <TaskDock />}
       {facts.schedules && hasRow(facts.schedules) && <ScheduleList schedules={schedules} />}
       {(folded.length > 0 || pullRequest) && (
-        <div className="details-line" data-facts={Math.min(folded.length + (pullRequest ? 1 : 0), 5)}>
+        <div className="details-line" data-facts={Math.min(count, 5)}>
           {folded.length > 0 && (
             <button type="button" aria-expanded={isOpen} onClick={() => detailsOpen.set(!isOpen)}>
               <ChevronUp className="details-chevron" />
@@ -66,6 +73,11 @@ export function Details({ thread, schedules }: { thread: ThreadSummary; schedule
             </button>
           )}
           {pullRequest && <PullRequestLink pullRequest={pullRequest} />}
+          {offersMerge && (
+            <Button className="small" icon={GitMerge} onClick={() => openMerge(thread)}>
+              {t('Merge…')}
+            </Button>
+          )}
         </div>
       )}
     </>

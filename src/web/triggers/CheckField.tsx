@@ -35,7 +35,7 @@ export function CheckField({ draft, cwd, onEnter }: { draft: Stored<Draft>; cwd?
         <input
           ref={field}
           className="field"
-          placeholder={PROJECT_COMMANDS.check.example}
+          placeholder={t('A command, such as {example}', { example: PROJECT_COMMANDS.check.example })}
           spellCheck={false}
           autoCapitalize="off"
           maxLength={LIMITS.triggerCommandChars}

@@ -12,7 +12,7 @@ interface Toast {
   action?: { label: string; run(): void };
 }
 
-const SHOWN_MS = 8000;
+export const TOAST_MS = 8000;
 const MAX_SHOWN = 3;
 const toasts = new Store<Toast[]>([]);
 
@@ -26,7 +26,7 @@ export function lastingToast(text: string, action?: Toast['action']): () => void
 /** Shows a toast for a few seconds. It disappears earlier if `outdated` resolves. */
 export function toast(text: string, action?: Toast['action'], outdated?: Promise<unknown>): void {
   const end = lastingToast(text, action);
-  setTimeout(end, SHOWN_MS);
+  setTimeout(end, TOAST_MS);
   void outdated?.then(end);
 }
 
