@@ -12,7 +12,7 @@ const router = createRouter<CallName>();
 for (const name of ACTIONS) addRoute(router, routeOf(name).method, `/api${routeOf(name).path}`, name);
 
 /** The page sends these by itself, when it sees fit. */
-const UNASKED = /"(unread|editing)":/;
+const UNASKED = /"(unread|seenSeq|editing)":/;
 const LOSSES = [
   ['request', 'answer'],
   ['answer', 'request'],
