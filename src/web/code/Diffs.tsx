@@ -3,11 +3,13 @@ import type { Diff } from '../../protocol/records.ts';
 import { firstChangedLine, inFolder, OpenFileButton } from '../files/entries.tsx';
 import { t } from '../language/text.ts';
 import { relativeTo, revealed } from '../ui/format.ts';
+import { useModule } from '../ui/hooks.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import { WhenNear } from '../ui/WhenNear.tsx';
 import { CodeFrame } from './CodeBlock.tsx';
 
-const DiffLines = onDemand(async () => (await import('./DiffLines.tsx')).DiffLines, t('The diff'));
+const loadDiffLines = async () => (await import('./DiffLines.tsx')).DiffLines;
+const DiffLines = onDemand(loadDiffLines, t('The diff'));
 const FILES_ALWAYS_DRAWN = 10;
 const CHANGES = { add: t('New'), delete: t('Deleted'), edit: '' };
 
@@ -22,6 +24,7 @@ export function DiffStat({ diffs }: { diffs: Partial<Pick<Diff, 'added' | 'remov
 
 /** Shows a diff for each file. Set `untitled` if there is one file and the caller already shows its name. */
 export function Diffs({ diffs, cwd, untitled }: { diffs: Diff[]; cwd: string; untitled?: boolean }) {
+  const isLoading = !useModule(loadDiffLines).value;
   return diffs.map((diff, index) => {
     const { path, patch, change } = diff;
     const lines = <DiffLines {...{ path, patch }} />;
@@ -49,7 +52,7 @@ export function Diffs({ diffs, cwd, untitled }: { diffs: Diff[]; cwd: string; un
     );
     if (index < FILES_ALWAYS_DRAWN) return frame;
     return (
-      <WhenNear key={path} height="100px" text={`${path}\n${patch}`}>
+      <WhenNear key={path} height="100px" isLoading={isLoading} text={`${path}\n${patch}`}>
         {frame}
       </WhenNear>
     );

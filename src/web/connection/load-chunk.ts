@@ -5,21 +5,28 @@ import { addCatalog, catalogOf } from '../language/catalog.ts';
 import { t } from '../language/text.ts';
 
 const RESPONSE_TIMEOUT_MS = 15_000;
-const fetched = new Set(
-  [...document.querySelectorAll('link[rel=modulepreload]')].map((link) => link.getAttribute('href')),
-);
+const preloaded = [...document.querySelectorAll('link[rel=modulepreload]')].map((link) => link.getAttribute('href'));
+/** Many rows can want a file at once, so they share its request. A failed one is forgotten. */
+const requests = new Map<string, Promise<void>>();
 
-async function fetchOnce(file: string): Promise<void> {
-  const url = `/${file}`;
-  if (fetched.has(url)) return;
+function fetchOnce(file: string): Promise<void> | undefined {
+  if (preloaded.includes(`/${file}`)) return undefined;
+  if (!requests.has(file)) {
+    const request = fetchFile(file);
+    requests.set(file, request);
+    request.catch(() => requests.delete(file));
+  }
+  return requests.get(file);
+}
+
+async function fetchFile(file: string): Promise<void> {
   const limit = new AbortController();
   const timer = setTimeout(() => limit.abort(), RESPONSE_TIMEOUT_MS);
-  const response = await fetch(url, { signal: limit.signal }).finally(() => clearTimeout(timer));
+  const response = await fetch(`/${file}`, { signal: limit.signal }).finally(() => clearTimeout(timer));
   // A proxy answers with a 5xx status when the daemon is down.
   if (response.status >= 500) throw new Error(response.statusText);
   if (response.ok && file.endsWith('.json')) addCatalog(await response.json());
   else await response.arrayBuffer();
-  fetched.add(url);
 }
 
 export async function fetchChunks(files: string[] = []): Promise<void> {

@@ -6,18 +6,20 @@ interface Props {
   height: string;
   isExact?: boolean;
   startsNear?: boolean;
+  /** The placeholder stays while this is set. Children that are still loading would take away its height and text. */
+  isLoading?: boolean;
   /** The placeholder's text, which lets a search find a part that is not rendered. */
   text?: string;
   children: ReactNode;
 }
 
 /** Renders its children only within one screen of the visible area of the nearest `data-scrolls` box or the page. */
-export function WhenNear({ height, isExact, startsNear = false, text, children }: Props) {
+export function WhenNear({ height, isExact, startsNear = false, isLoading, text, children }: Props) {
   const box = useRef<HTMLDivElement>(null);
   const [{ isNear, drawnPx }, setState] = useState<{ isNear: boolean; drawnPx?: number }>({ isNear: startsNear });
   useEffect(() => {
     const part = box.current;
-    if (!part) return;
+    if (!part || isLoading) return;
     const root = part.closest('[data-scrolls]');
     const observer = new IntersectionObserver(
       (entries) => {
@@ -32,7 +34,7 @@ export function WhenNear({ height, isExact, startsNear = false, text, children }
     );
     observer.observe(part);
     return () => observer.disconnect();
-  }, [isNear]);
+  }, [isNear, isLoading]);
   if (isNear) return <div ref={box}>{children}</div>;
   return (
     <div ref={box} className="far-part" style={{ height: (!isExact && drawnPx) || height }}>
