@@ -49,7 +49,7 @@ function following(count: number, versionOf: () => unknown) {
     return () => clearTimeout(timer);
   };
   const parts = {
-    config: { pullRequestPollSeconds: 15 },
+    config: { current: { pullRequestPollSeconds: 15 } },
     clock: { now: () => Date.now(), after },
     log: (text: string) => expect.unreachable(text),
     engine: { find, state: find, act: (id, { pullRequest }) => Object.assign(find(id).head, { pullRequest }) },

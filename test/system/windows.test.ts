@@ -44,7 +44,7 @@ test('a failed taskkill counts only for processes that still run', async () => {
 test('an agent that cannot be ended is named to its thread, and to `daemon stop`', async () => {
   const cwd = pretendToBeOn('win32', { taskkill: DENIED });
   const paths = dataPaths(cwd);
-  const launch = { adapter: 'stubborn', env: process.env };
+  const launch = { adapter: 'stubborn', args: [], env: process.env };
   const connectors = new Map([['stubborn', async (context) => context.spawn('/bin/sleep', ['900'])]]);
   const place = { instance: 'test', paths, outbox: new Outbox(9), connectors, log };
   const agent = agentProcess({ key: 'key', cwd, launch }, place);

@@ -172,6 +172,9 @@ test('an item that cannot be drawn says so, and the rest of the page stays', asy
   await page.addInitScript(() => {
     const { parse } = JSON;
     JSON.parse = (text) => parse(text, (key, value) => (key === 'category' ? 'unheard of' : value));
+    Response.prototype.json = async function () {
+      return JSON.parse(await this.text());
+    };
   });
   await page.reload();
   await eventually(() => timeline.innerText()).toMatch(/Before.*This item could not be shown.*After/s);
