@@ -220,9 +220,9 @@ export class AgentRun {
       this.#openTurnId = event.id;
     }
     if (event.type === 'turn.ended' && event.id === this.#openTurnId) this.#openTurnId = undefined;
-    this.#deps.emit(this.#messages.follow(event));
     // A repeated start would look like a turn that never ends, and the agent would be kept for ever.
     if (event.type !== 'turn.started' || turnBefore !== this.#openTurnId) this.#keeping.follow(event);
+    this.#deps.emit(this.#messages.follow(event));
     this.#updateAcceptTimeout();
   }
 }

@@ -46,12 +46,15 @@ export class Keeping {
     if (!this.agent?.savesGrant?.(requestId)) this.#lasting.add('work');
   }
 
+  /** Call this before the event is passed on, so that the rules know what the agent holds by the time that it rests. */
   follow(event: AgentEvent): void {
     if (event.type === 'turn.started') this.#turnStartedAt = this.#parts.clock.now();
     else if (event.type === 'item.added' && event.item.kind === 'tool') this.#toolUsed(event.item);
     else if (event.type === 'turn.ended') this.#turnStartedAt = undefined;
-    if (event.type === 'turn.ended' || event.type === 'task.ended' || event.type === 'catalog')
-      this.#plan(FIRST_CHECK_MS);
+    const mayRest = event.type === 'turn.ended' || event.type === 'task.ended';
+    // Until the check has shown otherwise, any tool may have left a process running.
+    if (mayRest) this.#report(this.#toolsUsedSince < Infinity ? 'work' : this.#reported);
+    if (mayRest || event.type === 'catalog') this.#plan(FIRST_CHECK_MS);
   }
 
   end(): void {
@@ -70,26 +73,28 @@ export class Keeping {
   #plan(delayMs: number): void {
     this.#cancelCheck?.();
     if (this.#hasEnded) return;
-    const { clock, log } = this.#parts;
-    this.#cancelCheck = clock.after(delayMs, () => {
+    this.#cancelCheck = this.#parts.clock.after(delayMs, () => {
       // The end of the open turn plans another check.
-      if (this.#turnStartedAt === undefined)
-        this.#check().catch((error) => log('could not list what an agent left running', error));
+      if (this.#turnStartedAt === undefined) void this.#check();
     });
   }
 
   async #check(): Promise<void> {
     const planned = this.#cancelCheck;
-    const hasLeftRunning = await this.#parts.hasLeftRunning({
-      toolsUsedSince: this.#toolsUsedSince,
-      isHelper: this.agent?.isHelper,
+    const traits = { toolsUsedSince: this.#toolsUsedSince, isHelper: this.agent?.isHelper };
+    const hasUsedTools = this.#toolsUsedSince < Infinity;
+    const hasLeftRunning = await this.#parts.hasLeftRunning(traits).catch((error: unknown) => {
+      this.#parts.log('could not list what an agent left running', error);
+      return hasUsedTools;
     });
-    if (this.#hasEnded || planned !== this.#cancelCheck) return;
-    const reasons = new Set([...this.#lasting, this.agent?.current?.()]);
-    if (hasLeftRunning) {
-      reasons.add('work');
-      this.#plan(RECHECK_MS);
-    } else if (hasLeftRunning === undefined && this.#toolsUsedSince < Infinity) reasons.add('state');
+    if (planned !== this.#cancelCheck) return;
+    if (hasLeftRunning) this.#plan(RECHECK_MS);
+    this.#report(hasLeftRunning ? 'work' : hasLeftRunning === undefined && hasUsedTools ? 'state' : undefined);
+  }
+
+  #report(forProcesses?: Keep): void {
+    if (this.#hasEnded) return;
+    const reasons = new Set([...this.#lasting, this.agent?.current?.(), forProcesses]);
     const keep = KEEPS.findLast((level) => reasons.has(level));
     if (keep !== this.#reported) this.#parts.emit({ type: 'keep', keep });
     this.#reported = keep;

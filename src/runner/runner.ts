@@ -145,6 +145,8 @@ export class Runner {
     this.#wire = undefined;
     // Nobody is left to read the answers.
     this.#questions.cancelAll();
+    // No thread can begin without a daemon.
+    this.#spare.close();
     this.#waitForDaemon();
   }
 

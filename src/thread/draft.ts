@@ -11,6 +11,8 @@ import type { Head, ThreadState } from './state.ts';
 export interface Timing {
   /** The user's own time for releasing an idle agent. Without it, `release.ts` chooses one. */
   idleReleaseMs?: number;
+  /** The runner is from another build, and is replaced when it has no agent left. */
+  isRunnerOutdated?: boolean;
   /** When a page last said that it shows this thread. */
   seenAt?(threadId: string): number | undefined;
   /** The time since which the daemon has been connected to the runner without a break. */

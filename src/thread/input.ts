@@ -50,7 +50,7 @@ export type ThreadInput =
   | { type: 'warm'; fresh?: true }
   /** A page has begun to show the thread. */
   | { type: 'opened' }
-  | { type: 'release' }
+  | { type: 'release'; forRoom?: true }
   | { type: 'tick' }
   /** The runner is gone. With `unsure`, the machine may have lost power, and the last commits with it. */
   | { type: 'runnerLost'; failure: Failure; unsure: boolean };

@@ -23,7 +23,7 @@ import { notePullRequest } from './pull-request.ts';
 import { acceptMessage, releaseMessages, releaseWake, sendNow } from './queue.ts';
 import { editMessage, markEditing, moveMessage, restoreMessage, withdrawMessage } from './queue-edits.ts';
 import { dismiss, noteRecap } from './recap.ts';
-import { startIfReleased } from './release.ts';
+import { releaseForRoom, startIfReleased } from './release.ts';
 import { withdrawRequests } from './requests.ts';
 import { rewind } from './rewind.ts';
 import { noteRunRequest } from './run-request.ts';
@@ -167,7 +167,7 @@ function apply(draft: Draft, input: Exclude<ThreadInput, { type: 'import' }>): v
     case 'opened':
       return startIfReleased(draft);
     case 'release':
-      return releaseIfIdle(draft);
+      return input.forRoom ? releaseForRoom(draft) : releaseIfIdle(draft);
     case 'tick':
       return meetDeadlines(draft);
     case 'runnerLost':

@@ -2,7 +2,7 @@
 import { AgentFailure } from '../../src/agents/adapter.ts';
 import { checkRepeat, toldOf } from './delegation.ts';
 import type { RunnerProcess } from './runner-process.ts';
-import { takeStep } from './steps.ts';
+import { leaveProcess, takeStep } from './steps.ts';
 import type { World } from './world.ts';
 
 const CRASHED = { code: 'agent_exited', message: 'It crashed.' };
@@ -31,6 +31,10 @@ export class Agent {
   isRunning = true;
   isEnding = false;
   wasToldToClose = false;
+  /** Also for a request that it had just withdrawn, since the runner cannot tell which came first. */
+  wasAllowedAlways = false;
+  /** What would be lost with its process, though it reports no task for it. */
+  holds = new Set<'grant' | 'process'>();
   turn;
   tasks = new Map();
   endedSubagents = [];
@@ -99,15 +103,20 @@ export class Agent {
     this.later(this.world.choose.delay('task stop delay'), () => this.finish(task, 'stopped'));
   }
 
-  async answer(id) {
+  async answer(id, { decision }) {
     this.world.expect(!this.world.answersHeard.has(id), `${id} was answered twice`);
     this.world.answersHeard.add(id);
     const work = [this.turn, ...this.tasks.values()].find((candidate) => candidate?.waitsFor === id);
+    this.wasAllowedAlways ||= decision === 'allow_always';
+    if (work && decision === 'allow_always') this.holds.add('grant');
     if (work) this.goOn(work);
   }
 
   async hasLeftRunning() {
-    return !this.world.isSettling && this.world.choose.chance('process is left running', 0.2);
+    const { isSettling, choose } = this.world;
+    if (this.holds.has('process') && !isSettling && !choose.chance('left process ends', 0.3)) return true;
+    this.holds.delete('process');
+    return !isSettling && choose.chance('process is left running', 0.2);
   }
 
   async configure() {}
@@ -184,6 +193,8 @@ export class Agent {
     if (work.isOver) return;
     work.isOver = true;
     this.disown();
+    const mayLeave = work === this.turn && status === 'completed' && !this.world.isSettling;
+    if (mayLeave && this.world.choose.chance('turn leaves a process', 0.3)) leaveProcess(this, work);
     // A turn that completes with no output would count as failed.
     if (work === this.turn && status === 'completed' && !work.hasOutput)
       this.report({

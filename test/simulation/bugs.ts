@@ -204,6 +204,18 @@ export const BUGS = {
     "clock.after(RETRY_MS, () => { this.#phase = 'open'; this.disconnect('closed'); }); this.#phase = 'connecting';",
     /Stop everything was refused/,
   ),
+  'an agent is released before the runner has looked for what it left running': bug(
+    'runner/keeping',
+    'if (mayRest) this.#report(',
+    'if (false) this.#report(',
+    /was released with its/,
+  ),
+  'an upgrade releases an agent that holds work': bug(
+    'thread/release',
+    'isRunnerOutdated && holdsNothingKnown',
+    'isRunnerOutdated',
+    /was released with its/,
+  ),
   'a runner that hangs goes unnoticed': bug(
     'daemon/runner/connection',
     "() => this.disconnect('hung')",

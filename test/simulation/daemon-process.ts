@@ -11,13 +11,14 @@ import { settlesWithin } from '../../src/system/clock.ts';
 import { checkLoopChange } from './check-loops.ts';
 import { checkLimit, noteClosedAtLimit, spendingIn } from './limits.ts';
 import { checkMergeChange, startMergeQueue } from './merges.ts';
+import { checkRelease } from './release.ts';
 import { RunnerProcess } from './runner-process.ts';
 import { Socket } from './socket.ts';
 import { slowGate, watchTriggers } from './triggers.ts';
 import type { World } from './world.ts';
 
 const NEVER = () => new Promise(() => {});
-const CHECKS_OF_A_CHANGE = [checkLimit, checkLoopChange, checkMergeChange];
+const CHECKS_OF_A_CHANGE = [checkLimit, checkLoopChange, checkMergeChange, checkRelease];
 const AGENTS_END_MS = 8000;
 /** Time for a few frames to cross a socket. */
 export const MOMENT_MS = 50;

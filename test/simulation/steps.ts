@@ -73,7 +73,8 @@ const STEPS = {
     if (agent.world.isSettling) return;
     const id = agent.world.newId('request');
     work.waitsFor = id;
-    agent.report({ type: 'request.opened', request: { id, kind: 'approval', title: 'Go?', taskId: work.taskId } });
+    const request = { id, kind: 'approval', title: 'Go?', always: 'make', taskId: work.taskId };
+    agent.report({ type: 'request.opened', request });
     if (agent.world.choose.chance('request stays', 0.7)) return;
     agent.later(agent.world.choose.delay('withdrawal delay'), () => {
       if (work.waitsFor !== id) return;
@@ -90,6 +91,12 @@ const STEPS = {
     else agent.report({ type: 'activity', activity: { kind: 'retrying', reason: 'Overloaded' } });
   },
 };
+
+/** As `nohup … &` does. */
+export function leaveProcess(agent: Agent, work): void {
+  open(agent, work, { kind: 'tool', name: 'Bash', category: 'command', title: 'nohup make &' });
+  agent.holds.add('process');
+}
 
 export const STEP_WEIGHTS = {
   speak: 2,

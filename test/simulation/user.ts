@@ -4,6 +4,7 @@ import { isAtRest, isBusy } from '../../src/thread/status.ts';
 import { EVERYTHING } from './checks.ts';
 import { childrenOf } from './delegation.ts';
 import { forkThread } from './fork.ts';
+import { agentOf } from './release.ts';
 import { markOf, newTrigger } from './triggers.ts';
 import { Viewer } from './viewer.ts';
 import type { World } from './world.ts';
@@ -29,6 +30,7 @@ export const ACT_WEIGHTS = {
   cancelMerge: 1,
   endAgent: 2,
   goOn: 2,
+  open: 2,
   other: 1,
 };
 
@@ -185,9 +187,9 @@ export class User {
   }
 
   answer(thread, request = this.#world.choose.pick('answered request', this.#state(thread).requests)): void {
-    if (request && this.#act(thread, { type: 'answer', id: request.id, answer: { decision: 'allow' } })) {
-      thread.answered.add(request.id);
-    }
+    if (!request) return;
+    const decision = request.always && this.#world.choose.chance('always allowed', 0.3) ? 'allow_always' : 'allow';
+    if (this.#act(thread, { type: 'answer', id: request.id, answer: { decision } })) thread.answered.add(request.id);
   }
 
   browse(thread): void {
@@ -234,12 +236,18 @@ export class User {
     this.#maybeSoon(child, ['stop', 'stopEverything', 'send']);
   }
 
+  /** As a page does that begins to show the thread. */
+  open(thread): void {
+    this.#world.daemon.engine.noteSeen(thread.id);
+    this.#act(thread, { type: 'opened' });
+    this.#maybeSoon(thread, ['send', 'stopEverything', 'branch']);
+  }
+
   other(thread): void {
     const world = this.#world;
     const acts = {
       warm: () =>
         this.#act(thread, { type: 'warm', fresh: world.choose.chance('agent is restarted', 0.3) || undefined }),
-      open: () => this.#act(thread, { type: 'opened' }),
       configure: () => this.#act(thread, { type: 'update', patch: { settings: { model: world.newId('model') } } }),
       archive: () => this.stopEverything(thread, { type: 'update', patch: { archived: true } }),
       delete: () => this.#delete(thread),
@@ -256,6 +264,11 @@ export class User {
     if (queue.length) this.resume(thread);
     for (const request of requests) this.answer(thread, request);
     for (const task of tasks) if (!task.threadId && task.kind !== 'trigger') this.stopTask(thread, task);
+    // An "Always allow" keeps an agent until the user ends it.
+    const state = this.#state(thread);
+    if (!agentOf(this.#world, state.head)?.wasAllowedAlways || !isAtRest(state)) return;
+    this.#noteRun(thread, this.#world.closedRuns);
+    this.#act(thread, { type: 'release' });
   }
 
   /** Left to chance alone, these would seldom fall into so short a time. */

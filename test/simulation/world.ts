@@ -81,7 +81,7 @@ export class World {
     this.maxSteps = random.pick([2, 5, 10]);
     return {
       quirks: [...random.someOf(QUIRKS, 0.2), ...(this.faults.includes('cutPower') ? ['losesUnsynced'] : [])],
-      idleReleaseMs: random.pick([500, 5000, 600_000, undefined]),
+      idleReleaseMs: random.pick([500, 5000, 600_000, undefined, undefined, undefined]),
       maxLiveAgents: random.pick([1, 10]),
       maxTurns: random.pick([1, 3, 50, 50]),
     };

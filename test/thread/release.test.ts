@@ -54,8 +54,31 @@ test('opening a thread starts an agent that was released, and not one that was s
   expect(released().do({ type: 'stopEverything' }).do({ type: 'opened' }).told()).toEqual([]);
 });
 
+const keeping = (keeps) => keeps.map((keep) => rested().hear('keep', { keep }).state);
+const keepsOf = (states) => states.map(({ head }) => head.run.keep ?? 'nothing');
+
 test('room is made with the agents that have the least to lose', () => {
-  const running = ['work', 'state', 'work', undefined].map((keep) => rested().hear('keep', { keep }).state);
-  const released = (max) => releasedForRoom(running, 1, max).map(({ head }) => head.run.keep ?? 'nothing');
-  expect([5, 4, 2, 1].map(released)).toEqual([[], ['nothing'], ['nothing', 'state'], ['nothing', 'state', 'work']]);
+  const running = keeping(['work', 'state', 'work', undefined, 'work']);
+  const released = (max) => keepsOf(releasedForRoom(running, 1, max));
+  expect([6, 5, 2, 1].map(released)).toEqual([[], ['nothing'], ['nothing', 'state'], ['nothing', 'state', 'work']]);
+});
+
+test('no number of busy threads ends an agent that holds work', () => {
+  const busy = Array.from({ length: 30 }, () => rested().send('more').state);
+  expect(keepsOf(releasedForRoom([...busy, ...keeping(['work', undefined])], 1, 10))).toEqual(['nothing']);
+});
+
+test('a thread says so if its agent held work and was ended for room', () => {
+  const notices = (keep) =>
+    rested()
+      .hear('keep', { keep })
+      .do({ type: 'release', forRoom: true })
+      .do({ type: 'release', forRoom: true })
+      .changes.filter((change) => JSON.stringify(change).includes('maxLiveAgents'));
+  expect([notices('work').length, notices('state').length]).toEqual([1, 0]);
+});
+
+test('an outdated runner is not emptied of agents that hold something', () => {
+  const told = (keep) => rested({ isRunnerOutdated: true }).hear('keep', { keep }).wait(2000).told();
+  expect([undefined, 'unknown', 'state', 'work'].map(told)).toEqual([['close'], ['close'], [], []]);
 });

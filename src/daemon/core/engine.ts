@@ -24,7 +24,6 @@ import { spendingOf } from './spent.ts';
 
 /** Streamed text is committed this often, so a power cut loses at most this much. A crash of the daemon loses none. */
 const FLUSH_MS = 1000;
-const OLD_BUILD_RELEASE_MS = 2000;
 /** How soon a write that the store refused is tried again. */
 export const RETRY_MS = 1000;
 
@@ -76,7 +75,6 @@ export class Engine {
   #cancelFlush?: () => void;
   #settledCommand = 0;
   #watchesDeadlines = false;
-  #isOwnBuild = true;
   #limits: AgentLimits;
   #isShuttingDown = false;
 
@@ -124,18 +122,16 @@ export class Engine {
 
   /** A runner of another build has its agents released sooner, so that it can be replaced. Call it before `watchDeadlines`. */
   noteRunnerBuild(isOwn: boolean): void {
-    const { idleReleaseMs } = this.#limits;
-    this.#isOwnBuild = isOwn;
-    this.#timing.idleReleaseMs = isOwn ? idleReleaseMs : Math.min(OLD_BUILD_RELEASE_MS, idleReleaseMs ?? Infinity);
+    this.#timing.isRunnerOutdated = !isOwn;
     this.#check = isOwn ? undefined : (this.#check ?? new EventCheck());
   }
 
   /** Applies new limits, also to the agents that are already running. */
   limitAgents(limits: AgentLimits): void {
     this.#limits = limits;
-    this.noteRunnerBuild(this.#isOwnBuild);
+    this.#timing.idleReleaseMs = limits.idleReleaseMs;
     for (const id of this.ledger.live.keys()) this.#timers.plan(id);
-    for (const id of this.#beyondLimit(0)) this.#attempt(() => this.act(id, { type: 'release' }));
+    for (const id of this.#beyondLimit(0)) this.#attempt(() => this.act(id, { type: 'release', forRoom: true }));
   }
 
   /** This can only postpone a release, so no timer needs to be reset. */
@@ -345,6 +341,7 @@ export class Engine {
       canSteer: this.#parts.canSteer(entry.state.head.agent),
       isShuttingDown: this.#isShuttingDown,
       idleReleaseMs: this.#timing.idleReleaseMs,
+      isRunnerOutdated: this.#timing.isRunnerOutdated,
       listeningSince: this.#timing.listeningSince,
       seenAt: this.#timing.seenAt,
       find,
@@ -358,7 +355,7 @@ export class Engine {
   }
 
   #makeRoom(batch: Batch): void {
-    for (const id of this.#beyondLimit(1)) this.#step(batch, id, { type: 'release' });
+    for (const id of this.#beyondLimit(1)) this.#step(batch, id, { type: 'release', forRoom: true });
   }
 
   /** The idle threads to release, so that this many more agents fit. */
