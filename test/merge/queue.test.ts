@@ -155,14 +155,19 @@ test('a merge waits for a working agent, starts over if one works during the che
   });
 });
 
-test('a check never runs on a node_modules that the base has outdated', async () => {
-  const host = await startProject({ ...NPM_PROJECT, '.gitignore': 'node_modules\n' });
+test.each([
+  ['package-lock.json', NPM_PROJECT, 'npm ci'],
+  ['package.json', { 'package.json': NPM_PROJECT['package.json'] }, 'npm install'],
+])("a check never runs on a node_modules that the base's %s has outdated", async (changed, files, install) => {
+  const host = await startProject({ ...files, '.gitignore': 'node_modules\n' });
   write(host.cwd, installed());
   const thread = await worktreeWith(host, 'work', { 'work.txt': 'w' });
   await thread.until(({ worktree }) => worktree.dependencies?.status === 'cloned');
-  commitAll(host.cwd, { 'package-lock.json': NPM_PROJECT['package-lock.json'].replace('1.0.0', '1.1.0') });
+  commitAll(host.cwd, { [changed]: files[changed].replace('1.0.0', '1.1.0') });
   expect((await thread.update()).state).toBe('done');
-  expect((await thread.merge({ check: 'true' })).problem.message).toMatch(/another version of a .* Run `npm ci`/);
+  expect((await thread.merge({ check: 'true' })).problem.message).toMatch(
+    new RegExp(`another version of a .* Run \`${install}\``),
+  );
 
   write(host.cwd, installed('1.1.0'));
   const merge = await thread.merge({ check: 'grep -q 1.1.0 node_modules/a/package.json' });

@@ -63,3 +63,12 @@ test('a thread starts on a branch, gets what it lacks, is archived and comes bac
   await sees(region('far'), /kB · project · fix/);
   await expectAccessible(page);
 });
+
+test('a check that fails for want of dependencies leaves the offer to install them in view', async () => {
+  const host = await startProject(NPM_PROJECT);
+  const thread = await host.thread({ worktree: true });
+  await host.cli(['send', thread.id, '-f', '--check', 'test -d node_modules', 'hello']);
+  const { region, timeline } = await signedIn(host, thread.id);
+  await sees(timeline, 'Continued by itself');
+  await sees(region('Dependencies'), 'Dependencies are not installed.');
+});

@@ -93,6 +93,23 @@ test("pnpm's tree is cloned only if it was installed from the same lockfile and 
   expect(await clone()).toEqual({ status: 'cloned' });
 });
 
+test('without a committed lockfile, a tree is cloned if the manifest allows it', async () => {
+  const example = { 'examples/one/package.json': '{}', 'examples/one/package-lock.json': '{}' };
+  const { project, worktree, clone } = projectWith({ ...TOP, ...example }, installed('2.0.0'));
+  expect(await clone()).toEqual({
+    status: 'missing',
+    install: 'npm install',
+    reason: "The project's node_modules does not match package.json: another version of a is installed.",
+  });
+  fs.rmSync(path.join(project, 'node_modules/a'), { recursive: true });
+  expect((await clone()).reason).toContain('a is missing');
+  write(project, { ...installed('1.4.0'), 'package.json': '{}' });
+  expect((await clone()).reason).toBe('package.json is not the same as in the project.');
+  write(project, { 'package.json': JSON.stringify({ ...JSON.parse(TOP['package.json']), version: '2.0.0' }) });
+  expect(await clone()).toEqual({ status: 'cloned' });
+  expect(read(worktree, 'node_modules/a/package.json')).toBe(manifest('a', '1.4.0'));
+});
+
 test('each part of a repository is cloned or proposed by itself, and fixtures are left out', async () => {
   const inWeb = (files: object) =>
     Object.fromEntries(Object.entries(files).map(([name, text]) => [`web/${name}`, text]));

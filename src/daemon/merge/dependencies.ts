@@ -29,10 +29,10 @@ export async function requireCurrentDependencies(
   if (!worktree.baseCommit || installsDependencies(head.merge?.check)) return undefined;
   const changed = (await changedPaths(own.run, worktree.baseCommit, commit)).map(shownPath);
   // This spares most merges the listing of all files.
-  if (!changed.some((file) => /(lock|shrinkwrap)[^/]*$/.test(file))) return undefined;
+  if (!changed.some((file) => /(lock|shrinkwrap)[^/]*$|package\.json$/.test(file))) return undefined;
   const job = { ...(await placesOf(head.cwd, worktree)), signal, env: { [OWNER_VARIABLE]: ownerOf(threadId) } };
   const { hasCloned, stale } = await renewDependencies(job, changed, worktree.dependencies?.status === 'cloned');
-  if (hasCloned) note("Cloned the project's node_modules again, because the lockfile has changed.");
+  if (hasCloned) note("Cloned the project's node_modules again, because the dependencies have changed.");
   if (!stale) return undefined;
   const next = `Run \`${stale.install}\` in the worktree, and merge again.`;
   return { kind: 'check', message: `The check was not run. ${stale.reason} ${next}` };

@@ -9,11 +9,12 @@ export const showWorktrees = () => attempt(import('./WorktreesDialog.tsx').then(
 export const showReadiness = (threadId: string) =>
   attempt(import('./Readiness.tsx').then(({ show }) => show(threadId)));
 
-/** Shows how ready the worktree is until the thread has a second turn, and later while a message waits for it. */
+/** Shows how ready the worktree is until the user's second turn, and later while a message waits for it. */
 export function SetupNote() {
   const { threadId } = useOpenThread();
   const worktree = useThread(({ worktree, turns, hasEarlierTurns, queue }) => {
-    const isNew = turns.length < 2 && !hasEarlierTurns;
+    // A check that fails for want of dependencies adds turns before anybody has read the note.
+    const isNew = turns.filter(({ origin }) => origin === 'user').length < 2 && !hasEarlierTurns;
     const isAwaited = worktree?.setup?.status === 'running' || worktree?.dependencies?.status === 'cloning';
     return isNew || isAwaited || queue.some(({ hold }) => hold === 'setup') ? worktree : undefined;
   });

@@ -2,10 +2,12 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import pLimit from 'p-limit';
+import satisfies from 'semver/functions/satisfies.js';
+import validRange from 'semver/ranges/valid.js';
 import {
   directDependencies,
+  isUnlocked,
   MANIFEST,
-  type Manager,
   type Manifest,
   NODE_MODULES,
   type PackageRoot,
@@ -49,7 +51,7 @@ const textIn = async (folder: string, file: string) =>
 
 /** Returns a file that makes the two checkouts need different dependencies, if there is one. */
 export async function differingFile(project: string, worktree: string, root: PackageRoot): Promise<string | undefined> {
-  for (const file of [path.posix.join(root.folder, root.name), ...root.settings])
+  for (const file of isUnlocked(root) ? root.settings : [path.posix.join(root.folder, root.name), ...root.settings])
     if ((await textIn(project, file)) !== (await textIn(worktree, file))) return file;
   for (const file of root.members.map((member) => path.posix.join(member, MANIFEST))) {
     const both = await Promise.all([project, worktree].map((top) => readJson<Manifest>(path.join(top, file))));
@@ -60,11 +62,40 @@ export async function differingFile(project: string, worktree: string, root: Pac
 }
 
 /** Returns how the installed tree departs from the lockfile, as in "left-pad is missing". */
-export async function departure(project: string, root: PackageRoot, manager: Manager, tree: Tree) {
+export async function departure(project: string, root: PackageRoot, tree: Tree) {
+  const { manager } = root;
+  if (!manager) return fromManifests(project, root.members);
   if (root.name === 'bun.lockb') return 'that format cannot be read';
   const folder = path.join(project, root.folder);
   const installed = { project, folder, lock: (await textIn(folder, root.name)) ?? '', members: root.members, tree };
   return { npm: fromNpmLock, pnpm: fromPnpmLock, yarn: fromLockedNames, bun: fromLockedNames }[manager](installed);
+}
+
+/** Without a lockfile, an install leaves alone any version that the manifest allows. */
+async function fromManifests(project: string, members: string[]): Promise<string | undefined> {
+  const top = await readJson<Manifest>(path.join(project, MANIFEST));
+  const overridden = JSON.stringify([top?.overrides, top?.resolutions, top?.pnpm].filter(Boolean));
+  for (const place of members) {
+    if (place !== '.' && !existsSync(path.join(project, place, NODE_MODULES))) continue;
+    const manifest = await readJson<Manifest>(path.join(project, place, MANIFEST));
+    const ranges = { ...manifest?.dependencies, ...manifest?.devDependencies };
+    for (const name of directDependencies(manifest)) {
+      const folder = packageFolder(project, name, place);
+      if (!folder) return `${name} is missing`;
+      const range = validRange(ranges[name]);
+      if (!range || overridden.includes(name)) continue;
+      const version = (await readJson<Manifest>(path.join(folder, MANIFEST)))?.version ?? '';
+      if (!satisfies(version, range, { includePrerelease: true })) return `another version of ${name} is installed`;
+    }
+  }
+  return undefined;
+}
+
+/** The folder in which Node would find the package, if that is in the project. */
+function packageFolder(project: string, name: string, from: string): string | undefined {
+  const folder = path.join(project, from, NODE_MODULES, name);
+  if (existsSync(folder)) return folder;
+  return from === '.' ? undefined : packageFolder(project, name, path.dirname(from));
 }
 
 /** npm removes a leading `v` and the build suffix when it locks a version. */
@@ -156,10 +187,8 @@ async function missingDependency({ project, folder, lock, members }: Installed, 
     if (isTop || existsSync(path.join(project, place, NODE_MODULES)) || lock.includes(`${path.basename(place)}"`))
       needs.push({ place, names: directDependencies(manifest) });
   }
-  const resolves = (name: string, from: string): boolean =>
-    existsSync(path.join(project, from, NODE_MODULES, name)) || (from !== '.' && resolves(name, path.dirname(from)));
   for (const { place, names } of needs) {
-    const name = names.find((each) => lock.includes(each) && !resolves(each, place));
+    const name = names.find((each) => lock.includes(each) && !packageFolder(project, each, place));
     if (name) return `${name} is missing`;
   }
   return undefined;

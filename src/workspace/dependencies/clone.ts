@@ -13,7 +13,7 @@ import { git, joinNul, rawPath, splitNul } from '../git.ts';
 import { runProgram } from '../program.ts';
 import { findRepository } from '../repository.ts';
 import { departure, differingFile } from './agreement.ts';
-import { installCommand, NODE_MODULES, type PackageRoot, packageRoots, readText } from './packages.ts';
+import { installCommand, isUnlocked, NODE_MODULES, type PackageRoot, packageRoots, readText } from './packages.ts';
 import { readTree, type Tree } from './tree.ts';
 
 const COPY_TIMEOUT_MS = 10 * 60_000;
@@ -73,7 +73,7 @@ async function neededRoots({ project, worktree, cwd }: Places): Promise<PackageR
 
 /** Returns why the root cannot be cloned, which is empty if that needs no explaining. */
 export async function obstacleTo({ project, worktree }: Places, root: PackageRoot): Promise<string | undefined> {
-  if (!root.manager) return root.name === 'package.json' ? 'No lockfile is committed.' : '';
+  if (!root.manager && !isUnlocked(root)) return '';
   const own = statsAt(project, root.folder, NODE_MODULES);
   if (!own) return 'The project has no node_modules to clone.';
   const isLinked = root.members.some((member) => statsAt(project, member, NODE_MODULES)?.isDirectory() === false);
@@ -91,7 +91,7 @@ export async function cloneRoot(job: Job, root: PackageRoot): Promise<string | u
     // A sparse checkout lacks some members, and a member may have its dependencies committed.
     const members = root.members.filter((each) => statsAt(worktree, each) && !statsAt(worktree, each, NODE_MODULES));
     const tree = await readTree(project, members, signal);
-    const problem = root.manager && (await departure(project, root, root.manager, tree));
+    const problem = await departure(project, root, tree);
     if (problem) return `The project's node_modules does not match ${root.name}: ${problem}.`;
     if (!(await areIgnored(worktree, [...tree.entries.keys()]))) return 'Git does not ignore node_modules.';
     await dropStaging(worktree);

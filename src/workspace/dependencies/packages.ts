@@ -94,19 +94,25 @@ export async function packageRoots(root: string, project: string, cwd: string): 
     `${cwd}${path.sep}`.startsWith(path.join(root, folder, path.sep)) ||
     existsSync(path.join(project, folder, manager ? NODE_MODULES : '.venv'));
   const [manifests, settings] = [named(MANIFEST), files.filter((file) => SETTINGS.test(file))];
-  const roots = found.filter(isNeeded).map((each) => ({
+  const withFiles = (each: (typeof found)[number]): PackageRoot => ({
     ...each,
     members: manifests.filter((folder) => ownerOf(folder) === each.folder && !folder.split('/').includes(NODE_MODULES)),
     settings: settings.filter((file) => ownerOf(folderOf(file)) === each.folder),
-  }));
+  });
+  const roots = found.filter(isNeeded).map(withFiles);
   for (const each of roots)
     if (each.manager === 'yarn' && (await readText(path.join(root, each.folder, each.name)))?.includes('\n__metadata:'))
       each.install = 'yarn install --immutable';
   if (found.some(({ folder, language }) => folder === '.' && language === 'node')) return roots;
-  if (nodeFolders.size || !directDependencies(await readJson(path.join(root, MANIFEST))).length) return roots;
+  // Many libraries commit no lockfile of their own, though their examples may have one.
+  if (nodeFolders.size && !existsSync(path.join(project, NODE_MODULES))) return roots;
+  if (!directDependencies(await readJson(path.join(root, MANIFEST))).length) return roots;
   const install = `${(await managerIn(project)) ?? 'npm'} install`;
-  return [...roots, { name: MANIFEST, language: 'node', install, folder: '.', members: [], settings: [] }];
+  return [...roots, withFiles({ name: MANIFEST, language: 'node', install, folder: '.' })];
 }
+
+/** Whether only its manifests say what it needs. */
+export const isUnlocked = ({ name }: PackageRoot) => name === MANIFEST;
 
 export interface Manifest {
   name?: string;

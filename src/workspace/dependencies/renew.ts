@@ -1,14 +1,14 @@
-// Brings a worktree's `node_modules` up to date after its lockfile has changed.
+// Brings a worktree's `node_modules` up to date after what it needs has changed.
 import { existsSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { departure } from './agreement.ts';
 import { cloneRoot, type Job, obstacleTo } from './clone.ts';
-import { installCommand, NODE_MODULES, type PackageRoot, packageRoots } from './packages.ts';
+import { installCommand, isUnlocked, MANIFEST, NODE_MODULES, type PackageRoot, packageRoots } from './packages.ts';
 import { readTree } from './tree.ts';
 
 /**
- * Looks at the lockfiles among `changed`. A tree is replaced only if it `isClone` and the project has what is locked.
+ * Looks at the roots that `changed` affects. A tree is replaced only if it `isClone` and the project has what is locked.
  * It runs no install script, so `stale` has the command for the rest.
  */
 export async function renewDependencies(job: Job, changed: string[], isClone: boolean) {
@@ -16,8 +16,7 @@ export async function renewDependencies(job: Job, changed: string[], isClone: bo
   const stale: { root: PackageRoot; reason: string }[] = [];
   let hasCloned = false;
   for (const root of await packageRoots(worktree, project, cwd)) {
-    if (!root.manager || root.name === 'bun.lockb' || !changed.includes(path.posix.join(root.folder, root.name)))
-      continue;
+    if (!sourcesOf(root).some((file) => changed.includes(file))) continue;
     // A clone is missing if a crash has cut its renewal short.
     if (!isClone && !existsSync(path.join(worktree, root.folder, NODE_MODULES))) continue;
     const problem = await departureIn(worktree, root, signal);
@@ -34,6 +33,12 @@ export async function renewDependencies(job: Job, changed: string[], isClone: bo
   return { hasCloned, stale: stale[0] && { install, reason: stale[0].reason } };
 }
 
+/** The files that a tree can be compared with. */
+function sourcesOf(root: PackageRoot): string[] {
+  if (isUnlocked(root)) return root.members.map((member) => path.posix.join(member, MANIFEST));
+  return root.manager && root.name !== 'bun.lockb' ? [path.posix.join(root.folder, root.name)] : [];
+}
+
 async function departureIn(checkout: string, root: PackageRoot, signal: AbortSignal): Promise<string | undefined> {
-  return root.manager && departure(checkout, root, root.manager, await readTree(checkout, root.members, signal));
+  return departure(checkout, root, await readTree(checkout, root.members, signal));
 }
