@@ -73,6 +73,13 @@ describe.each(KINDS)('%s', (kind) => {
         '#8: The checks passed.',
         '#8: It was merged.',
       ]);
+
+    commitAll(cwd, { 'later.txt': 'later' });
+    expect((await thread.call('updateThread', { archived: true })).keptWorktree.reason).toContain('not merged');
+    await thread.call('updateThread', { archived: false });
+    git(cwd, 'reset', '-q', '--hard', 'HEAD^');
+    await thread.call('updateThread', { archived: true });
+    expect([fs.existsSync(cwd), git(host.cwd, 'rev-parse', 'sum')]).toEqual([false, pull.merged.sha]);
   });
 
   test('a missing or signed-out tool is found before the push, and an issue starts a thread', async () => {

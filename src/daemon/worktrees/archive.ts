@@ -46,9 +46,14 @@ export const threadsIn = ({ engine, workspaces }: Parts, root: string): ThreadSt
 const isFree = (parts: Parts, root: string) =>
   threadsIn(parts, root).every(({ head }) => head.archived && head.worktree?.root === root);
 
-export async function isWorktreeMerged({ root, base, baseCommit }: Worktree): Promise<boolean> {
+export async function isWorktreeMerged(parts: Parts, { root, base, baseCommit }: Worktree): Promise<boolean> {
   const tip = await commitOf({ root }, 'HEAD');
-  return tip === baseCommit || Boolean(tip && base && (await isMerged({ root }, tip, base)));
+  if (!tip) return false;
+  // The local base lacks a merged pull request until it is pulled.
+  const hasLanded = ({ head: { pullRequest } }: ThreadState) =>
+    pullRequest?.state === 'merged' && pullRequest.headCommit === tip;
+  if (tip === baseCommit || threadsIn(parts, root).some(hasLanded)) return true;
+  return Boolean(base && (await isMerged({ root }, tip, base)));
 }
 
 /** Removes the worktree of a thread that was just archived if it is merged and clean, or says why it stays. */
@@ -62,7 +67,7 @@ export function removeIfDone(
     if (!archived || !worktree || worktree.removed) return undefined;
     const inspect = async () => {
       const found = await inspectUnused(parts, worktree);
-      if (found.contents.reason || (await isWorktreeMerged(worktree))) return found;
+      if (found.contents.reason || (await isWorktreeMerged(parts, worktree))) return found;
       return stays(worktree, `Its branch is not merged${worktree.base ? ` into ${worktree.base}` : ''}.`);
     };
     try {

@@ -67,7 +67,7 @@ export async function listWorktrees(parts: Parts, withSizes = true): Promise<Out
       if (await isInUse(parts, root)) return 'busy';
       if (!checkout) return 'kept';
       if (contents.reason) return 'has_work';
-      return (await isWorktreeMerged(worktree).catch(() => false)) ? 'merged' : 'unmerged';
+      return (await isWorktreeMerged(parts, worktree).catch(() => false)) ? 'merged' : 'unmerged';
     };
     const threads = threadsIn(parts, root).map(({ head: { id, title, archived } }) => ({ id, title, archived }));
     return { ...contents, project: worktree.project, threads, state: await stateOf(), bytes };
