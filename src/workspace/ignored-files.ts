@@ -12,6 +12,8 @@ const TOOL_FOLDER =
 const OUTPUT_FOLDER =
   /(^|\/)(dist|build|_build|\.build|\.output|target|obj|vendor|deps|Pods|DerivedData|coverage|htmlcov|cache|zig-out|dist-newstyle|storybook-static|cmake-build-[^/]+)$/;
 const OUTPUT_FILE = /(\.(pyc|pyo|o|class|tsbuildinfo)|(^|\/)(\.DS_Store|Thumbs\.db|\.eslintcache|\.coverage))$/;
+/** A project that ignores its lockfile lets every install write its own. */
+const LOCKFILE = /(^|\/)(package-lock\.json|yarn\.lock|pnpm-lock\.yaml|bun\.lockb?)$/;
 /** These files mark their folder as a cache, a virtual environment or a build. */
 const MARKERS = ['CACHEDIR.TAG', 'pyvenv.cfg', 'CMakeCache.txt'];
 /** A larger file is not compared, so it counts as work unless it is a copy that was never modified. */
@@ -24,7 +26,8 @@ export const isOutputFolder = (folder: RawPath) => OUTPUT_FOLDER.test(folder);
 
 export function canBeRegenerated(root: string, file: RawPath, stats: Stats): boolean {
   if (TOOL_FOLDER.test(file)) return true;
-  if (!stats.isDirectory()) return OUTPUT_FILE.test(file) || !(stats.isFile() || stats.isSymbolicLink());
+  if (!stats.isDirectory())
+    return OUTPUT_FILE.test(file) || LOCKFILE.test(file) || !(stats.isFile() || stats.isSymbolicLink());
   return MARKERS.some((marker) => statsAt(root, `${file}/${marker}`));
 }
 

@@ -46,6 +46,7 @@ test('a full disk or a Stop leaves nothing, and the install command and the igno
 
   write(host.home, { full: '' });
   write(host.cwd, { '.env.local': 'secret', 'data/a [1].db': 'rows', 'dist/main.js': '', 'debug.log': '' });
+  write(host.cwd, { '.git/info/exclude': 'yarn.lock\n', 'yarn.lock': '' });
   const { stdout, stderr } = await host.cli(['run', '--worktree', '--detach', 'hello']);
   expect(stderr).toMatch(/the disk is full\. Install them with `afterturn setup \w+ --run 'npm ci'`/);
   expect(stderr).toContain('Not copied, because git ignores them: .env.local, data/.');
