@@ -17,6 +17,8 @@ interface Rule {
 const isMerging = ({ merge }: ThreadSummary) => merge !== undefined && merge.endedAt === undefined;
 const isSettingUp = ({ worktree }: ThreadSummary) => worktree?.setup?.status === 'running';
 const pullRequestOf = ({ pullRequest }: ThreadSummary) => pullRequest && standingOf({ ...pullRequest, problem: '' });
+const isGreen = (thread: ThreadSummary) =>
+  ['passed', 'approved'].includes(pullRequestOf(thread) ?? '') && thread.pullRequest?.review !== 'required';
 const isLanded = (thread: ThreadSummary) =>
   thread.pullRequest?.state === 'merged' && thread.branchStatus?.uncommitted === 0 && !thread.unread;
 /** A failed merge is history once the branch has been merged in another way, or has been worked on since. */
@@ -53,6 +55,8 @@ const RULES = [
   { reason: 'pull_request_failed', ...needsYou, applies: (it) => pullRequestOf(it) === 'failed' },
   { reason: 'pull_request_conflict', ...needsYou, applies: (it) => pullRequestOf(it) === 'conflicts' },
   { reason: 'changes_requested', ...needsYou, applies: (it) => pullRequestOf(it) === 'changes requested' },
+  // "Keep it green" waits until the merge, so it must not hide that the merge is the next step.
+  { reason: 'pull_request', ...review, applies: (it) => it.status === 'background' && isGreen(it) },
   { reason: 'trigger', group: 'waiting', applies: ({ status }) => status === 'background' },
   {
     reason: 'pull_request_checks',
@@ -88,7 +92,8 @@ export function placementOf(thread: ThreadSummary): Placement {
 
 /** What dismissing the thread would set aside now. */
 export function dismissibleReasons(thread: ThreadSummary): Reason[] {
-  return RULES.filter((rule) => 'isDismissible' in rule && rule.applies(thread)).map(({ reason }) => reason);
+  const rules = RULES.filter((rule) => 'isDismissible' in rule && rule.applies(thread));
+  return [...new Set(rules.map(({ reason }) => reason))];
 }
 
 /** Whether the thread must stay in view however old it is. Unread changes do not count, as a script never reads them. */
@@ -103,6 +108,11 @@ function conflictOf(thread: ThreadSummary): string | undefined {
   // A merge that failed on the conflict has named its files.
   if (hasFailedMerge(thread) && merge?.problem?.kind === 'conflict') return merge.problem.message;
   return t('It does not merge cleanly into {base}.', { base: branchStatus.base });
+}
+
+function failedChecksOf({ pullRequest }: ThreadSummary): string | undefined {
+  const failed = pullRequest?.checks.filter(({ status }) => status === 'failed');
+  return failed?.map(({ name }) => name).join(', ');
 }
 
 /** The one text that says most about where the thread stands. */
@@ -122,6 +132,7 @@ export function gistOf(thread: ThreadSummary): string | undefined {
     goal_paused: thread.goal?.lastResult,
     conflict: conflictOf(thread),
     merge_failed: merge?.problem?.message,
+    pull_request_failed: failedChecksOf(thread),
   };
   return texts[placementOf(thread).reason] ?? step ?? lastReply;
 }

@@ -77,8 +77,21 @@ test("a conflict's row says what conflicts, in place of the last reply", () => {
 
 const pullRequest = (fields) => ({ pullRequest: { state: 'open', checks: [], ...fields } });
 const changes = { files: 1, added: 1, removed: 0 };
+const watching = { status: 'background', agentAtRest: true };
+
+test("a failed pull request's row names the failed checks, in place of the last reply", () => {
+  const checks = [
+    { name: 'lint', status: 'failed' },
+    { name: 'unit', status: 'passed' },
+  ];
+  expect(gistOf({ ...resting().summary, lastReply: 'Done.', ...pullRequest({ checks }) })).toBe('lint');
+});
 
 test.each([
+  [{ ...watching, ...pullRequest({ checks: [{ status: 'passed' }] }) }, 'review'],
+  [{ ...watching, ...pullRequest({ checks: [{ status: 'passed' }] }), dismissed: ['pull_request'] }, 'waiting'],
+  [{ ...watching, ...pullRequest({ checks: [{ status: 'passed' }], review: 'required' }) }, 'waiting'],
+  [{ ...watching, ...pullRequest({ checks: [{ status: 'pending' }] }) }, 'waiting'],
   [{ status: 'background', unattended: { pause: {} } }, 'needs_you'],
   [{ status: 'background', question: 'Go on?' }, 'needs_you'],
   [{ check: { state: 'gave_up' } }, 'needs_you'],
