@@ -147,6 +147,7 @@ test('`run --check` exits with 1 when it gives up, and `send --check` with 0 whe
     'x\nx\nx\n',
   ]);
   expect((await host.cli(['send', 'last', '-f', '--check', 'true', 'Go'])).code).toBe(0);
+  expect((await host.cli(['show', 'last'])).stdout).toContain('Check `true` · passed · round 1 of 10\n');
   expect((await host.cli(['run', '--rounds', '2', 'Go'])).stderr).toContain('Give --check a command');
 });
 

@@ -85,7 +85,10 @@ function printPresent(printer: Printer, thread: Thread, schedules: Schedule[], c
     thread.hasEarlierTurns && `earlier turns: add --turns, or \`afterturn export ${shortId(id)}\``,
   );
   printer.print('mark', [dotted(STATUS_PAINT[status](statusText(thread)), facts && paint.dim(facts))], true);
-  printer.print('mark', servingLines(thread));
+  printer.print(
+    'mark',
+    servingLines(thread).map((line) => `  ${line}`),
+  );
   if (thread.account) printer.print('mark', [paint.dim(`  Paid by: ${oneLine(accountText(thread.account))}`)]);
   const parts = costParts(cost, dollars);
   const isPlain = parts.length === 1 && cost.agents[0]?.agent === thread.agent && sum === dollars(cost.costUsd ?? 0);

@@ -68,7 +68,7 @@ export function aimLines(thread: Thread): string[] {
         `Check \`${excerpt(check.command)}\``,
         check.state.replace('_', ' '),
         round,
-        check.reason ?? check.lastResult,
+        check.state !== 'passed' && (check.reason ?? check.lastResult),
       ),
     goal &&
       dotted(`Goal "${excerpt(goal.objective)}"`, goal.state, goal.round && `round ${goal.round}`, goal.lastResult),
