@@ -83,6 +83,7 @@ test('thirty threads are grouped, and are dealt with from their rows, by keyboar
   await select('Add coupon codes', 'Round prices to cents', 'Speed up the build');
   await press('e');
   await sees(dialog, 'npm run build');
+  expect(await dialog.innerText()).not.toContain('these messages');
   await button('Stop and archive').click();
   await sees(dialog.getByRole('listitem').filter({ hasText: 'Round prices' }), 'Its worktree stays.');
   await press('Escape');

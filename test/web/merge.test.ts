@@ -19,7 +19,7 @@ test("on a phone, another machine's threads are merged, and their agents fix a c
   const one = await worktreeWith(far, 'one');
   const two = await worktreeWith(far, 'two', { 'a.txt': 'two\n', 'bad.txt': 'bad' });
   await expect.poll(async () => (await near.client.call('listThreads')).threads).toHaveLength(2);
-  const { page, send, button, region } = await signedIn(near, one.id, PHONE);
+  const { page, send, button, region, status } = await signedIn(near, one.id, PHONE);
   const [note, dialog] = [region('Branch'), page.getByRole('dialog')];
   await send('##edit');
   await sees(note, '1 uncommitted');
@@ -34,6 +34,7 @@ test("on a phone, another machine's threads are merged, and their agents fix a c
   await expectAccessible(page);
   await button('Merge 2 threads').click();
   await button('Approve and run').click();
+  await button('Archive').waitFor();
   await button(/^Details:.*Merged/).click();
   await sees(note, /^Merged into main/);
   await button('Archive').click();
@@ -41,6 +42,7 @@ test("on a phone, another machine's threads are merged, and their agents fix a c
 
   await page.goto(`${near.url}/threads/${two.id}`);
   await sees(note.getByRole('alert'), 'It conflicts with main in a.txt.');
+  await status('Conflicts');
   await button('Dismiss').click();
   await button('Have the agent resolve it').click();
   await sees(page, 'The branch conflicts with main');

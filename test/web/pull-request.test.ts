@@ -33,6 +33,9 @@ test('on a phone, a pull request is read, sent to the agent, kept green and merg
   await button('Merge').click();
   await sees(panel, 'Merged');
   expect(pull.merged.sha).toBe(git(cwd, 'rev-parse', 'HEAD'));
+  await page.goBack();
+  await button('Archive').click();
+  await sees(page, 'Its worktree is removed.');
 });
 
 test('the sidebar shows how a pull request stands, and an issue goes into the composer', async () => {

@@ -72,3 +72,16 @@ test('a check that fails for want of dependencies leaves the offer to install th
   await sees(timeline, 'Continued by itself');
   await sees(region('Dependencies'), 'Dependencies are not installed.');
 });
+
+test("a long branch name gives way to the title, and a check's command is shown as code in the inbox", async () => {
+  const host = await startProject();
+  const title = 'Add a reverse option that lists files backwards';
+  const thread = await host.thread({ worktree: true, title });
+  await host.cli(['send', thread.id, '-f', '--check', 'false', 'hello']);
+  const { page, button, status } = await signedIn(host, thread.id);
+  await status('Check failed');
+  const heading = page.getByRole('heading', { name: title });
+  expect(await heading.evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
+  await button('Inbox').click();
+  await page.getByRole('listitem').getByText('false still fails.').waitFor();
+});

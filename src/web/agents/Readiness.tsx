@@ -20,7 +20,7 @@ export function Readiness({ chosen }: { chosen: string }) {
     <AgentState key={agent.name} label={agent.label} check={checkOf(agent)} isChosen={agent.name === chosen} />
   );
   return (
-    <section className="readiness" aria-label={t('Agents')}>
+    <section className="agent-readiness" aria-label={t('Agents')}>
       <header>
         <h2 className="grow">{t('Agents')}</h2>
         <IconButton className="small" icon={RotateCw} label={t('Check again')} onClick={checkAgain} />

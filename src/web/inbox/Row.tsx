@@ -14,7 +14,7 @@ import { Button, IconButton } from '../ui/Button.tsx';
 import { useMinutes } from '../ui/clock.tsx';
 import { formatAge, placeName, titleOf } from '../ui/format.ts';
 import { MenuButton } from '../ui/Menu.tsx';
-import { Status, type Tone } from '../ui/marks.tsx';
+import { Sentence, Status, type Tone } from '../ui/marks.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { useStore } from '../ui/store.ts';
 import { Approval } from './Approval.tsx';
@@ -85,7 +85,7 @@ export const Row = memo(function Row({ thread, isSelected, isOpen, select, open 
         <Approval thread={thread} />
       ) : (
         <p className="inbox-gist">
-          {word && <Status word={word} tone={tone} />} {!isOpen && (gistOf(thread) ?? thread.worktree?.branch)}
+          {word && <Status word={word} tone={tone} />} {!isOpen && <Gist thread={thread} />}
         </p>
       )}
       <div className="inbox-actions" data-settles>
@@ -119,6 +119,14 @@ export const Row = memo(function Row({ thread, isSelected, isOpen, select, open 
     </li>
   );
 });
+
+/** With these reasons the gist is the daemon's sentence. Other gists may be commands, whose backticks must stay. */
+const SAID_BY_DAEMON: Reason[] = ['paused', 'setup_failed', 'check_failed', 'check_paused', 'merge_failed', 'conflict'];
+
+function Gist({ thread }: { thread: ThreadSummary }) {
+  const text = gistOf(thread) ?? thread.worktree?.branch ?? '';
+  return SAID_BY_DAEMON.includes(placementOf(thread).reason) ? <Sentence text={text} hasLinks={false} /> : text;
+}
 
 /** The agent is named only where it tells threads apart. */
 function Origin({ thread }: { thread: ThreadSummary }) {

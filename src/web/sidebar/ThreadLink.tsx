@@ -10,7 +10,7 @@ import { branchWord } from '../merge/open.ts';
 import { pullRequestWord } from '../pull-request/entries.tsx';
 import { openThread, threadPath } from '../shell/routes.ts';
 import { threadActions } from '../thread/actions.tsx';
-import { StatusWord } from '../thread/status.tsx';
+import { StatusWord, statusOf } from '../thread/status.tsx';
 import { useMinutes } from '../ui/clock.tsx';
 import { formatAge, placeName, titleOf } from '../ui/format.ts';
 import { MenuButton } from '../ui/Menu.tsx';
@@ -27,6 +27,7 @@ export const ThreadLink = memo(function ThreadLink({ thread, namesProject, isOpe
   const now = useMinutes();
   const { scripted, label } = useAgent(thread.agent);
   const isUsualAgent = useStore(agentList, (list) => !list || list.defaultAgent === thread.agent);
+  const [status] = statusOf(thread);
   const details = [
     thread.ports
       ?.slice(0, 2)
@@ -65,7 +66,7 @@ export const ThreadLink = memo(function ThreadLink({ thread, namesProject, isOpe
         </span>
         <span className="thread-details">
           <StatusWord thread={thread} />
-          <span className="truncate">· {details.filter(Boolean).join(' · ')}</span>
+          <span className="truncate">· {details.filter((each) => each && each !== status).join(' · ')}</span>
         </span>
       </Link>
       <MenuButton

@@ -1,5 +1,5 @@
 import './details.css';
-import { ChevronUp, GitMerge } from 'lucide-react';
+import { Archive, ChevronUp, GitMerge } from 'lucide-react';
 import type { ThreadSummary } from '../../protocol/records.ts';
 import type { Schedule } from '../../protocol/schedules.ts';
 import { ServerSlot } from '../dev-server/entries.tsx';
@@ -14,7 +14,9 @@ import { AimsSlot } from '../triggers/entries.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
+import { attempt } from '../ui/Toasts.tsx';
 import { CounterSlot } from '../unattended/entries.tsx';
+import { archive } from './actions.tsx';
 import { aimFact, branchFact, counterFact, type Fact, schedulesFact, serverFact, tasksFact } from './facts.ts';
 
 const detailsOpen = new Stored('detailsOpen', false);
@@ -37,7 +39,10 @@ export function Details({ thread, schedules }: { thread: ThreadSummary; schedule
   // The next step must not be hidden in a folded row. With a pull request, that step is on the forge.
   const isAtRest = !standing.isUnderWay && (thread.status === 'idle' || thread.agentAtRest);
   const offersMerge = facts.branch && !hasRow(facts.branch) && standing.hasWork && isAtRest && !pullRequest;
-  const count = folded.length + (pullRequest || offersMerge ? 1 : 0);
+  const { state, uncommitted } = thread.branchStatus ?? {};
+  const isFinished = state === 'merged' ? !hasRow(facts.branch) : pullRequest?.state === 'merged' && !uncommitted;
+  const offersArchive = facts.branch && isFinished && isAtRest;
+  const count = folded.length + [pullRequest, offersMerge, offersArchive].filter(Boolean).length;
   return (
     <>
       {/* This row is mounted while it is folded too, because it has the daemon work out how the branch stands. */}
@@ -76,6 +81,11 @@ export function Details({ thread, schedules }: { thread: ThreadSummary; schedule
           {offersMerge && (
             <Button className="small" icon={GitMerge} onClick={() => openMerge(thread)}>
               {t('Merge…')}
+            </Button>
+          )}
+          {offersArchive && (
+            <Button className="small" icon={Archive} onClick={() => attempt(archive(thread))}>
+              {t('Archive')}
             </Button>
           )}
         </div>

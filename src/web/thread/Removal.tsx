@@ -21,9 +21,14 @@ export function withTeardown<Result>(
 }
 
 export function confirmArchive(endings: Ending[]) {
+  const hasMessages = endings.some(({ kind }) => kind === 'message' || kind === 'schedule');
   return showDialog<true>((close) => (
     <Confirm title={t('Archive this thread?')} verb={t('Stop and archive')} close={close} agree={() => close(true)}>
-      <p>{t('Archiving stops what is running, and sends none of these messages while the thread is archived.')}</p>
+      <p>
+        {hasMessages
+          ? t('Archiving stops what is running, and sends none of these messages while the thread is archived.')
+          : t('This ends:')}
+      </p>
       <List label={t('What would end')} labels={ENDING_LABELS} entries={endings} />
     </Confirm>
   ));

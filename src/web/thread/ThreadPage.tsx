@@ -210,8 +210,8 @@ function HeaderContent({ thread }: { thread: ThreadSummary }) {
         <div>
           <span className="truncate muted" title={shortPath(thread.cwd)}>
             {baseName(projectOf(thread))}
-            {thread.worktree && ` · ${thread.worktree.branch}`}
             {!scripted && ` · ${label}`}
+            {thread.worktree && ` · ${thread.worktree.branch}`}
           </span>
           <MachineBadge name={thread.machine} />
           {thread.parentId && (

@@ -1,6 +1,7 @@
 import { placementOf } from '../../protocol/inbox.ts';
 import { isServing } from '../../protocol/is-serving.ts';
 import type { ThreadSummary } from '../../protocol/records.ts';
+import { REASON_WORDS } from '../inbox/words.ts';
 import { t } from '../language/text.ts';
 import { Status, type Tone } from '../ui/marks.tsx';
 
@@ -12,7 +13,7 @@ export function needsUser(thread: ThreadSummary): boolean {
   return !thread.unreachable && placementOf(thread).group === 'needs_you';
 }
 
-function statusOf(thread: ThreadSummary): [string, Tone] {
+export function statusOf(thread: ThreadSummary): [string, Tone] {
   if (thread.unreachable) return [t('Unreachable'), 'idle'];
   if (thread.status === 'waiting') return [t('Needs you'), 'waiting'];
   if (thread.status === 'running') return [t('Running'), 'running'];
@@ -23,6 +24,9 @@ function statusOf(thread: ThreadSummary): [string, Tone] {
   if (thread.status === 'background') return [t('Background'), 'agent'];
   if (thread.check?.state === 'gave_up') return [t('Check failed'), 'bad'];
   if (endedBadly(thread)) return [thread.lastTurnStatus === 'failed' ? t('Failed') : t('Interrupted'), 'bad'];
+  const { group, reason } = placementOf(thread);
+  const word = (group === 'needs_you' || group === 'working') && REASON_WORDS[reason];
+  if (word) return word;
   return isServing(thread) ? [t('Serving'), 'good'] : [t('Idle'), 'idle'];
 }
 

@@ -5,6 +5,7 @@ import { t } from '../language/text.ts';
 import { Button, IconButton } from './Button.tsx';
 import { modals } from './Dialog.tsx';
 import { trackWork } from './layers.ts';
+import { Sentence } from './marks.tsx';
 import { Store, useStore } from './store.ts';
 
 interface Toast {
@@ -46,7 +47,9 @@ export function Toasts() {
     <div className="toasts" role="status">
       {useStore(toasts).map((shown) => (
         <div className="toast" key={shown.text}>
-          <span>{shown.text}</span>
+          <span>
+            <Sentence text={shown.text} hasLinks={false} />
+          </span>
           {shown.action && (
             <Button
               onClick={() => {
