@@ -117,3 +117,17 @@ test('a thread with a waiting trigger is merged at once into a renamed base, and
   expect((await thread.load()).branchStatus).toMatchObject({ state: 'merged', base: 'trunk' });
   expect((await host.cli(['archive', thread.id, '--force'])).stdout).toContain('Its worktree is removed.');
 });
+
+test("a check that passed on another thread's edits does not let the commit without them into the base", async () => {
+  const host = await startProject({}, { fix: runs('echo fixed > work.txt') });
+  const thread = await worktreeWith(host, 'work', { 'work.txt': 'broken\n' });
+  const other = await host.thread({ cwd: thread.root });
+  const hold = holding(host);
+  const merge = await thread.call('merge', { check: `${HOLD}; grep fixed work.txt` });
+  await expect.poll(hold.isReached).toBe(true);
+  await other.send('##fix');
+  await other.ended(1);
+  await other.idle();
+  hold.release();
+  expect([(await thread.mergeEnded(merge)).state, read(host.cwd, 'work.txt')]).toEqual(['done', 'fixed\n']);
+});

@@ -22,7 +22,7 @@ import { rememberChange } from '../worktrees/own-change.ts';
 import { requireCurrentDependencies } from './dependencies.ts';
 import { holderOf } from './holder.ts';
 import { type JobNotes, ownerOf, readNotes, writeNotes } from './job.ts';
-import { sortAfterCheck } from './leftovers.ts';
+import { agentsBeganAt, sortAfterCheck } from './leftovers.ts';
 import type { Parts } from './parts.ts';
 import { prepare } from './prepare.ts';
 import { isQuiet } from './quiet.ts';
@@ -186,9 +186,11 @@ export class Attempt {
       throw new AfterturnError('files_changed', `The agent did not get the thread's own check to pass. ${next}`);
   }
 
-  #hasAgentWorked({ lastTurnId }: Candidate): boolean {
+  #hasAgentWorked({ lastTurnId, madeAt }: Candidate): boolean {
     const state = this.#state;
-    return state.head.lastTurn?.id !== lastTurnId || !isQuiet(this.#parts.engine, state);
+    if (state.head.lastTurn?.id !== lastTurnId || !isQuiet(this.#parts.engine, state)) return true;
+    // Another thread in the worktree, such as a fork, may have begun and ended a turn meanwhile.
+    return agentsBeganAt(this.#parts, this.#threadId, worktreeOf(state.head).root, madeAt) < Infinity;
   }
 
   async #advance(own: TrustedCheckout, base: Base, commit: string): Promise<boolean> {

@@ -20,7 +20,7 @@ export function leftoversIn(parts: Parts, threadId: string, { root }: Repository
 }
 
 /** The earliest time after `since` at which an agent can have written in the worktree. Agents write only through tools. */
-function agentsBeganAt(
+export function agentsBeganAt(
   { engine, workspaces: { notes } }: Parts,
   threadId: string,
   root: string,
