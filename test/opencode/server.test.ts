@@ -170,3 +170,20 @@ test('a server that was started while the user typed takes the first message', a
   await thread.call('stop', { scope: 'all' });
   await expect.poll(() => servers(host)).toEqual([]);
 });
+
+test("a server that is slow to close an idle session is not ended under another thread's command", async () => {
+  const { host, thread } = await startOpenCode({
+    leave: [use(bash('nohup setsid sleep 987 >/dev/null 2>&1 & sleep 0.2')), say('done')],
+  });
+  const other = await host.thread({ agent: 'opencode' });
+  await Promise.all([thread.send('##hello'), other.send('##leave')]);
+  await Promise.all([thread.ended(1), other.ended(1)]);
+  const [{ pid }] = servers(host);
+  process.kill(pid, 'SIGSTOP');
+  await thread.call('stop', { scope: 'all' });
+  await expect.poll(async () => (await host.client.call('status')).liveAgents).toBeLessThan(2);
+  process.kill(pid, 'SIGCONT');
+  await thread.send('##next');
+  await thread.ended(2);
+  expect([servers(host).map((server) => server.pid), sleeps(host)]).toEqual([[pid], true]);
+});

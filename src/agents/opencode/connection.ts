@@ -174,10 +174,14 @@ class OpenCodeConnection implements Connection {
 
   async close(): Promise<void> {
     this.#closed = true;
+    // A slow answer about an idle session must not end the server, and with it what other threads hold there.
+    const wasWorking = this.translator.working;
     const stopped = this.#queue(() => {})
       .then(() => this.interrupt())
       .finally(() => this.#deleteThrowaway());
-    const left = settlesWithin(systemClock, ABORT_TIMEOUT_MS, stopped).then((inTime) => this.#leave(!inTime));
+    const left = settlesWithin(systemClock, ABORT_TIMEOUT_MS, stopped).then((inTime) =>
+      this.#leave(wasWorking && !inTime),
+    );
     const { sessionId } = this.translator;
     closing.set(sessionId, left);
     await left.finally(() => closing.delete(sessionId));
