@@ -21,8 +21,9 @@ async function spares(host: Host): Promise<string[]> {
   return [...new Set(marks)].sort();
 }
 
-async function withSpare(plays = {}) {
-  const host = await startHost(plays);
+const withSpare = async (plays = {}) => warmUp(await startHost(plays));
+
+async function warmUp(host: Host) {
   await answer(host, '##first');
   expect(await spares(host)).toEqual([]);
   await answer(host, '##second');
@@ -92,4 +93,28 @@ test.for([
   const parked = () => host.processes().filter(({ command }) => command.includes('--await-claim'));
   await expect.poll(async () => [parked().length, (await spares(host)).at(-1)]).toEqual([1, 'spare-2']);
   expect([host.log().match(/spare/), fs.readdirSync(path.join(host.paths.agents, 'claude/spare'))]).toEqual([null, []]);
+});
+
+test("a project's own mode holds in a spare, though the user's settings allow more", async () => {
+  const host = await startHost({ go: [use(shell('touch made')), say('done')] });
+  const withMode = (defaultMode: string) => ({
+    '.claude/settings.json': JSON.stringify({ permissions: { defaultMode } }),
+  });
+  write(host.home, withMode('acceptEdits'));
+  await warmUp(host);
+  write(host.cwd, withMode('default'));
+  await host.client.call('setTrust', { cwd: host.cwd });
+  const thread = await host.thread();
+  await thread.send('##go');
+  const view = await thread.until(({ requests, turns }) => requests.length || turns[0]?.endedAt);
+  expect([view.requests.length, view.resolved.mode, read(host.cwd, 'made')]).toEqual([1, 'default', undefined]);
+});
+
+test('a spare waits in an empty folder, and ends when the daemon is killed', async () => {
+  const host = await withSpare();
+  const { pid } = host.processes().find(({ command }) => command.includes('--await-claim'));
+  if (process.platform === 'linux')
+    expect(fs.readlinkSync(`/proc/${pid}/cwd`)).toBe(path.join(host.paths.agents, 'claude/spare'));
+  await host.kill('SIGKILL');
+  await expect.poll(() => spares(host)).toEqual([]);
 });

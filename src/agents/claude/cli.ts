@@ -113,7 +113,7 @@ export class Cli {
       // A name without a script extension stops the SDK from putting an interpreter before the arguments.
       pathToClaudeCodeExecutable: 'claude',
       spawnClaudeCodeProcess: ({ args, env }) => {
-        const child = context.spawn(program.path, [...context.launch.args, ...args], { env });
+        const child = context.spawn(program.path, [...context.launch.args, ...args], { env, cwd: context.cwd });
         this.#child = child;
         this.#exit = exitOf(child, 'Claude');
         return child;
