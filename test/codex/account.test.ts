@@ -87,5 +87,5 @@ test('an MCP server that needs a sign-in is named', async () => {
   const mcp_servers = { docs: { url: await mcpThatNeedsSignIn() } };
   const { thread } = await begin({ go: [say(gate())] }, { codex: { mcp_servers } });
   await thread.send('##go');
-  await expect.poll(() => thread.view.turns.map(noticesIn).join()).toContain('codex mcp login docs');
+  await expect.poll(() => thread.view.turns.map(noticesIn).join()).toContain('"docs" needs a sign-in');
 });

@@ -11,7 +11,7 @@ import { MCP_TOKEN, mcpCalls, mcpThatNeedsSignIn } from '../support/mcp-sign-in.
 import { PATIENCE_MS } from '../support/patience.ts';
 import { outline, waitingIn } from '../support/thread.ts';
 import { attach } from '../terminal/viewer.ts';
-import { addSkill, approve, RIGS, SECRET, shop } from './rigs.ts';
+import { addSkill, approve, RIGS, refusing, SECRET, shop } from './rigs.ts';
 
 test.for(Object.keys(RIGS))(
   '%s lists, reconnects and signs in to its servers, and restarts with changes',
@@ -88,6 +88,35 @@ test.for(Object.keys(RIGS))(
     expect(JSON.stringify([answers, thread.view])).not.toMatch(new RegExp(`${SECRET}|${MCP_TOKEN}`));
   },
 );
+
+test.for([
+  ['codex', {}, [['Hello', '"db" did not start']]],
+  ['codex', { required: true }, [['Hello', 'refused (hidden)']]],
+  [
+    'pi',
+    {},
+    [
+      ['Hello', 'db: failed'],
+      ['/mcp', 'refused (hidden)'],
+      ['/mcp reconnect db', 'failed to connect'],
+    ],
+  ],
+] as const)("%s keeps a failing server's secret out of the thread and the log: %j", async ([agent, more, steps]) => {
+  const host = await startHost(
+    {},
+    { setUp: (place) => RIGS[agent].configure(place, { db: { ...refusing, ...more } }) },
+  );
+  const thread = await host.thread({ agent });
+  for (const [text, told] of steps) {
+    await thread.send(text);
+    await thread.until(
+      (view) => view.status === 'idle' && JSON.stringify(view).includes(JSON.stringify(told).slice(1, -1)),
+    );
+  }
+  expect(JSON.stringify(thread.view) + host.log()).not.toContain(SECRET);
+  if (!('required' in more))
+    expect((await thread.call('getThreadTools')).servers[0].error).toContain('refused (hidden)');
+});
 
 test('a restart ends only what was shown, holds waiting messages, and needs the trust of the folder', async () => {
   const host = await startHost({

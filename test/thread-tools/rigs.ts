@@ -17,6 +17,8 @@ export const shop = (needs: string) => ({
   env: { SHOP_LOGIN: SECRET },
 });
 
+export const refusing = { ...shop(''), args: [path.join(import.meta.dirname, 'refusing-server.mjs')] };
+
 function write(file: string, content: string | object): undefined {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, typeof content === 'string' ? content : JSON.stringify(content));

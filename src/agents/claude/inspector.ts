@@ -4,7 +4,7 @@ import type { McpServerStatus } from '@anthropic-ai/claude-agent-sdk';
 import type { McpServer } from '../../protocol/thread-tools.ts';
 import type { AgentContext, Inspector } from '../adapter.ts';
 import { foldersUpFrom } from '../folders.ts';
-import { secretsIn, secretsInFiles } from '../mcp-secrets.ts';
+import { configsIn, serverSecrets } from '../mcp-secrets.ts';
 import { globalConfigFile } from './account.ts';
 import type { Controls } from './cli.ts';
 
@@ -40,7 +40,7 @@ export function inspectorOf(controls: Controls, { cwd, launch }: AgentContext): 
       // Claude leaves a server's environment out of its status, so the files are read too.
       const files = [globalConfigFile(launch.env), ...foldersUpFrom(cwd).map((one) => path.join(one, '.mcp.json'))];
       const configs = (await controls.mcpServerStatus()).map(({ config }) => config);
-      return [...secretsIn([configs, launch.env]), ...(await secretsInFiles(files))];
+      return serverSecrets([configs, await configsIn(files)], launch);
     },
 
     reconnect: (server) => controls.reconnectMcpServer(server),

@@ -1,7 +1,7 @@
 // Asks a running Codex about one session's MCP servers and skills.
 import type { McpServer } from '../../protocol/thread-tools.ts';
 import type { AgentContext, Inspector } from '../adapter.ts';
-import { secretsIn } from '../mcp-secrets.ts';
+import { serverSecrets } from '../mcp-secrets.ts';
 import type { AppServer } from './app-server.ts';
 import type { McpStatus } from './wire.ts';
 
@@ -20,7 +20,12 @@ export interface CodexInspector extends Inspector {
   applySignIns(): Promise<unknown> | undefined;
 }
 
-export function inspectorOf(server: AppServer, threadId: string, { cwd, launch }: AgentContext): CodexInspector {
+export async function secretsOf(server: AppServer, { cwd, launch }: AgentContext): Promise<string[]> {
+  return serverSecrets((await server.call('config/read', { cwd })).config.mcp_servers, launch);
+}
+
+export function inspectorOf(server: AppServer, threadId: string, context: AgentContext): CodexInspector {
+  const { cwd } = context;
   const signingIn = new Set<string>();
   let names: string[] | undefined;
   const read = (serverName?: string) =>
@@ -67,7 +72,7 @@ export function inspectorOf(server: AppServer, threadId: string, { cwd, launch }
       };
     },
 
-    secrets: async () => secretsIn([(await server.call('config/read', { cwd })).config.mcp_servers, launch.env]),
+    secrets: () => secretsOf(server, context),
     reconnect: reload,
     applySignIns: () => (signingIn.size ? currentStatuses() : undefined),
 

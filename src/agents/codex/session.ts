@@ -4,7 +4,9 @@ import type { Settings } from '../../protocol/records.ts';
 import { settlesWithin, systemClock } from '../../system/clock.ts';
 import { type AgentContext, AgentFailure } from '../adapter.ts';
 import { RpcError } from '../common/json-rpc.ts';
+import { withoutSecrets } from '../mcp-secrets.ts';
 import type { AppServer } from './app-server.ts';
+import { secretsOf } from './inspector.ts';
 import { configOf, resolvedSettings, type SessionConfig, wantedConfig } from './modes.ts';
 import { isOurs } from './translate/client-ids.ts';
 import type { Session } from './wire.ts';
@@ -17,11 +19,22 @@ export interface Opened {
   resumed: boolean;
 }
 
+export function openSession(server: AppServer, context: AgentContext): Promise<Opened> {
+  return resumeOrStart(server, context).catch(async (error: unknown) => {
+    if (!isAboutServers(error)) throw error;
+    throw new AgentFailure('agent_unavailable', withoutSecrets(error.message, await secretsOf(server, context)));
+  });
+}
+
+/** No session opens while a server with `required = true` fails. The error repeats what that server said. */
+const isAboutServers = (error: unknown): error is RpcError =>
+  error instanceof RpcError && error.message.includes('required MCP servers failed');
+
 /**
  * No sandbox is requested here. Starting with a writable sandbox makes Codex mark the project as trusted in the user's
  * config, which would change what every later session in that project may do.
  */
-export async function openSession(
+async function resumeOrStart(
   server: AppServer,
   { sessionId, fork, cwd, settings, tools, log }: AgentContext,
 ): Promise<Opened> {
@@ -40,7 +53,7 @@ export async function openSession(
       return { session, resumed: true };
     }
   } catch (error) {
-    if (!(error instanceof RpcError)) throw error;
+    if (isAboutServers(error) || !(error instanceof RpcError)) throw error;
     if (error.message.includes('active writer')) {
       // Codex's terminal uses a shared server, which unloads a conversation only after `thread_unload_delay_secs`.
       const message =

@@ -2,7 +2,7 @@
 import type { McpStatus, OpencodeClient } from '@opencode-ai/sdk/v2/client';
 import type { McpServer } from '../../protocol/thread-tools.ts';
 import type { AgentContext, Inspector } from '../adapter.ts';
-import { secretsIn } from '../mcp-secrets.ts';
+import { serverSecrets } from '../mcp-secrets.ts';
 import { THROW } from './choices.ts';
 
 const STATES: Record<McpStatus['status'], McpServer['state']> = {
@@ -28,7 +28,7 @@ export function inspectorOf(client: OpencodeClient, { launch }: AgentContext): I
       };
     },
 
-    secrets: async () => secretsIn([(await client.config.get({}, THROW)).data.mcp, launch.env]),
+    secrets: async () => serverSecrets((await client.config.get({}, THROW)).data.mcp, launch),
     reconnect: (name) => client.mcp.connect({ name }, THROW),
 
     // OpenCode waits for the redirect only in `authenticate`, which opens a browser on this machine and gives no URL.

@@ -13,22 +13,29 @@ import { catalogOf, modelId } from './catalog.ts';
 import { PROGRAM, SIGN_IN } from './facts.ts';
 import { withFileUpTo } from './fork.ts';
 import type { Frame, Model, Response, SlashCommand, State } from './frames.ts';
-import { PiInspector } from './inspector.ts';
+import { PiInspector, safeNotification, secretsOf } from './inspector.ts';
 import { Rpc } from './rpc.ts';
 import { loadsExtensions } from './rules.ts';
 import { folderOf } from './session-file.ts';
 import { NO_TOOLS, temporarySessionFolder } from './throwaway.ts';
 import { Translator } from './translator.ts';
 
+interface Program {
+  located: Located;
+  /** What its MCP servers are started with. */
+  secrets: string[];
+}
+
 export async function connect(context: AgentContext): Promise<Connection> {
   const { sessionId: sessionFile, catalogOnly } = context;
-  const located = await locateUsable(PROGRAM, context.launch);
-  if (context.throwaway) return connectThrowaway(context, located);
+  const [located, secrets] = await Promise.all([locateUsable(PROGRAM, context.launch), secretsOf(context)]);
+  const program = { located, secrets };
+  if (context.throwaway) return connectThrowaway(context, program);
   if (sessionFile && existsSync(sessionFile)) {
     // Pi resumes a session only in the folder where it began. After a move, a fork copies it to the current folder.
     const folder = await folderOf(sessionFile).catch(() => undefined);
     const hasMoved = typeof folder === 'string' && realPath(folder) !== realPath(context.cwd);
-    const resumed = new PiConnection(context, located, [hasMoved ? '--fork' : '--session', sessionFile]);
+    const resumed = new PiConnection(context, program, [hasMoved ? '--fork' : '--session', sessionFile]);
     try {
       await resumed.started;
       if (!resumed.hasContext) context.emit({ type: 'session.lost' });
@@ -41,21 +48,21 @@ export async function connect(context: AgentContext): Promise<Connection> {
   }
   if (context.fork) {
     const forked = await withFileUpTo(context.fork, context.stateFolder, async (file) => {
-      const connection = new PiConnection(context, located, ['--fork', file]);
+      const connection = new PiConnection(context, program, ['--fork', file]);
       return connection.started.then(() => connection);
     }).catch((error) => context.log('Pi could not fork', error));
     if (forked) return forked;
   }
-  const fresh = new PiConnection(context, located, catalogOnly ? ['--no-session'] : []);
+  const fresh = new PiConnection(context, program, catalogOnly ? ['--no-session'] : []);
   await fresh.started;
   if (sessionFile) context.emit({ type: 'session.lost' });
   return fresh;
 }
 
-async function connectThrowaway(context: AgentContext, located: Located): Promise<Connection> {
+async function connectThrowaway(context: AgentContext, program: Program): Promise<Connection> {
   const source = context.throwaway?.source;
   async function start(args: string[], cleanUp?: () => Promise<void>) {
-    const connection = new PiConnection(context, located, [...NO_TOOLS, ...args]);
+    const connection = new PiConnection(context, program, [...NO_TOOLS, ...args]);
     connection.exit.then(cleanUp).catch((error) => context.log("could not delete a copy of Pi's session", error));
     await connection.started;
     return connection;
@@ -78,6 +85,7 @@ class PiConnection implements Connection {
   /** Resolves when Pi has loaded, and rejects if it could not start. */
   readonly started: Promise<void>;
   readonly #context: AgentContext;
+  readonly #secrets: string[];
   readonly #rpc: Rpc;
   readonly #translator: Translator;
   #models: Model[] = [];
@@ -89,8 +97,9 @@ class PiConnection implements Connection {
   #refusal?: string;
   #hasSession = false;
 
-  constructor(context: AgentContext, located: Located, args: string[]) {
+  constructor(context: AgentContext, { located, secrets }: Program, args: string[]) {
     this.#context = context;
+    this.#secrets = secrets;
     this.#rpc = new Rpc(context, located, args, (frame) => this.#read(frame));
     this.#translator = new Translator({
       ...context,
@@ -207,7 +216,10 @@ class PiConnection implements Connection {
   }
 
   #read(frame: Exclude<Frame, Response>): void {
-    if (frame.type === 'extension_ui_request' && this.inspector?.takes(frame)) return;
+    if (frame.type === 'extension_ui_request') {
+      if (this.inspector?.takes(frame)) return;
+      if (frame.method === 'notify') frame.message &&= safeNotification(frame.message, this.#secrets);
+    }
     this.#translator.read(frame);
     // Pi creates its session file only with the first message.
     if (frame.type === 'message_end' && !this.#hasSession) this.#refresh();

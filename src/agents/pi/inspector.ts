@@ -4,7 +4,7 @@ import path from 'node:path';
 import pLimit from 'p-limit';
 import type { McpServer, McpSignIn, ThreadTools } from '../../protocol/thread-tools.ts';
 import type { AgentContext, Inspector } from '../adapter.ts';
-import { secretsIn, secretsInFiles } from '../mcp-secrets.ts';
+import { configsIn, serverSecrets, withoutSecrets } from '../mcp-secrets.ts';
 import type { SlashCommand, UiRequest } from './frames.ts';
 import type { Rpc } from './rpc.ts';
 import { settingsFolders } from './rules.ts';
@@ -31,6 +31,19 @@ export function parseStatus(text: string): Pick<ThreadTools, 'servers' | 'proble
     error: error.replaceAll('\n    ', '\n').trim() || undefined,
   }));
   return { servers, problems: text.match(/(?<=^config error: ).*/gm) ?? [] };
+}
+
+export async function secretsOf({ cwd, launch }: AgentContext): Promise<string[]> {
+  const files = settingsFolders(cwd, launch.env).map((folder) => path.join(folder, 'mcp.json'));
+  return serverSecrets(await configsIn(files), launch);
+}
+
+/** A notification as the thread may keep it. One about servers, such as the answer to `/mcp`, repeats their errors. */
+export function safeNotification(text: string, secrets: string[]): string {
+  if (SIGN_IN_LINK.test(text) || !(/\bMCP\b/.test(text) || STATUS.test(text))) return text;
+  // This one comes unasked, so it must not rely on the secrets being known. Pi can get one by running a command.
+  const isUnasked = text.startsWith('MCP servers need attention');
+  return withoutSecrets(isUnasked ? text.replace(/(?<=^ {2}[\w-]+: failed): .*/gm, '') : text, secrets);
 }
 
 export class PiInspector implements Inspector {
@@ -74,10 +87,8 @@ export class PiInspector implements Inspector {
     return { skills, problems: [], ...(status?.message && parseStatus(status.message)) };
   }
 
-  async secrets(): Promise<string[]> {
-    const { cwd, launch } = this.#context;
-    const files = settingsFolders(cwd, launch.env).map((folder) => path.join(folder, 'mcp.json'));
-    return [...secretsIn(launch.env), ...(await secretsInFiles(files))];
+  secrets(): Promise<string[]> {
+    return secretsOf(this.#context);
   }
 
   async reconnect(server: string): Promise<void> {

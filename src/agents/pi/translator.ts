@@ -4,7 +4,6 @@ import type { Activity } from '../../protocol/records.ts';
 import { firstChars } from '../../protocol/text.ts';
 import type { MessageContent } from '../common/attachments.ts';
 import { notice } from '../common/notice.ts';
-import { withoutSecrets } from '../mcp-secrets.ts';
 import { modelId } from './catalog.ts';
 import { Dialogs } from './dialogs.ts';
 import {
@@ -274,8 +273,7 @@ export class Translator {
   #uiRequest(frame: UiRequest): void {
     const { method, message, notifyType } = frame;
     if (method === 'notify' && message) {
-      const text = message.startsWith('MCP servers need attention') ? withoutSecrets(message) : message;
-      this.#notice(notifyType === 'warning' || notifyType === 'error' ? notifyType : 'info', text);
+      this.#notice(notifyType === 'warning' || notifyType === 'error' ? notifyType : 'info', message);
     } else if (DIALOGS.has(method)) {
       this.dialogs.open(frame);
       if (this.#turn?.stopping) this.dialogs.dismissAll();

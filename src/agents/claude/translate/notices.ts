@@ -3,7 +3,7 @@
 import type { ItemOf } from '../../../protocol/records.ts';
 import { firstChars } from '../../../protocol/text.ts';
 import { firstTimeFilter } from '../../common/first-times.ts';
-import { notice } from '../../common/notice.ts';
+import { notice, serverFailed } from '../../common/notice.ts';
 import type { FrameOf, Host, InitFrame, SystemFrame } from './signals.ts';
 
 type Level = ItemOf<'notice'>['level'];
@@ -28,9 +28,7 @@ export class Notices {
 
   reportStartProblems({ uuid, mcp_servers: servers, plugin_errors: errors = [] }: InitFrame): void {
     const problems = [
-      ...servers
-        .filter(({ status }) => status === 'failed')
-        .map(({ name }) => `The MCP server "${name}" did not start. "Tools and skills" in the thread's menu says why.`),
+      ...servers.filter(({ status }) => status === 'failed').map(({ name }) => serverFailed(name)),
       ...errors.map(({ plugin, message }) => `The plugin "${plugin}" did not load: ${message}`),
     ];
     for (const [at, text] of problems.entries()) this.once(`${uuid}-${at}`, 'warning', text);

@@ -2,7 +2,7 @@
 
 import type { Decided } from '../../../protocol/events.ts';
 import { firstTimeFilter } from '../../common/first-times.ts';
-import { withoutSecrets } from '../../mcp-secrets.ts';
+import { serverFailed, serverSignedOut } from '../../common/notice.ts';
 import type { Notification, ServerRequest, ThreadItem } from '../wire.ts';
 import type { CodexThread } from './codex-thread.ts';
 import type { Output } from './output.ts';
@@ -88,7 +88,8 @@ export class Translator {
       // Codex repeats these warnings at every start, so they are shown only for a new session.
       if (!this.#resumed) warnOnce([params.summary, params.details].filter(Boolean).join('\n'));
     } else if (method === 'mcpServer/startupStatus/updated') {
-      if (params.error) warnOnce(withoutSecrets(params.error));
+      const { name, error } = params;
+      if (error) warnOnce(error.includes('codex mcp login') ? serverSignedOut(name, 'Codex') : serverFailed(name));
     } else if (method === 'hook/completed') {
       const problems = params.run.entries.filter(({ kind }) => kind !== 'context');
       for (const { text } of problems) thread?.warn(`A hook said: ${text}`);
