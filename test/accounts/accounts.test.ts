@@ -30,7 +30,6 @@ test('an account has its own folder, and removing it keeps that folder and its t
     env: { CLAUDE_CONFIG_DIR: folder },
   });
   expect(fs.statSync(folder).mode & 0o777).toBe(0o700);
-  expect(await client.call('addAccount', { agent: 'claude', label: '工作' })).toMatchObject({ name: 'claude-2' });
   for (const [input, reason] of [
     [{ label: 'work' }, 'already an account'],
     [{ label: 'Same', folder: '~/.claude' }, 'Claude uses'],
@@ -43,6 +42,7 @@ test('an account has its own folder, and removing it keeps that folder and its t
   const project = { agent, agents: { [agent]: { model: 'haiku' } } };
   const changes = [
     { path: ['defaultAgent'], value: agent },
+    { path: ['unattended', 'fallbackAgent'], value: agent },
     { path: ['projects', host.cwd], value: project },
   ];
   await client.call('changeConfig', { changes });
@@ -61,11 +61,25 @@ test('an account has its own folder, and removing it keeps that folder and its t
   expect((await host.cli(['agents', 'remove', agent, '--yes'])).code).toBe(0);
   expect(fs.readdirSync(folder)).toContain('projects');
   expect(await client.call('listAgents', { cwd: host.cwd })).toMatchObject({ defaultAgent: 'claude' });
+  expect(fs.readFileSync(host.paths.config, 'utf8')).not.toContain(agent);
   await expect(thread.send('##next')).rejects.toMatchObject({ code: 'unknown_agent' });
   await thread.call('updateThread', { agent: 'claude' });
   await thread.send('##next');
   expect(saidIn((await thread.ended(2)).turns[1])).toBe('Yes.');
   expect(JSON.stringify((await host.model.requested('next')).body)).toContain('is tulip.');
+});
+
+test("only the same label gets a removed account's name and folder", async () => {
+  const { client } = await startHost();
+  async function addAndRemove(label: string) {
+    const { name, folder } = await client.call('addAccount', { agent: 'claude', label });
+    await client.call('removeProfile', { agent: name });
+    return [name, folder];
+  }
+  const given = [];
+  for (const label of ['工作', '个人', 'Team', 'Team 甲', 'Team 乙']) given.push(await addAndRemove(label));
+  expect(new Set(given.flat()).size).toBe(10);
+  expect(await addAndRemove('工作')).toEqual(given[0]);
 });
 
 test("an agent's command is typed and not run, in its profile's environment, and only for the owner", async () => {

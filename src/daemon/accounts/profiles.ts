@@ -1,4 +1,5 @@
 // A second account is a profile whose agent keeps its sign-in, settings and sessions in a folder of its own.
+import { createHash } from 'node:crypto';
 import { mkdir, rmdir } from 'node:fs/promises';
 import path from 'node:path';
 import { realPath } from '../../agents/folders.ts';
@@ -14,6 +15,7 @@ import type { Caller } from '../core/feature.ts';
 import type { Parts } from './parts.ts';
 
 const MAX_NAME_CHARS = 30;
+const DIGEST_CHARS = 4;
 
 export async function addAccount(parts: Parts, input: Input<'addAccount'> & { agent: string }, caller?: Caller) {
   const { agents, config, calls } = parts;
@@ -49,7 +51,7 @@ export async function addAccount(parts: Parts, input: Input<'addAccount'> & { ag
   const { command, args } = config.written.agents?.[input.agent] ?? {};
   const value = JSON.parse(JSON.stringify({ adapter, label, command, args, env: { [variable]: folder } }));
   try {
-    await calls.changeConfig({ changes: [{ path: ['agents', name], value }] }, undefined, caller);
+    await calls.changeConfig({ changes: [{ path: ['agents', name], value, was: null }] }, undefined, caller);
   } catch (error) {
     if (made) await rmdir(folder).catch(() => {});
     throw error;
@@ -57,17 +59,18 @@ export async function addAccount(parts: Parts, input: Input<'addAccount'> & { ag
   return { name, label, folder };
 }
 
-/** Threads refer to a profile by name, so a label with no Latin letter gets a number. */
+/**
+ * The name chooses the folder, and threads refer to it. So it follows from the label alone: another label must not get a
+ * removed account's sign-in and threads. A label that a name cannot spell, such as a Chinese one, adds its digest.
+ */
 function freeName({ agents }: Parts, adapter: string, label: string): string {
-  const words =
-    label
-      .normalize('NFKD')
-      .replace(/\p{M}/gu, '')
-      .toLowerCase()
-      .match(/[a-z\d]+/g) ?? [];
+  const plain = label.normalize('NFKD').toLowerCase();
+  const words = plain.replace(/\p{M}/gu, '').match(/[a-z\d]+/g) ?? [];
   const stem = [adapter, ...words].join('-').slice(0, MAX_NAME_CHARS);
-  let name = stem;
-  for (let number = 2; agents.find(name); number++) name = `${stem}-${number}`;
+  if (stem === `${adapter}-${plain.replaceAll(' ', '-')}` && !agents.find(stem)) return stem;
+  const marked = `${stem}-${createHash('sha256').update(plain).digest('hex').slice(0, DIGEST_CHARS)}`;
+  let name = marked;
+  for (let number = 2; agents.find(name); number++) name = `${marked}-${number}`;
   return name;
 }
 
@@ -80,12 +83,13 @@ export function previewRemoval({ agents, store, config }: Parts, name: string) {
   const agent = agents.get(name);
   if (ADAPTERS.has(name))
     throw new AfterturnError('invalid_input', `${agent.info.label} is built in. Only a profile can be removed.`);
-  const { defaultAgent, projects = {} } = config.current;
+  const { defaultAgent, projects = {}, unattended } = config.current;
+  const defaults = [defaultAgent, unattended.fallbackAgent, ...Object.values(projects).map((project) => project.agent)];
   const variable = agent.adapter.terminal?.homeVariable ?? '';
   return {
     threads: store.heads.countWithAgent(name),
     folder: agent.launch.configuredEnv?.includes(variable) ? agent.launch.env[variable] : undefined,
-    isDefault: defaultAgent === name || Object.values(projects).some((project) => project.agent === name),
+    isDefault: defaults.includes(name),
   };
 }
 
@@ -100,9 +104,10 @@ export async function removeProfile(parts: Parts, name: string, caller?: Caller)
       `The thread "${working.head.title}" is using it. Wait for it, or stop it.`,
     );
   // The config is not valid while anything in it names the profile.
-  const { defaultAgent, projects = {} } = config.written;
+  const { defaultAgent, projects = {}, unattended } = config.written;
   const paths: KeyPath[] = [['agents', name]];
   if (defaultAgent === name) paths.push(['defaultAgent']);
+  if (unattended?.fallbackAgent === name) paths.push(['unattended', 'fallbackAgent']);
   for (const [folder, { agent, agents }] of Object.entries(projects)) {
     if (agent === name) paths.push(['projects', folder, 'agent']);
     if (agents?.[name]) paths.push(['projects', folder, 'agents', name]);
