@@ -55,3 +55,16 @@ test("a project's defaults reach its folders and worktrees, and no folder that o
       reason,
     );
 });
+
+test("an entry that sets only a model keeps the mode of the project's other entries", async () => {
+  const projects = {
+    '~/project': { agents: { claude: { mode: 'plan', model: 'opus' } } },
+    '~/project/': { agents: { claude: { effort: 'low' } } },
+    '~/project/src': { agents: { claude: { model: 'haiku' } } },
+  };
+  const config = { agents: { claude: { mode: 'bypassPermissions' } }, projects };
+  const { client, cwd } = await startHost({}, inRepository({ 'src/a.txt': 'a' }, { config }));
+  const settingsIn = async (folder: string) => (await client.call('createThread', { cwd: folder })).settings;
+  expect(await settingsIn(cwd)).toEqual({ mode: 'plan', model: 'opus', effort: 'low' });
+  expect(await settingsIn(path.join(cwd, 'src'))).toEqual({ mode: 'plan', model: 'haiku', effort: 'low' });
+});

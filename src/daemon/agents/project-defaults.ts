@@ -10,6 +10,7 @@ import type { Core } from '../core/feature.ts';
 import type { Agent, Agents } from './agents.ts';
 
 type Parts = Pick<Core, 'config' | 'store'> & { agents: Agents };
+type Entry = ProjectConfig & { folder: string };
 
 /** The agent with the defaults that it has in `cwd`. Without a name, it is the default agent there. */
 export function agentIn(parts: Parts, cwd: string | undefined, name?: string): Agent {
@@ -35,20 +36,29 @@ function withDefaults(agent: Agent, project?: ProjectConfig): Agent {
   return { ...agent, defaults, info: { ...agent.info, defaults } };
 }
 
-/** The entry for `cwd`, or for the nearest folder above it in its repository. A clone inside a project is no part of it. */
-function projectConfig({ config, store }: Parts, cwd: string): (ProjectConfig & { folder: string }) | undefined {
+/** The entries for `cwd` and the folders above it in its repository, as one. A clone inside a project is no part of it. */
+function projectConfig({ config, store }: Parts, cwd: string): Entry | undefined {
   const entries = Object.entries(config.current.projects ?? {});
   if (!entries.length) return undefined;
-  const byFolder = new Map(
-    entries.map(([folder, entry]) => [realPath(path.resolve(expandHome(folder))), { ...entry, folder }]),
-  );
+  const places = entries.map(([folder]) => realPath(path.resolve(expandHome(folder))));
+  // Two keys can name the same folder.
+  const entriesAt = (place: string) =>
+    entries.flatMap(([folder, entry], index) => (places[index] === place ? { ...entry, folder } : []));
   const real = realPath(expandHome(cwd));
   const root = repositoryOf(real);
   const inside = foldersUpFrom(real).filter((folder) => !root || folder.length >= root.length);
   // A worktree with a fork's code is recorded as its own project, so it gets none of this project's defaults.
   const main = root && (store.getMeta(`worktree:${root}`) ?? mainCheckoutOf(root));
   const inMain = root && main ? inside.map((folder) => path.join(main, path.relative(root, folder))) : [];
-  return [...inside, ...inMain].map((folder) => byFolder.get(folder)).find(Boolean);
+  const nearestFirst = [...inside, ...inMain].flatMap(entriesAt);
+  return nearestFirst.length ? nearestFirst.reduce(completed) : undefined;
+}
+
+/** An entry that sets only a model, as a paired device may, must not lift the mode of the project around it. */
+function completed(near: Entry, far: Entry): Entry {
+  const names = Object.keys({ ...far.agents, ...near.agents });
+  const agents = Object.fromEntries(names.map((name) => [name, { ...far.agents?.[name], ...near.agents?.[name] }]));
+  return { ...far, ...near, agents };
 }
 
 /** Any folder can claim to be a worktree of a repository, so the repository must name it too. */

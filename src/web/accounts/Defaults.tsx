@@ -35,7 +35,13 @@ export function Defaults({ agents, offered }: { agents: AgentInfo[]; offered: Ag
 
   const usual = useStore(agentList, (list) => list?.defaultAgent);
   const named = (name: unknown) => agents.find((each) => each.name === name);
-  const agent = named(edited) ?? named(valueAt(view.values, [...base, 'agent'])) ?? named(usual);
+  // A folder also takes values from the entries of the project around it.
+  const load = async () => ({ project, ...(await client.call('listAgents', { cwd: project, ...onShownMachine() })) });
+  const loaded = useAsync(() => (project ? load() : undefined), [project, view.version]).value;
+  const inForce = loaded?.project === project ? loaded : undefined;
+  const own = named(valueAt(view.values, [...base, 'agent']));
+  const otherwise = named((!own && inForce?.defaultAgent) || usual);
+  const agent = named(edited) ?? own ?? otherwise;
   const choices = agents
     .filter((each) => each === agent || each.name === usual || offered.includes(each))
     .map(({ name, label }) => ({ id: name, label }));
@@ -70,7 +76,7 @@ export function Defaults({ agents, offered }: { agents: AgentInfo[]; offered: Ag
           path={project ? [...base, 'agent'] : ['defaultAgent']}
           kind="choice"
           label={t('Default agent')}
-          otherwise={named(usual)?.label}
+          otherwise={otherwise?.label}
           choices={choices}
         />
         <Row id={`${id}-agent`} label={t('Show the defaults of')}>
@@ -92,6 +98,7 @@ export function Defaults({ agents, offered }: { agents: AgentInfo[]; offered: Ag
             key={`${project} ${agent.name}`}
             {...{ agent, project }}
             path={[...base, 'agents', agent.name]}
+            inForce={inForce?.agents.find(({ name }) => name === agent.name)?.defaults}
           />
         )}
       </Group>
@@ -99,11 +106,21 @@ export function Defaults({ agents, offered }: { agents: AgentInfo[]; offered: Ag
   );
 }
 
-function AgentDefaults({ agent, project, path }: { agent: AgentInfo; project: string; path: KeyPath }) {
+interface Props {
+  agent: AgentInfo;
+  project: string;
+  path: KeyPath;
+  /** What a new thread in the project gets. */
+  inForce?: Settings;
+}
+
+function AgentDefaults({ agent, project, path, inForce = {} }: Props) {
   const { view } = useConfig();
   const { value: catalog, error } = useCatalog(agent.name, project || undefined, true);
-  const inherited = project ? agent.defaults : {};
-  const chosen: Settings = { ...inherited, ...(valueAt(view.values, path) as Settings | undefined) };
+  const own = (valueAt(view.values, path) ?? {}) as Settings;
+  const fromAround = Object.fromEntries(Object.entries(inForce).filter(([key]) => !(key in own)));
+  const inherited: Settings = project ? { ...agent.defaults, ...fromAround } : {};
+  const chosen = { ...inherited, ...own };
   const { models = [], modes = [], defaults } = catalog ?? {};
   const modelId = chosen.model ?? defaults?.model;
   const model = models.find(({ id, resolvesTo }) => id === modelId || (modelId && resolvesTo === modelId)) ?? models[0];
