@@ -49,6 +49,7 @@ export function withPrompt(command: Command): Command {
 export function withMessage(command: Command): Command {
   return withPrompt(command)
     .option('--saved <name>', "begin with this saved prompt; a project's is project:NAME")
+    .option('--yes', "send a project's saved prompt without asking")
     .option('-q, --quiet', "print only the agent's text and what needs an answer");
 }
 

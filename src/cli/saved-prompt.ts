@@ -2,8 +2,15 @@ import { type PromptPlace, usableText } from '../client/saved-prompts.ts';
 import { AfterturnError } from '../protocol/errors.ts';
 import type { SavedPrompt } from '../protocol/prompts.ts';
 import { daemon } from './daemon.ts';
+import { CommandError } from './exit.ts';
+import type { AskOptions } from './terminal/keyboard.ts';
 import { clean, oneLine } from './text/clean.ts';
 import { note } from './text/output.ts';
+
+export interface SavedOptions extends AskOptions {
+  saved?: string;
+  yes?: boolean;
+}
 
 const PROJECT = 'project:';
 
@@ -28,10 +35,21 @@ export async function findPrompt(given: string, { cwd, machine }: PromptPlace): 
   );
 }
 
-/** Puts the prompt that `--saved` names before the typed text. A project's is printed, since others can change it. */
-export async function withSaved(text: string, given: string | undefined, place: PromptPlace): Promise<string> {
-  if (given === undefined) return text;
-  const prompt = await findPrompt(given, place);
-  if (prompt.scope === 'project') note(`The project's prompt ${prompt.name}:`, clean(usableText(prompt)));
+/** Puts the prompt that `--saved` names before the typed text. */
+export async function withSaved(text: string, options: SavedOptions, place: PromptPlace): Promise<string> {
+  if (options.saved === undefined) return text;
+  const prompt = await findPrompt(options.saved, place);
+  if (prompt.scope === 'project') await requireAgreement(prompt, options);
   return [usableText(prompt), text].filter(Boolean).join('\n\n');
+}
+
+/** Anyone who can commit may have changed the text, and the agent takes it as the user's own words. */
+async function requireAgreement(prompt: SavedPrompt, options: SavedOptions): Promise<void> {
+  const lines = clean(usableText(prompt)).split('\n');
+  const about = [`The project's prompt ${prompt.name}:`, ...lines.map((line) => `  ${line}`)];
+  if (options.yes) return note(about);
+  const { confirm } = await import('./terminal/confirm.ts');
+  const agrees = await confirm(options, about, 'Send it?', 'Send it');
+  if (agrees === undefined) throw new AfterturnError('invalid_input', [...about, 'Add --yes to send it.'].join('\n'));
+  if (!agrees) throw new CommandError('stopped', 'Nothing was sent.');
 }

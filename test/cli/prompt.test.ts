@@ -6,7 +6,8 @@ import { PASTE_TYPE } from '../../src/protocol/pastes.ts';
 import { commandTo } from '../remote/rig.ts';
 import { startHost } from '../support/host.ts';
 import { askedIn } from '../support/thread.ts';
-import { json, onlyThread } from './support.ts';
+import { inRepository } from '../workspace/repos.ts';
+import { json, KEY, onlyThread, onTerminal } from './support.ts';
 
 test("prompts are saved, used and deleted, and a project's is used only when it is named as such", async () => {
   const host = await startHost();
@@ -29,7 +30,13 @@ test("prompts are saved, used and deleted, and a project's is used only when it 
 
   expect((await host.cli(['run', '--saved', 'review', 'the cart'])).stdout).toBe('mine-0\n');
   const { id: threadId } = await onlyThread(host);
-  expect((await host.cli(['send', threadId, '--saved', 'project:review', '-f'])).stderr).toContain('##theirs');
+  const theirs = ['send', threadId, '--saved', 'project:review', '-f'];
+  await fails(theirs, '##theirs\nAdd --yes');
+  const asked = onTerminal(host, theirs);
+  await asked.until(/##theirs[\s\S]*Send it\?/);
+  asked.press(KEY.enter);
+  await asked.until('Nothing was sent.');
+  expect((await host.cli([...theirs, '--yes'])).stderr).toContain('##theirs');
   const sent = ['##mine\n\nthe cart', '##theirs'];
   expect((await host.client.call('getThread', { threadId })).turns.map(askedIn)).toEqual(sent);
   expect((await json(host, ['prompt', 'history'])).prompts.map(({ text }) => text)).toEqual(sent.toReversed());
@@ -37,6 +44,12 @@ test("prompts are saved, used and deleted, and a project's is used only when it 
   await json(host, ['prompt', 'delete', 'project:review']);
   await json(host, ['prompt', 'delete', 'review']);
   expect((await json(host, ['prompt', 'list'])).prompts.map(({ name }) => name)).toEqual(['测试']);
+});
+
+test('a fanout sends the saved prompt', async () => {
+  const host = await startHost({}, inRepository({ 'a.txt': 'a' }, { config: { prompts: { review: '##mine' } } }));
+  await json(host, ['fanout', 'claude', '--saved', 'review', 'the cart']);
+  expect((await (await onlyThread(host)).ended(1)).turns.map(askedIn)).toEqual(['##mine\n\nthe cart']);
 });
 
 test("a fork's turns are recalled, and a paste that is too long for a message stays a file", async () => {

@@ -17,20 +17,19 @@ import {
   withVerbose,
   withWorktree,
 } from '../options.ts';
-import { withSaved } from '../saved-prompt.ts';
+import { type SavedOptions, withSaved } from '../saved-prompt.ts';
 import { report } from '../text/output.ts';
 import { withTrust } from '../trust.ts';
 import { createThread, showWorktree, type WorktreeOptions } from '../worktree.ts';
 import { deleteUnused } from '../worktree-removal.ts';
 
-interface RunOptions extends MessageOptions, CheckOptions, Settings, WorktreeOptions {
+interface RunOptions extends MessageOptions, CheckOptions, SavedOptions, Settings, WorktreeOptions {
   cwd?: string;
   machine?: string;
   agent?: string;
   title?: string;
   detach?: boolean;
   issue?: string;
-  saved?: string;
 }
 
 export function define(program: Command): void {
@@ -62,7 +61,7 @@ async function run(words: string[], options: RunOptions): Promise<void> {
     ...(await draft(hasText && !words.length ? [''] : words, options.attach, hasText)),
   };
   const place = placeOf(options.cwd, options.machine);
-  message.text = await withSaved(message.text, options.saved, place);
+  message.text = await withSaved(message.text, options, place);
   if (issue) message.text = [message.text, issue.prompt].filter(Boolean).join('\n\n');
   const client = await daemon();
   const { agent, model, effort, mode } = options;

@@ -6,14 +6,13 @@ import { followAnswer, type MessageOptions, receiptFor } from '../live/answer.ts
 import { currentSeq } from '../live/follow.ts';
 import { deliver, draft } from '../message.ts';
 import { type CheckOptions, checkOf, withCheck, withFollowing, withMessage, withVerbose } from '../options.ts';
-import { withSaved } from '../saved-prompt.ts';
+import { type SavedOptions, withSaved } from '../saved-prompt.ts';
 import { shortId } from '../text/format.ts';
 import { report } from '../text/output.ts';
 import { withTrust } from '../trust.ts';
 
-interface SendOptions extends MessageOptions, CheckOptions {
+interface SendOptions extends MessageOptions, CheckOptions, SavedOptions {
   follow?: boolean;
-  saved?: string;
   whenBusy?: WhenBusy;
 }
 
@@ -42,7 +41,7 @@ async function send(name: string, words: string[], options: SendOptions): Promis
     ...(await draft(hasText && !words.length ? [''] : words, options.attach, hasText)),
   };
   const { client, threadId, summary } = await importedThread(name, { required: true });
-  message.text = await withSaved(message.text, options.saved, summary);
+  message.text = await withSaved(message.text, options, summary);
   const afterSeq = currentSeq(await currentState({ client, threadId }));
   await withTrust(client, summary, options, () => deliver(client, threadId, message, options.whenBusy));
   const sent = { client, threadId, messageId: message.id, afterSeq };

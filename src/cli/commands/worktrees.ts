@@ -14,6 +14,7 @@ import { deliver, draft, titleOf } from '../message.ts';
 import { withMessage, withWorktree } from '../options.ts';
 import { countsOf, fileName } from '../render/changes.ts';
 import { STATUS_PAINT } from '../render/paints.ts';
+import { type SavedOptions, withSaved } from '../saved-prompt.ts';
 import type { AskOptions } from '../terminal/keyboard.ts';
 import { oneLine } from '../text/clean.ts';
 import { shortId } from '../text/format.ts';
@@ -43,12 +44,15 @@ export function define(program: Command): void {
 async function fanout(
   names: string,
   words: string[],
-  options: MessageOptions & WorktreeOptions & { cwd?: string; machine?: string },
+  options: MessageOptions & SavedOptions & WorktreeOptions & { cwd?: string; machine?: string },
 ): Promise<void> {
-  const message = await draft(words, options.attach);
+  const hasText = options.saved !== undefined;
+  const message = await draft(hasText && !words.length ? [''] : words, options.attach, hasText);
+  const place = placeOf(options.cwd, options.machine);
+  message.text = await withSaved(message.text, options, place);
   const client = await daemon();
   const shared = {
-    ...placeOf(options.cwd, options.machine),
+    ...place,
     title: titleOf(message),
     worktree: true,
     group: randomUUID(),
