@@ -8,6 +8,7 @@ export const Ending = z.object({
     .describe(
       'The start of its title, text or command. For a `version` (a file version that exists only in the undo history), the path',
     ),
+  id: z.string().optional().describe('With the scope `agent`, the id of the turn or task'),
 });
 export type Ending = z.infer<typeof Ending>;
 

@@ -153,6 +153,20 @@ test('a restart ends only what was shown, holds waiting messages, and needs the 
   await expect(thread.call('getThreadTools')).rejects.toMatchObject({ code: 'unsupported' });
 });
 
+test('agreeing to end one turn does not end the next', async () => {
+  const held = gate();
+  const host = await startHost({ first: [say('one ', held, 'two')], next: [say('three ', gate())] });
+  const thread = await host.thread();
+  await thread.send('##first');
+  await thread.saying('one');
+  await thread.send('##next');
+  const { endings: shown } = await thread.call('previewStop', { scope: 'agent' });
+  held.open();
+  await thread.saying('three');
+  await expect(thread.call('restartAgent', { shown })).rejects.toMatchObject({ code: 'session_busy' });
+  expect((await thread.load()).status).toBe('running');
+});
+
 test('an ACP agent says that it cannot list its tools, and restarts with its context', async () => {
   const host = await startHost({ first: [say('The password is tulip.')], last: [say('Yes.')] }, gemini);
   const thread = await host.thread({ agent: gemini.agent });

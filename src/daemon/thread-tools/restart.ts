@@ -30,10 +30,10 @@ export async function restartAgent(parts: Parts, threadId: string, shown: Ending
 }
 
 function refuseUnseen(endings: Ending[], shown: Ending[]): void {
-  // Two tasks can have the same title, so they are counted.
-  const count = (all: Ending[], { kind, name }: Ending) =>
-    all.filter((other) => other.kind === kind && other.name === name).length;
-  if (endings.some((ending) => count(endings, ending) > count(shown, ending)))
+  // A turn that was shown while it was about to start had no id yet.
+  const wasShown = ({ kind, name, id }: Ending) =>
+    shown.some((one) => one.kind === kind && one.name === name && (one.id === id || (kind === 'turn' && !one.id)));
+  if (!endings.every(wasShown))
     throw new AfterturnError(
       'session_busy',
       'A restart would end work of this agent. Wait for it, or agree to end it.',

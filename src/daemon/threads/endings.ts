@@ -26,12 +26,16 @@ const kindOf = ({ threadId, isDevServer }: Task) => (threadId ? 'delegated' : is
 export function previewStop(state: ThreadState, scope: 'agent' | 'all'): Ending[] {
   const { head, turn, tasks } = state;
   const { devServer, ports = [], worktree } = head;
-  const endings = [
-    ...tasks.filter(({ trigger }) => scope === 'all' || !trigger).map((task) => ending(kindOf(task), task.title)),
+  // A restart ends only the work that was shown, and a name does not tell one turn from the next.
+  const idOf = (work?: { id: string }) => scope === 'agent' && work && { id: work.id };
+  const endings: Ending[] = [
+    ...tasks
+      .filter(({ trigger }) => scope === 'all' || !trigger)
+      .map((task) => ({ ...ending(kindOf(task), task.title), ...idOf(task) })),
     ...ports.filter(({ source }) => source === 'agent').map(({ port }) => ending('server', `on port ${port}`)),
   ];
   // A thread that is about to start a turn counts as having one.
-  if (turn || (!endings.length && !isAtRest(state))) endings.unshift({ kind: 'turn', name: '' });
+  if (turn || (!endings.length && !isAtRest(state))) endings.unshift({ kind: 'turn', name: '', ...idOf(turn) });
   if (scope === 'agent') return endings;
   // A trigger that has fired is no task any more, but its wake may still wait for the agent.
   for (const wake of head.pendingWakes ?? [])
