@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
 import { DEFAULT_MAX_AUTOMATIC_TURNS } from '../protocol/limits.ts';
 import type { DataPaths } from '../system/paths.ts';
@@ -30,7 +30,10 @@ export async function loadConfig(paths: DataPaths): Promise<Config> {
 /** Returns nothing if there is no file. */
 export function readConfigFile(file: string): Buffer | undefined {
   try {
-    const stats = statSync(file);
+    if (!lstatSync(file, { throwIfNoEntry: false })) return undefined;
+    const stats = statSync(file, { throwIfNoEntry: false });
+    // The file may be on a disk that is not mounted, and the defaults could be looser than it is.
+    if (!stats) throw new Error('it is a link that leads to no file. Correct or remove it.');
     // A pipe or a device would block the read.
     if (!stats.isFile() || stats.size > MAX_FILE_BYTES) throw new Error('it is not a file of at most 1 MiB.');
     return readFileSync(file);

@@ -56,6 +56,20 @@ test('an edit by hand applies, and a wrong file keeps the last good settings, al
   await expect(host.start()).rejects.toThrow('config.jsonc:2');
 });
 
+test('a linked config whose file goes away keeps its limits in force', async () => {
+  const host = await startHost();
+  const real = path.join(host.home, 'dotfiles.jsonc');
+  fs.writeFileSync(real, '{ "agents": { "work": { "adapter": "claude" } } }');
+  fs.symlinkSync(real, host.paths.config);
+  await expect.poll(agentsOf(host)).toContain('work');
+  const changes = [{ path: ['prompts', 'html'], value: 'Remove each <hidden> tag.' }];
+  await host.client.call('changeConfig', { changes });
+  fs.rmSync(real);
+  await expect.poll(problemsOf(host)).toEqual([expect.stringContaining('leads to no file')]);
+  expect(await agentsOf(host)()).toContain('work');
+  await expect(host.client.call('changeConfig', { changes })).rejects.toThrow('leads to no file');
+});
+
 test('new values reach the agents and the runner that are already running, and a paused thread', async () => {
   const host = await startHost({}, { config: { idleReleaseMinutes: 60, unattended: { maxTurns: 1 } } });
   const set = (key: string, value: unknown) =>

@@ -107,7 +107,7 @@ function stepsBetween(old: unknown, value: unknown, path: KeyPath): Step[] {
     return Object.keys({ ...old, ...value }).flatMap((key) =>
       stepsBetween(valueAt(old, [key]), valueAt(value, [key]) ?? undefined, [...path, key]),
     );
-  if (JSON.stringify(value)?.includes(HIDDEN)) {
+  if (path[0] !== 'prompts' && JSON.stringify(value)?.includes(HIDDEN)) {
     const advice = 'Give the real value, or change one item of the list by its position.';
     throw new AfterturnError('invalid_input', `${path.join('.')}: "${HIDDEN}" stands for no secret here. ${advice}`);
   }

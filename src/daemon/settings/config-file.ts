@@ -1,5 +1,5 @@
 // Shows and changes the config file.
-import { accessSync, constants, existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
 import { DEFAULTS, inForce, readConfigFile } from '../../config/load.ts';
 import { CONFIG_FORMAT } from '../../config/parse.ts';
 import { withoutSecrets } from '../../config/secrets.ts';
@@ -28,8 +28,6 @@ export async function writeConfig({ paths, cleanups, serving, config }: Parts, c
   const file = existsSync(paths.config) ? realpathSync.native(paths.config) : paths.config;
   const statsNow = () => statSync(paths.config, { throwIfNoEntry: false });
   const stats = statsNow();
-  if (!stats && lstatSync(file, { throwIfNoEntry: false }))
-    throw new AfterturnError('not_found', `${file} is a link that leads to no file. Correct or remove it.`);
   const editable = { ...CONFIG_FORMAT, file: paths.config, blank: CONFIG_TEMPLATE, shown: withoutSecrets };
   const next = changed({ ...editable, kind: 'config' }, readConfigFile(paths.config), change, caller);
   if (!next) return;
