@@ -61,7 +61,10 @@ export const OUTPUTS = {
       home: z.string().describe("The user's home folder"),
       dataFolder: z.string(),
       paired: z.boolean().optional().describe('The caller is a paired device'),
-      configProblems: z.array(z.string()).optional().describe('Why the config file, or a part of it, is not in force'),
+      configProblems: z
+        .array(z.string())
+        .optional()
+        .describe("Why the config, a part of it, or a project's command is not in force"),
     }),
   ),
   getConfig: call('The config, without its secrets', ConfigView),

@@ -37,6 +37,10 @@ const FileView = z.object({
 export const ConfigView = FileView.extend({
   defaults: values.describe('What applies to a key that is not set'),
   portProblems: z.array(z.string()).describe('Why `port` or `remoteAccess` could not be applied'),
+  projectProblems: z
+    .array(z.string())
+    .optional()
+    .describe('What is wrong with each `.afterturn.json` whose last good commands are in force'),
 });
 export type ConfigView = z.infer<typeof ConfigView>;
 

@@ -1,15 +1,28 @@
 // Reads a project's `.afterturn.json`. The parser and the schema are slow to load, so they wait until there is a file.
+import { unwatchFile, watchFile } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { AfterturnError, messageOf } from '../protocol/errors.ts';
-import { type CommandName, PROJECT_FILE } from '../protocol/project-commands.ts';
+import { type CommandName, PROJECT_COMMANDS, PROJECT_FILE } from '../protocol/project-commands.ts';
 import type { ProjectFile } from '../protocol/project-file.ts';
 
 const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_REMEMBERED_PROJECTS = 100;
+const POLL_MS = 2000;
 
-/** What each project's file last held while it was right. */
-const lastGood = new Map<string, ProjectFile>();
+type Key = keyof ProjectFile;
+const KEYS = [...Object.keys(PROJECT_COMMANDS), 'prompts'] as Key[];
+
+interface Settings {
+  values: ProjectFile;
+  problems: string[];
+  /** The keys that the file cannot give. */
+  unread: Key[];
+}
+
+/** The settings in force of the checkouts that were read, by their top folder. */
+const remembered = new Map<string, Settings & { reread(): void }>();
+const listeners = new Set<() => void>();
 
 /** Returns nothing if there is no file at the top of this checkout. */
 export async function readProjectFile(root: string): Promise<Buffer | undefined> {
@@ -22,28 +35,70 @@ export async function readProjectFile(root: string): Promise<Buffer | undefined>
   return fs.readFile(file);
 }
 
-/** The project's settings. While its file is wrong, they are the last good ones, and `problems` says why. */
+/** The project's settings. A key that a wrong file cannot give has its last good value, and `problems` says why. */
 export async function projectSettings(root: string) {
+  const file = path.join(root, PROJECT_FILE);
   let bytes: Buffer | undefined;
+  let settings: Settings;
   try {
     bytes = await readProjectFile(root);
-    const values = bytes ? await valuesIn(bytes, path.join(root, PROJECT_FILE)) : {};
-    lastGood.delete(root);
-    lastGood.set(root, values);
-    if (lastGood.size > MAX_REMEMBERED_PROJECTS) lastGood.delete(lastGood.keys().next().value ?? '');
-    return { values, problems: [], bytes };
+    settings = { values: bytes ? await valuesIn(bytes, file) : {}, problems: [], unread: [] };
   } catch (error) {
-    return { values: lastGood.get(root) ?? {}, problems: messageOf(error).split('\n'), bytes };
+    settings = { values: {}, problems: messageOf(error).split('\n'), unread: [] };
+    for (const key of KEYS) {
+      const own = bytes && (await valuesIn(bytes, file, key).catch(() => undefined));
+      if (!own) settings.unread.push(key);
+      const value = (own ?? remembered.get(root)?.values)?.[key];
+      if (value !== undefined) Object.assign(settings.values, { [key]: value });
+    }
   }
+  remember(root, settings);
+  return { ...settings, bytes };
 }
 
 /**
- * The command as the file at the top of this checkout has it. It may not be approved. A wrong file rejects, because an
- * older command may not be the one that the user means to run.
+ * The command that is in force at the top of this checkout. It may not be approved. If a wrong file leaves none, this
+ * rejects: the mistake may be in a new check, and a merge must not go without that.
  */
 export async function projectCommand(root: string, name: CommandName): Promise<string | undefined> {
-  const bytes = await readProjectFile(root);
-  return bytes && commandIn(bytes, name, path.join(root, PROJECT_FILE));
+  const { values, problems, unread } = await projectSettings(root);
+  if (values[name]?.trim()) return values[name];
+  if (unread.includes(name)) throw new AfterturnError('invalid_input', problems.join('\n'));
+  return undefined;
+}
+
+/** What is wrong with each file whose last good commands run in place of its own. */
+export function projectProblems(): string[] {
+  return [...remembered.values()].flatMap(({ values, problems, unread }) =>
+    unread.some((key) => key !== 'prompts' && values[key]) ? problems : [],
+  );
+}
+
+/** Returns a function that stops the calls. */
+export function onProjectProblems(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+/** A remembered file is watched, or its last good command could be one that the user has replaced since. */
+function remember(root: string, settings: Settings): void {
+  const before = projectProblems().join();
+  const known = remembered.get(root);
+  if (!Object.keys(settings.values).length) forget(root);
+  else if (known) Object.assign(known, settings);
+  else {
+    const reread = () => void projectSettings(root);
+    watchFile(path.join(root, PROJECT_FILE), { interval: POLL_MS, persistent: false }, reread);
+    remembered.set(root, { ...settings, reread });
+    if (remembered.size > MAX_REMEMBERED_PROJECTS) forget(remembered.keys().next().value ?? '');
+  }
+  if (projectProblems().join() !== before) for (const listener of listeners) listener();
+}
+
+function forget(root: string): void {
+  const known = remembered.get(root);
+  if (known) unwatchFile(path.join(root, PROJECT_FILE), known.reread);
+  remembered.delete(root);
 }
 
 /** `file` names where the bytes came from, for the error. A fault in another key does not block the command. */
@@ -52,9 +107,9 @@ export async function commandIn(bytes: Uint8Array, name: CommandName, file: stri
   return command?.trim() ? command : undefined;
 }
 
-async function valuesIn(bytes: Uint8Array, file: string, only?: CommandName): Promise<ProjectFile> {
+async function valuesIn(bytes: Uint8Array, file: string, only?: Key): Promise<ProjectFile> {
   const { parseSettings } = await import('../system/jsonc.ts');
   const { ProjectFile } = await import('../protocol/project-file.ts');
-  const schema = only ? ProjectFile.pick({ [only]: true } as Record<CommandName, true>) : ProjectFile;
+  const schema = only ? ProjectFile.pick({ [only]: true } as Record<Key, true>) : ProjectFile;
   return parseSettings<ProjectFile>(file, bytes, { schema, code: 'invalid_input' });
 }

@@ -168,3 +168,29 @@ test("a command that is typed into a project's file is approved, and one that st
   fs.symlinkSync(path.join(host.home, 'other.json'), path.join(cwd, '.afterturn.json'));
   await expect(host.client.call('changeProjectFile', { cwd, changes })).rejects.toThrow('leads outside');
 });
+
+test("a project's wrong file keeps its last good commands in force, and says why", async () => {
+  const host = await startHost({}, inRepository({ '.afterturn.json': '{"check": "first"}' }));
+  const { cwd, client } = host;
+  const save = (text: string) => write(cwd, { '.afterturn.json': text });
+  const check = async () => (await client.call('getProjectCheck', { cwd })).command;
+  expect(await check()).toBe('first');
+  save('{"check": "second", "prompts": 1}');
+  expect([await check(), (await client.call('getProjectFile', { cwd })).values]).toEqual([
+    'second',
+    { check: 'second' },
+  ]);
+
+  // Nothing asks for the file here, so only watching it can find the mistake and its correction.
+  save('{\n"check": "third" "setup": "x"}');
+  await expect.poll(problemsOf(host)).toEqual([expect.stringContaining('.afterturn.json:2: comma expected')]);
+  expect(await check()).toBe('second');
+  const [problem] = await problemsOf(host)();
+  expect((await client.call('getConfig')).projectProblems).toEqual([problem]);
+  expect(host.log()).toContain(problem);
+  await expect(client.call('createThread', { cwd, worktree: true })).rejects.toThrow(problem);
+  save('{"check": "third"}');
+  await expect.poll(problemsOf(host)).toBeUndefined();
+  save('{');
+  expect(await check()).toBe('third');
+});

@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { builtFile, VERSION } from '../../system/build.ts';
+import { projectProblems } from '../../workspace/project-file.ts';
 import type { Core, Feature, Serving } from '../core/feature.ts';
 import type { RunnerLink } from '../runner/link.ts';
 
@@ -9,7 +10,7 @@ type Parts = Core & { link: RunnerLink; serving: Serving; startedAt: number };
 
 export function hostFeature({ link, engine, paths, serving, startedAt, config }: Parts) {
   function problems(): string[] | undefined {
-    const all = [...config.problems, ...serving.portProblems()];
+    const all = [...config.problems, ...serving.portProblems(), ...projectProblems()];
     return all.length ? all : undefined;
   }
 

@@ -6,6 +6,7 @@ import { withoutSecrets } from '../../config/secrets.ts';
 import { CONFIG_TEMPLATE, writeConfigSchema } from '../../config/template.ts';
 import { AfterturnError } from '../../protocol/errors.ts';
 import type { ConfigView, FileChange } from '../../protocol/settings-files.ts';
+import { projectProblems } from '../../workspace/project-file.ts';
 import type { Caller } from '../core/feature.ts';
 import { diskError } from '../files/area.ts';
 import { replaceFile } from '../files/replace.ts';
@@ -20,6 +21,7 @@ export function viewConfig({ config, paths, serving }: Parts): ConfigView {
     defaults: DEFAULTS,
     problems: config.problems,
     portProblems: serving.portProblems(),
+    projectProblems: projectProblems(),
   };
 }
 

@@ -1,5 +1,6 @@
 // Keeps the config in force as its file changes, and serves the calls that show and change settings.
 import pLimit from 'p-limit';
+import { onProjectProblems, projectProblems } from '../../workspace/project-file.ts';
 import type { Calls, Feature } from '../core/feature.ts';
 import type { Parts } from './parts.ts';
 import { stampOf, watchEdits } from './watch.ts';
@@ -11,6 +12,7 @@ export function settingsFeature(parts: Parts & { calls: Pick<Calls, 'createSignI
   const { config, serving, paths, clock, feed, log } = parts;
   const inTurn = pLimit(1);
   let stopWatching: (() => void) | undefined;
+  let stopListening: (() => void) | undefined;
   let logged = '';
 
   async function reload(): Promise<void> {
@@ -53,8 +55,13 @@ export function settingsFeature(parts: Parts & { calls: Pick<Calls, 'createSignI
     calls,
     start() {
       stopWatching = watchEdits(clock, paths.config, () => void inTurn(reload));
+      stopListening = onProjectProblems(() => {
+        for (const problem of projectProblems()) log(`the last good settings stay in force: ${problem}`);
+        feed.announce({ type: 'config' });
+      });
     },
     stop() {
+      stopListening?.();
       stopWatching?.();
       stopWatching = undefined;
     },

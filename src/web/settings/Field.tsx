@@ -87,6 +87,11 @@ export function Problems({ title, problems }: { title: string; problems: string[
   );
 }
 
+export function ProjectProblems({ problems }: { problems: string[] }) {
+  const title = t("A project's file has a mistake. Its last good settings stay in force until you correct it.");
+  return <Problems {...{ title, problems }} />;
+}
+
 const textOf = (value: unknown) => (Array.isArray(value) ? value.join(', ') : String(value ?? ''));
 
 function parsed(kind: FieldSpec['kind'], text: string): unknown {

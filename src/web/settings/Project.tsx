@@ -13,7 +13,7 @@ import { useAsync } from '../ui/hooks.ts';
 import { Problem } from '../ui/marks.tsx';
 import { attempt } from '../ui/Toasts.tsx';
 import { ProjectContext } from './context.ts';
-import { Field, Group, Problems, Row } from './Field.tsx';
+import { Field, Group, ProjectProblems, Row } from './Field.tsx';
 import { useProjectFile } from './useFile.ts';
 
 const COMMANDS: Record<CommandName, { label: string; when: string }> = {
@@ -57,7 +57,7 @@ function ProjectFile({ cwd, machine }: { cwd: string; machine?: string }) {
   return (
     <ProjectContext.Provider value={file}>
       <Problem text={error} />
-      <Problems title={t('This file has a mistake. Its commands do not run until you correct it.')} {...{ problems }} />
+      <ProjectProblems problems={problems} />
       <Group title={t('Commands')} help={help}>
         {(Object.keys(COMMANDS) as CommandName[]).map((name) => (
           <Field

@@ -9,7 +9,7 @@ import { Problem } from '../ui/marks.tsx';
 import { Stored } from '../ui/storage.ts';
 import { useStore } from '../ui/store.ts';
 import { ConfigContext } from './context.ts';
-import { Problems } from './Field.tsx';
+import { Problems, ProjectProblems } from './Field.tsx';
 import { SECTIONS, type Section } from './sections.tsx';
 import { useConfigFile } from './useFile.ts';
 
@@ -71,7 +71,7 @@ export function Settings({ section: id }: { section?: string }) {
 function Content({ section, machine }: { section: Section; machine?: string }) {
   const { value: config, error } = useConfigFile(machine);
   const shortPath = useShortPath();
-  const { file = '', problems = [], portProblems = [] } = config?.view ?? {};
+  const { file = '', problems = [], portProblems = [], projectProblems = [] } = config?.view ?? {};
   return (
     <div className="settings-content" data-keys={section.keys}>
       <UnreachableNote />
@@ -81,6 +81,7 @@ function Content({ section, machine }: { section: Section; machine?: string }) {
         problems={problems}
       />
       <Problems title={t('A port could not be opened, so the old one stays in use.')} problems={portProblems} />
+      {section.id !== 'project' && <ProjectProblems problems={projectProblems} />}
       {section.own}
       {config && (
         <ConfigContext.Provider key={section.id} value={config}>
