@@ -4,9 +4,10 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { ConfigFile } from '../../src/config/schema.ts';
 import { ProjectFile } from '../../src/protocol/project-file.ts';
+import { gate } from '../../src/scripted/steps.ts';
 import { commandTo } from '../remote/rig.ts';
 import { type Host, startHost } from '../support/host.ts';
-import { inRepository, read } from '../workspace/repos.ts';
+import { inRepository, read, write } from '../workspace/repos.ts';
 import { appIn, eventually, expectAccessible, gone, newPage, openThread, PHONE, sees } from './browser.ts';
 
 const config = {
@@ -98,6 +99,50 @@ test('the page follows edits by hand, overwrites none, and says why a file is wr
   await eventually(() => read(host.cwd, '.afterturn.json')).toBe('{"setup": "x", "check": "npm test"}');
   await gone(button('Save'));
   expect(await page.getByText('Not approved yet').count()).toBe(1);
+});
+
+test('a long command is in full view, and a slow save neither repeats nor loses what was typed', async () => {
+  const setup = `npm ci${' '.repeat(300)}; echo ${'long '.repeat(60)}`;
+  const { host, page, button, sidebar } = await openThread(
+    {},
+    inRepository({ '.afterturn.json': JSON.stringify({ setup }) }),
+  );
+  await button('Settings').click();
+  await goTo(page, 'Project');
+  const outOfView = (box: Element) => [box.scrollWidth - box.clientWidth, box.scrollHeight - box.clientHeight];
+  expect(await page.getByLabel('Setup command').evaluate(outOfView)).toEqual([0, 0]);
+
+  let saves = 0;
+  let held = gate();
+  await page.route(/api\/(config|project-file)/, async (route) => {
+    if (route.request().method() === 'PATCH') {
+      saves++;
+      await held.pass();
+    }
+    await route.continue();
+  });
+  const check = page.getByLabel('Check command');
+  await check.fill('npm test');
+  await check.press('Enter');
+  await check.fill('npm test -- --run');
+  held.open();
+  await eventually(() => read(host.cwd, '.afterturn.json')).toContain('"npm test"');
+  await page.waitForResponse(/api\/project-file\?/);
+  await check.press('Enter');
+  await eventually(() => read(host.cwd, '.afterturn.json')).toContain('"npm test -- --run"');
+
+  [saves, held] = [0, gate()];
+  await goTo(page, 'Notifications');
+  await button('Add a command').click();
+  await page.getByLabel('The program').fill('true');
+  await button('Save').dblclick();
+  held.open();
+  await gone(page.getByRole('dialog'));
+  expect(saves).toBe(1);
+
+  write(host.cwd, { '.afterturn.json': '{' });
+  await sees(sidebar, 'Not applied');
+  await sees(page.getByRole('alert'), '.afterturn.json:1: close brace expected');
 });
 
 test('on a paired phone, what runs is read-only, and the rest can be changed on another machine', async () => {

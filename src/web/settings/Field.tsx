@@ -6,10 +6,11 @@ import { type KeyPath, valueAt } from '../../protocol/key-paths.ts';
 import { shownMachine } from '../connection/daemon.ts';
 import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
-import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
+import { clearFormDraft, readFormDraft, useFormDraft } from '../ui/form-drafts.ts';
 import { revealed } from '../ui/format.ts';
 import { Problem, Sentence } from '../ui/marks.tsx';
 import { submitted } from '../ui/submitted.ts';
+import { CommandBox } from './CommandBox.tsx';
 import { useOpenFile } from './context.ts';
 
 export interface FieldSpec {
@@ -21,6 +22,12 @@ export interface FieldSpec {
   /** What applies if the key is not set and the daemon names no default. */
   otherwise?: string;
   choices?: { id: string; label: string }[];
+}
+
+interface Draft {
+  text: string;
+  /** The value when the typing began. */
+  was: unknown;
 }
 
 interface RowProps {
@@ -107,7 +114,7 @@ export function Field({ path, label, help, kind, otherwise, choices = [], note }
   const value = valueAt(view.values, path) ?? null;
   const fallback = 'defaults' in view ? valueAt(view.defaults, path) : undefined;
   const draftKey = `setting.${shownMachine.getState() ?? ''}.${view.file}.${path.join('.')}`;
-  const [draft, setDraft] = useFormDraft<{ text: string; was: unknown } | null>(draftKey, null);
+  const [draft, setDraft] = useFormDraft<Draft | null>(draftKey, null);
   const [pending, setPending] = useState<unknown>();
   const [outcome, setOutcome] = useState<{ problem?: string }>();
   const shown = pending === undefined ? value : pending;
@@ -119,6 +126,9 @@ export function Field({ path, label, help, kind, otherwise, choices = [], note }
     setPending(next);
     change([{ path: [...path], value: next, was }])
       .then(() => {
+        // The user may have typed on while the answer was under way.
+        const { text } = readFormDraft<Draft>(draftKey) ?? {};
+        if (text !== undefined && text !== draft?.text) return setDraft({ text, was: next });
         clearFormDraft(draftKey);
         setOutcome({});
       })
@@ -211,14 +221,10 @@ export function Field({ path, label, help, kind, otherwise, choices = [], note }
             ))}
             {value !== null && !choices.some((choice) => choice.id === value) && <option>{textOf(value)}</option>}
           </select>
-        ) : kind === 'command' && textOf(value).includes('\n') ? (
-          <textarea {...typed} className="field mono" rows={typed.value.split('\n').length} />
+        ) : kind === 'command' ? (
+          <CommandBox {...typed} />
         ) : (
-          <input
-            {...typed}
-            {...(kind === 'number' && { type: 'number', step: 'any' })}
-            className={`field ${kind === 'command' ? 'mono' : ''}`}
-          />
+          <input {...typed} {...(kind === 'number' && { type: 'number', step: 'any' })} className="field" />
         )}
       </Row>
     </form>

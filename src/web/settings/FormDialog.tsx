@@ -1,5 +1,5 @@
 // A dialog for settings that must be saved together. What is typed may be secret, so no draft of it is stored.
-import { type ComponentProps, type ReactNode, useState } from 'react';
+import { type ComponentProps, type ReactNode, useRef, useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
@@ -22,7 +22,11 @@ export function showForm(title: string, fields: ReactNode, save: Save): void {
 
 function FormDialog({ title, fields, save, close }: { title: string; fields: ReactNode; save: Save; close(): void }) {
   const [problem, setProblem] = useState<string>();
+  const isSaving = useRef(false);
   async function submit(data: FormData) {
+    // A second click would add a second hook.
+    if (isSaving.current) return;
+    isSaving.current = true;
     const text = (name: string) => String(data.get(name) ?? '').trim();
     const lines = (name: string) =>
       text(name)
@@ -32,6 +36,7 @@ function FormDialog({ title, fields, save, close }: { title: string; fields: Rea
       await save({ text, lines, all: (name) => data.getAll(name).map(String) });
       close();
     } catch (error) {
+      isSaving.current = false;
       setProblem(messageOf(error));
     }
   }
