@@ -16,8 +16,10 @@ const KEYS = [...Object.keys(PROJECT_COMMANDS), 'prompts'] as Key[];
 interface Settings {
   values: ProjectFile;
   problems: string[];
-  /** The keys that the file cannot give. */
-  unread: Key[];
+  /** The keys that the file cannot give, and that are as they were while it was right. */
+  kept: Key[];
+  /** The keys that the file cannot give, and has not given before. */
+  unknown: Key[];
 }
 
 /** The settings in force of the checkouts that were read, by their top folder. */
@@ -42,13 +44,14 @@ export async function projectSettings(root: string) {
   let settings: Settings;
   try {
     bytes = await readProjectFile(root);
-    settings = { values: bytes ? await valuesIn(bytes, file) : {}, problems: [], unread: [] };
+    settings = { values: bytes ? await valuesIn(bytes, file) : {}, problems: [], kept: [], unknown: [] };
   } catch (error) {
-    settings = { values: {}, problems: messageOf(error).split('\n'), unread: [] };
+    settings = { values: {}, problems: messageOf(error).split('\n'), kept: [], unknown: [] };
     for (const key of KEYS) {
       const own = bytes && (await valuesIn(bytes, file, key).catch(() => undefined));
-      if (!own) settings.unread.push(key);
-      const value = (own ?? remembered.get(root)?.values)?.[key];
+      const last = remembered.get(root);
+      if (!own) settings[last && !last.unknown.includes(key) ? 'kept' : 'unknown'].push(key);
+      const value = (own ?? last?.values)?.[key];
       if (value !== undefined) Object.assign(settings.values, { [key]: value });
     }
   }
@@ -56,21 +59,20 @@ export async function projectSettings(root: string) {
   return { ...settings, bytes };
 }
 
-/**
- * The command that is in force at the top of this checkout. It may not be approved. If a wrong file leaves none, this
- * rejects: the mistake may be in a new check, and a merge must not go without that.
- */
+/** The command that is in force at the top of this checkout. It may not be approved. */
 export async function projectCommand(root: string, name: CommandName): Promise<string | undefined> {
-  const { values, problems, unread } = await projectSettings(root);
+  const { values, problems, kept, unknown } = await projectSettings(root);
   if (values[name]?.trim()) return values[name];
-  if (unread.includes(name)) throw new AfterturnError('invalid_input', problems.join('\n'));
+  // The mistake may be in the project's first check, and a merge must not go without that.
+  if (unknown.includes(name) || (name === 'check' && kept.includes(name)))
+    throw new AfterturnError('invalid_input', problems.join('\n'));
   return undefined;
 }
 
 /** What is wrong with each file whose last good commands run in place of its own. */
 export function projectProblems(): string[] {
-  return [...remembered.values()].flatMap(({ values, problems, unread }) =>
-    unread.some((key) => key !== 'prompts' && values[key]) ? problems : [],
+  return [...remembered.values()].flatMap(({ problems, kept }) =>
+    kept.some((key) => key !== 'prompts') ? problems : [],
   );
 }
 

@@ -188,7 +188,7 @@ test("a project's wrong file keeps its last good commands in force, and says why
   const [problem] = await problemsOf(host)();
   expect((await client.call('getConfig')).projectProblems).toEqual([problem]);
   expect(host.log()).toContain(problem);
-  await expect(client.call('createThread', { cwd, worktree: true })).rejects.toThrow(problem);
+  expect((await client.call('createThread', { cwd, worktree: true })).worktree.setup).toBeUndefined();
   save('{"check": "third"}');
   await expect.poll(problemsOf(host)).toBeUndefined();
   save('{');

@@ -38,7 +38,7 @@ test("a project's command needs approval for each name and text, and a typed one
   await expect(approvedCommand(store, project, 'run', undefined)).rejects.toThrow('to start the dev server');
   write({ check: 'make other' });
   await expect(check()).rejects.toThrow('make other');
-  write({});
+  write({ run: 'make test' });
   expect(await check()).toBeUndefined();
   write({ check: ['make'] });
   await expect(check()).rejects.toThrow('.afterturn.json:1: check: give text in double quotes');
