@@ -55,6 +55,8 @@ export interface Upkeep {
   isBundled?: boolean;
   /** The folder that the agent uses when `terminal.homeVariable` is not set. */
   usualHome?: string;
+  /** A variable that holds a sign-in, and wins over the one in the agent's folder unless it is empty. */
+  signInVariable?: string;
 }
 
 /** When you add a capability here, turn it off in each adapter whose agent lacks it. */

@@ -69,6 +69,14 @@ test('an account has its own folder, and removing it keeps that folder and its t
   expect(JSON.stringify((await host.model.requested('next')).body)).toContain('is tulip.');
 });
 
+test("a second account does not run on the first one's exported sign-in", async () => {
+  const setUp = () => ({ ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: 'made-up-token' });
+  const { client } = await startHost({}, { setUp });
+  const { name } = await client.call('addAccount', { agent: 'claude', label: 'Work' });
+  const checks = await Promise.all(['claude', name].map((agent) => client.call('checkAgent', { agent })));
+  expect(checks.map(({ state }) => state)).toEqual(['ready', 'signed_out']);
+});
+
 test("only the same label gets a removed account's name and folder", async () => {
   const { client } = await startHost();
   async function addAndRemove(label: string) {

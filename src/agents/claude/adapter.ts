@@ -25,6 +25,7 @@ export const claude: Adapter = {
     update: ['update'],
     isBundled: true,
     usualHome: '~/.claude',
+    signInVariable: 'CLAUDE_CODE_OAUTH_TOKEN',
   },
   canImport: true,
   terminal: {

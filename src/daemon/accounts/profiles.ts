@@ -49,7 +49,11 @@ export async function addAccount(parts: Parts, input: Input<'addAccount'> & { ag
   });
   // The other account's `env` may hold its key, and its `mode` was chosen for it alone, so neither is copied.
   const { command, args } = config.written.agents?.[input.agent] ?? {};
-  const value = JSON.parse(JSON.stringify({ adapter, label, command, args, env: { [variable]: folder } }));
+  const env = { [variable]: folder };
+  // With an exported sign-in, the new account would look ready and the first one would pay.
+  const exported = base.adapter.upkeep?.signInVariable;
+  if (exported && base.launch.env[exported]) env[exported] = '';
+  const value = JSON.parse(JSON.stringify({ adapter, label, command, args, env }));
   try {
     await calls.changeConfig({ changes: [{ path: ['agents', name], value, was: null }] }, undefined, caller);
   } catch (error) {
