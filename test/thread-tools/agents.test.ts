@@ -90,28 +90,27 @@ test.for(Object.keys(RIGS))(
 );
 
 test.for([
-  ['codex', {}, [['Hello', '"db" did not start']]],
-  ['codex', { required: true }, [['Hello', 'refused (hidden)']]],
-  [
-    'pi',
-    {},
-    [
-      ['Hello', 'db: failed'],
-      ['/mcp', 'refused (hidden)'],
-      ['/mcp reconnect db', 'failed to connect'],
-    ],
-  ],
-] as const)("%s keeps a failing server's secret out of the thread and the log: %j", async ([agent, more, steps]) => {
+  ['codex', {}, /did not start/],
+  ['codex', { required: true }, /refused \(hidden\)/],
+  ['pi', {}, /db: failed/],
+] as const)("%s keeps a failing server's secret out of the thread and the log: %j", async ([agent, more, told]) => {
+  const held = gate();
+  const servers = { db: { ...refusing, ...more } };
   const host = await startHost(
-    {},
-    { setUp: (place) => RIGS[agent].configure(place, { db: { ...refusing, ...more } }) },
+    { go: [say(held, 'Done.')] },
+    { setUp: (place) => RIGS[agent].configure(place, servers) },
   );
   const thread = await host.thread({ agent });
-  for (const [text, told] of steps) {
-    await thread.send(text);
-    await thread.until(
-      (view) => view.status === 'idle' && JSON.stringify(view).includes(JSON.stringify(told).slice(1, -1)),
-    );
+  const shows = (text: RegExp) => expect.poll(() => JSON.stringify(thread.view)).toMatch(text);
+  // A notice that comes after the turn would wait for the next one.
+  await thread.send('##go');
+  await shows(told);
+  held.open();
+  if (agent === 'pi') {
+    await thread.send('/mcp');
+    await shows(/refused \(hidden\)/);
+    await thread.send('/mcp reconnect db');
+    await shows(/failed to connect/);
   }
   expect(JSON.stringify(thread.view) + host.log()).not.toContain(SECRET);
   if (!('required' in more))
