@@ -1,8 +1,9 @@
 import './sign-in.css';
-import { type SubmitEvent, useEffect, useState } from 'react';
+import { useEffect, useState } from 'react';
 import { t, tx } from '../language/text.ts';
 import { Button, CopyButton } from '../ui/Button.tsx';
 import { Logo } from '../ui/marks.tsx';
+import { submitted } from '../ui/submitted.ts';
 import { codeIn, signIn, token } from './token.ts';
 
 /** Only the port for paired devices uses TLS, so HTTPS means that this browser has to be paired. */
@@ -15,8 +16,7 @@ export function SignIn({ problem: first }: { problem?: string }) {
   // Reload once there is a token, also when another tab signed in.
   useEffect(() => token.subscribe(() => location.reload()), []);
 
-  async function submit(event: SubmitEvent) {
-    event.preventDefault();
+  async function submit() {
     const code = codeIn(link.trim());
     setProblem(code ? await signIn(code) : t('That is not a sign-in link. A sign-in link contains #code=.'));
   }
@@ -34,7 +34,7 @@ export function SignIn({ problem: first }: { problem?: string }) {
         <span className="mono">{COMMAND}</span>
         <CopyButton label={t('Copy command')} text={COMMAND} />
       </div>
-      <form onSubmit={submit}>
+      <form onSubmit={submitted(submit)}>
         <label htmlFor="link">
           {tx('Or paste a link from <code>{command}</code>', { command: IS_PAIRING ? COMMAND : `${COMMAND} --print` })}
         </label>

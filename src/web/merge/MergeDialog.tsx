@@ -1,6 +1,6 @@
 // Chooses which of a project's worktrees go into the merge queue, and how.
 
-import { type FormEvent, useEffect, useState } from 'react';
+import { useEffect, useState } from 'react';
 import { isAgentDone } from '../../client/merge.ts';
 import { hasCode, messageOf } from '../../protocol/errors.ts';
 import type { BranchDetails, MergeMethod } from '../../protocol/merge.ts';
@@ -16,6 +16,7 @@ import { projectOf, revealed } from '../ui/format.ts';
 import { useAsync } from '../ui/hooks.ts';
 import { Problem } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
+import { submitted } from '../ui/submitted.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
 import { merge, messageKey } from './actions.ts';
 import { BranchWord, Conflicts, FileNames } from './parts.tsx';
@@ -85,17 +86,13 @@ function MergeDialog({ first, isAlone, also, close, done }: Props) {
       setIsWorking(false);
     }
   }
-  function onSubmit(event: FormEvent) {
-    event.preventDefault();
-    attempt(queueAll());
-  }
   return (
     <Dialog
       title={bases.length ? t('Merge into {base}', { base: revealed(bases.join(', ')) }) : t('Merge')}
       className="wide-dialog"
       onClose={close}
     >
-      <form onSubmit={onSubmit}>
+      <form onSubmit={submitted(() => attempt(queueAll()))}>
         <ul className="bare-list boxed merge-threads" aria-label={t('Threads to merge')}>
           {threads.map((thread) => (
             <Row

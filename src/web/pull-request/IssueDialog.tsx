@@ -1,6 +1,6 @@
 // Puts an issue into the composer, where the user can read it and add to it before an agent gets it.
 
-import { type FormEvent, useState } from 'react';
+import { useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import { draftOf, NEW_THREAD } from '../composer/drafts.ts';
 import { client } from '../connection/daemon.ts';
@@ -8,6 +8,7 @@ import { t } from '../language/text.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { Problem } from '../ui/marks.tsx';
+import { submitted } from '../ui/submitted.ts';
 
 interface Place {
   cwd: string;
@@ -24,8 +25,7 @@ export async function startFromIssue(place: Place): Promise<void> {
 function IssueDialog({ place, close }: { place: Place; close(prompt?: string): void }) {
   const [issue, setIssue] = useState('');
   const [{ isReading, error }, setState] = useState<{ isReading?: boolean; error?: string }>({});
-  function onSubmit(event: FormEvent) {
-    event.preventDefault();
+  function submit() {
     setState({ isReading: true });
     client.call('getIssue', { ...place, issue }).then(
       ({ prompt }) => close(prompt),
@@ -34,7 +34,7 @@ function IssueDialog({ place, close }: { place: Place; close(prompt?: string): v
   }
   return (
     <Dialog title={t('Start from an issue')} onClose={() => close()}>
-      <form onSubmit={onSubmit}>
+      <form onSubmit={submitted(submit)}>
         <label className="labelled">
           {t('Number or link')}
           <input

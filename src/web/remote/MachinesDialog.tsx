@@ -1,5 +1,5 @@
 import './dialogs.css';
-import { type ChangeEvent, type SubmitEvent, useState } from 'react';
+import { type ChangeEvent, useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Machine } from '../../protocol/remote.ts';
 import { client, useMayCall } from '../connection/daemon.ts';
@@ -9,6 +9,7 @@ import { confirmed } from '../ui/Confirm.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { useFormDraft } from '../ui/form-drafts.ts';
 import { Problem, Sentence, Status, type Tone } from '../ui/marks.tsx';
+import { submitted } from '../ui/submitted.ts';
 import { TryNow, useMachines } from './machines.tsx';
 
 const STATES: Record<Machine['state'], [string, Tone]> = {
@@ -38,8 +39,7 @@ function MachinesDialog({ close }: { close(): void }) {
     await call.catch((error) => setProblem(messageOf(error)));
   }
 
-  function add(event: SubmitEvent) {
-    event.preventDefault();
+  function add() {
     const machine = { name: form.name.trim(), ssh: form.ssh.trim(), program: form.program.trim() || undefined };
     setIsAdding(true);
     void run(client.call('addMachine', machine).then(() => setForm(EMPTY_FORM))).then(() => setIsAdding(false));
@@ -84,7 +84,7 @@ function MachinesDialog({ close }: { close(): void }) {
         </ul>
       )}
       {mayCall('addMachine') && (
-        <form onSubmit={add}>
+        <form onSubmit={submitted(add)}>
           <div className="remote-fields">
             <label>
               {t('Name')}

@@ -1,5 +1,5 @@
 import './schedules.css';
-import { type FormEvent, useState } from 'react';
+import { useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Attachment } from '../../protocol/records.ts';
 import type { Schedule } from '../../protocol/schedules.ts';
@@ -15,6 +15,7 @@ import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
 import { formatList } from '../ui/format.ts';
 import { Problem } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
+import { submitted } from '../ui/submitted.ts';
 import { loadCronWords } from './cron-words.ts';
 import {
   fieldValue,
@@ -106,8 +107,7 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
     close();
   }
 
-  function submit(event: FormEvent) {
-    event.preventDefault();
+  function submit() {
     const plan = {
       text,
       cron,
@@ -123,7 +123,7 @@ function ScheduleDialog({ title, threadId, given, timeOnly, files = [], save, cl
 
   return (
     <Dialog title={title} className="schedule" onClose={close}>
-      <form onSubmit={submit} onChange={() => setProblem(undefined)}>
+      <form onSubmit={submitted(submit)} onChange={() => setProblem(undefined)}>
         {!timeOnly && (
           <label>
             {t('Text')}

@@ -1,6 +1,6 @@
 // The form for a commit, push or pull request. Git hooks can take minutes, so the work continues if it is closed.
 
-import { type FormEvent, type ReactNode, useEffect } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { hasCode, messageOf } from '../../protocol/errors.ts';
 import { Output } from '../code/Output.tsx';
 import { t } from '../language/text.ts';
@@ -10,6 +10,7 @@ import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { clearFormDraft, useFormDraft, writeFormDraft } from '../ui/form-drafts.ts';
 import { Store, useStore } from '../ui/store.ts';
+import { submitted } from '../ui/submitted.ts';
 import { attempt, lastingToast } from '../ui/Toasts.tsx';
 
 export type Step = 'commit' | 'push' | 'pull request' | 'merge' | 'start of Keep it green';
@@ -85,17 +86,13 @@ export function ShipForm(props: Props) {
     return () => void openForms.delete(key);
   }, [key, close, reload]);
 
-  function onSubmit(event: FormEvent) {
-    event.preventDefault();
-    attempt(perform(props));
-  }
   function dismiss() {
     if (failure) clearFormDraft(key);
     close();
   }
   return (
     <Dialog title={title} className="wide-dialog" onClose={dismiss}>
-      <form onSubmit={onSubmit}>
+      <form onSubmit={submitted(() => attempt(perform(props)))}>
         {children}
         {failure && (
           <div role="alert" className="code-frame ship-failure">

@@ -1,5 +1,5 @@
 import './triggers.css';
-import { type FormEvent, type InputHTMLAttributes, useState } from 'react';
+import { type InputHTMLAttributes, useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -13,6 +13,7 @@ import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { clearFormDraft, useFormDraft } from '../ui/form-drafts.ts';
 import { Problem } from '../ui/marks.tsx';
 import { useStore } from '../ui/store.ts';
+import { submitted } from '../ui/submitted.ts';
 import { SecretUrl } from './TriggerFacts.tsx';
 
 const DAY_MS = 86_400_000;
@@ -77,8 +78,7 @@ function TriggerDialog({ threadId, machine, close }: Props) {
     setUrl(trigger.url);
   }
 
-  function submit(event: FormEvent) {
-    event.preventDefault();
+  function submit() {
     save().catch((error) => setProblem(messageOf(error)));
   }
 
@@ -96,7 +96,7 @@ function TriggerDialog({ threadId, machine, close }: Props) {
     );
   return (
     <Dialog title={t('Add a trigger')} className="trigger" onClose={close}>
-      <form onSubmit={submit} onChange={() => setProblem(undefined)}>
+      <form onSubmit={submitted(submit)} onChange={() => setProblem(undefined)}>
         <label>
           {t('Wake the agent when')}
           <select {...bound('on')} data-autofocus>

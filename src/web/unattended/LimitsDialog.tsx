@@ -1,5 +1,5 @@
 import './unattended.css';
-import { type FormEvent, useState } from 'react';
+import { useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import type { ThreadLimits } from '../../protocol/unattended.ts';
@@ -9,6 +9,7 @@ import { Button } from '../ui/Button.tsx';
 import { Dialog, showDialog } from '../ui/Dialog.tsx';
 import { formatCost } from '../ui/format.ts';
 import { Problem } from '../ui/marks.tsx';
+import { submitted } from '../ui/submitted.ts';
 
 interface Props {
   threadId: string;
@@ -58,8 +59,7 @@ function LimitsDialog({ threadId, limits, agents, close }: Props) {
   );
   const usd = { min: 0.0001, step: 'any' };
 
-  function submit(event: FormEvent) {
-    event.preventDefault();
+  function submit() {
     client.call('setLimits', { threadId, ...change }).then(
       () => close(),
       (error) => setProblem(messageOf(error)),
@@ -68,7 +68,7 @@ function LimitsDialog({ threadId, limits, agents, close }: Props) {
 
   return (
     <Dialog title={t('Limits of automatic work')} className="limits" onClose={close}>
-      <form onSubmit={submit} onChange={() => setProblem(undefined)}>
+      <form onSubmit={submitted(submit)} onChange={() => setProblem(undefined)}>
         <p className="muted">
           {t('They never hold back a message that you send. An empty field follows the config.')}
           {limits.threadId !== threadId && ` ${t('This thread shares them with the thread that delegated to it.')}`}
