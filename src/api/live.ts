@@ -60,15 +60,15 @@ export function acceptLive(
       const heartbeat = setInterval(() => client.bufferedAmount === 0 && client.send(HEARTBEAT), HEARTBEAT_MS);
       socket.on('drain', drained);
       const { watchers } = parts.notifier;
-      let shown: string | undefined;
+      let shown: string[] = [];
       client.on('message', (data) =>
         guarded(() => {
           const input = checked(LiveInput, JSON.parse(String(data)));
           if (input.type !== 'watching') return connection.ask(input);
           const before = shown;
-          shown = input.watching ? (thread ?? input.thread) : undefined;
-          watchers.set(client, shown);
-          if (shown) noteSeen(parts, shown, shown !== before);
+          shown = input.watching ? [thread ?? input.thread ?? []].flat() : [];
+          watchers.set(client, ...shown);
+          for (const id of shown) noteSeen(parts, id, !before.includes(id));
         }),
       );
       client.on('close', () => {

@@ -49,9 +49,9 @@ export class ListFollower extends Observable<FollowedList> {
     });
   }
 
-  /** Reports which remote thread the user sees. That thread's own socket cannot: it closes when its machine is down. */
-  setWatching(threadId: string | undefined): void {
-    this.#lease.set(!!threadId, threadId);
+  /** Reports which remote threads the user sees. A thread's own socket cannot: it closes when its machine is down. */
+  setWatching(threadIds: string[]): void {
+    this.#lease.set(threadIds.length > 0, threadIds);
   }
 
   close(): void {

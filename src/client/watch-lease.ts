@@ -4,22 +4,22 @@ import { WATCH_RENEW_MS } from '../protocol/live.ts';
 export class WatchLease {
   readonly #send: (frame: object) => void;
   #renewal?: ReturnType<typeof setInterval>;
-  #thread?: string;
+  #threads?: string[];
 
   constructor(send: (frame: object) => void) {
     this.#send = send;
   }
 
-  set(watching: boolean, thread?: string): void {
+  set(watching: boolean, threads?: string[]): void {
     this.end();
-    this.#thread = thread;
+    this.#threads = threads;
     if (watching) this.#renewal = setInterval(() => this.renew(), WATCH_RENEW_MS);
-    this.#send({ type: 'watching', watching, thread });
+    this.#send({ type: 'watching', watching, thread: threads });
   }
 
   /** Sends the lease again. A new connection needs this too, because it starts without one. */
   renew(): void {
-    if (this.#renewal) this.#send({ type: 'watching', watching: true, thread: this.#thread });
+    if (this.#renewal) this.#send({ type: 'watching', watching: true, thread: this.#threads });
   }
 
   end(): void {

@@ -536,12 +536,16 @@ export type LiveRequest = z.output<typeof LiveRequest>;
 
 /**
  * Everything that a live client may send. While a client reports `watching`, its thread raises no notification. A
- * client that follows the list can name a `thread` on another machine, so that this also holds while the connection to
- * that machine is down.
+ * client that follows the list can name a `thread` on another machine, or several, so that this also holds while the
+ * connection to that machine is down.
  */
 export const LiveInput = z.discriminatedUnion('type', [
   ...LiveRequest.options,
-  z.strictObject({ type: z.literal('watching'), watching: z.boolean(), thread: z.uuid().optional() }),
+  z.strictObject({
+    type: z.literal('watching'),
+    watching: z.boolean(),
+    thread: z.union([z.uuid(), z.array(z.uuid()).max(16)]).optional(),
+  }),
 ]);
 
 export const LiveQuery = INPUTS.getThread.extend({

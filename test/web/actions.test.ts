@@ -6,7 +6,18 @@ import { commandTo } from '../remote/rig.ts';
 import { startHost } from '../support/host.ts';
 import { askedIn, waitingIn } from '../support/thread.ts';
 import { inRepository, read, write } from '../workspace/repos.ts';
-import { appIn, eventually, expectAccessible, gone, newPage, openThread, PHONE, sees, signedIn } from './browser.ts';
+import {
+  appIn,
+  eventually,
+  expectAccessible,
+  gone,
+  newPage,
+  openThread,
+  PHONE,
+  sees,
+  sidesOf,
+  signedIn,
+} from './browser.ts';
 import { doubleClick, lossyNetwork } from './faults.ts';
 
 async function behindLossyNetwork(plays = {}) {
@@ -247,25 +258,30 @@ test('Try again starts a thread with the corrected folder and base', async () =>
   expect((await host.client.call('listThreads')).threads).toHaveLength(1);
 });
 
-test('a remote thread on screen raises no notice when it ends during a cut of its link', async () => {
+test('two remote threads on screen raise no notice when they end during a cut of their link', async () => {
   const held = gate();
   const far = await startHost({ work: [say('Working', held, ' Finished.')] });
   const near = await startHost();
   const { command, program } = commandTo(far);
   const unlessCut = ['sh', '-c', `[ ! -f ${near.home}/cut ] && exec "$@"`, 'sh'];
   await near.client.call('addMachine', { name: 'far', command: [...unlessCut, ...command], program });
-  const thread = await far.thread();
-  const { page, send, timeline, status } = await signedIn(near, thread.id);
-  await send('##work');
-  await sees(timeline, 'Working');
+  const [one, two] = [await far.thread(), await far.thread()];
+  const { page, message } = await signedIn(near, one.id);
+  await message.waitFor();
+  await page.goto(`${near.url}/threads/${one.id}/beside/${two.id}`);
+  const sides = sidesOf(page);
+  for (const { send, timeline } of sides) {
+    await send('##work');
+    await sees(timeline, 'Working');
+  }
   write(near.home, { cut: '' });
   far.killAll(/ bridge/);
-  await status('Unreachable');
+  for (const side of sides) await sees(side.page.locator('header'), 'Unreachable');
   held.open();
   const told = async ({ client }) => (await client.call('listNotifications', {})).notifications;
-  await eventually(() => told(far)).toHaveLength(1);
+  await eventually(() => told(far)).toHaveLength(2);
   fs.rmSync(path.join(near.home, 'cut'));
-  await sees(timeline, 'Finished.');
-  await eventually(() => told(near)).toMatchObject([{ withheld: 'watched' }]);
+  for (const { timeline } of sides) await sees(timeline, 'Finished.');
+  await eventually(() => told(near)).toMatchObject([{ withheld: 'watched' }, { withheld: 'watched' }]);
   expect(await page.getByText('Done:').count()).toBe(0);
 });

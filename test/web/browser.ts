@@ -101,6 +101,8 @@ export function appIn(page: Page) {
   };
 }
 
+export const sidesOf = (page) =>
+  ['Left thread', 'Right thread'].map((name) => appIn(page.getByRole('group', { name })));
 export const sees = (within: Page | Locator, text: string | RegExp) => within.getByText(text).first().waitFor();
 export const gone = (locator: Locator) => locator.waitFor({ state: 'detached' });
 export const elementsIn = (within: Locator) => within.evaluate((box) => box.querySelectorAll('*').length);

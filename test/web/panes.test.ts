@@ -3,11 +3,10 @@ import { expect, test } from 'vitest';
 import { backgroundShell, gate, say, shell, use } from '../../src/scripted/steps.ts';
 import { commandTo } from '../remote/rig.ts';
 import { startHost } from '../support/host.ts';
-import { appIn, eventually, expectAccessible, gone, openThread, PHONE, sees, signedIn } from './browser.ts';
+import { eventually, expectAccessible, gone, openThread, PHONE, sees, sidesOf, signedIn } from './browser.ts';
 
 const paragraphs = (label, count) => Array.from({ length: count }, (_, at) => `${label} ${at}.\n\n`);
 const pathOf = (page) => new URL(page.url()).pathname;
-const sidesOf = (page) => ['Left thread', 'Right thread'].map((name) => appIn(page.getByRole('group', { name })));
 const named = async (host, title) => (await host.client.call('createThread', { cwd: host.cwd, title })).id;
 
 test('two threads stand side by side, and each action goes to the right one', async () => {

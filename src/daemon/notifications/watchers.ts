@@ -12,15 +12,15 @@ interface Viewer {
 /** Tracks which threads are on a visible page. A claim expires, because a sleeping device keeps its connection open. */
 export class Watchers {
   readonly #clock: Clock;
-  readonly #claims = new Map<Viewer, { threadId: string; until: number }>();
+  readonly #claims = new Map<Viewer, { threadIds: string[]; until: number }>();
 
   constructor(clock: Clock) {
     this.#clock = clock;
   }
 
-  /** Without `threadId`, the viewer stops watching. */
-  set(viewer: Viewer, threadId?: string): void {
-    if (threadId) this.#claims.set(viewer, { threadId, until: this.#clock.now() + 2.5 * WATCH_RENEW_MS });
+  /** Without a thread, the viewer stops watching. */
+  set(viewer: Viewer, ...threadIds: string[]): void {
+    if (threadIds.length) this.#claims.set(viewer, { threadIds, until: this.#clock.now() + 2.5 * WATCH_RENEW_MS });
     else this.#claims.delete(viewer);
   }
 
@@ -41,14 +41,15 @@ export class Watchers {
       }
     });
     if (await settlesWithin(this.#clock, PONG_TIMEOUT_MS, pong)) return true;
-    for (const viewer of viewers) if (this.#claims.get(viewer)?.threadId === threadId) this.#claims.delete(viewer);
+    for (const viewer of viewers)
+      if (this.#claims.get(viewer)?.threadIds.includes(threadId)) this.#claims.delete(viewer);
     return false;
   }
 
   #viewersOf(threadId: string): Viewer[] {
     const now = this.#clock.now();
     return [...this.#claims].flatMap(([viewer, claim]) =>
-      claim.threadId === threadId && claim.until > now ? viewer : [],
+      claim.threadIds.includes(threadId) && claim.until > now ? viewer : [],
     );
   }
 }

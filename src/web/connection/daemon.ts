@@ -39,7 +39,7 @@ let follower: ListFollower | undefined;
 
 export const threadPages = { loadMore: async () => follower?.loadMore() };
 
-export const watchRemoteThread = (threadId?: string) => follower?.setWatching(threadId);
+export const watchRemoteThreads = (threadIds: string[]) => follower?.setWatching(threadIds);
 
 export function connect(): () => void {
   const list = new ListFollower(client, (news) => {

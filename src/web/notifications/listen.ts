@@ -2,7 +2,7 @@
 
 import { useEffect } from 'react';
 import type { ListEvent } from '../../protocol/live.ts';
-import { onConnected, onNews, untilAnswered, watchRemoteThread } from '../connection/daemon.ts';
+import { onConnected, onNews, untilAnswered, watchRemoteThreads } from '../connection/daemon.ts';
 import { t } from '../language/text.ts';
 import { isThreadOpen, openThread } from '../shell/routes.ts';
 import { useOpenThread } from '../thread/context.ts';
@@ -67,11 +67,10 @@ function untilOutdated(threadId: string, answered?: Promise<void>): Promise<void
 
 const watchedRemote = new Set<string>();
 
-/** The page's connection names one watched thread of another machine, so of two it names the later. */
 function watchRemote(threadId: string, watching: boolean): void {
   if (watching) watchedRemote.add(threadId);
   else watchedRemote.delete(threadId);
-  watchRemoteThread([...watchedRemote].at(-1));
+  watchRemoteThreads([...watchedRemote]);
 }
 
 /** Tells the daemon to send no notifications for the open thread while the page is visible and the user is active. */
