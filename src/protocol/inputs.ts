@@ -211,6 +211,10 @@ export const INPUTS = {
     unread: z.boolean().optional(),
     seenSeq: z.int().min(0).optional().describe('The user has seen the turns and items up to this `seq`'),
     dismissed: z.boolean().optional().describe('Moves it to "done" in the inbox, until something new happens'),
+    ifUpdatedAt: z
+      .number()
+      .optional()
+      .describe("Changes nothing, with `already_closed`, if the thread's `updatedAt` differs"),
     agent: name.optional().describe('Switches an idle thread; the new agent is told of the conversation so far'),
     ...settings,
   }),

@@ -45,7 +45,10 @@ export function threadsFeature(parts: Parts) {
       return reader.thread(id);
     },
 
-    async updateThread({ threadId, agent, model, effort, mode, keepWorktree, teardown, skipTeardown, ...patch }) {
+    async updateThread({ threadId, agent, model, effort, mode, keepWorktree, teardown, skipTeardown, ...rest }) {
+      const { ifUpdatedAt, ...patch } = rest;
+      if (ifUpdatedAt !== undefined && ifUpdatedAt !== engine.state(threadId).head.updatedAt)
+        throw new AfterturnError('already_closed', 'Something new has happened in the thread. Look at it again.');
       const switches = agent !== undefined && agent !== engine.state(threadId).head.agent;
       if (switches) await switchTo(parts, threadId, agents.get(agent), { model, effort, mode });
       const { head } = engine.state(threadId);

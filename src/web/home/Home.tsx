@@ -1,6 +1,6 @@
 import './home.css';
 import { ChevronDown, Folder, Play } from 'lucide-react';
-import { useEffect, useRef, useState } from 'react';
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { carriedMode } from '../../protocol/ranks.ts';
 import { AgentPicker } from '../agents/AgentPicker.tsx';
 import { useRealAgents } from '../agents/agents.ts';
@@ -24,6 +24,7 @@ import { MachineChoice, UnreachableNote, useChosenMachine, useShowMachine } from
 import { chosenFolder, openComparison, openThread, openWhenCreated } from '../shell/routes.ts';
 import { TopBar } from '../shell/TopBar.tsx';
 import { Button } from '../ui/Button.tsx';
+import { isDialogOpen } from '../ui/Dialog.tsx';
 import { baseName, projectOf } from '../ui/format.ts';
 import { useStore } from '../ui/store.ts';
 import { attempt, toast } from '../ui/Toasts.tsx';
@@ -70,13 +71,15 @@ export function Home() {
     cwd && agent && isInPlace ? { agent, cwd, machine, ...settings } : undefined,
   );
 
-  useEffect(
-    () =>
-      lastCreated.subscribe(() =>
-        group.current ? openComparison(group.current) : openThread(lastCreated.getState() ?? ''),
-      ),
-    [],
-  );
+  const onCreated = useEffectEvent(() => {
+    // A worktree takes a while. If the user has gone on in the inbox, their typing must not end up in the new thread.
+    const hasGoneOn =
+      draftOf(NEW_THREAD).getState().text || document.activeElement?.closest('.inbox') || isDialogOpen();
+    if (hasInbox && hasGoneOn) return;
+    if (group.current) openComparison(group.current);
+    else openThread(lastCreated.getState() ?? '');
+  });
+  useEffect(() => lastCreated.subscribe(() => onCreated()), []);
   useCommands([{ label: t('Choose a folder'), icon: Folder, run: chooseFolder }]);
 
   function change({ mode, ...patch }: SettingsChange) {

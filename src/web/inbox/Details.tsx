@@ -3,7 +3,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from 'react';
 import { ThreadFollower } from '../../client/thread-follower.ts';
 import { Scrollable } from '../code/CodeBlock.tsx';
 import { isSendPressed } from '../commands/keys.ts';
-import { draftOf } from '../composer/drafts.ts';
+import { draftOf, setDraftText } from '../composer/drafts.ts';
 import { client } from '../connection/daemon.ts';
 import { t } from '../language/text.ts';
 import { Markdown } from '../markdown/Markdown.tsx';
@@ -15,6 +15,7 @@ import { openThread } from '../shell/routes.ts';
 import { updateThread } from '../thread/actions.tsx';
 import { type OpenThread, type Pane, ThreadContext, useOpenThread, useThread } from '../thread/context.ts';
 import '../thread/dock.css';
+import { useSummary } from '../thread/summary.ts';
 import { Button } from '../ui/Button.tsx';
 import { isTouchScreen } from '../ui/hooks.ts';
 import { Problem } from '../ui/marks.tsx';
@@ -43,14 +44,27 @@ export function Details({ threadId, close }: { threadId: string; close(): void }
   );
 }
 
+/** Whether a row's field may take the focus. Loading takes time, and the user may be typing elsewhere by now. */
+function mayTakeFocus(part: Element | null): boolean {
+  const focused = document.activeElement;
+  if (isTouchScreen() || focused?.matches('textarea')) return false;
+  return !focused?.closest('[data-row]') || !!part?.closest('li')?.contains(focused);
+}
+
 function Content({ close }: { close(): void }) {
   const { thread, refusal } = useStore(useOpenThread().shown);
-  const isAsking = !!thread?.requests.length;
-  const isBlocked = isAsking || !!thread?.heldMessages || !!thread?.unattended?.pause;
+  const isWaiting = useSummary()?.status === 'waiting';
+  const isAsking = thread ? thread.requests.length > 0 : isWaiting;
+  const isBlocked = !!thread?.requests.length || !!thread?.heldMessages || !!thread?.unattended?.pause;
   const wasBlocked = useRef(false);
+  const isClosing = wasBlocked.current && !isBlocked;
+  // A request that comes while the user writes must not take the field away.
+  const [hasField, setHasField] = useState(false);
+  if (!isAsking && !isClosing && !hasField) setHasField(true);
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    if (wasBlocked.current && !isBlocked) close();
+    const isWriting = box.current?.querySelector('.inbox-field > textarea:focus');
+    if (wasBlocked.current && !isBlocked && !isWriting) close();
     wasBlocked.current = isBlocked;
   }, [isBlocked, close]);
   const isLoaded = !!thread;
@@ -58,7 +72,7 @@ function Content({ close }: { close(): void }) {
     if (!isLoaded) return;
     box.current?.closest('li')?.scrollIntoView({ block: 'nearest' });
     // A question's first option takes the focus. A button never does, so that no stray key approves anything.
-    if (!isTouchScreen()) box.current?.querySelector<HTMLElement>('fieldset input, textarea')?.focus();
+    if (mayTakeFocus(box.current)) box.current?.querySelector<HTMLElement>('fieldset input')?.focus();
   }, [isLoaded]);
   useEffect(() => {
     const row = box.current?.closest('li');
@@ -81,7 +95,7 @@ function Content({ close }: { close(): void }) {
           </div>
         </>
       )}
-      {!isAsking && <ReplyField close={close} />}
+      {hasField && <ReplyField close={close} />}
     </div>
   );
 }
@@ -104,22 +118,27 @@ function LastReply() {
 /** It shares the text of the thread's draft. The draft's files are not shown here, so they are not sent. */
 function ReplyField({ close }: { close(): void }) {
   const { threadId } = useOpenThread();
-  const draft = draftOf(threadId);
-  const text = useStore(draft, (state) => state.text);
-  const setText = (typed: string) => draft.set({ ...draft.getState(), text: typed });
+  const text = useStore(draftOf(threadId), (state) => state.text);
+  const setText = (typed: string) => setDraftText(threadId, typed);
+  const field = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    field.current?.setSelectionRange(field.current.value.length, field.current.value.length);
+    if (mayTakeFocus(field.current)) field.current?.focus();
+  }, []);
   function send() {
     if (!text.trim()) return;
-    const isAsked = askIfBtw(threadId, { text, files: [] });
+    const isAsked = askIfBtw(threadId, { text: text.trim(), files: [] });
     if (isAsked === false) return;
     setText('');
     if (isAsked) return openThread(threadId);
-    submit({ threadId, text, whenBusy: 'queue' });
+    submit({ threadId, text: text.trim(), whenBusy: 'queue' });
     updateThread(threadId, { unread: false });
     close();
   }
   return (
     <div className="inbox-field">
       <textarea
+        ref={field}
         className="field"
         aria-label={t('Reply')}
         placeholder={t('Reply…')}
@@ -129,7 +148,8 @@ function ReplyField({ close }: { close(): void }) {
         onKeyDown={({ nativeEvent }) => {
           if (!isSendPressed(nativeEvent)) return;
           nativeEvent.preventDefault();
-          send();
+          // The Enter that opened the row must not also send its draft.
+          if (!nativeEvent.repeat) send();
         }}
       />
       <Button look="primary" disabled={!text.trim()} onClick={send}>

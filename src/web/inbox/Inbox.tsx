@@ -16,8 +16,8 @@ import { projectKey, shownProject } from './filter.ts';
 import { type Action, act, offers } from './offers.ts';
 import { Row } from './Row.tsx';
 import { ACTIONS, SelectionBar } from './SelectionBar.tsx';
-import { refreshed, type Section, sectionsOf } from './sections.ts';
-import { useIsPointing, useSettling } from './steady.ts';
+import { refreshed, type Section, sectionsOf, withNew } from './sections.ts';
+import { useIsPointing, useSettling, useStrayTypingIgnored } from './steady.ts';
 import { UnreachableMachines } from './UnreachableMachines.tsx';
 import { GROUP_NAMES } from './words.ts';
 
@@ -27,15 +27,16 @@ const FIRST_ROWS = { done: 15, other: 40 };
 const MORE_ROWS = 100;
 const NONE: ReadonlySet<string> = new Set();
 
-/** While `isHeld`, rows show their threads' current state but keep their places. */
-function useSections(threads: ThreadSummary[], project: string | undefined, isHeld: boolean): Section[] {
+/** While the user points or has a row open, rows keep their order. A row can stay open for hours, so new ones join. */
+function useSections(threads: ThreadSummary[], project: string | undefined, isPointing: boolean, isOpen: boolean) {
   const shown = useRef<{ sections: Section[]; project?: string }>(undefined);
   return useMemo(() => {
-    const old = isHeld && shown.current?.project === project ? shown.current?.sections : undefined;
-    const sections = old ? refreshed(old, threads) : sectionsOf(threads);
+    const old = (isPointing || isOpen) && shown.current?.project === project ? shown.current?.sections : undefined;
+    const kept = old && refreshed(old, threads);
+    const sections = !kept ? sectionsOf(threads) : isPointing ? kept : withNew(kept, threads);
     shown.current = { sections, project };
     return sections;
-  }, [threads, project, isHeld]);
+  }, [threads, project, isPointing, isOpen]);
 }
 
 export function Inbox() {
@@ -53,7 +54,7 @@ export function Inbox() {
   const openId = threads.find(({ id }) => id === openedId)?.id;
   const [extraRows, setExtraRows] = useState<Partial<Record<Group, number>>>({});
   const isPointing = useIsPointing(list);
-  const sections = useSections(threads, example && chosenProject, isPointing || !!openId).map(
+  const sections = useSections(threads, example && chosenProject, isPointing, !!openId).map(
     ({ group, threads: own }) => {
       const room = FIRST_ROWS[group === 'done' ? group : 'other'] + (extraRows[group] ?? 0);
       return { group, count: own.length, rows: own.slice(0, room) };
@@ -63,6 +64,7 @@ export function Inbox() {
   const select = useCallback((id: string) => setSelectedIds((old) => toggled(old, id)), []);
   const cursor = useCursor(list);
   useSettling(list);
+  useStrayTypingIgnored(list);
   useEffect(() => () => shownProject.set(undefined), []);
 
   const clear = () => setSelectedIds(NONE);
@@ -91,15 +93,18 @@ export function Inbox() {
     cursor.focus(openId);
     setOpenId(undefined);
   }
-  const moves = (label: string, by: 1 | -1, ...all: string[]) =>
-    all.map((keys) => ({ label, keys, unlisted: true, repeats: true, run: () => cursor.step(by) }));
+  /** In an open row, a letter is the start of a reply whose field is still loading. */
+  const outsideOpenRow = (run: () => void) => () => (openId && cursor.id() === openId) || run();
+  const moves = (label: string, by: 1 | -1, letter: string, arrow: string) => [
+    { label, keys: letter, unlisted: true, repeats: true, run: outsideOpenRow(() => cursor.step(by)) },
+    { label, keys: arrow, unlisted: true, repeats: true, run: () => cursor.step(by) },
+  ];
   useCommands([
     ...moves(t('Next row'), 1, KEYS.nextRow, 'ArrowDown'),
     ...moves(t('Previous row'), -1, KEYS.previousRow, 'ArrowUp'),
-    { label: t('Select'), keys: KEYS.selectRow, unlisted: true, run: withCursor(select) },
+    { label: t('Select'), keys: KEYS.selectRow, unlisted: true, run: outsideOpenRow(withCursor(select)) },
     { label: t('Reply'), keys: KEYS.openRow, unlisted: true, run: withCursor(setOpenId) },
     (!!openId || selected.length > 0) && { label: t('Close'), keys: KEYS.closeRow, unlisted: true, run: close },
-    // The field of an open row can go while the user types in it, and the next letter must not archive the thread.
     ...(openId ? [] : ACTIONS).map(({ action, label, keys }) => ({
       label,
       keys,

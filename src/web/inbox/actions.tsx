@@ -25,25 +25,32 @@ interface Wording {
   word: string;
   /** Said if it succeeded for all. */
   summary?: string;
+  /** Said if what the row showed is over. */
+  tooLate?: string;
   undo?(threadId: string): void;
 }
 
-/** One failure does not stop the rest. If the outcomes differ, each thread's is listed. */
+/**
+ * All calls begin at once, so that a silent machine holds up no other, and taking the action back covers them all.
+ * If the outcomes differ, each thread's is listed.
+ */
 async function forEach(
   threads: ThreadSummary[],
-  { word, summary, undo }: Wording,
+  { word, summary, tooLate, undo }: Wording,
   work: (thread: ThreadSummary) => Promise<string | undefined>,
 ): Promise<true> {
-  const outcomes: Outcome[] = [];
-  for (const thread of threads) {
-    try {
-      outcomes.push({ thread, note: await work(thread) });
-    } catch (error) {
-      const isLate = hasCode(error, 'already_closed');
-      const note = isLate ? t('That request was already answered or withdrawn.') : messageOf(error);
-      outcomes.push({ thread, note, hasFailed: true });
-    }
-  }
+  const outcomes = await Promise.all(
+    threads.map((thread) =>
+      work(thread).then(
+        (note): Outcome => ({ thread, note }),
+        (error): Outcome => ({
+          thread,
+          note: (hasCode(error, 'already_closed') && tooLate) || messageOf(error),
+          hasFailed: true,
+        }),
+      ),
+    ),
+  );
   const noted = outcomes.find(({ note }) => note);
   const run = () => {
     for (const { id } of threads) undo?.(id);
@@ -83,12 +90,16 @@ function showOutcomes(outcomes: Outcome[], word: string) {
   ));
 }
 
-const answering =
-  (decision: Answer['decision']) =>
-  async ({ id: threadId, approval }: ThreadSummary) =>
-    void (await client.call('answerRequest', { threadId, requestId: approval?.id ?? '', decision }));
+function answer(threads: ThreadSummary[], decision: Answer['decision'], wording: Wording) {
+  return forEach(
+    threads,
+    { ...wording, tooLate: t('That request was already answered or withdrawn.') },
+    async ({ id: threadId, approval }) =>
+      void (await client.call('answerRequest', { threadId, requestId: approval?.id ?? '', decision })),
+  );
+}
 
-export const allowShown = (threads: ThreadSummary[]) => forEach(threads, { word: t('Allowed') }, answering('allow'));
+export const allowShown = (threads: ThreadSummary[]) => answer(threads, 'allow', { word: t('Allowed') });
 
 /** A selected row may be out of view, or may ask for something else by now, so the commands are shown again. */
 export async function allow(threads: ThreadSummary[]) {
@@ -108,10 +119,10 @@ export async function allow(threads: ThreadSummary[]) {
     </Dialog>
   ));
   const summary = t('{count, plural, one {# command} other {# commands}} allowed.', { count });
-  return isAgreed && forEach(threads, { word: t('Allowed'), summary }, answering('allow'));
+  return isAgreed && answer(threads, 'allow', { word: t('Allowed'), summary });
 }
 
-export const deny = (threads: ThreadSummary[]) => forEach(threads, { word: t('Denied') }, answering('deny'));
+export const deny = (threads: ThreadSummary[]) => answer(threads, 'deny', { word: t('Denied') });
 
 export function dismiss(threads: ThreadSummary[]) {
   const summary = t('{count, plural, one {# thread} other {# threads}} marked as done.', { count: threads.length });
@@ -119,8 +130,14 @@ export function dismiss(threads: ThreadSummary[]) {
     updateThread(threadId, { dismissed: false, unread: threads.find(({ id }) => id === threadId)?.unread });
   return forEach(
     threads,
-    { word: t('Done'), summary, undo },
-    async ({ id: threadId }) => void (await client.call('updateThread', { threadId, dismissed: true })),
+    {
+      word: t('Done'),
+      summary,
+      undo,
+      tooLate: t('Something new has happened in that thread, so it is not marked as done.'),
+    },
+    async ({ id: threadId, updatedAt }) =>
+      void (await client.call('updateThread', { threadId, dismissed: true, ifUpdatedAt: updatedAt })),
   );
 }
 
@@ -158,11 +175,17 @@ export async function archive(threads: ThreadSummary[]) {
   if (ending.length && !(await showDialog<true>(ask))) return false;
   const summary = t('{count, number} threads archived.', { count });
   const undo = (threadId: string) => updateThread(threadId, { archived: false });
+  const latest = new Map<string, Promise<unknown>>();
   return forEach(threads, { word: t('Archived'), summary, undo }, async (thread) => {
     // Without its preview, the user has not seen what archiving this thread would end.
     const preview = previews[threads.indexOf(thread)];
     if (preview?.status === 'rejected') throw preview.reason;
-    const { keptWorktree } = await client.call('updateThread', { threadId: thread.id, archived: true });
+    // A project's threads take turns, because they can share a worktree, which goes with the last of them.
+    const archiving = Promise.allSettled([latest.get(projectKey(thread))]).then(() =>
+      client.call('updateThread', { threadId: thread.id, archived: true }),
+    );
+    latest.set(projectKey(thread), archiving);
+    const { keptWorktree } = await archiving;
     return keptWorktree && t('Its worktree stays. {reason}', { reason: keptWorktree.reason });
   });
 }

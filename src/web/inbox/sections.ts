@@ -22,3 +22,12 @@ export function refreshed(sections: Section[], threads: ThreadSummary[]): Sectio
   const byId = new Map(threads.map((thread) => [thread.id, thread]));
   return sections.map(({ group, threads: old }) => ({ group, threads: old.flatMap(({ id }) => byId.get(id) ?? []) }));
 }
+
+/** Adds the threads that are not listed yet, each at the end of its group. */
+export function withNew(sections: Section[], threads: ThreadSummary[]): Section[] {
+  const listed = new Set(sections.flatMap((section) => section.threads.map(({ id }) => id)));
+  return sectionsOf(threads.filter(({ id }) => !listed.has(id))).map(({ group, threads: added }, at) => ({
+    group,
+    threads: [...(sections[at]?.threads ?? []), ...added],
+  }));
+}
