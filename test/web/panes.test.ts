@@ -1,9 +1,11 @@
 // Two threads side by side, resizing, going back to a thread, and the line above the composer.
 import { expect, test } from 'vitest';
-import { backgroundShell, gate, say, shell, use } from '../../src/scripted/steps.ts';
+import { backgroundShell, gate, say, shell, tool, use } from '../../src/scripted/steps.ts';
 import { commandTo } from '../remote/rig.ts';
 import { startHost } from '../support/host.ts';
+import { withBash } from '../terminal/viewer.ts';
 import { eventually, expectAccessible, gone, openThread, PHONE, sees, sidesOf, signedIn } from './browser.ts';
+import { whileHeld } from './held.ts';
 
 const paragraphs = (label, count) => Array.from({ length: count }, (_, at) => `${label} ${at}.\n\n`);
 const pathOf = (page) => new URL(page.url()).pathname;
@@ -78,7 +80,7 @@ test('two threads stand side by side, and each action goes to the right one', as
 });
 
 test('threads of two machines stand side by side, each with its own machine', async () => {
-  const [near, far] = [await startHost(), await startHost()];
+  const [near, far] = [await startHost(), await startHost({}, { config: { prompts: { own: '##yonder' } } })];
   await near.client.call('addMachine', { name: 'far', ...commandTo(far) });
   const [here, there] = [await named(near, 'Here'), await named(far, 'There')];
   await eventually(async () => (await near.client.call('listThreads')).threads).toHaveLength(2);
@@ -88,11 +90,67 @@ test('threads of two machines stand side by side, each with its own machine', as
   const [left, right] = sidesOf(page);
   // A folder is written from `~` only with the home folder of its own machine.
   for (const side of [left, right]) await sees(side.page, 'starts in ~');
-  await right.send('##yonder');
+  // After a reload the left side is active, and the right one must still get its own machine's prompts.
+  await right.message.fill('/own');
+  await page.reload();
+  await sees(right.page, 'starts in ~');
+  await right.button('Send').click();
+  await eventually(() => right.message.inputValue()).toBe('##yonder');
+  await right.message.press('Enter');
   await left.send('##nearby');
   await sees(right.timeline, 'yonder-0');
   await sees(left.timeline, 'nearby-0');
   expect([near.model.count('yonder'), far.model.count('nearby')]).toEqual([0, 0]);
+});
+
+test('each side keeps its own answer to a question, and the keys typed ahead for its terminal', async () => {
+  const options = ['Red', 'Blue'].map((label) => ({ label, description: label }));
+  const questions = [{ question: 'Which?', header: 'Colour', options, multiSelect: false }];
+  const host = await startHost({ ask: [use(tool('AskUserQuestion', { questions }))] }, withBash);
+  const [one, two] = [await named(host, 'One'), await named(host, 'Two')];
+  const { page } = await signedIn(host, one, { viewport: { width: 1360, height: 1100 }, serviceWorkers: 'block' });
+  await page.goto(`${host.url}/threads/${one}/beside/${two}`);
+  const [left, right] = sidesOf(page);
+  for (const side of [left, right]) await side.send('##ask');
+  await left.request.getByRole('radio', { name: 'Red' }).click();
+  await right.request.getByRole('radio', { name: 'Blue' }).click();
+  expect(await page.locator('label:has(:checked)').allInnerTexts()).toEqual([
+    expect.stringContaining('Red'),
+    expect.stringContaining('Blue'),
+  ]);
+
+  await whileHeld(page, new RegExp(`${two}/terminal$`), async () => {
+    await whileHeld(page, new RegExp(`${one}/terminal$`), async () => {
+      for (const side of [left, right]) {
+        await side.message.click();
+        await page.keyboard.press('Control+;');
+      }
+      await page.keyboard.type('echo ahead$((1+1))\n');
+    });
+    await left.button('End the shell and its programs').waitFor();
+  });
+  await sees(right.region('Terminal'), 'ahead2');
+  expect(await left.region('Terminal').innerText()).not.toContain('ahead');
+});
+
+test("the composer shows its mode's whole name at every width of a side", async () => {
+  const host = await startHost({ work: [say('Working', gate())] });
+  const [one, two] = [(await host.thread({ mode: 'acceptEdits' })).id, await named(host, 'Two')];
+  const { page } = await signedIn(host, one);
+  await page.goto(`${host.url}/threads/${one}/beside/${two}`);
+  const [left] = sidesOf(page);
+  await left.send('##work');
+  await sees(left.timeline, 'Working');
+  await left.page.locator('.setting-effort').waitFor();
+  const hiddenPx = (box) => box.scrollWidth - box.clientWidth;
+  for (const text of ['', 'More']) {
+    await left.message.fill(text);
+    for (let width = 1100; width <= 1900; width += 40) {
+      await page.setViewportSize({ width, height: 860 });
+      for (const part of ['.composer-settings', '.setting-mode .truncate'])
+        expect(await left.page.locator(part).evaluate(hiddenPx), `${part} at ${width} with "${text}"`).toBe(0);
+    }
+  }
 });
 
 test('panes are resized by pointer and by keyboard, within limits, and remember it', async () => {

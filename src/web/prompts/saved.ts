@@ -1,13 +1,14 @@
 import { usableText } from '../../client/saved-prompts.ts';
 import type { SavedPrompt } from '../../protocol/prompts.ts';
-import { client, onShownMachine } from '../connection/daemon.ts';
+import { client, useMachine } from '../connection/daemon.ts';
 import { useAsync } from '../ui/hooks.ts';
 
 /** Loads the prompts each time that they become wanted, so that they are those of the files as they are. */
 export function useSavedPrompts(cwd: string | undefined, isWanted = true, version?: unknown) {
+  const machine = useMachine();
   const { value, error } = useAsync(
-    () => (isWanted ? client.call('listSavedPrompts', { cwd, ...onShownMachine() }) : undefined),
-    [cwd, isWanted, version],
+    () => (isWanted ? client.call('listSavedPrompts', { cwd, machine }) : undefined),
+    [cwd, machine, isWanted, version],
   );
   const { prompts = [], problems = [] } = value ?? {};
   return { prompts, problem: error ?? problems[0], isPending: isWanted && !value && !error };

@@ -68,7 +68,7 @@ interface Props {
 }
 
 function QuestionFields({ question, elementId, choice, onChange, onEnter }: Props) {
-  const { id, header, text, options, multiple, optionsOnly, secret } = question;
+  const { header, text, options, multiple, optionsOnly, secret } = question;
   const pick = (label: string) =>
     onChange(
       multiple ? { ...choice, picked: [...toggled(new Set(choice.picked), label)] } : { picked: [label], own: '' },
@@ -89,7 +89,7 @@ function QuestionFields({ question, elementId, choice, onChange, onEnter }: Prop
         <label key={label}>
           <input
             type={multiple ? 'checkbox' : 'radio'}
-            name={id}
+            name={elementId}
             checked={choice.picked.includes(label)}
             onChange={() => pick(label)}
             onKeyDown={onKeyDown}

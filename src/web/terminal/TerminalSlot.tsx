@@ -62,8 +62,8 @@ function Loaded() {
   const { threadId, show } = useShown();
   const { value, error } = useModule(loadPanel);
   // Stop capturing keys when the terminal is hidden or fails to load.
-  useEffect(() => () => void takeHeldKeys(), []);
-  useEffect(() => void (error && takeHeldKeys()), [error]);
+  useEffect(() => () => void takeHeldKeys(threadId), [threadId]);
+  useEffect(() => void (error && takeHeldKeys(threadId)), [error, threadId]);
   if (!value) return error && <p className="callout tone-bad">{t('The terminal did not load. {error}', { error })}</p>;
   return (
     <Boundary what={t('The terminal')}>

@@ -21,7 +21,7 @@ export function setShown(threadId: string, shown: boolean): void {
 export function showTerminal(threadId: string, name?: string, starts?: boolean): void {
   if (starts) {
     asked.add(threadId);
-    holdKeys();
+    holdKeys(threadId);
   }
   chosenTerminals.set({ ...chosenTerminals.getState(), [threadId]: name });
   setShown(threadId, true);

@@ -16,6 +16,8 @@ const SEQUENCES: Record<string, string> = {
 
 let held = '';
 let holding: AbortController | undefined;
+/** The thread whose terminal the keys are for. Another thread's can connect meanwhile. */
+let holder: unknown;
 
 function hold(event: Event, keys?: string | null): void {
   if (!keys) return;
@@ -32,8 +34,9 @@ function keysOf(event: KeyboardEvent): string | undefined {
 }
 
 /** Starts buffering keys, until `takeHeldKeys` is called or the user clicks outside the terminal. */
-export function holdKeys(): void {
-  takeHeldKeys();
+export function holdKeys(threadId: string): void {
+  takeHeldKeys(holder);
+  holder = threadId;
   const ending = new AbortController();
   const options = { capture: true, signal: ending.signal };
   holding = ending;
@@ -50,11 +53,12 @@ export function holdKeys(): void {
     ({ target }) => (target as Element).closest('.terminal-box') ?? ending.abort(),
     options,
   );
-  setTimeout(() => holding === ending && takeHeldKeys(), MAX_HOLD_MS);
+  setTimeout(() => holding === ending && takeHeldKeys(threadId), MAX_HOLD_MS);
 }
 
 /** Stops buffering and returns the keys. `wantsFocus` is true if the user has not clicked elsewhere meanwhile. */
-export function takeHeldKeys(): { keys: string; wantsFocus: boolean } {
+export function takeHeldKeys(owner: unknown): { keys: string; wantsFocus: boolean } {
+  if (owner !== holder) return { keys: '', wantsFocus: false };
   const taken = { keys: held, wantsFocus: holding?.signal.aborted === false };
   holding?.abort();
   holding = undefined;

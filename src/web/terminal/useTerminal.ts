@@ -54,7 +54,7 @@ export function useTerminal({ owner, name, version, box, ...wiring }: Wiring) {
     terminal.reset();
     /** Enters a phase. The buffered keys are sent if the terminal is live, and are dropped if it is not. */
     function settle(next: Phase): void {
-      const { keys, wantsFocus } = takeHeldKeys();
+      const { keys, wantsFocus } = takeHeldKeys(owner);
       setPhase(next);
       if (next.is === 'live' && keys) link?.type(keys);
       if (next.is !== 'over' && wantsFocus) terminal.focus();
