@@ -73,6 +73,22 @@ test('Up and Down go through earlier prompts as in a shell, and lose no text', a
   await press('ArrowUp', '##second\nline');
 });
 
+test('while Chinese is being composed, Enter and Up belong to the input method', async () => {
+  const { page, message, send, timeline, fetchThread } = await openThread();
+  await send('##first');
+  await sees(timeline, 'first-0');
+  const browser = await page.context().newCDPSession(page);
+  await browser.send('Input.imeSetComposition', { text: 'nihao', selectionStart: 5, selectionEnd: 5 });
+  for (const key of ['ArrowUp', 'Enter']) await browser.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key });
+  await browser.send('Input.insertText', { text: '你好' });
+  // Safari sends the confirming key after the composition has ended.
+  await browser.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Enter', windowsVirtualKeyCode: 229 });
+  await page.keyboard.type(' ##second\n');
+  await sees(timeline, 'second-0');
+  expect((await fetchThread()).turns.map(askedIn)).toEqual(['##first', '你好 ##second']);
+  await shows(message, '');
+});
+
 test("a saved prompt becomes text to read first, and a project's takes no name from the agent or the user", async () => {
   const { host, page, message, send, button, timeline, fetchThread } = await openThread(
     {},

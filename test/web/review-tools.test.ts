@@ -57,7 +57,7 @@ test('the agent drafts texts without replacing typed ones, and answers /btw duri
   );
   await send('Please greet');
   await sees(region('Conversation'), 'On it.');
-  await message.fill('/btw Which colour? ##side');
+  await message.fill('/btw什么颜色？ ##side');
   await button('Queue').click();
   await sees(region('Side question'), 'It is blue.');
   await expectAccessible(page);

@@ -30,6 +30,7 @@ import { toast } from '../ui/Toasts.tsx';
 import { useCompletions } from './completions.ts';
 import { DraftFiles, useAttaching } from './DraftFiles.tsx';
 import { continuedDraft, type Draft, draftOf, finishDraft, NEW_THREAD, setDraftText } from './drafts.ts';
+import { textAfter } from './own-command.ts';
 import { useRecall } from './useRecall.ts';
 
 interface Props {
@@ -170,7 +171,8 @@ export function Composer(props: Props) {
       return attach(clipboardData.files);
     }
     // Afterturn's own command takes no attachments.
-    if ((ownCommand && text.startsWith(`/${ownCommand.name} `)) || !fold(clipboardData.getData('text/plain'))) return;
+    const isOwnCommand = ownCommand && textAfter(ownCommand.name, text) !== undefined;
+    if (isOwnCommand || !fold(clipboardData.getData('text/plain'))) return;
     event.preventDefault();
     splice(currentTarget.selectionStart, currentTarget.selectionEnd, '');
   }

@@ -1,6 +1,7 @@
 // What the first page needs of side questions and drafts. The rest loads on demand.
 
 import type { Draft } from '../composer/drafts.ts';
+import { textAfter } from '../composer/own-command.ts';
 import { t } from '../language/text.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import { useStore } from '../ui/store.ts';
@@ -14,7 +15,7 @@ const Panel = onDemand(async () => (await import('./SideQuestion.tsx')).SideQues
 
 /** Returns whether the question was accepted, or nothing if the draft is an ordinary message. */
 export function askIfBtw(threadId: string, { text, files }: Draft): boolean | undefined {
-  const question = /^\/btw(\s.*|)$/s.exec(text)?.[1]?.trim();
+  const question = textAfter(BTW.name, text);
   if (question === undefined) return undefined;
   const isValid = question !== '' && !files.length;
   if (isValid) setAsked(threadId, { text: question });
