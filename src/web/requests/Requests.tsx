@@ -6,7 +6,7 @@ import type { Answer, Request } from '../../protocol/records.ts';
 import { Code, languageOf, Scrollable } from '../code/CodeBlock.tsx';
 import { Diffs } from '../code/Diffs.tsx';
 import { client } from '../connection/daemon.ts';
-import { choiceFromDaemon } from '../language/daemon-text.ts';
+import { choiceFromDaemon, fromDaemon } from '../language/daemon-text.ts';
 import { t, tx } from '../language/text.ts';
 import { Markdown } from '../markdown/Markdown.tsx';
 import { useOpenThread, useThread } from '../thread/context.ts';
@@ -95,7 +95,7 @@ function Approval({ request: { title, command, diffs, input, reason, always } }:
       refuse={{ label: t('Deny'), run: deny }}
       extras={<NoteField label={t('Deny with a reason')} onEnter={deny} />}
     >
-      {!onlyNamesFile && <h3>{revealed(title)}</h3>}
+      {!onlyNamesFile && <h3>{revealed(fromDaemon(title))}</h3>}
       {reason && <p className="muted">{revealed(reason)}</p>}
       {code && (
         <div className={`code-frame ${command ? 'command' : ''}`}>
