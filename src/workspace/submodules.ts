@@ -5,7 +5,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf } from '../protocol/errors.ts';
 import { SUBMODULE } from '../protocol/git-objects.ts';
-import { git, shownPath, splitNul } from './git.ts';
+import { git, type RawPath, shownPath, splitNul } from './git.ts';
 import type { RunOptions } from './program.ts';
 import { commitOf, lookUp } from './repository.ts';
 
@@ -13,9 +13,9 @@ type Options = Omit<RunOptions, 'cwd'>;
 
 export const hasRepository = (folder: string) => existsSync(path.join(folder, '.git'));
 
-/** Lists the submodules that are on disk. A sparse checkout can leave some out. */
-export async function submodulesOf(root: string): Promise<{ name: string; commit: string }[]> {
-  return splitNul(await git(['ls-files', '-z', '--stage'], { cwd: root }))
+/** The submodules among the `entries` of `ls-files --stage` that are on disk. A sparse checkout can leave some out. */
+export function submodulesAmong(entries: RawPath[], root: string): { name: string; commit: string }[] {
+  return entries
     .filter((entry) => entry.startsWith(SUBMODULE))
     .map((entry) => ({ name: shownPath(entry.slice(entry.indexOf('\t') + 1)), commit: entry.split(' ')[1] ?? '' }))
     .filter(({ name }) => existsSync(path.join(root, name)));
@@ -25,7 +25,8 @@ export async function submodulesOf(root: string): Promise<{ name: string; commit
 export async function fillSubmodules(from: string, to: string, options: Options, prefix = ''): Promise<string[]> {
   if (!existsSync(path.join(to, '.gitmodules'))) return [];
   const problems: string[] = [];
-  for (const { name, commit } of await submodulesOf(to)) {
+  const entries = splitNul(await git(['ls-files', '-z', '--stage'], { cwd: to }));
+  for (const { name, commit } of submodulesAmong(entries, to)) {
     const [source, target] = [path.join(from, name), path.join(to, name)];
     try {
       if (!hasRepository(source)) throw new Error('It is not checked out in the project either.');

@@ -44,11 +44,13 @@ async function detachedTips(cwd: string): Promise<string[]> {
   const entries = await linesOf(git(log, { cwd, allow: [128] }));
   const made = new Set(entries.flatMap((entry) => entry.match(/^(\w+) (?!checkout:|reset:)\S/)?.[1] ?? []));
   const left = entries.flatMap((entry) => entry.match(/^\w+ checkout: moving from (\w{40,}) /)?.[1] ?? []);
+  const tips = left.filter((commit) => made.has(commit));
+  if (!tips.length) return [];
   const onBranches = new Set(
     await linesOf(git(['rev-list', '--walk-reflogs', '--branches', '--'], { cwd, allow: [128, 129] })),
   );
   // A commit that was once on a branch was dropped on purpose, for example by a rebase.
-  return left.filter((commit) => made.has(commit) && !onBranches.has(commit));
+  return tips.filter((commit) => !onBranches.has(commit));
 }
 
 /** Whether `elsewhere` has the change that `tip` has made since `starts`, after a squash or a rebase. */

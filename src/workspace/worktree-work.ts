@@ -7,8 +7,9 @@ import type { Work } from '../protocol/removal.ts';
 import { isInside } from '../system/paths.ts';
 import { git, onDisk, type RawPath, rawPath, shownPath, splitNul, textOf } from './git.ts';
 import { canBeRegenerated, isOutputFolder, isSameIn, stampOf } from './ignored-files.ts';
+import { findRepository } from './repository.ts';
 import { statsAt } from './shadow.ts';
-import { hasRepository, submodulesOf } from './submodules.ts';
+import { hasRepository, submodulesAmong } from './submodules.ts';
 import { commitsOnlyIn, submoduleCommitsOnlyIn } from './worktree-commits.ts';
 import { copiesIn } from './worktree-includes.ts';
 
@@ -24,8 +25,8 @@ export interface Searched {
   branch?: string;
   /** A commit that the branch was started at and that exists elsewhere, such as a pull request's. */
   startCommit?: string;
-  /** The root of the checkout that the worktree was created from. */
-  original?: string;
+  /** A folder of the checkout that the worktree was created from. */
+  project?: string;
 }
 
 /** `version` changes when work is added, or a listed file is written. */
@@ -46,15 +47,16 @@ export async function workIn(searched: Searched): Promise<{ work: Work[]; versio
 
 class Search {
   readonly #root: string;
-  readonly #original?: string;
+  readonly #project?: string;
   readonly #copies: Map<RawPath, string>;
   readonly #work = new Map<string, Work>();
   readonly #version = createHash('sha256');
   #visited = 0;
+  #original?: Promise<string | undefined>;
 
-  constructor({ root, original }: Searched, copies: Map<RawPath, string>) {
+  constructor({ root, project }: Searched, copies: Map<RawPath, string>) {
     this.#root = root;
-    this.#original = original;
+    this.#project = project;
     this.#copies = copies;
   }
 
@@ -78,11 +80,24 @@ class Search {
       else if (!line.startsWith('!!')) this.#addFile('uncommitted', file);
       else if (!isFolder || !isOutputFolder(file)) await this.#ignored(file);
     }
+    const tagged = splitNul(await git(['ls-files', '-zv', '--stage'], { cwd }));
     // Any tag but H marks a file as assumed unchanged, or as outside a sparse checkout, where it would be absent.
-    for (const line of splitNul(await git(['ls-files', '-zv'], { cwd })))
-      if (!/^[HM]/.test(line) && statsAt(this.#root, prefix + line.slice(2)))
-        this.#addFile('overlooked', prefix + line.slice(2));
-    for (const { name } of await submodulesOf(cwd)) await this.#submodule(prefix + rawPath(name));
+    for (const line of tagged.filter((each) => !/^[HM]/.test(each))) {
+      const file = prefix + line.slice(line.indexOf('\t') + 1);
+      if (statsAt(this.#root, file)) this.#addFile('overlooked', file);
+    }
+    const entries = tagged.map((line) => line.slice(2));
+    for (const { name } of submodulesAmong(entries, cwd)) await this.#submodule(prefix + rawPath(name));
+  }
+
+  /** Only ignored files and submodules are compared with the project, so its root is looked up on demand. */
+  async #originalRoot(): Promise<string | undefined> {
+    if (!this.#project) return undefined;
+    this.#original ??= findRepository({ cwd: this.#project }).then(
+      ({ root }) => root,
+      () => undefined,
+    );
+    return this.#original;
   }
 
   async #submodule(folder: RawPath): Promise<void> {
@@ -94,7 +109,8 @@ class Search {
       return;
     }
     await this.checkout(`${folder}/`);
-    const original = this.#original && path.join(this.#original, name);
+    const originalRoot = await this.#originalRoot();
+    const original = originalRoot && path.join(originalRoot, name);
     for (const commit of await submoduleCommitsOnlyIn(path.join(this.#root, name), original))
       this.add('commit', `${name}: ${commit}`);
   }
@@ -112,8 +128,9 @@ class Search {
   }
 
   async #isCopy(file: RawPath, stamp: string): Promise<boolean> {
-    if (!this.#original || !statsAt(this.#original, file)) return false;
-    return this.#copies.get(file) === stamp || isSameIn(this.#root, this.#original, file);
+    const original = await this.#originalRoot();
+    if (!original || !statsAt(original, file)) return false;
+    return this.#copies.get(file) === stamp || isSameIn(this.#root, original, file);
   }
 
   /**

@@ -90,10 +90,9 @@ export async function inspectFolder(parts: Parts, worktree: Worktree): Promise<I
       return stays(worktree, 'It is no longer a worktree of the project.');
     if (existsSync(path.join(gitFolder, 'locked')))
       return stays(worktree, `It is locked. Unlock it with \`git worktree unlock ${quoted(root)}\` in the project.`);
-    const original = await findRepository({ cwd: worktree.project }).catch(() => undefined);
     const own = keepsBranch ? undefined : await followRenames(root, createdBranch);
     const tip = own && (await commitOf({ root }, `refs/heads/${own}`));
-    const { work, version } = await workIn({ root, gitFolder, branch: own, startCommit, original: original?.root });
+    const { work, version } = await workIn({ root, gitFolder, branch: own, startCommit, project: worktree.project });
     const listed = Object.keys(REASONS).flatMap((kind) =>
       work.filter((each) => each.kind === kind).slice(0, MAX_LISTED_OF_KIND),
     );
