@@ -1,5 +1,7 @@
 import type { Browser, Page } from 'playwright-core';
 
+const POLL_MS = 50;
+
 export type PageCost = Record<'cpuMs' | 'longestMs' | 'elements' | 'heapBytes', number>;
 
 interface TraceEvent {
@@ -29,4 +31,18 @@ export async function pageCostOf(browser: Browser, tab: Page, work: () => Promis
     elements: await tab.evaluate<number>("document.querySelectorAll('*').length"),
     heapBytes: (await devTools.send('Runtime.getHeapUsage')).usedSize,
   };
+}
+
+/** Playwright's own waits would run in the thread that is measured, and cost more than the app does. */
+export const until = (tab: Page, condition: string) =>
+  tab.evaluate(`(async () => {
+    while (!(${condition})) await new Promise((wake) => setTimeout(wake, ${POLL_MS}));
+  })()`);
+export const find = (selector: string, text: string) =>
+  `[...document.querySelectorAll('${selector}')].findLast((each) => (each.ariaLabel ?? each.textContent).includes('${text}'))`;
+export const shows = (tab: Page, selector: string, text: string) => until(tab, find(selector, text));
+
+export async function click(tab: Page, text: string): Promise<void> {
+  await shows(tab, 'button', text);
+  await tab.evaluate(`${find('button', text)}.click()`);
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Browser, Page } from 'playwright-core';
+import type { Browser } from 'playwright-core';
 import { backgroundShell, type Step, say, use } from '../../src/scripted/steps.ts';
 import { initRepository, write } from '../../test/workspace/repos.ts';
 import { newTab, openBrowser } from '../browser.ts';
@@ -7,12 +7,11 @@ import { scoped } from '../cleanup.ts';
 import { afterturn } from '../contestants/afterturn.ts';
 import { besideSmall, type Figure, type Target } from '../figure.ts';
 import { LARGE_INPUTS, LAST_WORDS, SCALES } from '../large-inputs.ts';
-import { type PageCost, pageCostOf } from '../page-cost.ts';
+import { click, find, type PageCost, pageCostOf, shows, until } from '../page-cost.ts';
 import { each } from '../sampling.ts';
 
 type Cost = PageCost & { keyMs: number };
 
-const POLL_MS = 50;
 const IN_STEP = { times: SCALES.large / SCALES.small };
 const AGENTS = {
   claude: { mode: 'acceptEdits', args: ['--allowedTools', 'Bash'] },
@@ -22,20 +21,6 @@ const AGENTS = {
     args: [path.resolve(import.meta.dirname, '../busy-agent.js'), LAST_WORDS],
   },
 };
-
-/** Playwright's own waits would run in the thread that is measured, and cost more than the app does. */
-const until = (tab: Page, condition: string) =>
-  tab.evaluate(`(async () => {
-    while (!(${condition})) await new Promise((wake) => setTimeout(wake, ${POLL_MS}));
-  })()`);
-const find = (selector: string, text: string) =>
-  `[...document.querySelectorAll('${selector}')].findLast((each) => (each.ariaLabel ?? each.textContent).includes('${text}'))`;
-const shows = (tab: Page, selector: string, text: string) => until(tab, find(selector, text));
-
-async function click(tab: Page, text: string): Promise<void> {
-  await shows(tab, 'button', text);
-  await tab.evaluate(`${find('button', text)}.click()`);
-}
 
 const lines = (count: number) => Array.from({ length: count }, (_, at) => `let a${at + 1} = 1;\n`).join('');
 
