@@ -9,7 +9,7 @@ const host = await openHost();
 const browser = await launchBrowser();
 try {
   const page = await browser.newPage({
-    viewport: { width: 1280, height: 1026 },
+    viewport: { width: 1440, height: 900 },
     deviceScaleFactor: 1.5,
     reducedMotion: 'reduce',
   });
@@ -17,11 +17,16 @@ try {
   await page.goto((await host.client.call('createSignInLink', {})).url);
   await page.getByRole('button', { name: 'Run the demo' }).click();
 
-  // The agent has woken by itself, and asks to make its edit.
-  await page.getByRole('region', { name: 'Request' }).locator('[style*=keyword]').first().waitFor();
-  await page.getByRole('button', { name: /^Details/ }).click();
-  await page.getByRole('button', { name: /tasks? ended/ }).click();
-  await page.locator('.wake-line circle').waitFor();
+  await page.getByRole('button', { name: 'Allow once' }).click();
+  await page.getByText('Once the check has passed').waitFor();
+  await page.getByText('Check passed').first().waitFor();
+  await page.getByRole('button', { name: 'Run', exact: true }).click();
+  await page.getByRole('button', { name: 'Preview', exact: true }).first().click();
+  await page.frameLocator('iframe').getByText('Collected').waitFor();
+  await page.getByRole('separator', { name: 'Resize the side pane' }).hover();
+  await page.mouse.down();
+  await page.mouse.move(1030, 400, { steps: 4 });
+  await page.mouse.up();
   await page.getByRole('textbox', { name: 'Message' }).focus();
   await page.mouse.move(0, 0);
 
