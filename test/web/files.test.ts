@@ -26,6 +26,8 @@ test('a path opens its file at the line, and edits survive a reload, a lost daem
   await timeline.getByRole('link', { name: 'src/main.ts:150' }).click();
   expect(await timeline.getByRole('link').count()).toBe(1);
   await eventually(activeLine).toBe(LINES[149]);
+  // As if the reload had cut off the browser's copy of the file.
+  await page.evaluate(() => Object.assign(IDBObjectStore.prototype, { put() {} }));
   await page.keyboard.type('// mine\n');
   await page.reload();
   await button('Save').waitFor();

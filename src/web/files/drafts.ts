@@ -34,7 +34,10 @@ export class FileDraft {
     if (!stored) return undefined;
     const { version } = stored;
     this.#version = version;
-    const lines = version === onDisk?.version ? undefined : await get<string[]>(this.#baseKey()).catch(() => {});
+    const isCurrent = version === onDisk?.version;
+    // A reload can have cut off the first write of the copy.
+    if (isCurrent) this.#storeBase(onDisk.doc);
+    const lines = isCurrent ? undefined : await get<string[]>(this.#baseKey()).catch(() => {});
     const base = lines ? { version, doc: Text.of(lines) } : onDisk;
     if (base?.version === version) return { base, changes: ChangeSet.fromJSON(stored.changes) };
     toast(t('The file has changed, and this browser has lost the text that your unsaved edits were made to.'));
@@ -46,8 +49,7 @@ export class FileDraft {
     if (version !== this.#version) {
       this.clear();
       this.#version = version;
-      // Without this copy, the edits still survive as long as the file does not change.
-      set(this.#baseKey(), doc.toJSON()).catch(() => {});
+      this.#storeBase(doc);
     }
     writeStored(this.#key, { version, changes: changes.toJSON() });
   }
@@ -57,6 +59,11 @@ export class FileDraft {
     writeStored(this.#key, undefined);
     del(this.#baseKey()).catch(() => {});
     this.#version = undefined;
+  }
+
+  /** Without this copy, the edits still survive as long as the file does not change. */
+  #storeBase(doc: Text): void {
+    set(this.#baseKey(), doc.toJSON()).catch(() => {});
   }
 
   #baseKey(): string {
