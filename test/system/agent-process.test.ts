@@ -9,7 +9,9 @@ test('an agent that ends while the outbox is full is heard to its last word firs
   const cwd = scratchFolder();
   const log = () => {};
   const place = { instance: 'test', paths: dataPaths(cwd), outbox: new Outbox(0), log };
-  const context = agentProcess({ key: 'key', cwd, launch: { adapter: '', env: {} } }, place).context(() => {});
+  const context = agentProcess({ key: 'key', cwd, launch: { adapter: '', args: [], env: {} } }, place).context(
+    () => {},
+  );
   const child = context.spawn('/bin/sh', ['-c', 'echo 1; echo 2']);
   const frames = [];
   readJsonLines(child.stdout, log, (frame) => frames.push(frame));

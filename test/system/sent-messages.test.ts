@@ -76,7 +76,7 @@ test.each([
   agent.emit({ type: 'item.added', item: { id: 'i', kind: 'text', text: "A subagent's", taskId: 'earlier' } });
   agent.emit({ type: 'turn.ended', id: 't', status: 'completed' });
   await vi.advanceTimersByTimeAsync(60 * MINUTE_MS);
-  expect(agent.events.at(-1)).toMatchObject({ type: 'turn.ended', status });
+  expect(agent.events.filter(({ type }) => type === 'turn.ended')).toMatchObject([{ status }]);
 });
 
 test('half a character in a message does not reach the agent', async () => {

@@ -12,7 +12,7 @@ test('the meter and the list of agents say who pays', async () => {
   await sees(timeline, 'go-0');
   await button(/^Context and cost/).click();
   await sees(page.getByRole('menu'), 'Paid by: API key from ANTHROPIC_API_KEY, billed per token');
-  await page.goto(host.url);
+  await page.goto(`${host.url}/new`);
   await sees(region('Agents'), /· API key from ANTHROPIC_API_KEY/);
 });
 
