@@ -107,8 +107,11 @@ export class RunnerConnection {
     }
   }
 
+  /** An agent that holds work has no time of release, so nothing else would show that its runner hangs. */
   get #awaitsRunner(): boolean {
-    return [...this.#parts.engine.live.values()].some((state) => state.head.run?.closing || !isAtRest(state));
+    return [...this.#parts.engine.live.values()].some(
+      (state) => state.head.run?.closing || state.head.run?.keep === 'work' || !isAtRest(state),
+    );
   }
 
   /** The connection stays open while the store refuses writes, so that a Stop still reaches the agent. */
