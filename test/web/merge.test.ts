@@ -44,6 +44,9 @@ test("on a phone, another machine's threads are merged, and their agents fix a c
   await sees(note.getByRole('alert'), 'It conflicts with main in a.txt.');
   await status('Conflicts');
   await button('Dismiss').click();
+  await button('Merge…').click();
+  await dialog.getByRole('checkbox', { name: /^Wake the agent/, checked: true }).waitFor();
+  await dialog.getByRole('button', { name: 'Cancel' }).click();
   await button('Have the agent resolve it').click();
   await sees(page, 'The branch conflicts with main');
   await sees(note, '2 ahead');

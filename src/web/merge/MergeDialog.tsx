@@ -52,13 +52,15 @@ function MergeDialog({ first, isAlone, also, close, done }: Props) {
   const chosen = ticked.flatMap((id) => threads.find((thread) => thread.id === id && !isQueued(thread)) ?? []);
   const [shown, setShown] = useState<Record<string, BranchDetails | undefined>>({});
   const [method, setMethod] = useFormDraft<MergeMethod>(`merge-method.${projectOf(first)}`, 'merge');
-  const [resolve, setResolve] = useState(false);
+  const [chosenResolve, setResolve] = useState<boolean>();
   const [message, setMessage] = useFormDraft(messageKey(chosen[0]?.id ?? first.id), '');
   const [base, setBase] = useState<string>();
   const [round, setRound] = useState(0);
   const [isWorking, setIsWorking] = useState(false);
   const [problem, setProblem] = useState<string>();
   const known = chosen.flatMap(({ id }) => shown[id] ?? []);
+  // Without the agent, a merge with a known conflict could only fail.
+  const resolve = chosenResolve ?? known.some(({ state }) => state === 'conflict');
   const checks = [...new Set(known.flatMap(({ check }) => check ?? []))];
   const bases = [...new Set(known.map(({ into, base }) => into ?? base))];
   // A draft describes the uncommitted work, so it is offered only if that is all the work.
