@@ -233,6 +233,14 @@ test('Changes, first opened while the daemon is down, recovers without a reload'
   await sees(region('Changes'), 'fresh words');
 });
 
+test('a pane whose code went with an upgrade says so', async () => {
+  const { page, button } = await openThread({}, { ...inRepository(), device: { serviceWorkers: 'block' } });
+  await button('Changes').waitFor();
+  await page.route('**/assets/*.js', (route) => route.fulfill({ status: 404 }));
+  await button('Changes').click();
+  await sees(page, /could not be shown\. Afterturn was updated\./);
+});
+
 test('Try again starts a thread with the corrected folder and base', async () => {
   const host = await startHost({}, inRepository());
   const { page, button, send, timeline } = await signedIn(host);

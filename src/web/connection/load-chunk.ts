@@ -25,13 +25,17 @@ async function fetchFile(file: string): Promise<void> {
   const response = await fetch(`/${file}`, { signal: limit.signal }).finally(() => clearTimeout(timer));
   // A proxy answers with a 5xx status when the daemon is down.
   if (response.status >= 500) throw new Error(response.statusText);
+  // An upgrade removes the files of the build that this page runs.
+  if (response.status === 404 && file.endsWith('.js'))
+    throw new AfterturnError('not_found', t('Afterturn was updated.'));
   if (response.ok && file.endsWith('.json')) addCatalog(await response.json());
   else await response.arrayBuffer();
 }
 
 export async function fetchChunks(files: string[] = []): Promise<void> {
   const catalogs = files.flatMap((file) => catalogOf(file) ?? []);
-  await Promise.all([...files, ...catalogs].map(fetchOnce)).catch(() => {
+  await Promise.all([...files, ...catalogs].map(fetchOnce)).catch((error: unknown) => {
+    if (error instanceof AfterturnError) throw error;
     throw new AfterturnError('daemon_unavailable', t('Afterturn does not answer. Try again when it is back.'));
   });
 }
