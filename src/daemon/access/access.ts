@@ -7,7 +7,7 @@ import { runToken } from '../../system/run-token.ts';
 import type { Caller } from '../core/feature.ts';
 
 export const CODE_LIFETIME_MS = 5 * 60_000;
-const LAST_SEEN_PRECISION_MS = 60 * 60_000;
+const LAST_SEEN_PRECISION_MS = 60_000;
 
 type Grant = Pick<Device, 'paired' | 'loopbackOnly'> & { name?: string };
 
