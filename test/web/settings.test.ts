@@ -84,6 +84,7 @@ test('the page follows edits by hand, overwrites none, and says why a file is wr
   expect(fileOf(host)()).toContain('7');
   await button('Save').click();
   await eventually(fileOf(host)).toBe('{\n  // By hand\n  "maxLiveAgents": 4,\n  "keepAwake": false\n}\n');
+  await gone(button('Save'));
 
   fs.writeFileSync(host.paths.config, '{\n  "maxLiveAgents": "9"\n}');
   await sees(page.getByRole('alert'), 'config.jsonc:2: maxLiveAgents: give a number');
