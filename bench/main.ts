@@ -33,7 +33,7 @@ const SECTIONS = {
     'usage',
   ],
   'Large inputs': ['agent-load', 'large-api', 'import', 'large-web', 'large-cli', 'large-codex-server'],
-  'Features through the API, the command line and the web app': ['pull-request', 'large-file'],
+  'Features through the API, the command line and the web app': ['pull-request', 'large-file', 'many-worktrees'],
 };
 const ROWS = Object.values(SECTIONS).flat();
 

@@ -9,8 +9,9 @@ import { files } from './snapshots.ts';
 const POLL_MS = 10;
 
 /** Each worktree has one uncommitted file of its own. */
-async function project({ fileCount, worktreeCount }: { fileCount: number; worktreeCount: number }) {
-  const { host, start } = await afterturn({});
+export async function project({ fileCount, worktreeCount }: { fileCount: number; worktreeCount: number }) {
+  const contestant = await afterturn({});
+  const { host, start } = contestant;
   const { cwd } = host;
   Object.assign(host.env, IDENTITY);
   git(cwd, 'init', '-q');
@@ -24,7 +25,7 @@ async function project({ fileCount, worktreeCount }: { fileCount: number; worktr
   // Git reads every file that is as new as the index, so a worktree that is seconds old is not the usual case.
   await sleep(1000);
   for (const thread of threads) git(thread.cwd, 'status', '--porcelain');
-  return { host, threads, round: 0 };
+  return { contestant, host, threads, round: 0 };
 }
 
 async function compare(sizes: Record<'small' | 'large', Parameters<typeof project>[0]>) {
