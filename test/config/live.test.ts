@@ -56,6 +56,13 @@ test('an edit by hand applies, and a wrong file keeps the last good settings, al
   await expect(host.start()).rejects.toThrow('config.jsonc:2');
 });
 
+test('a config file that is removed as soon as it is saved is no longer in force', async () => {
+  const host = await startHost();
+  await host.client.call('changeConfig', { changes: [{ path: ['agents', 'work'], value: { adapter: 'claude' } }] });
+  fs.rmSync(host.paths.config);
+  await expect.poll(agentsOf(host)).not.toContain('work');
+});
+
 test('a linked config whose file goes away keeps its limits in force', async () => {
   const host = await startHost();
   const real = path.join(host.home, 'dotfiles.jsonc');

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { onProjectProblems, projectProblems } from '../../workspace/project-file.ts';
 import type { Calls, Feature } from '../core/feature.ts';
 import type { Parts } from './parts.ts';
-import { stampOf, watchEdits } from './watch.ts';
+import { type EditWatch, stampOf, watchEdits } from './watch.ts';
 
 const configFile = () => import('./config-file.ts');
 const projectFile = () => import('./project-file.ts');
@@ -11,12 +11,13 @@ const projectFile = () => import('./project-file.ts');
 export function settingsFeature(parts: Parts & { calls: Pick<Calls, 'createSignInLink'> }) {
   const { config, serving, paths, clock, feed, log } = parts;
   const inTurn = pLimit(1);
-  let stopWatching: (() => void) | undefined;
+  let watch: EditWatch | undefined;
   let stopListening: (() => void) | undefined;
   let logged = '';
 
   async function reload(): Promise<void> {
-    if (!stopWatching) return;
+    if (!watch) return;
+    watch.noteRead();
     const before = config.bytes;
     await config.reload().catch((error: unknown) => log('while reading the config', error));
     await serving.movePorts(config.current);
@@ -54,7 +55,7 @@ export function settingsFeature(parts: Parts & { calls: Pick<Calls, 'createSignI
   return {
     calls,
     start() {
-      stopWatching = watchEdits(clock, paths.config, () => void inTurn(reload));
+      watch = watchEdits(clock, paths.config, () => void inTurn(reload));
       stopListening = onProjectProblems(() => {
         for (const problem of projectProblems()) log(`the last good settings stay in force: ${problem}`);
         feed.announce({ type: 'config' });
@@ -62,8 +63,8 @@ export function settingsFeature(parts: Parts & { calls: Pick<Calls, 'createSignI
     },
     stop() {
       stopListening?.();
-      stopWatching?.();
-      stopWatching = undefined;
+      watch?.stop();
+      watch = undefined;
     },
   } satisfies Feature;
 }

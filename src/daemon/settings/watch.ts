@@ -11,9 +11,16 @@ const SETTLE_MS = 100;
 /** While an editor saves, the file can be empty or missing for a moment. That must not lift the limits. */
 const SETTLE_EMPTY_MS = 1000;
 
-/** Calls `changed` once at first, and then whenever the file has settled after a change. Returns a function that ends it. */
-export function watchEdits(clock: Clock, file: string, changed: () => void): () => void {
+export interface EditWatch {
+  /** Call it before reading the file. The poll misses a version that comes and goes between two of its looks. */
+  noteRead(): void;
+  stop(): void;
+}
+
+/** Calls `changed` once at first, and then whenever the file has settled after a change. */
+export function watchEdits(clock: Clock, file: string, changed: () => void): EditWatch {
   let cancel: (() => void) | undefined;
+  let cancelRecheck: (() => void) | undefined;
   function settle() {
     cancel?.();
     const seen = stampOf(file);
@@ -21,9 +28,17 @@ export function watchEdits(clock: Clock, file: string, changed: () => void): () 
   }
   watchFile(file, { interval: POLL_MS, persistent: false }, settle);
   settle();
-  return () => {
-    unwatchFile(file, settle);
-    cancel?.();
+  return {
+    noteRead() {
+      cancelRecheck?.();
+      const read = stampOf(file);
+      cancelRecheck = clock.after(2 * POLL_MS, () => stampOf(file) === read || settle());
+    },
+    stop() {
+      unwatchFile(file, settle);
+      cancel?.();
+      cancelRecheck?.();
+    },
   };
 }
 
