@@ -62,7 +62,7 @@ export async function measure() {
   const opening = await interleaved(tabs, { rounds: 9, warmUps: 1 }, inboxOf);
   const worktrees = await withWorktrees(50);
   const worktreesTab = await newTab(browser, worktrees);
-  const ways = { small: () => inboxOf(tabs.small), large: () => load(worktreesTab, worktrees.host.url, 'Ahead') };
+  const ways = { small: () => inboxOf(tabs.small), large: () => load(worktreesTab, worktrees.host.url, 'Unmerged') };
   const branching = await interleaved(ways, { rounds: 9, warmUps: 1 }, (open) => open());
 
   return [
