@@ -95,6 +95,14 @@ test("a Vite app in two worktrees hot-reloads after the agent's edit, at the des
     await sees(inside.locator('body[data-hot]'), 'Plain shop');
     await inside.getByLabel('Note').fill('kept');
   }
+  await desk.page.getByRole('separator', { name: 'Resize the side pane' }).hover();
+  await desk.page.mouse.down();
+  // The browser learns a frame later that the preview takes no pointer events, so the move is repeated.
+  await eventually(async () => {
+    await desk.page.mouse.move(950, 400);
+    return (await desk.region('Preview').boundingBox()).x;
+  }).toBeGreaterThan(900);
+  await desk.page.mouse.up();
   await desk.send('##red');
   await near.client.call('sendMessage', { threadId: blue.id, text: '##blue' });
   await sees(desk.inside, 'red shop');
