@@ -83,6 +83,7 @@ export class Attempt {
       await this.#noteLeftovers(own, left);
       if (await this.#settle(own, left)) return { done: true, commit: left.commit };
     }
+    if (this.#merge.commit) return { done: true, commit: this.#merge.commit };
     for (let round = 1; round <= MAX_ROUNDS; round++) {
       const outcome = await this.#round(own, requireTrust);
       if (outcome) return outcome;
@@ -207,6 +208,8 @@ export class Attempt {
     if (isMerged) await this.#recordMerged(own, { commit: keepsCommits ? from : commit, from: onto, to: commit });
     if ((!isMerged || keepsCommits) && (await commitOf(own.repository, ref)) === commit)
       await moveRef(own, ref, commit, from);
+    // After a crash before the merge ends, this is all that says where the base moved to.
+    if (isMerged) this.#save({ commit });
     writeNotes(this.#parts, this.#threadId, { candidate: undefined });
     return isMerged;
   }
